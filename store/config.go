@@ -1,0 +1,61 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// Config is config.toml.
+type Config struct {
+	UI UI `toml:"ui"`
+	// Keys maps an action to the keys that run it, in place of its default ones.
+	Keys map[string][]string `toml:"keys"`
+}
+
+// UI is how the terminal interface looks and listens.
+type UI struct {
+	Prefix []string `toml:"prefix"`
+	Theme  Theme    `toml:"theme"`
+	Mouse  bool     `toml:"mouse"`
+}
+
+// Theme picks colours for a dark or a light terminal.
+type Theme struct{ Name string }
+
+// The themes. ThemeAuto asks the terminal.
+var (
+	ThemeAuto  = Theme{"auto"}
+	ThemeDark  = Theme{"dark"}
+	ThemeLight = Theme{"light"}
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Theme) UnmarshalText(text []byte) error {
+	if *t = (Theme{string(text)}); *t != ThemeAuto && *t != ThemeDark && *t != ThemeLight {
+		return fmt.Errorf(`the theme is "auto", "dark" or "light", not %q`, text)
+	}
+	return nil
+}
+
+// DefaultConfig is what an empty config.toml gives.
+func DefaultConfig() Config {
+	return Config{
+		UI: UI{Prefix: []string{"ctrl+b", "ctrl+space"}, Theme: ThemeAuto, Mouse: true},
+	}
+}
+
+// LoadConfig reads the person's settings over the defaults.
+func (p Paths) LoadConfig() (Config, error) {
+	config := DefaultConfig()
+	text, err := ReadText(p.ConfigFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return config, nil
+	} else if err != nil {
+		return config, err
+	}
+	if err := DecodeTOML(p.ConfigFile(), text, &config); err != nil {
+		return DefaultConfig(), err
+	}
+	return config, nil
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// Doc is the path of a JSON file that holds one T.
+type Doc[T any] string
+
+type versioned[T any] struct {
+	Version int `json:"version"`
+	Data    T   `json:"data"`
+}
+
+// CorruptError reports a document that could not be parsed and was set aside.
+type CorruptError struct {
+	Path, MovedTo string
+	Cause         error
+}
+
+func (e *CorruptError) Error() string {
+	return fmt.Sprintf("%s could not be read (%v); it is kept as %s", e.Path, e.Cause, e.MovedTo)
+}
+
+// Load reads the document; a missing one is the zero T. A corrupt one is set
+// aside and reported once, as a *CorruptError.
+func (d Doc[T]) Load() (value T, err error) {
+	err = locked(string(d), func() error {
+		value, err = d.read()
+		return err
+	})
+	return value, err
+}
+
+// Save replaces the document. It is for a document's only writer, who has
+// loaded it; others use Update.
+func (d Doc[T]) Save(value T) error {
+	return locked(string(d), func() error { return d.write(value) })
+}
+
+// Update changes the document in one step, unless change fails.
+func (d Doc[T]) Update(change func(*T) error) error {
+	return locked(string(d), func() error {
+		value, err := d.read()
+		if err != nil {
+			return err
+		}
+		if err := change(&value); err != nil {
+			return err
+		}
+		return d.write(value)
+	})
+}
+
+func (d Doc[T]) read() (T, error) {
+	var none, value T
+	text, err := ReadText(string(d))
+	if errors.Is(err, fs.ErrNotExist) {
+		return none, nil
+	} else if err != nil {
+		return none, err
+	}
+	// The version comes first, since a newer format need not parse as T.
+	var file versioned[json.RawMessage]
+	if err := json.Unmarshal(text, &file); err != nil {
+		return none, d.setAside(err)
+	}
+	if err := checkVersion(string(d), file.Version); err != nil {
+		return none, err
+	}
+	if err := json.Unmarshal(file.Data, &value); err != nil {
+		return none, d.setAside(err)
+	}
+	return value, nil
+}
+
+func (d Doc[T]) setAside(cause error) error {
+	aside := string(d) + ".corrupt-" + time.Now().UTC().Format("20060102T150405.000")
+	if err := os.Rename(string(d), aside); err != nil {
+		return fmt.Errorf("%s could not be read (%w) or set aside: %w", d, cause, err)
+	}
+	return &CorruptError{Path: string(d), MovedTo: aside, Cause: cause}
+}
+
+func (d Doc[T]) write(value T) error {
+	text, err := json.MarshalIndent(versioned[T]{Version, value}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return WriteFile(string(d), append(text, '\n'))
+}

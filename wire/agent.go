@@ -1,0 +1,164 @@
+package wire
+
+import "time"
+
+// Methods on agents. An agent is named by its ID, its name or "project/name".
+const (
+	ListAgents  Method[None, []Agent]   = "agent.list"
+	ListKinds   Method[None, []Kind]    = "agent.kinds"
+	StartAgent  Method[NewAgent, Agent] = "agent.start"
+	RenameAgent Method[Rename, None]    = "agent.rename"
+	// StopAgent ends the agent's whole process tree and keeps its screen.
+	StopAgent Method[string, None] = "agent.stop"
+	// RestartAgent starts it again, resuming its conversation.
+	RestartAgent Method[string, Agent] = "agent.restart"
+	// RemoveAgent forgets an agent.
+	RemoveAgent Method[Removal, None]     = "agent.remove"
+	SendMessage Method[Message, Delivery] = "agent.send"
+	// DeliverNow stops queued messages from waiting for the person's draft.
+	DeliverNow Method[string, None]      = "agent.deliver"
+	TypeKeys   Method[Keys, None]        = "agent.keys"
+	Capture    Method[Excerpt, []string] = "agent.capture"
+	// WaitAgent returns once the agent is in one of the states.
+	WaitAgent Method[Wait, Agent] = "agent.wait"
+)
+
+// State is what an agent is doing.
+type State string
+
+// The states of an agent.
+const (
+	Starting State = "starting"
+	Running  State = "running"
+	// AwaitingInput is an agent that wants words from the person, with no gate open.
+	AwaitingInput State = "awaiting_input"
+	Idle          State = "idle"
+	// Gated is an agent with a gate open, of any source but a proposal.
+	Gated  State = "gated"
+	Exited State = "exited"
+)
+
+// States lists every State.
+var States = []State{Starting, Running, AwaitingInput, Idle, Gated, Exited}
+
+// Guard is how an agent's commands are watched.
+type Guard string
+
+// The guards, strongest first.
+const (
+	// GuardHook holds a command before it runs.
+	GuardHook Guard = "hook"
+	// GuardScreen freezes the agent when it prints one, perhaps too late.
+	GuardScreen Guard = "screen"
+	GuardNone   Guard = "none"
+)
+
+// Mark is news of an agent that the person has not looked at yet.
+type Mark string
+
+// The marks; the zero Mark is no news.
+const (
+	Finished Mark = "finished"
+	Failed   Mark = "failed"
+)
+
+// Agent is a pane as clients see it. Its strings may come from the program in
+// the pane: pass them through Visible before showing them.
+type Agent struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Project   string `json:"project"`
+	ProjectID string `json:"project_id"`
+	Kind      string `json:"kind"`
+	PID       int    `json:"pid"`
+	Dir       string `json:"dir"`
+	// Task is the latest prompt.
+	Task   string `json:"task"`
+	Branch string `json:"branch"`
+	State  State  `json:"state"`
+	// Exact is false where State is guessed from the flow of output.
+	Exact bool  `json:"exact"`
+	Guard Guard `json:"guard"`
+	// ExitCode is null while it runs, and when nobody saw it end.
+	ExitCode *int `json:"exit_code"`
+	// Since is when State began.
+	Since time.Time `json:"since"`
+	// Mark stays until a client focuses the pane.
+	Mark Mark `json:"mark,omitempty"`
+	// Frozen means that its processes are stopped and input is dropped.
+	Frozen bool `json:"frozen,omitempty"`
+	// Draft means that the person has typed text and not sent it.
+	Draft bool `json:"draft,omitempty"`
+	// Queued counts messages that wait for delivery.
+	Queued int `json:"queued,omitempty"`
+	// Warning is a fault that the person should know of, such as a lost message.
+	Warning string `json:"warning,omitempty"`
+}
+
+// Kind is a program that Conduit knows how to host.
+type Kind struct {
+	Name      string `json:"name"`
+	Title     string `json:"title"`
+	Installed bool   `json:"installed"`
+	Install   string `json:"install,omitempty"`
+}
+
+// Size is a pane's size in cells.
+type Size struct {
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+}
+
+// NewAgent describes an agent to start. Only Kind is required.
+type NewAgent struct {
+	Kind string `json:"kind"`
+	Name string `json:"name,omitempty"`
+	// Project defaults to the one that holds Dir, and Dir to the project's
+	// directory or else the caller's.
+	Project string `json:"project,omitempty"`
+	Dir     string `json:"dir,omitempty"`
+	// Beside names an agent whose project and current directory to start in.
+	Beside string   `json:"beside,omitempty"`
+	Size   Size     `json:"size,omitzero"`
+	Prompt string   `json:"prompt,omitempty"`
+	Args   []string `json:"args,omitempty"`
+}
+
+// Removal forgets an agent. A running one is refused, unless Force stops it.
+type Removal struct {
+	Agent string `json:"agent"`
+	Force bool   `json:"force,omitempty"`
+}
+
+// Message is text for an agent's queue.
+type Message struct {
+	Agent string `json:"agent"`
+	Text  string `json:"text"`
+}
+
+// Delivery says what became of a message by the time the call returned.
+type Delivery struct {
+	Delivered bool `json:"delivered"`
+	// Waiting says what an undelivered message waits for.
+	Waiting string `json:"waiting,omitempty"`
+}
+
+// Keys are typed as `tmux send-keys` would: key names, or else literal text.
+type Keys struct {
+	Agent string   `json:"agent"`
+	Keys  []string `json:"keys"`
+	// Literal types key names as text too.
+	Literal bool `json:"literal,omitempty"`
+}
+
+// Excerpt selects an agent's screen, with or without its history.
+type Excerpt struct {
+	Agent   string `json:"agent"`
+	History bool   `json:"history,omitempty"`
+}
+
+// Wait names the states that end a wait.
+type Wait struct {
+	Agent  string  `json:"agent"`
+	States []State `json:"states"`
+}

@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Methods on gates.
+const (
+	// ListGates returns the open gates in queue order: oldest first, routine last.
+	ListGates Method[None, []Gate] = "gate.list"
+	// Decide closes a gate. The first answer wins; later ones are refused.
+	Decide Method[Decision, None] = "gate.decide"
+	// RunHook reports an agent's hook event, and blocks while a gate holds it.
+	RunHook Method[Hook, HookReply] = "hook"
+)
+
+// Source is what raised a gate.
+type Source string
+
+// The sources of gates.
+const (
+	// SourceHook holds a tool call that has not run.
+	SourceHook Source = "hook"
+	// SourceScreen freezes an agent that printed a command, which may have run.
+	SourceScreen Source = "screen"
+	// SourcePrompt is a question that the agent asks by itself.
+	SourcePrompt Source = "prompt"
+)
+
+// Gate is an open decision. Its strings come from agents: pass them through
+// Visible before showing them.
+type Gate struct {
+	ID      string `json:"id"`
+	Agent   string `json:"agent"`
+	AgentID string `json:"agent_id"`
+	Project string `json:"project"`
+	Source  Source `json:"source"`
+	Rule    string `json:"rule"`
+	// Reason says why the rule holds this, in a sentence.
+	Reason string `json:"reason"`
+	// Text is the exact command or question, and Part the piece that matched.
+	Text string `json:"text"`
+	Part string `json:"part,omitempty"`
+	Dir  string `json:"dir"`
+	Task string `json:"task"`
+	// Preview says what would be lost. It may arrive after the gate opens.
+	Preview string `json:"preview"`
+	// Routine marks a hook-guarded agent's own dialog that matches no rule. It
+	// gets a banner and never a modal, since all its options are in the pane.
+	Routine bool      `json:"routine,omitempty"`
+	Opened  time.Time `json:"opened"`
+}
+
+// Outcome is how a gate closed.
+type Outcome string
+
+// The outcomes. Only Approved lets a command run.
+const (
+	Approved Outcome = "approved"
+	// Rejected refuses, and ends the agent's turn.
+	Rejected Outcome = "rejected"
+	// Answered refuses, and the agent goes on with the person's words.
+	Answered Outcome = "answered"
+	// Withdrawn is a gate whose question went away.
+	Withdrawn Outcome = "withdrawn"
+)
+
+// Decision is a person's answer to a gate.
+type Decision struct {
+	ID      string  `json:"id"`
+	Outcome Outcome `json:"outcome"`
+	// Words is the reason for a rejection, or the answer.
+	Words string `json:"words,omitempty"`
+}
+
+// Hook is one run of an agent's hook.
+type Hook struct {
+	// Request stays the same when the hook dials again.
+	Request string `json:"request"`
+	// Kind says whose format Payload is in.
+	Kind    string          `json:"kind"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+// HookReply is what the hook prints for its agent.
+type HookReply struct {
+	Output string `json:"output,omitempty"`
+}

@@ -1,0 +1,60 @@
+package wire
+
+// Greet opens every connection.
+const Greet Method[Hello, Welcome] = "hello"
+
+// Hello says where the caller stands. It cannot raise the caller's rights: the
+// server learns who calls from the kernel.
+type Hello struct {
+	Protocol int `json:"protocol"`
+	// Dir picks the current project, unless Project names one.
+	Dir     string `json:"dir,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Env is given to agents started on this connection, and never stored.
+	Env []string `json:"env,omitempty"`
+	// ReadOnly gives up the right to change anything.
+	ReadOnly bool `json:"read_only,omitempty"`
+}
+
+// Welcome describes the server.
+type Welcome struct {
+	PID       int    `json:"pid"`
+	HolderPID int    `json:"holder_pid"`
+	Version   string `json:"version"`
+}
+
+// Methods on the server itself. Both answer first and then drop the connection.
+const (
+	// RestartServer replaces the server with the binary on disk; agents run on.
+	RestartServer Method[None, None] = "server.restart"
+	// KillServer ends every agent, the server and the holder.
+	KillServer Method[None, None] = "server.kill"
+)
+
+// Methods on projects, which are named by Name or ID.
+const (
+	ListProjects  Method[None, []Project]     = "project.list"
+	AddProject    Method[NewProject, Project] = "project.add"
+	RenameProject Method[Rename, None]        = "project.rename"
+	// RemoveProject forgets a project that has no running agent.
+	RemoveProject Method[string, None] = "project.remove"
+)
+
+// Project is a repository with its worktrees, or a plain directory.
+type Project struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Dir  string `json:"dir"`
+}
+
+// NewProject asks for the project that holds Dir, by default the caller's.
+type NewProject struct {
+	Dir  string `json:"dir,omitempty"`
+	Name string `json:"name,omitempty"`
+}
+
+// Rename gives an agent or a project a new name.
+type Rename struct {
+	Target string `json:"target"`
+	Name   string `json:"name"`
+}
