@@ -1,0 +1,105 @@
+package ptyhost
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+)
+
+// heldPane is what the holder keeps of a pane.
+type heldPane struct {
+	spec            Spec
+	pid             int
+	exitCode        *int
+	master, journal int
+}
+
+func (p *heldPane) packet(op op, fds ...int) packet {
+	return packet{Op: op, Spec: p.spec, PID: p.pid, ExitCode: p.exitCode, fds: fds}
+}
+
+// obey carries out a server's order and returns the reply.
+func (h *holder) obey(order packet) packet {
+	pane := h.panes[order.Spec.ID]
+	var err error
+	switch {
+	case order.Op == opReady:
+		h.ready = true
+	case order.Op == opSpawn && pane == nil && len(order.fds) == 1:
+		if pane, err = h.spawn(order.Spec); err == nil {
+			pane.journal = order.fds[0]
+			h.panes[order.Spec.ID] = pane
+			return pane.packet(opReply, pane.master)
+		}
+	case order.Op == opJournal && pane != nil && len(order.fds) == 1:
+		closeFDs(pane.journal)
+		pane.journal = order.fds[0]
+	case order.Op == opRelease && pane != nil:
+		if pane.exitCode == nil {
+			Tree(pane.pid).Kill()
+		}
+		closeFDs(pane.master, pane.journal)
+		delete(h.panes, order.Spec.ID)
+	default:
+		err = fmt.Errorf("the holder cannot %s pane %q", order.Op, order.Spec.ID)
+	}
+	if err != nil {
+		closeFDs(order.fds...)
+		return packet{Op: opReply, Error: err.Error()}
+	}
+	return packet{Op: opReply}
+}
+
+func (h *holder) spawn(spec Spec) (*heldPane, error) {
+	master, tty, err := pty.Open()
+	if err != nil {
+		return nil, fmt.Errorf("open a terminal: %w", err)
+	}
+	defer tty.Close()
+	pane := &heldPane{spec: spec}
+	if pane.master, err = detach(master); err != nil {
+		return nil, err
+	}
+	fd := tty.Fd()
+	if err = errors.Join(setSize(int(fd), spec.Cols, spec.Rows), setUTF8(int(fd))); err == nil {
+		args := append([]string{h.binary, LaunchCommand, spec.Path}, spec.Args...)
+		pane.pid, err = syscall.ForkExec(runningBinary(h.binary), args, &syscall.ProcAttr{
+			Dir:   spec.Dir,
+			Env:   spec.Env,
+			Files: []uintptr{fd, fd, fd},
+			Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
+		})
+	}
+	if err != nil {
+		closeFDs(pane.master)
+		return nil, fmt.Errorf("start %s in %s: %w", spec.Path, spec.Dir, err)
+	}
+	return pane, nil
+}
+
+// Launch is the first step of a pane's first process: it becomes a subreaper,
+// which Go cannot arrange between fork and exec, and then the program in args.
+func Launch(args []string) error {
+	if err := becomeSubreaper(); err != nil {
+		return err
+	}
+	return fmt.Errorf("run %s: %w", args[0], syscall.Exec(args[0], args, os.Environ()))
+}
+
+func setSize(fd, cols, rows int) error {
+	return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+}
+
+// setUTF8 makes Backspace erase a whole character when the kernel edits the line.
+func setUTF8(fd int) error {
+	modes, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil {
+		return err
+	}
+	modes.Iflag |= unix.IUTF8
+	return unix.IoctlSetTermios(fd, setTermios, modes)
+}

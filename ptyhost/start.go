@@ -1,0 +1,86 @@
+package ptyhost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	startTimeout = 20 * time.Second
+	lockRetry    = 10 * time.Millisecond
+)
+
+// Connect dials the server, starting a holder if none listens. However many
+// callers race, one holder starts.
+func Connect(ctx context.Context, paths store.Paths) (*net.UnixConn, error) {
+	if conn, err := wire.Dial(paths.Socket()); err == nil {
+		return conn, nil
+	}
+	if err := paths.Create(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	lock := flock.New(paths.In("start.lock"), flock.SetPermissions(store.FileMode))
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, fmt.Errorf("wait for another conduit to start the server: %w", err)
+	}
+	if conn, err := wire.Dial(paths.Socket()); err == nil {
+		return conn, nil
+	}
+	if err := startHolder(ctx, paths); err != nil {
+		return nil, fmt.Errorf("start the server: %w", err)
+	}
+	return wire.Dial(paths.Socket())
+}
+
+func startHolder(ctx context.Context, paths store.Paths) error {
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	log, err := os.OpenFile(paths.ServerLog(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, store.FileMode)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	verdict, startup, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer verdict.Close()
+
+	holder := exec.Command(binary, HolderCommand)
+	holder.Dir = "/" // so that it keeps no file system busy
+	if os.Getenv("CONDUIT_HOME") != "" {
+		holder.Env = append(os.Environ(), "CONDUIT_HOME="+paths.Config) // it may have been relative
+	}
+	holder.Stdout, holder.Stderr, holder.ExtraFiles = log, log, []*os.File{startup}
+	holder.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := errors.Join(holder.Start(), startup.Close()); err != nil {
+		return err
+	}
+	go func() { _ = holder.Wait() }()
+
+	defer context.AfterFunc(ctx, func() { _ = verdict.Close() })()
+	switch fault, err := io.ReadAll(verdict); {
+	case err != nil:
+		return fmt.Errorf("it was not ready in time; see %s", paths.ServerLog())
+	case len(fault) > 0:
+		return errors.New(string(fault))
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package ptyhost
+
+import (
+	"errors"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Tree is a process and all its descendants, named by its PID; the zero Tree is
+// empty. Agents run commands in new sessions, so a process group would miss them.
+type Tree int
+
+// status is what the kernel says of one process.
+type status struct {
+	parent  int
+	stopped bool
+	// started tells the process from a later one with the same PID.
+	started string
+}
+
+// PIDs lists the tree, parents before their children.
+func (t Tree) PIDs() []int { return t.walk(func(int) {}) }
+
+// walk visits each process before it looks for that process's children.
+func (t Tree) walk(visit func(pid int)) []int {
+	if t <= 0 {
+		return nil
+	}
+	childrenOf := childLister()
+	pids := []int{int(t)}
+	for i := 0; i < len(pids); i++ {
+		visit(pids[i])
+		pids = append(pids, childrenOf(pids[i])...)
+	}
+	return pids
+}
+
+// maxWalks bounds the chase after a process that cannot be stopped and forks on.
+const maxWalks = 50
+
+// Freeze stops every process, parents first: a shell that saw its child stop
+// would take the terminal back from it. It walks until nothing new appears.
+func (t Tree) Freeze() {
+	stopped := map[int]bool{}
+	for range maxWalks {
+		before := len(stopped)
+		t.walk(func(pid int) {
+			if !stopped[pid] {
+				stopped[pid] = true
+				_ = unix.Kill(pid, unix.SIGSTOP) // it may have ended
+			}
+		})
+		if len(stopped) == before {
+			return
+		}
+	}
+}
+
+// Frozen reports whether the tree's first process is stopped.
+func (t Tree) Frozen() bool {
+	s, err := statusOf(int(t))
+	return err == nil && s.stopped
+}
+
+// Thaw lets a frozen tree go on.
+func (t Tree) Thaw() { t.signal(unix.SIGCONT) }
+
+// Kill ends every process. It freezes them first, so that none forks away.
+func (t Tree) Kill() {
+	t.Freeze()
+	t.signal(unix.SIGKILL)
+}
+
+// signal goes children first, for the reason that Freeze goes the other way.
+func (t Tree) signal(sig unix.Signal) {
+	for _, pid := range slices.Backward(t.PIDs()) {
+		_ = unix.Kill(pid, sig) // it may have ended
+	}
+}
+
+// Identity returns a token that no later process with the same PID will have, or
+// "" if the process is gone.
+func Identity(pid int) string {
+	s, err := statusOf(pid)
+	if err != nil {
+		return ""
+	}
+	return s.started
+}
+
+// Ancestry returns pid, its parent, and so on as far as this user can see.
+func Ancestry(pid int) ([]int, error) {
+	for range maxWalks {
+		line := ancestry(pid)
+		if len(line) == 0 {
+			break
+		}
+		// An ancestor that exits during the walk cuts it short, which would make
+		// a process in a pane look like an outsider.
+		if slices.Equal(line, ancestry(pid)) {
+			return line, nil
+		}
+	}
+	return nil, errors.New("the process cannot be traced")
+}
+
+func ancestry(pid int) (line []int) {
+	for pid > 0 {
+		s, err := statusOf(pid)
+		if err != nil {
+			if len(line) > 0 {
+				line = append(line, pid)
+			}
+			break
+		}
+		line = append(line, pid)
+		pid = s.parent
+	}
+	return line
+}
