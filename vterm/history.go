@@ -1,0 +1,98 @@
+package vterm
+
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+)
+
+const (
+	historyLines = 10_000
+	historyBytes = 8 << 20 // reached first only by very long lines
+	chunkSize    = 16 << 10
+)
+
+// history is the logical lines that have left the main screen, as packed
+// records in a queue of chunks: some hundred pointers for the collector, and
+// no allocation once it is full.
+type history struct {
+	chunks [][]byte
+	start  int // of the oldest record, in the first chunk
+	lines  int
+	bytes  int    // the capacity of all chunks
+	spare  []byte // the chunk last emptied
+}
+
+func (h *history) push(p packed) {
+	size := len(p.text) + len(p.runs) + 2*binary.MaxVarintLen32
+	last := len(h.chunks) - 1
+	if last < 0 || len(h.chunks[last])+size > cap(h.chunks[last]) {
+		chunk := h.spare[:0]
+		if h.spare = nil; cap(chunk) < size {
+			chunk = make([]byte, 0, max(size, chunkSize))
+		}
+		h.chunks, h.bytes = append(h.chunks, chunk), h.bytes+cap(chunk)
+		last++
+	}
+	h.chunks[last] = p.appendTo(h.chunks[last])
+	h.lines++
+	for h.lines > historyLines || h.bytes > historyBytes {
+		h.dropOldest()
+	}
+}
+
+func (h *history) dropOldest() {
+	chunk := h.chunks[0]
+	_, rest := cutPacked(chunk[h.start:])
+	h.start = len(chunk) - len(rest)
+	h.lines--
+	if len(rest) == 0 {
+		h.dropChunk(0)
+	}
+}
+
+func (h *history) dropChunk(i int) {
+	h.spare, h.bytes = h.chunks[i], h.bytes-cap(h.chunks[i])
+	h.chunks = slices.Delete(h.chunks, i, i+1)
+	if i == 0 {
+		h.start = 0
+	}
+}
+
+func (h *history) records(i int) []byte {
+	if i == 0 {
+		return h.chunks[0][h.start:]
+	}
+	return h.chunks[i]
+}
+
+// pop removes the newest line, which is valid until the next push.
+func (h *history) pop() packed {
+	last := len(h.chunks) - 1
+	var p packed
+	size := 0 // of the last record
+	for rest := h.records(last); len(rest) > 0; {
+		size = len(rest)
+		p, rest = cutPacked(rest)
+	}
+	h.chunks[last] = h.chunks[last][:len(h.chunks[last])-size]
+	if len(h.records(last)) == 0 {
+		h.dropChunk(last)
+	}
+	h.lines--
+	return p
+}
+
+// all yields the lines, oldest first.
+func (h *history) all() iter.Seq[packed] {
+	return func(yield func(packed) bool) {
+		for i := range h.chunks {
+			for rest := h.records(i); len(rest) > 0; {
+				var p packed
+				if p, rest = cutPacked(rest); !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package vterm
+
+// row is a row of a screen. Its width is always current, and the columns past
+// it are blank; its text is current only after grid.pack.
+type row struct {
+	line
+	wrapped  bool // the text continues on the next row
+	recalled bool // back from history after a resize, so already reported
+
+	slot  int  // its line in the grid, from 1; 0 if it has none
+	stale bool // the grid is ahead of the packed text
+
+	styled string // cache for Row
+	plain  string // cache for Lines, of the logical line that ends here
+}
+
+func (r *row) inGrid() bool { return r.slot != 0 }
+
+// touch notes that r changes.
+func (r *row) touch() {
+	r.styled, r.recalled, r.stale = "", false, r.inGrid()
+}
+
+// absorb appends the next row of the same logical line.
+func (r *row) absorb(next *row) {
+	r.recalled = next.recalled && (r.recalled || r.width == 0)
+	r.join(&next.line)
+}
+
+// write puts a grapheme or a run of ASCII at column x.
+func (g *grid) write(r *row, x int, text []byte, width int, pen style) {
+	if !r.inGrid() && x >= r.width {
+		r.touch()
+		r.padTo(x)
+		r.add(text, width, pen)
+		return
+	}
+	g.load(r)
+	// Programs repaint much that has not changed, and vt10x is far quicker
+	// to read than to write.
+	if isASCIIRun(text, width) {
+		for width > 0 && g.holds(r, x, text[:1], pen) {
+			x, text, width = x+1, text[1:], width-1
+		}
+		for width > 0 && g.holds(r, x+width-1, text[width-1:], pen) {
+			text, width = text[:width-1], width-1
+		}
+		if width == 0 {
+			return
+		}
+	} else if g.holds(r, x, text, pen) {
+		return
+	}
+	g.open(r, x, x+width)
+	g.put(r, x, text, width, pen)
+	r.width = max(r.width, x+width)
+}
+
+func (g *grid) holds(r *row, x int, grapheme []byte, pen style) bool {
+	if x >= r.width {
+		return false
+	}
+	var buf [maxGrapheme]byte
+	char, f := g.at(r, x)
+	return f.style == pen && string(appendCell(buf[:0], char, f)) == string(grapheme)
+}
+
+// open readies r for an edit from column from to column to: it is loaded,
+// reaches from, and has no wide character across either edge.
+func (g *grid) open(r *row, from, to int) {
+	g.load(r)
+	r.touch()
+	for _, x := range [...]int{from, to} {
+		if g.isSpacer(r, x, r.width) {
+			_, f := g.at(r, x)
+			g.command(r, x-1, 2, 'X', f.style.blank())
+		}
+	}
+	if from > r.width {
+		g.command(r, r.width, from-r.width, 'X', style{})
+		r.width = from
+	}
+}
+
+// erase blanks the columns [from, to).
+func (g *grid) erase(r *row, from, to int, blank style) {
+	if from == 0 && to >= min(r.width, g.cols) {
+		g.release(r)
+		r.touch()
+		r.line.reset()
+	}
+	switch plain := blank.bg == 0; {
+	case from >= to, plain && from >= r.width:
+	case plain && to >= r.width:
+		g.open(r, from, from)
+		r.width = from
+	case from >= r.width:
+		g.write(r, from, blanks[:to-from], to-from, blank)
+	default:
+		g.open(r, from, to)
+		g.command(r, from, to-from, 'X', blank)
+		r.width = max(r.width, to)
+	}
+}
+
+// insert opens n blank cells at x, pushing the last ones off the row.
+func (g *grid) insert(r *row, x, n int, blank style) {
+	if n = min(n, g.cols-x); x >= r.width || x+n == g.cols {
+		g.erase(r, x, x+n, blank)
+		return
+	}
+	g.open(r, x, g.cols-n)
+	g.command(r, x, n, '@', blank)
+	r.width = min(r.width+n, g.cols)
+}
+
+// delete removes n cells at x; blank ones come in from the right.
+func (g *grid) delete(r *row, x, n int, blank style) {
+	if n = min(n, g.cols-x); n > 0 && x < r.width {
+		g.open(r, x, x+n)
+		g.command(r, x, n, 'P', style{})
+		r.width = max(r.width-n, min(x, r.width))
+	}
+	g.erase(r, g.cols-n, g.cols, blank)
+}
+
+// appendCellBefore appends the grapheme that ends at column x, if one does.
+func (g *grid) appendCellBefore(b []byte, r *row, x int) []byte {
+	switch {
+	case x == 0 || x > r.width || r.width > g.cols:
+		return b
+	case x == r.width && !r.inGrid():
+		return append(b, r.lastCell()...)
+	}
+	g.load(r)
+	if g.isSpacer(r, x, r.width) {
+		return b
+	}
+	char, f := g.at(r, x-1)
+	if char == spacerRune {
+		char, f = g.at(r, x-2)
+	}
+	return appendCell(b, char, f)
+}
+
+func (g *grid) styleAt(r *row, x int) style {
+	g.load(r)
+	_, f := g.at(r, x)
+	return f.style
+}

@@ -1,0 +1,154 @@
+package vterm
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"unicode"
+)
+
+// A snapshot is the magic, a version byte, the fields in the order of
+// Terminal.transfer, and a CRC-32 of all that.
+const (
+	snapshotMagic   = "vterm"
+	snapshotVersion = 1
+)
+
+var errDamagedSnapshot = errors.New("terminal snapshot is damaged")
+
+// Snapshot returns the whole state but the handler, down to a sequence or
+// character that is half received.
+func (t *Terminal) Snapshot() []byte {
+	c := codec{data: append(make([]byte, 0, t.history.bytes+4096), snapshotMagic...)}
+	c.data = append(c.data, snapshotVersion)
+	t.transfer(&c)
+	return binary.BigEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data))
+}
+
+// Restore returns a terminal that goes on exactly as the one that the snapshot
+// was taken of would.
+func Restore(snapshot []byte) (*Terminal, error) {
+	body, ok := bytes.CutPrefix(snapshot, []byte(snapshotMagic))
+	if !ok || len(body) < 1+crc32.Size {
+		return nil, errors.New("not a terminal snapshot")
+	}
+	if body[0] != snapshotVersion {
+		return nil, fmt.Errorf("terminal snapshot has version %d, and this build reads only version %d", body[0], snapshotVersion)
+	}
+	end := len(snapshot) - crc32.Size
+	if crc32.ChecksumIEEE(snapshot[:end]) != binary.BigEndian.Uint32(snapshot[end:]) {
+		return nil, errDamagedSnapshot
+	}
+	t, c := New(1, 1), codec{reading: true, data: body[1 : len(body)-crc32.Size]}
+	if t.transfer(&c); c.failed || len(c.data) > 0 {
+		return nil, errDamagedSnapshot
+	}
+	return t, nil
+}
+
+// transfer writes t to c or reads it from c: one list of fields serves both.
+func (t *Terminal) transfer(c *codec) {
+	number(c, &t.cols, 1, maxSize)
+	number(c, &t.rows, 1, maxSize)
+	number(c, &t.top, 0, t.rows-1)
+	number(c, &t.bottom, t.top+1, t.rows)
+	t.grid.cols = t.cols
+	t.resizeTabs()
+	for x := range t.tabs {
+		c.flags(&t.tabs[x])
+	}
+
+	t.transferScreen(c, t.main)
+	alternate := t.onAlternate()
+	if c.flags(&alternate); alternate {
+		if c.reading {
+			t.screen = new(screen)
+		}
+		t.transferScreen(c, t.screen)
+	}
+	t.history.transfer(c)
+
+	t.pen.transfer(c)
+	t.charsets.transfer(c)
+	number(c, &t.lastPrinted, 0, unicode.MaxRune)
+	number(c, &t.modes, 0, math.MaxUint32)
+	number(c, &t.cursorShape, 0, maxCursorShape)
+	number(c, &t.modifyOtherKeys, 0, 2)
+	number(c, &t.fg, 0, 0xffffff)
+	number(c, &t.bg, 0, 0xffffff)
+
+	c.strings(&t.title)
+	list(c, &t.titles, maxSavedTitles, func(title *string) { c.strings(title) })
+	for _, s := range []*Status{&t.status, &t.blocker} {
+		c.strings(&s.State, &s.Kind, &s.ID, &s.Message)
+	}
+
+	number(c, &t.parser.state, inGround, inIgnoredString)
+	c.flags(&t.parser.overflow)
+	c.bytes(&t.parser.pending)
+	t.parser.pending = bytes.Clone(t.parser.pending)
+}
+
+func (t *Terminal) transferScreen(c *codec, s *screen) {
+	s.setHeight(t.rows)
+	for _, r := range s.rows {
+		t.grid.pack(r).transfer(c)
+	}
+	s.head.transfer(c)
+	number(c, &s.headAt, 0, maxSize)
+	number(c, &s.x, 0, t.cols)
+	number(c, &s.y, 0, t.rows-1)
+
+	number(c, &s.saved.x, 0, maxSize)
+	number(c, &s.saved.y, 0, maxSize)
+	s.saved.pen.transfer(c)
+	s.saved.charsets.transfer(c)
+	c.flags(&s.saved.origin)
+
+	number(c, &s.kitty.flags, 0, kittyAll)
+	list(c, &s.kitty.saved, maxKittyDepth, func(flags *int) { number(c, flags, 0, kittyAll) })
+}
+
+func (r *row) transfer(c *codec) {
+	c.flags(&r.wrapped, &r.recalled)
+	p := r.packed
+	if p.transfer(c); c.reading {
+		for cell := range p.cells() {
+			r.add(cell.text, cell.width, cell.style)
+		}
+	}
+}
+
+func (h *history) transfer(c *codec) {
+	lines := h.lines
+	number(c, &lines, 0, historyLines)
+	if !c.reading {
+		for p := range h.all() {
+			p.transfer(c)
+		}
+		return
+	}
+	for range lines {
+		var p packed
+		p.transfer(c)
+		h.push(p)
+	}
+}
+
+func (p *packed) transfer(c *codec) {
+	c.bytes(&p.text)
+	c.bytes(&p.runs)
+}
+
+func (s *style) transfer(c *codec) {
+	for _, k := range []*ink{&s.fg, &s.bg, &s.underlineInk} {
+		number(c, k, 0, newInk(inkRGB, 0xffffff))
+	}
+	number(c, &s.attrs, 0, math.MaxUint16)
+	c.strings(&s.link)
+}
+
+func (s *charsets) transfer(c *codec) { c.flags(&s.g0Lines, &s.g1Lines, &s.shifted) }

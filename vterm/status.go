@@ -1,0 +1,55 @@
+package vterm
+
+import "strings"
+
+// Status is an OSC 7501 record, in which a program says what it is doing.
+// The fields hold no control characters.
+type Status struct {
+	State   string // idle, working, blocked, done or error
+	Kind    string // of a block: permission or question
+	ID      string // the part of the program that it is about, such as a subagent
+	Message string
+}
+
+// Status returns the program's own latest record. A record with an ID counts
+// only while it is blocked, since that holds up the person as well.
+func (t *Terminal) Status() Status {
+	if t.blocker.State != "" {
+		return t.blocker
+	}
+	return t.status
+}
+
+// parseStatus reads "key=value:key=value".
+func parseStatus(record string) Status {
+	var s Status
+	for field := range strings.SplitSeq(record, ":") {
+		switch key, value, _ := strings.Cut(field, "="); key {
+		case "state":
+			s.State = label(value)
+		case "kind":
+			s.Kind = label(value)
+		case "id":
+			s.ID = label(value)
+		case "msg":
+			s.Message = label(decodeBase64(value))
+		}
+	}
+	return s
+}
+
+func (t *Terminal) setStatus(s Status) {
+	switch {
+	case s.State == "":
+		return
+	case s.ID == "":
+		t.status, t.blocker = s, Status{}
+	case s.State == "blocked":
+		t.blocker = s
+	case s.ID == t.blocker.ID:
+		t.blocker = Status{}
+	}
+	if t.handler.Status != nil {
+		t.handler.Status(s)
+	}
+}
