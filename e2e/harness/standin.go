@@ -1,0 +1,78 @@
+package harness
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// StandIn is a screen-guarded agent that the story plays. Its terminal is raw
+// and does not echo; it records each byte typed at it, and does only what the
+// story tells it to.
+type StandIn struct {
+	Name string
+
+	s      *Sandbox
+	input  string
+	orders *os.File
+}
+
+// StandIn starts a stand-in, with any more flags for `conduit new`.
+func (s *Sandbox) StandIn(name string, flags ...string) *StandIn {
+	s.t.Helper()
+	a := &StandIn{Name: name, s: s, input: filepath.Join(s.Root, unique("input"))}
+	orders := filepath.Join(s.Root, unique("orders"))
+	s.Check(syscall.Mkfifo(orders, 0o600))
+	var err error
+	a.orders, err = os.OpenFile(orders, os.O_RDWR, 0)
+	s.Check(err)
+	s.t.Cleanup(func() {
+		a.orders.Close()
+		if s.t.Failed() {
+			s.t.Logf("%s received %.2000q", name, a.Received())
+		}
+	})
+	s.Exec(name, fmt.Sprintf("stty raw -echo opost\nsh <>%s &\nexec cat >>%s\n", Quote(orders), Quote(a.input)), flags...)
+	s.Until(name+" has started", func() bool { return s.Exists(a.input) })
+	return a
+}
+
+// Do has the stand-in run a shell command in its pane, after those it was given
+// before. It does not wait.
+func (a *StandIn) Do(command string) {
+	a.s.t.Helper()
+	_, err := fmt.Fprintf(a.orders, "{ %s\n} </dev/null\n", command)
+	a.s.Check(err)
+}
+
+// Print has the stand-in write text to its terminal. It does not wait.
+func (a *StandIn) Print(text string) {
+	a.s.t.Helper()
+	file := filepath.Join(a.s.Root, unique("output"))
+	a.s.Write(file, text)
+	a.Do("cat " + Quote(file))
+}
+
+// Show prints text and then a marker line, and waits until Conduit has taken in
+// both, along with any modes that the text sets.
+func (a *StandIn) Show(text string) {
+	a.s.t.Helper()
+	marker := unique("shown ") + "."
+	a.Print(text + marker + "\n")
+	a.s.WaitScreen(a.Name, marker)
+}
+
+// Received returns every byte typed at the stand-in so far.
+func (a *StandIn) Received() string { return a.s.Read(a.input) }
+
+// WaitReceived waits until those bytes include all the texts, and returns them.
+func (a *StandIn) WaitReceived(texts ...string) string {
+	a.s.t.Helper()
+	a.s.Until(fmt.Sprintf("%s has received %.200q", a.Name, texts), func() bool { return ContainsAll(a.Received(), texts...) })
+	return a.Received()
+}
+
+// Quote makes text one word for a shell.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
