@@ -1,0 +1,146 @@
+// Package console owns the person's terminal: its modes, and the bytes that
+// paint it. Leave undoes all that Enter did, and the two may alternate, so that
+// another program can borrow the terminal.
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"conduit/tui/look"
+)
+
+const (
+	// AskColors makes the terminal report its default colours.
+	AskColors = ansi.RequestForegroundColor + ansi.RequestBackgroundColor
+
+	// Both ways of telling Shift+Enter from Enter are asked for; a terminal
+	// ignores the one that it lacks.
+	enter = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste +
+		ansi.SetModeFocusEvent + ansi.SetModeLightDark + ansi.SetModeUnicodeCore +
+		ansi.SetModifyOtherKeys2 + "\x1b[>5u" + AskColors
+	enterMouse = ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
+	leave      = "\x1b[<u" + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
+		ansi.ResetModeUnicodeCore + ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
+		ansi.ResetStyle + "\x1b[0 q" + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+)
+
+// Console is a terminal. It is not safe for concurrent use.
+type Console struct {
+	// Profile is the range of colours that is sent.
+	Profile colorprofile.Profile
+
+	in, out  *os.File
+	mouse    bool
+	cooked   *term.State
+	renderer *uv.TerminalRenderer
+	changes  bytes.Buffer
+	frame    []byte
+	cursor   look.Cursor
+}
+
+// New returns the terminal behind in and out, untouched so far.
+func New(in, out *os.File, mouse bool) *Console {
+	profile := max(colorprofile.Env(os.Environ()), colorprofile.ASCII)
+	switch {
+	case os.Getenv("NO_COLOR") != "":
+		profile = colorprofile.ASCII
+	case strings.HasPrefix(os.Getenv("TERM"), "tmux") || os.Getenv("TMUX") != "":
+		// tmux takes any colour, and reduces it for the terminal outside.
+		profile = colorprofile.TrueColor
+	}
+	return &Console{Profile: profile, in: in, out: out, mouse: mouse}
+}
+
+// Enter takes the terminal over. The next Paint draws everything.
+func (c *Console) Enter() error {
+	cooked, err := term.MakeRaw(int(c.in.Fd()))
+	if err != nil {
+		return fmt.Errorf("putting the terminal in raw mode: %w", err)
+	}
+	c.cooked, c.cursor = cooked, look.Cursor{}
+	c.renderer = uv.NewTerminalRenderer(&c.changes, os.Environ())
+	c.renderer.SetColorProfile(c.Profile)
+	c.renderer.SetFullscreen(true)
+	c.renderer.Erase()
+	c.Write(enter)
+	if c.mouse {
+		c.Write(enterMouse)
+	}
+	return nil
+}
+
+// Leave gives the terminal back. It does nothing the second time.
+func (c *Console) Leave() {
+	if c.cooked != nil {
+		c.Write(leave)
+		// A terminal that has gone needs no restoring.
+		_ = term.Restore(int(c.in.Fd()), c.cooked)
+		c.cooked = nil
+	}
+}
+
+// Measure returns the terminal's size. A terminal may drop cells while it is
+// resized, so the next Paint draws everything.
+func (c *Console) Measure() image.Point {
+	cols, rows, err := term.GetSize(int(c.out.Fd()))
+	if err != nil || cols <= 0 || rows <= 0 {
+		cols, rows = 80, 24
+	}
+	c.renderer.Resize(cols, rows)
+	c.renderer.Erase()
+	return image.Pt(cols, rows)
+}
+
+// Write sends a sequence that changes no cell. A terminal that has gone is
+// noticed by its hangup signal.
+func (c *Console) Write(sequence string) { _, _ = c.out.WriteString(sequence) }
+
+// Paint sends what has changed since the last Paint, as one synchronized update
+// in one write. If nothing has, it sends nothing.
+func (c *Console) Paint(s *look.Surface) error {
+	c.changes.Reset()
+	c.renderer.Render(s.Cells)
+	now := s.Cursor
+	if now.Visible {
+		c.renderer.MoveTo(now.At.X, now.At.Y)
+	} else {
+		now.Style = c.cursor.Style
+	}
+	if err := c.renderer.Flush(); err != nil {
+		return err
+	}
+	if now.Style != c.cursor.Style {
+		c.changes.WriteString(ansi.SetCursorStyle(now.Style))
+	}
+	if c.changes.Len() == 0 && now.Visible == c.cursor.Visible {
+		return nil
+	}
+
+	// Where updates are not synchronized, a visible cursor would be seen to
+	// dart about during a large one.
+	const small = 64
+	shown := c.cursor.Visible
+	c.frame = append(c.frame[:0], ansi.SetModeSynchronizedOutput...)
+	if shown && (!now.Visible || c.changes.Len() > small) {
+		c.frame, shown = append(c.frame, ansi.HideCursor...), false
+	}
+	c.frame = append(c.frame, c.changes.Bytes()...)
+	if now.Visible && !shown {
+		c.frame = append(c.frame, ansi.ShowCursor...)
+	}
+	c.frame = append(c.frame, ansi.ResetModeSynchronizedOutput...)
+	c.cursor = now
+	if _, err := c.out.Write(c.frame); err != nil {
+		return fmt.Errorf("writing to the terminal: %w", err)
+	}
+	return nil
+}

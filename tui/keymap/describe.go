@@ -1,0 +1,114 @@
+package keymap
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Hint is a key and a word for what it does.
+type Hint struct{ Key, Does string }
+
+// Row is one line of the help.
+type Row struct {
+	Keys    string
+	Help    string
+	Hint    string
+	Actions []Action
+	// first is Keys without the alternatives.
+	first string
+}
+
+// Sections returns the bindings in force.
+func (m *Map) Sections() []Section { return m.sections }
+
+// Key returns what to press for an action, the prefix included, or "" if it has
+// no key.
+func (m *Map) Key(action Action) string {
+	for _, section := range m.sections {
+		for _, b := range section.Bindings {
+			switch {
+			case b.Action != action || len(b.Keys) == 0:
+			case section.Mode == Prefixed:
+				return m.prefix[0] + " " + b.Keys[0]
+			default:
+				return b.Keys[0]
+			}
+		}
+	}
+	return ""
+}
+
+// Hint describes one action in the caller's words.
+func (m *Map) Hint(action Action, does string) Hint { return Hint{m.Key(action), does} }
+
+// Hints returns the hint bar of a mode.
+func (m *Map) Hints(mode Mode) []Hint {
+	var hints []Hint
+	for _, section := range m.sections {
+		for _, row := range section.Rows() {
+			if section.Mode == mode && row.Hint != "" {
+				hints = append(hints, Hint{row.first, row.Hint})
+			}
+		}
+	}
+	return hints
+}
+
+// Rows returns the section's lines of help.
+func (s Section) Rows() []Row {
+	var rows []Row
+	for rest := s.Bindings; len(rest) > 0; {
+		row := Row{Help: rest[0].Help, Hint: rest[0].Hint}
+		// Each layer holds one alternative for every action of the row.
+		var layers [][]string
+		for ; len(rest) > 0 && rest[0].Help == row.Help; rest = rest[1:] {
+			row.Actions = append(row.Actions, rest[0].Action)
+			for i, key := range rest[0].Keys {
+				if i == len(layers) {
+					layers = append(layers, nil)
+				}
+				layers[i] = append(layers[i], key)
+			}
+		}
+		labels := make([]string, len(layers))
+		for i, layer := range layers {
+			labels[i] = abbreviate(layer)
+		}
+		if len(labels) > 0 {
+			row.Keys, row.first = strings.Join(labels, " or "), labels[0]
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func abbreviate(keys []string) string {
+	held := strings.TrimSuffix(keys[0], "left")
+	if slices.Equal(keys, []string{held + "left", held + "down", held + "up", held + "right"}) {
+		return held + "arrows"
+	}
+	return strings.Replace(strings.Join(keys, " "), "1 2 3 4 5 6 7 8 9", "1-9", 1)
+}
+
+// Markdown returns every section as a table, for the manual.
+func (m *Map) Markdown() string {
+	var b strings.Builder
+	for _, section := range m.sections {
+		heading := "Key"
+		if section.Mode == Prefixed {
+			heading = "After the prefix"
+		}
+		fmt.Fprintf(&b, "### %s\n\n| %s | Does | Action |\n|---|---|---|\n", section.Title, heading)
+		for _, row := range section.Rows() {
+			actions := make([]string, len(row.Actions))
+			for i, action := range row.Actions {
+				actions[i] = "`" + string(action) + "`"
+			}
+			keys := strings.ReplaceAll(row.Keys, " or ", "` or `")
+			fmt.Fprintf(&b, "| `%s` | %s | %s |\n", keys, row.Help, strings.Join(actions, ", "))
+		}
+		b.WriteString("\n")
+	}
+	return b.String()
+}

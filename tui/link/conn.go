@@ -1,0 +1,92 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+const (
+	// backlog is how many notifications may wait for a server that does not read.
+	backlog      = 8192
+	callTimeout  = 30 * time.Second
+	closeTimeout = 300 * time.Millisecond
+)
+
+// Conn is one attached connection.
+type Conn struct {
+	// Attached is the server's answer to the attachment.
+	Attached wire.Attached
+
+	client *wire.Client
+	events inbox
+	outbox chan func() error
+}
+
+func newConn(client *wire.Client) *Conn {
+	c := &Conn{client: client, outbox: make(chan func() error, backlog)}
+	go c.drain()
+	return c
+}
+
+func (c *Conn) drain() {
+	for {
+		select {
+		case <-c.client.Done():
+			return
+		case send := <-c.outbox:
+			if send() != nil {
+				_ = c.client.Close()
+			}
+		}
+	}
+}
+
+func (c *Conn) enqueue(send func() error) {
+	select {
+	case c.outbox <- send:
+	default:
+		// Dropping the connection shows the fault; dropping one key would not.
+		_ = c.client.Close()
+	}
+}
+
+// Close ends the connection, giving what is queued a moment to go out.
+func (c *Conn) Close() {
+	c.enqueue(c.client.Close)
+	select {
+	case <-c.client.Done():
+	case <-time.After(closeTimeout):
+		_ = c.client.Close()
+	}
+}
+
+// Notify queues a notification. They are sent in order.
+func Notify[P any](c *Conn, n wire.Notification[P], params P) {
+	c.enqueue(func() error { return n.Send(c.client, params) })
+}
+
+// Reply is the rest of a Call, to be run by the model's Update.
+type Reply func() tea.Cmd
+
+// Call returns a command that calls a method. Its result is handed to then on
+// the interface's goroutine, so then may change the model.
+func Call[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg {
+		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+		defer cancel()
+		result, err := method.Call(ctx, c.client, params)
+		return Reply(func() tea.Cmd { return then(result, explain(err)) })
+	}
+}
+
+func explain(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("the server does not answer; see `conduit server status`")
+	}
+	return err
+}

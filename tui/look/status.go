@@ -1,0 +1,102 @@
+package look
+
+import (
+	"fmt"
+
+	"charm.land/lipgloss/v2"
+
+	"conduit/wire"
+)
+
+// Group is a coarse state: a column of the board and a count in the status strip.
+type Group int
+
+// The groups, most pressing first.
+const (
+	NeedsYou Group = iota
+	Working
+	Resting
+	Ended
+	// Groups is how many there are.
+	Groups
+)
+
+// Status is an agent's state as it is shown.
+type Status struct {
+	Sign, Word string
+	Group      Group
+	Style      lipgloss.Style
+}
+
+// Status describes an agent. News that has not been seen takes the place of a
+// quiet state.
+func (t *Theme) Status(a wire.Agent) Status {
+	group := Resting
+	if a.State == wire.Exited {
+		group = Ended
+	}
+	switch {
+	case a.State == wire.Gated:
+		return Status{"◆", "needs you", NeedsYou, t.Warn}
+	case a.State == wire.AwaitingInput:
+		return Status{"◇", "awaits input", NeedsYou, t.Warn}
+	case a.State == wire.Running:
+		return Status{"●", "working", Working, t.Accent}
+	case a.State == wire.Starting:
+		return Status{"◌", "starting", Working, t.Muted}
+	case a.Mark == wire.Failed:
+		return Status{"✗", "failed", group, t.Bad}
+	case a.Mark == wire.Finished:
+		return Status{"✓", "finished", group, t.Good}
+	case a.State == wire.Exited && a.ExitCode != nil && *a.ExitCode != 0:
+		return Status{"■", fmt.Sprint("exited ", *a.ExitCode), group, t.Muted}
+	case a.State == wire.Exited:
+		return Status{"■", "exited", group, t.Muted}
+	}
+	return Status{"○", "idle", group, t.Muted}
+}
+
+// Mark returns the styled sign alone.
+func (s Status) Mark() string { return s.Style.Render(s.Sign) }
+
+// String returns the styled sign and word.
+func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
+
+// Guessed reports whether the agent's state is only read from its output.
+func Guessed(a wire.Agent) bool {
+	return !a.Exact && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting
+}
+
+// Guard says how the agent's commands are watched.
+func Guard(a wire.Agent) string {
+	if a.Guard == wire.GuardNone || a.Guard == "" {
+		return "no guard"
+	}
+	return wire.VisibleLine(string(a.Guard)) + " guard"
+}
+
+// Flags returns what is out of the ordinary about an agent, styled.
+func (t *Theme) Flags(a wire.Agent) string {
+	var frozen, queued string
+	if a.Frozen {
+		frozen = t.Warn.Render("frozen")
+	}
+	if a.Queued > 0 {
+		queued = t.Accent.Render(fmt.Sprint(a.Queued, " queued"))
+	}
+	return Join(" ", frozen, queued)
+}
+
+// Doing returns the agent's warning if it has one, and otherwise its task.
+func (t *Theme) Doing(a wire.Agent) string {
+	if a.Warning != "" {
+		return t.Bad.Render("! " + Brief(a.Warning))
+	}
+	return t.Muted.Render(Brief(a.Task))
+}
+
+// Brief makes the start of a long text safe for one row, so that a pasted book
+// of a prompt costs a repaint nothing.
+func Brief(text string) string {
+	return wire.VisibleLine(fmt.Sprintf("%.400s", text))
+}

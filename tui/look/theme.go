@@ -1,0 +1,118 @@
+// Package look is how Conduit's own parts of the screen appear: the theme, the
+// words and signs for an agent, and a canvas that never draws outside its
+// rectangle. Whatever it says in colour it also says in a word or a sign.
+package look
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/keymap"
+)
+
+// Theme holds the styles of the chrome. Backgrounds stay the terminal's own.
+type Theme struct {
+	Text, Strong, Muted, Line lipgloss.Style
+	Accent, Good, Warn, Bad   lipgloss.Style
+	// Selected is the current row of a list.
+	Selected lipgloss.Style
+	// Plain is set when there is no colour, so that shape has to show focus.
+	Plain bool
+}
+
+// NewTheme returns the theme for a dark or a light terminal.
+func NewTheme(dark bool) Theme {
+	pick := lipgloss.LightDark(dark)
+	ink := func(onLight, onDark string) lipgloss.Style {
+		return lipgloss.NewStyle().Foreground(pick(lipgloss.Color(onLight), lipgloss.Color(onDark)))
+	}
+	strong := lipgloss.NewStyle().Bold(true)
+	return Theme{
+		Strong:   strong,
+		Muted:    ink("#666c7a", "#8b92a5"),
+		Line:     ink("#b4b9c4", "#4b5163"),
+		Accent:   ink("#2f5fd0", "#82aaff"),
+		Good:     ink("#237a3b", "#8fcf8a"),
+		Warn:     ink("#9a5b00", "#f0b866"),
+		Bad:      ink("#c22f3e", "#f7808c"),
+		Selected: strong.Background(pick(lipgloss.Color("#e0e6f5"), lipgloss.Color("#30364a"))),
+	}
+}
+
+// PlainTheme returns the theme for NO_COLOR.
+func PlainTheme() Theme {
+	strong, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
+	return Theme{Strong: strong, Muted: faint, Line: faint, Warn: strong, Bad: strong, Selected: strong, Plain: true}
+}
+
+// Pill returns text on a patch of the style's colour.
+func Pill(style lipgloss.Style, text string) string {
+	return style.Reverse(true).Bold(true).Render(" " + text + " ")
+}
+
+// Hints returns as many hints as fit in width. The last is kept longest, since
+// it is the way out or the way to help.
+func (t *Theme) Hints(hints []keymap.Hint, width int) string {
+	var parts []string
+	for _, hint := range hints {
+		if hint.Key != "" {
+			parts = append(parts, t.Accent.Render(hint.Key)+" "+t.Muted.Render(hint.Does))
+		}
+	}
+	for {
+		line := strings.Join(parts, "  ")
+		if len(parts) < 2 || Width(line) <= width {
+			return line
+		}
+		parts = append(parts[:len(parts)-2], parts[len(parts)-1])
+	}
+}
+
+// Width is how many cells styled text takes.
+func Width(text string) int { return ansi.StringWidth(text) }
+
+// Fit cuts styled text to width, ending it with an ellipsis.
+func Fit(text string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	return ansi.Truncate(text, width, "…")
+}
+
+// Pad makes styled text exactly width cells wide.
+func Pad(text string, width int) string {
+	text = Fit(text, width)
+	return text + strings.Repeat(" ", max(width-Width(text), 0))
+}
+
+// FirstFit returns the first wording that fits in width, or else the last.
+func FirstFit(width int, wordings ...string) string {
+	for _, text := range wordings {
+		if Width(text) <= width {
+			return text
+		}
+	}
+	return wordings[len(wordings)-1]
+}
+
+// Join puts a separator between the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if Width(part) > 0 {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+// Wrap breaks plain prose into styled lines.
+func Wrap(style lipgloss.Style, text string, width int) []string {
+	lines := strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}

@@ -1,0 +1,59 @@
+// Package panel is the contract between the interface and what opens over it. A
+// new panel is a package under this one and a row in the action table.
+package panel
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// Panel takes the keyboard, all but the prefix, until it is closed. While one is
+// open a gate stays a banner, since the next key is meant for the panel.
+type Panel interface {
+	// Update is given key presses, pastes and mouse events. It must not block.
+	Update(tea.Msg) tea.Cmd
+	// Draw is given the area between the status strip and the hint bar, with
+	// the panes already drawn on it.
+	Draw(look.Canvas)
+	// Hints fills the hint bar.
+	Hints() []keymap.Hint
+}
+
+// Passive is a Panel that a gate's modal may open over, because none of its keys
+// would decide the gate.
+type Passive interface {
+	Panel
+	Passive()
+}
+
+// Inset is a Panel that is drawn in place of one pane's content. It closes when
+// that pane loses the focus.
+type Inset interface {
+	Panel
+	Agent() string
+}
+
+// Host is what a panel may ask of the interface.
+type Host interface {
+	Keys() *keymap.Map
+	World() wire.World
+	// Server is the connection of the moment; do not keep it.
+	Server() *link.Conn
+	// Close closes the panel if it is still open.
+	Close(Panel)
+	// Tell shows a line for a few seconds.
+	Tell(text string)
+	// Focus goes to an agent, waiting for it to appear if it was just started.
+	Focus(agentID string)
+	// ShowProject shows one project, or with AllProjects all of them.
+	ShowProject(id string)
+	// Copy puts text on the clipboard and in the paste buffer.
+	Copy(text string) tea.Cmd
+}
+
+// AllProjects stands for every project at once, where a project's ID is asked for.
+const AllProjects = "all"
