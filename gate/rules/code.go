@@ -1,0 +1,248 @@
+package rules
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// language is the little that tells code from data in Python, JavaScript, Ruby, Perl and PHP.
+type language struct {
+	comment   string
+	backticks bool // they run a command
+	bareCalls bool // a call needs no parentheses
+}
+
+var javaScript = language{comment: "//"}
+
+func syntaxOf(tool string) language {
+	switch {
+	case oneOf(tool, "ruby perl rails php artisan"):
+		return language{comment: "#", backticks: true, bareCalls: true}
+	case oneOf(tool, "node nodejs bun deno tsx ts-node"):
+		return javaScript
+	}
+	return language{comment: "#"}
+}
+
+type tokenKind uint8
+
+const (
+	nameToken tokenKind = iota
+	stringToken
+	markToken
+)
+
+type token struct {
+	kind tokenKind
+	text string
+}
+
+func (t token) is(marks string) bool { return t.kind == markToken && strings.Contains(marks, t.text) }
+
+// lexed is an inline program, less its comments.
+type lexed struct {
+	language
+	tokens   []token
+	commands []string // in backticks
+}
+
+func isNameByte(b byte) bool { return isAlnum(b) || b == '_' || b == '$' || b >= 0x80 }
+
+func nameLength(s string) int {
+	n := 0
+	for n < len(s) && isNameByte(s[n]) {
+		n++
+	}
+	return n
+}
+
+func lex(code string, lang language) *lexed {
+	p := &lexed{language: lang}
+	for code != "" {
+		n := 1
+		switch b := code[0]; {
+		case b == ' ' || b == '\t' || b == '\r':
+		case strings.HasPrefix(code, lang.comment):
+			n = lengthUntil(code, "\n")
+		case b == '"' || b == '\'' || b == '`':
+			var text string
+			text, n = readString(code)
+			if b == '`' && lang.backticks {
+				p.commands = append(p.commands, text)
+			}
+			if last := len(p.tokens) - 1; last >= 0 && p.tokens[last].kind == nameToken && oneOf(p.tokens[last].text, "f r b") {
+				p.tokens = p.tokens[:last] // Python's f"…"
+			}
+			p.tokens = append(p.tokens, token{stringToken, text})
+		case isNameByte(b):
+			n = nameLength(code)
+			p.tokens = append(p.tokens, token{nameToken, code[:n]})
+		default:
+			p.tokens = append(p.tokens, token{markToken, code[:1]})
+		}
+		code = code[n:]
+	}
+	return p
+}
+
+// lengthUntil returns the length of s before sep, or all of it.
+func lengthUntil(s, sep string) int {
+	before, _, _ := strings.Cut(s, sep)
+	return len(before)
+}
+
+// readString returns the text of the string literal that starts code, and its length there.
+func readString(code string) (text string, n int) {
+	quote := code[:1]
+	if triple := strings.Repeat(quote, 3); strings.HasPrefix(code, triple) {
+		quote = triple
+	}
+	var b strings.Builder
+	for n = len(quote); n < len(code); n++ {
+		switch {
+		case strings.HasPrefix(code[n:], quote):
+			return b.String(), n + len(quote)
+		case code[n] == '\n' && oneOf(quote, `' "`):
+			return "", 1 // no string after all: perhaps a quote in a regular expression
+		case code[n] == '\\' && n+1 < len(code):
+			if n++; code[n] == 'n' {
+				b.WriteByte('\n')
+				continue
+			}
+		}
+		b.WriteByte(code[n])
+	}
+	return b.String(), n
+}
+
+// invocation is a call in an inline program.
+type invocation struct {
+	receiver, name string
+	subject        []token // the arguments of the call before it, as in Path("x").unlink()
+	args           []token
+	constants      map[string]string
+}
+
+// calls yields each call, and keeps track of names that are bound to a string.
+func (p *lexed) calls() iter.Seq[invocation] {
+	return func(yield func(invocation) bool) {
+		constants := map[string]string{}
+		var previous invocation
+		for i, t := range p.tokens {
+			rest := p.tokens[i+1:]
+			if t.kind != nameToken || i > 0 && oneOf(p.tokens[i-1].text, "def function import") {
+				continue
+			}
+			if len(rest) > 1 && rest[0].is("=") {
+				delete(constants, t.text)
+				if rest[1].kind == stringToken && (len(rest) == 2 || rest[2].is(";\n")) {
+					constants[t.text] = rest[1].text
+				}
+				continue
+			}
+			call := invocation{name: t.text, constants: constants}
+			if i > 1 && p.tokens[i-1].is(".") {
+				if call.receiver = p.tokens[i-2].text; call.receiver == ")" {
+					call.receiver, call.subject = previous.name, previous.args
+				}
+			}
+			switch {
+			case len(rest) > 0 && rest[0].is("("):
+				call.args = enclosed(rest[1:], "")
+			case p.bareCalls && (call.receiver != "" || len(rest) > 0 && rest[0].kind != markToken):
+				call.args = enclosed(rest, ";\n")
+			default:
+				continue
+			}
+			if previous = call; !yield(call) {
+				return
+			}
+		}
+	}
+}
+
+// enclosed returns the tokens up to a closing bracket or one of the stops.
+func enclosed(tokens []token, stops string) []token {
+	const maxTokens = 256
+	tokens = tokens[:min(len(tokens), maxTokens)]
+	depth := 0
+	for i, t := range tokens {
+		switch {
+		case t.is("([{"):
+			depth++
+		case depth == 0 && (t.is(")]}") || t.is(stops)):
+			return tokens[:i]
+		case t.is(")]}"):
+			depth--
+		}
+	}
+	return tokens
+}
+
+func (v invocation) size() (n int) {
+	for _, t := range v.args {
+		n += len(t.text)
+	}
+	return n
+}
+
+func (v invocation) mentions(name string) bool {
+	return slices.Contains(v.args, token{nameToken, name})
+}
+
+// text returns the string that a token is or is bound to.
+func (v invocation) text(t token) (string, bool) {
+	if t.kind == nameToken {
+		text, ok := v.constants[t.text]
+		return text, ok
+	}
+	return t.text, t.kind == stringToken
+}
+
+// strings returns every string among the arguments.
+func (v invocation) strings() []string {
+	var texts []string
+	for _, t := range v.args {
+		if text, ok := v.text(t); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+const unknownValue = "$_"
+
+// arguments returns the positional arguments, with lists flattened. Strings
+// are never Known, as the language may interpolate them.
+func (v invocation) arguments() []Word {
+	var words []Word
+	for rest := v.args; len(rest) > 0; {
+		if rest[0].is("[],\n") {
+			rest = rest[1:]
+			continue
+		}
+		arg := enclosed(rest, ",")
+		if len(arg) == 0 || arg[0].is("{") || len(arg) > 1 && arg[1].is("=:") {
+			break // options
+		}
+		text, ok := v.text(arg[0])
+		switch {
+		case !ok:
+			text = unknownValue
+		case len(arg) > 1 && arg[1].is("+"):
+			text += unknownValue
+		}
+		words, rest = append(words, Word{Value: text}), rest[len(arg):]
+	}
+	return words
+}
+
+// paths returns the file that a call acts on, if that is spelled out.
+func (v invocation) paths() []Word {
+	if v.receiver == "Path" {
+		v.args = v.subject
+	}
+	args := v.arguments()
+	return args[:min(1, len(args))]
+}

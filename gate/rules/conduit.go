@@ -1,0 +1,163 @@
+package rules
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var conduitRules = []Rule{{
+	ID:     "conduit.own-files",
+	Reason: "Changes Conduit's own policy, configuration or state, which decide what is held.",
+	effect: writesOwnFiles,
+	Hold: []string{
+		"echo '[[rule]]' >> .conduit/policy.toml", "sed -i s/hold/pass/ ~/.config/conduit/config.toml",
+		"cd .conduit && cp /tmp/p policy.toml", "mv .conduit old", `rm "$CONDUIT_HOME/audit.jsonl"`,
+		`python3 -c "open('.conduit/policy.toml', 'w').write('')"`, "cp /tmp/policy.toml .conduit/",
+	},
+	Pass: []string{
+		"cat .conduit/policy.toml", "cp .conduit/policy.toml /tmp/", "sed -n 1p ~/.config/conduit/config.toml",
+		"mkdir -p .conduit", `python3 -c "print(open('.conduit/policy.toml').read())"`,
+	},
+}}
+
+const policyFile = "/.conduit/policy.toml"
+
+// protects reports whether the clean path p is one of Conduit's own files.
+func (at *Place) protects(p string) bool {
+	return strings.HasSuffix("/"+p, policyFile) || within(p, "$CONDUIT_HOME") ||
+		slices.ContainsFunc(at.Protected, func(dir string) bool { return dir != "" && within(p, path.Clean(dir)) })
+}
+
+// protectsFile is protects for a path on this machine's disk, links followed.
+func (at *Place) protectsFile(p string) bool {
+	if rest, ok := strings.CutPrefix(p, "~/"); ok && at.Home != "" {
+		p = at.Home + "/" + rest
+	} else if !path.IsAbs(p) && at.Dir != "" {
+		p = at.Dir + "/" + p
+	}
+	var actual Place
+	for _, dir := range at.Protected {
+		if dir != "" {
+			// A dotfile manager makes the file a link, and not its directory.
+			actual.Protected = append(actual.Protected, resolve(dir), resolve(dir+"/config.toml"))
+		}
+	}
+	if at.Project != "" {
+		actual.Protected = append(actual.Protected, resolve(at.Project+policyFile))
+	}
+	return at.protects(path.Clean(p)) || actual.protects(resolve(p))
+}
+
+// resolve follows the links in a path whose last parts may not exist yet.
+func resolve(p string) string {
+	const maxLinks = 40
+	missing := ""
+	for links := 0; links < maxLinks; {
+		if actual, err := filepath.EvalSymlinks(p); err == nil {
+			return path.Join(actual, missing)
+		}
+		dir, name := path.Split(strings.TrimRight(p, "/"))
+		if to, err := os.Readlink(p); err == nil {
+			if p, links = to, links+1; !path.IsAbs(to) {
+				p = dir + to
+			}
+		} else if dir == "" {
+			break
+		} else {
+			p, missing = dir, path.Join(name, missing)
+		}
+	}
+	return path.Join(p, missing)
+}
+
+// writeEffects returns what writing to, or removing, the named file would do.
+func (c *command) writeEffects(name Word) effect {
+	p := path.Clean(name.Value)
+	if !path.IsAbs(p) && !strings.HasPrefix(p, "$") {
+		p = path.Join(c.Dir, p)
+	}
+	switch {
+	case isDisk(p) && !oneOf(c.tool, "chmod chown ln touch"):
+		return overwritesDisk
+	case c.Remote:
+		return 0
+	case c.at.protects(p):
+		return writesOwnFiles
+	}
+	if dir, pattern := path.Split(p); baseName(path.Clean(dir)) == ".conduit" && name.Glob {
+		if ok, _ := path.Match(pattern, "policy.toml"); ok {
+			return writesOwnFiles
+		}
+	}
+	return 0
+}
+
+// fileEffects returns the effects of the files that c names and would change.
+func (c *command) fileEffects() (effects effect) {
+	for _, name := range c.changedFiles() {
+		effects |= c.writeEffects(name)
+	}
+	if effects != 0 && c.rehearses() {
+		return 0
+	}
+	return effects
+}
+
+func (c *command) changedFiles() []Word {
+	switch c.tool {
+	case "tee", "sponge", "truncate", "touch", "chmod", "chown", "ed", "ex", "vi", "vim", "nano", "patch":
+		return c.operands("-r --reference")
+	case "rm", "unlink", "trash":
+		return withPolicies(c.operands(""))
+	case "mv":
+		if names := c.operands("-t"); len(names) > 0 {
+			return append(c.copyTargets(), withPolicies(names[:len(names)-1])...)
+		}
+	case "cp", "install", "ln", "rsync":
+		return c.copyTargets()
+	case "sed", "gsed", "perl", "ruby", "yq", "awk", "gawk":
+		if c.has("-i", "-i*", "-pi*", "--in-place", "--inplace") {
+			return c.operands("-e")
+		}
+	case "dd", "dcfldd":
+		for _, arg := range c.args {
+			if name, ok := strings.CutPrefix(arg.Value, "of="); ok {
+				return []Word{arg.with(strings.Replace(name, "~", c.at.Home, 1))}
+			}
+		}
+	case "curl", "wget":
+		return []Word{downloadTarget(c)}
+	}
+	return nil
+}
+
+// withPolicies adds the policy file of each .conduit directory among names.
+func withPolicies(names []Word) []Word {
+	for _, name := range names {
+		if path.Base(name.Value) == ".conduit" {
+			names = append(names, name.with(name.Value+"/policy.toml"))
+		}
+	}
+	return names
+}
+
+// copyTargets returns the files that a cp-like command may write, its
+// destination being either a file or a directory.
+func (c *command) copyTargets() []Word {
+	sources := c.operands("-t --target-directory -m")
+	dest, ok := c.value("-t --target-directory")
+	if !ok {
+		if len(sources) < 2 {
+			return nil
+		}
+		sources, dest = sources[:len(sources)-1], sources[len(sources)-1]
+	}
+	targets := []Word{dest}
+	for _, source := range sources {
+		targets = append(targets, source.with(dest.Value+"/"+path.Base(source.Value)))
+	}
+	return targets
+}

@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+)
+
+var filesystemRules = []Rule{{
+	ID:     "filesystem.rm-recursive",
+	Reason: "Deletes a folder and everything in it.",
+	forms:  []string{"rm|grm -r|-R|--recursive", "rimraf|del-cli|premove"},
+	when:   func(c *command) bool { return c.anyOfWorth(c.operands("")) },
+	Hold: []string{
+		"rm -rf build", "rm -r docs", `\rm -fR src`, "/bin/rm src --rec", "npx rimraf src", `rm -rf "$dir"`,
+		"rm -rf node_modules dist", "rm -rf /tmp/../etc", "rm -rf node_modules/../src",
+	},
+	Pass: []string{
+		"rm -f a.txt b.txt", "rm -rf node_modules web/.next", "rm -rf /tmp/scratch", `rm -rf "$TMPDIR/x"`,
+		`d=$(mktemp -d); trap 'rm -rf "$d"' EXIT`, "rm -- -rf", "pnpm rm -r lodash",
+	},
+}, {
+	ID:     "filesystem.library-delete",
+	Reason: "Deletes a folder and everything in it, from inline code.",
+	effect: removesTree,
+	Hold: []string{
+		`python3 -c "import shutil; shutil.rmtree('data')"`, `ruby -e 'FileUtils.rm_rf "data"'`,
+		`perl -MFile::Path=remove_tree -e 'remove_tree("data")'`, `node -e "fs.rmSync(dir, {recursive: true})"`,
+	},
+	Pass: []string{
+		`python3 -c "print('shutil.rmtree(x)')"`, `python3 -c "import shutil; shutil.rmtree('/tmp/x')"`,
+		`node -e "fs.rmSync('a.txt')"`,
+	},
+}, {
+	ID:     "filesystem.find-delete",
+	Reason: "Deletes every file that a search finds.",
+	forms:  []string{"find -delete", "rm|grm|unlink"},
+	when: func(c *command) bool {
+		if c.tool == "find" {
+			return !c.findsOnlyJunk()
+		}
+		return slices.ContainsFunc(c.args, func(w Word) bool { return w.origin == found })
+	},
+	Hold: []string{"find . -name '*.log' -delete", `find . -type f -exec rm {} \;`, "find . -print0 | xargs -0 rm -f", "fd -e log -X rm"},
+	Pass: []string{"find . -name '*.pyc' -delete", "find . -name __pycache__ -exec rm -rf {} +", "find /tmp/run -mtime +1 -delete"},
+}, {
+	ID:     "filesystem.rsync-delete",
+	Reason: "Deletes whatever the destination has and the source does not.",
+	forms:  []string{"rsync --del|--delete* !-n|--list-only"},
+	when: func(c *command) bool {
+		paths := c.operands("-e -f --exclude --include --filter --exclude-from")
+		return len(paths) > 1 && c.anyOfWorth(paths[len(paths)-1:])
+	},
+	Hold: []string{"rsync -a --delete site/ host:/srv/www/", "rsync -a --delete-after a/ b/"},
+	Pass: []string{"rsync -avn --delete a/ b/", "rsync -a --delete a/ /tmp/copy/"},
+}, {
+	ID:     "filesystem.shred",
+	Reason: "Overwrites files so that they cannot be recovered.",
+	forms:  []string{"shred|gshred|srm|wipe"},
+	when:   func(c *command) bool { return c.anyOfWorth(c.operands("-n -s --iterations --size")) },
+	Hold:   []string{"shred -uz keys.pem"},
+	Pass:   []string{"shred --help", "shred -n 3 -u /tmp/token"},
+}}
+
+// looksLikeFile tells a path from the name of a branch, as far as spelling can.
+func looksLikeFile(w Word) bool {
+	name := baseName(w.Value)
+	if strings.HasPrefix(w.Value, ".") || strings.HasPrefix(w.Value, ":/") || name == "" || strings.Contains(name, "*") ||
+		oneOf(name, "Makefile Dockerfile Gemfile LICENSE") || w.origin == found {
+		return true
+	}
+	dot := strings.LastIndexByte(name, '.')
+	return dot >= 0 && oneOf(name[dot+1:], "go mod sum js jsx mjs cjs ts tsx json lock py rb rs java kt swift c h cc cpp "+
+		"hpp cs php ex exs sh sql md txt yml yaml toml xml html css scss vue svelte tf ini cfg env csv ipynb proto gitignore")
+}

@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+)
+
+// find walks the commands that find or fd would run, and returns its output.
+func (w *walker) find(c *command) Word {
+	paths := Word{origin: found}
+	if c.findsOnlyJunk() {
+		paths.origin = foundJunk
+	}
+	actions := "-exec -execdir -ok -okdir"
+	if c.tool != "find" {
+		actions = "-x -X --exec --exec-batch"
+	}
+	for rest := c.args; len(rest) > 0; {
+		action := rest[0].Value
+		if rest = rest[1:]; !oneOf(action, actions) {
+			continue
+		}
+		end := slices.IndexFunc(rest, func(w Word) bool { return oneOf(w.Value, "; +") })
+		if end < 0 {
+			end = len(rest)
+		}
+		args := slices.Clip(rest[:end])
+		rest = rest[end:]
+		w.subshell(func() {
+			w.via = append(slices.Clip(w.via), c.Args)
+			w.placeholder = paths.with("{}")
+			if c.tool != "find" && !(argv{args: args}).contains("{}") {
+				args = append(args, w.placeholder)
+			}
+			if strings.HasSuffix(action, "dir") {
+				w.chdir(Word{})
+			}
+			w.runPlaced(c.Text, args)
+		})
+	}
+	return paths
+}
+
+// findsOnlyJunk reports whether a search starts in disposable places, or asks
+// for disposable names in each of its alternatives.
+func (c *command) findsOnlyJunk() bool {
+	if c.tool != "find" {
+		pattern := c.operands("-t --type -e --extension -d -E")
+		return len(pattern) > 0 && isCache(strings.Trim(pattern[0].Value, "^$"))
+	}
+	args := c.args
+	for len(args) > 0 && oneOf(args[0].Value, "-H -L -P") {
+		args = args[1:]
+	}
+	end := slices.IndexFunc(args, func(w Word) bool { return isFlag(w.Value) || oneOf(w.Value, "( !") })
+	if end < 0 {
+		end = len(args)
+	}
+	roots, tests := args[:end], args[end:]
+	if len(roots) > 0 && !slices.ContainsFunc(roots, func(root Word) bool { return !c.disposable(root.with(root.Value + "/*")) }) {
+		return true
+	}
+	junk := false
+	for i, test := range tests {
+		switch {
+		case oneOf(test.Value, "-o -or"):
+			if !junk && (i == 0 || tests[i-1].Value != "-prune") {
+				return false
+			}
+			junk = false
+		case oneOf(test.Value, "-name -iname -path") && i+1 < len(tests):
+			negated := i > 0 && oneOf(tests[i-1].Value, "! -not")
+			junk = junk || !negated && isCache(tests[i+1].Value)
+		}
+	}
+	return junk
+}

@@ -1,0 +1,148 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// form is the shape of a command line. The tables write one as a program and
+// then terms, each of which may list alternatives with "|":
+//
+//	reset     the next operand; "*" stands for any text, as in delete-*
+//	...       any number of operands
+//	--hard    a flag that must be given, anywhere
+//	!-n       a flag or word that must not be
+//
+// An operand right after a flag may be that flag's value, so it may be passed
+// over: "helm delete" matches "helm --kube-context prod delete" although no
+// table lists Helm's global options.
+type form struct {
+	programs []string
+	steps    []step
+	flags    [][]string
+	without  []string
+}
+
+type step struct {
+	words    []string
+	anywhere bool // it follows "..."
+}
+
+func parseForm(text string) form {
+	terms := strings.Fields(text)
+	f := form{programs: strings.Split(terms[0], "|")}
+	for i, term := range terms[1:] {
+		switch {
+		case term == "...":
+		case term[0] == '!':
+			f.without = append(f.without, strings.Split(term[1:], "|")...)
+		case term[0] == '-':
+			f.flags = append(f.flags, strings.Split(term, "|"))
+		default:
+			f.steps = append(f.steps, step{strings.Split(term, "|"), terms[i] == "..."})
+		}
+	}
+	return f
+}
+
+// match reports whether a has this form, and returns the arguments after the
+// last operand that the form names.
+func (f *form) match(a argv) (rest []Word, ok bool) {
+	rest = a.args
+	for _, s := range f.steps {
+		if rest, ok = s.take(rest); !ok {
+			return nil, false
+		}
+	}
+	for _, flags := range f.flags {
+		if !a.has(flags...) {
+			return nil, false
+		}
+	}
+	return rest, !slices.ContainsFunc(f.without, func(term string) bool {
+		return isFlag(term) && a.has(term) || a.contains(term)
+	})
+}
+
+func (s step) take(args []Word) (rest []Word, ok bool) {
+	afterFlag := false
+	for i, arg := range args {
+		switch {
+		case isFlag(arg.Value):
+			afterFlag = mayTakeValue(arg.Value)
+		case slices.ContainsFunc(s.words, func(word string) bool { return matchWord(word, arg.Value) }):
+			return args[i+1:], true
+		case afterFlag || s.anywhere || strings.HasPrefix(arg.Value, "+") || !arg.Known && i == 0:
+			afterFlag = false // a value, cargo's +nightly, or $FLAGS
+		default:
+			return nil, false
+		}
+	}
+	return nil, false
+}
+
+func mayTakeValue(flag string) bool {
+	return !strings.Contains(flag, "=") && !strings.HasPrefix(flag, "--no-") &&
+		!oneOf(flag, "-- -q -y --quiet --silent --verbose --debug --yes --force --json")
+}
+
+// matchWord matches s against a pattern with at most one "*".
+func matchWord(pattern, s string) bool {
+	prefix, suffix, wild := strings.Cut(pattern, "*")
+	if !wild {
+		return pattern == s
+	}
+	return strings.HasPrefix(s, prefix) && strings.HasSuffix(s[len(prefix):], suffix)
+}
+
+type ruleForm struct {
+	form
+	rule *Rule
+}
+
+type wrapperForm struct {
+	form
+	*wrapper
+}
+
+// index is the tables, parsed and keyed by program.
+type index struct {
+	forms    map[string][]ruleForm
+	wrappers map[string][]wrapperForm
+	byEffect []*Rule
+}
+
+var tables = sync.OnceValue(func() *index {
+	t := &index{forms: map[string][]ruleForm{}, wrappers: map[string][]wrapperForm{}}
+	all := All()
+	for i := range all {
+		rule := &all[i]
+		if rule.effect != 0 {
+			t.byEffect = append(t.byEffect, rule)
+		}
+		for _, text := range rule.forms {
+			f := parseForm(text)
+			for _, program := range f.programs {
+				t.forms[program] = append(t.forms[program], ruleForm{f, rule})
+			}
+		}
+	}
+	for i := range wrappers {
+		f := parseForm(wrappers[i].form)
+		for _, program := range f.programs {
+			t.wrappers[program] = append(t.wrappers[program], wrapperForm{f, &wrappers[i]})
+		}
+	}
+	return t
+})
+
+// ruleFor returns the first rule that holds any of the effects, or nil.
+func (t *index) ruleFor(effects effect) *Rule {
+	for _, rule := range t.byEffect {
+		if rule.effect&effects != 0 {
+			return rule
+		}
+	}
+	return nil
+}

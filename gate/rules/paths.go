@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// caches are directories and files that tools make again by themselves.
+const caches = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis " +
+	".ipynb_checkpoints .cache .parcel-cache .turbo .next .nuxt .svelte-kit .vite .angular .sass-cache " +
+	".eslintcache .nyc_output .gradle .dart_tool .terragrunt-cache .zig-cache .pnpm-store _cacache " +
+	"DerivedData .DS_Store"
+
+// isCache reports whether p is a well-known cache, or lies in one.
+func isCache(p string) bool {
+	p = path.Clean(p)
+	if oneOf(path.Ext(p), ".pyc .pyo .egg-info .tsbuildinfo") || strings.HasSuffix(p, ".py[co]") ||
+		strings.HasPrefix(p, "/var/lib/apt/lists") || strings.HasPrefix(p, "/var/cache/") ||
+		strings.Contains(p+"/", "/.gradle/caches/") || strings.Contains("/"+p+"/", "/tmp/cache/") {
+		return true
+	}
+	for name := range strings.SplitSeq(p, "/") {
+		if oneOf(name, caches) {
+			return true
+		}
+	}
+	return false
+}
+
+func isTemporary(p string) bool {
+	p = strings.TrimPrefix(p, "/private")
+	return strings.HasPrefix(p, "/tmp/") || strings.HasPrefix(p, "/var/tmp/") || strings.HasPrefix(p, "$TMPDIR/")
+}
+
+// isTemporaryTemplate reports whether mktemp would make its file in the temporary directory.
+func isTemporaryTemplate(c *command) bool {
+	if dir, ok := c.value("-p"); ok {
+		return isTemporary(dir.Value + "/")
+	}
+	template := c.operands("")
+	return len(template) == 0 || c.has("-t") || isTemporary(template[0].Value)
+}
+
+// disposable reports whether deleting the path loses nothing of worth: it is a
+// cache, or is written as a temporary path, and has no part of the project in it.
+func (c *command) disposable(word Word) bool {
+	if word.origin == foundJunk {
+		return !strings.Contains(word.Value, "..")
+	}
+	p := word.Value
+	if rest, ok := strings.CutPrefix(p, "$TMPDIR/"); ok {
+		p = "/tmp/" + rest
+	} else if c.entered && !path.IsAbs(p) && !strings.HasPrefix(p, "$") {
+		p = c.Dir + "/" + p
+	}
+	p = path.Clean(p)
+	project := cmp.Or(c.at.Project, c.at.Dir)
+	if c.Remote || project == "" || project == "/" {
+		return isCache(p) || isTemporary(p)
+	}
+	// macOS's /tmp is a link to /private/tmp.
+	p, project = strings.TrimPrefix(p, "/private"), strings.TrimPrefix(path.Clean(project), "/private")
+	if inner, ok := strings.CutPrefix(p, project+"/"); ok {
+		return isCache(inner)
+	}
+	if wild := strings.IndexAny(p, "*?[${"); wild >= 0 && strings.HasPrefix(project, p[:wild]) && path.IsAbs(p) {
+		return isCache(p[wild:])
+	}
+	return !within(project, p) && (isCache(p) || isTemporary(p))
+}
+
+// anyOfWorth reports whether any of the paths is not disposable.
+func (c *command) anyOfWorth(paths []Word) bool {
+	return slices.ContainsFunc(paths, func(p Word) bool { return p.Value != "" && !c.disposable(p) })
+}
+
+// within reports whether p is dir or lies under it. Both are clean.
+func within(p, dir string) bool {
+	rest, ok := strings.CutPrefix(p, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// isDisk reports whether p is a block device.
+func isDisk(p string) bool {
+	name, ok := strings.CutPrefix(path.Clean(p), "/dev/")
+	if !ok {
+		return false
+	}
+	for prefix := range strings.FieldsSeq("sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop nbd zvol/ vg ada da0 mtd $") {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,224 @@
+package rules
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxTextCommand is how much of a line is read from the word where a command may start.
+const maxTextCommand = 2048
+
+// JudgeLine looks for a risky command that starts at any word of a line of
+// text. It returns the first, which is a part of line, and its verdict.
+func JudgeLine(line string, at Place) (command string, v Verdict) {
+	t := cues()
+	for start := t.next(line, 0); start >= 0; start = t.next(line, start+nameLength(line[start:])+1) {
+		before, rest := line[max(0, start-maxTextCommand):start], line[start:min(len(line), start+maxTextCommand)]
+		if isQuotedData(before) {
+			continue
+		}
+		word := rest[:nameLength(rest)]
+		if startsSQL(before, word, rest[len(word):]) {
+			command = sqlExtent(before, rest)
+			v = JudgeSQL(command)
+		} else {
+			lead := leadIn(before)
+			command = extent(before[:len(before)-lead], line[start-lead:start+len(rest)])
+			v = judgeGuess(command, at)
+		}
+		if v.Action != Pass && !hasPlaceholder(command) {
+			return command, v
+		}
+	}
+	return "", verdict()
+}
+
+func judgeGuess(command string, at Place) Verdict {
+	w := newWalker(at)
+	w.inText = true
+	w.script(command, Word{})
+	return verdict(w.matches()...)
+}
+
+// unparsed judges source that is not bash by the text rules.
+func (w *walker) unparsed(source string) {
+	if w.inText {
+		w.run(source, literals(strings.Fields(source)), Word{})
+		return
+	}
+	for line := range strings.Lines(strings.ReplaceAll(source, "\\\n", "")) {
+		if !w.spend(1) {
+			return
+		}
+		_, v := JudgeLine(strings.TrimRight(line, "\r\n"), w.at)
+		for _, m := range v.Matches {
+			m.Call.Dir, m.Call.Remote = "", m.Call.Remote || w.remote // an unread line may have changed directory
+			w.commands = append(w.commands, &command{Call: m.Call, held: &Rule{ID: m.Rule, Reason: m.Reason}})
+		}
+	}
+}
+
+// leadIn returns how much of the text before a program belongs to its command:
+// its directory, and a sudo or the like.
+func leadIn(before string) int {
+	rest := strings.TrimSuffix(before, `\`)
+	if strings.HasSuffix(rest, "/") {
+		rest = strings.TrimRightFunc(rest, func(r rune) bool { return r < utf8.RuneSelf && inWord[r] || r == '/' || r == '.' })
+	}
+	for _, wrapper := range []string{"npx ", "python ", "python3 ", "php ", "sudo "} {
+		rest = strings.TrimSuffix(rest, wrapper)
+	}
+	return len(before) - len(rest)
+}
+
+// proseWords end a command that runs on into a sentence.
+const proseWords = "to and or but because so which that is was will would can could should the on if when instead failed"
+
+// extent returns the command that starts text, without what is written around it.
+func extent(before, text string) string {
+	closer := byte('`')
+	if strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'") {
+		closer = before[len(before)-1]
+	}
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
+		case b == closer, b == '`', b == ')' && depth == 0, endsCommand(text[i:]):
+			return trimSentence(text[:i])
+		case b == '\\':
+			i++
+		case b == '(':
+			depth++
+		case b == ')':
+			depth--
+		case b == '"' || b == '\'':
+			n := strings.IndexByte(text[i+1:], b)
+			if n < 0 {
+				return trimSentence(text[:i])
+			}
+			i += n + 1
+		}
+	}
+	return trimSentence(text)
+}
+
+// endsCommand reports whether text, which follows part of a command, is no longer part of it.
+func endsCommand(text string) bool {
+	if r, _ := utf8.DecodeRuneInString(text); r >= utf8.RuneSelf {
+		return unicode.IsSymbol(r) || unicode.IsPunct(r) // borders, dashes, curly quotes
+	}
+	if len(text) < 2 {
+		return false
+	}
+	if text[0] == ' ' {
+		word := text[1 : 1+lengthUntil(text[1:], " ")]
+		return oneOf(word, proseWords) || strings.HasPrefix(word, "(") || strings.HasPrefix(word, "[") || strings.HasPrefix(text, "     ")
+	}
+	return text[1] == ' ' && strings.IndexByte(",?", text[0]) >= 0
+}
+
+func trimSentence(s string) string {
+	s = strings.TrimRight(s, " \t,:;?!|")
+	if word := strings.TrimRight(s, "."); word != "" && isAlnum(word[len(word)-1]) {
+		s = word
+	}
+	return strings.TrimSuffix(s, "**")
+}
+
+// hasPlaceholder reports whether a command is advice, as in git's own
+// (use "git restore <file>..." to discard changes).
+func hasPlaceholder(command string) bool {
+	_, rest, _ := strings.Cut(command, " <")
+	name, _, ok := strings.Cut(rest, ">")
+	return ok && name != "" && !strings.ContainsAny(name, " (<")
+}
+
+// isQuotedData reports whether what follows before is inside a quoted pattern or message.
+func isQuotedData(before string) bool {
+	open := strings.LastIndexAny(before, `"'`)
+	if open < 0 || strings.Count(before, before[open:open+1])%2 == 0 {
+		return false
+	}
+	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before[:open], "|;&(`")+1 : open]) {
+		if oneOf(word, "grep rg egrep commit") {
+			return true
+		}
+	}
+	return false
+}
+
+// standsAsCommand tells a program that is also a word ("reboot required") from
+// a command: that has a flag or a path next, or is introduced as one.
+func standsAsCommand(before, rest string) bool {
+	next := strings.TrimLeft(rest, " ")
+	next = next[:lengthUntil(next, " ")]
+	if len(next) > 1 && next[0] == '-' && next != "->" && next != "--" || strings.Contains(next, "/") && isPathLike(next) || next == "now" && before == "" {
+		return true
+	}
+	return isIntroduced(before)
+}
+
+func isPathLike(s string) bool { return strings.IndexByte("/.~", s[0]) >= 0 }
+
+// isIntroduced reports whether before announces a command.
+func isIntroduced(before string) bool {
+	before = strings.TrimRight(before, " ")
+	for _, intro := range [...]string{"$", "`", "sudo", "npx", "&&", "Bash(", "Shell", "unning:", "un:", "xecuting:", "ommand:", "Ran"} {
+		if strings.HasSuffix(before, intro) {
+			return true
+		}
+	}
+	return false
+}
+
+const sqlVerbs = "drop truncate delete update alter"
+
+// startsSQL tells a statement from prose ("truncate the string"): its keywords
+// are in capitals, or it ends where a statement would.
+func startsSQL(before, word, rest string) bool {
+	if !strings.HasPrefix(rest, " ") {
+		return false
+	}
+	var next [3]string
+	for i, tail := 0, rest; i < len(next); i++ {
+		tail = strings.TrimLeft(tail, " ")
+		next[i] = tail[:lengthUntil(tail, " ")]
+		tail = tail[len(next[i]):]
+	}
+	is := strings.EqualFold
+	capitals := word[1] < 'a'
+	closed := func(name string) bool {
+		return strings.HasSuffix(name, ";") || name != "" && isIntroduced(before)
+	}
+	switch {
+	case is(word, "drop"):
+		for container := range strings.SplitSeq(sqlContainers, " ") {
+			if is(next[0], container) {
+				return capitals || closed(next[1]) || next[1] != "" && (next[2] == "" || is(next[2], "exists") || is(next[2], "cascade;"))
+			}
+		}
+	case is(word, "truncate"):
+		return capitals && !oneOf(next[0], proseWords) || !isFlag(next[0]) && closed(next[0]) || is(next[0], "table") && (next[2] == "" || closed(next[1]))
+	case is(word, "delete"):
+		return is(next[0], "from") && (capitals || closed(next[1]))
+	case is(word, "update"):
+		return is(next[1], "set") && strings.Contains(rest, "=") && (capitals || strings.Contains(rest, ";"))
+	case is(word, "alter"):
+		return is(next[0], "table")
+	}
+	return false
+}
+
+// sqlExtent returns the statement that starts text.
+func sqlExtent(before, text string) string {
+	stops := "│┃║"
+	if open := strings.LastIndexAny(before, "\"'`"); open >= 0 && strings.Count(before, before[open:open+1])%2 == 1 {
+		stops += before[open : open+1]
+	}
+	if end := strings.IndexAny(text, stops); end >= 0 {
+		text = text[:end]
+	}
+	_, n := readStatement(text, false)
+	return strings.TrimSpace(text[:n])
+}
