@@ -49,11 +49,8 @@ func parseForm(text string) form {
 // match reports whether a has this form, and returns the arguments after the
 // last operand that the form names.
 func (f *form) match(a argv) (rest []Word, ok bool) {
-	rest = a.args
-	for _, s := range f.steps {
-		if rest, ok = s.take(rest); !ok {
-			return nil, false
-		}
+	if rest, ok = f.matchOperands(a.args); !ok {
+		return nil, false
 	}
 	for _, flags := range f.flags {
 		if !a.has(flags...) {
@@ -65,21 +62,35 @@ func (f *form) match(a argv) (rest []Word, ok bool) {
 	})
 }
 
-func (s step) take(args []Word) (rest []Word, ok bool) {
-	afterFlag := false
-	for i, arg := range args {
-		switch {
-		case isFlag(arg.Value):
-			afterFlag = mayTakeValue(arg.Value)
-		case slices.ContainsFunc(s.words, func(word string) bool { return matchWord(word, arg.Value) }):
-			return args[i+1:], true
-		case afterFlag || s.anywhere || strings.HasPrefix(arg.Value, "+") || !arg.Known && i == 0:
-			afterFlag = false // a value, cargo's +nightly, or $FLAGS
-		default:
+// matchOperands follows every reading of the arguments at once: bit n of
+// readings is set while one of them has taken n steps.
+func (f *form) matchOperands(args []Word) (rest []Word, ok bool) {
+	readings, afterFlag := 1, false
+	for ; readings>>len(f.steps) == 0; args = args[1:] {
+		if readings == 0 || len(args) == 0 {
 			return nil, false
 		}
+		arg := args[0].Value
+		if isFlag(arg) {
+			afterFlag = mayTakeValue(arg)
+			continue
+		}
+		passable := afterFlag || strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, "$") // a value, +nightly, $FLAGS
+		next := 0
+		for n, s := range f.steps {
+			if readings&(1<<n) == 0 {
+				continue
+			}
+			if passable || s.anywhere {
+				next |= 1 << n
+			}
+			if slices.ContainsFunc(s.words, func(word string) bool { return matchWord(word, arg) }) {
+				next |= 2 << n
+			}
+		}
+		readings, afterFlag = next, false
 	}
-	return nil, false
+	return args, true
 }
 
 func mayTakeValue(flag string) bool {
