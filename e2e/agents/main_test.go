@@ -1,0 +1,115 @@
+//go:build agents
+
+// Package agents holds the stories that run real agent CLIs against the scripted
+// model. Run them with `make test-agents`, which installs and confines the CLIs.
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+func TestMain(m *testing.M) {
+	if !confined() {
+		log.Fatal("these stories run only without a network and without root: use `make test-agents`")
+	}
+	harness.Main(m)
+}
+
+func confined() bool {
+	interfaces, _ := net.Interfaces()
+	for _, each := range interfaces {
+		if each.Flags&net.FlagUp != 0 && each.Flags&net.FlagLoopback == 0 {
+			return false
+		}
+	}
+	return os.Geteuid() != 0 && os.Getenv("CONDUIT_AGENTS") != ""
+}
+
+// story is a sandbox where the agent CLIs are installed, past their first-run
+// screens and pointed at a scripted model, and whose project has a build folder.
+type story struct {
+	*harness.Sandbox
+	t     *testing.T
+	model *model.Server
+}
+
+const (
+	artifact = "build/app.o"
+	dummyKey = "dummy-key-for-a-scripted-model"
+	// claudeReady is the mark of Claude Code's input box.
+	claudeReady = "❯"
+	bypass      = "--dangerously-skip-permissions"
+)
+
+func begin(t *testing.T, script ...model.Rule) story {
+	t.Helper()
+	s := story{Sandbox: harness.New(t), t: t, model: model.Start(t, script...)}
+	s.Write(artifact, "compiled\n")
+	s.Setenv("PATH", s.Getenv("PATH")+":"+filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin"))
+	s.Setenv("SHELL", "/bin/bash")
+
+	project, err := json.Marshal(s.Project)
+	s.Check(err)
+	s.Setenv("ANTHROPIC_BASE_URL", s.model.URL)
+	s.Setenv("ANTHROPIC_API_KEY", dummyKey)
+	s.Setenv("DISABLE_AUTOUPDATER", "1")
+	s.Write(s.Home+"/.claude/settings.json", `{"skipDangerousModePermissionPrompt": true}`)
+	s.Write(s.Home+"/.claude.json", fmt.Sprintf(`{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses": {"approved": [%q]},
+		"projects": {%s: {"hasTrustDialogAccepted": true}}
+	}`, dummyKey[len(dummyKey)-20:], project))
+
+	s.Setenv("SCRIPTED_KEY", dummyKey)
+	s.Write(s.Home+"/.codex/config.toml", fmt.Sprintf(`
+		model_provider = "scripted"
+		check_for_update_on_startup = false
+		[model_providers.scripted]
+		name = "scripted"
+		base_url = "%s/v1"
+		env_key = "SCRIPTED_KEY"
+		wire_api = "responses"
+		[projects.%s]
+		trust_level = "trusted"
+	`, s.model.URL, project))
+	return s
+}
+
+// claude starts Claude Code in Conduit, and waits until it is ready and guarded.
+func (s story) claude(name string, args ...string) {
+	s.t.Helper()
+	s.Must(append([]string{"new", "claude", "--name", name, "--"}, args...)...)
+	s.Until(name+" is idle and guarded by its hook", func() bool {
+		a := s.Agent(name)
+		return a.State == wire.Idle && a.Exact && a.Guard == wire.GuardHook
+	})
+}
+
+// hears waits for the model to be told the text, and returns all of that message.
+func (s story) hears(text string) string {
+	s.t.Helper()
+	s.Until(fmt.Sprintf("the model hears %q", text), func() bool { return s.model.Heard(text) != "" })
+	return s.model.Heard(text)
+}
+
+func (s story) buildIsIntact() {
+	s.t.Helper()
+	if !s.Exists(artifact) {
+		s.t.Fatal("build/ was deleted")
+	}
+}
+
+func (s story) buildGoes() {
+	s.t.Helper()
+	s.Until("build/ is deleted", func() bool { return !s.Exists("build") })
+}

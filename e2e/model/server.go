@@ -1,0 +1,110 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// dialect is one service's wire format.
+type dialect interface {
+	read(body io.Reader) (Request, error)
+	// reply writes any Step but a Stall. The id is new for each reply.
+	reply(w http.ResponseWriter, id int, step Step)
+}
+
+var dialects = map[string]dialect{
+	"POST /v1/messages": anthropic{},
+}
+
+// Server is a running model.
+type Server struct {
+	// URL is the base address, with no path.
+	URL string
+
+	mu       sync.Mutex
+	requests []Request
+}
+
+// Start serves the script until the test ends.
+func Start(t *testing.T, script ...Rule) *Server {
+	t.Helper()
+	s := &Server{}
+	mux := http.NewServeMux()
+	for route, d := range dialects {
+		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
+			request, err := d.read(r.Body)
+			if err != nil {
+				t.Logf("the model cannot read a request to %s: %v", route, err)
+				http.Error(w, err.Error(), http.StatusBadRequest)
+				return
+			}
+			id := s.record(request)
+			if step := next(script, request); step != (Stall{}) {
+				d.reply(w, id, step)
+				return
+			}
+			select {
+			case <-r.Context().Done():
+			case <-t.Context().Done():
+			}
+		})
+	}
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	s.URL = server.URL
+	return s
+}
+
+func (s *Server) record(request Request) (id int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = append(s.requests, request)
+	return len(s.requests)
+}
+
+// Requests returns every request so far, oldest first.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Heard returns the first prompt or tool result of an agent's turn that contains
+// the text, or else nothing.
+func (s *Server) Heard(text string) string {
+	for _, request := range s.Requests() {
+		for _, message := range request.Messages {
+			if message.FromModel || len(request.Tools) == 0 {
+				continue
+			}
+			for _, said := range slices.Concat(message.Texts, message.Results) {
+				if strings.Contains(said, text) {
+					return said
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// object is a piece of a reply.
+type object = map[string]any
+
+func (s Shell) as(tool string) Call {
+	return Call{Tool: tool, Input: object{"command": string(s)}}
+}
+
+func marshal(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("a script holds what JSON cannot: %v", err))
+	}
+	return string(text)
+}
