@@ -103,3 +103,31 @@ func (p *Process) release(id string) error {
 	_, err := p.link.order(packet{Op: opRelease, Spec: Spec{ID: id}})
 	return err
 }
+
+// Interrupt does what Ctrl-C would on a terminal that turns it into a signal, and
+// reports whether this is one. The key itself would not do: the kernel handles
+// it later, perhaps after a thaw.
+func (p *Process) Interrupt() bool {
+	group := p.Foreground()
+	return p.hasMode(unix.ISIG) && group > 0 && unix.Kill(-group, unix.SIGINT) == nil
+}
+
+// EditsLines reports whether the kernel holds input back until Enter, and so
+// cuts long lines short.
+func (p *Process) EditsLines() bool { return p.hasMode(unix.ICANON) }
+
+func (p *Process) hasMode(local uint64) (set bool) {
+	_ = withFD(p.Master, func(fd int) error {
+		modes, err := unix.IoctlGetTermios(fd, getTermios)
+		set = err == nil && uint64(modes.Lflag)&local != 0 //nolint:unconvert // 32 bits wide on Linux
+		return err
+	})
+	return set
+}
+
+// Redraw signals a change of size, on which full-screen programs draw afresh.
+func (p *Process) Redraw() {
+	if group := p.Foreground(); group > 0 {
+		_ = unix.Kill(-group, unix.SIGWINCH) // it may have ended
+	}
+}

@@ -130,6 +130,9 @@ type Removal struct {
 	Force bool   `json:"force,omitempty"`
 }
 
+// MaxText is the size, in bytes, past which a message or an answer is refused.
+const MaxText = 64 << 10
+
 // Message is text for an agent's queue.
 type Message struct {
 	Agent string `json:"agent"`

@@ -11,6 +11,8 @@ const (
 	ListGates Method[None, []Gate] = "gate.list"
 	// Decide closes a gate. The first answer wins; later ones are refused.
 	Decide Method[Decision, None] = "gate.decide"
+	// ListAudit returns every decision, oldest first.
+	ListAudit Method[None, []AuditEntry] = "gate.audit"
 	// RunHook reports an agent's hook event, and blocks while a gate holds it.
 	RunHook Method[Hook, HookReply] = "hook"
 )
@@ -72,6 +74,29 @@ type Decision struct {
 	Outcome Outcome `json:"outcome"`
 	// Words is the reason for a rejection, or the answer.
 	Words string `json:"words,omitempty"`
+}
+
+// Decider is who closed a gate, as the server found out.
+type Decider struct {
+	// By is a user's name, or "conduit" for a withdrawal.
+	By string `json:"by"`
+	// From is the kind of client, and where it connected from.
+	From string `json:"from,omitempty"`
+}
+
+// AuditEntry is one decision, with the exact text that it was about.
+type AuditEntry struct {
+	Time    time.Time `json:"time"`
+	ID      string    `json:"id"`
+	Agent   string    `json:"agent"`
+	Project string    `json:"project"`
+	Source  Source    `json:"source"`
+	Rule    string    `json:"rule"`
+	Text    string    `json:"text"`
+	Dir     string    `json:"dir"`
+	Outcome Outcome   `json:"outcome"`
+	Words   string    `json:"words,omitempty"`
+	Decider
 }
 
 // Hook is one run of an agent's hook.

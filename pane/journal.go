@@ -1,0 +1,147 @@
+package pane
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"conduit/ptyhost"
+	"conduit/wire"
+)
+
+// A journal is a run of records: a kind, a 32-bit length, and that many bytes. The
+// next release's server reads it, so kinds are only ever added.
+const (
+	outputKind   = 'o'
+	resizeKind   = 'r'
+	snapshotKind = 's'
+
+	recordHeader = 5
+)
+
+// A journal is compacted at the first lull after it has grown by compactAfter,
+// which bounds the time of a replay. A flood replays fast and is let run further.
+const (
+	compactAfter = 2 << 20
+	compactFlood = 32 << 20
+)
+
+type record struct {
+	kind byte
+	data []byte
+}
+
+func resizeRecord(size wire.Size) record {
+	return record{resizeKind, binary.BigEndian.AppendUint32(nil, uint32(size.Cols)<<16|uint32(size.Rows))}
+}
+
+func (r record) size() wire.Size {
+	return wire.Size{Cols: int(binary.BigEndian.Uint16(r.data)), Rows: int(binary.BigEndian.Uint16(r.data[2:]))}
+}
+
+func (r record) appendTo(encoded []byte) []byte {
+	encoded = binary.BigEndian.AppendUint32(append(encoded, r.kind), uint32(len(r.data)))
+	return append(encoded, r.data...)
+}
+
+// NewJournal creates a file in dir that has no name, so that what agents print
+// is gone when the holder is.
+func NewJournal(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, ".journal")
+	if err != nil {
+		return nil, fmt.Errorf("create a pane's journal: %w", err)
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+type journal struct {
+	process *ptyhost.Process
+	dir     string
+	end     int64
+	grown   int  // bytes of output since the last snapshot
+	gap     bool // a write failed; nothing more is written until a snapshot
+	scratch []byte
+}
+
+// replay plays every whole record. A killed server may have left a torn one.
+func (j *journal) replay(apply func(record)) {
+	info, err := j.process.Journal.Stat()
+	if err != nil {
+		j.gap = true
+		return
+	}
+	records := bufio.NewReader(io.NewSectionReader(j.process.Journal, 0, info.Size()))
+	var header [recordHeader]byte
+	var output []byte // joined into large pieces, which parse faster
+	for {
+		if _, err := io.ReadFull(records, header[:]); err != nil {
+			break
+		}
+		length := int64(binary.BigEndian.Uint32(header[1:]))
+		r := record{header[0], make([]byte, min(length, info.Size()))}
+		if _, err := io.ReadFull(records, r.data); err != nil {
+			break
+		}
+		j.end += recordHeader + length
+		if r.kind != outputKind || len(output) >= maxQueued {
+			apply(record{outputKind, output})
+			output = output[:0]
+		}
+		if r.kind == outputKind {
+			j.grown += len(r.data)
+			output = append(output, r.data...)
+		} else {
+			apply(r)
+		}
+	}
+	apply(record{outputKind, output})
+	j.gap = j.process.Journal.Truncate(j.end) != nil
+}
+
+func (j *journal) append(r record) {
+	j.grown += len(r.data)
+	if j.gap || len(r.data) == 0 {
+		return
+	}
+	j.scratch = r.appendTo(j.scratch[:0])
+	n, err := j.process.Journal.WriteAt(j.scratch, j.end)
+	j.end, j.gap = j.end+int64(n), err != nil
+}
+
+func (j *journal) due(flooding bool) bool {
+	const retryAfter = 64 << 10
+	switch {
+	case flooding:
+		return j.grown > compactFlood
+	case j.gap:
+		return j.grown > retryAfter
+	}
+	return j.grown > compactAfter
+}
+
+// restart replaces the journal with one that holds just these records.
+func (j *journal) restart(records ...record) error {
+	j.grown = 0
+	next, err := NewJournal(j.dir)
+	if err != nil {
+		return err
+	}
+	var encoded []byte
+	for _, r := range records {
+		encoded = r.appendTo(encoded)
+	}
+	if _, err = next.Write(encoded); err == nil {
+		err = j.process.ReplaceJournal(next)
+	}
+	if err != nil {
+		return errors.Join(err, next.Close())
+	}
+	j.end, j.gap = int64(len(encoded)), false
+	return nil
+}

@@ -1,0 +1,118 @@
+package pane
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+)
+
+const (
+	readSize = 16 << 10
+	// A read under this size, with nothing queued, is parsed on the spot: handing
+	// it to another goroutine would slow the echo of every key.
+	inlineSize = 1 << 10
+	// maxQueued is how far reading may run ahead of parsing. Single reads are
+	// about 4 KB, and the emulator jumps over a flood only in larger pieces.
+	maxQueued = 256 << 10
+	// lastWords is how long a terminal is read after its program has exited, in
+	// case something outside the tree keeps it open.
+	lastWords = 500 * time.Millisecond
+)
+
+// intake holds output that is in the journal and not parsed yet. Its lock is
+// taken after the pane's.
+type intake struct {
+	mu      sync.Mutex
+	journal journal
+	queued  []byte
+	parsing bool // a goroutine has the job of emptying the queue
+}
+
+// add returns how much is queued, and whether the caller must see to its parsing.
+func (in *intake) add(output []byte) (queued int, mustParse bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.journal.append(record{outputKind, output})
+	in.queued = append(in.queued, output...)
+	mustParse, in.parsing = !in.parsing, true
+	return len(in.queued), mustParse
+}
+
+// take swaps the queue for spare. When it is empty, the parser's job is over.
+func (in *intake) take(spare []byte) []byte {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	output := in.queued
+	if in.queued = spare[:0]; len(output) == 0 {
+		in.queued, in.parsing = nil, false // an idle pane keeps no buffer
+	}
+	return output
+}
+
+// flushBefore journals r, and returns the output that must be parsed ahead of it.
+func (in *intake) flushBefore(r record) (output []byte) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.journal.append(r)
+	output, in.queued = in.queued, nil
+	return output
+}
+
+func (p *Pane) read() {
+	go func() {
+		<-p.process.Exited()
+		_ = p.process.Master.SetReadDeadline(time.Now().Add(lastWords))
+	}()
+	buffer := make([]byte, readSize)
+	for {
+		n, err := p.process.Master.Read(buffer)
+		if err != nil {
+			break
+		}
+		switch queued, mustParse := p.output.add(buffer[:n]); {
+		case mustParse && queued < inlineSize:
+			p.parse()
+		case mustParse:
+			go p.parse()
+		case queued >= maxQueued:
+			p.lock.Lock() // lend a hand, which also holds the program back
+			p.feed(p.output.flushBefore(record{}))
+			p.lock.Unlock()
+		}
+	}
+	<-p.process.Exited()
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.feed(p.output.take(nil))
+	if !p.released {
+		p.observer.Ended(p.process.ExitCode())
+	}
+}
+
+// parse empties the queue, letting go of the lock between pieces.
+func (p *Pane) parse() {
+	var output []byte
+	for {
+		p.lock.Lock()
+		output = p.output.take(output)
+		p.feed(output)
+		p.compact()
+		p.lock.Unlock()
+		if len(output) == 0 {
+			return
+		}
+	}
+}
+
+// compact replaces a long journal with a snapshot and the output still queued.
+func (p *Pane) compact() {
+	p.output.mu.Lock()
+	defer p.output.mu.Unlock()
+	if p.released || !p.output.journal.due(p.output.parsing) {
+		return
+	}
+	err := p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, record{outputKind, p.output.queued})
+	if err != nil {
+		slog.Error("this screen would not outlive the server", "pane", p.process.Spec.ID, "err", err)
+	}
+}

@@ -1,0 +1,204 @@
+// Package pane joins a program's PTY to its emulator.
+//
+// Output is written to a journal before it is parsed, so that the next server
+// can rebuild the screen and its history. A replay sends no replies and calls no
+// observer. Input never blocks the caller. A fault in the emulator costs the pane
+// a redraw and nothing more.
+//
+// A pane shares its owner's lock: methods are called with that lock held, and it
+// is held while the Observer runs.
+package pane
+
+import (
+	"bytes"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"conduit/ptyhost"
+	"conduit/vterm"
+	"conduit/wire"
+)
+
+// Observer hears what the program does.
+type Observer struct {
+	// Terminal gets the emulator's events, except Reply.
+	Terminal vterm.Handler
+	// Output follows each piece of output.
+	Output func()
+	// Ended follows the last output of a program that has exited.
+	Ended func(exitCode int)
+}
+
+// Pane is a terminal and, unless it is blank, the process on it.
+type Pane struct {
+	lock     sync.Locker
+	term     *vterm.Terminal
+	process  *ptyhost.Process
+	observer Observer
+	released bool
+
+	output intake
+	input  outlet
+
+	// whole is the last picture that was not part of a synchronized update.
+	whole     wire.Screen
+	wholeTime time.Time
+}
+
+// Blank returns a pane with no process, which shows text.
+func Blank(size wire.Size, text string) *Pane {
+	p := &Pane{term: vterm.New(size.Cols, size.Rows), released: true}
+	_, _ = p.term.Write([]byte(text + "\x1b[?25l"))
+	return p
+}
+
+// Open rebuilds process's screen from its journal; new journals are made in dir.
+// Nothing is read from the program until Start.
+func Open(process *ptyhost.Process, dir string, lock sync.Locker) *Pane {
+	p := &Pane{lock: lock, process: process, term: vterm.New(process.Spec.Cols, process.Spec.Rows)}
+	p.output.journal = journal{process: process, dir: dir}
+	p.input.master = process.Master
+	p.output.journal.replay(p.apply)
+	return p
+}
+
+// Start reads the program's output until it has exited.
+func (p *Pane) Start(observer Observer) {
+	p.observer = observer
+	p.observer.Terminal.Reply = p.input.reply
+	p.term.SetHandler(p.observer.Terminal)
+	go p.read()
+}
+
+// Terminal is the emulator, for reading. Do not keep it: it may be replaced.
+func (p *Pane) Terminal() *vterm.Terminal { return p.term }
+
+// Process is nil for a blank pane.
+func (p *Pane) Process() *ptyhost.Process { return p.process }
+
+// Write sends input to the program, after any that it has not read yet.
+func (p *Pane) Write(input []byte) error {
+	if p.released {
+		return errClosed
+	}
+	return p.input.write(input)
+}
+
+// Size is the terminal's size.
+func (p *Pane) Size() wire.Size {
+	cols, rows := p.term.Size()
+	return wire.Size{Cols: cols, Rows: rows}
+}
+
+// Resize reflows the screen and tells the program. It reports whether the size
+// is a new one.
+func (p *Pane) Resize(size wire.Size) bool {
+	size = wire.Size{Cols: min(max(size.Cols, 1), wire.MaxSide), Rows: min(max(size.Rows, 1), wire.MaxSide)}
+	if size == p.Size() {
+		return false
+	}
+	change := resizeRecord(size)
+	if !p.released {
+		// What was printed for the old size is drawn at the old size, as in a replay.
+		p.feed(p.output.flushBefore(change))
+		_ = p.process.Resize(size.Cols, size.Rows) // fails only once the program is gone
+	}
+	p.apply(change)
+	p.wholeTime = time.Time{}
+	return true
+}
+
+// Release ends whatever still runs and frees the terminal. The screen stays.
+func (p *Pane) Release() error {
+	if p.released {
+		return nil
+	}
+	p.released = true
+	return p.process.Release()
+}
+
+var beginUpdate, endUpdate = []byte("\x1b[?2026h"), []byte("\x1b[?2026l")
+
+// feed parses live output.
+func (p *Pane) feed(output []byte) {
+	if len(output) == 0 || p.released {
+		return
+	}
+	if bytes.Contains(output, beginUpdate) {
+		if last := bytes.LastIndex(output, beginUpdate); !bytes.Contains(output[last:], endUpdate) {
+			// The output stops inside an update: remember the picture before it.
+			p.apply(record{outputKind, output[:last]})
+			p.Picture()
+			output = output[last:]
+		}
+	}
+	p.apply(record{outputKind, output})
+	p.observer.Output()
+}
+
+// UpdateTimeout is how long an unfinished synchronized update stays hidden.
+const UpdateTimeout = time.Second
+
+// Picture returns the screen, never in the middle of a synchronized update. It is
+// stale if such an update hides newer output.
+func (p *Pane) Picture() (screen wire.Screen, stale bool) {
+	modes := p.term.Modes()
+	if modes.Synchronizing && time.Since(p.wholeTime) < UpdateTimeout {
+		return p.whole, true
+	}
+	cursor := p.term.Cursor()
+	screen = wire.Screen{
+		Shape:  wire.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse},
+		Cursor: wire.Cursor{X: cursor.X, Y: cursor.Y, Hidden: !cursor.Visible, Style: cursor.Shape},
+	}
+	screen.Rows = make([]string, screen.Size.Rows)
+	for y := range screen.Rows {
+		screen.Rows[y] = p.term.Row(y)
+	}
+	if !modes.Synchronizing {
+		p.whole, p.wholeTime = screen, time.Now()
+	}
+	return screen, false
+}
+
+// apply plays one record into the emulator, live or in a replay.
+func (p *Pane) apply(r record) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			slog.Error("the emulator panicked", "fault", fault, "stack", string(debug.Stack()))
+			p.rebuild()
+		}
+	}()
+	switch r.kind {
+	case outputKind:
+		_, _ = p.term.Write(r.data)
+	case resizeKind:
+		size := r.size()
+		p.term.Resize(size.Cols, size.Rows)
+	case snapshotKind:
+		if term, err := vterm.Restore(r.data); err == nil {
+			p.term = term
+		} else {
+			slog.Error("restore a screen", "err", err)
+		}
+	}
+}
+
+// rebuild replaces an emulator that has panicked, with what can be saved of it,
+// and has the program draw again.
+func (p *Pane) rebuild() {
+	broken := p.term
+	p.term = vterm.New(broken.Size())
+	func() {
+		defer func() { _ = recover() }()
+		if saved, err := vterm.Restore(broken.Snapshot()); err == nil {
+			p.term = saved
+		}
+	}()
+	p.term.SetHandler(p.observer.Terminal)
+	if !p.released {
+		p.process.Redraw()
+	}
+}
