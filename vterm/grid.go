@@ -51,7 +51,7 @@ func (g *grid) load(r *row) {
 	slot := g.freeSlot()
 	g.owners[slot], r.slot = r, slot+1
 	if r.width > g.cols {
-		r.line.reset()
+		r.reset()
 	}
 	x := 0
 	for c := range r.cells() {
@@ -83,7 +83,7 @@ func (g *grid) pack(r *row) *row {
 		return r
 	}
 	width := r.width
-	r.line.reset()
+	r.reset()
 	var buf [maxGrapheme]byte
 	for x := 0; x < width; {
 		char, f := g.at(r, x)

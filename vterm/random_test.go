@@ -2,7 +2,9 @@ package vterm
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -163,4 +165,31 @@ func FuzzWrite(f *testing.F) {
 		equal(t, "fed bytewise", split.view(), whole.view())
 		equal(t, "restored", must(Restore(whole.Snapshot())).Scrollback(), whole.Scrollback())
 	})
+}
+
+// FuzzRestore gives its input a right checksum, so as to reach what lies behind it.
+func FuzzRestore(f *testing.F) {
+	for seed := range 10 {
+		snapshot := run(8, 3, randomStream(seeded(seed), everything, 40)).Snapshot()
+		f.Add(snapshot[:len(snapshot)-crc32.Size])
+	}
+	f.Fuzz(func(_ *testing.T, body []byte) {
+		term, err := Restore(binary.BigEndian.AppendUint32(bytes.Clone(body), crc32.ChecksumIEEE(body)))
+		if err != nil {
+			return
+		}
+		observe(term).view()
+		term.feed(randomStream(seeded(len(body)), everything, 40))
+		term.Resize(5, 9)
+		observe(term).view()
+	})
+}
+
+func TestExtremeSizes(t *testing.T) {
+	term, rng := New(1, 1), seeded(1)
+	for _, size := range [][2]int{{1, 1}, {maxSize, maxSize}, {1, maxSize}, {maxSize, 1}, {2, 2}} {
+		term.Resize(size[0], size[1])
+		term.feed("\x1b[9999;9999H日x\x1b[9999@\x1b[9999T" + randomStream(rng, everything, 500))
+		checkRows(t, term)
+	}
 }

@@ -87,7 +87,7 @@ func (g *grid) erase(r *row, from, to int, blank style) {
 	if from == 0 && to >= min(r.width, g.cols) {
 		g.release(r)
 		r.touch()
-		r.line.reset()
+		r.reset()
 	}
 	switch plain := blank.bg == 0; {
 	case from >= to, plain && from >= r.width:

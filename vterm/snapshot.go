@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"math"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A snapshot is the magic, a version byte, the fields in the order of
@@ -96,6 +97,7 @@ func (t *Terminal) transferScreen(c *codec, s *screen) {
 	s.setHeight(t.rows)
 	for _, r := range s.rows {
 		t.grid.pack(r).transfer(c)
+		c.failed = c.failed || r.width > max(t.cols, 2)
 	}
 	s.head.transfer(c)
 	number(c, &s.headAt, 0, maxSize)
@@ -118,6 +120,7 @@ func (r *row) transfer(c *codec) {
 	if p.transfer(c); c.reading {
 		for cell := range p.cells() {
 			r.add(cell.text, cell.width, cell.style)
+			c.failed = c.failed || cell.width == 0
 		}
 	}
 }
@@ -141,6 +144,40 @@ func (h *history) transfer(c *codec) {
 func (p *packed) transfer(c *codec) {
 	c.bytes(&p.text)
 	c.bytes(&p.runs)
+	if c.reading && !p.valid() {
+		*p, c.failed = packed{}, true
+	}
+}
+
+// valid reports whether p can be unpacked, into text that is safe to show.
+func (p packed) valid() bool {
+	c := codec{reading: true, data: p.runs}
+	text := p.text
+	for len(c.data) > 0 && !c.failed {
+		var span, set, field int
+		number(&c, &span, 0, len(text))
+		if text = text[span:]; len(text) > 0 && !utf8.RuneStart(text[0]) {
+			return false
+		}
+		if len(c.data) == 0 || c.data[0] >= 1<<styleFields {
+			return false
+		}
+		number(&c, &set, 0, 1<<styleFields-1)
+		for i := range styleFields {
+			if field = 0; set>>i&1 != 0 {
+				number(&c, &field, 0, math.MaxInt32)
+			}
+		}
+		if field > len(c.data) || !isPrintable(c.data[:field]) { // the last field is the link's length
+			return false
+		}
+		c.data = c.data[field:]
+	}
+	return !c.failed && isPrintable(p.text)
+}
+
+func isPrintable(text []byte) bool {
+	return utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl)
 }
 
 func (s *style) transfer(c *codec) {

@@ -171,12 +171,15 @@ func appendParams(b []byte, params ...int) []byte {
 	return b
 }
 
+// styleFields is how many varints a packed style can have.
+const styleFields = 5
+
 // pack appends s as a byte that says which fields are set, then those fields
 // as varints, then the link. A plain colour takes two bytes.
 func (s *style) pack(b []byte) []byte {
 	at := len(b)
 	b = append(b, 0)
-	for i, field := range [...]uint32{uint32(s.fg), uint32(s.bg), uint32(s.underlineInk), uint32(s.attrs), uint32(len(s.link))} {
+	for i, field := range [styleFields]uint32{uint32(s.fg), uint32(s.bg), uint32(s.underlineInk), uint32(s.attrs), uint32(len(s.link))} {
 		if field != 0 {
 			b[at] |= 1 << i
 			b = binary.AppendUvarint(b, uint64(field))
@@ -186,7 +189,7 @@ func (s *style) pack(b []byte) []byte {
 }
 
 func unpackStyle(b []byte) (s style, rest []byte) {
-	var fields [5]int
+	var fields [styleFields]int
 	set, b := b[0], b[1:]
 	for i := range fields {
 		if set>>i&1 != 0 {

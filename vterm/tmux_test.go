@@ -76,7 +76,7 @@ func inked(term *Terminal) (cells []string) {
 	return cells
 }
 
-func (m *tmux) compare(cols, rows int, output string) *observed {
+func (m *tmux) compare(cols, rows int, output string) {
 	m.t.Helper()
 	screen, x, y := m.show(cols, rows, output)
 	got, what := run(cols, rows, output), fmt.Sprintf("after %.2000q, ", output)
@@ -87,7 +87,6 @@ func (m *tmux) compare(cols, rows int, output string) *observed {
 	equal(m.t, what+"text", got.Text(false), text)
 	equal(m.t, what+"styles", inked(got.Terminal), inked(run(cols, rows, strings.ReplaceAll(screen, "\n", "\r\n")).Terminal))
 	equal(m.t, what+"cursor", [2]int{got.Cursor().X, got.Cursor().Y}, [2]int{x, y})
-	return got
 }
 
 // common leaves out where tmux departs from xterm: relative moves while a wrap

@@ -72,9 +72,8 @@ func appendChange(b []byte, from, to style) []byte {
 	case isPlain:
 		return append(b, "\x1b[m"...)
 	case wasPlain:
-		at := len(b) + 1
-		b = to.appendSGR(append(b, esc))
-		b[at] = '[' // in place of the first semicolon
+		b = append(b, "\x1b["...)
+		b = append(b, bytes.TrimPrefix(to.appendSGR(b[len(b):]), []byte(";"))...)
 	default:
 		b = to.appendSGR(append(b, "\x1b[0"...))
 	}
