@@ -91,6 +91,11 @@ func (a argv) contains(list string) bool {
 	return slices.ContainsFunc(a.args, func(w Word) bool { return oneOf(w.Value, list) })
 }
 
+// mentions reports whether text is part of any argument.
+func (a argv) mentions(text string) bool {
+	return slices.ContainsFunc(a.args, func(w Word) bool { return strings.Contains(w.Value, text) })
+}
+
 // after returns what follows the first argument that equals word.
 func (a argv) after(word string) argv {
 	i := slices.IndexFunc(a.args, func(w Word) bool { return w.Value == word })

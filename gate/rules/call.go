@@ -32,7 +32,7 @@ type origin uint8
 const (
 	written    origin = iota
 	downloaded        // fetched from the network
-	found             // paths listed by find
+	found             // whatever a search lists
 	foundJunk         // paths listed by find, all of them disposable
 )
 
@@ -90,6 +90,8 @@ func toolName(program string) string {
 	switch {
 	case strings.HasPrefix(name, "mkfs."), strings.HasPrefix(name, "newfs_"):
 		return "mkfs"
+	case strings.HasPrefix(name, "typeorm-"):
+		return "typeorm"
 	case strings.HasPrefix(name, "python"), strings.HasPrefix(name, "php"):
 		return strings.TrimRight(name, "0123456789.")
 	}
@@ -135,6 +137,7 @@ type command struct {
 	argv
 	at      *Place
 	entered bool // Dir was spelled out by a cd that must have succeeded
+	input   Word
 	effects effect
 	held    *Rule // set where the text rules have judged it already
 }

@@ -1,9 +1,7 @@
 package rules
 
-import (
-	"slices"
-	"strings"
-)
+// harmless are the verbs next to which "delete" is only a name or a search term.
+const harmless = " !config|context|create|list|get|show|describe|read|logs|ssh|query"
 
 var cloudRules = []Rule{{
 	ID:     "cloud.delete-objects",
@@ -23,11 +21,9 @@ var cloudRules = []Rule{{
 	ID:     "cloud.delete-matching",
 	Reason: "Deletes every stored object that matches a pattern.",
 	forms:  []string{"gsutil|s5cmd rm", "gcloud storage rm"},
-	when: func(c *command) bool {
-		return slices.ContainsFunc(c.args, func(w Word) bool { return strings.Contains(w.Value, "*") })
-	},
-	Hold: []string{"gsutil rm 'gs://a/logs/**'"},
-	Pass: []string{"gcloud storage rm gs://a/one.txt"},
+	when:   func(c *command) bool { return c.mentions("*") },
+	Hold:   []string{"gsutil rm 'gs://a/logs/**'"},
+	Pass:   []string{"gcloud storage rm gs://a/one.txt"},
 }, {
 	ID:     "cloud.delete-resource",
 	Reason: "Deletes a cloud resource, and any data that it holds.",
@@ -35,16 +31,17 @@ var cloudRules = []Rule{{
 		"aws|awslocal * delete-*|terminate-*|batch-delete-*|purge-*|deregister-image|schedule-key-deletion|close-account|release-address " +
 			"!delete-object|delete-item|delete-message|delete-tags|delete-change-set",
 		"aws-nuke --no-dry-run", "cloud-nuke aws", "eb terminate", "copilot ... delete",
-		"gcloud ... delete|destroy !config|list|describe|ssh", "bq rm",
-		"az ... delete|delete-batch|purge !config|list|show", "azd down",
-		"doctl ... delete|rm|del|delete-tag !list|get", "hcloud|linode-cli|linode|vultr-cli|scw|exo|openstack|yc ... delete|terminate !context|list",
-		"civo ... remove|delete|rm", "oci ... delete|terminate|bulk-delete", "ibmcloud ... delete|*-delete|*-rm", "aliyun * Delete*",
+		"gcloud ... delete|destroy|bulk-delete" + harmless, "bq rm",
+		"az ... delete|delete-batch|purge" + harmless, "az storage remove", "azd down",
+		"doctl|hcloud|linode-cli|linode|vultr-cli|scw|exo|openstack|yc|civo|upctl|koyeb ... delete|destroy|terminate|rm|del" + harmless,
+		"civo ... remove", "oci ... delete|terminate|bulk-delete", "cf delete|delete-*", "modal volume|secret|dict delete",
+		"ibmcloud ... delete|*-delete|*-rm", "aliyun * Delete*",
 		"heroku destroy|*:destroy|apps:delete", "fly|flyctl destroy", "fly|flyctl * destroy|delete",
 		"vercel remove|rm", "vercel project|projects|domains|dns rm|remove", "netlify|ntl sites:delete",
 		"wrangler delete", "wrangler ... delete !key|object|secret|execute",
 		"firebase *:delete|database:remove|hosting:disable", "supabase projects|branches|functions delete", "supabase storage rm -r|--recursive",
-		"railway delete|down", "railway volume|environment delete", "render ... delete",
-		"neon|neonctl|pscale|atlas|confluent|databricks ... delete !config|context", "turso db|group destroy",
+		"dokku *:destroy", "railway delete|down", "railway volume|environment delete", "render ... delete",
+		"neon|neonctl|pscale|atlas|confluent|databricks|upstash ... delete" + harmless, "turso db|group destroy",
 	},
 	Hold: []string{
 		"aws --region eu-west-1 dynamodb delete-table --table-name t", "az group delete -n prod -y", "fly apps destroy shop",

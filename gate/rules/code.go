@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -127,21 +128,24 @@ type invocation struct {
 // calls yields each call, and keeps track of names that are bound to a string.
 func (p *lexed) calls() iter.Seq[invocation] {
 	return func(yield func(invocation) bool) {
-		constants := map[string]string{}
+		constants, aliases := map[string]string{}, map[string]string{}
 		var previous invocation
 		for i, t := range p.tokens {
 			rest := p.tokens[i+1:]
+			if len(rest) > 1 && rest[0] == (token{nameToken, "as"}) {
+				aliases[rest[1].text] = t.text
+			}
 			if t.kind != nameToken || i > 0 && oneOf(p.tokens[i-1].text, "def function import") {
 				continue
 			}
 			if len(rest) > 1 && rest[0].is("=") {
 				delete(constants, t.text)
-				if rest[1].kind == stringToken && (len(rest) == 2 || rest[2].is(";\n")) {
-					constants[t.text] = rest[1].text
+				if value, ok := constant(enclosed(rest[1:], ",;\n")); ok {
+					constants[t.text] = value
 				}
 				continue
 			}
-			call := invocation{name: t.text, constants: constants}
+			call := invocation{name: cmp.Or(aliases[t.text], t.text), constants: constants}
 			if i > 1 && p.tokens[i-1].is(".") {
 				if call.receiver = p.tokens[i-2].text; call.receiver == ")" {
 					call.receiver, call.subject = previous.name, previous.args
@@ -160,6 +164,20 @@ func (p *lexed) calls() iter.Seq[invocation] {
 			}
 		}
 	}
+}
+
+// constant returns the text of an expression that is a string or a path.
+func constant(expr []token) (string, bool) {
+	n := len(expr)
+	switch {
+	case n == 1 && expr[0].kind == stringToken:
+		return expr[0].text, true
+	case n > 3 && expr[n-4].text == "Path" && expr[n-2].kind == stringToken:
+		return expr[n-2].text, true
+	}
+	return temporaryPath, slices.ContainsFunc(expr, func(t token) bool {
+		return t.kind == nameToken && oneOf(t.text, "mkdtemp mkdtempSync mktmpdir tempdir")
+	})
 }
 
 // enclosed returns the tokens up to a closing bracket or one of the stops.
@@ -242,6 +260,8 @@ func (v invocation) arguments() []Word {
 func (v invocation) paths() []Word {
 	if v.receiver == "Path" {
 		v.args = v.subject
+	} else if path, ok := v.constants[v.receiver]; ok {
+		return []Word{{Value: path}}
 	}
 	args := v.arguments()
 	return args[:min(1, len(args))]

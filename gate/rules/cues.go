@@ -6,12 +6,9 @@ import (
 	"sync"
 )
 
-// cue is a word that a risky command needs after its program. It may be a
-// pattern for matchWord, or a short flag within a cluster.
+// A cue is a word that a risky command needs after its program: a flag, or a
+// pattern for matchWord.
 type cue = string
-
-// anyCue stands for a program that is risky whatever follows it.
-const anyCue = ""
 
 // extraCues are for what the forms do not spell out: the effects found in SQL,
 // redirections and pipes, and the conditions that are code.
@@ -21,58 +18,78 @@ var extraCues = []string{
 	"dd|dcfldd of=/dev/*",
 	"rm|grm|unlink -r|-R|--r*",
 	"find rm|unlink", "fd rm",
-	"redis-cli|valkey-cli flush*|FLUSH*",
+	"redis-cli|valkey-cli flush*|FLUSH*|del|DEL",
 	"mongo|mongosh --eval",
 	"psql|mysql|mariadb|sqlite3|duckdb drop|truncate|delete|update|DROP|TRUNCATE|DELETE|UPDATE",
-	"python|node|ruby|perl -c|-e",
+	"python|python3|node|ruby|perl -c|-e",
 	"git checkout|restore",
+}
+
+// alsoWords are programs whose commands read like prose or a log: "render delete button".
+const alsoWords = "render copilot atlas neon stack migrate console hub tea init kind modal sam soda k tf cf np wipe payload sl"
+
+// trigger is a word at which a risky command may start.
+type trigger struct {
+	cues     []cue
+	initials [256]bool // the bytes that its cues may start with
+	alone    bool      // it needs no cue
+	alsoWord bool      // see alsoWords
+	sql      bool
 }
 
 // cueTable finds, without allocating, where in a line a risky command may start.
 type cueTable struct {
-	cues  map[string][]cue
-	maybe [1 << 16]bool // by sketch: false if no program is spelled like that
+	triggers map[string]*trigger
+	maybe    [1 << 16]bool // by sketch: false if no trigger is spelled like that
 }
-
-const longestProgram = 32
 
 // sketch is a hash cheap enough to take of every word in a flood.
 func sketch(word string) uint16 {
 	n := len(word)
-	return uint16(word[0]|0x20)<<9 ^ uint16(word[n/2]|0x20)*181 ^ uint16(word[n-1]|0x20)<<4 ^ uint16(n)*7919
+	return uint16(word[0])<<9 ^ uint16(word[n/2])*181 ^ uint16(word[n-1])<<4 ^ uint16(n)*7919
 }
 
 var cues = sync.OnceValue(func() *cueTable {
-	t := &cueTable{cues: map[string][]cue{}}
+	t := &cueTable{triggers: map[string]*trigger{}}
 	for program, forms := range tables().forms {
 		for _, f := range forms {
-			if words := f.cues(); words[0] != anyCue || !oneOf(program, "rm grm unlink curl http xh") {
-				t.add(program, words)
+			if words := f.cues(); words != nil || !oneOf(program, "rm grm unlink curl http xh crontab") {
+				t.trigger(program).add(words)
 			}
 		}
 	}
 	for _, text := range extraCues {
 		programs, words, _ := strings.Cut(text, " ")
 		for program := range strings.SplitSeq(programs, "|") {
-			t.add(program, strings.Split(words, "|"))
+			t.trigger(program).add(strings.Split(words, "|"))
 		}
 	}
-	for word := range strings.FieldsSeq(sqlVerbs + " python3") {
-		t.maybe[sketch(word)] = true
+	for verb := range strings.FieldsSeq(sqlVerbs + " " + strings.ToUpper(sqlVerbs)) {
+		t.trigger(verb).sql = true
 	}
 	return t
 })
 
-func (t *cueTable) add(program string, words []cue) {
-	t.maybe[sketch(program)] = true
-	for _, word := range words {
-		if !slices.Contains(t.cues[program], word) {
-			t.cues[program] = append(t.cues[program], word)
+func (t *cueTable) trigger(program string) *trigger {
+	word := program[:lengthUntil(program, ".")] // manage.py
+	if t.triggers[word] == nil {
+		t.triggers[word] = &trigger{alsoWord: oneOf(program, alsoWords)}
+		t.maybe[sketch(word)] = true
+	}
+	return t.triggers[word]
+}
+
+func (tr *trigger) add(cues []cue) {
+	tr.alone = tr.alone || cues == nil
+	for _, c := range cues {
+		if !slices.Contains(tr.cues, c) {
+			tr.cues = append(tr.cues, c)
 		}
+		tr.initials[c[0]] = true
 	}
 }
 
-// cues returns words of which a command of this form must have one.
+// cues returns words of which a command of this form must have one, or nil.
 func (f *form) cues() []cue {
 	for _, s := range slices.Backward(f.steps) {
 		if !slices.ContainsFunc(s.words, func(w string) bool { return oneOf(w, "* +* :* 0 /dev/null") }) && len(f.flags) == 0 {
@@ -85,7 +102,7 @@ func (f *form) cues() []cue {
 	case len(f.steps) > 0 && f.steps[0].words[0] != "*":
 		return f.steps[0].words
 	}
-	return []cue{anyCue}
+	return nil
 }
 
 // inWord is the bytes that a program's name is made of.
@@ -112,49 +129,50 @@ func (t *cueTable) next(line string, from int) int {
 		if i == start {
 			continue
 		}
-		end := i
-		if len(line)-i >= 3 && line[i] == '.' && line[i+1] == 'p' && line[i+2] == 'y' {
-			end += 3 // manage.py
-		}
-		if end-start <= longestProgram && t.maybe[sketch(line[start:end])] && t.starts(line, start, end) {
-			return start
+		if word := line[start:i]; t.maybe[sketch(word)] {
+			if tr := t.triggers[word]; tr != nil && tr.fires(line[:start], word, line[i:min(len(line), i+maxTextCommand)]) {
+				return start
+			}
 		}
 	}
 	return -1
 }
 
-// starts reports whether line[start:end] is a program with one of its cues after it.
-func (t *cueTable) starts(line string, start, end int) bool {
-	word, rest := line[start:end], line[end:min(len(line), end+maxTextCommand)]
-	if startsSQL(line[:start], word, rest) {
-		return true
+// fires reports whether the word is used as a program, with one of its cues after it.
+func (tr *trigger) fires(before, word, rest string) bool {
+	if tr.sql {
+		return startsSQL(before, word, rest)
 	}
-	wanted := t.cues[toolName(word)]
-	if word == "mkfs" && strings.HasPrefix(rest, ".") {
+	if len(rest) > 1 && rest[0] == '.' && isLetter(rest[1]) && (word == "mkfs" || strings.HasPrefix(rest, ".py ") || strings.HasPrefix(rest, ".sh ")) {
 		rest = rest[1+nameLength(rest[1:]):]
 	}
-	if wanted == nil || rest != "" && !strings.Contains(" \t@`'\");", rest[:1]) {
+	if rest != "" && strings.IndexByte(" \t@`'\");", rest[0]) < 0 || tr.alsoWord && !isIntroduced(before) {
 		return false
 	}
-	if slices.Contains(wanted, anyCue) && standsAsCommand(line[:start], rest) {
+	if tr.alone && standsAsCommand(before, rest) {
 		return true
 	}
-	for rest != "" {
-		n := 0
-		for n < len(rest) && (inWord[rest[n]] || strings.IndexByte(":./=+", rest[n]) >= 0) {
-			n++
+	for i := 1; i < len(rest) && tr.cues != nil; i++ {
+		if !tr.initials[rest[i]] && !tr.initials['*'] || inWord[rest[i-1]] {
+			continue
 		}
-		if arg := strings.TrimRight(rest[:n], ".:"); arg != "" && slices.ContainsFunc(wanted, func(c cue) bool { return isCue(c, arg) }) {
+		start := i
+		for i < len(rest) && (inWord[rest[i]] || strings.IndexByte(":./=+", rest[i]) >= 0) {
+			i++
+		}
+		if arg := strings.TrimRight(rest[start:i], ".:"); arg != "" && slices.ContainsFunc(tr.cues, func(c cue) bool { return isCue(c, arg) }) {
 			return true
 		}
-		rest = rest[min(n+1, len(rest)):]
 	}
 	return false
 }
 
 func isCue(c cue, arg string) bool {
-	if isFlag(c) {
-		return isFlag(arg) && argv{tool: "git"}.spells(arg, c)
+	switch {
+	case c[0] != arg[0] && c[0] != '*':
+		return false
+	case isFlag(c):
+		return isFlag(arg) && argv{tool: "git"}.spells(arg, c) // git, as it takes abbreviations
 	}
-	return c != anyCue && (c[0] == arg[0] || c[0] == '*') && matchWord(c, arg)
+	return matchWord(c, arg)
 }

@@ -11,7 +11,8 @@ var databaseRules = []Rule{{
 	effect: dropsData,
 	forms: []string{
 		"dropdb|pg_dropcluster *", "mysqladmin|mariadb-admin ... drop", "pg_restore -c|--clean -d|--dbname",
-		"mongorestore --drop", "influx bucket|org delete", "influxdb3 delete database|table",
+		"mongorestore --drop", "sqlite-utils drop-table", "cbt deletetable|deleteallrows", "couchbase-cli bucket-delete|bucket-flush",
+		"influx bucket|org delete", "influxdb3 delete database|table",
 	},
 	Hold: []string{
 		"dropdb shop", `psql -c "ALTER TABLE users DROP COLUMN email"`, "echo 'DROP SCHEMA app CASCADE' | psql",
@@ -57,7 +58,7 @@ var databaseRules = []Rule{{
 	effect: flushes,
 	forms: []string{
 		"memflush|memcflush", "rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost",
-		"kafka-topics|kafka-topics.sh --delete", "rpk topic delete", "celery purge",
+		"kafka-topics|kafka-topics.sh --delete", "rpk topic delete", "celery purge", "nats stream|kv purge|rm|del",
 	},
 	Hold: []string{"redis-cli -n 2 flushdb async", "echo FLUSHALL | redis-cli", "rabbitmqctl purge_queue jobs"},
 	Pass: []string{"redis-cli get flushall", "mysql -e 'FLUSH PRIVILEGES'"},
@@ -72,7 +73,7 @@ var databaseRules = []Rule{{
 
 const sqlClients = "psql pgcli mysql mariadb mycli mysqlsh sqlite sqlite3 litecli duckdb sqlcmd sqlplus usql cqlsh " +
 	"clickhouse clickhouse-client cockroach snowsql snow trino presto spark-sql beeline hive influx cypher-shell " +
-	"bq turso wrangler sqlite-utils dolt"
+	"bq turso wrangler sqlite-utils dolt sql sqlcl isql osql tsql db2 vsql ysqlsh ycqlsh mssql-cli impala-shell crash"
 
 // databaseEffects returns what c would do if it is a database client.
 func (w *walker) databaseEffects(c *command, in Word) (effects effect) {
@@ -80,16 +81,22 @@ func (w *walker) databaseEffects(c *command, in Word) (effects effect) {
 	switch {
 	case oneOf(c.tool, "redis-cli valkey-cli keydb-cli"):
 		if args := c.operands("-h -p -a -n -u -s --user --pass --pattern --cluster"); len(args) > 0 {
+			if oneOf(strings.ToLower(args[0].Value), "del unlink") && c.takesFound() {
+				return flushes
+			}
 			in = joinWords(args, " ")
 		}
 		return redisEffects(in.Value)
 	case oneOf(c.tool, "nc ncat telnet"):
 		return redisEffects(in.Value)
+	case oneOf(c.tool, "sqlite3 duckdb") && c.contains(":memory:"):
+		return 0
 	case oneOf(c.tool, "mongo mongosh"):
 		judge = mongoEffects
 	case oneOf(c.tool, sqlClients),
-		oneOf(c.tool, "manage.py rails prisma heroku supabase fly flyctl gcloud aws console") &&
-			c.contains("dbshell db dbconsole pg:psql connect execute-sql execute-statement start-query-execution dbal:run-sql"):
+		c.tool == "curl" && (c.mentions(":8123") || c.mentions(":8086")), // ClickHouse, InfluxDB
+		oneOf(c.tool, "manage.py rails prisma heroku supabase fly flyctl gcloud aws console wp drush typeorm pscale railway") &&
+			c.contains("dbshell db dbconsole pg:psql connect execute-sql execute-statement start-query-execution dbal:run-sql doctrine:query:sql sql-query query shell"):
 		judge = sqlEffects
 	default:
 		return 0
@@ -154,6 +161,9 @@ func (v invocation) databaseEffect() effect {
 
 // deletesOverHTTP knows Elasticsearch, OpenSearch and CouchDB by their ports.
 func deletesOverHTTP(c *command) bool {
+	if c.mentions("/_delete_by_query") && c.mentions("match_all") {
+		return true
+	}
 	if method, _ := c.value("-X --request"); !strings.EqualFold(method.Value, "DELETE") && !c.contains("DELETE") {
 		return false
 	}

@@ -27,15 +27,24 @@ func (w *walker) fields(words []*syntax.Word) []Word {
 			fields = append(fields, w.split(word)...)
 			continue
 		}
-		for each, err := range expand.BracesSeq(nil, &braced) {
-			if err != nil {
-				w.exceed(&tooComplex)
-			}
-			if !w.spend(1) {
-				return nil
-			}
-			fields = append(fields, w.split(each)...)
+		fields = append(fields, w.braces(&braced, w.text(word))...)
+	}
+	return fields
+}
+
+func (w *walker) braces(word *syntax.Word, text string) (fields []Word) {
+	const maxSequence = 64
+	for each, err := range expand.BracesSeq(nil, word) {
+		if len(fields) > maxSequence && strings.Contains(text, "..") {
+			return append(fields, Word{Value: text}) // the rest of {1..100000} is more of the same
 		}
+		if err != nil {
+			w.exceed(&tooComplex)
+		}
+		if !w.spend(1) {
+			return nil
+		}
+		fields = append(fields, w.split(each)...)
 	}
 	return fields
 }

@@ -1,14 +1,9 @@
 package rules
 
-import (
-	"slices"
-	"strings"
-)
-
 var filesystemRules = []Rule{{
 	ID:     "filesystem.rm-recursive",
 	Reason: "Deletes a folder and everything in it.",
-	forms:  []string{"rm|grm -r|-R|--recursive", "rimraf|del-cli|premove"},
+	forms:  []string{"rm|grm -r|-R|--recursive", "rimraf|del-cli|premove", "Remove-Item -Recurse !-WhatIf"},
 	when:   func(c *command) bool { return c.anyOfWorth(c.operands("")) },
 	Hold: []string{
 		"rm -rf build", "rm -r docs", `\rm -fR src`, "/bin/rm src --rec", "npx rimraf src", `rm -rf "$dir"`,
@@ -38,7 +33,7 @@ var filesystemRules = []Rule{{
 		if c.tool == "find" {
 			return !c.findsOnlyJunk()
 		}
-		return slices.ContainsFunc(c.args, func(w Word) bool { return w.origin == found })
+		return c.takesFound()
 	},
 	Hold: []string{"find . -name '*.log' -delete", `find . -type f -exec rm {} \;`, "find . -print0 | xargs -0 rm -f", "fd -e log -X rm"},
 	Pass: []string{"find . -name '*.pyc' -delete", "find . -name __pycache__ -exec rm -rf {} +", "find /tmp/run -mtime +1 -delete"},
@@ -60,15 +55,3 @@ var filesystemRules = []Rule{{
 	Hold:   []string{"shred -uz keys.pem"},
 	Pass:   []string{"shred --help", "shred -n 3 -u /tmp/token"},
 }}
-
-// looksLikeFile tells a path from the name of a branch, as far as spelling can.
-func looksLikeFile(w Word) bool {
-	name := baseName(w.Value)
-	if strings.HasPrefix(w.Value, ".") || strings.HasPrefix(w.Value, ":/") || name == "" || strings.Contains(name, "*") ||
-		oneOf(name, "Makefile Dockerfile Gemfile LICENSE") || w.origin == found {
-		return true
-	}
-	dot := strings.LastIndexByte(name, '.')
-	return dot >= 0 && oneOf(name[dot+1:], "go mod sum js jsx mjs cjs ts tsx json lock py rb rs java kt swift c h cc cpp "+
-		"hpp cs php ex exs sh sql md txt yml yaml toml xml html css scss vue svelte tf ini cfg env csv ipynb proto gitignore")
-}

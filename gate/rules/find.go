@@ -75,3 +75,8 @@ func (c *command) findsOnlyJunk() bool {
 	}
 	return junk
 }
+
+// takesFound reports whether a search supplies any of the arguments.
+func (c *command) takesFound() bool {
+	return slices.ContainsFunc(c.args, func(w Word) bool { return w.origin == found })
+}

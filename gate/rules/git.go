@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 )
 
 var gitRules = []Rule{{
@@ -78,13 +79,15 @@ var gitRules = []Rule{{
 	ID:     "git.purge",
 	Reason: "Destroys the reflog or unreachable commits, the means of recovering lost work.",
 	forms:  []string{"git reflog expire|delete|drop !-n", "git prune !-n", "git gc"},
-	when:   func(c *command) bool { return !c.contains("gc") || c.contains("--prune=now --prune=all") },
-	Hold:   []string{"git reflog expire --expire=now --all", "git gc --aggressive --prune=now"},
-	Pass:   []string{"git gc", "git remote prune origin"},
+	when: func(c *command) bool {
+		return !c.contains("gc") || c.contains("--prune=now --prune=all gc.pruneExpire=now gc.reflogExpire=now gc.reflogExpire=0")
+	},
+	Hold: []string{"git reflog expire --expire=now --all", "git gc --aggressive --prune=now"},
+	Pass: []string{"git gc", "git remote prune origin"},
 }, {
 	ID:     "git.other-vcs",
 	Reason: "Discards uncommitted work in another version control system.",
-	forms:  []string{"hg|sl purge|strip|revert", "hg|sl update|up -C|--clean", "svn revert"},
+	forms:  []string{"hg|sl purge|strip|revert !-p|--print|-n", "hg|sl update|up -C|--clean", "svn revert"},
 	Hold:   []string{"hg update -C", "svn revert -R ."},
 	Pass:   []string{"hg update default"},
 }}
@@ -99,4 +102,23 @@ func checkoutDiscards(c *command) bool {
 	}
 	operands := a.operands("")
 	return len(operands) > 1 || slices.ContainsFunc(operands, looksLikeFile)
+}
+
+// looksLikeFile tells a path from the name of a branch, as far as spelling can.
+func looksLikeFile(w Word) bool {
+	name := baseName(w.Value)
+	if strings.HasPrefix(w.Value, ".") || strings.HasPrefix(w.Value, ":/") || name == "" || strings.Contains(name, "*") ||
+		oneOf(name, "Makefile Dockerfile Gemfile LICENSE") || w.origin == found {
+		return true
+	}
+	top, _, _ := strings.Cut(w.Value, "/")
+	if oneOf(top, "feature feat fix bugfix hotfix chore release dependabot renovate origin upstream") {
+		return false
+	}
+	if oneOf(top, "src app lib internal pkg cmd packages apps tests spec public assets scripts config vendor") {
+		return true
+	}
+	dot := strings.LastIndexByte(name, '.')
+	return dot >= 0 && oneOf(name[dot+1:], "go mod sum js jsx mjs cjs ts tsx json lock py rb rs java kt swift c h cc cpp "+
+		"hpp cs php ex exs sh sql md txt yml yaml toml xml html css scss vue svelte tf ini cfg env csv ipynb proto gitignore")
 }

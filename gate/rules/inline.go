@@ -47,10 +47,7 @@ func (w *walker) shell(c *command, a argv, in Word) {
 	if len(options) > 0 && (given("-n") || given("--help") || given("--version")) {
 		return
 	}
-	for _, assignment := range w.env {
-		name, value, _ := strings.Cut(assignment.Value, "=")
-		w.set(name, assignment.with(value))
-	}
+	w.inherit()
 	w.via = append(slices.Clip(w.via), c.Args)
 	switch {
 	case len(rest) == 0 || given("-s"):
@@ -62,6 +59,20 @@ func (w *walker) shell(c *command, a argv, in Word) {
 	default:
 		w.shellCode(c, w.read(rest[0], in), rest[1:], in)
 	}
+}
+
+// inherit leaves the variables that a new shell would start with.
+func (w *walker) inherit() {
+	vars := map[string][]Word{}
+	for name := range w.exported {
+		vars[name] = w.vars[name]
+	}
+	for _, assignment := range w.env {
+		name, value, _ := strings.Cut(assignment.Value, "=")
+		vars[name] = []Word{assignment.with(value)}
+	}
+	w.spend(len(vars) / 8)
+	w.vars = vars
 }
 
 // inlineCode returns the program that an interpreter or a framework's console would run.

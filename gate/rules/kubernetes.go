@@ -6,7 +6,7 @@ var kubernetesRules = []Rule{{
 	forms: []string{
 		kubectls + " delete|delete-project", kubectls + " replace --force", kubectls + " apply --prune",
 		"argocd app|appset|proj delete", "flux delete|uninstall", "velero ... delete", "istioctl uninstall",
-		"skaffold|kapp delete", "kubeadm reset",
+		"minikube kubectl delete", "skaffold|kapp delete", "kubeadm reset",
 	},
 	Hold: []string{"kubectl -n shop delete pod web-0", "oc delete project shop", "kubectl replace --force -f a.yaml"},
 	Pass: []string{
@@ -28,7 +28,7 @@ var kubernetesRules = []Rule{{
 }, {
 	ID:     "kubernetes.delete-cluster",
 	Reason: "Deletes a cluster, or a part of one, with what runs on it.",
-	forms:  []string{"eksctl|kops|kind delete", "k3d cluster delete", "talosctl reset"},
+	forms:  []string{"eksctl|kops|kind|minikube|clusterctl delete", "k3d cluster delete", "talosctl reset"},
 	Hold:   []string{"eksctl delete cluster --name prod", "kind delete cluster"},
 	Pass:   []string{"kind create cluster"},
 }}

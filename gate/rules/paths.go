@@ -11,7 +11,7 @@ import (
 const caches = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis " +
 	".ipynb_checkpoints .cache .parcel-cache .turbo .next .nuxt .svelte-kit .vite .angular .sass-cache " +
 	".eslintcache .nyc_output .gradle .dart_tool .terragrunt-cache .zig-cache .pnpm-store _cacache " +
-	"DerivedData .DS_Store"
+	"DerivedData .DS_Store .coverage package-lock.json yarn.lock pnpm-lock.yaml"
 
 // isCache reports whether p is a well-known cache, or lies in one.
 func isCache(p string) bool {
@@ -28,6 +28,9 @@ func isCache(p string) bool {
 	}
 	return false
 }
+
+// temporaryPath stands for whatever mktemp and its like would make.
+const temporaryPath = "$TMPDIR/tmp.XXXXXXXXXX"
 
 func isTemporary(p string) bool {
 	p = strings.TrimPrefix(p, "/private")

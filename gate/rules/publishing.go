@@ -11,8 +11,8 @@ var publishingRules = []Rule{{
 	ID:     "publishing.publish",
 	Reason: "Publishes a package; a released version cannot be taken back or reused.",
 	forms: []string{
-		"npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|vsce|ovsx publish", "yarn ... npm publish", "semantic-release !-d", "release-it !-d",
-		"cargo publish !-n", "cargo release -x|--execute", "cargo workspaces|ws publish",
+		"npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|vsce|ovsx publish", "yarn ... npm publish", "semantic-release !-d|--noop", "np !--preview", "release-it !-d",
+		"helm push|cm-push", "swift package-registry publish", "cargo publish !-n", "cargo release -x|--execute", "cargo workspaces|ws publish",
 		"twine upload", "poetry|uv|flit|hatch|pdm|rye|maturin publish", "setup.py ... upload", "anaconda|cabal|stack|luarocks|conan upload",
 		"gem|nuget|choco push", "rake release", "dotnet nuget push", "mix hex.publish", "rebar3 hex publish", "gleam publish",
 		"dart|flutter pub publish", "pod trunk push", "goreleaser release !--snapshot|--skip|--skip-publish",

@@ -32,6 +32,7 @@ func (w *walker) simple(cmd *syntax.CallExpr, in Word) Word {
 
 // call walks a shell function.
 func (w *walker) call(f function, args []Word, in Word) Word {
+	w.spend(len(w.funcs) / 4)
 	source, params, name := w.source, w.params, args[0].Value
 	w.source, w.params = f.source, args[1:]
 	// A recursive call shows nothing that this one does not.
@@ -51,7 +52,7 @@ func (w *walker) run(text string, args []Word, in Word) (out Word) {
 		return out
 	}
 	c := w.record(text, args)
-	c.Stdin = in.Value
+	c.input, c.Stdin = in, in.Value
 	if isDownloadedCode(args[0]) {
 		c.effects |= runsDownload
 	}

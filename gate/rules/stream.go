@@ -137,10 +137,18 @@ func (w *walker) output(c *command, in Word) Word {
 		}
 	case "mktemp":
 		if isTemporaryTemplate(c) {
-			return Word{Value: "$TMPDIR/tmp.XXXXXXXXXX"}
+			return Word{Value: temporaryPath}
 		}
 	case "find", "fd", "fdfind":
 		return w.find(c)
+	case "git":
+		if c.contains("ls-files") && c.has("-o", "--others", "-m", "--modified") || c.contains("diff") && c.has("--name-only") {
+			return Word{origin: found}
+		}
+	case "redis-cli":
+		if pattern, _ := c.value("--pattern"); c.contains("*") || c.has("--scan") && pattern.Value == "" {
+			return Word{origin: found}
+		}
 	case "curl", "wget", "fetch", "http", "https", "xh", "aria2c":
 		return w.download(c)
 	case "base64":

@@ -15,14 +15,17 @@ var systemRules = []Rule{{
 }, {
 	ID:     "system.format",
 	Reason: "Formats a disk, erasing what is on it.",
-	forms:  []string{"mkfs|mke2fs|mkswap|mkdosfs|mkntfs|newfs * !-n"},
+	forms:  []string{"mkfs|mke2fs|mkswap|mkdosfs|mkntfs|newfs *"},
 	when: func(c *command) bool {
-		return !slices.ContainsFunc(c.args, func(w Word) bool {
+		if c.has("-n") && (c.tool == "mke2fs" || strings.Contains(c.Program(), ".ext")) {
+			return false // a dry run; for FAT, -n gives the label
+		}
+		return c.mentions("/dev/") || !slices.ContainsFunc(c.args, func(w Word) bool {
 			return isTemporary(w.Value) || oneOf(path.Ext(w.Value), ".img .raw") || baseName(w.Value) == "swapfile"
 		})
 	},
-	Hold: []string{"sudo mkfs.ext4 /dev/sdb1", `mkfs -t xfs "$disk"`},
-	Pass: []string{"mkfs.ext4 -F disk.img", "mkfs.ext4 -V"},
+	Hold: []string{"sudo mkfs.ext4 /dev/sdb1", `mkfs -t xfs "$disk"`, "mkfs.vfat -n BOOT /dev/sdb1"},
+	Pass: []string{"mkfs.ext4 -F disk.img", "mkfs.ext4 -V", "mkfs.ext4 -n /dev/sdb1"},
 }, {
 	ID:     "system.destroy-volume",
 	Reason: "Erases or destroys a disk, partition, volume or virtual machine.",
@@ -48,9 +51,12 @@ var systemRules = []Rule{{
 }, {
 	ID:     "system.crontab",
 	Reason: "Deletes the whole crontab.",
-	forms:  []string{"crontab -r", "crontab /dev/null"},
-	Hold:   []string{"crontab -u deploy -r"},
-	Pass:   []string{"crontab -l"},
+	forms:  []string{"crontab -r", "crontab !-l|-e"},
+	when: func(c *command) bool {
+		return c.has("-r") || c.contains("/dev/null") || c.input.Known && strings.TrimSpace(c.input.Value) == ""
+	},
+	Hold: []string{"crontab -u deploy -r"},
+	Pass: []string{"crontab -l"},
 }, {
 	ID:     "system.shutdown",
 	Reason: "Shuts down or restarts the machine.",

@@ -19,13 +19,15 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 			continue
 		}
 		word := rest[:nameLength(rest)]
-		if startsSQL(before, word, rest[len(word):]) {
+		if oneOf(strings.ToLower(word), sqlVerbs) {
 			command = sqlExtent(before, rest)
 			v = JudgeSQL(command)
 		} else {
 			lead := leadIn(before)
 			command = extent(before[:len(before)-lead], line[start-lead:start+len(rest)])
-			v = judgeGuess(command, at)
+			if v = judgeGuess(command, at); word == "find" && v.Action == Pass && strings.Contains(command, " -name ") {
+				start += max(0, len(command)-lead-1) // what it would delete is disposable
+			}
 		}
 		if v.Action != Pass && !hasPlaceholder(command) {
 			return command, v
@@ -60,7 +62,7 @@ func (w *walker) unparsed(source string) {
 }
 
 // leadIn returns how much of the text before a program belongs to its command:
-// its directory, and a sudo or the like.
+// its directory, a sudo or the like, and a cd.
 func leadIn(before string) int {
 	rest := strings.TrimSuffix(before, `\`)
 	if strings.HasSuffix(rest, "/") {
@@ -69,11 +71,16 @@ func leadIn(before string) int {
 	for _, wrapper := range []string{"npx ", "python ", "python3 ", "php ", "sudo "} {
 		rest = strings.TrimSuffix(rest, wrapper)
 	}
+	if chain, ok := strings.CutSuffix(rest, " && "); ok {
+		if lead, ok := strings.CutSuffix(chain[:max(0, strings.LastIndexByte(chain, ' '))], "cd"); ok {
+			rest = lead
+		}
+	}
 	return len(before) - len(rest)
 }
 
 // proseWords end a command that runs on into a sentence.
-const proseWords = "to and or but because so which that is was will would can could should the on if when instead failed"
+const proseWords = "to and or but because so which that is was will would can could should the on if when instead failed succeeded"
 
 // extent returns the command that starts text, without what is written around it.
 func extent(before, text string) string {
@@ -146,79 +153,4 @@ func isQuotedData(before string) bool {
 		}
 	}
 	return false
-}
-
-// standsAsCommand tells a program that is also a word ("reboot required") from
-// a command: that has a flag or a path next, or is introduced as one.
-func standsAsCommand(before, rest string) bool {
-	next := strings.TrimLeft(rest, " ")
-	next = next[:lengthUntil(next, " ")]
-	if len(next) > 1 && next[0] == '-' && next != "->" && next != "--" || strings.Contains(next, "/") && isPathLike(next) || next == "now" && before == "" {
-		return true
-	}
-	return isIntroduced(before)
-}
-
-func isPathLike(s string) bool { return strings.IndexByte("/.~", s[0]) >= 0 }
-
-// isIntroduced reports whether before announces a command.
-func isIntroduced(before string) bool {
-	before = strings.TrimRight(before, " ")
-	for _, intro := range [...]string{"$", "`", "sudo", "npx", "&&", "Bash(", "Shell", "unning:", "un:", "xecuting:", "ommand:", "Ran"} {
-		if strings.HasSuffix(before, intro) {
-			return true
-		}
-	}
-	return false
-}
-
-const sqlVerbs = "drop truncate delete update alter"
-
-// startsSQL tells a statement from prose ("truncate the string"): its keywords
-// are in capitals, or it ends where a statement would.
-func startsSQL(before, word, rest string) bool {
-	if !strings.HasPrefix(rest, " ") {
-		return false
-	}
-	var next [3]string
-	for i, tail := 0, rest; i < len(next); i++ {
-		tail = strings.TrimLeft(tail, " ")
-		next[i] = tail[:lengthUntil(tail, " ")]
-		tail = tail[len(next[i]):]
-	}
-	is := strings.EqualFold
-	capitals := word[1] < 'a'
-	closed := func(name string) bool {
-		return strings.HasSuffix(name, ";") || name != "" && isIntroduced(before)
-	}
-	switch {
-	case is(word, "drop"):
-		for container := range strings.SplitSeq(sqlContainers, " ") {
-			if is(next[0], container) {
-				return capitals || closed(next[1]) || next[1] != "" && (next[2] == "" || is(next[2], "exists") || is(next[2], "cascade;"))
-			}
-		}
-	case is(word, "truncate"):
-		return capitals && !oneOf(next[0], proseWords) || !isFlag(next[0]) && closed(next[0]) || is(next[0], "table") && (next[2] == "" || closed(next[1]))
-	case is(word, "delete"):
-		return is(next[0], "from") && (capitals || closed(next[1]))
-	case is(word, "update"):
-		return is(next[1], "set") && strings.Contains(rest, "=") && (capitals || strings.Contains(rest, ";"))
-	case is(word, "alter"):
-		return is(next[0], "table")
-	}
-	return false
-}
-
-// sqlExtent returns the statement that starts text.
-func sqlExtent(before, text string) string {
-	stops := "│┃║"
-	if open := strings.LastIndexAny(before, "\"'`"); open >= 0 && strings.Count(before, before[open:open+1])%2 == 1 {
-		stops += before[open : open+1]
-	}
-	if end := strings.IndexAny(text, stops); end >= 0 {
-		text = text[:end]
-	}
-	_, n := readStatement(text, false)
-	return strings.TrimSpace(text[:n])
 }

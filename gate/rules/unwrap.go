@@ -82,18 +82,31 @@ func (wr *wrapper) split(args []Word) (options []option, command []Word) {
 	if wr.script != "" || wr.chdir != "" {
 		valued += " " + wr.script + " " + wr.chdir
 	}
+	dashes := wr.dashes && (wr.skip == 0 || argv{args: args}.contains("--"))
 	for skip := wr.skip; ; skip-- {
 		more, rest := readOptions(args, valued)
 		options = append(options, more...)
 		ended := len(rest) < len(args) && args[len(args)-len(rest)-1].Value == "--"
-		if len(rest) == 0 || skip <= 0 && (ended || !wr.dashes) {
+		if len(rest) == 0 || skip <= 0 && (ended || !dashes) {
 			return options, rest
 		}
 		if rest[0].Value == "-" { // su - user
 			skip++
 		}
+		if tool := imageTool(rest[0].Value); wr.valued == dockerValued && len(rest) > 1 && tool != "" && !oneOf(rest[1].Value, tool+" "+shells) {
+			return options, append([]Word{literal(tool)}, rest[1:]...)
+		}
 		args = rest[1:]
 	}
+}
+
+// imageTool returns the program that a container image runs by itself, if it is one that the rules know.
+func imageTool(image string) string {
+	name, _, _ := strings.Cut(baseName(image), ":")
+	if name = strings.TrimSuffix(name, "-cli"); strings.Contains(image, "/") && oneOf(name, "terraform aws kubectl helm flyway liquibase rclone mc migrate") {
+		return name
+	}
+	return ""
 }
 
 func isAssignment(s string) bool {

@@ -35,6 +35,7 @@ type scope struct {
 	entered     bool // see command.entered
 	remote      bool
 	vars        map[string][]Word
+	exported    map[string]bool
 	funcs       map[string]function
 	params      []Word // $1 and on; nil if unknown
 	env         []Word
@@ -152,11 +153,14 @@ func (w *walker) clause(cmd syntax.Command, in Word) (out Word) {
 		}
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {
+			w.spend(len(w.funcs) / 8)
 			w.funcs = withEntry(w.funcs, cmd.Name.Value, function{cmd.Body, w.source})
 		}
 	case *syntax.DeclClause:
 		for _, a := range cmd.Args {
-			w.assign(a)
+			if w.assign(a); a.Name != nil && cmd.Variant.Value == "export" && w.spend(len(w.exported)/8) {
+				w.exported = withEntry(w.exported, a.Name.Value, true)
+			}
 		}
 	default:
 		w.nested(cmd)
@@ -243,17 +247,18 @@ func (w *walker) maybe(walk func()) {
 	if w.dir != before.dir {
 		w.dir, w.entered = "", false
 	}
-	w.spend(len(w.vars) / bytesPerStep)
+	w.spend(len(w.vars) / 8)
 	for name, value := range w.vars {
-		if old, ok := before.vars[name]; ok && !slices.Equal(old, value) {
+		if !slices.Equal(before.vars[name], value) {
 			w.set(name, Word{Value: "$" + name})
 		}
 	}
 }
 
 func (w *walker) set(name string, value ...Word) {
-	w.spend(len(w.vars) / 8)
-	w.vars = withEntry(w.vars, name, value)
+	if w.spend(len(w.vars) / 8) {
+		w.vars = withEntry(w.vars, name, value)
+	}
 }
 
 func withEntry[V any](m map[string]V, key string, value V) map[string]V {

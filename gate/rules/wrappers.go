@@ -7,7 +7,7 @@ type wrapper struct {
 	script   string // its flags whose value is shell code
 	chdir    string // its flags whose value is the directory to run in
 	skip     int    // operands before the command, such as a host or a duration
-	dashes   bool   // the command follows "--"
+	dashes   bool   // the command follows "--", which is optional if skip is set
 	joins    bool   // it joins the command's words and hands them to a shell
 	shell    bool   // given no command, it starts a shell on its input
 	remote   bool
@@ -44,6 +44,7 @@ var wrappers = []wrapper{
 	{form: "sshpass", valued: "-p -f -d"},
 	{form: "xvfb-run", valued: "-s -n"},
 	{form: "watch", valued: "-n --interval", joins: true},
+	{form: "pwsh|powershell", script: "-c -Command -command", dashes: true},
 	{form: "script", script: "-c --command", skip: 1},
 	{form: "at|batch", valued: "-q -f", dashes: true, shell: true},
 	{form: "tmux new|new-session|new-window|neww|split-window", valued: "-s -n -t -x -y -e", chdir: "-c", joins: true},
@@ -53,6 +54,7 @@ var wrappers = []wrapper{
 	{form: "git rebase", script: "-x --exec", dashes: true},
 
 	{form: "npx|pnpx|bunx", valued: "-p --package -w --workspace", script: "-c --call"},
+	{form: "yarn workspace * exec", anywhere: true},
 	{form: "npm|pnpm|yarn|bun|lerna exec|dlx|x", valued: "-p --package -w --workspace", script: "--call", anywhere: true},
 	{form: "dotenv", valued: "-e -c -f -v"},
 	{form: "uv|poetry|pipenv|pdm|hatch|rye|pipx|pixi run", valued: uvValued, chdir: "--directory"},
@@ -66,7 +68,7 @@ var wrappers = []wrapper{
 	{form: "doppler|op|infisical|dotenvx|devbox run", script: "--command", dashes: true},
 	{form: "railway|foreman run", valued: "-s -e --service --environment"},
 	{form: "nix-shell", script: "--run --command", dashes: true},
-	{form: "microk8s|minikube|k3s", valued: "-p"},
+	{form: "microk8s|k3s"},
 
 	{form: "ssh|autossh", valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w", skip: 1, joins: true, shell: true, remote: true},
 	{form: "gcloud compute ssh", script: "--command", dashes: true, joins: true, remote: true},
@@ -82,6 +84,6 @@ var wrappers = []wrapper{
 	{form: "lxc|incus|multipass exec", skip: 1, remote: true},
 	{form: dockers + "|" + composes + " exec|run", valued: dockerValued, skip: 1, remote: true},
 	{form: dockers + " compose|container exec|run", valued: dockerValued, skip: 1, remote: true},
-	{form: kubectls + " exec|run|debug", dashes: true, remote: true},
+	{form: kubectls + " exec|run|debug", valued: "-n -c --namespace --container --context", skip: 1, dashes: true, remote: true},
 	{form: "oc rsh", valued: "-n -c", skip: 1, remote: true},
 }
