@@ -38,9 +38,14 @@ func (s *Sandbox) Processes() []Process {
 // WaitPID waits for a process to write its id to a file, as `echo $$ >FILE` does.
 func (s *Sandbox) WaitPID(path string) Process {
 	s.t.Helper()
-	pid, err := strconv.Atoi(s.WaitLine(path))
+	return Process(s.waitNumber(path))
+}
+
+func (s *Sandbox) waitNumber(path string) int {
+	s.t.Helper()
+	number, err := strconv.Atoi(s.WaitLine(path))
 	s.Check(err)
-	return Process(pid)
+	return number
 }
 
 // WaitLine waits for a file to end in a newline, and returns it trimmed.

@@ -47,6 +47,15 @@ func (a *StandIn) Do(command string) {
 	a.s.Check(err)
 }
 
+// Run has the stand-in run a shell command, and waits for its result.
+func (a *StandIn) Run(command string) Result {
+	a.s.t.Helper()
+	file := filepath.Join(a.s.Root, unique("result"))
+	a.Do(fmt.Sprintf("(%s) >%[2]s.out 2>%[2]s.err; echo $? >%[2]s", command, Quote(file)))
+	code := a.s.waitNumber(file)
+	return Result{Stdout: a.s.Read(file + ".out"), Stderr: a.s.Read(file + ".err"), Code: code}
+}
+
 // Print has the stand-in write text to its terminal. It does not wait.
 func (a *StandIn) Print(text string) {
 	a.s.t.Helper()

@@ -78,9 +78,7 @@ func (term *Terminal) Close() {
 // WaitExit waits for the terminal's command to end, and returns its status.
 func (term *Terminal) WaitExit() int {
 	term.s.t.Helper()
-	code, err := strconv.Atoi(term.s.WaitLine(term.socket + ".exit"))
-	term.s.Check(err)
-	return code
+	return term.s.waitNumber(term.socket + ".exit")
 }
 
 // Resize resizes the window.
@@ -95,7 +93,8 @@ func (term *Terminal) Screen() string {
 	return strings.TrimRight(term.Tmux("capture-pane", "-p"), "\n")
 }
 
-// Styled returns the window's text with its colours, as SGR sequences.
+// Styled returns the window's text with its colours, as SGR sequences. tmux 3.3
+// leaves out the colour of cells erased at the end of a row.
 func (term *Terminal) Styled() string {
 	term.s.t.Helper()
 	return term.Tmux("capture-pane", "-peN")

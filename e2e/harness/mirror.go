@@ -1,0 +1,142 @@
+package harness
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+	"strings"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Mirror is one program run twice at one size, in a pane of Conduit's TUI and in
+// plain tmux, to see that it looks and types the same in both.
+type Mirror struct {
+	s               *Sandbox
+	inside, outside *Terminal
+	pane            image.Rectangle
+}
+
+// Mirror starts the command as an agent of the kind, and again outside Conduit.
+// Unless the kind is exec, the command's first word is the kind's own program.
+func (s *Sandbox) Mirror(kind string, command ...string) *Mirror {
+	s.t.Helper()
+	const cols, rows = 130, 36
+	m := &Mirror{s: s, pane: s.paneArea(cols, rows)}
+	args := command
+	if kind != "exec" {
+		args = command[1:]
+	}
+	size := fmt.Sprintf("%dx%d", m.pane.Dx(), m.pane.Dy())
+	m.inside = s.Attach(cols, rows, "attach", s.Must(append([]string{"new", kind, "--size", size, "--"}, args...)...))
+	m.outside = s.Terminal(m.pane.Dx(), m.pane.Dy(), command...)
+	return m
+}
+
+// paneArea finds where the TUI puts a lone pane.
+func (s *Sandbox) paneArea(cols, rows int) image.Rectangle {
+	s.t.Helper()
+	probe := s.StandIn("probe", "--size", "7x7")
+	term := s.Attach(cols, rows, "attach", probe.Name)
+	probe.Print("origin")
+	x, y := term.Find("origin")
+	width, height := probe.Size()
+	term.Close()
+	s.Must("rm", "--force", probe.Name)
+	return image.Rect(x, y, x+width, y+height)
+}
+
+// Size returns the size that the stand-in's terminal has now.
+func (a *StandIn) Size() (cols, rows int) {
+	a.s.t.Helper()
+	_, err := fmt.Sscan(a.Run("stty size </dev/tty").Stdout, &rows, &cols)
+	a.s.Check(err)
+	return cols, rows
+}
+
+// Keys presses the keys in both terminals.
+func (m *Mirror) Keys(keys ...string) {
+	m.s.t.Helper()
+	m.inside.Keys(keys...)
+	m.outside.Keys(keys...)
+}
+
+// Press presses one key in each terminal, and waits for that to change its look.
+func (m *Mirror) Press(key string) {
+	m.s.t.Helper()
+	for _, term := range []*Terminal{m.inside, m.outside} {
+		before := term.Styled()
+		term.Keys(key)
+		m.s.Until(key+" changes the screen", func() bool { return term.Styled() != before })
+	}
+}
+
+// WaitFor waits for both terminals to show the texts.
+func (m *Mirror) WaitFor(texts ...string) {
+	m.s.t.Helper()
+	m.inside.WaitFor(texts...)
+	m.outside.WaitFor(texts...)
+}
+
+// Paste pastes into both terminals.
+func (m *Mirror) Paste(text string) {
+	m.s.t.Helper()
+	m.inside.Paste(text)
+	m.outside.Paste(text)
+}
+
+// Agree waits until both show the texts, and agree in every character, its
+// colours and attributes, and the cursor.
+func (m *Mirror) Agree(texts ...string) {
+	m.s.t.Helper()
+	m.WaitFor(texts...)
+	var inside, outside []string
+	if eventually(func() bool {
+		inside, outside = m.inside.describe(m.pane), m.outside.describe(m.pane.Sub(m.pane.Min))
+		return slices.Equal(inside, outside)
+	}) {
+		return
+	}
+	for i := range inside {
+		if inside[i] != outside[i] {
+			m.s.t.Fatalf("with %q showing, Conduit has %s where tmux has %s", texts, inside[i], outside[i])
+		}
+	}
+}
+
+// describe puts each cell of an area into words, and then the cursor.
+func (term *Terminal) describe(area image.Rectangle) []string {
+	term.s.t.Helper()
+	styled := uv.NewStyledString(term.Styled())
+	screen := uv.NewScreenBuffer(max(styled.UnicodeWidth(), area.Max.X), area.Max.Y)
+	screen.Method = ansi.GraphemeWidth
+	styled.Draw(screen, screen.Bounds())
+
+	var cells []string
+	for y := range area.Dy() {
+		for x := range area.Dx() {
+			cell, look := screen.CellAt(area.Min.X+x, area.Min.Y+y), "a blank"
+			// A blank's style depends on how it was erased: see Styled.
+			if style := cell.Style; strings.TrimSpace(cell.Content) != "" {
+				look = fmt.Sprintf("%q in %s on %s, attributes %b, underline %d", cell.Content, name(style.Fg), name(style.Bg), style.Attrs, style.Underline)
+			}
+			cells = append(cells, fmt.Sprintf("%s at %d,%d", look, x, y))
+		}
+	}
+	if x, y, visible := term.Cursor(); visible {
+		return append(cells, fmt.Sprintf("the cursor at %d,%d", x-area.Min.X, y-area.Min.Y))
+	}
+	return append(cells, "no cursor")
+}
+
+func name(c color.Color) string {
+	switch c.(type) {
+	case nil:
+		return "the default"
+	case ansi.BasicColor, ansi.IndexedColor:
+		return fmt.Sprintf("colour %d", c)
+	}
+	return fmt.Sprint(color.RGBAModel.Convert(c))
+}
