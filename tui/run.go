@@ -1,29 +1,106 @@
-// Package tui is Conduit's terminal interface.
+// Package tui is Conduit's terminal interface: one Bubble Tea model whose
+// children are plain structs that draw into a rectangle.
+//
+// It owns nothing but its view, and reaches the server only through wire. It
+// paints cells itself, in place of Bubble Tea's renderer, so that a key goes to
+// its agent with no repaint and the echo costs one row. With nothing happening it
+// runs no timer and writes no byte.
 package tui
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
 
 	"conduit/store"
-	"conduit/tui/keymap"
+	"conduit/tui/console"
+	"conduit/tui/link"
 	"conduit/wire"
 )
 
-// Options say what to attach to and how.
+// Options say what to attach to, and how.
 type Options struct {
-	Connect  func(context.Context) (*wire.Client, error)
+	// Connect dials and greets the server, and is called again to reconnect. An
+	// error that wraps fs.ErrNotExist or syscall.ECONNREFUSED means that no
+	// server is there any more.
+	Connect func(context.Context) (*wire.Client, error)
+	// Agent, if set, is the agent to open at.
 	Agent    string
 	ReadOnly bool
 	Config   store.Config
-	Caption  string
+	// Caption, if set, is always shown.
+	Caption string
 }
 
-// Run attaches this terminal.
-func Run(context.Context, Options) error { return errors.New("the interface is not built yet") }
-
 // CheckConfig reports a key or an action that does not exist.
-func CheckConfig(c store.Config) error {
-	_, err := keymap.New(nil, c.UI.Prefix, nil)
+func CheckConfig(config store.Config) error {
+	_, err := newKeymap(config)
 	return err
+}
+
+// Run attaches the terminal on standard input and output, until the person
+// detaches, a signal comes or the server ends. It leaves the terminal as it was.
+func Run(ctx context.Context, o Options) error {
+	keys, err := newKeymap(o.Config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	conn, err := link.Attach(ctx, o.Connect, wire.Attachment{Agent: o.Agent})
+	if err != nil {
+		return err
+	}
+	m := newModel(o, keys, console.New(os.Stdin, os.Stdout, o.Config.UI.Mouse), conn)
+	if err := m.run(ctx); err != nil {
+		return err
+	}
+	if m.serverEnded {
+		fmt.Println("The Conduit server has ended.")
+	} else {
+		fmt.Println("Detached. Your agents run on; `conduit attach` brings you back.")
+	}
+	return nil
+}
+
+func (m *model) run(ctx context.Context) error {
+	defer func() { m.conn.Close() }()
+	if err := m.console.Enter(); err != nil {
+		return err
+	}
+	defer m.console.Leave()
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithoutSignalHandler(),
+		tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
+	m.send = program.Send
+	go link.Keep(ctx, m.conn, m.options.Connect, m.send)
+	go watchSize(ctx, m.send)
+
+	if _, err := program.Run(); err != nil && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return m.err
+}
+
+// watchSize reports each resize. Bubble Tea, with no renderer, reports only a
+// first one, and knows no size.
+func watchSize(ctx context.Context, send func(tea.Msg)) {
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	for {
+		send(tea.WindowSizeMsg{})
+		select {
+		case <-ctx.Done():
+			return
+		case <-resized:
+		}
+	}
 }

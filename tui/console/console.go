@@ -57,7 +57,11 @@ func New(in, out *os.File, mouse bool) *Console {
 		// tmux takes any colour, and reduces it for the terminal outside.
 		profile = colorprofile.TrueColor
 	}
-	return &Console{Profile: profile, in: in, out: out, mouse: mouse}
+	c := &Console{Profile: profile, in: in, out: out, mouse: mouse}
+	c.renderer = uv.NewTerminalRenderer(&c.changes, os.Environ())
+	c.renderer.SetColorProfile(profile)
+	c.renderer.SetFullscreen(true)
+	return c
 }
 
 // Enter takes the terminal over. The next Paint draws everything.
@@ -67,9 +71,6 @@ func (c *Console) Enter() error {
 		return fmt.Errorf("putting the terminal in raw mode: %w", err)
 	}
 	c.cooked, c.cursor = cooked, look.Cursor{}
-	c.renderer = uv.NewTerminalRenderer(&c.changes, os.Environ())
-	c.renderer.SetColorProfile(c.Profile)
-	c.renderer.SetFullscreen(true)
 	c.renderer.Erase()
 	c.Write(enter)
 	if c.mouse {

@@ -112,3 +112,15 @@ func (m *Map) Markdown() string {
 	}
 	return b.String()
 }
+
+// Label returns the keys on an action's row of the help, without the prefix.
+func (m *Map) Label(action Action) string {
+	for _, section := range m.sections {
+		for _, row := range section.Rows() {
+			if slices.Contains(row.Actions, action) {
+				return row.first
+			}
+		}
+	}
+	return ""
+}

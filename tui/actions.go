@@ -1,0 +1,177 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/store"
+	"conduit/tui/keymap"
+	"conduit/tui/layout"
+	"conduit/tui/panel/gate"
+	"conduit/tui/panel/help"
+	"conduit/tui/panel/projects"
+	"conduit/tui/panel/scrollback"
+	"conduit/tui/widget"
+)
+
+// onBoard is the mode of the board, where no agent wants the keys.
+const onBoard keymap.Mode = "board"
+
+// The actions that the chrome names.
+const (
+	newAction      keymap.Action = "new-agent"
+	shellAction    keymap.Action = "shell-beside"
+	restartAction  keymap.Action = "restart"
+	forgetAction   keymap.Action = "forget"
+	deliverAction  keymap.Action = "deliver"
+	attendAction   keymap.Action = "attend"
+	layoutAction   keymap.Action = "layout"
+	projectsAction keymap.Action = "projects"
+	detachAction   keymap.Action = "detach"
+	helpAction     keymap.Action = "help"
+)
+
+// action is a row of the action table.
+type action struct {
+	keymap.Binding
+	run func(*model) tea.Cmd
+	// changes is set if it needs a connection that may change things.
+	changes bool
+	// repeats is set if it may be pressed again without the prefix.
+	repeats bool
+}
+
+type group struct {
+	title   string
+	mode    keymap.Mode
+	actions []action
+}
+
+// actionTable is everything that a key does outside a panel.
+func actionTable() []group {
+	bind := keymap.Bind
+	return []group{
+		{"Agents", keymap.Prefixed, []action{
+			{Binding: bind(newAction, "c", "new agent", "new"), run: (*model).newAgent, changes: true},
+			{Binding: bind(shellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, changes: true},
+			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, changes: true},
+			{Binding: bind(attendAction, "g", "the next that needs you", "needs you"), run: plainly((*model).attend)},
+			{Binding: bind("rename", ",", "rename", ""), run: onFocused((*model).rename), changes: true},
+			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: onFocused((*model).stop), changes: true},
+			{Binding: bind(restartAction, "r", "restart one that has exited", ""), run: onFocused((*model).restart), changes: true},
+			{Binding: bind(forgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
+			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
+		}},
+		{"Moving about", keymap.Prefixed, slices.Concat(
+			numbered(),
+			arrows("focus", "", "focus that way", "focus", false, (*model).focusToward),
+			[]action{
+				{Binding: bind("next", "n o", "next agent", "next"), run: arranging(func(a *layout.Arrangement) { a.Step(1) })},
+				{Binding: bind("previous", "p", "previous agent", ""), run: arranging(func(a *layout.Arrangement) { a.Step(-1) })},
+				{Binding: bind("last", "; l", "the one focused before", ""), run: arranging(func(a *layout.Arrangement) { a.SetFocus(a.Last) })},
+				{Binding: bind(projectsAction, "s", "projects, or all at once", "projects"), run: plainly(func(m *model) { m.panel = projects.New(m, m.scope) })},
+			},
+		)},
+		{"Layout", keymap.Prefixed, slices.Concat(
+			[]action{
+				{Binding: bind(layoutAction, "space", "next layout", "layout"), run: arranging((*layout.Arrangement).NextMode)},
+				{Binding: bind("zoom", "z", "zoom", "zoom"), run: arranging(toggleZoom)},
+				{Binding: bind("swap-back", "{", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(-1) })},
+				{Binding: bind("swap-forward", "}", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(1) })},
+			},
+			arrows("resize", "ctrl+", "resize; repeats", "", true, func(m *model, way image.Point) { m.layout().Resize(m.scene.stage, stride(way)) }),
+			arrows("move", "shift+", "move on the canvas; repeats", "", true, func(m *model, way image.Point) { m.layout().Move(m.scene.stage, stride(way)) }),
+			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: plainly((*model).toggleSidebar)}},
+		)},
+		{"Terminal", keymap.Prefixed, []action{
+			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
+			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, changes: true},
+			{Binding: bind(detachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
+			{Binding: bind(helpAction, "?", "help", "help"), run: plainly(func(m *model) { m.panel = help.New(m) })},
+		}},
+		{"On the board", onBoard, append(
+			arrows("board", "", "choose a card", "choose", false, (*model).focusToward),
+			action{Binding: bind("board-open", "enter", "open it; zoom goes back", "open"), run: arranging(toggleZoom)},
+		)},
+	}
+}
+
+func newKeymap(config store.Config) (*keymap.Map, error) {
+	var sections []keymap.Section
+	for _, g := range actionTable() {
+		section := keymap.Section{Title: g.title, Mode: g.mode}
+		for _, a := range g.actions {
+			section.Bindings = append(section.Bindings, a.Binding)
+		}
+		sections = append(sections, section)
+	}
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), widget.Keys), config.UI.Prefix, config.Keys)
+}
+
+func findAction(name keymap.Action) (action, bool) {
+	for _, g := range actionTable() {
+		if i := slices.IndexFunc(g.actions, func(a action) bool { return a.Action == name }); i >= 0 {
+			return g.actions[i], true
+		}
+	}
+	return action{}, false
+}
+
+// perform runs the action of that name, if there is one.
+func (m *model) perform(name keymap.Action) tea.Cmd {
+	if a, exists := findAction(name); exists {
+		return m.do(a)
+	}
+	return nil
+}
+
+func (m *model) do(a action) tea.Cmd {
+	m.notice = notice{}
+	if why := m.mute(); a.changes && why != "" {
+		m.Tell(why)
+		return nil
+	}
+	if a.Action != attendAction {
+		// The person has turned to something else.
+		m.gates.PutOff()
+	}
+	if a.repeats {
+		m.keyboard.repeatUntil = time.Now().Add(repeatTime)
+	}
+	return a.run(m)
+}
+
+func plainly(do func(*model)) func(*model) tea.Cmd {
+	return func(m *model) tea.Cmd {
+		do(m)
+		return nil
+	}
+}
+
+func arranging(change func(*layout.Arrangement)) func(*model) tea.Cmd {
+	return plainly(func(m *model) { change(m.layout()) })
+}
+
+func arrows(name, held, help, hint string, repeats bool, do func(*model, image.Point)) []action {
+	var actions []action
+	for i, way := range []image.Point{layout.Left, layout.Down, layout.Up, layout.Right} {
+		key := []string{"left", "down", "up", "right"}[i]
+		binding := keymap.Bind(keymap.Action(name+"-"+key), held+key, help, hint)
+		actions = append(actions, action{Binding: binding, run: plainly(func(m *model) { do(m, way) }), repeats: repeats})
+	}
+	return actions
+}
+
+func numbered() []action {
+	var actions []action
+	for i := range 9 {
+		key := fmt.Sprint(i + 1)
+		binding := keymap.Bind(keymap.Action("focus-"+key), key, "focus by number", "")
+		actions = append(actions, action{Binding: binding, run: plainly(func(m *model) { m.focusNumber(i) })})
+	}
+	return actions
+}

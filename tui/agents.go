@@ -1,0 +1,145 @@
+package tui
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/layout"
+	"conduit/tui/link"
+	"conduit/tui/panel/ask"
+	"conduit/tui/panel/newagent"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+func onFocused(do func(*model, wire.Agent) tea.Cmd) func(*model) tea.Cmd {
+	return func(m *model) tea.Cmd {
+		agent, exists := m.agent(m.layout().Focus)
+		if !exists {
+			m.Tell("There is no agent here yet.")
+			return nil
+		}
+		return do(m, agent)
+	}
+}
+
+// request calls a method whose success shows by itself, and tells of a failure.
+func request[P, R any](m *model, method wire.Method[P, R], params P) tea.Cmd {
+	return link.Call(m.conn, method, params, func(_ R, err error) tea.Cmd {
+		if err != nil {
+			m.Tell(err.Error())
+		}
+		return nil
+	})
+}
+
+func (m *model) newAgent() tea.Cmd {
+	var load tea.Cmd
+	m.panel, load = newagent.New(m, m.here())
+	return load
+}
+
+func (m *model) rename(agent wire.Agent) tea.Cmd {
+	field := widget.NewField("Name  ", "")
+	field.SetValue(agent.Name)
+	m.panel = &ask.Line{Host: m, Title: "Rename " + m.name(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
+		rename := wire.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
+		return link.Call(m.conn, wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
+			done(err)
+			return nil
+		})
+	}}
+	return nil
+}
+
+func (m *model) stop(agent wire.Agent) tea.Cmd {
+	if agent.State == wire.Exited {
+		return m.forget(agent)
+	}
+	m.panel = &ask.Confirm{
+		Host: m, Title: "Stop " + m.name(agent) + "?", Verb: "stop it",
+		Question: "This ends the agent and all that it has started. Its screen stays, and it can be restarted.",
+		Do:       func() tea.Cmd { return request(m, wire.StopAgent, agent.ID) },
+	}
+	return nil
+}
+
+func (m *model) forget(agent wire.Agent) tea.Cmd {
+	running, question := agent.State != wire.Exited, "This closes the pane and drops its history."
+	if running {
+		question = "It is still running. This stops it, closes the pane and drops its history."
+	}
+	m.panel = &ask.Confirm{
+		Host: m, Title: "Forget " + m.name(agent) + "?", Verb: "forget it", Question: question,
+		Do: func() tea.Cmd { return request(m, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running}) },
+	}
+	return nil
+}
+
+func (m *model) restart(agent wire.Agent) tea.Cmd {
+	if agent.State != wire.Exited {
+		m.Tell(agent.Name + " is still running; stop it first.")
+		return nil
+	}
+	return request(m, wire.RestartAgent, agent.ID)
+}
+
+func (m *model) deliver(agent wire.Agent) tea.Cmd {
+	if agent.Queued == 0 {
+		m.Tell("No message is waiting for " + agent.Name + ".")
+		return nil
+	}
+	return request(m, wire.DeliverNow, agent.ID)
+}
+
+// split is a shell that has been asked for and is not on screen yet.
+type split struct {
+	of    *layout.Arrangement
+	below bool
+	// shell is known once the server answers.
+	shell string
+	// typed is meant for the shell, and must not reach the agent beside it.
+	typed []wire.Input
+}
+
+func (m *model) shellBeside() tea.Cmd { return m.startShell(false) }
+
+func (m *model) shellBelow() tea.Cmd { return m.startShell(true) }
+
+func (m *model) startShell(below bool) tea.Cmd {
+	if m.split != nil {
+		m.Tell("The last shell is still starting.")
+		return nil
+	}
+	s := &split{of: m.layout(), below: below}
+	shell := wire.NewAgent{Kind: "shell", Beside: s.of.Focus}
+	if shell.Beside == "" {
+		shell.Project = m.here().ID
+	}
+	m.split, m.panel = s, nil
+	return link.Call(m.conn, wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
+		if s.shell = agent.ID; err != nil {
+			m.split = nil
+			m.Tell(err.Error())
+		}
+		return nil
+	})
+}
+
+func (m *model) finishSplit() {
+	s := m.split
+	if s == nil {
+		return
+	}
+	if _, arrived := m.agent(s.shell); !arrived {
+		return
+	}
+	m.split = nil
+	s.of.Split(m.scene.stage, s.shell, s.below)
+	m.save()
+	for _, input := range s.typed {
+		input.Agent = s.shell
+		link.Notify(m.conn, wire.Type, input)
+	}
+}

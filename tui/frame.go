@@ -1,0 +1,110 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// label is an agent's number and name, with a pointer if it has the focus.
+func (m *model) label(t *look.Theme, agent wire.Agent, focused bool) string {
+	number := ""
+	if i := slices.Index(m.layout().Order, agent.ID); i >= 0 {
+		number = fmt.Sprint(i + 1)
+	}
+	if focused {
+		return t.Accent.Bold(true).Render(look.Join(" ", "▸", number, m.name(agent)))
+	}
+	return look.Join(" ", t.Muted.Render(number), t.Strong.Render(m.name(agent)))
+}
+
+func borderStyle(t *look.Theme, agent wire.Agent, focused bool) lipgloss.Style {
+	switch {
+	case focused:
+		return t.Accent
+	case t.Status(agent).Group == look.NeedsYou && !t.Plain:
+		return t.Warn
+	}
+	return t.Line
+}
+
+// state is an agent's sign and word, at length and in short.
+func state(t *look.Theme, agent wire.Agent) (long, short string) {
+	status := t.Status(agent)
+	if look.Guessed(agent) {
+		return status.String() + t.Muted.Render(" (guessed)"), status.String() + status.Style.Render("?")
+	}
+	return status.String(), status.String()
+}
+
+// drawFrame draws a pane's border, which says all that is known of its agent. As
+// room runs out it shortens words, and then moves the guard to the bottom edge.
+func (m *model) drawFrame(c look.Canvas, agent wire.Agent, focused bool) {
+	t, room := c.Theme, c.LabelRoom()
+	c.Box(borderStyle(t, agent, focused), focused)
+
+	name, flags, guard := m.label(t, agent, focused), t.Flags(agent), t.Muted.Render(look.Guard(agent))
+	long, short := state(t, agent)
+	title := look.FirstFit(room-look.Width(guard), look.Join("  ", name, long, flags), look.Join("  ", name, short, flags))
+	corner := t.Muted.Render(look.Fit(wire.VisibleLine(agent.Branch), room/3))
+	if look.Width(title+guard) <= room {
+		c.Label(0, title, guard)
+	} else {
+		rest := look.Join(" ", short, flags)
+		c.Label(0, look.Fit(name, max(room-look.Width(rest), 8))+" "+rest, "")
+		corner = look.FirstFit(room*2/3, look.Join(t.Muted.Render(" · "), guard, corner), guard)
+	}
+	c.Label(c.Height()-1, t.Doing(agent), corner)
+}
+
+var columnTitles = [look.Groups]string{
+	look.NeedsYou: "Needs you", look.Working: "Working", look.Resting: "Idle", look.Ended: "Exited",
+}
+
+func (m *model) drawBoard(stage look.Canvas) {
+	t, canvas := stage.Theme, m.painter.surface.Canvas
+	for i, column := range m.scene.board {
+		hidden := 0
+		for _, card := range column.Cards {
+			if card.Area.In(stage.Area) && !card.Area.Overlaps(column.Heading) {
+				m.drawCard(canvas(card.Area), card.Agent)
+			} else {
+				hidden++
+			}
+		}
+		tally := fmt.Sprint(len(column.Cards))
+		if hidden > 0 {
+			tally += fmt.Sprintf(", %d off screen", hidden)
+		}
+		canvas(column.Heading.Intersect(stage.Area)).Put(2, 0, t.Strong.Render(columnTitles[i])+" "+t.Muted.Render(tally))
+	}
+}
+
+func (m *model) drawCard(c look.Canvas, id string) {
+	t, a := c.Theme, m.layout()
+	agent, _ := m.agent(id)
+	focused := id == a.Focus
+	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
+	c.Label(0, m.label(t, agent, focused), "")
+
+	doing := t.Doing(agent)
+	if i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.AgentID == id }); i >= 0 {
+		doing = t.Warn.Render(look.Brief(m.world.Gates[i].Text))
+	}
+	long, short := state(t, agent)
+	body.Lines([]string{
+		look.FirstFit(body.Width(), look.Join(" ", long, t.Flags(agent)), look.Join(" ", short, t.Flags(agent))),
+		doing,
+		t.Muted.Render(look.Join(" · ", look.Guard(agent), wire.VisibleLine(agent.Branch), wire.VisibleLine(agent.Kind))),
+	})
+	c.OnClick(func() tea.Cmd {
+		a.Zoom = focused
+		a.SetFocus(id)
+		return nil
+	})
+}

@@ -1,0 +1,119 @@
+package tui
+
+import (
+	"fmt"
+
+	"conduit/tui/keymap"
+	"conduit/tui/layout"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// drawHints draws the bottom row: the keys of the moment or a notice, and the layout.
+func (m *model) drawHints(c look.Canvas) {
+	t, prefix := c.Theme, m.keys.Prefixes()[0]
+	c.Clear()
+	switch {
+	case m.keyboard.prefixed:
+		x := c.Put(0, 0, look.Pill(t.Accent, prefix)) + 1
+		c.Put(x, 0, t.Hints(m.keys.Hints(keymap.Prefixed), c.Width()-x))
+	case m.lost:
+		x := c.Put(0, 0, look.Pill(t.Bad, "Connection lost")) + 1
+		c.Put(x, 0, "Reconnecting; what you type is not sent. "+t.Hints([]keymap.Hint{m.keys.Hint(detachAction, "leaves")}, c.Width()))
+	case m.notice.text != "":
+		c.Put(1, 0, t.Warn.Render(m.notice.text))
+	case m.deciding():
+		c.Put(1, 0, t.Hints(m.modal.Hints(), c.Width()-1))
+	case m.panel != nil:
+		c.Put(1, 0, t.Hints(m.panel.Hints(), c.Width()-1))
+	default:
+		end := c.PutRight(0, m.describeLayout(t)+" ")
+		m.clickable(c.Sub(end, 0, c.Width(), 1), layoutAction)
+		c.Put(1, 0, look.Fit(m.standingHints(t, end-3), end-2))
+	}
+}
+
+// standingHints names the prefix once, and after it the keys most likely wanted.
+func (m *model) standingHints(t *look.Theme, width int) string {
+	a := m.layout()
+	agent, _ := m.agent(m.looking())
+	var hints []keymap.Hint
+	add := func(name keymap.Action, does string) {
+		hints = append(hints, keymap.Hint{Key: m.keys.Label(name), Does: does})
+	}
+	switch {
+	case m.options.ReadOnly:
+	case agent.State == wire.Exited:
+		add(restartAction, "restart")
+		add(forgetAction, "forget")
+	case agent.Queued > 0 && agent.Draft:
+		add(deliverAction, "deliver "+count(agent.Queued, "message"))
+	case a.Mode == layout.Canvas && !a.Zoom:
+		add("move-left", "move")
+		add("resize-left", "resize")
+	}
+	if a.Zoom {
+		add("zoom", "unzoom")
+	}
+	if !m.options.ReadOnly {
+		add(newAction, "new agent")
+	}
+	add("next", "next")
+	add(layoutAction, "layout")
+	add(projectsAction, "projects")
+	add(detachAction, "detach")
+	add(helpAction, "help")
+
+	lead := t.Strong.Render(m.keys.Prefixes()[0]) + t.Muted.Render(" then ")
+	if m.scene.board != nil {
+		lead = look.FirstFit(width-8, t.Hints(m.keys.Hints(onBoard), width)+t.Line.Render("  │  ")+lead, lead)
+	}
+	return lead + t.Hints(hints, width-look.Width(lead))
+}
+
+func (m *model) describeLayout(t *look.Theme) string {
+	a := m.layout()
+	var readOnly, zoomed, more string
+	if m.options.ReadOnly {
+		readOnly = t.Warn.Render("read-only")
+	}
+	if a.Zoom {
+		zoomed = t.Accent.Render("zoomed")
+	} else if hidden := len(a.Order) - len(m.scene.panes); hidden > 0 && !a.ShowsCards() {
+		more = t.Muted.Render(fmt.Sprintf("+%d more", hidden))
+	}
+	return look.Join(t.Line.Render(" · "), readOnly, zoomed, more, t.Muted.Render(string(a.Mode)))
+}
+
+// drawWelcome is the stage before there is an agent on it.
+func (m *model) drawWelcome(c look.Canvas) {
+	t := c.Theme
+	steps := []struct {
+		action keymap.Action
+		does   string
+	}{
+		{newAction, "start an agent"},
+		{shellAction, "open a shell"},
+		{projectsAction, "switch project"},
+		{helpAction, "see every key"},
+		{detachAction, "detach; agents run on"},
+	}
+	width := min(46, c.Width()-2)
+	lines := []string{t.Accent.Bold(true).Render("◆ conduit"), ""}
+	lines = append(lines, look.Wrap(t.Text, "Run coding agents side by side, and be asked before one does something risky.", width)...)
+	lines = append(lines, "", t.Muted.Render("No agents here yet."), "")
+	first, keyWidth := len(lines), len(m.keys.Prefixes()[0])+5
+	for _, step := range steps {
+		lines = append(lines, look.Pad(t.Accent.Render(m.keys.Key(step.action)), keyWidth)+step.does)
+	}
+	lines = append(lines, "")
+	lines = append(lines, look.Wrap(t.Muted, "Press "+m.keys.Prefixes()[0]+", let go, then press the key.", width)...)
+
+	// In a short terminal the keys matter more than the greeting.
+	skip := min(max(len(lines)-c.Height(), 0), first)
+	block := c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines))
+	block.Lines(lines[skip:])
+	for i, step := range steps {
+		m.clickable(block.Rows(first-skip+i, 1), step.action)
+	}
+}

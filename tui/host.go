@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/wire"
+)
+
+// noticeTime is how long a notice stays.
+const noticeTime = 4 * time.Second
+
+// notice is a passing line in the hint bar.
+type notice struct {
+	text  string
+	until time.Time
+}
+
+// Keys implements panel.Host.
+func (m *model) Keys() *keymap.Map { return m.keys }
+
+// World implements panel.Host.
+func (m *model) World() wire.World { return m.world }
+
+// Server implements panel.Host.
+func (m *model) Server() *link.Conn { return m.conn }
+
+// Close implements panel.Host.
+func (m *model) Close(p panel.Panel) {
+	if m.panel == p {
+		m.panel, m.drag = nil, nil
+	}
+}
+
+// Tell implements panel.Host.
+func (m *model) Tell(text string) {
+	m.notice = notice{look.Brief(text), time.Now().Add(noticeTime)}
+}
+
+// Focus implements panel.Host.
+func (m *model) Focus(agentID string) {
+	m.awaited = agentID
+	m.arrange()
+}
+
+// ShowProject implements panel.Host.
+func (m *model) ShowProject(id string) {
+	m.scope, m.habits.All = id, id == panel.AllProjects
+	m.arrange()
+}
+
+// Copy implements panel.Host.
+func (m *model) Copy(text string) tea.Cmd {
+	if text == "" {
+		m.Tell("There is nothing there to copy.")
+		return nil
+	}
+	m.clipboard = text
+	m.Tell(fmt.Sprintf("Copied %s.", count(utf8.RuneCountInString(text), "character")))
+	return m.console.Copy(text)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (m *model) noticed(n wire.Notice) tea.Cmd {
+	switch {
+	case n.Clipboard != "":
+		return m.Copy(n.Clipboard)
+	case n.Bell:
+		m.ring()
+	case n.Text != "":
+		m.Tell(n.Text)
+	}
+	return nil
+}
+
+// ring lets the terminal call a person who is in another window.
+func (m *model) ring() { m.console.Write(string(rune(ansi.BEL))) }
+
+func (m *model) setWorld(world wire.World) {
+	isNew := func(g wire.Gate) bool {
+		return !slices.ContainsFunc(m.world.Gates, func(old wire.Gate) bool { return old.ID == g.ID })
+	}
+	if slices.ContainsFunc(world.Gates, isNew) {
+		m.ring()
+	}
+	m.world = world
+	m.gates.Sync(world.Gates, time.Now())
+}
+
+func (m *model) agent(id string) (wire.Agent, bool) {
+	if i := slices.IndexFunc(m.world.Agents, func(a wire.Agent) bool { return a.ID == id }); i >= 0 {
+		return m.world.Agents[i], true
+	}
+	return wire.Agent{}, false
+}
+
+func (m *model) project(id string) (wire.Project, bool) {
+	if i := slices.IndexFunc(m.world.Projects, func(p wire.Project) bool { return p.ID == id }); i >= 0 {
+		return m.world.Projects[i], true
+	}
+	return wire.Project{}, false
+}
+
+// name is what an agent is called on screen: with its project when several show.
+func (m *model) name(a wire.Agent) string {
+	if a.ProjectID != m.scope && len(m.world.Projects) > 1 {
+		return wire.VisibleLine(a.Project + "/" + a.Name)
+	}
+	return wire.VisibleLine(a.Name)
+}

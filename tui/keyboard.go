@@ -1,0 +1,112 @@
+package tui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// repeatTime is how long after a resize or a move the next needs no prefix.
+const repeatTime = 600 * time.Millisecond
+
+// keyboard is what earlier keys mean for the next one.
+type keyboard struct {
+	prefixed    bool
+	repeatUntil time.Time
+}
+
+// typeThrough sends a key straight to the focused agent if nothing else could
+// want it, and reports whether it did. It repaints nothing.
+func (m *model) typeThrough(key tea.KeyPressMsg) bool {
+	now := time.Now()
+	m.gates.Touch(now)
+	if m.keyboard.prefixed || now.Before(m.keyboard.repeatUntil) || m.panel != nil || m.deciding() ||
+		m.looking() == "" || m.mute() != "" || m.keys.IsPrefix(key.String()) {
+		return false
+	}
+	m.input(wire.Input{Key: wireKey(key)})
+	return true
+}
+
+func wireKey(key tea.KeyPressMsg) *wire.Key {
+	return &wire.Key{Code: key.Code, Shifted: key.ShiftedCode, Mod: int(key.Mod), Text: key.Text}
+}
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	name, was := key.String(), m.keyboard
+	m.keyboard = keyboard{}
+	bound, isBound := findAction(m.keys.Action(keymap.Prefixed, name))
+	switch {
+	case m.keys.IsPrefix(name) && !was.prefixed:
+		m.keyboard.prefixed = true
+	case m.keys.IsPrefix(name):
+		return m.route(key, wire.Input{Key: wireKey(key)})
+	case isBound && (was.prefixed || bound.repeats && time.Now().Before(was.repeatUntil)):
+		return m.do(bound)
+	case !was.prefixed:
+		return m.route(key, wire.Input{Key: wireKey(key)})
+	case key.Code != tea.KeyEscape:
+		m.Tell("Nothing is bound to " + name + "; " + m.keys.Key(helpAction) + " lists the keys.")
+	}
+	return nil
+}
+
+func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
+	m.gates.Touch(time.Now())
+	m.keyboard = keyboard{}
+	if msg.Content == "" {
+		return nil
+	}
+	return m.route(msg, wire.Input{Paste: msg.Content})
+}
+
+// route gives a key or a paste to whatever is in front.
+func (m *model) route(msg tea.Msg, input wire.Input) tea.Cmd {
+	key, pressed := msg.(tea.KeyPressMsg)
+	switch {
+	case m.deciding():
+		return m.modal.Update(msg)
+	case m.panel != nil:
+		return m.panel.Update(msg)
+	case m.looking() != "":
+		m.input(input)
+	case !pressed:
+	case m.layout().Focus == "":
+		if widget.Action(m.keys, key) == widget.Accept {
+			return m.perform(newAction)
+		}
+	default:
+		return m.perform(m.keys.Action(onBoard, key.String()))
+	}
+	return nil
+}
+
+// mute says why nothing can be changed from here, or returns "".
+func (m *model) mute() string {
+	switch {
+	case m.options.ReadOnly:
+		return "This terminal is read-only."
+	case m.lost:
+		return "Not connected: that was not sent."
+	}
+	return ""
+}
+
+// input sends to the focused agent.
+func (m *model) input(input wire.Input) {
+	switch why := m.mute(); {
+	case why != "":
+		m.Tell(why)
+	case m.split != nil:
+		m.split.typed = append(m.split.typed, input)
+	default:
+		input.Agent = m.looking()
+		m.painter.echoOf = input.Agent
+		link.Notify(m.conn, wire.Type, input)
+	}
+}

@@ -1,0 +1,233 @@
+package tui
+
+import (
+	"image"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"conduit/tui/console"
+	"conduit/tui/keymap"
+	"conduit/tui/layout"
+	"conduit/tui/link"
+	"conduit/tui/panel"
+	"conduit/tui/panel/gate"
+	"conduit/tui/panel/projects"
+	"conduit/wire"
+)
+
+type model struct {
+	options Options
+	keys    *keymap.Map
+	console *console.Console
+	send    func(tea.Msg)
+
+	// What the server says, and what it has been told.
+	conn    *link.Conn
+	lost    bool
+	world   wire.World
+	screens map[string]*screen
+	shown   *wire.View
+	colors  wire.Colors
+
+	// What the person has chosen to see.
+	size         image.Point
+	scope        string
+	arrangements map[string]*layout.Arrangement
+	habits       habits
+	saved        map[string]string
+	awaited      string
+	split        *split
+
+	// What is over and beside the panes.
+	panel   panel.Panel
+	gates   *gate.Queue
+	modal   *gate.Modal
+	sidebar projects.Sidebar
+	notice  notice
+	wake    alarm
+
+	keyboard keyboard
+	// drag is given the mouse's events while its button is down.
+	drag      func(tea.MouseMsg) tea.Cmd
+	clipboard string
+
+	scene   scene
+	painter painter
+
+	serverEnded bool
+	err         error
+}
+
+// woken is the coming of a moment that the model asked to be told of.
+type woken struct{}
+
+func newModel(o Options, keys *keymap.Map, term *console.Console, conn *link.Conn) *model {
+	m := &model{options: o, keys: keys, console: term, gates: gate.NewQueue()}
+	m.modal = gate.NewModal(m, m.gates, o.ReadOnly)
+	m.setTheme(true)
+	m.restore(conn.Attached)
+	m.connect(conn)
+	return m
+}
+
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd {
+	m.size = m.console.Measure()
+	m.settle()
+	m.redraw()
+	return nil
+}
+
+// View implements tea.Model. The model paints by itself.
+func (*model) View() tea.View { return tea.View{} }
+
+// Update implements tea.Model.
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	defer func() {
+		// Bubble Tea prints the panic, which the alternate screen would swallow.
+		if fault := recover(); fault != nil {
+			m.console.Leave()
+			panic(fault)
+		}
+	}()
+	cmd := m.update(msg)
+	if m.err != nil {
+		return m, tea.Quit
+	}
+	return m, cmd
+}
+
+func (m *model) update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case wire.Frame:
+		m.applyFrame(msg)
+		return nil
+	case frameDue:
+		m.paint()
+		return nil
+	case tea.KeyPressMsg:
+		if m.typeThrough(msg) {
+			return nil
+		}
+	case wire.World:
+		// News often comes just ahead of an echo, and must not hold it up.
+		m.setWorld(msg)
+		m.settle()
+		m.redrawSoon()
+		return nil
+	}
+	cmd := m.handle(msg)
+	m.settle()
+	m.redraw()
+	return cmd
+}
+
+func (m *model) handle(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		defer m.save()
+		return m.press(msg)
+	case tea.PasteMsg:
+		return m.paste(msg)
+	case tea.MouseMsg:
+		defer m.save()
+		return m.point(msg)
+	case tea.WindowSizeMsg:
+		m.size = m.console.Measure()
+	case tea.FocusMsg:
+		// Showing the panes again makes them take this terminal's size.
+		m.shown = nil
+	case tea.ForegroundColorMsg:
+		m.colors.Foreground = msg.String()
+		m.shareColors()
+	case tea.BackgroundColorMsg:
+		m.colors.Background = msg.String()
+		m.shareColors()
+		m.setTheme(msg.IsDark())
+	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
+		m.console.Write(console.AskColors)
+	case wire.Notice:
+		return m.noticed(msg)
+	case link.Reply:
+		return msg()
+	case link.Down:
+		m.lost, m.split, m.drag = true, nil, nil
+		m.gates.Sync(nil, time.Now())
+	case link.Up:
+		m.connect(msg.Conn)
+	case link.Over:
+		m.serverEnded, m.err = true, msg.Err
+		return tea.Quit
+	}
+	return nil
+}
+
+func (m *model) connect(conn *link.Conn) {
+	m.conn, m.lost, m.shown, m.notice = conn, false, nil, notice{}
+	m.setWorld(conn.Attached.World)
+	m.shareColors()
+}
+
+func (m *model) shareColors() {
+	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
+		link.Notify(m.conn, wire.SetColors, m.colors)
+	}
+}
+
+// settle works out all that follows from a change, and tells the server.
+func (m *model) settle() {
+	now := time.Now()
+	m.arrange()
+	m.scene = m.compose()
+	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.looking() {
+		m.panel = nil
+	}
+	due := m.gates.Advance(now, m.busy())
+	m.show()
+
+	if !now.Before(m.notice.until) {
+		m.notice = notice{}
+	} else if due.IsZero() || m.notice.until.Before(due) {
+		due = m.notice.until
+	}
+	m.wake.set(due, m.send, woken{})
+}
+
+// busy reports whether the next key is surely meant for something else than a
+// gate, however long it is in coming.
+func (m *model) busy() bool {
+	if m.panel != nil {
+		_, passive := m.panel.(panel.Passive)
+		if !passive {
+			return true
+		}
+	}
+	agent, _ := m.agent(m.looking())
+	draft := agent.Draft && agent.State != wire.Exited
+	return draft || m.keyboard.prefixed || m.drag != nil || m.options.ReadOnly
+}
+
+func (m *model) deciding() bool {
+	_, open := m.gates.Current()
+	return open
+}
+
+// alarm is a timer that is armed for one moment at most.
+type alarm struct {
+	timer *time.Timer
+}
+
+// set replaces the moment; the zero time is none.
+func (a *alarm) set(at time.Time, send func(tea.Msg), msg tea.Msg) {
+	if a.timer != nil {
+		a.timer.Stop()
+		a.timer = nil
+	}
+	if !at.IsZero() {
+		a.timer = time.AfterFunc(time.Until(at), func() { send(msg) })
+	}
+}
+
+func (a *alarm) armed() bool { return a.timer != nil }

@@ -1,0 +1,162 @@
+package tui
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/layout"
+	"conduit/tui/panel"
+	"conduit/wire"
+)
+
+func position(msg tea.MouseMsg) image.Point { return image.Pt(msg.Mouse().X, msg.Mouse().Y) }
+
+func (m *model) point(msg tea.MouseMsg) tea.Cmd {
+	m.gates.Touch(time.Now())
+	switch msg.(type) {
+	case tea.MouseClickMsg:
+		m.drag, m.keyboard = nil, keyboard{}
+		return m.click(msg)
+	case tea.MouseWheelMsg:
+		return m.wheel(msg)
+	}
+	drag := m.drag
+	if _, released := msg.(tea.MouseReleaseMsg); released {
+		m.drag = nil
+	}
+	if drag == nil || m.deciding() {
+		return nil
+	}
+	return drag(msg)
+}
+
+// front returns the panel or the modal that has the whole stage, or nil.
+func (m *model) front() interface{ Update(tea.Msg) tea.Cmd } {
+	if m.deciding() {
+		return m.modal
+	}
+	if _, inset := m.panel.(panel.Inset); inset || m.panel == nil {
+		return nil
+	}
+	return m.panel
+}
+
+func (m *model) paneAt(p image.Point) (layout.Slot, bool) {
+	for _, slot := range slices.Backward(m.scene.panes) {
+		if p.In(slot.Area) {
+			return slot, true
+		}
+	}
+	return layout.Slot{}, false
+}
+
+func (m *model) click(msg tea.MouseMsg) tea.Cmd {
+	at, left := position(msg), msg.Mouse().Button == tea.MouseLeft
+	// A click is aimed at the picture, which must not be behind the model.
+	m.paint()
+	if click := m.painter.surface.Hotspot(at); click != nil && left {
+		return click()
+	}
+	if front := m.front(); front != nil {
+		return front.Update(msg)
+	}
+	slot, found := m.paneAt(at)
+	if !found {
+		return nil
+	}
+	a, body := m.layout(), inside(slot.Area)
+	wasFocused := a.Focus == slot.Agent
+	a.SetFocus(slot.Agent)
+	switch {
+	case !at.In(body):
+		if move := a.Grab(m.scene.stage, at); move != nil && left {
+			m.drag = func(msg tea.MouseMsg) tea.Cmd {
+				move(position(msg))
+				return nil
+			}
+		}
+	case m.panel != nil && wasFocused:
+		m.drag = dragIn(m.panel)
+		return m.panel.Update(msg)
+	case m.screen(slot.Agent).Mouse && !m.options.ReadOnly:
+		// The click that only chooses a pane is not the program's.
+		if wasFocused {
+			m.drag = func(msg tea.MouseMsg) tea.Cmd { return m.forward(msg, body) }
+			return m.drag(msg)
+		}
+	case left:
+		m.drag = m.selectFrom(msg)
+	}
+	return nil
+}
+
+// selectFrom returns a drag that opens the scrollback once the mouse moves.
+func (m *model) selectFrom(press tea.MouseMsg) func(tea.MouseMsg) tea.Cmd {
+	return func(msg tea.MouseMsg) tea.Cmd {
+		if _, moved := msg.(tea.MouseMotionMsg); !moved || m.looking() == "" {
+			return nil
+		}
+		load := m.openScrollback()
+		m.drag = dragIn(m.panel)
+		return tea.Batch(load, m.panel.Update(press), m.panel.Update(msg))
+	}
+}
+
+func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
+	if front := m.front(); front != nil {
+		return front.Update(msg)
+	}
+	button := msg.Mouse().Button
+	if m.layout().ShowsCards() {
+		m.focusToward(map[tea.MouseButton]image.Point{tea.MouseWheelUp: layout.Up, tea.MouseWheelDown: layout.Down}[button])
+	}
+	slot, found := m.paneAt(position(msg))
+	if !found {
+		return nil
+	}
+	if inset, open := m.panel.(panel.Inset); open && inset.Agent() == slot.Agent {
+		return inset.Update(msg)
+	}
+	m.layout().SetFocus(slot.Agent)
+	switch screen := m.screen(slot.Agent); {
+	case screen.Mouse && !m.options.ReadOnly:
+		return m.forward(msg, inside(slot.Area))
+	case screen.Alternate && button == tea.MouseWheelUp:
+		// A full-screen program has no history, and terminals send it arrows.
+		m.input(wire.Input{Key: &wire.Key{Code: tea.KeyUp}})
+	case screen.Alternate && button == tea.MouseWheelDown:
+		m.input(wire.Input{Key: &wire.Key{Code: tea.KeyDown}})
+	case button == tea.MouseWheelUp:
+		load := m.openScrollback()
+		return tea.Batch(load, m.panel.Update(msg))
+	}
+	return nil
+}
+
+// forward sends a mouse event to the focused program, which is drawn in body.
+func (m *model) forward(msg tea.MouseMsg, body image.Rectangle) tea.Cmd {
+	at := position(msg).Sub(body.Min)
+	event := wire.Mouse{
+		X: max(min(at.X, body.Dx()-1), 0), Y: max(min(at.Y, body.Dy()-1), 0),
+		Button: int(msg.Mouse().Button), Mod: int(msg.Mouse().Mod),
+	}
+	switch msg.(type) {
+	case tea.MouseClickMsg:
+		event.Action = wire.Press
+	case tea.MouseReleaseMsg:
+		event.Action = wire.Release
+	case tea.MouseMotionMsg:
+		event.Action = wire.Motion
+	case tea.MouseWheelMsg:
+		event.Action = wire.Wheel
+	}
+	m.input(wire.Input{Mouse: &event})
+	return nil
+}
+
+func dragIn(p panel.Panel) func(tea.MouseMsg) tea.Cmd {
+	return func(msg tea.MouseMsg) tea.Cmd { return p.Update(msg) }
+}

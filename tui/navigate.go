@@ -1,0 +1,95 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/layout"
+	"conduit/tui/panel/scrollback"
+	"conduit/wire"
+)
+
+// stride is one step of a resize or a move. A cell is twice as tall as wide.
+func stride(way image.Point) image.Point { return image.Pt(2*way.X, way.Y) }
+
+func toggleZoom(a *layout.Arrangement) { a.Zoom = !a.Zoom && a.Focus != "" }
+
+func (m *model) toggleSidebar() { m.habits.Sidebar = new(m.scene.sidebar.Empty()) }
+
+func (m *model) focusNumber(i int) {
+	if a := m.layout(); i < len(a.Order) {
+		a.SetFocus(a.Order[i])
+	} else {
+		m.Tell(fmt.Sprintf("There is no agent %d here.", i+1))
+	}
+}
+
+// focusToward goes to the neighbour. Past the edge are the agents that the
+// layout has no room for.
+func (m *model) focusToward(way image.Point) {
+	a, slots := m.layout(), m.scene.panes
+	for _, column := range m.scene.board {
+		slots = append(slots, column.Cards...)
+	}
+	if next := layout.Neighbour(slots, a.Focus, way); next != "" {
+		a.SetFocus(next)
+	} else if len(slots) < len(a.Order) {
+		a.Step(way.X + way.Y)
+	}
+}
+
+// attend goes to what needs the person: a gate, then a question in a pane, then
+// news. Pressed again, it goes on to the next.
+func (m *model) attend() {
+	if m.gates.Open(time.Now()) {
+		return
+	}
+	var waiting []string
+	add := func(id string) {
+		if !slices.Contains(waiting, id) {
+			waiting = append(waiting, id)
+		}
+	}
+	for _, gate := range m.world.Gates {
+		add(gate.AgentID)
+	}
+	for _, agent := range m.world.Agents {
+		if agent.State == wire.AwaitingInput {
+			add(agent.ID)
+		}
+	}
+	for _, agent := range m.world.Agents {
+		if agent.Mark != "" {
+			add(agent.ID)
+		}
+	}
+	if len(waiting) == 0 {
+		m.Tell("Nothing needs you.")
+		return
+	}
+	m.panel = nil
+	m.Focus(waiting[(slices.Index(waiting, m.looking())+1)%len(waiting)])
+}
+
+func (m *model) openScrollback() tea.Cmd {
+	for _, slot := range m.scene.panes {
+		if slot.Agent == m.looking() {
+			var load tea.Cmd
+			m.panel, load = scrollback.New(m, slot.Agent, m.screen(slot.Agent).Screen, inside(slot.Area))
+			return load
+		}
+	}
+	m.Tell("There is no pane to scroll.")
+	return nil
+}
+
+func (m *model) pasteCopied() tea.Cmd {
+	if m.clipboard == "" {
+		m.Tell("Nothing has been copied yet.")
+	}
+	return m.paste(tea.PasteMsg{Content: m.clipboard})
+}

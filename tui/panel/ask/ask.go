@@ -1,0 +1,111 @@
+// Package ask holds the two smallest dialogs: yes or no, and a line of text.
+package ask
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const width = 52
+
+// Confirm asks before something that cannot be undone. Enter is no answer.
+type Confirm struct {
+	Host            panel.Host
+	Title, Question string
+	// Verb is the label of yes.
+	Verb string
+	Do   func() tea.Cmd
+}
+
+// Update implements panel.Panel.
+func (c *Confirm) Update(msg tea.Msg) tea.Cmd {
+	switch widget.Action(c.Host.Keys(), msg) {
+	case widget.Yes:
+		return c.yes()
+	case widget.No, widget.Cancel:
+		return c.no()
+	}
+	return nil
+}
+
+func (c *Confirm) yes() tea.Cmd {
+	c.Host.Close(c)
+	return c.Do()
+}
+
+func (c *Confirm) no() tea.Cmd {
+	c.Host.Close(c)
+	return nil
+}
+
+// Draw implements panel.Panel.
+func (c *Confirm) Draw(canvas look.Canvas) {
+	dialog, hints := widget.Dialog{Title: c.Title, Width: width}, c.Hints()
+	lines := look.Wrap(canvas.Theme.Text, c.Question, dialog.Room(canvas))
+	inside := dialog.Draw(canvas, len(lines)+2)
+	inside.Rows(0, inside.Height()-1).Lines(lines)
+	widget.Buttons(inside.Rows(inside.Height()-1, 1),
+		widget.Button{Hint: hints[0], Style: canvas.Theme.Bad, Click: c.yes},
+		widget.Button{Hint: hints[1], Style: canvas.Theme.Muted, Click: c.no})
+}
+
+// Hints implements panel.Panel.
+func (c *Confirm) Hints() []keymap.Hint {
+	keys := c.Host.Keys()
+	return []keymap.Hint{keys.Hint(widget.Yes, c.Verb), keys.Hint(widget.No, "keep it")}
+}
+
+// Line asks for a line of text, and stays open if the text is refused.
+type Line struct {
+	Host  panel.Host
+	Title string
+	Field *widget.Field
+	// Submit arranges for done to be called with the outcome.
+	Submit func(text string, done func(error)) tea.Cmd
+
+	fault string
+}
+
+// Update implements panel.Panel.
+func (l *Line) Update(msg tea.Msg) tea.Cmd {
+	switch widget.Action(l.Host.Keys(), msg) {
+	case widget.Accept:
+		return l.Submit(l.Field.Value(), l.done)
+	case widget.Cancel:
+		l.Host.Close(l)
+	default:
+		l.Field.Update(msg)
+	}
+	return nil
+}
+
+func (l *Line) done(err error) {
+	if err != nil {
+		l.fault = wire.Visible(err.Error())
+		return
+	}
+	l.Host.Close(l)
+}
+
+// Draw implements panel.Panel.
+func (l *Line) Draw(c look.Canvas) {
+	dialog := widget.Dialog{Title: l.Title, Width: width}
+	lines := []string{""}
+	if l.fault != "" {
+		lines = append(lines, look.Wrap(c.Theme.Bad, "\n✗ "+l.fault, dialog.Room(c))...)
+	}
+	inside := dialog.Draw(c, len(lines))
+	inside.Lines(lines)
+	l.Field.Draw(inside, true)
+}
+
+// Hints implements panel.Panel.
+func (l *Line) Hints() []keymap.Hint {
+	keys := l.Host.Keys()
+	return []keymap.Hint{keys.Hint(widget.Accept, "accept"), keys.Hint(widget.Cancel, "cancel")}
+}

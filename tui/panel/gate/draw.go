@@ -1,0 +1,130 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// Width is the width at which the modal reads best.
+const Width = 84
+
+// Headline says in a few plain words what a gate is about.
+func Headline(g wire.Gate) string {
+	name := wire.VisibleLine(g.Agent)
+	switch g.Source {
+	case wire.SourceHook:
+		return name + " wants to run"
+	case wire.SourceScreen:
+		return name + " printed"
+	case wire.SourcePrompt:
+		return name + " asks"
+	}
+	return name + " needs you"
+}
+
+// standing says what has happened so far, claiming no more than is known.
+func standing(t *look.Theme, g wire.Gate, width int) []string {
+	switch g.Source {
+	case wire.SourceHook:
+		return look.Wrap(t.Good, "Held: this has not run.", width)
+	case wire.SourceScreen:
+		return look.Wrap(t.Bad, "Frozen: this may have run already.", width)
+	}
+	return look.Wrap(t.Muted, "The agent is waiting for your answer.", width)
+}
+
+// content returns the exact text and the facts about it, as styled lines.
+func content(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
+	// Breaking at the edge, unlike wrapping words, drops no space.
+	for line := range strings.SplitSeq(ansi.Hardwrap(wire.Visible(g.Text), max(width-2, 2), true), "\n") {
+		text = append(text, t.Warn.Render("┃ ")+t.Strong.Render(line))
+	}
+	const labelWidth = 10
+	fact := func(label, value string, style lipgloss.Style) {
+		if value == "" {
+			return
+		}
+		for _, line := range look.Wrap(style, wire.Visible(value), width-labelWidth) {
+			facts, label = append(facts, t.Muted.Render(look.Pad(label, labelWidth))+line), ""
+		}
+	}
+	facts = append(standing(t, g, width), "")
+	if g.Part != g.Text {
+		fact("Matched", g.Part, t.Warn)
+	}
+	fact("Why", g.Reason, t.Text)
+	fact("Rule", g.Rule, t.Text)
+	fact("Preview", g.Preview, t.Text)
+	fact("Directory", g.Dir, t.Text)
+	fact("Agent", look.Join("/", g.Project, g.Agent), t.Text)
+	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
+	return text, facts
+}
+
+func room(c look.Canvas) int { return c.Width() - 2 - 2*widget.Padding(c) }
+
+// Height returns how many rows the modal wants at the width of c.
+func (m *Modal) Height(c look.Canvas) int {
+	gate, _ := m.current()
+	text, facts := content(c.Theme, gate, room(c))
+	const borders, gaps, buttons = 2, 3, 1
+	return len(text) + len(facts) + borders + gaps + buttons
+}
+
+// Draw fills c with the modal.
+func (m *Modal) Draw(c look.Canvas) {
+	gate, s := m.current()
+	t := c.Theme
+	inside := c.Box(t.Warn, true).Inset(widget.Padding(c), 0)
+	place := ""
+	if n, of := m.queue.place(); of > 1 {
+		place = t.Warn.Render(fmt.Sprintf("%d of %d", n, of))
+	}
+	c.Label(0, t.Warn.Bold(true).Render("◆ "+Headline(gate)), place)
+
+	text, facts := content(t, gate, room(c))
+	body := inside.Rows(0, inside.Height()-1)
+	if body.Height() >= min(len(text), 4)+len(facts)+3 {
+		// The facts stay in sight while a long command scrolls above them.
+		rows := body.Height() - len(facts) - 3
+		s.text.Draw(body.Rows(1, rows), text)
+		body.Rows(rows+2, len(facts)).Lines(facts)
+	} else {
+		s.text.Draw(body, slices.Concat(text, facts))
+	}
+
+	foot := inside.Rows(inside.Height()-1, 1)
+	switch {
+	case s.words != nil:
+		s.words.Draw(foot, true)
+	case m.readOnly:
+		foot.Put(0, 0, t.Muted.Render("A read-only terminal cannot decide."))
+	default:
+		widget.Buttons(foot, m.button(t, approve, "Approve", t.Good), m.button(t, reject, "Reject", t.Bad),
+			m.button(t, answer, "Answer", t.Accent), m.button(t, later, "Later", t.Muted))
+	}
+}
+
+func (m *Modal) button(t *look.Theme, action keymap.Action, label string, style lipgloss.Style) widget.Button {
+	if m.queue.Deaf(time.Now()) {
+		style = t.Line
+	}
+	drawn := m.sheet.gate
+	return widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
+		if m.queue.current != drawn {
+			return nil
+		}
+		return m.do(action)
+	}}
+}

@@ -1,0 +1,148 @@
+// Package gate puts open gates to the person. A stray key decides nothing: the
+// modal opens only on a quiet keyboard, is deaf at first for each gate, takes no
+// paste for an answer, and does not come back by itself after Esc.
+package gate
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"conduit/wire"
+)
+
+const (
+	// quiet is how long the keyboard must rest before the modal opens.
+	quiet = time.Second
+	// deafness is how long the modal ignores keys for each gate.
+	deafness = 500 * time.Millisecond
+	// keyRepeat is longer than the gap between the repeats of a held key.
+	keyRepeat = 100 * time.Millisecond
+)
+
+// Queue says which gate is in the modal, and when. It keeps no timer: it is
+// told the time, and says when to ask again.
+type Queue struct {
+	// gates are the open ones that may have a modal.
+	gates []wire.Gate
+	// putOff are those that the person has closed the modal on.
+	putOff map[string]bool
+	// decided are those answered from here that the server may still list.
+	decided map[string]bool
+
+	current string
+	// passed counts the gates that closed since the modal opened.
+	passed     int
+	quietAt    time.Time
+	listenFrom time.Time
+}
+
+// NewQueue returns an empty queue.
+func NewQueue() *Queue { return &Queue{putOff: map[string]bool{}, decided: map[string]bool{}} }
+
+// Sync takes the server's open gates. If the one in the modal has gone, the next
+// takes its place.
+func (q *Queue) Sync(open []wire.Gate, now time.Time) {
+	gone := func(id string, _ bool) bool { return index(open, id) < 0 }
+	maps.DeleteFunc(q.putOff, gone)
+	maps.DeleteFunc(q.decided, gone)
+	q.keep(open, now)
+}
+
+func (q *Queue) keep(open []wire.Gate, now time.Time) {
+	q.gates = slices.DeleteFunc(slices.Clone(open), func(g wire.Gate) bool { return g.Routine || q.decided[g.ID] })
+	if q.current != "" && index(q.gates, q.current) < 0 {
+		q.passed++
+		q.show(q.next(), now)
+	}
+}
+
+func index(gates []wire.Gate, id string) int {
+	return slices.IndexFunc(gates, func(g wire.Gate) bool { return g.ID == id })
+}
+
+func (q *Queue) next() string {
+	if i := slices.IndexFunc(q.gates, func(g wire.Gate) bool { return !q.putOff[g.ID] }); i >= 0 {
+		return q.gates[i].ID
+	}
+	return ""
+}
+
+func (q *Queue) show(id string, now time.Time) {
+	if q.current, q.listenFrom = id, now.Add(deafness); id == "" {
+		q.passed = 0
+	}
+}
+
+// Touch notes that the person is at the keyboard or the mouse.
+func (q *Queue) Touch(now time.Time) { q.quietAt = now.Add(quiet) }
+
+// Advance opens the modal if it is time to. Busy is a person in the middle of
+// something, however long they pause. It returns the next moment at which time
+// alone changes anything, or the zero time.
+func (q *Queue) Advance(now time.Time, busy bool) time.Time {
+	if q.current == "" && !busy && q.next() != "" {
+		if now.Before(q.quietAt) {
+			return q.quietAt
+		}
+		q.show(q.next(), now)
+	}
+	if q.current != "" && q.Deaf(now) {
+		return q.listenFrom
+	}
+	return time.Time{}
+}
+
+// Open opens the modal because the person asked, and reports whether there was
+// a gate to open it on.
+func (q *Queue) Open(now time.Time) bool {
+	clear(q.putOff)
+	if q.current == "" {
+		q.show(q.next(), now)
+	}
+	return q.current != ""
+}
+
+// PutOff closes the modal. Only a new gate opens it again by itself.
+func (q *Queue) PutOff() {
+	if q.current == "" {
+		return
+	}
+	for _, g := range q.gates {
+		q.putOff[g.ID] = true
+	}
+	q.current, q.passed = "", 0
+}
+
+// Current returns the gate that is in the modal.
+func (q *Queue) Current() (wire.Gate, bool) {
+	if q.current == "" {
+		return wire.Gate{}, false
+	}
+	return q.gates[index(q.gates, q.current)], true
+}
+
+// Deaf reports whether keys are still being ignored.
+func (q *Queue) Deaf(now time.Time) bool { return now.Before(q.listenFrom) }
+
+func (q *Queue) stayDeaf(until time.Time) {
+	if until.After(q.listenFrom) {
+		q.listenFrom = until
+	}
+}
+
+// place is the "2 of 5" of the current gate.
+func (q *Queue) place() (n, of int) {
+	return q.passed + index(q.gates, q.current) + 1, q.passed + len(q.gates)
+}
+
+func (q *Queue) step(by int, now time.Time) {
+	if n := len(q.gates); n > 1 {
+		q.show(q.gates[(index(q.gates, q.current)+by+n)%n].ID, now)
+	}
+}
+
+func (q *Queue) settle(id string, now time.Time) {
+	q.decided[id] = true
+	q.keep(q.gates, now)
+}

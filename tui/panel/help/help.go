@@ -1,0 +1,124 @@
+// Package help lists the keys that are in force, and what the signs mean.
+package help
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+)
+
+const (
+	columnWidth = 56
+	gutter      = 3
+)
+
+// signs explains the words on a pane's border.
+var signs = []keymap.Row{
+	{Keys: "hook guard", Help: "held before a command runs"},
+	{Keys: "screen guard", Help: "frozen when it prints one"},
+	{Keys: "idle?", Help: "a state guessed from output"},
+	{Keys: "✓ ✗", Help: "finished, failed: not yet seen"},
+	{Keys: "frozen", Help: "stopped; typing is dropped"},
+	{Keys: "2 queued", Help: "messages that wait their turn"},
+}
+
+// Panel is the help.
+type Panel struct {
+	host panel.Host
+	text widget.Text
+}
+
+// New returns the help, scrolled to its top.
+func New(host panel.Host) *Panel { return &Panel{host: host} }
+
+// Passive implements panel.Passive.
+func (*Panel) Passive() {}
+
+// Update implements panel.Panel. Any key that does not scroll closes the help.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	switch action := widget.Action(p.host.Keys(), msg); action {
+	case widget.Up, widget.Down, widget.PageUp, widget.PageDown:
+		p.text.Scroll(action)
+	default:
+		if _, key := msg.(tea.KeyPressMsg); key {
+			p.host.Close(p)
+		}
+	}
+	return nil
+}
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	columns := max(min((c.Width()-6+gutter)/(columnWidth+gutter), 3), 1)
+	dialog := widget.Dialog{Title: "Keys", Width: columns*(columnWidth+gutter) - gutter}
+	room, keys := dialog.Room(c), p.host.Keys()
+	width := min(room, columnWidth)
+
+	// Each section goes to the column that is shortest so far.
+	stacks := make([][]string, columns)
+	add := func(title string, rows []keymap.Row) {
+		shortest := 0
+		for i := range stacks {
+			if len(stacks[i]) < len(stacks[shortest]) {
+				shortest = i
+			}
+		}
+		stacks[shortest] = append(stacks[shortest], section(c.Theme, title, rows, width)...)
+	}
+	for _, s := range keys.Sections() {
+		title := c.Theme.Strong.Render(s.Title)
+		if s.Mode == keymap.Prefixed {
+			title += c.Theme.Muted.Render("  after " + keys.Prefixes()[0])
+		}
+		add(title, s.Rows())
+	}
+	add(c.Theme.Strong.Render("On a pane"), signs)
+
+	lines := look.Wrap(c.Theme.Text, "The prefix is "+strings.Join(keys.Prefixes(), " or ")+
+		"; press it twice to send it on. Every other key goes to the agent.", room)
+	lines = append(lines, sideBySide(stacks)...)
+	p.text.Draw(dialog.Draw(c, len(lines)), lines)
+}
+
+func section(t *look.Theme, title string, rows []keymap.Row, width int) []string {
+	keyWidth := min(20, width*2/5)
+	lines := []string{"", title}
+	for _, row := range rows {
+		keys, help := look.Wrap(t.Accent, row.Keys, keyWidth-1), look.Wrap(t.Text, row.Help, width-keyWidth)
+		for i := range max(len(keys), len(help)) {
+			lines = append(lines, look.Pad(line(keys, i), keyWidth)+line(help, i))
+		}
+	}
+	return lines
+}
+
+func sideBySide(stacks [][]string) []string {
+	left := stacks[0]
+	if len(stacks) == 1 {
+		return left
+	}
+	right := sideBySide(stacks[1:])
+	lines := make([]string, max(len(left), len(right)))
+	for i := range lines {
+		lines[i] = look.Pad(line(left, i), columnWidth+gutter) + line(right, i)
+	}
+	return lines
+}
+
+func line(lines []string, i int) string {
+	if i < len(lines) {
+		return lines[i]
+	}
+	return ""
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
+}

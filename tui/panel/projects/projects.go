@@ -1,0 +1,154 @@
+// Package projects lists every project and its agents: as a dialog to jump
+// from, and as the sidebar.
+package projects
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// entry is a row: a project, or one of its agents.
+type entry struct {
+	project wire.Project
+	agent   *wire.Agent
+}
+
+func entries(world wire.World) []entry {
+	var all []entry
+	for _, project := range world.Projects {
+		all = append(all, entry{project: project})
+		for i, agent := range world.Agents {
+			if agent.ProjectID == project.ID {
+				all = append(all, entry{project, &world.Agents[i]})
+			}
+		}
+	}
+	return all
+}
+
+func (e entry) id() string {
+	if e.agent != nil {
+		return e.agent.ID
+	}
+	return e.project.ID
+}
+
+func (e entry) matches(filter string) bool {
+	text := e.project.Name
+	if e.agent != nil {
+		text += "/" + e.agent.Name + " " + e.agent.Task
+	}
+	return strings.Contains(strings.ToLower(text), strings.ToLower(filter))
+}
+
+func (e entry) open(host panel.Host) {
+	if e.agent != nil {
+		host.Focus(e.agent.ID)
+	} else {
+		host.ShowProject(e.project.ID)
+	}
+}
+
+func (e entry) draw(row look.Canvas) {
+	const nameWidth, stateWidth = 20, 14
+	t, wide := row.Theme, row.Width() > 50
+	if e.agent == nil {
+		x := row.Put(0, 0, t.Strong.Render(wire.VisibleLine(e.project.Name)))
+		if wide {
+			row.Put(x+2, 0, t.Muted.Render(wire.VisibleLine(e.project.Dir)))
+		}
+		return
+	}
+	status := t.Status(*e.agent)
+	name, word := " "+status.Mark()+" "+wire.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
+	if wide {
+		row.Put(0, 0, look.Pad(name, nameWidth)+" "+look.Pad(word, stateWidth)+t.Doing(*e.agent))
+		return
+	}
+	row.Put(0, 0, look.Fit(name, row.PutRight(0, word)-1))
+}
+
+// Sidebar is the list that stays at the side.
+type Sidebar struct{ list widget.List }
+
+// Draw draws the list with the row of an agent or a project current.
+func (s *Sidebar) Draw(c look.Canvas, host panel.Host, current string) {
+	all := entries(host.World())
+	s.list.Current = slices.IndexFunc(all, func(e entry) bool { return e.id() == current })
+	s.list.Draw(c, len(all), func(i int, row look.Canvas) { all[i].draw(row) }, func() tea.Cmd {
+		all[s.list.Current].open(host)
+		return nil
+	})
+}
+
+// Panel is the dialog. Typing narrows it.
+type Panel struct {
+	host   panel.Host
+	filter *widget.Field
+	list   widget.List
+}
+
+// New returns the dialog, opened at a project.
+func New(host panel.Host, project string) *Panel {
+	p := &Panel{host: host, filter: widget.NewField("Find  ", "a project, an agent or a task")}
+	p.list.Current = max(slices.IndexFunc(p.rows(), func(e entry) bool { return e.id() == project }), 0)
+	return p
+}
+
+func (p *Panel) rows() []entry {
+	all := slices.Insert(entries(p.host.World()), 0, entry{project: wire.Project{ID: panel.AllProjects, Name: "All projects"}})
+	all = slices.DeleteFunc(all, func(e entry) bool { return !e.matches(p.filter.Value()) })
+	p.list.Move("", len(all))
+	return all
+}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	switch action := widget.Action(p.host.Keys(), msg); action {
+	case widget.Up, widget.Down, widget.PageUp, widget.PageDown:
+		p.list.Move(action, len(p.rows()))
+	case widget.Accept:
+		return p.pick()
+	case widget.Cancel:
+		p.host.Close(p)
+	default:
+		before := p.filter.Value()
+		if p.filter.Update(msg); p.filter.Value() != before {
+			p.list.Current = 0
+		}
+	}
+	return nil
+}
+
+func (p *Panel) pick() tea.Cmd {
+	if rows := p.rows(); len(rows) > 0 {
+		p.host.Close(p)
+		rows[p.list.Current].open(p.host)
+	}
+	return nil
+}
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	world, rows := p.host.World(), p.rows()
+	inside := widget.Dialog{Title: "Projects and agents", Width: 76}.Draw(c, 3+len(world.Projects)+len(world.Agents))
+	p.filter.Draw(inside, true)
+	if len(rows) == 0 {
+		inside.Put(2, 2, c.Theme.Muted.Render("Nothing matches."))
+	}
+	p.list.Draw(inside.Rows(2, inside.Height()), len(rows), func(i int, row look.Canvas) { rows[i].draw(row) }, p.pick)
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	return []keymap.Hint{keys.Hint(widget.Accept, "go there"), widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close")}
+}

@@ -1,0 +1,127 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/panel/gate"
+	"conduit/wire"
+)
+
+// drawStrip draws the top row: where the person is, the agents here or a gate's
+// banner, and a count over all projects.
+func (m *model) drawStrip(c look.Canvas) {
+	t := c.Theme
+	c.Clear()
+	words, signs := m.tally(t)
+	end := c.PutRight(0, look.FirstFit(c.Width()/2, words, signs)+" ")
+	m.clickable(c.Sub(end, 0, c.Width(), 1), attendAction)
+	if g, waiting := m.bannerGate(); waiting {
+		if end < 50 {
+			end = c.Width()
+		}
+		m.drawBanner(c.Sub(0, 0, end-1, 1), g)
+		return
+	}
+
+	place := "all projects"
+	if project, exists := m.project(m.scope); exists {
+		place = wire.VisibleLine(project.Name)
+	}
+	place = t.Strong.Render(look.Fit(place, end/3))
+	if c.Width() >= 80 {
+		place = t.Accent.Bold(true).Render("conduit") + t.Line.Render(" │ ") + place
+	}
+	x := c.Put(1, 0, place)
+	m.clickable(c.Sub(0, 0, x, 1), projectsAction)
+	if m.scene.sidebar.Empty() {
+		m.drawTabs(c.Sub(x+2, 0, end-x-3, 1))
+	}
+}
+
+func (m *model) clickable(c look.Canvas, name keymap.Action) {
+	c.OnClick(func() tea.Cmd { return m.perform(name) })
+}
+
+// tally counts the agents of all projects, in words and in signs.
+func (m *model) tally(t *look.Theme) (words, signs string) {
+	for _, like := range []wire.Agent{{State: wire.Running}, {State: wire.Gated}, {Mark: wire.Failed}, {Mark: wire.Finished}, {State: wire.Idle}} {
+		kind, n := t.Status(like), 0
+		for _, agent := range m.world.Agents {
+			if status := t.Status(agent); status.Word == kind.Word || kind.Group < look.Resting && status.Group == kind.Group {
+				n++
+			}
+		}
+		if n > 1 && kind.Group == look.NeedsYou {
+			kind.Word = "need you"
+		}
+		if n > 0 {
+			words = look.Join(t.Muted.Render(", "), words, kind.Style.Render(fmt.Sprint(n, " ", kind.Word)))
+			signs = look.Join(" ", signs, kind.Style.Render(fmt.Sprint(kind.Sign, n)))
+		}
+	}
+	return words, signs
+}
+
+// bannerGate returns the first gate that waits out of sight.
+func (m *model) bannerGate() (wire.Gate, bool) {
+	if m.deciding() || m.lost || len(m.world.Gates) == 0 {
+		return wire.Gate{}, false
+	}
+	return m.world.Gates[0], true
+}
+
+func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
+	style, does := c.Theme.Warn, " to decide"
+	if g.Routine {
+		style, does = c.Theme.Accent, " to go there"
+	}
+	if n := len(m.world.Gates); n > 1 {
+		does += fmt.Sprintf(" (1 of %d)", n)
+	}
+	key := look.FirstFit(c.Width()/2, m.keys.Key(attendAction)+does, m.keys.Key(attendAction))
+	text := look.Pad("◆ "+gate.Headline(g)+": "+look.Brief(g.Text), c.Width()-look.Width(key)-4)
+	c.Row(0, look.Pill(style, text+"  "+key))
+	m.clickable(c, attendAction)
+}
+
+// drawTabs lists the agents here, shown or not, keeping the focused one in view.
+func (m *model) drawTabs(c look.Canvas) {
+	t, a := c.Theme, m.layout()
+	tabs := make([]string, len(a.Order))
+	for i, id := range a.Order {
+		agent, _ := m.agent(id)
+		name := t.Muted
+		if id == a.Focus {
+			name = t.Strong
+		}
+		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", look.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
+	}
+	focus, first := slices.Index(a.Order, a.Focus), 0
+	for first < focus && look.Width(look.Join("", tabs[first:focus+1]...)) >= c.Width()-1 {
+		first++
+	}
+	x := 0
+	if first > 0 {
+		x = c.Put(0, 0, t.Muted.Render("‹"))
+	}
+	for i := first; i < len(tabs); i++ {
+		if i > first && x+look.Width(tabs[i]) >= c.Width() {
+			c.Put(x, 0, t.Muted.Render("›"))
+			return
+		}
+		tab, id := c.Sub(x, 0, look.Width(tabs[i]), 1), a.Order[i]
+		if x = c.Put(x, 0, tabs[i]); i == focus {
+			tab.Highlight()
+		}
+		tab.OnClick(func() tea.Cmd {
+			m.gates.PutOff()
+			m.Focus(id)
+			return nil
+		})
+	}
+}

@@ -1,0 +1,125 @@
+// Package widget holds the parts that panels are made of. Each is a plain
+// struct that draws into the canvas it is given, and none keeps a timer.
+package widget
+
+import (
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+)
+
+// InDialog is the mode of lists and forms.
+const InDialog keymap.Mode = "dialog"
+
+// The actions of lists and forms.
+const (
+	Up       keymap.Action = "dialog-up"
+	Down     keymap.Action = "dialog-down"
+	PageUp   keymap.Action = "dialog-page-up"
+	PageDown keymap.Action = "dialog-page-down"
+	Next     keymap.Action = "dialog-next"
+	Previous keymap.Action = "dialog-previous"
+	Accept   keymap.Action = "dialog-accept"
+	Cancel   keymap.Action = "dialog-cancel"
+	Yes      keymap.Action = "dialog-yes"
+	No       keymap.Action = "dialog-no"
+)
+
+// Keys are the default keys of lists and forms.
+var Keys = keymap.Section{Title: "In a dialog", Mode: InDialog, Bindings: []keymap.Binding{
+	keymap.Bind(Up, "up ctrl+p", "choose, or scroll", ""),
+	keymap.Bind(Down, "down ctrl+n", "choose, or scroll", ""),
+	keymap.Bind(PageUp, "pgup", "a page at a time", ""),
+	keymap.Bind(PageDown, "pgdown", "a page at a time", ""),
+	keymap.Bind(Next, "tab", "next or previous field", ""),
+	keymap.Bind(Previous, "shift+tab", "next or previous field", ""),
+	keymap.Bind(Accept, "enter", "accept", ""),
+	keymap.Bind(Cancel, "esc ctrl+c", "cancel", ""),
+	keymap.Bind(Yes, "y", "answer yes or no", ""),
+	keymap.Bind(No, "n", "answer yes or no", ""),
+}}
+
+// Action returns what a message means in a dialog. The wheel is Up and Down.
+func Action(keys *keymap.Map, msg tea.Msg) keymap.Action {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return keys.Action(InDialog, msg.String())
+	case tea.MouseWheelMsg:
+		switch msg.Button {
+		case tea.MouseWheelUp:
+			return Up
+		case tea.MouseWheelDown:
+			return Down
+		}
+	}
+	return ""
+}
+
+// UpDown is the hint for the keys that move through a list.
+func UpDown(keys *keymap.Map, does string) keymap.Hint {
+	return keymap.Hint{Key: look.Join("/", keys.Key(Up), keys.Key(Down)), Does: does}
+}
+
+// Dialog is a titled box in the middle of a dimmed canvas.
+type Dialog struct {
+	Title string
+	// Width is the most that its content wants.
+	Width int
+}
+
+// Room returns how wide the content can be.
+func (d Dialog) Room(c look.Canvas) int { return max(min(d.Width, c.Width()-2-2*Padding(c)), 1) }
+
+// Draw draws the box round height rows of content, and returns the room for them.
+func (d Dialog) Draw(c look.Canvas, height int) look.Canvas {
+	air := 1
+	if height+4 > c.Height() && c.Height() < 20 {
+		air = 0
+	}
+	width, height := d.Room(c)+2+2*Padding(c), min(height+2+2*air, c.Height())
+	x, y := (c.Width()-width)/2, (c.Height()-height)*2/5
+	c.Dim()
+	c.Sub(x-1, y, width+2, height).Clear()
+	box := c.Sub(x, y, width, height)
+	inside := box.Box(c.Theme.Accent, true)
+	box.Label(0, c.Theme.Strong.Render(d.Title), "")
+	return inside.Inset(Padding(c), air)
+}
+
+// Padding is the space to leave inside a box's sides.
+func Padding(c look.Canvas) int {
+	if c.Width() < 60 {
+		return 1
+	}
+	return 2
+}
+
+// Button is a key that can also be clicked.
+type Button struct {
+	keymap.Hint
+	Style lipgloss.Style
+	Click func() tea.Cmd
+}
+
+// Buttons draws a row of buttons, as tightly as it has to.
+func Buttons(c look.Canvas, buttons ...Button) {
+	roomy := 0
+	for _, b := range buttons {
+		roomy += look.Width(b.Key+b.Does) + 6
+	}
+	x := 0
+	for _, b := range buttons {
+		text, gap := look.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), 3
+		if roomy-gap > c.Width() {
+			text, gap = b.Style.Bold(true).Render(b.Key)+" "+b.Does, 2
+		}
+		if x+look.Width(text) > c.Width() {
+			return
+		}
+		end := c.Put(x, 0, text)
+		c.Sub(x, 0, end-x, 1).OnClick(b.Click)
+		x = end + gap
+	}
+}

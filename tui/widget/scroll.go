@@ -1,0 +1,84 @@
+package widget
+
+import (
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+)
+
+// rows returns how far an action moves, given the height of a page.
+func rows(action keymap.Action, page int) int {
+	switch action {
+	case Up:
+		return -1
+	case Down:
+		return 1
+	case PageUp:
+		return -max(page-1, 1)
+	case PageDown:
+		return max(page-1, 1)
+	}
+	return 0
+}
+
+// Text is lines that scroll. When some are out of sight it says so.
+type Text struct{ top, page int }
+
+// Scroll follows a dialog's action.
+func (t *Text) Scroll(action keymap.Action) { t.top = max(t.top+rows(action, t.page), 0) }
+
+// Draw draws the styled lines that are in view.
+func (t *Text) Draw(c look.Canvas, lines []string) {
+	t.page = c.Height()
+	if len(lines) > t.page {
+		t.page = max(t.page-1, 0)
+	}
+	t.top = max(min(t.top, len(lines)-t.page), 0)
+	c.Rows(0, t.page).Lines(lines[t.top:])
+	var above, below string
+	if t.top > 0 {
+		above = fmt.Sprintf("↑ %d more above", t.top)
+	}
+	if n := len(lines) - t.top - t.page; n > 0 {
+		below = fmt.Sprintf("↓ %d more below", n)
+	}
+	c.Put(0, t.page, c.Theme.Warn.Render(look.Join("  ", above, below)))
+}
+
+// List is rows of which one is current.
+type List struct {
+	Current   int
+	top, page int
+}
+
+// Move follows a dialog's action in a list of n rows.
+func (l *List) Move(action keymap.Action, n int) {
+	l.Current = max(min(l.Current+rows(action, l.page), n-1), 0)
+}
+
+// Draw has draw fill each row that is in view. A click makes a row current and
+// calls pick.
+func (l *List) Draw(c look.Canvas, n int, draw func(i int, row look.Canvas), pick func() tea.Cmd) {
+	l.page = c.Height()
+	l.top = max(min(max(l.top, l.Current-l.page+1), l.Current, n-l.page), 0)
+	for y := range min(l.page, n-l.top) {
+		i, row := l.top+y, c.Rows(y, 1)
+		draw(i, row.Sub(2, 0, row.Width()-3, 1))
+		switch {
+		case i == l.Current:
+			row.Put(0, 0, c.Theme.Accent.Render("▸"))
+			row.Highlight()
+		case y == 0 && i > 0:
+			row.Put(0, 0, c.Theme.Muted.Render("↑"))
+		case y == l.page-1 && i < n-1:
+			row.Put(0, 0, c.Theme.Muted.Render("↓"))
+		}
+		row.OnClick(func() tea.Cmd {
+			l.Current = i
+			return pick()
+		})
+	}
+}
