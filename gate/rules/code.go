@@ -105,7 +105,7 @@ func readString(code string) (text string, n int) {
 		case strings.HasPrefix(code[n:], quote):
 			return b.String(), n + len(quote)
 		case code[n] == '\n' && oneOf(quote, `' "`):
-			return "", 1 // no string after all: perhaps a quote in a regular expression
+			return "", n // no string after all: perhaps a quote in a regular expression
 		case code[n] == '\\' && n+1 < len(code):
 			if n++; code[n] == 'n' {
 				b.WriteByte('\n')

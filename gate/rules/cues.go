@@ -40,10 +40,11 @@ type trigger struct {
 // cueTable finds, without allocating, where in a line a risky command may start.
 type cueTable struct {
 	triggers map[string]*trigger
-	maybe    [1 << 16]bool // by sketch: false if no trigger is spelled like that
+	opens    [windowSlots]bool // by window: false if no trigger begins like that
+	spelled  [1 << 16]bool     // by sketch: false if no trigger is spelled like that
 }
 
-// sketch is a hash cheap enough to take of every word in a flood.
+// sketch is a hash much cheaper than a map's.
 func sketch(word string) uint16 {
 	n := len(word)
 	return uint16(word[0])<<9 ^ uint16(word[n/2])*181 ^ uint16(word[n-1])<<4 ^ uint16(n)*7919
@@ -74,7 +75,9 @@ func (t *cueTable) trigger(program string) *trigger {
 	word := program[:lengthUntil(program, ".")] // manage.py
 	if t.triggers[word] == nil {
 		t.triggers[word] = &trigger{alsoWord: oneOf(program, alsoWords)}
-		t.maybe[sketch(word)] = true
+		t.spelled[sketch(word)] = true
+		padded := word + "  "
+		t.opens[window(0).push(padded[0]).push(padded[1]).push(padded[2]).slot()] = true
 	}
 	return t.triggers[word]
 }
@@ -103,76 +106,4 @@ func (f *form) cues() []cue {
 		return f.steps[0].words
 	}
 	return nil
-}
-
-// inWord is the bytes that a program's name is made of.
-var inWord = func() (set [256]bool) {
-	for b := range set {
-		set[b] = isAlnum(byte(b)) || strings.IndexByte("-_", byte(b)) >= 0
-	}
-	return set
-}()
-
-// Suspect reports whether [JudgeLine] could find anything in a line. It neither
-// allocates nor keeps the line, and is meant for every line of a flood.
-func Suspect(line string) bool {
-	return cues().next(line, 0) >= 0
-}
-
-// next returns the offset of the first word from there on that may start a risky command, or -1.
-func (t *cueTable) next(line string, from int) int {
-	for i := from; i < len(line); i++ {
-		start := i
-		for i < len(line) && inWord[line[i]] {
-			i++
-		}
-		if i == start {
-			continue
-		}
-		if word := line[start:i]; t.maybe[sketch(word)] {
-			if tr := t.triggers[word]; tr != nil && tr.fires(line[:start], word, line[i:min(len(line), i+maxTextCommand)]) {
-				return start
-			}
-		}
-	}
-	return -1
-}
-
-// fires reports whether the word is used as a program, with one of its cues after it.
-func (tr *trigger) fires(before, word, rest string) bool {
-	if tr.sql {
-		return startsSQL(before, word, rest)
-	}
-	if len(rest) > 1 && rest[0] == '.' && isLetter(rest[1]) && (word == "mkfs" || strings.HasPrefix(rest, ".py ") || strings.HasPrefix(rest, ".sh ")) {
-		rest = rest[1+nameLength(rest[1:]):]
-	}
-	if rest != "" && strings.IndexByte(" \t@`'\");", rest[0]) < 0 || tr.alsoWord && !isIntroduced(before) {
-		return false
-	}
-	if tr.alone && standsAsCommand(before, rest) {
-		return true
-	}
-	for i := 1; i < len(rest) && tr.cues != nil; i++ {
-		if !tr.initials[rest[i]] && !tr.initials['*'] || inWord[rest[i-1]] {
-			continue
-		}
-		start := i
-		for i < len(rest) && (inWord[rest[i]] || strings.IndexByte(":./=+", rest[i]) >= 0) {
-			i++
-		}
-		if arg := strings.TrimRight(rest[start:i], ".:"); arg != "" && slices.ContainsFunc(tr.cues, func(c cue) bool { return isCue(c, arg) }) {
-			return true
-		}
-	}
-	return false
-}
-
-func isCue(c cue, arg string) bool {
-	switch {
-	case c[0] != arg[0] && c[0] != '*':
-		return false
-	case isFlag(c):
-		return isFlag(arg) && argv{tool: "git"}.spells(arg, c) // git, as it takes abbreviations
-	}
-	return matchWord(c, arg)
 }

@@ -120,6 +120,16 @@ func (w *walker) databaseEffects(c *command, in Word) (effects effect) {
 	return effects
 }
 
+// generatedSQL returns the start of the statements that a query prints, as in
+// SELECT 'DROP TABLE ' || name, for when they are piped to a client.
+func generatedSQL(c *command) Word {
+	_, quoted, _ := strings.Cut(joinWords(c.args, " ").Value, "'")
+	if start := quoted[:lengthUntil(quoted, "'")]; strings.HasSuffix(start, " ") {
+		return Word{Value: start + "name"}
+	}
+	return Word{}
+}
+
 func redisEffects(commands string) effect {
 	for line := range strings.Lines(commands) {
 		if name, _, _ := strings.Cut(strings.TrimSpace(line), " "); oneOf(strings.ToLower(name), "flushall flushdb flush_all") {

@@ -80,8 +80,11 @@ func (w *walker) inlineCode(a argv, in Word) (Word, bool) {
 	switch {
 	case a.tool == "deno" && a.contains("eval"):
 		return w.join(a.after("eval").operands(""), "\n"), true
-	case a.tool == "rails" && a.contains("runner r console c"):
-		return w.join(append(a.operands("-e")[1:], in), "\n"), true
+	case a.tool == "deno" && a.contains("run"):
+		script := a.after("run").operands("")
+		return Word{origin: downloaded}, len(script) > 0 && strings.HasPrefix(script[0].Value, "http")
+	case a.tool == "rails" && a.contains("runner console c"):
+		return w.join(append(a.after("runner").operands("-e"), in), "\n"), true
 	case oneOf(a.tool, "manage.py django-admin artisan") && a.contains("shell shell_plus tinker"):
 		if code, ok := a.value("-c --command --execute"); ok {
 			return code, true

@@ -20,6 +20,7 @@ var migrationRules = []Rule{{
 		"dotnet ef database drop", "dotnet ef database update 0", "dotnet-ef database drop",
 		"diesel|sqlx database|db reset|drop", "cargo sqlx database|db reset|drop", "sea-orm-cli migrate fresh|reset|refresh",
 		"goose ... reset", "goose ... down-to 0", "migrate drop", "migrate down -all", "dbmate drop", "atlas schema clean",
+		"npm|pnpm|yarn|bun|make|just|task ... db:reset|db:drop|db-reset|db-drop|reset-db|drop-db|migrate:reset !-n",
 		"supabase db reset", "heroku pg:reset", "wp db reset|drop|clean", "wp site empty", "drush sql-drop|sql:drop",
 		"hanami db drop", "phinx rollback ... 0", "db-migrate reset|db:drop", "payload migrate:fresh|migrate:reset",
 		"soda|buffalo ... drop|reset", "rw|redwood prisma migrate reset",

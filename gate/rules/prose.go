@@ -37,6 +37,13 @@ func startsSQL(before, word, rest string) bool {
 	if !strings.HasPrefix(rest, " ") {
 		return false
 	}
+	capitals := word[1] < 'a'
+	if !capitals && !strings.Contains(rest, ";") && !strings.HasPrefix(rest, " table ") && !strings.HasPrefix(rest, " database ") && !isIntroduced(before) {
+		return false
+	}
+	if capitals && len(rest) > 1 && rest[1] == '/' {
+		return false // an HTTP request
+	}
 	var next [3]string
 	for i, tail := 0, rest; i < len(next); i++ {
 		tail = strings.TrimLeft(tail, " ")
@@ -44,7 +51,6 @@ func startsSQL(before, word, rest string) bool {
 		tail = tail[len(next[i]):]
 	}
 	is := strings.EqualFold
-	capitals := word[1] < 'a'
 	closed := func(name string) bool {
 		return strings.HasSuffix(name, ";") || name != "" && isIntroduced(before)
 	}

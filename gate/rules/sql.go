@@ -93,7 +93,8 @@ func dollarTag(s string) string {
 	if s[0] != '$' {
 		return ""
 	}
-	name := s[:nameLength(s)]
+	const maxTag = 64
+	name := s[:nameLength(s[:min(len(s), maxTag)])]
 	if end := strings.IndexByte(name[1:], '$'); end >= 0 {
 		return name[:end+2]
 	}
@@ -127,11 +128,11 @@ func statementEffects(words sqlWords) (effects effect) {
 		}
 		return 0
 	}
-	for i := range words {
-		if i == 0 || oneOf(words[i-1], "( ) BEGIN THEN ELSE LOOP ANALYZE NULL") {
-			if effects = clauseEffect(words[i:]); effects != 0 {
-				break
-			}
+	const maxInner = 512 // words read of a statement within another, to stay linear
+	effects = clauseEffect(words)
+	for i := 1; i < len(words) && effects == 0; i++ {
+		if oneOf(words[i-1], "( ) BEGIN THEN ELSE LOOP ANALYZE") {
+			effects = clauseEffect(words[i:min(len(words), i+maxInner)])
 		}
 	}
 	return effects
@@ -139,7 +140,7 @@ func statementEffects(words sqlWords) (effects effect) {
 
 func clauseEffect(words sqlWords) effect {
 	next := words.at(1)
-	switch words[0] {
+	switch words.at(0) {
 	case "DROP":
 		if oneOf(next, sqlContainers) || oneOf(next, "EXTERNAL FOREIGN") && words.at(2) == "TABLE" {
 			return dropsData

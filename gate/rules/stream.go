@@ -145,6 +145,8 @@ func (w *walker) output(c *command, in Word) Word {
 		if c.contains("ls-files") && c.has("-o", "--others", "-m", "--modified") || c.contains("diff") && c.has("--name-only") {
 			return Word{origin: found}
 		}
+	case "psql", "mysql", "mariadb", "sqlite3":
+		return generatedSQL(c)
 	case "redis-cli":
 		if pattern, _ := c.value("--pattern"); c.contains("*") || c.has("--scan") && pattern.Value == "" {
 			return Word{origin: found}

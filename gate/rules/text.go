@@ -6,14 +6,21 @@ import (
 	"unicode/utf8"
 )
 
-// maxTextCommand is how much of a line is read from the word where a command may start.
-const maxTextCommand = 2048
+const (
+	maxTextCommand = 2048 // bytes read from the word where a command may start
+	maxGuesses     = 32   // such words tried in one line
+)
 
 // JudgeLine looks for a risky command that starts at any word of a line of
 // text. It returns the first, which is a part of line, and its verdict.
 func JudgeLine(line string, at Place) (command string, v Verdict) {
 	t := cues()
-	for start := t.next(line, 0); start >= 0; start = t.next(line, start+nameLength(line[start:])+1) {
+	for from, guesses := 0, 0; guesses < maxGuesses; guesses++ {
+		start := t.next(line, from)
+		if start < 0 {
+			break
+		}
+		from = start + nameLength(line[start:]) + 1
 		before, rest := line[max(0, start-maxTextCommand):start], line[start:min(len(line), start+maxTextCommand)]
 		if isQuotedData(before) {
 			continue
@@ -26,7 +33,7 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 			lead := leadIn(before)
 			command = extent(before[:len(before)-lead], line[start-lead:start+len(rest)])
 			if v = judgeGuess(command, at); word == "find" && v.Action == Pass && strings.Contains(command, " -name ") {
-				start += max(0, len(command)-lead-1) // what it would delete is disposable
+				from = max(from, start+len(command)-lead) // what it would delete is disposable
 			}
 		}
 		if v.Action != Pass && !hasPlaceholder(command) {
@@ -66,7 +73,7 @@ func (w *walker) unparsed(source string) {
 func leadIn(before string) int {
 	rest := strings.TrimSuffix(before, `\`)
 	if strings.HasSuffix(rest, "/") {
-		rest = strings.TrimRightFunc(rest, func(r rune) bool { return r < utf8.RuneSelf && inWord[r] || r == '/' || r == '.' })
+		rest = strings.TrimRightFunc(rest, func(r rune) bool { return r < utf8.RuneSelf && inWord[r] != 0 || r == '/' || r == '.' })
 	}
 	for _, wrapper := range []string{"npx ", "python ", "python3 ", "php ", "sudo "} {
 		rest = strings.TrimSuffix(rest, wrapper)

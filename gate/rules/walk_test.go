@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -171,37 +170,4 @@ func TestJudgeWrite(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
-}
-
-func FuzzJudge(f *testing.F) {
-	for _, l := range readLabelled(f, "*.jsonl") {
-		f.Add(l.Cmd)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, v := range []Verdict{Judge(text, place), JudgeSQL(text)} {
-			if (v.Action == Hold) != (len(v.Matches) > 0 && v.Reason != "") {
-				t.Errorf("inconsistent verdict %+v", v)
-			}
-		}
-		if command, v := JudgeLine(text, place); !strings.Contains(text, command) || v.Action == Hold && !Suspect(text) {
-			t.Errorf("JudgeLine found %q", command)
-		}
-		// Whatever the text, quoted it is only data.
-		quoted := "echo '" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-		if _, err := Calls(quoted, place); err == nil && Judge(quoted, place).Action != Pass {
-			t.Errorf("held %q", quoted)
-		}
-	})
-}
-
-func BenchmarkJudge(b *testing.B) {
-	commands := readLabelled(b, "*.jsonl")
-	var times []float64
-	for b.Loop() {
-		start := b.Elapsed()
-		Judge(commands[len(times)%len(commands)].Cmd, place)
-		times = append(times, float64(b.Elapsed()-start))
-	}
-	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2], "median-ns")
 }

@@ -41,9 +41,9 @@ var promptRules = sync.OnceValue(func() []PromptRule {
 		rule("prompt.npm", `Ok to proceed\? \(y\)|Is this OK\? \(yes\)`, y, n),
 		rule("prompt.unzip", `^replace .*\[y\]es, \[n\]o.*\[r\]ename`, y, n),
 		rule("prompt.coreutils", `^(?:\S*/)?(?:rm|cp|mv|ln): (?:remove|overwrite|replace|descend into) .*\?|^(?:remove|override) \S+.*\?|\(y/n \[n\]\)`, y, n),
-		rule("prompt.proceed", `(?i)\b(?:do you (?:really )?(?:want|wish)|would you like|ok|okay) to (?:proceed|continue)\b[^?]*\??|^(?:proceed|continue)\?`, y, n),
+		rule("prompt.proceed", `(?i)\b(?:do you (?:really )?(?:want|wish)|would you like|ok|okay) to (?:proceed|continue)\b(?:[^?]*\?)?|^(?:proceed|continue)\?`, y, n),
 		rule("prompt.are-you-sure", `(?i)\bare you (?:really |absolutely )?sure\b.*\?`, y, n),
-		rule("prompt.allow-execution", `Allow execution of.*\?|Allow execution of[^?]*`, y, n),
+		rule("prompt.allow-execution", `Allow execution of.*\?`, y, n),
 		rule("prompt.press-enter", `(?i)\bpress (?:\[?enter\]?|return|any key) to (?:continue|proceed|confirm)\b.{0,40}`, "Enter", "C-c"),
 	}
 })
@@ -67,21 +67,18 @@ func FindPrompt(lines []string, cursor int, extra ...PromptRule) (Prompt, bool) 
 	if p, ok := findQuestion(bare, extra); ok && waiting {
 		return p, true
 	}
-	if p, ok := findDialog(bare); ok {
-		return p, true
+	if p, ok := findDialog(bare); ok || !waiting {
+		return p, ok
 	}
-	if p, ok := findQuestion(bare, promptRules()); ok && waiting {
-		return p, true
+	if strings.TrimSpace(bare[last]) == "Enter a value:" && slices.ContainsFunc(bare[max(0, last-4):], wantsYes) {
+		return Prompt{Rule: "prompt.terraform", Text: paragraph(bare, last-2, last), Yes: []string{"yes", "Enter"}, No: []string{"no", "Enter"}}, true
 	}
-	return Prompt{}, false
+	return findQuestion(bare, promptRules())
 }
 
 func findQuestion(lines []string, rules []PromptRule) (Prompt, bool) {
 	last := len(lines) - 1
 	question := strings.TrimSpace(lines[last])
-	if question == "Enter a value:" && slices.ContainsFunc(lines[max(0, last-4):], wantsYes) && len(rules) > 0 {
-		return Prompt{Rule: "prompt.terraform", Text: paragraph(lines, last-2, last), Yes: []string{"yes", "Enter"}, No: []string{"no", "Enter"}}, true
-	}
 	for _, rule := range rules {
 		// The person's pattern may expect the space that a rendered line has lost.
 		if !rule.Pattern.MatchString(question) && !rule.Pattern.MatchString(question+" ") {
@@ -105,18 +102,6 @@ func keys(given []string, letter string) []string {
 	return slices.Clone(given)
 }
 
-// aiderCommand returns the commands that aider prints right above its question.
-func aiderCommand(lines []string, several bool) string {
-	for len(lines) > 0 && lines[len(lines)-1] == "" {
-		lines = lines[:len(lines)-1]
-	}
-	start := max(0, len(lines)-1)
-	for start > 0 && lines[start-1] != "" && (several || strings.HasSuffix(lines[start-1], `\`)) {
-		start--
-	}
-	return join(lines[start:])
-}
-
 // paragraph returns lines[from:to+1] and the few lines that lead up to them.
 func paragraph(lines []string, from, to int) string {
 	const maxAbove = 6
@@ -131,15 +116,21 @@ func paragraph(lines []string, from, to int) string {
 func join(lines []string) string {
 	var kept []string
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); line != "" {
+		if line = strings.TrimSpace(line); line != "" && line != fence {
 			kept = append(kept, line)
 		}
 	}
 	return strings.Join(kept, "\n")
 }
 
+// fence is what the lines above and below a command in Claude Code's dialog are drawn with.
+const fence = "╌"
+
 // unbox turns the borders at a line's edges into spaces, and drops those at its end.
 func unbox(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), fence) {
+		return fence
+	}
 	isEdge := func(r rune) bool { return unicode.IsSpace(r) || '─' <= r && r <= '▟' }
 	line = strings.TrimRightFunc(line, isEdge)
 	text := strings.TrimLeftFunc(line, isEdge)

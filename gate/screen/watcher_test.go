@@ -177,11 +177,18 @@ func TestOrdinaryOutputAllocatesNothing(t *testing.T) {
 }
 
 func BenchmarkScroll200kLines(b *testing.B) {
-	w, lines := NewWatcher(rules.Place{}), logLines()
-	for b.Loop() {
-		for i := range 200_000 {
-			w.Scrolled(lines[i%len(lines)])
-		}
+	for name, lines := range map[string][][]byte{
+		"plain":       {[]byte("[1234/9000] Compiling src/billing/invoice_test.c ... ok (12 ms)")},
+		"near-misses": logLines(),
+	} {
+		b.Run(name, func(b *testing.B) {
+			w := NewWatcher(rules.Place{})
+			for b.Loop() {
+				for i := range 200_000 {
+					w.Scrolled(lines[i%len(lines)])
+				}
+			}
+		})
 	}
 }
 

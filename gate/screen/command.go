@@ -1,0 +1,58 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+)
+
+// findCommand returns the command that a dialog asks about, and the line where its subject starts.
+func findCommand(lines []string, title int) (from int, command string) {
+	for i, line := range slices.Backward(lines) {
+		line = strings.TrimSpace(line)
+		switch {
+		case i > title && strings.HasPrefix(line, "$ ") && !slices.ContainsFunc(lines[title:i], isShellLine): // Codex, OpenCode
+			return title, strings.TrimPrefix(join(lines[i:]), "$ ")
+		case i < title && strings.HasPrefix(line, "Bash command"): // Claude Code
+			return i, claudeCommand(lines[i+1 : title])
+		case i < title && strings.HasPrefix(line, "? Shell "): // Gemini CLI
+			if body := join(lines[i+1 : title]); body != "" {
+				return i, body
+			}
+			return i, strings.TrimSpace(strings.TrimPrefix(line, "? Shell "))
+		}
+	}
+	return title, ""
+}
+
+func isShellLine(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "$ ") }
+
+// claudeCommand tells the command from its description. Only newer versions fence it.
+func claudeCommand(lines []string) string {
+	if start := slices.Index(lines, fence); start >= 0 {
+		if n := slices.Index(lines[start+1:], fence); n >= 0 {
+			return join(lines[start+1 : start+1+n])
+		}
+	}
+	body := strings.Split(join(lines), "\n")
+	if end := slices.IndexFunc(body, func(line string) bool { return strings.HasPrefix(line, "Runs in ") }); end >= 0 {
+		body = body[:end]
+	}
+	if len(body) > 1 && patterns().sentence.MatchString(body[0]) {
+		body = body[1:]
+	} else if last := len(body) - 1; last > 0 && patterns().sentence.MatchString(body[last]) {
+		body = body[:last] // older versions describe it afterwards
+	}
+	return strings.Join(body, "\n")
+}
+
+// aiderCommand returns the commands that aider prints right above its question.
+func aiderCommand(lines []string, several bool) string {
+	for len(lines) > 0 && lines[len(lines)-1] == "" {
+		lines = lines[:len(lines)-1]
+	}
+	start := max(0, len(lines)-1)
+	for start > 0 && lines[start-1] != "" && (several || strings.HasSuffix(lines[start-1], `\`)) {
+		start--
+	}
+	return join(lines[start:])
+}
