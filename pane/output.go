@@ -22,6 +22,9 @@ const (
 // intake holds output that is in the journal and not parsed yet. Its lock is
 // taken after the pane's.
 type intake struct {
+	// reading is held from a read until its bytes are in the journal.
+	reading sync.Mutex
+
 	mu      sync.Mutex
 	journal journal
 	queued  []byte
@@ -65,11 +68,11 @@ func (p *Pane) read() {
 	}()
 	buffer := make([]byte, readSize)
 	for {
-		n, err := p.process.Master.Read(buffer)
+		queued, mustParse, err := p.readOnce(buffer)
 		if err != nil {
 			break
 		}
-		switch queued, mustParse := p.output.add(buffer[:n]); {
+		switch {
 		case mustParse && queued < inlineSize:
 			p.parse()
 		case mustParse:
@@ -86,6 +89,25 @@ func (p *Pane) read() {
 	p.feed(p.output.take(nil))
 	if !p.released {
 		p.observer.Ended(p.process.ExitCode())
+	}
+}
+
+func (p *Pane) readOnce(buffer []byte) (queued int, mustParse bool, err error) {
+	p.output.reading.Lock()
+	defer p.output.reading.Unlock()
+	n, err := p.process.Master.Read(buffer)
+	if err != nil {
+		return 0, false, err
+	}
+	queued, mustParse = p.output.add(buffer[:n])
+	return queued, mustParse, nil
+}
+
+// Pause stops reading for good, once all that was read is in the journal.
+func (p *Pane) Pause() {
+	if !p.released {
+		_ = p.process.Master.SetReadDeadline(time.Now()) // fails only once it is closed
+		p.output.reading.Lock()
 	}
 }
 

@@ -41,7 +41,7 @@ type holder struct {
 func RunHolder(paths store.Paths) error {
 	unix.CloseOnExec(startupFD)
 	h := &holder{startup: os.NewFile(startupFD, "startup"), panes: map[string]*heldPane{}}
-	lock := flock.New(paths.In("holder.lock"), flock.SetPermissions(store.FileMode))
+	lock := holderLock(paths)
 	defer lock.Close()
 	if err := h.prepare(lock, paths.Socket()); err != nil {
 		fmt.Fprint(h.startup, err)

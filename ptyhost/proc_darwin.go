@@ -19,7 +19,7 @@ func becomeSubreaper() error { return nil }
 func runningBinary(path string) string { return path }
 
 func statusOf(pid int) (status, error) {
-	const sstop = 4 // SSTOP in sys/proc.h
+	const sstop, szomb = 4, 5 // from sys/proc.h
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return status{}, err
@@ -28,6 +28,7 @@ func statusOf(pid int) (status, error) {
 	return status{
 		parent:  int(info.Eproc.Ppid),
 		stopped: info.Proc.P_stat == sstop,
+		ended:   info.Proc.P_stat == szomb,
 		started: fmt.Sprintf("%d.%d", start.Sec, start.Usec),
 	}, nil
 }

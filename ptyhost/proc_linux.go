@@ -45,7 +45,12 @@ func statusOf(pid int) (status, error) {
 		return status{}, fmt.Errorf("%s is cut short", procPath(pid, "stat"))
 	}
 	parent, err := strconv.Atoi(fields[ppid])
-	return status{parent: parent, stopped: fields[state] == "T", started: bootID() + "/" + fields[starttime]}, err
+	return status{
+		parent:  parent,
+		stopped: fields[state] == "T",
+		ended:   fields[state] == "Z",
+		started: bootID() + "/" + fields[starttime],
+	}, err
 }
 
 // kernelListsChildren depends on CONFIG_PROC_CHILDREN.

@@ -84,3 +84,22 @@ func startHolder(ctx context.Context, paths store.Paths) error {
 	}
 	return nil
 }
+
+// holderLock is held for as long as a holder lives.
+func holderLock(paths store.Paths) *flock.Flock {
+	return flock.New(paths.In("holder.lock"), flock.SetPermissions(store.FileMode))
+}
+
+// AwaitEnd returns once the holder with this PID has ended, and with it all else.
+func AwaitEnd(ctx context.Context, holderPID int) error {
+	for {
+		if s, err := statusOf(holderPID); err != nil || s.ended {
+			return nil //nolint:nilerr // no status means no process
+		}
+		select {
+		case <-time.After(lockRetry):
+		case <-ctx.Done():
+			return fmt.Errorf("the holder, process %d, has not ended", holderPID)
+		}
+	}
+}

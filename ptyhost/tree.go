@@ -15,6 +15,7 @@ type Tree int
 type status struct {
 	parent  int
 	stopped bool
+	ended   bool
 	// started tells the process from a later one with the same PID.
 	started string
 }

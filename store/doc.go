@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -55,6 +56,25 @@ func (d Doc[T]) Update(change func(*T) error) error {
 		}
 		return d.write(value)
 	})
+}
+
+// Remove deletes the document, if there is one, and its lock.
+func (d Doc[T]) Remove() error {
+	return errors.Join(os.RemoveAll(string(d)), os.RemoveAll(string(d)+".lock"))
+}
+
+// DocsIn lists the documents in a directory, which need not exist.
+func DocsIn[T any](dir string) (docs []Doc[T], err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".json" {
+			docs = append(docs, Doc[T](filepath.Join(dir, entry.Name())))
+		}
+	}
+	return docs, nil
 }
 
 func (d Doc[T]) read() (T, error) {

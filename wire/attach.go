@@ -69,6 +69,9 @@ type View struct {
 	Panes []Viewport `json:"panes"`
 	// Focus is the ID of the agent that the person is looking at, if any.
 	Focus string `json:"focus,omitempty"`
+	// Passive means that the view changed without the person's doing, and so does
+	// not make this the client last used.
+	Passive bool `json:"passive,omitempty"`
 }
 
 // Viewport is the room that a client gives a pane. With a zero Size the pane is

@@ -21,9 +21,11 @@ type Welcome struct {
 	PID       int    `json:"pid"`
 	HolderPID int    `json:"holder_pid"`
 	Version   string `json:"version"`
+	// Warnings name stored files that were damaged. They are given once.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Methods on the server itself. Both answer first and then drop the connection.
+// Methods on the server itself. Both succeed by ending the connection.
 const (
 	// RestartServer replaces the server with the binary on disk; agents run on.
 	RestartServer Method[None, None] = "server.restart"

@@ -1,0 +1,183 @@
+// Package agent hosts coding agents: it knows each CLI, starts it with its hook,
+// follows its state, raises its gates and delivers its messages.
+//
+// A state is called exact only when the agent reported it, and a guard is called
+// a hook only once that hook is known to be loaded. Every message goes through
+// one queue per agent, starts with its sender's label, and is never typed into a
+// dialog or a draft. An idle agent costs no timer and no wake-up.
+package agent
+
+import (
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"conduit/gate/screen"
+	"conduit/pane"
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// record is what is stored of an agent. Its environment never is.
+type record struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	ProjectID string    `json:"project_id"`
+	Kind      string    `json:"kind"`
+	Dir       string    `json:"dir"`
+	Args      []string  `json:"args,omitempty"`
+	Size      wire.Size `json:"size"`
+	Created   time.Time `json:"created"`
+
+	Task string `json:"task,omitempty"`
+	// Conversation is the agent's own ID for what a restart resumes.
+	Conversation string    `json:"conversation,omitempty"`
+	Mark         wire.Mark `json:"mark,omitempty"`
+	Inbox        []message `json:"inbox,omitempty"`
+
+	Run runRecord `json:"run"`
+}
+
+// runRecord is what is stored of the latest launch.
+type runRecord struct {
+	PID      int    `json:"pid"`
+	Identity string `json:"identity"`
+	Hooked   bool   `json:"hooked,omitempty"`
+	// Reported is the state that the agent last gave, if it gives any.
+	Reported activity `json:"reported,omitempty"`
+	// Drafting stands in for the draft, which might be a password.
+	Drafting bool `json:"drafting,omitempty"`
+	Exited   bool `json:"exited,omitempty"`
+	ExitCode *int `json:"exit_code,omitempty"`
+}
+
+// Agent is one program in one pane. It is safe for concurrent use.
+type Agent struct {
+	fleet   *Fleet
+	file    store.Doc[record]
+	info    atomic.Pointer[wire.Agent]
+	painted pulse.Signal
+
+	mu sync.Mutex // shared with the pane
+	record
+	run
+	kind    Kind
+	pane    *pane.Pane
+	viewers int // clients that have it in focus
+	unsaved bool
+	removed bool
+
+	alarm   *time.Timer
+	alarmAt time.Time
+}
+
+// run is what is known of the latest launch, and not stored.
+type run struct {
+	guess
+	typing
+	delivery
+	hooks
+	watcher *screen.Watcher
+	// lines is the text on the screen, as of lastText.
+	lines    []string
+	cursor   int
+	lastText time.Time
+	scrolled bool
+	// unsettled is set from new text until the quiet that follows it.
+	unsettled bool
+	asked     questions
+	frozen    bool
+	stopping  bool
+	branch    string
+	warning   string
+}
+
+// Info is the agent as clients see it. It never waits for the agent's lock.
+func (a *Agent) Info() wire.Agent {
+	info := *a.info.Load()
+	if project, err := a.fleet.projects.Find(info.ProjectID); err == nil {
+		info.Project = project.Name
+	}
+	return info
+}
+
+// edit takes the lock for a change. Its result, which is to be deferred, works out
+// what follows from the change and lets go.
+func (a *Agent) edit() (done func()) {
+	a.mu.Lock()
+	return func() {
+		defer a.mu.Unlock()
+		a.review()
+	}
+}
+
+// review brings all that depends on time or on other state up to date. It runs
+// after every change but output and typing, which only set the alarm.
+func (a *Agent) review() {
+	if a.removed {
+		return
+	}
+	if !a.Run.Exited {
+		a.reviewQuiet()
+		a.reviewKeys()
+		a.reviewQuestion()
+		a.reviewInbox()
+	}
+	if a.unsaved {
+		_ = a.save() // reported, and tried again
+	}
+	a.publish()
+}
+
+// elapsed reports whether d has passed since t. If not, a review will run when it has.
+func (a *Agent) elapsed(t time.Time, d time.Duration) bool {
+	due := t.Add(d)
+	if !time.Now().Before(due) {
+		return true
+	}
+	a.reviewAt(due)
+	return false
+}
+
+func (a *Agent) reviewAt(due time.Time) {
+	if !a.alarmAt.IsZero() && !due.Before(a.alarmAt) {
+		return
+	}
+	a.alarmAt = due
+	if a.alarm != nil {
+		a.alarm.Reset(time.Until(due))
+		return
+	}
+	a.alarm = time.AfterFunc(time.Until(due), func() {
+		defer a.edit()()
+		a.alarmAt = time.Time{}
+	})
+}
+
+func (a *Agent) save() error {
+	err := a.file.Save(a.record)
+	if a.unsaved = err != nil; a.unsaved {
+		slog.Error("save an agent", "agent", a.Name, "err", err)
+		a.warning = "its state cannot be saved: " + err.Error()
+	}
+	return err
+}
+
+func (a *Agent) publish() {
+	info := wire.Agent{
+		ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Kind: a.kind.Name, Dir: a.Dir,
+		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
+		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
+		Mark: a.Mark, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: a.warning,
+	}
+	last := a.info.Load()
+	if last != nil && last.State == info.State {
+		info.Since = last.Since
+	}
+	if last == nil || *last != info {
+		a.info.Store(&info)
+		a.fleet.changed.Raise()
+	}
+}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+
+	"conduit/gate"
+	"conduit/gate/rules"
+	"conduit/wire"
+)
+
+// Decide records a person's answer to one of the agent's gates, and carries it out.
+func (a *Agent) Decide(d wire.Decision, by wire.Decider) error {
+	defer a.edit()()
+	for _, g := range a.openGates() {
+		if g.ID == d.ID && g.Source == wire.SourcePrompt {
+			if err := a.answerable(g, d.Outcome); err != nil {
+				return err
+			}
+		}
+	}
+	g, err := a.fleet.gates.Decide(d, by)
+	if !g.IsOpen() {
+		a.carryOut(g)
+	}
+	return err
+}
+
+func (a *Agent) carryOut(g gate.Gate) {
+	switch g.Source {
+	case wire.SourceHook:
+		return // the hook that waits there collects it
+	case wire.SourcePrompt:
+		a.answer(g)
+	default:
+		if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
+			a.abort()
+			a.enqueue(FromConduit, refusal(g))
+		}
+		a.thaw()
+	}
+	a.fleet.gates.Collect(g.ID)
+}
+
+// refusal is what an agent is told of a gate that did not let it through.
+func refusal(g gate.Gate) string {
+	switch {
+	case g.Outcome == wire.Answered:
+		return "The user did not allow that command, and says: " + g.Words
+	case g.Outcome == wire.Withdrawn:
+		return "The command was not run: " + cmp.Or(g.Words, "its gate was withdrawn") + "."
+	case g.Words != "":
+		return "The user rejected that command. Stop, and do not try it another way. Their reason: " + g.Words
+	}
+	return fmt.Sprintf("The user rejected that command (rule %s). Stop, do not try it another way, and wait for their instructions.", g.Rule)
+}
+
+func (a *Agent) raise(g gate.Gate) gate.Gate {
+	g.AgentID, g.Agent, g.Project, g.Task = a.ID, a.Name, a.project().Name, a.Task
+	g.Dir = cmp.Or(g.Dir, a.workingDir())
+	return a.fleet.gates.Raise(g)
+}
+
+// gates are the agent's gates, including those decided and not yet carried out.
+func (a *Agent) gates() []gate.Gate {
+	return a.fleet.gates.Where(func(g gate.Gate) bool { return g.AgentID == a.ID })
+}
+
+func (a *Agent) openGates() []gate.Gate {
+	return a.fleet.gates.Where(func(g gate.Gate) bool { return g.AgentID == a.ID && g.IsOpen() })
+}
+
+func (a *Agent) withdraw(g gate.Gate, why string) {
+	a.fleet.gates.Withdraw(g.ID, why)
+	a.fleet.gates.Collect(g.ID)
+}
+
+func (a *Agent) withdrawAll(why string) {
+	for _, g := range a.gates() {
+		a.withdraw(g, why)
+	}
+}
+
+func (a *Agent) project() wire.Project {
+	project, _ := a.fleet.projects.Find(a.ProjectID) // a project outlives its agents
+	return project
+}
+
+func (a *Agent) place() rules.Place {
+	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: []string{a.fleet.paths.Config, a.fleet.paths.State}}
+	if process := a.pane.Process(); process != nil {
+		place.Home = environ(process.Spec.Env).get("HOME")
+	}
+	return place
+}

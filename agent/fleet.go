@@ -1,0 +1,252 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"image/color"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"conduit/gate"
+	"conduit/project"
+	"conduit/ptyhost"
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+var defaultSize = wire.Size{Cols: 120, Rows: 40}
+
+// Host starts processes that outlive the server.
+type Host interface {
+	Spawn(spec ptyhost.Spec, journal *os.File) (*ptyhost.Process, error)
+}
+
+// Parts are what a Fleet is built from.
+type Parts struct {
+	Paths    store.Paths
+	Host     Host
+	Projects *project.List
+	Gates    *gate.Queue
+	// Changed is raised whenever an agent's Info changes.
+	Changed *pulse.Signal
+	// Notify passes on a pane's bell or clipboard. It must not block.
+	Notify func(wire.Notice)
+}
+
+// Fleet is every agent, of every project. It is safe for concurrent use.
+type Fleet struct {
+	paths    store.Paths
+	host     Host
+	projects *project.List
+	gates    *gate.Queue
+	changed  *pulse.Signal
+	notify   func(wire.Notice)
+	colors   atomic.Pointer[palette]
+
+	// changing is held to add, remove or name an agent, before that agent's lock.
+	// Readers need no lock.
+	changing sync.Mutex
+	agents   atomic.Pointer[[]*Agent]
+}
+
+type palette struct{ foreground, background color.Color }
+
+// NewFleet returns a fleet with no agents; see Restore.
+func NewFleet(p Parts) *Fleet {
+	f := &Fleet{paths: p.Paths, host: p.Host, projects: p.Projects, gates: p.Gates, changed: p.Changed, notify: p.Notify}
+	f.agents.Store(&[]*Agent{})
+	return f
+}
+
+// All returns the agents in the order they were started. Do not change the slice.
+func (f *Fleet) All() []*Agent { return *f.agents.Load() }
+
+// List returns every agent's Info.
+func (f *Fleet) List() []wire.Agent {
+	infos := []wire.Agent{}
+	for _, a := range f.All() {
+		infos = append(infos, a.Info())
+	}
+	return infos
+}
+
+// In returns the agents of one project.
+func (f *Fleet) In(projectID string) []*Agent {
+	return slices.DeleteFunc(slices.Clone(f.All()), func(a *Agent) bool { return a.info.Load().ProjectID != projectID })
+}
+
+// ByID returns nil if there is no such agent.
+func (f *Fleet) ByID(id string) *Agent {
+	return f.first(func(info *wire.Agent) bool { return info.ID == id })
+}
+
+// ByPID returns the running agent whose first process this is, or nil.
+func (f *Fleet) ByPID(pid int) *Agent {
+	f.changing.Lock() // it may be starting at this moment
+	defer f.changing.Unlock()
+	return f.first(func(info *wire.Agent) bool { return info.PID == pid && info.State != wire.Exited })
+}
+
+func (f *Fleet) first(match func(*wire.Agent) bool) *Agent {
+	for _, a := range f.All() {
+		if match(a.info.Load()) {
+			return a
+		}
+	}
+	return nil
+}
+
+// Find resolves an ID, "project/name", or a name. A bare name is looked for in
+// the project with the ID home, and then anywhere, if only one agent has it.
+func (f *Fleet) Find(name, home string) (*Agent, error) {
+	var named []*Agent
+	var matches, all []string
+	for _, a := range f.All() {
+		info := a.Info()
+		full := info.Project + "/" + info.Name
+		if name == info.ID || name == full || name == info.Name && info.ProjectID == home {
+			return a, nil
+		}
+		if all = append(all, full); name == info.Name {
+			named, matches = append(named, a), append(matches, full)
+		}
+	}
+	switch len(named) {
+	case 0:
+		return nil, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(strings.Join(all, ", "), "none"))
+	case 1:
+		return named[0], nil
+	}
+	return nil, fmt.Errorf("%q could be %s; say which", name, strings.Join(matches, " or "))
+}
+
+func (f *Fleet) nameTaken(projectID string) func(string) bool {
+	return func(name string) bool {
+		return f.first(func(info *wire.Agent) bool { return info.ProjectID == projectID && info.Name == name }) != nil
+	}
+}
+
+// Start opens a pane for a new agent. Project and Dir are resolved already: the
+// first is an ID. What cannot start is refused before there is a pane.
+func (f *Fleet) Start(n wire.NewAgent, from string, env []string) (*Agent, error) {
+	kind, err := findKind(n.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkNew(n); err != nil {
+		return nil, err
+	}
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	taken := f.nameTaken(n.Project)
+	r := record{
+		ID: newID(), Name: cmp.Or(n.Name, project.FreeName(defaultName(n), taken)), ProjectID: n.Project,
+		Kind: kind.Name, Dir: n.Dir, Args: n.Args, Size: cmp.Or(n.Size, defaultSize), Created: time.Now(),
+	}
+	if err := project.CheckName(r.Name, taken); err != nil {
+		return nil, err
+	}
+	a := f.newAgent(r, kind)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if n.Prompt != "" {
+		a.enqueue(from, n.Prompt)
+		a.Task = a.Inbox[0].Text
+	}
+	l, err := f.prepare(r, kind, env)
+	if err == nil {
+		err = a.save() // first, so that a full disk refuses it cleanly
+	}
+	if err == nil {
+		err = a.spawn(l)
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.erase())
+	}
+	a.review()
+	f.setAgents(append(slices.Clip(f.All()), a))
+	return a, nil
+}
+
+func checkNew(n wire.NewAgent) error {
+	switch size := cmp.Or(n.Size, defaultSize); {
+	case min(size.Cols, size.Rows) < 1 || max(size.Cols, size.Rows) > wire.MaxSide:
+		return fmt.Errorf("a pane is from 1x1 to %dx%[1]d, not %dx%d", wire.MaxSide, size.Cols, size.Rows)
+	case n.Prompt == "":
+		return nil
+	case n.Kind == Shell:
+		return errors.New("a shell takes no prompt; to run a command, use `conduit new exec -- COMMAND`")
+	}
+	return checkText(n.Prompt)
+}
+
+func defaultName(n wire.NewAgent) string {
+	if n.Kind == Exec && len(n.Args) > 0 {
+		return filepath.Base(n.Args[0])
+	}
+	return n.Kind
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:10]) }
+
+func (f *Fleet) newAgent(r record, kind Kind) *Agent {
+	return &Agent{fleet: f, record: r, kind: kind, file: store.Doc[record](f.paths.In("agents", r.ID+".json"))}
+}
+
+func (f *Fleet) setAgents(agents []*Agent) {
+	f.agents.Store(&agents)
+	f.changed.Raise()
+}
+
+// Rename gives an agent a name that is free in its project.
+func (f *Fleet) Rename(a *Agent, name string) error {
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	defer a.edit()()
+	if name == a.Name {
+		return nil
+	}
+	if err := project.CheckName(name, f.nameTaken(a.ProjectID)); err != nil {
+		return err
+	}
+	a.Name, a.unsaved = name, true
+	for _, g := range a.openGates() {
+		f.gates.Amend(g.ID, func(g *wire.Gate) { g.Agent = name })
+	}
+	return nil
+}
+
+// Remove stops an agent and forgets it.
+func (f *Fleet) Remove(ctx context.Context, a *Agent) error {
+	if err := a.Stop(ctx); err != nil {
+		return err
+	}
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	f.setAgents(slices.DeleteFunc(slices.Clone(f.All()), func(other *Agent) bool { return other == a }))
+	return errors.Join(a.pane.Release(), a.erase())
+}
+
+func (a *Agent) erase() error {
+	a.removed = true
+	return errors.Join(a.file.Remove(), os.RemoveAll(a.fleet.scratchDir(a.ID)))
+}
+
+// SetColors sets what programs, present and future, are told of the terminal's colours.
+func (f *Fleet) SetColors(foreground, background color.Color) {
+	f.colors.Store(&palette{foreground, background})
+	for _, a := range f.All() {
+		a.SetColors(foreground, background)
+	}
+}

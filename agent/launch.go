@@ -1,0 +1,145 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/project"
+	"conduit/store"
+)
+
+// HookCommand is the hidden command that agents run as their hook.
+const HookCommand = "hook"
+
+const (
+	// agentTimeout is how long an agent is told to wait for its gate. Most would run
+	// the command when it is up, so the hook refuses by itself at HoldTimeout.
+	agentTimeout = 7 * 24 * time.Hour
+	// HoldTimeout is how long a hook waits for a person.
+	HoldTimeout = agentTimeout - time.Hour
+	// ReportTimeout is how long a hook that only reports waits for the server.
+	ReportTimeout = 10 * time.Second
+)
+
+// launch is a program about to be started.
+type launch struct {
+	path string
+	args []string
+	dir  string
+	env  environ
+	// conversation, if set, is to be resumed.
+	conversation string
+
+	// hook is the command that reaches this server, without its mode.
+	hook []string
+	// scratch is a private directory for injected files.
+	scratch string
+}
+
+// prepare checks that the agent can start, and works out how.
+func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
+	if err := project.CheckDir(r.Dir); err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	l := &launch{
+		args: slices.Clone(r.Args), dir: r.Dir, conversation: r.Conversation,
+		env:     f.paneEnviron(env).with("PWD", r.Dir).with("CONDUIT_AGENT", r.Name),
+		hook:    []string{self, HookCommand, kind.Name, "--socket", f.paths.Socket()},
+		scratch: f.scratchDir(r.ID),
+	}
+	if err := l.findProgram(kind, self); err != nil {
+		return nil, err
+	}
+	if kind.protocol != nil {
+		if err := kind.protocol.inject(l); err != nil {
+			return nil, fmt.Errorf("set up %s's hook: %w", kind.Title, err)
+		}
+	}
+	return l, nil
+}
+
+func (f *Fleet) scratchDir(id string) string { return f.paths.In("launch", id) }
+
+func (f *Fleet) paneEnviron(caller environ) environ {
+	env := caller.without(outerTerminal...).with("TERM", "xterm-256color").with("COLORTERM", "truecolor")
+	if link, ok := f.FollowSSHAgent(caller); ok {
+		env = env.with("SSH_AUTH_SOCK", link)
+	}
+	if env.get("CONDUIT_HOME") != "" {
+		env = env.with("CONDUIT_HOME", f.paths.Config) // it may have been relative
+	}
+	return env
+}
+
+func (l *launch) findProgram(kind Kind, self string) error {
+	name := kind.Binary
+	switch kind.Name {
+	case Shell:
+		name = cmp.Or(l.env.get("SHELL"), "/bin/sh")
+	case Scripted:
+		name = self
+	case Exec:
+		if len(l.args) == 0 {
+			return errors.New("exec needs a command: conduit new exec -- COMMAND [ARGS…]")
+		}
+		name, l.args = l.args[0], l.args[1:]
+	}
+	var found bool
+	switch l.path, found = l.env.lookPath(name, l.dir); {
+	case found:
+		return nil
+	case kind.Install != "":
+		return fmt.Errorf("%s is not installed: there is no %q on your PATH; install it with `%s`", kind.Title, name, kind.Install)
+	}
+	return fmt.Errorf("there is no program %q that can be run; check its name, its mode and your PATH", name)
+}
+
+// reportCommand tells the server of an event, and never gets in the agent's way.
+func (l *launch) reportCommand() string { return shellCommand(l.hook...) + " || true" }
+
+// gateCommand asks the server about a tool call. Agents take status 2 with a
+// message as a refusal, and most other failures as leave to go on.
+func (l *launch) gateCommand() string {
+	return shellCommand(l.hook...) + " --gate || { echo 'Conduit could not check this call, so it was not run.' >&2; exit 2; }"
+}
+
+func (l *launch) writeJSON(name string, content jsonObject) (path string, err error) {
+	path = filepath.Join(l.scratch, name)
+	return path, store.WriteFile(path, encode(content))
+}
+
+func (l *launch) prepend(args ...string) { l.args = append(args, l.args...) }
+
+// takeFlag removes a flag, under any of its names, and returns its last value.
+func (l *launch) takeFlag(names ...string) (value string) {
+	var rest []string
+	for i := 0; i < len(l.args); i++ {
+		name, joined, hasValue := strings.Cut(l.args[i], "=")
+		switch {
+		case !slices.Contains(names, name):
+			rest = append(rest, l.args[i])
+		case hasValue:
+			value = joined
+		case i+1 < len(l.args) && !strings.HasPrefix(l.args[i+1], "-"):
+			i++
+			value = l.args[i]
+		}
+	}
+	l.args = rest
+	return value
+}
+
+// dropSwitch removes flags that take no value.
+func (l *launch) dropSwitch(names ...string) {
+	l.args = slices.DeleteFunc(l.args, func(arg string) bool { return slices.Contains(names, arg) })
+}

@@ -1,0 +1,175 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/gate/screen"
+	"conduit/pane"
+	"conduit/ptyhost"
+	"conduit/wire"
+)
+
+// spawn starts a launch in a new pane, in place of any old one.
+func (a *Agent) spawn(l *launch) error {
+	journal, err := pane.NewJournal(a.fleet.paths.State)
+	if err != nil {
+		return err
+	}
+	size := a.Size
+	if a.pane != nil {
+		size = a.pane.Size()
+		if err := a.pane.Release(); err != nil {
+			return errors.Join(err, journal.Close())
+		}
+	}
+	process, err := a.fleet.host.Spawn(ptyhost.Spec{
+		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env, Cols: size.Cols, Rows: size.Rows,
+	}, journal)
+	if err != nil {
+		return errors.Join(err, journal.Close())
+	}
+	a.Run, a.Mark, a.unsaved = runRecord{PID: process.PID, Identity: ptyhost.Identity(process.PID)}, "", true
+	for i := range a.Inbox {
+		a.Inbox[i].Pasted = false
+	}
+	a.host(process)
+	return nil
+}
+
+// host takes charge of a process, be it new or inherited from the last server.
+func (a *Agent) host(process *ptyhost.Process) {
+	a.pane = pane.Open(process, a.fleet.paths.State, &a.mu)
+	a.run = run{watcher: screen.NewWatcher(a.place()), lastText: time.Now()}
+	a.lastWork, a.waiting = time.Now(), map[string]int{}
+	if colors := a.fleet.colors.Load(); colors != nil {
+		a.pane.Terminal().SetColors(colors.foreground, colors.background)
+	}
+	a.readBranch()
+	a.pane.Start(pane.Observer{Terminal: a.terminalHandler(), Output: a.heardOutput, Ended: a.ended})
+	a.painted.Raise()
+}
+
+func (a *Agent) ended(exitCode int) {
+	if a.Run.Exited {
+		return // the last server saw it
+	}
+	a.Run.Exited, a.Run.ExitCode, a.unsaved = true, &exitCode, true
+	a.frozen, a.draft = false, ""
+	a.withdrawAll("the agent exited")
+	switch {
+	case a.stopping:
+	case exitCode == 0:
+		a.mark(wire.Finished)
+	default:
+		a.mark(wire.Failed)
+	}
+	if len(a.Inbox) > 0 {
+		a.warning = fmt.Sprintf("it exited with %d undelivered; a restart delivers them", len(a.Inbox))
+	}
+	a.review()
+}
+
+// Stop ends the agent and every process under it. Its screen stays.
+func (a *Agent) Stop(ctx context.Context) error {
+	a.mu.Lock()
+	process, exited := a.pane.Process(), a.Run.Exited
+	a.stopping = true
+	a.mu.Unlock()
+	if exited {
+		return nil
+	}
+	if err := process.Stop(); err != nil {
+		return fmt.Errorf("stop %s: %w", a.Info().Name, err)
+	}
+	_, err := a.until(ctx, func(info wire.Agent) bool { return info.State == wire.Exited || info.PID != process.PID })
+	return err
+}
+
+// Restart starts the agent again with env, resuming its conversation. If it
+// cannot start, a running agent is left running.
+func (a *Agent) Restart(ctx context.Context, env []string) error {
+	a.mu.Lock()
+	r := a.record
+	a.mu.Unlock()
+	kind, err := findKind(r.Kind)
+	if err != nil {
+		return err
+	}
+	l, err := a.fleet.prepare(r, kind, env)
+	if err != nil {
+		return err
+	}
+	if err := a.Stop(ctx); err != nil {
+		return err
+	}
+	a.fleet.changing.Lock()
+	defer a.fleet.changing.Unlock()
+	defer a.edit()()
+	if !a.Run.Exited || a.removed {
+		return fmt.Errorf("someone else has just restarted or removed %s", a.Name)
+	}
+	a.kind = kind
+	return a.spawn(l)
+}
+
+// Wait returns once the agent is in one of the states. It fails if the agent
+// exits in another, from which it would never come.
+func (a *Agent) Wait(ctx context.Context, states []wire.State) (wire.Agent, error) {
+	info, err := a.until(ctx, func(info wire.Agent) bool {
+		return slices.Contains(states, info.State) || info.State == wire.Exited
+	})
+	if err == nil && !slices.Contains(states, info.State) {
+		err = fmt.Errorf("%s has exited; see `conduit capture %[1]s`", info.Name)
+	}
+	return info, err
+}
+
+func (a *Agent) until(ctx context.Context, reached func(wire.Agent) bool) (wire.Agent, error) {
+	for {
+		changed := a.fleet.changed.Next()
+		if info := a.Info(); reached(info) {
+			return info, nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return wire.Agent{}, ctx.Err()
+		}
+	}
+}
+
+// StopAll ends every agent, all at once.
+func (f *Fleet) StopAll(ctx context.Context) {
+	var stopping sync.WaitGroup
+	for _, a := range f.All() {
+		stopping.Go(func() { _ = a.Stop(ctx) }) // the holder kills what is left
+	}
+	stopping.Wait()
+}
+
+// KillAll ends every agent's tree at once, and leaves the fleet unusable.
+func (f *Fleet) KillAll() {
+	for _, a := range f.All() {
+		a.mu.Lock()
+		if process := a.pane.Process(); process != nil {
+			process.Tree().Kill()
+		}
+	}
+}
+
+// Pause brings every agent to a point from which the next server loses nothing,
+// and leaves the fleet unusable.
+func (f *Fleet) Pause() {
+	f.changing.Lock()
+	for _, a := range f.All() {
+		a.mu.Lock()
+		a.Run.Drafting = a.draft != ""
+		_ = a.save() // the last save stands
+		a.pane.Pause()
+	}
+}

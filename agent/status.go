@@ -1,0 +1,152 @@
+package agent
+
+import (
+	"cmp"
+	"time"
+
+	"conduit/project"
+	"conduit/ptyhost"
+	"conduit/vterm"
+	"conduit/wire"
+)
+
+// activity is a state as an agent reports it, in the words of OSC 7501.
+type activity string
+
+const (
+	idle    activity = "idle"
+	working activity = "working"
+	blocked activity = "blocked" // a dialog of its own is open
+	done    activity = "done"
+	failed  activity = "error"
+)
+
+const (
+	// settleAfter is the quiet after which the screen is taken as finished.
+	settleAfter = 400 * time.Millisecond
+	// idleAfter is the quiet after which an agent that reports nothing is called idle.
+	idleAfter = 1500 * time.Millisecond
+	// Text within echoWithin of a key or a resize is no sign of work.
+	echoWithin = 200 * time.Millisecond
+	// A guessed stretch of work under minWork is no news when it ends.
+	minWork = 3 * time.Second
+)
+
+// guess follows a program that reports no state, by the flow of its text.
+type guess struct {
+	guessed   wire.State
+	workBegan time.Time
+	lastWork  time.Time
+}
+
+func (a *Agent) exact() bool { return a.Run.Reported != "" }
+
+func (a *Agent) state() wire.State {
+	switch {
+	case a.Run.Exited:
+		return wire.Exited
+	case len(a.openGates()) > 0:
+		return wire.Gated
+	case !a.exact():
+		return cmp.Or(a.guessed, wire.Starting)
+	case a.Run.Reported == working:
+		return wire.Running
+	case a.Run.Reported == blocked:
+		return wire.AwaitingInput
+	}
+	return wire.Idle
+}
+
+func (a *Agent) guard() wire.Guard {
+	switch {
+	case a.Run.Hooked:
+		return wire.GuardHook
+	case a.kind.Name == Shell:
+		return wire.GuardNone
+	}
+	return wire.GuardScreen
+}
+
+// heardStatus takes an OSC 7501 report, perhaps a subagent's.
+func (a *Agent) heardStatus(vterm.Status) {
+	a.report(activity(a.pane.Terminal().Status().State))
+	a.reviewAt(time.Now())
+}
+
+func (a *Agent) report(now activity) {
+	before := a.Run.Reported
+	if now == before {
+		return
+	}
+	switch now {
+	case done:
+		a.mark(wire.Finished)
+	case failed:
+		a.mark(wire.Failed)
+	case working:
+		a.Mark = ""
+	case blocked:
+		a.asked.blockedAt = time.Now()
+	case idle:
+	default:
+		now = "" // the report was taken back, or is one that we do not know
+	}
+	a.Run.Reported, a.unsaved = now, true
+	a.readBranch()
+}
+
+func (a *Agent) mark(news wire.Mark) {
+	if a.viewers == 0 {
+		a.Mark, a.unsaved = news, true
+	}
+}
+
+// sawText counts new text as work, unless the person has just caused it.
+func (a *Agent) sawText() {
+	if a.lastText.Sub(a.lastInput) < echoWithin {
+		return
+	}
+	if a.lastWork = a.lastText; a.guessed != wire.Running && a.kind.Name != Shell {
+		a.guessed, a.workBegan = wire.Running, a.lastWork
+		a.publish()
+	}
+}
+
+func (a *Agent) reviewQuiet() {
+	if a.unsettled && a.elapsed(a.lastText, settleAfter) {
+		a.unsettled = false
+		a.raiseFindings(a.watcher.Settle(a.lines, a.cursor))
+		a.readBranch()
+		if drafting := a.draft != ""; drafting != a.Run.Drafting {
+			a.Run.Drafting, a.unsaved = drafting, true
+		}
+	}
+	if a.exact() || a.frozen {
+		return
+	}
+	var busy bool
+	if process := a.pane.Process(); a.kind.Name == Shell && len(a.lines) > 0 {
+		busy = process.Foreground() != process.PID
+	} else {
+		busy = !a.elapsed(a.lastWork, idleAfter)
+	}
+	switch {
+	case !busy:
+		if a.guessed == wire.Running && a.lastWork.Sub(a.workBegan) >= minWork {
+			a.mark(wire.Finished)
+		}
+		a.guessed = wire.Idle
+	case a.guessed == wire.Idle:
+		a.guessed, a.workBegan = wire.Running, time.Now()
+	}
+}
+
+// workingDir is where the program stands now, which for a shell may be anywhere.
+func (a *Agent) workingDir() string {
+	if a.Run.Exited {
+		return a.Dir
+	}
+	return cmp.Or(ptyhost.WorkingDir(a.Run.PID), a.Dir)
+}
+
+func (a *Agent) readBranch() { a.branch = project.Branch(a.workingDir()) }

@@ -1,0 +1,138 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/gate"
+	"conduit/gate/rules"
+	"conduit/gate/screen"
+	"conduit/ptyhost"
+	"conduit/vterm"
+	"conduit/wire"
+)
+
+func (a *Agent) terminalHandler() vterm.Handler {
+	return vterm.Handler{
+		Scrolled: func(line []byte) {
+			a.scrolled = true
+			a.watcher.Scrolled(line)
+		},
+		Cleared:   func() { a.watcher.Cleared() },
+		Status:    a.heardStatus,
+		Bell:      func() { a.fleet.notify(wire.Notice{Agent: a.ID, Bell: true}) },
+		Clipboard: func(text string) { a.fleet.notify(wire.Notice{Agent: a.ID, Clipboard: text}) },
+	}
+}
+
+// heardOutput is on the path of every byte, so it does only what cannot wait.
+func (a *Agent) heardOutput() {
+	defer a.painted.Raise()
+	term := a.pane.Terminal()
+	lines, cursor := term.Lines()
+	if !a.scrolled && cursor == a.cursor && slices.Equal(lines, a.lines) {
+		return
+	}
+	a.lines, a.cursor = append(a.lines[:0], lines...), cursor
+	a.lastText, a.scrolled, a.unsettled = time.Now(), false, true
+	a.raiseFindings(a.watcher.Scan(a.lines, cursor))
+	a.sawText()
+	if a.draft != "" && a.altScreen != term.Modes().AltScreen {
+		a.setDraft("") // such as the q that ended a pager
+	}
+	a.reviewAt(a.lastText.Add(enterAfter))
+}
+
+// maxShown is how many of a burst of risky lines one gate spells out.
+const maxShown = 200
+
+// raiseFindings freezes an agent that has no hook and printed risky commands.
+func (a *Agent) raiseFindings(findings []screen.Finding) {
+	if len(findings) == 0 || a.guard() != wire.GuardScreen || a.stopping {
+		return
+	}
+	// A program that asks before it runs a command waits by itself.
+	if prompt, asking := a.question(); asking && prompt.Command != "" {
+		findings = slices.DeleteFunc(findings, func(f screen.Finding) bool {
+			return strings.Contains(prompt.Command, f.Verdict.Part)
+		})
+		if len(findings) == 0 {
+			return
+		}
+	}
+	a.freeze()
+	for burst := range slices.Chunk(findings, maxShown) {
+		var commands []string
+		for _, finding := range burst {
+			commands = append(commands, finding.Command)
+		}
+		verdict := burst[0].Verdict
+		a.raise(gate.Gate{Gate: wire.Gate{
+			Source: wire.SourceScreen, Text: strings.Join(commands, "\n"),
+			Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
+		}})
+	}
+	a.publish()
+}
+
+func (a *Agent) freeze() {
+	a.pane.Process().Tree().Freeze()
+	a.frozen = true
+}
+
+// thaw lets the agent go on, unless another gate holds it too.
+func (a *Agent) thaw() {
+	if a.frozen = slices.ContainsFunc(a.openGates(), freezes); !a.frozen {
+		a.pane.Process().Tree().Thaw()
+		a.lastText, a.lastWork = time.Now(), time.Now() // the quiet was ours, not its own
+	}
+}
+
+func freezes(g gate.Gate) bool { return g.Source == wire.SourceScreen }
+
+// abort ends a frozen agent's risky commands and interrupts it. All of it must
+// come before the thaw, or the command would run.
+func (a *Agent) abort() {
+	process := a.pane.Process()
+	for _, pid := range process.Tree().PIDs() {
+		if pid != process.PID && rules.Judge(commandOf(pid), a.place()).Action != rules.Pass {
+			ptyhost.Tree(pid).Kill()
+		}
+	}
+	a.interrupt()
+}
+
+func (a *Agent) interrupt() {
+	switch {
+	case a.kind.interrupt != nil:
+		a.pressKeys(a.kind.interrupt, false)
+	case !a.pane.Process().Interrupt():
+		a.pressKeys([]string{"C-c"}, false)
+	}
+}
+
+// commandOf writes a process's arguments as a shell command. A script's
+// interpreter is left out, so that a script is judged by its own name.
+func commandOf(pid int) string {
+	args := ptyhost.CommandLine(pid)
+	if len(args) > 1 && filepath.IsAbs(args[1]) && isInterpreter(args[0]) {
+		args = args[1:]
+	}
+	return shellCommand(args...)
+}
+
+func isInterpreter(path string) bool {
+	name := strings.TrimRight(filepath.Base(path), "0123456789.")
+	return slices.Contains([]string{"sh", "bash", "node", "bun", "python", "ruby", "perl"}, name)
+}
+
+// shellCommand quotes words for any POSIX shell.
+func shellCommand(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) newCommand() *cobra.Command {
+	var n wire.NewAgent
+	c := command("new KIND [-- ARGS…]", "Start an agent, and print its name", func(ctx context.Context, args []string) error {
+		if _, err := a.loadConfig(); err != nil {
+			return err
+		}
+		n.Kind, n.Args = args[0], args[1:]
+		started, err := call(ctx, a, wire.StartAgent, n)
+		if err != nil {
+			return err
+		}
+		return a.println(started.Name)
+	})
+	c.Long = `Start an agent with your environment, and print its name.
+
+KIND is one of those that "conduit kinds" lists: an agent CLI, "shell", or "exec"
+for any command. ARGS go to that program; for exec they are the command.`
+	c.Example = `  conduit new claude --name api --prompt "fix the failing tests"
+  conduit new exec -- ./migrate.sh --all`
+	c.Flags().StringVar(&n.Name, "name", "", "call it this `name`")
+	c.Flags().StringVar(&n.Dir, "dir", "", "start in this `directory`")
+	c.Flags().Var((*sizeFlag)(&n.Size), "size", "its size while no terminal shows it (default 120x40)")
+	c.Flags().StringVar(&n.Prompt, "prompt", "", "send this `text` once it is ready")
+	return c
+}
+
+type sizeFlag wire.Size
+
+func (*sizeFlag) Type() string   { return "COLSxROWS" }
+func (*sizeFlag) String() string { return "" }
+
+func (s *sizeFlag) Set(text string) error {
+	cols, rows, _ := strings.Cut(text, "x")
+	s.Cols, _ = strconv.Atoi(cols) // what is no number is 0
+	s.Rows, _ = strconv.Atoi(rows)
+	if min(s.Cols, s.Rows) < 1 || max(s.Cols, s.Rows) > wire.MaxSide {
+		return fmt.Errorf("write it like 120x40, from 1x1 to %dx%[1]d", wire.MaxSide)
+	}
+	return nil
+}
+
+func (a *app) lsCommand() *cobra.Command {
+	return listing(a, "ls", "List agents", table[wire.Agent]{
+		columns: "NAME PROJECT KIND STATE GUARD BRANCH TASK",
+		empty:   "No agents. Start one with `conduit new claude`.",
+		row: func(a wire.Agent) []string {
+			return []string{a.Name, a.Project, a.Kind, stateText(a), string(a.Guard), a.Branch, ansi.Truncate(wire.VisibleLine(a.Task), 60, "…")}
+		},
+	}, all(a, wire.ListAgents))
+}
+
+func stateText(a wire.Agent) string {
+	switch {
+	case a.ExitCode != nil:
+		return fmt.Sprintf("%s (%d)", a.State, *a.ExitCode)
+	case !a.Exact && a.State != wire.Gated && a.State != wire.Starting:
+		return string(a.State) + " (guessed)"
+	}
+	return string(a.State)
+}
+
+func (a *app) kindsCommand() *cobra.Command {
+	return listing(a, "kinds", "List the kinds of agent, and how to install each", table[wire.Kind]{
+		columns: "KIND PROGRAM STATUS",
+		row: func(k wire.Kind) []string {
+			if k.Installed {
+				return []string{k.Name, k.Title, "ready"}
+			}
+			return []string{k.Name, k.Title, "not installed: " + k.Install}
+		},
+	}, all(a, wire.ListKinds))
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	return command("rename AGENT NAME", "Give an agent another name", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.RenameAgent, wire.Rename{Target: args[0], Name: args[1]})
+	})
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	return command("stop AGENT", "End an agent and all it started; its screen stays", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.StopAgent, args[0])
+	})
+}
+
+func (a *app) restartCommand() *cobra.Command {
+	return command("restart AGENT", "Start an agent again, resuming its conversation", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.RestartAgent, args[0])
+	})
+}
+
+func (a *app) rmCommand() *cobra.Command {
+	var force bool
+	c := command("rm AGENT", "Forget an agent that has exited", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.RemoveAgent, wire.Removal{Agent: args[0], Force: force})
+	})
+	c.Flags().BoolVarP(&force, "force", "f", false, "stop it first if it runs")
+	return c
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"conduit/ptyhost"
+	"conduit/store"
+	"conduit/tui"
+	"conduit/wire"
+)
+
+func (a *app) hello() wire.Hello {
+	dir, _ := os.Getwd() // a deleted directory is no project, which the server says
+	return wire.Hello{Dir: dir, Project: a.project, Env: os.Environ()}
+}
+
+func (a *app) loadConfig() (store.Config, error) {
+	config, err := a.paths.LoadConfig()
+	if err == nil {
+		if err = tui.CheckConfig(config); err != nil {
+			err = fmt.Errorf("%s: %w", a.paths.ConfigFile(), err)
+		}
+	}
+	return config, err
+}
+
+// dial reaches a server that is running.
+func (a *app) dial(ctx context.Context, hello wire.Hello) (*wire.Client, error) {
+	socket, err := wire.Dial(a.paths.Socket())
+	if err != nil {
+		return nil, err
+	}
+	return a.greet(ctx, socket, hello)
+}
+
+// connect reaches the server, starting it if need be. Bad settings stop a server
+// from starting, but never stand between a person and a running one.
+func (a *app) connect(ctx context.Context, hello wire.Hello) (*wire.Client, error) {
+	_, badConfig := a.loadConfig()
+	socket, err := wire.Dial(a.paths.Socket())
+	switch {
+	case err != nil && badConfig != nil:
+		return nil, badConfig
+	case err != nil:
+		if socket, err = ptyhost.Connect(ctx, a.paths); err != nil {
+			return nil, err
+		}
+	case badConfig != nil:
+		warn(badConfig.Error())
+	}
+	return a.greet(ctx, socket, hello)
+}
+
+func (a *app) greet(ctx context.Context, stream io.ReadWriteCloser, hello wire.Hello) (*wire.Client, error) {
+	client, err := wire.Connect(ctx, stream, hello)
+	if err != nil {
+		return nil, fmt.Errorf("%w (its log is %s)", err, a.paths.ServerLog())
+	}
+	for _, warning := range client.Server.Warnings {
+		warn(warning)
+	}
+	return client, nil
+}
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "conduit: warning:", wire.Visible(text)) }
+
+// call makes one call on a connection of its own.
+func call[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R, err error) {
+	client, err := a.connect(ctx, a.hello())
+	if err != nil {
+		return result, err
+	}
+	defer client.Close()
+	return method.Call(ctx, client, params)
+}
+
+// do is call for a method whose result is of no interest.
+func do[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) error {
+	_, err := call(ctx, a, method, params)
+	return err
+}
+
+// command builds a command. Its arguments are counted from use, where a word in
+// brackets is optional and one with … repeats.
+func command(use, short string, run func(ctx context.Context, args []string) error) *cobra.Command {
+	words := strings.Fields(use)[1:]
+	least := 0
+	for least < len(words) && !strings.HasPrefix(words[least], "[") {
+		least++
+	}
+	return &cobra.Command{
+		Use: use, Short: short,
+		Args: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) < least:
+				return fmt.Errorf("%s is missing: conduit … %s", strings.TrimSuffix(words[len(args)], "…"), use)
+			case len(args) > len(words) && !strings.Contains(use, "…"):
+				return fmt.Errorf("%q is one argument too many: conduit … %s", args[len(words)], use)
+			}
+			return nil
+		},
+		RunE: func(c *cobra.Command, args []string) error { return run(c.Context(), args) },
+	}
+}
+
+// optional returns the argument at i, or "".
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) gatesCommand() *cobra.Command {
+	return listing(a, "gates", "List the decisions that wait for you", table[wire.Gate]{
+		columns: "ID AGENT PROJECT SOURCE RULE TEXT",
+		empty:   "No open gates.",
+		row: func(g wire.Gate) []string {
+			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, g.Text}
+		},
+	}, all(a, wire.ListGates))
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	return command("approve ID", "Let what a gate holds go ahead", func(ctx context.Context, args []string) error {
+		return a.decide(ctx, wire.Decision{ID: args[0], Outcome: wire.Approved})
+	})
+}
+
+func (a *app) rejectCommand() *cobra.Command {
+	var reason string
+	c := command("reject ID", "Refuse what a gate holds, and end the agent's turn", func(ctx context.Context, args []string) error {
+		return a.decide(ctx, wire.Decision{ID: args[0], Outcome: wire.Rejected, Words: reason})
+	})
+	c.Flags().StringVar(&reason, "reason", "", "tell the agent this `text`")
+	return c
+}
+
+func (a *app) answerCommand() *cobra.Command {
+	c := command("answer ID TEXT…", "Refuse what a gate holds, and have the agent go on with your words", func(ctx context.Context, args []string) error {
+		return a.decide(ctx, wire.Decision{ID: args[0], Outcome: wire.Answered, Words: strings.Join(args[1:], " ")})
+	})
+	c.Flags().SetInterspersed(false)
+	return c
+}
+
+func (a *app) decide(ctx context.Context, d wire.Decision) error {
+	if err := do(ctx, a, wire.Decide, d); err != nil {
+		return err
+	}
+	return a.println(string(d.Outcome))
+}
+
+func (a *app) auditCommand() *cobra.Command {
+	return listing(a, "audit", "List every decision: who, when, from where, on which text", table[wire.AuditEntry]{
+		columns: "TIME ID AGENT SOURCE OUTCOME BY FROM TEXT",
+		empty:   "No decisions yet.",
+		row: func(e wire.AuditEntry) []string {
+			return []string{e.Time.Local().Format(time.DateTime), e.ID, e.Agent, string(e.Source), string(e.Outcome), e.By, e.From, e.Text}
+		},
+	}, all(a, wire.ListAudit))
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"conduit/demo"
+	"conduit/ptyhost"
+	"conduit/server"
+)
+
+// internalCommands are the roles in which the binary starts itself.
+func (a *app) internalCommands() []*cobra.Command {
+	holder := command(ptyhost.HolderCommand, "", func(context.Context, []string) error {
+		return ptyhost.RunHolder(a.paths)
+	})
+	serve := command(ptyhost.ServerCommand, "", func(context.Context, []string) error {
+		return server.Run(a.paths, Version())
+	})
+	launch := command(ptyhost.LaunchCommand+" PROGRAM…", "", func(_ context.Context, args []string) error {
+		return ptyhost.Launch(args)
+	})
+	standIn := command(demo.StandInCommand+" ARGS…", "", func(_ context.Context, args []string) error {
+		return demo.StandIn(args, os.Stdin, a.out)
+	})
+	hook := a.hookCommand()
+	launch.DisableFlagParsing, standIn.DisableFlagParsing = true, true
+
+	for _, c := range []*cobra.Command{launch, standIn, hook} {
+		c.Annotations = map[string]string{homeless: "yes"}
+	}
+	commands := []*cobra.Command{holder, serve, launch, standIn, hook}
+	for _, c := range commands {
+		c.Hidden = true
+	}
+	return commands
+}

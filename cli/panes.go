@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) sendCommand() *cobra.Command {
+	c := command("send AGENT TEXT…", "Queue a message for an agent", func(ctx context.Context, args []string) error {
+		delivery, err := call(ctx, a, wire.SendMessage, wire.Message{Agent: args[0], Text: strings.Join(args[1:], " ")})
+		if err != nil {
+			return err
+		}
+		return a.println(deliveryText(delivery))
+	})
+	c.Long = `Queue a message, and print "delivered" or what it is waiting for.
+
+A message waits while a gate or a dialog is open, or you have a draft in the pane.
+It arrives as text behind its sender's label, so a leading ! or / never runs.`
+	c.Flags().SetInterspersed(false)
+	return c
+}
+
+func deliveryText(delivery wire.Delivery) string {
+	if delivery.Delivered {
+		return "delivered"
+	}
+	return "waiting: " + delivery.Waiting
+}
+
+func (a *app) keysCommand() *cobra.Command {
+	var literal bool
+	c := command("keys AGENT KEY…", "Type into a pane, as tmux send-keys does", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.TypeKeys, wire.Keys{Agent: args[0], Keys: args[1:], Literal: literal})
+	})
+	c.Example = `  conduit keys shell "git status" Enter
+  conduit keys api C-c`
+	c.Flags().BoolVarP(&literal, "literal", "l", false, "type key names as text")
+	return c
+}
+
+func (a *app) captureCommand() *cobra.Command {
+	var history bool
+	c := command("capture AGENT", "Print a pane's screen as plain text", func(ctx context.Context, args []string) error {
+		rows, err := call(ctx, a, wire.Capture, wire.Excerpt{Agent: args[0], History: history})
+		if err != nil {
+			return err
+		}
+		return a.println(strings.Join(rows, "\n"))
+	})
+	c.Flags().BoolVar(&history, "history", false, "print its history first")
+	return c
+}
+
+func (a *app) waitCommand() *cobra.Command {
+	var names []string
+	var timeout time.Duration
+	c := command("wait AGENT", "Block until an agent is in a state, and print that state", func(ctx context.Context, args []string) error {
+		wait := wire.Wait{Agent: args[0]}
+		for _, name := range names {
+			if !slices.Contains(wire.States, wire.State(name)) {
+				return usageError{fmt.Errorf("there is no state %q; the states are %s", name, wire.States)}
+			}
+			wait.States = append(wait.States, wire.State(name))
+		}
+		reached, err := a.wait(ctx, wait, timeout)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return fmt.Errorf("%s was not %s within %s", wait.Agent, strings.Join(names, " or "), timeout)
+		} else if err != nil {
+			return err
+		}
+		return a.println(string(reached.State))
+	})
+	c.Flags().StringSliceVar(&names, "state", nil, fmt.Sprintf("the `states` to wait for, of %s", wire.States))
+	c.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long (default never)")
+	_ = c.MarkFlagRequired("state") // it was defined just above
+	return c
+}
+
+// wait goes on waiting through a restart of the server.
+func (a *app) wait(ctx context.Context, wait wire.Wait, timeout time.Duration) (wire.Agent, error) {
+	limited := ctx
+	client, err := a.connect(ctx, a.hello())
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	for err == nil {
+		var reached wire.Agent
+		reached, err = wire.WaitAgent.Call(limited, client, wait)
+		_ = client.Close()
+		if !errors.Is(err, wire.ErrLost) {
+			return reached, err
+		}
+		client, err = a.dial(ctx, a.hello())
+	}
+	return wire.Agent{}, err
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"conduit/ptyhost"
+	"conduit/wire"
+)
+
+var errNoServer = errors.New("no server is running; `conduit` starts one")
+
+// dialRunning is dial for the commands that must not start a server.
+func (a *app) dialRunning(ctx context.Context) (*wire.Client, error) {
+	client, err := a.dial(ctx, a.hello())
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
+		return nil, errNoServer
+	}
+	return client, err
+}
+
+func (a *app) serverCommand() *cobra.Command {
+	var asJSON bool
+	status := command("status", "Describe the server; exit 1 if none runs", func(ctx context.Context, _ []string) error {
+		return a.printStatus(ctx, asJSON)
+	})
+	jsonFlag(status, &asJSON)
+
+	restart := command("restart", "Start a new server from the binary on disk; agents run on", func(ctx context.Context, _ []string) error {
+		if _, err := a.endServer(ctx, wire.RestartServer); err != nil {
+			return err
+		}
+		return a.printStatus(ctx, false)
+	})
+	return parent("server", "Inspect or restart the server", status, restart)
+}
+
+func (a *app) printStatus(ctx context.Context, asJSON bool) error {
+	client, err := a.dialRunning(ctx)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	s := client.Server
+	if asJSON {
+		return printJSON(a.out, s)
+	}
+	return a.println(fmt.Sprintf("running: pid %d, holder %d, version %s", s.PID, s.HolderPID, s.Version))
+}
+
+// endServer makes a call that succeeds by ending the server, and says which one that was.
+func (a *app) endServer(ctx context.Context, method wire.Method[wire.None, wire.None]) (wire.Welcome, error) {
+	client, err := a.dialRunning(ctx)
+	if err != nil {
+		return wire.Welcome{}, err
+	}
+	defer client.Close()
+	if _, err := method.Call(ctx, client, wire.None{}); err != nil && !errors.Is(err, wire.ErrLost) {
+		return wire.Welcome{}, err
+	}
+	return client.Server, nil
+}
+
+func (a *app) killServerCommand() *cobra.Command {
+	return command("kill-server", "End every agent, the server and the holder", func(ctx context.Context, _ []string) error {
+		return a.killServer(ctx)
+	})
+}
+
+func (a *app) killServer(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	ended, err := a.endServer(ctx, wire.KillServer)
+	if errors.Is(err, errNoServer) {
+		return a.println("no server is running")
+	} else if err != nil {
+		return err
+	}
+	return ptyhost.AwaitEnd(ctx, ended.HolderPID)
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	c := command("version", "Print the version", func(context.Context, []string) error {
+		return a.println("conduit " + Version())
+	})
+	c.Annotations = map[string]string{homeless: "yes"}
+	return c
+}

@@ -1,0 +1,63 @@
+package demo
+
+import (
+	"fmt"
+	"time"
+)
+
+// A role is what one stand-in does each time that it is prompted.
+type role struct {
+	name, task string
+	// hooked roles report their state and ask the gate, as Claude Code does.
+	hooked bool
+	turn   func(*standIn)
+}
+
+var roles = []role{
+	{name: "builder", task: "Fix the stale build", hooked: true, turn: build},
+	{name: "tester", task: "Run the tests", hooked: true, turn: test},
+	{name: "migrator", task: "Add an index to orders", turn: migrate},
+}
+
+func build(s *standIn) {
+	s.say("I'll see what is in the build folder.")
+	s.run("ls build")
+	s.say("These look stale. I'll start from clean.")
+	if s.run("rm -rf build") {
+		s.run("ls")
+		s.say("build/ is gone, since you approved.")
+		return
+	}
+	s.run("ls build")
+	s.say("build/ is intact. Type anything and press Enter to have me try again.")
+}
+
+func test(s *standIn) {
+	s.say("Running the suite. Nothing here is risky, so you will not be asked.")
+	for _, name := range []string{"empty cart", "one item", "tax per line", "rounding", "coupons", "refunds", "shipping", "checkout"} {
+		time.Sleep(beat)
+		fmt.Fprintf(s.out, "  \x1b[32m✓\x1b[m %s\n", name)
+	}
+	s.say("That was the last of the script's tests.")
+}
+
+func migrate(s *standIn) {
+	s.say("I have no hook, so Conduit reads my screen.")
+	for _, step := range []string{"reading the schema", "checking indexes", "counting rows", "planning", "writing 0007_orders.sql"} {
+		fmt.Fprintf(s.out, "  %s ", step)
+		for range 4 {
+			time.Sleep(beat)
+			fmt.Fprintf(s.out, ".")
+		}
+		fmt.Fprintf(s.out, "\n")
+	}
+	fmt.Fprintf(s.out, "Apply migration 0007? [y/N] ")
+	switch answer, _ := s.readLine(); answer {
+	case "y":
+		s.say("You said yes. (There is no database; I am a script.)")
+	case "n", "":
+		s.say("You said no, so I leave it.")
+	default:
+		s.say("You said: " + answer)
+	}
+}

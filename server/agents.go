@@ -1,0 +1,135 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"conduit/agent"
+	"conduit/wire"
+)
+
+func (s *session) find(name string) (*agent.Agent, error) {
+	home, known := s.here()
+	a, err := s.fleet.Find(name, home.ID)
+	if err == nil && s.hello.Project != "" && (!known || a.Info().ProjectID != home.ID) {
+		return nil, fmt.Errorf("the project %q has no agent named %q", s.hello.Project, name)
+	}
+	return a, err
+}
+
+// withAgent runs a handler's body on the agent that the caller named.
+func withAgent[R any](s *session, name string, use func(*agent.Agent) (R, error)) (result R, err error) {
+	a, err := s.find(name)
+	if err != nil {
+		return result, err
+	}
+	return use(a)
+}
+
+// onAgent is withAgent for a body that has no result.
+func (s *session) onAgent(name string, act func(*agent.Agent) error) (wire.None, error) {
+	return withAgent(s, name, func(a *agent.Agent) (wire.None, error) { return wire.None{}, act(a) })
+}
+
+func (s *session) listAgents(context.Context, wire.None) ([]wire.Agent, error) {
+	return inScope(s, s.fleet.List(), func(a wire.Agent) string { return a.Project })
+}
+
+func (s *session) listKinds(context.Context, wire.None) ([]wire.Kind, error) {
+	return s.fleet.Kinds(s.hello.Env), nil
+}
+
+func (s *session) startAgent(_ context.Context, n wire.NewAgent) (wire.Agent, error) {
+	project, dir, err := s.placeOf(n)
+	if err != nil {
+		return wire.Agent{}, err
+	}
+	n.Project, n.Dir = project.ID, dir
+	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
+	if err != nil {
+		return wire.Agent{}, err
+	}
+	return a.Info(), nil
+}
+
+// placeOf works out a new agent's project and directory.
+func (s *session) placeOf(n wire.NewAgent) (project wire.Project, dir string, err error) {
+	if n.Dir != "" {
+		dir = s.resolve(n.Dir)
+	}
+	switch named := cmp.Or(n.Project, s.hello.Project); {
+	case n.Beside != "":
+		neighbour, err := s.find(n.Beside)
+		if err != nil {
+			return project, "", err
+		}
+		project, err = s.projects.Find(neighbour.Info().ProjectID)
+		return project, cmp.Or(dir, neighbour.WorkingDir()), err
+	case named != "":
+		project, err = s.projects.Find(named)
+		if standing, _ := s.projects.At(s.hello.Dir); standing.ID == project.ID {
+			dir = cmp.Or(dir, s.hello.Dir)
+		}
+		return project, cmp.Or(dir, project.Dir), err
+	}
+	dir = cmp.Or(dir, s.hello.Dir)
+	project, err = s.projects.Open(dir, "")
+	return project, dir, err
+}
+
+func (s *session) renameAgent(_ context.Context, r wire.Rename) (wire.None, error) {
+	return s.onAgent(r.Target, func(a *agent.Agent) error { return s.fleet.Rename(a, r.Name) })
+}
+
+func (s *session) stopAgent(ctx context.Context, name string) (wire.None, error) {
+	return s.onAgent(name, func(a *agent.Agent) error { return a.Stop(ctx) })
+}
+
+func (s *session) restartAgent(ctx context.Context, name string) (wire.Agent, error) {
+	return withAgent(s, name, func(a *agent.Agent) (wire.Agent, error) {
+		err := a.Restart(context.WithoutCancel(ctx), s.hello.Env) // the caller may be in that pane
+		return a.Info(), err
+	})
+}
+
+func (s *session) removeAgent(ctx context.Context, r wire.Removal) (wire.None, error) {
+	return s.onAgent(r.Agent, func(a *agent.Agent) error {
+		if info := a.Info(); info.State != wire.Exited && !r.Force {
+			return fmt.Errorf("%s still runs; stop it first, or use `conduit rm --force %[1]s`", info.Name)
+		}
+		return s.fleet.Remove(context.WithoutCancel(ctx), a)
+	})
+}
+
+func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Delivery, error) {
+	return withAgent(s, m.Agent, func(a *agent.Agent) (wire.Delivery, error) {
+		if home, _ := s.here(); s.underAgent() && (s.pane == nil || a.Info().ProjectID != home.ID || s.pane.Info().ProjectID != home.ID) {
+			return wire.Delivery{}, fmt.Errorf("%s is in another project, and an agent's messages stay within its own", m.Agent)
+		}
+		return a.Send(ctx, s.sender(), m.Text)
+	})
+}
+
+func (s *session) deliverNow(_ context.Context, name string) (wire.None, error) {
+	return s.onAgent(name, func(a *agent.Agent) error {
+		a.DeliverNow()
+		return nil
+	})
+}
+
+func (s *session) typeKeys(_ context.Context, keys wire.Keys) (wire.None, error) {
+	return s.onAgent(keys.Agent, func(a *agent.Agent) error { return a.TypeKeys(keys, agent.Typist(!s.inside)) })
+}
+
+func (s *session) capture(_ context.Context, e wire.Excerpt) ([]string, error) {
+	return withAgent(s, e.Agent, func(a *agent.Agent) ([]string, error) { return a.Text(e.History), nil })
+}
+
+func (s *session) scrollback(_ context.Context, name string) ([]wire.HistoryRow, error) {
+	return withAgent(s, name, func(a *agent.Agent) ([]wire.HistoryRow, error) { return a.Scrollback(), nil })
+}
+
+func (s *session) waitAgent(ctx context.Context, w wire.Wait) (wire.Agent, error) {
+	return withAgent(s, w.Agent, func(a *agent.Agent) (wire.Agent, error) { return a.Wait(ctx, w.States) })
+}

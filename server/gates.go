@@ -1,0 +1,38 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"conduit/gate"
+	"conduit/wire"
+)
+
+func (s *session) listGates(context.Context, wire.None) ([]wire.Gate, error) {
+	return inScope(s, s.gates.Open(), func(g wire.Gate) string { return g.Project })
+}
+
+func (s *session) listAudit(context.Context, wire.None) ([]wire.AuditEntry, error) {
+	entries, err := s.gates.Audit()
+	if err != nil {
+		return nil, err
+	}
+	return inScope(s, entries, func(e wire.AuditEntry) string { return e.Project })
+}
+
+func (s *session) decide(_ context.Context, d wire.Decision) (none wire.None, err error) {
+	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
+		if a := s.fleet.ByID(g.AgentID); a != nil {
+			return none, a.Decide(d, s.decider())
+		}
+	}
+	_, err = s.gates.Decide(d, s.decider()) // which says why there is no such gate
+	return none, err
+}
+
+func (s *session) runHook(ctx context.Context, hook wire.Hook) (wire.HookReply, error) {
+	if s.pane == nil {
+		return wire.HookReply{}, errors.New("this hook does not run under one of the server's agents")
+	}
+	return s.pane.Hook(ctx, hook)
+}

@@ -1,0 +1,135 @@
+// Package server joins Conduit's parts and answers clients.
+//
+// It learns who is calling from the socket's peer credentials and the process
+// tree, never from what the caller says, and every route names the right that it
+// needs. A slow client gets the latest screen and blocks nobody. Nothing is saved
+// on the way out, so a server may be killed at any moment.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"conduit/agent"
+	"conduit/gate"
+	"conduit/project"
+	"conduit/ptyhost"
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+type server struct {
+	paths   store.Paths
+	version string
+	host    *ptyhost.Link
+
+	// changed is raised whenever the world does.
+	changed   pulse.Signal
+	projects  *project.List
+	gates     *gate.Queue
+	fleet     *agent.Fleet
+	terminals terminals
+
+	mu sync.Mutex
+	// damage names files that were set aside, until a person has been told.
+	damage []string
+}
+
+// Run is the life of a server that a holder has started.
+func Run(paths store.Paths, version string) error {
+	host, err := ptyhost.Join()
+	if err != nil {
+		return err
+	}
+	s := &server{paths: paths, version: version, host: host}
+	if err := s.load(); err != nil {
+		host.Fail(err)
+		return err
+	}
+	go s.accept()
+	if err := host.Ready(); err != nil {
+		return err
+	}
+	<-host.Lost()
+	// Nobody could come back to them, so they must not run on.
+	s.fleet.KillAll()
+	return errors.New("the holder has died; every agent was ended")
+}
+
+func (s *server) load() (err error) {
+	if s.projects, err = project.Load(s.paths, &s.changed); s.fatal(err) {
+		return err
+	}
+	if s.gates, err = gate.LoadQueue(s.paths, &s.changed); s.fatal(err) {
+		return err
+	}
+	if err = s.terminals.load(s.paths); s.fatal(err) {
+		return err
+	}
+	s.fleet = agent.NewFleet(agent.Parts{
+		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates,
+		Changed: &s.changed, Notify: s.terminals.notify,
+	})
+	damage, err := s.fleet.Restore(s.host.Inherited)
+	for _, corrupt := range damage {
+		s.fatal(corrupt)
+	}
+	return err
+}
+
+// fatal notes a file that was set aside, and reports whether err is worse than that.
+func (s *server) fatal(err error) bool {
+	if _, corrupt := errors.AsType[*store.CorruptError](err); !corrupt {
+		return err != nil
+	}
+	slog.Warn("set a file aside", "err", err)
+	s.damage = append(s.damage, err.Error())
+	return false
+}
+
+func (s *server) accept() {
+	mux := routes()
+	for {
+		conn, err := s.host.Listener.Accept()
+		if err != nil {
+			slog.Error("accept", "err", err)
+			time.Sleep(100 * time.Millisecond) // out of descriptors, until some client leaves
+			continue
+		}
+		if conn, ok := conn.(*net.UnixConn); ok {
+			go s.serve(mux, conn)
+		}
+	}
+}
+
+func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
+	conn := wire.NewConn(socket)
+	err := mux.Serve(context.Background(), conn, func(hello wire.Hello) (*session, wire.Welcome, error) {
+		who, err := s.identify(socket)
+		if err != nil {
+			return nil, wire.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
+		}
+		who.readOnly = hello.ReadOnly
+		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version}
+		if !who.inside {
+			s.mu.Lock()
+			welcome.Warnings, s.damage = s.damage, nil
+			s.mu.Unlock()
+		}
+		return &session{server: s, conn: conn, hello: hello, caller: who}, welcome, nil
+	})
+	if _, hungUp := errors.AsType[*net.OpError](err); err != nil && !hungUp {
+		slog.Warn("dropped a connection", "err", err)
+	}
+}
+
+func (s *server) world() wire.World {
+	return wire.World{Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open()}
+}

@@ -1,0 +1,69 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"conduit/agent"
+	"conduit/pane"
+	"conduit/wire"
+)
+
+// After a frame, the next waits for frameGap, unless it may be a key's echo.
+const (
+	frameGap   = 12 * time.Millisecond
+	echoWithin = 50 * time.Millisecond
+)
+
+// stream sends one pane's frames to one terminal, while it is shown there.
+type stream struct {
+	terminal *terminal
+	id       string
+	agent    *agent.Agent
+	stop     context.CancelFunc // nil while it is not shown
+	// running keeps a stopped run's last frame ahead of the next run's first.
+	running sync.Mutex
+}
+
+func (s *stream) setShown(shown bool) {
+	switch {
+	case shown && s.stop == nil:
+		var ctx context.Context
+		ctx, s.stop = context.WithCancel(s.terminal.connected)
+		go s.run(ctx)
+	case !shown && s.stop != nil:
+		s.stop()
+		s.stop = nil
+	}
+}
+
+// run sends each frame as the change from the last one sent, so that however long
+// a send blocks, the next frame is the latest screen.
+func (s *stream) run(ctx context.Context) {
+	s.running.Lock()
+	defer s.running.Unlock()
+	var sent wire.Screen
+	for ctx.Err() == nil {
+		painted := s.agent.Painted()
+		picture := s.agent.Picture()
+		if frame, changed := sent.Diff(picture.Screen); changed {
+			frame.Agent, sent = s.id, picture.Screen
+			if wire.Painted.Send(s.terminal.conn, frame) != nil {
+				return
+			}
+			if time.Since(picture.LastInput) > echoWithin {
+				time.Sleep(frameGap)
+			}
+		}
+		var timeout <-chan time.Time
+		if picture.Stale {
+			timeout = time.After(pane.UpdateTimeout)
+		}
+		select {
+		case <-painted:
+		case <-timeout:
+		case <-ctx.Done():
+		}
+	}
+}

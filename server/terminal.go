@@ -1,0 +1,163 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/wire"
+)
+
+// worldGap lets a burst of changes be sent as one.
+const worldGap = 20 * time.Millisecond
+
+// terminal is an attached client. Each thing that it follows has a goroutine of
+// its own, so that a flooding pane never delays another's echo.
+type terminal struct {
+	*session
+	connected context.Context //nolint:containedctx // the terminal lives as long as its connection
+	view      atomic.Pointer[wire.View]
+	notices   chan wire.Notice
+
+	mu      sync.Mutex
+	streams map[string]*stream // by agent
+	blur    func()
+}
+
+func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.Attached, err error) {
+	switch {
+	case a.Agent != "":
+		target, err := s.find(a.Agent)
+		if err != nil {
+			return attached, err
+		}
+		attached.AgentID, attached.ProjectID = target.Info().ID, target.Info().ProjectID
+	case s.readOnly:
+		project, _ := s.here()
+		attached.ProjectID = project.ID
+	default:
+		project, err := s.openHere()
+		if err != nil {
+			return attached, err
+		}
+		attached.ProjectID = project.ID
+	}
+	t := &terminal{session: s, connected: ctx, notices: make(chan wire.Notice, 16), streams: map[string]*stream{}}
+	t.view.Store(&wire.View{})
+	if !s.terminal.CompareAndSwap(nil, t) {
+		return attached, errors.New("this connection is attached already")
+	}
+	if !s.readOnly {
+		s.fleet.FollowSSHAgent(s.hello.Env)
+	}
+	s.terminals.use(t)
+	changed := s.changed.Next()
+	attached.World, attached.Arrangements = s.world(), s.terminals.stored()
+	go t.follow(changed)
+	return attached, nil
+}
+
+// follow sends the world and notices until the client has gone.
+func (t *terminal) follow(changed <-chan struct{}) {
+	// Errors in sending are left to the reading side, which ends the context.
+	for {
+		select {
+		case <-changed:
+			changed = t.changed.Next()
+			_ = wire.WorldChanged.Send(t.conn, t.world())
+			time.Sleep(worldGap)
+		case notice := <-t.notices:
+			_ = wire.Noticed.Send(t.conn, notice)
+		case <-t.connected.Done():
+			t.terminals.remove(t)
+			t.focus("")
+			t.terminals.resize(t.fleet)
+			return
+		}
+	}
+}
+
+func (t *terminal) notify(notice wire.Notice) {
+	select {
+	case t.notices <- notice:
+	default:
+	}
+}
+
+func (t *terminal) show(view wire.View) error {
+	before := t.view.Swap(&view)
+	if !view.Passive {
+		t.terminals.use(t)
+	}
+	t.terminals.resize(t.fleet)
+	if view.Focus != before.Focus {
+		t.focus(view.Focus)
+	}
+
+	shown := map[string]bool{}
+	for _, viewport := range view.Panes {
+		shown[viewport.Agent] = true
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for id, stream := range t.streams {
+		stream.setShown(shown[id])
+		if t.fleet.ByID(id) == nil {
+			stream.setShown(false)
+			delete(t.streams, id)
+		}
+	}
+	for id := range shown {
+		if a := t.fleet.ByID(id); a != nil && t.streams[id] == nil {
+			t.streams[id] = &stream{terminal: t, id: id, agent: a}
+			t.streams[id].setShown(true)
+		}
+	}
+	return nil
+}
+
+func (t *terminal) focus(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.blur != nil {
+		t.blur()
+	}
+	t.blur = nil
+	if a := t.fleet.ByID(id); a != nil && !t.readOnly && t.connected.Err() == nil {
+		t.blur = a.Focus()
+	}
+}
+
+func (t *terminal) input(input wire.Input) error {
+	a := t.fleet.ByID(input.Agent)
+	if a == nil {
+		return nil
+	}
+	hovering := input.Mouse != nil && input.Mouse.Action == wire.Motion
+	if !hovering && t.terminals.use(t) {
+		t.terminals.resize(t.fleet)
+	}
+	if err := a.Type(input); err != nil && !hovering {
+		t.notify(wire.Notice{Agent: input.Agent, Text: err.Error()})
+	}
+	return nil
+}
+
+func (t *terminal) arrange(arrangement wire.Arrangement) error {
+	if t.readOnly {
+		return nil
+	}
+	return t.terminals.store(arrangement)
+}
+
+func (t *terminal) setColors(colors wire.Colors) error {
+	foreground, background := ansi.XParseColor(colors.Foreground), ansi.XParseColor(colors.Background)
+	if !t.readOnly && foreground != nil && background != nil {
+		t.fleet.SetColors(foreground, background)
+	}
+	return nil
+}

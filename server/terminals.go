@@ -1,0 +1,115 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"conduit/agent"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Limits on what clients may store.
+const (
+	maxArrangements    = 500
+	maxArrangementSize = 256 << 10
+)
+
+// terminals are the attached clients, and the arrangements that they leave.
+type terminals struct {
+	mu sync.Mutex
+	// attached has the client last used first. It is replaced, never changed in place.
+	attached     []*terminal
+	arrangements []wire.Arrangement
+
+	file   store.Doc[[]wire.Arrangement]
+	saving sync.Mutex
+	sizing sync.Mutex
+}
+
+func (ts *terminals) load(paths store.Paths) (err error) {
+	ts.file = store.Doc[[]wire.Arrangement](paths.In("arrangements.json"))
+	ts.arrangements, err = ts.file.Load()
+	return err
+}
+
+func (ts *terminals) all() []*terminal {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return ts.attached
+}
+
+// use puts t first, and reports whether it was not.
+func (ts *terminals) use(t *terminal) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if len(ts.attached) > 0 && ts.attached[0] == t {
+		return false
+	}
+	ts.attached = append([]*terminal{t}, without(ts.attached, t)...)
+	return true
+}
+
+func (ts *terminals) remove(t *terminal) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.attached = without(ts.attached, t)
+}
+
+func without(terminals []*terminal, t *terminal) []*terminal {
+	return slices.DeleteFunc(slices.Clone(terminals), func(other *terminal) bool { return other == t })
+}
+
+// resize gives each pane its size in the client last used of those that show it.
+func (ts *terminals) resize(fleet *agent.Fleet) {
+	ts.sizing.Lock()
+	defer ts.sizing.Unlock()
+	sized := map[string]bool{}
+	for _, t := range ts.all() {
+		for _, viewport := range t.view.Load().Panes {
+			a := fleet.ByID(viewport.Agent)
+			if a != nil && !t.readOnly && !sized[viewport.Agent] && viewport.Size != (wire.Size{}) {
+				sized[viewport.Agent] = true
+				a.Resize(viewport.Size)
+			}
+		}
+	}
+}
+
+// notify passes a notice on. Only the pane that a person is working in may set
+// that person's clipboard.
+func (ts *terminals) notify(notice wire.Notice) {
+	for _, t := range ts.all() {
+		if notice.Clipboard == "" || !t.readOnly && t.view.Load().Focus == notice.Agent {
+			t.notify(notice)
+		}
+	}
+}
+
+func (ts *terminals) stored() []wire.Arrangement {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return append([]wire.Arrangement{}, ts.arrangements...)
+}
+
+// store keeps an arrangement. The disk is written in the background, since keys
+// may be queued behind this.
+func (ts *terminals) store(arrangement wire.Arrangement) error {
+	if len(arrangement.Layout)+len(arrangement.Scope) > maxArrangementSize {
+		return fmt.Errorf("the arrangement is over the limit of %d KB, and is not kept", maxArrangementSize>>10)
+	}
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	others := slices.DeleteFunc(ts.arrangements, func(a wire.Arrangement) bool { return a.Scope == arrangement.Scope })
+	ts.arrangements = append(others[max(0, len(others)-maxArrangements):], arrangement)
+	go func() {
+		ts.saving.Lock()
+		defer ts.saving.Unlock()
+		if err := ts.file.Save(ts.stored()); err != nil {
+			slog.Error("save the arrangement", "err", err)
+		}
+	}()
+	return nil
+}
