@@ -1,0 +1,171 @@
+package tui
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+const (
+	ms     = time.Millisecond
+	modal  = "this has not run"
+	banner = "ctrl+b g to decide"
+)
+
+func TestTheModalWaitsForASecondOfQuiet(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.press("y")
+		r.raise("build", "bob")
+		for range 5 {
+			r.wait(999 * ms)
+			r.shows(banner)
+			r.press("y")
+		}
+		r.wait(1000 * ms)
+		r.shows(modal, "rm -rf build")
+		r.decided()
+		if len(r.typed) != 6 {
+			t.Errorf("alice got %d of 6 keys", len(r.typed))
+		}
+	})
+}
+
+func TestTheModalWaitsWhileThePersonIsInTheMiddleOfSomething(t *testing.T) {
+	draft := func(is bool) func(*rig) {
+		return func(r *rig) { r.change(func(w *wire.World) { w.Agents[0].Draft = is }) }
+	}
+	keys := func(keys string) func(*rig) { return func(r *rig) { r.press(keys) } }
+	for name, test := range map[string]struct{ begin, end func(*rig) }{
+		"a draft":       {draft(true), draft(false)},
+		"the prefix":    {keys("prefix"), keys("esc")},
+		"a yes or a no": {keys("prefix x"), keys("n")},
+		"scrollback":    {keys("prefix ["), keys("q")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			attached(t, agents("alice", "bob"), func(r *rig) {
+				test.begin(r)
+				r.raise("build", "bob")
+				r.wait(time.Hour)
+				r.shows(banner)
+				test.end(r)
+				r.wait(time.Second)
+				r.shows(modal)
+				r.decided()
+			})
+		})
+	}
+}
+
+func TestEachGateIsDeafAfresh(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.raise("one", "alice")
+		r.raise("two", "bob")
+		r.wait(400 * ms)
+		r.press("y")
+		r.decided()
+		r.wait(100 * ms)
+		r.shows("1 of 2")
+		r.press("y y")
+		r.shows("2 of 2", "rm -rf two")
+		r.wait(499 * ms)
+		r.press("n")
+		r.decided("one approved")
+		r.wait(100 * ms)
+		r.press("n")
+		r.decided("one approved", "two rejected")
+		r.lacks(modal)
+		if len(r.typed) > 0 {
+			t.Errorf("the modal let keys through: %v", r.typed)
+		}
+	})
+}
+
+func TestProseAHeldKeyAndAPasteDecideNothing(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.raise("build", "alice")
+		for _, letter := range "please try any other way" {
+			r.wait(150 * ms)
+			r.give(tea.KeyPressMsg{Code: letter, Text: string(letter)})
+		}
+		for range 100 {
+			r.wait(30 * ms)
+			r.press("y")
+		}
+		r.wait(time.Second)
+		r.give(tea.PasteMsg{Content: "y"})
+		r.shows(modal, "Approve")
+		r.decided()
+	})
+}
+
+func TestEscPutsGatesOffUntilTheyAreAskedFor(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.raise("one", "bob")
+		r.raise("two", "bob")
+		r.wait(500 * ms)
+		r.press("esc")
+		r.wait(time.Hour)
+		r.shows(banner)
+		r.press("prefix g y")
+		r.decided()
+		r.wait(500 * ms)
+		r.press("a n o enter")
+		r.decided("one answered no")
+	})
+}
+
+func TestAGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.press("prefix z")
+		r.wait(time.Second)
+		screen, view := r.screen(), r.views[len(r.views)-1]
+		r.raise("build", "bob")
+		r.shows(modal, "▸ 2 bob")
+		r.change(func(w *wire.World) { w.Gates = nil })
+		if after := r.screen(); after != screen || !reflect.DeepEqual(r.views[len(r.views)-1], view) {
+			t.Errorf("the view is %v and the screen:\n%s", r.views, after)
+		}
+	})
+}
+
+func TestWordsForOneGateNeverAnswerTheNext(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.raise("one", "alice")
+		r.raise("two", "bob")
+		r.wait(500 * ms)
+		r.press("a s t o p")
+		r.change(func(w *wire.World) { w.Gates = w.Gates[1:] })
+		r.wait(time.Second)
+		r.press("enter")
+		r.decided()
+	})
+}
+
+func TestARoutineQuestionIsOnlyABanner(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.change(func(w *wire.World) {
+			w.Gates = []wire.Gate{{ID: "1", Agent: "bob", AgentID: "bob", Source: wire.SourcePrompt, Text: "Edit?", Routine: true}}
+		})
+		r.wait(time.Hour)
+		r.shows("bob asks: Edit?", "to go there")
+		r.press("prefix g y")
+		r.decided()
+		if len(r.typed) != 1 || r.typed[0].Agent != "bob" {
+			t.Errorf("the key went to %v", r.typed)
+		}
+	})
+}
+
+func TestTheModalHidesNothingOfACommand(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.raise("\x1b[8mx\u202e"+strings.Repeat("\n", 100)+"; the end", "alice")
+		r.shows("rm -rf ␛[8mx<U+202E>", "more below", modal)
+		r.press(strings.Repeat("down ", 100))
+		r.shows("; the end", "more above")
+	})
+}

@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+func frame(agent string, cols, rows int, text string) wire.Frame {
+	f := wire.Frame{Agent: agent, Shape: &wire.Shape{Size: wire.Size{Cols: cols, Rows: rows}}}
+	for y := range rows {
+		f.Rows = append(f.Rows, wire.RowEdit{Y: y, Text: text})
+	}
+	return f
+}
+
+func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.give(frame("alice", 58, 36, "$ "))
+		r.wait(time.Second)
+		for i := range 3 {
+			before := r.written()
+			if r.press("x"); r.written() != before {
+				t.Error("the key was painted")
+			}
+			r.give(wire.Frame{Agent: "alice", Rows: []wire.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: wire.Cursor{X: 3 + i}})
+			if n := r.written() - before; n == 0 || n > 32 {
+				t.Errorf("echo %d cost %d bytes, with no time passing", i, n)
+			}
+		}
+		r.shows("$ xxx")
+	})
+}
+
+func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.give(frame("alice", 118, 36, ""))
+		r.wait(time.Second)
+		paints := 0
+		for i := range 160 {
+			before := r.written()
+			r.give(wire.Frame{Agent: "alice", Rows: []wire.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
+			if r.wait(ms); r.written() != before {
+				paints++
+			}
+		}
+		if paints < 10 || paints > 11 {
+			t.Errorf("160 ms of output took %d paints", paints)
+		}
+		r.wait(time.Second)
+		time.Sleep(time.Hour)
+		if len(r.inbox) > 0 {
+			t.Errorf("an idle interface was woken by %T", <-r.inbox)
+		}
+	})
+}
+
+func TestNothingTypedIsReplayedAfterAReconnection(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.server.Close()
+		r.wait(0)
+		r.shows("Connection lost")
+		r.press("a b")
+		shown := len(r.views)
+		r.wait(time.Second)
+		r.lacks("Connection lost")
+		r.press("c")
+		if len(r.typed) != 1 || r.typed[0].Key.Text != "c" || len(r.views) == shown {
+			t.Errorf("the new connection got the input %v and the views %v", r.typed, r.views[shown:])
+		}
+	})
+}
+
+func TestAStalledServerDoesNotHangTheInterface(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.stalled = make(chan struct{})
+		defer close(r.stalled)
+		r.press("a b c d prefix ?")
+		r.shows("Moving about")
+	})
+}
+
+func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
+	const hostile = "\x1b]0;owned\a\x1b[2J"
+	world := agents("alice")
+	a := &world.Agents[0]
+	a.Name, a.Task, a.Branch, a.Kind, world.Projects[0].Name = hostile, hostile, hostile, hostile, hostile
+	attached(t, world, func(r *rig) {
+		r.resize(200, 50)
+		for _, keys := range []string{"", "prefix s", "esc prefix x", "esc prefix space prefix space prefix space"} {
+			r.press(keys)
+			r.shows("␛]0;owned␇␛[2J")
+		}
+	})
+}
+
+func TestNoSizeAndNoInputPanics(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % esc esc enter tab down right ctrl+right shift+down`)
+	sides := []int{1, 2, 3, 4, 5, 7, 12, 24, 40, 81}
+	for _, world := range []wire.World{agents(), agents("alice", "bob", "carol", "dave", "日本語")} {
+		attached(t, world, func(r *rig) {
+			for step := range 1000 {
+				at := tea.Mouse{X: random.IntN(r.m.size.X), Y: random.IntN(r.m.size.Y), Button: tea.MouseLeft}
+				switch random.IntN(12) {
+				case 0:
+					r.resize(sides[random.IntN(len(sides))], sides[random.IntN(len(sides)-2)])
+				case 1:
+					r.give(tea.MouseClickMsg(at))
+				case 2:
+					r.give(tea.MouseMotionMsg(at))
+				case 3:
+					r.give(tea.MouseReleaseMsg(at))
+				case 4:
+					at.Button = tea.MouseWheelUp
+					r.give(tea.MouseWheelMsg(at))
+				case 5:
+					r.give(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
+				case 6:
+					r.raise(strings.Repeat("x", step%200+1), "alice")
+					r.change(func(w *wire.World) { w.Gates = w.Gates[len(w.Gates)-random.IntN(2):] })
+				case 7, 8, 9:
+					r.press("prefix")
+					fallthrough
+				default:
+					r.press(keys[random.IntN(len(keys))])
+				}
+				r.wait(200 * ms)
+				if got := r.m.painter.surface.Cells.Bounds().Size(); got != r.m.size {
+					t.Fatalf("step %d painted %v on a terminal of %v", step, got, r.m.size)
+				}
+			}
+		})
+	}
+}
