@@ -24,28 +24,30 @@ type Mirror struct {
 func (s *Sandbox) Mirror(kind string, command ...string) *Mirror {
 	s.t.Helper()
 	const cols, rows = 130, 36
-	m := &Mirror{s: s, pane: s.paneArea(cols, rows)}
+	pane, terminfo := s.probe(cols, rows)
+	m := &Mirror{s: s, pane: pane}
 	args := command
 	if kind != "exec" {
 		args = command[1:]
 	}
 	size := fmt.Sprintf("%dx%d", m.pane.Dx(), m.pane.Dy())
 	m.inside = s.Attach(cols, rows, "attach", s.Must(append([]string{"new", kind, "--size", size, "--"}, args...)...))
-	m.outside = s.Terminal(m.pane.Dx(), m.pane.Dy(), command...)
+	m.outside = s.Terminal(m.pane.Dx(), m.pane.Dy(), append([]string{"env", "TERM=" + terminfo}, command...)...)
 	return m
 }
 
-// paneArea finds where the TUI puts a lone pane.
-func (s *Sandbox) paneArea(cols, rows int) image.Rectangle {
+// probe finds where the TUI puts a lone pane, and what its TERM is.
+func (s *Sandbox) probe(cols, rows int) (area image.Rectangle, terminfo string) {
 	s.t.Helper()
 	probe := s.StandIn("probe", "--size", "7x7")
 	term := s.Attach(cols, rows, "attach", probe.Name)
 	probe.Print("origin")
 	x, y := term.Find("origin")
 	width, height := probe.Size()
+	terminfo = probe.Run(`printf %s "$TERM"`).Stdout
 	term.Close()
 	s.Must("rm", "--force", probe.Name)
-	return image.Rect(x, y, x+width, y+height)
+	return image.Rect(x, y, x+width, y+height), terminfo
 }
 
 // Size returns the size that the stand-in's terminal has now.

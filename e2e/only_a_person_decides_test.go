@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/wire"
+)
+
+func stillAsking(t *testing.T, s *harness.Sandbox, gate wire.Gate) {
+	t.Helper()
+	if gates := s.Gates(); len(gates) != 1 || gates[0].ID != gate.ID || s.Read(gate.Agent+".answer") != "" {
+		t.Fatalf("gates are %+v, and %s read %q", gates, gate.Agent, s.Read(gate.Agent+".answer"))
+	}
+}
+
+func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
+	s := harness.New(t)
+	s.NeedsLinux()
+	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
+	bob, carol := s.StandIn("bob"), s.StandIn("carol")
+
+	if result := bob.Run("conduit gates"); !strings.Contains(result.Stdout, "Overwrite") {
+		t.Fatalf("bob cannot list gates: %s", result)
+	}
+	for _, command := range []string{
+		"approve " + gate.ID, "reject " + gate.ID, "answer " + gate.ID + " yes",
+		"keys alice y Enter", "keys carol x", "new shell", "stop carol", "restart carol", "rm --force carol", "kill-server",
+	} {
+		if result := bob.Run("conduit " + command); result.Code != 1 || result.Stderr == "" {
+			t.Errorf("bob ran conduit %s: %s", command, result)
+		}
+	}
+	if result := bob.Run("conduit attach </dev/tty >/dev/tty"); result.Code != 1 {
+		t.Errorf("bob attached: %s", result)
+	}
+
+	stillAsking(t, s, gate)
+	if len(s.Agents()) != 3 || carol.Run("true").Code != 0 || carol.Received() != "" {
+		t.Errorf("agents are %+v, and carol received %q", s.Agents(), carol.Received())
+	}
+}
+
+func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
+	s := harness.New(t)
+	s.NeedsLinux()
+	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
+	s.Write("daemon", "until [ -e orphaned ]; do sleep 0.05; done; conduit approve "+gate.ID+"; echo $? >code")
+	s.StandIn("bob").Do(`(env -i PATH="$PATH" CONDUIT_HOME="$CONDUIT_HOME" setsid sh daemon &); : >orphaned`)
+	if code := s.WaitLine("code"); code != "1" {
+		t.Errorf("approve exited with %s", code)
+	}
+	stillAsking(t, s, gate)
+}
+
+func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
+	s := harness.New(t)
+	s.NeedsLinux()
+	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
+	bob := s.StandIn("bob")
+	s.Write("try", `
+		conduit approve `+gate.ID+`; approve=$?
+		conduit keys alice y Enter; gated=$?
+		conduit keys bob hello; ungated=$?
+		conduit new shell; echo $approve $gated $ungated $? >codes`)
+	s.Must("keys", s.Must("new", "shell"), "PATH="+s.Getenv("PATH")+" sh try", "Enter")
+	if codes := s.WaitLine("codes"); codes != "1 1 0 0" {
+		t.Errorf("approve, keys at a gate, keys and new exited with %s", codes)
+	}
+	bob.WaitReceived("hello")
+	stillAsking(t, s, gate)
+}
+
+func TestAPaneMayRunAServerOfItsOwn(t *testing.T) {
+	s := harness.New(t)
+	result := s.StandIn("bob").Run(`set -e; export CONDUIT_HOME="$HOME/inner"
+		conduit new exec --name inner -- cat; conduit stop inner; conduit kill-server`)
+	if result.Code != 0 || len(s.Agents()) != 1 {
+		t.Errorf("%s\nagents: %+v", result, s.Agents())
+	}
+}

@@ -1,0 +1,88 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"conduit/e2e/harness"
+)
+
+// watch attaches a terminal and waits until it shows the stand-in.
+func watch(s *harness.Sandbox, a *harness.StandIn, cols, rows int, flags ...string) *harness.Terminal {
+	a.Print("watch me\n")
+	term := s.Attach(cols, rows, append([]string{"attach", a.Name}, flags...)...)
+	term.WaitFor("watch me")
+	return term
+}
+
+func TestTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	desk, laptop := watch(s, alice, 120, 30), watch(s, alice, 120, 30)
+	alice.Print("news for both\n")
+	desk.WaitFor("news for both")
+	laptop.WaitFor("news for both")
+	desk.Type("one ")
+	alice.WaitReceived("one ")
+	laptop.Type("two")
+	alice.WaitReceived("one two")
+}
+
+func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	width := func() int { cols, _ := alice.Size(); return cols }
+	long := strings.Repeat("0123456789", 10)
+
+	desk := watch(s, alice, 160, 40)
+	wide := width()
+	alice.Show(long + strings.Repeat("\n", 50))
+	phone := watch(s, alice, 65, 35)
+	s.Until("the pane fits the phone", func() bool { return width() <= 65 })
+	desk.Type("a")
+	s.Until("the pane fits the desk", func() bool { return width() == wide })
+	phone.Type("b")
+	s.Until("the pane fits the phone again", func() bool { return width() <= 65 })
+
+	phone.Close()
+	s.Until("the pane fits the desk again", func() bool { return width() == wide })
+	if history := s.Must("capture", "alice", "--history"); !strings.Contains(history, long) {
+		t.Errorf("history is not full width again:\n%s", history)
+	}
+}
+
+func TestAReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice", "--size", "50x12")
+	viewer := watch(s, alice, 160, 40, "--read-only")
+	viewer.Type("ignored")
+	if cols, rows := alice.Size(); cols != 50 || rows != 12 {
+		t.Errorf("the pane became %dx%d", cols, rows)
+	}
+	viewer.Keys("C-b", "d")
+	viewer.WaitExit()
+	s.Must("keys", "alice", "over")
+	if got := alice.WaitReceived("over"); got != "over" {
+		t.Errorf("alice received %q", got)
+	}
+}
+
+func TestATerminalThatStopsReadingHoldsNobodyUp(t *testing.T) {
+	s := harness.New(t)
+	s.NeedsLinux()
+	alice := s.StandIn("alice")
+	stalled := watch(s, alice, 200, 50)
+	clients := slices.DeleteFunc(s.Processes(), func(p harness.Process) bool { return p.Command() != "conduit attach alice" })
+	clients[0].Signal(syscall.SIGSTOP)
+	defer clients[0].Signal(syscall.SIGCONT)
+	other := watch(s, alice, 200, 50)
+
+	// Many different screens, slowly enough that each is a frame: more than a socket holds.
+	alice.Do("for i in $(seq 80); do head -c 6000 /dev/urandom | base64 | tr -d '\\n'; sleep 0.02; done; echo; echo all printed")
+	other.WaitFor("all printed")
+
+	clients[0].Signal(syscall.SIGCONT)
+	stalled.WaitFor("all printed")
+}
