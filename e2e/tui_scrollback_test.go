@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+)
+
+func TestHistoryIsSearchedCopiedAndPasted(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	term := s.Attach(80, 24)
+	sized(s, alice, 78, 20)
+	alice.Show("the needle is here\n" + strings.Repeat("hay\n", 500))
+
+	term.Type("\x02[?needle\r")
+	term.WaitFor("the needle is here", "match 1 of 1")
+	term.Type("v$")
+	term.Shoot("scrollback")
+	term.Type("y")
+	s.Until("the text is on the clipboard", func() bool { return term.Clipboard() == "needle is here" })
+	term.Keys("C-b", "]")
+	if got := alice.WaitReceived("here"); got != "needle is here" {
+		t.Errorf("alice got %q", got)
+	}
+}
+
+func TestDraggingCopies(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	term := s.Attach(80, 24)
+	sized(s, alice, 78, 20)
+	alice.Show(strings.Repeat("hay\n", 50) + "one two\nthree four\n")
+	x, y := term.Find("two")
+	term.Drag(x, y, x, y+1)
+	s.Until("the selection is on the clipboard", func() bool { return term.Clipboard() == "two\nthree" })
+}
+
+func TestTheWheelScrollsHistoryUnlessTheProgramTakesTheMouse(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	term := s.Attach(80, 24)
+	sized(s, alice, 78, 20)
+	alice.Show("the top\n" + strings.Repeat("hay\n", 22))
+	term.WaitFor("hay")
+	term.WaitGone("the top")
+	term.Wheel(10, 10, -3)
+	term.WaitFor("the top", "scrollback")
+	term.Wheel(10, 10, 3)
+	term.WaitGone("scrollback")
+
+	alice.Show("\x1b[?1000h\x1b[?1006hmouse on\n")
+	term.WaitFor("mouse on")
+	term.Wheel(10, 10, -1)
+	if got := alice.WaitReceived("M"); got != "\x1b[<64;10;9M" {
+		t.Errorf("alice got %q", got)
+	}
+}

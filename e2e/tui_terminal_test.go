@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"conduit/e2e/harness"
+)
+
+func TestTheTerminalIsLeftAsItWasFound(t *testing.T) {
+	for name, leave := range map[string]func(*harness.Sandbox, *harness.Terminal){
+		"detach":      func(_ *harness.Sandbox, term *harness.Terminal) { term.Keys("C-b", "d") },
+		"a signal":    func(s *harness.Sandbox, _ *harness.Terminal) { s.WaitPID("client").Signal(syscall.SIGTERM) },
+		"kill-server": func(s *harness.Sandbox, _ *harness.Terminal) { s.Must("kill-server") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := harness.New(t)
+			term := s.Terminal(100, 30, "sh", "-c", `stty -g >before; sh -c 'echo $$ >client; exec conduit'; stty -g >after; cat`)
+			term.WaitFor("No agents here yet")
+			leave(s, term)
+			if before, after := s.WaitLine("before"), s.WaitLine("after"); before != after {
+				t.Errorf("the line settings were %s and are %s", before, after)
+			}
+			s.Until("the modes are reset", func() bool {
+				return term.Format("#{alternate_on}#{mouse_any_flag}#{mouse_sgr_flag}#{cursor_flag}") == "0001"
+			})
+		})
+	}
+}
+
+func TestColoursFollowTheTerminal(t *testing.T) {
+	s := harness.New(t)
+	alice := crew(s, "alice", "bob")[0]
+	term := s.Attach(100, 30)
+	term.WaitFor("I am alice", "2 idle")
+	dark := term.Styled()
+
+	// This is a terminal's report that its colours are black on white.
+	term.Type("\x1b]10;rgb:0000/0000/0000\a\x1b]11;rgb:ffff/ffff/ffff\a")
+	s.Until("the theme has changed", func() bool { return term.Styled() != dark })
+	term.Shoot("light")
+	term.Type("x")
+	alice.WaitReceived("x")
+	alice.Print("\x1b]11;?\a")
+	alice.WaitReceived("rgb:ffff/ffff/ffff")
+}
+
+func TestNoColorShowsFocusByShape(t *testing.T) {
+	s := harness.New(t)
+	s.Setenv("NO_COLOR", "yes")
+	crew(s, "alice", "bob")
+	term := s.Attach(100, 30)
+	term.WaitFor("┏━ ▸ 1 alice", "╭─ 2 bob", "I am bob")
+	term.Shoot("no-color")
+	if colour := regexp.MustCompile(`\x1b\[([0-9]+;)*(3[0-8]|4[0-8]|9[0-7])[;m]`).FindString(term.Styled()); colour != "" {
+		t.Errorf("the screen has the colour %q", colour)
+	}
+}
+
+func TestWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
+	s := harness.New(t)
+	alice := crew(s, "alice", "bob")[0]
+	term := s.Attach(100, 30)
+	sized(s, alice, 48, 26)
+	alice.Print("\x1b[2J\x1b[H日本語 ｶﾅ")
+	term.WaitFor("│日本語 ｶﾅ" + strings.Repeat(" ", 39) + "│")
+	if x, y, visible := term.Cursor(); x != 10 || y != 2 || !visible {
+		t.Errorf("the cursor is at %d,%d, visible: %v", x, y, visible)
+	}
+}
