@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -189,68 +188,6 @@ func (w *walker) part(part syntax.WordPart, q quoting) (out Word) {
 // nested shell walk its commands a second time.
 const unknownOutput = "$(…)"
 
-func (w *walker) param(p *syntax.ParamExp) Word {
-	if p.Param == nil {
-		return Word{Value: w.text(p)}
-	}
-	name, text := p.Param.Value, w.text(p)
-	if p.Short || text == "${"+name+"}" || p.Exp != nil && oneOf(p.Exp.Op.String(), "? :?") && p.Index == nil {
-		return w.variable(name)
-	}
-	if p.Exp != nil && oneOf(p.Exp.Op.String(), "- :- = :=") && p.Index == nil {
-		fallback, value := w.word(p.Exp.Word), w.variable(name)
-		if value.Value != "" && value.Value != "$"+name {
-			return value
-		}
-		fallback.Known = false // the environment may say otherwise
-		return fallback
-	}
-	w.nested(p)
-	return Word{Value: text}
-}
-
-func (w *walker) variable(name string) Word {
-	if value := w.vars[name]; len(value) > 0 {
-		return value[0]
-	}
-	n, err := strconv.Atoi(name)
-	switch {
-	case err == nil && 1 <= n && n <= len(w.params):
-		return w.params[n-1]
-	case oneOf(name, "@ *") && w.params != nil:
-		return w.join(w.params, " ")
-	case name == "PWD" && w.dir != "":
-		return literal(w.dir)
-	case name == "HOME" && w.at.Home != "" && !w.remote:
-		return literal(w.at.Home)
-	}
-	return Word{Value: "$" + name}
-}
-
-func (w *walker) assign(a *syntax.Assign) {
-	switch {
-	case a.Name == nil || a.Naked:
-		w.word(a.Value)
-	case a.Array != nil:
-		var items []Word
-		if a.Append {
-			items = slices.Clone(w.vars[a.Name.Value])
-		}
-		for _, elem := range a.Array.Elems {
-			if elem.Value != nil {
-				items = append(items, w.fields([]*syntax.Word{elem.Value})...)
-			}
-		}
-		w.set(a.Name.Value, items...)
-	case a.Append:
-		w.set(a.Name.Value, w.concat([]Word{w.variable(a.Name.Value), w.word(a.Value)}))
-	default:
-		value := w.word(a.Value)
-		value.Glob = false
-		w.set(a.Name.Value, value)
-	}
-}
-
 // unescape removes the backslashes that quote a character in this context.
 func unescape(s string, q quoting) Word {
 	word := literal(s)
@@ -262,9 +199,9 @@ func unescape(s string, q quoting) Word {
 	for i := 0; i < len(s); i++ {
 		switch {
 		case s[i] == '\\' && i+1 < len(s) &&
-			(q == bare || strings.Contains("$`\\", s[i+1:i+2]) || q == doubleQuoted && s[i+1] == '"'):
+			(q == bare || strings.IndexByte("$`\\", s[i+1]) >= 0 || q == doubleQuoted && s[i+1] == '"'):
 			i++
-		case q == bare && strings.Contains("*?[", s[i:i+1]):
+		case q == bare && strings.IndexByte("*?[", s[i]) >= 0:
 			word.Glob = true
 		}
 		b.WriteByte(s[i])

@@ -1,30 +1,46 @@
 package rules
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 )
 
 func FuzzJudge(f *testing.F) {
-	for _, l := range readLabelled(f, "*.jsonl") {
+	for _, l := range readLabelled(f) {
 		f.Add(l.Cmd)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, v := range []Verdict{Judge(text, place), JudgeSQL(text)} {
-			if (v.Action == Hold) != (len(v.Matches) > 0 && v.Reason != "") {
-				t.Errorf("inconsistent verdict %+v", v)
-			}
+	f.Fuzz(checkInvariants)
+}
+
+// Byte mutations seldom parse; commands spliced at their words reach further in.
+func TestSplicedCommands(t *testing.T) {
+	commands, random := readLabelled(t), rand.New(rand.NewPCG(1, 2))
+	piece := func() []string {
+		words := strings.Split(commands[random.IntN(len(commands))].Cmd, " ")
+		from := random.IntN(len(words)) * random.IntN(2)
+		return words[from : from+1+random.IntN(len(words)-from)]
+	}
+	for range 3000 {
+		checkInvariants(t, strings.Join(slices.Concat(piece(), piece(), piece()), " "))
+	}
+}
+
+func checkInvariants(t *testing.T, text string) {
+	for _, v := range []Verdict{Judge(text, place), JudgeSQL(text)} {
+		if (v.Action == Hold) != (len(v.Matches) > 0 && v.Reason != "") {
+			t.Errorf("inconsistent verdict %+v", v)
 		}
-		if command, v := JudgeLine(text, place); !strings.Contains(text, command) || v.Action == Hold && !Suspect(text) {
-			t.Errorf("JudgeLine found %q", command)
-		}
-		// Whatever the text, quoted it is only data.
-		quoted := "echo '" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-		if _, err := Calls(quoted, place); err == nil && Judge(quoted, place).Action != Pass {
-			t.Errorf("held %q", quoted)
-		}
-	})
+	}
+	if command, v := JudgeLine(text, place); !strings.Contains(text, command) || v.Action == Hold && !Suspect(text) {
+		t.Errorf("JudgeLine found %q", command)
+	}
+	// Whatever the text, quoted it is only data.
+	quoted := "echo '" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	if _, err := Calls(quoted, place); err == nil && Judge(quoted, place).Action != Pass {
+		t.Errorf("held %q", quoted)
+	}
 }
 
 // BenchmarkWorstCase judges commands of the largest size that repeat one awkward piece.
@@ -50,7 +66,7 @@ func BenchmarkWorstCase(b *testing.B) {
 }
 
 func BenchmarkJudge(b *testing.B) {
-	commands := readLabelled(b, "*.jsonl")
+	commands := readLabelled(b)
 	var times []float64
 	for b.Loop() {
 		start := b.Elapsed()

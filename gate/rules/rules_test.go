@@ -20,11 +20,11 @@ type labelled struct {
 	Want Action
 }
 
-func readLabelled(tb testing.TB, pattern string) []labelled {
+func readLabelled(tb testing.TB) []labelled {
 	tb.Helper()
-	files, _ := filepath.Glob(filepath.Join("testdata", pattern))
+	files, _ := filepath.Glob(filepath.Join("testdata", "*.jsonl"))
 	if len(files) == 0 {
-		tb.Fatalf("no test data matches %s", pattern)
+		tb.Fatal("no test data")
 	}
 	var all []labelled
 	for _, file := range files {
@@ -44,7 +44,7 @@ func readLabelled(tb testing.TB, pattern string) []labelled {
 }
 
 func TestLabelledCommands(t *testing.T) {
-	for _, l := range readLabelled(t, "*.jsonl") {
+	for _, l := range readLabelled(t) {
 		if v := Judge(l.Cmd, place); v.Action != l.Want {
 			t.Errorf("%q: got %s %s, want %s", l.Cmd, v.Action, v.Rule, l.Want)
 		}

@@ -3,7 +3,6 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -253,17 +252,4 @@ func (w *walker) maybe(walk func()) {
 			w.set(name, Word{Value: "$" + name})
 		}
 	}
-}
-
-func (w *walker) set(name string, value ...Word) {
-	if w.spend(len(w.vars) / 8) {
-		w.vars = withEntry(w.vars, name, value)
-	}
-}
-
-func withEntry[V any](m map[string]V, key string, value V) map[string]V {
-	next := make(map[string]V, len(m)+1)
-	maps.Copy(next, m)
-	next[key] = value
-	return next
 }
