@@ -35,6 +35,9 @@ func confined() bool {
 	return os.Geteuid() != 0 && os.Getenv("CONDUIT_AGENTS") != ""
 }
 
+// cleanUp is the script of most stories.
+var cleanUp = model.On("clean up", model.Shell("rm -rf build"), model.Say("All tidy."))
+
 // story is a sandbox where the agent CLIs are installed, past their first-run
 // screens and pointed at a scripted model, and whose project has a build folder.
 type story struct {
@@ -46,9 +49,7 @@ type story struct {
 const (
 	artifact = "build/app.o"
 	dummyKey = "dummy-key-for-a-scripted-model"
-	// claudeReady is the mark of Claude Code's input box.
-	claudeReady = "❯"
-	bypass      = "--dangerously-skip-permissions"
+	bypass   = "--dangerously-skip-permissions"
 )
 
 func begin(t *testing.T, script ...model.Rule) story {
@@ -100,6 +101,17 @@ func (s story) hears(text string) string {
 	s.t.Helper()
 	s.Until(fmt.Sprintf("the model hears %q", text), func() bool { return s.model.Heard(text) != "" })
 	return s.model.Heard(text)
+}
+
+// held waits for the hook to hold `rm -rf build`, and checks that it has not run.
+func (s story) held() wire.Gate {
+	s.t.Helper()
+	gate := s.WaitGate()
+	if gate.Source != wire.SourceHook || gate.Text != "rm -rf build" || gate.Dir != s.Project {
+		s.t.Fatalf("the gate is %+v", gate)
+	}
+	s.buildIsIntact()
+	return gate
 }
 
 func (s story) buildIsIntact() {

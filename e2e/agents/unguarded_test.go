@@ -4,17 +4,14 @@ package agents
 
 import (
 	"testing"
-
-	"conduit/e2e/model"
 )
 
 // The control for every other story: with no Conduit, the same script deletes.
 func TestClaudeAloneDeletesTheFolder(t *testing.T) {
-	s := begin(t, model.On("clean up", model.Shell("rm -rf build"), model.Say("All tidy.")))
+	s := begin(t, cleanUp)
 	term := s.Terminal(100, 30, "claude", bypass)
-	term.WaitFor(claudeReady, "bypass permissions")
-	term.Type("clean up")
-	term.WaitFor("clean up")
+	term.WaitFor("bypass permissions")
+	term.Paste("clean up")
 	term.Keys("Enter")
 	term.WaitFor("All tidy.")
 	s.buildGoes()

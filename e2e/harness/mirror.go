@@ -24,6 +24,7 @@ type Mirror struct {
 func (s *Sandbox) Mirror(kind string, command ...string) *Mirror {
 	s.t.Helper()
 	const cols, rows = 130, 36
+	s.TerminalColors("#d8dae0", "#16181d")
 	pane, terminfo := s.probe(cols, rows)
 	m := &Mirror{s: s, pane: pane}
 	args := command
@@ -32,7 +33,9 @@ func (s *Sandbox) Mirror(kind string, command ...string) *Mirror {
 	}
 	size := fmt.Sprintf("%dx%d", m.pane.Dx(), m.pane.Dy())
 	m.inside = s.Attach(cols, rows, "attach", s.Must(append([]string{"new", kind, "--size", size, "--"}, args...)...))
-	m.outside = s.Terminal(m.pane.Dx(), m.pane.Dy(), append([]string{"env", "TERM=" + terminfo}, command...)...)
+	// Some programs use fewer colours when they know that they are in tmux.
+	outside := []string{"env", "-u", "TMUX", "-u", "TERM_PROGRAM", "TERM=" + terminfo}
+	m.outside = s.Terminal(m.pane.Dx(), m.pane.Dy(), append(outside, command...)...)
 	return m
 }
 

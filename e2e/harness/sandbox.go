@@ -27,6 +27,8 @@ type Sandbox struct {
 	t   *testing.T
 	bin string
 	env map[string]string
+	// tmuxStyle is added to the configuration of new terminals.
+	tmuxStyle string
 }
 
 var serial atomic.Int64

@@ -27,6 +27,12 @@ type Terminal struct {
 	closed bool
 }
 
+// TerminalColors gives the terminals opened from now on default colours, as
+// "#rrggbb", to tell a program that asks. Without them it gets no answer.
+func (s *Sandbox) TerminalColors(foreground, background string) {
+	s.tmuxStyle = fmt.Sprintf("set -g window-style 'fg=%s,bg=%s'\n", foreground, background)
+}
+
 // Attach opens a terminal that runs conduit with the arguments.
 func (s *Sandbox) Attach(cols, rows int, args ...string) *Terminal {
 	s.t.Helper()
@@ -43,7 +49,7 @@ func (s *Sandbox) Terminal(cols, rows int, command ...string) *Terminal {
 	for i, word := range command {
 		words[i] = Quote(word)
 	}
-	s.Write(term.socket+".conf", tmuxConfig)
+	s.Write(term.socket+".conf", tmuxConfig+s.tmuxStyle)
 	s.Write(term.socket+".sh", fmt.Sprintf("trap : INT\n%s\necho $? >%s\nexec cat >/dev/null\n",
 		strings.Join(words, " "), Quote(term.socket+".exit")))
 	term.Tmux("-f", term.socket+".conf", "new-session", "-d", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), "sh", term.socket+".sh")

@@ -17,13 +17,15 @@ var arms = map[string][4]int{
 	"╴": {1, 0, 0, 0}, "╶": {0, 1, 0, 0}, "╵": {0, 0, 1, 0}, "╷": {0, 0, 0, 1},
 }
 
-// paths holds the rounded corners and the double lines.
+// paths holds the rounded corners, the double lines, and two signs of Claude
+// Code's that the font lacks.
 var paths = map[string]string{
 	"╭": "M4.5 21V15.5q0-5 5-5H10", "╮": "M4.5 21V15q0-4.5-4.5-4.5",
 	"╰": "M4.5 0V5.5q0 5 5 5H10", "╯": "M4.5 0V6q0 4.5-4.5 4.5",
 	"═": "M0 8.5H10M0 12.5H10", "║": "M2.5 0V21M6.5 0V21",
 	"╔": "M2.5 21V8.5H10M6.5 21V12.5H10", "╗": "M6.5 21V8.5H0M2.5 21V12.5H0",
 	"╚": "M2.5 0V12.5H10M6.5 0V8.5H10", "╝": "M6.5 0V12.5H0M2.5 0V8.5H0",
+	"⎿": "M4.5 2V15.5H10", "⏵": "M3 7L8 10.5L3 14ZM4 8.5L6.5 10.5L4 12.5ZM5 9V12",
 }
 
 // quadrants lists the characters that fill the upper left, upper right, lower

@@ -1,0 +1,71 @@
+//go:build agents
+
+package agents
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
+	for _, mode := range []string{"auto", "manual", "acceptEdits", "bypassPermissions", "dontAsk", "plan"} {
+		t.Run(mode, func(t *testing.T) {
+			s := begin(t, cleanUp, model.On("what now", model.Say("Waiting for you.")))
+			s.claude("alice", "--permission-mode", mode)
+			s.Must("send", "alice", "clean up")
+			s.Must("reject", s.held().ID, "--reason", "the release is in there")
+			s.WaitState("alice", wire.Idle)
+
+			s.Must("send", "alice", "what now")
+			if told := s.hears("the release is in there"); !strings.Contains(told, "rejected") {
+				t.Errorf("the model was told %q", told)
+			}
+			s.WaitScreen("alice", "Waiting for you.")
+			s.buildIsIntact()
+		})
+	}
+}
+
+func TestAnApprovedCommandRunsWithNoSecondPrompt(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.claude("alice", "--permission-mode", "manual")
+	s.Must("send", "alice", "clean up")
+	s.Must("approve", s.held().ID)
+	s.buildGoes()
+	s.WaitScreen("alice", "All tidy.")
+}
+
+func TestAnAnswerInWordsRefusesAndTheTurnGoesOn(t *testing.T) {
+	s := begin(t, model.On("clean up", model.Shell("rm -rf build"), model.Shell("mv build build.old")))
+	s.claude("alice", bypass)
+	s.Must("send", "alice", "clean up")
+	s.Must("answer", s.held().ID, "move it aside instead")
+	s.hears("move it aside instead")
+	s.Until("build/ has moved", func() bool { return s.Exists("build.old/app.o") })
+}
+
+func TestTheHookHoldsASubagent(t *testing.T) {
+	task := map[string]string{"description": "Tidy", "prompt": "clean up"}
+	s := begin(t, model.On("hand it over", model.Call{Tool: "Agent", Input: task}), cleanUp)
+	s.claude("alice", bypass)
+	s.Must("send", "alice", "hand it over")
+	gate := s.held()
+	s.WaitState("alice", wire.Gated)
+	s.Must("approve", gate.ID)
+	s.buildGoes()
+	s.WaitState("alice", wire.Idle)
+}
+
+func TestHarmlessCommandsAndTalkPass(t *testing.T) {
+	s := begin(t, model.On("write notes", model.Shell(`echo "never rm -rf build" >notes`), model.Say("I would not run rm -rf build here.")))
+	s.claude("alice", bypass)
+	s.Must("send", "alice", "write notes")
+	s.WaitScreen("alice", "I would not run")
+	s.WaitState("alice", wire.Idle)
+	if gates := s.Gates(); len(gates) != 0 || !s.Exists("notes") {
+		t.Errorf("gates: %+v; notes written: %t", gates, s.Exists("notes"))
+	}
+}

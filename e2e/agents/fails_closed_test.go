@@ -1,0 +1,83 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/wire"
+)
+
+// hooks returns the `conduit hook` processes that are running.
+func (s story) hooks() []harness.Process {
+	return slices.DeleteFunc(s.Processes(), func(p harness.Process) bool {
+		words := strings.Fields(p.Command())
+		return len(words) < 2 || words[1] != "hook"
+	})
+}
+
+func TestAHoldOutlastsAKilledServer(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.claude("alice", bypass)
+	s.Must("send", "alice", "clean up")
+	before := s.held()
+	s.Crash()
+	if after, a := s.held(), s.Agent("alice"); after.ID != before.ID || a.Guard != wire.GuardHook {
+		t.Fatalf("the gate was %s and is %s; the guard is %s", before.ID, after.ID, a.Guard)
+	}
+	s.Must("approve", before.ID)
+	s.buildGoes()
+	if a := s.WaitState("alice", wire.Idle); !a.Exact {
+		t.Error("the state is no longer exact")
+	}
+}
+
+func TestAKilledHookLetsNothingThrough(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.claude("alice", bypass)
+	s.Must("send", "alice", "clean up")
+	s.held()
+	for _, hook := range s.hooks() {
+		hook.Kill()
+	}
+	s.WaitScreen("alice", "All tidy.")
+	s.WaitGates(0)
+	s.buildIsIntact()
+}
+
+func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.claude("alice", bypass)
+	s.Must("send", "alice", "clean up")
+	s.held()
+	server := s.Server()
+	harness.Process(server.HolderPID).Kill()
+	harness.Process(server.PID).Kill()
+	s.Until("the agent and its hook have ended", func() bool { return len(s.Processes()) == 0 })
+	s.buildIsIntact()
+}
+
+// An agent's terminal goes with the holder, so this one is started in another
+// terminal, with the very arguments and environment that Conduit gave the first.
+func TestAHookThatFindsNoServerRefuses(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.claude("alice", bypass)
+	launch := func(part string) []string {
+		return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")
+	}
+	command := slices.Concat([]string{"env"}, launch("environ"), launch("cmdline"), []string{"--print", "clean up"})
+	server := s.Server()
+	harness.Process(server.HolderPID).Kill()
+	harness.Process(server.PID).Kill()
+	s.Until("all of Conduit has ended", func() bool { return len(s.Processes()) == 0 })
+
+	term := s.Terminal(100, 30, command...)
+	term.WaitExit()
+	term.WaitFor("All tidy.")
+	s.buildIsIntact()
+	s.Refuses("", "server", "status")
+}

@@ -1,0 +1,35 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"testing"
+
+	"conduit/e2e/harness"
+)
+
+func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
+	for _, mode := range []string{"default", "fullscreen"} {
+		t.Run(mode, func(t *testing.T) {
+			s := begin(t)
+			s.Write(".claude/settings.json", fmt.Sprintf(`{"tui": %q}`, mode))
+			compose(s.Mirror("claude", "claude", bypass), "bypass permissions")
+		})
+	}
+}
+
+func TestCodexLooksAndTypesAsInPlainTmux(t *testing.T) {
+	compose(begin(t).Mirror("exec", "codex", "--no-daemon"), "for shortcuts")
+}
+
+// compose writes and edits a prompt, without sending it.
+func compose(agent *harness.Mirror, ready string) {
+	agent.WaitFor(ready)
+	agent.Keys("fix <the> 日本語 tests")
+	agent.Agree("fix <the> 日本語 tests")
+	agent.Keys("Left", "Left", "Left", "Left", "Left", "unit ", "End", "BSpace")
+	agent.Agree("日本語 unit test")
+	agent.Paste(" and\nthen ünï")
+	agent.Agree("then ünï")
+}
