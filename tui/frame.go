@@ -81,7 +81,8 @@ func (m *model) drawBoard(stage look.Canvas) {
 		if hidden > 0 {
 			tally += fmt.Sprintf(", %d off screen", hidden)
 		}
-		canvas(column.Heading.Intersect(stage.Area)).Put(2, 0, t.Strong.Render(columnTitles[i])+" "+t.Muted.Render(tally))
+		heading := canvas(column.Heading.Intersect(stage.Area))
+		heading.Put(2, heading.Height()-1, t.Strong.Render(columnTitles[i])+" "+t.Muted.Render(tally))
 	}
 }
 
@@ -100,8 +101,9 @@ func (m *model) drawCard(c look.Canvas, id string) {
 	body.Lines([]string{
 		look.FirstFit(body.Width(), look.Join(" ", long, t.Flags(agent)), look.Join(" ", short, t.Flags(agent))),
 		doing,
-		t.Muted.Render(look.Join(" · ", look.Guard(agent), wire.VisibleLine(agent.Branch), wire.VisibleLine(agent.Kind))),
+		t.Muted.Render(look.Join(" · ", look.Guard(agent), wire.VisibleLine(agent.Branch))),
 	})
+	c.Label(c.Height()-1, "", t.Muted.Render(wire.VisibleLine(agent.Kind)))
 	c.OnClick(func() tea.Cmd {
 		a.Zoom = focused
 		a.SetFocus(id)

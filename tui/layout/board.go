@@ -6,6 +6,7 @@ import (
 )
 
 const (
+	headingHeight = 2
 	cardHeight    = 5
 	narrowestCard = 19
 )
@@ -28,8 +29,8 @@ func Cards(area image.Rectangle, groups [][]string, focus string) []Column {
 			left, right = left+area.Dx()*i/len(groups), left+area.Dx()*(i+1)/len(groups)
 			y = area.Min.Y
 		}
-		columns[i].Heading = image.Rect(left, y, right, y+1)
-		y++
+		columns[i].Heading = image.Rect(left, y, right, y+headingHeight)
+		y += headingHeight
 		for _, id := range group {
 			columns[i].Cards = append(columns[i].Cards, Slot{id, image.Rect(left, y, right, y+cardHeight)})
 			y += cardHeight

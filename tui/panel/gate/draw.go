@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"image/color"
 	"slices"
 	"strings"
 	"time"
@@ -37,20 +38,20 @@ func Headline(g wire.Gate) string {
 func standing(t *look.Theme, g wire.Gate, width int) []string {
 	switch g.Source {
 	case wire.SourceHook:
-		return look.Wrap(t.Good, "Held: this has not run.", width)
+		return look.Wrap(t.Good, "Held: this has not run.\n", width)
 	case wire.SourceScreen:
-		return look.Wrap(t.Bad, "Frozen: this may have run already.", width)
+		return look.Wrap(t.Bad, "Frozen: this may have run already.\n", width)
 	}
-	return look.Wrap(t.Muted, "The agent is waiting for your answer.", width)
+	return nil
 }
 
-// content returns the exact text and the facts about it, as styled lines.
-func content(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
+// layOut returns the exact text and the facts about it, as styled lines.
+func layOut(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
 	// Breaking at the edge, unlike wrapping words, drops no space.
 	for line := range strings.SplitSeq(ansi.Hardwrap(wire.Visible(g.Text), max(width-2, 2), true), "\n") {
 		text = append(text, t.Warn.Render("┃ ")+t.Strong.Render(line))
 	}
-	const labelWidth = 10
+	const labelWidth = 11
 	fact := func(label, value string, style lipgloss.Style) {
 		if value == "" {
 			return
@@ -59,7 +60,7 @@ func content(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
 			facts, label = append(facts, t.Muted.Render(look.Pad(label, labelWidth))+line), ""
 		}
 	}
-	facts = append(standing(t, g, width), "")
+	facts = standing(t, g, width)
 	if g.Part != g.Text {
 		fact("Matched", g.Part, t.Warn)
 	}
@@ -72,12 +73,27 @@ func content(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
 	return text, facts
 }
 
-func room(c look.Canvas) int { return c.Width() - 2 - 2*widget.Padding(c) }
+// page is a gate's content, kept because a command may be a megabyte long.
+type page struct {
+	gate        wire.Gate
+	width       int
+	ink         color.Color
+	text, facts []string
+}
+
+func (m *Modal) content(c look.Canvas) (text, facts []string) {
+	gate, s := m.current()
+	width, ink := c.Width()-2-2*widget.Padding(c), c.Theme.Warn.GetForeground()
+	if p := s.page; p.gate != gate || p.width != width || p.ink != ink {
+		text, facts = layOut(c.Theme, gate, width)
+		s.page = page{gate, width, ink, text, facts}
+	}
+	return s.page.text, s.page.facts
+}
 
 // Height returns how many rows the modal wants at the width of c.
 func (m *Modal) Height(c look.Canvas) int {
-	gate, _ := m.current()
-	text, facts := content(c.Theme, gate, room(c))
+	text, facts := m.content(c)
 	const borders, gaps, buttons = 2, 3, 1
 	return len(text) + len(facts) + borders + gaps + buttons
 }
@@ -93,7 +109,7 @@ func (m *Modal) Draw(c look.Canvas) {
 	}
 	c.Label(0, t.Warn.Bold(true).Render("◆ "+Headline(gate)), place)
 
-	text, facts := content(t, gate, room(c))
+	text, facts := m.content(c)
 	body := inside.Rows(0, inside.Height()-1)
 	if body.Height() >= min(len(text), 4)+len(facts)+3 {
 		// The facts stay in sight while a long command scrolls above them.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +51,7 @@ type sheet struct {
 	text    widget.Text
 	words   *widget.Field
 	sending bool
+	page    page
 }
 
 // NewModal returns the modal of a queue.
@@ -163,7 +165,7 @@ func (m *Modal) Hints() []keymap.Hint {
 	}
 	hints := keys.Hints(inGate)
 	if len(m.queue.gates) > 1 {
-		hints = append(hints, keys.Hint(next, "next gate"))
+		hints = slices.Insert(hints, max(len(hints)-1, 0), keys.Hint(next, "next gate"))
 	}
 	return hints
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	columnWidth = 56
+	narrowest, widest = 35, 52
 	gutter      = 3
 )
 
@@ -54,10 +54,10 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
-	columns := max(min((c.Width()-6+gutter)/(columnWidth+gutter), 3), 1)
-	dialog := widget.Dialog{Title: "Keys", Width: columns*(columnWidth+gutter) - gutter}
+	dialog := widget.Dialog{Title: "Keys", Width: 3*(widest+gutter) - gutter}
 	room, keys := dialog.Room(c), p.host.Keys()
-	width := min(room, columnWidth)
+	columns := min(max((room+gutter)/(narrowest+gutter), 1), max(room/widest+1, 2), 3)
+	width := (room+gutter)/columns - gutter
 
 	// Each section goes to the column that is shortest so far.
 	stacks := make([][]string, columns)
@@ -81,12 +81,15 @@ func (p *Panel) Draw(c look.Canvas) {
 
 	lines := look.Wrap(c.Theme.Text, "The prefix is "+strings.Join(keys.Prefixes(), " or ")+
 		"; press it twice to send it on. Every other key goes to the agent.", room)
-	lines = append(lines, sideBySide(stacks)...)
+	lines = append(lines, sideBySide(stacks, width)...)
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }
 
 func section(t *look.Theme, title string, rows []keymap.Row, width int) []string {
-	keyWidth := min(20, width*2/5)
+	keyWidth := 0
+	for _, row := range rows {
+		keyWidth = min(max(keyWidth, look.Width(row.Keys)+2), width*2/5)
+	}
 	lines := []string{"", title}
 	for _, row := range rows {
 		keys, help := look.Wrap(t.Accent, row.Keys, keyWidth-1), look.Wrap(t.Text, row.Help, width-keyWidth)
@@ -97,15 +100,15 @@ func section(t *look.Theme, title string, rows []keymap.Row, width int) []string
 	return lines
 }
 
-func sideBySide(stacks [][]string) []string {
+func sideBySide(stacks [][]string, width int) []string {
 	left := stacks[0]
 	if len(stacks) == 1 {
 		return left
 	}
-	right := sideBySide(stacks[1:])
+	right := sideBySide(stacks[1:], width)
 	lines := make([]string, max(len(left), len(right)))
 	for i := range lines {
-		lines[i] = look.Pad(line(left, i), columnWidth+gutter) + line(right, i)
+		lines[i] = look.Pad(line(left, i), width+gutter) + line(right, i)
 	}
 	return lines
 }

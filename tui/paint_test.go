@@ -1,0 +1,57 @@
+package tui
+
+import (
+	"image"
+	"os"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/store"
+	"conduit/tui/console"
+	"conduit/tui/link"
+	"conduit/wire"
+)
+
+// busy returns a model that shows three full panes at 200x50, and has no server.
+func busy(b *testing.B) *model {
+	b.Helper()
+	out, err := os.Create(os.DevNull)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { out.Close() })
+	keys, err := newKeymap(store.DefaultConfig())
+	if err != nil {
+		b.Fatal(err)
+	}
+	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), &link.Conn{
+		Attached: wire.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
+	})
+	m.lost, m.size, m.send = true, image.Pt(200, 50), func(tea.Msg) {}
+	m.settle()
+	for _, slot := range m.scene.panes {
+		size := inside(slot.Area).Size()
+		m.applyFrame(frame(slot.Agent, size.X, size.Y, strings.Repeat("\x1b[38;2;1;2;3mword\x1b[m and ", 8)))
+	}
+	m.paint()
+	return m
+}
+
+func BenchmarkEcho(b *testing.B) {
+	m := busy(b)
+	for i := 0; b.Loop(); i++ {
+		m.painter.echoOf = "alice"
+		edit := wire.RowEdit{Head: len(m.screen("alice").Rows[0]) - 1, Text: "xy"[i%2:][:1]}
+		m.applyFrame(wire.Frame{Agent: "alice", Rows: []wire.RowEdit{edit}})
+	}
+}
+
+func BenchmarkWholePicture(b *testing.B) {
+	m := busy(b)
+	for b.Loop() {
+		m.painter.stale = true
+		m.paint()
+	}
+}
