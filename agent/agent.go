@@ -79,12 +79,16 @@ type run struct {
 	typing
 	delivery
 	hooks
+	keying
 	watcher *screen.Watcher
 	// lines is the text on the screen, as of lastText.
 	lines    []string
 	cursor   int
 	lastText time.Time
 	scrolled bool
+	// mainLines is the main screen's text, also while the alternate screen is up.
+	mainLines []string
+	alternate bool
 	// unsettled is set from new text until the quiet that follows it.
 	unsettled bool
 	asked     questions
@@ -122,6 +126,7 @@ func (a *Agent) review() {
 	if !a.Run.Exited {
 		a.reviewQuiet()
 		a.reviewKeys()
+		a.reviewInterrupt()
 		a.reviewQuestion()
 		a.reviewInbox()
 	}

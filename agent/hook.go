@@ -129,7 +129,7 @@ var label = regexp.MustCompile(`^\[(` + FromUser + `|` + FromConduit + `)\] `)
 
 func (a *Agent) heardPrompt(e event) {
 	a.Conversation, a.unsaved = cmp.Or(e.conversation, a.Conversation), true
-	a.approved, a.unacknowledged, a.warning = nil, "", ""
+	a.approved, a.unacknowledged, a.warning, a.lastPrompt = nil, "", "", e.prompt
 	if e.prompt != "" && !strings.HasPrefix(e.prompt, "["+FromConduit+"]") {
 		a.Task = fmt.Sprintf("%.*s", maxTask, label.ReplaceAllString(e.prompt, ""))
 	}

@@ -160,8 +160,10 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{why: "the agent is asking something"}
 	case a.draft != "" && !a.overDraft:
 		return obstacle{why: "there is an unsent draft in the pane"}
-	case len(a.asked.keys) > 0, !a.elapsed(a.asked.keyAt, deliverAfter), !a.elapsed(a.toolCallAt, dialogWithin):
+	case len(a.keys) > 0, !a.elapsed(a.keyAt, deliverAfter), !a.elapsed(a.toolCallAt, dialogWithin):
 		return obstacle{"a dialog may be open", true}
+	case !a.interruptedAt.IsZero():
+		return obstacle{"the agent has just been interrupted", true}
 	case a.state() == wire.Starting, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
 		return obstacle{"the agent is starting", true}
 	case !a.trusted() && !a.Inbox[0].Pasted && !a.elapsed(a.lastText, deliverAfter):

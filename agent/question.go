@@ -10,18 +10,12 @@ import (
 	"conduit/gate"
 	"conduit/gate/rules"
 	"conduit/gate/screen"
-	"conduit/vterm"
 	"conduit/wire"
 )
 
-const (
-	// keyGap parts the keys of an answer: a menu reads Down and Enter in one write
-	// as one key, and any program reads Escape and a letter as Alt.
-	keyGap = 100 * time.Millisecond
-	// drawWithin is how long a dialog may take to be drawn once it is reported, or
-	// to go once it is answered.
-	drawWithin = time.Second
-)
+// drawWithin is how long a dialog may take to be drawn once it is reported, or to
+// go once it is answered.
+const drawWithin = time.Second
 
 // questions follows what the agent asks in its own words, and our answer.
 type questions struct {
@@ -29,12 +23,6 @@ type questions struct {
 	inMenu    bool
 	// answered is the last question answered, which may linger on the screen.
 	answered string
-
-	keys    []string // still to be pressed
-	lastKey string
-	keyAt   time.Time
-	// onLine means that the keys answer a question on the cursor's line.
-	onLine bool
 }
 
 // question returns what the agent is asking now, if anything.
@@ -66,13 +54,22 @@ func (a *Agent) awaitsDecision() bool {
 	if a.Run.Reported == blocked || len(a.openGates()) > 0 {
 		return true
 	}
-	_, asking := a.question()
-	return asking && (a.asked.answered == "" || a.lastText.After(a.asked.keyAt))
+	prompt, asking := a.question()
+	return asking && (prompt.Menu || prompt.Text != a.asked.answered || a.lastText.After(a.keyAt))
+}
+
+// lingers reports whether a question is on the screen only because its answer has
+// not shown yet. A line that is read without echo stays for good.
+func (a *Agent) lingers(prompt screen.Prompt) bool {
+	if prompt.Text != a.asked.answered {
+		return false
+	}
+	return !prompt.Menu && !a.lastText.After(a.keyAt) || !a.elapsed(a.keyAt, drawWithin)
 }
 
 // reviewQuestion keeps the prompt gate in step with the screen.
 func (a *Agent) reviewQuestion() {
-	if a.frozen || len(a.asked.keys) > 0 {
+	if a.frozen || len(a.keys) > 0 {
 		return
 	}
 	prompt, asking := a.question()
@@ -89,7 +86,7 @@ func (a *Agent) reviewQuestion() {
 	case !asking:
 		a.asked.answered = ""
 	case a.Run.Reported != blocked && a.unsettled:
-	case prompt.Text == a.asked.answered && (!a.lastText.After(a.asked.keyAt) || !a.elapsed(a.asked.keyAt, drawWithin)):
+	case a.lingers(prompt):
 	default:
 		a.raiseQuestion(prompt)
 	}
@@ -128,57 +125,13 @@ func (a *Agent) answer(g gate.Gate) {
 	if prompt.Text != g.Text {
 		return
 	}
-	a.asked.answered = prompt.Text
-	switch {
-	case g.Outcome == wire.Approved:
-		a.pressKeys(prompt.Yes, !prompt.Menu)
-	case g.Outcome == wire.Answered && !prompt.Menu && prompt.Command == "":
-		words := oneLine(plain(g.Words))
-		a.watcher.Ignore(words)
-		_ = a.pane.Write([]byte(words)) // far under the limit
-		a.asked.keys, a.asked.lastKey, a.asked.keyAt, a.asked.onLine = []string{"Enter"}, words, time.Now(), true
-	default:
-		a.pressKeys(prompt.No, !prompt.Menu)
-		if g.Words != "" {
-			a.enqueue(FromUser, g.Words)
-		}
-	}
-}
-
-// pressKeys presses the first key now, and the others each after a gap.
-func (a *Agent) pressKeys(keys []string, onLine bool) {
-	a.asked.keys, a.asked.onLine = keys, onLine
-	a.pressNext()
-}
-
-func (a *Agent) pressNext() {
-	if len(a.asked.keys) == 0 {
+	if g.Outcome == wire.Approved {
+		a.choose(prompt, yes)
 		return
 	}
-	name := a.asked.keys[0]
-	input := []byte(name)
-	if key, named := vterm.ParseKey(name); named {
-		input = a.pane.Terminal().EncodeKey(key)
+	// Words are never typed at the question, which might read them as a yes.
+	a.choose(prompt, no)
+	if g.Words != "" {
+		a.enqueue(FromUser, g.Words)
 	}
-	_ = a.pane.Write(input) // it may have ended
-	a.asked.keys, a.asked.lastKey, a.asked.keyAt = a.asked.keys[1:], name, time.Now()
-}
-
-func (a *Agent) reviewKeys() {
-	for len(a.asked.keys) > 0 && !a.frozen && a.elapsed(a.asked.keyAt, keyGap) {
-		if a.asked.onLine && !a.pane.Process().EditsLines() {
-			if !a.lastText.After(a.asked.keyAt) && !a.elapsed(a.asked.keyAt, drawWithin) {
-				return
-			}
-			// A program that acted on the first key would take Enter as its next answer.
-			if a.lastText.After(a.asked.keyAt) && !a.showsAnswer() {
-				a.asked.keys = nil
-			}
-		}
-		a.pressNext()
-	}
-}
-
-func (a *Agent) showsAnswer() bool {
-	return a.cursor < len(a.lines) && strings.HasSuffix(strings.TrimSpace(a.lines[a.cursor]), a.asked.lastKey)
 }

@@ -98,16 +98,14 @@ func (a *Agent) restore(process *ptyhost.Process) {
 		a.withdrawAll("the agent exited")
 		return
 	}
-	term := a.pane.Terminal()
-	if reported := activity(term.Status().State); reported != "" {
+	if reported := activity(a.pane.Terminal().Status().State); reported != "" {
 		a.report(reported)
 	}
 	if a.Run.Drafting {
-		a.draft, a.altScreen = "…", term.Modes().AltScreen
+		a.draft = "…"
 	}
-	lines, cursor := term.Lines()
-	a.lines, a.cursor, a.guessed = slices.Clone(lines), cursor, wire.Idle
-	a.lastWork = time.Time{}
+	a.readScreen()
+	a.guessed, a.lastWork = wire.Idle, time.Time{}
 	a.restoreGates()
 }
 

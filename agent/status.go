@@ -88,6 +88,9 @@ func (a *Agent) report(now activity) {
 	case blocked:
 		a.asked.blockedAt = time.Now()
 	case idle:
+		if before == working {
+			a.interruptedAt = time.Now()
+		}
 	default:
 		now = "" // the report was taken back, or is one that we do not know
 	}

@@ -20,8 +20,10 @@ type typing struct {
 	// draft is the text typed since the last Enter, Ctrl-C or Ctrl-U.
 	draft     string
 	lastInput time.Time
-	// altScreen is the screen that the draft was typed on.
-	altScreen bool
+	// lastPrompt is what the agent took last. It may put that back in its input
+	// when it is interrupted.
+	lastPrompt    string
+	interruptedAt time.Time
 }
 
 // Typist says how far input is trusted.
@@ -118,16 +120,31 @@ func (a *Agent) typed(text string) {
 
 func (a *Agent) sent() {
 	a.watcher.Ignore(a.draft)
+	a.interruptedAt = time.Time{}
 	a.setDraft("")
 }
 
 func (a *Agent) setDraft(draft string) {
 	changed := (a.draft == "") != (draft == "")
-	a.draft, a.altScreen = draft, a.pane.Terminal().Modes().AltScreen
+	a.draft = draft
 	a.watcher.Typing(draft)
 	if changed {
 		// Soon and not now, which leaves the echo a clear road.
 		a.reviewAt(time.Now().Add(20 * time.Millisecond))
+	}
+}
+
+// reviewInterrupt counts a prompt that is back in the agent's input as a draft.
+func (a *Agent) reviewInterrupt() {
+	if a.interruptedAt.IsZero() || !a.elapsed(a.interruptedAt, drawWithin) {
+		return
+	}
+	a.interruptedAt = time.Time{}
+	if words := strings.Fields(a.lastPrompt); len(words) > 0 && a.draft == "" {
+		line, last := a.cursorLine(), words[len(words)-1]
+		if strings.HasSuffix(line, last) || strings.Contains(line, "[Pasted ") {
+			a.setDraft(a.lastPrompt)
+		}
 	}
 }
 

@@ -52,6 +52,10 @@ func (a *Agent) Resize(size wire.Size) {
 	defer a.mu.Unlock()
 	if a.pane.Resize(size) {
 		a.lastInput = time.Now()
+		if a.watcher != nil && !a.unsettled {
+			a.readScreen()
+			a.watcher.Prime(a.lines)
+		}
 		a.painted.Raise()
 	}
 }

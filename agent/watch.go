@@ -37,11 +37,17 @@ func (a *Agent) heardOutput() {
 	}
 	a.lines, a.cursor = append(a.lines[:0], lines...), cursor
 	a.lastText, a.scrolled, a.unsettled = time.Now(), false, true
-	a.raiseFindings(a.watcher.Scan(a.lines, cursor))
-	a.sawText()
-	if a.draft != "" && a.altScreen != term.Modes().AltScreen {
+	if alternate := term.Modes().AltScreen; alternate != a.alternate {
+		if a.alternate = alternate; !alternate {
+			a.watcher.Prime(a.mainLines) // they are back, not new
+		}
 		a.setDraft("") // such as the q that ended a pager
 	}
+	if !a.alternate {
+		a.mainLines = append(a.mainLines[:0], lines...)
+	}
+	a.raiseFindings(a.watcher.Scan(a.lines, cursor))
+	a.sawText()
 	a.reviewAt(a.lastText.Add(enterAfter))
 }
 
@@ -53,14 +59,8 @@ func (a *Agent) raiseFindings(findings []screen.Finding) {
 	if len(findings) == 0 || a.guard() != wire.GuardScreen || a.stopping {
 		return
 	}
-	// A program that asks before it runs a command waits by itself.
-	if prompt, asking := a.question(); asking && prompt.Command != "" {
-		findings = slices.DeleteFunc(findings, func(f screen.Finding) bool {
-			return strings.Contains(prompt.Command, f.Verdict.Part)
-		})
-		if len(findings) == 0 {
-			return
-		}
+	if findings = a.news(findings); len(findings) == 0 {
+		return
 	}
 	a.freeze()
 	for burst := range slices.Chunk(findings, maxShown) {
@@ -75,6 +75,29 @@ func (a *Agent) raiseFindings(findings []screen.Finding) {
 		}})
 	}
 	a.publish()
+}
+
+// news drops the findings that the person is being asked about already.
+func (a *Agent) news(findings []screen.Finding) []screen.Finding {
+	asked := map[string]bool{}
+	for _, g := range a.openGates() {
+		for command := range strings.SplitSeq(g.Text, "\n") {
+			asked[command] = true
+		}
+	}
+	// A program that asks before it runs a command waits by itself.
+	prompt, _ := a.question()
+	return slices.DeleteFunc(findings, func(f screen.Finding) bool {
+		known := asked[f.Command] || prompt.Command != "" && strings.Contains(prompt.Command, f.Verdict.Part)
+		asked[f.Command] = true
+		return known
+	})
+}
+
+// readScreen takes in a screen that changed without any output.
+func (a *Agent) readScreen() {
+	lines, cursor := a.pane.Terminal().Lines()
+	a.lines, a.cursor, a.alternate = slices.Clone(lines), cursor, a.pane.Terminal().Modes().AltScreen
 }
 
 func (a *Agent) freeze() {
@@ -107,9 +130,9 @@ func (a *Agent) abort() {
 func (a *Agent) interrupt() {
 	switch {
 	case a.kind.interrupt != nil:
-		a.pressKeys(a.kind.interrupt, false)
+		a.pressKeys(a.kind.interrupt...)
 	case !a.pane.Process().Interrupt():
-		a.pressKeys([]string{"C-c"}, false)
+		a.pressKeys("C-c")
 	}
 }
 

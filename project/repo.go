@@ -12,8 +12,8 @@ import (
 // Root returns the main checkout of the repository that holds dir, also from one
 // of its worktrees, or else dir itself.
 func Root(dir string) string {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	checkout, gitDir := findCheckout(dir)
 	if checkout == "" {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -40,6 +41,7 @@ type holder struct {
 // ended every process under it.
 func RunHolder(paths store.Paths) error {
 	unix.CloseOnExec(startupFD)
+	closeInherited()
 	h := &holder{startup: os.NewFile(startupFD, "startup"), panes: map[string]*heldPane{}}
 	lock := holderLock(paths)
 	defer lock.Close()
@@ -50,6 +52,18 @@ func RunHolder(paths store.Paths) error {
 	defer os.Remove(paths.Socket())
 	defer h.endAll()
 	return h.run()
+}
+
+// closeInherited closes what the first client happened to have open, such as a
+// script's lock, which would otherwise stay open in every pane.
+func closeInherited() {
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > startupFD && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			closeFDs(fd)
+		}
+	}
 }
 
 func (h *holder) prepare(lock *flock.Flock, socket string) (err error) {

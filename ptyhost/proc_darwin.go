@@ -14,6 +14,8 @@ const KeepsOrphans = false
 
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
+type termiosFlag = uint64
+
 func becomeSubreaper() error { return nil }
 
 func runningBinary(path string) string { return path }

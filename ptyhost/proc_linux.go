@@ -18,6 +18,8 @@ const KeepsOrphans = true
 
 const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 
+type termiosFlag = uint32
+
 func becomeSubreaper() error {
 	return os.NewSyscallError("become a subreaper", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 }

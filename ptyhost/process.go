@@ -116,10 +116,10 @@ func (p *Process) Interrupt() bool {
 // cuts long lines short.
 func (p *Process) EditsLines() bool { return p.hasMode(unix.ICANON) }
 
-func (p *Process) hasMode(local uint64) (set bool) {
+func (p *Process) hasMode(local termiosFlag) (set bool) {
 	_ = withFD(p.Master, func(fd int) error {
 		modes, err := unix.IoctlGetTermios(fd, getTermios)
-		set = err == nil && uint64(modes.Lflag)&local != 0 //nolint:unconvert // 32 bits wide on Linux
+		set = err == nil && modes.Lflag&local != 0
 		return err
 	})
 	return set

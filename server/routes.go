@@ -59,7 +59,7 @@ func routes() *wire.Mux[*session] {
 }
 
 func route[P, R any](mux *wire.Mux[*session], method wire.Method[P, R], needs right, handle func(*session, context.Context, P) (R, error)) {
-	wire.Handle(mux, method, func(s *session, ctx context.Context, params P) (result R, err error) { //nolint:revive // the shape of a method expression
+	wire.Handle(mux, method, func(s *session, ctx context.Context, params P) (result R, err error) {
 		if err := needs(s.caller); err != nil {
 			return result, err
 		}

@@ -103,7 +103,7 @@ func (ts *terminals) store(arrangement wire.Arrangement) error {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	others := slices.DeleteFunc(ts.arrangements, func(a wire.Arrangement) bool { return a.Scope == arrangement.Scope })
-	ts.arrangements = append(others[max(0, len(others)-maxArrangements):], arrangement)
+	ts.arrangements = slices.Concat(others[max(0, len(others)-maxArrangements):], []wire.Arrangement{arrangement})
 	go func() {
 		ts.saving.Lock()
 		defer ts.saving.Unlock()

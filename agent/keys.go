@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"strings"
+	"time"
+
+	"conduit/gate/screen"
+	"conduit/vterm"
+)
+
+// keyGap parts the keys of an answer: a menu reads Down and Enter in one write as
+// one key, and any program reads Escape and a letter as Alt.
+const keyGap = 100 * time.Millisecond
+
+// maxMoves bounds the steering of a menu that does not respond.
+const maxMoves = 12
+
+// keying is the keys that Conduit itself is pressing.
+type keying struct {
+	keys    []string // still to be pressed
+	lastKey string
+	keyAt   time.Time
+	// onLine means that the keys answer a question on the cursor's line.
+	onLine bool
+	// steer, if set, picks the keys afresh from the menu as it stands after each move.
+	steer func(screen.Prompt) []string
+	moves int
+}
+
+// pressKeys presses the first key now, and the others each after a gap.
+func (a *Agent) pressKeys(keys ...string) {
+	a.keying = keying{keys: keys}
+	a.pressNext()
+}
+
+// choose answers a prompt with the keys that pick names.
+func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) {
+	a.asked.answered = prompt.Text
+	a.pressKeys(pick(prompt)...)
+	if a.onLine = !prompt.Menu; prompt.Menu {
+		a.steer = pick
+	}
+}
+
+func yes(prompt screen.Prompt) []string { return prompt.Yes }
+func no(prompt screen.Prompt) []string  { return prompt.No }
+
+func (a *Agent) pressNext() {
+	if len(a.keys) == 0 {
+		return
+	}
+	input := []byte(a.keys[0])
+	if key, named := vterm.ParseKey(a.keys[0]); named {
+		input = a.pane.Terminal().EncodeKey(key)
+	}
+	_ = a.pane.Write(input) // it may have ended
+	a.keys, a.lastKey, a.keyAt = a.keys[1:], a.keys[0], time.Now()
+}
+
+func (a *Agent) reviewKeys() {
+	for len(a.keys) > 0 && !a.frozen && a.elapsed(a.keyAt, keyGap) {
+		// Unless the kernel edits the line, the next key depends on what the last one did.
+		careful := a.steer != nil || a.onLine && !a.pane.Process().EditsLines()
+		responded := a.lastText.After(a.keyAt)
+		switch {
+		case !careful:
+		case !responded && !a.elapsed(a.keyAt, drawWithin):
+			return
+		case a.steer != nil:
+			// A menu drops keys while it opens, and Enter must not land on the wrong item.
+			a.keys, a.moves = nil, a.moves+1
+			if prompt, _ := a.question(); prompt.Text == a.asked.answered && a.moves < maxMoves {
+				a.keys = a.steer(prompt)
+			}
+		case responded && !a.showsAnswer():
+			a.keys = nil // it acted on the first key, and would take Enter as its next answer
+		}
+		a.pressNext()
+	}
+}
+
+func (a *Agent) showsAnswer() bool { return strings.HasSuffix(a.cursorLine(), a.lastKey) }
+
+func (a *Agent) cursorLine() string {
+	if a.cursor < 0 || a.cursor >= len(a.lines) {
+		return ""
+	}
+	return strings.TrimSpace(a.lines[a.cursor])
+}

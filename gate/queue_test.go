@@ -1,0 +1,98 @@
+package gate
+
+import (
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+var person = wire.Decider{By: "alice"}
+
+func load(t *testing.T, paths store.Paths) *Queue {
+	t.Helper()
+	q, err := LoadQueue(paths, new(pulse.Signal))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return q
+}
+
+func held(text string) Gate { return Gate{Gate: wire.Gate{Source: wire.SourceHook, Text: text}} }
+
+func TestTheFirstAnswerWins(t *testing.T) {
+	q := load(t, store.Under(t.TempDir()))
+	id := q.Raise(held("rm -rf build")).ID
+	var taken atomic.Int32
+	var deciders sync.WaitGroup
+	for _, outcome := range []wire.Outcome{wire.Approved, wire.Rejected, wire.Approved, wire.Rejected} {
+		deciders.Go(func() {
+			if _, err := q.Decide(wire.Decision{ID: id, Outcome: outcome}, person); err == nil {
+				taken.Add(1)
+			} else if !strings.Contains(err.Error(), "already") {
+				t.Error(err)
+			}
+		})
+	}
+	deciders.Wait()
+	g, _ := q.Await(t.Context(), id)
+	if audit, _ := q.Audit(); taken.Load() != 1 || len(audit) != 1 || audit[0].Outcome != g.Outcome || audit[0].Text != "rm -rf build" {
+		t.Errorf("%d answers were taken; the gate is %s; the audit has %+v", taken.Load(), g.Outcome, audit)
+	}
+}
+
+func TestGatesAndUncollectedVerdictsOutliveTheServer(t *testing.T) {
+	paths := store.Under(t.TempDir())
+	q := load(t, paths)
+	open, decided, collected := q.Raise(held("a")), q.Raise(held("b")), q.Raise(held("c"))
+	if _, err := q.Decide(wire.Decision{ID: decided.ID, Outcome: wire.Answered, Words: "later"}, person); err != nil {
+		t.Fatal(err)
+	}
+	q.Withdraw(collected.ID, "gone")
+	q.Collect(collected.ID)
+
+	q = load(t, paths)
+	if gates := q.Open(); len(gates) != 1 || gates[0].ID != open.ID {
+		t.Errorf("open: %+v", gates)
+	}
+	if g, _ := q.Await(t.Context(), decided.ID); g.Outcome != wire.Answered || g.Words != "later" {
+		t.Errorf("the verdict is %+v", g)
+	}
+	if id := q.Raise(held("d")).ID; id != "4" {
+		t.Errorf("the next ID is %s", id)
+	}
+}
+
+func TestAnUnrecordedApprovalIsNoApproval(t *testing.T) {
+	paths := store.Under(t.TempDir())
+	q := load(t, paths)
+	id := q.Raise(held("a")).ID
+	if err := os.Mkdir(paths.In("audit.jsonl"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := q.Decide(wire.Decision{ID: id, Outcome: wire.Approved}, person); err == nil || len(q.Open()) != 1 {
+		t.Errorf("approval gave %v, with %d open", err, len(q.Open()))
+	}
+	if g, err := q.Decide(wire.Decision{ID: id, Outcome: wire.Rejected}, person); err == nil || g.Outcome != wire.Rejected {
+		t.Errorf("rejection gave %+v, %v", g, err)
+	}
+}
+
+func TestRoutineQuestionsQueueBehindTheRest(t *testing.T) {
+	q := load(t, store.Under(t.TempDir()))
+	q.Raise(Gate{Gate: wire.Gate{Text: "routine", Routine: true}})
+	q.Raise(held("first"))
+	q.Raise(held("second"))
+	var order []string
+	for _, g := range q.Open() {
+		order = append(order, g.Text)
+	}
+	if got := strings.Join(order, " "); got != "first second routine" {
+		t.Error(got)
+	}
+}

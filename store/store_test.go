@@ -1,0 +1,115 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := WriteFile(path, []byte(text)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestRacingUpdatesLoseNothingAndStayPrivate(t *testing.T) {
+	doc := Doc[int](filepath.Join(t.TempDir(), "sub", "count.json"))
+	var writers sync.WaitGroup
+	for range 40 {
+		writers.Go(func() {
+			if err := doc.Update(func(n *int) error { *n++; return nil }); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	if n, err := doc.Load(); n != 40 {
+		t.Errorf("got %d, %v", n, err)
+	}
+	for _, path := range []string{string(doc), filepath.Dir(string(doc))} {
+		if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s: %v, %v", path, info, err)
+		}
+	}
+}
+
+func TestACorruptDocumentIsSetAside(t *testing.T) {
+	for _, text := range []string{"", `{"version":1,"da`, `{"version":1,"data":"no number"}`} {
+		doc := Doc[int](filepath.Join(t.TempDir(), "n.json"))
+		write(t, string(doc), text)
+		_, err := doc.Load()
+		corrupt, ok := errors.AsType[*CorruptError](err)
+		if !ok || read(t, corrupt.MovedTo) != text {
+			t.Fatalf("%q gave %v", text, err)
+		}
+		if _, err := doc.Load(); err != nil {
+			t.Errorf("and then %v", err)
+		}
+	}
+}
+
+func TestANewerFormatIsLeftAlone(t *testing.T) {
+	const text = `{"version":2,"data":"another shape"}`
+	path := filepath.Join(t.TempDir(), "n.json")
+	write(t, path, text)
+	if err := Doc[int](path).Update(func(*int) error { return nil }); !errors.Is(err, ErrNewer) || read(t, path) != text {
+		t.Errorf("a document gave %v", err)
+	}
+	if _, err := Log[int](path).Read(); !errors.Is(err, ErrNewer) {
+		t.Errorf("a log gave %v", err)
+	}
+}
+
+func TestATornLineCostsOnlyItself(t *testing.T) {
+	log := Log[int](filepath.Join(t.TempDir(), "n.jsonl"))
+	write(t, string(log), `{"version":1,"data":1}`+"\n"+`{"version":1,"da`)
+	if err := log.Append(3); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := log.Read(); !slices.Equal(got, []int{1, 3}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestSettingsReadTheSameHoweverSaved(t *testing.T) {
+	const clean = "[ui]\ntheme = \"light\"\nprefix = [\"ctrl+a\"]\n"
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
+	for _, text := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {
+		paths := Under(t.TempDir())
+		write(t, paths.ConfigFile(), text)
+		config, err := paths.LoadConfig()
+		if err != nil || config.UI.Theme != ThemeLight || !config.UI.Mouse || !slices.Equal(config.UI.Prefix, []string{"ctrl+a"}) {
+			t.Errorf("%q gave %+v, %v", text, config.UI, err)
+		}
+	}
+}
+
+func TestBadSettingsNameTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"[ui]\n\nmouse = maybe":   "line 3",
+		"[ui]\nmouse = \"yes\"":   "line 2",
+		"[ui]\nmuose = true":      `line 2: unknown setting "ui.muose"`,
+		"[ui]\ntheme = \"green\"": `line 2: the theme is "auto"`,
+		"[ui]\n[ui]":              "line 2",
+	} {
+		paths := Under(t.TempDir())
+		write(t, paths.ConfigFile(), text)
+		if _, err := paths.LoadConfig(); err == nil || !strings.Contains(err.Error(), "config.toml, "+want) {
+			t.Errorf("%q gave %v, want %s", text, err, want)
+		}
+	}
+}
