@@ -38,6 +38,16 @@ func TestASplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
 	sized(s, alice, 118, 17)
 }
 
+func TestTheFirstShellGetsWhatIsTypedAhead(t *testing.T) {
+	s := harness.New(t)
+	term := s.Attach(120, 40)
+	term.WaitFor("No agents here yet")
+	term.Type("\x02%echo $((6*7)) >answer\r")
+	if answer := s.WaitLine("answer"); answer != "42" {
+		t.Errorf("the shell wrote %q", answer)
+	}
+}
+
 func TestKeysCanBeRebound(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[ui]\nprefix = [\"ctrl+a\"]\n[keys]\ndetach = [\"q\"]\n")

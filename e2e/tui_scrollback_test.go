@@ -16,9 +16,8 @@ func TestHistoryIsSearchedCopiedAndPasted(t *testing.T) {
 
 	term.Type("\x02[?needle\r")
 	term.WaitFor("the needle is here", "match 1 of 1")
-	term.Type("v$")
 	term.Shoot("scrollback")
-	term.Type("y")
+	term.Type("v$y")
 	s.Until("the text is on the clipboard", func() bool { return term.Clipboard() == "needle is here" })
 	term.Keys("C-b", "]")
 	if got := alice.WaitReceived("here"); got != "needle is here" {

@@ -88,9 +88,9 @@ func actionTable() []group {
 			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: plainly((*model).toggleSidebar)}},
 		)},
 		{"Terminal", keymap.Prefixed, []action{
+			{Binding: bind(detachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
 			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, changes: true},
-			{Binding: bind(detachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
 			{Binding: bind(helpAction, "?", "help", "help"), run: plainly(func(m *model) { m.panel = help.New(m) })},
 		}},
 		{"On the board", onBoard, append(

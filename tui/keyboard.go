@@ -73,7 +73,7 @@ func (m *model) route(msg tea.Msg, input wire.Input) tea.Cmd {
 		return m.modal.Update(msg)
 	case m.panel != nil:
 		return m.panel.Update(msg)
-	case m.looking() != "":
+	case m.looking() != "" || m.split != nil:
 		m.input(input)
 	case !pressed:
 	case m.layout().Focus == "":

@@ -8,6 +8,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,8 @@ type Options struct {
 	Config   store.Config
 	// Caption, if set, is always shown.
 	Caption string
+	// Farewell, if set, is printed on detaching, in place of how to come back.
+	Farewell string
 }
 
 // CheckConfig reports a key or an action that does not exist.
@@ -63,7 +66,7 @@ func Run(ctx context.Context, o Options) error {
 	if m.serverEnded {
 		fmt.Println("The Conduit server has ended.")
 	} else {
-		fmt.Println("Detached. Your agents run on; `conduit attach` brings you back.")
+		fmt.Println(cmp.Or(o.Farewell, "Detached. Your agents run on; `conduit attach` brings you back."))
 	}
 	return nil
 }

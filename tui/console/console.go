@@ -30,7 +30,7 @@ const (
 	enterMouse = ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
 	leave      = "\x1b[<u" + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
 		ansi.ResetModeUnicodeCore + ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
-		ansi.ResetStyle + "\x1b[0 q" + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+		ansi.ResetStyle + ansi.EraseEntireScreen + "\x1b[0 q" + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 )
 
 // Console is a terminal. It is not safe for concurrent use.

@@ -14,7 +14,7 @@ import (
 
 const (
 	narrowest, widest = 35, 52
-	gutter      = 3
+	gutter            = 3
 )
 
 // signs explains the words on a pane's border.

@@ -143,9 +143,10 @@ func (p *Panel) scroll(rows int) {
 
 // mark starts a selection, or drops one of the same kind.
 func (p *Panel) mark(kind selecting) {
-	if p.selecting == nothing {
+	switch p.selecting {
+	case nothing:
 		p.anchor = p.cursor
-	} else if p.selecting == kind {
+	case kind:
 		kind = nothing
 	}
 	p.selecting = kind
