@@ -20,7 +20,9 @@ func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 }
 
 func TestCodexLooksAndTypesAsInPlainTmux(t *testing.T) {
-	compose(begin(t).Mirror("exec", "codex", "--no-daemon"), "for shortcuts")
+	// Two that start together in one new home wait for each other, and say so.
+	const codex = `export CODEX_HOME=~/codex.$$; cp -r ~/.codex "$CODEX_HOME"; exec codex --no-daemon`
+	compose(begin(t).Mirror("exec", "sh", "-c", codex), "for shortcuts")
 }
 
 // compose writes and edits a prompt, without sending it.
