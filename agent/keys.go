@@ -25,6 +25,9 @@ type keying struct {
 	// steer, if set, picks the keys afresh from the menu as it stands after each move.
 	steer func(screen.Prompt) []string
 	moves int
+	// insist repeats the last key for as long as the menu stays, as it may in its
+	// first moments. It is for first-run menus, which never come twice in a row.
+	insist bool
 }
 
 // pressKeys presses the first key now, and the others each after a gap.
@@ -39,6 +42,10 @@ func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) 
 	a.pressKeys(pick(prompt)...)
 	if a.onLine = !prompt.Menu; prompt.Menu {
 		a.steer = pick
+	}
+	if prompt.Menu && prompt.Command == "" && !a.Run.Hooked {
+		a.insist = true
+		a.keepInsisting()
 	}
 }
 
@@ -68,14 +75,23 @@ func (a *Agent) reviewKeys() {
 			return
 		case a.steer != nil:
 			// A menu drops keys while it opens, and Enter must not land on the wrong item.
-			a.keys, a.moves = nil, a.moves+1
-			if prompt, _ := a.question(); prompt.Text == a.asked.answered && a.moves < maxMoves {
-				a.keys = a.steer(prompt)
+			prompt, _ := a.question()
+			if a.moves++; prompt.Text != a.asked.answered || a.moves > maxMoves {
+				a.keys = nil
+				return
 			}
+			a.keys = a.steer(prompt)
 		case responded && !a.showsAnswer():
 			a.keys = nil // it acted on the first key, and would take Enter as its next answer
 		}
 		a.pressNext()
+		a.keepInsisting()
+	}
+}
+
+func (a *Agent) keepInsisting() {
+	if a.insist && len(a.keys) == 0 {
+		a.keys = []string{a.lastKey}
 	}
 }
 

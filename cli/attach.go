@@ -16,6 +16,7 @@ type attachment struct {
 	agent    string
 	readOnly bool
 	caption  string
+	farewell string
 }
 
 func (a *app) attachCommand() *cobra.Command {
@@ -48,7 +49,7 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	// Only the first connection may start a server: a later one must not undo kill-server.
 	connect := a.connect
 	return tui.Run(ctx, tui.Options{
-		Agent: how.agent, ReadOnly: how.readOnly, Caption: how.caption, Config: config,
+		Agent: how.agent, ReadOnly: how.readOnly, Caption: how.caption, Farewell: how.farewell, Config: config,
 		Connect: func(ctx context.Context) (*wire.Client, error) {
 			defer func() { connect = a.dial }()
 			return connect(ctx, hello)

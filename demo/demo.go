@@ -17,6 +17,9 @@ import (
 // Caption stays on the screen throughout.
 const Caption = "demo: scripted agents, real gate"
 
+// Farewell is printed on leaving.
+const Farewell = "The demo is over, and its scratch project is deleted. To start for real, run `conduit` in a repository."
+
 // marker proves to a stand-in that it is in a scratch project.
 const marker = ".conduit-demo"
 

@@ -91,6 +91,15 @@ type Agent struct {
 	Draft bool `json:"draft,omitempty"`
 	// Queued counts messages that wait for delivery.
 	Queued int `json:"queued,omitempty"`
+	// Note is what an RPC agent last asked to have shown in its title.
+	Note string `json:"note,omitempty"`
+	// Limited means that it has used up a window of its account's allowance.
+	Limited bool `json:"limited,omitempty"`
+	// Suspended is set for an agent that ended with Conduit, and not by itself or by
+	// the person's hand. These are what "resume all" restarts.
+	Suspended bool `json:"suspended,omitempty"`
+	// Base is the commit that its checkout was at when it first started.
+	Base string `json:"base,omitempty"`
 	// Warning is a fault that the person should know of, such as a lost message.
 	Warning string `json:"warning,omitempty"`
 }
@@ -101,6 +110,8 @@ type Kind struct {
 	Title     string `json:"title"`
 	Installed bool   `json:"installed"`
 	Install   string `json:"install,omitempty"`
+	// Missing names the variables that it needs and the caller has not set.
+	Missing []string `json:"missing,omitempty"`
 }
 
 // Size is a pane's size in cells.
@@ -122,6 +133,10 @@ type NewAgent struct {
 	Size   Size     `json:"size,omitzero"`
 	Prompt string   `json:"prompt,omitempty"`
 	Args   []string `json:"args,omitempty"`
+	// Worktree gives it a branch and a checkout of its own, starting from Base,
+	// which defaults to what the project has checked out.
+	Worktree bool   `json:"worktree,omitempty"`
+	Base     string `json:"base,omitempty"`
 }
 
 // Removal forgets an agent. A running one is refused, unless Force stops it.

@@ -48,6 +48,10 @@ type Gate struct {
 	Task string `json:"task"`
 	// Preview says what would be lost. It may arrive after the gate opens.
 	Preview string `json:"preview"`
+	// A question with Options is answered with one of them, by its text or its
+	// number from 1, and one that WantsText with any words. Neither can be approved.
+	Options   []string `json:"options,omitempty"`
+	WantsText bool     `json:"wants_text,omitempty"`
 	// Routine marks a hook-guarded agent's own dialog that matches no rule. It
 	// gets a banner and never a modal, since all its options are in the pane.
 	Routine bool      `json:"routine,omitempty"`

@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"image/color"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -84,7 +85,7 @@ type page struct {
 func (m *Modal) content(c look.Canvas) (text, facts []string) {
 	gate, s := m.current()
 	width, ink := c.Width()-2-2*widget.Padding(c), c.Theme.Warn.GetForeground()
-	if p := s.page; p.gate != gate || p.width != width || p.ink != ink {
+	if p := s.page; !reflect.DeepEqual(p.gate, gate) || p.width != width || p.ink != ink {
 		text, facts = layOut(c.Theme, gate, width)
 		s.page = page{gate, width, ink, text, facts}
 	}
