@@ -1,0 +1,5 @@
+package server
+
+import "conduit/wire"
+
+func worktreeRoutes(mux *wire.Mux[*session]) {}
