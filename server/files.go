@@ -1,0 +1,49 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"conduit/wire"
+)
+
+// maxEntries keeps a folder's listing well within one frame.
+const maxEntries = 5000
+
+func (s *session) listFiles(_ context.Context, dir string) (wire.Folder, error) {
+	return readFolder(s.resolve(dir))
+}
+
+func readFolder(dir string) (wire.Folder, error) {
+	found, err := os.ReadDir(dir)
+	if err != nil {
+		return wire.Folder{}, fmt.Errorf("listing the folder: %w", err)
+	}
+	var folders, files []wire.Entry
+	for _, entry := range found {
+		if isFolder(dir, entry) {
+			folders = append(folders, wire.Entry{Name: entry.Name(), IsDir: true})
+		} else {
+			files = append(files, wire.Entry{Name: entry.Name()})
+		}
+	}
+	byName := func(a, b wire.Entry) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
+	slices.SortStableFunc(folders, byName)
+	slices.SortStableFunc(files, byName)
+	kept := min(len(found), maxEntries)
+	return wire.Folder{Dir: dir, Entries: slices.Concat(folders, files)[:kept], More: len(found) - kept}, nil
+}
+
+// isFolder counts a link to a directory as one.
+func isFolder(dir string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	target, err := os.Stat(filepath.Join(dir, entry.Name()))
+	return err == nil && target.IsDir()
+}
