@@ -12,6 +12,9 @@ import (
 // one key, and any program reads Escape and a letter as Alt.
 const keyGap = 100 * time.Millisecond
 
+// deafFor covers the moments in which a new menu ignores keys.
+const deafFor = 600 * time.Millisecond
+
 // maxMoves bounds the steering of a menu that does not respond.
 const maxMoves = 12
 
@@ -39,13 +42,9 @@ func (a *Agent) pressKeys(keys ...string) {
 // choose answers a prompt with the keys that pick names.
 func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) {
 	a.asked.answered = prompt.Text
-	a.pressKeys(pick(prompt)...)
-	if a.onLine = !prompt.Menu; prompt.Menu {
-		a.steer = pick
-	}
-	if prompt.Menu && prompt.Command == "" && !a.Run.Hooked {
-		a.insist = true
-		a.keepInsisting()
+	a.keying = keying{keys: pick(prompt), onLine: !prompt.Menu}
+	if prompt.Menu {
+		a.steer, a.insist = pick, prompt.Command == "" && !a.Run.Hooked
 	}
 }
 
@@ -67,16 +66,18 @@ func (a *Agent) pressNext() {
 func (a *Agent) reviewKeys() {
 	for len(a.keys) > 0 && !a.frozen && a.elapsed(a.keyAt, keyGap) {
 		// Unless the kernel edits the line, the next key depends on what the last one did.
-		careful := a.steer != nil || a.onLine && !a.pane.Process().EditsLines()
+		careful := a.steer != nil || a.lastKey != "" && a.onLine && !a.pane.Process().EditsLines()
 		responded := a.lastText.After(a.keyAt)
 		switch {
+		case a.steer != nil && !a.elapsed(a.asked.raisedAt, deafFor):
+			return
 		case !careful:
 		case !responded && !a.elapsed(a.keyAt, drawWithin):
 			return
 		case a.steer != nil:
-			// A menu drops keys while it opens, and Enter must not land on the wrong item.
+			// A move may have been dropped, and Enter must not land on the wrong item.
 			prompt, _ := a.question()
-			if a.moves++; prompt.Text != a.asked.answered || a.moves > maxMoves {
+			if a.moves++; !sameQuestion(prompt.Text, a.asked.answered) || a.moves > maxMoves {
 				a.keys = nil
 				return
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"conduit/gate"
 	"conduit/gate/rules"
@@ -20,7 +21,9 @@ const drawWithin = time.Second
 // questions follows what the agent asks in its own words, and our answer.
 type questions struct {
 	blockedAt time.Time
-	inMenu    bool
+	// raisedAt is when the question was first seen.
+	raisedAt time.Time
+	inMenu   bool
 	// answered is the last question answered, which may linger on the screen.
 	answered string
 }
@@ -49,19 +52,30 @@ func (a *Agent) question() (screen.Prompt, bool) {
 	return screen.Prompt{}, false
 }
 
+// sameQuestion looks past how a question is wrapped, and where a menu's mark stands.
+func sameQuestion(a, b string) bool {
+	gist := func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("❯›●○▶➤→", r) {
+			return -1
+		}
+		return r
+	}
+	return strings.Map(gist, a) == strings.Map(gist, b)
+}
+
 // awaitsDecision reports whether a key might decide something.
 func (a *Agent) awaitsDecision() bool {
 	if a.Run.Reported == blocked || len(a.openGates()) > 0 {
 		return true
 	}
 	prompt, asking := a.question()
-	return asking && (prompt.Menu || prompt.Text != a.asked.answered || a.lastText.After(a.keyAt))
+	return asking && (prompt.Menu || !sameQuestion(prompt.Text, a.asked.answered) || a.lastText.After(a.keyAt))
 }
 
 // lingers reports whether a question is on the screen only because its answer has
 // not shown yet. A line that is read without echo stays for good.
 func (a *Agent) lingers(prompt screen.Prompt) bool {
-	if prompt.Text != a.asked.answered {
+	if !sameQuestion(prompt.Text, a.asked.answered) {
 		return false
 	}
 	return !prompt.Menu && !a.lastText.After(a.keyAt) || !a.elapsed(a.keyAt, drawWithin)
@@ -76,7 +90,7 @@ func (a *Agent) reviewQuestion() {
 	a.asked.inMenu = prompt.Menu
 	for _, g := range a.openGates() {
 		if g.Source == wire.SourcePrompt {
-			if g.Text == prompt.Text {
+			if sameQuestion(g.Text, prompt.Text) {
 				return
 			}
 			a.withdraw(g, "the question has gone from the pane")
@@ -88,6 +102,7 @@ func (a *Agent) reviewQuestion() {
 	case a.Run.Reported != blocked && a.unsettled:
 	case a.lingers(prompt):
 	default:
+		a.asked.raisedAt = time.Now()
 		a.raiseQuestion(prompt)
 	}
 }
@@ -110,7 +125,7 @@ func (a *Agent) answerable(g gate.Gate, outcome wire.Outcome) error {
 	switch prompt, _ := a.question(); {
 	case a.frozen:
 		return fmt.Errorf("%s is frozen at another gate; decide that one first", a.Name)
-	case prompt.Text != g.Text:
+	case !sameQuestion(prompt.Text, g.Text):
 		a.withdraw(g, "the question has gone from the pane")
 		return fmt.Errorf("gate %s is withdrawn: its question has gone from the pane", g.ID)
 	case outcome == wire.Approved && len(prompt.Yes) == 0:
@@ -122,7 +137,7 @@ func (a *Agent) answerable(g gate.Gate, outcome wire.Outcome) error {
 // answer types a decision at the agent's question.
 func (a *Agent) answer(g gate.Gate) {
 	prompt, _ := a.question()
-	if prompt.Text != g.Text {
+	if !sameQuestion(prompt.Text, g.Text) {
 		return
 	}
 	if g.Outcome == wire.Approved {
