@@ -10,36 +10,6 @@ import (
 // anthropic is the streaming Messages API, as Claude Code uses it.
 type anthropic struct{}
 
-// blocks is a message's content, where a bare string stands for one text block.
-type blocks []block
-
-type block struct {
-	Type    string
-	Text    string
-	Content blocks
-}
-
-func (b *blocks) UnmarshalJSON(data []byte) error {
-	if data[0] != '"' {
-		return json.Unmarshal(data, (*[]block)(b))
-	}
-	*b = blocks{{Type: "text"}}
-	return json.Unmarshal(data, &(*b)[0].Text)
-}
-
-func (b blocks) texts() (texts, results []string) {
-	for _, block := range b {
-		switch block.Type {
-		case "text":
-			texts = append(texts, block.Text)
-		case "tool_result":
-			output, _ := block.Content.texts()
-			results = append(results, output...)
-		}
-	}
-	return texts, results
-}
-
 func (anthropic) read(body io.Reader) (Request, error) {
 	var sent struct {
 		Tools    []struct{ Name string }
@@ -73,16 +43,14 @@ func (a anthropic) reply(w http.ResponseWriter, id int, step Step) {
 			object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": step.Tool, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": marshal(step.Input)})
 	case Fail:
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(http.StatusBadRequest)
-		fmt.Fprint(w, marshal(object{"type": "error", "error": object{"type": "invalid_request_error", "message": step}}))
+		refuse(w, http.StatusBadRequest, object{"type": "invalid_request_error", "message": step})
 	}
 }
 
 // stream sends a message of one content block.
 func (anthropic) stream(w http.ResponseWriter, id int, stopReason string, start, delta object) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	usage := object{"input_tokens": 100, "output_tokens": 10}
+	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens}
 	for _, event := range []object{
 		{"type": "message_start", "message": object{
 			"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant",

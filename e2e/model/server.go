@@ -20,8 +20,15 @@ type dialect interface {
 }
 
 var dialects = map[string]dialect{
-	"POST /v1/messages": anthropic{},
+	"POST /v1/messages":         anthropic{},
+	"POST /v1/chat/completions": chat{},
 }
+
+// Every reply reports this usage.
+const (
+	InputTokens  = 100
+	OutputTokens = 10
+)
 
 // Server is a running model.
 type Server struct {
@@ -99,6 +106,13 @@ type object = map[string]any
 
 func (s Shell) as(tool string) Call {
 	return Call{Tool: tool, Input: object{"command": string(s)}}
+}
+
+// refuse sends an API error, which every dialect wraps in the same way.
+func refuse(w http.ResponseWriter, status int, fault object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, marshal(object{"type": "error", "error": fault}))
 }
 
 func marshal(value any) string {
