@@ -1,0 +1,141 @@
+package rpcpane
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// dialog is an extension's question. It is open in the pane and in the decision
+// queue, and the first answer wins. In the pane every answer is typed and entered,
+// and none is the default, so that no stray key gives one.
+type dialog struct {
+	request
+	question   string
+	box        box
+	opened     time.Time
+	duringTool bool
+	withdraw   context.CancelFunc
+	timeout    *time.Timer
+}
+
+// expired stands for the event that the agent does not send when a dialog times out.
+type expired struct{ request string }
+
+func (p *pane) openDialog(r request, words string) {
+	if p.aborting {
+		p.respond(r.ID, answer{Cancelled: true})
+		return
+	}
+	d := &dialog{
+		request: r, question: strings.TrimSpace(r.Title + "\n" + words),
+		box: newBox(r.Placeholder), opened: time.Now(), duringTool: len(p.tools) > 0,
+	}
+	d.box.paste(r.Prefill)
+	d.withdraw = p.ask(r.ID, wire.Report{Event: wire.ReportQuestion, Text: d.question, Options: r.Options, WantsText: d.wantsText()})
+	if r.TimeoutMS > 0 {
+		d.timeout = time.AfterFunc(time.Duration(r.TimeoutMS)*time.Millisecond, func() { p.post(expired{r.ID}) })
+	}
+	p.dialogs = append(p.dialogs, d)
+}
+
+func (d *dialog) wantsText() bool { return d.Method == "input" || d.Method == "editor" }
+
+// choices returns what is offered, and what to type for each.
+func (d *dialog) choices() (labels, keys []string) {
+	if d.Method == "confirm" {
+		return []string{"Yes", "No"}, []string{"y", "n"}
+	}
+	for i := range d.Options {
+		keys = append(keys, strconv.Itoa(i+1))
+	}
+	return d.Options, keys
+}
+
+// chosen returns the choice that has been typed, by its key or in full, or -1.
+func (d *dialog) chosen() int {
+	typed := func(text string) bool { return text != "" && strings.EqualFold(text, strings.TrimSpace(d.box.text())) }
+	labels, keys := d.choices()
+	if i := slices.IndexFunc(keys, typed); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(labels, typed)
+}
+
+// step types the key of a neighbouring choice.
+func (d *dialog) step(by int) {
+	if _, keys := d.choices(); len(keys) > 0 {
+		i := min(max(d.chosen()+by, 0), len(keys)-1)
+		d.box.clear()
+		d.box.paste(keys[i])
+	}
+}
+
+// enter answers with what has been typed, if that is an answer.
+func (p *pane) enter(d *dialog) {
+	switch i := d.chosen(); {
+	case d.wantsText():
+		p.closeDialog(d, answer{Value: new(d.box.text())})
+	case i < 0:
+	case d.Method == "confirm":
+		p.closeDialog(d, answer{Confirmed: new(i == 0)})
+	default:
+		p.closeDialog(d, answer{Value: &d.Options[i]})
+	}
+}
+
+// ruleOnDialog takes the decision queue's answer. Without one, the dialog stays.
+func (p *pane) ruleOnDialog(r ruled) {
+	i := slices.IndexFunc(p.dialogs, func(d *dialog) bool { return d.ID == r.request })
+	if i < 0 || r.err != nil || r.Ruling == (wire.Ruling{}) {
+		return
+	}
+	switch d := p.dialogs[i]; {
+	case d.Method == "confirm":
+		p.closeDialog(d, answer{Confirmed: new(r.Approved && r.Refusal == "")})
+	case r.Refusal == "" && r.Answer != "":
+		p.closeDialog(d, answer{Value: &r.Answer})
+	default:
+		p.closeDialog(d, answer{Cancelled: true})
+	}
+	if r.Stop {
+		p.abort()
+	}
+}
+
+// dropDialogs cancels the matching dialogs. The agent is told too, in case it does
+// still wait.
+func (p *pane) dropDialogs(match func(*dialog) bool) {
+	for _, d := range slices.Clone(p.dialogs) {
+		if match(d) {
+			p.closeDialog(d, answer{Cancelled: true})
+		}
+	}
+}
+
+func (p *pane) closeDialog(d *dialog, a answer) {
+	p.dialogs = slices.DeleteFunc(p.dialogs, func(other *dialog) bool { return other == d })
+	d.withdraw()
+	if d.timeout != nil {
+		d.timeout.Stop()
+	}
+	p.respond(d.ID, a)
+	p.add(asked, d.question+"\n→ "+a.String())
+}
+
+func (a answer) String() string {
+	switch {
+	case a.Value != nil:
+		return cmp.Or(*a.Value, "(nothing)")
+	case a.Confirmed == nil:
+		return "(not answered)"
+	case *a.Confirmed:
+		return "Yes"
+	}
+	return "No"
+}

@@ -1,0 +1,119 @@
+package rpcpane
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"slices"
+
+	"conduit/wire"
+)
+
+//go:embed gate.js
+var gateExtension []byte
+
+// The words that the pane and gate.js share.
+const (
+	gateChannel = "conduit:gate"
+	gateRun     = "run"
+	gateRefused = "refused:"
+)
+
+// hold is a tool call that waits for a ruling.
+type hold struct {
+	request  string
+	toolCall string
+	withdraw context.CancelFunc
+}
+
+// ruled is the server's answer to the report about a request.
+type ruled struct {
+	request string
+	wire.Ruling
+	err error
+}
+
+// tell sends a report that needs no ruling. Reports arrive in order. One that is
+// lost costs the server some news and opens no gate, so its error is dropped.
+func (p *pane) tell(r wire.Report) {
+	p.reports.do(func() { _, _ = p.report(p.ctx, r) })
+}
+
+// ask sends a report that may wait at a gate, and posts the ruling.
+func (p *pane) ask(request string, r wire.Report) (withdraw context.CancelFunc) {
+	ctx, cancel := context.WithCancel(p.ctx)
+	p.reports.after(func() {
+		defer cancel()
+		ruling, err := p.report(ctx, r)
+		p.post(ruled{request, ruling, err})
+	})
+	return cancel
+}
+
+func (p *pane) gateLoaded() {
+	p.guarded = true
+	p.tell(wire.Report{Event: wire.ReportStatus})
+	if p.ready {
+		p.send(command{Type: "get_state"}) // an extension has changed the session
+	}
+}
+
+func (p *pane) holdCall(r request) {
+	var call struct {
+		ID    string          `json:"id"`
+		Tool  string          `json:"tool"`
+		Input json.RawMessage `json:"input"`
+		Dir   string          `json:"dir"`
+	}
+	switch err := json.Unmarshal([]byte(r.Placeholder), &call); {
+	case err != nil:
+		p.refuse(r.ID, "Conduit's gate could not read the call: "+err.Error())
+	case p.aborting:
+		p.respond(r.ID, answer{Cancelled: true})
+	default:
+		withdraw := p.ask(r.ID, wire.Report{Event: wire.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
+		p.holds = append(p.holds, hold{r.ID, call.ID, withdraw})
+	}
+}
+
+// ruleOnCall passes a ruling on, unless its call was withdrawn in the meantime.
+func (p *pane) ruleOnCall(r ruled) {
+	i := slices.IndexFunc(p.holds, func(h hold) bool { return h.request == r.request })
+	if i < 0 {
+		return
+	}
+	p.holds = slices.Delete(p.holds, i, i+1)
+	switch {
+	case r.err != nil:
+		p.refuse(r.request, "Conduit's gate gave no verdict: "+r.err.Error())
+	case r.Refusal != "" || r.Stop:
+		p.refuse(r.request, r.Refusal)
+	default:
+		p.respond(r.request, answer{Value: new(gateRun)})
+	}
+	if r.Stop {
+		p.abort()
+	}
+}
+
+func (p *pane) refuse(request, reason string) {
+	p.respond(request, answer{Value: new(gateRefused + reason)})
+}
+
+// dropHolds withdraws the matching calls, which then never run.
+func (p *pane) dropHolds(match func(hold) bool) {
+	p.holds = slices.DeleteFunc(p.holds, func(h hold) bool {
+		if !match(h) {
+			return false
+		}
+		h.withdraw()
+		p.respond(h.request, answer{Cancelled: true})
+		return true
+	})
+}
+
+// dropRequests withdraws all that waits for a person.
+func (p *pane) dropRequests() {
+	p.dropHolds(func(hold) bool { return true })
+	p.dropDialogs(func(*dialog) bool { return true })
+}

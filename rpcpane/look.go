@@ -1,0 +1,67 @@
+package rpcpane
+
+import (
+	"cmp"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/wire"
+)
+
+// The terminal's own palette suits whichever theme a client has.
+var (
+	plain  = lipgloss.NewStyle()
+	strong = plain.Bold(true)
+	faint  = plain.Faint(true)
+	accent = plain.Foreground(lipgloss.Cyan)
+	good   = plain.Foreground(lipgloss.Green)
+	warn   = plain.Foreground(lipgloss.Yellow)
+	bad    = plain.Foreground(lipgloss.Red)
+)
+
+// look is a voice's margin, on its first row and on the others, and its style.
+type look struct {
+	first, rest string
+	style       lipgloss.Style
+}
+
+var looks = map[voice]look{
+	speech:      {"", "", plain},
+	thought:     {"", "", faint.Italic(true)},
+	prompt:      {accent.Render("› "), "  ", strong},
+	asked:       {warn.Render("? "), "  ", plain},
+	toolRunning: {warn.Render("○ "), "  ", strong},
+	toolDone:    {good.Render("● "), "  ", strong},
+	toolFailed:  {bad.Render("✗ "), "  ", strong},
+	toolOutput:  {faint.Render("  │ "), faint.Render("  │ "), faint},
+	stray:       {"", "", warn},
+	note:        {"", "", faint},
+	warning:     {warn.Render("! "), "  ", warn},
+	failure:     {bad.Render("✗ "), "  ", bad},
+}
+
+var spaces = strings.NewReplacer("\t", "    ", "\r\n", "\n")
+
+// render lays passages out in rows that are safe to print.
+func render(passages []passage, width int) (rows []string) {
+	width = cmp.Or(width, 80)
+	for _, p := range passages {
+		if !p.joined {
+			rows = append(rows, "")
+		}
+		l := looks[p.voice]
+		margin := l.first
+		text := wire.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
+		for row := range strings.SplitSeq(ansi.Wrap(text, max(width-ansi.StringWidth(margin), 2), ""), "\n") {
+			rows, margin = append(rows, margin+l.style.Render(row)), l.rest
+		}
+	}
+	return rows
+}
+
+// oneRow makes text safe, and cuts it to the width.
+func oneRow(text string, width int) string {
+	return ansi.Truncate(wire.VisibleLine(clip(text, 4*width)), width, "…")
+}

@@ -1,0 +1,147 @@
+package rpcpane
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+const (
+	// maxLine is generous, since one event may repeat a whole conversation.
+	maxLine = 256 << 20
+	// endWithin is how long a stopped agent has to end before it is killed.
+	endWithin = 2 * time.Second
+)
+
+// What a process posts, besides events. An exit comes last.
+type (
+	// strayLine is from stderr, or is stdout that is no event.
+	strayLine string
+	exit      struct{ code int }
+)
+
+// launchCommand puts the gate extension in place, and returns what to run.
+func launchCommand(o Options, conversation string) ([]string, error) {
+	extension := filepath.Join(o.Scratch, "conduit-gate.js")
+	if err := os.WriteFile(extension, gateExtension, 0o600); err != nil {
+		return nil, fmt.Errorf("write the gate extension: %w", err)
+	}
+	// Of a repeated flag the last one counts, so ours follow the person's.
+	command := slices.Concat(o.Command, []string{"--mode", "rpc", "-e", extension})
+	if conversation == "" {
+		return command, nil
+	}
+	if i := slices.Index(o.Command, "--fork"); i > 0 && i+1 < len(o.Command) {
+		command = slices.Delete(command, i, i+2) // the fork was made, and is what we resume
+	}
+	return append(command, "--session", conversation), nil
+}
+
+// process is a running agent. Only wait blocks.
+type process struct {
+	stdin  io.WriteCloser
+	writes serial
+	cancel context.CancelFunc
+	code   int
+	done   chan struct{}
+}
+
+func start(ctx context.Context, command []string, post func(tea.Msg)) (*process, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = endWithin
+	stdout := &lineWriter{limit: maxLine, take: func(line []byte) { post(decode(line)) }}
+	stderr := &lineWriter{limit: maxStray, take: func(line []byte) { post(strayLine(line)) }}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		cancel()
+		return nil, fmt.Errorf("start the agent: %w", err)
+	}
+	p := &process{stdin: stdin, cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		_ = cmd.Wait() // the state says all that the error does
+		stdout.flush()
+		stderr.flush()
+		p.code = cmd.ProcessState.ExitCode()
+		if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			p.code = 128 + int(status.Signal())
+		}
+		post(exit{p.code})
+	}()
+	return p, nil
+}
+
+// write fails only when the agent has gone, which its exit reports.
+func (p *process) write(lines []byte) { p.writes.do(func() { _, _ = p.stdin.Write(lines) }) }
+
+func (p *process) hangUp() { p.writes.do(func() { p.stdin.Close() }) }
+
+func (p *process) stop() { p.cancel() }
+
+func (p *process) wait() (code int) {
+	<-p.done
+	return p.code
+}
+
+// lineWriter hands on what is written a line at a time, each cut to the limit.
+type lineWriter struct {
+	limit int
+	take  func(line []byte)
+	line  []byte
+}
+
+func (w *lineWriter) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		w.line = append(w.line, piece[:min(len(piece), w.limit-len(w.line))]...)
+		if piece[len(piece)-1] == '\n' {
+			w.flush()
+		}
+	}
+	return len(data), nil
+}
+
+func (w *lineWriter) flush() {
+	if line := bytes.TrimRight(w.line, "\r\n"); len(line) > 0 {
+		w.take(line)
+	}
+	w.line = nil
+}
+
+// serial runs jobs in the background, in the order in which they are given.
+type serial struct{ last <-chan struct{} }
+
+// do runs a job after the earlier ones, and before the later ones.
+func (s *serial) do(job func()) {
+	done := make(chan struct{})
+	s.after(func() {
+		defer close(done)
+		job()
+	})
+	s.last = done
+}
+
+// after runs a job after the earlier ones, and lets the later ones pass it.
+func (s *serial) after(job func()) {
+	earlier := s.last
+	go func() {
+		if earlier != nil {
+			<-earlier
+		}
+		job()
+	}()
+}

@@ -1,0 +1,173 @@
+package rpcpane
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+const maxTitle = 200
+
+// captions are what extensions have put on the title and over the input.
+type captions struct {
+	title, notice     string
+	statuses, widgets slots
+}
+
+// slots holds texts by an extension's key for them.
+type slots map[string]string
+
+func (s *slots) set(key string, lines ...string) {
+	if *s == nil {
+		*s = slots{}
+	}
+	(*s)[key] = strings.Join(lines, "\n")
+}
+
+func (s slots) texts() (texts []string) {
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		texts = append(texts, ansi.Strip(s[key])) // extensions colour these for pi's own screen
+	}
+	return texts
+}
+
+func dotted(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+// View draws what is below the printed transcript: open passages, the dialog, the
+// input box and the hints. When that is too tall, its top is left out.
+func (p *pane) View() tea.View {
+	if p.over || p.width == 0 {
+		return tea.View{DisableBracketedPasteMode: true}
+	}
+	rows := append(render(p.open(), p.width), "")
+	for _, text := range slices.Concat(p.queued, p.prompts) {
+		rows = append(rows, faint.Render(oneRow("Queued: "+text, p.width)))
+	}
+	for _, text := range p.widgets.texts() {
+		if text != "" {
+			rows = append(rows, render([]passage{{note, text, true}}, p.width)...)
+		}
+	}
+	rows = append(rows, p.rule())
+	if len(p.dialogs) > 0 {
+		rows = append(rows, p.dialogs[0].rows(p.width, p.height)...)
+	}
+	area := &p.focus().area
+	boxAt := len(rows)
+	rows = append(append(rows, strings.Split(area.View(), "\n")...), p.hints())
+	cut := max(len(rows)-p.height, 0)
+
+	view := tea.NewView(strings.Join(rows[cut:], "\n"))
+	view.DisableBracketedPasteMode = !p.ready // a message is delivered once this is on
+	view.WindowTitle = oneRow(dotted(p.title, dotted(p.statuses.texts()...), p.notice), maxTitle)
+	if view.Cursor = area.Cursor(); view.Cursor != nil {
+		view.Cursor.Y = max(view.Cursor.Y+boxAt-cut, 0)
+	}
+	return view
+}
+
+// rule is the line over the input, which says what the agent is doing.
+func (p *pane) rule() string {
+	line := faint.Render("── ") + strong.Render(oneRow(p.name, p.width))
+	if doing := p.doing(); doing != "" {
+		line += " " + warn.Render(doing)
+	}
+	facts := []string{p.model}
+	if u := p.usage; u != nil {
+		facts = append(facts, fmt.Sprintf("%s in, %s out", count(*u.InputTokens), count(*u.OutputTokens)))
+		if u.CostUSD != nil {
+			facts = append(facts, fmt.Sprintf("$%.2f", *u.CostUSD))
+		}
+	}
+	right := " " + oneRow(dotted(facts...), p.width) + " ──"
+	room := p.width - ansi.StringWidth(line) - 1
+	if right == "  ──" || ansi.StringWidth(right) >= room {
+		right = ""
+	}
+	line += faint.Render(" " + strings.Repeat("─", max(room-ansi.StringWidth(right), 0)) + right)
+	return ansi.Truncate(line, p.width, "")
+}
+
+func (p *pane) doing() string {
+	switch {
+	case p.restarting:
+		return "is restarting"
+	case len(p.dialogs) > 0:
+		return "asks"
+	case !p.ready:
+		return "is starting"
+	case p.aborting:
+		return "is stopping"
+	case len(p.holds) > 0:
+		return "waits at the gate"
+	case p.busy():
+		return "is " + cmp.Or(p.chore, "working")
+	}
+	return ""
+}
+
+func count(tokens int64) string {
+	switch {
+	case tokens >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(tokens)/1e6)
+	case tokens >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(tokens)/1e3)
+	}
+	return fmt.Sprint(tokens)
+}
+
+type hint struct{ key, does string }
+
+// hints returns as many as fit.
+func (p *pane) hints() string {
+	newLine, restart := hint{"ctrl+j", "new line"}, hint{"ctrl+r", "restart"}
+	var hints []hint
+	switch d := p.asking(); {
+	case d != nil && d.wantsText():
+		hints = []hint{{"enter", "answer"}, {"esc", "cancel"}, newLine}
+	case d != nil:
+		hints = []hint{{"↑↓", "choose"}, {"enter", "answer"}, {"esc", "cancel"}}
+	case len(p.dialogs) > 0:
+		hints = []hint{{"enter", "send the draft"}, {"ctrl+u", "clear it, to answer"}}
+	case p.busy():
+		hints = []hint{{"esc", "abort"}, {"enter", "steer"}, restart, newLine}
+	default:
+		hints = []hint{{"enter", "send"}, newLine, restart, {"ctrl+d", "quit"}}
+	}
+	var line string
+	for _, h := range hints {
+		longer := line + "  " + accent.Render(h.key) + " " + faint.Render(h.does)
+		if ansi.StringWidth(longer) > p.width {
+			break
+		}
+		line = longer
+	}
+	return line
+}
+
+// rows draws the question and its choices: of a long list, those near the chosen one.
+func (d *dialog) rows(width, height int) []string {
+	rows := render([]passage{{asked, clip(d.question, maxCall), true}}, width)
+	labels, keys := d.choices()
+	chosen, room := d.chosen(), max(height/2, 2)
+	from := max(min(chosen-room/2, len(labels)-room), 0)
+	to := min(from+room, len(labels))
+	for i := from; i < to; i++ {
+		pointer, style := "  ", plain
+		if i == chosen {
+			pointer, style = "▸ ", accent.Bold(true)
+		}
+		rows = append(rows, style.Render(oneRow(pointer+keys[i]+". "+labels[i], width)))
+	}
+	if to < len(labels) {
+		rows = append(rows, faint.Render(oneRow(fmt.Sprintf("  … %d more", len(labels)-to), width)))
+	}
+	return rows
+}
