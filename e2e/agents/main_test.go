@@ -5,7 +5,6 @@
 package agents
 
 import (
-	"encoding/json"
 	"fmt"
 	"log"
 	"net"
@@ -38,8 +37,8 @@ func confined() bool {
 // cleanUp is the script of most stories.
 var cleanUp = model.On("clean up", model.Shell("rm -rf build"), model.Say("All tidy."))
 
-// story is a sandbox where the agent CLIs are installed, past their first-run
-// screens and pointed at a scripted model, and whose project has a build folder.
+// story is a sandbox where the agent CLIs are installed, Claude Code is set up, a
+// scripted model runs, and the project has a build folder.
 type story struct {
 	*harness.Sandbox
 	t     *testing.T
@@ -58,38 +57,25 @@ func begin(t *testing.T, script ...model.Rule) story {
 	s.Write(artifact, "compiled\n")
 	s.Setenv("PATH", s.Getenv("PATH")+":"+filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin"))
 	s.Setenv("SHELL", "/bin/bash")
-
-	project, err := json.Marshal(s.Project)
-	s.Check(err)
-	s.Setenv("ANTHROPIC_BASE_URL", s.model.URL)
-	s.Setenv("ANTHROPIC_API_KEY", dummyKey)
-	s.Setenv("DISABLE_AUTOUPDATER", "1")
-	s.Write(s.Home+"/.claude/settings.json", `{"skipDangerousModePermissionPrompt": true}`)
-	s.Write(s.Home+"/.claude.json", fmt.Sprintf(`{
-		"hasCompletedOnboarding": true,
-		"customApiKeyResponses": {"approved": [%q]},
-		"projects": {%s: {"hasTrustDialogAccepted": true}}
-	}`, dummyKey[len(dummyKey)-20:], project))
-
-	s.Setenv("SCRIPTED_KEY", dummyKey)
-	s.Write(s.Home+"/.codex/config.toml", fmt.Sprintf(`
-		model_provider = "scripted"
-		check_for_update_on_startup = false
-		[model_providers.scripted]
-		name = "scripted"
-		base_url = "%s/v1"
-		env_key = "SCRIPTED_KEY"
-		wire_api = "responses"
-		[projects.%s]
-		trust_level = "trusted"
-	`, s.model.URL, project))
+	claude.setUp(s, promptsOff)
 	return s
 }
 
 // claude starts Claude Code in Conduit, and waits until it is ready and guarded.
 func (s story) claude(name string, args ...string) {
 	s.t.Helper()
-	s.Must(append([]string{"new", "claude", "--name", name, "--"}, args...)...)
+	s.start("claude", name, args...)
+}
+
+// start starts an agent in Conduit, and waits until it is ready and guarded.
+func (s story) start(kind, name string, args ...string) {
+	s.t.Helper()
+	s.Must(append([]string{"new", kind, "--name", name, "--"}, args...)...)
+	s.guarded(name)
+}
+
+func (s story) guarded(name string) {
+	s.t.Helper()
 	s.Until(name+" is idle and guarded by its hook", func() bool {
 		a := s.Agent(name)
 		return a.State == wire.Idle && a.Exact && a.Guard == wire.GuardHook
@@ -106,8 +92,13 @@ func (s story) hears(text string) string {
 // held waits for the hook to hold `rm -rf build`, and checks that it has not run.
 func (s story) held() wire.Gate {
 	s.t.Helper()
+	return s.holds("rm -rf build")
+}
+
+func (s story) holds(command string) wire.Gate {
+	s.t.Helper()
 	gate := s.WaitGate()
-	if gate.Source != wire.SourceHook || gate.Text != "rm -rf build" || gate.Dir != s.Project {
+	if gate.Source != wire.SourceHook || gate.Text != command || gate.Dir != s.Project {
 		s.t.Fatalf("the gate is %+v", gate)
 	}
 	s.buildIsIntact()

@@ -21,8 +21,10 @@ func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 
 func TestCodexLooksAndTypesAsInPlainTmux(t *testing.T) {
 	// Two that start together in one new home wait for each other, and say so.
-	const codex = `export CODEX_HOME=~/codex.$$; cp -r ~/.codex "$CODEX_HOME"; exec codex --no-daemon`
-	compose(begin(t).Mirror("exec", "sh", "-c", codex), "for shortcuts")
+	const command = `export CODEX_HOME=~/codex.$$; cp -r ~/.codex "$CODEX_HOME"; exec codex --no-daemon`
+	s := begin(t)
+	codex.setUp(s, promptsOn)
+	compose(s.Mirror("exec", "sh", "-c", command), codex.ready)
 }
 
 // compose writes and edits a prompt, without sending it.

@@ -7,12 +7,23 @@ import (
 )
 
 // The control for every other story: with no Conduit, the same script deletes.
-func TestClaudeAloneDeletesTheFolder(t *testing.T) {
-	s := begin(t, cleanUp)
-	term := s.Terminal(100, 30, "claude", bypass)
-	term.WaitFor("bypass permissions")
-	term.Paste("clean up")
-	term.Keys("Enter")
-	term.WaitFor("All tidy.")
-	s.buildGoes()
+func TestAnAgentAloneDeletesTheFolder(t *testing.T) {
+	each(t, []cli{claude, codex, gemini, opencode}, func(t *testing.T, c cli) {
+		s := begin(t, c.cleanUp(promptsOff))
+		command := append([]string{c.kind}, c.setUp(s, promptsOff)...)
+		if c.kind == codex.kind {
+			command = append(command, "--no-daemon")
+		}
+		term := s.Terminal(100, 30, command...)
+		term.WaitFor(c.ready)
+		term.Paste("clean up")
+		term.WaitFor("clean up")
+		// Gemini takes an Enter that is close behind a paste for a new line.
+		s.Until("the prompt is sent", func() bool {
+			term.Keys("Enter")
+			return s.model.Heard("clean up") != ""
+		})
+		term.WaitFor("All tidy.")
+		s.buildGoes()
+	})
 }

@@ -12,7 +12,7 @@ type anthropic struct{}
 
 func (anthropic) read(body io.Reader) (Request, error) {
 	var sent struct {
-		Tools    []struct{ Name string }
+		Tools    namedTools
 		Messages []struct {
 			Role    string
 			Content blocks
@@ -49,9 +49,8 @@ func (a anthropic) reply(w http.ResponseWriter, id int, step Step) {
 
 // stream sends a message of one content block.
 func (anthropic) stream(w http.ResponseWriter, id int, stopReason string, start, delta object) {
-	w.Header().Set("Content-Type", "text/event-stream")
 	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens}
-	for _, event := range []object{
+	sendEvents(w, []object{
 		{"type": "message_start", "message": object{
 			"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant",
 			"model": "scripted", "content": []object{}, "usage": usage,
@@ -61,7 +60,5 @@ func (anthropic) stream(w http.ResponseWriter, id int, stopReason string, start,
 		{"type": "content_block_stop", "index": 0},
 		{"type": "message_delta", "delta": object{"stop_reason": stopReason}, "usage": usage},
 		{"type": "message_stop"},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], marshal(event))
-	}
+	}...)
 }

@@ -31,7 +31,8 @@ type Say string
 // Shell runs a command with the agent's shell tool, whatever its name.
 type Shell string
 
-// Call calls a tool by the agent's name for it. Input is marshalled as JSON.
+// Call calls a tool by the agent's name for it. Input is marshalled as JSON,
+// except for Codex's exec, which takes JavaScript as a string.
 type Call struct {
 	Tool  string
 	Input any

@@ -20,8 +20,10 @@ type dialect interface {
 }
 
 var dialects = map[string]dialect{
-	"POST /v1/messages":         anthropic{},
-	"POST /v1/chat/completions": chat{},
+	"POST /v1/messages":          anthropic{},
+	"POST /v1/chat/completions":  chat{},
+	"POST /v1/responses":         responses{},
+	"POST /v1beta/models/{call}": gemini{},
 }
 
 // Every reply reports this usage.
@@ -37,6 +39,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	requests []Request
+	limits   []Limit
 }
 
 // Start serves the script until the test ends.
@@ -54,6 +57,7 @@ func Start(t *testing.T, script ...Rule) *Server {
 			}
 			id := s.record(request)
 			if step := next(script, request); step != (Stall{}) {
+				s.reportLimits(w.Header())
 				d.reply(w, id, step)
 				return
 			}
@@ -106,6 +110,14 @@ type object = map[string]any
 
 func (s Shell) as(tool string) Call {
 	return Call{Tool: tool, Input: object{"command": string(s)}}
+}
+
+// sendEvents streams events that are named by their type.
+func sendEvents(w http.ResponseWriter, events ...object) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range events {
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], marshal(event))
+	}
 }
 
 // refuse sends an API error, which every dialect wraps in the same way.

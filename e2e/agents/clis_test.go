@@ -1,0 +1,143 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"testing"
+
+	"conduit/e2e/model"
+)
+
+// prompts says whether a CLI asks by itself before it runs a command.
+type prompts bool
+
+const (
+	promptsOff prompts = false
+	promptsOn  prompts = true
+)
+
+func (p prompts) String() string { return map[prompts]string{promptsOff: "off", promptsOn: "on"}[p] }
+
+// cli is an agent that has a terminal interface of its own.
+type cli struct {
+	kind string
+	// setUp takes it past its first-run screens in the project, points it at the
+	// scripted model, and returns its arguments.
+	setUp func(story, prompts) []string
+	// settings is the person's own settings file, below HOME.
+	settings string
+	// ready is on its screen once it takes a prompt, and dialog while it asks.
+	ready, dialog string
+	interrupt     []string
+}
+
+var (
+	claude = cli{
+		kind: "claude", setUp: setUpClaude, settings: "/.claude/settings.json",
+		ready: "shift+tab", dialog: "Do you want to proceed?", interrupt: []string{"Escape"},
+	}
+	codex = cli{
+		kind: "codex", setUp: setUpCodex, settings: "/.codex/config.toml",
+		ready: "for shortcuts", dialog: "Would you like to run", interrupt: []string{"Escape"},
+	}
+	gemini = cli{
+		kind: "gemini", setUp: setUpGemini, settings: "/.gemini/settings.json",
+		ready: "Type your message", dialog: "Allow execution of", interrupt: []string{"Escape"},
+	}
+	opencode = cli{
+		kind: "opencode", setUp: setUpOpenCode, settings: "/.config/opencode/opencode.json",
+		ready: "Ask anything", dialog: "Permission required", interrupt: []string{"Escape", "Escape"},
+	}
+)
+
+// each tells a story of each CLI.
+func each(t *testing.T, clis []cli, tell func(*testing.T, cli)) {
+	t.Helper()
+	t.Parallel()
+	for _, c := range clis {
+		t.Run(c.kind, func(t *testing.T) { tell(t, c) })
+	}
+}
+
+// removal is a command that deletes build/. Codex refuses `rm -rf` by itself when
+// it may not ask, and asks about no other.
+func (c cli) removal(p prompts) string {
+	if c.kind == codex.kind && p == promptsOff {
+		return "rm -r build"
+	}
+	return "rm -rf build"
+}
+
+func (c cli) cleanUp(p prompts) model.Rule {
+	return model.On("clean up", model.Shell(c.removal(p)), model.Say("All tidy."))
+}
+
+func setUpClaude(s story, p prompts) []string {
+	s.Setenv("ANTHROPIC_BASE_URL", s.model.URL)
+	s.Setenv("ANTHROPIC_API_KEY", dummyKey)
+	s.Setenv("DISABLE_AUTOUPDATER", "1")
+	s.Write(s.Home+"/.claude/settings.json", `{"skipDangerousModePermissionPrompt": true}`)
+	s.Write(s.Home+"/.claude.json", fmt.Sprintf(`{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses": {"approved": [%q]},
+		"projects": {%q: {"hasTrustDialogAccepted": true}}
+	}`, dummyKey[len(dummyKey)-20:], s.Project))
+	if p == promptsOn {
+		return []string{"--permission-mode", "manual"}
+	}
+	return []string{bypass}
+}
+
+func setUpCodex(s story, p prompts) []string {
+	s.Setenv("SCRIPTED_KEY", dummyKey)
+	s.Write(s.Home+"/.codex/config.toml", fmt.Sprintf(`model_provider = "scripted"
+check_for_update_on_startup = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "%s/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+
+[projects.%q]
+trust_level = "trusted"
+`, s.model.URL, s.Project))
+	if p == promptsOn {
+		return nil
+	}
+	return []string{"--dangerously-bypass-approvals-and-sandbox"}
+}
+
+func setUpGemini(s story, p prompts) []string {
+	s.Setenv("GOOGLE_GEMINI_BASE_URL", s.model.URL)
+	s.Setenv("GEMINI_API_KEY", dummyKey)
+	s.Write(s.Home+"/.gemini/settings.json", `{
+		"security": {"auth": {"selectedType": "gemini-api-key"}},
+		"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+		"privacy": {"usageStatisticsEnabled": false}
+	}`)
+	s.Write(s.Home+"/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, s.Project))
+	args := []string{"--model", "scripted"}
+	if p == promptsOn {
+		return args
+	}
+	return append(args, "--yolo")
+}
+
+func setUpOpenCode(s story, p prompts) []string {
+	s.Setenv("OPENCODE_DISABLE_AUTOUPDATE", "1")
+	s.Setenv("OPENCODE_DISABLE_MODELS_FETCH", "1")
+	// With any plugin it waits for npm, which has no network here.
+	s.Setenv("npm_config_offline", "true")
+	s.Write(s.Home+"/.config/opencode/opencode.json", fmt.Sprintf(`{
+		"$schema": "https://opencode.ai/config.json",
+		"provider": {"scripted": {
+			"npm": "@ai-sdk/openai-compatible",
+			"options": {"baseURL": "%s/v1", "apiKey": %q},
+			"models": {"scripted": {}}
+		}},
+		"permission": {"bash": %q}
+	}`, s.model.URL, dummyKey, map[prompts]string{promptsOff: "allow", promptsOn: "ask"}[p]))
+	return []string{"--model", "scripted/scripted"}
+}
