@@ -1,0 +1,189 @@
+package rpcpane
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+var rmCall = `{"type":"extension_ui_request","id":"r","method":"input","title":"conduit:gate","placeholder":` +
+	quote(`{"id":"c","tool":"bash","input":{"command":"rm -rf build"},"dir":"/shop"}`) + `}`
+
+const (
+	abortCommand = `{"type":"abort"}`
+	confirm      = `{"type":"extension_ui_request","id":"r","method":"confirm","title":"Ship it?","message":"To staging.","timeout":5000}`
+	choose       = `{"type":"extension_ui_request","id":"r","method":"select","title":"Where?","options":["staging","production"]}`
+	input        = `{"type":"extension_ui_request","id":"r","method":"input","title":"Which tag?"}`
+	editor       = `{"type":"extension_ui_request","id":"r","method":"editor","title":"Notes","prefill":"a\tb"}`
+)
+
+var cancelled = response(`"cancelled":true`)
+
+func TestACallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		ruling wire.Ruling
+		err    error
+		want   string
+	}{
+		"passed":   {want: response(`"value":"run"`)},
+		"approved": {ruling: wire.Ruling{Approved: true}, want: response(`"value":"run"`)},
+		"answered": {ruling: wire.Ruling{Refusal: "run"}, want: response(`"value":"refused:run"`)},
+		"rejected": {ruling: wire.Ruling{Refusal: "No.", Stop: true}, want: response(`"value":"refused:No."`) + "\n" + abortCommand},
+		"lost":     {err: errors.New("no server"), want: response(`"value":"refused:Conduit's gate gave no verdict: no server"`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTurn(t, func(r *rig) {
+				r.emit(rmCall)
+				r.wrote()
+				if g := r.gates[0]; g.Tool != "bash" || string(g.Input) != `{"command":"rm -rf build"}` || g.Dir != "/shop" {
+					r.t.Fatalf("the report is %+v", g.Report)
+				}
+				r.rule(c.ruling, c.err)
+				r.wrote(c.want)
+			})
+		})
+	}
+}
+
+func TestALateApprovalRunsNothing(t *testing.T) {
+	for name, end := range map[string]tea.Msg{
+		"abort":   escapeKey,
+		"restart": restartKey,
+		"tool":    event{Type: "tool_execution_end", ToolCallID: "c"},
+		"turn":    event{Type: "agent_end"},
+		"exit":    exit{1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTurn(t, func(r *rig) {
+				r.emit(rmCall)
+				r.feed(end)
+				if r.gates[0].ctx.Err() == nil {
+					r.t.Fatal("the gate was not withdrawn")
+				}
+				r.written = nil
+				r.rule(wire.Ruling{Approved: true}, nil)
+				r.wrote()
+			})
+		})
+	}
+}
+
+func TestACallThatCrossesAnAbortIsRefused(t *testing.T) {
+	playTurn(t, func(r *rig) {
+		r.feed(escapeKey)
+		r.emit(rmCall)
+		r.wrote(abortCommand, cancelled)
+	})
+}
+
+func TestOnlyTheExtensionProvesTheGate(t *testing.T) {
+	play(t, func(r *rig) {
+		r.emit(stateResponse)
+		r.is(tea.ProgramStateIdle)
+		r.showsOnce("has not loaded")
+		if len(r.told) != 0 {
+			r.t.Fatalf("the server was told %+v", r.told)
+		}
+		r.emit(hello)
+		if len(r.told) != 1 || r.told[0].Event != wire.ReportStatus {
+			r.t.Fatalf("the server was told %+v", r.told)
+		}
+	})
+}
+
+func TestAnAgentThatLosesItsGateInARestartIsStopped(t *testing.T) {
+	playTurn(t, func(r *rig) {
+		r.feed(restartKey, exit{143})
+		r.stopped = false
+		r.emit(stateResponse)
+		if !r.stopped || r.ready || r.failure == nil {
+			r.t.Fatalf("stopped %v, ready %v, failure %v", r.stopped, r.ready, r.failure)
+		}
+	})
+}
+
+func TestTheQueueAnswersADialog(t *testing.T) {
+	for name, c := range map[string]struct {
+		request string
+		ruling  wire.Ruling
+		want    string
+	}{
+		"yes":      {confirm, wire.Ruling{Approved: true}, response(`"confirmed":true`)},
+		"no":       {confirm, wire.Ruling{Refusal: "No."}, response(`"confirmed":false`)},
+		"option":   {choose, wire.Ruling{Answer: "staging"}, response(`"value":"staging"`)},
+		"text":     {input, wire.Ruling{Answer: "v2"}, response(`"value":"v2"`)},
+		"rejected": {input, wire.Ruling{Refusal: "No.", Stop: true}, cancelled + "\n" + abortCommand},
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTurn(t, func(r *rig) {
+				r.emit(c.request)
+				r.is(tea.ProgramStateBlocked)
+				r.rule(c.ruling, nil)
+				r.wrote(c.want)
+				r.is(tea.ProgramStateWorking)
+			})
+		})
+	}
+}
+
+func TestThePaneAnswersADialogFirst(t *testing.T) {
+	for name, c := range map[string]struct {
+		request string
+		answer  func(r *rig)
+		want    string
+	}{
+		"yes":     {confirm, func(r *rig) { r.enterText("Y") }, response(`"confirmed":true`)},
+		"no":      {confirm, func(r *rig) { r.enterText("no") }, response(`"confirmed":false`)},
+		"number":  {choose, func(r *rig) { r.enterText("1") }, response(`"value":"staging"`)},
+		"arrows":  {choose, func(r *rig) { r.feed(downKey, downKey, downKey, enterKey) }, response(`"value":"production"`)},
+		"nothing": {input, func(r *rig) { r.feed(enterKey) }, response(`"value":""`)},
+		"edited":  {editor, func(r *rig) { r.enterText("!") }, response(`"value":"a\tb!"`)},
+		"escape":  {choose, func(r *rig) { r.feed(escapeKey) }, cancelled},
+		"timeout": {confirm, func(r *rig) { time.Sleep(5 * time.Second); r.feed() }, cancelled},
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTurn(t, func(r *rig) {
+				r.emit(c.request)
+				c.answer(r)
+				if r.gates[0].ctx.Err() == nil {
+					r.t.Fatal("the gate was not withdrawn")
+				}
+				r.rule(wire.Ruling{Approved: true, Answer: "late"}, nil)
+				r.wrote(c.want)
+			})
+		})
+	}
+}
+
+func TestStrayInputAnswersNoDialog(t *testing.T) {
+	playTurn(t, func(r *rig) {
+		r.typeText("tr")
+		r.emit(confirm)
+		r.enterText("y")
+		r.wrote(promptOf("try"))
+		r.feed(enterKey)
+		r.enterText("yesterday")
+		r.rule(wire.Ruling{}, errors.New("no server"))
+		r.wrote()
+		r.is(tea.ProgramStateBlocked)
+	})
+	playTurn(t, func(r *rig) {
+		r.emit(input)
+		r.feed(tea.PasteMsg{Content: "[User] hi"}, enterKey)
+		r.wrote(promptOf("[User] hi"))
+	})
+}
+
+func TestADialogEndsWithTheLastToolThatMayHaveAskedIt(t *testing.T) {
+	playTurn(t, func(r *rig) {
+		r.emit(`{"type":"tool_execution_start","toolCallId":"a"}`, `{"type":"tool_execution_start","toolCallId":"b"}`,
+			choose, `{"type":"tool_execution_end","toolCallId":"a"}`)
+		r.is(tea.ProgramStateBlocked)
+		r.emit(`{"type":"tool_execution_end","toolCallId":"b"}`)
+		r.wrote(cancelled)
+	})
+}

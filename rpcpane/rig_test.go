@@ -1,0 +1,182 @@
+package rpcpane
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/wire"
+)
+
+// rig is a pane between an agent and a server that the test plays.
+type rig struct {
+	*pane
+	t      *testing.T
+	posted chan tea.Msg
+
+	written  []string
+	launches []string
+	stopped  bool
+	printed  strings.Builder
+
+	mu    sync.Mutex
+	told  []wire.Report
+	gates []waiting
+}
+
+type waiting struct {
+	wire.Report
+	ctx    context.Context
+	ruling chan ruled
+}
+
+// play runs a test on a pane whose agent has only just started.
+func play(t *testing.T, test func(r *rig)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{t: t, posted: make(chan tea.Msg, 100)}
+		r.pane = newPane(t.Context(), Options{Title: "pi", Report: r.serve}, func(msg tea.Msg) { r.posted <- msg },
+			func(conversation string) (agent, error) {
+				r.launches = append(r.launches, conversation)
+				return r, nil
+			})
+		if err := r.launch(); err != nil {
+			t.Fatal(err)
+		}
+		r.flushing = true // the rig takes the output itself
+		r.feed(tea.WindowSizeMsg{Width: 60, Height: 20})
+		test(r)
+	})
+}
+
+// playTurn runs a test on a guarded agent that is in the middle of a turn.
+func playTurn(t *testing.T, test func(r *rig)) {
+	t.Helper()
+	play(t, func(r *rig) {
+		r.emit(hello, stateResponse, `{"type":"agent_start"}`)
+		r.written, r.told = nil, nil
+		test(r)
+	})
+}
+
+const (
+	hello         = `{"type":"extension_ui_request","id":"h","method":"setStatus","statusKey":"conduit:gate","statusText":"loaded"}`
+	stateResponse = `{"type":"response","command":"get_state","success":true,"data":{"model":{"id":"m1"},"sessionFile":"/s.jsonl"}}`
+	statsResponse = `{"type":"response","command":"get_session_stats","success":true,"data":{"tokens":{"input":1,"output":2,"cacheRead":30,"cacheWrite":400},"cost":0.5}}`
+	accepted      = `{"type":"response","command":"prompt","success":true}`
+	agentEnd      = `{"type":"agent_end"}`
+)
+
+func (r *rig) write(lines []byte) { r.written = append(r.written, string(bytes.TrimSpace(lines))) }
+func (r *rig) hangUp()            { r.stopped = true }
+func (r *rig) stop()              { r.stopped = true }
+
+// serve holds a gate until the test rules, even past its withdrawal.
+func (r *rig) serve(ctx context.Context, report wire.Report) (wire.Ruling, error) {
+	r.mu.Lock()
+	if report.Event != wire.ReportTool && report.Event != wire.ReportQuestion {
+		defer r.mu.Unlock()
+		r.told = append(r.told, report)
+		return wire.Ruling{}, nil
+	}
+	gate := waiting{report, ctx, make(chan ruled)}
+	r.gates = append(r.gates, gate)
+	r.mu.Unlock()
+	select {
+	case verdict := <-gate.ruling:
+		return verdict.Ruling, verdict.err
+	case <-r.t.Context().Done():
+		return wire.Ruling{}, ctx.Err()
+	}
+}
+
+// feed updates the pane with the messages, and with all that they lead to.
+func (r *rig) feed(msgs ...tea.Msg) {
+	for _, msg := range msgs {
+		r.Update(msg)
+	}
+	for synctest.Wait(); len(r.posted) > 0; synctest.Wait() {
+		r.Update(<-r.posted)
+	}
+	if text := r.take(); text != "" {
+		fmt.Fprintln(&r.printed, text)
+	}
+}
+
+func (r *rig) emit(lines ...string) {
+	for _, line := range lines {
+		r.feed(decode([]byte(line)))
+	}
+}
+
+func (r *rig) rule(ruling wire.Ruling, err error) {
+	r.gates[len(r.gates)-1].ruling <- ruled{Ruling: ruling, err: err}
+	r.feed()
+}
+
+var (
+	enterKey   = tea.KeyPressMsg{Code: tea.KeyEnter}
+	escapeKey  = tea.KeyPressMsg{Code: tea.KeyEscape}
+	downKey    = tea.KeyPressMsg{Code: tea.KeyDown}
+	restartKey = tea.KeyPressMsg{Code: 'r', Mod: tea.ModCtrl}
+)
+
+func (r *rig) enterText(text string) {
+	r.typeText(text)
+	r.feed(enterKey)
+}
+
+func (r *rig) typeText(text string) {
+	for _, c := range text {
+		r.feed(tea.KeyPressMsg{Code: c, Text: string(c)})
+	}
+}
+
+// wrote checks every write to the agent since the last check.
+func (r *rig) wrote(want ...string) {
+	r.t.Helper()
+	if !slices.Equal(r.written, want) {
+		r.t.Fatalf("the agent got\n%.500q, want\n%.500q", r.written, want)
+	}
+	r.written = nil
+}
+
+func (r *rig) is(want tea.ProgramState) {
+	r.t.Helper()
+	if got := r.state(); got != want {
+		r.t.Fatalf("the state is %q, want %q", got, want)
+	}
+}
+
+func (r *rig) screen() string { return ansi.Strip(r.printed.String() + r.View().Content) }
+
+func (r *rig) showsOnce(texts ...string) {
+	r.t.Helper()
+	for _, text := range texts {
+		if n := strings.Count(r.screen(), text); n != 1 {
+			r.t.Fatalf("%q shows %d times in\n%.3000s", text, n, r.screen())
+		}
+	}
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text)
+	return string(quoted)
+}
+
+func response(fields string) string {
+	return `{"type":"extension_ui_response","id":"r",` + fields + `}`
+}
+
+func promptOf(text string) string {
+	return `{"type":"prompt","message":` + quote(text) + `,"streamingBehavior":"steer"}`
+}
