@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,10 +19,16 @@ func (a *app) newCommand() *cobra.Command {
 		if _, err := a.loadConfig(); err != nil {
 			return err
 		}
+		if n.Base != "" && !n.Worktree {
+			return usageError{errors.New("--base says where a worktree starts; add --worktree")}
+		}
 		n.Kind, n.Args = args[0], args[1:]
 		started, err := call(ctx, a, wire.StartAgent, n)
 		if err != nil {
 			return err
+		}
+		for line := range strings.Lines(started.Warning) {
+			warn(strings.TrimSpace(line))
 		}
 		return a.println(started.Name)
 	})
@@ -30,11 +37,14 @@ func (a *app) newCommand() *cobra.Command {
 KIND is one of those that "conduit kinds" lists: an agent CLI, "shell", or "exec"
 for any command. ARGS go to that program; for exec they are the command.`
 	c.Example = `  conduit new claude --name api --prompt "fix the failing tests"
+  conduit new claude --worktree --base main
   conduit new exec -- ./migrate.sh --all`
 	c.Flags().StringVar(&n.Name, "name", "", "call it this `name`")
 	c.Flags().StringVar(&n.Dir, "dir", "", "start in this `directory`")
 	c.Flags().Var((*sizeFlag)(&n.Size), "size", "its size while no terminal shows it (default 120x40)")
 	c.Flags().StringVar(&n.Prompt, "prompt", "", "send this `text` once it is ready")
+	c.Flags().BoolVar(&n.Worktree, "worktree", false, "give it a branch and a checkout of its own")
+	c.Flags().StringVar(&n.Base, "base", "", "start the worktree from this `branch` (default: the one checked out)")
 	return c
 }
 
@@ -106,8 +116,11 @@ func (a *app) restartCommand() *cobra.Command {
 func (a *app) rmCommand() *cobra.Command {
 	var force bool
 	c := command("rm AGENT", "Forget an agent that has exited", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.RemoveAgent, wire.Removal{Agent: args[0], Force: force})
+		return a.sayingWhatIsKept(ctx, func() error {
+			return do(ctx, a, wire.RemoveAgent, wire.Removal{Agent: args[0], Force: force})
+		})
 	})
+	c.Long = c.Short + ". Its worktree goes too, unless that holds unmerged or\nuncommitted work, or another agent."
 	c.Flags().BoolVarP(&force, "force", "f", false, "stop it first if it runs")
 	return c
 }

@@ -19,7 +19,7 @@ func (a *app) projectCommand() *cobra.Command {
 	})
 	add.Flags().StringVar(&name, "name", "", "call it this `name`")
 
-	return parent("project", "Add, list, rename and forget projects",
+	return parent("project", "Add, list, rename, trust and forget projects",
 		add,
 		listing(a, "ls", "List projects", table[wire.Project]{
 			columns: "NAME DIRECTORY",
@@ -29,8 +29,9 @@ func (a *app) projectCommand() *cobra.Command {
 		command("rename PROJECT NAME", "Give a project another name", func(ctx context.Context, args []string) error {
 			return do(ctx, a, wire.RenameProject, wire.Rename{Target: args[0], Name: args[1]})
 		}),
+		a.trustCommand(),
 		command("rm PROJECT", "Forget a project and its exited agents; the repository is not touched", func(ctx context.Context, args []string) error {
-			return do(ctx, a, wire.RemoveProject, args[0])
+			return a.sayingWhatIsKept(ctx, func() error { return do(ctx, a, wire.RemoveProject, args[0]) })
 		}),
 	)
 }

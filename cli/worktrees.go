@@ -1,5 +1,85 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
 
-func (a *app) worktreeCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) worktreeCommands() []*cobra.Command {
+	ls := listing(a, "ls", "List the worktrees that Conduit has made", table[wire.Worktree]{
+		columns: "BRANCH PROJECT AGENTS INTO WORK DIRECTORY",
+		empty:   "No worktrees. Give an agent one with `conduit new claude --worktree`.",
+		row: func(w wire.Worktree) []string {
+			return []string{w.Branch, w.Project, strings.Join(w.Agents, ","), w.Target, cmp.Or(w.Fault, w.Summary()), w.Dir}
+		},
+	}, all(a, wire.ListWorktrees))
+
+	var discard bool
+	rm := command("rm AGENT", "Delete a worktree and its branch; stop and forget its agent", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: args[0], Discard: discard})
+	})
+	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused.\n\n" + orItsBranch
+	rm.Flags().BoolVar(&discard, "discard", false, "delete unmerged and uncommitted work too")
+
+	return []*cobra.Command{a.diffCommand(), a.mergeCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
+}
+
+const orItsBranch = "In place of AGENT you may give the worktree's branch or directory."
+
+func (a *app) mergeCommand() *cobra.Command {
+	var m wire.Merge
+	var remove bool
+	c := command("merge AGENT", "Merge an agent's worktree into the branch that it came from", func(ctx context.Context, args []string) error {
+		m.Worktree = args[0]
+		merged, err := call(ctx, a, wire.MergeWorktree, m)
+		if err != nil {
+			return err
+		}
+		if err := a.println(fmt.Sprintf("merged into %s, now at %.7s", wire.VisibleLine(merged.Into), merged.Commit)); err != nil || !remove {
+			return err
+		}
+		return do(ctx, a, wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: m.Worktree})
+	})
+	c.Long = c.Short + `.
+
+A target with uncommitted changes is refused. Conflicts leave the target as it was,
+and go to the agent as a message.
+
+` + orItsBranch
+	c.Flags().BoolVar(&m.Squash, "squash", false, "make it one commit")
+	c.Flags().BoolVar(&m.Commit, "commit", false, "first commit what the agent has not")
+	c.Flags().StringVarP(&m.Message, "message", "m", "", "the `text` of any commit that this makes")
+	c.Flags().StringVar(&m.Into, "into", "", "merge into this `branch`")
+	c.Flags().BoolVar(&remove, "remove", false, "then remove the worktree and its agent")
+	return c
+}
+
+// sayingWhatIsKept runs forget, and names the worktrees that it has left without
+// their agent or their project.
+func (a *app) sayingWhatIsKept(ctx context.Context, forget func() error) error {
+	everywhere := *a
+	everywhere.project = ""
+	before, err := call(ctx, &everywhere, wire.ListWorktrees, wire.None{})
+	if err != nil {
+		return err
+	}
+	if err := forget(); err != nil || len(before) == 0 {
+		return err
+	}
+	after, err := call(ctx, &everywhere, wire.ListWorktrees, wire.None{})
+	for _, w := range after {
+		i := slices.IndexFunc(before, func(old wire.Worktree) bool { return old.Dir == w.Dir })
+		if i >= 0 && len(w.Agents) == 0 && (len(before[i].Agents) > 0 || before[i].Project != w.Project) {
+			fmt.Fprintln(a.out, wire.VisibleLine(fmt.Sprintf("kept the worktree %s (branch %s, %s); see `conduit worktree ls`",
+				w.Dir, w.Branch, cmp.Or(w.Fault, w.Summary(), "all merged"))))
+		}
+	}
+	return err
+}

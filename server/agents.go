@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"conduit/agent"
@@ -40,12 +41,18 @@ func (s *session) listKinds(context.Context, wire.None) ([]wire.Kind, error) {
 	return s.fleet.Kinds(s.hello.Env), nil
 }
 
-func (s *session) startAgent(_ context.Context, n wire.NewAgent) (wire.Agent, error) {
+func (s *session) startAgent(ctx context.Context, n wire.NewAgent) (wire.Agent, error) {
+	if n.Base != "" && !n.Worktree {
+		return wire.Agent{}, errors.New("a base is where a worktree starts; ask for a worktree too, or leave the base out")
+	}
 	project, dir, err := s.placeOf(n)
 	if err != nil {
 		return wire.Agent{}, err
 	}
 	n.Project, n.Dir = project.ID, dir
+	if n.Worktree {
+		return s.startInWorktree(ctx, project, n)
+	}
 	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
 	if err != nil {
 		return wire.Agent{}, err
@@ -95,10 +102,16 @@ func (s *session) restartAgent(ctx context.Context, name string) (wire.Agent, er
 
 func (s *session) removeAgent(ctx context.Context, r wire.Removal) (wire.None, error) {
 	return s.onAgent(r.Agent, func(a *agent.Agent) error {
-		if info := a.Info(); info.State != wire.Exited && !r.Force {
+		info := a.Info()
+		if info.State != wire.Exited && !r.Force {
 			return fmt.Errorf("%s still runs; stop it first, or use `conduit rm --force %[1]s`", info.Name)
 		}
-		return s.fleet.Remove(context.WithoutCancel(ctx), a)
+		ctx := context.WithoutCancel(ctx) // the caller may be in that pane
+		if err := s.fleet.Remove(ctx, a); err != nil {
+			return err
+		}
+		s.tidyWorktree(ctx, info.Dir)
+		return nil
 	})
 }
 

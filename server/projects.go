@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"conduit/gate"
+	"conduit/project"
 	"conduit/wire"
 )
 
@@ -95,4 +96,20 @@ func (s *session) removeProject(ctx context.Context, name string) (none wire.Non
 		}
 	}
 	return none, s.projects.Remove(project.ID)
+}
+
+func (s *session) listProjectFiles(context.Context, wire.None) ([]wire.ProjectFile, error) {
+	home, err := s.openHere()
+	if err != nil {
+		return nil, err
+	}
+	return project.TrustIn(s.paths).Files(home)
+}
+
+func (s *session) trustProject(_ context.Context, shown []wire.ProjectFile) (none wire.None, err error) {
+	home, err := s.openHere()
+	if err != nil {
+		return none, err
+	}
+	return none, project.TrustIn(s.paths).Set(home, shown)
 }

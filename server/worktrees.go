@@ -1,5 +1,200 @@
 package server
 
-import "conduit/wire"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
 
-func worktreeRoutes(mux *wire.Mux[*session]) {}
+	"conduit/agent"
+	"conduit/git"
+	"conduit/project"
+	"conduit/wire"
+	"conduit/worktree"
+)
+
+func worktreeRoutes(mux *wire.Mux[*session]) {
+	route(mux, wire.ReadDiff, toRead, (*session).readDiff)
+	route(mux, wire.ListWorktrees, toRead, (*session).listWorktrees)
+	route(mux, wire.MergeWorktree, toManage, (*session).mergeWorktree)
+	route(mux, wire.RemoveWorktree, toManage, (*session).removeWorktree)
+	route(mux, wire.ListProjectFiles, toDecide, (*session).listProjectFiles)
+	route(mux, wire.TrustProject, toDecide, (*session).trustProject)
+}
+
+func (s *session) grove() worktree.Grove { return worktree.Grove{Paths: s.paths, Env: s.hello.Env} }
+
+func (s *session) startInWorktree(ctx context.Context, p wire.Project, n wire.NewAgent) (wire.Agent, error) {
+	name := cmp.Or(n.Name, n.Kind)
+	if err := project.CheckName(name, func(string) bool { return false }); err != nil {
+		return wire.Agent{}, err
+	}
+	request := worktree.Request{Project: p, Dir: n.Dir, Base: n.Base, Name: name}
+	if n.Name == "" {
+		request.Taken = func(name string) bool {
+			return slices.ContainsFunc(s.fleet.In(p.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
+		}
+	}
+	made, err := s.grove().Create(ctx, request)
+	if err != nil {
+		return wire.Agent{}, err
+	}
+	n.Name, n.Dir = made.Name, made.Start
+	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
+	if err != nil {
+		return wire.Agent{}, errors.Join(err, s.grove().Remove(ctx, made.Tree, true))
+	}
+	info := a.Info()
+	info.Warning = strings.TrimSpace(strings.Join(append(made.Skipped, info.Warning), "\n"))
+	return info, nil
+}
+
+// agentsIn returns those that were started in a checkout, oldest first.
+func (s *session) agentsIn(checkout string) []*agent.Agent {
+	tree := worktree.Tree{Dir: checkout}
+	return slices.DeleteFunc(slices.Clone(s.fleet.All()), func(a *agent.Agent) bool { return !tree.Holds(a.Info().Dir) })
+}
+
+// findWorktree also returns the worktree's agent: the one named, or else its
+// first, or nil.
+func (s *session) findWorktree(name string) (worktree.Tree, *agent.Agent, error) {
+	trees, err := s.grove().All()
+	if err != nil {
+		return worktree.Tree{}, nil, err
+	}
+	a, noAgent := s.find(name)
+	home, _ := s.here()
+	i := slices.IndexFunc(trees, func(t worktree.Tree) bool {
+		if noAgent == nil {
+			return t.Holds(a.Info().Dir)
+		}
+		return t.Dir == s.resolve(name) || t.Branch == name && t.Repo == home.Dir
+	})
+	switch {
+	case i < 0 && noAgent != nil:
+		return worktree.Tree{}, nil, fmt.Errorf("%w, and no worktree here has that branch or directory; see `conduit worktree ls`", noAgent)
+	case i < 0:
+		return worktree.Tree{}, nil, fmt.Errorf("%s has no worktree of its own; an agent gets one from `conduit new --worktree`", a.Info().Name)
+	}
+	if inside := s.agentsIn(trees[i].Dir); a == nil && len(inside) > 0 {
+		a = inside[0]
+	}
+	return trees[i], a, nil
+}
+
+func (s *session) describe(ctx context.Context, t worktree.Tree) wire.Worktree {
+	home, _ := s.projects.At(t.Repo)
+	w := wire.Worktree{Dir: t.Dir, Branch: t.Branch, Target: t.Target, Project: home.Name, Agents: []string{}}
+	for _, a := range s.agentsIn(t.Dir) {
+		w.Agents = append(w.Agents, a.Info().Name)
+	}
+	var err error
+	if w.Work, err = t.Work(ctx); err != nil {
+		w.Fault = err.Error()
+	}
+	return w
+}
+
+func (s *session) listWorktrees(ctx context.Context, _ wire.None) ([]wire.Worktree, error) {
+	trees, err := s.grove().All()
+	if err != nil {
+		return nil, err
+	}
+	var all []wire.Worktree
+	for _, t := range trees {
+		all = append(all, s.describe(ctx, t))
+	}
+	return inScope(s, all, func(w wire.Worktree) string { return w.Project })
+}
+
+func (s *session) readDiff(ctx context.Context, name string) (wire.Diff, error) {
+	return withAgent(s, name, func(a *agent.Agent) (wire.Diff, error) {
+		info := a.Info()
+		tree, err := s.grove().At(info.Dir)
+		if err != nil {
+			return wire.Diff{}, err
+		}
+		var described *wire.Worktree
+		if tree != nil {
+			info.Base, described = tree.Fork(ctx), new(s.describe(ctx, *tree))
+		}
+		diff, err := worktree.Diff(ctx, info.Dir, info.Base)
+		if err != nil {
+			return wire.Diff{}, err
+		}
+		diff.Worktree, diff.SharedWith = described, []string{}
+		for _, other := range s.agentsIn(diff.Dir) {
+			// It may be in another checkout that is nested in this one.
+			if top, _ := (git.Repo{Dir: other.Info().Dir}).Top(ctx); other != a && top == diff.Dir {
+				diff.SharedWith = append(diff.SharedWith, other.Info().Name)
+			}
+		}
+		return diff, nil
+	})
+}
+
+func (s *session) mergeWorktree(ctx context.Context, m wire.Merge) (wire.Merged, error) {
+	tree, a, err := s.findWorktree(m.Worktree)
+	if err != nil {
+		return wire.Merged{}, err
+	}
+	merged, err := s.grove().Merge(ctx, tree, m)
+	conflict, conflicted := errors.AsType[*worktree.Conflict](err)
+	if !conflicted {
+		return merged, err
+	}
+	if a != nil && a.Info().Kind != agent.Shell && a.Info().State != wire.Exited {
+		if _, unsent := a.Post(s.sender(), conflict.Request()); unsent == nil {
+			return merged, fmt.Errorf("%w; %s has been asked to resolve that", err, a.Info().Name)
+		}
+	}
+	return merged, fmt.Errorf("%w; no agent there can be asked, so merge %s in %s yourself, or restart the agent and merge again", err, conflict.Into, tree.Dir)
+}
+
+func (s *session) removeWorktree(ctx context.Context, r wire.WorktreeRemoval) (none wire.None, err error) {
+	ctx = context.WithoutCancel(ctx) // the caller may be in its pane
+	tree, own, err := s.findWorktree(r.Worktree)
+	if err != nil {
+		return none, err
+	}
+	inside := s.agentsIn(tree.Dir)
+	for _, a := range inside {
+		if info := a.Info(); a != own && info.State != wire.Exited {
+			return none, fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
+		}
+	}
+	if !r.Discard {
+		err = tree.CheckMerged(ctx) // so that a refusal leaves the agent running
+	}
+	if err == nil && own != nil {
+		err = own.Stop(ctx)
+	}
+	if err == nil {
+		err = s.grove().Remove(ctx, tree, r.Discard)
+	}
+	if err != nil {
+		return none, err
+	}
+	for _, a := range inside {
+		err = errors.Join(err, s.fleet.Remove(ctx, a))
+	}
+	return none, err
+}
+
+// tidyWorktree removes the worktree at dir once it has neither agents nor work.
+func (s *session) tidyWorktree(ctx context.Context, dir string) {
+	tree, err := s.grove().At(dir)
+	if tree != nil && len(s.agentsIn(tree.Dir)) == 0 {
+		err = s.grove().Remove(ctx, *tree, false)
+	}
+	if err == nil {
+		return
+	}
+	slog.Info("kept a worktree", "err", err)
+	if t := s.terminal.Load(); t != nil {
+		t.notify(wire.Notice{Text: "Its worktree is kept: " + err.Error()})
+	}
+}

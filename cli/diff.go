@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	var stat, asJSON bool
+	c := command("diff AGENT", "Show what an agent has changed", func(ctx context.Context, args []string) error {
+		diff, err := call(ctx, a, wire.ReadDiff, args[0])
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			for i := 0; stat && i < len(diff.Files); i++ {
+				diff.Files[i].Hunks = nil
+			}
+			return printJSON(a.out, diff)
+		}
+		for _, caveat := range diff.Caveats() {
+			fmt.Fprintln(a.out, wire.VisibleLine(caveat))
+		}
+		if stat || len(diff.Files) == 0 {
+			return a.printStat(diff)
+		}
+		_, err = io.WriteString(colorprofile.NewWriter(a.out, os.Environ()), patchText(diff))
+		return err
+	})
+	c.Long = `Show the committed, uncommitted and untracked changes in an agent's checkout,
+since its worktree left its base or, without one, since the agent first started.`
+	c.Flags().BoolVar(&stat, "stat", false, "list the files, without their lines")
+	jsonFlag(c, &asJSON)
+	return c
+}
+
+func (a *app) printStat(diff wire.Diff) error {
+	err := table[wire.FileDiff]{
+		columns: "FILE CHANGE STATE LINES NOTE",
+		empty:   "No changes.",
+		row: func(f wire.FileDiff) []string {
+			return []string{f.Title(), string(f.Change), string(f.Stage), fmt.Sprintf("+%d -%d", f.Added, f.Removed), f.Note}
+		},
+	}.print(a.out, diff.Files)
+	if err != nil || len(diff.Files) == 0 {
+		return err
+	}
+	return a.println(diff.Totals())
+}
+
+// patchText is a unified diff for reading, in colour.
+func patchText(diff wire.Diff) string {
+	var text strings.Builder
+	styles := map[byte]ansi.Style{
+		'=': ansi.Style{}.Bold(),
+		'@': ansi.Style{}.ForegroundColor(ansi.Cyan),
+		'+': ansi.Style{}.ForegroundColor(ansi.Green),
+		'-': ansi.Style{}.ForegroundColor(ansi.Red),
+	}
+	write := func(kind byte, line string) { text.WriteString(styles[kind].Styled(line) + "\n") }
+	for _, f := range diff.Files {
+		write('=', strings.TrimSuffix(fmt.Sprintf("=== %s: %s, %s, %s", f.Title(), f.Change, f.Stage, f.Note), ", "))
+		from, to := "a/"+cmp.Or(f.From, f.Path), "b/"+f.Path
+		switch f.Change {
+		case wire.FileAdded:
+			from = os.DevNull
+		case wire.FileDeleted:
+			to = os.DevNull
+		}
+		if len(f.Hunks) > 0 {
+			write('=', "--- "+wire.VisibleLine(from))
+			write('=', "+++ "+wire.VisibleLine(to))
+		}
+		for _, hunk := range f.Hunks {
+			for _, line := range append([]string{hunk.Header}, hunk.Lines...) {
+				write(line[0], wire.VisibleCode(line, "\t"))
+			}
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,158 @@
+// Package git is the one way that Conduit runs git.
+//
+// A command ends with its context, has no terminal to prompt or page on, and works
+// on the repository of its directory whatever the environment says. It takes no
+// optional lock, and starts no file system monitor, external diff or textconv
+// program. A failure is reported in git's own words.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Repo says where and how to run git. It is a value: copy it to vary it.
+type Repo struct {
+	Dir string
+	// Env defaults to this process's environment.
+	Env []string
+	// Index, if set, is a file to use in place of the checkout's index.
+	Index string
+	// Config holds "name=value" settings that override the person's.
+	Config []string
+	// Input is the command's standard input.
+	Input string
+	// Limit, if set, is how many bytes of output to take; see ErrTooLong.
+	Limit int
+}
+
+// ErrTooLong comes with the first Limit bytes of a longer output.
+var ErrTooLong = errors.New("git's output is over the limit")
+
+// Error is a command that ran and failed.
+type Error struct {
+	Verb   string
+	Status int
+	// Words are what it wrote to standard error.
+	Words string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("git %s: %s", e.Verb, cmp.Or(e.Words, fmt.Sprint("exit status ", e.Status)))
+}
+
+// Exited reports whether err is git ending with this status, as some verbs do to say no.
+func Exited(err error, status int) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Status == status
+}
+
+// Run returns what git printed, even when it fails.
+func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, error) {
+	line := []string{"--no-pager", "--no-optional-locks", "-C", r.Dir, "-c", "core.fsmonitor=", "-c", "color.ui=false"}
+	for _, setting := range r.Config {
+		line = append(line, "-c", setting)
+	}
+	line = append(line, verb)
+	if verb == "diff" || verb == "log" || verb == "show" {
+		line = append(line, "--no-ext-diff", "--no-textconv", "--no-color")
+	}
+	out, words := &capped{limit: r.Limit}, &bytes.Buffer{}
+	cmd := Detached(ctx, "git", append(line, args...)...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.environ(), strings.NewReader(r.Input), out, words
+
+	err := cmd.Run()
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a hook has left something running
+		err = nil
+	case out.full:
+		err = ErrTooLong
+	case ctx.Err() != nil:
+		err = fmt.Errorf("git %s: %w", verb, ctx.Err())
+	case exited:
+		err = &Error{Verb: verb, Status: exit.ExitCode(), Words: strings.TrimPrefix(strings.TrimSpace(words.String()), "fatal: ")}
+	case errors.Is(err, exec.ErrNotFound):
+		err = errors.New("there is no git on the PATH that Conduit was started with; install it")
+	}
+	return out.text.String(), err
+}
+
+// Do is Run for a command whose output is of no interest.
+func (r Repo) Do(ctx context.Context, verb string, args ...string) error {
+	_, err := r.Run(ctx, verb, args...)
+	return err
+}
+
+// Line is Run for a command that prints one line.
+func (r Repo) Line(ctx context.Context, verb string, args ...string) (string, error) {
+	out, err := r.Run(ctx, verb, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Fields is Run for a command that was given -z.
+func (r Repo) Fields(ctx context.Context, verb string, args ...string) ([]string, error) {
+	out, err := r.Run(ctx, verb, args...)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+}
+
+// Detached prepares a command that has no terminal. When ctx ends its process group
+// is asked to stop, which lets git remove its lock files.
+func Detached(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
+	return cmd
+}
+
+// redirecting names what a git hook or alias exports, and would point a command
+// at another repository or change the meaning of its arguments.
+var redirecting = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_PREFIX GIT_NAMESPACE
+	GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_DIFF_OPTS
+	GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS`)
+
+// Environ returns env without the variables that tie git to one repository.
+func Environ(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(redirecting, name)
+	})
+}
+
+func (r Repo) environ() []string {
+	env := r.Env
+	if env == nil {
+		env = os.Environ()
+	}
+	env = append(Environ(env), "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:")
+	if r.Index != "" {
+		env = append(env, "GIT_INDEX_FILE="+r.Index)
+	}
+	return env
+}
+
+// capped fails once it is full, which closes the pipe and so ends the command.
+type capped struct {
+	text  strings.Builder
+	limit int
+	full  bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if room := c.limit - c.text.Len(); c.limit > 0 && len(p) > room {
+		c.text.Write(p[:room])
+		c.full = true
+		return room, ErrTooLong
+	}
+	return c.text.Write(p)
+}

@@ -1,0 +1,95 @@
+package project
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// The files of a project that count only once the person has trusted them.
+const (
+	SettingsFile = ".conduit/project.toml"
+	PolicyFile   = ".conduit/policy.toml"
+)
+
+// maxTrusted is more than a person would read before trusting it.
+const maxTrusted = 256 << 10
+
+// Trust remembers which content of a project's files the person has accepted. It
+// goes by a hash, so an edited file is not trusted. Files are read from the
+// project's main checkout, never from a worktree.
+type Trust struct {
+	// doc maps a project's ID to its trusted files.
+	doc store.Doc[map[string]hashes]
+}
+
+// hashes maps a file's name to the hash of its trusted content.
+type hashes map[string]string
+
+// TrustIn returns the trust that is kept under paths.
+func TrustIn(paths store.Paths) Trust {
+	return Trust{store.Doc[map[string]hashes](paths.In("trust.json"))}
+}
+
+// Read returns a file and whether it is trusted. Use its Text, since the file may
+// change before it is read again. A missing file is fs.ErrNotExist.
+func (t Trust) Read(p wire.Project, name string) (wire.ProjectFile, error) {
+	path := filepath.Join(p.Dir, name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return wire.ProjectFile{}, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxTrusted {
+		return wire.ProjectFile{}, fmt.Errorf("%s must be a plain file of at most %d KB", path, maxTrusted>>10)
+	}
+	text, err := store.ReadText(path)
+	if err != nil {
+		return wire.ProjectFile{}, err
+	}
+	hash := fmt.Sprintf("%x", sha256.Sum256(text))
+	trusted, err := t.doc.Load()
+	return wire.ProjectFile{Name: name, Text: string(text), Hash: hash, Trusted: trusted[p.ID][name] == hash}, err
+}
+
+// Files returns those that the project has.
+func (t Trust) Files(p wire.Project) ([]wire.ProjectFile, error) {
+	files := []wire.ProjectFile{}
+	for _, name := range []string{SettingsFile, PolicyFile} {
+		switch file, err := t.Read(p, name); {
+		case err == nil:
+			files = append(files, file)
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// Set trusts the files that the person was shown, and no others of the project's.
+func (t Trust) Set(p wire.Project, shown []wire.ProjectFile) error {
+	accepted := hashes{}
+	for _, file := range shown {
+		now, err := t.Files(p)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(now, func(f wire.ProjectFile) bool { return f.Name == file.Name && f.Hash == file.Hash }) {
+			return fmt.Errorf("%s has changed since it was shown, so nothing was trusted; look at it again", file.Name)
+		}
+		accepted[file.Name] = file.Hash
+	}
+	return t.doc.Update(func(all *map[string]hashes) error {
+		if *all == nil {
+			*all = map[string]hashes{}
+		}
+		(*all)[p.ID] = accepted
+		return nil
+	})
+}

@@ -1,0 +1,148 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// sideBySide is the width from which the files are listed beside their lines.
+const sideBySide = 100
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	t := c.Theme
+	inside := c.Box(t.Accent, true)
+	p.label(c)
+
+	var above []string
+	for _, caveat := range p.diff.Caveats() {
+		above = append(above, look.Wrap(t.Warn, "! "+wire.VisibleLine(caveat), inside.Width()-2)...)
+	}
+	above = above[:min(len(above), inside.Height()/3)]
+	inside.Inset(1, 0).Lines(above)
+	below := p.drawFoot(inside)
+	p.drawBody(inside.Rows(len(above), inside.Height()-len(above)-below))
+	if p.question != nil {
+		p.question.Draw(c)
+	}
+}
+
+func (p *Panel) label(box look.Canvas) {
+	t := box.Theme
+	name, totals := t.Strong.Render(wire.VisibleLine(p.agent.Name)), ""
+	if len(p.diff.Files) > 0 {
+		totals = t.Muted.Render(p.diff.Totals())
+	}
+	var since string
+	if w := p.diff.Worktree; w != nil {
+		since = look.Join(" → ", wire.VisibleLine(w.Branch), wire.VisibleLine(w.Target))
+	} else if p.diff.Base != "" {
+		since = fmt.Sprintf("since %.7s", p.diff.Base)
+	}
+	box.Label(0, look.FirstFit(box.LabelRoom()-look.Width(totals), look.Join("  ", name, t.Muted.Render(since)), name), totals)
+
+	var comments, position string
+	if n := len(unsent[p.agent.ID]); n > 0 {
+		comments = t.Warn.Render(wire.Count(n, "comment") + " to send")
+	}
+	if file := p.current().file; file < len(p.diff.Files) {
+		position = t.Muted.Render(fmt.Sprintf("file %d/%d", file+1, len(p.diff.Files)))
+	}
+	box.Label(box.Height()-1, look.Join("  ", t.Accent.Render(p.busy), comments), position)
+}
+
+// drawFoot draws the comment being written or a refusal, and returns its height.
+func (p *Panel) drawFoot(c look.Canvas) int {
+	lines := []string{""}
+	if p.field == nil && p.fault == nil {
+		return 0
+	} else if p.field == nil {
+		lines = look.Wrap(c.Theme.Bad, "✗ "+wire.Visible(p.fault.Error()), c.Width()-2)
+	}
+	height := min(len(lines)+1, c.Height())
+	foot := c.Rows(c.Height()-height, height)
+	foot.Put(0, 0, c.Theme.Line.Render(strings.Repeat("─", c.Width())))
+	foot = foot.Sub(1, 1, c.Width()-2, height-1)
+	foot.Lines(lines)
+	if p.field != nil {
+		p.field.Draw(foot, true)
+	}
+	return height
+}
+
+func (p *Panel) drawBody(c look.Canvas) {
+	switch {
+	case p.diff.Dir == "":
+	case len(p.rows) == 0:
+		text := "No changes."
+		if p.diff.Worktree != nil {
+			text = "No changes to merge. " + p.host.Keys().Key(remove) + " removes the worktree."
+		}
+		c.Inset(1, 1).Lines(look.Wrap(c.Theme.Muted, text, c.Width()-2))
+	case c.Width() >= sideBySide:
+		side := min(c.Width()*3/10, 48)
+		p.drawFiles(c.Sub(0, 0, side, c.Height()))
+		for y := range c.Height() {
+			c.Put(side, y, c.Theme.Line.Render("│"))
+		}
+		p.drawRows(c.Sub(side+1, 0, c.Width(), c.Height()))
+	case p.listing:
+		p.drawFiles(c)
+	default:
+		p.drawRows(c)
+	}
+}
+
+func (p *Panel) drawFiles(c look.Canvas) {
+	t := c.Theme
+	p.files.Current = min(p.current().file, len(p.diff.Files)-1)
+	p.files.Draw(c, len(p.diff.Files), func(i int, row look.Canvas) {
+		f := p.diff.Files[i]
+		room := row.PutRight(0, counts(t, f)) - 3
+		row.Put(0, 0, letter(t, f)+" "+keepEnd(wire.VisibleLine(f.Path), room))
+	}, func() tea.Cmd {
+		if p.field == nil {
+			p.showFile(p.files.Current)
+			p.listing = false
+		}
+		return nil
+	})
+}
+
+// letter is the file's sign in `git status`.
+func letter(t *look.Theme, f wire.FileDiff) string {
+	switch f.Change {
+	case wire.FileAdded:
+		return t.Good.Render("A")
+	case wire.FileDeleted:
+		return t.Bad.Render("D")
+	case wire.FileRenamed:
+		return t.Accent.Render("R")
+	}
+	return t.Warn.Render("M")
+}
+
+func counts(t *look.Theme, f wire.FileDiff) string {
+	var added, removed string
+	if f.Added > 0 {
+		added = t.Good.Render(fmt.Sprint("+", f.Added))
+	}
+	if f.Removed > 0 {
+		removed = t.Bad.Render(fmt.Sprint("-", f.Removed))
+	}
+	return look.Join(" ", added, removed)
+}
+
+// keepEnd cuts a path at its start, since the file's name says the most.
+func keepEnd(path string, width int) string {
+	if over := look.Width(path) - width; over > 0 {
+		return look.Fit(ansi.TruncateLeft(path, over+1, "…"), width)
+	}
+	return path
+}

@@ -1,0 +1,121 @@
+package diff
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/widget"
+)
+
+const reviewing keymap.Mode = "diff"
+
+const (
+	down         keymap.Action = "diff-down"
+	up           keymap.Action = "diff-up"
+	pageUp       keymap.Action = "diff-page-up"
+	pageDown     keymap.Action = "diff-page-down"
+	first        keymap.Action = "diff-top"
+	last         keymap.Action = "diff-bottom"
+	nextFile     keymap.Action = "diff-next-file"
+	previousFile keymap.Action = "diff-previous-file"
+	nextHunk     keymap.Action = "diff-next-hunk"
+	previousHunk keymap.Action = "diff-previous-hunk"
+	listFiles    keymap.Action = "diff-files"
+	addComment   keymap.Action = "diff-comment"
+	sendComments keymap.Action = "diff-send"
+	merge        keymap.Action = "diff-merge"
+	squash       keymap.Action = "diff-squash"
+	remove       keymap.Action = "diff-remove"
+	reload       keymap.Action = "diff-reload"
+	leave        keymap.Action = "diff-close"
+)
+
+// Keys are the panel's default keys.
+var Keys = keymap.Section{Title: "In a diff", Mode: reviewing, Bindings: []keymap.Binding{
+	keymap.Bind(down, "down j", "move", ""),
+	keymap.Bind(up, "up k", "move", ""),
+	keymap.Bind(pageUp, "pgup", "a page up or down", ""),
+	keymap.Bind(pageDown, "pgdown space", "a page up or down", ""),
+	keymap.Bind(first, "g home", "top or bottom", ""),
+	keymap.Bind(last, "G end", "top or bottom", ""),
+	keymap.Bind(nextFile, "n", "next or previous file", ""),
+	keymap.Bind(previousFile, "p", "next or previous file", ""),
+	keymap.Bind(nextHunk, "]", "next or previous hunk", ""),
+	keymap.Bind(previousHunk, "[", "next or previous hunk", ""),
+	keymap.Bind(listFiles, "tab", "the list of files", ""),
+	keymap.Bind(addComment, "c enter", "comment on the line", ""),
+	keymap.Bind(sendComments, "s", "send the comments", ""),
+	keymap.Bind(merge, "m", "merge or squash, after asking", ""),
+	keymap.Bind(squash, "M", "merge or squash, after asking", ""),
+	keymap.Bind(remove, "x", "remove the worktree, after asking", ""),
+	keymap.Bind(reload, "r", "read it again", ""),
+	keymap.Bind(leave, "q esc", "close", ""),
+}}
+
+func (p *Panel) perform(action keymap.Action) tea.Cmd {
+	switch action {
+	case down:
+		p.step(1)
+	case up:
+		p.step(-1)
+	case pageDown:
+		p.scroll(p.page)
+	case pageUp:
+		p.scroll(-p.page)
+	case first:
+		p.moveTo(0)
+	case last:
+		p.moveTo(len(p.rows))
+	case nextFile:
+		p.jump(fileRow, 1)
+	case previousFile:
+		p.jump(fileRow, -1)
+	case nextHunk:
+		p.jump(hunkRow, 1)
+	case previousHunk:
+		p.jump(hunkRow, -1)
+	case listFiles:
+		p.listing = !p.listing
+	case addComment:
+		p.beginComment()
+	case sendComments:
+		return p.send()
+	case merge, squash:
+		return p.reloadThen(func() { p.askToMerge(action == squash) })
+	case remove:
+		return p.reloadThen(p.askToRemove)
+	case reload:
+		return p.reloadThen(func() {})
+	case leave:
+		p.close()
+	}
+	return nil
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	pair := func(a, b keymap.Action, does string) keymap.Hint {
+		return keymap.Hint{Key: keys.Key(a) + "/" + keys.Key(b), Does: does}
+	}
+	switch {
+	case p.question != nil:
+		return p.question.Hints()
+	case p.field != nil:
+		return []keymap.Hint{keys.Hint(widget.Accept, "keep"), keys.Hint(widget.Cancel, "cancel")}
+	case p.listing:
+		return []keymap.Hint{pair(up, down, "choose"), keys.Hint(listFiles, "its lines")}
+	}
+	var hints []keymap.Hint
+	if len(unsent[p.agent.ID]) > 0 {
+		hints = append(hints, keys.Hint(sendComments, "send"))
+	}
+	if len(p.rows) > 0 {
+		hints = append(hints, keys.Hint(addComment, "comment"), keys.Hint(listFiles, "files"))
+	}
+	if p.diff.Worktree != nil {
+		hints = append(hints, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(remove, "remove"))
+	}
+	return append(hints, pair(nextFile, previousFile, "file"), pair(nextHunk, previousHunk, "hunk"),
+		keys.Hint(reload, "reload"), keys.Hint(leave, "close"))
+}

@@ -1,0 +1,103 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// drawRows draws the rows round the cursor, under the name of the first one's file.
+// Only those are wrapped, so a long diff costs no more than a short one.
+func (p *Panel) drawRows(c look.Canvas) {
+	text := c.Sub(1, 0, c.Width()-2, c.Height())
+	p.top = min(max(p.top, p.highestTop(text, p.cursor)), p.cursor, p.highestTop(text, len(p.rows)-1))
+	y := 0
+	if r := p.rows[p.top]; r.kind != fileRow && r.file < len(p.diff.Files) {
+		text.Put(0, 0, heading(text, p.diff.Files[r.file]))
+		y++
+	}
+	for i := p.top; i < len(p.rows) && y < c.Height(); i++ {
+		lines := p.render(text, p.rows[i])
+		text.Rows(y, len(lines)).Lines(lines)
+		area := c.Rows(y, len(lines))
+		if i == p.cursor && !p.listing {
+			area.Put(0, 0, c.Theme.Accent.Render("▸"))
+			area.Highlight()
+		}
+		area.OnClick(func() tea.Cmd {
+			if p.field == nil {
+				p.cursor, p.listing = i, false
+			}
+			return nil
+		})
+		y, p.page = y+len(lines), max(i-p.top, 1)
+	}
+}
+
+// highestTop returns the earliest row from which the row at bottom is still in view.
+func (p *Panel) highestTop(c look.Canvas, bottom int) int {
+	room := c.Height() - 1 // the file's name may need one
+	for i := bottom; i >= 0; i-- {
+		if room -= len(p.render(c, p.rows[i])); room < 0 {
+			return min(i+1, bottom)
+		}
+	}
+	return 0
+}
+
+func heading(c look.Canvas, f wire.FileDiff) string {
+	t := c.Theme
+	stage := t.Muted.Render(string(f.Stage))
+	if f.Stage != wire.Committed {
+		stage = t.Warn.Render(string(f.Stage))
+	}
+	name := letter(t, f) + " " + t.Strong.Render(keepEnd(f.Title(), c.Width()-3-look.Width(stage)))
+	rule := strings.Repeat("─", max(c.Width()-look.Width(name+stage)-2, 0))
+	return look.Join(" ", name, t.Line.Render(rule), stage)
+}
+
+// render wraps a row to the canvas's width, and to no more than its height.
+func (p *Panel) render(c look.Canvas, r row) []string {
+	t, margin := c.Theme, strings.Repeat(" ", p.digits+1)
+	width, most := max(c.Width()-len(margin)-2, 1), max(c.Height()-1, 1)
+	tab := "    "
+	if width < 60 {
+		tab = "  "
+	}
+	const bytesPerCell = 8 // ample, and spares wrapping the whole of a minified file
+	text := wire.VisibleCode(r.text[:min(len(r.text), (most+1)*width*bytesPerCell)], tab)
+	text = strings.ReplaceAll(text, "\n", " ↵ ")
+
+	style, gutter, rest, wrapped := t.Muted, margin+"  ", margin+"  ", ansi.Wrap(text, width, "")
+	switch r.kind {
+	case fileRow:
+		return []string{heading(c, p.diff.Files[r.file])}
+	case hunkRow:
+		return []string{t.Accent.Render(text)}
+	case commentRow:
+		style, gutter = t.Warn, margin+t.Warn.Render("┃ ")
+		rest = gutter
+	case codeRow:
+		switch style = t.Text; r.line[0] {
+		case '+':
+			style = t.Good
+		case '-':
+			style = t.Bad
+		}
+		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.number)) + style.Render(r.line[:1]) + " "
+		rest, wrapped = margin+t.Line.Render("↪ "), ansi.Hardwrap(text, width, true)
+	}
+	lines := strings.Split(wrapped, "\n")
+	if len(lines) > most {
+		lines = append(lines[:most-1], look.Fit(lines[most-1]+lines[most], width))
+	}
+	for i, line := range lines {
+		lines[i], gutter = gutter+style.Render(line), rest
+	}
+	return lines
+}

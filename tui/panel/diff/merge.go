@@ -1,0 +1,78 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/panel"
+	"conduit/tui/panel/ask"
+	"conduit/wire"
+)
+
+// asking is the host of a question, whose closing goes back to the diff.
+type asking struct {
+	panel.Host
+	diff *Panel
+}
+
+func (a asking) Close(panel.Panel) { a.diff.question = nil }
+
+func (p *Panel) ask(title, question, verb string, do func() tea.Cmd) {
+	if p.field == nil { // else the next letter typed would answer it
+		p.question = &ask.Confirm{
+			Host: asking{p.host, p}, Title: wire.VisibleLine(title), Question: wire.Visible(question), Verb: verb, Do: do,
+		}
+	}
+}
+
+// worktree returns nil, and says why, if there is none to act on.
+func (p *Panel) worktree() *wire.Worktree {
+	if p.diff.Worktree == nil {
+		p.fault = errors.New(p.agent.Name + " works in your own checkout, so it has no worktree to merge or remove")
+	}
+	return p.diff.Worktree
+}
+
+func (p *Panel) askToMerge(squashing bool) {
+	w := p.worktree()
+	if w == nil {
+		return
+	}
+	title, verb, how := "Merge", "merge", ""
+	if squashing {
+		title, verb, how = "Squash", "squash", ", as one commit"
+	}
+	question := fmt.Sprintf("This puts the work of %s (%s) on %s%s.", w.Branch, p.diff.Totals(), w.Target, how)
+	if w.Uncommitted > 0 {
+		question += fmt.Sprintf(" It first commits %s.", wire.Count(w.Uncommitted, "uncommitted file"))
+	}
+	m := wire.Merge{Worktree: p.agent.ID, Squash: squashing, Commit: w.Uncommitted > 0}
+	p.ask(title+" into "+w.Target+"?", question, verb, func() tea.Cmd {
+		return request(p, "Merging…", wire.MergeWorktree, m, func(merged wire.Merged) tea.Cmd {
+			p.host.Tell(fmt.Sprintf("Merged into %s, now at %.7s.", merged.Into, merged.Commit))
+			return p.reloadThen(func() {})
+		})
+	})
+}
+
+func (p *Panel) askToRemove() {
+	w := p.worktree()
+	if w == nil {
+		return
+	}
+	if work := w.Summary(); work != "" {
+		p.fault = fmt.Errorf("this worktree holds %s; merge it first, or give it up with `conduit worktree rm --discard %s`", work, w.Branch)
+		return
+	}
+	question := fmt.Sprintf("All of its work is merged. This stops and forgets %s, and deletes the branch %s and its checkout, ignored files too.", p.agent.Name, w.Branch)
+	p.ask("Remove the worktree?", question, "remove it", func() tea.Cmd {
+		return request(p, "Removing…", wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: p.agent.ID}, func(wire.None) tea.Cmd {
+			delete(unsent, p.agent.ID)
+			p.host.Close(p)
+			p.host.Tell("Removed " + p.agent.Name + " and its worktree.")
+			return nil
+		})
+	})
+}

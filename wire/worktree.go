@@ -1,0 +1,200 @@
+package wire
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Methods on an agent's work. A worktree is named by an agent that is in it, by
+// its branch or by its directory.
+const (
+	// ReadDiff returns what has changed in an agent's checkout since its base.
+	ReadDiff      Method[string, Diff]     = "worktree.diff"
+	ListWorktrees Method[None, []Worktree] = "worktree.list"
+	MergeWorktree Method[Merge, Merged]    = "worktree.merge"
+	// RemoveWorktree deletes a checkout and its branch, and forgets its agent.
+	RemoveWorktree Method[WorktreeRemoval, None] = "worktree.remove"
+)
+
+// Methods on the files of the caller's project that count only once trusted.
+const (
+	ListProjectFiles Method[None, []ProjectFile] = "project.files"
+	// TrustProject trusts exactly these files, each if it still has that Hash. With
+	// none, it withdraws all trust.
+	TrustProject Method[[]ProjectFile, None] = "project.trust"
+)
+
+// ProjectFile is a file of settings that came with a repository.
+type ProjectFile struct {
+	// Name is its path from the project's root.
+	Name    string `json:"name"`
+	Text    string `json:"text"`
+	Hash    string `json:"hash"`
+	Trusted bool   `json:"trusted"`
+}
+
+// Worktree is a checkout that Conduit made for an agent.
+type Worktree struct {
+	Dir    string `json:"dir"`
+	Branch string `json:"branch"`
+	// Target is the branch that it merges into, if it has one.
+	Target string `json:"target"`
+	// Project is empty once the project is forgotten.
+	Project string   `json:"project"`
+	Agents  []string `json:"agents"`
+	Work
+	// Fault says why Work is not known.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Work is what removing a worktree would lose.
+type Work struct {
+	// Unmerged counts commits, and Uncommitted files.
+	Unmerged    int `json:"unmerged"`
+	Uncommitted int `json:"uncommitted"`
+}
+
+// Summary is empty when there is no work.
+func (w Work) Summary() string {
+	var parts []string
+	if w.Unmerged > 0 {
+		parts = append(parts, Count(w.Unmerged, "unmerged commit"))
+	}
+	if w.Uncommitted > 0 {
+		parts = append(parts, Count(w.Uncommitted, "uncommitted file"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// Count is a number and a noun that agrees with it.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Merge asks for a worktree's work to be put on a branch.
+type Merge struct {
+	Worktree string `json:"worktree"`
+	// Into defaults to the worktree's Target.
+	Into   string `json:"into,omitempty"`
+	Squash bool   `json:"squash,omitempty"`
+	// Commit commits uncommitted work first. Without it such work is refused.
+	Commit  bool   `json:"commit,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Merged is the branch that was merged into, and its new last commit.
+type Merged struct {
+	Into   string `json:"into"`
+	Commit string `json:"commit"`
+}
+
+// WorktreeRemoval is refused if it would lose work, unless Discard is set.
+type WorktreeRemoval struct {
+	Worktree string `json:"worktree"`
+	Discard  bool   `json:"discard,omitempty"`
+}
+
+// Diff is a checkout's files set against a commit. Its paths and lines come from
+// the checkout: pass them through Visible or VisibleCode before showing them.
+type Diff struct {
+	Dir string `json:"dir"`
+	// Base is empty if there was no commit yet.
+	Base string `json:"base"`
+	// Worktree is null in a checkout that Conduit did not make: the person's own.
+	Worktree *Worktree `json:"worktree"`
+	// SharedWith names the other agents in the checkout.
+	SharedWith []string   `json:"shared_with"`
+	Files      []FileDiff `json:"files"`
+	// Unlisted counts untracked files that are past the limit of Files.
+	Unlisted int `json:"unlisted,omitempty"`
+}
+
+// Totals says how much has changed.
+func (d Diff) Totals() string {
+	added, removed := 0, 0
+	for _, f := range d.Files {
+		added, removed = added+f.Added, removed+f.Removed
+	}
+	return fmt.Sprintf("%s +%d -%d", Count(len(d.Files)+d.Unlisted, "file"), added, removed)
+}
+
+// Caveats are what a reader must know so as not to be misled by the files.
+func (d Diff) Caveats() (caveats []string) {
+	others := d.SharedWith
+	if d.Worktree == nil {
+		others = append([]string{"you"}, others...)
+	}
+	if len(others) > 0 {
+		caveats = append(caveats, "This checkout is shared with "+strings.Join(others, ", ")+": not every change need be this agent's.")
+	}
+	if d.Unlisted > 0 {
+		caveats = append(caveats, "Not listed: "+Count(d.Unlisted, "more untracked file")+".")
+	}
+	return caveats
+}
+
+// Change is what happened to a file.
+type Change string
+
+// The changes.
+const (
+	FileAdded    Change = "added"
+	FileModified Change = "modified"
+	FileDeleted  Change = "deleted"
+	FileRenamed  Change = "renamed"
+)
+
+// Stage is how far a file's latest change has come.
+type Stage string
+
+// The stages.
+const (
+	Committed   Stage = "committed"
+	Uncommitted Stage = "uncommitted"
+	Untracked   Stage = "untracked"
+)
+
+// FileDiff is one changed file.
+type FileDiff struct {
+	Path string `json:"path"`
+	// From is a renamed file's old path.
+	From    string `json:"from,omitempty"`
+	Change  Change `json:"change"`
+	Stage   Stage  `json:"stage"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	// Note says what the hunks do not, such as that the file is binary.
+	Note  string `json:"note,omitempty"`
+	Hunks []Hunk `json:"hunks,omitempty"`
+}
+
+// Title is the file's path, and where it came from, ready to show.
+func (f FileDiff) Title() string {
+	if f.From != "" {
+		return VisibleLine(f.From + " → " + f.Path)
+	}
+	return VisibleLine(f.Path)
+}
+
+// Hunk is a run of a unified diff.
+type Hunk struct {
+	// Header is its "@@" line. Old and New number its first line on each side.
+	Header string `json:"header"`
+	Old    int    `json:"old"`
+	New    int    `json:"new"`
+	// Lines each start with a space, "+", "-" or, for git's remarks, a backslash.
+	Lines []string `json:"lines"`
+}
+
+// VisibleCode is Visible for a line of source, whose tabs become tab.
+func VisibleCode(line, tab string) string {
+	parts := strings.Split(line, "\t")
+	for i, part := range parts {
+		parts[i] = Visible(part)
+	}
+	return strings.Join(parts, tab)
+}
