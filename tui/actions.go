@@ -11,6 +11,7 @@ import (
 	"conduit/store"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
+	"conduit/tui/panel/files"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/help"
 	"conduit/tui/panel/projects"
@@ -26,6 +27,7 @@ const (
 	newAction      keymap.Action = "new-agent"
 	shellAction    keymap.Action = "shell-beside"
 	restartAction  keymap.Action = "restart"
+	resumeAction   keymap.Action = "resume-all"
 	forgetAction   keymap.Action = "forget"
 	deliverAction  keymap.Action = "deliver"
 	attendAction   keymap.Action = "attend"
@@ -62,9 +64,12 @@ func actionTable() []group {
 			{Binding: bind(attendAction, "g", "the next that needs you", "needs you"), run: plainly((*model).attend)},
 			{Binding: bind("rename", ",", "rename", ""), run: onFocused((*model).rename), changes: true},
 			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: onFocused((*model).stop), changes: true},
-			{Binding: bind(restartAction, "r", "restart one that has exited", ""), run: onFocused((*model).restart), changes: true},
+			{Binding: bind(restartAction, "r", "restart or resume one", ""), run: onFocused((*model).restart), changes: true},
+			{Binding: bind(resumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, changes: true},
 			{Binding: bind(forgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
 			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
+			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browse, changes: true},
+			{Binding: bind("usage", "u", "usage: tokens, cost, limits", ""), run: (*model).showUsage},
 		}},
 		{"Moving about", keymap.Prefixed, slices.Concat(
 			numbered(),
@@ -109,7 +114,7 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), widget.Keys), config.UI.Prefix, config.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), files.Keys, widget.Keys), config.UI.Prefix, config.Keys)
 }
 
 func findAction(name keymap.Action) (action, bool) {

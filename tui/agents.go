@@ -8,7 +8,7 @@ import (
 	"conduit/tui/layout"
 	"conduit/tui/link"
 	"conduit/tui/panel/ask"
-	"conduit/tui/panel/newagent"
+	"conduit/tui/panel/resume"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -32,12 +32,6 @@ func request[P, R any](m *model, method wire.Method[P, R], params P) tea.Cmd {
 		}
 		return nil
 	})
-}
-
-func (m *model) newAgent() tea.Cmd {
-	var load tea.Cmd
-	m.panel, load = newagent.New(m, m.here())
-	return load
 }
 
 func (m *model) rename(agent wire.Agent) tea.Cmd {
@@ -83,6 +77,16 @@ func (m *model) restart(agent wire.Agent) tea.Cmd {
 		return nil
 	}
 	return request(m, wire.RestartAgent, agent.ID)
+}
+
+func (m *model) resumeAll() (restart tea.Cmd) {
+	suspended := resume.Suspended(m.world)
+	if len(suspended) == 0 {
+		m.Tell("No agent is suspended.")
+		return nil
+	}
+	m.panel, restart = resume.New(m, suspended)
+	return restart
 }
 
 func (m *model) deliver(agent wire.Agent) tea.Cmd {

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"conduit/tui/keymap"
 	"conduit/tui/look"
 	"conduit/wire"
 )
@@ -42,8 +43,11 @@ func state(t *look.Theme, agent wire.Agent) (long, short string) {
 	return status.String(), status.String()
 }
 
+// leastNote is the width below which a note is not worth cutting.
+const leastNote = 12
+
 // drawFrame draws a pane's border, which says all that is known of its agent. As
-// room runs out it shortens words, and then moves the guard to the bottom edge.
+// room runs out it shortens words, and then moves the note and the guard to the bottom edge.
 func (m *model) drawFrame(c look.Canvas, agent wire.Agent, focused bool) {
 	t, room := c.Theme, c.LabelRoom()
 	c.Box(borderStyle(t, agent, focused), focused)
@@ -52,14 +56,38 @@ func (m *model) drawFrame(c look.Canvas, agent wire.Agent, focused bool) {
 	long, short := state(t, agent)
 	title := look.FirstFit(room-look.Width(guard), look.Join("  ", name, long, flags), look.Join("  ", name, short, flags))
 	corner := t.Muted.Render(look.Fit(wire.VisibleLine(agent.Branch), room/3))
-	if look.Width(title+guard) <= room {
+	note := t.Accent.Render(look.Brief(agent.Note))
+	if spare := room - look.Width(title+guard); spare >= 0 {
+		if spare-2 >= min(look.Width(note), leastNote) {
+			title, note = look.Join("  ", title, note), ""
+		}
 		c.Label(0, title, guard)
 	} else {
 		rest := look.Join(" ", short, flags)
 		c.Label(0, look.Fit(name, max(room-look.Width(rest), 8))+" "+rest, "")
 		corner = look.FirstFit(room*2/3, look.Join(t.Muted.Render(" · "), guard, corner), guard)
 	}
-	c.Label(c.Height()-1, t.Doing(agent), corner)
+	c.Label(c.Height()-1, look.Join(t.Muted.Render(" · "), note, t.Doing(agent)), corner)
+}
+
+// drawSuspended says, over a pane's old screen, how to get its agent back.
+func (m *model) drawSuspended(c look.Canvas, agent wire.Agent) {
+	t := c.Theme
+	lines := look.Wrap(t.Strong, "This agent ended with Conduit.", c.Width()-2)
+	if !m.options.ReadOnly {
+		one := "resumes it"
+		if agent.ID != m.looking() {
+			one = "resumes it, once focused"
+		}
+		lines = append(lines,
+			t.Hints([]keymap.Hint{m.keys.Hint(restartAction, one)}, c.Width()),
+			t.Hints([]keymap.Hint{m.keys.Hint(resumeAction, "resumes all")}, c.Width()))
+	}
+	c.Dim()
+	width := look.Width(slices.MaxFunc(lines, func(a, b string) int { return look.Width(a) - look.Width(b) }))
+	patch := c.Sub(max((c.Width()-width)/2, 0), max((c.Height()-len(lines))/2, 0), width, len(lines))
+	c.Rows(patch.Area.Min.Y-c.Area.Min.Y, len(lines)).Clear()
+	patch.Lines(lines)
 }
 
 var columnTitles = [look.Groups]string{
@@ -93,7 +121,7 @@ func (m *model) drawCard(c look.Canvas, id string) {
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
 	c.Label(0, m.label(t, agent, focused), "")
 
-	doing := t.Doing(agent)
+	doing := look.Join(t.Muted.Render(" · "), t.Accent.Render(look.Brief(agent.Note)), t.Doing(agent))
 	if i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.AgentID == id }); i >= 0 {
 		doing = t.Warn.Render(look.Brief(m.world.Gates[i].Text))
 	}

@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -127,7 +127,7 @@ func TestAGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
 		r.raise("build", "bob")
 		r.shows(modal, "▸ 2 bob")
 		r.change(func(w *wire.World) { w.Gates = nil })
-		if after := r.screen(); after != screen || !reflect.DeepEqual(r.views[len(r.views)-1], view) {
+		if after := r.screen(); after != screen || !slices.Equal(r.views[len(r.views)-1].Panes, view.Panes) {
 			t.Errorf("the view is %v and the screen:\n%s", r.views, after)
 		}
 	})
@@ -167,5 +167,59 @@ func TestTheModalHidesNothingOfACommand(t *testing.T) {
 		r.shows("rm -rf ␛[8mx<U+202E>", "more below", modal)
 		r.press(strings.Repeat("down ", 100))
 		r.shows("; the end", "more above")
+	})
+}
+
+func (r *rig) ask(id string, options ...string) {
+	r.change(func(w *wire.World) {
+		w.Gates = append(w.Gates, wire.Gate{
+			ID: id, Agent: "alice", AgentID: "alice", Source: wire.SourcePrompt, Text: "Which?",
+			Options: options, WantsText: len(options) == 0,
+		})
+	})
+}
+
+func TestAStrayKeyPicksNoOption(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.ask("one", "red", "green")
+		r.ask("two", "tea", "coffee")
+		r.press("1 down enter")
+		for _, stray := range []string{"enter", "y", "a", "3", "x 1"} {
+			r.wait(time.Second)
+			r.press(stray)
+		}
+		r.wait(time.Second)
+		r.give(tea.PasteMsg{Content: "1"})
+		r.decided()
+		r.lacks("Approve")
+
+		r.press("down down enter enter 1")
+		r.wait(time.Second)
+		r.press("enter")
+		r.decided("one answered green")
+		r.press("1")
+		r.decided("one answered green", "two answered tea")
+	})
+}
+
+func TestAQuestionTakesWordsOnlyWhenAskedTo(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.ask("name")
+		r.wait(time.Second)
+		r.press("y e s enter")
+		r.decided()
+		r.lacks("Approve")
+		r.wait(time.Second)
+		r.press("a y e s enter")
+		r.decided("name answered yes")
+	})
+}
+
+func TestAPreviewThatComesLateIsShown(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.raise("build", "alice")
+		r.shows(modal)
+		r.change(func(w *wire.World) { w.Gates[0].Preview = "3 files" })
+		r.shows("3 files")
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/look"
+	"conduit/tui/panel/resume"
 	"conduit/wire"
 )
 
@@ -20,8 +21,8 @@ func (m *model) drawHints(c look.Canvas) {
 	case m.lost:
 		x := c.Put(0, 0, look.Pill(t.Bad, "Connection lost")) + 1
 		c.Put(x, 0, "Reconnecting; what you type is not sent. "+t.Hints([]keymap.Hint{m.keys.Hint(detachAction, "leaves")}, c.Width()))
-	case m.notice.text != "":
-		c.Put(1, 0, t.Warn.Render(m.notice.text))
+	case m.notice.text != "" && !c.Area.Empty():
+		m.drawNotice(c.Theme)
 	case m.deciding():
 		c.Put(1, 0, t.Hints(m.modal.Hints(), c.Width()-1))
 	case m.panel != nil:
@@ -31,6 +32,20 @@ func (m *model) drawHints(c look.Canvas) {
 		m.clickable(c.Sub(end, 0, c.Width(), 1), layoutAction)
 		c.Put(1, 0, look.Fit(m.standingHints(t, end-3), end-2))
 	}
+}
+
+// drawNotice takes the hint bar, and the rows above it if the notice is long.
+func (m *model) drawNotice(t *look.Theme) {
+	lines := look.Wrap(t.Warn, m.notice.text, m.size.X-2)
+	area := m.scene.hints
+	// A gate's modal is never covered.
+	if len(lines) > 1 && !m.deciding() {
+		area.Min.Y -= min(len(lines)-1, m.size.Y/3)
+		clear(m.painter.exposed)
+	}
+	c := m.painter.surface.Canvas(area)
+	c.Clear()
+	c.Inset(1, 0).Lines(lines)
 }
 
 // standingHints names the prefix once, and after it the keys most likely wanted.
@@ -43,6 +58,8 @@ func (m *model) standingHints(t *look.Theme, width int) string {
 	}
 	switch {
 	case m.options.ReadOnly:
+	case agent.Suspended:
+		add(restartAction, "resume")
 	case agent.State == wire.Exited:
 		add(restartAction, "restart")
 		add(forgetAction, "forget")
@@ -51,6 +68,9 @@ func (m *model) standingHints(t *look.Theme, width int) string {
 	case a.Mode == layout.Canvas && !a.Zoom:
 		add("move-left", "move")
 		add("resize-left", "resize")
+	}
+	if n := len(resume.Suspended(m.world)); n > 0 && !m.options.ReadOnly {
+		add(resumeAction, fmt.Sprint("resume all ", n))
 	}
 	if a.Zoom {
 		add("zoom", "unzoom")
@@ -73,7 +93,10 @@ func (m *model) standingHints(t *look.Theme, width int) string {
 
 func (m *model) describeLayout(t *look.Theme) string {
 	a := m.layout()
-	var readOnly, zoomed, more string
+	var starting, readOnly, zoomed, more string
+	if n := m.starts.pending; n > 0 {
+		starting = t.Accent.Render(fmt.Sprint("◌ ", n, " starting"))
+	}
 	if m.options.ReadOnly {
 		readOnly = t.Warn.Render("read-only")
 	}
@@ -82,7 +105,7 @@ func (m *model) describeLayout(t *look.Theme) string {
 	} else if hidden := len(a.Order) - len(m.scene.panes); hidden > 0 && !a.ShowsCards() {
 		more = t.Muted.Render(fmt.Sprintf("+%d more", hidden))
 	}
-	return look.Join(t.Line.Render(" · "), readOnly, zoomed, more, t.Muted.Render(string(a.Mode)))
+	return look.Join(t.Line.Render(" · "), starting, readOnly, zoomed, more, t.Muted.Render(string(a.Mode)))
 }
 
 // drawWelcome is the stage before there is an agent on it.

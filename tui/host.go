@@ -16,8 +16,11 @@ import (
 	"conduit/wire"
 )
 
-// noticeTime is how long a notice stays.
-const noticeTime = 4 * time.Second
+// A notice stays for noticeTime, or for as long as it takes to read.
+const (
+	noticeTime = 4 * time.Second
+	letterTime = 60 * time.Millisecond
+)
 
 // notice is a passing line in the hint bar.
 type notice struct {
@@ -43,7 +46,8 @@ func (m *model) Close(p panel.Panel) {
 
 // Tell implements panel.Host.
 func (m *model) Tell(text string) {
-	m.notice = notice{look.Brief(text), time.Now().Add(noticeTime)}
+	text = look.Brief(text)
+	m.notice = notice{text, time.Now().Add(max(noticeTime, time.Duration(len(text))*letterTime))}
 }
 
 // Focus implements panel.Host.

@@ -39,6 +39,7 @@ type model struct {
 	saved        map[string]string
 	awaited      string
 	split        *split
+	starts       starts
 
 	// What is over and beside the panes.
 	panel   panel.Panel
@@ -75,7 +76,7 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, conn *link.Con
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
-	m.settle()
+	m.settle(true)
 	m.redraw()
 	return nil
 }
@@ -111,17 +112,38 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		if m.typeThrough(msg) {
 			return nil
 		}
+	case tea.MouseMotionMsg:
+		if msg.Button == tea.MouseNone {
+			m.hover(msg)
+			return nil
+		}
 	case wire.World:
 		// News often comes just ahead of an echo, and must not hold it up.
 		m.setWorld(msg)
-		m.settle()
+		m.settle(false)
 		m.redrawSoon()
-		return nil
+		return m.refreshPanel()
 	}
 	cmd := m.handle(msg)
-	m.settle()
+	m.settle(isAct(msg))
 	m.redraw()
 	return cmd
+}
+
+// isAct reports whether a message shows that the person is at this terminal.
+func isAct(msg tea.Msg) bool {
+	switch msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, tea.WindowSizeMsg, tea.FocusMsg:
+		return true
+	}
+	return false
+}
+
+func (m *model) refreshPanel() tea.Cmd {
+	if live, is := m.panel.(panel.Live); is {
+		return live.Refresh()
+	}
+	return nil
 }
 
 func (m *model) handle(msg tea.Msg) tea.Cmd {
@@ -136,9 +158,6 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.point(msg)
 	case tea.WindowSizeMsg:
 		m.size = m.console.Measure()
-	case tea.FocusMsg:
-		// Showing the panes again makes them take this terminal's size.
-		m.shown = nil
 	case tea.ForegroundColorMsg:
 		m.colors.Foreground = msg.String()
 		m.shareColors()
@@ -157,6 +176,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.gates.Sync(nil, time.Now())
 	case link.Up:
 		m.connect(msg.Conn)
+		return m.refreshPanel()
 	case link.Over:
 		m.serverEnded, m.err = true, msg.Err
 		return tea.Quit
@@ -177,7 +197,7 @@ func (m *model) shareColors() {
 }
 
 // settle works out all that follows from a change, and tells the server.
-func (m *model) settle() {
+func (m *model) settle(acted bool) {
 	now := time.Now()
 	m.arrange()
 	m.scene = m.compose()
@@ -185,7 +205,7 @@ func (m *model) settle() {
 		m.panel = nil
 	}
 	due := m.gates.Advance(now, m.busy())
-	m.show()
+	m.show(acted)
 
 	if !now.Before(m.notice.until) {
 		m.notice = notice{}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 	const hostile = "\x1b]0;owned\a\x1b[2J"
 	world := agents("alice")
 	a := &world.Agents[0]
-	a.Name, a.Task, a.Branch, a.Kind, world.Projects[0].Name = hostile, hostile, hostile, hostile, hostile
+	a.Name, a.Task, a.Note, a.Branch, a.Kind, world.Projects[0].Name = hostile, hostile, hostile, hostile, hostile, hostile
 	attached(t, world, func(r *rig) {
 		r.resize(200, 50)
 		for _, keys := range []string{"", "prefix s", "esc prefix x", "esc prefix space prefix space prefix space"} {
@@ -101,7 +102,7 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 
 func TestNoSizeAndNoInputPanics(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % esc esc enter tab down right ctrl+right shift+down`)
+	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % F u R esc esc enter tab down right ctrl+right shift+down`)
 	sides := []int{1, 2, 3, 4, 5, 7, 12, 24, 40, 81}
 	for _, world := range []wire.World{agents(), agents("alice", "bob", "carol", "dave", "日本語")} {
 		attached(t, world, func(r *rig) {
@@ -123,6 +124,12 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 					r.give(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
 				case 6:
 					r.raise(strings.Repeat("x", step%200+1), "alice")
+					r.change(func(w *wire.World) {
+						w.Gates[len(w.Gates)-1].Options = keys[:random.IntN(3)*6]
+						for i := range w.Agents {
+							w.Agents[i].Suspended = random.IntN(4) == 0
+						}
+					})
 					r.change(func(w *wire.World) { w.Gates = w.Gates[len(w.Gates)-random.IntN(2):] })
 				case 7, 8, 9:
 					r.press("prefix")
@@ -137,4 +144,60 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyThePersonsDoingClaimsThePanesSize(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		shown := len(r.views)
+		r.change(func(w *wire.World) { *w = agents("alice", "bob") })
+		r.press("prefix")
+		if got := r.views[shown:]; len(got) != 2 || !got[0].Passive || got[1].Passive {
+			t.Errorf("a new agent and then a key sent %+v", got)
+		}
+	})
+}
+
+func TestUsageIsFetchedOnNewsAndNeverByTheClock(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.press("prefix u")
+		r.wait(time.Hour)
+		r.shows("unknown")
+		r.change(func(w *wire.World) { w.Agents[0].State = wire.Running })
+		r.press("esc")
+		r.change(func(w *wire.World) { w.Agents[0].State = wire.Idle })
+		if len(r.usageCalls) != 2 {
+			t.Errorf("usage was fetched %d times, want 2", len(r.usageCalls))
+		}
+	})
+}
+
+func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.press("prefix c b o b tab tab tab tab space enter")
+		r.wait(time.Hour)
+		r.shows("Making the worktree")
+		r.press("esc")
+		r.shows("1 starting")
+		r.starts <- errors.New("the set-up failed")
+		r.wait(0)
+		r.shows("did not start", "the set-up failed")
+
+		r.press("prefix c")
+		r.shows("Name       bob", "✗ the set-up failed")
+		r.press("enter esc")
+		r.starts <- nil
+		r.change(func(w *wire.World) { *w = agents("alice", "bob") })
+		r.shows("bob has started", "▸ 1 alice")
+	})
+}
+
+func TestANoteAndALimitShowAtEveryWidth(t *testing.T) {
+	world := agents("alice")
+	world.Agents[0].Note, world.Agents[0].Limited = "indexing", true
+	attached(t, world, func(r *rig) {
+		for _, cols := range []int{120, 60, 40} {
+			r.resize(cols, 24)
+			r.shows("alice", "idle", "indexing", "limit reached", "hook guard")
+		}
+	})
 }

@@ -33,6 +33,24 @@ func (m *model) point(msg tea.MouseMsg) tea.Cmd {
 	return drag(msg)
 }
 
+// hoverRoom returns where the focused program is drawn, if it is to hear of the
+// mouse moving with no button held.
+func (m *model) hoverRoom() image.Rectangle {
+	for _, slot := range m.scene.panes {
+		if slot.Agent == m.looking() && m.screen(slot.Agent).Mouse && m.panel == nil && !m.deciding() && m.mute() == "" {
+			return inside(slot.Area)
+		}
+	}
+	return image.Rectangle{}
+}
+
+// hover repaints nothing, and does not count as the person being busy.
+func (m *model) hover(msg tea.MouseMsg) {
+	if room := m.hoverRoom(); position(msg).In(room) && m.split == nil {
+		m.forward(msg, room)
+	}
+}
+
 // front returns the panel or the modal that has the whole stage, or nil.
 func (m *model) front() interface{ Update(tea.Msg) tea.Cmd } {
 	if m.deciding() {

@@ -10,6 +10,7 @@ import (
 
 	"conduit/tui/layout"
 	"conduit/tui/panel/scrollback"
+	"conduit/tui/panel/usage"
 	"conduit/wire"
 )
 
@@ -85,6 +86,11 @@ func (m *model) openScrollback() tea.Cmd {
 	}
 	m.Tell("There is no pane to scroll.")
 	return nil
+}
+
+func (m *model) showUsage() (load tea.Cmd) {
+	m.panel, load = usage.New(m)
+	return load
 }
 
 func (m *model) pasteCopied() tea.Cmd {

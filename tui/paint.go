@@ -103,6 +103,7 @@ func (m *model) paint() {
 	if p.stale {
 		p.exposed, p.cursorOf, p.stale = map[string]image.Rectangle{}, "", false
 		m.draw(p.surface.Begin(m.size))
+		m.console.ReportHover(!m.hoverRoom().Empty())
 	}
 	for agent := range p.exposed {
 		m.drawChanges(agent)

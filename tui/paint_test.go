@@ -30,7 +30,7 @@ func busy(b *testing.B) *model {
 		Attached: wire.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
 	m.lost, m.size, m.send = true, image.Pt(200, 50), func(tea.Msg) {}
-	m.settle()
+	m.settle(false)
 	for _, slot := range m.scene.panes {
 		size := inside(slot.Area).Size()
 		m.applyFrame(frame(slot.Agent, size.X, size.Y, strings.Repeat("\x1b[38;2;1;2;3mword\x1b[m and ", 8)))

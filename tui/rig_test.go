@@ -35,6 +35,9 @@ type rig struct {
 	typed     []wire.Input
 	decisions []wire.Decision
 	views     []wire.View
+	// starts answers each request to start an agent.
+	starts     chan error
+	usageCalls []wire.None
 }
 
 func agents(names ...string) wire.World {
@@ -55,7 +58,7 @@ func attached(t *testing.T, world wire.World, story func(*rig)) {
 	}
 	defer out.Close()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, inbox: make(chan tea.Msg, 1024), out: out, world: world}
+		r := &rig{T: t, inbox: make(chan tea.Msg, 1024), out: out, world: world, starts: make(chan error, 1)}
 		o := Options{Connect: r.dial, Config: store.DefaultConfig()}
 		keys, err := newKeymap(o.Config)
 		if err != nil {
@@ -84,6 +87,24 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 	wire.Handle(mux, wire.Decide, func(r *rig, _ context.Context, d wire.Decision) (wire.None, error) {
 		note(r, &r.decisions, d)
 		return wire.None{}, nil
+	})
+	wire.Handle(mux, wire.ListKinds, func(*rig, context.Context, wire.None) ([]wire.Kind, error) {
+		return []wire.Kind{{Name: "codex", Install: "npm i codex"}, {Name: "claude", Installed: true}}, nil
+	})
+	wire.Handle(mux, wire.StartAgent, func(r *rig, ctx context.Context, n wire.NewAgent) (wire.Agent, error) {
+		select {
+		case err := <-r.starts:
+			return wire.Agent{ID: n.Name, Name: n.Name}, err
+		case <-ctx.Done():
+			return wire.Agent{}, ctx.Err()
+		}
+	})
+	wire.Handle(mux, wire.ListUsage, func(r *rig, _ context.Context, none wire.None) ([]wire.AgentUsage, error) {
+		note(r, &r.usageCalls, none)
+		return []wire.AgentUsage{{Agent: "alice", Kind: "claude"}}, nil
+	})
+	wire.Handle(mux, wire.ListFiles, func(_ *rig, _ context.Context, dir string) (wire.Folder, error) {
+		return wire.Folder{Dir: dir, Entries: []wire.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
 	})
 	wire.Receive(mux, wire.Show, func(r *rig, v wire.View) { note(r, &r.views, v) })
 	wire.Receive(mux, wire.Type, func(r *rig, in wire.Input) {

@@ -122,6 +122,10 @@ func (m *model) drawPanes() {
 			continue
 		}
 		top := s.draw(body)
+		if agent.Suspended {
+			m.drawSuspended(body, agent)
+			continue
+		}
 		if focused && agent.State != wire.Exited {
 			p.cursorOf = slot.Agent
 			s.placeCursor(body, top)

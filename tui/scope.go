@@ -9,11 +9,15 @@ import (
 	"conduit/tui/layout"
 	"conduit/tui/link"
 	"conduit/tui/panel"
+	"conduit/tui/panel/newagent"
 	"conduit/wire"
 )
 
-// habitsScope is the name that habits are stored under, beside the arrangements.
-const habitsScope = "habits"
+// These are stored beside the arrangements, which are named by project ID.
+const (
+	habitsScope = "habits"
+	memoryScope = "new-agent"
+)
 
 // habits are the choices that belong to no one project.
 type habits struct {
@@ -26,11 +30,15 @@ type habits struct {
 func (m *model) restore(at wire.Attached) {
 	m.arrangements, m.saved, m.screens = map[string]*layout.Arrangement{}, map[string]string{}, map[string]*screen{}
 	for _, stored := range at.Arrangements {
-		var a layout.Arrangement
-		if stored.Scope == habitsScope {
+		switch stored.Scope {
+		case habitsScope:
 			_ = json.Unmarshal(stored.Layout, &m.habits)
-		} else if json.Unmarshal(stored.Layout, &a) == nil {
-			m.arrangements[stored.Scope] = &a
+		case memoryScope:
+			_ = json.Unmarshal(stored.Layout, &m.starts.memory)
+		default:
+			if a := new(layout.Arrangement); json.Unmarshal(stored.Layout, a) == nil {
+				m.arrangements[stored.Scope] = a
+			}
 		}
 		m.saved[stored.Scope] = string(stored.Layout)
 	}
@@ -50,7 +58,7 @@ func (m *model) save() {
 	saveAs(m, habitsScope, m.habits)
 }
 
-func saveAs[T *layout.Arrangement | habits](m *model, scope string, value T) {
+func saveAs[T *layout.Arrangement | habits | newagent.Memory](m *model, scope string, value T) {
 	if data, err := json.Marshal(value); err == nil && string(data) != m.saved[scope] {
 		m.saved[scope] = string(data)
 		link.Notify(m.conn, wire.Arrange, wire.Arrangement{Scope: scope, Layout: data})
@@ -111,9 +119,10 @@ func (m *model) here() wire.Project {
 	return project
 }
 
-// show tells the server which panes to send, if that has changed.
-func (m *model) show() {
-	view := wire.View{Focus: m.looking()}
+// show tells the server which panes to send, if that has changed. When the person
+// has acted it always does, which makes the panes take this terminal's size.
+func (m *model) show(acted bool) {
+	view := wire.View{Focus: m.looking(), Passive: !acted}
 	for _, slot := range m.scene.panes {
 		port := wire.Viewport{Agent: slot.Agent}
 		if size := inside(slot.Area).Size(); !m.options.ReadOnly {
@@ -130,7 +139,7 @@ func (m *model) show() {
 		view.Panes = append(view.Panes, wire.Viewport{Agent: gate.AgentID})
 	}
 	slices.SortFunc(view.Panes, func(a, b wire.Viewport) int { return cmp.Compare(a.Agent, b.Agent) })
-	if m.lost || m.shown != nil && m.shown.Focus == view.Focus && slices.Equal(m.shown.Panes, view.Panes) {
+	if m.lost || !acted && m.shown != nil && m.shown.Focus == view.Focus && slices.Equal(m.shown.Panes, view.Panes) {
 		return
 	}
 	m.shown = &view

@@ -49,7 +49,7 @@ func (m *model) clickable(c look.Canvas, name keymap.Action) {
 
 // tally counts the agents of all projects, in words and in signs.
 func (m *model) tally(t *look.Theme) (words, signs string) {
-	for _, like := range []wire.Agent{{State: wire.Running}, {State: wire.Gated}, {Mark: wire.Failed}, {Mark: wire.Finished}, {State: wire.Idle}} {
+	for _, like := range []wire.Agent{{State: wire.Running}, {State: wire.Gated}, {Mark: wire.Failed}, {Mark: wire.Finished}, {Suspended: true}, {State: wire.Idle}} {
 		kind, n := t.Status(like), 0
 		for _, agent := range m.world.Agents {
 			if status := t.Status(agent); status.Word == kind.Word || kind.Group < look.Resting && status.Group == kind.Group {

@@ -29,7 +29,7 @@ const (
 		ansi.SetModifyOtherKeys2 + "\x1b[>5u" + AskColors
 	enterMouse = ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
 	leave      = "\x1b[<u" + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
-		ansi.ResetModeUnicodeCore + ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
+		ansi.ResetModeMouseAnyEvent + ansi.ResetModeUnicodeCore + ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
 		ansi.ResetStyle + ansi.EraseEntireScreen + "\x1b[0 q" + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 )
 
@@ -40,6 +40,7 @@ type Console struct {
 
 	in, out  *os.File
 	mouse    bool
+	hover    bool
 	cooked   *term.State
 	renderer *uv.TerminalRenderer
 	changes  bytes.Buffer
@@ -70,7 +71,7 @@ func (c *Console) Enter() error {
 	if err != nil {
 		return fmt.Errorf("putting the terminal in raw mode: %w", err)
 	}
-	c.cooked, c.cursor = cooked, look.Cursor{}
+	c.cooked, c.cursor, c.hover = cooked, look.Cursor{}, false
 	c.renderer.Erase()
 	c.Write(enter)
 	if c.mouse {
@@ -86,6 +87,19 @@ func (c *Console) Leave() {
 		// A terminal that has gone needs no restoring.
 		_ = term.Restore(int(c.in.Fd()), c.cooked)
 		c.cooked = nil
+	}
+}
+
+// ReportHover says whether the mouse is to be reported with no button held.
+func (c *Console) ReportHover(wanted bool) {
+	if !c.mouse || wanted == c.hover {
+		return
+	}
+	if c.hover = wanted; wanted {
+		c.Write(ansi.SetModeMouseAnyEvent)
+	} else {
+		// Resetting one way of tracking ends them all.
+		c.Write(ansi.ResetModeMouseAnyEvent + ansi.SetModeMouseButtonEvent)
 	}
 }
 

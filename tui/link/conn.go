@@ -79,9 +79,18 @@ func Call[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, er
 	return func() tea.Msg {
 		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 		defer cancel()
-		result, err := method.Call(ctx, c.client, params)
-		return Reply(func() tea.Cmd { return then(result, explain(err)) })
+		return call(ctx, c, method, params, then)
 	}
+}
+
+// Await is Call for a method that may take as long as it likes.
+func Await[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg { return call(context.Background(), c, method, params, then) }
+}
+
+func call[P, R any](ctx context.Context, c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) Reply {
+	result, err := method.Call(ctx, c.client, params)
+	return func() tea.Cmd { return then(result, explain(err)) }
 }
 
 func explain(err error) error {

@@ -44,6 +44,8 @@ func (t *Theme) Status(a wire.Agent) Status {
 		return Status{"●", "working", Working, t.Accent}
 	case a.State == wire.Starting:
 		return Status{"◌", "starting", Working, t.Muted}
+	case a.Suspended:
+		return Status{"‖", "suspended", group, t.Accent}
 	case a.Mark == wire.Failed:
 		return Status{"✗", "failed", group, t.Bad}
 	case a.Mark == wire.Finished:
@@ -75,16 +77,22 @@ func Guard(a wire.Agent) string {
 	return wire.VisibleLine(string(a.Guard)) + " guard"
 }
 
+// LimitReached marks an agent that has used up its allowance.
+const LimitReached = "limit reached"
+
 // Flags returns what is out of the ordinary about an agent, styled.
 func (t *Theme) Flags(a wire.Agent) string {
-	var frozen, queued string
+	var limited, frozen, queued string
+	if a.Limited {
+		limited = t.Bad.Render(LimitReached)
+	}
 	if a.Frozen {
 		frozen = t.Warn.Render("frozen")
 	}
 	if a.Queued > 0 {
 		queued = t.Accent.Render(fmt.Sprint(a.Queued, " queued"))
 	}
-	return Join(" ", frozen, queued)
+	return Join(" ", limited, frozen, queued)
 }
 
 // Doing returns the agent's warning if it has one, and otherwise its task.

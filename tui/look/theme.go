@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"conduit/tui/keymap"
+	"conduit/wire"
 )
 
 // Theme holds the styles of the chrome. Backgrounds stay the terminal's own.
@@ -79,6 +80,20 @@ func Fit(text string, width int) string {
 		return ""
 	}
 	return ansi.Truncate(text, width, "…")
+}
+
+// FitEnd cuts styled text to width from the front, as suits a path.
+func FitEnd(text string, width int) string {
+	if over := Width(text) - width; over > 0 {
+		// One more cell, in case the cut falls in a wide character.
+		return ansi.TruncateLeft(text, over+2, "…")
+	}
+	return text
+}
+
+// Fault returns an error as styled lines.
+func (t *Theme) Fault(err error, width int) []string {
+	return Wrap(t.Bad, "✗ "+wire.Visible(err.Error()), width)
 }
 
 // Pad makes styled text exactly width cells wide.

@@ -30,6 +30,13 @@ type Passive interface {
 	Passive()
 }
 
+// Live is a Panel that shows more than the world holds, and asks for it again
+// whenever the world changes.
+type Live interface {
+	Panel
+	Refresh() tea.Cmd
+}
+
 // Inset is a Panel that is drawn in place of one pane's content. It closes when
 // that pane loses the focus.
 type Inset interface {

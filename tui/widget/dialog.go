@@ -17,6 +17,8 @@ const InDialog keymap.Mode = "dialog"
 const (
 	Up       keymap.Action = "dialog-up"
 	Down     keymap.Action = "dialog-down"
+	Left     keymap.Action = "dialog-left"
+	Right    keymap.Action = "dialog-right"
 	PageUp   keymap.Action = "dialog-page-up"
 	PageDown keymap.Action = "dialog-page-down"
 	Next     keymap.Action = "dialog-next"
@@ -31,6 +33,8 @@ const (
 var Keys = keymap.Section{Title: "In a dialog", Mode: InDialog, Bindings: []keymap.Binding{
 	keymap.Bind(Up, "up ctrl+p", "choose, or scroll", ""),
 	keymap.Bind(Down, "down ctrl+n", "choose, or scroll", ""),
+	keymap.Bind(Left, "left", "change a ‹ choice ›", ""),
+	keymap.Bind(Right, "right space", "change a ‹ choice ›", ""),
 	keymap.Bind(PageUp, "pgup", "a page at a time", ""),
 	keymap.Bind(PageDown, "pgdown", "a page at a time", ""),
 	keymap.Bind(Next, "tab", "next or previous field", ""),

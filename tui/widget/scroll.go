@@ -24,6 +24,9 @@ func rows(action keymap.Action, page int) int {
 	return 0
 }
 
+// Moves reports whether an action moves through a list.
+func Moves(action keymap.Action) bool { return rows(action, 1) != 0 }
+
 // Text is lines that scroll. When some are out of sight it says so.
 type Text struct{ top, page int }
 

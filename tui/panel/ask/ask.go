@@ -8,7 +8,6 @@ import (
 	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const width = 52
@@ -68,7 +67,7 @@ type Line struct {
 	// Submit arranges for done to be called with the outcome.
 	Submit func(text string, done func(error)) tea.Cmd
 
-	fault string
+	fault error
 }
 
 // Update implements panel.Panel.
@@ -85,19 +84,17 @@ func (l *Line) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (l *Line) done(err error) {
-	if err != nil {
-		l.fault = wire.Visible(err.Error())
-		return
+	if l.fault = err; err == nil {
+		l.Host.Close(l)
 	}
-	l.Host.Close(l)
 }
 
 // Draw implements panel.Panel.
 func (l *Line) Draw(c look.Canvas) {
 	dialog := widget.Dialog{Title: l.Title, Width: width}
 	lines := []string{""}
-	if l.fault != "" {
-		lines = append(lines, look.Wrap(c.Theme.Bad, "\n✗ "+l.fault, dialog.Room(c))...)
+	if l.fault != nil {
+		lines = append(append(lines, ""), c.Theme.Fault(l.fault, dialog.Room(c))...)
 	}
 	inside := dialog.Draw(c, len(lines))
 	inside.Lines(lines)

@@ -3,7 +3,6 @@ package gate
 import (
 	"fmt"
 	"image/color"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +46,7 @@ func standing(t *look.Theme, g wire.Gate, width int) []string {
 }
 
 // layOut returns the exact text and the facts about it, as styled lines.
-func layOut(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
+func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []string) {
 	// Breaking at the edge, unlike wrapping words, drops no space.
 	for line := range strings.SplitSeq(ansi.Hardwrap(wire.Visible(g.Text), max(width-2, 2), true), "\n") {
 		text = append(text, t.Warn.Render("┃ ")+t.Strong.Render(line))
@@ -71,23 +70,30 @@ func layOut(t *look.Theme, g wire.Gate, width int) (text, facts []string) {
 	fact("Directory", g.Dir, t.Text)
 	fact("Agent", look.Join("/", g.Project, g.Agent), t.Text)
 	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
+	if pointed >= 0 && pointed < len(g.Options) && look.Width(look.Brief(g.Options[pointed])) > width-optionMargin {
+		fact("Option", g.Options[pointed], t.Strong)
+	}
 	return text, facts
 }
 
 // page is a gate's content, kept because a command may be a megabyte long.
 type page struct {
-	gate        wire.Gate
-	width       int
-	ink         color.Color
+	madeFor     setting
 	text, facts []string
+}
+
+// setting is all that a page depends on.
+type setting struct {
+	revision, width, pointed int
+	ink                      color.Color
 }
 
 func (m *Modal) content(c look.Canvas) (text, facts []string) {
 	gate, s := m.current()
-	width, ink := c.Width()-2-2*widget.Padding(c), c.Theme.Warn.GetForeground()
-	if p := s.page; !reflect.DeepEqual(p.gate, gate) || p.width != width || p.ink != ink {
-		text, facts = layOut(c.Theme, gate, width)
-		s.page = page{gate, width, ink, text, facts}
+	now := setting{m.queue.revision, c.Width() - 2 - 2*widget.Padding(c), s.options.Current, c.Theme.Warn.GetForeground()}
+	if s.page.madeFor != now {
+		text, facts = layOut(c.Theme, gate, now.width, now.pointed)
+		s.page = page{now, text, facts}
 	}
 	return s.page.text, s.page.facts
 }
@@ -96,7 +102,8 @@ func (m *Modal) content(c look.Canvas) (text, facts []string) {
 func (m *Modal) Height(c look.Canvas) int {
 	text, facts := m.content(c)
 	const borders, gaps, buttons = 2, 3, 1
-	return len(text) + len(facts) + borders + gaps + buttons
+	gate, _ := m.current()
+	return len(text) + len(facts) + optionRows(gate) + borders + gaps + buttons
 }
 
 // Draw fills c with the modal.
@@ -112,6 +119,11 @@ func (m *Modal) Draw(c look.Canvas) {
 
 	text, facts := m.content(c)
 	body := inside.Rows(0, inside.Height()-1)
+	// The options get their room before the facts do, but not before the question.
+	if rows := min(optionRows(gate), max(body.Height()-min(len(text), 3)-1, 2)); rows > 0 {
+		body = body.Rows(0, body.Height()-rows)
+		m.drawOptions(inside.Rows(body.Height(), rows-1))
+	}
 	if body.Height() >= min(len(text), 4)+len(facts)+3 {
 		// The facts stay in sight while a long command scrolls above them.
 		rows := body.Height() - len(facts) - 3
@@ -128,20 +140,31 @@ func (m *Modal) Draw(c look.Canvas) {
 	case m.readOnly:
 		foot.Put(0, 0, t.Muted.Render("A read-only terminal cannot decide."))
 	default:
-		widget.Buttons(foot, m.button(t, approve, "Approve", t.Good), m.button(t, reject, "Reject", t.Bad),
-			m.button(t, answer, "Answer", t.Accent), m.button(t, later, "Later", t.Muted))
+		widget.Buttons(foot, m.buttons(t)...)
 	}
 }
 
-func (m *Modal) button(t *look.Theme, action keymap.Action, label string, style lipgloss.Style) widget.Button {
-	if m.queue.Deaf(time.Now()) {
-		style = t.Line
-	}
-	drawn := m.sheet.gate
-	return widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
-		if m.queue.current != drawn {
-			return nil
+func (m *Modal) buttons(t *look.Theme) []widget.Button {
+	gate, s := m.current()
+	var buttons []widget.Button
+	add := func(action keymap.Action, label string, style lipgloss.Style) {
+		if !offers(gate, action) {
+			return
 		}
-		return m.do(action)
-	}}
+		if m.queue.Deaf(time.Now()) || action == pick && s.options.Current < 0 {
+			style = t.Line
+		}
+		buttons = append(buttons, widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
+			if m.queue.current != gate.ID {
+				return nil
+			}
+			return m.do(action)
+		}})
+	}
+	add(approve, "Approve", t.Good)
+	add(pick, "Pick", t.Good)
+	add(reject, "Reject", t.Bad)
+	add(answer, "Answer", t.Accent)
+	add(later, "Later", t.Muted)
+	return buttons
 }

@@ -9,6 +9,7 @@ import (
 
 	"conduit/tui/keymap"
 	"conduit/tui/link"
+	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -24,18 +25,22 @@ const (
 	visit    keymap.Action = "gate-visit"
 	previous keymap.Action = "gate-previous"
 	next     keymap.Action = "gate-next"
+
+	optionUp   keymap.Action = "gate-option-up"
+	optionDown keymap.Action = "gate-option-down"
+	pick       keymap.Action = "gate-pick"
 )
 
 // Keys are the modal's default keys.
-var Keys = keymap.Section{Title: "In a gate", Mode: inGate, Bindings: []keymap.Binding{
-	keymap.Bind(approve, "y", "approve", "approve"),
-	keymap.Bind(reject, "n", "reject, and end the agent's turn", "reject"),
-	keymap.Bind(answer, "a", "refuse, and answer in words", "answer"),
-	keymap.Bind(visit, "tab", "leave it open, go to its pane", "go to pane"),
+var Keys = keymap.Section{Title: "In a gate", Mode: inGate, Bindings: append([]keymap.Binding{
+	keymap.Bind(approve, "y", "approve", ""),
+	keymap.Bind(reject, "n", "reject, and end the agent's turn", ""),
+	keymap.Bind(answer, "a", "answer in words; a command is refused", ""),
+	keymap.Bind(visit, "tab", "leave it open, go to its pane", ""),
 	keymap.Bind(previous, "left", "previous or next gate", ""),
 	keymap.Bind(next, "right", "previous or next gate", ""),
-	keymap.Bind(later, "esc", "leave it open for later", "later"),
-}}
+	keymap.Bind(later, "esc", "leave it open for later", ""),
+}, optionBindings()...)}
 
 // Modal shows the current gate of a Queue and takes the answer.
 type Modal struct {
@@ -49,6 +54,7 @@ type Modal struct {
 type sheet struct {
 	gate    string
 	text    widget.Text
+	options widget.List
 	words   *widget.Field
 	sending bool
 	page    page
@@ -62,25 +68,25 @@ func NewModal(host panel.Host, queue *Queue, readOnly bool) *Modal {
 func (m *Modal) current() (wire.Gate, *sheet) {
 	gate, _ := m.queue.Current()
 	if m.sheet == nil || m.sheet.gate != gate.ID {
-		m.sheet = &sheet{gate: gate.ID}
+		m.sheet = &sheet{gate: gate.ID, options: widget.List{Current: -1}}
 	}
 	return gate, m.sheet
 }
 
 // Update takes a key press, a paste or a turn of the wheel.
 func (m *Modal) Update(msg tea.Msg) tea.Cmd {
-	_, s := m.current()
+	gate, s := m.current()
 	keys, now := m.host.Keys(), time.Now()
-	s.text.Scroll(widget.Action(keys, msg))
-	if s.words != nil {
-		return m.write(msg)
-	}
 	key, pressed := msg.(tea.KeyPressMsg)
-	if !pressed {
-		return nil
-	}
 	action := keys.Action(inGate, key.String())
+	if !pressed || s.words != nil || !offers(gate, action) {
+		action = ""
+		s.text.Scroll(widget.Action(keys, msg))
+	}
 	switch {
+	case s.words != nil:
+		return m.write(msg)
+	case !pressed:
 	case action == "" && key.Text != "":
 		// This is prose meant for something else, and its next letter may be y.
 		m.queue.stayDeaf(now.Add(deafness))
@@ -104,8 +110,14 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		return m.decide(wire.Rejected, "")
 	case answer:
 		if !m.readOnly {
-			s.words = widget.NewField("Answer  ", "what the agent should do")
+			s.words = widget.NewField("Answer  ", wanted(gate))
 		}
+	case optionUp:
+		s.options.Move(widget.Up, len(gate.Options))
+	case optionDown:
+		s.options.Move(widget.Down, len(gate.Options))
+	case pick:
+		return m.choose(s.options.Current)
 	case previous:
 		m.queue.step(-1, now)
 	case next:
@@ -115,8 +127,17 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		m.host.Focus(gate.AgentID)
 	case later:
 		m.queue.PutOff()
+	default:
+		return m.choose(slices.Index(numbered, action))
 	}
 	return nil
+}
+
+func wanted(g wire.Gate) string {
+	if g.WantsText {
+		return "in your own words"
+	}
+	return "what the agent should do"
 }
 
 func (m *Modal) write(msg tea.Msg) tea.Cmd {
@@ -153,7 +174,8 @@ func (m *Modal) decide(outcome wire.Outcome, words string) tea.Cmd {
 // Hints fills the hint bar. The keys are not offered until they work.
 func (m *Modal) Hints() []keymap.Hint {
 	keys := m.host.Keys()
-	switch _, s := m.current(); {
+	gate, s := m.current()
+	switch {
 	case s.sending:
 		return []keymap.Hint{{Key: "…", Does: "waiting for the server"}}
 	case s.words != nil:
@@ -163,9 +185,20 @@ func (m *Modal) Hints() []keymap.Hint {
 	case m.readOnly:
 		return []keymap.Hint{keys.Hint(later, "close")}
 	}
-	hints := keys.Hints(inGate)
-	if len(m.queue.gates) > 1 {
-		hints = slices.Insert(hints, max(len(hints)-1, 0), keys.Hint(next, "next gate"))
+	var hints []keymap.Hint
+	offer := func(action keymap.Action, hint keymap.Hint) {
+		if offers(gate, action) {
+			hints = append(hints, hint)
+		}
 	}
-	return hints
+	offer(pick, keymap.Hint{Key: keys.Label(numbered[0]), Does: "pick"})
+	offer(pick, keymap.Hint{Key: look.Join("/", keys.Key(optionUp), keys.Key(optionDown)), Does: "point"})
+	offer(approve, keys.Hint(approve, "approve"))
+	offer(reject, keys.Hint(reject, "reject"))
+	offer(answer, keys.Hint(answer, "answer"))
+	offer(visit, keys.Hint(visit, "go to pane"))
+	if len(m.queue.gates) > 1 {
+		offer(next, keys.Hint(next, "next gate"))
+	}
+	return append(hints, keys.Hint(later, "later"))
 }

@@ -30,6 +30,9 @@ type Queue struct {
 	// decided are those answered from here that the server may still list.
 	decided map[string]bool
 
+	// revision counts the times that the server has described its gates.
+	revision int
+
 	current string
 	// passed counts the gates that closed since the modal opened.
 	passed     int
@@ -43,6 +46,7 @@ func NewQueue() *Queue { return &Queue{putOff: map[string]bool{}, decided: map[s
 // Sync takes the server's open gates. If the one in the modal has gone, the next
 // takes its place.
 func (q *Queue) Sync(open []wire.Gate, now time.Time) {
+	q.revision++
 	gone := func(id string, _ bool) bool { return index(open, id) < 0 }
 	maps.DeleteFunc(q.putOff, gone)
 	maps.DeleteFunc(q.decided, gone)

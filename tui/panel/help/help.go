@@ -23,6 +23,7 @@ var signs = []keymap.Row{
 	{Keys: "screen guard", Help: "frozen when it prints one"},
 	{Keys: "idle?", Help: "a state guessed from output"},
 	{Keys: "✓ ✗", Help: "finished, failed: not yet seen"},
+	{Keys: "suspended", Help: "ended with Conduit; resume it"},
 	{Keys: "frozen", Help: "stopped; typing is dropped"},
 	{Keys: "2 queued", Help: "messages that wait their turn"},
 }

@@ -2,6 +2,7 @@
 package newagent
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,86 +13,193 @@ import (
 
 	"conduit/tui/keymap"
 	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
 
+// Options say where the dialog opens, and how it starts an agent.
+type Options struct {
+	// Project is the ID of the project to offer first.
+	Project string
+	// Dir, if set, is where the agent starts; there is then no choice of project.
+	Dir    string
+	Memory *Memory
+	// Start arranges for done to be called with the outcome, and closes the dialog.
+	Start func(n wire.NewAgent, done func(error)) tea.Cmd
+}
+
 // Panel is the dialog. What was typed stays in it if the start is refused.
 type Panel struct {
 	host    panel.Host
-	project wire.Project
+	options Options
 
-	kinds              []wire.Kind
-	list               widget.List
-	name, args, prompt *widget.Field
-	form               widget.Form
+	kinds    []wire.Kind
+	projects []wire.Project
+	list     widget.List
+
+	name, args, prompt, base *widget.Field
+	project, worktree        *widget.Choice
+	form                     widget.Form
+	// recalled is whose remembered values the form shows.
+	recalled struct{ kind, project string }
 
 	starting bool
 	fault    error
+	// text is the note under the form.
+	text widget.Text
 }
 
 // New returns the dialog, and the command that fetches its kinds of agent.
-func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
+func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 	p := &Panel{
-		host:    host,
-		project: project,
-		name:    widget.NewField("Name       ", "chosen for you"),
-		args:    widget.NewField("Arguments  ", "none"),
-		prompt:  widget.NewField("Prompt     ", "what to do first"),
+		host: host, options: o, projects: host.World().Projects,
+		name:     widget.NewField("Name       ", "chosen for you"),
+		args:     widget.NewField("Arguments  ", "none"),
+		prompt:   widget.NewField("Prompt     ", ""),
+		project:  &widget.Choice{Keys: host.Keys(), Label: "Project    "},
+		worktree: &widget.Choice{Keys: host.Keys(), Label: "Worktree   ", Values: []string{"no", "yes"}},
+		base:     widget.NewField("Base       ", "the current branch"),
 	}
-	p.form.Fields = []*widget.Field{p.name, p.args, p.prompt}
+	at := indexOf(p.projects, o.Project)
+	if len(p.projects) == 0 || o.Dir != "" && at < 0 {
+		// The server finds the project by the directory.
+		p.projects = []wire.Project{{}}
+	}
+	for _, project := range p.projects {
+		p.project.Values = append(p.project.Values, project.Name)
+	}
+	p.project.Current = max(at, 0)
+	p.refresh()
 	return p, link.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, err error) tea.Cmd {
-		missing := func(k wire.Kind) bool { return !k.Installed }
-		p.kinds = slices.DeleteFunc(slices.Clone(kinds), missing)
-		p.kinds = append(p.kinds, slices.DeleteFunc(kinds, func(k wire.Kind) bool { return k.Installed })...)
-		p.fault = err
+		slices.SortStableFunc(kinds, func(a, b wire.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
+		p.kinds, p.fault = kinds, err
+		p.list.Current = max(slices.IndexFunc(kinds, func(k wire.Kind) bool { return k.Name == o.Memory.Kind }), 0)
+		p.refresh()
 		return nil
 	})
 }
 
+// readiness orders the kinds.
+type readiness int
+
+const (
+	ready readiness = iota
+	lacksVariables
+	notInstalled
+)
+
+func readinessOf(kind wire.Kind) readiness {
+	switch {
+	case !kind.Installed:
+		return notInstalled
+	case len(kind.Missing) > 0:
+		return lacksVariables
+	}
+	return ready
+}
+
+func (p *Panel) kind() wire.Kind {
+	if len(p.kinds) == 0 {
+		return wire.Kind{}
+	}
+	return p.kinds[p.list.Current]
+}
+
+func (p *Panel) place() wire.Project { return p.projects[p.project.Current] }
+
+func (p *Panel) inWorktree() bool { return p.worktree.Current == 1 }
+
+// refresh fits the form to the chosen kind and project. What is remembered never
+// replaces arguments that the person has just typed.
+func (p *Panel) refresh() {
+	memory, kind, project := p.options.Memory, p.kind().Name, p.place().ID
+	if kind != p.recalled.kind && p.args.Value() == memory.Args[p.recalled.kind] {
+		p.args.SetValue(memory.Args[kind])
+	}
+	habit := memory.Habits[project]
+	if project != p.recalled.project {
+		if p.worktree.Current = 0; habit.Worktree {
+			p.worktree.Current = 1
+		}
+		p.base.SetValue(habit.Base)
+	}
+	p.recalled.kind, p.recalled.project = kind, project
+	p.prompt.Placeholder = "what to do first"
+	if habit.Prompt != "" {
+		p.prompt.Placeholder = "last: " + habit.Prompt
+	}
+
+	p.form.Controls = []widget.Control{p.name, p.args, p.prompt}
+	if p.choosesProject() {
+		p.form.Controls = append(p.form.Controls, p.project)
+	}
+	if p.form.Controls = append(p.form.Controls, p.worktree); p.inWorktree() {
+		p.form.Controls = append(p.form.Controls, p.base)
+	}
+}
+
+func (p *Panel) choosesProject() bool { return p.options.Dir == "" && p.place().ID != "" }
+
+// offered returns the last prompt, while it can be recalled.
+func (p *Panel) offered() string {
+	if p.form.Active() != p.prompt || p.prompt.Value() != "" {
+		return ""
+	}
+	return p.options.Memory.Habits[p.place().ID].Prompt
+}
+
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	switch action := widget.Action(p.host.Keys(), msg); action {
-	case widget.Up, widget.Down, widget.PageUp, widget.PageDown:
+	defer p.refresh()
+	switch action := widget.Action(p.host.Keys(), msg); {
+	case action == widget.Cancel:
+		p.host.Close(p)
+	case p.starting:
+	case action == widget.Accept:
+		return p.start()
+	case p.fault != nil && (action == widget.PageUp || action == widget.PageDown):
+		p.text.Scroll(action)
+	case widget.Moves(action):
 		p.list.Move(action, len(p.kinds))
 		p.fault = nil
-	case widget.Next:
+	case action == widget.Next:
 		p.form.Step(1)
-	case widget.Previous:
+	case action == widget.Previous:
 		p.form.Step(-1)
-	case widget.Accept:
-		return p.start()
-	case widget.Cancel:
-		p.host.Close(p)
+	case action == widget.Right && !typed(msg) && p.offered() != "":
+		p.prompt.SetValue(p.offered())
 	default:
-		p.form.Update(msg)
+		p.form.Active().Update(msg)
 	}
 	return nil
 }
 
+func typed(msg tea.Msg) bool {
+	key, pressed := msg.(tea.KeyPressMsg)
+	return pressed && key.Text != ""
+}
+
 func (p *Panel) start() tea.Cmd {
-	if p.starting || len(p.kinds) == 0 {
+	if len(p.kinds) == 0 {
 		return nil
 	}
 	args, err := splitArguments(p.args.Value())
 	if p.fault = err; err != nil {
 		return nil
 	}
+	n := wire.NewAgent{
+		Kind: p.kind().Name, Name: strings.TrimSpace(p.name.Value()), Project: p.place().ID, Dir: p.options.Dir,
+		Prompt: p.prompt.Value(), Args: args, Worktree: p.inWorktree(),
+	}
+	if n.Worktree {
+		n.Base = strings.TrimSpace(p.base.Value())
+	}
 	p.starting = true
-	return link.Call(p.host.Server(), wire.StartAgent, wire.NewAgent{
-		Kind:    p.kinds[p.list.Current].Name,
-		Name:    strings.TrimSpace(p.name.Value()),
-		Project: p.project.ID,
-		Prompt:  p.prompt.Value(),
-		Args:    args,
-	}, func(agent wire.Agent, err error) tea.Cmd {
+	return p.options.Start(n, func(err error) {
 		if p.starting, p.fault = false, err; err == nil {
-			p.host.Close(p)
-			p.host.Focus(agent.ID)
+			p.options.Memory.note(n, p.args.Value(), p.host.World().Projects)
 		}
-		return nil
 	})
 }
 
@@ -105,52 +213,17 @@ func splitArguments(line string) ([]string, error) {
 	return args, nil
 }
 
-// Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
-	dialog := widget.Dialog{Title: look.Join(" in ", "New agent", wire.VisibleLine(p.project.Name)), Width: 66}
-	note := p.note(c.Theme, dialog.Room(c))
-	// The note has two rows even when empty, so that the dialog holds still.
-	below := 1 + len(p.form.Fields) + 1 + max(len(note), 2)
-	inside := dialog.Draw(c, len(p.kinds)+below)
-	listed := max(inside.Height()-below, 1)
-	p.list.Draw(inside.Rows(0, listed), len(p.kinds), p.drawKind, func() tea.Cmd { return nil })
-	p.form.Draw(inside.Rows(listed+1, len(p.form.Fields)))
-	inside.Rows(listed+2+len(p.form.Fields), len(note)).Lines(note)
-}
-
-func (p *Panel) drawKind(i int, row look.Canvas) {
-	kind, t := p.kinds[i], row.Theme
-	name := t.Text
-	if !kind.Installed {
-		name = t.Muted
-		row = row.Sub(0, 0, row.PutRight(0, t.Muted.Render("not installed"))-1, 1)
-	}
-	row.Put(0, 0, name.Render(fmt.Sprintf("%-9s", wire.VisibleLine(kind.Name)))+t.Muted.Render(wire.VisibleLine(kind.Title)))
-}
-
-func (p *Panel) note(t *look.Theme, width int) []string {
-	if p.fault != nil {
-		return look.Wrap(t.Bad, "✗ "+wire.Visible(p.fault.Error()), width)
-	}
-	if p.starting || len(p.kinds) == 0 {
-		return []string{t.Muted.Render("One moment…")}
-	}
-	switch kind := p.kinds[p.list.Current]; {
-	case !kind.Installed:
-		return append([]string{t.Muted.Render("Install it with")}, look.Wrap(t.Warn, wire.Visible(kind.Install), width)...)
-	case kind.Name == "exec":
-		return look.Wrap(t.Muted, "Write the command to run in Arguments.", width)
-	case p.project.Dir == "":
-		return nil
-	}
-	return look.Wrap(t.Muted, "Starts in "+wire.VisibleLine(p.project.Dir), width)
-}
-
 // Hints implements panel.Panel.
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
-	return []keymap.Hint{
-		keys.Hint(widget.Accept, "start"), widget.UpDown(keys, "kind"),
-		keys.Hint(widget.Next, "next field"), keys.Hint(widget.Cancel, "cancel"),
+	if p.starting {
+		return []keymap.Hint{keys.Hint(widget.Cancel, "close; it goes on starting")}
 	}
+	hints := []keymap.Hint{keys.Hint(widget.Accept, "start")}
+	if _, choice := p.form.Active().(*widget.Choice); choice {
+		hints = append(hints, widget.LeftRight(keys, "change"))
+	} else if p.offered() != "" {
+		hints = append(hints, keys.Hint(widget.Right, "use the last"))
+	}
+	return append(hints, keys.Hint(widget.Next, "next field"), widget.UpDown(keys, "kind"), keys.Hint(widget.Cancel, "cancel"))
 }

@@ -70,8 +70,11 @@ func (e entry) draw(row look.Canvas) {
 	status := t.Status(*e.agent)
 	name, word := " "+status.Mark()+" "+wire.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
 	if wide {
-		row.Put(0, 0, look.Pad(name, nameWidth)+" "+look.Pad(word, stateWidth)+t.Doing(*e.agent))
+		row.Put(0, 0, look.Pad(name, nameWidth)+" "+look.Pad(word, stateWidth)+look.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
 		return
+	}
+	if e.agent.Limited && status.Group == look.Resting {
+		word = t.Bad.Render(look.LimitReached)
 	}
 	row.Put(0, 0, look.Fit(name, row.PutRight(0, word)-1))
 }

@@ -1,0 +1,107 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// question is a message about a file, being written.
+type question struct {
+	picker  *Panel
+	file    string
+	agents  []wire.Agent
+	to      widget.Choice
+	words   *widget.Field
+	form    widget.Form
+	sending bool
+	fault   error
+}
+
+// listens leaves out a person's own shell, which would run the question.
+func listens(a wire.Agent) bool { return a.State != wire.Exited && a.Guard != wire.GuardNone }
+
+func (p *Panel) ask(file string) (*question, error) {
+	q := &question{
+		picker: p, file: file, to: widget.Choice{Keys: p.host.Keys(), Label: "To        "},
+		words: widget.NewField("Question  ", "what you want to know"),
+	}
+	for _, a := range p.host.World().Agents {
+		if !listens(a) {
+			continue
+		}
+		if a.ID == p.options.Agent {
+			q.to.Current = len(q.agents)
+		}
+		q.agents, q.to.Values = append(q.agents, a), append(q.to.Values, a.Project+"/"+a.Name)
+	}
+	if len(q.agents) == 0 {
+		return nil, errors.New("no agent is running to ask; start one here first")
+	}
+	q.form.Controls = []widget.Control{q.words, &q.to}
+	return q, nil
+}
+
+func (q *question) update(msg tea.Msg) tea.Cmd {
+	switch widget.Action(q.picker.host.Keys(), msg) {
+	case widget.Accept:
+		return q.send()
+	case widget.Cancel:
+		q.picker.question = nil
+	case widget.Next, widget.Previous, widget.Up, widget.Down:
+		q.form.Step(1)
+	default:
+		q.form.Active().Update(msg)
+	}
+	return nil
+}
+
+func (q *question) send() tea.Cmd {
+	host, to, words := q.picker.host, q.agents[q.to.Current], strings.TrimSpace(q.words.Value())
+	if q.sending || words == "" {
+		return nil
+	}
+	q.sending = true
+	// Quoted, a file's name cannot pass for the person's words.
+	message := wire.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
+	return link.Call(host.Server(), wire.SendMessage, message, func(d wire.Delivery, err error) tea.Cmd {
+		if q.sending, q.fault = false, err; err != nil {
+			return nil
+		}
+		host.Close(q.picker)
+		host.Focus(to.ID)
+		if !d.Delivered {
+			host.Tell("The question is waiting: " + d.Waiting)
+		}
+		return nil
+	})
+}
+
+func (q *question) draw(c look.Canvas) {
+	dialog := widget.Dialog{Title: "Ask about " + wire.VisibleLine(path.Base(q.file)), Width: 72}
+	lines := []string{c.Theme.Muted.Render(look.FitEnd(wire.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
+	if q.fault != nil {
+		lines = append(append(lines, ""), c.Theme.Fault(q.fault, dialog.Room(c))...)
+	}
+	inside := dialog.Draw(c, len(lines))
+	inside.Lines(lines)
+	q.form.Draw(inside.Rows(2, 2))
+}
+
+func (q *question) hints() []keymap.Hint {
+	keys := q.picker.host.Keys()
+	change := keys.Hint(widget.Next, "choose the agent")
+	if q.form.Active() == &q.to {
+		change = widget.LeftRight(keys, "change")
+	}
+	return []keymap.Hint{keys.Hint(widget.Accept, "send"), change, keys.Hint(widget.Cancel, "back")}
+}

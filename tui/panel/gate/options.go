@@ -1,0 +1,86 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// numbered are the actions that pick one of a question's first options.
+var numbered = []keymap.Action{
+	"gate-option-1", "gate-option-2", "gate-option-3", "gate-option-4", "gate-option-5",
+	"gate-option-6", "gate-option-7", "gate-option-8", "gate-option-9",
+}
+
+func optionBindings() []keymap.Binding {
+	var bindings []keymap.Binding
+	for i, action := range numbered {
+		bindings = append(bindings, keymap.Bind(action, fmt.Sprint(i+1), "pick a question's option", ""))
+	}
+	return append(bindings,
+		keymap.Bind(optionUp, "up", "point at an option", ""),
+		keymap.Bind(optionDown, "down", "point at an option", ""),
+		keymap.Bind(pick, "enter", "pick the one pointed at", ""))
+}
+
+// offers reports whether an action means anything for a gate.
+func offers(g wire.Gate, action keymap.Action) bool {
+	switch action {
+	case approve:
+		return len(g.Options) == 0 && !g.WantsText
+	case answer:
+		return len(g.Options) == 0 || g.WantsText
+	case optionUp, optionDown, pick:
+		return len(g.Options) > 0
+	}
+	return action != "" && slices.Index(numbered, action) < len(g.Options)
+}
+
+// choose answers with an option. None is pointed at to begin with, so that a
+// stray Enter picks nothing.
+func (m *Modal) choose(i int) tea.Cmd {
+	gate, _ := m.current()
+	if i < 0 || i >= len(gate.Options) {
+		return nil
+	}
+	return m.decide(wire.Answered, gate.Options[i])
+}
+
+// optionMargin is how much of an option's row is not its text.
+const optionMargin = 6
+
+// optionRows is the room that a gate's options want, with a gap under them.
+func optionRows(g wire.Gate) int {
+	if len(g.Options) == 0 {
+		return 0
+	}
+	return min(len(g.Options), len(numbered)+1) + 1
+}
+
+// drawOptions lists the options. One that is cut short shows whole, above the
+// list, while it is pointed at.
+func (m *Modal) drawOptions(c look.Canvas) {
+	gate, s := m.current()
+	pointed := s.options.Current
+	s.options.Draw(c, len(gate.Options), func(i int, row look.Canvas) {
+		row.Put(0, 0, c.Theme.Accent.Render(look.Pad(m.optionKey(i), 3))+look.Brief(gate.Options[i]))
+	}, func() tea.Cmd {
+		// The first click points, and the second picks.
+		if s.options.Current != pointed || m.queue.current != gate.ID {
+			return nil
+		}
+		return m.do(pick)
+	})
+}
+
+func (m *Modal) optionKey(i int) string {
+	if i >= len(numbered) {
+		return ""
+	}
+	return m.host.Keys().Key(numbered[i])
+}

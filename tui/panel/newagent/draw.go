@@ -1,0 +1,83 @@
+package newagent
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// The form and the note keep their rows when they need fewer, so that the dialog
+// holds still.
+const formRows, noteRows = 6, 2
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	p.refresh()
+	dialog := widget.Dialog{Title: look.Join(" in ", "New agent", wire.VisibleLine(p.place().Name)), Width: 70}
+	note := p.note(c.Theme, dialog.Room(c))
+	below := 1 + formRows + 1 + max(len(note), noteRows)
+	inside := dialog.Draw(c, len(p.kinds)+below)
+	listed := max(inside.Height()-below, min(len(p.kinds), 3), 1)
+	p.list.Draw(inside.Rows(0, listed), len(p.kinds), p.drawKind, func() tea.Cmd {
+		p.fault = nil
+		return nil
+	})
+	fields := min(max(inside.Height()-listed-2-len(note), 1), formRows)
+	p.form.Draw(inside.Rows(listed+1, fields))
+	p.text.Draw(inside.Rows(listed+2+fields, inside.Height()), note)
+}
+
+func (p *Panel) drawKind(i int, row look.Canvas) {
+	kind, t := p.kinds[i], row.Theme
+	name, lack := t.Muted, ""
+	switch readinessOf(kind) {
+	case ready:
+		name = t.Text
+	case lacksVariables:
+		lack = look.FirstFit(row.Width()/2, "needs "+variables(kind), "needs a variable")
+	case notInstalled:
+		lack = "not installed"
+	}
+	text, room := name.Render(look.Pad(wire.VisibleLine(kind.Name), max(look.Width(kind.Name)+1, 10))), row.PutRight(0, t.Muted.Render(lack))-1
+	if room-look.Width(text) >= 8 {
+		text += t.Muted.Render(wire.VisibleLine(kind.Title))
+	}
+	row.Put(0, 0, look.Fit(text, room))
+}
+
+func variables(kind wire.Kind) string { return wire.VisibleLine(strings.Join(kind.Missing, ", ")) }
+
+func (p *Panel) note(t *look.Theme, width int) []string {
+	switch {
+	case p.fault != nil:
+		return t.Fault(p.fault, width)
+	case p.starting && p.inWorktree():
+		return look.Wrap(t.Accent, "◌ Making the worktree. If the project has a set-up command, this can take minutes.", width)
+	case p.starting || len(p.kinds) == 0:
+		return []string{t.Muted.Render("One moment…")}
+	}
+	kind := p.kind()
+	var lines []string
+	if !kind.Installed {
+		lines = look.Wrap(t.Warn, "Install it: "+wire.Visible(kind.Install), width)
+	}
+	if len(kind.Missing) > 0 {
+		lines = append(lines, look.Wrap(t.Warn, "Set "+variables(kind)+", then attach again.", width)...)
+	}
+	if lines != nil {
+		return lines
+	}
+	if kind.Name == "exec" {
+		lines = look.Wrap(t.Muted, "Write the command to run in Arguments.", width)
+	}
+	if p.inWorktree() {
+		lines = append(lines, look.Wrap(t.Muted, "It gets a branch and a checkout of its own.", width)...)
+	} else if p.options.Dir != "" {
+		lines = append(lines, t.Muted.Render("Starts in "+look.FitEnd(wire.VisibleLine(p.options.Dir), width-10)))
+	}
+	return lines
+}

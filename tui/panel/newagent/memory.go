@@ -1,0 +1,55 @@
+package newagent
+
+import (
+	"maps"
+	"slices"
+
+	"conduit/wire"
+)
+
+// longestRemembered keeps a pasted book out of what is stored, in bytes.
+const longestRemembered = 4 << 10
+
+// Memory is what the dialog keeps from one start to the next.
+type Memory struct {
+	Kind    string `json:"kind,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Args are by kind, as they were typed.
+	Args map[string]string `json:"args,omitempty"`
+	// Habits are by project ID.
+	Habits map[string]Habit `json:"habits,omitempty"`
+}
+
+// Habit is how the last agent of a project was started.
+type Habit struct {
+	Worktree bool   `json:"worktree,omitempty"`
+	Base     string `json:"base,omitempty"`
+	// Prompt is offered and never filled in, so that Enter alone repeats no task.
+	Prompt string `json:"prompt,omitempty"`
+}
+
+func (m *Memory) note(n wire.NewAgent, args string, projects []wire.Project) {
+	m.Kind, m.Project = n.Kind, n.Project
+	if m.Args == nil {
+		m.Args = map[string]string{}
+	}
+	if m.Habits == nil {
+		m.Habits = map[string]Habit{}
+	}
+	if len(args) <= longestRemembered {
+		m.Args[n.Kind] = args
+	}
+	habit := m.Habits[n.Project]
+	if habit.Worktree = n.Worktree; n.Worktree {
+		habit.Base = n.Base
+	}
+	if n.Prompt != "" && len(n.Prompt) <= longestRemembered {
+		habit.Prompt = n.Prompt
+	}
+	m.Habits[n.Project] = habit
+	maps.DeleteFunc(m.Habits, func(id string, _ Habit) bool { return indexOf(projects, id) < 0 })
+}
+
+func indexOf(projects []wire.Project, id string) int {
+	return slices.IndexFunc(projects, func(p wire.Project) bool { return p.ID == id })
+}

@@ -1,0 +1,101 @@
+package usage
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// sameWindow is how far two reports of one window's reset time may differ.
+const sameWindow = 5 * time.Minute
+
+// accounts returns each kind's limits. Agents of a kind share an account, and of
+// their reports of a window the freshest is kept.
+func accounts(agents []wire.AgentUsage) map[string][]wire.Limit {
+	byKind := map[string][]wire.Limit{}
+	for _, a := range agents {
+		windows := byKind[a.Kind]
+		for _, limit := range a.Limits {
+			if i := slices.IndexFunc(windows, func(l wire.Limit) bool { return l.Window == limit.Window }); i < 0 {
+				windows = append(windows, limit)
+			} else if fresher(limit, windows[i]) {
+				windows[i] = limit
+			}
+		}
+		byKind[a.Kind] = windows
+	}
+	return byKind
+}
+
+// fresher relies on use only growing within a window.
+func fresher(a, b wire.Limit) bool {
+	if a.Resets.Sub(b.Resets).Abs() > sameWindow {
+		return a.Resets.After(b.Resets)
+	}
+	return a.UsedPercent > b.UsedPercent
+}
+
+// limits is a bar for each window of each account.
+func limits(t *look.Theme, agents []wire.AgentUsage, now time.Time, width int) []string {
+	byKind := accounts(agents)
+	lines := []string{t.Strong.Render("Limits")}
+	var silent []string
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		if len(byKind[kind]) == 0 {
+			silent = append(silent, wire.VisibleLine(kind))
+			continue
+		}
+		lines = append(lines, wire.VisibleLine(kind))
+		for _, limit := range byKind[kind] {
+			lines = append(lines, window(t, limit, now, width)...)
+		}
+	}
+	if silent != nil {
+		lines = append(lines, look.Wrap(t.Muted, "Unknown for "+strings.Join(silent, ", "), width)...)
+	}
+	return lines
+}
+
+func window(t *look.Theme, limit wire.Limit, now time.Time, width int) []string {
+	const labelWidth, shareWidth, resetWidth = 10, 10, 25
+	label := look.Pad("  "+wire.VisibleLine(limit.Window), labelWidth-1) + " "
+	reset := "reset time unknown"
+	if at := limit.Resets; !at.IsZero() {
+		if reset = "resets " + clock(at, now); !at.After(now) {
+			return []string{label + t.Muted.Render(look.FirstFit(width-labelWidth, "unknown since its reset at "+clock(at, now), "unknown since its reset"))}
+		}
+	}
+	room, reset := width-labelWidth-shareWidth, t.Muted.Render(reset)
+	share := fmt.Sprintf(" %3.0f%% used", math.Floor(limit.UsedPercent))
+	if room-resetWidth < 10 {
+		return []string{label + bar(t, limit.UsedPercent, room) + share, look.Pad("", labelWidth) + reset}
+	}
+	return []string{label + bar(t, limit.UsedPercent, room-resetWidth) + share + "  " + reset}
+}
+
+// clock gives a moment and not a countdown, which would need a timer.
+func clock(at, now time.Time) string {
+	if at = at.In(now.Location()); at.Format(time.DateOnly) == now.Format(time.DateOnly) {
+		return at.Format("15:04")
+	}
+	return at.Format("Mon 2 Jan 15:04")
+}
+
+func bar(t *look.Theme, percent float64, width int) string {
+	style := t.Good
+	switch {
+	case percent >= 100:
+		style = t.Bad
+	case percent >= 80:
+		style = t.Warn
+	}
+	width = max(width, 0)
+	used := int(min(max(percent, 0), 100) / 100 * float64(width))
+	return style.Render(strings.Repeat("█", used)) + t.Line.Render(strings.Repeat("░", width-used))
+}

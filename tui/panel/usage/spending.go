@@ -1,0 +1,84 @@
+package usage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+const unknown = "unknown"
+
+// spending is the table of tokens and cost, with its totals.
+func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
+	column := min(max(width/6, len(unknown)+1), 11)
+	row := func(name string, cells ...string) string {
+		line := look.Pad(name, width-len(cells)*column)
+		for _, cell := range cells {
+			if cell == unknown {
+				cell = t.Muted.Render(cell)
+			}
+			line += strings.Repeat(" ", max(column-look.Width(cell), 1)) + cell
+		}
+		return line
+	}
+	figures := func(of ...wire.AgentUsage) []string {
+		return []string{
+			total(of, func(a wire.AgentUsage) *int64 { return a.InputTokens }, tokens),
+			total(of, func(a wire.AgentUsage) *int64 { return a.OutputTokens }, tokens),
+			total(of, func(a wire.AgentUsage) *float64 { return a.CostUSD }, dollars),
+		}
+	}
+	spread := slices.ContainsFunc(agents, func(a wire.AgentUsage) bool { return a.Project != agents[0].Project })
+	lines := []string{row(t.Strong.Render("Tokens"), t.Muted.Render("in"), t.Muted.Render("out"), t.Muted.Render("cost"))}
+	for _, a := range agents {
+		name, room := wire.VisibleLine(a.Agent), width-3*column
+		if spread {
+			name = look.FirstFit(room, wire.VisibleLine(a.Project)+"/"+name, name)
+		}
+		lines = append(lines, row(look.FirstFit(room, name+"  "+t.Muted.Render(wire.VisibleLine(a.Kind)), name), figures(a)...))
+		if a.Limited {
+			lines = append(lines, "  "+t.Bad.Render(look.LimitReached))
+		}
+	}
+	return append(lines, t.Line.Render(strings.Repeat("─", width)), row(t.Strong.Render("Total"), figures(agents...)...))
+}
+
+// total adds up a figure. If some agents have not reported it, the sum is a floor.
+func total[N int64 | float64](agents []wire.AgentUsage, figure func(wire.AgentUsage) *N, format func(N) string) string {
+	var sum N
+	known := 0
+	for _, a := range agents {
+		if n := figure(a); n != nil {
+			sum += *n
+			known++
+		}
+	}
+	switch known {
+	case 0:
+		return unknown
+	case len(agents):
+		return format(sum)
+	}
+	return "≥" + format(sum)
+}
+
+func tokens(n int64) string {
+	if n < 10_000 {
+		return fmt.Sprint(n)
+	}
+	scaled, units := float64(n)/1000, "kMB"
+	for scaled >= 999.95 && len(units) > 1 {
+		scaled, units = scaled/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f%c", scaled, units[0])
+}
+
+func dollars(cost float64) string {
+	if cost > 0 && cost < 0.01 {
+		return fmt.Sprintf("$%.4f", cost)
+	}
+	return fmt.Sprintf("$%.2f", cost)
+}

@@ -1,0 +1,88 @@
+// Package usage shows what agents have reported of their tokens, cost and
+// limits. What they have not reported is shown as unknown, never as zero.
+package usage
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// Panel is the usage panel.
+type Panel struct {
+	host   panel.Host
+	agents []wire.AgentUsage
+	fault  error
+	text   widget.Text
+
+	loaded, fetching bool
+	// stale is set when the world changes during a fetch.
+	stale bool
+}
+
+// New returns the panel, and the command that fills it.
+func New(host panel.Host) (*Panel, tea.Cmd) {
+	p := &Panel{host: host}
+	return p, p.Refresh()
+}
+
+// Refresh implements panel.Live. One call at most is in flight.
+func (p *Panel) Refresh() tea.Cmd {
+	if p.stale = p.fetching; p.stale {
+		return nil
+	}
+	p.fetching = true
+	return link.Call(p.host.Server(), wire.ListUsage, wire.None{}, func(agents []wire.AgentUsage, err error) tea.Cmd {
+		p.agents, p.fault, p.loaded, p.fetching = agents, err, true, false
+		if p.stale {
+			return p.Refresh()
+		}
+		return nil
+	})
+}
+
+// Passive implements panel.Passive.
+func (*Panel) Passive() {}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	action := widget.Action(p.host.Keys(), msg)
+	if p.text.Scroll(action); action == widget.Accept || action == widget.Cancel {
+		p.host.Close(p)
+	}
+	return nil
+}
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	dialog := widget.Dialog{Title: "Usage", Width: 72}
+	lines := p.lines(c.Theme, dialog.Room(c))
+	p.text.Draw(dialog.Draw(c, len(lines)), lines)
+}
+
+// lines are the sections, one under another.
+func (p *Panel) lines(t *look.Theme, width int) []string {
+	switch {
+	case p.fault != nil:
+		return t.Fault(p.fault, width)
+	case !p.loaded:
+		return []string{t.Muted.Render("One moment…")}
+	case len(p.agents) == 0:
+		return []string{t.Muted.Render("There is no agent yet.")}
+	}
+	return slices.Concat(spending(t, p.agents, width), []string{""}, limits(t, p.agents, time.Now(), width))
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
+}

@@ -1,0 +1,54 @@
+package usage
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+func words(lines []string) string {
+	return strings.Join(strings.Fields(ansi.Strip(strings.Join(lines, " "))), " ")
+}
+
+func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
+	theme := look.PlainTheme()
+	got := words(spending(&theme, []wire.AgentUsage{
+		{Agent: "a", Usage: wire.Usage{InputTokens: new(int64(999_960)), OutputTokens: new(int64(12))}},
+		{Agent: "b", Usage: wire.Usage{InputTokens: new(int64(0))}},
+	}, 40))
+	for _, want := range []string{"a 1.0M 12 unknown", "b 0 unknown unknown", "Total 1.0M ≥12 unknown"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %q", want, got)
+		}
+	}
+}
+
+func TestAnAccountShowsItsFreshestReport(t *testing.T) {
+	theme, now := look.PlainTheme(), time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
+	report := func(window string, used float64, resetsIn time.Duration) wire.AgentUsage {
+		limit := wire.Limit{Window: window, UsedPercent: used, Resets: now.Add(resetsIn)}
+		return wire.AgentUsage{Kind: "claude", Usage: wire.Usage{Limits: []wire.Limit{limit}}}
+	}
+	agents := []wire.AgentUsage{
+		report("5h", 100, -time.Hour), report("5h", 40, time.Hour), report("5h", 30, time.Hour+time.Second),
+		report("weekly", 99.9, 72*time.Hour), report("daily", 100, -time.Hour), {Kind: "pi"},
+	}
+	for _, width := range []int{34, 72} {
+		lines := limits(&theme, agents, now, width)
+		for _, want := range []string{"40% used resets 13:00", "99% used resets Thu 5 Mar 12:00", "daily unknown since its reset", "Unknown for pi"} {
+			if got := words(lines); !strings.Contains(got, want) {
+				t.Errorf("no %q in %q", want, got)
+			}
+		}
+		for _, line := range lines {
+			if look.Width(line) > width {
+				t.Errorf("%q is wider than %d", line, width)
+			}
+		}
+	}
+}

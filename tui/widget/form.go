@@ -1,0 +1,83 @@
+package widget
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// Control is one row of a Form.
+type Control interface {
+	Update(tea.Msg)
+	Draw(c look.Canvas, active bool)
+}
+
+// Form is controls of which one is active.
+type Form struct {
+	Controls []Control
+	active   int
+}
+
+// Active returns the control that has the keyboard.
+func (f *Form) Active() Control { return f.Controls[f.active] }
+
+// Step makes a later or an earlier control active.
+func (f *Form) Step(by int) { f.active = (f.active + by + len(f.Controls)) % len(f.Controls) }
+
+// Draw draws a control a row, scrolling to the active one if they do not fit.
+func (f *Form) Draw(c look.Canvas) {
+	top := max(f.active-c.Height()+1, 0)
+	for i := top; i < len(f.Controls); i++ {
+		row := c.Rows(i-top, 1)
+		row.OnClick(func() tea.Cmd {
+			f.active = i
+			return nil
+		})
+		f.Controls[i].Draw(row, i == f.active)
+	}
+}
+
+// Choice is one of a few values.
+type Choice struct {
+	Keys    *keymap.Map
+	Label   string
+	Values  []string
+	Current int
+}
+
+// Update takes a key press.
+func (c *Choice) Update(msg tea.Msg) {
+	switch Action(c.Keys, msg) {
+	case Left:
+		c.step(-1)
+	case Right:
+		c.step(1)
+	}
+}
+
+func (c *Choice) step(by int) { c.Current = (c.Current + by + len(c.Values)) % len(c.Values) }
+
+// Draw draws the label and the value. A click on an active one changes it.
+func (c *Choice) Draw(row look.Canvas, active bool) {
+	style := labelStyle(row.Theme, active)
+	x := row.Put(0, 0, style.Render(c.Label))
+	value := look.Fit(wire.VisibleLine(c.Values[c.Current]), row.Width()-x-4)
+	if len(c.Values) > 1 {
+		value = style.Render("‹ ") + value + style.Render(" ›")
+	}
+	row.Put(x, 0, value)
+	if active {
+		row.Highlight()
+		row.OnClick(func() tea.Cmd {
+			c.step(1)
+			return nil
+		})
+	}
+}
+
+// LeftRight is the hint for the keys that change a Choice.
+func LeftRight(keys *keymap.Map, does string) keymap.Hint {
+	return keymap.Hint{Key: look.Join("/", keys.Key(Left), keys.Key(Right)), Does: does}
+}
