@@ -30,12 +30,18 @@ type record struct {
 	Args      []string  `json:"args,omitempty"`
 	Size      wire.Size `json:"size"`
 	Created   time.Time `json:"created"`
+	Base      string    `json:"base,omitempty"`
+	// Credentials names variables that the first launch had, so that a resume
+	// can say which it lacks.
+	Credentials []string `json:"credentials,omitempty"`
 
 	Task string `json:"task,omitempty"`
 	// Conversation is the agent's own ID for what a restart resumes.
-	Conversation string    `json:"conversation,omitempty"`
-	Mark         wire.Mark `json:"mark,omitempty"`
-	Inbox        []message `json:"inbox,omitempty"`
+	Conversation string     `json:"conversation,omitempty"`
+	Mark         wire.Mark  `json:"mark,omitempty"`
+	Inbox        []message  `json:"inbox,omitempty"`
+	Transcript   string     `json:"transcript,omitempty"`
+	Used         wire.Usage `json:"used,omitzero"`
 
 	Run runRecord `json:"run"`
 }
@@ -51,6 +57,9 @@ type runRecord struct {
 	Drafting bool `json:"drafting,omitempty"`
 	Exited   bool `json:"exited,omitempty"`
 	ExitCode *int `json:"exit_code,omitempty"`
+	// Suspended means that it ended because Conduit did.
+	Suspended bool  `json:"suspended,omitempty"`
+	Guest     guest `json:"guest,omitzero"`
 }
 
 // Agent is one program in one pane. It is safe for concurrent use.
@@ -59,6 +68,7 @@ type Agent struct {
 	file    store.Doc[record]
 	info    atomic.Pointer[wire.Agent]
 	painted pulse.Signal
+	tally   tally
 
 	mu sync.Mutex // shared with the pane
 	record
@@ -96,6 +106,7 @@ type run struct {
 	stopping  bool
 	branch    string
 	warning   string
+	note      string
 }
 
 // Info is the agent as clients see it. It never waits for the agent's lock.
@@ -124,7 +135,9 @@ func (a *Agent) review() {
 		return
 	}
 	if !a.Run.Exited {
+		a.reviewGuest()
 		a.reviewQuiet()
+		a.reviewHalt()
 		a.reviewKeys()
 		a.reviewInterrupt()
 		a.reviewQuestion()
@@ -176,6 +189,7 @@ func (a *Agent) publish() {
 		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
 		Mark: a.Mark, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: a.warning,
+		Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
 	}
 	last := a.info.Load()
 	if last != nil && last.State == info.State {

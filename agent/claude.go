@@ -1,158 +1,205 @@
 package agent
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"conduit/gate"
-	"conduit/store"
+	"conduit/wire"
 )
 
 var claudeKind = Kind{
 	Name: "claude", Title: "Claude Code",
 	Binary: "claude", Install: "npm install -g @anthropic-ai/claude-code",
-	protocol: claude{}, interrupt: []string{"Escape"}, pastes: true, quickEnter: true,
+	protocol: claude{}, interrupt: []string{"Escape"}, pastes: true, quickEnter: true, ownsTurn: true,
 }
 
 // claude is Claude Code's hooks, which are given with --settings and run beside
 // the person's own. Its state comes by OSC 7501, since no hook fires on Esc.
 type claude struct{}
 
-// claudeHook is one command in the settings.
-type claudeHook struct {
+var claudeEvents = hookEvents{
+	"SessionStart":      wire.ReportStatus,
+	"UserPromptSubmit":  wire.ReportPrompt,
+	"PreToolUse":        wire.ReportTool,
+	"PermissionRequest": wire.ReportDialog,
+	"Stop":              wire.ReportReply,
+}
+
+// commandHook is a hook in the settings of Claude Code or Gemini CLI.
+type commandHook struct {
 	Type    string `json:"type"`
+	Name    string `json:"name,omitempty"`
 	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
+	Timeout int64  `json:"timeout"`
 	// OnFailure closes the gate when the hook crashes or times out.
 	OnFailure     string `json:"onFailure,omitempty"`
 	StatusMessage string `json:"statusMessage,omitempty"`
 }
 
-type claudeHookGroup struct {
-	Hooks []claudeHook `json:"hooks"`
+// addHooks puts one hook for each event behind any that the settings have.
+func addHooks(settings *jsonObject, events hookEvents, gate, report commandHook) error {
+	type group struct {
+		Hooks []commandHook `json:"hooks"`
+	}
+	return within(settings, "hooks", func(hooks *jsonObject) error {
+		for name, kind := range events {
+			hook := report
+			if kind == wire.ReportTool {
+				hook = gate
+			}
+			if err := appendTo(hooks, name, group{[]commandHook{hook}}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (claude) inject(l *launch) error {
 	settings, err := claudeSettings(l)
-	if err != nil {
-		return err
+	if err == nil {
+		err = addHooks(&settings, claudeEvents,
+			commandHook{
+				Type: "command", Command: l.gateCommand(), Timeout: int64(agentTimeout.Seconds()),
+				OnFailure: "block", StatusMessage: "Held by Conduit",
+			},
+			commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * ReportTimeout.Seconds())})
 	}
-	var hooks jsonObject
-	if err := member(settings, "hooks", &hooks); err != nil {
+	if err != nil {
 		return fmt.Errorf("--settings: %w", err)
 	}
-	report := claudeHook{Type: "command", Command: l.reportCommand(), Timeout: int(ReportTimeout.Seconds()) * 2}
-	for name, hook := range map[string]claudeHook{
-		"SessionStart": report, "UserPromptSubmit": report, "PermissionRequest": report,
-		"PreToolUse": {
-			Type: "command", Command: l.gateCommand(), Timeout: int(agentTimeout.Seconds()),
-			OnFailure: "block", StatusMessage: "Held by Conduit",
-		},
-	} {
-		if err := appendTo(&hooks, name, claudeHookGroup{[]claudeHook{hook}}); err != nil {
-			return fmt.Errorf("--settings: %w", err)
-		}
-	}
-	set(&settings, "hooks", hooks)
-	// Or a project's settings could switch the gate off.
-	set(&settings, "disableAllHooks", false)
+	set(&settings, "disableAllHooks", false) // or a project's settings could switch the gate off
+	set(&settings, "statusLine", claudeStatusLine(l, settings))
 
-	path, err := l.writeJSON("settings.json", settings)
 	if l.conversation != "" {
 		l.takeFlag("--session-id", "--resume", "-r")
 		l.dropSwitch("--continue", "-c", "--fork-session")
 		l.prepend("--resume", l.conversation)
 	}
+	path, err := l.write("settings.json", encode(settings))
 	l.prepend("--settings", path)
 	return err
 }
 
 // claudeSettings takes over the person's own --settings, since only one counts.
-func claudeSettings(l *launch) (settings jsonObject, err error) {
+func claudeSettings(l *launch) (jsonObject, error) {
 	given := l.takeFlag("--settings")
-	if given == "" {
-		return nil, nil
+	if given == "" || strings.HasPrefix(strings.TrimSpace(given), "{") {
+		return parseObject([]byte(given))
 	}
-	text := []byte(given)
-	if !strings.HasPrefix(strings.TrimSpace(given), "{") {
-		if !filepath.IsAbs(given) {
-			given = filepath.Join(l.dir, given)
-		}
-		if text, err = store.ReadText(given); err != nil {
-			return nil, fmt.Errorf("--settings: %w", err)
-		}
+	if !filepath.IsAbs(given) {
+		given = filepath.Join(l.dir, given)
 	}
-	if err := json.Unmarshal(text, &settings); err != nil {
-		return nil, fmt.Errorf("--settings: %w", err)
-	}
-	return settings, nil
+	return readObject(given)
 }
 
-// claudePayload is what a hook reads.
-type claudePayload struct {
-	Event   string          `json:"hook_event_name"`
-	Session string          `json:"session_id"`
-	Dir     string          `json:"cwd"`
-	Source  string          `json:"source"`
-	Prompt  string          `json:"prompt"`
-	Tool    string          `json:"tool_name"`
-	Input   json.RawMessage `json:"tool_input"`
+// claudeStatusLine tells us the cost and the limits, and then runs the status line
+// that the person would have had.
+func claudeStatusLine(l *launch, given jsonObject) (line jsonObject) {
+	_ = member(given, "statusLine", &line) // what Claude Code could not read, it would not show
+	for _, path := range []string{
+		filepath.Join(l.dir, ".claude", "settings.local.json"),
+		filepath.Join(l.dir, ".claude", "settings.json"),
+		filepath.Join(cmp.Or(l.env.get("CLAUDE_CONFIG_DIR"), filepath.Join(l.env.get("HOME"), ".claude")), "settings.json"),
+	} {
+		if settings, err := readObject(path); err == nil && line == nil {
+			_ = member(settings, "statusLine", &line)
+		}
+	}
+	var own string
+	_ = member(line, "command", &own)
+	const feed = `printf '%s\n' "$conduit_status" | `
+	set(&line, "type", "command")
+	set(&line, "command", "conduit_status=$(cat); "+feed+l.reportCommand()+"; "+feed+"{\n"+cmp.Or(own, "true")+"\n}")
+	return line
+}
+
+// claudeStatus is the part of the status line's input that is about usage.
+type claudeStatus struct {
+	Cost *struct {
+		USD float64 `json:"total_cost_usd"`
+	} `json:"cost"`
+	Limits struct {
+		FiveHour *usedWindow `json:"five_hour"`
+		SevenDay *usedWindow `json:"seven_day"`
+	} `json:"rate_limits"`
+}
+
+type usedWindow struct {
+	Percent float64 `json:"used_percentage"`
+	Resets  float64 `json:"resets_at"`
 }
 
 func (claude) parse(payload []byte) (event, error) {
-	var p claudePayload
-	if err := json.Unmarshal(payload, &p); err != nil {
-		return event{}, err
+	e, err := claudeEvents.parse(payload)
+	if strings.HasPrefix(e.Text, "<task-notification>") {
+		e.Text = "" // a subagent's news, and no new task
 	}
-	e := event{conversation: p.Session, call: gate.ToolCall{Tool: p.Tool, Input: p.Input, Dir: p.Dir}}
-	switch p.Event {
-	case "SessionStart":
-		if p.Source == "clear" {
-			e.kind = newConversation
+	var status claudeStatus
+	if !e.hooked && json.Unmarshal(payload, &status) == nil && status.Cost != nil {
+		e.Usage = &wire.Usage{CostUSD: &status.Cost.USD}
+		if w := status.Limits.FiveHour; w != nil {
+			e.Usage.Limits = append(e.Usage.Limits, limit(5*60, w.Percent, w.Resets))
 		}
-	case "UserPromptSubmit":
-		if e.kind = prompted; !strings.HasPrefix(p.Prompt, "<task-notification>") {
-			e.prompt = p.Prompt
+		if w := status.Limits.SevenDay; w != nil {
+			e.Usage.Limits = append(e.Usage.Limits, limit(minutesInWeek, w.Percent, w.Resets))
 		}
-	case "PreToolUse":
-		e.kind = beforeTool
-	case "PermissionRequest":
-		e.kind = beforeDialog
 	}
-	return e, nil
+	return e, err
 }
 
-type claudeReply struct {
-	Continue   *bool          `json:"continue,omitempty"`
-	StopReason string         `json:"stopReason,omitempty"`
-	Output     claudeDecision `json:"hookSpecificOutput"`
+// count adds up the transcript, where a message is repeated for each of its blocks.
+func (claude) count(line []byte, t *tally) {
+	var entry struct {
+		Message struct {
+			ID    string
+			Usage struct {
+				Input       int64 `json:"input_tokens"`
+				CacheRead   int64 `json:"cache_read_input_tokens"`
+				CacheCreate int64 `json:"cache_creation_input_tokens"`
+				Output      int64 `json:"output_tokens"`
+			}
+		}
+	}
+	if bytes.Contains(line, []byte(`"usage"`)) && json.Unmarshal(line, &entry) == nil && entry.Message.ID != "" {
+		used := entry.Message.Usage
+		t.messages[entry.Message.ID] = tokens{used.Input + used.CacheRead + used.CacheCreate, used.Output}
+	}
 }
 
-type claudeDecision struct {
-	Event      string `json:"hookEventName"`
-	Permission string `json:"permissionDecision,omitempty"`
-	Reason     string `json:"permissionDecisionReason,omitempty"`
-	Dialog     struct {
-		Behavior string `json:"behavior"`
-	} `json:"decision,omitzero"`
+// toolVerdict is the answer to PreToolUse or PermissionRequest, for Codex too.
+type toolVerdict struct {
+	Continue   *bool  `json:"continue,omitempty"`
+	StopReason string `json:"stopReason,omitempty"`
+	Output     struct {
+		Event      string `json:"hookEventName"`
+		Permission string `json:"permissionDecision,omitempty"`
+		Reason     string `json:"permissionDecisionReason,omitempty"`
+		Dialog     struct {
+			Behavior string `json:"behavior"`
+		} `json:"decision,omitzero"`
+	} `json:"hookSpecificOutput"`
 }
 
-func (claude) reply(e event, r ruling) string {
-	reply := claudeReply{Output: claudeDecision{Event: "PreToolUse"}}
+func (claude) reply(e event, r wire.Ruling) string {
+	var v toolVerdict
+	v.Output.Event = "PreToolUse"
 	switch {
-	case r.approved && e.kind == beforeDialog:
-		reply.Output.Event, reply.Output.Dialog.Behavior = "PermissionRequest", "allow"
-	case r.approved:
-		reply.Output.Permission, reply.Output.Reason = "allow", "Approved in Conduit."
-	case r.refusal == "":
+	case r.Approved && e.Event == wire.ReportDialog:
+		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
+	case r.Approved:
+		v.Output.Permission, v.Output.Reason = "allow", "Approved in Conduit."
+	case r.Refusal == "":
 		return ""
 	default:
-		reply.Output.Permission, reply.Output.Reason = "deny", r.refusal
+		v.Output.Permission, v.Output.Reason = "deny", r.Refusal
 	}
-	if r.stop {
-		reply.Continue, reply.StopReason = new(false), "Rejected in Conduit."
+	if r.Stop {
+		v.Continue, v.StopReason = new(false), "Rejected in Conduit."
 	}
-	return string(encode(reply))
+	return string(encode(v))
 }

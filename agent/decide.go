@@ -13,7 +13,7 @@ import (
 func (a *Agent) Decide(d wire.Decision, by wire.Decider) error {
 	defer a.edit()()
 	for _, g := range a.openGates() {
-		if g.ID == d.ID && g.Source == wire.SourcePrompt {
+		if g.ID == d.ID && readFromScreen(g) {
 			if err := a.answerable(g, d.Outcome); err != nil {
 				return err
 			}
@@ -27,10 +27,10 @@ func (a *Agent) Decide(d wire.Decision, by wire.Decider) error {
 }
 
 func (a *Agent) carryOut(g gate.Gate) {
-	switch g.Source {
-	case wire.SourceHook:
+	switch {
+	case g.Request != "":
 		return // the hook that waits there collects it
-	case wire.SourcePrompt:
+	case readFromScreen(g):
 		a.answer(g)
 	default:
 		if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
@@ -70,14 +70,14 @@ func (a *Agent) openGates() []gate.Gate {
 	return a.fleet.gates.Where(func(g gate.Gate) bool { return g.AgentID == a.ID && g.IsOpen() })
 }
 
-func (a *Agent) withdraw(g gate.Gate, why string) {
-	a.fleet.gates.Withdraw(g.ID, why)
-	a.fleet.gates.Collect(g.ID)
+func (a *Agent) withdraw(id, why string) {
+	a.fleet.gates.Withdraw(id, why)
+	a.fleet.gates.Collect(id)
 }
 
 func (a *Agent) withdrawAll(why string) {
 	for _, g := range a.gates() {
-		a.withdraw(g, why)
+		a.withdraw(g.ID, why)
 	}
 }
 

@@ -2,11 +2,8 @@ package agent
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // environ is an environment, as "NAME=value" entries.
@@ -41,22 +38,23 @@ var outerTerminal = []string{
 	"CLAUDECODE=", "CLAUDE_CODE_ENTRYPOINT=",
 }
 
-// lookPath finds a program as a shell in dir would.
-func (e environ) lookPath(name, dir string) (string, bool) {
-	places := filepath.SplitList(e.get("PATH"))
-	if strings.Contains(name, "/") {
-		places = []string{""}
-	}
-	for _, place := range places {
-		path := filepath.Join(place, name)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
+// missing returns those of the names that are not set.
+func (e environ) missing(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return e.get(name) != "" })
+}
+
+// credentials returns the names, not the values, of what looks as if an agent
+// could need it to reach its model.
+func (e environ) credentials() (names []string) {
+	for _, entry := range e {
+		name, _, _ := strings.Cut(entry, "=")
+		for _, ending := range []string{"_KEY", "_TOKEN", "_BASE_URL", "_API_BASE", "AWS_PROFILE", "_USE_BEDROCK", "_USE_VERTEX"} {
+			if strings.HasSuffix(name, ending) {
+				names = append(names, name)
+			}
 		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil {
-			return path, true
-		}
 	}
-	return "", false
+	return names
 }
 
 // sshAgentLink stays the same while the socket behind it changes with each login.

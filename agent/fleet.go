@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"image/color"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"conduit/gate"
 	"conduit/project"
@@ -22,8 +20,6 @@ import (
 	"conduit/store"
 	"conduit/wire"
 )
-
-var defaultSize = wire.Size{Cols: 120, Rows: 40}
 
 // Host starts processes that outlive the server.
 type Host interface {
@@ -133,67 +129,6 @@ func (f *Fleet) nameTaken(projectID string) func(string) bool {
 	return func(name string) bool {
 		return f.first(func(info *wire.Agent) bool { return info.ProjectID == projectID && info.Name == name }) != nil
 	}
-}
-
-// Start opens a pane for a new agent. Project and Dir are resolved already: the
-// first is an ID. What cannot start is refused before there is a pane.
-func (f *Fleet) Start(n wire.NewAgent, from string, env []string) (*Agent, error) {
-	kind, err := findKind(n.Kind)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkNew(n); err != nil {
-		return nil, err
-	}
-	f.changing.Lock()
-	defer f.changing.Unlock()
-	taken := f.nameTaken(n.Project)
-	r := record{
-		ID: newID(), Name: cmp.Or(n.Name, project.FreeName(defaultName(n), taken)), ProjectID: n.Project,
-		Kind: kind.Name, Dir: n.Dir, Args: n.Args, Size: cmp.Or(n.Size, defaultSize), Created: time.Now(),
-	}
-	if err := project.CheckName(r.Name, taken); err != nil {
-		return nil, err
-	}
-	a := f.newAgent(r, kind)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if n.Prompt != "" {
-		a.enqueue(from, n.Prompt)
-		a.Task = a.Inbox[0].Text
-	}
-	l, err := f.prepare(r, kind, env)
-	if err == nil {
-		err = a.save() // first, so that a full disk refuses it cleanly
-	}
-	if err == nil {
-		err = a.spawn(l)
-	}
-	if err != nil {
-		return nil, errors.Join(err, a.erase())
-	}
-	a.review()
-	f.setAgents(append(slices.Clip(f.All()), a))
-	return a, nil
-}
-
-func checkNew(n wire.NewAgent) error {
-	switch size := cmp.Or(n.Size, defaultSize); {
-	case min(size.Cols, size.Rows) < 1 || max(size.Cols, size.Rows) > wire.MaxSide:
-		return fmt.Errorf("a pane is from 1x1 to %dx%[1]d, not %dx%d", wire.MaxSide, size.Cols, size.Rows)
-	case n.Prompt == "":
-		return nil
-	case n.Kind == Shell:
-		return errors.New("a shell takes no prompt; to run a command, use `conduit new exec -- COMMAND`")
-	}
-	return checkText(n.Prompt)
-}
-
-func defaultName(n wire.NewAgent) string {
-	if n.Kind == Exec && len(n.Args) > 0 {
-		return filepath.Base(n.Args[0])
-	}
-	return n.Kind
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }

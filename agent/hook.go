@@ -19,46 +19,10 @@ const (
 	dialogWithin = 500 * time.Millisecond
 	// redialWithin is how long a held hook has to find a new server.
 	redialWithin = 10 * time.Second
-	maxTask      = 2000
+	// haltAfter lets the reason for a rejection go to the model before the interrupt.
+	haltAfter = time.Second
+	maxTask   = 2000
 )
-
-// A protocol is one agent CLI's way of talking to its hook.
-type protocol interface {
-	// inject changes a launch so that the agent loads the hook and resumes any
-	// conversation. It leaves the person's own settings as they are.
-	inject(l *launch) error
-	parse(payload []byte) (event, error)
-	// reply is what the hook prints.
-	reply(e event, r ruling) string
-}
-
-// event is a hook's payload, in terms common to all agents.
-type event struct {
-	kind         eventKind
-	conversation string
-	prompt       string
-	call         gate.ToolCall
-}
-
-type eventKind int
-
-const (
-	otherEvent eventKind = iota
-	newConversation
-	prompted
-	beforeTool
-	// beforeDialog comes when the agent would ask the person about a tool call.
-	beforeDialog
-)
-
-// ruling is the answer to an event. The zero ruling has no opinion.
-type ruling struct {
-	approved bool
-	// refusal, if set, blocks the call and is told to the model.
-	refusal string
-	// stop ends the agent's turn as well.
-	stop bool
-}
 
 // hooks follows the tool calls that the agent's hook reports.
 type hooks struct {
@@ -67,6 +31,9 @@ type hooks struct {
 	approved []string
 	// waiting counts the hooks at each gate.
 	waiting map[string]int
+	// halted refuses every call from a rejection until the next prompt.
+	halted string
+	haltAt time.Time
 }
 
 // Hook handles one run of the agent's hook, and blocks while a gate holds it. The
@@ -82,7 +49,7 @@ func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error
 	if err != nil {
 		return wire.HookReply{}, fmt.Errorf("read the hook's input: %w", err)
 	}
-	if e.kind == beforeTool {
+	if e.Event == wire.ReportTool {
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(dialogWithin/2 - sinceDelivery)
 	}
@@ -93,75 +60,143 @@ func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error
 		if err != nil {
 			return wire.HookReply{}, err
 		}
-		r = a.rule(g, e.call)
+		r = a.rule(g)
 	}
 	return wire.HookReply{Output: kind.protocol.reply(e, r)}, nil
 }
 
 // heard takes in an event, and returns a ruling or the ID of the gate that holds it.
-func (a *Agent) heard(e event, request string) (r ruling, held string) {
+func (a *Agent) heard(e event, request string) (r wire.Ruling, held string) {
 	defer a.edit()()
-	if !a.Run.Hooked {
-		a.Run.Hooked, a.unsaved = true, true
+	a.heardFacts(e)
+	if i := slices.IndexFunc(a.gates(), func(g gate.Gate) bool { return g.Request == request }); i >= 0 && request != "" {
+		held = a.gates()[i].ID // it has dialled again
+	} else {
+		r, held = a.consider(e, request)
 	}
-	switch e.kind {
-	case newConversation:
-		a.Conversation, a.unsaved = "", true // there is nothing to resume until a prompt
-	case prompted:
-		a.heardPrompt(e)
-	case beforeDialog:
-		a.toolCallAt = time.Now()
-		if i := slices.Index(a.approved, e.call.Text()); i >= 0 {
-			a.approved = slices.Delete(a.approved, i, i+1)
-			return ruling{approved: true}, ""
-		}
-	case beforeTool:
-		a.toolCallAt = time.Now()
-		if held = a.hold(e.call, request); held != "" {
-			a.waiting[held]++
-		}
-	case otherEvent:
+	if held != "" {
+		a.waiting[held]++
 	}
-	return ruling{}, held
+	return r, held
 }
 
-var label = regexp.MustCompile(`^\[(` + FromUser + `|` + FromConduit + `)\] `)
+// heardFacts notes what any event may say in passing.
+func (a *Agent) heardFacts(e event) {
+	if e.hooked && !a.Run.Hooked {
+		a.Run.Hooked, a.unsaved = true, true
+		a.heardTitle(a.pane.Terminal().Title())
+	}
+	if e.State != "" {
+		a.report(activity(e.State))
+	}
+	if e.cleared {
+		a.Conversation, a.unsaved = "", true
+	}
+	a.heardUsage(e)
+}
+
+func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
+	switch e.Event {
+	case wire.ReportPrompt:
+		a.heardPrompt(e)
+	case wire.ReportInterrupt:
+		a.withdrawHeld("the agent was interrupted")
+	case wire.ReportDialog:
+		a.toolCallAt = time.Now()
+		r.Approved = a.takeApproval(func(text string) bool { return text == e.call().Text() })
+	case wire.ReportTool:
+		a.toolCallAt = time.Now()
+		return a.hold(e.call(), request)
+	case wire.ReportQuestion:
+		held = a.raise(gate.Gate{Request: request, Gate: wire.Gate{
+			Source: wire.SourcePrompt, Rule: "prompt.dialog", Reason: asksAndWaits,
+			Text: e.Text, Options: e.Options, WantsText: e.WantsText,
+		}}).ID
+	case wire.ReportStatus, wire.ReportReply:
+	}
+	return r, held
+}
+
+var label = regexp.MustCompile(`^\[` + FromUser + `\] `)
 
 func (a *Agent) heardPrompt(e event) {
-	a.Conversation, a.unsaved = cmp.Or(e.conversation, a.Conversation), true
-	a.approved, a.unacknowledged, a.warning, a.lastPrompt = nil, "", "", e.prompt
-	if e.prompt != "" && !strings.HasPrefix(e.prompt, "["+FromConduit+"]") {
-		a.Task = fmt.Sprintf("%.*s", maxTask, label.ReplaceAllString(e.prompt, ""))
+	a.Conversation, a.unsaved = cmp.Or(e.Conversation, a.Conversation), true
+	a.approved, a.halted, a.haltAt = nil, "", time.Time{}
+	a.unacknowledged, a.warning, a.lastPrompt = "", "", e.Text
+	if e.Text != "" && !strings.HasPrefix(e.Text, "["+FromConduit+"]") {
+		a.Task = fmt.Sprintf("%.*s", maxTask, label.ReplaceAllString(e.Text, ""))
 	}
+}
+
+// takeApproval uses up the person's approval of a call, so that one is enough.
+func (a *Agent) takeApproval(matches func(text string) bool) bool {
+	i := slices.IndexFunc(a.approved, matches)
+	if i >= 0 {
+		a.approved = slices.Delete(a.approved, i, i+1)
+	}
+	return i >= 0
 }
 
 // hold returns the gate at which a call must wait, if any.
-func (a *Agent) hold(call gate.ToolCall, request string) (id string) {
-	for _, g := range a.gates() {
-		if g.Request == request && g.Text == call.Text() {
-			return g.ID
-		}
+func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held string) {
+	if a.halted != "" {
+		return wire.Ruling{Refusal: a.halted, Stop: true}, ""
 	}
 	place := a.place()
 	place.Dir = cmp.Or(call.Dir, place.Dir)
 	verdict := call.Judge(place)
 	if verdict.Action == rules.Pass {
-		return ""
+		return r, ""
 	}
-	return a.raise(gate.Gate{Request: request, Gate: wire.Gate{
+	return r, a.raise(gate.Gate{Request: request, Gate: wire.Gate{
 		Source: wire.SourceHook, Text: call.Text(), Dir: place.Dir,
 		Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 	}}).ID
 }
 
-func (a *Agent) rule(g gate.Gate, call gate.ToolCall) ruling {
+// rule turns a closed gate into what its hook tells the agent.
+func (a *Agent) rule(g gate.Gate) wire.Ruling {
 	defer a.edit()()
 	a.toolCallAt = time.Now()
-	if g.Outcome == wire.Approved {
-		a.approved = append(a.approved, call.Text())
-		return ruling{approved: true}
+	switch {
+	case g.Source == wire.SourcePrompt:
+		return a.ruleOnQuestion(g)
+	case g.Outcome == wire.Approved:
+		a.approved = append(a.approved, g.Text)
+		return wire.Ruling{Approved: true}
+	case g.Outcome == wire.Rejected && !a.kind.ownsTurn:
+		a.halted, a.haltAt = refusal(g), time.Now()
 	}
-	return ruling{refusal: refusal(g), stop: g.Outcome == wire.Rejected}
+	return wire.Ruling{Refusal: refusal(g), Stop: g.Outcome == wire.Rejected}
+}
+
+func (a *Agent) ruleOnQuestion(g gate.Gate) wire.Ruling {
+	switch {
+	case g.Outcome == wire.Approved:
+		return wire.Ruling{Approved: true}
+	case g.Outcome == wire.Answered && (g.WantsText || len(g.Options) > 0):
+		return wire.Ruling{Answer: g.Words}
+	case g.Outcome != wire.Withdrawn && g.Words != "":
+		a.enqueue(FromUser, g.Words)
+	}
+	return wire.Ruling{Refusal: "The user declined."}
+}
+
+// reviewHalt interrupts an agent that has gone on working after a rejection.
+func (a *Agent) reviewHalt() {
+	if !a.haltAt.IsZero() && a.elapsed(a.haltAt, haltAfter) {
+		if a.haltAt = (time.Time{}); a.Run.Reported == working {
+			a.interrupt()
+		}
+	}
+}
+
+func (a *Agent) withdrawHeld(why string) {
+	for _, g := range a.openGates() {
+		if g.Source == wire.SourceHook {
+			a.fleet.gates.Withdraw(g.ID, why) // its hook collects it
+		}
+	}
 }
 
 // hookLeft runs when a hook has taken its verdict, or was ended without one.
@@ -176,6 +211,6 @@ func (a *Agent) hookLeft(id string) {
 // dropUnattended withdraws a hook's gate at which no hook waits.
 func (a *Agent) dropUnattended(id string) {
 	if a.waiting[id] == 0 {
-		a.withdraw(gate.Gate{Gate: wire.Gate{ID: id}}, "the agent stopped waiting for it")
+		a.withdraw(id, "the agent stopped waiting for it")
 	}
 }

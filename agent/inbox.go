@@ -86,9 +86,10 @@ func (a *Agent) Send(ctx context.Context, from, text string) (wire.Delivery, err
 // Post queues a message and returns its ID.
 func (a *Agent) Post(from, text string) (id string, err error) {
 	defer a.edit()()
-	switch {
-	case a.Run.Exited:
+	if a.Run.Exited {
 		return "", a.errExited()
+	}
+	switch a.reviewGuest(); {
 	case a.kind.Name == Shell:
 		return "", fmt.Errorf("%s is a shell, which would run a message as a command; to type into it, use `conduit keys`", a.Name)
 	case len(a.Inbox) >= maxQueued:
@@ -154,6 +155,8 @@ func (a *Agent) obstacle() obstacle {
 	switch gates := a.openGates(); {
 	case a.Run.Exited:
 		return obstacle{why: "the agent has exited"}
+	case a.atShellPrompt():
+		return obstacle{why: "the pane is at its shell's prompt"}
 	case len(gates) > 0:
 		return obstacle{why: "gate " + gates[0].ID + " is open"}
 	case a.awaitsDecision():
@@ -162,7 +165,7 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{why: "there is an unsent draft in the pane"}
 	case len(a.keys) > 0, !a.elapsed(a.keyAt, deliverAfter), !a.elapsed(a.toolCallAt, dialogWithin):
 		return obstacle{"a dialog may be open", true}
-	case !a.interruptedAt.IsZero():
+	case !a.interruptedAt.IsZero(), !a.haltAt.IsZero():
 		return obstacle{"the agent has just been interrupted", true}
 	case a.state() == wire.Starting, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
 		return obstacle{"the agent is starting", true}

@@ -1,13 +1,52 @@
 package agent
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/tailscale/hujson"
+
+	"conduit/store"
 )
 
 // jsonObject is part of an agent's own settings. Members that Conduit does not
 // touch pass through as they are.
 type jsonObject map[string]json.RawMessage
+
+// parseObject takes comments and trailing commas, as the agents do.
+func parseObject(text []byte) (o jsonObject, err error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	if text, err = hujson.Standardize(text); err == nil {
+		err = json.Unmarshal(text, &o)
+	}
+	return o, err
+}
+
+func readObject(path string) (jsonObject, error) {
+	text, err := store.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	o, err := parseObject(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return o, nil
+}
+
+// within changes the object at key.
+func within(o *jsonObject, key string, change func(*jsonObject) error) error {
+	var inner jsonObject
+	err := member(*o, key, &inner)
+	if err == nil {
+		err = change(&inner)
+	}
+	set(o, key, inner)
+	return err
+}
 
 func member[T any](o jsonObject, key string, value *T) error {
 	if raw, ok := o[key]; ok {

@@ -44,7 +44,7 @@ func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) 
 	a.asked.answered = prompt.Text
 	a.keying = keying{keys: pick(prompt), onLine: !prompt.Menu}
 	if prompt.Menu {
-		a.steer, a.insist = pick, prompt.Command == "" && !a.Run.Hooked
+		a.steer, a.insist = pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked
 	}
 }
 

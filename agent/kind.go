@@ -1,15 +1,18 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"conduit/store"
 	"conduit/wire"
 )
 
 // Kinds that are no particular agent.
 const (
-	// Shell is the person's own shell, which raises no gates.
+	// Shell is the person's own shell, which raises no gates until an agent runs in it.
 	Shell = "shell"
 	// Exec is any command, guarded by reading its screen.
 	Exec = "exec"
@@ -23,28 +26,86 @@ type Kind struct {
 	Binary      string
 	// Install is the command that a person without the binary is shown.
 	Install string
+	// Requires names the variables without which it cannot work.
+	Requires []string
+	// Args come before the person's own, after any --model.
+	Args  []string
+	Model string
 
 	// protocol is nil for a program that has no hook.
 	protocol protocol
+	// adjust, if set, has a last word on a launch that needs no protocol.
+	adjust func(*launch) error
 	// interrupt are the keys that end its turn; nil is Ctrl-C.
 	interrupt []string
+	// asIs are arguments with which it is no session, and is left alone in a shell.
+	asIs []string
+
 	// pastes means that it turns bracketed paste on once it can take input.
 	pastes bool
 	// quickEnter means that it takes Enter right behind a paste.
 	quickEnter bool
-	unlisted   bool
+	// ownsTurn means that its hook can end a turn, and is ended by an interrupt.
+	// For the others Conduit sees to both.
+	ownsTurn bool
+	// asksFirst means that it never runs a command without asking, so that one on
+	// its screen is only talk.
+	asksFirst bool
+	// native means that Conduit draws its pane, and is told of its dialogs.
+	native   bool
+	unlisted bool
 }
 
+// builtin is the registry. An agent CLI is one entry here, and one file.
 var builtin = []Kind{
 	claudeKind,
+	codexKind,
+	geminiKind,
+	openCodeKind,
+	piKind,
+	elyraKind,
+	gptOSSKind,
+	nemotronKind,
 	{Name: Shell, Title: "Your shell"},
 	{Name: Exec, Title: "Any command"},
-	{Name: Scripted, Title: "Scripted stand-in", protocol: scripted{}, unlisted: true},
+	{Name: Scripted, Title: "Scripted stand-in", protocol: scripted{}, ownsTurn: true, unlisted: true},
 }
 
-func findKind(name string) (Kind, error) {
+// registry is the built-in kinds, as changed and added to by the settings.
+func (f *Fleet) registry() ([]Kind, error) {
+	config, err := f.paths.LoadConfig()
+	kinds := slices.Clone(builtin)
+	for _, entry := range config.Agents {
+		named := func(name string) int { return slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == name }) }
+		switch own, like := named(entry.Name), named(entry.Like); {
+		case entry.Name == "", own < 0 && like < 0 && entry.Binary == "", entry.Like != "" && like < 0:
+			return builtin, fmt.Errorf("%s: the [[agent]] %q needs a name, and a binary or a known kind to be like", f.paths.ConfigFile(), entry.Name)
+		case own >= 0:
+			kinds[own] = kinds[own].with(entry)
+		case like >= 0:
+			kinds = append(kinds, kinds[like].with(entry))
+		default:
+			kinds = append(kinds, Kind{Title: entry.Name}.with(entry))
+		}
+	}
+	return kinds, err
+}
+
+func (k Kind) with(entry store.AgentKind) Kind {
+	k.Name, k.Title = entry.Name, cmp.Or(entry.Title, k.Title)
+	k.Binary, k.Install, k.Model = cmp.Or(entry.Binary, k.Binary), cmp.Or(entry.Install, k.Install), cmp.Or(entry.Model, k.Model)
+	k.Args = slices.Concat(k.Args, entry.Args)
+	if entry.Requires != nil {
+		k.Requires = entry.Requires
+	}
+	return k
+}
+
+// findKind needs good settings only for a kind that is not built in.
+func (f *Fleet) findKind(name string) (Kind, error) {
+	kinds, err := f.registry()
 	var names []string
-	for _, kind := range builtin {
+	for _, kind := range kinds {
 		if kind.Name == name {
 			return kind, nil
 		}
@@ -52,17 +113,25 @@ func findKind(name string) (Kind, error) {
 			names = append(names, kind.Name)
 		}
 	}
-	return Kind{}, fmt.Errorf("there is no kind of agent named %q; the kinds are %s", name, strings.Join(names, ", "))
+	return Kind{Name: name}, cmp.Or(err, fmt.Errorf("there is no kind of agent named %q; the kinds are %s", name, strings.Join(names, ", ")))
 }
 
 // Kinds lists the registry, and what of it a caller with this environment has.
-func (f *Fleet) Kinds(env []string) []wire.Kind {
-	var kinds []wire.Kind
-	for _, kind := range builtin {
+func (f *Fleet) Kinds(env []string) ([]wire.Kind, error) {
+	kinds, err := f.registry()
+	if err != nil {
+		return nil, err
+	}
+	search := newSearch(f.withoutShims(env), "/")
+	var listed []wire.Kind
+	for _, kind := range kinds {
 		if !kind.unlisted {
-			_, found := environ(env).lookPath(kind.Binary, "")
-			kinds = append(kinds, wire.Kind{Name: kind.Name, Title: kind.Title, Installed: found || kind.Binary == "", Install: kind.Install})
+			listed = append(listed, wire.Kind{
+				Name: kind.Name, Title: kind.Title, Install: kind.Install,
+				Installed: kind.Binary == "" || search.find(kind.Binary) != "",
+				Missing:   environ(env).missing(kind.Requires),
+			})
 		}
 	}
-	return kinds
+	return listed, nil
 }

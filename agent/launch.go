@@ -35,6 +35,13 @@ type launch struct {
 	env  environ
 	// conversation, if set, is to be resumed.
 	conversation string
+	// again means that this agent has run before.
+	again bool
+
+	// verified means that the hook is known to load, before it has been heard from.
+	verified bool
+	// warning is what the person should know about this launch.
+	warning string
 
 	// hook is the command that reaches this server, without its mode.
 	hook []string
@@ -42,8 +49,8 @@ type launch struct {
 	scratch string
 }
 
-// prepare checks that the agent can start, and works out how.
-func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
+// preflight checks that the agent can start, and finds its program.
+func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 	if err := project.CheckDir(r.Dir); err != nil {
 		return nil, err
 	}
@@ -52,18 +59,42 @@ func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
 		return nil, err
 	}
 	l := &launch{
-		args: slices.Clone(r.Args), dir: r.Dir, conversation: r.Conversation,
-		env:     f.paneEnviron(env).with("PWD", r.Dir).with("CONDUIT_AGENT", r.Name),
+		args: slices.Concat(kind.Args, r.Args), dir: r.Dir, conversation: r.Conversation, again: r.Run.PID != 0,
+		env:     f.paneEnviron(env).with("PWD", r.Dir),
 		hook:    []string{self, HookCommand, kind.Name, "--socket", f.paths.Socket()},
 		scratch: f.scratchDir(r.ID),
+	}
+	if kind.Model != "" {
+		l.prepend("--model", cmp.Or(l.takeFlag("--model"), kind.Model))
 	}
 	if err := l.findProgram(kind, self); err != nil {
 		return nil, err
 	}
-	if kind.protocol != nil {
-		if err := kind.protocol.inject(l); err != nil {
-			return nil, fmt.Errorf("set up %s's hook: %w", kind.Title, err)
-		}
+	if missing := env.missing(kind.Requires); len(missing) > 0 {
+		return nil, fmt.Errorf("%s needs %s, which is not set here; run `export %s=…` and try again", kind.Title, strings.Join(missing, " and "), missing[0])
+	}
+	if missing := env.missing(r.Credentials); len(missing) > 0 {
+		l.warning = "resumed without " + strings.Join(missing, ", ") + ", which it first had"
+	}
+	return l, nil
+}
+
+// prepare works out how to start the agent. It may run the agent's program, so no
+// lock is held around it.
+func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
+	l, err := f.preflight(r, kind, env)
+	switch {
+	case err != nil:
+		return nil, err
+	case kind.Name == Shell:
+		err = f.addShims(l)
+	case kind.protocol != nil:
+		err = kind.protocol.inject(l)
+	case kind.adjust != nil:
+		err = kind.adjust(l)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("set up %s: %w", kind.Title, err)
 	}
 	return l, nil
 }
@@ -71,7 +102,7 @@ func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
 func (f *Fleet) scratchDir(id string) string { return f.paths.In("launch", id) }
 
 func (f *Fleet) paneEnviron(caller environ) environ {
-	env := caller.without(outerTerminal...).with("TERM", "xterm-256color").with("COLORTERM", "truecolor")
+	env := f.withoutShims(caller).without(outerTerminal...).with("TERM", "xterm-256color").with("COLORTERM", "truecolor")
 	if link, ok := f.FollowSSHAgent(caller); ok {
 		env = env.with("SSH_AUTH_SOCK", link)
 	}
@@ -94,9 +125,10 @@ func (l *launch) findProgram(kind Kind, self string) error {
 		}
 		name, l.args = l.args[0], l.args[1:]
 	}
-	var found bool
-	switch l.path, found = l.env.lookPath(name, l.dir); {
-	case found:
+	search := newSearch(l.env, l.dir)
+	switch l.path = search.find(name); {
+	case l.path != "":
+		l.env = search.environFor(name, l.path)
 		return nil
 	case kind.Install != "":
 		return fmt.Errorf("%s is not installed: there is no %q on your PATH; install it with `%s`", kind.Title, name, kind.Install)
@@ -113,9 +145,9 @@ func (l *launch) gateCommand() string {
 	return shellCommand(l.hook...) + " --gate || { echo 'Conduit could not check this call, so it was not run.' >&2; exit 2; }"
 }
 
-func (l *launch) writeJSON(name string, content jsonObject) (path string, err error) {
+func (l *launch) write(name string, content []byte) (path string, err error) {
 	path = filepath.Join(l.scratch, name)
-	return path, store.WriteFile(path, encode(content))
+	return path, store.WriteFile(path, content)
 }
 
 func (l *launch) prepend(args ...string) { l.args = append(args, l.args...) }

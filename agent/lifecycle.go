@@ -28,7 +28,8 @@ func (a *Agent) spawn(l *launch) error {
 		}
 	}
 	process, err := a.fleet.host.Spawn(ptyhost.Spec{
-		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env, Cols: size.Cols, Rows: size.Rows,
+		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env.with("CONDUIT_AGENT", a.Name),
+		Cols: size.Cols, Rows: size.Rows,
 	}, journal)
 	if err != nil {
 		return errors.Join(err, journal.Close())
@@ -38,6 +39,7 @@ func (a *Agent) spawn(l *launch) error {
 		a.Inbox[i].Pasted = false
 	}
 	a.host(process)
+	a.Run.Hooked, a.warning = l.verified, l.warning
 	return nil
 }
 
@@ -60,6 +62,9 @@ func (a *Agent) ended(exitCode int) {
 	}
 	a.Run.Exited, a.Run.ExitCode, a.unsaved = true, &exitCode, true
 	a.frozen, a.draft = false, ""
+	if a.Run.Guest.PID != 0 {
+		a.become(Kind{Name: Shell}, guest{})
+	}
 	a.withdrawAll("the agent exited")
 	switch {
 	case a.stopping:
@@ -96,7 +101,7 @@ func (a *Agent) Restart(ctx context.Context, env []string) error {
 	a.mu.Lock()
 	r := a.record
 	a.mu.Unlock()
-	kind, err := findKind(r.Kind)
+	kind, err := a.fleet.findKind(r.Kind)
 	if err != nil {
 		return err
 	}
@@ -143,11 +148,16 @@ func (a *Agent) until(ctx context.Context, reached func(wire.Agent) bool) (wire.
 	}
 }
 
-// StopAll ends every agent, all at once.
+// StopAll ends every agent at once, to be resumed another time.
 func (f *Fleet) StopAll(ctx context.Context) {
 	var stopping sync.WaitGroup
 	for _, a := range f.All() {
-		stopping.Go(func() { _ = a.Stop(ctx) }) // the holder kills what is left
+		stopping.Go(func() {
+			a.mu.Lock()
+			a.Run.Suspended = a.Run.Suspended || !a.Run.Exited
+			a.mu.Unlock()
+			_ = a.Stop(ctx) // the holder kills what is left
+		})
 	}
 	stopping.Wait()
 }

@@ -31,7 +31,7 @@ type questions struct {
 // question returns what the agent is asking now, if anything.
 func (a *Agent) question() (screen.Prompt, bool) {
 	reported := a.Run.Reported == blocked
-	if a.guard() == wire.GuardNone || a.trusted() && !reported {
+	if a.guard() == wire.GuardNone || a.kind.native || a.trusted() && !reported {
 		return screen.Prompt{}, false
 	}
 	lines := a.lines
@@ -89,12 +89,13 @@ func (a *Agent) reviewQuestion() {
 	prompt, asking := a.question()
 	a.asked.inMenu = prompt.Menu
 	for _, g := range a.openGates() {
-		if g.Source == wire.SourcePrompt {
-			if sameQuestion(g.Text, prompt.Text) {
-				return
-			}
-			a.withdraw(g, "the question has gone from the pane")
+		if !readFromScreen(g) {
+			continue
 		}
+		if sameQuestion(g.Text, prompt.Text) && (!prompt.Trust || a.asked.answered != "" || !a.folderTrusted()) {
+			return
+		}
+		a.withdraw(g.ID, "the question has gone from the pane")
 	}
 	switch {
 	case !asking:
@@ -107,15 +108,26 @@ func (a *Agent) reviewQuestion() {
 	}
 }
 
+func readFromScreen(g gate.Gate) bool { return g.Source == wire.SourcePrompt && g.Request == "" }
+
+const asksAndWaits = "The agent asks, and waits for the answer."
+
+// raiseQuestion puts a question to the person, unless they have answered it before.
 func (a *Agent) raiseQuestion(prompt screen.Prompt) {
-	g := wire.Gate{
-		Source: wire.SourcePrompt, Text: prompt.Text, Rule: prompt.Rule,
-		Reason: "The agent asks, and waits for the answer.", Routine: a.Run.Hooked,
+	thisCall := func(text string) bool { return prompt.Command != "" && sameQuestion(text, prompt.Command) }
+	answeredAlready := sameQuestion(prompt.Text, a.asked.answered)
+	if prompt.Trust && !answeredAlready && a.folderTrusted() || a.takeApproval(thisCall) {
+		a.choose(prompt, yes)
+		a.reviewKeys()
+		return
 	}
+	g := wire.Gate{Source: wire.SourcePrompt, Text: prompt.Text, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
 	if verdict := rules.Judge(prompt.Command, a.place()); verdict.Action != rules.Pass {
 		g.Rule, g.Reason, g.Part, g.Routine = verdict.Rule, verdict.Reason, verdict.Part, false
 	} else if prompt.Command != "" {
 		g.Reason = "The agent asks before it runs this. No rule holds it."
+	} else if prompt.Trust {
+		g.Reason = "A yes is remembered, for every later agent and worktree of this project."
 	}
 	a.raise(gate.Gate{Gate: g})
 }
@@ -126,7 +138,7 @@ func (a *Agent) answerable(g gate.Gate, outcome wire.Outcome) error {
 	case a.frozen:
 		return fmt.Errorf("%s is frozen at another gate; decide that one first", a.Name)
 	case !sameQuestion(prompt.Text, g.Text):
-		a.withdraw(g, "the question has gone from the pane")
+		a.withdraw(g.ID, "the question has gone from the pane")
 		return fmt.Errorf("gate %s is withdrawn: its question has gone from the pane", g.ID)
 	case outcome == wire.Approved && len(prompt.Yes) == 0:
 		return fmt.Errorf("this question has no plain yes; answer it in the pane, with `conduit attach %s`", a.Name)
@@ -141,7 +153,9 @@ func (a *Agent) answer(g gate.Gate) {
 		return
 	}
 	if g.Outcome == wire.Approved {
-		a.choose(prompt, yes)
+		if a.choose(prompt, yes); prompt.Trust {
+			a.trustFolder()
+		}
 		return
 	}
 	// Words are never typed at the question, which might read them as a yes.

@@ -35,10 +35,7 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) (damage []error, err 
 				r.ProjectID = home.ID
 			}
 		}
-		kind, err := findKind(r.Kind)
-		if err != nil {
-			kind = Kind{Name: r.Kind}
-		}
+		kind, _ := f.findKind(cmp.Or(r.Run.Guest.Kind, r.Kind)) // one that is gone is still listed
 		a := f.newAgent(r, kind)
 		a.restore(panes[r.ID])
 		f.setAgents(append(f.All(), a))
@@ -98,9 +95,10 @@ func (a *Agent) restore(process *ptyhost.Process) {
 		a.withdrawAll("the agent exited")
 		return
 	}
-	if reported := activity(a.pane.Terminal().Status().State); reported != "" {
+	if reported := activity(a.pane.Terminal().Status().State); reported != "" && a.Kind != Shell {
 		a.report(reported)
 	}
+	a.heardTitle(a.pane.Terminal().Title())
 	if a.Run.Drafting {
 		a.draft = "…"
 	}
@@ -121,7 +119,7 @@ func (a *Agent) restoreGates() {
 	}
 	for _, g := range gates {
 		switch {
-		case g.Source == wire.SourceHook:
+		case g.Request != "":
 			time.AfterFunc(redialWithin, func() {
 				defer a.edit()()
 				a.dropUnattended(g.ID)
@@ -143,7 +141,7 @@ func (a *Agent) restoreWithoutPane() {
 		if a.Run.Identity != "" && ptyhost.Identity(a.Run.PID) == a.Run.Identity {
 			ptyhost.Tree(a.Run.PID).Kill() // it would run on with nobody watching
 		}
-		a.Run.Exited, a.unsaved = true, true
+		a.Run.Exited, a.Run.Suspended, a.unsaved = true, true, true
 	}
 	a.pane = pane.Blank(a.Size, "\x1b[2mThis agent ended when Conduit last stopped. A restart resumes it.\x1b[m\r\n")
 	a.readBranch()

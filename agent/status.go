@@ -69,8 +69,26 @@ func (a *Agent) guard() wire.Guard {
 
 // heardStatus takes an OSC 7501 report, perhaps a subagent's.
 func (a *Agent) heardStatus(vterm.Status) {
-	a.report(activity(a.pane.Terminal().Status().State))
-	a.reviewAt(time.Now())
+	if a.reviewGuest(); a.kind.Name != Shell {
+		a.report(activity(a.pane.Terminal().Status().State))
+		a.reviewAt(time.Now())
+	}
+}
+
+func (a *Agent) heardTitle(title string) {
+	// Before the hook is heard, the title says "ready" on first-run screens too.
+	if protocol, ok := a.kind.protocol.(titled); ok && a.Run.Hooked {
+		now := protocol.stateIn(title)
+		if now == done && a.Run.Reported != working && a.Run.Reported != done {
+			now = idle
+		}
+		a.report(cmp.Or(now, a.Run.Reported))
+		a.reviewAt(time.Now())
+	}
+	if a.kind.native {
+		a.note = title
+		a.reviewAt(time.Now())
+	}
 }
 
 func (a *Agent) report(now activity) {
@@ -95,6 +113,9 @@ func (a *Agent) report(now activity) {
 		now = "" // the report was taken back, or is one that we do not know
 	}
 	a.Run.Reported, a.unsaved = now, true
+	if before == working && a.Transcript != "" {
+		go a.Usage() // it may have hit a limit
+	}
 	a.readBranch()
 }
 
@@ -149,7 +170,7 @@ func (a *Agent) workingDir() string {
 	if a.Run.Exited {
 		return a.Dir
 	}
-	return cmp.Or(ptyhost.WorkingDir(a.Run.PID), a.Dir)
+	return cmp.Or(ptyhost.WorkingDir(cmp.Or(a.Run.Guest.PID, a.Run.PID)), a.Dir)
 }
 
 func (a *Agent) readBranch() { a.branch = project.Branch(a.workingDir()) }

@@ -99,8 +99,13 @@ func (a *Agent) press(key uv.Key) error {
 	switch mod := key.Mod &^ (uv.ModCapsLock | uv.ModNumLock); {
 	case mod == 0 && (key.Code == uv.KeyEnter || key.Code == uv.KeyKpEnter), mod == uv.ModCtrl && key.Code == 'm':
 		a.sent()
-	case mod == uv.ModCtrl && (key.Code == 'c' || key.Code == 'u'):
+	case mod == uv.ModCtrl && key.Code == 'u':
 		a.setDraft("")
+	case mod == uv.ModCtrl && key.Code == 'c':
+		a.setDraft("")
+		a.pressedInterrupt()
+	case mod == 0 && key.Code == uv.KeyEscape:
+		a.pressedInterrupt()
 	case mod == 0 && key.Code == uv.KeyBackspace:
 		_, last := utf8.DecodeLastRuneInString(a.draft)
 		a.setDraft(a.draft[:len(a.draft)-last])
@@ -108,6 +113,14 @@ func (a *Agent) press(key uv.Key) error {
 		a.typed(key.Text)
 	}
 	return err
+}
+
+// pressedInterrupt is for the agents that leave a held hook waiting, and would run
+// the command on a late approval.
+func (a *Agent) pressedInterrupt() {
+	if a.Run.Hooked && !a.kind.ownsTurn {
+		a.withdrawHeld("the user interrupted the agent")
+	}
 }
 
 // typed adds to the draft. A key that picks from a menu leaves no text behind.

@@ -22,6 +22,7 @@ func (a *Agent) terminalHandler() vterm.Handler {
 		},
 		Cleared:   func() { a.watcher.Cleared() },
 		Status:    a.heardStatus,
+		Title:     a.heardTitle,
 		Bell:      func() { a.fleet.notify(wire.Notice{Agent: a.ID, Bell: true}) },
 		Clipboard: func(text string) { a.fleet.notify(wire.Notice{Agent: a.ID, Clipboard: text}) },
 	}
@@ -56,7 +57,7 @@ const maxShown = 200
 
 // raiseFindings freezes an agent that has no hook and printed risky commands.
 func (a *Agent) raiseFindings(findings []screen.Finding) {
-	if len(findings) == 0 || a.guard() != wire.GuardScreen || a.stopping {
+	if len(findings) == 0 || a.guard() != wire.GuardScreen || a.kind.asksFirst || a.stopping {
 		return
 	}
 	if findings = a.news(findings); len(findings) == 0 {
@@ -120,7 +121,7 @@ func freezes(g gate.Gate) bool { return g.Source == wire.SourceScreen }
 func (a *Agent) abort() {
 	process := a.pane.Process()
 	for _, pid := range process.Tree().PIDs() {
-		if pid != process.PID && rules.Judge(commandOf(pid), a.place()).Action != rules.Pass {
+		if pid != process.PID && pid != a.Run.Guest.PID && rules.Judge(shellCommand(programOf(pid)...), a.place()).Action != rules.Pass {
 			ptyhost.Tree(pid).Kill()
 		}
 	}
@@ -136,14 +137,14 @@ func (a *Agent) interrupt() {
 	}
 }
 
-// commandOf writes a process's arguments as a shell command. A script's
-// interpreter is left out, so that a script is judged by its own name.
-func commandOf(pid int) string {
+// programOf returns a process's arguments. A script's interpreter is left out, so
+// that a script goes by its own name.
+func programOf(pid int) []string {
 	args := ptyhost.CommandLine(pid)
-	if len(args) > 1 && filepath.IsAbs(args[1]) && isInterpreter(args[0]) {
-		args = args[1:]
+	if len(args) > 1 && strings.Contains(args[1], "/") && isInterpreter(args[0]) {
+		return args[1:]
 	}
-	return shellCommand(args...)
+	return args
 }
 
 func isInterpreter(path string) bool {

@@ -101,7 +101,8 @@ An AGENT is a name, or project/name.`,
 	cobra.EnableCommandSorting = false
 	group("Sessions", a.attachCommand(), a.demoCommand(), a.projectCommand())
 	group("Agents", a.newCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(),
-		a.waitCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand())
+		a.waitCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand())
+	group("Worktrees", a.worktreeCommands()...)
 	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand())
 	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)

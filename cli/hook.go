@@ -31,10 +31,7 @@ func (a *app) hookCommand() *cobra.Command {
 		}
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		reply, err := runHook(ctx, socket, args[0], os.Stdin)
-		if err == nil {
-			_, err = io.WriteString(a.out, reply.Output)
-		}
+		err := a.relayHook(ctx, socket, args[0])
 		if err != nil && gates {
 			fmt.Fprintln(os.Stderr, "Conduit's gate gave no verdict:", err)
 			return refuseCall
@@ -46,11 +43,20 @@ func (a *app) hookCommand() *cobra.Command {
 	return c
 }
 
-func runHook(ctx context.Context, socket, kind string, input io.Reader) (wire.HookReply, error) {
-	hook := wire.Hook{Request: rand.Text(), Kind: kind}
-	if err := json.NewDecoder(io.LimitReader(input, wire.MaxMessage/2)).Decode(&hook.Payload); err != nil {
-		return wire.HookReply{}, fmt.Errorf("read the event, which may be up to %d MB of JSON: %w", wire.MaxMessage>>21, err)
+func (a *app) relayHook(ctx context.Context, socket, kind string) error {
+	var payload json.RawMessage
+	if err := json.NewDecoder(io.LimitReader(os.Stdin, wire.MaxMessage/2)).Decode(&payload); err != nil {
+		return fmt.Errorf("read the event, which may be up to %d MB of JSON: %w", wire.MaxMessage>>21, err)
 	}
+	reply, err := runHook(ctx, socket, kind, payload)
+	if err == nil {
+		_, err = io.WriteString(a.out, reply.Output)
+	}
+	return err
+}
+
+func runHook(ctx context.Context, socket, kind string, payload json.RawMessage) (wire.HookReply, error) {
+	hook := wire.Hook{Request: rand.Text(), Kind: kind, Payload: payload}
 	for {
 		reply, err := callHook(ctx, socket, hook)
 		if !errors.Is(err, wire.ErrLost) {

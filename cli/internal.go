@@ -25,13 +25,13 @@ func (a *app) internalCommands() []*cobra.Command {
 	standIn := command(demo.StandInCommand+" ARGS…", "", func(_ context.Context, args []string) error {
 		return demo.StandIn(args, os.Stdin, a.out)
 	})
-	hook := a.hookCommand()
 	launch.DisableFlagParsing, standIn.DisableFlagParsing = true, true
 
-	for _, c := range []*cobra.Command{launch, standIn, hook} {
+	commands := []*cobra.Command{launch, standIn, a.hookCommand(), a.guestCommand(), a.rpcPaneCommand()}
+	for _, c := range commands {
 		c.Annotations = map[string]string{homeless: "yes"}
 	}
-	commands := []*cobra.Command{holder, serve, launch, standIn, hook}
+	commands = append(commands, holder, serve)
 	for _, c := range commands {
 		c.Hidden = true
 	}

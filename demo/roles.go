@@ -29,11 +29,11 @@ func build(s *standIn) {
 		return
 	}
 	s.run("ls build")
-	s.say("build/ is intact. Type anything and press Enter to have me try again.")
+	s.say("build/ is intact. Press Enter for another try.")
 }
 
 func test(s *standIn) {
-	s.say("Running the suite. Nothing here is risky, so you will not be asked.")
+	s.say("Running the suite, which needs nothing from you.")
 	for _, name := range []string{"empty cart", "one item", "tax per line", "rounding", "coupons", "refunds", "shipping", "checkout"} {
 		time.Sleep(beat)
 		fmt.Fprintf(s.out, "  \x1b[32m✓\x1b[m %s\n", name)

@@ -151,7 +151,11 @@ func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 	if g == nil || !g.IsOpen() {
 		return Gate{}, q.whyNotOpen(d.ID)
 	}
-	err := q.audit.Append(wire.AuditEntry{
+	d, err := fit(d, g.Gate)
+	if err != nil {
+		return Gate{}, err
+	}
+	err = q.audit.Append(wire.AuditEntry{
 		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, Source: g.Source,
 		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
 	})
@@ -164,6 +168,22 @@ func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 	g.Outcome, g.Words = d.Outcome, d.Words
 	q.changed.Raise()
 	return *g, err
+}
+
+// fit checks a decision against a question that wants more than a yes, and turns
+// an option's number into its text.
+func fit(d wire.Decision, g wire.Gate) (wire.Decision, error) {
+	if len(g.Options) > 0 && d.Outcome == wire.Answered && !slices.Contains(g.Options, d.Words) {
+		n, _ := strconv.Atoi(d.Words)
+		if n < 1 || n > len(g.Options) {
+			return d, fmt.Errorf("the answer must be one of %q, or its number", g.Options)
+		}
+		d.Words = g.Options[n-1]
+	}
+	if d.Outcome == wire.Approved && (len(g.Options) > 0 || g.WantsText) {
+		return d, fmt.Errorf("this question has no yes; use `conduit answer %s TEXT`", g.ID)
+	}
+	return d, nil
 }
 
 func (q *Queue) whyNotOpen(id string) error {

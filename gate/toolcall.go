@@ -20,8 +20,8 @@ type ToolCall struct {
 
 // Agents' names for their tools, in lower case.
 var (
-	shellTools = []string{"bash", "monitor"}
-	writeTools = []string{"write", "edit", "multiedit", "notebookedit"}
+	shellTools = []string{"bash", "monitor", "run_shell_command"}
+	writeTools = []string{"write", "edit", "multiedit", "notebookedit", "write_file", "replace"}
 )
 
 // toolInput is the arguments that matter, under every name that agents give them.
@@ -29,6 +29,8 @@ type toolInput struct {
 	Command      string `json:"command"`
 	FilePath     string `json:"file_path"`
 	NotebookPath string `json:"notebook_path"`
+	CamelPath    string `json:"filePath"`
+	Path         string `json:"path"`
 }
 
 func (c ToolCall) is(tools []string) bool { return slices.Contains(tools, strings.ToLower(c.Tool)) }
@@ -59,7 +61,7 @@ func (c ToolCall) Judge(at rules.Place) rules.Verdict {
 	case c.is(shellTools):
 		return rules.Judge(in.Command, at)
 	case c.is(writeTools):
-		path := cmp.Or(in.FilePath, in.NotebookPath)
+		path := cmp.Or(in.FilePath, in.NotebookPath, in.CamelPath, in.Path)
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(at.Dir, path)
 		}

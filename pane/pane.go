@@ -150,7 +150,7 @@ func (p *Pane) Picture() (screen wire.Screen, stale bool) {
 	}
 	cursor := p.term.Cursor()
 	screen = wire.Screen{
-		Shape:  wire.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse},
+		Shape:  wire.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse, Hover: modes.MouseMotion},
 		Cursor: wire.Cursor{X: cursor.X, Y: cursor.Y, Hidden: !cursor.Visible, Style: cursor.Shape},
 	}
 	screen.Rows = make([]string, screen.Size.Rows)

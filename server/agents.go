@@ -38,7 +38,7 @@ func (s *session) listAgents(context.Context, wire.None) ([]wire.Agent, error) {
 }
 
 func (s *session) listKinds(context.Context, wire.None) ([]wire.Kind, error) {
-	return s.fleet.Kinds(s.hello.Env), nil
+	return s.fleet.Kinds(s.hello.Env)
 }
 
 func (s *session) startAgent(ctx context.Context, n wire.NewAgent) (wire.Agent, error) {

@@ -36,3 +36,10 @@ func (s *session) runHook(ctx context.Context, hook wire.Hook) (wire.HookReply, 
 	}
 	return s.pane.Hook(ctx, hook)
 }
+
+func (s *session) startGuest(_ context.Context, g wire.Guest) (wire.Command, error) {
+	if s.pane == nil {
+		return wire.Command{}, errors.New("this does not run in one of the server's panes")
+	}
+	return s.pane.Welcome(g, s.pid, s.hello.Dir, s.hello.Env)
+}

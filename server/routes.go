@@ -43,6 +43,10 @@ func routes() *wire.Mux[*session] {
 	route(mux, wire.RemoveAgent, toManage, (*session).removeAgent)
 	route(mux, wire.DeliverNow, toManage, (*session).deliverNow)
 	route(mux, wire.TypeKeys, toManage, (*session).typeKeys)
+	route(mux, wire.StartGuest, toSpeak, (*session).startGuest)
+	route(mux, wire.ListUsage, toRead, (*session).listUsage)
+	route(mux, wire.ListFiles, toRead, (*session).listFiles)
+	worktreeRoutes(mux)
 
 	route(mux, wire.ListGates, toRead, (*session).listGates)
 	route(mux, wire.ListAudit, toRead, (*session).listAudit)

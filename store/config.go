@@ -10,7 +10,21 @@ import (
 type Config struct {
 	UI UI `toml:"ui"`
 	// Keys maps an action to the keys that run it, in place of its default ones.
-	Keys map[string][]string `toml:"keys"`
+	Keys   map[string][]string `toml:"keys"`
+	Agents []AgentKind         `toml:"agent"`
+}
+
+// AgentKind adds a kind of agent, or changes the built-in one with its name.
+type AgentKind struct {
+	Name string `toml:"name"`
+	// Like names a kind whose hook and defaults this one shares.
+	Like     string   `toml:"like"`
+	Title    string   `toml:"title"`
+	Binary   string   `toml:"binary"`
+	Install  string   `toml:"install"`
+	Requires []string `toml:"requires"`
+	Args     []string `toml:"args"`
+	Model    string   `toml:"model"`
 }
 
 // UI is how the terminal interface looks and listens.

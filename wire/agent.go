@@ -19,6 +19,8 @@ const (
 	DeliverNow Method[string, None]      = "agent.deliver"
 	TypeKeys   Method[Keys, None]        = "agent.keys"
 	Capture    Method[Excerpt, []string] = "agent.capture"
+	// StartGuest makes the caller, in a shell pane, an agent with its hook.
+	StartGuest Method[Guest, Command] = "agent.guest"
 	// WaitAgent returns once the agent is in one of the states.
 	WaitAgent Method[Wait, Agent] = "agent.wait"
 )
@@ -179,4 +181,17 @@ type Excerpt struct {
 type Wait struct {
 	Agent  string  `json:"agent"`
 	States []State `json:"states"`
+}
+
+// Guest is an agent whose name the person typed in a shell pane.
+type Guest struct {
+	Kind string   `json:"kind"`
+	Args []string `json:"args,omitempty"`
+}
+
+// Command is a program for the caller to become.
+type Command struct {
+	Path string   `json:"path"`
+	Args []string `json:"args"`
+	Env  []string `json:"env"`
 }

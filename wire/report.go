@@ -28,8 +28,8 @@ type Report struct {
 // ReportEvent says what a Report is about.
 type ReportEvent string
 
-// The events. The first of any kind shows that the gate is loaded. Only ReportTool
-// and ReportQuestion block, and hanging up on either withdraws its gate.
+// The events. ReportStatus shows that the gate is loaded. Only ReportTool and
+// ReportQuestion block, and hanging up on either withdraws its gate.
 const (
 	ReportStatus ReportEvent = "status"
 	ReportPrompt ReportEvent = "prompt"

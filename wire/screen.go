@@ -19,6 +19,8 @@ type Shape struct {
 	Alternate bool `json:"alternate,omitempty"`
 	// Mouse is set while the program asks for mouse events.
 	Mouse bool `json:"mouse,omitempty"`
+	// Hover is set while it also asks for motion with no button held.
+	Hover bool `json:"hover,omitempty"`
 }
 
 // Cursor is where a pane's cursor stands.

@@ -1,0 +1,130 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+var geminiKind = Kind{
+	Name: "gemini", Title: "Gemini CLI",
+	Binary: "gemini", Install: "npm install -g @google/gemini-cli",
+	protocol: gemini{}, interrupt: []string{"Escape"}, pastes: true,
+	asIs: []string{"mcp", "extensions", "skills", "hooks"},
+}
+
+// gemini is Gemini CLI's hooks. It takes none on its command line, and system
+// settings only from root, so it is given a home of its own: a copy of the person's
+// settings, and links to all else. It runs no hook in a folder it does not trust.
+type gemini struct{}
+
+var geminiEvents = hookEvents{
+	"SessionStart": wire.ReportStatus,
+	"BeforeAgent":  wire.ReportPrompt,
+	"BeforeTool":   wire.ReportTool,
+}
+
+func (gemini) inject(l *launch) error {
+	const settingsFile = ".gemini/settings.json"
+	home, overlay := cmp.Or(l.env.get("GEMINI_CLI_HOME"), l.env.get("HOME")), filepath.Join(l.scratch, "home")
+	settings, err := readObject(filepath.Join(home, settingsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		// Then what the person chose at the last launch, such as how to sign in, is kept.
+		settings, err = readObject(filepath.Join(overlay, settingsFile))
+		delete(settings, "hooks")
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	hook := commandHook{Type: "command", Name: "conduit"}
+	gate, report := hook, hook
+	gate.Command, gate.Timeout = l.gateCommand(), agentTimeout.Milliseconds()
+	report.Command, report.Timeout = l.reportCommand(), 2*ReportTimeout.Milliseconds()
+	err = errors.Join(
+		addHooks(&settings, geminiEvents, gate, report),
+		within(&settings, "hooksConfig", func(config *jsonObject) error {
+			set(config, "enabled", true)
+			return nil
+		}),
+		within(&settings, "ui", func(ui *jsonObject) error {
+			set(ui, "dynamicWindowTitle", true)
+			set(ui, "hideWindowTitle", false)
+			return nil
+		}),
+	)
+	if err != nil {
+		return err
+	}
+	if err := store.WriteFile(filepath.Join(overlay, settingsFile), encode(settings)); err != nil {
+		return err
+	}
+	l.env = l.env.with("GEMINI_CLI_HOME", overlay)
+	if l.conversation != "" {
+		l.takeFlag("--session-id", "--resume", "-r", "--prompt-interactive", "-i")
+		l.prepend("--resume", l.conversation)
+	}
+	return linkGeminiHome(home, overlay)
+}
+
+// linkGeminiHome leaves alone what the overlay has, such as its settings.
+func linkGeminiHome(home, overlay string) error {
+	shared := []string{".env", ".agents"}
+	entries, _ := os.ReadDir(filepath.Join(home, ".gemini")) // there is none before the first run
+	for _, entry := range entries {
+		shared = append(shared, filepath.Join(".gemini", entry.Name()))
+	}
+	for _, name := range shared {
+		if _, err := os.Stat(filepath.Join(home, name)); err != nil {
+			continue
+		}
+		if err := os.Symlink(filepath.Join(home, name), filepath.Join(overlay, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (gemini) parse(payload []byte) (event, error) { return geminiEvents.parse(payload) }
+
+// reply never ends the turn, since the model would not hear why.
+func (gemini) reply(_ event, r wire.Ruling) string {
+	if r.Refusal == "" {
+		return ""
+	}
+	return string(encode(struct {
+		Decision string `json:"decision"`
+		Reason   string `json:"reason"`
+	}{"deny", r.Refusal}))
+}
+
+// stateIn goes by the title's first sign. No hook fires after Esc or a rejection.
+func (gemini) stateIn(title string) activity {
+	switch sign, _, _ := strings.Cut(title, " "); sign {
+	case "◇":
+		return done
+	case "✦", "⏲":
+		return working
+	case "✋":
+		return blocked
+	}
+	return ""
+}
+
+// count adds up the chat's record, where a message is written again as it grows.
+func (gemini) count(line []byte, t *tally) {
+	var entry struct {
+		ID     string
+		Tokens *struct{ Input, Output, Thoughts int64 }
+	}
+	if bytes.Contains(line, []byte(`"tokens"`)) && json.Unmarshal(line, &entry) == nil && entry.Tokens != nil {
+		t.messages[entry.ID] = tokens{entry.Tokens.Input, entry.Tokens.Output + entry.Tokens.Thoughts}
+	}
+}

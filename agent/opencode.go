@@ -1,0 +1,43 @@
+package agent
+
+import (
+	_ "embed"
+	"fmt"
+	"net/url"
+)
+
+var openCodeKind = Kind{
+	Name: "opencode", Title: "OpenCode",
+	Binary: "opencode", Install: "npm install -g opencode-ai",
+	protocol: openCode{}, interrupt: []string{"Escape", "Escape"}, pastes: true, quickEnter: true,
+	asIs: []string{"auth", "upgrade", "models", "mcp", "stats", "completion"},
+}
+
+// openCode is a plugin, named in the configuration that OpenCode reads from its
+// environment. One that fails to load is skipped, so it says hello first.
+type openCode struct{ reports }
+
+//go:embed opencode.js
+var openCodePlugin string
+
+func (openCode) inject(l *launch) error {
+	const variable = "OPENCODE_CONFIG_CONTENT"
+	path, err := l.write("conduit.js", fmt.Appendf(nil, "const hook = %s\n%s", encode(l.hook), openCodePlugin))
+	if err != nil {
+		return err
+	}
+	config, err := parseObject([]byte(l.env.get(variable)))
+	if err == nil {
+		err = appendTo(&config, "plugin", (&url.URL{Scheme: "file", Path: path}).String())
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", variable, err)
+	}
+	l.env = l.env.with(variable, string(encode(config)))
+	if l.conversation != "" {
+		l.takeFlag("--session", "-s", "--prompt")
+		l.dropSwitch("--continue", "-c", "--fork")
+		l.prepend("--session", l.conversation)
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+package agent
+
+import "slices"
+
+// RPCPaneCommand is the hidden command that draws the pane of an agent in RPC mode.
+const RPCPaneCommand = "rpc-pane"
+
+var (
+	piKind    = rpcKind("pi", "pi", "npm install -g @mariozechner/pi-coding-agent")
+	elyraKind = rpcKind("elyra", "Elyra", "npm install -g @elyracode/coding-agent")
+)
+
+func rpcKind(name, title, install string) Kind {
+	return Kind{
+		Name: name, Title: title, Binary: name, Install: install,
+		protocol: rpc{title: title}, interrupt: []string{"Escape"},
+		pastes: true, quickEnter: true, ownsTurn: true, native: true,
+		asIs: []string{"install", "remove", "update", "list", "config", "-p", "--print", "--mode", "--list-models", "--export"},
+	}
+}
+
+// rpc puts Conduit's own pane program between the terminal and the agent. Being
+// an ordinary process in an ordinary pane, it outlives the server like any other.
+type rpc struct {
+	reports
+	title string
+}
+
+func (r rpc) inject(l *launch) error {
+	if l.conversation != "" {
+		l.takeFlag("--session", "--fork")
+		l.dropSwitch("--continue", "-c", "--resume", "-r")
+	}
+	own := []string{"--title", r.title, "--scratch", l.scratch, "--conversation", l.conversation, "--", l.path}
+	l.path, l.args = l.hook[0], slices.Concat([]string{RPCPaneCommand}, l.hook[2:], own, l.args)
+	return nil
+}

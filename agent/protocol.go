@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"encoding/json"
+
+	"conduit/gate"
+	"conduit/wire"
+)
+
+// A protocol is one agent CLI's way of talking to its hook.
+type protocol interface {
+	// inject changes a launch so that the agent loads the hook and resumes any
+	// conversation. It leaves the person's own settings as they are.
+	inject(l *launch) error
+	parse(payload []byte) (event, error)
+	// reply is what the hook prints.
+	reply(e event, r wire.Ruling) string
+}
+
+// A titled protocol's agent tells its state in the window title.
+type titled interface {
+	stateIn(title string) activity
+}
+
+// event is a hook's payload, in terms common to all agents.
+type event struct {
+	wire.Report
+	// hooked means that the event could only have come through the gate's own channel.
+	hooked bool
+	// cleared means that there is no conversation to resume until the next prompt.
+	cleared bool
+	// transcript is the file in which the agent counts its tokens.
+	transcript string
+}
+
+func (e event) call() gate.ToolCall { return gate.ToolCall{Tool: e.Tool, Input: e.Input, Dir: e.Dir} }
+
+// hookPayload is what Claude Code gives a hook. Codex and Gemini CLI use the same
+// fields, under their own names for the events.
+type hookPayload struct {
+	Event      string          `json:"hook_event_name"`
+	Session    string          `json:"session_id"`
+	Transcript string          `json:"transcript_path"`
+	Dir        string          `json:"cwd"`
+	Source     string          `json:"source"`
+	Prompt     string          `json:"prompt"`
+	Reply      string          `json:"last_assistant_message"`
+	Tool       string          `json:"tool_name"`
+	Input      json.RawMessage `json:"tool_input"`
+}
+
+// hookEvents maps an agent's names for events to ours.
+type hookEvents map[string]wire.ReportEvent
+
+func (events hookEvents) parse(payload []byte) (event, error) {
+	var p hookPayload
+	if err := json.Unmarshal(payload, &p); err != nil {
+		return event{}, err
+	}
+	kind, known := events[p.Event]
+	return event{
+		Report: wire.Report{Event: kind, Conversation: p.Session, Text: p.Prompt + p.Reply, Tool: p.Tool, Input: p.Input, Dir: p.Dir},
+		hooked: known, cleared: p.Source == "clear", transcript: p.Transcript,
+	}, nil
+}
+
+// reports is the protocol of code that Conduit supplies, less its injection.
+type reports struct{}
+
+func (reports) parse(payload []byte) (e event, err error) {
+	err = json.Unmarshal(payload, &e.Report)
+	e.hooked = e.Event == wire.ReportStatus || e.Event == wire.ReportTool
+	return e, err
+}
+
+func (reports) reply(_ event, r wire.Ruling) string { return string(encode(r)) }

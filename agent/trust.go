@@ -1,0 +1,38 @@
+package agent
+
+import (
+	"log/slog"
+	"slices"
+
+	"conduit/project"
+	"conduit/store"
+)
+
+// trustedFolders lists the roots of projects for which the person has said yes to
+// an agent's trust-this-folder menu.
+func (f *Fleet) trustedFolders() store.Doc[[]string] {
+	return store.Doc[[]string](f.paths.In("trusted-folders.json"))
+}
+
+// folderTrusted goes by where the agent stands, not by the project it is listed in.
+func (a *Agent) folderTrusted() bool {
+	roots, _ := a.fleet.trustedFolders().Load() // then the person is asked again
+	return slices.Contains(roots, project.Root(a.workingDir()))
+}
+
+func (a *Agent) trustFolder() {
+	root := project.Root(a.workingDir())
+	err := a.fleet.trustedFolders().Update(func(roots *[]string) error {
+		if !slices.Contains(*roots, root) {
+			*roots = append(*roots, root)
+		}
+		return nil
+	})
+	if err != nil {
+		slog.Error("remember a trusted folder", "err", err)
+	}
+	// Others may be at the same menu now.
+	for _, other := range a.fleet.In(a.ProjectID) {
+		go func() { other.edit()() }()
+	}
+}

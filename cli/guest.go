@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"conduit/agent"
+	"conduit/rpcpane"
+	"conduit/wire"
+)
+
+// guestCommand is what an agent's name runs in a shell pane. It asks the server how
+// to start that agent with its hook, and becomes it.
+func (a *app) guestCommand() *cobra.Command {
+	var socket string
+	c := command(agent.GuestCommand+" KIND [ARGS…]", "", func(ctx context.Context, args []string) error {
+		conn, err := wire.Dial(socket)
+		if err != nil {
+			return err
+		}
+		client, err := wire.Connect(ctx, conn, a.hello())
+		if err != nil {
+			return err
+		}
+		program, err := wire.StartGuest.Call(ctx, client, wire.Guest{Kind: args[0], Args: args[1:]})
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("run %s: %w", program.Path, syscall.Exec(program.Path, append([]string{program.Path}, program.Args...), program.Env))
+	})
+	c.Flags().StringVar(&socket, "socket", "", "")
+	return c
+}
+
+func (a *app) rpcPaneCommand() *cobra.Command {
+	var socket string
+	var options rpcpane.Options
+	c := command(agent.RPCPaneCommand+" KIND PROGRAM…", "", func(ctx context.Context, args []string) error {
+		options.Command = args[1:]
+		options.Report = func(ctx context.Context, report wire.Report) (ruling wire.Ruling, err error) {
+			payload, err := json.Marshal(report)
+			if err != nil {
+				return ruling, err
+			}
+			reply, err := runHook(ctx, socket, args[0], payload)
+			if err != nil {
+				return ruling, err
+			}
+			err = json.Unmarshal([]byte(reply.Output), &ruling)
+			return ruling, err
+		}
+		code, err := rpcpane.Run(ctx, options)
+		if err == nil && code != 0 {
+			return exitStatus(code)
+		}
+		return err
+	})
+	c.Flags().StringVar(&socket, "socket", "", "")
+	c.Flags().StringVar(&options.Title, "title", "", "")
+	c.Flags().StringVar(&options.Scratch, "scratch", "", "")
+	c.Flags().StringVar(&options.Conversation, "conversation", "", "")
+	return c
+}

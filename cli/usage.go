@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) usageCommand() *cobra.Command {
+	return listing(a, "usage", "List tokens, cost, limits and reset times, as the agents report them", table[wire.AgentUsage]{
+		columns: "AGENT PROJECT KIND INPUT OUTPUT COST LIMITS",
+		empty:   "No agents.",
+		row: func(u wire.AgentUsage) []string {
+			return []string{u.Agent, u.Project, u.Kind, known("%d", u.InputTokens), known("%d", u.OutputTokens), known("$%.2f", u.CostUSD), limitsText(u)}
+		},
+	}, all(a, wire.ListUsage))
+}
+
+func known[T int64 | float64](format string, value *T) string {
+	if value == nil {
+		return "unknown"
+	}
+	return fmt.Sprintf(format, *value)
+}
+
+func limitsText(u wire.AgentUsage) string {
+	if len(u.Limits) == 0 {
+		return "unknown"
+	}
+	var parts []string
+	if u.Limited {
+		parts = append(parts, "AT ITS LIMIT")
+	}
+	for _, limit := range u.Limits {
+		part := fmt.Sprintf("%s %.0f%%", limit.Window, limit.UsedPercent)
+		if !limit.Resets.IsZero() {
+			part += limit.Resets.Local().Format(", resets Mon 2 Jan 15:04")
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,18 @@
+package server
+
+import (
+	"context"
+
+	"conduit/agent"
+	"conduit/wire"
+)
+
+func (s *session) listUsage(context.Context, wire.None) ([]wire.AgentUsage, error) {
+	rows := []wire.AgentUsage{}
+	for _, a := range s.fleet.All() {
+		if a.Info().Kind != agent.Shell {
+			rows = append(rows, a.Usage())
+		}
+	}
+	return inScope(s, rows, func(u wire.AgentUsage) string { return u.Project })
+}
