@@ -54,11 +54,21 @@ func render(passages []passage, width int) (rows []string) {
 		l := looks[p.voice]
 		margin := l.first
 		text := wire.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
-		for row := range strings.SplitSeq(ansi.Wrap(text, max(width-ansi.StringWidth(margin), 2), ""), "\n") {
+		for row := range strings.SplitSeq(p.voice.wrap(text, max(width-ansi.StringWidth(margin), 2)), "\n") {
 			rows, margin = append(rows, margin+l.style.Render(row)), l.rest
 		}
 	}
 	return rows
+}
+
+// wrap breaks prose between words, and code at the edge, where no space is lost.
+func (v voice) wrap(text string, width int) string {
+	switch v {
+	case toolRunning, toolDone, toolFailed, toolOutput:
+		return ansi.Hardwrap(text, width, true)
+	default:
+		return ansi.Wrap(text, width, "")
+	}
 }
 
 // oneRow makes text safe, and cuts it to the width.
