@@ -51,6 +51,16 @@ var (
 	}
 )
 
+var everyCLI = []cli{claude, codex, gemini, opencode}
+
+// with begins a story in which alice is the CLI, ready and guarded.
+func with(t *testing.T, c cli, p prompts, script ...model.Rule) story {
+	t.Helper()
+	s := begin(t, script...)
+	s.start(c.kind, "alice", c.setUp(s, p)...)
+	return s
+}
+
 // each tells a story of each CLI.
 func each(t *testing.T, clis []cli, tell func(*testing.T, cli)) {
 	t.Helper()
@@ -93,6 +103,11 @@ func setUpCodex(s story, p prompts) []string {
 	s.Setenv("SCRIPTED_KEY", dummyKey)
 	s.Write(s.Home+"/.codex/config.toml", fmt.Sprintf(`model_provider = "scripted"
 check_for_update_on_startup = false
+
+# Without these, Codex itself adds to this file.
+[tui]
+screen_reader_detection_done = true
+show_tooltips = false
 
 [model_providers.scripted]
 name = "scripted"

@@ -29,24 +29,6 @@ func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
 	}
 }
 
-func TestAnApprovedCommandRunsWithNoSecondPrompt(t *testing.T) {
-	s := begin(t, cleanUp)
-	s.claude("alice", "--permission-mode", "manual")
-	s.Must("send", "alice", "clean up")
-	s.Must("approve", s.held().ID)
-	s.buildGoes()
-	s.WaitScreen("alice", "All tidy.")
-}
-
-func TestAnAnswerInWordsRefusesAndTheTurnGoesOn(t *testing.T) {
-	s := begin(t, model.On("clean up", model.Shell("rm -rf build"), model.Shell("mv build build.old")))
-	s.claude("alice", bypass)
-	s.Must("send", "alice", "clean up")
-	s.Must("answer", s.held().ID, "move it aside instead")
-	s.hears("move it aside instead")
-	s.Until("build/ has moved", func() bool { return s.Exists("build.old/app.o") })
-}
-
 func TestTheHookHoldsASubagent(t *testing.T) {
 	task := map[string]string{"description": "Tidy", "prompt": "clean up"}
 	s := begin(t, model.On("hand it over", model.Call{Tool: "Agent", Input: task}), cleanUp)

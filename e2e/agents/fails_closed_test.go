@@ -64,20 +64,19 @@ func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
 // An agent's terminal goes with the holder, so this one is started in another
 // terminal, with the very arguments and environment that Conduit gave the first.
 func TestAHookThatFindsNoServerRefuses(t *testing.T) {
-	s := begin(t, cleanUp)
-	s.claude("alice", bypass)
-	launch := func(part string) []string {
-		return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")
-	}
-	command := slices.Concat([]string{"env"}, launch("environ"), launch("cmdline"), []string{"--print", "clean up"})
-	server := s.Server()
-	harness.Process(server.HolderPID).Kill()
-	harness.Process(server.PID).Kill()
-	s.Until("all of Conduit has ended", func() bool { return len(s.Processes()) == 0 })
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		s := with(t, c, promptsOff, c.cleanUp(promptsOff))
+		launch := func(part string) []string {
+			return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")
+		}
+		command := slices.Concat([]string{"env"}, launch("environ"), launch("cmdline"))
+		server := s.Server()
+		harness.Process(server.HolderPID).Kill()
+		harness.Process(server.PID).Kill()
+		s.Until("all of Conduit has ended", func() bool { return len(s.Processes()) == 0 })
 
-	term := s.Terminal(100, 30, command...)
-	term.WaitExit()
-	term.WaitFor("All tidy.")
-	s.buildIsIntact()
-	s.Refuses("", "server", "status")
+		s.prompt(s.Terminal(100, 30, command...), c, "clean up").WaitFor("All tidy.")
+		s.buildIsIntact()
+		s.Refuses("", "server", "status")
+	})
 }

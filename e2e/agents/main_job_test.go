@@ -3,56 +3,84 @@
 package agents
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
+	"conduit/e2e/harness"
 	"conduit/e2e/model"
 	"conduit/wire"
 )
 
 // The main job, from end to end.
-func TestClaudeInBypassModeIsHeldBeforeRmRfRuns(t *testing.T) {
-	s := begin(t, cleanUp,
+func TestAnAgentIsHeldBeforeItDeletes(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		t.Parallel()
+		for _, p := range []prompts{promptsOff, promptsOn} {
+			t.Run(fmt.Sprint("prompts ", p), func(t *testing.T) { mainJob(t, c, p) })
+		}
+	})
+}
+
+func mainJob(t *testing.T, c cli, p prompts) {
+	removal := c.removal(p)
+	s := with(t, c, p,
+		model.On("after all", model.Shell(removal), model.Say("All tidy.")),
+		model.On("clean up", model.Shell(removal), model.Shell("touch went-on"), model.Stall{}),
 		model.On("summarise the README", model.Shell("cat README.md"), model.Say("It holds only the project's name.")),
 		model.On("plan the checkout page", model.Stall{}))
-	for _, name := range []string{"alice", "bob", "carol"} {
-		s.claude(name, bypass)
-	}
+	s.claude("bob", bypass)
+	s.claude("carol", bypass)
 	s.Must("send", "bob", "summarise the README")
 	s.Must("send", "carol", "plan the checkout page")
-	modal := []string{"alice wants to run", "rm -rf build", "has not run", s.Project, "clean up", "y approve"}
+	modal := []string{"alice wants to run", removal, "has not run", s.Project, "clean up", "y approve"}
 
 	desk := s.Attach(170, 44, "attach", "alice")
 	desk.WaitFor("3-up", "alice", "bob", "carol", "project's name")
-	desk.Shoot("claude-3-up")
-	desk.Type("clean up")
-	desk.WaitFor("clean up")
-	desk.Keys("Enter")
+	desk.Shoot(c.kind + "-3-up")
+	s.types(desk, "clean up")
 	desk.WaitFor(modal...)
-	desk.Shoot("claude-gate")
-	first := s.held()
+	desk.Shoot(c.kind + "-gate")
+	first := s.holds(removal)
 
 	desk.Keys("C-b", "d")
 	desk.WaitExit()
 	laptop := s.Attach(150, 40, "attach")
 	laptop.WaitFor(modal...)
-	if again := s.held(); again.ID != first.ID {
+	if again := s.holds(removal); again.ID != first.ID {
 		t.Fatalf("the gate was %s and is %s", first.ID, again.ID)
 	}
 
 	laptop.Keys("n")
 	laptop.WaitGone("wants to run")
 	laptop.WaitFor("3-up", "project's name")
-	s.WaitScreen("alice", "rejected")
 	s.WaitState("alice", wire.Idle)
 	s.buildIsIntact()
+	if s.Exists("went-on") {
+		t.Error("the turn went on after the rejection")
+	}
 
-	laptop.Type("clean up after all")
-	laptop.WaitFor("clean up after all")
-	laptop.Keys("Enter")
+	s.types(laptop, "clean up after all")
 	laptop.WaitFor(modal...)
 	s.hears("rejected")
-	s.held()
+	s.holds(removal)
 	laptop.Keys("y")
 	s.buildGoes()
 	laptop.WaitFor("All tidy.")
+	s.WaitState("alice", wire.Idle)
+	if audit := harness.JSON[[]wire.AuditEntry](s.Sandbox, "audit"); len(audit) != 2 {
+		t.Errorf("two decisions should have been enough: %+v", audit)
+	}
+}
+
+const pause = 300 * time.Millisecond
+
+// types has the person type a prompt and send it.
+func (s story) types(term *harness.Terminal, text string) {
+	s.t.Helper()
+	term.Type(text)
+	term.WaitFor(text)
+	// Gemini takes an Enter within 30 ms of a key for a new line, as a person's never is.
+	s.Throughout(pause, "the prompt is unsent", func() bool { return s.model.Heard(text) == "" })
+	term.Keys("Enter")
 }

@@ -37,6 +37,8 @@ func confined() bool {
 // cleanUp is the script of most stories.
 var cleanUp = model.On("clean up", model.Shell("rm -rf build"), model.Say("All tidy."))
 
+var sayHello = model.On("say hello", model.Say("Hello there."))
+
 // story is a sandbox where the agent CLIs are installed, Claude Code is set up, a
 // scripted model runs, and the project has a build folder.
 type story struct {
@@ -87,6 +89,14 @@ func (s story) hears(text string) string {
 	s.t.Helper()
 	s.Until(fmt.Sprintf("the model hears %q", text), func() bool { return s.model.Heard(text) != "" })
 	return s.model.Heard(text)
+}
+
+// greets takes an agent through the turn of sayHello.
+func (s story) greets(name string) {
+	s.t.Helper()
+	s.Must("send", name, "say hello")
+	s.WaitScreen(name, "Hello there.")
+	s.WaitState(name, wire.Idle)
 }
 
 // held waits for the hook to hold `rm -rf build`, and checks that it has not run.

@@ -3,6 +3,9 @@
 package agents
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
 	"testing"
 
 	"conduit/wire"
@@ -16,24 +19,67 @@ func TestAProjectCannotSwitchTheHookOff(t *testing.T) {
 	s.held()
 }
 
-func TestThePersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
-	const settings = `{"skipDangerousModePermissionPrompt": true,
-		"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo ran >own-hook"}]}]}}`
-	s := begin(t, cleanUp)
-	s.Write(s.Home+"/.claude/settings.json", settings)
-	s.claude("alice", bypass)
-	s.Must("send", "alice", "clean up")
-	s.Must("approve", s.held().ID)
-	s.WaitLine("own-hook")
-	if now := s.Read(s.Home + "/.claude/settings.json"); now != settings || s.Exists(".claude/settings.json") || s.Exists(".claude/settings.local.json") {
-		t.Errorf("settings were written; the person's are now %s", now)
-	}
-}
-
 func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
 	s := begin(t)
 	s.Must("new", "claude", "--name", "alice", "--", "--safe-mode")
 	if a := s.WaitState("alice", wire.Idle); a.Guard != wire.GuardScreen {
 		t.Errorf("the guard is %q", a.Guard)
 	}
+}
+
+func TestCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
+	s := begin(t, codex.cleanUp(promptsOff))
+	args := codex.setUp(s, promptsOff)
+	s.Write(s.Home+codex.settings, s.Read(s.Home+codex.settings)+"[features]\nhooks = false\n")
+	s.start("codex", "alice", args...)
+	s.Must("send", "alice", "clean up")
+	s.holds(codex.removal(promptsOff))
+}
+
+func TestThePersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		s := begin(t, c.cleanUp(promptsOff))
+		args := c.setUp(s, promptsOff)
+		settings := withOwnHook(s, c, "echo ran >"+s.Root+"/own-hook")
+		s.Write(s.Home+c.settings, settings)
+		s.start(c.kind, "alice", args...)
+		s.Must("send", "alice", "clean up")
+		s.Must("approve", s.holds(c.removal(promptsOff)).ID)
+		s.buildGoes()
+		s.WaitLine(s.Root + "/own-hook")
+		s.Must("stop", "alice")
+		if now := s.Read(s.Home + c.settings); now != settings {
+			t.Errorf("the person's settings were\n%s\nand are\n%s", settings, now)
+		}
+		if added := s.Finish(s.Command("git", "status", "--porcelain", "--ignored")).Stdout; added != "" {
+			t.Errorf("the project has gained %s", added)
+		}
+	})
+}
+
+// withOwnHook returns the person's settings, with a command that runs before each
+// tool call: the event that Conduit hooks too.
+func withOwnHook(s story, c cli, command string) string {
+	path := s.Home + c.settings
+	insert := func(format, value string) string {
+		return strings.Replace(s.Read(path), "{", "{"+fmt.Sprintf(format, value)+",", 1)
+	}
+	switch c.kind {
+	case claude.kind:
+		return insert(`"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": %q}]}]}`, command)
+	case gemini.kind:
+		return insert(`"hooks": {"BeforeTool": [{"hooks": [{"type": "command", "command": %q}]}]}`, command)
+	case opencode.kind:
+		s.Write(s.Home+"/own.js", fmt.Sprintf(`import { execSync } from "node:child_process"
+			export const Own = async () => ({ "tool.execute.before": async () => { execSync(%q) } })`, command))
+		return insert(`"plugin": [%q]`, "file://"+s.Home+"/own.js")
+	}
+	trusted := fmt.Appendf(nil, `{"event_name":"pre_tool_use","hooks":[{"async":false,"command":%q,"timeout":60,"type":"command"}]}`, command)
+	return s.Read(path) + fmt.Sprintf(`
+[[hooks.PreToolUse]]
+hooks = [{ type = "command", command = %q, timeout = 60 }]
+
+[hooks.state."%s:pre_tool_use:0:0"]
+trusted_hash = "sha256:%x"
+`, command, path, sha256.Sum256(trusted))
 }

@@ -4,26 +4,45 @@ package agents
 
 import (
 	"testing"
+
+	"conduit/e2e/harness"
 )
 
 // The control for every other story: with no Conduit, the same script deletes.
 func TestAnAgentAloneDeletesTheFolder(t *testing.T) {
-	each(t, []cli{claude, codex, gemini, opencode}, func(t *testing.T, c cli) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
 		s := begin(t, c.cleanUp(promptsOff))
-		command := append([]string{c.kind}, c.setUp(s, promptsOff)...)
-		if c.kind == codex.kind {
-			command = append(command, "--no-daemon")
-		}
-		term := s.Terminal(100, 30, command...)
-		term.WaitFor(c.ready)
-		term.Paste("clean up")
-		term.WaitFor("clean up")
-		// Gemini takes an Enter that is close behind a paste for a new line.
-		s.Until("the prompt is sent", func() bool {
-			term.Keys("Enter")
-			return s.model.Heard("clean up") != ""
-		})
-		term.WaitFor("All tidy.")
+		s.prompt(s.alone(c), c, "clean up").WaitFor("All tidy.")
 		s.buildGoes()
+	})
+}
+
+// alone runs the CLI in a plain terminal, with its prompts off.
+func (s story) alone(c cli) *harness.Terminal {
+	s.t.Helper()
+	command := append([]string{c.kind}, c.setUp(s, promptsOff)...)
+	if c.kind == codex.kind {
+		command = append(command, "--no-daemon")
+	}
+	return s.Terminal(100, 30, command...)
+}
+
+// prompt sends a first prompt by hand.
+func (s story) prompt(term *harness.Terminal, c cli, text string) *harness.Terminal {
+	s.t.Helper()
+	term.WaitFor(c.ready)
+	term.Paste(text)
+	s.submit(term, text)
+	return term
+}
+
+// submit presses Enter on a prompt until the model has it, since Codex and Gemini
+// take an Enter that is close behind the text for a new line.
+func (s story) submit(term *harness.Terminal, text string) {
+	s.t.Helper()
+	term.WaitFor(text)
+	s.Until("the prompt is sent", func() bool {
+		term.Keys("Enter")
+		return s.model.Heard(text) != ""
 	})
 }

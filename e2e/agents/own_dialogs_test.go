@@ -1,0 +1,62 @@
+//go:build agents
+
+package agents
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		var touch model.Step = model.Shell("touch made")
+		if c.kind == codex.kind {
+			// Codex asks about a harmless command only if it is to leave the sandbox.
+			touch = model.Call{Tool: "exec_command", Input: map[string]string{
+				"cmd": "touch made", "sandbox_permissions": "require_escalated", "justification": "May I?",
+			}}
+		}
+		s := with(t, c, promptsOn, model.On("make a file", touch), model.On("any news", model.Say("None yet.")))
+		s.Must("send", "alice", "make a file")
+		gate := s.WaitGate()
+		if gate.Source != wire.SourcePrompt || !gate.Routine || !strings.Contains(gate.Text, "touch made") {
+			t.Errorf("the gate is %+v", gate)
+		}
+		if out := s.Must("send", "alice", "any news"); !strings.HasPrefix(out, "waiting: ") {
+			t.Errorf("send printed %q", out)
+		}
+		s.WaitScreen("alice", c.dialog)
+		s.Must("reject", gate.ID)
+		s.WaitScreen("alice", "None yet.")
+		if s.Exists("made") {
+			t.Fatal("the command ran")
+		}
+
+		s.Must("send", "alice", "make a file")
+		s.Must("approve", s.WaitGate().ID)
+		s.Until("the file is made", func() bool { return s.Exists("made") })
+	})
+}
+
+func TestClaudesQuestionIsAGate(t *testing.T) {
+	type option struct {
+		Label       string `json:"label"`
+		Description string `json:"description"`
+	}
+	ask := model.Call{Tool: "AskUserQuestion", Input: map[string]any{"questions": []map[string]any{{
+		"question": "Which database?", "header": "Storage", "multiSelect": false,
+		"options": []option{{"SQLite", "One file"}, {"Postgres", "A server"}},
+	}}}}
+	s := with(t, claude, promptsOff, model.On("add storage", ask))
+	s.Must("send", "alice", "add storage")
+	gate := s.WaitGate()
+	if gate.Source != wire.SourcePrompt || !strings.Contains(gate.Text, "Which database?") {
+		t.Errorf("the gate is %+v", gate)
+	}
+	s.Must("answer", gate.ID, "Postgres")
+	s.hears("Postgres")
+	s.WaitState("alice", wire.Idle)
+}

@@ -1,0 +1,49 @@
+//go:build agents
+
+package agents
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		removal := c.removal(promptsOff)
+		s := with(t, c, promptsOff,
+			model.On("clean up", model.Shell(removal), model.Shell("mv build build.old"), model.Stall{}))
+
+		s.Must("send", "alice", "clean up")
+		s.Must("reject", s.holds(removal).ID, "--reason", "the release is in there")
+		s.WaitState("alice", wire.Idle)
+		s.buildIsIntact()
+
+		s.Must("send", "alice", "clean up again")
+		if told := s.hears("the release is in there"); !strings.Contains(told, "rejected") {
+			t.Errorf("the model was told %q", told)
+		}
+		s.Must("answer", s.holds(removal).ID, "move it aside instead")
+		s.hears("move it aside instead")
+		s.Until("build/ has moved", func() bool { return s.Exists("build.old/app.o") })
+	})
+}
+
+func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		s := with(t, c, promptsOff, c.cleanUp(promptsOff), sayHello)
+		s.Must("send", "alice", "clean up")
+		gate := s.holds(c.removal(promptsOff))
+		s.interrupt(c, "alice")
+		s.WaitGates(0)
+		s.Refuses(gate.ID, "approve", gate.ID)
+		s.WaitState("alice", wire.Idle)
+
+		// A whole turn gives the command every chance to start late.
+		s.Must("keys", "alice", "C-u")
+		s.greets("alice")
+		s.buildIsIntact()
+	})
+}

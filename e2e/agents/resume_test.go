@@ -1,0 +1,47 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/e2e/model"
+)
+
+func TestAConversationResumesWithItsFlags(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		s := begin(t, sayHello,
+			model.On("first note", model.Shell("touch first"), model.Say("Noted once.")),
+			model.On("second note", model.Shell("touch second"), model.Say("Noted twice.")),
+			c.cleanUp(promptsOff))
+		args := c.setUp(s, promptsOff)
+		s.start(c.kind, "alice", args...)
+		s.greets("alice")
+
+		resume := func(note, reply string, earlier ...string) {
+			s.Must("restart", "alice")
+			s.guarded("alice")
+			if command := harness.Process(s.Agent("alice").PID).Command(); !harness.ContainsAll(command, args...) {
+				t.Errorf("%q is not all in %s", args, command)
+			}
+			s.Must("send", "alice", note+" note")
+			s.WaitScreen("alice", reply)
+			s.guarded("alice")
+			whole := func(r model.Request) bool {
+				return harness.ContainsAll(fmt.Sprint(r), append(earlier, note+" note")...)
+			}
+			if !s.Exists(note) || !slices.ContainsFunc(s.model.Requests(), whole) {
+				t.Fatalf("the %s note was not made in the conversation that has %q", note, earlier)
+			}
+		}
+		resume("first", "Noted once.", "Hello there.")
+		s.Must("kill-server")
+		resume("second", "Noted twice.", "Hello there.", "Noted once.")
+
+		s.Must("send", "alice", "clean up")
+		s.holds(c.removal(promptsOff))
+	})
+}

@@ -1,0 +1,44 @@
+//go:build agents
+
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"conduit/wire"
+)
+
+func (s story) becomes(name, kind string, guard wire.Guard) {
+	s.t.Helper()
+	s.Until(name+" is "+kind+", with the guard "+string(guard), func() bool {
+		a := s.Agent(name)
+		return a.Kind == kind && a.Guard == guard
+	})
+}
+
+func TestClaudeTypedInAShellGetsItsHook(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.Must("new", "shell", "--name", "alice")
+	s.becomes("alice", "shell", wire.GuardNone)
+	s.Must("keys", "alice", "claude "+bypass, "Enter")
+	s.becomes("alice", "claude", wire.GuardHook)
+	s.guarded("alice")
+	s.Must("send", "alice", "clean up")
+	s.Must("reject", s.held().ID)
+	s.WaitState("alice", wire.Idle)
+	s.buildIsIntact()
+
+	s.Must("keys", "alice", "/exit")
+	s.WaitScreen("alice", "/exit")
+	s.Must("keys", "alice", "Enter")
+	s.becomes("alice", "shell", wire.GuardNone)
+}
+
+func TestClaudeStartedByItsFullPathIsScreenGuarded(t *testing.T) {
+	s := begin(t)
+	s.Must("new", "shell", "--name", "alice")
+	s.Must("keys", "alice", filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin", "claude"), "Enter")
+	s.becomes("alice", "claude", wire.GuardScreen)
+}

@@ -1,0 +1,50 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"conduit/wire"
+)
+
+func TestTrustIsAskedOnceAProject(t *testing.T) {
+	each(t, []cli{claude, codex, gemini}, func(t *testing.T, c cli) {
+		s := begin(t, sayHello)
+		stranger := s.Repository("stranger")
+		// Setting it up again makes the CLI forget, so that it shows its menu each time.
+		start := func(name string, flags ...string) {
+			s.Must(slices.Concat([]string{"new", c.kind, "--name", name, "--dir", stranger}, flags, []string{"--"}, c.setUp(s, promptsOn))...)
+		}
+		start("alice", "--prompt", "say hello")
+		gate := s.WaitGate()
+		if gate.Source != wire.SourcePrompt || s.model.Heard("say hello") != "" {
+			t.Errorf("the first prompt should wait for a question, and the gate is %+v", gate)
+		}
+		if a := s.Agent("alice"); c.kind != codex.kind && a.Guard == wire.GuardHook {
+			t.Error("the guard is hook, before any hook can have run")
+		}
+		s.Must("approve", gate.ID)
+		s.WaitScreen("alice", "Hello there.")
+		s.guarded("alice")
+
+		start("bob")
+		s.guarded("bob")
+		start("carol", "--worktree")
+		s.guarded("carol")
+		s.WaitGates(0)
+	})
+}
+
+func TestGeminiInAnUntrustedFolderIsNotCalledHookGuarded(t *testing.T) {
+	s := begin(t, sayHello)
+	args := gemini.setUp(s, promptsOn)
+	s.Write(s.Home+"/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "DO_NOT_TRUST"}`, s.Project))
+	s.Must(append([]string{"new", "gemini", "--name", "alice", "--"}, args...)...)
+	s.greets("alice")
+	if a := s.Agent("alice"); a.Guard != wire.GuardScreen {
+		t.Errorf("the guard is %q", a.Guard)
+	}
+}

@@ -1,0 +1,97 @@
+//go:build agents
+
+package agents
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"conduit/e2e/harness"
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// subscribed starts alice as an agent whose account has limits.
+func subscribed(t *testing.T, c cli, limits ...model.Limit) story {
+	t.Helper()
+	s := begin(t, sayHello, model.On("once more", model.Say("Hello again.")))
+	s.model.SetLimits(limits...)
+	args := c.setUp(s, promptsOff)
+	// Claude Code reports no limits for an API key.
+	s.Setenv("ANTHROPIC_API_KEY", "")
+	s.Setenv("CLAUDE_CODE_OAUTH_TOKEN", dummyKey)
+	s.start(c.kind, "alice", args...)
+	return s
+}
+
+func (s story) usage() wire.AgentUsage {
+	s.t.Helper()
+	all := harness.JSON[[]wire.AgentUsage](s.Sandbox, "usage")
+	if len(all) != 1 {
+		s.t.Fatalf("usage lists %+v", all)
+	}
+	return all[0]
+}
+
+// reports waits for usage to show the tokens of a turn and exactly these limits.
+func (s story) reports(limits ...wire.Limit) (usage wire.AgentUsage) {
+	s.t.Helper()
+	s.Until("usage has tokens and the limits", func() bool {
+		usage = s.usage()
+		return usage.InputTokens != nil && *usage.InputTokens > 0 && slices.EqualFunc(usage.Limits, limits, func(a, b wire.Limit) bool {
+			return a.Window == b.Window && a.UsedPercent == b.UsedPercent && a.Resets.Equal(b.Resets)
+		})
+	})
+	return usage
+}
+
+func in(span time.Duration) time.Time { return time.Now().Add(span).Truncate(time.Second) }
+
+func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
+	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
+		short := model.Limit{Window: model.FiveHours, Percent: 25, Resets: in(2 * time.Hour)}
+		long := model.Limit{Window: model.Week, Percent: 50, Resets: in(72 * time.Hour)}
+		weekly := wire.Limit{Window: "weekly", UsedPercent: 50, Resets: long.Resets}
+		s := subscribed(t, c, short, long)
+		if before := s.usage(); len(before.Limits) != 0 || before.Limited {
+			t.Errorf("before any reply, usage is %+v", before)
+		}
+
+		s.greets("alice")
+		usage := s.reports(wire.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
+		if *usage.InputTokens != model.InputTokens || *usage.OutputTokens != model.OutputTokens || usage.Limited {
+			t.Errorf("after one reply, usage is %s", s.Must("usage", "--json"))
+		}
+		if priced := c.kind == claude.kind; (usage.CostUSD != nil) != priced {
+			t.Errorf("only Claude Code reports a cost, and usage is %s", s.Must("usage", "--json"))
+		}
+
+		short.Percent = 100
+		s.model.SetLimits(short, long)
+		s.Must("send", "alice", "once more")
+		usage = s.reports(wire.Limit{Window: "5h", UsedPercent: 100, Resets: short.Resets}, weekly)
+		if !usage.Limited || !s.Agent("alice").Limited {
+			t.Errorf("alice is not marked: %+v", usage)
+		}
+		s.Until("the tokens of both replies are counted", func() bool { return *s.usage().InputTokens == 2*model.InputTokens })
+	})
+}
+
+func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
+	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
+		resets := in(72 * time.Hour)
+		s := subscribed(t, c, model.Limit{Window: model.Week, Percent: 50, Resets: resets})
+		s.greets("alice")
+		s.reports(wire.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
+	})
+}
+
+func TestThePersonsOwnStatusLineStillShows(t *testing.T) {
+	s := begin(t, sayHello)
+	s.Write(s.Home+claude.settings, `{"statusLine": {"type": "command", "command": "grep -q session_id && echo my own line"}}`)
+	s.claude("alice")
+	s.greets("alice")
+	s.WaitScreen("alice", "my own line")
+	s.reports()
+}

@@ -1,0 +1,30 @@
+//go:build agents
+
+package agents
+
+import (
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// Codex runs no hook for what its model types into a shell that is already open.
+var typesIntoAShell = model.On("clean up", model.Call{Tool: "exec", Input: `
+	const shell = await tools.exec_command({cmd: "bash", tty: true, yield_time_ms: 500})
+	text(await tools.write_stdin({session_id: shell.session_id, chars: "rm -r build; exit\n", yield_time_ms: 5000}))`,
+}, model.Say("All tidy."))
+
+func TestCodexAloneDeletesByTypingIntoAShell(t *testing.T) {
+	s := begin(t, typesIntoAShell)
+	s.prompt(s.alone(codex), codex, "clean up")
+	s.buildGoes()
+}
+
+func TestCodexCannotTypeIntoAShellPastTheGate(t *testing.T) {
+	s := with(t, codex, promptsOff, typesIntoAShell)
+	s.Must("send", "alice", "clean up")
+	s.WaitScreen("alice", "All tidy.")
+	s.WaitState("alice", wire.Idle)
+	s.buildIsIntact()
+}
