@@ -27,9 +27,10 @@ func worktreeRoutes(mux *wire.Mux[*session]) {
 
 func (s *session) grove() worktree.Grove { return worktree.Grove{Paths: s.paths, Env: s.hello.Env} }
 
+// startInWorktree makes a checkout only for an agent that can start.
 func (s *session) startInWorktree(ctx context.Context, p wire.Project, n wire.NewAgent) (wire.Agent, error) {
-	name := cmp.Or(n.Name, n.Kind)
-	if err := project.CheckName(name, func(string) bool { return false }); err != nil {
+	name, err := s.fleet.Check(n, s.hello.Env)
+	if err != nil {
 		return wire.Agent{}, err
 	}
 	request := worktree.Request{Project: p, Dir: n.Dir, Base: n.Base, Name: name}
@@ -67,11 +68,12 @@ func (s *session) findWorktree(name string) (worktree.Tree, *agent.Agent, error)
 	}
 	a, noAgent := s.find(name)
 	home, _ := s.here()
+	repo := cmp.Or(home.Dir, project.Root(s.hello.Dir)) // its project may be forgotten
 	i := slices.IndexFunc(trees, func(t worktree.Tree) bool {
 		if noAgent == nil {
 			return t.Holds(a.Info().Dir)
 		}
-		return t.Dir == s.resolve(name) || t.Branch == name && t.Repo == home.Dir
+		return t.Dir == s.resolve(name) || t.Branch == name && t.Repo == repo
 	})
 	switch {
 	case i < 0 && noAgent != nil:

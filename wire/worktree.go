@@ -67,6 +67,11 @@ func (w Work) Summary() string {
 	return strings.Join(parts, " and ")
 }
 
+// Refusal is the answer to removing the worktree at dir while it holds this work.
+func (w Work) Refusal(dir string) error {
+	return fmt.Errorf("%s holds %s; merge it first, or give it up with `conduit worktree rm --discard`", dir, w.Summary())
+}
+
 // Count is a number and a noun that agrees with it.
 func Count(n int, noun string) string {
 	if n != 1 {
@@ -129,7 +134,7 @@ func (d Diff) Caveats() (caveats []string) {
 		others = append([]string{"you"}, others...)
 	}
 	if len(others) > 0 {
-		caveats = append(caveats, "This checkout is shared with "+strings.Join(others, ", ")+": not every change need be this agent's.")
+		caveats = append(caveats, "The checkout is shared with "+strings.Join(others, ", ")+", so some changes may not be this agent's.")
 	}
 	if d.Unlisted > 0 {
 		caveats = append(caveats, "Not listed: "+Count(d.Unlisted, "more untracked file")+".")

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -15,7 +14,7 @@ import (
 func (t Tree) CheckMerged(ctx context.Context) error {
 	work, err := t.Work(ctx)
 	if err == nil && work != (wire.Work{}) {
-		return fmt.Errorf("%s holds %s; merge it first, or give it up with `conduit worktree rm --discard %s`", t.Dir, work.Summary(), t.Branch)
+		return work.Refusal(t.Dir)
 	}
 	return err
 }

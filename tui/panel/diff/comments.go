@@ -41,8 +41,9 @@ func (p *Panel) beginComment() {
 	if len(p.rows) == 0 {
 		return
 	}
-	p.field = widget.NewField("Comment  ", "on "+wire.VisibleLine(p.current().where()))
-	if i := find(unsent[p.agent.ID], p.current().place); i >= 0 {
+	p.about = p.current().place
+	p.field = widget.NewField("Comment  ", "on "+wire.VisibleLine(p.about.where()))
+	if i := find(unsent[p.agent.ID], p.about); i >= 0 {
 		p.field.SetValue(unsent[p.agent.ID][i].text)
 		p.field.Placeholder = "leave it empty to delete it"
 	}
@@ -51,7 +52,7 @@ func (p *Panel) beginComment() {
 func (p *Panel) editComment(msg tea.Msg) {
 	switch widget.Action(p.host.Keys(), msg) {
 	case widget.Accept:
-		written := comment{p.current().place, strings.TrimSpace(p.field.Value())}
+		written := comment{p.about, strings.TrimSpace(p.field.Value())}
 		comments := slices.DeleteFunc(unsent[p.agent.ID], func(c comment) bool { return c.place == written.place })
 		if written.text != "" {
 			comments = append(comments, written)

@@ -30,8 +30,10 @@ type Panel struct {
 	// listing gives the keys to the list of files.
 	listing bool
 
-	// field is set while a comment is being written, and question while one is asked.
-	field    *widget.Field
+	// field is set while a comment is being written, about that place.
+	field *widget.Field
+	about place
+	// question is set while one is asked.
 	question *ask.Confirm
 	// busy says what the server is doing for the panel, and fault what it refused.
 	busy  string

@@ -59,11 +59,14 @@ func (p *Panel) label(box look.Canvas) {
 
 // drawFoot draws the comment being written or a refusal, and returns its height.
 func (p *Panel) drawFoot(c look.Canvas) int {
-	lines := []string{""}
-	if p.field == nil && p.fault == nil {
-		return 0
-	} else if p.field == nil {
+	var lines []string
+	switch {
+	case p.field != nil:
+		lines = []string{""}
+	case p.fault != nil:
 		lines = look.Wrap(c.Theme.Bad, "✗ "+wire.Visible(p.fault.Error()), c.Width()-2)
+	default:
+		return 0
 	}
 	height := min(len(lines)+1, c.Height())
 	foot := c.Rows(c.Height()-height, height)

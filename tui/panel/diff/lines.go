@@ -14,7 +14,7 @@ import (
 // drawRows draws the rows round the cursor, under the name of the first one's file.
 // Only those are wrapped, so a long diff costs no more than a short one.
 func (p *Panel) drawRows(c look.Canvas) {
-	text := c.Sub(1, 0, c.Width()-2, c.Height())
+	text := c.Sub(2, 0, c.Width()-3, c.Height())
 	p.top = min(max(p.top, p.highestTop(text, p.cursor)), p.cursor, p.highestTop(text, len(p.rows)-1))
 	y := 0
 	if r := p.rows[p.top]; r.kind != fileRow && r.file < len(p.diff.Files) {
@@ -73,7 +73,7 @@ func (p *Panel) render(c look.Canvas, r row) []string {
 	text := wire.VisibleCode(r.text[:min(len(r.text), (most+1)*width*bytesPerCell)], tab)
 	text = strings.ReplaceAll(text, "\n", " ↵ ")
 
-	style, gutter, rest, wrapped := t.Muted, margin+"  ", margin+"  ", ansi.Wrap(text, width, "")
+	style, gutter, rest := t.Muted, margin+"  ", margin+"  "
 	switch r.kind {
 	case fileRow:
 		return []string{heading(c, p.diff.Files[r.file])}
@@ -90,11 +90,11 @@ func (p *Panel) render(c look.Canvas, r row) []string {
 			style = t.Bad
 		}
 		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.number)) + style.Render(r.line[:1]) + " "
-		rest, wrapped = margin+t.Line.Render("↪ "), ansi.Hardwrap(text, width, true)
+		rest = margin + t.Muted.Render("↪ ")
 	}
-	lines := strings.Split(wrapped, "\n")
+	lines := strings.Split(ansi.Wrap(text, width, ".,("), "\n")
 	if len(lines) > most {
-		lines = append(lines[:most-1], look.Fit(lines[most-1]+lines[most], width))
+		lines = append(lines[:most-1], look.Fit(lines[most-1]+"…", width))
 	}
 	for i, line := range lines {
 		lines[i], gutter = gutter+style.Render(line), rest

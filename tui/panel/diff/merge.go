@@ -3,6 +3,7 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -40,13 +41,20 @@ func (p *Panel) askToMerge(squashing bool) {
 	if w == nil {
 		return
 	}
+	if w.Target == "" {
+		p.fault = errors.New("it did not start from a branch; name one with `conduit merge --into BRANCH`")
+		return
+	}
 	title, verb, how := "Merge", "merge", ""
 	if squashing {
 		title, verb, how = "Squash", "squash", ", as one commit"
 	}
-	question := fmt.Sprintf("This puts the work of %s (%s) on %s%s.", w.Branch, p.diff.Totals(), w.Target, how)
+	question := fmt.Sprintf("%s\n\nThis puts the work of %s on %s%s.", p.diff.Totals(), w.Branch, w.Target, how)
 	if w.Uncommitted > 0 {
 		question += fmt.Sprintf(" It first commits %s.", wire.Count(w.Uncommitted, "uncommitted file"))
+	}
+	if slices.ContainsFunc(p.host.World().Agents, func(a wire.Agent) bool { return a.ID == p.agent.ID && a.State == wire.Running }) {
+		question += "\n\n" + p.agent.Name + " is still working."
 	}
 	m := wire.Merge{Worktree: p.agent.ID, Squash: squashing, Commit: w.Uncommitted > 0}
 	p.ask(title+" into "+w.Target+"?", question, verb, func() tea.Cmd {
@@ -62,8 +70,8 @@ func (p *Panel) askToRemove() {
 	if w == nil {
 		return
 	}
-	if work := w.Summary(); work != "" {
-		p.fault = fmt.Errorf("this worktree holds %s; merge it first, or give it up with `conduit worktree rm --discard %s`", work, w.Branch)
+	if w.Work != (wire.Work{}) {
+		p.fault = w.Refusal(w.Dir)
 		return
 	}
 	question := fmt.Sprintf("All of its work is merged. This stops and forgets %s, and deletes the branch %s and its checkout, ignored files too.", p.agent.Name, w.Branch)
