@@ -86,6 +86,17 @@ func (a *Agent) project() wire.Project {
 	return project
 }
 
+// Surroundings returns where the agent's commands are judged to run, and with what
+// environment it was started.
+func (a *Agent) Surroundings() (rules.Place, []string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if process := a.pane.Process(); process != nil {
+		return a.place(), process.Spec.Env
+	}
+	return a.place(), nil
+}
+
 func (a *Agent) place() rules.Place {
 	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: []string{a.fleet.paths.Config, a.fleet.paths.State}}
 	if process := a.pane.Process(); process != nil {

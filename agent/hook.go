@@ -149,7 +149,7 @@ func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held st
 		return r, ""
 	}
 	return r, a.raise(gate.Gate{Request: request, Gate: wire.Gate{
-		Source: wire.SourceHook, Text: call.Text(), Dir: place.Dir,
+		Source: wire.SourceHook, Text: call.Text(), Command: call.Command(), Dir: place.Dir,
 		Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 	}}).ID
 }

@@ -121,7 +121,7 @@ func (a *Agent) raiseQuestion(prompt screen.Prompt) {
 		a.reviewKeys()
 		return
 	}
-	g := wire.Gate{Source: wire.SourcePrompt, Text: prompt.Text, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
+	g := wire.Gate{Source: wire.SourcePrompt, Text: prompt.Text, Command: prompt.Command, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
 	if verdict := rules.Judge(prompt.Command, a.place()); verdict.Action != rules.Pass {
 		g.Rule, g.Reason, g.Part, g.Routine = verdict.Rule, verdict.Reason, verdict.Part, false
 	} else if prompt.Command != "" {

@@ -69,9 +69,9 @@ func (a *Agent) raiseFindings(findings []screen.Finding) {
 		for _, finding := range burst {
 			commands = append(commands, finding.Command)
 		}
-		verdict := burst[0].Verdict
+		verdict, text := burst[0].Verdict, strings.Join(commands, "\n")
 		a.raise(gate.Gate{Gate: wire.Gate{
-			Source: wire.SourceScreen, Text: strings.Join(commands, "\n"),
+			Source: wire.SourceScreen, Text: text, Command: text,
 			Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 		}})
 	}

@@ -40,11 +40,19 @@ func (c ToolCall) input() (in toolInput, err error) {
 	return in, err
 }
 
+// Command is the shell command that the call runs, if it runs one.
+func (c ToolCall) Command() string {
+	if in, err := c.input(); err == nil && c.is(shellTools) {
+		return in.Command
+	}
+	return ""
+}
+
 // Text is what the person is asked to approve: the command, or else the tool with
 // all of its arguments.
 func (c ToolCall) Text() string {
-	if in, err := c.input(); err == nil && c.is(shellTools) && in.Command != "" {
-		return in.Command
+	if command := c.Command(); command != "" {
+		return command
 	}
 	var input bytes.Buffer
 	if err := json.Indent(&input, c.Input, "", "  "); err != nil {

@@ -48,6 +48,10 @@ type Gate struct {
 	Task string `json:"task"`
 	// Preview says what would be lost. It may arrive after the gate opens.
 	Preview string `json:"preview"`
+	// Undo says whether `conduit undo` could bring it back, and arrives likewise.
+	Undo string `json:"undo,omitempty"`
+	// Command is the shell command that the gate is about, if it is about one.
+	Command string `json:"command,omitempty"`
 	// A question with Options is answered with one of them, by its text or its
 	// number from 1, and one that WantsText with any words. Neither can be approved.
 	Options   []string `json:"options,omitempty"`
@@ -68,6 +72,8 @@ const (
 	Rejected Outcome = "rejected"
 	// Answered refuses, and the agent goes on with the person's words.
 	Answered Outcome = "answered"
+	// Denied is a call that a policy refused, with no gate.
+	Denied Outcome = "denied"
 	// Withdrawn is a gate whose question went away.
 	Withdrawn Outcome = "withdrawn"
 )
@@ -78,6 +84,9 @@ type Decision struct {
 	Outcome Outcome `json:"outcome"`
 	// Words is the reason for a rejection, or the answer.
 	Words string `json:"words,omitempty"`
+	// Always, with Approved, also allows the gate's exact Command in its project
+	// from now on.
+	Always bool `json:"always,omitempty"`
 }
 
 // Decider is who closed a gate, as the server found out.
