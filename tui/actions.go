@@ -11,6 +11,7 @@ import (
 	"conduit/store"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
+	"conduit/tui/panel/diff"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/help"
@@ -68,6 +69,7 @@ func actionTable() []group {
 			{Binding: bind(resumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, changes: true},
 			{Binding: bind(forgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
 			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
+			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: onFocused((*model).showDiff)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browse, changes: true},
 			{Binding: bind("usage", "u", "usage: tokens, cost, limits", ""), run: (*model).showUsage},
 		}},
@@ -114,7 +116,7 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), files.Keys, widget.Keys), config.UI.Prefix, config.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, widget.Keys), config.UI.Prefix, config.Keys)
 }
 
 func findAction(name keymap.Action) (action, bool) {

@@ -70,7 +70,7 @@ func (m *model) drawFrame(c look.Canvas, agent wire.Agent, focused bool) {
 	c.Label(c.Height()-1, look.Join(t.Muted.Render(" · "), note, t.Doing(agent)), corner)
 }
 
-// drawSuspended says, over a pane's old screen, how to get its agent back.
+// drawSuspended says, in place of a pane's screen, how to get its agent back.
 func (m *model) drawSuspended(c look.Canvas, agent wire.Agent) {
 	t := c.Theme
 	lines := look.Wrap(t.Strong, "This agent ended with Conduit.", c.Width()-2)
@@ -83,11 +83,8 @@ func (m *model) drawSuspended(c look.Canvas, agent wire.Agent) {
 			t.Hints([]keymap.Hint{m.keys.Hint(restartAction, one)}, c.Width()),
 			t.Hints([]keymap.Hint{m.keys.Hint(resumeAction, "resumes all")}, c.Width()))
 	}
-	c.Dim()
 	width := look.Width(slices.MaxFunc(lines, func(a, b string) int { return look.Width(a) - look.Width(b) }))
-	patch := c.Sub(max((c.Width()-width)/2, 0), max((c.Height()-len(lines))/2, 0), width, len(lines))
-	c.Rows(patch.Area.Min.Y-c.Area.Min.Y, len(lines)).Clear()
-	patch.Lines(lines)
+	c.Sub(max((c.Width()-width)/2, 0), max((c.Height()-len(lines))/2, 0), width, len(lines)).Lines(lines)
 }
 
 var columnTitles = [look.Groups]string{

@@ -64,7 +64,7 @@ func (m *model) standingHints(t *look.Theme, width int) string {
 		add(restartAction, "restart")
 		add(forgetAction, "forget")
 	case agent.Queued > 0 && agent.Draft:
-		add(deliverAction, "deliver "+count(agent.Queued, "message"))
+		add(deliverAction, "deliver "+wire.Count(agent.Queued, "message"))
 	case a.Mode == layout.Canvas && !a.Zoom:
 		add("move-left", "move")
 		add("resize-left", "resize")

@@ -69,15 +69,8 @@ func (m *model) Copy(text string) tea.Cmd {
 		return nil
 	}
 	m.clipboard = text
-	m.Tell(fmt.Sprintf("Copied %s.", count(utf8.RuneCountInString(text), "character")))
+	m.Tell(fmt.Sprintf("Copied %s.", wire.Count(utf8.RuneCountInString(text), "character")))
 	return m.console.Copy(text)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func (m *model) noticed(n wire.Notice) tea.Cmd {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/tui/layout"
+	"conduit/tui/panel/diff"
 	"conduit/tui/panel/scrollback"
 	"conduit/tui/panel/usage"
 	"conduit/wire"
@@ -86,6 +87,11 @@ func (m *model) openScrollback() tea.Cmd {
 	}
 	m.Tell("There is no pane to scroll.")
 	return nil
+}
+
+func (m *model) showDiff(agent wire.Agent) (load tea.Cmd) {
+	m.panel, load = diff.New(m, agent)
+	return load
 }
 
 func (m *model) showUsage() (load tea.Cmd) {

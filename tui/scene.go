@@ -121,11 +121,11 @@ func (m *model) drawPanes() {
 			p.exposed[slot.Agent] = image.Rectangle{}
 			continue
 		}
-		top := s.draw(body)
 		if agent.Suspended {
 			m.drawSuspended(body, agent)
 			continue
 		}
+		top := s.draw(body)
 		if focused && agent.State != wire.Exited {
 			p.cursorOf = slot.Agent
 			s.placeCursor(body, top)

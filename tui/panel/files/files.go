@@ -73,6 +73,7 @@ func (p *Panel) enter(dir string) tea.Cmd {
 			return nil
 		}
 		if p.fault = err; err != nil {
+			p.wanted = p.folder.Dir
 			return nil
 		}
 		left := p.folder.Dir
@@ -137,10 +138,12 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (p *Panel) startHere() tea.Cmd { return p.options.NewAgent(p.folder.Dir) }
+func (p *Panel) startHere() tea.Cmd { return p.options.NewAgent(p.wanted) }
 
 func (p *Panel) pick() tea.Cmd {
 	switch e, found := p.current(); {
+	case p.wanted != p.folder.Dir:
+		// These are the rows of the folder that is being left.
 	case e.IsDir:
 		return p.enter(p.pathOf(e))
 	case found:

@@ -1,6 +1,7 @@
 package newagent
 
 import (
+	"fmt"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -32,6 +33,7 @@ func (p *Panel) Draw(c look.Canvas) {
 }
 
 func (p *Panel) drawKind(i int, row look.Canvas) {
+	const roomy = 48
 	kind, t := p.kinds[i], row.Theme
 	name, lack := t.Muted, ""
 	switch readinessOf(kind) {
@@ -42,8 +44,9 @@ func (p *Panel) drawKind(i int, row look.Canvas) {
 	case notInstalled:
 		lack = "not installed"
 	}
-	text, room := name.Render(look.Pad(wire.VisibleLine(kind.Name), max(look.Width(kind.Name)+1, 10))), row.PutRight(0, t.Muted.Render(lack))-1
-	if room-look.Width(text) >= 8 {
+	room := row.PutRight(0, t.Muted.Render(lack)) - 2
+	text := name.Render(fmt.Sprintf("%-9s ", wire.VisibleLine(kind.Name)))
+	if row.Width() >= roomy || lack == "" {
 		text += t.Muted.Render(wire.VisibleLine(kind.Title))
 	}
 	row.Put(0, 0, look.Fit(text, room))

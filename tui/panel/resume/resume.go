@@ -98,6 +98,9 @@ func (p *Panel) Draw(c look.Canvas) {
 		}
 	}
 	lines := slices.Concat(failed, others)
+	if failed != nil {
+		lines = append(lines, look.Wrap(t.Muted, "\nThey take this terminal's environment: after changing it, attach again.", dialog.Room(c))...)
+	}
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }
 
