@@ -103,19 +103,25 @@ An AGENT is a name, or project/name.`,
 	group("Agents", a.newCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(),
 		a.waitCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand())
 	group("Worktrees", a.worktreeCommands()...)
-	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand())
+	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand(),
+		a.undoCommand(), a.explainCommand(), a.policyCommand())
 	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
 	return root
 }
 
-// homeless annotates a command that needs none of Conduit's directories.
-const homeless = "homeless"
+// Annotations on commands.
+const (
+	// homeless needs none of Conduit's directories.
+	homeless = "homeless"
+	// onlyHolds does nothing but hold subcommands.
+	onlyHolds = "only holds"
+)
 
 // parent is a command that only holds others.
 func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
 	command := &cobra.Command{
-		Use: use, Short: short, Args: cobra.NoArgs,
+		Use: use, Short: short, Args: cobra.NoArgs, Annotations: map[string]string{onlyHolds: "yes"},
 		RunE: func(command *cobra.Command, _ []string) error {
 			return usageError{fmt.Errorf("%s needs a subcommand", command.CommandPath())}
 		},
