@@ -1,6 +1,11 @@
 package agent
 
-import "slices"
+import (
+	"os"
+	"slices"
+
+	"conduit/store"
+)
 
 // RPCPaneCommand is the hidden command that draws the pane of an agent in RPC mode.
 const RPCPaneCommand = "rpc-pane"
@@ -30,6 +35,9 @@ func (r rpc) inject(l *launch) error {
 	if l.conversation != "" {
 		l.takeFlag("--session", "--fork")
 		l.dropSwitch("--continue", "-c", "--resume", "-r")
+	}
+	if err := os.MkdirAll(l.scratch, store.DirMode); err != nil {
+		return err
 	}
 	own := []string{"--title", r.title, "--scratch", l.scratch, "--conversation", l.conversation, "--", l.path}
 	l.path, l.args = l.hook[0], slices.Concat([]string{RPCPaneCommand}, l.hook[2:], own, l.args)
