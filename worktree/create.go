@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -56,7 +57,7 @@ func (g Grove) Create(ctx context.Context, r Request) (Made, error) {
 	if err != nil {
 		return Made{}, errors.Join(err, g.Remove(ctx, made.Tree, true))
 	}
-	made.Skipped = append(skipped, missed...)
+	made.Skipped = slices.Concat(skipped, missed)
 	return made, nil
 }
 
