@@ -165,7 +165,7 @@ func TestARestartKeepsTheConversationAndTheDraft(t *testing.T) {
 }
 
 func TestResumingKeepsThePersonsFlagsButNotTheirFork(t *testing.T) {
-	o := Options{Command: []string{"pi", "--fork", "old", "--model", "m1"}, Scratch: t.TempDir()}
+	o := Options{Command: []string{"pi", "--fork", "old", "--model", "m1"}, Scratch: t.TempDir() + "/new"}
 	got, err := launchCommand(o, "/s.jsonl")
 	want := []string{"pi", "--model", "m1", "--mode", "rpc", "-e", o.Scratch + "/conduit-gate.js", "--session", "/s.jsonl"}
 	if err != nil || !slices.Equal(got, want) {

@@ -32,7 +32,11 @@ type (
 // launchCommand puts the gate extension in place, and returns what to run.
 func launchCommand(o Options, conversation string) ([]string, error) {
 	extension := filepath.Join(o.Scratch, "conduit-gate.js")
-	if err := os.WriteFile(extension, gateExtension, 0o600); err != nil {
+	err := os.MkdirAll(o.Scratch, 0o700)
+	if err == nil {
+		err = os.WriteFile(extension, gateExtension, 0o600)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("write the gate extension: %w", err)
 	}
 	// Of a repeated flag the last one counts, so ours follow the person's.

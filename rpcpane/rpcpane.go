@@ -28,7 +28,7 @@ type Options struct {
 	Command []string
 	// Conversation, if set, is resumed. It is what an earlier report named.
 	Conversation string
-	// Scratch is a private directory, for the gate extension.
+	// Scratch is a private directory for the gate extension. It is made if missing.
 	Scratch string
 	// Report sends one report to the server and waits for the ruling. Cancelling
 	// ctx withdraws a gate. An error on a tool call blocks the call.
