@@ -58,8 +58,9 @@ type runRecord struct {
 	Exited   bool `json:"exited,omitempty"`
 	ExitCode *int `json:"exit_code,omitempty"`
 	// Suspended means that it ended because Conduit did.
-	Suspended bool  `json:"suspended,omitempty"`
-	Guest     guest `json:"guest,omitzero"`
+	Suspended bool   `json:"suspended,omitempty"`
+	Need      string `json:"need,omitempty"`
+	Guest     guest  `json:"guest,omitzero"`
 }
 
 // Agent is one program in one pane. It is safe for concurrent use.
@@ -101,12 +102,14 @@ type run struct {
 	alternate bool
 	// unsettled is set from new text until the quiet that follows it.
 	unsettled bool
-	asked     questions
-	frozen    bool
-	stopping  bool
-	branch    string
-	warning   string
-	note      string
+	// unread is set from new text until the readers have been shown it.
+	unread   bool
+	asked    questions
+	frozen   bool
+	stopping bool
+	branch   string
+	warning  string
+	note     string
 }
 
 // Info is the agent as clients see it. It never waits for the agent's lock.
@@ -134,6 +137,7 @@ func (a *Agent) review() {
 	if a.removed {
 		return
 	}
+	a.reviewText()
 	if !a.Run.Exited {
 		a.reviewGuest()
 		a.reviewQuiet()
@@ -189,7 +193,7 @@ func (a *Agent) publish() {
 		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
 		Mark: a.Mark, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: a.warning,
-		Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
+		Need: a.Run.Need, Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
 	}
 	last := a.info.Load()
 	if last != nil && last.State == info.State {

@@ -44,15 +44,19 @@ func (a *Agent) carryOut(g gate.Gate) {
 
 // refusal is what an agent is told of a gate that did not let it through.
 func refusal(g gate.Gate) string {
+	what := "that command"
+	if g.Source == wire.SourceSupervisor {
+		what = "what you were doing"
+	}
 	switch {
 	case g.Outcome == wire.Answered:
-		return "The user did not allow that command, and says: " + g.Words
+		return "The user did not allow " + what + ", and says: " + g.Words
 	case g.Outcome == wire.Withdrawn:
 		return "The command was not run: " + cmp.Or(g.Words, "its gate was withdrawn") + "."
 	case g.Words != "":
-		return "The user rejected that command. Stop, and do not try it another way. Their reason: " + g.Words
+		return "The user rejected " + what + ". Stop, and do not try it another way. Their reason: " + g.Words
 	}
-	return fmt.Sprintf("The user rejected that command (rule %s). Stop, do not try it another way, and wait for their instructions.", g.Rule)
+	return fmt.Sprintf("The user rejected %s (rule %s). Stop, do not try it another way, and wait for their instructions.", what, g.Rule)
 }
 
 func (a *Agent) raise(g gate.Gate) gate.Gate {
@@ -63,11 +67,14 @@ func (a *Agent) raise(g gate.Gate) gate.Gate {
 
 // gates are the agent's gates, including those decided and not yet carried out.
 func (a *Agent) gates() []gate.Gate {
-	return a.fleet.gates.Where(func(g gate.Gate) bool { return g.AgentID == a.ID })
+	return a.fleet.gates.Where(a.holds)
 }
 
+// holds leaves out proposals, which are about an agent and do not hold it.
+func (a *Agent) holds(g gate.Gate) bool { return g.AgentID == a.ID && g.Source != wire.SourceProposal }
+
 func (a *Agent) openGates() []gate.Gate {
-	return a.fleet.gates.Where(func(g gate.Gate) bool { return g.AgentID == a.ID && g.IsOpen() })
+	return a.fleet.gates.Where(func(g gate.Gate) bool { return a.holds(g) && g.IsOpen() })
 }
 
 func (a *Agent) withdraw(id, why string) {

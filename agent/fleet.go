@@ -40,13 +40,15 @@ type Parts struct {
 
 // Fleet is every agent, of every project. It is safe for concurrent use.
 type Fleet struct {
-	paths    store.Paths
-	host     Host
-	projects *project.List
-	gates    *gate.Queue
-	changed  *pulse.Signal
-	notify   func(wire.Notice)
-	colors   atomic.Pointer[palette]
+	paths     store.Paths
+	host      Host
+	projects  *project.List
+	gates     *gate.Queue
+	changed   *pulse.Signal
+	notify    func(wire.Notice)
+	listeners []Listener
+	readers   []Reader
+	colors    atomic.Pointer[palette]
 
 	// changing is held to add, remove or name an agent, before that agent's lock.
 	// Readers need no lock.
@@ -170,6 +172,8 @@ func (f *Fleet) Remove(ctx context.Context, a *Agent) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	f.setAgents(slices.DeleteFunc(slices.Clone(f.All()), func(other *Agent) bool { return other == a }))
+	a.dropInbox()
+	a.tell(Removed, "")
 	return errors.Join(a.pane.Release(), a.erase())
 }
 

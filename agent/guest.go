@@ -68,7 +68,8 @@ func (a *Agent) become(kind Kind, g guest) {
 		a.guessed = wire.Idle
 	}
 	if len(a.Inbox) > 0 {
-		a.warning, a.Inbox = fmt.Sprintf("the agent exited with %d undelivered", len(a.Inbox)), nil
+		a.warning = fmt.Sprintf("the agent exited with %d undelivered", len(a.Inbox))
+		a.dropInbox()
 	}
 }
 

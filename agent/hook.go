@@ -34,6 +34,8 @@ type hooks struct {
 	// halted refuses every call from a rejection until the next prompt.
 	halted string
 	haltAt time.Time
+	// replied means that the hook has told of the end of this turn.
+	replied bool
 }
 
 // Hook handles one run of the agent's hook, and blocks while a gate holds it. The
@@ -106,13 +108,17 @@ func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 		r.Approved = a.takeApproval(func(text string) bool { return text == e.call().Text() })
 	case wire.ReportTool:
 		a.toolCallAt = time.Now()
+		a.tell(CalledTool, e.call().Text())
 		return a.hold(e.call(), request)
 	case wire.ReportQuestion:
 		held = a.raise(gate.Gate{Request: request, Gate: wire.Gate{
 			Source: wire.SourcePrompt, Rule: "prompt.dialog", Reason: asksAndWaits,
 			Text: e.Text, Options: e.Options, WantsText: e.WantsText,
 		}}).ID
-	case wire.ReportStatus, wire.ReportReply:
+	case wire.ReportReply:
+		a.replied = true
+		a.tell(Replied, e.Text)
+	case wire.ReportStatus:
 	}
 	return r, held
 }
@@ -123,6 +129,8 @@ func (a *Agent) heardPrompt(e event) {
 	a.Conversation, a.unsaved = cmp.Or(e.Conversation, a.Conversation), true
 	a.approved, a.halted, a.haltAt = nil, "", time.Time{}
 	a.unacknowledged, a.warning, a.lastPrompt = "", "", e.Text
+	a.setNeed("")
+	a.tell(Prompted, e.Text)
 	if e.Text != "" && !strings.HasPrefix(e.Text, "["+FromConduit+"]") {
 		a.Task = fmt.Sprintf("%.*s", maxTask, label.ReplaceAllString(e.Text, ""))
 	}

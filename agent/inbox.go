@@ -246,6 +246,8 @@ func (a *Agent) enter() {
 	a.Inbox, a.unsaved = a.Inbox[1:], true
 	a.enteredAt, a.overDraft = time.Now(), a.overDraft && len(a.Inbox) > 0
 	a.setDraft("")
+	a.setNeed("")
+	a.tellOf(Delivered, m)
 	if a.Run.Hooked {
 		a.unacknowledged = m.Text
 	} else if m.From != FromConduit {

@@ -56,6 +56,9 @@ type Kind struct {
 	unlisted bool
 }
 
+// personal reports whether the pane is the person's own, and so is not watched.
+func (k Kind) personal() bool { return k.Name == Shell }
+
 // builtin is the registry. An agent CLI is one entry here, and one file.
 var builtin = []Kind{
 	claudeKind,

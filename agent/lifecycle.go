@@ -40,6 +40,7 @@ func (a *Agent) spawn(l *launch) error {
 	}
 	a.host(process)
 	a.Run.Hooked, a.warning = l.verified, l.warning
+	a.tell(Started, a.Kind)
 	return nil
 }
 
@@ -66,13 +67,18 @@ func (a *Agent) ended(exitCode int) {
 		a.become(Kind{Name: Shell}, guest{})
 	}
 	a.withdrawAll("the agent exited")
+	how := fmt.Sprint("exited with status ", exitCode)
 	switch {
 	case a.stopping:
+		how = "stopped"
 	case exitCode == 0:
 		a.mark(wire.Finished)
 	default:
 		a.mark(wire.Failed)
 	}
+	a.reviewText()
+	a.tell(Exited, how)
+	a.Run.Need = ""
 	if len(a.Inbox) > 0 {
 		a.warning = fmt.Sprintf("it exited with %d undelivered; a restart delivers them", len(a.Inbox))
 	}

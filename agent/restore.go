@@ -40,7 +40,7 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) (damage []error, err 
 		a.restore(panes[r.ID])
 		f.setAgents(append(f.All(), a))
 	}
-	for _, g := range f.gates.Where(func(g gate.Gate) bool { return f.ByID(g.AgentID) == nil }) {
+	for _, g := range f.gates.Where(func(g gate.Gate) bool { return g.Source != wire.SourceProposal && f.ByID(g.AgentID) == nil }) {
 		f.gates.Withdraw(g.ID, "the agent is gone")
 		f.gates.Collect(g.ID)
 	}

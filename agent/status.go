@@ -47,6 +47,8 @@ func (a *Agent) state() wire.State {
 		return wire.Exited
 	case len(a.openGates()) > 0:
 		return wire.Gated
+	case a.Run.Need != "":
+		return wire.AwaitingInput
 	case !a.exact():
 		return cmp.Or(a.guessed, wire.Starting)
 	case a.Run.Reported == working:
@@ -61,7 +63,7 @@ func (a *Agent) guard() wire.Guard {
 	switch {
 	case a.Run.Hooked:
 		return wire.GuardHook
-	case a.kind.Name == Shell:
+	case a.kind.personal():
 		return wire.GuardNone
 	}
 	return wire.GuardScreen
@@ -99,10 +101,13 @@ func (a *Agent) report(now activity) {
 	switch now {
 	case done:
 		a.mark(wire.Finished)
+		if !a.replied {
+			a.tell(Replied, "")
+		}
 	case failed:
 		a.mark(wire.Failed)
 	case working:
-		a.Mark = ""
+		a.Mark, a.replied = "", false
 	case blocked:
 		a.asked.blockedAt = time.Now()
 	case idle:
@@ -158,6 +163,9 @@ func (a *Agent) reviewQuiet() {
 	case !busy:
 		if a.guessed == wire.Running && a.lastWork.Sub(a.workBegan) >= minWork {
 			a.mark(wire.Finished)
+		}
+		if a.guessed == wire.Running && !a.kind.personal() {
+			a.tell(Replied, "")
 		}
 		a.guessed = wire.Idle
 	case a.guessed == wire.Idle:

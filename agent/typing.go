@@ -134,6 +134,7 @@ func (a *Agent) typed(text string) {
 func (a *Agent) sent() {
 	a.watcher.Ignore(a.draft)
 	a.interruptedAt = time.Time{}
+	a.setNeed("")
 	a.setDraft("")
 }
 

@@ -19,6 +19,9 @@ func (a *Agent) terminalHandler() vterm.Handler {
 		Scrolled: func(line []byte) {
 			a.scrolled = true
 			a.watcher.Scrolled(line)
+			for _, r := range a.readers() {
+				r.Scrolled(a.ID, line)
+			}
 		},
 		Cleared:   func() { a.watcher.Cleared() },
 		Status:    a.heardStatus,
@@ -37,7 +40,7 @@ func (a *Agent) heardOutput() {
 		return
 	}
 	a.lines, a.cursor = append(a.lines[:0], lines...), cursor
-	a.lastText, a.scrolled, a.unsettled = time.Now(), false, true
+	a.lastText, a.scrolled, a.unsettled, a.unread = time.Now(), false, true, true
 	if alternate := term.Modes().AltScreen; alternate != a.alternate {
 		if a.alternate = alternate; !alternate {
 			a.watcher.Prime(a.mainLines) // they are back, not new
@@ -57,7 +60,13 @@ const maxShown = 200
 
 // raiseFindings freezes an agent that has no hook and printed risky commands.
 func (a *Agent) raiseFindings(findings []screen.Finding) {
-	if len(findings) == 0 || a.guard() != wire.GuardScreen || a.kind.asksFirst || a.stopping {
+	if len(findings) == 0 || a.guard() == wire.GuardNone || a.stopping {
+		return
+	}
+	if a.Run.Hooked || a.kind.asksFirst {
+		for _, finding := range findings {
+			a.tell(Mentioned, finding.Line)
+		}
 		return
 	}
 	if findings = a.news(findings); len(findings) == 0 {
@@ -114,7 +123,9 @@ func (a *Agent) thaw() {
 	}
 }
 
-func freezes(g gate.Gate) bool { return g.Source == wire.SourceScreen }
+func freezes(g gate.Gate) bool {
+	return g.Source == wire.SourceScreen || g.Source == wire.SourceSupervisor
+}
 
 // abort ends a frozen agent's risky commands and interrupts it. All of it must
 // come before the thaw, or the command would run.

@@ -8,6 +8,7 @@ import (
 
 // Config is config.toml.
 type Config struct {
+	Policy
 	UI UI `toml:"ui"`
 	// Keys maps an action to the keys that run it, in place of its default ones.
 	Keys   map[string][]string `toml:"keys"`

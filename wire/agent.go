@@ -93,6 +93,8 @@ type Agent struct {
 	Draft bool `json:"draft,omitempty"`
 	// Queued counts messages that wait for delivery.
 	Queued int `json:"queued,omitempty"`
+	// Need says why the Supervisor has marked it as needing the person.
+	Need string `json:"need,omitempty"`
 	// Note is what an RPC agent last asked to have shown in its title.
 	Note string `json:"note,omitempty"`
 	// Limited means that it has used up a window of its account's allowance.

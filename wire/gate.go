@@ -28,6 +28,11 @@ const (
 	SourceScreen Source = "screen"
 	// SourcePrompt is a question that the agent asks by itself.
 	SourcePrompt Source = "prompt"
+	// SourceSupervisor freezes an agent whose output a model called risky.
+	SourceSupervisor Source = "supervisor"
+	// SourceProposal holds nothing: a model asks to act, and Text is exactly what
+	// would be sent or done. Agent is its target.
+	SourceProposal Source = "proposal"
 )
 
 // Gate is an open decision. Its strings come from agents: pass them through
