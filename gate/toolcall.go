@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,19 +20,23 @@ type ToolCall struct {
 	Dir   string
 }
 
-// Agents' names for their tools, in lower case.
+// Agents' names for their own tools, in lower case.
 var (
 	shellTools = []string{"bash", "monitor", "run_shell_command"}
 	writeTools = []string{"write", "edit", "multiedit", "notebookedit", "write_file", "replace"}
+	patchTools = []string{"apply_patch", "patch"}
 )
 
 // toolInput is the arguments that matter, under every name that agents give them.
 type toolInput struct {
 	Command      string `json:"command"`
+	PatchText    string `json:"patchText"`
 	FilePath     string `json:"file_path"`
 	NotebookPath string `json:"notebook_path"`
 	CamelPath    string `json:"filePath"`
 	Path         string `json:"path"`
+	DirPath      string `json:"dir_path"`
+	Workdir      string `json:"workdir"`
 }
 
 func (c ToolCall) is(tools []string) bool { return slices.Contains(tools, strings.ToLower(c.Tool)) }
@@ -48,6 +54,21 @@ func (c ToolCall) Command() string {
 	return ""
 }
 
+// WorkDir is where the call would run, for an agent that is in dir. Gemini CLI and
+// OpenCode let a shell call name a directory of its own.
+func (c ToolCall) WorkDir(dir string) string {
+	dir = cmp.Or(c.Dir, dir)
+	in, _ := c.input() // a call that cannot be read is held
+	switch named := cmp.Or(in.DirPath, in.Workdir); {
+	case named == "" || !c.is(shellTools):
+		return dir
+	case filepath.IsAbs(named):
+		return filepath.Clean(named)
+	default:
+		return filepath.Join(dir, named)
+	}
+}
+
 // Text is what the person is asked to approve: the command, or else the tool with
 // all of its arguments.
 func (c ToolCall) Text() string {
@@ -61,19 +82,64 @@ func (c ToolCall) Text() string {
 	return c.Tool + " " + input.String()
 }
 
-// Judge applies the rules to the call.
+var unreadable = rules.Match{Rule: "limit.unreadable", Reason: "Conduit cannot tell what this call would do."}
+
+// patchedFile finds the files in the format of Codex's apply_patch, which OpenCode shares.
+var patchedFile = regexp.MustCompile(`(?m)^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$`)
+
+// Judge applies the built-in rules to the call of an agent that is in at.Dir.
 func (c ToolCall) Judge(at rules.Place) rules.Verdict {
-	switch in, err := c.input(); {
-	case c.is(shellTools) && err != nil:
-		return rules.Verdict{Action: rules.Hold, Rule: "limit.unreadable", Reason: "Conduit cannot tell what this call would run."}
-	case c.is(shellTools):
+	at.Dir = c.WorkDir(at.Dir)
+	in, err := c.input()
+	if c.is(shellTools) && err == nil {
 		return rules.Judge(in.Command, at)
-	case c.is(writeTools):
-		path := cmp.Or(in.FilePath, in.NotebookPath, in.CamelPath, in.Path)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(at.Dir, path)
-		}
-		return rules.JudgeWrite(path, at)
 	}
-	return rules.Verdict{Action: rules.Pass}
+	// To a policy, any other tool is a program with that name.
+	v := rules.Verdict{Action: rules.Pass, Others: []rules.Call{{Text: c.Tool, Args: []rules.Word{{Value: c.Tool, Known: true}}}}}
+	switch {
+	case err != nil && c.is(slices.Concat(shellTools, writeTools, patchTools)):
+		v.Join(rules.Verdict{Matches: []rules.Match{unreadable}})
+	case c.is(writeTools):
+		v.Join(rules.JudgeWrite(cmp.Or(in.FilePath, in.NotebookPath, in.CamelPath, in.Path), at))
+	case c.is(patchTools):
+		for _, header := range patchedFile.FindAllStringSubmatch(in.Command+"\n"+in.PatchText, -1) {
+			v.Join(rules.JudgeWrite(strings.TrimSpace(header[1]), at))
+		}
+	default:
+		var arguments any
+		_ = json.Unmarshal(c.Input, &arguments) // no agent runs a tool on what is not JSON
+		c.judgeArgument(&v, "", arguments, at)
+	}
+	return v
+}
+
+// An MCP tool is mcp__db__query to Claude Code and Codex, mcp_db_query to Gemini CLI
+// and db_query to OpenCode, so its arguments say more than its name.
+var (
+	sqlArgument  = regexp.MustCompile(`(?i)^(?:.*sql.*|query|queries|query_?(?:text|string)|statements?|stmts?|ddl|cql)$`)
+	pathArgument = regexp.MustCompile(`(?i)^(?:(?:file_?|relative_)?path|file(?:_?name)?|source|destination)$`)
+	searchTool   = regexp.MustCompile(`(?i)(?:search|grep|docs|wiki|lookup)`)
+	writingTool  = regexp.MustCompile(`(?i)(?:write|edit|create|move|rename|delete|remove|replace|append)`)
+)
+
+// judgeArgument looks through one argument of a tool that Conduit does not know.
+func (c ToolCall) judgeArgument(v *rules.Verdict, name string, value any, at rules.Place) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			c.judgeArgument(v, name, value[name], at)
+		}
+	case []any:
+		for _, item := range value {
+			c.judgeArgument(v, name, item, at)
+		}
+	case string:
+		searches := searchTool.MatchString(c.Tool) && !strings.Contains(strings.ToLower(c.Tool+name), "sql")
+		switch {
+		case sqlArgument.MatchString(name) && !searches:
+			v.Join(rules.JudgeSQL(value))
+		case pathArgument.MatchString(name) && writingTool.MatchString(c.Tool):
+			v.Join(rules.JudgeWrite(value, at))
+		}
+	}
 }

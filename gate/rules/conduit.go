@@ -27,7 +27,7 @@ const policyFile = "/.conduit/policy.toml"
 
 // protects reports whether the clean path p is one of Conduit's own files.
 func (at *Place) protects(p string) bool {
-	return strings.HasSuffix("/"+p, policyFile) || within(p, "$CONDUIT_HOME") ||
+	return strings.HasSuffix("/"+p, policyFile) || strings.HasSuffix("/"+p, "/.conduit/project.toml") || within(p, "$CONDUIT_HOME") ||
 		slices.ContainsFunc(at.Protected, func(dir string) bool { return dir != "" && within(p, path.Clean(dir)) })
 }
 

@@ -11,7 +11,10 @@
 // it is needed.
 package rules
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Action is what should happen to a command.
 type Action string
@@ -37,6 +40,10 @@ type Verdict struct {
 	Rule, Reason string
 	Part         string  // the matching part, as written
 	Matches      []Match // every part that a rule holds, in order
+	// Others are the parts that no rule holds, and Unparsed any source that is
+	// not bash. They are there for a policy to judge.
+	Others   []Call
+	Unparsed []string
 }
 
 // Match is one part of a command, and the rule that holds it.
@@ -65,11 +72,7 @@ func All() []Rule {
 
 // Judge gives the verdict on a shell command.
 func Judge(command string, at Place) Verdict {
-	w := walk(command, at)
-	if w.exceeded != nil {
-		return verdict(w.exceeded.match(Call{Text: command}))
-	}
-	return verdict(w.matches()...)
+	return walk(command, at).verdict()
 }
 
 // Calls returns every simple command that would run, in order. If the command
@@ -90,13 +93,11 @@ func JudgeSQL(statements string) Verdict {
 	if len(statements) > MaxSize {
 		return verdict(tooLarge.match(Call{Text: statements}))
 	}
-	var matches []Match
+	v := verdict()
 	for text, effects := range sqlStatements(statements) {
-		if rule := tables().ruleFor(effects); rule != nil {
-			matches = append(matches, rule.match(Call{Text: text}))
-		}
+		v.add(Call{Text: text}, tables().ruleFor(effects))
 	}
-	return verdict(matches...)
+	return v
 }
 
 // JudgeWrite gives the verdict on a file tool's write to path, following
@@ -110,6 +111,31 @@ func JudgeWrite(path string, at Place) Verdict {
 
 func (r *Rule) match(c Call) Match {
 	return Match{Rule: r.ID, Reason: r.Reason, Call: c}
+}
+
+// Fixed reports whether the match is one that no policy may pass: a limit, or a
+// change to the policy itself.
+func (m Match) Fixed() bool {
+	return strings.HasPrefix(m.Rule, "limit.") || strings.HasPrefix(m.Rule, "conduit.")
+}
+
+// Join adds the verdict on another part of the same tool call.
+func (v *Verdict) Join(other Verdict) {
+	for _, m := range other.Matches {
+		v.add(m.Call, &Rule{ID: m.Rule, Reason: m.Reason})
+	}
+	v.Others, v.Unparsed = append(v.Others, other.Others...), append(v.Unparsed, other.Unparsed...)
+}
+
+// add takes in one part, and the rule that holds it, if any does.
+func (v *Verdict) add(c Call, rule *Rule) {
+	if rule == nil {
+		v.Others = append(v.Others, c)
+		return
+	}
+	if v.Matches = append(v.Matches, rule.match(c)); len(v.Matches) == 1 {
+		v.Action, v.Rule, v.Reason, v.Part = Hold, rule.ID, rule.Reason, c.Text
+	}
 }
 
 func verdict(matches ...Match) Verdict {

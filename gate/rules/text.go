@@ -43,11 +43,24 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 	return "", verdict()
 }
 
+// JudgeAt reads the command that starts at an offset in a line of text. It finds
+// none in the middle of a word, or in a quoted pattern or message.
+func JudgeAt(line string, start int, at Place) (command string, v Verdict) {
+	before := line[max(0, start-maxTextCommand):start]
+	if before != "" && inWord[before[len(before)-1]] != 0 || isQuotedData(before) {
+		return "", verdict()
+	}
+	lead := leadIn(before)
+	command = extent(before[:len(before)-lead], line[start-lead:min(len(line), start+maxTextCommand)])
+	return command, judgeGuess(command, at)
+}
+
 func judgeGuess(command string, at Place) Verdict {
 	w := newWalker(at)
 	w.inText = true
 	w.script(command, Word{})
-	return verdict(w.matches()...)
+	w.exceeded = nil // a guess is held for what was found in it, never for its size
+	return w.verdict()
 }
 
 // unparsed judges source that is not bash by the text rules.
@@ -56,6 +69,7 @@ func (w *walker) unparsed(source string) {
 		w.run(source, literals(strings.Fields(source)), Word{})
 		return
 	}
+	w.unread = append(w.unread, source)
 	for line := range strings.Lines(strings.ReplaceAll(source, "\\\n", "")) {
 		if !w.spend(1) {
 			return

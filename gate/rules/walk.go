@@ -20,6 +20,8 @@ type walker struct {
 	source   string          // the script being walked
 	files    map[string]Word // what the command has written so far, by path
 	commands []*command
+	whole    string   // the command as it was given
+	unread   []string // scripts in it that are not bash
 
 	depth, steps int
 	exceeded     *Rule
@@ -51,18 +53,20 @@ func newWalker(at Place) *walker { return &walker{at: at, scope: scope{dir: at.D
 
 func walk(source string, at Place) *walker {
 	w := newWalker(at)
+	w.whole = source
 	w.script(source, Word{})
 	return w
 }
 
-func (w *walker) matches() []Match {
-	var matches []Match
-	for _, c := range w.commands {
-		if rule := c.rule(); rule != nil {
-			matches = append(matches, rule.match(c.Call))
-		}
+func (w *walker) verdict() Verdict {
+	if w.exceeded != nil {
+		return verdict(w.exceeded.match(Call{Text: w.whole}))
 	}
-	return matches
+	v := Verdict{Action: Pass, Unparsed: w.unread}
+	for _, c := range w.commands {
+		v.add(c.Call, c.rule())
+	}
+	return v
 }
 
 // script walks shell source in the current scope, and returns its output.

@@ -22,6 +22,21 @@ type Finding struct {
 	Verdict rules.Verdict
 }
 
+// Rules find a risky command in a line of text. A policy is one.
+type Rules interface {
+	// Suspect is a quick first look, which must not keep the line.
+	Suspect(line string) bool
+	JudgeLine(line string, at rules.Place) (command string, v rules.Verdict)
+}
+
+type builtIn struct{}
+
+func (builtIn) Suspect(line string) bool { return rules.Suspect(line) }
+
+func (builtIn) JudgeLine(line string, at rules.Place) (string, rules.Verdict) {
+	return rules.JudgeLine(line, at)
+}
+
 // maxRemembered bounds each of a Watcher's maps; it matches a pane's history.
 const maxRemembered = 10_000
 
@@ -31,6 +46,7 @@ const maxRemembered = 10_000
 // whatever is on screen or scrolls off beyond those already reported is new.
 type Watcher struct {
 	at       rules.Place
+	rules    Rules
 	reported map[string]int // by command: occurrences on screen, or erased since the last Settle
 	history  map[string]int // by command: occurrences that have scrolled off
 	pending  []Finding      // found in scrolled lines since the last Scan
@@ -48,14 +64,31 @@ type row struct {
 
 // NewWatcher returns a Watcher for a program that runs at the given place.
 func NewWatcher(at rules.Place) *Watcher {
-	return &Watcher{at: at, reported: map[string]int{}, history: map[string]int{}, judged: map[string]*Finding{}}
+	return &Watcher{at: at, rules: builtIn{}, reported: map[string]int{}, history: map[string]int{}, judged: map[string]*Finding{}}
+}
+
+// Use replaces the rules, which are the built-in ones at first. What is on screen
+// already is not news under the new ones. Giving the same rules again costs nothing.
+func (w *Watcher) Use(r Rules) {
+	if r == w.rules {
+		return
+	}
+	w.rules = r
+	clear(w.judged)
+	for i, old := range w.rows {
+		if old.finding == nil && r.Suspect(old.text) {
+			if w.rows[i].finding = w.judge(old.text); w.rows[i].finding != nil {
+				w.reported[w.rows[i].finding.Command]++
+			}
+		}
+	}
 }
 
 // Scrolled takes a logical line that has left the screen. It does not keep
 // line, and allocates nothing for an ordinary one.
 func (w *Watcher) Scrolled(line []byte) {
 	w.scrolled = true
-	if rules.Suspect(unsafe.String(unsafe.SliceData(line), len(line))) {
+	if w.rules.Suspect(unsafe.String(unsafe.SliceData(line), len(line))) {
 		if f := w.judge(string(line)); f != nil && !w.echoes.explain(f, string(w.above)) {
 			w.leave(f)
 		}
@@ -138,7 +171,7 @@ func (w *Watcher) read(lines []string) {
 		r := &w.rows[i]
 		if r.text != line {
 			*r = row{text: line}
-			if rules.Suspect(line) {
+			if w.rules.Suspect(line) {
 				r.finding = w.judge(line)
 			}
 		}
@@ -173,7 +206,7 @@ func (w *Watcher) judge(line string) *Finding {
 	if ok {
 		return f
 	}
-	if command, v := rules.JudgeLine(line, w.at); v.Action != rules.Pass {
+	if command, v := w.rules.JudgeLine(line, w.at); v.Action != rules.Pass {
 		f = &Finding{Line: line, Command: command, Verdict: v}
 	}
 	const maxJudged = 256

@@ -1,0 +1,177 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/project"
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Set is every project's policy. It is safe for concurrent use.
+type Set struct {
+	paths   store.Paths
+	changed *pulse.Signal
+
+	mu     sync.Mutex
+	loaded map[string]*loaded // by project ID
+}
+
+// loaded is a policy, what it was made from, and how the files looked then.
+type loaded struct {
+	policy  *Policy
+	sources sources
+	files   []fs.FileInfo
+	// settled is false if a file could have changed again within one tick of its clock.
+	settled bool
+}
+
+type sources struct {
+	config, project source
+	trusted         bool
+	allowed         []string
+	allowedFault    string
+}
+
+// source is a file's text, or why it could not be read. A missing file is empty.
+type source struct{ text, fault string }
+
+func sourceOf(text string, err error) source {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return source{fault: err.Error()}
+	}
+	return source{text: text}
+}
+
+// New returns the policies under paths. It raises changed when a policy's faults do.
+func New(paths store.Paths, changed *pulse.Signal) *Set {
+	return &Set{paths: paths, changed: changed, loaded: map[string]*loaded{}}
+}
+
+// For returns a project's policy as its files are now. While they say the same, it
+// returns the same *Policy.
+func (s *Set) For(p wire.Project) *Policy {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now, last := s.look(p), s.loaded[p.ID]
+	if last != nil && last.settled && slices.EqualFunc(last.files, now.files, unchanged) {
+		return last.policy
+	}
+	now.sources, s.loaded[p.ID] = s.read(p), now
+	if last != nil && reflect.DeepEqual(last.sources, now.sources) {
+		now.policy = last.policy
+		return now.policy
+	}
+	now.policy = s.build(p, now.sources)
+	if last != nil && !slices.Equal(last.policy.faults, now.policy.faults) {
+		s.changed.Raise()
+	}
+	return now.policy
+}
+
+func (s *Set) look(p wire.Project) *loaded {
+	const coarsestClock = 2 * time.Second
+	now := &loaded{settled: true}
+	for _, file := range []string{s.paths.ConfigFile(), filepath.Join(p.Dir, project.PolicyFile), s.paths.In("trust.json"), string(s.allowances(p))} {
+		info, err := os.Stat(file)
+		now.files = append(now.files, info)
+		if !errors.Is(err, fs.ErrNotExist) && (err != nil || time.Since(info.ModTime()) < coarsestClock) {
+			now.settled = false
+		}
+	}
+	return now
+}
+
+func unchanged(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
+}
+
+func (s *Set) read(p wire.Project) (from sources) {
+	config, err := store.ReadText(s.paths.ConfigFile())
+	from.config = sourceOf(string(config), err)
+	if p.Dir == "" {
+		return from
+	}
+	file, err := project.TrustIn(s.paths).Read(p, project.PolicyFile)
+	if file.Hash != "" {
+		err = nil // only its trust is unknown, and so it has none
+	}
+	from.project, from.trusted = sourceOf(file.Text, err), file.Trusted
+	allowed, err := s.Allowances(p)
+	if err != nil {
+		from.allowedFault = err.Error()
+	}
+	for _, allowance := range allowed {
+		from.allowed = append(from.allowed, allowance.Command)
+	}
+	return from
+}
+
+func (s *Set) build(p wire.Project, from sources) *Policy {
+	policy := &Policy{root: p.Dir, allowed: from.allowed}
+	if from.allowedFault != "" {
+		policy.faults = append(policy.faults, from.allowedFault)
+	}
+	policy.settings, _ = policy.load(s.paths.ConfigFile(), from.config, parseConfig, s.lastGood("config"))
+	if p.Dir == "" {
+		return policy
+	}
+	file := filepath.Join(p.Dir, project.PolicyFile)
+	own, current := policy.load(file, from.project, parseProject, s.lastGood(p.ID))
+	if !from.trusted || !current {
+		var dropped bool
+		if own, dropped = own.tightening(); dropped {
+			policy.faults = append(policy.faults, file+" is not trusted, so its pass rules, prompts and guidance are ignored; read it with `conduit trust`")
+		}
+	}
+	policy.settings = policy.join(own)
+	return policy
+}
+
+// lastGood is a file's text from when it last had no fault.
+func (s *Set) lastGood(name string) store.Doc[string] {
+	return store.Doc[string](s.paths.In("policy", name+".json"))
+}
+
+// load parses a file, or else its last good text, and notes any fault.
+func (p *Policy) load(file string, from source, parse func(file, text string) (settings, error), lastGood store.Doc[string]) (s settings, current bool) {
+	s, err := parse(file, from.text)
+	if from.fault != "" {
+		err = errors.New(from.fault)
+	}
+	if err == nil {
+		if err := remember(lastGood, from.text); err != nil {
+			p.faults = append(p.faults, fmt.Sprintf("no copy of %s could be kept: %v", file, err))
+		}
+		return s, true
+	}
+	inForce := "none of its rules count"
+	text, _ := lastGood.Load() // without it there is nothing to go back to
+	if s, _ = parse(file, text); text != "" {
+		inForce = "its last good rules stay in force"
+	}
+	p.faults = append(p.faults, fmt.Sprintf("%v; until it is mended, %s", err, inForce))
+	return s, false
+}
+
+func remember(lastGood store.Doc[string], text string) error {
+	if text == "" {
+		return lastGood.Remove()
+	}
+	if kept, err := lastGood.Load(); err == nil && kept == text {
+		return nil
+	}
+	return lastGood.Save(text)
+}

@@ -1,0 +1,184 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"conduit/gate/rules"
+	"conduit/gate/screen"
+	"conduit/store"
+)
+
+// settings is one file, or both, checked and ready to apply.
+type settings struct {
+	deny, hold, pass []rule
+	prompts          []screen.PromptRule
+	screenAlways     bool
+	guidance         string
+}
+
+func (s settings) join(other settings) settings {
+	return settings{
+		deny: slices.Concat(s.deny, other.deny), hold: slices.Concat(s.hold, other.hold), pass: slices.Concat(s.pass, other.pass),
+		prompts: slices.Concat(s.prompts, other.prompts), screenAlways: s.screenAlways || other.screenAlways,
+		guidance: strings.TrimSpace(s.guidance + "\n\n" + other.guidance),
+	}
+}
+
+// tightening is what is left of a file that is not trusted. A prompt can make "no"
+// type a yes, and guidance can tell the Supervisor to look away.
+func (s settings) tightening() (kept settings, dropped bool) {
+	return settings{deny: s.deny, hold: s.hold, screenAlways: s.screenAlways}, len(s.pass)+len(s.prompts)+len(s.guidance) > 0
+}
+
+func parseConfig(file, text string) (settings, error) {
+	var config store.Config
+	if err := store.DecodeTOML(file, []byte(text), &config); err != nil {
+		return settings{}, err
+	}
+	return compile(file, text, config.Policy)
+}
+
+func parseProject(file, text string) (settings, error) {
+	var written store.Policy
+	if err := store.DecodeTOML(file, []byte(text), &written); err != nil {
+		return settings{}, err
+	}
+	return compile(file, text, written)
+}
+
+// fault is what is wrong with one key of a table, or with the table if key is empty.
+type fault struct {
+	key string
+	err error
+}
+
+func compile(file, text string, written store.Policy) (s settings, err error) {
+	locate := func(table string, index int, f *fault) (settings, error) {
+		return settings{}, fmt.Errorf("%s, line %d: %w", file, lineOf(text, table, index, f.key), f.err)
+	}
+	if !slices.Contains([]string{"", "auto", "always"}, written.Screen) {
+		return locate("screen", 0, &fault{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
+	}
+	s.screenAlways, s.guidance = written.Screen == "always", strings.TrimSpace(strings.ReplaceAll(written.Guidance, "\r\n", "\n"))
+	for i, r := range written.Rules {
+		if f := s.addRule(r); f != nil {
+			return locate("rule", i, f)
+		}
+	}
+	for i, p := range written.Prompts {
+		pattern, err := regexp.Compile(p.Pattern)
+		if err == nil && pattern.MatchString("") {
+			err = errors.New("a prompt needs a pattern, and one that does not match every line")
+		}
+		if err != nil {
+			return locate("prompt", i, &fault{"pattern", err})
+		}
+		s.prompts = append(s.prompts, screen.PromptRule{ID: cmp.Or(p.ID, "prompt.custom"), Pattern: pattern, Yes: p.Yes, No: p.No})
+	}
+	return s, nil
+}
+
+func (s *settings) addRule(written store.PolicyRule) *fault {
+	action, subject := rules.Action(written.Action), written.Command+written.Pattern
+	set := map[rules.Action]*[]rule{rules.Deny: &s.deny, rules.Hold: &s.hold, rules.Pass: &s.pass}[action]
+	r := rule{id: cmp.Or(written.ID, subject), reason: cmp.Or(written.Reason, fmt.Sprintf("The policy says to %s `%s`.", action, subject))}
+	switch {
+	case set == nil:
+		return &fault{"action", fmt.Errorf(`a rule's action is "hold", "deny" or "pass", not %q`, action)}
+	case (written.Command == "") == (written.Pattern == ""):
+		return &fault{err: errors.New("a rule has either a command or a pattern")}
+	case written.Command != "":
+		if err := r.setCommand(written.Command); err != nil {
+			return &fault{"command", err}
+		}
+	default:
+		if err := r.setPattern(written.Pattern); err != nil {
+			return &fault{"pattern", err}
+		}
+		if action == rules.Pass && tooWide(r.pattern) {
+			return &fault{"pattern", errors.New("this would pass nearly every command, which no rule may; name the program")}
+		}
+	}
+	*set = append(*set, r)
+	return nil
+}
+
+func (r *rule) setCommand(command string) (err error) {
+	home, _ := os.UserHomeDir() // without one, ~ is left as written
+	if r.words, err = rules.Words(command, rules.Place{Home: home}); err != nil {
+		return fmt.Errorf("%w; write a rule for each command, or a pattern", err)
+	}
+	r.cue, err = regexp.Compile(regexp.QuoteMeta(path.Base(r.words[0])))
+	return err
+}
+
+func (r *rule) setPattern(pattern string) error {
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return err
+	}
+	if r.pattern, err = regexp.Compile(pattern); err != nil {
+		return err
+	}
+	unanchor(tree)
+	r.cue, err = regexp.Compile(tree.String())
+	return err
+}
+
+// unanchor drops ^ and $, since a line of text has more in it than the command.
+func unanchor(tree *syntax.Regexp) {
+	if tree.Op == syntax.OpBeginText || tree.Op == syntax.OpEndText {
+		tree.Op = syntax.OpEmptyMatch
+	}
+	for _, sub := range tree.Sub {
+		unanchor(sub)
+	}
+}
+
+// tooWide reports whether a pattern matches most of what the built-in rules hold.
+func tooWide(pattern *regexp.Regexp) bool {
+	var examples, matched int
+	for _, r := range rules.All() {
+		for _, example := range r.Hold {
+			if examples++; pattern.MatchString(example) {
+				matched++
+			}
+		}
+	}
+	return matched > examples/2 || pattern.MatchString("")
+}
+
+// lineOf finds a key in the index'th table of a name, or else where that starts.
+func lineOf(text, table string, index int, key string) (line int) {
+	var parser unstable.Parser
+	parser.Reset([]byte(text))
+	for inside, seen := false, 0; parser.NextExpression(); {
+		expression := parser.Expression()
+		keys := expression.Key()
+		keys.Next()
+		name := string(keys.Node().Data)
+		here := func() int { return parser.Shape(keys.Node().Raw).Start.Line }
+		switch {
+		case expression.Kind != unstable.KeyValue:
+			if inside = name == table && seen == index; inside {
+				line = here()
+			}
+			if name == table {
+				seen++
+			}
+		case inside && name == key, line == 0 && name == table:
+			return here()
+		}
+	}
+	return line
+}
