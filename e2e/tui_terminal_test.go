@@ -70,3 +70,43 @@ func TestWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
 		t.Errorf("the cursor is at %d,%d, visible: %v", x, y, visible)
 	}
 }
+
+func TestHoverReachesOnlyAProgramThatAsksForIt(t *testing.T) {
+	const hover = "\x1b[<35;6;5M"
+	s := harness.New(t)
+	agents := crew(s, "alice", "bob")
+	agents[0].Show("\x1b[?1003h\x1b[?1006h")
+	term := s.Attach(100, 30)
+	s.Until("the terminal reports hover", func() bool { return term.Format("#{mouse_all_flag}") == "1" })
+	term.Type(hover)
+	agents[0].WaitReceived("\x1b[<35;5;3M")
+
+	term.Keys("C-b", "n")
+	s.Until("it reports only drags", func() bool { return term.Format("#{mouse_all_flag}#{mouse_button_flag}") == "01" })
+	term.Type("\x1b[<35;60;5Mx")
+	if got := agents[1].WaitReceived("x"); got != "x" {
+		t.Errorf("bob got %q", got)
+	}
+}
+
+func TestAnIdleSecondTerminalLeavesThePanesSizeAlone(t *testing.T) {
+	s := harness.New(t)
+	alice := crew(s, "alice")[0]
+	busy := s.Attach(120, 40)
+	sized(s, alice, 118, 36)
+	idle := s.Terminal(100, 30, "sh", "-c", `sh -c 'echo $$ >client; exec conduit'; cat`)
+	sized(s, alice, 98, 26)
+	busy.Type("x")
+	sized(s, alice, 118, 36)
+
+	// The idle terminal is made to lay its panes out last.
+	client := s.WaitPID("client")
+	client.Signal(syscall.SIGSTOP)
+	crew(s, "bob")
+	sized(s, alice, 58, 36)
+	client.Signal(syscall.SIGCONT)
+	idle.WaitFor("I am bob")
+	if cols, rows := alice.Size(); cols != 58 || rows != 36 {
+		t.Errorf("alice is %dx%d", cols, rows)
+	}
+}

@@ -163,8 +163,13 @@ func (m *Modal) buttons(t *look.Theme) []widget.Button {
 	}
 	add(approve, "Approve", t.Good)
 	add(pick, "Pick", t.Good)
-	add(reject, "Reject", t.Bad)
-	add(answer, "Answer", t.Accent)
+	if gate.WantsText {
+		add(answer, "Answer", t.Good)
+		add(reject, "Reject", t.Bad)
+	} else {
+		add(reject, "Reject", t.Bad)
+		add(answer, "Answer", t.Accent)
+	}
 	add(later, "Later", t.Muted)
 	return buttons
 }

@@ -97,5 +97,5 @@ func bar(t *look.Theme, percent float64, width int) string {
 	}
 	width = max(width, 0)
 	used := int(min(max(percent, 0), 100) / 100 * float64(width))
-	return style.Render(strings.Repeat("█", used)) + t.Line.Render(strings.Repeat("░", width-used))
+	return style.Render(strings.Repeat("━", used)) + t.Line.Render(strings.Repeat("┄", width-used))
 }

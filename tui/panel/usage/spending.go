@@ -15,14 +15,14 @@ const unknown = "unknown"
 func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
 	column := min(max(width/6, len(unknown)+1), 11)
 	row := func(name string, cells ...string) string {
-		line := look.Pad(name, width-len(cells)*column)
+		parts := []string{look.Pad(name, width-len(cells)*column)}
 		for _, cell := range cells {
 			if cell == unknown {
 				cell = t.Muted.Render(cell)
 			}
-			line += strings.Repeat(" ", max(column-look.Width(cell), 1)) + cell
+			parts = append(parts, strings.Repeat(" ", max(column-look.Width(cell), 1)), cell)
 		}
-		return line
+		return strings.Join(parts, "")
 	}
 	figures := func(of ...wire.AgentUsage) []string {
 		return []string{

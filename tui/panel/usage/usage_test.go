@@ -36,7 +36,8 @@ func TestAnAccountShowsItsFreshestReport(t *testing.T) {
 	}
 	agents := []wire.AgentUsage{
 		report("5h", 100, -time.Hour), report("5h", 40, time.Hour), report("5h", 30, time.Hour+time.Second),
-		report("weekly", 99.9, 72*time.Hour), report("daily", 100, -time.Hour), {Kind: "pi"},
+		report("weekly", 99.9, 72*time.Hour), report("daily", 100, -time.Hour),
+		{Kind: "pi"},
 	}
 	for _, width := range []int{34, 72} {
 		lines := limits(&theme, agents, now, width)
