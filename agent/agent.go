@@ -8,12 +8,12 @@
 package agent
 
 import (
+	"cmp"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"conduit/gate/screen"
 	"conduit/pane"
 	"conduit/pulse"
 	"conduit/store"
@@ -91,7 +91,7 @@ type run struct {
 	delivery
 	hooks
 	keying
-	watcher *screen.Watcher
+	judging
 	// lines is the text on the screen, as of lastText.
 	lines    []string
 	cursor   int
@@ -139,6 +139,7 @@ func (a *Agent) review() {
 	}
 	a.reviewText()
 	if !a.Run.Exited {
+		a.readPolicy()
 		a.reviewGuest()
 		a.reviewQuiet()
 		a.reviewHalt()
@@ -192,7 +193,7 @@ func (a *Agent) publish() {
 		ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Kind: a.kind.Name, Dir: a.Dir,
 		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
-		Mark: a.Mark, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: a.warning,
+		Mark: a.Mark, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.warning, a.policyFault()),
 		Need: a.Run.Need, Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
 	}
 	last := a.info.Load()

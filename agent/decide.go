@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"conduit/gate"
-	"conduit/gate/rules"
 	"conduit/wire"
 )
 
@@ -59,10 +58,12 @@ func refusal(g gate.Gate) string {
 	return fmt.Sprintf("The user rejected %s (rule %s). Stop, do not try it another way, and wait for their instructions.", what, g.Rule)
 }
 
-func (a *Agent) raise(g gate.Gate) gate.Gate {
+func (a *Agent) raise(g gate.Gate) gate.Gate { return a.fleet.gates.Raise(a.describe(g)) }
+
+func (a *Agent) describe(g gate.Gate) gate.Gate {
 	g.AgentID, g.Agent, g.Project, g.Task = a.ID, a.Name, a.project().Name, a.Task
 	g.Dir = cmp.Or(g.Dir, a.workingDir())
-	return a.fleet.gates.Raise(g)
+	return g
 }
 
 // gates are the agent's gates, including those decided and not yet carried out.
@@ -91,23 +92,4 @@ func (a *Agent) withdrawAll(why string) {
 func (a *Agent) project() wire.Project {
 	project, _ := a.fleet.projects.Find(a.ProjectID) // a project outlives its agents
 	return project
-}
-
-// Surroundings returns where the agent's commands are judged to run, and with what
-// environment it was started.
-func (a *Agent) Surroundings() (rules.Place, []string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if process := a.pane.Process(); process != nil {
-		return a.place(), process.Spec.Env
-	}
-	return a.place(), nil
-}
-
-func (a *Agent) place() rules.Place {
-	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: []string{a.fleet.paths.Config, a.fleet.paths.State}}
-	if process := a.pane.Process(); process != nil {
-		place.Home = environ(process.Spec.Env).get("HOME")
-	}
-	return place
 }

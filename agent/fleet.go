@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"conduit/gate"
+	"conduit/gate/policy"
 	"conduit/project"
 	"conduit/ptyhost"
 	"conduit/pulse"
@@ -32,6 +33,7 @@ type Parts struct {
 	Host     Host
 	Projects *project.List
 	Gates    *gate.Queue
+	Policies *policy.Set
 	// Changed is raised whenever an agent's Info changes.
 	Changed *pulse.Signal
 	// Notify passes on a pane's bell or clipboard. It must not block.
@@ -43,6 +45,7 @@ type Fleet struct {
 	paths     store.Paths
 	host      Host
 	projects  *project.List
+	policies  *policy.Set
 	gates     *gate.Queue
 	changed   *pulse.Signal
 	notify    func(wire.Notice)
@@ -60,7 +63,10 @@ type palette struct{ foreground, background color.Color }
 
 // NewFleet returns a fleet with no agents; see Restore.
 func NewFleet(p Parts) *Fleet {
-	f := &Fleet{paths: p.Paths, host: p.Host, projects: p.Projects, gates: p.Gates, changed: p.Changed, notify: p.Notify}
+	f := &Fleet{
+		paths: p.Paths, host: p.Host, projects: p.Projects, gates: p.Gates,
+		policies: p.Policies, changed: p.Changed, notify: p.Notify,
+	}
 	f.agents.Store(&[]*Agent{})
 	return f
 }

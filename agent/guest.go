@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"conduit/gate/screen"
 	"conduit/ptyhost"
 	"conduit/wire"
 )
@@ -62,7 +61,7 @@ func (a *Agent) become(kind Kind, g guest) {
 	a.kind, a.Run.Guest, a.Run.Hooked, a.Run.Reported, a.unsaved = kind, g, false, "", true
 	a.Task, a.Transcript, a.Used = "", "", wire.Usage{}
 	a.keying, a.hooks, a.draft = keying{}, hooks{waiting: a.waiting}, ""
-	a.watcher = screen.NewWatcher(a.place())
+	a.watchAfresh()
 	a.watcher.Prime(a.lines)
 	if a.guessed = wire.Starting; g.PID == 0 {
 		a.guessed = wire.Idle

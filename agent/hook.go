@@ -152,14 +152,18 @@ func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held st
 	}
 	place := a.place()
 	place.Dir = cmp.Or(call.Dir, place.Dir)
-	verdict := call.Judge(place)
+	verdict := a.readPolicy().Judge(call, place)
 	if verdict.Action == rules.Pass {
 		return r, ""
 	}
-	return r, a.raise(gate.Gate{Request: request, Gate: wire.Gate{
+	g := wire.Gate{
 		Source: wire.SourceHook, Text: call.Text(), Command: call.Command(), Dir: place.Dir,
 		Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
-	}}).ID
+	}
+	if verdict.Action == rules.Deny {
+		return wire.Ruling{Refusal: a.deny(g)}, ""
+	}
+	return r, a.raise(gate.Gate{Request: request, Gate: g}).ID
 }
 
 // rule turns a closed gate into what its hook tells the agent.

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"conduit/gate/screen"
 	"conduit/pane"
 	"conduit/ptyhost"
 	"conduit/wire"
@@ -47,7 +46,8 @@ func (a *Agent) spawn(l *launch) error {
 // host takes charge of a process, be it new or inherited from the last server.
 func (a *Agent) host(process *ptyhost.Process) {
 	a.pane = pane.Open(process, a.fleet.paths.State, &a.mu)
-	a.run = run{watcher: screen.NewWatcher(a.place()), lastText: time.Now()}
+	a.run = run{lastText: time.Now()}
+	a.watchAfresh()
 	a.lastWork, a.waiting = time.Now(), map[string]int{}
 	if colors := a.fleet.colors.Load(); colors != nil {
 		a.pane.Terminal().SetColors(colors.foreground, colors.background)

@@ -42,7 +42,7 @@ func (a *Agent) question() (screen.Prompt, bool) {
 			lines[i] = strings.Replace(lines[i], oneLine(a.Inbox[0].labelled()), "", 1)
 		}
 	}
-	if prompt, found := screen.FindPrompt(lines, a.cursor); found {
+	if prompt, found := screen.FindPrompt(lines, a.cursor, a.policy.Prompts()...); found {
 		return prompt, true
 	}
 	if reported && a.elapsed(a.asked.blockedAt, drawWithin) {
@@ -122,12 +122,21 @@ func (a *Agent) raiseQuestion(prompt screen.Prompt) {
 		return
 	}
 	g := wire.Gate{Source: wire.SourcePrompt, Text: prompt.Text, Command: prompt.Command, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
-	if verdict := rules.Judge(prompt.Command, a.place()); verdict.Action != rules.Pass {
-		g.Rule, g.Reason, g.Part, g.Routine = verdict.Rule, verdict.Reason, verdict.Part, false
-	} else if prompt.Command != "" {
-		g.Reason = "The agent asks before it runs this. No rule holds it."
-	} else if prompt.Trust {
+	verdict := a.judge(prompt.Command)
+	switch {
+	case prompt.Trust:
 		g.Reason = "A yes is remembered, for every later agent and worktree of this project."
+	case prompt.Command == "":
+	case verdict.Action == rules.Pass:
+		g.Reason = "The agent asks before it runs this. No rule holds it."
+	default:
+		g.Rule, g.Reason, g.Part, g.Routine = verdict.Rule, verdict.Reason, verdict.Part, false
+	}
+	if verdict.Action == rules.Deny && prompt.Command != "" {
+		a.enqueue(FromConduit, a.deny(g))
+		a.choose(prompt, no)
+		a.reviewKeys()
+		return
 	}
 	a.raise(gate.Gate{Gate: g})
 }

@@ -41,6 +41,9 @@ func (a *Agent) heardOutput() {
 	}
 	a.lines, a.cursor = append(a.lines[:0], lines...), cursor
 	a.lastText, a.scrolled, a.unsettled, a.unread = time.Now(), false, true, true
+	if a.lastText.Sub(a.policyAt) > policyFresh {
+		a.readPolicy()
+	}
 	if alternate := term.Modes().AltScreen; alternate != a.alternate {
 		if a.alternate = alternate; !alternate {
 			a.watcher.Prime(a.mainLines) // they are back, not new
@@ -63,7 +66,7 @@ func (a *Agent) raiseFindings(findings []screen.Finding) {
 	if len(findings) == 0 || a.guard() == wire.GuardNone || a.stopping {
 		return
 	}
-	if a.Run.Hooked || a.kind.asksFirst {
+	if (a.Run.Hooked || a.kind.asksFirst) && !a.policy.ScreenAlways() {
 		for _, finding := range findings {
 			a.tell(Mentioned, finding.Line)
 		}
@@ -132,7 +135,7 @@ func freezes(g gate.Gate) bool {
 func (a *Agent) abort() {
 	process := a.pane.Process()
 	for _, pid := range process.Tree().PIDs() {
-		if pid != process.PID && pid != a.Run.Guest.PID && rules.Judge(shellCommand(programOf(pid)...), a.place()).Action != rules.Pass {
+		if pid != process.PID && pid != a.Run.Guest.PID && a.judge(shellCommand(programOf(pid)...)).Action != rules.Pass {
 			ptyhost.Tree(pid).Kill()
 		}
 	}

@@ -144,6 +144,25 @@ func (q *Queue) Withdraw(id, why string) {
 	}
 }
 
+// Deny records a call that a policy refused, for which no gate was opened.
+func (q *Queue) Deny(g Gate) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.LastID++
+	g.ID = strconv.Itoa(q.LastID)
+	if err := q.record(g, wire.Decision{Outcome: wire.Denied}, wire.Decider{By: "policy"}); err != nil {
+		slog.Error("record a denial", "err", err)
+	}
+	q.changed.Raise()
+}
+
+func (q *Queue) record(g Gate, d wire.Decision, by wire.Decider) error {
+	return q.audit.Append(wire.AuditEntry{
+		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, Source: g.Source,
+		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
+	})
+}
+
 func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -155,11 +174,7 @@ func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 	if err != nil {
 		return Gate{}, err
 	}
-	err = q.audit.Append(wire.AuditEntry{
-		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, Source: g.Source,
-		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
-	})
-	if err != nil {
+	if err = q.record(*g, d, by); err != nil {
 		if d.Outcome == wire.Approved {
 			return Gate{}, fmt.Errorf("gate %s stays open, since the approval could not be recorded: %w", g.ID, err)
 		}

@@ -18,6 +18,7 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
+	"conduit/gate/policy"
 	"conduit/project"
 	"conduit/ptyhost"
 	"conduit/pulse"
@@ -34,6 +35,7 @@ type server struct {
 	changed   pulse.Signal
 	projects  *project.List
 	gates     *gate.Queue
+	policy    *policy.Set
 	fleet     *agent.Fleet
 	terminals terminals
 
@@ -53,6 +55,7 @@ func Run(paths store.Paths, version string) error {
 		host.Fail(err)
 		return err
 	}
+	go s.previewGates()
 	go s.accept()
 	if err := host.Ready(); err != nil {
 		return err
@@ -73,8 +76,9 @@ func (s *server) load() (err error) {
 	if err = s.terminals.load(s.paths); s.fatal(err) {
 		return err
 	}
+	s.policy = policy.New(s.paths, &s.changed)
 	s.fleet = agent.NewFleet(agent.Parts{
-		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates,
+		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
 		Changed: &s.changed, Notify: s.terminals.notify,
 	})
 	damage, err := s.fleet.Restore(s.host.Inherited)

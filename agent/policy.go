@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"fmt"
+	"time"
+
+	"conduit/gate"
+	"conduit/gate/policy"
+	"conduit/gate/rules"
+	"conduit/gate/screen"
+	"conduit/wire"
+)
+
+// policyFresh is how old a policy may be on the path of output. A tool call is
+// always judged by the files as they are.
+const policyFresh = 100 * time.Millisecond
+
+// judging is the policy that an agent's screen is read by.
+type judging struct {
+	watcher  *screen.Watcher
+	policy   *policy.Policy
+	policyAt time.Time
+}
+
+func (a *Agent) watchAfresh() {
+	a.judging = judging{watcher: screen.NewWatcher(a.place())}
+	a.readPolicy()
+}
+
+func (a *Agent) readPolicy() *policy.Policy {
+	if now := a.fleet.policies.For(a.project()); now != a.policy {
+		a.policy = now
+		a.watcher.Use(now)
+	}
+	a.policyAt = time.Now()
+	return a.policy
+}
+
+func (a *Agent) judge(command string) rules.Verdict {
+	return a.policy.JudgeCommand(command, a.place())
+}
+
+// deny records what a policy refuses, and returns what the agent is told.
+func (a *Agent) deny(g wire.Gate) (refusal string) {
+	a.fleet.gates.Deny(a.describe(gate.Gate{Gate: g}))
+	return fmt.Sprintf("The user's policy forbids this (rule %s). %s Do not try it another way.", g.Rule, g.Reason)
+}
+
+func (a *Agent) policyFault() string {
+	if a.policy == nil || a.kind.personal() || len(a.policy.Faults()) == 0 {
+		return ""
+	}
+	return a.policy.Faults()[0]
+}
+
+// Surroundings returns where the agent's commands are judged to run, and with what
+// environment it was started.
+func (a *Agent) Surroundings() (rules.Place, []string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if process := a.pane.Process(); process != nil {
+		return a.place(), process.Spec.Env
+	}
+	return a.place(), nil
+}
+
+func (a *Agent) place() rules.Place {
+	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: []string{a.fleet.paths.Config, a.fleet.paths.State}}
+	if process := a.pane.Process(); process != nil {
+		place.Home = environ(process.Spec.Env).get("HOME")
+	}
+	return place
+}
