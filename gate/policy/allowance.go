@@ -35,17 +35,17 @@ func (s *Set) Allowances(p wire.Project) ([]wire.Allowance, error) {
 }
 
 // Allow lets an exact command pass in a project from now on. It refuses one that
-// would be stopped even so.
-func (s *Set) Allow(p wire.Project, command string, at rules.Place, by wire.Decider) error {
+// would be stopped even so, when run in dir.
+func (s *Set) Allow(p wire.Project, command, dir string, by wire.Decider) error {
 	if strings.TrimSpace(command) == "" {
 		return errors.New("only a shell command can be allowed")
 	}
 	trial := *s.For(p)
 	trial.allowed = []string{command}
-	if !trial.covers(at.Dir) {
-		return fmt.Errorf("this cannot be allowed in the project, since it runs outside it, in %s", at.Dir)
+	if !trial.covers(dir) {
+		return fmt.Errorf("this cannot be allowed in the project, since it runs outside it, in %s", dir)
 	}
-	if v := trial.JudgeCommand(command, at); v.Action != rules.Pass {
+	if v := trial.JudgeCommand(command, s.Place(p, dir)); v.Action != rules.Pass {
 		return fmt.Errorf("this cannot be allowed for good, because of rule %s: %s", v.Rule, v.Reason)
 	}
 	return s.allowances(p).Update(func(all *allowances) error {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"conduit/gate/rules"
 	"conduit/project"
 	"conduit/pulse"
 	"conduit/store"
@@ -76,6 +77,12 @@ func (s *Set) For(p wire.Project) *Policy {
 		s.changed.Raise()
 	}
 	return now.policy
+}
+
+// Place is where a command would run for this user, in a directory of a project.
+func (s *Set) Place(p wire.Project, dir string) rules.Place {
+	home, _ := os.UserHomeDir() // without one, ~ is left as written
+	return rules.Place{Dir: dir, Project: p.Dir, Home: home, Protected: []string{s.paths.Config, s.paths.State}}
 }
 
 func (s *Set) look(p wire.Project) *loaded {

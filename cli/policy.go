@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"conduit/gate/policy"
+	"conduit/gate/rules"
+	"conduit/project"
+	"conduit/pulse"
+	"conduit/wire"
+)
+
+// explanation is what `conduit explain --json` prints.
+type explanation struct {
+	Verdict rules.Action `json:"verdict"`
+	Rule    string       `json:"rule"`
+	Reason  string       `json:"reason"`
+	Part    string       `json:"part"`
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	var asJSON bool
+	c := command("explain COMMAND", "Say what the gate would do with a shell command, without running it", func(_ context.Context, args []string) error {
+		text := args[0]
+		if text == "-" {
+			input, err := io.ReadAll(io.LimitReader(os.Stdin, rules.MaxSize+1))
+			if err != nil {
+				return err
+			}
+			text = string(input)
+		}
+		inForce, at, err := a.localPolicy()
+		if err != nil {
+			return err
+		}
+		for _, fault := range inForce.Faults() {
+			warn(fault)
+		}
+		v := inForce.JudgeCommand(text, at)
+		if v.Rule == "" {
+			v.Reason = "No rule holds it."
+		}
+		if asJSON {
+			return printJSON(a.out, explanation{v.Action, v.Rule, v.Reason, v.Part})
+		}
+		return a.println(describeVerdict(v))
+	})
+	c.Long = c.Short + ".\n\nQuote the command as one argument, or give - to read it from standard input. It is\njudged under this project's policy. No server is needed."
+	c.Example = `  conduit explain 'make clean && git push --force'`
+	jsonFlag(c, &asJSON)
+	return c
+}
+
+func describeVerdict(v rules.Verdict) string {
+	const maxPart = 400
+	if v.Rule == "" {
+		return fmt.Sprintf("%s\n  %s", v.Action, v.Reason)
+	}
+	part := v.Part
+	if len(part) > maxPart {
+		part = strings.ToValidUTF8(part[:maxPart], "") + "…"
+	}
+	return fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, wire.VisibleLine(v.Rule), wire.VisibleLine(v.Reason), wire.VisibleLine(part))
+}
+
+// localPolicy reads the current project's policy from its files, with no server.
+func (a *app) localPolicy() (*policy.Policy, rules.Place, error) {
+	var unheard pulse.Signal
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, rules.Place{}, fmt.Errorf("find the current directory: %w", err)
+	}
+	projects, err := project.Load(a.paths, &unheard)
+	if err != nil {
+		return nil, rules.Place{}, err
+	}
+	here, known := projects.At(dir)
+	if a.project != "" {
+		if here, err = projects.Find(a.project); err != nil {
+			return nil, rules.Place{}, err
+		}
+		dir = here.Dir
+	} else if root := project.Root(dir); !known {
+		here = wire.Project{ID: project.IDOf(root), Name: filepath.Base(root), Dir: root}
+	}
+	policies := policy.New(a.paths, &unheard)
+	return policies.For(here), policies.Place(here, dir), nil
+}
+
+func (a *app) policyCommand() *cobra.Command {
+	return parent("policy", "Check the policy; list, add and revoke allowed commands",
+		command("check", "Say whether all of the policy is in force, or what is not", a.checkPolicy),
+		listing(a, "ls", "List the exact commands that are allowed in this project", table[wire.Allowance]{
+			columns: "ID SINCE BY COMMAND",
+			empty:   "No command is allowed in this project beyond the rules.",
+			row: func(allowed wire.Allowance) []string {
+				return []string{allowed.ID, allowed.Time.Local().Format(time.DateTime), allowed.By, allowed.Command}
+			},
+		}, all(a, wire.ListAllowances)),
+		command("allow COMMAND", "Let this exact command pass in this project from now on", func(ctx context.Context, args []string) error {
+			return do(ctx, a, wire.Allow, args[0])
+		}),
+		command("revoke ID", "Have an allowed command held again", func(ctx context.Context, args []string) error {
+			return do(ctx, a, wire.RevokeAllowance, args[0])
+		}),
+	)
+}
+
+func (a *app) checkPolicy(context.Context, []string) error {
+	inForce, _, err := a.localPolicy()
+	if err != nil {
+		return err
+	}
+	if faults := inForce.Faults(); len(faults) > 0 {
+		return errors.New(strings.Join(faults, "\n"))
+	}
+	return a.println("All of the policy is in force.")
+}

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"conduit/gate"
+	"conduit/wire"
+)
+
+func policyRoutes(mux *wire.Mux[*session]) {
+	route(mux, wire.ListAllowances, toRead, (*session).listAllowances)
+	route(mux, wire.Allow, toDecide, (*session).allow)
+	route(mux, wire.RevokeAllowance, toManage, (*session).revokeAllowance)
+}
+
+func (s *session) listAllowances(context.Context, wire.None) ([]wire.Allowance, error) {
+	home, err := s.openHere()
+	if err != nil {
+		return nil, err
+	}
+	return s.policy.Allowances(home)
+}
+
+func (s *session) allow(_ context.Context, command string) (none wire.None, err error) {
+	home, err := s.openHere()
+	if err != nil {
+		return none, err
+	}
+	return none, s.policy.Allow(home, command, home.Dir, s.decider())
+}
+
+// allowAlways lets a gate's exact command pass in its project from now on.
+func (s *session) allowAlways(g gate.Gate) error {
+	a := s.fleet.ByID(g.AgentID)
+	if a == nil || g.Source != wire.SourceHook || g.Command == "" {
+		return errors.New("only a shell command that a hook holds can be allowed for good")
+	}
+	home, err := s.projects.Find(a.Info().ProjectID)
+	if err != nil {
+		return err
+	}
+	return s.policy.Allow(home, g.Command, g.Dir, s.decider())
+}
+
+func (s *session) revokeAllowance(_ context.Context, id string) (none wire.None, err error) {
+	home, err := s.openHere()
+	if err != nil {
+		return none, err
+	}
+	return none, s.policy.Revoke(home, id)
+}
