@@ -24,7 +24,7 @@ type Sandbox struct {
 	// Commands run there, and relative paths start there.
 	Project string
 
-	t   *testing.T
+	t   testing.TB
 	bin string
 	env map[string]string
 	// tmuxStyle is added to the configuration of new terminals.
@@ -34,9 +34,11 @@ type Sandbox struct {
 var serial atomic.Int64
 
 // New marks the story as parallel and gives it a sandbox, with no server yet.
-func New(t *testing.T) *Sandbox {
+func New(t testing.TB) *Sandbox {
 	t.Helper()
-	t.Parallel()
+	if story, ok := t.(*testing.T); ok {
+		story.Parallel()
+	}
 	bin, err := programs()
 	if err != nil {
 		t.Fatal(err)
