@@ -157,7 +157,7 @@ func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held st
 		return r, ""
 	}
 	g := wire.Gate{
-		Source: wire.SourceHook, Text: call.Text(), Command: call.Command(), Dir: place.Dir,
+		Source: wire.SourceHook, Text: call.Text(), Command: call.Command(), Dir: call.WorkDir(place.Dir),
 		Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 	}
 	if verdict.Action == rules.Deny {

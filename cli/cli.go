@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -105,6 +106,7 @@ An AGENT is a name, or project/name.`,
 	group("Worktrees", a.worktreeCommands()...)
 	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand(),
 		a.undoCommand(), a.explainCommand(), a.policyCommand())
+	group("Models", slices.Concat(a.keeperCommands(), a.supervisorCommands(), a.modelsCommands())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
 	return root

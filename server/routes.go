@@ -47,6 +47,11 @@ func routes() *wire.Mux[*session] {
 	route(mux, wire.ListUsage, toRead, (*session).listUsage)
 	route(mux, wire.ListFiles, toRead, (*session).listFiles)
 	worktreeRoutes(mux)
+	policyRoutes(mux)
+	undoRoutes(mux)
+	modelsRoutes(mux)
+	supervisorRoutes(mux)
+	keeperRoutes(mux)
 
 	route(mux, wire.ListGates, toRead, (*session).listGates)
 	route(mux, wire.ListAudit, toRead, (*session).listAudit)

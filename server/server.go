@@ -32,12 +32,15 @@ type server struct {
 	host    *ptyhost.Link
 
 	// changed is raised whenever the world does.
-	changed   pulse.Signal
-	projects  *project.List
-	gates     *gate.Queue
-	policy    *policy.Set
-	fleet     *agent.Fleet
-	terminals terminals
+	changed     pulse.Signal
+	projects    *project.List
+	gates       *gate.Queue
+	policy      *policy.Set
+	fleet       *agent.Fleet
+	terminals   terminals
+	models      models
+	supervision supervision
+	keeping     keeping
 
 	mu sync.Mutex
 	// damage names files that were set aside, until a person has been told.
@@ -81,6 +84,11 @@ func (s *server) load() (err error) {
 		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
 		Changed: &s.changed, Notify: s.terminals.notify,
 	})
+	for _, start := range []func() error{s.startModels, s.startSupervisor, s.startKeeper} {
+		if err := start(); s.fatal(err) {
+			return err
+		}
+	}
 	damage, err := s.fleet.Restore(s.host.Inherited)
 	for _, corrupt := range damage {
 		s.fatal(corrupt)
@@ -135,5 +143,8 @@ func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 }
 
 func (s *server) world() wire.World {
-	return wire.World{Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open()}
+	return wire.World{
+		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(),
+		Models: s.modelsStatus(), Supervisor: s.supervisorStatus(), Keeper: s.keeperStatus(),
+	}
 }

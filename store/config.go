@@ -9,7 +9,10 @@ import (
 // Config is config.toml.
 type Config struct {
 	Policy
-	UI UI `toml:"ui"`
+	Models
+	Supervisor Supervisor `toml:"supervisor"`
+	Keeper     Keeper     `toml:"keeper"`
+	UI         UI         `toml:"ui"`
 	// Keys maps an action to the keys that run it, in place of its default ones.
 	Keys   map[string][]string `toml:"keys"`
 	Agents []AgentKind         `toml:"agent"`
@@ -56,7 +59,10 @@ func (t *Theme) UnmarshalText(text []byte) error {
 // DefaultConfig is what an empty config.toml gives.
 func DefaultConfig() Config {
 	return Config{
-		UI: UI{Prefix: []string{"ctrl+b", "ctrl+space"}, Theme: ThemeAuto, Mouse: true},
+		UI:         UI{Prefix: []string{"ctrl+b", "ctrl+space"}, Theme: ThemeAuto, Mouse: true},
+		Models:     defaultModels(),
+		Supervisor: defaultSupervisor(),
+		Keeper:     defaultKeeper(),
 	}
 }
 

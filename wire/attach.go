@@ -55,6 +55,10 @@ type World struct {
 	Projects []Project `json:"projects"`
 	Agents   []Agent   `json:"agents"`
 	Gates    []Gate    `json:"gates"`
+
+	Models     ModelStatus      `json:"models"`
+	Supervisor SupervisorStatus `json:"supervisor"`
+	Keeper     KeeperStatus     `json:"keeper"`
 }
 
 // Arrangement is a client's layout of one scope, such as a project. The server

@@ -1,0 +1,6 @@
+package store
+
+// Models is the settings of the model providers.
+type Models struct{}
+
+func defaultModels() Models { return Models{} }

@@ -1,0 +1,6 @@
+package store
+
+// Supervisor is the [supervisor] section.
+type Supervisor struct{}
+
+func defaultSupervisor() Supervisor { return Supervisor{} }

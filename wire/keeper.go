@@ -1,0 +1,4 @@
+package wire
+
+// KeeperStatus is what Luna's bar shows.
+type KeeperStatus struct{}

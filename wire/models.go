@@ -1,0 +1,4 @@
+package wire
+
+// ModelStatus says which provider answered last.
+type ModelStatus struct{}

@@ -1,0 +1,4 @@
+package wire
+
+// SupervisorStatus says whether the Supervisor is on.
+type SupervisorStatus struct{}
