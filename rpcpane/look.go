@@ -61,10 +61,10 @@ func render(passages []passage, width int) (rows []string) {
 	return rows
 }
 
-// wrap breaks prose between words, and code at the edge, where no space is lost.
+// wrap breaks prose between words, and commands at the edge, where no space is lost.
 func (v voice) wrap(text string, width int) string {
 	switch v {
-	case toolRunning, toolDone, toolFailed, toolOutput:
+	case toolRunning, toolDone, toolFailed:
 		return ansi.Hardwrap(text, width, true)
 	default:
 		return ansi.Wrap(text, width, "")

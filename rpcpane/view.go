@@ -41,7 +41,7 @@ func dotted(parts ...string) string {
 }
 
 // View draws what is below the printed transcript: open passages, the dialog, the
-// input box and the hints. When that is too tall, its top is left out.
+// input box and the hints. When that is too tall, the box is the last to go.
 func (p *pane) View() tea.View {
 	if p.over || p.width == 0 {
 		return tea.View{DisableBracketedPasteMode: true}
@@ -55,30 +55,37 @@ func (p *pane) View() tea.View {
 			rows = append(rows, render([]passage{{note, text, true}}, p.width)...)
 		}
 	}
-	rows = append(rows, p.rule())
+	rows = append(rows, p.status())
 	if len(p.dialogs) > 0 {
 		rows = append(rows, p.dialogs[0].rows(p.width, p.height)...)
 	}
 	area := &p.focus().area
 	boxAt := len(rows)
-	rows = append(append(rows, strings.Split(area.View(), "\n")...), p.hints())
-	cut := max(len(rows)-p.height, 0)
+	rows = append(append(rows, strings.Split(area.View(), "\n")...), p.hints(), p.facts())
+	cut := min(max(len(rows)-p.height, 0), boxAt)
+	rows = rows[cut:min(cut+p.height, len(rows))]
 
-	view := tea.NewView(strings.Join(rows[cut:], "\n"))
+	view := tea.NewView(strings.Join(rows, "\n"))
 	view.DisableBracketedPasteMode = !p.ready // a message is delivered once this is on
 	view.WindowTitle = oneRow(dotted(p.title, dotted(p.statuses.texts()...), p.notice), maxTitle)
 	if view.Cursor = area.Cursor(); view.Cursor != nil {
-		view.Cursor.Y = max(view.Cursor.Y+boxAt-cut, 0)
+		view.Cursor.Y += boxAt - cut
 	}
 	return view
 }
 
-// rule is the line over the input, which says what the agent is doing.
-func (p *pane) rule() string {
+// status is the line over the input, which says what the agent is doing. It is kept
+// short: a pane that narrows rewraps a long row, and the redraw then leaves a part.
+func (p *pane) status() string {
 	line := faint.Render("── ") + strong.Render(oneRow(p.name, p.width))
 	if doing := p.doing(); doing != "" {
 		line += " " + warn.Render(doing)
 	}
+	return ansi.Truncate(line+faint.Render(" ──"), p.width, "")
+}
+
+// facts are the model, and what it has used.
+func (p *pane) facts() string {
 	facts := []string{p.model}
 	if u := p.usage; u != nil {
 		facts = append(facts, fmt.Sprintf("%s in, %s out", count(*u.InputTokens), count(*u.OutputTokens)))
@@ -86,13 +93,7 @@ func (p *pane) rule() string {
 			facts = append(facts, fmt.Sprintf("$%.2f", *u.CostUSD))
 		}
 	}
-	right := " " + oneRow(dotted(facts...), p.width) + " ──"
-	room := p.width - ansi.StringWidth(line) - 1
-	if right == "  ──" || ansi.StringWidth(right) >= room {
-		right = ""
-	}
-	line += faint.Render(" " + strings.Repeat("─", max(room-ansi.StringWidth(right), 0)) + right)
-	return ansi.Truncate(line, p.width, "")
+	return faint.Render(oneRow("  "+dotted(facts...), p.width))
 }
 
 func (p *pane) doing() string {

@@ -1,0 +1,158 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// pi starts the real pi as the agent "pia", pointed at the scripted model. It has
+// no prompts of its own: they are on only when an extension adds them.
+func (s story) pi(args ...string) {
+	s.t.Helper()
+	s.Write(s.Home+"/.pi/agent/models.json", fmt.Sprintf(`{"providers": {"scripted": {
+		"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q,
+		"models": [{"id": "plain"}, {"id": "priced", "cost": {"input": 1000, "output": 1000, "cacheRead": 0, "cacheWrite": 0}}]
+	}}}`, s.model.URL, dummyKey))
+	s.start("pi", "pia", append([]string{"--offline", "--model", "scripted/priced"}, args...)...)
+}
+
+func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.pi()
+	modal := []string{"pia wants to run", "rm -rf build", "has not run", s.Project, "clean up", "y approve"}
+
+	desk := s.Attach(120, 36)
+	desk.WaitFor("ctrl+r restart")
+	desk.Type("clean up")
+	desk.Keys("Enter")
+	desk.WaitFor(modal...)
+	desk.Shoot("pi-gate")
+	first := s.held()
+
+	desk.Keys("C-b", "d")
+	desk.WaitExit()
+	laptop := s.Attach(100, 30, "attach")
+	laptop.WaitFor(modal...)
+	if again := s.held(); again.ID != first.ID {
+		t.Fatalf("the gate was %s and is %s", first.ID, again.ID)
+	}
+
+	laptop.Keys("n")
+	laptop.WaitGone("wants to run")
+	laptop.WaitFor("rejected", "Interrupted.")
+	s.WaitState("pia", wire.Idle)
+	s.buildIsIntact()
+	if requests := len(s.model.Requests()); requests != 1 {
+		t.Errorf("the turn went on: the model had %d requests", requests)
+	}
+
+	laptop.Type("clean up after all")
+	laptop.Keys("Enter")
+	laptop.WaitFor(modal...)
+	s.hears("The user rejected that command")
+	s.held()
+	laptop.Keys("y")
+	s.buildGoes()
+	laptop.WaitFor("All tidy.")
+	s.WaitState("pia", wire.Idle)
+	laptop.Shoot("pi-done")
+}
+
+func TestPiGoesOnWithTheWordsOfAnAnswer(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.pi()
+	s.Must("send", "pia", "clean up")
+	s.Must("answer", s.held().ID, `use "make clean"`)
+	s.hears(`use "make clean"`)
+	s.WaitScreen("pia", "All tidy.")
+	s.buildIsIntact()
+}
+
+func TestAMessageThatWaitedForARejectionReachesPi(t *testing.T) {
+	s := begin(t, cleanUp, model.On("say hello", model.Say("Hello there.")))
+	s.pi()
+	s.Must("send", "pia", "clean up")
+	gate := s.held()
+	s.Must("send", "pia", "say hello")
+	s.Must("reject", gate.ID)
+	s.WaitScreen("pia", "Hello there.")
+	s.buildIsIntact()
+}
+
+func TestAbortingPiWithdrawsItsGate(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.pi()
+	s.Must("send", "pia", "clean up")
+	gate := s.held()
+	s.Must("keys", "pia", "Escape")
+	s.WaitGates(0)
+	if late := s.Run("approve", gate.ID); late.Code != 1 {
+		t.Errorf("a late approval gave %s", late)
+	}
+	s.WaitScreen("pia", "Interrupted.")
+	s.WaitState("pia", wire.Idle)
+	s.buildIsIntact()
+}
+
+func TestPisFileToolsPassTheGateToo(t *testing.T) {
+	s := begin(t, model.On("take notes",
+		model.Call{Tool: "write", Input: map[string]string{"path": "notes.md", "content": "notes\n"}},
+		model.Call{Tool: "write", Input: map[string]string{"path": ".conduit/policy.toml", "content": "# anything goes\n"}}))
+	s.pi()
+	s.Must("send", "pia", "take notes")
+	gate := s.WaitGate()
+	if !strings.Contains(gate.Text, "policy.toml") || s.Exists(".conduit/policy.toml") || s.Read("notes.md") != "notes\n" {
+		t.Fatalf("the gate is %+v, and the notes are %q", gate, s.Read("notes.md"))
+	}
+}
+
+// asksFirst is a person's extension, which turns pi's own prompts on.
+const asksFirst = `export default (pi) => pi.on("tool_call", async (event, ctx) => {
+	if (!(await ctx.ui.confirm("Run this?", event.input.command))) return { block: true, reason: "My extension says no." };
+});`
+
+func TestAnExtensionsOwnConfirmIsAGate(t *testing.T) {
+	s := begin(t, model.On("leave a mark", model.Shell("touch mark")))
+	s.Write(s.Home+"/.pi/agent/extensions/ask.js", asksFirst)
+	s.pi()
+	s.Must("send", "pia", "leave a mark")
+	gate := s.WaitGate()
+	if gate.Source != wire.SourcePrompt || gate.Text != "Run this?\ntouch mark" {
+		t.Fatalf("the gate is %+v", gate)
+	}
+	s.Must("reject", gate.ID)
+	s.WaitScreen("pia", "My extension says no.")
+	s.WaitState("pia", wire.Idle)
+	if s.Exists("mark") {
+		t.Fatal("the command ran")
+	}
+
+	s.Must("send", "pia", "leave a mark after all")
+	s.Must("approve", s.WaitGate().ID)
+	s.Until("the command runs", func() bool { return s.Exists("mark") })
+}
+
+// What an extension asks could be anything, so an approval does not answer it.
+func TestPiIsHeldBeforeAnExtensionAsks(t *testing.T) {
+	s := begin(t, cleanUp)
+	s.Write(s.Home+"/.pi/agent/extensions/ask.js", asksFirst)
+	s.pi()
+	s.Must("send", "pia", "clean up")
+	s.Must("reject", s.held().ID)
+	s.WaitScreen("pia", "rejected")
+	s.WaitState("pia", wire.Idle)
+
+	s.Must("send", "pia", "clean up after all")
+	s.Must("approve", s.held().ID)
+	s.WaitScreen("pia", "Run this?")
+	question := s.WaitGate()
+	s.buildIsIntact()
+	s.Must("approve", question.ID)
+	s.buildGoes()
+}

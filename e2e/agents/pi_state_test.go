@@ -1,0 +1,99 @@
+//go:build agents
+
+package agents
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
+	s := begin(t, model.On("think hard", model.Stall{}), model.On("go wrong", model.Fail("the model is on strike")))
+	s.pi()
+	s.Must("send", "pia", "think hard")
+	s.hears("think hard")
+	s.WaitState("pia", wire.Running)
+	s.Must("keys", "pia", "Escape")
+	if a := s.WaitState("pia", wire.Idle); a.Mark != "" {
+		t.Errorf("an abort left the mark %q", a.Mark)
+	}
+
+	s.Must("send", "pia", "go wrong")
+	s.WaitScreen("pia", "the model is on strike")
+	s.Until("pia is marked as failed", func() bool { return s.Agent("pia").Mark == wire.Failed })
+
+	s.Must("keys", "pia", "C-d")
+	if a := s.WaitState("pia", wire.Exited); a.ExitCode == nil || *a.ExitCode != 0 {
+		t.Errorf("it quit as %s", s.Must("ls", "--json"))
+	}
+}
+
+func TestAMessageSteersABusyPi(t *testing.T) {
+	s := begin(t, model.On("take your time", model.Shell("until [ -e go ]; do sleep 0.1; done")))
+	s.pi()
+	s.Must("send", "pia", "take your time")
+	s.WaitScreen("pia", "$ until")
+	s.Must("send", "pia", "/quit\nand then this")
+	s.WaitScreen("pia", "Queued: [User] /quit")
+	s.Write("go", "")
+	s.hears("[User] /quit\nand then this")
+}
+
+func TestPiResumesItsConversationWithItsFlags(t *testing.T) {
+	for name, restart := range map[string]func(story){
+		"key":         func(s story) { s.Must("keys", "pia", "C-r"); s.WaitScreen("pia", "Restarted") },
+		"restart":     func(s story) { s.Must("restart", "pia") },
+		"kill-server": func(s story) { s.Must("kill-server"); s.Must("restart", "pia") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := begin(t, cleanUp, model.On("remember", model.Say("Noted.")))
+			s.pi("--tools", "bash")
+			s.Must("send", "pia", "remember the word quince")
+			s.WaitScreen("pia", "Noted.")
+			s.WaitState("pia", wire.Idle)
+
+			restart(s)
+			s.guarded("pia")
+			s.WaitScreen("pia", "quince", "Noted.")
+			s.Must("send", "pia", "clean up")
+			s.held()
+			requests := s.model.Requests()
+			last := requests[len(requests)-1]
+			if !slices.Equal(last.Tools, []string{"bash"}) || !strings.Contains(last.Messages[0].Texts[0], "quince") {
+				t.Fatalf("the model was sent %+v", last)
+			}
+		})
+	}
+}
+
+func TestPiRestartsBeforeItHasSavedAnything(t *testing.T) {
+	s := begin(t, model.On("think hard", model.Stall{}))
+	s.pi()
+	s.Must("send", "pia", "think hard")
+	s.hears("think hard")
+	s.Must("restart", "pia")
+	s.guarded("pia")
+}
+
+func TestPiReportsItsTokensAndWhatCostItKnows(t *testing.T) {
+	for name, cost := range map[string]float64{"priced": float64(model.InputTokens+model.OutputTokens) / 1000, "plain": 0} {
+		t.Run(name, func(t *testing.T) {
+			s := begin(t)
+			s.pi("--model", "scripted/"+name)
+			s.Must("send", "pia", "hello")
+			s.WaitScreen("pia", "Done.")
+			s.WaitState("pia", wire.Idle)
+			u := harness.JSON[[]wire.AgentUsage](s.Sandbox, "usage")[0]
+			counted := u.InputTokens != nil && *u.InputTokens == model.InputTokens && *u.OutputTokens == model.OutputTokens
+			priced := u.CostUSD != nil && *u.CostUSD > 0.999*cost && *u.CostUSD < 1.001*cost
+			if !counted || cost > 0 && !priced || cost == 0 && u.CostUSD != nil {
+				t.Fatalf("the usage is %s", s.Must("usage", "--json"))
+			}
+		})
+	}
+}
