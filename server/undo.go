@@ -1,0 +1,7 @@
+package server
+
+import "conduit/wire"
+
+func undoRoutes(*wire.Mux[*session]) {}
+
+func (s *server) previewGates() {}
