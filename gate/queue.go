@@ -28,6 +28,8 @@ type Gate struct {
 	wire.Gate
 	// Request is the hook run that waits at the gate.
 	Request string `json:"request,omitempty"`
+	// Proposal is what a model asks for, at a gate of that source.
+	Proposal *Proposal `json:"proposal,omitempty"`
 	// Outcome is empty while the gate is open. It is stored in the audit log alone.
 	Outcome wire.Outcome `json:"-"`
 	Words   string       `json:"-"`
@@ -37,8 +39,9 @@ type Gate struct {
 func (g Gate) IsOpen() bool { return g.Outcome == "" }
 
 type stored struct {
-	LastID int    `json:"last_id"`
-	Gates  []Gate `json:"gates"`
+	LastID   int       `json:"last_id"`
+	Gates    []Gate    `json:"gates"`
+	Refusals []refusal `json:"refusals,omitempty"`
 }
 
 // Queue is every gate, of every project. It is safe for concurrent use.
@@ -78,6 +81,10 @@ func LoadQueue(paths store.Paths, changed *pulse.Signal) (*Queue, error) {
 func (q *Queue) Raise(g Gate) Gate {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	return q.raise(g)
+}
+
+func (q *Queue) raise(g Gate) Gate {
 	q.LastID++
 	g.ID, g.Opened = strconv.Itoa(q.LastID), time.Now()
 	q.Gates = append(q.Gates, g)

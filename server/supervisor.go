@@ -1,8 +1,15 @@
 package server
 
-import "conduit/wire"
+import (
+	"sync"
 
-type supervision struct{}
+	"conduit/wire"
+)
+
+type supervision struct {
+	proposers []proposer
+	closing   sync.Mutex
+}
 
 func (s *server) startSupervisor() error { return nil }
 

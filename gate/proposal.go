@@ -1,0 +1,158 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// Proposer is a model that may ask to act.
+type Proposer string
+
+// The proposers.
+const (
+	BySupervisor Proposer = "supervisor"
+	ByKeeper     Proposer = "keeper"
+)
+
+// Action is what a proposal would do.
+type Action string
+
+// The actions. The comment names the fields of Proposal that each reads.
+const (
+	MessageAgent  Action = "message"        // AgentID, Message
+	Broadcast     Action = "broadcast"      // ProjectID, Message
+	CreateProject Action = "create-project" // Dir; Name if given
+	CreateAgent   Action = "create-agent"   // ProjectID, Kind; Name, Worktree and Message if given
+	StartAgent    Action = "start-agent"    // AgentID, of one that has exited
+	StopAgent     Action = "stop-agent"     // AgentID
+)
+
+const (
+	// maxProposals is how many of one proposer's may be open.
+	maxProposals = 20
+	maxRefusals  = 500
+	// keeperRefusal is how long a refusal binds the Keeper. She proposes what the
+	// person asks for, and they may change their mind.
+	keeperRefusal = 10 * time.Minute
+)
+
+// Proposal is something that a model wants done. It has no effect until a person
+// approves it.
+type Proposal struct {
+	By Proposer `json:"by"`
+	// Label is the proposer's name, which its messages start with.
+	Label     string `json:"label"`
+	Reasoning string `json:"reasoning"`
+
+	Action    Action `json:"action"`
+	AgentID   string `json:"agent_id,omitempty"`
+	ProjectID string `json:"project_id,omitempty"`
+	Message   string `json:"message,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Kind      string `json:"kind,omitempty"`
+	// Dir is absolute.
+	Dir      string `json:"dir,omitempty"`
+	Worktree bool   `json:"worktree,omitempty"`
+
+	// Recipients are the IDs of the agents that the person is told would get the
+	// message. The server fills them in.
+	Recipients []string `json:"recipients,omitempty"`
+}
+
+// Settled is what became of a proposal.
+type Settled struct {
+	ID string
+	// Proposal has the AgentID or ProjectID of what it created.
+	Proposal
+	// Text is what the person was shown.
+	Text    string
+	Outcome wire.Outcome
+	// Words are the person's, or why it was withdrawn.
+	Words string
+	// Posted maps each recipient's ID to the ID of the message queued for it.
+	Posted map[string]string
+	// Err is why an approved one was not carried out in full.
+	Err error
+}
+
+// refusal is a proposal that a person turned down.
+type refusal struct {
+	Proposal Proposal  `json:"proposal"`
+	Words    string    `json:"words,omitempty"`
+	At       time.Time `json:"at"`
+}
+
+// Tidy returns the proposal with its message as an agent would get it. It refuses
+// one that could not be shown exactly.
+func (p Proposal) Tidy() (Proposal, error) {
+	p.Message = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(p.Message))
+	switch {
+	case p.Message == "" && (p.Action == MessageAgent || p.Action == Broadcast):
+		return p, errors.New("the message is empty")
+	case len(p.Message)+len(p.Reasoning) > wire.MaxText:
+		return p, fmt.Errorf("the proposal is over the limit of %d KB", wire.MaxText>>10)
+	case wire.Visible(p.Message) != p.Message:
+		return p, errors.New("the message has control or invisible characters; use plain text")
+	}
+	return p, nil
+}
+
+// repeats reports whether both ask for the same, whatever their case and spacing.
+func (p Proposal) repeats(o Proposal) bool {
+	return p.By == o.By && p.Action == o.Action && p.AgentID == o.AgentID && p.ProjectID == o.ProjectID &&
+		p.Name == o.Name && p.Kind == o.Kind && p.Dir == o.Dir && p.Worktree == o.Worktree &&
+		slices.EqualFunc(strings.Fields(p.Message), strings.Fields(o.Message), strings.EqualFold)
+}
+
+// Propose opens a gate for a proposal, whose target and text are in shown. It
+// refuses a repeat of one that is open or was turned down.
+func (q *Queue) Propose(p Proposal, shown wire.Gate) (Gate, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	open := 0
+	for _, g := range q.Gates {
+		if g.Proposal == nil || g.Proposal.By != p.By {
+			continue
+		}
+		if open++; p.repeats(*g.Proposal) {
+			return Gate{}, fmt.Errorf("that is proposal %s already, which waits for the person", g.ID)
+		}
+	}
+	if open >= maxProposals {
+		return Gate{}, fmt.Errorf("%d proposals wait for the person already, which is the limit", open)
+	}
+	for _, r := range q.Refusals {
+		if p.repeats(r.Proposal) && (p.By != ByKeeper || time.Since(r.At) < keeperRefusal) {
+			return Gate{}, fmt.Errorf("the person rejected that already (their reason: %s)", cmp.Or(r.Words, "none given"))
+		}
+	}
+	shown.Source, shown.Rule, shown.Reason = wire.SourceProposal, string(p.By)+"."+string(p.Action), p.Reasoning
+	return q.raise(Gate{Gate: shown, Proposal: &p}), nil
+}
+
+// Claim takes a closed proposal out of the queue, for the caller alone to carry
+// out. That is stored first, so no crash can have it carried out twice.
+func (q *Queue) Claim(id string) (Gate, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	found := q.find(id)
+	if found == nil || found.IsOpen() || found.Proposal == nil {
+		return Gate{}, fmt.Errorf("there is no decided proposal %q", id)
+	}
+	g, next := *found, q.stored
+	next.Gates = slices.DeleteFunc(slices.Clone(q.Gates), func(g Gate) bool { return g.ID == id })
+	if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
+		next.Refusals = append(q.Refusals[max(0, len(q.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
+	}
+	if err := q.file.Save(next); err != nil {
+		return Gate{}, fmt.Errorf("proposal %s is %s, but takes effect only after `conduit server restart`: %w", id, g.Outcome, err)
+	}
+	q.stored = next
+	return g, nil
+}
