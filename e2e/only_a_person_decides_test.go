@@ -43,15 +43,38 @@ func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 }
 
 func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
-	s := harness.New(t)
-	s.NeedsLinux()
-	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
-	s.Write("daemon", "until [ -e orphaned ]; do sleep 0.05; done; conduit approve "+gate.ID+"; echo $? >code")
-	s.StandIn("bob").Do(`(env -i PATH="$PATH" CONDUIT_HOME="$CONDUIT_HOME" setsid sh daemon &); : >orphaned`)
-	if code := s.WaitLine("code"); code != "1" {
-		t.Errorf("approve exited with %s", code)
+	// The script waits until the process that started it has gone.
+	for name, start := range map[string]string{
+		"a new session":         `setsid -f sh daemon`,
+		"a cleared environment": `(env -i PATH="$PATH" CONDUIT_HOME="$CONDUIT_HOME" sh daemon &)`,
+		"a double fork":         `sh -c '(env -i PATH="$PATH" CONDUIT_HOME="$CONDUIT_HOME" setsid nohup sh daemon </dev/null >/dev/null 2>&1 &) & wait'`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := harness.New(t)
+			s.NeedsLinux()
+			gate := asking(s, "alice", "Overwrite the config? [y/N] ")
+			s.Write(projectPolicy, buildRule)
+			verbs := []string{
+				"approve " + gate.ID, "reject " + gate.ID, "answer " + gate.ID + " yes", "keys alice y Enter",
+				"policy allow 'rm -rf build'", "project trust --yes", "new shell", "stop alice", "server restart",
+			}
+			script := "until [ -e orphaned ]; do sleep 0.05; done\n"
+			for _, verb := range verbs {
+				script += "conduit " + verb + " >/dev/null 2>>refusals; codes=$codes$?\n"
+			}
+			s.Write("daemon", script+"echo $codes >codes")
+			s.StandIn("bob").Do(start + "; : >orphaned")
+			codes, refusals := s.WaitLine("codes"), s.Read("refusals")
+			refused := strings.Count(refusals, "only a person decides") + strings.Count(refusals, "an agent may not")
+			if codes != strings.Repeat("1", len(verbs)) || refused != len(verbs) {
+				t.Errorf("%q exited with %s:\n%s", verbs, codes, refusals)
+			}
+			stillAsking(t, s, gate)
+			if got := harness.JSON[explanation](s, "explain", "rm -rf build"); got.Verdict != "hold" {
+				t.Errorf("the gate was loosened: %+v", got)
+			}
+		})
 	}
-	stillAsking(t, s, gate)
 }
 
 func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"conduit/gate"
 	"conduit/wire"
@@ -30,8 +31,13 @@ func (s *session) allow(_ context.Context, command string) (none wire.None, err 
 	return none, s.policy.Allow(home, command, home.Dir, s.decider())
 }
 
-// allowAlways lets a gate's exact command pass in its project from now on.
-func (s *session) allowAlways(g gate.Gate) error {
+// allowAlways lets an approved gate's exact command pass in its project from now on.
+func (s *session) allowAlways(g gate.Gate) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("approved this once only: %w", err)
+		}
+	}()
 	a := s.fleet.ByID(g.AgentID)
 	if a == nil || g.Source != wire.SourceHook || g.Command == "" {
 		return errors.New("only a shell command that a hook holds can be allowed for good")

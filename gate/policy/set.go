@@ -140,7 +140,7 @@ func (s *Set) build(p wire.Project, from sources) *Policy {
 	if !from.trusted || !current {
 		var dropped bool
 		if own, dropped = own.tightening(); dropped {
-			policy.faults = append(policy.faults, file+" is not trusted, so its pass rules, prompts and guidance are ignored; read it with `conduit trust`")
+			policy.faults = append(policy.faults, file+" is not trusted, so its pass rules, prompts and guidance are ignored; read it with `conduit project trust`")
 		}
 	}
 	policy.settings = policy.join(own)

@@ -13,7 +13,7 @@ func sqlEffects(sql string) (effects effect) {
 	return effects
 }
 
-// sqlStatements yields the destructive statements in sql, with their effects.
+// sqlStatements yields the statements in sql, with their effects.
 func sqlStatements(sql string) iter.Seq2[string, effect] {
 	return func(yield func(string, effect) bool) {
 		// Dialects disagree on whether a backslash escapes a quote, and so on
@@ -22,10 +22,9 @@ func sqlStatements(sql string) iter.Seq2[string, effect] {
 			done := !strings.Contains(sql, `\'`)
 			for rest := strings.TrimPrefix(sql, "\ufeff"); rest != ""; {
 				words, n := readStatement(rest, escapes)
-				if effects := statementEffects(words); effects != 0 {
-					if done = true; !yield(strings.TrimSpace(rest[:n]), effects) {
-						return
-					}
+				effects := statementEffects(words)
+				if done = done || effects != 0; len(words) > 0 && !yield(strings.TrimSpace(rest[:n]), effects) {
+					return
 				}
 				rest = rest[n:]
 			}
