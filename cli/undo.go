@@ -1,5 +1,74 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
 
-func (a *app) undoCommand() *cobra.Command { return &cobra.Command{Use: "undo", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+var savedTable = table[wire.Saved]{
+	columns: "ID TIME AGENT PROJECT SAVED UNDONE COMMAND",
+	empty:   "Nothing is saved. A copy is made when you approve a delete or a git discard.",
+	row: func(s wire.Saved) []string {
+		undone := ""
+		if !s.Undone.IsZero() {
+			undone = s.Undone.Local().Format(time.DateTime)
+		}
+		return []string{s.ID, s.Time.Local().Format(time.DateTime), s.Agent, s.Project, s.Contents(), undone, s.Command}
+	},
+}
+
+func (a *app) undoCommand() *cobra.Command {
+	var list, asJSON bool
+	c := command("undo [ID]", "Restore what an approved command destroyed", func(ctx context.Context, args []string) error {
+		if list {
+			return a.listSaved(ctx, asJSON)
+		}
+		return a.undo(ctx, optional(args, 0), asJSON)
+	})
+	c.Long = c.Short + `.
+ID is that of its gate; the default is the project's latest. Newer work is never
+overwritten: what is skipped is named, and the exit status is then 1.`
+	c.Args = cobra.MatchAll(c.Args, func(_ *cobra.Command, args []string) error {
+		if list && len(args) > 0 {
+			return errors.New("--list takes no ID")
+		}
+		return nil
+	})
+	c.Flags().BoolVar(&list, "list", false, "list what is saved, newest first")
+	jsonFlag(c, &asJSON)
+	return c
+}
+
+func (a *app) listSaved(ctx context.Context, asJSON bool) error {
+	saved, err := call(ctx, a, wire.ListSaved, wire.None{})
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return printJSON(a.out, saved)
+	}
+	return savedTable.print(a.out, saved)
+}
+
+func (a *app) undo(ctx context.Context, id string, asJSON bool) error {
+	restored, err := call(ctx, a, wire.Undo, id)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		err = printJSON(a.out, restored)
+	default:
+		err = a.println(strings.Join(restored.Lines(), "\n"))
+	}
+	if n := len(restored.Skipped); n > 0 && err == nil {
+		return fmt.Errorf("%d skipped, and still saved; move aside what is in the way, and run `conduit undo %s` again", n, restored.From.ID)
+	}
+	return err
+}

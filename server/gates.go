@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"conduit/agent"
 	"conduit/gate"
+	"conduit/gate/undo"
 	"conduit/wire"
 )
 
@@ -20,14 +22,35 @@ func (s *session) listAudit(context.Context, wire.None) ([]wire.AuditEntry, erro
 	return inScope(s, entries, func(e wire.AuditEntry) string { return e.Project })
 }
 
-func (s *session) decide(_ context.Context, d wire.Decision) (none wire.None, err error) {
+func (s *session) decide(ctx context.Context, d wire.Decision) (none wire.None, err error) {
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
-		if a := s.fleet.ByID(g.AgentID); a != nil {
+		switch a := s.fleet.ByID(g.AgentID); {
+		case a == nil:
+		case d.Outcome == wire.Approved && g.IsOpen():
+			return none, s.approve(ctx, a, g, d)
+		default:
 			return none, a.Decide(d, s.decider())
 		}
 	}
 	_, err = s.gates.Decide(d, s.decider()) // which says why there is no such gate
 	return none, err
+}
+
+// approve saves what the command will destroy, and only then lets it run.
+func (s *session) approve(ctx context.Context, a *agent.Agent, g gate.Gate, d wire.Decision) error {
+	saved, err := s.saveFor(ctx, a, g)
+	if err != nil {
+		return err
+	}
+	if err := a.Decide(d, s.decider()); err != nil {
+		saved.Discard()
+		return err
+	}
+	go undo.In(s.paths).Prune()
+	if d.Always {
+		return s.allowAlways(g)
+	}
+	return nil
 }
 
 func (s *session) runHook(ctx context.Context, hook wire.Hook) (wire.HookReply, error) {

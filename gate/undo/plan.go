@@ -1,0 +1,141 @@
+// Package undo saves what an approved command is about to destroy, and brings it back.
+//
+// A copy lives in a private directory, and saving changes nothing in the person's
+// repository: files are hard links or copies, and git objects a pack that no gc
+// can reach. Restoring replaces a file only if it is exactly what git put there,
+// so it never overwrites newer work and may be repeated.
+package undo
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// The limits on saved copies. Past MaxTotal the oldest go first.
+const (
+	MaxFiles = 200_000       // files and folders in one copy
+	MaxBytes = 2_000_000_000 // in one copy
+	MaxTotal = 5_000_000_000 // in all copies
+	MaxAge   = 7 * 24 * time.Hour
+	maxPack  = 200_000_000 // bytes of git objects for one piece of history
+)
+
+// Plan is what a command would destroy.
+type Plan struct {
+	Files   []File
+	History []History
+	// Gaps say why some of the damage is not in the plan.
+	Gaps []string
+	// Unfinished is set if there was no time to find everything.
+	Unfinished bool
+}
+
+// File is a path that a command would delete, overwrite or create.
+type File struct {
+	// Path is absolute, and has no symbolic link before its last name.
+	Path string
+	// Info is nil if nothing is there yet.
+	Info fs.FileInfo
+	// Becomes is the hash of the blob that git would put there, if any.
+	Becomes string
+}
+
+// Kind is a sort of History.
+type Kind string
+
+// The kinds of History.
+const (
+	Commits Kind = "commits" // those that the branch Name is reset away from
+	Branch  Kind = "branch"
+	Stash   Kind = "stash"  // Name is its message
+	Staged  Kind = "staged" // the version of the file Name that only the index has
+)
+
+// History is a git object that a command would leave unreachable.
+type History struct {
+	Kind Kind   `json:"kind"`
+	Repo string `json:"repo"`
+	Name string `json:"name"`
+	Hash string `json:"hash"`
+	// Bases are commits that stay, so what they reach need not be saved.
+	Bases []string `json:"bases,omitempty"`
+}
+
+func (h History) String() string {
+	if h.Kind == Commits {
+		return "commits of " + h.Name
+	}
+	return string(h.Kind) + " " + h.Name
+}
+
+// Empty reports whether there is nothing to save.
+func (p Plan) Empty() bool { return len(p.Files) == 0 && len(p.History) == 0 }
+
+func (p Plan) size() (files int, bytes int64) {
+	for _, f := range p.Files {
+		if f.Info != nil && !f.Info.IsDir() {
+			files++
+			if f.Info.Mode().IsRegular() {
+				bytes += f.Info.Size()
+			}
+		}
+	}
+	return files, bytes
+}
+
+// Promise is what a gate says about undo. It starts with Yes, Partly, Maybe or No.
+type Promise string
+
+// Refused is the promise for a command whose damage cannot be saved.
+func Refused(why error) Promise { return Promise("No: " + wire.VisibleLine(why.Error())) }
+
+// Promise says whether the plan could be saved.
+func (s Store) Promise(p Plan) Promise {
+	gaps := wire.VisibleLine(strings.Join(p.Gaps, "; "))
+	switch err := s.admit(p); {
+	case err != nil:
+		return Refused(err)
+	case p.Unfinished:
+		return "Maybe: there was no time to find everything; what is found on approval is saved"
+	case p.Empty() && gaps == "":
+		return "Nothing to save"
+	case p.Empty():
+		return Promise("No: " + gaps)
+	case gaps != "":
+		return Promise("Partly: what is counted is saved, but " + gaps)
+	}
+	return Promise(fmt.Sprintf("Yes: saved first, and `conduit undo` restores it for %d days", MaxAge/(24*time.Hour)))
+}
+
+// Keeps reports whether p is as good as what was promised earlier.
+func (p Promise) Keeps(earlier Promise) bool { return p.strength() >= earlier.strength() }
+
+func (p Promise) strength() int {
+	switch word, _, _ := strings.Cut(string(p), ":"); word {
+	case "Yes", "Nothing to save":
+		return 2
+	case "Partly":
+		return 1
+	}
+	return 0
+}
+
+func (s Store) admit(p Plan) error {
+	if len(p.Files) > MaxFiles {
+		return fmt.Errorf("it is over the limit of %s files", wire.Thousands(MaxFiles))
+	}
+	if _, bytes := p.size(); bytes > MaxBytes {
+		return fmt.Errorf("it is over the limit of %s", wire.ByteSize(MaxBytes))
+	}
+	for _, f := range p.Files {
+		if f.Path == s.dir || f.Path == filepath.Dir(s.dir) {
+			return fmt.Errorf("it deletes %s, where the copy would be kept", f.Path)
+		}
+	}
+	return nil
+}
