@@ -49,6 +49,9 @@ type Queue struct {
 	file    store.Doc[stored]
 	audit   store.Log[wire.AuditEntry]
 	changed *pulse.Signal
+	// Observe, if set before use, is told of each gate as it opens and as it closes.
+	// It must not call the queue.
+	Observe func(g Gate, by wire.Decider)
 
 	mu sync.Mutex
 	stored
@@ -88,6 +91,7 @@ func (q *Queue) raise(g Gate) Gate {
 	q.LastID++
 	g.ID, g.Opened = strconv.Itoa(q.LastID), time.Now()
 	q.Gates = append(q.Gates, g)
+	q.observe(g, wire.Decider{})
 	q.save()
 	return g
 }
@@ -156,7 +160,8 @@ func (q *Queue) Deny(g Gate) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.LastID++
-	g.ID = strconv.Itoa(q.LastID)
+	g.ID, g.Outcome = strconv.Itoa(q.LastID), wire.Denied
+	q.observe(g, wire.Decider{By: "policy"})
 	if err := q.record(g, wire.Decision{Outcome: wire.Denied}, wire.Decider{By: "policy"}); err != nil {
 		slog.Error("record a denial", "err", err)
 	}
@@ -188,6 +193,7 @@ func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 		err = fmt.Errorf("gate %s is %s, but that could not be recorded: %w", g.ID, d.Outcome, err)
 	}
 	g.Outcome, g.Words = d.Outcome, d.Words
+	q.observe(*g, by)
 	q.changed.Raise()
 	return *g, err
 }
@@ -249,6 +255,12 @@ func (q *Queue) Collect(id string) {
 
 // Audit returns every decision, oldest first.
 func (q *Queue) Audit() ([]wire.AuditEntry, error) { return q.audit.Read() }
+
+func (q *Queue) observe(g Gate, by wire.Decider) {
+	if q.Observe != nil {
+		q.Observe(g, by)
+	}
+}
 
 func (q *Queue) find(id string) *Gate {
 	if i := slices.IndexFunc(q.Gates, func(g Gate) bool { return g.ID == id }); i >= 0 {
