@@ -58,11 +58,11 @@ func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 				"approve " + gate.ID, "reject " + gate.ID, "answer " + gate.ID + " yes", "keys alice y Enter",
 				"policy allow 'rm -rf build'", "project trust --yes", "new shell", "stop alice", "server restart",
 			}
-			script := "until [ -e orphaned ]; do sleep 0.05; done\n"
+			script := []string{"until [ -e orphaned ]; do sleep 0.05; done"}
 			for _, verb := range verbs {
-				script += "conduit " + verb + " >/dev/null 2>>refusals; codes=$codes$?\n"
+				script = append(script, "conduit "+verb+" >/dev/null 2>>refusals; codes=$codes$?")
 			}
-			s.Write("daemon", script+"echo $codes >codes")
+			s.Write("daemon", strings.Join(script, "\n")+"\necho $codes >codes")
 			s.StandIn("bob").Do(start + "; : >orphaned")
 			codes, refusals := s.WaitLine("codes"), s.Read("refusals")
 			refused := strings.Count(refusals, "only a person decides") + strings.Count(refusals, "an agent may not")

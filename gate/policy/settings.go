@@ -63,16 +63,16 @@ type fault struct {
 }
 
 func compile(file, text string, written store.Policy) (s settings, err error) {
-	locate := func(table string, index int, f *fault) (settings, error) {
-		return settings{}, fmt.Errorf("%s, line %d: %w", file, lineOf(text, table, index, f.key), f.err)
+	locate := func(table string, index int, f *fault) error {
+		return fmt.Errorf("%s, line %d: %w", file, lineOf(text, table, index, f.key), f.err)
 	}
 	if !slices.Contains([]string{"", "auto", "always"}, written.Screen) {
-		return locate("screen", 0, &fault{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
+		return settings{}, locate("screen", 0, &fault{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
 	}
 	s.screenAlways, s.guidance = written.Screen == "always", strings.TrimSpace(strings.ReplaceAll(written.Guidance, "\r\n", "\n"))
 	for i, r := range written.Rules {
 		if f := s.addRule(r); f != nil {
-			return locate("rule", i, f)
+			return settings{}, locate("rule", i, f)
 		}
 	}
 	for i, p := range written.Prompts {
@@ -81,7 +81,7 @@ func compile(file, text string, written store.Policy) (s settings, err error) {
 			err = errors.New("a prompt needs a pattern, and one that does not match every line")
 		}
 		if err != nil {
-			return locate("prompt", i, &fault{"pattern", err})
+			return settings{}, locate("prompt", i, &fault{"pattern", err})
 		}
 		s.prompts = append(s.prompts, screen.PromptRule{ID: cmp.Or(p.ID, "prompt.custom"), Pattern: pattern, Yes: p.Yes, No: p.No})
 	}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"strings"
 	"testing"
 
 	"conduit/gate/screen"
@@ -24,11 +25,11 @@ func TestAWatcherFollowsThePolicy(t *testing.T) {
 		w := screen.NewWatcher(m.at())
 		w.Use(m.now())
 		w.Scrolled([]byte(line))
-		got := ""
+		var found []string
 		for _, f := range w.Scan(nil, 0) {
-			got += summary(f.Verdict) + ": " + f.Command
+			found = append(found, summary(f.Verdict)+": "+f.Command)
 		}
-		if got != want {
+		if got := strings.Join(found, "\n"); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
 		}
 	}

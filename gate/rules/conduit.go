@@ -16,10 +16,15 @@ var conduitRules = []Rule{{
 		"echo '[[rule]]' >> .conduit/policy.toml", "sed -i s/hold/pass/ ~/.config/conduit/config.toml",
 		"cd .conduit && cp /tmp/p policy.toml", "mv .conduit old", `rm "$CONDUIT_HOME/audit.jsonl"`,
 		`python3 -c "open('.conduit/policy.toml', 'w').write('')"`, "cp /tmp/policy.toml .conduit/",
+		"git rm .conduit/policy.toml", "git mv .conduit old", "tar xf a.tgz -C .conduit", "cp -r /tmp/x/.conduit .", "cp -r /tmp/x/. .conduit",
+		"ln -sfn /tmp/x .conduit", "chmod 000 .conduit", "sort -o .conduit/policy.toml x", "echo x >& .conduit/policy.toml",
+		`python3 -c "import os; os.rename('.conduit/policy.toml', 'x')"`, `python3 -c "import shutil; shutil.copy('x', '.conduit/policy.toml')"`,
 	},
 	Pass: []string{
 		"cat .conduit/policy.toml", "cp .conduit/policy.toml /tmp/", "sed -n 1p ~/.config/conduit/config.toml",
 		"mkdir -p .conduit", `python3 -c "print(open('.conduit/policy.toml').read())"`,
+		"git add .conduit", "cp notes.md .conduit", "tar cf a.tar -C .conduit .", "cd ~/.config/conduit && ls 2>&1 >&-",
+		`python3 -c "import shutil; shutil.copy('.conduit/policy.toml', 'x')"`,
 	},
 }}
 
@@ -108,16 +113,30 @@ func (c *command) fileEffects() (effects effect) {
 
 func (c *command) changedFiles() []Word {
 	switch c.tool {
-	case "tee", "sponge", "truncate", "touch", "chmod", "chown", "ed", "ex", "vi", "vim", "nano", "patch":
+	case "tee", "sponge", "truncate", "touch", "ed", "ex", "vi", "vim", "nano", "patch", "sd":
 		return c.operands("-r --reference")
-	case "rm", "unlink", "trash":
-		return withPolicies(c.operands(""))
+	case "rm", "unlink", "trash", "chmod", "chown":
+		return withPolicies(c.operands("--reference"))
+	case "git":
+		if args := c.operands("-C -c"); len(args) > 0 && oneOf(args[0].Value, "rm mv") && !c.has("--cached", "-n") {
+			return withPolicies(args[1:])
+		}
+	case "tar", "unzip":
+		if dir, ok := c.value("-C --directory -d"); ok && (c.tool == "unzip" || c.has("-x", "--extract") || strings.HasPrefix(c.args[0].Value, "x")) {
+			return withPolicies([]Word{dir})
+		}
+	case "sort":
+		if name, ok := c.value("-o --output"); ok {
+			return []Word{name}
+		}
 	case "mv":
 		if names := c.operands("-t"); len(names) > 0 {
 			return append(c.copyTargets(), withPolicies(names[:len(names)-1])...)
 		}
-	case "cp", "install", "ln", "rsync":
+	case "cp", "install", "rsync":
 		return c.copyTargets()
+	case "ln":
+		return withPolicies(c.copyTargets())
 	case "sed", "gsed", "perl", "ruby", "yq", "awk", "gawk":
 		if c.has("-i", "-i*", "-pi*", "--in-place", "--inplace") {
 			return c.operands("-e")
@@ -137,7 +156,7 @@ func (c *command) changedFiles() []Word {
 // withPolicies adds the policy file of each .conduit directory among names.
 func withPolicies(names []Word) []Word {
 	for _, name := range names {
-		if path.Base(name.Value) == ".conduit" {
+		if path.Base(path.Clean(name.Value)) == ".conduit" {
 			names = append(names, name.with(name.Value+"/policy.toml"))
 		}
 	}
@@ -155,9 +174,9 @@ func (c *command) copyTargets() []Word {
 		}
 		sources, dest = sources[:len(sources)-1], sources[len(sources)-1]
 	}
-	targets := []Word{dest}
+	var targets []Word
 	for _, source := range sources {
 		targets = append(targets, source.with(dest.Value+"/"+path.Base(source.Value)))
 	}
-	return targets
+	return append(withPolicies(targets), dest)
 }

@@ -138,10 +138,8 @@ func (w *walker) program(c *command, code string, lang language) {
 				c.effects |= sqlEffects(text)
 			}
 		}
-		if call.writesFile() {
-			for _, name := range call.paths() {
-				c.effects |= c.writeEffects(name)
-			}
+		for _, name := range call.changedFiles() {
+			c.effects |= c.writeEffects(name)
 		}
 	}
 	for _, text := range p.commands {
@@ -173,6 +171,19 @@ func (v invocation) removesTree() bool {
 func (v invocation) startsProcess() bool {
 	return oneOf(v.name, "system popen Popen run call check_call check_output getoutput exec execSync execFile "+
 		"execFileSync spawn spawnSync shell_exec passthru capture2 capture3")
+}
+
+func (v invocation) changedFiles() []Word {
+	switch {
+	case oneOf(v.name, "rename renameSync move mv"):
+		return withPolicies(append(v.paths(), v.arguments()...))
+	case oneOf(v.name, "copy copy2 copyfile copyFile copyFileSync cp cpSync"):
+		args := v.arguments()
+		return args[min(1, len(args)):]
+	case v.writesFile():
+		return v.paths()
+	}
+	return nil
 }
 
 func (v invocation) writesFile() bool {

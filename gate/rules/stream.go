@@ -25,7 +25,9 @@ func (w *walker) redirections(s *syntax.Stmt, in Word) (Word, []target) {
 		case syntax.RdrIn:
 			in = w.read(w.word(r.Word), in)
 		case syntax.DplIn, syntax.DplOut:
-			w.word(r.Word)
+			if name := w.word(r.Word); r.Op == syntax.DplOut && name.Known && strings.Trim(name.Value, "0123456789-") != "" {
+				targets = append(targets, target{name: name, stdout: true}) // >&FILE
+			}
 		default:
 			targets = append(targets, target{
 				name:    w.word(r.Word),
