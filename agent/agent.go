@@ -141,6 +141,7 @@ func (a *Agent) review() {
 	if !a.Run.Exited {
 		a.readPolicy()
 		a.reviewGuest()
+		a.reviewBox()
 		a.reviewQuiet()
 		a.reviewHalt()
 		a.reviewKeys()

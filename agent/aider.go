@@ -33,5 +33,7 @@ func adjustAider(l *launch) error {
 	if l.again {
 		l.prepend("--restore-chat-history")
 	}
-	return nil
+	briefing, err := l.write("conduit.md", []byte(l.briefing(false)))
+	l.prepend("--read", briefing)
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -69,6 +70,10 @@ func (claude) inject(l *launch) error {
 			},
 			commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * ReportTimeout.Seconds())})
 	}
+	var servers jsonObject
+	err = errors.Join(err, l.addMCPServer(&servers, false), within(&settings, "permissions", func(permissions *jsonObject) error {
+		return appendTo(permissions, "allow", "mcp__"+mcpName) // or each call would ask
+	}))
 	if err != nil {
 		return fmt.Errorf("--settings: %w", err)
 	}
@@ -81,7 +86,7 @@ func (claude) inject(l *launch) error {
 		l.prepend("--resume", l.conversation)
 	}
 	path, err := l.write("settings.json", encode(settings))
-	l.prepend("--settings", path)
+	l.prepend("--mcp-config", string(encode(servers)), "--settings", path)
 	return err
 }
 
@@ -171,7 +176,7 @@ func (claude) count(line []byte, t *tally) {
 	}
 }
 
-// toolVerdict is the answer to PreToolUse or PermissionRequest, for Codex too.
+// toolVerdict is a hook's answer, for Codex too.
 type toolVerdict struct {
 	Continue   *bool  `json:"continue,omitempty"`
 	StopReason string `json:"stopReason,omitempty"`
@@ -179,6 +184,7 @@ type toolVerdict struct {
 		Event      string `json:"hookEventName"`
 		Permission string `json:"permissionDecision,omitempty"`
 		Reason     string `json:"permissionDecisionReason,omitempty"`
+		Context    string `json:"additionalContext,omitempty"`
 		Dialog     struct {
 			Behavior string `json:"behavior"`
 		} `json:"decision,omitzero"`
@@ -189,6 +195,8 @@ func (claude) reply(e event, r wire.Ruling) string {
 	var v toolVerdict
 	v.Output.Event = "PreToolUse"
 	switch {
+	case r.Briefing != "" && e.opening:
+		v.Output.Event, v.Output.Context = "SessionStart", r.Briefing
 	case r.Approved && e.Event == wire.ReportDialog:
 		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
 	case r.Approved:

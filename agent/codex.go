@@ -68,6 +68,7 @@ func (codex) inject(l *launch) error {
 	}
 
 	if err == nil && !elsewhere {
+		ours = append(ours, "-c", fmt.Sprintf(`mcp_servers.%s={command=%s,args=%s,default_tools_approval_mode="approve"}`, mcpName, encode(l.mcp[0]), encode(l.mcp[1:])))
 		l.prepend(append(ours, "--no-daemon")...) // under the daemon, commands run outside the pane
 	}
 	if l.conversation != "" {

@@ -38,6 +38,8 @@ type Parts struct {
 	Changed *pulse.Signal
 	// Notify passes on a pane's bell or clipboard. It must not block.
 	Notify func(wire.Notice)
+	// Briefing is what a new agent of a project is told.
+	Briefing func(projectID string, hasMCP bool) string
 }
 
 // Fleet is every agent, of every project. It is safe for concurrent use.
@@ -49,6 +51,7 @@ type Fleet struct {
 	gates     *gate.Queue
 	changed   *pulse.Signal
 	notify    func(wire.Notice)
+	briefing  func(projectID string, hasMCP bool) string
 	listeners []Listener
 	readers   []Reader
 	colors    atomic.Pointer[palette]
@@ -65,7 +68,7 @@ type palette struct{ foreground, background color.Color }
 func NewFleet(p Parts) *Fleet {
 	f := &Fleet{
 		paths: p.Paths, host: p.Host, projects: p.Projects, gates: p.Gates,
-		policies: p.Policies, changed: p.Changed, notify: p.Notify,
+		policies: p.Policies, changed: p.Changed, notify: p.Notify, briefing: p.Briefing,
 	}
 	f.agents.Store(&[]*Agent{})
 	return f

@@ -18,6 +18,7 @@ var geminiKind = Kind{
 	Name: "gemini", Title: "Gemini CLI",
 	Binary: "gemini", Install: "npm install -g @google/gemini-cli",
 	protocol: gemini{}, interrupt: []string{"Escape"}, pastes: true,
+	box:  inputBox{hint: "Type your message", busy: []string{"Initializing", "restarting to apply", "Resuming session"}},
 	asIs: []string{"mcp", "extensions", "skills", "hooks"},
 }
 
@@ -50,6 +51,7 @@ func (gemini) inject(l *launch) error {
 	report.Command, report.Timeout = l.reportCommand(), 2*ReportTimeout.Milliseconds()
 	err = errors.Join(
 		addHooks(&settings, geminiEvents, gate, report),
+		l.addMCPServer(&settings, true),
 		within(&settings, "hooksConfig", func(config *jsonObject) error {
 			set(config, "enabled", true)
 			return nil
@@ -94,15 +96,28 @@ func linkGeminiHome(home, overlay string) error {
 
 func (gemini) parse(payload []byte) (event, error) { return geminiEvents.parse(payload) }
 
-// reply never ends the turn, since the model would not hear why.
-func (gemini) reply(_ event, r wire.Ruling) string {
-	if r.Refusal == "" {
-		return ""
+// reply gives the reason for a rejection again with the next prompt, since a turn
+// that is ended drops it.
+func (gemini) reply(e event, r wire.Ruling) string {
+	var v struct {
+		toolVerdict
+		Decision string `json:"decision,omitempty"`
+		Reason   string `json:"reason,omitempty"`
 	}
-	return string(encode(struct {
-		Decision string `json:"decision"`
-		Reason   string `json:"reason"`
-	}{"deny", r.Refusal}))
+	switch {
+	case r.Refusal != "":
+		v.Output.Event, v.Decision, v.Reason = "BeforeTool", "deny", r.Refusal
+	case r.Briefing == "":
+		return ""
+	case e.opening:
+		v.Output.Event, v.Output.Context = "SessionStart", r.Briefing
+	default:
+		v.Output.Event, v.Output.Context = "BeforeAgent", "In your last turn: "+r.Briefing
+	}
+	if r.Stop {
+		v.Continue, v.StopReason = new(false), "Rejected in Conduit."
+	}
+	return string(encode(v))
 }
 
 // stateIn goes by the title's first sign. No hook fires after Esc or a rejection.

@@ -26,7 +26,7 @@ func (a *Agent) Welcome(g wire.Guest, pid int, dir string, env []string) (wire.C
 		return wire.Command{}, err
 	}
 	a.mu.Lock()
-	r := record{ID: a.ID, Name: a.Name, Dir: dir, Args: g.Args}
+	r := record{ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Dir: dir, Args: g.Args}
 	vacant := a.vacantFor(pid)
 	a.mu.Unlock()
 	asIs := func(arg string) bool {
@@ -60,7 +60,7 @@ func (a *Agent) become(kind Kind, g guest) {
 	a.withdrawAll("the agent exited")
 	a.kind, a.Run.Guest, a.Run.Hooked, a.Run.Reported, a.unsaved = kind, g, false, "", true
 	a.Task, a.Transcript, a.Used = "", "", wire.Usage{}
-	a.keying, a.hooks, a.draft = keying{}, hooks{waiting: a.waiting}, ""
+	a.keying, a.delivery, a.hooks, a.draft = keying{}, delivery{}, hooks{waiting: a.waiting}, ""
 	a.watchAfresh()
 	a.watcher.Prime(a.lines)
 	if a.guessed = wire.Starting; g.PID == 0 {

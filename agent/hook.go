@@ -64,6 +64,9 @@ func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error
 		}
 		r = a.rule(g)
 	}
+	if e.opening {
+		r.Briefing = a.fleet.briefing(a.Info().ProjectID, true)
+	}
 	return wire.HookReply{Output: kind.protocol.reply(e, r)}, nil
 }
 
@@ -100,6 +103,7 @@ func (a *Agent) heardFacts(e event) {
 func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 	switch e.Event {
 	case wire.ReportPrompt:
+		r.Briefing = a.halted // for an agent whose model did not hear it then
 		a.heardPrompt(e)
 	case wire.ReportInterrupt:
 		a.withdrawHeld("the agent was interrupted")

@@ -42,6 +42,9 @@ func (a *Agent) pressKeys(keys ...string) {
 // choose answers a prompt with the keys that pick names.
 func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) {
 	a.asked.answered = prompt.Text
+	if prompt.Trust {
+		a.boxDrawn = false // the agent may start over
+	}
 	a.keying = keying{keys: pick(prompt), onLine: !prompt.Menu}
 	if prompt.Menu {
 		a.steer, a.insist = pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked

@@ -41,6 +41,8 @@ type Kind struct {
 	// asIs are arguments with which it is no session, and is left alone in a shell.
 	asIs []string
 
+	// box is how to tell that it can take input, if bracketed paste does not.
+	box inputBox
 	// pastes means that it turns bracketed paste on once it can take input.
 	pastes bool
 	// quickEnter means that it takes Enter right behind a paste.
@@ -54,6 +56,13 @@ type Kind struct {
 	// native means that Conduit draws its pane, and is told of its dialogs.
 	native   bool
 	unlisted bool
+}
+
+// inputBox is text that an agent shows once it takes input, and text that it shows
+// for as long as it does not.
+type inputBox struct {
+	hint string
+	busy []string
 }
 
 // personal reports whether the pane is the person's own, and so is not watched.

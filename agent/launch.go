@@ -14,8 +14,14 @@ import (
 	"conduit/store"
 )
 
-// HookCommand is the hidden command that agents run as their hook.
-const HookCommand = "hook"
+// The commands that agents run as their hook, and as their MCP server.
+const (
+	HookCommand = "hook"
+	MCPCommand  = "mcp"
+)
+
+// mcpName is what agents call that server.
+const mcpName = "conduit"
 
 const (
 	// agentTimeout is how long an agent is told to wait for its gate. Most would run
@@ -45,6 +51,10 @@ type launch struct {
 
 	// hook is the command that reaches this server, without its mode.
 	hook []string
+	// mcp is the command that serves the team's tools.
+	mcp []string
+	// briefing tells the agent of its team. Most are told by their hook instead.
+	briefing func(hasMCP bool) string
 	// scratch is a private directory for injected files.
 	scratch string
 }
@@ -60,9 +70,11 @@ func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 	}
 	l := &launch{
 		args: slices.Concat(kind.Args, r.Args), dir: r.Dir, conversation: r.Conversation, again: r.Run.PID != 0,
-		env:     f.paneEnviron(env).with("PWD", r.Dir),
-		hook:    []string{self, HookCommand, kind.Name, "--socket", f.paths.Socket()},
-		scratch: f.scratchDir(r.ID),
+		env:      f.paneEnviron(env).with("PWD", r.Dir),
+		hook:     []string{self, HookCommand, kind.Name, "--socket", f.paths.Socket()},
+		mcp:      []string{self, MCPCommand, "--socket", f.paths.Socket()},
+		briefing: func(hasMCP bool) string { return f.briefing(r.ProjectID, hasMCP) },
+		scratch:  f.scratchDir(r.ID),
 	}
 	if kind.Model != "" {
 		l.prepend("--model", cmp.Or(l.takeFlag("--model"), kind.Model))
@@ -106,6 +118,9 @@ func (f *Fleet) paneEnviron(caller environ) environ {
 	if link, ok := f.FollowSSHAgent(caller); ok {
 		env = env.with("SSH_AUTH_SOCK", link)
 	}
+	if self, err := os.Executable(); err == nil && lookPath("conduit", env.get("PATH"), "/") == "" {
+		env = env.with("PATH", env.get("PATH")+":"+filepath.Dir(self)) // agents are told to run it
+	}
 	if env.get("CONDUIT_HOME") != "" {
 		env = env.with("CONDUIT_HOME", f.paths.Config) // it may have been relative
 	}
@@ -143,6 +158,21 @@ func (l *launch) reportCommand() string { return shellCommand(l.hook...) + " || 
 // message as a refusal, and most other failures as leave to go on.
 func (l *launch) gateCommand() string {
 	return shellCommand(l.hook...) + " --gate || { echo 'Conduit could not check this call, so it was not run.' >&2; exit 2; }"
+}
+
+// mcpServer is an entry under mcpServers, as most agents write it.
+type mcpServer struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+	Trust   bool     `json:"trust,omitempty"`
+}
+
+// addMCPServer puts the team's tools beside any servers that the settings have.
+func (l *launch) addMCPServer(settings *jsonObject, trust bool) error {
+	return within(settings, "mcpServers", func(servers *jsonObject) error {
+		set(servers, mcpName, mcpServer{l.mcp[0], l.mcp[1:], trust})
+		return nil
+	})
 }
 
 func (l *launch) write(name string, content []byte) (path string, err error) {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"net/url"
 )
@@ -9,7 +10,8 @@ import (
 var openCodeKind = Kind{
 	Name: "opencode", Title: "OpenCode",
 	Binary: "opencode", Install: "npm install -g opencode-ai",
-	protocol: openCode{}, interrupt: []string{"Escape", "Escape"}, pastes: true, quickEnter: true,
+	protocol: openCode{}, interrupt: []string{"Escape", "Escape"}, pastes: true,
+	box:  inputBox{hint: "ctrl+p"},
 	asIs: []string{"auth", "upgrade", "models", "mcp", "stats", "completion"},
 }
 
@@ -26,10 +28,21 @@ func (openCode) inject(l *launch) error {
 	if err != nil {
 		return err
 	}
-	config, err := parseObject([]byte(l.env.get(variable)))
-	if err == nil {
-		err = appendTo(&config, "plugin", (&url.URL{Scheme: "file", Path: path}).String())
+	briefing, err := l.write("conduit.md", []byte(l.briefing(true)))
+	if err != nil {
+		return err
 	}
+	config, err := parseObject([]byte(l.env.get(variable)))
+	err = errors.Join(err,
+		appendTo(&config, "plugin", (&url.URL{Scheme: "file", Path: path}).String()),
+		appendTo(&config, "instructions", briefing),
+		within(&config, "mcp", func(servers *jsonObject) error {
+			set(servers, mcpName, struct {
+				Type    string   `json:"type"`
+				Command []string `json:"command"`
+			}{"local", l.mcp})
+			return nil
+		}))
 	if err != nil {
 		return fmt.Errorf("%s: %w", variable, err)
 	}

@@ -1,18 +1,19 @@
 package agent
 
 import (
-	"os"
+	"errors"
+	"fmt"
 	"slices"
-
-	"conduit/store"
 )
 
 // RPCPaneCommand is the hidden command that draws the pane of an agent in RPC mode.
 const RPCPaneCommand = "rpc-pane"
 
+const elyraTitle = "Elyra"
+
 var (
 	piKind    = rpcKind("pi", "pi", "npm install -g @mariozechner/pi-coding-agent")
-	elyraKind = rpcKind("elyra", "Elyra", "npm install -g @elyracode/coding-agent")
+	elyraKind = rpcKind("elyra", elyraTitle, "npm install -g @elyracode/coding-agent")
 )
 
 func rpcKind(name, title, install string) Kind {
@@ -36,9 +37,17 @@ func (r rpc) inject(l *launch) error {
 		l.takeFlag("--session", "--fork")
 		l.dropSwitch("--continue", "-c", "--resume", "-r")
 	}
-	if err := os.MkdirAll(l.scratch, store.DirMode); err != nil {
-		return err
+	// pi has no MCP. Elyra reads its servers from a variable.
+	const variable = "ELYRA_MCP_SERVERS"
+	hasMCP := r.title == elyraTitle
+	if hasMCP {
+		servers, err := parseObject([]byte(l.env.get(variable)))
+		if err = errors.Join(err, l.addMCPServer(&servers, false)); err != nil {
+			return fmt.Errorf("%s: %w", variable, err)
+		}
+		l.env = l.env.with(variable, string(encode(servers)))
 	}
+	l.prepend("--append-system-prompt", l.briefing(hasMCP))
 	own := []string{"--title", r.title, "--scratch", l.scratch, "--conversation", l.conversation, "--", l.path}
 	l.path, l.args = l.hook[0], slices.Concat([]string{RPCPaneCommand}, l.hook[2:], own, l.args)
 	return nil

@@ -65,7 +65,7 @@ func (a *Agent) Surroundings() (rules.Place, []string) {
 }
 
 func (a *Agent) place() rules.Place {
-	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: []string{a.fleet.paths.Config, a.fleet.paths.State}}
+	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: a.fleet.paths.Protected()}
 	if process := a.pane.Process(); process != nil {
 		place.Home = environ(process.Spec.Env).get("HOME")
 	}

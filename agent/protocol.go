@@ -27,6 +27,8 @@ type event struct {
 	wire.Report
 	// hooked means that the event could only have come through the gate's own channel.
 	hooked bool
+	// opening means that a conversation starts, and the reply can brief the model.
+	opening bool
 	// cleared means that there is no conversation to resume until the next prompt.
 	cleared bool
 	// transcript is the file in which the agent counts its tokens.
@@ -60,7 +62,7 @@ func (events hookEvents) parse(payload []byte) (event, error) {
 	kind, known := events[p.Event]
 	return event{
 		Report: wire.Report{Event: kind, Conversation: p.Session, Text: p.Prompt + p.Reply, Tool: p.Tool, Input: p.Input, Dir: p.Dir},
-		hooked: known, cleared: p.Source == "clear", transcript: p.Transcript,
+		hooked: known, opening: p.Event == "SessionStart", cleared: p.Source == "clear", transcript: p.Transcript,
 	}, nil
 }
 

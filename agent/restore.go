@@ -103,6 +103,7 @@ func (a *Agent) restore(process *ptyhost.Process) {
 		a.draft = "…"
 	}
 	a.readScreen()
+	a.boxDrawn = a.Conversation != ""
 	a.guessed, a.lastWork = wire.Idle, time.Time{}
 	a.restoreGates()
 }

@@ -92,7 +92,7 @@ func checkNew(n wire.NewAgent) error {
 	case n.Kind == Shell:
 		return errors.New("a shell takes no prompt; to run a command, use `conduit new exec -- COMMAND`")
 	}
-	return checkText(n.Prompt)
+	return wire.CheckText(n.Prompt)
 }
 
 func defaultName(n wire.NewAgent) string {

@@ -47,6 +47,8 @@ func (a *Agent) state() wire.State {
 		return wire.Exited
 	case len(a.openGates()) > 0:
 		return wire.Gated
+	case !a.boxDrawn && a.Run.Reported != blocked:
+		return wire.Starting
 	case a.Run.Need != "":
 		return wire.AwaitingInput
 	case !a.exact():

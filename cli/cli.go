@@ -106,6 +106,7 @@ An AGENT is a name, or project/name.`,
 	group("Worktrees", a.worktreeCommands()...)
 	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand(),
 		a.undoCommand(), a.explainCommand(), a.policyCommand())
+	group("Team", a.teamCommands()...)
 	group("Models", slices.Concat(a.keeperCommands(), a.supervisorCommands(), a.modelsCommands())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -78,6 +79,21 @@ func call[P, R any](ctx context.Context, a *app, method wire.Method[P, R], param
 	}
 	defer client.Close()
 	return method.Call(ctx, client, params)
+}
+
+// callThroughRestarts is call for a method that only waits, and so can be made
+// again of the next server. It starts none.
+func callThroughRestarts[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R, err error) {
+	for {
+		client, err := a.dialRunning(context.WithoutCancel(ctx))
+		if err == nil {
+			result, err = method.Call(ctx, client, params)
+			_ = client.Close()
+		}
+		if !errors.Is(err, wire.ErrLost) {
+			return result, err
+		}
+	}
 }
 
 // do is call for a method whose result is of no interest.

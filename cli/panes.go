@@ -85,23 +85,15 @@ func (a *app) waitCommand() *cobra.Command {
 	return c
 }
 
-// wait goes on waiting through a restart of the server.
 func (a *app) wait(ctx context.Context, wait wire.Wait, timeout time.Duration) (wire.Agent, error) {
-	limited := ctx
-	client, err := a.connect(ctx, a.hello())
+	// The timeout is for the agent, and not for starting a server.
+	if err := do(ctx, a, wire.ListProjects, wire.None{}); err != nil {
+		return wire.Agent{}, err
+	}
 	if timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, timeout)
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	for err == nil {
-		var reached wire.Agent
-		reached, err = wire.WaitAgent.Call(limited, client, wait)
-		_ = client.Close()
-		if !errors.Is(err, wire.ErrLost) {
-			return reached, err
-		}
-		client, err = a.dial(ctx, a.hello())
-	}
-	return wire.Agent{}, err
+	return callThroughRestarts(ctx, a, wire.WaitAgent, wait)
 }

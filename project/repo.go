@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,9 +13,7 @@ import (
 // Root returns the main checkout of the repository that holds dir, also from one
 // of its worktrees, or else dir itself.
 func Root(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
+	dir = Checkout(dir)
 	checkout, gitDir := findCheckout(dir)
 	if checkout == "" {
 		return dir
@@ -27,6 +26,15 @@ func Root(dir string) string {
 		return filepath.Dir(common)
 	}
 	return common // a bare repository
+}
+
+// Checkout returns the top of the checkout or worktree that holds dir, or else dir.
+func Checkout(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	checkout, _ := findCheckout(dir)
+	return cmp.Or(checkout, dir)
 }
 
 // Branch returns the branch checked out at dir, the start of a detached commit's

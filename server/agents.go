@@ -115,15 +115,6 @@ func (s *session) removeAgent(ctx context.Context, r wire.Removal) (wire.None, e
 	})
 }
 
-func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Delivery, error) {
-	return withAgent(s, m.Agent, func(a *agent.Agent) (wire.Delivery, error) {
-		if home, _ := s.here(); s.underAgent() && (s.pane == nil || a.Info().ProjectID != home.ID || s.pane.Info().ProjectID != home.ID) {
-			return wire.Delivery{}, fmt.Errorf("%s is in another project, and an agent's messages stay within its own", m.Agent)
-		}
-		return a.Send(ctx, s.sender(), m.Text)
-	})
-}
-
 func (s *session) deliverNow(_ context.Context, name string) (wire.None, error) {
 	return s.onAgent(name, func(a *agent.Agent) error {
 		a.DeliverNow()

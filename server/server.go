@@ -23,6 +23,7 @@ import (
 	"conduit/ptyhost"
 	"conduit/pulse"
 	"conduit/store"
+	"conduit/team"
 	"conduit/wire"
 )
 
@@ -37,6 +38,7 @@ type server struct {
 	gates       *gate.Queue
 	policy      *policy.Set
 	fleet       *agent.Fleet
+	team        *team.Team
 	terminals   terminals
 	models      models
 	supervision supervision
@@ -58,6 +60,7 @@ func Run(paths store.Paths, version string) error {
 		host.Fail(err)
 		return err
 	}
+	s.tendProposals()
 	go s.previewGates()
 	go s.accept()
 	if err := host.Ready(); err != nil {
@@ -83,8 +86,9 @@ func (s *server) load() (err error) {
 	s.fleet = agent.NewFleet(agent.Parts{
 		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
 		Changed: &s.changed, Notify: s.terminals.notify,
+		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
 	})
-	for _, start := range []func() error{s.startModels, s.startSupervisor, s.startKeeper} {
+	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper} {
 		if err := start(); s.fatal(err) {
 			return err
 		}
@@ -144,7 +148,7 @@ func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 
 func (s *server) world() wire.World {
 	return wire.World{
-		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(),
+		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), News: s.team.News(),
 		Models: s.modelsStatus(), Supervisor: s.supervisorStatus(), Keeper: s.keeperStatus(),
 	}
 }

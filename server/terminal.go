@@ -54,6 +54,9 @@ func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.
 	if !s.readOnly {
 		s.fleet.FollowSSHAgent(s.hello.Env)
 	}
+	if len(s.terminals.all()) == 0 {
+		attached.Digest = s.team.Digest(s.projects.All())
+	}
 	s.terminals.use(t)
 	changed := s.changed.Next()
 	attached.World, attached.Arrangements = s.world(), s.terminals.stored()
@@ -73,6 +76,9 @@ func (t *terminal) follow(changed <-chan struct{}) {
 		case notice := <-t.notices:
 			_ = wire.Noticed.Send(t.conn, notice)
 		case <-t.connected.Done():
+			if !t.readOnly {
+				t.team.Left(time.Now())
+			}
 			t.terminals.remove(t)
 			t.focus("")
 			t.terminals.resize(t.fleet)

@@ -14,24 +14,28 @@ type Log[T any] string
 
 // Append adds a record, and returns once it is on the disk.
 func (l Log[T]) Append(record T) error {
+	return locked(string(l), func() error { return appendRecord(string(l), record, true) })
+}
+
+func appendRecord[T any](path string, record T, sync bool) error {
 	line, err := json.Marshal(versioned[T]{Version, record})
 	if err != nil {
 		return err
 	}
-	return locked(string(l), func() error {
-		file, err := os.OpenFile(string(l), os.O_RDWR|os.O_APPEND|os.O_CREATE, FileMode)
-		if err != nil {
-			return err
-		}
-		if torn(file) {
-			line = append([]byte{'\n'}, line...)
-		}
-		_, err = file.Write(append(line, '\n'))
-		if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-			return fmt.Errorf("append to %s: %w", l, err)
-		}
-		return nil
-	})
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, FileMode)
+	if err != nil {
+		return err
+	}
+	if torn(file) {
+		line = append([]byte{'\n'}, line...)
+	}
+	if _, err = file.Write(append(line, '\n')); err == nil && sync {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		return fmt.Errorf("append to %s: %w", path, err)
+	}
+	return nil
 }
 
 // torn reports whether the last write to file stopped in mid-line.

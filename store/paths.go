@@ -21,10 +21,12 @@ const (
 	FileMode = 0o600
 )
 
-// Paths are the two directories that Conduit uses.
+// Paths are the directories that Conduit uses.
 type Paths struct {
 	Config string
 	State  string
+	// Data holds what agents may write: wikis and shared folders.
+	Data string
 }
 
 // Locate finds the directories from CONDUIT_HOME, or else the XDG variables.
@@ -40,12 +42,13 @@ func Locate() (Paths, error) {
 	return Paths{
 		Config: filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "conduit"),
 		State:  filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), "conduit"),
+		Data:   filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "conduit", "projects"),
 	}, nil
 }
 
 // Under returns the directories that CONDUIT_HOME=home gives.
 func Under(home string) Paths {
-	return Paths{Config: home, State: filepath.Join(home, "state")}
+	return Paths{Config: home, State: filepath.Join(home, "state"), Data: filepath.Join(home, "projects")}
 }
 
 // Create makes the state directory.
@@ -58,6 +61,14 @@ func (p Paths) Create() error {
 
 // ConfigFile is the person's settings.
 func (p Paths) ConfigFile() string { return filepath.Join(p.Config, "config.toml") }
+
+// Protected are the paths that an agent needs the person's leave to write.
+func (p Paths) Protected() []string {
+	if filepath.Dir(p.Data) == p.Config {
+		return []string{p.ConfigFile(), p.State}
+	}
+	return []string{p.Config, p.State}
+}
 
 // Socket is where the server listens. It is not in XDG_RUNTIME_DIR, which is
 // deleted at logout while the agents run on.

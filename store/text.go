@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -13,14 +14,19 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ReadText reads a file that an editor may have saved with a byte order mark.
+// TextReader reads text that an editor may have saved with a byte order mark.
+func TextReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// ReadText reads a whole file through TextReader.
 func ReadText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
+	defer file.Close()
+	return io.ReadAll(TextReader(file))
 }
 
 // DecodeTOML fills settings from text, which came from path. An error names the

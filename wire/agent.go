@@ -1,6 +1,12 @@
 package wire
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
 
 // Methods on agents. An agent is named by its ID, its name or "project/name".
 const (
@@ -151,6 +157,17 @@ type Removal struct {
 
 // MaxText is the size, in bytes, past which a message or an answer is refused.
 const MaxText = 64 << 10
+
+// CheckText refuses a message that is empty or too long.
+func CheckText(text string) error {
+	switch {
+	case len(text) > MaxText:
+		return fmt.Errorf("the message is %d KB, and the limit is %d KB; put it in a file and send the path", len(text)>>10, MaxText>>10)
+	case !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsControl(r) }):
+		return errors.New("the message is empty")
+	}
+	return nil
+}
 
 // Message is text for an agent's queue.
 type Message struct {

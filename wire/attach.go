@@ -47,6 +47,8 @@ type Attached struct {
 	AgentID      string        `json:"agent_id,omitempty"`
 	World        World         `json:"world"`
 	Arrangements []Arrangement `json:"arrangements"`
+	// Digest sums up what happened since the person left, if anything did.
+	Digest string `json:"digest,omitempty"`
 }
 
 // World is everything that the chrome shows, over all projects. Agents are in
@@ -55,6 +57,9 @@ type World struct {
 	Projects []Project `json:"projects"`
 	Agents   []Agent   `json:"agents"`
 	Gates    []Gate    `json:"gates"`
+	// News grows with each change to any chat, activity, wiki or shared folder
+	// that goes through Conduit.
+	News uint64 `json:"news"`
 
 	Models     ModelStatus      `json:"models"`
 	Supervisor SupervisorStatus `json:"supervisor"`

@@ -54,4 +54,6 @@ type Ruling struct {
 	Stop bool `json:"stop,omitempty"`
 	// Answer is the option chosen, or the text given.
 	Answer string `json:"answer,omitempty"`
+	// Briefing is for the model to know from the start of a conversation.
+	Briefing string `json:"briefing,omitempty"`
 }

@@ -1,0 +1,208 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+const (
+	// maxEditedLine is under the 1,024 bytes at which macOS cuts a line that the
+	// kernel edits; Linux cuts at 4,096.
+	maxEditedLine = 1000
+	// deliverAfter is the quiet that an agent with a guessed state is sent a message in.
+	deliverAfter = 500 * time.Millisecond
+	// enterAfter lets a paste be echoed. A quicker Enter is taken as part of it.
+	enterAfter = 150 * time.Millisecond
+	// showWithin is how long an input box has to show a paste before it counts as lost.
+	showWithin = 15 * time.Second
+	// An idle agent that has not acknowledged a message is given Enter again after
+	// nudgeAfter, and reported after maxNudges of those.
+	nudgeAfter = 3 * time.Second
+	maxNudges  = 3
+)
+
+// delivery is how the first message of the inbox is getting on.
+type delivery struct {
+	// overDraft lets the queued messages pass a draft.
+	overDraft bool
+	pastedAt  time.Time
+	// traces counts what was on the screen before the paste and looks like it.
+	traces    int
+	enteredAt time.Time
+	nudges    int
+	// boxDrawn is set once the agent shows where it takes input.
+	boxDrawn bool
+	// unacknowledged is a delivered text that the agent's hook has not mentioned.
+	unacknowledged string
+}
+
+// obstacle is what a message waits for.
+type obstacle struct {
+	why string
+	// brief ones pass without the person.
+	brief bool
+}
+
+// trusted reports whether the agent would tell us of a dialog.
+func (a *Agent) trusted() bool { return a.exact() && a.Run.Hooked }
+
+func (a *Agent) obstacle() obstacle {
+	switch gates := a.openGates(); {
+	case a.Run.Exited:
+		return obstacle{why: "the agent has exited"}
+	case a.atShellPrompt():
+		return obstacle{why: "the pane is at its shell's prompt"}
+	case len(gates) > 0:
+		return obstacle{why: "gate " + gates[0].ID + " is open"}
+	case a.awaitsDecision():
+		return obstacle{why: "the agent is asking something"}
+	case a.draft != "" && !a.overDraft:
+		return obstacle{why: "there is an unsent draft in the pane"}
+	case len(a.keys) > 0, !a.elapsed(a.keyAt, deliverAfter), !a.elapsed(a.toolCallAt, dialogWithin):
+		return obstacle{"a dialog may be open", true}
+	case !a.interruptedAt.IsZero(), !a.haltAt.IsZero():
+		return obstacle{"the agent has just been interrupted", true}
+	case a.state() == wire.Starting, !a.boxDrawn, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
+		return obstacle{"the agent is starting", true}
+	case !a.trusted() && !a.Inbox[0].Pasted && !a.elapsed(a.lastText, deliverAfter):
+		return obstacle{"the agent is printing", true}
+	}
+	return obstacle{}
+}
+
+func (a *Agent) reviewInbox() {
+	for len(a.Inbox) > 0 && a.advance() {
+	}
+	if a.unacknowledged == "" || a.Run.Reported == working || !a.elapsed(a.enteredAt, nudgeAfter) {
+		return
+	}
+	if a.nudges++; a.nudges > maxNudges {
+		a.warning = "it did not acknowledge the message " + excerpt(a.unacknowledged)
+		a.unacknowledged = ""
+		return
+	}
+	if !a.kind.quickEnter && a.draft == "" && len(a.Inbox) == 0 && !a.awaitsDecision() {
+		_ = a.pane.Write([]byte{'\r'}) // a busy agent may have taken the last one for a new line
+	}
+	a.enteredAt = time.Now()
+	a.reviewAt(a.enteredAt.Add(nudgeAfter))
+}
+
+// reviewBox notices the input box of an agent that loads its hook, and turns
+// bracketed paste on, seconds before it can take a message.
+func (a *Agent) reviewBox() {
+	shown := func(text string) bool {
+		return slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, text) })
+	}
+	switch box := a.kind.box; {
+	case a.boxDrawn:
+	case box.hint == "", a.Run.Reported == working:
+		a.boxDrawn = true
+	case shown(box.hint) && !slices.ContainsFunc(box.busy, shown):
+		a.boxDrawn = a.elapsed(a.keyAt, drawWithin)
+	default:
+		// The hint may be reworded, or cut off in a narrow pane.
+		a.boxDrawn = a.Run.Hooked && strings.TrimSpace(strings.Join(a.lines, "")) != "" && a.elapsed(a.lastText, showWithin)
+	}
+}
+
+// advance takes the first message one step further, if it can.
+func (a *Agent) advance() bool {
+	switch next, wait := &a.Inbox[0], a.obstacle(); {
+	case wait.why != "":
+		if next.Pasted && !wait.brief && a.pane.Process().EditsLines() {
+			// A question came between paste and Enter, and would read the text as its answer.
+			next.Pasted, a.unsaved = false, true
+			_ = a.pane.Write([]byte{'U' - '@'})
+		}
+		return false
+	case !next.Pasted:
+		return a.elapsed(a.enteredAt, enterAfter) && a.paste(next)
+	case a.kind.quickEnter && a.trusted(), a.echoed():
+		a.enter()
+		return true
+	case a.kind.box.hint != "" && a.elapsed(a.pastedAt, showWithin):
+		next.Pasted, a.unsaved = false, true
+		a.warning = "its input box did not show a message, which is being typed again"
+		_ = a.pane.Write([]byte{'U' - '@'})
+		return true
+	}
+	return false
+}
+
+func (a *Agent) paste(m *message) bool {
+	text, term := m.labelled(), a.pane.Terminal()
+	if !term.Modes().BracketedPaste {
+		text = oneLine(text) // or each line would be sent by itself, with no label
+	}
+	if a.draft != "" {
+		text = " " + text
+	}
+	input := term.EncodePaste(text)
+	if a.pane.Process().EditsLines() {
+		// Ctrl-D hands the program what is typed so far, without ending the line.
+		input = slices.Concat(intersperse(slices.Collect(slices.Chunk(input, maxEditedLine)), []byte{'D' - '@'})...)
+	}
+	a.watcher.Ignore(text)
+	if err := a.pane.Write(input); err != nil {
+		a.warning = "a message cannot be delivered: " + err.Error()
+		return false
+	}
+	m.Pasted, a.pastedAt, a.traces, a.unsaved = true, time.Now(), a.tracesOf(*m), true
+	return true
+}
+
+func intersperse[T any](items []T, separator T) (joined []T) {
+	for i, item := range items {
+		if i > 0 {
+			joined = append(joined, separator)
+		}
+		joined = append(joined, item)
+	}
+	return joined
+}
+
+// echoed reports whether the paste has shown, or has had ample time to.
+func (a *Agent) echoed() bool {
+	if a.kind.box.hint != "" {
+		return a.tracesOf(a.Inbox[0]) > a.traces && (a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, 2*time.Second))
+	}
+	return a.lastText.After(a.pastedAt) && a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, time.Second)
+}
+
+// tracesOf counts the starts and ends of a message on the screen, and the
+// placeholders that agents put for a long one.
+func (a *Agent) tracesOf(m message) int {
+	screen, words := strings.Join(a.lines, "\n"), strings.Fields(m.labelled())
+	return strings.Count(screen, words[0]) + strings.Count(screen, words[len(words)-1]) + strings.Count(screen, "[Pasted")
+}
+
+func (a *Agent) enter() {
+	m := a.Inbox[0]
+	_ = a.pane.Write([]byte{'\r'}) // there was room for the paste
+	a.Inbox, a.unsaved = a.Inbox[1:], true
+	a.enteredAt, a.overDraft = time.Now(), a.overDraft && len(a.Inbox) > 0
+	a.setDraft("")
+	a.setNeed("")
+	a.tellOf(Delivered, m)
+	if a.Run.Hooked {
+		a.unacknowledged, a.nudges = m.Text, 0
+	} else if m.From != FromConduit {
+		a.Task = m.Text
+	}
+}
+
+// finishPaste sends a pasted message ahead of the person's key, so that the two
+// do not merge.
+func (a *Agent) finishPaste() {
+	if len(a.Inbox) > 0 && a.Inbox[0].Pasted && !a.awaitsDecision() {
+		a.enter()
+		a.review()
+	}
+}
+
+func excerpt(text string) string { return fmt.Sprintf("%.40q", oneLine(text)) }

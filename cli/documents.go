@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+func (a *app) wikiCommand() *cobra.Command {
+	shelf := wire.Shelf{Place: wire.Wiki}
+	history := listing(a, "history PAGE", "List a page's versions; --json has their texts", table[wire.Version]{
+		columns: "TIME AUTHOR BYTES",
+		empty:   "Conduit has seen no version of that page.",
+		row:     func(v wire.Version) []string { return []string{clock(v.Time), v.Author, strconv.Itoa(len(v.Text))} },
+	}, func(ctx context.Context, args []string) ([]wire.Version, error) {
+		return call(ctx, a, wire.ListVersions, wire.DocumentRef{Shelf: shelf, Name: args[0]})
+	})
+	return parent("wiki", "Read and write the project's long-term memory", append(a.shelfCommands(shelf, "page"), history)...)
+}
+
+func (a *app) sharedCommand() *cobra.Command {
+	return parent("shared", "Read and write the folder that the project's agents share", a.shelfCommands(wire.Shelf{Place: wire.Shared}, "file")...)
+}
+
+func (a *app) shelfCommands(shelf wire.Shelf, noun string) []*cobra.Command {
+	name := strings.ToUpper(noun)
+	return []*cobra.Command{
+		listing(a, "ls", "List the "+noun+"s", table[wire.DocumentInfo]{
+			columns: "NAME BYTES MODIFIED",
+			empty:   "No " + noun + "s yet.",
+			row: func(d wire.DocumentInfo) []string {
+				return []string{d.Name, strconv.FormatInt(d.Size, 10), clock(d.Modified)}
+			},
+		}, func(ctx context.Context, _ []string) ([]wire.DocumentInfo, error) {
+			listing, err := call(ctx, a, wire.ListDocuments, shelf)
+			return listing.Documents, err
+		}),
+		command("read "+name, "Print a "+noun, func(ctx context.Context, args []string) error {
+			return a.readDocument(ctx, wire.DocumentRef{Shelf: shelf, Name: args[0]})
+		}),
+		command("write "+name, "Create or replace a "+noun+", from standard input", func(ctx context.Context, args []string) error {
+			text, err := io.ReadAll(io.LimitReader(store.TextReader(os.Stdin), wire.MaxDocument+1))
+			if err != nil {
+				return err
+			}
+			if len(text) <= wire.MaxDocument && !utf8.Valid(text) {
+				return fmt.Errorf("the input is not UTF-8 text; copy it into `conduit %s path`", shelf.Place)
+			}
+			return do(ctx, a, wire.WriteDocument, wire.DocumentWrite{DocumentRef: wire.DocumentRef{Shelf: shelf, Name: args[0]}, Text: string(text)})
+		}),
+		listing(a, "search TEXT…", "Find text in the "+noun+"s, whatever its case", table[wire.DocumentMatch]{
+			columns: "NAME LINE TEXT",
+			empty:   "Nothing matches.",
+			row:     func(m wire.DocumentMatch) []string { return []string{m.Name, strconv.Itoa(m.Line), m.Text} },
+		}, func(ctx context.Context, args []string) ([]wire.DocumentMatch, error) {
+			return call(ctx, a, wire.SearchDocuments, wire.DocumentSearch{Shelf: shelf, Text: strings.Join(args, " ")})
+		}),
+		command("path", "Print the directory of the "+noun+"s", func(ctx context.Context, _ []string) error {
+			listing, err := call(ctx, a, wire.ListDocuments, shelf)
+			if err != nil {
+				return err
+			}
+			return a.println(listing.Dir)
+		}),
+	}
+}
+
+// readDocument gives a pipe the exact text, and a terminal text that cannot drive it.
+func (a *app) readDocument(ctx context.Context, ref wire.DocumentRef) error {
+	document, err := call(ctx, a, wire.ReadDocument, ref)
+	switch {
+	case err != nil:
+		return err
+	case document.Binary || document.Partial:
+		return fmt.Errorf("%s is not text of up to %d KB; read it in `conduit %s path`", ref.Name, wire.MaxDocument>>10, ref.Place)
+	case term.IsTerminal(int(os.Stdout.Fd())):
+		document.Text = wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(document.Text))
+	}
+	_, err = io.WriteString(a.out, document.Text)
+	return err
+}

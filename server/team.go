@@ -1,0 +1,134 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"conduit/team"
+	"conduit/wire"
+)
+
+func teamRoutes(mux *wire.Mux[*session]) {
+	route(mux, wire.SendMessage, toSpeak, (*session).sendMessage)
+	route(mux, wire.PostChat, toSpeak, (*session).postChat)
+	route(mux, wire.ListChat, toRead, (*session).listChat)
+	route(mux, wire.ListTeammates, toRead, (*session).listTeammates)
+	route(mux, wire.ListActivity, toRead, (*session).listActivity)
+	route(mux, wire.MarkRead, toManage, (*session).markRead)
+	route(mux, wire.ListDocuments, toRead, (*session).listDocuments)
+	route(mux, wire.ReadDocument, toRead, (*session).readDocument)
+	route(mux, wire.SearchDocuments, toRead, (*session).searchDocuments)
+	route(mux, wire.ListVersions, toRead, (*session).listVersions)
+	route(mux, wire.WriteDocument, toSpeak, (*session).writeDocument)
+}
+
+// teamOf is the ID of the project that a caller means. An agent has only its own.
+func (s *session) teamOf(name string) (projectID string, err error) {
+	var project wire.Project
+	if name = cmp.Or(name, s.hello.Project); name != "" {
+		project, err = s.projects.Find(name)
+	} else {
+		project, err = s.openHere()
+	}
+	switch {
+	case err != nil || !s.underAgent():
+		return project.ID, err
+	case s.pane == nil:
+		return "", errors.New("this runs under no agent's pane, and so is in no project")
+	case s.pane.Info().ProjectID != project.ID:
+		return "", fmt.Errorf("%s is another project, and an agent stays within its own", project.Name)
+	}
+	return project.ID, nil
+}
+
+// withTeam runs a handler's body on the project that the caller means.
+func withTeam[R any](s *session, project string, use func(projectID string) (R, error)) (result R, err error) {
+	id, err := s.teamOf(project)
+	if err != nil {
+		return result, err
+	}
+	return use(id)
+}
+
+// author may be asked once teamOf has accepted the caller.
+func (s *session) author() team.Author {
+	if !s.underAgent() {
+		return team.Author{Name: team.FromUser, Label: s.sender()}
+	}
+	info := s.pane.Info()
+	return team.Author{Name: info.Name, AgentID: info.ID, Label: s.sender()}
+}
+
+func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Delivery, error) {
+	to, err := s.find(m.Agent)
+	if err != nil {
+		return wire.Delivery{}, err
+	}
+	if _, err := s.teamOf(to.Info().ProjectID); err != nil {
+		return wire.Delivery{}, err
+	}
+	if to == s.pane && s.underAgent() {
+		return wire.Delivery{}, errors.New("that is your own name")
+	}
+	message, err := s.team.Tell(s.author(), to.Info(), m.Text)
+	if err != nil {
+		return wire.Delivery{}, err
+	}
+	return to.AwaitDelivery(ctx, message.Receipts[0].MessageID), nil
+}
+
+func (s *session) postChat(ctx context.Context, post wire.ChatPost) (wire.ChatMessage, error) {
+	message, err := withTeam(s, post.Project, func(id string) (wire.ChatMessage, error) { return s.team.Say(id, s.author(), post.Text) })
+	var arriving sync.WaitGroup
+	for i, receipt := range message.Receipts {
+		if to := s.fleet.ByID(receipt.AgentID); to != nil && receipt.Failed == "" {
+			arriving.Go(func() { message.Receipts[i].Delivery = to.AwaitDelivery(ctx, receipt.MessageID) })
+		}
+	}
+	arriving.Wait()
+	return message, err
+}
+
+func (s *session) listChat(_ context.Context, q wire.ChatQuery) ([]wire.ChatMessage, error) {
+	return withTeam(s, q.Project, func(id string) ([]wire.ChatMessage, error) { return s.team.Chat(id, q.Limit) })
+}
+
+func (s *session) listTeammates(context.Context, wire.None) ([]wire.Agent, error) {
+	return withTeam(s, "", func(id string) ([]wire.Agent, error) { return s.team.Teammates(id, s.author().AgentID), nil })
+}
+
+func (s *session) listActivity(ctx context.Context, q wire.ActivityQuery) (wire.ActivityLog, error) {
+	return withTeam(s, q.Project, func(id string) (wire.ActivityLog, error) { return s.team.Activity(ctx, id, q) })
+}
+
+func (s *session) markRead(_ context.Context, project string) (wire.None, error) {
+	return withTeam(s, project, func(id string) (wire.None, error) {
+		s.team.MarkRead(id)
+		return wire.None{}, nil
+	})
+}
+
+func (s *session) listDocuments(_ context.Context, shelf wire.Shelf) (wire.Listing, error) {
+	return withTeam(s, shelf.Project, func(id string) (wire.Listing, error) { return s.team.List(id, shelf.Place) })
+}
+
+func (s *session) readDocument(_ context.Context, d wire.DocumentRef) (wire.Document, error) {
+	return withTeam(s, d.Project, func(id string) (wire.Document, error) { return s.team.Read(id, d.Place, d.Name) })
+}
+
+func (s *session) searchDocuments(_ context.Context, q wire.DocumentSearch) ([]wire.DocumentMatch, error) {
+	return withTeam(s, q.Project, func(id string) ([]wire.DocumentMatch, error) { return s.team.Search(id, q.Place, q.Text) })
+}
+
+func (s *session) listVersions(_ context.Context, d wire.DocumentRef) ([]wire.Version, error) {
+	return withTeam(s, d.Project, func(id string) ([]wire.Version, error) { return s.team.Versions(id, d.Name) })
+}
+
+func (s *session) writeDocument(_ context.Context, d wire.DocumentWrite) (wire.None, error) {
+	return withTeam(s, d.Project, func(id string) (wire.None, error) {
+		return wire.None{}, s.team.Write(id, d.Place, s.author(), d.Name, d.Text)
+	})
+}

@@ -1,0 +1,109 @@
+package team
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// presence is how far the person has followed things.
+type presence struct {
+	// Left is when they last used a terminal that has since gone.
+	Left time.Time `json:"left,omitzero"`
+	// Read is when they last closed each project's activity.
+	Read map[string]time.Time `json:"read,omitempty"`
+}
+
+func (p presence) leftOff(projectID string) time.Time {
+	if read := p.Read[projectID]; read.After(p.Left) {
+		return read
+	}
+	return p.Left
+}
+
+func (t *Team) presenceFile() store.Doc[presence] {
+	return store.Doc[presence](t.paths.In("presence.json"))
+}
+
+func (t *Team) presence() presence {
+	p, _ := t.presenceFile().Load() // without it there is just no mark
+	return p
+}
+
+func (t *Team) updatePresence(change func(*presence)) {
+	err := t.presenceFile().Update(func(p *presence) error {
+		change(p)
+		return nil
+	})
+	if err != nil {
+		slog.Error("save where the person left off", "err", err)
+	}
+}
+
+// Left notes that the person has gone, and was last there at this time.
+func (t *Team) Left(at time.Time) {
+	t.updatePresence(func(p *presence) {
+		if at.After(p.Left) {
+			p.Left = at
+		}
+	})
+}
+
+// MarkRead notes that the person has caught up with a project.
+func (t *Team) MarkRead(projectID string) {
+	t.updatePresence(func(p *presence) {
+		if p.Read == nil {
+			p.Read = map[string]time.Time{}
+		}
+		p.Read[projectID] = time.Now()
+	})
+}
+
+// maxDigested bounds the reading that an attach waits for.
+const maxDigested = 2000
+
+var digestNouns = []struct {
+	kind      wire.ActivityKind
+	one, many string
+}{
+	{wire.ActivityGate, "gate", "gates"},
+	{wire.ActivityReply, "turn finished", "turns finished"},
+	{wire.ActivityStop, "agent ended", "agents ended"},
+	{wire.ActivityStart, "agent started", "agents started"},
+	{wire.ActivityMessage, "message", "messages"},
+	{wire.ActivitySupervisor, "update", "updates"},
+	{wire.ActivityWiki, "wiki edit", "wiki edits"},
+	{wire.ActivityFile, "burst of file changes", "bursts of file changes"},
+	{wire.ActivityWarning, "warning", "warnings"},
+}
+
+// Digest sums up in a line what the person has missed, or is "" if nothing.
+func (t *Team) Digest(projects []wire.Project) string {
+	p := t.presence()
+	if p.Left.IsZero() {
+		return ""
+	}
+	counts := map[wire.ActivityKind]int{}
+	for _, project := range projects {
+		events, _ := t.find(project.ID, wire.ActivityQuery{After: p.leftOff(project.ID), Limit: maxDigested}) // the panel reports it
+		for _, event := range events {
+			counts[event.Kind]++
+		}
+	}
+	var parts []string
+	for _, noun := range digestNouns {
+		if n := counts[noun.kind]; n == 1 {
+			parts = append(parts, "1 "+noun.one)
+		} else if n > 1 {
+			parts = append(parts, fmt.Sprint(n, " ", noun.many))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return "While you were away: " + strings.Join(parts, ", ") + "."
+}

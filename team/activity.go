@@ -1,0 +1,105 @@
+package team
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// maxActivityText keeps an entry to a few lines; chat and audit have the whole text.
+const maxActivityText = 400
+
+func (t *Team) activity(projectID string) store.Stream[wire.Activity] {
+	return store.Stream[wire.Activity](t.state(projectID, "activity.jsonl"))
+}
+
+// Record adds to a project's activity. It never calls the roster.
+func (t *Team) Record(projectID string, kind wire.ActivityKind, agent, text string) {
+	t.recording.Lock()
+	defer t.recording.Unlock()
+	now := time.Now().Round(0)
+	if !now.After(t.lastTime) {
+		now = t.lastTime.Add(time.Nanosecond)
+	}
+	t.lastTime = now
+	if err := t.activity(projectID).Append(wire.Activity{Time: now, Kind: kind, Agent: agent, Text: shorten(text, maxActivityText)}); err != nil {
+		slog.Error("record activity", "err", err)
+	}
+	t.recorded.Raise()
+	t.announce()
+}
+
+func shorten(text string, runes int) string {
+	if short := fmt.Sprintf("%.*s", runes, text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
+}
+
+// Activity returns what matches, and where the person left off.
+func (t *Team) Activity(ctx context.Context, projectID string, q wire.ActivityQuery) (log wire.ActivityLog, err error) {
+	if q.Kind != "" && !slices.Contains(wire.ActivityKinds, q.Kind) {
+		return log, fmt.Errorf("there is no kind of activity named %q; the kinds are %s", q.Kind, wire.ActivityKinds)
+	}
+	if since := time.Now().Add(-q.Within); q.Within > 0 && since.After(q.After) {
+		q.After = since
+	}
+	log.LeftOff = t.presence().leftOff(projectID)
+	for {
+		changed := t.recorded.Next()
+		if log.Events, err = t.find(projectID, q); err != nil || len(log.Events) > 0 || !q.Wait {
+			return log, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return log, ctx.Err()
+		}
+	}
+}
+
+func (t *Team) find(projectID string, q wire.ActivityQuery) ([]wire.Activity, error) {
+	events, text := []wire.Activity{}, strings.ToLower(q.Text)
+	var wanted func([]byte) bool
+	if q.After.IsZero() { // or else every line's time is needed, to know when to stop
+		wanted = mentioning(string(q.Kind), q.Agent, q.Text)
+	}
+	for event, err := range t.activity(projectID).Backward(wanted) {
+		if err != nil {
+			return nil, err
+		}
+		if !event.Time.After(q.After) || q.Limit > 0 && len(events) == q.Limit {
+			break
+		}
+		if (q.Kind == "" || q.Kind == event.Kind) && (q.Agent == "" || q.Agent == event.Agent) && strings.Contains(strings.ToLower(event.Text), text) {
+			events = append(events, event)
+		}
+	}
+	slices.Reverse(events)
+	return events, nil
+}
+
+// mentioning tells which lines could match, far faster than they can be parsed.
+func mentioning(texts ...string) func(line []byte) bool {
+	var needles [][]byte
+	for _, text := range texts {
+		if quoted, _ := json.Marshal(text); text != "" {
+			needles = append(needles, bytes.ToLower(quoted[1:len(quoted)-1]))
+		}
+	}
+	if needles == nil {
+		return nil
+	}
+	return func(line []byte) bool {
+		line = bytes.ToLower(line)
+		return !slices.ContainsFunc(needles, func(needle []byte) bool { return !bytes.Contains(line, needle) })
+	}
+}

@@ -1,0 +1,144 @@
+package team
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// chatEntry is a line of the chat's log. Whether a message is still waiting is not
+// stored, since the agent's own queue knows.
+type chatEntry struct {
+	wire.ChatMessage
+	// SenderID is set for an agent's message.
+	SenderID string `json:"sender_id,omitempty"`
+	// Dropped, on an entry that has nothing else, is a message that will never arrive.
+	Dropped string `json:"dropped,omitempty"`
+}
+
+func (t *Team) chat(projectID string) store.Stream[chatEntry] {
+	return store.Stream[chatEntry](t.state(projectID, "chat.jsonl"))
+}
+
+func (t *Team) log(projectID string, entry chatEntry) {
+	if err := t.chat(projectID).Append(entry); err != nil {
+		slog.Error("write to the chat", "err", err)
+	}
+	t.announce()
+}
+
+// Teammates returns the agents of a project that can be sent a message, less one.
+func (t *Team) Teammates(projectID, exceptID string) []wire.Agent {
+	return slices.DeleteFunc(t.roster.Members(projectID), func(a wire.Agent) bool {
+		return a.ID == exceptID || a.State == wire.Exited || a.Guard == wire.GuardNone
+	})
+}
+
+// Say sends text to the teammates that it starts by naming with @, or else to all.
+func (t *Team) Say(projectID string, from Author, text string) (wire.ChatMessage, error) {
+	teammates := t.Teammates(projectID, from.AgentID)
+	var named []wire.Agent
+	for text = strings.TrimSpace(text); strings.HasPrefix(text, "@"); {
+		word := strings.Fields(text)[0]
+		name := strings.TrimRight(word[1:], ",:")
+		i := slices.IndexFunc(teammates, func(a wire.Agent) bool { return a.Name == name })
+		if i < 0 {
+			return wire.ChatMessage{}, fmt.Errorf("no running agent here is named @%s; the names are: %s", name, cmp.Or(names(teammates, "@"), "none"))
+		}
+		if !slices.ContainsFunc(named, func(a wire.Agent) bool { return a.Name == name }) {
+			named = append(named, teammates[i])
+		}
+		text = strings.TrimSpace(text[len(word):])
+	}
+	if named == nil {
+		return t.send(projectID, from, teammates, "", text)
+	}
+	return t.send(projectID, from, named, names(named, ""), text)
+}
+
+// Tell sends text, whatever it starts with, to one agent.
+func (t *Team) Tell(from Author, to wire.Agent, text string) (wire.ChatMessage, error) {
+	return t.send(to.ProjectID, from, []wire.Agent{to}, to.Name, text)
+}
+
+func names(agents []wire.Agent, prefix string) string {
+	var names []string
+	for _, a := range agents {
+		names = append(names, prefix+a.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (t *Team) send(projectID string, from Author, agents []wire.Agent, to, text string) (wire.ChatMessage, error) {
+	if err := wire.CheckText(text); err != nil {
+		return wire.ChatMessage{}, err
+	}
+	t.posting.Lock()
+	defer t.posting.Unlock()
+	message := wire.ChatMessage{Time: time.Now(), From: from.Name, To: to, Text: text}
+	var refusals []error
+	for _, a := range agents {
+		receipt := wire.Receipt{Agent: a.Name, AgentID: a.ID}
+		err := t.checkExchange(projectID, from, a)
+		if err == nil {
+			receipt.MessageID, err = t.roster.Post(a.ID, from.Label, text)
+		}
+		if err != nil {
+			receipt.Failed, refusals = err.Error(), append(refusals, err)
+		}
+		message.Receipts = append(message.Receipts, receipt)
+	}
+	if len(agents) > 0 && len(refusals) == len(agents) {
+		return wire.ChatMessage{}, errors.Join(refusals...)
+	}
+	t.log(projectID, chatEntry{ChatMessage: message, SenderID: from.AgentID})
+	t.Record(projectID, wire.ActivityMessage, cmp.Or(from.agent(), to), fmt.Sprintf("%s → %s: %s", from.Name, cmp.Or(to, "everyone"), text))
+	return message, nil
+}
+
+// Note puts a labelled line of Conduit's own in chat and activity. No agent gets it.
+func (t *Team) Note(projectID, from, label, agent, text string) {
+	t.log(projectID, chatEntry{ChatMessage: wire.ChatMessage{Time: time.Now(), From: from, To: agent, Label: label, Text: text}})
+	t.Record(projectID, wire.ActivitySupervisor, agent, label+": "+text)
+}
+
+// Delivered notes that a message has arrived, so that whoever shows the chat looks again.
+func (t *Team) Delivered() { t.announce() }
+
+// Dropped notes that a queued message will never arrive.
+func (t *Team) Dropped(projectID, messageID string) { t.log(projectID, chatEntry{Dropped: messageID}) }
+
+// Chat returns a project's latest messages, oldest first. A zero limit is all.
+func (t *Team) Chat(projectID string, limit int) ([]wire.ChatMessage, error) {
+	messages, dropped := []wire.ChatMessage{}, map[string]bool{}
+	for entry, err := range t.chat(projectID).Backward(nil) {
+		if err != nil {
+			return nil, err
+		}
+		if entry.Dropped != "" {
+			dropped[entry.Dropped] = true
+			continue
+		}
+		for i := range entry.Receipts {
+			switch r := &entry.Receipts[i]; {
+			case dropped[r.MessageID]:
+				r.Failed = "the agent was gone before it could be delivered"
+			case r.Failed == "":
+				why, queued := t.roster.Waiting(r.AgentID, r.MessageID)
+				r.Delivery = wire.Delivery{Delivered: !queued, Waiting: why}
+			}
+		}
+		if messages = append(messages, entry.ChatMessage); len(messages) == limit {
+			break
+		}
+	}
+	slices.Reverse(messages)
+	return messages, nil
+}

@@ -1,0 +1,56 @@
+package team
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"conduit/wire"
+)
+
+const (
+	// maxExchange is how many messages two agents may pass before the person must speak.
+	maxExchange = 20
+	// After exchangeGap without a message, two agents have begun a new exchange.
+	exchangeGap = 30 * time.Minute
+
+	pausedLabel = "paused"
+	// FromUser is the person's name in chat, activity and the wiki.
+	FromUser = "user"
+)
+
+// checkExchange refuses an agent's message to one that it has been talking with for
+// too long. The count is read from the chat, so it outlives the server.
+func (t *Team) checkExchange(projectID string, from Author, to wire.Agent) error {
+	if from.AgentID == "" {
+		return nil
+	}
+	reaches := func(entry chatEntry, agentID string) bool {
+		return slices.ContainsFunc(entry.Receipts, func(r wire.Receipt) bool { return r.AgentID == agentID && r.Failed == "" })
+	}
+	pair := min(from.Name, to.Name) + ", " + max(from.Name, to.Name)
+	count, told, next := 0, false, time.Now()
+	for entry, err := range t.chat(projectID).Backward(nil) {
+		if err != nil {
+			return err
+		}
+		person := entry.From == FromUser && entry.SenderID == "" && (reaches(entry, from.AgentID) || reaches(entry, to.ID))
+		if person || count == maxExchange || entry.Dropped == "" && next.Sub(entry.Time) > exchangeGap {
+			break
+		}
+		told = told || entry.Label == pausedLabel && entry.To == pair
+		if entry.SenderID == from.AgentID && reaches(entry, to.ID) || entry.SenderID == to.ID && reaches(entry, from.AgentID) {
+			count, next = count+1, entry.Time
+		}
+	}
+	if count < maxExchange {
+		return nil
+	}
+	if !told {
+		news := fmt.Sprintf("%s and %s have passed %d messages without you. They are paused until you send either one a message.", from.Name, to.Name, maxExchange)
+		t.log(projectID, chatEntry{ChatMessage: wire.ChatMessage{Time: time.Now(), From: "conduit", To: pair, Label: pausedLabel, Text: news}})
+		t.Record(projectID, wire.ActivityWarning, from.Name, news)
+		t.roster.Flag(from.AgentID, news)
+	}
+	return fmt.Errorf("messages between you and %s are paused after %d in a row, and the user has been told; stop, and wait for the user", to.Name, maxExchange)
+}

@@ -1,0 +1,127 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"conduit/wire"
+)
+
+// Dial reaches Conduit's server. Each tool call dials afresh, and so outlives a
+// restart. No tool takes a sender: that is whoever the server finds it to be.
+type Dial func(context.Context) (*wire.Client, error)
+
+// ServeMCP serves an agent's tools on a pair of streams, until the input ends.
+func ServeMCP(ctx context.Context, dial Dial, version string, in io.Reader, out io.Writer) error {
+	s := server.NewMCPServer("conduit", version, server.WithInputSchemaValidation())
+	s.AddTools(
+		tool(dial, "list_teammates", "List the other agents of this project, with what each is doing.", reads, listTeammates),
+		tool(dial, "message_agent", "Send a teammate a message. It returns at once; any reply comes later, as a message. The user sees both.", writes, messageAgent),
+	)
+	s.AddTools(shelfTools(dial, wire.Wiki, "the project's wiki, its long-term memory in Markdown pages", pageName.name, pageText.split)...)
+	s.AddTools(shelfTools(dial, wire.Shared, "the folder that this project's agents share", fileName.name, fileText.split)...)
+	return server.NewStdioServer(s).Listen(ctx, in, out)
+}
+
+const reads, writes = true, false
+
+func tool[In any](dial Dial, name, description string, readOnly bool, run func(context.Context, *wire.Client, In) (string, error)) server.ServerTool {
+	return server.ServerTool{
+		Tool: mcp.NewTool(name, mcp.WithDescription(description), mcp.WithInputSchema[In](),
+			mcp.WithReadOnlyHintAnnotation(readOnly), mcp.WithDestructiveHintAnnotation(false), mcp.WithOpenWorldHintAnnotation(false)),
+		Handler: mcp.NewTypedToolHandler(func(ctx context.Context, _ mcp.CallToolRequest, in In) (*mcp.CallToolResult, error) {
+			client, err := dial(ctx)
+			if err != nil {
+				return mcp.NewToolResultErrorFromErr("Conduit cannot be reached", err), nil
+			}
+			defer client.Close()
+			text, err := run(ctx, client, in)
+			if err != nil {
+				return mcp.NewToolResultError(err.Error()), nil //nolint:nilerr // the model is to read it
+			}
+			return mcp.NewToolResultText(text), nil
+		}),
+	}
+}
+
+func listTeammates(ctx context.Context, client *wire.Client, _ struct{}) (string, error) {
+	teammates, err := wire.ListTeammates.Call(ctx, client, wire.None{})
+	if len(teammates) == 0 {
+		return "No other agent runs in this project.", err
+	}
+	var b strings.Builder
+	for _, a := range teammates {
+		fmt.Fprintf(&b, "%s (%s, %s, branch %q): %q\n", a.Name, a.Kind, a.State, a.Branch, shorten(a.Task, 200))
+	}
+	return b.String(), err
+}
+
+type agentMessage struct {
+	Agent   string `json:"agent" jsonschema:"the teammate's name"`
+	Message string `json:"message"`
+}
+
+func messageAgent(ctx context.Context, client *wire.Client, in agentMessage) (string, error) {
+	delivery, err := wire.SendMessage.Call(ctx, client, wire.Message{Agent: strings.TrimPrefix(in.Agent, "@"), Text: in.Message})
+	if delivery.Delivered {
+		return "Delivered.", err
+	}
+	return "Queued, since " + delivery.Waiting + ". It will be delivered; do not send it again.", err
+}
+
+type (
+	pageName struct {
+		Page string `json:"page"`
+	}
+	fileName struct {
+		Path string `json:"path"`
+	}
+	pageText struct {
+		Page    string `json:"page"`
+		Content string `json:"content" jsonschema:"the whole new text"`
+	}
+	fileText struct {
+		Path    string `json:"path"`
+		Content string `json:"content" jsonschema:"the whole new text"`
+	}
+	searchText struct {
+		Query string `json:"query" jsonschema:"plain text, matched whatever its case"`
+	}
+)
+
+func (in pageName) name() string               { return in.Page }
+func (in fileName) name() string               { return in.Path }
+func (in pageText) split() (name, text string) { return in.Page, in.Content }
+func (in fileText) split() (name, text string) { return in.Path, in.Content }
+
+func shelfTools[Name, Text any](dial Dial, place wire.Place, what string, nameOf func(Name) string, split func(Text) (name, text string)) []server.ServerTool {
+	shelf := wire.Shelf{Place: place}
+	return []server.ServerTool{
+		tool(dial, "list_"+string(place), "List "+what+".", reads, func(ctx context.Context, c *wire.Client, _ struct{}) (string, error) {
+			listing, err := wire.ListDocuments.Call(ctx, c, shelf)
+			return "In " + listing.Dir + ":\n" + listingText(listing), err
+		}),
+		tool(dial, "read_"+string(place), "Read from "+what+".", reads, func(ctx context.Context, c *wire.Client, in Name) (string, error) {
+			document, err := wire.ReadDocument.Call(ctx, c, wire.DocumentRef{Shelf: shelf, Name: nameOf(in)})
+			return documentText(document), err
+		}),
+		tool(dial, "search_"+string(place), "Search "+what+".", reads, func(ctx context.Context, c *wire.Client, in searchText) (string, error) {
+			matches, err := wire.SearchDocuments.Call(ctx, c, wire.DocumentSearch{Shelf: shelf, Text: in.Query})
+			text := fmt.Sprintln("Matches:", len(matches))
+			for _, match := range matches {
+				text += fmt.Sprintf("%s:%d: %s\n", match.Name, match.Line, match.Text)
+			}
+			return text, err
+		}),
+		tool(dial, "write_"+string(place), "Create or replace a text in "+what+".", writes, func(ctx context.Context, c *wire.Client, in Text) (string, error) {
+			name, text := split(in)
+			_, err := wire.WriteDocument.Call(ctx, c, wire.DocumentWrite{DocumentRef: wire.DocumentRef{Shelf: shelf, Name: name}, Text: text})
+			return "Wrote " + name + ".", err
+		}),
+	}
+}

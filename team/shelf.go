@@ -1,0 +1,148 @@
+package team
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	maxListed  = 10_000
+	maxMatches = 200
+	maxName    = 200
+)
+
+// shelf is an open wiki or shared folder. Nothing reached through it lies outside
+// it, whatever links it holds.
+type shelf struct {
+	*os.Root
+	// suffix is the end of each file's name that its document's name lacks.
+	suffix string
+	noun   string
+}
+
+// Dir is where a project's wiki or shared folder is. That is not with Conduit's
+// state, since agents may write there.
+func (t *Team) Dir(projectID string, place wire.Place) string {
+	return filepath.Join(t.paths.Data, projectID, string(place))
+}
+
+// onShelf opens a shelf for the length of one use.
+func onShelf[R any](t *Team, projectID string, place wire.Place, use func(shelf) (R, error)) (result R, err error) {
+	s := shelf{noun: "shared file"}
+	switch place {
+	case wire.Wiki:
+		s = shelf{suffix: ".md", noun: "wiki page"}
+	case wire.Shared:
+	default:
+		return result, fmt.Errorf("there is no place %q; there are the wiki and shared", place)
+	}
+	dir := t.Dir(projectID, place)
+	if err := os.MkdirAll(dir, store.DirMode); err != nil {
+		return result, err
+	}
+	if s.Root, err = os.OpenRoot(dir); err != nil {
+		return result, err
+	}
+	defer s.Close()
+	return use(s)
+}
+
+// fileOf refuses a name that is not plainly one of this shelf's.
+func (s shelf) fileOf(name string) (string, error) {
+	name = strings.TrimSuffix(name, s.suffix)
+	if !filepath.IsLocal(name) || strings.Contains("/"+name, "/.") || strings.HasSuffix(name, "/") ||
+		len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", fmt.Errorf("%q cannot name a %s: use a relative path of up to %d bytes, with no part that starts with a dot", name, s.noun, maxName)
+	}
+	return path.Clean(name) + s.suffix, nil
+}
+
+func (s shelf) info(file string, info fs.FileInfo) wire.DocumentInfo {
+	return wire.DocumentInfo{Name: strings.TrimSuffix(file, s.suffix), Size: info.Size(), Modified: info.ModTime()}
+}
+
+func (s shelf) list() (documents []wire.DocumentInfo, err error) {
+	documents = []wire.DocumentInfo{}
+	err = fs.WalkDir(s.FS(), ".", func(file string, entry fs.DirEntry, _ error) error {
+		switch hidden := file != "." && strings.HasPrefix(path.Base(file), "."); {
+		case len(documents) == maxListed:
+			return fs.SkipAll
+		case entry == nil:
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && entry.Type().IsRegular() && strings.HasSuffix(file, s.suffix):
+			if info, err := entry.Info(); err == nil {
+				documents = append(documents, s.info(file, info))
+			}
+		}
+		return nil // what cannot be read is left out
+	})
+	return documents, err
+}
+
+func (s shelf) read(name string) (wire.Document, error) {
+	name, err := s.fileOf(name)
+	if err != nil {
+		return wire.Document{}, err
+	}
+	file, err := s.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
+	if errors.Is(err, fs.ErrNotExist) {
+		return wire.Document{}, fmt.Errorf("there is no %s %q: %w", s.noun, strings.TrimSuffix(name, s.suffix), fs.ErrNotExist)
+	} else if err != nil {
+		return wire.Document{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return wire.Document{}, fmt.Errorf("%q is not a plain file", name)
+	}
+	content, err := io.ReadAll(store.TextReader(io.LimitReader(file, wire.MaxDocument)))
+	document := wire.Document{DocumentInfo: s.info(name, info), Partial: info.Size() > wire.MaxDocument}
+	if document.Binary = bytes.IndexByte(content, 0) >= 0; !document.Binary {
+		document.Text = string(content)
+	}
+	return document, err
+}
+
+// write replaces a file in one step, so that every read is whole.
+func (s shelf) write(file, text string) error {
+	next := ".writing-" + rand.Text()
+	err := errors.Join(s.MkdirAll(path.Dir(file), store.DirMode), s.WriteFile(next, []byte(text), store.FileMode))
+	if err == nil {
+		err = s.Rename(next, file)
+	}
+	if err != nil {
+		_ = s.Remove(next)
+	}
+	return err
+}
+
+func (s shelf) search(text string) ([]wire.DocumentMatch, error) {
+	documents, err := s.list()
+	matches, text := []wire.DocumentMatch{}, strings.ToLower(text)
+	for _, info := range documents {
+		document, _ := s.read(info.Name + s.suffix) // it may have gone since
+		for n, line := range strings.Split(info.Name+"\n"+document.Text, "\n") {
+			if strings.Contains(strings.ToLower(line), text) {
+				matches = append(matches, wire.DocumentMatch{Name: info.Name, Line: n, Text: shorten(strings.TrimSpace(line), 200)})
+			}
+			if len(matches) == maxMatches {
+				return matches, err
+			}
+		}
+	}
+	return matches, err
+}
