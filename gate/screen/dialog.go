@@ -20,6 +20,7 @@ type dialogRule struct {
 // The titles are short, so as to stay on one line in a narrow pane.
 var dialogRules = []dialogRule{
 	{id: "prompt.trust-folder", title: "Trust this folder?", trust: true},
+	{id: "prompt.trust-folder", title: "Trust this repository?", trust: true},
 	{id: "prompt.trust-folder", title: "Do you trust the", trust: true},
 	{id: "prompt.trust-folder", title: "one you trust?", trust: true},
 	{id: "prompt.api-key", title: "Do you want to use this API", private: true},
