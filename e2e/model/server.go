@@ -39,6 +39,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	requests []Request
+	bodies   []string
 	limits   []Limit
 }
 
@@ -49,13 +50,14 @@ func Start(t *testing.T, script ...Rule) *Server {
 	mux := http.NewServeMux()
 	for route, d := range dialects {
 		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
-			request, err := d.read(r.Body)
+			var body strings.Builder
+			request, err := d.read(io.TeeReader(r.Body, &body))
 			if err != nil {
 				t.Logf("the model cannot read a request to %s: %v", route, err)
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
 			}
-			id := s.record(request)
+			id := s.record(request, body.String())
 			if step := next(script, request); step != (Stall{}) {
 				s.reportLimits(w.Header())
 				d.reply(w, id, step)
@@ -73,10 +75,10 @@ func Start(t *testing.T, script ...Rule) *Server {
 	return s
 }
 
-func (s *Server) record(request Request) (id int) {
+func (s *Server) record(request Request, body string) (id int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.requests = append(s.requests, request)
+	s.requests, s.bodies = append(s.requests, request), append(s.bodies, body)
 	return len(s.requests)
 }
 
@@ -103,6 +105,14 @@ func (s *Server) Heard(text string) string {
 		}
 	}
 	return ""
+}
+
+// Saw reports whether the text is anywhere in the JSON of a request, system prompts
+// and tool descriptions included.
+func (s *Server) Saw(text string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.bodies, func(body string) bool { return strings.Contains(body, text) })
 }
 
 // object is a piece of a reply.
