@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -35,6 +36,9 @@ func tool[In any](dial Dial, name, description string, readOnly bool, run func(c
 		Tool: mcp.NewTool(name, mcp.WithDescription(description), mcp.WithInputSchema[In](),
 			mcp.WithReadOnlyHintAnnotation(readOnly), mcp.WithDestructiveHintAnnotation(false), mcp.WithOpenWorldHintAnnotation(false)),
 		Handler: mcp.NewTypedToolHandler(func(ctx context.Context, _ mcp.CallToolRequest, in In) (*mcp.CallToolResult, error) {
+			// mcp-go cancels calls when the input ends, which a script's does at once.
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+			defer cancel()
 			client, err := dial(ctx)
 			if err != nil {
 				return mcp.NewToolResultErrorFromErr("Conduit cannot be reached", err), nil

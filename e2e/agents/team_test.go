@@ -1,0 +1,57 @@
+//go:build agents
+
+package agents
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// tool is a call to one of Conduit's MCP tools, under the CLI's name for it.
+func (c cli) tool(name string, input map[string]string) model.Call {
+	prefix := map[string]string{"claude": "mcp__conduit__", "codex": "mcp__conduit__", "gemini": "mcp_conduit_", "opencode": "conduit_"}
+	return model.Call{Tool: prefix[c.kind] + name, Input: input}
+}
+
+func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
+	s := begin(t,
+		model.On("write it up",
+			claude.tool("write_wiki", map[string]string{"page": "token-lifetime", "content": "Tokens last an hour."}),
+			claude.tool("message_agent", map[string]string{"agent": "bob", "message": "the auth page is up"}),
+			model.Say("Written and sent.")),
+		model.On("catch up", claude.tool("read_wiki", map[string]string{"page": "token-lifetime"}), model.Say("Caught up.")))
+	s.start("claude", "alice", setUpClaude(s, promptsOn)...)
+	s.start("codex", "bob", setUpCodex(s, promptsOn)...)
+
+	s.Must("send", "alice", "write it up")
+	s.hears("[Agent alice] the auth page is up")
+	s.WaitScreen("bob", "the auth page is up")
+	s.WaitScreen("alice", "Written and sent.")
+
+	s.start("claude", "carol", "--permission-mode", "manual")
+	s.Must("send", "carol", "catch up")
+	s.hears("Tokens last an hour.")
+
+	desk := s.Attach(150, 40)
+	desk.WaitFor("alice", "bob", "carol")
+	desk.Keys("C-b", "a")
+	desk.WaitFor("alice wrote token-lifetime", "alice → bob: the auth page is up", "started as claude", "Caught up.")
+	desk.Shoot("team-activity")
+}
+
+func TestEachAgentIsBriefedAndHasTheTeamsTools(t *testing.T) {
+	each(t, []cli{codex, gemini, opencode}, func(t *testing.T, c cli) {
+		t.Helper()
+		s := begin(t, model.On("catch up", c.tool("read_wiki", map[string]string{"page": "token-lifetime"}), model.Say("Caught up.")))
+		write := s.Command("conduit", "wiki", "write", "token-lifetime")
+		write.Stdin = strings.NewReader("Tokens last an hour.")
+		s.Finish(write)
+		s.start(c.kind, "alice", c.setUp(s, promptsOn)...)
+		s.Must("send", "alice", "catch up")
+		s.hears("Tokens last an hour.")
+		s.WaitState("alice", wire.Idle)
+	})
+}
