@@ -67,6 +67,7 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	fact("Why", g.Reason, t.Text)
 	fact("Rule", g.Rule, t.Text)
 	fact("Preview", g.Preview, t.Text)
+	fact("Undo", g.Undo, t.Text)
 	fact("Directory", g.Dir, t.Text)
 	fact("Agent", look.Join("/", g.Project, g.Agent), t.Text)
 	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
@@ -140,11 +141,11 @@ func (m *Modal) Draw(c look.Canvas) {
 	case m.readOnly:
 		foot.Put(0, 0, t.Muted.Render("A read-only terminal cannot decide."))
 	default:
-		widget.Buttons(foot, m.buttons(t)...)
+		widget.Buttons(foot, m.buttons(t, foot.Width())...)
 	}
 }
 
-func (m *Modal) buttons(t *look.Theme) []widget.Button {
+func (m *Modal) buttons(t *look.Theme, width int) []widget.Button {
 	gate, s := m.current()
 	var buttons []widget.Button
 	add := func(action keymap.Action, label string, style lipgloss.Style) {
@@ -161,6 +162,15 @@ func (m *Modal) buttons(t *look.Theme) []widget.Button {
 			return m.do(action)
 		}})
 	}
+	if s.always {
+		label := "Allow this exact command in " + wire.VisibleLine(gate.Project) + " from now on"
+		if room := width - len("  y     A  Back "); look.Width(label) > room {
+			label = "Always allow"
+		}
+		add(approve, label, t.Warn)
+		add(always, "Back", t.Muted)
+		return buttons
+	}
 	add(approve, "Approve", t.Good)
 	add(pick, "Pick", t.Good)
 	if gate.WantsText {
@@ -171,5 +181,6 @@ func (m *Modal) buttons(t *look.Theme) []widget.Button {
 		add(answer, "Answer", t.Accent)
 	}
 	add(later, "Later", t.Muted)
+	add(always, "Always…", t.Muted)
 	return buttons
 }

@@ -21,6 +21,7 @@ const (
 	approve  keymap.Action = "gate-approve"
 	reject   keymap.Action = "gate-reject"
 	answer   keymap.Action = "gate-answer"
+	always   keymap.Action = "gate-always"
 	later    keymap.Action = "gate-later"
 	visit    keymap.Action = "gate-visit"
 	previous keymap.Action = "gate-previous"
@@ -36,6 +37,7 @@ var Keys = keymap.Section{Title: "In a gate", Mode: inGate, Bindings: append([]k
 	keymap.Bind(approve, "y", "approve", ""),
 	keymap.Bind(reject, "n", "reject, and end the agent's turn", ""),
 	keymap.Bind(answer, "a", "answer in words; a command is refused", ""),
+	keymap.Bind(always, "A", "then approve: allow this exact command in this project", ""),
 	keymap.Bind(visit, "tab", "leave it open, go to its pane", ""),
 	keymap.Bind(previous, "left", "previous or next gate", ""),
 	keymap.Bind(next, "right", "previous or next gate", ""),
@@ -56,6 +58,8 @@ type sheet struct {
 	text    widget.Text
 	options widget.List
 	words   *widget.Field
+	// always makes an approval last.
+	always  bool
 	sending bool
 	page    page
 }
@@ -112,6 +116,10 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		if !m.readOnly {
 			s.words = widget.NewField("Answer  ", wanted(gate))
 		}
+	case always:
+		// It may be the capital of a sentence, whose next letter may be y.
+		s.always = !s.always && !m.readOnly
+		m.queue.stayDeaf(now.Add(deafness))
 	case optionUp:
 		s.options.Move(widget.Up, len(gate.Options))
 	case optionDown:
@@ -160,7 +168,7 @@ func (m *Modal) decide(outcome wire.Outcome, words string) tea.Cmd {
 		return nil
 	}
 	s.sending = true
-	decision := wire.Decision{ID: gate.ID, Outcome: outcome, Words: words}
+	decision := wire.Decision{ID: gate.ID, Outcome: outcome, Words: words, Always: s.always && outcome == wire.Approved}
 	return link.Call(m.host.Server(), wire.Decide, decision, func(_ wire.None, err error) tea.Cmd {
 		if s.sending = false; err != nil {
 			m.host.Tell(err.Error())
@@ -184,6 +192,8 @@ func (m *Modal) Hints() []keymap.Hint {
 		return []keymap.Hint{{Key: "…", Does: "keys are ignored for a moment"}}
 	case m.readOnly:
 		return []keymap.Hint{keys.Hint(later, "close")}
+	case s.always:
+		return []keymap.Hint{keys.Hint(approve, "allow from now on"), keys.Hint(always, "back"), keys.Hint(later, "later")}
 	}
 	var hints []keymap.Hint
 	offer := func(action keymap.Action, hint keymap.Hint) {
@@ -196,6 +206,7 @@ func (m *Modal) Hints() []keymap.Hint {
 	offer(approve, keys.Hint(approve, "approve"))
 	offer(reject, keys.Hint(reject, "reject"))
 	offer(answer, keys.Hint(answer, "answer"))
+	offer(always, keys.Hint(always, "always allow"))
 	offer(visit, keys.Hint(visit, "go to pane"))
 	if len(m.queue.gates) > 1 {
 		offer(next, keys.Hint(next, "next gate"))

@@ -33,6 +33,8 @@ func offers(g wire.Gate, action keymap.Action) bool {
 	switch action {
 	case approve:
 		return len(g.Options) == 0 && !g.WantsText
+	case always:
+		return g.Source == wire.SourceHook && g.Command != ""
 	case answer:
 		return len(g.Options) == 0 || g.WantsText
 	case optionUp, optionDown, pick:
