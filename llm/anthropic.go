@@ -1,0 +1,191 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// anthropic speaks the Messages API.
+type anthropic struct{ provider }
+
+type anthropicRequest struct {
+	Model     string             `json:"model"`
+	MaxTokens int                `json:"max_tokens"`
+	System    string             `json:"system,omitempty"`
+	Messages  []anthropicMessage `json:"messages"`
+	Tools     []anthropicTool    `json:"tools,omitempty"`
+	Stream    bool               `json:"stream,omitempty"`
+}
+
+type anthropicTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"input_schema"`
+}
+
+type anthropicMessage struct {
+	Role    string           `json:"role"`
+	Content []anthropicBlock `json:"content"`
+}
+
+type anthropicBlock struct {
+	Type      string          `json:"type"`
+	Text      string          `json:"text,omitempty"`
+	ID        string          `json:"id,omitempty"`
+	Name      string          `json:"name,omitempty"`
+	Input     json.RawMessage `json:"input,omitempty"`
+	ToolUseID string          `json:"tool_use_id,omitempty"`
+	Content   string          `json:"content,omitempty"`
+	IsError   bool            `json:"is_error,omitempty"`
+	// Thinking is required of its block even when it is empty.
+	Thinking  *string `json:"thinking,omitempty"`
+	Signature string  `json:"signature,omitempty"`
+	Data      string  `json:"data,omitempty"`
+}
+
+type anthropicUsage struct {
+	Input      int64 `json:"input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
+
+func (u anthropicUsage) tokens() tokens {
+	return tokens{u.Input + u.CacheRead + u.CacheWrite, u.Output}
+}
+
+func (t turn) role() string {
+	if t.fromModel {
+		return "assistant"
+	}
+	return "user"
+}
+
+func anthropicBody(q question) anthropicRequest {
+	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, System: q.system, Stream: q.onText != nil}
+	for _, tool := range q.tools {
+		body.Tools = append(body.Tools, anthropicTool{tool.Name, tool.Description, tool.Schema})
+	}
+	for _, t := range q.turns {
+		var blocks []anthropicBlock
+		for _, thought := range t.thoughts {
+			if thought.sealed != "" {
+				blocks = append(blocks, anthropicBlock{Type: "redacted_thinking", Data: thought.sealed})
+			} else {
+				blocks = append(blocks, anthropicBlock{Type: "thinking", Thinking: &thought.text, Signature: thought.signature})
+			}
+		}
+		for _, r := range t.results {
+			blocks = append(blocks, anthropicBlock{Type: "tool_result", ToolUseID: r.id, Content: r.text, IsError: r.failed})
+		}
+		if t.text != "" {
+			blocks = append(blocks, anthropicBlock{Type: "text", Text: t.text})
+		}
+		for _, c := range t.calls {
+			blocks = append(blocks, anthropicBlock{Type: "tool_use", ID: c.id, Name: c.name, Input: c.input})
+		}
+		body.Messages = append(body.Messages, anthropicMessage{t.role(), blocks})
+	}
+	return body
+}
+
+func (a anthropic) ask(ctx context.Context, q question) (turn, tokens, error) {
+	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
+	if a.key != "" {
+		header.Set("X-Api-Key", a.key)
+	}
+	path := "/v1/messages"
+	if strings.HasSuffix(a.endpoint, "/v1") {
+		path = "/messages"
+	}
+	reader := anthropicReader{question: q}
+	err := a.post(ctx, path, header, anthropicBody(q), reader.whole, reader.streamed)
+	return reader.reply, reader.usage.tokens(), err
+}
+
+type anthropicReader struct {
+	question
+	reply turn
+	usage anthropicUsage
+}
+
+func (r *anthropicReader) take(block anthropicBlock) {
+	switch block.Type {
+	case "text":
+		r.say(&r.reply, block.Text)
+	case "tool_use":
+		r.reply.calls = append(r.reply.calls, call{block.ID, block.Name, block.Input})
+	case "thinking", "redacted_thinking":
+		r.reply.thoughts = append(r.reply.thoughts, thought{*cmp.Or(block.Thinking, new("")), block.Signature, block.Data})
+	}
+}
+
+func (r *anthropicReader) whole(body io.Reader) error {
+	var message struct {
+		Content []anthropicBlock
+		Usage   anthropicUsage
+		Error   *apiError
+	}
+	switch err := json.NewDecoder(body).Decode(&message); {
+	case err != nil:
+		return err
+	case message.Error != nil:
+		return message.Error.fault()
+	case message.Content == nil:
+		return errors.New("it has no content")
+	}
+	r.usage = message.Usage
+	for _, block := range message.Content {
+		r.take(block)
+	}
+	return nil
+}
+
+// streamed relies on blocks coming one after another, as the API promises.
+func (r *anthropicReader) streamed(body io.Reader) error {
+	var (
+		block           anthropicBlock
+		input, thinking string
+	)
+	for data, err := range events(body) {
+		event := struct {
+			Type    string
+			Message struct{ Usage *anthropicUsage }
+			Usage   *anthropicUsage // running totals, each laid over the last
+			Block   anthropicBlock  `json:"content_block"`
+			Delta   struct {
+				Text, Thinking, Signature string
+				JSON                      string `json:"partial_json"`
+			}
+			Error apiError
+		}{Usage: &r.usage}
+		event.Message.Usage = &r.usage
+		if err = cmp.Or(err, json.Unmarshal(data, &event)); err != nil {
+			return err
+		}
+		switch event.Type {
+		case "content_block_start":
+			block, input, thinking = event.Block, "", ""
+		case "content_block_delta":
+			r.say(&r.reply, event.Delta.Text)
+			input += event.Delta.JSON
+			thinking += event.Delta.Thinking
+			block.Signature += event.Delta.Signature
+		case "content_block_stop":
+			if block.Thinking = &thinking; input != "" {
+				block.Input = json.RawMessage(input)
+			}
+			r.take(block)
+		case "error":
+			return event.Error.fault()
+		case "message_stop":
+			return nil
+		}
+	}
+	return nil
+}

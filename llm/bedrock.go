@@ -1,0 +1,91 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+	"github.com/aws/smithy-go/auth/bearer"
+	"github.com/aws/smithy-go/logging"
+)
+
+// bedrock speaks the Converse API, through the AWS SDK.
+type bedrock struct {
+	provider
+	env environment
+	// client is dropped after a failure, since the person may then log in again.
+	client atomic.Pointer[bedrockruntime.Client]
+}
+
+func (b *bedrock) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
+	client := b.client.Swap(nil)
+	if client == nil {
+		if client, err = b.connect(ctx); err != nil {
+			return reply, used, &fault{
+				what: "no AWS credentials: " + err.Error(), whole: true,
+				next: "run `aws configure` or `aws sso login`, or name a profile or store a Bedrock API key in Settings; on EC2, allow the instance role there",
+			}
+		}
+	}
+	reader := converseReader{question: q}
+	if err := reader.converse(ctx, client); err != nil {
+		return reply, reader.used, bedrockFault(err, client.Options().Region, q.model)
+	}
+	b.client.Store(client)
+	return reader.reply, reader.used, nil
+}
+
+func (b *bedrock) loadOptions() []func(*config.LoadOptions) error {
+	env, dir := b.env, filepath.Join(cmp.Or(b.env["HOME"], os.DevNull), ".aws")
+	options := []func(*config.LoadOptions) error{
+		config.WithSharedConfigFiles([]string{cmp.Or(env["AWS_CONFIG_FILE"], filepath.Join(dir, "config"))}),
+		config.WithSharedCredentialsFiles([]string{cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], filepath.Join(dir, "credentials"))}),
+		config.WithSharedConfigProfile(cmp.Or(b.Profile, env["AWS_PROFILE"])),
+		config.WithRegion(cmp.Or(b.Region, env["AWS_REGION"], env["AWS_DEFAULT_REGION"])),
+		config.WithDefaultRegion("us-east-1"),
+		config.WithRetryMaxAttempts(1),                    // the ladder does the retrying
+		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" asks the instance metadata
+		config.WithHTTPClient(awshttp.NewBuildableClient()),
+		config.WithLogger(logging.Nop{}),
+	}
+	if !b.InstanceRole {
+		options = append(options, config.WithEC2IMDSClientEnableState(imds.ClientDisabled))
+	}
+	if id := env["AWS_ACCESS_KEY_ID"]; id != "" && b.Profile == "" {
+		static := credentials.NewStaticCredentialsProvider(id, env["AWS_SECRET_ACCESS_KEY"], env["AWS_SESSION_TOKEN"])
+		options = append(options, config.WithCredentialsProvider(static))
+	}
+	return options
+}
+
+func (b *bedrock) connect(ctx context.Context) (*bedrockruntime.Client, error) {
+	cfg, err := config.LoadDefaultConfig(ctx, b.loadOptions()...)
+	if err == nil && b.key == "" {
+		_, err = cfg.Credentials.Retrieve(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
+		if built, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+			o.HTTPClient = guarded{built.GetTransport()}
+		}
+		if b.endpoint != "" {
+			o.BaseEndpoint = &b.endpoint
+		}
+		// Left alone, the SDK would send the environment's API key to any endpoint.
+		o.AuthSchemePreference, o.BearerAuthTokenProvider = []string{"sigv4"}, nil
+		if b.key != "" {
+			o.AuthSchemePreference = []string{"httpBearerAuth"}
+			o.BearerAuthTokenProvider = bearer.StaticTokenProvider{Token: bearer.Token{Value: b.key}}
+		}
+	}), nil
+}

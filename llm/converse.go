@@ -1,0 +1,168 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/document"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
+)
+
+// asDocument takes an object that is known to be well formed. Given the raw
+// bytes, the SDK would send an array of numbers.
+func asDocument(object json.RawMessage) document.Interface {
+	var fields map[string]any
+	_ = json.Unmarshal(object, &fields)
+	return document.NewLazyDocument(fields)
+}
+
+func converseInput(q question) *bedrockruntime.ConverseInput {
+	in := &bedrockruntime.ConverseInput{ModelId: &q.model, InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(q.maxTokens))}}
+	if q.system != "" {
+		in.System = []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: q.system}}
+	}
+	for _, tool := range q.tools {
+		in.ToolConfig = cmp.Or(in.ToolConfig, &types.ToolConfiguration{})
+		in.ToolConfig.Tools = append(in.ToolConfig.Tools, &types.ToolMemberToolSpec{Value: types.ToolSpecification{
+			Name: &tool.Name, Description: &tool.Description, InputSchema: &types.ToolInputSchemaMemberJson{Value: asDocument(tool.Schema)},
+		}})
+	}
+	for _, t := range q.turns {
+		in.Messages = append(in.Messages, types.Message{Role: types.ConversationRole(t.role()), Content: converseBlocks(t)})
+	}
+	return in
+}
+
+func converseBlocks(t turn) (blocks []types.ContentBlock) {
+	for _, thought := range t.thoughts {
+		var reasoning types.ReasoningContentBlock = &types.ReasoningContentBlockMemberRedactedContent{Value: []byte(thought.sealed)}
+		if thought.signature != "" {
+			reasoning = &types.ReasoningContentBlockMemberReasoningText{Value: types.ReasoningTextBlock{Text: &thought.text, Signature: &thought.signature}}
+		} else if thought.sealed == "" {
+			continue
+		}
+		blocks = append(blocks, &types.ContentBlockMemberReasoningContent{Value: reasoning})
+	}
+	for _, r := range t.results {
+		// Only some models take a status, and an error's text says that it is one.
+		content := []types.ToolResultContentBlock{&types.ToolResultContentBlockMemberText{Value: r.text}}
+		blocks = append(blocks, &types.ContentBlockMemberToolResult{Value: types.ToolResultBlock{ToolUseId: &r.id, Content: content}})
+	}
+	if t.text != "" {
+		blocks = append(blocks, &types.ContentBlockMemberText{Value: t.text})
+	}
+	for _, c := range t.calls {
+		blocks = append(blocks, &types.ContentBlockMemberToolUse{Value: types.ToolUseBlock{ToolUseId: &c.id, Name: &c.name, Input: asDocument(c.input)}})
+	}
+	return blocks
+}
+
+type converseReader struct {
+	question
+	reply turn
+	used  tokens
+}
+
+func (r *converseReader) count(u *types.TokenUsage) {
+	if u != nil {
+		in := aws.ToInt32(u.InputTokens) + aws.ToInt32(u.CacheReadInputTokens) + aws.ToInt32(u.CacheWriteInputTokens)
+		r.used = tokens{int64(in), int64(aws.ToInt32(u.OutputTokens))}
+	}
+}
+
+func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Client) error {
+	in := converseInput(r.question)
+	if r.onText != nil {
+		out, err := client.ConverseStream(ctx, &bedrockruntime.ConverseStreamInput{
+			ModelId: in.ModelId, InferenceConfig: in.InferenceConfig, System: in.System, ToolConfig: in.ToolConfig, Messages: in.Messages,
+		})
+		if err != nil {
+			return err
+		}
+		return r.streamed(out.GetStream())
+	}
+	out, err := client.Converse(ctx, in)
+	if err != nil {
+		return err
+	}
+	r.count(out.Usage)
+	message, ok := out.Output.(*types.ConverseOutputMemberMessage)
+	if !ok {
+		return errors.New("it has no message")
+	}
+	for _, block := range message.Value.Content {
+		r.take(block)
+	}
+	return nil
+}
+
+func (r *converseReader) take(block types.ContentBlock) {
+	switch block := block.(type) {
+	case *types.ContentBlockMemberText:
+		r.say(&r.reply, block.Value)
+	case *types.ContentBlockMemberToolUse:
+		c := call{id: aws.ToString(block.Value.ToolUseId), name: aws.ToString(block.Value.Name)}
+		if block.Value.Input != nil {
+			c.input, _ = block.Value.Input.MarshalSmithyDocument() // it was JSON a moment ago
+		}
+		r.reply.calls = append(r.reply.calls, c)
+	case *types.ContentBlockMemberReasoningContent:
+		switch reasoning := block.Value.(type) {
+		case *types.ReasoningContentBlockMemberReasoningText:
+			r.reply.thoughts = append(r.reply.thoughts, thought{text: aws.ToString(reasoning.Value.Text), signature: aws.ToString(reasoning.Value.Signature)})
+		case *types.ReasoningContentBlockMemberRedactedContent:
+			r.reply.thoughts = append(r.reply.thoughts, thought{sealed: string(reasoning.Value)})
+		}
+	}
+}
+
+func (r *converseReader) streamed(stream *bedrockruntime.ConverseStreamEventStream) error {
+	defer stream.Close()
+	var thinking thought
+	places := map[int32]int{} // of the calls in the reply, by block
+	ending := cutOff()
+	for event := range stream.Events() {
+		switch event := event.(type) {
+		case *types.ConverseStreamOutputMemberContentBlockStart:
+			if use, ok := event.Value.Start.(*types.ContentBlockStartMemberToolUse); ok {
+				places[aws.ToInt32(event.Value.ContentBlockIndex)] = len(r.reply.calls)
+				r.reply.calls = append(r.reply.calls, call{id: aws.ToString(use.Value.ToolUseId), name: aws.ToString(use.Value.Name)})
+			}
+		case *types.ConverseStreamOutputMemberContentBlockDelta:
+			switch delta := event.Value.Delta.(type) {
+			case *types.ContentBlockDeltaMemberText:
+				r.say(&r.reply, delta.Value)
+			case *types.ContentBlockDeltaMemberToolUse:
+				if at, begun := places[aws.ToInt32(event.Value.ContentBlockIndex)]; begun {
+					r.reply.calls[at].input = append(r.reply.calls[at].input, aws.ToString(delta.Value.Input)...)
+				}
+			case *types.ContentBlockDeltaMemberReasoningContent:
+				thinking.add(delta.Value)
+			}
+		case *types.ConverseStreamOutputMemberContentBlockStop:
+			if thinking != (thought{}) {
+				r.reply.thoughts, thinking = append(r.reply.thoughts, thinking), thought{}
+			}
+		case *types.ConverseStreamOutputMemberMessageStop:
+			ending = nil
+		case *types.ConverseStreamOutputMemberMetadata:
+			r.count(event.Value.Usage)
+		}
+	}
+	return cmp.Or(stream.Err(), ending)
+}
+
+func (t *thought) add(delta types.ReasoningContentBlockDelta) {
+	switch delta := delta.(type) {
+	case *types.ReasoningContentBlockDeltaMemberText:
+		t.text += delta.Value
+	case *types.ReasoningContentBlockDeltaMemberSignature:
+		t.signature += delta.Value
+	case *types.ReasoningContentBlockDeltaMemberRedactedContent:
+		t.sealed += string(delta.Value)
+	}
+}

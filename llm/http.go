@@ -1,0 +1,129 @@
+package llm
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"strings"
+)
+
+// maxReply bounds the bytes of one reply, a stream's framing included.
+const maxReply = 16 << 20
+
+func cutOff() error {
+	return &fault{what: "the reply broke off", next: "try again; if it goes on, check any proxy on the way"}
+}
+
+// guarded is an HTTP client that follows no redirect, which would take the key
+// and the text elsewhere, and reads no endless reply. A nil transport is the default.
+type guarded struct{ transport http.RoundTripper }
+
+func (g guarded) Do(request *http.Request) (*http.Response, error) {
+	client := http.Client{Transport: g.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, &fault{what: "unreachable: " + errors.Unwrap(err).Error(), next: "check base_url and the network, and that a local server is running", whole: true}
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
+	return response, nil
+}
+
+// requireKey refuses a provider that needs a key and has none. A server of the
+// person's own may need none.
+func (p provider) requireKey() error {
+	if p.key != "" || p.APIKeyEnv == "" && p.endpoint != vendors[p.Kind].endpoint {
+		return nil
+	}
+	next := "put a key in Settings"
+	if p.keyEnv != "" {
+		next += ", or set " + p.keyEnv + " before the server starts (`conduit kill-server` ends it, and its agents)"
+	}
+	return &fault{what: "there is no key", next: next, whole: true}
+}
+
+// post sends JSON, and has whole read the reply, or streamed if it is a stream.
+func (p provider) post(ctx context.Context, path string, header http.Header, body any, whole, streamed func(io.Reader) error) error {
+	if err := p.requireKey(); err != nil {
+		return err
+	}
+	data, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.endpoint+path, bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	request.Header = header
+	if header.Set("Content-Type", "application/json"); p.key != "" {
+		header.Set("Authorization", "Bearer "+p.key)
+	}
+	response, err := guarded{}.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	switch {
+	case response.StatusCode != http.StatusOK:
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+		var refusal struct{ Error apiError }
+		_ = json.Unmarshal(text, &refusal)
+		return statusFault(response.StatusCode, response.Header, cmp.Or(refusal.Error.Message, string(text)))
+	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
+		return streamed(response.Body)
+	}
+	return whole(response.Body)
+}
+
+// apiError is an error as both HTTP dialects report it. Ollama's is a bare string.
+type apiError struct{ Type, Message string }
+
+func (e *apiError) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &e.Message) == nil {
+		return nil
+	}
+	type fields apiError
+	return json.Unmarshal(data, (*fields)(e))
+}
+
+// fault explains an error that came inside a 200.
+func (e *apiError) fault() error {
+	return &fault{what: fmt.Sprintf("failed while replying (%s): %s", cmp.Or(e.Type, "error"), e.Message), next: "wait, or add another provider to fall back on"}
+}
+
+// events yields the data of each server-sent event, and then cutOff: whoever
+// reads knows the last event, and stops there.
+func events(body io.Reader) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		lines := bufio.NewScanner(body)
+		lines.Buffer(nil, maxReply)
+		var data []byte
+		for lines.Scan() {
+			if part, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
+				data = append(append(data, part...), '\n')
+			} else if len(lines.Bytes()) == 0 && data != nil {
+				if !yield(bytes.TrimSpace(data), nil) {
+					return
+				}
+				data = nil
+			}
+		}
+		if data == nil || yield(bytes.TrimSpace(data), nil) {
+			yield(nil, cutOff())
+		}
+	}
+}
+
+// say adds to a reply's text.
+func (q question) say(reply *turn, text string) {
+	if reply.text += text; q.onText != nil {
+		q.onText(text)
+	}
+}

@@ -1,0 +1,168 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+const (
+	maxCallsPerTurn = 16
+	maxToolResult   = 64 << 10
+	emptyObject     = "{}"
+)
+
+// toolbox runs one request's calls.
+type toolbox struct {
+	offered []Tool
+	schemas map[string]schema
+	redact  func(string) string
+	// done holds the result of each call that succeeded, by tool and input.
+	done  map[string]map[string]string
+	calls int
+}
+
+func newToolbox(tools []Tool, redact func(string) string) (toolbox, error) {
+	box := toolbox{redact: redact, schemas: map[string]schema{}, done: map[string]map[string]string{}}
+	for _, tool := range tools {
+		if len(tool.Schema) == 0 {
+			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
+		}
+		var s schema
+		if err := json.Unmarshal(tool.Schema, &s); err != nil {
+			return box, fmt.Errorf("the schema of %s: %w", tool.Name, err)
+		}
+		tool.Description = cmp.Or(tool.Description, tool.Name) // Bedrock refuses an empty one
+		box.offered, box.schemas[tool.Name], box.done[tool.Name] = append(box.offered, tool), s, map[string]string{}
+	}
+	return box, nil
+}
+
+func (b *toolbox) succeeded(name string) bool { return len(b.done[name]) > 0 }
+
+// run answers a reply's calls, and says what was wrong if one was malformed. It
+// mends the calls in place, so that any provider will take them back.
+func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip string) {
+	if len(reply.calls) > maxCallsPerTurn {
+		slip = fmt.Sprintf("it made more than %d calls at once", maxCallsPerTurn)
+		answer.text = fmt.Sprintf("Only the first %d calls were taken.", maxCallsPerTurn)
+		reply.calls = reply.calls[:maxCallsPerTurn]
+	}
+	for i := range reply.calls {
+		c := &reply.calls[i]
+		if b.calls++; !isIdentifier(c.id) {
+			c.id = fmt.Sprint("call_conduit_", b.calls)
+		}
+		var text string
+		err := b.check(c)
+		if err != nil {
+			slip = "it made a malformed call: " + err.Error()
+		} else {
+			text, err = b.runOnce(ctx, *c)
+		}
+		if err != nil {
+			text = "Error: " + err.Error()
+		}
+		text = cmp.Or(strings.TrimSpace(clip(b.redact(text), maxToolResult)), "(no output)")
+		answer.results = append(answer.results, outcome{c.id, text, err != nil})
+	}
+	return answer, slip
+}
+
+func isIdentifier(text string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	return text != "" && len(text) <= 64 && strings.Trim(text, allowed) == ""
+}
+
+func (b *toolbox) check(c *call) error {
+	name := c.name
+	if !isIdentifier(name) {
+		c.name = "unknown"
+	}
+	var input map[string]any
+	if len(bytes.TrimSpace(c.input)) > 0 && json.Unmarshal(c.input, &input) != nil {
+		c.input = json.RawMessage(emptyObject)
+		return fmt.Errorf("the input of %s is not a JSON object", c.name)
+	} else if input == nil {
+		c.input = json.RawMessage(emptyObject)
+	}
+	s, known := b.schemas[name]
+	if !known {
+		return fmt.Errorf("there is no tool %q", name)
+	}
+	if err := s.check(input); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (b *toolbox) runOnce(ctx context.Context, c call) (string, error) {
+	// Decoding and encoding again makes spacing and order of no account.
+	var input any
+	_ = json.Unmarshal(c.input, &input)
+	canonical, _ := json.Marshal(input)
+	if text, ran := b.done[c.name][string(canonical)]; ran {
+		return text, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	tool := b.offered[slices.IndexFunc(b.offered, func(t Tool) bool { return t.Name == c.name })]
+	text, err := tool.Run(ctx, c.input)
+	if err == nil {
+		b.done[c.name][string(canonical)] = text
+	}
+	return text, err
+}
+
+// schema is as much of JSON Schema as models get wrong: the top level.
+type schema struct {
+	Required   []string `json:"required"`
+	Properties map[string]struct {
+		// Type is a name or a list of names.
+		Type any   `json:"type"`
+		Enum []any `json:"enum"`
+	} `json:"properties"`
+}
+
+func (s schema) check(input map[string]any) error {
+	for _, name := range s.Required {
+		if input[name] == nil {
+			return errors.New(name + " is missing")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(input)) {
+		value, property := input[name], s.Properties[name]
+		want, single := property.Type.(string)
+		switch {
+		case value == nil:
+		case single && !hasType(value, want):
+			return fmt.Errorf("%s must be of type %s", name, want)
+		case property.Enum != nil && !slices.ContainsFunc(property.Enum, func(v any) bool { return reflect.DeepEqual(v, value) }):
+			return fmt.Errorf("%s must be one of %v", name, property.Enum)
+		}
+	}
+	return nil
+}
+
+func hasType(value any, name string) bool {
+	switch value := value.(type) {
+	case string:
+		return name == "string"
+	case bool:
+		return name == "boolean"
+	case float64:
+		return name == "number" || name == "integer" && value == math.Trunc(value)
+	case []any:
+		return name == "array"
+	}
+	return name == "object"
+}
