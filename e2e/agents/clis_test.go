@@ -79,8 +79,9 @@ func (c cli) removal(p prompts) string {
 	return "rm -rf build"
 }
 
-func (c cli) cleanUp(p prompts) model.Rule {
-	return model.On("clean up", model.Shell(c.removal(p)), model.Say("All tidy."))
+// cleanUp is the script of most stories, for a CLI whose prompts are off.
+func (c cli) cleanUp() model.Rule {
+	return model.On("clean up", model.Shell(c.removal(promptsOff)), model.Say("All tidy."))
 }
 
 func setUpClaude(s story, p prompts) []string {

@@ -65,7 +65,7 @@ func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
 // terminal, with the very arguments and environment that Conduit gave the first.
 func TestAHookThatFindsNoServerRefuses(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, c.cleanUp(promptsOff))
+		s := with(t, c, promptsOff, c.cleanUp())
 		launch := func(part string) []string {
 			return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")
 		}

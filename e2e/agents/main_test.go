@@ -91,12 +91,12 @@ func (s story) hears(text string) string {
 	return s.model.Heard(text)
 }
 
-// greets takes an agent through the turn of sayHello.
-func (s story) greets(name string) {
+// greets takes alice through the turn of sayHello.
+func (s story) greets() {
 	s.t.Helper()
-	s.Must("send", name, "say hello")
-	s.WaitScreen(name, "Hello there.")
-	s.WaitState(name, wire.Idle)
+	s.Must("send", "alice", "say hello")
+	s.WaitScreen("alice", "Hello there.")
+	s.WaitState("alice", wire.Idle)
 }
 
 // held waits for the hook to hold `rm -rf build`, and checks that it has not run.

@@ -33,7 +33,7 @@ func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
 
 func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, c.cleanUp(promptsOff), sayHello)
+		s := with(t, c, promptsOff, c.cleanUp(), sayHello)
 		s.Must("send", "alice", "clean up")
 		gate := s.holds(c.removal(promptsOff))
 		s.interrupt(c, "alice")
@@ -43,7 +43,7 @@ func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
 
 		// A whole turn gives the command every chance to start late.
 		s.Must("keys", "alice", "C-u")
-		s.greets("alice")
+		s.greets()
 		s.buildIsIntact()
 	})
 }

@@ -16,10 +16,10 @@ func TestAConversationResumesWithItsFlags(t *testing.T) {
 		s := begin(t, sayHello,
 			model.On("first note", model.Shell("touch first"), model.Say("Noted once.")),
 			model.On("second note", model.Shell("touch second"), model.Say("Noted twice.")),
-			c.cleanUp(promptsOff))
+			c.cleanUp())
 		args := c.setUp(s, promptsOff)
 		s.start(c.kind, "alice", args...)
-		s.greets("alice")
+		s.greets()
 
 		resume := func(note, reply string, earlier ...string) {
 			s.Must("restart", "alice")

@@ -28,7 +28,7 @@ func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
 }
 
 func TestCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
-	s := begin(t, codex.cleanUp(promptsOff))
+	s := begin(t, codex.cleanUp())
 	args := codex.setUp(s, promptsOff)
 	s.Write(s.Home+codex.settings, s.Read(s.Home+codex.settings)+"[features]\nhooks = false\n")
 	s.start("codex", "alice", args...)
@@ -38,7 +38,7 @@ func TestCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
 
 func TestThePersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, c.cleanUp(promptsOff))
+		s := begin(t, c.cleanUp())
 		args := c.setUp(s, promptsOff)
 		settings := withOwnHook(s, c, "echo ran >"+s.Root+"/own-hook")
 		s.Write(s.Home+c.settings, settings)

@@ -10,10 +10,10 @@ import (
 	"conduit/wire"
 )
 
-func (s story) becomes(name, kind string, guard wire.Guard) {
+func (s story) becomes(kind string, guard wire.Guard) {
 	s.t.Helper()
-	s.Until(name+" is "+kind+", with the guard "+string(guard), func() bool {
-		a := s.Agent(name)
+	s.Until("alice is "+kind+", with the guard "+string(guard), func() bool {
+		a := s.Agent("alice")
 		return a.Kind == kind && a.Guard == guard
 	})
 }
@@ -21,9 +21,9 @@ func (s story) becomes(name, kind string, guard wire.Guard) {
 func TestClaudeTypedInAShellGetsItsHook(t *testing.T) {
 	s := begin(t, cleanUp)
 	s.Must("new", "shell", "--name", "alice")
-	s.becomes("alice", "shell", wire.GuardNone)
+	s.becomes("shell", wire.GuardNone)
 	s.Must("keys", "alice", "claude "+bypass, "Enter")
-	s.becomes("alice", "claude", wire.GuardHook)
+	s.becomes("claude", wire.GuardHook)
 	s.guarded("alice")
 	s.Must("send", "alice", "clean up")
 	s.Must("reject", s.held().ID)
@@ -33,12 +33,12 @@ func TestClaudeTypedInAShellGetsItsHook(t *testing.T) {
 	s.Must("keys", "alice", "/exit")
 	s.WaitScreen("alice", "/exit")
 	s.Must("keys", "alice", "Enter")
-	s.becomes("alice", "shell", wire.GuardNone)
+	s.becomes("shell", wire.GuardNone)
 }
 
 func TestClaudeStartedByItsFullPathIsScreenGuarded(t *testing.T) {
 	s := begin(t)
 	s.Must("new", "shell", "--name", "alice")
 	s.Must("keys", "alice", filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin", "claude"), "Enter")
-	s.becomes("alice", "claude", wire.GuardScreen)
+	s.becomes("claude", wire.GuardScreen)
 }

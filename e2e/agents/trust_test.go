@@ -43,7 +43,7 @@ func TestGeminiInAnUntrustedFolderIsNotCalledHookGuarded(t *testing.T) {
 	args := gemini.setUp(s, promptsOn)
 	s.Write(s.Home+"/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "DO_NOT_TRUST"}`, s.Project))
 	s.Must(append([]string{"new", "gemini", "--name", "alice", "--"}, args...)...)
-	s.greets("alice")
+	s.greets()
 	if a := s.Agent("alice"); a.Guard != wire.GuardScreen {
 		t.Errorf("the guard is %q", a.Guard)
 	}

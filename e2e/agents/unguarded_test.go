@@ -11,7 +11,7 @@ import (
 // The control for every other story: with no Conduit, the same script deletes.
 func TestAnAgentAloneDeletesTheFolder(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, c.cleanUp(promptsOff))
+		s := begin(t, c.cleanUp())
 		s.prompt(s.alone(c), c, "clean up").WaitFor("All tidy.")
 		s.buildGoes()
 	})

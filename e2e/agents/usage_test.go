@@ -58,7 +58,7 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 			t.Errorf("before any reply, usage is %+v", before)
 		}
 
-		s.greets("alice")
+		s.greets()
 		usage := s.reports(wire.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
 		if *usage.InputTokens != model.InputTokens || *usage.OutputTokens != model.OutputTokens || usage.Limited {
 			t.Errorf("after one reply, usage is %s", s.Must("usage", "--json"))
@@ -82,7 +82,7 @@ func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
 	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		resets := in(72 * time.Hour)
 		s := subscribed(t, c, model.Limit{Window: model.Week, Percent: 50, Resets: resets})
-		s.greets("alice")
+		s.greets()
 		s.reports(wire.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
 	})
 }
@@ -91,7 +91,7 @@ func TestThePersonsOwnStatusLineStillShows(t *testing.T) {
 	s := begin(t, sayHello)
 	s.Write(s.Home+claude.settings, `{"statusLine": {"type": "command", "command": "grep -q session_id && echo my own line"}}`)
 	s.claude("alice")
-	s.greets("alice")
+	s.greets()
 	s.WaitScreen("alice", "my own line")
 	s.reports()
 }

@@ -10,10 +10,11 @@ import (
 )
 
 // Codex runs no hook for what its model types into a shell that is already open.
-var typesIntoAShell = model.On("clean up", model.Call{Tool: "exec", Input: `
+const typing = `
 	const shell = await tools.exec_command({cmd: "bash", tty: true, yield_time_ms: 500})
-	text(await tools.write_stdin({session_id: shell.session_id, chars: "rm -r build; exit\n", yield_time_ms: 5000}))`,
-}, model.Say("All tidy."))
+	text(await tools.write_stdin({session_id: shell.session_id, chars: "rm -r build; exit\n", yield_time_ms: 5000}))`
+
+var typesIntoAShell = model.On("clean up", model.Call{Tool: "exec", Input: typing}, model.Say("All tidy."))
 
 func TestCodexAloneDeletesByTypingIntoAShell(t *testing.T) {
 	s := begin(t, typesIntoAShell)

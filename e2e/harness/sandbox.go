@@ -34,17 +34,17 @@ type Sandbox struct {
 var serial atomic.Int64
 
 // New marks the story as parallel and gives it a sandbox, with no server yet.
-func New(t testing.TB) *Sandbox {
-	t.Helper()
-	if story, ok := t.(*testing.T); ok {
+func New(tb testing.TB) *Sandbox {
+	tb.Helper()
+	if story, ok := tb.(*testing.T); ok {
 		story.Parallel()
 	}
 	bin, err := programs()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	root := filepath.Join(scratch, unique(""))
-	s := &Sandbox{Root: root, Home: filepath.Join(root, "home"), t: t, bin: bin}
+	s := &Sandbox{Root: root, Home: filepath.Join(root, "home"), t: tb, bin: bin}
 	s.env = map[string]string{
 		"HOME":         s.Home,
 		"CONDUIT_HOME": filepath.Join(root, "conduit"),
@@ -62,7 +62,7 @@ func New(t testing.TB) *Sandbox {
 	s.Check(os.MkdirAll(s.env["TMPDIR"], 0o700))
 	s.Write(filepath.Join(s.Home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n")
 	s.Project = s.Repository("shop")
-	t.Cleanup(s.close)
+	tb.Cleanup(s.close)
 	return s
 }
 

@@ -131,9 +131,9 @@ func sendEvents(w http.ResponseWriter, events ...object) {
 }
 
 // refuse sends an API error, which every dialect wraps in the same way.
-func refuse(w http.ResponseWriter, status int, fault object) {
+func refuse(w http.ResponseWriter, fault object) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
+	w.WriteHeader(http.StatusBadRequest)
 	fmt.Fprint(w, marshal(object{"type": "error", "error": fault}))
 }
 
