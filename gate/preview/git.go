@@ -99,13 +99,11 @@ func (s *survey) clean(r repo, a arguments) error {
 	}
 	folders = slices.DeleteFunc(folders, func(name string) bool { return !strings.HasSuffix(name, "/") })
 	descends := a.has("-d") || len(a.operands) > 0
-	here, _ := locate(r.git.Dir + "/")
 	s.deletes = true
 	for _, name := range files {
 		isRepository := strings.HasSuffix(name, "/")
-		if isRepository && a.count("-f --force") < 2 || !descends && slices.ContainsFunc(folders, func(folder string) bool {
-			return strings.HasPrefix(name, folder) && filepath.Join(r.top, folder) != here
-		}) {
+		holdsIt := func(folder string) bool { return strings.HasPrefix(name, folder) }
+		if isRepository && a.count("-f --force") < 2 || !descends && slices.ContainsFunc(folders, holdsIt) {
 			continue
 		}
 		if err := s.deleteTree(filepath.Join(r.top, name)); err != nil {

@@ -29,6 +29,8 @@ type restorer struct {
 	placed map[int]string
 	// ready are the folders known to exist, with no link on the way.
 	ready map[string]bool
+	// emptied are the folders from which what git put there has been taken.
+	emptied map[string]bool
 }
 
 // Restore brings back what was saved for a gate. What it cannot or must not put
@@ -47,7 +49,7 @@ func (s Store) Restore(ctx context.Context, id string) (wire.Restored, error) {
 	if len(held.Entries)+len(held.History) == 0 && c.Saved.Files+len(c.Saved.History) > 0 {
 		return wire.Restored{}, fmt.Errorf("the list of what was saved is missing from %s", c.Copy)
 	}
-	r := restorer{from: c.Copy, placed: map[int]string{}, ready: map[string]bool{"/": true}}
+	r := restorer{from: c.Copy, placed: map[int]string{}, ready: map[string]bool{"/": true}, emptied: map[string]bool{}}
 	r.From, r.Skipped, r.Notes = c.Saved, []wire.Skipped{}, []string{}
 	r.files(ctx, held.Entries)
 	for i, h := range held.History {
@@ -94,6 +96,7 @@ func (r *restorer) takeAway(ctx context.Context, e entry) error {
 	if dir, _ := filepath.EvalSymlinks(filepath.Dir(path)); dir != filepath.Dir(path) || vanished(path) {
 		return nil
 	}
+	r.emptied[filepath.Dir(path)] = true
 	if e.Becomes == "" {
 		_ = unix.Rmdir(path) // a folder stays if anything is in it
 		return nil
@@ -121,6 +124,7 @@ func (r *restorer) putBack(ctx context.Context, e entry) error {
 		case same && (now.Mode() == e.Mode || e.Becomes == ""):
 			r.InPlace++
 			return nil
+		case now.IsDir() && r.emptied[path]:
 		case !holdsBlob(ctx, path, e.Becomes):
 			return errNewer
 		}
