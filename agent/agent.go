@@ -115,7 +115,7 @@ type run struct {
 // Info is the agent as clients see it. It never waits for the agent's lock.
 func (a *Agent) Info() wire.Agent {
 	info := *a.info.Load()
-	if project, err := a.fleet.projects.Find(info.ProjectID); err == nil {
+	if project, err := a.fleet.Projects.Find(info.ProjectID); err == nil {
 		info.Project = project.Name
 	}
 	return info
@@ -203,6 +203,6 @@ func (a *Agent) publish() {
 	}
 	if last == nil || *last != info {
 		a.info.Store(&info)
-		a.fleet.changed.Raise()
+		a.fleet.Changed.Raise()
 	}
 }

@@ -18,7 +18,7 @@ func (a *Agent) Decide(d wire.Decision, by wire.Decider) error {
 			}
 		}
 	}
-	g, err := a.fleet.gates.Decide(d, by)
+	g, err := a.fleet.Gates.Decide(d, by)
 	if !g.IsOpen() {
 		a.carryOut(g)
 	}
@@ -38,7 +38,7 @@ func (a *Agent) carryOut(g gate.Gate) {
 		}
 		a.thaw()
 	}
-	a.fleet.gates.Collect(g.ID)
+	a.fleet.Gates.Collect(g.ID)
 }
 
 // refusal is what an agent is told of a gate that did not let it through.
@@ -58,7 +58,7 @@ func refusal(g gate.Gate) string {
 	return fmt.Sprintf("The user rejected %s (rule %s). Stop, do not try it another way, and wait for their instructions.", what, g.Rule)
 }
 
-func (a *Agent) raise(g gate.Gate) gate.Gate { return a.fleet.gates.Raise(a.describe(g)) }
+func (a *Agent) raise(g gate.Gate) gate.Gate { return a.fleet.Gates.Raise(a.describe(g)) }
 
 func (a *Agent) describe(g gate.Gate) gate.Gate {
 	g.AgentID, g.Agent, g.Project, g.Task = a.ID, a.Name, a.project().Name, a.Task
@@ -68,19 +68,19 @@ func (a *Agent) describe(g gate.Gate) gate.Gate {
 
 // gates are the agent's gates, including those decided and not yet carried out.
 func (a *Agent) gates() []gate.Gate {
-	return a.fleet.gates.Where(a.holds)
+	return a.fleet.Gates.Where(a.holds)
 }
 
 // holds leaves out proposals, which are about an agent and do not hold it.
 func (a *Agent) holds(g gate.Gate) bool { return g.AgentID == a.ID && g.Source != wire.SourceProposal }
 
 func (a *Agent) openGates() []gate.Gate {
-	return a.fleet.gates.Where(func(g gate.Gate) bool { return a.holds(g) && g.IsOpen() })
+	return a.fleet.Gates.Where(func(g gate.Gate) bool { return a.holds(g) && g.IsOpen() })
 }
 
 func (a *Agent) withdraw(id, why string) {
-	a.fleet.gates.Withdraw(id, why)
-	a.fleet.gates.Collect(id)
+	a.fleet.Gates.Withdraw(id, why)
+	a.fleet.Gates.Collect(id)
 }
 
 func (a *Agent) withdrawAll(why string) {
@@ -90,6 +90,6 @@ func (a *Agent) withdrawAll(why string) {
 }
 
 func (a *Agent) project() wire.Project {
-	project, _ := a.fleet.projects.Find(a.ProjectID) // a project outlives its agents
+	project, _ := a.fleet.Projects.Find(a.ProjectID) // a project outlives its agents
 	return project
 }

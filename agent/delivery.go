@@ -18,7 +18,7 @@ const (
 	// enterAfter lets a paste be echoed. A quicker Enter is taken as part of it.
 	enterAfter = 150 * time.Millisecond
 	// showWithin is how long an input box has to show a paste before it counts as lost.
-	showWithin = 15 * time.Second
+	showWithin = 8 * time.Second
 	// An idle agent that has not acknowledged a message is given Enter again after
 	// nudgeAfter, and reported after maxNudges of those.
 	nudgeAfter = 3 * time.Second
@@ -66,7 +66,7 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{"a dialog may be open", true}
 	case !a.interruptedAt.IsZero(), !a.haltAt.IsZero():
 		return obstacle{"the agent has just been interrupted", true}
-	case a.state() == wire.Starting, !a.boxDrawn, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
+	case a.state() == wire.Starting && !a.Inbox[0].Pasted, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
 		return obstacle{"the agent is starting", true}
 	case !a.trusted() && !a.Inbox[0].Pasted && !a.elapsed(a.lastText, deliverAfter):
 		return obstacle{"the agent is printing", true}
@@ -78,6 +78,10 @@ func (a *Agent) reviewInbox() {
 	for len(a.Inbox) > 0 && a.advance() {
 	}
 	if a.unacknowledged == "" || a.Run.Reported == working || !a.elapsed(a.enteredAt, nudgeAfter) {
+		return
+	}
+	if !a.Run.Hooked && a.shows(a.kind.box.hint) {
+		a.unacknowledged = "" // with no hook, an empty box is all that there is to go by
 		return
 	}
 	if a.nudges++; a.nudges > maxNudges {
@@ -95,19 +99,20 @@ func (a *Agent) reviewInbox() {
 // reviewBox notices the input box of an agent that loads its hook, and turns
 // bracketed paste on, seconds before it can take a message.
 func (a *Agent) reviewBox() {
-	shown := func(text string) bool {
-		return slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, text) })
-	}
 	switch box := a.kind.box; {
 	case a.boxDrawn:
 	case box.hint == "", a.Run.Reported == working:
 		a.boxDrawn = true
-	case shown(box.hint) && !slices.ContainsFunc(box.busy, shown):
+	case a.shows(box.hint) && !slices.ContainsFunc(box.busy, a.shows):
 		a.boxDrawn = a.elapsed(a.keyAt, drawWithin)
 	default:
 		// The hint may be reworded, or cut off in a narrow pane.
 		a.boxDrawn = a.Run.Hooked && strings.TrimSpace(strings.Join(a.lines, "")) != "" && a.elapsed(a.lastText, showWithin)
 	}
+}
+
+func (a *Agent) shows(text string) bool {
+	return slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, text) })
 }
 
 // advance takes the first message one step further, if it can.
@@ -168,8 +173,12 @@ func intersperse[T any](items []T, separator T) (joined []T) {
 
 // echoed reports whether the paste has shown, or has had ample time to.
 func (a *Agent) echoed() bool {
-	if a.kind.box.hint != "" {
-		return a.tracesOf(a.Inbox[0]) > a.traces && (a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, 2*time.Second))
+	if box := a.kind.box; box.hint != "" {
+		shown := a.tracesOf(a.Inbox[0]) > a.traces
+		if box.placeholder {
+			shown = a.tracesOf(a.Inbox[0]) > 0 && !a.shows(box.hint)
+		}
+		return shown && (a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, 2*time.Second))
 	}
 	return a.lastText.After(a.pastedAt) && a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, time.Second)
 }
@@ -189,9 +198,10 @@ func (a *Agent) enter() {
 	a.setDraft("")
 	a.setNeed("")
 	a.tellOf(Delivered, m)
-	if a.Run.Hooked {
+	if a.Run.Hooked || a.kind.box.placeholder {
 		a.unacknowledged, a.nudges = m.Text, 0
-	} else if m.From != FromConduit {
+	}
+	if !a.Run.Hooked && m.From != FromConduit {
 		a.Task = m.Text
 	}
 }

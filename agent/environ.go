@@ -62,7 +62,7 @@ const sshAgentLink = "ssh-agent.sock"
 
 // FollowSSHAgent points every pane's SSH_AUTH_SOCK at the one in env, if it has one.
 func (f *Fleet) FollowSSHAgent(env []string) (link string, ok bool) {
-	socket, link := environ(env).get("SSH_AUTH_SOCK"), f.paths.In(sshAgentLink)
+	socket, link := environ(env).get("SSH_AUTH_SOCK"), f.Paths.In(sshAgentLink)
 	if socket == "" || socket == link {
 		return link, socket != ""
 	}

@@ -38,20 +38,15 @@ type Parts struct {
 	Changed *pulse.Signal
 	// Notify passes on a pane's bell or clipboard. It must not block.
 	Notify func(wire.Notice)
+	// ExtraEnv is the variables that the person has set for a kind of agent.
+	ExtraEnv func(kind string) []string
 	// Briefing is what a new agent of a project is told.
 	Briefing func(projectID string, hasMCP bool) string
 }
 
 // Fleet is every agent, of every project. It is safe for concurrent use.
 type Fleet struct {
-	paths     store.Paths
-	host      Host
-	projects  *project.List
-	policies  *policy.Set
-	gates     *gate.Queue
-	changed   *pulse.Signal
-	notify    func(wire.Notice)
-	briefing  func(projectID string, hasMCP bool) string
+	Parts
 	listeners []Listener
 	readers   []Reader
 	colors    atomic.Pointer[palette]
@@ -66,10 +61,7 @@ type palette struct{ foreground, background color.Color }
 
 // NewFleet returns a fleet with no agents; see Restore.
 func NewFleet(p Parts) *Fleet {
-	f := &Fleet{
-		paths: p.Paths, host: p.Host, projects: p.Projects, gates: p.Gates,
-		policies: p.Policies, changed: p.Changed, notify: p.Notify, briefing: p.Briefing,
-	}
+	f := &Fleet{Parts: p}
 	f.agents.Store(&[]*Agent{})
 	return f
 }
@@ -145,12 +137,12 @@ func (f *Fleet) nameTaken(projectID string) func(string) bool {
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 
 func (f *Fleet) newAgent(r record, kind Kind) *Agent {
-	return &Agent{fleet: f, record: r, kind: kind, file: store.Doc[record](f.paths.In("agents", r.ID+".json"))}
+	return &Agent{fleet: f, record: r, kind: kind, file: store.Doc[record](f.Paths.In("agents", r.ID+".json"))}
 }
 
 func (f *Fleet) setAgents(agents []*Agent) {
 	f.agents.Store(&agents)
-	f.changed.Raise()
+	f.Changed.Raise()
 }
 
 // Rename gives an agent a name that is free in its project.
@@ -166,7 +158,7 @@ func (f *Fleet) Rename(a *Agent, name string) error {
 	}
 	a.Name, a.unsaved = name, true
 	for _, g := range a.openGates() {
-		f.gates.Amend(g.ID, func(g *wire.Gate) { g.Agent = name })
+		f.Gates.Amend(g.ID, func(g *wire.Gate) { g.Agent = name })
 	}
 	return nil
 }

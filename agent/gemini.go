@@ -18,7 +18,7 @@ var geminiKind = Kind{
 	Name: "gemini", Title: "Gemini CLI",
 	Binary: "gemini", Install: "npm install -g @google/gemini-cli",
 	protocol: gemini{}, interrupt: []string{"Escape"}, pastes: true,
-	box:  inputBox{hint: "Type your message", busy: []string{"Initializing", "restarting to apply", "Resuming session"}},
+	box:  inputBox{hint: "Type your message", placeholder: true, busy: []string{"Initializing", "restarting to apply", "Resuming session"}},
 	asIs: []string{"mcp", "extensions", "skills", "hooks"},
 }
 
@@ -31,6 +31,7 @@ var geminiEvents = hookEvents{
 	"SessionStart": wire.ReportStatus,
 	"BeforeAgent":  wire.ReportPrompt,
 	"BeforeTool":   wire.ReportTool,
+	"AfterAgent":   wire.ReportReply,
 }
 
 func (gemini) inject(l *launch) error {
@@ -94,10 +95,22 @@ func linkGeminiHome(home, overlay string) error {
 	return nil
 }
 
-func (gemini) parse(payload []byte) (event, error) { return geminiEvents.parse(payload) }
+func (gemini) parse(payload []byte) (event, error) {
+	e, err := geminiEvents.parse(payload)
+	if e.Event == wire.ReportReply {
+		// Its text repeats streamed chunks, so it only tells a reply from an API error.
+		var p struct {
+			Response string `json:"prompt_response"`
+		}
+		if e.Text, e.ending = "", done; json.Unmarshal(payload, &p) == nil && p.Response == "[no response text]" {
+			e.ending = failed
+		}
+	}
+	return e, err
+}
 
-// reply gives the reason for a rejection again with the next prompt, since a turn
-// that is ended drops it.
+// reply never ends the turn, which would leave the title at "Working". The
+// interrupt that does drops the reason, so that is given again with the next prompt.
 func (gemini) reply(e event, r wire.Ruling) string {
 	var v struct {
 		toolVerdict
@@ -114,9 +127,6 @@ func (gemini) reply(e event, r wire.Ruling) string {
 	default:
 		v.Output.Event, v.Output.Context = "BeforeAgent", "In your last turn: "+r.Briefing
 	}
-	if r.Stop {
-		v.Continue, v.StopReason = new(false), "Rejected in Conduit."
-	}
 	return string(encode(v))
 }
 
@@ -124,7 +134,7 @@ func (gemini) reply(e event, r wire.Ruling) string {
 func (gemini) stateIn(title string) activity {
 	switch sign, _, _ := strings.Cut(title, " "); sign {
 	case "◇":
-		return done
+		return idle
 	case "✦", "⏲":
 		return working
 	case "✋":

@@ -36,6 +36,7 @@ type hooks struct {
 	haltAt time.Time
 	// replied means that the hook has told of the end of this turn.
 	replied bool
+	ending  activity
 }
 
 // Hook handles one run of the agent's hook, and blocks while a gate holds it. The
@@ -58,14 +59,14 @@ func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error
 	r, held := a.heard(e, hook.Request)
 	if held != "" {
 		context.AfterFunc(ctx, func() { a.hookLeft(held) })
-		g, err := a.fleet.gates.Await(ctx, held)
+		g, err := a.fleet.Gates.Await(ctx, held)
 		if err != nil {
 			return wire.HookReply{}, err
 		}
 		r = a.rule(g)
 	}
 	if e.opening {
-		r.Briefing = a.fleet.briefing(a.Info().ProjectID, true)
+		r.Briefing = a.fleet.Briefing(a.Info().ProjectID, true)
 	}
 	return wire.HookReply{Output: kind.protocol.reply(e, r)}, nil
 }
@@ -120,7 +121,7 @@ func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 			Text: e.Text, Options: e.Options, WantsText: e.WantsText,
 		}}).ID
 	case wire.ReportReply:
-		a.replied = true
+		a.replied, a.ending = true, e.ending
 		a.tell(Replied, e.Text)
 	case wire.ReportStatus:
 	}
@@ -131,7 +132,7 @@ var label = regexp.MustCompile(`^\[` + FromUser + `\] `)
 
 func (a *Agent) heardPrompt(e event) {
 	a.Conversation, a.unsaved = cmp.Or(e.Conversation, a.Conversation), true
-	a.approved, a.halted, a.haltAt = nil, "", time.Time{}
+	a.approved, a.halted, a.haltAt, a.ending = nil, "", time.Time{}, ""
 	a.unacknowledged, a.warning, a.lastPrompt = "", "", e.Text
 	a.setNeed("")
 	a.tell(Prompted, e.Text)
@@ -210,7 +211,7 @@ func (a *Agent) reviewHalt() {
 func (a *Agent) withdrawHeld(why string) {
 	for _, g := range a.openGates() {
 		if g.Source == wire.SourceHook {
-			a.fleet.gates.Withdraw(g.ID, why) // its hook collects it
+			a.fleet.Gates.Withdraw(g.ID, why) // its hook collects it
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (a *Agent) AwaitDelivery(ctx context.Context, id string) wire.Delivery {
 	ctx, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
 	for {
-		changed := a.fleet.changed.Next()
+		changed := a.fleet.Changed.Next()
 		wait, queued := a.waitOf(id)
 		if !queued || !wait.brief || ctx.Err() != nil {
 			return wire.Delivery{Delivered: !queued, Waiting: wait.why}

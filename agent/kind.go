@@ -62,7 +62,9 @@ type Kind struct {
 // for as long as it does not.
 type inputBox struct {
 	hint string
-	busy []string
+	// placeholder means that the hint shows exactly while the box is empty.
+	placeholder bool
+	busy        []string
 }
 
 // personal reports whether the pane is the person's own, and so is not watched.
@@ -85,13 +87,13 @@ var builtin = []Kind{
 
 // registry is the built-in kinds, as changed and added to by the settings.
 func (f *Fleet) registry() ([]Kind, error) {
-	config, err := f.paths.LoadConfig()
+	config, err := f.Paths.LoadConfig()
 	kinds := slices.Clone(builtin)
 	for _, entry := range config.Agents {
 		named := func(name string) int { return slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == name }) }
 		switch own, like := named(entry.Name), named(entry.Like); {
 		case entry.Name == "", own < 0 && like < 0 && entry.Binary == "", entry.Like != "" && like < 0:
-			return builtin, fmt.Errorf("%s: the [[agent]] %q needs a name, and a binary or a known kind to be like", f.paths.ConfigFile(), entry.Name)
+			return builtin, fmt.Errorf("%s: the [[agent]] %q needs a name, and a binary or a known kind to be like", f.Paths.ConfigFile(), entry.Name)
 		case own >= 0:
 			kinds[own] = kinds[own].with(entry)
 		case like >= 0:
@@ -141,7 +143,7 @@ func (f *Fleet) Kinds(env []string) ([]wire.Kind, error) {
 			listed = append(listed, wire.Kind{
 				Name: kind.Name, Title: kind.Title, Install: kind.Install,
 				Installed: kind.Binary == "" || search.find(kind.Binary) != "",
-				Missing:   environ(env).missing(kind.Requires),
+				Missing:   f.environOf(kind, env).missing(kind.Requires),
 			})
 		}
 	}

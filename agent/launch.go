@@ -68,12 +68,13 @@ func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 	if err != nil {
 		return nil, err
 	}
+	env = f.environOf(kind, env)
 	l := &launch{
 		args: slices.Concat(kind.Args, r.Args), dir: r.Dir, conversation: r.Conversation, again: r.Run.PID != 0,
 		env:      f.paneEnviron(env).with("PWD", r.Dir),
-		hook:     []string{self, HookCommand, kind.Name, "--socket", f.paths.Socket()},
-		mcp:      []string{self, MCPCommand, "--socket", f.paths.Socket()},
-		briefing: func(hasMCP bool) string { return f.briefing(r.ProjectID, hasMCP) },
+		hook:     []string{self, HookCommand, kind.Name, "--socket", f.Paths.Socket()},
+		mcp:      []string{self, MCPCommand, "--socket", f.Paths.Socket()},
+		briefing: func(hasMCP bool) string { return f.Briefing(r.ProjectID, hasMCP) },
 		scratch:  f.scratchDir(r.ID),
 	}
 	if kind.Model != "" {
@@ -111,7 +112,16 @@ func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
 	return l, nil
 }
 
-func (f *Fleet) scratchDir(id string) string { return f.paths.In("launch", id) }
+func (f *Fleet) scratchDir(id string) string { return f.Paths.In("launch", id) }
+
+// environOf lays the person's variables for a kind over the caller's.
+func (f *Fleet) environOf(kind Kind, caller environ) environ {
+	for _, entry := range f.ExtraEnv(kind.Name) {
+		name, value, _ := strings.Cut(entry, "=")
+		caller = caller.with(name, value)
+	}
+	return caller
+}
 
 func (f *Fleet) paneEnviron(caller environ) environ {
 	env := f.withoutShims(caller).without(outerTerminal...).with("TERM", "xterm-256color").with("COLORTERM", "truecolor")
@@ -122,7 +132,7 @@ func (f *Fleet) paneEnviron(caller environ) environ {
 		env = env.with("PATH", env.get("PATH")+":"+filepath.Dir(self)) // agents are told to run it
 	}
 	if env.get("CONDUIT_HOME") != "" {
-		env = env.with("CONDUIT_HOME", f.paths.Config) // it may have been relative
+		env = env.with("CONDUIT_HOME", f.Paths.Config) // it may have been relative
 	}
 	return env
 }

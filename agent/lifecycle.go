@@ -15,7 +15,7 @@ import (
 
 // spawn starts a launch in a new pane, in place of any old one.
 func (a *Agent) spawn(l *launch) error {
-	journal, err := pane.NewJournal(a.fleet.paths.State)
+	journal, err := pane.NewJournal(a.fleet.Paths.State)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (a *Agent) spawn(l *launch) error {
 			return errors.Join(err, journal.Close())
 		}
 	}
-	process, err := a.fleet.host.Spawn(ptyhost.Spec{
+	process, err := a.fleet.Host.Spawn(ptyhost.Spec{
 		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env.with("CONDUIT_AGENT", a.Name),
 		Cols: size.Cols, Rows: size.Rows,
 	}, journal)
@@ -45,7 +45,7 @@ func (a *Agent) spawn(l *launch) error {
 
 // host takes charge of a process, be it new or inherited from the last server.
 func (a *Agent) host(process *ptyhost.Process) {
-	a.pane = pane.Open(process, a.fleet.paths.State, &a.mu)
+	a.pane = pane.Open(process, a.fleet.Paths.State, &a.mu)
 	a.run = run{lastText: time.Now()}
 	a.watchAfresh()
 	a.lastWork, a.waiting = time.Now(), map[string]int{}
@@ -142,7 +142,7 @@ func (a *Agent) Wait(ctx context.Context, states []wire.State) (wire.Agent, erro
 
 func (a *Agent) until(ctx context.Context, reached func(wire.Agent) bool) (wire.Agent, error) {
 	for {
-		changed := a.fleet.changed.Next()
+		changed := a.fleet.Changed.Next()
 		if info := a.Info(); reached(info) {
 			return info, nil
 		}

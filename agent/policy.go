@@ -28,7 +28,7 @@ func (a *Agent) watchAfresh() {
 }
 
 func (a *Agent) readPolicy() *policy.Policy {
-	if now := a.fleet.policies.For(a.project()); now != a.policy {
+	if now := a.fleet.Policies.For(a.project()); now != a.policy {
 		a.policy = now
 		a.watcher.Use(now)
 	}
@@ -42,7 +42,7 @@ func (a *Agent) judge(command string) rules.Verdict {
 
 // deny records what a policy refuses, and returns what the agent is told.
 func (a *Agent) deny(g wire.Gate) (refusal string) {
-	a.fleet.gates.Deny(a.describe(gate.Gate{Gate: g}))
+	a.fleet.Gates.Deny(a.describe(gate.Gate{Gate: g}))
 	return fmt.Sprintf("The user's policy forbids this (rule %s). %s Do not try it another way.", g.Rule, g.Reason)
 }
 
@@ -65,7 +65,7 @@ func (a *Agent) Surroundings() (rules.Place, []string) {
 }
 
 func (a *Agent) place() rules.Place {
-	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: a.fleet.paths.Protected()}
+	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: a.fleet.Paths.Protected()}
 	if process := a.pane.Process(); process != nil {
 		place.Home = environ(process.Spec.Env).get("HOME")
 	}

@@ -31,6 +31,8 @@ type event struct {
 	opening bool
 	// cleared means that there is no conversation to resume until the next prompt.
 	cleared bool
+	// ending is how a turn went, for an agent whose title says only that it is over.
+	ending activity
 	// transcript is the file in which the agent counts its tokens.
 	transcript string
 }

@@ -30,8 +30,8 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) (damage []error, err 
 	}
 	byAge := func(a, b record) int { return a.Created.Compare(b.Created) }
 	for _, r := range slices.SortedFunc(maps.Values(records), byAge) {
-		if _, err := f.projects.Find(r.ProjectID); err != nil {
-			if home, err := f.projects.Open(r.Dir, ""); err == nil {
+		if _, err := f.Projects.Find(r.ProjectID); err != nil {
+			if home, err := f.Projects.Open(r.Dir, ""); err == nil {
 				r.ProjectID = home.ID
 			}
 		}
@@ -40,16 +40,16 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) (damage []error, err 
 		a.restore(panes[r.ID])
 		f.setAgents(append(f.All(), a))
 	}
-	for _, g := range f.gates.Where(func(g gate.Gate) bool { return g.Source != wire.SourceProposal && f.ByID(g.AgentID) == nil }) {
-		f.gates.Withdraw(g.ID, "the agent is gone")
-		f.gates.Collect(g.ID)
+	for _, g := range f.Gates.Where(func(g gate.Gate) bool { return g.Source != wire.SourceProposal && f.ByID(g.AgentID) == nil }) {
+		f.Gates.Withdraw(g.ID, "the agent is gone")
+		f.Gates.Collect(g.ID)
 	}
 	return damage, nil
 }
 
 func (f *Fleet) loadRecords() (records map[string]record, damage []error, err error) {
 	records = map[string]record{}
-	docs, err := store.DocsIn[record](f.paths.In("agents"))
+	docs, err := store.DocsIn[record](f.Paths.In("agents"))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -129,7 +129,7 @@ func (a *Agent) restoreGates() {
 			a.freeze()
 		case g.IsOpen():
 		case g.Outcome == wire.Withdrawn, freezes(g) && !tree.Frozen():
-			a.fleet.gates.Collect(g.ID)
+			a.fleet.Gates.Collect(g.ID)
 		default:
 			a.carryOut(g)
 		}

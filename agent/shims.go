@@ -14,7 +14,7 @@ import (
 // GuestCommand is the hidden command that an agent's name runs in a shell pane.
 const GuestCommand = "guest"
 
-func (f *Fleet) shimDir() string { return f.paths.In("shims") }
+func (f *Fleet) shimDir() string { return f.Paths.In("shims") }
 
 // addShims makes each agent's name, typed in this shell, start it with its hook.
 // Start-up files often put their own directories first on the PATH, so the common
@@ -27,7 +27,7 @@ func (f *Fleet) addShims(l *launch) error {
 			continue
 		}
 		shim := filepath.Join(f.shimDir(), kind.Binary)
-		script := "#!/bin/sh\nexec " + shellCommand(l.hook[0], GuestCommand, kind.Name, "--socket", f.paths.Socket(), "--") + ` "$@"` + "\n"
+		script := "#!/bin/sh\nexec " + shellCommand(l.hook[0], GuestCommand, kind.Name, "--socket", f.Paths.Socket(), "--") + ` "$@"` + "\n"
 		if old, _ := os.ReadFile(shim); string(old) != script {
 			if err := errors.Join(store.WriteFile(shim, []byte(script)), os.Chmod(shim, store.DirMode)); err != nil {
 				return err

@@ -83,8 +83,8 @@ func (a *Agent) heardTitle(title string) {
 	// Before the hook is heard, the title says "ready" on first-run screens too.
 	if protocol, ok := a.kind.protocol.(titled); ok && a.Run.Hooked {
 		now := protocol.stateIn(title)
-		if now == done && a.Run.Reported != working && a.Run.Reported != done {
-			now = idle
+		if now == idle {
+			now = cmp.Or(a.ending, idle)
 		}
 		a.report(cmp.Or(now, a.Run.Reported))
 		a.reviewAt(time.Now())

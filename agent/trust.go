@@ -11,7 +11,7 @@ import (
 // trustedFolders lists the roots of projects for which the person has said yes to
 // an agent's trust-this-folder menu.
 func (f *Fleet) trustedFolders() store.Doc[[]string] {
-	return store.Doc[[]string](f.paths.In("trusted-folders.json"))
+	return store.Doc[[]string](f.Paths.In("trusted-folders.json"))
 }
 
 // folderTrusted goes by where the agent stands, not by the project it is listed in.

@@ -69,7 +69,7 @@ func (a *Agent) addUsage(news wire.Usage) {
 		a.Used.Limits = news.Limits
 	}
 	if !reflect.DeepEqual(before, a.Used) {
-		a.fleet.changed.Raise()
+		a.fleet.Changed.Raise()
 	}
 }
 

@@ -26,8 +26,8 @@ func (a *Agent) terminalHandler() vterm.Handler {
 		Cleared:   func() { a.watcher.Cleared() },
 		Status:    a.heardStatus,
 		Title:     a.heardTitle,
-		Bell:      func() { a.fleet.notify(wire.Notice{Agent: a.ID, Bell: true}) },
-		Clipboard: func(text string) { a.fleet.notify(wire.Notice{Agent: a.ID, Clipboard: text}) },
+		Bell:      func() { a.fleet.Notify(wire.Notice{Agent: a.ID, Bell: true}) },
+		Clipboard: func(text string) { a.fleet.Notify(wire.Notice{Agent: a.ID, Clipboard: text}) },
 	}
 }
 

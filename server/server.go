@@ -85,7 +85,7 @@ func (s *server) load() (err error) {
 	s.policy = policy.New(s.paths, &s.changed)
 	s.fleet = agent.NewFleet(agent.Parts{
 		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
-		Changed: &s.changed, Notify: s.terminals.notify,
+		Changed: &s.changed, Notify: s.terminals.notify, ExtraEnv: s.extraEnv,
 		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
 	})
 	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper} {

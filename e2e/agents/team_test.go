@@ -33,6 +33,7 @@ func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
 
 	s.start("claude", "carol", "--permission-mode", "manual")
 	s.Must("send", "carol", "catch up")
+	s.hears(`Its pages: "token-lifetime"`)
 	s.hears("Tokens last an hour.")
 
 	desk := s.Attach(150, 40)
@@ -53,5 +54,8 @@ func TestEachAgentIsBriefedAndHasTheTeamsTools(t *testing.T) {
 		s.Must("send", "alice", "catch up")
 		s.hears("Tokens last an hour.")
 		s.WaitState("alice", wire.Idle)
+		if !s.model.Saw("long-term memory. Its pages:") {
+			t.Error("the model was not told of the wiki")
+		}
 	})
 }
