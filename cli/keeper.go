@@ -1,5 +1,109 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
 
-func (a *app) keeperCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"conduit/keeper"
+	"conduit/wire"
+)
+
+func (a *app) keeperCommands() []*cobra.Command {
+	return []*cobra.Command{
+		command("ask TEXT…", "Ask Luna about any project, or to propose something", func(ctx context.Context, args []string) error {
+			return a.ask(ctx, strings.Join(args, " "))
+		}),
+		parent("keeper", "Luna's conversation and tools",
+			a.keeperHistoryCommand(),
+			command("clear", "Forget the conversation with Luna", func(ctx context.Context, _ []string) error {
+				return do(ctx, a, wire.ClearKeeper, wire.None{})
+			}),
+			command("mcp", "Serve Luna's twelve tools on stdio", func(ctx context.Context, _ []string) error {
+				use := func(ctx context.Context, c wire.KeeperToolCall) (string, error) {
+					return call(ctx, a, wire.UseKeeperTool, c)
+				}
+				return keeper.ServeMCP(ctx, use, Version(), os.Stdin, a.out)
+			}),
+		),
+	}
+}
+
+func (a *app) keeperHistoryCommand() *cobra.Command {
+	return listing(a, "history", "List the conversation with Luna", table[wire.KeeperEntry]{
+		columns: "TIME FROM FAULT TEXT",
+		empty:   "Nothing has been asked yet.",
+		row:     func(e wire.KeeperEntry) []string { return []string{clock(e.Time), string(e.Role), e.Fault, e.Text} },
+	}, func(ctx context.Context, _ []string) ([]wire.KeeperEntry, error) {
+		news, err := call(ctx, a, wire.ReadKeeper, wire.KeeperQuery{})
+		return append([]wire.KeeperEntry{}, news.Entries...), err
+	})
+}
+
+// ask prints her reply alone on standard output, and what surrounds it on standard error.
+func (a *app) ask(ctx context.Context, question string) error {
+	client, err := a.connect(ctx, a.hello())
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	listening, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	reply, err := wire.AskKeeper.Call(ctx, client, question)
+	if err != nil {
+		return err
+	}
+	news, err := wire.ReadKeeper.Call(ctx, client, wire.KeeperQuery{After: reply.Revision})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Your question, and what %s reads for it, goes to %s.\n", news.Name, wire.VisibleLine(news.Destination))
+
+	reply, err = a.printReply(listening, client, reply)
+	for _, id := range reply.Proposals {
+		fmt.Fprintf(os.Stderr, "Proposal %s waits for you: read it with `conduit gates`, then `conduit approve %[1]s` or `conduit reject %[1]s`.\n", id)
+	}
+	switch {
+	case listening.Err() != nil:
+		stop() // a second Ctrl-C need not wait for the server
+		_, err = wire.InterruptKeeper.Call(ctx, client, wire.None{})
+		return errors.Join(errors.New("interrupted"), err)
+	case reply.Fault != "":
+		return errors.New(reply.Fault)
+	}
+	return err
+}
+
+// printReply prints a reply as it grows, and returns it as last seen.
+func (a *app) printReply(ctx context.Context, client *wire.Client, reply wire.KeeperEntry) (wire.KeeperEntry, error) {
+	printed := 0
+	defer func() {
+		if printed > 0 {
+			fmt.Fprintln(a.out)
+		}
+	}()
+	for after := reply.Revision; reply.Open; {
+		news, err := wire.ReadKeeper.Call(ctx, client, wire.KeeperQuery{After: after, Wait: true})
+		if err != nil {
+			return reply, err
+		}
+		if after = news.Revision; reply.ID < news.Oldest {
+			return reply, errors.New("the conversation was cleared")
+		}
+		if i := slices.IndexFunc(news.Entries, func(e wire.KeeperEntry) bool { return e.ID == reply.ID }); i >= 0 {
+			reply = news.Entries[i]
+		}
+		text := wire.Visible(strings.TrimSpace(reply.Text))
+		if _, err := fmt.Fprint(a.out, text[min(printed, len(text)):]); err != nil {
+			return reply, err
+		}
+		printed = len(text)
+	}
+	return reply, nil
+}

@@ -1,6 +1,34 @@
 package store
 
-// Keeper is the [keeper] section.
-type Keeper struct{}
+import (
+	"fmt"
+	"regexp"
+)
 
-func defaultKeeper() Keeper { return Keeper{} }
+// Keeper is the [keeper] section.
+type Keeper struct {
+	Name KeeperName `toml:"name"`
+}
+
+func defaultKeeper() Keeper { return Keeper{Name: KeeperName{"Luna"}} }
+
+// KeeperName is what she is called. It labels her messages to agents, so it must
+// not pass for another sender's label.
+type KeeperName struct{ Text string }
+
+var (
+	keeperName  = regexp.MustCompile(`^\pL[\pL\pM\pN .'-]{0,23}$`)
+	otherSender = regexp.MustCompile(`(?i)^(user|you|conduit|supervisor|agent)( |$)`)
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (n *KeeperName) UnmarshalText(text []byte) error {
+	switch {
+	case !keeperName.Match(text):
+		return fmt.Errorf("%q cannot be her name: start with a letter, and use up to 24 letters, digits, spaces, dots and dashes", text)
+	case otherSender.Match(text):
+		return fmt.Errorf("%q would pass for another sender of messages; choose another name", text)
+	}
+	n.Text = string(text)
+	return nil
+}

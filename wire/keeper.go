@@ -76,8 +76,8 @@ type KeeperNews struct {
 	Entries  []KeeperEntry `json:"entries"`
 	// Oldest is the least ID that is not forgotten.
 	Oldest int64 `json:"oldest"`
-	// Destination says where a question would be sent. If it is empty, Advice
-	// says why there is nowhere, and what to do.
+	// Destination says where a question would be sent, or else Advice says why there
+	// is nowhere and what to do. A query that waits gets neither.
 	Destination string `json:"destination,omitempty"`
 	Advice      string `json:"advice,omitempty"`
 }

@@ -1,7 +1,6 @@
 package keeper
 
 import (
-	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -125,7 +124,7 @@ func entryLines(t *look.Theme, name string, e wire.KeeperEntry, width int) []str
 			body = append(body, look.Wrap(style, label+wire.Visible(text), width-2)...)
 		}
 	}
-	add(t.Muted, "used ", strings.Join(slices.Compact(slices.Clone(e.Tools)), ", "))
+	add(t.Muted, "used ", strings.Join(e.Tools, ", "))
 	add(style, "", e.Text)
 	add(t.Warn, "◆ Proposed for your approval: ", strings.Join(e.Proposals, ", "))
 	add(t.Bad, "✗ ", e.Fault)

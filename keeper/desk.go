@@ -1,0 +1,116 @@
+package keeper
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/gate"
+	"conduit/wire"
+)
+
+// Live is the state of every project. It can only be read.
+type Live interface {
+	Projects() []wire.Project
+	Agents() []wire.Agent
+	Gates() []wire.Gate
+	Screen(agentID string) []string
+	Activity(ctx context.Context, projectID string, q wire.ActivityQuery) (wire.ActivityLog, error)
+	ReadWiki(projectID, page string) (string, error)
+	ReadShared(projectID, path string) (string, error)
+}
+
+// Desk is what one caller's tools work with.
+type Desk struct {
+	Live Live
+	// Propose puts a proposal to the person, and returns its gate's ID.
+	Propose func(gate.Proposal) (id string, err error)
+	// Label starts the messages that it proposes.
+	Label string
+	// Home is the ID of the project that the caller stands in, if any.
+	Home string
+	// Confined hides every project but Home, even from errors.
+	Confined bool
+}
+
+func (d Desk) projects() []wire.Project {
+	return keep(d.Live.Projects(), func(p wire.Project) bool { return !d.Confined || p.ID == d.Home })
+}
+
+func (d Desk) agents() []wire.Agent {
+	return keep(d.Live.Agents(), func(a wire.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
+}
+
+func (d Desk) agentsIn(p wire.Project) []wire.Agent {
+	return keep(d.agents(), func(a wire.Agent) bool { return a.ProjectID == p.ID })
+}
+
+func (d Desk) gatesIn(p wire.Project) []wire.Gate {
+	return keep(d.Live.Gates(), func(g wire.Gate) bool { return g.Project == p.Name })
+}
+
+// project finds one by name or ID. With neither it is Home, or the only one.
+func (d Desk) project(name string) (wire.Project, error) {
+	projects := d.projects()
+	var names []string
+	for _, p := range projects {
+		if p.Name == name || p.ID == cmp.Or(name, d.Home) || name == "" && len(projects) == 1 {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	switch {
+	case len(names) == 0:
+		return wire.Project{}, errors.New("there is no project yet")
+	case name == "":
+		return wire.Project{}, fmt.Errorf("say which project: %s", strings.Join(names, ", "))
+	}
+	return wire.Project{}, fmt.Errorf("no project is named %q (there are: %s)", name, strings.Join(names, ", "))
+}
+
+// projectOrAll is the named project, or with no name all of them.
+func (d Desk) projectOrAll(name string) ([]wire.Project, error) {
+	if name == "" {
+		return d.projects(), nil
+	}
+	p, err := d.project(name)
+	return []wire.Project{p}, err
+}
+
+// agent finds one by name, project/name or ID. A name that two projects have is
+// refused, not guessed at.
+func (d Desk) agent(ref agentRef) (wire.Agent, error) {
+	agents, name := d.agents(), strings.TrimPrefix(ref.Agent, "@")
+	if ref.Project != "" {
+		p, err := d.project(ref.Project)
+		if err != nil {
+			return wire.Agent{}, err
+		}
+		agents = d.agentsIn(p)
+	}
+	switch found := keep(agents, func(a wire.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
+	case 0:
+		return wire.Agent{}, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(fullNames(agents), "none"))
+	case 1:
+		return found[0], nil
+	default:
+		return wire.Agent{}, fmt.Errorf("%q could be any of %s; say which", name, fullNames(found))
+	}
+}
+
+func fullName(a wire.Agent) string { return a.Project + "/" + a.Name }
+
+func fullNames(agents []wire.Agent) string {
+	var names []string
+	for _, a := range agents {
+		names = append(names, fullName(a))
+	}
+	return strings.Join(names, ", ")
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}

@@ -1,0 +1,148 @@
+package keeper
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// The conversation keeps its last entries, as far as both limits allow.
+const (
+	maxEntries = 200
+	maxHistory = 256 << 10
+	// maxLine is how many characters of it the bar is sent.
+	maxLine = 300
+)
+
+// stored is what outlives a server.
+type stored struct {
+	Entries []wire.KeeperEntry `json:"entries"`
+	Awaited []awaited          `json:"awaited,omitempty"`
+}
+
+// add appends an entry. The lock is held.
+func (k *Keeper) add(e wire.KeeperEntry) wire.KeeperEntry {
+	e.Revision = k.revise()
+	e.ID, e.Time = e.Revision, time.Now()
+	entries := slices.Concat(k.state.Entries, []wire.KeeperEntry{e})
+	kept := lastWithin(entries[max(0, len(entries)-maxEntries):], maxHistory, weight)
+	k.state.Entries = entries[len(entries)-max(len(kept), 1):]
+	return e
+}
+
+func weight(e wire.KeeperEntry) int { return len(e.Text) }
+
+// revise counts a change. Revisions follow the clock, so that a client's is still
+// behind after a server has been killed with changes unsaved. The lock is held.
+func (k *Keeper) revise() int64 {
+	k.revision = max(k.revision+1, time.Now().UnixMicro())
+	if !k.announcing {
+		k.announcing = true
+		time.AfterFunc(announceAfter, k.announce)
+	}
+	k.revised.Raise()
+	return k.revision
+}
+
+// announceAfter gathers a stream's pieces, as every terminal is sent the whole
+// world for each announcement.
+const announceAfter = 40 * time.Millisecond
+
+func (k *Keeper) announce() {
+	k.mu.Lock()
+	k.announcing = false
+	k.mu.Unlock()
+	k.parts.Changed.Raise()
+}
+
+// amend changes an entry, if it is still there. The lock is held.
+func (k *Keeper) amend(id int64, change func(*wire.KeeperEntry)) {
+	revision := k.revise()
+	if i := slices.IndexFunc(k.state.Entries, func(e wire.KeeperEntry) bool { return e.ID == id }); i >= 0 {
+		change(&k.state.Entries[i])
+		k.state.Entries[i].Revision = revision
+	}
+}
+
+// save writes outside the lock, which an agent's output may be waiting for.
+func (k *Keeper) save() error {
+	k.saving.Lock()
+	defer k.saving.Unlock()
+	k.mu.Lock()
+	state := stored{slices.Clone(k.state.Entries), slices.Clone(k.state.Awaited)}
+	k.mu.Unlock()
+	return k.parts.file().Save(state)
+}
+
+// trySave is for where the conversation should go on even on a full disk.
+func (k *Keeper) trySave() {
+	if err := k.save(); err != nil {
+		slog.Error("save the Keeper's conversation", "err", err)
+	}
+}
+
+// Read returns the entries that changed after a revision.
+func (k *Keeper) Read(ctx context.Context, q wire.KeeperQuery) (wire.KeeperNews, error) {
+	for {
+		revised := k.revised.Next()
+		if news := k.since(q.After); news.Revision > q.After || !q.Wait {
+			return news, nil
+		}
+		select {
+		case <-revised:
+		case <-ctx.Done():
+			return wire.KeeperNews{}, ctx.Err()
+		}
+	}
+}
+
+func (k *Keeper) since(revision int64) wire.KeeperNews {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	news := wire.KeeperNews{Name: k.name, Revision: k.revision, Oldest: k.revision + 1}
+	if len(k.state.Entries) > 0 {
+		news.Oldest = k.state.Entries[0].ID
+	}
+	news.Entries = keep(k.state.Entries, func(e wire.KeeperEntry) bool { return e.Revision > revision })
+	return news
+}
+
+// Clear forgets the conversation, and ends her turn if she is in one.
+func (k *Keeper) Clear() error {
+	k.Interrupt()
+	k.mu.Lock()
+	k.state.Entries = nil
+	k.revise()
+	k.mu.Unlock()
+	return k.save()
+}
+
+// Status is what her bar shows.
+func (k *Keeper) Status() wire.KeeperStatus {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	status := wire.KeeperStatus{Name: k.name, Thinking: k.interrupt != nil, Revision: k.revision}
+	if n := len(k.state.Entries); n > 0 {
+		status.Line = headline(k.state.Entries[n-1])
+	}
+	return status
+}
+
+// headline is an entry on one row: its start, or while it grows its last line.
+func headline(e wire.KeeperEntry) string {
+	text := strings.TrimSpace(e.Text)
+	switch {
+	case e.Fault != "":
+		text = "No answer: " + e.Fault
+	case e.Open:
+		text = text[strings.LastIndexByte(text, '\n')+1:]
+	case e.Role == wire.KeeperNoted:
+		text = strings.ReplaceAll(text, "\n> ", " ")
+	}
+	return wire.Visible(strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxLine, text)), " "))
+}

@@ -1,0 +1,103 @@
+// Package keeper is Luna: her twelve tools, and her one conversation.
+//
+// She is given a way to read and a way to propose, and none to write to an agent.
+// Only Ask calls a model. Readers fetch what has changed at their own pace, so a
+// slow one holds up nothing. The conversation is stored, and bounded.
+package keeper
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"conduit/gate"
+	"conduit/llm"
+	"conduit/pulse"
+	"conduit/store"
+)
+
+// Model answers her questions.
+type Model interface {
+	Run(context.Context, llm.Request) (llm.Result, error)
+	Destinations() []string
+}
+
+// Parts are all that she is given.
+type Parts struct {
+	Paths   store.Paths
+	Live    Live
+	Propose func(gate.Proposal) (id string, err error)
+	Model   Model
+	// Changed is raised when her Status changes.
+	Changed *pulse.Signal
+}
+
+func (p Parts) file() store.Doc[stored] { return store.Doc[stored](p.Paths.In("keeper.json")) }
+
+// Keeper is safe for concurrent use.
+type Keeper struct {
+	parts   Parts
+	revised pulse.Signal
+	saving  sync.Mutex
+
+	// mu is taken under an agent's lock, so Live is never called with it held.
+	mu         sync.Mutex
+	name       string
+	state      stored
+	revision   int64
+	announcing bool
+	// recent are agents' last turns, for a message that outruns its outcome.
+	recent []Turn
+	// interrupt is nil unless she is in a turn.
+	interrupt context.CancelCauseFunc
+}
+
+// Load restores the conversation. After a *store.CorruptError it starts afresh.
+func Load(parts Parts) (*Keeper, error) {
+	state, err := parts.file().Load()
+	k := &Keeper{parts: parts, state: state, name: store.DefaultConfig().Keeper.Name.Text}
+	for i, e := range state.Entries {
+		k.revision = max(k.revision, e.Revision)
+		if e.Open {
+			state.Entries[i].Open, state.Entries[i].Fault = false, "the server restarted; ask again"
+		}
+	}
+	k.mu.Lock()
+	revision := k.revise()
+	for i := range state.Entries {
+		state.Entries[i].Revision = revision
+	}
+	k.mu.Unlock()
+	_, _ = k.readName() // she keeps her usual name, and Destination reports the fault
+	return k, err
+}
+
+// readName takes her name from the settings.
+func (k *Keeper) readName() (string, error) {
+	config, err := k.parts.Paths.LoadConfig()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if name := config.Keeper.Name.Text; err == nil && name != k.name {
+		k.name = name
+		k.revise()
+	}
+	return k.name, err
+}
+
+// Destination says where a question would go, or why it would go nowhere.
+func (k *Keeper) Destination() (string, error) {
+	if _, err := k.readName(); err != nil {
+		return "", err
+	}
+	places := k.parts.Model.Destinations()
+	if len(places) == 0 {
+		return "", llm.ErrNoProvider
+	}
+	return strings.Join(places, ", or failing that "), nil
+}
+
+// Desk returns her tools' view, for a person who stands in the project with that ID.
+func (k *Keeper) Desk(home string) Desk {
+	name, _ := k.readName() // the tools need no settings
+	return Desk{Live: k.parts.Live, Propose: k.parts.Propose, Label: name, Home: home}
+}

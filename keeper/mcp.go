@@ -1,0 +1,79 @@
+package keeper
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"conduit/llm"
+	"conduit/wire"
+)
+
+// newServer serves the twelve, and checks each call against its tool's schema.
+func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc) *server.MCPServer {
+	s := server.NewMCPServer("conduit-keeper", version, server.WithInputSchemaValidation(), server.WithRecovery())
+	for _, t := range tools() {
+		s.AddTool(t.spec, handlerOf(t))
+	}
+	return s
+}
+
+// ServeMCP serves her tools on a pair of streams, until the input ends. Each call
+// is handed to use, which takes it to Conduit's server and so to Desk.Use.
+func ServeMCP(ctx context.Context, use func(context.Context, wire.KeeperToolCall) (string, error), version string, in io.Reader, out io.Writer) error {
+	forward := func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		input, err := json.Marshal(request.Params.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		return result(use(ctx, wire.KeeperToolCall{Name: request.Params.Name, Input: input})), nil
+	}
+	return server.NewStdioServer(newServer(version, func(tool) server.ToolHandlerFunc { return forward })).Listen(ctx, in, out)
+}
+
+// Use runs one tool, through MCP in this process.
+func (d Desk) Use(ctx context.Context, call wire.KeeperToolCall) (string, error) {
+	var arguments map[string]any
+	if len(call.Input) > 0 && json.Unmarshal(call.Input, &arguments) != nil {
+		return "", fmt.Errorf("the input of %s is not a JSON object", call.Name)
+	}
+	c, err := client.NewInProcessClient(newServer("", func(t tool) server.ToolHandlerFunc { return t.handler(d) }))
+	if err != nil {
+		return "", err
+	}
+	defer c.Close()
+	if _, err := c.Initialize(ctx, mcp.InitializeRequest{}); err != nil {
+		return "", err
+	}
+	answer, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: call.Name, Arguments: arguments}})
+	if err != nil {
+		return "", err
+	}
+	var text string
+	for _, content := range answer.Content {
+		text += mcp.GetTextFromContent(content)
+	}
+	if answer.IsError {
+		return "", errors.New(text)
+	}
+	return text, nil
+}
+
+// Tools returns the twelve for a model's loop.
+func (d Desk) Tools() (offered []llm.Tool) {
+	for _, t := range tools() {
+		offered = append(offered, llm.Tool{
+			Name: t.spec.Name, Description: t.spec.Description, Schema: t.spec.RawInputSchema,
+			Run: func(ctx context.Context, input json.RawMessage) (string, error) {
+				return d.Use(ctx, wire.KeeperToolCall{Name: t.spec.Name, Input: input})
+			},
+		})
+	}
+	return offered
+}

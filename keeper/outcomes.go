@@ -1,0 +1,132 @@
+package keeper
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"conduit/gate"
+	"conduit/wire"
+)
+
+const (
+	maxAwaited = 100
+	maxRecent  = 64
+)
+
+// Turn is a step of an agent's conversation.
+type Turn struct {
+	Step    Step
+	AgentID string
+	Agent   string
+	// MessageID goes with Delivered and Dropped.
+	MessageID string
+	// Text is the reply, where the agent's hook tells.
+	Text string
+}
+
+// Step is a kind of Turn.
+type Step int
+
+// The steps.
+const (
+	Delivered Step = iota
+	Dropped
+	Replied
+	Ended
+)
+
+// awaited is an approved message whose reply has yet to come.
+type awaited struct {
+	Proposal  string `json:"proposal"`
+	AgentID   string `json:"agent_id"`
+	MessageID string `json:"message_id"`
+	Delivered bool   `json:"delivered,omitempty"`
+}
+
+// Settled notes what became of one of her proposals. She reads it in her next turn.
+func (k *Keeper) Settled(s gate.Settled) {
+	text := k.outcome(s)
+	k.mu.Lock()
+	k.add(wire.KeeperEntry{Role: wire.KeeperNoted, Text: text})
+	for agentID, messageID := range s.Posted {
+		k.state.Awaited = append(k.state.Awaited, awaited{Proposal: s.ID, AgentID: agentID, MessageID: messageID})
+		// The message was queued before this call, and may be delivered already.
+		if i := slices.IndexFunc(k.recent, func(t Turn) bool { return t.MessageID == messageID }); i >= 0 {
+			for _, t := range k.recent[i:] {
+				k.advance(t, messageID)
+			}
+		}
+	}
+	k.state.Awaited = k.state.Awaited[max(0, len(k.state.Awaited)-maxAwaited):]
+	k.mu.Unlock()
+	k.trySave()
+}
+
+func (k *Keeper) outcome(s gate.Settled) string {
+	text := fmt.Sprintf("Proposal %s was %s", s.ID, s.Outcome)
+	switch {
+	case s.Err != nil:
+		text += ", but failed: " + s.Err.Error()
+	case s.Outcome == wire.Rejected:
+		text += ". The reason: " + cmp.Or(s.Words, "none given")
+	case s.Outcome == wire.Answered:
+		text = fmt.Sprintf("Proposal %s was not carried out. The answer instead: %s", s.ID, s.Words)
+	case s.Outcome == wire.Withdrawn:
+		text += ": " + s.Words
+	}
+	what := s.Text
+	if s.Action == gate.MessageAgent || s.Action == gate.Broadcast {
+		recipients := keep(k.parts.Live.Agents(), func(a wire.Agent) bool { return slices.Contains(s.Recipients, a.ID) })
+		what = "To " + cmp.Or(fullNames(recipients), "an agent that is gone") + ": " + what
+	}
+	return clip(text, maxScreen) + "\n" + quote(clip(what, maxField))
+}
+
+// Hear follows agents, to note their replies to her. It is quick, and calls no
+// agent, so an agent's lock may be held.
+func (k *Keeper) Hear(t Turn) {
+	t.Text = clip(t.Text, maxScreen)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.recent = append(k.recent[max(0, len(k.recent)+1-maxRecent):], t)
+	for _, a := range slices.Clone(k.state.Awaited) {
+		k.advance(t, a.MessageID)
+	}
+}
+
+// advance applies a turn to the message that is awaited. The lock is held.
+func (k *Keeper) advance(t Turn, messageID string) {
+	i := slices.IndexFunc(k.state.Awaited, func(a awaited) bool { return a.MessageID == messageID && a.AgentID == t.AgentID })
+	if i < 0 {
+		return
+	}
+	switch a := k.state.Awaited[i]; {
+	case t.Step == Delivered && t.MessageID == messageID:
+		k.state.Awaited[i].Delivered = true
+		go k.trySave()
+	case t.Step == Dropped && t.MessageID == messageID, a.Delivered && (t.Step == Replied || t.Step == Ended):
+		k.state.Awaited = slices.Delete(k.state.Awaited, i, i+1)
+		go k.report(a.Proposal, t)
+	}
+}
+
+func (k *Keeper) report(proposal string, t Turn) {
+	var text string
+	switch {
+	case t.Step == Dropped:
+		text = fmt.Sprintf("%s never got the message of proposal %s.", t.Agent, proposal)
+	case t.Text != "":
+		text = fmt.Sprintf("%s replied to proposal %s:\n%s", t.Agent, proposal, quote(t.Text))
+	default:
+		did := "paused"
+		if t.Step == Ended {
+			did = "exited"
+		}
+		text = fmt.Sprintf("%s %s after proposal %s, with this on its screen:\n%s", t.Agent, did, proposal, quote(screenText(k.parts.Live.Screen(t.AgentID))))
+	}
+	k.mu.Lock()
+	k.add(wire.KeeperEntry{Role: wire.KeeperNoted, Text: text})
+	k.mu.Unlock()
+	k.trySave()
+}

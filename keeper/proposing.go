@@ -1,0 +1,115 @@
+package keeper
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/gate"
+	"conduit/wire"
+)
+
+// reasoned is the part of every proposing tool's input.
+type reasoned struct {
+	Reasoning string `json:"reasoning,omitempty" jsonschema:"why, in a sentence, for the person who decides"`
+}
+
+func (r reasoned) why() string { return cmp.Or(r.Reasoning, "No reason was given.") }
+
+type (
+	newProject struct {
+		Path string `json:"path" jsonschema:"the directory, as an absolute path"`
+		Name string `json:"name,omitempty" jsonschema:"by default the directory's"`
+		reasoned
+	}
+	newAgent struct {
+		projectRef
+		Kind     string `json:"kind" jsonschema:"such as claude, codex, gemini, opencode, pi or aider"`
+		Name     string `json:"name,omitempty"`
+		Prompt   string `json:"prompt,omitempty" jsonschema:"its first message"`
+		Worktree bool   `json:"worktree,omitempty" jsonschema:"give it a git branch and checkout of its own"`
+		reasoned
+	}
+	onAgent struct {
+		agentRef
+		reasoned
+	}
+	agentMessage struct {
+		onAgent
+		Message string `json:"message" jsonschema:"the exact text to send"`
+	}
+	announcement struct {
+		projectFilter
+		Message string `json:"message" jsonschema:"the exact text to send"`
+		reasoned
+	}
+)
+
+func (Desk) createProject(in newProject) ([]gate.Proposal, error) {
+	return []gate.Proposal{{Action: gate.CreateProject, Dir: in.Path, Name: in.Name}}, nil
+}
+
+func (d Desk) createAgent(in newAgent) ([]gate.Proposal, error) {
+	p, err := d.project(in.Project)
+	return []gate.Proposal{{
+		Action: gate.CreateAgent, ProjectID: p.ID, Kind: in.Kind, Name: in.Name, Message: in.Prompt, Worktree: in.Worktree,
+	}}, err
+}
+
+func (d Desk) startAgent(in onAgent) ([]gate.Proposal, error) {
+	return d.about(in.agentRef, gate.StartAgent, "")
+}
+
+func (d Desk) stopAgent(in onAgent) ([]gate.Proposal, error) {
+	return d.about(in.agentRef, gate.StopAgent, "")
+}
+
+func (d Desk) askAgent(in agentMessage) ([]gate.Proposal, error) {
+	return d.about(in.agentRef, gate.MessageAgent, in.Message)
+}
+
+func (d Desk) about(ref agentRef, action gate.Action, message string) ([]gate.Proposal, error) {
+	a, err := d.agent(ref)
+	return []gate.Proposal{{Action: action, AgentID: a.ID, Message: message}}, err
+}
+
+// broadcast drafts one proposal a project, so that each can be decided apart.
+func (d Desk) broadcast(in announcement) (proposals []gate.Proposal, err error) {
+	projects, err := d.projectOrAll(in.Project)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range projects {
+		if slices.ContainsFunc(d.agentsIn(p), func(a wire.Agent) bool { return a.State != wire.Exited && a.Guard != wire.GuardNone }) {
+			proposals = append(proposals, gate.Proposal{Action: gate.Broadcast, ProjectID: p.ID, Message: in.Message})
+		}
+	}
+	if len(proposals) == 0 {
+		return nil, errors.New("no agent is there to get the message")
+	}
+	return proposals, nil
+}
+
+// submit fails only if none of the proposals was taken.
+func (d Desk) submit(proposals []gate.Proposal, reasoning string) (string, error) {
+	var ids []string
+	var refused error
+	for _, p := range proposals {
+		p.By, p.Label, p.Reasoning = gate.ByKeeper, d.Label, reasoning
+		if id, err := d.Propose(p); err != nil {
+			refused = errors.Join(refused, err)
+		} else {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return "", refused
+	}
+	text := fmt.Sprintf("Proposed as %s. Nothing has been done yet: it waits for the person's approval.", strings.Join(ids, ", "))
+	if refused != nil {
+		text += "\nFor other projects it was refused: " + refused.Error()
+	}
+	return text, nil
+}

@@ -1,0 +1,103 @@
+package keeper
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"conduit/wire"
+)
+
+// Limits on what a tool tells a model, in bytes and in entries.
+const (
+	maxField    = 400
+	maxScreen   = 6 << 10
+	maxDocument = 32 << 10
+	maxActivity = 15
+)
+
+type (
+	projectRef struct {
+		Project string `json:"project,omitempty" jsonschema:"the project's name; needed only if there are several"`
+	}
+	projectFilter struct {
+		Project string `json:"project,omitempty" jsonschema:"only this project; by default all"`
+	}
+	agentRef struct {
+		Agent   string `json:"agent" jsonschema:"the agent's name, or project/name"`
+		Project string `json:"project,omitempty" jsonschema:"its project, if several have an agent of that name"`
+	}
+	pageRef struct {
+		projectRef
+		Page string `json:"page,omitempty" jsonschema:"leave out to list the pages"`
+	}
+	fileRef struct {
+		projectRef
+		Path string `json:"path,omitempty" jsonschema:"leave out to list the files"`
+	}
+)
+
+func (d Desk) listProjects(context.Context, struct{}) (string, error) {
+	return section("Projects", d.projects(), func(p wire.Project) string {
+		return fmt.Sprintf("%s, in %q: %s, %s", p.Name, p.Dir,
+			wire.Count(len(d.agentsIn(p)), "agent"), wire.Count(len(d.gatesIn(p)), "open decision"))
+	}), nil
+}
+
+func (d Desk) listAgents(_ context.Context, in projectFilter) (string, error) {
+	projects, err := d.projectOrAll(in.Project)
+	var agents []wire.Agent
+	for _, p := range projects {
+		agents = append(agents, d.agentsIn(p)...)
+	}
+	return section("Agents", agents, agentLine), err
+}
+
+func (d Desk) agentStatus(ctx context.Context, in agentRef) (string, error) {
+	a, err := d.agent(in)
+	if err != nil {
+		return "", err
+	}
+	log, err := d.Live.Activity(ctx, a.ProjectID, wire.ActivityQuery{Agent: a.Name, Limit: maxActivity})
+	screen := "It is the person's own shell, so its screen is not shown."
+	if a.Guard != wire.GuardNone {
+		screen = "Its screen:\n" + quote(screenText(d.Live.Screen(a.ID)))
+	}
+	return fmt.Sprintf("%s\nIts directory: %q\n", agentLine(a), a.Dir) +
+		section("Open decisions", keep(d.Live.Gates(), func(g wire.Gate) bool { return g.AgentID == a.ID }), gateLine) +
+		section("Recent activity", log.Events, activityLine) + screen, err
+}
+
+func (d Desk) projectOverview(ctx context.Context, in projectRef) (string, error) {
+	p, err := d.project(in.Project)
+	if err != nil {
+		return "", err
+	}
+	log, err := d.Live.Activity(ctx, p.ID, wire.ActivityQuery{Limit: maxActivity})
+	if err != nil {
+		return "", err
+	}
+	pages, err := d.Live.ReadWiki(p.ID, "")
+	return fmt.Sprintf("Project %s, in %q\n", p.Name, p.Dir) +
+		section("Agents", d.agentsIn(p), agentLine) +
+		section("Open decisions", d.gatesIn(p), gateLine) +
+		section("Recent activity", log.Events, activityLine) +
+		"Wiki pages:\n" + quote(clip(pages, maxScreen)), err
+}
+
+func (d Desk) readWiki(_ context.Context, in pageRef) (string, error) {
+	return d.document(in.Project, in.Page, d.Live.ReadWiki)
+}
+
+func (d Desk) readShared(_ context.Context, in fileRef) (string, error) {
+	return d.document(in.Project, in.Path, d.Live.ReadShared)
+}
+
+func (d Desk) document(project, name string, read func(projectID, name string) (string, error)) (string, error) {
+	p, err := d.project(project)
+	if err != nil {
+		return "", err
+	}
+	text, err := read(p.ID, name)
+	return cmp.Or(clip(text, maxDocument), "It is empty."), err
+}

@@ -1,0 +1,73 @@
+package keeper
+
+import (
+	"context"
+	"sync"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"conduit/gate"
+)
+
+// tool is one of the twelve: what a model is told of it, and what it does.
+type tool struct {
+	spec    mcp.Tool
+	handler func(Desk) server.ToolHandlerFunc
+}
+
+// tools is their one definition. The schemas are built on first use, since every
+// hook would pay for them at its start.
+var tools = sync.OnceValue(func() []tool {
+	return []tool{
+		reading("list_projects", "List every project, with how many agents it has and how many decisions wait.", Desk.listProjects),
+		reading("list_agents", "List the agents of every project, or of one, with each one's state and task.", Desk.listAgents),
+		reading("get_agent_status", "Get one agent's state, open decisions, recent activity and what its screen shows now.", Desk.agentStatus),
+		reading("get_project_overview", "Get a project's agents, open decisions, recent activity and wiki pages.", Desk.projectOverview),
+		reading("read_wiki", "Read a page of a project's wiki, or list its pages.", Desk.readWiki),
+		reading("read_shared", "Read a file of a project's shared folder, or list its files.", Desk.readShared),
+		proposing("create_project", "Propose to add an existing directory as a project.", Desk.createProject),
+		proposing("create_agent", "Propose to start a new agent in a project.", Desk.createAgent),
+		proposing("start_agent", "Propose to start an agent that has exited, resuming its conversation.", Desk.startAgent),
+		proposing("stop_agent", "Propose to stop an agent and all its processes.", Desk.stopAgent),
+		proposing("ask_agent", "Propose to send one agent a message.", Desk.askAgent),
+		proposing("broadcast", "Propose to send a message to every running agent of a project, or of all projects.", Desk.broadcast),
+	}
+})
+
+func reading[In any](name, description string, read func(Desk, context.Context, In) (string, error)) tool {
+	return define(name, description, true, read)
+}
+
+// proposing defines a tool that can only draft: it is not given the means to act.
+func proposing[In interface{ why() string }](name, description string, draft func(Desk, In) ([]gate.Proposal, error)) tool {
+	description += " It returns at once, and nothing happens until the person approves."
+	return define(name, description, false, func(d Desk, _ context.Context, in In) (string, error) {
+		proposals, err := draft(d, in)
+		if err != nil {
+			return "", err
+		}
+		return d.submit(proposals, in.why())
+	})
+}
+
+func define[In any](name, description string, readOnly bool, run func(Desk, context.Context, In) (string, error)) tool {
+	return tool{
+		spec: mcp.NewTool(name, mcp.WithDescription(description), mcp.WithInputSchema[In](),
+			mcp.WithReadOnlyHintAnnotation(readOnly), mcp.WithIdempotentHintAnnotation(readOnly),
+			mcp.WithDestructiveHintAnnotation(false), mcp.WithOpenWorldHintAnnotation(false)),
+		handler: func(d Desk) server.ToolHandlerFunc {
+			return mcp.NewTypedToolHandler(func(ctx context.Context, _ mcp.CallToolRequest, in In) (*mcp.CallToolResult, error) {
+				return result(run(d, ctx, in)), nil
+			})
+		},
+	}
+}
+
+// result gives an error to the model to read, rather than to the protocol.
+func result(text string, err error) *mcp.CallToolResult {
+	if err != nil {
+		return mcp.NewToolResultError(err.Error())
+	}
+	return mcp.NewToolResultText(text)
+}

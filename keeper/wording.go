@@ -1,0 +1,99 @@
+package keeper
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"conduit/llm"
+	"conduit/wire"
+)
+
+func section[T any](title string, items []T, line func(T) string) string {
+	if len(items) == 0 {
+		return title + ": none\n"
+	}
+	var b strings.Builder
+	b.WriteString(title + ":\n")
+	for _, item := range items {
+		b.WriteString("- " + line(item) + "\n")
+	}
+	return b.String()
+}
+
+func agentLine(a wire.Agent) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s (%s): %s for %s", fullName(a), a.Kind, a.State, age(a.Since))
+	switch {
+	case a.ExitCode != nil:
+		fmt.Fprintf(&b, ", with code %d", *a.ExitCode)
+	case !a.Exact && a.State != wire.Exited:
+		b.WriteString(" (guessed from its output)")
+	}
+	fmt.Fprintf(&b, "; guard %s", a.Guard)
+	if a.Queued > 0 {
+		fmt.Fprintf(&b, "; %s queued", wire.Count(a.Queued, "message"))
+	}
+	if a.Limited {
+		b.WriteString("; at its account's limit")
+	}
+	mention := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(&b, "; %s %s", label, field(text))
+		}
+	}
+	mention("branch", a.Branch)
+	mention("task", a.Task)
+	mention("needs the person", a.Need)
+	mention("warning", a.Warning)
+	return b.String()
+}
+
+func gateLine(g wire.Gate) string {
+	return fmt.Sprintf("%s, a %s gate on %s, open for %s: %s (%s)",
+		g.ID, g.Source, cmp.Or(g.Agent, "the project"), age(g.Opened), field(g.Text), field(g.Reason))
+}
+
+func activityLine(e wire.Activity) string {
+	return fmt.Sprintf("%s ago, %s: %s", age(e.Time), strings.TrimSpace(e.Agent+" "+string(e.Kind)), field(e.Text))
+}
+
+// field puts another's text on one line. Escapes would hide a secret's shape, so it
+// is redacted first.
+func field(text string) string { return strconv.Quote(clip(llm.Redact(text), maxField)) }
+
+func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
+
+// screenText is the last of a screen's rows that fit, less the blank ones.
+func screenText(rows []string) string {
+	rows = keep(rows, func(row string) bool { return strings.TrimSpace(row) != "" })
+	return strings.Join(lastWithin(rows, maxScreen, func(row string) int { return len(row) + 1 }), "\n")
+}
+
+// lastWithin returns as many of the last items as weigh no more than limit.
+func lastWithin[T any](items []T, limit int, weigh func(T) int) []T {
+	for i := len(items) - 1; i >= 0; i-- {
+		if limit -= weigh(items[i]); limit < 0 {
+			return items[i+1:]
+		}
+	}
+	return items
+}
+
+// quote marks every line as another's words, so that none can pass for Conduit's.
+func quote(text string) string {
+	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
+}
+
+// clip cuts text to about limit bytes. It drops the token that it would split, as
+// half a secret is one that redaction would not know.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	inToken := func(r rune) bool { return ' ' < r && r < utf8.RuneSelf && !strings.ContainsRune(`,"`, r) }
+	return strings.TrimRightFunc(strings.ToValidUTF8(text[:limit], ""), inToken) + "… [cut short]"
+}
