@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func (a *app) undoCommand() *cobra.Command {
 		if list {
 			return a.listSaved(ctx, asJSON)
 		}
-		return a.undo(ctx, optional(args, 0), asJSON)
+		return a.undo(ctx, cmp.Or(args...), asJSON)
 	})
 	c.Long = c.Short + `.
 ID is that of its gate; the default is the project's latest. Newer work is never
