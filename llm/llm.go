@@ -82,6 +82,8 @@ type Client struct {
 	paths store.Paths
 	env   environment
 	meter meter
+	// saving lets one change of the settings through at a time.
+	saving sync.Mutex
 
 	mu sync.Mutex
 	// rests holds the models that are being backed off from, by rung.id.

@@ -64,7 +64,7 @@ func (p Provider) Check() error {
 		return errors.New(`base_url is an address such as "http://localhost:11434/v1"`)
 	case p.BaseURL != "" && (address.User != nil || address.RawQuery != ""):
 		return errors.New("base_url may hold no password or query; store the key in Settings, or name it with api_key_env")
-	case p.APIKeyEnv != "" && !IsVariableName(p.APIKeyEnv):
+	case p.APIKeyEnv != "" && !isVariableName(p.APIKeyEnv):
 		return errors.New("api_key_env is the name of a variable, not the key itself")
 	case slices.Contains(p.Models, ""):
 		return errors.New("a model's name is empty")
@@ -76,8 +76,8 @@ func (p Provider) Check() error {
 	return nil
 }
 
-// IsVariableName reports whether a shell would take name for a variable's.
-func IsVariableName(name string) bool {
+// isVariableName reports whether a shell would take name for a variable's.
+func isVariableName(name string) bool {
 	valid, _ := regexp.MatchString(`^[A-Za-z_]\w*$`, name)
 	return valid
 }
@@ -88,6 +88,29 @@ type Secrets struct {
 	Keys map[string]string `json:"keys,omitempty"`
 	// Variables maps a kind of agent to variables, by name.
 	Variables map[string]map[string]string `json:"variables,omitempty"`
+}
+
+// SetVariable sets a variable for a kind of agent. An empty value removes it.
+func (s *Secrets) SetVariable(kind, name, value string) error {
+	const longest = 32 << 10
+	switch {
+	case !isVariableName(name):
+		return errors.New("a variable's name is letters, digits and _, such as GROQ_API_KEY")
+	case strings.HasPrefix(name, "CONDUIT_"):
+		return errors.New("variables that start with CONDUIT_ are Conduit's own")
+	case len(value) > longest || strings.ContainsRune(value, 0):
+		return errors.New("a variable's value is text of at most 32 KiB")
+	case value == "":
+		delete(s.Variables[kind], name)
+		return nil
+	case s.Variables == nil:
+		s.Variables = map[string]map[string]string{}
+	}
+	if s.Variables[kind] == nil {
+		s.Variables[kind] = map[string]string{}
+	}
+	s.Variables[kind][name] = value
+	return nil
 }
 
 // Secrets is kept with the state, since settings often end up in a repository.

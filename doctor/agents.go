@@ -1,0 +1,52 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"conduit/wire"
+)
+
+func (p Patient) agents(ctx context.Context) (findings []Finding) {
+	kinds, err := wire.ListKinds.Call(ctx, p.Server, wire.None{})
+	if err != nil {
+		return unchecked(err)
+	}
+	var ready []string
+	for _, kind := range kinds {
+		switch {
+		case !kind.Installed:
+			findings = append(findings, found(Note, kind.Name+" is not installed", kind.Install)...)
+		case len(kind.Missing) > 0:
+			findings = append(findings, found(Note, kind.Name+" needs "+strings.Join(kind.Missing, ", "), "export it, or set it for this kind in Settings")...)
+		default:
+			ready = append(ready, kind.Name)
+		}
+	}
+	return append(found(OK, "ready: "+strings.Join(ready, ", "), ""), findings...)
+}
+
+// hooks goes by the agents that run, since only they can show that a hook has loaded.
+func (p Patient) hooks(ctx context.Context) (findings []Finding) {
+	agents, err := wire.ListAgents.Call(ctx, p.Server, wire.None{})
+	if err != nil {
+		return unchecked(err)
+	}
+	for _, a := range agents {
+		name := a.Project + "/" + a.Name
+		switch {
+		case a.State == wire.Exited || a.Guard == wire.GuardNone:
+		case a.Warning != "":
+			findings = append(findings, found(Warn, name+": "+a.Warning, "look at it with `conduit attach "+name+"`; `conduit restart "+name+"` loads its hook afresh")...)
+		case a.Guard == wire.GuardHook:
+			findings = append(findings, found(OK, name+": its hook is loaded", "")...)
+		default:
+			findings = append(findings, found(Note, fmt.Sprintf("%s (%s) has no hook loaded, so a command may run before its gate opens", name, a.Kind), "")...)
+		}
+	}
+	if findings == nil {
+		return found(Note, "no agent runs; a hook is added at each launch, and checked then", "")
+	}
+	return findings
+}

@@ -1,0 +1,48 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"conduit/wire"
+)
+
+func (p Patient) models(ctx context.Context) (findings []Finding) {
+	report, err := wire.TestProviders.Call(ctx, p.Server, wire.None{})
+	if err != nil {
+		return unchecked(err)
+	} else if len(report.Tests) == 0 {
+		return found(Note, "no provider is set up; gates work without one, but the Supervisor's reading and Luna do not",
+			"add one in Settings (prefix, then S), or under [[providers]] in "+p.ConfigFile)
+	}
+	for _, test := range report.Tests {
+		if name := fmt.Sprintf("%s %s, to %s: ", test.Provider, test.Model, test.Destination); test.Fault == "" {
+			findings = append(findings, found(OK, name+"answered", "")...)
+		} else {
+			findings = append(findings, found(Fail, name+test.Fault, test.Next)...)
+		}
+	}
+	return append(findings, history(report.Before)...)
+}
+
+func history(s wire.ModelStatus) (findings []Finding) {
+	if s.Provider != "" {
+		findings = found(Note, fmt.Sprintf("last answered before this test: %s %s", s.Provider, s.Model), "")
+	}
+	if s.Fault != "" {
+		findings = append(findings, found(Note, fmt.Sprintf("last fault, at %s: %s", s.FaultAt.Local().Format(time.DateTime), s.Fault), "")...)
+	}
+	used := fmt.Sprintf("today: calls %s, tokens %s", outOf(s.Calls, s.CallCap), outOf(s.Tokens, s.TokenCap))
+	if s.Capped() {
+		return append(findings, found(Warn, used+"; the daily cap is reached", "raise daily_calls or daily_tokens under [models], or wait for midnight")...)
+	}
+	return append(findings, found(Note, used, "")...)
+}
+
+func outOf(used, limit int64) string {
+	if limit == 0 {
+		return fmt.Sprint(used)
+	}
+	return fmt.Sprint(used, " of ", limit)
+}

@@ -1,0 +1,52 @@
+package llm
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/wire"
+)
+
+// Test sends a few fixed words to every model at once, whatever the back-off and
+// the cap, since a person has asked. It counts on the meter as "test".
+func (c *Client) Test(ctx context.Context) (wire.ProviderTests, error) {
+	s, err := c.load()
+	report := wire.ProviderTests{Before: c.Status()}
+	for place, p := range s.providers {
+		for _, model := range p.ladder {
+			report.Tests = append(report.Tests, wire.ProviderTest{Place: place, Provider: p.Kind, Destination: p.destination(), Model: model})
+		}
+	}
+	if report.Tests == nil {
+		return report, err
+	}
+	var wg sync.WaitGroup
+	for i, r := range s.rungs() {
+		wg.Go(func() {
+			_, used, f := c.ask(ctx, s, r, question{turns: []turn{{text: "Reply with the word OK."}}, maxTokens: 64})
+			if f == nil {
+				c.recovered(r)
+			} else {
+				report.Tests[i].Fault, report.Tests[i].Next = f.what, f.next
+			}
+			c.meter.note(func(l *ledger) {
+				l.use("test").Calls++
+				l.spend("test", used)
+			})
+		})
+	}
+	if wg.Wait(); ctx.Err() != nil {
+		return report, ctx.Err()
+	}
+	c.meter.note(func(l *ledger) {
+		if i := slices.IndexFunc(report.Tests, func(t wire.ProviderTest) bool { return t.Fault == "" }); i >= 0 {
+			l.Provider, l.Model, l.Fault, l.FaultAt = report.Tests[i].Provider, report.Tests[i].Model, "", time.Time{}
+		}
+		if first := report.Tests[0]; first.Fault != "" {
+			l.Fault, l.FaultAt = first.Provider+" "+first.Model+": "+first.Fault, time.Now()
+		}
+	})
+	return report, nil
+}

@@ -1,0 +1,157 @@
+package llm
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"conduit/store"
+)
+
+// providerTable is a provider to write, and its index in the file as it was.
+type providerTable struct {
+	store.Provider
+	was int
+}
+
+func saveProviders(path string, tables []providerTable) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // a link into the person's dotfiles stays a link
+	}
+	old, err := store.ReadText(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	text := rewriteProviders(strings.ReplaceAll(string(old), "\r\n", "\n"), tables)
+	if strings.Contains(string(old), "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	var config store.Config
+	err = store.DecodeTOML(path, []byte(text), &config)
+	same := func(p store.Provider, t providerTable) bool {
+		return slices.Equal(assignments(p), assignments(t.Provider))
+	}
+	if err != nil || !slices.EqualFunc(config.Providers, tables, same) {
+		return errors.New(path + " does not write them as [[providers]] tables; edit it by hand")
+	}
+	return store.WriteFile(path, []byte(text))
+}
+
+// tableText is one [[providers]] table, cut up so that its values can change and
+// all between them stay.
+type tableText struct {
+	// before is all since the last table, and lead the comment just over this one.
+	before, lead, header string
+	entries              []entryText
+}
+
+// entryText is an assignment, with the comments over it and the rest of its line.
+type entryText struct{ over, key, assignment, rest string }
+
+// cutTables splits text, which ends in a newline, into provider tables and a tail.
+func cutTables(text string) (tables []tableText, tail string) {
+	var parser unstable.Parser
+	parser.Reset([]byte(text))
+	lineEnd := func(at int) int { return at + strings.IndexByte(text[at:], '\n') + 1 }
+	taken, inside := 0, false
+	for parser.NextExpression() {
+		node := parser.Expression()
+		keys := node.Key()
+		keys.Next()
+		key := keys.Node()
+		if node.Kind != unstable.KeyValue {
+			if inside = node.Kind == unstable.ArrayTable && string(key.Data) == "providers"; inside {
+				start, end := strings.LastIndexByte(text[:key.Raw.Offset], '\n')+1, lineEnd(int(key.Raw.Offset))
+				before, lead := cutLead(text[taken:start], taken == 0)
+				tables, taken = append(tables, tableText{before: before, lead: lead, header: text[start:end]}), end
+			}
+		} else if inside {
+			start, end := int(node.Raw.Offset), int(node.Raw.Offset+node.Raw.Length)
+			table := &tables[len(tables)-1]
+			table.entries = append(table.entries, entryText{text[taken:start], string(key.Data), text[start:end], text[end:lineEnd(end)]})
+			taken = lineEnd(end)
+		}
+	}
+	return tables, text[taken:]
+}
+
+// cutLead cuts the comment lines off the end. Those that open the file are the file's.
+func cutLead(text string, opensFile bool) (before, lead string) {
+	lines := slices.Collect(strings.Lines(text))
+	i := len(lines)
+	for i > 0 && strings.HasPrefix(strings.TrimSpace(lines[i-1]), "#") {
+		i--
+	}
+	if i == 0 && opensFile {
+		return text, ""
+	}
+	return strings.Join(lines[:i], ""), strings.Join(lines[i:], "")
+}
+
+func assignments(p store.Provider) []string {
+	text, _ := toml.Marshal(p) // strings and a bool
+	return strings.Split(strings.TrimSpace(string(text)), "\n")
+}
+
+// with returns the table's text with a provider's values.
+func (t tableText) with(p store.Provider) string {
+	var text strings.Builder
+	text.WriteString(t.lead + t.header)
+	wanted := assignments(p)
+	for _, e := range t.entries {
+		var old store.Provider
+		_ = toml.Unmarshal([]byte(e.assignment), &old) // the whole file has been read
+		i := slices.IndexFunc(wanted, func(line string) bool { return strings.HasPrefix(line, e.key+" ") })
+		switch text.WriteString(e.over); {
+		case i < 0:
+			text.WriteString(strings.TrimLeft(e.rest, " \t\n"))
+			continue
+		case slices.Contains(assignments(old), wanted[i]):
+			text.WriteString(e.assignment + e.rest)
+		default:
+			text.WriteString(wanted[i] + e.rest)
+		}
+		wanted = slices.Delete(wanted, i, i+1)
+	}
+	for _, line := range wanted {
+		text.WriteString(line + "\n")
+	}
+	return text.String()
+}
+
+// rewriteProviders puts the tables where the old ones stood, each with its own
+// comments, and leaves everything else as it is.
+func rewriteProviders(text string, tables []providerTable) string {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	old, tail := cutTables(text)
+	var out strings.Builder
+	if old == nil {
+		out.WriteString(tail)
+		tail = ""
+	}
+	for i := range max(len(old), len(tables)) {
+		if i < len(old) {
+			out.WriteString(old[i].before)
+			if !slices.ContainsFunc(tables, func(t providerTable) bool { return t.was == i }) {
+				out.WriteString(old[i].lead) // it may be about more than the table that goes
+			}
+		} else if out.Len() > 0 && !strings.HasSuffix(out.String(), "\n\n") {
+			out.WriteString("\n")
+		}
+		if i < len(tables) {
+			table := tableText{header: "[[providers]]\n"}
+			if was := tables[i].was; was >= 0 && was < len(old) {
+				table = old[was]
+			}
+			out.WriteString(table.with(tables[i].Provider))
+		}
+	}
+	return out.String() + tail
+}

@@ -1,0 +1,68 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Settings describes the providers in force, without their keys.
+func (c *Client) Settings() (wire.Settings, error) {
+	s, err := c.load()
+	view := wire.Settings{Discovered: len(s.written) == 0, Revision: digest(s.written)}
+	for _, p := range s.providers {
+		view.Providers = append(view.Providers, wire.ProviderView{
+			Provider: wire.Provider(p.Provider), Destination: p.destination(), Ladder: p.ladder, KeyFrom: p.keyFrom,
+		})
+	}
+	return view, err
+}
+
+// Save writes a new list of providers into config.toml, and their keys apart from
+// it. A key that no provider has the address for any more is forgotten.
+func (c *Client) Save(change wire.ProviderChange) error {
+	c.saving.Lock()
+	defer c.saving.Unlock()
+	s, err := c.load()
+	if err != nil {
+		return err
+	} else if change.Revision != digest(s.written) {
+		return errors.New("the providers were changed elsewhere meanwhile; open Settings again")
+	}
+	var tables []providerTable
+	for _, edit := range change.Providers {
+		table := providerTable{store.Provider(edit.Provider), edit.Was - 1}
+		if err := table.Check(); err != nil {
+			return err
+		} else if strings.ContainsFunc(edit.Key, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+			return errors.New("a key has no spaces or special characters; paste it again")
+		}
+		tables = append(tables, table)
+	}
+	if err := saveProviders(c.paths.ConfigFile(), tables); err != nil {
+		return fmt.Errorf("save the providers: %w", err)
+	}
+	return c.paths.Secrets().Update(func(secrets *store.Secrets) error {
+		secrets.Keys = c.keysAfter(change, secrets.Keys)
+		return nil
+	})
+}
+
+func (c *Client) keysAfter(change wire.ProviderChange, old map[string]string) map[string]string {
+	keys, inUse := map[string]string{}, []string{}
+	maps.Copy(keys, old)
+	for _, edit := range change.Providers {
+		name := c.env.resolve(store.Provider(edit.Provider), nil).keyName()
+		if inUse = append(inUse, name); edit.Key != "" || edit.ForgetKey {
+			keys[name] = edit.Key
+		}
+	}
+	maps.DeleteFunc(keys, func(name, key string) bool { return key == "" || !slices.Contains(inUse, name) })
+	return keys
+}

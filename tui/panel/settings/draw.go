@@ -1,0 +1,54 @@
+package settings
+
+import (
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// The note keeps its rows when it needs fewer, so that the dialog holds still.
+const dialogWidth, labelWidth, formRows, noteRows = 76, 11, 9, 4
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	dialog, rows := widget.Dialog{Title: "Settings", Width: dialogWidth}, p.rows()
+	height, note := len(rows), rows[p.list.Current].note
+	switch {
+	case p.editor != nil:
+		dialog.Title, height, note = p.editor.title, formRows, []phrase{{plain, p.editor.fit()}}
+	case p.removing:
+		note = []phrase{{warning, "Remove it, and the secret stored for it?"}}
+	case !p.loaded:
+		height, note = 0, []phrase{{plain, "One moment…"}}
+	}
+	var lines []string
+	for _, phrase := range note {
+		lines = append(lines, look.Wrap(phrase.style(c.Theme), wire.VisibleLine(phrase.text), dialog.Room(c))...)
+	}
+	if p.fault != nil {
+		lines = c.Theme.Fault(p.fault, dialog.Room(c))
+	}
+	inside := dialog.Draw(c, height+1+max(len(lines), noteRows))
+	height = min(height, max(inside.Height()-1-len(lines), inside.Height()/3, 1))
+	if p.editor != nil {
+		p.editor.form.Draw(inside.Rows(0, height))
+	} else if p.loaded {
+		p.list.Draw(inside.Rows(0, height), len(rows), func(i int, c look.Canvas) { rows[i].draw(c) }, p.open)
+	}
+	p.text.Draw(inside.Rows(height+1, inside.Height()), lines)
+}
+
+func (r row) draw(c look.Canvas) {
+	room := c.PutRight(0, r.state.style(c.Theme).Render(r.state.text)) - 1
+	text := wire.VisibleLine(r.label)
+	if r.detail != "" {
+		text = look.Pad(text, max(look.Width(text), min(labelWidth+2, c.Width()/4))) + " " + c.Theme.Muted.Render(wire.VisibleLine(r.detail))
+	}
+	c.Put(0, 0, look.Fit(text, room))
+}
+
+func (p phrase) style(t *look.Theme) lipgloss.Style {
+	return [...]lipgloss.Style{plain: t.Muted, good: t.Good, warning: t.Warn, bad: t.Bad}[p.tone]
+}

@@ -1,0 +1,168 @@
+package settings
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/store"
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const mask = "••••••••"
+
+// editor is a form that stands in for the list.
+type editor struct {
+	title string
+	form  widget.Form
+	// fit chooses the controls, and returns a word of help.
+	fit    func() string
+	submit func() tea.Cmd
+}
+
+func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
+	e := p.editor
+	switch {
+	case action == widget.Cancel:
+		p.editor, p.fault = nil, nil
+	case p.saving:
+	case action == widget.Accept:
+		return e.submit()
+	case action == widget.Next || action == widget.Down:
+		e.form.Step(1)
+	case action == widget.Previous || action == widget.Up:
+		e.form.Step(-1)
+	default:
+		e.form.Active().Update(msg)
+		e.fit()
+	}
+	return nil
+}
+
+func (e *editor) hints(keys *keymap.Map) []keymap.Hint {
+	hints := []keymap.Hint{keys.Hint(widget.Accept, "save")}
+	if _, choice := e.form.Active().(*widget.Choice); choice {
+		hints = append(hints, widget.LeftRight(keys, "change"))
+	}
+	return append(hints, keys.Hint(widget.Next, "next field"), keys.Hint(widget.Cancel, "back"))
+}
+
+type textControl interface {
+	widget.Control
+	Value() string
+}
+
+// secret is a field that shows a dot for each character.
+type secret struct{ *widget.Field }
+
+func (s secret) Draw(c look.Canvas, active bool) {
+	dots := widget.NewField(s.Label, s.Placeholder)
+	dots.SetValue(strings.Repeat("•", len([]rune(s.Value()))))
+	dots.Draw(c, active)
+}
+
+func field(label, placeholder, value string) *widget.Field {
+	f := widget.NewField(look.Pad(label, labelWidth), placeholder)
+	f.SetValue(value)
+	return f
+}
+
+func (p *Panel) choice(label string, values []string, value string) *widget.Choice {
+	return &widget.Choice{Keys: p.host.Keys(), Label: look.Pad(label, labelWidth), Values: values, Current: max(slices.Index(values, value), 0)}
+}
+
+var providerHelp = map[string]string{
+	store.Bedrock:   "Uses your AWS credentials, or a Bedrock API key. The EC2 role is for a machine on AWS.",
+	store.Anthropic: "Models are tried in order. A stored key is sent to this address only.",
+	store.OpenAI:    "Any compatible server. Ollama is http://localhost:11434/v1 and needs no key.",
+	store.ClaudeCLI: "Runs claude -p, with your Claude Code login and none of its tools.",
+}
+
+// editProvider opens the provider at a place, or a new one just past the last.
+func (p *Panel) editProvider(place int) tea.Cmd {
+	change, e := p.change(), &editor{title: "Add a provider"}
+	var old wire.ProviderView
+	if place < len(change.Providers) {
+		old, e.title = p.settings.Providers[place], "Edit a provider"
+	} else {
+		change.Providers = append(change.Providers, wire.ProviderEdit{})
+	}
+	var (
+		kind    = p.choice("Kind", store.ProviderKinds, old.Kind)
+		models  = field("Models", "the default", strings.Join(old.Models, ", "))
+		address = field("Address", "the vendor's own", old.BaseURL)
+		key     = secret{field("Key", "paste it here", "")}
+		keep    = p.choice("Old key", []string{"keep", "forget"}, "")
+		keyEnv  = field("Or from $", "a variable's name", old.APIKeyEnv)
+		profile = field("Profile", "the default", old.Profile)
+		region  = field("Region", "the profile's", old.Region)
+		role    = p.choice("EC2 role", []string{"no", "yes"}, "")
+	)
+	if old.InstanceRole {
+		role.Current = 1
+	}
+	keyControls := []widget.Control{address, key, keyEnv}
+	if old.KeyFrom == wire.KeyStored {
+		key.Placeholder, keyControls = mask+" stored", append(keyControls, keep)
+	}
+	e.fit = func() string {
+		e.form.Controls = []widget.Control{kind, models}
+		if kind.Values[kind.Current] == store.Bedrock {
+			e.form.Controls = append(e.form.Controls, profile, region, role)
+		}
+		if kind.Values[kind.Current] != store.ClaudeCLI {
+			e.form.Controls = append(e.form.Controls, keyControls...)
+		}
+		return providerHelp[kind.Values[kind.Current]]
+	}
+	e.submit = func() tea.Cmd {
+		shown := func(c widget.Control) bool { return slices.Contains(e.form.Controls, c) }
+		value := func(c textControl) string {
+			if !shown(c) {
+				return ""
+			}
+			return strings.TrimSpace(c.Value())
+		}
+		// The call reads its list on another goroutine.
+		change.Providers = slices.Clone(change.Providers)
+		change.Providers[place] = wire.ProviderEdit{
+			Was: change.Providers[place].Was, Key: value(key), ForgetKey: keep.Current == 1,
+			Provider: wire.Provider{
+				Kind: kind.Values[kind.Current], Models: strings.Fields(strings.ReplaceAll(value(models), ",", " ")),
+				BaseURL: value(address), APIKeyEnv: value(keyEnv),
+				Profile: value(profile), Region: value(region), InstanceRole: shown(role) && role.Current == 1,
+			},
+		}
+		return save(p, wire.SaveProviders, change, place)
+	}
+	e.fit()
+	p.editor = e
+	return nil
+}
+
+// editVariable opens a new variable, or asks for an old one's new value.
+func (p *Panel) editVariable(old wire.Variable) tea.Cmd {
+	kinds := p.kinds
+	if old.Kind != "" || kinds == nil {
+		kinds = []string{old.Kind}
+	}
+	kind, name, value := p.choice("Agent", kinds, old.Kind), field("Name", "such as GROQ_API_KEY", old.Name), secret{field("Value", "", "")}
+	p.editor = &editor{
+		title: "An agent's variable", form: widget.Form{Controls: []widget.Control{kind, name, value}},
+		fit: func() string { return "It is set for agents of this kind when they start or restart." },
+		submit: func() tea.Cmd {
+			v := wire.Variable{Kind: kinds[kind.Current], Name: strings.TrimSpace(name.Value()), Value: strings.TrimSpace(value.Value())}
+			if v.Value == "" {
+				p.fault = errors.New("give it a value")
+				return nil
+			}
+			return save(p, wire.SetVariable, v, p.list.Current)
+		},
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// tone picks a style from the theme, at drawing time.
+type tone int
+
+const (
+	plain tone = iota
+	good
+	warning
+	bad
+)
+
+type phrase struct {
+	tone tone
+	text string
+}
+
+// row is a line of the list. The providers come first, so that their rows are their places.
+type row struct {
+	label, detail string
+	state         phrase
+	// note is shown while the row is current.
+	note []phrase
+	// verb is what open does.
+	verb         string
+	open, remove func() tea.Cmd
+}
+
+func (p *Panel) rows() (rows []row) {
+	for i := range p.settings.Providers {
+		rows = append(rows, p.providerRow(i))
+	}
+	rows = append(rows, row{
+		label: "+ Add a provider", verb: "add", open: func() tea.Cmd { return p.editProvider(len(p.settings.Providers)) },
+		note: []phrase{{plain, "Providers are tried from the top, each down its list of models. Gates work without any."}},
+	})
+	if len(p.settings.Providers) > 0 {
+		button := row{label: "▸ Test the providers", verb: "test", open: p.test, note: []phrase{{plain, "Sends five fixed words to each model."}}}
+		rows = append(rows, button)
+	}
+	rows = append(rows, p.supervisorRow())
+	for _, v := range p.settings.Variables {
+		rows = append(rows, row{
+			label: v.Kind, detail: v.Name + "=" + mask, verb: "change",
+			note:   []phrase{{plain, "Set for each " + v.Kind + " agent that starts or restarts."}},
+			open:   func() tea.Cmd { return p.editVariable(v) },
+			remove: func() tea.Cmd { return save(p, wire.SetVariable, v, p.list.Current) },
+		})
+	}
+	return append(rows, row{
+		label: "+ Add an agent's variable", verb: "add", open: func() tea.Cmd { return p.editVariable(wire.Variable{}) },
+		note: []phrase{{plain, "A key or other variable for one kind of agent, stored where only you can read it."}},
+	})
+}
+
+func (p *Panel) providerRow(i int) row {
+	view := p.settings.Providers[i]
+	r := row{
+		label: fmt.Sprint(i+1, " ", view.Kind), detail: strings.Join(view.Ladder, ", "), verb: "edit",
+		open: func() tea.Cmd { return p.editProvider(i) },
+	}
+	for _, t := range p.tests {
+		if t.Place == i && t.Fault != "" {
+			r.state = phrase{bad, "✗ fails"}
+			r.note = append(r.note, phrase{bad, t.Model + ": " + t.Fault}, phrase{warning, "Next: " + t.Next})
+		} else if t.Place == i {
+			if r.note = append(r.note, phrase{good, t.Model + " answered."}); r.state.tone != bad {
+				r.state = phrase{good, "✓ answers"}
+			}
+		}
+	}
+	if p.testing {
+		r.state = phrase{plain, "◌ testing"}
+	}
+	r.note = append(r.note, phrase{plain, look.Join(" ", "Text goes to "+view.Destination+".", keyNote(view))})
+	if p.settings.Discovered {
+		r.note = append(r.note, phrase{plain, "Found in the environment, as none is written down."})
+	}
+	if !p.settings.Discovered || len(p.settings.Providers) > 1 {
+		r.remove = func() tea.Cmd {
+			change := p.change()
+			change.Providers = slices.Delete(change.Providers, i, i+1)
+			return save(p, wire.SaveProviders, change, i)
+		}
+	}
+	return r
+}
+
+func keyNote(view wire.ProviderView) string {
+	switch view.KeyFrom {
+	case "":
+		return ""
+	case wire.KeyStored:
+		return "Its key is stored."
+	}
+	return "Its key is $" + view.KeyFrom + "."
+}
+
+func (p *Panel) supervisorRow() row {
+	r := row{label: "Supervisor", state: phrase{plain, "○ off"}, verb: "turn on", open: p.switchSupervisor}
+	if p.host.World().Supervisor.On {
+		r.state, r.verb = phrase{good, "● on"}, "turn off"
+	}
+	var places []string
+	for _, view := range p.settings.Providers {
+		places = append(places, view.Destination)
+	}
+	if r.note = []phrase{{plain, "With no provider it sends nothing, and raises only local signals."}}; places != nil {
+		r.note = []phrase{{warning, "While it is on, agents' output goes to " + strings.Join(places, "; failing that, ") + ". Secrets are redacted first."}}
+	}
+	return r
+}

@@ -1,0 +1,182 @@
+// Package settings is the dialog for model providers, their keys, the Supervisor's
+// switch and agents' variables. Each change is saved as it is made. A secret is
+// masked while it is typed, and never comes back from the server.
+package settings
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const inSettings keymap.Mode = "settings"
+
+const (
+	test    keymap.Action = "settings-test"
+	remove  keymap.Action = "settings-remove"
+	earlier keymap.Action = "settings-earlier"
+	later   keymap.Action = "settings-later"
+)
+
+// Keys are the dialog's default keys.
+var Keys = keymap.Section{Title: "In Settings", Mode: inSettings, Bindings: []keymap.Binding{
+	keymap.Bind(test, "t", "test the providers", ""),
+	keymap.Bind(remove, "x delete", "remove, after asking", ""),
+	keymap.Bind(earlier, "{ shift+up", "try a provider earlier or later", ""),
+	keymap.Bind(later, "} shift+down", "try a provider earlier or later", ""),
+}}
+
+// Panel is the dialog.
+type Panel struct {
+	host panel.Host
+
+	settings wire.Settings
+	kinds    []string
+	tests    []wire.ProviderTest
+	list     widget.List
+	// text is the note under the list or the form.
+	text widget.Text
+
+	loaded, saving, testing bool
+	fault                   error
+	// removing is set while the person is asked whether the current row should go.
+	removing bool
+	editor   *editor
+}
+
+// New returns the dialog, and the command that fetches the settings.
+func New(host panel.Host) (*Panel, tea.Cmd) {
+	p := &Panel{host: host}
+	return p, link.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, _ error) tea.Cmd {
+		for _, kind := range kinds {
+			p.kinds = append(p.kinds, kind.Name)
+		}
+		// Whatever failed that call fails this one too, and is shown then.
+		return save(p, wire.GetSettings, wire.None{}, 0)
+	})
+}
+
+// save makes a call that returns the settings, and then goes to a row. If it is
+// refused, an open form stays as it was typed.
+func save[P any](p *Panel, method wire.Method[P, wire.Settings], params P, row int) tea.Cmd {
+	p.saving = true
+	return link.Call(p.host.Server(), method, params, func(settings wire.Settings, err error) tea.Cmd {
+		if p.saving, p.fault = false, err; err == nil {
+			p.settings, p.loaded, p.editor, p.tests = settings, true, nil, nil
+			p.list.Current = min(row, len(p.rows())-1)
+		}
+		return nil
+	})
+}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	var own keymap.Action
+	key, pressed := msg.(tea.KeyPressMsg)
+	if pressed {
+		own = p.host.Keys().Action(inSettings, key.String())
+	}
+	action, current := widget.Action(p.host.Keys(), msg), p.rows()[p.list.Current]
+	switch {
+	case action == widget.PageUp || action == widget.PageDown:
+		p.text.Scroll(action)
+	case p.editor != nil:
+		return p.edit(action, msg)
+	case p.removing:
+		if p.removing = !pressed; action == widget.Yes {
+			return current.remove()
+		}
+	case action == widget.Cancel:
+		p.host.Close(p)
+	case !p.loaded || p.saving:
+	case action == widget.Accept:
+		return p.open()
+	case widget.Moves(action):
+		p.list.Move(action, len(p.rows()))
+		p.fault, p.text = nil, widget.Text{}
+	case own == test:
+		return p.test()
+	case own == remove:
+		p.removing = current.remove != nil
+	case own == earlier:
+		return p.move(-1)
+	case own == later:
+		return p.move(1)
+	}
+	return nil
+}
+
+func (p *Panel) open() tea.Cmd {
+	p.fault, p.text, p.removing = nil, widget.Text{}, false
+	return p.rows()[p.list.Current].open()
+}
+
+// change returns the list of providers as it is, for a change to start from.
+func (p *Panel) change() wire.ProviderChange {
+	change := wire.ProviderChange{Revision: p.settings.Revision}
+	for i, view := range p.settings.Providers {
+		change.Providers = append(change.Providers, wire.ProviderEdit{Provider: view.Provider, Was: i + 1})
+	}
+	return change
+}
+
+func (p *Panel) move(by int) tea.Cmd {
+	change, from, to := p.change(), p.list.Current, p.list.Current+by
+	if min(from, to) < 0 || max(from, to) >= len(change.Providers) {
+		return nil
+	}
+	change.Providers[from], change.Providers[to] = change.Providers[to], change.Providers[from]
+	return save(p, wire.SaveProviders, change, to)
+}
+
+func (p *Panel) test() tea.Cmd {
+	if p.testing || len(p.settings.Providers) == 0 {
+		return nil
+	}
+	p.testing, p.tests = true, nil
+	tested := &p.settings.Providers[0]
+	return link.Await(p.host.Server(), wire.TestProviders, wire.None{}, func(report wire.ProviderTests, err error) tea.Cmd {
+		if p.testing = false; len(p.settings.Providers) == 0 || tested != &p.settings.Providers[0] {
+			return nil // a save has overtaken it
+		}
+		p.tests, p.fault = report.Tests, err
+		if len(p.tests) > 0 && p.editor == nil && !p.removing {
+			failed := slices.IndexFunc(p.tests, func(t wire.ProviderTest) bool { return t.Fault != "" })
+			p.list.Current = min(p.tests[max(failed, 0)].Place, len(p.settings.Providers)-1)
+		}
+		return nil
+	})
+}
+
+func (p *Panel) switchSupervisor() tea.Cmd {
+	return link.Call(p.host.Server(), wire.SwitchSupervisor, !p.host.World().Supervisor.On, func(_ wire.SupervisorStatus, err error) tea.Cmd {
+		p.fault = err
+		return nil
+	})
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	switch {
+	case p.editor != nil:
+		return p.editor.hints(keys)
+	case p.removing:
+		return []keymap.Hint{keys.Hint(widget.Yes, "remove"), keys.Hint(widget.No, "keep")}
+	}
+	current := p.rows()[p.list.Current]
+	hints := []keymap.Hint{keys.Hint(widget.Accept, current.verb), keys.Hint(test, "test")}
+	if current.remove != nil {
+		hints = append(hints, keys.Hint(remove, "remove"))
+	}
+	if n := len(p.settings.Providers); p.list.Current < n && n > 1 {
+		hints = append(hints, keymap.Hint{Key: keys.Key(earlier) + "/" + keys.Key(later), Does: "reorder"})
+	}
+	return append(hints, widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close"))
+}
