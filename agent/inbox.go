@@ -76,6 +76,8 @@ func (a *Agent) Post(from, text string) (id string, err error) {
 	switch a.reviewGuest(); {
 	case a.kind.Name == Shell:
 		return "", fmt.Errorf("%s is a shell, which would run a message as a command; to type into it, use `conduit keys`", a.Name)
+	case a.kind.personal():
+		return "", fmt.Errorf("%s is no agent, and takes no messages", a.Name)
 	case len(a.Inbox) >= maxQueued:
 		return "", fmt.Errorf("%s already has %d messages waiting, which is the limit", a.Name, maxQueued)
 	}

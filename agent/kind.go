@@ -16,6 +16,8 @@ const (
 	Shell = "shell"
 	// Exec is any command, guarded by reading its screen.
 	Exec = "exec"
+	// Dispatcher is Conduit itself, running a workflow for the person.
+	Dispatcher = "board"
 	// Scripted is the demo's stand-in.
 	Scripted = "scripted"
 )
@@ -68,7 +70,7 @@ type inputBox struct {
 }
 
 // personal reports whether the pane is the person's own, and so is not watched.
-func (k Kind) personal() bool { return k.Name == Shell }
+func (k Kind) personal() bool { return k.Name == Shell || k.Name == Dispatcher }
 
 // builtin is the registry. An agent CLI is one entry here, and one file.
 var builtin = []Kind{
@@ -82,6 +84,7 @@ var builtin = []Kind{
 	nemotronKind,
 	{Name: Shell, Title: "Your shell"},
 	{Name: Exec, Title: "Any command"},
+	{Name: Dispatcher, Title: "A workflow's dispatcher", unlisted: true},
 	{Name: Scripted, Title: "Scripted stand-in", protocol: scripted{}, ownsTurn: true, unlisted: true},
 }
 

@@ -142,7 +142,7 @@ func (l *launch) findProgram(kind Kind, self string) error {
 	switch kind.Name {
 	case Shell:
 		name = cmp.Or(l.env.get("SHELL"), "/bin/sh")
-	case Scripted:
+	case Scripted, Dispatcher:
 		name = self
 	case Exec:
 		if len(l.args) == 0 {

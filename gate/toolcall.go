@@ -100,7 +100,8 @@ func (c ToolCall) Judge(at rules.Place) rules.Verdict {
 	case err != nil && c.is(slices.Concat(shellTools, writeTools, patchTools)):
 		v.Join(rules.Verdict{Matches: []rules.Match{unreadable}})
 	case c.is(writeTools):
-		v.Join(rules.JudgeWrite(cmp.Or(in.FilePath, in.NotebookPath, in.CamelPath, in.Path), at))
+		// pi takes a path with an @ before it for the same file.
+		v.Join(rules.JudgeWrite(strings.TrimPrefix(cmp.Or(in.FilePath, in.NotebookPath, in.CamelPath, in.Path), "@"), at))
 	case c.is(patchTools):
 		for _, header := range patchedFile.FindAllStringSubmatch(in.Command+"\n"+in.PatchText, -1) {
 			v.Join(rules.JudgeWrite(strings.TrimSpace(header[1]), at))

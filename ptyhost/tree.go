@@ -84,7 +84,7 @@ func (t Tree) signal(sig unix.Signal) {
 // "" if the process is gone.
 func Identity(pid int) string {
 	s, err := statusOf(pid)
-	if err != nil {
+	if err != nil || s.ended {
 		return ""
 	}
 	return s.started

@@ -3,14 +3,13 @@ package server
 import (
 	"context"
 
-	"conduit/agent"
 	"conduit/wire"
 )
 
 func (s *session) listUsage(context.Context, wire.None) ([]wire.AgentUsage, error) {
 	rows := []wire.AgentUsage{}
 	for _, a := range s.fleet.All() {
-		if a.Info().Kind != agent.Shell {
+		if a.Info().Guard != wire.GuardNone {
 			rows = append(rows, a.Usage())
 		}
 	}

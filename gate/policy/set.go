@@ -82,7 +82,7 @@ func (s *Set) For(p wire.Project) *Policy {
 // Place is where a command would run for this user, in a directory of a project.
 func (s *Set) Place(p wire.Project, dir string) rules.Place {
 	home, _ := os.UserHomeDir() // without one, ~ is left as written
-	return rules.Place{Dir: dir, Project: p.Dir, Home: home, Protected: []string{s.paths.Config, s.paths.State}}
+	return rules.Place{Dir: dir, Project: p.Dir, Home: home, Protected: s.paths.Protected()}
 }
 
 func (s *Set) look(p wire.Project) *loaded {
