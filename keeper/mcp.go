@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -32,6 +33,9 @@ func ServeMCP(ctx context.Context, use func(context.Context, wire.KeeperToolCall
 		if err != nil {
 			return nil, err
 		}
+		// The end of the input cancels ctx, and a call piped in still wants its answer.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
 		return result(use(ctx, wire.KeeperToolCall{Name: request.Params.Name, Input: input})), nil
 	}
 	return server.NewStdioServer(newServer(version, func(tool) server.ToolHandlerFunc { return forward })).Listen(ctx, in, out)
