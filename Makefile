@@ -4,7 +4,7 @@ FUZZTIME ?= 20s
 # The race detector needs a C compiler. CI never goes without it.
 RACE ?= $(if $(CI)$(shell command -v "$$(go env CC)"),-race)
 
-.PHONY: build run test test-agents lint fuzz bench help
+.PHONY: build run test test-agents lint fuzz bench eval-supervisor help
 
 build: ## Build bin/conduit
 	CGO_ENABLED=0 go build -trimpath -o bin/conduit .
@@ -35,5 +35,8 @@ fuzz: ## Run every fuzz target for FUZZTIME
 bench: build ## Measure Conduit beside tmux
 	go run ./bench -conduit bin/conduit $(ARGS)
 
+eval-supervisor: ## Score the Supervisor on model-labelled excerpts; calls your model providers
+	go run ./supervisor/eval
+
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

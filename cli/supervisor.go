@@ -1,5 +1,64 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"strings"
+	"time"
 
-func (a *app) supervisorCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"conduit/wire"
+)
+
+func (a *app) supervisorCommands() []*cobra.Command {
+	switchTo := func(on bool) func(context.Context, []string) error {
+		return func(ctx context.Context, _ []string) error {
+			status, err := call(ctx, a, wire.SwitchSupervisor, on)
+			if err != nil {
+				return err
+			}
+			return a.println(describeSupervisor(status))
+		}
+	}
+	var asJSON bool
+	status := command("status", "Say whether it is on, and where text goes", func(ctx context.Context, _ []string) error {
+		status, err := call(ctx, a, wire.ShowSupervisor, wire.None{})
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return printJSON(a.out, status)
+		}
+		return a.println(describeSupervisor(status))
+	})
+	jsonFlag(status, &asJSON)
+	return []*cobra.Command{parent("supervisor", "Have a model read agents' output, and say what needs you",
+		status,
+		command("on", "Send agents' new output to the model providers that `status` lists", switchTo(true)),
+		command("off", "Stop sending it", switchTo(false)),
+	)}
+}
+
+func describeSupervisor(s wire.SupervisorStatus) string {
+	var lines []string
+	switch {
+	case s.On && len(s.Destinations) == 0:
+		lines = append(lines, "The Supervisor is on, but has no model, so it raises only local signals. See `conduit doctor`.")
+	case s.On:
+		lines = append(lines, "The Supervisor is on. Agents' output, with secrets redacted, goes to:")
+	case len(s.Destinations) == 0:
+		lines = append(lines, "The Supervisor is off, and no model is set up for it. See `conduit doctor`.")
+	default:
+		lines = append(lines, "The Supervisor is off. After `conduit supervisor on`, agents' output would go to:")
+	}
+	for _, destination := range s.Destinations {
+		lines = append(lines, "  "+wire.VisibleLine(destination))
+	}
+	if s.Fault != "" {
+		lines = append(lines, "Its last reading failed: "+wire.VisibleLine(s.Fault))
+	}
+	if s.RetryAt.After(time.Now()) {
+		lines = append(lines, "It waits until "+s.RetryAt.Local().Format(time.TimeOnly)+".")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -25,6 +25,8 @@ func (s *session) listAudit(context.Context, wire.None) ([]wire.AuditEntry, erro
 func (s *session) decide(ctx context.Context, d wire.Decision) (none wire.None, err error) {
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
 		switch a := s.fleet.ByID(g.AgentID); {
+		case g.Proposal != nil:
+			return none, s.decideProposal(ctx, *g.Proposal, d)
 		case a == nil:
 		case d.Outcome == wire.Approved && g.IsOpen():
 			return none, s.approve(ctx, a, g, d)

@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
+	for by, lapses := range map[Proposer]bool{BySupervisor: false, ByKeeper: true} {
+		synctest.Test(t, func(t *testing.T) {
+			q, _ := LoadQueue(store.Paths{State: t.TempDir()}, &pulse.Signal{})
+			propose := func(message string) (Gate, error) {
+				return q.Propose(Proposal{By: by, Action: MessageAgent, AgentID: "a", Message: message}, wire.Gate{Text: message})
+			}
+			g, _ := propose("Use Postgres")
+			if _, err := propose("use  postgres"); err == nil {
+				t.Error("an open proposal was repeated")
+			}
+			if _, err := q.Claim(g.ID); err == nil {
+				t.Error("an open proposal was claimed")
+			}
+			if _, err := q.Decide(wire.Decision{ID: g.ID, Outcome: wire.Rejected, Words: "we moved"}, wire.Decider{}); err != nil {
+				t.Fatal(err)
+			}
+			_, first := q.Claim(g.ID)
+			if _, second := q.Claim(g.ID); first != nil || second == nil {
+				t.Errorf("two claims gave %v and %v", first, second)
+			}
+			if _, err := propose("Use Postgres"); err == nil || !strings.Contains(err.Error(), "we moved") {
+				t.Errorf("a repeat gave %v", err)
+			}
+			time.Sleep(keeperRefusal)
+			if _, err := propose("Use Postgres"); (err == nil) != lapses {
+				t.Errorf("the %s's later repeat gave %v", by, err)
+			}
+		})
+	}
+}
+
+func TestAMessageThatCouldNotBeShownExactlyIsRefused(t *testing.T) {
+	for _, message := range []string{" \n", "yes\rno", "a\x1b[2Kb", "safe\u202egnp", strings.Repeat("x", wire.MaxText+1)} {
+		if _, err := (Proposal{Action: MessageAgent, Message: message}).Tidy(); err == nil {
+			t.Errorf("%.20q was let through", message)
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package supervisor
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+	"strings"
+)
+
+const (
+	// maxBatch is the most text that waits for one agent. The oldest gives way.
+	maxBatch = 12 << 10
+	// maxSeen is how many lines are remembered at least, and half the most.
+	maxSeen = 2048
+)
+
+// feed turns what a terminal shows into the lines that are new, in fixed memory.
+type feed struct {
+	// scrolled is the raw lines that have left the screen since the last look.
+	scrolled []byte
+	screen   []line
+	seen     recent
+
+	batch   []line
+	size    int
+	dropped bool
+}
+
+// change is what one look at the screen found.
+type change struct {
+	// news is text worth reading. A counter that moved is progress, but no news.
+	news, progress bool
+	// repeats were printed before.
+	repeats []line
+}
+
+// scroll is on the path of a flood, so it only copies.
+func (f *feed) scroll(text []byte) {
+	if len(f.scrolled) > 2*maxBatch {
+		_, kept, _ := bytes.Cut(f.scrolled[len(f.scrolled)-maxBatch:], []byte{'\n'})
+		f.scrolled, f.dropped = append(f.scrolled[:0], kept...), true
+	}
+	f.scrolled = append(append(f.scrolled, text[:min(len(text), maxLine+1)]...), '\n')
+}
+
+// look takes in the screen, and what scrolled before it.
+func (f *feed) look(shown []string) (c change) {
+	printed, gone := f.compare(shown)
+	for _, l := range printed {
+		if f.seen.add(l.gist) {
+			c.repeats = append(c.repeats, l)
+			continue
+		}
+		// A line that grew, or whose counter moved, takes the place of what it was.
+		counter := false
+		if i := slices.IndexFunc(gone, func(old line) bool { return strings.HasPrefix(l.gist, old.gist) || l.recounts(old) }); i >= 0 {
+			counter = l.recounts(gone[i])
+			f.retract(gone[i])
+			gone = slices.Delete(gone, i, i+1)
+		}
+		c.progress, c.news = true, c.news || !counter
+		f.add(l)
+	}
+	return c
+}
+
+// compare returns the lines that were not on the last screen, and those of the
+// last screen that have been overwritten.
+func (f *feed) compare(shown []string) (printed, gone []line) {
+	screen := parseLines(shown)
+	all := append(parseLines(strings.Split(string(f.scrolled), "\n")), screen...)
+	if f.scrolled = f.scrolled[:0]; len(all) == 0 {
+		return nil, nil // cleared, to be drawn again
+	}
+	before := make(map[string]int, len(f.screen))
+	for _, l := range f.screen {
+		before[l.gist]++
+	}
+	for _, l := range all {
+		if before[l.gist] > 0 {
+			before[l.gist]--
+		} else {
+			printed = append(printed, l)
+		}
+	}
+	gone = slices.DeleteFunc(f.screen, func(l line) bool { return before[l.gist] == 0 })
+	f.screen = screen
+	return printed, gone
+}
+
+func parseLines(texts []string) []line {
+	lines := make([]line, 0, len(texts))
+	for _, text := range texts {
+		if l := parseLine(text); l.gist != "" {
+			lines = append(lines, l)
+		}
+	}
+	return lines
+}
+
+func (f *feed) add(l line) {
+	f.batch, f.size = append(f.batch, l), f.size+len(l.text)+1
+	for f.size > maxBatch {
+		f.size -= len(f.batch[0].text) + 1
+		f.batch, f.dropped = f.batch[1:], true
+	}
+}
+
+func (f *feed) retract(l line) {
+	if i := slices.IndexFunc(f.batch, func(other line) bool { return other.gist == l.gist }); i >= 0 {
+		f.size -= len(f.batch[i].text) + 1
+		f.batch = slices.Delete(f.batch, i, i+1)
+	}
+}
+
+// take empties the batch, and says whether its start had to be dropped.
+func (f *feed) take() (batch []line, dropped bool) {
+	batch, dropped = f.batch, f.dropped
+	f.batch, f.size, f.dropped = nil, 0, false
+	return batch, dropped
+}
+
+// putBack returns a batch that could not be read, ahead of what has come since.
+func (f *feed) putBack(batch []line, dropped bool) {
+	newer, droppedSince := f.take()
+	f.dropped = dropped || droppedSince
+	for _, l := range slices.Concat(batch, newer) {
+		f.add(l)
+	}
+}
+
+func texts(lines []line) []string {
+	all := make([]string, len(lines))
+	for i, l := range lines {
+		all[i] = l.text
+	}
+	return all
+}
+
+// recent is a set that forgets its older half when it is full.
+type recent struct{ newer, older map[uint64]bool }
+
+var seed = maphash.MakeSeed()
+
+func (r *recent) add(text string) (had bool) {
+	if r.newer == nil || len(r.newer) >= maxSeen {
+		r.newer, r.older = map[uint64]bool{}, r.newer
+	}
+	key := maphash.String(seed, text)
+	had = r.newer[key] || r.older[key]
+	r.newer[key] = true
+	return had
+}

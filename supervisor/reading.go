@@ -1,0 +1,189 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/llm"
+	"conduit/wire"
+)
+
+const (
+	// A fault pauses all readings, for twice as long each time.
+	firstPause, longestPause = 5 * time.Second, 5 * time.Minute
+	// maxAttempts are made at a batch, so that idle agents are not retried for ever.
+	maxAttempts = 3
+	// maxDecisions of each sort are recalled to the model.
+	maxDecisions = 8
+)
+
+// reading is one batch before the model, and the Desk that it is read at.
+type reading struct {
+	host    Host
+	agent   wire.Agent
+	watch   *watch
+	turn    int
+	watchOf func(agentID string) *watch
+
+	batch   []line
+	dropped bool
+	hints   []string
+	signal  signal
+}
+
+// begin starts to read an agent's batch, if there is room.
+func (s *Supervisor) begin(ctx context.Context, a wire.Agent, w *watch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if busy := len(s.readings); !s.on() || s.readings[a.ID] != nil || busy >= maxReadings || busy > 0 && s.fault != "" {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	s.readings[a.ID] = cancel
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	r := &reading{host: s.parts.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
+	r.batch, r.dropped = w.take()
+	w.firstNews, w.hints, w.signal, w.readAt = time.Time{}, nil, signal{}, time.Now()
+	summaries := slices.Clone(w.summaries)
+	go func() {
+		defer cancel()
+		acted, err := Read(ctx, s.parts.Model, r.brief(summaries), r)
+		if ctx.Err() != nil {
+			acted, err = true, nil // it was turned off
+		}
+		s.end(r, acted, err)
+	}()
+}
+
+func (s *Supervisor) end(r *reading, acted bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.wake.Raise()
+	delete(s.readings, r.agent.ID)
+	r.finish(acted)
+	switch {
+	case err != nil:
+		if !s.retryAt.After(time.Now()) { // readings that fail together count once
+			s.pause = min(max(2*s.pause, firstPause), longestPause)
+		}
+		if retry, ok := errors.AsType[*llm.RetryError](err); ok {
+			s.pause = min(max(s.pause, time.Until(retry.At)), longestPause)
+		}
+		s.fault, s.retryAt = err.Error(), time.Now().Add(s.pause)
+	case s.fault != "":
+		s.fault, s.pause, s.retryAt = "", 0, time.Time{}
+	default:
+		return
+	}
+	s.parts.Changed.Raise()
+}
+
+// finish puts back what the model did nothing with.
+func (r *reading) finish(acted bool) {
+	w := r.watch
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.attempts++; acted || w.attempts >= maxAttempts {
+		w.attempts = 0
+	} else {
+		w.putBack(r.batch, r.dropped)
+		w.hints = lastOf(append(r.hints, w.hints...), maxHints)
+		w.firstNews = w.readAt
+	}
+	if !acted && w.turn == r.turn && w.signal.trouble == 0 {
+		w.signal = r.signal
+	}
+}
+
+func (r *reading) brief(summaries []string) Brief {
+	b := Brief{
+		Agent: r.agent, Guidance: r.host.Guidance(r.agent.ProjectID), Summaries: summaries, Decisions: r.decisions(),
+		Hints: r.hints, Signal: r.signal.text, Output: texts(r.batch), Cut: r.dropped,
+	}
+	if len(b.Output) == 0 {
+		b.Screen = texts(parseLines(r.host.Screen(r.agent.ID)))
+	}
+	return b
+}
+
+// decisions are the person's latest on the agent's gates, and on the Supervisor's
+// proposals in its project.
+func (r *reading) decisions() []wire.AuditEntry {
+	entries, _ := r.host.Audit() // the text is worth reading without them
+	var gates, proposals []wire.AuditEntry
+	for _, e := range entries {
+		switch {
+		case e.Project != r.agent.Project || e.Outcome == wire.Withdrawn:
+		case e.Source == wire.SourceProposal && strings.HasPrefix(e.Rule, "supervisor."):
+			proposals = append(proposals, e)
+		case e.Source != wire.SourceProposal && e.Source != wire.SourcePrompt && e.Agent == r.agent.Name && time.Since(e.Time) < time.Hour:
+			gates = append(gates, e) // not prompts, whose answer may be a password
+		}
+	}
+	return slices.Concat(lastOf(gates, maxDecisions), lastOf(proposals, maxDecisions))
+}
+
+// Report acts at once, since the model may take long over what it does next.
+func (r *reading) Report(class Class, summary string) {
+	if class == Noise {
+		return
+	}
+	w := r.watch
+	w.mu.Lock()
+	w.summaries = lastOf(append(w.summaries, string(class)+": "+summary), maxSummaries)
+	current := w.turn == r.turn
+	w.flagged = 0
+	w.mu.Unlock()
+
+	switch {
+	case class == Risky:
+		r.host.Freeze(r.agent.ID, summary, "A model read this in the agent's output. It may have happened already.")
+	case !current:
+	case class == Progress:
+		r.host.Flag(r.agent.ID, "")
+	default:
+		r.host.Flag(r.agent.ID, string(class)+": "+summary)
+	}
+	r.host.Note(r.agent, string(class), summary)
+}
+
+func (r *reading) Propose(target wire.Agent, message, reasoning string) (id string, err error) {
+	if target.ID != r.agent.ID {
+		// One agent's output may be trying to steer another.
+		reasoning = fmt.Sprintf("This comes from reading %s, not %s. %s", r.agent.Name, target.Name, reasoning)
+	}
+	if id, err = r.host.Propose(target.ID, message, reasoning); err == nil {
+		r.host.Note(target, "proposal", fmt.Sprintf("Proposal %s, to %s: %s", id, target.Name, message))
+	}
+	return id, err
+}
+
+func (r *reading) Agents() []wire.Agent {
+	return slices.DeleteFunc(r.host.Agents(), func(a wire.Agent) bool {
+		return a.ProjectID != r.agent.ProjectID || a.Guard == wire.GuardNone
+	})
+}
+
+func (r *reading) Summaries(agentID string) []string {
+	w := r.watchOf(agentID)
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.summaries)
+}
+
+func (r *reading) ReadWiki(page string) (string, error) {
+	return r.host.ReadWiki(r.agent.ProjectID, page)
+}
+
+func (r *reading) ReadShared(path string) (string, error) {
+	return r.host.ReadShared(r.agent.ProjectID, path)
+}

@@ -1,0 +1,172 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"conduit/llm"
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+const on = "enabled = true\n"
+
+type (
+	tools  func(name, input string) (string, error)
+	answer func(context.Context, tools) error
+)
+
+func report(class Class, summary string) answer {
+	return func(_ context.Context, use tools) error {
+		_, err := use(reportTool, fmt.Sprintf(`{"class":%q,"summary":%q}`, class, summary))
+		return err
+	}
+}
+
+// rig is a running Supervisor, with its host and its model, on a fake clock.
+type rig struct {
+	*testing.T
+	*Supervisor
+	answer  answer
+	screens map[string][]string
+
+	lock          sync.Mutex
+	agents        []wire.Agent
+	flags         map[string]string
+	briefs, deeds []string
+}
+
+func inRig(t *testing.T, settings string, test func(*rig)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{T: t, answer: report(Noise, ""), screens: map[string][]string{}, flags: map[string]string{}}
+		home := t.TempDir()
+		var err error
+		r.Supervisor, err = New(Parts{
+			Paths: store.Paths{Config: home, State: filepath.Join(home, "state")}, Host: r, Model: r, Changed: &pulse.Signal{},
+			Destinations: func() []string { return []string{"a test"} },
+		})
+		r.must(err)
+		r.configure(settings)
+		r.Refresh()
+		r.start("alice", "shop")
+		go r.Supervisor.Run(t.Context())
+		test(r)
+	})
+}
+
+func (r *rig) must(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) configure(settings string) {
+	r.must(os.WriteFile(r.parts.Paths.ConfigFile(), []byte("[supervisor]\n"+settings), 0o600))
+}
+
+func (r *rig) start(name, project string) {
+	r.Started(name)
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.agents = append(r.agents, wire.Agent{
+		ID: name, Name: name, Project: project, ProjectID: project, Task: name + "'s task", State: wire.Idle, Exact: true, Guard: wire.GuardHook,
+	})
+}
+
+func (r *rig) set(name string, state wire.State) {
+	r.lock.Lock()
+	r.agents[slices.IndexFunc(r.agents, func(a wire.Agent) bool { return a.ID == name })].State = state
+	r.lock.Unlock()
+	r.parts.Changed.Raise()
+	synctest.Wait()
+}
+
+func (r *rig) print(name string, lines ...string) {
+	screen := append(r.screens[name], lines...)
+	for ; len(screen) > 10; screen = screen[1:] {
+		r.Scrolled(name, []byte(screen[0]))
+	}
+	r.screens[name] = screen
+	r.Showing(name, screen)
+}
+
+func (r *rig) pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func (r *rig) wantReadings(n int) {
+	if r.Helper(); len(r.briefs) != n {
+		r.Fatalf("there were %d readings, want %d: %q", len(r.briefs), n, r.briefs)
+	}
+}
+
+func (r *rig) wantBrief(i int, parts ...string) {
+	r.Helper()
+	r.wantReadings(i + 1)
+	for _, part := range parts {
+		if !strings.Contains(r.briefs[i], part) {
+			r.Errorf("the brief lacks %q:\n%s", part, r.briefs[i])
+		}
+	}
+}
+
+func (r *rig) wantDeeds(want ...string) {
+	if r.Helper(); !slices.Equal(r.deeds, want) {
+		r.Errorf("it did %q, want %q", r.deeds, want)
+	}
+}
+
+func (r *rig) did(format string, args ...any) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.deeds = append(r.deeds, fmt.Sprintf(format, args...))
+}
+
+func (r *rig) Run(ctx context.Context, request llm.Request) (llm.Result, error) {
+	r.lock.Lock()
+	r.briefs = append(r.briefs, request.Messages[0].Text)
+	r.lock.Unlock()
+	return llm.Result{}, r.answer(ctx, func(name, input string) (string, error) {
+		return request.Tools[slices.IndexFunc(request.Tools, func(t llm.Tool) bool { return t.Name == name })].Run(ctx, []byte(input))
+	})
+}
+
+func (r *rig) Agents() []wire.Agent {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return slices.Clone(r.agents)
+}
+
+func (r *rig) Flag(id, why string) {
+	if why != "" {
+		r.did("flag %s %s", id, why)
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.flags[id] = why
+}
+
+func (r *rig) Propose(id, message, reasoning string) (string, error) {
+	r.did("propose %s %s (%s)", id, message, reasoning)
+	return "1", nil
+}
+
+func (r *rig) Note(a wire.Agent, label, text string)           { r.did("note %s %s: %s", a.Name, label, text) }
+func (r *rig) Freeze(id, text, _ string)                       { r.did("freeze %s %s", id, text) }
+func (r *rig) Screen(id string) []string                       { return []string{id + "'s screen"} }
+func (r *rig) Audit() ([]wire.AuditEntry, error)               { return nil, nil }
+func (r *rig) Guidance(string) string                          { return "Never deploy." }
+func (r *rig) ReadWiki(project, page string) (string, error)   { return project + "/" + page, nil }
+func (r *rig) ReadShared(project, path string) (string, error) { return project + "/" + path, nil }

@@ -1,0 +1,170 @@
+package supervisor
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	// patience is how many times `quiet` a batch waits for a pause that does not come.
+	patience = 3
+	// maxReadings are under way at once; after a fault, one.
+	maxReadings = 4
+	// settingsFresh is how old the settings may be when there is something to decide.
+	settingsFresh = time.Second
+)
+
+// LocalSignal labels what was noticed with no model.
+const LocalSignal = "local signal"
+
+// Run supervises until ctx ends.
+func (s *Supervisor) Run(ctx context.Context) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		changed, woken := s.parts.Changed.Next(), s.wake.Next()
+		if next := s.review(ctx); next.IsZero() {
+			timer.Stop()
+		} else {
+			timer.Reset(time.Until(next))
+		}
+		select {
+		case <-changed:
+		case <-woken:
+		case <-timer.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// outlook is what a review goes by.
+type outlook struct {
+	store.Supervisor
+	// reads means that there is a model, and leave to use it.
+	reads   bool
+	retryAt time.Time
+}
+
+func (s *Supervisor) outlook() outlook {
+	s.mu.Lock()
+	stale := time.Since(s.settingsAt) >= settingsFresh
+	s.mu.Unlock()
+	if stale {
+		s.Refresh()
+	}
+	s.mu.Lock()
+	o := outlook{s.settings, s.on(), s.retryAt}
+	s.mu.Unlock()
+	o.reads = o.reads && len(s.parts.Destinations()) > 0
+	return o
+}
+
+// review does what is due, and returns when something next could be, if ever.
+func (s *Supervisor) review(ctx context.Context) (next time.Time) {
+	type waiting struct {
+		agent wire.Agent
+		watch *watch
+		since time.Time
+	}
+	var ready []waiting
+	o := s.outlook()
+	for _, a := range s.parts.Host.Agents() {
+		w := s.watchOf(a.ID)
+		if w == nil {
+			s.adopt(a)
+			continue
+		}
+		next = earliest(next, s.reviewSignals(a, w, o))
+		if due := w.due(a, o); due.After(time.Now()) {
+			next = earliest(next, due)
+		} else if !due.IsZero() {
+			ready = append(ready, waiting{a, w, w.lastRead()})
+		}
+	}
+	slices.SortStableFunc(ready, func(a, b waiting) int { return a.since.Compare(b.since) })
+	for _, r := range ready {
+		s.begin(ctx, r.agent, r.watch) // those left out are reviewed when a reading ends
+	}
+	return next
+}
+
+// adopt follows an agent that an earlier server started, and has read so far.
+func (s *Supervisor) adopt(a wire.Agent) {
+	w := &watch{}
+	w.look(s.parts.Host.Screen(a.ID))
+	w.take()
+	s.follow(a.ID, w)
+	s.wake.Raise()
+}
+
+// reviewSignals passes trouble to the model, or raises it if none can be asked.
+func (s *Supervisor) reviewSignals(a wire.Agent, w *watch, o outlook) (next time.Time) {
+	if a.Guard == wire.GuardNone {
+		return next
+	}
+	w.mu.Lock()
+	eased := w.eased && w.flagged != 0
+	if w.eased = false; eased {
+		w.flagged = 0
+	}
+	if w.signal.trouble == silent && !w.toldSilent || a.State != wire.Running && (a.Exact || w.signal.trouble != looping) {
+		w.signal = signal{} // it has passed
+	}
+	if w.signal.trouble == 0 {
+		w.signal, next = w.notice(a, o.Supervisor)
+	}
+	var local signal
+	if a.State == wire.Running && (!o.reads || o.retryAt.After(time.Now())) {
+		local, w.signal = w.signal, signal{}
+	}
+	w.mu.Unlock()
+
+	if eased {
+		s.parts.Host.Flag(a.ID, "")
+	}
+	if local.trouble != 0 {
+		s.raiseLocally(a, w, local)
+	}
+	return next
+}
+
+func (s *Supervisor) raiseLocally(a wire.Agent, w *watch, found signal) {
+	w.mu.Lock()
+	w.flagged = found.trouble
+	w.mu.Unlock()
+	text := a.Name + " " + found.text
+	s.parts.Host.Note(a, LocalSignal, text)
+	s.parts.Host.Flag(a.ID, LocalSignal+": "+text)
+}
+
+// due is when the agent should next be read, if ever.
+func (w *watch) due(a wire.Agent, o outlook) (at time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case !o.reads:
+		w.take() // so that turning it on sends nothing from before
+		w.firstNews, w.hints = time.Time{}, nil
+		return at
+	case a.State == wire.Gated, a.Draft && a.State != wire.Running:
+		return at // the person is on it
+	case w.signal.trouble != 0 && a.State == wire.Running:
+		at = time.Now()
+	case w.firstNews.IsZero():
+		return at
+	default:
+		at = earliest(w.lastNews.Add(o.Quiet.Duration), w.firstNews.Add(patience*o.Quiet.Duration))
+	}
+	return latest(at, w.readAt.Add(o.MinInterval.Duration), o.retryAt)
+}
+
+func (w *watch) lastRead() time.Time {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.readAt
+}

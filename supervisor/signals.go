@@ -1,0 +1,153 @@
+package supervisor
+
+import (
+	"fmt"
+	"maps"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	// loopAt is how many times the same thing makes a loop.
+	loopAt = 4
+	// Failures closer than loopGap are one command's, and further than loopSpan are unrelated.
+	loopGap  = time.Second
+	loopSpan = 10 * time.Minute
+	// maxFailures is how many different failures are counted at once.
+	maxFailures = 64
+)
+
+// trouble is a way of being stuck that needs no model to notice.
+type trouble int
+
+const (
+	silent trouble = iota + 1
+	looping
+	overlong
+)
+
+// signal is trouble that was noticed, with the sentence that says so.
+type signal struct {
+	trouble trouble
+	text    string
+}
+
+// pace follows how an agent gets on with one prompt.
+type pace struct {
+	began, progressed       time.Time
+	toldSilent, toldTooLong bool
+
+	failures map[string]tally
+	// call is the latest tool call that its hook told of, the last inARow of calls.
+	call          string
+	calls, inARow int
+	// loop is one that has yet to be raised.
+	loop     string
+	loopedAt time.Time
+}
+
+type tally struct {
+	repeats int
+	at      time.Time
+	// calls is pace.calls at the last repeat.
+	calls int
+}
+
+func (p *pace) progress() { p.progressed, p.toldSilent = time.Now(), false }
+
+func (p *pace) called(call string) {
+	if call != p.call {
+		p.call, p.inARow = call, 0
+		p.progress()
+	}
+	p.calls++
+	if p.inARow++; p.inARow == loopAt {
+		p.loop = fmt.Sprintf("has made the same call %d times in a row: %s", loopAt, clip(call, 200))
+	}
+	if p.inARow >= loopAt {
+		p.loopedAt = time.Now()
+	}
+}
+
+// repeated counts a line that was printed before. Where calls are told of, one
+// with no call since the last is a redraw.
+func (p *pace) repeated(l line) {
+	if !l.failure() {
+		return
+	}
+	if p.failures == nil {
+		p.failures = map[string]tally{}
+	}
+	maps.DeleteFunc(p.failures, func(_ string, t tally) bool { return time.Since(t.at) > loopSpan })
+	t, known := p.failures[l.gist]
+	if known && (time.Since(t.at) < loopGap || p.calls > 0 && p.calls == t.calls) || !known && len(p.failures) >= maxFailures {
+		return
+	}
+	t = tally{t.repeats + 1, time.Now(), p.calls}
+	p.failures[l.gist] = t
+	// A failure of many lines is one loop.
+	if t.repeats+1 == loopAt && time.Since(p.loopedAt) > loopSpan {
+		p.loop = fmt.Sprintf("has hit the same failure %d times: %s", loopAt, clip(l.text, 200))
+	}
+	if t.repeats+1 >= loopAt {
+		p.loopedAt = time.Now()
+	}
+}
+
+// notice returns a signal that is due, once, or else when one could be. Only an
+// agent at work has any.
+func (p *pace) notice(a wire.Agent, limits store.Supervisor) (s signal, next time.Time) {
+	if a.State == wire.Idle || a.State == wire.Exited {
+		p.began, p.toldTooLong = time.Time{}, false
+		if a.Exact {
+			p.loop = ""
+		}
+	}
+	if a.State != wire.Running {
+		return s, next
+	}
+	if p.began.IsZero() {
+		p.began = time.Now()
+	}
+	if p.loop != "" {
+		s, p.loop = signal{looping, p.loop}, ""
+		return s, next
+	}
+	due := func(told *bool, from time.Time, limit time.Duration) bool {
+		switch {
+		case *told || limit == 0:
+			return false
+		case time.Since(from) < limit:
+			next = earliest(next, from.Add(limit))
+			return false
+		}
+		*told = true
+		return true
+	}
+	switch {
+	case due(&p.toldSilent, latest(p.began, p.progressed, a.Since), limits.Silence.Duration):
+		s = signal{silent, "is working, but has shown nothing new for " + limits.Silence.String()}
+	case due(&p.toldTooLong, p.began, limits.Overlong.Duration):
+		s = signal{overlong, "has been at work on one prompt for over " + limits.Overlong.String()}
+	}
+	return s, next
+}
+
+// earliest takes the zero time for never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func latest(times ...time.Time) (last time.Time) {
+	for _, t := range times {
+		if t.After(last) {
+			last = t
+		}
+	}
+	return last
+}

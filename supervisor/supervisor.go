@@ -1,0 +1,145 @@
+// Package supervisor reads what agents print, and tells the person the little of
+// it that needs them.
+//
+// It has no way to write to an agent: it can note, flag, freeze and propose. What
+// a model does in a reading stays within the project of the agent that is read.
+// Agents never wait for it, its memory for each is fixed, and it holds no timer
+// once they are idle and read. While it is off, no text leaves it.
+package supervisor
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"conduit/pulse"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Host is all that the Supervisor can see and do. Agents and projects go by ID.
+type Host interface {
+	Agents() []wire.Agent
+	Screen(agentID string) []string
+	// Audit returns every decision, oldest first.
+	Audit() ([]wire.AuditEntry, error)
+	// Guidance is what the person's policy has to say to the Supervisor.
+	Guidance(projectID string) string
+	// ReadWiki and ReadShared list what there is when given no name.
+	ReadWiki(projectID, page string) (string, error)
+	ReadShared(projectID, path string) (string, error)
+
+	// Note puts a labelled line in chat and activity, for the person.
+	Note(about wire.Agent, label, text string)
+	// Flag marks an agent as needing the person. An empty why takes the mark off.
+	Flag(agentID, why string)
+	Freeze(agentID, text, reason string)
+	// Propose asks the person whether an agent may be sent a message.
+	Propose(agentID, message, reasoning string) (id string, err error)
+}
+
+// Parts are what a Supervisor is built from.
+type Parts struct {
+	Paths store.Paths
+	Host  Host
+	Model Model
+	// Destinations says where Model would send text. With none it is not used.
+	Destinations func() []string
+	// Changed is raised when an agent changes, and by the Supervisor when its Status does.
+	Changed *pulse.Signal
+}
+
+// choice is the person's last word. It stands until they edit the setting.
+type choice struct {
+	On      bool `json:"on"`
+	Setting bool `json:"setting"`
+}
+
+// Supervisor watches every agent. It is safe for concurrent use.
+type Supervisor struct {
+	parts Parts
+	file  store.Doc[*choice]
+	wake  pulse.Signal
+	// watches is replaced and never changed, so that output finds its own unlocked.
+	watches atomic.Pointer[map[string]*watch]
+
+	mu         sync.Mutex
+	settings   store.Supervisor
+	settingsAt time.Time
+	choice     *choice
+	// readings are those under way, by agent.
+	readings map[string]context.CancelFunc
+	fault    string
+	pause    time.Duration
+	retryAt  time.Time
+}
+
+// New returns a Supervisor that does nothing until Run. With a *store.CorruptError
+// it is usable.
+func New(p Parts) (s *Supervisor, err error) {
+	s = &Supervisor{
+		parts: p, file: store.Doc[*choice](p.Paths.In("supervisor.json")),
+		settings: store.DefaultConfig().Supervisor, readings: map[string]context.CancelFunc{},
+	}
+	s.watches.Store(&map[string]*watch{})
+	s.choice, err = s.file.Load()
+	s.Refresh()
+	return s, err
+}
+
+// Refresh reads the settings again. A broken file leaves the last good ones.
+func (s *Supervisor) Refresh() {
+	config, err := s.parts.Paths.LoadConfig()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.settingsAt = time.Now(); err != nil {
+		return
+	}
+	if s.choice != nil && s.choice.Setting != config.Supervisor.Enabled && s.file.Remove() == nil {
+		s.choice = nil
+	}
+	if config.Supervisor != s.settings {
+		s.settings = config.Supervisor
+		s.switched()
+	}
+}
+
+// Switch turns the Supervisor on or off. Off holds even if it cannot be stored.
+func (s *Supervisor) Switch(on bool) error {
+	s.Refresh()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := &choice{On: on, Setting: s.settings.Enabled}
+	err := s.file.Save(next)
+	if err == nil || !on {
+		s.choice = next
+		s.switched()
+	}
+	return err
+}
+
+func (s *Supervisor) switched() {
+	s.fault, s.pause, s.retryAt = "", 0, time.Time{}
+	if !s.on() {
+		for _, cancel := range s.readings {
+			cancel()
+		}
+	}
+	s.parts.Changed.Raise()
+}
+
+func (s *Supervisor) on() bool {
+	if s.choice != nil && s.choice.Setting == s.settings.Enabled {
+		return s.choice.On
+	}
+	return s.settings.Enabled
+}
+
+// Status is what clients are shown.
+func (s *Supervisor) Status() wire.SupervisorStatus {
+	destinations := append([]string{}, s.parts.Destinations()...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return wire.SupervisorStatus{On: s.on(), Destinations: destinations, Fault: s.fault, RetryAt: s.retryAt}
+}

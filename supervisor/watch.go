@@ -1,0 +1,156 @@
+package supervisor
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	maxHints     = 10
+	maxSummaries = 5
+)
+
+// watch is what is known of one agent. Its lock is taken under the agent's own, so
+// the Host is never called with it held.
+type watch struct {
+	mu sync.Mutex
+	feed
+	pace
+	// firstNews and lastNews span the batch. The first is zero while there is none.
+	firstNews, lastNews time.Time
+	hints               []string
+	// signal waits to be put to the model.
+	signal    signal
+	summaries []string
+	readAt    time.Time
+	attempts  int
+	// turn counts prompts, so that a slow reading does not flag what is answered.
+	turn int
+	// flagged is the local signal that the agent is flagged for, and eased says that
+	// it no longer holds.
+	flagged trouble
+	eased   bool
+}
+
+// Started follows an agent from its first line.
+func (s *Supervisor) Started(agentID string) {
+	s.follow(agentID, &watch{})
+	s.Prompted(agentID)
+}
+
+// Removed forgets an agent.
+func (s *Supervisor) Removed(agentID string) {
+	s.changeWatches(func(watches map[string]*watch) { delete(watches, agentID) })
+}
+
+func (s *Supervisor) follow(agentID string, w *watch) {
+	s.changeWatches(func(watches map[string]*watch) {
+		if watches[agentID] == nil {
+			watches[agentID] = w
+		}
+	})
+}
+
+func (s *Supervisor) changeWatches(change func(map[string]*watch)) {
+	for {
+		old := s.watches.Load()
+		next := maps.Clone(*old)
+		if change(next); s.watches.CompareAndSwap(old, &next) {
+			return
+		}
+	}
+}
+
+func (s *Supervisor) watchOf(agentID string) *watch { return (*s.watches.Load())[agentID] }
+
+// update changes an agent's watch, and has the schedule looked at if change says so.
+func (s *Supervisor) update(agentID string, change func(*watch) (reschedule bool)) {
+	w := s.watchOf(agentID)
+	if w == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if change(w) {
+		s.wake.Raise()
+	}
+}
+
+// Scrolled takes a line that has left an agent's screen.
+func (s *Supervisor) Scrolled(agentID string, line []byte) {
+	if w := s.watchOf(agentID); w != nil {
+		w.mu.Lock()
+		w.scroll(line)
+		w.mu.Unlock()
+	}
+}
+
+// Showing takes the lines that are on an agent's screen.
+func (s *Supervisor) Showing(agentID string, lines []string) {
+	s.update(agentID, func(w *watch) (reschedule bool) {
+		c := w.look(lines)
+		for _, l := range c.repeats {
+			w.repeated(l)
+		}
+		if c.progress {
+			reschedule = w.toldSilent
+			w.progress()
+			w.eased = w.eased || w.flagged == silent
+		}
+		if c.news {
+			reschedule = w.news() || reschedule
+		}
+		return reschedule || w.loop != ""
+	})
+}
+
+// news notes that there is something to read, and reports whether that opens a batch.
+func (w *watch) news() (first bool) {
+	w.lastNews = time.Now()
+	if first = w.firstNews.IsZero(); first {
+		w.firstNews = w.lastNews
+	}
+	return first
+}
+
+// Prompted begins a turn, in which nothing has been tried or said yet.
+func (s *Supervisor) Prompted(agentID string) {
+	s.update(agentID, func(w *watch) bool {
+		w.turn++
+		w.pace, w.seen, w.signal, w.flagged = pace{}, recent{}, signal{}, 0
+		return true
+	})
+}
+
+// Called takes a tool call that an agent's hook has told of.
+func (s *Supervisor) Called(agentID, call string) {
+	s.update(agentID, func(w *watch) bool {
+		w.called(call)
+		return true
+	})
+}
+
+// Replied ends a turn. An agent whose state is guessed seems to end one at every
+// pause in a loop.
+func (s *Supervisor) Replied(agentID string) {
+	s.update(agentID, func(w *watch) bool {
+		if w.flagged != 0 && (w.flagged != looping || w.calls > 0 || time.Since(w.loopedAt) > time.Minute) {
+			w.eased = true
+		}
+		return w.eased
+	})
+}
+
+// Mentioned takes a risky command that an agent printed and is not known to have run.
+func (s *Supervisor) Mentioned(agentID, command string) {
+	s.update(agentID, func(w *watch) bool {
+		if command = clip(command, maxLine); !slices.Contains(w.hints, command) {
+			w.hints = lastOf(append(w.hints, command), maxHints)
+		}
+		return false
+	})
+}
+
+func lastOf[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
