@@ -1,0 +1,110 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// Answer is the shape of a role's reply.
+type Answer interface {
+	// Validate says what is missing or wrong, in words that a model can act on.
+	Validate() error
+}
+
+// BadReply means that the model answered, but not in the shape asked for. Unlike
+// Ask's other errors, it is worth asking again.
+type BadReply struct {
+	Role  Role
+	Cause error
+}
+
+func (e *BadReply) Error() string {
+	return fmt.Sprintf("the %s's reply cannot be used: %v", e.Role, e.Cause)
+}
+
+func (e *BadReply) Unwrap() error { return e.Cause }
+
+// Ask puts one question, and finds the answer among any fences and prose.
+func Ask[T Answer](ctx context.Context, m Model, q Question) (answer T, err error) {
+	text, err := m.Reply(ctx, q)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return answer, fmt.Errorf("ask the %s (%s): %w", q.Role, m, err)
+	}
+	if answer, err = find[T](text); err != nil {
+		return answer, &BadReply{q.Role, err}
+	}
+	return answer, nil
+}
+
+// Insist is Ask, but after a BadReply it says what was wrong and asks once more.
+func Insist[T Answer](ctx context.Context, m Model, q Question) (T, error) {
+	answer, err := Ask[T](ctx, m, q)
+	if bad, ok := errors.AsType[*BadReply](err); ok {
+		q.Prompt += fmt.Sprintf("\n\nAn earlier reply could not be used: %v. Reply with the JSON alone.\n", bad.Cause)
+		return Ask[T](ctx, m, q)
+	}
+	return answer, err
+}
+
+// find takes the last valid value, but never one quoted inside a sentence over
+// one that starts a line. If there is none, the longest attempt explains why.
+func find[T Answer](text string) (answer T, err error) {
+	err = errors.New("it holds no JSON")
+	longest, startedLine := 0, false
+	for s := range spans(text) {
+		var value T
+		fault := s.err
+		if fault == nil {
+			fault = json.Unmarshal([]byte(s.text), &value)
+		}
+		if fault == nil {
+			fault = value.Validate()
+		}
+		switch {
+		case fault == nil && (s.startsLine || !startedLine):
+			answer, err, startedLine = value, nil, s.startsLine
+		case err != nil && len(s.text) > longest:
+			err, longest = fault, len(s.text)
+		}
+	}
+	return answer, err
+}
+
+// span is an outermost object or array, or as much of one as was well formed.
+type span struct {
+	text       string
+	startsLine bool
+	err        error
+}
+
+// spans reads text once. What is nested in a broken value, before the break, is
+// not offered: half of an answer is no answer.
+func spans(text string) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for at := 0; ; {
+			skip := strings.IndexAny(text[at:], "{[")
+			if skip < 0 {
+				return
+			}
+			at += skip
+			var raw json.RawMessage
+			err := json.NewDecoder(strings.NewReader(text[at:])).Decode(&raw)
+			length := len(raw)
+			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+				length = max(1, int(syntax.Offset)-1)
+			} else if err != nil {
+				length, err = len(text)-at, errors.New("its JSON is cut short")
+			}
+			before := strings.TrimRight(text[:at], " \t")
+			if !yield(span{text[at : at+length], before == "" || strings.HasSuffix(before, "\n"), err}) {
+				return
+			}
+			at += length
+		}
+	}
+}

@@ -1,0 +1,106 @@
+// Package model is the contract between a workflow and the model that composes
+// and checks it: a prompt goes out under a role, and JSON comes back.
+//
+// Every question is a call of its own, with no history and no tools to change
+// anything, so a checker never sees the reasoning of what it judges.
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"conduit/llm"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Role names what a question is for, such as "composer" or "card-checker".
+type Role string
+
+// Question is one call.
+type Question struct {
+	Role Role
+	// Attempt counts from 1.
+	Attempt int
+	Prompt  string
+}
+
+// Model answers questions. It is safe for concurrent use.
+type Model interface {
+	// Reply returns all that the model said.
+	Reply(ctx context.Context, q Question) (string, error)
+	// String says in words who answers.
+	String() string
+	// Identity changes when the answers may. It can hold a secret: hash it, never print it.
+	Identity() string
+}
+
+// ErrNone means that there is no model to ask.
+var ErrNone = errors.New("there is no model to ask; set CONDUCTOR_DECOMPOSE_COMMAND, " +
+	"add a provider in Settings (prefix, then S), or install claude or codex")
+
+// Choose picks CONDUCTOR_DECOMPOSE_COMMAND, else Conduit's providers, else an
+// installed agent CLI, all as env has them. It sends nothing.
+func Choose(paths store.Paths, env []string) (Model, error) {
+	e := environment(env)
+	if line := e.get("CONDUCTOR_DECOMPOSE_COMMAND"); line != "" {
+		return command{line, e}, nil
+	}
+	client := llm.New(paths, env, nil)
+	settings, err := client.Settings()
+	noCodex := e.get("CONDUCTOR_DECOMPOSE_CODEX") == "0"
+	if err == nil && settings.Discovered && noCodex && e.get("OPENAI_API_KEY") != "" {
+		// This pair has always meant OpenAI, whatever other keys lie about.
+		client = llm.New(paths, e.without("AWS_", "ANTHROPIC_", "PATH="), nil)
+		settings, err = client.Settings()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("choose a model: %w", err)
+	}
+	// A Claude login that was merely found is used below, with the person's own
+	// model rather than the provider's small one.
+	isAPI := func(p wire.ProviderView) bool { return p.Kind != store.ClaudeCLI }
+	if !settings.Discovered || slices.ContainsFunc(settings.Providers, isAPI) {
+		return providers{client, settings.Providers}, nil
+	}
+	if program := e.program("claude"); program != "" {
+		return claude{program, e}, nil
+	}
+	if program := e.program("codex"); program != "" && !noCodex {
+		return codex{program, e}, nil
+	}
+	return nil, ErrNone
+}
+
+type environment []string
+
+func (e environment) get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+// without is never nil, which exec would take for this process's environment.
+func (e environment) without(prefixes ...string) []string {
+	return slices.DeleteFunc(append([]string{}, e...), func(entry string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	})
+}
+
+// program finds a program on this environment's PATH, or returns "".
+func (e environment) program(name string) string {
+	for _, dir := range filepath.SplitList(e.get("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path
+		}
+	}
+	return ""
+}

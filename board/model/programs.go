@@ -1,0 +1,126 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	maxOutput = 16 << 20
+	// maxComplaint is how much of a failed program's last words an error repeats.
+	maxComplaint = 600
+)
+
+// command is the person's own program. It has no time limit.
+type command struct {
+	line string
+	env  environment
+}
+
+func (command) String() string     { return "CONDUCTOR_DECOMPOSE_COMMAND" }
+func (c command) Identity() string { return c.line }
+
+func (c command) Reply(ctx context.Context, q Question) (string, error) {
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", c.line)
+	cmd.Env = append(c.env.without(), "CONDUCTOR_DECOMPOSE_ROLE="+string(q.Role), "CONDUCTOR_DECOMPOSE_ATTEMPT="+strconv.Itoa(q.Attempt))
+	return run(cmd, q.Prompt)
+}
+
+// claude is `claude -p` with none of its tools, hooks or servers.
+type claude struct {
+	program string
+	env     environment
+}
+
+func (claude) String() string   { return "claude -p, without tools" }
+func (claude) Identity() string { return "claude" }
+
+func (c claude) Reply(ctx context.Context, q Question) (string, error) {
+	cmd := exec.CommandContext(ctx, c.program, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
+		"--output-format", "json", "--system-prompt", system+` The prompt writes each at sign as \u0040, as JSON may.`)
+	// Claude reads the file that an @path in its prompt names, tools or no tools.
+	output, failure := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))
+	var reply struct {
+		Result  string
+		IsError bool `json:"is_error"`
+	}
+	err := json.Unmarshal([]byte(output), &reply)
+	switch {
+	case reply.IsError:
+		return "", fmt.Errorf("%s; run `claude` to check its login", reply.Result)
+	case failure != nil:
+		return "", failure
+	}
+	return reply.Result, err
+}
+
+// codex is `codex exec`. Not all of its tools can be switched off, so it is also
+// kept read-only.
+type codex struct {
+	program string
+	env     environment
+}
+
+func (codex) String() string   { return "codex exec, read-only and without a shell" }
+func (codex) Identity() string { return "codex" }
+
+func (c codex) Reply(ctx context.Context, q Question) (string, error) {
+	cmd := exec.CommandContext(ctx, c.program, "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only",
+		"--disable", "shell_tool", "-c", `web_search="disabled"`, "-")
+	return runAgent(cmd, c.env, system+"\n\n"+q.Prompt)
+}
+
+// runAgent runs an agent CLI in an empty folder, where no project's instructions can sway it.
+func runAgent(cmd *exec.Cmd, env environment, prompt string) (string, error) {
+	dir, err := os.MkdirTemp("", "conduit-model-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	cmd.Dir, cmd.Env = dir, env.without("CLAUDECODE=", "CONDUIT_")
+	return run(cmd, prompt)
+}
+
+// run returns what a program prints. Cancelling ends its whole process group.
+func run(cmd *exec.Cmd, prompt string) (string, error) {
+	var stdout, stderr bounded
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), &stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 2 * time.Second
+	err := cmd.Run()
+	complaint := strings.Join(strings.Fields(string(stderr.data[max(0, len(stderr.data)-maxComplaint):])), " ")
+	switch {
+	case stdout.full:
+		err = errTooLong
+	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, and left a child that holds the pipe
+		err = nil
+	case err != nil && complaint != "":
+		err = fmt.Errorf("%w: %q", err, complaint)
+	}
+	return string(stdout.data), err
+}
+
+var errTooLong = fmt.Errorf("it printed more than %d MiB", maxOutput>>20)
+
+// bounded fails when it is full, which breaks the pipe of an endless writer.
+type bounded struct {
+	data []byte
+	full bool
+}
+
+func (b *bounded) Write(data []byte) (int, error) {
+	if b.full = len(b.data)+len(data) > maxOutput; b.full {
+		return 0, errTooLong
+	}
+	b.data = append(b.data, data...)
+	return len(data), nil
+}
