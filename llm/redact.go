@@ -17,7 +17,7 @@ type secretPatterns struct {
 var patterns = sync.OnceValue(func() (p secretPatterns) {
 	const (
 		name  = `(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|secret|private|account|signing|encryption|master|license)[_.-]?key|[_-]key|_auth)(?:_base)?`
-		value = `(?:\\"[^"\n]+"|"[^"\n]+"|'[^'\n]+'|[^\s"'=:&,;][^\s"'&]*)`
+		value = `(?:\\"[^"\n]+"|"[^"\n]+"|'[^'\n]+'|[^\s"'=:&,;](?:[^\s"'&]*[^\s"'&,;])?)`
 		pem   = `[A-Z ]*PRIVATE KEY[A-Z ]*-----`
 	)
 	p.secretName = regexp.MustCompile(`(?i)` + name + `$`)
