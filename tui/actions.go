@@ -11,12 +11,16 @@ import (
 	"conduit/store"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
+	"conduit/tui/panel"
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/help"
+	"conduit/tui/panel/keeper"
 	"conduit/tui/panel/projects"
 	"conduit/tui/panel/scrollback"
+	"conduit/tui/panel/settings"
+	"conduit/tui/panel/usage"
 	"conduit/tui/widget"
 )
 
@@ -36,6 +40,8 @@ const (
 	projectsAction keymap.Action = "projects"
 	detachAction   keymap.Action = "detach"
 	helpAction     keymap.Action = "help"
+	keeperAction   keymap.Action = "keeper"
+	settingsAction keymap.Action = "settings"
 )
 
 // action is a row of the action table.
@@ -71,7 +77,10 @@ func actionTable() []group {
 			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: onFocused((*model).showDiff)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browse, changes: true},
-			{Binding: bind("usage", "u", "usage: tokens, cost, limits", ""), run: (*model).showUsage},
+			{Binding: bind("usage", "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
+		}},
+		{"The team", keymap.Prefixed, []action{
+			{Binding: bind(keeperAction, "j", "talk to Luna", "Luna"), run: opening(keeper.New)},
 		}},
 		{"Moving about", keymap.Prefixed, slices.Concat(
 			numbered(),
@@ -98,6 +107,7 @@ func actionTable() []group {
 			{Binding: bind(detachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
 			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, changes: true},
+			{Binding: bind(settingsAction, "S", "settings: models, keys, environments", ""), run: opening(settings.New), changes: true},
 			{Binding: bind(helpAction, "?", "help", "help"), run: plainly(func(m *model) { m.panel = help.New(m) })},
 		}},
 		{"On the board", onBoard, append(
@@ -116,7 +126,7 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, widget.Keys), config.UI.Prefix, config.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
 }
 
 func findAction(name keymap.Action) (action, bool) {
@@ -156,6 +166,13 @@ func plainly(do func(*model)) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		do(m)
 		return nil
+	}
+}
+
+func opening[P panel.Panel](open func(panel.Host) (P, tea.Cmd)) func(*model) tea.Cmd {
+	return func(m *model) (load tea.Cmd) {
+		m.panel, load = open(m)
+		return load
 	}
 }
 

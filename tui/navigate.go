@@ -11,7 +11,6 @@ import (
 	"conduit/tui/layout"
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/scrollback"
-	"conduit/tui/panel/usage"
 	"conduit/wire"
 )
 
@@ -91,11 +90,6 @@ func (m *model) openScrollback() tea.Cmd {
 
 func (m *model) showDiff(agent wire.Agent) (load tea.Cmd) {
 	m.panel, load = diff.New(m, agent)
-	return load
-}
-
-func (m *model) showUsage() (load tea.Cmd) {
-	m.panel, load = usage.New(m)
 	return load
 }
 
