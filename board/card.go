@@ -1,0 +1,195 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Entry is a card of a run: what the plan says of it, and its state.
+type Entry struct {
+	// ID is made of indexes, however the card was asked for.
+	ID   ID
+	Card Card
+	*Step
+
+	waitsFor []string
+	// loop and item are set for a sub-card.
+	loop *Entry
+	item string
+}
+
+func (e Entry) String() string { return withTitle("card "+string(e.ID), e.Card) }
+
+func (e Entry) title() string { return cmp.Or(e.Card.Label(), "card "+string(e.ID)) }
+
+// Blocker returns an error if the card still waits for another.
+func (e Entry) Blocker() error {
+	if len(e.waitsFor) > 0 {
+		return fmt.Errorf("%s waits for %s", e, strings.Join(e.waitsFor, " and "))
+	}
+	return nil
+}
+
+// Find returns a card, or an error that says which there are.
+func (s *Status) Find(id ID) (Entry, error) {
+	if loop, rest, ok := strings.Cut(string(id), "::"); ok {
+		if at := strings.LastIndex(rest, "::"); at >= 0 {
+			return s.findInLoop(ID(loop), rest[:at], ID(rest[at+2:]))
+		}
+	}
+	cards := s.Plan.Steps
+	if i, ok := id.in(cards); ok {
+		return Entry{ID: Index(i), Card: cards[i], Step: s.Steps[Index(i)], waitsFor: unmet(cards, s.Steps, i)}, nil
+	}
+	if step := s.Steps[id]; step != nil {
+		return Entry{ID: id, Step: step}, nil
+	}
+	return Entry{}, fmt.Errorf("there is no card %q; the run has %d, counted from 0", id, len(s.Steps))
+}
+
+// findOpen returns a card that can be worked on.
+func (s *Status) findOpen(id ID) (Entry, error) {
+	e, err := s.Find(id)
+	if err != nil {
+		return e, err
+	}
+	if e.State.Finished() {
+		return e, s.finished(e)
+	}
+	return e, e.Blocker()
+}
+
+func (s *Status) finished(e Entry) error {
+	if s.exhausted(e) {
+		return fmt.Errorf("%s has failed all of its %d attempts; `conduit board run` gives it another", e, s.Plan.Attempts())
+	}
+	return fmt.Errorf("%s is %s already", e, e.State)
+}
+
+func (s *Status) exhausted(e Entry) bool {
+	return e.State == Failed && e.LastFailedAttempt >= s.Plan.Attempts()
+}
+
+// Start marks a card as running, if its dependencies are done. A finished card is
+// opened again, unless it is out of attempts or a dispatcher owns the run.
+func (s *Status) Start(id ID, goal string) error {
+	e, err := s.Find(id)
+	if err != nil {
+		return err
+	}
+	if err := e.Blocker(); err != nil {
+		return err
+	}
+	if e.State.Finished() {
+		if s.exhausted(e) || s.root.Dispatcher() != nil {
+			return s.finished(e)
+		}
+		e.reset()
+		e.Verdicts = nil
+		if s.State.Finished() && s.Steps.Count(Failed) == 0 {
+			s.become(Running)
+		}
+	}
+	if e.State != Running {
+		e.State, e.Gate, e.StartedAt = Running, GatePending, now()
+		s.log(e, "Started: "+e.title())
+	}
+	top := e
+	if e.loop != nil {
+		top = *e.loop
+		e.recount()
+	}
+	if s.CurrentStep != top.ID || goal != "" {
+		s.CurrentStep, s.CurrentStepGoal = top.ID, goal
+	}
+	return nil
+}
+
+// Requeue returns an unfinished card to pending, keeping its attempt and its
+// feedback. The reason, if any, is logged.
+func (s *Status) Requeue(id ID, reason string) error {
+	e, err := s.Find(id)
+	if err != nil {
+		return err
+	}
+	if e.State.Finished() {
+		return s.finished(e)
+	}
+	e.reset()
+	if reason != "" {
+		e.DispatchNote = reason
+		s.log(e, reason)
+	}
+	e.recount()
+	return nil
+}
+
+func (s *Step) reset() {
+	s.State, s.Gate = Pending, GatePending
+	s.CompletedAt, s.HandedOverAt, s.OwnVerdict, s.Worker = "", "", nil, ""
+	// A pass was for the work that is now to be done again.
+	s.Verdicts = slices.DeleteFunc(s.Verdicts, func(v Verdict) bool { return v.Passed })
+	if len(s.Verdicts) == 0 {
+		s.Verdicts = nil
+	}
+}
+
+// Fail fails a card for good, and with it the run.
+func (s *Status) Fail(id ID, reason string) error {
+	e, err := s.Find(id)
+	if err != nil || e.State == Failed {
+		return err
+	}
+	if e.State == Done {
+		return s.finished(e)
+	}
+	e.DispatchNote = reason
+	s.log(e, "Failed: "+headline(reason))
+	s.finish(e, Failed, reason)
+	return nil
+}
+
+// finish is the one way for a card to become done or failed.
+func (s *Status) finish(e Entry, state State, reason string) {
+	e.State, e.HandedOverAt, e.Worker = state, "", ""
+	if state == Done {
+		e.Gate, e.CompletedAt = GatePassed, now()
+		e.LastFeedback, e.LastFailedAttempt, e.DispatchNote = "", 0, ""
+	} else {
+		e.Gate = GateFailed
+		s.failAt(e.ID, reason)
+	}
+	e.recount()
+	s.Settle()
+	// A card that ends after its run failed belongs in the record too.
+	s.ended = s.State.Finished()
+}
+
+// SetGate sets the gate and nothing else. It is no verdict, so it finishes nothing.
+func (s *Status) SetGate(id ID, gate Gate) error {
+	if !slices.Contains([]Gate{GatePending, GateChecking, GatePassed, GateFailed}, gate) {
+		return fmt.Errorf("a gate is pending, checking, passed or failed, not %q", gate)
+	}
+	e, err := s.Find(id)
+	if err != nil {
+		return err
+	}
+	if s.checkerOwns(e) {
+		if e.State.Finished() || e.HandedOverAt != "" {
+			return nil
+		}
+		if gate != GatePending {
+			gate = GateChecking
+		}
+	}
+	e.Gate = gate
+	return nil
+}
+
+// headline is the first line of a text, cut to fit a beat.
+func headline(text string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return fmt.Sprintf("%.140s", strings.TrimSpace(first))
+}

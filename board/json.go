@@ -1,0 +1,114 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"conduit/store"
+)
+
+// Raw is JSON that is carried along unread. As the field Unknown of a type, it
+// holds the members that the type does not name.
+type Raw = jsontext.Value
+
+// JavaScript takes the last of two equal names, and can write half a surrogate pair.
+var likeJavaScript = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// Encode returns a value as the files hold it. The types of this package need
+// Encode and Decode: encoding/json would lose their unknown fields.
+func Encode[T any](value T) ([]byte, error) {
+	text, err := json.Marshal(value, likeJavaScript, jsontext.WithIndent("  "), json.Deterministic(true))
+	return append(text, '\n'), err
+}
+
+// Decode reads JSON. An error names the source and the line.
+func Decode[T any](source string, text []byte) (value T, err error) {
+	err = json.Unmarshal(text, &value, likeJavaScript)
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return value, fmt.Errorf("%s, line %d: broken JSON: %w", source, line(broken.ByteOffset), broken.Err)
+	}
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return value, fmt.Errorf("%s, line %d: %s must be %s", source, line(wrong.ByteOffset),
+			cmp.Or(string(wrong.JSONPointer), "the whole"), expected(wrong.GoType))
+	}
+	if err != nil {
+		return value, fmt.Errorf("%s: %w", source, err)
+	}
+	return value, nil
+}
+
+// ReadJSON reads a file. One that is cut short is given a moment, since another
+// program may be writing it in place.
+func ReadJSON[T any](path string) (value T, err error) {
+	for wait := 5 * time.Millisecond; ; wait *= 2 {
+		text, err := store.ReadText(path)
+		if err != nil {
+			return value, err
+		}
+		if value, err = Decode[T](path, text); !errors.Is(err, io.ErrUnexpectedEOF) || wait > 40*time.Millisecond {
+			return value, err
+		}
+		time.Sleep(wait)
+	}
+}
+
+// WriteJSON replaces a file whole. It takes no lock: for a file of a root, use [Tx.Put].
+func WriteJSON[T any](path string, value T) error {
+	text, err := Encode(value)
+	if err != nil {
+		return err
+	}
+	return replace(path, bytes.NewReader(text), false)
+}
+
+// replace renames a new file into place, keeping the old one's mode and any link
+// to it. Only a durable one waits for the disk.
+func replace(path string, content io.Reader, durable bool) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	next, err := os.OpenFile(filepath.Join(dir, ".new-"+randomWord()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	_, err = io.Copy(next, content)
+	if old, missing := os.Stat(path); missing == nil {
+		err = errors.Join(err, next.Chmod(old.Mode().Perm()))
+	}
+	if durable {
+		err = errors.Join(err, next.Sync())
+	}
+	if err = errors.Join(err, next.Close()); err == nil {
+		err = os.Rename(next.Name(), path)
+	}
+	if err != nil {
+		os.Remove(next.Name())
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	if durable {
+		return syncDir(dir)
+	}
+	return nil
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -1,0 +1,165 @@
+package board
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Knowledge is knowledge.json: what runs have taught, for integration into the plan.
+type Knowledge struct {
+	Items   []Item `json:"items"`
+	Unknown Raw    `json:",embed"`
+}
+
+// Who an Item came from.
+const (
+	FromAgent = "agent"
+	FromHuman = "human"
+)
+
+// Item is one insight.
+type Item struct {
+	ID                  string   `json:"id"`
+	Created             Time     `json:"created,omitzero"`
+	Source              string   `json:"source,omitzero"`
+	SourceRun           string   `json:"source_run,omitzero"`
+	SourceCard          ID       `json:"source_card,omitzero"`
+	SourceCardTitle     string   `json:"source_card_title,omitzero"`
+	Tag                 string   `json:"tag,omitzero"`
+	Title               string   `json:"title"`
+	Detail              string   `json:"detail"`
+	CardDurationSeconds float64  `json:"card_duration_seconds,omitzero"`
+	Status              Standing `json:"status"`
+	AppliedIn           Nullable `json:"applied_in"`
+	AppliedAs           Nullable `json:"applied_as"`
+	AppliedOrder        Raw      `json:"applied_order,omitzero"`
+	AppliedCard         Raw      `json:"applied_card,omitzero"`
+	AppliedRemove       Raw      `json:"applied_remove,omitzero"`
+	DismissedIn         string   `json:"dismissed_in,omitzero"`
+	DismissedReason     string   `json:"dismissed_reason,omitzero"`
+	Unknown             Raw      `json:",embed"`
+}
+
+// Open returns the items that wait to be integrated.
+func (k *Knowledge) Open() []Item {
+	return slices.DeleteFunc(slices.Clone(k.Items), func(item Item) bool { return item.Status != Open })
+}
+
+// Item returns the item with an id, or nil.
+func (k *Knowledge) Item(id string) *Item {
+	if i := slices.IndexFunc(k.Items, func(item Item) bool { return item.ID == id }); i >= 0 {
+		return &k.Items[i]
+	}
+	return nil
+}
+
+// Add numbers an item and adds it as open. If one has the same title and detail,
+// it returns that instead.
+func (k *Knowledge) Add(item Item) (_ Item, added bool) {
+	highest := 0
+	for _, old := range k.Items {
+		if strings.EqualFold(old.Title, item.Title) && strings.EqualFold(old.Detail, item.Detail) {
+			return old, false
+		}
+		if n, err := strconv.Atoi(strings.TrimPrefix(old.ID, "K-")); err == nil {
+			highest = max(highest, n)
+		}
+	}
+	item.ID, item.Created, item.Status = fmt.Sprintf("K-%03d", highest+1), now(), Open
+	k.Items = append(k.Items, item)
+	return item, true
+}
+
+// Learn is [Knowledge.Add], and if there is a run, names it as the source and
+// shows the insight on its card.
+func (tx *Tx) Learn(item Item) (_ Item, added bool, err error) {
+	return tx.learn(item, Insight{})
+}
+
+func (tx *Tx) learn(item Item, insight Insight) (_ Item, added bool, err error) {
+	k, err := tx.Knowledge()
+	if err != nil {
+		return item, false, err
+	}
+	s, err := tx.Status()
+	if errors.Is(err, fs.ErrNotExist) {
+		item, added = k.Add(item)
+		return item, added, nil
+	}
+	if err != nil {
+		return item, false, err
+	}
+	item.SourceRun = cmp.Or(item.SourceRun, s.RunID)
+	if source, err := s.Find(item.SourceCard); err == nil {
+		item.SourceCardTitle = cmp.Or(item.SourceCardTitle, source.Card.Label())
+	}
+	item, added = k.Add(item)
+	if e, ok := s.cardOrCurrent(item.SourceCard); ok && added {
+		insight.ID, insight.Seed, insight.Title, insight.Step = item.ID, item.Title, item.Title, e.ID
+		insight.Type, insight.Scope = cmp.Or(insight.Type, "learning"), cmp.Or(insight.Scope, Scopes[0])
+		e.Beats = append(e.Beats, Beat{At: now(), Note: "Insight: " + item.Title, Tone: "insight", Insight: &insight})
+	}
+	return item, added, nil
+}
+
+// Scopes are what a suggestion can be about.
+var Scopes = []string{"this-conductor", "upstream", "template", "tooling", "corpus"}
+
+// Suggestion is a worker's idea for the workflow, as the legacy list holds it.
+type Suggestion struct {
+	Title    string   `json:"title"`
+	Scope    string   `json:"scope"`
+	Observed int      `json:"observed"`
+	Status   Standing `json:"status"`
+	Step     ID       `json:"step,omitzero"`
+	Type     string   `json:"type,omitzero"`
+	Current  string   `json:"current,omitzero"`
+	Proposed string   `json:"proposed,omitzero"`
+	Note     string   `json:"note,omitzero"`
+}
+
+// Suggest is Learn for a suggestion, which also joins the workflow's legacy list.
+func (tx *Tx) Suggest(idea Suggestion) (_ Item, added bool, err error) {
+	if !slices.Contains(Scopes, idea.Scope) {
+		return Item{}, false, fmt.Errorf("--scope must be one of %s", strings.Join(Scopes, ", "))
+	}
+	if blank(idea.Title) {
+		return Item{}, false, errors.New("the title is empty")
+	}
+	root := tx.root
+	if s, err := tx.Status(); err == nil {
+		root = s.root
+		if _, err := s.Find(idea.Step); err != nil && idea.Step != "" {
+			return Item{}, false, err
+		}
+	}
+	w, err := root.ReadWorkflow()
+	if err != nil {
+		return Item{}, false, err
+	}
+	item := Item{Source: FromAgent, SourceCard: idea.Step, Title: idea.Title, Detail: idea.detail()}
+	if item, added, err = tx.learn(item, Insight{Type: idea.Type, Scope: idea.Scope}); !added {
+		return item, false, err
+	}
+	idea.Observed, idea.Status = 1, Open
+	entry, err := Encode(idea)
+	w.Knowledge = append(w.Knowledge, entry)
+	stage(tx, root.WorkflowPath, w)
+	return item, true, err
+}
+
+func (s Suggestion) detail() string {
+	lines := []string{s.Note}
+	if s.Current != "" {
+		lines = append(lines, "Now: "+s.Current)
+	}
+	if s.Proposed != "" {
+		lines = append(lines, "Proposed: "+s.Proposed)
+	}
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), s.Title)
+}

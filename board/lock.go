@@ -1,0 +1,70 @@
+package board
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// How long conductor-board lets a lock file stand before it takes it.
+const (
+	lockPatience = 5 * time.Second
+	lockLifetime = 15 * time.Second
+)
+
+// ownLock is the mode of a lock file that Conduit made. Unlike content, a mode is
+// there from the file's first instant.
+const ownLock fs.FileMode = 0o400
+
+// lock excludes every other writer of the root. Conduit's writers queue in the
+// kernel on the directory, which a death unlocks. The one at the front then takes
+// the lock file, which is all that conductor-board knows.
+func (r Root) lock() (unlock func(), err error) {
+	queue := flock.New(r.Dir, flock.SetFlag(os.O_RDONLY))
+	if err := queue.Lock(); err != nil {
+		return nil, err
+	}
+	path := r.StatusPath + ".lock"
+	file, err := createLock(path)
+	if err != nil {
+		queue.Close()
+		return nil, fmt.Errorf("lock %s: %w", r.StatusPath, err)
+	}
+	return func() {
+		// conductor-board may have taken it, if this process was stopped for long.
+		if mine, err := file.Stat(); err == nil {
+			if current, err := os.Lstat(path); err == nil && os.SameFile(mine, current) {
+				os.Remove(path)
+			}
+		}
+		file.Close()
+		queue.Close()
+	}, nil
+}
+
+func createLock(path string) (*os.File, error) {
+	var written, since time.Time
+	for {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownLock)
+		if !errors.Is(err, fs.ErrExist) {
+			return file, err
+		}
+		held, err := os.Lstat(path)
+		if err != nil {
+			continue
+		}
+		if !held.ModTime().Equal(written) {
+			written, since = held.ModTime(), time.Now()
+		}
+		// One of Conduit's own has no holder, who would be ahead in the queue.
+		if held.Mode() != ownLock && time.Since(since) < lockPatience && time.Since(written) < lockLifetime {
+			time.Sleep(3 * time.Millisecond)
+		} else if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+}

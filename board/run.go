@@ -1,0 +1,176 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const runIDLayout = "2006-01-02T15-04-05"
+
+// NewRun replaces the status with a fresh run of w, every card pending. An empty
+// id or name is made up.
+func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
+	if err := w.CheckOrder(); err != nil {
+		return nil, fmt.Errorf("%s cannot run:\n%w", tx.root.WorkflowPath, err)
+	}
+	short := id
+	if id == "" {
+		id = tx.root.unusedRunID()
+		short = id[:strings.LastIndex(id, "-")]
+	}
+	if !plainName(id) {
+		return nil, fmt.Errorf("%q cannot be a run's id, which names a folder", id)
+	}
+	past, _ := os.ReadDir(tx.root.Path(historyDir)) // no folder, no past
+	started := now()
+	s := &Status{
+		Workflow: w.Name, RunID: id, RunName: cmp.Or(name, fmt.Sprintf("%s-run-%d-%s", Slug(w.Name), len(past)+1, short)),
+		AutoImprove: w.AutoImprove != nil && *w.AutoImprove, State: Running, Goal: strings.TrimSpace(w.Description),
+		StartedAt: started, RunningSince: started, RunDir: path.Join(runsDir, id),
+	}
+	if !tx.root.isProgress() {
+		s.Leftovers = tx.root.leftovers()
+		if from, err := filepath.Rel(tx.root.Dir, tx.root.WorkflowPath); err == nil && from != workflowFile {
+			s.PlanPath = from
+		}
+	}
+	s.attach(tx.root, w)
+	tx.status = s
+	return s, nil
+}
+
+// unusedRunID is the time, or a little later if a run in the same second took it.
+func (r Root) unusedRunID() string {
+	for t := time.Now().UTC(); ; t = t.Add(time.Second) {
+		if id := t.Format(runIDLayout); !exists(r.Path(runsDir, id)) {
+			return id
+		}
+	}
+}
+
+func plainName(name string) bool {
+	return filepath.IsLocal(name) && name != "." && filepath.Base(name) == name
+}
+
+// Root returns the root that the run was read from.
+func (s *Status) Root() Root { return s.root }
+
+// WorkTime is how long the run has been running at a moment, less its pauses.
+func (s *Status) WorkTime(at time.Time) time.Duration {
+	worked := time.Duration(s.ElapsedMS) * time.Millisecond
+	if since := s.RunningSince.Time(); !since.IsZero() {
+		worked += max(at.Sub(since), 0)
+	}
+	return worked
+}
+
+// become changes the run's state. The timer runs exactly while that is Running.
+func (s *Status) become(state State) {
+	at := time.Now()
+	s.ElapsedMS = s.WorkTime(at).Milliseconds()
+	s.State, s.RunningSince, s.PausedAt = state, "", ""
+	switch state {
+	case Running:
+		s.RunningSince, s.EndedAt, s.FailedStep, s.FailedReason = At(at), "", "", ""
+	case Paused:
+		s.PausedAt = At(at)
+	case Done:
+		s.EndedAt, s.CurrentStep, s.CurrentStepGoal, s.FailedStep, s.FailedReason = At(at), "", "", "", ""
+	}
+	s.ended = state.Finished()
+}
+
+// Pause stops new cards from starting; those under way finish. With none left to
+// start it only says so.
+func (s *Status) Pause() error {
+	switch {
+	case s.State.Finished():
+		return fmt.Errorf("the run is %s, so there is nothing to pause", s.State)
+	case s.State == Paused:
+	case s.Steps.Count(Pending) == 0:
+		s.announce("Nothing to pause: the last cards are running.")
+	default:
+		s.become(Paused)
+		s.announce("Pausing before the next card.")
+	}
+	return nil
+}
+
+// Resume ends a pause.
+func (s *Status) Resume() error {
+	if s.State.Finished() {
+		return fmt.Errorf("the run is %s, so there is nothing to resume", s.State)
+	}
+	if s.State == Paused {
+		s.become(Running)
+		s.announce("Resuming.")
+	}
+	return nil
+}
+
+// Restart takes up a run that is not done: failed and running cards return to
+// pending, keeping attempt and feedback, and the timer runs.
+func (s *Status) Restart() {
+	for _, step := range s.Steps {
+		if step.State == Failed || step.State == Running {
+			step.reset()
+		}
+	}
+	s.become(Running)
+	s.Settle()
+}
+
+// Abort fails the run as a whole, unless it has ended.
+func (s *Status) Abort(reason string) { s.failAt("", reason) }
+
+func (s *Status) failAt(id ID, reason string) {
+	if !s.State.Finished() {
+		s.become(Failed)
+		s.FailedStep, s.FailedReason = id, reason
+	}
+}
+
+// Settle ends the run if its cards say so: done when all are, failed when one is.
+// The other methods call it; a dispatcher does too, for what other programs wrote.
+func (s *Status) Settle() {
+	if s.Steps.Count(Done) == len(s.Steps) {
+		if s.State != Done {
+			s.become(Done)
+		}
+		return
+	}
+	for _, id := range s.Steps.IDs() {
+		if step := s.Steps[id]; step.Column() == ColumnFailed {
+			s.failAt(id, cmp.Or(step.LastFeedback, step.DispatchNote, fmt.Sprintf("card %s is %s", id, step.State)))
+			return
+		}
+	}
+}
+
+// Ready returns the pending cards whose dependencies are done, lowest first. There
+// are none unless the run is Running.
+func (s *Status) Ready() (ready []int) {
+	for i := range s.Plan.Steps {
+		if s.State == Running && s.Steps[Index(i)].State == Pending && len(unmet(s.Plan.Steps, s.Steps, i)) == 0 {
+			ready = append(ready, i)
+		}
+	}
+	return ready
+}
+
+// unmet returns the dependencies of a card that are not done, or do not exist.
+func unmet(siblings []Card, steps Steps, i int) (names []string) {
+	for _, ref := range siblings[i].Requires {
+		if j, ok := ref.in(siblings); !ok {
+			names = append(names, fmt.Sprintf("card %s, which does not exist", ref))
+		} else if steps[Index(j)].State != Done {
+			names = append(names, describe("card ", siblings, j))
+		}
+	}
+	return names
+}
