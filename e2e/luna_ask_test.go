@@ -76,6 +76,7 @@ func TestLunasMessageArrivesOnlyOnceApprovedAndSheHearsTheReply(t *testing.T) {
 	s.Throughout(pastDelivery, "alice gets nothing", func() bool { return alice.Received() == "" })
 
 	s.Crash()
+	s.WaitState("alice", wire.Idle)
 	s.Must("approve", proposal.ID)
 	if got := alice.WaitReceived("\r"); got != "[Nova] How many fail?\r" {
 		t.Errorf("alice received %q", got)

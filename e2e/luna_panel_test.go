@@ -41,7 +41,7 @@ func TestLunasPanelSharesTheConversationWithAsk(t *testing.T) {
 
 			term.Type("have alice test")
 			term.Keys("Enter")
-			term.WaitFor("used ask_agent", "afterwards.", "Proposed for your")
+			term.WaitFor("used ask_agent", "afterwards.", "opened proposal 1")
 			term.Shoot(fmt.Sprint("luna-", cols))
 			term.Keys("PageUp", "PageUp")
 			term.WaitFor("how are things?", "Firstly")

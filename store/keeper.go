@@ -16,17 +16,13 @@ func defaultKeeper() Keeper { return Keeper{Name: KeeperName{"Luna"}} }
 // not pass for another sender's label.
 type KeeperName struct{ Text string }
 
-var (
-	keeperName  = regexp.MustCompile(`^\pL[\pL\pM\pN .'-]{0,23}$`)
-	otherSender = regexp.MustCompile(`(?i)^(user|you|conduit|supervisor|agent)( |$)`)
-)
-
-// UnmarshalText implements encoding.TextUnmarshaler.
+// UnmarshalText implements encoding.TextUnmarshaler. The patterns are compiled
+// here, so that no hook pays for them at its start.
 func (n *KeeperName) UnmarshalText(text []byte) error {
 	switch {
-	case !keeperName.Match(text):
+	case !regexp.MustCompile(`^\pL[\pL\pM\pN .'-]{0,23}$`).Match(text):
 		return fmt.Errorf("%q cannot be her name: start with a letter, and use up to 24 letters, digits, spaces, dots and dashes", text)
-	case otherSender.Match(text):
+	case regexp.MustCompile(`(?i)^(user|you|conduit|supervisor|agent)( |$)`).Match(text):
 		return fmt.Errorf("%q would pass for another sender of messages; choose another name", text)
 	}
 	n.Text = string(text)

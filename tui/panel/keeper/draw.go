@@ -126,7 +126,9 @@ func entryLines(t *look.Theme, name string, e wire.KeeperEntry, width int) []str
 	}
 	add(t.Muted, "used ", strings.Join(e.Tools, ", "))
 	add(style, "", e.Text)
-	add(t.Warn, "◆ Proposed for your approval: ", strings.Join(e.Proposals, ", "))
+	for _, id := range e.Proposals {
+		add(t.Warn, "◆ opened proposal ", id)
+	}
 	add(t.Bad, "✗ ", e.Fault)
 	lines := []string{heading}
 	for _, line := range body {
