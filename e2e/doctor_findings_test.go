@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/doctor"
+	"conduit/e2e/harness"
+	"conduit/llm/llmtest"
+	"conduit/store"
+)
+
+func TestDoctorOnAFreshMachine(t *testing.T) {
+	s := harness.New(t)
+	if out := s.Must("doctor"); !harness.ContainsAll(out, "claude is not installed", "next: npm", "no provider is set up", "terminal", "hooks", "logout") {
+		t.Errorf("doctor said\n%s", out)
+	}
+}
+
+func TestDoctorRunsOnFaultySettings(t *testing.T) {
+	s := harness.New(t)
+	s.Write(s.Paths().ConfigFile(), "[models]\ndaily_cals = 1\n")
+	if got := s.Run("doctor"); got.Code != 1 || !harness.ContainsAll(got.Stdout, "line 2", "daily_cals", "terminal", "not checked") {
+		t.Error(got)
+	}
+}
+
+func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
+	const arn = "arn:aws:bedrock:us-west-2::foundation-model/m"
+	walls := map[string]struct {
+		status     int
+		said, next string
+	}{
+		"bare":    {400, "Invocation of model ID bare with on-demand throughput isn’t supported.", "global.bare"},
+		"retired": {404, "This model version has reached the end of its life.", "choose a current one"},
+		"unpaid":  {403, "Model access is denied: not authorized to perform the required AWS Marketplace actions (aws-marketplace:Subscribe)", "payment method"},
+		"form":    {404, "Model use case details have not been submitted for this account.", "submit the form"},
+		"iam":     {403, "User: u is not authorized to perform: bedrock:InvokeModel on resource: " + arn + " because no policy allows it", "on " + arn + ";"},
+		"org":     {403, "User: u is not authorized to perform: bedrock:InvokeModel with an explicit deny in a service control policy", "administrator"},
+		"quota":   {429, "Too many tokens per day, please wait before trying again.", "probably zero"},
+	}
+	s, model := harness.New(t), llmtest.New(t)
+	model.Respond(func(r llmtest.Request) llmtest.Reply {
+		return llmtest.Refuse(walls[r.Model].status, walls[r.Model].said) // any other model answers
+	})
+	for _, entry := range model.Env() {
+		name, value, _ := strings.Cut(entry, "=")
+		s.Setenv(name, value)
+	}
+	s.Write(s.Paths().ConfigFile(), model.Config(store.Bedrock, slices.Sorted(maps.Keys(walls))...)+model.Config(store.Anthropic))
+
+	got := s.Run("doctor", "--json")
+	var findings []doctor.Finding
+	s.Check(json.Unmarshal([]byte(got.Stdout), &findings))
+	for name, wall := range walls {
+		if got.Code != 1 || !slices.ContainsFunc(findings, func(f doctor.Finding) bool {
+			return f.Status == doctor.Fail && harness.ContainsAll(f.Text, "bedrock "+name, wall.said) && strings.Contains(f.Next, wall.next)
+		}) {
+			t.Fatalf("%s is not explained in %s", name, got)
+		}
+	}
+	s.Crash()
+	if got := s.Run("doctor"); !harness.ContainsAll(got.Stdout, "last answered before this test: anthropic test-model", "calls 8 of 2000") {
+		t.Error(got)
+	}
+}
