@@ -33,7 +33,7 @@ func (s *server) propose(p gate.Proposal) (id string, err error) {
 }
 
 // onSettled has hear told what becomes of each of a proposer's proposals. Call it
-// while the server loads. No lock is held for hear, but the person waits for it.
+// while the server loads. No lock is held for hear, but the person may wait for it.
 func (s *server) onSettled(by gate.Proposer, hear func(gate.Settled)) {
 	s.supervision.proposers = append(s.supervision.proposers, proposer{by, hear})
 }
@@ -143,9 +143,7 @@ func (s *server) moot(p gate.Proposal) error {
 // withdraws those whose target goes. The fleet must have been restored.
 func (s *server) tendProposals() {
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.Proposal != nil && !g.IsOpen() }) {
-		if err := s.settle(context.Background(), g.ID, nil); err != nil {
-			slog.Warn("finish a proposal", "id", g.ID, "err", err)
-		}
+		s.settleUnattended(g.ID)
 	}
 	go func() {
 		for {
@@ -156,6 +154,12 @@ func (s *server) tendProposals() {
 	}()
 }
 
+func (s *server) settleUnattended(id string) {
+	if err := s.settle(context.Background(), id, nil); err != nil {
+		slog.Warn("finish a proposal", "id", id, "err", err)
+	}
+}
+
 func (s *server) withdrawMoot() {
 	// One at a time, so that a person's answer is never settled here, without them.
 	s.supervision.closing.Lock()
@@ -163,7 +167,7 @@ func (s *server) withdrawMoot() {
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.Proposal != nil && g.IsOpen() }) {
 		if why := s.moot(*g.Proposal); why != nil {
 			s.gates.Withdraw(g.ID, why.Error())
-			go s.settle(context.Background(), g.ID, nil) //nolint:errcheck // the next server settles what cannot be stored
+			go s.settleUnattended(g.ID)
 		} else if a := s.fleet.ByID(g.AgentID); a != nil && a.Info().Name != g.Agent {
 			s.gates.Amend(g.ID, func(g *wire.Gate) { g.Agent = a.Info().Name })
 		}

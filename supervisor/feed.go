@@ -39,6 +39,7 @@ func (f *feed) scroll(text []byte) {
 	if len(f.scrolled) > 2*maxBatch {
 		_, kept, _ := bytes.Cut(f.scrolled[len(f.scrolled)-maxBatch:], []byte{'\n'})
 		f.scrolled, f.dropped = append(f.scrolled[:0], kept...), true
+		f.screen = nil // it has scrolled off, and was not overwritten
 	}
 	f.scrolled = append(append(f.scrolled, text[:min(len(text), maxLine+1)]...), '\n')
 }

@@ -70,3 +70,14 @@ func BenchmarkScrolled(b *testing.B) {
 		s.Scrolled("a", line)
 	}
 }
+
+// BenchmarkLook is the most that a flood costs between two screens.
+func BenchmarkLook(b *testing.B) {
+	var f feed
+	for n := 0; b.Loop(); f.look(nil) {
+		for len(f.scrolled) < 2*maxBatch {
+			n++
+			f.scroll(fmt.Appendf(nil, "compiling module %d of the shop, with every warning on", n))
+		}
+	}
+}

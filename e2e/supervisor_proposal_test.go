@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"conduit/e2e/harness"
+	"conduit/llm/llmtest"
+	"conduit/store"
+	"conduit/wire"
+)
+
+const advice = "!We use Postgres; check before you go on."
+
+// proposedTo has the Supervisor propose the advice to alice, whenever she names MySQL.
+func proposedTo(t *testing.T, s *harness.Sandbox, kind string) (*harness.StandIn, *llmtest.Server, wire.Gate) {
+	t.Helper()
+	reply := llmtest.Use("plan_action", `{"agent":"alice","message":"`+advice+`","reasoning":"A wrong premise."}`)
+	reply.Calls = append(reply.Calls, reporting("blocker", "It assumes the wrong database.").Calls...)
+	model := supervisedBy(t, s, kind, map[string]llmtest.Reply{"MySQL": reply})
+	s.Must("supervisor", "on")
+	alice := s.StandIn("alice")
+	alice.Print("Since this is MySQL, I begin.\n")
+	return alice, model, s.WaitGate()
+}
+
+func lastDecision(s *harness.Sandbox) wire.AuditEntry {
+	entries := harness.JSON[[]wire.AuditEntry](s, "audit")
+	return entries[len(entries)-1]
+}
+
+func TestAProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
+	for _, kind := range []string{store.Bedrock, store.Anthropic, store.OpenAI} {
+		t.Run(kind, func(t *testing.T) {
+			s := harness.New(t)
+			alice, _, gate := proposedTo(t, s, kind)
+			if gate.Source != wire.SourceProposal || gate.Agent != "alice" || gate.Text != advice || gate.Reason != "A wrong premise." {
+				t.Errorf("the proposal is %+v", gate)
+			}
+			if result := alice.Run("conduit approve " + gate.ID); result.Code != 1 {
+				t.Errorf("an agent approved it: %s", result)
+			}
+			s.Crash()
+			s.Throughout(time.Second, "alice gets nothing", func() bool { return alice.Received() == "" })
+
+			s.Must("approve", gate.ID)
+			alice.WaitReceived("\r")
+			s.Refuses("already approved", "approve", gate.ID)
+			s.Crash()
+			s.Must("send", "alice", "over")
+			if got := alice.WaitReceived("over\r"); got != "[Supervisor] "+advice+"\r[User] over\r" {
+				t.Errorf("alice received %q", got)
+			}
+			if entry := lastDecision(s); entry.Outcome != wire.Approved || entry.Text != advice {
+				t.Errorf("the audit log has %+v", entry)
+			}
+		})
+	}
+}
+
+func TestARejectedProposalIsExplainedToTheModelAndNotRaisedAgain(t *testing.T) {
+	s := harness.New(t)
+	alice, model, gate := proposedTo(t, s, store.Anthropic)
+	s.Must("reject", gate.ID, "--reason", "we moved last week")
+	if entry := lastDecision(s); entry.Outcome != wire.Rejected {
+		t.Errorf("the audit log has %+v", entry)
+	}
+	s.Crash()
+	s.WaitState("alice", wire.AwaitingInput)
+	alice.Print("More MySQL.\n")
+	if text := waitRead(s, model, "More MySQL.").Text(); !strings.Contains(text, "we moved last week") {
+		t.Errorf("the next turn lacks the reason:\n%s", text)
+	}
+	alice.Print("the end\n")
+	waitRead(s, model, "the end")
+	if gates := s.Gates(); len(gates) > 0 || alice.Received() != "" {
+		t.Errorf("the gates are %+v, and alice received %q", gates, alice.Received())
+	}
+}
+
+func TestAProposalIsWithdrawnWhenItsAgentGoes(t *testing.T) {
+	s := harness.New(t)
+	_, _, gate := proposedTo(t, s, store.OpenAI)
+	s.Must("stop", "alice")
+	s.WaitGates(0)
+	s.Refuses("already withdrawn", "approve", gate.ID)
+}
+
+func TestAnApprovalThatACrashCutShortIsCarriedOutByTheNextServer(t *testing.T) {
+	s := harness.New(t)
+	alice, _, gate := proposedTo(t, s, store.OpenAI)
+	audit := store.Log[wire.AuditEntry](s.Paths().In("audit.jsonl"))
+	s.Check(audit.Append(wire.AuditEntry{Time: time.Now(), ID: gate.ID, Outcome: wire.Approved}))
+	s.Crash()
+	alice.WaitReceived("[Supervisor] " + advice + "\r")
+}
