@@ -70,8 +70,10 @@ func TestAnAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
 	if out := callTool(alice, "message_agent", `{"agent":"bob"}`); !strings.Contains(out, `"isError":true`) {
 		t.Errorf("with no message: %s", out)
 	}
-	if r := alice.Run("conduit wiki ls --project blog"); r.Code != 1 {
-		t.Errorf("another project's wiki: %s", r)
+	for _, command := range []string{"wiki ls --project blog", "capture blog/carol", "gates --project blog", "ls | grep carol"} {
+		if r := alice.Run("conduit " + command); r.Code != 1 {
+			t.Errorf("conduit %s: %s", command, r)
+		}
 	}
 
 	events := harness.JSON[[]wire.Activity](s, "activity", "--kind", "message", "--agent", "alice")

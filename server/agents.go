@@ -16,6 +16,9 @@ func (s *session) find(name string) (*agent.Agent, error) {
 	if err == nil && s.hello.Project != "" && (!known || a.Info().ProjectID != home.ID) {
 		return nil, fmt.Errorf("the project %q has no agent named %q", s.hello.Project, name)
 	}
+	if err == nil && s.underAgent() {
+		_, err = s.teamOf(a.Info().ProjectID)
+	}
 	return a, err
 }
 

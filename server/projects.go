@@ -34,12 +34,13 @@ func (s *session) openHere() (wire.Project, error) {
 	return s.projects.Open(s.hello.Dir, "")
 }
 
-// inScope keeps what belongs to the project that the caller named, if it named one.
+// inScope keeps what belongs to the project that the caller named, or that the
+// calling agent is confined to.
 func inScope[T any](s *session, items []T, projectOf func(T) string) ([]T, error) {
-	if s.hello.Project == "" {
+	if s.hello.Project == "" && !s.underAgent() {
 		return items, nil
 	}
-	project, err := s.projects.Find(s.hello.Project)
+	project, err := withTeam(s, "", s.projects.Find)
 	kept := []T{}
 	for _, item := range items {
 		if projectOf(item) == project.Name {

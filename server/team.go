@@ -67,9 +67,6 @@ func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Deliver
 	if err != nil {
 		return wire.Delivery{}, err
 	}
-	if _, err := s.teamOf(to.Info().ProjectID); err != nil {
-		return wire.Delivery{}, err
-	}
 	if to == s.pane && s.underAgent() {
 		return wire.Delivery{}, errors.New("that is your own name")
 	}
