@@ -46,8 +46,7 @@ func (p *Panel) rows() (rows []row) {
 		note: []phrase{{plain, "Providers are tried from the top, each down its list of models. Gates work without any."}},
 	})
 	if len(p.settings.Providers) > 0 {
-		button := row{label: "▸ Test the providers", verb: "test", open: p.test, note: []phrase{{plain, "Sends five fixed words to each model."}}}
-		rows = append(rows, button)
+		rows = append(rows, row{label: "Test the providers", verb: "test", open: p.test, note: []phrase{{plain, "Sends five fixed words to each model."}}})
 	}
 	rows = append(rows, p.supervisorRow())
 	for _, v := range p.settings.Variables {

@@ -171,7 +171,10 @@ func (p *Panel) Hints() []keymap.Hint {
 		return []keymap.Hint{keys.Hint(widget.Yes, "remove"), keys.Hint(widget.No, "keep")}
 	}
 	current := p.rows()[p.list.Current]
-	hints := []keymap.Hint{keys.Hint(widget.Accept, current.verb), keys.Hint(test, "test")}
+	hints := []keymap.Hint{keys.Hint(widget.Accept, current.verb)}
+	if len(p.settings.Providers) > 0 {
+		hints = append(hints, keys.Hint(test, "test"))
+	}
 	if current.remove != nil {
 		hints = append(hints, keys.Hint(remove, "remove"))
 	}
