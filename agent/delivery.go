@@ -17,7 +17,8 @@ const (
 	deliverAfter = 500 * time.Millisecond
 	// enterAfter lets a paste be echoed. A quicker Enter is taken as part of it.
 	enterAfter = 150 * time.Millisecond
-	// showWithin is how long an input box has to show a paste before it counts as lost.
+	// showWithin is how long a busy agent has to show a paste, or to close a menu,
+	// before what was typed counts as lost.
 	showWithin = 8 * time.Second
 	// An idle agent that has not acknowledged a message is given Enter again after
 	// nudgeAfter, and reported after maxNudges of those.

@@ -14,8 +14,8 @@ import (
 	"conduit/wire"
 )
 
-// drawWithin is how long a dialog may take to be drawn once it is reported, or to
-// go once it is answered.
+// drawWithin is how long a dialog may take to be drawn once it is reported, or a
+// program to respond to a key.
 const drawWithin = time.Second
 
 // questions follows what the agent asks in its own words, and our answer.
@@ -78,7 +78,10 @@ func (a *Agent) lingers(prompt screen.Prompt) bool {
 	if !sameQuestion(prompt.Text, a.asked.answered) {
 		return false
 	}
-	return !prompt.Menu && !a.lastText.After(a.keyAt) || !a.elapsed(a.keyAt, drawWithin)
+	if prompt.Menu {
+		return !a.elapsed(a.keyAt, showWithin)
+	}
+	return !a.lastText.After(a.keyAt) || !a.elapsed(a.keyAt, drawWithin)
 }
 
 // reviewQuestion keeps the prompt gate in step with the screen.
