@@ -1,0 +1,89 @@
+package compile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"conduit/board"
+	"conduit/board/shaping"
+	"conduit/wire"
+)
+
+// Decompose is a compile's first stage alone. It writes cards to out, rejected
+// ones too, and its report beside them. With resume it goes on from that report.
+func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, resume bool) error {
+	root := board.RootAt(filepath.Dir(out))
+	var d decomposition
+	if resume {
+		var err error
+		if d, err = resumed(root, skill, out); err != nil {
+			return err
+		}
+	}
+	s.Title = decomposeTitle
+	return s.Do(func() (string, error) {
+		failure := d.run(ctx, s, skill)
+		summary := fmt.Sprintf("%s in %s", wire.Count(len(d.Cards), "card"), out)
+		if len(d.Attempts) == 0 {
+			return "", failure
+		}
+		return summary, errors.Join(failure, root.Update(func(tx *board.Tx) error {
+			if tx.Put(decompositionFile, d); len(d.Cards) > 0 {
+				tx.Put(filepath.Base(out), d.Cards)
+			}
+			return nil
+		}))
+	})
+}
+
+// resumed reads an earlier decomposition. Its cards may have been edited since, and the edits stand.
+func resumed(root board.Root, skill Skill, out string) (decomposition, error) {
+	d, err := board.ReadJSON[decomposition](root.Path(decompositionFile))
+	if err != nil {
+		return d, fmt.Errorf("there is nothing to resume; leave out --resume: %w", err)
+	}
+	if d.SkillHash != "" && d.SkillHash != skill.hash() {
+		return d, errors.New("the skill has changed since the last attempt; leave out --resume")
+	}
+	cards, err := board.ReadJSON[[]board.Card](out)
+	if errors.Is(err, fs.ErrNotExist) {
+		return d, nil
+	}
+	d.Cards, d.Judged = cards, cards
+	return d, err
+}
+
+// Order is a compile's second stage alone. It makes a workflow of a file of cards
+// and writes it to out, a rejected one too, with its report beside it.
+func Order(ctx context.Context, s shaping.Stage, cardsPath, out, name string) error {
+	cards, err := board.ReadJSON[[]board.Card](cardsPath)
+	if err != nil {
+		return err
+	}
+	if err := board.ValidateCards(cards); err != nil {
+		return fmt.Errorf("%s is not valid:\n%w", cardsPath, err)
+	}
+	root := board.RootAt(filepath.Dir(out))
+	root.WorkflowPath = root.Path(filepath.Base(out))
+	s.Title = orderTitle
+	return s.Do(func() (string, error) {
+		var o ordering
+		failure := o.run(ctx, s, cards)
+		if len(o.Attempts) == 0 {
+			return "", failure
+		}
+		return "wrote " + out, errors.Join(failure, root.Update(func(tx *board.Tx) error {
+			if tx.Put(orderingFile, o); o.steps != nil {
+				w := replanned(root, o.steps)
+				w.Name = Name(cmp.Or(name, w.Name), out)
+				w.Description = cmp.Or(w.Description, w.Name)
+				tx.SetWorkflow(w)
+			}
+			return nil
+		}))
+	})
+}

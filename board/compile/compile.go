@@ -1,0 +1,208 @@
+// Package compile turns a skill into a workflow: a model composes the cards and
+// then their order, and separate calls check each until it passes.
+//
+// Nothing is guessed without a model. A compile that fails leaves the plan as it
+// was, and one that replaces the plan reopens the insights that were in it.
+package compile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"conduit/board"
+	"conduit/board/model"
+	"conduit/board/shaping"
+	"conduit/wire"
+)
+
+const (
+	attempts          = 15
+	decomposeTitle    = "Create cards"
+	orderTitle        = "Map dependencies"
+	decompositionFile = "decomposition-check.json"
+	orderingFile      = "order-check.json"
+	metaFile          = "compile-meta.json"
+)
+
+// Options say what to compile.
+type Options struct {
+	// Skill is a path. Name defaults to that of its folder.
+	Skill, Name string
+	// Model may be nil, which is model.ErrNone if there is anything to compile.
+	Model model.Model
+	// Force asks the model whatever is compiled or cached. NoCache does too, and keeps nothing.
+	Force, NoCache bool
+	// CacheDir defaults to CONDUCTOR_CACHE_DIR, else ~/.conductor/cache/skills.
+	CacheDir string
+}
+
+// meta is compile-meta.json: what the root's plan was made from.
+type meta struct {
+	Skill      string     `json:"skill"`
+	SkillHash  string     `json:"skill_hash"`
+	Key        string     `json:"cache_key"`
+	CacheHit   bool       `json:"cache_hit"`
+	Model      string     `json:"model"`
+	CompiledAt board.Time `json:"compiled_at"`
+}
+
+type compilation struct {
+	Options
+	root  board.Root
+	say   shaping.Say
+	skill Skill
+	name  string
+	plan  plan
+}
+
+// IfNeeded compiles if the root has no workflow, or the skill has changed since.
+// After a compile the root has no status.json, so the next run is a fresh one.
+func IfNeeded(ctx context.Context, root board.Root, o Options, say shaping.Say) (compiled bool, err error) {
+	return compileUnless(ctx, root, o, say, func(c *compilation, last meta, written time.Time) bool {
+		if last.SkillHash != "" {
+			return last.SkillHash == c.skill.hash()
+		}
+		return !c.skill.changed.After(written)
+	})
+}
+
+// Compile is IfNeeded, except that another name or model is also a reason to compile.
+func Compile(ctx context.Context, root board.Root, o Options, say shaping.Say) (compiled bool, err error) {
+	return compileUnless(ctx, root, o, say, func(c *compilation, last meta, _ time.Time) bool {
+		_, invalid := board.ValidateFile(root.WorkflowPath)
+		return invalid == nil && c.Model != nil && last.Key == c.key()
+	})
+}
+
+func compileUnless(ctx context.Context, root board.Root, o Options, say shaping.Say, current func(*compilation, meta, time.Time) bool) (bool, error) {
+	skill, err := ReadSkill(o.Skill)
+	if err != nil {
+		return false, err
+	}
+	release, err := shaping.Hold(root)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	c := &compilation{Options: o, root: root, say: say, skill: skill, name: Name(o.Name, o.Skill)}
+	last, _ := board.ReadJSON[meta](root.Path(metaFile)) // a workflow written by hand has none
+	if file, err := os.Stat(root.WorkflowPath); err == nil && !o.Force && !o.NoCache && current(c, last, file.ModTime()) {
+		shaping.ClearUnfinished(root, board.Compiling)
+		return false, nil
+	}
+	if err := c.run(ctx); err != nil {
+		return false, fmt.Errorf("compile %s: %w", o.Skill, err)
+	}
+	return true, nil
+}
+
+func (c *compilation) run(ctx context.Context) error {
+	stages, err := shaping.Stage{Model: c.Model, Attempts: attempts, Say: c.say}.Begin(
+		c.root.Progress(board.Compiling), c.name, "Compile "+c.name+" into a workflow.",
+		board.Card{Title: decomposeTitle, Instruction: "Split the skill into cards that can each be done and checked alone."},
+		board.Card{Title: orderTitle, Instruction: "Work out what each card waits for, and audit the run as a whole."},
+		board.Card{Title: "Validate workflow", Instruction: "Validate the workflow, and save it."},
+	)
+	if err != nil {
+		return err
+	}
+	cached, from := false, ""
+	if c.Model != nil {
+		c.say.Printf("Compiling %s with %s", c.name, c.Model)
+		if cached = c.recall(); cached {
+			from = ", from the cache"
+		}
+	}
+	d, o := &c.plan.Decomposition, &c.plan.Ordering
+	err = stages[0].Do(func() (_ string, err error) {
+		if c.Model == nil {
+			return "", model.ErrNone
+		} else if !cached {
+			err = errors.Join(d.run(ctx, stages[0], c.skill), c.report(decompositionFile, d))
+		}
+		return wire.Count(len(d.Cards), "card") + from, err
+	})
+	if err != nil {
+		return err
+	}
+	err = stages[1].Do(func() (string, error) {
+		if !cached {
+			if err := errors.Join(o.run(ctx, stages[1], d.Cards), c.report(orderingFile, o)); err != nil {
+				return "", err
+			}
+			c.plan.Steps = o.steps
+			c.remember()
+		}
+		return wire.Count(len(waves(c.plan.Steps)), "wave") + from, nil
+	})
+	if err != nil {
+		return err
+	}
+	return stages[2].Do(func() (string, error) { return c.install(cached) })
+}
+
+// report keeps a stage's record at once, since it matters most when the compile fails.
+func (c *compilation) report(name string, record any) error {
+	return c.root.Update(func(tx *board.Tx) error {
+		tx.Put(name, record)
+		return nil
+	})
+}
+
+// install replaces the plan.
+func (c *compilation) install(cached bool) (summary string, err error) {
+	// An unfinished run of the old plan goes into history. There may be none, or a broken one.
+	_ = c.root.Change(func(s *board.Status) error {
+		s.Abort("the skill was compiled again")
+		return nil
+	})
+	summary = "saved " + c.root.WorkflowPath
+	err = c.root.Update(func(tx *board.Tx) error {
+		w := replanned(c.root, c.plan.Steps)
+		w.Name, w.Description = c.name, cmp.Or(c.skill.description(), c.name)
+		k, err := tx.Knowledge()
+		if err = cmp.Or(err, w.Validate()); err != nil {
+			return err
+		}
+		if n := reopen(k); n > 0 {
+			summary += fmt.Sprintf("; reopened %s that the old plan held", wire.Count(n, "insight"))
+		}
+		// The status goes first: its indexes would mark the wrong cards as done.
+		if err := os.Remove(c.root.StatusPath); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		tx.Put(decompositionFile, c.plan.Decomposition)
+		tx.Put(orderingFile, c.plan.Ordering)
+		tx.Put(metaFile, meta{c.skill.Path, c.skill.hash(), c.key(), cached, c.Model.String(), board.At(time.Now())})
+		return tx.ApplyPlan("", c.plan.Decomposition.Cards, w)
+	})
+	return summary, err
+}
+
+// replanned is the root's workflow with other steps, so that its settings and
+// unknown fields survive, or else a new one.
+func replanned(root board.Root, steps []board.Card) *board.Workflow {
+	w, err := root.ReadWorkflow()
+	if err != nil {
+		w = &board.Workflow{}
+	}
+	w.Conductor, w.MaxAttempts, w.Steps = board.FormatVersion, new(w.Attempts()), steps
+	return w
+}
+
+// reopen marks the applied insights as open again, and counts them.
+func reopen(k *board.Knowledge) (n int) {
+	for i := range k.Items {
+		if item := &k.Items[i]; item.Status == board.Applied {
+			item.Status, item.AppliedIn, item.AppliedAs = board.Open, "", ""
+			item.AppliedOrder, item.AppliedCard, item.AppliedRemove = nil, nil, nil
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,175 @@
+package compile
+
+import (
+	"bytes"
+	"context"
+	_ "embed" // the prompts
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/board"
+	"conduit/board/model"
+	"conduit/board/shaping"
+)
+
+var (
+	//go:embed prompts/composer.md
+	composerPrompt string
+	//go:embed prompts/checker.md
+	checkerPrompt string
+)
+
+const maxCards = 1000
+
+// deck is the composer's reply.
+type deck struct {
+	Cards []board.Card `json:"cards"`
+}
+
+// UnmarshalJSON takes a bare array too.
+func (d *deck) UnmarshalJSON(text []byte) error {
+	if bytes.HasPrefix(text, []byte("[")) {
+		text = slices.Concat([]byte(`{"cards":`), text, []byte("}"))
+	}
+	type fields deck
+	read, err := board.Decode[fields]("the cards", text)
+	*d = deck(read)
+	return err
+}
+
+func (d deck) Validate() error {
+	if len(d.Cards) == 0 || len(d.Cards) > maxCards {
+		return fmt.Errorf(`"cards" must hold 1 to %d cards`, maxCards)
+	}
+	return nil
+}
+
+// faults finds what needs no model to see.
+func (d deck) faults() error {
+	faults := []error{board.ValidateCards(d.Cards)}
+	for i, card := range d.Cards {
+		if strings.TrimSpace(card.Summary) == "" {
+			faults = append(faults, fmt.Errorf("card %d has no summary", i))
+		}
+		if first := titled(d.Cards, card.Title); first != i {
+			faults = append(faults, fmt.Errorf("card %d has the same title as card %d", i, first))
+		}
+		if card.Retired || card.RetiredBy != nil || card.Parallel != nil || card.Over != "" || card.As != "" {
+			faults = append(faults, fmt.Errorf("card %d may have only a title, instruction, summary, kind and rationale", i))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func titled(cards []board.Card, title string) int {
+	return slices.IndexFunc(cards, func(c board.Card) bool { return c.Title == title })
+}
+
+// cardRef is how a checker points at a card.
+type cardRef struct {
+	Card  board.ID `json:"card"`
+	Title string   `json:"title"`
+}
+
+// named reads a remark that points at a card, or returns -1. The title is trusted
+// over the number, which a model may count from 1.
+func named(remark model.Remark, cards []board.Card) int {
+	ref, _ := board.Decode[cardRef]("", []byte(remark)) // plain words point at nothing
+	if ref.Title != "" {
+		return titled(cards, ref.Title)
+	}
+	if i, ok := ref.Card.Index(); ok && i < len(cards) {
+		return i
+	}
+	return -1
+}
+
+type deckVerdict struct {
+	model.Verdict
+	Approved []model.Remark `json:"passed"`
+}
+
+// decomposition is decomposition-check.json, which is also all that resuming needs.
+type decomposition struct {
+	SkillHash string            `json:"skill_hash"`
+	Passed    bool              `json:"passed"`
+	Attempts  []shaping.Attempt `json:"attempts"`
+	// Judged is the draft that the checker saw last, and Locked the approved titles in it.
+	Judged []board.Card `json:"judged_cards,omitzero"`
+	Locked []string     `json:"locked_titles,omitzero"`
+	Cards  []board.Card `json:"cards"`
+}
+
+// run goes on from where d stands, and leaves in it whatever was reached.
+func (d *decomposition) run(ctx context.Context, s shaping.Stage, skill Skill) error {
+	source := shaping.Text("skill", skill.Text)
+	loop := shaping.Loop[deck]{
+		Composer: "composer",
+		Prompt:   func() string { return composerPrompt + source + d.lockedPart() },
+		Log:      d.Attempts,
+		Review: func(attempt int, draft *deck) (string, error) {
+			draft.Cards = d.restoreLocked(draft.Cards)
+			if faults := draft.faults(); faults != nil {
+				return faults.Error(), nil //nolint:nilerr // a faulty draft is repaired
+			}
+			prompt := checkerPrompt + source + shaping.Data("cards", shaping.Number(draft.Cards)) + d.lockedPart()
+			v, err := model.Insist[deckVerdict](ctx, s.Model, model.Question{Role: "checker", Attempt: attempt, Prompt: prompt})
+			if err != nil || v.Passed() {
+				return "", err
+			}
+			d.lock(draft.Cards, v)
+			return v.Reasons(), nil
+		},
+	}
+	if len(d.Cards) > 0 {
+		loop.Draft = &deck{d.Cards}
+	}
+	err := loop.Run(ctx, s)
+	if d.SkillHash, d.Passed, d.Attempts = skill.hash(), err == nil, loop.Log; loop.Draft != nil {
+		d.Cards = loop.Draft.Cards
+	}
+	return err
+}
+
+func (d *decomposition) lockedPart() string {
+	return shaping.Text("locked_cards", strings.Join(d.Locked, "\n"))
+}
+
+// lock adds the cards that a verdict approves, and frees those that it faults.
+func (d *decomposition) lock(cards []board.Card, v deckVerdict) {
+	locked := map[int]bool{}
+	for _, remark := range v.Approved {
+		locked[named(remark, cards)] = true
+	}
+	for _, title := range d.Locked {
+		locked[titled(cards, title)] = true
+	}
+	for _, issue := range v.BlockingIssues {
+		delete(locked, named(issue, cards))
+	}
+	d.Judged, d.Locked = slices.Clone(cards), nil
+	for i, card := range cards {
+		if locked[i] {
+			d.Locked = append(d.Locked, card.Title)
+		}
+	}
+}
+
+// restoreLocked undoes whatever a repair did to the approved cards.
+func (d *decomposition) restoreLocked(cards []board.Card) []board.Card {
+	sameLength := len(cards) == len(d.Judged)
+	for i, card := range d.Judged {
+		switch at := titled(cards, card.Title); {
+		case !slices.Contains(d.Locked, card.Title):
+		case at >= 0:
+			cards[at] = card
+		case sameLength && titled(d.Judged, cards[i].Title) < 0: // it was renamed
+			cards[i] = card
+		default:
+			cards = slices.Insert(cards, min(i, len(cards)), card)
+		}
+	}
+	return cards
+}

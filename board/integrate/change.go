@@ -1,0 +1,191 @@
+package integrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/board"
+)
+
+const retiredInstruction = "This card is retired. Do no work: write a receipt that says it is retired."
+
+// proposal is a composer's reply.
+type proposal struct {
+	Changes   []change    `json:"changes"`
+	Dismissed []dismissal `json:"dismissed"`
+}
+
+type dismissal struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+}
+
+// change is any of the four types of change.
+type change struct {
+	Type         string   `json:"type"`
+	KnowledgeIDs []string `json:"knowledge_ids"`
+	// Card is an index, or for add_card the new card.
+	Card           board.Raw `json:"card,omitzero"`
+	NewInstruction string    `json:"new_instruction,omitzero"`
+	Requires       rewiring  `json:"requires,omitzero"`
+
+	// Applying a change fills these in, for the record.
+	Index          int    `json:"-"`
+	Title          string `json:"title,omitzero"`
+	OldInstruction string `json:"old_instruction,omitzero"`
+}
+
+type rewiring struct {
+	Card       board.Raw `json:"card,omitzero"`
+	Add        []int     `json:"add,omitzero"`
+	Remove     []int     `json:"remove,omitzero"`
+	Self       []int     `json:"self,omitzero"`
+	Dependents []struct {
+		Card        board.Raw `json:"card"`
+		AddRequires []int     `json:"add_requires"`
+	} `json:"dependents,omitzero"`
+}
+
+func (p *proposal) UnmarshalJSON(text []byte) error {
+	type fields proposal
+	read, err := board.Decode[fields]("the proposal", text)
+	*p = proposal(read)
+	return err
+}
+
+func (p proposal) Validate() error {
+	if p.Changes == nil && p.Dismissed == nil {
+		return errors.New(`it has neither "changes" nor "dismissed"`)
+	}
+	return nil
+}
+
+// accountsFor checks that each item is either carried out or dismissed, and no other.
+func (p proposal) accountsFor(items []board.Item) error {
+	var faults []error
+	var cited, dismissed, known []string
+	for i, c := range p.Changes {
+		if cited = append(cited, c.KnowledgeIDs...); len(c.KnowledgeIDs) == 0 {
+			faults = append(faults, fmt.Errorf("change %d has no knowledge_ids", i))
+		}
+	}
+	for _, d := range p.Dismissed {
+		if dismissed = append(dismissed, d.ID); strings.TrimSpace(d.Reason) == "" {
+			faults = append(faults, fmt.Errorf("%s is dismissed with no reason", d.ID))
+		}
+	}
+	for _, item := range items {
+		if known = append(known, item.ID); slices.Contains(cited, item.ID) == slices.Contains(dismissed, item.ID) {
+			faults = append(faults, fmt.Errorf("%s must be either cited by a change or dismissed", item.ID))
+		}
+	}
+	for _, id := range slices.Concat(cited, dismissed) {
+		if !slices.Contains(known, id) {
+			faults = append(faults, fmt.Errorf("%s is not among the insights given", id))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// live returns the index that raw is, if that card can be changed.
+func live(w *board.Workflow, raw board.Raw) (int, error) {
+	id, _ := board.Decode[board.ID]("", raw) // anything else is no index either
+	i, ok := id.Index()
+	if !ok || i >= len(w.Steps) {
+		return 0, fmt.Errorf(`"card" must be a number from 0 to %d`, len(w.Steps)-1)
+	}
+	if w.Steps[i].Retired {
+		return 0, fmt.Errorf("card %d is retired", i)
+	}
+	return i, nil
+}
+
+func editInstruction(w *board.Workflow, c *change) (err error) {
+	if c.Index, err = live(w, c.Card); err != nil {
+		return err
+	}
+	card := &w.Steps[c.Index]
+	if strings.TrimSpace(c.NewInstruction) == strings.TrimSpace(card.Instruction) {
+		return errors.New("new_instruction changes nothing; dismiss an insight that is followed already")
+	}
+	c.OldInstruction, card.Instruction = card.Instruction, c.NewInstruction
+	return nil
+}
+
+func editOrder(w *board.Workflow, c *change) (err error) {
+	if c.Index, err = live(w, c.Requires.Card); err != nil {
+		return err
+	}
+	before := w.Requires(c.Index)
+	for _, i := range c.Requires.Remove {
+		if !slices.Contains(before, i) {
+			return fmt.Errorf("card %d does not require card %d", c.Index, i)
+		}
+	}
+	if !rewire(w, c.Index, c.Requires.Add, c.Requires.Remove) {
+		return errors.New("it changes no dependency; dismiss an insight that is followed already")
+	}
+	return nil
+}
+
+func addCard(w *board.Workflow, c *change) error {
+	given, err := board.Decode[board.Card](`"card"`, c.Card)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(w.Steps, func(old board.Card) bool { return !old.Retired && old.Label() == given.Title }) {
+		return fmt.Errorf("there is a card titled %q already", given.Title)
+	}
+	c.Index = len(w.Steps)
+	for _, dependent := range c.Requires.Dependents {
+		i, err := live(w, dependent.Card)
+		if err != nil {
+			return fmt.Errorf("a dependent's %w", err)
+		}
+		rewire(w, i, append([]int{c.Index}, dependent.AddRequires...), nil)
+	}
+	w.Steps = append(w.Steps, board.Card{Title: given.Title, Instruction: given.Instruction, Summary: cmp.Or(given.Summary, given.Title)})
+	rewire(w, c.Index, c.Requires.Self, nil)
+	return nil
+}
+
+// removeCard keeps the card's place and dependencies, so that every index and
+// every order that ran through it still holds.
+func removeCard(w *board.Workflow, c *change) (err error) {
+	if c.Index, err = live(w, c.Card); err != nil {
+		return err
+	}
+	card := &w.Steps[c.Index]
+	c.OldInstruction, card.Instruction, card.Summary, card.Retired = card.Instruction, retiredInstruction, "Retired.", true
+	card.RetiredBy, err = board.Encode(strings.Join(c.KnowledgeIDs, ", "))
+	if !slices.ContainsFunc(w.Steps, func(c board.Card) bool { return !c.Retired }) {
+		return errors.New("it would leave no card")
+	}
+	return err
+}
+
+// rewire gives a card a new list of dependencies, keeping those by legacy id as they are written.
+func rewire(w *board.Workflow, card int, add, remove []int) (changed bool) {
+	refs, has := board.Refs(), map[int]bool{}
+	for _, ref := range w.Steps[card].Requires {
+		i := ref.Index
+		if ref.Name != "" {
+			i = slices.IndexFunc(w.Steps, func(c board.Card) bool { return c.Name == ref.Name })
+		}
+		if slices.Contains(remove, i) {
+			changed = true
+		} else {
+			refs, has[i] = append(refs, ref), true
+		}
+	}
+	for _, i := range add {
+		if !has[i] {
+			refs, has[i], changed = append(refs, board.Ref{Index: i}), true, true
+		}
+	}
+	w.Steps[card].Requires = refs
+	return changed
+}

@@ -1,0 +1,181 @@
+// Package integrate works open insights into a workflow, in four checked phases:
+// instructions, order, new cards and removals.
+//
+// The phases work on a copy. The plan and the insights' standing then change in
+// one crash-safe step, so each insight is applied exactly once, and an
+// integration that fails changes neither.
+package integrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/board"
+	"conduit/board/model"
+	"conduit/board/shaping"
+	"conduit/wire"
+)
+
+// DefaultAttempts is how many drafts a phase may take.
+const DefaultAttempts = 10
+
+// Options say how to integrate.
+type Options struct {
+	// Model may be nil, which is model.ErrNone if any insight is open.
+	Model model.Model
+	// Skill is the text of the workflow's skill, as background. It may be empty.
+	Skill string
+	// RunID names the run that the changes are for. The default is the unfinished
+	// run, if there is one, and else a new id.
+	RunID    string
+	Attempts int
+}
+
+// Result is integration-summary.json. It is the zero Result if nothing was open.
+type Result struct {
+	// RunID is the id to give a fresh run that follows, whose folder has this summary.
+	RunID   string `json:"run_id"`
+	Summary string `json:"summary"`
+	// Tier is the last phase that changed anything, from 1.
+	Tier      int         `json:"tier,omitzero"`
+	Applied   []string    `json:"applied"`
+	Changes   []change    `json:"changes"`
+	Dismissed []dismissal `json:"dismissed"`
+}
+
+// Handled counts the insights that were applied or dismissed.
+func (r Result) Handled() int { return len(r.Applied) + len(r.Dismissed) }
+
+type integration struct {
+	Options
+	root          board.Root
+	open          []board.Item
+	before, after *board.Workflow
+	result        Result
+}
+
+// Run finishes an integration that a crash interrupted, and then integrates the
+// insights that are open.
+func Run(ctx context.Context, root board.Root, o Options, say shaping.Say) (Result, error) {
+	release, err := shaping.Hold(root)
+	if err != nil {
+		return Result{}, err
+	}
+	defer release()
+	k, err := root.ReadKnowledge()
+	if err != nil {
+		return Result{}, err
+	}
+	in := &integration{Options: o, root: root, open: k.Open()}
+	if len(in.open) == 0 {
+		shaping.ClearUnfinished(root, board.Integrating)
+		return Result{}, nil
+	}
+	if in.before, err = board.ValidateFile(root.WorkflowPath); err == nil {
+		err = in.run(ctx, say)
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("integration failed: %w\nMend that and try again, or set the insight's status to \"dismissed\" in %s", err, root.Path("knowledge.json"))
+	}
+	return in.result, nil
+}
+
+func (in *integration) run(ctx context.Context, say shaping.Say) error {
+	var cards []board.Card
+	for _, p := range phases {
+		cards = append(cards, board.Card{Title: p.title, Instruction: p.goal})
+	}
+	cards = append(cards, board.Card{Title: "Apply the changes", Instruction: "Save the new plan, all of it or none."})
+	insights := wire.Count(len(in.open), "insight")
+	stages, err := shaping.Stage{Model: in.Model, Attempts: cmp.Or(in.Attempts, DefaultAttempts), Say: say}.Begin(
+		in.root.Progress(board.Integrating), in.before.Name, "Integrate "+insights+".", cards...)
+	if err != nil {
+		return err
+	}
+	if in.Model != nil {
+		say.Printf("Integrating %s with %s", insights, in.Model)
+	}
+	in.after = in.before
+	for i := range phases {
+		if err := stages[i].Do(func() (string, error) { return in.runPhase(ctx, stages[i], i) }); err != nil {
+			return err
+		}
+	}
+	return stages[len(phases)].Do(func() (string, error) {
+		in.result.RunID, in.result.Summary = in.runID(), in.summarize(ctx)
+		if err := ctx.Err(); err != nil {
+			return "", err
+		}
+		return in.result.Summary, in.root.Update(in.commit)
+	})
+}
+
+func (in *integration) runPhase(ctx context.Context, s shaping.Stage, index int) (summary string, err error) {
+	items := slices.DeleteFunc(slices.Clone(in.open), func(item board.Item) bool { return phaseOf(item) != index })
+	if len(items) == 0 {
+		return "nothing to do", nil
+	} else if in.Model == nil {
+		return "", model.ErrNone
+	}
+	after, done, err := phases[index].run(ctx, s, in.after, items, in.Skill)
+	if err != nil {
+		return "", err
+	}
+	r := &in.result
+	if in.after, r.Changes = after, append(r.Changes, done.Changes...); len(done.Changes) > 0 {
+		r.Tier = index + 1
+	}
+	var lines []string
+	for _, item := range items {
+		if i := slices.IndexFunc(done.Dismissed, func(d dismissal) bool { return d.ID == item.ID }); i >= 0 {
+			r.Dismissed = append(r.Dismissed, done.Dismissed[i])
+			lines = append(lines, fmt.Sprintf("dismissed %s (%.200s)", item.ID, done.Dismissed[i].Reason))
+		} else {
+			r.Applied, lines = append(r.Applied, item.ID), append(lines, "accepted "+item.ID)
+		}
+	}
+	return strings.Join(lines, "; "), nil
+}
+
+func (in *integration) runID() string {
+	if s, err := in.root.ReadStatus(); err == nil && !s.State.Finished() {
+		return cmp.Or(in.RunID, s.RunID)
+	}
+	return cmp.Or(in.RunID, unusedRunID(in.root))
+}
+
+func unusedRunID(root board.Root) string {
+	for t := time.Now().UTC(); ; t = t.Add(time.Second) {
+		id := t.Format("2006-01-02T15-04-05")
+		if _, err := os.Stat(root.Path(board.RunDir(id))); err != nil {
+			return id
+		}
+	}
+}
+
+type summaryReply struct {
+	Summary string `json:"summary"`
+}
+
+func (s summaryReply) Validate() error {
+	if strings.TrimSpace(s.Summary) == "" {
+		return errors.New(`"summary" is missing`)
+	}
+	return nil
+}
+
+// summarize falls back on counts: checked changes are not lost for want of a sentence.
+func (in *integration) summarize(ctx context.Context) string {
+	q := model.Question{Role: "integration-summary", Attempt: 1}
+	q.Prompt = prompt("summary") + shaping.Data("insights", in.open) + shaping.Data("record", in.result)
+	if reply, err := model.Ask[summaryReply](ctx, in.Model, q); err == nil {
+		return reply.Summary
+	}
+	return fmt.Sprintf("Applied %s and dismissed %d.", wire.Count(len(in.result.Applied), "insight"), len(in.result.Dismissed))
+}

@@ -1,0 +1,133 @@
+package integrate
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"conduit/board"
+	"conduit/board/model"
+	"conduit/board/shaping"
+)
+
+//go:embed prompts
+var prompts embed.FS
+
+func prompt(name string) string {
+	text, _ := prompts.ReadFile("prompts/" + name + ".md") // a test reads every one
+	return string(text)
+}
+
+// phase is one of the four ways to change a plan.
+type phase struct {
+	// tag routes insights here, and names the prompt.
+	tag         string
+	title, goal string
+	changeType  string
+	apply       func(*board.Workflow, *change) error
+	// appliedAs has a place for the card's index.
+	appliedAs string
+	composer  model.Role
+	// second names a further checker, if there is one.
+	second string
+}
+
+// edit takes every insight whose tag is no other phase's.
+const edit = "edit"
+
+var phases = []phase{
+	{edit, "Improve instructions", "Work insights into the cards' instructions.", "edit_instruction", editInstruction, "tier-1:edit-card-%d", "integration", ""},
+	{"order", "Change the order", "Add or remove dependencies.", "edit_order", editOrder, "tier-2:order-card-%d", "integration-order", ""},
+	{"add", "Add cards", "Add cards for work that is missing.", "add_card", addCard, "tier-3:add-card-%d", "integration-add", "add-quality"},
+	{"remove", "Remove cards", "Retire cards that are not needed.", "remove_card", removeCard, "tier-4:remove-card-%d", "integration-remove", "remove-safety"},
+}
+
+// phaseOf returns the index of the phase that handles an item.
+func phaseOf(item board.Item) int {
+	return max(0, slices.IndexFunc(phases, func(p phase) bool { return strings.EqualFold(p.tag, item.Tag) }))
+}
+
+// run returns the plan as the phase leaves it, and what was done with each item.
+func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow, items []board.Item, skill string) (*board.Workflow, proposal, error) {
+	material := shaping.Text("purpose", before.Description) + shaping.Text("skill", skill) +
+		shaping.Data("cards", shaping.Number(before.Steps)) + shaping.Data("insights", items)
+	var after *board.Workflow
+	loop := shaping.Loop[proposal]{
+		Composer: p.composer,
+		Prompt:   func() string { return prompt("composer") + "\n" + prompt(p.tag) + material },
+		Review: func(attempt int, draft *proposal) (string, error) {
+			var faults error
+			if after, faults = p.try(before, draft, items); faults != nil {
+				return faults.Error(), nil //nolint:nilerr // a faulty draft is repaired
+			}
+			evidence := material + shaping.Data("proposal", draft) + shaping.Data("changed_cards_afterwards", changedCards(before, after))
+			return p.judge(ctx, s.Model, attempt, evidence, len(draft.Changes) > 0)
+		},
+	}
+	err := loop.Run(ctx, s)
+	if err == nil {
+		return after, *loop.Draft, nil
+	}
+	// A change of structure that no checker will have is given up. Anything else needs a person.
+	rejected, ok := errors.AsType[*shaping.Rejected](err)
+	if !ok || p.tag == edit || rejected.Last.Unusable || loop.Draft.accountsFor(items) != nil {
+		return nil, proposal{}, err
+	}
+	var givenUp proposal
+	for _, item := range items {
+		givenUp.Dismissed = append(givenUp.Dismissed, dismissal{item.ID, rejected.Error()})
+	}
+	return before, givenUp, nil
+}
+
+// try applies a proposal to a copy of the plan, and finds what needs no model to see.
+func (p phase) try(before *board.Workflow, draft *proposal, items []board.Item) (*board.Workflow, error) {
+	after := *before
+	after.Steps = slices.Clone(before.Steps)
+	faults := []error{draft.accountsFor(items)}
+	touched := map[int]bool{}
+	for i := range draft.Changes {
+		c := &draft.Changes[i]
+		err := fmt.Errorf("its type must be %q", p.changeType)
+		if c.Type == p.changeType {
+			err = p.apply(&after, c)
+		}
+		// The second rewrite of an instruction would silently drop the first one's insight.
+		if err == nil && p.tag == edit && touched[c.Index] {
+			err = fmt.Errorf("card %d is rewritten twice; make one change of them", c.Index)
+		}
+		if err != nil {
+			faults = append(faults, fmt.Errorf("change %d: %w", i, err))
+			continue
+		}
+		c.Title, touched[c.Index] = after.Steps[c.Index].Label(), true
+	}
+	return &after, errors.Join(append(faults, after.Validate())...)
+}
+
+// judge asks the phase's checkers in turn, until one objects.
+func (p phase) judge(ctx context.Context, m model.Model, attempt int, evidence string, changes bool) (objection string, err error) {
+	questions := []model.Question{{Role: p.composer + "-checker", Prompt: prompt("faithful")}}
+	if p.second != "" && changes {
+		questions = append(questions, model.Question{Role: model.Role("integration-" + p.second), Prompt: prompt(p.second)})
+	}
+	for _, q := range questions {
+		q.Attempt, q.Prompt = attempt, prompt("checker")+q.Prompt+evidence
+		if v, err := model.Insist[model.Verdict](ctx, m, q); err != nil {
+			return "", err
+		} else if !v.Passed() {
+			return v.Reasons(), nil
+		}
+	}
+	return "", nil
+}
+
+func changedCards(before, after *board.Workflow) []shaping.Numbered {
+	return slices.DeleteFunc(shaping.Number(after.Steps), func(n shaping.Numbered) bool {
+		return n.Card < len(before.Steps) && reflect.DeepEqual(before.Steps[n.Card], after.Steps[n.Card])
+	})
+}

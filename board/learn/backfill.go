@@ -1,0 +1,103 @@
+package learn
+
+import (
+	"context"
+	_ "embed" // the prompts
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/board"
+	"conduit/board/model"
+	"conduit/board/shaping"
+)
+
+//go:embed prompts/verdict.md
+var verdictPrompt string
+
+// lines are what the board shows of a verdict.
+type lines struct {
+	Summary string `json:"summary"`
+	Made    string `json:"made"`
+	Checked string `json:"checked"`
+}
+
+func (l lines) Validate() error {
+	if slices.ContainsFunc([]string{l.Summary, l.Made, l.Checked}, broken) {
+		return errors.New(`"summary", "made" and "checked" must each be a whole sentence`)
+	}
+	return nil
+}
+
+// broken reports whether a line is missing or was cut off.
+func broken(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || strings.HasSuffix(line, "…") || strings.HasSuffix(line, "...")
+}
+
+// Backfill has a model write the display lines that a run's verdicts lack, and
+// counts the verdicts. Each is saved as it comes, unless this is a dry run. The
+// model may be nil if there is nothing to repair.
+func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, say shaping.Say) (repaired int, err error) {
+	run, err := root.ReadStatus()
+	if err != nil {
+		return 0, err
+	}
+	for _, id := range everyCard(run) {
+		e, err := run.Find(id)
+		if err != nil || e.Verdict() == nil {
+			continue
+		}
+		v := e.Verdict()
+		if (lines{v.Summary, v.Made, v.Checked}).Validate() == nil {
+			continue
+		} else if m == nil {
+			return repaired, model.ErrNone
+		}
+		q := model.Question{Role: "verdict-normalizer", Attempt: 1, Prompt: verdictPrompt + shaping.Data("verdict", v)}
+		written, err := model.Insist[lines](ctx, m, q)
+		if err == nil && !dryRun {
+			err = root.Change(func(now *board.Status) error { return written.mend(now, id, v.CheckID) })
+		}
+		if err != nil {
+			return repaired, fmt.Errorf("%s: %w", e, err)
+		}
+		repaired++
+		say.Printf("%s: %s", e, written.Summary)
+	}
+	return repaired, nil
+}
+
+// mend leaves sound lines alone, and a verdict that has been replaced meanwhile.
+func (l lines) mend(run *board.Status, id board.ID, checkID string) error {
+	e, err := run.Find(id)
+	if err != nil || e.Verdict() == nil || e.Verdict().CheckID != checkID {
+		return err
+	}
+	v := e.Verdict()
+	if v.Summary == e.Card.Summary { // it only stood in for the verdict's own
+		v.Summary = ""
+	}
+	for line, written := range map[*string]string{&v.Summary: l.Summary, &v.Made: l.Made, &v.Checked: l.Checked} {
+		if broken(*line) {
+			*line = written
+		}
+	}
+	return nil
+}
+
+// everyCard lists the cards of a run, those inside loops too.
+func everyCard(run *board.Status) (ids []board.ID) {
+	for _, id := range run.Steps.IDs() {
+		ids = append(ids, id)
+		if loop := run.Steps[id].Loop; loop != nil {
+			for _, iteration := range loop.Iterations {
+				for _, sub := range iteration.Steps.IDs() {
+					ids = append(ids, id+"::"+board.ID(iteration.Item)+"::"+sub)
+				}
+			}
+		}
+	}
+	return ids
+}
