@@ -148,7 +148,7 @@ func (q *Queue) Claim(id string) (Gate, error) {
 	g, next := *found, q.stored
 	next.Gates = slices.DeleteFunc(slices.Clone(q.Gates), func(g Gate) bool { return g.ID == id })
 	if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
-		next.Refusals = append(q.Refusals[max(0, len(q.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
+		next.Refusals = append(next.Refusals[max(0, len(next.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
 	}
 	if err := q.file.Save(next); err != nil {
 		return Gate{}, fmt.Errorf("proposal %s is %s, but takes effect only after `conduit server restart`: %w", id, g.Outcome, err)

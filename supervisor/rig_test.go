@@ -93,7 +93,7 @@ func (r *rig) set(name string, state wire.State) {
 }
 
 func (r *rig) print(name string, lines ...string) {
-	screen := append(r.screens[name], lines...)
+	screen := slices.Concat(r.screens[name], lines)
 	for ; len(screen) > 10; screen = screen[1:] {
 		r.Scrolled(name, []byte(screen[0]))
 	}
@@ -102,7 +102,11 @@ func (r *rig) print(name string, lines ...string) {
 }
 
 func (r *rig) pass(d time.Duration) {
-	time.Sleep(d)
+	// Taking the lock puts what the test has done before what the timers will do.
+	r.lock.Lock()
+	until := time.Now().Add(d)
+	r.lock.Unlock()
+	time.Sleep(time.Until(until))
 	synctest.Wait()
 }
 
