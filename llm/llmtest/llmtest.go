@@ -25,7 +25,10 @@ import (
 )
 
 // What every reply says that it used.
-const InputTokens, OutputTokens = 100, 10
+const (
+	InputTokens  = 100
+	OutputTokens = 10
+)
 
 // Call is a tool call. Input is JSON, or in a stream anything at all.
 type Call struct{ Name, Input string }
@@ -67,11 +70,11 @@ type Server struct {
 }
 
 // New starts a server that lasts as long as the test.
-func New(t testing.TB) *Server {
-	t.Helper()
+func New(tb testing.TB) *Server {
+	tb.Helper()
 	s := &Server{respond: func(Request) Reply { return Refuse(http.StatusInternalServerError, "llmtest: the script has run out") }}
 	server := httptest.NewServer(s)
-	t.Cleanup(func() {
+	tb.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
@@ -115,11 +118,11 @@ func (s *Server) Env() []string {
 }
 
 // Client returns a client, with a home of its own, whose one provider is this server.
-func (s *Server) Client(t testing.TB, kind string, models ...string) *llm.Client {
-	t.Helper()
-	paths := store.Under(t.TempDir())
+func (s *Server) Client(tb testing.TB, kind string, models ...string) *llm.Client {
+	tb.Helper()
+	paths := store.Under(tb.TempDir())
 	if err := store.WriteFile(paths.ConfigFile(), []byte(s.Config(kind, models...))); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return llm.New(paths, s.Env(), nil)
 }
