@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client"
@@ -59,14 +60,14 @@ func (d Desk) Use(ctx context.Context, call wire.KeeperToolCall) (string, error)
 	if err != nil {
 		return "", err
 	}
-	var text string
+	var text strings.Builder
 	for _, content := range answer.Content {
-		text += mcp.GetTextFromContent(content)
+		text.WriteString(mcp.GetTextFromContent(content))
 	}
 	if answer.IsError {
-		return "", errors.New(text)
+		return "", errors.New(text.String())
 	}
-	return text, nil
+	return text.String(), nil
 }
 
 // Tools returns the twelve for a model's loop.

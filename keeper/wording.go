@@ -3,6 +3,7 @@ package keeper
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -75,8 +76,8 @@ func screenText(rows []string) string {
 
 // lastWithin returns as many of the last items as weigh no more than limit.
 func lastWithin[T any](items []T, limit int, weigh func(T) int) []T {
-	for i := len(items) - 1; i >= 0; i-- {
-		if limit -= weigh(items[i]); limit < 0 {
+	for i, item := range slices.Backward(items) {
+		if limit -= weigh(item); limit < 0 {
 			return items[i+1:]
 		}
 	}
