@@ -3,7 +3,6 @@ package agent
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"conduit/wire"
@@ -69,6 +68,8 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{"the agent has just been interrupted", true}
 	case a.state() == wire.Starting && !a.Inbox[0].Pasted, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
 		return obstacle{"the agent is starting", true}
+	case !a.kind.quickEnter && a.unacknowledged != "" && a.Run.Reported != working:
+		return obstacle{"the last message may still be in its input", true}
 	case !a.trusted() && !a.Inbox[0].Pasted && !a.elapsed(a.lastText, deliverAfter):
 		return obstacle{"the agent is printing", true}
 	}
@@ -76,8 +77,13 @@ func (a *Agent) obstacle() obstacle {
 }
 
 func (a *Agent) reviewInbox() {
+	a.reviewAcknowledgement()
 	for len(a.Inbox) > 0 && a.advance() {
+		a.reviewAcknowledgement()
 	}
+}
+
+func (a *Agent) reviewAcknowledgement() {
 	if a.unacknowledged == "" || a.Run.Reported == working || !a.elapsed(a.enteredAt, nudgeAfter) {
 		return
 	}
@@ -90,30 +96,11 @@ func (a *Agent) reviewInbox() {
 		a.unacknowledged = ""
 		return
 	}
-	if !a.kind.quickEnter && a.draft == "" && len(a.Inbox) == 0 && !a.awaitsDecision() {
+	if !a.kind.quickEnter && a.draft == "" && !a.awaitsDecision() {
 		_ = a.pane.Write([]byte{'\r'}) // a busy agent may have taken the last one for a new line
 	}
 	a.enteredAt = time.Now()
 	a.reviewAt(a.enteredAt.Add(nudgeAfter))
-}
-
-// reviewBox notices the input box of an agent that loads its hook, and turns
-// bracketed paste on, seconds before it can take a message.
-func (a *Agent) reviewBox() {
-	switch box := a.kind.box; {
-	case a.boxDrawn:
-	case box.hint == "", a.Run.Reported == working:
-		a.boxDrawn = true
-	case a.shows(box.hint) && !slices.ContainsFunc(box.busy, a.shows):
-		a.boxDrawn = a.elapsed(a.keyAt, drawWithin)
-	default:
-		// The hint may be reworded, or cut off in a narrow pane.
-		a.boxDrawn = a.Run.Hooked && strings.TrimSpace(strings.Join(a.lines, "")) != "" && a.elapsed(a.lastText, showWithin)
-	}
-}
-
-func (a *Agent) shows(text string) bool {
-	return slices.ContainsFunc(a.lines, func(line string) bool { return strings.Contains(line, text) })
 }
 
 // advance takes the first message one step further, if it can.
@@ -170,25 +157,6 @@ func intersperse[T any](items []T, separator T) (joined []T) {
 		joined = append(joined, item)
 	}
 	return joined
-}
-
-// echoed reports whether the paste has shown, or has had ample time to.
-func (a *Agent) echoed() bool {
-	if box := a.kind.box; box.hint != "" {
-		shown := a.tracesOf(a.Inbox[0]) > a.traces
-		if box.placeholder {
-			shown = a.tracesOf(a.Inbox[0]) > 0 && !a.shows(box.hint)
-		}
-		return shown && (a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, 2*time.Second))
-	}
-	return a.lastText.After(a.pastedAt) && a.elapsed(a.lastText, enterAfter) || a.elapsed(a.pastedAt, time.Second)
-}
-
-// tracesOf counts the starts and ends of a message on the screen, and the
-// placeholders that agents put for a long one.
-func (a *Agent) tracesOf(m message) int {
-	screen, words := strings.Join(a.lines, "\n"), strings.Fields(m.labelled())
-	return strings.Count(screen, words[0]) + strings.Count(screen, words[len(words)-1]) + strings.Count(screen, "[Pasted")
 }
 
 func (a *Agent) enter() {

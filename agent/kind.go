@@ -60,15 +60,6 @@ type Kind struct {
 	unlisted bool
 }
 
-// inputBox is text that an agent shows once it takes input, and text that it shows
-// for as long as it does not.
-type inputBox struct {
-	hint string
-	// placeholder means that the hint shows exactly while the box is empty.
-	placeholder bool
-	busy        []string
-}
-
 // personal reports whether the pane is the person's own, and so is not watched.
 func (k Kind) personal() bool { return k.Name == Shell || k.Name == Dispatcher }
 
