@@ -94,6 +94,12 @@ linters:
             - {pkg: conduit/server, desc: declare an interface and let the server supply it}
             - {pkg: conduit/cli, desc: only main imports cli}
             - {pkg: conduit/tui, desc: only cli imports the TUI}
+        models:
+          files: ["${base-path}/supervisor/**", "${base-path}/keeper/**"]
+          deny:
+            - {pkg: conduit/agent, desc: a model can only propose}
+            - {pkg: conduit/pane, desc: a model can only propose}
+            - {pkg: conduit/ptyhost, desc: a model can only propose}
         emulator:
           files: [$all, "!${base-path}/vterm/grid.go"]
           deny:
