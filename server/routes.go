@@ -52,6 +52,7 @@ func routes() *wire.Mux[*session] {
 	modelsRoutes(mux)
 	supervisorRoutes(mux)
 	keeperRoutes(mux)
+	boardRoutes(mux)
 
 	route(mux, wire.ListGates, toRead, (*session).listGates)
 	route(mux, wire.ListAudit, toRead, (*session).listAudit)

@@ -1,0 +1,167 @@
+package view
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/board"
+	"conduit/wire"
+)
+
+// read makes the board that a query asks for, from the files as they are.
+func (v *Viewer) read(q wire.BoardQuery) wire.Board {
+	root, _ := locate(q)
+	if root != v.root {
+		v.root, v.last = root, board.Snapshot{}
+	}
+	v.last = root.Load(v.last)
+	parts, fault := present(root, v.last), v.last.Problem
+
+	var records []board.Record
+	if q.Runs || q.Run != "" {
+		var err error
+		records, err = root.History()
+		fault = errors.Join(fault, err)
+	}
+	if q.Run != "" {
+		parts, fault = past(root, records, q.Run)
+	}
+	b := compose(root, parts, q)
+	if q.Runs {
+		b.Runs = summaries(root, records)
+	}
+	for _, other := range board.Roots(home(q)) {
+		if other.Dir != root.Dir {
+			b.Others++
+		}
+		if q.Workflows {
+			shown := compose(other, present(other, other.Load(board.Snapshot{})), wire.BoardQuery{})
+			b.Workflows = append(b.Workflows, wire.RunSummary{BoardStage: shown.Active, Root: shown.Root, Name: shown.Name})
+		}
+	}
+	slices.SortFunc(b.Workflows, func(a, b wire.RunSummary) int { return cmp.Compare(a.Root.Dir, b.Root.Dir) })
+	if fault != nil {
+		b.Fault = strings.ReplaceAll(fault.Error(), root.Dir+string(filepath.Separator), "")
+	}
+	v.readAt = time.Now()
+	return b
+}
+
+// present returns the parts of the run under way, or of the last one.
+func present(root board.Root, files board.Snapshot) (parts []part) {
+	work := unstarted(files.Workflow)
+	if files.Status != nil {
+		work = newPart(wire.PhaseWork, files.Status)
+	}
+	phases := []wire.Phase{wire.PhaseCompile, wire.PhaseIntegrate}
+	for i, status := range []*board.Status{files.Compile, files.Integration} {
+		if status == nil {
+			continue
+		}
+		shaping := newPart(phases[i], status)
+		if work.State.Finished() && shaping.Began.After(work.Last) {
+			work = unstarted(files.Workflow) // it leads to the next run
+		}
+		parts = append(parts, shaping)
+	}
+	ended := lastEnding(root, work.status.RunID)
+	parts = slices.DeleteFunc(parts, func(p part) bool { return p.Began.Before(ended) && !p.Began.Equal(latestBeginning(parts, work)) })
+	if files.Workflow != nil {
+		parts = append(parts, work)
+	}
+	return parts
+}
+
+// lastEnding is when the latest run other than this one was put in history.
+// A compile or an integration before then belongs to an earlier run.
+func lastEnding(root board.Root, runID string) (last time.Time) {
+	entries, _ := os.ReadDir(root.Path("history")) // no folder, no runs
+	for _, entry := range entries {
+		file, err := entry.Info()
+		if err == nil && !strings.HasPrefix(entry.Name(), filepath.Base(board.RunDir(runID))+"_") {
+			last = later(last, file.ModTime())
+		}
+	}
+	return last
+}
+
+func latestBeginning(parts []part, work part) time.Time {
+	last := work.Began
+	for _, p := range parts {
+		last = later(last, p.Began)
+	}
+	return last
+}
+
+func past(root board.Root, records []board.Record, runID string) ([]part, error) {
+	i := slices.IndexFunc(records, func(r board.Record) bool { return r.RunID == runID })
+	if i < 0 {
+		return nil, fmt.Errorf("the run %s is no longer in history", runID)
+	}
+	status, err := root.Past(records[i])
+	if err != nil {
+		return nil, err
+	}
+	return []part{newPart(wire.PhaseWork, status)}, nil
+}
+
+func summaries(root board.Root, records []board.Record) (runs []wire.RunSummary) {
+	for _, r := range records {
+		stage := wire.BoardStage{State: wire.RunState(r.State), Done: r.Done, Total: r.Total, Began: r.StartedAt.Time()}
+		if status, err := root.Past(r); err == nil { // opening it says what is wrong
+			stage = newPart(wire.PhaseWork, status).BoardStage
+		}
+		runs = append(runs, wire.RunSummary{BoardStage: stage, Root: ToWire(root), Name: cmp.Or(r.RunName, r.RunID), RunID: r.RunID})
+	}
+	return runs
+}
+
+func compose(root board.Root, parts []part, q wire.BoardQuery) wire.Board {
+	b := wire.Board{Root: ToWire(root), Name: filepath.Base(root.Dir)}
+	for _, p := range parts {
+		b.Stages, b.Cards = append(b.Stages, p.BoardStage), append(b.Cards, p.cards...)
+		if !p.Last.Before(b.Active.Last) {
+			b.Active = p.BoardStage
+		}
+		if p.Phase == wire.PhaseWork {
+			b.Name, b.RunID = cmp.Or(p.status.Plan.Name, p.status.Workflow, b.Name), p.status.RunID
+			b.Goal = short(cmp.Or(p.status.Goal, p.status.Plan.Description))
+		}
+		if p.Phase == q.Card.Phase {
+			b.Detail = p.detail(q.Card.ID)
+		}
+		for update := range p.updates {
+			if !update.At.Before(b.Latest.At) {
+				b.Latest = update
+			}
+			if !q.Since.IsZero() && !update.At.Before(q.Since) {
+				b.Log = append(b.Log, update)
+			}
+		}
+	}
+	// Once the plan is shaped, it is the work that there is to see.
+	if n := len(b.Stages); b.Active.State == wire.RunDone {
+		b.Active = b.Stages[n-1]
+	}
+	b.Latest.Note = short(b.Latest.Note)
+	slices.SortStableFunc(b.Log, func(a, b wire.CardUpdate) int { return a.At.Compare(b.At) })
+	return b
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// short makes one bounded line of prose.
+func short(text string) string {
+	return strings.Join(strings.Fields(fmt.Sprintf("%.300s", text)), " ")
+}

@@ -1,0 +1,163 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"conduit/board"
+	"conduit/wire"
+)
+
+// part is one stage of a board, and the status that it comes from.
+type part struct {
+	wire.BoardStage
+	status *board.Status
+	cards  []wire.Card
+}
+
+// unstarted is the work of a plan that has no run.
+func unstarted(plan *board.Workflow) part {
+	s := &board.Status{State: board.State(wire.RunUnstarted), Plan: cmp.Or(plan, &board.Workflow{}), Steps: board.Steps{}}
+	for i := range s.Plan.Steps {
+		s.Steps[board.Index(i)] = &board.Step{State: board.Pending}
+	}
+	return newPart(wire.PhaseWork, s)
+}
+
+func newPart(phase wire.Phase, s *board.Status) part {
+	p := part{status: s, BoardStage: wire.BoardStage{
+		Phase: phase, State: wire.RunState(s.State), Done: s.Steps.Count(board.Done), Total: len(s.Steps),
+		Began: s.StartedAt.Time(), Worked: time.Duration(s.ElapsedMS) * time.Millisecond,
+	}}
+	switch s.State {
+	case board.Running:
+		p.Since = s.RunningSince.Time()
+	case board.Failed:
+		p.Reason = short(s.FailedReason)
+	}
+	p.Last = later(p.Began, later(p.Since, s.EndedAt.Time()))
+	comments := map[board.ID]int{}
+	for _, note := range s.Notes {
+		if note.Status != board.Removed {
+			comments[note.Step]++
+		}
+	}
+	p.cards = make([]wire.Card, 0, len(s.Steps))
+	for _, id := range s.Steps.IDs() {
+		card := p.card(id)
+		card.Comments = comments[id]
+		p.cards = append(p.cards, card)
+		p.Last = later(p.Last, later(card.Began, card.Ended))
+		p.Updates += len(s.Steps[id].Beats)
+	}
+	return p
+}
+
+// planned returns what the plan says of a card, which is nothing if the plan has lost it.
+func (p part) planned(id board.ID) (card board.Card, requires []int) {
+	if i, ok := id.Index(); ok && i < len(p.status.Plan.Steps) {
+		return p.status.Plan.Steps[i], p.status.Plan.Requires(i)
+	}
+	return board.Card{}, nil
+}
+
+func (p part) title(id board.ID) string {
+	card, _ := p.planned(id)
+	return short(cmp.Or(card.Label(), "Card "+string(id)))
+}
+
+func (p part) card(id board.ID) wire.Card {
+	step := p.status.Steps[id]
+	c := wire.Card{
+		CardKey: wire.CardKey{Phase: p.Phase, ID: string(id)}, Title: p.title(id), Column: wire.Column(step.Column()),
+		Line: short(p.line(id)), Attempt: step.Attempt, MaxAttempts: p.status.Plan.Attempts(),
+		Began: step.StartedAt.Time(), Worker: wire.Worker{AgentID: step.Worker},
+	}
+	if verdict := step.Verdict(); verdict != nil && p.Phase == wire.PhaseWork {
+		c.SelfChecked = !verdict.Independent
+	}
+	if card, _ := p.planned(id); card.Retired {
+		c.Tag = "retired"
+	} else if step.Loop != nil {
+		c.Tag = fmt.Sprintf("%d/%d items", step.Loop.Completed, step.Loop.Total)
+	}
+	var last time.Time
+	for _, beat := range step.Beats {
+		last = beat.At.Time()
+		// A retry may have moved started_at on.
+		if beat.System && strings.HasPrefix(beat.Note, "Started: ") && last.Before(c.Began) {
+			c.Began = last
+		}
+		if beat.System && strings.HasPrefix(beat.Note, "Failed attempt ") {
+			c.Setbacks = append(c.Setbacks, last)
+		}
+	}
+	if c.Column >= wire.CardDone {
+		c.Ended = cmp.Or(step.CompletedAt.Time(), last, c.Began)
+		c.Began = cmp.Or(c.Began, c.Ended)
+	}
+	return c
+}
+
+// line says how a card stands.
+func (p part) line(id board.ID) string {
+	step := p.status.Steps[id]
+	card, requires := p.planned(id)
+	verdict := cmp.Or(step.Verdict(), &board.Verdict{})
+	switch step.Column() {
+	case board.ColumnPending:
+		var waits []board.ID
+		for _, i := range requires {
+			if other := p.status.Steps[board.Index(i)]; other != nil && other.State != board.Done {
+				waits = append(waits, board.Index(i))
+			}
+		}
+		switch len(waits) {
+		case 0:
+			return cmp.Or(step.LastFeedback, step.DispatchNote, card.Summary, card.Instruction)
+		case 1:
+			return "after " + p.title(waits[0])
+		}
+		return fmt.Sprintf("after %s and %d more", p.title(waits[0]), len(waits)-1)
+	case board.ColumnDone:
+		return cmp.Or(verdict.Summary, verdict.Evidence, card.Summary)
+	case board.ColumnFailed:
+		return cmp.Or(step.LastFeedback, step.DispatchNote, latestNews(step))
+	}
+	return cmp.Or(latestNews(step), card.Summary, card.Instruction)
+}
+
+// latestNews is a card's last update that says more than its column does.
+func latestNews(step *board.Step) (note string) {
+	for _, beat := range step.Beats {
+		if !beat.Control && (!beat.System || !strings.HasPrefix(beat.Note, "Started: ") && !strings.HasPrefix(beat.Note, "Checking: ")) {
+			note = beat.Note
+		}
+	}
+	return note
+}
+
+// updates yields the updates of every card.
+func (p part) updates(yield func(wire.CardUpdate) bool) {
+	for _, card := range p.cards {
+		for _, beat := range p.status.Steps[board.ID(card.ID)].Beats {
+			if !yield(update(card, beat)) {
+				return
+			}
+		}
+	}
+}
+
+func update(card wire.Card, beat board.Beat) wire.CardUpdate {
+	u := wire.CardUpdate{Card: card.CardKey, Title: card.Title, At: beat.At.Time(), Note: beat.Note, System: beat.System}
+	// These are about the run, or name their card already.
+	if beat.Control || strings.HasSuffix(beat.Note, ": "+card.Title) {
+		u.Title = ""
+	}
+	if beat.Iteration != "" {
+		u.Note = string(beat.Iteration) + ": " + u.Note
+	}
+	return u
+}

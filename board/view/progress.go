@@ -1,0 +1,110 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// Progress tells a run in lines, each once, for where there is no board to look at.
+type Progress struct {
+	// From is the moment before which nothing is news.
+	From time.Time
+
+	latest time.Time
+	told   map[event]bool
+	state  wire.BoardStage
+	fault  string
+}
+
+type event struct {
+	at   int64
+	card wire.CardKey
+	text string
+}
+
+// Since is what to ask the next board's log for. It reaches back a little, as
+// another program may write an update some time after it read the clock.
+func (p *Progress) Since() time.Time { return later(p.From, p.latest.Add(-5*time.Second)) }
+
+// Lines returns what is new on a board, safe for a terminal.
+func (p *Progress) Lines(b wire.Board, now time.Time) (lines []string) {
+	if p.told == nil {
+		p.told = map[event]bool{}
+	}
+	say := func(at time.Time, text string) {
+		lines = append(lines, at.Local().Format(time.TimeOnly)+"  "+wire.VisibleLine(text))
+	}
+	for _, e := range p.events(b) {
+		if !p.told[e] {
+			p.told[e] = true
+			say(time.UnixMilli(e.at), e.text)
+		}
+	}
+	for _, card := range b.Cards {
+		w := card.Worker
+		if e := (event{text: w.GateID}); w.GateID != "" && !p.told[e] {
+			p.told[e] = true
+			say(now, fmt.Sprintf("%s needs you: %s (conduit approve %s, or reject %[3]s)", card.Title, short(w.Question), w.GateID))
+		}
+	}
+	if b.Fault != "" && b.Fault != p.fault {
+		say(now, b.Fault)
+	}
+	s := b.Active
+	if len(b.Stages) > 0 && (s.Phase != p.state.Phase || s.State != p.state.State || !s.Began.Equal(p.state.Began)) {
+		say(now, p.standing(b, now))
+	}
+	p.state, p.fault = s, b.Fault
+	return lines
+}
+
+func (p *Progress) standing(b wire.Board, now time.Time) string {
+	s, name := b.Active, b.Name
+	if s.Phase != wire.PhaseWork {
+		name += " (" + strings.ToLower(string(s.Phase)) + ")"
+	} else if s.State.Finished() && s.Last.Before(p.From) && p.state.Phase == "" {
+		name += " (last run)"
+	}
+	text := fmt.Sprintf("%s: %s, %d of %s done in %s", name, s.State, s.Done, wire.Count(s.Total, "card"), wire.Stopwatch(s.WorkTime(now)))
+	if s.Reason != "" {
+		text += ": " + s.Reason
+	}
+	return text
+}
+
+// events are the updates and the ends of cards, in order of time.
+func (p *Progress) events(b wire.Board) (events []event) {
+	for _, u := range b.Log {
+		p.latest = later(p.latest, u.At)
+		if u.System && strings.HasPrefix(u.Note, "Passed: ") {
+			continue // its end says more
+		}
+		events = append(events, event{u.At.UnixMilli(), u.Card, strings.TrimPrefix(u.Title+": ", ": ") + short(u.Note)})
+	}
+	for _, c := range b.Cards {
+		if c.Column < wire.CardDone || c.Ended.Before(p.From) {
+			continue
+		}
+		text := "Done: " + c.Title
+		if c.Column == wire.CardFailed {
+			text = "Failed: " + c.Title
+		}
+		if c.SelfChecked {
+			text += " (self-checked)"
+		}
+		events = append(events, event{c.Ended.UnixMilli(), c.CardKey, strings.TrimSuffix(text+": "+c.Line, ": ")})
+	}
+	// Within one millisecond, a card's end comes before the start of those that waited for it.
+	order := func(e event) int64 {
+		if strings.HasPrefix(e.text, "Started: ") {
+			return 2*e.at + 1
+		}
+		return 2 * e.at
+	}
+	slices.SortStableFunc(events, func(a, b event) int { return int(order(a) - order(b)) })
+	return events
+}

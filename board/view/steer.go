@@ -1,0 +1,24 @@
+package view
+
+import (
+	"fmt"
+
+	"conduit/board"
+	"conduit/wire"
+)
+
+// Steer changes a run as the verb of the same name does.
+func Steer(order wire.BoardOrder) error {
+	return fromWire(order.Root).Change(func(s *board.Status) error {
+		switch order.Do {
+		case wire.PauseRun:
+			return s.Pause()
+		case wire.ResumeRun:
+			return s.Resume()
+		case wire.CommentOn:
+			_, err := s.Comment(board.Note{Step: board.ID(order.Card), Text: order.Text})
+			return err
+		}
+		return fmt.Errorf("the board cannot %q; it can pause, resume and comment", order.Do)
+	})
+}

@@ -1,0 +1,190 @@
+// Package view turns the files of a workflow root into what the board shows, and
+// carries out the board's keys.
+//
+// It watches files only while a call waits on them, and takes no lock to read. A
+// file that is broken or half written leaves the last picture standing.
+package view
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/board"
+	"conduit/wire"
+)
+
+// gap is the least time between two reads for a client that only waits, so that a
+// busy run costs a bounded number.
+const gap = 50 * time.Millisecond
+
+var errOvertaken = errors.New("a later look at the board has replaced this one")
+
+// Workers returns the panes by agent ID, and a channel that closes when they may
+// have changed.
+type Workers func() (map[string]wire.Worker, <-chan struct{})
+
+// Viewer is one client's look at the board. Its zero value is ready to use.
+type Viewer struct {
+	turns   sync.Mutex
+	turn    int64
+	dismiss context.CancelCauseFunc
+
+	// watching is held through a Watch, and guards the rest.
+	watching sync.Mutex
+	root     board.Root
+	last     board.Snapshot
+	readAt   time.Time
+}
+
+// Leave ends any Watch of an earlier turn, even one that has yet to arrive.
+func (v *Viewer) Leave(turn int64) { v.takeTurn(turn, func(error) {}) }
+
+func (v *Viewer) takeTurn(turn int64, dismiss context.CancelCauseFunc) {
+	v.turns.Lock()
+	defer v.turns.Unlock()
+	if turn >= v.turn {
+		v.turn, v.dismiss, dismiss = turn, dismiss, v.dismiss
+	}
+	if dismiss != nil {
+		dismiss(errOvertaken)
+	}
+}
+
+// Watch returns the board once it is other than the one that was seen.
+func (v *Viewer) Watch(ctx context.Context, q wire.BoardQuery, workers Workers) (wire.Board, error) {
+	ctx, dismiss := context.WithCancelCause(ctx)
+	defer dismiss(nil)
+	v.takeTurn(q.Turn, dismiss)
+	v.watching.Lock()
+	defer v.watching.Unlock()
+
+	files := follower{changed: make(chan struct{}, 1)}
+	for ctx.Err() == nil {
+		if q.Seen != 0 {
+			time.Sleep(time.Until(v.readAt.Add(gap)))
+			if err := files.follow(ctx, q); err != nil {
+				return wire.Board{}, err
+			}
+		}
+		read := v.read(q)
+		for stale := false; !stale; {
+			panes, moved := workers()
+			if b := stamped(read, panes); b.Revision != q.Seen {
+				return b, nil
+			}
+			select {
+			case <-moved:
+				time.Sleep(gap)
+			case <-files.changed:
+				stale = true
+			case <-ctx.Done():
+				stale = true
+			}
+		}
+	}
+	return wire.Board{}, context.Cause(ctx)
+}
+
+// stamped gives the cards their workers, and the board its revision.
+func stamped(b wire.Board, panes map[string]wire.Worker) wire.Board {
+	b.Cards = slices.Clone(b.Cards)
+	for i, card := range b.Cards {
+		b.Cards[i].Worker = panes[card.Worker.AgentID]
+	}
+	// The log depends on the query's Since, and what it adds shows in the stages.
+	picture, sum := b, fnv.New64a()
+	picture.Log = nil
+	_ = json.NewEncoder(sum).Encode(picture) // plain data, to a writer that cannot fail
+	b.Revision = sum.Sum64() | 1
+	return b
+}
+
+// follower merges the signals of the roots that a query may come to show.
+type follower struct {
+	roots   []board.Root
+	changed chan struct{}
+}
+
+// follow is called before a read, which takes in all that has been signalled.
+func (f *follower) follow(ctx context.Context, q wire.BoardQuery) error {
+	root, found := locate(q)
+	roots := []board.Root{root}
+	if !found && root.Dir == home(q) {
+		// The first workflow may appear in any folder here.
+		entries, _ := os.ReadDir(root.Dir)
+		for _, entry := range entries {
+			if entry.IsDir() {
+				roots = append(roots, board.RootAt(root.Path(entry.Name())))
+			}
+		}
+	}
+	select {
+	case <-f.changed:
+	default:
+	}
+	for _, root := range roots {
+		if slices.Contains(f.roots, root) {
+			continue
+		}
+		signals, err := root.Watch(ctx)
+		if err != nil {
+			return err
+		}
+		if f.roots = append(f.roots, root); found {
+			<-signals // the first is of use only to list the folders again
+		}
+		go f.forward(signals)
+	}
+	return nil
+}
+
+func (f *follower) forward(signals <-chan struct{}) {
+	for range signals {
+		select {
+		case f.changed <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// home is the folder that holds the query's workflow and those beside it.
+func home(q wire.BoardQuery) string {
+	switch parent := filepath.Dir(q.Root.Dir); {
+	case q.Root.Dir == "":
+		return filepath.Join(q.Dir, board.Home)
+	case filepath.Base(parent) == board.Home:
+		return parent
+	}
+	return q.Root.Dir
+}
+
+// locate returns the root to show, and whether it holds anything. An empty home
+// stands for the latest root in it.
+func locate(q wire.BoardQuery) (root board.Root, found bool) {
+	roots := board.Roots(home(q))
+	if q.Root.Dir == "" {
+		return append(roots, board.RootAt(home(q)))[0], len(roots) > 0
+	}
+	root = fromWire(q.Root)
+	found = slices.ContainsFunc(roots, func(r board.Root) bool { return r.Dir == root.Dir })
+	if !found && len(roots) > 0 && root == board.RootAt(home(q)) {
+		return roots[0], true
+	}
+	return root, found
+}
+
+// ToWire names a root for a client.
+func ToWire(r board.Root) wire.BoardRoot {
+	return wire.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
+}
+
+func fromWire(r wire.BoardRoot) board.Root {
+	return board.Root{Dir: r.Dir, StatusPath: r.Status, WorkflowPath: r.Workflow}
+}

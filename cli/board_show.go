@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"conduit/board"
+	"conduit/board/view"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// launched is when this process began, so that a run which it starts is told whole.
+var launched = time.Now().Truncate(time.Millisecond)
+
+// showBoard follows a root until ctx ends or the person closes the board. Without
+// a terminal it is headless.
+func (a *app) showBoard(ctx context.Context, root board.Root, _ bool) (err error) {
+	if a.paths == (store.Paths{}) {
+		if a.paths, err = store.Locate(); err != nil {
+			return err
+		}
+	}
+	return a.printProgress(ctx, wire.BoardQuery{Root: view.ToWire(root)})
+}
+
+func (a *app) printProgress(ctx context.Context, q wire.BoardQuery) error {
+	// The last lines are fetched after ctx has ended.
+	lasting := context.WithoutCancel(ctx)
+	progress := view.Progress{From: launched}
+	client, err := a.connect(lasting, a.hello())
+	for err == nil {
+		if err = a.printUntilLost(ctx, client, q, &progress); !errors.Is(err, wire.ErrLost) {
+			break
+		}
+		client, err = a.dialRunning(lasting)
+	}
+	return err
+}
+
+func (a *app) printUntilLost(ctx context.Context, client *wire.Client, q wire.BoardQuery, progress *view.Progress) error {
+	defer client.Close()
+	for last := false; !last; {
+		patience := ctx
+		if last = ctx.Err() != nil; last {
+			patience, q.Seen = context.WithoutCancel(ctx), 0
+		}
+		q.Turn, q.Since = q.Turn+1, progress.Since()
+		b, err := wire.WatchBoard.Call(patience, client, q)
+		if patience.Err() != nil {
+			continue
+		} else if err != nil {
+			return err
+		}
+		q.Seen = b.Revision
+		for _, line := range progress.Lines(b, time.Now()) {
+			if err := a.println(line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
