@@ -113,8 +113,11 @@ func (r Root) ReadWorkflow() (*Workflow, error) {
 	return &w, nil
 }
 
+// CardsPath returns the path of cards.json.
+func (r Root) CardsPath() string { return r.Path(cardsFile) }
+
 // ReadCards reads cards.json.
-func (r Root) ReadCards() ([]Card, error) { return ReadJSON[[]Card](r.Path(cardsFile)) }
+func (r Root) ReadCards() ([]Card, error) { return ReadJSON[[]Card](r.CardsPath()) }
 
 // ReadKnowledge reads knowledge.json. No file is no knowledge.
 func (r Root) ReadKnowledge() (*Knowledge, error) {

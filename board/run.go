@@ -12,6 +12,21 @@ import (
 
 const runIDLayout = "2006-01-02T15-04-05"
 
+// StartRun is [Tx.NewRun] for the root's own workflow.
+func (r Root) StartRun(id, name string) (s *Status, err error) {
+	if _, err := os.Stat(r.WorkflowPath); err != nil {
+		return nil, fmt.Errorf("there is no workflow (`conduit board init` writes one): %w", err)
+	}
+	err = r.Update(func(tx *Tx) error {
+		w, err := r.ReadWorkflow()
+		if err == nil {
+			s, err = tx.NewRun(w, id, name)
+		}
+		return err
+	})
+	return s, err
+}
+
 // NewRun replaces the status with a fresh run of w, every card pending. An empty
 // id or name is made up.
 func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {

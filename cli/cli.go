@@ -51,7 +51,9 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 // Main runs the command line and returns the exit status.
 func Main() int {
 	a := &app{out: os.Stdout}
-	command, err := a.root().ExecuteContextC(context.Background())
+	root := a.root()
+	root.SetArgs(arguments())
+	command, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
 	}
@@ -61,7 +63,9 @@ func Main() int {
 	fmt.Fprintln(os.Stderr, "conduit:", wire.Visible(err.Error()))
 	if _, usage := errors.AsType[usageError](err); usage || !a.parsed {
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", command.CommandPath())
-		return 2
+		if !onBoard(command) {
+			return 2
+		}
 	}
 	return 1
 }
@@ -107,6 +111,7 @@ An AGENT is a name, or project/name.`,
 	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand(),
 		a.undoCommand(), a.explainCommand(), a.policyCommand())
 	group("Team", a.teamCommands()...)
+	group("Workflows", a.boardCommand())
 	group("Models", slices.Concat(a.keeperCommands(), a.supervisorCommands(), a.modelsCommands())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"conduit/board"
+)
+
+var directiveTable = table[board.Note]{
+	columns: "ID CARD STATUS SCOPE TEXT RESOLUTION",
+	empty:   "There are no directives. `comment --directive` adds one.",
+	row: func(n board.Note) []string {
+		return []string{n.ID, string(n.Step), string(n.Status), n.Scope, n.Text, n.Resolution}
+	},
+}
+
+func (a *app) boardNoteCommands() []*cobra.Command {
+	return []*cobra.Command{a.boardSuggestCommand(), a.boardCommentCommand(), a.boardDirectivesCommand(), a.boardResolveCommand()}
+}
+
+func (a *app) boardSuggestCommand() *cobra.Command {
+	var idea board.Suggestion
+	c := boardVerb("suggest TITLE", "Add an insight for the next run", func(_ context.Context, root board.Root, args []string) error {
+		var (
+			item  board.Item
+			added bool
+		)
+		idea.Title = args[0]
+		err := root.Update(func(tx *board.Tx) (err error) {
+			item, added, err = tx.Suggest(idea)
+			return err
+		})
+		switch {
+		case err != nil:
+			return err
+		case !added:
+			return a.boardSay("That is known already, as %s (%s).", item.ID, item.Status)
+		}
+		return a.boardSay("Added %s.", item.ID)
+	})
+	flags := c.Flags()
+	flags.StringVar(&idea.Scope, "scope", "", "its `scope`: this-conductor, upstream, template, tooling or corpus")
+	flags.StringVar((*string)(&idea.Step), "step", "", "the `card` that it is about")
+	flags.StringVar(&idea.Type, "type", "", "its `type`")
+	flags.StringVar(&idea.Note, "note", "", "the detail, as `text`")
+	flags.StringVar(&idea.Current, "current", "", "the `text` as it is")
+	flags.StringVar(&idea.Proposed, "proposed", "", "the `text` as it should be")
+	return c
+}
+
+func (a *app) boardCommentCommand() *cobra.Command {
+	var note board.Note
+	c := a.boardChange("comment CARD TEXT", "Leave a note on a card", func(s *board.Status, args []string) (string, error) {
+		note.Step, note.Text = board.ID(args[0]), args[1]
+		id, err := s.Comment(note)
+		return "Added the note " + id + ".", err
+	})
+	flags := c.Flags()
+	flags.StringVar((*string)(&note.Card), "card", "", "the `id` to file it under (default: CARD)")
+	flags.StringVar(&note.CardTitle, "card-title", "", "the `title` to file it under (default: the card's)")
+	flags.BoolVar(&note.Directive, "directive", false, "it is to be acted on")
+	flags.StringVar(&note.Scope, "scope", "", "its `scope`, as for suggest")
+	return c
+}
+
+func (a *app) boardDirectivesCommand() *cobra.Command {
+	var (
+		onlyOpen, asJSON bool
+		step             string
+	)
+	c := boardVerb("directives", "List the notes that are to be acted on", func(_ context.Context, root board.Root, _ []string) error {
+		s, err := root.ReadStatus()
+		if err != nil {
+			return err
+		}
+		card, err := s.Find(board.ID(step))
+		if err != nil && step != "" {
+			return err
+		}
+		notes := slices.DeleteFunc(s.Notes, func(n board.Note) bool {
+			elsewhere := step != "" && n.Step != card.ID && n.Step != board.ID(step)
+			return !n.Directive || n.Status == board.Removed || onlyOpen && n.Status != board.Open || elsewhere
+		})
+		if !asJSON {
+			return directiveTable.print(a.out, notes)
+		}
+		text, err := board.Encode(notes)
+		if err == nil {
+			_, err = a.out.Write(text)
+		}
+		return err
+	})
+	c.Flags().BoolVar(&onlyOpen, "open", false, "only those not yet resolved")
+	c.Flags().StringVar(&step, "step", "", "only those on this `card`")
+	jsonFlag(c, &asJSON)
+	return c
+}
+
+func (a *app) boardResolveCommand() *cobra.Command {
+	var applied, deferred string
+	c := a.boardChange("resolve NOTE", "Close a note", func(s *board.Status, args []string) (string, error) {
+		switch {
+		case (applied == "") == (deferred == ""):
+			return "", errors.New("give one of --applied HOW and --deferred WHY")
+		case applied != "":
+			return "Applied.", s.Resolve(args[0], board.Applied, applied)
+		}
+		return "Deferred.", s.Resolve(args[0], board.Deferred, deferred)
+	})
+	c.Flags().StringVar(&applied, "applied", "", "it was done: say `how`")
+	c.Flags().StringVar(&deferred, "deferred", "", "it was put off: say `why`")
+	return c
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"conduit/board"
+)
+
+const maxPlaceholders = 50
+
+func (a *app) boardPlanCommands() []*cobra.Command {
+	validate := boardVerb("validate [FILE]", "Check a workflow", func(_ context.Context, root board.Root, args []string) error {
+		path := cmp.Or(optional(args, 0), root.WorkflowPath)
+		w, err := board.ValidateFile(path)
+		if err != nil {
+			return err
+		}
+		for _, warning := range w.Warnings() {
+			warn(warning)
+		}
+		return a.boardSay("%s is valid: %s, %s.", path, w.Name, cardCount(len(w.Steps)))
+	})
+	cards := boardVerb("cards [FILE]", "Check a cards.json", func(_ context.Context, root board.Root, args []string) error {
+		path := cmp.Or(optional(args, 0), root.CardsPath())
+		cards, err := board.ReadJSON[[]board.Card](path)
+		if err != nil {
+			return err
+		}
+		if err := board.ValidateCards(cards); err != nil {
+			return fmt.Errorf("%s is not valid:\n%w", path, err)
+		}
+		return a.boardSay("%s is valid: %s.", path, cardCount(len(cards)))
+	})
+	return []*cobra.Command{a.boardInitCommand(), validate, cards, a.boardStatusInitCommand()}
+}
+
+func cardCount(n int) string {
+	if n == 1 {
+		return "1 card"
+	}
+	return fmt.Sprint(n, " cards")
+}
+
+func (a *app) boardInitCommand() *cobra.Command {
+	var (
+		c                 *cobra.Command
+		name, description string
+		steps             int
+		force             bool
+	)
+	c = boardVerb("init", "Write a workflow of placeholder cards", func(_ context.Context, root board.Root, _ []string) error {
+		if where := boardLocation(c); where.Status == "" && where.Workflow == "" {
+			root = board.RootAt(cmp.Or(where.Dir, board.Home)) // not the latest of several
+		}
+		if steps < 1 || steps > maxPlaceholders {
+			return fmt.Errorf("--steps must be from 1 to %d", maxPlaceholders)
+		}
+		w := board.Placeholder(name, description, steps)
+		if err := w.Validate(); err != nil {
+			return err
+		}
+		err := root.Update(func(tx *board.Tx) error {
+			if _, err := os.Lstat(root.WorkflowPath); err == nil && !force {
+				return fmt.Errorf("%s exists; --force replaces it", root.WorkflowPath)
+			}
+			tx.SetWorkflow(w)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return a.boardSay("Wrote %s, with %s to fill in.", root.WorkflowPath, cardCount(steps))
+	})
+	c.Flags().StringVar(&name, "name", "my-workflow", "the workflow's `name`")
+	c.Flags().StringVar(&description, "description", "TODO: say what this workflow is for.", "its goal, as `text`")
+	c.Flags().IntVar(&steps, "steps", 3, "write `n` cards")
+	c.Flags().BoolVar(&force, "force", false, "replace a workflow that exists")
+	return c
+}
+
+func (a *app) boardStatusInitCommand() *cobra.Command {
+	var (
+		c        *cobra.Command
+		id, name string
+	)
+	c = boardVerb("status-init [WORKFLOW]", "Start a fresh run, with every card pending", func(_ context.Context, _ board.Root, args []string) error {
+		where := boardLocation(c)
+		where.Workflow = cmp.Or(optional(args, 0), where.Workflow)
+		s, err := where.Root().StartRun(id, name)
+		if err != nil {
+			return err
+		}
+		return a.boardSay("Started %s, with %s, in %s.", s.RunName, cardCount(len(s.Steps)), s.Root().StatusPath)
+	})
+	c.Flags().StringVar(&id, "run-id", "", "the run's `id` (default: the time)")
+	c.Flags().StringVar(&name, "run-name", "", "the run's `name`")
+	return c
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"conduit/board"
+	"conduit/board/compile"
+	"conduit/board/dispatch"
+)
+
+func (a *app) boardRunCommands() []*cobra.Command {
+	return []*cobra.Command{a.boardRunCommand(), a.boardDispatchCommand(), a.boardRunCardCommand(), a.boardSimulateCommand()}
+}
+
+func (a *app) boardRunCommand() *cobra.Command {
+	var (
+		d dispatching
+		o compile.Options
+	)
+	d.command = command("run SKILL", "Compile a skill if need be, apply what was learned, and run it", func(ctx context.Context, args []string) error {
+		if _, err := compile.ReadSkill(args[0]); err != nil {
+			return err
+		}
+		o.Skill = args[0]
+		where := boardLocation(d.command)
+		if where.Status != "" || where.Workflow != "" {
+			return errors.New("run keeps a skill's files together; name their folder with --dir")
+		}
+		if where.Dir == "" {
+			where.Dir = filepath.Join(board.Home, board.Slug(compile.Name(o.Name, o.Skill)))
+		}
+		return a.dispatch(ctx, d, board.RootAt(where.Dir), func(ctx context.Context, d *dispatch.Dispatcher) error {
+			o.Model = d.Checker
+			return d.RunSkill(ctx, o)
+		})
+	})
+	d.command.Long = d.command.Short + `.
+
+It runs whatever is not done; if all is done, it runs afresh. The run goes on under
+the server if you close the board or the terminal. SIGINT and SIGTERM stop it.`
+	d.command.Flags().StringVar(&o.Name, "name", "", "the workflow's `name` (default: that of the skill's folder)")
+	d.command.Flags().BoolVar(&o.Force, "force", false, "compile again, whatever is compiled or cached")
+	return d.withRunFlags()
+}
+
+func (a *app) boardDispatchCommand() *cobra.Command {
+	var d dispatching
+	d.command = command("dispatch", "Give the cards of a started run to workers, until it ends", func(ctx context.Context, _ []string) error {
+		root := boardLocation(d.command).Root()
+		if _, err := root.ReadStatus(); err != nil {
+			return err
+		}
+		return a.dispatch(ctx, d, root, func(ctx context.Context, d *dispatch.Dispatcher) error { return d.Dispatch(ctx) })
+	})
+	return d.withRunFlags()
+}
+
+func (a *app) boardRunCardCommand() *cobra.Command {
+	var (
+		d          = dispatching{linesOnly: true}
+		printBrief bool
+	)
+	d.command = command("run-card CARD", "Give one card to one worker, and have it checked", func(ctx context.Context, args []string) error {
+		root := boardLocation(d.command).Root()
+		s, e, err := dispatch.Workable(root, board.ID(args[0]))
+		if err != nil {
+			return err
+		}
+		if printBrief {
+			return a.boardSay("%s", dispatch.Brief(s, e, ownProgram(), nil))
+		}
+		return a.dispatch(ctx, d, root, func(ctx context.Context, d *dispatch.Dispatcher) error { return d.RunCard(ctx, e.ID) })
+	})
+	d.command.Flags().Var(&d.timeoutMS, "timeout", "end the worker after this many `milliseconds` (default: 20 minutes)")
+	d.command.Flags().BoolVar(&printBrief, "print-brief", false, "print the worker's brief, and start nothing")
+	return d.withLogFlag()
+}
+
+// dispatching is what the verbs that start workers share.
+type dispatching struct {
+	command        *cobra.Command
+	cap, timeoutMS positive
+	timing         bool
+	linesOnly      bool
+	// log is set in the dispatcher's own pane. Its follower reads that file.
+	log string
+}
+
+func (d *dispatching) withRunFlags() *cobra.Command {
+	paceFlags(d.command, &d.cap, &d.timing)
+	d.command.Flags().Bool("no-prewarm", false, "ignored: no workers are started to warm up")
+	return d.withLogFlag()
+}
+
+func paceFlags(c *cobra.Command, limit *positive, timing *bool) {
+	c.Flags().Var(limit, "cap", "run at most this `number` of cards at once (default 6)")
+	c.Flags().BoolVar(timing, "timing", false, "write a report of where the time went")
+}
+
+const logFlag = "dispatcher-log"
+
+func (d *dispatching) withLogFlag() *cobra.Command {
+	d.command.Flags().StringVar(&d.log, logFlag, "", "")
+	d.command.Flag(logFlag).Hidden = true
+	return d.command
+}
+
+// positive is a count that is 0 until it is given.
+type positive int
+
+func (*positive) Type() string     { return "number" }
+func (p *positive) String() string { return strconv.Itoa(int(*p)) }
+
+func (p *positive) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || n < 1 {
+		return errors.New("it must be a whole number, 1 or more")
+	}
+	*p = positive(n)
+	return nil
+}
+
+// orVariable takes a count that was not given from the environment.
+func (p *positive) orVariable(name string) error {
+	if text := os.Getenv(name); *p == 0 && text != "" {
+		if err := p.Set(text); err != nil {
+			return fmt.Errorf("%s is %q, but %w", name, text, err)
+		}
+	}
+	return nil
+}
+
+func (p *positive) milliseconds() time.Duration { return time.Duration(*p) * time.Millisecond }
+
+// ownProgram is how a worker calls this very binary.
+func ownProgram() string {
+	if path, err := os.Executable(); err == nil && filepath.Base(path) != boardLink {
+		return path
+	}
+	return "conduit"
+}
