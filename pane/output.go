@@ -14,9 +14,10 @@ const (
 	// maxQueued is how far reading may run ahead of parsing. Single reads are
 	// about 4 KB, and the emulator jumps over a flood only in larger pieces.
 	maxQueued = 256 << 10
-	// lastWords is how long a terminal is read after its program has exited, in
-	// case something outside the tree keeps it open.
-	lastWords = 500 * time.Millisecond
+	// Once the program has exited, its terminal is read until it is quiet for
+	// lastWords, or maxLastReads times: something outside the tree may keep it open.
+	lastWords    = 500 * time.Millisecond
+	maxLastReads = 256
 )
 
 // intake holds output that is in the journal and not parsed yet. Its lock is
@@ -62,12 +63,19 @@ func (in *intake) flushBefore(r record) (output []byte) {
 }
 
 func (p *Pane) read() {
+	allowLastWords := func() { _ = p.process.Master.SetReadDeadline(time.Now().Add(lastWords)) }
 	go func() {
 		<-p.process.Exited()
-		_ = p.process.Master.SetReadDeadline(time.Now().Add(lastWords))
+		allowLastWords()
 	}()
 	buffer := make([]byte, readSize)
-	for {
+	for lastReads := 0; lastReads < maxLastReads; {
+		select {
+		case <-p.process.Exited():
+			lastReads++
+			allowLastWords() // afresh, since parsing may have used up the time
+		default:
+		}
 		queued, mustParse, err := p.readOnce(buffer)
 		if err != nil {
 			break
