@@ -12,7 +12,10 @@ import (
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
+	"conduit/tui/panel/activity"
+	"conduit/tui/panel/chat"
 	"conduit/tui/panel/diff"
+	"conduit/tui/panel/documents"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/help"
@@ -22,6 +25,7 @@ import (
 	"conduit/tui/panel/settings"
 	"conduit/tui/panel/usage"
 	"conduit/tui/widget"
+	"conduit/wire"
 )
 
 // onBoard is the mode of the board, where no agent wants the keys.
@@ -40,6 +44,9 @@ const (
 	projectsAction keymap.Action = "projects"
 	detachAction   keymap.Action = "detach"
 	helpAction     keymap.Action = "help"
+	activityAction keymap.Action = "activity"
+	paletteAction  keymap.Action = "palette"
+	usageAction    keymap.Action = "usage"
 	keeperAction   keymap.Action = "keeper"
 	settingsAction keymap.Action = "settings"
 )
@@ -77,15 +84,21 @@ func actionTable() []group {
 			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: onFocused((*model).showDiff)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browse, changes: true},
-			{Binding: bind("usage", "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
+			{Binding: bind(usageAction, "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
 		}},
 		{"The team", keymap.Prefixed, []action{
-			{Binding: bind(keeperAction, "j", "talk to Luna", "Luna"), run: opening(keeper.New)},
+			{Binding: bind(keeperAction, "j", "talk to Luna", ""), run: opening(keeper.New)},
+			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openingHere(chat.New)},
+			{Binding: bind(activityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
+			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(wire.Wiki)},
+			{Binding: bind("shared", "f", "shared files", ""), run: browsing(wire.Shared)},
+			{Binding: bind("supervisor", "V", "Supervisor on or off", ""), run: (*model).switchSupervisor, changes: true},
 		}},
 		{"Moving about", keymap.Prefixed, slices.Concat(
 			numbered(),
 			arrows("focus", "", "focus that way", "focus", false, (*model).focusToward),
 			[]action{
+				{Binding: bind(paletteAction, "k :", "palette: go anywhere, do anything", "palette"), run: (*model).showPalette},
 				{Binding: bind("next", "n o", "next agent", "next"), run: arranging(func(a *layout.Arrangement) { a.Step(1) })},
 				{Binding: bind("previous", "p", "previous agent", ""), run: arranging(func(a *layout.Arrangement) { a.Step(-1) })},
 				{Binding: bind("last", "; l", "the one focused before", ""), run: arranging(func(a *layout.Arrangement) { a.SetFocus(a.Last) })},
@@ -126,7 +139,7 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
 }
 
 func findAction(name keymap.Action) (action, bool) {
@@ -148,7 +161,7 @@ func (m *model) perform(name keymap.Action) tea.Cmd {
 
 func (m *model) do(a action) tea.Cmd {
 	m.notice = notice{}
-	if why := m.mute(); a.changes && why != "" {
+	if why := m.Mute(); a.changes && why != "" {
 		m.Tell(why)
 		return nil
 	}

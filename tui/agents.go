@@ -7,6 +7,7 @@ import (
 
 	"conduit/tui/layout"
 	"conduit/tui/link"
+	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/resume"
 	"conduit/tui/widget"
@@ -22,16 +23,6 @@ func onFocused(do func(*model, wire.Agent) tea.Cmd) func(*model) tea.Cmd {
 		}
 		return do(m, agent)
 	}
-}
-
-// request calls a method whose success shows by itself, and tells of a failure.
-func request[P, R any](m *model, method wire.Method[P, R], params P) tea.Cmd {
-	return link.Call(m.conn, method, params, func(_ R, err error) tea.Cmd {
-		if err != nil {
-			m.Tell(err.Error())
-		}
-		return nil
-	})
 }
 
 func (m *model) rename(agent wire.Agent) tea.Cmd {
@@ -54,7 +45,7 @@ func (m *model) stop(agent wire.Agent) tea.Cmd {
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Stop " + m.name(agent) + "?", Verb: "stop it",
 		Question: "This ends the agent and all that it has started. Its screen stays, and it can be restarted.",
-		Do:       func() tea.Cmd { return request(m, wire.StopAgent, agent.ID) },
+		Do:       func() tea.Cmd { return panel.Request(m, wire.StopAgent, agent.ID) },
 	}
 	return nil
 }
@@ -66,7 +57,9 @@ func (m *model) forget(agent wire.Agent) tea.Cmd {
 	}
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Forget " + m.name(agent) + "?", Verb: "forget it", Question: question,
-		Do: func() tea.Cmd { return request(m, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running}) },
+		Do: func() tea.Cmd {
+			return panel.Request(m, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running})
+		},
 	}
 	return nil
 }
@@ -76,7 +69,7 @@ func (m *model) restart(agent wire.Agent) tea.Cmd {
 		m.Tell(agent.Name + " is still running; stop it first.")
 		return nil
 	}
-	return request(m, wire.RestartAgent, agent.ID)
+	return panel.Request(m, wire.RestartAgent, agent.ID)
 }
 
 func (m *model) resumeAll() (restart tea.Cmd) {
@@ -94,7 +87,7 @@ func (m *model) deliver(agent wire.Agent) tea.Cmd {
 		m.Tell("No message is waiting for " + agent.Name + ".")
 		return nil
 	}
-	return request(m, wire.DeliverNow, agent.ID)
+	return panel.Request(m, wire.DeliverNow, agent.ID)
 }
 
 // split is a shell that has been asked for and is not on screen yet.

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"image"
 
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
@@ -14,6 +15,7 @@ import (
 func (m *model) drawHints(c look.Canvas) {
 	t, prefix := c.Theme, m.keys.Prefixes()[0]
 	c.Clear()
+	c = m.drawKeeper(c, m.keyboard.prefixed || m.lost || m.notice.text != "" || m.deciding() || m.panel != nil)
 	switch {
 	case m.keyboard.prefixed:
 		x := c.Put(0, 0, look.Pill(t.Accent, prefix)) + 1
@@ -22,7 +24,7 @@ func (m *model) drawHints(c look.Canvas) {
 		x := c.Put(0, 0, look.Pill(t.Bad, "Connection lost")) + 1
 		c.Put(x, 0, "Reconnecting; what you type is not sent. "+t.Hints([]keymap.Hint{m.keys.Hint(detachAction, "leaves")}, c.Width()))
 	case m.notice.text != "" && !c.Area.Empty():
-		m.drawNotice(c.Theme)
+		m.drawNotice(c)
 	case m.deciding():
 		c.Put(1, 0, t.Hints(m.modal.Hints(), c.Width()-1))
 	case m.panel != nil:
@@ -35,16 +37,16 @@ func (m *model) drawHints(c look.Canvas) {
 }
 
 // drawNotice takes the hint bar, and the rows above it if the notice is long.
-func (m *model) drawNotice(t *look.Theme) {
-	lines := look.Wrap(t.Warn, m.notice.text, m.size.X-2)
-	area := m.scene.hints
+func (m *model) drawNotice(bar look.Canvas) {
+	lines := look.Wrap(bar.Theme.Warn, m.notice.text, bar.Width()-2)
+	area := bar.Area
 	// A gate's modal is never covered.
 	if len(lines) > 1 && !m.deciding() {
 		area.Min.Y -= min(len(lines)-1, m.size.Y/3)
 		clear(m.painter.exposed)
 	}
+	m.painter.surface.Canvas(image.Rect(0, area.Min.Y, m.size.X, bar.Area.Min.Y)).Clear()
 	c := m.painter.surface.Canvas(area)
-	c.Clear()
 	c.Inset(1, 0).Lines(lines)
 }
 
@@ -80,8 +82,9 @@ func (m *model) standingHints(t *look.Theme, width int) string {
 	}
 	add("next", "next")
 	add(layoutAction, "layout")
-	add(projectsAction, "projects")
 	add(detachAction, "detach")
+	add(paletteAction, "palette")
+	add(projectsAction, "projects")
 	add(helpAction, "help")
 
 	lead := t.Strong.Render(m.keys.Prefixes()[0]) + t.Muted.Render(" then ")

@@ -26,7 +26,7 @@ func (m *model) typeThrough(key tea.KeyPressMsg) bool {
 	now := time.Now()
 	m.gates.Touch(now)
 	if m.keyboard.prefixed || now.Before(m.keyboard.repeatUntil) || m.panel != nil || m.deciding() ||
-		m.looking() == "" || m.mute() != "" || m.keys.IsPrefix(key.String()) {
+		m.looking() == "" || m.Mute() != "" || m.keys.IsPrefix(key.String()) {
 		return false
 	}
 	m.input(wire.Input{Key: wireKey(key)})
@@ -86,8 +86,8 @@ func (m *model) route(msg tea.Msg, input wire.Input) tea.Cmd {
 	return nil
 }
 
-// mute says why nothing can be changed from here, or returns "".
-func (m *model) mute() string {
+// Mute implements panel.Host.
+func (m *model) Mute() string {
 	switch {
 	case m.options.ReadOnly:
 		return "This terminal is read-only."
@@ -99,7 +99,7 @@ func (m *model) mute() string {
 
 // input sends to the focused agent.
 func (m *model) input(input wire.Input) {
-	switch why := m.mute(); {
+	switch why := m.Mute(); {
 	case why != "":
 		m.Tell(why)
 	case m.split != nil:

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"image"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -22,6 +23,8 @@ type model struct {
 	keys    *keymap.Map
 	console *console.Console
 	send    func(tea.Msg)
+	// interrupts gets the keySignals, unless the terminal is lent.
+	interrupts chan os.Signal
 
 	// What the server says, and what it has been told.
 	conn    *link.Conn
@@ -76,6 +79,9 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, conn *link.Con
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
+	if digest := m.conn.Attached.Digest; digest != "" {
+		m.Tell(digest + " " + m.keys.Key(activityAction) + " shows more.")
+	}
 	m.settle(true)
 	m.redraw()
 	return nil
@@ -93,7 +99,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			panic(fault)
 		}
 	}()
+	leaver, toTell := m.panel.(panel.Leaver)
 	cmd := m.update(msg)
+	if toTell && m.panel != leaver {
+		cmd = tea.Batch(cmd, leaver.Leave(), func() tea.Msg { return woken{} })
+	}
 	if m.err != nil {
 		return m, tea.Quit
 	}

@@ -37,7 +37,7 @@ func (m *model) point(msg tea.MouseMsg) tea.Cmd {
 // mouse moving with no button held.
 func (m *model) hoverRoom() image.Rectangle {
 	for _, slot := range m.scene.panes {
-		if slot.Agent == m.looking() && m.screen(slot.Agent).Hover && m.panel == nil && !m.deciding() && m.mute() == "" {
+		if slot.Agent == m.looking() && m.screen(slot.Agent).Hover && m.panel == nil && !m.deciding() && m.Mute() == "" {
 			return inside(slot.Area)
 		}
 	}

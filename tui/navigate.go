@@ -59,7 +59,7 @@ func (m *model) attend() {
 		add(gate.AgentID)
 	}
 	for _, agent := range m.world.Agents {
-		if agent.State == wire.AwaitingInput {
+		if agent.State == wire.AwaitingInput || agent.Need != "" {
 			add(agent.ID)
 		}
 	}
@@ -73,7 +73,10 @@ func (m *model) attend() {
 		return
 	}
 	m.panel = nil
-	m.Focus(waiting[(slices.Index(waiting, m.looking())+1)%len(waiting)])
+	next, _ := m.agent(waiting[(slices.Index(waiting, m.looking())+1)%len(waiting)])
+	if m.Focus(next.ID); next.Need != "" {
+		m.Tell(next.Name + " needs you; " + next.Need)
+	}
 }
 
 func (m *model) openScrollback() tea.Cmd {

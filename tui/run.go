@@ -53,7 +53,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	conn, err := link.Attach(ctx, o.Connect, wire.Attachment{Agent: o.Agent})
 	if err != nil {
@@ -73,13 +73,23 @@ func Run(ctx context.Context, o Options) error {
 
 func (m *model) run(ctx context.Context) error {
 	defer func() { m.conn.Close() }()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	m.interrupts = make(chan os.Signal, 1)
+	signal.Notify(m.interrupts, keySignals...)
+	defer signal.Stop(m.interrupts)
+	go func() {
+		select {
+		case <-m.interrupts:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+
 	if err := m.console.Enter(); err != nil {
 		return err
 	}
 	defer m.console.Leave()
-
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithoutSignalHandler(),
 		tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
 	m.send = program.Send

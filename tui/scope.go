@@ -135,7 +135,7 @@ func (m *model) show(acted bool) {
 	}
 	// A pane that is brought forward keeps its size: a resize could redraw the
 	// very question that is being decided.
-	if gate, open := m.gates.Current(); open && !has(gate.AgentID) {
+	if gate, open := m.gates.Current(); open && gate.AgentID != "" && !has(gate.AgentID) {
 		view.Panes = append(view.Panes, wire.Viewport{Agent: gate.AgentID})
 	}
 	slices.SortFunc(view.Panes, func(a, b wire.Viewport) int { return cmp.Compare(a.Agent, b.Agent) })

@@ -28,6 +28,7 @@ func (m *model) drawStrip(c look.Canvas) {
 		return
 	}
 
+	end = m.drawModels(c.Sub(0, 0, end, 1))
 	place := "all projects"
 	if project, exists := m.project(m.scope); exists {
 		place = wire.VisibleLine(project.Name)
@@ -84,7 +85,7 @@ func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
 		does += fmt.Sprintf(" (1 of %d)", n)
 	}
 	key := look.FirstFit(c.Width()/2, m.keys.Key(attendAction)+does, m.keys.Key(attendAction))
-	text := look.Pad("◆ "+gate.Headline(g)+": "+look.Brief(g.Text), c.Width()-look.Width(key)-4)
+	text := look.Pad("◆ "+gate.Headline(g, m.world)+": "+look.Brief(g.Text), c.Width()-look.Width(key)-4)
 	c.Row(0, look.Pill(style, text+"  "+key))
 	m.clickable(c, attendAction)
 }

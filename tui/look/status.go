@@ -1,6 +1,7 @@
 package look
 
 import (
+	"cmp"
 	"fmt"
 
 	"charm.land/lipgloss/v2"
@@ -38,6 +39,8 @@ func (t *Theme) Status(a wire.Agent) Status {
 	switch {
 	case a.State == wire.Gated:
 		return Status{"◆", "needs you", NeedsYou, t.Warn}
+	case a.Need != "" && a.State != wire.Exited:
+		return Status{"◇", "needs you", NeedsYou, t.Warn}
 	case a.State == wire.AwaitingInput:
 		return Status{"◇", "awaits input", NeedsYou, t.Warn}
 	case a.State == wire.Running:
@@ -66,7 +69,7 @@ func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
 
 // Guessed reports whether the agent's state is only read from its output.
 func Guessed(a wire.Agent) bool {
-	return !a.Exact && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting
+	return !a.Exact && a.Need == "" && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting
 }
 
 // Guard says how the agent's commands are watched.
@@ -95,12 +98,24 @@ func (t *Theme) Flags(a wire.Agent) string {
 	return Join(" ", limited, frozen, queued)
 }
 
-// Doing returns the agent's warning if it has one, and otherwise its task.
+// Doing returns why the agent needs the person and its warning, or else its task.
 func (t *Theme) Doing(a wire.Agent) string {
+	var warning string
 	if a.Warning != "" {
-		return t.Bad.Render("! " + Brief(a.Warning))
+		warning = t.Bad.Render("! " + Brief(a.Warning))
 	}
-	return t.Muted.Render(Brief(a.Task))
+	return cmp.Or(Join(" ", t.Warn.Render(Brief(a.Need)), warning), t.Muted.Render(Brief(a.Task)))
+}
+
+// ModelFault is what is wrong with Conduit's own calls to a model, or "".
+func ModelFault(w wire.World) string {
+	switch {
+	case w.Models.Capped():
+		return "daily cap reached"
+	case w.Supervisor.On:
+		return cmp.Or(w.Supervisor.Fault, w.Models.Fault)
+	}
+	return w.Models.Fault
 }
 
 // Brief makes the start of a long text safe for one row, so that a pasted book

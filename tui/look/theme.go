@@ -4,6 +4,7 @@
 package look
 
 import (
+	"io"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -125,7 +126,31 @@ func Join(separator string, parts ...string) string {
 
 // Wrap breaks plain prose into styled lines.
 func Wrap(style lipgloss.Style, text string, width int) []string {
-	lines := strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
+	return styled(style, wrap(text, width))
+}
+
+// Fold breaks styled prose into lines, carrying each style over to the next.
+func Fold(text string, width int) []string {
+	var b strings.Builder
+	carrier := lipgloss.NewWrapWriter(&b)
+	// Writing to a Builder cannot fail.
+	_, _ = io.WriteString(carrier, wrap(text, width))
+	_ = carrier.Close()
+	return strings.Split(b.String(), "\n")
+}
+
+// wrap also breaks the lines that ansi.Wrap lets run over, at a row of hyphens.
+func wrap(text string, width int) string {
+	return ansi.Hardwrap(ansi.Wrap(text, max(width, 1), ""), max(width, 2), true)
+}
+
+// Break breaks text at the edge, which unlike Wrap drops no space.
+func Break(style lipgloss.Style, text string, width int) []string {
+	return styled(style, ansi.Hardwrap(text, max(width, 2), true))
+}
+
+func styled(style lipgloss.Style, text string) []string {
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = style.Render(line)
 	}

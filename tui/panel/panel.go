@@ -3,6 +3,8 @@
 package panel
 
 import (
+	"os/exec"
+
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/tui/keymap"
@@ -37,6 +39,12 @@ type Live interface {
 	Refresh() tea.Cmd
 }
 
+// Leaver is a Panel that is told when it has closed, or another has taken its place.
+type Leaver interface {
+	Panel
+	Leave() tea.Cmd
+}
+
 // Inset is a Panel that is drawn in place of one pane's content. It closes when
 // that pane loses the focus.
 type Inset interface {
@@ -60,7 +68,24 @@ type Host interface {
 	ShowProject(id string)
 	// Copy puts text on the clipboard and in the paste buffer.
 	Copy(text string) tea.Cmd
+	// Mute says why nothing can be changed from here, or returns "".
+	Mute() string
+	// Lend gives the terminal to a program until it exits.
+	Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd
 }
 
 // AllProjects stands for every project at once, where a project's ID is asked for.
 const AllProjects = "all"
+
+// Request calls a method whose success shows by itself, and tells of a failure.
+func Request[P, R any](host Host, method wire.Method[P, R], params P) tea.Cmd {
+	return link.Call(host.Server(), method, params, func(_ R, err error) tea.Cmd {
+		if err != nil {
+			host.Tell(err.Error())
+		}
+		return nil
+	})
+}
+
+// Listens reports whether an agent takes messages. A person's own shell would run them.
+func Listens(a wire.Agent) bool { return a.State != wire.Exited && a.Guard != wire.GuardNone }

@@ -45,6 +45,8 @@ type Choice struct {
 	Label   string
 	Values  []string
 	Current int
+	// Clicked, if set, follows a change by the mouse.
+	Clicked func() tea.Cmd
 }
 
 // Update takes a key press.
@@ -71,8 +73,10 @@ func (c *Choice) Draw(row look.Canvas, active bool) {
 	if active {
 		row.Highlight()
 		row.OnClick(func() tea.Cmd {
-			c.step(1)
-			return nil
+			if c.step(1); c.Clicked == nil {
+				return nil
+			}
+			return c.Clicked()
 		})
 	}
 }

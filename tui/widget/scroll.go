@@ -33,6 +33,9 @@ type Text struct{ top, page int }
 // Scroll follows a dialog's action.
 func (t *Text) Scroll(action keymap.Action) { t.top = max(t.top+rows(action, t.page), 0) }
 
+// Show scrolls a line to the top.
+func (t *Text) Show(line int) { t.top = max(line, 0) }
+
 // Draw draws the styled lines that are in view.
 func (t *Text) Draw(c look.Canvas, lines []string) {
 	t.page = c.Height()

@@ -1,7 +1,9 @@
-// Package ask holds the two smallest dialogs: yes or no, and a line of text.
+// Package ask holds the smallest dialogs: yes or no, a line of text, and a report.
 package ask
 
 import (
+	"cmp"
+
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/tui/keymap"
@@ -16,14 +18,17 @@ const width = 52
 type Confirm struct {
 	Host            panel.Host
 	Title, Question string
-	// Verb is the label of yes.
-	Verb string
-	Do   func() tea.Cmd
+	// Verb is the label of yes, and Decline, if set, that of no.
+	Verb, Decline string
+	Do            func() tea.Cmd
+
+	text widget.Text
 }
 
 // Update implements panel.Panel.
 func (c *Confirm) Update(msg tea.Msg) tea.Cmd {
-	switch widget.Action(c.Host.Keys(), msg) {
+	action := widget.Action(c.Host.Keys(), msg)
+	switch c.text.Scroll(action); action {
 	case widget.Yes:
 		return c.yes()
 	case widget.No, widget.Cancel:
@@ -47,7 +52,7 @@ func (c *Confirm) Draw(canvas look.Canvas) {
 	dialog, hints := widget.Dialog{Title: c.Title, Width: width}, c.Hints()
 	lines := look.Wrap(canvas.Theme.Text, c.Question, dialog.Room(canvas))
 	inside := dialog.Draw(canvas, len(lines)+2)
-	inside.Rows(0, inside.Height()-1).Lines(lines)
+	c.text.Draw(inside.Rows(0, inside.Height()-1), lines)
 	widget.Buttons(inside.Rows(inside.Height()-1, 1),
 		widget.Button{Hint: hints[0], Style: canvas.Theme.Bad, Click: c.yes},
 		widget.Button{Hint: hints[1], Style: canvas.Theme.Muted, Click: c.no})
@@ -56,7 +61,7 @@ func (c *Confirm) Draw(canvas look.Canvas) {
 // Hints implements panel.Panel.
 func (c *Confirm) Hints() []keymap.Hint {
 	keys := c.Host.Keys()
-	return []keymap.Hint{keys.Hint(widget.Yes, c.Verb), keys.Hint(widget.No, "keep it")}
+	return []keymap.Hint{keys.Hint(widget.Yes, c.Verb), keys.Hint(widget.No, cmp.Or(c.Decline, "keep it"))}
 }
 
 // Line asks for a line of text, and stays open if the text is refused.

@@ -11,6 +11,7 @@ import (
 	"conduit/tui/keymap"
 	"conduit/tui/link"
 	"conduit/tui/look"
+	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -27,16 +28,13 @@ type question struct {
 	fault   error
 }
 
-// listens leaves out a person's own shell, which would run the question.
-func listens(a wire.Agent) bool { return a.State != wire.Exited && a.Guard != wire.GuardNone }
-
 func (p *Panel) ask(file string) (*question, error) {
 	q := &question{
 		picker: p, file: file, to: widget.Choice{Keys: p.host.Keys(), Label: "To        "},
 		words: widget.NewField("Question  ", "what you want to know"),
 	}
 	for _, a := range p.host.World().Agents {
-		if !listens(a) {
+		if !panel.Listens(a) {
 			continue
 		}
 		if a.ID == p.options.Agent {

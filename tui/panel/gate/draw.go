@@ -9,7 +9,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"conduit/tui/keymap"
 	"conduit/tui/look"
@@ -21,7 +20,7 @@ import (
 const Width = 84
 
 // Headline says in a few plain words what a gate is about.
-func Headline(g wire.Gate) string {
+func Headline(g wire.Gate, world wire.World) string {
 	name := wire.VisibleLine(g.Agent)
 	switch g.Source {
 	case wire.SourceHook:
@@ -30,8 +29,20 @@ func Headline(g wire.Gate) string {
 		return name + " printed"
 	case wire.SourcePrompt:
 		return name + " asks"
+	case wire.SourceSupervisor:
+		return name + " looks risky"
+	case wire.SourceProposal:
+		return look.Join(" for ", proposer(g, world)+" proposes", name)
 	}
 	return name + " needs you"
+}
+
+// proposer names who made a proposal, whose rule is "proposer.action".
+func proposer(g wire.Gate, world wire.World) string {
+	if strings.HasPrefix(g.Rule, "keeper.") {
+		return wire.VisibleLine(world.Keeper.Name)
+	}
+	return "Supervisor"
 }
 
 // standing says what has happened so far, claiming no more than is known.
@@ -41,15 +52,18 @@ func standing(t *look.Theme, g wire.Gate, width int) []string {
 		return look.Wrap(t.Good, "Held: this has not run.\n", width)
 	case wire.SourceScreen:
 		return look.Wrap(t.Bad, "Frozen: this may have run already.\n", width)
+	case wire.SourceSupervisor:
+		return look.Wrap(t.Bad, "Frozen by the Supervisor, whose words these are. Approve lets it go on.\n", width)
+	case wire.SourceProposal:
+		return look.Wrap(t.Good, "Nothing is sent or done unless you approve, and then exactly this.\n", width)
 	}
 	return nil
 }
 
 // layOut returns the exact text and the facts about it, as styled lines.
 func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []string) {
-	// Breaking at the edge, unlike wrapping words, drops no space.
-	for line := range strings.SplitSeq(ansi.Hardwrap(wire.Visible(g.Text), max(width-2, 2), true), "\n") {
-		text = append(text, t.Warn.Render("┃ ")+t.Strong.Render(line))
+	for _, line := range look.Break(t.Strong, wire.Visible(g.Text), width-2) {
+		text = append(text, t.Warn.Render("┃ ")+line)
 	}
 	const labelWidth = 11
 	fact := func(label, value string, style lipgloss.Style) {
@@ -64,12 +78,18 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	if g.Part != g.Text {
 		fact("Matched", g.Part, t.Warn)
 	}
-	fact("Why", g.Reason, t.Text)
-	fact("Rule", g.Rule, t.Text)
+	target := "Agent"
+	if g.Source == wire.SourceProposal {
+		target = "Target"
+		fact("Reasoning", g.Reason, t.Text)
+	} else {
+		fact("Why", g.Reason, t.Text)
+		fact("Rule", g.Rule, t.Text)
+	}
 	fact("Preview", g.Preview, t.Text)
 	fact("Undo", g.Undo, t.Text)
 	fact("Directory", g.Dir, t.Text)
-	fact("Agent", look.Join("/", g.Project, g.Agent), t.Text)
+	fact(target, look.Join("/", g.Project, g.Agent), t.Text)
 	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
 	if pointed >= 0 && pointed < len(g.Options) && look.Width(look.Brief(g.Options[pointed])) > width-optionMargin {
 		fact("Option", g.Options[pointed], t.Strong)
@@ -116,7 +136,7 @@ func (m *Modal) Draw(c look.Canvas) {
 	if n, of := m.queue.place(); of > 1 {
 		place = t.Warn.Render(fmt.Sprintf("%d of %d", n, of))
 	}
-	c.Label(0, t.Warn.Bold(true).Render("◆ "+Headline(gate)), place)
+	c.Label(0, t.Warn.Bold(true).Render("◆ "+Headline(gate, m.host.World())), place)
 
 	text, facts := m.content(c)
 	body := inside.Rows(0, inside.Height()-1)
@@ -173,10 +193,14 @@ func (m *Modal) buttons(t *look.Theme, width int) []widget.Button {
 	}
 	add(approve, "Approve", t.Good)
 	add(pick, "Pick", t.Good)
-	if gate.WantsText {
+	switch {
+	case gate.WantsText:
 		add(answer, "Answer", t.Good)
 		add(reject, "Reject", t.Bad)
-	} else {
+	case gate.Source == wire.SourceProposal:
+		add(reject, "Reject", t.Bad)
+		add(answer, look.FirstFit(width-45, "Reject, saying why", "Why not"), t.Accent)
+	default:
 		add(reject, "Reject", t.Bad)
 		add(answer, "Answer", t.Accent)
 	}

@@ -36,7 +36,7 @@ const (
 var Keys = keymap.Section{Title: "In a gate", Mode: inGate, Bindings: append([]keymap.Binding{
 	keymap.Bind(approve, "y", "approve", ""),
 	keymap.Bind(reject, "n", "reject, and end the agent's turn", ""),
-	keymap.Bind(answer, "a", "answer in words; a command is refused", ""),
+	keymap.Bind(answer, "a", "answer in words; a command or proposal is refused", ""),
 	keymap.Bind(always, "A", "then approve: allow this exact command in this project", ""),
 	keymap.Bind(visit, "tab", "leave it open, go to its pane", ""),
 	keymap.Bind(previous, "left", "previous or next gate", ""),
@@ -114,7 +114,7 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		return m.decide(wire.Rejected, "")
 	case answer:
 		if !m.readOnly {
-			s.words = widget.NewField("Answer  ", wanted(gate))
+			s.words = wordsFor(gate)
 		}
 	case always:
 		// It may be the capital of a sentence, whose next letter may be y.
@@ -141,17 +141,23 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 	return nil
 }
 
-func wanted(g wire.Gate) string {
-	if g.WantsText {
-		return "in your own words"
+func wordsFor(g wire.Gate) *widget.Field {
+	switch {
+	case g.WantsText:
+		return widget.NewField("Answer  ", "in your own words")
+	case g.Source == wire.SourceProposal:
+		return widget.NewField("Reason  ", "for the model; optional")
 	}
-	return "what the agent should do"
+	return widget.NewField("Answer  ", "what the agent should do")
 }
 
 func (m *Modal) write(msg tea.Msg) tea.Cmd {
 	switch widget.Action(m.host.Keys(), msg) {
 	case widget.Accept:
-		if words := m.sheet.words.Value(); strings.TrimSpace(words) != "" {
+		gate, s := m.current()
+		if words := s.words.Value(); gate.Source == wire.SourceProposal {
+			return m.decide(wire.Rejected, strings.TrimSpace(words))
+		} else if strings.TrimSpace(words) != "" {
 			return m.decide(wire.Answered, words)
 		}
 	case widget.Cancel:
@@ -183,11 +189,15 @@ func (m *Modal) decide(outcome wire.Outcome, words string) tea.Cmd {
 func (m *Modal) Hints() []keymap.Hint {
 	keys := m.host.Keys()
 	gate, s := m.current()
+	send, inWords := "send the answer", "answer"
+	if gate.Source == wire.SourceProposal {
+		send, inWords = "reject", "reject, saying why"
+	}
 	switch {
 	case s.sending:
 		return []keymap.Hint{{Key: "…", Does: "waiting for the server"}}
 	case s.words != nil:
-		return []keymap.Hint{keys.Hint(widget.Accept, "send the answer"), keys.Hint(widget.Cancel, "back")}
+		return []keymap.Hint{keys.Hint(widget.Accept, send), keys.Hint(widget.Cancel, "back")}
 	case m.queue.Deaf(time.Now()):
 		return []keymap.Hint{{Key: "…", Does: "keys are ignored for a moment"}}
 	case m.readOnly:
@@ -205,7 +215,7 @@ func (m *Modal) Hints() []keymap.Hint {
 	offer(pick, keymap.Hint{Key: look.Join("/", keys.Key(optionUp), keys.Key(optionDown)), Does: "point"})
 	offer(approve, keys.Hint(approve, "approve"))
 	offer(reject, keys.Hint(reject, "reject"))
-	offer(answer, keys.Hint(answer, "answer"))
+	offer(answer, keys.Hint(answer, inWords))
 	offer(always, keys.Hint(always, "always allow"))
 	offer(visit, keys.Hint(visit, "go to pane"))
 	if len(m.queue.gates) > 1 {

@@ -35,6 +35,8 @@ func offers(g wire.Gate, action keymap.Action) bool {
 		return len(g.Options) == 0 && !g.WantsText
 	case always:
 		return g.Source == wire.SourceHook && g.Command != ""
+	case visit:
+		return g.AgentID != ""
 	case answer:
 		return len(g.Options) == 0 || g.WantsText
 	case optionUp, optionDown, pick:

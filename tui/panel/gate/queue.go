@@ -107,6 +107,15 @@ func (q *Queue) Open(now time.Time) bool {
 	return q.current != ""
 }
 
+// OpenAt opens the modal on one gate, and reports whether that one has a modal.
+func (q *Queue) OpenAt(id string, now time.Time) bool {
+	if index(q.gates, id) < 0 {
+		return false
+	}
+	q.show(id, now)
+	return true
+}
+
 // PutOff closes the modal. Only a new gate opens it again by itself.
 func (q *Queue) PutOff() {
 	if q.current == "" {

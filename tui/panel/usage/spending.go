@@ -11,19 +11,23 @@ import (
 
 const unknown = "unknown"
 
+func columnWidth(width int) int { return min(max(width/6, len(unknown)+1), 11) }
+
+// columns is one row of a table: a name, and figures aligned to the right.
+func columns(t *look.Theme, width int, name string, cells ...string) string {
+	column := columnWidth(width)
+	parts := []string{look.Pad(name, width-len(cells)*column)}
+	for _, cell := range cells {
+		if cell == unknown {
+			cell = t.Muted.Render(cell)
+		}
+		parts = append(parts, strings.Repeat(" ", max(column-look.Width(cell), 1)), cell)
+	}
+	return strings.Join(parts, "")
+}
+
 // spending is the table of tokens and cost, with its totals.
 func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
-	column := min(max(width/6, len(unknown)+1), 11)
-	row := func(name string, cells ...string) string {
-		parts := []string{look.Pad(name, width-len(cells)*column)}
-		for _, cell := range cells {
-			if cell == unknown {
-				cell = t.Muted.Render(cell)
-			}
-			parts = append(parts, strings.Repeat(" ", max(column-look.Width(cell), 1)), cell)
-		}
-		return strings.Join(parts, "")
-	}
 	figures := func(of ...wire.AgentUsage) []string {
 		return []string{
 			total(of, func(a wire.AgentUsage) *int64 { return a.InputTokens }, tokens),
@@ -32,18 +36,18 @@ func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
 		}
 	}
 	spread := slices.ContainsFunc(agents, func(a wire.AgentUsage) bool { return a.Project != agents[0].Project })
-	lines := []string{row(t.Strong.Render("Tokens"), t.Muted.Render("in"), t.Muted.Render("out"), t.Muted.Render("cost"))}
+	lines := []string{columns(t, width, t.Strong.Render("Tokens"), t.Muted.Render("in"), t.Muted.Render("out"), t.Muted.Render("cost"))}
 	for _, a := range agents {
-		name, room := wire.VisibleLine(a.Agent), width-3*column
+		name, room := wire.VisibleLine(a.Agent), width-3*columnWidth(width)
 		if spread {
 			name = look.FirstFit(room, wire.VisibleLine(a.Project)+"/"+name, name)
 		}
-		lines = append(lines, row(look.FirstFit(room, name+"  "+t.Muted.Render(wire.VisibleLine(a.Kind)), name), figures(a)...))
+		lines = append(lines, columns(t, width, look.FirstFit(room, name+"  "+t.Muted.Render(wire.VisibleLine(a.Kind)), name), figures(a)...))
 		if a.Limited {
 			lines = append(lines, "  "+t.Bad.Render(look.LimitReached))
 		}
 	}
-	return append(lines, t.Line.Render(strings.Repeat("─", width)), row(t.Strong.Render("Total"), figures(agents...)...))
+	return append(lines, t.Line.Render(strings.Repeat("─", width)), columns(t, width, t.Strong.Render("Total"), figures(agents...)...))
 }
 
 // total adds up a figure. If some agents have not reported it, the sum is a floor.

@@ -1,5 +1,6 @@
 // Package usage shows what agents have reported of their tokens, cost and
-// limits. What they have not reported is shown as unknown, never as zero.
+// limits, and what Conduit's own models have used. What agents have not reported
+// is shown as unknown, never as zero.
 package usage
 
 import (
@@ -23,31 +24,25 @@ type Panel struct {
 	fault  error
 	text   widget.Text
 
-	loaded, fetching bool
-	// stale is set when the world changes during a fetch.
-	stale bool
+	watch  link.Watch[wire.None, []wire.AgentUsage]
+	loaded bool
 }
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host}
+	p.watch = link.Watch[wire.None, []wire.AgentUsage]{
+		Server: host.Server, Method: wire.ListUsage, Params: func() wire.None { return wire.None{} },
+		Then: func(_ wire.None, agents []wire.AgentUsage, err error) tea.Cmd {
+			p.agents, p.fault, p.loaded = agents, err, true
+			return nil
+		},
+	}
 	return p, p.Refresh()
 }
 
-// Refresh implements panel.Live. One call at most is in flight.
-func (p *Panel) Refresh() tea.Cmd {
-	if p.stale = p.fetching; p.stale {
-		return nil
-	}
-	p.fetching = true
-	return link.Call(p.host.Server(), wire.ListUsage, wire.None{}, func(agents []wire.AgentUsage, err error) tea.Cmd {
-		p.agents, p.fault, p.loaded, p.fetching = agents, err, true, false
-		if p.stale {
-			return p.Refresh()
-		}
-		return nil
-	})
-}
+// Refresh implements panel.Live.
+func (p *Panel) Refresh() tea.Cmd { return p.watch.Refresh() }
 
 // Passive implements panel.Passive.
 func (*Panel) Passive() {}
@@ -64,11 +59,11 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
 	dialog := widget.Dialog{Title: "Usage", Width: 72}
-	lines := p.lines(c.Theme, dialog.Room(c))
+	lines := slices.Concat(p.lines(c.Theme, dialog.Room(c)), []string{""}, models(c.Theme, p.host.World(), dialog.Room(c)))
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }
 
-// lines are the sections, one under another.
+// lines are the agents' sections, one under another.
 func (p *Panel) lines(t *look.Theme, width int) []string {
 	switch {
 	case p.fault != nil:

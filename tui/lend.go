@@ -1,0 +1,51 @@
+package tui
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/link"
+)
+
+// keySignals are those that keys send while the terminal is not raw.
+var keySignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT}
+
+// Lend implements panel.Host.
+func (m *model) Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
+	return tea.Exec(loan{m, program}, func(err error) tea.Msg {
+		return link.Reply(func() tea.Cmd {
+			m.size = m.console.Measure()
+			return then(err)
+		})
+	})
+}
+
+// loan is a program with the terminal to itself. Bubble Tea stops reading keys
+// for it, and runs it on the interface's goroutine.
+type loan struct {
+	m       *model
+	program *exec.Cmd
+}
+
+func (l loan) SetStdin(r io.Reader)  { l.program.Stdin = r }
+func (l loan) SetStdout(w io.Writer) { l.program.Stdout = w }
+func (l loan) SetStderr(w io.Writer) { l.program.Stderr = w }
+
+func (l loan) Run() error {
+	// Ctrl+C is then meant for the program. It is caught here, since an ignored
+	// signal would be inherited.
+	dropped := make(chan os.Signal, 1)
+	signal.Notify(dropped, keySignals...)
+	signal.Stop(l.m.interrupts)
+	defer signal.Stop(dropped)
+	defer signal.Notify(l.m.interrupts, keySignals...)
+
+	l.m.console.Leave()
+	return errors.Join(l.program.Run(), l.m.console.Enter())
+}

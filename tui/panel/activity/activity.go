@@ -1,0 +1,156 @@
+// Package activity answers "what did I miss" for one project. It opens where the
+// person left off, and moves that mark when it closes.
+package activity
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const (
+	// shown is how many of the latest matching events the panel asks for.
+	shown = 300
+	// unfiltered is the first value of each choice.
+	unfiltered = "(all)"
+)
+
+// Panel is the events, over their filters.
+type Panel struct {
+	host    panel.Host
+	project wire.Project
+
+	text        *widget.Field
+	agent, kind widget.Choice
+	form        widget.Form
+
+	watch  link.Watch[wire.ActivityQuery, wire.ActivityLog]
+	news   uint64
+	events []wire.Activity
+	// leftOff stays as it was on opening.
+	leftOff time.Time
+	loaded  bool
+	fault   error
+
+	tail    widget.Tail
+	entries widget.Cache[[]widget.Entry]
+}
+
+// New returns the panel, and the command that fills it.
+func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
+	p := &Panel{
+		host: host, project: project, text: widget.NewField("Find   ", "any text"),
+		agent: widget.Choice{Keys: host.Keys(), Label: "Agent  ", Values: []string{unfiltered}},
+		kind:  widget.Choice{Keys: host.Keys(), Label: "Kind   ", Values: []string{unfiltered}},
+	}
+	for _, kind := range wire.ActivityKinds {
+		p.kind.Values = append(p.kind.Values, string(kind))
+	}
+	p.form.Controls = []widget.Control{p.text, &p.agent, &p.kind}
+	p.watch = link.Watch[wire.ActivityQuery, wire.ActivityLog]{Server: host.Server, Method: wire.ListActivity, Params: p.query, Then: p.take}
+	p.agent.Clicked, p.kind.Clicked = p.refilter, p.refilter
+	return p, p.Refresh()
+}
+
+func (p *Panel) query() wire.ActivityQuery {
+	return wire.ActivityQuery{
+		Project: p.project.ID, Limit: shown,
+		Text: strings.TrimSpace(p.text.Value()), Agent: chosen(p.agent), Kind: wire.ActivityKind(chosen(p.kind)),
+	}
+}
+
+func chosen(c widget.Choice) string {
+	if c.Current == 0 {
+		return ""
+	}
+	return c.Values[c.Current]
+}
+
+func (p *Panel) take(_ wire.ActivityQuery, log wire.ActivityLog, err error) tea.Cmd {
+	if p.fault = err; err != nil {
+		return nil
+	}
+	if !p.loaded {
+		p.leftOff, p.loaded = log.LeftOff, true
+		p.tail.Show(p.leftOff)
+	}
+	p.events = log.Events
+	p.entries.Drop()
+	for _, e := range p.events {
+		p.offer(e.Agent)
+	}
+	return nil
+}
+
+// offer adds an agent to the filter. One that is gone may still have events.
+func (p *Panel) offer(agent string) {
+	if agent != "" && !slices.Contains(p.agent.Values, agent) {
+		p.agent.Values = append(p.agent.Values, agent)
+	}
+}
+
+// Refresh implements panel.Live.
+func (p *Panel) Refresh() tea.Cmd {
+	world := p.host.World()
+	for _, a := range world.Agents {
+		if a.ProjectID == p.project.ID {
+			p.offer(a.Name)
+		}
+	}
+	if p.loaded && p.fault == nil && world.News == p.news {
+		return nil
+	}
+	p.news = world.News
+	return p.watch.Refresh()
+}
+
+func (p *Panel) refilter() tea.Cmd {
+	p.tail.Follow()
+	return p.watch.Refresh()
+}
+
+// Leave implements panel.Leaver.
+func (p *Panel) Leave() tea.Cmd {
+	if !p.loaded || p.host.Mute() != "" {
+		return nil
+	}
+	return panel.Request(p.host, wire.MarkRead, p.project.ID)
+}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	switch action := widget.Action(p.host.Keys(), msg); {
+	case action == widget.Cancel:
+		p.host.Close(p)
+	case action == widget.Next:
+		p.form.Step(1)
+	case action == widget.Previous:
+		p.form.Step(-1)
+	case widget.Moves(action):
+		p.tail.Scroll(action)
+	default:
+		before := p.query()
+		if p.form.Active().Update(msg); p.query() != before {
+			return p.refilter()
+		}
+	}
+	return nil
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	hints := []keymap.Hint{keys.Hint(widget.Next, "next filter"), widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
+	if p.form.Active() != p.text {
+		hints = slices.Insert(hints, 0, widget.LeftRight(keys, "change"))
+	}
+	return hints
+}

@@ -1,0 +1,112 @@
+package activity
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const (
+	kindWidth, agentWidth = 11, 12
+	// tableWidth is the width from which an event's text is beside its heading.
+	tableWidth = 70
+	// tallest is how many rows one event's text may take.
+	tallest = 3
+)
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	t := c.Theme
+	inside := widget.Dialog{Title: "Activity · " + wire.VisibleLine(p.project.Name), Width: 110}.Draw(c, c.Height())
+	filters := min(len(p.form.Controls), inside.Height()/3)
+	log := inside.Rows(0, inside.Height()-filters)
+	if p.fault != nil {
+		log.Lines(t.Fault(p.fault, log.Width()))
+	} else {
+		p.tail.Draw(log, p.entries.Get(log, p.layOut))
+	}
+	p.form.Draw(inside.Rows(log.Height(), filters))
+}
+
+func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
+	if p.loaded && len(p.events) == 0 {
+		return []widget.Entry{{Lines: []string{t.Muted.Render("Nothing to show.")}}}
+	}
+	day := ""
+	for i, e := range p.events {
+		var lines []string
+		if i == 0 && len(p.events) == shown {
+			lines = look.Wrap(t.Muted, fmt.Sprintf("These are the latest %d; a filter reaches further back.", shown), width)
+		}
+		if next := e.Time.Local().Format("Monday 2 January"); next != day {
+			day, lines = next, append(lines, t.Strong.Render(next))
+		}
+		entries = append(entries, widget.Entry{Time: e.Time, Lines: append(lines, event(t, e, width)...)})
+	}
+	if p.leftOff.IsZero() {
+		return entries
+	}
+	seen, _ := slices.BinarySearchFunc(p.events, wire.Activity{Time: p.leftOff}, func(a, b wire.Activity) int { return a.Time.Compare(b.Time) })
+	return slices.Insert(entries, seen, widget.Entry{Time: p.leftOff, Lines: p.mark(t, p.events[seen:], width)})
+}
+
+// mark is the line where the person left off, and a count of what came after.
+func (p *Panel) mark(t *look.Theme, missed []wire.Activity, width int) []string {
+	rule := "── you left off here, " + look.When(p.leftOff) + " "
+	lines := []string{t.Accent.Render(rule + strings.Repeat("─", max(width-look.Width(rule), 0)))}
+	counts := map[wire.ActivityKind]int{}
+	for _, e := range missed {
+		counts[e.Kind]++
+	}
+	var parts []string
+	for _, kind := range wire.ActivityKinds {
+		if counts[kind] > 0 {
+			parts = append(parts, fmt.Sprint(kind, "×", counts[kind]))
+		}
+	}
+	summary := fmt.Sprintf("%d new: %s", len(missed), strings.Join(parts, ", "))
+	switch len(missed) {
+	case 0:
+		summary = "Nothing new."
+	case shown:
+		summary = "At least " + summary
+	}
+	return append(lines, look.Wrap(t.Accent, summary, width)...)
+}
+
+func event(t *look.Theme, e wire.Activity, width int) []string {
+	when, agent := t.Muted.Render(e.Time.Local().Format("15:04")), t.Strong.Render(wire.VisibleLine(e.Agent))
+	kind := kindStyle(t, e.Kind).Render(wire.VisibleLine(string(e.Kind)))
+	text := func(lead string) []string {
+		room := width - look.Width(lead)
+		lines := look.Wrap(t.Text, wire.VisibleLine(e.Text), room)
+		if len(lines) > tallest {
+			lines = append(lines[:tallest-1], look.Fit(lines[tallest-1]+" …", room))
+		}
+		return look.Hang(lead, lines)
+	}
+	if width < tableWidth {
+		return append([]string{look.Join(" ", when, kind, agent)}, text("  ")...)
+	}
+	return text(when + " " + look.Pad(kind, kindWidth) + look.Pad(agent, agentWidth) + " ")
+}
+
+func kindStyle(t *look.Theme, kind wire.ActivityKind) lipgloss.Style {
+	switch kind {
+	case wire.ActivityWarning:
+		return t.Bad
+	case wire.ActivityGate, wire.ActivityDecision, wire.ActivitySupervisor:
+		return t.Warn
+	case wire.ActivityReply:
+		return t.Good
+	case wire.ActivityMessage, wire.ActivityPrompt, wire.ActivityWiki, wire.ActivityShared:
+		return t.Accent
+	}
+	return t.Muted
+}

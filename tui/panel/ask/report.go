@@ -1,0 +1,41 @@
+package ask
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+)
+
+// Report shows an outcome that is too long for the hint bar.
+type Report struct {
+	Host panel.Host
+	// Title and Text must be safe to show.
+	Title, Text string
+
+	view widget.Text
+}
+
+// Update implements panel.Panel.
+func (r *Report) Update(msg tea.Msg) tea.Cmd {
+	action := widget.Action(r.Host.Keys(), msg)
+	if r.view.Scroll(action); action == widget.Accept || action == widget.Cancel {
+		r.Host.Close(r)
+	}
+	return nil
+}
+
+// Draw implements panel.Panel.
+func (r *Report) Draw(c look.Canvas) {
+	dialog := widget.Dialog{Title: r.Title, Width: 72}
+	lines := look.Wrap(c.Theme.Text, r.Text, dialog.Room(c))
+	r.view.Draw(dialog.Draw(c, len(lines)), lines)
+}
+
+// Hints implements panel.Panel.
+func (r *Report) Hints() []keymap.Hint {
+	keys := r.Host.Keys()
+	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
+}

@@ -1,0 +1,137 @@
+// Package chat is a project's group chat: what the person, the agents and the
+// Supervisor have said, and how each message got on.
+package chat
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// shown is how many of the latest messages the panel asks for.
+const shown = 200
+
+// Panel is the stream, over a box to write in.
+type Panel struct {
+	host    panel.Host
+	project wire.Project
+	input   *widget.Field
+
+	watch    link.Watch[wire.ChatQuery, []wire.ChatMessage]
+	news     uint64
+	messages []wire.ChatMessage
+	loaded   bool
+	// unread is why the stream could not be read, and unsent why a post was refused.
+	unread, unsent error
+
+	tail    widget.Tail
+	entries widget.Cache[[]widget.Entry]
+}
+
+// New returns the panel, and the command that fills it.
+func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
+	p := &Panel{host: host, project: project, input: widget.NewField("› ", "To every agent, or @name")}
+	p.watch = link.Watch[wire.ChatQuery, []wire.ChatMessage]{
+		Server: host.Server, Method: wire.ListChat,
+		Params: func() wire.ChatQuery { return wire.ChatQuery{Project: project.ID, Limit: shown} },
+		Then: func(_ wire.ChatQuery, messages []wire.ChatMessage, err error) tea.Cmd {
+			if p.unread = err; err == nil {
+				p.messages, p.loaded = messages, true
+				p.entries.Drop()
+			}
+			return nil
+		},
+	}
+	return p, p.Refresh()
+}
+
+// Refresh implements panel.Live. What a message waits for changes without news.
+func (p *Panel) Refresh() tea.Cmd {
+	news := p.host.World().News
+	if p.loaded && p.unread == nil && news == p.news && !slices.ContainsFunc(p.messages, waits) {
+		return nil
+	}
+	p.news = news
+	return p.watch.Refresh()
+}
+
+func waits(m wire.ChatMessage) bool {
+	return slices.ContainsFunc(m.Receipts, func(r wire.Receipt) bool { return !r.Delivered && r.Failed == "" })
+}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	switch action := widget.Action(p.host.Keys(), msg); {
+	case action == widget.Accept:
+		return p.post()
+	case action == widget.Cancel:
+		p.host.Close(p)
+	case action == widget.Next:
+		if names := p.completions(); len(names) > 0 {
+			p.complete(names[0])
+		}
+	case widget.Moves(action):
+		p.tail.Scroll(action)
+	default:
+		p.input.Update(msg)
+		p.unsent = nil
+	}
+	return nil
+}
+
+// completions are the names that the @word being typed could become. Only the
+// words that a message starts with address it.
+func (p *Panel) completions() (names []string) {
+	text := p.input.Value()
+	words := strings.Fields(text)
+	if len(words) == 0 || strings.HasSuffix(text, " ") || slices.ContainsFunc(words, func(w string) bool { return w[0] != '@' }) {
+		return nil
+	}
+	earlier, begun := words[:len(words)-1], strings.ToLower(words[len(words)-1])
+	for _, a := range p.host.World().Agents {
+		name := "@" + a.Name
+		if a.ProjectID == p.project.ID && panel.Listens(a) && strings.HasPrefix(strings.ToLower(name), begun) && !slices.Contains(earlier, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (p *Panel) complete(name string) {
+	text := p.input.Value()
+	p.input.SetValue(text[:strings.LastIndex(text, " ")+1] + name + " ")
+}
+
+// post gives the text back if it is refused.
+func (p *Panel) post() tea.Cmd {
+	text := p.input.Value()
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	p.input.SetValue("")
+	p.tail.Follow()
+	return link.Call(p.host.Server(), wire.PostChat, wire.ChatPost{Project: p.project.ID, Text: text}, func(_ wire.ChatMessage, err error) tea.Cmd {
+		if p.unsent = err; err != nil {
+			p.input.SetValue(text + p.input.Value())
+		}
+		return nil
+	})
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	hints := []keymap.Hint{keys.Hint(widget.Accept, "send"), widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
+	if len(p.completions()) > 0 {
+		hints[0] = keys.Hint(widget.Next, "complete")
+	}
+	return hints
+}

@@ -1,0 +1,121 @@
+package chat
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const (
+	welcome = "Nothing has been said yet. What you write goes to every running agent of the project, and never to a shell."
+	// longest is how many characters of a message are shown.
+	longest = 4000
+)
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	t := c.Theme
+	inside := widget.Dialog{Title: "Chat · " + wire.VisibleLine(p.project.Name), Width: 96}.Draw(c, c.Height())
+	var fault []string
+	if err := cmp.Or(p.unsent, p.unread); err != nil {
+		fault = t.Fault(err, inside.Width())
+		fault = fault[:min(len(fault), inside.Height()/2)]
+	}
+	box := max(inside.Height()-1-max(len(fault), 1), 0)
+
+	p.tail.Draw(inside.Rows(0, box), p.entries.Get(inside, p.layOut))
+	if p.loaded && len(p.messages) == 0 {
+		inside.Rows(0, box-1).Lines(look.Wrap(t.Muted, welcome, inside.Width()))
+	}
+	p.input.Draw(inside.Rows(box, 1), true)
+	if foot := inside.Rows(box+1, inside.Height()); fault != nil {
+		foot.Lines(fault)
+	} else {
+		p.drawCompletions(foot)
+	}
+}
+
+func (p *Panel) drawCompletions(c look.Canvas) {
+	x, style := 2, c.Theme.Accent.Bold(true)
+	for _, name := range p.completions() {
+		end := c.Put(x, 0, style.Render(wire.VisibleLine(name)))
+		c.Sub(x, 0, end-x, 1).OnClick(func() tea.Cmd {
+			p.complete(name)
+			return nil
+		})
+		x, style = end+2, c.Theme.Muted
+	}
+}
+
+func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
+	for i, m := range p.messages {
+		var lines []string
+		if i > 0 {
+			lines = []string{""}
+		} else if len(p.messages) == shown {
+			lines = look.Wrap(t.Muted, "`conduit chat` lists the earlier ones.\n", width)
+		}
+		lines = append(lines, heading(t, m))
+		// Indented, no text can pass for a heading; barred, none for a receipt.
+		for _, line := range look.Wrap(t.Text, body(m.Text), width-2) {
+			lines = append(lines, t.Line.Render("│ ")+line)
+		}
+		entries = append(entries, widget.Entry{Time: m.Time, Lines: append(lines, receipts(t, m, width)...)})
+	}
+	return entries
+}
+
+func body(text string) string {
+	if start := fmt.Sprintf("%.*s", longest, text); start != text {
+		text = start + "… (`conduit chat` has the rest)"
+	}
+	return look.Prose(strings.TrimSpace(text))
+}
+
+func heading(t *look.Theme, m wire.ChatMessage) string {
+	from, to, when := wire.VisibleLine(m.From), wire.VisibleLine(m.To), t.Muted.Render(look.When(m.Time))
+	if m.Label != "" {
+		return look.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+wire.VisibleLine(m.Label)+"]"), to, when)
+	}
+	return look.Join(" ", t.Accent.Bold(true).Render(from), t.Muted.Render("→"), cmp.Or(to, "everyone"), when)
+}
+
+func labelStyle(t *look.Theme, label string) lipgloss.Style {
+	switch label {
+	case "progress":
+		return t.Good
+	case "risky":
+		return t.Bad
+	}
+	return t.Warn
+}
+
+func receipts(t *look.Theme, m wire.ChatMessage, width int) (lines []string) {
+	add := func(style lipgloss.Style, sign, text string) {
+		lines = append(lines, look.Hang(style.Render(sign+" "), look.Wrap(style, look.Brief(text), width-2))...)
+	}
+	var delivered []string
+	for _, r := range m.Receipts {
+		switch {
+		case r.Failed != "":
+			add(t.Bad, "✗", r.Agent+" failed: "+r.Failed)
+		case r.Delivered:
+			delivered = append(delivered, r.Agent)
+		default:
+			add(t.Warn, "◌", look.Join(": ", r.Agent+" waiting", r.Waiting))
+		}
+	}
+	if delivered != nil {
+		add(t.Good, "✓", "delivered to "+strings.Join(delivered, ", "))
+	} else if m.Label == "" && len(m.Receipts) == 0 {
+		add(t.Muted, "○", "no agent was running")
+	}
+	return lines
+}

@@ -1,0 +1,184 @@
+// Package documents browses a project's wiki or its shared folder. A page is
+// edited as a copy on the client's machine, which is kept until it is saved.
+package documents
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/link"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// Panel is a list, and the text of its current row.
+type Panel struct {
+	host    panel.Host
+	project wire.Project
+	shelf   wire.Shelf
+
+	listing wire.Listing
+	loaded  bool
+	// folder is the one being browsed, with its last slash.
+	folder  string
+	search  *widget.Field
+	matches []wire.DocumentMatch
+	// history, if set, is listed in place of the documents.
+	history []row
+
+	rows []row
+	list widget.List
+	// wanted is the name to point at once it is listed.
+	wanted string
+
+	document wire.Document
+	// unread is why the current row has no text.
+	unread error
+	text   widget.Text
+	lines  widget.Cache[[]string]
+
+	// reading gives the text the keys and the whole panel.
+	reading bool
+	// typing is the field that has the keys, if one has.
+	typing *widget.Field
+	name   *widget.Field
+	// unlisted is why the list is out of date, and fault why the last act failed.
+	unlisted, fault error
+	// drafts are the edits that could not be saved, by page.
+	drafts map[string]*draft
+	// left is set once the panel has closed, and can show no fault.
+	left bool
+
+	lister   link.Watch[wire.Shelf, wire.Listing]
+	searcher link.Watch[wire.DocumentSearch, []wire.DocumentMatch]
+	reader   link.Watch[wire.DocumentRef, wire.Document]
+}
+
+// New returns the panel, reading the named document if there is one, and the
+// command that fills it.
+func New(host panel.Host, project wire.Project, place wire.Place, name string) (*Panel, tea.Cmd) {
+	p := &Panel{
+		host: host, project: project, shelf: wire.Shelf{Project: project.ID, Place: place},
+		wanted: name, reading: name != "", drafts: map[string]*draft{},
+		search: widget.NewField("Search  ", "names and text"), name: widget.NewField("New page  ", "its name"),
+	}
+	p.lister = link.Watch[wire.Shelf, wire.Listing]{
+		Server: host.Server, Method: wire.ListDocuments, Then: p.listed,
+		Params: func() wire.Shelf { return p.shelf },
+	}
+	p.searcher = link.Watch[wire.DocumentSearch, []wire.DocumentMatch]{
+		Server: host.Server, Method: wire.SearchDocuments, Then: p.found,
+		Params: func() wire.DocumentSearch { return wire.DocumentSearch{Shelf: p.shelf, Text: p.query()} },
+	}
+	p.reader = link.Watch[wire.DocumentRef, wire.Document]{
+		Server: host.Server, Method: wire.ReadDocument, Then: p.read,
+		Params: func() wire.DocumentRef { return p.ref(p.current().name) },
+	}
+	return p, p.Refresh()
+}
+
+func (p *Panel) ref(name string) wire.DocumentRef {
+	return wire.DocumentRef{Shelf: p.shelf, Name: name}
+}
+
+func (p *Panel) query() string { return strings.TrimSpace(p.search.Value()) }
+
+func (p *Panel) isWiki() bool { return p.shelf.Place == wire.Wiki }
+
+// Refresh implements panel.Live. Agents write these folders directly too, which
+// makes no news, so it lists them on any change and reads only what differs.
+func (p *Panel) Refresh() tea.Cmd { return p.lister.Refresh() }
+
+func (p *Panel) listed(_ wire.Shelf, listing wire.Listing, err error) tea.Cmd {
+	if p.unlisted = err; err != nil || p.loaded && slices.EqualFunc(listing.Documents, p.listing.Documents, same) {
+		return nil
+	}
+	p.listing, p.loaded = listing, true
+	return p.find()
+}
+
+func same(a, b wire.DocumentInfo) bool {
+	return a.Name == b.Name && a.Size == b.Size && a.Modified.Equal(b.Modified)
+}
+
+// find brings the rows into line with the listing and the search.
+func (p *Panel) find() tea.Cmd {
+	if p.query() != "" {
+		return p.searcher.Refresh()
+	}
+	p.matches = nil
+	return p.relist()
+}
+
+func (p *Panel) found(asked wire.DocumentSearch, matches []wire.DocumentMatch, err error) tea.Cmd {
+	if asked.Text != p.query() || asked.Text == "" {
+		return nil
+	}
+	p.matches, p.unlisted = matches, err
+	return p.relist()
+}
+
+func (p *Panel) read(asked wire.DocumentRef, document wire.Document, err error) tea.Cmd {
+	if now := p.current(); asked.Name == now.name && now.isDocument() {
+		document.Name = asked.Name
+		p.document, p.unread = document, err
+		p.lines.Drop()
+	}
+	return nil
+}
+
+// preview shows the text of the current row, starting afresh if that is a new one.
+func (p *Panel) preview(was row) tea.Cmd {
+	now := p.current()
+	if !now.is(was) {
+		p.text, p.unread = widget.Text{}, nil
+		p.lines.Drop()
+	}
+	switch {
+	case now.version != nil:
+		info := wire.DocumentInfo{Name: now.name, Modified: now.version.Time, Size: int64(len(now.version.Text))}
+		p.document = wire.Document{DocumentInfo: info, Text: now.version.Text, Author: now.version.Author}
+	case now.name != was.name || was.version != nil:
+		p.document = wire.Document{}
+	}
+	if !now.isDocument() {
+		return nil
+	}
+	return p.reader.Refresh()
+}
+
+// ready reports whether the text of the current row has come.
+func (p *Panel) ready() bool { return p.document.Name != "" && p.unread == nil }
+
+func (p *Panel) showHistory() tea.Cmd {
+	page := p.current().name
+	return link.Call(p.host.Server(), wire.ListVersions, p.ref(page), func(versions []wire.Version, err error) tea.Cmd {
+		if p.fault = err; err != nil || page != p.current().name {
+			return nil
+		}
+		if len(versions) == 0 {
+			p.host.Tell("No version of " + page + " has been written through Conduit.")
+			return nil
+		}
+		p.history, p.reading = historyRows(page, versions), false
+		return p.relist()
+	})
+}
+
+// enter browses a folder, pointing at the one that was left.
+func (p *Panel) enter(folder string) tea.Cmd {
+	if strings.HasPrefix(p.folder, folder) {
+		p.wanted = p.folder
+	}
+	p.folder, p.list.Current = folder, 0
+	return p.relist()
+}
+
+func (p *Panel) parent() string {
+	parent, _ := path.Split(strings.TrimSuffix(p.folder, "/"))
+	return parent
+}

@@ -1,0 +1,131 @@
+package documents
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/look"
+	"conduit/tui/markdown"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// splitWidth is the width from which the text is beside the list.
+const splitWidth = 70
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	inside := widget.Dialog{Title: p.title(), Width: 110}.Draw(c, c.Height())
+	if err := cmp.Or(p.fault, p.unlisted); err != nil {
+		lines := c.Theme.Fault(err, inside.Width())
+		rows := max(inside.Height()-len(lines), 0)
+		inside.Rows(rows, len(lines)).Lines(lines)
+		inside = inside.Rows(0, rows-1)
+	}
+	if field := p.typing; field != nil || p.query() != "" && !p.reading && p.history == nil {
+		cmp.Or(field, p.search).Draw(inside.Rows(0, 1), field != nil)
+		inside = inside.Rows(2, inside.Height())
+	}
+	switch {
+	case len(p.rows) == 0:
+		inside.Lines(look.Wrap(c.Theme.Muted, p.emptiness(), inside.Width()))
+	case p.reading:
+		p.drawText(inside)
+	case inside.Width() < splitWidth:
+		p.drawList(inside, false)
+	default:
+		width := inside.Width() * 3 / 10
+		if p.query() != "" {
+			width = inside.Width() * 9 / 20
+		}
+		p.drawList(inside.Sub(0, 0, width, inside.Height()), true)
+		for y := range inside.Height() {
+			inside.Put(width, y, c.Theme.Line.Render("│"))
+		}
+		p.drawText(inside.Sub(width+2, 0, inside.Width(), inside.Height()))
+	}
+}
+
+func (p *Panel) title() string {
+	switch {
+	case p.history != nil:
+		return "Versions · " + wire.VisibleLine(p.current().name)
+	case p.isWiki():
+		return "Wiki · " + wire.VisibleLine(p.project.Name)
+	}
+	return "Shared · " + wire.VisibleLine(path.Join(p.project.Name, p.folder))
+}
+
+func (p *Panel) emptiness() string {
+	switch {
+	case !p.loaded:
+		return ""
+	case p.query() != "":
+		return "Nothing matches."
+	case p.isWiki():
+		return "The wiki is this project's long-term memory, for you and its agents. It has no page yet; " + p.host.Keys().Key(create) + " writes one."
+	}
+	return "There is no file here yet. Every agent of the project can use this folder:\n" + wire.VisibleLine(p.listing.Dir)
+}
+
+func (p *Panel) drawList(c look.Canvas, beside bool) {
+	t, was := c.Theme, p.current()
+	p.list.Draw(c, len(p.rows), func(i int, line look.Canvas) {
+		r, style := p.rows[i], t.Text
+		if r.isFolder() {
+			style = t.Accent
+		}
+		label, detail := style.Render(wire.VisibleLine(r.label)), t.Muted.Render(wire.VisibleLine(r.detail))
+		if r.line > 0 {
+			line.Put(0, 0, label+" "+detail)
+		} else {
+			line.Put(0, 0, look.Fit(label, line.PutRight(0, detail)-1))
+		}
+	}, func() tea.Cmd {
+		// With the text beside the list, the first click only points.
+		p.typing = nil
+		if now := p.current(); beside && !now.is(was) && !now.isFolder() {
+			return p.preview(was)
+		}
+		return tea.Batch(p.preview(was), p.do(open))
+	})
+}
+
+func (p *Panel) drawText(c look.Canvas) {
+	t, d := c.Theme, p.document
+	if p.unread != nil {
+		c.Lines(t.Fault(p.unread, c.Width()))
+	}
+	if !p.ready() {
+		return
+	}
+	about := t.Muted.Render(look.Join(" · ", wire.VisibleLine(d.Author), look.When(d.Modified), wire.ByteSize(d.Size)))
+	c.Lines([]string{t.Strong.Render(look.FitEnd(wire.VisibleLine(d.Name), c.Width())), about})
+	body := c.Rows(3, c.Height())
+	p.text.Draw(body, p.lines.Get(body, p.layOut))
+}
+
+// layOut renders the document, and scrolls to the line that a search found.
+func (p *Panel) layOut(t *look.Theme, width int) []string {
+	d := p.document
+	if d.Binary {
+		return []string{t.Muted.Render("This is a binary file.")}
+	}
+	render := func(text string) []string {
+		if p.isWiki() || path.Ext(d.Name) == ".md" {
+			return markdown.Render(t, text, width)
+		}
+		return look.Break(t.Text, strings.TrimRight(look.Prose(text), "\n"), width)
+	}
+	if line, source := p.current().line, strings.Split(d.Text, "\n"); line > 1 && line <= len(source) {
+		p.text.Show(len(render(strings.Join(source[:line-1], "\n"))) - 1)
+	}
+	if d.Partial {
+		return append(look.Wrap(t.Warn, fmt.Sprintf("This is only the first %d KB.\n", wire.MaxDocument>>10), width), render(d.Text)...)
+	}
+	return render(d.Text)
+}

@@ -1,0 +1,162 @@
+package documents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/link"
+	"conduit/wire"
+)
+
+// draft is a page's copy on this machine.
+type draft struct {
+	page, file string
+	// base is the text that the edit began from.
+	base string
+}
+
+func (p *Panel) create(page string) tea.Cmd {
+	if page = strings.TrimSuffix(page, ".md"); page == "" {
+		return nil
+	}
+	return p.edit(page)
+}
+
+// edit opens the editor on a page, new or not. Reading it first also finds a bad
+// name before anything is typed under it.
+func (p *Panel) edit(page string) tea.Cmd {
+	if why := p.host.Mute(); why != "" {
+		p.host.Tell(why)
+		return nil
+	}
+	if d := p.drafts[page]; d != nil {
+		return p.openEditor(d)
+	}
+	return link.Call(p.host.Server(), wire.ReadDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
+		switch {
+		case isMissing(err):
+		case err != nil:
+			p.fault = err
+			return nil
+		case present.Partial || present.Binary:
+			p.fault = fmt.Errorf("only text of up to %d KB is edited here; the file is in %s", wire.MaxDocument>>10, p.listing.Dir)
+			return nil
+		}
+		p.name.SetValue("")
+		d, err := newDraft(page, present.Text)
+		if p.fault = err; err != nil {
+			return nil
+		}
+		return p.openEditor(d)
+	})
+}
+
+// isMissing goes by the words, which are all of an error that crosses the wire.
+func isMissing(err error) bool {
+	return err != nil && strings.HasSuffix(err.Error(), fs.ErrNotExist.Error())
+}
+
+func newDraft(page, text string) (*draft, error) {
+	file, err := os.CreateTemp("", "conduit-wiki-*.md")
+	if err == nil {
+		_, err = file.WriteString(text)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("making a copy to edit: %w", err)
+	}
+	return &draft{page: page, file: file.Name(), base: text}, nil
+}
+
+// openEditor runs the editor through the shell, as git does, so that it may have arguments.
+func (p *Panel) openEditor(d *draft) tea.Cmd {
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	return p.host.Lend(exec.Command("/bin/sh", "-c", editor+` "$@"`, "sh", d.file), func(failure error) tea.Cmd {
+		if failure != nil {
+			failure = fmt.Errorf("the editor, %s, failed (%w); check $VISUAL and $EDITOR", editor, failure)
+		}
+		text, err := os.ReadFile(d.file)
+		switch {
+		case err == nil && string(text) == d.base, errors.Is(err, fs.ErrNotExist):
+			p.discard(d)
+			p.fault = failure
+			p.host.Tell("Nothing was changed.")
+		case failure != nil || err != nil:
+			p.keep(d, cmp.Or(failure, err))
+		case !utf8.Valid(text):
+			p.keep(d, errors.New("it is not UTF-8"))
+		default:
+			return p.save(d, string(text))
+		}
+		return nil
+	})
+}
+
+// save writes the page, and says so if that replaces what somebody wrote meanwhile.
+func (p *Panel) save(d *draft, text string) tea.Cmd {
+	return link.Call(p.host.Server(), wire.ReadDocument, p.ref(d.page), func(present wire.Document, unread error) tea.Cmd {
+		return link.Call(p.host.Server(), wire.WriteDocument, wire.DocumentWrite{DocumentRef: p.ref(d.page), Text: text}, func(_ wire.None, err error) tea.Cmd {
+			if err != nil {
+				p.keep(d, err)
+				return nil
+			}
+			p.discard(d)
+			if unread == nil && present.Text != d.base {
+				return p.written(d.page, "Saved over a change made meanwhile ("+present.Author+"), which is kept among the versions.")
+			}
+			return p.written(d.page, "Saved "+d.page+".")
+		})
+	})
+}
+
+func (p *Panel) restore(page, text string) tea.Cmd {
+	return link.Call(p.host.Server(), wire.WriteDocument, wire.DocumentWrite{DocumentRef: p.ref(page), Text: text}, func(_ wire.None, err error) tea.Cmd {
+		if p.fault = err; err != nil {
+			return nil
+		}
+		return p.written(page, "Restored that version of "+page+".")
+	})
+}
+
+// written goes to a page that has just been written.
+func (p *Panel) written(page, news string) tea.Cmd {
+	p.host.Tell(news)
+	p.search.SetValue("")
+	p.wanted, p.history = page, nil
+	return tea.Batch(p.find(), p.Refresh())
+}
+
+func (p *Panel) keep(d *draft, cause error) {
+	p.drafts[d.page] = d
+	p.fault = fmt.Errorf("%s is not saved: %w\nYour text is kept in %s, and editing the page again opens it", d.page, cause, d.file)
+	if p.left {
+		p.host.Tell(p.fault.Error())
+	}
+}
+
+func (p *Panel) discard(d *draft) {
+	delete(p.drafts, d.page)
+	_ = os.Remove(d.file)
+}
+
+// Leave implements panel.Leaver.
+func (p *Panel) Leave() tea.Cmd {
+	p.left = true
+	var files []string
+	for _, d := range p.drafts {
+		files = append(files, d.file)
+	}
+	if slices.Sort(files); files != nil {
+		p.host.Tell("What was not saved is kept in " + strings.Join(files, ", "))
+	}
+	return nil
+}

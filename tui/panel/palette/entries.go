@@ -1,0 +1,91 @@
+package palette
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/sahilm/fuzzy"
+
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/panel/gate"
+)
+
+// entry is a place to go or a thing to do. Its texts are safe to show.
+type entry struct {
+	// kind and id tell it from the others.
+	kind, id      string
+	title, detail string
+	key           string
+	run           func() tea.Cmd
+	// matched are the bytes of its text at which the query's letters were found.
+	matched []int
+}
+
+func (e entry) is(other entry) bool { return e.kind == other.kind && e.id == other.id }
+
+func (e entry) text() string { return e.title + " " + e.detail + " " + e.kind }
+
+// entries are in the order that an empty query shows, most pressing first.
+func (p *Panel) entries() (all []entry) {
+	add := func(kind, id, title, detail string, run func() tea.Cmd) {
+		all = append(all, entry{kind: kind, id: id, title: look.Brief(title), detail: look.Brief(detail), run: run})
+	}
+	jump := func(kind, id, title, detail string, to func(id string)) {
+		add(kind, id, title, detail, func() tea.Cmd {
+			to(id)
+			return nil
+		})
+	}
+	world, theme := p.host.World(), look.PlainTheme()
+	for _, g := range world.Gates {
+		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Text, g.Project, p.leads.Gate)
+	}
+	for _, a := range world.Agents {
+		jump("agent", a.ID, a.Name, look.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)
+	}
+	for _, project := range world.Projects {
+		jump("project", project.ID, project.Name, "", p.host.ShowProject)
+	}
+	if len(world.Projects) > 1 {
+		jump("project", panel.AllProjects, "all projects", "", p.host.ShowProject)
+	}
+	for _, s := range p.saved {
+		detail := look.Join(" · ", s.Contents(), s.Project+"/"+s.Agent, look.When(s.Time))
+		add("undo", s.ID, "undo "+s.Command, detail, func() tea.Cmd { return p.leads.Undo(s) })
+	}
+	for _, a := range p.leads.Actions {
+		add("action", string(a.Action), a.Help, string(a.Action), func() tea.Cmd { return p.leads.Perform(a.Action) })
+		all[len(all)-1].key = p.host.Keys().Key(a.Action)
+	}
+	for _, project := range world.Projects {
+		for _, page := range p.pages[project.ID] {
+			add("page", project.ID+"/"+page.Name, page.Name, project.Name, func() tea.Cmd { return p.leads.Page(project, page.Name) })
+		}
+	}
+	return all
+}
+
+// rank keeps the entries that have the query's letters in order. Those that have
+// them side by side come first, since the fuzzy score favours initials.
+func rank(all []entry, query string) (ranked []entry) {
+	if query == "" {
+		return all
+	}
+	query = strings.ToLower(query)
+	texts, closeness := make([]string, len(all)), make([]int, len(all))
+	for i, e := range all {
+		texts[i] = e.text()
+		title, text := strings.ToLower(e.title), strings.ToLower(texts[i])
+		closeness[i] = slices.Index([]bool{title == query, strings.HasPrefix(title, query), strings.Contains(text, query), true}, true)
+	}
+	matches := fuzzy.Find(query, texts)
+	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(closeness[a.Index], closeness[b.Index]) })
+	for _, m := range matches {
+		all[m.Index].matched = m.MatchedIndexes
+		ranked = append(ranked, all[m.Index])
+	}
+	return ranked
+}

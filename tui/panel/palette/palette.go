@@ -1,0 +1,163 @@
+// Package palette finds, by a few letters, any decision, agent, project, saved
+// undo, action or wiki page. It runs only the row that was meant: the pointer
+// follows its row as the list changes, and Enter waits for the list to be whole.
+package palette
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// Leads are what the palette leads to, besides what its host offers.
+type Leads struct {
+	Actions []keymap.Binding
+	Perform func(keymap.Action) tea.Cmd
+	Gate    func(id string)
+	Page    func(project wire.Project, name string) tea.Cmd
+	Undo    func(wire.Saved) tea.Cmd
+}
+
+// Panel is the palette.
+type Panel struct {
+	host  panel.Host
+	leads Leads
+	query *widget.Field
+	rows  []entry
+	list  widget.List
+
+	pages map[string][]wire.DocumentInfo
+	saved []wire.Saved
+	fault error
+	// awaited counts the lists that have yet to come.
+	awaited int
+	// pointed is set once the person has moved the pointer, and accepted once they
+	// have pressed Enter.
+	pointed, accepted bool
+}
+
+// New returns the palette, and the command that fetches what the world lacks.
+func New(host panel.Host, leads Leads) (*Panel, tea.Cmd) {
+	p := &Panel{host: host, leads: leads, query: widget.NewField("› ", "Go anywhere, do anything"), pages: map[string][]wire.DocumentInfo{}}
+	loads := []tea.Cmd{fetch(p, wire.ListSaved, wire.None{}, func(saved []wire.Saved) { p.saved = saved })}
+	for _, project := range host.World().Projects {
+		wiki := wire.Shelf{Project: project.ID, Place: wire.Wiki}
+		loads = append(loads, fetch(p, wire.ListDocuments, wiki, func(l wire.Listing) { p.pages[project.ID] = l.Documents }))
+	}
+	p.filter()
+	return p, tea.Batch(loads...)
+}
+
+func fetch[P, R any](p *Panel, method wire.Method[P, R], params P, keep func(R)) tea.Cmd {
+	p.awaited++
+	return link.Call(p.host.Server(), method, params, func(result R, err error) tea.Cmd {
+		if keep(result); err != nil {
+			p.fault = err
+		}
+		p.filter()
+		if p.awaited--; p.accepted && p.awaited == 0 {
+			return p.pick()
+		}
+		return nil
+	})
+}
+
+// Refresh implements panel.Live.
+func (p *Panel) Refresh() tea.Cmd {
+	p.filter()
+	return nil
+}
+
+// Leave implements panel.Leaver.
+func (p *Panel) Leave() tea.Cmd {
+	p.accepted = false
+	return nil
+}
+
+func (p *Panel) filter() {
+	var was entry
+	if len(p.rows) > 0 && (p.pointed || p.awaited == 0) {
+		was = p.rows[p.list.Current]
+	}
+	p.rows = rank(p.entries(), strings.TrimSpace(p.query.Value()))
+	p.list.Current = max(slices.IndexFunc(p.rows, was.is), 0)
+}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	switch action := widget.Action(p.host.Keys(), msg); {
+	case action == widget.Cancel:
+		p.host.Close(p)
+	case p.accepted:
+	case action == widget.Accept:
+		if p.accepted = true; p.awaited == 0 || p.pointed {
+			return p.pick()
+		}
+	case widget.Moves(action):
+		p.pointed = true
+		p.list.Move(action, len(p.rows))
+	default:
+		before := p.query.Value()
+		if p.query.Update(msg); p.query.Value() != before {
+			p.rows, p.pointed = nil, false
+			p.filter()
+		}
+	}
+	return nil
+}
+
+func (p *Panel) pick() tea.Cmd {
+	if p.accepted = false; p.list.Current >= len(p.rows) {
+		return nil
+	}
+	p.host.Close(p)
+	return p.rows[p.list.Current].run()
+}
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	const height = 18
+	t := c.Theme
+	inside := widget.Dialog{Title: "Palette", Width: 84}.Draw(c, height)
+	p.query.Draw(inside.Rows(0, 1), true)
+	if p.fault != nil {
+		inside.Rows(1, 1).Lines(t.Fault(p.fault, inside.Width()))
+	}
+	if len(p.rows) == 0 && p.awaited == 0 {
+		inside.Put(2, 2, t.Muted.Render("Nothing matches."))
+	}
+	p.list.Draw(inside.Rows(2, height), len(p.rows), func(i int, row look.Canvas) {
+		e := p.rows[i]
+		side := t.Muted.Render(e.kind)
+		if e.key != "" {
+			side = t.Accent.Render(e.key)
+		}
+		row.Put(0, 0, look.Fit(highlight(t, e)+"  "+t.Muted.Render(e.detail), row.PutRight(0, side)-1))
+	}, p.pick)
+}
+
+func highlight(t *look.Theme, e entry) string {
+	var b strings.Builder
+	for i, r := range e.title {
+		if slices.Contains(e.matched, i) {
+			b.WriteString(t.Warn.Render(string(r)))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	return []keymap.Hint{keys.Hint(widget.Accept, "go"), widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close")}
+}

@@ -1,0 +1,87 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/panel/ask"
+	"conduit/tui/panel/documents"
+	"conduit/tui/panel/palette"
+	"conduit/wire"
+)
+
+// openingHere opens a panel on the project that is shown.
+func openingHere[P panel.Panel](open func(panel.Host, wire.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
+	return func(m *model) (load tea.Cmd) {
+		m.panel, load = open(m, m.here())
+		return load
+	}
+}
+
+func browsing(place wire.Place) func(*model) tea.Cmd {
+	return openingHere(func(host panel.Host, project wire.Project) (*documents.Panel, tea.Cmd) {
+		return documents.New(host, project, place, "")
+	})
+}
+
+func (m *model) showPalette() (load tea.Cmd) {
+	leads := palette.Leads{Perform: m.perform, Gate: m.goToGate, Page: m.showPage, Undo: m.undo}
+	for _, g := range actionTable() {
+		for _, a := range g.actions {
+			if g.mode == keymap.Prefixed && a.Action != paletteAction {
+				leads.Actions = append(leads.Actions, a.Binding)
+			}
+		}
+	}
+	m.panel, load = palette.New(m, leads)
+	return load
+}
+
+// goToGate opens a gate's modal, or for a routine one goes to its pane.
+func (m *model) goToGate(id string) {
+	i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.ID == id })
+	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
+		m.Focus(m.world.Gates[i].AgentID)
+	}
+}
+
+func (m *model) showPage(project wire.Project, name string) (load tea.Cmd) {
+	m.panel, load = documents.New(m, project, wire.Wiki, name)
+	return load
+}
+
+func (m *model) undo(saved wire.Saved) tea.Cmd {
+	if why := m.Mute(); why != "" {
+		m.Tell(why)
+		return nil
+	}
+	m.panel = &ask.Confirm{
+		Host: m, Title: "Undo this command?", Verb: "restore", Decline: "leave it",
+		Question: fmt.Sprintf("%s\n\nThis puts back %s, saved at %s in %s. Newer work is not overwritten.",
+			look.Brief(saved.Command), look.Brief(saved.Contents()), look.When(saved.Time), look.Brief(saved.Dir)),
+		Do: func() tea.Cmd { return m.restoreSaved(saved.ID) },
+	}
+	return nil
+}
+
+func (m *model) restoreSaved(id string) tea.Cmd {
+	report := &ask.Report{Host: m, Title: "Undo", Text: "Restoring…"}
+	m.panel = report
+	return link.Await(m.conn, wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
+		if report.Text = strings.Join(restored.Lines(), "\n"); err != nil {
+			report.Text = "✗ " + wire.Visible(err.Error())
+		}
+		if m.panel != panel.Panel(report) {
+			m.Tell(report.Text)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,69 @@
+package widget
+
+import (
+	"strings"
+	"time"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// Entry is one item of a log, as styled lines.
+type Entry struct {
+	Time  time.Time
+	Lines []string
+}
+
+// Tail shows the end of a log. Once scrolled it holds its place, whatever is
+// added to the log or dropped from it.
+type Tail struct {
+	// anchor is the entry at the top, and skip how far down it the view starts.
+	anchor     time.Time
+	skip, page int
+}
+
+// Follow goes back to the end.
+func (t *Tail) Follow() { t.anchor, t.skip = time.Time{}, 0 }
+
+// Show scrolls to the first entry at or after a time.
+func (t *Tail) Show(at time.Time) { t.anchor, t.skip = at, 0 }
+
+// Scroll follows a dialog's action.
+func (t *Tail) Scroll(action keymap.Action) { t.skip += rows(action, t.page) }
+
+// Draw draws the entries, oldest first, over a rule that counts what is out of sight.
+func (t *Tail) Draw(c look.Canvas, entries []Entry) {
+	t.page = max(c.Height()-1, 0)
+	total, start := 0, 0
+	for _, e := range entries {
+		if total += len(e.Lines); e.Time.Before(t.anchor) {
+			start = total
+		}
+	}
+	end := max(total-t.page, 0)
+	if t.anchor.IsZero() {
+		start = end
+	}
+	top := max(min(start+t.skip, end), 0)
+
+	t.Follow()
+	y := -top
+	for _, e := range entries {
+		if y <= 0 && top < end {
+			t.anchor, t.skip = e.Time, -y
+		}
+		for _, line := range e.Lines {
+			if y >= 0 && y < t.page {
+				c.Put(0, y, line)
+			}
+			y++
+		}
+	}
+	c.Put(0, t.page, c.Theme.Line.Render(strings.Repeat("─", c.Width())))
+	if top < end {
+		c.PutRight(t.page, c.Theme.Warn.Render(" ↓ "+wire.Count(end-top, "line")))
+	} else if top > 0 {
+		c.PutRight(t.page, c.Theme.Muted.Render(" ↑ "+wire.Count(top, "line")))
+	}
+}
