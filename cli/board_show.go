@@ -8,6 +8,7 @@ import (
 	"conduit/board"
 	"conduit/board/view"
 	"conduit/store"
+	"conduit/tui/panel/workflow"
 	"conduit/wire"
 )
 
@@ -16,13 +17,36 @@ var launched = time.Now().Truncate(time.Millisecond)
 
 // showBoard follows a root until ctx ends or the person closes the board. Without
 // a terminal it is headless.
-func (a *app) showBoard(ctx context.Context, root board.Root, _ bool) (err error) {
+func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (err error) {
 	if a.paths == (store.Paths{}) {
 		if a.paths, err = store.Locate(); err != nil {
 			return err
 		}
 	}
-	return a.printProgress(ctx, wire.BoardQuery{Root: view.ToWire(root)})
+	where := wire.BoardQuery{Root: view.ToWire(root)}
+	if headless || needTerminal() != nil {
+		return a.printProgress(ctx, where)
+	}
+	config, err := a.loadConfig()
+	if err != nil {
+		return err
+	}
+	// Only the first connection may start a server: a later one must not undo kill-server.
+	started := false
+	return workflow.Alone{
+		Where: where, Config: config,
+		Connect: func(ctx context.Context) (*wire.Client, error) {
+			if started {
+				return a.dialRunning(ctx)
+			}
+			started = true
+			return a.connect(ctx, a.hello())
+		},
+		Visit: func(agentID string) error {
+			// The end of a run is no reason to take a person out of a pane.
+			return a.attach(context.WithoutCancel(ctx), attachment{agent: agentID, farewell: "Back to the board."})
+		},
+	}.Show(ctx)
 }
 
 func (a *app) printProgress(ctx context.Context, q wire.BoardQuery) error {

@@ -1,0 +1,166 @@
+package workflow
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+const (
+	// Below narrowest cells a column, the columns are stacked.
+	narrowest = 15
+	// From padded cells on, a card has space inside its border.
+	padded = 22
+)
+
+// drawColumns draws only the cards that are in view, however many there are.
+func (p *Panel) drawColumns(c look.Canvas, now time.Time) {
+	count := int(wire.Columns)
+	if len(p.columns[wire.CardFailed]) == 0 {
+		count--
+	}
+	if p.narrow = c.Width() < narrowest*int(wire.Columns) || c.Height() < 9; p.narrow {
+		p.drawStack(c, now)
+		return
+	}
+	gap := 0
+	if c.Width()/count > padded {
+		gap = 1
+	}
+	width := (c.Width() + gap) / count
+	for column := range wire.Column(count) {
+		x, w := int(column)*width, width-gap
+		if int(column) == count-1 {
+			w = c.Width() - x
+		}
+		p.drawColumn(c.Sub(x, 0, w, c.Height()), column, now)
+	}
+}
+
+func (p *Panel) heading(t *look.Theme, column wire.Column) string {
+	n, style := len(p.columns[column]), t.Strong
+	if n == 0 {
+		style = t.Muted
+	}
+	return columnSign(t, column).String() + " " + style.Render(columnNames[column]) + " " + t.Muted.Render(fmt.Sprint(n))
+}
+
+func (p *Panel) drawColumn(c look.Canvas, column wire.Column, now time.Time) {
+	t, cards := c.Theme, p.columns[column]
+	c.Put(1, 0, p.heading(t, column))
+	pad := 0
+	if c.Width() >= padded {
+		pad = 1
+	}
+	// The last row is for the count of what is out of sight.
+	room := c.Rows(1, c.Height()-2)
+	text := func(i int) []string { return cardText(t, p.board.Cards[cards[i]], c.Width()-2-2*pad, room.Height()-2) }
+
+	top := 0
+	selected := slices.Index(cards, p.at[p.selected])
+	if selected >= 0 {
+		top = selected
+		for used := len(text(selected)) + 2; top > p.tops[column]; top-- {
+			if used += len(text(top-1)) + 2; used > room.Height() {
+				break
+			}
+		}
+	}
+	p.tops[column] = top
+
+	next := top
+	for y := 0; next < len(cards); next++ {
+		lines := text(next)
+		if y+len(lines)+2 > room.Height() {
+			break
+		}
+		p.drawCard(room.Rows(y, len(lines)+2), cards[next], now).Inset(pad, 0).Lines(lines)
+		y += len(lines) + 2
+	}
+	if selected >= 0 {
+		p.page = next - top
+	}
+	c.Put(1, c.Height()-1, t.Muted.Render(outOfSight(top, len(cards)-next)))
+}
+
+func outOfSight(above, below int) string {
+	switch {
+	case above > 0 && below > 0:
+		return fmt.Sprintf("↑ %d  ↓ %d", above, below)
+	case above > 0:
+		return fmt.Sprintf("↑ %d more", above)
+	case below > 0:
+		return fmt.Sprintf("↓ %d more", below)
+	}
+	return ""
+}
+
+// cardText is a card's title, news and labels, in no more than height lines.
+func cardText(t *look.Theme, card wire.Card, width, height int) []string {
+	title, most := t.Strong, 3
+	switch card.Column {
+	case wire.CardPending:
+		title, most = t.Text, 1
+	case wire.CardDone:
+		title, most = t.Text, 2
+	}
+	lines := clip(look.Wrap(title, look.Brief(card.Title), width), 2, width)
+	if line, style := news(t, card); line != "" {
+		lines = append(lines, clip(look.Wrap(style, line, width), most, width)...)
+	}
+	var foot []string
+	for _, label := range labels(t, card) {
+		if n := len(foot) - 1; n >= 0 && look.Width(foot[n]+"  "+label) <= width {
+			foot[n] += "  " + label
+		} else {
+			foot = append(foot, label)
+		}
+	}
+	lines = append(lines[:min(len(lines), max(height-len(foot), 1))], foot...)
+	return lines[:min(len(lines), height)]
+}
+
+// drawCard draws a card's frame, and returns the inside.
+func (p *Panel) drawCard(c look.Canvas, index int, now time.Time) look.Canvas {
+	t, card := c.Theme, p.board.Cards[index]
+	selected := card.CardKey == p.selected
+	border, name := t.Line, t.Muted.Render(number(card))
+	if atGate(card) || card.Column == wire.CardFailed {
+		border = cardSign(t, card).style
+	}
+	if selected {
+		if !atGate(card) && card.Column != wire.CardFailed {
+			border = t.Accent
+		}
+		name = border.Bold(true).Render("▸ " + number(card))
+	}
+	inside := c.Box(border, selected)
+	took := t.Muted.Render(p.took(card, now))
+	if look.Width(name+took) > c.LabelRoom() {
+		c.Label(c.Height()-1, "", took)
+		took = ""
+	}
+	c.Label(0, name, took)
+	p.makeClickable(c, index)
+	return inside
+}
+
+// makeClickable lets a click choose a card, and a second open it.
+func (p *Panel) makeClickable(c look.Canvas, index int) {
+	key := p.board.Cards[index].CardKey
+	c.OnClick(func() tea.Cmd {
+		switch {
+		case p.comment != nil:
+		case p.selected == key:
+			return p.openCard()
+		default:
+			p.selected, p.chosen = key, true
+		}
+		return nil
+	})
+}

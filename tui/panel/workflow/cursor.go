@@ -1,0 +1,106 @@
+package workflow
+
+import (
+	"slices"
+
+	"conduit/wire"
+)
+
+// take makes a new picture the one shown.
+func (p *Panel) take(b wire.Board) {
+	if b.RunID != p.board.RunID || b.Root != p.board.Root {
+		p.flipped, p.chosen = false, p.chosen && (p.comment != nil || p.opened())
+	}
+	if b.Active.State.Finished() != p.board.Active.State.Finished() {
+		p.flipped = false
+	}
+	arrived := p.query.Seen == 0
+	p.board, p.query.Seen, p.sheet.lines = b, b.Revision, nil
+	if len(b.Stages) > 0 && p.query.Root == (wire.BoardRoot{}) {
+		p.query.Root = b.Root // or it would follow whichever workflow was written last
+	}
+	if arrived {
+		p.picker.Current = max(slices.IndexFunc(p.choices(), p.isShown), 0)
+	}
+	p.picker.Move("", len(p.choices()))
+
+	p.columns, p.at = [wire.Columns][]int{}, make(map[wire.CardKey]int, len(b.Cards))
+	for i, card := range b.Cards {
+		p.columns[card.Column], p.at[card.CardKey] = append(p.columns[card.Column], i), i
+	}
+	// What has just been done, and what needs the person, is at the top.
+	slices.SortStableFunc(p.columns[wire.CardDone], func(i, j int) int { return b.Cards[j].Ended.Compare(b.Cards[i].Ended) })
+	slices.SortStableFunc(p.columns[wire.CardRunning], func(i, j int) int {
+		return min(len(b.Cards[j].Worker.GateID), 1) - min(len(b.Cards[i].Worker.GateID), 1)
+	})
+	if _, exists := p.current(); !exists {
+		p.chosen, p.comment, p.query.Card = false, nil, wire.CardKey{}
+	}
+	if !p.chosen {
+		p.selected = p.mostPressing()
+	}
+}
+
+// pressing is the columns in the order in which they deserve a look.
+var pressing = []wire.Column{wire.CardFailed, wire.CardRunning, wire.CardChecking, wire.CardPending, wire.CardDone}
+
+func (p *Panel) mostPressing() wire.CardKey {
+	for _, column := range pressing {
+		if cards := p.columns[column]; len(cards) > 0 {
+			return p.board.Cards[cards[0]].CardKey
+		}
+	}
+	return wire.CardKey{}
+}
+
+func (p *Panel) current() (wire.Card, bool) {
+	if i, exists := p.at[p.selected]; exists {
+		return p.board.Cards[i], true
+	}
+	return wire.Card{}, false
+}
+
+func (p *Panel) choose(card int) { p.selected, p.chosen = p.board.Cards[card].CardKey, true }
+
+// moveDown goes through the list, or through the selected card's column.
+func (p *Panel) moveDown(by int) {
+	card, exists := p.current()
+	if !exists {
+		return
+	}
+	order := p.columns[card.Column]
+	if rows := p.listed(); rows != nil {
+		order = nil
+		for _, r := range rows {
+			if r.kind == titleRow {
+				order = append(order, r.index)
+			}
+		}
+	}
+	p.choose(order[min(max(slices.Index(order, p.at[p.selected])+by, 0), len(order)-1)])
+}
+
+// moveAcross goes to the nearest column that way which has a card.
+func (p *Panel) moveAcross(way wire.Column) {
+	card, exists := p.current()
+	if !exists || p.onTimeline() {
+		return
+	}
+	depth := max(slices.Index(p.columns[card.Column], p.at[p.selected])-p.tops[card.Column], 0)
+	for column := card.Column + way; column >= 0 && column < wire.Columns; column += way {
+		if cards := p.columns[column]; len(cards) > 0 {
+			p.choose(cards[min(p.tops[column]+depth, len(cards)-1)])
+			return
+		}
+	}
+}
+
+// onTimeline reports whether the timeline is shown, as it is at first for a finished run.
+func (p *Panel) onTimeline() bool {
+	stage := p.board.Active
+	return (stage.Phase == wire.PhaseWork && stage.State.Finished()) != p.flipped
+}
+
+func (p *Panel) opened() bool { return p.query.Card != wire.CardKey{} }
+
+func (p *Panel) picking() bool { return p.query.Runs || p.query.Workflows }

@@ -1,0 +1,172 @@
+package workflow
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	if p.drawn != nil {
+		close(p.drawn)
+		p.drawn = nil
+	}
+	c.Clear()
+	if len(p.board.Stages) == 0 {
+		p.drawEmpty(c)
+	} else {
+		p.drawRun(c.Inset(1, 0), time.Now())
+	}
+	if p.picking() {
+		p.drawPicker(c)
+	}
+}
+
+func (p *Panel) drawRun(c look.Canvas, now time.Time) {
+	top := p.drawHeader(c)
+	bottom := p.drawFooter(c, now)
+	switch body := c.Rows(top, bottom-top); {
+	case p.opened():
+		p.drawSheet(body, now)
+	case p.onTimeline():
+		p.drawTimeline(body, now)
+	default:
+		p.drawColumns(body, now)
+	}
+}
+
+// drawHeader names the run and its stages, and returns the row after it.
+func (p *Panel) drawHeader(c look.Canvas) (y int) {
+	t, b := c.Theme, p.board
+	state := stateSign(t, b.Active.State)
+	title := t.Strong.Render(look.Fit(look.Brief(b.Name), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+look.Brief(string(b.Active.State)))
+	if p.query.Run != "" {
+		title += "  " + look.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
+	}
+	x := c.Put(0, 0, title)
+	if y = 1; len(b.Stages) > 1 || b.Active.Phase != wire.PhaseWork {
+		if trail := p.trail(t); x+2+look.Width(trail) <= c.Width() {
+			c.PutRight(0, trail)
+		} else {
+			c.Put(0, y, trail)
+			y++
+		}
+	}
+	var lines []string
+	switch roomy := c.Height() >= 20; {
+	case b.Active.Reason != "":
+		lines = clip(look.Wrap(t.Bad, look.Brief(b.Active.Reason), c.Width()), 2, c.Width())
+	case b.Goal != "" && roomy:
+		lines = []string{t.Muted.Render(look.Brief(b.Goal))}
+	}
+	c.Rows(y, len(lines)).Lines(lines)
+	if c.Height() >= 16 {
+		y++
+	}
+	return y + len(lines)
+}
+
+// trail is the way from compile to work.
+func (p *Panel) trail(t *look.Theme) string {
+	var steps []string
+	for _, stage := range p.board.Stages {
+		style := t.Muted
+		if stage.Phase == p.board.Active.Phase {
+			style = t.Strong
+		}
+		steps = append(steps, stateSign(t, stage.State).String()+" "+style.Render(look.Brief(string(stage.Phase))))
+	}
+	return strings.Join(steps, t.Line.Render(" › "))
+}
+
+// drawFooter draws the latest update, the progress and the timer, and returns its first row.
+func (p *Panel) drawFooter(c look.Canvas, now time.Time) (top int) {
+	t, y := c.Theme, c.Height()-1
+	line := c.Rows(y, 1)
+	if c.Width() < 60 && c.Height() >= 12 {
+		c.Put(0, y, p.progress(t, c.Width(), now))
+		y--
+		line = c.Rows(y, 1)
+	} else if p.comment == nil {
+		line = c.Sub(0, y, c.PutRight(y, p.progress(t, min(c.Width()/3, 44), now))-2, 1)
+	}
+	switch latest := p.board.Latest; {
+	case p.comment != nil:
+		p.comment.Draw(line, true)
+	case latest.Note != "":
+		line.Put(0, 0, look.Join(t.Muted.Render(" · "), t.Muted.Render(look.Brief(latest.Title)), look.Brief(latest.Note)))
+	case p.board.Active.State == wire.RunUnstarted:
+		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
+	}
+	if fault := p.trouble(); fault != "" {
+		lines := clip(look.Wrap(t.Warn, "! "+look.Brief(fault), c.Width()), 2, c.Width())
+		y -= len(lines)
+		c.Rows(y, len(lines)).Lines(lines)
+	}
+	c.Put(0, y-1, t.Line.Render(strings.Repeat("─", c.Width())))
+	return y - 1
+}
+
+func (p *Panel) trouble() string {
+	if p.fault != nil {
+		return p.fault.Error()
+	}
+	return p.board.Fault
+}
+
+// progress is a bar, a count and the work timer, in width cells.
+func (p *Panel) progress(t *look.Theme, width int, now time.Time) string {
+	stage := p.board.Active
+	timer := t.Strong.Render(wire.Stopwatch(stage.WorkTime(now)))
+	if stage.State == wire.RunPaused {
+		timer = t.Warn.Render("‖ " + wire.Stopwatch(stage.Worked))
+	}
+	figures := fmt.Sprintf(" %d/%d  %s", stage.Done, stage.Total, timer)
+	room := max(width-look.Width(figures), 0)
+	full, style := room*stage.Done/max(stage.Total, 1), t.Good
+	if stage.State == wire.RunFailed {
+		style = t.Bad
+	}
+	return style.Render(strings.Repeat("━", full)) + t.Line.Render(strings.Repeat("─", room-full)) + figures
+}
+
+// drawEmpty says how to get a workflow, or why there is none to show.
+func (p *Panel) drawEmpty(c look.Canvas) {
+	t, width := c.Theme, min(62, c.Width()-2)
+	lines := []string{t.Accent.Bold(true).Render("◆ Workflow board"), ""}
+	switch fault := p.trouble(); {
+	case fault != "":
+		lines = append(lines, look.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)
+	case p.board.Revision == 0:
+		return
+	default:
+		lines = append(lines, look.Wrap(t.Text, "No workflow here yet. A workflow is a skill cut into cards, each done by an agent and then checked.", width)...)
+		lines = append(lines, "")
+		for _, way := range [][2]string{
+			{"conduit board run SKILL.md", "compile a skill and run it"},
+			{"conduit board init", "write the cards yourself"},
+			{"conduit board simulate FILE", "play one with no agent"},
+		} {
+			command, does := t.Accent.Render(way[0]), t.Muted.Render(way[1])
+			if line := look.Pad(command, 30) + does; width >= 56 {
+				lines = append(lines, line)
+			} else {
+				lines = append(lines, command, "  "+does)
+			}
+		}
+		lines = append(append(lines, ""), look.Wrap(t.Muted, "It shows here as soon as it starts.", width)...)
+	}
+	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(lines)
+}
+
+// clip keeps the first n lines, and ends them with an ellipsis if there were more.
+func clip(lines []string, n, width int) []string {
+	if len(lines) > n {
+		lines = append(lines[:n-1], look.Fit(lines[n-1]+" "+lines[n], width))
+	}
+	return lines
+}

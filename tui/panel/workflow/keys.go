@@ -1,0 +1,184 @@
+package workflow
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+const watching keymap.Mode = "workflow"
+
+const (
+	left      keymap.Action = "workflow-left"
+	down      keymap.Action = "workflow-down"
+	up        keymap.Action = "workflow-up"
+	right     keymap.Action = "workflow-right"
+	pageUp    keymap.Action = "workflow-page-up"
+	pageDown  keymap.Action = "workflow-page-down"
+	first     keymap.Action = "workflow-top"
+	last      keymap.Action = "workflow-bottom"
+	open      keymap.Action = "workflow-open"
+	toWorker  keymap.Action = "workflow-worker"
+	comment   keymap.Action = "workflow-comment"
+	pause     keymap.Action = "workflow-pause"
+	resume    keymap.Action = "workflow-resume"
+	flip      keymap.Action = "workflow-timeline"
+	history   keymap.Action = "workflow-history"
+	workflows keymap.Action = "workflow-switch"
+	leave     keymap.Action = "workflow-close"
+)
+
+// Keys are the panel's default keys.
+var Keys = keymap.Section{Title: "On the workflow board", Mode: watching, Bindings: []keymap.Binding{
+	keymap.Bind(left, "left h", "choose a card", ""),
+	keymap.Bind(down, "down j", "choose a card", ""),
+	keymap.Bind(up, "up k", "choose a card", ""),
+	keymap.Bind(right, "right l", "choose a card", ""),
+	keymap.Bind(pageUp, "pgup", "a page up or down", ""),
+	keymap.Bind(pageDown, "pgdown space", "a page up or down", ""),
+	keymap.Bind(first, "g home", "top or bottom", ""),
+	keymap.Bind(last, "G end", "top or bottom", ""),
+	keymap.Bind(open, "enter", "open the card", ""),
+	keymap.Bind(toWorker, "w", "go to its worker", ""),
+	keymap.Bind(comment, "c", "comment on it", ""),
+	keymap.Bind(pause, "p", "pause or resume the run", ""),
+	keymap.Bind(resume, "r", "pause or resume the run", ""),
+	keymap.Bind(flip, "t", "timeline or columns", ""),
+	keymap.Bind(history, "H", "past runs", ""),
+	keymap.Bind(workflows, "tab", "the project's workflows", ""),
+	keymap.Bind(leave, "q esc ctrl+c", "back, or close", ""),
+}}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	keys := p.host.Keys()
+	var action keymap.Action
+	if key, pressed := msg.(tea.KeyPressMsg); pressed {
+		action = keys.Action(watching, key.String())
+	} else {
+		action = map[keymap.Action]keymap.Action{widget.Up: up, widget.Down: down}[widget.Action(keys, msg)]
+	}
+	switch {
+	case p.comment != nil:
+		return p.editComment(msg)
+	case p.picking():
+		return p.pick(action)
+	}
+	return tea.Batch(p.Refresh(), p.perform(action))
+}
+
+// travel returns how many rows an action moves.
+func (p *Panel) travel(action keymap.Action) int {
+	const all = 1 << 30
+	page := max(p.page-1, 1)
+	return map[keymap.Action]int{up: -1, down: 1, pageUp: -page, pageDown: page, first: -all, last: all}[action]
+}
+
+func (p *Panel) perform(action keymap.Action) tea.Cmd {
+	card, exists := p.current()
+	switch by := p.travel(action); {
+	case by != 0 && p.opened():
+		p.sheet.top = max(p.sheet.top+by, 0)
+	case by != 0:
+		p.moveDown(by)
+	case action == leave, action == open && p.opened():
+		return p.back()
+	case action == history, action == workflows:
+		return p.ask(func(q *wire.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
+	case (action == pause || action == resume || action == comment) && p.query.Run != "":
+		p.host.Tell("This is a past run, which does not change.")
+	case action == pause:
+		return p.steer(wire.BoardOrder{Do: wire.PauseRun}, "", func() {})
+	case action == resume:
+		return p.steer(wire.BoardOrder{Do: wire.ResumeRun}, "", func() {})
+	case !exists:
+	case action == comment && card.Phase != wire.PhaseWork:
+		p.host.Tell("Comments go on the workflow's own cards.")
+	case action == comment:
+		p.comment, p.chosen = widget.NewField("Comment › ", "What should "+card.Title+" do differently next run?"), true
+	case action == toWorker && card.Worker.AgentID == "":
+		p.host.Tell(card.Title + " has no worker's pane now.")
+	case action == toWorker:
+		defer p.host.Focus(card.Worker.AgentID)
+		return p.close()
+	case p.opened():
+	case action == open:
+		return p.openCard()
+	case action == left:
+		p.moveAcross(-1)
+	case action == right:
+		p.moveAcross(1)
+	case action == flip:
+		p.flipped = !p.flipped
+	}
+	return nil
+}
+
+func (p *Panel) openCard() tea.Cmd {
+	p.chosen, p.sheet, p.board.Detail = true, sheet{}, nil
+	return p.ask(func(q *wire.BoardQuery) { q.Card = p.selected })
+}
+
+// back leaves a card, then a past run, then the board.
+func (p *Panel) back() tea.Cmd {
+	switch {
+	case p.opened():
+		return p.ask(func(q *wire.BoardQuery) { q.Card = wire.CardKey{} })
+	case p.query.Run != "":
+		return p.ask(func(q *wire.BoardQuery) { q.Run = "" })
+	}
+	return p.close()
+}
+
+func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
+	switch field := p.comment; widget.Action(p.host.Keys(), msg) {
+	case widget.Cancel:
+		p.comment = nil
+	case widget.Accept:
+		if p.comment = nil; strings.TrimSpace(field.Value()) != "" {
+			order := wire.BoardOrder{Do: wire.CommentOn, Card: p.selected.ID, Text: field.Value()}
+			return p.steer(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
+		}
+	default:
+		field.Update(msg)
+	}
+	return nil
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() (hints []keymap.Hint) {
+	keys := p.host.Keys()
+	switch {
+	case p.comment != nil:
+		return []keymap.Hint{keys.Hint(widget.Accept, "save"), keys.Hint(widget.Cancel, "cancel")}
+	case p.picking():
+		return []keymap.Hint{widget.UpDown(keys, "choose"), keys.Hint(open, "show"), keys.Hint(leave, "back")}
+	}
+	offer := func(when bool, action keymap.Action, does string) {
+		if when {
+			hints = append(hints, keys.Hint(action, does))
+		}
+	}
+	card, exists := p.current()
+	stage, present, cards := p.board.Active, p.query.Run == "", exists && !p.opened()
+	started := stage.State != wire.RunUnstarted
+	if p.opened() {
+		hints = append(hints, widget.UpDown(keys, "scroll"))
+	}
+	offer(stage.State == wire.RunPaused, resume, "resume")
+	offer(cards, open, "open")
+	offer(card.Worker.AgentID != "", toWorker, "worker")
+	offer(stage.State == wire.RunRunning && stage.Phase == wire.PhaseWork, pause, "pause")
+	offer(cards && p.onTimeline(), flip, "columns")
+	offer(present && started && card.Phase == wire.PhaseWork, comment, "comment")
+	offer(cards && started && !p.onTimeline(), flip, "timeline")
+	offer(cards, history, "history")
+	offer(p.board.Others > 0 && !p.opened(), workflows, "workflows")
+	offer(p.opened() || !present, leave, "back")
+	offer(!p.opened() && present, leave, "close")
+	return hints
+}

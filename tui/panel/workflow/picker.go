@@ -1,0 +1,72 @@
+package workflow
+
+import (
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// choices are the rows of whichever list is open.
+func (p *Panel) choices() []wire.RunSummary {
+	if p.query.Runs {
+		return p.board.Runs
+	}
+	return p.board.Workflows
+}
+
+func (p *Panel) isShown(choice wire.RunSummary) bool {
+	if p.query.Runs {
+		return choice.RunID == p.board.RunID
+	}
+	return choice.Root.Dir == p.board.Root.Dir
+}
+
+func (p *Panel) pick(action keymap.Action) tea.Cmd {
+	choices := p.choices()
+	switch action {
+	case open, leave, history:
+		return p.ask(func(q *wire.BoardQuery) {
+			if action == open && len(choices) > 0 {
+				choice := choices[p.picker.Current]
+				q.Root, q.Run, q.Card = choice.Root, choice.RunID, wire.CardKey{}
+			}
+			q.Runs, q.Workflows = false, false
+		})
+	case workflows:
+		p.picker.Current = (p.picker.Current + 1) % max(len(choices), 1)
+	default:
+		p.picker.Current = max(min(p.picker.Current+p.travel(action), len(choices)-1), 0)
+	}
+	return nil
+}
+
+func (p *Panel) drawPicker(c look.Canvas) {
+	t, choices := c.Theme, p.choices()
+	dialog, none := widget.Dialog{Title: "Workflows", Width: 64}, "This project has no workflow yet."
+	if p.query.Runs {
+		dialog.Title, none = "Past runs", "No run has ended yet."
+	}
+	inside := dialog.Draw(c, max(len(choices), 1))
+	if len(choices) == 0 && p.query.Seen != 0 {
+		inside.Put(0, 0, t.Muted.Render(none))
+	}
+	p.picker.Draw(inside, len(choices), func(i int, row look.Canvas) {
+		choice := choices[i]
+		name, sign := look.Brief(choice.Name), stateSign(t, choice.State)
+		if p.query.Runs {
+			name = choice.Began.Local().Format("Mon 2 Jan 15:04:05")
+		}
+		count, took := fmt.Sprintf("%d/%d", choice.Done, choice.Total), ""
+		if choice.State.Finished() {
+			took = wire.Stopwatch(choice.Worked)
+		}
+		state := sign.style.Render(look.Pad(look.Brief(string(choice.State)), 11))
+		end := row.PutRight(0, look.FirstFit(row.Width()-22, state+t.Muted.Render(fmt.Sprintf("%9s %8s", count, took)), t.Muted.Render(count)))
+		row.Put(0, 0, look.Fit(sign.String()+" "+name, end-1))
+	}, func() tea.Cmd { return p.pick(open) })
+}

@@ -1,0 +1,199 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"image"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"conduit/store"
+	"conduit/tui/console"
+	"conduit/tui/keymap"
+	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// Alone is the board with a terminal to itself. It does not attach, so it may run
+// inside a pane.
+type Alone struct {
+	Where  wire.BoardQuery
+	Config store.Config
+	// Connect greets the server, and is called again if the connection is lost.
+	Connect link.Dialer
+	// Visit shows a worker's pane, and returns when the person leaves it.
+	Visit func(agentID string) error
+}
+
+// Show runs the board until the person closes it, a signal comes or ctx ends.
+func (a Alone) Show(ctx context.Context) (err error) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	w := &window{Alone: a, console: console.New(os.Stdin, os.Stdout, a.Config.UI.Mouse)}
+	w.panel = &Panel{host: w, query: a.Where}
+	if w.keys, err = ownKeys(a.Config); err != nil {
+		return err
+	}
+	w.setTheme(true)
+	for ctx.Err() == nil {
+		if err := w.run(ctx); err != nil || w.visit == "" {
+			return err
+		}
+		if err := a.Visit(w.visit); err != nil {
+			card, _ := w.panel.current()
+			w.Tell("Its worker is the pane " + card.Worker.Name + ", but " + err.Error())
+		}
+	}
+	return nil
+}
+
+// ownKeys is the part of the person's keymap that the board uses.
+func ownKeys(config store.Config) (*keymap.Map, error) {
+	bindings, own := slices.Concat(Keys.Bindings, widget.Keys.Bindings), maps.Clone(config.Keys)
+	maps.DeleteFunc(own, func(name string, _ []string) bool {
+		return !slices.ContainsFunc(bindings, func(b keymap.Binding) bool { return string(b.Action) == name })
+	})
+	return keymap.New([]keymap.Section{Keys, widget.Keys}, config.UI.Prefix, own)
+}
+
+// window is the host of a board that is shown alone.
+type window struct {
+	Alone
+	keys    *keymap.Map
+	console *console.Console
+	surface look.Surface
+	size    image.Point
+	client  *wire.Client
+	panel   *Panel
+
+	// notice takes the place of the hints until the next key.
+	notice string
+	visit  string
+	closed bool
+	err    error
+}
+
+func (w *window) Keys() *keymap.Map    { return w.keys }
+func (w *window) Close(panel.Panel)    { w.closed = true }
+func (w *window) Tell(text string)     { w.notice = look.Brief(text) }
+func (w *window) Focus(agentID string) { w.visit = agentID }
+
+func callDirectly[P, R any](client *wire.Client, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg {
+		result, err := method.Call(context.Background(), client, params)
+		return link.Reply(func() tea.Cmd { return then(result, err) })
+	}
+}
+
+func (w *window) run(ctx context.Context) (err error) {
+	if w.client, err = w.Connect(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	defer func() { w.client.Close() }()
+	if err := w.console.Enter(); err != nil {
+		return err
+	}
+	defer w.console.Leave()
+	w.visit, w.closed, w.panel.ticking, w.panel.query.Seen = "", false, false, 0
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	program := tea.NewProgram(w, tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithColorProfile(w.console.Profile))
+	go w.attend(ctx, w.client, program)
+	_, err = program.Run()
+	return errors.Join(err, w.err)
+}
+
+// attend tells the program of a resize, of a new connection, and of the end.
+func (w *window) attend(ctx context.Context, client *wire.Client, program *tea.Program) {
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	defer program.Quit()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-resized:
+			program.Send(tea.WindowSizeMsg{})
+		case <-client.Done():
+			var err error
+			if ctx.Err() != nil {
+				return
+			} else if client, err = w.Connect(ctx); err != nil {
+				program.Send(link.Over{Err: err})
+				return
+			}
+			program.Send(client)
+		}
+	}
+}
+
+func (w *window) setTheme(terminalIsDark bool) {
+	theme := w.Config.UI.Theme
+	w.surface.Theme, w.panel.sheet.lines = look.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark), nil
+	if w.console.Profile == colorprofile.ASCII {
+		w.surface.Theme = look.PlainTheme()
+	}
+}
+
+// Init implements tea.Model.
+func (w *window) Init() tea.Cmd {
+	w.size = w.console.Measure()
+	return w.panel.watch()
+}
+
+// View implements tea.Model. The window paints by itself.
+func (*window) View() tea.View { return tea.View{} }
+
+// Update implements tea.Model.
+func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := w.handle(msg)
+	if w.closed || w.err != nil {
+		return w, tea.Quit
+	}
+	c := w.surface.Begin(w.size)
+	foot := []string{c.Theme.Hints(w.panel.Hints(), c.Width()-2)}
+	if w.notice != "" {
+		foot = look.Wrap(c.Theme.Warn, w.notice, c.Width()-2)
+	}
+	w.panel.Draw(c.Rows(0, c.Height()-len(foot)))
+	c.Rows(c.Height()-len(foot), len(foot)).Inset(1, 0).Lines(foot)
+	if w.err = w.console.Paint(&w.surface); w.err != nil {
+		return w, tea.Quit
+	}
+	return w, cmd
+}
+
+func (w *window) handle(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseWheelMsg:
+		w.notice = ""
+		return w.panel.Update(msg)
+	case tea.MouseClickMsg:
+		if click := w.surface.Hotspot(image.Pt(msg.X, msg.Y)); click != nil && msg.Button == tea.MouseLeft {
+			return click()
+		}
+	case tea.WindowSizeMsg:
+		w.size = w.console.Measure()
+	case tea.BackgroundColorMsg:
+		w.setTheme(msg.IsDark())
+	case link.Reply:
+		return msg()
+	case link.Over:
+		w.err = msg.Err
+	case *wire.Client:
+		w.client = msg
+		return w.panel.watch()
+	}
+	return nil
+}
