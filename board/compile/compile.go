@@ -111,18 +111,14 @@ func (c *compilation) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cached, from := false, ""
-	if c.Model != nil {
-		c.say.Printf("Compiling %s with %s", c.name, c.Model)
-		if cached = c.recall(); cached {
-			from = ", from the cache"
-		}
+	c.say.Printf("Compiling %s", c.name)
+	cached, from := c.Model != nil && c.recall(), ""
+	if cached {
+		from = ", from the cache"
 	}
 	d, o := &c.plan.Decomposition, &c.plan.Ordering
 	err = stages[0].Do(func() (_ string, err error) {
-		if c.Model == nil {
-			return "", model.ErrNone
-		} else if !cached {
+		if !cached {
 			err = errors.Join(d.run(ctx, stages[0], c.skill), c.report(decompositionFile, d))
 		}
 		return wire.Count(len(d.Cards), "card") + from, err

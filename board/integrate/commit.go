@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"conduit/board"
@@ -76,7 +75,7 @@ func (in *integration) cards() ([]board.Card, error) {
 	for i, step := range in.after.Steps {
 		if i >= len(cards) {
 			cards = append(cards, board.Card{Title: step.Title})
-		} else if i < len(in.before.Steps) && reflect.DeepEqual(step, in.before.Steps[i]) {
+		} else if i < len(in.before.Steps) && step.Instruction == in.before.Steps[i].Instruction {
 			continue
 		}
 		cards[i].Instruction, cards[i].Summary = step.Instruction, step.Summary

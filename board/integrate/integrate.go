@@ -98,9 +98,7 @@ func (in *integration) run(ctx context.Context, say shaping.Say) error {
 	if err != nil {
 		return err
 	}
-	if in.Model != nil {
-		say.Printf("Integrating %s with %s", insights, in.Model)
-	}
+	say.Printf("Integrating %s", insights)
 	in.after = in.before
 	for i := range phases {
 		if err := stages[i].Do(func() (string, error) { return in.runPhase(ctx, stages[i], i) }); err != nil {
@@ -120,8 +118,6 @@ func (in *integration) runPhase(ctx context.Context, s shaping.Stage, index int)
 	items := slices.DeleteFunc(slices.Clone(in.open), func(item board.Item) bool { return phaseOf(item) != index })
 	if len(items) == 0 {
 		return "nothing to do", nil
-	} else if in.Model == nil {
-		return "", model.ErrNone
 	}
 	after, done, err := phases[index].run(ctx, s, in.after, items, in.Skill)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 var prompts embed.FS
 
 func prompt(name string) string {
-	text, _ := prompts.ReadFile("prompts/" + name + ".md") // a test reads every one
+	text, _ := prompts.ReadFile("prompts/" + name + ".md") // the names are fixed, and tested
 	return string(text)
 }
 

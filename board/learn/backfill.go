@@ -52,8 +52,6 @@ func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, 
 		v := e.Verdict()
 		if (lines{v.Summary, v.Made, v.Checked}).Validate() == nil {
 			continue
-		} else if m == nil {
-			return repaired, model.ErrNone
 		}
 		q := model.Question{Role: "verdict-normalizer", Attempt: 1, Prompt: verdictPrompt + shaping.Data("verdict", v)}
 		written, err := model.Insist[lines](ctx, m, q)

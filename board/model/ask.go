@@ -29,8 +29,12 @@ func (e *BadReply) Error() string {
 
 func (e *BadReply) Unwrap() error { return e.Cause }
 
-// Ask puts one question, and finds the answer among any fences and prose.
+// Ask puts one question, and finds the answer among any fences and prose. With
+// a nil model, the error is ErrNone.
 func Ask[T Answer](ctx context.Context, m Model, q Question) (answer T, err error) {
+	if m == nil {
+		return answer, ErrNone
+	}
 	text, err := m.Reply(ctx, q)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return answer, fmt.Errorf("ask the %s (%s): %w", q.Role, m, err)

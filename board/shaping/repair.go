@@ -42,9 +42,12 @@ func (e *Rejected) Error() string {
 // Run makes up to the stage's number of attempts. A model that cannot be asked
 // ends it at once.
 func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
+	if s.Model == nil {
+		return model.ErrNone
+	}
+	s.Say.Printf("%s: asking %s", s.Title, s.Model)
 	for last := len(l.Log) + s.Attempts; ; {
 		a := Attempt{Attempt: len(l.Log) + 1}
-		s.Say.Printf("%s: attempt %d of %d", s.Title, a.Attempt, last)
 		draft, err := model.Ask[T](ctx, s.Model, model.Question{Role: l.Composer, Attempt: a.Attempt, Prompt: l.prompt()})
 		if bad, ok := errors.AsType[*model.BadReply](err); ok {
 			a.Feedback, a.Unusable, err = bad.Error(), true, nil
@@ -62,7 +65,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 		} else if a.Attempt >= last {
 			return &Rejected{a}
 		}
-		s.Say.Printf("%s: rejected: %.300s", s.Title, a.Feedback)
+		s.Say.Printf("%s: attempt %d of %d was rejected: %.300s", s.Title, a.Attempt, last, a.Feedback)
 		s.show(func(run *board.Status) error {
 			_, err := run.Judge(s.card, board.Verdict{Evidence: a.Feedback, Summary: "Rejected, and being repaired."})
 			return errors.Join(err, run.SetGate(s.card, board.GatePending))
