@@ -1,0 +1,75 @@
+// Package worker runs a card's worker as an ordinary pane of the server, so that
+// it is watched and gated like any agent.
+//
+// It follows a worker through restarts of the server, and ends the whole tree of
+// one that outruns its limits. Time at a gate is the person's, and does not count.
+package worker
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/wire"
+)
+
+// Choice is the program that works on cards.
+type Choice struct {
+	kind string
+	// command is the shell command of an exec worker.
+	command string
+}
+
+const (
+	claude = "claude"
+	codex  = "codex"
+	exec   = "exec"
+)
+
+// Choose picks the shell command if there is one, else Claude Code, else Codex.
+func Choose(command string, kinds func() ([]wire.Kind, error)) (Choice, error) {
+	if strings.TrimSpace(command) != "" {
+		return Choice{exec, command}, nil
+	}
+	known, err := kinds()
+	if err != nil {
+		return Choice{}, err
+	}
+	for _, name := range []string{claude, codex} {
+		if slices.ContainsFunc(known, func(k wire.Kind) bool { return k.Name == name && k.Installed }) {
+			return Choice{kind: name}, nil
+		}
+	}
+	return Choice{}, errors.New("there is no worker to run the cards; install claude or codex, " +
+		"or set CONDUCTOR_WORKER_CMD to a command that reads a brief on its standard input")
+}
+
+func (c Choice) String() string {
+	switch c.kind {
+	case claude:
+		return "claude -p"
+	case codex:
+		return "codex exec"
+	}
+	return "CONDUCTOR_WORKER_CMD" // its text may hold a secret
+}
+
+// maxArgument is well under the 128 KB that Linux allows one argument.
+const maxArgument = 100 << 10
+
+// args hand over the brief. A pane's standard input is its terminal, so an agent
+// gets the brief as an argument. Nobody can answer a worker's own dialogs, so its
+// everyday tools are allowed, and Conduit's gate does the holding.
+func (c Choice) args(brief, file string) []string {
+	if len(brief) > maxArgument || strings.ContainsRune(brief, 0) {
+		brief = fmt.Sprintf("Read your brief in the file %s, and follow it.", file)
+	}
+	switch c.kind {
+	case claude:
+		return []string{"--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch", "-p", brief}
+	case codex:
+		return []string{"exec", "--skip-git-repo-check", "--sandbox", "workspace-write", brief}
+	}
+	return []string{"/bin/sh", "-c", `exec /bin/sh -c "$1" <"$2"`, "sh", c.command, file}
+}

@@ -1,0 +1,118 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"conduit/project"
+	"conduit/wire"
+)
+
+// Job is one worker's task.
+type Job struct {
+	Card int
+	// Name is what to call its pane, if that name is free.
+	Name    string
+	Brief   string
+	Receipt string
+}
+
+// Panes runs workers in the server. It is safe for concurrent use.
+type Panes struct {
+	Choice Choice
+	Limits Limits
+	// Hello has the directory and environment that workers get.
+	Hello wire.Hello
+	Dial  func(context.Context, wire.Hello) (*wire.Client, error)
+	// Scratch is a directory for briefs.
+	Scratch string
+	// Timed asks when each agent's turn began and ended.
+	Timed bool
+}
+
+// Start opens a worker's pane, and returns the agent's ID.
+func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
+	file := filepath.Join(p.Scratch, fmt.Sprintf("brief-%d.md", job.Card))
+	if err := os.WriteFile(file, []byte(job.Brief), 0o600); err != nil {
+		return "", err
+	}
+	own := []string{"CONDUCTOR_HEADLESS=1", fmt.Sprint("CONDUIT_CARD=", job.Card), "CONDUIT_RECEIPT=" + job.Receipt}
+	hello := p.Hello
+	hello.Env = append(slices.DeleteFunc(slices.Clone(hello.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(own, func(o string) bool { return strings.HasPrefix(o, name+"=") })
+	}), own...)
+
+	n := wire.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job.Brief, file)}
+	err = p.session(ctx, hello, func(c *wire.Client) error {
+		agents, err := wire.ListAgents.Call(ctx, c, wire.None{})
+		if err != nil {
+			return err
+		}
+		named := func(name string) int {
+			return slices.IndexFunc(agents, func(a wire.Agent) bool { return a.Name == name })
+		}
+		if i := named(n.Name); i >= 0 {
+			id = agents[i].ID // the last server started it, and ended before it could say so
+			return nil
+		}
+		n.Name = project.FreeName(job.Name, func(name string) bool { return named(name) >= 0 })
+		started, err := wire.StartAgent.Call(ctx, c, n)
+		id = started.ID
+		return err
+	})
+	return id, err
+}
+
+// Stop ends a worker's whole tree, and keeps its screen.
+func (p *Panes) Stop(ctx context.Context, id string) error {
+	return end(ctx, p, id, wire.StopAgent, id)
+}
+
+// Remove ends a worker's whole tree, and forgets its pane.
+func (p *Panes) Remove(ctx context.Context, id string) error {
+	return end(ctx, p, id, wire.RemoveAgent, wire.Removal{Agent: id, Force: true})
+}
+
+// end succeeds too if the pane is gone already.
+func end[P any](ctx context.Context, p *Panes, id string, method wire.Method[P, wire.None], params P) error {
+	_, err := call(ctx, p, method, params)
+	if refused(err) {
+		if _, missing := call(ctx, p, wire.WaitAgent, wire.Wait{Agent: id, States: wire.States}); refused(missing) {
+			return nil
+		}
+	}
+	return err
+}
+
+func refused(err error) bool {
+	_, is := errors.AsType[wire.Refusal](err)
+	return is
+}
+
+func call[P, R any](ctx context.Context, p *Panes, method wire.Method[P, R], params P) (result R, err error) {
+	err = p.session(ctx, wire.Hello{Dir: p.Hello.Dir}, func(c *wire.Client) (err error) {
+		result, err = method.Call(ctx, c, params)
+		return err
+	})
+	return result, err
+}
+
+// session runs use on a connection of its own, and again if the server restarts.
+func (p *Panes) session(ctx context.Context, hello wire.Hello, use func(*wire.Client) error) error {
+	for {
+		client, err := p.Dial(ctx, hello)
+		if err == nil {
+			err = use(client)
+			_ = client.Close()
+		}
+		if !errors.Is(err, wire.ErrLost) {
+			return err
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"conduit/ptyhost"
+	"conduit/wire"
+)
+
+// Limits are what a worker may use before it is ended.
+type Limits struct {
+	Time        time.Duration
+	Descendants int
+}
+
+// DefaultLimits are those of a worker for which none are set.
+var DefaultLimits = Limits{Time: 20 * time.Minute, Descendants: 200}
+
+func (l Limits) String() string {
+	return fmt.Sprintf("cap %d processes and %v each", l.Descendants, l.Time)
+}
+
+// countEvery is how often a worker's processes are counted: a fork raises no event.
+const countEvery = time.Second
+
+// Exit is how a worker ended.
+type Exit struct {
+	// Code is nil if nobody saw it end.
+	Code *int
+	// Breach is the limit for which it was ended, if any.
+	Breach string
+	// Refused are the commands that the person did not allow it, with their words.
+	Refused []string
+	// Prompted and Replied are when an agent's turn began and ended, if it was timed.
+	Prompted, Replied time.Time
+}
+
+// Wait returns once the worker has ended, by itself or for a breach of its limits.
+// It calls held each time that the worker meets a gate.
+func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, err error) {
+	began, left, wasGated := time.Now(), p.Limits.Time, false
+	a, err := p.await(ctx, id, wire.States...)
+	for err == nil && a.State != wire.Exited {
+		if a.State == wire.Gated {
+			wasGated = true
+			held()
+			a, err = p.await(ctx, id, slices.DeleteFunc(slices.Clone(wire.States), func(s wire.State) bool { return s == wire.Gated })...)
+			continue
+		}
+		since := time.Now()
+		a, err = p.work(ctx, a, left)
+		left -= time.Since(since)
+	}
+	switch b, breached := errors.AsType[breach](err); {
+	case breached:
+		exit.Breach, err = string(b), p.Stop(ctx, id)
+	case refused(err):
+		return exit, nil // the person has removed its pane
+	}
+	if exit.Code = a.ExitCode; wasGated && err == nil {
+		exit.Refused, err = p.refusals(ctx, a, began)
+	}
+	if p.Timed && p.Choice.kind != exec && err == nil {
+		exit.Prompted, exit.Replied = p.turn(ctx, a, began)
+	}
+	return exit, err
+}
+
+// turn reads the activity feed for the times that the agent's hook reported.
+func (p *Panes) turn(ctx context.Context, a wire.Agent, since time.Time) (prompted, replied time.Time) {
+	log, _ := call(ctx, p, wire.ListActivity, wire.ActivityQuery{Project: a.ProjectID, Agent: a.Name, After: since}) // without it, they go unmeasured
+	for _, event := range log.Events {
+		if event.Kind == wire.ActivityPrompt && prompted.IsZero() {
+			prompted = event.Time
+		}
+		if event.Kind == wire.ActivityReply {
+			replied = event.Time
+		}
+	}
+	return prompted, replied
+}
+
+func (p *Panes) await(ctx context.Context, id string, states ...wire.State) (wire.Agent, error) {
+	return call(ctx, p, wire.WaitAgent, wire.Wait{Agent: id, States: states})
+}
+
+// breach is a limit that a worker has passed.
+type breach string
+
+func (b breach) Error() string { return string(b) }
+
+// work waits for the worker to exit or meet a gate, within its limits.
+func (p *Panes) work(ctx context.Context, a wire.Agent, left time.Duration) (wire.Agent, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		for outOfTime := time.After(left); ctx.Err() == nil; {
+			select {
+			case <-ctx.Done():
+			case <-outOfTime:
+				cancel(breach(fmt.Sprintf("it ran past its limit of %v", p.Limits.Time)))
+			case <-time.After(countEvery):
+				if len(ptyhost.Tree(a.PID).PIDs())-1 > p.Limits.Descendants {
+					cancel(breach(fmt.Sprintf("it had more than %d processes under it", p.Limits.Descendants)))
+				}
+			}
+		}
+	}()
+	next, err := p.await(ctx, a.ID, wire.Gated, wire.Exited)
+	if err != nil && ctx.Err() != nil {
+		return a, context.Cause(ctx)
+	}
+	return next, err
+}
+
+func (p *Panes) refusals(ctx context.Context, a wire.Agent, since time.Time) (refused []string, err error) {
+	audit, err := call(ctx, p, wire.ListAudit, wire.None{})
+	for _, entry := range audit {
+		if entry.Agent != a.Name || entry.Project != a.Project || entry.Time.Before(since) {
+			continue
+		}
+		if entry.Outcome == wire.Rejected || entry.Outcome == wire.Answered {
+			text := "`" + entry.Text + "`"
+			if entry.Words != "" {
+				text += ", saying: " + entry.Words
+			}
+			refused = append(refused, text)
+		}
+	}
+	return refused, err
+}
