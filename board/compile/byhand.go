@@ -24,6 +24,10 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 			return err
 		}
 	}
+	if d.Passed {
+		s.Say.Printf("The cards in %s have passed, so there is nothing to resume.", out)
+		return nil
+	}
 	s.Title = decomposeTitle
 	return s.Do(func() (string, error) {
 		failure := d.run(ctx, s, skill)
@@ -51,6 +55,7 @@ func resumed(root board.Root, skill Skill, out string) (decomposition, error) {
 	}
 	cards, err := board.ReadJSON[[]board.Card](out)
 	if errors.Is(err, fs.ErrNotExist) {
+		d.Passed = false // the cards have to be written again
 		return d, nil
 	}
 	d.Cards, d.Judged = cards, cards
