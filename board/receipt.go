@@ -92,7 +92,6 @@ func (s *Status) receipt(e Entry) (Receipt, error) {
 	return r, nil
 }
 
-// artifacts is the folder of the run's files, which for a past run is its own copy.
 func (s *Status) artifacts() string { return s.root.Path(artifactsDir) }
 
 // predates knows a leftover exactly if Conduit began the run, and otherwise by the clock.

@@ -43,7 +43,11 @@ func (w *Workflow) CheckOrder() error {
 	walk(w.Steps, "card ", func(name string, siblings []Card, i int) {
 		for _, ref := range siblings[i].Requires {
 			_, exists := ref.in(siblings)
-			p.unless(exists, "%s requires %s, but the cards beside it are 0 to %d", name, ref, len(siblings)-1)
+			if ref.Name != "" {
+				p.unless(exists, "%s requires %q, but no card beside it has that id", name, ref.Name)
+			} else {
+				p.unless(exists, "%s requires %d, but the cards beside it are 0 to %d", name, ref.Index, len(siblings)-1)
+			}
 		}
 		p.checkCycle(siblings[i].Steps, name+", sub-card ")
 	})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +19,17 @@ const boardLink = "conductor-board"
 
 // arguments returns the command line, less the program's name.
 func arguments() []string {
+	args := os.Args[1:]
 	if filepath.Base(os.Args[0]) == boardLink {
-		return append([]string{"board"}, os.Args[1:]...)
+		args = append([]string{"board"}, args...)
 	}
-	return os.Args[1:]
+	// A worker's note is often a bullet, which would be taken for a flag.
+	const note = 3
+	if len(args) > note && args[0] == "board" && slices.Contains([]string{"update", "heartbeat", "comment"}, args[1]) &&
+		!strings.HasPrefix(args[2], "-") && strings.HasPrefix(args[note], "- ") {
+		return slices.Concat(args[:note], args[note+1:], []string{"--", args[note]})
+	}
+	return args
 }
 
 // onBoard reports whether c is `board` or one of its verbs, which as in
