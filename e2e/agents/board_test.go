@@ -1,0 +1,106 @@
+//go:build agents
+
+package agents
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/board"
+	"conduit/e2e/harness"
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// releaseModel composes, checks and integrates. As card-checker it fails notes
+// that lack a version.
+const releaseModel = `#!/bin/sh
+case $CONDUCTOR_DECOMPOSE_ROLE in
+composer) echo '{"cards":[{"title":"Write notes","instruction":"Draft the release notes.","summary":"Notes."},
+	{"title":"Clear build","instruction":"Delete the old build folder.","summary":"A clean tree."}]}' ;;
+order-composer) echo '{"steps":[{"requires":[]},{"requires":[0]}]}' ;;
+post-card-learning) echo '{"insight":false}' ;;
+integration) echo '{"dismissed":[],"changes":[{"type":"edit_instruction","knowledge_ids":["K-001"],
+	"card":0,"new_instruction":"Draft the release notes, under their version."}]}' ;;
+card-checker) grep -q '^Some fixes' && echo '{"verdict":"FAIL","feedback":"Name the version."}' ||
+	echo '{"verdict":"PASS","summary":"The receipt shows it."}' ;;
+*) echo '{"verdict":"PASS","summary":"Fine."}' ;;
+esac
+`
+
+func receipt(text string) model.Shell { return model.Shell(`echo '` + text + `' >"$CONDUIT_RECEIPT"`) }
+
+func (s story) run(dir string) *board.Status {
+	s.t.Helper()
+	status, err := board.RootAt(s.Path(dir)).ReadStatus()
+	s.Check(err)
+	return status
+}
+
+func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
+	const root = ".conductor/release"
+	s := begin(t,
+		model.On("under their version", receipt("1.2: some fixes")),
+		model.On("Name the version.", receipt("1.2: some fixes")),
+		model.On("Draft the release notes", receipt("Some fixes")),
+		model.On("Delete the old build", model.Shell("rm -rf build"), receipt("build/ is gone")))
+	s.Write("release/SKILL.md", "Write the release notes, and then delete the old build.\n")
+	s.Write("model", releaseModel)
+	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", "./model")
+
+	term := s.Attach(150, 40, "board", "run", "release/SKILL.md")
+	term.WaitFor("Pending", "Running", "Checking", "Done", "Write notes", "Clear build")
+	gate := s.held()
+	term.Shoot("board-gate")
+	if worker := s.Agent(gate.Agent); worker.Kind != "claude" || worker.Guard != wire.GuardHook || worker.ID != s.run(root).Steps["1"].Worker {
+		t.Errorf("the worker is %+v", worker)
+	}
+	desk := s.Attach(150, 40, "attach")
+	desk.WaitFor("wants to run", "rm -rf build", "y approve")
+	desk.Keys("y")
+	s.buildGoes()
+	s.Until("the run is done", func() bool { return s.run(root).State == board.Done && len(s.Agents()) == 0 })
+	term.WaitFor("2/2")
+	term.Shoot("board-done")
+	term.Keys("q")
+	if term.WaitFor("Worker: claude -p", "Failed attempt 1/5: Name the version."); term.WaitExit() != 0 {
+		t.Error("the run's status is not 0")
+	}
+	first := s.run(root)
+	if notes := first.Steps["0"]; notes.Attempt != 2 || !notes.Verdict().Independent {
+		t.Errorf("the notes are %+v", notes)
+	}
+
+	s.Write(artifact, "compiled\n")
+	s.Must("board", "suggest", "Put the version in the notes", "--scope", "this-conductor")
+	wait := s.Start(s.Command("conduit", "board", "run", "release/SKILL.md", "--timing"))
+	s.Must("approve", s.held().ID)
+	result, second := wait(), s.run(root)
+	before, _, _ := strings.Cut(result.Stdout, "Started: Write notes")
+	if result.Code != 0 || !strings.Contains(before, "Integrating 1 insight") || second.RunID == first.RunID || second.Steps["0"].Attempt != 1 {
+		t.Errorf("the second run, %s: %s", second.RunID, result)
+	}
+	if report := s.Read(root + "/timing-" + second.RunID + ".json"); !strings.Contains(report, `"bracketed": true`) {
+		t.Errorf("the worker's turn was not timed: %s", report)
+	}
+}
+
+func TestAWorkerIsHeldAndItsRetryKnowsOfTheRefusal(t *testing.T) {
+	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
+		s := begin(t,
+			model.On("keep it for now", receipt("build/ stays, as asked")),
+			model.On("TODO", model.Shell("rm -r build")))
+		c.setUp(s, promptsOn)
+		if c.kind != claude.kind {
+			s.Write(s.Paths().ConfigFile(), "[[agent]]\nname = \"claude\"\nbinary = \"not-installed\"\n")
+		}
+		s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo '{"verdict":"PASS","insight":false}'`)
+		s.Check(board.RootAt(s.Path(".conductor")).Begin(board.Placeholder("tidy", "Tidy up.", 1)))
+		wait := s.Start(s.Command("conduit", "board", "dispatch"))
+		s.Must("reject", s.holds("rm -r build").ID, "--reason", "keep it for now")
+		if r := wait(); r.Code != 0 || !harness.ContainsAll(r.Stdout, "Worker: "+c.kind, "Failed attempt 1/5", "Passed") {
+			t.Error(r)
+		}
+		s.buildIsIntact()
+	})
+}
