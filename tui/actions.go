@@ -24,6 +24,7 @@ import (
 	"conduit/tui/panel/scrollback"
 	"conduit/tui/panel/settings"
 	"conduit/tui/panel/usage"
+	"conduit/tui/panel/workflow"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -92,6 +93,7 @@ func actionTable() []group {
 			{Binding: bind(activityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
 			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(wire.Wiki)},
 			{Binding: bind("shared", "f", "shared files", ""), run: browsing(wire.Shared)},
+			{Binding: bind("workflow", "b", "the workflow board", ""), run: openingHere(openWorkflow)},
 			{Binding: bind("supervisor", "V", "Supervisor on or off", ""), run: (*model).switchSupervisor, changes: true},
 		}},
 		{"Moving about", keymap.Prefixed, slices.Concat(
@@ -139,7 +141,7 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
 }
 
 func findAction(name keymap.Action) (action, bool) {

@@ -102,7 +102,7 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 
 func TestNoSizeAndNoInputPanics(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % F u R esc esc enter tab down right ctrl+right shift+down`)
+	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % F u R m f k h j @ esc esc enter tab down right ctrl+right shift+down`)
 	sides := []int{1, 2, 3, 4, 5, 7, 12, 24, 40, 81}
 	for _, world := range []wire.World{agents(), agents("alice", "bob", "carol", "dave", "日本語")} {
 		attached(t, world, func(r *rig) {

@@ -12,10 +12,10 @@ import (
 	"conduit/wire"
 )
 
-// drawModels draws, against the right edge, whether the Supervisor is on, who
-// answered last and any fault. It returns the column where that starts.
-func (m *model) drawModels(c look.Canvas) int {
-	t, status, room := c.Theme, m.world.Models, c.Width()/2-2
+// describeModels says whether the Supervisor is on, who answered last and any
+// fault, as fully as there is room for.
+func (m *model) describeModels(t *look.Theme, room int) string {
+	status := m.world.Models
 	var sign, on, mark, fault string
 	if m.world.Supervisor.On {
 		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
@@ -24,19 +24,14 @@ func (m *model) drawModels(c look.Canvas) int {
 		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+look.Brief(why))
 	}
 	who := t.Muted.Render(wire.VisibleLine(look.Join(" ", status.Provider, status.Model)))
-	text := look.Join(" ", on, who, fault)
-	switch brief := look.Join(" ", sign, who, mark); {
-	case text == "":
-		return c.Width()
-	case look.Width(text) <= room:
-	case look.Width(brief)+leastNote <= room:
-		text = look.Fit(look.Join(" ", sign, who, fault), room)
-	default:
-		text = look.Fit(look.Join(" ", sign, mark, t.Muted.Render(wire.VisibleLine(status.Model))), max(room, 4))
+	switch whole := look.Join(" ", on, who, fault); {
+	case look.Width(whole) <= room:
+		return whole
+	case look.Width(look.Join(" ", sign, who, mark))+leastNote <= room:
+		return look.Fit(look.Join(" ", sign, who, fault), room)
 	}
-	x := c.PutRight(0, text+t.Line.Render(" │ "))
-	m.clickable(c.Sub(x, 0, c.Width(), 1), usageAction)
-	return x
+	model := t.Muted.Render(wire.VisibleLine(status.Model))
+	return look.Fit(look.FirstFit(room, look.Join(" ", sign, mark, who), look.Join(" ", sign, mark, model)), max(room, 4))
 }
 
 // drawKeeper draws Luna's bar at the right of the hint bar, and returns the room
@@ -60,7 +55,7 @@ func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
 		says = ""
 	}
 	bar := look.Fit(look.Join(" ", t.Accent.Bold(true).Render(look.Join(" ", sign, name)), says), c.Width()*2/5)
-	x := c.PutRight(0, t.Line.Render("│ ")+bar+" ")
+	x := c.PutRight(0, t.Line.Render(" │ ")+bar+" ")
 	m.clickable(c.Sub(x, 0, c.Width(), 1), keeperAction)
 	return c.Sub(0, 0, x, c.Height())
 }

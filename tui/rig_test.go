@@ -38,6 +38,8 @@ type rig struct {
 	// starts answers each request to start an agent.
 	starts     chan error
 	usageCalls []wire.None
+	// limits has the Limit of each query of chat or activity.
+	limits []int
 }
 
 func agents(names ...string) wire.World {
@@ -106,6 +108,7 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 	wire.Handle(mux, wire.ListFiles, func(_ *rig, _ context.Context, dir string) (wire.Folder, error) {
 		return wire.Folder{Dir: dir, Entries: []wire.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
 	})
+	teamRoutes(mux)
 	wire.Receive(mux, wire.Show, func(r *rig, v wire.View) { note(r, &r.views, v) })
 	wire.Receive(mux, wire.Type, func(r *rig, in wire.Input) {
 		note(r, &r.typed, in)

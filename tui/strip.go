@@ -18,7 +18,11 @@ func (m *model) drawStrip(c look.Canvas) {
 	t := c.Theme
 	c.Clear()
 	words, signs := m.tally(t)
-	end := c.PutRight(0, look.FirstFit(c.Width()/2, words, signs)+" ")
+	room := c.Width() / 2
+	if m.describeModels(t, room) != "" {
+		room = c.Width() / 4
+	}
+	end := c.PutRight(0, look.FirstFit(room, words, signs)+" ")
 	m.clickable(c.Sub(end, 0, c.Width(), 1), attendAction)
 	if g, waiting := m.bannerGate(); waiting {
 		if end < 50 {
@@ -28,7 +32,11 @@ func (m *model) drawStrip(c look.Canvas) {
 		return
 	}
 
-	end = m.drawModels(c.Sub(0, 0, end, 1))
+	if models := m.describeModels(t, end/2-2); models != "" {
+		tally := end
+		end = c.Sub(0, 0, tally, 1).PutRight(0, models+"  ")
+		m.clickable(c.Sub(end, 0, tally-end, 1), usageAction)
+	}
 	place := "all projects"
 	if project, exists := m.project(m.scope); exists {
 		place = wire.VisibleLine(project.Name)

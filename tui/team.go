@@ -15,6 +15,7 @@ import (
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/documents"
 	"conduit/tui/panel/palette"
+	"conduit/tui/panel/workflow"
 	"conduit/wire"
 )
 
@@ -30,6 +31,10 @@ func browsing(place wire.Place) func(*model) tea.Cmd {
 	return openingHere(func(host panel.Host, project wire.Project) (*documents.Panel, tea.Cmd) {
 		return documents.New(host, project, place, "")
 	})
+}
+
+func openWorkflow(host panel.Host, project wire.Project) (*workflow.Panel, tea.Cmd) {
+	return workflow.New(host, wire.BoardQuery{Dir: project.Dir})
 }
 
 func (m *model) showPalette() (load tea.Cmd) {

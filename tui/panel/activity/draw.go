@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"charm.land/lipgloss/v2"
 
@@ -52,7 +53,7 @@ func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
 	if p.leftOff.IsZero() {
 		return entries
 	}
-	seen, _ := slices.BinarySearchFunc(p.events, wire.Activity{Time: p.leftOff}, func(a, b wire.Activity) int { return a.Time.Compare(b.Time) })
+	seen, _ := slices.BinarySearchFunc(p.events, p.leftOff, func(e wire.Activity, at time.Time) int { return e.Time.Compare(at) })
 	return slices.Insert(entries, seen, widget.Entry{Time: p.leftOff, Lines: p.mark(t, p.events[seen:], width)})
 }
 

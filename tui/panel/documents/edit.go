@@ -43,6 +43,8 @@ func (p *Panel) edit(page string) tea.Cmd {
 	}
 	return link.Call(p.host.Server(), wire.ReadDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
 		switch {
+		case p.left:
+			return nil
 		case isMissing(err):
 		case err != nil:
 			p.fault = err
@@ -77,10 +79,11 @@ func newDraft(page, text string) (*draft, error) {
 	return &draft{page: page, file: file.Name(), base: text}, nil
 }
 
-// openEditor runs the editor through the shell, as git does, so that it may have arguments.
+// openEditor runs the editor through the shell, as git does, so that it may have
+// arguments. The trap keeps that shell waiting through a Ctrl+C that the editor survives.
 func (p *Panel) openEditor(d *draft) tea.Cmd {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	return p.host.Lend(exec.Command("/bin/sh", "-c", editor+` "$@"`, "sh", d.file), func(failure error) tea.Cmd {
+	return p.host.Lend(exec.Command("/bin/sh", "-c", "trap : INT QUIT; "+editor+` "$@"`, "sh", d.file), func(failure error) tea.Cmd {
 		if failure != nil {
 			failure = fmt.Errorf("the editor, %s, failed (%w); check $VISUAL and $EDITOR", editor, failure)
 		}

@@ -88,8 +88,8 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	}
 	fact("Preview", g.Preview, t.Text)
 	fact("Undo", g.Undo, t.Text)
-	fact("Directory", g.Dir, t.Text)
 	fact(target, look.Join("/", g.Project, g.Agent), t.Text)
+	fact("Directory", g.Dir, t.Text)
 	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
 	if pointed >= 0 && pointed < len(g.Options) && look.Width(look.Brief(g.Options[pointed])) > width-optionMargin {
 		fact("Option", g.Options[pointed], t.Strong)
@@ -199,7 +199,7 @@ func (m *Modal) buttons(t *look.Theme, width int) []widget.Button {
 		add(reject, "Reject", t.Bad)
 	case gate.Source == wire.SourceProposal:
 		add(reject, "Reject", t.Bad)
-		add(answer, look.FirstFit(width-45, "Reject, saying why", "Why not"), t.Accent)
+		add(answer, look.FirstFit(width-45, "Reject, saying why", "Say why"), t.Accent)
 	default:
 		add(reject, "Reject", t.Bad)
 		add(answer, "Answer", t.Accent)

@@ -2,6 +2,7 @@ package palette
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -68,21 +69,35 @@ func (p *Panel) entries() (all []entry) {
 	return all
 }
 
-// rank keeps the entries that have the query's letters in order. Those that have
-// them side by side come first, since the fuzzy score favours initials.
+// closeness is least for the entry that a query most likely means. The fuzzy score
+// alone would put the initials of a long sentence before a short name.
+func closeness(e entry, query string) int {
+	title := strings.ToLower(e.title)
+	switch {
+	case title == query:
+		return 0
+	case strings.HasPrefix(title, query):
+		return 1
+	case strings.Contains(strings.ToLower(e.text()), query):
+		return 2
+	case len(fuzzy.Find(query, []string{title})) > 0:
+		return 2 + len(title)
+	}
+	return math.MaxInt
+}
+
+// rank keeps the entries that have the query's letters in order, closest first.
 func rank(all []entry, query string) (ranked []entry) {
 	if query == "" {
 		return all
 	}
 	query = strings.ToLower(query)
-	texts, closeness := make([]string, len(all)), make([]int, len(all))
+	texts, distance := make([]string, len(all)), make([]int, len(all))
 	for i, e := range all {
-		texts[i] = e.text()
-		title, text := strings.ToLower(e.title), strings.ToLower(texts[i])
-		closeness[i] = slices.Index([]bool{title == query, strings.HasPrefix(title, query), strings.Contains(text, query), true}, true)
+		texts[i], distance[i] = e.text(), closeness(e, query)
 	}
 	matches := fuzzy.Find(query, texts)
-	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(closeness[a.Index], closeness[b.Index]) })
+	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(distance[a.Index], distance[b.Index]) })
 	for _, m := range matches {
 		all[m.Index].matched = m.MatchedIndexes
 		ranked = append(ranked, all[m.Index])
