@@ -20,6 +20,8 @@ const (
 	maxReply    = 64 << 10
 	maxRecalled = 48 << 10
 	turnTime    = 5 * time.Minute
+	// patience is how long a person would rather wait for a busy model than ask again.
+	patience = 5 * time.Second
 )
 
 // Why a turn is ended from outside.
@@ -112,7 +114,9 @@ func (t answering) run(ctx context.Context, desk Desk, messages []llm.Message) {
 	if p, err := desk.project(""); err == nil {
 		system += "\n\nThe person is in the project " + p.Name + "."
 	}
-	_, err := t.parts.Model.Run(ctx, llm.Request{Purpose: "keeper", System: system, Messages: messages, Tools: t.tools(desk), OnText: t.say})
+	_, err := t.parts.Model.Run(ctx, llm.Request{
+		Purpose: "keeper", System: system, Messages: messages, Tools: t.tools(desk), OnText: t.say, Patience: patience,
+	})
 	err = cmp.Or(context.Cause(ctx), err)
 
 	t.mu.Lock()

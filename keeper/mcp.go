@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 	"time"
 
@@ -17,9 +18,9 @@ import (
 	"conduit/wire"
 )
 
-// newServer serves the twelve, and checks each call against its tool's schema.
-func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc) *server.MCPServer {
-	s := server.NewMCPServer("conduit-keeper", version, server.WithInputSchemaValidation(), server.WithRecovery())
+// newServer serves the twelve.
+func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc, options ...server.ServerOption) *server.MCPServer {
+	s := server.NewMCPServer("conduit-keeper", version, append(options, server.WithRecovery())...)
 	for _, t := range tools() {
 		s.AddTool(t.spec, handlerOf(t))
 	}
@@ -42,13 +43,15 @@ func ServeMCP(ctx context.Context, use func(context.Context, wire.KeeperToolCall
 	return server.NewStdioServer(newServer(version, func(tool) server.ToolHandlerFunc { return forward })).Listen(ctx, in, out)
 }
 
-// Use runs one tool, through MCP in this process.
+// Use checks a call against its tool's schema and runs it, through MCP in this process.
 func (d Desk) Use(ctx context.Context, call wire.KeeperToolCall) (string, error) {
 	var arguments map[string]any
 	if len(call.Input) > 0 && json.Unmarshal(call.Input, &arguments) != nil {
 		return "", fmt.Errorf("the input of %s is not a JSON object", call.Name)
 	}
-	c, err := client.NewInProcessClient(newServer("", func(t tool) server.ToolHandlerFunc { return t.handler(d) }))
+	// Many models write null for what they leave out.
+	maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == nil })
+	c, err := client.NewInProcessClient(newServer("", func(t tool) server.ToolHandlerFunc { return t.handler(d) }, server.WithInputSchemaValidation()))
 	if err != nil {
 		return "", err
 	}

@@ -5,11 +5,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/document"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
+	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
 // asDocument takes an object that is known to be well formed. Given the raw
@@ -80,10 +84,14 @@ func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Cl
 		out, err := client.ConverseStream(ctx, &bedrockruntime.ConverseStreamInput{
 			ModelId: in.ModelId, InferenceConfig: in.InferenceConfig, System: in.System, ToolConfig: in.ToolConfig, Messages: in.Messages,
 		})
-		if err != nil {
+		switch {
+		case err == nil && isJSON(out.ResultMetadata):
+			_ = out.GetStream().Close() // a gateway that does not stream; the SDK cannot read this
+		case err == nil:
+			return r.streamed(out.GetStream())
+		case !refusesStreaming(err):
 			return err
 		}
-		return r.streamed(out.GetStream())
 	}
 	out, err := client.Converse(ctx, in)
 	if err != nil {
@@ -98,6 +106,17 @@ func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Cl
 		r.take(block)
 	}
 	return nil
+}
+
+func isJSON(result middleware.Metadata) bool {
+	response, ok := awsmiddleware.GetRawResponse(result).(*smithyhttp.Response)
+	return ok && strings.HasPrefix(response.Header.Get("Content-Type"), "application/json")
+}
+
+// refusesStreaming reports whether a whole reply may still be had: streaming is an
+// IAM action of its own, and some models take tools only without it.
+func refusesStreaming(err error) bool {
+	return strings.Contains(err.Error(), "InvokeModelWithResponseStream") || strings.Contains(err.Error(), "streaming mode")
 }
 
 func (r *converseReader) take(block types.ContentBlock) {

@@ -58,6 +58,8 @@ type fault struct {
 	wait time.Duration
 	// whole means that the provider's other models would fail alike.
 	whole bool
+	// busy means that the same request may well work shortly.
+	busy bool
 }
 
 func (f *fault) Error() string { return f.what }
@@ -91,9 +93,9 @@ func statusFault(status int, header http.Header, message string) *fault {
 	case status == http.StatusForbidden || status == http.StatusPaymentRequired:
 		what, f.next = "not allowed", "check that the account has credit, and that the key may use this model"
 	case status == http.StatusTooManyRequests:
-		what, f.next = "rate limited", "wait, or add a smaller model to the ladder"
+		what, f.next, f.busy = "rate limited", "wait, or add a smaller model to the ladder", true
 	case status >= http.StatusInternalServerError:
-		what, f.next = "overloaded or down", "wait, or add another provider to fall back on"
+		what, f.next, f.busy = "overloaded or down", "wait, or add another provider to fall back on", true
 	case status < http.StatusBadRequest:
 		what, f.whole = "redirected, and a key is never sent on", true
 		f.next = "if you trust " + header.Get("Location") + ", make base_url lead there"

@@ -183,3 +183,42 @@ esac`
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestBedrockAnswersWholeWhereItCannotStream(t *testing.T) {
+	for _, first := range []llmtest.Reply{
+		{Text: "Well.", Whole: true},
+		llmtest.Refuse(403, "User: x is not authorized to perform: bedrock:InvokeModelWithResponseStream on resource: y"),
+		llmtest.Refuse(400, "This model doesn't support tool use in streaming mode."),
+	} {
+		model, r := llmtest.New(t), newReporter(true)
+		model.Script(first, llmtest.Say("Well."))
+		if _, err := model.Client(t, store.Bedrock).Run(t.Context(), r.Request); err != nil || r.shown != "Well." {
+			t.Errorf("after %q: showed %q, %v", first.Text, r.shown, err)
+		}
+	}
+}
+
+func TestAPatientRequestWaitsOnceForAModelThatIsOnlyBusy(t *testing.T) {
+	busy, well := llmtest.Refuse(429, "slow down"), llmtest.Say("Well.")
+	for name, c := range map[string]struct {
+		script  []llmtest.Reply
+		asked   int
+		answers bool
+	}{
+		"busy once":     {[]llmtest.Reply{busy, well}, 2, true},
+		"busy twice":    {[]llmtest.Reply{busy, busy, well}, 2, false},
+		"busy for long": {[]llmtest.Reply{{Status: 429, Header: http.Header{"Retry-After": {"600"}}}, well}, 1, false},
+		"a wrong key":   {[]llmtest.Reply{llmtest.Refuse(401, "no"), well}, 1, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			model, request := llmtest.New(t), hello
+			model.Script(c.script...)
+			request.Patience = time.Minute
+			_, err := model.Client(t, store.Anthropic).Run(t.Context(), request)
+			if asked := len(model.Requests()); asked != c.asked || (err == nil) != c.answers {
+				t.Errorf("asked %d times, and got %v", asked, err)
+			}
+		})
+	}
+}

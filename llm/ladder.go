@@ -40,6 +40,7 @@ type rest struct {
 	length time.Duration
 	until  time.Time
 	cause  string
+	busy   bool
 }
 
 func (c *Client) resting(r rung) bool {
@@ -66,11 +67,24 @@ func (c *Client) backOff(r rung, f *fault) {
 		// Requests that were under way together fail together, and count as one.
 		if old := c.rests[id]; !now.Before(old.until) {
 			length := min(max(2*old.length, firstRest), longestRest)
-			c.rests[id] = rest{length, now.Add(max(length, min(f.wait, longestWait))), cause}
+			c.rests[id] = rest{length, now.Add(max(length, min(f.wait, longestWait))), cause, f.busy}
 		}
 	}
 	c.mu.Unlock()
 	c.meter.note(func(l *ledger) { l.Fault, l.FaultAt = cause, time.Now() })
+}
+
+// soonestFree is how long the first of the rungs that are only busy still rests.
+func (c *Client) soonestFree(rungs []rung) (wait time.Duration, found bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wait = longestWait
+	for _, r := range rungs {
+		if rest := c.rests[r.id()]; rest.busy {
+			wait, found = min(wait, time.Until(rest.until)), true
+		}
+	}
+	return wait, found
 }
 
 // exhausted says why the rungs rest, and when the first is free.

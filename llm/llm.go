@@ -46,6 +46,11 @@ type Request struct {
 	// MustCall names a tool that has to be called. The request ends after the turn
 	// in which it ran without error. A model that leaves it out is asked once more.
 	MustCall string
+	// GoOn, while it is true, leaves the model further turns after MustCall has run.
+	// The first turn that runs nothing new is the last.
+	GoOn func() bool
+	// Patience is how long to wait, once, if every model is only busy.
+	Patience time.Duration
 	// OnText is given the reply as it arrives, on Run's goroutine.
 	OnText func(string)
 	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.

@@ -23,7 +23,7 @@ type loop struct {
 	Request
 	settings settings
 	redact   func(string) string
-	// rungs starts at the one in use: a request never climbs back.
+	// rungs starts at the one in use: only waitOut climbs back.
 	rungs []rung
 	turns []turn
 	tools toolbox
@@ -78,16 +78,22 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 	slipped := false
 	for range maxTurns {
 		reply, err := l.next(ctx)
+		if len(l.rungs) == 0 && l.waitOut(ctx) {
+			reply, err = l.next(ctx)
+		}
 		if err != nil {
 			return Result{}, err
 		}
 		if text := strings.TrimSpace(reply.text); text != "" {
 			l.said = append(l.said, text)
 		}
+		ranBefore := l.tools.ran
 		answer, slip := l.tools.run(ctx, &reply)
 		switch {
 		case l.tools.succeeded(l.MustCall):
-			return l.finish(), nil
+			if l.GoOn == nil || !l.GoOn() || l.tools.ran == ranBefore {
+				return l.finish(), nil
+			}
 		case reply.calls != nil:
 		case l.MustCall != "":
 			slip = "it did not call " + l.MustCall
@@ -142,6 +148,21 @@ func (l *loop) next(ctx context.Context) (turn, error) {
 		}
 	}
 	return turn{}, l.exhausted(l.settings.rungs())
+}
+
+// waitOut waits for a busy model that is free within the request's patience, and
+// starts the ladder again.
+func (l *loop) waitOut(ctx context.Context) bool {
+	wait, busy := l.soonestFree(l.settings.rungs())
+	if !busy || l.Patience == 0 || wait > l.Patience {
+		return false
+	}
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	l.rungs, l.Patience = l.settings.rungs(), 0
+	return true
 }
 
 func (l *loop) stream(text string, begun *bool) {

@@ -141,3 +141,14 @@ func TestHistoryIsSentAsProvidersTakeIt(t *testing.T) {
 		t.Errorf("sent %q", got)
 	}
 }
+
+func TestARequestThatGoesOnEndsAtTheFirstTurnWithNothingNew(t *testing.T) {
+	for _, last := range []llmtest.Reply{llmtest.Say("Done."), {}, report, llmtest.Use("report", `{}`)} {
+		model, r := llmtest.New(t), newReporter(false)
+		r.MustCall, r.GoOn = "report", func() bool { return true }
+		model.Script(report, llmtest.Use("report", `{"class":"bad"}`), last)
+		if _, err := model.Client(t, store.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
+			t.Errorf("%+v: got %v after %d requests, and ran %q", last, err, len(model.Requests()), r.classes)
+		}
+	}
+}

@@ -26,8 +26,9 @@ type toolbox struct {
 	schemas map[string]schema
 	redact  func(string) string
 	// done holds the result of each call that succeeded, by tool and input.
-	done  map[string]map[string]string
-	calls int
+	done map[string]map[string]string
+	// calls were made, and ran of them succeeded for the first time.
+	calls, ran int
 }
 
 func newToolbox(tools []Tool, redact func(string) string) (toolbox, error) {
@@ -119,6 +120,7 @@ func (b *toolbox) runOnce(ctx context.Context, c call) (string, error) {
 	text, err := tool.Run(ctx, c.input)
 	if err == nil {
 		b.done[c.name][string(canonical)] = text
+		b.ran++
 	}
 	return text, err
 }

@@ -53,7 +53,7 @@ func Read(ctx context.Context, model Model, brief Brief, desk Desk) (acted bool,
 	t := &toolbox{desk: desk}
 	_, err = model.Run(ctx, llm.Request{
 		Purpose: "supervisor", System: instructions, Messages: []llm.Message{{Text: brief.String()}},
-		Tools: t.tools(), MustCall: reportTool,
+		Tools: t.tools(), MustCall: reportTool, GoOn: t.mayPropose,
 	})
 	if err == nil && !t.reported {
 		err = errors.New("the model did not call " + reportTool)
@@ -65,7 +65,12 @@ func Read(ctx context.Context, model Model, brief Brief, desk Desk) (acted bool,
 type toolbox struct {
 	desk               Desk
 	reported, proposed bool
+	class              Class
 }
+
+// mayPropose keeps a reading open after a report of trouble, for a model that makes
+// one call a turn. Most readings are noise or progress, and cost one call.
+func (t *toolbox) mayPropose() bool { return !t.proposed && t.class != Noise && t.class != Progress }
 
 // arguments are those of all the tools.
 type arguments struct {
@@ -75,7 +80,7 @@ type arguments struct {
 
 func (t *toolbox) tools() []llm.Tool {
 	return []llm.Tool{
-		tool(reportTool, "Say what the new output amounts to. This ends the reading.", t.report, `"properties": {
+		tool(reportTool, "Say what the new output amounts to. Noise or progress ends the reading.", t.report, `"properties": {
 			"class": {"type": "string", "enum": ["progress", "question", "blocker", "risky", "noise"]},
 			"summary": {"type": "string", "description": "One or two sentences; may be empty for noise."}
 		}, "required": ["class"]`),
@@ -118,7 +123,7 @@ func (t *toolbox) report(a arguments) (string, error) {
 	case summary == "" && a.Class != Noise:
 		return "", errors.New("the summary is empty")
 	}
-	t.reported = true
+	t.reported, t.class = true, a.Class
 	t.desk.Report(a.Class, summary)
 	return "Recorded.", nil
 }

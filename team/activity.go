@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"conduit/store"
 	"conduit/wire"
@@ -16,6 +17,10 @@ import (
 
 // maxActivityText keeps an entry to a few lines; chat and audit have the whole text.
 const maxActivityText = 400
+
+// A search parses one line in timeCheckEvery whatever it holds, to know when it has
+// gone back far enough.
+const timeCheckEvery = 256
 
 func (t *Team) activity(projectID string) store.Stream[wire.Activity] {
 	return store.Stream[wire.Activity](t.state(projectID, "activity.jsonl"))
@@ -68,9 +73,10 @@ func (t *Team) Activity(ctx context.Context, projectID string, q wire.ActivityQu
 
 func (t *Team) find(projectID string, q wire.ActivityQuery) ([]wire.Activity, error) {
 	events, text := []wire.Activity{}, strings.ToLower(q.Text)
-	var wanted func([]byte) bool
-	if q.After.IsZero() { // or else every line's time is needed, to know when to stop
-		wanted = mentioning(string(q.Kind), q.Agent, q.Text)
+	mentions, seen := mentioning(string(q.Kind), q.Agent, q.Text), 0
+	wanted := func(line []byte) bool {
+		seen++
+		return seen%timeCheckEvery == 1 || mentions(line)
 	}
 	for event, err := range t.activity(projectID).Backward(wanted) {
 		if err != nil {
@@ -95,11 +101,28 @@ func mentioning(texts ...string) func(line []byte) bool {
 			needles = append(needles, bytes.ToLower(quoted[1:len(quoted)-1]))
 		}
 	}
-	if needles == nil {
-		return nil
+	// Unicode's cases are slow, and matter only to a needle that is not ASCII.
+	fold := bytes.ToLower
+	if !bytes.ContainsFunc(bytes.Join(needles, nil), func(r rune) bool { return r > unicode.MaxASCII }) {
+		fold = asciiFolder()
 	}
 	return func(line []byte) bool {
-		line = bytes.ToLower(line)
+		line = fold(line)
 		return !slices.ContainsFunc(needles, func(needle []byte) bool { return !bytes.Contains(line, needle) })
+	}
+}
+
+// asciiFolder returns a function that lowers A to Z, into a buffer that it reuses.
+func asciiFolder() func([]byte) []byte {
+	var buffer []byte
+	return func(line []byte) []byte {
+		folded := append(buffer[:0], line...)
+		for i, c := range folded {
+			if c-'A' <= 'Z'-'A' {
+				folded[i] = c + 'a' - 'A'
+			}
+		}
+		buffer = folded
+		return folded
 	}
 }

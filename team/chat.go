@@ -48,11 +48,11 @@ func (t *Team) Say(projectID string, from Author, text string) (wire.ChatMessage
 	for text = strings.TrimSpace(text); strings.HasPrefix(text, "@"); {
 		word := strings.Fields(text)[0]
 		name := strings.TrimRight(word[1:], ",:")
-		i := slices.IndexFunc(teammates, func(a wire.Agent) bool { return a.Name == name })
+		i := slices.IndexFunc(teammates, func(a wire.Agent) bool { return name == a.Name || name == a.Project+"/"+a.Name })
 		if i < 0 {
 			return wire.ChatMessage{}, fmt.Errorf("no running agent here is named @%s; the names are: %s", name, cmp.Or(names(teammates, "@"), "none"))
 		}
-		if !slices.ContainsFunc(named, func(a wire.Agent) bool { return a.Name == name }) {
+		if !slices.ContainsFunc(named, func(a wire.Agent) bool { return a.ID == teammates[i].ID }) {
 			named = append(named, teammates[i])
 		}
 		text = strings.TrimSpace(text[len(word):])
@@ -61,6 +61,11 @@ func (t *Team) Say(projectID string, from Author, text string) (wire.ChatMessage
 		return t.send(projectID, from, teammates, "", text)
 	}
 	return t.send(projectID, from, named, names(named, ""), text)
+}
+
+// NoTeammate is the error for a name that an agent's project does not have.
+func (t *Team) NoTeammate(projectID, askerID, name string) error {
+	return fmt.Errorf("no agent is named %q in this project; the teammates are: %s", name, cmp.Or(names(t.Teammates(projectID, askerID), ""), "none"))
 }
 
 // Tell sends text, whatever it starts with, to one agent.

@@ -140,6 +140,7 @@ func TestActivityIsFilteredAndMarked(t *testing.T) {
 	team.Record(shop, wire.ActivityGate, "bob", "alice said so")
 	for want, q := range map[string]wire.ActivityQuery{
 		"start": {Agent: "alice"}, "reply": {Text: `"ärger" <`}, "gate": {Limit: 1}, "reply gate": {Agent: "bob", Within: time.Hour},
+		"start reply": {Text: "ED", Within: time.Hour},
 	} {
 		log, err := team.Activity(t.Context(), shop, q)
 		must(t, err)
@@ -178,7 +179,10 @@ func BenchmarkActivityOf100000Events(b *testing.B) {
 	for n := range 100_000 {
 		team.Record(shop, wire.ActivityFile, fmt.Sprint("agent", n%10), fmt.Sprintf("changed internal/checkout/cart_%d.go, internal/checkout/cart_test.go", n))
 	}
-	for name, q := range map[string]wire.ActivityQuery{"latest": {Limit: 500}, "rare text": {Limit: 500, Text: "cart_7."}} {
+	for name, q := range map[string]wire.ActivityQuery{
+		"latest": {Limit: 500}, "rare text": {Limit: 500, Text: "cart_7."},
+		"rare text of today": {Limit: 500, Text: "cart_7.", Within: 24 * time.Hour},
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if log, err := team.Activity(b.Context(), shop, q); err != nil || len(log.Events) == 0 {

@@ -37,7 +37,7 @@ func (a answer) write(r Request) {
 	switch {
 	case a.Status != 0:
 		refuse(a.w, a.Reply)
-	case r.Stream:
+	case r.Stream && !a.Whole:
 		map[string]func(){store.Bedrock: a.streamConverse, store.Anthropic: a.streamMessage, store.OpenAI: a.streamCompletion}[r.Kind]()
 	default:
 		a.w.Header().Set("Content-Type", "application/json")

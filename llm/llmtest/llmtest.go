@@ -43,6 +43,8 @@ type Reply struct {
 	Header http.Header
 	// Break ends a stream after Text with an error inside the 200.
 	Break bool
+	// Whole answers with plain JSON, even when asked for a stream.
+	Whole bool
 	// Hold delays the reply until it is closed, or the caller gives up.
 	Hold <-chan struct{}
 }
