@@ -29,11 +29,11 @@ func (v Verdict) is(word string) bool { return strings.EqualFold(strings.TrimSpa
 
 // Reasons is the feedback, and then a line for each blocking issue.
 func (v Verdict) Reasons() string {
-	text := string(v.Feedback)
+	lines := []string{string(v.Feedback)}
 	for _, issue := range v.BlockingIssues {
-		text += "\n- " + string(issue)
+		lines = append(lines, "- "+string(issue))
 	}
-	return cmp.Or(strings.TrimSpace(text), "the checker gave no reason")
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), "the checker gave no reason")
 }
 
 // Remark is text. Where a model gives a structure instead, it is that JSON.
