@@ -47,6 +47,10 @@ const (
 func TestAWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
 	s := startedRun(t, 2, `cat >"brief$CONDUIT_CARD"; echo "$PWD $MINE $CONDUCTOR_HEADLESS" >world; `+writesReceipt)
 	s.Must("new", "exec", "--name", "earlier", "--", "true")
+	s.Check(board.RootAt(s.Path(".conductor")).Change(func(run *board.Status) error {
+		run.Steps["0"].Worker = "earlier" // a name, which is no worker's ID
+		return nil
+	}))
 	s.Setenv("MINE", "mine")
 	wantEnd(t, s.Run("board", "dispatch", "--cap", "2", "--timing", "--no-prewarm", "--port", "3042"), 0,
 		"Worker: CONDUCTOR_WORKER_CMD", "cap 2 at once", "self-checked", "[1] Passed: Step 2", "--port is ignored")

@@ -14,6 +14,7 @@ import (
 	"io"
 	"io/fs"
 	"sync"
+	"time"
 
 	"conduit/board"
 	"conduit/board/model"
@@ -200,7 +201,9 @@ func (l *loop) abandon(cause error) error {
 				s.Steps[id].Worker = c.worker
 			}
 		}
-		if !interrupted {
+		if interrupted {
+			s.ElapsedMS, s.RunningSince = s.WorkTime(time.Now()).Milliseconds(), "" // until the next dispatcher
+		} else {
 			s.Abort(cause.Error())
 		}
 		return nil

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"conduit/board"
 	"conduit/board/worker"
@@ -91,6 +93,16 @@ func TestStoppingEndsTheWorkersAndCostsNoAttempt(t *testing.T) {
 	if step := r.status().Steps["0"]; !errors.Is(err, context.Canceled) || r.live != 0 || step.State != board.Pending || step.Attempt != 1 {
 		t.Errorf("got %v, with %d workers alive and the card %+v", err, r.live, step)
 	}
+	if r.status().RunningSince != "" {
+		t.Error("the timer runs on")
+	}
+	r.work = func(_ context.Context, job worker.Job) worker.Exit {
+		if r.status().RunningSince == "" {
+			t.Error("the timer has not started again")
+		}
+		return r.write(job, "good")
+	}
+	r.ends("")
 }
 
 func TestWorkersThatCannotBeEndedReachTheCeiling(t *testing.T) {
@@ -158,6 +170,32 @@ func TestTheTimingReportAddsUp(t *testing.T) {
 	if len(report.Cards) != 2 || sum != report.SummedMS || report.Aggregate[booting].Measured || !report.Aggregate[launching].Measured {
 		t.Errorf("the report is %+v", report)
 	}
+}
+
+// The dispatcher's own share: from a card's verdict to the call that starts its dependent.
+func BenchmarkFromAVerdictToTheNextStart(b *testing.B) {
+	chain := [][]int{nil}
+	for i := range 30 {
+		chain = append(chain, []int{i})
+	}
+	var gaps []time.Duration
+	for b.Loop() {
+		var judged time.Time
+		r := newRig(b, chain...)
+		r.judging = func() error {
+			judged = time.Now()
+			return nil
+		}
+		r.work = func(_ context.Context, job worker.Job) worker.Exit {
+			if job.Card > 0 {
+				gaps = append(gaps, time.Since(judged))
+			}
+			return r.write(job, "good")
+		}
+		r.ends("")
+	}
+	slices.Sort(gaps)
+	b.ReportMetric(gaps[len(gaps)/2].Seconds()*1000, "median-ms")
 }
 
 func BenchmarkAThousandCards(b *testing.B) {

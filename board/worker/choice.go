@@ -8,6 +8,7 @@ package worker
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,7 +62,8 @@ const maxArgument = 100 << 10
 // args hand over the brief. A pane's standard input is its terminal, so an agent
 // gets the brief as an argument. Nobody can answer a worker's own dialogs, so its
 // everyday tools are allowed, and Conduit's gate does the holding.
-func (c Choice) args(brief, file string) []string {
+func (c Choice) args(job Job, file string) []string {
+	brief := job.Brief
 	if len(brief) > maxArgument || strings.ContainsRune(brief, 0) {
 		brief = fmt.Sprintf("Read your brief in the file %s, and follow it.", file)
 	}
@@ -69,7 +71,7 @@ func (c Choice) args(brief, file string) []string {
 	case claude:
 		return []string{"--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch", "-p", brief}
 	case codex:
-		return []string{"exec", "--skip-git-repo-check", "--sandbox", "workspace-write", brief}
+		return []string{"exec", "--skip-git-repo-check", "--sandbox", "workspace-write", "--add-dir", filepath.Dir(job.Receipt), "--", brief}
 	}
 	return []string{"/bin/sh", "-c", `exec /bin/sh -c "$1" <"$2"`, "sh", c.command, file}
 }

@@ -48,7 +48,7 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 		return slices.ContainsFunc(own, func(o string) bool { return strings.HasPrefix(o, name+"=") })
 	}), own...)
 
-	n := wire.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job.Brief, file)}
+	n := wire.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job, file)}
 	err = p.session(ctx, hello, func(c *wire.Client) error {
 		agents, err := wire.ListAgents.Call(ctx, c, wire.None{})
 		if err != nil {
@@ -79,15 +79,16 @@ func (p *Panes) Remove(ctx context.Context, id string) error {
 	return end(ctx, p, id, wire.RemoveAgent, wire.Removal{Agent: id, Force: true})
 }
 
-// end succeeds too if the pane is gone already.
+// end succeeds too if the pane is gone already. The ID comes from a file that anyone
+// can write, so it is never taken for the name of one of the person's agents.
 func end[P any](ctx context.Context, p *Panes, id string, method wire.Method[P, wire.None], params P) error {
-	_, err := call(ctx, p, method, params)
-	if refused(err) {
-		if _, missing := call(ctx, p, wire.WaitAgent, wire.Wait{Agent: id, States: wire.States}); refused(missing) {
-			return nil
+	return p.session(ctx, wire.Hello{Dir: p.Hello.Dir}, func(c *wire.Client) error {
+		agents, err := wire.ListAgents.Call(ctx, c, wire.None{})
+		if slices.ContainsFunc(agents, func(a wire.Agent) bool { return a.ID == id }) {
+			_, err = method.Call(ctx, c, params)
 		}
-	}
-	return err
+		return err
+	})
 }
 
 func refused(err error) bool {
