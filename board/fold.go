@@ -15,7 +15,7 @@ func (s *Status) Fold(id ID) (copied int, err error) {
 	if err != nil || e.State != Done {
 		return 0, err
 	}
-	for _, name := range appendNew([]string{e.Step.Receipt}, e.Artifacts...) {
+	for _, name := range appendNew([]string{e.Receipt}, e.Artifacts...) {
 		changed, failed := s.keep(name)
 		if err = errors.Join(err, failed); changed {
 			copied++

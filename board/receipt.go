@@ -56,8 +56,8 @@ func (s *Status) Receipt(id ID) (Receipt, error) {
 
 func (s *Status) receipt(e Entry) (Receipt, error) {
 	r := Receipt{Name: ReceiptName(e.ID, e.Card)}
-	if e.State == Done && plainName(e.Step.Receipt) {
-		r.Name = e.Step.Receipt // the title may have changed since
+	if e.State == Done && plainName(e.Receipt) {
+		r.Name = e.Receipt // the title may have changed since
 	}
 	r.Path = filepath.Join(s.artifacts(), r.Name)
 	file, err := os.Stat(r.Path)

@@ -49,6 +49,9 @@ func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
 		StartedAt: started, RunningSince: started, RunDir: path.Join(runsDir, id),
 	}
 	if !tx.root.isProgress() {
+		if err := os.MkdirAll(tx.root.Path(artifactsDir), 0o777); err != nil {
+			return nil, err
+		}
 		s.Leftovers = tx.root.leftovers()
 		if from, err := filepath.Rel(tx.root.Dir, tx.root.WorkflowPath); err == nil && from != workflowFile {
 			s.PlanPath = from

@@ -27,11 +27,12 @@ type Snapshot struct {
 func (r Root) Load(last Snapshot) Snapshot {
 	next := Snapshot{Dispatcher: r.Dispatcher()}
 	next.Status = readOr(last.Status, r.ReadStatus, &next.Problem)
-	if next.Status != nil {
+	switch {
+	case next.Status != nil:
 		next.Workflow = next.Status.Plan
-	} else if next.Problem == nil {
+	case next.Problem == nil:
 		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, &next.Problem)
-	} else {
+	default:
 		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, new(error)) // said once
 	}
 	next.Compile = readOr(last.Compile, r.Progress(Compiling).ReadStatus, &next.Problem)

@@ -58,14 +58,11 @@ func loopProgress(s *board.Status, id string, err error) (string, error) {
 }
 
 func (a *app) boardStepCommand() *cobra.Command {
-	var (
-		c    *cobra.Command
-		goal string
-	)
-	c = boardVerb("step CARD STATE", "Mark a card running, done or failed", func(_ context.Context, root board.Root, args []string) error {
+	var goal string
+	c := boardVerb("step CARD STATE", "Mark a card running, done or failed", func(_ context.Context, root board.Root, args []string) error {
 		id, state := board.ID(args[0]), board.State(args[1])
 		if state == board.Done {
-			return a.completeCard(c, root, id)
+			return a.completeCard(root, id)
 		}
 		err := root.Change(func(s *board.Status) error {
 			switch state {

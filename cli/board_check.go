@@ -17,9 +17,8 @@ import (
 )
 
 func (a *app) boardCheckCommands() []*cobra.Command {
-	var complete *cobra.Command
-	complete = boardVerb("complete CARD", "Finish a card by its verdict, or count a failed attempt", func(_ context.Context, root board.Root, args []string) error {
-		return a.completeCard(complete, root, board.ID(args[0]))
+	complete := boardVerb("complete CARD", "Finish a card by its verdict, or count a failed attempt", func(_ context.Context, root board.Root, args []string) error {
+		return a.completeCard(root, board.ID(args[0]))
 	})
 	feedback := boardVerb("feedback CARD", "Print why a card last failed its check", func(_ context.Context, root board.Root, args []string) error {
 		s, err := root.ReadStatus()
@@ -85,7 +84,7 @@ func (a *app) boardGateResultCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) completeCard(c *cobra.Command, root board.Root, id board.ID) error {
+func (a *app) completeCard(root board.Root, id board.ID) error {
 	var (
 		run     *board.Status
 		outcome board.Outcome
@@ -112,17 +111,14 @@ func (a *app) completeCard(c *cobra.Command, root board.Root, id board.ID) error
 	case board.AlreadyDone:
 		return a.boardSay("Already done: %s.", e)
 	}
-	if err := learnInBackground(c.Root(), run.Root(), e.ID); err != nil {
+	if err := learnInBackground(run.Root(), e.ID); err != nil {
 		warn("nothing will be learned from this card: " + err.Error())
 	}
 	return a.boardSay("Done: %s, %s. The run is %s.", e, e.Verdict().Label(), run.State)
 }
 
 // learnInBackground starts learn-card, whose model call no worker should wait for.
-func learnInBackground(conduit *cobra.Command, root board.Root, id board.ID) error {
-	if learn, _, err := conduit.Find([]string{"board", "learn-card"}); err != nil || learn.Name() != "learn-card" {
-		return err
-	}
+func learnInBackground(root board.Root, id board.ID) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
