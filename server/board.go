@@ -1,7 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"sync"
 
 	"conduit/board/view"
@@ -51,9 +54,23 @@ func (s *session) boardWorkers() (map[string]wire.Worker, <-chan struct{}) {
 	}
 	for _, g := range s.gates.Open() {
 		if pane, exists := panes[g.AgentID]; exists && pane.GateID == "" {
-			pane.GateID, pane.Question = g.ID, g.Text
+			pane.GateID, pane.Question = g.ID, gateInALine(g)
 			panes[g.AgentID] = pane
 		}
 	}
 	return panes, changed
+}
+
+// gateInALine is what a card says of a gate. A prompt's text starts with the screen above it.
+func gateInALine(g wire.Gate) string {
+	if g.Source != wire.SourcePrompt {
+		return g.Text
+	}
+	lines := strings.Split(g.Text, "\n")
+	for _, line := range slices.Backward(lines) {
+		if strings.Contains(line, "?") {
+			return cmp.Or(g.Command, line)
+		}
+	}
+	return cmp.Or(g.Command, lines[len(lines)-1])
 }

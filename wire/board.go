@@ -198,6 +198,8 @@ type CardUpdate struct {
 	Title string    `json:"title"`
 	At    time.Time `json:"at"`
 	Note  string    `json:"note"`
+	// Seq orders the updates of one millisecond.
+	Seq int `json:"seq,omitempty"`
 	// System marks a line that no worker wrote.
 	System bool `json:"system,omitempty"`
 }

@@ -70,8 +70,10 @@ func present(root board.Root, files board.Snapshot) (parts []part) {
 		}
 		parts = append(parts, shaping)
 	}
-	ended := lastEnding(root, work.status.RunID)
-	parts = slices.DeleteFunc(parts, func(p part) bool { return p.Began.Before(ended) && !p.Began.Equal(latestBeginning(parts, work)) })
+	if len(parts) > 0 {
+		ended := lastEnding(root, work.status.RunID)
+		parts = slices.DeleteFunc(parts, func(p part) bool { return p.State.Finished() && p.Last.Before(ended) })
+	}
 	if files.Workflow != nil {
 		parts = append(parts, work)
 	}
@@ -87,14 +89,6 @@ func lastEnding(root board.Root, runID string) (last time.Time) {
 		if err == nil && !strings.HasPrefix(entry.Name(), filepath.Base(board.RunDir(runID))+"_") {
 			last = later(last, file.ModTime())
 		}
-	}
-	return last
-}
-
-func latestBeginning(parts []part, work part) time.Time {
-	last := work.Began
-	for _, p := range parts {
-		last = later(last, p.Began)
 	}
 	return last
 }
@@ -137,7 +131,7 @@ func compose(root board.Root, parts []part, q wire.BoardQuery) wire.Board {
 			b.Detail = p.detail(q.Card.ID)
 		}
 		for update := range p.updates {
-			if !update.At.Before(b.Latest.At) {
+			if byTime(update, b.Latest) >= 0 {
 				b.Latest = update
 			}
 			if !q.Since.IsZero() && !update.At.Before(q.Since) {
@@ -150,9 +144,10 @@ func compose(root board.Root, parts []part, q wire.BoardQuery) wire.Board {
 		b.Active = b.Stages[n-1]
 	}
 	b.Latest.Note = short(b.Latest.Note)
-	slices.SortStableFunc(b.Log, func(a, b wire.CardUpdate) int { return a.At.Compare(b.At) })
 	return b
 }
+
+func byTime(a, b wire.CardUpdate) int { return cmp.Or(a.At.Compare(b.At), a.Seq-b.Seq) }
 
 func later(a, b time.Time) time.Time {
 	if b.After(a) {

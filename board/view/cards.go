@@ -10,6 +10,18 @@ import (
 	"conduit/wire"
 )
 
+// How the format's system beats begin.
+const (
+	started  = "Started: "
+	checking = "Checking: "
+	passed   = "Passed: "
+	setback  = "Failed attempt "
+)
+
+func logs(beat board.Beat, event string) bool {
+	return beat.System && strings.HasPrefix(beat.Note, event)
+}
+
 // part is one stage of a board, and the status that it comes from.
 type part struct {
 	wire.BoardStage
@@ -35,7 +47,9 @@ func newPart(phase wire.Phase, s *board.Status) part {
 	case board.Running:
 		p.Since = s.RunningSince.Time()
 	case board.Failed:
-		p.Reason = short(s.FailedReason)
+		if p.Reason = short(s.FailedReason); s.FailedStep != "" {
+			p.Reason = strings.TrimSuffix(p.title(s.FailedStep)+": "+p.Reason, ": ")
+		}
 	}
 	p.Last = later(p.Began, later(p.Since, s.EndedAt.Time()))
 	comments := map[board.ID]int{}
@@ -87,10 +101,10 @@ func (p part) card(id board.ID) wire.Card {
 	for _, beat := range step.Beats {
 		last = beat.At.Time()
 		// A retry may have moved started_at on.
-		if beat.System && strings.HasPrefix(beat.Note, "Started: ") && last.Before(c.Began) {
+		if logs(beat, started) && last.Before(c.Began) {
 			c.Began = last
 		}
-		if beat.System && strings.HasPrefix(beat.Note, "Failed attempt ") {
+		if logs(beat, setback) {
 			c.Setbacks = append(c.Setbacks, last)
 		}
 	}
@@ -108,19 +122,19 @@ func (p part) line(id board.ID) string {
 	verdict := cmp.Or(step.Verdict(), &board.Verdict{})
 	switch step.Column() {
 	case board.ColumnPending:
-		var waits []board.ID
+		var waits []string
 		for _, i := range requires {
 			if other := p.status.Steps[board.Index(i)]; other != nil && other.State != board.Done {
-				waits = append(waits, board.Index(i))
+				waits = append(waits, string(board.Index(i)))
 			}
 		}
 		switch len(waits) {
 		case 0:
 			return cmp.Or(step.LastFeedback, step.DispatchNote, card.Summary, card.Instruction)
 		case 1:
-			return "after " + p.title(waits[0])
+			return "after " + p.title(board.ID(waits[0]))
 		}
-		return fmt.Sprintf("after %s and %d more", p.title(waits[0]), len(waits)-1)
+		return "after #" + strings.Join(waits, ", #")
 	case board.ColumnDone:
 		return cmp.Or(verdict.Summary, verdict.Evidence, card.Summary)
 	case board.ColumnFailed:
@@ -132,7 +146,12 @@ func (p part) line(id board.ID) string {
 // latestNews is a card's last update that says more than its column does.
 func latestNews(step *board.Step) (note string) {
 	for _, beat := range step.Beats {
-		if !beat.Control && (!beat.System || !strings.HasPrefix(beat.Note, "Started: ") && !strings.HasPrefix(beat.Note, "Checking: ")) {
+		switch {
+		case beat.Control, logs(beat, started), logs(beat, checking):
+		case logs(beat, setback):
+			_, why, _ := strings.Cut(beat.Note, ": ")
+			note = "✗ " + why
+		default:
 			note = beat.Note
 		}
 	}
@@ -151,7 +170,7 @@ func (p part) updates(yield func(wire.CardUpdate) bool) {
 }
 
 func update(card wire.Card, beat board.Beat) wire.CardUpdate {
-	u := wire.CardUpdate{Card: card.CardKey, Title: card.Title, At: beat.At.Time(), Note: beat.Note, System: beat.System}
+	u := wire.CardUpdate{Card: card.CardKey, Title: card.Title, At: beat.At.Time(), Note: beat.Note, Seq: beat.Seq, System: beat.System}
 	// These are about the run, or name their card already.
 	if beat.Control || strings.HasSuffix(beat.Note, ": "+card.Title) {
 		u.Title = ""

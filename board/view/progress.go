@@ -38,10 +38,11 @@ func (p *Progress) Lines(b wire.Board, now time.Time) (lines []string) {
 	say := func(at time.Time, text string) {
 		lines = append(lines, at.Local().Format(time.TimeOnly)+"  "+wire.VisibleLine(text))
 	}
-	for _, e := range p.events(b) {
-		if !p.told[e] {
+	for _, u := range p.events(b) {
+		text := strings.TrimSuffix(strings.TrimPrefix(u.Title+": ", ": ")+short(u.Note), ": ")
+		if e := (event{u.At.UnixMilli(), u.Card, text}); !p.told[e] {
 			p.told[e] = true
-			say(time.UnixMilli(e.at), e.text)
+			say(u.At, text)
 		}
 	}
 	for _, card := range b.Cards {
@@ -77,34 +78,28 @@ func (p *Progress) standing(b wire.Board, now time.Time) string {
 }
 
 // events are the updates and the ends of cards, in order of time.
-func (p *Progress) events(b wire.Board) (events []event) {
+func (p *Progress) events(b wire.Board) (events []wire.CardUpdate) {
+	lastSeq := map[wire.CardKey]int{}
 	for _, u := range b.Log {
-		p.latest = later(p.latest, u.At)
-		if u.System && strings.HasPrefix(u.Note, "Passed: ") {
-			continue // its end says more
+		p.latest, lastSeq[u.Card] = later(p.latest, u.At), u.Seq
+		// A card's end says more than that it passed.
+		if !u.System || !strings.HasPrefix(u.Note, passed) {
+			events = append(events, u)
 		}
-		events = append(events, event{u.At.UnixMilli(), u.Card, strings.TrimPrefix(u.Title+": ", ": ") + short(u.Note)})
 	}
 	for _, c := range b.Cards {
 		if c.Column < wire.CardDone || c.Ended.Before(p.From) {
 			continue
 		}
-		text := "Done: " + c.Title
+		title := "Done: " + c.Title
 		if c.Column == wire.CardFailed {
-			text = "Failed: " + c.Title
+			title = "Failed: " + c.Title
 		}
 		if c.SelfChecked {
-			text += " (self-checked)"
+			title += " (self-checked)"
 		}
-		events = append(events, event{c.Ended.UnixMilli(), c.CardKey, strings.TrimSuffix(text+": "+c.Line, ": ")})
+		events = append(events, wire.CardUpdate{Card: c.CardKey, Title: title, At: c.Ended, Note: c.Line, Seq: lastSeq[c.CardKey]})
 	}
-	// Within one millisecond, a card's end comes before the start of those that waited for it.
-	order := func(e event) int64 {
-		if strings.HasPrefix(e.text, "Started: ") {
-			return 2*e.at + 1
-		}
-		return 2 * e.at
-	}
-	slices.SortStableFunc(events, func(a, b event) int { return int(order(a) - order(b)) })
+	slices.SortStableFunc(events, byTime)
 	return events
 }

@@ -8,6 +8,11 @@ import (
 
 // take makes a new picture the one shown.
 func (p *Panel) take(b wire.Board) {
+	if len(b.Stages) == 0 && b.Fault != "" && b.Root == p.board.Root {
+		// A new server has no last good picture of a broken file.
+		p.board.Fault, p.query.Seen = b.Fault, b.Revision
+		return
+	}
 	if b.RunID != p.board.RunID || b.Root != p.board.Root {
 		p.flipped, p.chosen = false, p.chosen && (p.comment != nil || p.opened())
 	}
@@ -45,6 +50,9 @@ func (p *Panel) take(b wire.Board) {
 var pressing = []wire.Column{wire.CardFailed, wire.CardRunning, wire.CardChecking, wire.CardPending, wire.CardDone}
 
 func (p *Panel) mostPressing() wire.CardKey {
+	if rows := p.listed(); p.board.Active.State == wire.RunDone && len(rows) > 1 && rows[1].kind == titleRow {
+		return p.board.Cards[rows[1].index].CardKey // a run is read from its start
+	}
 	for _, column := range pressing {
 		if cards := p.columns[column]; len(cards) > 0 {
 			return p.board.Cards[cards[0]].CardKey

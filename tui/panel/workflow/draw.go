@@ -11,10 +11,7 @@ import (
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
-	if p.drawn != nil {
-		close(p.drawn)
-		p.drawn = nil
-	}
+	p.release()
 	c.Clear()
 	if len(p.board.Stages) == 0 {
 		p.drawEmpty(c)

@@ -68,7 +68,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case p.picking():
 		return p.pick(action)
 	}
-	return tea.Batch(p.Refresh(), p.perform(action))
+	return p.perform(action)
 }
 
 // travel returns how many rows an action moves.
@@ -103,8 +103,8 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == toWorker && card.Worker.AgentID == "":
 		p.host.Tell(card.Title + " has no worker's pane now.")
 	case action == toWorker:
-		defer p.host.Focus(card.Worker.AgentID)
-		return p.close()
+		p.host.Close(p)
+		p.host.Focus(card.Worker.AgentID)
 	case p.opened():
 	case action == open:
 		return p.openCard()
@@ -113,7 +113,9 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == right:
 		p.moveAcross(1)
 	case action == flip:
-		p.flipped = !p.flipped
+		if p.flipped = !p.flipped; !p.chosen {
+			p.selected = p.mostPressing()
+		}
 	}
 	return nil
 }
@@ -131,7 +133,8 @@ func (p *Panel) back() tea.Cmd {
 	case p.query.Run != "":
 		return p.ask(func(q *wire.BoardQuery) { q.Run = "" })
 	}
-	return p.close()
+	p.host.Close(p)
+	return nil
 }
 
 func (p *Panel) editComment(msg tea.Msg) tea.Cmd {

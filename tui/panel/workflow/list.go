@@ -45,9 +45,7 @@ func (p *Panel) drawRows(c look.Canvas, rows []row, draw func(row, look.Canvas))
 	if !p.chosen {
 		p.rowsTop = 0
 	}
-	if card, _ := p.current(); p.chosen || card.Column != wire.CardDone {
-		p.rowsTop = min(max(p.rowsTop, at+2-page), at-min(page-1, 1))
-	}
+	p.rowsTop = min(max(p.rowsTop, at+2-page), at-min(page-1, 1))
 	p.page, p.rowsTop = page/2, max(min(p.rowsTop, len(rows)-page), 0)
 	end := min(p.rowsTop+page, len(rows))
 	for y, r := range rows[p.rowsTop:end] {

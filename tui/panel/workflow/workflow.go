@@ -7,7 +7,6 @@
 package workflow
 
 import (
-	"errors"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -29,14 +28,15 @@ type host interface {
 
 // Panel is the board of one workflow.
 type Panel struct {
-	host  host
-	query wire.BoardQuery
-	board wire.Board
-	fault error
+	host host
+	// server is nil in a window, which has a connection of its own.
+	server *link.Conn
+	query  wire.BoardQuery
+	board  wire.Board
+	fault  error
 
-	// watching and ticking are set while a command of that kind is out.
-	watching, ticking bool
-	// drawn, if set, is closed by the next Draw.
+	ticking, left bool
+	// drawn, if set, is closed by the next Draw, or by Leave.
 	drawn chan struct{}
 
 	// columns and at index board.Cards.
@@ -61,7 +61,7 @@ type Panel struct {
 // New returns the panel, and the command that fills it.
 func New(host panel.Host, where wire.BoardQuery) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, query: where}
-	return p, p.watch()
+	return p, p.Refresh()
 }
 
 // call makes a call that may take as long as it likes.
@@ -69,7 +69,7 @@ func call[P, R any](p *Panel, method wire.Method[P, R], params P, then func(R, e
 	if w, alone := p.host.(*window); alone {
 		return callDirectly(w.client, method, params, then)
 	}
-	return link.Await(p.host.(panel.Host).Server(), method, params, then)
+	return link.Await(p.server, method, params, then)
 }
 
 // nextTurn numbers a watch above all before it, those of earlier panels too.
@@ -81,21 +81,18 @@ func (p *Panel) nextTurn() int64 {
 // watch waits for the board to change, in place of any earlier wait.
 func (p *Panel) watch() tea.Cmd {
 	turn := p.nextTurn()
-	p.watching = true
+	p.fault = nil
 	return call(p, wire.WatchBoard, p.query, func(b wire.Board, err error) tea.Cmd {
 		if turn != p.query.Turn {
 			return nil
 		}
 		if p.fault = err; err != nil {
-			p.watching, p.query.Seen = false, 0
+			p.query.Seen = 0
 			return nil
 		}
 		p.take(b)
-		return tea.Batch(p.tick(), p.onceDrawn(0, func(shown bool) tea.Cmd {
+		return tea.Batch(p.tick(), p.onceDrawn(0, func() tea.Cmd {
 			if turn != p.query.Turn {
-				return nil
-			}
-			if p.watching = false; !shown {
 				return nil
 			}
 			return p.watch()
@@ -110,52 +107,53 @@ func (p *Panel) ask(change func(*wire.BoardQuery)) tea.Cmd {
 	return p.watch()
 }
 
-// Refresh implements panel.Live. It takes up watching after a lost connection, or
-// after a long time behind a dialog.
+// Refresh implements panel.Live. It takes up watching on a new connection.
 func (p *Panel) Refresh() tea.Cmd {
-	if p.watching || p.fault != nil && !errors.Is(p.fault, wire.ErrLost) {
-		return p.tick()
+	if server := p.host.(panel.Host).Server(); server != p.server {
+		p.server = server
+		return p.watch()
 	}
-	return tea.Batch(p.tick(), p.watch())
+	return nil
 }
 
 // tick has the board drawn again when the work timer reaches its next second.
 func (p *Panel) tick() tea.Cmd {
 	stage := p.board.Active
 	finishing := stage.State == wire.RunPaused && len(p.columns[wire.CardRunning])+len(p.columns[wire.CardChecking]) > 0
-	if p.ticking || stage.Since.IsZero() && !finishing {
+	if p.ticking || p.left || stage.Since.IsZero() && !finishing {
 		return nil
 	}
 	p.ticking = true
-	return p.onceDrawn(time.Second-stage.WorkTime(time.Now())%time.Second, func(shown bool) tea.Cmd {
-		if p.ticking = false; !shown {
-			return nil
-		}
+	return p.onceDrawn(time.Second-stage.WorkTime(time.Now())%time.Second, func() tea.Cmd {
+		p.ticking = false
 		return p.tick()
 	})
 }
 
-// onceDrawn runs then after the next Draw and a delay. A panel is not told when
-// another takes its place, so after a long wait it is taken not to be shown.
-func (p *Panel) onceDrawn(delay time.Duration, then func(shown bool) tea.Cmd) tea.Cmd {
+// onceDrawn runs then after both the next Draw and a delay.
+func (p *Panel) onceDrawn(delay time.Duration, then link.Reply) tea.Cmd {
 	if p.drawn == nil {
 		p.drawn = make(chan struct{})
 	}
 	drawn, due := p.drawn, time.Now().Add(delay)
 	return func() tea.Msg {
-		shown := true
-		select {
-		case <-drawn:
-			time.Sleep(time.Until(due))
-		case <-time.After(10 * time.Minute):
-			shown = false
-		}
-		return link.Reply(func() tea.Cmd { return then(shown) })
+		<-drawn
+		time.Sleep(time.Until(due))
+		return then
 	}
 }
 
-func (p *Panel) close() tea.Cmd {
-	p.host.Close(p)
+func (p *Panel) release() {
+	if p.drawn != nil {
+		close(p.drawn)
+		p.drawn = nil
+	}
+}
+
+// Leave implements panel.Leaver. It ends the watching and the clock.
+func (p *Panel) Leave() tea.Cmd {
+	p.left = true
+	p.release()
 	return call(p, wire.LeaveBoard, p.nextTurn(), func(wire.None, error) tea.Cmd { return nil })
 }
 

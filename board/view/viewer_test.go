@@ -1,0 +1,89 @@
+package view
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"conduit/board"
+	"conduit/wire"
+)
+
+func noWorkers() (map[string]wire.Worker, <-chan struct{}) { return nil, nil }
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func begun(tb testing.TB, cards int) (board.Root, wire.BoardQuery) {
+	tb.Helper()
+	project := tb.TempDir()
+	root, plan := board.RootAt(filepath.Join(project, board.Home)), &board.Workflow{Name: "many"}
+	for i := range cards {
+		plan.Steps = append(plan.Steps, board.Card{Title: fmt.Sprint("Review file ", i), Instruction: "Read it, and name each fault."})
+	}
+	must(tb, root.Begin(plan))
+	return root, wire.BoardQuery{Dir: project}
+}
+
+func TestAWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
+	_, q := begun(t, 1)
+	var v Viewer
+	b, err := v.Watch(t.Context(), q, noWorkers)
+	must(t, err)
+	v.Leave(2)
+	q.Seen, q.Turn = b.Revision, 1
+	if _, err := v.Watch(t.Context(), q, noWorkers); !errors.Is(err, errOvertaken) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
+	root, q := begun(t, 1)
+	plan, err := root.ReadWorkflow()
+	must(t, err)
+	compile := root.Progress(board.Compiling)
+	must(t, compile.Begin(plan))
+	must(t, compile.Change(func(s *board.Status) error {
+		const longAgo = "2020-01-01T00:00:00.000Z"
+		err := s.Pass("0", "One card.")
+		s.StartedAt, s.EndedAt, s.Steps["0"].StartedAt, s.Steps["0"].CompletedAt = longAgo, longAgo, longAgo, longAgo
+		return err
+	}))
+	for i, want := range []int{2, 1} {
+		must(t, root.Update(func(tx *board.Tx) error {
+			_, err := tx.NewRun(plan, fmt.Sprint("run-", i), "")
+			return err
+		}))
+		must(t, root.Change(func(s *board.Status) error { return s.Fail("0", "No worker.") }))
+		b, err := new(Viewer).Watch(t.Context(), q, noWorkers)
+		must(t, err)
+		if len(b.Stages) != want || b.Active.Phase != wire.PhaseWork || b.Active.State != wire.RunFailed {
+			t.Errorf("run %d: stages %+v, active %+v", i, b.Stages, b.Active)
+		}
+	}
+}
+
+// BenchmarkReadAThousandCards is what one change costs the server.
+func BenchmarkReadAThousandCards(b *testing.B) {
+	root, q := begun(b, 1000)
+	must(b, root.Change(func(s *board.Status) (err error) {
+		for i := range 500 {
+			err = errors.Join(err, s.Start(board.Index(i), ""))
+			for range 4 {
+				err = errors.Join(err, s.Beat(board.Index(i), board.Beat{Note: "Reading the file from top to bottom."}))
+			}
+		}
+		return err
+	}))
+	var v Viewer
+	for b.Loop() {
+		_, err := v.Watch(context.Background(), q, noWorkers)
+		must(b, err)
+	}
+}

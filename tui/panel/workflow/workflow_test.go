@@ -1,0 +1,100 @@
+package workflow
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"testing"
+	"time"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// crowded returns a board of n cards in every column, with text in each of its fields.
+func crowded(n int, state wire.RunState, text string) wire.Board {
+	began := time.Now().Add(-time.Hour)
+	stage := wire.BoardStage{Phase: wire.PhaseWork, State: state, Reason: text, Done: n / 5, Total: n, Began: began, Last: began.Add(time.Hour)}
+	b := wire.Board{
+		Revision: 1, Name: text, Goal: text, Fault: text, Stages: []wire.BoardStage{stage}, Active: stage,
+		Latest: wire.CardUpdate{Title: text, Note: text}, Runs: []wire.RunSummary{{BoardStage: stage, Name: text}},
+		Detail: &wire.CardDetail{
+			Instruction: text, Receipt: text, ReceiptPath: text, Artifacts: []string{text}, Updates: []wire.CardUpdate{{Note: text}},
+			Check: &wire.CardCheck{Evidence: text}, Comments: []wire.CardComment{{Text: text, Standing: text}},
+		},
+	}
+	for i := range n {
+		at := began.Add(time.Duration(i) * time.Second)
+		b.Cards = append(b.Cards, wire.Card{
+			CardKey: wire.CardKey{Phase: wire.PhaseWork, ID: fmt.Sprint(i)}, Title: fmt.Sprint("c", i, "x ", text), Line: text,
+			Column: wire.Column(i) % wire.Columns, Attempt: i % 3, MaxAttempts: 5, SelfChecked: i%2 == 0, Began: at, Ended: at.Add(time.Minute),
+		})
+	}
+	return b
+}
+
+func picture(p *Panel, cols, rows int) string {
+	surface := look.Surface{Theme: look.PlainTheme()}
+	p.Draw(surface.Begin(image.Pt(cols, rows)))
+	return surface.Cells.String()
+}
+
+func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
+	card := wire.CardKey{Phase: wire.PhaseWork, ID: "1"}
+	for _, p := range []*Panel{{}, {flipped: true}, {query: wire.BoardQuery{Runs: true}}, {query: wire.BoardQuery{Card: card}, selected: card, chosen: true}} {
+		flipped := p.flipped
+		p.take(crowded(12, wire.RunRunning, "\x1b[2J\u202e会計\nand on"))
+		p.flipped = flipped
+		for _, cols := range []int{0, 1, 5, 20, 40, 77, 200} {
+			for _, rows := range []int{0, 1, 4, 9, 14, 40} {
+				shown := picture(p, cols, rows)
+				if strings.ContainsAny(shown, "\x1b\u202e") || cols == 200 && rows == 40 && !strings.Contains(shown, "␛[2J<U+202E>") {
+					t.Fatalf("%dx%d:\n%s", cols, rows, shown)
+				}
+			}
+		}
+	}
+}
+
+func TestTheChosenCardIsAlwaysInView(t *testing.T) {
+	for _, state := range []wire.RunState{wire.RunRunning, wire.RunDone} {
+		for _, cols := range []int{40, 80, 200} {
+			p := &Panel{}
+			p.take(crowded(1000, state, "a title"))
+			for _, action := range []keymap.Action{left, pageDown, last, up, left, pageUp, first, right, down} {
+				p.perform(action)
+				card, _ := p.current()
+				if shown := picture(p, cols, 24); !strings.Contains(shown, "c"+card.ID+"x") {
+					t.Fatalf("after %s, card %s is not in:\n%s", action, card.ID, shown)
+				}
+			}
+		}
+	}
+}
+
+func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
+	for _, state := range []wire.RunState{wire.RunUnstarted, wire.RunRunning, wire.RunPaused, wire.RunDone, wire.RunFailed} {
+		p, b := &Panel{}, crowded(1, state, "")
+		if state == wire.RunRunning {
+			b.Active.Since = time.Now()
+		}
+		if p.take(b); (p.tick() != nil) != (state == wire.RunRunning) {
+			t.Errorf("%s: ticking is %v", state, p.ticking)
+		}
+	}
+}
+
+// BenchmarkAThousandCards is a new picture taken in and drawn, at 200 by 50.
+func BenchmarkAThousandCards(b *testing.B) {
+	for name, state := range map[string]wire.RunState{"columns": wire.RunRunning, "timeline": wire.RunDone} {
+		b.Run(name, func(b *testing.B) {
+			p, board := &Panel{}, crowded(1000, state, "Review the file for faults")
+			surface := look.Surface{Theme: look.NewTheme(true)}
+			for b.Loop() {
+				p.take(board)
+				p.Draw(surface.Begin(image.Pt(200, 50)))
+			}
+		})
+	}
+}
