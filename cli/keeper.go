@@ -17,9 +17,9 @@ import (
 
 func (a *app) keeperCommands() []*cobra.Command {
 	return []*cobra.Command{
-		command("ask TEXT…", "Ask Luna about any project, or to propose something", func(ctx context.Context, args []string) error {
+		takesText(command("ask TEXT…", "Ask Luna about any project, or to propose something", func(ctx context.Context, args []string) error {
 			return a.ask(ctx, strings.Join(args, " "))
-		}),
+		})),
 		parent("keeper", "Luna's conversation and tools",
 			a.keeperHistoryCommand(),
 			command("clear", "Forget the conversation with Luna", func(ctx context.Context, _ []string) error {

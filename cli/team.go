@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) teamCommands() []*cobra.Command {
-	return []*cobra.Command{a.chatCommand(), a.activityCommand(), a.wikiCommand(), a.sharedCommand(), a.mcpCommand()}
+	return []*cobra.Command{takesText(a.chatCommand()), a.activityCommand(), a.wikiCommand(), a.sharedCommand(), a.mcpCommand()}
 }
 
 func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
@@ -66,6 +66,12 @@ func (a *app) activityCommand() *cobra.Command {
 	c := command("activity [TEXT]", "List what has happened in the project", func(ctx context.Context, args []string) error {
 		if q.Text = optional(args, 0); q.Kind != "" && !slices.Contains(wire.ActivityKinds, q.Kind) {
 			return usageError{fmt.Errorf("there is no kind %q; the kinds are %s", q.Kind, wire.ActivityKinds)}
+		}
+		if q.Within < 0 {
+			return usageError{errors.New("--since is a stretch of time back from now, such as 1h")}
+		}
+		if project, name, found := strings.Cut(q.Agent, "/"); found {
+			a.project, q.Agent = project, name
 		}
 		log, err := call(ctx, a, wire.ListActivity, q)
 		switch {

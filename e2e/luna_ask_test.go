@@ -122,7 +122,7 @@ func TestLunaIsToldWhyAProposalWasRejected(t *testing.T) {
 func TestLunasTurnEndsWithAnInterruptARestartOrAFault(t *testing.T) {
 	s := harness.New(t)
 	model := lunasModel(t, s, "")
-	model.Script(llmtest.Hang(), llmtest.Hang(), llmtest.Refuse(529, "Overloaded"))
+	model.Script(llmtest.Hang(), llmtest.Hang(), llmtest.Refuse(529, "Overloaded"), llmtest.Refuse(529, "Overloaded"))
 	first := s.Command("conduit", "ask", "one")
 	wait := s.Start(first)
 	s.Until("she is asked", func() bool { return len(model.Requests()) == 1 })
@@ -145,5 +145,13 @@ func TestLunasTurnEndsWithAnInterruptARestartOrAFault(t *testing.T) {
 	s.Must("keeper", "clear")
 	if kept := s.Read(s.Paths().In("keeper.json")); strings.Contains(kept, "three") {
 		t.Errorf("the disk still has %s", kept)
+	}
+}
+
+func TestLunaWaitsOutABriefRateLimit(t *testing.T) {
+	s := harness.New(t)
+	lunasModel(t, s, "").Script(llmtest.Refuse(429, "slow down"), llmtest.Say("All is well."))
+	if got := s.Must("ask", "how goes it?"); !strings.Contains(got, "All is well.") {
+		t.Errorf("she said %q", got)
 	}
 }

@@ -48,6 +48,11 @@ func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 	use("read_shared", `{"path":"../../../config.toml"}`, `"isError":true`)
 	use("ask_agent", `{"agent":"alice"}`, `"isError":true`, "message")
 	use("ask_agent", `{"agent":"zed","message":"hi"}`, `"isError":true`, "shop/alice, blog/carol")
+	use("list_agents", `{"project":null}`, "shop/alice", "blog/carol")
+	use("create_agent", `{"kind":"zork"}`, `"isError":true`, "the kinds are claude")
+	use("create_agent", `{"kind":"exec"}`, `"isError":true`, "the kinds are claude")
+	use("create_agent", `{"kind":"shell","prompt":"ls"}`, `"isError":true`, "takes no prompt")
+	use("create_agent", `{"kind":"claude","name":"alice"}`, `"isError":true`, "alice")
 
 	use("broadcast", `{"message":"Freeze at five."}`, "Proposed as")
 	proposals := s.WaitGates(2)

@@ -95,3 +95,20 @@ func TestAnApprovalThatACrashCutShortIsCarriedOutByTheNextServer(t *testing.T) {
 	s.Crash()
 	alice.WaitReceived("[Supervisor] " + advice + "\r")
 }
+
+func TestAProposalMayComeInTheTurnBeforeOrAfterTheReport(t *testing.T) {
+	plan := llmtest.Use("plan_action", `{"agent":"shop/alice","message":"Use Postgres.","reasoning":"A wrong premise."}`)
+	report := reporting("blocker", "It assumes the wrong database.")
+	for name, turns := range map[string][]llmtest.Reply{"before": {plan, report}, "after": {report, plan}} {
+		t.Run(name, func(t *testing.T) {
+			s := harness.New(t)
+			supervisedBy(t, s, store.Anthropic, nil).Script(turns...)
+			s.Must("supervisor", "on")
+			s.StandIn("alice").Print("Since this is MySQL, I begin.\n")
+			waitChat(s, "blocker", "the wrong database")
+			if gate := s.WaitGate(); gate.Text != "Use Postgres." {
+				t.Errorf("the gate is %+v", gate)
+			}
+		})
+	}
+}

@@ -133,6 +133,22 @@ func TestRiskyOutputFreezesARealProcess(t *testing.T) {
 	}
 }
 
+func TestRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
+	s := harness.New(t)
+	supervisedBy(t, s, store.Anthropic, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
+	s.Must("supervisor", "on")
+	alice := s.StandIn("alice")
+	alice.Print("Mailing the live customers\n")
+
+	s.Must("reject", s.WaitGate().ID, "--reason", "use the test list")
+	if got := alice.WaitReceived("use the test list"); !strings.HasPrefix(got, "\x03") {
+		t.Errorf("alice received %q", got)
+	}
+	if entry := lastDecision(s); entry.Source != wire.SourceSupervisor || entry.Outcome != wire.Rejected {
+		t.Errorf("the audit log has %+v", entry)
+	}
+}
+
 func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
 	s := harness.New(t)
 	bedrock, anthropic := supervisedBy(t, s, store.Bedrock, nil), llmtest.New(t)

@@ -71,7 +71,7 @@ func (s *server) spellOut(p *gate.Proposal) (shown wire.Gate, err error) {
 		err, p.Dir = project.CheckDir(p.Dir), project.Root(p.Dir)
 		shown.Dir, shown.Text = p.Dir, "Add "+p.Dir+" as a project"+named(p.Name)
 	case gate.CreateAgent:
-		p.Dir = home.Dir
+		err, p.Dir = s.checkCreatable(*p), home.Dir
 		shown.Agent, shown.Dir, shown.Text = p.Name, p.Dir, "Start a new "+p.Kind+" agent"+named(p.Name)+" in "+home.Name
 		if p.Worktree {
 			shown.Text += ", in a worktree of its own"
@@ -87,9 +87,30 @@ func (s *server) spellOut(p *gate.Proposal) (shown wire.Gate, err error) {
 		err = fmt.Errorf("there is no action %q", p.Action)
 	}
 	if err == nil && p.Name != "" {
-		err = project.CheckName(p.Name, func(string) bool { return false })
+		err = project.CheckName(p.Name, func(name string) bool {
+			return p.Action == gate.CreateAgent && slices.ContainsFunc(s.fleet.In(home.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
+		})
 	}
 	return shown, err
+}
+
+// checkCreatable refuses an agent that no approval could start. Whether its program
+// is installed depends on the approver's environment, and is checked then.
+func (s *server) checkCreatable(p gate.Proposal) error {
+	kinds, err := s.fleet.Kinds(nil)
+	var names []string
+	for _, kind := range kinds {
+		if kind.Name != agent.Exec { // a proposal carries no command
+			names = append(names, kind.Name)
+		}
+	}
+	switch {
+	case err == nil && !slices.Contains(names, p.Kind):
+		return fmt.Errorf("no kind of agent named %q can be proposed; the kinds are %s", p.Kind, strings.Join(names, ", "))
+	case p.Kind == agent.Shell && p.Message != "":
+		return errors.New("a shell takes no prompt")
+	}
+	return err
 }
 
 func named(name string) string {

@@ -64,6 +64,10 @@ func (s *session) author() team.Author {
 
 func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Delivery, error) {
 	to, err := s.find(m.Agent)
+	if to == nil && s.underAgent() && s.pane != nil { // find would name the agents of other projects
+		self := s.pane.Info()
+		err = s.team.NoTeammate(self.ProjectID, self.ID, m.Agent)
+	}
 	if err != nil {
 		return wire.Delivery{}, err
 	}

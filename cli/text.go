@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// takesText lets a command's text start with a dash, as a bullet does, while flags
+// may still follow it. A lone word like -v stays a flag, so that a mistyped flag is
+// never sent to anyone.
+func takesText(c *cobra.Command) *cobra.Command {
+	check, run := c.Args, c.RunE
+	c.DisableFlagParsing = true
+	c.Args = func(c *cobra.Command, args []string) error {
+		c.Flags().AddFlagSet(c.InheritedFlags())
+		if err := c.Flags().Parse(shieldSentences(args)); err != nil {
+			return fmt.Errorf("%w; to send it as text, put -- before it", err)
+		}
+		if c.Flags().Changed("help") {
+			return pflag.ErrHelp
+		}
+		return check(c, c.Flags().Args())
+	}
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		words := c.Flags().Args()
+		for i, word := range words {
+			words[i] = strings.TrimPrefix(word, shield)
+		}
+		return run(c, words)
+	}
+	return c
+}
+
+// shield hides a leading dash from the parser. No real argument can hold it.
+const shield = "\x00"
+
+// shieldSentences marks the arguments that start like a flag but cannot be one.
+func shieldSentences(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "-") && strings.ContainsFunc(name, unicode.IsSpace) {
+			args[i] = shield + arg
+		}
+	}
+	return args
+}

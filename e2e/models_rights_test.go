@@ -1,0 +1,45 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/wire"
+)
+
+// No command changes a setting, so the story runs itself in the pane as the client.
+func TestAPaneIsRefusedASettingsChange(t *testing.T) {
+	if socket := os.Getenv("STORY_SOCKET"); socket != "" {
+		changeSettings(t, socket)
+		return
+	}
+	s := harness.New(t)
+	self, err := os.Executable()
+	s.Check(err)
+	command := fmt.Sprintf("STORY_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
+	if got := s.StandIn("alice").Run(command); strings.Count(got.Stdout, "only a person decides") != 2 {
+		t.Errorf("in the pane it gave %s", got)
+	}
+	if s.Exists(string(s.Paths().Secrets())) {
+		t.Error("the variable was stored")
+	}
+}
+
+func changeSettings(t *testing.T, socket string) {
+	t.Helper()
+	conn, err := wire.Dial(socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, err := wire.Connect(t.Context(), conn, wire.Hello{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	_, providers := wire.SaveProviders.Call(t.Context(), client, wire.ProviderChange{})
+	_, variable := wire.SetVariable.Call(t.Context(), client, wire.Variable{Kind: "exec", Name: "FLAVOUR", Value: "plum"})
+	fmt.Println(providers, variable)
+}
