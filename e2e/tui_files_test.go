@@ -20,7 +20,7 @@ func TestAChosenAgentIsAskedAboutAFile(t *testing.T) {
 		term.Type("sr\r")
 		term.WaitFor("cart.go", "odd␛[2J ↵ name")
 		term.Type("CART")
-		term.WaitFor("ask about this file")
+		term.WaitFor("ask about it")
 		term.Shoot(fmt.Sprint("files-", cols))
 
 		term.Type("\rwhy so slow?\t ")
@@ -69,7 +69,7 @@ func TestThePickerSaysWhatItCannotList(t *testing.T) {
 	term.WaitFor("gone/")
 	s.Finish(s.Command("mv", "gone", "moved"))
 	term.Type("gone\r")
-	term.WaitFor("no such file", "README.md")
+	term.WaitFor("listing the folder", "README.md")
 	term.Type("many\r")
 	term.WaitFor("3 more are not listed")
 }

@@ -16,14 +16,15 @@ import (
 // fault, as fully as there is room for.
 func (m *model) describeModels(t *look.Theme, room int) string {
 	status := m.world.Models
+	who := wire.VisibleLine(look.Join(" ", status.Provider, status.Model))
 	var sign, on, mark, fault string
 	if m.world.Supervisor.On {
 		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
 	}
 	if why := look.ModelFault(m.world); why != "" {
-		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+look.Brief(why))
+		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(look.Brief(why), who+": "))
 	}
-	who := t.Muted.Render(wire.VisibleLine(look.Join(" ", status.Provider, status.Model)))
+	who = t.Muted.Render(who)
 	switch whole := look.Join(" ", on, who, fault); {
 	case look.Width(whole) <= room:
 		return whole

@@ -195,7 +195,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	}
 	keys, does := p.host.Keys(), "open"
 	if e, found := p.current(); found && !e.IsDir {
-		does = "ask about this file"
+		does = "ask about it"
 	}
 	return []keymap.Hint{
 		keys.Hint(open, does), keys.Hint(startHere, "new agent here"),

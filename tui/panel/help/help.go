@@ -72,13 +72,17 @@ func (p *Panel) Draw(c look.Canvas) {
 		stacks[shortest] = append(stacks[shortest], section(c.Theme, title, rows, width)...)
 	}
 	for _, s := range keys.Sections() {
-		title := c.Theme.Strong.Render(s.Title)
 		if s.Mode == keymap.Prefixed {
-			title += c.Theme.Muted.Render("  after " + keys.Prefixes()[0])
+			add(c.Theme.Strong.Render(s.Title)+c.Theme.Muted.Render("  after "+keys.Prefixes()[0]), s.Rows())
 		}
-		add(title, s.Rows())
 	}
+	// The panels come last, since each shows its own keys when it is open.
 	add(c.Theme.Strong.Render("On a pane"), signs)
+	for _, s := range keys.Sections() {
+		if s.Mode != keymap.Prefixed {
+			add(c.Theme.Strong.Render(s.Title), s.Rows())
+		}
+	}
 
 	lines := look.Wrap(c.Theme.Text, "The prefix is "+strings.Join(keys.Prefixes(), " or ")+
 		"; press it twice to send it on. Every other key goes to the agent.", room)

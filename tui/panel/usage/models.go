@@ -26,9 +26,6 @@ func models(t *look.Theme, world wire.World, width int) []string {
 	fact("Tokens", outOf(m.Tokens, m.TokenCap))
 	fact("Supervisor", state)
 	fact("Answered by", look.Join(" ", m.Provider, m.Model))
-	if at := world.Supervisor.RetryAt; !at.IsZero() {
-		fact("Next try", look.When(at))
-	}
 	if fault := look.ModelFault(world); fault != "" {
 		lines = append(lines, look.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)
 	}
