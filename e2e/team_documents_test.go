@@ -24,7 +24,7 @@ func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 		t.Errorf("the versions are %+v", v)
 	}
 	s.Refuses("cannot name a wiki page", "wiki", "read", "../../state/projects")
-	if out := s.Must("explain", "cp notes.md "+s.Must("shared", "path")); strings.Contains(out, "hold") {
+	if out := s.Must("explain", "cp notes.md "+s.Must("shared", "path")); !strings.HasPrefix(out, "pass") {
 		t.Errorf("writing to the shared folder: %s", out)
 	}
 }
