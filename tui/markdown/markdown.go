@@ -102,7 +102,7 @@ func level(line string) int {
 }
 
 func isRule(line string) bool {
-	return len(line) >= 3 && strings.Contains("-*_=", line[:1]) && strings.Trim(line, line[:1]+" ") == ""
+	return len(line) >= 3 && strings.ContainsAny(line[:1], "-*_=") && strings.Trim(line, line[:1]+" ") == ""
 }
 
 func isProse(line string) bool {
