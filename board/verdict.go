@@ -72,6 +72,11 @@ func (s *Status) checkerOwns(e Entry) bool {
 	if e.loop != nil || s.root.isProgress() {
 		return false
 	}
+	if e.Worker != "" {
+		// The worker of a killed dispatcher hands its card over to the next one.
+		d, err := ReadJSON[Dispatcher](s.root.Path(claimFile))
+		return err == nil && d.Checker
+	}
 	d := s.root.Dispatcher()
 	return d != nil && d.Checker
 }

@@ -91,15 +91,40 @@ func TestARunOutlivesItsTerminalAndTheServer(t *testing.T) {
 	}
 }
 
-func TestAnInterruptEndsEveryWorkersWholeTree(t *testing.T) {
-	s := startedRun(t, 1, `(nohup sh -c 'echo $$ >child; exec sleep 600' >/dev/null 2>&1 &); `+waitsForGo)
-	follower := s.Command("conduit", "board", "dispatch")
-	wait := s.Start(follower)
-	worker, child := s.WaitPID("pid"), s.WaitPID("child")
-	s.Check(follower.Process.Signal(syscall.SIGINT))
-	wantEnd(t, wait(), 130, "Stopped")
-	if step := statusIn(s, ".conductor").Steps["0"]; worker.Alive() || child.Alive() || step.State != board.Pending {
-		t.Errorf("worker alive: %v; its child: %v; the card is %s", worker.Alive(), child.Alive(), step.State)
+func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
+	for name, stop := range map[string]func(s *harness.Sandbox, follower *os.Process){
+		"by a signal": func(s *harness.Sandbox, follower *os.Process) { s.Check(follower.Signal(syscall.SIGINT)) },
+		"by its pane": func(s *harness.Sandbox, _ *os.Process) { s.Must("stop", "board") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := startedRun(t, 1, `(nohup sh -c 'echo $$ >child; exec sleep 600' >/dev/null 2>&1 &); `+waitsForGo)
+			follower := s.Command("conduit", "board", "dispatch")
+			wait := s.Start(follower)
+			worker, child := s.WaitPID("pid"), s.WaitPID("child")
+			stop(s, follower.Process)
+			wantEnd(t, wait(), 130, "Stopped")
+			if step := statusIn(s, ".conductor").Steps["0"]; worker.Alive() || child.Alive() || step.State != board.Pending {
+				t.Errorf("worker alive: %v; its child: %v; the card is %s", worker.Alive(), child.Alive(), step.State)
+			}
+		})
+	}
+}
+
+func TestAWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
+	s := startedRun(t, 1, waitsForGo+`; conduit board gate-result 0 --passed; conduit board complete 0; echo ran >>worked`)
+	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo '{"verdict":"PASS","insight":false}'`)
+	wait := s.Start(s.Command("conduit", "board", "dispatch"))
+	s.Until("the worker is recorded", func() bool { return statusIn(s, ".conductor").Steps["0"].Worker != "" })
+	harness.Process(s.Agent("board").PID).Kill()
+	wait()
+	s.Write("go", "")
+	s.WaitLine("worked")
+	if column := statusIn(s, ".conductor").Steps["0"].Column(); column != board.ColumnChecking {
+		t.Fatalf("the card is in %s", column)
+	}
+	s.Must("board", "dispatch")
+	if !statusIn(s, ".conductor").Steps["0"].Verdict().Independent || s.Read("worked") != "ran\n" {
+		t.Error("the card was not checked, or was worked on twice")
 	}
 }
 
