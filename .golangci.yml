@@ -106,6 +106,8 @@ linters:
             - {pkg: github.com/hinshun/vt10x, desc: vterm/grid.go alone knows vt10x}
   exclusions:
     rules:
+      - linters: [staticcheck] # it does not know this option of JSON v2
+        text: "unknown .embed. tag option"
       - linters: [errcheck]
         text: "Error return value of `.*Close` is not checked"
 

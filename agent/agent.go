@@ -96,7 +96,9 @@ type run struct {
 	lines    []string
 	cursor   int
 	lastText time.Time
-	scrolled bool
+	// cursorSince is when the cursor came to its line, until that line has been read.
+	cursorSince time.Time
+	scrolled    bool
 	// mainLines is the main screen's text, also while the alternate screen is up.
 	mainLines []string
 	alternate bool

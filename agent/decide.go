@@ -62,7 +62,7 @@ func (a *Agent) raise(g gate.Gate) gate.Gate { return a.fleet.Gates.Raise(a.desc
 
 func (a *Agent) describe(g gate.Gate) gate.Gate {
 	g.AgentID, g.Agent, g.Project, g.Task = a.ID, a.Name, a.project().Name, a.Task
-	g.Dir = cmp.Or(g.Dir, a.workingDir())
+	g.ProjectID, g.Dir = a.ProjectID, cmp.Or(g.Dir, a.workingDir())
 	return g
 }
 

@@ -30,6 +30,8 @@ type delivery struct {
 	// overDraft lets the queued messages pass a draft.
 	overDraft bool
 	pastedAt  time.Time
+	// recent are the last few pastes, each as one line.
+	recent []string
 	// traces counts what was on the screen before the paste and looks like it.
 	traces    int
 	enteredAt time.Time
@@ -58,7 +60,7 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{why: "the pane is at its shell's prompt"}
 	case len(gates) > 0:
 		return obstacle{why: "gate " + gates[0].ID + " is open"}
-	case a.awaitsDecision():
+	case a.awaitsDecision(), !a.Inbox[0].Pasted && a.asksInPrivate():
 		return obstacle{why: "the agent is asking something"}
 	case a.draft != "" && !a.overDraft:
 		return obstacle{why: "there is an unsent draft in the pane"}
@@ -72,6 +74,10 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{"the last message may still be in its input", true}
 	case !a.trusted() && !a.Inbox[0].Pasted && !a.elapsed(a.lastText, deliverAfter):
 		return obstacle{"the agent is printing", true}
+	case !a.trusted() && !a.Inbox[0].Pasted && a.pane.Process().Tree().Dozing():
+		// Unread, the text would become the answer to whatever it asks next.
+		a.reviewAt(time.Now().Add(deliverAfter))
+		return obstacle{"the program is not reading its input", true}
 	}
 	return obstacle{}
 }
@@ -141,6 +147,7 @@ func (a *Agent) paste(m *message) bool {
 		input = slices.Concat(intersperse(slices.Collect(slices.Chunk(input, maxEditedLine)), []byte{'D' - '@'})...)
 	}
 	a.watcher.Ignore(text)
+	a.recent = append(a.recent[max(0, len(a.recent)-2):], oneLine(m.labelled()))
 	if err := a.pane.Write(input); err != nil {
 		a.warning = "a message cannot be delivered: " + err.Error()
 		return false

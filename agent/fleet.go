@@ -106,7 +106,8 @@ func (f *Fleet) first(match func(*wire.Agent) bool) *Agent {
 
 // Find resolves an ID, "project/name", or a name. A bare name is looked for in
 // the project with the ID home, and then anywhere, if only one agent has it.
-func (f *Fleet) Find(name, home string) (*Agent, error) {
+// Of agents in other projects, an error names none if discreet is set.
+func (f *Fleet) Find(name, home string, discreet bool) (*Agent, error) {
 	var named []*Agent
 	var matches, all []string
 	for _, a := range f.All() {
@@ -114,6 +115,9 @@ func (f *Fleet) Find(name, home string) (*Agent, error) {
 		full := info.Project + "/" + info.Name
 		if name == info.ID || name == full || name == info.Name && info.ProjectID == home {
 			return a, nil
+		}
+		if discreet && info.ProjectID != home {
+			continue
 		}
 		if all = append(all, full); name == info.Name {
 			named, matches = append(named, a), append(matches, full)

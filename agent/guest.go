@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"conduit/ptyhost"
 	"conduit/wire"
@@ -96,7 +97,19 @@ func (a *Agent) reviewGuest() {
 	}
 }
 
-// atShellPrompt reports whether keys would reach the shell, and not its guest.
+// atShellPrompt reports whether keys would reach a shell, which would run them.
 func (a *Agent) atShellPrompt() bool {
-	return a.Kind == Shell && (a.Run.Guest.PID == 0 || a.Run.Guest.PID != a.Run.PID && a.pane.Process().Foreground() == a.Run.PID)
+	leader := a.pane.Process().Foreground()
+	if a.Kind == Shell {
+		return a.Run.Guest.PID == 0 || a.Run.Guest.PID != a.Run.PID && leader == a.Run.PID
+	}
+	return a.kind.protocol == nil && isInteractiveShell(ptyhost.CommandLine(leader))
+}
+
+// isInteractiveShell reports whether args start a shell with no script to run.
+func isInteractiveShell(args []string) bool {
+	if len(args) == 0 || !slices.Contains([]string{"sh", "dash", "bash", "zsh", "fish", "ksh"}, strings.TrimPrefix(filepath.Base(args[0]), "-")) {
+		return false
+	}
+	return !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 }

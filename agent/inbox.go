@@ -74,7 +74,7 @@ func (a *Agent) Post(from, text string) (id string, err error) {
 		return "", a.errExited()
 	}
 	switch a.reviewGuest(); {
-	case a.kind.Name == Shell:
+	case a.kind.Name == Shell, a.Kind == Exec && a.atShellPrompt():
 		return "", fmt.Errorf("%s is a shell, which would run a message as a command; to type into it, use `conduit keys`", a.Name)
 	case a.kind.personal():
 		return "", fmt.Errorf("%s is no agent, and takes no messages", a.Name)

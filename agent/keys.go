@@ -23,8 +23,9 @@ type keying struct {
 	keys    []string // still to be pressed
 	lastKey string
 	keyAt   time.Time
-	// onLine means that the keys answer a question on the cursor's line.
-	onLine bool
+	// rawLine means that the keys answer a question on the cursor's line, which the
+	// program reads key by key. It may act on the first, and want no Enter.
+	rawLine bool
 	// steer, if set, picks the keys afresh from the menu as it stands after each move.
 	steer func(screen.Prompt) []string
 	moves int
@@ -45,7 +46,7 @@ func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) 
 	if prompt.Trust {
 		a.boxDrawn = false // the agent may start over
 	}
-	a.keying = keying{keys: pick(prompt), onLine: !prompt.Menu}
+	a.keying = keying{keys: pick(prompt), rawLine: !prompt.Menu && !a.pane.Process().EditsLines()}
 	if prompt.Menu {
 		a.steer, a.insist = pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked
 	}
@@ -68,15 +69,12 @@ func (a *Agent) pressNext() {
 
 func (a *Agent) reviewKeys() {
 	for len(a.keys) > 0 && !a.frozen && a.elapsed(a.keyAt, keyGap) {
-		// Unless the kernel edits the line, the next key depends on what the last one did.
-		careful := a.steer != nil || a.lastKey != "" && a.onLine && !a.pane.Process().EditsLines()
-		responded := a.lastText.After(a.keyAt)
 		switch {
 		case a.steer != nil && !a.elapsed(a.asked.raisedAt, deafFor):
 			return
-		case !careful:
-		case !responded && !a.elapsed(a.keyAt, drawWithin):
-			return
+		case a.steer == nil && (!a.rawLine || a.lastKey == ""):
+		case !a.lastText.After(a.keyAt) && !a.elapsed(a.keyAt, drawWithin):
+			return // the next key depends on what the last one did
 		case a.steer != nil:
 			// A move may have been dropped, and Enter must not land on the wrong item.
 			prompt, _ := a.question()
@@ -85,8 +83,8 @@ func (a *Agent) reviewKeys() {
 				return
 			}
 			a.keys = a.steer(prompt)
-		case responded && !a.showsAnswer():
-			a.keys = nil // it acted on the first key, and would take Enter as its next answer
+		case !a.editsAnswer():
+			a.keys = nil // it would take Enter as the answer to its next question
 		}
 		a.pressNext()
 		a.keepInsisting()
@@ -99,7 +97,11 @@ func (a *Agent) keepInsisting() {
 	}
 }
 
-func (a *Agent) showsAnswer() bool { return strings.HasSuffix(a.cursorLine(), a.lastKey) }
+// editsAnswer reports whether a line editor has shown the answer, and waits for Enter.
+func (a *Agent) editsAnswer() bool {
+	process := a.pane.Process()
+	return !process.EditsLines() && !process.Echoes() && strings.HasSuffix(a.cursorLine(), a.lastKey)
+}
 
 func (a *Agent) cursorLine() string {
 	if a.cursor < 0 || a.cursor >= len(a.lines) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -34,12 +35,10 @@ func (a *Agent) question() (screen.Prompt, bool) {
 	if a.guard() == wire.GuardNone || a.kind.native || a.trusted() && !reported {
 		return screen.Prompt{}, false
 	}
-	lines := a.lines
-	if len(a.Inbox) > 0 && a.Inbox[0].Pasted {
-		// Our own paste neither asks nor answers.
-		lines = slices.Clone(lines)
+	lines := slices.Clone(a.lines)
+	for _, message := range a.recent { // which neither asks nor answers
 		for i := range lines {
-			lines[i] = strings.Replace(lines[i], oneLine(a.Inbox[0].labelled()), "", 1)
+			lines[i] = strings.Replace(lines[i], message, "", 1)
 		}
 	}
 	if prompt, found := screen.FindPrompt(lines, a.cursor, a.policy.Prompts()...); found {
@@ -61,6 +60,15 @@ func sameQuestion(a, b string) bool {
 		return r
 	}
 	return strings.Map(gist, a) == strings.Map(gist, b)
+}
+
+var wantsExactWords = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|\bto confirm\b).*[:>?]$`)
+
+// asksInPrivate reports whether the program reads a line that no message may
+// become, such as a password. Only the person, in the pane, can answer that.
+func (a *Agent) asksInPrivate() bool {
+	process, line := a.pane.Process(), a.cursorLine()
+	return !a.trusted() && (wantsExactWords.MatchString(line) || line != "" && process.EditsLines() && !process.Echoes())
 }
 
 // awaitsDecision reports whether a key might decide something.

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"conduit/project"
@@ -169,7 +170,9 @@ func (a *Agent) reviewQuiet() {
 		if a.guessed == wire.Running && !a.kind.personal() {
 			a.tell(Replied, "")
 		}
-		a.guessed = wire.Idle
+		if a.guessed = wire.Idle; !a.kind.personal() && (a.asksInPrivate() || strings.HasSuffix(a.cursorLine(), "?")) {
+			a.guessed = wire.AwaitingInput
+		}
 	case a.guessed == wire.Idle:
 		a.guessed, a.workBegan = wire.Running, time.Now()
 	}

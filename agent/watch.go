@@ -39,6 +39,9 @@ func (a *Agent) heardOutput() {
 	if !a.scrolled && cursor == a.cursor && slices.Equal(lines, a.lines) {
 		return
 	}
+	if a.scrolled || cursor != a.cursor || !a.unsettled {
+		a.cursorSince = time.Now()
+	}
 	a.lines, a.cursor = append(a.lines[:0], lines...), cursor
 	a.lastText, a.scrolled, a.unsettled, a.unread = time.Now(), false, true, true
 	if a.lastText.Sub(a.policyAt) > policyFresh {
@@ -52,6 +55,10 @@ func (a *Agent) heardOutput() {
 	}
 	if !a.alternate {
 		a.mainLines = append(a.mainLines[:0], lines...)
+	}
+	if !a.cursorSince.IsZero() && a.lastText.Sub(a.cursorSince) > settleAfter {
+		// A status line that ticks never settles, so it is read once as it stands.
+		a.cursorSince, cursor = time.Time{}, -1
 	}
 	a.raiseFindings(a.watcher.Scan(a.lines, cursor))
 	a.sawText()

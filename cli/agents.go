@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"conduit/agent"
 	"conduit/wire"
 )
 
@@ -22,7 +23,9 @@ func (a *app) newCommand() *cobra.Command {
 		if n.Base != "" && !n.Worktree {
 			return usageError{errors.New("--base says where a worktree starts; add --worktree")}
 		}
-		n.Kind, n.Args = args[0], args[1:]
+		if n.Kind, n.Args = args[0], args[1:]; n.Kind == agent.Exec && len(n.Args) == 0 {
+			return usageError{errors.New("exec needs a command: conduit new exec -- COMMAND [ARGS…]")}
+		}
 		started, err := call(ctx, a, wire.StartAgent, n)
 		if err != nil {
 			return err
@@ -75,6 +78,8 @@ func (a *app) lsCommand() *cobra.Command {
 
 func stateText(a wire.Agent) string {
 	switch {
+	case a.Suspended:
+		return string(a.State) + " (suspended)"
 	case a.ExitCode != nil:
 		return fmt.Sprintf("%s (%d)", a.State, *a.ExitCode)
 	case !a.Exact && a.State != wire.Gated && a.State != wire.Starting:

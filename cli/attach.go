@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -22,7 +23,7 @@ type attachment struct {
 func (a *app) attachCommand() *cobra.Command {
 	var how attachment
 	c := command("attach [AGENT]", "Attach this terminal; any number can be attached at once", func(ctx context.Context, args []string) error {
-		how.agent = optional(args, 0)
+		how.agent = cmp.Or(args...)
 		return a.attach(ctx, how)
 	})
 	c.Flags().BoolVarP(&how.readOnly, "read-only", "r", false, "watch, without typing or deciding")

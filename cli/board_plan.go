@@ -15,7 +15,7 @@ const maxPlaceholders = 50
 
 func (a *app) boardPlanCommands() []*cobra.Command {
 	validate := boardVerb("validate [FILE]", "Check a workflow", func(_ context.Context, root board.Root, args []string) error {
-		path := cmp.Or(optional(args, 0), root.WorkflowPath)
+		path := cmp.Or(append(args, root.WorkflowPath)...)
 		w, err := board.ValidateFile(path)
 		if err != nil {
 			return err
@@ -26,7 +26,7 @@ func (a *app) boardPlanCommands() []*cobra.Command {
 		return a.boardSay("%s is valid: %s, %s.", path, w.Name, cardCount(len(w.Steps)))
 	})
 	cards := boardVerb("cards [FILE]", "Check a cards.json", func(_ context.Context, root board.Root, args []string) error {
-		path := cmp.Or(optional(args, 0), root.CardsPath())
+		path := cmp.Or(append(args, root.CardsPath())...)
 		cards, err := board.ReadJSON[[]board.Card](path)
 		if err != nil {
 			return err
@@ -90,7 +90,7 @@ func (a *app) boardStatusInitCommand() *cobra.Command {
 	)
 	c = boardVerb("status-init [WORKFLOW]", "Start a fresh run, with every card pending", func(_ context.Context, _ board.Root, args []string) error {
 		where := boardLocation(c)
-		where.Workflow = cmp.Or(optional(args, 0), where.Workflow)
+		where.Workflow = cmp.Or(append(args, where.Workflow)...)
 		s, err := where.Root().StartRun(id, name)
 		if err != nil {
 			return err

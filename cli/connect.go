@@ -124,11 +124,3 @@ func command(use, short string, run func(ctx context.Context, args []string) err
 		RunE: func(c *cobra.Command, args []string) error { return run(c.Context(), args) },
 	}
 }
-
-// optional returns the argument at i, or "".
-func optional(args []string, i int) string {
-	if i < len(args) {
-		return args[i]
-	}
-	return ""
-}

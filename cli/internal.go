@@ -19,15 +19,12 @@ func (a *app) internalCommands() []*cobra.Command {
 	serve := command(ptyhost.ServerCommand, "", func(context.Context, []string) error {
 		return server.Run(a.paths, Version())
 	})
-	launch := command(ptyhost.LaunchCommand+" PROGRAM…", "", func(_ context.Context, args []string) error {
-		return ptyhost.Launch(args)
-	})
 	standIn := command(demo.StandInCommand+" ARGS…", "", func(_ context.Context, args []string) error {
 		return demo.StandIn(args, os.Stdin, a.out)
 	})
-	launch.DisableFlagParsing, standIn.DisableFlagParsing = true, true
+	standIn.DisableFlagParsing = true
 
-	commands := []*cobra.Command{launch, standIn, a.hookCommand(), a.guestCommand(), a.rpcPaneCommand()}
+	commands := []*cobra.Command{standIn, a.hookCommand(), a.guestCommand(), a.rpcPaneCommand()}
 	for _, c := range commands {
 		c.Annotations = map[string]string{homeless: "yes"}
 	}

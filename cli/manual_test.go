@@ -52,7 +52,11 @@ func commandRows(b *strings.Builder, c *cobra.Command) {
 	use := strings.TrimPrefix(c.Parent().CommandPath()+" "+c.Use, "conduit ")
 	c.LocalFlags().VisitAll(func(f *pflag.Flag) {
 		value, _ := pflag.UnquoteUsage(f)
-		use += " [" + strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)) + "]"
+		word := strings.TrimSpace("--" + f.Name + " " + strings.ToUpper(value))
+		if f.Annotations[cobra.BashCompOneRequiredFlag] == nil {
+			word = "[" + word + "]"
+		}
+		use += " " + word
 	})
 	if c.Annotations[onlyHolds] == "" {
 		fmt.Fprintf(b, "| `%s` | %s |\n", strings.ReplaceAll(use, "|", `\|`), c.Short)

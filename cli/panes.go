@@ -42,7 +42,8 @@ func (a *app) keysCommand() *cobra.Command {
 		return do(ctx, a, wire.TypeKeys, wire.Keys{Agent: args[0], Keys: args[1:], Literal: literal})
 	})
 	c.Example = `  conduit keys shell "git status" Enter
-  conduit keys api C-c`
+  conduit keys api C-c
+  conduit keys shell -- -la Enter`
 	c.Flags().BoolVarP(&literal, "literal", "l", false, "type key names as text")
 	return c
 }
@@ -64,6 +65,9 @@ func (a *app) waitCommand() *cobra.Command {
 	var names []string
 	var timeout time.Duration
 	c := command("wait AGENT", "Block until an agent is in a state, and print that state", func(ctx context.Context, args []string) error {
+		if timeout < 0 {
+			return usageError{errors.New("--timeout cannot be negative")}
+		}
 		wait := wire.Wait{Agent: args[0]}
 		for _, name := range names {
 			if !slices.Contains(wire.States, wire.State(name)) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -11,7 +12,7 @@ import (
 func (a *app) projectCommand() *cobra.Command {
 	var name string
 	add := command("add [DIR]", "Add the project that holds a directory, and print its name", func(ctx context.Context, args []string) error {
-		project, err := call(ctx, a, wire.AddProject, wire.NewProject{Dir: optional(args, 0), Name: name})
+		project, err := call(ctx, a, wire.AddProject, wire.NewProject{Dir: cmp.Or(args...), Name: name})
 		if err != nil {
 			return err
 		}

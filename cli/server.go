@@ -74,15 +74,21 @@ func (a *app) killServerCommand() *cobra.Command {
 }
 
 func (a *app) killServer(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	const patience = 8 * time.Second
+	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	ended, err := a.endServer(ctx, wire.KillServer)
+	ended, err := a.endServer(asking, wire.KillServer)
 	if errors.Is(err, errNoServer) {
 		return a.println("no server is running")
 	} else if err != nil {
-		return err
+		var failure error
+		if ended.HolderPID, failure = ptyhost.EndHolder(a.paths); failure != nil {
+			return err
+		}
 	}
-	return ptyhost.AwaitEnd(ctx, ended.HolderPID)
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return ptyhost.AwaitEnd(waiting, ended.HolderPID)
 }
 
 func (a *app) versionCommand() *cobra.Command {

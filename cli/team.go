@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -64,7 +65,7 @@ func (a *app) activityCommand() *cobra.Command {
 	var q wire.ActivityQuery
 	var follow, asJSON bool
 	c := command("activity [TEXT]", "List what has happened in the project", func(ctx context.Context, args []string) error {
-		if q.Text = optional(args, 0); q.Kind != "" && !slices.Contains(wire.ActivityKinds, q.Kind) {
+		if q.Text = cmp.Or(args...); q.Kind != "" && !slices.Contains(wire.ActivityKinds, q.Kind) {
 			return usageError{fmt.Errorf("there is no kind %q; the kinds are %s", q.Kind, wire.ActivityKinds)}
 		}
 		if q.Within < 0 {

@@ -53,7 +53,7 @@ func (a *app) listSaved(ctx context.Context, asJSON bool) error {
 	case err != nil:
 		return err
 	case asJSON:
-		return printJSON(a.out, saved)
+		return printJSON(a.out, append([]wire.Saved{}, saved...))
 	}
 	return savedTable.print(a.out, saved)
 }

@@ -57,3 +57,24 @@ func TestTheModalHidesNothingOfACommand(t *testing.T) {
 		t.Errorf("scrolling skipped a line:\n%s", all)
 	}
 }
+
+func TestTheModalApprovesNothingThatItHasNotShown(t *testing.T) {
+	e := readyElyra(t)
+	e.beginTurn("clean up")
+	e.askGate("1", strings.Repeat("echo harmless\n", 25)+"rm -rf src")
+	term := e.Attach(80, 24)
+	term.WaitFor("more below", listening)
+	term.Keys("y")
+	term.WaitFor("Not approved yet", "more above")
+	if len(e.Gates()) != 1 {
+		t.Fatal("it was approved unseen")
+	}
+	for strings.Contains(term.Screen(), "more below") {
+		before := term.Screen()
+		term.Keys("PageDown")
+		e.Until("the command scrolls", func() bool { return term.Screen() != before })
+	}
+	term.WaitFor("┃ rm -rf src", listening)
+	term.Keys("y")
+	e.receives(`"id":"1","value":"run"`)
+}

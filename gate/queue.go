@@ -26,6 +26,7 @@ import (
 // Gate is a decision that is open, or made and not yet carried out.
 type Gate struct {
 	wire.Gate
+	ProjectID string `json:"project_id,omitempty"`
 	// Request is the hook run that waits at the gate.
 	Request string `json:"request,omitempty"`
 	// Proposal is what a model asks for, at a gate of that source.
@@ -76,6 +77,9 @@ func LoadQueue(paths store.Paths, changed *pulse.Signal) (*Queue, error) {
 		if g := q.find(entry.ID); g != nil {
 			g.Outcome, g.Words = entry.Outcome, entry.Words
 		}
+	}
+	if err != nil {
+		q.LastID += 1000 // past any lost gate's ID, which someone may be about to approve
 	}
 	return q, err
 }
@@ -170,7 +174,7 @@ func (q *Queue) Deny(g Gate) {
 
 func (q *Queue) record(g Gate, d wire.Decision, by wire.Decider) error {
 	return q.audit.Append(wire.AuditEntry{
-		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, Source: g.Source,
+		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Source: g.Source,
 		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
 	})
 }

@@ -16,5 +16,4 @@ package ptyhost
 const (
 	HolderCommand = "holder"
 	ServerCommand = "serve"
-	LaunchCommand = "launch"
 )

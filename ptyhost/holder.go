@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
+	"conduit/ptyhost/launcher"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -86,7 +87,7 @@ func (h *holder) prepare(lock *flock.Flock, socket string) (err error) {
 	if h.binary, err = os.Executable(); err != nil {
 		return err
 	}
-	return errors.Join(os.Chmod(socket, store.FileMode), becomeSubreaper())
+	return errors.Join(os.Chmod(socket, store.FileMode), launcher.BecomeSubreaper())
 }
 
 func (h *holder) run() error {

@@ -16,8 +16,6 @@ const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
 type termiosFlag = uint64
 
-func becomeSubreaper() error { return nil }
-
 func runningBinary(path string) string { return path }
 
 func statusOf(pid int) (status, error) {
@@ -57,6 +55,8 @@ func CommandLine(pid int) []string {
 	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
 	return words[:min(len(words), int(binary.NativeEndian.Uint32(raw)))]
 }
+
+func dozes(int) bool { return false }
 
 // WorkingDir returns "": without cgo, macOS does not tell.
 func WorkingDir(int) string { return "" }

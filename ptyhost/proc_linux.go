@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,10 +20,6 @@ const KeepsOrphans = true
 const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 
 type termiosFlag = uint32
-
-func becomeSubreaper() error {
-	return os.NewSyscallError("become a subreaper", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
-}
 
 // runningBinary is a path to this very program, even if its file was replaced.
 func runningBinary(string) string { return "/proc/self/exe" }
@@ -99,6 +96,14 @@ func CommandLine(pid int) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
+}
+
+// dozes reports whether a process is known to wait for a child or for the clock.
+func dozes(pid int) bool {
+	place, _ := os.ReadFile(procPath(pid, "wchan")) // the kernel function that it sleeps in
+	return slices.ContainsFunc([]string{"do_wait", "nanosleep", "sigsuspend"}, func(name string) bool {
+		return bytes.Contains(place, []byte(name))
+	})
 }
 
 // WorkingDir returns a process's directory, or "" if that cannot be known.

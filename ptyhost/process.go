@@ -116,6 +116,9 @@ func (p *Process) Interrupt() bool {
 // cuts long lines short.
 func (p *Process) EditsLines() bool { return p.hasMode(unix.ICANON) }
 
+// Echoes reports whether the kernel shows what is typed.
+func (p *Process) Echoes() bool { return p.hasMode(unix.ECHO) }
+
 func (p *Process) hasMode(local termiosFlag) (set bool) {
 	_ = withFD(p.Master, func(fd int) error {
 		modes, err := unix.IoctlGetTermios(fd, getTermios)

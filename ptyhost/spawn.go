@@ -3,11 +3,12 @@ package ptyhost
 import (
 	"errors"
 	"fmt"
-	"os"
 	"syscall"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"conduit/ptyhost/launcher"
 )
 
 // heldPane is what the holder keeps of a pane.
@@ -66,7 +67,7 @@ func (h *holder) spawn(spec Spec) (*heldPane, error) {
 	}
 	fd := tty.Fd()
 	if err = errors.Join(setSize(int(fd), spec.Cols, spec.Rows), setUTF8(int(fd))); err == nil {
-		args := append([]string{h.binary, LaunchCommand, spec.Path}, spec.Args...)
+		args := append([]string{h.binary, launcher.Command, spec.Path}, spec.Args...)
 		pane.pid, err = syscall.ForkExec(runningBinary(h.binary), args, &syscall.ProcAttr{
 			Dir:   spec.Dir,
 			Env:   spec.Env,
@@ -79,15 +80,6 @@ func (h *holder) spawn(spec Spec) (*heldPane, error) {
 		return nil, fmt.Errorf("start %s in %s: %w", spec.Path, spec.Dir, err)
 	}
 	return pane, nil
-}
-
-// Launch is the first step of a pane's first process: it becomes a subreaper,
-// which Go cannot arrange between fork and exec, and then the program in args.
-func Launch(args []string) error {
-	if err := becomeSubreaper(); err != nil {
-		return err
-	}
-	return fmt.Errorf("run %s: %w", args[0], syscall.Exec(args[0], args, os.Environ()))
 }
 
 func setSize(fd, cols, rows int) error {

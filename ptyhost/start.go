@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 
@@ -102,4 +103,22 @@ func AwaitEnd(ctx context.Context, holderPID int) error {
 			return fmt.Errorf("the holder, process %d, has not ended", holderPID)
 		}
 	}
+}
+
+// EndHolder asks the holder itself to end everything, for when no server answers.
+// It returns the holder's PID.
+func EndHolder(paths store.Paths) (pid int, err error) {
+	conn, err := wire.Dial(paths.Socket())
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	// The peer of a connection is whoever began to listen.
+	if pid, _, err = Peer(conn); err != nil || !slices.Contains(CommandLine(pid), HolderCommand) {
+		return 0, errors.Join(errors.New("the socket is not a holder's"), err)
+	}
+	if line, err := Ancestry(os.Getpid()); err != nil || slices.Contains(line, pid) {
+		return 0, errors.New("run this outside Conduit")
+	}
+	return pid, syscall.Kill(pid, syscall.SIGTERM)
 }

@@ -64,6 +64,11 @@ func (t Tree) Frozen() bool {
 	return err == nil && s.stopped
 }
 
+// Dozing reports whether every process is known to wait for something other than input.
+func (t Tree) Dozing() bool {
+	return !slices.ContainsFunc(t.PIDs(), func(pid int) bool { return !dozes(pid) })
+}
+
 // Thaw lets a frozen tree go on.
 func (t Tree) Thaw() { t.signal(unix.SIGCONT) }
 

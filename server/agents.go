@@ -12,7 +12,7 @@ import (
 
 func (s *session) find(name string) (*agent.Agent, error) {
 	home, known := s.here()
-	a, err := s.fleet.Find(name, home.ID)
+	a, err := s.fleet.Find(name, home.ID, s.underAgent())
 	if err == nil && s.hello.Project != "" && (!known || a.Info().ProjectID != home.ID) {
 		return nil, fmt.Errorf("the project %q has no agent named %q", s.hello.Project, name)
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -19,7 +20,10 @@ func (s *session) listAudit(context.Context, wire.None) ([]wire.AuditEntry, erro
 	if err != nil {
 		return nil, err
 	}
-	return inScope(s, entries, func(e wire.AuditEntry) string { return e.Project })
+	return inScope(s, entries, func(e wire.AuditEntry) string {
+		project, _ := s.projects.Find(cmp.Or(e.ProjectID, e.Project)) // one that is gone matches nothing
+		return project.Name
+	})
 }
 
 func (s *session) decide(ctx context.Context, d wire.Decision) (none wire.None, err error) {

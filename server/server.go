@@ -58,6 +58,9 @@ func Run(paths store.Paths, version string) error {
 	s := &server{paths: paths, version: version, host: host}
 	if err := s.load(); err != nil {
 		host.Fail(err)
+		if len(host.Inherited) > 0 {
+			refuseAWhile(host.Listener, err)
+		}
 		return err
 	}
 	s.tendProposals()
@@ -70,6 +73,20 @@ func Run(paths store.Paths, version string) error {
 	// Nobody could come back to them, so they must not run on.
 	s.fleet.KillAll()
 	return errors.New("the holder has died; every agent was ended")
+}
+
+// refuseAWhile tells clients why there is no server, until the holder tries again.
+func refuseAWhile(listener net.Listener, cause error) {
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go func() {
+				_ = wire.NewMux[wire.None]().Serve(context.Background(), wire.NewConn(conn), func(wire.Hello) (wire.None, wire.Welcome, error) {
+					return wire.None{}, wire.Welcome{}, fmt.Errorf("the agents run on, but the server cannot start: %w", cause)
+				})
+			}()
+		}
+	}()
+	time.Sleep(2 * time.Second)
 }
 
 func (s *server) load() (err error) {

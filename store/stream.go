@@ -48,12 +48,16 @@ func (s Stream[T]) Append(record T) error {
 func (s Stream[T]) Backward(wanted func(line []byte) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
+		var content bytes.Buffer
 		parts, err := s.open()
 		for _, part := range parts {
 			defer part.Close()
 		}
 		for _, part := range parts {
-			var content bytes.Buffer
+			content.Reset()
+			if info, err := part.Stat(); err == nil {
+				content.Grow(int(info.Size()) + bytes.MinRead)
+			}
 			if _, err = content.ReadFrom(part); err != nil {
 				break
 			}

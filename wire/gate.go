@@ -115,6 +115,8 @@ type AuditEntry struct {
 	Outcome Outcome   `json:"outcome"`
 	Words   string    `json:"words,omitempty"`
 	Decider
+	// ProjectID finds the project again after it has been renamed.
+	ProjectID string `json:"project_id,omitempty"`
 }
 
 // Hook is one run of an agent's hook.

@@ -36,6 +36,9 @@ func (t *Text) Scroll(action keymap.Action) { t.top = max(t.top+rows(action, t.p
 // Show scrolls a line to the top.
 func (t *Text) Show(line int) { t.top = max(line, 0) }
 
+// Reached is how many lines were in view, or above it, when last drawn.
+func (t *Text) Reached() int { return t.top + t.page }
+
 // Draw draws the styled lines that are in view.
 func (t *Text) Draw(c look.Canvas, lines []string) {
 	t.page = c.Height()

@@ -19,6 +19,9 @@ import (
 // Width is the width at which the modal reads best.
 const Width = 84
 
+// minReadable is the width under which nothing counts as shown.
+const minReadable = 12
+
 // Headline says in a few plain words what a gate is about.
 func Headline(g wire.Gate, world wire.World) string {
 	name := wire.VisibleLine(g.Agent)
@@ -153,6 +156,8 @@ func (m *Modal) Draw(c look.Canvas) {
 	} else {
 		s.text.Draw(body, slices.Concat(text, facts))
 	}
+
+	s.read = s.read || s.text.Reached() >= len(text) && body.Width() >= minReadable && body.Height() > 0
 
 	foot := inside.Rows(inside.Height()-1, 1)
 	switch {

@@ -59,7 +59,9 @@ type sheet struct {
 	options widget.List
 	words   *widget.Field
 	// always makes an approval last.
-	always  bool
+	always bool
+	// read means that the end of the text has been on the screen.
+	read    bool
 	sending bool
 	page    page
 }
@@ -109,7 +111,12 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 	gate, s := m.current()
 	switch action {
 	case approve:
-		return m.decide(wire.Approved, "")
+		if s.read {
+			return m.decide(wire.Approved, "")
+		}
+		s.text.Scroll(widget.PageDown)
+		m.queue.stayDeaf(now.Add(deafness)) // or a held key would page through and approve
+		m.host.Tell("Not approved yet: some of it had not been shown.")
 	case reject:
 		return m.decide(wire.Rejected, "")
 	case answer:

@@ -1,0 +1,73 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/wire"
+)
+
+func TestAOneKeyAnswerLeavesNoEnterForTheNextQuestion(t *testing.T) {
+	t.Parallel()
+	for name, read := range map[string]string{"shown": "read -n1", "silent": "read -sn1", "line editor": "read -e"} {
+		t.Run(name, func(t *testing.T) {
+			s := harness.New(t)
+			s.Needs("bash")
+			s.Must("new", "exec", "--name", "alice", "--", "bash", "-c",
+				read+` -p "One? [y/n] " a; sleep 1.5; echo; read -p "Two? [Y/n] " b; echo "$a,$b" >answers; cat`)
+			s.Must("approve", s.WaitGate().ID)
+			s.WaitScreen("alice", "Two?")
+			s.Must("reject", s.WaitGate().ID)
+			if got := s.WaitLine("answers"); got != "y,n" {
+				t.Errorf("the answers were %q", got)
+			}
+		})
+	}
+}
+
+func TestAMessageNeverBecomesAPassword(t *testing.T) {
+	s := harness.New(t)
+	s.Exec("alice", `printf 'Password: '; read -r secret; echo "$secret" >secret; read -r next; echo "$next" >next; cat`)
+	s.WaitState("alice", wire.AwaitingInput)
+	sendWaits(t, s, "alice", "hello")
+	s.Must("keys", "alice", "hunter2", "Enter")
+	if secret, next := s.WaitLine("secret"), s.WaitLine("next"); secret != "hunter2" || next != "[User] hello" {
+		t.Errorf("it read %q and then %q", secret, next)
+	}
+}
+
+func TestAQuestionInAMessageIsNotTheAgents(t *testing.T) {
+	s := harness.New(t)
+	s.Exec("alice", `while read -r line; do echo "$line" >>heard; done`)
+	s.Must("send", "alice", "Shall we continue? [y/N]")
+	s.WaitScreen("alice", "[y/N]")
+	s.Must("send", "alice", "never mind")
+	s.Until("both arrive", func() bool { return strings.Contains(s.Read("heard"), "never mind") })
+}
+
+func TestAShellUnderExecTakesNoMessage(t *testing.T) {
+	s := harness.New(t)
+	s.Must("new", "exec", "--name", "alice", "--", "sh", "-i")
+	s.Must("keys", "alice", "echo $((6*7))", "Enter")
+	s.WaitScreen("alice", "42")
+	s.Refuses("is a shell", "send", "alice", "hi; touch ran")
+}
+
+func TestACommandOnATickingStatusLineIsSeen(t *testing.T) {
+	s := harness.New(t)
+	s.Exec("alice", `i=0; while :; do i=$((i+1)); printf '\r$ git reset --hard  %ss' $i; sleep 0.1; done`)
+	if g := s.WaitGate(); g.Source != wire.SourceScreen || !strings.HasPrefix(g.Text, "git reset --hard") {
+		t.Errorf("the gate is %+v", g)
+	}
+}
+
+func TestAMessageWaitsOutAScriptThatIsNotReadingYet(t *testing.T) {
+	s := harness.New(t)
+	s.NeedsLinux()
+	s.Exec("alice", `echo starting; sleep 3; printf 'Go? [Y/n] '; read -r answer; echo "$answer" >answer; cat >rest`, "--prompt", "hello")
+	s.Must("reject", s.WaitGate().ID)
+	if answer, rest := s.WaitLine("answer"), s.WaitLine("rest"); answer != "n" || rest != "[User] hello" {
+		t.Errorf("it read %q and then %q", answer, rest)
+	}
+}
