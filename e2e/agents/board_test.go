@@ -30,15 +30,16 @@ esac
 
 func receipt(text string) model.Shell { return model.Shell(`echo '` + text + `' >"$CONDUIT_RECEIPT"`) }
 
-func (s story) run(dir string) *board.Status {
+const releaseRoot = ".conductor/release"
+
+func (s story) release() *board.Status {
 	s.t.Helper()
-	status, err := board.RootAt(s.Path(dir)).ReadStatus()
+	status, err := board.RootAt(s.Path(releaseRoot)).ReadStatus()
 	s.Check(err)
 	return status
 }
 
 func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
-	const root = ".conductor/release"
 	s := begin(t,
 		model.On("under their version", receipt("1.2: some fixes")),
 		model.On("Name the version.", receipt("1.2: some fixes")),
@@ -52,21 +53,21 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	term.WaitFor("Pending", "Running", "Checking", "Done", "Write notes", "Clear build")
 	gate := s.held()
 	term.Shoot("board-gate")
-	if worker := s.Agent(gate.Agent); worker.Kind != "claude" || worker.Guard != wire.GuardHook || worker.ID != s.run(root).Steps["1"].Worker {
+	if worker := s.Agent(gate.Agent); worker.Kind != "claude" || worker.Guard != wire.GuardHook || worker.ID != s.release().Steps["1"].Worker {
 		t.Errorf("the worker is %+v", worker)
 	}
 	desk := s.Attach(150, 40, "attach")
 	desk.WaitFor("wants to run", "rm -rf build", "y approve")
 	desk.Keys("y")
 	s.buildGoes()
-	s.Until("the run is done", func() bool { return s.run(root).State == board.Done && len(s.Agents()) == 0 })
+	s.Until("the run is done", func() bool { return s.release().State == board.Done && len(s.Agents()) == 0 })
 	term.WaitFor("2/2")
 	term.Shoot("board-done")
 	term.Keys("q")
 	if term.WaitFor("Worker: claude -p", "Failed attempt 1/5: Name the version."); term.WaitExit() != 0 {
 		t.Error("the run's status is not 0")
 	}
-	first := s.run(root)
+	first := s.release()
 	if notes := first.Steps["0"]; notes.Attempt != 2 || !notes.Verdict().Independent {
 		t.Errorf("the notes are %+v", notes)
 	}
@@ -75,12 +76,12 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	s.Must("board", "suggest", "Put the version in the notes", "--scope", "this-conductor")
 	wait := s.Start(s.Command("conduit", "board", "run", "release/SKILL.md", "--timing"))
 	s.Must("approve", s.held().ID)
-	result, second := wait(), s.run(root)
+	result, second := wait(), s.release()
 	before, _, _ := strings.Cut(result.Stdout, "Started: Write notes")
 	if result.Code != 0 || !strings.Contains(before, "Integrating 1 insight") || second.RunID == first.RunID || second.Steps["0"].Attempt != 1 {
 		t.Errorf("the second run, %s: %s", second.RunID, result)
 	}
-	if report := s.Read(root + "/timing-" + second.RunID + ".json"); !strings.Contains(report, `"bracketed": true`) {
+	if report := s.Read(releaseRoot + "/timing-" + second.RunID + ".json"); !strings.Contains(report, `"bracketed": true`) {
 		t.Errorf("the worker's turn was not timed: %s", report)
 	}
 }
