@@ -25,8 +25,8 @@ func aiderKind(name, title, model, key string) Kind {
 }
 
 func adjustAider(l *launch) error {
-	// It takes any unambiguous start of a flag.
-	if slices.ContainsFunc(l.args, func(arg string) bool { return len(arg) > 2 && strings.HasPrefix("--yes-always", arg) }) {
+	// It takes any unambiguous start of a flag, and has no other that starts so.
+	if slices.ContainsFunc(l.args, func(arg string) bool { return strings.HasPrefix(arg, "--y") }) {
 		return errors.New("--yes-always would answer the questions that are aider's only gate; leave it out")
 	}
 	l.env = l.env.with("AIDER_YES_ALWAYS", "false") // which outranks its settings file

@@ -21,7 +21,7 @@ const (
 
 const (
 	maxQueued = 100
-	// sendPatience is how long Send waits for an obstacle that passes by itself.
+	// sendPatience is how long AwaitDelivery waits for an obstacle that passes by itself.
 	sendPatience = 3 * time.Second
 )
 
@@ -39,15 +39,6 @@ func (m message) labelled() string { return "[" + m.From + "] " + m.Text }
 func (a *Agent) Waiting(id string) (why string, queued bool) {
 	wait, queued := a.waitOf(id)
 	return wait.why, queued
-}
-
-// Send queues a message, and waits a little to be able to say that it arrived.
-func (a *Agent) Send(ctx context.Context, from, text string) (wire.Delivery, error) {
-	id, err := a.Post(from, text)
-	if err != nil {
-		return wire.Delivery{}, err
-	}
-	return a.AwaitDelivery(ctx, id), nil
 }
 
 // AwaitDelivery waits a little for a queued message, and says what became of it.

@@ -52,12 +52,22 @@ func (f *Fleet) Start(n wire.NewAgent, from string, env []string) (*Agent, error
 	if err != nil {
 		return nil, err
 	}
-	r.Base, _ = git.Repo{Dir: r.Dir}.Commit(context.Background(), "HEAD")
 	l, err := f.prepare(r, kind, env)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(f.scratchDir(r.ID)))
 	}
+	a, err := f.add(n, from, r, kind, l)
+	if err != nil {
+		return nil, err
+	}
+	// Asked only now, while the program loads, so that its start does not wait for git.
+	base, _ := git.Repo{Dir: r.Dir}.Commit(context.Background(), "HEAD")
+	defer a.edit()()
+	a.Base, a.unsaved = base, true
+	return a, nil
+}
 
+func (f *Fleet) add(n wire.NewAgent, from string, r record, kind Kind, l *launch) (_ *Agent, err error) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
 	r.Created = time.Now()
@@ -78,7 +88,7 @@ func (f *Fleet) Start(n wire.NewAgent, from string, env []string) (*Agent, error
 	if err != nil {
 		return nil, errors.Join(err, a.erase())
 	}
-	a.review()
+	a.publish()
 	f.setAgents(append(slices.Clip(f.All()), a))
 	return a, nil
 }

@@ -35,7 +35,7 @@ func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
 	}
 	short := id
 	if id == "" {
-		id = tx.root.unusedRunID()
+		id = tx.root.UnusedRunID()
 		short = id[:strings.LastIndex(id, "-")]
 	}
 	if !plainName(id) {
@@ -62,8 +62,8 @@ func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
 	return s, nil
 }
 
-// unusedRunID is the time, or a little later if a run in the same second took it.
-func (r Root) unusedRunID() string {
+// UnusedRunID is the time, or a little later if a run in the same second took it.
+func (r Root) UnusedRunID() string {
 	for t := time.Now().UTC(); ; t = t.Add(time.Second) {
 		if id := t.Format(runIDLayout); !exists(r.Path(runsDir, id)) {
 			return id

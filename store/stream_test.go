@@ -36,11 +36,11 @@ func TestATornLineInAStreamCostsOnlyItself(t *testing.T) {
 	if err := stream.Append("c"); err != nil {
 		t.Fatal(err)
 	}
-	got := ""
+	var got []string
 	for text := range stream.Backward(nil) {
-		got += text
+		got = append(got, text)
 	}
-	if got != "ca" {
+	if strings.Join(got, "") != "ca" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -116,13 +116,12 @@ func mentioning(texts ...string) func(line []byte) bool {
 func asciiFolder() func([]byte) []byte {
 	var buffer []byte
 	return func(line []byte) []byte {
-		folded := append(buffer[:0], line...)
-		for i, c := range folded {
+		buffer = append(buffer[:0], line...)
+		for i, c := range buffer {
 			if c-'A' <= 'Z'-'A' {
-				folded[i] = c + 'a' - 'A'
+				buffer[i] = c + 'a' - 'A'
 			}
 		}
-		buffer = folded
-		return folded
+		return buffer
 	}
 }

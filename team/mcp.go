@@ -46,7 +46,7 @@ func tool[In any](dial Dial, name, description string, readOnly bool, run func(c
 			defer client.Close()
 			text, err := run(ctx, client, in)
 			if err != nil {
-				return mcp.NewToolResultError(err.Error()), nil //nolint:nilerr // the model is to read it
+				return mcp.NewToolResultError(err.Error()), nil
 			}
 			return mcp.NewToolResultText(text), nil
 		}),
@@ -116,11 +116,12 @@ func shelfTools[Name, Text any](dial Dial, place wire.Place, what string, nameOf
 		}),
 		tool(dial, "search_"+string(place), "Search "+what+".", reads, func(ctx context.Context, c *wire.Client, in searchText) (string, error) {
 			matches, err := wire.SearchDocuments.Call(ctx, c, wire.DocumentSearch{Shelf: shelf, Text: in.Query})
-			text := fmt.Sprintln("Matches:", len(matches))
+			var b strings.Builder
+			fmt.Fprintln(&b, "Matches:", len(matches))
 			for _, match := range matches {
-				text += fmt.Sprintf("%s:%d: %s\n", match.Name, match.Line, match.Text)
+				fmt.Fprintf(&b, "%s:%d: %s\n", match.Name, match.Line, match.Text)
 			}
-			return text, err
+			return b.String(), err
 		}),
 		tool(dial, "write_"+string(place), "Create or replace a text in "+what+".", writes, func(ctx context.Context, c *wire.Client, in Text) (string, error) {
 			name, text := split(in)

@@ -11,10 +11,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"conduit/board"
 	"conduit/board/model"
@@ -143,16 +141,7 @@ func (in *integration) runID() string {
 	if s, err := in.root.ReadStatus(); err == nil && !s.State.Finished() {
 		return cmp.Or(in.RunID, s.RunID)
 	}
-	return cmp.Or(in.RunID, unusedRunID(in.root))
-}
-
-func unusedRunID(root board.Root) string {
-	for t := time.Now().UTC(); ; t = t.Add(time.Second) {
-		id := t.Format("2006-01-02T15-04-05")
-		if _, err := os.Stat(root.Path(board.RunDir(id))); err != nil {
-			return id
-		}
-	}
+	return cmp.Or(in.RunID, in.root.UnusedRunID())
 }
 
 type summaryReply struct {
