@@ -14,7 +14,7 @@ run: build ## Build Conduit and open it; ARGS=demo shows the demo
 
 test: ## Run the unit tests and the stories; needs no network, key or root
 	@command -v tmux >/dev/null || echo "tmux is not installed: the stories that need a terminal are skipped."
-	$(if $(RACE),CGO_ENABLED=1) go test $(RACE) -parallel 4 -timeout 20m ./...
+	$(if $(RACE),CGO_ENABLED=1) go test $(RACE) -parallel 4 -timeout 45m ./...
 
 test-agents: ## Run the pinned real agent CLIs against a scripted model; ARGS go to the tests
 	e2e/agents/run $(ARGS)

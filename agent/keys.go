@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,9 @@ func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) 
 		a.boxDrawn = false // the agent may start over
 	}
 	a.keying = keying{keys: pick(prompt), rawLine: !prompt.Menu && !a.pane.Process().EditsLines()}
+	if slices.ContainsFunc(a.policy.Prompts(), func(own screen.PromptRule) bool { return own.ID == prompt.Rule }) {
+		a.rawLine = false // the person's own rule says exactly what to press
+	}
 	if prompt.Menu {
 		a.steer, a.insist = pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked
 	}

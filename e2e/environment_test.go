@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -63,7 +64,11 @@ func TestAPaneInheritsNoFileAndNoIgnoredSignal(t *testing.T) {
 	if files := strings.Fields(s.Screen("files")); !slices.Equal(files, []string{"0", "1", "2", "3"}) {
 		t.Errorf("open files: %v", files)
 	}
-	if masks := s.WaitScreen("signals", "SigIgn"); strings.Count(masks, "0000000000000000") != 2 {
-		t.Errorf("signal masks:\n%s", masks)
+	s.WaitState("signals", wire.Exited)
+	var blocked, ignored uint64
+	_, err := fmt.Sscanf(s.Screen("signals"), "SigBlk: %x\nSigIgn: %x", &blocked, &ignored)
+	const standard = 1<<31 - 1 // the next two are the C library's own, and make ignores them
+	if err != nil || (blocked|ignored)&standard != 0 {
+		t.Errorf("signal masks: %v\n%s", err, s.Screen("signals"))
 	}
 }

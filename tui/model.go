@@ -134,8 +134,9 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		m.redrawSoon()
 		return m.refreshPanel()
 	}
+	size := m.size // Bubble Tea also reports one at start-up, which is nobody's doing
 	cmd := m.handle(msg)
-	m.settle(isAct(msg))
+	m.settle(isAct(msg) || m.size != size)
 	m.redraw()
 	return cmd
 }
@@ -143,7 +144,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 // isAct reports whether a message shows that the person is at this terminal.
 func isAct(msg tea.Msg) bool {
 	switch msg.(type) {
-	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, tea.WindowSizeMsg, tea.FocusMsg:
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, tea.FocusMsg:
 		return true
 	}
 	return false
