@@ -13,8 +13,9 @@ func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 	for _, mode := range []string{"default", "fullscreen"} {
 		t.Run(mode, func(t *testing.T) {
 			s := begin(t)
-			s.Write(".claude/settings.json", fmt.Sprintf(`{"tui": %q}`, mode))
-			compose(s.Mirror("claude", "claude", bypass), "bypass permissions")
+			// With no status line of the person's, Conduit's own would be one blank row more.
+			s.Write(".claude/settings.json", fmt.Sprintf(`{"tui": %q, "statusLine": {"type": "command", "command": "echo my status"}}`, mode))
+			compose(s.Mirror("claude", "claude", bypass), "my status")
 		})
 	}
 }
