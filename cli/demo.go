@@ -31,7 +31,7 @@ func (a *app) demoCommand() *cobra.Command {
 // runDemo uses a server of its own, so that the person's agents are left alone.
 func (a *app) runDemo(ctx context.Context, scratch string) (err error) {
 	home := filepath.Join(scratch, "conduit")
-	dir, err := demo.Scaffold(scratch)
+	dir, err := demo.Scaffold(ctx, scratch)
 	if err != nil {
 		return err
 	}

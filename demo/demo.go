@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"conduit/agent"
+	"conduit/git"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -25,7 +26,6 @@ const marker = ".conduit-demo"
 
 var files = []struct{ path, text string }{
 	{marker, ""},
-	{".git/HEAD", "ref: refs/heads/main\n"},
 	{"build/app.js", "console.log('built')\n"},
 	{"build/app.css", "body { margin: 0 }\n"},
 	{"build/notes-not-in-git.md", "The only copy.\n"},
@@ -33,12 +33,17 @@ var files = []struct{ path, text string }{
 }
 
 // Scaffold makes the scratch project under parent, and returns its directory.
-func Scaffold(parent string) (dir string, err error) {
+func Scaffold(ctx context.Context, parent string) (dir string, err error) {
 	dir = filepath.Join(parent, "shop")
 	for _, file := range files {
 		if err := store.WriteFile(filepath.Join(dir, file.path), []byte(file.text)); err != nil {
 			return "", err
 		}
+	}
+	// Without git the demo still runs, and its preview says less.
+	repo := git.Repo{Dir: dir, Config: []string{"user.name=Demo", "user.email=demo@example.com", "commit.gpgsign=false"}}
+	if repo.Do(ctx, "init", "--initial-branch=main") == nil && repo.Do(ctx, "add", "--force", "src", "build/app.js", "build/app.css") == nil {
+		_ = repo.Do(ctx, "commit", "--no-verify", "--message=Start")
 	}
 	return dir, nil
 }

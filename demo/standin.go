@@ -45,9 +45,9 @@ func StandIn(args []string, in io.Reader, out io.Writer) error {
 	}
 	fmt.Fprintf(s.out, "\x1b[2mA scripted stand-in, with no model behind it.\x1b[m\n")
 	s.fire(hookEvent{Name: "SessionStart"})
-	s.report("idle")
-	for {
+	for state := "idle"; ; state = "done" {
 		fmt.Fprintf(s.out, "\n\x1b[1m>\x1b[m ")
+		s.report(state)
 		prompt, open := s.readLine()
 		if !open {
 			return s.input.Err()
@@ -55,7 +55,6 @@ func StandIn(args []string, in io.Reader, out io.Writer) error {
 		s.fire(hookEvent{Name: "UserPromptSubmit", Prompt: prompt})
 		s.report("working")
 		s.turn(s)
-		s.report("done")
 	}
 }
 
