@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"conduit/e2e/harness"
@@ -55,8 +56,10 @@ func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
 	s.Must("send", "alice", "clean up")
 	s.held()
 	server := s.Server()
-	harness.Process(server.HolderPID).Kill()
+	// In this order neither gets to act on the other's death.
+	harness.Process(server.HolderPID).Signal(syscall.SIGSTOP)
 	harness.Process(server.PID).Kill()
+	harness.Process(server.HolderPID).Kill()
 	s.Until("the agent and its hook have ended", func() bool { return len(s.Processes()) == 0 })
 	s.buildIsIntact()
 }
@@ -70,9 +73,7 @@ func TestAHookThatFindsNoServerRefuses(t *testing.T) {
 			return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")
 		}
 		command := slices.Concat([]string{"env"}, launch("environ"), launch("cmdline"))
-		server := s.Server()
-		harness.Process(server.HolderPID).Kill()
-		harness.Process(server.PID).Kill()
+		harness.Process(s.Server().HolderPID).Kill() // on which the server ends every agent, and itself
 		s.Until("all of Conduit has ended", func() bool { return len(s.Processes()) == 0 })
 
 		s.prompt(s.Terminal(100, 30, command...), c, "clean up").WaitFor("All tidy.")
