@@ -75,7 +75,7 @@ linters:
         tui:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
-          allow: [conduit/tui, conduit/wire, conduit/store]
+          allow: [conduit/tui, conduit/wire, conduit/store, conduit/voice/audio, conduit/voice/talk]
           deny:
             - {pkg: conduit/, desc: the TUI reaches the server only through wire}
         server:
@@ -95,7 +95,7 @@ linters:
             - {pkg: conduit/cli, desc: only main imports cli}
             - {pkg: conduit/tui, desc: only cli imports the TUI}
         models:
-          files: ["${base-path}/supervisor/**", "${base-path}/keeper/**"]
+          files: ["${base-path}/supervisor/**", "${base-path}/keeper/**", "${base-path}/voice/**"]
           deny:
             - {pkg: conduit/agent, desc: a model can only propose}
             - {pkg: conduit/pane, desc: a model can only propose}

@@ -112,7 +112,7 @@ An AGENT is a name, or project/name.`,
 		a.undoCommand(), a.explainCommand(), a.policyCommand())
 	group("Team", a.teamCommands()...)
 	group("Workflows", a.boardCommand())
-	group("Models", slices.Concat(a.keeperCommands(), a.supervisorCommands(), a.modelsCommands())...)
+	group("Models", slices.Concat(a.keeperCommands(), a.voiceCommands(), a.supervisorCommands(), a.modelsCommands())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
 	return root

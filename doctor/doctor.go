@@ -58,6 +58,8 @@ var checks = []struct {
 	{"agents", true, Patient.agents},
 	{"hooks", true, Patient.hooks},
 	{"models", true, Patient.models},
+	{"notify", true, Patient.notify},
+	{"voice", true, Patient.voice},
 }
 
 // Examine yields the findings as they are made.

@@ -53,6 +53,8 @@ func routes() *wire.Mux[*session] {
 	supervisorRoutes(mux)
 	keeperRoutes(mux)
 	boardRoutes(mux)
+	notifyRoutes(mux)
+	voiceRoutes(mux)
 
 	route(mux, wire.ListGates, toRead, (*session).listGates)
 	route(mux, wire.ListAudit, toRead, (*session).listAudit)

@@ -8,6 +8,7 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -30,7 +31,9 @@ import (
 type server struct {
 	paths   store.Paths
 	version string
-	host    *ptyhost.Link
+	// instance tells this server from any other.
+	instance string
+	host     *ptyhost.Link
 
 	// changed is raised whenever the world does.
 	changed     pulse.Signal
@@ -43,6 +46,8 @@ type server struct {
 	models      models
 	supervision supervision
 	keeping     keeping
+	notifying   notifying
+	voicing     voicing
 
 	mu sync.Mutex
 	// damage names files that were set aside, until a person has been told.
@@ -55,7 +60,7 @@ func Run(paths store.Paths, version string) error {
 	if err != nil {
 		return err
 	}
-	s := &server{paths: paths, version: version, host: host}
+	s := &server{paths: paths, version: version, instance: rand.Text(), host: host}
 	if err := s.load(); err != nil {
 		host.Fail(err)
 		if len(host.Inherited) > 0 {
@@ -64,6 +69,7 @@ func Run(paths store.Paths, version string) error {
 		return err
 	}
 	s.tendProposals()
+	s.startNotifier()
 	go s.previewGates()
 	go s.accept()
 	if err := host.Ready(); err != nil {
@@ -105,7 +111,7 @@ func (s *server) load() (err error) {
 		Changed: &s.changed, Notify: s.terminals.notify, ExtraEnv: s.extraEnv,
 		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
 	})
-	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper} {
+	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper, s.startVoice} {
 		if err := start(); s.fatal(err) {
 			return err
 		}
@@ -150,7 +156,7 @@ func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 			return nil, wire.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
 		}
 		who.readOnly = hello.ReadOnly
-		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version}
+		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance}
 		if !who.inside {
 			s.mu.Lock()
 			welcome.Warnings, s.damage = s.damage, nil

@@ -36,7 +36,7 @@ func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.
 			return attached, err
 		}
 		attached.AgentID, attached.ProjectID = target.Info().ID, target.Info().ProjectID
-	case s.readOnly:
+	case s.readOnly || a.Aside:
 		project, _ := s.here()
 		attached.ProjectID = project.ID
 	default:

@@ -13,6 +13,9 @@ type Config struct {
 	Supervisor Supervisor `toml:"supervisor"`
 	Keeper     Keeper     `toml:"keeper"`
 	UI         UI         `toml:"ui"`
+	Notify     Notify     `toml:"notify"`
+	Voice      Voice      `toml:"voice"`
+	Hosts      []Host     `toml:"host"`
 	// Keys maps an action to the keys that run it, in place of its default ones.
 	Keys   map[string][]string `toml:"keys"`
 	Agents []AgentKind         `toml:"agent"`
@@ -63,6 +66,8 @@ func DefaultConfig() Config {
 		Models:     defaultModels(),
 		Supervisor: defaultSupervisor(),
 		Keeper:     defaultKeeper(),
+		Notify:     defaultNotify(),
+		Voice:      defaultVoice(),
 	}
 }
 

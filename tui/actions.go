@@ -49,6 +49,8 @@ const (
 	paletteAction  keymap.Action = "palette"
 	usageAction    keymap.Action = "usage"
 	keeperAction   keymap.Action = "keeper"
+	needsAction    keymap.Action = "needs"
+	voiceAction    keymap.Action = "voice"
 	settingsAction keymap.Action = "settings"
 )
 
@@ -77,6 +79,7 @@ func actionTable() []group {
 			{Binding: bind(shellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, changes: true},
 			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, changes: true},
 			{Binding: bind(attendAction, "g", "the next that needs you", "needs you"), run: plainly((*model).attend)},
+			{Binding: bind(needsAction, "G", "list all that needs you", ""), run: plainly((*model).showNeeds)},
 			{Binding: bind("rename", ",", "rename", ""), run: onFocused((*model).rename), changes: true},
 			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: onFocused((*model).stop), changes: true},
 			{Binding: bind(restartAction, "r", "restart or resume one", ""), run: onFocused((*model).restart), changes: true},
@@ -89,6 +92,7 @@ func actionTable() []group {
 		}},
 		{"The team", keymap.Prefixed, []action{
 			{Binding: bind(keeperAction, "j", "talk to Luna", ""), run: opening(keeper.New)},
+			{Binding: bind(voiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).talk, changes: true},
 			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openingHere(chat.New)},
 			{Binding: bind(activityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
 			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(wire.Wiki)},
@@ -167,7 +171,7 @@ func (m *model) do(a action) tea.Cmd {
 		m.Tell(why)
 		return nil
 	}
-	if a.Action != attendAction {
+	if a.Action != attendAction && a.Action != voiceAction {
 		// The person has turned to something else.
 		m.gates.PutOff()
 	}

@@ -25,6 +25,8 @@ func (m *model) drawHints(c look.Canvas) {
 		c.Put(x, 0, "Reconnecting; what you type is not sent. "+t.Hints([]keymap.Hint{m.keys.Hint(detachAction, "leaves")}, c.Width()))
 	case m.notice.text != "" && !c.Area.Empty():
 		m.drawNotice(c)
+	case m.voice.line(m, c.Width()-1) != "":
+		c.Put(1, 0, m.voice.line(m, c.Width()-1))
 	case m.deciding():
 		c.Put(1, 0, t.Hints(m.modal.Hints(), c.Width()-1))
 	case m.panel != nil:

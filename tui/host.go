@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"conduit/tui/keymap"
 	"conduit/tui/link"
@@ -85,16 +84,7 @@ func (m *model) noticed(n wire.Notice) tea.Cmd {
 	return nil
 }
 
-// ring lets the terminal call a person who is in another window.
-func (m *model) ring() { m.console.Write(string(rune(ansi.BEL))) }
-
 func (m *model) setWorld(world wire.World) {
-	isNew := func(g wire.Gate) bool {
-		return !slices.ContainsFunc(m.world.Gates, func(old wire.Gate) bool { return old.ID == g.ID })
-	}
-	if slices.ContainsFunc(world.Gates, isNew) {
-		m.ring()
-	}
 	m.world = world
 	m.gates.Sync(world.Gates, time.Now())
 }

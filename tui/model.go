@@ -51,6 +51,8 @@ type model struct {
 	sidebar projects.Sidebar
 	notice  notice
 	wake    alarm
+	alerts  alerts
+	voice   voicing
 
 	keyboard keyboard
 	// drag is given the mouse's events while its button is down.
@@ -99,6 +101,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			panic(fault)
 		}
 	}()
+	m.alerts.see(m, msg)
 	leaver, toTell := m.panel.(panel.Leaver)
 	cmd := m.update(msg)
 	if toTell && m.panel != leaver {
@@ -191,6 +194,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case link.Over:
 		m.serverEnded, m.err = true, msg.Err
 		return tea.Quit
+	default:
+		return m.voice.update(m, msg)
 	}
 	return nil
 }
@@ -217,6 +222,7 @@ func (m *model) settle(acted bool) {
 	}
 	due := m.gates.Advance(now, m.busy())
 	m.show(acted)
+	m.alert()
 
 	if !now.Before(m.notice.until) {
 		m.notice = notice{}

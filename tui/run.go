@@ -30,6 +30,10 @@ type Options struct {
 	// error that wraps fs.ErrNotExist or syscall.ECONNREFUSED means that no
 	// server is there any more.
 	Connect func(context.Context) (*wire.Client, error)
+	// Name is what the machine behind Connect is called, unless it is this one.
+	Name string
+	// Others are further machines, shown together with that one.
+	Others []Machine
 	// Agent, if set, is the agent to open at.
 	Agent    string
 	ReadOnly bool
@@ -38,6 +42,13 @@ type Options struct {
 	Caption string
 	// Farewell, if set, is printed on detaching, in place of how to come back.
 	Farewell string
+}
+
+// Machine is a server that is joined in the background, and tried again for as long
+// as it cannot be reached. Connect's error is shown as the reason.
+type Machine struct {
+	Name    string
+	Connect func(context.Context) (*wire.Client, error)
 }
 
 // CheckConfig reports a key or an action that does not exist.
@@ -73,6 +84,7 @@ func Run(ctx context.Context, o Options) error {
 
 func (m *model) run(ctx context.Context) error {
 	defer func() { m.conn.Close() }()
+	defer m.voice.close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m.interrupts = make(chan os.Signal, 1)

@@ -38,6 +38,8 @@ const (
 type Attachment struct {
 	// Agent, if set, is the agent to open at, in place of the caller's project.
 	Agent string `json:"agent,omitempty"`
+	// Aside means that the person stands on another machine, so no project is opened here.
+	Aside bool `json:"aside,omitempty"`
 }
 
 // Attached is where a terminal starts.

@@ -21,6 +21,8 @@ type Welcome struct {
 	PID       int    `json:"pid"`
 	HolderPID int    `json:"holder_pid"`
 	Version   string `json:"version"`
+	// Instance is the same on two connections only if they reach one server.
+	Instance string `json:"instance,omitempty"`
 	// Warnings name stored files that were damaged. They are given once.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -55,6 +55,9 @@ func (c *Conn) enqueue(send func() error) {
 	}
 }
 
+// Client is the connection itself, for what runs off the interface's goroutine.
+func (c *Conn) Client() *wire.Client { return c.client }
+
 // Close ends the connection, giving what is queued a moment to go out.
 func (c *Conn) Close() {
 	c.enqueue(c.client.Close)

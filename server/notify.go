@@ -1,0 +1,9 @@
+package server
+
+import "conduit/wire"
+
+type notifying struct{}
+
+func (s *server) startNotifier() {}
+
+func notifyRoutes(*wire.Mux[*session]) {}

@@ -1,0 +1,3 @@
+package tui
+
+func (m *model) showNeeds() {}
