@@ -87,7 +87,7 @@ func actionTable() []group {
 			{Binding: bind(forgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
 			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: onFocused((*model).showDiff)},
-			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browse, changes: true},
+			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, changes: true},
 			{Binding: bind(usageAction, "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
 		}},
 		{"The team", keymap.Prefixed, []action{
@@ -190,7 +190,7 @@ func plainly(do func(*model)) func(*model) tea.Cmd {
 
 func opening[P panel.Panel](open func(panel.Host) (P, tea.Cmd)) func(*model) tea.Cmd {
 	return func(m *model) (load tea.Cmd) {
-		m.panel, load = open(m)
+		m.panel, load = open(m.site())
 		return load
 	}
 }

@@ -26,11 +26,11 @@ func onFocused(do func(*model, wire.Agent) tea.Cmd) func(*model) tea.Cmd {
 }
 
 func (m *model) rename(agent wire.Agent) tea.Cmd {
-	field := widget.NewField("Name  ", "")
+	on, field := m.site(), widget.NewField("Name  ", "")
 	field.SetValue(agent.Name)
 	m.panel = &ask.Line{Host: m, Title: "Rename " + m.name(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
 		rename := wire.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
-		return link.Call(m.conn, wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
+		return link.Call(on.Server(), wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
 			done(err)
 			return nil
 		})
@@ -42,10 +42,11 @@ func (m *model) stop(agent wire.Agent) tea.Cmd {
 	if agent.State == wire.Exited {
 		return m.forget(agent)
 	}
+	on := m.site()
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Stop " + m.name(agent) + "?", Verb: "stop it",
 		Question: "This ends the agent and all that it has started. Its screen stays, and it can be restarted.",
-		Do:       func() tea.Cmd { return panel.Request(m, wire.StopAgent, agent.ID) },
+		Do:       func() tea.Cmd { return panel.Request(on, wire.StopAgent, agent.ID) },
 	}
 	return nil
 }
@@ -55,10 +56,11 @@ func (m *model) forget(agent wire.Agent) tea.Cmd {
 	if running {
 		question = "It is still running. This stops it, closes the pane and drops its history."
 	}
+	on := m.site()
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Forget " + m.name(agent) + "?", Verb: "forget it", Question: question,
 		Do: func() tea.Cmd {
-			return panel.Request(m, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running})
+			return panel.Request(on, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running})
 		},
 	}
 	return nil
@@ -112,10 +114,10 @@ func (m *model) startShell(below bool) tea.Cmd {
 	s := &split{of: m.layout(), below: below}
 	shell := wire.NewAgent{Kind: "shell", Beside: s.of.Focus}
 	if shell.Beside == "" {
-		shell.Project = m.here().ID
+		shell.Project = m.site().here().ID
 	}
 	m.split, m.panel = s, nil
-	return link.Call(m.conn, wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
+	return link.Call(m.Server(), wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
 		if s.shell = agent.ID; err != nil {
 			m.split = nil
 			m.Tell(err.Error())
@@ -135,8 +137,9 @@ func (m *model) finishSplit() {
 	m.split = nil
 	s.of.Split(m.scene.stage, s.shell, s.below)
 	m.save()
+	server, _ := m.Locate(s.shell)
 	for _, input := range s.typed {
 		input.Agent = s.shell
-		link.Notify(m.conn, wire.Type, input)
+		link.Notify(server, wire.Type, input)
 	}
 }

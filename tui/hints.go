@@ -15,12 +15,14 @@ import (
 func (m *model) drawHints(c look.Canvas) {
 	t, prefix := c.Theme, m.keys.Prefixes()[0]
 	c.Clear()
-	c = m.drawKeeper(c, m.keyboard.prefixed || m.lost || m.notice.text != "" || m.deciding() || m.panel != nil)
+	// Another machine's gate can be decided while this one is lost.
+	lost := !m.current().up && !m.deciding()
+	c = m.drawKeeper(c, m.keyboard.prefixed || lost || m.notice.text != "" || m.deciding() || m.panel != nil)
 	switch {
 	case m.keyboard.prefixed:
 		x := c.Put(0, 0, look.Pill(t.Accent, prefix)) + 1
 		c.Put(x, 0, t.Hints(m.keys.Hints(keymap.Prefixed), c.Width()-x))
-	case m.lost:
+	case lost:
 		x := c.Put(0, 0, look.Pill(t.Bad, "Connection lost")) + 1
 		c.Put(x, 0, "Reconnecting; what you type is not sent. "+t.Hints([]keymap.Hint{m.keys.Hint(detachAction, "leaves")}, c.Width()))
 	case m.notice.text != "" && !c.Area.Empty():
@@ -110,7 +112,7 @@ func (m *model) describeLayout(t *look.Theme) string {
 	} else if hidden := len(a.Order) - len(m.scene.panes); hidden > 0 && !a.ShowsCards() {
 		more = t.Muted.Render(fmt.Sprintf("+%d more", hidden))
 	}
-	return look.Join(t.Line.Render(" · "), starting, readOnly, zoomed, more, t.Muted.Render(string(a.Mode)))
+	return look.Join(t.Line.Render(" · "), m.describeLinks(t), starting, readOnly, zoomed, more, t.Muted.Render(string(a.Mode)))
 }
 
 // drawWelcome is the stage before there is an agent on it.

@@ -34,7 +34,10 @@ func (m *model) Keys() *keymap.Map { return m.keys }
 func (m *model) World() wire.World { return m.world }
 
 // Server implements panel.Host.
-func (m *model) Server() *link.Conn { return m.conn }
+func (m *model) Server() *link.Conn { return m.current().conn }
+
+// Mute implements panel.Host.
+func (m *model) Mute() string { return m.site().Mute() }
 
 // Close implements panel.Host.
 func (m *model) Close(p panel.Panel) {
@@ -84,11 +87,6 @@ func (m *model) noticed(n wire.Notice) tea.Cmd {
 	return nil
 }
 
-func (m *model) setWorld(world wire.World) {
-	m.world = world
-	m.gates.Sync(world.Gates, time.Now())
-}
-
 func (m *model) agent(id string) (wire.Agent, bool) {
 	if i := slices.IndexFunc(m.world.Agents, func(a wire.Agent) bool { return a.ID == id }); i >= 0 {
 		return m.world.Agents[i], true
@@ -96,12 +94,7 @@ func (m *model) agent(id string) (wire.Agent, bool) {
 	return wire.Agent{}, false
 }
 
-func (m *model) project(id string) (wire.Project, bool) {
-	if i := slices.IndexFunc(m.world.Projects, func(p wire.Project) bool { return p.ID == id }); i >= 0 {
-		return m.world.Projects[i], true
-	}
-	return wire.Project{}, false
-}
+func (m *model) project(id string) (wire.Project, bool) { return findProject(m.world, id) }
 
 // name is what an agent is called on screen: with its project when several show.
 func (m *model) name(a wire.Agent) string {

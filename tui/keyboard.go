@@ -11,8 +11,12 @@ import (
 	"conduit/wire"
 )
 
-// repeatTime is how long after a resize or a move the next needs no prefix.
-const repeatTime = 600 * time.Millisecond
+const (
+	// repeatTime is how long after a resize or a move the next needs no prefix.
+	repeatTime = 600 * time.Millisecond
+	// dropTime is the pause that ends a run of keys whose start was not sent.
+	dropTime = time.Second
+)
 
 // keyboard is what earlier keys mean for the next one.
 type keyboard struct {
@@ -26,7 +30,7 @@ func (m *model) typeThrough(key tea.KeyPressMsg) bool {
 	now := time.Now()
 	m.gates.Touch(now)
 	if m.keyboard.prefixed || now.Before(m.keyboard.repeatUntil) || m.panel != nil || m.deciding() ||
-		m.looking() == "" || m.Mute() != "" || m.keys.IsPrefix(key.String()) {
+		m.looking() == "" || m.whyNotType() != "" || m.keys.IsPrefix(key.String()) {
 		return false
 	}
 	m.input(wire.Input{Key: wireKey(key)})
@@ -86,27 +90,28 @@ func (m *model) route(msg tea.Msg, input wire.Input) tea.Cmd {
 	return nil
 }
 
-// Mute implements panel.Host.
-func (m *model) Mute() string {
-	switch {
-	case m.options.ReadOnly:
-		return "This terminal is read-only."
-	case m.lost:
-		return "Not connected: that was not sent."
+// whyNotType is Mute, and also keeps the second half of a line from arriving
+// when the first was lost.
+func (m *model) whyNotType() string {
+	why := m.Mute()
+	if why == "" && time.Now().Before(m.current().dropping) {
+		return "Connected again. That was not sent: pause, then type it from the start."
 	}
-	return ""
+	return why
 }
 
 // input sends to the focused agent.
 func (m *model) input(input wire.Input) {
-	switch why := m.Mute(); {
+	switch why := m.whyNotType(); {
 	case why != "":
+		m.current().dropping = time.Now().Add(dropTime)
+		m.current().Hurry()
 		m.Tell(why)
 	case m.split != nil:
 		m.split.typed = append(m.split.typed, input)
 	default:
 		input.Agent = m.looking()
 		m.painter.echoOf = input.Agent
-		link.Notify(m.conn, wire.Type, input)
+		link.Notify(m.Server(), wire.Type, input)
 	}
 }

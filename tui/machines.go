@@ -1,12 +1,217 @@
 package tui
 
 import (
+	"cmp"
+	"context"
+
 	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"conduit/tui/link"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/panel/newagent"
+	"conduit/wire"
 )
+
+// machine is one server, and what is known of it. The first is home: the one that
+// the person attached to, which has no name in front of its projects and gates.
+type machine struct {
+	*link.Line
+	// conn is nil until the machine has been reached, and stays when it is lost.
+	conn *link.Conn
+	up   bool
+	// fault is why it cannot be reached, once that is known.
+	fault string
+	// dropping is until when keys are dropped because earlier ones were.
+	dropping time.Time
+	world    wire.World
+	// shown is what it was last told is on the screen.
+	shown *wire.View
+	// saved is what it stores for terminals, by scope.
+	saved  map[string]string
+	memory newagent.Memory
+}
+
+// mark puts the machine's name in front of an ID or a name, since two servers may
+// use the same one. Agents' IDs are random, and need none.
+func (mc *machine) mark(id string) string {
+	if mc.Name == "" || id == "" {
+		return id
+	}
+	return mc.Name + ":" + id
+}
+
+func (m *model) home() *machine { return m.machines[0] }
+
+// locate finds the machine of an agent, project or gate, and the ID that it has
+// there. Whatever else is home's.
+func (m *model) locate(id string) (*machine, string) {
+	for _, mc := range m.machines[1:] {
+		if own, marked := strings.CutPrefix(id, mc.Name+":"); marked {
+			return mc, own
+		}
+		if slices.ContainsFunc(mc.world.Agents, func(a wire.Agent) bool { return a.ID == id }) {
+			return mc, id
+		}
+	}
+	return m.home(), id
+}
+
+// current is the machine that the person is working on.
+func (m *model) current() *machine {
+	id := m.scope
+	if id == panel.AllProjects {
+		id = m.layout().Focus
+	}
+	mc, _ := m.locate(id)
+	return mc
+}
 
 // links yields each connection that is up.
 func (m *model) links() iter.Seq[*link.Conn] {
-	return func(yield func(*link.Conn) bool) { _ = m.lost || yield(m.conn) }
+	return func(yield func(*link.Conn) bool) {
+		for _, mc := range m.machines {
+			if mc.up && !yield(mc.conn) {
+				return
+			}
+		}
+	}
+}
+
+// keepLinks keeps every machine attached, until ctx ends.
+func (m *model) keepLinks(ctx context.Context) {
+	go m.home().Keep(ctx, m.home().conn, m.send)
+	for _, mc := range m.machines[1:] {
+		go mc.Join(ctx, m.send)
+	}
+}
+
+// follow takes news from a machine's line.
+func (m *model) follow(event link.Event) tea.Cmd {
+	i := slices.IndexFunc(m.machines, func(mc *machine) bool { return mc.Line == event.From() })
+	if i < 0 {
+		return nil
+	}
+	switch mc := m.machines[i]; event := event.(type) {
+	case link.Changed:
+		mc.world = event.World
+	case link.Up:
+		if slices.ContainsFunc(m.machines, func(other *machine) bool { return other != mc && other.conn.Reaches(event.Conn) }) && i > 0 {
+			// One config.toml on every machine lists each to itself.
+			mc.Drop()
+			m.machines = slices.Delete(m.machines, i, i+1)
+			break
+		}
+		m.connect(mc, event.Conn)
+	case link.Down:
+		m.disconnect(mc, event.Cause)
+	case link.Over:
+		m.serverEnded, m.err = true, event.Err
+		return tea.Quit
+	}
+	m.mergeWorlds()
+	return m.refreshPanel()
+}
+
+func (m *model) connect(mc *machine, conn *link.Conn) {
+	if mc.conn == nil {
+		m.restore(mc, conn.Attached.Arrangements)
+	}
+	if mc == m.current() {
+		m.notice = notice{}
+	} else if mc.fault != "" && mc.Name != "" {
+		m.Tell(mc.Name + " is connected.")
+	}
+	mc.conn, mc.up, mc.fault, mc.shown, mc.world = conn, true, "", nil, conn.Attached.World
+	m.shareColors()
+}
+
+func (m *model) disconnect(mc *machine, cause error) {
+	if mc == m.current() {
+		m.split, m.drag = nil, nil
+	}
+	before := mc.fault
+	if mc.up, mc.fault = false, linkLost; cause != nil {
+		mc.fault = look.Brief(cause.Error())
+	}
+	// The hint bar has no room for the reason, so that is told once.
+	if mc.Name != "" && cause != nil && (before == "" || before == linkLost) {
+		m.Tell(mc.Name + ": " + mc.fault)
+	}
+}
+
+const linkLost = "the link is lost"
+
+// mergeWorlds joins what the machines say. One that is lost keeps its panes in
+// their places, but nothing is claimed of them, and its gates cannot be answered.
+func (m *model) mergeWorlds() {
+	merged := m.home().world
+	merged.Projects, merged.Agents, merged.Gates = nil, nil, nil
+	var queues [][]wire.Gate
+	for _, mc := range m.machines {
+		for _, p := range mc.world.Projects {
+			p.ID, p.Name = mc.mark(p.ID), mc.mark(p.Name)
+			merged.Projects = append(merged.Projects, p)
+		}
+		for _, a := range mc.world.Agents {
+			if a.ProjectID, a.Project = mc.mark(a.ProjectID), mc.mark(a.Project); !mc.up {
+				a.State, a.Mark, a.Need, a.Suspended = look.Lost, "", "", false
+			}
+			merged.Agents = append(merged.Agents, a)
+		}
+		if mc.up {
+			queues = append(queues, mc.gates())
+		}
+	}
+	merged.Gates = slices.Concat(queues...)
+	if len(queues) > 1 {
+		slices.SortStableFunc(merged.Gates, queueOrder)
+	}
+	m.world = merged
+	m.gates.Sync(merged.Gates, time.Now())
+}
+
+func (mc *machine) gates() []wire.Gate {
+	gates := slices.Clone(mc.world.Gates)
+	for i, g := range gates {
+		gates[i].ID, gates[i].Agent, gates[i].Project = mc.mark(g.ID), mc.mark(g.Agent), mc.mark(g.Project)
+	}
+	return gates
+}
+
+// queueOrder is a server's own: oldest first, routine last.
+func queueOrder(a, b wire.Gate) int {
+	switch {
+	case a.Routine == b.Routine:
+		return a.Opened.Compare(b.Opened)
+	case a.Routine:
+		return 1
+	}
+	return -1
+}
+
+// describeLinks names the machines that cannot be reached.
+func (m *model) describeLinks(t *look.Theme) string {
+	var lost []string
+	for _, mc := range m.machines {
+		if mc.fault != "" {
+			lost = append(lost, m.nameOf(mc))
+		}
+	}
+	switch len(lost) {
+	case 0:
+		return ""
+	case 1:
+		return t.Bad.Render("✗ " + look.Fit(lost[0], 12) + " lost")
+	}
+	return t.Bad.Render("✗ " + wire.Count(len(lost), "host") + " lost")
+}
+
+func (m *model) nameOf(mc *machine) string {
+	return wire.VisibleLine(cmp.Or(mc.Name, m.options.Name, "server"))
 }

@@ -26,20 +26,17 @@ type model struct {
 	// interrupts gets the keySignals, unless the terminal is lent.
 	interrupts chan os.Signal
 
-	// What the server says, and what it has been told.
-	conn    *link.Conn
-	lost    bool
-	world   wire.World
-	screens map[string]*screen
-	shown   *wire.View
-	colors  wire.Colors
+	// What the servers say, each and together, and what they have been told.
+	machines []*machine
+	world    wire.World
+	screens  map[string]*screen
+	colors   wire.Colors
 
 	// What the person has chosen to see.
 	size         image.Point
 	scope        string
 	arrangements map[string]*layout.Arrangement
 	habits       habits
-	saved        map[string]string
 	awaited      string
 	split        *split
 	starts       starts
@@ -69,19 +66,29 @@ type model struct {
 // woken is the coming of a moment that the model asked to be told of.
 type woken struct{}
 
-func newModel(o Options, keys *keymap.Map, term *console.Console, conn *link.Conn) *model {
-	m := &model{options: o, keys: keys, console: term, gates: gate.NewQueue()}
+func newModel(o Options, keys *keymap.Map, term *console.Console, home *link.Line, conn *link.Conn) *model {
+	m := &model{
+		options: o, keys: keys, console: term, gates: gate.NewQueue(), machines: []*machine{{Line: home}},
+		arrangements: map[string]*layout.Arrangement{}, screens: map[string]*screen{},
+		scope: conn.Attached.ProjectID, awaited: conn.Attached.AgentID,
+	}
+	for _, other := range o.Others {
+		m.machines = append(m.machines, &machine{Line: link.NewLine(other.Name, other.Connect)})
+	}
 	m.modal = gate.NewModal(m, m.gates, o.ReadOnly)
 	m.setTheme(true)
-	m.restore(conn.Attached)
-	m.connect(conn)
+	m.connect(m.home(), conn)
+	m.mergeWorlds()
+	if m.habits.All {
+		m.scope = panel.AllProjects
+	}
 	return m
 }
 
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
-	if digest := m.conn.Attached.Digest; digest != "" {
+	if digest := m.home().conn.Attached.Digest; digest != "" {
 		m.Tell(digest + " " + m.keys.Key(activityAction) + " shows more.")
 	}
 	m.settle(true)
@@ -130,12 +137,12 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			m.hover(msg)
 			return nil
 		}
-	case wire.World:
+	case link.Changed:
 		// News often comes just ahead of an echo, and must not hold it up.
-		m.setWorld(msg)
+		cmd := m.follow(msg)
 		m.settle(false)
 		m.redrawSoon()
-		return m.refreshPanel()
+		return cmd
 	}
 	size := m.size // Bubble Tea also reports one at start-up, which is nobody's doing
 	cmd := m.handle(msg)
@@ -185,30 +192,19 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.noticed(msg)
 	case link.Reply:
 		return msg()
-	case link.Down:
-		m.lost, m.split, m.drag = true, nil, nil
-		m.gates.Sync(nil, time.Now())
-	case link.Up:
-		m.connect(msg.Conn)
-		return m.refreshPanel()
-	case link.Over:
-		m.serverEnded, m.err = true, msg.Err
-		return tea.Quit
+	case link.Event:
+		return m.follow(msg)
 	default:
 		return m.voice.update(m, msg)
 	}
 	return nil
 }
 
-func (m *model) connect(conn *link.Conn) {
-	m.conn, m.lost, m.shown, m.notice = conn, false, nil, notice{}
-	m.setWorld(conn.Attached.World)
-	m.shareColors()
-}
-
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
-		link.Notify(m.conn, wire.SetColors, m.colors)
+		for conn := range m.links() {
+			link.Notify(conn, wire.SetColors, m.colors)
+		}
 	}
 }
 

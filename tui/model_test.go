@@ -66,8 +66,9 @@ func TestNothingTypedIsReplayedAfterAReconnection(t *testing.T) {
 		r.server.Close()
 		r.wait(0)
 		r.shows("Connection lost")
-		r.press("a b")
 		shown := len(r.views)
+		r.press("a b") // the first key brings the connection back, and the second is of the same line
+		r.shows("type it from the start")
 		r.wait(time.Second)
 		r.lacks("Connection lost")
 		r.press("c")

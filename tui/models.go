@@ -15,13 +15,14 @@ import (
 // describeModels says whether the Supervisor is on, who answered last and any
 // fault, as fully as there is room for.
 func (m *model) describeModels(t *look.Theme, room int) string {
-	status := m.world.Models
+	world := m.current().world
+	status := world.Models
 	who := wire.VisibleLine(look.Join(" ", status.Provider, status.Model))
 	var sign, on, mark, fault string
-	if m.world.Supervisor.On {
+	if world.Supervisor.On {
 		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
 	}
-	if why := look.ModelFault(m.world); why != "" {
+	if why := look.ModelFault(world); why != "" {
 		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(look.Brief(why), who+": "))
 	}
 	who = t.Muted.Render(who)
@@ -39,7 +40,7 @@ func (m *model) describeModels(t *look.Theme, room int) string {
 // that is left. She gives way to the keys of a mode, down to her sign.
 func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
 	const sign, narrow = "☾", 80
-	t, keeper := c.Theme, m.world.Keeper
+	t, keeper := c.Theme, m.current().world.Keeper
 	name, says := look.Fit(wire.VisibleLine(keeper.Name), 12), t.Text.Render(look.Brief(keeper.Line))
 	switch {
 	case keeper.Thinking:
@@ -64,8 +65,9 @@ func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
 // switchSupervisor turns it off at once, and on once the person has seen where
 // their agents' text would go.
 func (m *model) switchSupervisor() tea.Cmd {
+	there := m.site()
 	turn := func(on bool, news string) tea.Cmd {
-		return link.Call(m.conn, wire.SwitchSupervisor, on, func(_ wire.SupervisorStatus, err error) tea.Cmd {
+		return link.Call(there.Server(), wire.SwitchSupervisor, on, func(_ wire.SupervisorStatus, err error) tea.Cmd {
 			if err != nil {
 				news = err.Error()
 			}
@@ -73,13 +75,13 @@ func (m *model) switchSupervisor() tea.Cmd {
 			return nil
 		})
 	}
-	if m.world.Supervisor.On {
+	if there.World().Supervisor.On {
 		return turn(false, "The Supervisor is off.")
 	}
 	// This holds the keys meanwhile, which must not reach an agent or say yes unseen.
 	var waiting panel.Panel = &ask.Report{Host: m, Title: "Supervisor", Text: "One moment…"}
 	m.panel = waiting
-	return link.Call(m.conn, wire.ShowSupervisor, wire.None{}, func(status wire.SupervisorStatus, err error) tea.Cmd {
+	return link.Call(there.Server(), wire.ShowSupervisor, wire.None{}, func(status wire.SupervisorStatus, err error) tea.Cmd {
 		switch {
 		case m.panel != waiting:
 		case err != nil:

@@ -83,7 +83,7 @@ func (m *model) openScrollback() tea.Cmd {
 	for _, slot := range m.scene.panes {
 		if slot.Agent == m.looking() {
 			var load tea.Cmd
-			m.panel, load = scrollback.New(m, slot.Agent, m.screen(slot.Agent).Screen, inside(slot.Area))
+			m.panel, load = scrollback.New(m.site(), slot.Agent, m.screen(slot.Agent).Screen, inside(slot.Area))
 			return load
 		}
 	}
@@ -92,7 +92,7 @@ func (m *model) openScrollback() tea.Cmd {
 }
 
 func (m *model) showDiff(agent wire.Agent) (load tea.Cmd) {
-	m.panel, load = diff.New(m, agent)
+	m.panel, load = diff.New(m.site(), agent)
 	return load
 }
 

@@ -26,10 +26,10 @@ func busy(b *testing.B) *model {
 	if err != nil {
 		b.Fatal(err)
 	}
-	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), &link.Conn{
+	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), link.NewLine("", nil), &link.Conn{
 		Attached: wire.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
-	m.lost, m.size, m.send = true, image.Pt(200, 50), func(tea.Msg) {}
+	m.home().up, m.size, m.send = false, image.Pt(200, 50), func(tea.Msg) {}
 	m.settle(false)
 	for _, slot := range m.scene.panes {
 		size := inside(slot.Area).Size()

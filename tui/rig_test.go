@@ -54,6 +54,12 @@ func agents(names ...string) wire.World {
 
 func attached(t *testing.T, world wire.World, story func(*rig)) {
 	t.Helper()
+	attachedWith(t, world, nil, story)
+}
+
+// attachedWith also joins the machines that others returns.
+func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machine, story func(*rig)) {
+	t.Helper()
 	out, err := os.Create(t.TempDir() + "/terminal")
 	if err != nil {
 		t.Fatal(err)
@@ -62,18 +68,22 @@ func attached(t *testing.T, world wire.World, story func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, inbox: make(chan tea.Msg, 1024), out: out, world: world, starts: make(chan error, 1)}
 		o := Options{Connect: r.dial, Config: store.DefaultConfig()}
+		if others != nil {
+			o.Others = others(r)
+		}
 		keys, err := newKeymap(o.Config)
 		if err != nil {
 			t.Fatal(err)
 		}
-		conn, err := link.Attach(t.Context(), r.dial, wire.Attachment{})
+		home := link.NewLine("", r.dial)
+		conn, err := home.Attach(t.Context(), wire.Attachment{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.m = newModel(o, keys, console.New(out, out, true), conn)
+		r.m = newModel(o, keys, console.New(out, out, true), home, conn)
 		r.m.send = func(msg tea.Msg) { r.inbox <- msg }
 		r.m.Init()
-		go link.Keep(t.Context(), conn, r.dial, r.m.send)
+		r.m.keepLinks(t.Context())
 		r.resize(120, 40)
 		story(r)
 	})
@@ -120,7 +130,9 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 	server := wire.NewConn(theirs)
 	r.server = server
 	go func() {
-		_ = mux.Serve(r.Context(), server, func(wire.Hello) (*rig, wire.Welcome, error) { return r, wire.Welcome{}, nil })
+		_ = mux.Serve(r.Context(), server, func(wire.Hello) (*rig, wire.Welcome, error) {
+			return r, wire.Welcome{Instance: fmt.Sprintf("%p", r)}, nil
+		})
 	}()
 	return wire.Connect(ctx, ours, wire.Hello{})
 }
@@ -194,7 +206,7 @@ func (r *rig) change(change func(*wire.World)) {
 	r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
 	change(&r.world)
 	r.mu.Unlock()
-	r.give(r.world)
+	r.give(link.Changed{Line: r.m.home().Line, World: r.world})
 }
 
 func (r *rig) raise(id, agent string) {

@@ -66,11 +66,12 @@ func Run(ctx context.Context, o Options) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	conn, err := link.Attach(ctx, o.Connect, wire.Attachment{Agent: o.Agent})
+	home := link.NewLine("", o.Connect)
+	conn, err := home.Attach(ctx, wire.Attachment{Agent: o.Agent})
 	if err != nil {
 		return err
 	}
-	m := newModel(o, keys, console.New(os.Stdin, os.Stdout, o.Config.UI.Mouse), conn)
+	m := newModel(o, keys, console.New(os.Stdin, os.Stdout, o.Config.UI.Mouse), home, conn)
 	if err := m.run(ctx); err != nil {
 		return err
 	}
@@ -83,7 +84,11 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func (m *model) run(ctx context.Context) error {
-	defer func() { m.conn.Close() }()
+	defer func() {
+		for conn := range m.links() {
+			conn.Close()
+		}
+	}()
 	defer m.voice.close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -105,7 +110,7 @@ func (m *model) run(ctx context.Context) error {
 	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithoutSignalHandler(),
 		tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
 	m.send = program.Send
-	go link.Keep(ctx, m.conn, m.options.Connect, m.send)
+	m.keepLinks(ctx)
 	go watchSize(ctx, m.send)
 
 	if _, err := program.Run(); err != nil && !errors.Is(err, context.Canceled) {

@@ -26,42 +26,48 @@ type habits struct {
 	Sidebar *bool `json:"sidebar,omitempty"`
 }
 
-// restore takes up what an earlier terminal left. What cannot be read starts afresh.
-func (m *model) restore(at wire.Attached) {
-	m.arrangements, m.saved, m.screens = map[string]*layout.Arrangement{}, map[string]string{}, map[string]*screen{}
-	for _, stored := range at.Arrangements {
+// restore takes up what an earlier terminal left on a machine. What cannot be read
+// starts afresh. Each keeps its own projects' arrangements, and home the rest.
+func (m *model) restore(mc *machine, left []wire.Arrangement) {
+	mc.saved = map[string]string{}
+	for _, stored := range left {
 		switch stored.Scope {
 		case habitsScope:
-			_ = json.Unmarshal(stored.Layout, &m.habits)
+			if mc == m.home() {
+				_ = json.Unmarshal(stored.Layout, &m.habits)
+			}
 		case memoryScope:
-			_ = json.Unmarshal(stored.Layout, &m.starts.memory)
+			_ = json.Unmarshal(stored.Layout, &mc.memory)
 		default:
 			if a := new(layout.Arrangement); json.Unmarshal(stored.Layout, a) == nil {
-				m.arrangements[stored.Scope] = a
+				m.arrangements[mc.mark(stored.Scope)] = a
 			}
 		}
-		m.saved[stored.Scope] = string(stored.Layout)
+		mc.saved[stored.Scope] = string(stored.Layout)
 	}
-	m.scope, m.awaited = at.ProjectID, at.AgentID
-	if m.habits.All {
-		m.scope = panel.AllProjects
+	// The arrangement of all projects had no place for this machine's agents until now.
+	// The focus stays, since the person may be typing.
+	if a, now := new(layout.Arrangement), m.arrangements[panel.AllProjects]; now != nil && json.Unmarshal([]byte(m.home().saved[panel.AllProjects]), a) == nil {
+		a.Focus = cmp.Or(now.Focus, a.Focus)
+		*now = *a
 	}
 }
 
 // save stores what the person has changed. It is not called for changes that
 // the server caused, or an idle terminal would overwrite a busy one.
 func (m *model) save() {
-	if m.options.ReadOnly || m.lost || m.drag != nil {
+	if m.options.ReadOnly || m.drag != nil {
 		return
 	}
-	saveAs(m, m.scope, m.layout())
-	saveAs(m, habitsScope, m.habits)
+	mc, scope := m.locate(m.scope)
+	saveAs(mc, scope, m.layout())
+	saveAs(m.home(), habitsScope, m.habits)
 }
 
-func saveAs[T *layout.Arrangement | habits | newagent.Memory](m *model, scope string, value T) {
-	if data, err := json.Marshal(value); err == nil && string(data) != m.saved[scope] {
-		m.saved[scope] = string(data)
-		link.Notify(m.conn, wire.Arrange, wire.Arrangement{Scope: scope, Layout: data})
+func saveAs[T *layout.Arrangement | habits | newagent.Memory](mc *machine, scope string, value T) {
+	if data, err := json.Marshal(value); err == nil && mc.up && string(data) != mc.saved[scope] {
+		mc.saved[scope] = string(data)
+		link.Notify(mc.conn, wire.Arrange, wire.Arrangement{Scope: scope, Layout: data})
 	}
 }
 
@@ -109,17 +115,7 @@ func (m *model) arrange() {
 	}
 }
 
-// here returns the project that a new agent goes into.
-func (m *model) here() wire.Project {
-	focused, _ := m.agent(m.layout().Focus)
-	project, exists := m.project(m.scope)
-	if !exists {
-		project, _ = m.project(cmp.Or(focused.ProjectID, m.conn.Attached.ProjectID))
-	}
-	return project
-}
-
-// show tells the server which panes to send, if that has changed. When the person
+// show tells the servers which panes to send, if that has changed. When the person
 // has acted it always does, which makes the panes take this terminal's size.
 func (m *model) show(acted bool) {
 	view := wire.View{Focus: m.looking(), Passive: !acted}
@@ -139,13 +135,27 @@ func (m *model) show(acted bool) {
 		view.Panes = append(view.Panes, wire.Viewport{Agent: gate.AgentID})
 	}
 	slices.SortFunc(view.Panes, func(a, b wire.Viewport) int { return cmp.Compare(a.Agent, b.Agent) })
-	if m.lost || !acted && m.shown != nil && m.shown.Focus == view.Focus && slices.Equal(m.shown.Panes, view.Panes) {
-		return
+	for _, mc := range m.machines {
+		if own := m.share(mc, view); mc.up && (acted || mc.shown == nil || mc.shown.Focus != own.Focus || !slices.Equal(mc.shown.Panes, own.Panes)) {
+			mc.shown = &own
+			link.Notify(mc.conn, wire.Show, own)
+		}
 	}
-	m.shown = &view
-	link.Notify(m.conn, wire.Show, view)
 	maps.DeleteFunc(m.screens, func(id string, _ *screen) bool {
 		_, exists := m.agent(id)
 		return !exists
 	})
+}
+
+// share returns the part of a view that is on one machine.
+func (m *model) share(mc *machine, view wire.View) wire.View {
+	elsewhere := func(agent string) bool {
+		owner, _ := m.locate(agent)
+		return owner != mc
+	}
+	if elsewhere(view.Focus) {
+		view.Focus = ""
+	}
+	view.Panes = slices.DeleteFunc(slices.Clone(view.Panes), func(p wire.Viewport) bool { return elsewhere(p.Agent) })
+	return view
 }

@@ -14,7 +14,6 @@ import (
 
 // starts is what the new-agent dialog leaves behind it.
 type starts struct {
-	memory newagent.Memory
 	// pending counts those that the server has not answered yet.
 	pending int
 	// refused is a dialog whose start failed after it was closed.
@@ -26,24 +25,28 @@ func (m *model) newAgent() tea.Cmd {
 		m.panel, m.starts.refused = m.starts.refused, nil
 		return nil
 	}
-	project := m.here()
-	if last, exists := m.project(m.starts.memory.Project); exists && m.scope == panel.AllProjects {
+	on := m.site()
+	project := on.here()
+	if last, exists := findProject(on.World(), on.machine.memory.Project); exists && m.scope == panel.AllProjects {
 		project = last
 	}
-	return m.offerAgent(project.ID, "")
+	return on.offerAgent(project.ID, "")
 }
 
-func (m *model) offerAgent(project, dir string) (load tea.Cmd) {
-	m.panel, load = newagent.New(m, newagent.Options{Project: project, Dir: dir, Memory: &m.starts.memory, Start: m.start})
+func (s site) offerAgent(project, dir string) (load tea.Cmd) {
+	s.panel, load = newagent.New(s, newagent.Options{
+		Machine: s.machine.Name, Project: project, Dir: dir, Memory: &s.machine.memory,
+		Start: func(n wire.NewAgent, done func(error)) tea.Cmd { return s.start(s.machine, n, done) },
+	})
 	return load
 }
 
 // start can take minutes. If the person has turned to something else by then,
 // the outcome is only told.
-func (m *model) start(n wire.NewAgent, done func(error)) tea.Cmd {
+func (m *model) start(mc *machine, n wire.NewAgent, done func(error)) tea.Cmd {
 	dialog := m.panel
 	m.starts.pending++
-	return link.Await(m.conn, wire.StartAgent, n, func(agent wire.Agent, err error) tea.Cmd {
+	return link.Await(mc.conn, wire.StartAgent, n, func(agent wire.Agent, err error) tea.Cmd {
 		m.starts.pending--
 		done(err)
 		watched := m.panel == dialog
@@ -54,7 +57,7 @@ func (m *model) start(n wire.NewAgent, done func(error)) tea.Cmd {
 			}
 			return nil
 		}
-		saveAs(m, memoryScope, m.starts.memory)
+		saveAs(mc, memoryScope, mc.memory)
 		switch {
 		case !watched:
 			m.Tell(agent.Name + " has started. " + agent.Warning)
@@ -68,13 +71,15 @@ func (m *model) start(n wire.NewAgent, done func(error)) tea.Cmd {
 	})
 }
 
-func (m *model) browse() (load tea.Cmd) {
-	project := m.here()
-	m.panel, load = files.New(m, files.Options{Dir: project.Dir, Agent: m.layout().Focus, NewAgent: func(dir string) tea.Cmd {
+func (m *model) browseHere() tea.Cmd { return m.site().browse(m.site().here()) }
+
+// browse opens the file picker in a project, or with none where the server's caller stands.
+func (s site) browse(project wire.Project) (load tea.Cmd) {
+	s.panel, load = files.New(s, files.Options{Dir: project.Dir, Agent: s.layout().Focus, NewAgent: func(dir string) tea.Cmd {
 		if within, err := filepath.Rel(project.Dir, dir); err != nil || !filepath.IsLocal(within) {
-			return m.offerAgent("", dir)
+			return s.offerAgent("", dir)
 		}
-		return m.offerAgent(project.ID, dir)
+		return s.offerAgent(project.ID, dir)
 	}})
 	return load
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,7 +44,7 @@ func (m *model) drawStrip(c look.Canvas) {
 	}
 	place = t.Strong.Render(look.Fit(place, end/3))
 	if c.Width() >= 80 {
-		place = t.Accent.Bold(true).Render("conduit") + t.Line.Render(" │ ") + place
+		place = t.Accent.Bold(true).Render(look.Fit(wire.VisibleLine(cmp.Or(m.options.Name, "conduit")), 16)) + t.Line.Render(" │ ") + place
 	}
 	x := c.Put(1, 0, place)
 	m.clickable(c.Sub(0, 0, x, 1), projectsAction)
@@ -78,7 +79,7 @@ func (m *model) tally(t *look.Theme) (words, signs string) {
 
 // bannerGate returns the first gate that waits out of sight.
 func (m *model) bannerGate() (wire.Gate, bool) {
-	if m.deciding() || m.lost || len(m.world.Gates) == 0 {
+	if m.deciding() || len(m.world.Gates) == 0 {
 		return wire.Gate{}, false
 	}
 	return m.world.Gates[0], true

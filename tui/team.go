@@ -22,7 +22,7 @@ import (
 // openingHere opens a panel on the project that is shown.
 func openingHere[P panel.Panel](open func(panel.Host, wire.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
 	return func(m *model) (load tea.Cmd) {
-		m.panel, load = open(m, m.here())
+		m.panel, load = open(m.site(), m.site().here())
 		return load
 	}
 }
@@ -58,13 +58,13 @@ func (m *model) goToGate(id string) {
 	}
 }
 
-func (m *model) showPage(project wire.Project, name string) (load tea.Cmd) {
-	m.panel, load = documents.New(m, project, wire.Wiki, name)
+func (m *model) showPage(on panel.Host, project wire.Project, name string) (load tea.Cmd) {
+	m.panel, load = documents.New(on, project, wire.Wiki, name)
 	return load
 }
 
-func (m *model) undo(saved wire.Saved) tea.Cmd {
-	if why := m.Mute(); why != "" {
+func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
+	if why := on.Mute(); why != "" {
 		m.Tell(why)
 		return nil
 	}
@@ -72,15 +72,15 @@ func (m *model) undo(saved wire.Saved) tea.Cmd {
 		Host: m, Title: "Undo this command?", Verb: "restore", Decline: "leave it",
 		Question: fmt.Sprintf("%s\n\nThis puts back %s, saved at %s in %s. Newer work is not overwritten.",
 			look.Brief(saved.Command), look.Brief(saved.Contents()), look.When(saved.Time), look.Brief(saved.Dir)),
-		Do: func() tea.Cmd { return m.restoreSaved(saved.ID) },
+		Do: func() tea.Cmd { return m.restoreSaved(on, saved.ID) },
 	}
 	return nil
 }
 
-func (m *model) restoreSaved(id string) tea.Cmd {
+func (m *model) restoreSaved(on panel.Host, id string) tea.Cmd {
 	report := &ask.Report{Host: m, Title: "Undo", Text: "Restoring…"}
 	m.panel = report
-	return link.Await(m.conn, wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
+	return link.Await(on.Server(), wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
 		if report.Text = strings.Join(restored.Lines(), "\n"); err != nil {
 			report.Text = "✗ " + wire.Visible(err.Error())
 		}

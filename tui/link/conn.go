@@ -58,6 +58,15 @@ func (c *Conn) enqueue(send func() error) {
 // Client is the connection itself, for what runs off the interface's goroutine.
 func (c *Conn) Client() *wire.Client { return c.client }
 
+// Reaches reports whether both lead to one server. No connection leads nowhere.
+func (c *Conn) Reaches(other *Conn) bool {
+	if c == nil {
+		return false
+	}
+	ours, theirs := c.client.Server, other.client.Server
+	return ours.Instance == theirs.Instance && ours.PID == theirs.PID
+}
+
 // Close ends the connection, giving what is queued a moment to go out.
 func (c *Conn) Close() {
 	c.enqueue(c.client.Close)

@@ -1,4 +1,4 @@
-// Package link keeps a terminal attached to a server. Nothing here blocks the
+// Package link keeps a terminal attached to its servers. Nothing here blocks the
 // interface, and nothing is sent twice: what was meant for one connection ends
 // with it.
 package link
@@ -19,30 +19,78 @@ import (
 // Dialer connects to a server and greets it.
 type Dialer func(context.Context) (*wire.Client, error)
 
-// Besides wire.World, wire.Frame and wire.Notice, Keep delivers these.
+// Event is news of one Line. Frames and notices, which name their agent, are
+// delivered as they are.
+type Event interface{ From() *Line }
+
+// The events.
 type (
-	// Up is a new connection, in place of one that was lost.
-	Up struct{ Conn *Conn }
-	// Down is the loss of the connection. Another is being tried.
-	Down struct{}
+	// Changed is the server's latest world.
+	Changed struct {
+		*Line
+		World wire.World
+	}
+	// Up is a new connection.
+	Up struct {
+		*Line
+		Conn *Conn
+	}
+	// Down is the loss of the connection or, with a Cause, the failure to make
+	// one. Another will be tried.
+	Down struct {
+		*Line
+		Cause error
+	}
 	// Over is the end of trying. Err is nil if no server is there any more.
-	Over struct{ Err error }
+	Over struct {
+		*Line
+		Err error
+	}
 )
 
 const (
 	attachTimeout = 10 * time.Second
 	firstRetry    = 50 * time.Millisecond
-	slowestRetry  = 3 * time.Second
+	// slowestRetry is gentle, since each try at another machine is an ssh login.
+	slowestRetry = 15 * time.Second
 )
 
+// Line is the way to one server, over one connection after another.
+type Line struct {
+	Name string
+
+	dial    Dialer
+	hurried chan struct{}
+	dropped chan struct{}
+}
+
+// NewLine returns a line that is not connected yet.
+func NewLine(name string, dial Dialer) *Line {
+	return &Line{Name: name, dial: dial, hurried: make(chan struct{}), dropped: make(chan struct{})}
+}
+
+// From implements Event, for the events that embed a Line.
+func (l *Line) From() *Line { return l }
+
+// Hurry cuts short the wait for the next try, if there is one.
+func (l *Line) Hurry() {
+	select {
+	case l.hurried <- struct{}{}:
+	default:
+	}
+}
+
+// Drop ends the line for good.
+func (l *Line) Drop() { close(l.dropped) }
+
 // Attach opens a connection. Its events wait for Keep.
-func Attach(ctx context.Context, dial Dialer, at wire.Attachment) (*Conn, error) {
-	client, err := dial(ctx)
+func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
+	client, err := l.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := newConn(client)
-	wire.WorldChanged.Listen(client, func(w wire.World) { c.events.post(w) })
+	wire.WorldChanged.Listen(client, func(w wire.World) { c.events.post(Changed{l, w}) })
 	wire.Painted.Listen(client, func(f wire.Frame) { c.events.post(f) })
 	wire.Noticed.Listen(client, func(n wire.Notice) { c.events.post(n) })
 
@@ -57,41 +105,72 @@ func Attach(ctx context.Context, dial Dialer, at wire.Attachment) (*Conn, error)
 
 // Keep delivers the events of c, and then of each connection that it makes to
 // replace it, until ctx ends or it delivers Over.
-func Keep(ctx context.Context, c *Conn, dial Dialer, deliver func(tea.Msg)) {
-	for {
-		c.events.open(deliver)
-		select {
-		case <-ctx.Done():
-			c.Close()
-			return
-		case <-c.client.Done():
+func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
+	for l.follow(ctx, c, deliver) {
+		for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
+			if !l.wait(ctx, pause) {
+				return
+			}
+			var err error
+			if c, err = l.Attach(ctx, wire.Attachment{}); err == nil {
+				break
+			}
+			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
+				deliver(Over{l, nil})
+				return
+			}
+			if _, refused := errors.AsType[wire.Refusal](err); refused {
+				deliver(Over{l, err})
+				return
+			}
+			deliver(Down{l, err})
 		}
-		deliver(Down{})
-		var err error
-		if c, err = reattach(ctx, dial); c == nil {
-			deliver(Over{err})
-			return
-		}
-		deliver(Up{c})
+		deliver(Up{l, c})
 	}
 }
 
-// reattach returns neither a connection nor an error if the server has ended.
-func reattach(ctx context.Context, dial Dialer) (*Conn, error) {
-	for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
+// Join is Keep for a machine that the interface can do without: it makes the first
+// connection too, and never gives up.
+func (l *Line) Join(ctx context.Context, deliver func(tea.Msg)) {
+	for pause := time.Duration(0); l.wait(ctx, pause); {
+		c, err := l.Attach(ctx, wire.Attachment{Aside: true})
+		if err != nil {
+			deliver(Down{l, err})
+			pause = min(max(2*pause, time.Second), slowestRetry)
+			continue
 		}
-		c, err := Attach(ctx, dial, wire.Attachment{})
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
-			return nil, nil
-		}
-		if _, refused := errors.AsType[wire.Refusal](err); refused || err == nil {
-			return c, err
-		}
+		deliver(Up{l, c})
+		l.follow(ctx, c, deliver)
+		pause = firstRetry
 	}
+}
+
+// follow delivers a connection's events while it lasts, and reports whether
+// another is wanted.
+func (l *Line) follow(ctx context.Context, c *Conn, deliver func(tea.Msg)) bool {
+	c.events.open(deliver)
+	select {
+	case <-c.client.Done():
+		deliver(Down{Line: l})
+		return true
+	case <-ctx.Done():
+	case <-l.dropped:
+	}
+	c.Close()
+	return false
+}
+
+// wait reports whether the line is still wanted after a pause.
+func (l *Line) wait(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-l.dropped:
+		return false
+	case <-l.hurried:
+	case <-time.After(pause):
+	}
+	return true
 }
 
 // inbox holds events that outrun the reply to Attach, and after that passes

@@ -22,6 +22,9 @@ const (
 	Groups
 )
 
+// Lost is the state of an agent whose server cannot be reached.
+const Lost wire.State = "lost"
+
 // Status is an agent's state as it is shown.
 type Status struct {
 	Sign, Word string
@@ -37,6 +40,8 @@ func (t *Theme) Status(a wire.Agent) Status {
 		group = Ended
 	}
 	switch {
+	case a.State == Lost:
+		return Status{"?", "link lost", group, t.Bad}
 	case a.State == wire.Gated:
 		return Status{"◆", "needs you", NeedsYou, t.Warn}
 	case a.Need != "" && a.State != wire.Exited:
@@ -69,7 +74,7 @@ func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
 
 // Guessed reports whether the agent's state is only read from its output.
 func Guessed(a wire.Agent) bool {
-	return !a.Exact && a.Need == "" && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting
+	return !a.Exact && a.Need == "" && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting && a.State != Lost
 }
 
 // Guard says how the agent's commands are watched.

@@ -74,6 +74,31 @@ type Host interface {
 	Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd
 }
 
+// Hub is the Host of a panel that spans every machine. Its World joins theirs, with
+// a machine's name in front of the IDs and names of its projects and gates.
+type Hub interface {
+	Host
+	// Locate finds the server of an agent, project or gate, and its ID there.
+	Locate(id string) (server *link.Conn, own string)
+	// Machines has the one that the person attached to first.
+	Machines() []Machine
+	// Visit offers to start an agent on a machine, or tries at once to reach it.
+	Visit(machine string) tea.Cmd
+}
+
+// Machine is one server of a Hub.
+type Machine struct {
+	// Host shows this machine alone, under its own IDs.
+	Host
+	// Name is empty for the first.
+	Name string
+	Up   bool
+	// Fault is why it is not up. It is empty during the first try.
+	Fault string
+	// Mark gives one of its IDs or names as the Hub's World has it.
+	Mark func(string) string
+}
+
 // AllProjects stands for every project at once, where a project's ID is asked for.
 const AllProjects = "all"
 

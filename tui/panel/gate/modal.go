@@ -46,7 +46,7 @@ var Keys = keymap.Section{Title: "In a gate", Mode: inGate, Bindings: append([]k
 
 // Modal shows the current gate of a Queue and takes the answer.
 type Modal struct {
-	host     panel.Host
+	host     panel.Hub
 	queue    *Queue
 	readOnly bool
 	sheet    *sheet
@@ -67,7 +67,7 @@ type sheet struct {
 }
 
 // NewModal returns the modal of a queue.
-func NewModal(host panel.Host, queue *Queue, readOnly bool) *Modal {
+func NewModal(host panel.Hub, queue *Queue, readOnly bool) *Modal {
 	return &Modal{host: host, queue: queue, readOnly: readOnly}
 }
 
@@ -181,8 +181,9 @@ func (m *Modal) decide(outcome wire.Outcome, words string) tea.Cmd {
 		return nil
 	}
 	s.sending = true
-	decision := wire.Decision{ID: gate.ID, Outcome: outcome, Words: words, Always: s.always && outcome == wire.Approved}
-	return link.Call(m.host.Server(), wire.Decide, decision, func(_ wire.None, err error) tea.Cmd {
+	server, id := m.host.Locate(gate.ID)
+	decision := wire.Decision{ID: id, Outcome: outcome, Words: words, Always: s.always && outcome == wire.Approved}
+	return link.Call(server, wire.Decide, decision, func(_ wire.None, err error) tea.Cmd {
 		if s.sending = false; err != nil {
 			m.host.Tell(err.Error())
 			return nil

@@ -20,6 +20,8 @@ import (
 
 // Options say where the dialog opens, and how it starts an agent.
 type Options struct {
+	// Machine names where it will run, unless that goes without saying.
+	Machine string
 	// Project is the ID of the project to offer first.
 	Project string
 	// Dir, if set, is where the agent starts; there is then no choice of project.

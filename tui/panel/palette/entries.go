@@ -12,6 +12,7 @@ import (
 	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
+	"conduit/wire"
 )
 
 // entry is a place to go or a thing to do. Its texts are safe to show.
@@ -25,6 +26,10 @@ type entry struct {
 	matched []int
 }
 
+func newEntry(kind, id, title, detail string, run func() tea.Cmd) entry {
+	return entry{kind: kind, id: id, title: look.Brief(title), detail: look.Brief(detail), run: run}
+}
+
 func (e entry) is(other entry) bool { return e.kind == other.kind && e.id == other.id }
 
 func (e entry) text() string { return e.title + " " + e.detail + " " + e.kind }
@@ -32,7 +37,7 @@ func (e entry) text() string { return e.title + " " + e.detail + " " + e.kind }
 // entries are in the order that an empty query shows, most pressing first.
 func (p *Panel) entries() (all []entry) {
 	add := func(kind, id, title, detail string, run func() tea.Cmd) {
-		all = append(all, entry{kind: kind, id: id, title: look.Brief(title), detail: look.Brief(detail), run: run})
+		all = append(all, newEntry(kind, id, title, detail, run))
 	}
 	jump := func(kind, id, title, detail string, to func(id string)) {
 		add(kind, id, title, detail, func() tea.Cmd {
@@ -53,20 +58,28 @@ func (p *Panel) entries() (all []entry) {
 	if len(world.Projects) > 1 {
 		jump("project", panel.AllProjects, "all projects", "", p.host.ShowProject)
 	}
-	for _, s := range p.saved {
-		detail := look.Join(" · ", s.Contents(), s.Project+"/"+s.Agent, look.When(s.Time))
-		add("undo", s.ID, "undo "+s.Command, detail, func() tea.Cmd { return p.leads.Undo(s) })
-	}
+	all = append(all, slices.Concat(p.undos...)...)
 	for _, a := range p.leads.Actions {
 		add("action", string(a.Action), a.Help, string(a.Action), func() tea.Cmd { return p.leads.Perform(a.Action) })
 		all[len(all)-1].key = p.host.Keys().Key(a.Action)
 	}
-	for _, project := range world.Projects {
-		for _, page := range p.pages[project.ID] {
-			add("page", project.ID+"/"+page.Name, page.Name, project.Name, func() tea.Cmd { return p.leads.Page(project, page.Name) })
-		}
+	return append(all, slices.Concat(p.pages...)...)
+}
+
+func (p *Panel) undoEntries(on panel.Machine, saved []wire.Saved) (entries []entry) {
+	for _, s := range saved {
+		detail := look.Join(" · ", s.Contents(), on.Mark(s.Project)+"/"+s.Agent, look.When(s.Time))
+		entries = append(entries, newEntry("undo", on.Mark(s.ID), "undo "+s.Command, detail, func() tea.Cmd { return p.leads.Undo(on, s) }))
 	}
-	return all
+	return entries
+}
+
+func (p *Panel) pageEntries(on panel.Machine, project wire.Project, wiki wire.Listing) (entries []entry) {
+	for _, page := range wiki.Documents {
+		open := func() tea.Cmd { return p.leads.Page(on, project, page.Name) }
+		entries = append(entries, newEntry("page", on.Mark(project.ID)+"/"+page.Name, page.Name, on.Mark(project.Name), open))
+	}
+	return entries
 }
 
 // closeness is least for the entry that a query most likely means. The fuzzy score

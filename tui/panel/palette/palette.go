@@ -22,22 +22,22 @@ type Leads struct {
 	Actions []keymap.Binding
 	Perform func(keymap.Action) tea.Cmd
 	Gate    func(id string)
-	Page    func(project wire.Project, name string) tea.Cmd
-	Undo    func(wire.Saved) tea.Cmd
+	Page    func(on panel.Host, project wire.Project, name string) tea.Cmd
+	Undo    func(on panel.Host, saved wire.Saved) tea.Cmd
 }
 
 // Panel is the palette.
 type Panel struct {
-	host  panel.Host
+	host  panel.Hub
 	leads Leads
 	query *widget.Field
 	rows  []entry
 	list  widget.List
 
-	pages map[string][]wire.DocumentInfo
-	saved []wire.Saved
-	fault error
-	// awaited counts the lists that have yet to come.
+	// undos and pages are the entries that the world lacks, by the list that they came in.
+	undos, pages [][]entry
+	fault        error
+	// awaited counts the lists that have yet to come from the machine in view.
 	awaited int
 	// pointed is set once the person has moved the pointer, and accepted once they
 	// have pressed Enter.
@@ -45,24 +45,36 @@ type Panel struct {
 }
 
 // New returns the palette, and the command that fetches what the world lacks.
-func New(host panel.Host, leads Leads) (*Panel, tea.Cmd) {
-	p := &Panel{host: host, leads: leads, query: widget.NewField("› ", "Go anywhere, do anything"), pages: map[string][]wire.DocumentInfo{}}
-	loads := []tea.Cmd{fetch(p, wire.ListSaved, wire.None{}, func(saved []wire.Saved) { p.saved = saved })}
-	for _, project := range host.World().Projects {
-		wiki := wire.Shelf{Project: project.ID, Place: wire.Wiki}
-		loads = append(loads, fetch(p, wire.ListDocuments, wiki, func(l wire.Listing) { p.pages[project.ID] = l.Documents }))
+func New(host panel.Hub, leads Leads) (*Panel, tea.Cmd) {
+	p := &Panel{host: host, leads: leads, query: widget.NewField("› ", "Go anywhere, do anything")}
+	var loads []tea.Cmd
+	for _, on := range host.Machines() {
+		if !on.Up {
+			continue
+		}
+		loads = append(loads, fetch(p, on, &p.undos, wire.ListSaved, wire.None{}, func(saved []wire.Saved) []entry { return p.undoEntries(on, saved) }))
+		for _, project := range on.World().Projects {
+			wiki := wire.Shelf{Project: project.ID, Place: wire.Wiki}
+			loads = append(loads, fetch(p, on, &p.pages, wire.ListDocuments, wiki, func(l wire.Listing) []entry { return p.pageEntries(on, project, l) }))
+		}
 	}
 	p.filter()
 	return p, tea.Batch(loads...)
 }
 
-func fetch[P, R any](p *Panel, method wire.Method[P, R], params P, keep func(R)) tea.Cmd {
-	p.awaited++
-	return link.Call(p.host.Server(), method, params, func(result R, err error) tea.Cmd {
-		if keep(result); err != nil {
+// fetch keeps a place in lists, so that their order is not that of their coming.
+func fetch[P, R any](p *Panel, on panel.Machine, lists *[][]entry, method wire.Method[P, R], params P, read func(R) []entry) tea.Cmd {
+	place, awaited := len(*lists), on.Server() == p.host.Server()
+	if *lists = append(*lists, nil); awaited {
+		p.awaited++
+	}
+	return link.Call(on.Server(), method, params, func(result R, err error) tea.Cmd {
+		if (*lists)[place] = read(result); err != nil {
 			p.fault = err
 		}
-		p.filter()
+		if p.filter(); !awaited {
+			return nil
+		}
 		if p.awaited--; p.accepted && p.awaited == 0 {
 			return p.pick()
 		}

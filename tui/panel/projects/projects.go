@@ -1,4 +1,4 @@
-// Package projects lists every project and its agents: as a dialog to jump
+// Package projects lists every machine, project and agent: as a dialog to jump
 // from, and as the sidebar.
 package projects
 
@@ -15,19 +15,27 @@ import (
 	"conduit/wire"
 )
 
-// entry is a row: a project, or one of its agents.
+// entry is a row: a project, one of its agents, or a further machine.
 type entry struct {
 	project wire.Project
 	agent   *wire.Agent
+	machine *panel.Machine
 }
 
-func entries(world wire.World) []entry {
+func entries(hub panel.Hub) []entry {
 	var all []entry
-	for _, project := range world.Projects {
-		all = append(all, entry{project: project})
-		for i, agent := range world.Agents {
-			if agent.ProjectID == project.ID {
-				all = append(all, entry{project, &world.Agents[i]})
+	world := hub.World()
+	for _, machine := range hub.Machines() {
+		if machine.Name != "" {
+			all = append(all, entry{machine: &machine})
+		}
+		for _, project := range machine.World().Projects {
+			project.ID, project.Name = machine.Mark(project.ID), machine.Mark(project.Name)
+			all = append(all, entry{project: project})
+			for i, agent := range world.Agents {
+				if agent.ProjectID == project.ID {
+					all = append(all, entry{project: project, agent: &world.Agents[i]})
+				}
 			}
 		}
 	}
@@ -45,21 +53,45 @@ func (e entry) matches(filter string) bool {
 	text := e.project.Name
 	if e.agent != nil {
 		text += "/" + e.agent.Name + " " + e.agent.Task
+	} else if e.machine != nil {
+		text = e.machine.Name
 	}
 	return strings.Contains(strings.ToLower(text), strings.ToLower(filter))
 }
 
-func (e entry) open(host panel.Host) {
-	if e.agent != nil {
+func (e entry) open(host panel.Hub) tea.Cmd {
+	switch {
+	case e.machine != nil:
+		return host.Visit(e.machine.Name)
+	case e.agent != nil:
 		host.Focus(e.agent.ID)
-	} else {
+	default:
 		host.ShowProject(e.project.ID)
 	}
+	return nil
+}
+
+func drawMachine(row look.Canvas, machine panel.Machine, wide bool) {
+	t := row.Theme
+	state := t.Muted.Render("connecting…")
+	switch {
+	case machine.Up:
+		state = t.Good.Render("connected")
+	case machine.Fault != "" && wide:
+		state = t.Bad.Render("✗ " + machine.Fault)
+	case machine.Fault != "":
+		state = t.Bad.Render("✗ lost")
+	}
+	row.Put(0, 0, look.Fit(t.Accent.Bold(true).Render("⇄ "+wire.VisibleLine(machine.Name))+"  "+state, row.Width()))
 }
 
 func (e entry) draw(row look.Canvas) {
 	const nameWidth, stateWidth = 20, 14
 	t, wide := row.Theme, row.Width() > 50
+	if e.machine != nil {
+		drawMachine(row, *e.machine, wide)
+		return
+	}
 	if e.agent == nil {
 		x := row.Put(0, 0, t.Strong.Render(wire.VisibleLine(e.project.Name)))
 		if wide {
@@ -83,31 +115,28 @@ func (e entry) draw(row look.Canvas) {
 type Sidebar struct{ list widget.List }
 
 // Draw draws the list with the row of an agent or a project current.
-func (s *Sidebar) Draw(c look.Canvas, host panel.Host, current string) {
-	all := entries(host.World())
+func (s *Sidebar) Draw(c look.Canvas, host panel.Hub, current string) {
+	all := entries(host)
 	s.list.Current = slices.IndexFunc(all, func(e entry) bool { return e.id() == current })
-	s.list.Draw(c, len(all), func(i int, row look.Canvas) { all[i].draw(row) }, func() tea.Cmd {
-		all[s.list.Current].open(host)
-		return nil
-	})
+	s.list.Draw(c, len(all), func(i int, row look.Canvas) { all[i].draw(row) }, func() tea.Cmd { return all[s.list.Current].open(host) })
 }
 
 // Panel is the dialog. Typing narrows it.
 type Panel struct {
-	host   panel.Host
+	host   panel.Hub
 	filter *widget.Field
 	list   widget.List
 }
 
 // New returns the dialog, opened at a project.
-func New(host panel.Host, project string) *Panel {
+func New(host panel.Hub, project string) *Panel {
 	p := &Panel{host: host, filter: widget.NewField("Find  ", "a project, an agent or a task")}
 	p.list.Current = max(slices.IndexFunc(p.rows(), func(e entry) bool { return e.id() == project }), 0)
 	return p
 }
 
 func (p *Panel) rows() []entry {
-	all := slices.Insert(entries(p.host.World()), 0, entry{project: wire.Project{ID: panel.AllProjects, Name: "All projects"}})
+	all := slices.Insert(entries(p.host), 0, entry{project: wire.Project{ID: panel.AllProjects, Name: "All projects"}})
 	all = slices.DeleteFunc(all, func(e entry) bool { return !e.matches(p.filter.Value()) })
 	p.list.Move("", len(all))
 	return all
@@ -134,15 +163,15 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 func (p *Panel) pick() tea.Cmd {
 	if rows := p.rows(); len(rows) > 0 {
 		p.host.Close(p)
-		rows[p.list.Current].open(p.host)
+		return rows[p.list.Current].open(p.host)
 	}
 	return nil
 }
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
-	world, rows := p.host.World(), p.rows()
-	inside := widget.Dialog{Title: "Projects and agents", Width: 76}.Draw(c, 3+len(world.Projects)+len(world.Agents))
+	rows := p.rows()
+	inside := widget.Dialog{Title: "Projects and agents", Width: 76}.Draw(c, 3+len(entries(p.host)))
 	p.filter.Draw(inside, true)
 	if len(rows) == 0 {
 		inside.Put(2, 2, c.Theme.Muted.Render("Nothing matches."))

@@ -24,7 +24,7 @@ func Suspended(world wire.World) []wire.Agent {
 // Panel closes by itself unless an agent could not be resumed. Closing it early
 // stops nothing.
 type Panel struct {
-	host   panel.Host
+	host   panel.Hub
 	agents []wire.Agent
 	// outcomes are those of the first agents; the next is being restarted.
 	outcomes []error
@@ -32,7 +32,7 @@ type Panel struct {
 }
 
 // New returns the panel, and the command that restarts the agents one by one.
-func New(host panel.Host, agents []wire.Agent) (*Panel, tea.Cmd) {
+func New(host panel.Hub, agents []wire.Agent) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, agents: agents}
 	return p, p.next()
 }
@@ -48,7 +48,8 @@ func (p *Panel) next() tea.Cmd {
 		p.outcomes = append(p.outcomes, nil)
 		return p.next()
 	}
-	return link.Call(p.host.Server(), wire.RestartAgent, id, func(_ wire.Agent, err error) tea.Cmd {
+	server, _ := p.host.Locate(id)
+	return link.Call(server, wire.RestartAgent, id, func(_ wire.Agent, err error) tea.Cmd {
 		p.outcomes = append(p.outcomes, err)
 		return p.next()
 	})

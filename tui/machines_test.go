@@ -1,0 +1,119 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"conduit/wire"
+)
+
+// farBox is a second server, whose project and gates have the same IDs as home's.
+type farBox struct {
+	*rig
+	unreachable atomic.Bool
+}
+
+func withBox(t *testing.T, story func(r *rig, box *farBox)) {
+	t.Helper()
+	box := &farBox{}
+	attachedWith(t, agents("alice"), func(home *rig) []Machine {
+		box.rig = &rig{T: home.T, world: agents("bob")}
+		return []Machine{{Name: "box", Connect: func(ctx context.Context) (*wire.Client, error) {
+			if box.unreachable.Load() {
+				return nil, errors.New("no route to host")
+			}
+			return box.dial(ctx)
+		}}}
+	}, func(r *rig) { story(r, box) })
+}
+
+func (box *farBox) raise(r *rig, id, text string) {
+	box.world.Gates = append(box.world.Gates, wire.Gate{
+		ID: id, Agent: "bob", AgentID: "bob", Source: wire.SourceHook, Text: text, Opened: time.Now(),
+	})
+	if err := wire.WorldChanged.Send(box.server, box.world); err != nil {
+		r.Fatal(err)
+	}
+	r.wait(0)
+}
+
+func (box *farBox) cut(r *rig) {
+	box.unreachable.Store(true)
+	_ = box.server.Close()
+	r.wait(time.Second)
+}
+
+func TestGatesWithOneIDOnTwoMachinesAreEachDecidedOnTheirOwn(t *testing.T) {
+	withBox(t, func(r *rig, box *farBox) {
+		r.raise("1", "alice")
+		box.raise(r, "1", "drop table users")
+		r.wait(2 * time.Second)
+		r.shows("alice wants to run", "rm -rf 1", "1 of 2")
+		r.press("n")
+		r.wait(time.Second)
+		r.shows("box:bob wants to run", "drop table users")
+		r.press("y")
+		r.decided("1 rejected")
+		box.decided("1 approved")
+	})
+}
+
+func TestKeysAndSizesGoOnlyToTheMachineOfThePane(t *testing.T) {
+	withBox(t, func(r *rig, box *farBox) {
+		r.m.Focus("bob")
+		r.press("x")
+		r.resize(100, 30)
+		r.shows("box:shop")
+		if len(r.typed) != 0 || len(box.typed) != 1 {
+			t.Errorf("home got %v and the box %v", r.typed, box.typed)
+		}
+		home, far := r.views[len(r.views)-1], box.views[len(box.views)-1]
+		if len(home.Panes) != 0 || home.Focus != "" || len(far.Panes) != 1 || far.Focus != "bob" {
+			t.Errorf("home was shown %v and the box %v", home, far)
+		}
+		r.press("prefix u")
+		if len(r.usageCalls) != 0 || len(box.usageCalls) == 0 {
+			t.Errorf("the panel asked home %d times and the box %d", len(r.usageCalls), len(box.usageCalls))
+		}
+	})
+}
+
+func TestALostMachineIsShownAsLostAndGetsNothingLate(t *testing.T) {
+	withBox(t, func(r *rig, box *farBox) {
+		r.m.Focus("bob")
+		box.raise(r, "1", "drop table users")
+		r.wait(2 * time.Second)
+		box.cut(r)
+		r.shows("Connection lost", "link lost")
+		r.lacks("drop table users")
+		r.press("y")
+
+		r.raise("7", "alice")
+		r.wait(5 * time.Second)
+		r.press("y")
+		r.decided("7 approved")
+		r.press("prefix s")
+		r.shows("✗ no route to host")
+		r.press("esc")
+
+		box.unreachable.Store(false)
+		r.wait(20 * time.Second)
+		r.shows("drop table users")
+		box.decided()
+		if len(box.typed) != 0 {
+			t.Errorf("the box was sent %v", box.typed)
+		}
+	})
+}
+
+func TestAMachineThatListsItselfIsShownOnce(t *testing.T) {
+	itself := func(home *rig) []Machine { return []Machine{{Name: "box", Connect: home.dial}} }
+	attachedWith(t, agents("alice"), itself, func(r *rig) {
+		r.press("prefix s")
+		r.shows("alice")
+		r.lacks("box")
+	})
+}
