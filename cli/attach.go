@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"conduit/remote"
 	"conduit/tui"
 	"conduit/wire"
 )
@@ -47,13 +50,43 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	}
 	hello := a.hello()
 	hello.ReadOnly = how.readOnly
-	// Only the first connection may start a server: a later one must not undo kill-server.
-	connect := a.connect
-	return tui.Run(ctx, tui.Options{
+	options := tui.Options{
 		Agent: how.agent, ReadOnly: how.readOnly, Caption: how.caption, Farewell: how.farewell, Config: config,
-		Connect: func(ctx context.Context) (*wire.Client, error) {
-			defer func() { connect = a.dial }()
-			return connect(ctx, hello)
-		},
-	})
+		Connect: startingOnce(func(ctx context.Context, start bool) (*wire.Client, error) {
+			if start {
+				return a.connect(ctx, hello)
+			}
+			return a.dial(ctx, hello)
+		}),
+	}
+	if a.machine != nil {
+		options.Name = a.machine.Host.Name
+		options.Farewell = wire.VisibleLine(fmt.Sprintf("Detached. Your agents run on; `conduit %s attach` brings you back.", a.target))
+	} else if len(config.Hosts) > 0 {
+		under := remote.Standing(ctx, a.paths.Socket())
+		for _, host := range config.Hosts {
+			machine := &remote.Machine{Host: host, Version: Version(), Under: under}
+			defer machine.Close()
+			options.Others = append(options.Others, tui.Machine{
+				Name: host.Name,
+				Connect: startingOnce(func(ctx context.Context, start bool) (*wire.Client, error) {
+					return machine.Dial(ctx, wire.Hello{ReadOnly: how.readOnly}, start)
+				}),
+			})
+		}
+	}
+	return tui.Run(ctx, options)
+}
+
+// startingOnce lets connections start a server only until one has succeeded: a
+// later one must not undo kill-server.
+func startingOnce(dial func(ctx context.Context, start bool) (*wire.Client, error)) func(context.Context) (*wire.Client, error) {
+	var connected atomic.Bool
+	return func(ctx context.Context) (*wire.Client, error) {
+		client, err := dial(ctx, !connected.Load())
+		if err == nil {
+			connected.Store(true)
+		}
+		return client, err
+	}
 }

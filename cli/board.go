@@ -19,7 +19,10 @@ const boardLink = "conductor-board"
 
 // arguments returns the command line, less the program's name.
 func arguments() []string {
-	args := os.Args[1:]
+	lead, args := splitTarget(os.Args[1:])
+	if len(lead) > 0 && (slices.Equal(args, []string{"--version"}) || slices.Equal(args, []string{"-v"})) {
+		return slices.Concat(lead, []string{"version"}) // the flag would be answered here
+	}
 	if filepath.Base(os.Args[0]) == boardLink {
 		args = append([]string{"board"}, args...)
 	}
@@ -27,9 +30,9 @@ func arguments() []string {
 	const note = 3
 	if len(args) > note && args[0] == "board" && slices.Contains([]string{"update", "heartbeat", "comment"}, args[1]) &&
 		!strings.HasPrefix(args[2], "-") && strings.HasPrefix(args[note], "- ") {
-		return slices.Concat(args[:note], args[note+1:], []string{"--", args[note]})
+		return slices.Concat(lead, args[:note], args[note+1:], []string{"--", args[note]})
 	}
-	return args
+	return slices.Concat(lead, args)
 }
 
 // onBoard reports whether c is `board` or one of its verbs, which as in

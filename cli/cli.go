@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"conduit/remote"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -36,6 +37,10 @@ type app struct {
 	paths   store.Paths
 	project string
 	out     io.Writer
+	args    []string
+	target  target
+	// machine is the target, once a command runs. Without one it is nil.
+	machine *remote.Machine
 	// parsed is set once the arguments are accepted: an error before it is one of usage.
 	parsed bool
 }
@@ -50,9 +55,9 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // Main runs the command line and returns the exit status.
 func Main() int {
-	a := &app{out: os.Stdout}
+	a := &app{out: os.Stdout, args: arguments()}
 	root := a.root()
-	root.SetArgs(arguments())
+	root.SetArgs(a.args)
 	command, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -95,6 +100,7 @@ An AGENT is a name, or project/name.`,
 		RunE: func(command *cobra.Command, _ []string) error { return a.attach(command.Context(), attachment{}) },
 	}
 	root.PersistentFlags().StringVar(&a.project, "project", "", "work in the project with this `name`, not the current directory's")
+	a.targetFlags(root)
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -113,8 +119,9 @@ An AGENT is a name, or project/name.`,
 	group("Team", a.teamCommands()...)
 	group("Workflows", a.boardCommand())
 	group("Models", slices.Concat(a.keeperCommands(), a.voiceCommands(), a.supervisorCommands(), a.modelsCommands())...)
-	group("Server", a.serverCommand(), a.killServerCommand(), a.versionCommand())
+	group("Server", a.serverCommand(), a.killServerCommand(), a.relayCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
+	a.placeCommands(root)
 	return root
 }
 

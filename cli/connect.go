@@ -1,30 +1,34 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"conduit/ptyhost"
+	"conduit/remote"
 	"conduit/store"
 	"conduit/tui"
 	"conduit/wire"
 )
 
 func (a *app) hello() wire.Hello {
-	dir, _ := os.Getwd() // a deleted directory is no project, which the server says
-	return wire.Hello{Dir: dir, Project: a.project, Env: os.Environ()}
+	hello := remote.Hello()
+	hello.Project = a.project
+	return hello
 }
 
 func (a *app) loadConfig() (store.Config, error) {
 	config, err := a.paths.LoadConfig()
 	if err == nil {
-		if err = tui.CheckConfig(config); err != nil {
+		if err = cmp.Or(tui.CheckConfig(config), store.CheckHosts(config.Hosts)); err != nil {
 			err = fmt.Errorf("%s: %w", a.paths.ConfigFile(), err)
 		}
 	}
@@ -33,6 +37,9 @@ func (a *app) loadConfig() (store.Config, error) {
 
 // dial reaches a server that is running.
 func (a *app) dial(ctx context.Context, hello wire.Hello) (*wire.Client, error) {
+	if a.machine != nil {
+		return a.machine.Dial(ctx, hello, false)
+	}
 	socket, err := wire.Dial(a.paths.Socket())
 	if err != nil {
 		return nil, err
@@ -40,22 +47,32 @@ func (a *app) dial(ctx context.Context, hello wire.Hello) (*wire.Client, error) 
 	return a.greet(ctx, socket, hello)
 }
 
-// connect reaches the server, starting it if need be. Bad settings stop a server
-// from starting, but never stand between a person and a running one.
+// connect reaches the server, starting it if need be.
 func (a *app) connect(ctx context.Context, hello wire.Hello) (*wire.Client, error) {
+	if a.machine != nil {
+		return a.machine.Dial(ctx, hello, true)
+	}
+	socket, err := a.startServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.greet(ctx, socket, hello)
+}
+
+// startServer dials this machine's server, running or not. Bad settings stop a
+// server from starting, but never stand between a person and a running one.
+func (a *app) startServer(ctx context.Context) (*net.UnixConn, error) {
 	_, badConfig := a.loadConfig()
 	socket, err := wire.Dial(a.paths.Socket())
 	switch {
 	case err != nil && badConfig != nil:
 		return nil, badConfig
 	case err != nil:
-		if socket, err = ptyhost.Connect(ctx, a.paths); err != nil {
-			return nil, err
-		}
+		return ptyhost.Connect(ctx, a.paths)
 	case badConfig != nil:
 		warn(badConfig.Error())
 	}
-	return a.greet(ctx, socket, hello)
+	return socket, nil
 }
 
 func (a *app) greet(ctx context.Context, stream io.ReadWriteCloser, hello wire.Hello) (*wire.Client, error) {

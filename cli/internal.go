@@ -8,12 +8,16 @@ import (
 
 	"conduit/demo"
 	"conduit/ptyhost"
+	"conduit/remote"
 	"conduit/server"
 )
 
 // internalCommands are the roles in which the binary starts itself.
 func (a *app) internalCommands() []*cobra.Command {
 	holder := command(ptyhost.HolderCommand, "", func(context.Context, []string) error {
+		if err := remote.Disown(); err != nil {
+			return err
+		}
 		return ptyhost.RunHolder(a.paths)
 	})
 	serve := command(ptyhost.ServerCommand, "", func(context.Context, []string) error {

@@ -18,15 +18,19 @@ import (
 // caller is who is at the other end of a connection.
 type caller struct {
 	pid, uid int
-	// inside means anywhere under this server's holder.
+	// inside means under this server's holder or, by the caller's own word, under another.
 	inside bool
-	// pane is the agent or shell that the caller runs under. A caller inside with
+	// held means under this server's holder.
+	held bool
+	// pane is the agent or shell that the caller runs under. A held caller with
 	// no pane is a stray, or something that the server itself started.
 	pane     *agent.Agent
 	readOnly bool
+	// declared is what the caller says that it runs under, on its own machine.
+	declared wire.Standing
 }
 
-func (s *server) identify(socket *net.UnixConn) (caller, error) {
+func (s *server) identify(socket *net.UnixConn, hello wire.Hello) (caller, error) {
 	pid, uid, err := ptyhost.Peer(socket)
 	if err != nil {
 		return caller{}, err
@@ -38,17 +42,28 @@ func (s *server) identify(socket *net.UnixConn) (caller, error) {
 	if err != nil {
 		return caller{}, err
 	}
-	who := caller{pid: pid, uid: uid}
+	who := caller{pid: pid, uid: uid, readOnly: hello.ReadOnly, declared: hello.Under}
 	if i := slices.Index(line, s.host.HolderPID); i > 0 {
-		who.inside, who.pane = true, s.fleet.ByPID(line[i-1])
+		who.held, who.pane = true, s.fleet.ByPID(line[i-1])
 	}
+	who.inside = who.standing() != wire.Outside
 	return who, nil
 }
 
-// underAgent reports whether a program, and not a person at a shell, may be calling.
-func (c caller) underAgent() bool {
-	return c.inside && (c.pane == nil || c.pane.Info().Guard != wire.GuardNone)
+// standing can change, as when an agent is started in a shell pane.
+func (c caller) standing() wire.Standing {
+	seen := wire.UnderAgent
+	switch {
+	case !c.held:
+		seen = wire.Outside
+	case c.pane != nil && c.pane.Info().Guard == wire.GuardNone:
+		seen = wire.UnderShell
+	}
+	return seen.Lower(c.declared)
 }
+
+// underAgent reports whether a program, and not a person at a shell, may be calling.
+func (c caller) underAgent() bool { return c.standing() == wire.UnderAgent }
 
 // A right refuses the callers that do not have it.
 type right func(caller) error
@@ -106,6 +121,9 @@ func (s *session) decider() wire.Decider {
 		by.From = "tui"
 	}
 	by.From += fmt.Sprintf(", pid %d", s.pid)
+	if s.hello.Relayed {
+		by.From += ", relayed"
+	}
 	for _, entry := range s.hello.Env {
 		if connection, ok := strings.CutPrefix(entry, "SSH_CONNECTION="); ok {
 			address, _, _ := strings.Cut(connection, " ")

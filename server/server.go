@@ -150,13 +150,14 @@ func (s *server) accept() {
 
 func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 	conn := wire.NewConn(socket)
+	relayed := false
 	err := mux.Serve(context.Background(), conn, func(hello wire.Hello) (*session, wire.Welcome, error) {
-		who, err := s.identify(socket)
+		who, err := s.identify(socket, hello)
 		if err != nil {
 			return nil, wire.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
 		}
-		who.readOnly = hello.ReadOnly
-		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance}
+		relayed = hello.Relayed
+		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance, Under: who.standing()}
 		if !who.inside {
 			s.mu.Lock()
 			welcome.Warnings, s.damage = s.damage, nil
@@ -166,6 +167,22 @@ func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 	})
 	if _, hungUp := errors.AsType[*net.OpError](err); err != nil && !hungUp {
 		slog.Warn("dropped a connection", "err", err)
+	}
+	if relayed {
+		s.handBackSSHAgent(conn)
+	}
+}
+
+// handBackSSHAgent gives the panes an attached terminal's ssh agent again, since a
+// forwarded one ends with the connection that brought it.
+func (s *server) handBackSSHAgent(ended *wire.Conn) {
+	for _, t := range s.terminals.all() {
+		if t.conn == ended || t.readOnly {
+			continue
+		}
+		if _, followed := s.fleet.FollowSSHAgent(t.hello.Env); followed {
+			return
+		}
 	}
 }
 

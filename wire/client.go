@@ -61,6 +61,10 @@ func Connect(ctx context.Context, stream io.ReadWriteCloser, hello Hello) (*Clie
 		}
 		return nil, err
 	}
+	if hello.Under != Outside && c.Server.Under == Outside {
+		_ = c.Close()
+		return nil, Refusal("this runs inside a Conduit pane, and the running server is too old to limit what that may do; run `conduit server restart` from a terminal outside")
+	}
 	return c, nil
 }
 

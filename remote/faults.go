@@ -1,0 +1,88 @@
+package remote
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"conduit/wire"
+)
+
+// The exit statuses of a shell that finds no such program, and of ssh's own failures.
+const (
+	statusNotFound = 127
+	statusSSH      = 255
+)
+
+// notFound is how shells and container runtimes say that a program is missing.
+var notFound = regexp.MustCompile(`(?i)not found|no such file|unknown command`)
+
+// diagnose names why a carrier ended with no relay, from its status and what it said.
+// It wraps nothing, so that no failure here reads as a server that has ended.
+func (m *Machine) diagnose(status int, said string, failure error) error {
+	name, last := m.Host.Name, lastLine(said)
+	switch {
+	case errors.Is(failure, errBabble):
+		return fmt.Errorf("cannot reach %s: %s; check %s", name, failure.Error(), m.probe())
+	case strings.Contains(said, fmt.Sprintf("unknown command %q", RelayCommand)):
+		return fmt.Errorf("the Conduit on %s is too old to have `conduit relay`; install %s there", name, m.Version)
+	case strings.Contains(last, m.binary()) && notFound.MatchString(last):
+		return fmt.Errorf("%s has no %s, or not on the PATH of a non-interactive shell; install Conduit there in /usr/local/bin, or give its path as binary in a [[host]] of config.toml", name, m.binary())
+	case m.Host.Via == "" && status == statusNotFound && strings.Contains(last, "ssh"):
+		return fmt.Errorf("cannot reach %s: ssh is not installed here; install OpenSSH's client", name)
+	case m.Host.Via == "" && status == statusSSH:
+		return fmt.Errorf("ssh to %s failed: %s; check %s", name, strings.TrimSuffix(cmp.Or(last, "it gave no reason"), "."), m.probe())
+	case last == "" && status == 0:
+		last = "it ended without running the relay"
+	}
+	return fmt.Errorf("cannot reach %s: %s; check %s", name, cmp.Or(last, fmt.Sprint("exit status ", status)), m.probe())
+}
+
+func (m *Machine) silence(said string) error {
+	if said != "" {
+		said = " after saying: " + said
+	}
+	return fmt.Errorf("%s does not answer%s; check %s", m.Host.Name, said, m.probe())
+}
+
+// probe is a command that tries the same way in.
+func (m *Machine) probe() string {
+	prefix := cmp.Or(strings.TrimSpace(m.Host.Via), "ssh "+m.destination())
+	return wire.VisibleLine(fmt.Sprintf("that `%s %s version` works", prefix, m.binary()))
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 4 << 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p...)
+	t.text = t.text[max(0, len(t.text)-keep):]
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.text)
+}
+
+func (t *tail) lastLine() string { return lastLine(t.String()) }
+
+// lastLine passes over the line with which kubectl follows the real reason.
+func lastLine(text string) (last string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && (last == "" || !strings.HasPrefix(line, "command terminated with exit code")) {
+			last = line
+		}
+	}
+	return wire.VisibleLine(last)
+}

@@ -1,0 +1,175 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	// answerTimeout is how long a relay has to announce itself.
+	answerTimeout = 10 * time.Second
+	// promptTimeout takes its place while a person may be typing a password.
+	promptTimeout = 2 * time.Minute
+)
+
+// Machine is another machine's Conduit. It is safe for concurrent use.
+type Machine struct {
+	Host store.Host
+	// Version is this build's.
+	Version string
+	// Under is declared on every connection.
+	Under wire.Standing
+	// Warn, if set, makes the first connection the person's own: it may ask on the
+	// terminal, and its warnings go here. No other ever touches the terminal.
+	Warn func(string)
+
+	tried atomic.Bool
+
+	mu       sync.Mutex
+	carriers []*carrier
+	closed   bool
+}
+
+// noServerError alone among this package's errors is an fs.ErrNotExist.
+type noServerError struct{ machine string }
+
+func (e noServerError) Error() string { return "no server is running on " + e.machine }
+func (noServerError) Unwrap() error   { return fs.ErrNotExist }
+
+// Dial greets the machine's server, which it starts if it may. The error is one
+// line, and wraps fs.ErrNotExist only if the relay said that no server runs.
+// Warnings that Warn did not get stay in the client's Server.Warnings.
+func (m *Machine) Dial(ctx context.Context, hello wire.Hello, start bool) (*wire.Client, error) {
+	first := m.isFirst()
+	l, warnings, err := m.open(ctx, first, request{Start: start})
+	if err != nil {
+		return nil, err
+	}
+	hello.Dir, hello.Env, hello.Under = "", nil, m.Under
+	client, err := wire.Connect(ctx, l, hello)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", m.Host.Name, err)
+	}
+	client.Server.Warnings = append(warnings, client.Server.Warnings...)
+	if first {
+		m.warn(client.Server.Warnings)
+		client.Server.Warnings = nil
+	}
+	return client, nil
+}
+
+func (m *Machine) isFirst() bool { return m.Warn != nil && !m.tried.Swap(true) }
+
+func (m *Machine) warn(warnings []string) {
+	for _, warning := range warnings {
+		m.Warn(warning)
+	}
+}
+
+// Close ends every link, and returns once their processes have gone.
+func (m *Machine) Close() {
+	m.mu.Lock()
+	m.closed = true
+	carriers := m.carriers
+	m.mu.Unlock()
+	var all sync.WaitGroup
+	for _, c := range carriers {
+		all.Go(c.end)
+	}
+	all.Wait()
+}
+
+// open returns a link whose relay has accepted the request.
+func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, warnings []string, err error) {
+	timeout, prompts := answerTimeout, false
+	if first {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		if tty, failure := os.Open("/dev/tty"); failure == nil {
+			defer tty.Close()
+			timeout, prompts = promptTimeout, true
+			defer restoreOnFailure(tty, &err)()
+		}
+	}
+	c, err := m.launch(prompts)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() {
+		if err != nil {
+			c.end()
+		}
+	}()
+	defer context.AfterFunc(ctx, c.end)()
+
+	slow := time.AfterFunc(answerTimeout, func() {
+		if prompts {
+			m.Warn(m.silence(c.said.lastLine()).Error() + "; still waiting, and Ctrl-C gives up")
+		}
+	})
+	relay, err := c.awaitRelay(timeout)
+	slow.Stop()
+	switch {
+	case ctx.Err() != nil:
+		return nil, nil, fmt.Errorf("interrupted while connecting to %s", m.Host.Name)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, nil, m.silence(c.said.lastLine())
+	case err != nil:
+		c.end()
+		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.said.String(), err)
+	case relay.Protocol != wire.Protocol:
+		return nil, nil, fmt.Errorf("%s has Conduit %s, which speaks protocol %d, and this is %s, with protocol %d; install the same release on both",
+			m.Host.Name, wire.VisibleLine(relay.Version), relay.Protocol, m.Version, wire.Protocol)
+	case relay.Version != m.Version:
+		warnings = append(warnings, fmt.Sprintf("%s has Conduit %s, and this is %s; install the same release on both",
+			m.Host.Name, wire.VisibleLine(relay.Version), m.Version))
+	}
+	l = c.link()
+	return l, warnings, m.ask(l, r)
+}
+
+// restoreOnFailure undoes a password prompt that was cut short with its echo off.
+func restoreOnFailure(tty *os.File, failure *error) func() {
+	before, err := term.GetState(int(tty.Fd()))
+	return func() {
+		if now, _ := term.GetState(int(tty.Fd())); err == nil && *failure != nil && now != nil && *now != *before {
+			_ = term.Restore(int(tty.Fd()), before) // the failure is what gets reported
+		}
+	}
+}
+
+func (m *Machine) ask(l *link, r request) error {
+	if send(l, r) != nil {
+		return m.lost()
+	}
+	switch reply, err := receive[answer](l); {
+	case err != nil:
+		return m.lost()
+	case reply.NoServer:
+		return noServerError{m.Host.Name}
+	case reply.Fault != "":
+		return fmt.Errorf("%s: %s", m.Host.Name, wire.VisibleLine(reply.Fault))
+	}
+	return nil
+}
+
+func (m *Machine) lost() error { return fmt.Errorf("lost the link to %s", m.Host.Name) }
+
+func (m *Machine) binary() string { return cmp.Or(m.Host.Binary, "conduit") }
+
+func (m *Machine) destination() string { return cmp.Or(m.Host.SSH, m.Host.Name) }
