@@ -1,0 +1,52 @@
+package audio
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// command prepares the program to run in a session of its own, so that it has no
+// terminal and can be ended with all that it starts.
+func (p program) command(ctx context.Context) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, p[0], p[1:]...)
+	cmd.SysProcAttr = detached()
+	cmd.Stderr = &tail{}
+	cmd.Cancel = func() error { return endGroup(cmd) }
+	cmd.WaitDelay = 200 * time.Millisecond // for a child that keeps stderr open
+	return cmd
+}
+
+func endGroup(cmd *exec.Cmd) error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+
+// finish waits for a started command, and ends whatever it has left running.
+func finish(cmd *exec.Cmd) error {
+	err := cmd.Wait()
+	_ = endGroup(cmd) // usually there is nothing
+	if err != nil {
+		return complaint(cmd, err.Error())
+	}
+	return nil
+}
+
+// complaint is the last line that a finished command wrote to stderr, or else the
+// fallback.
+func complaint(cmd *exec.Cmd, fallback string) error {
+	said := strings.TrimSpace(string(*cmd.Stderr.(*tail)))
+	said = said[strings.LastIndexByte(said, '\n')+1:]
+	return fmt.Errorf("%s: %s", cmd.Args[0], cmp.Or(strings.TrimPrefix(said, cmd.Args[0]+": "), fallback))
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 300
+	*t = append(*t, p...)
+	*t = (*t)[max(len(*t)-kept, 0):]
+	return len(p), nil
+}
