@@ -122,9 +122,13 @@ func (m *model) connect(mc *machine, conn *link.Conn) {
 	if mc.conn == nil {
 		m.restore(mc, conn.Attached.Arrangements)
 	}
-	if mc == m.current() {
+	switch {
+	case mc == m.current():
 		m.notice = notice{}
-	} else if mc.fault != "" && mc.Name != "" {
+	case mc.Name == "":
+	case len(conn.Client().Server.Warnings) > 0:
+		m.Tell(mc.Name + ": " + strings.Join(conn.Client().Server.Warnings, "; "))
+	case mc.fault != "":
 		m.Tell(mc.Name + " is connected.")
 	}
 	mc.conn, mc.up, mc.fault, mc.shown, mc.world = conn, true, "", nil, conn.Attached.World
@@ -141,7 +145,7 @@ func (m *model) disconnect(mc *machine, cause error) {
 	}
 	// The hint bar has no room for the reason, so that is told once.
 	if mc.Name != "" && cause != nil && (before == "" || before == linkLost) {
-		m.Tell(mc.Name + ": " + mc.fault)
+		m.Tell(mc.fault)
 	}
 }
 
@@ -179,7 +183,7 @@ func (m *model) mergeWorlds() {
 func (mc *machine) gates() []wire.Gate {
 	gates := slices.Clone(mc.world.Gates)
 	for i, g := range gates {
-		gates[i].ID, gates[i].Agent, gates[i].Project = mc.mark(g.ID), mc.mark(g.Agent), mc.mark(g.Project)
+		gates[i].ID, gates[i].Project = mc.mark(g.ID), mc.mark(g.Project)
 	}
 	return gates
 }
