@@ -2,31 +2,37 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"conduit/doctor"
+	"conduit/store"
+	"conduit/tui/console"
 	"conduit/wire"
 )
 
 func (a *app) modelsCommands() []*cobra.Command {
-	var asJSON bool
+	var asJSON, test bool
 	c := command("doctor", "Check agents, hooks, terminal and model providers, with the next step for each fault",
-		func(ctx context.Context, _ []string) error { return a.doctor(ctx, asJSON) })
+		func(ctx context.Context, _ []string) error { return a.doctor(ctx, asJSON, test) })
+	c.Flags().BoolVar(&test, "notify", false, "also send a test through this terminal and the notify command")
 	jsonFlag(c, &asJSON)
 	return []*cobra.Command{c}
 }
 
-func (a *app) doctor(ctx context.Context, asJSON bool) error {
+func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 	patient := doctor.Patient{Root: os.DirFS("/"), Getenv: os.Getenv, User: os.Getenv("USER"), Version: Version(), ConfigFile: a.paths.ConfigFile()}
 	if account, err := user.Current(); err == nil {
 		patient.User = account.Username
 	}
-	_, patient.ConfigFault = a.loadConfig()
+	config, fault := a.loadConfig()
+	patient.ConfigFault, patient.Alerts = fault, alerts(ctx, config.Notify, test)
 	if patient.Server, patient.ServerFault = a.connect(ctx, a.hello()); patient.Server != nil {
 		defer patient.Server.Close()
 	}
@@ -49,4 +55,24 @@ func (a *app) doctor(ctx context.Context, asJSON bool) error {
 		return exitStatus(1)
 	}
 	return nil
+}
+
+// alerts reaches the terminal by stderr, which leaves stdout to the findings.
+func alerts(ctx context.Context, settings store.Notify, test bool) doctor.Alerts {
+	terminal := console.New(os.Stdin, os.Stderr, false)
+	desktop := terminal.Desktop(settings.Desktop)
+	described := doctor.Alerts{Settings: settings}
+	described.Settings.Desktop = desktop.Sequence(ctx)
+	if test {
+		described.Test = func(ctx context.Context) error {
+			if !term.IsTerminal(int(os.Stderr.Fd())) {
+				return errors.New("there is none")
+			}
+			if settings.Bell {
+				terminal.Ring()
+			}
+			return desktop.Show(ctx, "this is a test, and nothing waits")
+		}
+	}
+	return described
 }

@@ -1,6 +1,6 @@
 // Package doctor checks what Conduit depends on, and gives the next step for each
-// fault. It changes nothing, and sends a model only a few fixed words. A new check
-// is a function and a row of the table.
+// fault. It changes nothing, and sends a model, or on request the notify command, only
+// a few fixed words. A new check is a function and a row of the table.
 package doctor
 
 import (
@@ -43,6 +43,8 @@ type Patient struct {
 	// Server is nil if it cannot be reached, and ServerFault then says why.
 	Server      *wire.Client
 	ServerFault error
+	// Alerts is how this terminal calls the person.
+	Alerts Alerts
 }
 
 var checks = []struct {
@@ -58,6 +60,7 @@ var checks = []struct {
 	{"agents", true, Patient.agents},
 	{"hooks", true, Patient.hooks},
 	{"models", true, Patient.models},
+	{"alerts", false, Patient.alerts},
 	{"notify", true, Patient.notify},
 	{"voice", true, Patient.voice},
 }

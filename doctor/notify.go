@@ -1,5 +1,81 @@
 package doctor
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
 
-func (p Patient) notify(context.Context) []Finding { return nil }
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Alerts is how the terminal that runs the doctor calls the person.
+type Alerts struct {
+	// Settings has in Desktop the sequence that this terminal is sent.
+	Settings store.Notify
+	// Test, if set, sends a test through the terminal, and asks for one through the
+	// notify command.
+	Test func(context.Context) error
+}
+
+func (p Patient) alerts(ctx context.Context) []Finding {
+	settings, word := p.Alerts.Settings, map[bool]string{true: "on", false: "off"}
+	findings := found(OK, fmt.Sprintf("bell %s, title %s, desktop notices %s", word[settings.Bell], word[settings.Title], settings.Desktop.Name), "")
+	findings = append(findings, p.throughTmux(ctx)...)
+	if p.Alerts.Test == nil {
+		return findings
+	}
+	if err := p.Alerts.Test(ctx); err != nil {
+		return append(findings, found(Warn, "no test was sent to the terminal: "+err.Error(), "run this in the terminal that you attach from, without --host or --via")...)
+	}
+	return append(findings, found(Note, "sent a test to this terminal, which may show none while it has the focus",
+		"if none shows, let the terminal send notifications, or try another `desktop` under [notify]")...)
+}
+
+func (p Patient) throughTmux(ctx context.Context) (findings []Finding) {
+	if p.Getenv("TMUX") == "" {
+		if strings.HasPrefix(p.Getenv("TERM"), "tmux") {
+			return found(Note, "behind a tmux on another machine, which decides whether desktop notices pass",
+				"there, `set -g allow-passthrough all` (`on` before tmux 3.4, for the shown window only)")
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for _, option := range []struct{ name, loss string }{
+		{"allow-passthrough", "desktop notices are written straight to tmux's terminal, and can land amid its drawing"},
+		{"focus-events", "only your keys show whether you are looking"},
+		{"set-titles", "the count of what waits stays in the pane's title"},
+	} {
+		value, err := exec.CommandContext(ctx, "tmux", "display-message", "-p", "#{"+option.name+"}").Output()
+		if err != nil {
+			return unchecked(fmt.Errorf("ask tmux for its options: %w", err))
+		}
+		if set := strings.TrimSpace(string(value)); set == "0" || set == "off" {
+			findings = append(findings, found(Note, "tmux has "+option.name+" off, so "+option.loss, "`set -g "+option.name+" on` in tmux")...)
+		}
+	}
+	return findings
+}
+
+func (p Patient) notify(ctx context.Context) []Finding {
+	const mend = "mend `command` under [notify], and run `conduit doctor --notify`"
+	status, err := wire.ShowNotifier.Call(ctx, p.Server, wire.None{})
+	switch {
+	case err != nil:
+		return unchecked(err)
+	case !status.HasCommand:
+		return found(Note, "no notify command is set, so nothing calls you away from the terminal",
+			`set one under [notify] in the server's config.toml, such as command = "ntfy publish TOPIC"`)
+	case p.Alerts.Test != nil:
+		if _, err := wire.TestNotifier.Call(ctx, p.Server, wire.None{}); err != nil {
+			return found(Fail, "the test of the notify command failed: "+err.Error(), mend)
+		}
+		return found(OK, "the notify command took a test", "")
+	case status.Fault != "":
+		return found(Warn, fmt.Sprintf("the notify command failed at %s: %s", status.Ran.Local().Format(time.DateTime), status.Fault), mend)
+	}
+	return found(OK, fmt.Sprintf("the notify command runs after %s with no key; `conduit doctor --notify` sends a test", status.After), "")
+}

@@ -1,6 +1,6 @@
 // Package llm asks language models, through one tool loop for every provider.
 //
-// Nothing is sent except by Run and Test, and all that Run sends is redacted. A
+// Nothing is sent except by Run, Test and a Line, and all that Run sends is redacted. A
 // key goes only to its own endpoint. Every request is bounded in time and size,
 // and counted against a daily cap. A model that fails is backed off from, and the
 // next one carries on from the same transcript, so that no tool runs twice.
@@ -127,3 +127,10 @@ func (c *Client) Load() error {
 
 // Status reads no file, and waits for none.
 func (c *Client) Status() wire.ModelStatus { return c.meter.status() }
+
+// Redact takes out of text what is taken out of all that a model is sent: what the
+// function Redact finds, and the very secrets that Conduit holds.
+func (c *Client) Redact(text string) string {
+	s, _ := c.load() // faulty settings leave the shapes and the environment to go by
+	return s.redactor(c.env)(text)
+}

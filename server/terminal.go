@@ -12,8 +12,12 @@ import (
 	"conduit/wire"
 )
 
-// worldGap lets a burst of changes be sent as one.
-const worldGap = 20 * time.Millisecond
+const (
+	// worldGap lets a burst of changes be sent as one.
+	worldGap = 20 * time.Millisecond
+	// bellGap keeps a pane that rings in a loop from crowding out other notices.
+	bellGap = 500 * time.Millisecond
+)
 
 // terminal is an attached client. Each thing that it follows has a goroutine of
 // its own, so that a flooding pane never delays another's echo.
@@ -22,6 +26,7 @@ type terminal struct {
 	connected context.Context //nolint:containedctx // the terminal lives as long as its connection
 	view      atomic.Pointer[wire.View]
 	notices   chan wire.Notice
+	rang      atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
 	streams map[string]*stream // by agent
@@ -88,6 +93,12 @@ func (t *terminal) follow(changed <-chan struct{}) {
 }
 
 func (t *terminal) notify(notice wire.Notice) {
+	if notice.Bell {
+		if last := t.rang.Load(); last != nil && time.Since(*last) < bellGap {
+			return
+		}
+		t.rang.Store(new(time.Now()))
+	}
 	select {
 	case t.notices <- notice:
 	default:
@@ -102,6 +113,9 @@ func (t *terminal) show(view wire.View) error {
 	t.terminals.resize(t.fleet)
 	if view.Focus != before.Focus {
 		t.focus(view.Focus)
+		if !view.Passive && !t.readOnly {
+			t.notifying.Look(view.Focus)
+		}
 	}
 
 	shown := map[string]bool{}
@@ -144,8 +158,11 @@ func (t *terminal) input(input wire.Input) error {
 		return nil
 	}
 	hovering := input.Mouse != nil && input.Mouse.Action == wire.Motion
-	if !hovering && t.terminals.use(t) {
-		t.terminals.resize(t.fleet)
+	if !hovering {
+		t.notifying.Key(input.Agent)
+		if t.terminals.use(t) {
+			t.terminals.resize(t.fleet)
+		}
 	}
 	if err := a.Type(input); err != nil && !hovering {
 		t.notify(wire.Notice{Agent: input.Agent, Text: err.Error()})

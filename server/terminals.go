@@ -78,6 +78,11 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 	}
 }
 
+// focused reports whether a client that may type has an agent's pane in focus.
+func (ts *terminals) focused(id string) bool {
+	return slices.ContainsFunc(ts.all(), func(t *terminal) bool { return !t.readOnly && t.view.Load().Focus == id })
+}
+
 // notify passes a notice on. Only the pane that a person is working in may set
 // that person's clipboard.
 func (ts *terminals) notify(notice wire.Notice) {

@@ -1,29 +1,199 @@
 package tui
 
 import (
+	"context"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"conduit/tui/link"
 	"conduit/wire"
 )
 
-type alerts struct{ gates []wire.Gate }
+const (
+	// A notice waits for alertGather, for the rest of its burst, and for alertGap after
+	// the last one.
+	alertGather = 300 * time.Millisecond
+	alertGap    = 5 * time.Second
+	// Bells with less than bellRest between them are one bell.
+	bellRest = 2 * time.Second
+	// attentionSpan is how long a key shows that the person is here, at a terminal that
+	// has not said whether it has the focus.
+	attentionSpan = 10 * time.Second
+	// presenceGap is the least time between two reports of keys to the servers.
+	presenceGap = time.Second
+)
+
+type terminalFocus int
+
+const (
+	focusUnknown terminalFocus = iota
+	focusHeld
+	focusLost
+)
+
+// alerts calls a person who is elsewhere to what waits.
+type alerts struct {
+	focus terminalFocus
+	// acted is when the person last pressed a key or came back to this terminal.
+	acted, reported time.Time
+	// actedOn is the agent that was in front at the last key.
+	actedOn string
+
+	vigil wire.Vigil
+	// known has what the person has seen or been told of, and arrived the rest, by key.
+	known   map[string]wire.Waiting
+	arrived map[string]time.Time
+
+	noticed, rang, bellAsked time.Time
+	due                      alarm
+}
 
 // see is shown every message before the model handles it.
-func (a *alerts) see(*model, tea.Msg) {}
+func (a *alerts) see(m *model, msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
+		a.act(m)
+	case tea.FocusMsg:
+		a.focus, a.acted = focusHeld, time.Now()
+	case tea.BlurMsg:
+		a.focus = focusLost
+	case tea.TerminalVersionMsg:
+		m.console.Name = msg.Name
+	}
+}
+
+func (a *alerts) act(m *model) {
+	if a.acted, a.actedOn = time.Now(), m.looking(); a.focus == focusLost {
+		a.focus = focusUnknown // a report went missing, or the wheel turned over another window
+	}
+	if a.acted.Sub(a.reported) < presenceGap {
+		return
+	}
+	if a.reported = a.acted; !m.options.ReadOnly {
+		for conn := range m.links() {
+			link.Notify(conn, wire.Present, wire.None{})
+		}
+	}
+	if m.console.HasTitle() {
+		a.due.set(a.acted.Add(alertGather), m.send, woken{}) // news may have been seen now
+	}
+}
 
 // alert is called after every change.
 func (m *model) alert() {
-	isNew := func(g wire.Gate) bool {
-		return !slices.ContainsFunc(m.alerts.gates, func(old wire.Gate) bool { return old.ID == g.ID })
+	a := &m.alerts
+	waiting := a.vigil.Waiting(m.world, func(agent string) (bool, time.Time) {
+		if agent != m.looking() && agent != a.actedOn {
+			return false, time.Time{}
+		}
+		return agent == m.looking(), a.acted
+	})
+	if m.options.Config.Notify.Title {
+		m.console.SetTitle(waitingTitle(waiting))
 	}
-	if slices.ContainsFunc(m.world.Gates, isNew) {
-		m.ring()
+	a.forget(m.world, waiting)
+	news, due := a.sift(waiting, func(w wire.Waiting) bool { return m.panel == nil && w.AgentID == m.looking() })
+	if len(news) > 0 && !time.Now().Before(due) {
+		m.announce(news)
+		due = time.Time{}
 	}
-	m.alerts.gates = m.world.Gates
+	a.due.set(due, m.send, woken{})
 }
 
-// ring lets the terminal call a person who is in another window.
-func (m *model) ring() { m.console.Write(string(rune(ansi.BEL))) }
+// forget lets an agent be news again once it has been seen not to wait. What is
+// merely out of sight, behind a lost link, stays known; and so does a gate, whose key
+// never comes again.
+func (a *alerts) forget(world wire.World, waiting []wire.Waiting) {
+	if a.known == nil {
+		// A person who attaches sees for themselves.
+		a.known, a.acted = map[string]wire.Waiting{}, time.Now()
+		a.know(waiting...)
+	}
+	maps.DeleteFunc(a.known, func(key string, w wire.Waiting) bool {
+		return w.Gate == "" && wire.Over(key, world, waiting) &&
+			slices.ContainsFunc(world.Agents, func(agent wire.Agent) bool { return agent.ID == w.AgentID })
+	})
+}
+
+func (a *alerts) know(waiting ...wire.Waiting) {
+	for _, w := range waiting {
+		a.known[w.Key] = wire.Waiting{AgentID: w.AgentID, Gate: w.Gate}
+	}
+}
+
+// sift returns what the person does not know of, and when to tell them.
+func (a *alerts) sift(waiting []wire.Waiting, inFront func(wire.Waiting) bool) (news []wire.Waiting, due time.Time) {
+	arrived := map[string]time.Time{}
+	for _, w := range waiting {
+		if _, known := a.known[w.Key]; known {
+			continue
+		}
+		since, pending := a.arrived[w.Key]
+		if !pending {
+			since = time.Now()
+		}
+		at := latest(since.Add(alertGather), a.noticed.Add(alertGap))
+		if inFront(w) && a.focus != focusLost {
+			if a.focus == focusHeld || a.acted.After(since) {
+				a.know(w)
+				continue
+			}
+			at = latest(at, a.acted.Add(attentionSpan))
+		}
+		if due.IsZero() || at.Before(due) {
+			due = at
+		}
+		arrived[w.Key], news = since, append(news, w)
+	}
+	a.arrived = arrived
+	return news, due
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (m *model) announce(news []wire.Waiting) {
+	m.alerts.know(news...)
+	m.alerts.noticed = time.Now()
+	m.ringUnlessSince(m.alerts.rang)
+	desktop, text := m.console.Desktop(m.options.Config.Notify.Desktop), wire.Summary(news)
+	// If the terminal has gone, there is nobody to tell of that either.
+	go func() { _ = desktop.Show(context.Background(), text) }()
+}
+
+// ring passes on a pane's own bell, once for as long as the pane keeps ringing.
+func (m *model) ring() {
+	m.ringUnlessSince(latest(m.alerts.rang, m.alerts.bellAsked))
+	m.alerts.bellAsked = time.Now()
+}
+
+func (m *model) ringUnlessSince(last time.Time) {
+	if m.options.Config.Notify.Bell && time.Since(last) >= bellRest {
+		m.alerts.rang = time.Now()
+		m.console.Ring()
+	}
+}
+
+// waitingTitle is "" if nothing waits. The count comes first, as tabs are narrow.
+func waitingTitle(waiting []wire.Waiting) string {
+	if len(waiting) == 0 {
+		return ""
+	}
+	const mostNamed = 3
+	var names []string
+	for _, w := range waiting {
+		if w.Agent != "" && len(names) < mostNamed && !slices.Contains(names, w.Agent) {
+			names = append(names, w.Agent)
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("(%d) Conduit: %s", len(waiting), strings.Join(names, ", ")), ": ")
+}

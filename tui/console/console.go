@@ -1,6 +1,6 @@
-// Package console owns the person's terminal: its modes, and the bytes that
-// paint it. Leave undoes all that Enter did, and the two may alternate, so that
-// another program can borrow the terminal.
+// Package console owns the person's terminal: its modes, its title, and the bytes
+// that paint it or raise a desktop notice. Leave undoes all that Enter did, and the
+// two may alternate, so that another program can borrow the terminal.
 package console
 
 import (
@@ -26,7 +26,7 @@ const (
 	// ignores the one that it lacks.
 	enter = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste +
 		ansi.SetModeFocusEvent + ansi.SetModeLightDark + ansi.SetModeUnicodeCore +
-		ansi.SetModifyOtherKeys2 + "\x1b[>5u" + AskColors
+		ansi.SetModifyOtherKeys2 + "\x1b[>5u" + AskColors + ansi.RequestNameVersion
 	enterMouse = ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
 	leave      = "\x1b[<u" + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
 		ansi.ResetModeMouseAnyEvent + ansi.ResetModeUnicodeCore + ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
@@ -37,6 +37,8 @@ const (
 type Console struct {
 	// Profile is the range of colours that is sent.
 	Profile colorprofile.Profile
+	// Name is what the terminal calls itself, once it has answered.
+	Name string
 
 	in, out  *os.File
 	mouse    bool
@@ -46,6 +48,7 @@ type Console struct {
 	changes  bytes.Buffer
 	frame    []byte
 	cursor   look.Cursor
+	title    string
 }
 
 // New returns the terminal behind in and out, untouched so far.
@@ -83,6 +86,7 @@ func (c *Console) Enter() error {
 // Leave gives the terminal back. It does nothing the second time.
 func (c *Console) Leave() {
 	if c.cooked != nil {
+		c.SetTitle("")
 		c.Write(leave)
 		// A terminal that has gone needs no restoring.
 		_ = term.Restore(int(c.in.Fd()), c.cooked)

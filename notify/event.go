@@ -1,0 +1,41 @@
+package notify
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// event is what the command is given.
+type event struct {
+	Event   string         `json:"event"`
+	Host    string         `json:"host"`
+	Time    time.Time      `json:"time"`
+	Message string         `json:"message"`
+	Waiting []wire.Waiting `json:"waiting"`
+}
+
+func newEvent(kind, news string, waiting []wire.Waiting) event {
+	host, _ := os.Hostname() // a machine with no name still has news
+	return event{kind, host, time.Now(), "Conduit on " + cmp.Or(host, "your machine") + ": " + news, waiting}
+}
+
+// waitingEvent redacts before anything is cut short, as half a secret has no shape.
+func waitingEvent(waiting []wire.Waiting, redact func(string) string) event {
+	for i := range waiting {
+		waiting[i].Text = redact(waiting[i].Text)
+	}
+	return newEvent("waiting", wire.Summary(waiting), waiting)
+}
+
+// encode gives one line in either format, since `curl -d @-` drops newlines.
+func (e event) encode(format store.EventFormat) (line []byte, err error) {
+	if line = []byte(e.Message); format == store.EventJSON {
+		line, err = json.Marshal(e)
+	}
+	return append(line, '\n'), err
+}

@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/store"
+	"conduit/tui/look"
+	"conduit/wire"
+)
+
+// alerted starts with alice in front, at a terminal that takes OSC 777.
+func alerted(t *testing.T, story func(*rig)) {
+	t.Helper()
+	attached(t, agents("alice", "bob"), func(r *rig) {
+		r.give(tea.TerminalVersionMsg{Name: "foot(1.20)"})
+		r.press("prefix 1")
+		r.wait(time.Minute)
+		story(r)
+	})
+}
+
+func (r *rig) bytes() string {
+	written, err := os.ReadFile(r.out.Name())
+	if err != nil {
+		r.Fatal(err)
+	}
+	return string(written)
+}
+
+// called lets time pass, and wants so many bells and notices since the start.
+func (r *rig) called(span time.Duration, bells, notices int) {
+	r.Helper()
+	r.wait(span)
+	if b, n := strings.Count(r.bytes(), "\a"), strings.Count(r.bytes(), "\x1b]777;notify;"); b != bells || n != notices {
+		r.Fatalf("%d bells and %d notices, want %d and %d", b, n, bells, notices)
+	}
+}
+
+func TestOnlyAPersonWhoIsElsewhereIsCalled(t *testing.T) {
+	for name, c := range map[string]struct {
+		before      tea.Msg
+		agent       string
+		soon, later int
+	}{
+		"looking at it":          {tea.FocusMsg{}, "alice", 0, 0},
+		"looking at another":     {tea.FocusMsg{}, "bob", 1, 1},
+		"in another window":      {tea.BlurMsg{}, "alice", 1, 1},
+		"no report, and no key":  {woken{}, "alice", 1, 1},
+		"no report, a last key":  {tea.KeyPressMsg{Code: 'x', Text: "x"}, "alice", 0, 1},
+		"a key in another agent": {tea.KeyPressMsg{Code: 'x', Text: "x"}, "bob", 1, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			alerted(t, func(r *rig) {
+				r.give(c.before)
+				r.raise("1", c.agent)
+				r.called(time.Second, c.soon, c.soon)
+				r.called(time.Hour, c.later, c.later)
+				if r.m.alerts.due.armed() {
+					r.Error("a timer runs with nothing left to tell")
+				}
+			})
+		})
+	}
+}
+
+func TestSomeoneWhoTypesOnIsNotCalled(t *testing.T) {
+	alerted(t, func(r *rig) {
+		r.press("x")
+		r.raise("1", "alice")
+		r.wait(time.Second)
+		r.press("x")
+		r.called(time.Hour, 0, 0)
+	})
+}
+
+func TestBurstsAreMerged(t *testing.T) {
+	alerted(t, func(r *rig) {
+		r.give(tea.BlurMsg{})
+		r.raise("1", "alice")
+		r.raise("2", "bob")
+		r.called(time.Second, 1, 1)
+		for _, id := range []string{"3", "4", "5"} {
+			r.raise(id, "bob")
+			r.called(time.Second, 1, 1)
+		}
+		r.called(time.Minute, 2, 2)
+		for range 100 {
+			r.give(wire.Notice{Agent: "bob", Bell: true})
+			r.wait(time.Second)
+		}
+		r.called(0, 3, 2)
+	})
+}
+
+func TestWhatComesBackWithALinkIsNoNews(t *testing.T) {
+	alerted(t, func(r *rig) {
+		r.give(tea.BlurMsg{})
+		r.raise("1", "alice")
+		r.change(func(w *wire.World) { w.Agents[1].Mark = wire.Finished })
+		r.called(time.Minute, 1, 1)
+		before := r.world
+		r.change(func(w *wire.World) { w.Gates, w.Agents[1].State = nil, look.Lost })
+		r.wait(time.Minute)
+		r.change(func(w *wire.World) { *w = before })
+		r.called(time.Minute, 1, 1)
+	})
+}
+
+func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
+	alerted(t, func(r *rig) {
+		r.change(func(w *wire.World) { w.Agents[0].State = wire.Running })
+		r.give(tea.BlurMsg{})
+		r.wait(time.Minute)
+		r.change(func(w *wire.World) { w.Agents[0].State = wire.Idle })
+		r.called(time.Second, 1, 1)
+		if !strings.Contains(r.bytes(), "\x1b[22;2t\x1b]2;(1) Conduit: alice\x1b\\") {
+			r.Fatal("the title does not count it")
+		}
+		r.press("x")
+		if r.wait(time.Second); !strings.Contains(r.bytes(), "\x1b[23;2t") {
+			r.Fatal("the title is not given back")
+		}
+	})
+}
+
+func TestEachAlertCanBeTurnedOff(t *testing.T) {
+	alerted(t, func(r *rig) {
+		r.m.options.Config.Notify = store.Notify{Desktop: store.DesktopOff}
+		r.raise("1", "bob")
+		r.give(wire.Notice{Agent: "bob", Bell: true})
+		if r.called(time.Minute, 0, 0); strings.Contains(r.bytes(), "\x1b]2;") {
+			r.Fatal("the title was set")
+		}
+	})
+}

@@ -1,0 +1,153 @@
+package console
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Desktop raises notices through the terminal. Unlike its Console, it may be used
+// from any goroutine: a notice is one write, which no other can split.
+type Desktop struct {
+	out    *os.File
+	choice store.Desktop
+	// names has all that is known of what the terminal is called.
+	names string
+	// pane is set inside a tmux on this machine.
+	pane string
+}
+
+// Desktop returns the way to the desktop behind the terminal.
+func (c *Console) Desktop(choice store.Desktop) Desktop {
+	d := Desktop{out: c.out, choice: choice, names: c.Name}
+	// Its own answer crosses ssh and is never stale, unlike the environment.
+	if d.names == "" || called(d.names, "tmux") {
+		d.names += " " + os.Getenv("TERM") + " " + os.Getenv("TERM_PROGRAM") + " " + os.Getenv("LC_TERMINAL")
+	}
+	if os.Getenv("TMUX") != "" && term.IsTerminal(int(c.out.Fd())) {
+		d.pane = os.Getenv("TMUX_PANE")
+	}
+	return d
+}
+
+// Show raises one notice. Inside tmux it asks tmux first, which takes a moment.
+func (d Desktop) Show(ctx context.Context, text string) error {
+	if d.choice == store.DesktopOff {
+		return nil
+	}
+	clients, passes := d.tmuxClients(ctx)
+	if len(clients) == 0 {
+		_, err := d.out.WriteString(d.notice(d.names, text))
+		return err
+	}
+	if passes {
+		_, err := d.out.WriteString(ansi.TmuxPassthrough(d.notice(clients[0].names, text)))
+		return err
+	}
+	var err error
+	for _, client := range clients {
+		err = errors.Join(err, writeTo(client.tty, d.notice(client.names, text)))
+	}
+	return err
+}
+
+// Sequence names the escape sequence that Show would use.
+func (d Desktop) Sequence(ctx context.Context) store.Desktop {
+	if clients, _ := d.tmuxClients(ctx); len(clients) > 0 {
+		return d.sequence(clients[0].names)
+	}
+	return d.sequence(d.names)
+}
+
+// sequence picks one only, since a terminal that knows several would show each.
+func (d Desktop) sequence(names string) store.Desktop {
+	switch {
+	case d.choice != store.DesktopAuto:
+		return d.choice
+	case called(names, "kitty", "vscode", "xterm.js"):
+		return store.DesktopOSC99
+	case called(names, "iterm", "zed"):
+		return store.DesktopOSC9
+	}
+	return store.DesktopOSC777
+}
+
+func called(names string, wanted ...string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(names)) {
+		for _, name := range wanted {
+			if strings.HasPrefix(strings.TrimPrefix(word, "xterm-"), name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// notice is the bytes for a terminal with these names, which may be a tmux itself.
+func (d Desktop) notice(names, text string) (sequence string) {
+	const osc, end = "\x1b]", "\x1b\\"
+	// Terminals split at semicolons; U+037E looks the same.
+	text = strings.ReplaceAll(ansi.Truncate(wire.VisibleLine(text), 240, "…"), ";", "\u037e")
+	switch d.sequence(names) {
+	case store.DesktopOSC9:
+		// Text that began with a number would be taken for one of ConEmu's commands.
+		sequence = osc + "9;Conduit: " + text + end
+	case store.DesktopOSC99:
+		head := osc + "99;i=" + rand.Text()
+		sequence = head + ":d=0;Conduit" + end + head + ":p=body;" + text + end
+	default:
+		sequence = osc + "777;notify;Conduit;" + text + end
+	}
+	if called(names, "tmux") {
+		return ansi.TmuxPassthrough(sequence)
+	}
+	return sequence
+}
+
+type tmuxClient struct{ tty, names string }
+
+// tmuxClients lists the terminals attached to the pane's session, and reports whether
+// tmux would pass a sequence on. By default it passes none, before 3.4 none from a
+// window that is not shown, and it cannot give two terminals different ones.
+func (d Desktop) tmuxClients(ctx context.Context) (clients []tmuxClient, passes bool) {
+	if d.pane == "" {
+		return nil, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	// With no answer there are no clients, and the sequence takes its chance.
+	answer, _ := exec.CommandContext(ctx, "tmux",
+		"display-message", "-p", "-t", d.pane, "#{window_active}#{?window_zoomed_flag,#{pane_active},1} #{allow-passthrough}", ";",
+		"list-clients", "-t", d.pane, "-F", "#{?client_control_mode,,#{client_tty} #{client_termname} #{client_termtype}}").Output()
+	state, listing, _ := strings.Cut(string(answer), "\n")
+	for line := range strings.Lines(listing) {
+		if tty, names, found := strings.Cut(line, " "); found {
+			clients = append(clients, tmuxClient{tty, names})
+		}
+	}
+	shown, allowed, _ := strings.Cut(state, " ")
+	return clients, len(clients) == 1 && (allowed == "all" || shown == "11" && allowed != "0" && allowed != "off")
+}
+
+// writeTo gives up on a terminal that takes no more, as behind a dead link.
+func writeTo(tty, sequence string) error {
+	file, err := os.OpenFile(tty, os.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_ = file.SetWriteDeadline(time.Now().Add(2 * time.Second)) // with no deadlines it does not block
+	_, err = file.WriteString(sequence)
+	return err
+}

@@ -1,0 +1,199 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Methods on the person's notify command.
+const (
+	ShowNotifier Method[None, NotifierStatus] = "notify.status"
+	// TestNotifier runs the command with a test event, and fails if that does.
+	TestNotifier Method[None, None] = "notify.test"
+)
+
+// Present says that the person has just pressed a key at an attached terminal,
+// wherever the key went.
+const Present Notification[None] = "present"
+
+// NotifierStatus describes the notify command. It leaves out the command itself,
+// which tends to hold a secret.
+type NotifierStatus struct {
+	HasCommand bool          `json:"has_command"`
+	After      time.Duration `json:"after"`
+	// Ran is when it last ran, and Fault why it failed then.
+	Ran   time.Time `json:"ran,omitzero"`
+	Fault string    `json:"fault,omitempty"`
+}
+
+// Cause is why something waits for the person.
+type Cause string
+
+// The causes.
+const (
+	ForApproval Cause = "approval"
+	ForProposal Cause = "proposal"
+	ForAnswer   Cause = "question"
+	ForHelp     Cause = "attention"
+	ForFinish         = Cause(Finished)
+	ForFailure        = Cause(Failed)
+)
+
+var causeWords = map[Cause]string{
+	ForApproval: "needs approval", ForProposal: "has a proposal to decide", ForAnswer: "waits for an answer",
+	ForHelp: "needs you", ForFinish: "has finished", ForFailure: "has failed",
+}
+
+// Waiting is one thing that waits for the person. Its strings come from agents.
+type Waiting struct {
+	// Key stays the same for as long as it waits.
+	Key     string `json:"-"`
+	AgentID string `json:"-"`
+	Cause   Cause  `json:"cause"`
+	Agent   string `json:"agent"`
+	Project string `json:"project"`
+	// Gate is the ID to decide, if there is one.
+	Gate string `json:"gate,omitempty"`
+	// Text is the command, the question, the Supervisor's reason or the agent's task.
+	Text  string    `json:"text"`
+	Since time.Time `json:"since"`
+}
+
+// Summary tells what waits in one line of visible text, under 4 KB.
+func Summary(waiting []Waiting) string {
+	const mostNamed, longest = 6, 160
+	var parts []string
+	for _, w := range waiting[:min(len(waiting), mostNamed)] {
+		line := cmp.Or(w.Agent, "Luna") // she alone proposes what concerns no one agent
+		if w.Project != "" {
+			line += " (" + w.Project + ")"
+		}
+		if line += " " + causeWords[w.Cause]; w.Text != "" {
+			line += ": " + w.Text
+		}
+		if runes := []rune(VisibleLine(line)); len(runes) > longest {
+			parts = append(parts, string(runes[:longest-1])+"…")
+		} else {
+			parts = append(parts, string(runes))
+		}
+	}
+	if more := len(waiting) - mostNamed; more > 0 {
+		parts = append(parts, fmt.Sprint("and ", more, " more"))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Vigil follows successive worlds, and says what waits in each. The zero Vigil is
+// ready to use.
+//
+// An agent gets no Mark while a client has its pane in focus, though that client may
+// be a shut laptop. There a Vigil sees the turn end for itself, and takes only a key
+// as a sign that the person has seen it too.
+type Vigil struct {
+	turns map[string]turn
+}
+
+type turn struct {
+	state State
+	// began is by the Vigil's own clock, as the agent's may be another machine's.
+	began time.Time
+	news  Mark
+	// held means that news outlasts the agent's Mark.
+	held bool
+}
+
+// Gaze says whether an agent's pane is in focus, and when the person last acted
+// while it was.
+type Gaze func(agentID string) (focused bool, acted time.Time)
+
+// Waiting lists the open gates, and then the agents that wait.
+func (v *Vigil) Waiting(world World, gaze Gaze) (waiting []Waiting) {
+	for _, g := range world.Gates {
+		w := Waiting{
+			Key: fmt.Sprint(g.ID, "@", g.Opened.Unix()), AgentID: g.AgentID, Cause: ForApproval,
+			Agent: g.Agent, Project: g.Project, Gate: g.ID, Text: g.Text, Since: g.Opened,
+		}
+		if g.Source == SourceProposal {
+			w.Cause = ForProposal
+		} else if g.Source == SourcePrompt && g.Command == "" {
+			w.Cause = ForAnswer
+		}
+		waiting = append(waiting, w)
+	}
+	turns := make(map[string]turn, len(world.Agents))
+	for _, a := range world.Agents {
+		if turns[a.ID] = v.turns[a.ID]; !knowable(a) {
+			continue
+		}
+		t := turns[a.ID].next(a, gaze)
+		turns[a.ID] = t
+		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
+		switch {
+		case a.Need != "":
+			w.Cause, w.Text = ForHelp, a.Need
+		case a.State == AwaitingInput:
+			w.Cause = ForAnswer
+		case t.news != "":
+			w.Cause = Cause(t.news)
+		default:
+			continue
+		}
+		w.Key = a.ID + "/" + string(w.Cause)
+		waiting = append(waiting, w)
+	}
+	v.turns = turns
+	return waiting
+}
+
+func (t turn) next(a Agent, gaze Gaze) turn {
+	focused, acted := gaze(a.ID)
+	if a.State != t.state {
+		before := t
+		if t = (turn{state: a.State, began: time.Now()}); focused {
+			t.news = before.ending(a, acted)
+		}
+	}
+	seen := acted.After(t.began)
+	switch {
+	case a.State != Idle && a.State != Exited:
+		return t
+	case a.Mark != "":
+		t.news = a.Mark
+	case seen || !focused && !t.held:
+		t.news = ""
+	}
+	t.held = t.news != "" && !seen && (t.held || focused)
+	return t
+}
+
+// ending is the Mark that the agent would have got on leaving this state.
+func (t turn) ending(a Agent, acted time.Time) Mark {
+	// A turn that ends on the heels of a key was interrupted, or is watched. Where state
+	// is guessed, a short flow of text and the quiet after it are no turn at all.
+	least := time.Second
+	if !a.Exact && a.State == Idle {
+		least = 4500 * time.Millisecond
+	}
+	const hungUp, killed = 128 + 1, 128 + 9 // how a stopped agent ends
+	switch code := a.ExitCode; {
+	case t.state == "" || time.Since(acted) < least:
+	case a.State == Idle && t.state == Running && time.Since(t.began) >= least, code != nil && *code == 0:
+		return Finished
+	case code != nil && *code != hungUp && *code != killed:
+		return Failed
+	}
+	return ""
+}
+
+// Over reports whether what had this Key is known to wait no more.
+func Over(key string, world World, waiting []Waiting) bool {
+	return !slices.ContainsFunc(waiting, func(w Waiting) bool { return w.Key == key }) &&
+		!slices.ContainsFunc(world.Agents, func(a Agent) bool { return !knowable(a) && strings.HasPrefix(key, a.ID+"/") })
+}
+
+// knowable is false for an agent that is starting, as after a server's restart, and for
+// one with a state of the client's making, as behind a lost link.
+func knowable(a Agent) bool { return a.State != Starting && slices.Contains(States, a.State) }
