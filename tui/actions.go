@@ -113,14 +113,14 @@ func actionTable() []group {
 		)},
 		{"Layout", keymap.Prefixed, slices.Concat(
 			[]action{
-				{Binding: bind(layoutAction, "space", "next layout", "layout"), run: arranging((*layout.Arrangement).NextMode)},
-				{Binding: bind("zoom", "z", "zoom", "zoom"), run: arranging(toggleZoom)},
+				{Binding: bind(layoutAction, "space", "next layout", "layout"), run: rearranging(func(m *model) { m.layout().NextMode() })},
+				{Binding: bind("zoom", "z", "zoom", "zoom"), run: rearranging(func(m *model) { toggleZoom(m.layout()) })},
 				{Binding: bind("swap-back", "{", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(-1) })},
 				{Binding: bind("swap-forward", "}", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(1) })},
 			},
 			arrows("resize", "ctrl+", "resize; repeats", "", true, func(m *model, way image.Point) { m.layout().Resize(m.scene.stage, stride(way)) }),
 			arrows("move", "shift+", "move on the canvas; repeats", "", true, func(m *model, way image.Point) { m.layout().Move(m.scene.stage, stride(way)) }),
-			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: plainly((*model).toggleSidebar)}},
+			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: rearranging((*model).toggleSidebar)}},
 		)},
 		{"Terminal", keymap.Prefixed, []action{
 			{Binding: bind(detachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},

@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/keymap"
 	"conduit/tui/look"
 	"conduit/wire"
 )
@@ -80,8 +79,8 @@ func (m *model) drawSuspended(c look.Canvas, agent wire.Agent) {
 			one = "resumes it, once focused"
 		}
 		lines = append(lines,
-			t.Hints([]keymap.Hint{m.keys.Hint(restartAction, one)}, c.Width()),
-			t.Hints([]keymap.Hint{m.keys.Hint(resumeAction, "resumes all")}, c.Width()))
+			t.Hint(m.keys.Hint(restartAction, one)),
+			t.Hint(m.keys.Hint(resumeAction, "resumes all")))
 	}
 	width := look.Width(slices.MaxFunc(lines, func(a, b string) int { return look.Width(a) - look.Width(b) }))
 	c.Sub(max((c.Width()-width)/2, 0), max((c.Height()-len(lines))/2, 0), width, len(lines)).Lines(lines)

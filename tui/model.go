@@ -14,7 +14,9 @@ import (
 	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
+	"conduit/tui/panel/needs"
 	"conduit/tui/panel/projects"
+	"conduit/tui/widget"
 	"conduit/wire"
 )
 
@@ -47,6 +49,7 @@ type model struct {
 	modal   *gate.Modal
 	sidebar projects.Sidebar
 	notice  notice
+	bar     widget.Bar
 	wake    alarm
 	alerts  alerts
 	voice   voicing
@@ -54,6 +57,7 @@ type model struct {
 	keyboard keyboard
 	// drag is given the mouse's events while its button is down.
 	drag      func(tea.MouseMsg) tea.Cmd
+	opener    opener
 	clipboard string
 
 	scene   scene
@@ -212,7 +216,10 @@ func (m *model) shareColors() {
 func (m *model) settle(acted bool) {
 	now := time.Now()
 	m.arrange()
-	m.scene = m.compose()
+	was := m.scene.middle
+	if m.scene = m.compose(); m.scene.middle != was && m.deciding() {
+		m.gates.Deafen(now)
+	}
 	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.looking() {
 		m.panel = nil
 	}
@@ -222,10 +229,19 @@ func (m *model) settle(acted bool) {
 
 	if !now.Before(m.notice.until) {
 		m.notice = notice{}
-	} else if due.IsZero() || m.notice.until.Before(due) {
-		due = m.notice.until
 	}
-	m.wake.set(due, m.send, woken{})
+	if list, open := m.panel.(*needs.Panel); open {
+		due = sooner(due, list.Due(now))
+	}
+	m.wake.set(sooner(due, m.notice.until), m.send, woken{})
+}
+
+// sooner takes the zero time for never.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // busy reports whether the next key is surely meant for something else than a

@@ -19,7 +19,7 @@ func (m *model) point(msg tea.MouseMsg) tea.Cmd {
 	switch msg.(type) {
 	case tea.MouseClickMsg:
 		m.drag, m.keyboard = nil, keyboard{}
-		return m.click(msg)
+		return m.tap(msg)
 	case tea.MouseWheelMsg:
 		return m.wheel(msg)
 	}
@@ -31,6 +31,32 @@ func (m *model) point(msg tea.MouseMsg) tea.Cmd {
 		return nil
 	}
 	return drag(msg)
+}
+
+// doubleTap is the longest gap between the two halves of a double tap.
+const doubleTap = 400 * time.Millisecond
+
+// opener is the last click, if it opened or closed a panel.
+type opener struct {
+	at   image.Point
+	time time.Time
+}
+
+// tap drops the rest of a double tap, which was not aimed at what the first one opened.
+func (m *model) tap(msg tea.MouseMsg) tea.Cmd {
+	at, now, before := position(msg), time.Now(), m.panel
+	if m.gates.Deaf(now) {
+		m.gates.Deafen(now)
+	}
+	thumb := image.Rect(-2, -1, 3, 2).Add(m.opener.at)
+	if at.In(thumb) && now.Sub(m.opener.time) < doubleTap {
+		return nil
+	}
+	cmd := m.click(msg)
+	if m.panel != before {
+		m.opener = opener{at, now}
+	}
+	return cmd
 }
 
 // hoverRoom returns where the focused program is drawn, if it is to hear of the

@@ -3,8 +3,6 @@ package tui
 import (
 	"fmt"
 	"image"
-	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -18,6 +16,17 @@ import (
 func stride(way image.Point) image.Point { return image.Pt(2*way.X, way.Y) }
 
 func toggleZoom(a *layout.Arrangement) { a.Zoom = !a.Zoom && a.Focus != "" }
+
+// rearranging is a change that only a screen with room for several panes can show.
+func rearranging(change func(*model)) func(*model) tea.Cmd {
+	return plainly(func(m *model) {
+		if m.narrow() {
+			m.Tell("A screen this narrow shows one pane at a time; the layout is kept for a wider one.")
+		} else {
+			change(m)
+		}
+	})
+}
 
 func (m *model) toggleSidebar() { m.habits.Sidebar = new(m.scene.sidebar.Empty()) }
 
@@ -40,42 +49,6 @@ func (m *model) focusToward(way image.Point) {
 		a.SetFocus(next)
 	} else if len(slots) < len(a.Order) {
 		a.Step(way.X + way.Y)
-	}
-}
-
-// attend goes to what needs the person: a gate, then a question in a pane, then
-// news. Pressed again, it goes on to the next.
-func (m *model) attend() {
-	if m.gates.Open(time.Now()) {
-		return
-	}
-	var waiting []string
-	add := func(id string) {
-		if !slices.Contains(waiting, id) {
-			waiting = append(waiting, id)
-		}
-	}
-	for _, gate := range m.world.Gates {
-		add(gate.AgentID)
-	}
-	for _, agent := range m.world.Agents {
-		if agent.State == wire.AwaitingInput || agent.Need != "" {
-			add(agent.ID)
-		}
-	}
-	for _, agent := range m.world.Agents {
-		if agent.Mark != "" {
-			add(agent.ID)
-		}
-	}
-	if len(waiting) == 0 {
-		m.Tell("Nothing needs you.")
-		return
-	}
-	m.panel = nil
-	next, _ := m.agent(waiting[(slices.Index(waiting, m.looking())+1)%len(waiting)])
-	if m.Focus(next.ID); next.Need != "" {
-		m.Tell(next.Name + " needs you; " + next.Need)
 	}
 }
 

@@ -1,3 +1,42 @@
 package tui
 
-func (m *model) showNeeds() {}
+import (
+	"slices"
+	"time"
+
+	"conduit/tui/panel/needs"
+)
+
+func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed) }
+
+// goToNeed opens a gate's modal, or goes to the pane.
+func (m *model) goToNeed(n needs.Need) {
+	if n.Gate != nil {
+		m.goToGate(n.Gate.ID)
+	} else if m.Focus(n.Agent.ID); n.Agent.Need != "" {
+		m.Tell(n.Agent.Name + " needs you; " + n.Agent.Need)
+	}
+}
+
+// attend goes to what needs the person. Pressed again, it goes on to the next.
+func (m *model) attend() {
+	if m.gates.Open(time.Now()) {
+		return
+	}
+	// What is left is met in a pane, so each agent has one turn.
+	var waiting []needs.Need
+	at := func(agent string) int {
+		return slices.IndexFunc(waiting, func(n needs.Need) bool { return n.Agent.ID == agent })
+	}
+	for _, n := range needs.In(m.world) {
+		if n.Agent.ID != "" && at(n.Agent.ID) < 0 {
+			waiting = append(waiting, needs.Need{Agent: n.Agent})
+		}
+	}
+	if len(waiting) == 0 {
+		m.Tell("Nothing needs you.")
+		return
+	}
+	m.panel = nil
+	m.goToNeed(waiting[(at(m.looking())+1)%len(waiting)])
+}

@@ -15,17 +15,22 @@ const (
 	sidebarWidth = 28
 	// roomyWidth is the width from which the sidebar shows unless it is hidden.
 	roomyWidth = 150
+	// tabsHeight is the height from which a narrow screen gives the tabs a row.
+	tabsHeight = 16
 )
 
 // scene is where everything goes. Banners and notices take no room of their own,
 // so that no agent is ever resized for one.
 type scene struct {
 	strip, caption, hints image.Rectangle
-	// middle is the sidebar and the stage together.
-	middle, sidebar, stage image.Rectangle
-	panes                  []layout.Slot
-	board                  []layout.Column
+	// middle is the sidebar, the tabs and the stage together.
+	middle, sidebar, tabs, stage image.Rectangle
+	panes                        []layout.Slot
+	board                        []layout.Column
 }
+
+// narrow reports whether there is room for one pane only. The size is zero until measured.
+func (m *model) narrow() bool { return m.size.X > 0 && m.size.X < look.Narrow }
 
 func (m *model) compose() scene {
 	var s scene
@@ -50,9 +55,13 @@ func (m *model) compose() scene {
 	if m.habits.Sidebar != nil {
 		wanted = *m.habits.Sidebar
 	}
-	if wanted && !a.Zoom && m.size.X >= 2*sidebarWidth {
+	if wanted && !a.Zoom && !m.narrow() {
 		s.sidebar = rest
 		s.sidebar.Max.X, rest.Min.X = sidebarWidth, sidebarWidth
+	}
+	if m.narrow() && m.size.Y >= tabsHeight && len(a.Order) > 1 {
+		s.tabs = image.Rect(0, rest.Min.Y, rest.Max.X, rest.Min.Y+1)
+		rest.Min.Y++
 	}
 	s.stage, s.panes = rest, a.Place(rest)
 	if a.ShowsCards() && a.Focus != "" {
@@ -85,6 +94,9 @@ func (m *model) draw(whole look.Canvas) {
 		}
 		m.sidebar.Draw(side.Sub(0, 0, side.Width()-1, side.Height()), m, current)
 	}
+	if !m.scene.tabs.Empty() {
+		m.drawTabs(canvas(m.scene.tabs))
+	}
 	switch {
 	case m.layout().Focus == "":
 		m.drawWelcome(canvas(m.scene.stage))
@@ -97,6 +109,10 @@ func (m *model) draw(whole look.Canvas) {
 	if g, open := m.gates.Current(); open {
 		m.drawGate(canvas(m.scene.middle), g)
 	} else if m.front() != nil {
+		if m.narrow() {
+			// The little that would show round a dialog is only clutter.
+			canvas(m.scene.middle).Clear()
+		}
 		m.panel.Draw(canvas(m.scene.middle))
 	}
 	m.drawStrip(canvas(m.scene.strip))
@@ -152,7 +168,7 @@ func (m *model) drawGate(c look.Canvas, g wire.Gate) {
 	// A long command gets its room before the pane does, down to a glimpse.
 	modal := min(m.modal.Height(column), c.Height())
 	paneWants := max(s.used()+border, leastPane)
-	if c.Height() >= 16 {
+	if c.Height() >= 16 && !m.narrow() {
 		modal = min(modal, c.Height()-min(paneWants, max(c.Height()/4, leastPane)))
 	}
 	pane := min(paneWants, c.Height()-modal)
@@ -161,6 +177,11 @@ func (m *model) drawGate(c look.Canvas, g wire.Gate) {
 		pane = 0
 	}
 	y := (c.Height() - pane - modal) / 2
+	if m.narrow() {
+		// The buttons stay by the thumb, even when a preview comes late.
+		y = c.Height() - pane - modal
+		c.Clear()
+	}
 
 	c.Dim()
 	c.Sub(x-1, y, width+2, pane+modal).Clear()

@@ -60,7 +60,10 @@ func (m *model) save() {
 		return
 	}
 	mc, scope := m.locate(m.scope)
-	saveAs(mc, scope, m.layout())
+	// A phone must not put its copy of the layout over what a desk has saved since.
+	if !m.narrow() {
+		saveAs(mc, scope, m.layout())
+	}
 	saveAs(m.home(), habitsScope, m.habits)
 }
 
@@ -76,6 +79,7 @@ func (m *model) layout() *layout.Arrangement {
 	if m.arrangements[m.scope] == nil {
 		m.arrangements[m.scope] = &layout.Arrangement{}
 	}
+	m.arrangements[m.scope].Single = m.narrow()
 	return m.arrangements[m.scope]
 }
 
@@ -110,7 +114,7 @@ func (m *model) arrange() {
 	a.Sync(agents)
 	if arrived {
 		a.SetFocus(awaited.ID)
-		m.awaited, a.Zoom = "", a.Zoom || a.Mode == layout.Board
+		m.awaited, a.Zoom = "", a.Zoom || a.ShowsCards()
 		m.save()
 	}
 }

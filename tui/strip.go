@@ -10,25 +10,31 @@ import (
 	"conduit/tui/keymap"
 	"conduit/tui/look"
 	"conduit/tui/panel/gate"
+	"conduit/tui/panel/needs"
 	"conduit/wire"
 )
+
+// leastBanner is the width that a banner wants before the tally has any.
+const leastBanner = 50
 
 // drawStrip draws the top row: where the person is, the agents here or a gate's
 // banner, and a count over all projects.
 func (m *model) drawStrip(c look.Canvas) {
 	t := c.Theme
 	c.Clear()
+	g, waiting := m.bannerGate()
 	words, signs := m.tally(t)
 	room := c.Width() / 2
 	if m.describeModels(t, room) != "" {
 		room = c.Width() / 4
 	}
-	end := c.PutRight(0, look.FirstFit(room, words, signs)+" ")
-	m.clickable(c.Sub(end, 0, c.Width(), 1), attendAction)
-	if g, waiting := m.bannerGate(); waiting {
-		if end < 50 {
-			end = c.Width()
-		}
+	count := look.FirstFit(room, words, signs) + " "
+	if m.narrow() || waiting && c.Width()-look.Width(count) <= leastBanner {
+		count = m.countNeeds(t)
+	}
+	end := c.PutRight(0, count)
+	m.clickable(c.Sub(end-1, 0, c.Width(), 1), needsAction)
+	if waiting {
 		m.drawBanner(c.Sub(0, 0, end-1, 1), g)
 		return
 	}
@@ -48,13 +54,25 @@ func (m *model) drawStrip(c look.Canvas) {
 	}
 	x := c.Put(1, 0, place)
 	m.clickable(c.Sub(0, 0, x, 1), projectsAction)
-	if m.scene.sidebar.Empty() {
+	if m.scene.sidebar.Empty() && m.scene.tabs.Empty() {
 		m.drawTabs(c.Sub(x+2, 0, end-x-3, 1))
 	}
 }
 
 func (m *model) clickable(c look.Canvas, name keymap.Action) {
 	c.OnClick(func() tea.Cmd { return m.perform(name) })
+}
+
+// countNeeds is the button that opens the list of what needs the person.
+func (m *model) countNeeds(t *look.Theme) string {
+	switch all := needs.In(m.world); {
+	case len(all) == 0:
+		return t.Muted.Render(" ◇ 0 ")
+	case all[0].Pressing():
+		return look.Pill(t.Warn, fmt.Sprint("◆ ", len(all)))
+	default:
+		return look.Pill(t.Good, fmt.Sprint("◇ ", len(all)))
+	}
 }
 
 // tally counts the agents of all projects, in words and in signs.
@@ -94,8 +112,11 @@ func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
 		does += fmt.Sprintf(" (1 of %d)", n)
 	}
 	key := look.FirstFit(c.Width()/2, m.keys.Key(attendAction)+does, m.keys.Key(attendAction))
-	text := look.Pad("◆ "+gate.Headline(g, m.world)+": "+look.Brief(g.Text), c.Width()-look.Width(key)-4)
-	c.Row(0, look.Pill(style, text+"  "+key))
+	if key = "  " + key; m.narrow() {
+		key = ""
+	}
+	text := look.Pad("◆ "+gate.Headline(g, m.world)+": "+look.Brief(g.Text), c.Width()-look.Width(key)-2)
+	c.Row(0, look.Pill(style, text+key))
 	m.clickable(c, attendAction)
 }
 
@@ -111,27 +132,40 @@ func (m *model) drawTabs(c look.Canvas) {
 		}
 		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", look.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
 	}
+	const arrow = 3
 	focus, first := slices.Index(a.Order, a.Focus), 0
-	for first < focus && look.Width(look.Join("", tabs[first:focus+1]...)) >= c.Width()-1 {
+	for first < focus && look.Width(look.Join("", tabs[first:focus+1]...)) > c.Width()-2*arrow {
 		first++
 	}
-	x := 0
-	if first > 0 {
-		x = c.Put(0, 0, t.Muted.Render("‹"))
-	}
-	for i := first; i < len(tabs); i++ {
-		if i > first && x+look.Width(tabs[i]) >= c.Width() {
-			c.Put(x, 0, t.Muted.Render("›"))
-			return
-		}
-		tab, id := c.Sub(x, 0, look.Width(tabs[i]), 1), a.Order[i]
-		if x = c.Put(x, 0, tabs[i]); i == focus {
-			tab.Highlight()
-		}
-		tab.OnClick(func() tea.Cmd {
+	// An arrow leads to the nearest tab that is out of sight.
+	leads := func(to, x, width int) {
+		id := a.Order[to]
+		c.Sub(x, 0, width, 1).OnClick(func() tea.Cmd {
 			m.gates.PutOff()
 			m.Focus(id)
 			return nil
 		})
+	}
+	x := 0
+	if first > 0 {
+		x = c.Put(0, 0, t.Muted.Render(" ‹ "))
+		leads(first-1, 0, x)
+	}
+	for i := first; i < len(tabs); i++ {
+		room := c.Width() - x
+		if i < len(tabs)-1 {
+			room -= arrow
+		}
+		if i > focus && look.Width(tabs[i]) > room {
+			c.Put(x, 0, t.Muted.Render(" › "))
+			leads(i, x, c.Width())
+			return
+		}
+		tab := c.Sub(x, 0, min(look.Width(tabs[i]), room), 1)
+		if tab.Put(0, 0, tabs[i]); i == focus {
+			tab.Highlight()
+		}
+		leads(i, x, tab.Width())
+		x += tab.Width()
 	}
 }

@@ -51,6 +51,8 @@ type Arrangement struct {
 	Tiles *Tile `json:"tiles,omitempty"`
 	// Floats are the canvas's panes, from back to front.
 	Floats []Float `json:"floats,omitempty"`
+	// Single shows the focused pane alone whatever the mode, which stays as it is.
+	Single bool `json:"-"`
 }
 
 // Sync drops the agents that have gone and appends those that are new.
@@ -131,7 +133,9 @@ func (a *Arrangement) NextMode() {
 }
 
 // ShowsCards reports whether the board is on screen, and so no pane is.
-func (a *Arrangement) ShowsCards() bool { return a.Mode == Board && !a.Zoom }
+func (a *Arrangement) ShowsCards() bool { return a.Mode == Board && !a.alone() }
+
+func (a *Arrangement) alone() bool { return a.Zoom || a.Single }
 
 func (a *Arrangement) tiled() bool { return a.Mode != Canvas && a.Mode != Board }
 
@@ -140,7 +144,7 @@ func (a *Arrangement) Place(area image.Rectangle) []Slot {
 	switch {
 	case len(a.Order) == 0 || a.ShowsCards():
 		return nil
-	case a.Zoom:
+	case a.alone():
 		return []Slot{{a.Focus, area}}
 	case a.Mode == Canvas:
 		return a.placeFloats(area)

@@ -64,7 +64,7 @@ func (f Float) in(area image.Rectangle) image.Rectangle {
 func (a *Arrangement) Move(area image.Rectangle, by image.Point) { a.reshape(area, by, image.Point{}) }
 
 func (a *Arrangement) reshape(area image.Rectangle, move, grow image.Point) {
-	if i := a.float(a.Focus); i >= 0 && a.Mode == Canvas && !a.Zoom {
+	if i := a.float(a.Focus); i >= 0 && a.Mode == Canvas && !a.alone() {
 		room := a.Floats[i].in(area).Add(move)
 		room.Max = room.Max.Add(grow)
 		a.setFloat(area, room)

@@ -48,7 +48,7 @@ func (a *Arrangement) fit(area image.Rectangle) *Tile {
 // Split adds a new agent beside or below the focused one, and focuses it.
 func (a *Arrangement) Split(area image.Rectangle, id string, below bool) {
 	focus := slices.Index(a.Order, a.Focus)
-	if a.tiled() && focus >= 0 {
+	if a.tiled() && focus >= 0 && !a.Single {
 		tiles := a.fit(area).clone()
 		if tiles = tiles.split(focus-a.First, below); tiles.fits(area) {
 			a.Tiles = tiles
@@ -65,7 +65,7 @@ func (a *Arrangement) Split(area image.Rectangle, id string, below bool) {
 
 // Resize moves the focused pane's nearest divider, or on the canvas its corner.
 func (a *Arrangement) Resize(area image.Rectangle, by image.Point) {
-	if a.Zoom || len(a.Order) == 0 {
+	if a.alone() || len(a.Order) == 0 {
 		return
 	}
 	if !a.tiled() {
@@ -86,7 +86,7 @@ func (a *Arrangement) Resize(area image.Rectangle, by image.Point) {
 // Grab returns what dragging from p does, or nil if p is on nothing that moves:
 // a divider, or the border of the canvas's focused pane.
 func (a *Arrangement) Grab(area image.Rectangle, p image.Point) (drag func(to image.Point)) {
-	if a.Zoom || len(a.Order) == 0 {
+	if a.alone() || len(a.Order) == 0 {
 		return nil
 	}
 	if !a.tiled() {

@@ -11,6 +11,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// Narrow is the width under which a screen is laid out for a phone.
+const Narrow = 64
+
 // Cursor is where the terminal's own cursor stands.
 type Cursor struct {
 	At      image.Point

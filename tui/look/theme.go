@@ -54,22 +54,12 @@ func Pill(style lipgloss.Style, text string) string {
 	return style.Reverse(true).Bold(true).Render(" " + text + " ")
 }
 
-// Hints returns as many hints as fit in width. The last is kept longest, since
-// it is the way out or the way to help.
-func (t *Theme) Hints(hints []keymap.Hint, width int) string {
-	var parts []string
-	for _, hint := range hints {
-		if hint.Key != "" {
-			parts = append(parts, t.Accent.Render(hint.Key)+" "+t.Muted.Render(hint.Does))
-		}
+// Hint returns a key and what it does, styled.
+func (t *Theme) Hint(hint keymap.Hint) string {
+	if hint.Key == "" {
+		return ""
 	}
-	for {
-		line := strings.Join(parts, "  ")
-		if len(parts) < 2 || Width(line) <= width {
-			return line
-		}
-		parts = append(parts[:len(parts)-2], parts[len(parts)-1])
-	}
+	return t.Accent.Render(hint.Key) + " " + t.Muted.Render(hint.Does)
 }
 
 // Width is how many cells styled text takes.
@@ -90,6 +80,14 @@ func FitEnd(text string, width int) string {
 		return ansi.TruncateLeft(text, over+2, "…")
 	}
 	return text
+}
+
+// Clip keeps the first n lines, and ends them with an ellipsis if there were more.
+func Clip(lines []string, n, width int) []string {
+	if len(lines) <= n || n <= 0 {
+		return lines[:min(max(n, 0), len(lines))]
+	}
+	return append(lines[:n-1:n-1], Fit(lines[n-1]+"…", width))
 }
 
 // Fault returns an error as styled lines.

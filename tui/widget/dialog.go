@@ -4,7 +4,6 @@ package widget
 
 import (
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 
 	"conduit/tui/keymap"
 	"conduit/tui/look"
@@ -79,7 +78,7 @@ func (d Dialog) Room(c look.Canvas) int { return max(min(d.Width, c.Width()-2-2*
 // Draw draws the box round height rows of content, and returns the room for them.
 func (d Dialog) Draw(c look.Canvas, height int) look.Canvas {
 	air := 1
-	if height+4 > c.Height() && c.Height() < 20 {
+	if height+4 > c.Height() && (c.Height() < 20 || c.Width() < look.Narrow) {
 		air = 0
 	}
 	width, height := d.Room(c)+2+2*Padding(c), min(height+2+2*air, c.Height())
@@ -94,36 +93,8 @@ func (d Dialog) Draw(c look.Canvas, height int) look.Canvas {
 
 // Padding is the space to leave inside a box's sides.
 func Padding(c look.Canvas) int {
-	if c.Width() < 60 {
+	if c.Width() < look.Narrow {
 		return 1
 	}
 	return 2
-}
-
-// Button is a key that can also be clicked.
-type Button struct {
-	keymap.Hint
-	Style lipgloss.Style
-	Click func() tea.Cmd
-}
-
-// Buttons draws a row of buttons, as tightly as it has to.
-func Buttons(c look.Canvas, buttons ...Button) {
-	roomy := 0
-	for _, b := range buttons {
-		roomy += look.Width(b.Key+b.Does) + 6
-	}
-	x := 0
-	for _, b := range buttons {
-		text, gap := look.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), 3
-		if roomy-gap > c.Width() {
-			text, gap = b.Style.Bold(true).Render(b.Key)+" "+b.Does, 2
-		}
-		if x+look.Width(text) > c.Width() {
-			return
-		}
-		end := c.Put(x, 0, text)
-		c.Sub(x, 0, end-x, 1).OnClick(b.Click)
-		x = end + gap
-	}
 }

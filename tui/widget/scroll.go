@@ -54,12 +54,28 @@ func (t *Text) Draw(c look.Canvas, lines []string) {
 	if n := len(lines) - t.top - t.page; n > 0 {
 		below = fmt.Sprintf("↓ %d more below", n)
 	}
-	c.Put(0, t.page, c.Theme.Warn.Render(look.Join("  ", above, below)))
+	x := 0
+	for _, way := range []struct {
+		label  string
+		action keymap.Action
+	}{{above, PageUp}, {below, PageDown}} {
+		if way.label == "" {
+			continue
+		}
+		end := c.Put(x, t.page, c.Theme.Warn.Render(way.label))
+		c.Sub(x, t.page, end-x, 1).OnClick(func() tea.Cmd {
+			t.Scroll(way.action)
+			return nil
+		})
+		x = end + 2
+	}
 }
 
 // List is rows of which one is current.
 type List struct {
-	Current   int
+	Current int
+	// Height is how many lines a row takes, if more than one.
+	Height    int
 	top, page int
 }
 
@@ -71,11 +87,12 @@ func (l *List) Move(action keymap.Action, n int) {
 // Draw has draw fill each row that is in view. A click makes a row current and
 // calls pick.
 func (l *List) Draw(c look.Canvas, n int, draw func(i int, row look.Canvas), pick func() tea.Cmd) {
-	l.page = c.Height()
+	height := max(min(l.Height, c.Height()), 1)
+	l.page = c.Height() / height
 	l.top = max(min(max(l.top, l.Current-l.page+1), l.Current, n-l.page), 0)
 	for y := range min(l.page, n-l.top) {
-		i, row := l.top+y, c.Rows(y, 1)
-		draw(i, row.Sub(2, 0, row.Width()-3, 1))
+		i, row := l.top+y, c.Rows(y*height, height)
+		draw(i, row.Sub(2, 0, row.Width()-3, height))
 		switch {
 		case i == l.Current:
 			row.Put(0, 0, c.Theme.Accent.Render("▸"))

@@ -5,12 +5,9 @@ import (
 	"image/color"
 	"slices"
 	"strings"
-	"time"
 
-	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/keymap"
 	"conduit/tui/look"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -19,12 +16,18 @@ import (
 // Width is the width at which the modal reads best.
 const Width = 84
 
+// airyHeight is the height from which rows of buttons are always kept apart.
+const airyHeight = 14
+
 // minReadable is the width under which nothing counts as shown.
 const minReadable = 12
 
 // Headline says in a few plain words what a gate is about.
 func Headline(g wire.Gate, world wire.World) string {
 	name := wire.VisibleLine(g.Agent)
+	if machine, _, elsewhere := strings.Cut(g.ID, ":"); elsewhere {
+		name = look.Join(":", machine, name)
+	}
 	switch g.Source {
 	case wire.SourceHook:
 		return name + " wants to run"
@@ -77,7 +80,10 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 			facts, label = append(facts, t.Muted.Render(look.Pad(label, labelWidth))+line), ""
 		}
 	}
-	facts = standing(t, g, width)
+	if isCut(g, pointed, width) {
+		facts = look.Wrap(t.Accent, "▸ "+wire.Visible(g.Options[pointed]), width)
+	}
+	facts = append(facts, standing(t, g, width)...)
 	if g.Part != g.Text {
 		fact("Matched", g.Part, t.Warn)
 	}
@@ -94,9 +100,6 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	fact(target, look.Join("/", g.Project, g.Agent), t.Text)
 	fact("Directory", g.Dir, t.Text)
 	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
-	if pointed >= 0 && pointed < len(g.Options) && look.Width(look.Brief(g.Options[pointed])) > width-optionMargin {
-		fact("Option", g.Options[pointed], t.Strong)
-	}
 	return text, facts
 }
 
@@ -115,9 +118,16 @@ type setting struct {
 func (m *Modal) content(c look.Canvas) (text, facts []string) {
 	gate, s := m.current()
 	now := setting{m.queue.revision, c.Width() - 2 - 2*widget.Padding(c), s.options.Current, c.Theme.Warn.GetForeground()}
-	if s.page.madeFor != now {
+	if was := s.page.madeFor; was != now {
 		text, facts = layOut(c.Theme, gate, now.width, now.pointed)
 		s.page = page{now, text, facts}
+		switch {
+		case was.width != now.width && !s.read:
+			// At another width the same line number may lie past what was never shown.
+			s.text.Show(0)
+		case was.pointed != now.pointed && isCut(gate, now.pointed, now.width):
+			s.text.Show(len(text))
+		}
 	}
 	return s.page.text, s.page.facts
 }
@@ -125,9 +135,9 @@ func (m *Modal) content(c look.Canvas) (text, facts []string) {
 // Height returns how many rows the modal wants at the width of c.
 func (m *Modal) Height(c look.Canvas) int {
 	text, facts := m.content(c)
-	const borders, gaps, buttons = 2, 3, 1
+	const borders, gaps = 2, 3
 	gate, _ := m.current()
-	return len(text) + len(facts) + optionRows(gate) + borders + gaps + buttons
+	return len(text) + len(facts) + optionRows(gate) + borders + gaps + m.footRows(c.Theme, c.Width()-2-2*widget.Padding(c), true)
 }
 
 // Draw fills c with the modal.
@@ -142,7 +152,8 @@ func (m *Modal) Draw(c look.Canvas) {
 	c.Label(0, t.Warn.Bold(true).Render("◆ "+Headline(gate, m.host.World())), place)
 
 	text, facts := m.content(c)
-	body := inside.Rows(0, inside.Height()-1)
+	footRows := m.footRows(t, inside.Width(), inside.Height() >= airyHeight || c.Height() >= m.Height(c))
+	body := inside.Rows(0, inside.Height()-footRows)
 	// The options get their room before the facts do, but not before the question.
 	if rows := min(optionRows(gate), max(body.Height()-min(len(text), 3)-1, 2)); rows > 0 {
 		body = body.Rows(0, body.Height()-rows)
@@ -159,57 +170,5 @@ func (m *Modal) Draw(c look.Canvas) {
 
 	s.read = s.read || s.text.Reached() >= len(text) && body.Width() >= minReadable && body.Height() > 0
 
-	foot := inside.Rows(inside.Height()-1, 1)
-	switch {
-	case s.words != nil:
-		s.words.Draw(foot, true)
-	case m.readOnly:
-		foot.Put(0, 0, t.Muted.Render("A read-only terminal cannot decide."))
-	default:
-		widget.Buttons(foot, m.buttons(t, foot.Width())...)
-	}
-}
-
-func (m *Modal) buttons(t *look.Theme, width int) []widget.Button {
-	gate, s := m.current()
-	var buttons []widget.Button
-	add := func(action keymap.Action, label string, style lipgloss.Style) {
-		if !offers(gate, action) {
-			return
-		}
-		if m.queue.Deaf(time.Now()) || action == pick && s.options.Current < 0 {
-			style = t.Line
-		}
-		buttons = append(buttons, widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
-			if m.queue.current != gate.ID {
-				return nil
-			}
-			return m.do(action)
-		}})
-	}
-	if s.always {
-		label := "Allow this exact command in " + wire.VisibleLine(gate.Project) + " from now on"
-		if room := width - len("  y     A  Back "); look.Width(label) > room {
-			label = "Always allow"
-		}
-		add(approve, label, t.Warn)
-		add(always, "Back", t.Muted)
-		return buttons
-	}
-	add(approve, "Approve", t.Good)
-	add(pick, "Pick", t.Good)
-	switch {
-	case gate.WantsText:
-		add(answer, "Answer", t.Good)
-		add(reject, "Reject", t.Bad)
-	case gate.Source == wire.SourceProposal:
-		add(reject, "Reject", t.Bad)
-		add(answer, look.FirstFit(width-45, "Reject, saying why", "Say why"), t.Accent)
-	default:
-		add(reject, "Reject", t.Bad)
-		add(answer, "Answer", t.Accent)
-	}
-	add(later, "Later", t.Muted)
-	add(always, "Always…", t.Muted)
-	return buttons
+	m.drawFoot(inside.Rows(inside.Height()-footRows, footRows))
 }

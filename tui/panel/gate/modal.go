@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"image"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +58,9 @@ type sheet struct {
 	gate    string
 	text    widget.Text
 	options widget.List
-	words   *widget.Field
+	// optionsAt is where the wheel moves through the options.
+	optionsAt image.Rectangle
+	words     *widget.Field
 	// always makes an approval last.
 	always bool
 	// read means that the end of the text has been on the screen.
@@ -85,6 +88,10 @@ func (m *Modal) Update(msg tea.Msg) tea.Cmd {
 	keys, now := m.host.Keys(), time.Now()
 	key, pressed := msg.(tea.KeyPressMsg)
 	action := keys.Action(inGate, key.String())
+	if wheel, turned := msg.(tea.MouseWheelMsg); turned && image.Pt(wheel.X, wheel.Y).In(s.optionsAt) {
+		s.options.Move(widget.Action(keys, msg), len(gate.Options))
+		return nil
+	}
 	if !pressed || s.words != nil || !offers(gate, action) {
 		action = ""
 		s.text.Scroll(widget.Action(keys, msg))
@@ -116,7 +123,7 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		}
 		s.text.Scroll(widget.PageDown)
 		m.queue.stayDeaf(now.Add(deafness)) // or a held key would page through and approve
-		m.host.Tell("Not approved yet: some of it had not been shown.")
+		m.host.Tell("Not approved yet: read the rest.")
 	case reject:
 		return m.decide(wire.Rejected, "")
 	case answer:

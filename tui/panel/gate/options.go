@@ -58,6 +58,11 @@ func (m *Modal) choose(i int) tea.Cmd {
 // optionMargin is how much of an option's row is not its text.
 const optionMargin = 6
 
+// isCut reports whether there is such an option, and it is too long for its row.
+func isCut(g wire.Gate, option, width int) bool {
+	return option >= 0 && option < len(g.Options) && look.Width(look.Brief(g.Options[option])) > width-optionMargin
+}
+
 // optionRows is the room that a gate's options want, with a gap under them.
 func optionRows(g wire.Gate) int {
 	if len(g.Options) == 0 {
@@ -71,6 +76,7 @@ func optionRows(g wire.Gate) int {
 func (m *Modal) drawOptions(c look.Canvas) {
 	gate, s := m.current()
 	pointed := s.options.Current
+	s.optionsAt = c.Area
 	s.options.Draw(c, len(gate.Options), func(i int, row look.Canvas) {
 		row.Put(0, 0, c.Theme.Accent.Render(look.Pad(m.optionKey(i), 3))+look.Brief(gate.Options[i]))
 	}, func() tea.Cmd {

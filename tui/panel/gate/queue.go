@@ -138,6 +138,9 @@ func (q *Queue) Current() (wire.Gate, bool) {
 // Deaf reports whether keys are still being ignored.
 func (q *Queue) Deaf(now time.Time) bool { return now.Before(q.listenFrom) }
 
+// Deafen starts the deafness afresh, as when the buttons have moved under a finger.
+func (q *Queue) Deafen(now time.Time) { q.stayDeaf(now.Add(deafness)) }
+
 func (q *Queue) stayDeaf(until time.Time) {
 	if until.After(q.listenFrom) {
 		q.listenFrom = until

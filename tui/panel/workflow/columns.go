@@ -109,9 +109,9 @@ func cardText(t *look.Theme, card wire.Card, width, height int) []string {
 	case wire.CardDone:
 		title, most = t.Text, 2
 	}
-	lines := clip(look.Wrap(title, look.Brief(card.Title), width), 3, width)
+	lines := look.Clip(look.Wrap(title, look.Brief(card.Title), width), 3, width)
 	if line, style := news(t, card); line != "" {
-		lines = append(lines, clip(look.Wrap(style, line, width), most, width)...)
+		lines = append(lines, look.Clip(look.Wrap(style, line, width), most, width)...)
 	}
 	var foot []string
 	for _, label := range labels(t, card) {

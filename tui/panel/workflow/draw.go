@@ -56,7 +56,7 @@ func (p *Panel) drawHeader(c look.Canvas) (y int) {
 	var lines []string
 	switch roomy := c.Height() >= 20; {
 	case b.Active.Reason != "":
-		lines = clip(look.Wrap(t.Bad, look.Brief(b.Active.Reason), c.Width()), 2, c.Width())
+		lines = look.Clip(look.Wrap(t.Bad, look.Brief(b.Active.Reason), c.Width()), 2, c.Width())
 	case b.Goal != "" && roomy:
 		lines = []string{t.Muted.Render(look.Brief(b.Goal))}
 	}
@@ -100,7 +100,7 @@ func (p *Panel) drawFooter(c look.Canvas, now time.Time) (top int) {
 		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
 	}
 	if fault := p.trouble(); fault != "" {
-		lines := clip(look.Wrap(t.Warn, "! "+look.Brief(fault), c.Width()), 2, c.Width())
+		lines := look.Clip(look.Wrap(t.Warn, "! "+look.Brief(fault), c.Width()), 2, c.Width())
 		y -= len(lines)
 		c.Rows(y, len(lines)).Lines(lines)
 	}
@@ -158,12 +158,4 @@ func (p *Panel) drawEmpty(c look.Canvas) {
 		lines = append(append(lines, ""), look.Wrap(t.Muted, "It shows here as soon as it starts.", width)...)
 	}
 	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(lines)
-}
-
-// clip keeps the first n lines, and ends them with an ellipsis if there were more.
-func clip(lines []string, n, width int) []string {
-	if len(lines) > n {
-		lines = append(lines[:n-1], look.Fit(lines[n-1]+" "+lines[n], width))
-	}
-	return lines
 }

@@ -71,6 +71,7 @@ type window struct {
 	keys    *keymap.Map
 	console *console.Console
 	surface look.Surface
+	bar     widget.Bar
 	size    image.Point
 	client  *wire.Client
 	panel   *Panel
@@ -162,12 +163,16 @@ func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return w, tea.Quit
 	}
 	c := w.surface.Begin(w.size)
-	foot := []string{c.Theme.Hints(w.panel.Hints(), c.Width()-2)}
+	foot := []string{""}
 	if w.notice != "" {
 		foot = look.Wrap(c.Theme.Warn, w.notice, c.Width()-2)
 	}
 	w.panel.Draw(c.Rows(0, c.Height()-len(foot)))
-	c.Rows(c.Height()-len(foot), len(foot)).Inset(1, 0).Lines(foot)
+	if bar := c.Rows(c.Height()-len(foot), len(foot)).Inset(1, 0); w.notice != "" {
+		bar.Lines(foot)
+	} else {
+		w.bar.Draw(bar, w.panel.Hints(), widget.Pressing(w.panel.Update))
+	}
 	if w.err = w.console.Paint(&w.surface); w.err != nil {
 		return w, tea.Quit
 	}
@@ -180,6 +185,7 @@ func (w *window) handle(msg tea.Msg) tea.Cmd {
 		w.notice = ""
 		return w.panel.Update(msg)
 	case tea.MouseClickMsg:
+		w.notice = ""
 		if click := w.surface.Hotspot(image.Pt(msg.X, msg.Y)); click != nil && msg.Button == tea.MouseLeft {
 			return click()
 		}

@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// footRows is the room that the buttons, or what stands in for them, must have.
+func (m *Modal) footRows(t *look.Theme, width int, airy bool) int {
+	words, buttons := m.foot(t, width)
+	rows := widget.ButtonRows(width, buttons...)
+	if airy && rows > 1 {
+		rows = 2*rows - 1
+	}
+	return max(len(words)+rows, 1)
+}
+
+func (m *Modal) drawFoot(c look.Canvas) {
+	if _, s := m.current(); s.words != nil {
+		s.words.Draw(c, true)
+		return
+	}
+	words, buttons := m.foot(c.Theme, c.Width())
+	c.Lines(words)
+	widget.Buttons(c.Rows(len(words), c.Height()), buttons...)
+}
+
+// foot returns the buttons, and any lines that go above them.
+func (m *Modal) foot(t *look.Theme, width int) (words []string, buttons []widget.Button) {
+	gate, s := m.current()
+	add := func(action keymap.Action, label string, style lipgloss.Style) {
+		if !offers(gate, action) {
+			return
+		}
+		if m.queue.Deaf(time.Now()) || action == pick && s.options.Current < 0 {
+			style = t.Line
+		}
+		buttons = append(buttons, widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
+			if m.queue.current != gate.ID {
+				return nil
+			}
+			return m.do(action)
+		}})
+	}
+	switch {
+	case s.words != nil:
+		return nil, nil
+	case m.readOnly:
+		return look.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil
+	case s.always:
+		label := "Allow this exact command in " + wire.VisibleLine(gate.Project) + " from now on"
+		if look.Width(label) > width-len("  y     A  Back ") {
+			words, label = look.Wrap(t.Warn, label+"?", width), "Always allow"
+		}
+		add(approve, label, t.Warn)
+		add(always, "Back", t.Muted)
+		return words, buttons
+	}
+	add(approve, "Approve", t.Good)
+	add(pick, "Pick", t.Good)
+	switch {
+	case gate.WantsText:
+		add(answer, "Answer", t.Good)
+		add(reject, "Reject", t.Bad)
+	case gate.Source == wire.SourceProposal:
+		add(reject, "Reject", t.Bad)
+		add(answer, look.FirstFit(width-45, "Reject, saying why", "Say why"), t.Accent)
+	default:
+		add(reject, "Reject", t.Bad)
+		add(answer, "Answer", t.Accent)
+	}
+	add(later, "Later", t.Muted)
+	add(always, "Always…", t.Muted)
+	return nil, buttons
+}

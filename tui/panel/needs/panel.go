@@ -1,0 +1,126 @@
+package needs
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+	"conduit/tui/panel"
+	"conduit/tui/panel/gate"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// rowHeight is enough for a thumb.
+const rowHeight = 3
+
+// Panel is the list. Its pointer follows its row as others come and go.
+type Panel struct {
+	host panel.Host
+	open func(Need)
+	rows []Need
+	list widget.List
+}
+
+// New returns the list, which closes and calls open when a row is chosen.
+func New(host panel.Host, open func(Need)) *Panel {
+	return &Panel{host: host, open: open, rows: In(host.World()), list: widget.List{Height: rowHeight}}
+}
+
+// Refresh implements panel.Live.
+func (p *Panel) Refresh() tea.Cmd {
+	now := In(p.host.World())
+	if len(p.rows) > 0 {
+		was := p.rows[p.list.Current].id()
+		if i := slices.IndexFunc(now, func(n Need) bool { return n.id() == was }); i >= 0 {
+			p.list.Current = i
+		}
+	}
+	p.rows = now
+	p.list.Move("", len(now))
+	return nil
+}
+
+// Due returns when a waiting time next changes, or the zero time.
+func (p *Panel) Due(now time.Time) time.Time {
+	if len(p.rows) == 0 {
+		return time.Time{}
+	}
+	soonest := time.Minute
+	for _, n := range p.rows {
+		soonest = min(soonest, time.Minute-n.waited(now)%time.Minute)
+	}
+	return now.Add(soonest)
+}
+
+// Update implements panel.Panel.
+func (p *Panel) Update(msg tea.Msg) tea.Cmd {
+	switch action := widget.Action(p.host.Keys(), msg); action {
+	case widget.Accept:
+		return p.pick()
+	case widget.Cancel:
+		p.host.Close(p)
+	default:
+		p.list.Move(action, len(p.rows))
+	}
+	return nil
+}
+
+func (p *Panel) pick() tea.Cmd {
+	if len(p.rows) > 0 {
+		p.host.Close(p)
+		p.open(p.rows[p.list.Current])
+	}
+	return nil
+}
+
+// Draw implements panel.Panel.
+func (p *Panel) Draw(c look.Canvas) {
+	// The box holds still as rows come and go.
+	const height = 7 * rowHeight
+	dialog := widget.Dialog{Title: "Needs you", Width: 76}
+	if len(p.rows) > 0 {
+		dialog.Title = fmt.Sprint("Needs you: ", len(p.rows))
+	}
+	inside, now := dialog.Draw(c, height), time.Now()
+	if len(p.rows) == 0 {
+		inside.Put(2, 0, c.Theme.Muted.Render("Nothing needs you."))
+	}
+	p.list.Draw(inside, len(p.rows), func(i int, row look.Canvas) { p.drawRow(row, p.rows[i], now) }, p.pick)
+}
+
+func (p *Panel) drawRow(c look.Canvas, n Need, now time.Time) {
+	t := c.Theme
+	status := t.Status(n.Agent)
+	title := look.Join(" ", status.Mark(), t.Strong.Render(wire.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
+	detail, project := t.Doing(n.Agent), n.Agent.Project
+	if g := n.Gate; g != nil {
+		title, detail, project = t.Warn.Bold(true).Render("◆ "+gate.Headline(*g, p.host.World())), look.Brief(g.Text), g.Project
+	}
+	c.Put(0, 0, title)
+	where := t.Muted.Render(look.Join(" · ", age(n.waited(now)), wire.VisibleLine(project)))
+	c.Sub(2, 1, c.Width(), rowHeight).Lines(slices.DeleteFunc([]string{detail, where}, func(line string) bool { return look.Width(line) == 0 }))
+}
+
+func age(waited time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case waited < time.Minute:
+		return "just now"
+	case waited < time.Hour:
+		return fmt.Sprintf("%d min", waited/time.Minute)
+	case waited < 2*day:
+		return fmt.Sprintf("%d h %d min", waited/time.Hour, waited%time.Hour/time.Minute)
+	}
+	return wire.Count(int(waited/day), "day")
+}
+
+// Hints implements panel.Panel.
+func (p *Panel) Hints() []keymap.Hint {
+	keys := p.host.Keys()
+	return []keymap.Hint{keys.Hint(widget.Accept, "open"), widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close")}
+}

@@ -1,0 +1,121 @@
+package widget
+
+import (
+	"image"
+	"regexp"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+)
+
+const (
+	hintGap = 2
+	more    = "more…"
+)
+
+// Tap is told which hint was tapped, and which of its keys.
+type Tap func(hint keymap.Hint, key string) tea.Cmd
+
+// Pressing returns the Tap that presses the key.
+func Pressing(update func(tea.Msg) tea.Cmd) Tap {
+	return func(_ keymap.Hint, key string) tea.Cmd {
+		if press, exists := keymap.Press(key); exists {
+			return update(press)
+		}
+		return nil
+	}
+}
+
+// Bar is a row of hints that can be tapped. Those that do not fit are on further
+// pages, and the last, which is the way out, is on every page.
+type Bar struct {
+	hints []keymap.Hint
+	area  image.Rectangle
+	// first is where the page begins.
+	first int
+	since time.Time
+}
+
+// Hide says that something else is in the bar's place.
+func (b *Bar) Hide() { b.hints = nil }
+
+// Age is how long the bar has looked as it does.
+func (b *Bar) Age() time.Duration { return time.Since(b.since) }
+
+// Draw draws the current page.
+func (b *Bar) Draw(c look.Canvas, hints []keymap.Hint, tap Tap) {
+	hints = bound(hints)
+	if !slices.Equal(hints, b.hints) || c.Area != b.area {
+		*b = Bar{hints: hints, area: c.Area, since: time.Now()}
+	}
+	last := len(hints) - 1
+	if last < 2 || span(hints) <= c.Width() {
+		Hints(c, hints, tap)
+		return
+	}
+	end := b.first + max(fitting(hints[b.first:last], c.Width()-span(hints[last:])-look.Width(more)-2*hintGap), 1)
+	wayOut := c.Width() - span(hints[last:]) - look.Width(more) - hintGap
+	x := min(drawHints(c.Sub(0, 0, wayOut-1, 1), hints[b.first:end], tap), wayOut)
+	turn := c.Sub(x-1, 0, look.Width(more)+hintGap, 1)
+	turn.Put(1, 0, c.Theme.Accent.Render(more))
+	turn.OnClick(func() tea.Cmd {
+		b.first, b.since = end%last, time.Now()
+		return nil
+	})
+	drawHints(c.Sub(x+look.Width(more)+hintGap, 0, c.Width(), 1), hints[last:], tap)
+}
+
+// Hints draws as many hints as fit, and returns the column after them. The last
+// is kept longest.
+func Hints(c look.Canvas, hints []keymap.Hint, tap Tap) int {
+	if hints = bound(hints); len(hints) == 0 {
+		return 0
+	}
+	last := len(hints) - 1
+	n := fitting(hints[:last], c.Width()-span(hints[last:])-hintGap)
+	return drawHints(c, append(hints[:n], hints[last]), tap)
+}
+
+// bound leaves out the hints of actions that have no key.
+func bound(hints []keymap.Hint) []keymap.Hint {
+	return slices.DeleteFunc(slices.Clone(hints), func(h keymap.Hint) bool { return h.Key == "" })
+}
+
+func span(hints []keymap.Hint) int {
+	width := -hintGap
+	for _, hint := range hints {
+		width += look.Width(hint.Key+" "+hint.Does) + hintGap
+	}
+	return width
+}
+
+func fitting(hints []keymap.Hint, width int) (n int) {
+	for n < len(hints) && span(hints[:n+1]) <= width {
+		n++
+	}
+	return n
+}
+
+// oneKey finds each key in "up/down" or "/ ?".
+var oneKey = regexp.MustCompile(`[^ /]+|^/| /$`)
+
+// drawHints makes each hint's words stand for its first key.
+func drawHints(c look.Canvas, hints []keymap.Hint, tap Tap) (x int) {
+	for _, hint := range hints {
+		end := c.Put(x, 0, c.Theme.Hint(hint))
+		for i, at := range oneKey.FindAllStringIndex(hint.Key, -1) {
+			key := hint.Key[at[0]:at[1]]
+			spot := c.Sub(x+look.Width(hint.Key[:at[0]]), 0, look.Width(key), 1)
+			if i == 0 {
+				spot = c.Sub(x, 0, end-x+1, 1)
+			}
+			spot.OnClick(func() tea.Cmd { return tap(hint, key) })
+		}
+		x = end + hintGap
+	}
+	return x
+}

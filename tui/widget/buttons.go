@@ -1,0 +1,68 @@
+package widget
+
+import (
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/look"
+)
+
+// Button is a key that can also be clicked.
+type Button struct {
+	keymap.Hint
+	Style lipgloss.Style
+	Click func() tea.Cmd
+}
+
+// placed is a button as it is drawn.
+type placed struct {
+	text   string
+	x, row int
+}
+
+// place puts the buttons on one roomy row or, failing that, on as many tight ones
+// as they need.
+func place(width int, buttons []Button) []placed {
+	const roomyGap, tightGap = 3, 2
+	roomy := -roomyGap
+	for _, b := range buttons {
+		roomy += look.Width(b.Key+b.Does) + 3 + roomyGap
+	}
+	var all []placed
+	x, row := 0, 0
+	for _, b := range buttons {
+		text, gap := look.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), roomyGap
+		if roomy > width {
+			text, gap = look.Pill(b.Style, look.Join(" ", b.Key, b.Does)), tightGap
+		}
+		if x > 0 && x+look.Width(text) > width {
+			x, row = 0, row+1
+		}
+		all = append(all, placed{text, x, row})
+		x += look.Width(text) + gap
+	}
+	return all
+}
+
+// ButtonRows returns how many rows the buttons need.
+func ButtonRows(width int, buttons ...Button) int {
+	if len(buttons) == 0 {
+		return 0
+	}
+	return place(width, buttons)[len(buttons)-1].row + 1
+}
+
+// Buttons draws the buttons. Where c is tall enough their rows are kept apart, so
+// that a thumb cannot take one for another.
+func Buttons(c look.Canvas, buttons ...Button) {
+	pitch := 1
+	if c.Height() >= 2*ButtonRows(c.Width(), buttons...)-1 {
+		pitch = 2
+	}
+	for i, p := range place(c.Width(), buttons) {
+		button := c.Sub(p.x, p.row*pitch, look.Width(p.text), 1)
+		button.Put(0, 0, p.text)
+		button.OnClick(buttons[i].Click)
+	}
+}
