@@ -81,6 +81,9 @@ func (a *app) killServer(ctx context.Context) error {
 	if errors.Is(err, errNoServer) {
 		return a.println("no server is running")
 	} else if err != nil {
+		if a.hello().Under.Lower(wire.UnderShell) == wire.UnderAgent {
+			return err // the holder cannot see an agent on another machine
+		}
 		var failure error
 		if ended.HolderPID, failure = ptyhost.EndHolder(a.paths); failure != nil {
 			return err
