@@ -76,7 +76,7 @@ func (b *bedrock) connect(ctx context.Context) (*bedrockruntime.Client, error) {
 	}
 	return bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
 		if built, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = guarded{built.GetTransport()}
+			o.HTTPClient = guarded{transport: built.GetTransport()}
 		}
 		if b.endpoint != "" {
 			o.BaseEndpoint = &b.endpoint

@@ -23,7 +23,11 @@ func cutOff() error {
 
 // guarded is an HTTP client that follows no redirect, which would take the key
 // and the text elsewhere, and reads no endless reply. A nil transport is the default.
-type guarded struct{ transport http.RoundTripper }
+type guarded struct {
+	transport http.RoundTripper
+	// limit, if set, takes the place of maxReply.
+	limit int64
+}
 
 func (g guarded) Do(request *http.Request) (*http.Response, error) {
 	client := http.Client{Transport: g.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -31,7 +35,7 @@ func (g guarded) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, &fault{what: "unreachable: " + errors.Unwrap(err).Error(), next: "check base_url and the network, and that a local server is running", whole: true}
 	}
-	response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
+	response.Body = http.MaxBytesReader(nil, response.Body, cmp.Or(g.limit, maxReply))
 	return response, nil
 }
 
@@ -50,11 +54,17 @@ func (p provider) requireKey() error {
 
 // post sends JSON, and has whole read the reply, or streamed if it is a stream.
 func (p provider) post(ctx context.Context, path string, header http.Header, body any, whole, streamed func(io.Reader) error) error {
-	if err := p.requireKey(); err != nil {
-		return err
-	}
 	data, err := json.Marshal(body)
 	if err != nil {
+		return err
+	}
+	header.Set("Content-Type", "application/json")
+	return p.send(ctx, path, header, data, whole, streamed)
+}
+
+// send is post for a body of any type.
+func (p provider) send(ctx context.Context, path string, header http.Header, data []byte, whole, streamed func(io.Reader) error) error {
+	if err := p.requireKey(); err != nil {
 		return err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.endpoint+path, bytes.NewReader(data))
@@ -62,7 +72,7 @@ func (p provider) post(ctx context.Context, path string, header http.Header, bod
 		return err
 	}
 	request.Header = header
-	if header.Set("Content-Type", "application/json"); p.key != "" {
+	if p.key != "" {
 		header.Set("Authorization", "Bearer "+p.key)
 	}
 	response, err := guarded{}.Do(request)

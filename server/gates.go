@@ -26,29 +26,34 @@ func (s *session) listAudit(context.Context, wire.None) ([]wire.AuditEntry, erro
 	})
 }
 
-func (s *session) decide(ctx context.Context, d wire.Decision) (none wire.None, err error) {
+func (s *session) decide(ctx context.Context, d wire.Decision) (wire.None, error) {
+	return wire.None{}, s.decideAs(ctx, d, s.decider())
+}
+
+// decideAs is the one path of a person's decision, typed or spoken.
+func (s *session) decideAs(ctx context.Context, d wire.Decision, by wire.Decider) error {
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
 		switch a := s.fleet.ByID(g.AgentID); {
 		case g.Proposal != nil:
-			return none, s.decideProposal(ctx, *g.Proposal, d)
+			return s.decideProposal(ctx, *g.Proposal, d, by)
 		case a == nil:
 		case d.Outcome == wire.Approved && g.IsOpen():
-			return none, s.approve(ctx, a, g, d)
+			return s.approve(ctx, a, g, d, by)
 		default:
-			return none, a.Decide(d, s.decider())
+			return a.Decide(d, by)
 		}
 	}
-	_, err = s.gates.Decide(d, s.decider()) // which says why there is no such gate
-	return none, err
+	_, err := s.gates.Decide(d, by) // which says why there is no such gate
+	return err
 }
 
 // approve saves what the command will destroy, and only then lets it run.
-func (s *session) approve(ctx context.Context, a *agent.Agent, g gate.Gate, d wire.Decision) error {
+func (s *session) approve(ctx context.Context, a *agent.Agent, g gate.Gate, d wire.Decision, by wire.Decider) error {
 	saved, err := s.saveFor(ctx, a, g)
 	if err != nil {
 		return err
 	}
-	if err := a.Decide(d, s.decider()); err != nil {
+	if err := a.Decide(d, by); err != nil {
 		saved.Discard()
 		return err
 	}

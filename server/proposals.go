@@ -197,7 +197,7 @@ func (s *server) withdrawMoot() {
 
 // decideProposal records a person's answer. An approval here is the one path by
 // which a model's words reach an agent.
-func (s *session) decideProposal(ctx context.Context, p gate.Proposal, d wire.Decision) error {
+func (s *session) decideProposal(ctx context.Context, p gate.Proposal, d wire.Decision, by wire.Decider) error {
 	s.withdrawMoot()
 	if d.Outcome == wire.Approved && p.Action == gate.CreateAgent {
 		if _, err := s.fleet.Check(newAgent(p), s.hello.Env); err != nil {
@@ -205,7 +205,7 @@ func (s *session) decideProposal(ctx context.Context, p gate.Proposal, d wire.De
 		}
 	}
 	s.supervision.closing.Lock()
-	g, err := s.gates.Decide(d, s.decider())
+	g, err := s.gates.Decide(d, by)
 	s.supervision.closing.Unlock()
 	if g.IsOpen() {
 		return err

@@ -111,7 +111,7 @@ func (s *server) load() (err error) {
 		Changed: &s.changed, Notify: s.terminals.notify, ExtraEnv: s.extraEnv,
 		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
 	})
-	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper, s.startVoice} {
+	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper} {
 		if err := start(); s.fatal(err) {
 			return err
 		}

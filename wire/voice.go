@@ -50,6 +50,8 @@ const (
 // VoiceStart asks for a session.
 type VoiceStart struct {
 	Mode VoiceMode `json:"mode"`
+	// WakeWord, if set, takes the place of the server's setting.
+	WakeWord string `json:"wake_word,omitempty"`
 }
 
 // VoiceSession describes a session that has started.
@@ -67,7 +69,8 @@ type VoiceSession struct {
 // VoiceState is what a session is doing.
 type VoiceState string
 
-// The states. A session starts in VoiceListening.
+// The states. A session starts in VoiceListening. Its state is sent when it changes,
+// and again after each EndUtterance.
 const (
 	VoiceListening VoiceState = "listening"
 	VoiceThinking  VoiceState = "thinking"

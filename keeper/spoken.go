@@ -1,0 +1,41 @@
+package keeper
+
+import (
+	"context"
+	"errors"
+
+	"conduit/wire"
+)
+
+// Record adds an exchange that was spoken to her conversation. Either part may be empty.
+func (k *Keeper) Record(asked, replied string) {
+	k.mu.Lock()
+	if asked != "" {
+		k.add(wire.KeeperEntry{Role: wire.KeeperAsked, Text: clip(asked, maxQuestion)})
+	}
+	if replied != "" {
+		k.add(wire.KeeperEntry{Role: wire.KeeperReplied, Text: clip(replied, maxReply)})
+	}
+	k.mu.Unlock()
+	k.trySave()
+}
+
+// Answer is Ask for a caller who wants the reply whole.
+func (k *Keeper) Answer(ctx context.Context, question, home string) (string, error) {
+	reply, err := k.Ask(question, home)
+	for news := (wire.KeeperNews{}); err == nil && reply.Open; {
+		news, err = k.Read(ctx, wire.KeeperQuery{After: news.Revision, Wait: true})
+		if news.Oldest > reply.ID {
+			return "", errors.New("the conversation was cleared")
+		}
+		for _, e := range news.Entries {
+			if e.ID == reply.ID {
+				reply = e
+			}
+		}
+	}
+	if reply.Fault != "" {
+		err = errors.New(reply.Fault)
+	}
+	return reply.Text, err
+}

@@ -1,0 +1,168 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
+	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+)
+
+const (
+	// openWithin bounds finding credentials, and then the service's first answer.
+	openWithin = 8 * time.Second
+	// maxDuplex is eight minutes of speech, encoded twice, with room to spare.
+	maxDuplex = 128 << 20
+)
+
+// Duplex is one two-way stream to a Bedrock model. One goroutine may send while
+// another receives.
+type Duplex struct {
+	line   *Line
+	region string
+	stream *bedrockruntime.InvokeModelWithBidirectionalStreamEventStream
+	ctx    context.Context
+	cancel context.CancelFunc
+	// answer is the request's own outcome. The SDK's stream may lose it, and report
+	// only a closed pipe.
+	answer chan error
+}
+
+// Open starts a stream that lasts until it is closed or ctx ends. It does not wait
+// for the service, which may want some events first: Accepted does.
+func (l *Line) Open(ctx context.Context) (*Duplex, error) {
+	client, signer, err := l.prepare(ctx)
+	if err != nil {
+		return nil, l.explain(err)
+	} else if err := l.meter.admit(voicePurpose); err != nil {
+		return nil, err
+	}
+	// The SDK's call never returns from a failure before the request is sent. So it
+	// is given nothing that can fail: its credentials ready, and no way to be cancelled.
+	d := &Duplex{line: l, region: client.Options().Region, answer: make(chan error, 1)}
+	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &l.ladder[0]},
+		func(o *bedrockruntime.Options) {
+			o.Credentials, o.HTTPClient = signer, forOneStream(o.HTTPClient)
+			o.APIOptions = append(o.APIOptions, d.noteAnswer)
+		})
+	if err != nil {
+		d.cancel()
+		return nil, l.explain(err)
+	}
+	d.stream = opened.GetStream()
+	context.AfterFunc(ctx, d.cancel)
+	return d, nil
+}
+
+// prepare finds the credentials, and makes sure that the region has an endpoint.
+func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, signer credentials.StaticCredentialsProvider, err error) {
+	ctx, cancel := context.WithTimeout(ctx, openWithin)
+	defer cancel()
+	if client = l.client.Swap(nil); client == nil {
+		client, err = l.connect(ctx)
+	}
+	if err == nil {
+		signer.Value, err = client.Options().Credentials.Retrieve(ctx)
+	}
+	if err == nil && !signer.Value.HasKeys() {
+		err = errors.New("half of the access key is missing")
+	}
+	if err != nil {
+		return nil, signer, &fault{
+			what: "no AWS credentials: " + err.Error(),
+			next: "run `aws configure` or `aws sso login` on the server's machine, or name a profile under [voice]; a Bedrock API key does not work for Nova Sonic",
+		}
+	}
+	o := client.Options()
+	if _, err := o.EndpointResolverV2.ResolveEndpoint(ctx, bedrockruntime.EndpointParameters{
+		Region: &o.Region, Endpoint: o.BaseEndpoint,
+		UseFIPS:      new(o.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled),
+		UseDualStack: new(o.EndpointOptions.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled),
+	}); err != nil || !smithyhttp.ValidHostLabel(o.Region) {
+		return nil, signer, &fault{what: "there is no endpoint for the region " + o.Region, next: "check region and base_url"}
+	}
+	l.client.Store(client)
+	return client, signer, nil
+}
+
+// forOneStream makes a client whose connection ends with its stream.
+func forOneStream(client bedrockruntime.HTTPClient) bedrockruntime.HTTPClient {
+	g, _ := client.(guarded)
+	if shared, ok := g.transport.(*http.Transport); ok {
+		own := shared.Clone()
+		own.DisableKeepAlives = true
+		g.transport = own
+	}
+	g.limit = maxDuplex
+	return g
+}
+
+func (d *Duplex) noteAnswer(stack *middleware.Stack) error {
+	return stack.Build.Add(middleware.BuildMiddlewareFunc("NoteAnswer",
+		func(ctx context.Context, in middleware.BuildInput, next middleware.BuildHandler) (middleware.BuildOutput, middleware.Metadata, error) {
+			out, metadata, err := next.HandleBuild(ctx, in)
+			d.answer <- err
+			return out, metadata, err
+		}), middleware.After)
+}
+
+// Accepted waits for the service to take the stream or refuse it. Call it once.
+func (d *Duplex) Accepted() error {
+	within := min(d.line.timeout, openWithin)
+	select {
+	case err := <-d.answer:
+		return d.explain(err)
+	case <-time.After(within):
+		return d.line.explain(silentFor(within))
+	}
+}
+
+func (d *Duplex) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	d.line.client.Store(nil) // the person may log in again
+	err = bedrockFault(err, d.region, d.line.ladder[0])
+	if f, ok := errors.AsType[*fault](err); ok && strings.Contains(f.next, "list-inference-profiles") {
+		f.next = "set model and region under [voice] to a Nova Sonic that the region offers"
+	}
+	return d.line.explain(err)
+}
+
+// Send writes one event. If it fails, Accepted or Events says why.
+func (d *Duplex) Send(event []byte) (sent bool) {
+	chunk := types.InvokeModelWithBidirectionalStreamInputMemberChunk{Value: types.BidirectionalInputPayloadPart{Bytes: event}}
+	return d.stream.Send(d.ctx, &chunk) == nil
+}
+
+// Events yields the model's events, and then why there are no more.
+func (d *Duplex) Events() iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for event := range d.stream.Events() {
+			if chunk, ok := event.(*types.InvokeModelWithBidirectionalStreamOutputMemberChunk); ok && !yield(chunk.Value.Bytes, nil) {
+				return
+			}
+		}
+		yield(nil, d.explain(cmp.Or(d.stream.Reader.Err(), cutOff())))
+	}
+}
+
+// EndInput tells the service that no more events will come.
+func (d *Duplex) EndInput() { _ = d.stream.Writer.Close() }
+
+// Close ends the stream, and puts the tokens that it used on the meter.
+func (d *Duplex) Close(tokensIn, tokensOut int64) {
+	d.cancel()
+	_ = d.stream.Close() // its faults have been told
+	d.line.meter.note(func(l *ledger) { l.spend(voicePurpose, tokens{tokensIn, tokensOut}) })
+}

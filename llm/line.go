@@ -1,0 +1,113 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"strings"
+	"time"
+
+	"conduit/store"
+)
+
+const (
+	voicePurpose = "voice"
+	// transcribeWithin is as long as a person will stand waiting.
+	transcribeWithin = 20 * time.Second
+)
+
+// Line leads to the service that the [voice] settings name. It has a provider's keys,
+// cap and faults, and no ladder. Audio cannot be redacted; text is the caller's to.
+type Line struct {
+	// Redact removes secrets as Run does.
+	Redact func(string) string
+
+	bedrock
+	meter   *meter
+	timeout time.Duration
+}
+
+// Line sends nothing. It fails if a key is known to be missing.
+func (c *Client) Line(voice store.Voice) (*Line, error) {
+	s, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	p := c.env.resolve(voice.Provider(), s.secrets.Keys)
+	s.providers = append(s.providers, p)
+	l := &Line{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
+	if l.provider, l.env = p, c.env; p.Kind == store.Bedrock {
+		l.key = "" // AWS takes no API key for a two-way stream
+		return l, nil
+	}
+	return l, l.explain(p.requireKey())
+}
+
+// Destination says in words where the audio goes.
+func (l *Line) Destination() string { return l.destination() }
+
+// Transcribe has a Whisper-compatible endpoint write down a WAV file.
+func (l *Line) Transcribe(ctx context.Context, wav []byte) (string, error) {
+	if err := l.meter.admit(voicePurpose); err != nil {
+		return "", err
+	}
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body) // writes to a buffer cannot fail
+	_ = form.WriteField("model", l.ladder[0])
+	file, _ := form.CreateFormFile("file", "speech.wav")
+	_, _ = file.Write(wav)
+	_ = form.Close()
+
+	within := min(l.timeout, transcribeWithin)
+	ctx, cancel := context.WithTimeout(ctx, within)
+	defer cancel()
+	var reply struct{ Text *string }
+	read := func(r io.Reader) error {
+		if json.NewDecoder(r).Decode(&reply) != nil || reply.Text == nil {
+			return &fault{what: "the reply is no transcript", next: "check that base_url serves /audio/transcriptions"}
+		}
+		return nil
+	}
+	header := http.Header{"Content-Type": {form.FormDataContentType()}, "Connection": {"close"}}
+	if err := l.send(ctx, "/audio/transcriptions", header, body.Bytes(), read, read); err != nil {
+		if ctx.Err() != nil {
+			err = silentFor(within)
+		}
+		return "", l.explain(err)
+	}
+	return strings.TrimSpace(*reply.Text), nil
+}
+
+func silentFor(span time.Duration) error {
+	return &fault{what: fmt.Sprintf("no answer within %v", span), next: "check base_url and the network"}
+}
+
+// explain gives a fault with its remedy, in terms of the [voice] settings.
+func (l *Line) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	f, explained := errors.AsType[*fault](err)
+	if !explained {
+		f = &fault{what: err.Error(), next: "try again; if it goes on, check base_url and the network"}
+	}
+	next, setting := f.next, "base_url under [voice]"
+	switch {
+	case f.busy:
+		next = "wait a moment, and try again"
+	case l.Kind == store.OpenAI:
+		setting = "whisper_url under [voice]"
+	}
+	next = strings.NewReplacer(
+		"base_url", setting,
+		"put a key in Settings", "name the key's variable with whisper_key_env under [voice]",
+		"put a valid key in Settings", "check the variable that whisper_key_env names under [voice]",
+		", or store a new Bedrock API key in Settings", "",
+	).Replace(next)
+	return fmt.Errorf("%s: %s; %s", l.destination(), clip(strings.Join(strings.Fields(l.Redact(f.what)), " "), maxFault), l.Redact(next))
+}

@@ -1,0 +1,116 @@
+package voice
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"conduit/wire"
+)
+
+const (
+	// loudLevel is the root mean square above which audio may be speech: -40 dB.
+	loudLevel = 330
+	// lateEnd is how long after the longest utterance its end may still arrive.
+	lateEnd = 5 * time.Second
+	// maxAhead is how far audio may run ahead of the clock, as it does after a stall.
+	maxAhead = 2 * wire.MaxUtterance
+	// leastPiece is what the smallest piece counts for against that.
+	leastPiece = 5 * time.Millisecond
+)
+
+var (
+	errTooLong   = fmt.Errorf("that was over %v of speech, so it was dropped; say it in parts", wire.MaxUtterance)
+	errTooFast   = errors.New("audio is coming faster than speech; check that record under [voice] gives 16 kHz mono")
+	errNotPCM    = errors.New("the audio is not whole 16-bit samples; check record under [voice]")
+	errOverlap   = errors.New("that began while the reply was still playing, so it was dropped; say it again")
+	errHeardNone = errors.New("no words were heard; check the microphone, and say it again")
+)
+
+// ear follows the person's utterances.
+type ear struct {
+	utterance
+	// paidUntil is when the audio so far would have ended, at the pace of speech.
+	paidUntil time.Time
+}
+
+// utterance is the latest one, whether or not it is still open.
+type utterance struct {
+	open             bool
+	began, lastSound time.Time
+	// length is that of all its audio, and sounding that from its first sound on.
+	length, sounding time.Duration
+	// passing means that the path has been given some, and is owed an end.
+	passing bool
+	// spoilt means that the rest is dropped, and excused that the person knows why.
+	spoilt, excused bool
+	// doubtful means that it may lack words of the person's, or hold the session's own.
+	doubtful bool
+}
+
+func isLoud(pcm []byte) bool {
+	var energy int64
+	for at := 0; at+1 < len(pcm); at += 2 {
+		sample := int64(int16(binary.LittleEndian.Uint16(pcm[at:])))
+		energy += sample * sample
+	}
+	return energy > loudLevel*loudLevel*int64(len(pcm)/2)
+}
+
+// hear passes a piece of audio to the path, if it can only be the person's.
+func (s *Session) hear(pcm []byte, now time.Time) {
+	e, length, loud := &s.ear, lengthOf(pcm, wire.VoiceInRate), isLoud(pcm)
+	if !e.open {
+		e.utterance = utterance{open: true, began: now, lastSound: now, doubtful: s.floor.taken(now)}
+	}
+	if e.length += length; loud || e.sounding > 0 {
+		e.sounding += length
+	}
+	if loud {
+		// Sound that comes in a burst was captured earlier than it arrived.
+		e.lastSound = now
+		e.doubtful = e.doubtful || now.Add(-e.sounding).Before(later(s.floor.silentAt, s.floor.mightSoundUntil))
+	}
+	switch e.paidUntil = later(e.paidUntil, now).Add(max(length, leastPiece)); {
+	case e.paidUntil.Sub(now) > maxAhead:
+		s.end(errTooFast)
+	case len(pcm)%2 != 0:
+		s.spoil(errNotPCM)
+	case e.length > wire.MaxUtterance:
+		s.spoil(errTooLong)
+	case s.floor.taken(now):
+		// What was heard before a reply began stands. What follows a lost word may not.
+		s.pause()
+		e.spoilt, e.doubtful = e.spoilt || loud, e.doubtful || loud
+	case e.spoilt && loud:
+		s.spoil(errOverlap)
+	case !e.spoilt && len(pcm) > 0:
+		e.passing = true
+		s.path.hear(pcm)
+	}
+}
+
+// spoil drops the utterance, and says why once.
+func (s *Session) spoil(why error) {
+	e := &s.ear
+	if e.passing {
+		s.path.discard()
+	}
+	if !e.excused {
+		s.fault(why)
+	}
+	e.passing, e.spoilt, e.excused, e.doubtful = false, true, true, true
+}
+
+func (s *Session) pause() {
+	if s.ear.passing {
+		s.ear.passing = false
+		s.path.pause()
+	}
+}
+
+func (s *Session) endUtterance() {
+	s.pause()
+	s.ear.open, s.state = false, "" // which has the state told again
+}

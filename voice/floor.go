@@ -1,0 +1,89 @@
+package voice
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"conduit/wire"
+)
+
+const (
+	// echoTail covers the room, and the buffers of the player and the recorder.
+	echoTail = 400 * time.Millisecond
+	// playWithin is how late a client may be in saying that a speech is over.
+	playWithin = 30 * time.Second
+	// slowSpeech is the most that a speech program takes over one byte of text.
+	slowSpeech = 150 * time.Millisecond
+)
+
+var errNotPlayed = errors.New("the client never finished playing a reply; check play and speak under [voice], and start voice again")
+
+func lengthOf(pcm []byte, rate int) time.Duration {
+	return time.Duration(len(pcm)/2) * time.Second / time.Duration(rate)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// floor knows when the session's own speech may be in the microphone. It takes the
+// client's word that a speech is over, but not sooner than the speech could be.
+type floor struct {
+	// last is the ID of the latest speech, and growing whether its End is to come.
+	last    int
+	growing bool
+	// unplayed are the speeches that the client has not answered.
+	unplayed []int
+	// cuts counts those that it did not play to their end.
+	cuts int
+	// held takes the floor without a sound.
+	held bool
+
+	// soundsUntil is when all that was sent should be over, and silentAt when it was.
+	soundsUntil, silentAt time.Time
+	// mightSoundUntil is when the PCM would be over if it was not cut short after all.
+	mightSoundUntil time.Time
+}
+
+// add gives a piece its ID, and reports whether it is worth sending.
+func (f *floor) add(piece *wire.Speech, now time.Time) bool {
+	if !f.growing {
+		if len(piece.PCM) == 0 && piece.Text == "" {
+			return false
+		}
+		f.last++
+		f.unplayed = append(f.unplayed, f.last)
+	}
+	if piece.ID, f.growing = f.last, !piece.End; !slices.Contains(f.unplayed, f.last) {
+		return false
+	}
+	f.soundsUntil = later(f.soundsUntil, now).Add(lengthOf(piece.PCM, wire.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
+	if len(piece.PCM) > 0 {
+		f.mightSoundUntil = f.soundsUntil
+	}
+	return true
+}
+
+func (f *floor) played(p wire.Played, now time.Time) {
+	at := slices.Index(f.unplayed, p.ID)
+	if at < 0 {
+		return
+	}
+	if f.silentAt = later(now, f.mightSoundUntil); p.Interrupted || p.ID == f.last && f.growing {
+		f.cuts++
+		f.silentAt = now
+	}
+	if f.unplayed = slices.Delete(f.unplayed, at, at+1); len(f.unplayed) == 0 {
+		f.unplayed, f.soundsUntil = nil, f.silentAt
+	}
+}
+
+func (f *floor) freeAt() time.Time { return f.silentAt.Add(echoTail) }
+
+func (f *floor) taken(now time.Time) bool {
+	return f.held || f.unplayed != nil || now.Before(f.freeAt())
+}
