@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -70,6 +71,14 @@ type group struct {
 	actions []action
 }
 
+// layoutGroup is the title of the actions that arrange several panes.
+const layoutGroup = "Layout"
+
+// suitsPhone reports whether an action is worth a row in a narrow screen's menu.
+func (g group) suitsPhone(a action) bool {
+	return g.title != layoutGroup && a.Action != "shell-below" && !strings.HasPrefix(string(a.Action), "focus-")
+}
+
 // actionTable is everything that a key does outside a panel.
 func actionTable() []group {
 	bind := keymap.Bind
@@ -111,7 +120,7 @@ func actionTable() []group {
 				{Binding: bind(projectsAction, "s", "projects, or all at once", "projects"), run: plainly(func(m *model) { m.panel = projects.New(m, m.scope) })},
 			},
 		)},
-		{"Layout", keymap.Prefixed, slices.Concat(
+		{layoutGroup, keymap.Prefixed, slices.Concat(
 			[]action{
 				{Binding: bind(layoutAction, "space", "next layout", "layout"), run: rearranging(func(m *model) { m.layout().NextMode() })},
 				{Binding: bind("zoom", "z", "zoom", "zoom"), run: rearranging(func(m *model) { toggleZoom(m.layout()) })},

@@ -21,26 +21,22 @@ func (m *model) drawHints(c look.Canvas) {
 	t := c.Theme
 	c.Clear()
 	c = m.drawVoice(c)
+	busy := m.keyboard.prefixed || m.notice.text != "" || m.deciding() || m.panel != nil
 	// Another machine's gate can be decided while this one is lost.
 	lost := !m.current().up && !m.deciding()
-	if lost && m.narrow() && !c.Area.Empty() {
-		// The bar is a phone's only way to the other machines.
-		m.rowsAbove(c, 1).Put(0, 0, look.Pill(t.Bad, "Connection lost")+" Typing is not sent.")
-		lost = false
+	if !busy || !m.narrow() {
+		c = m.drawKeeper(c, busy || lost || m.narrow() && !m.current().world.Keeper.Thinking)
 	}
-	if modal := m.keyboard.prefixed || lost || m.notice.text != "" || m.deciding() || m.panel != nil; !modal || !m.narrow() {
-		c = m.drawKeeper(c, modal || m.narrow() && !m.current().world.Keeper.Thinking)
+	if lost {
+		c = m.drawLost(c, busy)
 	}
 	switch {
+	case c.Area.Empty():
+		m.bar.Hide()
 	case m.keyboard.prefixed:
 		x := c.Put(0, 0, look.Pill(t.Accent, m.keys.Prefixes()[0])) + 1
 		widget.Hints(c.Sub(x, 0, c.Width(), 1), m.keys.Hints(keymap.Prefixed), m.tapIn(keymap.Prefixed))
-	case lost:
-		x := c.Put(0, 0, look.Pill(t.Bad, "Connection lost")) + 1
-		leave := m.keys.Hint(detachAction, "leaves")
-		x = c.Put(x, 0, look.FirstFit(c.Width()-x-look.Width(leave.Key+leave.Does)-1, "Reconnecting; what you type is not sent. ", "Typing is not sent. "))
-		widget.Hints(c.Sub(x, 0, c.Width(), 1), []keymap.Hint{leave}, func(keymap.Hint, string) tea.Cmd { return m.perform(detachAction) })
-	case m.notice.text != "" && !c.Area.Empty():
+	case m.notice.text != "":
 		m.bar.Hide()
 		m.drawNotice(c)
 	case m.deciding():
@@ -55,6 +51,25 @@ func (m *model) drawHints(c look.Canvas) {
 		m.clickable(c.Sub(end, 0, c.Width(), 1), layoutAction)
 		m.drawStandingHints(c.Sub(1, 0, end-3, 1))
 	}
+}
+
+// drawLost says that the machine in view is lost, and returns what is left of the bar.
+func (m *model) drawLost(bar look.Canvas, busy bool) look.Canvas {
+	const brief = " Typing is not sent. "
+	pill := look.Pill(bar.Theme.Bad, "Connection lost")
+	if m.narrow() && !bar.Area.Empty() {
+		// The bar is a phone's only way to the other machines.
+		m.rowsAbove(bar, 1).Put(0, 0, pill+brief)
+		return bar
+	}
+	rest := bar.Sub(bar.Put(0, 0, pill), 0, bar.Width(), 1)
+	if busy {
+		return rest
+	}
+	hints, tap := m.offered([]offer{{m.keys.Hint(detachAction, "leaves"), detachAction}})
+	x := rest.Put(0, 0, look.FirstFit(rest.Width()-look.Width(rest.Theme.Hint(hints[0])), " Reconnecting; what you type is not sent. ", brief))
+	widget.Hints(rest.Sub(x, 0, rest.Width(), 1), hints, tap)
+	return rest.Rows(0, 0)
 }
 
 func (m *model) tapIn(mode keymap.Mode) widget.Tap {

@@ -43,7 +43,7 @@ func wireKey(key tea.KeyPressMsg) *wire.Key {
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	name, was := key.String(), m.keyboard
-	m.keyboard = keyboard{}
+	m.keyboard, m.opener = keyboard{}, opener{}
 	bound, isBound := findAction(m.keys.Action(keymap.Prefixed, name))
 	switch {
 	case m.keys.IsPrefix(name) && !was.prefixed:

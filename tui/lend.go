@@ -18,6 +18,7 @@ var keySignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT}
 
 // Lend implements panel.Host.
 func (m *model) Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
+	m.voice.hush()
 	return tea.Exec(loan{m, program}, func(err error) tea.Msg {
 		return link.Reply(func() tea.Cmd {
 			m.size = m.console.Measure()

@@ -116,7 +116,7 @@ func (m *model) drawChanges(agent string) {
 	body := p.surface.Canvas(p.exposed[agent])
 	for _, y := range s.changed {
 		if y < len(s.Rows) {
-			body.Row(y, s.Rows[y])
+			s.drawRow(body, y, s.Rows[y])
 		}
 	}
 	s.changed = s.changed[:0]
@@ -147,11 +147,19 @@ func (s *screen) draw(c look.Canvas) (top int) {
 	top = max(s.used()-c.Height(), 0)
 	for y, row := range s.Rows[top:min(top+c.Height(), len(s.Rows))] {
 		if row != "" {
-			c.Row(y, row)
+			s.drawRow(c, y, row)
 		}
 	}
 	s.changed = s.changed[:0]
 	return top
+}
+
+// drawRow marks the cut in a row of a screen that is wider than its room.
+func (s *screen) drawRow(c look.Canvas, y int, row string) {
+	if s.Size.Cols > c.Width() {
+		row = look.Fit(row, c.Width())
+	}
+	c.Row(y, row)
 }
 
 func (s *screen) placeCursor(c look.Canvas, top int) {

@@ -1,15 +1,187 @@
 package tui
 
-import tea "charm.land/bubbletea/v2"
+import (
+	"context"
+	"time"
 
-type voicing struct{}
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/link"
+	"conduit/voice/talk"
+	"conduit/wire"
+)
+
+// A conversation ends after voiceIdle with nothing said, since an open stream is
+// paid for. That outlasts the minute in which a read-out can be approved.
+const voiceIdle = 75 * time.Second
+
+// voicing is push-to-talk: the latest conversation, and what is shown of it.
+type voicing struct {
+	*conversation
+	name string
+	// phase is empty unless something is going on.
+	phase talk.Phase
+	// transcript is of the latest turn.
+	transcript []remark
+	fade, idle alarm
+}
+
+// conversation is one talk.Run, on one machine.
+type conversation struct {
+	conn    *link.Conn
+	presses chan struct{}
+	news    chan talk.News
+	ctx     context.Context
+	end     context.CancelFunc
+	// err is set once done is closed.
+	done chan struct{}
+	err  error
+}
+
+type (
+	voiceNews struct {
+		from *conversation
+		talk.News
+	}
+	voiceEnded struct{ from *conversation }
+	voiceFaded struct{}
+	voiceIdled struct{}
+)
+
+// talk is the key. A conversation starts on the machine of the gate that is being
+// decided, or else of the project in view.
+func (m *model) talk() tea.Cmd {
+	v, mc := &m.voice, m.current()
+	if g, open := m.gates.Current(); open {
+		mc, _ = m.locate(g.ID)
+	}
+	var listen tea.Cmd
+	if v.conversation == nil || v.ctx.Err() != nil || v.phase == "" && v.conn != mc.conn {
+		v.start(m, mc.conn)
+		listen = v.next
+	}
+	if v.phase == "" {
+		v.transcript = nil
+		v.enter(m, talk.Opening)
+	}
+	select {
+	case v.presses <- struct{}{}:
+	default:
+	}
+	return listen
+}
+
+func (v *voicing) start(m *model, conn *link.Conn) {
+	v.hush()
+	last := v.conversation
+	c := &conversation{conn: conn, presses: make(chan struct{}, 4), news: make(chan talk.News), done: make(chan struct{})}
+	c.ctx, c.end = context.WithCancel(context.Background())
+	v.conversation = c
+	options := talk.Options{Start: wire.VoiceStart{Mode: wire.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
+	go func() {
+		defer close(c.done)
+		if last != nil {
+			<-last.done
+		}
+		c.err = talk.Run(c.ctx, conn.Client(), options)
+	}()
+}
+
+func (c *conversation) tell(news talk.News) {
+	select {
+	case c.news <- news:
+	case <-c.ctx.Done():
+	}
+}
+
+// next is the command that waits for more.
+func (c *conversation) next() tea.Msg {
+	select {
+	case news := <-c.news:
+		return voiceNews{c, news}
+	case <-c.done:
+		return voiceEnded{c}
+	}
+}
 
 // update is given the messages that the model does not know.
-func (v *voicing) update(*model, tea.Msg) tea.Cmd { return nil }
+func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case voiceNews:
+		if msg.from == v.conversation {
+			v.take(m, msg.News)
+			return v.next
+		}
+	case voiceEnded:
+		if msg.from == v.conversation {
+			v.hush()
+			if v.err != nil {
+				v.add(remark{fault: true, text: v.err.Error()})
+			}
+			v.enter(m, "")
+		}
+	case voiceFaded:
+		if v.phase == "" {
+			v.transcript = nil
+		}
+	case voiceIdled:
+		if v.phase == "" {
+			v.hush()
+		}
+	}
+	return nil
+}
 
-// line is shown in place of the hint bar, unless it is empty.
-func (v *voicing) line(*model, int) string { return "" }
+func (v *voicing) take(m *model, news talk.News) {
+	phase := v.phase
+	switch {
+	case news.Started != nil:
+		v.name = news.Started.Name
+		v.add(remark{text: "Your voice goes to " + news.Started.Destination + "."})
+	case news.Heard != "":
+		v.transcript = []remark{{who: "You", text: news.Heard}}
+	case news.Said != "":
+		v.add(remark{who: v.name, text: news.Said})
+	case news.Fault != "":
+		v.add(remark{fault: true, text: news.Fault})
+	case news.Phase == talk.Ready:
+		phase = ""
+	case news.Phase != "":
+		phase = news.Phase
+	}
+	v.enter(m, phase)
+}
 
-func (v *voicing) close() {}
+func (v *voicing) add(r remark) {
+	const kept = 4
+	v.transcript = append(v.transcript[max(len(v.transcript)+1-kept, 0):], r)
+}
 
-func (m *model) talk() tea.Cmd { return nil }
+// enter sets the phase, and the timers that run while nothing is going on.
+func (v *voicing) enter(m *model, phase talk.Phase) {
+	var fade, idle time.Time
+	if v.phase = phase; phase == "" {
+		fade, idle = time.Now().Add(noticeTime), time.Now().Add(voiceIdle)
+		for _, r := range v.transcript {
+			if r.fault { // the rest has been heard, and needs no time to read
+				fade = fade.Add(time.Duration(len(r.text)) * letterTime)
+			}
+		}
+	}
+	v.fade.set(fade, m.send, voiceFaded{})
+	v.idle.set(idle, m.send, voiceIdled{})
+}
+
+// hush ends the conversation without waiting.
+func (v *voicing) hush() {
+	if v.conversation != nil {
+		v.end()
+	}
+}
+
+// close returns once no audio program runs.
+func (v *voicing) close() {
+	if v.hush(); v.conversation != nil {
+		<-v.done
+	}
+}

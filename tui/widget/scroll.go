@@ -54,21 +54,7 @@ func (t *Text) Draw(c look.Canvas, lines []string) {
 	if n := len(lines) - t.top - t.page; n > 0 {
 		below = fmt.Sprintf("↓ %d more below", n)
 	}
-	x := 0
-	for _, way := range []struct {
-		label  string
-		action keymap.Action
-	}{{above, PageUp}, {below, PageDown}} {
-		if way.label == "" {
-			continue
-		}
-		end := c.Put(x, t.page, c.Theme.Warn.Render(way.label))
-		c.Sub(x, t.page, end-x, 1).OnClick(func() tea.Cmd {
-			t.Scroll(way.action)
-			return nil
-		})
-		x = end + 2
-	}
+	c.Put(0, t.page, c.Theme.Warn.Render(look.Join("  ", above, below)))
 }
 
 // List is rows of which one is current.

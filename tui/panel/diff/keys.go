@@ -104,7 +104,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	case p.field != nil:
 		return []keymap.Hint{keys.Hint(widget.Accept, "keep"), keys.Hint(widget.Cancel, "cancel")}
 	case p.listing:
-		return []keymap.Hint{pair(up, down, "choose"), keys.Hint(listFiles, "its lines")}
+		return []keymap.Hint{pair(up, down, "choose"), keys.Hint(listFiles, "its lines"), keys.Hint(leave, "close")}
 	}
 	var hints []keymap.Hint
 	if len(unsent[p.agent.ID]) > 0 {

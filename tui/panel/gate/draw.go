@@ -68,7 +68,12 @@ func standing(t *look.Theme, g wire.Gate, width int) []string {
 
 // layOut returns the exact text and the facts about it, as styled lines.
 func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []string) {
-	for _, line := range look.Break(t.Strong, wire.Visible(g.Text), width-2) {
+	// A space matters in a command, and wrapping at words would drop it.
+	fold := look.Break
+	if g.Source == wire.SourceProposal || g.Source == wire.SourcePrompt && g.Command == "" {
+		fold = look.Wrap
+	}
+	for _, line := range fold(t.Strong, wire.Visible(g.Text), width-2) {
 		text = append(text, t.Warn.Render("┃ ")+line)
 	}
 	const labelWidth = 11
@@ -154,10 +159,16 @@ func (m *Modal) Draw(c look.Canvas) {
 	text, facts := m.content(c)
 	footRows := m.footRows(t, inside.Width(), inside.Height() >= airyHeight || c.Height() >= m.Height(c))
 	body := inside.Rows(0, inside.Height()-footRows)
-	// The options get their room before the facts do, but not before the question.
-	if rows := min(optionRows(gate), max(body.Height()-min(len(text), 3)-1, 2)); rows > 0 {
+	// The options get their room before the facts do, but not before the question,
+	// nor before the whole text of one that is cut.
+	kept := min(len(text), 3) + 1
+	if slices.ContainsFunc(gate.Options, func(option string) bool { return isLong(option, inside.Width()) }) {
+		kept = max(kept, 4)
+	}
+	const leastOptions = 2
+	if rows := min(optionRows(gate), max(body.Height()-kept, leastOptions)); rows > 0 {
 		body = body.Rows(0, body.Height()-rows)
-		m.drawOptions(inside.Rows(body.Height(), rows-1))
+		m.drawOptions(inside.Rows(body.Height(), max(rows-1, min(len(gate.Options), leastOptions))))
 	}
 	if body.Height() >= min(len(text), 4)+len(facts)+3 {
 		// The facts stay in sight while a long command scrolls above them.

@@ -60,7 +60,11 @@ const optionMargin = 6
 
 // isCut reports whether there is such an option, and it is too long for its row.
 func isCut(g wire.Gate, option, width int) bool {
-	return option >= 0 && option < len(g.Options) && look.Width(look.Brief(g.Options[option])) > width-optionMargin
+	return option >= 0 && option < len(g.Options) && isLong(g.Options[option], width)
+}
+
+func isLong(option string, width int) bool {
+	return look.Width(look.Brief(option)) > width-optionMargin
 }
 
 // optionRows is the room that a gate's options want, with a gap under them.

@@ -149,10 +149,13 @@ func (p *Panel) Draw(c look.Canvas) {
 	p.list.Draw(inside.Rows(2, height), len(p.rows), func(i int, row look.Canvas) {
 		e := p.rows[i]
 		side := t.Muted.Render(e.kind)
-		if e.key != "" {
+		if e.key != "" && c.Width() < look.Narrow {
+			// It is a phone's menu, where the words matter more than the key.
+			side, e.detail = "", ""
+		} else if e.key != "" {
 			side = t.Accent.Render(e.key)
 		}
-		row.Put(0, 0, look.Fit(highlight(t, e)+"  "+t.Muted.Render(e.detail), row.PutRight(0, side)-1))
+		row.Put(0, 0, look.Fit(look.Join("  ", highlight(t, e), t.Muted.Render(e.detail)), row.PutRight(0, side)-1))
 	}, p.pick)
 }
 

@@ -1,0 +1,101 @@
+package tui
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/look"
+	"conduit/voice/talk"
+	"conduit/wire"
+)
+
+// remark is an entry of a transcript. Conduit's own have no speaker.
+type remark struct {
+	who, text string
+	fault     bool
+}
+
+// rows wraps the remark.
+func (r remark) rows(t *look.Theme, width int) []string {
+	lead, style := r.lead(t)
+	return look.Hang(lead, look.Wrap(style, look.Brief(r.text), width-look.Width(lead)))
+}
+
+func (r remark) lead(t *look.Theme) (string, lipgloss.Style) {
+	switch {
+	case r.fault:
+		return t.Bad.Render("✗ "), t.Warn
+	case r.who == "":
+		return "", t.Muted
+	}
+	return t.Accent.Bold(true).Render(look.Fit(wire.VisibleLine(r.who), 12) + ": "), t.Text
+}
+
+// sign says what is going on, and what the key would do.
+func (v *voicing) sign(t *look.Theme) (pill, key string) {
+	switch v.phase {
+	case talk.Opening:
+		return look.Pill(t.Warn, "◌ Opening mic"), "cancel"
+	case talk.Listening:
+		return look.Pill(t.Bad, "● Listening"), "send"
+	case talk.Thinking:
+		return look.Pill(t.Accent, "… Thinking"), "say more"
+	case talk.Speaking:
+		return look.Pill(t.Good, "♪ Speaking"), "cut off"
+	}
+	return "", ""
+}
+
+// drawVoice draws the transcript above the hint bar and the sign in it, and returns
+// what is left of the bar. Nothing hides the sign.
+func (m *model) drawVoice(bar look.Canvas) look.Canvas {
+	v, t := &m.voice, bar.Theme
+	if v.phase == "" && len(v.transcript) == 0 {
+		return bar
+	}
+	if bar.Area.Empty() {
+		bar = m.painter.surface.Canvas(image.Rect(0, m.size.Y-1, m.size.X, m.size.Y))
+		clear(m.painter.exposed)
+	}
+	pill, does := v.sign(t)
+	x := bar.Put(0, 0, pill)
+	m.clickable(bar.Sub(0, 0, x, 1), voiceAction)
+	rest := bar.Sub(x, 0, bar.Width()-x, 1)
+	text := t.Hint(m.keys.Hint(voiceAction, does))
+	switch n := len(v.transcript); {
+	case m.keyboard.prefixed || m.notice.text != "":
+		return rest
+	case n > 0 && m.deciding() && (v.phase != talk.Listening || v.transcript[n-1].who != ""):
+		// A gate's modal is never covered, so the latest remark has the bar alone.
+		lead, style := v.transcript[n-1].lead(t)
+		text = lead + style.Render(look.Brief(v.transcript[n-1].text))
+	case n > 0 && !m.deciding():
+		if m.drawTranscript(bar); v.phase == "" {
+			return rest
+		}
+	}
+	rest.Put(1, 0, look.Fit(text, rest.Width()-1))
+	return rest.Sub(0, 0, 0, 0)
+}
+
+// drawTranscript covers the rows above the bar, and drops whole remarks for the latest.
+func (m *model) drawTranscript(bar look.Canvas) {
+	t, room := bar.Theme, max(m.size.Y/3, 1)
+	var rows []string
+	for _, r := range slices.Backward(m.voice.transcript) {
+		more := r.rows(t, m.size.X-2)
+		if len(rows) > 0 && len(rows)+len(more) > room {
+			break
+		}
+		rows = append(more, rows...)
+	}
+	if len(rows) > room {
+		rows = append(rows[:room-1], look.Fit(rows[room-1]+" "+rows[room], m.size.X-2))
+	}
+	c := m.rowsAbove(bar, len(rows)+1)
+	c.Put(0, 0, t.Line.Render(strings.Repeat("─", m.size.X)))
+	c.Sub(1, 1, m.size.X-2, len(rows)).Lines(rows)
+}
