@@ -92,3 +92,29 @@ command = "setsid sleep 600 & echo $! >child; (setsid sleep 600 & echo $! >orpha
 		s.Until("the "+name+" has ended", func() bool { return !process.Alive() })
 	}
 }
+
+func TestKeysForOneServerPutOffTheCommandOfAnother(t *testing.T) {
+	s := harness.New(t)
+	box := s.SSH("box")
+	s.Write(s.Paths().ConfigFile(), box.Entry())
+	notifySettings(box.Sandbox, "after = '4s'\ncommand = 'cat >>got'")
+	s.StandIn("alice")
+	bob := box.StandIn("bob")
+	term := s.Attach(120, 36)
+	term.WaitFor("alice")
+	term.Tmux("pipe-pane", "cat >"+harness.Quote(s.Root+"/sent"))
+	term.Keys("C-b", "s")
+	term.WaitFor("bob")
+	term.Keys("Escape")
+	term.WaitGone("connected")
+
+	bob.Print("$ rm -rf build\n")
+	s.Throughout(6*time.Second, "nobody is called", func() bool {
+		term.Type("x")
+		return !box.Exists(box.Home + "/got")
+	})
+	s.Until("the terminal has had a notice", func() bool { return strings.Contains(s.Read(s.Root+"/sent"), "shop) needs approval: rm -rf build") })
+	if got := box.WaitLine(box.Home + "/got"); !strings.Contains(got, "bob (shop) needs approval") {
+		t.Errorf("the command got %q", got)
+	}
+}

@@ -119,7 +119,7 @@ type tmuxClient struct{ tty, names string }
 
 // tmuxClients lists the terminals attached to the pane's session, and reports whether
 // tmux would pass a sequence on. By default it passes none, before 3.4 none from a
-// window that is not shown, and it cannot give two terminals different ones.
+// pane that is not shown, and it cannot give two terminals different ones.
 func (d Desktop) tmuxClients(ctx context.Context) (clients []tmuxClient, passes bool) {
 	if d.pane == "" {
 		return nil, false
@@ -128,7 +128,7 @@ func (d Desktop) tmuxClients(ctx context.Context) (clients []tmuxClient, passes 
 	defer cancel()
 	// With no answer there are no clients, and the sequence takes its chance.
 	answer, _ := exec.CommandContext(ctx, "tmux",
-		"display-message", "-p", "-t", d.pane, "#{window_active}#{?window_zoomed_flag,#{pane_active},1} #{allow-passthrough}", ";",
+		"display-message", "-p", "-t", d.pane, "#{?pane_in_mode,0,#{?window_zoomed_flag,#{pane_active},1}}#{window_active} #{allow-passthrough}", ";",
 		"list-clients", "-t", d.pane, "-F", "#{?client_control_mode,,#{client_tty} #{client_termname} #{client_termtype}}").Output()
 	state, listing, _ := strings.Cut(string(answer), "\n")
 	for line := range strings.Lines(listing) {
