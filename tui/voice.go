@@ -116,7 +116,7 @@ func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
 		if msg.from == v.conversation {
 			v.hush()
 			if v.err != nil {
-				v.add(remark{fault: true, text: v.err.Error()})
+				v.fail(m, v.err.Error())
 			}
 			v.enter(m, "")
 		}
@@ -143,13 +143,20 @@ func (v *voicing) take(m *model, news talk.News) {
 	case news.Said != "":
 		v.add(remark{who: v.name, text: news.Said})
 	case news.Fault != "":
-		v.add(remark{fault: true, text: news.Fault})
+		v.fail(m, news.Fault)
 	case news.Phase == talk.Ready:
 		phase = ""
 	case news.Phase != "":
 		phase = news.Phase
 	}
 	v.enter(m, phase)
+}
+
+// fail shows a fault. Under a modal that is a notice, which a tap shows whole.
+func (v *voicing) fail(m *model, fault string) {
+	if v.add(remark{fault: true, text: fault}); m.deciding() {
+		m.Tell(fault)
+	}
 }
 
 func (v *voicing) add(r remark) {

@@ -68,11 +68,14 @@ func (m *model) drawVoice(bar look.Canvas) look.Canvas {
 	switch n := len(v.transcript); {
 	case m.keyboard.prefixed || m.notice.text != "":
 		return rest
-	case n > 0 && m.deciding() && (v.phase != talk.Listening || v.transcript[n-1].who != ""):
-		// A gate's modal is never covered, so the latest remark has the bar alone.
+	case n > 0 && m.deciding():
+		// A gate's modal is never covered, so the latest remark shares the bar.
 		lead, style := v.transcript[n-1].lead(t)
-		text = lead + style.Render(look.Brief(v.transcript[n-1].text))
-	case n > 0 && !m.deciding():
+		if v.phase == "" || m.narrow() && v.phase != talk.Listening {
+			text = ""
+		}
+		text = look.Join("  ", text, lead+style.Render(look.Brief(v.transcript[n-1].text)))
+	case n > 0:
 		if m.drawTranscript(bar); v.phase == "" {
 			return rest
 		}

@@ -28,7 +28,7 @@ type mouth struct {
 }
 
 func (m *mouth) queue(piece wire.Speech) {
-	if !m.lastPlayed.IsZero() && piece.ID <= m.answered {
+	if piece.ID <= m.answered {
 		return
 	}
 	if n := len(m.speeches); n == 0 || m.speeches[n-1].id != piece.ID {

@@ -191,7 +191,10 @@ func (c *conversation) receive(event wire.VoiceEvent) {
 		c.Tell(News{Heard: event.Heard, Said: event.Said, Fault: event.Fault})
 	}
 	if c.sounding() && c.frames != nil {
+		// One who has yet to speak gets the microphone back when she has finished.
+		waiting := c.sent == 0
 		c.endUtterance()
+		c.wanted = c.wanted || waiting
 	}
 }
 
@@ -199,6 +202,7 @@ func (c *conversation) press() {
 	switch {
 	case len(c.speeches) > 0:
 		c.cutOff()
+		c.wanted = c.handsFree()
 	case c.handsFree():
 	case c.wanted:
 		c.release()

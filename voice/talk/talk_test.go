@@ -217,3 +217,19 @@ func TestALostLinkEndsTheConversation(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAServerFromBeforeVoiceSaysHowToUpdateIt(t *testing.T) {
+	near, far := net.Pipe()
+	go func() {
+		_ = wire.NewMux[int]().Serve(t.Context(), wire.NewConn(far), func(wire.Hello) (int, wire.Welcome, error) { return 0, wire.Welcome{}, nil })
+	}()
+	client, err := wire.Connect(t.Context(), near, wire.Hello{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	err = Run(t.Context(), client, Options{Programs: store.Voice{Record: []string{"cat"}, Play: []string{"cat"}}})
+	if err == nil || !strings.Contains(err.Error(), "conduit server restart") {
+		t.Error(err)
+	}
+}
