@@ -81,8 +81,8 @@ func (a *app) killServer(ctx context.Context) error {
 	if errors.Is(err, errNoServer) {
 		return a.println("no server is running")
 	} else if err != nil {
-		if a.hello().Under.Lower(wire.UnderShell) == wire.UnderAgent {
-			return err // the holder cannot see an agent on another machine
+		if a.hello().Under != wire.Outside {
+			return err // EndHolder refuses a pane of this machine, but cannot see one of another
 		}
 		var failure error
 		if ended.HolderPID, failure = ptyhost.EndHolder(a.paths); failure != nil {

@@ -188,8 +188,8 @@ func TestRemoteClientUnderAPaneHasThatPanesRights(t *testing.T) {
 			t.Errorf("the idle pane got %q, and the gates are %+v", got, far.Gates())
 		}
 		far.Must("approve", gate.ID)
-		far.Must("keys", "held", "end")
-		if got := held.WaitReceived("end"); got != "end" {
+		far.Must("keys", "held", "last")
+		if got := held.WaitReceived("last"); got != "last" {
 			t.Errorf("the held pane got %q", got)
 		}
 	})

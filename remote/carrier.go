@@ -28,9 +28,9 @@ var errBabble = fmt.Errorf("it printed over %d MB, and no relay's greeting", max
 
 // sshOptions keep a host's settings for logging in from breaking a plain pipe, as
 // scp's do. A master that others shared could not be ended with the link, so this
-// ssh uses one but never becomes one. Compression more than halves a key's echo.
+// ssh uses one but never becomes one.
 var sshOptions = []string{
-	"-T", "-C", "-e", "none",
+	"-T", "-e", "none",
 	"-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no", "-o", "ClearAllForwardings=yes",
 	"-o", "ControlMaster=no", "-o", "ServerAliveInterval=15",
 }

@@ -2,46 +2,49 @@ package remote
 
 import (
 	"bufio"
+	"cmp"
+	"compress/flate"
 	"io"
-	"slices"
 	"sync"
 	"time"
 )
 
-// Each end sends a beat when it has sent nothing for beatGap. The relay's patience
-// is the shorter by more than that, so it has gone before a client shows the link
-// as lost: keys that were stuck on the way then have nowhere to arrive.
+// Each end sends a beat, an empty block, when it has sent nothing for beatGap. The
+// relay's patience is the shorter by more than that, so it has gone before a client
+// shows the link as lost: keys that were stuck on the way have nowhere to arrive.
 const (
 	beatGap        = 4 * time.Second
 	relayPatience  = 15 * time.Second
 	clientPatience = 20 * time.Second
 )
 
-// beat can fall anywhere in the stream, since JSON never holds this byte.
-const beat = 0
-
-// link is a stream that closes itself when the other end falls silent.
+// link is a stream that closes itself when the other end falls silent. It is
+// deflated, since one key or frame differs from the last in a few bytes.
 type link struct {
 	*bufio.Reader
 	// closed is closed with the link, whose owner then ends what lies under it.
 	closed chan struct{}
 	close  func()
 
-	writing sync.Mutex
-	out     io.Writer
-	idle    *time.Timer
+	writing  sync.Mutex
+	deflater *flate.Writer
+	// out joins the deflater's small writes, each of which would cost ssh a packet.
+	out  *bufio.Writer
+	idle *time.Timer
 }
 
 func newLink(in io.Reader, out io.Writer, patience time.Duration) *link {
-	l := &link{out: out, closed: make(chan struct{})}
+	l := &link{out: bufio.NewWriter(out), closed: make(chan struct{})}
 	l.close = sync.OnceFunc(func() { close(l.closed) })
-	l.Reader = bufio.NewReaderSize(listener{in, patience, l.close}, 32<<10)
+	l.Reader = bufio.NewReader(flate.NewReader(listener{in, patience, l.close}))
+	l.deflater, _ = flate.NewWriter(l.out, flate.DefaultCompression) // only a bad level fails
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	l.idle = time.AfterFunc(beatGap, func() { _, _ = l.Write([]byte{beat}) }) // the reader meets any fault too
+	l.idle = time.AfterFunc(beatGap, func() { _, _ = l.Write(nil) }) // the reader meets any fault too
 	return l
 }
 
+// Write sends p at once.
 func (l *link) Write(p []byte) (int, error) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
@@ -51,7 +54,8 @@ func (l *link) Write(p []byte) (int, error) {
 	default:
 	}
 	defer l.idle.Reset(beatGap)
-	return l.out.Write(p)
+	n, err := l.deflater.Write(p)
+	return n, cmp.Or(err, l.deflater.Flush(), l.out.Flush())
 }
 
 func (l *link) Close() error {
@@ -59,22 +63,19 @@ func (l *link) Close() error {
 	return nil
 }
 
-// listener drops beats. Only time spent waiting for a byte counts as silence, so
-// neither a slow link nor a slow reader is taken for a dead one.
+// listener counts only the time spent waiting for a byte as silence, so neither a
+// slow link nor a slow reader is taken for a dead one.
 type listener struct {
 	in       io.Reader
 	patience time.Duration
 	giveUp   func()
 }
 
-func (l listener) Read(p []byte) (n int, err error) {
-	for n == 0 && err == nil {
-		silence := time.AfterFunc(l.patience, l.giveUp)
-		n, err = l.in.Read(p)
-		if !silence.Stop() {
-			return 0, io.ErrClosedPipe // too late: the other end has given up as well
-		}
-		n = len(slices.DeleteFunc(p[:n], func(b byte) bool { return b == beat }))
+func (l listener) Read(p []byte) (int, error) {
+	silence := time.AfterFunc(l.patience, l.giveUp)
+	n, err := l.in.Read(p)
+	if !silence.Stop() {
+		return 0, io.ErrClosedPipe // too late: it has been given up
 	}
 	return n, err
 }

@@ -20,7 +20,8 @@ const RelayCommand = "relay"
 // marker comes before the announcement. Whatever precedes it is a login script's.
 const marker = "conduit-relay:"
 
-// announcement is the relay's first line.
+// announcement is the relay's first line, which stays the same in every protocol.
+// All after it is a link.
 type announcement struct {
 	Protocol int    `json:"protocol"`
 	Version  string `json:"version"`

@@ -94,7 +94,7 @@ PermitUserRC no
 	})
 	s.t.Cleanup(func() {
 		if s.t.Failed() {
-			s.t.Logf("sshd of %s:\n%s", name, s.Read(dir+"/log"))
+			s.t.Logf("sshd of %s:\n%s", name, m.Log())
 		}
 	})
 
@@ -120,6 +120,9 @@ GlobalKnownHostsFile /dev/null
 
 // SSHConfig is the file of ssh's settings. It ends in the block of the latest machine.
 func (s *Sandbox) SSHConfig() string { return filepath.Join(s.Home, ".ssh", "config") }
+
+// Log is what sshd has logged.
+func (m *Machine) Log() string { return m.Read(filepath.Join(filepath.Dir(m.Key), "log")) }
 
 // Entry lists the machine, in config.toml.
 func (m *Machine) Entry() string { return fmt.Sprintf("[[host]]\nname = %q\n", m.Name) }
