@@ -39,7 +39,10 @@ func (m *model) drawStrip(c look.Canvas) {
 		return
 	}
 
-	if models := m.describeModels(t, end/2-2); models != "" {
+	// Where the tabs have no row of their own, a model's name alone gives way to them.
+	world := m.current().world
+	crowded := m.narrow() && m.scene.tabs.Empty() && len(m.layout().Order) > 1 && !world.Supervisor.On && look.ModelFault(world) == ""
+	if models := m.describeModels(t, end/2-2); models != "" && !crowded {
 		tally := end
 		end = c.Sub(0, 0, tally, 1).PutRight(0, models+"  ")
 		m.clickable(c.Sub(end, 0, tally-end, 1), usageAction)

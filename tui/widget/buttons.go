@@ -60,7 +60,12 @@ func Buttons(c look.Canvas, buttons ...Button) {
 	if c.Height() >= 2*ButtonRows(c.Width(), buttons...)-1 {
 		pitch = 2
 	}
-	for i, p := range place(c.Width(), buttons) {
+	all := place(c.Width(), buttons)
+	for i, p := range all {
+		if last := all[len(all)-1]; pitch == 1 && p.row > 0 && p.row == last.row {
+			// With no row between them, these keep from under the first button.
+			p.x += max(c.Width()-last.x-look.Width(last.text), 0)
+		}
 		button := c.Sub(p.x, p.row*pitch, look.Width(p.text), 1)
 		button.Put(0, 0, p.text)
 		button.OnClick(buttons[i].Click)

@@ -26,15 +26,30 @@ func (f *Form) Active() Control { return f.Controls[f.active] }
 // Step makes a later or an earlier control active.
 func (f *Form) Step(by int) { f.active = (f.active + by + len(f.Controls)) % len(f.Controls) }
 
-// Draw draws a control a row, scrolling to the active one if they do not fit.
+// Draw draws a control a row, scrolling to the active one if they do not fit. A
+// click on the arrow that says so goes on that way.
 func (f *Form) Draw(c look.Canvas) {
+	const arrowWidth = 3
 	top := max(f.active-c.Height()+1, 0)
-	for i := top; i < len(f.Controls); i++ {
-		row := c.Rows(i-top, 1)
-		row.OnClick(func() tea.Cmd {
+	activate := func(spot look.Canvas, i int) {
+		spot.OnClick(func() tea.Cmd {
 			f.active = i
 			return nil
 		})
+	}
+	for y := range min(c.Height(), len(f.Controls)-top) {
+		i, row := top+y, c.Rows(y, 1)
+		above, below := y == 0 && i > 0, y == c.Height()-1 && i < len(f.Controls)-1
+		if above || below {
+			arrow, to := row.Sub(row.Width()-arrowWidth, 0, arrowWidth, 1), i-1
+			if below {
+				to = i + 1
+			}
+			arrow.PutRight(0, beyond(c.Theme, above, below))
+			activate(arrow, to)
+			row = row.Sub(0, 0, row.Width()-arrowWidth, 1)
+		}
+		activate(row, i)
 		f.Controls[i].Draw(row, i == f.active)
 	}
 }

@@ -79,18 +79,29 @@ func (l *List) Draw(c look.Canvas, n int, draw func(i int, row look.Canvas), pic
 	for y := range min(l.page, n-l.top) {
 		i, row := l.top+y, c.Rows(y*height, height)
 		draw(i, row.Sub(2, 0, row.Width()-3, height))
-		switch {
-		case i == l.Current:
+		x := 0
+		if i == l.Current {
 			row.Put(0, 0, c.Theme.Accent.Render("▸"))
+			x = row.Width() - 1
+		}
+		row.Put(x, 0, beyond(c.Theme, y == 0 && i > 0, y == l.page-1 && i < n-1))
+		if i == l.Current {
 			row.Highlight()
-		case y == 0 && i > 0:
-			row.Put(0, 0, c.Theme.Muted.Render("↑"))
-		case y == l.page-1 && i < n-1:
-			row.Put(0, 0, c.Theme.Muted.Render("↓"))
 		}
 		row.OnClick(func() tea.Cmd {
 			l.Current = i
 			return pick()
 		})
 	}
+}
+
+// beyond is the mark of a row that has others out of sight next to it.
+func beyond(t *look.Theme, above, below bool) string {
+	switch {
+	case below:
+		return t.Muted.Render("↓")
+	case above:
+		return t.Muted.Render("↑")
+	}
+	return ""
 }

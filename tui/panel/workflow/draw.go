@@ -157,5 +157,5 @@ func (p *Panel) drawEmpty(c look.Canvas) {
 		}
 		lines = append(append(lines, ""), look.Wrap(t.Muted, "It shows here as soon as it starts.", width)...)
 	}
-	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(lines)
+	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(look.Clip(lines, c.Height(), width))
 }

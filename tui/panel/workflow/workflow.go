@@ -154,7 +154,9 @@ func (p *Panel) release() {
 func (p *Panel) Leave() tea.Cmd {
 	p.left = true
 	p.release()
-	return call(p, wire.LeaveBoard, p.nextTurn(), func(wire.None, error) tea.Cmd { return nil })
+	// Not the next turn, which would also end the watch of a board that took this one's place.
+	p.query.Turn++
+	return call(p, wire.LeaveBoard, p.query.Turn, func(wire.None, error) tea.Cmd { return nil })
 }
 
 // steer sends an order, and calls refused if it is not carried out.
