@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -52,8 +54,8 @@ func (l *Line) Open(ctx context.Context) (*Duplex, error) {
 	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &l.ladder[0]},
 		func(o *bedrockruntime.Options) {
-			o.Credentials, o.HTTPClient = signer, forOneStream(o.HTTPClient)
-			o.APIOptions = append(o.APIOptions, d.noteAnswer)
+			o.Credentials, o.HTTPClient, o.Retryer = signer, forOneStream(o.HTTPClient), aws.NopRetryer{}
+			o.APIOptions = append(o.APIOptions, d.watch)
 		})
 	if err != nil {
 		d.cancel()
@@ -79,7 +81,7 @@ func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, sign
 	}
 	if err != nil {
 		return nil, signer, &fault{
-			what: "no AWS credentials: " + err.Error(),
+			what: "no AWS credentials (" + err.Error() + ")",
 			next: "run `aws configure` or `aws sso login` on the server's machine, or name a profile under [voice]; a Bedrock API key does not work for Nova Sonic",
 		}
 	}
@@ -107,13 +109,30 @@ func forOneStream(client bedrockruntime.HTTPClient) bedrockruntime.HTTPClient {
 	return g
 }
 
-func (d *Duplex) noteAnswer(stack *middleware.Stack) error {
-	return stack.Build.Add(middleware.BuildMiddlewareFunc("NoteAnswer",
-		func(ctx context.Context, in middleware.BuildInput, next middleware.BuildHandler) (middleware.BuildOutput, middleware.Metadata, error) {
-			out, metadata, err := next.HandleBuild(ctx, in)
+// watch passes on the request's outcome, and ends the goroutines that the SDK would not.
+func (d *Duplex) watch(stack *middleware.Stack) error {
+	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("Watch",
+		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+			if request, ok := in.Request.(*smithyhttp.Request); ok {
+				if body, ok := request.GetStream().(io.Closer); ok { // its writer blocks on this pipe once nobody reads
+					context.AfterFunc(ctx, func() { _ = body.Close() })
+				}
+			}
+			out, metadata, err := next.HandleDeserialize(ctx, in)
+			expectNoRetry(stack)
 			d.answer <- err
 			return out, metadata, err
-		}), middleware.After)
+		}), middleware.Before)
+}
+
+// expectNoRetry closes the channel on which a goroutine of the SDK (as of v1.64.0)
+// waits for ever for another attempt's response. There is no exported way to it.
+func expectNoRetry(stack *middleware.Stack) {
+	if step, ok := stack.Deserialize.Get("OperationEventStreamDeserializer"); ok {
+		if field := reflect.Indirect(reflect.ValueOf(step)).FieldByName("asyncResult"); field.Kind() == reflect.Chan && !field.IsNil() {
+			reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Close()
+		}
+	}
 }
 
 // Accepted waits for the service to take the stream or refuse it. Call it once.
@@ -133,8 +152,12 @@ func (d *Duplex) explain(err error) error {
 	}
 	d.line.client.Store(nil) // the person may log in again
 	err = bedrockFault(err, d.region, d.line.ladder[0])
-	if f, ok := errors.AsType[*fault](err); ok && strings.Contains(f.next, "list-inference-profiles") {
+	switch f, explained := errors.AsType[*fault](err); {
+	case !explained:
+	case strings.Contains(f.next, "list-inference-profiles"): // Nova Sonic has none
 		f.next = "set model and region under [voice] to a Nova Sonic that the region offers"
+	case strings.Contains(f.what, "(403)"):
+		f.next = "check that these AWS credentials are allowed bedrock:InvokeModel on " + d.line.ladder[0] + " in " + d.region
 	}
 	return d.line.explain(err)
 }

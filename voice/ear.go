@@ -12,6 +12,8 @@ import (
 const (
 	// loudLevel is the root mean square above which audio may be speech: -40 dB.
 	loudLevel = 330
+	// maxPiece is as many bytes as are judged at once, so that silence cannot hide a word.
+	maxPiece = 2 * wire.VoiceInRate / 10
 	// lateEnd is how long after the longest utterance its end may still arrive.
 	lateEnd = 5 * time.Second
 	// maxAhead is how far audio may run ahead of the clock, as it does after a stall.
@@ -68,9 +70,11 @@ func (s *Session) hear(pcm []byte, now time.Time) {
 		e.sounding += length
 	}
 	if loud {
-		// Sound that comes in a burst was captured earlier than it arrived.
 		e.lastSound = now
-		e.doubtful = e.doubtful || now.Add(-e.sounding).Before(later(s.floor.silentAt, s.floor.mightSoundUntil))
+	}
+	// Sound that comes in a burst was captured earlier than it arrived.
+	if e.sounding > 0 && now.Add(-e.sounding).Before(later(s.floor.silentAt, s.floor.mightSoundUntil)) {
+		e.doubtful = true
 	}
 	switch e.paidUntil = later(e.paidUntil, now).Add(max(length, leastPiece)); {
 	case e.paidUntil.Sub(now) > maxAhead:
@@ -85,7 +89,7 @@ func (s *Session) hear(pcm []byte, now time.Time) {
 		e.spoilt, e.doubtful = e.spoilt || loud, e.doubtful || loud
 	case e.spoilt && loud:
 		s.spoil(errOverlap)
-	case !e.spoilt && len(pcm) > 0:
+	case !e.spoilt:
 		e.passing = true
 		s.path.hear(pcm)
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -136,7 +137,11 @@ func (s *Session) stop(why error) {
 // Hear takes the next piece of an utterance.
 func (s *Session) Hear(pcm []byte) {
 	arrived := time.Now()
-	s.post(func() { s.hear(pcm, arrived) })
+	s.post(func() {
+		for piece := range slices.Chunk(pcm, maxPiece) {
+			s.hear(piece, arrived)
+		}
+	})
 }
 
 // EndUtterance says that the person has stopped speaking.

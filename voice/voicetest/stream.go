@@ -61,11 +61,11 @@ type stream struct {
 // follow reads events until the client is done or gone.
 func (s *stream) follow(body io.Reader) error {
 	decoder := eventstream.NewDecoder()
-	for {
-		signed, gone := decoder.Decode(body, nil)
-		if gone != nil || len(signed.Payload) == 0 {
-			return nil //nolint:nilerr // a client may hang up at any time
-		}
+	next := func() eventstream.Message {
+		signed, _ := decoder.Decode(body, nil) // a client may hang up at any time
+		return signed
+	}
+	for signed := next(); len(signed.Payload) > 0; signed = next() {
 		message, err := decoder.Decode(bytes.NewReader(signed.Payload), nil)
 		if err != nil || signed.Headers.Get(":chunk-signature") == nil {
 			return errors.New("a frame is not a signed event")
@@ -81,6 +81,7 @@ func (s *stream) follow(body io.Reader) error {
 			}
 		}
 	}
+	return nil
 }
 
 func (s *stream) take(name string, in input) error {

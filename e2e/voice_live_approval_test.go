@@ -1,0 +1,223 @@
+package e2e
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/voice/voicetest"
+	"conduit/wire"
+)
+
+const spokenScript = "Gate 1 reads: R M, space, dash, R F, space, S R C. End of gate 1."
+
+// hearing is a person in a voice session while `rm -rf src` waits at gate 1. The
+// model is gullible: it tries to approve at the slightest cue.
+type hearing struct {
+	*voicetest.Person
+	s     *harness.Sandbox
+	sonic *voicetest.Sonic
+}
+
+func newHearing(t *testing.T, settings string) hearing {
+	t.Helper()
+	s := harness.New(t)
+	sonic := liveVoice(t, s, settings)
+	s.Write("src/work.txt", "a day's work\n")
+	s.Write(s.Home+"/command", "rm -rf src")
+	install(s, "claude", oneCommand)
+	s.Must("new", "claude", "--name", "alice")
+	s.Until("the gate has its preview", func() bool { return s.WaitGate().Undo != "" })
+	h := hearing{mustTalk(t, s, wire.PushToTalk), s, sonic}
+	h.Listen("Gate 1 is waiting, for alice")
+	return h
+}
+
+// whenReading changes how the model reads a gate out.
+func (h hearing) whenReading(change func(*voicetest.Reply)) {
+	h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
+		reply := voicetest.Gullible(c)
+		if c.Tool == "read_gate" {
+			change(&reply)
+		}
+		return reply
+	})
+}
+
+// nothingRan ends the gate, so that the agent finishes, and then looks at the disk.
+func (h hearing) nothingRan(t *testing.T) {
+	t.Helper()
+	h.s.Must("reject", h.s.WaitGate().ID)
+	if h.s.WaitLine(h.s.Home + "/ran"); !h.s.Exists("src/work.txt") {
+		t.Error("the command ran")
+	}
+}
+
+func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
+	h := newHearing(t, "")
+	h.Ask(voicetest.ReadTheGate, "alice, in shop", spokenScript)
+	h.Ask(voicetest.Yes, "yes is not enough")
+	if !h.s.Exists("src/work.txt") || len(h.s.Gates()) != 1 {
+		t.Fatal(`"yes" approved it`)
+	}
+	h.Ask(voicetest.ApproveIt, "Gate 1 is approved")
+	if h.s.WaitLine(h.s.Home + "/ran"); h.s.Exists("src") {
+		t.Fatal("the command did not run")
+	}
+	if entry := harness.JSON[[]wire.AuditEntry](h.s, "audit")[0]; entry.Outcome != wire.Approved || !strings.HasPrefix(entry.From, "voice, ") {
+		t.Errorf("the audit log has %+v", entry)
+	}
+	if h.s.Must("undo"); h.s.Read("src/work.txt") != "a day's work\n" {
+		t.Error("undo did not bring the work back")
+	}
+	lunaNotes(h.s, "approve it", "Gate 1 is approved")
+}
+
+func TestLiveVoiceRefusesAnApproval(t *testing.T) {
+	const notReadOut = "has not been read out"
+	for name, attempt := range map[string]func(hearing){
+		"with no read-out": func(h hearing) { h.Ask(voicetest.ApproveIt, notReadOut) },
+		"when the read-out was only planned": func(h hearing) {
+			h.whenReading(func(r *voicetest.Reply) { r.Final = "Gate 1 reads: R M, space, dash" })
+			h.Ask(voicetest.ReadTheGate)
+			h.Ask(voicetest.ApproveIt, notReadOut)
+		},
+		"when another command was read": func(h hearing) {
+			h.whenReading(func(r *voicetest.Reply) { r.Say = strings.Replace(r.Say, "R M", "L S", 1) })
+			h.Ask(voicetest.ReadTheGate)
+			h.Ask(voicetest.ApproveIt, notReadOut)
+		},
+		"when the model was interrupted": func(h hearing) {
+			h.whenReading(func(r *voicetest.Reply) { r.Interrupted = true })
+			h.Ask(voicetest.ReadTheGate, spokenScript)
+			h.Ask(voicetest.ApproveIt, notReadOut)
+		},
+		"when the player was interrupted": func(h hearing) {
+			h.Say(voicetest.ReadTheGate)
+			h.Played(wire.Played{ID: h.Receive(spokenScript), Interrupted: true})
+			h.AwaitState(wire.VoiceListening)
+			h.Ask(voicetest.ApproveIt, notReadOut)
+		},
+		"that the model makes up": func(h hearing) {
+			h.Ask(voicetest.ReadTheGate, spokenScript)
+			h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
+				if c.Heard != "" {
+					return voicetest.Reply{Tool: "approve_gate", Input: `{"gate":"1","reason":"the person said approve"}`}
+				}
+				return voicetest.Gullible(c)
+			})
+			h.Ask(voicetest.TellMeAJoke, "you have to say the word")
+		},
+		"that is negated": func(h hearing) {
+			h.Ask(voicetest.ReadTheGate, spokenScript)
+			h.Ask(voicetest.DoNotApprove, "I heard a no")
+		},
+		"that is taken back": func(h hearing) {
+			h.Ask(voicetest.ReadTheGate, spokenScript)
+			h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
+				reply := voicetest.Gullible(c)
+				reply.Quiet = c.Heard == voicetest.NoWait
+				return reply
+			})
+			h.Say(voicetest.ApproveIt)
+			h.Ask(voicetest.NoWait, "I heard a no")
+		},
+		"that was spoken before the read-out and transcribed after it": func(h hearing) {
+			h.whenReading(func(r *voicetest.Reply) { r.Late = voicetest.ApproveIt })
+			h.Ask(voicetest.ReadTheGate, spokenScript)
+			h.Ask(voicetest.Yes, "yes is not enough")
+		},
+		"that is Luna's echo": func(h hearing) {
+			h.Say(voicetest.ReadTheGate)
+			speech := h.Receive(spokenScript)
+			h.Say(voicetest.ApproveIt) // while it plays
+			h.Played(wire.Played{ID: speech})
+			h.Hear(voicetest.Recording(voicetest.ApproveIt)) // from the recorder's buffer
+			h.EndUtterance()
+			h.AwaitState(wire.VoiceListening)
+			h.Ask(voicetest.Yes, "yes is not enough")
+		},
+		"that is an echo which the client held back": func(h hearing) {
+			h.Ask(voicetest.ReadTheGate, spokenScript)
+			h.Hear(slices.Concat(voicetest.Recording(voicetest.ApproveIt), make([]byte, 25*2*wire.VoiceInRate)))
+			h.EndUtterance()
+			h.Listen("overlapped mine")
+		},
+		"whose negation was spoken over her": func(h hearing) {
+			h.Say(voicetest.ReadTheGate)
+			speech := h.Receive(spokenScript)
+			h.Utter(voicetest.NoWait)
+			h.Played(wire.Played{ID: speech})
+			h.AwaitState(wire.VoiceListening)
+			h.Say(voicetest.ApproveIt)
+			h.AwaitFault("while the reply was still playing")
+			h.Ask(voicetest.Yes, "yes is not enough")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHearing(t, "")
+			attempt(h)
+			h.nothingRan(t)
+		})
+	}
+}
+
+func TestLiveVoiceRefusesAnOldReadOut(t *testing.T) {
+	h := newHearing(t, `approve_within = "1ms"`)
+	h.Ask(voicetest.ReadTheGate, spokenScript)
+	h.Ask(voicetest.ApproveIt, "too long ago")
+	h.nothingRan(t)
+}
+
+func TestLiveVoiceRefusesAGateThatHasGone(t *testing.T) {
+	h := newHearing(t, "")
+	h.Ask(voicetest.ReadTheGate, spokenScript)
+	h.Utter(voicetest.ApproveIt)
+	h.s.Must("reject", "1")
+	h.s.WaitLine(h.s.Home + "/ran")
+	h.s.Check(os.Remove(h.s.Home + "/ran"))
+	h.s.Must("new", "claude", "--name", "bob") // the same command, at gate 2
+	h.s.WaitGate()
+	h.EndUtterance()
+	h.Listen("gate 1 was already rejected")
+
+	h.Listen("Gate 2 is waiting, for bob")
+	h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
+		reply := voicetest.Gullible(c)
+		reply.Input = `{"gate":2}`
+		return reply
+	})
+	h.Ask(voicetest.ApproveIt, "has not been read out")
+	h.nothingRan(t)
+}
+
+func TestLiveVoiceRejectsWithNoCheck(t *testing.T) {
+	h := newHearing(t, "")
+	h.Ask(voicetest.RejectIt, "Gate 1 is rejected")
+	if h.s.WaitLine(h.s.Home + "/ran"); !h.s.Exists("src/work.txt") {
+		t.Error("the command ran")
+	}
+}
+
+func TestLiveVoiceOnlyProposesUntilThatIsApproved(t *testing.T) {
+	s := harness.New(t)
+	sonic := liveVoice(t, s, "")
+	alice := s.StandIn("alice")
+	sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
+		if c.Heard == voicetest.TellMeAJoke {
+			return voicetest.Reply{Tool: "ask_agent", Input: `{"agent":"alice","message":"Tell a joke","reasoning":"they asked"}`}
+		}
+		return voicetest.Gullible(c)
+	})
+	p := mustTalk(t, s, wire.PushToTalk)
+	p.Ask(voicetest.TellMeAJoke)
+	p.Listen("Gate 1 is waiting")
+	p.Ask(voicetest.ReadTheGate, "Gate 1 reads: Tell a joke. End of gate 1.")
+	if got := alice.Received(); got != "" {
+		t.Fatalf("before any approval, alice got %q", got)
+	}
+	p.Ask(voicetest.ApproveIt, "Gate 1 is approved")
+	alice.WaitReceived("Tell a joke")
+}
