@@ -3,6 +3,7 @@ package talk
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"conduit/voice/audio"
@@ -17,6 +18,7 @@ const backlog = int(10 * time.Second / audio.FrameTime)
 type link struct {
 	client *wire.Client
 	outbox chan func()
+	closed atomic.Bool
 	// jammed is closed when the outbox has overflowed. Nothing is sent after the gap.
 	jammed  chan struct{}
 	arrived chan struct{}
@@ -36,7 +38,9 @@ func newLink(client *wire.Client) *link {
 	})
 	go func() {
 		for send := range l.outbox {
-			send()
+			if !l.closed.Load() {
+				send()
+			}
 		}
 	}()
 	return l
@@ -66,9 +70,8 @@ func notify[P any](l *link, n wire.Notification[P], params P) {
 
 // close drops what has not gone out, and gives the server a moment to end the session.
 func (l *link) close() {
+	l.closed.Store(true)
 	close(l.outbox)
-	for range l.outbox { //nolint:revive // taking them is what drops them
-	}
 	wire.VoiceEvents.Listen(l.client, func(wire.VoiceEvent) {})
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
