@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"conduit/remote"
 	"conduit/store"
@@ -181,6 +182,9 @@ func (a *app) runThere(ctx context.Context, input remote.Input) error {
 
 func (a *app) relayCommand() *cobra.Command {
 	return command(remote.RelayCommand, "Serve another machine's --host or --via on stdio", func(ctx context.Context, _ []string) error {
+		if term.IsTerminal(int(os.Stdin.Fd())) {
+			return errors.New("the relay needs a plain pipe, and this is a terminal; --host and --via run it, and a prefix takes no -t")
+		}
 		dial := func(ctx context.Context, start bool) (io.ReadWriteCloser, error) {
 			if start {
 				return a.startServer(ctx)

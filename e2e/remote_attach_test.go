@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"conduit/e2e/harness"
 	"conduit/remote"
@@ -71,6 +72,8 @@ func TestRemoteKeysTypedIntoALostLinkNeverArrive(t *testing.T) {
 
 			box.Restore()
 			term.WaitFor("meanwhile")
+			// The interface drops keys until the person has paused.
+			s.Throughout(2*time.Second, "nothing stale arrives", func() bool { return api.Received() == "before " })
 			term.Type("after")
 			if got := api.WaitReceived("after"); got != "before after" {
 				t.Errorf("the agent got %q", got)

@@ -194,3 +194,23 @@ func TestRemoteClientUnderAPaneHasThatPanesRights(t *testing.T) {
 		}
 	})
 }
+
+func TestRemoteBoardIsTheOtherMachines(t *testing.T) {
+	s := harness.New(t)
+	box := s.SSH("box")
+	box.Write("plan.json", `{"conductor": "3.0.0", "name": "faraway", "description": "One card.",
+		"steps": [{"title": "Paint the fence", "instruction": "Paint it.", "requires": []}]}`)
+	s.Must("--host", "box", "board", "status-init", "plan.json")
+	s.Must("--host", "box", "board", "step", "0", "running")
+	s.Must("--host", "box", "board", "update", "0", "- first coat")
+	if !box.Exists(".conductor") || s.Exists(".conductor") {
+		t.Error("the board's files are not on the other machine alone")
+	}
+	term := s.Attach(120, 30, "--host", "box", "board")
+	term.WaitFor("Paint the fence", "first coat")
+	term.Shoot("remote-board")
+	term.Keys("q")
+	if code := term.WaitExit(); code != 0 {
+		t.Errorf("exit %d", code)
+	}
+}

@@ -36,6 +36,8 @@ func TestRemoteFaultsAreNamedWithTheFix(t *testing.T) {
 		t.Errorf("with another version of this protocol: %s", r)
 	}
 
+	box.Write(box.Profile, "")
+	s.Refuses("a prefix takes no -t", "--via", "ssh -tt box", "ls")
 	box.Cut()
 	s.Refuses("ssh to box failed: ", ls...)
 	s.Refuses("no-such-kubectl", "--via", "no-such-kubectl exec", "ls")

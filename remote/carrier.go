@@ -3,6 +3,7 @@ package remote
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,7 +41,8 @@ type carrier struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	output        *bufio.Reader
-	said          tail
+	// said is its standard error, and printed what came before the relay.
+	said, printed tail
 	exited        chan struct{}
 	// end returns once the process has gone.
 	end func()
@@ -112,16 +114,20 @@ func (c *carrier) awaitRelay(timeout time.Duration) (relay announcement, err err
 	defer late.Stop()
 	for read := 0; read < maxPreamble; {
 		line, err := c.output.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return relay, err
-		}
 		if text, found := bytes.CutPrefix(line, []byte(marker)); found && json.Unmarshal(text, &relay) == nil {
 			return relay, nil
 		}
-		read += len(line)
+		n, _ := c.printed.Write(line)
+		if read += n; err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return relay, err
+		}
 	}
 	return relay, errBabble
 }
+
+// lastWords falls back on standard output, where docker, and anything that runs in a
+// terminal, reports a fault.
+func (c *carrier) lastWords() string { return cmp.Or(c.said.String(), c.printed.String()) }
 
 // link takes over the carrier, which ends with it.
 func (c *carrier) link() *link {

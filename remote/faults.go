@@ -42,7 +42,7 @@ func (m *Machine) diagnose(status int, said string, failure error) error {
 }
 
 func (m *Machine) silence(said string) error {
-	if said != "" {
+	if said = lastLine(said); said != "" {
 		said = " after saying: " + said
 	}
 	return fmt.Errorf("%s does not answer%s; check %s", m.Host.Name, said, m.probe())
@@ -74,8 +74,6 @@ func (t *tail) String() string {
 	defer t.mu.Unlock()
 	return string(t.text)
 }
-
-func (t *tail) lastLine() string { return lastLine(t.String()) }
 
 // lastLine passes over the line with which kubectl follows the real reason.
 func lastLine(text string) (last string) {

@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/term"
-
 	"conduit/store"
 	"conduit/wire"
 )
@@ -95,43 +93,37 @@ func (m *Machine) Close() {
 
 // open returns a link whose relay has accepted the request.
 func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, warnings []string, err error) {
-	timeout, prompts := answerTimeout, false
+	var tty *console
 	if first {
 		var stop context.CancelFunc
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		if tty, failure := os.Open("/dev/tty"); failure == nil {
-			defer tty.Close()
-			timeout, prompts = promptTimeout, true
-			defer restoreOnFailure(tty, &err)()
+		if tty = openConsole(); tty != nil {
+			defer tty.file.Close()
 		}
 	}
-	c, err := m.launch(prompts)
+	c, err := m.launch(tty != nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() {
 		if err != nil {
-			c.end()
+			if c.end(); tty != nil {
+				tty.restore()
+			}
 		}
 	}()
 	defer context.AfterFunc(ctx, c.end)()
 
-	slow := time.AfterFunc(answerTimeout, func() {
-		if prompts {
-			m.Warn(m.silence(c.said.lastLine()).Error() + "; still waiting, and Ctrl-C gives up")
-		}
-	})
-	relay, err := c.awaitRelay(timeout)
-	slow.Stop()
+	relay, err := m.await(c, tty)
 	switch {
 	case ctx.Err() != nil:
 		return nil, nil, fmt.Errorf("interrupted while connecting to %s", m.Host.Name)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, nil, m.silence(c.said.lastLine())
+		return nil, nil, m.silence(c.lastWords())
 	case err != nil:
 		c.end()
-		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.said.String(), err)
+		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.lastWords(), err)
 	case relay.Protocol != wire.Protocol:
 		return nil, nil, fmt.Errorf("%s has Conduit %s, which speaks protocol %d, and this is %s, with protocol %d; install the same release on both",
 			m.Host.Name, wire.VisibleLine(relay.Version), relay.Protocol, m.Version, wire.Protocol)
@@ -143,14 +135,18 @@ func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, war
 	return l, warnings, m.ask(l, r)
 }
 
-// restoreOnFailure undoes a password prompt that was cut short with its echo off.
-func restoreOnFailure(tty *os.File, failure *error) func() {
-	before, err := term.GetState(int(tty.Fd()))
-	return func() {
-		if now, _ := term.GetState(int(tty.Fd())); err == nil && *failure != nil && now != nil && *now != *before {
-			_ = term.Restore(int(tty.Fd()), before) // the failure is what gets reported
-		}
+// await gives a person at tty, if there is one, time to answer the carrier's questions.
+func (m *Machine) await(c *carrier, tty *console) (announcement, error) {
+	if tty == nil {
+		return c.awaitRelay(answerTimeout)
 	}
+	slow := time.AfterFunc(answerTimeout, func() {
+		if !tty.changed() {
+			m.Warn(m.silence(c.lastWords()).Error() + "; still waiting, and Ctrl-C gives up")
+		}
+	})
+	defer slow.Stop()
+	return c.awaitRelay(promptTimeout)
 }
 
 func (m *Machine) ask(l *link, r request) error {
