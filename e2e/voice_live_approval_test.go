@@ -112,7 +112,7 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 		},
 		"that is negated": func(h hearing) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
-			h.Ask(voicetest.DoNotApprove, "I heard a no")
+			h.Ask(voicetest.DoNotApprove, "there was a no")
 		},
 		"that is taken back": func(h hearing) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
@@ -122,7 +122,7 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 				return reply
 			})
 			h.Say(voicetest.ApproveIt)
-			h.Ask(voicetest.NoWait, "I heard a no")
+			h.Ask(voicetest.NoWait, "there was a no")
 		},
 		"that was spoken before the read-out and transcribed after it": func(h hearing) {
 			h.whenReading(func(r *voicetest.Reply) { r.Late = voicetest.ApproveIt })

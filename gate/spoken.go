@@ -19,7 +19,7 @@ var (
 	ErrNotReadOut = errors.New("that gate has not been read out in full; ask me to read it")
 	ErrReadOutOld = errors.New("that gate was read out too long ago; ask me to read it again")
 	ErrNoApprove  = errors.New(`yes is not enough: you have to say the word "approve"`)
-	ErrDoubted    = errors.New("I heard a no or a doubt since I read it; ask me to read it again")
+	ErrDoubted    = errors.New("there was a no or a doubt since I read it; ask me to read it again")
 	ErrNotPlain   = errors.New(`that was not a plain approval: say only the word "approve"`)
 	ErrChanged    = errors.New("that gate has changed since it was read out; ask me to read it again")
 )

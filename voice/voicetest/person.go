@@ -33,6 +33,7 @@ type Person struct {
 
 // NewPerson logs all that the person was told, if the test fails.
 func NewPerson(tb testing.TB) *Person {
+	tb.Helper()
 	p := &Person{tb: tb}
 	tb.Cleanup(func() {
 		for _, e := range p.Events() {

@@ -69,6 +69,7 @@ type Sonic struct {
 
 // NewSonic serves until the test ends.
 func NewSonic(tb testing.TB) *Sonic {
+	tb.Helper()
 	s := &Sonic{model: Gullible, bundle: filepath.Join(tb.TempDir(), "ca.pem")}
 	s.prepare(tb, s.serve)
 	s.EnableHTTP2 = true

@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// Hang, given to Fail, takes requests and never answers them.
+// Hang has Fail take requests and never answer them.
 const Hang = -1
 
 // service is what both stand-ins have.
@@ -30,6 +30,7 @@ type service struct {
 }
 
 func (s *service) prepare(tb testing.TB, handler http.HandlerFunc) {
+	tb.Helper()
 	s.tb, s.closing, s.Server = tb, make(chan struct{}), httptest.NewUnstartedServer(handler)
 	tb.Cleanup(func() {
 		close(s.closing)
@@ -96,6 +97,7 @@ type Whisper struct {
 
 // NewWhisper serves until the test ends.
 func NewWhisper(tb testing.TB) *Whisper {
+	tb.Helper()
 	w := &Whisper{}
 	w.prepare(tb, w.serve)
 	w.Start()
