@@ -124,7 +124,7 @@ func (p provider) destination() string {
 	switch {
 	case err == nil && p.endpoint != v.endpoint:
 		if host := address.Hostname(); host == "localhost" || net.ParseIP(host).IsLoopback() {
-			return fmt.Sprintf("%s on this machine (%s)", address.Host, p.Kind)
+			return fmt.Sprintf("%s beside the server (%s)", address.Host, p.Kind)
 		}
 		return fmt.Sprintf("%s (%s)", address.Host, p.Kind)
 	case p.Region != "":

@@ -95,6 +95,11 @@ func (r *rig) become(state wire.State, mark wire.Mark) {
 	r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].Mark = state, mark })
 }
 
+// end ends a turn in a pane that is in focus, and so leaves no mark.
+func (r *rig) end(state wire.State, ending wire.Mark) {
+	r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].Ending = state, ending })
+}
+
 // after lets time pass, and wants one run in it for each of the endings.
 func (r *rig) after(span time.Duration, endings ...string) (runs []string) {
 	r.Helper()
@@ -179,15 +184,15 @@ func TestAPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 		act  func(*rig)
 		want []string
 	}{
-		"a shut laptop":   {func(r *rig) { r.become(wire.Idle, "") }, []string{"has finished"}},
-		"a key afterward": {func(r *rig) { r.become(wire.Idle, ""); r.Key("a") }, nil},
-		"a key elsewhere": {func(r *rig) { r.become(wire.Idle, ""); r.Key("b") }, []string{"has finished"}},
-		"an interrupt":    {func(r *rig) { r.Key("a"); r.become(wire.Idle, "") }, nil},
+		"a shut laptop":   {func(r *rig) { r.end(wire.Idle, wire.Finished) }, []string{"has finished"}},
+		"an API error":    {func(r *rig) { r.end(wire.Idle, wire.Failed) }, []string{"has failed"}},
+		"a key afterward": {func(r *rig) { r.end(wire.Idle, wire.Finished); r.Key("a") }, nil},
+		"a key elsewhere": {func(r *rig) { r.end(wire.Idle, wire.Finished); r.Key("b") }, []string{"has finished"}},
+		"a key before":    {func(r *rig) { r.Key("a"); r.end(wire.Idle, wire.Finished) }, nil},
+		"being stopped":   {func(r *rig) { r.end(wire.Exited, "") }, nil},
+		"a crash":         {func(r *rig) { r.end(wire.Exited, wire.Failed) }, []string{"has failed"}},
 		"a reconnect":     {func(r *rig) { r.become(wire.Idle, wire.Failed); r.become(wire.Idle, "") }, []string{"has failed"}},
 		"turning to it":   {func(r *rig) { r.become(wire.Idle, wire.Failed); r.Look("a"); r.become(wire.Idle, "") }, nil},
-		"a crash": {func(r *rig) {
-			r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].ExitCode = wire.Exited, new(3) })
-		}, []string{"has failed"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			story(t, command, func(r *rig) {

@@ -116,7 +116,7 @@ func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
 		r.change(func(w *wire.World) { w.Agents[0].State = wire.Running })
 		r.give(tea.BlurMsg{})
 		r.wait(time.Minute)
-		r.change(func(w *wire.World) { w.Agents[0].State = wire.Idle })
+		r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].Ending = wire.Idle, wire.Finished })
 		r.called(time.Second, 1, 1)
 		if !strings.Contains(r.bytes(), "\x1b[22;2t\x1b]2;(1) Conduit: alice\x1b\\") {
 			r.Fatal("the title does not count it")

@@ -93,6 +93,8 @@ type Agent struct {
 	Since time.Time `json:"since"`
 	// Mark stays until a client focuses the pane.
 	Mark Mark `json:"mark,omitempty"`
+	// Ending is how its latest turn or run ended, even if a client had the pane in focus.
+	Ending Mark `json:"ending,omitempty"`
 	// Frozen means that its processes are stopped and input is dropped.
 	Frozen bool `json:"frozen,omitempty"`
 	// Draft means that the person has typed text and not sent it.

@@ -90,7 +90,7 @@ func Summary(waiting []Waiting) string {
 // ready to use.
 //
 // An agent gets no Mark while a client has its pane in focus, though that client may
-// be a shut laptop. There a Vigil sees the turn end for itself, and takes only a key
+// be a shut laptop. There a Vigil goes by the Ending, and takes only a key
 // as a sign that the person has seen it too.
 type Vigil struct {
 	turns map[string]turn
@@ -171,21 +171,11 @@ func (t turn) next(a Agent, gaze Gaze) turn {
 
 // ending is the Mark that the agent would have got on leaving this state.
 func (t turn) ending(a Agent, acted time.Time) Mark {
-	// A turn that ends on the heels of a key was interrupted, or is watched. Where state
-	// is guessed, a short flow of text and the quiet after it are no turn at all.
-	least := time.Second
-	if !a.Exact && a.State == Idle {
-		least = 4500 * time.Millisecond
+	// A turn that ends on the heels of a key is watched.
+	if time.Since(acted) < time.Second || t.state == "" || t.state != Running && a.State != Exited {
+		return ""
 	}
-	const hungUp, killed = 128 + 1, 128 + 9 // how a stopped agent ends
-	switch code := a.ExitCode; {
-	case t.state == "" || time.Since(acted) < least:
-	case a.State == Idle && t.state == Running && time.Since(t.began) >= least, code != nil && *code == 0:
-		return Finished
-	case code != nil && *code != hungUp && *code != killed:
-		return Failed
-	}
-	return ""
+	return a.Ending
 }
 
 // Over reports whether what had this Key is known to wait no more.
