@@ -30,7 +30,7 @@ func newHearing(t *testing.T, settings string) hearing {
 	install(s, "claude", oneCommand)
 	s.Must("new", "claude", "--name", "alice")
 	s.Until("the gate has its preview", func() bool { return s.WaitGate().Undo != "" })
-	h := hearing{mustTalk(t, s, wire.PushToTalk), s, sonic}
+	h := hearing{mustTalk(t, s), s, sonic}
 	h.Listen("Gate 1 is waiting, for alice")
 	return h
 }
@@ -211,7 +211,7 @@ func TestLiveVoiceOnlyProposesUntilThatIsApproved(t *testing.T) {
 		}
 		return voicetest.Gullible(c)
 	})
-	p := mustTalk(t, s, wire.PushToTalk)
+	p := mustTalk(t, s)
 	p.Ask(voicetest.TellMeAJoke)
 	p.Listen("Gate 1 is waiting")
 	p.Ask(voicetest.ReadTheGate, "Gate 1 reads: Tell a joke. End of gate 1.")

@@ -33,7 +33,7 @@ func (c overWire) Hear(pcm []byte)      { _ = wire.VoiceAudio.Send(c.Client, pcm
 func (c overWire) EndUtterance()        { _ = wire.EndUtterance.Send(c.Client, wire.None{}) }
 func (c overWire) Played(p wire.Played) { _ = wire.VoicePlayed.Send(c.Client, p) }
 
-func talkAt(tb testing.TB, socket string, hello wire.Hello, mode wire.VoiceMode) (*voicetest.Person, error) {
+func talkAt(tb testing.TB, socket string, hello wire.Hello) (*voicetest.Person, error) {
 	tb.Helper()
 	conn, err := wire.Dial(socket)
 	if err != nil {
@@ -47,21 +47,21 @@ func talkAt(tb testing.TB, socket string, hello wire.Hello, mode wire.VoiceMode)
 	p := voicetest.NewPerson(tb)
 	p.Mouth = overWire{client}
 	wire.VoiceEvents.Listen(client, p.Tell)
-	_, err = wire.StartVoice.Call(tb.Context(), client, wire.VoiceStart{Mode: mode})
+	_, err = wire.StartVoice.Call(tb.Context(), client, wire.VoiceStart{Mode: wire.PushToTalk})
 	return p, err
 }
 
-func mustTalk(tb testing.TB, s *harness.Sandbox, mode wire.VoiceMode) *voicetest.Person {
+func mustTalk(tb testing.TB, s *harness.Sandbox) *voicetest.Person {
 	tb.Helper()
 	s.Must("project", "ls")
-	p, err := talkAt(tb, s.Paths().Socket(), wire.Hello{Dir: s.Project}, mode)
+	p, err := talkAt(tb, s.Paths().Socket(), wire.Hello{Dir: s.Project})
 	s.Check(err)
 	return p
 }
 
 func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	if socket := os.Getenv("STORY_SOCKET"); socket != "" {
-		_, err := talkAt(t, socket, wire.Hello{}, wire.PushToTalk)
+		_, err := talkAt(t, socket, wire.Hello{})
 		fmt.Println(err)
 		return
 	}
@@ -73,12 +73,12 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	if got := s.StandIn("alice").Run(command); !strings.Contains(got.Stdout, "does not start inside a Conduit pane") {
 		t.Errorf("in the pane it gave %s", got)
 	}
-	watcher, err := talkAt(t, s.Paths().Socket(), wire.Hello{ReadOnly: true}, wire.PushToTalk)
+	watcher, err := talkAt(t, s.Paths().Socket(), wire.Hello{ReadOnly: true})
 	if err == nil || !strings.Contains(err.Error(), "read-only") || sonic.Requests() > 0 {
 		t.Errorf("a watcher got %v, and %d streams were opened", err, sonic.Requests())
 	}
 
-	p := mustTalk(t, s, wire.PushToTalk)
+	p := mustTalk(t, s)
 	watcher.Say(voicetest.RejectIt)
 	p.Ask(voicetest.Status, "shop/alice")
 	if heard := sonic.Heard(); !slices.Equal(heard, []voicetest.Phrase{voicetest.Status}) {
@@ -89,8 +89,8 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 func TestLiveVoiceHasOneListenerAndEndsWithIt(t *testing.T) {
 	s := harness.New(t)
 	sonic := liveVoice(t, s, "")
-	first := mustTalk(t, s, wire.PushToTalk)
-	second := mustTalk(t, s, wire.PushToTalk)
+	first := mustTalk(t, s)
+	second := mustTalk(t, s)
 	first.AwaitFault("started elsewhere")
 	first.Say(voicetest.RejectIt)
 	second.Ask(voicetest.WhatNeedsMe, "Nothing needs you")
@@ -128,7 +128,7 @@ func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
 			s := harness.New(t)
 			c.arrange(s, liveVoice(t, s, ""))
 			s.Must("project", "ls")
-			_, err := talkAt(t, s.Paths().Socket(), wire.Hello{}, wire.PushToTalk)
+			_, err := talkAt(t, s.Paths().Socket(), wire.Hello{})
 			if t.Log(err); err == nil || !harness.ContainsAll(err.Error(), c.want...) {
 				t.Errorf("want all of %q", c.want)
 			}
@@ -140,7 +140,7 @@ func TestSimpleVoiceAsksLunaAndNeverApproves(t *testing.T) {
 	s, _ := holding(t, "rm -rf src")
 	whisper := voicetest.NewWhisper(t)
 	lunasModel(t, s, whisper.Config()).Script(llmtest.Say("A gate walks into a bar."))
-	p := mustTalk(t, s, wire.PushToTalk)
+	p := mustTalk(t, s)
 	p.Listen("Gate 1 is waiting")
 	p.Ask(voicetest.TellMeAJoke, "A gate walks into a bar.")
 	p.Ask(voicetest.ReadTheGate, spokenScript)
@@ -157,7 +157,7 @@ func TestSimpleVoiceAsksLunaAndNeverApproves(t *testing.T) {
 func BenchmarkVoiceReply(b *testing.B) {
 	s := harness.New(b)
 	liveVoice(b, s, "")
-	p := mustTalk(b, s, wire.PushToTalk)
+	p := mustTalk(b, s)
 	var took []time.Duration
 	for b.Loop() {
 		p.Utter(voicetest.TellMeAJoke)
