@@ -66,21 +66,19 @@ func (v *viewer) reads(title string, texts ...string) {
 	}
 }
 
-// hint turns the pages of the hint bar until it has the text, and returns where.
-func (v *viewer) hint(text string) (x, y int) {
+// hint turns the pages of the hint bar until it has the text.
+func (v *viewer) hint(text string) {
 	turned := ""
 	v.s.Until(fmt.Sprintf("the hint bar offers %q at %d columns", text, v.cols), func() bool {
 		rows := strings.Split(v.Screen(), "\n")
 		bar := rows[len(rows)-1]
-		before, _, found := strings.Cut(bar, text)
-		x, y = ansi.StringWidth(before), len(rows)-1
+		found := strings.Contains(bar, text)
 		if before, _, paged := strings.Cut(bar, "more…"); !found && paged && bar != turned {
 			turned = bar
-			v.Click(ansi.StringWidth(before), y)
+			v.Click(ansi.StringWidth(before), len(rows)-1)
 		}
 		return found
 	})
-	return x, y
 }
 
 // cells returns a screen's rows, with a zero after each wide character.

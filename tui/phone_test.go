@@ -78,7 +78,7 @@ func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
 
 func TestTapsThatOpenAGateCannotDecideIt(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
-		for _, id := range strings.Fields("a b c d e f") {
+		for id := range strings.FieldsSeq("a b c d e f") {
 			r.raise(id, "alice")
 		}
 		for _, button := range []string{"y Approve", "n Reject"} {
