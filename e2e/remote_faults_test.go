@@ -36,8 +36,8 @@ func TestRemoteFaultsAreNamedWithTheFix(t *testing.T) {
 		t.Errorf("with another version of this protocol: %s", r)
 	}
 
-	box.Write(box.Profile, "")
-	s.Refuses("a prefix takes no -t", "--via", "ssh -tt box", "ls")
+	s.Attach(200, 10, "relay").WaitFor("a prefix takes no -t")
+	s.Refuses("the pod is asleep", "--via", "echo the pod is asleep; echo command terminated with exit code 1 >&2; false", "ls")
 	box.Cut()
 	s.Refuses("ssh to box failed: ", ls...)
 	s.Refuses("no-such-kubectl", "--via", "no-such-kubectl exec", "ls")

@@ -3,7 +3,6 @@ package remote
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -125,9 +124,9 @@ func (c *carrier) awaitRelay(timeout time.Duration) (relay announcement, err err
 	return relay, errBabble
 }
 
-// lastWords falls back on standard output, where docker, and anything that runs in a
+// lastWords includes standard output, where docker, and anything that runs in a
 // terminal, reports a fault.
-func (c *carrier) lastWords() string { return cmp.Or(c.said.String(), c.printed.String()) }
+func (c *carrier) lastWords() string { return c.printed.String() + "\n" + c.said.String() }
 
 // link takes over the carrier, which ends with it.
 func (c *carrier) link() *link {

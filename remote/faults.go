@@ -75,10 +75,12 @@ func (t *tail) String() string {
 	return string(t.text)
 }
 
-// lastLine passes over the line with which kubectl follows the real reason.
+// trailer is a line with which kubectl or ssh follows the real reason.
+var trailer = regexp.MustCompile(`^command terminated with exit code|onnection to \S+ closed\.$`)
+
 func lastLine(text string) (last string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && (last == "" || !strings.HasPrefix(line, "command terminated with exit code")) {
+		if line = strings.TrimSpace(line); line != "" && (last == "" || !trailer.MatchString(line)) {
 			last = line
 		}
 	}
