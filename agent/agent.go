@@ -74,12 +74,12 @@ type Agent struct {
 	mu sync.Mutex // shared with the pane
 	record
 	run
-	kind    Kind
-	pane    *pane.Pane
-	viewers int       // clients that have it in focus
-	ending  wire.Mark // of its latest turn, seen or not
-	unsaved bool
-	removed bool
+	kind     Kind
+	pane     *pane.Pane
+	viewers  int       // clients that have it in focus
+	lastNews wire.Mark // of its latest turn, seen or not
+	unsaved  bool
+	removed  bool
 
 	alarm   *time.Timer
 	alarmAt time.Time
@@ -197,7 +197,7 @@ func (a *Agent) publish() {
 		ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Kind: a.kind.Name, Dir: a.Dir,
 		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
-		Mark: a.Mark, Ending: a.ending, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.warning, a.policyFault()),
+		Mark: a.Mark, Ending: a.lastNews, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.warning, a.policyFault()),
 		Need: a.Run.Need, Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
 	}
 	last := a.info.Load()

@@ -34,7 +34,7 @@ func (a *Agent) spawn(l *launch) error {
 		return errors.Join(err, journal.Close())
 	}
 	a.Run, a.Mark, a.unsaved = runRecord{PID: process.PID, Identity: ptyhost.Identity(process.PID)}, "", true
-	a.ending = ""
+	a.lastNews = ""
 	for i := range a.Inbox {
 		a.Inbox[i].Pasted = false
 	}
@@ -63,7 +63,7 @@ func (a *Agent) ended(exitCode int) {
 		return // the last server saw it
 	}
 	a.Run.Exited, a.Run.ExitCode, a.unsaved = true, &exitCode, true
-	a.frozen, a.draft, a.ending = false, "", ""
+	a.frozen, a.draft, a.lastNews = false, "", ""
 	if a.Run.Guest.PID != 0 {
 		a.become(Kind{Name: Shell}, guest{})
 	}

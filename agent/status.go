@@ -110,7 +110,7 @@ func (a *Agent) report(now activity) {
 	case failed:
 		a.mark(wire.Failed)
 	case working:
-		a.Mark, a.ending, a.replied = "", "", false
+		a.Mark, a.lastNews, a.replied = "", "", false
 	case blocked:
 		a.asked.blockedAt = time.Now()
 	case idle:
@@ -128,7 +128,7 @@ func (a *Agent) report(now activity) {
 }
 
 func (a *Agent) mark(news wire.Mark) {
-	if a.ending = news; a.viewers == 0 {
+	if a.lastNews = news; a.viewers == 0 {
 		a.Mark, a.unsaved = news, true
 	}
 }
@@ -140,7 +140,7 @@ func (a *Agent) sawText() {
 	}
 	if a.lastWork = a.lastText; a.guessed != wire.Running && a.kind.Name != Shell {
 		if a.guessed, a.workBegan = wire.Running, a.lastWork; a.Run.Reported == "" {
-			a.ending = ""
+			a.lastNews = ""
 		}
 		a.publish()
 	}

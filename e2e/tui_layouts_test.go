@@ -106,7 +106,7 @@ func TestEverySizeOfTerminalWorks(t *testing.T) {
 	s := harness.New(t)
 	agents := crew(s, "alice", "bob", "carol")
 	term := s.Attach(40, 24)
-	term.WaitFor("▸ 1 alice", "I am carol", "screen guard", "help")
+	term.WaitFor("▸ 1 alice", "3 carol", "screen guard", "help")
 	term.Shoot("narrow")
 	term.Resize(1, 1)
 	sized(s, agents[0], 1, 1)

@@ -34,13 +34,17 @@ func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 		carol.Print("Running: git push --force\n")
 		term.WaitFor("carol printed", "decision")
 		term.Shoot(fmt.Sprint("palette-", cols))
-		term.Type("zoom")
-		term.WaitFor("▸ zoom", "ctrl+b z")
+		action, beside, after := "zoom", "ctrl+b z", "zoomed"
+		if cols == 40 { // one pane has nothing to zoom
+			action, beside, after = "next agent", "", "≡ menu"
+		}
+		term.Type(action)
+		term.WaitFor("▸ "+action, beside)
 		term.Shoot(fmt.Sprint("palette-zoom-", cols))
 		term.Keys("Enter")
 		term.WaitFor("y approve")
 		term.Keys("Escape")
-		term.WaitFor("zoomed")
+		term.WaitFor(after)
 
 		term.Keys("C-b", "k")
 		term.Type("push\r")

@@ -31,10 +31,10 @@ func TestOneKeySwitchesTheSupervisorAndItsQuestionLeadsToTheAgent(t *testing.T) 
 		term.WaitFor("◉")
 
 		agents[1].Print("Tell me the database to use.\n")
-		term.WaitFor("first-rung", "◇ needs you", "Which database?")
+		term.WaitFor("first-rung", "bob ◇")
 		term.Shoot(fmt.Sprint("need-", cols))
 		term.Keys("C-b", "g")
-		term.WaitFor("▸ 2 bob", "bob needs you")
+		term.WaitFor("▸ 2 bob", "◇ needs you", "bob needs you", "Which", "database?")
 
 		agents[0].Print("Onwards\n")
 		term.WaitFor("✗")

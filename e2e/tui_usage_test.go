@@ -34,6 +34,7 @@ func TestTheUsagePanelFollowsWhatAgentsReport(t *testing.T) {
 
 		term.Keys("Escape")
 		term.WaitGone("Total")
+		term.Keys("C-b", "2")
 		term.WaitFor("limit reached")
 		term.Shoot(fmt.Sprint("limited-", cols))
 	})
