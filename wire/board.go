@@ -1,9 +1,6 @@
 package wire
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // The workflow board.
 const (
@@ -132,15 +129,6 @@ func (s BoardStage) WorkTime(now time.Time) time.Duration {
 		return s.Worked
 	}
 	return s.Worked + max(now.Sub(s.Since), 0)
-}
-
-// Stopwatch writes a length of time as 4:05 or 1:04:05.
-func Stopwatch(d time.Duration) string {
-	s := int(max(d, 0).Seconds())
-	if s < 3600 {
-		return fmt.Sprintf("%d:%02d", s/60, s%60)
-	}
-	return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
 }
 
 // Column is where a card stands.

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -70,14 +69,6 @@ func (w Work) Summary() string {
 // Refusal is the answer to removing the worktree at dir while it holds this work.
 func (w Work) Refusal(dir string) error {
 	return fmt.Errorf("%s holds %s; merge it first, or give it up with `conduit worktree rm --discard`", dir, w.Summary())
-}
-
-// Count is a number and a noun that agrees with it.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // Merge asks for a worktree's work to be put on a branch.
