@@ -24,6 +24,7 @@ func routes() *wire.Mux[*session] {
 
 	route(mux, wire.RestartServer, toManage, (*session).restartServer)
 	route(mux, wire.KillServer, toManage, (*session).killServer)
+	route(mux, wire.ReadStats, toManage, (*session).readStats)
 
 	route(mux, wire.ListProjects, toRead, (*session).listProjects)
 	route(mux, wire.AddProject, toManage, (*session).addProject)
