@@ -77,10 +77,37 @@ func (p Process) Command() string {
 	return strings.TrimSpace(strings.ReplaceAll(p.read("cmdline"), "\x00", " "))
 }
 
-func (p Process) state() string {
-	_, rest, _ := strings.Cut(p.read("status"), "\nState:\t")
-	state, _, _ := strings.Cut(rest, " ")
-	return state
+// Resident is the memory that the process has written to and still holds, in bytes.
+func (p Process) Resident() int { return p.count("status", "RssAnon") << 10 }
+
+// Descriptors returns a path in /proc for each file that the process has open.
+func (p Process) Descriptors() []string {
+	paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p))
+	return paths
+}
+
+// WakeUps is how often the process's threads have been given a processor.
+func (p Process) WakeUps() (n int) {
+	threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", p))
+	for _, thread := range threads {
+		status := "task/" + thread.Name() + "/status"
+		n += p.count(status, "voluntary_ctxt_switches") + p.count(status, "nonvoluntary_ctxt_switches")
+	}
+	return n
+}
+
+func (p Process) state() string { return p.field("status", "State") }
+
+func (p Process) count(file, name string) int {
+	n, _ := strconv.Atoi(p.field(file, name))
+	return n
+}
+
+// field returns the first word of the named line.
+func (p Process) field(file, name string) (word string) {
+	_, rest, _ := strings.Cut(p.read(file), "\n"+name+":")
+	_, _ = fmt.Sscan(rest, &word) // a process that has gone has none
+	return word
 }
 
 func (p Process) read(file string) string {

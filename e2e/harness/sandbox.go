@@ -66,6 +66,12 @@ func New(tb testing.TB) *Sandbox {
 	return s
 }
 
+// Alone is New for a story that no other may run beside.
+func Alone(t *testing.T) *Sandbox {
+	t.Helper()
+	return New(struct{ testing.TB }{t})
+}
+
 func unique(prefix string) string { return prefix + strconv.FormatInt(serial.Add(1), 10) }
 
 // Repository makes a git repository with one commit, and returns its path.

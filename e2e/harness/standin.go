@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // StandIn is a screen-guarded agent that the story plays. Its terminal is raw
@@ -24,12 +23,8 @@ func (s *Sandbox) StandIn(name string, flags ...string) *StandIn {
 	s.t.Helper()
 	a := &StandIn{Name: name, s: s, input: filepath.Join(s.Root, unique("input"))}
 	orders := filepath.Join(s.Root, unique("orders"))
-	s.Check(syscall.Mkfifo(orders, 0o600))
-	var err error
-	a.orders, err = os.OpenFile(orders, os.O_RDWR, 0)
-	s.Check(err)
+	a.orders = s.pipe(orders)
 	s.t.Cleanup(func() {
-		a.orders.Close()
 		if s.t.Failed() {
 			s.t.Logf("%s received %.2000q", name, a.Received())
 		}
