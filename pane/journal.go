@@ -18,6 +18,7 @@ const (
 	outputKind   = 'o'
 	resizeKind   = 'r'
 	snapshotKind = 's'
+	landingKind  = 'l'
 
 	recordHeader = 5
 )
@@ -54,8 +55,11 @@ func NewJournal(dir string) (*os.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create a pane's journal: %w", err)
 	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
+	if err = os.Remove(file.Name()); err == nil {
+		_, err = file.Write(landingRecord().appendTo(nil))
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("create a pane's journal: %w", err), file.Close())
 	}
 	return file, nil
 }
@@ -63,21 +67,24 @@ func NewJournal(dir string) (*os.File, error) {
 type journal struct {
 	process *ptyhost.Process
 	dir     string
+	landing landing
 	end     int64
 	grown   int  // bytes of output since the last snapshot
 	gap     bool // a write failed; nothing more is written until a snapshot
 	scratch []byte
 }
 
-// replay plays every whole record. A killed server may have left a torn one.
-func (j *journal) replay(apply func(record)) {
+// replay plays every whole record. A killed server may have left a torn one, and
+// output in the landing: that is journaled now and returned, as nobody has seen it.
+func (j *journal) replay(apply func(record)) (unseen []byte) {
 	info, err := j.process.Journal.Stat()
 	if err != nil {
 		j.gap = true
-		return
+		return nil
 	}
 	records := bufio.NewReader(io.NewSectionReader(j.process.Journal, 0, info.Size()))
 	var header [recordHeader]byte
+	var landed record
 	var output []byte // joined into large pieces, which parse faster
 	for {
 		if _, err := io.ReadFull(records, header[:]); err != nil {
@@ -93,15 +100,27 @@ func (j *journal) replay(apply func(record)) {
 			apply(record{outputKind, output})
 			output = output[:0]
 		}
-		if r.kind == outputKind {
+		switch r.kind {
+		case outputKind:
 			j.grown += len(r.data)
 			output = append(output, r.data...)
-		} else {
+		case landingKind:
+			landed = r
+		default:
 			apply(r)
 		}
 	}
 	apply(record{outputKind, output})
 	j.gap = j.process.Journal.Truncate(j.end) != nil
+	if landed.kind != landingKind {
+		j.grown += compactAfter // the first release's journal, which gets a landing when it is replaced
+		return nil
+	}
+	unseen = landed.stranded(j.end)
+	j.append(record{outputKind, unseen})
+	j.landing = mapLanding(j.process.Journal)
+	j.landing.sweep(landingSize - landingRoom)
+	return unseen
 }
 
 func (j *journal) append(r record) {
@@ -142,6 +161,7 @@ func (j *journal) restart(records ...record) error {
 	if err != nil {
 		return errors.Join(err, next.Close())
 	}
-	j.end, j.gap = int64(len(encoded)), false
+	j.landing.unmap()
+	j.landing, j.end, j.gap = mapLanding(next), landingSize+int64(len(encoded)), false
 	return nil
 }

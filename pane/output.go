@@ -1,13 +1,16 @@
 package pane
 
 import (
+	"cmp"
+	"errors"
+	"io"
 	"log/slog"
 	"sync"
+	"syscall"
 	"time"
 )
 
 const (
-	readSize = 16 << 10
 	// A read under this size, with nothing queued, is parsed on the spot: handing
 	// it to another goroutine would slow the echo of every key.
 	inlineSize = 1 << 10
@@ -23,23 +26,42 @@ const (
 // intake holds output that is in the journal and not parsed yet. Its lock is
 // taken after the pane's.
 type intake struct {
-	// reading is held from a read until its bytes are in the journal.
-	reading sync.Mutex
-
 	mu      sync.Mutex
 	journal journal
 	queued  []byte
+	stopped bool
 	parsing bool // a goroutine has the job of emptying the queue
 }
 
-// add returns how much is queued, and whether the caller must see to its parsing.
-func (in *intake) add(output []byte) (queued int, mustParse bool) {
+// read moves what the terminal has into the journal and the queue, without waiting.
+// It returns how much is queued, and whether the caller must see to its parsing.
+func (in *intake) read(fd int) (queued int, mustParse bool, err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.journal.append(record{outputKind, output})
-	in.queued = append(in.queued, output...)
+	if in.stopped {
+		return 0, false, syscall.EAGAIN
+	}
+	room := in.journal.landing.expect(in.journal.end)
+	if room == nil {
+		room = make([]byte, landingSize-landingRoom)
+	}
+	n, err := syscall.Read(fd, room)
+	if n <= 0 {
+		return 0, false, cmp.Or(err, io.EOF)
+	}
+	in.queued = append(in.queued, room[:n]...)
+	in.journal.append(record{outputKind, room[:n]})
+	in.journal.landing.sweep(n)
 	mustParse, in.parsing = !in.parsing, true
-	return len(in.queued), mustParse
+	return len(in.queued), mustParse, nil
+}
+
+// stop ends reading for good.
+func (in *intake) stop() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.stopped = true
+	in.journal.landing.unmap()
 }
 
 // take swaps the queue for spare. When it is empty, the parser's job is over.
@@ -68,7 +90,7 @@ func (p *Pane) read() {
 		<-p.process.Exited()
 		allowLastWords()
 	}()
-	buffer := make([]byte, readSize)
+	p.parse() // what the last server left unseen
 	for lastReads := 0; lastReads < maxLastReads; {
 		select {
 		case <-p.process.Exited():
@@ -76,7 +98,7 @@ func (p *Pane) read() {
 			allowLastWords() // afresh, since parsing may have used up the time
 		default:
 		}
-		queued, mustParse, err := p.readOnce(buffer)
+		queued, mustParse, err := p.readOnce()
 		if err != nil {
 			break
 		}
@@ -92,6 +114,7 @@ func (p *Pane) read() {
 		}
 	}
 	<-p.process.Exited()
+	defer p.output.stop()
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	p.feed(p.output.take(nil))
@@ -100,23 +123,26 @@ func (p *Pane) read() {
 	}
 }
 
-func (p *Pane) readOnce(buffer []byte) (queued int, mustParse bool, err error) {
-	p.output.reading.Lock()
-	defer p.output.reading.Unlock()
-	n, err := p.process.Master.Read(buffer)
+// readOnce waits for output, and reads it.
+func (p *Pane) readOnce() (queued int, mustParse bool, err error) {
+	master, err := p.process.Master.SyscallConn()
 	if err != nil {
 		return 0, false, err
 	}
-	queued, mustParse = p.output.add(buffer[:n])
-	return queued, mustParse, nil
+	waitErr := master.Read(func(fd uintptr) bool {
+		queued, mustParse, err = p.output.read(int(fd))
+		return !errors.Is(err, syscall.EAGAIN)
+	})
+	if errors.Is(err, syscall.EINTR) {
+		return p.readOnce()
+	}
+	return queued, mustParse, cmp.Or(waitErr, err)
 }
 
-// Pause stops reading for good, once all that was read is in the journal.
+// Pause stops reading for good, and has the observer hear all that was read.
 func (p *Pane) Pause() {
-	if !p.released {
-		_ = p.process.Master.SetReadDeadline(time.Now()) // fails only once it is closed
-		p.output.reading.Lock()
-	}
+	p.output.stop()
+	p.feed(p.output.flushBefore(record{}))
 }
 
 // parse empties the queue, letting go of the lock between pieces.
@@ -136,9 +162,10 @@ func (p *Pane) parse() {
 
 // compact replaces a long journal with a snapshot and the output still queued.
 func (p *Pane) compact() {
+	defer p.contain()
 	p.output.mu.Lock()
 	defer p.output.mu.Unlock()
-	if p.released || !p.output.journal.due(p.output.parsing) {
+	if p.released || p.output.stopped || !p.output.journal.due(p.output.parsing) {
 		return
 	}
 	err := p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, record{outputKind, p.output.queued})

@@ -1,7 +1,7 @@
 // Package pane joins a program's PTY to its emulator.
 //
-// Output is written to a journal before it is parsed, so that the next server
-// can rebuild the screen and its history. A replay sends no replies and calls no
+// Output is read straight into a journal, so that the next server can rebuild the
+// screen and its history whenever this one is killed. A replay sends no replies and calls no
 // observer. Input never blocks the caller. A fault in the emulator costs the pane
 // a redraw and nothing more.
 //
@@ -12,7 +12,6 @@ package pane
 import (
 	"bytes"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -60,7 +59,7 @@ func Open(process *ptyhost.Process, dir string, lock sync.Locker) *Pane {
 	p := &Pane{lock: lock, process: process, term: vterm.New(process.Spec.Cols, process.Spec.Rows)}
 	p.output.journal = journal{process: process, dir: dir}
 	p.input.master = process.Master
-	p.output.journal.replay(p.apply)
+	p.output.queued = p.output.journal.replay(p.apply)
 	return p
 }
 
@@ -144,33 +143,30 @@ const UpdateTimeout = time.Second
 // Picture returns the screen, never in the middle of a synchronized update. It is
 // stale if such an update hides newer output.
 func (p *Pane) Picture() (screen wire.Screen, stale bool) {
+	defer p.contain()
+	screen, stale = p.whole, true // unless the emulator gives a better one
 	modes := p.term.Modes()
 	if modes.Synchronizing && time.Since(p.wholeTime) < UpdateTimeout {
-		return p.whole, true
+		return screen, stale
 	}
 	cursor := p.term.Cursor()
-	screen = wire.Screen{
+	now := wire.Screen{
 		Shape:  wire.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse, Hover: modes.MouseMotion},
 		Cursor: wire.Cursor{X: cursor.X, Y: cursor.Y, Hidden: !cursor.Visible, Style: cursor.Shape},
 	}
-	screen.Rows = make([]string, screen.Size.Rows)
-	for y := range screen.Rows {
-		screen.Rows[y] = p.term.Row(y)
+	now.Rows = make([]string, now.Size.Rows)
+	for y := range now.Rows {
+		now.Rows[y] = p.term.Row(y)
 	}
 	if !modes.Synchronizing {
-		p.whole, p.wholeTime = screen, time.Now()
+		p.whole, p.wholeTime = now, time.Now()
 	}
-	return screen, false
+	return now, false
 }
 
 // apply plays one record into the emulator, live or in a replay.
 func (p *Pane) apply(r record) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			slog.Error("the emulator panicked", "fault", fault, "stack", string(debug.Stack()))
-			p.rebuild()
-		}
-	}()
+	defer p.contain()
 	switch r.kind {
 	case outputKind:
 		_, _ = p.term.Write(r.data)
@@ -183,22 +179,5 @@ func (p *Pane) apply(r record) {
 		} else {
 			slog.Error("restore a screen", "err", err)
 		}
-	}
-}
-
-// rebuild replaces an emulator that has panicked, with what can be saved of it,
-// and has the program draw again.
-func (p *Pane) rebuild() {
-	broken := p.term
-	p.term = vterm.New(broken.Size())
-	func() {
-		defer func() { _ = recover() }()
-		if saved, err := vterm.Restore(broken.Snapshot()); err == nil {
-			p.term = saved
-		}
-	}()
-	p.term.SetHandler(p.observer.Terminal)
-	if !p.released {
-		p.process.Redraw()
 	}
 }

@@ -1,0 +1,116 @@
+package pane
+
+import (
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"conduit/ptyhost"
+	"conduit/vterm"
+)
+
+// rig is a program's output, as a pipe, and the journal that outlives each server.
+type rig struct {
+	*testing.T
+	program *os.File
+	process *ptyhost.Process
+	lock    sync.Mutex
+	heard   chan struct{}
+}
+
+func newRig(t *testing.T) *rig {
+	t.Helper()
+	master, program, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	journal, err := NewJournal(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { master.Close(); program.Close(); journal.Close() })
+	process := &ptyhost.Process{Spec: ptyhost.Spec{Cols: 40, Rows: 5}, Master: master, Journal: journal}
+	return &rig{T: t, program: program, process: process, heard: make(chan struct{}, 100)}
+}
+
+func (r *rig) open() *Pane { return Open(r.process, r.TempDir(), &r.lock) }
+
+func (r *rig) start(p *Pane, handler vterm.Handler) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	p.Start(Observer{Terminal: handler, Output: func() { r.heard <- struct{}{} }})
+}
+
+func (r *rig) print(text string) {
+	if _, err := io.WriteString(r.program, text); err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) shows(p *Pane, want string) {
+	r.Helper()
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if got := strings.TrimSpace(strings.Join(p.Terminal().Text(true), "\n")); got != want {
+		r.Fatalf("the pane shows %q, want %q", got, want)
+	}
+}
+
+func TestAServerKilledAtAnyStepOfAReadLosesNothingAndRepeatsNothing(t *testing.T) {
+	const text = "two\r\n"
+	whole := record{outputKind, []byte(text)}.appendTo(nil)
+	for step, journaled := range map[string][]byte{"read": nil, "half journaled": whole[:len(whole)-2], "not swept": whole} {
+		t.Run(step, func(t *testing.T) {
+			r := newRig(t)
+			killed := &r.open().output.journal
+			killed.append(record{outputKind, []byte("one\r\n")})
+			r.print(text)
+			master, _ := r.process.Master.SyscallConn()
+			if err := master.Control(func(fd uintptr) { _, _ = syscall.Read(int(fd), killed.landing.expect(killed.end)) }); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := r.process.Journal.WriteAt(journaled, killed.end); err != nil {
+				t.Fatal(err)
+			}
+
+			next := r.open()
+			if r.start(next, vterm.Handler{}); len(journaled) < len(whole) {
+				<-r.heard // the gate has not seen it yet
+			}
+			r.shows(next, "one\ntwo")
+			r.shows(r.open(), "one\ntwo")
+		})
+	}
+}
+
+func TestAJournalWithNoLandingIsReplayed(t *testing.T) {
+	r := newRig(t)
+	if err := r.process.Journal.Truncate(0); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := r.process.Journal.WriteAt([]byte("o\x00\x00\x00\x05hello"), 0); err != nil {
+		t.Fatal(err)
+	}
+	p := r.open()
+	r.shows(p, "hello")
+	if !p.output.journal.due(false) {
+		t.Error("it is not due to be replaced by one with a landing")
+	}
+}
+
+func TestAPanicInTheEmulatorCostsThePaneARedrawAndNothingMore(t *testing.T) {
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	r := newRig(t)
+	p := r.open()
+	r.start(p, vterm.Handler{Bell: func() { panic("in the middle of parsing") }})
+	for _, output := range []string{"1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n", "\a", "after"} {
+		r.print(output)
+		<-r.heard
+	}
+	r.shows(p, "1\n2\n3\n4\n5\n6\nafter")
+}
