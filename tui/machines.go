@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"context"
-
 	"iter"
 	"slices"
 	"strings"
@@ -104,6 +103,9 @@ func (m *model) follow(event link.Event) tea.Cmd {
 		if slices.ContainsFunc(m.machines, func(other *machine) bool { return other != mc && other.conn.Reaches(event.Conn) }) && i > 0 {
 			// One config.toml on every machine lists each to itself.
 			mc.Drop()
+			if m.notice.text == "" && !m.home().conn.Reaches(event.Conn) {
+				m.Tell(mc.Name + " is a server that is shown already, so it is left out.")
+			}
 			m.machines = slices.Delete(m.machines, i, i+1)
 			break
 		}
@@ -144,7 +146,7 @@ func (m *model) disconnect(mc *machine, cause error) {
 		mc.fault = look.Brief(cause.Error())
 	}
 	// The hint bar has no room for the reason, so that is told once.
-	if mc.Name != "" && cause != nil && (before == "" || before == linkLost) {
+	if (mc.Name != "" || m.options.Name != "") && cause != nil && (before == "" || before == linkLost) {
 		m.Tell(mc.fault)
 	}
 }
@@ -201,19 +203,18 @@ func queueOrder(a, b wire.Gate) int {
 
 // describeLinks names the machines that cannot be reached.
 func (m *model) describeLinks(t *look.Theme) string {
-	var lost []string
-	for _, mc := range m.machines {
-		if mc.fault != "" {
-			lost = append(lost, m.nameOf(mc))
-		}
-	}
-	switch len(lost) {
-	case 0:
+	down := slices.DeleteFunc(slices.Clone(m.machines), func(mc *machine) bool { return mc.fault == "" })
+	if len(down) == 0 {
 		return ""
-	case 1:
-		return t.Bad.Render("✗ " + look.Fit(lost[0], 12) + " lost")
 	}
-	return t.Bad.Render("✗ " + wire.Count(len(lost), "host") + " lost")
+	who, how := look.Fit(m.nameOf(down[0]), 12), " lost"
+	if len(down) > 1 {
+		who = wire.Count(len(down), "host")
+	}
+	if slices.ContainsFunc(down, func(mc *machine) bool { return mc.conn == nil }) {
+		how = " not reached"
+	}
+	return t.Bad.Render("✗ " + who + how)
 }
 
 func (m *model) nameOf(mc *machine) string {

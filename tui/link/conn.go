@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -106,8 +107,11 @@ func call[P, R any](ctx context.Context, c *Conn, method wire.Method[P, R], para
 }
 
 func explain(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
 		return errors.New("the server does not answer; see `conduit server status`")
+	case errors.Is(err, wire.ErrLost):
+		return fmt.Errorf("%w; once it is back, see whether this was done, and try again if not", wire.ErrLost)
 	}
 	return err
 }

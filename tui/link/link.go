@@ -98,6 +98,9 @@ func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
 	defer cancel()
 	if c.Attached, err = wire.Attach.Call(ctx, client, at); err != nil {
 		_ = client.Close()
+		if errors.Is(err, wire.ErrLost) {
+			return nil, wire.ErrLost
+		}
 		return nil, explain(err)
 	}
 	return c, nil
