@@ -20,24 +20,29 @@ type Dispatcher struct {
 func (r Root) Claim(checker bool) (release func(), err error) {
 	path := r.Path(claimFile)
 	held := flock.New(path)
-	err = r.Update(func(*Tx) error {
+	err = r.Update(func(tx *Tx) error {
 		if other := r.Dispatcher(); other != nil {
 			return fmt.Errorf("process %d is dispatching this workflow already; `conduit board` shows its run", other.PID)
+		}
+		if exists(path) {
+			_, _ = tx.Status() // which stops the killed one's timer, if there is a run
 		}
 		if err := WriteJSON(path, Dispatcher{PID: os.Getpid(), Checker: checker}); err != nil {
 			return err
 		}
 		return held.Lock()
 	})
-	if err != nil {
-		return nil, err
-	}
-	return func() {
+	release = func() {
 		if held.Locked() {
 			os.Remove(path)
 			held.Close()
 		}
-	}, nil
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
 }
 
 // Dispatcher returns the root's live dispatcher, or nil.
@@ -52,4 +57,15 @@ func (r Root) Dispatcher() *Dispatcher {
 		return nil
 	}
 	return &d
+}
+
+// orphaned reports whether a card is with the worker of a dispatcher that was killed.
+// One that ends in good order removes its file, and only then unlocks it.
+func (s *Status) orphaned() bool {
+	for _, step := range s.Steps {
+		if step.State == Running && step.Worker != "" {
+			return s.root.Dispatcher() == nil && exists(s.root.Path(claimFile))
+		}
+	}
+	return false
 }

@@ -123,3 +123,50 @@ func TestAWatchFollowsARootThatComesAndGoes(t *testing.T) {
 		f.check(os.RemoveAll(project + "/.conductor"))
 	}
 }
+
+func TestAnInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
+	f := begin(t, `{"steps": [{"title": "Old"}], "knowledge": [{"title": "Earlier"}, {"title": "Since"}]}`)
+	f.write(knowledgeFile, `{"items": [{"id": "K-001", "title": "Earlier", "status": "open"}, {"id": "K-002", "title": "Since", "status": "open"}]}`)
+	f.write(markerFile, `{"workflow": {"steps": [{"title": "New"}], "knowledge": [{"title": "Earlier"}]},
+		"knowledge": {"items": [{"id": "K-001", "title": "Earlier", "status": "applied"}]}}`)
+	f.check(f.Recover())
+	shown := f.Load(Snapshot{})
+	if open := shown.Knowledge.Open(); len(shown.Knowledge.Items) != 2 || len(open) != 1 || open[0].Title != "Since" {
+		t.Errorf("the knowledge is %s", f.read(knowledgeFile))
+	}
+	if shown.Workflow.Steps[0].Title != "New" || len(shown.Workflow.Knowledge) != 2 {
+		t.Errorf("the workflow is %s", f.read(workflowFile))
+	}
+}
+
+func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
+	for _, c := range []struct{ planned, other string }{{workflowFile, "mine.json"}, {"mine.json", workflowFile}} {
+		f := begin(t, pair)
+		f.write("mine.json", pair)
+		planner, finisher := f.Root, f.Root
+		planner.WorkflowPath, finisher.WorkflowPath = f.Path(c.planned), f.Path(c.other)
+		f.check(os.Mkdir(f.CardsPath(), 0o755)) // which interrupts it
+		w := Placeholder("new", "A new plan.", 1)
+		if planner.Update(func(tx *Tx) error { return tx.ApplyPlan("", w.Steps, w) }) == nil {
+			t.Fatal("the plan was not interrupted")
+		}
+		f.write(c.planned, pair)
+		f.check(os.Remove(f.CardsPath()))
+		f.check(finisher.Recover())
+		if !strings.Contains(f.read(c.planned), "A new plan.") || f.read(c.other) != pair {
+			t.Errorf("%s holds %s\nand %s holds %s", c.planned, f.read(c.planned), c.other, f.read(c.other))
+		}
+	}
+}
+
+func TestAMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
+	f := begin(t, pair)
+	f.write(markerFile, `{"workflow": {}, "knowledge": {}, "workflow_path": "../outside.json"}`)
+	if f.refuses("--workflow", start("0")); exists(f.Path("../outside.json")) {
+		t.Fatal("the file was written")
+	}
+	f.WorkflowPath = f.Path("../outside.json")
+	if f.check(f.Recover()); !exists(f.WorkflowPath) {
+		t.Error("naming the file did not finish the plan")
+	}
+}

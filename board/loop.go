@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -84,6 +85,27 @@ func (e Entry) recount() {
 }
 
 func subID(loop ID, item string, sub ID) ID { return loop + "::" + ID(item) + "::" + sub }
+
+// All yields the cards in order, each loop followed by its sub-cards.
+func (s Steps) All() iter.Seq2[ID, *Step] {
+	return func(yield func(ID, *Step) bool) {
+		for _, id := range s.IDs() {
+			if !yield(id, s[id]) {
+				return
+			}
+			if s[id].Loop == nil {
+				continue
+			}
+			for _, iteration := range s[id].Loop.Iterations {
+				for _, sub := range iteration.Steps.IDs() {
+					if !yield(subID(id, iteration.Item, sub), iteration.Steps[sub]) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
 
 func (s *Status) findLoop(id ID) (Entry, error) {
 	e, err := s.Find(id)

@@ -42,6 +42,14 @@ func RootAt(dir string) Root {
 // Path returns the path of a file in the root.
 func (r Root) Path(names ...string) string { return filepath.Join(r.Dir, filepath.Join(names...)) }
 
+// planPath leads from the root to its workflow, and is empty for workflow.json.
+func (r Root) planPath() string {
+	if from, err := filepath.Rel(r.Dir, r.WorkflowPath); err == nil && from != workflowFile {
+		return from
+	}
+	return ""
+}
+
 // Location is what a command line says of a root. Every part is optional.
 type Location struct {
 	Dir      string // --dir
@@ -119,16 +127,20 @@ func (r Root) CardsPath() string { return r.Path(cardsFile) }
 // ReadCards reads cards.json.
 func (r Root) ReadCards() ([]Card, error) { return ReadJSON[[]Card](r.CardsPath()) }
 
+// KnowledgePath returns the path of knowledge.json.
+func (r Root) KnowledgePath() string { return r.Path(knowledgeFile) }
+
 // ReadKnowledge reads knowledge.json. No file is no knowledge.
 func (r Root) ReadKnowledge() (*Knowledge, error) {
-	k, err := ReadJSON[Knowledge](r.Path(knowledgeFile))
+	k, err := ReadJSON[Knowledge](r.KnowledgePath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	return &k, nil
 }
 
-// ReadStatus reads the run along with its plan, which is empty if there is no such file.
+// ReadStatus reads the run along with its plan, which is empty if there is no such
+// file. If its dispatcher was killed, the timer stands at the latest update.
 func (r Root) ReadStatus() (*Status, error) {
 	s, err := ReadJSON[Status](r.StatusPath)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -145,6 +157,10 @@ func (r Root) ReadStatus() (*Status, error) {
 		return nil, err
 	}
 	s.attach(r, cmp.Or(plan, &Workflow{}))
+	if s.RunningSince != "" && s.orphaned() {
+		_, latest := s.LatestBeat()
+		s.StopTimer(latest.At.Time())
+	}
 	return &s, nil
 }
 

@@ -52,10 +52,7 @@ func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
 		if err := os.MkdirAll(tx.root.Path(artifactsDir), 0o777); err != nil {
 			return nil, err
 		}
-		s.Leftovers = tx.root.leftovers()
-		if from, err := filepath.Rel(tx.root.Dir, tx.root.WorkflowPath); err == nil && from != workflowFile {
-			s.PlanPath = from
-		}
+		s.Leftovers, s.PlanPath = tx.root.leftovers(), tx.root.planPath()
 	}
 	s.attach(tx.root, w)
 	tx.status = s
@@ -87,11 +84,23 @@ func (s *Status) WorkTime(at time.Time) time.Duration {
 	return worked
 }
 
-// become changes the run's state. The timer runs exactly while that is Running.
+// StopTimer stops the work timer at a moment, until StartTimer or a change of state.
+func (s *Status) StopTimer(at time.Time) {
+	s.ElapsedMS, s.RunningSince = s.WorkTime(at).Milliseconds(), ""
+}
+
+// StartTimer undoes StopTimer, if the run is Running.
+func (s *Status) StartTimer() {
+	if s.State == Running && s.RunningSince == "" {
+		s.RunningSince = now()
+	}
+}
+
+// become changes the run's state, and runs the timer only if that is Running.
 func (s *Status) become(state State) {
 	at := time.Now()
-	s.ElapsedMS = s.WorkTime(at).Milliseconds()
-	s.State, s.RunningSince, s.PausedAt = state, "", ""
+	s.StopTimer(at)
+	s.State, s.PausedAt = state, ""
 	switch state {
 	case Running:
 		s.RunningSince, s.EndedAt, s.FailedStep, s.FailedReason = At(at), "", "", ""
@@ -132,9 +141,9 @@ func (s *Status) Resume() error {
 }
 
 // Restart takes up a run that is not done: failed and running cards return to
-// pending, keeping attempt and feedback, and the timer runs.
+// pending, in loops too, keeping attempt and feedback, and the timer runs.
 func (s *Status) Restart() {
-	for _, step := range s.Steps {
+	for _, step := range s.Steps.All() {
 		if step.State == Failed || step.State == Running {
 			step.reset()
 		}

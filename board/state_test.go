@@ -162,3 +162,40 @@ func TestSlug(t *testing.T) {
 		}
 	}
 }
+
+func TestTakingUpARunGivesAFailedSubCardAnotherAttempt(t *testing.T) {
+	const sub = "0::a::0"
+	f := begin(t, `{"max_attempts": 1, "steps": [{"type": "loop", "steps": [{"title": "Read"}]}]}`)
+	f.do(func(s *Status) error { return s.ScopeLoop("0", "a") }, start(sub), record(sub, false), complete(sub))
+	f.refuses("`conduit board run` gives it another", start(sub))
+	f.do(func(s *Status) error { s.Restart(); return nil }, start(sub))
+}
+
+func TestTheTimerStandsAtTheLastUpdateOfAKilledDispatchersRun(t *testing.T) {
+	f := begin(t, pair)
+	f.do(start("0"), func(s *Status) error {
+		began := time.Now().Add(-time.Hour)
+		s.RunningSince, s.Steps["0"].Beats[0].At, s.Steps["0"].Worker = At(began), At(began.Add(time.Minute)), "pane"
+		return nil
+	})
+	wantMinute := func(when string) {
+		t.Helper()
+		if worked := f.status().WorkTime(time.Now()); worked != time.Minute {
+			t.Errorf("%s the run has worked %s", when, worked)
+		}
+	}
+	f.write(claimFile, `{"pid": 1}`)
+	wantMinute("after the kill")
+	release, err := f.Claim(false)
+	f.check(err)
+	defer release()
+	wantMinute("under the next dispatcher")
+}
+
+func TestAKilledDispatcherDoesNotStopTheTimerOfARunByHand(t *testing.T) {
+	f := begin(t, pair)
+	f.write(claimFile, `{"pid": 1}`)
+	if f.do(start("0")); f.status().RunningSince == "" {
+		t.Error("the timer stands")
+	}
+}

@@ -3,11 +3,7 @@ package board
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
-	"slices"
-
-	"conduit/store"
 )
 
 // Tx is one change to a root. What it is given is written when its function
@@ -57,9 +53,6 @@ func (r Root) Change(change func(*Status) error) error {
 	})
 }
 
-// Recover finishes applying a plan that a crash interrupted, if there is one.
-func (r Root) Recover() error { return r.Update(func(*Tx) error { return nil }) }
-
 func (tx *Tx) run(change func(*Tx) error) error {
 	unlock, err := tx.root.lock()
 	if err != nil {
@@ -94,9 +87,6 @@ func (tx *Tx) Knowledge() (k *Knowledge, err error) {
 // SetWorkflow replaces the workflow.
 func (tx *Tx) SetWorkflow(w *Workflow) { stage(tx, tx.root.WorkflowPath, w) }
 
-// SetCards replaces cards.json.
-func (tx *Tx) SetCards(cards []Card) { stage(tx, tx.root.Path(cardsFile), cards) }
-
 // Put replaces any other file with JSON. Its name is relative to the root.
 func (tx *Tx) Put(name string, value any) { stage(tx, tx.root.Path(name), value) }
 
@@ -113,7 +103,7 @@ func (tx *Tx) commit() error {
 		}
 	}
 	if tx.knowledge != nil && len(tx.knowledge.Items) > 0 && tx.plan == nil {
-		stage(tx, tx.root.Path(knowledgeFile), tx.knowledge)
+		stage(tx, tx.root.KnowledgePath(), tx.knowledge)
 	}
 	if tx.status != nil {
 		stage(tx, tx.root.StatusPath, tx.status)
@@ -122,78 +112,17 @@ func (tx *Tx) commit() error {
 		return tx.err
 	}
 	if tx.plan != nil {
-		if err := tx.root.commitPlan(tx.plan, tx.knowledge); err != nil {
+		if err := tx.root.commitPlan(tx.plan); err != nil {
 			return err
 		}
 	}
 	for _, file := range tx.files {
 		// A write that changes nothing would wake every watcher.
-		if old, _ := os.ReadFile(file.path); !slices.Equal(old, file.text) {
+		if old, _ := os.ReadFile(file.path); !bytes.Equal(old, file.text) {
 			if err := replace(file.path, bytes.NewReader(file.text), false); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// pendingPlan is pending-apply.json: the whole new content of three files.
-type pendingPlan struct {
-	RunID     Nullable   `json:"run_id"`
-	Cards     []Card     `json:"cards"`
-	Workflow  *Workflow  `json:"workflow"`
-	Knowledge *Knowledge `json:"knowledge"`
-}
-
-// ApplyPlan replaces the cards and the workflow, and saves [Tx.Knowledge], all or
-// nothing even if the power fails. Mark items as applied in that knowledge, not
-// in an earlier copy, so that what was added meanwhile is kept.
-func (tx *Tx) ApplyPlan(runID string, cards []Card, w *Workflow) error {
-	if _, err := tx.Knowledge(); err != nil {
-		return err
-	}
-	tx.plan = &pendingPlan{RunID: Nullable(runID), Cards: cards, Workflow: w}
-	return nil
-}
-
-func (r Root) commitPlan(plan *pendingPlan, knowledge *Knowledge) error {
-	plan.Knowledge = knowledge
-	if err := writeDurably(r.Path(markerFile), plan); err != nil {
-		return err
-	}
-	return r.replayPlan()
-}
-
-// replayPlan comes before every change, so that no change is later overwritten by it.
-func (r Root) replayPlan() error {
-	if r.isProgress() {
-		return nil
-	}
-	marker := r.Path(markerFile)
-	text, err := store.ReadText(marker)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	// A marker that is not whole was never acted on.
-	if plan, broken := Decode[pendingPlan](marker, text); broken == nil && plan.Workflow != nil && plan.Knowledge != nil {
-		err = errors.Join(writeDurably(r.WorkflowPath, plan.Workflow), writeDurably(r.Path(knowledgeFile), plan.Knowledge))
-		if len(plan.Cards) > 0 {
-			err = errors.Join(err, writeDurably(r.Path(cardsFile), plan.Cards))
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.Remove(marker), syncDir(r.Dir))
-}
-
-func writeDurably[T any](path string, value T) error {
-	text, err := Encode(value)
-	if err != nil {
-		return err
-	}
-	return replace(path, bytes.NewReader(text), true)
 }

@@ -202,7 +202,7 @@ func (l *loop) abandon(cause error) error {
 			}
 		}
 		if interrupted {
-			s.ElapsedMS, s.RunningSince = s.WorkTime(time.Now()).Milliseconds(), "" // until the next dispatcher
+			s.StopTimer(time.Now()) // until the next dispatcher
 		} else {
 			s.Abort(cause.Error())
 		}

@@ -114,9 +114,7 @@ func (l *loop) narrate(s *board.Status) {
 
 // pass brings the run in step with the workers, and fills the free slots.
 func (l *loop) pass(s *board.Status) error {
-	if s.State == board.Running && s.RunningSince == "" {
-		s.RunningSince = board.At(time.Now()) // the last dispatcher was stopped
-	}
+	s.StartTimer() // the last dispatcher may have been stopped or killed
 	l.adopt(s)
 	for _, id := range slices.Sorted(maps.Keys(l.active)) {
 		if err := l.tend(s, l.active[id]); err != nil {

@@ -79,7 +79,7 @@ func Run(ctx context.Context, root board.Root, o Options, say shaping.Say) (Resu
 		err = in.run(ctx, say)
 	}
 	if err != nil {
-		return Result{}, fmt.Errorf("integration failed: %w\nMend that and try again, or set the insight's status to \"dismissed\" in %s", err, root.Path("knowledge.json"))
+		return Result{}, fmt.Errorf("integration failed: %w\nMend that and try again, or set the insight's status to \"dismissed\" in %s", err, root.KnowledgePath())
 	}
 	return in.result, nil
 }

@@ -44,7 +44,7 @@ func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, 
 	if err != nil {
 		return 0, err
 	}
-	for _, id := range everyCard(run) {
+	for id := range run.Steps.All() {
 		e, err := run.Find(id)
 		if err != nil || e.Verdict() == nil {
 			continue
@@ -83,19 +83,4 @@ func (l lines) mend(run *board.Status, id board.ID, checkID string) error {
 		}
 	}
 	return nil
-}
-
-// everyCard lists the cards of a run, those inside loops too.
-func everyCard(run *board.Status) (ids []board.ID) {
-	for _, id := range run.Steps.IDs() {
-		ids = append(ids, id)
-		if loop := run.Steps[id].Loop; loop != nil {
-			for _, iteration := range loop.Iterations {
-				for _, sub := range iteration.Steps.IDs() {
-					ids = append(ids, id+"::"+board.ID(iteration.Item)+"::"+sub)
-				}
-			}
-		}
-	}
-	return ids
 }

@@ -82,6 +82,7 @@ func (v *Viewer) Watch(ctx context.Context, q wire.BoardQuery, workers Workers) 
 			select {
 			case <-moved:
 				time.Sleep(gap)
+				stale = v.last.Dispatcher != nil && v.root.Dispatcher() == nil // a kill changes no file
 			case <-files.changed:
 				stale = true
 			case <-ctx.Done():

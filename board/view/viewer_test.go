@@ -4,10 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"sync"
 	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"conduit/board"
+	"conduit/pulse"
 	"conduit/wire"
 )
 
@@ -66,6 +72,36 @@ func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
 		if len(b.Stages) != want || b.Active.Phase != wire.PhaseWork || b.Active.State != wire.RunFailed {
 			t.Errorf("run %d: stages %+v, active %+v", i, b.Stages, b.Active)
 		}
+	}
+}
+
+// A kill changes no file: the only news of it is that a pane has ended.
+func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
+	root, q := begun(t, 1)
+	claim := flock.New(root.Path("dispatcher.json"))
+	must(t, errors.Join(os.WriteFile(claim.Path(), []byte(`{"pid": 1}`), 0o666), claim.Lock()))
+	must(t, root.Change(func(s *board.Status) error {
+		s.Steps["0"].Worker = "pane"
+		return s.Start("0", "")
+	}))
+	var v Viewer
+	live, err := v.Watch(t.Context(), q, noWorkers)
+	must(t, err)
+
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	var panes pulse.Signal
+	kill := sync.OnceFunc(func() {
+		must(t, claim.Close())
+		panes.Raise()
+	})
+	q.Seen = live.Revision
+	dead, err := v.Watch(ctx, q, func() (map[string]wire.Worker, <-chan struct{}) {
+		defer kill()
+		return nil, panes.Next()
+	})
+	if err != nil || live.Active.Since.IsZero() || !dead.Active.Since.IsZero() {
+		t.Errorf("the stage went from %+v to %+v, %v", live.Active, dead.Active, err)
 	}
 }
 

@@ -1,0 +1,104 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"conduit/store"
+)
+
+// pendingPlan is pending-apply.json: the whole new content of three files.
+type pendingPlan struct {
+	RunID     Nullable   `json:"run_id"`
+	Cards     []Card     `json:"cards"`
+	Workflow  *Workflow  `json:"workflow"`
+	Knowledge *Knowledge `json:"knowledge"`
+	// PlanPath is as in [Status]. Whoever replays the marker may have named another file.
+	PlanPath string `json:"workflow_path,omitzero"`
+}
+
+// ApplyPlan replaces the cards and the workflow, and saves [Tx.Knowledge], all or
+// nothing even if the power fails. Mark items as applied in that knowledge, not
+// in an earlier copy, so that what was added meanwhile is kept.
+func (tx *Tx) ApplyPlan(runID string, cards []Card, w *Workflow) error {
+	k, err := tx.Knowledge()
+	if err == nil {
+		tx.plan = &pendingPlan{RunID: Nullable(runID), Cards: cards, Workflow: w, Knowledge: k, PlanPath: tx.root.planPath()}
+	}
+	return err
+}
+
+// Recover finishes applying a plan that a crash interrupted, if there is one.
+func (r Root) Recover() error { return r.Update(func(*Tx) error { return nil }) }
+
+func (r Root) commitPlan(plan *pendingPlan) error {
+	if err := writeDurably(r.Path(markerFile), plan); err != nil {
+		return err
+	}
+	return r.replayPlan()
+}
+
+// replayPlan comes before every change, so that no change is later overwritten by it.
+func (r Root) replayPlan() error {
+	if r.isProgress() {
+		return nil
+	}
+	marker := r.Path(markerFile)
+	text, err := store.ReadText(marker)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// A marker that is not whole was never acted on.
+	if plan, broken := Decode[pendingPlan](marker, text); broken == nil && plan.Workflow != nil && plan.Knowledge != nil {
+		if err := plan.write(r); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.Remove(marker), syncDir(r.Dir))
+}
+
+func (p *pendingPlan) write(r Root) error {
+	name := cmp.Or(p.PlanPath, workflowFile)
+	// A marker may have come with a repository, so its word alone leads nowhere outside the root.
+	if !filepath.IsLocal(name) && r.Path(name) != r.WorkflowPath {
+		return fmt.Errorf("%s holds a new plan for %s; finish it with `conduit board integrate --dir %s --workflow %[2]s`, or delete it",
+			r.Path(markerFile), r.Path(name), r.Dir)
+	}
+	r.WorkflowPath = r.Path(name)
+	p.catchUp(r)
+	err := errors.Join(writeDurably(r.WorkflowPath, p.Workflow), writeDurably(r.KnowledgePath(), p.Knowledge))
+	if len(p.Cards) > 0 {
+		err = errors.Join(err, writeDurably(r.CardsPath(), p.Cards))
+	}
+	return err
+}
+
+// catchUp takes in what conductor-board, whose verbs do not look for a marker, has
+// learned since the crash. A file that the crash broke has nothing to give.
+func (p *pendingPlan) catchUp(r Root) {
+	if k, err := r.ReadKnowledge(); err == nil {
+		p.Knowledge.Items = append(p.Knowledge.Items, slices.DeleteFunc(k.Items, func(item Item) bool {
+			return slices.ContainsFunc(p.Knowledge.Items, func(known Item) bool { return known.ID == item.ID && known.Created == item.Created })
+		})...)
+	}
+	if w, err := r.ReadWorkflow(); err == nil && len(w.Knowledge) > len(p.Workflow.Knowledge) {
+		p.Workflow.Knowledge = append(p.Workflow.Knowledge, w.Knowledge[len(p.Workflow.Knowledge):]...)
+	}
+}
+
+func writeDurably[T any](path string, value T) error {
+	text, err := Encode(value)
+	if err != nil {
+		return err
+	}
+	return replace(path, bytes.NewReader(text), true)
+}
