@@ -28,7 +28,7 @@ func (r rule) catches(c rules.Call) bool {
 		return true
 	}
 	return slices.ContainsFunc(append([][]rules.Word{c.Args}, c.Via...), func(line []rules.Word) bool {
-		words := values(line)
+		words := rules.Values(line)
 		if r.pattern != nil {
 			return len(words) > 0 && r.pattern.MatchString(strings.Join(words, " "))
 		}
@@ -66,7 +66,7 @@ func leads(want, args []string) bool {
 // passes is how a pass rule matches: narrowly. It must reach the held program
 // itself, and for one that runs elsewhere it must spell out the way there.
 func (r rule) passes(m rules.Match) bool {
-	args := values(m.Call.Args)
+	args := rules.Values(m.Call.Args)
 	if len(args) == 0 {
 		return r.pattern != nil && r.pattern.MatchString(m.Call.Text)
 	}
@@ -74,7 +74,7 @@ func (r rule) passes(m rules.Match) bool {
 		return true
 	}
 	for _, via := range m.Call.Via {
-		line := values(via)
+		line := rules.Values(via)
 		if n := len(line) - len(args); n > 0 && slices.Equal(line[n:], args) && r.passesLine(line[:n], args, m) {
 			return true
 		}
@@ -102,11 +102,3 @@ func (r rule) passesLine(wrapper, args []string, m rules.Match) bool {
 
 func isFlag(word string) bool    { return len(word) > 1 && word[0] == '-' }
 func isOperand(word string) bool { return !isFlag(word) }
-
-func values(words []rules.Word) []string {
-	values := make([]string, len(words))
-	for i, word := range words {
-		values[i] = word.Value
-	}
-	return values
-}

@@ -40,7 +40,7 @@ func named(entries []kubeEntry, name string) (kubeEntry, bool) {
 
 // cluster names where kubectl or helm would act.
 func (s *survey) cluster(call rules.Call) (string, error) {
-	a := parse(values(call.Args[1:]), "-n --namespace --context --kube-context --kubeconfig --cluster -s --server --kube-apiserver -f -l -o")
+	a := parse(rules.Values(call.Args[1:]), "-n --namespace --context --kube-context --kubeconfig --cluster -s --server --kube-apiserver -f -l -o")
 	var unknown error
 	choose := func(options, variable string) string {
 		value := a.value(options)

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"conduit/gate/rules"
 )
@@ -52,18 +53,24 @@ var (
 // address is all that is ever shown of a connection.
 type address struct{ host, port, name string }
 
+var errAddress = errors.New("the database's address is only known when it runs")
+
 var (
-	errAddress   = errors.New("the database's address is only known when it runs")
-	loneVariable = regexp.MustCompile(`^\$\{?(\w+)\}?$`)
-	plainWord    = regexp.MustCompile(`^[\pL\pN_./:,\[\]\\ -]*$`)
+	loneVariable = lazyRegexp(`^\$\{?(\w+)\}?$`)
+	plainWord    = lazyRegexp(`^[\pL\pN_./:,\[\]\\ -]*$`)
 	// setting is one key=value of a libpq connection string.
-	setting = regexp.MustCompile(`(\w+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|\S)*)`)
+	setting = lazyRegexp(`(\w+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|\S)*)`)
 )
+
+// lazyRegexp compiles on first use, since every command pays for initialisation.
+func lazyRegexp(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
 func (s *survey) database(call rules.Call, c client) (string, error) {
 	var args []string
 	for _, word := range call.Args[1:] {
-		if match := loneVariable.FindStringSubmatch(word.Value); match != nil && !word.Known {
+		if match := loneVariable().FindStringSubmatch(word.Value); match != nil && !word.Known {
 			value, _ := s.getenv(call, match[1]) // left as written, it is refused below
 			word.Value = cmp.Or(value, word.Value)
 		}
@@ -78,7 +85,7 @@ func (s *survey) database(call rules.Call, c client) (string, error) {
 		name = a.operands[0]
 	}
 	if c.file {
-		if name == "" || !plainWord.MatchString(name) || call.Dir == "" {
+		if name == "" || !plainWord().MatchString(name) || call.Dir == "" {
 			return "", errAddress
 		}
 		return "Database file " + clip(s.short(under(call.Dir, name))), nil
@@ -90,7 +97,7 @@ func (s *survey) database(call rules.Call, c client) (string, error) {
 			value, err = s.getenv(call, variable)
 			unknown = cmp.Or(unknown, err)
 		}
-		if !plainWord.MatchString(value) {
+		if !plainWord().MatchString(value) {
 			unknown = errAddress
 		}
 		return clip(value)
@@ -115,7 +122,7 @@ func readAddress(text string) (at address, err error) {
 		return address{name: text}, nil
 	}
 	settings := url.Values{}
-	for _, match := range setting.FindAllStringSubmatch(text, -1) {
+	for _, match := range setting().FindAllStringSubmatch(text, -1) {
 		settings.Set(match[1], strings.Trim(match[2], "'"))
 	}
 	return at.with(settings), nil

@@ -38,7 +38,7 @@ type search struct {
 }
 
 func (s *survey) find(call rules.Call) error {
-	if !slices.ContainsFunc(values(call.Args), func(arg string) bool { return arg == "-delete" || isRemover(arg) }) {
+	if !slices.ContainsFunc(rules.Values(call.Args), func(arg string) bool { return arg == "-delete" || isRemover(arg) }) {
 		return nil
 	}
 	args, err := s.expand(call)

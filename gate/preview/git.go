@@ -41,7 +41,7 @@ var gitVerbs = map[string]gitVerb{
 }
 
 func (s *survey) git(call rules.Call) error {
-	words, at := values(call.Args), 1
+	words, at := rules.Values(call.Args), 1
 	const valuedGlobals = "-C -c --git-dir --work-tree --namespace"
 	for at < len(words) && strings.HasPrefix(words[at], "-") {
 		if slices.Contains(strings.Fields(valuedGlobals), words[at]) {

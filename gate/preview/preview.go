@@ -36,7 +36,7 @@ type survey struct {
 	ctx     context.Context
 	command string
 	at      rules.Place
-	env     []string
+	env     wire.Env
 	// earlier are the calls that run before the one in hand.
 	earlier []rules.Call
 
@@ -165,7 +165,7 @@ func (s *survey) noteEarlierChanges() {
 func (s *survey) ranEarlier(name string) bool {
 	program, word, _ := strings.Cut(name, " ")
 	return slices.ContainsFunc(s.earlier, func(c rules.Call) bool {
-		return c.Program() == program && (word == "" || slices.Contains(values(c.Args), word))
+		return c.Program() == program && (word == "" || slices.Contains(rules.Values(c.Args), word))
 	})
 }
 
@@ -196,12 +196,7 @@ func (s *survey) getenv(call rules.Call, name string) (string, error) {
 	if strings.Contains(s.command, name+"=") || s.ranEarlier("source") || s.ranEarlier(".") {
 		return "", fmt.Errorf("the command may set $%s as it runs", name)
 	}
-	for _, entry := range slices.Backward(s.env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value, nil
-		}
-	}
-	return "", nil
+	return s.env.Get(name), nil
 }
 
 // examples lists the first few names.
@@ -216,6 +211,7 @@ func examples(names []string) string {
 	return strings.Join(shown, ", ")
 }
 
+// clip shortens a name in the middle, since both its ends tell.
 func clip(text string) string {
 	const maxRunes = 80
 	if runes := []rune(text); len(runes) > maxRunes {

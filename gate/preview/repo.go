@@ -3,7 +3,6 @@ package preview
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,10 +20,8 @@ type repo struct {
 }
 
 func (s *survey) open(dir string) (repo, error) {
-	r := repo{ctx: s.ctx, git: git.Repo{
-		Dir: dir, Env: undo.Offline(s.env), Limit: maxGitOutput,
-		Config: []string{"core.hooksPath=" + os.DevNull},
-	}}
+	r := repo{ctx: s.ctx, git: undo.RepoAt(dir, s.env)}
+	r.git.Limit = maxGitOutput
 	// To compare a file, git passes it through its filter. The environment can
 	// turn off one with any name, which -c cannot.
 	filters, err := r.fields("config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)

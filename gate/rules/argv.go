@@ -25,9 +25,6 @@ func isCluster(s string) bool {
 	return isFlag(s) && !strings.ContainsFunc(s[1:], func(r rune) bool { return r > 'z' || !isAlnum(byte(r)) })
 }
 
-func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
-func isAlnum(b byte) bool  { return isLetter(b) || '0' <= b && b <= '9' }
-
 // has reports whether any of the flags is given and not switched off.
 func (a argv) has(flags ...string) bool {
 	for _, arg := range a.args {

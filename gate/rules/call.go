@@ -1,9 +1,6 @@
 package rules
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Call is one simple command that would run, with its wrappers removed.
 type Call struct {
@@ -44,6 +41,15 @@ func (c Call) Program() string {
 	return baseName(c.Args[0].Value)
 }
 
+// Values returns the value of each word.
+func Values(words []Word) []string {
+	values := make([]string, len(words))
+	for i, word := range words {
+		values[i] = word.Value
+	}
+	return values
+}
+
 func literal(s string) Word { return Word{Value: s, Known: true} }
 
 func literals(values []string) []Word {
@@ -61,12 +67,11 @@ func (w Word) with(value string) Word {
 }
 
 func joinWords(words []Word, sep string) Word {
-	joined, values := literal(""), make([]string, len(words))
-	for i, w := range words {
-		values[i] = w.Value
+	joined := literal("")
+	for _, w := range words {
 		joined.absorb(w)
 	}
-	return joined.with(strings.Join(values, sep))
+	return joined.with(strings.Join(Values(words), sep))
 }
 
 // absorb gives w the doubts and the origin of one of its parts.
@@ -76,91 +81,4 @@ func (w *Word) absorb(part Word) {
 	if w.origin == written {
 		w.origin = part.origin
 	}
-}
-
-func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
-// toolName reduces the ways to spell a program to the one that the tables use.
-func toolName(program string) string {
-	name := baseName(program)
-	if at := strings.IndexByte(name, '@'); at > 0 {
-		name = name[:at] // prisma@latest
-	}
-	name = strings.TrimSuffix(name, ".exe")
-	switch {
-	case strings.HasPrefix(name, "mkfs."), strings.HasPrefix(name, "newfs_"):
-		return "mkfs"
-	case strings.HasPrefix(name, "typeorm-"):
-		return "typeorm"
-	case strings.HasPrefix(name, "python"), strings.HasPrefix(name, "php"):
-		return strings.TrimRight(name, "0123456789.")
-	}
-	return name
-}
-
-// oneOf reports whether word is in a list separated by spaces.
-func oneOf(word, list string) bool {
-	for rest := list; word != ""; {
-		i := strings.Index(rest, word)
-		if i < 0 {
-			break
-		}
-		start := len(list) - len(rest) + i
-		rest = rest[i+len(word):]
-		if (start == 0 || list[start-1] == ' ') && (rest == "" || rest[0] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-	}
-	return false
-}
-
-// effect is a set of things that a command was found to do by other means than
-// the shape of its arguments: through SQL, inline code, a redirection or a pipe.
-type effect uint16
-
-const (
-	removesTree effect = 1 << iota
-	dropsData
-	truncates
-	deletesAll
-	updatesAll
-	flushes
-	resetsSchema
-	overwritesDisk
-	runsDownload
-	writesOwnFiles
-)
-
-// command is a Call with what the rules need to judge it.
-type command struct {
-	Call
-	argv
-	at      *Place
-	entered bool // Dir was spelled out by a cd that must have succeeded
-	input   Word
-	effects effect
-	held    *Rule // set where the text rules have judged it already
-}
-
-// rule returns the first rule that holds c, or nil.
-func (c *command) rule() *Rule {
-	if c.held != nil {
-		return c.held
-	}
-	t := tables()
-	if rule := t.ruleFor(c.effects); rule != nil {
-		return rule
-	}
-	forms := t.forms[c.tool]
-	if len(forms) == 0 || c.rehearses() {
-		return nil
-	}
-	i := slices.IndexFunc(forms, func(f ruleForm) bool {
-		_, ok := f.match(c.argv)
-		return ok && (f.rule.when == nil || f.rule.when(c))
-	})
-	if i < 0 {
-		return nil
-	}
-	return forms[i].rule
 }

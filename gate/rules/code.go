@@ -43,16 +43,6 @@ type lexed struct {
 	commands []string // in backticks
 }
 
-func isNameByte(b byte) bool { return isAlnum(b) || b == '_' || b == '$' || b >= 0x80 }
-
-func nameLength(s string) int {
-	n := 0
-	for n < len(s) && isNameByte(s[n]) {
-		n++
-	}
-	return n
-}
-
 func lex(code string, lang language) *lexed {
 	p := &lexed{language: lang}
 	for code != "" {
@@ -80,12 +70,6 @@ func lex(code string, lang language) *lexed {
 		code = code[n:]
 	}
 	return p
-}
-
-// lengthUntil returns the length of s before sep, or all of it.
-func lengthUntil(s, sep string) int {
-	before, _, _ := strings.Cut(s, sep)
-	return len(before)
 }
 
 // readString returns the text of the string literal that starts code, and its length there.

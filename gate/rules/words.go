@@ -19,10 +19,7 @@ func Words(command string, at Place) ([]string, error) {
 	}
 	w := newWalker(at)
 	w.source = command
-	var words []string
-	for _, word := range w.fields(call.Args) {
-		words = append(words, word.Value)
-	}
+	words := Values(w.fields(call.Args))
 	if len(words) == 0 || words[0] == "" {
 		return nil, errNotSimple
 	}

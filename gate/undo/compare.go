@@ -63,6 +63,6 @@ func holdsBlob(ctx context.Context, path, blob string) bool {
 		return true
 	}
 	// Only git knows what line endings and filters make of it.
-	converted, _ := repoAt(filepath.Dir(path)).Line(ctx, "hash-object", "--", filepath.Base(path))
+	converted, _ := RepoAt(filepath.Dir(path), os.Environ()).Line(ctx, "hash-object", "--", filepath.Base(path))
 	return converted == blob
 }

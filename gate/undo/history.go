@@ -13,21 +13,17 @@ import (
 	"conduit/wire"
 )
 
-// repoAt runs git without the repository's hooks, and without fetching what a
+// RepoAt runs git without the repository's hooks, and without fetching what a
 // partial clone lacks.
-func repoAt(dir string) git.Repo {
-	return git.Repo{Dir: dir, Env: Offline(os.Environ()), Config: []string{"core.hooksPath=" + os.DevNull}}
-}
-
-// Offline returns env with what keeps git off the network.
-func Offline(env []string) []string {
-	return append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+func RepoAt(dir string, env []string) git.Repo {
+	offline := append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	return git.Repo{Dir: dir, Env: offline, Config: []string{"core.hooksPath=" + os.DevNull}}
 }
 
 // save packs the objects into a file. A ref would keep them too, but would show
 // in `git log --all` and leave with `git push --mirror`.
 func (h History) save(ctx context.Context, file string) (size int64, err error) {
-	repo := repoAt(h.Repo)
+	repo := RepoAt(h.Repo, os.Environ())
 	repo.Input, repo.Limit = strings.Join(append([]string{h.Hash}, h.Bases...), "\n^")+"\n", maxPack
 	pack, err := repo.Run(ctx, "pack-objects", "--revs", "--stdout", "--quiet")
 	if errors.Is(err, git.ErrTooLong) {
@@ -46,7 +42,7 @@ func (h History) restore(ctx context.Context, file, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	repo := repoAt(h.Repo)
+	repo := RepoAt(h.Repo, os.Environ())
 	unpacking := repo
 	unpacking.Input = string(pack)
 	if err := unpacking.Do(ctx, "unpack-objects", "-q"); err != nil {
