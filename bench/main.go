@@ -1,6 +1,7 @@
 // Bench measures Conduit beside other multiplexers, each with a client attached on
-// a real PTY, and prints a Markdown table. It needs Linux. The method is in
-// docs/performance.md.
+// a real PTY, and prints a Markdown table with Conduit's targets. A measure that
+// cannot show that its work was done fails, and gives no figure. It needs Linux.
+// The method is in docs/performance.md.
 package main
 
 import (
@@ -8,85 +9,82 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os/exec"
-	"path/filepath"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
 	"strings"
+	"syscall"
 )
-
-// subject is a multiplexer. Its commands are run by sh, in a scratch directory
-// where ./pane is the program to show.
-type subject struct {
-	name string
-	// program is what must be installed; it is "$PROGRAM" in the commands.
-	program      string
-	attach, stop string
-}
-
-// measure is one experiment, which yields a figure for each of its labels.
-type measure struct {
-	labels []string
-	take   func(*session) ([]float64, error)
-}
-
-var measures = []measure{
-	{[]string{"Key to echo, median (ms)", "Key to echo, p95 (ms)"}, keyToEcho},
-	{[]string{"CPU in 5 idle seconds (ms)", "Bytes sent in 5 idle seconds"}, idle},
-}
 
 func main() {
 	log.SetFlags(0)
-	conduit := flag.String("conduit", "bin/conduit", "the binary to measure")
+	binary := flag.String("conduit", "bin/conduit", "the binary to measure")
+	subjectNames := flag.String("subjects", "conduit,tmux,zellij", "the multiplexers to measure")
+	measureNames := flag.String("measures", "echo,flood,log,10,100,redraw,freeze,start", "the measures to take")
 	flag.Parse()
-	subjects := []subject{
-		{"Conduit", *conduit, `"$PROGRAM" new exec --name bench -- ./pane >/dev/null && exec "$PROGRAM" attach bench`, `"$PROGRAM" kill-server`},
-		{"tmux", "tmux", `exec "$PROGRAM" -u -S socket -f /dev/null new-session ./pane`, `"$PROGRAM" -S socket kill-server`},
-		{"No multiplexer", "sh", "exec ./pane", ":"},
-	}
 
-	rows := [][]string{{""}, {"---"}}
-	for _, m := range measures {
-		for _, label := range m.labels {
-			rows = append(rows, []string{label})
-		}
+	subjects, errSubjects := pick(subjects(*binary), *subjectNames)
+	measures, errMeasures := pick(measures, *measureNames)
+	if err := errors.Join(errSubjects, errMeasures); err != nil {
+		log.Fatal(err)
 	}
-	for _, s := range subjects {
-		figures, err := s.run()
-		if errors.Is(err, exec.ErrNotFound) {
-			log.Printf("%s is not installed, and is left out", s.name)
-			continue
-		} else if err != nil {
-			log.Fatalf("measure %s: %v", s.name, err)
-		}
-		for i, cell := range append([]string{s.name, "---:"}, figures...) {
-			rows[i] = append(rows[i], cell)
-		}
-	}
-	for _, row := range rows {
-		fmt.Printf("| %s |\n", strings.Join(row, " | "))
+	if err := run(installed(subjects), measures); err != nil {
+		log.Fatal(err)
 	}
 }
 
-// run takes every measure in one session.
-func (s subject) run() (figures []string, err error) {
-	if s.program, err = exec.LookPath(s.program); err != nil {
-		return nil, err
+// pick returns the entries that a comma-separated list names.
+func pick[T any](all map[string]T, list string) (picked []T, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		entry, known := all[name]
+		if !known {
+			return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(all)), ", "))
+		}
+		picked = append(picked, entry)
 	}
-	if s.program, err = filepath.Abs(s.program); err != nil {
-		return nil, err
-	}
-	session, err := open(s)
+	return picked, nil
+}
+
+// run takes each measure of all subjects in a row, so that the figures which are
+// compared are close in time.
+func run(subjects []subject, measures []measure) (failures error) {
+	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { err = errors.Join(err, session.close()) }()
+	defer os.RemoveAll(dir)
+	go tidyOnSignal(dir)
+	if err := writeSamples(dir); err != nil {
+		return err
+	}
+	for _, s := range subjects {
+		// A first start fills caches: the kernel's, and zellij's of compiled plugins.
+		if _, err := (trial{s, dir}).in(scene{panes: []string{echoing}}, func(*session) ([]float64, error) { return nil, nil }); err != nil {
+			return fmt.Errorf("start %s: %w", s.name, err)
+		}
+	}
+	printHead(subjects)
 	for _, m := range measures {
-		values, err := m.take(session)
-		if err != nil {
-			return nil, err
+		figures := map[string][]float64{}
+		for _, s := range subjects {
+			if values, err := m.take(trial{s, dir}); err == nil {
+				figures[s.name] = values
+			} else {
+				failures = errors.Join(failures, fmt.Errorf("%s of %s: %w", m.rows[0].label, s.name, err))
+			}
 		}
-		for _, value := range values {
-			figures = append(figures, strings.TrimSuffix(fmt.Sprintf("%.2f", value), ".00"))
-		}
+		printRows(m.rows, subjects, figures)
 	}
-	return figures, nil
+	return failures
+}
+
+// tidyOnSignal ends what an interrupted run has started, since servers outlive
+// their terminals and one may hold an endless flood.
+func tidyOnSignal(dir string) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	cause := <-signals
+	killAll(dir)
+	log.Fatal(errors.Join(errors.New(cause.String()), os.RemoveAll(dir)))
 }

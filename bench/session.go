@@ -1,121 +1,133 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
+	"strings"
 	"time"
-
-	"github.com/creack/pty"
 )
 
-// paneProgram echoes from user space, as an agent does, not from the tty driver.
-const paneProgram = "#!/bin/sh\nstty raw -echo opost\necho pane-ready\nexec cat\n"
+// ready is what a pane's program prints when it waits for keys.
+const ready = "Ω"
 
-const patience = 20 * time.Second
-
-// session is a subject with its client attached to a terminal that we play.
-type session struct {
-	subject subject
-	dir     string
-	client  *exec.Cmd
-	tty     *os.File
-	buffer  [64 << 10]byte
+// scene is the panes of a session.
+type scene struct {
+	// panes are shell scripts. The first has the focus, and prints ready.
+	panes []string
+	// sideBySide shows them all; otherwise each may have a window or tab.
+	sideBySide bool
 }
 
-func open(subject subject) (*session, error) {
-	dir, err := os.MkdirTemp("", "bench")
-	if err != nil {
+// trial is a subject about to be measured.
+type trial struct {
+	subject
+	// root holds the samples, and a directory for each session.
+	root string
+}
+
+// session is a running subject, with its client attached to a terminal.
+type session struct {
+	trial
+	*terminal
+	dir string
+	// firstFrame is how long the last client took to show its pane.
+	firstFrame time.Duration
+}
+
+// in runs take in a session of its own.
+func (t trial) in(sc scene, take func(*session) ([]float64, error)) (figures []float64, err error) {
+	s := &session{trial: t}
+	if s.dir, err = os.MkdirTemp(t.root, ""); err != nil {
 		return nil, err
 	}
-	s := &session{subject: subject, dir: dir}
-	if err := s.attach(); err != nil {
-		return nil, errors.Join(err, s.close())
+	for i, script := range sc.panes {
+		if err := os.WriteFile(s.path("pane", i), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+			return nil, err
+		}
 	}
-	return s, nil
+	defer func() { err = errors.Join(err, s.close()) }()
+	if err := s.connect(t.start(sc)); err != nil {
+		return nil, err
+	}
+	if err := s.checkGuards(); err != nil {
+		return nil, err
+	}
+	return take(s)
 }
 
-func (s *session) attach() error {
-	if err := os.WriteFile(filepath.Join(s.dir, "pane"), []byte(paneProgram), 0o700); err != nil {
+func (s *session) path(name string, n int) string { return filepath.Join(s.dir, fmt.Sprint(name, n)) }
+
+// connect replaces the client with one that the script starts.
+func (s *session) connect(script string) error {
+	if s.terminal != nil {
+		s.hangUp()
+	}
+	start := time.Now()
+	terminal, err := openTerminal(s.command(script))
+	if s.terminal = terminal; err != nil {
 		return err
 	}
-	s.client = s.command(s.subject.attach)
-	master, err := pty.StartWithSize(s.client, &pty.Winsize{Cols: 200, Rows: 50})
-	if err != nil {
+	if err := s.await(ready); err != nil {
 		return err
 	}
-	defer master.Close()
-	// Reads take deadlines only on a file that was non-blocking when it was wrapped.
-	fd, err := syscall.Dup(int(master.Fd()))
-	if err != nil {
-		return err
-	}
-	syscall.CloseOnExec(fd)
-	if err := syscall.SetNonblock(fd, true); err != nil {
-		return err
-	}
-	s.tty = os.NewFile(uintptr(fd), "terminal")
-	if err := s.await("pane-ready"); err != nil {
-		return err
-	}
-	_, err = s.drain(settling)
+	s.firstFrame = time.Since(start)
+	_, err = s.drain(300 * time.Millisecond) // for the last queries
+	s.emulator = nil
 	return err
 }
 
 // command prepares a script with an environment that holds nothing of the caller's.
-func (s *session) command(script string) *exec.Cmd {
-	cmd := exec.Command("sh", "-c", script)
+func (s *session) command(script string, args ...string) *exec.Cmd {
+	cmd := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...)
 	cmd.Dir = s.dir
 	cmd.Env = []string{
-		s.marker(), "CONDUIT_HOME=" + s.dir + "/conduit", "PROGRAM=" + s.subject.program,
+		marker(s.root), "MUX=" + s.program, "HOME=" + s.dir, "XDG_CACHE_HOME=" + s.root, "TMPDIR=" + s.dir,
+		"CONDUIT_HOME=" + s.dir + "/conduit", "ZELLIJ_SOCKET_DIR=" + s.dir + "/zellij",
 		"PATH=/usr/bin:/bin", "SHELL=/bin/sh", "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8",
 	}
 	return cmd
 }
 
-// marker is in the environment of every process of the session.
-func (s *session) marker() string { return "HOME=" + s.dir }
-
-// await reads until the terminal has been sent the text.
-func (s *session) await(text string) error {
-	if err := s.tty.SetReadDeadline(time.Now().Add(patience)); err != nil {
-		return err
-	}
-	var seen []byte
-	for !bytes.Contains(seen, []byte(text)) {
-		n, err := s.tty.Read(s.buffer[:])
-		if err != nil {
-			return fmt.Errorf("wait for %q after %q: %w", text, seen[max(len(seen)-300, 0):], err)
+// output runs a script. The terminal is read meanwhile, or its client could stall.
+func (s *session) output(script string, args ...string) (string, error) {
+	var stdout, stderr strings.Builder
+	cmd := s.command(script, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Run() }()
+	for s.terminal != nil && len(ended) == 0 {
+		if _, err := s.drain(10 * time.Millisecond); err != nil {
+			break // stopping the subject ends its client
 		}
-		seen = append(seen, s.buffer[:n]...)
+	}
+	if err := <-ended; err != nil {
+		return "", fmt.Errorf("%s: %w: %s", script, err, stderr.String())
+	}
+	return stdout.String(), nil
+}
+
+// until reads the terminal until done reports true.
+func (s *session) until(what string, done func() bool) error {
+	for deadline := time.Now().Add(patience); !done(); {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("waited %v for %s", patience, what)
+		}
+		if _, err := s.drain(20 * time.Millisecond); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// drain reads for the whole span, and counts the bytes.
-func (s *session) drain(span time.Duration) (total int, err error) {
-	for err = s.tty.SetReadDeadline(time.Now().Add(span)); err == nil; {
-		var n int
-		n, err = s.tty.Read(s.buffer[:])
-		total += n
-	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return total, nil
-	}
-	return total, err
-}
-
+// close leaves no process that would disturb the next session.
 func (s *session) close() error {
-	defer os.RemoveAll(s.dir)
-	err := s.command(s.subject.stop).Run()
-	if s.tty != nil {
-		s.tty.Close()
-		// The client ends by hang-up, so its status says nothing.
-		_ = s.client.Wait()
+	_, err := s.output(s.stop)
+	if s.terminal != nil {
+		s.hangUp()
 	}
+	killAll(s.root)
 	return err
 }
