@@ -1,0 +1,150 @@
+//go:build soak
+
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"conduit/e2e/harness"
+	"conduit/wire"
+)
+
+// flood repaints the alternate screen, and then prints more than a history holds.
+// No title, link, colour or line is like an earlier one, so whatever keeps them grows.
+const flood = `awk -v r=%d 'BEGIN {
+	printf "\033[?1049h"
+	for (f = 0; f < 40; f++) {
+		printf "\033[?2026h\033[2J\033]2;title %%d %%d\007", r, f
+		for (y = 1; y < 20; y++)
+			printf "\033[%%d;3H\033[38;2;%%d;%%d;%%dm\033]8;;file:///%%d/%%d/%%d\007日本語 🇯🇵\033]8;;\007", y, r %% 256, f, y, r, f, y
+		printf "\033[?2026l"
+	}
+	printf "\033[m\033[?1049l"
+	for (i = 0; i < 12000; i++)
+		printf "\033[3%%dmround %%06d\033[m line %%06d of a long and coloured log\n", i %% 8, r, i
+}'; echo %s`
+
+func (s *soak) lastWords() string { return fmt.Sprintf("flood %d is over.", s.round) }
+
+// floods starts some, and does not wait. The first pane gets one in every round.
+func (s *soak) floods() []*harness.StandIn {
+	flooded := s.panes
+	if s.round > 0 {
+		flooded = []*harness.StandIn{s.panes[0], s.pick(), s.pick(), s.pick(), s.pick()}
+	}
+	for i, pane := range flooded {
+		if slices.Index(flooded, pane) == i {
+			s.flood(pane)
+		}
+	}
+	return flooded
+}
+
+func (s *soak) flood(pane *harness.StandIn) { pane.Do(fmt.Sprintf(flood, s.round, s.lastWords())) }
+
+func (s *soak) shows(name, text string) {
+	s.Until(fmt.Sprintf("%s shows %q", name, text), func() bool {
+		return strings.Contains(strings.Join(call(s, s.control, wire.Capture, wire.Excerpt{Agent: name}), ""), text)
+	})
+}
+
+// view attaches a client that shows every pane at one size. It returns when the first
+// frame has come, and then the client reads on only if and when onward returns.
+func (s *soak) view(size wire.Size, onward func()) *wire.Client {
+	client, painted := s.dial(), make(chan struct{}, 1)
+	wire.Painted.Listen(client, func(wire.Frame) {
+		select {
+		case painted <- struct{}{}:
+		default:
+		}
+		onward()
+	})
+	var view wire.View
+	for _, a := range call(s, client, wire.Attach, wire.Attachment{}).World.Agents {
+		view.Panes = append(view.Panes, wire.Viewport{Agent: a.ID, Size: size})
+	}
+	s.Check(wire.Show.Send(client, view))
+	s.Until("a frame has come", func() bool { return len(painted) > 0 })
+	return client
+}
+
+func (s *soak) stall() *wire.Client {
+	return s.view(wire.Size{Cols: 100, Rows: 30}, func() { <-s.t.Context().Done() })
+}
+
+// glance resizes every pane, reads a history, and leaves with a call unanswered.
+func (s *soak) glance() {
+	client := s.view(s.size(), func() {})
+	defer client.Close()
+	never := wire.Wait{Agent: s.pick().Name, States: []wire.State{wire.Exited}}
+	go wire.WaitAgent.Call(s.t.Context(), client, never) //nolint:errcheck // closing the client ends it
+	call(s, client, wire.Scrollback, s.pick().Name)
+}
+
+// chores are done once a round, in any order.
+var chores = []func(*soak){(*soak).passingAgent, (*soak).screenGate, (*soak).hookGates, (*soak).messages, (*soak).browse}
+
+func (s *soak) name(stem string) string { return fmt.Sprint(stem, s.round) }
+
+func (s *soak) decide() {
+	s.Must([]string{"approve", "reject"}[s.random.IntN(2)], s.WaitGate().ID)
+}
+
+func (s *soak) remove(name string) {
+	s.Must("stop", name)
+	s.Must("rm", name)
+}
+
+// passingAgent is shown on the desk with a full history, restarted, and forgotten.
+func (s *soak) passingAgent() {
+	guest := s.StandIn(s.name("guest"))
+	s.flood(guest)
+	s.desk.Type("\x02k" + guest.Name)
+	s.desk.WaitFor(guest.Name)
+	s.desk.Type("\r")
+	s.desk.WaitFor(s.lastWords())
+	s.shows(guest.Name, s.lastWords())
+	s.glance()
+	s.Must("restart", guest.Name)
+	s.remove(guest.Name)
+}
+
+func (s *soak) screenGate() {
+	name := s.name("risky")
+	s.Exec(name, fmt.Sprintf("echo git push --force origin topic%d; exec cat", s.round))
+	s.decide()
+	s.remove(name)
+}
+
+// hookGates passes a call, decides one, and withdraws one.
+func (s *soak) hookGates() {
+	name := s.name("hooked")
+	agent := s.Hooked(name)
+	agent.Ask(s.name("ls dir"))()
+	held := agent.Ask(s.name("git push --force origin topic"))
+	s.decide()
+	held()
+	agent.Ask(s.name("git reset --hard tag"))
+	s.WaitGate()
+	s.remove(name)
+	s.WaitGates(0)
+}
+
+func (s *soak) messages() {
+	pane, text := s.pick(), s.name("message ")+"."
+	s.Must("send", pane.Name, text)
+	s.Must("chat", "@"+pane.Name+" chat "+text)
+	pane.WaitReceived("] "+text, "chat "+text)
+}
+
+// browse takes the desk to another size and pane, and through its history.
+func (s *soak) browse() {
+	size := s.size()
+	s.desk.Resize(size.Cols, size.Rows)
+	s.desk.Type("\x02n\x02[")
+	s.desk.WaitFor("scrollback")
+	s.desk.Type("q")
+	s.desk.Resize(200, 50)
+}
