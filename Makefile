@@ -4,10 +4,37 @@ FUZZTIME ?= 20s
 # The race detector needs a C compiler. CI never goes without it.
 RACE ?= $(if $(CI)$(shell command -v "$$(go env CC)"),-race)
 
-.PHONY: build run test test-agents lint fuzz bench eval-supervisor help
+# Without .git there is no version here, and cli/version.go has what git archive left.
+ifneq ($(wildcard .git),)
+VERSION ?= $(shell release/version.sh)
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --no-show-signature --format=%ct)
+endif
+BUILD = -trimpath -buildvcs=false -ldflags '-X conduit/cli.version=$(VERSION)'
+RELEASE = CGO_ENABLED=0 SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) go run $(BUILD) ./release
+HAVE_GO = $(shell command -v go)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: all build run install uninstall dist test test-agents test-install soak lint fuzz bench eval-supervisor help
+
+all: build ## Build all that install needs: bin/conduit, the man page and the completions
+	rm -rf bin/share
+	$(RELEASE) share bin
 
 build: ## Build bin/conduit
-	CGO_ENABLED=0 go build -trimpath -o bin/conduit .
+	$(if $(HAVE_GO),,$(error Go 1.26 is needed, and there is no go on the PATH))
+	CGO_ENABLED=0 go build $(BUILD) -o bin/conduit .
+
+# Root often has no Go, so `make && sudo make install` installs what is built.
+install: $(if $(HAVE_GO),all,$(if $(wildcard bin/share),,all)) ## Install under PREFIX (~/.local; for root /usr/local) and DESTDIR
+	@CONDUIT_FILES=bin CONDUIT_BINARY=bin/conduit release/install.sh
+
+uninstall: ## Remove what install put under PREFIX; settings and state stay
+	@release/install.sh uninstall
+
+dist: ## Write archives, .debs and SHA256SUMS to dist/; takes TARGETS, VERSION, MAINTAINER
+	$(if $(HAVE_GO),,$(error Go 1.26 is needed, and there is no go on the PATH))
+	rm -rf dist
+	$(RELEASE) dist dist $(TARGETS)
 
 run: build ## Build Conduit and open it; ARGS=demo shows the demo
 	bin/conduit $(ARGS)
@@ -19,10 +46,16 @@ test: ## Run the unit tests and the stories; needs no network, key or root
 test-agents: ## Run the pinned real agent CLIs against a scripted model; ARGS go to the tests
 	e2e/agents/run $(ARGS)
 
+test-install: ## Install from an archive, a .deb and a clone, and run the main job unprivileged
+	e2e/install/run $(ARGS)
+
+soak: ## Load one server for two minutes and check that it leaks nothing; ARGS='-soak 10m -seed 7'
+	go test -tags soak -count=1 -timeout 0 -v -run '^TestSoak$$' ./e2e $(ARGS)
+
 lint: ## Run golangci-lint, and go vet for Linux and macOS
 	$(GOLANGCI_LINT) run ./...
-	GOOS=linux go vet -tags agents ./...
-	GOOS=darwin go vet -tags agents ./...
+	GOOS=linux go vet -tags agents,soak ./...
+	GOOS=darwin go vet -tags agents,soak ./...
 
 fuzz: ## Run every fuzz target for FUZZTIME
 	@set -e; for package in $$(go list ./...); do \

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -49,21 +48,6 @@ for any command. ARGS go to that program; for exec they are the command.`
 	c.Flags().BoolVar(&n.Worktree, "worktree", false, "give it a branch and a checkout of its own")
 	c.Flags().StringVar(&n.Base, "base", "", "start the worktree from this `branch` (default: the one checked out)")
 	return c
-}
-
-type sizeFlag wire.Size
-
-func (*sizeFlag) Type() string   { return "COLSxROWS" }
-func (*sizeFlag) String() string { return "" }
-
-func (s *sizeFlag) Set(text string) error {
-	cols, rows, _ := strings.Cut(text, "x")
-	s.Cols, _ = strconv.Atoi(cols) // what is no number is 0
-	s.Rows, _ = strconv.Atoi(rows)
-	if min(s.Cols, s.Rows) < 1 || max(s.Cols, s.Rows) > wire.MaxSide {
-		return fmt.Errorf("write it like 120x40, from 1x1 to %dx%[1]d", wire.MaxSide)
-	}
-	return nil
 }
 
 func (a *app) lsCommand() *cobra.Command {

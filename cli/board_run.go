@@ -3,11 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -112,33 +109,6 @@ func (d *dispatching) withLogFlag() *cobra.Command {
 	d.command.Flag(logFlag).Hidden = true
 	return d.command
 }
-
-// positive is a count that is 0 until it is given.
-type positive int
-
-func (*positive) Type() string     { return "number" }
-func (p *positive) String() string { return strconv.Itoa(int(*p)) }
-
-func (p *positive) Set(text string) error {
-	n, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || n < 1 {
-		return errors.New("it must be a whole number, 1 or more")
-	}
-	*p = positive(n)
-	return nil
-}
-
-// orVariable takes a count that was not given from the environment.
-func (p *positive) orVariable(name string) error {
-	if text := os.Getenv(name); *p == 0 && text != "" {
-		if err := p.Set(text); err != nil {
-			return fmt.Errorf("%s is %q, but %w", name, text, err)
-		}
-	}
-	return nil
-}
-
-func (p *positive) milliseconds() time.Duration { return time.Duration(*p) * time.Millisecond }
 
 // ownProgram is how a worker calls this very binary.
 func ownProgram() string {

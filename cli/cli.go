@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -20,17 +18,6 @@ import (
 	"conduit/store"
 	"conduit/wire"
 )
-
-// version is set by the Makefile.
-var version string
-
-// Version names this build.
-func Version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return build.Main.Version
-	}
-	return version
-}
 
 // app is what all commands share.
 type app struct {
@@ -58,6 +45,9 @@ func Main() int {
 	a := &app{out: os.Stdout, args: arguments()}
 	root := a.root()
 	root.SetArgs(a.args)
+	if a.completing() {
+		a.addCompletions(root)
+	}
 	command, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -118,29 +108,10 @@ An AGENT is a name, or project/name.`,
 		a.undoCommand(), a.explainCommand(), a.policyCommand())
 	group("Team", a.teamCommands()...)
 	group("Workflows", a.boardCommand())
-	group("Models", slices.Concat(a.keeperCommands(), a.voiceCommands(), a.supervisorCommands(), a.modelsCommands())...)
+	group("Models", append(a.keeperCommands(), a.voiceCommand(), a.supervisorCommand(), a.doctorCommand())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.relayCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
 	a.placeCommands(root)
+	addCompletionCommand(root, "Server")
 	return root
-}
-
-// Annotations on commands.
-const (
-	// homeless needs none of Conduit's directories.
-	homeless = "homeless"
-	// onlyHolds does nothing but hold subcommands.
-	onlyHolds = "only holds"
-)
-
-// parent is a command that only holds others.
-func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{
-		Use: use, Short: short, Args: cobra.NoArgs, Annotations: map[string]string{onlyHolds: "yes"},
-		RunE: func(command *cobra.Command, _ []string) error {
-			return usageError{fmt.Errorf("%s needs a subcommand", command.CommandPath())}
-		},
-	}
-	command.AddCommand(commands...)
-	return command
 }

@@ -8,9 +8,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"conduit/ptyhost"
 	"conduit/remote"
@@ -86,6 +83,15 @@ func (a *app) greet(ctx context.Context, stream io.ReadWriteCloser, hello wire.H
 	return client, nil
 }
 
+// dialSocket is for the commands that know their server's socket, and print nothing of their own.
+func dialSocket(ctx context.Context, socket string, hello wire.Hello) (*wire.Client, error) {
+	conn, err := wire.Dial(socket)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Connect(ctx, conn, hello)
+}
+
 func warn(text string) { fmt.Fprintln(os.Stderr, "conduit: warning:", wire.Visible(text)) }
 
 // call makes one call on a connection of its own.
@@ -117,27 +123,4 @@ func callThroughRestarts[P, R any](ctx context.Context, a *app, method wire.Meth
 func do[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) error {
 	_, err := call(ctx, a, method, params)
 	return err
-}
-
-// command builds a command. Its arguments are counted from use, where a word in
-// brackets is optional and one with … repeats.
-func command(use, short string, run func(ctx context.Context, args []string) error) *cobra.Command {
-	words := strings.Fields(use)[1:]
-	least := 0
-	for least < len(words) && !strings.HasPrefix(words[least], "[") {
-		least++
-	}
-	return &cobra.Command{
-		Use: use, Short: short,
-		Args: func(_ *cobra.Command, args []string) error {
-			switch {
-			case len(args) < least:
-				return fmt.Errorf("%s is missing: conduit … %s", strings.TrimSuffix(words[len(args)], "…"), use)
-			case len(args) > len(words) && !strings.Contains(use, "…"):
-				return fmt.Errorf("%q is one argument too many: conduit … %s", args[len(words)], use)
-			}
-			return nil
-		},
-		RunE: func(c *cobra.Command, args []string) error { return run(c.Context(), args) },
-	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +54,7 @@ func (a *app) auditCommand() *cobra.Command {
 		columns: "TIME ID AGENT SOURCE OUTCOME BY FROM TEXT",
 		empty:   "No decisions yet.",
 		row: func(e wire.AuditEntry) []string {
-			return []string{e.Time.Local().Format(time.DateTime), e.ID, e.Agent, string(e.Source), string(e.Outcome), e.By, e.From, e.Text}
+			return []string{clock(e.Time), e.ID, e.Agent, string(e.Source), string(e.Outcome), e.By, e.From, e.Text}
 		},
 	}, all(a, wire.ListAudit))
 }

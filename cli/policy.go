@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -103,7 +102,7 @@ func (a *app) policyCommand() *cobra.Command {
 			columns: "ID SINCE BY COMMAND",
 			empty:   "No command is allowed in this project beyond the rules.",
 			row: func(allowed wire.Allowance) []string {
-				return []string{allowed.ID, allowed.Time.Local().Format(time.DateTime), allowed.By, allowed.Command}
+				return []string{allowed.ID, clock(allowed.Time), allowed.By, allowed.Command}
 			},
 		}, all(a, wire.ListAllowances)),
 		command("allow COMMAND", "Let this exact command pass in this project from now on", func(ctx context.Context, args []string) error {

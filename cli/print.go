@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,13 +27,10 @@ func listing[T any](a *app, use, short string, t table[T], list func(context.Con
 	var asJSON bool
 	c := command(use, short, func(ctx context.Context, args []string) error {
 		items, err := list(ctx, args)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case asJSON:
-			return printJSON(a.out, append([]T{}, items...))
 		}
-		return t.print(a.out, items)
+		return t.show(a.out, items, asJSON)
 	})
 	jsonFlag(c, &asJSON)
 	return c
@@ -44,6 +42,14 @@ func all[T any](a *app, method wire.Method[wire.None, []T]) func(context.Context
 }
 
 func jsonFlag(c *cobra.Command, asJSON *bool) { c.Flags().BoolVar(asJSON, "json", false, "print JSON") }
+
+// show prints the table, or one JSON array, which is never null.
+func (t table[T]) show(out io.Writer, items []T, asJSON bool) error {
+	if asJSON {
+		return printJSON(out, append([]T{}, items...))
+	}
+	return t.print(out, items)
+}
 
 func (t table[T]) print(out io.Writer, items []T) error {
 	if len(items) == 0 {
@@ -63,6 +69,8 @@ func (t table[T]) print(out io.Writer, items []T) error {
 	}
 	return columns.Flush()
 }
+
+func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 func printJSON[T any](out io.Writer, value T) error {
 	encoder := json.NewEncoder(out)

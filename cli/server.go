@@ -93,11 +93,3 @@ func (a *app) killServer(ctx context.Context) error {
 	defer cancel()
 	return ptyhost.AwaitEnd(waiting, ended.HolderPID)
 }
-
-func (a *app) versionCommand() *cobra.Command {
-	c := command("version", "Print the version", func(context.Context, []string) error {
-		return a.println("conduit " + Version())
-	})
-	c.Annotations = map[string]string{homeless: "yes"}
-	return c
-}

@@ -10,7 +10,7 @@ import (
 	"conduit/wire"
 )
 
-func (a *app) supervisorCommands() []*cobra.Command {
+func (a *app) supervisorCommand() *cobra.Command {
 	switchTo := func(on bool) func(context.Context, []string) error {
 		return func(ctx context.Context, _ []string) error {
 			status, err := call(ctx, a, wire.SwitchSupervisor, on)
@@ -32,11 +32,11 @@ func (a *app) supervisorCommands() []*cobra.Command {
 		return a.println(describeSupervisor(status))
 	})
 	jsonFlag(status, &asJSON)
-	return []*cobra.Command{parent("supervisor", "Have a model read agents' output, and say what needs you",
+	return parent("supervisor", "Have a model read agents' output, and say what needs you",
 		status,
 		command("on", "Send agents' new output to the model providers that `status` lists", switchTo(true)),
 		command("off", "Stop sending it", switchTo(false)),
-	)}
+	)
 }
 
 func describeSupervisor(s wire.SupervisorStatus) string {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,8 +20,6 @@ import (
 func (a *app) teamCommands() []*cobra.Command {
 	return []*cobra.Command{takesText(a.chatCommand()), a.activityCommand(), a.wikiCommand(), a.sharedCommand(), a.mcpCommand()}
 }
-
-func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 func (a *app) chatCommand() *cobra.Command {
 	return listing(a, "chat [TEXT…]", "Post to the project's agents, or to those named first with @; or list the chat", table[wire.ChatMessage]{
@@ -80,10 +77,8 @@ func (a *app) activityCommand() *cobra.Command {
 			return err
 		case follow:
 			return a.followActivity(ctx, q, log.Events, asJSON)
-		case asJSON:
-			return printJSON(a.out, log.Events)
 		}
-		return activityTable.print(a.out, log.Events)
+		return activityTable.show(a.out, log.Events, asJSON)
 	})
 	c.Flags().StringVar((*string)(&q.Kind), "kind", "", fmt.Sprintf("only this `kind`, of %s", wire.ActivityKinds))
 	c.Flags().StringVar(&q.Agent, "agent", "", "only this `agent`'s")
@@ -118,11 +113,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if socket == "" {
 				return a.connect(ctx, a.hello())
 			}
-			conn, err := wire.Dial(socket)
-			if err != nil {
-				return nil, err
-			}
-			return wire.Connect(ctx, conn, a.hello())
+			return dialSocket(ctx, socket, a.hello())
 		}
 		if err := team.ServeMCP(ctx, dial, Version(), os.Stdin, a.out); !errors.Is(err, context.Canceled) {
 			return err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +18,9 @@ var savedTable = table[wire.Saved]{
 	row: func(s wire.Saved) []string {
 		undone := ""
 		if !s.Undone.IsZero() {
-			undone = s.Undone.Local().Format(time.DateTime)
+			undone = clock(s.Undone)
 		}
-		return []string{s.ID, s.Time.Local().Format(time.DateTime), s.Agent, s.Project, s.Contents(), undone, s.Command}
+		return []string{s.ID, clock(s.Time), s.Agent, s.Project, s.Contents(), undone, s.Command}
 	},
 }
 
@@ -49,13 +48,10 @@ overwritten: what is skipped is named, and the exit status is then 1.`
 
 func (a *app) listSaved(ctx context.Context, asJSON bool) error {
 	saved, err := call(ctx, a, wire.ListSaved, wire.None{})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case asJSON:
-		return printJSON(a.out, append([]wire.Saved{}, saved...))
 	}
-	return savedTable.print(a.out, saved)
+	return savedTable.show(a.out, saved, asJSON)
 }
 
 func (a *app) undo(ctx context.Context, id string, asJSON bool) error {

@@ -3,14 +3,12 @@ package cli
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -18,7 +16,7 @@ import (
 	"conduit/wire"
 )
 
-func (a *app) voiceCommands() []*cobra.Command {
+func (a *app) voiceCommand() *cobra.Command {
 	var handsFree bool
 	start := wire.VoiceStart{Mode: wire.PushToTalk}
 	c := command("voice", "Talk to Luna through this machine's microphone and speaker", func(ctx context.Context, _ []string) error {
@@ -36,7 +34,7 @@ If standard input is not a terminal, each line is a press, and no input at all i
 one. The command then ends with the last turn, unless it is hands-free.`
 	c.Flags().BoolVar(&handsFree, "hands-free", false, "keep the microphone open, and answer to the wake word")
 	c.Flags().StringVar(&start.WakeWord, "wake-word", "", "go hands-free with these `words`, in place of wake_word under [voice]")
-	return []*cobra.Command{c}
+	return c
 }
 
 func (a *app) voice(ctx context.Context, start wire.VoiceStart) error {
@@ -99,85 +97,5 @@ func readTalkLines(in io.Reader, presses chan<- struct{}, atLeastOne bool) {
 	defer close(presses)
 	for lines := bufio.NewScanner(in); lines.Scan() || atLeastOne; atLeastOne = false {
 		presses <- struct{}{}
-	}
-}
-
-// transcript prints a conversation on standard output, and the rest on standard error.
-type transcript struct {
-	out io.Writer
-	// live keeps the phase on the terminal's last row, in place of a line for each.
-	live bool
-	// keys is set if the terminal is raw, to read them.
-	keys bool
-	// route names the server's machine, if it is another.
-	route   string
-	session wire.VoiceSession
-	phase   string
-	faulted bool
-}
-
-func (t *transcript) tell(news talk.News) {
-	switch {
-	case news.Started != nil:
-		t.session = *news.Started
-		to := t.route + "to " + t.session.Destination
-		where := "What you say goes " + to + "."
-		if word := t.session.WakeWord; word != "" {
-			where = fmt.Sprintf("The microphone stays open, and all speech in the room goes %s. %s answers to %q.", to, t.session.Name, word)
-		}
-		t.print(os.Stderr, where)
-	case news.Heard != "":
-		t.print(t.out, "You: "+news.Heard)
-	case news.Said != "":
-		t.print(t.out, t.session.Name+": "+news.Said)
-	case news.Fault != "":
-		t.faulted = true
-		t.print(os.Stderr, "✗ "+news.Fault)
-	case news.Phase != "" && t.live:
-		t.phase = t.describe(news.Phase)
-		t.status(t.phase)
-	case news.Phase != "":
-		t.print(os.Stderr, t.describe(news.Phase))
-	}
-}
-
-func (t *transcript) describe(phase talk.Phase) string {
-	var sign, keys string
-	switch phase {
-	case talk.Ready:
-		sign, keys = "○ Ready", "Enter talks, q quits"
-	case talk.Opening:
-		sign = "◌ Opening the microphone"
-	case talk.Listening:
-		if sign, keys = "● Listening", "Enter sends"; t.session.WakeWord != "" {
-			keys = "q quits"
-		}
-	case talk.Thinking:
-		sign = "… Thinking"
-	case talk.Speaking:
-		sign, keys = "♪ Speaking", "Enter cuts off"
-	}
-	if t.session.WakeWord != "" && (phase == talk.Thinking || phase == talk.Speaking) {
-		sign += ", mic open"
-	}
-	if t.keys && keys != "" {
-		sign += " · " + keys
-	}
-	return sign
-}
-
-func (t *transcript) print(to io.Writer, text string) {
-	t.status("")
-	fmt.Fprintln(to, wire.VisibleLine(text))
-	if t.keys && !t.live {
-		fmt.Fprint(os.Stderr, "\r")
-	}
-	t.status(t.phase)
-}
-
-// status rewrites the last row, which must not wrap.
-func (t *transcript) status(text string) {
-	if t.live {
-		fmt.Fprint(t.out, "\r", ansi.EraseEntireLine, ansi.ResetModeAutoWrap, text, ansi.SetModeAutoWrap)
 	}
 }

@@ -17,13 +17,13 @@ import (
 	"conduit/wire"
 )
 
-func (a *app) modelsCommands() []*cobra.Command {
+func (a *app) doctorCommand() *cobra.Command {
 	var asJSON, test bool
 	c := command("doctor", "Check agents, hooks, terminal and model providers, with the next step for each fault",
 		func(ctx context.Context, _ []string) error { return a.doctor(ctx, asJSON, test) })
 	c.Flags().BoolVar(&test, "notify", false, "also send a test through this terminal and the notify command")
 	jsonFlag(c, &asJSON)
-	return []*cobra.Command{c}
+	return c
 }
 
 func (a *app) doctor(ctx context.Context, asJSON, test bool) error {

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"conduit/agent"
+	"conduit/wire"
+)
+
+// choice is a word that a shell may offer, and what it is.
+type choice struct{ name, about string }
+
+// glanceTimeout is the longest that a Tab may take.
+const glanceTimeout = time.Second
+
+// glance asks this machine's server, if one runs and answers at once. It starts
+// none and dials no other machine, and a fault is only an empty answer.
+func glance[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R) {
+	if a.target != (target{}) {
+		return result
+	}
+	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	defer cancel()
+	hello := a.hello()
+	hello.Env, hello.ReadOnly = nil, true
+	if client, err := dialSocket(ctx, a.paths.Socket(), hello); err == nil {
+		defer client.Close()
+		result, _ = method.Call(ctx, client, params)
+	}
+	return result
+}
+
+func live[T any](ctx context.Context, a *app, list wire.Method[wire.None, []T], describe func(T) choice) []choice {
+	return describeAll(glance(ctx, a, list, wire.None{}), describe)
+}
+
+func fixed[S ~string](names []S) []choice {
+	return describeAll(names, func(name S) choice { return choice{name: string(name)} })
+}
+
+func describeAll[T any](items []T, describe func(T) choice) []choice {
+	choices := make([]choice, len(items))
+	for i, item := range items {
+		choices[i] = describe(item)
+	}
+	return choices
+}
+
+// agentChoices offers project/name where the name is shared, or the project is being typed.
+func (a *app) agentChoices(ctx context.Context, typed string) []choice {
+	agents := glance(ctx, a, wire.ListAgents, wire.None{})
+	named := map[string]int{}
+	for _, each := range agents {
+		named[each.Name]++
+	}
+	return describeAll(agents, func(each wire.Agent) choice {
+		name := each.Name
+		if !strings.HasPrefix(name, typed) || named[name] > 1 && typed == "" {
+			name = each.Project + "/" + name
+		}
+		return choice{name, each.Kind + ", " + stateText(each)}
+	})
+}
+
+// kindChoices needs no server, since `new` is often the first command.
+func (a *app) kindChoices() []choice {
+	fleet := new(agent.Fleet)
+	fleet.Paths, fleet.ExtraEnv = a.paths, func(string) []string { return nil }
+	kinds, _ := fleet.Kinds(nil) // the command itself reports bad settings
+	return describeAll(kinds, func(k wire.Kind) choice { return choice{k.Name, k.Title} })
+}
+
+func (a *app) hostChoices() (choices []choice) {
+	config, _ := a.paths.LoadConfig() // as for the kinds
+	for _, host := range config.Hosts {
+		choices = append(choices, choice{host.Name, cmp.Or(host.Via, host.SSH)})
+	}
+	return choices
+}
+
+func (a *app) documentChoices(ctx context.Context, place wire.Place) []choice {
+	listing := glance(ctx, a, wire.ListDocuments, wire.Shelf{Place: place})
+	return describeAll(listing.Documents, func(d wire.DocumentInfo) choice { return choice{name: d.Name} })
+}

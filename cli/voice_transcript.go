@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/voice/talk"
+	"conduit/wire"
+)
+
+// transcript prints a conversation on standard output, and the rest on standard error.
+type transcript struct {
+	out io.Writer
+	// live keeps the phase on the terminal's last row, in place of a line for each.
+	live bool
+	// keys is set if the terminal is raw, to read them.
+	keys bool
+	// route names the server's machine, if it is another.
+	route   string
+	session wire.VoiceSession
+	phase   string
+	faulted bool
+}
+
+func (t *transcript) tell(news talk.News) {
+	switch {
+	case news.Started != nil:
+		t.session = *news.Started
+		to := t.route + "to " + t.session.Destination
+		where := "What you say goes " + to + "."
+		if word := t.session.WakeWord; word != "" {
+			where = fmt.Sprintf("The microphone stays open, and all speech in the room goes %s. %s answers to %q.", to, t.session.Name, word)
+		}
+		t.print(os.Stderr, where)
+	case news.Heard != "":
+		t.print(t.out, "You: "+news.Heard)
+	case news.Said != "":
+		t.print(t.out, t.session.Name+": "+news.Said)
+	case news.Fault != "":
+		t.faulted = true
+		t.print(os.Stderr, "✗ "+news.Fault)
+	case news.Phase != "" && t.live:
+		t.phase = t.describe(news.Phase)
+		t.status(t.phase)
+	case news.Phase != "":
+		t.print(os.Stderr, t.describe(news.Phase))
+	}
+}
+
+func (t *transcript) describe(phase talk.Phase) string {
+	var sign, keys string
+	switch phase {
+	case talk.Ready:
+		sign, keys = "○ Ready", "Enter talks, q quits"
+	case talk.Opening:
+		sign = "◌ Opening the microphone"
+	case talk.Listening:
+		if sign, keys = "● Listening", "Enter sends"; t.session.WakeWord != "" {
+			keys = "q quits"
+		}
+	case talk.Thinking:
+		sign = "… Thinking"
+	case talk.Speaking:
+		sign, keys = "♪ Speaking", "Enter cuts off"
+	}
+	if t.session.WakeWord != "" && (phase == talk.Thinking || phase == talk.Speaking) {
+		sign += ", mic open"
+	}
+	if t.keys && keys != "" {
+		sign += " · " + keys
+	}
+	return sign
+}
+
+func (t *transcript) print(to io.Writer, text string) {
+	t.status("")
+	fmt.Fprintln(to, wire.VisibleLine(text))
+	if t.keys && !t.live {
+		fmt.Fprint(os.Stderr, "\r")
+	}
+	t.status(t.phase)
+}
+
+// status rewrites the last row, which must not wrap.
+func (t *transcript) status(text string) {
+	if t.live {
+		fmt.Fprint(t.out, "\r", ansi.EraseEntireLine, ansi.ResetModeAutoWrap, text, ansi.SetModeAutoWrap)
+	}
+}

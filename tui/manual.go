@@ -1,0 +1,9 @@
+package tui
+
+import (
+	"conduit/store"
+	"conduit/tui/keymap"
+)
+
+// DefaultKeys returns the keys of a person who has rebound none, for the man page.
+func DefaultKeys() (*keymap.Map, error) { return newKeymap(store.DefaultConfig()) }
