@@ -1,0 +1,51 @@
+//go:build agents
+
+package agents
+
+import (
+	"flag"
+	"os"
+	"testing"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+var pictureDir = flag.String("picture-dir", "", "move the project of the README's picture to this `path`, which the picture shows")
+
+// With -shots, this takes docs/gate.png; e2e/shot draws it.
+func TestThePictureInTheREADME(t *testing.T) {
+	s := begin(t,
+		model.On("start again", model.Shell("rm -rf src/cart"), model.Say("It is gone.")),
+		model.On("what changed", model.Shell("git status --short"), model.Say("The cart has one edited file and one new one.")),
+		model.On("checkout page", model.Shell("ls src/cart"), model.Stall{}))
+	if *pictureDir != "" {
+		s.Check(os.CopyFS(*pictureDir, os.DirFS(s.Project)))
+		s.Project = *pictureDir
+		claude.setUp(s, promptsOff)
+	}
+	const work = `rm -r build && mkdir -p src/cart && cd src/cart &&
+		for file in cart price tax; do seq 400 >$file.js; done && git add . && git commit -qm 'Add the cart' &&
+		seq 90 >>price.js && seq 250 >coupon.js`
+	if result := s.Finish(s.Command("sh", "-c", work)); result.Code != 0 {
+		t.Fatal(result)
+	}
+	for _, name := range []string{"alice", "bob", "carol"} {
+		s.claude(name, bypass)
+	}
+	term := s.Attach(144, 38, "attach", "bob")
+	term.WaitFor("alice", "bob", "carol")
+	s.types(term, "what changed today?")
+	term.WaitFor("one edited file")
+	s.WaitState("bob", wire.Idle)
+	term.Keys("C-b", "3")
+	s.types(term, "plan the checkout page")
+	s.hears("coupon.js\nprice.js")
+	term.Keys("C-b", "1")
+	s.types(term, "start again on the cart")
+	term.WaitFor("alice wants to run", "rm -rf src/cart", "4 files", "2 exist nowhere else", "Yes: saved first", "y approve")
+	term.Shoot("gate")
+	if !s.Exists("src/cart/coupon.js") {
+		t.Error("the command has run")
+	}
+}

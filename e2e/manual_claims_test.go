@@ -1,0 +1,166 @@
+package e2e
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/board"
+	"conduit/e2e/harness"
+	"conduit/e2e/manual"
+	"conduit/llm/llmtest"
+	"conduit/wire"
+)
+
+// These are the manual's promises that no other story happens to keep.
+
+// followsTheManual runs the shell example of a page that has the text.
+func followsTheManual(t *testing.T, s *harness.Sandbox, page, text string) {
+	t.Helper()
+	examples := manual.Read(t, page).Blocks("sh")
+	i := slices.IndexFunc(examples, func(example string) bool { return strings.Contains(example, text) })
+	if i < 0 {
+		t.Fatalf("%s has no example with %q", page, text)
+	}
+	shellIn(t, s, s.Project, examples[i])
+}
+
+func TestTheManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
+	s := harness.New(t)
+	followsTheManual(t, s, "docs/board.md", "board simulate")
+	if run := statusIn(s, ".conductor/simulation"); run.State != board.Done {
+		t.Errorf("the run is %s", run.State)
+	}
+}
+
+func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
+	s := harness.New(t)
+	followsTheManual(t, s, "docs/board.md", "gate-result")
+	if run := statusIn(s, ".conductor"); run.State != board.Done {
+		t.Errorf("the run is %s", run.State)
+	}
+	s.Must("board", "status-init")
+	if run := statusIn(s, ".conductor"); run.State != board.Running || run.Steps["0"].State != board.Pending {
+		t.Errorf("status-init has left %+v", run)
+	}
+	s.Must("board", "init", "--force", "--name", "nuts")
+	if plan := s.Read(".conductor/workflow.json"); strings.Contains(plan, "fruit") || !strings.Contains(plan, "nuts") {
+		t.Errorf("init --force has left %s", plan)
+	}
+}
+
+func TestCompilingAgainReplacesACardThatWasEditedByHand(t *testing.T) {
+	const path = ".conductor/fruit/workflow.json"
+	s, _ := skillAndComposer(t)
+	s.Must("board", "compile", "--skill", "fruit/SKILL.md")
+	compiled := s.Read(path)
+	s.Write(path, strings.Replace(compiled, `"instruction": "`, `"instruction": "By hand. `, 1))
+	if s.Read(path) == compiled {
+		t.Fatal("no card was edited")
+	}
+	s.Must("board", "compile", "--skill", "fruit/SKILL.md", "--force")
+	if now := s.Read(path); now != compiled {
+		t.Errorf("the workflow is %s", now)
+	}
+}
+
+func TestAnAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
+	s := harness.New(t)
+	box := s.SSH("box")
+	term := s.Attach(120, 30, "--host", "box")
+	term.WaitFor("No agents here yet")
+	holder := box.Server().HolderPID
+	bob := box.StandIn("bob")
+	box.Cut()
+	term.WaitFor("Connection lost")
+	term.Close()
+	bob.Show("still here")
+	if now := box.Server().HolderPID; now != holder {
+		t.Errorf("the holder was %d and is %d", holder, now)
+	}
+}
+
+func TestLunasReplyGoesOnAfterADetach(t *testing.T) {
+	s := harness.New(t)
+	model := lunasModel(t, s, "")
+	detached := make(chan struct{})
+	model.Respond(func(llmtest.Request) llmtest.Reply {
+		select {
+		case <-detached:
+		case <-t.Context().Done():
+		}
+		return llmtest.Say("All is calm.")
+	})
+	term := s.Attach(120, 30)
+	term.WaitFor("No agents here yet")
+	term.Keys("C-b", "j")
+	term.WaitFor("127.0.0.1")
+	term.Type("how are things?\r")
+	term.WaitFor("thinking…")
+	term.Keys("C-b", "d")
+	term.WaitExit()
+	close(detached)
+	lunaNotes(s, "All is calm.")
+}
+
+func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
+	s := harness.New(t)
+	withEditor(s)
+	writePage(s, "plans", "old\n")
+	alice := s.StandIn("alice")
+	term := s.Attach(120, 30)
+	term.WaitFor("alice")
+	term.Keys("C-b", "w")
+	term.WaitFor("▸ plans")
+	term.Keys("e")
+	term.WaitFor("editing slowly")
+	alice.Print("git push --force\n")
+	gate := s.WaitGate()
+	term.Type("y\r")
+	term.WaitFor("Saved")
+	if now := s.WaitGate(); now.ID != gate.ID || len(harness.JSON[[]wire.AuditEntry](s, "audit")) > 0 {
+		t.Errorf("the gate was %+v and is %+v", gate, now)
+	}
+}
+
+func TestAWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
+	s := harness.New(t)
+	_, shared := inWorktree(s, "alice")
+	_, own := inWorktree(s, "carol")
+	s.StandIn("bob", "--dir", shared)
+	s.Must("rm", "--force", "alice")
+	s.Must("stop", "bob")
+	s.Must("stop", "carol")
+	s.Must("project", "rm", "shop")
+	for _, dir := range []string{shared, own} {
+		if !s.Exists(dir + "/README.md") {
+			t.Errorf("%s is gone", dir)
+		}
+	}
+}
+
+func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
+	s := harness.New(t)
+	path := s.Paths().In("projects.json")
+	s.Must("project", "add")
+	before := s.Read(path)
+	reader, err := os.Open(path)
+	s.Check(err)
+	defer reader.Close()
+	s.Must("project", "add", s.Repository("blog"))
+	read, err := io.ReadAll(reader)
+	s.Check(err)
+	if string(read) != before {
+		t.Errorf("the reader got %s", read)
+	}
+	var now struct {
+		Version int
+		Data    []wire.Project
+	}
+	if err := json.Unmarshal([]byte(s.Read(path)), &now); err != nil || now.Version != 1 || len(now.Data) != 2 {
+		t.Errorf("the document is %+v: %v", now, err)
+	}
+}

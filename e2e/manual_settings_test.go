@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/e2e/manual"
+	"conduit/store"
+)
+
+func TestEverySettingsExampleInTheManualIsAccepted(t *testing.T) {
+	t.Parallel()
+	for _, page := range manual.Pages(t) {
+		for i, example := range page.Blocks("toml") {
+			t.Run(fmt.Sprint(path.Base(page.Path), "-", i+1), func(t *testing.T) {
+				if strings.HasPrefix(example, "[worktree]") {
+					setsUpAWorktree(t, example)
+				} else {
+					configures(t, example)
+				}
+			})
+		}
+	}
+}
+
+func configures(t *testing.T, example string) {
+	s := harness.New(t)
+	s.Write(s.Paths().ConfigFile(), example)
+	config, err := s.Paths().LoadConfig()
+	s.Check(err)
+	s.Check(store.CheckHosts(config.Hosts))
+	for _, provider := range config.Providers {
+		s.Check(provider.Check())
+	}
+	if config.Voice.Path != "" {
+		s.Check(config.Voice.Check())
+	}
+	s.Must("policy", "check")
+	if len(config.Agents) > 0 {
+		s.Must("kinds")
+	}
+	// Only the interface knows the actions and the names of keys.
+	if strings.Contains(example, "[ui]") || len(config.Keys) > 0 {
+		s.Attach(100, 30).WaitFor("shop", config.UI.Prefix[0])
+	}
+}
+
+func setsUpAWorktree(t *testing.T, example string) {
+	s := harness.New(t)
+	install(s, "npm", "#!/bin/sh\necho \"$*\" >npm.args\n")
+	s.Write(".gitignore", ".env\n")
+	s.Write(".env", "PORT=1\n")
+	s.Write(".conduit/project.toml", example)
+	s.Must("project", "trust", "--yes")
+	_, dir := inWorktree(s, "alice")
+	if env, args := s.Read(dir+"/.env"), s.Read(dir+"/npm.args"); env != "PORT=1\n" || args != "ci\n" {
+		t.Errorf("the worktree has the .env %q, and npm was given %q", env, args)
+	}
+}
