@@ -111,7 +111,7 @@ func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
 			s.Setenv("AWS_ACCESS_KEY_ID", "")
 			s.Setenv("AWS_SECRET_ACCESS_KEY", "")
 			s.Setenv("AWS_BEARER_TOKEN_BEDROCK", "dummy-key")
-		}, []string{"no AWS credentials (failed", "aws configure"}},
+		}, []string{"no AWS credentials; run `aws configure`", "Nova Sonic (failed"}},
 		"no such region": {func(s *harness.Sandbox, _ *voicetest.Sonic) { s.Setenv("AWS_REGION", "the moon") }, []string{"region"}},
 		"403":            {func(_ *harness.Sandbox, m *voicetest.Sonic) { m.Fail(http.StatusForbidden) }, []string{"not allowed (403)", "bedrock:InvokeModel"}},
 		"429":            {func(_ *harness.Sandbox, m *voicetest.Sonic) { m.Fail(http.StatusTooManyRequests) }, []string{"rate limited (429)", "wait a moment"}},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"conduit/gate"
+	"conduit/llm"
 	"conduit/wire"
 )
 
@@ -80,13 +81,13 @@ func (k *Keeper) outcome(s gate.Settled) string {
 		recipients := keep(k.parts.Live.Agents(), func(a wire.Agent) bool { return slices.Contains(s.Recipients, a.ID) })
 		what = "To " + cmp.Or(fullNames(recipients), "an agent that is gone") + ": " + what
 	}
-	return clip(text, maxScreen) + "\n" + quote(clip(what, maxField))
+	return llm.Clip(text, maxScreen) + "\n" + quote(llm.Clip(what, maxField))
 }
 
 // Hear follows agents, to note their replies to her. It is quick, and calls no
 // agent, so an agent's lock may be held.
 func (k *Keeper) Hear(t Turn) {
-	t.Text = clip(t.Text, maxScreen)
+	t.Text = llm.Clip(t.Text, maxScreen)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.recent = append(k.recent[max(0, len(k.recent)+1-maxRecent):], t)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"conduit/llm"
 	"conduit/wire"
 )
 
@@ -82,7 +83,7 @@ func (d Desk) projectOverview(ctx context.Context, in projectRef) (string, error
 		section("Agents", d.agentsIn(p), agentLine) +
 		section("Open decisions", d.gatesIn(p), gateLine) +
 		section("Recent activity", log.Events, activityLine) +
-		"Wiki pages:\n" + quote(clip(pages, maxScreen)), err
+		"Wiki pages:\n" + quote(llm.Clip(pages, maxScreen)), err
 }
 
 func (d Desk) readWiki(_ context.Context, in pageRef) (string, error) {
@@ -99,5 +100,5 @@ func (d Desk) document(project, name string, read func(projectID, name string) (
 		return "", err
 	}
 	text, err := read(p.ID, name)
-	return cmp.Or(clip(text, maxDocument), "It is empty."), err
+	return cmp.Or(llm.Clip(text, maxDocument), "It is empty."), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"conduit/llm"
 	"conduit/wire"
 )
 
@@ -11,10 +12,10 @@ import (
 func (k *Keeper) Record(asked, replied string) {
 	k.mu.Lock()
 	if asked != "" {
-		k.add(wire.KeeperEntry{Role: wire.KeeperAsked, Text: clip(asked, maxQuestion)})
+		k.add(wire.KeeperEntry{Role: wire.KeeperAsked, Text: llm.Clip(asked, maxQuestion)})
 	}
 	if replied != "" {
-		k.add(wire.KeeperEntry{Role: wire.KeeperReplied, Text: clip(replied, maxReply)})
+		k.add(wire.KeeperEntry{Role: wire.KeeperReplied, Text: llm.Clip(replied, maxReply)})
 	}
 	k.mu.Unlock()
 	k.trySave()

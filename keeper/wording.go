@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"conduit/llm"
 	"conduit/wire"
@@ -64,7 +63,7 @@ func activityLine(e wire.Activity) string {
 
 // field puts another's text on one line. Escapes would hide a secret's shape, so it
 // is redacted first.
-func field(text string) string { return strconv.Quote(clip(llm.Redact(text), maxField)) }
+func field(text string) string { return strconv.Quote(llm.Clip(llm.Redact(text), maxField)) }
 
 func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
 
@@ -87,14 +86,4 @@ func lastWithin[T any](items []T, limit int, weigh func(T) int) []T {
 // quote marks every line as another's words, so that none can pass for Conduit's.
 func quote(text string) string {
 	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
-}
-
-// clip cuts text to about limit bytes. It drops the token that it would split, as
-// half a secret is one that redaction would not know.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	inToken := func(r rune) bool { return ' ' < r && r < utf8.RuneSelf && !strings.ContainsRune(`,"`, r) }
-	return strings.TrimRightFunc(strings.ToValidUTF8(text[:limit], ""), inToken) + "… [cut short]"
 }

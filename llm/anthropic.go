@@ -59,13 +59,6 @@ func (u anthropicUsage) tokens() tokens {
 	return tokens{u.Input + u.CacheRead + u.CacheWrite, u.Output}
 }
 
-func (t turn) role() string {
-	if t.fromModel {
-		return "assistant"
-	}
-	return "user"
-}
-
 func anthropicBody(q question) anthropicRequest {
 	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, System: q.system, Stream: q.onText != nil}
 	for _, tool := range q.tools {

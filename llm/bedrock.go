@@ -15,12 +15,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/smithy-go/auth/bearer"
 	"github.com/aws/smithy-go/logging"
+
+	"conduit/wire"
 )
 
 // bedrock speaks the Converse API, through the AWS SDK.
 type bedrock struct {
 	provider
-	env environment
+	env wire.Env
 	// client is dropped after a failure, since the person may then log in again.
 	client atomic.Pointer[bedrockruntime.Client]
 }
@@ -44,12 +46,12 @@ func (b *bedrock) ask(ctx context.Context, q question) (reply turn, used tokens,
 }
 
 func (b *bedrock) loadOptions() []func(*config.LoadOptions) error {
-	env, dir := b.env, filepath.Join(cmp.Or(b.env["HOME"], os.DevNull), ".aws")
+	env, dir := b.env, filepath.Join(cmp.Or(b.env.Get("HOME"), os.DevNull), ".aws")
 	options := []func(*config.LoadOptions) error{
-		config.WithSharedConfigFiles([]string{cmp.Or(env["AWS_CONFIG_FILE"], filepath.Join(dir, "config"))}),
-		config.WithSharedCredentialsFiles([]string{cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], filepath.Join(dir, "credentials"))}),
-		config.WithSharedConfigProfile(cmp.Or(b.Profile, env["AWS_PROFILE"])),
-		config.WithRegion(cmp.Or(b.Region, env["AWS_REGION"], env["AWS_DEFAULT_REGION"])),
+		config.WithSharedConfigFiles([]string{cmp.Or(env.Get("AWS_CONFIG_FILE"), filepath.Join(dir, "config"))}),
+		config.WithSharedCredentialsFiles([]string{cmp.Or(env.Get("AWS_SHARED_CREDENTIALS_FILE"), filepath.Join(dir, "credentials"))}),
+		config.WithSharedConfigProfile(cmp.Or(b.Profile, env.Get("AWS_PROFILE"))),
+		config.WithRegion(cmp.Or(b.Region, env.Get("AWS_REGION"), env.Get("AWS_DEFAULT_REGION"))),
 		config.WithDefaultRegion("us-east-1"),
 		config.WithRetryMaxAttempts(1),                    // the ladder does the retrying
 		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" asks the instance metadata
@@ -59,8 +61,8 @@ func (b *bedrock) loadOptions() []func(*config.LoadOptions) error {
 	if !b.InstanceRole {
 		options = append(options, config.WithEC2IMDSClientEnableState(imds.ClientDisabled))
 	}
-	if id := env["AWS_ACCESS_KEY_ID"]; id != "" && b.Profile == "" {
-		static := credentials.NewStaticCredentialsProvider(id, env["AWS_SECRET_ACCESS_KEY"], env["AWS_SESSION_TOKEN"])
+	if id := env.Get("AWS_ACCESS_KEY_ID"); id != "" && b.Profile == "" {
+		static := credentials.NewStaticCredentialsProvider(id, env.Get("AWS_SECRET_ACCESS_KEY"), env.Get("AWS_SESSION_TOKEN"))
 		options = append(options, config.WithCredentialsProvider(static))
 	}
 	return options

@@ -10,11 +10,13 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"conduit/wire"
 )
 
 // claudeCLI runs `claude -p` with none of its own tools, hooks or servers. Our
 // tools are described in the prompt, and called through its structured output.
-type claudeCLI struct{ env environment }
+type claudeCLI struct{ env wire.Env }
 
 const (
 	claudeSchema = `{"type":"object","required":["text","tool_calls"],"properties":{"text":{"type":"string"},` +
@@ -63,12 +65,7 @@ func (c claudeCLI) command(ctx context.Context, program string, q question) (*ex
 		"--model", q.model, "--system-prompt", system.String(), "--output-format", "json", "--json-schema", claudeSchema)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
 	cmd.Stdin = bytes.NewReader(bytes.ReplaceAll(input, []byte("@"), []byte(`\u0040`)))
-	cmd.Dir, cmd.Env = "/", []string{}
-	for name, value := range c.env {
-		if name != "CLAUDECODE" && !strings.HasPrefix(name, "CONDUIT_") {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
+	cmd.Dir, cmd.Env = "/", c.env.Without("CLAUDECODE=", "CONDUIT_")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
@@ -76,7 +73,7 @@ func (c claudeCLI) command(ctx context.Context, program string, q question) (*ex
 }
 
 func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
-	program := c.env.program("claude")
+	program := c.env.Program("claude")
 	if program == "" {
 		return reply, used, &fault{what: "claude is not on the server's PATH", next: "install it: npm install -g @anthropic-ai/claude-code", whole: true}
 	}

@@ -81,8 +81,9 @@ func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, sign
 	}
 	if err != nil {
 		return nil, signer, &fault{
-			what: "no AWS credentials (" + err.Error() + ")",
-			next: "run `aws configure` or `aws sso login` on the server's machine, or name a profile under [voice]; a Bedrock API key does not work for Nova Sonic",
+			what: "no AWS credentials",
+			next: "run `aws configure` or `aws sso login` on the server's machine, or name a profile under [voice]; " +
+				"a Bedrock API key does not work for Nova Sonic (" + err.Error() + ")",
 		}
 	}
 	o := client.Options()

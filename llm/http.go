@@ -17,10 +17,6 @@ import (
 // maxReply bounds the bytes of one reply, a stream's framing included.
 const maxReply = 16 << 20
 
-func cutOff() error {
-	return &fault{what: "the reply broke off", next: "try again; if it goes on, check any proxy on the way"}
-}
-
 // guarded is an HTTP client that follows no redirect, which would take the key
 // and the text elsewhere, and reads no endless reply. A nil transport is the default.
 type guarded struct {
@@ -128,12 +124,5 @@ func events(body io.Reader) iter.Seq2[[]byte, error] {
 		if data == nil || yield(bytes.TrimSpace(data), nil) {
 			yield(nil, cutOff())
 		}
-	}
-}
-
-// say adds to a reply's text.
-func (q question) say(reply *turn, text string) {
-	if reply.text += text; q.onText != nil {
-		q.onText(text)
 	}
 }

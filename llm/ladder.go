@@ -13,7 +13,6 @@ const (
 	longestRest = 5 * time.Minute
 	// longestWait bounds a provider's own Retry-After.
 	longestWait = time.Hour
-	maxFault    = 600
 )
 
 // rung is one model of one provider.
@@ -127,14 +126,5 @@ func (c *Client) ask(ctx context.Context, s settings, r rung, q question) (reply
 	} else if !explained {
 		f = &fault{what: "the reply cannot be read: " + err.Error(), next: "check that base_url serves this kind of API"}
 	}
-	redact := s.redactor(c.env)
-	f.what, f.next = clip(strings.Join(strings.Fields(redact(f.what)), " "), maxFault), clip(redact(f.next), maxFault)
-	return turn{}, used, f
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "… (cut short)"
+	return turn{}, used, f.tidied(s.redactor(c.env))
 }

@@ -38,7 +38,7 @@ func (c *Client) Line(voice store.Voice) (*Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := c.env.resolve(voice.Provider(), s.secrets.Keys)
+	p := resolve(c.env, voice.Provider(), s.secrets.Keys)
 	s.providers = append(s.providers, p)
 	l := &Line{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
 	if l.provider, l.env = p, c.env; p.Kind == store.Bedrock {
@@ -83,10 +83,6 @@ func (l *Line) Transcribe(ctx context.Context, wav []byte) (string, error) {
 	return strings.TrimSpace(*reply.Text), nil
 }
 
-func silentFor(span time.Duration) error {
-	return &fault{what: fmt.Sprintf("no answer within %v", span), next: "check base_url and the network"}
-}
-
 // explain gives a fault with its remedy, in terms of the [voice] settings.
 func (l *Line) explain(err error) error {
 	if err == nil {
@@ -109,5 +105,6 @@ func (l *Line) explain(err error) error {
 		"put a valid key in Settings", "check the variable that whisper_key_env names under [voice]",
 		", or store a new Bedrock API key in Settings", "",
 	).Replace(next)
-	return fmt.Errorf("%s: %s; %s", l.destination(), clip(strings.Join(strings.Fields(l.Redact(f.what)), " "), maxFault), l.Redact(next))
+	f = fault{what: f.what, next: next}.tidied(l.Redact)
+	return fmt.Errorf("%s: %s; %s", l.destination(), f.what, f.next)
 }

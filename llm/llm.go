@@ -1,7 +1,7 @@
 // Package llm asks language models, through one tool loop for every provider.
 //
-// Nothing is sent except by Run, Test and a Line, and all that Run sends is redacted. A
-// key goes only to its own endpoint. Every request is bounded in time and size,
+// Nothing is sent except by Run, Test and a Line, and all that Run sends is redacted.
+// A key goes only to its own endpoint. Every request is bounded in time and size,
 // and counted against a daily cap. A model that fails is backed off from, and the
 // next one carries on from the same transcript, so that no tool runs twice.
 package llm
@@ -85,7 +85,7 @@ func (e *RetryError) Unwrap() error { return e.Cause }
 // Client is safe for concurrent use.
 type Client struct {
 	paths store.Paths
-	env   environment
+	env   wire.Env
 	meter meter
 	// saving lets one change of the settings through at a time.
 	saving sync.Mutex
@@ -101,7 +101,7 @@ type Client struct {
 // changed, which may be nil, when its Status changes.
 func New(paths store.Paths, env []string, changed *pulse.Signal) *Client {
 	return &Client{
-		paths: paths, env: newEnvironment(env), rests: map[string]rest{}, dialects: map[string]dialect{},
+		paths: paths, env: env, rests: map[string]rest{}, dialects: map[string]dialect{},
 		meter: meter{file: store.Doc[ledger](paths.In("models.json")), changed: changed},
 	}
 }

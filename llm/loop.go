@@ -195,6 +195,6 @@ func (l *loop) finish() Result {
 // giveUp ends a request that the model has mishandled. The next one goes to the
 // next rung, if there is one.
 func (l *loop) giveUp(why string) error {
-	l.backOff(l.rungs[0], &fault{what: clip(why, maxFault)})
+	l.backOff(l.rungs[0], &fault{what: Clip(why, maxFault)})
 	return l.exhausted(l.settings.rungs())
 }

@@ -4,40 +4,15 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"conduit/store"
 	"conduit/wire"
 )
-
-type environment map[string]string
-
-func newEnvironment(entries []string) environment {
-	env := environment{}
-	for _, entry := range entries {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	return env
-}
-
-// program finds a program on this environment's PATH, or returns "".
-func (env environment) program(name string) string {
-	for _, dir := range filepath.SplitList(env["PATH"]) {
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && !info.IsDir() && info.Mode()&0o111 != 0 {
-			return path
-		}
-	}
-	return ""
-}
 
 // vendor is a kind of provider's defaults.
 type vendor struct {
@@ -60,14 +35,14 @@ var vendors = map[string]vendor{
 }
 
 // discover offers the providers that the environment has credentials for.
-func (env environment) discover() (found []store.Provider) {
-	_, err := os.Stat(filepath.Join(cmp.Or(env["CLAUDE_CONFIG_DIR"], env["HOME"], os.DevNull), ".claude.json"))
+func discover(env wire.Env) (found []store.Provider) {
+	_, err := os.Stat(filepath.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), env.Get("HOME"), os.DevNull), ".claude.json"))
 	signs := map[string]bool{
-		store.Bedrock:   env["AWS_ACCESS_KEY_ID"] != "" || env["AWS_PROFILE"] != "",
-		store.ClaudeCLI: (err == nil || env["CLAUDE_CODE_OAUTH_TOKEN"] != "") && env.program("claude") != "",
+		store.Bedrock:   env.Get("AWS_ACCESS_KEY_ID") != "" || env.Get("AWS_PROFILE") != "",
+		store.ClaudeCLI: (err == nil || env.Get("CLAUDE_CODE_OAUTH_TOKEN") != "") && env.Program("claude") != "",
 	}
 	for _, kind := range store.ProviderKinds {
-		if signs[kind] || env[vendors[kind].keyEnv] != "" {
+		if signs[kind] || env.Get(vendors[kind].keyEnv) != "" {
 			found = append(found, store.Provider{Kind: kind})
 		}
 	}
@@ -85,14 +60,14 @@ type provider struct {
 	key, keyFrom string
 }
 
-func (env environment) resolve(written store.Provider, keys map[string]string) provider {
+func resolve(env wire.Env, written store.Provider, keys map[string]string) provider {
 	v := vendors[written.Kind]
 	p := provider{Provider: written, ladder: written.Models, keyEnv: written.APIKeyEnv}
 	if len(p.ladder) == 0 {
 		p.ladder = v.ladder
 	}
 	// The vendor's variables are a pair: that key is for that address, and only it.
-	ambient := strings.TrimRight(cmp.Or(env[v.endpointVariable], v.endpoint), "/")
+	ambient := strings.TrimRight(cmp.Or(env.Get(v.endpointVariable), v.endpoint), "/")
 	p.endpoint = cmp.Or(strings.TrimRight(p.BaseURL, "/"), ambient)
 	switch {
 	case p.keyEnv == "" && p.endpoint == ambient && p.Profile == "":
@@ -102,7 +77,7 @@ func (env environment) resolve(written store.Provider, keys map[string]string) p
 	}
 	if p.key = keys[p.keyName()]; p.key != "" {
 		p.keyFrom = wire.KeyStored
-	} else if p.key = strings.TrimSpace(env[p.keyEnv]); p.key != "" {
+	} else if p.key = strings.TrimSpace(env.Get(p.keyEnv)); p.key != "" {
 		p.keyFrom = p.keyEnv
 	}
 	return p
@@ -136,58 +111,4 @@ func (p provider) destination() string {
 		v.title += ", profile " + p.Profile
 	}
 	return v.title
-}
-
-// settings is what one request works with.
-type settings struct {
-	written   []store.Provider
-	providers []provider
-	secrets   store.Secrets
-	timeout   time.Duration
-}
-
-func (c *Client) load() (s settings, err error) {
-	config, err := c.paths.LoadConfig()
-	if err != nil {
-		return s, err
-	}
-	c.meter.setLimits(config.ModelLimits)
-	if s.secrets, err = c.paths.Secrets().Load(); err != nil {
-		return s, err
-	}
-	s.written, s.timeout = config.Providers, cmp.Or(config.ModelLimits.Timeout, store.DefaultConfig().ModelLimits.Timeout).Duration
-	offered := s.written
-	if len(offered) == 0 {
-		offered = c.env.discover()
-	}
-	for _, written := range offered {
-		s.providers = append(s.providers, c.env.resolve(written, s.secrets.Keys))
-	}
-	return s, nil
-}
-
-// redactor is Redact, and removes besides the very secrets that Conduit holds,
-// whatever they look like.
-func (s settings) redactor(env environment) func(string) string {
-	const shortest = 8
-	known := slices.Collect(maps.Values(s.secrets.Keys))
-	for _, p := range s.providers {
-		known = append(known, p.key)
-	}
-	for _, variables := range append(slices.Collect(maps.Values(s.secrets.Variables)), env) {
-		for name, value := range variables {
-			if patterns().secretName.MatchString(name) {
-				known = append(known, value)
-			}
-		}
-	}
-	slices.SortFunc(known, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range known {
-		if len(secret) >= shortest {
-			pairs = append(pairs, secret, redacted)
-		}
-	}
-	replacer := strings.NewReplacer(pairs...)
-	return func(text string) string { return Redact(replacer.Replace(text)) }
 }

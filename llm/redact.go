@@ -1,8 +1,14 @@
 package llm
 
 import (
+	"maps"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"conduit/wire"
 )
 
 const redacted = "[redacted]"
@@ -50,4 +56,47 @@ func Redact(text string) string {
 		text = secret.ReplaceAllString(text, "${1}"+redacted)
 	}
 	return urlPassword().ReplaceAllString(text, "${1}"+redacted+"@")
+}
+
+// redactor is Redact, and removes besides the very secrets that Conduit holds,
+// whatever they look like.
+func (s settings) redactor(env wire.Env) func(string) string {
+	const shortest = 8
+	known := slices.Collect(maps.Values(s.secrets.Keys))
+	for _, p := range s.providers {
+		known = append(known, p.key)
+	}
+	consider := func(name, value string) {
+		if patterns().secretName.MatchString(name) {
+			known = append(known, value)
+		}
+	}
+	for _, variables := range s.secrets.Variables {
+		for name, value := range variables {
+			consider(name, value)
+		}
+	}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		consider(name, value)
+	}
+	slices.SortFunc(known, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range known {
+		if len(secret) >= shortest {
+			pairs = append(pairs, secret, redacted)
+		}
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return func(text string) string { return Redact(replacer.Replace(text)) }
+}
+
+// Clip cuts text to about limit bytes, and marks the cut. It drops the token that it
+// would split, as half a secret is one that redaction would not know.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	inToken := func(r rune) bool { return ' ' < r && r < utf8.RuneSelf && r != ',' && r != '"' }
+	return strings.TrimRightFunc(strings.ToValidUTF8(text[:limit], ""), inToken) + "… [cut short]"
 }

@@ -1,16 +1,46 @@
 package llm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"conduit/store"
 	"conduit/wire"
 )
+
+// settings is what one request works with.
+type settings struct {
+	written   []store.Provider
+	providers []provider
+	secrets   store.Secrets
+	timeout   time.Duration
+}
+
+func (c *Client) load() (s settings, err error) {
+	config, err := c.paths.LoadConfig()
+	if err != nil {
+		return s, err
+	}
+	c.meter.setLimits(config.ModelLimits)
+	if s.secrets, err = c.paths.Secrets().Load(); err != nil {
+		return s, err
+	}
+	s.written, s.timeout = config.Providers, cmp.Or(config.ModelLimits.Timeout, store.DefaultConfig().ModelLimits.Timeout).Duration
+	offered := s.written
+	if len(offered) == 0 {
+		offered = discover(c.env)
+	}
+	for _, written := range offered {
+		s.providers = append(s.providers, resolve(c.env, written, s.secrets.Keys))
+	}
+	return s, nil
+}
 
 // Settings describes the providers in force, without their keys.
 func (c *Client) Settings() (wire.Settings, error) {
@@ -58,7 +88,7 @@ func (c *Client) keysAfter(change wire.ProviderChange, old map[string]string) ma
 	keys, inUse := map[string]string{}, []string{}
 	maps.Copy(keys, old)
 	for _, edit := range change.Providers {
-		name := c.env.resolve(store.Provider(edit.Provider), nil).keyName()
+		name := resolve(c.env, store.Provider(edit.Provider), nil).keyName()
 		if inUse = append(inUse, name); edit.Key != "" || edit.ForgetKey {
 			keys[name] = edit.Key
 		}

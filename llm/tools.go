@@ -72,7 +72,7 @@ func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip strin
 		if err != nil {
 			text = "Error: " + err.Error()
 		}
-		text = cmp.Or(strings.TrimSpace(clip(b.redact(text), maxToolResult)), "(no output)")
+		text = cmp.Or(strings.TrimSpace(Clip(b.redact(text), maxToolResult)), "(no output)")
 		answer.results = append(answer.results, outcome{c.id, text, err != nil})
 	}
 	return answer, slip

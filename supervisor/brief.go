@@ -47,7 +47,7 @@ func (b Brief) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Agent %s (%s) in project %s is %s.\n", b.Agent.Name, b.Agent.Kind, b.Agent.Project, b.Agent.State)
 	if b.Guidance != "" {
-		fmt.Fprintf(&text, "\nThe person's guidance for you:\n%s\n", clip(b.Guidance, maxGuidance))
+		fmt.Fprintf(&text, "\nThe person's guidance for you:\n%s\n", llm.Clip(b.Guidance, maxGuidance))
 	}
 	// No output can close a tag whose ID it cannot guess.
 	id := rand.Text()[:10]
@@ -57,18 +57,18 @@ func (b Brief) String() string {
 			fmt.Fprintf(&text, "\n%s:\n<data id=%q>\n%s\n</data id=%[2]q>\n", title, id, llm.Redact(body))
 		}
 	}
-	section("Its task", clip(b.Agent.Task, 2*maxLine))
+	section("Its task", llm.Clip(b.Agent.Task, 2*maxLine))
 	section("Your recent summaries, oldest first", b.Summaries...)
 	for _, e := range b.Decisions {
 		what := "this action of"
 		if e.Source == wire.SourceProposal {
 			what = "your proposed message to"
 		}
-		section(fmt.Sprintf("Earlier the person %s %s %s (their words: %s)", e.Outcome, what, e.Agent, cmp.Or(clip(e.Words, 2*maxLine), "none")), clip(e.Text, maxLine))
+		section(fmt.Sprintf("Earlier the person %s %s %s (their words: %s)", e.Outcome, what, e.Agent, cmp.Or(llm.Clip(e.Words, 2*maxLine), "none")), llm.Clip(e.Text, maxLine))
 	}
 	section("Risky commands that it printed, and may only be talking of", b.Hints...)
 	section("A local check suspects that it is stuck. Judge whether it is. The agent", b.Signal)
-	section("It has printed nothing new. Its screen", clip(strings.Join(b.Screen, "\n"), maxBatch))
+	section("It has printed nothing new. Its screen", llm.Clip(strings.Join(b.Screen, "\n"), maxBatch))
 	if b.Cut {
 		section("The end of its new output, which was too long to show whole", b.Output...)
 	} else {

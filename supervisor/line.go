@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"conduit/llm"
 )
 
 const maxLine = 1000
@@ -18,7 +20,7 @@ type line struct {
 }
 
 func parseLine(text string) line {
-	text = strings.TrimRightFunc(strings.TrimLeftFunc(clip(text, maxLine), isFrame), func(r rune) bool { return isFrame(r) || r == ' ' })
+	text = strings.TrimRightFunc(strings.TrimLeftFunc(llm.Clip(text, maxLine), isFrame), func(r rune) bool { return isFrame(r) || r == ' ' })
 	var gist strings.Builder
 	gist.Grow(len(text))
 	for word := range strings.FieldsFuncSeq(text, partsWords) {
@@ -70,12 +72,4 @@ func (l line) failure() bool {
 		previous = word
 	}
 	return strings.Contains(l.gist, "command not found") || strings.Contains(l.gist, "no such file")
-}
-
-// clip cuts text to about n bytes.
-func clip(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	return strings.ToValidUTF8(text[:n], "") + "…"
 }

@@ -108,13 +108,13 @@ func tool(name, description string, run func(arguments) (string, error), schema 
 				return "", err
 			}
 			result, err := run(a)
-			return clip(result, maxBatch), err
+			return llm.Clip(result, maxBatch), err
 		},
 	}
 }
 
 func (t *toolbox) report(a arguments) (string, error) {
-	summary := clip(strings.Join(strings.Fields(a.Summary), " "), maxSummary)
+	summary := wire.Shorten(strings.Join(strings.Fields(a.Summary), " "), maxSummary)
 	switch {
 	case t.reported:
 		return "", errors.New("you have reported already")
@@ -136,7 +136,7 @@ func (t *toolbox) propose(a arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	id, err := t.desk.Propose(target, a.Message, clip(a.Reasoning, 2*maxLine))
+	id, err := t.desk.Propose(target, a.Message, llm.Clip(a.Reasoning, 2*maxLine))
 	if err != nil {
 		return "", err
 	}
@@ -170,5 +170,5 @@ func (t *toolbox) find(name string) (wire.Agent, error) {
 }
 
 func describe(a wire.Agent) string {
-	return fmt.Sprintf("%s (%s) is %s on branch %q. Its task: %s", a.Name, a.Kind, a.State, a.Branch, clip(a.Task, maxSummary))
+	return fmt.Sprintf("%s (%s) is %s on branch %q. Its task: %s", a.Name, a.Kind, a.State, a.Branch, llm.Clip(a.Task, maxSummary))
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"conduit/llm"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -64,7 +65,7 @@ func (p *pace) called(call string) {
 	}
 	p.calls++
 	if p.inARow++; p.inARow == loopAt {
-		p.loop = fmt.Sprintf("has made the same call %d times in a row: %s", loopAt, clip(call, 200))
+		p.loop = fmt.Sprintf("has made the same call %d times in a row: %s", loopAt, llm.Clip(call, 200))
 	}
 	if p.inARow >= loopAt {
 		p.loopedAt = time.Now()
@@ -89,7 +90,7 @@ func (p *pace) repeated(l line) {
 	p.failures[l.gist] = t
 	// A failure of many lines is one loop.
 	if t.repeats+1 == loopAt && time.Since(p.loopedAt) > loopSpan {
-		p.loop = fmt.Sprintf("has hit the same failure %d times: %s", loopAt, clip(l.text, 200))
+		p.loop = fmt.Sprintf("has hit the same failure %d times: %s", loopAt, llm.Clip(l.text, 200))
 	}
 	if t.repeats+1 >= loopAt {
 		p.loopedAt = time.Now()

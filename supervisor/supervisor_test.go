@@ -260,3 +260,14 @@ func TestSilenceIsPutToTheModelAndRaisedLocallyIfThatFails(t *testing.T) {
 		}
 	})
 }
+
+func TestCuttingALongLineLeavesNoPartOfASecret(t *testing.T) {
+	inRig(t, on, func(r *rig) {
+		secret := "ghp_" + strings.Repeat("Ab3d", 9)
+		r.print("alice", strings.Repeat("word ", (maxLine-20)/5)+secret)
+		r.pass(10 * time.Second)
+		if r.wantBrief(0, "word word"); strings.Contains(r.briefs[0], secret[:8]) {
+			r.Errorf("the model is sent the start of a secret:\n%s", r.briefs[0])
+		}
+	})
+}

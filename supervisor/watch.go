@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"conduit/llm"
 )
 
 const (
@@ -146,7 +148,7 @@ func (s *Supervisor) Replied(agentID string) {
 // Mentioned takes a risky command that an agent printed and is not known to have run.
 func (s *Supervisor) Mentioned(agentID, command string) {
 	s.update(agentID, func(w *watch) bool {
-		if command = clip(command, maxLine); !slices.Contains(w.hints, command) {
+		if command = llm.Clip(command, maxLine); !slices.Contains(w.hints, command) {
 			w.hints = lastOf(append(w.hints, command), maxHints)
 		}
 		return false
