@@ -3,18 +3,11 @@ package voice
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
-	"unicode"
 
-	"conduit/gate"
 	"conduit/voice/router"
 	"conduit/wire"
 )
-
-// followUp is how soon after a reply the wake word may be left out.
-const followUp = 10 * time.Second
 
 // A path turns utterances into replies.
 type path interface {
@@ -172,24 +165,4 @@ func (s *Session) speak(piece wire.Speech) {
 		s.enter(wire.VoiceSpeaking)
 		s.emit(wire.VoiceEvent{Speech: &piece})
 	}
-}
-
-// followsReply reports whether the latest utterance needs no wake word.
-func (s *Session) followsReply() bool {
-	return s.parts.Mode == wire.PushToTalk || s.ear.began.Before(s.floor.silentAt.Add(followUp))
-}
-
-// afterWakeWord returns what follows the wake word, if the transcript begins with it.
-func afterWakeWord(transcript, wakeWord string) (rest string, woken bool) {
-	want := gate.Words(wakeWord)
-	for end, r := range transcript + " " {
-		if unicode.IsSpace(r) || unicode.IsPunct(r) {
-			if got := gate.Words(transcript[:end]); len(want) > 0 && slices.Equal(got, want) {
-				return strings.TrimLeft(transcript[end:], " ,.!?:;，、。"), true
-			} else if len(got) > len(want) {
-				break
-			}
-		}
-	}
-	return transcript, false
 }

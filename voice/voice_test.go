@@ -115,6 +115,19 @@ func TestAStreamIsRenewedBetweenTurnsWithItsConversation(t *testing.T) {
 	}
 }
 
+func TestATurnIsCutShortOfTheServicesLimit(t *testing.T) {
+	r, sonic := enterLive(t, func(limits *timing) { limits.answerWithin = time.Hour })
+	sonic.Behave(func(voicetest.Cue) voicetest.Reply { return voicetest.Reply{Quiet: true} })
+	r.Say(voicetest.Status)
+	until(t, "the model has the turn", func() bool { return len(sonic.Cues()) == 1 })
+	r.session.post(func() { r.session.path.(*live).opened = time.Now().Add(-7*time.Minute - 45*time.Second) })
+	r.AwaitFault("time limit", "say that again")
+	until(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
+
+	sonic.Behave(voicetest.Gullible)
+	r.Ask(voicetest.Status, "Agents: none")
+}
+
 func TestAQuietStreamIsClosedAndTheNextWordOpensAnother(t *testing.T) {
 	r, sonic := enterLive(t, func(limits *timing) { limits.hangUpAfter = 50 * time.Millisecond })
 	until(t, "the stream is closed", func() bool { return sonic.Open() == 0 })

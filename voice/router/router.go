@@ -119,8 +119,12 @@ func (r *Router) read(g wire.Gate) string {
 
 // Introduce says whose a gate is and what is at stake, to come before its script.
 func Introduce(g wire.Gate) string {
+	whose := g.Agent
+	if g.Project != "" {
+		whose = strings.TrimPrefix(whose+", in "+g.Project, ", ")
+	}
 	var b strings.Builder
-	for _, part := range []string{strings.Trim(g.Agent+", in "+g.Project, ", "), g.Reason, g.Preview} {
+	for _, part := range []string{whose, g.Reason, g.Preview} {
 		if part, _, _ = strings.Cut(part, "\n"); part != "" {
 			fmt.Fprintf(&b, "%.200s. ", strings.TrimRight(wire.Visible(part), ". "))
 		}
@@ -130,14 +134,28 @@ func Introduce(g wire.Gate) string {
 
 // reject takes what follows the gate's name for the reason.
 func (r *Router) reject(ctx context.Context, words []string) string {
-	end := 1
-	for end < len(words) && namesGate(words[end:end+1]) {
-		end++
-	}
+	end := 1 + nameLength(words[1:])
 	return r.onGate(words[:end], func(g wire.Gate) string {
 		if err := r.Reject(ctx, g.ID, strings.Join(words[end:], " ")); err != nil {
 			return err.Error()
 		}
 		return "Gate " + g.ID + " is rejected."
 	})
+}
+
+// nameLength is how many of the first words point at a gate. A name is complete after
+// "it" or its number, so the "one" of "reject it, one test fails" is not a gate.
+func nameLength(words []string) int {
+	numbered := false
+	for i, word := range words {
+		_, isNumber := gate.SpokenNumber(word)
+		switch {
+		case !namesGate(words[i : i+1]), numbered && !isNumber:
+			return i
+		case word == "it":
+			return i + 1
+		}
+		numbered = isNumber
+	}
+	return len(words)
 }

@@ -35,12 +35,26 @@ func TestRoutes(t *testing.T) {
 		{"Approve it.", "cannot take an approval", ""},
 		{"Yes.", "cannot take an approval", ""},
 		{"Reject it, use 1 file.", "Gate 2 is rejected.", "reject 2 use 1 file"},
+		{"Reject it, one test fails.", "Gate 2 is rejected.", "reject 2 one test fails"},
+		{"Reject gate one, the command is wrong.", "Gate 1 is rejected.", "reject 1 the command is wrong"},
 		{"Don't reject it.", "Re: Don't reject it.", "ask"},
 		{"Read the wiki.", "Re: Read the wiki.", "ask"},
 	} {
 		did = ""
 		if reply, _, err := r.Route(t.Context(), step.said); err != nil || !strings.Contains(reply, step.reply) || did != step.did {
 			t.Errorf("%q gave %q, %v, and did %q", step.said, reply, err, did)
+		}
+	}
+}
+
+func TestAGateIsIntroducedByWhatIsKnownOfIt(t *testing.T) {
+	for want, g := range map[string]wire.Gate{
+		"alice, in shop. It deletes. ": {Agent: "alice", Project: "shop", Reason: "It deletes."},
+		"in shop. ":                    {Project: "shop"},
+		"It is new. ":                  {Reason: "It is new."},
+	} {
+		if got := Introduce(g); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
