@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"conduit/hook"
 	"conduit/wire"
 )
 
@@ -65,10 +66,10 @@ func (claude) inject(l *launch) error {
 	if err == nil {
 		err = addHooks(&settings, claudeEvents,
 			commandHook{
-				Type: "command", Command: l.gateCommand(), Timeout: int64(agentTimeout.Seconds()),
+				Type: "command", Command: l.gateCommand(), Timeout: int64(hook.AgentTimeout.Seconds()),
 				OnFailure: "block", StatusMessage: "Held by Conduit",
 			},
-			commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * ReportTimeout.Seconds())})
+			commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())})
 	}
 	var servers jsonObject
 	err = errors.Join(err, l.addMCPServer(&servers, false), within(&settings, "permissions", func(permissions *jsonObject) error {

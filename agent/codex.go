@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"conduit/hook"
 	"conduit/wire"
 )
 
@@ -40,11 +41,11 @@ func (codex) inject(l *launch) error {
 	ours := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
 	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {
 		// Three seconds is the most that Codex allows an Interrupt hook.
-		hook := fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand()))
+		setting := fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand()))
 		if codexEvents[name] == wire.ReportTool {
-			hook = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), agentTimeout.Seconds())
+			setting = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), hook.AgentTimeout.Seconds())
 		}
-		ours = append(ours, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",%s}]}]`, name, hook))
+		ours = append(ours, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",%s}]}]`, name, setting))
 	}
 
 	hooks, err := listCodexHooks(l, ours)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"conduit/hook"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -46,10 +47,10 @@ func (gemini) inject(l *launch) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	hook := commandHook{Type: "command", Name: "conduit"}
-	gate, report := hook, hook
-	gate.Command, gate.Timeout = l.gateCommand(), agentTimeout.Milliseconds()
-	report.Command, report.Timeout = l.reportCommand(), 2*ReportTimeout.Milliseconds()
+	ours := commandHook{Type: "command", Name: "conduit"}
+	gate, report := ours, ours
+	gate.Command, gate.Timeout = l.gateCommand(), hook.AgentTimeout.Milliseconds()
+	report.Command, report.Timeout = l.reportCommand(), 2*hook.ReportTimeout.Milliseconds()
 	err = errors.Join(
 		addHooks(&settings, geminiEvents, gate, report),
 		l.addMCPServer(&settings, true),

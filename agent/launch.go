@@ -8,30 +8,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"conduit/hook"
 	"conduit/project"
 	"conduit/store"
 )
 
-// The commands that agents run as their hook, and as their MCP server.
-const (
-	HookCommand = "hook"
-	MCPCommand  = "mcp"
-)
+// MCPCommand is what agents run as their MCP server.
+const MCPCommand = "mcp"
 
 // mcpName is what agents call that server.
 const mcpName = "conduit"
-
-const (
-	// agentTimeout is how long an agent is told to wait for its gate. Most would run
-	// the command when it is up, so the hook refuses by itself at HoldTimeout.
-	agentTimeout = 7 * 24 * time.Hour
-	// HoldTimeout is how long a hook waits for a person.
-	HoldTimeout = agentTimeout - time.Hour
-	// ReportTimeout is how long a hook that only reports waits for the server.
-	ReportTimeout = 10 * time.Second
-)
 
 // launch is a program about to be started.
 type launch struct {
@@ -72,7 +59,7 @@ func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 	l := &launch{
 		args: slices.Concat(kind.Args, r.Args), dir: r.Dir, conversation: r.Conversation, again: r.Run.PID != 0,
 		env:      f.paneEnviron(env).with("PWD", r.Dir),
-		hook:     []string{self, HookCommand, kind.Name, "--socket", f.Paths.Socket()},
+		hook:     []string{self, hook.Command, kind.Name, "--socket", f.Paths.Socket()},
 		mcp:      []string{self, MCPCommand, "--socket", f.Paths.Socket()},
 		briefing: func(hasMCP bool) string { return f.Briefing(r.ProjectID, hasMCP) },
 		scratch:  f.scratchDir(r.ID),

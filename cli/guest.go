@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/agent"
+	"conduit/hook"
 	"conduit/rpcpane"
 	"conduit/wire"
 )
@@ -18,11 +19,7 @@ import (
 func (a *app) guestCommand() *cobra.Command {
 	var socket string
 	c := command(agent.GuestCommand+" KIND [ARGS…]", "", func(ctx context.Context, args []string) error {
-		conn, err := wire.Dial(socket)
-		if err != nil {
-			return err
-		}
-		client, err := wire.Connect(ctx, conn, a.hello())
+		client, err := dialSocket(ctx, socket, a.hello())
 		if err != nil {
 			return err
 		}
@@ -46,7 +43,7 @@ func (a *app) rpcPaneCommand() *cobra.Command {
 			if err != nil {
 				return ruling, err
 			}
-			reply, err := runHook(ctx, socket, args[0], payload)
+			reply, err := hook.Send(ctx, socket, args[0], payload)
 			if err != nil {
 				return ruling, err
 			}

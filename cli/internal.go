@@ -28,7 +28,7 @@ func (a *app) internalCommands() []*cobra.Command {
 	})
 	standIn.DisableFlagParsing = true
 
-	commands := []*cobra.Command{standIn, a.hookCommand(), a.guestCommand(), a.rpcPaneCommand()}
+	commands := []*cobra.Command{standIn, a.guestCommand(), a.rpcPaneCommand()}
 	for _, c := range commands {
 		c.Annotations = map[string]string{homeless: "yes"}
 	}

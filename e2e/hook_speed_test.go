@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -64,5 +65,20 @@ func BenchmarkAHookThatPasses(b *testing.B) {
 	call("rm -rf build")
 	if gate := s.WaitGate(); gate.Source != wire.SourceHook {
 		b.Fatalf("the gate is %+v", gate)
+	}
+}
+
+// The order of initialisation is the linker's, so a new import could undo this unnoticed.
+func TestAHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
+	s := harness.New(t)
+	s.Setenv("GODEBUG", "inittrace=1")
+	whole, hook := s.Run("version"), s.Run("hook", "claude", "--socket", "none", "--gate")
+	if hook.Code != 2 {
+		t.Errorf("a hook with no event did not refuse the call: %s", hook)
+	}
+	for _, library := range []string{"santhosh-tekuri/jsonschema", "service/bedrockruntime/internal/endpoints"} {
+		if !strings.Contains(whole.Stderr, library) || strings.Contains(hook.Stderr, library) {
+			t.Errorf("%s should be initialised for a command, and not for a hook", library)
+		}
 	}
 }
