@@ -24,6 +24,12 @@ func (r Repo) Branch(ctx context.Context) (string, error) {
 	return r.Line(ctx, "branch", "--show-current")
 }
 
+// BranchTip is Commit for a local branch. A name such as main~1 is no branch.
+func (r Repo) BranchTip(ctx context.Context, branch string) (hash string, ok bool) {
+	hash, err := r.Line(ctx, "show-ref", "--verify", "--hash", Heads+branch)
+	return hash, err == nil
+}
+
 // Contains reports whether ancestor is known to be in the history of revision.
 func (r Repo) Contains(ctx context.Context, revision, ancestor string) bool {
 	return r.Do(ctx, "merge-base", "--is-ancestor", ancestor, revision) == nil

@@ -3,6 +3,7 @@ package rpcpane
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -27,20 +28,22 @@ type look struct {
 	style       lipgloss.Style
 }
 
-var looks = map[voice]look{
-	speech:      {"", "", plain},
-	thought:     {"", "", faint.Italic(true)},
-	prompt:      {accent.Render("› "), "  ", strong},
-	asked:       {warn.Render("? "), "  ", plain},
-	toolRunning: {warn.Render("○ "), "  ", strong},
-	toolDone:    {good.Render("● "), "  ", strong},
-	toolFailed:  {bad.Render("✗ "), "  ", strong},
-	toolOutput:  {faint.Render("  │ "), faint.Render("  │ "), faint},
-	stray:       {"", "", warn},
-	note:        {"", "", faint},
-	warning:     {warn.Render("! "), "  ", warn},
-	failure:     {bad.Render("✗ "), "  ", bad},
-}
+var looks = sync.OnceValue(func() map[voice]look {
+	return map[voice]look{
+		speech:      {"", "", plain},
+		thought:     {"", "", faint.Italic(true)},
+		prompt:      {accent.Render("› "), "  ", strong},
+		asked:       {warn.Render("? "), "  ", plain},
+		toolRunning: {warn.Render("○ "), "  ", strong},
+		toolDone:    {good.Render("● "), "  ", strong},
+		toolFailed:  {bad.Render("✗ "), "  ", strong},
+		toolOutput:  {faint.Render("  │ "), faint.Render("  │ "), faint},
+		stray:       {"", "", warn},
+		note:        {"", "", faint},
+		warning:     {warn.Render("! "), "  ", warn},
+		failure:     {bad.Render("✗ "), "  ", bad},
+	}
+})
 
 var spaces = strings.NewReplacer("\t", "    ", "\r\n", "\n")
 
@@ -51,7 +54,7 @@ func render(passages []passage, width int) (rows []string) {
 		if !p.joined {
 			rows = append(rows, "")
 		}
-		l := looks[p.voice]
+		l := looks()[p.voice]
 		margin := l.first
 		text := wire.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
 		for row := range strings.SplitSeq(p.voice.wrap(text, max(width-ansi.StringWidth(margin), 2)), "\n") {
@@ -73,5 +76,5 @@ func (v voice) wrap(text string, width int) string {
 
 // oneRow makes text safe, and cuts it to the width.
 func oneRow(text string, width int) string {
-	return ansi.Truncate(wire.VisibleLine(clip(text, 4*width)), width, "…")
+	return ansi.Truncate(wire.VisibleLine(wire.Shorten(text, 4*width)), width, "…")
 }

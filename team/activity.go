@@ -35,18 +35,11 @@ func (t *Team) Record(projectID string, kind wire.ActivityKind, agent, text stri
 		now = t.lastTime.Add(time.Nanosecond)
 	}
 	t.lastTime = now
-	if err := t.activity(projectID).Append(wire.Activity{Time: now, Kind: kind, Agent: agent, Text: shorten(text, maxActivityText)}); err != nil {
+	if err := t.activity(projectID).Append(wire.Activity{Time: now, Kind: kind, Agent: agent, Text: wire.Shorten(text, maxActivityText)}); err != nil {
 		slog.Error("record activity", "err", err)
 	}
 	t.recorded.Raise()
 	t.announce()
-}
-
-func shorten(text string, runes int) string {
-	if short := fmt.Sprintf("%.*s", runes, text); len(short) < len(text) {
-		return short + "…"
-	}
-	return text
 }
 
 // Activity returns what matches, and where the person left off.

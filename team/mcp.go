@@ -60,7 +60,7 @@ func listTeammates(ctx context.Context, client *wire.Client, _ struct{}) (string
 	}
 	var b strings.Builder
 	for _, a := range teammates {
-		fmt.Fprintf(&b, "%s (%s, %s, branch %q): %q\n", a.Name, a.Kind, a.State, a.Branch, shorten(a.Task, 200))
+		fmt.Fprintf(&b, "%s (%s, %s, branch %q): %q\n", a.Name, a.Kind, a.State, a.Branch, wire.Shorten(a.Task, 200))
 	}
 	return b.String(), err
 }

@@ -137,7 +137,7 @@ func (s shelf) search(text string) ([]wire.DocumentMatch, error) {
 		document, _ := s.read(info.Name + s.suffix) // it may have gone since
 		for n, line := range strings.Split(info.Name+"\n"+document.Text, "\n") {
 			if strings.Contains(strings.ToLower(line), text) {
-				matches = append(matches, wire.DocumentMatch{Name: info.Name, Line: n, Text: shorten(strings.TrimSpace(line), 200)})
+				matches = append(matches, wire.DocumentMatch{Name: info.Name, Line: n, Text: wire.Shorten(strings.TrimSpace(line), 200)})
 			}
 			if len(matches) == maxMatches {
 				return matches, err

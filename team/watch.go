@@ -61,7 +61,7 @@ type watch struct {
 
 	add     func(dir string) error
 	watched func() int
-	full    bool
+	warned  bool
 	burst   map[string]bool // by path from Dir
 }
 
@@ -109,7 +109,7 @@ func (w *watch) descend(dirs []string) (files []string) {
 	for room := maxWatched - w.watched(); len(dirs) > 0; {
 		var below []string
 		for _, dir := range dirs {
-			err := errors.New("it has over " + fmt.Sprint(maxWatched) + " directories")
+			err := fmt.Errorf("it has over %d directories", maxWatched)
 			if room--; room >= 0 {
 				err = w.add(filepath.Join(w.Dir, dir))
 			}
@@ -166,18 +166,17 @@ func (w *watch) flush() {
 	slices.Sort(files)
 	switch files = slices.Compact(files); {
 	case len(files) > maxNamed:
-		text := fmt.Sprintf("%d files changed: %s and %d more", len(files), strings.Join(files[:maxNamed], ", "), len(files)-maxNamed)
-		w.team.Record(w.ProjectID, wire.ActivityFile, w.Owner, text)
+		w.team.Record(w.ProjectID, wire.ActivityFile, w.Owner, fmt.Sprintf("%d files changed: %s", len(files), wire.Some(files, maxNamed)))
 	case len(files) > 0:
 		w.team.Record(w.ProjectID, wire.ActivityFile, w.Owner, "changed "+strings.Join(files, ", "))
 	}
 }
 
 func (w *watch) warn(cause error) {
-	if w.full {
+	if w.warned {
 		return
 	}
-	w.full = true
+	w.warned = true
 	why := cause.Error()
 	if errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EMFILE) {
 		why = "the system is out of inotify watches; raise fs.inotify.max_user_watches and max_user_instances"

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -104,9 +103,8 @@ func (g Grove) checkOut(ctx context.Context, r Request) (Made, error) {
 // findBase returns the commit to start from and the branch to merge into: base
 // itself if it is a local branch, and else the one that is checked out.
 func findBase(ctx context.Context, repo git.Repo, base string) (commit, target string, err error) {
-	if repo.Do(ctx, "show-ref", "--verify", git.Heads+base) == nil {
-		commit, _ = repo.Commit(ctx, git.Heads+base)
-		return commit, base, nil
+	if tip, isBranch := repo.BranchTip(ctx, base); isBranch {
+		return tip, base, nil
 	}
 	commit, found := repo.Commit(ctx, cmp.Or(base, "HEAD"))
 	switch {
@@ -121,7 +119,7 @@ func findBase(ctx context.Context, repo git.Repo, base string) (commit, target s
 
 func (r Request) pickName(ctx context.Context, repo git.Repo, folder string) (string, error) {
 	obstacle := func(name string) error {
-		if _, exists := repo.Commit(ctx, git.Heads+branchPrefix+name); exists {
+		if _, exists := repo.BranchTip(ctx, branchPrefix+name); exists {
 			return fmt.Errorf("the branch %s already exists; choose another name, or see `conduit worktree ls`", branchPrefix+name)
 		}
 		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
@@ -146,18 +144,9 @@ func (g Grove) folderFor(repo string) (string, error) {
 	if allowed(beside) && unix.Access(parent, unix.W_OK) == nil && project.Branch(parent) == "" {
 		return beside, nil
 	}
-	data := cmp.Or(g.getenv("XDG_DATA_HOME"), filepath.Join(g.getenv("HOME"), ".local", "share"))
+	data := cmp.Or(g.Env.Get("XDG_DATA_HOME"), filepath.Join(g.Env.Get("HOME"), ".local", "share"))
 	if folder := filepath.Join(data, "conduit-worktrees", filepath.Base(repo)+"-"+project.IDOf(repo)); allowed(folder) {
 		return resolved(folder), nil
 	}
 	return "", fmt.Errorf("there is no place for a worktree beside %s; set XDG_DATA_HOME to a directory outside %s", repo, g.Paths.Config)
-}
-
-func (g Grove) getenv(name string) (value string) {
-	for _, entry := range g.Env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
 }

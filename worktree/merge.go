@@ -18,20 +18,13 @@ type Conflict struct {
 }
 
 func (c *Conflict) Error() string {
-	return fmt.Sprintf("it conflicts with %s in %s, so %[1]s is untouched", c.Into, some(c.Files, 5))
+	return fmt.Sprintf("it conflicts with %s in %s, so %[1]s is untouched", c.Into, wire.Some(c.Files, 5))
 }
 
 // Request is the message that asks an agent to resolve the conflict.
 func (c *Conflict) Request() string {
 	return fmt.Sprintf("Your branch cannot be merged into %s: there are conflicts in %s. "+
-		"Merge %[1]s into your branch, resolve them and commit. Leave %[1]s itself as it is.", c.Into, some(c.Files, 50))
-}
-
-func some(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+		"Merge %[1]s into your branch, resolve them and commit. Leave %[1]s itself as it is.", c.Into, wire.Some(c.Files, 50))
 }
 
 // Merge puts what the worktree has checked out on a branch, which becomes its
@@ -76,10 +69,10 @@ type target struct {
 
 func (g Grove) openTarget(ctx context.Context, t Tree) (target, error) {
 	to := target{branch: t.Target, repo: g.git(t.Repo)}
-	if to.repo.Do(ctx, "show-ref", "--verify", git.Heads+to.branch) != nil {
+	var exists bool
+	if to.commit, exists = to.repo.BranchTip(ctx, to.branch); !exists {
 		return to, fmt.Errorf("there is no branch %q to merge into; name one with `conduit merge --into BRANCH`", to.branch)
 	}
-	to.commit, _ = to.repo.Commit(ctx, git.Heads+to.branch)
 	dir, err := to.repo.CheckoutOf(ctx, to.branch)
 	if err != nil || dir == "" {
 		return to, err
@@ -90,7 +83,7 @@ func (g Grove) openTarget(ctx context.Context, t Tree) (target, error) {
 	to.repo, to.checkedOut = g.git(dir), true
 	status, err := to.repo.Status(ctx)
 	if err == nil && len(status.Changed) > 0 {
-		err = fmt.Errorf("%s has uncommitted changes (%s in %s); commit or stash them first", to.branch, some(status.Changed, 5), dir)
+		err = fmt.Errorf("%s has uncommitted changes (%s in %s); commit or stash them first", to.branch, wire.Some(status.Changed, 5), dir)
 	}
 	return to, err
 }
@@ -116,7 +109,7 @@ func commitWork(ctx context.Context, repo git.Repo, t Tree, m wire.Merge) (strin
 	case err != nil:
 		return "", err
 	case len(status.Conflicted) > 0:
-		return "", fmt.Errorf("the conflicts in %s are not resolved yet; let the agent finish", some(status.Conflicted, 5))
+		return "", fmt.Errorf("the conflicts in %s are not resolved yet; let the agent finish", wire.Some(status.Conflicted, 5))
 	case status.Count() > 0 && !m.Commit:
 		return "", fmt.Errorf("%s holds %s; have the agent commit, or merge with --commit", t.Dir, wire.Count(status.Count(), "uncommitted file"))
 	case status.Count() > 0:

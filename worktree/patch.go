@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"conduit/wire"
 )
@@ -81,7 +82,7 @@ func readCounts(f *wire.FileDiff, next func() string) (binary bool) {
 	return added == "-"
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`)
+var hunkHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`) })
 
 // splitPatch returns each file's hunks.
 func splitPatch(patch string) (files [][]wire.Hunk) {
@@ -94,7 +95,7 @@ func splitPatch(patch string) (files [][]wire.Hunk) {
 				hunk.Lines = append(hunk.Lines, line)
 			}
 		case '@':
-			if starts := hunkHeader.FindStringSubmatch(line); starts != nil {
+			if starts := hunkHeader().FindStringSubmatch(line); starts != nil {
 				hunks := &files[len(files)-1]
 				*hunks = append(*hunks, wire.Hunk{Header: line})
 				hunk = &(*hunks)[len(*hunks)-1]

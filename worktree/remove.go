@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"conduit/git"
 	"conduit/project"
 	"conduit/wire"
 )
@@ -45,7 +44,7 @@ func (g Grove) erase(ctx context.Context, t Tree, force bool) error {
 		}
 	}
 	os.Remove(filepath.Dir(t.Dir)) // only if this was its last
-	if _, exists := repo.Commit(ctx, git.Heads+t.Branch); exists {
+	if _, exists := repo.BranchTip(ctx, t.Branch); exists {
 		if err := repo.Do(ctx, "branch", "-D", t.Branch); err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func resolved(path string) string {
 type Grove struct {
 	Paths store.Paths
 	// Env is the caller's. Whatever changes a repository runs with it.
-	Env []string
+	Env wire.Env
 }
 
 func (g Grove) doc() store.Doc[map[string]Tree] {
@@ -118,7 +118,7 @@ func takeTurn(repo string) (done func()) {
 // settled returns revisions whose history is not, or no longer, the agent's to merge.
 func (t Tree) settled(ctx context.Context) []string {
 	repo, revisions := git.Repo{Dir: t.Dir}, []string{t.Base}
-	if target, exists := repo.Commit(ctx, git.Heads+t.Target); exists {
+	if target, exists := repo.BranchTip(ctx, t.Target); exists {
 		revisions = append(revisions, target)
 		if t.Squash.As != "" && repo.Contains(ctx, target, t.Squash.As) {
 			revisions = append(revisions, t.Squash.Tip)
