@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -57,6 +58,9 @@ func RunDir(runID string) string {
 	return filepath.Join(runsDir, runID)
 }
 
+// recordPrefix begins the name of a run's file in history/.
+func recordPrefix(runID string) string { return filepath.Base(RunDir(runID)) + "_" }
+
 // archive records a run that has ended. If it is taken up and ends again, the
 // record is replaced.
 func (tx *Tx) archive() error {
@@ -93,7 +97,7 @@ func (tx *Tx) archive() error {
 	tx.files = append(tx.files, stagedFile{tx.root.Path(dir, statusFile), status})
 	tx.Put(filepath.Join(dir, "summary.json"), summary)
 	tx.Put(filepath.Join(dir, "developer_notes.json"), s.Notes)
-	tx.Put(filepath.Join(historyDir, filepath.Base(dir)+"_"+Slug(s.Workflow)+".json"), record)
+	tx.Put(filepath.Join(historyDir, recordPrefix(s.RunID)+Slug(s.Workflow)+".json"), record)
 	return errors.Join(err1, err2, err3)
 }
 
@@ -139,6 +143,17 @@ func (r Root) History() (records []Record, err error) {
 	}
 	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(b.StartedAt, a.StartedAt) })
 	return records, err
+}
+
+// LastEnding is when the latest run other than this one was put in history.
+func (r Root) LastEnding(runID string) (last time.Time) {
+	entries, _ := os.ReadDir(r.Path(historyDir)) // no folder, no runs
+	for _, entry := range entries {
+		if file, err := entry.Info(); err == nil && file.ModTime().After(last) && !strings.HasPrefix(entry.Name(), recordPrefix(runID)) {
+			last = file.ModTime()
+		}
+	}
+	return last
 }
 
 // Past returns a run as it ended. Its receipts are the copies in its own folder.

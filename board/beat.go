@@ -1,6 +1,9 @@
 package board
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // Beat is one update on a card.
 type Beat struct {
@@ -21,6 +24,17 @@ type Beat struct {
 	EventAt Time `json:"event_at,omitzero"`
 	Unknown Raw  `json:",embed"`
 }
+
+// How the format's system beats begin.
+const (
+	LogStarted  = "Started: "
+	LogChecking = "Checking: "
+	LogPassed   = "Passed: "
+	LogSetback  = "Failed attempt "
+)
+
+// Logs reports whether this is a system beat that begins so.
+func (b Beat) Logs(event string) bool { return b.System && strings.HasPrefix(b.Note, event) }
 
 // Handoff is what a card's last beat passes on.
 type Handoff struct {

@@ -94,7 +94,7 @@ func (s *Status) Start(id ID, goal string) error {
 	}
 	if e.State != Running {
 		e.State, e.Gate, e.StartedAt = Running, GatePending, now()
-		s.log(e, "Started: "+e.title())
+		s.log(e, LogStarted+e.title())
 	}
 	top := e
 	if e.loop != nil {

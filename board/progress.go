@@ -43,7 +43,7 @@ func (s *Status) Pass(id ID, summary string) error {
 	v := Verdict{Passed: true, Summary: summary, Independent: true}
 	v.fill(e.Card)
 	e.setVerdict(v)
-	s.log(e, "Passed: "+e.title())
+	s.log(e, LogPassed+e.title())
 	s.finish(e, Done, "")
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"conduit/store"
@@ -20,6 +21,8 @@ const MaxReceipt = 4 << 20
 
 // clockSlack allows for file systems that keep coarse times.
 const clockSlack = 2 * time.Second
+
+var artifactMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("artifacts/([^\\s\"'`()<>\\[\\]]+)") })
 
 // Receipt is the file in which a worker shows what it did.
 type Receipt struct {
@@ -83,7 +86,7 @@ func (s *Status) receipt(e Entry) (Receipt, error) {
 	r.Text = strings.ReplaceAll(string(text), "\r\n", "\n")
 	r.Hash = fmt.Sprintf("%x", sha256.Sum256([]byte(r.Text)))
 	r.Files = []string{r.Name}
-	for _, match := range regexp.MustCompile("artifacts/([^\\s\"'`()<>\\[\\]]+)").FindAllStringSubmatch(r.Text, -1) {
+	for _, match := range artifactMention().FindAllStringSubmatch(r.Text, -1) {
 		name := strings.TrimRight(match[1], ".,;:!?*")
 		if file, err := os.Stat(filepath.Join(s.artifacts(), name)); err == nil && file.Mode().IsRegular() && filepath.IsLocal(name) {
 			r.Files = appendNew(r.Files, name)

@@ -193,7 +193,7 @@ func (s *Status) Ready() (ready []int) {
 // unmet returns the dependencies of a card that are not done, or do not exist.
 func unmet(siblings []Card, steps Steps, i int) (names []string) {
 	for _, ref := range siblings[i].Requires {
-		if j, ok := ref.in(siblings); !ok {
+		if j, ok := ref.In(siblings); !ok {
 			names = append(names, fmt.Sprintf("card %s, which does not exist", ref))
 		} else if steps[Index(j)].State != Done {
 			names = append(names, describe("card ", siblings, j))

@@ -42,7 +42,7 @@ func (w *Workflow) CheckOrder() error {
 	p.checkCycle(w.Steps, "card ")
 	walk(w.Steps, "card ", func(name string, siblings []Card, i int) {
 		for _, ref := range siblings[i].Requires {
-			_, exists := ref.in(siblings)
+			_, exists := ref.In(siblings)
 			if ref.Name != "" {
 				p.unless(exists, "%s requires %q, but no card beside it has that id", name, ref.Name)
 			} else {
@@ -107,7 +107,7 @@ func (p *problems) checkCard(name string, siblings []Card, i int) {
 		p.unless(!blank(card.Title), "%s has no title", name)
 		p.unless(card.Requires != nil, `%s has no "requires"; write [] for none`, name)
 	} else {
-		first, _ := Ref{Name: card.Name}.in(siblings)
+		first, _ := Ref{Name: card.Name}.In(siblings)
 		p.unless(first == i, "%s has the id %q, as card %d has", name, card.Name, first)
 	}
 	for _, field := range card.unknownFields() {

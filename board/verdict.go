@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Verdict is one judgement of a card's receipt. A caller fills in Passed, Evidence
@@ -93,7 +94,7 @@ func (s *Status) BeginCheck(id ID) error {
 func (s *Status) beginCheck(e Entry) {
 	if e.Gate != GateChecking {
 		e.Gate = GateChecking
-		s.log(e, "Checking: "+e.title())
+		s.log(e, LogChecking+e.title())
 	}
 	if receipt, err := s.receipt(e); err == nil {
 		e.addArtifacts(receipt.Files)
@@ -196,7 +197,7 @@ func (s *Status) conclude(e Entry, v Verdict) (Outcome, error) {
 	e.Artifact, e.Receipt = receipt.Name, receipt.Name
 	v.ReceiptHash, v.ArtifactPaths, v.ArtifactPath, v.ReceiptPath = receipt.Hash, e.Artifacts, receipt.Name, receipt.Name
 	e.setVerdict(v)
-	s.log(e, "Passed: "+e.title())
+	s.log(e, LogPassed+e.title())
 	s.passed = append(s.passed, e.ID)
 	s.finish(e, Done, "")
 	return Passed, nil
@@ -208,7 +209,7 @@ func (s *Status) failAttempt(e Entry, v Verdict) Outcome {
 	e.LastFeedback = cmp.Or(v.Evidence, "The check failed, and gave no reason.")
 	e.LastFailedAttempt, e.LastFailedAt, e.LastConsumedCheckID = attempt, now(), v.CheckID
 	e.HandedOverAt, e.OwnVerdict = "", nil
-	s.log(e, fmt.Sprintf("Failed attempt %d/%d: %s", attempt, limit, headline(e.LastFeedback)))
+	s.log(e, LogSetback+fmt.Sprintf("%d/%d: %s", attempt, limit, headline(e.LastFeedback)))
 	if attempt >= limit {
 		s.finish(e, Failed, e.LastFeedback)
 		return Exhausted
@@ -225,10 +226,12 @@ func (s *Status) AttemptsLeft(e Entry) int {
 	return max(s.Plan.Attempts()-max(e.Attempt, 1)+1, 1)
 }
 
+var segmentLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(SUMMARY|MADE|CHECKED):`) })
+
 // fill moves the labelled segments out of the evidence, and stamps the verdict.
 func (v *Verdict) fill(card Card) {
 	fields := map[string]*string{"SUMMARY:": &v.Summary, "MADE:": &v.Made, "CHECKED:": &v.Checked}
-	labels := regexp.MustCompile(`\b(SUMMARY|MADE|CHECKED):`)
+	labels := segmentLabel()
 	segments := labels.Split(v.Evidence, -1)
 	for i, label := range labels.FindAllString(v.Evidence, -1) {
 		*fields[label] = cmp.Or(*fields[label], strings.TrimSpace(segments[i+1]))

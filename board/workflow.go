@@ -13,8 +13,6 @@ const (
 	MaxTitle = 40
 	// KindShaping marks a card that changes the plan rather than doing its work.
 	KindShaping = "shaping"
-	// KindParallel marks a card that is meant to run beside others.
-	KindParallel = "parallel"
 
 	defaultAttempts = 5
 	typeLoop        = "loop"
@@ -77,14 +75,15 @@ func (w *Workflow) Requires(i int) []int { return requires(w.Steps, i) }
 
 func requires(siblings []Card, i int) (indexes []int) {
 	for _, ref := range siblings[i].Requires {
-		if index, ok := ref.in(siblings); ok {
+		if index, ok := ref.In(siblings); ok {
 			indexes = append(indexes, index)
 		}
 	}
 	return indexes
 }
 
-func (r Ref) in(siblings []Card) (int, bool) {
+// In returns the index of the card that r points at, and whether there is one.
+func (r Ref) In(siblings []Card) (int, bool) {
 	if r.Name != "" {
 		r.Index = slices.IndexFunc(siblings, func(c Card) bool { return c.Name == r.Name })
 	}
@@ -95,7 +94,7 @@ func (id ID) in(siblings []Card) (int, bool) {
 	if i, ok := id.Index(); ok && i < len(siblings) {
 		return i, true
 	}
-	return Ref{Index: -1, Name: string(id)}.in(siblings)
+	return Ref{Index: -1, Name: string(id)}.In(siblings)
 }
 
 // Placeholder returns a chain of n cards for a person to fill in.

@@ -171,11 +171,7 @@ func removeCard(w *board.Workflow, c *change) (err error) {
 func rewire(w *board.Workflow, card int, add, remove []int) (changed bool) {
 	refs, has := board.Refs(), map[int]bool{}
 	for _, ref := range w.Steps[card].Requires {
-		i := ref.Index
-		if ref.Name != "" {
-			i = slices.IndexFunc(w.Steps, func(c board.Card) bool { return c.Name == ref.Name })
-		}
-		if slices.Contains(remove, i) {
+		if i, _ := ref.In(w.Steps); slices.Contains(remove, i) {
 			changed = true
 		} else {
 			refs, has[i] = append(refs, ref), true

@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,17 +44,17 @@ var ErrNone = errors.New("there is no model to ask; set CONDUCTOR_DECOMPOSE_COMM
 
 // Choose picks CONDUCTOR_DECOMPOSE_COMMAND, else Conduit's providers, else an
 // installed agent CLI, all as env has them. It sends nothing.
-func Choose(paths store.Paths, env []string) (Model, error) {
-	e := environment(env)
-	if line := e.get("CONDUCTOR_DECOMPOSE_COMMAND"); line != "" {
-		return command{line, e}, nil
+func Choose(paths store.Paths, env wire.Env) (Model, error) {
+	get := func(name string) string { return strings.TrimSpace(env.Get(name)) }
+	if line := get("CONDUCTOR_DECOMPOSE_COMMAND"); line != "" {
+		return command{line, env}, nil
 	}
 	client := llm.New(paths, env, nil)
 	settings, err := client.Settings()
-	noCodex := e.get("CONDUCTOR_DECOMPOSE_CODEX") == "0"
-	if err == nil && settings.Discovered && noCodex && e.get("OPENAI_API_KEY") != "" {
+	noCodex := get("CONDUCTOR_DECOMPOSE_CODEX") == "0"
+	if err == nil && settings.Discovered && noCodex && get("OPENAI_API_KEY") != "" {
 		// This pair has always meant OpenAI, whatever other keys lie about.
-		client = llm.New(paths, e.without("AWS_", "ANTHROPIC_", "PATH="), nil)
+		client = llm.New(paths, env.Without("AWS_", "ANTHROPIC_", "PATH="), nil)
 		settings, err = client.Settings()
 	}
 	if err != nil {
@@ -68,39 +66,11 @@ func Choose(paths store.Paths, env []string) (Model, error) {
 	if !settings.Discovered || slices.ContainsFunc(settings.Providers, isAPI) {
 		return providers{client, settings.Providers}, nil
 	}
-	if program := e.program("claude"); program != "" {
-		return claude{program, e}, nil
+	if program := env.Program("claude"); program != "" {
+		return claude{program, env}, nil
 	}
-	if program := e.program("codex"); program != "" && !noCodex {
-		return codex{program, e}, nil
+	if program := env.Program("codex"); program != "" && !noCodex {
+		return codex{program, env}, nil
 	}
 	return nil, ErrNone
-}
-
-type environment []string
-
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
-}
-
-// without is never nil, which exec would take for this process's environment.
-func (e environment) without(prefixes ...string) []string {
-	return slices.DeleteFunc(append([]string{}, e...), func(entry string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
-	})
-}
-
-// program finds a program on this environment's PATH, or returns "".
-func (e environment) program(name string) string {
-	for _, dir := range filepath.SplitList(e.get("PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return path
-		}
-	}
-	return ""
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"conduit/wire"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 // command is the person's own program. It has no time limit.
 type command struct {
 	line string
-	env  environment
+	env  wire.Env
 }
 
 func (command) String() string     { return "CONDUCTOR_DECOMPOSE_COMMAND" }
@@ -30,14 +32,14 @@ func (c command) Identity() string { return c.line }
 
 func (c command) Reply(ctx context.Context, q Question) (string, error) {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", c.line)
-	cmd.Env = append(c.env.without(), "CONDUCTOR_DECOMPOSE_ROLE="+string(q.Role), "CONDUCTOR_DECOMPOSE_ATTEMPT="+strconv.Itoa(q.Attempt))
+	cmd.Env = c.env.With("CONDUCTOR_DECOMPOSE_ROLE", string(q.Role)).With("CONDUCTOR_DECOMPOSE_ATTEMPT", strconv.Itoa(q.Attempt))
 	return run(cmd, q.Prompt)
 }
 
 // claude is `claude -p` with none of its tools, hooks or servers.
 type claude struct {
 	program string
-	env     environment
+	env     wire.Env
 }
 
 func (claude) String() string   { return "claude -p, without tools" }
@@ -66,7 +68,7 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 // kept read-only.
 type codex struct {
 	program string
-	env     environment
+	env     wire.Env
 }
 
 func (codex) String() string   { return "codex exec, read-only and without a shell" }
@@ -79,13 +81,13 @@ func (c codex) Reply(ctx context.Context, q Question) (string, error) {
 }
 
 // runAgent runs an agent CLI in an empty folder, where no project's instructions can sway it.
-func runAgent(cmd *exec.Cmd, env environment, prompt string) (string, error) {
+func runAgent(cmd *exec.Cmd, env wire.Env, prompt string) (string, error) {
 	dir, err := os.MkdirTemp("", "conduit-model-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	cmd.Dir, cmd.Env = dir, env.without("CLAUDECODE=", "CONDUIT_")
+	cmd.Dir, cmd.Env = dir, env.Without("CLAUDECODE=", "CONDUIT_")
 	return run(cmd, prompt)
 }
 

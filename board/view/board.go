@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -71,26 +70,13 @@ func present(root board.Root, files board.Snapshot) (parts []part) {
 		parts = append(parts, shaping)
 	}
 	if len(parts) > 0 {
-		ended := lastEnding(root, work.status.RunID)
+		ended := root.LastEnding(work.status.RunID) // what finished before then led to an earlier run
 		parts = slices.DeleteFunc(parts, func(p part) bool { return p.State.Finished() && p.Last.Before(ended) })
 	}
 	if files.Workflow != nil {
 		parts = append(parts, work)
 	}
 	return parts
-}
-
-// lastEnding is when the latest run other than this one was put in history.
-// A compile or an integration before then belongs to an earlier run.
-func lastEnding(root board.Root, runID string) (last time.Time) {
-	entries, _ := os.ReadDir(root.Path("history")) // no folder, no runs
-	for _, entry := range entries {
-		file, err := entry.Info()
-		if err == nil && !strings.HasPrefix(entry.Name(), filepath.Base(board.RunDir(runID))+"_") {
-			last = later(last, file.ModTime())
-		}
-	}
-	return last
 }
 
 func past(root board.Root, records []board.Record, runID string) ([]part, error) {

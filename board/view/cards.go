@@ -10,18 +10,6 @@ import (
 	"conduit/wire"
 )
 
-// How the format's system beats begin.
-const (
-	started  = "Started: "
-	checking = "Checking: "
-	passed   = "Passed: "
-	setback  = "Failed attempt "
-)
-
-func logs(beat board.Beat, event string) bool {
-	return beat.System && strings.HasPrefix(beat.Note, event)
-}
-
 // part is one stage of a board, and the status that it comes from.
 type part struct {
 	wire.BoardStage
@@ -101,10 +89,10 @@ func (p part) card(id board.ID) wire.Card {
 	for _, beat := range step.Beats {
 		last = beat.At.Time()
 		// A retry may have moved started_at on.
-		if logs(beat, started) && last.Before(c.Began) {
+		if beat.Logs(board.LogStarted) && last.Before(c.Began) {
 			c.Began = last
 		}
-		if logs(beat, setback) {
+		if beat.Logs(board.LogSetback) {
 			c.Setbacks = append(c.Setbacks, last)
 		}
 	}
@@ -147,8 +135,8 @@ func (p part) line(id board.ID) string {
 func latestNews(step *board.Step) (note string) {
 	for _, beat := range step.Beats {
 		switch {
-		case beat.Control, logs(beat, started), logs(beat, checking):
-		case logs(beat, setback):
+		case beat.Control, beat.Logs(board.LogStarted), beat.Logs(board.LogChecking):
+		case beat.Logs(board.LogSetback):
 			_, why, _ := strings.Cut(beat.Note, ": ")
 			note = "✗ " + why
 		default:

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"conduit/board"
 	"conduit/wire"
 )
 
@@ -83,7 +84,7 @@ func (p *Progress) events(b wire.Board) (events []wire.CardUpdate) {
 	for _, u := range b.Log {
 		p.latest, lastSeq[u.Card] = later(p.latest, u.At), u.Seq
 		// A card's end says more than that it passed.
-		if !u.System || !strings.HasPrefix(u.Note, passed) {
+		if !u.System || !strings.HasPrefix(u.Note, board.LogPassed) {
 			events = append(events, u)
 		}
 	}

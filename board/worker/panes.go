@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"strconv"
 
 	"conduit/project"
 	"conduit/wire"
@@ -41,12 +41,8 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 	if err := os.WriteFile(file, []byte(job.Brief), 0o600); err != nil {
 		return "", err
 	}
-	own := []string{"CONDUCTOR_HEADLESS=1", fmt.Sprint("CONDUIT_CARD=", job.Card), "CONDUIT_RECEIPT=" + job.Receipt}
 	hello := p.Hello
-	hello.Env = append(slices.DeleteFunc(slices.Clone(hello.Env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(own, func(o string) bool { return strings.HasPrefix(o, name+"=") })
-	}), own...)
+	hello.Env = wire.Env(hello.Env).With("CONDUCTOR_HEADLESS", "1").With("CONDUIT_CARD", strconv.Itoa(job.Card)).With("CONDUIT_RECEIPT", job.Receipt)
 
 	n := wire.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job, file)}
 	err = p.session(ctx, hello, func(c *wire.Client) error {
