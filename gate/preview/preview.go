@@ -201,14 +201,11 @@ func (s *survey) getenv(call rules.Call, name string) (string, error) {
 
 // examples lists the first few names.
 func examples(names []string) string {
-	var shown []string
-	for _, name := range names[:min(len(names), maxNamed)] {
-		shown = append(shown, clip(name))
+	clipped := slices.Clone(names)
+	for i, name := range names[:min(len(names), maxNamed)] {
+		clipped[i] = clip(name)
 	}
-	if more := len(names) - len(shown); more > 0 {
-		return strings.Join(shown, ", ") + " and " + wire.Thousands(more) + " more"
-	}
-	return strings.Join(shown, ", ")
+	return wire.Some(clipped, maxNamed)
 }
 
 // clip shortens a name in the middle, since both its ends tell.

@@ -98,6 +98,7 @@ func TestWhatIsPreviewedIsWhatIsLostAndComesBack(t *testing.T) {
 		{"", "rm -rf src", "9 files, 52 B; 7 exist nowhere else\n2 modified, 4 untracked, 1 ignored: src/edited.go, src/lib/run.sh, src/-odd na ↵ me* and 4 more"},
 		{"", "cd src && rm -r {lib,drafts} *.go", "6 files"},
 		{"touch src/.hidden", "rm -rf src/*", "9 files"},
+		{"", "rm -f src/*.go", "2 files"},
 		{"", "rm -rf src/clean.go src/link missing", "2 files, 6 B; all are committed"},
 		{"mkdir 'src/[id]'; touch 'src/[id]/page'", `rm -rf "src/[id]"/*`, "1 file, 0 B; 1 exists"},
 		{"ln -s src alias", "rm -rf alias", "1 file, 0 B"},

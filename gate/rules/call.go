@@ -10,7 +10,6 @@ type Call struct {
 	Remote bool     // it runs on another machine or in a container
 	Via    [][]Word // the whole command line of each wrapper around it, outermost first
 	Env    []Word   // NAME=value, for what is assigned in front of it or of a wrapper
-	Stdin  string   // its input, where the command spells that out
 	Open   bool     // xargs, find or the like supplies arguments, which Args shows as unknown words
 }
 

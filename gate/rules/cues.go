@@ -22,7 +22,7 @@ var extraCues = []string{
 	"mongo|mongosh --eval",
 	"psql|mysql|mariadb|sqlite3|duckdb drop|truncate|delete|update|DROP|TRUNCATE|DELETE|UPDATE",
 	"python|python3|node|ruby|perl -c|-e",
-	"git checkout|restore",
+	"git checkout|restore|ls-files",
 }
 
 // alsoWords are programs whose commands read like prose or a log: "render delete button".
@@ -34,6 +34,7 @@ type trigger struct {
 	initials [256]bool // the bytes that its cues may start with
 	alone    bool      // it needs no cue
 	alsoWord bool      // see alsoWords
+	globs    bool      // a wildcard is a cue too
 	sql      bool
 }
 
@@ -65,6 +66,7 @@ var cues = sync.OnceValue(func() *cueTable {
 			t.trigger(program).add(strings.Split(words, "|"))
 		}
 	}
+	t.trigger("rm").globs, t.trigger("grm").globs = true, true
 	for verb := range strings.FieldsSeq(sqlVerbs + " " + strings.ToUpper(sqlVerbs)) {
 		t.trigger(verb).sql = true
 	}

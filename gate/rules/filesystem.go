@@ -1,5 +1,7 @@
 package rules
 
+import "slices"
+
 var filesystemRules = []Rule{{
 	ID:     "filesystem.rm-recursive",
 	Reason: "Deletes a folder and everything in it.",
@@ -13,6 +15,13 @@ var filesystemRules = []Rule{{
 		"rm -f a.txt b.txt", "rm -rf node_modules web/.next", "rm -rf /tmp/scratch", `rm -rf "$TMPDIR/x"`,
 		`d=$(mktemp -d); trap 'rm -rf "$d"' EXIT`, "rm -- -rf", "pnpm rm -r lodash",
 	},
+}, {
+	ID:     "filesystem.rm-wildcard",
+	Reason: "Deletes every file in a folder, or all its source files of one kind.",
+	forms:  []string{"rm|grm"},
+	when:   func(c *command) bool { return slices.ContainsFunc(c.operands(""), c.sweeps) },
+	Hold:   []string{"rm *", "rm -f src/*.go", "rm -- ./*.*", `rm "$dir"/*`},
+	Pass:   []string{"rm -f build/*.o *.log", "rm '*'", "rm *_string.go", "rm /tmp/run/*", "cd /tmp/run && rm *", "rm .cache/*"},
 }, {
 	ID:     "filesystem.library-delete",
 	Reason: "Deletes a folder and everything in it, from inline code.",
@@ -35,8 +44,14 @@ var filesystemRules = []Rule{{
 		}
 		return c.takesFound()
 	},
-	Hold: []string{"find . -name '*.log' -delete", `find . -type f -exec rm {} \;`, "find . -print0 | xargs -0 rm -f", "fd -e log -X rm"},
-	Pass: []string{"find . -name '*.pyc' -delete", "find . -name __pycache__ -exec rm -rf {} +", "find /tmp/run -mtime +1 -delete"},
+	Hold: []string{
+		"find . -name '*.log' -delete", `find . -type f -exec rm {} \;`, "find . -print0 | xargs -0 rm -f", "fd -e log -X rm",
+		"git ls-files | xargs rm",
+	},
+	Pass: []string{
+		"find . -name '*.pyc' -delete", "find . -name __pycache__ -exec rm -rf {} +", "find /tmp/run -mtime +1 -delete",
+		"git ls-files | xargs wc -l", "git ls-files --deleted | xargs git rm",
+	},
 }, {
 	ID:     "filesystem.rsync-delete",
 	Reason: "Deletes whatever the destination has and the source does not.",

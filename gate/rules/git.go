@@ -104,6 +104,12 @@ func checkoutDiscards(c *command) bool {
 	return len(operands) > 1 || slices.ContainsFunc(operands, looksLikeFile)
 }
 
+// listsFiles reports whether git prints files that may hold uncommitted work.
+func (c *command) listsFiles() bool {
+	onlyDeleted := c.has("-d", "--deleted") && !c.has("-c", "--cached", "-o", "--others", "-m", "--modified")
+	return c.contains("ls-files") && !onlyDeleted || c.contains("diff") && c.has("--name-only")
+}
+
 // looksLikeFile tells a path from the name of a branch, as far as spelling can.
 func looksLikeFile(w Word) bool {
 	name := baseName(w.Value)
@@ -119,6 +125,5 @@ func looksLikeFile(w Word) bool {
 		return true
 	}
 	dot := strings.LastIndexByte(name, '.')
-	return dot >= 0 && oneOf(name[dot+1:], "go mod sum js jsx mjs cjs ts tsx json lock py rb rs java kt swift c h cc cpp "+
-		"hpp cs php ex exs sh sql md txt yml yaml toml xml html css scss vue svelte tf ini cfg env csv ipynb proto gitignore")
+	return dot >= 0 && oneOf(name[dot+1:], sourceExtensions+" mod sum js mjs cjs json lock txt yml yaml toml xml html css ini cfg env csv gitignore")
 }

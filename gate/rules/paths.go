@@ -79,6 +79,17 @@ func (c *command) anyOfWorth(paths []Word) bool {
 	return slices.ContainsFunc(paths, func(p Word) bool { return p.Value != "" && !c.disposable(p) })
 }
 
+// sourceExtensions mark files that people write, and that builds seldom do.
+const sourceExtensions = "go jsx ts tsx py rb rs java kt swift c h cc cpp hpp cs php ex exs sh sql md scss vue svelte tf ipynb proto"
+
+// sweeps reports whether a word stands for all of a folder's files, or all its source
+// of one kind, where those are of worth.
+func (c *command) sweeps(word Word) bool {
+	name := baseName(word.Value)
+	extension, byKind := strings.CutPrefix(name, "*.")
+	return word.Glob && (name == "*" || byKind && oneOf(extension, "* "+sourceExtensions)) && !c.disposable(word)
+}
+
 // within reports whether p is dir or lies under it. Both are clean.
 func within(p, dir string) bool {
 	rest, ok := strings.CutPrefix(p, dir)

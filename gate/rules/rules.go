@@ -91,9 +91,9 @@ func Calls(command string, at Place) ([]Call, error) {
 // JudgeSQL gives the verdict on statements sent straight to a database.
 func JudgeSQL(statements string) Verdict {
 	if len(statements) > MaxSize {
-		return verdict(tooLarge.match(Call{Text: statements}))
+		return tooLarge.holds(Call{Text: statements})
 	}
-	v := verdict()
+	v := Verdict{Action: Pass}
 	for text, effects := range sqlStatements(statements) {
 		v.add(Call{Text: text}, tables().ruleFor(effects))
 	}
@@ -104,13 +104,9 @@ func JudgeSQL(statements string) Verdict {
 // symbolic links.
 func JudgeWrite(path string, at Place) Verdict {
 	if !at.protectsFile(path) {
-		return verdict()
+		return Verdict{Action: Pass}
 	}
-	return verdict(tables().ruleFor(writesOwnFiles).match(Call{Text: path, Dir: at.Dir}))
-}
-
-func (r *Rule) match(c Call) Match {
-	return Match{Rule: r.ID, Reason: r.Reason, Call: c}
+	return tables().ruleFor(writesOwnFiles).holds(Call{Text: path, Dir: at.Dir})
 }
 
 // Fixed reports whether the match is one that no policy may pass: a limit, or a
@@ -133,15 +129,13 @@ func (v *Verdict) add(c Call, rule *Rule) {
 		v.Others = append(v.Others, c)
 		return
 	}
-	if v.Matches = append(v.Matches, rule.match(c)); len(v.Matches) == 1 {
+	if v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Call: c}); len(v.Matches) == 1 {
 		v.Action, v.Rule, v.Reason, v.Part = Hold, rule.ID, rule.Reason, c.Text
 	}
 }
 
-func verdict(matches ...Match) Verdict {
-	if len(matches) == 0 {
-		return Verdict{Action: Pass}
-	}
-	first := matches[0]
-	return Verdict{Action: Hold, Rule: first.Rule, Reason: first.Reason, Part: first.Call.Text, Matches: matches}
+// holds is the verdict on a command whose one part r holds.
+func (r *Rule) holds(c Call) (v Verdict) {
+	v.add(c, r)
+	return v
 }

@@ -52,7 +52,7 @@ func (w *walker) run(text string, args []Word, in Word) (out Word) {
 		return out
 	}
 	c := w.record(text, args)
-	c.input, c.Stdin = in, in.Value
+	c.input = in
 	if isDownloadedCode(args[0]) {
 		c.effects |= runsDownload
 	}

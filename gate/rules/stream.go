@@ -144,7 +144,7 @@ func (w *walker) output(c *command, in Word) Word {
 	case "find", "fd", "fdfind":
 		return w.find(c)
 	case "git":
-		if c.contains("ls-files") && c.has("-o", "--others", "-m", "--modified") || c.contains("diff") && c.has("--name-only") {
+		if c.listsFiles() {
 			return Word{origin: found}
 		}
 	case "psql", "mysql", "mariadb", "sqlite3":

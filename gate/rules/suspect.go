@@ -77,7 +77,7 @@ func (tr *trigger) fires(before, word, rest string) bool {
 	if rest != "" && strings.IndexByte(" \t@`'\");", rest[0]) < 0 || tr.alsoWord && !isIntroduced(before) {
 		return false
 	}
-	if tr.alone && standsAsCommand(before, rest) {
+	if tr.alone && standsAsCommand(before, rest) || tr.globs && strings.Contains(rest, "*") {
 		return true
 	}
 	for i := 1; i < len(rest) && tr.cues != nil; i++ {

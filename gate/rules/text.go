@@ -40,7 +40,7 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 			return command, v
 		}
 	}
-	return "", verdict()
+	return "", Verdict{Action: Pass}
 }
 
 // JudgeAt reads the command that starts at an offset in a line of text. It finds
@@ -48,7 +48,7 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 func JudgeAt(line string, start int, at Place) (command string, v Verdict) {
 	before := line[max(0, start-maxTextCommand):start]
 	if before != "" && inWord[before[len(before)-1]] != 0 || isQuotedData(before) {
-		return "", verdict()
+		return "", Verdict{Action: Pass}
 	}
 	lead := leadIn(before)
 	command = extent(before[:len(before)-lead], line[start-lead:min(len(line), start+maxTextCommand)])

@@ -60,7 +60,7 @@ func walk(source string, at Place) *walker {
 
 func (w *walker) verdict() Verdict {
 	if w.exceeded != nil {
-		return verdict(w.exceeded.match(Call{Text: w.whole}))
+		return w.exceeded.holds(Call{Text: w.whole})
 	}
 	v := Verdict{Action: Pass, Unparsed: w.unread}
 	for _, c := range w.commands {

@@ -67,13 +67,13 @@ func TestMatchesSayWhatWouldRunAndWhere(t *testing.T) {
 }
 
 func TestCalls(t *testing.T) {
-	calls, err := Calls("make test && STAGE=prod sudo make deploy <<< yes", place)
+	calls, err := Calls("make test && STAGE=prod sudo make deploy", place)
 	if err != nil || len(calls) != 2 {
 		t.Fatalf("got %v, %v", calls, err)
 	}
 	c := calls[1]
-	got := fmt.Sprint(c.Text, "|", c.Program(), "|", c.Env[0].Value, "|", c.Via[0][0].Value, "|", c.Stdin)
-	if want := "STAGE=prod sudo make deploy|make|STAGE=prod|sudo|yes"; got != want {
+	got := fmt.Sprint(c.Text, "|", c.Program(), "|", c.Env[0].Value, "|", c.Via[0][0].Value)
+	if want := "STAGE=prod sudo make deploy|make|STAGE=prod|sudo"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if _, err := Calls("echo 'open", place); err == nil {
