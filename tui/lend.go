@@ -34,7 +34,8 @@ type loan struct {
 	program *exec.Cmd
 }
 
-func (l loan) SetStdin(r io.Reader)  { l.program.Stdin = r }
+// SetStdin gives the program the terminal itself, and not Bubble Tea's reader of it.
+func (l loan) SetStdin(io.Reader)    { l.program.Stdin = os.Stdin }
 func (l loan) SetStdout(w io.Writer) { l.program.Stdout = w }
 func (l loan) SetStderr(w io.Writer) { l.program.Stderr = w }
 
