@@ -163,8 +163,8 @@ func (s *screen) drawRow(c look.Canvas, y int, row string) {
 }
 
 func (s *screen) placeCursor(c look.Canvas, top int) {
-	if s.Cursor.Hidden || len(s.Rows) == 0 {
-		c = c.Rows(0, 0)
-	}
 	c.SetCursor(min(s.Cursor.X, s.Size.Cols-1), s.Cursor.Y-top, s.Cursor.Style)
+	if s.Cursor.Hidden || len(s.Rows) == 0 {
+		c.HideCursor()
+	}
 }

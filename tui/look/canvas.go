@@ -16,7 +16,9 @@ const Narrow = 64
 
 // Cursor is where the terminal's own cursor stands.
 type Cursor struct {
-	At      image.Point
+	At image.Point
+	// Placed means that it stands At, even if hidden: an input method opens there.
+	Placed  bool
 	Visible bool
 	// Style is the parameter of DECSCUSR.
 	Style int
@@ -161,8 +163,11 @@ func (c Canvas) Dim() {
 // SetCursor places the terminal's cursor, or hides it if it is off the canvas.
 func (c Canvas) SetCursor(x, y, style int) {
 	at := c.Area.Min.Add(image.Pt(x, y))
-	c.surface.Cursor = Cursor{At: at, Visible: at.In(c.Area), Style: style}
+	c.surface.Cursor = Cursor{At: at, Placed: at.In(c.Area), Visible: at.In(c.Area), Style: style}
 }
+
+// HideCursor hides the cursor, and leaves it in its place.
+func (c Canvas) HideCursor() { c.surface.Cursor.Visible = false }
 
 // OnClick says what a click on the canvas does.
 func (c Canvas) OnClick(click func() tea.Cmd) {
