@@ -28,7 +28,7 @@ func onFocused(do func(*model, wire.Agent) tea.Cmd) func(*model) tea.Cmd {
 func (m *model) rename(agent wire.Agent) tea.Cmd {
 	on, field := m.site(), widget.NewField("Name  ", "")
 	field.SetValue(agent.Name)
-	m.panel = &ask.Line{Host: m, Title: "Rename " + m.name(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
+	m.panel = &ask.Line{Host: m, Title: "Rename " + m.fullName(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
 		rename := wire.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
 		return link.Call(on.Server(), wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
 			done(err)
@@ -44,7 +44,7 @@ func (m *model) stop(agent wire.Agent) tea.Cmd {
 	}
 	on := m.site()
 	m.panel = &ask.Confirm{
-		Host: m, Title: "Stop " + m.name(agent) + "?", Verb: "stop it",
+		Host: m, Title: "Stop " + m.fullName(agent) + "?", Verb: "stop it",
 		Question: "This ends the agent and all that it has started. Its screen stays, and it can be restarted.",
 		Do:       func() tea.Cmd { return panel.Request(on, wire.StopAgent, agent.ID) },
 	}
@@ -58,7 +58,7 @@ func (m *model) forget(agent wire.Agent) tea.Cmd {
 	}
 	on := m.site()
 	m.panel = &ask.Confirm{
-		Host: m, Title: "Forget " + m.name(agent) + "?", Verb: "forget it", Question: question,
+		Host: m, Title: "Forget " + m.fullName(agent) + "?", Verb: "forget it", Question: question,
 		Do: func() tea.Cmd {
 			return panel.Request(on, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running})
 		},

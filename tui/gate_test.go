@@ -223,3 +223,11 @@ func TestAPreviewThatComesLateIsShown(t *testing.T) {
 		r.shows("3 files")
 	})
 }
+
+func TestAReadOnlyTerminalIsNotInvitedToDecide(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.m.options.ReadOnly = true
+		r.raise("build", "alice")
+		r.shows("ctrl+b g to read")
+	})
+}

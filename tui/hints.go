@@ -22,8 +22,7 @@ func (m *model) drawHints(c look.Canvas) {
 	c.Clear()
 	c = m.drawVoice(c)
 	busy := m.keyboard.prefixed || m.notice.text != "" || m.deciding() || m.panel != nil
-	// Another machine's gate can be decided while this one is lost.
-	lost := !m.current().up && !m.deciding()
+	lost := m.lost()
 	if !busy || !m.narrow() {
 		c = m.drawKeeper(c, busy || lost || m.narrow() && !m.current().world.Keeper.Thinking)
 	}
@@ -52,6 +51,9 @@ func (m *model) drawHints(c look.Canvas) {
 		m.drawStandingHints(c.Sub(1, 0, end-3, 1))
 	}
 }
+
+// lost reports whether the machine in view is lost. Another's gate can still be decided.
+func (m *model) lost() bool { return !m.current().up && !m.deciding() }
 
 // drawLost says that the machine in view is lost, and returns what is left of the bar.
 func (m *model) drawLost(bar look.Canvas, busy bool) look.Canvas {

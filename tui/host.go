@@ -36,6 +36,9 @@ func (m *model) World() wire.World { return m.world }
 // Server implements panel.Host.
 func (m *model) Server() *link.Conn { return m.current().conn }
 
+// Qualify implements panel.Host. The joined world's names have their machine already.
+func (*model) Qualify(name string) string { return wire.VisibleLine(name) }
+
 // Mute implements panel.Host.
 func (m *model) Mute() string { return m.site().Mute() }
 
@@ -102,4 +105,12 @@ func (m *model) name(a wire.Agent) string {
 		return wire.VisibleLine(a.Project + "/" + a.Name)
 	}
 	return wire.VisibleLine(a.Name)
+}
+
+// fullName is for a question about an agent, which on a listed host always names that.
+func (m *model) fullName(a wire.Agent) string {
+	if mc, _ := m.locate(a.ID); mc != m.home() {
+		return wire.VisibleLine(a.Project + "/" + a.Name)
+	}
+	return m.name(a)
 }

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/tui/link"
+	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/wire"
 )
@@ -52,6 +53,11 @@ func (s site) World() wire.World { return s.machine.world }
 
 // Server implements panel.Host.
 func (s site) Server() *link.Conn { return s.machine.conn }
+
+// Qualify implements panel.Host.
+func (s site) Qualify(name string) string {
+	return wire.VisibleLine(look.Join(":", s.machine.Name, name))
+}
 
 // ShowProject implements panel.Host.
 func (s site) ShowProject(id string) { s.model.ShowProject(s.machine.mark(id)) }

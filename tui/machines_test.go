@@ -117,3 +117,68 @@ func TestAMachineThatListsItselfIsShownOnce(t *testing.T) {
 		r.lacks("box")
 	})
 }
+
+func TestEveryPanelNamesTheListedHostThatItActsOn(t *testing.T) {
+	for key, title := range map[string]string{
+		"S": "Settings · box", "V": "Turn the Supervisor on? · box", "j": "Luna · box", "u": "Usage · box",
+		"F": "Files · box", "m": "Chat · box:shop", "a": "Activity · box:shop", "w": "Wiki · box:shop",
+		"f": "Shared · box:shop", "b": "Workflow board · box", "v": "─ box:bob ", "c": "New agent in box:shop",
+		"x": "Stop box:shop/bob?", "X": "Forget box:shop/bob?", ",": "Rename box:shop/bob",
+	} {
+		withBox(t, func(r *rig, _ *farBox) {
+			r.press("prefix " + key)
+			r.lacks("box")
+			r.m.panel = nil
+			r.m.Focus("bob")
+			r.m.current().world.Keeper.Name = "Luna"
+			r.press("prefix " + key)
+			r.shows(title)
+			r.resize(40, 20)
+			r.shows(title)
+		})
+	}
+}
+
+func TestAGateBehindALostLinkIsNotCountedAsDecided(t *testing.T) {
+	withBox(t, func(r *rig, box *farBox) {
+		r.raise("1", "alice")
+		r.raise("2", "alice")
+		box.raise(r, "1", "drop table users")
+		r.wait(2 * time.Second)
+		for range 2 {
+			r.press("right")
+			r.wait(time.Second)
+		}
+		r.shows("drop table users", "3 of 3")
+		box.cut(r)
+		r.shows("1 of 2")
+		box.unreachable.Store(false)
+		r.wait(20 * time.Second)
+		r.shows("1 of 3")
+	})
+}
+
+func TestAGateThatWasPutOffStaysSoThroughALostLink(t *testing.T) {
+	withBox(t, func(r *rig, box *farBox) {
+		box.raise(r, "1", "drop table users")
+		r.wait(2 * time.Second)
+		r.press("esc")
+		box.cut(r)
+		box.unreachable.Store(false)
+		r.wait(20 * time.Second)
+		r.shows(banner)
+		r.lacks(modal)
+	})
+}
+
+func TestOnAPhoneALostLinkCoversNoFaultOfTheVoice(t *testing.T) {
+	withBox(t, func(r *rig, box *farBox) {
+		r.resize(40, 20)
+		r.m.Focus("bob")
+		box.cut(r)
+		r.wait(time.Minute)
+		r.m.voice.fail(r.m, "no microphone")
+		r.give(woken{})
+		r.shows("no microphone", "Connection lost")
+	})
+}

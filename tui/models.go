@@ -79,7 +79,7 @@ func (m *model) switchSupervisor() tea.Cmd {
 		return turn(false, "The Supervisor is off.")
 	}
 	// This holds the keys meanwhile, which must not reach an agent or say yes unseen.
-	var waiting panel.Panel = &ask.Report{Host: m, Title: "Supervisor", Text: "One moment…"}
+	var waiting panel.Panel = &ask.Report{Host: m, Title: panel.Title(there, "Supervisor", ""), Text: "One moment…"}
 	m.panel = waiting
 	return link.Call(there.Server(), wire.ShowSupervisor, wire.None{}, func(status wire.SupervisorStatus, err error) tea.Cmd {
 		switch {
@@ -89,7 +89,8 @@ func (m *model) switchSupervisor() tea.Cmd {
 			m.Tell(err.Error())
 		default:
 			m.panel = &ask.Confirm{
-				Host: m, Title: "Turn the Supervisor on?", Question: m.disclosure(status), Verb: "turn on", Decline: "leave off",
+				Host: m, Title: panel.Title(there, "Turn the Supervisor on?", ""),
+				Question: m.disclosure(status), Verb: "turn on", Decline: "leave off",
 				Do: func() tea.Cmd { return turn(true, "The Supervisor is on.") },
 			}
 		}

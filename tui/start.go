@@ -35,7 +35,7 @@ func (m *model) newAgent() tea.Cmd {
 
 func (s site) offerAgent(project, dir string) (load tea.Cmd) {
 	s.panel, load = newagent.New(s, newagent.Options{
-		Machine: s.machine.Name, Project: project, Dir: dir, Memory: &s.machine.memory,
+		Project: project, Dir: dir, Memory: &s.machine.memory,
 		Start: func(n wire.NewAgent, done func(error)) tea.Cmd { return s.start(s.machine, n, done) },
 	})
 	return load

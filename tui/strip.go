@@ -110,6 +110,8 @@ func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
 	style, does := c.Theme.Warn, " to decide"
 	if g.Routine {
 		style, does = c.Theme.Accent, " to go there"
+	} else if m.options.ReadOnly {
+		does = " to read"
 	}
 	if n := len(m.world.Gates); n > 1 {
 		does += fmt.Sprintf(" (1 of %d)", n)

@@ -69,7 +69,7 @@ func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
 		return nil
 	}
 	m.panel = &ask.Confirm{
-		Host: m, Title: "Undo this command?", Verb: "restore", Decline: "leave it",
+		Host: m, Title: panel.Title(on, "Undo this command?", ""), Verb: "restore", Decline: "leave it",
 		Question: fmt.Sprintf("%s\n\nThis puts back %s, saved at %s in %s. Newer work is not overwritten.",
 			look.Brief(saved.Command), look.Brief(saved.Contents()), look.When(saved.Time), look.Brief(saved.Dir)),
 		Do: func() tea.Cmd { return m.restoreSaved(on, saved.ID) },
@@ -78,7 +78,7 @@ func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
 }
 
 func (m *model) restoreSaved(on panel.Host, id string) tea.Cmd {
-	report := &ask.Report{Host: m, Title: "Undo", Text: "Restoring…"}
+	report := &ask.Report{Host: m, Title: panel.Title(on, "Undo", ""), Text: "Restoring…"}
 	m.panel = report
 	return link.Await(on.Server(), wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
 		if report.Text = strings.Join(restored.Lines(), "\n"); err != nil {

@@ -29,6 +29,7 @@ func teamRoutes(mux *wire.Mux[*rig]) {
 		note(r, &r.limits, q.Limit)
 		return wire.ActivityLog{LeftOff: time.Now(), Events: []wire.Activity{{Time: time.Now(), Agent: hostile, Text: hostile}}}
 	})
+	answer(mux, wire.ShowSupervisor, func(*rig, wire.None) wire.SupervisorStatus { return wire.SupervisorStatus{} })
 	answer(mux, wire.MarkRead, func(*rig, string) wire.None { return wire.None{} })
 	answer(mux, wire.ListSaved, func(*rig, wire.None) []wire.Saved { return []wire.Saved{{ID: "1", Command: hostile}} })
 	answer(mux, wire.ListDocuments, func(*rig, wire.Shelf) wire.Listing {

@@ -75,10 +75,14 @@ func (m *model) drawVoice(bar look.Canvas) look.Canvas {
 			text = ""
 		}
 		text = look.Join("  ", text, lead+style.Render(look.Brief(v.transcript[n-1].text)))
-	case n > 0:
-		if m.drawTranscript(bar); v.phase == "" {
-			return rest
+	case n > 0 && v.phase == "":
+		if m.lost() && m.narrow() {
+			bar = m.rowsAbove(bar, 1) // that row is for drawLost
 		}
+		m.drawTranscript(bar)
+		return rest
+	case n > 0:
+		m.drawTranscript(bar)
 	}
 	rest.Put(1, 0, look.Fit(text, rest.Width()-1))
 	return rest.Sub(0, 0, 0, 0)

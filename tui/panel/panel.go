@@ -58,6 +58,9 @@ type Host interface {
 	World() wire.World
 	// Server is the connection of the moment; do not keep it.
 	Server() *link.Conn
+	// Qualify makes a name safe to show, with its machine in front if that is a
+	// listed host: "box:api", or for no name "box".
+	Qualify(name string) string
 	// Close closes the panel if it is still open.
 	Close(Panel)
 	// Tell shows a line for a few seconds.
@@ -101,6 +104,12 @@ type Machine struct {
 
 // AllProjects stands for every project at once, where a project's ID is asked for.
 const AllProjects = "all"
+
+// Title says what a panel is, and on which machine and subject it acts, as in
+// "Chat · box:api". The subject may be empty.
+func Title(host Host, what, subject string) string {
+	return look.Join(" · ", what, host.Qualify(subject))
+}
 
 // Request calls a method whose success shows by itself, and tells of a failure.
 func Request[P, R any](host Host, method wire.Method[P, R], params P) tea.Cmd {

@@ -23,6 +23,12 @@ type Form struct {
 // Active returns the control that has the keyboard.
 func (f *Form) Active() Control { return f.Controls[f.active] }
 
+// Choosing reports whether the active control has another value to change to.
+func (f *Form) Choosing() bool {
+	choice, is := f.Active().(*Choice)
+	return is && len(choice.Values) > 1
+}
+
 // Step makes a later or an earlier control active.
 func (f *Form) Step(by int) { f.active = (f.active + by + len(f.Controls)) % len(f.Controls) }
 

@@ -149,7 +149,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
 	hints := []keymap.Hint{keys.Hint(widget.Next, "next filter"), widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
-	if p.form.Active() != p.text {
+	if p.form.Choosing() {
 		hints = slices.Insert(hints, 0, widget.LeftRight(keys, "change"))
 	}
 	return hints

@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"conduit/tui/look"
+	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -24,7 +25,7 @@ const (
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
 	t := c.Theme
-	inside := widget.Dialog{Title: "Activity · " + wire.VisibleLine(p.project.Name), Width: 110}.Draw(c, c.Height())
+	inside := widget.Dialog{Title: panel.Title(p.host, "Activity", p.project.Name), Width: 110}.Draw(c, c.Height())
 	filters := min(len(p.form.Controls), inside.Height()/3)
 	log := inside.Rows(0, inside.Height()-filters)
 	if p.fault != nil {

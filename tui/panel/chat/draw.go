@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"conduit/tui/look"
+	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -22,7 +23,7 @@ const (
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
 	t := c.Theme
-	inside := widget.Dialog{Title: "Chat · " + wire.VisibleLine(p.project.Name), Width: 96}.Draw(c, c.Height())
+	inside := widget.Dialog{Title: panel.Title(p.host, "Chat", p.project.Name), Width: 96}.Draw(c, c.Height())
 	var fault []string
 	if err := cmp.Or(p.unsent, p.unread); err != nil {
 		fault = t.Fault(err, inside.Width())

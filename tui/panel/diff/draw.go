@@ -35,7 +35,7 @@ func (p *Panel) Draw(c look.Canvas) {
 
 func (p *Panel) label(box look.Canvas) {
 	t := box.Theme
-	name, totals := t.Strong.Render(wire.VisibleLine(p.agent.Name)), ""
+	name, totals := t.Strong.Render(p.host.Qualify(p.agent.Name)), ""
 	if len(p.diff.Files) > 0 {
 		totals = t.Muted.Render(p.diff.Totals())
 	}

@@ -23,7 +23,8 @@ func (a asking) Close(panel.Panel) { a.diff.question = nil }
 func (p *Panel) ask(title, question, verb string, do func() tea.Cmd) {
 	if p.field == nil { // else the next letter typed would answer it
 		p.question = &ask.Confirm{
-			Host: asking{p.host, p}, Title: wire.VisibleLine(title), Question: wire.Visible(question), Verb: verb, Do: do,
+			Host: asking{p.host, p}, Title: panel.Title(p.host, wire.VisibleLine(title), ""),
+			Question: wire.Visible(question), Verb: verb, Do: do,
 		}
 	}
 }

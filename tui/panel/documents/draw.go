@@ -10,6 +10,7 @@ import (
 
 	"conduit/tui/look"
 	"conduit/tui/markdown"
+	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -53,11 +54,11 @@ func (p *Panel) Draw(c look.Canvas) {
 func (p *Panel) title() string {
 	switch {
 	case p.history != nil:
-		return "Versions · " + wire.VisibleLine(p.current().name)
+		return panel.Title(p.host, "Versions", p.current().name)
 	case p.isWiki():
-		return "Wiki · " + wire.VisibleLine(p.project.Name)
+		return panel.Title(p.host, "Wiki", p.project.Name)
 	}
-	return "Shared · " + wire.VisibleLine(path.Join(p.project.Name, p.folder))
+	return panel.Title(p.host, "Shared", path.Join(p.project.Name, p.folder))
 }
 
 func (p *Panel) emptiness() string {

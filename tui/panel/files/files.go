@@ -160,7 +160,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	}
 	const height = 22
 	t, rows := c.Theme, p.rows()
-	inside := widget.Dialog{Title: "Files", Width: 72}.Draw(c, height)
+	inside := widget.Dialog{Title: panel.Title(p.host, "Files", ""), Width: 72}.Draw(c, height)
 	inside.Put(0, 0, t.Strong.Render(look.FitEnd(wire.VisibleLine(p.folder.Dir), inside.Width())))
 	p.filter.Draw(inside.Rows(1, 1), true)
 

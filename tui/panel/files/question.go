@@ -85,7 +85,7 @@ func (q *question) send() tea.Cmd {
 }
 
 func (q *question) draw(c look.Canvas) {
-	dialog := widget.Dialog{Title: "Ask about " + wire.VisibleLine(path.Base(q.file)), Width: 72}
+	dialog := widget.Dialog{Title: "Ask about " + q.picker.host.Qualify(path.Base(q.file)), Width: 72}
 	lines := []string{c.Theme.Muted.Render(look.FitEnd(wire.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
 	if q.fault != nil {
 		lines = append(append(lines, ""), c.Theme.Fault(q.fault, dialog.Room(c))...)

@@ -25,8 +25,9 @@ const (
 type Queue struct {
 	// gates are the open ones that may have a modal.
 	gates []wire.Gate
-	// putOff are those that the person has closed the modal on.
-	putOff map[string]bool
+	// putOff are those that the person has closed the modal on. They are kept when
+	// they leave the list, as they do for as long as a link is lost.
+	putOff map[identity]bool
 	// decided are those answered from here that the server may still list.
 	decided map[string]bool
 
@@ -34,29 +35,34 @@ type Queue struct {
 	revision int
 
 	current string
-	// passed counts the gates that closed since the modal opened.
+	// passed counts the gates that were answered here since the modal opened.
 	passed     int
 	quietAt    time.Time
 	listenFrom time.Time
 }
 
+// identity tells a gate from one that a later server gives the same ID.
+type identity struct {
+	id     string
+	opened int64
+}
+
+func identify(g wire.Gate) identity { return identity{g.ID, g.Opened.UnixMilli()} }
+
 // NewQueue returns an empty queue.
-func NewQueue() *Queue { return &Queue{putOff: map[string]bool{}, decided: map[string]bool{}} }
+func NewQueue() *Queue { return &Queue{putOff: map[identity]bool{}, decided: map[string]bool{}} }
 
 // Sync takes the server's open gates. If the one in the modal has gone, the next
 // takes its place.
 func (q *Queue) Sync(open []wire.Gate, now time.Time) {
 	q.revision++
-	gone := func(id string, _ bool) bool { return index(open, id) < 0 }
-	maps.DeleteFunc(q.putOff, gone)
-	maps.DeleteFunc(q.decided, gone)
+	maps.DeleteFunc(q.decided, func(id string, _ bool) bool { return index(open, id) < 0 })
 	q.keep(open, now)
 }
 
 func (q *Queue) keep(open []wire.Gate, now time.Time) {
 	q.gates = slices.DeleteFunc(slices.Clone(open), func(g wire.Gate) bool { return g.Routine || q.decided[g.ID] })
 	if q.current != "" && index(q.gates, q.current) < 0 {
-		q.passed++
 		q.show(q.next(), now)
 	}
 }
@@ -66,7 +72,7 @@ func index(gates []wire.Gate, id string) int {
 }
 
 func (q *Queue) next() string {
-	if i := slices.IndexFunc(q.gates, func(g wire.Gate) bool { return !q.putOff[g.ID] }); i >= 0 {
+	if i := slices.IndexFunc(q.gates, func(g wire.Gate) bool { return !q.putOff[identify(g)] }); i >= 0 {
 		return q.gates[i].ID
 	}
 	return ""
@@ -122,7 +128,7 @@ func (q *Queue) PutOff() {
 		return
 	}
 	for _, g := range q.gates {
-		q.putOff[g.ID] = true
+		q.putOff[identify(g)] = true
 	}
 	q.current, q.passed = "", 0
 }
@@ -159,6 +165,8 @@ func (q *Queue) step(by int, now time.Time) {
 }
 
 func (q *Queue) settle(id string, now time.Time) {
-	q.decided[id] = true
+	if q.decided[id] = true; q.current != "" {
+		q.passed++
+	}
 	q.keep(q.gates, now)
 }

@@ -7,6 +7,7 @@ import (
 
 	"conduit/tui/keymap"
 	"conduit/tui/look"
+	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -20,7 +21,7 @@ const (
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
-	dialog := widget.Dialog{Title: wire.VisibleLine(p.host.World().Keeper.Name), Width: widest}
+	dialog := widget.Dialog{Title: panel.Title(p.host, wire.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
 	t, width := c.Theme, dialog.Room(c)
 	foot := p.footnote(t, width)
 	inside := dialog.Draw(c, min(c.Height()-2, tallest))

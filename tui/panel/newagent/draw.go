@@ -18,7 +18,7 @@ const formRows, noteRows = 6, 2
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
 	p.refresh()
-	dialog := widget.Dialog{Title: look.Join(" in ", "New agent", wire.VisibleLine(look.Join(":", p.options.Machine, p.place().Name))), Width: 70}
+	dialog := widget.Dialog{Title: look.Join(" in ", "New agent", p.host.Qualify(p.place().Name)), Width: 70}
 	note := p.note(c.Theme, dialog.Room(c))
 	below := 1 + formRows + 1 + max(len(note), noteRows)
 	inside := dialog.Draw(c, len(p.kinds)+below)

@@ -20,8 +20,6 @@ import (
 
 // Options say where the dialog opens, and how it starts an agent.
 type Options struct {
-	// Machine names where it will run, unless that goes without saying.
-	Machine string
 	// Project is the ID of the project to offer first.
 	Project string
 	// Dir, if set, is where the agent starts; there is then no choice of project.
@@ -69,7 +67,7 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 		p.projects = []wire.Project{{}}
 	}
 	for _, project := range p.projects {
-		p.project.Values = append(p.project.Values, project.Name)
+		p.project.Values = append(p.project.Values, host.Qualify(project.Name))
 	}
 	p.project.Current = max(at, 0)
 	p.refresh()
@@ -222,7 +220,7 @@ func (p *Panel) Hints() []keymap.Hint {
 		return []keymap.Hint{keys.Hint(widget.Cancel, "close; it goes on starting")}
 	}
 	hints := []keymap.Hint{keys.Hint(widget.Accept, "start")}
-	if _, choice := p.form.Active().(*widget.Choice); choice {
+	if p.form.Choosing() {
 		hints = append(hints, widget.LeftRight(keys, "change"))
 	} else if p.offered() != "" {
 		hints = append(hints, keys.Hint(widget.Right, "use the last"))

@@ -4,6 +4,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"conduit/tui/look"
+	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -23,6 +24,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	case !p.loaded:
 		height, note = 0, []phrase{{plain, "One moment…"}}
 	}
+	dialog.Title = panel.Title(p.host, dialog.Title, "")
 	var lines []string
 	for _, phrase := range note {
 		lines = append(lines, look.Wrap(phrase.style(c.Theme), wire.VisibleLine(phrase.text), dialog.Room(c))...)

@@ -46,7 +46,7 @@ func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
 
 func (e *editor) hints(keys *keymap.Map) []keymap.Hint {
 	hints := []keymap.Hint{keys.Hint(widget.Accept, "save")}
-	if _, choice := e.form.Active().(*widget.Choice); choice {
+	if e.form.Choosing() {
 		hints = append(hints, widget.LeftRight(keys, "change"))
 	}
 	return append(hints, keys.Hint(widget.Next, "next field"), keys.Hint(widget.Cancel, "back"))

@@ -58,7 +58,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c look.Canvas) {
-	dialog := widget.Dialog{Title: "Usage", Width: 72}
+	dialog := widget.Dialog{Title: panel.Title(p.host, "Usage", ""), Width: 72}
 	lines := slices.Concat(p.lines(c.Theme, dialog.Room(c)), []string{""}, models(c.Theme, p.host.World(), dialog.Room(c)))
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }
@@ -71,7 +71,7 @@ func (p *Panel) lines(t *look.Theme, width int) []string {
 	case !p.loaded:
 		return []string{t.Muted.Render("One moment…")}
 	case len(p.agents) == 0:
-		return []string{t.Muted.Render("There is no agent yet.")}
+		return look.Wrap(t.Muted, "There is no agent yet, and a shell reports no usage.", width)
 	}
 	return slices.Concat(spending(t, p.agents, width), []string{""}, limits(t, p.agents, time.Now(), width))
 }

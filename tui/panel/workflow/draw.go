@@ -40,7 +40,7 @@ func (p *Panel) drawRun(c look.Canvas, now time.Time) {
 func (p *Panel) drawHeader(c look.Canvas) (y int) {
 	t, b := c.Theme, p.board
 	state := stateSign(t, b.Active.State)
-	title := t.Strong.Render(look.Fit(look.Brief(b.Name), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+look.Brief(string(b.Active.State)))
+	title := t.Strong.Render(look.Fit(p.host.Qualify(look.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+look.Brief(string(b.Active.State)))
 	if p.query.Run != "" {
 		title += "  " + look.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
 	}
@@ -134,7 +134,7 @@ func (p *Panel) progress(t *look.Theme, width int, now time.Time) string {
 // drawEmpty says how to get a workflow, or why there is none to show.
 func (p *Panel) drawEmpty(c look.Canvas) {
 	t, width := c.Theme, min(62, c.Width()-2)
-	lines := []string{t.Accent.Bold(true).Render("◆ Workflow board"), ""}
+	lines := []string{t.Accent.Bold(true).Render(look.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
 	switch fault := p.trouble(); {
 	case fault != "":
 		lines = append(lines, look.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)

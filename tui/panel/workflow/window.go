@@ -83,10 +83,11 @@ type window struct {
 	err    error
 }
 
-func (w *window) Keys() *keymap.Map    { return w.keys }
-func (w *window) Close(panel.Panel)    { w.closed = true }
-func (w *window) Tell(text string)     { w.notice = look.Brief(text) }
-func (w *window) Focus(agentID string) { w.visit = agentID }
+func (w *window) Keys() *keymap.Map        { return w.keys }
+func (*window) Qualify(name string) string { return wire.VisibleLine(name) }
+func (w *window) Close(panel.Panel)        { w.closed = true }
+func (w *window) Tell(text string)         { w.notice = look.Brief(text) }
+func (w *window) Focus(agentID string)     { w.visit = agentID }
 
 func callDirectly[P, R any](client *wire.Client, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {

@@ -21,6 +21,7 @@ import (
 // host is what the board needs of the interface, or of a window of its own.
 type host interface {
 	Keys() *keymap.Map
+	Qualify(name string) string
 	Close(panel.Panel)
 	Tell(text string)
 	Focus(agentID string)

@@ -43,6 +43,7 @@ func picture(p *Panel, cols, rows int) string {
 func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
 	card := wire.CardKey{Phase: wire.PhaseWork, ID: "1"}
 	for _, p := range []*Panel{{}, {flipped: true}, {query: wire.BoardQuery{Runs: true}}, {query: wire.BoardQuery{Card: card}, selected: card, chosen: true}} {
+		p.host = &window{}
 		flipped := p.flipped
 		p.take(crowded(12, wire.RunRunning, "\x1b[2J\u202e会計\nand on"))
 		p.flipped = flipped
@@ -60,7 +61,7 @@ func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
 func TestTheChosenCardIsAlwaysInView(t *testing.T) {
 	for _, state := range []wire.RunState{wire.RunRunning, wire.RunDone} {
 		for _, cols := range []int{40, 80, 200} {
-			p := &Panel{}
+			p := &Panel{host: &window{}}
 			p.take(crowded(1000, state, "a title"))
 			for _, action := range []keymap.Action{left, pageDown, last, up, left, pageUp, first, right, down} {
 				p.perform(action)
@@ -75,7 +76,7 @@ func TestTheChosenCardIsAlwaysInView(t *testing.T) {
 
 func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 	for _, state := range []wire.RunState{wire.RunUnstarted, wire.RunRunning, wire.RunPaused, wire.RunDone, wire.RunFailed} {
-		p, b := &Panel{}, crowded(1, state, "")
+		p, b := &Panel{host: &window{}}, crowded(1, state, "")
 		if state == wire.RunRunning {
 			b.Active.Since = time.Now()
 		}
@@ -89,7 +90,7 @@ func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 func BenchmarkAThousandCards(b *testing.B) {
 	for name, state := range map[string]wire.RunState{"columns": wire.RunRunning, "timeline": wire.RunDone} {
 		b.Run(name, func(b *testing.B) {
-			p, board := &Panel{}, crowded(1000, state, "Review the file for faults")
+			p, board := &Panel{host: &window{}}, crowded(1000, state, "Review the file for faults")
 			surface := look.Surface{Theme: look.NewTheme(true)}
 			for b.Loop() {
 				p.take(board)
