@@ -14,12 +14,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/lean"
 	"conduit/store"
 	"conduit/tui/console"
 	"conduit/tui/link"
@@ -66,9 +64,6 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	// An echo passes through six goroutines, and on one thread none waits to be woken.
-	runtime.GOMAXPROCS(1)
-	go lean.GiveBack()
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	home := link.NewLine("", o.Connect)
@@ -108,14 +103,13 @@ func (m *model) run(ctx context.Context) error {
 		}
 	}()
 
-	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithInput(nil), tea.WithoutSignalHandler(),
-		tea.WithInput(&console.Input{File: os.Stdin}), tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
-	m.send = program.Send
-	m.console.Listen(program.Send)
 	if err := m.console.Enter(); err != nil {
 		return err
 	}
 	defer m.console.Leave()
+	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithoutSignalHandler(),
+		tea.WithInput(&console.Input{File: os.Stdin}), tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
+	m.send = program.Send
 	m.keepLinks(ctx)
 	go watchSize(ctx, m.send)
 

@@ -49,9 +49,6 @@ type Console struct {
 	frame    []byte
 	cursor   look.Cursor
 	title    string
-
-	deliver       func(uv.Event)
-	stopListening func()
 }
 
 // New returns the terminal behind in and out, untouched so far.
@@ -83,20 +80,11 @@ func (c *Console) Enter() error {
 	if c.mouse {
 		c.Write(enterMouse)
 	}
-	if c.deliver != nil {
-		if c.stopListening, err = c.listen(); err != nil {
-			c.Leave()
-		}
-	}
-	return err
+	return nil
 }
 
 // Leave gives the terminal back. It does nothing the second time.
 func (c *Console) Leave() {
-	if c.stopListening != nil {
-		c.stopListening()
-		c.stopListening = nil
-	}
 	if c.cooked != nil {
 		c.SetTitle("")
 		c.Write(leave)

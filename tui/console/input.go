@@ -1,64 +1,79 @@
 package console
 
 import (
-	"context"
-	"fmt"
-	"io"
+	"bytes"
+	"errors"
 	"os"
-	"syscall"
+	"regexp"
+	"time"
+	"unicode/utf8"
 
-	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/sys/unix"
 )
 
-// Gone is the last event of a terminal that can no longer be read.
-type Gone struct{}
+const (
+	// longestPiece is more than any key or mouse report takes.
+	longestPiece = 32
+	// restWithin covers a packet that has to be sent again.
+	restWithin = time.Second
+)
 
-// Listen has the terminal's keys and other events delivered, from the next Enter on
-// and never after Leave has given the terminal to another program.
-func (c *Console) Listen(deliver func(uv.Event)) { c.deliver = deliver }
+var (
+	// openSequence has gone too far to be Esc or Alt+[.
+	openSequence = regexp.MustCompile(`\x1b\[[0-?]+[ -/]*$`)
+	// bareEscape could be a key, except straight after a mouse report or in a paste.
+	bareEscape = regexp.MustCompile(`(\x1b\[<[0-9;]+[Mm])?\x1b\[?$`)
+)
 
-// listen reads events until stop is called.
-func (c *Console) listen() (stop func(), err error) {
-	input, err := openInput(c.in)
-	if err != nil {
-		return nil, fmt.Errorf("reading the terminal: %w", err)
+// Input reads a terminal, and ends no read in the middle of a character or a sequence
+// whose rest is on its way. Bubble Tea gives up on the rest after 50 ms, and takes it
+// for typing when it comes; if it was to end a paste, the paste never ends.
+type Input struct {
+	*os.File
+	pasting bool
+}
+
+func (in *Input) Read(p []byte) (int, error) {
+	n, err := in.File.Read(p[:max(len(p)-longestPiece, min(len(p), 1))])
+	in.followPaste(p[:n])
+	for first := n; err == nil && n < min(first+longestPiece, len(p)) && in.unfinished(p[:n]) && in.ready(); {
+		var more int
+		more, err = in.File.Read(p[n : n+1])
+		n += more
+		in.followPaste(p[max(n-longestPiece, 0):n])
 	}
-	events := make(chan uv.Event)
-	listening, cancel := context.WithCancel(context.Background())
-	go func() {
-		defer close(events)
-		defer input.Close()
-		// However it ends, the terminal is gone unless it was stopped.
-		_ = uv.NewTerminalReader(input, os.Getenv("TERM")).StreamEvents(context.Background(), events)
-		if listening.Err() == nil {
-			events <- Gone{}
-		}
-	}()
-	go func() {
-		for event := range events {
-			c.deliver(event)
-		}
-	}()
-	return func() { cancel(); input.Cancel() }, nil
+	return n, err
 }
 
-// input is a terminal whose pending read can be called off.
-type input interface {
-	io.ReadCloser
-	Cancel() bool
-}
-
-// openInput opens the terminal afresh where the system allows it, so that Go's poller
-// can wait for it. Ultraviolet's reader waits on a thread of its own, and each key
-// must then wake a second one.
-func openInput(in *os.File) (input, error) {
-	file, err := os.OpenFile(fmt.Sprint("/proc/self/fd/", in.Fd()), os.O_RDONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return uv.NewCancelReader(in)
+func (in *Input) followPaste(read []byte) {
+	start, end := bytes.LastIndex(read, []byte(ansi.BracketedPasteStart)), bytes.LastIndex(read, []byte(ansi.BracketedPasteEnd))
+	if start != end {
+		in.pasting = start > end
 	}
-	return polled{file}, nil
 }
 
-type polled struct{ *os.File }
+func (in *Input) unfinished(read []byte) bool {
+	tail := read[max(len(read)-longestPiece, 0):]
+	if escape := bareEscape.FindSubmatch(tail); escape != nil {
+		return in.pasting || escape[1] != nil
+	}
+	last := len(tail) - 1
+	for last > 0 && !utf8.RuneStart(tail[last]) {
+		last--
+	}
+	return last >= 0 && !utf8.FullRune(tail[last:]) || openSequence.Match(tail)
+}
 
-func (p polled) Cancel() bool { return p.Close() == nil }
+// ready waits for more to read. On macOS, poll does not work on a terminal.
+func (in *Input) ready() bool {
+	fd := int(in.Fd())
+	for deadline := time.Now().Add(restWithin); ; {
+		var readable unix.FdSet
+		readable.Set(fd)
+		n, err := unix.Select(fd+1, &readable, nil, nil, new(unix.NsecToTimeval(max(time.Until(deadline), 0).Nanoseconds())))
+		if !errors.Is(err, unix.EINTR) {
+			return n > 0
+		}
+	}
+}
