@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"reflect"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -71,44 +70,38 @@ func WriteJSON[T any](path string, value T) error {
 	return replace(path, bytes.NewReader(text), false)
 }
 
-// replace renames a new file into place, keeping the old one's mode and any link
-// to it. Only a durable one waits for the disk.
-func replace(path string, content io.Reader, durable bool) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+// expected says what JSON a Go type takes.
+func expected(t reflect.Type) string {
+	if t == nil {
+		return "something else"
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "an array"
 	}
-	next, err := os.OpenFile(filepath.Join(dir, ".new-"+randomWord()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	_, err = io.Copy(next, content)
-	if old, missing := os.Stat(path); missing == nil {
-		err = errors.Join(err, next.Chmod(old.Mode().Perm()))
-	}
-	if durable {
-		err = errors.Join(err, next.Sync())
-	}
-	if err = errors.Join(err, next.Close()); err == nil {
-		err = os.Rename(next.Name(), path)
-	}
-	if err != nil {
-		os.Remove(next.Name())
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	if durable {
-		return syncDir(dir)
-	}
-	return nil
+	return "an object"
 }
 
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
+func writeObject[T any](out *jsontext.Encoder, n int, member func(int) (string, T)) error {
+	if err := out.WriteToken(jsontext.BeginObject); err != nil {
 		return err
 	}
-	return errors.Join(dir.Sync(), dir.Close())
+	for i := range n {
+		name, value := member(i)
+		if err := out.WriteToken(jsontext.String(name)); err != nil {
+			return err
+		}
+		if err := json.MarshalEncode(out, value); err != nil {
+			return err
+		}
+	}
+	return out.WriteToken(jsontext.EndObject)
 }

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -93,12 +92,4 @@ func (p *pendingPlan) catchUp(r Root) {
 	if w, err := r.ReadWorkflow(); err == nil && len(w.Knowledge) > len(p.Workflow.Knowledge) {
 		p.Workflow.Knowledge = append(p.Workflow.Knowledge, w.Knowledge[len(p.Workflow.Knowledge):]...)
 	}
-}
-
-func writeDurably[T any](path string, value T) error {
-	text, err := Encode(value)
-	if err != nil {
-		return err
-	}
-	return replace(path, bytes.NewReader(text), true)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 )
@@ -66,10 +65,6 @@ func (r Root) UnusedRunID() string {
 			return id
 		}
 	}
-}
-
-func plainName(name string) bool {
-	return filepath.IsLocal(name) && name != "." && filepath.Base(name) == name
 }
 
 // Root returns the root that the run was read from.

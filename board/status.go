@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -123,10 +122,6 @@ const (
 	ColumnFailed
 )
 
-func (c Column) String() string {
-	return [...]string{"Pending", "Running", "Checking", "Done", "Failed"}[c]
-}
-
 // Column places the card. A failed check with attempts left is still Running.
 func (s *Step) Column() Column {
 	switch {
@@ -161,22 +156,6 @@ func (s Steps) Count(state State) (n int) {
 func (s Steps) MarshalJSONTo(out *jsontext.Encoder) error {
 	ids := s.IDs()
 	return writeObject(out, len(ids), func(i int) (string, *Step) { return string(ids[i]), s[ids[i]] })
-}
-
-func writeObject[T any](out *jsontext.Encoder, n int, member func(int) (string, T)) error {
-	if err := out.WriteToken(jsontext.BeginObject); err != nil {
-		return err
-	}
-	for i := range n {
-		name, value := member(i)
-		if err := out.WriteToken(jsontext.String(name)); err != nil {
-			return err
-		}
-		if err := json.MarshalEncode(out, value); err != nil {
-			return err
-		}
-	}
-	return out.WriteToken(jsontext.EndObject)
 }
 
 // attach joins a status to its plan, and gives every card a state.

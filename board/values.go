@@ -1,17 +1,12 @@
 package board
 
 import (
-	"crypto/rand"
 	"errors"
-	"reflect"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Time is a moment as it was written, in ISO 8601. The empty Time is null.
@@ -106,42 +101,3 @@ func (r *Ref) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	}
 	return json.UnmarshalDecode(in, &r.Name)
 }
-
-// expected says what JSON a Go type takes.
-func expected(t reflect.Type) string {
-	if t == nil {
-		return "something else"
-	}
-	switch t.Kind() {
-	case reflect.String:
-		return "a string"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Int, reflect.Int64:
-		return "a whole number"
-	case reflect.Float64:
-		return "a number"
-	case reflect.Slice:
-		return "an array"
-	}
-	return "an object"
-}
-
-// Slug makes a title fit for a file name.
-func Slug(title string) string {
-	plain := strings.Map(func(r rune) rune {
-		if r >= 0x300 && r <= 0x36f { // combining accents
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKD.String(title))
-	words := strings.FieldsFunc(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	if len(words) == 0 {
-		return "card"
-	}
-	return strings.Join(words, "-")
-}
-
-func randomWord() string { return strings.ToLower(rand.Text()[:6]) }
-
-func blank(text string) bool { return strings.TrimSpace(text) == "" }

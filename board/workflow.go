@@ -28,7 +28,7 @@ type Workflow struct {
 	MaxConcurrency int      `json:"max_concurrency,omitzero"`
 	AutoImprove    *bool    `json:"auto_improve,omitzero"`
 	Steps          []Card   `json:"steps,omitzero"`
-	// Knowledge is the legacy list, which is added to and never read.
+	// Knowledge is the legacy list, which is added to and never acted on.
 	Knowledge []Raw `json:"knowledge,omitzero"`
 	Unknown   Raw   `json:",embed"`
 }

@@ -120,7 +120,7 @@ func TestAWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
 	s.Write("go", "")
 	s.WaitLine("worked")
 	if column := statusIn(s, ".conductor").Steps["0"].Column(); column != board.ColumnChecking {
-		t.Fatalf("the card is in %s", column)
+		t.Fatalf("the card is in column %d", column)
 	}
 	s.Must("board", "dispatch")
 	if !statusIn(s, ".conductor").Steps["0"].Verdict().Independent || s.Read("worked") != "ran\n" {

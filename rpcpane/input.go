@@ -1,24 +1,14 @@
 package rpcpane
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
-	"charm.land/bubbles/v2/key"
-	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
-
-	"conduit/wire"
 )
 
-const (
-	maxBoxRows = 8
-	// A paste over maxInline bytes shows as a token, which keeps the box quick.
-	maxInline = 2000
-	// A paste within pasteGrace of a dialog's opening was meant for the prompt.
-	pasteGrace = 500 * time.Millisecond
-)
+// A paste within pasteGrace of a dialog's opening was meant for the prompt.
+const pasteGrace = 500 * time.Millisecond
 
 // asking returns the dialog that has the keyboard. A draft keeps it until it is
 // sent or cleared, so that its end cannot become an answer.
@@ -76,58 +66,4 @@ func (p *pane) submit() {
 		p.prompts, p.notice = append(p.prompts, text), ""
 	}
 	p.box.clear()
-}
-
-// box is a place to type in, which grows with its text.
-type box struct {
-	area textarea.Model
-	// pastes are pairs of a token and the text that it stands for.
-	pastes []string
-	width  int
-}
-
-func newBox(placeholder string) box {
-	area := textarea.New()
-	area.Placeholder = wire.VisibleLine(placeholder)
-	area.ShowLineNumbers, area.DynamicHeight = false, true
-	area.MaxWidth, area.MaxHeight, area.MaxContentHeight = 0, maxBoxRows, wire.MaxText
-	area.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("ctrl+j", "alt+enter", "shift+enter"))
-	area.SetPromptFunc(2, func(at textarea.PromptInfo) string {
-		if at.LineNumber == 0 {
-			return "› "
-		}
-		return "  "
-	})
-	area.SetVirtualCursor(false)
-	area.SetStyles(textarea.Styles{Focused: textarea.StyleState{Prompt: accent, Placeholder: faint, Selection: plain.Reverse(true)}})
-	area.SetHeight(1)
-	area.Focus()
-	return box{area: area}
-}
-
-func (b *box) fit(width, paneHeight int) {
-	rows := min(max(paneHeight/3, 1), maxBoxRows)
-	if width != b.width || rows != b.area.MaxHeight {
-		b.width, b.area.MaxHeight = width, rows
-		b.area.SetWidth(width)
-	}
-}
-
-// paste inserts text. What the box would change or hide goes in as a token.
-func (b *box) paste(text string) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	if len(text) > maxInline || wire.Visible(text) != text {
-		token := fmt.Sprintf("[Pasted text %d: %d bytes]", len(b.pastes)/2+1, len(text))
-		b.pastes, text = append(b.pastes, token, text), token
-	}
-	b.area, _ = b.area.Update(tea.PasteMsg{Content: text})
-}
-
-func (b *box) text() string { return strings.NewReplacer(b.pastes...).Replace(b.area.Value()) }
-
-func (b *box) empty() bool { return b.area.Value() == "" }
-
-func (b *box) clear() {
-	b.area.Reset()
-	b.pastes = nil
 }

@@ -7,14 +7,11 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"sync"
-	"time"
 
 	"conduit/board"
 	"conduit/board/model"
@@ -147,89 +144,6 @@ func (d *Dispatcher) drive(ctx context.Context, s *board.Status, only board.ID) 
 	}
 	l.drain()
 	return errors.Join(l.writeTiming(), l.outcome())
-}
-
-// run makes a pass after every event, until there is nothing left to do.
-func (l *loop) run() error {
-	changed, err := l.Root.Watch(l.ctx)
-	if err != nil {
-		return err
-	}
-	for complaint := ""; ; {
-		select {
-		case <-changed:
-		case event := <-l.events:
-			event()
-		}
-		for len(l.events) > 0 {
-			(<-l.events)()
-		}
-		if err := cmp.Or(l.ctx.Err(), l.fault); err != nil {
-			return err
-		}
-		switch read, err := l.change(l.pass); {
-		case err == nil && l.over:
-			return nil
-		case err == nil:
-			complaint = ""
-		case read || errors.Is(err, fs.ErrNotExist):
-			return err
-		case err.Error() != complaint:
-			// Somebody is editing the files, which must not cost the workers their work.
-			complaint = err.Error()
-			l.say("Waiting until this is mended: %s", complaint)
-		}
-	}
-}
-
-// abandon ends every worker and puts its card back. Unless the dispatcher was
-// only told to stop, the run fails.
-func (l *loop) abandon(cause error) error {
-	interrupted := l.ctx.Err() != nil
-	l.cancel()
-	l.drain() // a worker may just have started
-	var workers []string
-	for _, c := range l.active {
-		if c.worker != "" {
-			workers = append(workers, c.worker)
-		}
-	}
-	err := each(context.WithoutCancel(l.ctx), workers, l.Host.Remove)
-	_, _ = l.change(func(s *board.Status) error { // if it cannot be written, the next dispatcher does this
-		for id, c := range l.active {
-			if s.Requeue(id, "Stopped with the dispatcher.") == nil && err != nil {
-				s.Steps[id].Worker = c.worker
-			}
-		}
-		if interrupted {
-			s.StopTimer(time.Now()) // until the next dispatcher
-		} else {
-			s.Abort(cause.Error())
-		}
-		return nil
-	})
-	return err
-}
-
-func (l *loop) outcome() error {
-	s := l.last
-	if l.only != "" {
-		e, err := s.Find(l.only)
-		if err == nil && e.State != board.Done {
-			err = fmt.Errorf("%s is not done: %s", e, cmp.Or(e.LastFeedback, e.DispatchNote, "it is "+string(e.State)))
-		}
-		return err
-	}
-	if s.State == board.Done {
-		l.say("Done: %d of %[1]d cards, in run %s.", len(s.Steps), s.RunID)
-		return nil
-	}
-	where := ""
-	if e, err := s.Find(s.FailedStep); err == nil {
-		where = " at " + e.String()
-	}
-	return fmt.Errorf("the run failed%s, with %d of %d cards done: %s\n`conduit board run` takes it up again",
-		where, s.Steps.Count(board.Done), len(s.Steps), s.FailedReason)
 }
 
 func (c Config) say(format string, args ...any) {

@@ -1,116 +1,15 @@
 package dispatch
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
-	"time"
 
 	"conduit/board"
 )
-
-// loop is the state of one dispatch. Only the goroutine of run touches it.
-type loop struct {
-	Config
-	ctx    context.Context
-	cancel context.CancelFunc
-	// following ends with the last pass, and with it the wait for any survivor.
-	following context.Context
-	letGo     context.CancelFunc
-	// only is the one card to run, if not all are.
-	only board.ID
-	rank []int
-
-	tasks  sync.WaitGroup
-	events chan func()
-	// next holds the tasks that start once the present change is written.
-	next     []func()
-	learning chan struct{}
-
-	// active are the cards that hold a slot.
-	active map[board.ID]*claim
-	// survivors counts the workers that are alive though they were told to end.
-	survivors int
-	// refused is what the person did not allow each card's earlier workers.
-	refused map[board.ID][]string
-	timings map[board.ID]*cardTiming
-
-	began time.Time
-	// last is the run as last written.
-	last  *board.Status
-	fault error
-	over  bool
-}
-
-func newLoop(ctx context.Context, c Config, s *board.Status, only board.ID) *loop {
-	if c.Cap = cmp.Or(c.Cap, max(s.Plan.MaxConcurrency, 0), defaultCap); only != "" {
-		c.Cap = 1
-	}
-	l := &loop{
-		Config: c, only: only, rank: dependents(s.Plan), began: time.Now(), last: s,
-		events: make(chan func(), 64), learning: make(chan struct{}, defaultCap),
-		active: map[board.ID]*claim{}, refused: map[board.ID][]string{}, timings: map[board.ID]*cardTiming{},
-	}
-	l.ctx, l.cancel = context.WithCancel(ctx)
-	l.following, l.letGo = context.WithCancel(l.ctx)
-	return l
-}
-
-// then starts a task after the present change. It reports back through l.events.
-func (l *loop) then(task func()) { l.next = append(l.next, task) }
-
-// drain waits for every task, and takes in what they report.
-func (l *loop) drain() {
-	l.letGo()
-	go func() {
-		l.tasks.Wait()
-		close(l.events)
-	}()
-	for event := range l.events {
-		event()
-	}
-}
-
-// change edits the run, and says whether it got as far as reading it.
-func (l *loop) change(edit func(*board.Status) error) (read bool, err error) {
-	var now *board.Status
-	err = l.Root.Change(func(s *board.Status) error {
-		if now = s; s.RunID != l.last.RunID {
-			return fmt.Errorf("run %s has been replaced by run %s", l.last.RunID, s.RunID)
-		}
-		return edit(s)
-	})
-	if err == nil {
-		for _, task := range l.next {
-			l.tasks.Go(task)
-		}
-		l.narrate(now)
-		l.last = now
-	}
-	l.next = nil
-	return now != nil, err
-}
-
-// narrate prints the updates that are new, whoever wrote them.
-func (l *loop) narrate(s *board.Status) {
-	lines := map[int]string{}
-	for id, step := range s.Steps {
-		for _, beat := range step.Beats {
-			if beat.Seq > l.last.BeatSeq {
-				lines[beat.Seq] = fmt.Sprintf("[%s] %s", id, beat.Note)
-			}
-		}
-	}
-	for _, seq := range slices.Sorted(maps.Keys(lines)) {
-		l.say("%s", lines[seq])
-	}
-}
 
 // pass brings the run in step with the workers, and fills the free slots.
 func (l *loop) pass(s *board.Status) error {

@@ -10,8 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/fnv"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -105,87 +103,4 @@ func stamped(b wire.Board, panes map[string]wire.Worker) wire.Board {
 	_ = json.NewEncoder(sum).Encode(picture) // plain data, to a writer that cannot fail
 	b.Revision = sum.Sum64() | 1
 	return b
-}
-
-// follower merges the signals of the roots that a query may come to show.
-type follower struct {
-	roots   []board.Root
-	changed chan struct{}
-}
-
-// follow is called before a read, which takes in all that has been signalled.
-func (f *follower) follow(ctx context.Context, q wire.BoardQuery) error {
-	root, found := locate(q)
-	roots := []board.Root{root}
-	if !found && root.Dir == home(q) {
-		// The first workflow may appear in any folder here.
-		entries, _ := os.ReadDir(root.Dir)
-		for _, entry := range entries {
-			if entry.IsDir() {
-				roots = append(roots, board.RootAt(root.Path(entry.Name())))
-			}
-		}
-	}
-	select {
-	case <-f.changed:
-	default:
-	}
-	for _, root := range roots {
-		if slices.Contains(f.roots, root) {
-			continue
-		}
-		signals, err := root.Watch(ctx)
-		if err != nil {
-			return err
-		}
-		if f.roots = append(f.roots, root); found {
-			<-signals // the first is of use only to list the folders again
-		}
-		go f.forward(signals)
-	}
-	return nil
-}
-
-func (f *follower) forward(signals <-chan struct{}) {
-	for range signals {
-		select {
-		case f.changed <- struct{}{}:
-		default:
-		}
-	}
-}
-
-// home is the folder that holds the query's workflow and those beside it.
-func home(q wire.BoardQuery) string {
-	switch parent := filepath.Dir(q.Root.Dir); {
-	case q.Root.Dir == "":
-		return filepath.Join(q.Dir, board.Home)
-	case filepath.Base(parent) == board.Home:
-		return parent
-	}
-	return q.Root.Dir
-}
-
-// locate returns the root to show, and whether it holds anything. An empty home
-// stands for the latest root in it.
-func locate(q wire.BoardQuery) (root board.Root, found bool) {
-	roots := board.Roots(home(q))
-	if q.Root.Dir == "" {
-		return append(roots, board.RootAt(home(q)))[0], len(roots) > 0
-	}
-	root = fromWire(q.Root)
-	found = slices.ContainsFunc(roots, func(r board.Root) bool { return r.Dir == root.Dir })
-	if !found && len(roots) > 0 && root == board.RootAt(home(q)) {
-		return roots[0], true
-	}
-	return root, found
-}
-
-// ToWire names a root for a client.
-func ToWire(r board.Root) wire.BoardRoot {
-	return wire.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
-}
-
-func fromWire(r wire.BoardRoot) board.Root {
-	return board.Root{Dir: r.Dir, StatusPath: r.Status, WorkflowPath: r.Workflow}
 }

@@ -1,0 +1,195 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/board"
+)
+
+// loop is the state of one dispatch. Only the goroutine of run touches it.
+type loop struct {
+	Config
+	ctx    context.Context
+	cancel context.CancelFunc
+	// following ends with the last pass, and with it the wait for any survivor.
+	following context.Context
+	letGo     context.CancelFunc
+	// only is the one card to run, if not all are.
+	only board.ID
+	rank []int
+
+	tasks  sync.WaitGroup
+	events chan func()
+	// next holds the tasks that start once the present change is written.
+	next     []func()
+	learning chan struct{}
+
+	// active are the cards that hold a slot.
+	active map[board.ID]*claim
+	// survivors counts the workers that are alive though they were told to end.
+	survivors int
+	// refused is what the person did not allow each card's earlier workers.
+	refused map[board.ID][]string
+	timings map[board.ID]*cardTiming
+
+	began time.Time
+	// last is the run as last written.
+	last  *board.Status
+	fault error
+	over  bool
+}
+
+func newLoop(ctx context.Context, c Config, s *board.Status, only board.ID) *loop {
+	if c.Cap = cmp.Or(c.Cap, max(s.Plan.MaxConcurrency, 0), defaultCap); only != "" {
+		c.Cap = 1
+	}
+	l := &loop{
+		Config: c, only: only, rank: dependents(s.Plan), began: time.Now(), last: s,
+		events: make(chan func(), 64), learning: make(chan struct{}, defaultCap),
+		active: map[board.ID]*claim{}, refused: map[board.ID][]string{}, timings: map[board.ID]*cardTiming{},
+	}
+	l.ctx, l.cancel = context.WithCancel(ctx)
+	l.following, l.letGo = context.WithCancel(l.ctx)
+	return l
+}
+
+// run makes a pass after every event, until there is nothing left to do.
+func (l *loop) run() error {
+	changed, err := l.Root.Watch(l.ctx)
+	if err != nil {
+		return err
+	}
+	for complaint := ""; ; {
+		select {
+		case <-changed:
+		case event := <-l.events:
+			event()
+		}
+		for len(l.events) > 0 {
+			(<-l.events)()
+		}
+		if err := cmp.Or(l.ctx.Err(), l.fault); err != nil {
+			return err
+		}
+		switch read, err := l.change(l.pass); {
+		case err == nil && l.over:
+			return nil
+		case err == nil:
+			complaint = ""
+		case read || errors.Is(err, fs.ErrNotExist):
+			return err
+		case err.Error() != complaint:
+			// Somebody is editing the files, which must not cost the workers their work.
+			complaint = err.Error()
+			l.say("Waiting until this is mended: %s", complaint)
+		}
+	}
+}
+
+// then starts a task after the present change. It reports back through l.events.
+func (l *loop) then(task func()) { l.next = append(l.next, task) }
+
+// drain waits for every task, and takes in what they report.
+func (l *loop) drain() {
+	l.letGo()
+	go func() {
+		l.tasks.Wait()
+		close(l.events)
+	}()
+	for event := range l.events {
+		event()
+	}
+}
+
+// change edits the run, and says whether it got as far as reading it.
+func (l *loop) change(edit func(*board.Status) error) (read bool, err error) {
+	var now *board.Status
+	err = l.Root.Change(func(s *board.Status) error {
+		if now = s; s.RunID != l.last.RunID {
+			return fmt.Errorf("run %s has been replaced by run %s", l.last.RunID, s.RunID)
+		}
+		return edit(s)
+	})
+	if err == nil {
+		for _, task := range l.next {
+			l.tasks.Go(task)
+		}
+		l.narrate(now)
+		l.last = now
+	}
+	l.next = nil
+	return now != nil, err
+}
+
+// narrate prints the updates that are new, whoever wrote them.
+func (l *loop) narrate(s *board.Status) {
+	lines := map[int]string{}
+	for id, step := range s.Steps {
+		for _, beat := range step.Beats {
+			if beat.Seq > l.last.BeatSeq {
+				lines[beat.Seq] = fmt.Sprintf("[%s] %s", id, beat.Note)
+			}
+		}
+	}
+	for _, seq := range slices.Sorted(maps.Keys(lines)) {
+		l.say("%s", lines[seq])
+	}
+}
+
+// abandon ends every worker and puts its card back. Unless the dispatcher was
+// only told to stop, the run fails.
+func (l *loop) abandon(cause error) error {
+	interrupted := l.ctx.Err() != nil
+	l.cancel()
+	l.drain() // a worker may just have started
+	var workers []string
+	for _, c := range l.active {
+		if c.worker != "" {
+			workers = append(workers, c.worker)
+		}
+	}
+	err := each(context.WithoutCancel(l.ctx), workers, l.Host.Remove)
+	_, _ = l.change(func(s *board.Status) error { // if it cannot be written, the next dispatcher does this
+		for id, c := range l.active {
+			if s.Requeue(id, "Stopped with the dispatcher.") == nil && err != nil {
+				s.Steps[id].Worker = c.worker
+			}
+		}
+		if interrupted {
+			s.StopTimer(time.Now()) // until the next dispatcher
+		} else {
+			s.Abort(cause.Error())
+		}
+		return nil
+	})
+	return err
+}
+
+func (l *loop) outcome() error {
+	s := l.last
+	if l.only != "" {
+		e, err := s.Find(l.only)
+		if err == nil && e.State != board.Done {
+			err = fmt.Errorf("%s is not done: %s", e, cmp.Or(e.LastFeedback, e.DispatchNote, "it is "+string(e.State)))
+		}
+		return err
+	}
+	if s.State == board.Done {
+		l.say("Done: %d of %[1]d cards, in run %s.", len(s.Steps), s.RunID)
+		return nil
+	}
+	where := ""
+	if e, err := s.Find(s.FailedStep); err == nil {
+		where = " at " + e.String()
+	}
+	return fmt.Errorf("the run failed%s, with %d of %d cards done: %s\n`conduit board run` takes it up again",
+		where, s.Steps.Count(board.Done), len(s.Steps), s.FailedReason)
+}
