@@ -26,7 +26,7 @@ func Shorten(text string, runes int) string {
 // Some lists the first few names, and counts the rest.
 func Some(names []string, most int) string {
 	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+		return fmt.Sprintf("%s and %s more", strings.Join(names[:most], ", "), Thousands(len(names)-most))
 	}
 	return strings.Join(names, ", ")
 }
