@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"conduit/lean"
 	"conduit/remote"
 	"conduit/tui"
 	"conduit/wire"
@@ -48,6 +50,9 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	if err := needTerminal(); err != nil {
 		return err
 	}
+	// An echo passes through six goroutines, and on one thread none waits to be woken.
+	runtime.GOMAXPROCS(1)
+	go lean.GiveBack()
 	hello := a.hello()
 	hello.ReadOnly = how.readOnly
 	options := tui.Options{

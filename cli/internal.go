@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/demo"
+	"conduit/lean"
 	"conduit/ptyhost"
 	"conduit/remote"
 	"conduit/server"
@@ -18,9 +19,11 @@ func (a *app) internalCommands() []*cobra.Command {
 		if err := remote.Disown(); err != nil {
 			return err
 		}
+		go lean.GiveBack()
 		return ptyhost.RunHolder(a.paths)
 	})
 	serve := command(ptyhost.ServerCommand, "", func(context.Context, []string) error {
+		go lean.GiveBack()
 		return server.Run(a.paths, Version())
 	})
 	standIn := command(demo.StandInCommand+" ARGS…", "", func(_ context.Context, args []string) error {

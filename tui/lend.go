@@ -27,14 +27,14 @@ func (m *model) Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
 	})
 }
 
-// loan is a program with the terminal to itself. Bubble Tea stops reading keys
-// for it, and runs it on the interface's goroutine.
+// loan is a program with the terminal to itself. The console stops reading keys
+// for it, and Bubble Tea runs it on the interface's goroutine.
 type loan struct {
 	m       *model
 	program *exec.Cmd
 }
 
-// SetStdin gives the program the terminal itself, and not Bubble Tea's reader of it.
+// SetStdin gives the program the terminal itself, which Bubble Tea does not have.
 func (l loan) SetStdin(io.Reader)    { l.program.Stdin = os.Stdin }
 func (l loan) SetStdout(w io.Writer) { l.program.Stdout = w }
 func (l loan) SetStderr(w io.Writer) { l.program.Stderr = w }

@@ -181,6 +181,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.MouseMsg:
 		defer m.save()
 		return m.point(msg)
+	case console.Gone:
+		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.size = m.console.Measure()
 	case tea.ForegroundColorMsg:

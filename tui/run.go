@@ -103,13 +103,14 @@ func (m *model) run(ctx context.Context) error {
 		}
 	}()
 
+	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithoutSignalHandler(),
+		tea.WithInput(nil), tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
+	m.send = program.Send
+	m.console.Listen(program.Send)
 	if err := m.console.Enter(); err != nil {
 		return err
 	}
 	defer m.console.Leave()
-	program := tea.NewProgram(m, tea.WithoutRenderer(), tea.WithoutSignalHandler(),
-		tea.WithInput(&console.Input{File: os.Stdin}), tea.WithContext(ctx), tea.WithColorProfile(m.console.Profile))
-	m.send = program.Send
 	m.keepLinks(ctx)
 	go watchSize(ctx, m.send)
 

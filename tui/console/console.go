@@ -49,6 +49,9 @@ type Console struct {
 	frame    []byte
 	cursor   look.Cursor
 	title    string
+
+	deliver       func(uv.Event)
+	stopListening func()
 }
 
 // New returns the terminal behind in and out, untouched so far.
@@ -80,11 +83,20 @@ func (c *Console) Enter() error {
 	if c.mouse {
 		c.Write(enterMouse)
 	}
-	return nil
+	if c.deliver != nil {
+		if c.stopListening, err = c.listen(); err != nil {
+			c.Leave()
+		}
+	}
+	return err
 }
 
 // Leave gives the terminal back. It does nothing the second time.
 func (c *Console) Leave() {
+	if c.stopListening != nil {
+		c.stopListening()
+		c.stopListening = nil
+	}
 	if c.cooked != nil {
 		c.SetTitle("")
 		c.Write(leave)

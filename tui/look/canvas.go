@@ -115,6 +115,7 @@ func (c Canvas) Lines(lines []string) {
 func (c Canvas) Row(y int, text string) {
 	row := c.Rows(y, 1).Area
 	if !row.Empty() {
+		c.surface.Cells.TouchLine(row.Min.X, row.Min.Y, row.Dx())
 		uv.NewStyledString(text).Draw(clipped{c.surface.Cells, row.Max.X}, row)
 	}
 }
@@ -211,7 +212,8 @@ func (c Canvas) Label(y int, left, right string) {
 	}
 }
 
-// clipped is the screen that styled text is drawn on.
+// clipped is the screen that styled text is drawn on. It leaves the caller to mark
+// the row as touched, which costs far less than comparing each cell.
 type clipped struct {
 	*uv.RenderBuffer
 	right int
@@ -230,5 +232,5 @@ func (s clipped) SetCell(x, y int, cell *uv.Cell) {
 		cell = cell.Clone()
 		cell.Content += ansi.CursorHorizontalAbsolute(x + cell.Width + 1)
 	}
-	s.RenderBuffer.SetCell(x, y, cell)
+	s.Line(y).Set(x, cell)
 }
