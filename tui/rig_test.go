@@ -35,6 +35,8 @@ type rig struct {
 	typed     []wire.Input
 	decisions []wire.Decision
 	views     []wire.View
+	// ended has the target of each call that would end an agent.
+	ended []string
 	// starts answers each request to start an agent.
 	starts     chan error
 	usageCalls []wire.None
@@ -117,6 +119,17 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 	})
 	wire.Handle(mux, wire.ListFiles, func(_ *rig, _ context.Context, dir string) (wire.Folder, error) {
 		return wire.Folder{Dir: dir, Entries: []wire.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
+	})
+	end := func(target string) (wire.None, error) {
+		note(r, &r.ended, target)
+		return wire.None{}, nil
+	}
+	wire.Handle(mux, wire.StopAgent, func(_ *rig, _ context.Context, id string) (wire.None, error) { return end(id) })
+	wire.Handle(mux, wire.RemoveAgent, func(_ *rig, _ context.Context, rm wire.Removal) (wire.None, error) { return end(rm.Agent) })
+	wire.Handle(mux, wire.KillServer, func(*rig, context.Context, wire.None) (wire.None, error) { return end("all") })
+	wire.Handle(mux, wire.RestartAgent, func(_ *rig, _ context.Context, id string) (wire.Agent, error) {
+		_, err := end(id)
+		return wire.Agent{}, err
 	})
 	teamRoutes(mux)
 	wire.Receive(mux, wire.Show, func(r *rig, v wire.View) { note(r, &r.views, v) })

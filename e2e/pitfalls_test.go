@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// pitfalls are the ways in which multiplexers let their users down, each with the
+// tests that show that Conduit does not. A test in another package has its directory
+// in front. Those in e2e/agents run the real CLIs.
+var pitfalls = []struct{ fault, tests string }{
+	{"state sticks at a question of trust", "e2e/agents/TestATrustPromptIsWaitingAndThenIdle e2e/agents/TestTrustIsAskedOnceAProject"},
+	{"a subagent's question goes unseen, or is taken for the end", "e2e/agents/TestASubagentsPermissionPromptIsWaitingAndThenIdle"},
+	{"state stays at working after Esc or an API error", "e2e/agents/TestStateStaysExactThroughEscAndAnAPIError"},
+
+	{"a message to a pane out of sight is never submitted", "TestAMessageIsSubmittedToAPaneThatNobodyShows e2e/agents/TestAMessageIsNeverABangOrSlashCommand"},
+	{"a message runs into what the person was typing", "TestAMessageNeverMergesWithThePersonsDraft"},
+
+	{"Shift+Enter becomes Enter", "TestShiftEnterReachesAProgramThatAsksForKittyKeys"},
+	{"Ctrl+O, Ctrl+G, Alt+arrows, < or Esc is swallowed", "TestEachKeyArrivesAsItself"},
+	{"a mouse report that comes in two reads is typed, Esc first", "TestInputThatIsSplitAcrossReadsArrivesWhole"},
+	{"a paste, short or huge, is cut up or has markers nobody asked for", "TestAPasteArrivesOnceAndWhole"},
+
+	{"a large synchronized repaint flickers", "TestLargeSynchronizedFramesAreNeverSeenInPart"},
+	{"CJK, flags, joined emoji or halfwidth kana bend a border", "TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn"},
+	{"an input method opens in the wrong place", "TestAnInputMethodFindsTheCursorInTheFocusedPane TestWideCharactersLeaveBordersStraightAndTheCursorInPlace"},
+	{"the wheel goes to the wrong one of history and program", "TestTheWheelScrollsHistoryUnlessTheProgramTakesTheMouse"},
+
+	{"a small client leaves panes and history narrow", "TestPanesFollowTheTerminalLastUsed"},
+	{"a client that does not read stalls the rest", "TestATerminalThatStopsReadingHoldsNobodyUp TestSoak"},
+	{"mouse reports turn up as text after a dropped connection", "TestADroppedLoginLeavesNoMouseJunk TestRemoteKeysTypedIntoALostLinkNeverArrive"},
+	{"an old pane is left with a dead SSH_AUTH_SOCK", "TestGitFetchWorksInAnOldPaneAfterANewLogin"},
+	{"a program in a pane takes itself to be in the outer terminal", "TestAPaneDoesNotInheritTheOuterTerminalsIdentity"},
+	{"a copy stays on the far side of ssh or tmux", "TestACopyReachesTheLaptop"},
+
+	{"a dead server's socket blocks the next", "TestAStaleSocketIsReplaced"},
+	{"a mute server hangs the client", "TestASocketThatNeverAnswersIsAClearError"},
+	{"racing starts make several servers", "TestTenStartsAtOnceShareOneServer"},
+	{"the socket's path is too long", "TestAHomeTooLongForASocketAddressWorks"},
+	{"a pane opens and dies for want of a program or a key", "TestAMissingProgramIsRefusedBeforeAPaneOpens TestAnAiderKindNeedsItsKeyAndGetsItsFlags"},
+
+	// No systemd runs in these: the doctor reads a stand-in for its files.
+	{"logging out ends the agents unannounced", "TestAgentsOutliveTheTerminalThatStartedTheServer doctor/TestLogout"},
+	{"an upgrade strands running agents and their hooks", "TestReplacingTheBinaryUnderALiveServerBreaksNothing"},
+	{"a reboot loses an agent's flags or conversation", "e2e/agents/TestTheModelAndTheConversationComeBackAfterAPowerCut e2e/agents/TestAConversationResumesWithItsFlags"},
+	{"idle panes cost CPU, the more so on a busy machine", "TestThirtyIdlePanesWakeNothingAndSendNothing"},
+	{"a slip of the finger ends agents", "TestEveryControlKeyGoesToTheAgentAndEndsNothing tui/TestNoSingleKeyEndsAnAgent"},
+
+	{"a new worktree lacks .env", "TestAWorktreeIsSetUpOnlyAsTrusted"},
+	{"unmerged work goes with its worktree", "TestAWorktreeIsMergedAndRemoved TestForgettingKeepsAWorktreeThatHoldsWork"},
+	{"a lone weekly limit is shown as the five-hour one", "e2e/agents/TestALoneWeeklyWindowIsCalledWeekly"},
+}
+
+func TestEveryPitfallHasItsTests(t *testing.T) {
+	sources := map[string]string{}
+	for _, pitfall := range pitfalls {
+		for test := range strings.SplitSeq(pitfall.tests, " ") {
+			dir, name := filepath.Split(test)
+			if dir != "" {
+				dir = filepath.Join("..", dir)
+			}
+			if sources[dir] == "" {
+				sources[dir] = testSources(t, dir)
+			}
+			if !strings.Contains(sources[dir], "\nfunc "+name+"(t *testing.T)") {
+				t.Errorf("there is no test %q, for the fault that %s", test, pitfall.fault)
+			}
+		}
+	}
+}
+
+// testSources joins a directory's test files, whatever their build tags.
+func testSources(t *testing.T, dir string) string {
+	t.Helper()
+	var all strings.Builder
+	files, _ := filepath.Glob(filepath.Join(dir, "*_test.go"))
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(source)
+	}
+	return all.String()
+}
