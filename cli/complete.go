@@ -11,6 +11,13 @@ import (
 	"conduit/wire"
 )
 
+// loadCompletion is for each shell the line that loads its script.
+var loadCompletion = map[string]string{
+	"bash": "source <(conduit completion bash)  # after bash-completion",
+	"zsh":  "source <(conduit completion zsh)  # after compinit",
+	"fish": "conduit completion fish | source",
+}
+
 // addCompletionCommand puts cobra's own command in a group, and makes it behave as
 // the others do.
 func addCompletionCommand(root *cobra.Command, group string) {
@@ -20,7 +27,8 @@ func addCompletionCommand(root *cobra.Command, group string) {
 	shells := given.Commands()
 	for _, shell := range shells {
 		shell.Short = "Print the completion script for " + shell.Name()
-		shell.Hidden = shell.Name() == "powershell"
+		shell.Long, shell.Example = "", "  "+loadCompletion[shell.Name()]
+		shell.Hidden = loadCompletion[shell.Name()] == ""
 		shell.Annotations = map[string]string{homeless: "yes"}
 	}
 	c := parent("completion", "Print a shell's completion script", shells...)

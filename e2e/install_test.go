@@ -12,7 +12,7 @@ import (
 // in its settings, and runs that line unless the hook fails or denies it.
 const obedientClaude = `#!/bin/sh
 while [ "$1" != --settings ]; do shift; done
-hook=$(grep -o '"[^"]* --gate"' "$2" | tr -d '"')
+hook=$(grep -o '[^"]* --gate' "$2") || exit
 echo "stand-in is ready"
 while read -r line; do
 	call='{"hook_event_name": "PreToolUse", "cwd": "%s", "tool_name": "Bash", "tool_input": {"command": "%s"}}'

@@ -91,7 +91,7 @@ uninstall_all() {
 	done
 	if link_is_ours; then rm "$link"; fi
 	echo "Removed Conduit from $root. Settings and state are kept."
-	[ -n "${DESTDIR:-}" ] || echo "Agents that still run have lost their hook, so their tool calls are refused until it is back."
+	[ -n "${DESTDIR:-}" ] || echo "A server that runs is not stopped, and its agents have lost their hook. To end them, install again and run \`conduit kill-server\`."
 }
 
 case $* in
