@@ -97,9 +97,10 @@ func (s *soak) remove(name string) {
 	s.Must("rm", name)
 }
 
-// passingAgent is shown on the desk with a full history, restarted, and forgotten.
+// passingAgent is restarted, shown on the desk, and forgotten with a full history.
 func (s *soak) passingAgent() {
 	guest := s.StandIn(s.name("guest"))
+	s.Must("restart", guest.Name)
 	s.flood(guest)
 	s.desk.Type("\x02k" + guest.Name)
 	s.desk.WaitFor(guest.Name)
@@ -107,7 +108,6 @@ func (s *soak) passingAgent() {
 	s.desk.WaitFor(s.lastWords())
 	s.shows(guest.Name, s.lastWords())
 	s.glance()
-	s.Must("restart", guest.Name)
 	s.remove(guest.Name)
 }
 

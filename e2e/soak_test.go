@@ -39,6 +39,17 @@ type soak struct {
 }
 
 func TestSoak(t *testing.T) {
+	// The gauges are judged outside the story, whose failure would print thirty screens.
+	var gauges []*gauge
+	if t.Run("rounds", func(t *testing.T) { gauges = soakRounds(t) }) {
+		for _, g := range gauges {
+			g.judge(t)
+		}
+	}
+}
+
+func soakRounds(t *testing.T) []*gauge {
+	t.Helper()
 	s := &soak{Sandbox: harness.Alone(t), t: t, random: rand.New(rand.NewPCG(*soakSeed, 0))}
 	s.NeedsLinux()
 	end := time.Now().Add(*soakTime)
@@ -57,12 +68,10 @@ func TestSoak(t *testing.T) {
 		s.settle()
 		fmt.Fprintln(t.Output(), s.measure(gauges))
 	}
-	for _, g := range gauges {
-		g.judge(t)
-	}
 	if server := s.Server(); server.PID != s.control.Server.PID || !s.desk.Client.Alive() {
 		t.Error("the server or the terminal did not last")
 	}
+	return gauges
 }
 
 // load is one round. The floods run while all else is done.
