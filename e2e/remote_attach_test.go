@@ -148,15 +148,9 @@ func TestRemoteAsksForAPassphraseOnlyAtFirst(t *testing.T) {
 
 func TestRemotePanesKeepTheForwardedAgent(t *testing.T) {
 	s := harness.New(t)
-	s.Needs("ssh-agent", "ssh-add")
 	box := s.SSH("box")
 	s.Write(s.SSHConfig(), s.Read(s.SSHConfig())+"ForwardAgent yes\n")
-	s.Setenv("SSH_AUTH_SOCK", s.Root+"/agent.sock")
-	agent := s.Command("ssh-agent", "-D", "-a", s.Getenv("SSH_AUTH_SOCK"))
-	ended := s.Start(agent)
-	defer ended()
-	defer harness.Process(agent.Process.Pid).Kill()
-	s.Until("the agent has the key", func() bool { return s.Finish(s.Command("ssh-add", box.Key)).Code == 0 })
+	sshAgent(t, s, box.Key)
 
 	s.Must("--host", "box", "new", "shell", "--name", "old")
 	term := s.Attach(120, 30, "--host", "box")

@@ -36,7 +36,7 @@ func TestAPasteArrivesOnceAndWhole(t *testing.T) {
 		mode, before, after string
 	}{
 		"twelve lines": {12, "\x1b[?2004h", "\x1b[200~", "\x1b[201~"},
-		"a megabyte":   {1 << 16, "\x1b[?2004h", "\x1b[200~", "\x1b[201~"},
+		"a megabyte":   {70_000, "\x1b[?2004h", "\x1b[200~", "\x1b[201~"},
 		"unbracketed":  {lines: 12},
 	} {
 		t.Run(name, func(t *testing.T) {
