@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"conduit/doctor"
+	"conduit/remote"
 	"conduit/store"
 	"conduit/tui/console"
 	"conduit/wire"
@@ -33,6 +34,7 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 	}
 	config, fault := a.loadConfig()
 	patient.ConfigFault, patient.Alerts = fault, alerts(ctx, config.Notify, test)
+	patient.Hosts = doctor.Hosts{Listed: config.Hosts, Greet: a.greetHost}
 	if patient.Server, patient.ServerFault = a.connect(ctx, a.hello()); patient.Server != nil {
 		defer patient.Server.Close()
 	}
@@ -55,6 +57,18 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 		return exitStatus(1)
 	}
 	return nil
+}
+
+// greetHost reaches a host as attaching does, but starts nothing there.
+func (a *app) greetHost(ctx context.Context, host store.Host) (wire.Welcome, error) {
+	machine := &remote.Machine{Host: host, Version: Version(), Under: remote.Standing(ctx, a.paths.Socket())}
+	defer machine.Close()
+	client, err := machine.Dial(ctx, wire.Hello{ReadOnly: true}, false)
+	if err != nil {
+		return wire.Welcome{}, err
+	}
+	defer client.Close()
+	return client.Server, nil
 }
 
 // alerts reaches the terminal by stderr, which leaves stdout to the findings.

@@ -45,6 +45,7 @@ type Patient struct {
 	ServerFault error
 	// Alerts is how this terminal calls the person.
 	Alerts Alerts
+	Hosts  Hosts
 }
 
 var checks = []struct {
@@ -60,6 +61,7 @@ var checks = []struct {
 	{"agents", true, Patient.agents},
 	{"hooks", true, Patient.hooks},
 	{"models", true, Patient.models},
+	{"hosts", false, Patient.hosts},
 	{"alerts", false, Patient.alerts},
 	{"notify", true, Patient.notify},
 	{"voice", true, Patient.voice},

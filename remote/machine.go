@@ -45,8 +45,11 @@ type Machine struct {
 // noServerError alone among this package's errors is an fs.ErrNotExist.
 type noServerError struct{ machine string }
 
-func (e noServerError) Error() string { return "no server is running on " + e.machine }
-func (noServerError) Unwrap() error   { return fs.ErrNotExist }
+func (e noServerError) Error() string {
+	return fmt.Sprintf("no server is running on %s; `conduit --host %[1]s ls` starts one", e.machine)
+}
+
+func (noServerError) Unwrap() error { return fs.ErrNotExist }
 
 // Dial greets the machine's server, which it starts if it may. The error is one
 // line, and wraps fs.ErrNotExist only if the relay said that no server runs.
