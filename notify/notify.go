@@ -41,14 +41,6 @@ type Parts struct {
 	Complain func(string)
 }
 
-// record is what outlasts a server.
-type record struct {
-	// Told has the keys of what has been told and still waits.
-	Told  []string  `json:"told"`
-	Ran   time.Time `json:"ran,omitzero"`
-	Fault string    `json:"fault,omitempty"`
-}
-
 // Notifier is safe for concurrent use.
 type Notifier struct {
 	Parts
@@ -80,28 +72,6 @@ func New(parts Parts) *Notifier {
 		slog.Warn("read what has been notified", "err", err) // at worst it is told again
 	}
 	return n
-}
-
-// Key notes that the person has pressed a key, with this agent in focus if any.
-func (n *Notifier) Key(agentID string) {
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	n.lastKey = time.Now()
-	n.looked[agentID] = n.lastKey
-}
-
-// Look notes that the person has turned to an agent, and so has seen its news.
-func (n *Notifier) Look(agentID string) {
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	n.looked[agentID] = time.Now()
-}
-
-func (n *Notifier) gaze(agentID string) (bool, time.Time) {
-	focused := n.Focused(agentID)
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	return focused, n.looked[agentID]
 }
 
 // Run follows the world until the context ends.
@@ -162,16 +132,6 @@ func (n *Notifier) sift(world wire.World, waiting []wire.Waiting) (untold []wire
 	return untold, arrived
 }
 
-func (n *Notifier) due() time.Time {
-	oldest := slices.MinFunc(slices.Collect(maps.Values(n.untold)), time.Time.Compare)
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	if n.lastKey.After(oldest) {
-		oldest = n.lastKey
-	}
-	return oldest.Add(max(n.settings.After.Duration, gather))
-}
-
 // reload keeps the last good settings if the file is faulty.
 func (n *Notifier) reload() {
 	if config, err := n.Paths.LoadConfig(); err == nil {
@@ -211,26 +171,4 @@ func (n *Notifier) send(ctx context.Context, settings store.Notify, e event) err
 	}
 	n.update(func(r *record) { r.Ran, r.Fault = time.Now(), fault })
 	return err
-}
-
-// Status describes the command as it is set now, and its last run.
-func (n *Notifier) Status() (wire.NotifierStatus, error) {
-	config, err := n.Paths.LoadConfig()
-	last := n.recorded()
-	return wire.NotifierStatus{HasCommand: config.Notify.Command != "", After: config.Notify.After.Duration, Ran: last.Ran, Fault: last.Fault}, err
-}
-
-func (n *Notifier) recorded() record {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.record
-}
-
-func (n *Notifier) update(change func(*record)) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	change(&n.record)
-	if err := n.file.Save(n.record); err != nil {
-		slog.Error("save what has been notified", "err", err)
-	}
 }

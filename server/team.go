@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 
 	"conduit/team"
@@ -20,6 +21,7 @@ func teamRoutes(mux *wire.Mux[*session]) {
 	route(mux, wire.MarkRead, toManage, (*session).markRead)
 	route(mux, wire.ListDocuments, toRead, (*session).listDocuments)
 	route(mux, wire.ReadDocument, toRead, (*session).readDocument)
+	route(mux, wire.OpenDocument, toRead, (*session).openDocument)
 	route(mux, wire.SearchDocuments, toRead, (*session).searchDocuments)
 	route(mux, wire.ListVersions, toRead, (*session).listVersions)
 	route(mux, wire.WriteDocument, toSpeak, (*session).writeDocument)
@@ -118,6 +120,14 @@ func (s *session) listDocuments(_ context.Context, shelf wire.Shelf) (wire.Listi
 
 func (s *session) readDocument(_ context.Context, d wire.DocumentRef) (wire.Document, error) {
 	return withTeam(s, d.Project, func(id string) (wire.Document, error) { return s.team.Read(id, d.Place, d.Name) })
+}
+
+func (s *session) openDocument(ctx context.Context, d wire.DocumentRef) (wire.Document, error) {
+	document, err := s.readDocument(ctx, d)
+	if errors.Is(err, fs.ErrNotExist) {
+		return wire.Document{}, nil
+	}
+	return document, err
 }
 
 func (s *session) searchDocuments(_ context.Context, q wire.DocumentSearch) ([]wire.DocumentMatch, error) {

@@ -35,10 +35,12 @@ func teamRoutes(mux *wire.Mux[*rig]) {
 	answer(mux, wire.ListDocuments, func(*rig, wire.Shelf) wire.Listing {
 		return wire.Listing{Documents: []wire.DocumentInfo{{Name: hostile}, {Name: "zoo/" + hostile}}}
 	})
-	answer(mux, wire.ReadDocument, func(*rig, wire.DocumentRef) wire.Document {
+	read := func(*rig, wire.DocumentRef) wire.Document {
 		// Being partial, it starts no editor.
 		return wire.Document{Partial: true, Author: hostile, Text: "- " + hostile + "\n|a|b|\n> c\n---\n```\n" + hostile}
-	})
+	}
+	answer(mux, wire.ReadDocument, read)
+	answer(mux, wire.OpenDocument, read)
 	answer(mux, wire.SearchDocuments, func(*rig, wire.DocumentSearch) []wire.DocumentMatch {
 		return []wire.DocumentMatch{{Name: hostile, Line: 3, Text: hostile}}
 	})

@@ -3,7 +3,6 @@ package tui
 import (
 	"image"
 	"slices"
-	"strings"
 
 	"charm.land/lipgloss/v2"
 
@@ -103,6 +102,6 @@ func (m *model) drawTranscript(bar look.Canvas) {
 		rows = append(rows[:room-1], look.Fit(rows[room-1]+" "+rows[room], m.size.X-2))
 	}
 	c := m.rowsAbove(bar, len(rows)+1)
-	c.Put(0, 0, t.Line.Render(strings.Repeat("─", m.size.X)))
+	c.Put(0, 0, t.Rule(m.size.X))
 	c.Sub(1, 1, m.size.X-2, len(rows)).Lines(rows)
 }

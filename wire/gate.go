@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -65,6 +66,12 @@ type Gate struct {
 	// gets a banner and never a modal, since all its options are in the pane.
 	Routine bool      `json:"routine,omitempty"`
 	Opened  time.Time `json:"opened"`
+}
+
+// ByKeeper reports whether the Keeper proposed it, and not the Supervisor. A
+// proposal's Rule is "proposer.action".
+func (g Gate) ByKeeper() bool {
+	return g.Source == SourceProposal && strings.HasPrefix(g.Rule, "keeper.")
 }
 
 // Outcome is how a gate closed.

@@ -20,6 +20,8 @@ const (
 	ReadDocument    Method[DocumentRef, Document]           = "document.read"
 	WriteDocument   Method[DocumentWrite, None]             = "document.write"
 	SearchDocuments Method[DocumentSearch, []DocumentMatch] = "document.search"
+	// OpenDocument reads one that is about to be written, and so may be new and empty.
+	OpenDocument Method[DocumentRef, Document] = "document.open"
 	// ListVersions returns every version of a wiki page, oldest first.
 	ListVersions Method[DocumentRef, []Version] = "document.versions"
 )

@@ -42,6 +42,12 @@ func (m *Map) Key(action Action) string {
 // Hint describes one action in the caller's words.
 func (m *Map) Hint(action Action, does string) Hint { return Hint{m.Key(action), does} }
 
+// Pair describes two opposite actions at once, leaving out one that has no key.
+func (m *Map) Pair(a, b Action, does string) Hint {
+	keys := slices.DeleteFunc([]string{m.Key(a), m.Key(b)}, func(key string) bool { return key == "" })
+	return Hint{strings.Join(keys, "/"), does}
+}
+
 // Hints returns the hint bar of a mode.
 func (m *Map) Hints(mode Mode) []Hint {
 	var hints []Hint

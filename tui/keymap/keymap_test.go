@@ -48,3 +48,16 @@ func TestAMistakeIsNamedWithWhatWouldBeRight(t *testing.T) {
 		}
 	}
 }
+
+func TestAPairLeavesOutAnActionWithNoKey(t *testing.T) {
+	pair := []Section{{Mode: "m", Bindings: []Binding{Bind("next", "n", "", ""), Bind("back", "p", "", "")}}}
+	for want, own := range map[string]map[string][]string{"n/p": nil, "p": {"next": {}}, "": {"next": {}, "back": {}}} {
+		m, err := New(pair, []string{"ctrl+b"}, own)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := m.Pair("next", "back", "step").Key; got != want {
+			t.Errorf("with %v the keys are %q, want %q", own, got, want)
+		}
+	}
+}

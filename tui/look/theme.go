@@ -62,6 +62,9 @@ func (t *Theme) Hint(hint keymap.Hint) string {
 	return t.Accent.Render(hint.Key) + " " + t.Muted.Render(hint.Does)
 }
 
+// Rule returns a horizontal line.
+func (t *Theme) Rule(width int) string { return t.Line.Render(strings.Repeat("─", max(width, 0))) }
+
 // Width is how many cells styled text takes.
 func Width(text string) int { return ansi.StringWidth(text) }
 

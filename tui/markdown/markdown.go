@@ -56,7 +56,7 @@ func (p *page) block(source []string) int {
 		}
 		p.lines = append(p.lines, p.wrap(style, strings.TrimSpace(line[level(line):]), p.width)...)
 	case isRule(line):
-		p.lines = append(p.lines, p.t.Line.Render(strings.Repeat("─", p.width)))
+		p.lines = append(p.lines, p.t.Rule(p.width))
 	case line[0] == '>':
 		p.barred("┃ ", p.wrap(p.t.Muted, strings.TrimSpace(line[1:]), p.width-2))
 	case line[0] == '|':

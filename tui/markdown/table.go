@@ -43,7 +43,7 @@ func (p *page) table(source []string) {
 			row[i] = look.Pad(row[i], widths[i])
 		}
 		if p.lines = append(p.lines, strings.Join(row, gutter)); y == 0 {
-			p.lines = append(p.lines, p.t.Line.Render(strings.Repeat("─", total)))
+			p.lines = append(p.lines, p.t.Rule(total))
 		}
 	}
 }

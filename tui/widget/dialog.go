@@ -60,10 +60,16 @@ func Action(keys *keymap.Map, msg tea.Msg) keymap.Action {
 	return ""
 }
 
-// UpDown is the hint for the keys that move through a list.
-func UpDown(keys *keymap.Map, does string) keymap.Hint {
-	return keymap.Hint{Key: look.Join("/", keys.Key(Up), keys.Key(Down)), Does: does}
+// Pressed returns what a message means in a panel's own mode, if it is a key.
+func Pressed(keys *keymap.Map, mode keymap.Mode, msg tea.Msg) keymap.Action {
+	if key, is := msg.(tea.KeyPressMsg); is {
+		return keys.Action(mode, key.String())
+	}
+	return ""
 }
+
+// UpDown is the hint for the keys that move through a list.
+func UpDown(keys *keymap.Map, does string) keymap.Hint { return keys.Pair(Up, Down, does) }
 
 // Dialog is a titled box in the middle of a dimmed canvas.
 type Dialog struct {

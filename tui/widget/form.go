@@ -103,6 +103,4 @@ func (c *Choice) Draw(row look.Canvas, active bool) {
 }
 
 // LeftRight is the hint for the keys that change a Choice.
-func LeftRight(keys *keymap.Map, does string) keymap.Hint {
-	return keymap.Hint{Key: look.Join("/", keys.Key(Left), keys.Key(Right)), Does: does}
-}
+func LeftRight(keys *keymap.Map, does string) keymap.Hint { return keys.Pair(Left, Right, does) }

@@ -33,6 +33,18 @@ type Text struct{ top, page int }
 // Scroll follows a dialog's action.
 func (t *Text) Scroll(action keymap.Action) { t.top = max(t.top+rows(action, t.page), 0) }
 
+// Read is the Update of a dialog that is only read, and reports whether it is to close.
+func (t *Text) Read(keys *keymap.Map, msg tea.Msg) (done bool) {
+	action := Action(keys, msg)
+	t.Scroll(action)
+	return action == Accept || action == Cancel
+}
+
+// ReadingHints are those of a dialog that is only read.
+func ReadingHints(keys *keymap.Map) []keymap.Hint {
+	return []keymap.Hint{UpDown(keys, "scroll"), keys.Hint(Cancel, "close")}
+}
+
 // Show scrolls a line to the top.
 func (t *Text) Show(line int) { t.top = max(line, 0) }
 

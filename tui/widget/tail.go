@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"strings"
 	"time"
 
 	"conduit/tui/keymap"
@@ -60,7 +59,7 @@ func (t *Tail) Draw(c look.Canvas, entries []Entry) {
 			y++
 		}
 	}
-	c.Put(0, t.page, c.Theme.Line.Render(strings.Repeat("─", c.Width())))
+	c.Put(0, t.page, c.Theme.Rule(c.Width()))
 	if top < end {
 		c.PutRight(t.page, c.Theme.Warn.Render(" ↓ "+wire.Count(end-top, "line")))
 	} else if top > 0 {

@@ -87,11 +87,7 @@ func event(t *look.Theme, e wire.Activity, width int) []string {
 	kind := kindStyle(t, e.Kind).Render(wire.VisibleLine(string(e.Kind)))
 	text := func(lead string) []string {
 		room := width - look.Width(lead)
-		lines := look.Wrap(t.Text, wire.VisibleLine(e.Text), room)
-		if len(lines) > tallest {
-			lines = append(lines[:tallest-1], look.Fit(lines[tallest-1]+" …", room))
-		}
-		return look.Hang(lead, lines)
+		return look.Hang(lead, look.Clip(look.Wrap(t.Text, wire.VisibleLine(e.Text), room), tallest, room))
 	}
 	if width < tableWidth {
 		return append([]string{look.Join(" ", when, kind, agent)}, text("  ")...)

@@ -20,8 +20,7 @@ type Report struct {
 
 // Update implements panel.Panel.
 func (r *Report) Update(msg tea.Msg) tea.Cmd {
-	action := widget.Action(r.Host.Keys(), msg)
-	if r.view.Scroll(action); action == widget.Accept || action == widget.Cancel {
+	if r.view.Read(r.Host.Keys(), msg) {
 		r.Host.Close(r)
 	}
 	return nil
@@ -35,7 +34,4 @@ func (r *Report) Draw(c look.Canvas) {
 }
 
 // Hints implements panel.Panel.
-func (r *Report) Hints() []keymap.Hint {
-	keys := r.Host.Keys()
-	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
-}
+func (r *Report) Hints() []keymap.Hint { return widget.ReadingHints(r.Host.Keys()) }

@@ -2,10 +2,8 @@ package diff
 
 import (
 	"fmt"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"conduit/tui/look"
 	"conduit/wire"
@@ -64,13 +62,13 @@ func (p *Panel) drawFoot(c look.Canvas) int {
 	case p.field != nil:
 		lines = []string{""}
 	case p.fault != nil:
-		lines = look.Wrap(c.Theme.Bad, "✗ "+wire.Visible(p.fault.Error()), c.Width()-2)
+		lines = c.Theme.Fault(p.fault, c.Width()-2)
 	default:
 		return 0
 	}
 	height := min(len(lines)+1, c.Height())
 	foot := c.Rows(c.Height()-height, height)
-	foot.Put(0, 0, c.Theme.Line.Render(strings.Repeat("─", c.Width())))
+	foot.Put(0, 0, c.Theme.Rule(c.Width()))
 	foot = foot.Sub(1, 1, c.Width()-2, height-1)
 	foot.Lines(lines)
 	if p.field != nil {
@@ -108,7 +106,7 @@ func (p *Panel) drawFiles(c look.Canvas) {
 	p.files.Draw(c, len(p.diff.Files), func(i int, row look.Canvas) {
 		f := p.diff.Files[i]
 		room := row.PutRight(0, counts(t, f)) - 3
-		row.Put(0, 0, letter(t, f)+" "+keepEnd(wire.VisibleLine(f.Path), room))
+		row.Put(0, 0, letter(t, f)+" "+look.FitEnd(wire.VisibleLine(f.Path), room))
 	}, func() tea.Cmd {
 		if p.field == nil {
 			p.showFile(p.files.Current)
@@ -140,12 +138,4 @@ func counts(t *look.Theme, f wire.FileDiff) string {
 		removed = t.Bad.Render(fmt.Sprint("-", f.Removed))
 	}
 	return look.Join(" ", added, removed)
-}
-
-// keepEnd cuts a path at its start, since the file's name says the most.
-func keepEnd(path string, width int) string {
-	if over := look.Width(path) - width; over > 0 {
-		return look.Fit(ansi.TruncateLeft(path, over+1, "…"), width)
-	}
-	return path
 }

@@ -95,16 +95,13 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 // Hints implements panel.Panel.
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
-	pair := func(a, b keymap.Action, does string) keymap.Hint {
-		return keymap.Hint{Key: keys.Key(a) + "/" + keys.Key(b), Does: does}
-	}
 	switch {
 	case p.question != nil:
 		return p.question.Hints()
 	case p.field != nil:
 		return []keymap.Hint{keys.Hint(widget.Accept, "keep"), keys.Hint(widget.Cancel, "cancel")}
 	case p.listing:
-		return []keymap.Hint{pair(up, down, "choose"), keys.Hint(listFiles, "its lines"), keys.Hint(leave, "close")}
+		return []keymap.Hint{keys.Pair(up, down, "choose"), keys.Hint(listFiles, "its lines"), keys.Hint(leave, "close")}
 	}
 	var hints []keymap.Hint
 	if len(unsent[p.agent.ID]) > 0 {
@@ -116,6 +113,6 @@ func (p *Panel) Hints() []keymap.Hint {
 	if p.diff.Worktree != nil {
 		hints = append(hints, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(remove, "remove"))
 	}
-	return append(hints, pair(nextFile, previousFile, "file"), pair(nextHunk, previousHunk, "hunk"),
+	return append(hints, keys.Pair(nextFile, previousFile, "file"), keys.Pair(nextHunk, previousHunk, "hunk"),
 		keys.Hint(reload, "reload"), keys.Hint(leave, "close"))
 }

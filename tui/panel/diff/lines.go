@@ -56,7 +56,7 @@ func heading(c look.Canvas, f wire.FileDiff) string {
 	if f.Stage != wire.Committed {
 		stage = t.Warn.Render(string(f.Stage))
 	}
-	name := letter(t, f) + " " + t.Strong.Render(keepEnd(f.Title(), c.Width()-3-look.Width(stage)))
+	name := letter(t, f) + " " + t.Strong.Render(look.FitEnd(f.Title(), c.Width()-3-look.Width(stage)))
 	rule := strings.Repeat("─", max(c.Width()-look.Width(name+stage)-2, 0))
 	return look.Join(" ", name, t.Line.Render(rule), stage)
 }
@@ -92,10 +92,7 @@ func (p *Panel) render(c look.Canvas, r row) []string {
 		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.number)) + style.Render(r.line[:1]) + " "
 		rest = margin + t.Muted.Render("↪ ")
 	}
-	lines := strings.Split(ansi.Wrap(text, width, ".,("), "\n")
-	if len(lines) > most {
-		lines = append(lines[:most-1], look.Fit(lines[most-1]+"…", width))
-	}
+	lines := look.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)
 	for i, line := range lines {
 		lines[i], gutter = gutter+style.Render(line), rest
 	}

@@ -41,11 +41,10 @@ func (p *Panel) edit(page string) tea.Cmd {
 	if d := p.drafts[page]; d != nil {
 		return p.openEditor(d)
 	}
-	return link.Call(p.host.Server(), wire.ReadDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
+	return link.Call(p.host.Server(), wire.OpenDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
 		switch {
 		case p.left:
 			return nil
-		case isMissing(err):
 		case err != nil:
 			p.fault = err
 			return nil
@@ -60,11 +59,6 @@ func (p *Panel) edit(page string) tea.Cmd {
 		}
 		return p.openEditor(d)
 	})
-}
-
-// isMissing goes by the words, which are all of an error that crosses the wire.
-func isMissing(err error) bool {
-	return err != nil && strings.HasSuffix(err.Error(), fs.ErrNotExist.Error())
 }
 
 func newDraft(page, text string) (*draft, error) {

@@ -60,10 +60,7 @@ func (p *Panel) offers(action keymap.Action) bool {
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	common := widget.Action(p.host.Keys(), msg)
-	var own keymap.Action
-	if key, pressed := msg.(tea.KeyPressMsg); pressed {
-		own = p.host.Keys().Action(onShelf, key.String())
-	}
+	own := widget.Pressed(p.host.Keys(), onShelf, msg)
 	switch {
 	case widget.Moves(common):
 		return p.move(common)

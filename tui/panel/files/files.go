@@ -114,10 +114,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	if p.question != nil {
 		return p.question.update(msg)
 	}
-	var own keymap.Action
-	if key, pressed := msg.(tea.KeyPressMsg); pressed {
-		own = p.host.Keys().Action(inPicker, key.String())
-	}
+	own := widget.Pressed(p.host.Keys(), inPicker, msg)
 	before := p.filter.Value()
 	switch action := widget.Action(p.host.Keys(), msg); {
 	case own == open:

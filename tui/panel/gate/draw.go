@@ -43,9 +43,8 @@ func Headline(g wire.Gate, world wire.World) string {
 	return name + " needs you"
 }
 
-// proposer names who made a proposal, whose rule is "proposer.action".
 func proposer(g wire.Gate, world wire.World) string {
-	if strings.HasPrefix(g.Rule, "keeper.") {
+	if g.ByKeeper() {
 		return wire.VisibleLine(world.Keeper.Name)
 	}
 	return "Supervisor"
@@ -78,11 +77,8 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	}
 	const labelWidth = 11
 	fact := func(label, value string, style lipgloss.Style) {
-		if value == "" {
-			return
-		}
-		for _, line := range look.Wrap(style, wire.Visible(value), width-labelWidth) {
-			facts, label = append(facts, t.Muted.Render(look.Pad(label, labelWidth))+line), ""
+		if value != "" {
+			facts = append(facts, look.Hang(t.Muted.Render(look.Pad(label, labelWidth)), look.Wrap(style, wire.Visible(value), width-labelWidth))...)
 		}
 	}
 	if isCut(g, pointed, width) {

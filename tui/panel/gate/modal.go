@@ -10,7 +10,6 @@ import (
 
 	"conduit/tui/keymap"
 	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -227,7 +226,7 @@ func (m *Modal) Hints() []keymap.Hint {
 		}
 	}
 	offer(pick, keymap.Hint{Key: keys.Label(numbered[0]), Does: "pick"})
-	offer(pick, keymap.Hint{Key: look.Join("/", keys.Key(optionUp), keys.Key(optionDown)), Does: "point"})
+	offer(pick, keys.Pair(optionUp, optionDown, "point"))
 	offer(approve, keys.Hint(approve, "approve"))
 	offer(reject, keys.Hint(reject, "reject"))
 	offer(answer, keys.Hint(answer, inWords))

@@ -126,7 +126,4 @@ func line(lines []string, i int) string {
 }
 
 // Hints implements panel.Panel.
-func (p *Panel) Hints() []keymap.Hint {
-	keys := p.host.Keys()
-	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
-}
+func (p *Panel) Hints() []keymap.Hint { return widget.ReadingHints(p.host.Keys()) }

@@ -1,11 +1,11 @@
 package keeper
 
 import (
+	"cmp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/keymap"
 	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
@@ -28,17 +28,9 @@ func (p *Panel) Draw(c look.Canvas) {
 	foot = foot[:min(len(foot), inside.Height()/2)]
 	rule := max(inside.Height()-len(foot)-2, 0)
 
-	lines := p.view.lines(t, p.news, width)
-	if len(lines) == 0 {
-		lines = look.Wrap(t.Muted, welcome, width)
-	}
-	above, below := p.view.draw(inside.Rows(0, rule), lines)
-	inside.Put(0, rule, t.Line.Render(strings.Repeat("─", width)))
-	switch {
-	case below > 0:
-		inside.PutRight(rule, t.Warn.Render(" ↓ "+wire.Count(below, "line")))
-	case above > 0:
-		inside.PutRight(rule, t.Muted.Render(" ↑ "+wire.Count(above, "line")))
+	p.tail.Draw(inside.Rows(0, rule+1), p.layOut(inside))
+	if len(p.entries) == 0 {
+		inside.Rows(0, rule).Lines(look.Wrap(t.Muted, welcome, width))
 	}
 	p.input.Draw(inside.Rows(rule+1, 1), true)
 	inside.Rows(rule+2, len(foot)).Lines(foot)
@@ -46,9 +38,9 @@ func (p *Panel) Draw(c look.Canvas) {
 
 // footnote is under the box: what stands in the way, or else where the text goes.
 func (p *Panel) footnote(t *look.Theme, width int) []string {
-	switch {
-	case p.fault != nil:
-		return t.Fault(p.fault, width)
+	switch fault := cmp.Or(p.unsent, p.unread); {
+	case fault != nil:
+		return t.Fault(fault, width)
 	case p.news.Advice != "":
 		return look.Wrap(t.Warn, wire.Visible(p.news.Advice), width)
 	case p.news.Destination == "":
@@ -57,52 +49,16 @@ func (p *Panel) footnote(t *look.Theme, width int) []string {
 	return look.Wrap(t.Muted, "What you ask and she reads goes to "+wire.VisibleLine(p.news.Destination)+".", width)
 }
 
-// transcript is the conversation's lines, which stay at the end until scrolled.
-type transcript struct {
-	top, page int
-	scrolled  bool
-	// wrapped spares a repaint from wrapping the whole history again.
-	wrapped map[wrapping][]string
-}
-
-type wrapping struct {
-	id, revision int64
-	width        int
-}
-
-func (v *transcript) follow() { v.scrolled = false }
-
-func (v *transcript) scroll(action keymap.Action) {
-	page := max(v.page-1, 1)
-	v.top += map[keymap.Action]int{widget.Up: -1, widget.Down: 1, widget.PageUp: -page, widget.PageDown: page}[action]
-	v.scrolled = true
-}
-
-// draw returns how many lines are out of sight.
-func (v *transcript) draw(c look.Canvas, lines []string) (above, below int) {
-	v.page = c.Height()
-	end := max(len(lines)-v.page, 0)
-	if v.top = max(v.top, 0); !v.scrolled || v.top >= end {
-		v.top, v.scrolled = end, false
-	}
-	c.Lines(lines[v.top:])
-	return v.top, end - v.top
-}
-
-func (v *transcript) lines(t *look.Theme, news wire.KeeperNews, width int) (lines []string) {
-	wrapped := make(map[wrapping][]string, len(news.Entries))
-	for i, e := range news.Entries {
-		key := wrapping{e.ID, e.Revision, width}
-		if wrapped[key] = v.wrapped[key]; wrapped[key] == nil {
-			wrapped[key] = entryLines(t, news.Name, e, width)
-		}
+func (p *Panel) layOut(c look.Canvas) (all []widget.Entry) {
+	for i := range p.entries {
+		e := &p.entries[i]
+		lines := e.lines.Get(c, func(t *look.Theme, width int) []string { return entryLines(t, p.news.Name, e.KeeperEntry, width) })
 		if i > 0 {
-			lines = append(lines, "")
+			lines = append([]string{""}, lines...)
 		}
-		lines = append(lines, wrapped[key]...)
+		all = append(all, widget.Entry{Time: e.Time, Lines: lines})
 	}
-	v.wrapped = wrapped
-	return lines
+	return all
 }
 
 // entryLines indents the text under its heading, so no text can pass for one.
@@ -131,9 +87,5 @@ func entryLines(t *look.Theme, name string, e wire.KeeperEntry, width int) []str
 		add(t.Warn, "◆ opened proposal ", id)
 	}
 	add(t.Bad, "✗ ", e.Fault)
-	lines := []string{heading}
-	for _, line := range body {
-		lines = append(lines, "  "+line)
-	}
-	return lines
+	return append([]string{heading}, look.Hang("  ", body)...)
 }

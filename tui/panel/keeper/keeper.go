@@ -20,20 +20,29 @@ import (
 type Panel struct {
 	host  panel.Host
 	input *widget.Field
-	// news has every entry, and not only the changed ones.
-	news  wire.KeeperNews
-	fault error
-	view  transcript
+	watch link.Watch[wire.KeeperQuery, wire.KeeperNews]
+	// news is the last answer, and entries what all of them add up to.
+	news    wire.KeeperNews
+	entries []entry
+	// unread is why the conversation could not be read, and unsent why a question was refused.
+	unread, unsent error
+	tail           widget.Tail
+}
 
-	fetching bool
-	// stale is set when the conversation changes during a fetch.
-	stale bool
+// entry keeps its own lines, so that a growing reply wraps no other again.
+type entry struct {
+	wire.KeeperEntry
+	lines widget.Cache[[]string]
 }
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, input: widget.NewField("› ", "Ask about any project or agent")}
-	return p, p.fetch()
+	p.watch = link.Watch[wire.KeeperQuery, wire.KeeperNews]{
+		Server: host.Server, Method: wire.ReadKeeper, Then: p.take,
+		Params: func() wire.KeeperQuery { return wire.KeeperQuery{After: p.news.Revision} },
+	}
+	return p, p.watch.Refresh()
 }
 
 // Refresh implements panel.Live.
@@ -41,35 +50,22 @@ func (p *Panel) Refresh() tea.Cmd {
 	if p.host.World().Keeper.Revision == p.news.Revision {
 		return nil
 	}
-	return p.fetch()
+	return p.watch.Refresh()
 }
 
-// fetch asks for what has changed. One call at most is in flight.
-func (p *Panel) fetch() tea.Cmd {
-	if p.stale = p.fetching; p.stale {
+func (p *Panel) take(_ wire.KeeperQuery, news wire.KeeperNews, err error) tea.Cmd {
+	if p.unread = err; err != nil {
 		return nil
 	}
-	p.fetching = true
-	return link.Call(p.host.Server(), wire.ReadKeeper, wire.KeeperQuery{After: p.news.Revision}, func(news wire.KeeperNews, err error) tea.Cmd {
-		if p.fetching = false; err != nil {
-			p.fault = err
-		} else {
-			p.news = merge(p.news, news)
-		}
-		if p.stale {
-			return p.fetch()
-		}
-		return nil
-	})
-}
-
-func merge(old, news wire.KeeperNews) wire.KeeperNews {
-	kept := slices.DeleteFunc(old.Entries, func(e wire.KeeperEntry) bool {
+	p.news = news
+	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool {
 		return e.ID < news.Oldest || slices.ContainsFunc(news.Entries, func(n wire.KeeperEntry) bool { return n.ID == e.ID })
 	})
-	news.Entries = append(news.Entries, kept...)
-	slices.SortFunc(news.Entries, func(a, b wire.KeeperEntry) int { return cmp.Compare(a.ID, b.ID) })
-	return news
+	for _, changed := range news.Entries {
+		p.entries = append(p.entries, entry{KeeperEntry: changed})
+	}
+	slices.SortFunc(p.entries, func(a, b entry) int { return cmp.Compare(a.ID, b.ID) })
+	return nil
 }
 
 func (p *Panel) thinking() bool { return p.host.World().Keeper.Thinking }
@@ -89,7 +85,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case action == widget.Cancel:
 		p.host.Close(p)
 	case widget.Moves(action):
-		p.view.scroll(action)
+		p.tail.Scroll(action)
 	default:
 		p.input.Update(msg)
 	}
@@ -102,12 +98,12 @@ func (p *Panel) ask() tea.Cmd {
 		return nil
 	}
 	p.input.SetValue("")
-	p.view.follow()
+	p.tail.Follow()
 	return link.Call(p.host.Server(), wire.AskKeeper, question, func(_ wire.KeeperEntry, err error) tea.Cmd {
-		if p.fault = err; err != nil {
+		if p.unsent = err; err != nil {
 			p.input.SetValue(question + p.input.Value())
 		}
-		return p.fetch()
+		return p.watch.Refresh()
 	})
 }
 

@@ -73,8 +73,7 @@ func (p *Panel) finish() {
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	action := widget.Action(p.host.Keys(), msg)
-	if p.text.Scroll(action); action == widget.Accept || action == widget.Cancel {
+	if p.text.Read(p.host.Keys(), msg) {
 		p.host.Close(p)
 	}
 	return nil
@@ -93,9 +92,7 @@ func (p *Panel) Draw(c look.Canvas) {
 			others = append(others, t.Good.Render("✓ ")+name+t.Muted.Render(" resumed"))
 		default:
 			failed = append(failed, t.Bad.Render("✗ ")+name+t.Bad.Render(" not resumed"))
-			for _, line := range look.Wrap(t.Text, wire.Visible(p.outcomes[i].Error()), dialog.Room(c)-2) {
-				failed = append(failed, "  "+line)
-			}
+			failed = append(failed, look.Hang("  ", look.Wrap(t.Text, wire.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
 		}
 	}
 	lines := slices.Concat(failed, others)
@@ -106,7 +103,4 @@ func (p *Panel) Draw(c look.Canvas) {
 }
 
 // Hints implements panel.Panel.
-func (p *Panel) Hints() []keymap.Hint {
-	keys := p.host.Keys()
-	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
-}
+func (p *Panel) Hints() []keymap.Hint { return widget.ReadingHints(p.host.Keys()) }

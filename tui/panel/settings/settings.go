@@ -77,11 +77,8 @@ func save[P any](p *Panel, method wire.Method[P, wire.Settings], params P, row i
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	var own keymap.Action
-	key, pressed := msg.(tea.KeyPressMsg)
-	if pressed {
-		own = p.host.Keys().Action(inSettings, key.String())
-	}
+	own := widget.Pressed(p.host.Keys(), inSettings, msg)
+	_, pressed := msg.(tea.KeyPressMsg)
 	action, current := widget.Action(p.host.Keys(), msg), p.rows()[p.list.Current]
 	switch {
 	case action == widget.PageUp || action == widget.PageDown:
@@ -179,7 +176,7 @@ func (p *Panel) Hints() []keymap.Hint {
 		hints = append(hints, keys.Hint(remove, "remove"))
 	}
 	if n := len(p.settings.Providers); p.list.Current < n && n > 1 {
-		hints = append(hints, keymap.Hint{Key: keys.Key(earlier) + "/" + keys.Key(later), Does: "reorder"})
+		hints = append(hints, keys.Pair(earlier, later, "reorder"))
 	}
 	return append(hints, widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close"))
 }

@@ -47,7 +47,7 @@ func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
 			lines = append(lines, "  "+t.Bad.Render(look.LimitReached))
 		}
 	}
-	return append(lines, t.Line.Render(strings.Repeat("─", width)), columns(t, width, t.Strong.Render("Total"), figures(agents...)...))
+	return append(lines, t.Rule(width), columns(t, width, t.Strong.Render("Total"), figures(agents...)...))
 }
 
 // total adds up a figure. If some agents have not reported it, the sum is a floor.

@@ -49,8 +49,7 @@ func (*Panel) Passive() {}
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	action := widget.Action(p.host.Keys(), msg)
-	if p.text.Scroll(action); action == widget.Accept || action == widget.Cancel {
+	if p.text.Read(p.host.Keys(), msg) {
 		p.host.Close(p)
 	}
 	return nil
@@ -77,7 +76,4 @@ func (p *Panel) lines(t *look.Theme, width int) []string {
 }
 
 // Hints implements panel.Panel.
-func (p *Panel) Hints() []keymap.Hint {
-	keys := p.host.Keys()
-	return []keymap.Hint{widget.UpDown(keys, "scroll"), keys.Hint(widget.Cancel, "close")}
-}
+func (p *Panel) Hints() []keymap.Hint { return widget.ReadingHints(p.host.Keys()) }

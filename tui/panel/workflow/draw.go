@@ -104,7 +104,7 @@ func (p *Panel) drawFooter(c look.Canvas, now time.Time) (top int) {
 		y -= len(lines)
 		c.Rows(y, len(lines)).Lines(lines)
 	}
-	c.Put(0, y-1, t.Line.Render(strings.Repeat("─", c.Width())))
+	c.Put(0, y-1, t.Rule(c.Width()))
 	return y - 1
 }
 
@@ -128,7 +128,7 @@ func (p *Panel) progress(t *look.Theme, width int, now time.Time) string {
 	if stage.State == wire.RunFailed {
 		style = t.Bad
 	}
-	return style.Render(strings.Repeat("━", full)) + t.Line.Render(strings.Repeat("─", room-full)) + figures
+	return style.Render(strings.Repeat("━", full)) + t.Rule(room-full) + figures
 }
 
 // drawEmpty says how to get a workflow, or why there is none to show.

@@ -60,10 +60,7 @@ func (w *page) prose(lead string, style lipgloss.Style, text string) {
 	if text = strings.TrimRight(text, "\r\n "); text == "" {
 		return
 	}
-	for _, line := range look.Wrap(style, wire.Visible(strings.ReplaceAll(text, "\r\n", "\n")), w.width-look.Width(lead)) {
-		w.lines = append(w.lines, lead+line)
-		lead = strings.Repeat(" ", look.Width(lead))
-	}
+	w.lines = append(w.lines, look.Hang(lead, look.Wrap(style, look.Prose(text), w.width-look.Width(lead)))...)
 }
 
 func describe(t *look.Theme, card wire.Card, d *wire.CardDetail, width int) []string {
