@@ -30,11 +30,16 @@ func holding(t *testing.T, command string) (*harness.Sandbox, wire.Gate) {
 	if result := s.Finish(s.Command("sh", "-c", undotest.Work)); result.Code != 0 {
 		t.Fatal(result)
 	}
+	return s, holdCommand(s, command)
+}
+
+// holdCommand starts alice with a command, and returns her gate once that has its preview.
+func holdCommand(s *harness.Sandbox, command string) wire.Gate {
 	s.Write(s.Home+"/command", command)
 	install(s, "claude", oneCommand)
 	s.Must("new", "claude", "--name", "alice")
 	s.Until("the gate has its preview", func() bool { return s.WaitGate().Undo != "" })
-	return s, s.WaitGate()
+	return s.WaitGate()
 }
 
 func TestAnApprovedDeleteIsUndoneAfterACrash(t *testing.T) {

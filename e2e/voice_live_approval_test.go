@@ -26,10 +26,7 @@ func newHearing(t *testing.T, settings string) hearing {
 	s := harness.New(t)
 	sonic := liveVoice(t, s, settings)
 	s.Write("src/work.txt", "a day's work\n")
-	s.Write(s.Home+"/command", "rm -rf src")
-	install(s, "claude", oneCommand)
-	s.Must("new", "claude", "--name", "alice")
-	s.Until("the gate has its preview", func() bool { return s.WaitGate().Undo != "" })
+	holdCommand(s, "rm -rf src")
 	h := hearing{mustTalk(t, s), s, sonic}
 	h.Listen("Gate 1 is waiting, for alice")
 	return h
