@@ -5,14 +5,12 @@ import (
 	"image"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/store"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
-	"conduit/tui/panel"
 	"conduit/tui/panel/activity"
 	"conduit/tui/panel/chat"
 	"conduit/tui/panel/diff"
@@ -155,57 +153,6 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		sections = append(sections, section)
 	}
 	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
-}
-
-func findAction(name keymap.Action) (action, bool) {
-	for _, g := range actionTable() {
-		if i := slices.IndexFunc(g.actions, func(a action) bool { return a.Action == name }); i >= 0 {
-			return g.actions[i], true
-		}
-	}
-	return action{}, false
-}
-
-// perform runs the action of that name, if there is one.
-func (m *model) perform(name keymap.Action) tea.Cmd {
-	if a, exists := findAction(name); exists {
-		return m.do(a)
-	}
-	return nil
-}
-
-func (m *model) do(a action) tea.Cmd {
-	m.notice = notice{}
-	if why := m.Mute(); a.changes && why != "" {
-		m.Tell(why)
-		return nil
-	}
-	if a.Action != attendAction && a.Action != voiceAction {
-		// The person has turned to something else.
-		m.gates.PutOff()
-	}
-	if a.repeats {
-		m.keyboard.repeatUntil = time.Now().Add(repeatTime)
-	}
-	return a.run(m)
-}
-
-func plainly(do func(*model)) func(*model) tea.Cmd {
-	return func(m *model) tea.Cmd {
-		do(m)
-		return nil
-	}
-}
-
-func opening[P panel.Panel](open func(panel.Host) (P, tea.Cmd)) func(*model) tea.Cmd {
-	return func(m *model) (load tea.Cmd) {
-		m.panel, load = open(m.site())
-		return load
-	}
-}
-
-func arranging(change func(*layout.Arrangement)) func(*model) tea.Cmd {
-	return plainly(func(m *model) { change(m.layout()) })
 }
 
 func arrows(name, held, help, hint string, repeats bool, do func(*model, image.Point)) []action {

@@ -154,13 +154,6 @@ func (a *alerts) sift(waiting []wire.Waiting, inFront func(wire.Waiting) bool) (
 	return news, due
 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
 func (m *model) announce(news []wire.Waiting) {
 	m.alerts.know(news...)
 	m.alerts.noticed = time.Now()

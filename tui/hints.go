@@ -116,3 +116,29 @@ func (m *model) drawNotice(bar look.Canvas) {
 		return nil
 	})
 }
+
+// drawKeeper draws Luna's bar at the right of the hint bar, and returns the room
+// that is left. She gives way to the keys of a mode, down to her sign.
+func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
+	const sign, narrow = "☾", 80
+	t, keeper := c.Theme, m.current().world.Keeper
+	name, says := look.Fit(wire.VisibleLine(keeper.Name), 12), t.Text.Render(look.Brief(keeper.Line))
+	switch {
+	case keeper.Thinking:
+		says = t.Accent.Render("thinking…")
+	case keeper.Line == "":
+		says = t.Muted.Render(m.keys.Key(keeperAction))
+	}
+	switch {
+	case c.Width() < narrow && modal:
+		name, says = "", ""
+	case c.Width() < narrow && keeper.Thinking:
+		name, says = name+"…", ""
+	case c.Width() < narrow, modal:
+		says = ""
+	}
+	bar := look.Fit(look.Join(" ", t.Accent.Bold(true).Render(look.Join(" ", sign, name)), says), c.Width()*2/5)
+	x := c.PutRight(0, t.Line.Render(" │ ")+bar+" ")
+	m.clickable(c.Sub(x, 0, c.Width(), 1), keeperAction)
+	return c.Sub(0, 0, x, c.Height())
+}

@@ -67,9 +67,6 @@ type model struct {
 	err         error
 }
 
-// woken is the coming of a moment that the model asked to be told of.
-type woken struct{}
-
 func newModel(o Options, keys *keymap.Map, term *console.Console, home *link.Line, conn *link.Conn) *model {
 	m := &model{
 		options: o, keys: keys, console: term, gates: gate.NewQueue(), machines: []*machine{{Line: home}},
@@ -238,14 +235,6 @@ func (m *model) settle(acted bool) {
 	m.wake.set(sooner(due, m.notice.until), m.send, woken{})
 }
 
-// sooner takes the zero time for never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
 // busy reports whether the next key is surely meant for something else than a
 // gate, however long it is in coming.
 func (m *model) busy() bool {
@@ -264,21 +253,3 @@ func (m *model) deciding() bool {
 	_, open := m.gates.Current()
 	return open
 }
-
-// alarm is a timer that is armed for one moment at most.
-type alarm struct {
-	timer *time.Timer
-}
-
-// set replaces the moment; the zero time is none.
-func (a *alarm) set(at time.Time, send func(tea.Msg), msg tea.Msg) {
-	if a.timer != nil {
-		a.timer.Stop()
-		a.timer = nil
-	}
-	if !at.IsZero() {
-		a.timer = time.AfterFunc(time.Until(at), func() { send(msg) })
-	}
-}
-
-func (a *alarm) armed() bool { return a.timer != nil }

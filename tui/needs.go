@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"conduit/tui/panel/needs"
+	"conduit/wire"
 )
 
 func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed) }
@@ -39,4 +40,12 @@ func (m *model) attend() {
 	}
 	m.panel = nil
 	m.goToNeed(waiting[(at(m.looking())+1)%len(waiting)])
+}
+
+// goToGate opens a gate's modal, or for a routine one goes to its pane.
+func (m *model) goToGate(id string) {
+	i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.ID == id })
+	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
+		m.Focus(m.world.Gates[i].AgentID)
+	}
 }

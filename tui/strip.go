@@ -3,7 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -125,52 +125,26 @@ func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
 	m.clickable(c, attendAction)
 }
 
-// drawTabs lists the agents here, shown or not, keeping the focused one in view.
-func (m *model) drawTabs(c look.Canvas) {
-	t, a := c.Theme, m.layout()
-	tabs := make([]string, len(a.Order))
-	for i, id := range a.Order {
-		agent, _ := m.agent(id)
-		name := t.Muted
-		if id == a.Focus {
-			name = t.Strong
-		}
-		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", look.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
+// describeModels says whether the Supervisor is on, who answered last and any
+// fault, as fully as there is room for.
+func (m *model) describeModels(t *look.Theme, room int) string {
+	world := m.current().world
+	status := world.Models
+	who := wire.VisibleLine(look.Join(" ", status.Provider, status.Model))
+	var sign, on, mark, fault string
+	if world.Supervisor.On {
+		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
 	}
-	const arrow = 3
-	focus, first := slices.Index(a.Order, a.Focus), 0
-	for first < focus && look.Width(look.Join("", tabs[first:focus+1]...)) > c.Width()-2*arrow {
-		first++
+	if why := look.ModelFault(world); why != "" {
+		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(look.Brief(why), who+": "))
 	}
-	// An arrow leads to the nearest tab that is out of sight.
-	leads := func(to, x, width int) {
-		id := a.Order[to]
-		c.Sub(x, 0, width, 1).OnClick(func() tea.Cmd {
-			m.gates.PutOff()
-			m.Focus(id)
-			return nil
-		})
+	who = t.Muted.Render(who)
+	switch whole := look.Join(" ", on, who, fault); {
+	case look.Width(whole) <= room:
+		return whole
+	case look.Width(look.Join(" ", sign, who, mark))+leastNote <= room:
+		return look.Fit(look.Join(" ", sign, who, fault), room)
 	}
-	x := 0
-	if first > 0 {
-		x = c.Put(0, 0, t.Muted.Render(" ‹ "))
-		leads(first-1, 0, x)
-	}
-	for i := first; i < len(tabs); i++ {
-		room := c.Width() - x
-		if i < len(tabs)-1 {
-			room -= arrow
-		}
-		if i > focus && look.Width(tabs[i]) > room {
-			c.Put(x, 0, t.Muted.Render(" › "))
-			leads(i, x, c.Width())
-			return
-		}
-		tab := c.Sub(x, 0, min(look.Width(tabs[i]), room), 1)
-		if tab.Put(0, 0, tabs[i]); i == focus {
-			tab.Highlight()
-		}
-		leads(i, x, tab.Width())
-		x += tab.Width()
-	}
+	model := t.Muted.Render(wire.VisibleLine(status.Model))
+	return look.Fit(look.FirstFit(room, look.Join(" ", sign, mark, who), look.Join(" ", sign, mark, model)), max(room, 4))
 }

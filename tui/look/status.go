@@ -122,9 +122,3 @@ func ModelFault(w wire.World) string {
 	}
 	return w.Models.Fault
 }
-
-// Brief makes the start of a long text safe for one row, so that a pasted book
-// of a prompt costs a repaint nothing.
-func Brief(text string) string {
-	return wire.VisibleLine(fmt.Sprintf("%.400s", text))
-}

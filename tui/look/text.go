@@ -1,6 +1,7 @@
 package look
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -13,19 +14,16 @@ func Prose(text string) string {
 	return wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text))
 }
 
-// Hang puts lead before the first line, and indents the others to match.
-func Hang(lead string, lines []string) []string {
-	indent := strings.Repeat(" ", Width(lead))
-	for i := range lines {
-		lines[i], lead = lead+lines[i], indent
-	}
-	return lines
-}
-
 // When is a moment, with its date unless it is today.
 func When(at time.Time) string {
 	if at = at.Local(); at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return at.Format("15:04")
 	}
 	return at.Format("2 Jan 15:04")
+}
+
+// Brief makes the start of a long text safe for one row, so that a pasted book
+// of a prompt costs a repaint nothing.
+func Brief(text string) string {
+	return wire.VisibleLine(fmt.Sprintf("%.400s", text))
 }

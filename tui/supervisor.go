@@ -6,61 +6,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/wire"
 )
-
-// describeModels says whether the Supervisor is on, who answered last and any
-// fault, as fully as there is room for.
-func (m *model) describeModels(t *look.Theme, room int) string {
-	world := m.current().world
-	status := world.Models
-	who := wire.VisibleLine(look.Join(" ", status.Provider, status.Model))
-	var sign, on, mark, fault string
-	if world.Supervisor.On {
-		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
-	}
-	if why := look.ModelFault(world); why != "" {
-		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(look.Brief(why), who+": "))
-	}
-	who = t.Muted.Render(who)
-	switch whole := look.Join(" ", on, who, fault); {
-	case look.Width(whole) <= room:
-		return whole
-	case look.Width(look.Join(" ", sign, who, mark))+leastNote <= room:
-		return look.Fit(look.Join(" ", sign, who, fault), room)
-	}
-	model := t.Muted.Render(wire.VisibleLine(status.Model))
-	return look.Fit(look.FirstFit(room, look.Join(" ", sign, mark, who), look.Join(" ", sign, mark, model)), max(room, 4))
-}
-
-// drawKeeper draws Luna's bar at the right of the hint bar, and returns the room
-// that is left. She gives way to the keys of a mode, down to her sign.
-func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
-	const sign, narrow = "☾", 80
-	t, keeper := c.Theme, m.current().world.Keeper
-	name, says := look.Fit(wire.VisibleLine(keeper.Name), 12), t.Text.Render(look.Brief(keeper.Line))
-	switch {
-	case keeper.Thinking:
-		says = t.Accent.Render("thinking…")
-	case keeper.Line == "":
-		says = t.Muted.Render(m.keys.Key(keeperAction))
-	}
-	switch {
-	case c.Width() < narrow && modal:
-		name, says = "", ""
-	case c.Width() < narrow && keeper.Thinking:
-		name, says = name+"…", ""
-	case c.Width() < narrow, modal:
-		says = ""
-	}
-	bar := look.Fit(look.Join(" ", t.Accent.Bold(true).Render(look.Join(" ", sign, name)), says), c.Width()*2/5)
-	x := c.PutRight(0, t.Line.Render(" │ ")+bar+" ")
-	m.clickable(c.Sub(x, 0, c.Width(), 1), keeperAction)
-	return c.Sub(0, 0, x, c.Height())
-}
 
 // switchSupervisor turns it off at once, and on once the person has seen where
 // their agents' text would go.

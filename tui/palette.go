@@ -2,9 +2,7 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -15,27 +13,8 @@ import (
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/documents"
 	"conduit/tui/panel/palette"
-	"conduit/tui/panel/workflow"
 	"conduit/wire"
 )
-
-// openingHere opens a panel on the project that is shown.
-func openingHere[P panel.Panel](open func(panel.Host, wire.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
-	return func(m *model) (load tea.Cmd) {
-		m.panel, load = open(m.site(), m.site().here())
-		return load
-	}
-}
-
-func browsing(place wire.Place) func(*model) tea.Cmd {
-	return openingHere(func(host panel.Host, project wire.Project) (*documents.Panel, tea.Cmd) {
-		return documents.New(host, project, place, "")
-	})
-}
-
-func openWorkflow(host panel.Host, project wire.Project) (*workflow.Panel, tea.Cmd) {
-	return workflow.New(host, wire.BoardQuery{Dir: project.Dir})
-}
 
 func (m *model) showPalette() (load tea.Cmd) {
 	leads := palette.Leads{Perform: m.perform, Gate: m.goToGate, Page: m.showPage, Undo: m.undo}
@@ -48,14 +27,6 @@ func (m *model) showPalette() (load tea.Cmd) {
 	}
 	m.panel, load = palette.New(m, leads)
 	return load
-}
-
-// goToGate opens a gate's modal, or for a routine one goes to its pane.
-func (m *model) goToGate(id string) {
-	i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.ID == id })
-	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
-		m.Focus(m.world.Gates[i].AgentID)
-	}
 }
 
 func (m *model) showPage(on panel.Host, project wire.Project, name string) (load tea.Cmd) {

@@ -1,0 +1,92 @@
+package workflow
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/widget"
+	"conduit/wire"
+)
+
+// travel returns how many rows an action moves.
+func (p *Panel) travel(action keymap.Action) int {
+	const all = 1 << 30
+	page := max(p.page-1, 1)
+	return map[keymap.Action]int{up: -1, down: 1, pageUp: -page, pageDown: page, first: -all, last: all}[action]
+}
+
+func (p *Panel) perform(action keymap.Action) tea.Cmd {
+	card, exists := p.current()
+	switch by := p.travel(action); {
+	case by != 0 && p.opened():
+		p.sheet.top = max(p.sheet.top+by, 0)
+	case by != 0:
+		p.moveDown(by)
+	case action == leave, action == open && p.opened():
+		return p.back()
+	case action == history, action == workflows:
+		return p.ask(func(q *wire.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
+	case (action == pause || action == resume || action == comment) && p.query.Run != "":
+		p.host.Tell("This is a past run, which does not change.")
+	case action == pause:
+		return p.steer(wire.BoardOrder{Do: wire.PauseRun}, "", func() {})
+	case action == resume:
+		return p.steer(wire.BoardOrder{Do: wire.ResumeRun}, "", func() {})
+	case !exists:
+	case action == comment && card.Phase != wire.PhaseWork:
+		p.host.Tell("Comments go on the workflow's own cards.")
+	case action == comment:
+		p.comment, p.chosen = widget.NewField("Comment › ", "What should "+card.Title+" do differently next run?"), true
+	case action == toWorker && card.Worker.AgentID == "":
+		p.host.Tell(card.Title + " has no worker's pane now.")
+	case action == toWorker:
+		p.host.Close(p)
+		p.host.Focus(card.Worker.AgentID)
+	case p.opened():
+	case action == open:
+		return p.openCard()
+	case action == left:
+		p.moveAcross(-1)
+	case action == right:
+		p.moveAcross(1)
+	case action == flip:
+		if p.flipped = !p.flipped; !p.chosen {
+			p.selected = p.mostPressing()
+		}
+	}
+	return nil
+}
+
+func (p *Panel) openCard() tea.Cmd {
+	p.chosen, p.sheet, p.board.Detail = true, sheet{}, nil
+	return p.ask(func(q *wire.BoardQuery) { q.Card = p.selected })
+}
+
+// back leaves a card, then a past run, then the board.
+func (p *Panel) back() tea.Cmd {
+	switch {
+	case p.opened():
+		return p.ask(func(q *wire.BoardQuery) { q.Card = wire.CardKey{} })
+	case p.query.Run != "":
+		return p.ask(func(q *wire.BoardQuery) { q.Run = "" })
+	}
+	p.host.Close(p)
+	return nil
+}
+
+func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
+	switch field := p.comment; widget.Action(p.host.Keys(), msg) {
+	case widget.Cancel:
+		p.comment = nil
+	case widget.Accept:
+		if p.comment = nil; strings.TrimSpace(field.Value()) != "" {
+			order := wire.BoardOrder{Do: wire.CommentOn, Card: p.selected.ID, Text: field.Value()}
+			return p.steer(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
+		}
+	default:
+		field.Update(msg)
+	}
+	return nil
+}

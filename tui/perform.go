@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/keymap"
+	"conduit/tui/layout"
+	"conduit/tui/panel"
+	"conduit/tui/panel/documents"
+	"conduit/tui/panel/workflow"
+	"conduit/wire"
+)
+
+func findAction(name keymap.Action) (action, bool) {
+	for _, g := range actionTable() {
+		if i := slices.IndexFunc(g.actions, func(a action) bool { return a.Action == name }); i >= 0 {
+			return g.actions[i], true
+		}
+	}
+	return action{}, false
+}
+
+// perform runs the action of that name, if there is one.
+func (m *model) perform(name keymap.Action) tea.Cmd {
+	if a, exists := findAction(name); exists {
+		return m.do(a)
+	}
+	return nil
+}
+
+func (m *model) do(a action) tea.Cmd {
+	m.notice = notice{}
+	if why := m.Mute(); a.changes && why != "" {
+		m.Tell(why)
+		return nil
+	}
+	if a.Action != attendAction && a.Action != voiceAction {
+		// The person has turned to something else.
+		m.gates.PutOff()
+	}
+	if a.repeats {
+		m.keyboard.repeatUntil = time.Now().Add(repeatTime)
+	}
+	return a.run(m)
+}
+
+func plainly(do func(*model)) func(*model) tea.Cmd {
+	return func(m *model) tea.Cmd {
+		do(m)
+		return nil
+	}
+}
+
+func opening[P panel.Panel](open func(panel.Host) (P, tea.Cmd)) func(*model) tea.Cmd {
+	return func(m *model) (load tea.Cmd) {
+		m.panel, load = open(m.site())
+		return load
+	}
+}
+
+func arranging(change func(*layout.Arrangement)) func(*model) tea.Cmd {
+	return plainly(func(m *model) { change(m.layout()) })
+}
+
+// openingHere opens a panel on the project that is shown.
+func openingHere[P panel.Panel](open func(panel.Host, wire.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
+	return func(m *model) (load tea.Cmd) {
+		m.panel, load = open(m.site(), m.site().here())
+		return load
+	}
+}
+
+func browsing(place wire.Place) func(*model) tea.Cmd {
+	return openingHere(func(host panel.Host, project wire.Project) (*documents.Panel, tea.Cmd) {
+		return documents.New(host, project, place, "")
+	})
+}
+
+func openWorkflow(host panel.Host, project wire.Project) (*workflow.Panel, tea.Cmd) {
+	return workflow.New(host, wire.BoardQuery{Dir: project.Dir})
+}

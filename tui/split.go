@@ -1,0 +1,61 @@
+package tui
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/layout"
+	"conduit/tui/link"
+	"conduit/wire"
+)
+
+// split is a shell that has been asked for and is not on screen yet.
+type split struct {
+	of    *layout.Arrangement
+	below bool
+	// shell is known once the server answers.
+	shell string
+	// typed is meant for the shell, and must not reach the agent beside it.
+	typed []wire.Input
+}
+
+func (m *model) shellBeside() tea.Cmd { return m.startShell(false) }
+
+func (m *model) shellBelow() tea.Cmd { return m.startShell(true) }
+
+func (m *model) startShell(below bool) tea.Cmd {
+	if m.split != nil {
+		m.Tell("The last shell is still starting.")
+		return nil
+	}
+	s := &split{of: m.layout(), below: below}
+	shell := wire.NewAgent{Kind: "shell", Beside: s.of.Focus}
+	if shell.Beside == "" {
+		shell.Project = m.site().here().ID
+	}
+	m.split, m.panel = s, nil
+	return link.Call(m.Server(), wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
+		if s.shell = agent.ID; err != nil {
+			m.split = nil
+			m.Tell(err.Error())
+		}
+		return nil
+	})
+}
+
+func (m *model) finishSplit() {
+	s := m.split
+	if s == nil {
+		return
+	}
+	if _, arrived := m.agent(s.shell); !arrived {
+		return
+	}
+	m.split = nil
+	s.of.Split(m.scene.stage, s.shell, s.below)
+	m.save()
+	server, _ := m.Locate(s.shell)
+	for _, input := range s.typed {
+		input.Agent = s.shell
+		link.Notify(server, wire.Type, input)
+	}
+}

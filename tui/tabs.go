@@ -1,0 +1,60 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/tui/look"
+)
+
+// drawTabs lists the agents here, shown or not, keeping the focused one in view.
+func (m *model) drawTabs(c look.Canvas) {
+	t, a := c.Theme, m.layout()
+	tabs := make([]string, len(a.Order))
+	for i, id := range a.Order {
+		agent, _ := m.agent(id)
+		name := t.Muted
+		if id == a.Focus {
+			name = t.Strong
+		}
+		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", look.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
+	}
+	const arrow = 3
+	focus, first := slices.Index(a.Order, a.Focus), 0
+	for first < focus && look.Width(look.Join("", tabs[first:focus+1]...)) > c.Width()-2*arrow {
+		first++
+	}
+	// An arrow leads to the nearest tab that is out of sight.
+	leads := func(to, x, width int) {
+		id := a.Order[to]
+		c.Sub(x, 0, width, 1).OnClick(func() tea.Cmd {
+			m.gates.PutOff()
+			m.Focus(id)
+			return nil
+		})
+	}
+	x := 0
+	if first > 0 {
+		x = c.Put(0, 0, t.Muted.Render(" ‹ "))
+		leads(first-1, 0, x)
+	}
+	for i := first; i < len(tabs); i++ {
+		room := c.Width() - x
+		if i < len(tabs)-1 {
+			room -= arrow
+		}
+		if i > focus && look.Width(tabs[i]) > room {
+			c.Put(x, 0, t.Muted.Render(" › "))
+			leads(i, x, c.Width())
+			return
+		}
+		tab := c.Sub(x, 0, min(look.Width(tabs[i]), room), 1)
+		if tab.Put(0, 0, tabs[i]); i == focus {
+			tab.Highlight()
+		}
+		leads(i, x, tab.Width())
+		x += tab.Width()
+	}
+}
