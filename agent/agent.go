@@ -9,7 +9,6 @@ package agent
 
 import (
 	"cmp"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,49 +18,6 @@ import (
 	"conduit/store"
 	"conduit/wire"
 )
-
-// record is what is stored of an agent. Its environment never is.
-type record struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	ProjectID string    `json:"project_id"`
-	Kind      string    `json:"kind"`
-	Dir       string    `json:"dir"`
-	Args      []string  `json:"args,omitempty"`
-	Size      wire.Size `json:"size"`
-	Created   time.Time `json:"created"`
-	Base      string    `json:"base,omitempty"`
-	// Credentials names variables that the first launch had, so that a resume
-	// can say which it lacks.
-	Credentials []string `json:"credentials,omitempty"`
-
-	Task string `json:"task,omitempty"`
-	// Conversation is the agent's own ID for what a restart resumes.
-	Conversation string     `json:"conversation,omitempty"`
-	Mark         wire.Mark  `json:"mark,omitempty"`
-	Inbox        []message  `json:"inbox,omitempty"`
-	Transcript   string     `json:"transcript,omitempty"`
-	Used         wire.Usage `json:"used,omitzero"`
-
-	Run runRecord `json:"run"`
-}
-
-// runRecord is what is stored of the latest launch.
-type runRecord struct {
-	PID      int    `json:"pid"`
-	Identity string `json:"identity"`
-	Hooked   bool   `json:"hooked,omitempty"`
-	// Reported is the state that the agent last gave, if it gives any.
-	Reported activity `json:"reported,omitempty"`
-	// Drafting stands in for the draft, which might be a password.
-	Drafting bool `json:"drafting,omitempty"`
-	Exited   bool `json:"exited,omitempty"`
-	ExitCode *int `json:"exit_code,omitempty"`
-	// Suspended means that it ended because Conduit did.
-	Suspended bool   `json:"suspended,omitempty"`
-	Need      string `json:"need,omitempty"`
-	Guest     guest  `json:"guest,omitzero"`
-}
 
 // Agent is one program in one pane. It is safe for concurrent use.
 type Agent struct {
@@ -74,12 +30,13 @@ type Agent struct {
 	mu sync.Mutex // shared with the pane
 	record
 	run
-	kind     Kind
-	pane     *pane.Pane
-	viewers  int       // clients that have it in focus
-	lastNews wire.Mark // of its latest turn, seen or not
-	unsaved  bool
-	removed  bool
+	kind      Kind
+	pane      *pane.Pane
+	viewers   int       // clients that have it in focus
+	lastNews  wire.Mark // of its latest turn, seen or not
+	unsaved   bool
+	saveFault string
+	removed   bool
 
 	alarm   *time.Timer
 	alarmAt time.Time
@@ -147,6 +104,7 @@ func (a *Agent) review() {
 		a.reviewBox()
 		a.reviewQuiet()
 		a.reviewHalt()
+		a.reviewRedial()
 		a.reviewKeys()
 		a.reviewInterrupt()
 		a.reviewQuestion()
@@ -183,21 +141,12 @@ func (a *Agent) reviewAt(due time.Time) {
 	})
 }
 
-func (a *Agent) save() error {
-	err := a.file.Save(a.record)
-	if a.unsaved = err != nil; a.unsaved {
-		slog.Error("save an agent", "agent", a.Name, "err", err)
-		a.warning = "its state cannot be saved: " + err.Error()
-	}
-	return err
-}
-
 func (a *Agent) publish() {
 	info := wire.Agent{
 		ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Kind: a.kind.Name, Dir: a.Dir,
 		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
-		Mark: a.Mark, Ending: a.lastNews, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.warning, a.policyFault()),
+		Mark: a.Mark, Ending: a.lastNews, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.saveFault, a.warning, a.policyFault()),
 		Need: a.Run.Need, Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
 	}
 	last := a.info.Load()

@@ -37,7 +37,7 @@ func (a *Agent) shows(text string) bool {
 // echoed reports whether the paste has shown, or has had ample time to.
 func (a *Agent) echoed() bool {
 	if box := a.kind.box; box.hint != "" {
-		shown := a.tracesOf(a.Inbox[0]) > a.traces
+		shown := a.tracesOf(a.Inbox[0]) > a.Inbox[0].Traces
 		if box.placeholder {
 			shown = a.tracesOf(a.Inbox[0]) > 0 && !a.shows(box.hint)
 		}
@@ -51,4 +51,10 @@ func (a *Agent) echoed() bool {
 func (a *Agent) tracesOf(m message) int {
 	screen, words := strings.Join(a.lines, "\n"), strings.Fields(m.labelled())
 	return strings.Count(screen, words[0]) + strings.Count(screen, words[len(words)-1]) + strings.Count(screen, "[Pasted")
+}
+
+// inInput reports whether text stands unsent at the cursor.
+func (a *Agent) inInput(text string) bool {
+	words, line := strings.Fields(text), a.cursorLine()
+	return len(words) > 0 && (strings.HasSuffix(line, words[len(words)-1]) || strings.Contains(line, "[Pasted "))
 }

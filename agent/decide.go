@@ -31,10 +31,12 @@ func (a *Agent) carryOut(g gate.Gate) {
 		return // the hook that waits there collects it
 	case readFromScreen(g):
 		a.answer(g)
+		a.saveAhead()
 	default:
 		if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
 			a.abort()
-			a.enqueue(FromConduit, refusal(g))
+			a.enqueueFor(g.ID, FromConduit, refusal(g))
+			a.saveAhead()
 		}
 		a.thaw()
 	}

@@ -31,9 +31,7 @@ type delivery struct {
 	overDraft bool
 	pastedAt  time.Time
 	// recent are the last few pastes, each as one line.
-	recent []string
-	// traces counts what was on the screen before the paste and looks like it.
-	traces    int
+	recent    []string
 	enteredAt time.Time
 	nudges    int
 	// boxDrawn is set once the agent shows where it takes input.
@@ -111,6 +109,9 @@ func (a *Agent) reviewAcknowledgement() {
 
 // advance takes the first message one step further, if it can.
 func (a *Agent) advance() bool {
+	if a.Inbox[0].Typing {
+		return a.resumeTyping(&a.Inbox[0])
+	}
 	switch next, wait := &a.Inbox[0], a.obstacle(); {
 	case wait.why != "":
 		if next.Pasted && !wait.brief && a.pane.Process().EditsLines() {
@@ -134,10 +135,7 @@ func (a *Agent) advance() bool {
 }
 
 func (a *Agent) paste(m *message) bool {
-	text, term := m.labelled(), a.pane.Terminal()
-	if !term.Modes().BracketedPaste {
-		text = oneLine(text) // or each line would be sent by itself, with no label
-	}
+	text, term := a.asTyped(*m), a.pane.Terminal()
 	if a.draft != "" {
 		text = " " + text
 	}
@@ -146,14 +144,27 @@ func (a *Agent) paste(m *message) bool {
 		// Ctrl-D hands the program what is typed so far, without ending the line.
 		input = slices.Concat(intersperse(slices.Collect(slices.Chunk(input, maxEditedLine)), []byte{'D' - '@'})...)
 	}
-	a.watcher.Ignore(text)
-	a.recent = append(a.recent[max(0, len(a.recent)-2):], oneLine(m.labelled()))
-	if err := a.pane.Write(input); err != nil {
+	a.expectEcho(*m)
+	m.Traces = a.tracesOf(*m)
+	if err := a.typeStep(m, input); err != nil {
 		a.warning = "a message cannot be delivered: " + err.Error()
 		return false
 	}
-	m.Pasted, a.pastedAt, a.traces, a.unsaved = true, time.Now(), a.tracesOf(*m), true
+	m.Pasted, a.pastedAt = true, time.Now()
 	return true
+}
+
+func (a *Agent) asTyped(m message) string {
+	if a.pane.Terminal().Modes().BracketedPaste {
+		return m.labelled()
+	}
+	return oneLine(m.labelled()) // or each line would be sent by itself, with no label
+}
+
+// expectEcho keeps a message's own words from being taken for a command or a question.
+func (a *Agent) expectEcho(m message) {
+	a.watcher.Ignore(a.asTyped(m))
+	a.recent = append(a.recent[max(0, len(a.recent)-2):], oneLine(m.labelled()))
 }
 
 func intersperse[T any](items []T, separator T) (joined []T) {
@@ -167,8 +178,12 @@ func intersperse[T any](items []T, separator T) (joined []T) {
 }
 
 func (a *Agent) enter() {
+	_ = a.typeStep(&a.Inbox[0], []byte{'\r'}) // there was room for the paste
+	a.delivered()
+}
+
+func (a *Agent) delivered() {
 	m := a.Inbox[0]
-	_ = a.pane.Write([]byte{'\r'}) // there was room for the paste
 	a.Inbox, a.unsaved = a.Inbox[1:], true
 	a.enteredAt, a.overDraft = time.Now(), a.overDraft && len(a.Inbox) > 0
 	a.setDraft("")
@@ -185,7 +200,7 @@ func (a *Agent) enter() {
 // finishPaste sends a pasted message ahead of the person's key, so that the two
 // do not merge.
 func (a *Agent) finishPaste() {
-	if len(a.Inbox) > 0 && a.Inbox[0].Pasted && !a.awaitsDecision() {
+	if len(a.Inbox) > 0 && a.Inbox[0].Pasted && !a.Inbox[0].Typing && !a.awaitsDecision() {
 		a.enter()
 		a.review()
 	}

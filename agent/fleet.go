@@ -25,6 +25,7 @@ import (
 // Host starts processes that outlive the server.
 type Host interface {
 	Spawn(spec ptyhost.Spec, journal *os.File) (*ptyhost.Process, error)
+	Sweep(lost []ptyhost.LostPane) error
 }
 
 // Parts are what a Fleet is built from.
@@ -38,6 +39,8 @@ type Parts struct {
 	Changed *pulse.Signal
 	// Notify passes on a pane's bell or clipboard. It must not block.
 	Notify func(wire.Notice)
+	// Warn tells the person of a fault that no call fails with.
+	Warn func(error)
 	// ExtraEnv is the variables that the person has set for a kind of agent.
 	ExtraEnv func(kind string) []string
 	// Briefing is what a new agent of a project is told.

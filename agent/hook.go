@@ -17,8 +17,6 @@ import (
 const (
 	// dialogWithin is how soon after a tool call the agent's own dialog may open.
 	dialogWithin = 500 * time.Millisecond
-	// redialWithin is how long a held hook has to find a new server.
-	redialWithin = 10 * time.Second
 	// haltAfter lets the reason for a rejection go to the model before the interrupt.
 	haltAfter = time.Second
 	maxTask   = 2000
@@ -31,9 +29,10 @@ type hooks struct {
 	approved []string
 	// waiting counts the hooks at each gate.
 	waiting map[string]int
-	// halted refuses every call from a rejection until the next prompt.
-	halted string
-	haltAt time.Time
+	// unattended are the gates whose hooks have had since redialFrom to find this server.
+	unattended []string
+	redialFrom time.Time
+	haltAt     time.Time
 	// replied means that the hook has told of the end of this turn.
 	replied bool
 	ending  activity
@@ -104,7 +103,7 @@ func (a *Agent) heardFacts(e event) {
 func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 	switch e.Event {
 	case wire.ReportPrompt:
-		r.Briefing = a.halted // for an agent whose model did not hear it then
+		r.Briefing = a.Run.Halted // for an agent whose model did not hear it then
 		a.heardPrompt(e)
 	case wire.ReportInterrupt:
 		a.withdrawHeld("the agent was interrupted")
@@ -132,7 +131,7 @@ var label = regexp.MustCompile(`^\[` + FromUser + `\] `)
 
 func (a *Agent) heardPrompt(e event) {
 	a.Conversation, a.unsaved = cmp.Or(e.Conversation, a.Conversation), true
-	a.approved, a.halted, a.haltAt, a.ending = nil, "", time.Time{}, ""
+	a.approved, a.Run.Halted, a.haltAt, a.ending = nil, "", time.Time{}, ""
 	a.unacknowledged, a.warning, a.lastPrompt = "", "", e.Text
 	a.setNeed("")
 	a.tell(Prompted, e.Text)
@@ -152,8 +151,8 @@ func (a *Agent) takeApproval(matches func(text string) bool) bool {
 
 // hold returns the gate at which a call must wait, if any.
 func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held string) {
-	if a.halted != "" {
-		return wire.Ruling{Refusal: a.halted, Stop: true}, ""
+	if a.Run.Halted != "" {
+		return wire.Ruling{Refusal: a.Run.Halted, Stop: true}, ""
 	}
 	place := a.place()
 	place.Dir = cmp.Or(call.Dir, place.Dir)
@@ -182,7 +181,7 @@ func (a *Agent) rule(g gate.Gate) wire.Ruling {
 		a.approved = append(a.approved, g.Text)
 		return wire.Ruling{Approved: true}
 	case g.Outcome == wire.Rejected && !a.kind.ownsTurn:
-		a.halted, a.haltAt = refusal(g), time.Now()
+		a.Run.Halted, a.haltAt, a.unsaved = refusal(g), time.Now(), true
 	}
 	return wire.Ruling{Refusal: refusal(g), Stop: g.Outcome == wire.Rejected}
 }
@@ -194,7 +193,7 @@ func (a *Agent) ruleOnQuestion(g gate.Gate) wire.Ruling {
 	case g.Outcome == wire.Answered && (g.WantsText || len(g.Options) > 0):
 		return wire.Ruling{Answer: g.Words}
 	case g.Outcome != wire.Withdrawn && g.Words != "":
-		a.enqueue(FromUser, g.Words)
+		a.enqueueFor(g.ID, FromUser, g.Words)
 	}
 	return wire.Ruling{Refusal: "The user declined."}
 }
@@ -205,29 +204,5 @@ func (a *Agent) reviewHalt() {
 		if a.haltAt = (time.Time{}); a.Run.Reported == working {
 			a.interrupt()
 		}
-	}
-}
-
-func (a *Agent) withdrawHeld(why string) {
-	for _, g := range a.openGates() {
-		if g.Source == wire.SourceHook {
-			a.fleet.Gates.Withdraw(g.ID, why) // its hook collects it
-		}
-	}
-}
-
-// hookLeft runs when a hook has taken its verdict, or was ended without one.
-func (a *Agent) hookLeft(id string) {
-	defer a.edit()()
-	if a.waiting[id]--; a.waiting[id] <= 0 {
-		delete(a.waiting, id)
-		a.dropUnattended(id)
-	}
-}
-
-// dropUnattended withdraws a hook's gate at which no hook waits.
-func (a *Agent) dropUnattended(id string) {
-	if a.waiting[id] == 0 {
-		a.withdraw(id, "the agent stopped waiting for it")
 	}
 }

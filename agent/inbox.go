@@ -21,6 +21,8 @@ const (
 
 const (
 	maxQueued = 100
+	// maxServed is more gates than one agent has decided and not yet collected.
+	maxServed = 20
 	// sendPatience is how long AwaitDelivery waits for an obstacle that passes by itself.
 	sendPatience = 3 * time.Second
 )
@@ -31,6 +33,11 @@ type message struct {
 	Text string `json:"text"`
 	// Pasted means that the text is in the agent's input, and Enter is not.
 	Pasted bool `json:"pasted,omitempty"`
+	// Traces counts what was on the screen before the paste and looks like it.
+	Traces int `json:"traces,omitempty"`
+	// Typing is stored ahead of the paste, and of the Enter. A server that finds it set
+	// must see from the screen whether that step was taken.
+	Typing bool `json:"typing,omitempty"`
 }
 
 func (m message) labelled() string { return "[" + m.From + "] " + m.Text }
@@ -61,21 +68,34 @@ func (a *Agent) AwaitDelivery(ctx context.Context, id string) wire.Delivery {
 // Post queues a message and returns its ID.
 func (a *Agent) Post(from, text string) (id string, err error) {
 	defer a.edit()()
-	if a.Run.Exited {
-		return "", a.errExited()
-	}
-	switch a.reviewGuest(); {
-	case a.kind.Name == Shell, a.Kind == Exec && a.atShellPrompt():
-		return "", fmt.Errorf("%s is a shell, which would run a message as a command; to type into it, use `conduit keys`", a.Name)
-	case a.kind.personal():
-		return "", fmt.Errorf("%s is no agent, and takes no messages", a.Name)
-	case len(a.Inbox) >= maxQueued:
-		return "", fmt.Errorf("%s already has %d messages waiting, which is the limit", a.Name, maxQueued)
-	}
-	if err := wire.CheckText(text); err != nil {
+	if err := a.accepts(text); err != nil {
 		return "", err
 	}
 	return a.enqueue(from, text), nil
+}
+
+// PostFor is Post for what was decided at a gate. Called again, it queues nothing more.
+func (a *Agent) PostFor(gateID, from, text string) (id string, err error) {
+	defer a.edit()()
+	if err := a.accepts(text); err != nil && !slices.Contains(a.Served, gateID) {
+		return "", err
+	}
+	return a.enqueueFor(gateID, from, text), nil
+}
+
+func (a *Agent) accepts(text string) error {
+	if a.Run.Exited {
+		return a.errExited()
+	}
+	switch a.reviewGuest(); {
+	case a.kind.Name == Shell, a.Kind == Exec && a.atShellPrompt():
+		return fmt.Errorf("%s is a shell, which would run a message as a command; to type into it, use `conduit keys`", a.Name)
+	case a.kind.personal():
+		return fmt.Errorf("%s is no agent, and takes no messages", a.Name)
+	case len(a.Inbox) >= maxQueued:
+		return fmt.Errorf("%s already has %d messages waiting, which is the limit", a.Name, maxQueued)
+	}
+	return wire.CheckText(text)
 }
 
 // DeliverNow lets the queued messages go in spite of a draft.
@@ -85,7 +105,20 @@ func (a *Agent) DeliverNow() {
 }
 
 func (a *Agent) enqueue(from, text string) (id string) {
-	id = rand.Text()
+	return a.enqueueAs(rand.Text(), from, text)
+}
+
+// enqueueFor queues a gate's one message, even if two servers carry its decision out.
+func (a *Agent) enqueueFor(gateID, from, text string) (id string) {
+	id = a.ID + "-" + gateID
+	if slices.Contains(a.Served, gateID) {
+		return id
+	}
+	a.Served = append(a.Served[max(0, len(a.Served)+1-maxServed):], gateID)
+	return a.enqueueAs(id, from, text)
+}
+
+func (a *Agent) enqueueAs(id, from, text string) string {
 	a.Inbox, a.unsaved = append(a.Inbox, message{ID: id, From: from, Text: plain(text)}), true
 	return id
 }

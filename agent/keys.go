@@ -37,27 +37,30 @@ type keying struct {
 
 // pressKeys presses the first key now, and the others each after a gap.
 func (a *Agent) pressKeys(keys ...string) {
-	a.keying = keying{keys: keys}
+	a.keying, a.Run.Answer = keying{keys: keys}, nil
 	a.pressNext()
 }
 
-// choose answers a prompt with the keys that pick names.
-func (a *Agent) choose(prompt screen.Prompt, pick func(screen.Prompt) []string) {
+// The answers that choose takes.
+const yes, no = true, false
+
+// choose answers a prompt with its yes or its no.
+func (a *Agent) choose(prompt screen.Prompt, consent bool) {
+	an := &answer{Question: prompt.Text, Yes: consent, Menu: prompt.Menu}
 	a.asked.answered = prompt.Text
 	if prompt.Trust {
 		a.boxDrawn = false // the agent may start over
 	}
-	a.keying = keying{keys: pick(prompt), rawLine: !prompt.Menu && !a.pane.Process().EditsLines()}
+	a.keying = keying{keys: an.pick(prompt), rawLine: !prompt.Menu && !a.pane.Process().EditsLines()}
 	if slices.ContainsFunc(a.policy.Prompts(), func(own screen.PromptRule) bool { return own.ID == prompt.Rule }) {
 		a.rawLine = false // the person's own rule says exactly what to press
 	}
 	if prompt.Menu {
-		a.steer, a.insist = pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked
+		a.steer, a.insist = an.pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked
 	}
+	an.Keys, an.RawLine = a.keys, a.rawLine
+	a.Run.Answer, a.unsaved = an, true
 }
-
-func yes(prompt screen.Prompt) []string { return prompt.Yes }
-func no(prompt screen.Prompt) []string  { return prompt.No }
 
 func (a *Agent) pressNext() {
 	if len(a.keys) == 0 {
@@ -67,11 +70,23 @@ func (a *Agent) pressNext() {
 	if key, named := vterm.ParseKey(a.keys[0]); named {
 		input = a.pane.Terminal().EncodeKey(key)
 	}
+	a.keys, a.lastKey = a.keys[1:], a.keys[0]
+	if an := a.Run.Answer; an != nil {
+		an.Keys, an.Last = a.keys, a.lastKey
+		a.saveAhead()
+	}
 	_ = a.pane.Write(input) // it may have ended
-	a.keys, a.lastKey, a.keyAt = a.keys[1:], a.keys[0], time.Now()
+	a.keyAt = time.Now()
 }
 
 func (a *Agent) reviewKeys() {
+	a.pressDueKeys()
+	if len(a.keys) == 0 && a.Run.Answer != nil {
+		a.Run.Answer, a.unsaved = nil, true
+	}
+}
+
+func (a *Agent) pressDueKeys() {
 	for len(a.keys) > 0 && !a.frozen && a.elapsed(a.keyAt, keyGap) {
 		switch {
 		case a.steer != nil && !a.elapsed(a.asked.raisedAt, deafFor):

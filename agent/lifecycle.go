@@ -27,7 +27,7 @@ func (a *Agent) spawn(l *launch) error {
 		}
 	}
 	process, err := a.fleet.Host.Spawn(ptyhost.Spec{
-		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env.with("CONDUIT_AGENT", a.Name),
+		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env.with("CONDUIT_AGENT", a.Name).with(ptyhost.PaneVariable, a.ID),
 		Cols: size.Cols, Rows: size.Rows,
 	}, journal)
 	if err != nil {
@@ -36,7 +36,7 @@ func (a *Agent) spawn(l *launch) error {
 	a.Run, a.Mark, a.unsaved = runRecord{PID: process.PID, Identity: ptyhost.Identity(process.PID)}, "", true
 	a.lastNews = ""
 	for i := range a.Inbox {
-		a.Inbox[i].Pasted = false
+		a.Inbox[i].Pasted, a.Inbox[i].Typing = false, false
 	}
 	a.host(process)
 	a.Run.Hooked, a.warning = l.verified, l.warning

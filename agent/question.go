@@ -181,6 +181,6 @@ func (a *Agent) answer(g gate.Gate) {
 	// Words are never typed at the question, which might read them as a yes.
 	a.choose(prompt, no)
 	if g.Words != "" {
-		a.enqueue(FromUser, g.Words)
+		a.enqueueFor(g.ID, FromUser, g.Words)
 	}
 }

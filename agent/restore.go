@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,12 +16,13 @@ import (
 )
 
 // Restore lists the stored agents again, and takes over the panes that the holder
-// has kept. It returns the files that were set aside as corrupt.
-func (f *Fleet) Restore(panes map[string]*ptyhost.Process) (damage []error, err error) {
-	records, damage, err := f.loadRecords()
+// has kept.
+func (f *Fleet) Restore(panes map[string]*ptyhost.Process) error {
+	records, err := f.loadRecords()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	f.sweep(records, panes)
 	for id, process := range panes {
 		if _, known := records[id]; !known {
 			records[id] = recordOfStranger(process)
@@ -44,26 +44,38 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) (damage []error, err 
 		f.Gates.Withdraw(g.ID, "the agent is gone")
 		f.Gates.Collect(g.ID)
 	}
-	return damage, nil
+	return nil
 }
 
-func (f *Fleet) loadRecords() (records map[string]record, damage []error, err error) {
-	records = map[string]record{}
+// sweep ends what an earlier holder has left, which would run on with nobody watching.
+func (f *Fleet) sweep(records map[string]record, panes map[string]*ptyhost.Process) {
+	var lost []ptyhost.LostPane
+	for id, r := range records {
+		if panes[id] == nil && !r.Run.Exited {
+			lost = append(lost, ptyhost.LostPane{ID: id, PID: r.Run.PID, Identity: r.Run.Identity})
+		}
+	}
+	if err := f.Host.Sweep(lost); err != nil {
+		f.Warn(err)
+	}
+}
+
+func (f *Fleet) loadRecords() (map[string]record, error) {
 	docs, err := store.DocsIn[record](f.Paths.In("agents"))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	records := map[string]record{}
 	for _, doc := range docs {
 		r, err := doc.Load()
-		if _, corrupt := errors.AsType[*store.CorruptError](err); corrupt {
-			damage = append(damage, err)
-		} else if err != nil {
-			return nil, nil, err
-		} else if r.ID != "" {
+		if err != nil && !store.IsCorrupt(err) {
+			return nil, err
+		}
+		if r.ID != "" {
 			records[r.ID] = r
 		}
 	}
-	return records, damage, nil
+	return records, nil
 }
 
 // recordOfStranger makes a running program whose record is lost visible again.
@@ -105,6 +117,11 @@ func (a *Agent) restore(process *ptyhost.Process) {
 	a.readScreen()
 	a.boxDrawn = a.Conversation != ""
 	a.guessed, a.lastWork = wire.Idle, time.Time{}
+	a.pastedAt = time.Now()
+	if len(a.Inbox) > 0 && (a.Inbox[0].Pasted || a.Inbox[0].Typing) {
+		a.expectEcho(a.Inbox[0])
+	}
+	a.resumeAnswer()
 	a.restoreGates()
 }
 
@@ -112,19 +129,14 @@ func (a *Agent) restore(process *ptyhost.Process) {
 func (a *Agent) restoreGates() {
 	tree, gates := a.pane.Process().Tree(), a.gates()
 	if tree.Frozen() && !slices.ContainsFunc(gates, freezes) {
-		// It ended between the freeze and the gate.
-		a.raiseFindings(a.watcher.Settle(a.lines, a.cursor))
-		a.thaw()
+		a.regainGate()
 	} else {
 		a.watcher.Prime(a.lines)
 	}
 	for _, g := range gates {
 		switch {
 		case g.Request != "":
-			time.AfterFunc(redialWithin, func() {
-				defer a.edit()()
-				a.dropUnattended(g.ID)
-			})
+			a.unattended = append(a.unattended, g.ID)
 		case g.IsOpen() && freezes(g):
 			a.freeze()
 		case g.IsOpen():
@@ -136,12 +148,25 @@ func (a *Agent) restoreGates() {
 	}
 }
 
+// regainGate asks afresh about a frozen agent whose gate was not stored, or is lost.
+func (a *Agent) regainGate() {
+	a.raiseFindings(a.watcher.Settle(a.lines, a.cursor))
+	switch {
+	case a.frozen:
+	case a.guard() == wire.GuardNone:
+		a.thaw()
+	default:
+		a.freeze()
+		a.raise(gate.Gate{Gate: wire.Gate{
+			Source: wire.SourceScreen, Rule: "screen.lost", Text: "(the command is not known)",
+			Reason: "It was frozen when the last server ended, and its gate is lost. Look at its pane before you let it go on.",
+		}})
+	}
+}
+
 // restoreWithoutPane lists an agent whose holder has gone.
 func (a *Agent) restoreWithoutPane() {
 	if !a.Run.Exited {
-		if a.Run.Identity != "" && ptyhost.Identity(a.Run.PID) == a.Run.Identity {
-			ptyhost.Tree(a.Run.PID).Kill() // it would run on with nobody watching
-		}
 		a.Run.Exited, a.Run.Suspended, a.unsaved = true, true, true
 	}
 	a.pane = pane.Blank(a.Size, "\x1b[2mThis agent ended when Conduit last stopped. A restart resumes it.\x1b[m\r\n")

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"log/slog"
 	"slices"
 
 	"conduit/project"
@@ -22,15 +21,13 @@ func (a *Agent) folderTrusted() bool {
 
 func (a *Agent) trustFolder() {
 	root := project.Root(a.workingDir())
-	err := a.fleet.trustedFolders().Update(func(roots *[]string) error {
+	// If this fails the store says so, and the person is asked again.
+	_ = a.fleet.trustedFolders().Update(func(roots *[]string) error {
 		if !slices.Contains(*roots, root) {
 			*roots = append(*roots, root)
 		}
 		return nil
 	})
-	if err != nil {
-		slog.Error("remember a trusted folder", "err", err)
-	}
 	// Others may be at the same menu now.
 	for _, other := range a.fleet.In(a.ProjectID) {
 		go func() { other.edit()() }()

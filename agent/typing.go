@@ -154,11 +154,8 @@ func (a *Agent) reviewInterrupt() {
 		return
 	}
 	a.interruptedAt = time.Time{}
-	if words := strings.Fields(a.lastPrompt); len(words) > 0 && a.draft == "" {
-		line, last := a.cursorLine(), words[len(words)-1]
-		if strings.HasSuffix(line, last) || strings.Contains(line, "[Pasted ") {
-			a.setDraft(a.lastPrompt)
-		}
+	if a.draft == "" && a.inInput(a.lastPrompt) {
+		a.setDraft(a.lastPrompt)
 	}
 }
 

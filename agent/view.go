@@ -92,3 +92,10 @@ func (a *Agent) WorkingDir() string {
 	defer a.mu.Unlock()
 	return a.workingDir()
 }
+
+// PaneSize is the size that the agent's terminal has now.
+func (a *Agent) PaneSize() wire.Size {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.pane.Size()
+}

@@ -136,23 +136,22 @@ func (q *Queue) Propose(p Proposal, shown wire.Gate) (Gate, error) {
 	return q.raise(Gate{Gate: shown, Proposal: &p}), nil
 }
 
-// Claim takes a closed proposal out of the queue, for the caller alone to carry
-// out. That is stored first, so no crash can have it carried out twice.
+// Claim gives a closed proposal to the caller alone, to carry out and then Collect.
+// If the server ends before that, the next one can claim it again.
 func (q *Queue) Claim(id string) (Gate, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	found := q.find(id)
-	if found == nil || found.IsOpen() || found.Proposal == nil {
+	g := q.find(id)
+	if g == nil || g.IsOpen() || g.Proposal == nil || g.claimed {
 		return Gate{}, fmt.Errorf("there is no decided proposal %q", id)
 	}
-	g, next := *found, q.stored
-	next.Gates = slices.DeleteFunc(slices.Clone(q.Gates), func(g Gate) bool { return g.ID == id })
-	if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
-		next.Refusals = append(next.Refusals[max(0, len(next.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
+	g.claimed = true
+	return *g, nil
+}
+
+// noteRefusal remembers a proposal that was turned down.
+func (q *Queue) noteRefusal(g Gate) {
+	if g.Proposal != nil && (g.Outcome == wire.Rejected || g.Outcome == wire.Answered) {
+		q.Refusals = append(q.Refusals[max(0, len(q.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
 	}
-	if err := q.file.Save(next); err != nil {
-		return Gate{}, fmt.Errorf("proposal %s is %s, but takes effect only after `conduit server restart`: %w", id, g.Outcome, err)
-	}
-	q.stored = next
-	return g, nil
 }

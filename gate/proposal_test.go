@@ -32,6 +32,7 @@ func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 			if _, second := q.Claim(g.ID); first != nil || second == nil {
 				t.Errorf("two claims gave %v and %v", first, second)
 			}
+			q.Collect(g.ID)
 			if _, err := propose("Use Postgres"); err == nil || !strings.Contains(err.Error(), "we moved") {
 				t.Errorf("a repeat gave %v", err)
 			}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,8 +20,11 @@ import (
 	"conduit/wire"
 )
 
-// retryDelay separates attempts to start a server that fails before it is ready.
-const retryDelay = time.Second
+// The pause after a server that failed before it was ready, and one that was killed then.
+const (
+	retryDelay  = time.Second
+	killedDelay = 100 * time.Millisecond
+)
 
 // holder's state belongs to the goroutine in run, so that no child is reaped
 // before it is on record.
@@ -97,7 +99,7 @@ func (h *holder) run() error {
 	// Caught and not ignored, because panes would inherit the ignoring.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
 
-	start := time.After(0)
+	start, served := time.After(0), false
 	for {
 		select {
 		case <-start:
@@ -115,10 +117,12 @@ func (h *holder) run() error {
 				h.report(h.obey(order))
 			}
 		case <-children:
-			switch serverEnded := h.reap(); {
-			case !serverEnded:
+			switch end := h.reap(); {
+			case end == nil:
 			case h.ready:
-				start = time.After(0)
+				start, served = time.After(0), true
+			case served && end.Signaled():
+				start = time.After(killedDelay)
 			case len(h.panes) == 0:
 				return errors.New("the server did not start")
 			default:
@@ -128,132 +132,4 @@ func (h *holder) run() error {
 			return nil
 		}
 	}
-}
-
-// startServer runs the binary that is on disk now, and hands it every pane.
-func (h *holder) startServer() error {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
-	if err != nil {
-		return err
-	}
-	defer closeFDs(pair[1])
-	unix.CloseOnExec(pair[1])
-	control, err := controlConn(pair[0])
-	if err != nil {
-		return err
-	}
-	startup := os.Stderr
-	if h.startup != nil {
-		startup, h.startup = h.startup, nil
-		defer startup.Close()
-	}
-	attr := &syscall.ProcAttr{
-		Env:   os.Environ(),
-		Files: []uintptr{0, 1, 2, startupFD: startup.Fd(), listenerFD: uintptr(h.listener), controlFD: uintptr(pair[1])},
-	}
-	args := []string{h.binary, ServerCommand}
-	if h.serverPID, err = syscall.ForkExec(h.binary, args, attr); errors.Is(err, fs.ErrNotExist) {
-		// The binary was removed under us, and agents still need a server.
-		h.serverPID, err = syscall.ForkExec(runningBinary(h.binary), args, attr)
-	}
-	if err != nil {
-		return errors.Join(err, control.Close())
-	}
-
-	orders := make(chan packet, 1) // a server waits for each reply, so its last order fits
-	go func() {
-		defer close(orders)
-		for order, err := readPacket(control); err == nil; order, err = readPacket(control) {
-			orders <- order
-		}
-	}()
-	h.control, h.orders, h.ready = control, orders, false
-	for _, pane := range h.panes {
-		h.report(pane.packet(opHeld, pane.master, pane.journal))
-	}
-	h.report(packet{Op: opListed})
-	return nil
-}
-
-// report needs no error: the next server is told everything afresh.
-func (h *holder) report(p packet) {
-	if h.control != nil {
-		_ = writePacket(h.control, p)
-	}
-}
-
-// reap collects ended children, and kills any child that is neither the server
-// nor a pane: it has outlived its pane.
-func (h *holder) reap() (serverEnded bool) {
-	running := map[int]*heldPane{}
-	for _, pane := range h.panes {
-		if pane.exitCode == nil {
-			running[pane.pid] = pane
-		}
-	}
-	var exited []*heldPane
-	for {
-		var status unix.WaitStatus
-		pid, _ := unix.Wait4(-1, &status, unix.WNOHANG, nil)
-		if pid <= 0 {
-			break
-		}
-		if pane := running[pid]; pane != nil {
-			pane.exitCode = new(exitCode(status))
-			exited = append(exited, pane)
-		} else if pid == h.serverPID {
-			serverEnded = true
-			h.dropServer()
-		}
-	}
-	for _, child := range childLister()(os.Getpid()) {
-		if child != h.serverPID && running[child] == nil {
-			Tree(child).Kill()
-		}
-	}
-	for _, pane := range exited {
-		h.report(pane.packet(opExited))
-	}
-	return serverEnded
-}
-
-func (h *holder) dropServer() {
-	_ = h.control.Close()
-	if h.orders != nil {
-		for unanswered := range h.orders {
-			closeFDs(unanswered.fds...)
-		}
-	}
-	h.serverPID, h.control, h.orders = 0, nil, nil
-}
-
-// endAll kills the server first, so that it records no agent as having failed.
-func (h *holder) endAll() {
-	if h.serverPID != 0 {
-		Tree(h.serverPID).Kill()
-	}
-	for _, child := range childLister()(os.Getpid()) {
-		Tree(child).Kill()
-	}
-	gone := make(chan struct{})
-	go func() {
-		defer close(gone)
-		for {
-			if _, err := unix.Wait4(-1, nil, 0, nil); errors.Is(err, unix.ECHILD) {
-				return
-			}
-		}
-	}()
-	select {
-	case <-gone:
-	case <-time.After(2 * time.Second): // a child run by sudo is not ours to kill
-	}
-}
-
-// exitCode follows the shell: 128 plus the signal for a killed process.
-func exitCode(status unix.WaitStatus) int {
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
 }

@@ -44,6 +44,20 @@ func childLister() func(pid int) []int {
 	return func(pid int) []int { return children[pid] }
 }
 
+func allPIDs() (pids []int) {
+	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for i := range all {
+		pids = append(pids, int(all[i].Proc.P_pid))
+	}
+	return pids
+}
+
+// rawEnviron holds the variables that a process started with, each ended by a NUL.
+func rawEnviron(pid int) []byte {
+	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return raw
+}
+
 // CommandLine returns a process's arguments, or nil if it is gone.
 func CommandLine(pid int) []string {
 	// A count, the program's path, padding, the arguments, the environment.

@@ -64,15 +64,28 @@ func childLister() func(pid int) []int {
 		return listedChildren
 	}
 	children := map[int][]int{}
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if s, err := statusOf(pid); err == nil {
-				children[s.parent] = append(children[s.parent], pid)
-			}
+	for _, pid := range allPIDs() {
+		if s, err := statusOf(pid); err == nil {
+			children[s.parent] = append(children[s.parent], pid)
 		}
 	}
 	return func(pid int) []int { return children[pid] }
+}
+
+func allPIDs() (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// rawEnviron holds the variables that a process started with, each ended by a NUL.
+func rawEnviron(pid int) []byte {
+	environ, _ := os.ReadFile(procPath(pid, "environ"))
+	return environ
 }
 
 func listedChildren(pid int) (children []int) {

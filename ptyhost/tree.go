@@ -2,6 +2,7 @@ package ptyhost
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -42,20 +43,24 @@ const maxWalks = 50
 
 // Freeze stops every process, parents first: a shell that saw its child stop
 // would take the terminal back from it. It walks until nothing new appears.
-func (t Tree) Freeze() {
+func (t Tree) Freeze() { t.freezeBut(nil) }
+
+// freezeBut returns the processes that it has stopped.
+func (t Tree) freezeBut(spared []int) []int {
 	stopped := map[int]bool{}
 	for range maxWalks {
 		before := len(stopped)
 		t.walk(func(pid int) {
-			if !stopped[pid] {
+			if !stopped[pid] && !slices.Contains(spared, pid) {
 				stopped[pid] = true
 				_ = unix.Kill(pid, unix.SIGSTOP) // it may have ended
 			}
 		})
 		if len(stopped) == before {
-			return
+			break
 		}
 	}
+	return slices.Collect(maps.Keys(stopped))
 }
 
 // Frozen reports whether the tree's first process is stopped.

@@ -8,6 +8,7 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/gate/undo"
+	"conduit/proposal"
 	"conduit/wire"
 )
 
@@ -35,7 +36,7 @@ func (s *session) decideAs(ctx context.Context, d wire.Decision, by wire.Decider
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
 		switch a := s.fleet.ByID(g.AgentID); {
 		case g.Proposal != nil:
-			return s.decideProposal(ctx, *g.Proposal, d, by)
+			return s.proposals.Decide(ctx, *g.Proposal, d, proposal.Approver{Decider: by, Env: s.hello.Env, Start: s.startAgent})
 		case a == nil:
 		case d.Outcome == wire.Approved && g.IsOpen():
 			return s.approve(ctx, a, g, d, by)

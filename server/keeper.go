@@ -14,9 +14,9 @@ type keeping struct{ *keeper.Keeper }
 
 func (s *server) startKeeper() (err error) {
 	s.keeping.Keeper, err = keeper.Load(keeper.Parts{
-		Paths: s.paths, Live: live{s}, Propose: s.propose, Model: s.models.client, Changed: &s.changed,
+		Paths: s.paths, Live: live{s}, Propose: s.proposals.Propose, Model: s.models.client, Changed: &s.changed,
 	})
-	s.onSettled(gate.ByKeeper, s.keeping.Settled)
+	s.proposals.Proposers[gate.ByKeeper] = s.keeping.Settled
 	s.fleet.Listen(s.keeping)
 	return err
 }

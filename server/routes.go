@@ -1,7 +1,9 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"sync/atomic"
 
@@ -99,6 +101,9 @@ func fromTerminal[P any](mux *wire.Mux[*session], notification wire.Notification
 
 // restartServer ends this process; the holder starts the next.
 func (s *session) restartServer(context.Context, wire.None) (wire.None, error) {
+	if err := cmp.Or(s.gates.Flush(), s.fleet.Flush()); err != nil {
+		return wire.None{}, fmt.Errorf("the server runs on, since the next would lack what is not saved yet: %w", err)
+	}
 	s.fleet.Pause()
 	os.Exit(0)
 	return wire.None{}, nil

@@ -14,13 +14,13 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"sync"
 	"time"
 
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/gate/policy"
 	"conduit/project"
+	"conduit/proposal"
 	"conduit/ptyhost"
 	"conduit/pulse"
 	"conduit/store"
@@ -41,6 +41,7 @@ type server struct {
 	gates       *gate.Queue
 	policy      *policy.Set
 	fleet       *agent.Fleet
+	proposals   *proposal.Desk
 	team        *team.Team
 	terminals   terminals
 	models      models
@@ -48,10 +49,7 @@ type server struct {
 	keeping     keeping
 	notifying   notifying
 	voicing     voicing
-
-	mu sync.Mutex
-	// damage names files that were set aside, until a person has been told.
-	damage []string
+	warnings    warnings
 }
 
 // Run is the life of a server that a holder has started.
@@ -61,6 +59,7 @@ func Run(paths store.Paths, version string) error {
 		return err
 	}
 	s := &server{paths: paths, version: version, instance: rand.Text(), host: host}
+	store.OnTrouble(s.warn)
 	if err := s.load(); err != nil {
 		host.Fail(err)
 		if len(host.Inherited) > 0 {
@@ -68,7 +67,7 @@ func Run(paths store.Paths, version string) error {
 		}
 		return err
 	}
-	s.tendProposals()
+	s.proposals.Tend()
 	s.startNotifier()
 	go s.previewGates()
 	go s.accept()
@@ -96,42 +95,34 @@ func refuseAWhile(listener net.Listener, cause error) {
 }
 
 func (s *server) load() (err error) {
-	if s.projects, err = project.Load(s.paths, &s.changed); s.fatal(err) {
+	if s.projects, err = project.Load(s.paths, &s.changed); fatal(err) {
 		return err
 	}
-	if s.gates, err = gate.LoadQueue(s.paths, &s.changed); s.fatal(err) {
+	if s.gates, err = gate.LoadQueue(s.paths, &s.changed); fatal(err) {
 		return err
 	}
-	if err = s.terminals.load(s.paths); s.fatal(err) {
+	if err = s.terminals.load(s.paths); fatal(err) {
 		return err
 	}
 	s.policy = policy.New(s.paths, &s.changed)
 	s.fleet = agent.NewFleet(agent.Parts{
 		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
-		Changed: &s.changed, Notify: s.terminals.notify, ExtraEnv: s.extraEnv,
+		Changed: &s.changed, Notify: s.terminals.notify, Warn: s.warn, ExtraEnv: s.extraEnv,
 		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
 	})
+	s.proposals = &proposal.Desk{
+		Gates: s.gates, Fleet: s.fleet, Projects: s.projects, Changed: &s.changed, Proposers: map[gate.Proposer]func(gate.Settled){},
+	}
 	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper} {
-		if err := start(); s.fatal(err) {
+		if err := start(); fatal(err) {
 			return err
 		}
 	}
-	damage, err := s.fleet.Restore(s.host.Inherited)
-	for _, corrupt := range damage {
-		s.fatal(corrupt)
-	}
-	return err
+	return s.fleet.Restore(s.host.Inherited)
 }
 
-// fatal notes a file that was set aside, and reports whether err is worse than that.
-func (s *server) fatal(err error) bool {
-	if _, corrupt := errors.AsType[*store.CorruptError](err); !corrupt {
-		return err != nil
-	}
-	slog.Warn("set a file aside", "err", err)
-	s.damage = append(s.damage, err.Error())
-	return false
-}
+// fatal reports whether err is worse than a file that was set aside.
+func fatal(err error) bool { return err != nil && !store.IsCorrupt(err) }
 
 func (s *server) accept() {
 	mux := routes()
@@ -158,10 +149,8 @@ func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 		}
 		relayed = hello.Relayed
 		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance, Under: who.standing()}
-		if !who.inside {
-			s.mu.Lock()
-			welcome.Warnings, s.damage = s.damage, nil
-			s.mu.Unlock()
+		if !who.inside && !hello.ReadOnly {
+			welcome.Warnings = s.warnings.take()
 		}
 		return &session{server: s, conn: conn, hello: hello, caller: who}, welcome, nil
 	})

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"sync"
 
 	"conduit/agent"
 	"conduit/gate"
@@ -13,12 +12,7 @@ import (
 // supervisorLabel is on the Supervisor's notes, and its approved messages.
 const supervisorLabel = "Supervisor"
 
-type supervision struct {
-	*supervisor.Supervisor
-	proposers []proposer
-	// closing is held to answer or withdraw a proposal.
-	closing sync.Mutex
-}
+type supervision struct{ *supervisor.Supervisor }
 
 func (s *server) startSupervisor() (err error) {
 	s.supervision.Supervisor, err = supervisor.New(supervisor.Parts{
@@ -26,11 +20,11 @@ func (s *server) startSupervisor() (err error) {
 		Model: s.models.client, Destinations: s.models.client.Destinations,
 	})
 	s.fleet.Listen(&s.supervision)
-	s.onSettled(gate.BySupervisor, func(done gate.Settled) {
+	s.proposals.Proposers[gate.BySupervisor] = func(done gate.Settled) {
 		if a := s.fleet.ByID(done.AgentID); a != nil {
 			supervisorHost{s}.Note(a.Info(), "proposal", "Proposal "+done.ID+" is "+string(done.Outcome))
 		}
-	})
+	}
 	go s.supervision.Run(context.Background())
 	return err
 }
@@ -109,7 +103,7 @@ func (h supervisorHost) Freeze(agentID, text, reason string) {
 }
 
 func (h supervisorHost) Propose(agentID, message, reasoning string) (string, error) {
-	return h.s.propose(gate.Proposal{
+	return h.s.proposals.Propose(gate.Proposal{
 		By: gate.BySupervisor, Label: supervisorLabel, Reasoning: reasoning,
 		Action: gate.MessageAgent, AgentID: agentID, Message: message,
 	})

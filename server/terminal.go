@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,8 @@ const (
 	worldGap = 20 * time.Millisecond
 	// bellGap keeps a pane that rings in a loop from crowding out other notices.
 	bellGap = 500 * time.Millisecond
+	// returnWithin is how far apart clients reconnect to a new server.
+	returnWithin = 5 * time.Second
 )
 
 // terminal is an attached client. Each thing that it follows has a goroutine of
@@ -27,6 +30,8 @@ type terminal struct {
 	view      atomic.Pointer[wire.View]
 	notices   chan wire.Notice
 	rang      atomic.Pointer[time.Time]
+	// returning keeps it from sizing panes while the client last used may be on its way back.
+	returning atomic.Bool
 
 	mu      sync.Mutex
 	streams map[string]*stream // by agent
@@ -62,11 +67,33 @@ func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.
 	if len(s.terminals.all()) == 0 {
 		attached.Digest = s.team.Digest(s.projects.All())
 	}
-	s.terminals.use(t)
+	if a.Again {
+		t.comeBack()
+	} else {
+		s.terminals.use(t)
+	}
 	changed := s.changed.Next()
 	attached.World, attached.Arrangements = s.world(), s.terminals.stored()
 	go t.follow(changed)
 	return attached, nil
+}
+
+// comeBack lists a client that has reconnected behind the others.
+func (t *terminal) comeBack() {
+	t.returning.Store(true)
+	t.terminals.addLast(t)
+	time.AfterFunc(returnWithin, func() {
+		t.returning.Store(false)
+		t.terminals.resize(t.fleet)
+	})
+}
+
+// fits reports whether the panes have the sizes that the view gives them.
+func (t *terminal) fits(view wire.View) bool {
+	return !slices.ContainsFunc(view.Panes, func(viewport wire.Viewport) bool {
+		a := t.fleet.ByID(viewport.Agent)
+		return a != nil && viewport.Size != (wire.Size{}) && viewport.Size != a.PaneSize()
+	})
 }
 
 // follow sends the world and notices until the client has gone.
@@ -107,7 +134,8 @@ func (t *terminal) notify(notice wire.Notice) {
 
 func (t *terminal) show(view wire.View) error {
 	before := t.view.Swap(&view)
-	if !view.Passive {
+	// After a restart, the panes' sizes are what tells which client was last used.
+	if !view.Passive || t.returning.Load() && len(view.Panes) > 0 && t.fits(view) {
 		t.terminals.use(t)
 	}
 	t.terminals.resize(t.fleet)

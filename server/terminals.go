@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 
@@ -45,11 +44,17 @@ func (ts *terminals) all() []*terminal {
 func (ts *terminals) use(t *terminal) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if len(ts.attached) > 0 && ts.attached[0] == t {
+	if returned := t.returning.Swap(false); !returned && len(ts.attached) > 0 && ts.attached[0] == t {
 		return false
 	}
 	ts.attached = append([]*terminal{t}, without(ts.attached, t)...)
 	return true
+}
+
+func (ts *terminals) addLast(t *terminal) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.attached = append(slices.Clip(ts.attached), t)
 }
 
 func (ts *terminals) remove(t *terminal) {
@@ -70,7 +75,7 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 	for _, t := range ts.all() {
 		for _, viewport := range t.view.Load().Panes {
 			a := fleet.ByID(viewport.Agent)
-			if a != nil && !t.readOnly && !sized[viewport.Agent] && viewport.Size != (wire.Size{}) {
+			if a != nil && !t.readOnly && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (wire.Size{}) {
 				sized[viewport.Agent] = true
 				a.Resize(viewport.Size)
 			}
@@ -112,9 +117,7 @@ func (ts *terminals) store(arrangement wire.Arrangement) error {
 	go func() {
 		ts.saving.Lock()
 		defer ts.saving.Unlock()
-		if err := ts.file.Save(ts.stored()); err != nil {
-			slog.Error("save the arrangement", "err", err)
-		}
+		_ = ts.file.Save(ts.stored()) // the store tells of a fault
 	}()
 	return nil
 }

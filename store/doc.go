@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,6 +30,12 @@ func (e *CorruptError) Error() string {
 	return fmt.Sprintf("%s could not be read (%v); it is kept as %s", e.Path, e.Cause, e.MovedTo)
 }
 
+// IsCorrupt reports whether err is only that a document was set aside.
+func IsCorrupt(err error) bool {
+	_, corrupt := errors.AsType[*CorruptError](err)
+	return corrupt
+}
+
 // Load reads the document; a missing one is the zero T. A corrupt one is set
 // aside and reported once, as a *CorruptError.
 func (d Doc[T]) Load() (value T, err error) {
@@ -39,9 +47,22 @@ func (d Doc[T]) Load() (value T, err error) {
 }
 
 // Save replaces the document. It is for a document's only writer, who has
-// loaded it; others use Update.
+// loaded it; others use Update. One that has been damaged since is set aside first.
 func (d Doc[T]) Save(value T) error {
-	return locked(string(d), func() error { return d.write(value) })
+	return locked(string(d), func() error {
+		if err := d.makeWay(); err != nil {
+			return err
+		}
+		return d.write(value)
+	})
+}
+
+// makeWay fails unless nothing would be lost with the file that is there.
+func (d Doc[T]) makeWay() error {
+	if _, err := d.read(); !IsCorrupt(err) {
+		return err
+	}
+	return nil
 }
 
 // Update changes the document in one step, unless change fails.
@@ -58,8 +79,11 @@ func (d Doc[T]) Update(change func(*T) error) error {
 	})
 }
 
-// Remove deletes the document, if there is one, and its lock.
+// Remove deletes the document, if there is one, and its lock. It spares what Save would.
 func (d Doc[T]) Remove() error {
+	if err := d.makeWay(); err != nil {
+		return err
+	}
 	return errors.Join(os.RemoveAll(string(d)), os.RemoveAll(string(d)+".lock"))
 }
 
@@ -78,6 +102,11 @@ func DocsIn[T any](dir string) (docs []Doc[T], err error) {
 }
 
 func (d Doc[T]) read() (T, error) {
+	value, err := d.parse()
+	return value, reading(string(d)).ended(err)
+}
+
+func (d Doc[T]) parse() (T, error) {
 	var none, value T
 	text, err := ReadText(string(d))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -99,8 +128,23 @@ func (d Doc[T]) read() (T, error) {
 	return value, nil
 }
 
+const asideMark = ".corrupt-"
+
+// WasSetAside reports whether a damaged copy lies beside the document.
+func (d Doc[T]) WasSetAside() bool {
+	entries, _ := os.ReadDir(filepath.Dir(string(d)))
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return strings.HasPrefix(entry.Name(), filepath.Base(string(d))+asideMark)
+	})
+}
+
 func (d Doc[T]) setAside(cause error) error {
-	aside := string(d) + ".corrupt-" + time.Now().UTC().Format("20060102T150405.000")
+	var aside string
+	for at, taken := time.Now().UTC(), true; taken; at = at.Add(time.Millisecond) {
+		aside = string(d) + asideMark + at.Format("20060102T150405.000")
+		_, err := os.Lstat(aside)
+		taken = err == nil
+	}
 	if err := os.Rename(string(d), aside); err != nil {
 		return fmt.Errorf("%s could not be read (%w) or set aside: %w", d, cause, err)
 	}
@@ -112,5 +156,5 @@ func (d Doc[T]) write(value T) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(string(d), append(text, '\n'))
+	return writing(string(d)).ended(WriteFile(string(d), append(text, '\n')))
 }

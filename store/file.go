@@ -1,16 +1,22 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 )
 
 // Version is the format of every document and log record.
 const Version = 1
+
+// RetryAfter is how long to wait before a write that failed is tried again.
+const RetryAfter = 2 * time.Second
 
 // ErrNewer marks a file that a later release wrote.
 var ErrNewer = errors.New("a newer Conduit wrote it; upgrade to open it")
@@ -42,15 +48,23 @@ func WriteFile(path string, data []byte) error {
 	}
 	next, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
-		return err
+		return writeError(path, err)
 	}
 	_, err = next.Write(data)
-	if err = errors.Join(err, next.Sync(), next.Close()); err == nil {
+	if err = cmp.Or(err, next.Sync(), next.Close()); err == nil {
 		err = os.Rename(next.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(next.Name())
-		return fmt.Errorf("write %s: %w", path, err)
+		return writeError(path, err)
 	}
 	return nil
+}
+
+// writeError names the file that was meant, and not a temporary one.
+func writeError(path string, err error) error {
+	if cause, ok := errors.AsType[syscall.Errno](err); ok {
+		err = cause
+	}
+	return fmt.Errorf("write %s: %w", path, err)
 }

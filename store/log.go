@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 )
@@ -22,31 +23,35 @@ func appendRecord[T any](path string, record T, sync bool) error {
 	if err != nil {
 		return err
 	}
+	if err = appendLine(path, line, sync); err != nil {
+		err = writeError(path, err)
+	}
+	return writing(path).ended(err)
+}
+
+// appendLine takes back what it wrote if it fails, or a record that was refused
+// might be read later.
+func appendLine(path string, line []byte, sync bool) error {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, FileMode)
 	if err != nil {
 		return err
 	}
-	if torn(file) {
-		line = append([]byte{'\n'}, line...)
+	defer file.Close()
+	end, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	var last [1]byte
+	if _, err := file.ReadAt(last[:], end-1); err == nil && last[0] != '\n' {
+		line = append([]byte{'\n'}, line...) // the last write stopped in mid-line
 	}
 	if _, err = file.Write(append(line, '\n')); err == nil && sync {
 		err = file.Sync()
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return fmt.Errorf("append to %s: %w", path, err)
+	if err != nil {
+		_ = file.Truncate(end)
 	}
-	return nil
-}
-
-// torn reports whether the last write to file stopped in mid-line.
-func torn(file *os.File) bool {
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return false
-	}
-	var last [1]byte
-	_, err = file.ReadAt(last[:], info.Size()-1)
-	return err == nil && last[0] != '\n'
+	return err
 }
 
 // Read returns every whole record, oldest first. A torn line costs only itself.
@@ -57,14 +62,27 @@ func (l Log[T]) Read() ([]T, error) {
 	}
 	records := []T{}
 	for line := range bytes.Lines(text) {
-		var record versioned[T]
-		err := json.Unmarshal(line, &record)
-		if err := checkVersion(string(l), record.Version); err != nil {
+		record, whole, err := parseRecord[T](string(l), line)
+		if err != nil {
 			return nil, err
 		}
-		if err == nil {
-			records = append(records, record.Data)
+		if whole {
+			records = append(records, record)
 		}
 	}
 	return records, nil
+}
+
+// parseRecord reads a line of the log at path. It fails only on a newer format.
+func parseRecord[T any](path string, line []byte) (_ T, whole bool, err error) {
+	var record versioned[T]
+	whole = json.Unmarshal(line, &record) == nil
+	if err := checkVersion(path, record.Version); err != nil {
+		return record.Data, false, reading(path).ended(err)
+	}
+	// A line with no end may be one that is being written.
+	if !whole && bytes.HasSuffix(line, []byte("\n")) && len(bytes.TrimSpace(line)) > 0 {
+		_ = reading(path).ended(fmt.Errorf("%s has a damaged line, which is skipped and left where it is", path))
+	}
+	return record.Data, whole, nil
 }

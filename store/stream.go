@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -67,13 +66,12 @@ func (s Stream[T]) Backward(wanted func(line []byte) bool) iter.Seq2[T, error] {
 				if text = text[:start]; wanted != nil && !wanted(line) {
 					continue
 				}
-				var record versioned[T]
-				torn := json.Unmarshal(line, &record) != nil
-				if err := checkVersion(part.Name(), record.Version); err != nil {
+				record, whole, err := parseRecord[T](part.Name(), line)
+				if err != nil {
 					yield(none, err)
 					return
 				}
-				if !torn && !yield(record.Data, nil) {
+				if whole && !yield(record, nil) {
 					return
 				}
 			}

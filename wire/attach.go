@@ -40,6 +40,8 @@ type Attachment struct {
 	Agent string `json:"agent,omitempty"`
 	// Aside means that the person stands on another machine, so no project is opened here.
 	Aside bool `json:"aside,omitempty"`
+	// Again means that the client has lost a connection, and the person has done nothing.
+	Again bool `json:"again,omitempty"`
 }
 
 // Attached is where a terminal starts.

@@ -49,6 +49,7 @@ func (s Store) scan() (whole []labelled, unfinished []Copy, err error) {
 		switch l, err := c.labelFile().Load(); {
 		case err != nil:
 			slog.Warn("read a saved copy", "err", err)
+		case l.Saved.ID == "" && c.labelFile().WasSetAside(): // it is the person's to mend or delete
 		case l.Saved.ID == "":
 			unfinished = append(unfinished, c)
 		default:

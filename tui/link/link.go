@@ -60,6 +60,7 @@ type Line struct {
 	Name string
 
 	dial    Dialer
+	again   bool // it has been attached before
 	hurried chan struct{}
 	dropped chan struct{}
 }
@@ -96,6 +97,7 @@ func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
 
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
+	at.Again = l.again
 	if c.Attached, err = wire.Attach.Call(ctx, client, at); err != nil {
 		_ = client.Close()
 		if errors.Is(err, wire.ErrLost) {
@@ -103,6 +105,7 @@ func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
 		}
 		return nil, explain(err)
 	}
+	l.again = true
 	return c, nil
 }
 

@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+// record is what is stored of an agent. Its environment never is.
+type record struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	ProjectID string    `json:"project_id"`
+	Kind      string    `json:"kind"`
+	Dir       string    `json:"dir"`
+	Args      []string  `json:"args,omitempty"`
+	Size      wire.Size `json:"size"`
+	Created   time.Time `json:"created"`
+	Base      string    `json:"base,omitempty"`
+	// Credentials names variables that the first launch had, so that a resume
+	// can say which it lacks.
+	Credentials []string `json:"credentials,omitempty"`
+
+	Task string `json:"task,omitempty"`
+	// Conversation is the agent's own ID for what a restart resumes.
+	Conversation string     `json:"conversation,omitempty"`
+	Mark         wire.Mark  `json:"mark,omitempty"`
+	Inbox        []message  `json:"inbox,omitempty"`
+	Transcript   string     `json:"transcript,omitempty"`
+	Used         wire.Usage `json:"used,omitzero"`
+	// Served are the last gates for which a message was queued, so that none is twice.
+	Served []string `json:"served,omitempty"`
+
+	Run runRecord `json:"run"`
+}
+
+// runRecord is what is stored of the latest launch.
+type runRecord struct {
+	PID      int    `json:"pid"`
+	Identity string `json:"identity"`
+	Hooked   bool   `json:"hooked,omitempty"`
+	// Reported is the state that the agent last gave, if it gives any.
+	Reported activity `json:"reported,omitempty"`
+	// Drafting stands in for the draft, which might be a password.
+	Drafting bool `json:"drafting,omitempty"`
+	Exited   bool `json:"exited,omitempty"`
+	ExitCode *int `json:"exit_code,omitempty"`
+	// Suspended means that it ended because Conduit did.
+	Suspended bool   `json:"suspended,omitempty"`
+	Need      string `json:"need,omitempty"`
+	Guest     guest  `json:"guest,omitzero"`
+	// Halted refuses every call from a rejection until the next prompt.
+	Halted string `json:"halted,omitempty"`
+	// Answer is what is still to be typed of a decision.
+	Answer *answer `json:"answer,omitempty"`
+}
+
+// save stores the record. If it fails, the agent shows that and it is tried again.
+func (a *Agent) save() error {
+	err := a.file.Save(a.record)
+	a.unsaved, a.saveFault = err != nil, ""
+	if err != nil {
+		a.saveFault = "its state cannot be saved: " + err.Error()
+		a.reviewAt(time.Now().Add(store.RetryAfter))
+	}
+	return err
+}
+
+// saveAhead stores a step that is about to be taken, for a server that follows this
+// one. A full disk does not hold the step up.
+func (a *Agent) saveAhead() { _ = a.save() }
+
+// Flush saves what the disk has refused. If it fails, the next server would lack that.
+func (f *Fleet) Flush() (err error) {
+	for _, a := range f.All() {
+		a.mu.Lock()
+		if err == nil && a.unsaved && !a.removed {
+			err = a.save()
+		}
+		a.mu.Unlock()
+	}
+	return err
+}

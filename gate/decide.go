@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// Decide closes a gate with a person's answer. A refusal stands even if it cannot
+// be recorded, so the gate may be closed when the error is not nil.
+func (q *Queue) Decide(d wire.Decision, by wire.Decider) (Gate, error) {
+	switch {
+	case !slices.Contains([]wire.Outcome{wire.Approved, wire.Rejected, wire.Answered}, d.Outcome):
+		return Gate{}, fmt.Errorf("a gate is approved, rejected or answered, not %q", d.Outcome)
+	case d.Outcome == wire.Answered && strings.TrimSpace(d.Words) == "":
+		return Gate{}, errors.New("the answer is empty; give the words that the agent should get")
+	case len(d.Words) > wire.MaxText:
+		return Gate{}, fmt.Errorf("the text is over the limit of %d KB", wire.MaxText>>10)
+	}
+	return q.close(d, by)
+}
+
+// Withdraw closes a gate, if it is still open, because its question has gone.
+func (q *Queue) Withdraw(id, why string) {
+	_, _ = q.close(wire.Decision{ID: id, Outcome: wire.Withdrawn, Words: why}, wire.Decider{By: "conduit"})
+}
+
+// Deny records a call that a policy refused, for which no gate was opened.
+func (q *Queue) Deny(g Gate) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.LastID++
+	g.ID, g.Outcome = strconv.Itoa(q.LastID), wire.Denied
+	q.observe(g, wire.Decider{By: "policy"})
+	_ = q.recordNowOrLater(auditEntry(g, wire.Decision{Outcome: wire.Denied}, wire.Decider{By: "policy"}))
+	q.changed.Raise()
+}
+
+func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	g := q.find(d.ID)
+	if g == nil || !g.IsOpen() {
+		return Gate{}, q.whyNotOpen(d.ID)
+	}
+	d, err := fit(d, g.Gate)
+	if err != nil {
+		return Gate{}, err
+	}
+	if entry := auditEntry(*g, d, by); consents(d, g.Gate) {
+		if err := q.record(entry); err != nil {
+			return Gate{}, fmt.Errorf("gate %s stays open, since the approval could not be recorded: %w", g.ID, err)
+		}
+	} else if err = q.recordNowOrLater(entry); err != nil {
+		err = fmt.Errorf("gate %s is %s, but that could not be recorded yet: %w", g.ID, d.Outcome, err)
+	}
+	g.Outcome, g.Words = d.Outcome, d.Words
+	q.observe(*g, by)
+	q.changed.Raise()
+	return *g, err
+}
+
+func auditEntry(g Gate, d wire.Decision, by wire.Decider) wire.AuditEntry {
+	return wire.AuditEntry{
+		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Source: g.Source,
+		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
+	}
+}
+
+// consents reports whether a decision may let something happen. The option or the
+// text that a question asks for may well be its yes.
+func consents(d wire.Decision, g wire.Gate) bool {
+	return d.Outcome == wire.Approved || d.Outcome == wire.Answered && wantsWords(g)
+}
+
+func wantsWords(g wire.Gate) bool { return len(g.Options) > 0 || g.WantsText }
+
+// fit checks a decision against a question that wants more than a yes, and turns
+// an option's number into its text.
+func fit(d wire.Decision, g wire.Gate) (wire.Decision, error) {
+	if len(g.Options) > 0 && d.Outcome == wire.Answered && !slices.Contains(g.Options, d.Words) {
+		n, _ := strconv.Atoi(d.Words)
+		if n < 1 || n > len(g.Options) {
+			return d, fmt.Errorf("the answer must be one of %q, or its number", g.Options)
+		}
+		d.Words = g.Options[n-1]
+	}
+	if d.Outcome == wire.Approved && wantsWords(g) {
+		return d, fmt.Errorf("this question has no yes; use `conduit answer %s TEXT`", g.ID)
+	}
+	return d, nil
+}
+
+func (q *Queue) whyNotOpen(id string) error {
+	entries, _ := q.audit.Read() // it only makes the message better
+	for _, entry := range slices.Backward(entries) {
+		if entry.ID == id {
+			return fmt.Errorf("gate %s was already %s, by %s at %s", id, entry.Outcome, cmp.Or(entry.By, "someone"), entry.Time.Local().Format(time.DateTime))
+		}
+	}
+	return fmt.Errorf("there is no open gate %q; `conduit gates` lists them", id)
+}

@@ -1,0 +1,72 @@
+package ptyhost
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// startServer runs the binary that is on disk now, and hands it every pane.
+func (h *holder) startServer() error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return err
+	}
+	defer closeFDs(pair[1])
+	unix.CloseOnExec(pair[1])
+	control, err := controlConn(pair[0])
+	if err != nil {
+		return err
+	}
+	startup := os.Stderr
+	if h.startup != nil {
+		startup, h.startup = h.startup, nil
+		defer startup.Close()
+	}
+	attr := &syscall.ProcAttr{
+		Env:   os.Environ(),
+		Files: []uintptr{0, 1, 2, startupFD: startup.Fd(), listenerFD: uintptr(h.listener), controlFD: uintptr(pair[1])},
+	}
+	args := []string{h.binary, ServerCommand}
+	if h.serverPID, err = syscall.ForkExec(h.binary, args, attr); errors.Is(err, fs.ErrNotExist) {
+		// The binary was removed under us, and agents still need a server.
+		h.serverPID, err = syscall.ForkExec(runningBinary(h.binary), args, attr)
+	}
+	if err != nil {
+		return errors.Join(err, control.Close())
+	}
+
+	orders := make(chan packet, 1) // a server waits for each reply, so its last order fits
+	go func() {
+		defer close(orders)
+		for order, err := readPacket(control); err == nil; order, err = readPacket(control) {
+			orders <- order
+		}
+	}()
+	h.control, h.orders, h.ready = control, orders, false
+	for _, pane := range h.panes {
+		h.report(pane.packet(opHeld, pane.master, pane.journal))
+	}
+	h.report(packet{Op: opListed})
+	return nil
+}
+
+// report needs no error: the next server is told everything afresh.
+func (h *holder) report(p packet) {
+	if h.control != nil {
+		_ = writePacket(h.control, p)
+	}
+}
+
+func (h *holder) dropServer() {
+	_ = h.control.Close()
+	if h.orders != nil {
+		for unanswered := range h.orders {
+			closeFDs(unanswered.fds...)
+		}
+	}
+	h.serverPID, h.control, h.orders = 0, nil, nil
+}
