@@ -36,7 +36,9 @@ type Agent struct {
 	lastNews  wire.Mark // of its latest turn, seen or not
 	unsaved   bool
 	saveFault string
-	removed   bool
+	// screenRefused is when the disk last refused the screen.
+	screenRefused time.Time
+	removed       bool
 
 	alarm   *time.Timer
 	alarmAt time.Time
@@ -110,9 +112,7 @@ func (a *Agent) review() {
 		a.reviewQuestion()
 		a.reviewInbox()
 	}
-	if a.unsaved {
-		_ = a.save() // reported, and tried again
-	}
+	a.reviewDisk()
 	a.publish()
 }
 

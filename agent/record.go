@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"time"
 
 	"conduit/store"
@@ -67,6 +68,17 @@ func (a *Agent) save() error {
 	return err
 }
 
+// reviewDisk stores what is not stored yet.
+func (a *Agent) reviewDisk() {
+	if a.unsaved {
+		_ = a.save() // reported, and tried again
+	}
+	if a.elapsed(a.screenRefused, store.RetryAfter) && a.pane.Flush() != nil {
+		a.screenRefused = time.Now()
+		a.reviewAt(a.screenRefused.Add(store.RetryAfter))
+	}
+}
+
 // saveAhead stores a step that is about to be taken, for a server that follows this
 // one. A full disk does not hold the step up.
 func (a *Agent) saveAhead() { _ = a.save() }
@@ -78,6 +90,7 @@ func (f *Fleet) Flush() (err error) {
 		if err == nil && a.unsaved && !a.removed {
 			err = a.save()
 		}
+		err = cmp.Or(err, a.pane.Flush())
 		a.mu.Unlock()
 	}
 	return err

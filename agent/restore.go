@@ -37,6 +37,10 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) error {
 		}
 		kind, _ := f.findKind(cmp.Or(r.Run.Guest.Kind, r.Kind)) // one that is gone is still listed
 		a := f.newAgent(r, kind)
+		if r.Run.PID == 0 && !r.Run.Exited && panes[r.ID] == nil {
+			_ = a.erase() // the last server ended before it could start it, or say that it had
+			continue
+		}
 		a.restore(panes[r.ID])
 		f.setAgents(append(f.All(), a))
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"sync"
@@ -78,8 +79,18 @@ func TestAnUnrecordedApprovalIsNoApproval(t *testing.T) {
 	if _, err := q.Decide(wire.Decision{ID: id, Outcome: wire.Approved}, person); err == nil || len(q.Open()) != 1 {
 		t.Errorf("approval gave %v, with %d open", err, len(q.Open()))
 	}
+	choice := q.Raise(Gate{Gate: wire.Gate{Options: []string{"Deploy", "Cancel"}}}).ID
+	if g, err := q.Decide(wire.Decision{ID: choice, Outcome: wire.Answered, Words: "Deploy"}, person); err == nil || !g.IsOpen() {
+		t.Errorf("an option gave %+v, %v", g, err)
+	}
 	if g, err := q.Decide(wire.Decision{ID: id, Outcome: wire.Rejected}, person); err == nil || g.Outcome != wire.Rejected {
 		t.Errorf("rejection gave %+v, %v", g, err)
+	}
+	if err := errors.Join(os.Remove(paths.In("audit.jsonl")), q.Flush()); err != nil {
+		t.Fatal(err)
+	}
+	if audit, _ := q.Audit(); len(audit) != 1 || audit[0].Outcome != wire.Rejected {
+		t.Errorf("once it can be written, the audit has %+v", audit)
 	}
 }
 

@@ -168,8 +168,23 @@ func (p *Pane) compact() {
 	if p.released || p.output.stopped || !p.output.journal.due(p.output.parsing) {
 		return
 	}
-	err := p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, record{outputKind, p.output.queued})
-	if err != nil {
+	if err := p.snapshot(); err != nil {
 		slog.Error("this screen would not outlive the server", "pane", p.process.Spec.ID, "err", err)
 	}
+}
+
+// Flush stores a screen that the disk has refused. If it fails, the next server
+// would show an older one.
+func (p *Pane) Flush() error {
+	defer p.contain()
+	p.output.mu.Lock()
+	defer p.output.mu.Unlock()
+	if p.released || !p.output.journal.gap {
+		return nil
+	}
+	return p.snapshot()
+}
+
+func (p *Pane) snapshot() error {
+	return p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, record{outputKind, p.output.queued})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 )
 
 func write(t *testing.T, path, text string) {
@@ -62,12 +63,30 @@ func TestACorruptDocumentIsSetAside(t *testing.T) {
 	}
 }
 
+func TestSavingSetsAsideEachDamagedDocument(t *testing.T) {
+	doc := Doc[int](filepath.Join(t.TempDir(), "n.json"))
+	synctest.Test(t, func(t *testing.T) { // so that all of it falls in one millisecond
+		for _, text := range []string{"one", "two"} {
+			write(t, string(doc), text)
+			if err := doc.Save(1); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+	if kept, _ := filepath.Glob(string(doc) + asideMark + "*"); len(kept) != 2 || read(t, kept[0])+read(t, kept[1]) != "onetwo" {
+		t.Errorf("what is kept is %q", kept)
+	}
+}
+
 func TestANewerFormatIsLeftAlone(t *testing.T) {
 	const text = `{"version":2,"data":"another shape"}`
 	path := filepath.Join(t.TempDir(), "n.json")
 	write(t, path, text)
 	if err := Doc[int](path).Update(func(*int) error { return nil }); !errors.Is(err, ErrNewer) || read(t, path) != text {
 		t.Errorf("a document gave %v", err)
+	}
+	if saved, removed := Doc[int](path).Save(1), Doc[int](path).Remove(); saved == nil || removed == nil || read(t, path) != text {
+		t.Errorf("saving gave %v, and removing %v", saved, removed)
 	}
 	if _, err := Log[int](path).Read(); !errors.Is(err, ErrNewer) {
 		t.Errorf("a log gave %v", err)
@@ -100,11 +119,12 @@ func TestSettingsReadTheSameHoweverSaved(t *testing.T) {
 
 func TestBadSettingsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[ui]\n\nmouse = maybe":   "line 3",
-		"[ui]\nmouse = \"yes\"":   "line 2",
-		"[ui]\nmuose = true":      `line 2: unknown setting "ui.muose"`,
-		"[ui]\ntheme = \"green\"": `line 2: the theme is "auto"`,
-		"[ui]\n[ui]":              "line 2",
+		"[ui]\n\nmouse = maybe":    "line 3",
+		"[ui]\nmouse = \"yes\"":    "line 2",
+		"[ui]\nmuose = true":       `line 2: unknown setting "ui.muose"`,
+		"[ui]\ntheme = \"green\"":  `line 2: the theme is "auto"`,
+		"[notify]\nafter=60\n[ui]": `line 2: "60" is not a length of time`,
+		"[ui]\n[ui]":               "line 2",
 	} {
 		paths := Under(t.TempDir())
 		write(t, paths.ConfigFile(), text)

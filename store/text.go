@@ -42,9 +42,22 @@ func DecodeTOML[T any](path string, text []byte, settings *T) error {
 		return fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(malformed.Error(), "toml: "))
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s, line %d: %w", path, lineOf[T](text, err), err)
 	}
 	return nil
+}
+
+// lineOf finds the line of a fault that the decoder gives no place for, as when a
+// number stands where a setting reads text.
+func lineOf[T any](text []byte, fault error) (number int) {
+	end := 0
+	for line := range bytes.Lines(text) {
+		number, end = number+1, end+len(line)
+		if err := toml.Unmarshal(text[:end], new(T)); err != nil && err.Error() == fault.Error() {
+			break
+		}
+	}
+	return number
 }
 
 // Duration is a length of time written as "10s" or "5m".
