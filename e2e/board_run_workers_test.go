@@ -135,6 +135,7 @@ func TestTheWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
 	s.Until("the worker is recorded", func() bool { return statusIn(s, ".conductor").Steps["0"].Worker != "" })
 	harness.Process(s.Agent("board").PID).Kill()
 	wantEnd(t, wait(), 1, "killed")
+	s.Until("the timer stops", func() bool { return statusIn(s, ".conductor").RunningSince == "" })
 	s.Setenv("CONDUCTOR_WORKER_CMD", writesReceipt)
 	if wantEnd(t, s.Run("board", "dispatch"), 0, "Reclaimed"); orphan.Alive() {
 		t.Error("the old worker is alive")
