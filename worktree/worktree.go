@@ -31,7 +31,7 @@ type Tree struct {
 	Base string `json:"base"`
 	// Target is the branch that it merges into, if any.
 	Target string `json:"target,omitempty"`
-	// Squash is its latest one, of which git keeps no record.
+	// Squash is its latest squash merge, of which git keeps no record.
 	Squash squash `json:"squash,omitzero"`
 }
 
