@@ -164,3 +164,36 @@ func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
 		t.Errorf("the document is %+v: %v", now, err)
 	}
 }
+
+func TestAnAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
+	s := harness.New(t)
+	s.Exec("alice", "echo . >>runs; echo run $(wc -l <runs); exec cat")
+	s.WaitScreen("alice", "run 1")
+	about := s.Server()
+	harness.Process(about.HolderPID).Kill()
+	s.Until("the server has gone", func() bool { return !harness.Process(about.PID).Alive() })
+	if alice := s.Agent("alice"); !alice.Suspended {
+		t.Errorf("alice is %+v", alice)
+	}
+	s.Must("restart", "alice")
+	s.WaitScreen("alice", "run 2")
+}
+
+// The default PREFIX is also the parent of the state and of the wikis.
+func TestSettingsAndStateAreKeptByUninstalling(t *testing.T) {
+	s := harness.New(t)
+	kept := []string{"/.config/conduit/config.toml", "/.local/state/conduit/audit.jsonl", "/.local/share/conduit/projects/1/wiki/plans.md"}
+	for _, path := range append(kept, "/.local/bin/conduit") {
+		s.Write(s.Home+path, "mine\n")
+	}
+	s.Setenv("PREFIX", s.Home+"/.local")
+	shellIn(t, s, s.Home, "sh "+harness.Quote(manual.Root(t)+"/release/install.sh")+" uninstall")
+	if s.Exists(s.Home + "/.local/bin/conduit") {
+		t.Error("the program is still there")
+	}
+	for _, path := range kept {
+		if s.Read(s.Home+path) != "mine\n" {
+			t.Errorf("%s is gone", path)
+		}
+	}
+}
