@@ -99,6 +99,7 @@ linters:
           deny:
             - {pkg: conduit/agent, desc: a model can only propose}
             - {pkg: conduit/pane, desc: a model can only propose}
+            - {pkg: conduit/proposal, desc: a model can only propose}
             - {pkg: conduit/ptyhost, desc: a model can only propose}
         emulator:
           files: [$all, "!${base-path}/vterm/grid.go"]

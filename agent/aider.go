@@ -29,7 +29,7 @@ func adjustAider(l *launch) error {
 	if slices.ContainsFunc(l.args, func(arg string) bool { return strings.HasPrefix(arg, "--y") }) {
 		return errors.New("--yes-always would answer the questions that are aider's only gate; leave it out")
 	}
-	l.env = l.env.with("AIDER_YES_ALWAYS", "false") // which outranks its settings file
+	l.env = l.env.With("AIDER_YES_ALWAYS", "false") // which outranks its settings file
 	if l.again {
 		l.prepend("--restore-chat-history")
 	}

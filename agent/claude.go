@@ -110,7 +110,7 @@ func claudeStatusLine(l *launch, given jsonObject) (line jsonObject) {
 	for _, path := range []string{
 		filepath.Join(l.dir, ".claude", "settings.local.json"),
 		filepath.Join(l.dir, ".claude", "settings.json"),
-		filepath.Join(cmp.Or(l.env.get("CLAUDE_CONFIG_DIR"), filepath.Join(l.env.get("HOME"), ".claude")), "settings.json"),
+		filepath.Join(cmp.Or(l.env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(l.env.Get("HOME"), ".claude")), "settings.json"),
 	} {
 		if settings, err := readObject(path); err == nil && line == nil {
 			_ = member(settings, "statusLine", &line)

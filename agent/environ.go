@@ -4,30 +4,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"conduit/wire"
 )
-
-// environ is an environment, as "NAME=value" entries.
-type environ []string
-
-func (e environ) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func (e environ) with(name, value string) environ {
-	return append(e.without(name+"="), name+"="+value)
-}
-
-// without drops the entries that start with any of the prefixes.
-func (e environ) without(prefixes ...string) environ {
-	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
-	})
-}
 
 // outerTerminal names what describes the caller's terminal, or the agent that the
 // caller runs under, and would be a lie inside a pane.
@@ -38,14 +17,14 @@ var outerTerminal = []string{
 	"CLAUDECODE=", "CLAUDE_CODE_ENTRYPOINT=",
 }
 
-// missing returns those of the names that are not set.
-func (e environ) missing(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return e.get(name) != "" })
+// missingFrom returns those of the names that are not set.
+func missingFrom(e wire.Env, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return e.Get(name) != "" })
 }
 
-// credentials returns the names, not the values, of what looks as if an agent
+// credentialsIn returns the names, not the values, of what looks as if an agent
 // could need it to reach its model.
-func (e environ) credentials() (names []string) {
+func credentialsIn(e wire.Env) (names []string) {
 	for _, entry := range e {
 		name, _, _ := strings.Cut(entry, "=")
 		for _, ending := range []string{"_KEY", "_TOKEN", "_BASE_URL", "_API_BASE", "AWS_PROFILE", "_USE_BEDROCK", "_USE_VERTEX"} {
@@ -62,7 +41,7 @@ const sshAgentLink = "ssh-agent.sock"
 
 // FollowSSHAgent points every pane's SSH_AUTH_SOCK at the one in env, if it has one.
 func (f *Fleet) FollowSSHAgent(env []string) (link string, ok bool) {
-	socket, link := environ(env).get("SSH_AUTH_SOCK"), f.Paths.In(sshAgentLink)
+	socket, link := wire.Env(env).Get("SSH_AUTH_SOCK"), f.Paths.In(sshAgentLink)
 	if socket == "" || socket == link {
 		return link, socket != ""
 	}

@@ -37,7 +37,7 @@ var geminiEvents = hookEvents{
 
 func (gemini) inject(l *launch) error {
 	const settingsFile = ".gemini/settings.json"
-	home, overlay := cmp.Or(l.env.get("GEMINI_CLI_HOME"), l.env.get("HOME")), filepath.Join(l.scratch, "home")
+	home, overlay := cmp.Or(l.env.Get("GEMINI_CLI_HOME"), l.env.Get("HOME")), filepath.Join(l.scratch, "home")
 	settings, err := readObject(filepath.Join(home, settingsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		// Then what the person chose at the last launch, such as how to sign in, is kept.
@@ -70,7 +70,7 @@ func (gemini) inject(l *launch) error {
 	if err := store.WriteFile(filepath.Join(overlay, settingsFile), encode(settings)); err != nil {
 		return err
 	}
-	l.env = l.env.with("GEMINI_CLI_HOME", overlay)
+	l.env = l.env.With("GEMINI_CLI_HOME", overlay)
 	if l.conversation != "" {
 		l.takeFlag("--session-id", "--resume", "-r", "--prompt-interactive", "-i")
 		l.prepend("--resume", l.conversation)

@@ -137,7 +137,7 @@ func (f *Fleet) Kinds(env []string) ([]wire.Kind, error) {
 			listed = append(listed, wire.Kind{
 				Name: kind.Name, Title: kind.Title, Install: kind.Install,
 				Installed: kind.Binary == "" || search.find(kind.Binary) != "",
-				Missing:   f.environOf(kind, env).missing(kind.Requires),
+				Missing:   missingFrom(f.environOf(kind, env), kind.Requires),
 			})
 		}
 	}

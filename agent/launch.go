@@ -12,6 +12,7 @@ import (
 	"conduit/hook"
 	"conduit/project"
 	"conduit/store"
+	"conduit/wire"
 )
 
 // MCPCommand is what agents run as their MCP server.
@@ -25,7 +26,7 @@ type launch struct {
 	path string
 	args []string
 	dir  string
-	env  environ
+	env  wire.Env
 	// conversation, if set, is to be resumed.
 	conversation string
 	// again means that this agent has run before.
@@ -47,7 +48,7 @@ type launch struct {
 }
 
 // preflight checks that the agent can start, and finds its program.
-func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
+func (f *Fleet) preflight(r record, kind Kind, env wire.Env) (*launch, error) {
 	if err := project.CheckDir(r.Dir); err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 	env = f.environOf(kind, env)
 	l := &launch{
 		args: slices.Concat(kind.Args, r.Args), dir: r.Dir, conversation: r.Conversation, again: r.Run.PID != 0,
-		env:      f.paneEnviron(env).with("PWD", r.Dir),
+		env:      f.paneEnviron(env).With("PWD", r.Dir),
 		hook:     []string{self, hook.Command, kind.Name, "--socket", f.Paths.Socket()},
 		mcp:      []string{self, MCPCommand, "--socket", f.Paths.Socket()},
 		briefing: func(hasMCP bool) string { return f.Briefing(r.ProjectID, hasMCP) },
@@ -70,10 +71,10 @@ func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 	if err := l.findProgram(kind, self); err != nil {
 		return nil, err
 	}
-	if missing := env.missing(kind.Requires); len(missing) > 0 {
+	if missing := missingFrom(env, kind.Requires); len(missing) > 0 {
 		return nil, fmt.Errorf("%s needs %s, which is not set here; run `export %s=…` and try again", kind.Title, strings.Join(missing, " and "), missing[0])
 	}
-	if missing := env.missing(r.Credentials); len(missing) > 0 {
+	if missing := missingFrom(env, r.Credentials); len(missing) > 0 {
 		l.warning = "resumed without " + strings.Join(missing, ", ") + ", which it first had"
 	}
 	return l, nil
@@ -81,7 +82,7 @@ func (f *Fleet) preflight(r record, kind Kind, env environ) (*launch, error) {
 
 // prepare works out how to start the agent. It may run the agent's program, so no
 // lock is held around it.
-func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
+func (f *Fleet) prepare(r record, kind Kind, env wire.Env) (*launch, error) {
 	l, err := f.preflight(r, kind, env)
 	switch {
 	case err != nil:
@@ -102,24 +103,24 @@ func (f *Fleet) prepare(r record, kind Kind, env environ) (*launch, error) {
 func (f *Fleet) scratchDir(id string) string { return f.Paths.In("launch", id) }
 
 // environOf lays the person's variables for a kind over the caller's.
-func (f *Fleet) environOf(kind Kind, caller environ) environ {
+func (f *Fleet) environOf(kind Kind, caller wire.Env) wire.Env {
 	for _, entry := range f.ExtraEnv(kind.Name) {
 		name, value, _ := strings.Cut(entry, "=")
-		caller = caller.with(name, value)
+		caller = caller.With(name, value)
 	}
 	return caller
 }
 
-func (f *Fleet) paneEnviron(caller environ) environ {
-	env := f.withoutShims(caller).without(outerTerminal...).with("TERM", "xterm-256color").with("COLORTERM", "truecolor")
+func (f *Fleet) paneEnviron(caller wire.Env) wire.Env {
+	env := f.withoutShims(caller).Without(outerTerminal...).With("TERM", "xterm-256color").With("COLORTERM", "truecolor")
 	if link, ok := f.FollowSSHAgent(caller); ok {
-		env = env.with("SSH_AUTH_SOCK", link)
+		env = env.With("SSH_AUTH_SOCK", link)
 	}
-	if self, err := os.Executable(); err == nil && lookPath("conduit", env.get("PATH"), "/") == "" {
-		env = env.with("PATH", env.get("PATH")+":"+filepath.Dir(self)) // agents are told to run it
+	if self, err := os.Executable(); err == nil && lookPath("conduit", env.Get("PATH"), "/") == "" {
+		env = env.With("PATH", env.Get("PATH")+":"+filepath.Dir(self)) // agents are told to run it
 	}
-	if env.get("CONDUIT_HOME") != "" {
-		env = env.with("CONDUIT_HOME", f.Paths.Config) // it may have been relative
+	if env.Get("CONDUIT_HOME") != "" {
+		env = env.With("CONDUIT_HOME", f.Paths.Config) // it may have been relative
 	}
 	return env
 }
@@ -128,7 +129,7 @@ func (l *launch) findProgram(kind Kind, self string) error {
 	name := kind.Binary
 	switch kind.Name {
 	case Shell:
-		name = cmp.Or(l.env.get("SHELL"), "/bin/sh")
+		name = cmp.Or(l.env.Get("SHELL"), "/bin/sh")
 	case Scripted, Dispatcher:
 		name = self
 	case Exec:

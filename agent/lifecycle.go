@@ -27,7 +27,7 @@ func (a *Agent) spawn(l *launch) error {
 		}
 	}
 	process, err := a.fleet.Host.Spawn(ptyhost.Spec{
-		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env.with("CONDUIT_AGENT", a.Name).with(ptyhost.PaneVariable, a.ID),
+		ID: a.ID, Path: l.path, Args: l.args, Dir: l.dir, Env: l.env.With("CONDUIT_AGENT", a.Name).With(ptyhost.PaneVariable, a.ID),
 		Cols: size.Cols, Rows: size.Rows,
 	}, journal)
 	if err != nil {

@@ -32,7 +32,7 @@ func (openCode) inject(l *launch) error {
 	if err != nil {
 		return err
 	}
-	config, err := parseObject([]byte(l.env.get(variable)))
+	config, err := parseObject([]byte(l.env.Get(variable)))
 	err = errors.Join(err,
 		appendTo(&config, "plugin", (&url.URL{Scheme: "file", Path: path}).String()),
 		appendTo(&config, "instructions", briefing),
@@ -46,7 +46,7 @@ func (openCode) inject(l *launch) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", variable, err)
 	}
-	l.env = l.env.with(variable, string(encode(config)))
+	l.env = l.env.With(variable, string(encode(config)))
 	if l.conversation != "" {
 		l.takeFlag("--session", "-s", "--prompt")
 		l.dropSwitch("--continue", "-c", "--fork")

@@ -41,11 +41,11 @@ func (r rpc) inject(l *launch) error {
 	const variable = "ELYRA_MCP_SERVERS"
 	hasMCP := r.title == elyraTitle
 	if hasMCP {
-		servers, err := parseObject([]byte(l.env.get(variable)))
+		servers, err := parseObject([]byte(l.env.Get(variable)))
 		if err = errors.Join(err, l.addMCPServer(&servers, false)); err != nil {
 			return fmt.Errorf("%s: %w", variable, err)
 		}
-		l.env = l.env.with(variable, string(encode(servers)))
+		l.env = l.env.With(variable, string(encode(servers)))
 	}
 	l.prepend("--append-system-prompt", l.briefing(hasMCP))
 	own := []string{"--title", r.title, "--scratch", l.scratch, "--conversation", l.conversation, "--", l.path}

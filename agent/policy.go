@@ -67,7 +67,7 @@ func (a *Agent) Surroundings() (rules.Place, []string) {
 func (a *Agent) place() rules.Place {
 	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: a.fleet.Paths.Protected()}
 	if process := a.pane.Process(); process != nil {
-		place.Home = environ(process.Spec.Env).get("HOME")
+		place.Home = wire.Env(process.Spec.Env).Get("HOME")
 	}
 	return place
 }

@@ -86,7 +86,7 @@ func (f *Fleet) loadRecords() (map[string]record, error) {
 func recordOfStranger(process *ptyhost.Process) record {
 	spec := process.Spec
 	r := record{
-		ID: spec.ID, Name: cmp.Or(environ(spec.Env).get("CONDUIT_AGENT"), spec.ID), ProjectID: project.IDOf(project.Root(spec.Dir)),
+		ID: spec.ID, Name: cmp.Or(wire.Env(spec.Env).Get("CONDUIT_AGENT"), spec.ID), ProjectID: project.IDOf(project.Root(spec.Dir)),
 		Kind: Exec, Dir: spec.Dir, Args: append([]string{spec.Path}, spec.Args...), Size: defaultSize, Created: time.Now(),
 	}
 	for _, kind := range builtin {

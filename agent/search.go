@@ -11,23 +11,25 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"conduit/wire"
 )
 
 // search looks for programs on a caller's PATH, and then on their login shell's:
 // nvm and asdf are set up there, and a bare `ssh box conduit` does not have it.
 type search struct {
-	env       environ
+	env       wire.Env
 	dir       string
 	loginPath func() string
 }
 
-func newSearch(env environ, dir string) search {
+func newSearch(env wire.Env, dir string) search {
 	return search{env, dir, sync.OnceValue(func() string { return askLoginShell(env) })}
 }
 
 // find returns "" if there is no such program.
 func (s search) find(name string) string {
-	if path := lookPath(name, s.env.get("PATH"), s.dir); path != "" || strings.Contains(name, "/") {
+	if path := lookPath(name, s.env.Get("PATH"), s.dir); path != "" || strings.Contains(name, "/") {
 		return path
 	}
 	return lookPath(name, s.loginPath(), s.dir)
@@ -35,12 +37,12 @@ func (s search) find(name string) string {
 
 // environFor returns the environment in which a found program works: one from the
 // login shell's PATH needs its neighbours, such as node.
-func (s search) environFor(name, path string) environ {
-	own := s.env.get("PATH")
+func (s search) environFor(name, path string) wire.Env {
+	own := s.env.Get("PATH")
 	if lookPath(name, own, s.dir) != "" {
 		return s.env
 	}
-	return s.env.with("PATH", filepath.Dir(path)+":"+own+":"+s.loginPath())
+	return s.env.With("PATH", filepath.Dir(path)+":"+own+":"+s.loginPath())
 }
 
 func lookPath(name, list, dir string) string {
@@ -60,15 +62,15 @@ func lookPath(name, list, dir string) string {
 	return ""
 }
 
-func askLoginShell(env environ) (path string) {
-	if env.get("SHELL") == "" {
+func askLoginShell(env wire.Env) (path string) {
+	if env.Get("SHELL") == "" {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	// Interactive too, since nvm installs itself in .bashrc. Start-up files may print anything.
 	const marker = "conduit-path="
-	shell := exec.CommandContext(ctx, env.get("SHELL"), "-l", "-i", "-c", `/bin/sh -c 'echo "`+marker+`$PATH"'`)
+	shell := exec.CommandContext(ctx, env.Get("SHELL"), "-l", "-i", "-c", `/bin/sh -c 'echo "`+marker+`$PATH"'`)
 	shell.Env, shell.WaitDelay = env, 100*time.Millisecond
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	output, _ := shell.Output() // what it printed is all that counts

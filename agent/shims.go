@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"conduit/store"
+	"conduit/wire"
 )
 
 // GuestCommand is the hidden command that an agent's name runs in a shell pane.
@@ -37,7 +38,7 @@ func (f *Fleet) addShims(l *launch) error {
 		fmt.Fprintf(&zsh, "function %s { %s \"$@\" }\n", kind.Binary, shellCommand(shim))
 		fmt.Fprintf(&fish, "functions -q %s; or function %[1]s; %s $argv; end\n", kind.Binary, shellCommand(shim))
 	}
-	l.env = l.env.with("PATH", f.shimDir()+":"+l.env.get("PATH"))
+	l.env = l.env.With("PATH", f.shimDir()+":"+l.env.Get("PATH"))
 
 	switch filepath.Base(l.path) {
 	case "bash":
@@ -46,11 +47,11 @@ func (f *Fleet) addShims(l *launch) error {
 		l.prepend("--init-command", fish.String())
 	case "zsh":
 		restore := "unset ZDOTDIR\n"
-		if own := l.env.get("ZDOTDIR"); own != "" {
+		if own := l.env.Get("ZDOTDIR"); own != "" {
 			restore = "ZDOTDIR=" + shellCommand(own) + "\n"
 		}
 		const own = `[[ -r ${ZDOTDIR:-$HOME}/.zshenv ]] && source ${ZDOTDIR:-$HOME}/.zshenv` + "\n"
-		l.env = l.env.with("ZDOTDIR", l.scratch)
+		l.env = l.env.With("ZDOTDIR", l.scratch)
 		_, err := l.write(".zshenv", []byte(restore+zsh.String()+own))
 		return err
 	}
@@ -58,9 +59,9 @@ func (f *Fleet) addShims(l *launch) error {
 }
 
 // withoutShims undoes addShims, for the agent itself and all that it starts.
-func (f *Fleet) withoutShims(env environ) environ {
-	dirs := slices.DeleteFunc(filepath.SplitList(env.get("PATH")), func(dir string) bool { return dir == f.shimDir() })
-	return slices.DeleteFunc(env.with("PATH", strings.Join(dirs, ":")), func(entry string) bool {
+func (f *Fleet) withoutShims(env wire.Env) wire.Env {
+	dirs := slices.DeleteFunc(filepath.SplitList(env.Get("PATH")), func(dir string) bool { return dir == f.shimDir() })
+	return slices.DeleteFunc(env.With("PATH", strings.Join(dirs, ":")), func(entry string) bool {
 		return strings.HasPrefix(entry, "BASH_FUNC_") && strings.Contains(entry, f.shimDir())
 	})
 }

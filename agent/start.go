@@ -27,13 +27,13 @@ func (f *Fleet) Check(n wire.NewAgent, env []string) (name string, err error) {
 	return r.Name, err
 }
 
-func (f *Fleet) plan(n wire.NewAgent, env environ) (r record, kind Kind, err error) {
+func (f *Fleet) plan(n wire.NewAgent, env wire.Env) (r record, kind Kind, err error) {
 	if kind, err = f.findKind(n.Kind); err != nil {
 		return r, kind, err
 	}
 	r = record{ID: newID(), ProjectID: n.Project, Kind: kind.Name, Dir: n.Dir, Args: n.Args, Size: cmp.Or(n.Size, defaultSize)}
 	if kind.Name != Shell {
-		r.Credentials = env.credentials()
+		r.Credentials = credentialsIn(env)
 	}
 	r.Name, err = f.nameFor(n)
 	return r, kind, cmp.Or(checkNew(n), err)
