@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"conduit/ptyhost"
 	"conduit/wire"
@@ -23,11 +24,11 @@ const (
 	recordHeader = 5
 )
 
-// A journal is compacted at the first lull after it has grown by compactAfter,
-// which bounds the time of a replay. A flood replays fast and is let run further.
+// A journal is compacted compactDelay after it has grown by compactAfter. That bounds
+// the time of a replay, and how often a flood pays for a snapshot.
 const (
 	compactAfter = 2 << 20
-	compactFlood = 32 << 20
+	compactDelay = 300 * time.Millisecond
 )
 
 type record struct {
@@ -133,15 +134,9 @@ func (j *journal) append(r record) {
 	j.end, j.gap = j.end+int64(n), err != nil
 }
 
-func (j *journal) due(flooding bool) bool {
+func (j *journal) due() bool {
 	const retryAfter = 64 << 10
-	switch {
-	case flooding:
-		return j.grown > compactFlood
-	case j.gap:
-		return j.grown > retryAfter
-	}
-	return j.grown > compactAfter
+	return j.grown > compactAfter || j.gap && j.grown > retryAfter
 }
 
 // restart replaces the journal with one that holds just these records.

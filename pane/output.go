@@ -11,11 +11,10 @@ import (
 )
 
 const (
-	// A read under this size, with nothing queued, is parsed on the spot: handing
-	// it to another goroutine would slow the echo of every key.
-	inlineSize = 1 << 10
-	// maxQueued is how far reading may run ahead of parsing. Single reads are
-	// about 4 KB, and the emulator jumps over a flood only in larger pieces.
+	// After a read under smallRead, no more is looked for: it may be a key's echo.
+	smallRead = 1 << 10
+	// maxQueued is how far reading may run ahead of parsing. Single reads are about
+	// 4 KB, and the screen is matched afresh after each piece that is parsed.
 	maxQueued = 256 << 10
 	// Once the program has exited, its terminal is read until it is quiet for
 	// lastWords, or maxLastReads times: something outside the tree may keep it open.
@@ -30,30 +29,41 @@ type intake struct {
 	journal journal
 	queued  []byte
 	stopped bool
-	parsing bool // a goroutine has the job of emptying the queue
 }
 
+// queues lends buffers, so that a flood makes no garbage and an idle pane keeps none.
+var queues = sync.Pool{New: func() any { return new([]byte) }}
+
 // read moves what the terminal has into the journal and the queue, without waiting.
-// It returns how much is queued, and whether the caller must see to its parsing.
-func (in *intake) read(fd int) (queued int, mustParse bool, err error) {
+// An empty queue starts in spare.
+func (in *intake) read(fd int, spare []byte) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.stopped {
-		return 0, false, syscall.EAGAIN
+		return syscall.EAGAIN
 	}
-	room := in.journal.landing.expect(in.journal.end)
-	if room == nil {
-		room = make([]byte, landingSize-landingRoom)
+	for got := 0; got < maxQueued; {
+		room := in.journal.landing.expect(in.journal.end)
+		if room == nil {
+			room = make([]byte, landingSize-landingRoom)
+		}
+		n, err := syscall.Read(fd, room)
+		if n <= 0 && got == 0 {
+			return cmp.Or(err, io.EOF)
+		} else if n <= 0 {
+			break // the next read meets any lasting error
+		}
+		if len(in.queued) == 0 {
+			in.queued = spare[:0]
+		}
+		in.queued = append(in.queued, room[:n]...)
+		in.journal.append(record{outputKind, room[:n]})
+		in.journal.landing.sweep(n)
+		if got += n; got < smallRead {
+			break
+		}
 	}
-	n, err := syscall.Read(fd, room)
-	if n <= 0 {
-		return 0, false, cmp.Or(err, io.EOF)
-	}
-	in.queued = append(in.queued, room[:n]...)
-	in.journal.append(record{outputKind, room[:n]})
-	in.journal.landing.sweep(n)
-	mustParse, in.parsing = !in.parsing, true
-	return len(in.queued), mustParse, nil
+	return nil
 }
 
 // stop ends reading for good.
@@ -62,17 +72,6 @@ func (in *intake) stop() {
 	defer in.mu.Unlock()
 	in.stopped = true
 	in.journal.landing.unmap()
-}
-
-// take swaps the queue for spare. When it is empty, the parser's job is over.
-func (in *intake) take(spare []byte) []byte {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	output := in.queued
-	if in.queued = spare[:0]; len(output) == 0 {
-		in.queued, in.parsing = nil, false // an idle pane keeps no buffer
-	}
-	return output
 }
 
 // flushBefore journals r, and returns the output that must be parsed ahead of it.
@@ -98,45 +97,39 @@ func (p *Pane) read() {
 			allowLastWords() // afresh, since parsing may have used up the time
 		default:
 		}
-		queued, mustParse, err := p.readOnce()
-		if err != nil {
+		if err := p.readOnce(); err != nil && !errors.Is(err, syscall.EINTR) {
 			break
-		}
-		switch {
-		case mustParse && queued < inlineSize:
-			p.parse()
-		case mustParse:
-			go p.parse()
-		case queued >= maxQueued:
-			p.lock.Lock() // lend a hand, which also holds the program back
-			p.feed(p.output.flushBefore(record{}))
-			p.lock.Unlock()
 		}
 	}
 	<-p.process.Exited()
 	defer p.output.stop()
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	p.feed(p.output.take(nil))
 	if !p.released {
 		p.observer.Ended(p.process.ExitCode())
 	}
 }
 
-// readOnce waits for output, and reads it.
-func (p *Pane) readOnce() (queued int, mustParse bool, err error) {
+// readOnce waits for output, then reads and parses it. Both on one goroutine, so that
+// a flood takes one core at most, and leaves the others to the person's keys.
+func (p *Pane) readOnce() error {
 	master, err := p.process.Master.SyscallConn()
 	if err != nil {
-		return 0, false, err
+		return err
 	}
+	var queue *[]byte
 	waitErr := master.Read(func(fd uintptr) bool {
-		queued, mustParse, err = p.output.read(int(fd))
+		queue = queues.Get().(*[]byte)
+		if err = p.output.read(int(fd), *queue); err != nil {
+			queues.Put(queue)
+		}
 		return !errors.Is(err, syscall.EAGAIN)
 	})
-	if errors.Is(err, syscall.EINTR) {
-		return p.readOnce()
+	if err = cmp.Or(waitErr, err); err == nil {
+		*queue = p.parse()
+		queues.Put(queue)
 	}
-	return queued, mustParse, cmp.Or(waitErr, err)
+	return err
 }
 
 // Pause stops reading for good, and has the observer hear all that was read.
@@ -145,27 +138,33 @@ func (p *Pane) Pause() {
 	p.feed(p.output.flushBefore(record{}))
 }
 
-// parse empties the queue, letting go of the lock between pieces.
-func (p *Pane) parse() {
-	var output []byte
-	for {
-		p.lock.Lock()
-		output = p.output.take(output)
-		p.feed(output)
-		p.compact()
-		p.lock.Unlock()
-		if len(output) == 0 {
-			return
-		}
+// parse empties the queue, and returns the buffer that it was in.
+func (p *Pane) parse() []byte {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	output := p.output.flushBefore(record{})
+	p.feed(output)
+	if !p.compacting && p.output.due() {
+		p.compacting = true
+		time.AfterFunc(compactDelay, p.compact)
 	}
+	return output
+}
+
+func (in *intake) due() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.journal.due()
 }
 
 // compact replaces a long journal with a snapshot and the output still queued.
 func (p *Pane) compact() {
+	p.lock.Lock()
+	defer p.lock.Unlock()
 	defer p.contain()
 	p.output.mu.Lock()
 	defer p.output.mu.Unlock()
-	if p.released || p.output.stopped || !p.output.journal.due(p.output.parsing) {
+	if p.compacting = false; p.released || p.output.stopped {
 		return
 	}
 	if err := p.snapshot(); err != nil {

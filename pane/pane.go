@@ -37,6 +37,8 @@ type Pane struct {
 	process  *ptyhost.Process
 	observer Observer
 	released bool
+	// compacting is set while a compaction is on its way.
+	compacting bool
 
 	output intake
 	input  outlet

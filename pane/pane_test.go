@@ -97,7 +97,7 @@ func TestAJournalWithNoLandingIsReplayed(t *testing.T) {
 	}
 	p := r.open()
 	r.shows(p, "hello")
-	if !p.output.journal.due(false) {
+	if !p.output.journal.due() {
 		t.Error("it is not due to be replaced by one with a landing")
 	}
 }

@@ -7,12 +7,15 @@ import (
 
 	"conduit/agent"
 	"conduit/pane"
+	"conduit/pulse"
 	"conduit/wire"
 )
 
-// After a frame, the next waits for frameGap, unless it may be a key's echo.
+// After a frame, the next waits for frameGap and a rowGap for each row changed, unless
+// it may be a key's echo. So a flood leaves the client time for the other panes.
 const (
 	frameGap   = 12 * time.Millisecond
+	rowGap     = 500 * time.Microsecond
 	echoWithin = 50 * time.Millisecond
 )
 
@@ -24,6 +27,8 @@ type stream struct {
 	stop     context.CancelFunc // nil while it is not shown
 	// running keeps a stopped run's last frame ahead of the next run's first.
 	running sync.Mutex
+	// typed cuts the gap after a frame short.
+	typed pulse.Signal
 }
 
 func (s *stream) setShown(shown bool) {
@@ -45,7 +50,7 @@ func (s *stream) run(ctx context.Context) {
 	defer s.running.Unlock()
 	var sent wire.Screen
 	for ctx.Err() == nil {
-		painted := s.agent.Painted()
+		painted, typed := s.agent.Painted(), s.typed.Next()
 		picture := s.agent.Picture()
 		if frame, changed := sent.Diff(picture.Screen); changed {
 			frame.Agent, sent = s.id, picture.Screen
@@ -53,7 +58,10 @@ func (s *stream) run(ctx context.Context) {
 				return
 			}
 			if time.Since(picture.LastInput) > echoWithin {
-				time.Sleep(frameGap)
+				select {
+				case <-time.After(frameGap + rowGap*time.Duration(len(frame.Rows))):
+				case <-typed:
+				}
 			}
 		}
 		var timeout <-chan time.Time
@@ -65,5 +73,14 @@ func (s *stream) run(ctx context.Context) {
 		case <-timeout:
 		case <-ctx.Done():
 		}
+	}
+}
+
+// expectEcho has the next frame of a pane sent without a gap.
+func (t *terminal) expectEcho(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s := t.streams[id]; s != nil {
+		s.typed.Raise()
 	}
 }

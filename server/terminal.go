@@ -195,6 +195,7 @@ func (t *terminal) input(input wire.Input) error {
 	if err := a.Type(input); err != nil && !hovering {
 		t.notify(wire.Notice{Agent: input.Agent, Text: err.Error()})
 	}
+	t.expectEcho(input.Agent)
 	return nil
 }
 
