@@ -1,68 +1,27 @@
 package e2e
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
-	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"conduit/e2e/harness"
 	"conduit/wire"
 )
 
-// hookRunner stands in for Claude Code. The first line that it reads is a hook's
-// command, which it runs with each later line as input, as Claude does: by sh -c.
-const hookRunner = `#!/bin/sh
-while [ "$1" != --settings ]; do shift; done
-echo "$2" >settings.path
-exec <calls >statuses
-read -r hook
-while read -r call; do
-	sh -c "$hook" <<END
-$call
-END
-	echo $?
-done
-`
-
 // What the gate adds to each command that it lets through: a shell, the real
 // binary, the socket, the caller's identity and the rules. It should be under 25 ms.
 func BenchmarkAHookThatPasses(b *testing.B) {
 	s := harness.New(b)
-	pipe := func(name string) *os.File {
-		s.Check(syscall.Mkfifo(s.Path(name), 0o600))
-		file, err := os.OpenFile(s.Path(name), os.O_RDWR, 0)
-		s.Check(err)
-		b.Cleanup(func() { file.Close() })
-		return file
-	}
-	calls, statuses := pipe("calls"), bufio.NewScanner(pipe("statuses"))
-	install(s, "claude", hookRunner)
-	s.Must("new", "claude", "--name", "alice")
-	var settings struct {
-		Hooks struct {
-			PreToolUse []struct{ Hooks []struct{ Command string } }
-		}
-	}
-	s.Check(json.Unmarshal([]byte(s.Read(s.WaitLine("settings.path"))), &settings))
-	fmt.Fprintln(calls, settings.Hooks.PreToolUse[0].Hooks[0].Command)
-	call := func(command string) {
-		fmt.Fprintf(calls, `{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Bash", "tool_input": {"command": %q}}`+"\n", s.Project, command)
-	}
-
+	alice := s.Hooked("alice")
 	for b.Loop() {
-		call("git status --short && go test ./... 2>&1 | tail -20")
-		if statuses.Scan(); statuses.Text() != "0" {
-			b.Fatalf("the hook answered %q", statuses.Text())
+		if result := alice.Ask("git status --short && go test ./... 2>&1 | tail -20")(); result.Code != 0 {
+			b.Fatalf("the hook answered: %s", result)
 		}
 	}
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms/call")
 
 	// What was timed is a working gate.
-	call("rm -rf build")
+	alice.Ask("rm -rf build")
 	if gate := s.WaitGate(); gate.Source != wire.SourceHook {
 		b.Fatalf("the gate is %+v", gate)
 	}

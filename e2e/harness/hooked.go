@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // hookRunner stands in for Claude Code. The first line that it reads is a hook's
@@ -13,22 +14,22 @@ import (
 const hookRunner = `#!/bin/sh
 while [ "$1" != --settings ]; do shift; done
 echo "$2" >"$HOOKED/settings"
-exec <"$HOOKED/calls"
+exec <"$HOOKED/calls" >"$HOOKED/statuses"
 read -r hook
 while read -r call; do
 	sh -c "$hook" >"$HOOKED/output" <<END
 $call
 END
-	echo $? >"$HOOKED/status"
+	echo $?
 done
 `
 
 // Hooked is a hook-guarded agent that the story plays. It runs the hook that
 // Conduit gave it, and never the command.
 type Hooked struct {
-	s     *Sandbox
-	dir   string
-	calls *os.File
+	s               *Sandbox
+	dir             string
+	calls, statuses *os.File
 }
 
 // Hooked starts a stand-in for Claude Code.
@@ -36,7 +37,7 @@ func (s *Sandbox) Hooked(name string) *Hooked {
 	s.t.Helper()
 	a := &Hooked{s: s, dir: filepath.Join(s.Root, unique("hooked"))}
 	s.Write(a.dir+"/claude", hookRunner)
-	a.calls = s.pipe(a.dir + "/calls")
+	a.calls, a.statuses = s.pipe(a.dir+"/calls"), s.pipe(a.dir+"/statuses")
 	if r := s.Finish(s.Command("env", "HOOKED="+a.dir, "PATH="+a.dir+":"+s.env["PATH"], "conduit", "new", "claude", "--name", name)); r.Code != 0 {
 		s.t.Fatalf("start %s: %s", name, r)
 	}
@@ -55,12 +56,14 @@ func (s *Sandbox) Hooked(name string) *Hooked {
 // that waits for the hook to end.
 func (a *Hooked) Ask(command string) (wait func() Result) {
 	a.s.t.Helper()
-	a.s.Write(a.dir+"/status", "")
 	_, err := fmt.Fprintf(a.calls, `{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Bash", "tool_input": {"command": %q}}`+"\n", a.s.Project, command)
 	a.s.Check(err)
 	return func() Result {
 		a.s.t.Helper()
-		code := a.s.waitNumber(a.dir + "/status")
+		_ = a.statuses.SetReadDeadline(time.Now().Add(*patience)) // on macOS a named pipe takes none
+		var code int
+		_, err := fmt.Fscanln(a.statuses, &code)
+		a.s.Check(err)
 		return Result{Stdout: a.s.Read(a.dir + "/output"), Code: code}
 	}
 }
