@@ -65,7 +65,7 @@ fuzz: ## Run every fuzz target for FUZZTIME
 		done; \
 	done
 
-bench: build ## Measure Conduit beside tmux
+bench: build ## Measure Conduit beside tmux and zellij
 	go run ./bench -conduit bin/conduit $(ARGS)
 
 eval-supervisor: ## Score the Supervisor on model-labelled excerpts; calls your model providers

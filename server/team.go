@@ -39,7 +39,7 @@ func (s *session) teamOf(name string) (projectID string, err error) {
 	case err != nil || !s.underAgent():
 		return project.ID, err
 	case s.pane == nil:
-		return "", errors.New("this runs under no agent's pane, and so is in no project")
+		return "", errors.New("this process is outside every agent's pane, so it has no project")
 	case s.pane.Info().ProjectID != project.ID:
 		return "", fmt.Errorf("%s is another project, and an agent stays within its own", project.Name)
 	}
