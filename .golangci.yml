@@ -87,6 +87,7 @@ linters:
           files:
             - $all
             - "!${base-path}/main.go"
+            - "!${base-path}/release/**" # a program too, which makes the man page from the commands and keys
             - "!${base-path}/cli/**"
             - "!${base-path}/server/**"
             - "!${base-path}/tui/**"

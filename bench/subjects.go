@@ -70,12 +70,13 @@ func startTmux(sc scene) string {
 	if sc.sideBySide {
 		open = "split-window -h"
 	}
-	script := fmt.Sprintf("echo 'set -g history-limit %d' >tmux.conf\n", historyLines)
-	script += `exec "$MUX" -u -S socket -f tmux.conf new-session ./pane0`
+	var script strings.Builder
+	fmt.Fprintf(&script, "echo 'set -g history-limit %d' >tmux.conf\n", historyLines)
+	script.WriteString(`exec "$MUX" -u -S socket -f tmux.conf new-session ./pane0`)
 	for i := 1; i < len(sc.panes); i++ {
-		script += fmt.Sprintf(` \; %s -d ./pane%d`, open, i)
+		fmt.Fprintf(&script, ` \; %s -d ./pane%d`, open, i)
 	}
-	return script
+	return script.String()
 }
 
 // startZellij gives only the first tab the default bars, each of which is a plugin

@@ -111,7 +111,7 @@ An AGENT is a name, or project/name.`,
 	group("Models", append(a.keeperCommands(), a.voiceCommand(), a.supervisorCommand(), a.doctorCommand())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.relayCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
-	a.placeCommands(root)
 	addCompletionCommand(root, "Server")
+	a.placeCommands(root)
 	return root
 }

@@ -44,7 +44,8 @@ func FlagUse(f *pflag.Flag) string {
 // Synopsis is a subcommand with its arguments and flags, less the program's name.
 func Synopsis(c *cobra.Command) string {
 	use, rest, passesOn := strings.Cut(c.Use, " [-- ")
-	words := append(strings.Fields(c.Parent().CommandPath())[1:], use)
+	words := strings.Fields(c.Parent().CommandPath())[1:]
+	words = append(words, use)
 	for _, f := range Flags(c) {
 		word := FlagUse(f)
 		if f.Annotations[cobra.BashCompOneRequiredFlag] == nil {

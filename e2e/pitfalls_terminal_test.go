@@ -57,14 +57,15 @@ func TestEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	tty := bare(s, alice, 80, 24)
-	var keys string
+	var keys []rune
 	for key := range rune(0x80) {
 		if !strings.ContainsRune("\x00\x02\x1b", key) { // the prefixes, and Esc
-			keys += string(key)
+			keys = append(keys, key)
 		}
 	}
-	tty.Type(keys + "é")
-	if got := alice.WaitReceived("é"); got != keys+"é" || !tty.Client.Alive() {
+	typed := string(keys) + "é"
+	tty.Type(typed)
+	if got := alice.WaitReceived("é"); got != typed || !tty.Client.Alive() {
 		t.Errorf("alice received %q; the client runs: %t", got, tty.Client.Alive())
 	}
 }
@@ -124,11 +125,11 @@ func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 	samples := []string{"日本語", "🇯🇵🇫🇷", "👨‍👩‍👧", "🏳️‍🌈", "ｶﾞｷﾞﾊﾟ", "👍🏽", "❤️", "e\u0301"}
 	// The second time, each row is drawn over another.
 	for pass := range 2 {
-		text := "\x1b[H"
+		text := []byte("\x1b[H")
 		for i := range samples {
-			text += fmt.Sprintf("row%d %s end%d\x1b[K\n", i, samples[(i+pass)%len(samples)], pass)
+			text = fmt.Appendf(text, "row%d %s end%d\x1b[K\n", i, samples[(i+pass)%len(samples)], pass)
 		}
-		alice.Print(text)
+		alice.Print(string(text))
 		var screen string
 		s.Until("every row is drawn", func() bool {
 			screen = term.Screen()

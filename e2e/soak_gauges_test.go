@@ -83,12 +83,12 @@ func heading(gauges []*gauge) string {
 
 // measure reads every gauge, and returns the row of the table.
 func (s *soak) measure(gauges []*gauge) string {
-	row := fmt.Sprintf("%5d", s.round)
+	row := fmt.Appendf(nil, "%5d", s.round)
 	for _, g := range gauges {
 		g.readings = append(g.readings, g.read())
-		row += fmt.Sprintf("%11d", g.readings[s.round])
+		row = fmt.Appendf(row, "%11d", g.readings[s.round])
 	}
-	return row
+	return string(row)
 }
 
 func (g *gauge) judge(t *testing.T) {

@@ -153,13 +153,13 @@ func TestACorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
 			s.Must("kill-server")
 		}
 		s.Must("undo", "--list")
-		var kept string
+		var kept strings.Builder
 		files, _ := filepath.Glob(path + "*")
 		for _, file := range files {
-			kept += s.Read(file)
+			kept.WriteString(s.Read(file))
 		}
-		if !harness.ContainsAll(kept, damages...) {
-			t.Errorf("%q hold only %q", files, kept)
+		if !harness.ContainsAll(kept.String(), damages...) {
+			t.Errorf("%q hold only %q", files, &kept)
 		}
 	})
 }

@@ -57,14 +57,14 @@ func (t tree) tarball(top string, date time.Time) ([]byte, error) {
 	made := map[string]bool{}
 	for _, name := range t.names() {
 		// dpkg wants each directory before what it holds.
-		dir := ""
-		for part := range strings.SplitAfterSeq(top+name, "/") {
-			if dir += part; strings.HasSuffix(dir, "/") && !made[dir] {
+		full := top + name
+		for i := range full {
+			if dir := full[:i+1]; full[i] == '/' && !made[dir] {
 				made[dir] = true
 				add(tar.TypeDir, dir, 0o755, nil)
 			}
 		}
-		add(tar.TypeReg, top+name, modeOf(name), t[name])
+		add(tar.TypeReg, full, modeOf(name), t[name])
 	}
 	err = errors.Join(err, archive.Close())
 	return compress(plain.Bytes(), gzip.DefaultCompression), err

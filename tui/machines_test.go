@@ -30,9 +30,9 @@ func withBox(t *testing.T, story func(r *rig, box *farBox)) {
 	}, func(r *rig) { story(r, box) })
 }
 
-func (box *farBox) raise(r *rig, text string) {
+func (box *farBox) raiseDropTable(r *rig) {
 	box.world.Gates = append(box.world.Gates, wire.Gate{
-		ID: "1", Agent: "bob", AgentID: "bob", Source: wire.SourceHook, Text: text, Opened: time.Now(),
+		ID: "1", Agent: "bob", AgentID: "bob", Source: wire.SourceHook, Text: "drop table users", Opened: time.Now(),
 	})
 	if err := wire.WorldChanged.Send(box.server, box.world); err != nil {
 		r.Fatal(err)
@@ -49,7 +49,7 @@ func (box *farBox) cut(r *rig) {
 func TestGatesWithOneIDOnTwoMachinesAreEachDecidedOnTheirOwn(t *testing.T) {
 	withBox(t, func(r *rig, box *farBox) {
 		r.raise("1", "alice")
-		box.raise(r, "drop table users")
+		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
 		r.shows("alice wants to run", "rm -rf 1", "1 of 2")
 		r.press("n")
@@ -84,7 +84,7 @@ func TestKeysAndSizesGoOnlyToTheMachineOfThePane(t *testing.T) {
 func TestALostMachineIsShownAsLostAndGetsNothingLate(t *testing.T) {
 	withBox(t, func(r *rig, box *farBox) {
 		r.m.Focus("bob")
-		box.raise(r, "drop table users")
+		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
 		box.cut(r)
 		r.shows("Connection lost", "link lost")
@@ -143,7 +143,7 @@ func TestAGateBehindALostLinkIsNotCountedAsDecided(t *testing.T) {
 	withBox(t, func(r *rig, box *farBox) {
 		r.raise("1", "alice")
 		r.raise("2", "alice")
-		box.raise(r, "drop table users")
+		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
 		for range 2 {
 			r.press("right")
@@ -160,7 +160,7 @@ func TestAGateBehindALostLinkIsNotCountedAsDecided(t *testing.T) {
 
 func TestAGateThatWasPutOffStaysSoThroughALostLink(t *testing.T) {
 	withBox(t, func(r *rig, box *farBox) {
-		box.raise(r, "drop table users")
+		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
 		r.press("esc")
 		box.cut(r)

@@ -120,16 +120,16 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 	wire.Handle(mux, wire.ListFiles, func(_ *rig, _ context.Context, dir string) (wire.Folder, error) {
 		return wire.Folder{Dir: dir, Entries: []wire.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
 	})
-	end := func(target string) (wire.None, error) {
+	end := func(target string) wire.None {
 		note(r, &r.ended, target)
-		return wire.None{}, nil
+		return wire.None{}
 	}
-	wire.Handle(mux, wire.StopAgent, func(_ *rig, _ context.Context, id string) (wire.None, error) { return end(id) })
-	wire.Handle(mux, wire.RemoveAgent, func(_ *rig, _ context.Context, rm wire.Removal) (wire.None, error) { return end(rm.Agent) })
-	wire.Handle(mux, wire.KillServer, func(*rig, context.Context, wire.None) (wire.None, error) { return end("all") })
+	wire.Handle(mux, wire.StopAgent, func(_ *rig, _ context.Context, id string) (wire.None, error) { return end(id), nil })
+	wire.Handle(mux, wire.RemoveAgent, func(_ *rig, _ context.Context, rm wire.Removal) (wire.None, error) { return end(rm.Agent), nil })
+	wire.Handle(mux, wire.KillServer, func(*rig, context.Context, wire.None) (wire.None, error) { return end("all"), nil })
 	wire.Handle(mux, wire.RestartAgent, func(_ *rig, _ context.Context, id string) (wire.Agent, error) {
-		_, err := end(id)
-		return wire.Agent{}, err
+		end(id)
+		return wire.Agent{}, nil
 	})
 	teamRoutes(mux)
 	wire.Receive(mux, wire.Show, func(r *rig, v wire.View) { note(r, &r.views, v) })
