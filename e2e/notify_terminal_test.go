@@ -46,11 +46,12 @@ func TestANoticeCrossesTmux(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
 			s.Needs("tmux")
-			alice := s.StandIn("alice")
+			// The agent in front is bob, so the notice does not hang on the terminal's focus.
+			alice := crew(s, "bob", "alice")[1]
 			tmux := func(words string) *exec.Cmd {
 				return s.Command("tmux", append([]string{"-u", "-S", s.Root + "/tmux"}, strings.Fields(words)...)...)
 			}
-			window, err := pty.StartWithSize(tmux("set -s focus-events on ; new-session conduit"), &pty.Winsize{Cols: 100, Rows: 30})
+			window, err := pty.StartWithSize(tmux("new-session conduit attach bob"), &pty.Winsize{Cols: 100, Rows: 30})
 			s.Check(err)
 			record, err := os.Create(s.Root + "/sent")
 			s.Check(err)
@@ -71,7 +72,6 @@ func TestANoticeCrossesTmux(t *testing.T) {
 			sent(ansi.RequestNameVersion)
 			fmt.Fprint(window, "\x1bP>|kitty(0.39.1)\x1b\\")
 			sent("alice")
-			fmt.Fprint(window, ansi.Blur)
 			s.Finish(tmux(setUp))
 			alice.Print("$ rm -rf build; echo done\n")
 			got := sent("\a", ":p=body;alice (shop) needs approval: rm -rf build\u037e echo done\x1b\\")

@@ -3,10 +3,12 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"conduit/e2e/harness"
+	"conduit/pane"
 )
 
 // bare shows the stand-in on a terminal with no tmux in between.
@@ -96,6 +98,12 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 	alice.Do("cat frame0")
 	shown(letters[0])
 
+	// An update that outlasts the timeout is shown as it is, as on a starved machine.
+	var hiddenUntil atomic.Int64
+	paint := func(script string) {
+		hiddenUntil.Store(time.Now().Add(pane.UpdateTimeout).UnixNano())
+		alice.Do(script)
+	}
 	var torn string
 	tty.Observe(func(screen string) {
 		for _, letter := range letters {
@@ -103,13 +111,15 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 				return
 			}
 		}
-		torn = screen
+		if time.Now().UnixNano() < hiddenUntil.Load() {
+			torn = screen
+		}
 	})
 	// In a burst; then with a pause after the clearing, and another half way.
-	alice.Do("for i in 1 2 3 1 2 3 1 2 3; do cat frame$i; done")
+	paint("for i in 1 2 3 1 2 3 1 2 3; do cat frame$i; done")
 	shown(letters[3])
 	for _, i := range []int{4, 5} {
-		alice.Do(fmt.Sprintf("{ head -c 15; sleep 0.05; head -c 50001; sleep 0.05; cat; } <frame%d", i))
+		paint(fmt.Sprintf("{ head -c 15; sleep 0.05; head -c 50001; sleep 0.05; cat; } <frame%d", i))
 		shown(letters[i])
 	}
 	if tty.Close(); torn != "" {

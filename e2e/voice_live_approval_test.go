@@ -138,7 +138,7 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 		},
 		"that is an echo which the client held back": func(h hearing) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
-			h.Hear(slices.Concat(voicetest.Recording(voicetest.ApproveIt), make([]byte, 25*2*wire.VoiceInRate)))
+			h.Hear(slices.Concat(voicetest.Recording(voicetest.ApproveIt), make([]byte, 6*2*wire.VoiceInRate)))
 			h.EndUtterance()
 			h.Listen("overlapped mine")
 		},

@@ -43,7 +43,8 @@ type Pane struct {
 	output intake
 	input  outlet
 
-	// whole is the last picture that was not part of a synchronized update.
+	// whole is the last picture that was not part of a synchronized update, and
+	// wholeTime when there last was none under way.
 	whole     wire.Screen
 	wholeTime time.Time
 }
@@ -126,6 +127,9 @@ var beginUpdate, endUpdate = []byte("\x1b[?2026h"), []byte("\x1b[?2026l")
 func (p *Pane) feed(output []byte) {
 	if len(output) == 0 || p.released {
 		return
+	}
+	if !p.wholeTime.IsZero() && !p.term.Modes().Synchronizing {
+		p.wholeTime = time.Now() // an update may begin here, with its start split over two reads
 	}
 	if bytes.Contains(output, beginUpdate) {
 		if last := bytes.LastIndex(output, beginUpdate); !bytes.Contains(output[last:], endUpdate) {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"conduit/ptyhost"
 	"conduit/vterm"
@@ -113,4 +114,21 @@ func TestAPanicInTheEmulatorCostsThePaneARedrawAndNothingMore(t *testing.T) {
 		<-r.heard
 	}
 	r.shows(p, "1\n2\n3\n4\n5\n6\nafter")
+}
+
+func TestAnUpdateWhoseStartIsSplitAfterALongRestStaysHidden(t *testing.T) {
+	r := newRig(t)
+	p := r.open()
+	r.start(p, vterm.Handler{})
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	p.observer.Output = func() {}
+	p.feed([]byte("whole"))
+	p.Picture()
+	p.wholeTime = p.wholeTime.Add(-time.Hour)
+	p.feed([]byte("\x1b[?20"))
+	p.feed([]byte("26h\x1b[2J\x1b[Hhalf"))
+	if screen, stale := p.Picture(); screen.Rows[0] != "whole" || !stale {
+		t.Errorf("the picture has %q, and stale is %t", screen.Rows[0], stale)
+	}
 }
