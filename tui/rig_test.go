@@ -120,15 +120,20 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 	wire.Handle(mux, wire.ListFiles, func(_ *rig, _ context.Context, dir string) (wire.Folder, error) {
 		return wire.Folder{Dir: dir, Entries: []wire.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
 	})
-	end := func(target string) wire.None {
-		note(r, &r.ended, target)
-		return wire.None{}
-	}
-	wire.Handle(mux, wire.StopAgent, func(_ *rig, _ context.Context, id string) (wire.None, error) { return end(id), nil })
-	wire.Handle(mux, wire.RemoveAgent, func(_ *rig, _ context.Context, rm wire.Removal) (wire.None, error) { return end(rm.Agent), nil })
-	wire.Handle(mux, wire.KillServer, func(*rig, context.Context, wire.None) (wire.None, error) { return end("all"), nil })
-	wire.Handle(mux, wire.RestartAgent, func(_ *rig, _ context.Context, id string) (wire.Agent, error) {
-		end(id)
+	wire.Handle(mux, wire.StopAgent, func(r *rig, _ context.Context, id string) (wire.None, error) {
+		note(r, &r.ended, id)
+		return wire.None{}, nil
+	})
+	wire.Handle(mux, wire.RemoveAgent, func(r *rig, _ context.Context, rm wire.Removal) (wire.None, error) {
+		note(r, &r.ended, rm.Agent)
+		return wire.None{}, nil
+	})
+	wire.Handle(mux, wire.KillServer, func(r *rig, _ context.Context, _ wire.None) (wire.None, error) {
+		note(r, &r.ended, "all")
+		return wire.None{}, nil
+	})
+	wire.Handle(mux, wire.RestartAgent, func(r *rig, _ context.Context, id string) (wire.Agent, error) {
+		note(r, &r.ended, id)
 		return wire.Agent{}, nil
 	})
 	teamRoutes(mux)
