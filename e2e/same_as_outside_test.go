@@ -59,13 +59,10 @@ func TestTopLooksAndTypesAsInPlainTmux(t *testing.T) {
 	defer harness.Process(sleeper.Process.Pid).Kill()
 
 	top := s.Mirror("exec", "top", "-d", "600", "-p", strconv.Itoa(sleeper.Process.Pid))
-	// The summary differs from one moment to the next, so it is switched off. Top
-	// drops keys that come together.
-	top.WaitFor("load average")
-	for _, key := range []string{"l", "t", "t", "t", "m", "m", "m", "z"} {
-		top.Press(key)
-	}
-	top.Agree("COMMAND", "sleep")
+	const summaryRows = 5 // they differ from one moment to the next
+	top.AgreeFrom(summaryRows, "COMMAND", "sleep")
+	top.Press("z")
+	top.AgreeFrom(summaryRows, "COMMAND", "sleep")
 	top.Keys("h")
 	top.Agree("Help for Interactive Commands")
 }

@@ -96,10 +96,18 @@ func (m *Mirror) Paste(text string) {
 // colours and attributes, and the cursor.
 func (m *Mirror) Agree(texts ...string) {
 	m.s.t.Helper()
+	m.AgreeFrom(0, texts...)
+}
+
+// AgreeFrom is Agree for the rows from this one down.
+func (m *Mirror) AgreeFrom(row int, texts ...string) {
+	m.s.t.Helper()
 	m.WaitFor(texts...)
+	area := m.pane
+	area.Min.Y += row
 	var inside, outside []string
 	if eventually(func() bool {
-		inside, outside = m.inside.describe(m.pane), m.outside.describe(m.pane.Sub(m.pane.Min))
+		inside, outside = m.inside.describe(area), m.outside.describe(area.Sub(m.pane.Min))
 		return slices.Equal(inside, outside)
 	}) {
 		return
