@@ -113,8 +113,8 @@ func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
 // replace it, until ctx ends or it delivers Over.
 func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 	for l.follow(ctx, c, deliver) {
-		for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
-			if !l.wait(ctx, pause) {
+		for pause := firstRetry; ; {
+			if !l.wait(ctx, &pause) {
 				return
 			}
 			var err error
@@ -138,11 +138,11 @@ func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 // Join is Keep for a machine that the interface can do without: it makes the first
 // connection too, and never gives up.
 func (l *Line) Join(ctx context.Context, deliver func(tea.Msg)) {
-	for pause := time.Duration(0); l.wait(ctx, pause); {
+	for pause := time.Duration(0); l.wait(ctx, &pause); {
 		c, err := l.Attach(ctx, wire.Attachment{Aside: true})
 		if err != nil {
 			deliver(Down{l, err})
-			pause = min(max(2*pause, time.Second), slowestRetry)
+			pause = max(pause, time.Second)
 			continue
 		}
 		deliver(Up{l, c})
@@ -166,15 +166,18 @@ func (l *Line) follow(ctx context.Context, c *Conn, deliver func(tea.Msg)) bool 
 	return false
 }
 
-// wait reports whether the line is still wanted after a pause.
-func (l *Line) wait(ctx context.Context, pause time.Duration) bool {
+// wait reports whether the line is still wanted after a pause, which it lengthens
+// for the next time. A hurried one stays as it is, or typing at a lost link would
+// put off its return.
+func (l *Line) wait(ctx context.Context, pause *time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false
 	case <-l.dropped:
 		return false
 	case <-l.hurried:
-	case <-time.After(pause):
+	case <-time.After(*pause):
+		*pause = min(*pause*2, slowestRetry)
 	}
 	return true
 }
