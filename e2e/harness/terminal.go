@@ -116,10 +116,15 @@ func (term *Terminal) Shoot(name string) {
 	}
 }
 
-// WaitFor waits for the window to show all the texts, and returns its text.
+// WaitFor waits for the window to show all the texts, and returns its text. It
+// looks twice, since tmux 3.3 may capture the top of one frame over the bottom of
+// the one before.
 func (term *Terminal) WaitFor(texts ...string) (screen string) {
 	term.s.t.Helper()
 	term.s.Until(fmt.Sprintf("the terminal shows %q", texts), func() bool {
+		if !ContainsAll(term.Screen(), texts...) {
+			return false
+		}
 		screen = term.Screen()
 		return ContainsAll(screen, texts...)
 	})

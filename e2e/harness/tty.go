@@ -99,10 +99,14 @@ func (t *TTY) Screen() string {
 
 func (t *TTY) text() string { return strings.Join(t.screen.Text(false), "\n") }
 
-// WaitFor waits for the terminal to show all the texts.
+// WaitFor waits for a whole frame to show all the texts.
 func (t *TTY) WaitFor(texts ...string) {
 	t.s.t.Helper()
-	t.s.Until(fmt.Sprintf("the terminal shows %q", texts), func() bool { return ContainsAll(t.Screen(), texts...) })
+	t.s.Until(fmt.Sprintf("the terminal shows %q", texts), func() bool {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return !t.screen.Modes().Synchronizing && ContainsAll(t.text(), texts...)
+	})
 }
 
 // Type sends exactly these bytes, in one write.
