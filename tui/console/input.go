@@ -37,9 +37,11 @@ type Input struct {
 func (in *Input) Read(p []byte) (int, error) {
 	n, err := in.File.Read(p[:max(len(p)-longestPiece, min(len(p), 1))])
 	in.followPaste(p[:n])
-	for first := n; err == nil && n < min(first+longestPiece, len(p)) && in.unfinished(p[:n]) && in.ready(); {
+	for first := n; err == nil && n < min(first+longestPiece, len(p)) && in.unfinished(p[:n]); {
 		var more int
-		more, err = in.File.Read(p[n : n+1])
+		if more, err = in.readRest(p[n : n+1]); errors.Is(err, os.ErrDeadlineExceeded) {
+			return n, nil
+		}
 		n += more
 		in.followPaste(p[max(n-longestPiece, 0):n])
 	}
@@ -65,7 +67,19 @@ func (in *Input) unfinished(read []byte) bool {
 	return last >= 0 && !utf8.FullRune(tail[last:]) || openSequence.Match(tail)
 }
 
-// ready waits for more to read. On macOS, poll does not work on a terminal.
+// readRest is a read that gives up after restWithin, or when the file is closed.
+func (in *Input) readRest(p []byte) (int, error) {
+	err := in.SetReadDeadline(time.Now().Add(restWithin))
+	if errors.Is(err, os.ErrNoDeadline) && !in.ready() {
+		return 0, os.ErrDeadlineExceeded
+	}
+	// If the file is closed, the read says so.
+	defer func() { _ = in.SetReadDeadline(time.Time{}) }()
+	return in.File.Read(p)
+}
+
+// ready waits for more on standard input, which takes no deadline and is never closed.
+// On macOS, poll does not work on a terminal.
 func (in *Input) ready() bool {
 	fd := int(in.Fd())
 	for deadline := time.Now().Add(restWithin); ; {

@@ -1,6 +1,13 @@
 package console
 
-import "testing"
+import (
+	"errors"
+	"os"
+	"runtime"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
 
 func TestOnlyWhatCannotBeAKeyIsWaitedOn(t *testing.T) {
 	for read, want := range map[string]bool{
@@ -12,5 +19,34 @@ func TestOnlyWhatCannotBeAKeyIsWaitedOn(t *testing.T) {
 		if in.followPaste([]byte(read)); in.unfinished([]byte(read)) != want {
 			t.Errorf("%q is unfinished: %t", read, !want)
 		}
+	}
+}
+
+func TestHalfAReportIsNotTypedWhenTheTerminalIsGivenBack(t *testing.T) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	if _, err := w.WriteString("\x1b[<35;7"); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error)
+	go func() {
+		_, err := (&Input{File: r}).Read(make([]byte, 4096))
+		ended <- err
+	}()
+	conn, err := r.SyscallConn()
+	for unread := 1; err == nil && unread != 0; runtime.Gosched() {
+		err = conn.Control(func(fd uintptr) {
+			unread, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+		})
+	}
+	if err := errors.Join(err, r.Close()); err != nil {
+		t.Fatal(err)
+	}
+	// The bytes of a read that fails are dropped.
+	if <-ended == nil {
+		t.Error("half a report was read as if it were whole")
 	}
 }
