@@ -53,6 +53,28 @@ func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
 	}
 }
 
+func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
+	s := harness.New(t)
+	s.NeedsLinux()
+	alice := s.StandIn("alice")
+	width := func() int { cols, _ := alice.Size(); return cols }
+	desk := watch(s, alice, 160, 40)
+	client := slices.DeleteFunc(s.Processes(), func(p harness.Process) bool { return p.Command() != "conduit attach alice" })[0]
+	wide := width()
+	watch(s, alice, 65, 35)
+	desk.Type("a")
+	s.Until("the pane fits the desk", func() bool { return alice.Received() == "a" && width() == wide })
+	alice.Print("typed\n")
+	desk.WaitFor("typed")
+
+	client.Signal(syscall.SIGSTOP)
+	defer client.Signal(syscall.SIGCONT)
+	s.Must("server", "restart")
+	s.Until("the phone stands in", func() bool { return width() <= 65 })
+	client.Signal(syscall.SIGCONT)
+	s.Until("the pane fits the desk again", func() bool { return width() == wide })
+}
+
 func TestAReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice", "--size", "50x12")

@@ -32,6 +32,9 @@ type terminal struct {
 	rang      atomic.Pointer[time.Time]
 	// returning keeps it from sizing panes while the client last used may be on its way back.
 	returning atomic.Bool
+	// used is when it became the client last used, and promoted says that this has changed.
+	used     atomic.Pointer[time.Time]
+	promoted chan struct{}
 
 	mu      sync.Mutex
 	streams map[string]*stream // by agent
@@ -56,7 +59,11 @@ func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.
 		}
 		attached.ProjectID = project.ID
 	}
-	t := &terminal{session: s, connected: ctx, notices: make(chan wire.Notice, 16), streams: map[string]*stream{}}
+	t := &terminal{
+		session: s, connected: ctx, streams: map[string]*stream{},
+		notices: make(chan wire.Notice, 16), promoted: make(chan struct{}, 1),
+	}
+	t.used.Store(&a.Used)
 	t.view.Store(&wire.View{})
 	if !s.terminal.CompareAndSwap(nil, t) {
 		return attached, errors.New("this connection is attached already")
@@ -78,10 +85,10 @@ func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.
 	return attached, nil
 }
 
-// comeBack lists a client that has reconnected behind the others.
+// comeBack lists a client that has reconnected, in the place that it had.
 func (t *terminal) comeBack() {
 	t.returning.Store(true)
-	t.terminals.addLast(t)
+	t.terminals.restore(t)
 	time.AfterFunc(returnWithin, func() {
 		t.returning.Store(false)
 		t.terminals.resize(t.fleet)
@@ -107,6 +114,8 @@ func (t *terminal) follow(changed <-chan struct{}) {
 			time.Sleep(worldGap)
 		case notice := <-t.notices:
 			_ = wire.Noticed.Send(t.conn, notice)
+		case <-t.promoted:
+			_ = wire.Used.Send(t.conn, *t.used.Load())
 		case <-t.connected.Done():
 			if !t.readOnly {
 				t.team.Left(time.Now())
@@ -134,9 +143,10 @@ func (t *terminal) notify(notice wire.Notice) {
 
 func (t *terminal) show(view wire.View) error {
 	before := t.view.Swap(&view)
-	// After a restart, the panes' sizes are what tells which client was last used.
-	if !view.Passive || t.returning.Load() && len(view.Panes) > 0 && t.fits(view) {
+	if !view.Passive {
 		t.terminals.use(t)
+	} else if t.returning.Load() && len(view.Panes) > 0 && t.fits(view) {
+		t.returning.Store(false) // it was sizing the panes, and need wait for nobody
 	}
 	t.terminals.resize(t.fleet)
 	if view.Focus != before.Focus {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"conduit/agent"
 	"conduit/store"
@@ -22,6 +23,8 @@ type terminals struct {
 	// attached has the client last used first. It is replaced, never changed in place.
 	attached     []*terminal
 	arrangements []wire.Arrangement
+	// lastUsed is the first of attached, or nil if that has only moved up or come back.
+	lastUsed *terminal
 
 	file   store.Doc[[]wire.Arrangement]
 	saving sync.Mutex
@@ -44,23 +47,36 @@ func (ts *terminals) all() []*terminal {
 func (ts *terminals) use(t *terminal) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if returned := t.returning.Swap(false); !returned && len(ts.attached) > 0 && ts.attached[0] == t {
+	if returned := t.returning.Swap(false); !returned && ts.lastUsed == t {
 		return false
+	}
+	ts.lastUsed = t
+	t.used.Store(new(time.Now()))
+	select {
+	case t.promoted <- struct{}{}:
+	default:
 	}
 	ts.attached = append([]*terminal{t}, without(ts.attached, t)...)
 	return true
 }
 
-func (ts *terminals) addLast(t *terminal) {
+// restore puts t behind those that have been used since it was.
+func (ts *terminals) restore(t *terminal) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	ts.attached = append(slices.Clip(ts.attached), t)
+	attached := append(slices.Clone(ts.attached), t)
+	slices.SortStableFunc(attached, func(a, b *terminal) int { return b.used.Load().Compare(*a.used.Load()) })
+	if ts.attached = attached; attached[0] != ts.lastUsed {
+		ts.lastUsed = nil
+	}
 }
 
 func (ts *terminals) remove(t *terminal) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	ts.attached = without(ts.attached, t)
+	if ts.attached = without(ts.attached, t); ts.lastUsed == t {
+		ts.lastUsed = nil
+	}
 }
 
 func without(terminals []*terminal, t *terminal) []*terminal {

@@ -1,6 +1,9 @@
 package wire
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Methods of an attached terminal.
 const (
@@ -32,6 +35,8 @@ const (
 	Painted Event[Frame] = "frame"
 	// Noticed carries something to show briefly. It is dropped for a stalled client.
 	Noticed Event[Notice] = "notice"
+	// Used carries when, by the server's clock, the client became the one last used.
+	Used Event[time.Time] = "used"
 )
 
 // Attachment asks to attach.
@@ -42,6 +47,8 @@ type Attachment struct {
 	Aside bool `json:"aside,omitempty"`
 	// Again means that the client has lost a connection, and the person has done nothing.
 	Again bool `json:"again,omitempty"`
+	// Used is the latest Used event, which gives a client its place back.
+	Used time.Time `json:"used,omitzero"`
 }
 
 // Attached is where a terminal starts.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -61,6 +62,7 @@ type Line struct {
 
 	dial    Dialer
 	again   bool // it has been attached before
+	used    atomic.Pointer[time.Time]
 	hurried chan struct{}
 	dropped chan struct{}
 }
@@ -94,10 +96,14 @@ func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
 	wire.WorldChanged.Listen(client, func(w wire.World) { c.events.post(Changed{l, w}) })
 	wire.Painted.Listen(client, func(f wire.Frame) { c.events.post(f) })
 	wire.Noticed.Listen(client, func(n wire.Notice) { c.events.post(n) })
+	wire.Used.Listen(client, func(at time.Time) { l.used.Store(&at) })
 
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
 	at.Again = l.again
+	if used := l.used.Load(); used != nil {
+		at.Used = *used
+	}
 	if c.Attached, err = wire.Attach.Call(ctx, client, at); err != nil {
 		_ = client.Close()
 		if errors.Is(err, wire.ErrLost) {
