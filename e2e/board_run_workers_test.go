@@ -157,7 +157,7 @@ func TestAWorkerPastItsLimitsIsEnded(t *testing.T) {
 	s.Refuses("its limit of 200ms", "board", "run-card", "0", "--timeout", "200")
 	s.Setenv("CONDUCTOR_WORKER_CAP", "3")
 	s.Refuses("more than 3 processes", "board", "run-card", "0")
-	if slices.ContainsFunc(s.Processes(), func(p harness.Process) bool { return p.Command() == "sleep 600" }) {
+	if len(s.Running("sleep 600")) > 0 {
 		t.Error("a child is left")
 	}
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -59,7 +58,7 @@ func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
 	alice := s.StandIn("alice")
 	width := func() int { cols, _ := alice.Size(); return cols }
 	desk := watch(s, alice, 160, 40)
-	client := slices.DeleteFunc(s.Processes(), func(p harness.Process) bool { return p.Command() != "conduit attach alice" })[0]
+	client := s.Running("conduit attach alice")[0]
 	wide := width()
 	watch(s, alice, 65, 35)
 	desk.Type("a")
@@ -96,15 +95,15 @@ func TestATerminalThatStopsReadingHoldsNobodyUp(t *testing.T) {
 	s.NeedsLinux()
 	alice := s.StandIn("alice")
 	stalled := watch(s, alice, 200, 50)
-	clients := slices.DeleteFunc(s.Processes(), func(p harness.Process) bool { return p.Command() != "conduit attach alice" })
-	clients[0].Signal(syscall.SIGSTOP)
-	defer clients[0].Signal(syscall.SIGCONT)
+	client := s.Running("conduit attach alice")[0]
+	client.Signal(syscall.SIGSTOP)
+	defer client.Signal(syscall.SIGCONT)
 	other := watch(s, alice, 200, 50)
 
 	// Many different screens, slowly enough that each is a frame: more than a socket holds.
 	alice.Do("for i in $(seq 80); do head -c 6000 /dev/urandom | base64 | tr -d '\\n'; sleep 0.02; done; echo; echo all printed")
 	other.WaitFor("all printed")
 
-	clients[0].Signal(syscall.SIGCONT)
+	client.Signal(syscall.SIGCONT)
 	stalled.WaitFor("all printed")
 }

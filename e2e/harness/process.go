@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -33,6 +34,11 @@ func (s *Sandbox) Processes() []Process {
 		}
 	}
 	return found
+}
+
+// Running lists the sandbox's processes that have exactly this command line.
+func (s *Sandbox) Running(command string) []Process {
+	return slices.DeleteFunc(s.Processes(), func(p Process) bool { return p.Command() != command })
 }
 
 // WaitPID waits for a process to write its id to a file, as `echo $$ >FILE` does.
