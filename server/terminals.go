@@ -23,7 +23,8 @@ type terminals struct {
 	// attached has the client last used first. It is replaced, never changed in place.
 	attached     []*terminal
 	arrangements []wire.Arrangement
-	// lastUsed is the first of attached, or nil if that has only moved up or come back.
+	// lastUsed is the first of attached if use put it there, and otherwise nil: one that
+	// is first because another left, or by coming back, needs a new time at its next key.
 	lastUsed *terminal
 
 	file   store.Doc[[]wire.Arrangement]
@@ -43,7 +44,7 @@ func (ts *terminals) all() []*terminal {
 	return ts.attached
 }
 
-// use puts t first, and reports whether it was not.
+// use puts t first and has its client told when. It reports whether that was a change.
 func (ts *terminals) use(t *terminal) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -66,7 +67,8 @@ func (ts *terminals) restore(t *terminal) {
 	defer ts.mu.Unlock()
 	attached := append(slices.Clone(ts.attached), t)
 	slices.SortStableFunc(attached, func(a, b *terminal) int { return b.used.Load().Compare(*a.used.Load()) })
-	if ts.attached = attached; attached[0] != ts.lastUsed {
+	ts.attached = attached
+	if attached[0] != ts.lastUsed {
 		ts.lastUsed = nil
 	}
 }
@@ -74,7 +76,8 @@ func (ts *terminals) restore(t *terminal) {
 func (ts *terminals) remove(t *terminal) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if ts.attached = without(ts.attached, t); ts.lastUsed == t {
+	ts.attached = without(ts.attached, t)
+	if ts.lastUsed == t {
 		ts.lastUsed = nil
 	}
 }
