@@ -48,13 +48,3 @@ func (a *app) decide(ctx context.Context, d wire.Decision) error {
 	}
 	return a.println(string(d.Outcome))
 }
-
-func (a *app) auditCommand() *cobra.Command {
-	return listing(a, "audit", "List every decision: who, when, from where, on which text", table[wire.AuditEntry]{
-		columns: "TIME ID AGENT SOURCE OUTCOME BY FROM TEXT",
-		empty:   "No decisions yet.",
-		row: func(e wire.AuditEntry) []string {
-			return []string{clock(e.Time), e.ID, e.Agent, string(e.Source), string(e.Outcome), e.By, e.From, e.Text}
-		},
-	}, all(a, wire.ListAudit))
-}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +38,7 @@ func (q *Queue) Deny(g Gate) {
 	g.ID, g.Outcome = strconv.Itoa(q.LastID), wire.Denied
 	q.observe(g, wire.Decider{By: "policy"})
 	_ = q.recordNowOrLater(auditEntry(g, wire.Decision{Outcome: wire.Denied}, wire.Decider{By: "policy"}))
-	q.changed.Raise()
+	q.save() // replayAudit relies on denials not piling up between saves
 }
 
 func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
@@ -95,14 +94,4 @@ func fit(d wire.Decision, g wire.Gate) (wire.Decision, error) {
 		return d, fmt.Errorf("this question has no yes; use `conduit answer %s TEXT`", g.ID)
 	}
 	return d, nil
-}
-
-func (q *Queue) whyNotOpen(id string) error {
-	entries, _ := q.audit.Read() // it only makes the message better
-	for _, entry := range slices.Backward(entries) {
-		if entry.ID == id {
-			return fmt.Errorf("gate %s was already %s, by %s at %s", id, entry.Outcome, cmp.Or(entry.By, "someone"), entry.Time.Local().Format(time.DateTime))
-		}
-	}
-	return fmt.Errorf("there is no open gate %q; `conduit gates` lists them", id)
 }

@@ -26,9 +26,9 @@ type Gate struct {
 	Request string `json:"request,omitempty"`
 	// Proposal is what a model asks for, at a gate of that source.
 	Proposal *Proposal `json:"proposal,omitempty"`
-	// Outcome is empty while the gate is open. It is stored in the audit log alone.
-	Outcome wire.Outcome `json:"-"`
-	Words   string       `json:"-"`
+	// Outcome is empty while the gate is open. It reaches the audit log first.
+	Outcome wire.Outcome `json:"outcome,omitempty"`
+	Words   string       `json:"words,omitempty"`
 	// claimed means that this server is carrying out its proposal.
 	claimed bool
 }
@@ -48,6 +48,8 @@ type Queue struct {
 	mu sync.Mutex
 	stored
 	arrears
+	// closures are the latest decisions, oldest first.
+	closures []closure
 }
 
 // Raise opens a gate and gives it an ID. It holds even if it cannot be stored.

@@ -42,7 +42,7 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	}
 	deciders.Wait()
 	g, _ := q.Await(t.Context(), id)
-	if audit, _ := q.Audit(); taken.Load() != 1 || len(audit) != 1 || audit[0].Outcome != g.Outcome || audit[0].Text != "rm -rf build" {
+	if audit, _ := q.RecentAudit(); taken.Load() != 1 || len(audit) != 1 || audit[0].Outcome != g.Outcome || audit[0].Text != "rm -rf build" {
 		t.Errorf("%d answers were taken; the gate is %s; the audit has %+v", taken.Load(), g.Outcome, audit)
 	}
 }
@@ -89,7 +89,7 @@ func TestAnUnrecordedApprovalIsNoApproval(t *testing.T) {
 	if err := errors.Join(os.Remove(paths.In("audit.jsonl")), q.Flush()); err != nil {
 		t.Fatal(err)
 	}
-	if audit, _ := q.Audit(); len(audit) != 1 || audit[0].Outcome != wire.Rejected {
+	if audit, _ := q.RecentAudit(); len(audit) != 1 || audit[0].Outcome != wire.Rejected {
 		t.Errorf("once it can be written, the audit has %+v", audit)
 	}
 }

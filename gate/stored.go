@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"strconv"
 	"time"
 
 	"conduit/pulse"
@@ -29,18 +28,14 @@ func LoadQueue(paths store.Paths, changed *pulse.Signal) (*Queue, error) {
 		audit:   store.Log[wire.AuditEntry](paths.In("audit.jsonl")),
 		changed: changed,
 	}
-	entries, err := q.audit.Read()
-	if err != nil {
+	var err error
+	q.stored, err = q.file.Load()
+	if err != nil && !store.IsCorrupt(err) {
 		return nil, err
 	}
-	q.stored, err = q.file.Load()
-	for _, entry := range entries {
-		if id, err := strconv.Atoi(entry.ID); err == nil {
-			q.LastID = max(q.LastID, id)
-		}
-		if g := q.find(entry.ID); g != nil {
-			g.Outcome, g.Words = entry.Outcome, entry.Words
-		}
+	auditErr := q.replayAudit()
+	if auditErr != nil {
+		return nil, auditErr
 	}
 	if store.IsCorrupt(err) {
 		q.mu.Lock()
@@ -50,9 +45,6 @@ func LoadQueue(paths store.Paths, changed *pulse.Signal) (*Queue, error) {
 	}
 	return q, err
 }
-
-// Audit returns every decision, oldest first.
-func (q *Queue) Audit() ([]wire.AuditEntry, error) { return q.audit.Read() }
 
 // Flush writes what the disk has refused. If it fails, the next server would lack that.
 func (q *Queue) Flush() error {
@@ -72,10 +64,15 @@ func (q *Queue) record(entry wire.AuditEntry) error {
 	if err := q.flush(); err != nil {
 		return err
 	}
-	return q.audit.Append(entry)
+	err := q.audit.Append(entry)
+	if err == nil {
+		q.rememberClosure(entry)
+	}
+	return err
 }
 
 func (q *Queue) recordNowOrLater(entry wire.AuditEntry) error {
+	q.rememberClosure(entry)
 	q.unrecorded = append(q.unrecorded, entry)
 	return q.flush()
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -14,17 +13,6 @@ import (
 
 func (s *session) listGates(context.Context, wire.None) ([]wire.Gate, error) {
 	return inScope(s, s.gates.Open(), func(g wire.Gate) string { return g.Project })
-}
-
-func (s *session) listAudit(context.Context, wire.None) ([]wire.AuditEntry, error) {
-	entries, err := s.gates.Audit()
-	if err != nil {
-		return nil, err
-	}
-	return inScope(s, entries, func(e wire.AuditEntry) string {
-		project, _ := s.projects.Find(cmp.Or(e.ProjectID, e.Project)) // one that is gone matches nothing
-		return project.Name
-	})
 }
 
 func (s *session) decide(ctx context.Context, d wire.Decision) (wire.None, error) {

@@ -61,6 +61,7 @@ func routes() *wire.Mux[*session] {
 
 	route(mux, wire.ListGates, toRead, (*session).listGates)
 	route(mux, wire.ListAudit, toRead, (*session).listAudit)
+	route(mux, wire.ReadAudit, toRead, (*session).readAudit)
 	route(mux, wire.RunHook, toSpeak, (*session).runHook)
 	route(mux, wire.Decide, toDecide, (*session).decide)
 

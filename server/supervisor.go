@@ -64,7 +64,7 @@ func (s *supervision) Happened(h agent.Happening) {
 type supervisorHost struct{ s *server }
 
 func (h supervisorHost) Agents() []wire.Agent              { return h.s.fleet.List() }
-func (h supervisorHost) Audit() ([]wire.AuditEntry, error) { return h.s.gates.Audit() }
+func (h supervisorHost) Audit() ([]wire.AuditEntry, error) { return h.s.gates.RecentAudit() }
 
 func (h supervisorHost) Screen(agentID string) []string {
 	if a := h.s.fleet.ByID(agentID); a != nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 // Log is the path of an append-only JSONL file with a T on each line.
@@ -54,29 +56,77 @@ func appendLine(path string, line []byte, sync bool) error {
 	return err
 }
 
-// Read returns every whole record, oldest first. A torn line costs only itself.
-func (l Log[T]) Read() ([]T, error) {
-	text, err := ReadText(string(l))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+// pageSize is roughly how many bytes of a log one page covers.
+const pageSize = 1 << 20
+
+// Page returns the records that start at a byte offset, oldest first, and the offset
+// of the next page, which is 0 after the last. Damaged lines are skipped.
+func (l Log[T]) Page(offset int64) (records []T, next int64, err error) {
+	file, err := os.Open(string(l))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, nil
+	} else if err != nil {
+		return nil, 0, err
 	}
-	records := []T{}
-	for line := range bytes.Lines(text) {
+	defer file.Close()
+	_, err = file.Seek(offset, io.SeekStart)
+	if err != nil {
+		return nil, 0, err
+	}
+	lines := bufio.NewReader(file)
+	for next = offset; next-offset < pageSize; {
+		line, readErr := lines.ReadBytes('\n')
+		if readErr != nil && readErr != io.EOF {
+			return nil, 0, readErr
+		}
 		record, whole, err := parseRecord[T](string(l), line)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if whole {
 			records = append(records, record)
 		}
+		if readErr == io.EOF {
+			return records, 0, nil
+		}
+		next += int64(len(line))
 	}
+	return records, next, nil
+}
+
+// Tail returns the newest records, oldest first. It reads back from the end of the
+// log for as long as keep, which is told how many it has kept, accepts each record.
+func (l Log[T]) Tail(keep func(record T, kept int) bool) ([]T, error) {
+	records := []T{}
+	file, err := os.Open(string(l))
+	if errors.Is(err, fs.ErrNotExist) {
+		return records, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	for record, err := range recordsBackward[T](file, nil) {
+		if err != nil {
+			return nil, err
+		}
+		if !keep(record, len(records)) {
+			break
+		}
+		records = append(records, record)
+	}
+	slices.Reverse(records)
 	return records, nil
+}
+
+// Last returns the newest n records, oldest first.
+func (l Log[T]) Last(n int) ([]T, error) {
+	return l.Tail(func(_ T, kept int) bool { return kept < n })
 }
 
 // parseRecord reads a line of the log at path. It fails only on a newer format.
 func parseRecord[T any](path string, line []byte) (_ T, whole bool, err error) {
 	var record versioned[T]
-	whole = json.Unmarshal(line, &record) == nil
+	whole = json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), &record) == nil
 	if err := checkVersion(path, record.Version); err != nil {
 		return record.Data, false, reading(path).ended(err)
 	}

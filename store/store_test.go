@@ -88,7 +88,7 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 	if saved, removed := Doc[int](path).Save(1), Doc[int](path).Remove(); saved == nil || removed == nil || read(t, path) != text {
 		t.Errorf("saving gave %v, and removing %v", saved, removed)
 	}
-	if _, err := Log[int](path).Read(); !errors.Is(err, ErrNewer) {
+	if _, err := Log[int](path).Last(1); !errors.Is(err, ErrNewer) {
 		t.Errorf("a log gave %v", err)
 	}
 }
@@ -99,7 +99,7 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 	if err := log.Append(3); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := log.Read(); !slices.Equal(got, []int{1, 3}) {
+	if got, err := log.Last(5); !slices.Equal(got, []int{1, 3}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

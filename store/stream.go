@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -47,37 +46,20 @@ func (s Stream[T]) Append(record T) error {
 func (s Stream[T]) Backward(wanted func(line []byte) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		var content bytes.Buffer
 		parts, err := s.open()
 		for _, part := range parts {
 			defer part.Close()
 		}
-		for _, part := range parts {
-			content.Reset()
-			if info, err := part.Stat(); err == nil {
-				content.Grow(int(info.Size()) + bytes.MinRead)
-			}
-			if _, err = content.ReadFrom(part); err != nil {
-				break
-			}
-			for text := content.Bytes(); len(text) > 0; {
-				start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
-				line := text[start:]
-				if text = text[:start]; wanted != nil && !wanted(line) {
-					continue
-				}
-				record, whole, err := parseRecord[T](part.Name(), line)
-				if err != nil {
-					yield(none, err)
-					return
-				}
-				if whole && !yield(record, nil) {
-					return
-				}
-			}
-		}
 		if err != nil {
 			yield(none, err)
+			return
+		}
+		for _, part := range parts {
+			for record, err := range recordsBackward[T](part, wanted) {
+				if !yield(record, err) || err != nil {
+					return
+				}
+			}
 		}
 	}
 }

@@ -22,7 +22,7 @@ import (
 type Host interface {
 	Agents() []wire.Agent
 	Screen(agentID string) []string
-	// Audit returns every decision, oldest first.
+	// Audit returns the latest decisions, oldest first.
 	Audit() ([]wire.AuditEntry, error)
 	// Guidance is what the person's policy has to say to the Supervisor.
 	Guidance(projectID string) string

@@ -12,8 +12,10 @@ const (
 	ListGates Method[None, []Gate] = "gate.list"
 	// Decide closes a gate. The first answer wins; later ones are refused.
 	Decide Method[Decision, None] = "gate.decide"
-	// ListAudit returns every decision, oldest first.
-	ListAudit Method[None, []AuditEntry] = "gate.audit"
+	// ListAudit returns the decisions made since a time, oldest first.
+	ListAudit Method[AuditQuery, []AuditEntry] = "gate.audit"
+	// ReadAudit returns the page of the audit log at an offset. The first is at 0.
+	ReadAudit Method[int64, AuditPage] = "gate.audit.page"
 	// RunHook reports an agent's hook event, and blocks while a gate holds it.
 	RunHook Method[Hook, HookReply] = "hook"
 )
@@ -55,7 +57,7 @@ type Gate struct {
 	// Preview says what would be lost. It may arrive after the gate opens.
 	Preview string `json:"preview"`
 	// Undo says whether `conduit undo` could bring it back, and arrives likewise.
-	Undo string `json:"undo,omitempty"`
+	Undo string `json:"undo"`
 	// Command is the shell command that the gate is about, if it is about one.
 	Command string `json:"command,omitempty"`
 	// A question with Options is answered with one of them, by its text or its
@@ -124,6 +126,18 @@ type AuditEntry struct {
 	Decider
 	// ProjectID finds the project again after it has been renamed.
 	ProjectID string `json:"project_id,omitempty"`
+}
+
+// AuditQuery selects the latest decisions.
+type AuditQuery struct {
+	Since time.Time `json:"since"`
+}
+
+// AuditPage is a part of the audit log, oldest first. It may be empty and not the last.
+type AuditPage struct {
+	Entries []AuditEntry `json:"entries"`
+	// Next is the offset of the next page, or 0 after the last.
+	Next int64 `json:"next"`
 }
 
 // Hook is one run of an agent's hook.

@@ -118,9 +118,9 @@ func (p *Panes) work(ctx context.Context, a wire.Agent, left time.Duration) (wir
 }
 
 func (p *Panes) refusals(ctx context.Context, a wire.Agent, since time.Time) (refused []string, err error) {
-	audit, err := call(ctx, p, wire.ListAudit, wire.None{})
+	audit, err := call(ctx, p, wire.ListAudit, wire.AuditQuery{Since: since})
 	for _, entry := range audit {
-		if entry.Agent != a.Name || entry.Project != a.Project || entry.Time.Before(since) {
+		if entry.Agent != a.Name || entry.Project != a.Project {
 			continue
 		}
 		if entry.Outcome == wire.Rejected || entry.Outcome == wire.Answered {

@@ -1,0 +1,40 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+
+	"conduit/store"
+	"conduit/wire"
+)
+
+func TestVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
+	paths := store.Under(t.TempDir())
+	q := load(t, paths)
+	id := q.Raise(held("a")).ID
+	_, err := q.Decide(wire.Decision{ID: id, Outcome: wire.Answered, Words: "later"}, person)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range recentDecisions + 10 {
+		q.Deny(held("b"))
+	}
+
+	gates := load(t, paths).Where(func(g Gate) bool { return g.ID == id })
+	if len(gates) != 1 || gates[0].Outcome != wire.Answered || gates[0].Words != "later" {
+		t.Errorf("the gate has become %+v", gates)
+	}
+}
+
+func TestLateAnswerAfterRestartIsToldWhoDecided(t *testing.T) {
+	paths := store.Under(t.TempDir())
+	q := load(t, paths)
+	id := q.Raise(held("a")).ID
+	q.Withdraw(id, "gone")
+	q.Collect(id)
+
+	_, err := load(t, paths).Decide(wire.Decision{ID: id, Outcome: wire.Approved}, person)
+	if err == nil || !strings.Contains(err.Error(), "already withdrawn, by conduit") {
+		t.Errorf("got %v", err)
+	}
+}
