@@ -1,12 +1,13 @@
 package pane
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"slices"
 	"time"
 
 	"conduit/ptyhost"
@@ -20,6 +21,9 @@ const (
 	resizeKind   = 'r'
 	snapshotKind = 's'
 	landingKind  = 'l'
+	// seenKind says that the observer has seen all output so far. Its one byte says
+	// whether the observer has also found the screen settled.
+	seenKind = 'n'
 
 	recordHeader = 5
 )
@@ -38,6 +42,13 @@ type record struct {
 
 func resizeRecord(size wire.Size) record {
 	return record{resizeKind, binary.BigEndian.AppendUint32(nil, uint32(size.Cols)<<16|uint32(size.Rows))}
+}
+
+func seenRecord(settled bool) record {
+	if settled {
+		return record{seenKind, []byte{1}}
+	}
+	return record{seenKind, []byte{0}}
 }
 
 func (r record) size() wire.Size {
@@ -75,53 +86,73 @@ type journal struct {
 	scratch []byte
 }
 
-// replay plays every whole record. A killed server may have left a torn one, and
-// output in the landing: that is journaled now and returned, as nobody has seen it.
-func (j *journal) replay(apply func(record)) (unseen []byte) {
-	info, err := j.process.Journal.Stat()
+// replay applies every whole record that the last server's observer saw, and returns
+// the rest. A killed server may also have left output in the landing, which is
+// journaled now.
+func (j *journal) replay(apply func(record)) (unseen []record, settled bool) {
+	records, err := j.readAll()
 	if err != nil {
 		j.gap = true
-		return nil
+		return nil, true
 	}
-	records := bufio.NewReader(io.NewSectionReader(j.process.Journal, 0, info.Size()))
-	var header [recordHeader]byte
-	var landed record
-	var output []byte // joined into large pieces, which parse faster
-	for {
-		if _, err := io.ReadFull(records, header[:]); err != nil {
-			break
-		}
-		length := int64(binary.BigEndian.Uint32(header[1:]))
-		r := record{header[0], make([]byte, min(length, info.Size()))}
-		if _, err := io.ReadFull(records, r.data); err != nil {
-			break
-		}
-		j.end += recordHeader + length
-		if r.kind != outputKind || len(output) >= maxQueued {
-			apply(record{outputKind, output})
-			output = output[:0]
-		}
-		switch r.kind {
-		case outputKind:
-			j.grown += len(r.data)
-			output = append(output, r.data...)
-		case landingKind:
-			landed = r
-		default:
-			apply(r)
-		}
-	}
-	apply(record{outputKind, output})
 	j.gap = j.process.Journal.Truncate(j.end) != nil
-	if landed.kind != landingKind {
-		j.grown += compactAfter // the first release's journal, which gets a landing when it is replaced
-		return nil
+
+	// With no record that says otherwise, all counts as seen.
+	seen, settled := len(records), true
+	for i, r := range slices.Backward(records) {
+		if r.kind == seenKind {
+			seen = i
+			settled = slices.Equal(r.data, seenRecord(true).data)
+			break
+		}
 	}
-	unseen = landed.stranded(j.end)
-	j.append(record{outputKind, unseen})
+	for _, r := range joinOutput(records[:seen]) {
+		apply(r)
+	}
+	var stranded []byte
+	if len(records) > 0 {
+		stranded = records[0].stranded(j.end)
+	}
+	j.append(record{outputKind, stranded})
 	j.landing = mapLanding(j.process.Journal)
 	j.landing.sweep(landingSize - landingRoom)
-	return unseen
+	return joinOutput(append(records[seen:], record{outputKind, stranded})), settled
+}
+
+// readAll returns the records up to any torn one, and sets the journal's end there.
+// The first is the landing.
+func (j *journal) readAll() (records []record, err error) {
+	rest, err := io.ReadAll(io.NewSectionReader(j.process.Journal, 0, math.MaxInt64))
+	for err == nil && len(rest) >= recordHeader {
+		end := recordHeader + int(binary.BigEndian.Uint32(rest[1:]))
+		if end > len(rest) {
+			break
+		}
+		r := record{rest[0], rest[recordHeader:end:end]}
+		records = append(records, r)
+		rest = rest[end:]
+		j.end += int64(end)
+		if r.kind == outputKind {
+			j.grown += len(r.data)
+		}
+	}
+	return records, err
+}
+
+// joinOutput keeps the records that change a screen, with runs of output joined into
+// large pieces, which parse faster.
+func joinOutput(records []record) (joined []record) {
+	for _, r := range records {
+		last := len(joined) - 1
+		switch {
+		case r.kind == seenKind, r.kind == landingKind:
+		case r.kind == outputKind && last >= 0 && joined[last].kind == outputKind && len(joined[last].data) < maxQueued:
+			joined[last].data = append(joined[last].data, r.data...)
+		default:
+			joined = append(joined, r)
+		}
+	}
+	return joined
 }
 
 func (j *journal) append(r record) {

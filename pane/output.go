@@ -89,7 +89,6 @@ func (p *Pane) read() {
 		<-p.process.Exited()
 		allowLastWords()
 	}()
-	p.parse() // what the last server left unseen
 	for lastReads := 0; lastReads < maxLastReads; {
 		select {
 		case <-p.process.Exited():
@@ -138,6 +137,28 @@ func (p *Pane) Pause() {
 	p.feed(p.output.flushBefore(record{}))
 }
 
+// markSeen journals that the observer is up to date, unless more output has come.
+func (in *intake) markSeen(settled bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.queued) == 0 {
+		in.journal.append(seenRecord(settled))
+	}
+}
+
+// Settle notes for the next server that the observer has judged the whole screen,
+// with the line that the cursor is on.
+func (p *Pane) Settle() {
+	p.settled = true
+	if !p.released {
+		p.output.markSeen(true)
+	}
+}
+
+// Settled reports whether Settle has been called, by this server or the last, since
+// the text last changed.
+func (p *Pane) Settled() bool { return p.settled }
+
 // parse empties the queue, and returns the buffer that it was in.
 func (p *Pane) parse() []byte {
 	p.lock.Lock()
@@ -185,5 +206,5 @@ func (p *Pane) Flush() error {
 }
 
 func (p *Pane) snapshot() error {
-	return p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, record{outputKind, p.output.queued})
+	return p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, seenRecord(p.settled), record{outputKind, p.output.queued})
 }

@@ -1,8 +1,8 @@
 // Package pane joins a program's PTY to its emulator.
 //
 // Output is read straight into a journal, so that the next server can rebuild the
-// screen and its history whenever this one is killed. A replay sends no replies and calls no
-// observer. Input never blocks the caller. A fault in the emulator costs the pane
+// screen and its history whenever this one is killed. A replay shows the observer
+// only what the last one did not see. Input never blocks the caller. A fault in the emulator costs the pane
 // a redraw and nothing more.
 //
 // A pane shares its owner's lock: methods are called with that lock held, and it
@@ -24,8 +24,8 @@ import (
 type Observer struct {
 	// Terminal gets the emulator's events, except Reply.
 	Terminal vterm.Handler
-	// Output follows each piece of output.
-	Output func()
+	// Output follows each piece of output, and reports whether that changed the text.
+	Output func() (changed bool)
 	// Ended follows the last output of a program that has exited.
 	Ended func(exitCode int)
 }
@@ -39,6 +39,11 @@ type Pane struct {
 	released bool
 	// compacting is set while a compaction is on its way.
 	compacting bool
+
+	// unseen is what the last server had journaled, and not shown to its observer.
+	unseen []record
+	// settled means that Settle has been called since the text last changed.
+	settled bool
 
 	output intake
 	input  outlet
@@ -62,15 +67,25 @@ func Open(process *ptyhost.Process, dir string, lock sync.Locker) *Pane {
 	p := &Pane{lock: lock, process: process, term: vterm.New(process.Spec.Cols, process.Spec.Rows)}
 	p.output.journal = journal{process: process, dir: dir}
 	p.input.master = process.Master
-	p.output.queued = p.output.journal.replay(p.apply)
+	p.unseen, p.settled = p.output.journal.replay(p.apply)
 	return p
 }
 
-// Start reads the program's output until it has exited.
+// Start shows the observer what the last server's did not see, and then reads the
+// program's output until it has exited.
 func (p *Pane) Start(observer Observer) {
 	p.observer = observer
 	p.observer.Terminal.Reply = p.input.reply
 	p.term.SetHandler(p.observer.Terminal)
+	for _, r := range p.unseen {
+		if r.kind == outputKind {
+			p.show(r.data)
+		} else {
+			p.apply(r)
+		}
+	}
+	p.unseen = nil
+	p.output.markSeen(p.settled)
 	go p.read()
 }
 
@@ -123,9 +138,18 @@ func (p *Pane) Release() error {
 
 var beginUpdate, endUpdate = []byte("\x1b[?2026h"), []byte("\x1b[?2026l")
 
-// feed parses live output.
+// feed shows the observer output that has just been read.
 func (p *Pane) feed(output []byte) {
 	if len(output) == 0 || p.released {
+		return
+	}
+	p.show(output)
+	p.output.markSeen(p.settled)
+}
+
+// show parses output, with the observer looking on.
+func (p *Pane) show(output []byte) {
+	if len(output) == 0 {
 		return
 	}
 	if !p.wholeTime.IsZero() && !p.term.Modes().Synchronizing {
@@ -140,7 +164,9 @@ func (p *Pane) feed(output []byte) {
 		}
 	}
 	p.apply(record{outputKind, output})
-	p.observer.Output()
+	if p.observer.Output() {
+		p.settled = false
+	}
 }
 
 // UpdateTimeout is how long an unfinished synchronized update stays hidden.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -43,7 +44,10 @@ func (r *rig) open() *Pane { return Open(r.process, r.TempDir(), &r.lock) }
 func (r *rig) start(p *Pane, handler vterm.Handler) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	p.Start(Observer{Terminal: handler, Output: func() { r.heard <- struct{}{} }})
+	p.Start(Observer{Terminal: handler, Output: func() bool {
+		r.heard <- struct{}{}
+		return true
+	}})
 }
 
 func (r *rig) print(text string) {
@@ -88,18 +92,25 @@ func TestAServerKilledAtAnyStepOfAReadLosesNothingAndRepeatsNothing(t *testing.T
 	}
 }
 
-func TestAJournalWithNoLandingIsReplayed(t *testing.T) {
+func TestReplayShowsTheObserverWhatTheLastOneDidNotSee(t *testing.T) {
 	r := newRig(t)
-	if err := r.process.Journal.Truncate(0); err != nil {
-		t.Fatal(err)
+	killed := &r.open().output.journal
+	killed.append(record{outputKind, []byte("\x1b]0;seen\a")})
+	killed.append(seenRecord(false))
+	killed.append(record{outputKind, []byte("\x1b]0;unseen\a")})
+
+	var titles []string
+	next := r.open()
+	if next.Settled() {
+		t.Error("the screen counts as settled")
 	}
-	if _, err := r.process.Journal.WriteAt([]byte("o\x00\x00\x00\x05hello"), 0); err != nil {
-		t.Fatal(err)
+	r.start(next, vterm.Handler{Title: func(title string) { titles = append(titles, title) }})
+	if !slices.Equal(titles, []string{"unseen"}) {
+		t.Errorf("the observer saw %q", titles)
 	}
-	p := r.open()
-	r.shows(p, "hello")
-	if !p.output.journal.due() {
-		t.Error("it is not due to be replaced by one with a landing")
+	next.Settle()
+	if third := r.open(); !third.Settled() || len(third.unseen[0].data) > 0 {
+		t.Errorf("a third server finds settled %t, and %q unseen", third.Settled(), third.unseen)
 	}
 }
 
@@ -122,7 +133,7 @@ func TestAnUpdateWhoseStartIsSplitAfterALongRestStaysHidden(t *testing.T) {
 	r.start(p, vterm.Handler{})
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	p.observer.Output = func() {}
+	p.observer.Output = func() bool { return true }
 	p.feed([]byte("whole"))
 	p.Picture()
 	p.wholeTime = p.wholeTime.Add(-time.Hour)
