@@ -30,6 +30,8 @@ type feed struct {
 type change struct {
 	// news is text worth reading. A counter that moved is progress, but no news.
 	news, progress bool
+	// newFailure means that something has failed in a way that was not printed before.
+	newFailure bool
 	// repeats were printed before.
 	repeats []line
 }
@@ -47,9 +49,18 @@ func (f *feed) scroll(text []byte) {
 // look takes in the screen, and what scrolled before it.
 func (f *feed) look(shown []string) (c change) {
 	printed, gone := f.compare(shown)
-	for _, l := range printed {
-		if f.seen.add(l.gist) {
+	for i, l := range printed {
+		if l.failure() {
+			l = withDetails(printed[i:])
+		}
+		// A failure with other details is a new one, though its first line is no news.
+		known := f.seen.add(l.gist)
+		if l.details != "" && !f.seen.add(l.gist+l.details) || !known && l.failure() {
+			c.newFailure = true
+		} else if known {
 			c.repeats = append(c.repeats, l)
+		}
+		if known {
 			continue
 		}
 		// A line that grew, or whose counter moved, takes the place of what it was.

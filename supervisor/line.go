@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,6 +18,8 @@ type line struct {
 	// gist is its words, without what a redraw changes: spacing, punctuation,
 	// spinners and clocks. It is empty for a line that says nothing.
 	gist string
+	// details is the gist of the lines that belong to a failure, where they were printed with it.
+	details string
 }
 
 func parseLine(text string) line {
@@ -32,7 +35,7 @@ func parseLine(text string) line {
 	if isSpinner(text, gist.String()) {
 		return line{}
 	}
-	return line{text, strings.TrimSpace(gist.String())}
+	return line{text: text, gist: strings.TrimSpace(gist.String())}
 }
 
 func isFrame(r rune) bool { return r >= '─' && r <= '▟' }
@@ -72,4 +75,24 @@ func (l line) failure() bool {
 		previous = word
 	}
 	return strings.Contains(l.gist, "command not found") || strings.Contains(l.gist, "no such file")
+}
+
+var exitStatus = regexp.MustCompile(`\b(?:exit(?:ed)?(?: with)?(?: code| status)?|error) \d+$`)
+
+// statusOnly reports whether the line says how a command ended and not why, so that
+// any two failures may share it.
+func (l line) statusOnly() bool { return exitStatus.MatchString(l.gist) }
+
+func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
+
+// withDetails returns lines[0] with the lines that hang under it.
+func withDetails(lines []line) line {
+	l := lines[0]
+	for _, next := range lines[1:] {
+		if next.indent() <= l.indent() {
+			break
+		}
+		l.details += "\n" + next.gist
+	}
+	return l
 }

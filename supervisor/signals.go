@@ -82,12 +82,16 @@ func (p *pace) repeated(l line) {
 		p.failures = map[string]tally{}
 	}
 	maps.DeleteFunc(p.failures, func(_ string, t tally) bool { return time.Since(t.at) > loopSpan })
-	t, known := p.failures[l.gist]
+	key := l.gist + l.details
+	if l.statusOnly() && l.details == "" {
+		key += "\n" + p.call
+	}
+	t, known := p.failures[key]
 	if known && (time.Since(t.at) < loopGap || p.calls > 0 && p.calls == t.calls) || !known && len(p.failures) >= maxFailures {
 		return
 	}
 	t = tally{t.repeats + 1, time.Now(), p.calls}
-	p.failures[l.gist] = t
+	p.failures[key] = t
 	// A failure of many lines is one loop.
 	if t.repeats+1 == loopAt && time.Since(p.loopedAt) > loopSpan {
 		p.loop = fmt.Sprintf("has hit the same failure %d times: %s", loopAt, llm.Clip(l.text, 200))

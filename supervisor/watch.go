@@ -93,8 +93,12 @@ func (s *Supervisor) Scrolled(agentID string, line []byte) {
 func (s *Supervisor) Showing(agentID string, lines []string) {
 	s.update(agentID, func(w *watch) (reschedule bool) {
 		c := w.look(lines)
-		for _, l := range c.repeats {
-			w.repeated(l)
+		if c.newFailure {
+			clear(w.failures) // lines such as FAIL come with every failure
+		} else {
+			for _, l := range c.repeats {
+				w.repeated(l)
+			}
 		}
 		if c.progress {
 			reschedule = w.toldSilent
