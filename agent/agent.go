@@ -65,13 +65,15 @@ type run struct {
 	// unsettled is set from new text until the quiet that follows it.
 	unsettled bool
 	// unread is set from new text until the readers have been shown it.
-	unread   bool
-	asked    questions
-	frozen   bool
-	stopping bool
-	branch   string
-	warning  string
-	note     string
+	unread bool
+	// reportedAt is when the agent last gave a new state.
+	reportedAt time.Time
+	asked      questions
+	frozen     bool
+	stopping   bool
+	branch     string
+	warning    string
+	note       string
 }
 
 // Info is the agent as clients see it. It never waits for the agent's lock.
@@ -111,6 +113,7 @@ func (a *Agent) review() {
 		a.reviewInterrupt()
 		a.reviewQuestion()
 		a.reviewInbox()
+		a.reviewPending()
 	}
 	a.reviewDisk()
 	a.publish()
@@ -148,6 +151,7 @@ func (a *Agent) publish() {
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
 		Mark: a.Mark, Ending: a.lastNews, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.saveFault, a.warning, a.policyFault()),
 		Need: a.Run.Need, Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
+		Error: a.Error, Pending: a.pending(),
 	}
 	last := a.info.Load()
 	if last != nil && last.State == info.State {

@@ -50,7 +50,14 @@ func (a *Agent) echoed() bool {
 // placeholders that agents put for a long one.
 func (a *Agent) tracesOf(m message) int {
 	screen, words := strings.Join(a.lines, "\n"), strings.Fields(m.labelled())
-	return strings.Count(screen, words[0]) + strings.Count(screen, words[len(words)-1]) + strings.Count(screen, "[Pasted")
+	traces := strings.Count(screen, words[0]) + strings.Count(screen, "[Pasted")
+	for _, line := range a.lines {
+		// Anywhere but at a line's end, a short word is also in the box's own hint.
+		if strings.HasSuffix(strings.TrimRight(line, " │┃"), words[len(words)-1]) {
+			traces++
+		}
+	}
+	return traces
 }
 
 // inInput reports whether text stands unsent at the cursor.

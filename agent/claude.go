@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"conduit/hook"
@@ -16,7 +18,15 @@ import (
 var claudeKind = Kind{
 	Name: "claude", Title: "Claude Code",
 	Binary: "claude", Install: "npm install -g @anthropic-ai/claude-code",
-	protocol: claude{}, interrupt: []string{"Escape"}, pastes: true, quickEnter: true, ownsTurn: true,
+	protocol: claude{}, interrupt: []string{"Escape"}, pastes: true, quickEnter: true, ownsTurn: true, takesEarly: true,
+	syntax: syntax{
+		switches: strings.Fields(`--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief
+			--chrome --no-chrome -c --continue --dangerously-skip-permissions --disable-slash-commands --fork-session --ide
+			--exclude-dynamic-system-prompt-sections -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose`),
+		lists:    strings.Fields(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools`),
+		resumes:  strings.Fields(`-c --continue -r --resume --from-pr --teleport`),
+		oneShots: []string{"-p", "--print"}, bareIsPrompt: true,
+	},
 }
 
 // claude is Claude Code's hooks, which are given with --settings and run beside
@@ -28,6 +38,7 @@ var claudeEvents = hookEvents{
 	"UserPromptSubmit":  wire.ReportPrompt,
 	"PreToolUse":        wire.ReportTool,
 	"PermissionRequest": wire.ReportDialog,
+	"PostToolBatch":     wire.ReportRead,
 	"Stop":              wire.ReportReply,
 }
 
@@ -43,17 +54,13 @@ type commandHook struct {
 }
 
 // addHooks puts one hook for each event behind any that the settings have.
-func addHooks(settings *jsonObject, events hookEvents, gate, report commandHook) error {
+func addHooks(settings *jsonObject, events hookEvents, hookFor func(wire.ReportEvent) commandHook) error {
 	type group struct {
 		Hooks []commandHook `json:"hooks"`
 	}
 	return within(settings, "hooks", func(hooks *jsonObject) error {
 		for name, kind := range events {
-			hook := report
-			if kind == wire.ReportTool {
-				hook = gate
-			}
-			if err := appendTo(hooks, name, group{[]commandHook{hook}}); err != nil {
+			if err := appendTo(hooks, name, group{[]commandHook{hookFor(kind)}}); err != nil {
 				return err
 			}
 		}
@@ -64,12 +71,16 @@ func addHooks(settings *jsonObject, events hookEvents, gate, report commandHook)
 func (claude) inject(l *launch) error {
 	settings, err := claudeSettings(l)
 	if err == nil {
-		err = addHooks(&settings, claudeEvents,
-			commandHook{
-				Type: "command", Command: l.gateCommand(), Timeout: int64(hook.AgentTimeout.Seconds()),
-				OnFailure: "block", StatusMessage: "Held by Conduit",
-			},
-			commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())})
+		err = addHooks(&settings, claudeEvents, func(event wire.ReportEvent) commandHook {
+			patience := int64(hook.AgentTimeout.Seconds())
+			switch event {
+			case wire.ReportTool:
+				return commandHook{Type: "command", Command: l.gateCommand(), Timeout: patience, OnFailure: "block", StatusMessage: "Held by Conduit"}
+			case wire.ReportDialog:
+				return commandHook{Type: "command", Command: l.questionCommand(), Timeout: patience}
+			}
+			return commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())}
+		})
 	}
 	var servers jsonObject
 	err = errors.Join(err, l.addMCPServer(&servers, false), within(&settings, "permissions", func(permissions *jsonObject) error {
@@ -87,8 +98,22 @@ func (claude) inject(l *launch) error {
 		l.prepend("--resume", l.conversation)
 	}
 	path, err := l.write("settings.json", encode(settings))
-	l.prepend("--mcp-config", string(encode(servers)), "--settings", path)
+	l.prepend("--settings", path)
+	if l.noMCP = claudeMCPIsManaged(); !l.noMCP {
+		l.prepend("--mcp-config", string(encode(servers)))
+	}
 	return err
+}
+
+// claudeMCPIsManaged reports whether an administrator has fixed the list of MCP
+// servers. Claude Code then exits if it is given another.
+func claudeMCPIsManaged() bool {
+	dir := "/etc/claude-code"
+	if runtime.GOOS == "darwin" {
+		dir = "/Library/Application Support/ClaudeCode"
+	}
+	_, err := os.Stat(filepath.Join(dir, "managed-mcp.json"))
+	return err == nil
 }
 
 // claudeSettings takes over the person's own --settings, since only one counts.
@@ -145,6 +170,12 @@ func (claude) parse(payload []byte) (event, error) {
 	if strings.HasPrefix(e.Text, "<task-notification>") {
 		e.Text = "" // a subagent's news, and no new task
 	}
+	if e.Tool == "AskUserQuestion" {
+		e.questions, e.asking = questionsIn(e.Input), askingInPane
+		if e.Event == wire.ReportTool {
+			e.asking = askingSoon
+		}
+	}
 	var status claudeStatus
 	if !e.hooked && json.Unmarshal(payload, &status) == nil && status.Cost != nil {
 		e.Usage = &wire.Usage{CostUSD: &status.Cost.USD}
@@ -187,7 +218,10 @@ type toolVerdict struct {
 		Reason     string `json:"permissionDecisionReason,omitempty"`
 		Context    string `json:"additionalContext,omitempty"`
 		Dialog     struct {
-			Behavior string `json:"behavior"`
+			Behavior  string     `json:"behavior"`
+			Input     jsonObject `json:"updatedInput,omitempty"`
+			Message   string     `json:"message,omitempty"`
+			Interrupt bool       `json:"interrupt,omitempty"`
 		} `json:"decision,omitzero"`
 	} `json:"hookSpecificOutput"`
 }
@@ -198,6 +232,13 @@ func (claude) reply(e event, r wire.Ruling) string {
 	switch {
 	case r.Briefing != "" && e.opening:
 		v.Output.Event, v.Output.Context = "SessionStart", r.Briefing
+	case r.Answer != "":
+		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
+		v.Output.Dialog.Input = withAnswers(e)
+	case r.Refusal != "" && e.Event == wire.ReportDialog:
+		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "deny"
+		v.Output.Dialog.Message, v.Output.Dialog.Interrupt = r.Refusal, r.Stop
+		return string(encode(v))
 	case r.Approved && e.Event == wire.ReportDialog:
 		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
 	case r.Approved:
@@ -211,4 +252,15 @@ func (claude) reply(e event, r wire.Ruling) string {
 		v.Continue, v.StopReason = new(false), "Rejected in Conduit."
 	}
 	return string(encode(v))
+}
+
+// withAnswers is the input of AskUserQuestion, as its dialog would have filled it in.
+func withAnswers(e event) jsonObject {
+	input, _ := parseObject(e.Input) // its questions have been read from it
+	var answers jsonObject
+	for i, answer := range e.answers {
+		set(&answers, e.questions[i].text(), answer)
+	}
+	set(&input, "answers", answers)
+	return input
 }

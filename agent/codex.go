@@ -18,7 +18,13 @@ import (
 var codexKind = Kind{
 	Name: "codex", Title: "Codex",
 	Binary: "codex", Install: "npm install -g @openai/codex",
-	protocol: codex{}, interrupt: []string{"Escape"}, pastes: true, quickEnter: true,
+	protocol: codex{}, interrupt: []string{"Escape"}, pastes: true, quickEnter: true, yields: true,
+	syntax: syntax{
+		switches: strings.Fields(`--approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust
+			--full-auto --last --no-alt-screen --no-daemon --oss --search --strict-config --worktree --yolo`),
+		lists:   []string{"-i", "--image"},
+		prompts: []string{"-i", "--image"}, resumes: []string{"resume", "fork"}, bareIsPrompt: true,
+	},
 	asIs: []string{"login", "logout", "mcp", "update", "doctor", "completion", "features", "app-server"},
 }
 
@@ -40,9 +46,11 @@ func (codex) inject(l *launch) error {
 	// With a terminal of its own, a command takes later input that no hook sees.
 	ours := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
 	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {
-		// Three seconds is the most that Codex allows an Interrupt hook.
-		setting := fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand()))
-		if codexEvents[name] == wire.ReportTool {
+		setting := fmt.Sprintf("command=%s,timeout=%.0f", encode(l.reportCommand()), 2*hook.ReportTimeout.Seconds())
+		switch codexEvents[name] {
+		case wire.ReportInterrupt:
+			setting = fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand())) // the most that Codex allows
+		case wire.ReportTool:
 			setting = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), hook.AgentTimeout.Seconds())
 		}
 		ours = append(ours, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",%s}]}]`, name, setting))
@@ -144,11 +152,33 @@ func listCodexHooks(l *launch, flags []string) ([]codexHook, error) {
 	}
 }
 
-func (codex) parse(payload []byte) (event, error) { return codexEvents.parse(payload) }
+func (codex) parse(payload []byte) (event, error) {
+	e, err := codexEvents.parse(payload)
+	switch {
+	case e.Event == wire.ReportReply:
+		e.dialogFollows = true // in plan mode
+	case e.Tool == "request_user_input":
+		e.questions = questionsIn(e.Input)
+	case e.Tool == "request_user_input_async":
+		e.questions, e.asking = questionsIn(e.Input), askingByMessage
+	}
+	return e, err
+}
+
+func (codex) errorMark() string { return "■ " }
 
 // reply leaves out two things that Claude Code takes: to Codex "allow" is a failed
-// hook, and with "continue":false it runs the rejected command.
+// hook, and with "continue":false it runs the rejected command. A hook cannot
+// fill in its question dialog, so the answers take the place of the call's result.
 func (codex) reply(e event, r wire.Ruling) string {
+	if r.Briefing != "" && e.Event == wire.ReportPrompt {
+		var v toolVerdict
+		v.Output.Event, v.Output.Context = "UserPromptSubmit", "In your last turn: "+r.Briefing
+		return string(encode(v))
+	}
+	if r.Answer != "" {
+		r = wire.Ruling{Refusal: e.answersText()}
+	}
 	r.Approved, r.Stop = r.Approved && e.Event == wire.ReportDialog, false
 	return claude{}.reply(e, r)
 }

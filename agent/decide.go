@@ -29,6 +29,9 @@ func (a *Agent) carryOut(g gate.Gate) {
 	switch {
 	case g.Request != "":
 		return // the hook that waits there collects it
+	case g.Rule == messageRule:
+		a.answerByMessage(g)
+		a.saveAhead()
 	case readFromScreen(g):
 		a.answer(g)
 		a.saveAhead()

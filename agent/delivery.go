@@ -58,6 +58,8 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{why: "the pane is at its shell's prompt"}
 	case len(gates) > 0:
 		return obstacle{why: "gate " + gates[0].ID + " is open"}
+	case len(a.gates()) > 0:
+		return obstacle{"a decision is on its way to the agent", true}
 	case a.awaitsDecision(), !a.Inbox[0].Pasted && a.asksInPrivate():
 		return obstacle{why: "the agent is asking something"}
 	case a.draft != "" && !a.overDraft:
@@ -192,9 +194,7 @@ func (a *Agent) delivered() {
 	if a.Run.Hooked || a.kind.box.placeholder {
 		a.unacknowledged, a.nudges = m.Text, 0
 	}
-	if !a.Run.Hooked && m.From != FromConduit {
-		a.Task = m.Text
-	}
+	a.handOver(m)
 }
 
 // finishPaste sends a pasted message ahead of the person's key, so that the two

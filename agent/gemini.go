@@ -21,6 +21,12 @@ var geminiKind = Kind{
 	protocol: gemini{}, interrupt: []string{"Escape"}, pastes: true,
 	box:  inputBox{hint: "Type your message", placeholder: true, busy: []string{"Initializing", "restarting to apply", "Resuming session"}},
 	asIs: []string{"mcp", "extensions", "skills", "hooks"},
+	syntax: syntax{
+		switches: strings.Fields(`--accept-raw-output-risk -d --debug --raw-output -s --sandbox --screen-reader --skip-trust -y --yolo`),
+		lists:    strings.Fields(`--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories --policy`),
+		prompts:  []string{"-i", "--prompt-interactive"}, resumes: []string{"-r", "--resume", "--session-file"},
+		oneShots: []string{"-p", "--prompt"}, bareIsPrompt: true,
+	},
 }
 
 // gemini is Gemini CLI's hooks. It takes none on its command line, and system
@@ -52,7 +58,12 @@ func (gemini) inject(l *launch) error {
 	gate.Command, gate.Timeout = l.gateCommand(), hook.AgentTimeout.Milliseconds()
 	report.Command, report.Timeout = l.reportCommand(), 2*hook.ReportTimeout.Milliseconds()
 	err = errors.Join(
-		addHooks(&settings, geminiEvents, gate, report),
+		addHooks(&settings, geminiEvents, func(event wire.ReportEvent) commandHook {
+			if event == wire.ReportTool {
+				return gate
+			}
+			return report
+		}),
 		l.addMCPServer(&settings, true),
 		within(&settings, "hooksConfig", func(config *jsonObject) error {
 			set(config, "enabled", true)
@@ -72,7 +83,7 @@ func (gemini) inject(l *launch) error {
 	}
 	l.env = l.env.With("GEMINI_CLI_HOME", overlay)
 	if l.conversation != "" {
-		l.takeFlag("--session-id", "--resume", "-r", "--prompt-interactive", "-i")
+		l.takeFlag("--session-id", "--resume", "-r")
 		l.prepend("--resume", l.conversation)
 	}
 	return linkGeminiHome(home, overlay)
@@ -98,6 +109,9 @@ func linkGeminiHome(home, overlay string) error {
 
 func (gemini) parse(payload []byte) (event, error) {
 	e, err := geminiEvents.parse(payload)
+	if e.Tool == "ask_user" {
+		e.questions = questionsIn(e.Input)
+	}
 	if e.Event == wire.ReportReply {
 		// Its text repeats streamed chunks, so it only tells a reply from an API error.
 		var p struct {
@@ -110,8 +124,11 @@ func (gemini) parse(payload []byte) (event, error) {
 	return e, err
 }
 
+func (gemini) errorMark() string { return "✕ " }
+
 // reply never ends the turn, which would leave the title at "Working". The
 // interrupt that does drops the reason, so that is given again with the next prompt.
+// A hook cannot fill in its question dialog, so the answers take the place of the call's result.
 func (gemini) reply(e event, r wire.Ruling) string {
 	var v struct {
 		toolVerdict
@@ -119,6 +136,8 @@ func (gemini) reply(e event, r wire.Ruling) string {
 		Reason   string `json:"reason,omitempty"`
 	}
 	switch {
+	case r.Answer != "":
+		v.Output.Event, v.Decision, v.Reason = "BeforeTool", "deny", e.answersText()
 	case r.Refusal != "":
 		v.Output.Event, v.Decision, v.Reason = "BeforeTool", "deny", r.Refusal
 	case r.Briefing == "":

@@ -46,7 +46,7 @@ func (a *Agent) Welcome(g wire.Guest, pid int, dir string, env []string) (wire.C
 			return wire.Command{}, errors.New("another agent has just started in this pane")
 		}
 		a.become(kind, guest{kind.Name, pid, ptyhost.Identity(pid)})
-		a.Run.Hooked, a.warning = l.verified, l.warning
+		a.noteLaunch(l)
 	}
 	return wire.Command{Path: l.path, Args: l.args, Env: l.env}, nil
 }
@@ -61,6 +61,9 @@ func (a *Agent) become(kind Kind, g guest) {
 	a.withdrawAll("the agent exited")
 	a.kind, a.Run.Guest, a.Run.Hooked, a.Run.Reported, a.unsaved = kind, g, false, "", true
 	a.Task, a.Transcript, a.Used = "", "", wire.Usage{}
+	a.Conversation, a.Error, a.Run.Halted = "", "", ""
+	a.Run.AwaitsTurn, a.Run.Replaying = false, false
+	a.requeueUnread()
 	a.keying, a.delivery, a.hooks, a.draft = keying{}, delivery{}, hooks{waiting: a.waiting}, ""
 	a.watchAfresh()
 	a.watcher.Prime(a.lines)
@@ -91,6 +94,7 @@ func (a *Agent) reviewGuest() {
 				// It has no hook, and may not be in the mode that its kind is known in.
 				unhooked := Kind{Name: kind.Name, interrupt: kind.interrupt}
 				a.become(unhooked, guest{kind.Name, leader, ptyhost.Identity(leader)})
+				a.Run.Replaying = kind.syntax.onlyResumes(args[1:])
 				return
 			}
 		}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"conduit/gate"
@@ -19,7 +17,6 @@ const (
 	dialogWithin = 500 * time.Millisecond
 	// haltAfter lets the reason for a rejection go to the model before the interrupt.
 	haltAfter = time.Second
-	maxTask   = 2000
 )
 
 // hooks follows the tool calls that the agent's hook reports.
@@ -43,6 +40,7 @@ type hooks struct {
 func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error) {
 	a.mu.Lock()
 	kind, sinceDelivery := a.kind, time.Since(a.enteredAt)
+	hasMCP := !a.Run.NoMCP
 	a.mu.Unlock()
 	if kind.protocol == nil || kind.Name != hook.Kind {
 		return wire.HookReply{}, fmt.Errorf("a hook for %q ran in a pane of kind %q", hook.Kind, kind.Name)
@@ -55,19 +53,31 @@ func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(dialogWithin/2 - sinceDelivery)
 	}
-	r, held := a.heard(e, hook.Request)
-	if held != "" {
-		context.AfterFunc(ctx, func() { a.hookLeft(held) })
-		g, err := a.fleet.Gates.Await(ctx, held)
-		if err != nil {
-			return wire.HookReply{}, err
-		}
-		r = a.rule(g)
+	r, err := a.awaitRuling(ctx, e, hook.Request)
+	if waits := e.asking == askingAtHook || e.asking == askingInPane; err == nil && waits && len(e.questions) > 0 && r.Refusal == "" {
+		r, err = a.awaitAnswers(ctx, &e, hook.Request)
+	}
+	if err != nil {
+		return wire.HookReply{}, err
 	}
 	if e.opening {
-		r.Briefing = a.fleet.Briefing(a.Info().ProjectID, true)
+		r.Briefing = a.fleet.Briefing(a.Info().ProjectID, hasMCP)
 	}
 	return wire.HookReply{Output: kind.protocol.reply(e, r)}, nil
+}
+
+// awaitRuling takes in an event, and waits at any gate that holds it.
+func (a *Agent) awaitRuling(ctx context.Context, e event, request string) (wire.Ruling, error) {
+	r, held := a.heard(e, request)
+	if held == "" {
+		return r, nil
+	}
+	context.AfterFunc(ctx, func() { a.hookLeft(held) })
+	g, err := a.fleet.Gates.Await(ctx, held)
+	if err != nil {
+		return r, err
+	}
+	return a.rule(g), nil
 }
 
 // heard takes in an event, and returns a ruling or the ID of the gate that holds it.
@@ -93,9 +103,13 @@ func (a *Agent) heardFacts(e event) {
 	}
 	if e.State != "" {
 		a.report(activity(e.State))
+		a.explainFailure(e.Error)
 	}
 	if e.cleared {
-		a.Conversation, a.unsaved = "", true
+		a.Conversation, a.Task, a.unsaved = "", "", true
+	}
+	if e.dialogFollows {
+		a.toolCallAt = time.Now()
 	}
 	a.heardUsage(e)
 }
@@ -113,12 +127,19 @@ func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 	case wire.ReportTool:
 		a.toolCallAt = time.Now()
 		a.tell(CalledTool, e.call().Text())
-		return a.hold(e.call(), request)
+		a.asked.hookAt = time.Time{}
+		r, held = a.hold(e.call(), request)
+		switch {
+		case r.Refusal != "":
+		case e.asking == askingSoon:
+			a.asked.hookAt = time.Now()
+		case e.asking == askingByMessage:
+			a.raiseMessageQuestions(e.questions)
+		}
 	case wire.ReportQuestion:
-		held = a.raise(gate.Gate{Request: request, Gate: wire.Gate{
-			Source: wire.SourcePrompt, Rule: "prompt.dialog", Reason: asksAndWaits,
-			Text: e.Text, Options: e.Options, WantsText: e.WantsText,
-		}}).ID
+		held = a.holdQuestion(e, request)
+	case wire.ReportRead:
+		a.forgetRead()
 	case wire.ReportReply:
 		a.replied, a.ending = true, e.ending
 		a.tell(Replied, e.Text)
@@ -127,16 +148,24 @@ func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 	return r, held
 }
 
-var label = regexp.MustCompile(`^\[` + FromUser + `\] `)
-
 func (a *Agent) heardPrompt(e event) {
-	a.Conversation, a.unsaved = cmp.Or(e.Conversation, a.Conversation), true
+	if e.Conversation != "" && a.Conversation != "" && e.Conversation != a.Conversation {
+		a.Task = ""
+	}
+	a.Conversation, a.Prompted, a.unsaved = cmp.Or(e.Conversation, a.Conversation), true, true
 	a.approved, a.Run.Halted, a.haltAt, a.ending = nil, "", time.Time{}, ""
 	a.unacknowledged, a.warning, a.lastPrompt = "", "", e.Text
+	a.Run.Replaying = false
 	a.setNeed("")
 	a.tell(Prompted, e.Text)
-	if e.Text != "" && !strings.HasPrefix(e.Text, "["+FromConduit+"]") {
-		a.Task = fmt.Sprintf("%.*s", maxTask, label.ReplaceAllString(e.Text, ""))
+	if a.acknowledge(e.Text) || e.Text == "" {
+		return
+	}
+	a.offerTask(e.Text)
+	for _, g := range a.openGates() {
+		if g.Rule == messageRule {
+			a.withdraw(g.ID, "the person has written in the pane")
+		}
 	}
 }
 
@@ -173,6 +202,7 @@ func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held st
 // rule turns a closed gate into what its hook tells the agent.
 func (a *Agent) rule(g gate.Gate) wire.Ruling {
 	defer a.edit()()
+	movedOn := a.movedOn(g)
 	a.toolCallAt = time.Now()
 	switch {
 	case g.Source == wire.SourcePrompt:
@@ -180,28 +210,34 @@ func (a *Agent) rule(g gate.Gate) wire.Ruling {
 	case g.Outcome == wire.Approved:
 		a.approved = append(a.approved, g.Text)
 		return wire.Ruling{Approved: true}
-	case g.Outcome == wire.Rejected && !a.kind.ownsTurn:
-		a.Run.Halted, a.haltAt, a.unsaved = refusal(g), time.Now(), true
+	case g.Outcome == wire.Rejected:
+		a.halt(refusal(g))
+	case g.Outcome == wire.Answered && movedOn:
+		a.enqueueFor(g.ID, FromConduit, refusal(g)+"\nThe command was: "+wire.Shorten(g.Text, 200))
 	}
 	return wire.Ruling{Refusal: refusal(g), Stop: g.Outcome == wire.Rejected}
 }
 
-func (a *Agent) ruleOnQuestion(g gate.Gate) wire.Ruling {
-	switch {
-	case g.Outcome == wire.Approved:
-		return wire.Ruling{Approved: true}
-	case g.Outcome == wire.Answered && (g.WantsText || len(g.Options) > 0):
-		return wire.Ruling{Answer: g.Words}
-	case g.Outcome != wire.Withdrawn && g.Words != "":
-		a.enqueueFor(g.ID, FromUser, g.Words)
+// halt sees to the end of a turn that the person has rejected a call in.
+func (a *Agent) halt(why string) {
+	a.haltAt = time.Now()
+	if !a.kind.ownsTurn {
+		a.Run.Halted, a.unsaved = why, true
 	}
-	return wire.Ruling{Refusal: "The user declined."}
+}
+
+// yieldsAfter is how long Codex's model waits for a call, unless it asks for less.
+const yieldsAfter = 30 * time.Second
+
+// movedOn reports whether the model may have stopped waiting for the call at a gate.
+func (a *Agent) movedOn(g gate.Gate) bool {
+	return a.kind.yields && (a.Run.Reported != working || a.toolCallAt.After(g.Opened) || time.Since(g.Opened) > yieldsAfter)
 }
 
 // reviewHalt interrupts an agent that has gone on working after a rejection.
 func (a *Agent) reviewHalt() {
 	if !a.haltAt.IsZero() && a.elapsed(a.haltAt, haltAfter) {
-		if a.haltAt = (time.Time{}); a.Run.Reported == working {
+		if a.haltAt = (time.Time{}); a.Run.Reported == working && !a.kind.ownsTurn {
 			a.interrupt()
 		}
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -21,8 +22,8 @@ const (
 
 const (
 	maxQueued = 100
-	// maxServed is more gates than one agent has decided and not yet collected.
-	maxServed = 20
+	// maxServed is more messages than can be queued between a request and its repeat.
+	maxServed = 2 * maxQueued
 	// sendPatience is how long AwaitDelivery waits for an obstacle that passes by itself.
 	sendPatience = 3 * time.Second
 )
@@ -31,6 +32,12 @@ type message struct {
 	ID   string `json:"id"`
 	From string `json:"from"`
 	Text string `json:"text"`
+	// Assigns means that it becomes the task of an agent that has none.
+	Assigns bool `json:"assigns,omitempty"`
+	// Behind means that it was entered while the agent worked, and Taken that the
+	// agent's hook has told of it.
+	Behind bool `json:"behind,omitempty"`
+	Taken  bool `json:"taken,omitempty"`
 	// Pasted means that the text is in the agent's input, and Enter is not.
 	Pasted bool `json:"pasted,omitempty"`
 	// Traces counts what was on the screen before the paste and looks like it.
@@ -65,22 +72,23 @@ func (a *Agent) AwaitDelivery(ctx context.Context, id string) wire.Delivery {
 	}
 }
 
-// Post queues a message and returns its ID.
-func (a *Agent) Post(from, text string) (id string, err error) {
-	defer a.edit()()
-	if err := a.accepts(text); err != nil {
-		return "", err
-	}
-	return a.enqueue(from, text), nil
+// Letter is a message for Post.
+type Letter struct {
+	// Key, if set, names the gate or the request that it is for. Posting that again
+	// queues nothing more.
+	Key        string
+	From, Text string
+	// Assigns means that it may be a task, as a person's own message to this agent may.
+	Assigns bool
 }
 
-// PostFor is Post for what was decided at a gate. Called again, it queues nothing more.
-func (a *Agent) PostFor(gateID, from, text string) (id string, err error) {
+// Post queues a message and returns its ID.
+func (a *Agent) Post(l Letter) (id string, err error) {
 	defer a.edit()()
-	if err := a.accepts(text); err != nil && !slices.Contains(a.Served, gateID) {
+	if err := a.accepts(l.Text); err != nil && !slices.Contains(a.Served, l.Key) {
 		return "", err
 	}
-	return a.enqueueFor(gateID, from, text), nil
+	return a.enqueue(l), nil
 }
 
 func (a *Agent) accepts(text string) error {
@@ -104,23 +112,21 @@ func (a *Agent) DeliverNow() {
 	a.overDraft = len(a.Inbox) > 0
 }
 
-func (a *Agent) enqueue(from, text string) (id string) {
-	return a.enqueueAs(rand.Text(), from, text)
+func (a *Agent) enqueue(l Letter) (id string) {
+	id = a.ID + "-" + cmp.Or(l.Key, rand.Text())
+	if slices.Contains(a.Served, l.Key) {
+		return id
+	}
+	if l.Key != "" {
+		a.Served = append(a.Served[max(0, len(a.Served)+1-maxServed):], l.Key)
+	}
+	a.Inbox, a.unsaved = append(a.Inbox, message{ID: id, From: l.From, Text: plain(l.Text), Assigns: l.Assigns}), true
+	return id
 }
 
 // enqueueFor queues a gate's one message, even if two servers carry its decision out.
-func (a *Agent) enqueueFor(gateID, from, text string) (id string) {
-	id = a.ID + "-" + gateID
-	if slices.Contains(a.Served, gateID) {
-		return id
-	}
-	a.Served = append(a.Served[max(0, len(a.Served)+1-maxServed):], gateID)
-	return a.enqueueAs(id, from, text)
-}
-
-func (a *Agent) enqueueAs(id, from, text string) string {
-	a.Inbox, a.unsaved = append(a.Inbox, message{ID: id, From: from, Text: plain(text)}), true
-	return id
+func (a *Agent) enqueueFor(gateID, from, text string) {
+	a.enqueue(Letter{Key: gateID, From: from, Text: text})
 }
 
 func (a *Agent) waitOf(id string) (wait obstacle, queued bool) {

@@ -41,12 +41,9 @@ func (a *Agent) pressKeys(keys ...string) {
 	a.pressNext()
 }
 
-// The answers that choose takes.
-const yes, no = true, false
-
-// choose answers a prompt with its yes or its no.
-func (a *Agent) choose(prompt screen.Prompt, consent bool) {
-	an := &answer{Question: prompt.Text, Yes: consent, Menu: prompt.Menu}
+// choose answers a prompt with its yes, its no, or an option.
+func (a *Agent) choose(prompt screen.Prompt, an answer) {
+	an.Question, an.Menu = prompt.Text, prompt.Menu
 	a.asked.answered = prompt.Text
 	if prompt.Trust {
 		a.boxDrawn = false // the agent may start over
@@ -59,7 +56,7 @@ func (a *Agent) choose(prompt screen.Prompt, consent bool) {
 		a.steer, a.insist = an.pick, prompt.Trust || prompt.Command == "" && !a.Run.Hooked
 	}
 	an.Keys, an.RawLine = a.keys, a.rawLine
-	a.Run.Answer, a.unsaved = an, true
+	a.Run.Answer, a.unsaved = &an, true
 }
 
 func (a *Agent) pressNext() {

@@ -43,6 +43,8 @@ type Kind struct {
 	// asIs are arguments with which it is no session, and is left alone in a shell.
 	asIs []string
 
+	syntax syntax
+
 	// box is how to tell that it can take input, if bracketed paste does not.
 	box inputBox
 	// pastes means that it turns bracketed paste on once it can take input.
@@ -52,6 +54,11 @@ type Kind struct {
 	// ownsTurn means that its hook can end a turn, and is ended by an interrupt.
 	// For the others Conduit sees to both.
 	ownsTurn bool
+	// takesEarly means that its hook tells of a prompt as that joins its queue, and
+	// tells later that the model has it.
+	takesEarly bool
+	// yields means that its model may stop waiting for a call that is held.
+	yields bool
 	// asksFirst means that it never runs a command without asking, so that one on
 	// its screen is only talk.
 	asksFirst bool

@@ -34,6 +34,11 @@ type launch struct {
 
 	// verified means that the hook is known to load, before it has been heard from.
 	verified bool
+	// noMCP means that the agent refuses MCP servers from its command line.
+	noMCP bool
+	// prompted means that the arguments start a turn, and replays that they only
+	// open an earlier conversation.
+	prompted, replays bool
 	// warning is what the person should know about this launch.
 	warning string
 
@@ -65,6 +70,11 @@ func (f *Fleet) preflight(r record, kind Kind, env wire.Env) (*launch, error) {
 		briefing: func(hasMCP bool) string { return f.Briefing(r.ProjectID, hasMCP) },
 		scratch:  f.scratchDir(r.ID),
 	}
+	if (r.Prompted || r.Conversation != "") && !hasAny(l.args, kind.syntax.oneShots) {
+		l.args = kind.syntax.withoutPrompt(l.args)
+	}
+	l.prompted = kind.syntax.hasPrompt(l.args)
+	l.replays = r.Conversation != "" && !l.prompted || kind.syntax.onlyResumes(l.args)
 	if kind.Model != "" {
 		l.prepend("--model", cmp.Or(l.takeFlag("--model"), kind.Model))
 	}
@@ -151,6 +161,9 @@ func (l *launch) findProgram(kind Kind, self string) error {
 
 // reportCommand tells the server of an event, and never gets in the agent's way.
 func (l *launch) reportCommand() string { return shellCommand(l.hook...) + " || true" }
+
+// questionCommand waits for the person's answer. If it fails, the agent's own dialog remains.
+func (l *launch) questionCommand() string { return shellCommand(l.hook...) + " --gate || true" }
 
 // gateCommand asks the server about a tool call. Agents take status 2 with a
 // message as a refusal, and most other failures as leave to go on.

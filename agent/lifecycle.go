@@ -33,15 +33,25 @@ func (a *Agent) spawn(l *launch) error {
 	if err != nil {
 		return errors.Join(err, journal.Close())
 	}
-	a.Run, a.Mark, a.unsaved = runRecord{PID: process.PID, Identity: ptyhost.Identity(process.PID)}, "", true
-	a.lastNews = ""
+	// The model has yet to hear why it was halted.
+	a.Run = runRecord{PID: process.PID, Identity: ptyhost.Identity(process.PID), Halted: a.Run.Halted}
+	a.Mark, a.lastNews, a.Error = "", "", ""
+	a.requeueUnread()
 	for i := range a.Inbox {
 		a.Inbox[i].Pasted, a.Inbox[i].Typing = false, false
 	}
 	a.host(process)
-	a.Run.Hooked, a.warning = l.verified, l.warning
+	a.noteLaunch(l)
+	a.listen()
 	a.tell(Started, a.Kind)
 	return nil
+}
+
+func (a *Agent) noteLaunch(l *launch) {
+	a.Run.Hooked, a.warning = l.verified, l.warning
+	a.Run.NoMCP = l.noMCP
+	a.Run.AwaitsTurn, a.Run.Replaying = l.prompted, l.replays
+	a.reportedAt = time.Now()
 }
 
 // host takes charge of a process, be it new or inherited from the last server.
@@ -54,6 +64,10 @@ func (a *Agent) host(process *ptyhost.Process) {
 		a.pane.Terminal().SetColors(colors.foreground, colors.background)
 	}
 	a.readBranch()
+}
+
+// listen starts to follow the hosted process's output.
+func (a *Agent) listen() {
 	a.pane.Start(pane.Observer{Terminal: a.terminalHandler(), Output: a.heardOutput, Ended: a.ended})
 	a.painted.Raise()
 }
@@ -80,6 +94,7 @@ func (a *Agent) ended(exitCode int) {
 	a.reviewText()
 	a.tell(Exited, how)
 	a.Run.Need = ""
+	a.requeueUnread()
 	if len(a.Inbox) > 0 {
 		a.warning = fmt.Sprintf("it exited with %d undelivered; a restart delivers them", len(a.Inbox))
 	}
@@ -129,11 +144,13 @@ func (a *Agent) Restart(ctx context.Context, env []string) error {
 	return a.spawn(l)
 }
 
-// Wait returns once the agent is in one of the states. It fails if the agent
-// exits in another, from which it would never come.
+// Wait returns once the agent is in one of the states. It is not idle while it has a
+// prompt to start on. Wait fails if it exits in another state, from which it would
+// never come.
 func (a *Agent) Wait(ctx context.Context, states []wire.State) (wire.Agent, error) {
 	info, err := a.until(ctx, func(info wire.Agent) bool {
-		return slices.Contains(states, info.State) || info.State == wire.Exited
+		aboutToWork := info.State == wire.Idle && info.Pending
+		return slices.Contains(states, info.State) && !aboutToWork || info.State == wire.Exited
 	})
 	if err == nil && !slices.Contains(states, info.State) {
 		err = fmt.Errorf("%s has exited; see `conduit capture %[1]s`", info.Name)

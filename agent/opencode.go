@@ -10,9 +10,10 @@ import (
 var openCodeKind = Kind{
 	Name: "opencode", Title: "OpenCode",
 	Binary: "opencode", Install: "npm install -g opencode-ai",
-	protocol: openCode{}, interrupt: []string{"Escape", "Escape"}, pastes: true,
-	box:  inputBox{hint: "ctrl+p"},
-	asIs: []string{"auth", "upgrade", "models", "mcp", "stats", "completion"},
+	protocol: openCode{}, interrupt: []string{"Escape", "Escape"}, pastes: true, takesEarly: true,
+	syntax: syntax{prompts: []string{"--prompt"}, resumes: []string{"-c", "--continue", "-s", "--session"}},
+	box:    inputBox{hint: "ctrl+p"},
+	asIs:   []string{"auth", "upgrade", "models", "mcp", "stats", "completion"},
 }
 
 // openCode is a plugin, named in the configuration that OpenCode reads from its
@@ -48,9 +49,15 @@ func (openCode) inject(l *launch) error {
 	}
 	l.env = l.env.With(variable, string(encode(config)))
 	if l.conversation != "" {
-		l.takeFlag("--session", "-s", "--prompt")
+		l.takeFlag("--session", "-s")
 		l.dropSwitch("--continue", "-c", "--fork")
 		l.prepend("--session", l.conversation)
 	}
 	return nil
+}
+
+func (o openCode) parse(payload []byte) (event, error) {
+	e, err := o.reports.parse(payload)
+	e.asking = askingInPane
+	return e, err
 }

@@ -2,9 +2,10 @@
 // a report to Conduit and prints its ruling.
 import { execFile } from "node:child_process"
 
-const ask = (report, ...flags) =>
+// With `wait`, a report may be held at a gate, until `signal` withdraws it.
+const ask = (report, { wait, signal } = {}) =>
   new Promise((resolve, reject) => {
-    const child = execFile(hook[0], [...hook.slice(1), ...flags], (error, stdout, stderr) =>
+    const child = execFile(hook[0], [...hook.slice(1), ...(wait ? ["--gate"] : [])], { signal }, (error, stdout, stderr) =>
       error ? reject(new Error(stderr || error.message)) : resolve(stdout),
     )
     child.stdin.on("error", () => {})
@@ -15,14 +16,17 @@ export const Conduit = async ({ client, directory }) => {
   const subagents = new Set()
   const dialogs = new Set()
   const calls = new Map()
+  const questions = new Map()
   let state = "idle"
+  let failure
+  let unread
   let ending = "done"
   let interrupts = 0
 
   // Reports keep their order, and never get in the agent's way.
   let queue = Promise.resolve()
   const tell = (report) => (queue = queue.then(() => ask(report)).catch(() => ({})))
-  const tellState = () => tell({ event: "status", state: dialogs.size ? "blocked" : state })
+  const tellState = () => tell({ event: "status", state: dialogs.size ? "blocked" : state, error: failure })
 
   const tellReply = async (id) => {
     const { data = [] } = await client.session.messages({ path: { id } })
@@ -39,7 +43,38 @@ export const Conduit = async ({ client, directory }) => {
     })
   }
 
+  // Each question is a gate, beside the dialog. The first to be answered closes the other.
+  const askQuestions = async ({ id, questions: list }) => {
+    const withdrawal = new AbortController()
+    questions.set(id, withdrawal)
+    dialogs.add(id)
+    const post = (verb, body) => client._client.post({ url: `/question/${id}/${verb}`, body })
+    const answers = []
+    await queue
+    for (const { question, options = [], multiple, custom } of list) {
+      const described = options.filter((o) => o.description).map((o) => `${o.label}: ${o.description}`)
+      const report = {
+        event: "question",
+        state: "blocked",
+        text: [question, ...described].join("\n"),
+        options: options.map((o) => o.label),
+        multiple,
+        wants_text: custom !== false,
+      }
+      const { answer, refusal } = await ask(report, { wait: true, signal: withdrawal.signal }).catch(() => ({}))
+      if (refusal) return post("reject")
+      if (!answer) return tellState()
+      answers.push([answer])
+    }
+    return post("reply", { answers })
+  }
+
   const events = {
+    "message.updated": ({ info }) => {
+      if (!unread || info.parentID !== unread) return
+      unread = undefined
+      tell({ event: "read" })
+    },
     "session.created": ({ info }) => info.parentID && subagents.add(info.id),
     "session.status": ({ sessionID, status }) => {
       const busy = status.type !== "idle"
@@ -53,6 +88,7 @@ export const Conduit = async ({ client, directory }) => {
     "session.error": ({ sessionID, error }) => {
       if (subagents.has(sessionID)) return
       ending = error?.name === "MessageAbortedError" ? "idle" : "error"
+      failure = error?.data?.message ?? error?.name
       if (ending === "idle") {
         interrupts++
         tell({ event: "interrupt" })
@@ -71,10 +107,14 @@ export const Conduit = async ({ client, directory }) => {
       }
       tellState()
     },
-    "question.asked": ({ id }) => dialogs.add(id) && tellState(),
+    "question.asked": askQuestions,
   }
   for (const closed of ["permission.replied", "question.replied", "question.rejected"]) {
-    events[closed] = ({ requestID }) => dialogs.delete(requestID) && tellState()
+    events[closed] = ({ requestID }) => {
+      questions.get(requestID)?.abort()
+      questions.delete(requestID)
+      if (dialogs.delete(requestID)) tellState()
+    }
   }
 
   tellState()
@@ -84,8 +124,9 @@ export const Conduit = async ({ client, directory }) => {
         await events[event.type]?.(event.properties)
       } catch {}
     },
-    "chat.message": async ({ sessionID }, { parts }) => {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
       if (subagents.has(sessionID)) return
+      unread = message.id
       const text = parts.find((part) => part.type === "text")?.text
       await tell({ event: "prompt", conversation: sessionID, text })
     },
@@ -94,7 +135,7 @@ export const Conduit = async ({ client, directory }) => {
       const call = { event: "tool", tool, input: args, dir: directory }
       const before = interrupts
       calls.set(callID, call)
-      const { refusal } = await ask(call, "--gate")
+      const { refusal } = await ask(call, { wait: true })
       // OpenCode would still start a command that is allowed after an interrupt.
       if (refusal || interrupts !== before) {
         calls.delete(callID)

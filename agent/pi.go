@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // RPCPaneCommand is the hidden command that draws the pane of an agent in RPC mode.
@@ -20,7 +21,12 @@ func rpcKind(name, title, install string) Kind {
 	return Kind{
 		Name: name, Title: title, Binary: name, Install: install,
 		protocol: rpc{title: title}, interrupt: []string{"Escape"},
-		pastes: true, quickEnter: true, ownsTurn: true, native: true,
+		pastes: true, quickEnter: true, ownsTurn: true, native: true, takesEarly: true,
+		syntax: syntax{
+			switches: strings.Fields(`-c --continue -r --resume --offline --verbose --no-session -nt --no-tools -nbt --no-builtin-tools
+				-ne --no-extensions -ns --no-skills -np --no-prompt-templates --no-themes -nc --no-context-files`),
+			resumes: strings.Fields(`-c --continue -r --resume --session --fork`), bareIsPrompt: true,
+		},
 		asIs: []string{"install", "remove", "update", "list", "config", "-p", "--print", "--mode", "--list-models", "--export"},
 	}
 }

@@ -17,6 +17,12 @@ type protocol interface {
 	reply(e event, r wire.Ruling) string
 }
 
+// A failing protocol's agent says why a turn failed only on its screen.
+type failing interface {
+	// errorMark starts the line that has the reason.
+	errorMark() string
+}
+
 // A titled protocol's agent tells its state in the window title.
 type titled interface {
 	stateIn(title string) activity
@@ -35,6 +41,13 @@ type event struct {
 	ending activity
 	// transcript is the file in which the agent counts its tokens.
 	transcript string
+
+	// questions are what the call asks the person, and answers what they have said so far.
+	questions []question
+	answers   []string
+	asking    asking
+	// dialogFollows means that the agent may be about to open a dialog without saying so.
+	dialogFollows bool
 }
 
 func (e event) call() gate.ToolCall { return gate.ToolCall{Tool: e.Tool, Input: e.Input, Dir: e.Dir} }

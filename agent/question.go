@@ -24,7 +24,9 @@ type questions struct {
 	blockedAt time.Time
 	// raisedAt is when the question was first seen.
 	raisedAt time.Time
-	inMenu   bool
+	// hookAt is when a hook last dealt with a question that has a dialog too.
+	hookAt time.Time
+	inMenu bool
 	// answered is the last question answered, which may linger on the screen.
 	answered string
 }
@@ -32,8 +34,11 @@ type questions struct {
 // question returns what the agent is asking now, if anything.
 func (a *Agent) question() (screen.Prompt, bool) {
 	reported := a.Run.Reported == blocked
-	if a.guard() == wire.GuardNone || a.kind.native || a.trusted() && !reported {
+	if a.guard() == wire.GuardNone || a.kind.native || a.trusted() && a.Run.Reported == working {
 		return screen.Prompt{}, false
+	}
+	if a.trusted() && !reported {
+		return screen.FindPlan(a.lines) // which Codex does not report
 	}
 	lines := slices.Clone(a.lines)
 	for _, message := range a.recent { // which neither asks nor answers
@@ -45,6 +50,9 @@ func (a *Agent) question() (screen.Prompt, bool) {
 		return prompt, true
 	}
 	if reported && a.elapsed(a.asked.blockedAt, drawWithin) {
+		if prompt, found := screen.FindMenu(lines); found {
+			return prompt, true
+		}
 		text := cmp.Or(a.pane.Terminal().Status().Message, "It asks something in its pane.")
 		return screen.Prompt{Rule: "prompt.dialog", Text: text, No: []string{"Escape"}, Menu: true}, true
 	}
@@ -94,7 +102,7 @@ func (a *Agent) lingers(prompt screen.Prompt) bool {
 
 // reviewQuestion keeps the prompt gate in step with the screen.
 func (a *Agent) reviewQuestion() {
-	if a.frozen || len(a.keys) > 0 {
+	if a.frozen || len(a.keys) > 0 || a.hookHasQuestion() {
 		return
 	}
 	prompt, asking := a.question()
@@ -119,7 +127,9 @@ func (a *Agent) reviewQuestion() {
 	}
 }
 
-func readFromScreen(g gate.Gate) bool { return g.Source == wire.SourcePrompt && g.Request == "" }
+func readFromScreen(g gate.Gate) bool {
+	return g.Source == wire.SourcePrompt && g.Request == "" && g.Rule != messageRule
+}
 
 const asksAndWaits = "The agent asks, and waits for the answer."
 
@@ -128,11 +138,15 @@ func (a *Agent) raiseQuestion(prompt screen.Prompt) {
 	thisCall := func(text string) bool { return prompt.Command != "" && sameQuestion(text, prompt.Command) }
 	answeredAlready := sameQuestion(prompt.Text, a.asked.answered)
 	if prompt.Trust && !answeredAlready && a.folderTrusted() || a.takeApproval(thisCall) {
-		a.choose(prompt, yes)
+		a.choose(prompt, answer{Yes: true})
 		a.reviewKeys()
 		return
 	}
 	g := wire.Gate{Source: wire.SourcePrompt, Text: prompt.Text, Command: prompt.Command, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
+	if len(prompt.Options) > 0 {
+		g.Options, g.HasYes = prompt.Options, len(prompt.Yes) > 0
+		g.WantsText = !g.HasYes
+	}
 	verdict := a.judge(prompt.Command)
 	switch {
 	case prompt.Trust:
@@ -144,8 +158,8 @@ func (a *Agent) raiseQuestion(prompt screen.Prompt) {
 		g.Rule, g.Reason, g.Part, g.Routine = verdict.Rule, verdict.Reason, verdict.Part, false
 	}
 	if verdict.Action == rules.Deny && prompt.Command != "" {
-		a.enqueue(FromConduit, a.deny(g))
-		a.choose(prompt, no)
+		a.enqueue(Letter{From: FromConduit, Text: a.deny(g)})
+		a.choose(prompt, answer{})
 		a.reviewKeys()
 		return
 	}
@@ -172,15 +186,16 @@ func (a *Agent) answer(g gate.Gate) {
 	if !sameQuestion(prompt.Text, g.Text) {
 		return
 	}
-	if g.Outcome == wire.Approved {
-		if a.choose(prompt, yes); prompt.Trust {
-			a.trustFolder()
-		}
-		return
+	an := answer{Yes: g.Outcome == wire.Approved}
+	if g.Outcome != wire.Rejected {
+		an.Option = slices.Index(g.Options, g.Words) + 1
 	}
-	// Words are never typed at the question, which might read them as a yes.
-	a.choose(prompt, no)
-	if g.Words != "" {
+	a.choose(prompt, an)
+	switch {
+	case an.Yes && prompt.Trust:
+		a.trustFolder()
+	case !an.Yes && an.Option == 0 && g.Words != "":
+		// Words are never typed at the question, which might read them as a yes.
 		a.enqueueFor(g.ID, FromUser, g.Words)
 	}
 }

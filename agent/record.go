@@ -25,12 +25,18 @@ type record struct {
 
 	Task string `json:"task,omitempty"`
 	// Conversation is the agent's own ID for what a restart resumes.
-	Conversation string     `json:"conversation,omitempty"`
-	Mark         wire.Mark  `json:"mark,omitempty"`
-	Inbox        []message  `json:"inbox,omitempty"`
-	Transcript   string     `json:"transcript,omitempty"`
-	Used         wire.Usage `json:"used,omitzero"`
-	// Served are the last gates for which a message was queued, so that none is twice.
+	Conversation string    `json:"conversation,omitempty"`
+	Mark         wire.Mark `json:"mark,omitempty"`
+	Inbox        []message `json:"inbox,omitempty"`
+	// Unread are the messages that the agent has been given, and its model has not.
+	Unread []message `json:"unread,omitempty"`
+	// Prompted means that a prompt among the Args has been taken, if there is one.
+	Prompted bool `json:"prompted,omitempty"`
+	// Error is why the latest turn failed.
+	Error      string     `json:"error,omitempty"`
+	Transcript string     `json:"transcript,omitempty"`
+	Used       wire.Usage `json:"used,omitzero"`
+	// Served are the last gates and requests for which a message was queued, so that none is twice.
 	Served []string `json:"served,omitempty"`
 
 	Run runRecord `json:"run"`
@@ -53,6 +59,13 @@ type runRecord struct {
 	Guest     guest  `json:"guest,omitzero"`
 	// Halted refuses every call from a rejection until the next prompt.
 	Halted string `json:"halted,omitempty"`
+	// AwaitsTurn means that it has been given a prompt, and has not started to work.
+	AwaitsTurn bool `json:"awaits_turn,omitempty"`
+	// Replaying means that it has resumed a conversation and been given no prompt, so
+	// that any command on its screen is an old one.
+	Replaying bool `json:"replaying,omitempty"`
+	// NoMCP means that it could not be given the team's tools.
+	NoMCP bool `json:"no_mcp,omitempty"`
 	// Answer is what is still to be typed of a decision.
 	Answer *answer `json:"answer,omitempty"`
 }

@@ -108,6 +108,7 @@ func (a *Agent) restore(process *ptyhost.Process) {
 	}
 	a.host(process)
 	if a.Run.Exited {
+		a.listen()
 		a.withdrawAll("the agent exited")
 		return
 	}
@@ -121,12 +122,25 @@ func (a *Agent) restore(process *ptyhost.Process) {
 	a.readScreen()
 	a.boxDrawn = a.Conversation != ""
 	a.guessed, a.lastWork = wire.Idle, time.Time{}
-	a.pastedAt = time.Now()
+	a.pastedAt, a.reportedAt = time.Now(), time.Now()
 	if len(a.Inbox) > 0 && (a.Inbox[0].Pasted || a.Inbox[0].Typing) {
 		a.expectEcho(a.Inbox[0])
 	}
 	a.resumeAnswer()
+	a.primeWatcher()
+	a.listen()
 	a.restoreGates()
+}
+
+// primeWatcher shows the watcher what the last server has judged. That waits for the
+// screen to settle before it judges the cursor's line.
+func (a *Agent) primeWatcher() {
+	if a.pane.Settled() || a.Run.Drafting {
+		a.watcher.Prime(a.lines)
+		return
+	}
+	a.watcher.Scan(a.lines, a.cursor)
+	a.unsettled = true
 }
 
 // restoreGates finishes what the last server was in the middle of.
@@ -134,8 +148,6 @@ func (a *Agent) restoreGates() {
 	tree, gates := a.pane.Process().Tree(), a.gates()
 	if tree.Frozen() && !slices.ContainsFunc(gates, freezes) {
 		a.regainGate()
-	} else {
-		a.watcher.Prime(a.lines)
 	}
 	for _, g := range gates {
 		switch {
@@ -154,6 +166,7 @@ func (a *Agent) restoreGates() {
 
 // regainGate asks afresh about a frozen agent whose gate was not stored, or is lost.
 func (a *Agent) regainGate() {
+	a.watchAfresh()
 	a.raiseFindings(a.watcher.Settle(a.lines, a.cursor))
 	switch {
 	case a.frozen:
@@ -172,6 +185,7 @@ func (a *Agent) regainGate() {
 func (a *Agent) restoreWithoutPane() {
 	if !a.Run.Exited {
 		a.Run.Exited, a.Run.Suspended, a.unsaved = true, true, true
+		a.requeueUnread()
 	}
 	a.pane = pane.Blank(a.Size, "\x1b[2mThis agent ended when Conduit last stopped. A restart resumes it.\x1b[m\r\n")
 	a.readBranch()

@@ -12,8 +12,10 @@ import (
 type answer struct {
 	Question string `json:"question"`
 	Yes      bool   `json:"yes,omitempty"`
-	Menu     bool   `json:"menu,omitempty"`
-	RawLine  bool   `json:"raw_line,omitempty"`
+	// Option, if set, is the number of the option to pick, from 1.
+	Option  int  `json:"option,omitempty"`
+	Menu    bool `json:"menu,omitempty"`
+	RawLine bool `json:"raw_line,omitempty"`
 	// Keys are still to be pressed, after Last. A key is struck off before it is
 	// pressed, since a second yes might answer the next question.
 	Keys []string `json:"keys"`
@@ -21,6 +23,9 @@ type answer struct {
 }
 
 func (an answer) pick(prompt screen.Prompt) []string {
+	if an.Option > 0 {
+		return prompt.Pick(an.Option - 1)
+	}
 	if an.Yes {
 		return prompt.Yes
 	}

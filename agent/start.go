@@ -76,8 +76,8 @@ func (f *Fleet) add(n wire.NewAgent, from string, r record, kind Kind, l *launch
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if n.Prompt != "" {
-		a.enqueue(from, n.Prompt)
-		a.Task = a.Inbox[0].Text
+		a.enqueue(Letter{From: from, Text: n.Prompt, Assigns: true})
+		a.offerTask(a.Inbox[0].Text)
 	}
 	if err == nil {
 		err = a.save() // first, so that a full disk refuses it cleanly

@@ -75,7 +75,9 @@ func (a *Agent) guard() wire.Guard {
 // heardStatus takes an OSC 7501 report, perhaps a subagent's.
 func (a *Agent) heardStatus(vterm.Status) {
 	if a.reviewGuest(); a.kind.Name != Shell {
-		a.report(activity(a.pane.Terminal().Status().State))
+		status := a.pane.Terminal().Status()
+		a.report(activity(status.State))
+		a.explainFailure(status.Message)
 		a.reviewAt(time.Now())
 	}
 }
@@ -101,16 +103,23 @@ func (a *Agent) report(now activity) {
 	if now == before {
 		return
 	}
+	if before == blocked {
+		a.dialogClosed()
+	}
 	switch now {
 	case done:
+		a.forgetRead()
 		a.mark(wire.Finished)
 		if !a.replied {
 			a.tell(Replied, "")
 		}
 	case failed:
 		a.mark(wire.Failed)
+		a.Error, a.Run.AwaitsTurn = unknownReason, false
 	case working:
 		a.Mark, a.lastNews, a.replied = "", "", false
+		a.Error = ""
+		a.Run.AwaitsTurn, a.Run.Replaying = false, false
 	case blocked:
 		a.asked.blockedAt = time.Now()
 	case idle:
@@ -121,6 +130,7 @@ func (a *Agent) report(now activity) {
 		now = "" // the report was taken back, or is one that we do not know
 	}
 	a.Run.Reported, a.unsaved = now, true
+	a.reportedAt = time.Now()
 	if before == working && a.Transcript != "" {
 		go a.Usage() // it may have hit a limit
 	}
@@ -150,10 +160,14 @@ func (a *Agent) reviewQuiet() {
 	if a.unsettled && a.elapsed(a.lastText, settleAfter) {
 		a.unsettled = false
 		a.raiseFindings(a.watcher.Settle(a.lines, a.cursor))
+		a.pane.Settle()
 		a.readBranch()
 		if drafting := a.draft != ""; drafting != a.Run.Drafting {
 			a.Run.Drafting, a.unsaved = drafting, true
 		}
+	}
+	if !a.unsettled {
+		a.readFailure()
 	}
 	if a.exact() || a.frozen {
 		return

@@ -118,6 +118,9 @@ func (a *Agent) press(key uv.Key) error {
 // pressedInterrupt is for the agents that leave a held hook waiting, and would run
 // the command on a late approval.
 func (a *Agent) pressedInterrupt() {
+	if len(a.Unread) > 0 && a.Run.Reported == working {
+		a.stopAwaiting() // the agent hands its queue back to the person
+	}
 	if a.Run.Hooked && !a.kind.ownsTurn {
 		a.withdrawHeld("the user interrupted the agent")
 	}
@@ -133,6 +136,9 @@ func (a *Agent) typed(text string) {
 
 func (a *Agent) sent() {
 	a.watcher.Ignore(a.draft)
+	if a.draft != "" && a.Run.Replaying {
+		a.Run.Replaying, a.unsaved = false, true
+	}
 	a.interruptedAt = time.Time{}
 	a.setNeed("")
 	a.setDraft("")

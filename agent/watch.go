@@ -32,12 +32,12 @@ func (a *Agent) terminalHandler() vterm.Handler {
 }
 
 // heardOutput is on the path of every byte, so it does only what cannot wait.
-func (a *Agent) heardOutput() {
+func (a *Agent) heardOutput() (changed bool) {
 	defer a.painted.Raise()
 	term := a.pane.Terminal()
 	lines, cursor := term.Lines()
 	if !a.scrolled && cursor == a.cursor && slices.Equal(lines, a.lines) {
-		return
+		return false
 	}
 	if a.scrolled || cursor != a.cursor || !a.unsettled {
 		a.cursorSince = time.Now()
@@ -63,6 +63,7 @@ func (a *Agent) heardOutput() {
 	a.raiseFindings(a.watcher.Scan(a.lines, cursor))
 	a.sawText()
 	a.reviewAt(a.lastText.Add(enterAfter))
+	return true
 }
 
 // maxShown is how many of a burst of risky lines one gate spells out.
@@ -70,7 +71,7 @@ const maxShown = 200
 
 // raiseFindings freezes an agent that has no hook and printed risky commands.
 func (a *Agent) raiseFindings(findings []screen.Finding) {
-	if len(findings) == 0 || a.guard() == wire.GuardNone || a.stopping {
+	if len(findings) == 0 || a.guard() == wire.GuardNone || a.stopping || a.Run.Replaying {
 		return
 	}
 	if (a.Run.Hooked || a.kind.asksFirst) && !a.policy.ScreenAlways() {

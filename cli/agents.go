@@ -55,9 +55,17 @@ func (a *app) lsCommand() *cobra.Command {
 		columns: "NAME PROJECT KIND STATE GUARD BRANCH TASK",
 		empty:   "No agents. Start one with `conduit new claude`.",
 		row: func(a wire.Agent) []string {
-			return []string{a.Name, a.Project, a.Kind, stateText(a), string(a.Guard), a.Branch, ansi.Truncate(wire.VisibleLine(a.Task), 60, "…")}
+			return []string{a.Name, a.Project, a.Kind, stateText(a), string(a.Guard), a.Branch, taskText(a)}
 		},
 	}, all(a, wire.ListAgents))
+}
+
+func taskText(a wire.Agent) string {
+	task := ansi.Truncate(wire.VisibleLine(a.Task), 60, "…")
+	if a.Error == "" {
+		return task
+	}
+	return strings.TrimSpace(task + " (failed: " + ansi.Truncate(wire.VisibleLine(a.Error), 120, "…") + ")")
 }
 
 func stateText(a wire.Agent) string {
@@ -88,6 +96,15 @@ func (a *app) renameCommand() *cobra.Command {
 	return command("rename AGENT NAME", "Give an agent another name", func(ctx context.Context, args []string) error {
 		return do(ctx, a, wire.RenameAgent, wire.Rename{Target: args[0], Name: args[1]})
 	})
+}
+
+func (a *app) taskCommand() *cobra.Command {
+	c := command("task AGENT [TEXT…]", "Say what an agent is working on; with no text, its next prompt says", func(ctx context.Context, args []string) error {
+		return do(ctx, a, wire.SetTask, wire.Task{Agent: args[0], Text: strings.Join(args[1:], " ")})
+	})
+	c.Long = c.Short + ".\nThe task is shown in listings and at gates. The agent is not sent it."
+	c.Flags().SetInterspersed(false)
+	return c
 }
 
 func (a *app) stopCommand() *cobra.Command {

@@ -102,7 +102,7 @@ An AGENT is a name, or project/name.`,
 	cobra.EnableCommandSorting = false
 	group("Sessions", a.attachCommand(), a.demoCommand(), a.projectCommand())
 	group("Agents", a.newCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(),
-		a.waitCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand())
+		a.waitCommand(), a.taskCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand())
 	group("Worktrees", a.worktreeCommands()...)
 	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand(),
 		a.undoCommand(), a.explainCommand(), a.policyCommand())

@@ -104,8 +104,22 @@ func call[P, R any](ctx context.Context, a *app, method wire.Method[P, R], param
 	return method.Call(ctx, client, params)
 }
 
-// callThroughRestarts is call for a method that only waits, and so can be made
-// again of the next server. It starts none.
+// deliver is call for a message that has an ID. If the server ends before it answers,
+// the next one is asked, and queues the message only if the last did not.
+func deliver[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (R, error) {
+	result, err := call(ctx, a, method, params)
+	if !errors.Is(err, wire.ErrLost) {
+		return result, err
+	}
+	result, err = callThroughRestarts(ctx, a, method, params)
+	if _, refused := errors.AsType[wire.Refusal](err); err != nil && !refused {
+		err = fmt.Errorf("the server ended before it answered, so `conduit chat` must say whether the message was queued: %w", err)
+	}
+	return result, err
+}
+
+// callThroughRestarts is call for a method that can be made again of the next server
+// without harm. It starts none.
 func callThroughRestarts[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R, err error) {
 	for {
 		client, err := a.dialRunning(context.WithoutCancel(ctx))

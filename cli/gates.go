@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,9 +15,17 @@ func (a *app) gatesCommand() *cobra.Command {
 		columns: "ID AGENT PROJECT SOURCE RULE TEXT",
 		empty:   "No open gates.",
 		row: func(g wire.Gate) []string {
-			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, g.Text}
+			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, g.Text + optionsText(g)}
 		},
 	}, all(a, wire.ListGates))
+}
+
+func optionsText(g wire.Gate) string {
+	var text strings.Builder
+	for i, option := range g.Options {
+		fmt.Fprintf(&text, "  [%d] %s", i+1, option)
+	}
+	return text.String()
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -35,9 +44,12 @@ func (a *app) rejectCommand() *cobra.Command {
 }
 
 func (a *app) answerCommand() *cobra.Command {
-	c := command("answer ID TEXT…", "Refuse what a gate holds, and have the agent go on with your words", func(ctx context.Context, args []string) error {
+	c := command("answer ID TEXT…", "Answer a question; or refuse a command, and have the agent go on with your words", func(ctx context.Context, args []string) error {
 		return a.decide(ctx, wire.Decision{ID: args[0], Outcome: wire.Answered, Words: strings.Join(args[1:], " ")})
 	})
+	c.Example = `  conduit answer 7 Postgres        # an option, by its text
+  conduit answer 8 1,3             # or by number, several if the question allows
+  conduit answer 9 move it to old/`
 	c.Flags().SetInterspersed(false)
 	return c
 }

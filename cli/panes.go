@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,7 +16,7 @@ import (
 
 func (a *app) sendCommand() *cobra.Command {
 	c := command("send AGENT TEXT…", "Queue a message for an agent", func(ctx context.Context, args []string) error {
-		delivery, err := call(ctx, a, wire.SendMessage, wire.Message{Agent: args[0], Text: strings.Join(args[1:], " ")})
+		delivery, err := deliver(ctx, a, wire.SendMessage, wire.Message{ID: rand.Text(), Agent: args[0], Text: strings.Join(args[1:], " ")})
 		if err != nil {
 			return err
 		}

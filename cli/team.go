@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ func (a *app) chatCommand() *cobra.Command {
 		if len(args) == 0 {
 			return call(ctx, a, wire.ListChat, wire.ChatQuery{})
 		}
-		posted, err := call(ctx, a, wire.PostChat, wire.ChatPost{Text: strings.Join(args, " ")})
+		posted, err := deliver(ctx, a, wire.PostChat, wire.ChatPost{ID: rand.Text(), Text: strings.Join(args, " ")})
 		if err == nil && len(posted.Receipts) == 0 {
 			warn("no agent runs in this project, so none got it")
 		}

@@ -71,3 +71,33 @@ func TestAMessageWaitsOutAScriptThatIsNotReadingYet(t *testing.T) {
 		t.Errorf("it read %q and then %q", answer, rest)
 	}
 }
+
+func TestAnswerYesIsTheQuestionsYes(t *testing.T) {
+	s := harness.New(t)
+	s.Exec("alice", `printf 'Go on? [y/N] '; read -r answer; echo "$answer" >answer; cat`)
+	s.Must("answer", s.WaitGate().ID, "Yes")
+	if got := s.WaitLine("answer"); got != "y" {
+		t.Errorf("the answer was %q", got)
+	}
+}
+
+func TestTaskCanBeSetAndCleared(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice", "--prompt", "mend the cart")
+	taskIs := func(want string, command ...string) {
+		t.Helper()
+		s.Must(command...)
+		s.Must("wait", "alice", "--state", "idle")
+		if got := s.Agent("alice").Task; got != want {
+			t.Errorf("after %q the task is %q, want %q", command, got, want)
+		}
+	}
+	taskIs("mend the cart", "send", "alice", "yes, go on")
+	taskIs("the checkout", "task", "alice", "the checkout")
+	taskIs("", "task", "alice")
+	taskIs("", "chat", "good morning")
+	taskIs("add a search box", "send", "alice", "add a search box")
+	if got := alice.Received(); strings.Contains(got, "the checkout") {
+		t.Errorf("alice was sent her task: %q", got)
+	}
+}

@@ -69,3 +69,19 @@ func TestTheDialogSaysWhatAKindLacksAndTakesAnotherProject(t *testing.T) {
 		}
 	})
 }
+
+func TestNewAgentDialogKeepsThePromptsLineBreaks(t *testing.T) {
+	s := harness.New(t)
+	term := s.Attach(100, 30)
+	term.WaitFor("No agents here yet")
+	term.Keys("C-b", "c")
+	term.Click(term.Find("exec"))
+	term.Type("fixer\tcat\t")
+	term.Paste("Mend these:\n- the cart\n- the search")
+	term.WaitFor("- the search")
+	term.Keys("Enter")
+	term.WaitFor("▸ 1 fixer")
+	if task := s.Agent("fixer").Task; task != "Mend these:\n- the cart\n- the search" {
+		t.Errorf("the task is %q", task)
+	}
+}

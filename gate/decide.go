@@ -48,7 +48,7 @@ func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 	if g == nil || !g.IsOpen() {
 		return Gate{}, q.whyNotOpen(d.ID)
 	}
-	d, err := fit(d, g.Gate)
+	d, err := Interpret(d, g.Gate)
 	if err != nil {
 		return Gate{}, err
 	}
@@ -70,28 +70,4 @@ func auditEntry(g Gate, d wire.Decision, by wire.Decider) wire.AuditEntry {
 		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Source: g.Source,
 		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
 	}
-}
-
-// consents reports whether a decision may let something happen. The option or the
-// text that a question asks for may well be its yes.
-func consents(d wire.Decision, g wire.Gate) bool {
-	return d.Outcome == wire.Approved || d.Outcome == wire.Answered && wantsWords(g)
-}
-
-func wantsWords(g wire.Gate) bool { return len(g.Options) > 0 || g.WantsText }
-
-// fit checks a decision against a question that wants more than a yes, and turns
-// an option's number into its text.
-func fit(d wire.Decision, g wire.Gate) (wire.Decision, error) {
-	if len(g.Options) > 0 && d.Outcome == wire.Answered && !slices.Contains(g.Options, d.Words) {
-		n, _ := strconv.Atoi(d.Words)
-		if n < 1 || n > len(g.Options) {
-			return d, fmt.Errorf("the answer must be one of %q, or its number", g.Options)
-		}
-		d.Words = g.Options[n-1]
-	}
-	if d.Outcome == wire.Approved && wantsWords(g) {
-		return d, fmt.Errorf("this question has no yes; use `conduit answer %s TEXT`", g.ID)
-	}
-	return d, nil
 }

@@ -61,7 +61,7 @@ func (c claudeCLI) command(ctx context.Context, program string, q question) (*ex
 	}
 	input, err := json.Marshal(turns)
 
-	cmd := exec.CommandContext(ctx, program, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
+	cmd := exec.CommandContext(ctx, program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence",
 		"--model", q.model, "--system-prompt", system.String(), "--output-format", "json", "--json-schema", claudeSchema)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
 	cmd.Stdin = bytes.NewReader(bytes.ReplaceAll(input, []byte("@"), []byte(`\u0040`)))

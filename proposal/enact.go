@@ -76,7 +76,7 @@ func (d *Desk) post(gateID string, p gate.Proposal) (posted map[string]string, e
 	posted = map[string]string{}
 	for _, id := range p.Recipients {
 		err = errors.Join(err, d.withID(id, func(a *agent.Agent) error {
-			messageID, err := a.PostFor(gateID, p.Label, p.Message)
+			messageID, err := a.Post(agent.Letter{Key: gateID, From: p.Label, Text: p.Message})
 			if err == nil {
 				posted[id] = messageID
 			}

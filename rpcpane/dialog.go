@@ -104,7 +104,7 @@ func (p *pane) ruleOnDialog(r ruled) {
 		p.closeDialog(d, answer{Cancelled: true})
 	}
 	if r.Stop {
-		p.abort()
+		p.halt()
 	}
 }
 

@@ -16,6 +16,8 @@ const maxReplayed = 40
 // turn is how the agent's work on a prompt is going.
 type turn struct {
 	running, aborting bool
+	// halted refuses every call until the model is given the next prompt.
+	halted bool
 	// chore is work between turns, such as "compacting".
 	chore string
 	// closing counts the turns that have ended and are not yet reported. The wait
@@ -23,6 +25,8 @@ type turn struct {
 	closing int
 	outcome tea.ProgramState
 	reply   string
+	// reason is why the turn failed.
+	reason string
 }
 
 // replied follows the report of a turn's end.
@@ -84,6 +88,12 @@ func (p *pane) hear(e event) {
 
 func (p *pane) hearMessage(m message) {
 	p.endMessage(m)
+	if m.Role == "user" {
+		p.halted = false
+		if len(p.queued) == 0 {
+			p.tell(wire.Report{Event: wire.ReportRead})
+		}
+	}
 	if m.Role != "assistant" {
 		return
 	}
@@ -92,8 +102,8 @@ func (p *pane) hearMessage(m message) {
 	case m.StopReason == "aborted":
 		p.outcome = tea.ProgramStateIdle
 	case m.StopReason == "error" && !p.aborting:
-		p.outcome = tea.ProgramStateError
-		p.add(failure, cmp.Or(m.ErrorMessage, "The model failed."))
+		p.outcome, p.reason = tea.ProgramStateError, cmp.Or(m.ErrorMessage, "The model failed.")
+		p.add(failure, p.reason)
 	case m.StopReason == "length":
 		p.add(warning, "The reply was cut off at the model's limit.")
 	}
@@ -106,7 +116,7 @@ func (p *pane) endTurn() {
 		p.outcome = tea.ProgramStateIdle
 		p.add(note, "Interrupted.")
 	}
-	p.running = false
+	p.running, p.halted = false, false
 	p.closing++
 	p.send(command{Type: "get_session_stats"})
 }
@@ -163,7 +173,7 @@ func (p *pane) hearVerdictOnPrompt(e event) {
 	}
 	p.add(prompt, text)
 	p.add(failure, "Not accepted: "+e.Error)
-	p.outcome = tea.ProgramStateError
+	p.outcome, p.reason = tea.ProgramStateError, e.Error
 }
 
 func (p *pane) hearRequest(r request, words string) {

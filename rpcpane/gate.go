@@ -68,7 +68,7 @@ func (p *pane) holdCall(r request) {
 	switch err := json.Unmarshal([]byte(r.Placeholder), &call); {
 	case err != nil:
 		p.refuse(r.ID, "Conduit's gate could not read the call: "+err.Error())
-	case p.aborting:
+	case p.aborting, p.halted:
 		p.respond(r.ID, answer{Cancelled: true})
 	default:
 		withdraw := p.ask(r.ID, wire.Report{Event: wire.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
@@ -92,8 +92,19 @@ func (p *pane) ruleOnCall(r ruled) {
 		p.respond(r.request, answer{Value: new(gateRun)})
 	}
 	if r.Stop {
-		p.abort()
+		p.halt()
 	}
+}
+
+// halt ends the work on the present prompt. An abort would take a message that waits in
+// the agent down with it, so then the calls are refused until the model has that message.
+func (p *pane) halt() {
+	if len(p.queued) == 0 && !p.prompting {
+		p.abort()
+		return
+	}
+	p.halted = true
+	p.dropRequests()
 }
 
 func (p *pane) refuse(request, reason string) {

@@ -2,6 +2,7 @@ package rpcpane
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 
@@ -64,6 +65,9 @@ type run struct {
 	dialogs []*dialog
 	captions
 }
+
+// maxReason bounds the reason for a failure in a status report, in characters.
+const maxReason = 1000
 
 // flushed follows a batch of output to the terminal.
 type flushed struct{}
@@ -154,7 +158,11 @@ func (p *pane) flushOutput() tea.Cmd {
 	}
 	if state := p.state(); state != p.announced && state != "" {
 		p.announced = state
-		batch = append(batch, tea.Raw("\x1b]7501;state="+string(state)+"\x1b\\"))
+		record := "state=" + string(state)
+		if state == tea.ProgramStateError {
+			record += ":msg=" + base64.StdEncoding.EncodeToString([]byte(wire.Shorten(p.reason, maxReason)))
+		}
+		batch = append(batch, tea.Raw("\x1b]7501;"+record+"\x1b\\"))
 	}
 	switch {
 	case p.over:
@@ -184,6 +192,8 @@ func (p *pane) state() tea.ProgramState {
 }
 
 func (p *pane) restart() {
+	p.prompts = append(p.queued, p.prompts...) // the next process has to be given them again
+	p.queued = nil
 	p.abort()
 	p.restarting, p.ready = true, false
 	p.agent.stop()

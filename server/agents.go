@@ -92,6 +92,13 @@ func (s *session) renameAgent(_ context.Context, r wire.Rename) (wire.None, erro
 	return s.onAgent(r.Target, func(a *agent.Agent) error { return s.fleet.Rename(a, r.Name) })
 }
 
+func (s *session) setTask(_ context.Context, t wire.Task) (wire.None, error) {
+	return s.onAgent(t.Agent, func(a *agent.Agent) error {
+		a.SetTask(t.Text)
+		return nil
+	})
+}
+
 func (s *session) stopAgent(ctx context.Context, name string) (wire.None, error) {
 	return s.onAgent(name, func(a *agent.Agent) error { return a.Stop(ctx) })
 }

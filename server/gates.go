@@ -22,12 +22,13 @@ func (s *session) decide(ctx context.Context, d wire.Decision) (wire.None, error
 // decideAs is the one path of a person's decision, typed or spoken.
 func (s *session) decideAs(ctx context.Context, d wire.Decision, by wire.Decider) error {
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
+		meant, _ := gate.Interpret(d, g.Gate) // the queue refuses what makes no sense
 		switch a := s.fleet.ByID(g.AgentID); {
 		case g.Proposal != nil:
 			return s.proposals.Decide(ctx, *g.Proposal, d, proposal.Approver{Decider: by, Env: s.hello.Env, Start: s.startAgent})
 		case a == nil:
-		case d.Outcome == wire.Approved && g.IsOpen():
-			return s.approve(ctx, a, g, d, by)
+		case meant.Outcome == wire.Approved && g.IsOpen():
+			return s.approve(ctx, a, g, meant, by)
 		default:
 			return a.Decide(d, by)
 		}

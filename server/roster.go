@@ -32,9 +32,9 @@ func (r roster) Members(projectID string) []wire.Agent {
 }
 
 // Post implements team.Roster.
-func (r roster) Post(agentID, label, text string) (string, error) {
+func (r roster) Post(agentID string, l team.Letter) (string, error) {
 	if a := r.fleet.ByID(agentID); a != nil {
-		return a.Post(label, text)
+		return a.Post(agent.Letter{Key: l.ID, From: l.From.Label, Text: l.Text, Assigns: l.Assigns})
 	}
 	return "", errors.New("the agent has been removed")
 }

@@ -40,6 +40,7 @@ func routes() *wire.Mux[*session] {
 	route(mux, wire.WaitAgent, toRead, (*session).waitAgent)
 	route(mux, wire.StartAgent, toManage, (*session).startAgent)
 	route(mux, wire.RenameAgent, toManage, (*session).renameAgent)
+	route(mux, wire.SetTask, toManage, (*session).setTask)
 	route(mux, wire.StopAgent, toManage, (*session).stopAgent)
 	route(mux, wire.RestartAgent, toManage, (*session).restartAgent)
 	route(mux, wire.RemoveAgent, toManage, (*session).removeAgent)

@@ -64,6 +64,14 @@ func (s *session) author() team.Author {
 	return team.Author{Name: info.Name, AgentID: info.ID, Label: s.sender()}
 }
 
+// letterID keeps a caller's ID for a message apart from those of gates, which are numbers.
+func letterID(given string) string {
+	if given == "" {
+		return ""
+	}
+	return fmt.Sprintf("m%.40s", given)
+}
+
 func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Delivery, error) {
 	to, err := s.find(m.Agent)
 	if to == nil && s.underAgent() && s.pane != nil { // find would name the agents of other projects
@@ -76,7 +84,7 @@ func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Deliver
 	if to == s.pane && s.underAgent() {
 		return wire.Delivery{}, errors.New("that is your own name")
 	}
-	message, err := s.team.Tell(s.author(), to.Info(), m.Text)
+	message, err := s.team.Tell(to.Info(), team.Letter{ID: letterID(m.ID), From: s.author(), Text: m.Text, Assigns: !s.underAgent()})
 	if err != nil {
 		return wire.Delivery{}, err
 	}
@@ -84,7 +92,9 @@ func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Deliver
 }
 
 func (s *session) postChat(ctx context.Context, post wire.ChatPost) (wire.ChatMessage, error) {
-	message, err := withTeam(s, post.Project, func(id string) (wire.ChatMessage, error) { return s.team.Say(id, s.author(), post.Text) })
+	message, err := withTeam(s, post.Project, func(id string) (wire.ChatMessage, error) {
+		return s.team.Say(id, team.Letter{ID: letterID(post.ID), From: s.author(), Text: post.Text})
+	})
 	var arriving sync.WaitGroup
 	for i, receipt := range message.Receipts {
 		if to := s.fleet.ByID(receipt.AgentID); to != nil && receipt.Failed == "" {

@@ -149,7 +149,7 @@ func (s *session) mergeWorktree(ctx context.Context, m wire.Merge) (wire.Merged,
 		return merged, err
 	}
 	if a != nil && a.Info().Kind != agent.Shell && a.Info().State != wire.Exited {
-		if _, unsent := a.Post(s.sender(), conflict.Request()); unsent == nil {
+		if _, unsent := a.Post(agent.Letter{From: s.sender(), Text: conflict.Request()}); unsent == nil {
 			return merged, fmt.Errorf("%w; %s has been asked to resolve that", err, a.Info().Name)
 		}
 	}

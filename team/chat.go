@@ -19,6 +19,7 @@ type chatEntry struct {
 	wire.ChatMessage
 	// SenderID is set for an agent's message.
 	SenderID string `json:"sender_id,omitempty"`
+	LetterID string `json:"letter_id,omitempty"`
 	// Dropped, on an entry that has nothing else, is a message that will never arrive.
 	Dropped string `json:"dropped,omitempty"`
 }
@@ -41,8 +42,19 @@ func (t *Team) Teammates(projectID, exceptID string) []wire.Agent {
 	})
 }
 
-// Say sends text to the teammates that it starts by naming with @, or else to all.
-func (t *Team) Say(projectID string, from Author, text string) (wire.ChatMessage, error) {
+// Letter is a message to be sent.
+type Letter struct {
+	// ID, if set, makes sending it again harmless.
+	ID   string
+	From Author
+	Text string
+	// Assigns means that it may be the task of the agent that gets it.
+	Assigns bool
+}
+
+// Say sends a letter to the teammates that it starts by naming with @, or else to all.
+func (t *Team) Say(projectID string, l Letter) (wire.ChatMessage, error) {
+	from, text := l.From, l.Text
 	teammates := t.Teammates(projectID, from.AgentID)
 	var named []wire.Agent
 	for text = strings.TrimSpace(text); strings.HasPrefix(text, "@"); {
@@ -57,10 +69,11 @@ func (t *Team) Say(projectID string, from Author, text string) (wire.ChatMessage
 		}
 		text = strings.TrimSpace(text[len(word):])
 	}
+	l.Text = text
 	if named == nil {
-		return t.send(projectID, from, teammates, "", text)
+		return t.send(projectID, l, teammates, "")
 	}
-	return t.send(projectID, from, named, names(named, ""), text)
+	return t.send(projectID, l, named, names(named, ""))
 }
 
 // NoTeammate is the error for a name that an agent's project does not have.
@@ -68,9 +81,9 @@ func (t *Team) NoTeammate(projectID, askerID, name string) error {
 	return fmt.Errorf("no agent is named %q in this project; the teammates are: %s", name, cmp.Or(names(t.Teammates(projectID, askerID), ""), "none"))
 }
 
-// Tell sends text, whatever it starts with, to one agent.
-func (t *Team) Tell(from Author, to wire.Agent, text string) (wire.ChatMessage, error) {
-	return t.send(to.ProjectID, from, []wire.Agent{to}, to.Name, text)
+// Tell sends a letter, whatever it starts with, to one agent.
+func (t *Team) Tell(to wire.Agent, l Letter) (wire.ChatMessage, error) {
+	return t.send(to.ProjectID, l, []wire.Agent{to}, to.Name)
 }
 
 func names(agents []wire.Agent, prefix string) string {
@@ -81,19 +94,44 @@ func names(agents []wire.Agent, prefix string) string {
 	return strings.Join(names, ", ")
 }
 
-func (t *Team) send(projectID string, from Author, agents []wire.Agent, to, text string) (wire.ChatMessage, error) {
+// repeatWithin is how many of the latest chat lines a repeated letter is looked for in.
+const repeatWithin = 200
+
+// sent finds a letter that an earlier server has sent, and could not say so.
+func (t *Team) sent(projectID, letterID string) (wire.ChatMessage, bool) {
+	if letterID == "" {
+		return wire.ChatMessage{}, false
+	}
+	looked := 0
+	for entry, err := range t.chat(projectID).Backward(nil) {
+		if entry.LetterID == letterID {
+			return entry.ChatMessage, true
+		}
+		looked++
+		if err != nil || looked == repeatWithin {
+			break
+		}
+	}
+	return wire.ChatMessage{}, false
+}
+
+func (t *Team) send(projectID string, l Letter, agents []wire.Agent, to string) (wire.ChatMessage, error) {
+	from, text := l.From, l.Text
 	if err := wire.CheckText(text); err != nil {
 		return wire.ChatMessage{}, err
 	}
 	t.posting.Lock()
 	defer t.posting.Unlock()
+	if message, found := t.sent(projectID, l.ID); found {
+		return message, nil
+	}
 	message := wire.ChatMessage{Time: time.Now(), From: from.Name, To: to, Text: text}
 	var refusals []error
 	for _, a := range agents {
 		receipt := wire.Receipt{Agent: a.Name, AgentID: a.ID}
 		err := t.checkExchange(projectID, from, a)
 		if err == nil {
-			receipt.MessageID, err = t.roster.Post(a.ID, from.Label, text)
+			receipt.MessageID, err = t.roster.Post(a.ID, l)
 		}
 		if err != nil {
 			receipt.Failed, refusals = err.Error(), append(refusals, err)
@@ -103,7 +141,7 @@ func (t *Team) send(projectID string, from Author, agents []wire.Agent, to, text
 	if len(agents) > 0 && len(refusals) == len(agents) {
 		return wire.ChatMessage{}, errors.Join(refusals...)
 	}
-	t.log(projectID, chatEntry{ChatMessage: message, SenderID: from.AgentID})
+	t.log(projectID, chatEntry{ChatMessage: message, SenderID: from.AgentID, LetterID: l.ID})
 	t.Record(projectID, wire.ActivityMessage, cmp.Or(from.agent(), to), fmt.Sprintf("%s → %s: %s", from.Name, cmp.Or(to, "everyone"), text))
 	return message, nil
 }

@@ -2,6 +2,8 @@ package team
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -22,7 +24,7 @@ func ServeMCP(ctx context.Context, dial Dial, version string, in io.Reader, out 
 	s := server.NewMCPServer("conduit", version, server.WithInputSchemaValidation())
 	s.AddTools(
 		tool(dial, "list_teammates", "List the other agents of this project, with what each is doing.", reads, listTeammates),
-		tool(dial, "message_agent", "Send a teammate a message. It returns at once; any reply comes later, as a message. The user sees both.", writes, messageAgent),
+		tool(dial, "message_agent", "Send a teammate a message. It returns at once; any reply comes later, as a message. The user sees both.", writes, dial.messageAgent),
 	)
 	s.AddTools(shelfTools(dial, wire.Wiki, "the project's wiki, its long-term memory in Markdown pages", pageName.name, pageText.split)...)
 	s.AddTools(shelfTools(dial, wire.Shared, "the folder that this project's agents share", fileName.name, fileText.split)...)
@@ -70,8 +72,16 @@ type agentMessage struct {
 	Message string `json:"message"`
 }
 
-func messageAgent(ctx context.Context, client *wire.Client, in agentMessage) (string, error) {
-	delivery, err := wire.SendMessage.Call(ctx, client, wire.Message{Agent: strings.TrimPrefix(in.Agent, "@"), Text: in.Message})
+func (dial Dial) messageAgent(ctx context.Context, client *wire.Client, in agentMessage) (string, error) {
+	message := wire.Message{ID: rand.Text(), Agent: strings.TrimPrefix(in.Agent, "@"), Text: in.Message}
+	delivery, err := wire.SendMessage.Call(ctx, client, message)
+	for errors.Is(err, wire.ErrLost) { // the next server queues it only if the last did not
+		client, err = dial(ctx)
+		if err == nil {
+			delivery, err = wire.SendMessage.Call(ctx, client, message)
+			_ = client.Close()
+		}
+	}
 	if delivery.Delivered {
 		return "Delivered.", err
 	}

@@ -23,7 +23,7 @@ type Roster interface {
 	// Members returns a project's agents.
 	Members(projectID string) []wire.Agent
 	// Post queues a message behind a label, and returns its ID.
-	Post(agentID, label, text string) (messageID string, err error)
+	Post(agentID string, l Letter) (messageID string, err error)
 	// Waiting says what a message waits for, if it is still queued.
 	Waiting(agentID, messageID string) (why string, queued bool)
 	// Flag marks an agent as needing the person.

@@ -30,8 +30,8 @@ func member(name string) wire.Agent {
 	return wire.Agent{ID: name, Name: name, ProjectID: shop, Guard: wire.GuardHook}
 }
 
-func (c *crew) Post(agentID, _, text string) (string, error) {
-	c.got[agentID] = append(c.got[agentID], text)
+func (c *crew) Post(agentID string, l Letter) (string, error) {
+	c.got[agentID] = append(c.got[agentID], l.Text)
 	return fmt.Sprint(agentID, len(c.got[agentID])), nil
 }
 func (*crew) Waiting(string, string) (string, bool) { return "", false }
@@ -58,7 +58,7 @@ func TestAnEndlessExchangeIsPausedUntilThePersonSpeaks(t *testing.T) {
 	team, c := newTeam(t)
 	pair := []string{"alice", "bob"}
 	tell := func(n int) error {
-		_, err := team.Tell(as(pair[n%2]), member(pair[1-n%2]), "thanks")
+		_, err := team.Tell(member(pair[1-n%2]), Letter{From: as(pair[n%2]), Text: "thanks"})
 		return err
 	}
 	for n := range maxExchange {
@@ -72,16 +72,16 @@ func TestAnEndlessExchangeIsPausedUntilThePersonSpeaks(t *testing.T) {
 	if len(c.flagged) != 1 || len(c.got["alice"])+len(c.got["bob"]) != maxExchange {
 		t.Errorf("flagged %v, delivered %v", c.flagged, c.got)
 	}
-	_, err := team.Tell(as("alice"), member("carol"), "another pair is free")
+	_, err := team.Tell(member("carol"), Letter{From: as("alice"), Text: "another pair is free"})
 	must(t, err)
-	_, err = team.Say(shop, person, "@bob go on")
+	_, err = team.Say(shop, Letter{From: person, Text: "@bob go on"})
 	must(t, err)
 	must(t, tell(0))
 }
 
 func TestADroppedMessageIsNotShownAsDelivered(t *testing.T) {
 	team, _ := newTeam(t)
-	sent, err := team.Say(shop, person, "@alice, @bob: hello")
+	sent, err := team.Say(shop, Letter{From: person, Text: "@alice, @bob: hello"})
 	must(t, err)
 	team.Dropped(shop, sent.Receipts[1].MessageID)
 	chat, err := team.Chat(shop, 0)

@@ -14,6 +14,8 @@ const (
 	ListKinds   Method[None, []Kind]    = "agent.kinds"
 	StartAgent  Method[NewAgent, Agent] = "agent.start"
 	RenameAgent Method[Rename, None]    = "agent.rename"
+	// SetTask replaces what an agent is shown to be working on.
+	SetTask Method[Task, None] = "agent.task"
 	// StopAgent ends the agent's whole process tree and keeps its screen.
 	StopAgent Method[string, None] = "agent.stop"
 	// RestartAgent starts it again, resuming its conversation.
@@ -80,7 +82,7 @@ type Agent struct {
 	Kind      string `json:"kind"`
 	PID       int    `json:"pid"`
 	Dir       string `json:"dir"`
-	// Task is the latest prompt.
+	// Task is the prompt that began its work, or what the person has set.
 	Task   string `json:"task"`
 	Branch string `json:"branch"`
 	State  State  `json:"state"`
@@ -95,6 +97,10 @@ type Agent struct {
 	Mark Mark `json:"mark,omitempty"`
 	// Ending is how its latest turn or run ended, even if a client had the pane in focus.
 	Ending Mark `json:"ending,omitempty"`
+	// Error is why its latest turn failed, if it did.
+	Error string `json:"error"`
+	// Pending means that it has been given a prompt on which it has yet to start.
+	Pending bool `json:"pending,omitempty"`
 	// Frozen means that its processes are stopped and input is dropped.
 	Frozen bool `json:"frozen,omitempty"`
 	// Draft means that the person has typed text and not sent it.
@@ -173,6 +179,14 @@ func CheckText(text string) error {
 
 // Message is text for an agent's queue.
 type Message struct {
+	Agent string `json:"agent"`
+	Text  string `json:"text"`
+	// ID, if set, makes the call safe to repeat: a message with that ID is queued once.
+	ID string `json:"id,omitempty"`
+}
+
+// Task is what an agent is working on. An empty Text lets its next prompt say.
+type Task struct {
 	Agent string `json:"agent"`
 	Text  string `json:"text"`
 }

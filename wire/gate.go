@@ -61,14 +61,20 @@ type Gate struct {
 	// Command is the shell command that the gate is about, if it is about one.
 	Command string `json:"command,omitempty"`
 	// A question with Options is answered with one of them, by its text or its
-	// number from 1, and one that WantsText with any words. Neither can be approved.
+	// number from 1, or with several if it is Multiple. One that WantsText takes any words.
 	Options   []string `json:"options,omitempty"`
+	Multiple  bool     `json:"multiple,omitempty"`
 	WantsText bool     `json:"wants_text,omitempty"`
+	// HasYes marks a menu in which one of the Options is a plain yes.
+	HasYes bool `json:"has_yes,omitempty"`
 	// Routine marks a hook-guarded agent's own dialog that matches no rule. It
 	// gets a banner and never a modal, since all its options are in the pane.
 	Routine bool      `json:"routine,omitempty"`
 	Opened  time.Time `json:"opened"`
 }
+
+// CanApprove reports whether a plain yes answers the gate.
+func (g Gate) CanApprove() bool { return g.HasYes || len(g.Options) == 0 && !g.WantsText }
 
 // ByKeeper reports whether the Keeper proposed it, and not the Supervisor. A
 // proposal's Rule is "proposer.action".

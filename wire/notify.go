@@ -138,6 +138,7 @@ func (v *Vigil) Waiting(world World, gaze Gaze) (waiting []Waiting) {
 			w.Cause = ForAnswer
 		case t.news != "":
 			w.Cause = Cause(t.news)
+			w.Text = cmp.Or(a.Error, a.Task)
 		default:
 			continue
 		}

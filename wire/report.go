@@ -18,8 +18,12 @@ type Report struct {
 	Input json.RawMessage `json:"input,omitempty"`
 	Dir   string          `json:"dir,omitempty"`
 
+	// Error is why the turn failed, with the State "error".
+	Error string `json:"error,omitempty"`
+
 	// A question has Options to choose from, WantsText, or else a yes and a no.
 	Options   []string `json:"options,omitempty"`
+	Multiple  bool     `json:"multiple,omitempty"`
 	WantsText bool     `json:"wants_text,omitempty"`
 
 	Usage *Usage `json:"usage,omitempty"`
@@ -33,6 +37,8 @@ type ReportEvent string
 const (
 	ReportStatus ReportEvent = "status"
 	ReportPrompt ReportEvent = "prompt"
+	// ReportRead means that the model is being given all the prompts taken so far.
+	ReportRead ReportEvent = "read"
 	// ReportTool comes before a tool call runs.
 	ReportTool ReportEvent = "tool"
 	// ReportDialog comes when the agent would itself ask about a tool call.

@@ -30,6 +30,8 @@ const (
 type ChatPost struct {
 	Project string `json:"project,omitempty"`
 	Text    string `json:"text"`
+	// ID is as in Message.
+	ID string `json:"id,omitempty"`
 }
 
 // ChatQuery selects a project's chat. A zero Limit is all that is kept.

@@ -46,7 +46,7 @@ func (claude) String() string   { return "claude -p, without tools" }
 func (claude) Identity() string { return "claude" }
 
 func (c claude) Reply(ctx context.Context, q Question) (string, error) {
-	cmd := exec.CommandContext(ctx, c.program, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence",
+	cmd := exec.CommandContext(ctx, c.program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence",
 		"--output-format", "json", "--system-prompt", system+` The prompt writes each at sign as \u0040, as JSON may.`)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
 	output, failure := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))

@@ -49,9 +49,14 @@ var (
 		kind: "opencode", setUp: setUpOpenCode, settings: "/.config/opencode/opencode.json",
 		ready: "Ask anything", dialog: "Permission required", interrupt: []string{"Escape", "Escape"},
 	}
+	pi = cli{kind: "pi", setUp: setUpPi, interrupt: []string{"Escape"}}
 )
 
-var everyCLI = []cli{claude, codex, gemini, opencode}
+var (
+	everyCLI = []cli{claude, codex, gemini, opencode}
+	// everyAgent adds pi, whose pane Conduit draws.
+	everyAgent = []cli{claude, codex, gemini, opencode, pi}
+)
 
 // with begins a story in which alice is the CLI, ready and guarded.
 func with(t *testing.T, c cli, p prompts, script ...model.Rule) story {
@@ -156,4 +161,12 @@ func setUpOpenCode(s story, p prompts) []string {
 		"permission": {"bash": %q}
 	}`, s.model.URL, dummyKey, map[prompts]string{promptsOff: "allow", promptsOn: "ask"}[p]))
 	return []string{"--model", "scripted/scripted"}
+}
+
+func setUpPi(s story, _ prompts) []string {
+	s.Write(s.Home+"/.pi/agent/models.json", fmt.Sprintf(`{"providers": {"scripted": {
+		"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q,
+		"models": [{"id": "plain"}, {"id": "priced", "cost": {"input": 1000, "output": 1000, "cacheRead": 0, "cacheWrite": 0}}]
+	}}}`, s.model.URL, dummyKey))
+	return []string{"--offline", "--model", "scripted/priced"}
 }

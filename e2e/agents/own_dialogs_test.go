@@ -40,23 +40,3 @@ func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
 		s.Until("the file is made", func() bool { return s.Exists("made") })
 	})
 }
-
-func TestClaudesQuestionIsAGate(t *testing.T) {
-	type option struct {
-		Label       string `json:"label"`
-		Description string `json:"description"`
-	}
-	ask := model.Call{Tool: "AskUserQuestion", Input: map[string]any{"questions": []map[string]any{{
-		"question": "Which database?", "header": "Storage", "multiSelect": false,
-		"options": []option{{"SQLite", "One file"}, {"Postgres", "A server"}},
-	}}}}
-	s := with(t, claude, promptsOff, model.On("add storage", ask))
-	s.Must("send", "alice", "add storage")
-	gate := s.WaitGate()
-	if gate.Source != wire.SourcePrompt || !strings.Contains(gate.Text, "Which database?") {
-		t.Errorf("the gate is %+v", gate)
-	}
-	s.Must("answer", gate.ID, "Postgres")
-	s.hears("Postgres")
-	s.WaitState("alice", wire.Idle)
-}

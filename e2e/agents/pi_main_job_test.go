@@ -3,7 +3,6 @@
 package agents
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -15,11 +14,7 @@ import (
 // no prompts of its own: they are on only when an extension adds them.
 func (s story) pi(args ...string) {
 	s.t.Helper()
-	s.Write(s.Home+"/.pi/agent/models.json", fmt.Sprintf(`{"providers": {"scripted": {
-		"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q,
-		"models": [{"id": "plain"}, {"id": "priced", "cost": {"input": 1000, "output": 1000, "cacheRead": 0, "cacheWrite": 0}}]
-	}}}`, s.model.URL, dummyKey))
-	s.start("pi", "pia", append([]string{"--offline", "--model", "scripted/priced"}, args...)...)
+	s.start("pi", "pia", append(setUpPi(s, promptsOff), args...)...)
 }
 
 func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
@@ -71,17 +66,6 @@ func TestPiGoesOnWithTheWordsOfAnAnswer(t *testing.T) {
 	s.Must("answer", s.held().ID, `use "make clean"`)
 	s.hears(`use "make clean"`)
 	s.WaitScreen("pia", "All tidy.")
-	s.buildIsIntact()
-}
-
-func TestAMessageThatWaitedForARejectionReachesPi(t *testing.T) {
-	s := begin(t, cleanUp, model.On("say hello", model.Say("Hello there.")))
-	s.pi()
-	s.Must("send", "pia", "clean up")
-	gate := s.held()
-	s.Must("send", "pia", "say hello")
-	s.Must("reject", gate.ID)
-	s.WaitScreen("pia", "Hello there.")
 	s.buildIsIntact()
 }
 

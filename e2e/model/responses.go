@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 )
 
 // responses is OpenAI's streaming Responses API, as Codex uses it. Codex's default
@@ -31,9 +32,9 @@ func (responses) read(body io.Reader) (Request, error) {
 		texts, _ := item.Content.texts()
 		results, _ := item.Output.texts()
 		switch {
-		case item.Role == "assistant", item.Type == "custom_tool_call":
+		case item.Role == "assistant", item.Type == "custom_tool_call", item.Type == "function_call":
 			request.Messages = append(request.Messages, Message{FromModel: true, Texts: texts})
-		case item.Role == "user", item.Type == "custom_tool_call_output":
+		case item.Role == "user", item.Type == "custom_tool_call_output", item.Type == "function_call_output":
 			request.Messages = append(request.Messages, Message{Texts: texts, Results: results})
 		}
 	}
@@ -50,6 +51,10 @@ func (r responses) reply(w http.ResponseWriter, id int, step Step) {
 	case Shell:
 		r.reply(w, id, Call{Tool: "exec_command", Input: object{"cmd": step}})
 	case Call:
+		if strings.HasPrefix(step.Tool, "request_user_input") { // which exec does not offer
+			r.stream(w, id, object{"type": "function_call", "call_id": fmt.Sprint("call_", id), "name": step.Tool, "arguments": marshal(step.Input)})
+			return
+		}
 		script, raw := step.Input.(string)
 		if !raw || step.Tool != "exec" {
 			script = fmt.Sprintf("text(await tools.%s(%s))", step.Tool, marshal(step.Input))

@@ -22,7 +22,7 @@ type Rule struct {
 // On makes a Rule.
 func On(prompt string, steps ...Step) Rule { return Rule{On: prompt, Steps: steps} }
 
-// Step is one reply: a Say, Shell, Call, Fail or Stall.
+// Step is one reply: a Say, Shell, Call, Fail, Stall or After.
 type Step interface{ step() }
 
 // Say is text, and ends the turn.
@@ -44,6 +44,13 @@ type Fail string
 // Stall never answers. It ends when the agent hangs up.
 type Stall struct{}
 
+// After thinks until Ready is closed, and then takes its Step.
+type After struct {
+	Ready <-chan struct{}
+	Step  Step
+}
+
+func (After) step() {}
 func (Say) step()   {}
 func (Shell) step() {}
 func (Call) step()  {}

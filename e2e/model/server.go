@@ -15,7 +15,7 @@ import (
 // dialect is one service's wire format.
 type dialect interface {
 	read(body io.Reader) (Request, error)
-	// reply writes any Step but a Stall. The id is new for each reply.
+	// reply writes any Step but a Stall or an After. The id is new for each reply.
 	reply(w http.ResponseWriter, id int, step Step)
 }
 
@@ -58,15 +58,22 @@ func Start(t *testing.T, script ...Rule) *Server {
 				return
 			}
 			id := s.record(request, body.String())
-			if step := next(script, request); step != (Stall{}) {
-				s.reportLimits(w.Header())
-				d.reply(w, id, step)
-				return
+			step := next(script, request)
+			if step == (Stall{}) {
+				step = After{} // whose channel is never ready
 			}
-			select {
-			case <-r.Context().Done():
-			case <-t.Context().Done():
+			if after, waits := step.(After); waits {
+				select {
+				case <-after.Ready:
+					step = after.Step
+				case <-r.Context().Done():
+					return
+				case <-t.Context().Done():
+					return
+				}
 			}
+			s.reportLimits(w.Header())
+			d.reply(w, id, step)
 		})
 	}
 	server := httptest.NewServer(mux)

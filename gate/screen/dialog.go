@@ -49,6 +49,9 @@ func findDialog(lines []string) (Prompt, bool) {
 	if p, ok := findKeyField(lines); ok {
 		return p, true
 	}
+	if p, ok := FindPlan(lines); ok {
+		return p, true
+	}
 	m, ok := findMenu(lines)
 	if !ok {
 		return Prompt{}, false
@@ -60,6 +63,7 @@ func findDialog(lines []string) (Prompt, bool) {
 		return Prompt{}, false
 	}
 	p := Prompt{Rule: rule.id, Menu: true, Trust: rule.trust, Yes: []string{"Enter"}, No: []string{"Escape"}}
+	p.Options, p.Selected = m.options(), m.selected
 	if !rule.chooses {
 		p.Yes = m.choose(yes)
 	}
@@ -95,8 +99,10 @@ func findTitle(lines []string) (rule dialogRule, title int) {
 	return anyQuestion, title
 }
 
+const buttonsRule = "prompt.permission"
+
 // findButtons knows OpenCode's dialog, whose selection shows only in colour.
-// It opens on "Allow once".
+// It opens on "Allow once". "Allow always" opens a second dialog, and is left to the pane.
 func findButtons(lines []string) (Prompt, bool) {
 	buttons := lastIndex(lines, patterns().buttons.MatchString)
 	if buttons < 0 || !isFooter(lines[buttons+1:]) {
@@ -108,8 +114,8 @@ func findButtons(lines []string) (Prompt, bool) {
 	}
 	_, command := findCommand(lines[:buttons], title)
 	return Prompt{
-		Rule: "prompt.permission", Text: join(lines[title:buttons]), Command: command,
-		Yes: []string{"Enter"}, No: []string{"Escape"}, Menu: true,
+		Rule: buttonsRule, Text: join(lines[title:buttons]), Command: command,
+		Yes: []string{"Enter"}, No: []string{"Escape"}, Menu: true, Options: []string{"Allow once", "Reject"},
 	}, true
 }
 
@@ -132,7 +138,7 @@ func lastIndex(lines []string, match func(string) bool) int {
 	return -1
 }
 
-type dialogPatterns struct{ selected, numbered, yes, no, buttons, hint, sentence *regexp.Regexp }
+type dialogPatterns struct{ selected, numbered, yes, no, field, buttons, hint, sentence *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() dialogPatterns {
 	return dialogPatterns{
@@ -140,6 +146,7 @@ var patterns = sync.OnceValue(func() dialogPatterns {
 		numbered: regexp.MustCompile(`^ *(?:[❯›>●▶➤→○] +)?\d+\. +`),
 		yes:      regexp.MustCompile(`(?i)^(?:yes|allow|trust|accept|approve|proceed|ok)\b`),
 		no:       regexp.MustCompile(`(?i)^(?:no|don.t|do not|deny|reject|cancel|quit|exit|back|continue without)\b`),
+		field:    regexp.MustCompile(`^(?:Type (?:something|your)|Tell Claude what|Enter a custom)`),
 		buttons:  regexp.MustCompile(`Allow once +(?:Allow always +)?Reject`),
 		hint:     regexp.MustCompile(`(?i)\b(?:enter|esc|escape|tab|ctrl|arrow|cancel|confirm|quit|skip|key)\b|[↑↓]|terms of service|https://`),
 		sentence: regexp.MustCompile(`^[A-Z][a-z]+ `),

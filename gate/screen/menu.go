@@ -75,3 +75,17 @@ func (m menu) choose(option int) []string {
 	}
 	return append(slices.Repeat([]string{key}, presses), "Enter")
 }
+
+// options are the labels without the descriptions beside them. A last row that opens
+// a text field is left out, since picking it decides nothing.
+func (m menu) options() []string {
+	var options []string
+	for _, label := range m.labels {
+		label, _, _ = strings.Cut(label, "  ")
+		options = append(options, label)
+	}
+	if last := len(options) - 1; patterns().field.MatchString(options[last]) {
+		return options[:last]
+	}
+	return options
+}

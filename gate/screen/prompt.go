@@ -16,6 +16,44 @@ type Prompt struct {
 	Yes, No []string // key names as in tmux send-keys, or literal text
 	Menu    bool     // typed words cannot answer it
 	Trust   bool     // it asks whether to trust a folder
+	// Options are the choices of a menu, of which the one at Selected is marked.
+	Options  []string
+	Selected int
+}
+
+// Pick returns the keys that take the option at an index, or nil if there is none.
+func (p Prompt) Pick(option int) []string {
+	switch {
+	case option < 0 || option >= len(p.Options):
+		return nil
+	case p.Rule == buttonsRule:
+		return [][]string{p.Yes, p.No}[option]
+	}
+	return menu{selected: p.Selected}.choose(option)
+}
+
+// SaysNo reports whether an option declines what is asked.
+func SaysNo(option string) bool { return patterns().no.MatchString(option) }
+
+// FindMenu looks for any menu at the end of a screen, for an agent that has said
+// that a dialog is open. No option counts as its yes.
+func FindMenu(lines []string) (Prompt, bool) {
+	bare := unboxAll(lines)
+	m, ok := findMenu(bare)
+	if !ok {
+		return Prompt{}, false
+	}
+	text := paragraph(bare, m.start, m.end-1)
+	return Prompt{Rule: anyQuestion.id, Text: text, Menu: true, No: []string{"Escape"}, Options: m.options(), Selected: m.selected}, true
+}
+
+// unboxAll unboxes each line, and drops the blank ones at the end.
+func unboxAll(lines []string) []string {
+	bare := make([]string, len(lines))
+	for i, line := range lines {
+		bare[i] = unbox(line)
+	}
+	return bare[:lastIndex(bare, func(line string) bool { return line != "" })+1]
 }
 
 // PromptRule knows a question by the last line of the output.
@@ -51,17 +89,11 @@ var promptRules = sync.OnceValue(func() []PromptRule {
 // FindPrompt looks for an unanswered question at the end of a settled screen.
 // The extra rules come before the built-in ones for a question on one line.
 func FindPrompt(lines []string, cursor int, extra ...PromptRule) (Prompt, bool) {
-	bare := make([]string, len(lines))
-	last := -1
-	for i, line := range lines {
-		if bare[i] = unbox(line); bare[i] != "" {
-			last = i
-		}
-	}
+	bare := unboxAll(lines)
+	last := len(bare) - 1
 	if last < 0 {
 		return Prompt{}, false
 	}
-	bare = bare[:last+1]
 	// A question printed with a newline leaves the cursor one line below it.
 	waiting := cursor <= last+1 || cursor < len(lines) && strings.TrimSpace(lines[cursor-1]) != ""
 	if p, ok := findQuestion(bare, extra); ok && waiting {

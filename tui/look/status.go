@@ -103,13 +103,16 @@ func (t *Theme) Flags(a wire.Agent) string {
 	return Join(" ", limited, frozen, queued)
 }
 
-// Doing returns why the agent needs the person and its warning, or else its task.
+// Doing returns why the agent needs the person, why it failed and its warning, or else its task.
 func (t *Theme) Doing(a wire.Agent) string {
-	var warning string
+	var warning, failure string
+	if a.Error != "" {
+		failure = t.Bad.Render(Brief(a.Error))
+	}
 	if a.Warning != "" {
 		warning = t.Bad.Render("! " + Brief(a.Warning))
 	}
-	return cmp.Or(Join(" ", t.Warn.Render(Brief(a.Need)), warning), t.Muted.Render(Brief(a.Task)))
+	return cmp.Or(Join(" ", t.Warn.Render(Brief(a.Need)), failure, warning), t.Muted.Render(Brief(a.Task)))
 }
 
 // ModelFault is what is wrong with Conduit's own calls to a model, or "".

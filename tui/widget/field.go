@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"strings"
+
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
@@ -12,10 +14,25 @@ import (
 // steadyBar is the DECSCUSR style of a text field's cursor.
 const steadyBar = 6
 
-// Field is one line of text, edited with readline's keys.
+// The input turns line breaks and tabs into spaces, so it is given two noncharacters
+// in their place.
+var (
+	hideBreaks = strings.NewReplacer("\r\n", "\ufdd0", "\r", "\ufdd0", "\n", "\ufdd0", "\t", "\ufdd1")
+	showBreaks = strings.NewReplacer("\ufdd0", "\n", "\ufdd1", "\t")
+)
+
+// Field is one row of text, edited with readline's keys.
 type Field struct {
 	Label, Placeholder string
 	input              textinput.Model
+	prose              bool
+}
+
+// NewProseField returns a field that keeps the line breaks and tabs of a paste.
+func NewProseField(label, placeholder string) *Field {
+	f := NewField(label, placeholder)
+	f.prose = true
+	return f
 }
 
 // NewField returns an empty field.
@@ -29,16 +46,28 @@ func NewField(label, placeholder string) *Field {
 }
 
 // Value returns the text.
-func (f *Field) Value() string { return f.input.Value() }
+func (f *Field) Value() string { return showBreaks.Replace(f.input.Value()) }
 
 // SetValue replaces the text, and puts the cursor at its end.
 func (f *Field) SetValue(text string) {
-	f.input.SetValue(text)
+	f.input.SetValue(f.encode(text))
 	f.input.CursorEnd()
 }
 
 // Update takes a key press or a paste.
-func (f *Field) Update(msg tea.Msg) { f.input, _ = f.input.Update(msg) }
+func (f *Field) Update(msg tea.Msg) {
+	if paste, pasted := msg.(tea.PasteMsg); pasted {
+		msg = tea.PasteMsg{Content: f.encode(paste.Content)}
+	}
+	f.input, _ = f.input.Update(msg)
+}
+
+func (f *Field) encode(text string) string {
+	if f.prose {
+		return hideBreaks.Replace(text)
+	}
+	return text
+}
 
 // Draw draws the label and the text, with the cursor if the field is active.
 func (f *Field) Draw(c look.Canvas, active bool) {

@@ -37,7 +37,7 @@ type Panel struct {
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
-	p := &Panel{host: host, project: project, input: widget.NewField("› ", "To every agent, or @name")}
+	p := &Panel{host: host, project: project, input: widget.NewProseField("› ", "To every agent, or @name")}
 	p.watch = link.Watch[wire.ChatQuery, []wire.ChatMessage]{
 		Server: host.Server, Method: wire.ListChat,
 		Params: func() wire.ChatQuery { return wire.ChatQuery{Project: project.ID, Limit: shown} },

@@ -31,7 +31,7 @@ type question struct {
 func (p *Panel) ask(file string) (*question, error) {
 	q := &question{
 		picker: p, file: file, to: widget.Choice{Keys: p.host.Keys(), Label: "To        "},
-		words: widget.NewField("Question  ", "what you want to know"),
+		words: widget.NewProseField("Question  ", "what you want to know"),
 	}
 	for _, a := range p.host.World().Agents {
 		if !panel.Listens(a) {

@@ -39,7 +39,7 @@ func (m *Modal) foot(t *look.Theme, width int) (words []string, buttons []widget
 		if !offers(gate, action) {
 			return
 		}
-		if m.queue.Deaf(time.Now()) || action == pick && s.options.Current < 0 {
+		if m.queue.Deaf(time.Now()) || action == pick && len(s.chosen()) == 0 {
 			style = t.Line
 		}
 		buttons = append(buttons, widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
@@ -64,7 +64,11 @@ func (m *Modal) foot(t *look.Theme, width int) (words []string, buttons []widget
 		return words, buttons
 	}
 	add(approve, "Approve", t.Good)
-	add(pick, "Pick", t.Good)
+	if gate.Multiple {
+		add(pick, "Send", t.Good)
+	} else {
+		add(pick, "Pick", t.Good)
+	}
 	switch {
 	case gate.WantsText:
 		add(answer, "Answer", t.Good)

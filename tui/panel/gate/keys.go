@@ -22,6 +22,7 @@ const (
 
 	optionUp   keymap.Action = "gate-option-up"
 	optionDown keymap.Action = "gate-option-down"
+	tick       keymap.Action = "gate-tick"
 	pick       keymap.Action = "gate-pick"
 )
 
@@ -63,7 +64,12 @@ func (m *Modal) Hints() []keymap.Hint {
 			hints = append(hints, hint)
 		}
 	}
-	offer(pick, keymap.Hint{Key: keys.Label(numbered[0]), Does: "pick"})
+	if gate.Multiple {
+		offer(pick, keymap.Hint{Key: keys.Label(numbered[0]), Does: "tick"})
+		offer(pick, keys.Hint(pick, "send"))
+	} else {
+		offer(pick, keymap.Hint{Key: keys.Label(numbered[0]), Does: "pick"})
+	}
 	offer(pick, keys.Pair(optionUp, optionDown, "point"))
 	offer(approve, keys.Hint(approve, "approve"))
 	offer(reject, keys.Hint(reject, "reject"))

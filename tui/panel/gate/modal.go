@@ -28,6 +28,8 @@ type sheet struct {
 	gate    string
 	text    widget.Text
 	options widget.List
+	// ticked are the options chosen so far, of a question that takes several.
+	ticked map[int]bool
 	// optionsAt is where the wheel moves through the options.
 	optionsAt image.Rectangle
 	words     *widget.Field
@@ -47,7 +49,7 @@ func NewModal(host panel.Hub, queue *Queue, readOnly bool) *Modal {
 func (m *Modal) current() (wire.Gate, *sheet) {
 	gate, _ := m.queue.Current()
 	if m.sheet == nil || m.sheet.gate != gate.ID {
-		m.sheet = &sheet{gate: gate.ID, options: widget.List{Current: -1}}
+		m.sheet = &sheet{gate: gate.ID, options: widget.List{Current: -1}, ticked: map[int]bool{}}
 	}
 	return gate, m.sheet
 }
@@ -108,8 +110,10 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		s.options.Move(widget.Up, len(gate.Options))
 	case optionDown:
 		s.options.Move(widget.Down, len(gate.Options))
-	case pick:
+	case tick:
 		return m.choose(s.options.Current)
+	case pick:
+		return m.sendChoice()
 	case previous:
 		m.queue.step(-1, now)
 	case next:
@@ -128,11 +132,11 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 func wordsFor(g wire.Gate) *widget.Field {
 	switch {
 	case g.WantsText:
-		return widget.NewField("Answer  ", "in your own words")
+		return widget.NewProseField("Answer  ", "in your own words")
 	case g.Source == wire.SourceProposal:
-		return widget.NewField("Reason  ", "for the model; optional")
+		return widget.NewProseField("Reason  ", "for the model; optional")
 	}
-	return widget.NewField("Answer  ", "what the agent should do")
+	return widget.NewProseField("Answer  ", "what the agent should do")
 }
 
 func (m *Modal) write(msg tea.Msg) tea.Cmd {

@@ -2,7 +2,9 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -25,7 +27,8 @@ func optionBindings() []keymap.Binding {
 	return append(bindings,
 		keymap.Bind(optionUp, "up", "point at an option", ""),
 		keymap.Bind(optionDown, "down", "point at an option", ""),
-		keymap.Bind(pick, "enter", "pick the one pointed at", ""))
+		keymap.Bind(tick, "space", "tick the one pointed at, where several may be picked", ""),
+		keymap.Bind(pick, "enter", "pick those ticked, or the one pointed at", ""))
 }
 
 // offers reports whether an action means anything for a gate.
@@ -39,20 +42,48 @@ func offers(g wire.Gate, action keymap.Action) bool {
 		return g.AgentID != ""
 	case answer:
 		return len(g.Options) == 0 || g.WantsText
+	case tick:
+		return g.Multiple
 	case optionUp, optionDown, pick:
 		return len(g.Options) > 0
 	}
 	return action != "" && slices.Index(numbered, action) < len(g.Options)
 }
 
-// choose answers with an option. None is pointed at to begin with, so that a
-// stray Enter picks nothing.
+// choose answers with an option, or ticks it if the question takes several.
 func (m *Modal) choose(i int) tea.Cmd {
-	gate, _ := m.current()
-	if i < 0 || i >= len(gate.Options) {
+	gate, s := m.current()
+	switch {
+	case i < 0 || i >= len(gate.Options):
+	case !gate.Multiple:
+		return m.decide(wire.Answered, gate.Options[i])
+	case s.ticked[i]:
+		delete(s.ticked, i)
+	default:
+		s.ticked[i] = true
+	}
+	return nil
+}
+
+// chosen returns the options that are ticked, or else the one pointed at. None is
+// pointed at to begin with, so that a stray Enter picks nothing.
+func (s *sheet) chosen() []int {
+	if len(s.ticked) == 0 && s.options.Current >= 0 {
+		return []int{s.options.Current}
+	}
+	return slices.Sorted(maps.Keys(s.ticked))
+}
+
+func (m *Modal) sendChoice() tea.Cmd {
+	gate, s := m.current()
+	var options []string
+	for _, i := range s.chosen() {
+		options = append(options, gate.Options[i])
+	}
+	if options == nil {
 		return nil
 	}
-	return m.decide(wire.Answered, gate.Options[i])
+	return m.decide(wire.Answered, strings.Join(options, ", "))
 }
 
 // optionMargin is how much of an option's row is not its text.
@@ -82,11 +113,20 @@ func (m *Modal) drawOptions(c look.Canvas) {
 	pointed := s.options.Current
 	s.optionsAt = c.Area
 	s.options.Draw(c, len(gate.Options), func(i int, row look.Canvas) {
-		row.Put(0, 0, c.Theme.Accent.Render(look.Pad(m.optionKey(i), 3))+look.Brief(gate.Options[i]))
+		box := ""
+		if s.ticked[i] {
+			box = c.Theme.Good.Render("[x] ")
+		} else if gate.Multiple {
+			box = c.Theme.Muted.Render("[ ] ")
+		}
+		row.Put(0, 0, c.Theme.Accent.Render(look.Pad(m.optionKey(i), 3))+box+look.Brief(gate.Options[i]))
 	}, func() tea.Cmd {
 		// The first click points, and the second picks.
 		if s.options.Current != pointed || m.queue.current != gate.ID {
 			return nil
+		}
+		if gate.Multiple {
+			return m.do(tick)
 		}
 		return m.do(pick)
 	})

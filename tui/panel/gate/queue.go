@@ -62,6 +62,11 @@ func (q *Queue) Sync(open []wire.Gate, now time.Time) {
 
 func (q *Queue) keep(open []wire.Gate, now time.Time) {
 	q.gates = slices.DeleteFunc(slices.Clone(open), func(g wire.Gate) bool { return g.Routine || q.decided[g.ID] })
+	for i, g := range q.gates {
+		if g.HasYes {
+			q.gates[i].Options = nil // the text is the menu, and the buttons are its yes and no
+		}
+	}
 	if q.current != "" && index(q.gates, q.current) < 0 {
 		q.show(q.next(), now)
 	}

@@ -37,7 +37,7 @@ type entry struct {
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
-	p := &Panel{host: host, input: widget.NewField("› ", "Ask about any project or agent")}
+	p := &Panel{host: host, input: widget.NewProseField("› ", "Ask about any project or agent")}
 	p.watch = link.Watch[wire.KeeperQuery, wire.KeeperNews]{
 		Server: host.Server, Method: wire.ReadKeeper, Then: p.take,
 		Params: func() wire.KeeperQuery { return wire.KeeperQuery{After: p.news.Revision} },

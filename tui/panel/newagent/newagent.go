@@ -56,7 +56,7 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 		host: host, options: o, projects: host.World().Projects,
 		name:     widget.NewField("Name       ", "chosen for you"),
 		args:     widget.NewField("Arguments  ", "none"),
-		prompt:   widget.NewField("Prompt     ", ""),
+		prompt:   widget.NewProseField("Prompt     ", ""),
 		project:  &widget.Choice{Keys: host.Keys(), Label: "Project    "},
 		worktree: &widget.Choice{Keys: host.Keys(), Label: "Worktree   ", Values: []string{"no", "yes"}},
 		base:     widget.NewField("Base       ", "the current branch"),

@@ -1,0 +1,279 @@
+//go:build agents
+
+package agents
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/e2e/harness"
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// question has the fields that any of the agents' question tools wants.
+type question struct {
+	ID          string   `json:"id,omitempty"`
+	Question    string   `json:"question"`
+	Header      string   `json:"header"`
+	Type        string   `json:"type,omitempty"`
+	Options     []option `json:"options,omitempty"`
+	MultiSelect *bool    `json:"multiSelect,omitempty"`
+	Multiple    bool     `json:"multiple,omitempty"`
+}
+
+type option struct {
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+var (
+	yesOrNo  = question{Question: "Drop the old table?", Header: "Table", Options: []option{{"Yes", "It is unused"}, {"No", "Keep it"}}}
+	database = question{Question: "Which database?", Header: "Storage", Options: []option{{"SQLite", "One file"}, {"Postgres", "A server"}}}
+	features = question{Question: "Which features?", Header: "Features", Multiple: true, Options: []option{
+		{"Login", "Accounts"}, {"Search", "An index"}, {"Billing", "Invoices"},
+	}}
+)
+
+// asks is the call with which the CLI's model asks the person.
+func (c cli) asks(questions ...question) model.Call {
+	for i := range questions {
+		q := &questions[i]
+		multiple := q.Multiple
+		switch c.kind {
+		case claude.kind:
+			q.MultiSelect, q.Multiple = &multiple, false
+		case gemini.kind:
+			q.Type = "choice"
+			q.MultiSelect, q.Multiple = &multiple, false
+		case codex.kind:
+			q.ID, q.Multiple = q.Header, false
+		}
+	}
+	tools := map[string]string{claude.kind: "AskUserQuestion", codex.kind: "request_user_input", gemini.kind: "ask_user", opencode.kind: "question"}
+	return model.Call{Tool: tools[c.kind], Input: map[string][]question{"questions": questions}}
+}
+
+// withQuestions starts alice in a mode in which she may ask.
+func withQuestions(t *testing.T, c cli, script ...model.Rule) story {
+	t.Helper()
+	s := with(t, c, promptsOn, script...)
+	if c.kind == codex.kind {
+		s.Must("keys", "alice", "BTab")
+		s.WaitScreen("alice", "Plan mode")
+	}
+	return s
+}
+
+// asked waits for the gate of a question, and checks that it lists the options.
+func (s story) asked(q question) wire.Gate {
+	s.t.Helper()
+	gate := s.gateAbout(q.Question)
+	var labels []string
+	for _, o := range q.Options {
+		labels = append(labels, o.Label)
+	}
+	if gate.Source != wire.SourcePrompt || !slices.Equal(gate.Options, labels) {
+		s.t.Fatalf("the gate is %+v", gate)
+	}
+	return gate
+}
+
+func (s story) gateAbout(text string) (gate wire.Gate) {
+	s.t.Helper()
+	s.Until("a gate shows "+text, func() bool {
+		gates := s.Gates()
+		i := slices.IndexFunc(gates, func(g wire.Gate) bool { return strings.Contains(g.Text, text) })
+		if i >= 0 {
+			gate = gates[i]
+		}
+		return i >= 0
+	})
+	return gate
+}
+
+// answered waits for the end of a turn, and checks the answers that the model got in it.
+func (s story) answered(reply string, answers ...string) {
+	s.t.Helper()
+	s.WaitScreen("alice", reply)
+	s.WaitState("alice", wire.Idle)
+	var result string
+	for _, request := range s.model.Requests() {
+		if len(request.Tools) == 0 {
+			continue
+		}
+		for _, message := range request.Messages {
+			if len(message.Results) > 0 {
+				result = strings.Join(message.Results, "\n")
+			}
+		}
+	}
+	var quoted []string
+	for _, answer := range answers {
+		quoted = append(quoted, `"`+regexp.QuoteMeta(answer)+`"`)
+	}
+	if !regexp.MustCompile(`(?s)` + strings.Join(quoted, ".*")).MatchString(result) {
+		s.t.Fatalf("the person answered %q, and the model got %q", answers, result)
+	}
+}
+
+func TestQuestionGetsThePersonsAnswer(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		answers := [][2]string{{"Yes", "Yes"}, {"1", "Yes"}, {"2", "No"}, {"only after a backup", "only after a backup"}}
+		var script []model.Rule
+		for i := range answers {
+			script = append(script, model.On(fmt.Sprint("migrate ", i), c.asks(yesOrNo), model.Say(fmt.Sprint("Migrated ", i))))
+		}
+		s := withQuestions(t, c, script...)
+		for i, answer := range answers {
+			s.Must("send", "alice", fmt.Sprint("migrate ", i))
+			gate := s.asked(yesOrNo)
+			s.Refuses("no yes", "approve", gate.ID)
+			s.Must("answer", gate.ID, answer[0])
+			s.answered(fmt.Sprint("Migrated ", i), answer[1])
+		}
+		var recorded []string
+		for _, entry := range harness.JSON[[]wire.AuditEntry](s.Sandbox, "audit") {
+			recorded = append(recorded, entry.Words)
+		}
+		if want := []string{"Yes", "Yes", "No", "only after a backup"}; !slices.Equal(recorded, want) {
+			t.Errorf("the audit log has %q, want %q", recorded, want)
+		}
+	})
+}
+
+func TestQuestionsAskedTogetherKeepTheirAnswersThroughACrash(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		s := withQuestions(t, c, model.On("design it", c.asks(database, features, yesOrNo), model.Say("Designed.")))
+		s.Must("send", "alice", "design it")
+		s.Must("answer", s.asked(database).ID, "postgres")
+		second := s.asked(features)
+		s.Crash()
+		picks, picked := "1,3", "Login, Billing"
+		if c.kind == codex.kind { // whose questions take one option
+			picks, picked = "3", "Billing"
+		}
+		s.Must("answer", second.ID, picks)
+		s.Must("answer", s.asked(yesOrNo).ID, "No")
+		s.answered("Designed.", "Postgres", picked, "No")
+	})
+}
+
+func TestQuestionRejectedEndsTheTurnWithTheReason(t *testing.T) {
+	each(t, everyCLI, func(t *testing.T, c cli) {
+		s := withQuestions(t, c, model.On("migrate", c.asks(yesOrNo), model.Stall{}), model.On("ask the owner", model.Say("Will do.")))
+		s.Must("send", "alice", "migrate")
+		s.Must("reject", s.asked(yesOrNo).ID, "--reason", "ask the owner")
+		s.WaitScreen("alice", "Will do.")
+		s.WaitState("alice", wire.Idle)
+	})
+}
+
+func TestQuestionAnsweredInThePaneLeavesTheQueue(t *testing.T) {
+	each(t, []cli{claude, opencode}, func(t *testing.T, c cli) {
+		ready := make(chan struct{})
+		s := withQuestions(t, c, model.On("add storage", c.asks(database), model.After{Ready: ready, Step: model.Say("Added.")}))
+		s.Must("send", "alice", "add storage")
+		s.asked(database)
+		s.WaitScreen("alice", "2. Postgres")
+		s.Until("the key is taken", func() bool {
+			s.Must("keys", "alice", "2")
+			return !strings.Contains(s.Screen("alice"), "2. Postgres")
+		})
+		s.WaitGates(0)
+		close(ready)
+		s.answered("Added.", "Postgres")
+	})
+}
+
+func TestQuestionThatCodexDoesNotWaitForIsAnsweredByMessage(t *testing.T) {
+	type asyncQuestion struct {
+		Title   string   `json:"title"`
+		Options []string `json:"options,omitempty"`
+	}
+	s := with(t, codex, promptsOff, model.On("set it up", model.Call{Tool: "request_user_input_async", Input: map[string][]asyncQuestion{
+		"questions": {{database.Question, []string{"SQLite", "Postgres"}}, {Title: "What name?"}},
+	}}, model.Say("Working on the rest.")))
+	s.Must("send", "alice", "set it up")
+	s.WaitScreen("alice", "Working on the rest.")
+	s.Must("answer", s.asked(database).ID, "2")
+	s.Must("answer", s.gateAbout("What name?").ID, "shop")
+	s.hears(`"Which database?" = "Postgres"`)
+	s.hears(`"What name?" = "shop"`)
+}
+
+// planning starts alice in plan mode. The prompt "plan it" then has her propose a plan.
+func planning(t *testing.T, c cli) story {
+	t.Helper()
+	const plan = "# Plan\n\nAdd a table of orders.\n"
+	revise := model.On("use two tables", model.Say("Revising."))
+	switch c.kind {
+	case codex.kind:
+		return withQuestions(t, c, revise, model.On("plan it", model.Say("<proposed_plan>\n"+plan+"</proposed_plan>")))
+	case gemini.kind:
+		s := begin(t, revise, model.On("plan it",
+			model.Call{Tool: "write_file", Input: map[string]string{"file_path": "plan.md", "content": plan}},
+			model.Call{Tool: "exit_plan_mode", Input: map[string]string{"plan_filename": "plan.md"}}))
+		s.start(c.kind, "alice", append(c.setUp(s, promptsOn), "--approval-mode", "plan")...)
+		return s
+	}
+	s := begin(t, revise, sayHello, model.On("plan it", model.Call{Tool: "ExitPlanMode", Input: struct{}{}}))
+	s.start(c.kind, "alice", "--permission-mode", "plan")
+	s.greets()
+	// Claude Code names the plan's file, and tells the model.
+	file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(s.hears("/plans/"))
+	s.Write(file, plan)
+	return s
+}
+
+func TestPlanGetsThePersonsDecision(t *testing.T) {
+	each(t, []cli{claude, codex, gemini}, func(t *testing.T, c cli) {
+		s := planning(t, c)
+		s.Must("send", "alice", "plan it")
+		gate := s.gateAbout("Add a table of orders")
+		if len(gate.Options) < 2 || !strings.HasPrefix(gate.Options[0], "Yes") {
+			t.Fatalf("the gate is %+v", gate)
+		}
+		s.Must("answer", gate.ID, "use two tables")
+		s.WaitScreen("alice", "Revising.")
+		s.WaitState("alice", wire.Idle)
+
+		s.Must("send", "alice", "plan it again")
+		gate = s.gateAbout("Add a table of orders")
+		if out := s.Must("send", "alice", "any news?"); !strings.HasPrefix(out, "waiting: ") {
+			t.Fatalf("a message went into the plan's menu: %q", out)
+		}
+		s.Must("approve", gate.ID)
+		// A plain yes leaves edits to be approved one by one, where the agent offers that.
+		s.hears(map[string]string{claude.kind: "User has approved your plan", codex.kind: "Implement the plan", gemini.kind: "Default mode"}[c.kind])
+		if c.kind == claude.kind {
+			s.WaitScreen("alice", "manual mode on")
+		}
+	})
+}
+
+func TestPermissionDialogTakesAnOption(t *testing.T) {
+	s := with(t, claude, promptsOn, model.On("make a file", model.Shell("touch made")))
+	s.Must("send", "alice", "make a file")
+	gate := s.WaitGate()
+	if len(gate.Options) < 2 || gate.Options[0] != "Yes" {
+		t.Errorf("the gate is %+v", gate)
+	}
+	s.Must("answer", gate.ID, "Yes")
+	s.Until("the file is made", func() bool { return s.Exists("made") })
+}
+
+func TestQuestionWithSeveralAnswersIsTickedInTheModal(t *testing.T) {
+	s := withQuestions(t, gemini, model.On("design it", gemini.asks(features), model.Say("Designed.")))
+	term := s.Attach(100, 30)
+	s.Must("send", "alice", "design it")
+	term.WaitFor("alice asks", "[ ] Login", "1-9 tick")
+	term.Keys("1", "2", "3", "2")
+	term.WaitFor("[x] Login", "[ ] Search", "[x] Billing")
+	term.Shoot("question-several")
+	term.Keys("Enter")
+	s.answered("Designed.", "Login, Billing")
+}

@@ -1,0 +1,105 @@
+//go:build agents
+
+package agents
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"conduit/e2e/model"
+	"conduit/wire"
+)
+
+// heardOnce checks that no request has the text more than once among the person's words.
+func (s story) heardOnce(text string) {
+	s.t.Helper()
+	for _, request := range s.model.Requests() {
+		times := 0
+		for _, message := range request.Messages {
+			times += strings.Count(strings.Join(message.Texts, "\n"), text)
+		}
+		if times > 1 && len(request.Tools) > 0 {
+			s.t.Fatalf("the model heard %q %d times", text, times)
+		}
+	}
+}
+
+func TestQueuedAtAGateArrivesWithTheRejectionsReason(t *testing.T) {
+	each(t, everyAgent, func(t *testing.T, c cli) {
+		removal := c.removal(promptsOff)
+		s := with(t, c, promptsOff, model.On("clean up", model.Shell(removal), model.Stall{}), sayHello)
+		s.Must("send", "alice", "clean up")
+		gate := s.holds(removal)
+		s.Must("send", "alice", "say hello")
+		s.Throughout(time.Second, "the message waits", func() bool { return s.Agent("alice").Queued == 1 })
+		s.Must("reject", gate.ID, "--reason", "the release is in there")
+		s.WaitScreen("alice", "Hello there.")
+		if !s.model.Saw("the release is in there") {
+			t.Error("the model never heard the reason")
+		}
+		s.WaitState("alice", wire.Idle)
+		s.heardOnce("say hello")
+		s.buildIsIntact()
+	})
+}
+
+// Codex is left out: it drops the reply that is under way, and so never gets to the gate.
+func TestQueuedInsideTheAgentSurvivesARejection(t *testing.T) {
+	each(t, []cli{claude, gemini, opencode, pi}, func(t *testing.T, c cli) {
+		removal, ready := c.removal(promptsOff), make(chan struct{})
+		s := with(t, c, promptsOff, model.On("clean up", model.After{Ready: ready, Step: model.Shell(removal)}, model.Stall{}), sayHello)
+		s.Must("send", "alice", "clean up")
+		s.hears("clean up")
+		s.Must("send", "alice", "say hello")
+		s.Until("the agent has the message", func() bool { return s.Agent("alice").Queued == 0 })
+		close(ready)
+		s.Must("reject", s.holds(removal).ID, "--reason", "the release is in there")
+		s.WaitScreen("alice", "Hello there.")
+		if !s.model.Saw("the release is in there") {
+			t.Error("the model never heard the reason")
+		}
+		s.WaitState("alice", wire.Idle)
+		s.buildIsIntact()
+	})
+}
+
+func TestQueuedInsideTheAgentSurvivesARestart(t *testing.T) {
+	each(t, everyAgent, func(t *testing.T, c cli) {
+		s := with(t, c, promptsOff, model.On("warm up", model.Say("Warm.")), model.On("think hard", model.Stall{}), sayHello)
+		s.Must("send", "alice", "warm up")
+		s.WaitScreen("alice", "Warm.")
+		s.WaitState("alice", wire.Idle)
+		s.Must("send", "alice", "think hard")
+		s.hears("think hard")
+		s.Must("send", "alice", "say hello")
+		s.Until("the agent has the message", func() bool { return s.Agent("alice").Queued == 0 })
+		s.Must("restart", "alice")
+		s.WaitScreen("alice", "Hello there.")
+		s.heardOnce("warm up")
+		s.heardOnce("think hard")
+	})
+}
+
+// Codex's exec tool yields after a while, and its model may then end the turn.
+func TestCodexHearsADecisionThatComesAfterItsTurn(t *testing.T) {
+	script := `// @exec: {"yield_time_ms": 1000}` + "\n" + `text(await tools.exec_command({cmd: "rm -r build"}))`
+	s := with(t, codex, promptsOff, sayHello,
+		model.On("clean up", model.Call{Tool: "exec", Input: script}, model.Say("It is under way.")),
+		model.On("tidy up", model.Call{Tool: "exec", Input: script}, model.Say("That is under way too.")))
+	s.Must("send", "alice", "clean up")
+	gate := s.holds("rm -r build")
+	s.WaitScreen("alice", "It is under way.")
+	s.Must("reject", gate.ID, "--reason", "the release is in there")
+	s.greets()
+	if !s.model.Saw("the release is in there") {
+		t.Error("the model never heard the reason")
+	}
+
+	s.Must("send", "alice", "tidy up")
+	gate = s.holds("rm -r build")
+	s.WaitScreen("alice", "That is under way too.")
+	s.Must("answer", gate.ID, "move it aside instead")
+	s.hears("move it aside instead")
+	s.buildIsIntact()
+}
