@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"conduit/gate"
@@ -20,6 +21,8 @@ type judging struct {
 	watcher  *screen.Watcher
 	policy   *policy.Policy
 	policyAt time.Time
+	// policyFaults say what is not in force where the agent works.
+	policyFaults []string
 }
 
 func (a *Agent) watchAfresh() {
@@ -30,6 +33,7 @@ func (a *Agent) watchAfresh() {
 func (a *Agent) readPolicy() *policy.Policy {
 	if now := a.fleet.Policies.For(a.project()); now != a.policy {
 		a.policy = now
+		a.policyFaults = slices.Concat(now.Faults(), a.fleet.Policies.Unread(a.project(), a.Dir))
 		a.watcher.Use(now)
 	}
 	a.policyAt = time.Now()
@@ -47,10 +51,13 @@ func (a *Agent) deny(g wire.Gate) (refusal string) {
 }
 
 func (a *Agent) policyFault() string {
-	if a.policy == nil || a.kind.personal() || len(a.policy.Faults()) == 0 {
+	switch {
+	case a.kind.personal() || len(a.policyFaults) == 0:
 		return ""
+	case len(a.policyFaults) == 1:
+		return a.policyFaults[0]
 	}
-	return a.policy.Faults()[0]
+	return fmt.Sprintf("%s (and %d more: see `conduit policy check`)", a.policyFaults[0], len(a.policyFaults)-1)
 }
 
 // Surroundings returns where the agent's commands are judged to run, and with what

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,7 +28,7 @@ type explanation struct {
 
 func (a *app) explainCommand() *cobra.Command {
 	var asJSON bool
-	c := command("explain COMMAND", "Say what the gate would do with a shell command, without running it", func(_ context.Context, args []string) error {
+	c := command("explain COMMAND", "Say what the gate would do with a shell command, without running it", func(ctx context.Context, args []string) error {
 		text := args[0]
 		if text == "-" {
 			input, err := io.ReadAll(io.LimitReader(os.Stdin, rules.MaxSize+1))
@@ -37,14 +37,14 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			text = string(input)
 		}
-		inForce, at, err := a.localPolicy()
+		local, err := a.localPolicy(ctx)
 		if err != nil {
 			return err
 		}
-		for _, fault := range inForce.Faults() {
+		for _, fault := range local.faults {
 			warn(fault)
 		}
-		v := inForce.JudgeCommand(text, at)
+		v := local.policy.JudgeCommand(text, local.place)
 		if v.Rule == "" {
 			v.Reason = "No rule holds it."
 		}
@@ -71,28 +71,37 @@ func describeVerdict(v rules.Verdict) string {
 	return fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, wire.VisibleLine(v.Rule), wire.VisibleLine(v.Reason), wire.VisibleLine(part))
 }
 
+// policyHere is the policy for the current directory, and what of it is not in force.
+type policyHere struct {
+	policy *policy.Policy
+	place  rules.Place
+	faults []string
+}
+
 // localPolicy reads the current project's policy from its files, with no server.
-func (a *app) localPolicy() (*policy.Policy, rules.Place, error) {
+func (a *app) localPolicy(ctx context.Context) (policyHere, error) {
 	var unheard pulse.Signal
 	dir, err := os.Getwd()
 	if err != nil {
-		return nil, rules.Place{}, fmt.Errorf("find the current directory: %w", err)
+		return policyHere{}, fmt.Errorf("find the current directory: %w", err)
 	}
 	projects, err := project.Load(a.paths, &unheard)
 	if err != nil {
-		return nil, rules.Place{}, err
+		return policyHere{}, err
 	}
 	here, known := projects.At(dir)
 	if a.project != "" {
 		if here, err = projects.Find(a.project); err != nil {
-			return nil, rules.Place{}, err
+			return policyHere{}, err
 		}
 		dir = here.Dir
 	} else if root := project.Root(dir); !known {
-		here = wire.Project{ID: project.IDOf(root), Name: filepath.Base(root), Dir: root}
+		here = wire.Project{ID: project.IDOf(root), Name: project.NameOf(root), Dir: root}
 	}
 	policies := policy.New(a.paths, &unheard)
-	return policies.For(here), policies.Place(here, dir), nil
+	inForce := policies.For(here)
+	faults := slices.Concat(inForce.Faults(), policies.Unread(here, dir), policy.NotCheckedOut(ctx, here))
+	return policyHere{policy: inForce, place: policies.Place(here, dir), faults: faults}, nil
 }
 
 func (a *app) policyCommand() *cobra.Command {
@@ -114,13 +123,13 @@ func (a *app) policyCommand() *cobra.Command {
 	)
 }
 
-func (a *app) checkPolicy(context.Context, []string) error {
-	inForce, _, err := a.localPolicy()
+func (a *app) checkPolicy(ctx context.Context, _ []string) error {
+	local, err := a.localPolicy(ctx)
 	if err != nil {
 		return err
 	}
-	if faults := inForce.Faults(); len(faults) > 0 {
-		return errors.New(strings.Join(faults, "\n"))
+	if len(local.faults) > 0 {
+		return errors.New(strings.Join(local.faults, "\n"))
 	}
 	return a.println("All of the policy is in force.")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -52,6 +53,11 @@ func truncate(text string, runes int) string {
 		return text
 	}
 	return string([]rune(text)[:runes])
+}
+
+// NameOf is what the project at root is called by default.
+func NameOf(root string) string {
+	return strings.TrimSuffix(filepath.Base(root), ".git")
 }
 
 // IDOf derives a project's ID from its root, so that what is stored for it is

@@ -30,6 +30,11 @@ func Load(paths store.Paths, changed *pulse.Signal) (*List, error) {
 	l := &List{file: store.Doc[[]wire.Project](paths.In("projects.json")), changed: changed}
 	var err error
 	l.projects, err = l.file.Load()
+	for i, p := range l.projects {
+		if GitDir(p.Dir) == p.Dir {
+			l.projects[i].Dir = Root(p.Dir) // it is stored by its git directory, and keeps its ID
+		}
+	}
 	return l, err
 }
 
@@ -81,7 +86,7 @@ func (l *List) Open(dir, name string) (wire.Project, error) {
 		return known, nil
 	}
 	if name == "" {
-		name = FreeName(filepath.Base(root), l.taken)
+		name = FreeName(NameOf(root), l.taken)
 	}
 	if err := CheckName(name, l.taken); err != nil {
 		return wire.Project{}, err

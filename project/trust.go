@@ -19,12 +19,12 @@ const (
 	PolicyFile   = ".conduit/policy.toml"
 )
 
-// maxTrusted is more than a person would read before trusting it.
-const maxTrusted = 256 << 10
+// MaxFileSize is more than a person would read before trusting it.
+const MaxFileSize = 256 << 10
 
 // Trust remembers which content of a project's files the person has accepted. It
 // goes by a hash, so an edited file is not trusted. Files are read from the
-// project's main checkout, never from a worktree.
+// project's main checkout, never from an agent's worktree.
 type Trust struct {
 	// doc maps a project's ID to its trusted files.
 	doc store.Doc[map[string]hashes]
@@ -38,16 +38,31 @@ func TrustIn(paths store.Paths) Trust {
 	return Trust{store.Doc[map[string]hashes](paths.In("trust.json"))}
 }
 
+// FilePath returns where one of a project's files is read from. That is the main
+// checkout, unless the file lies in the folder of a bare repository.
+func FilePath(p wire.Project, name string) string {
+	for _, dir := range []string{p.Dir, GitDir(p.Dir)} {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); dir != "" && err == nil {
+			return path
+		}
+	}
+	return filepath.Join(MainCheckout(p.Dir), name)
+}
+
 // Read returns a file and whether it is trusted. Use its Text, since the file may
 // change before it is read again. A missing file is fs.ErrNotExist.
 func (t Trust) Read(p wire.Project, name string) (wire.ProjectFile, error) {
-	path := filepath.Join(p.Dir, name)
+	path := FilePath(p, name)
+	if err := store.CheckLinks(path); err != nil {
+		return wire.ProjectFile{}, err
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return wire.ProjectFile{}, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxTrusted {
-		return wire.ProjectFile{}, fmt.Errorf("%s must be a plain file of at most %d KB", path, maxTrusted>>10)
+	if !info.Mode().IsRegular() || info.Size() > MaxFileSize {
+		return wire.ProjectFile{}, fmt.Errorf("%s must be a plain file of at most %d KB", path, MaxFileSize>>10)
 	}
 	text, err := store.ReadText(path)
 	if err != nil {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -29,9 +31,26 @@ func ReadText(path string) ([]byte, error) {
 	return io.ReadAll(TextReader(file))
 }
 
+// CheckLinks fails if path, or its directory, is a symbolic link that leads nowhere.
+// Such a file is not absent: the person meant it to be there.
+func CheckLinks(path string) error {
+	for _, link := range []string{path, filepath.Dir(path)} {
+		target, err := os.Readlink(link)
+		if err != nil {
+			continue
+		}
+		if _, err := os.Stat(link); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s is a link to %s, which does not exist", link, target)
+		}
+	}
+	return nil
+}
+
 // DecodeTOML fills settings from text, which came from path. An error names the
-// line; an unknown key is one, since it is most often a typing mistake.
+// line; an unknown key is one, since it is most often a typing mistake. A string of
+// several lines is the same whether the file has CRLF or LF.
 func DecodeTOML[T any](path string, text []byte, settings *T) error {
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(settings)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()

@@ -12,6 +12,7 @@ import (
 // rule is one of the person's rules. It has words or a pattern.
 type rule struct {
 	id, reason string
+	subject    string   // the command or the pattern, as written
 	words      []string // the program and its leading arguments
 	pattern    *regexp.Regexp
 	// cue finds where in a line of text a match may start.

@@ -1,11 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -64,7 +64,7 @@ func (s *Set) For(p wire.Project) *Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now, last := s.look(p), s.loaded[p.ID]
-	if last != nil && last.settled && slices.EqualFunc(last.files, now.files, unchanged) {
+	if last != nil && last.settled && now.settled && slices.EqualFunc(last.files, now.files, unchanged) {
 		return last.policy
 	}
 	now.sources, s.loaded[p.ID] = s.read(p), now
@@ -88,12 +88,18 @@ func (s *Set) Place(p wire.Project, dir string) rules.Place {
 func (s *Set) look(p wire.Project) *loaded {
 	const coarsestClock = 2 * time.Second
 	now := &loaded{settled: true}
-	for _, file := range []string{s.paths.ConfigFile(), filepath.Join(p.Dir, project.PolicyFile), s.paths.In("trust.json"), string(s.allowances(p))} {
+	for _, file := range []string{s.paths.ConfigFile(), project.FilePath(p, project.PolicyFile), s.paths.In("trust.json"), string(s.allowances(p))} {
 		info, err := os.Stat(file)
 		now.files = append(now.files, info)
 		if !errors.Is(err, fs.ErrNotExist) && (err != nil || time.Since(info.ModTime()) < coarsestClock) {
 			now.settled = false
 		}
+		if err != nil && store.CheckLinks(file) != nil {
+			now.settled = false
+		}
+	}
+	if p.Dir != "" && project.CheckDir(p.Dir) != nil {
+		now.settled = false
 	}
 	return now
 }
@@ -107,7 +113,7 @@ func unchanged(a, b fs.FileInfo) bool {
 
 func (s *Set) read(p wire.Project) (from sources) {
 	config, err := store.ReadText(s.paths.ConfigFile())
-	from.config = sourceOf(string(config), err)
+	from.config = sourceOf(string(config), cmp.Or(store.CheckLinks(s.paths.ConfigFile()), err))
 	if p.Dir == "" {
 		return from
 	}
@@ -115,7 +121,11 @@ func (s *Set) read(p wire.Project) (from sources) {
 	if file.Hash != "" {
 		err = nil // only its trust is unknown, and so it has none
 	}
-	from.project, from.trusted = sourceOf(file.Text, err), file.Trusted
+	if project.CheckDir(p.Dir) != nil {
+		err = fmt.Errorf("the project's policy cannot be read, since %s is gone", p.Dir)
+	}
+	from.project = sourceOf(file.Text, err)
+	from.trusted = file.Trusted
 	allowed, err := s.Allowances(p)
 	if err != nil {
 		from.allowedFault = err.Error()
@@ -135,7 +145,7 @@ func (s *Set) build(p wire.Project, from sources) *Policy {
 	if p.Dir == "" {
 		return policy
 	}
-	file := filepath.Join(p.Dir, project.PolicyFile)
+	file := project.FilePath(p, project.PolicyFile)
 	own, current := policy.load(file, from.project, parseProject, s.lastGood(p.ID))
 	if !from.trusted || !current {
 		var dropped bool

@@ -69,7 +69,8 @@ func compile(file, text string, written store.Policy) (s settings, err error) {
 	if !slices.Contains([]string{"", "auto", "always"}, written.Screen) {
 		return settings{}, locate("screen", 0, &fault{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
 	}
-	s.screenAlways, s.guidance = written.Screen == "always", strings.TrimSpace(strings.ReplaceAll(written.Guidance, "\r\n", "\n"))
+	s.screenAlways = written.Screen == "always"
+	s.guidance = strings.TrimSpace(written.Guidance)
 	for i, r := range written.Rules {
 		if f := s.addRule(r); f != nil {
 			return settings{}, locate("rule", i, f)
@@ -91,7 +92,7 @@ func compile(file, text string, written store.Policy) (s settings, err error) {
 func (s *settings) addRule(written store.PolicyRule) *fault {
 	action, subject := rules.Action(written.Action), written.Command+written.Pattern
 	set := map[rules.Action]*[]rule{rules.Deny: &s.deny, rules.Hold: &s.hold, rules.Pass: &s.pass}[action]
-	r := rule{id: cmp.Or(written.ID, subject), reason: cmp.Or(written.Reason, fmt.Sprintf("The policy says to %s `%s`.", action, subject))}
+	r := rule{id: cmp.Or(written.ID, subject), subject: subject, reason: cmp.Or(written.Reason, fmt.Sprintf("The policy says to %s `%s`.", action, subject))}
 	switch {
 	case set == nil:
 		return &fault{"action", fmt.Errorf(`a rule's action is "hold", "deny" or "pass", not %q`, action)}
