@@ -122,11 +122,9 @@ func (a *app) restartCommand() *cobra.Command {
 func (a *app) rmCommand() *cobra.Command {
 	var force bool
 	c := command("rm AGENT", "Forget an agent that has exited", func(ctx context.Context, args []string) error {
-		return a.sayingWhatIsKept(ctx, func() error {
-			return do(ctx, a, wire.RemoveAgent, wire.Removal{Agent: args[0], Force: force})
-		})
+		return a.printRemoval(call(ctx, a, wire.RemoveAgent, wire.Removal{Agent: args[0], Force: force}))
 	})
-	c.Long = c.Short + ". Its worktree goes too, unless that holds unmerged or\nuncommitted work, or another agent."
+	c.Long = c.Short + ". Its worktree goes too, unless that holds unmerged or\nuncommitted work, or another agent. `conduit undo` brings the worktree back."
 	c.Flags().BoolVarP(&force, "force", "f", false, "stop it first if it runs")
 	return c
 }

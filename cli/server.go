@@ -56,7 +56,7 @@ func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 
 // endServer makes a call that succeeds by ending the server, and says which one that was.
 func (a *app) endServer(ctx context.Context, method wire.Method[wire.None, wire.None]) (wire.Welcome, error) {
-	client, err := a.dialRunning(ctx)
+	client, err := a.dialRunning(context.WithoutCancel(ctx)) // a greeting has its own, shorter limit
 	if err != nil {
 		return wire.Welcome{}, err
 	}
@@ -75,7 +75,7 @@ func (a *app) killServerCommand() *cobra.Command {
 
 func (a *app) killServer(ctx context.Context) error {
 	const patience = 8 * time.Second
-	asking, cancel := context.WithTimeout(ctx, patience)
+	asking, cancel := context.WithTimeout(ctx, patience+wire.FinishWithin)
 	defer cancel()
 	ended, err := a.endServer(asking, wire.KillServer)
 	if errors.Is(err, errNoServer) {

@@ -14,7 +14,7 @@ import (
 
 var savedTable = table[wire.Saved]{
 	columns: "ID TIME AGENT PROJECT SAVED UNDONE COMMAND",
-	empty:   "Nothing is saved. A copy is made when you approve a delete or a git discard.",
+	empty:   "Nothing is saved. A copy is made when you approve a delete or a git discard, or remove a worktree.",
 	row: func(s wire.Saved) []string {
 		undone := ""
 		if !s.Undone.IsZero() {
@@ -26,15 +26,16 @@ var savedTable = table[wire.Saved]{
 
 func (a *app) undoCommand() *cobra.Command {
 	var list, asJSON bool
-	c := command("undo [ID]", "Restore what an approved command destroyed", func(ctx context.Context, args []string) error {
+	c := command("undo [ID]", "Restore what an approved command destroyed, or a removed worktree", func(ctx context.Context, args []string) error {
 		if list {
 			return a.listSaved(ctx, asJSON)
 		}
 		return a.undo(ctx, cmp.Or(args...), asJSON)
 	})
 	c.Long = c.Short + `.
-ID is that of its gate; the default is the project's latest. Newer work is never
-overwritten: what is skipped is named, and the exit status is then 1.`
+ID is that of its gate, or the one that the removal printed; the default is the
+project's latest. Newer work is never overwritten: what is skipped is named, and the
+exit status is then 1.`
 	c.Args = cobra.MatchAll(c.Args, func(_ *cobra.Command, args []string) error {
 		if list && len(args) > 0 {
 			return errors.New("--list takes no ID")
@@ -58,7 +59,7 @@ func (a *app) undo(ctx context.Context, id string, asJSON bool) error {
 	restored, err := call(ctx, a, wire.Undo, id)
 	switch {
 	case err != nil:
-		return err
+		return explainLost(err, "conduit undo --list")
 	case asJSON:
 		err = printJSON(a.out, restored)
 	default:

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,10 +24,10 @@ func (a *app) worktreeCommands() []*cobra.Command {
 
 	var discard bool
 	rm := command("rm AGENT", "Delete a worktree and its branch; stop and forget its agent", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: args[0], Discard: discard})
+		return a.removeWorktree(ctx, wire.WorktreeRemoval{Worktree: args[0], Discard: discard})
 	})
-	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused.\n\n" + orItsBranch
-	rm.Flags().BoolVar(&discard, "discard", false, "delete unmerged and uncommitted work too")
+	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused. What git does not have, such as\nignored files, is saved first, and `conduit undo` brings the worktree back.\n\n" + orItsBranch
+	rm.Flags().BoolVar(&discard, "discard", false, "remove it even with unmerged or uncommitted work")
 
 	return []*cobra.Command{a.diffCommand(), a.mergeCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
 }
@@ -40,12 +41,12 @@ func (a *app) mergeCommand() *cobra.Command {
 		m.Worktree = args[0]
 		merged, err := call(ctx, a, wire.MergeWorktree, m)
 		if err != nil {
-			return err
+			return explainLost(err, "conduit worktree ls")
 		}
 		if err := a.println(fmt.Sprintf("merged into %s, now at %.7s", wire.VisibleLine(merged.Into), merged.Commit)); err != nil || !remove {
 			return err
 		}
-		return do(ctx, a, wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: m.Worktree})
+		return a.removeWorktree(ctx, wire.WorktreeRemoval{Worktree: m.Worktree})
 	})
 	c.Long = c.Short + `.
 
@@ -61,8 +62,28 @@ and go to the agent as a message.
 	return c
 }
 
+func (a *app) removeWorktree(ctx context.Context, removal wire.WorktreeRemoval) error {
+	return a.printRemoval(call(ctx, a, wire.RemoveWorktree, removal))
+}
+
+// printRemoval prints the outcome of a call that may have removed a worktree.
+func (a *app) printRemoval(report wire.RemovalReport, err error) error {
+	if err != nil || report.Dir == "" {
+		return explainLost(err, "conduit worktree ls")
+	}
+	return a.println(strings.Join(report.Lines(), "\n"))
+}
+
+// explainLost adds what to expect if the server ended during an operation on files.
+func explainLost(err error, check string) error {
+	if errors.Is(err, wire.ErrLost) {
+		return fmt.Errorf("%w; this is done whole or not at all, and `%s` shows which", err, check)
+	}
+	return err
+}
+
 // sayingWhatIsKept runs forget, and names the worktrees that it has left without
-// their agent or their project.
+// their project.
 func (a *app) sayingWhatIsKept(ctx context.Context, forget func() error) error {
 	everywhere := *a
 	everywhere.project = ""

@@ -23,6 +23,8 @@ import (
 // Repo says where and how to run git. It is a value: copy it to vary it.
 type Repo struct {
 	Dir string
+	// GitDir, if set, is the repository to use, with Dir as its work tree.
+	GitDir string
 	// Env defaults to this process's environment.
 	Env []string
 	// Index, if set, is a file to use in place of the checkout's index.
@@ -33,6 +35,9 @@ type Repo struct {
 	Input string
 	// Limit, if set, is how many bytes of output to take; see ErrTooLong.
 	Limit int
+	// Lock, if set, is a locked file that git inherits. If this process is killed,
+	// the lock is then held until git has ended too.
+	Lock *os.File
 }
 
 // ErrTooLong comes with the first Limit bytes of a longer output.
@@ -59,6 +64,9 @@ func Exited(err error, status int) bool {
 // Run returns what git printed, even when it fails.
 func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, error) {
 	line := []string{"--no-pager", "--no-optional-locks", "-C", r.Dir, "-c", "core.fsmonitor=", "-c", "color.ui=false"}
+	if r.GitDir != "" {
+		line = append(line, "--git-dir="+r.GitDir, "--work-tree=.")
+	}
 	for _, setting := range r.Config {
 		line = append(line, "-c", setting)
 	}
@@ -69,6 +77,9 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	out, words := &capped{limit: r.Limit}, &bytes.Buffer{}
 	cmd := Detached(ctx, "git", append(line, args...)...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.environ(), strings.NewReader(r.Input), out, words
+	if r.Lock != nil {
+		cmd.ExtraFiles = []*os.File{r.Lock}
+	}
 
 	err := cmd.Run()
 	exit, exited := errors.AsType[*exec.ExitError](err)

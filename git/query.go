@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -69,4 +71,50 @@ func (r Repo) Status(ctx context.Context) (s Status, err error) {
 		}
 	}
 	return s, nil
+}
+
+// Gitlink is the mode of a pointer to a commit of another repository.
+const Gitlink = "160000"
+
+// Entry is a path in the index.
+type Entry struct {
+	Mode, Hash, Path string
+	// Unwatched is set if git was told to overlook edits to the file, with
+	// skip-worktree or assume-unchanged.
+	Unwatched bool
+}
+
+// Entries lists the index. A path in conflict comes once for each side.
+func (r Repo) Entries(ctx context.Context) ([]Entry, error) {
+	lines, err := r.Fields(ctx, "ls-files", "-z", "--stage", "-v")
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, 0, len(lines))
+	for _, line := range lines {
+		about, path, _ := strings.Cut(line, "\t")
+		words := strings.Fields(about) // tag, mode, hash, stage
+		unwatched := words[0] != "H" && words[0] != "M"
+		entries = append(entries, Entry{Mode: words[1], Hash: words[2], Path: path, Unwatched: unwatched})
+	}
+	return entries, nil
+}
+
+// Unfinished names the operation of several commits that has stopped partway in the
+// checkout with this git directory, or returns "".
+func Unfinished(gitDir string) string {
+	for _, operation := range []struct{ marker, name string }{
+		{"rebase-merge", "rebase"},
+		{"rebase-apply/applying", "git am"},
+		{"rebase-apply", "rebase"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+		{"sequencer", "cherry-pick or revert"},
+		{"BISECT_LOG", "bisect"},
+	} {
+		if _, err := os.Lstat(filepath.Join(gitDir, operation.marker)); err == nil {
+			return operation.name
+		}
+	}
+	return ""
 }

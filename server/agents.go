@@ -54,7 +54,7 @@ func (s *session) startAgent(ctx context.Context, n wire.NewAgent) (wire.Agent, 
 	}
 	n.Project, n.Dir = project.ID, dir
 	if n.Worktree {
-		return s.startInWorktree(ctx, project, n)
+		return asFileOperation((*session).startInWorktree)(s, ctx, n)
 	}
 	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
 	if err != nil {
@@ -107,21 +107,6 @@ func (s *session) restartAgent(ctx context.Context, name string) (wire.Agent, er
 	return withAgent(s, name, func(a *agent.Agent) (wire.Agent, error) {
 		err := a.Restart(context.WithoutCancel(ctx), s.hello.Env) // the caller may be in that pane
 		return a.Info(), err
-	})
-}
-
-func (s *session) removeAgent(ctx context.Context, r wire.Removal) (wire.None, error) {
-	return s.onAgent(r.Agent, func(a *agent.Agent) error {
-		info := a.Info()
-		if info.State != wire.Exited && !r.Force {
-			return fmt.Errorf("%s still runs; stop it first, or use `conduit rm --force %[1]s`", info.Name)
-		}
-		ctx := context.WithoutCancel(ctx) // the caller may be in that pane
-		if err := s.fleet.Remove(ctx, a); err != nil {
-			return err
-		}
-		s.tidyWorktree(ctx, info.Dir)
-		return nil
 	})
 }
 

@@ -43,7 +43,7 @@ func routes() *wire.Mux[*session] {
 	route(mux, wire.SetTask, toManage, (*session).setTask)
 	route(mux, wire.StopAgent, toManage, (*session).stopAgent)
 	route(mux, wire.RestartAgent, toManage, (*session).restartAgent)
-	route(mux, wire.RemoveAgent, toManage, (*session).removeAgent)
+	route(mux, wire.RemoveAgent, toManage, asFileOperation((*session).removeAgent))
 	route(mux, wire.DeliverNow, toManage, (*session).deliverNow)
 	route(mux, wire.TypeKeys, toManage, (*session).typeKeys)
 	route(mux, wire.StartGuest, toSpeak, (*session).startGuest)
@@ -103,7 +103,9 @@ func fromTerminal[P any](mux *wire.Mux[*session], notification wire.Notification
 
 // restartServer ends this process; the holder starts the next.
 func (s *session) restartServer(context.Context, wire.None) (wire.None, error) {
+	resume := s.operations.pause()
 	if err := cmp.Or(s.gates.Flush(), s.fleet.Flush()); err != nil {
+		resume()
 		return wire.None{}, fmt.Errorf("the server runs on, since the next would lack what is not saved yet: %w", err)
 	}
 	s.fleet.Pause()
@@ -113,6 +115,7 @@ func (s *session) restartServer(context.Context, wire.None) (wire.None, error) {
 
 func (s *session) killServer(ctx context.Context, _ wire.None) (wire.None, error) {
 	s.fleet.StopAll(context.WithoutCancel(ctx)) // the caller may be in one of the panes
+	s.operations.pause()
 	s.host.Shutdown()
 	return wire.None{}, nil
 }

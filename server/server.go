@@ -50,6 +50,7 @@ type server struct {
 	notifying   notifying
 	voicing     voicing
 	warnings    warnings
+	operations  fileOperations
 }
 
 // Run is the life of a server that a holder has started.
@@ -67,6 +68,7 @@ func Run(paths store.Paths, version string) error {
 		}
 		return err
 	}
+	s.recoverOperations()
 	s.proposals.Tend()
 	s.startNotifier()
 	go s.previewGates()
@@ -77,6 +79,7 @@ func Run(paths store.Paths, version string) error {
 	<-host.Lost()
 	// Nobody could come back to them, so they must not run on.
 	s.fleet.KillAll()
+	s.operations.pause()
 	return errors.New("the holder has died; every agent was ended")
 }
 

@@ -24,8 +24,8 @@ const (
 )
 
 func undoRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.ListSaved, toRead, (*session).listSaved)
-	route(mux, wire.Undo, toManage, (*session).undo)
+	route(mux, wire.ListSaved, toRead, asFileOperation((*session).listSaved))
+	route(mux, wire.Undo, toManage, asFileOperation((*session).undo))
 }
 
 // previewGates tells each gate, once it is open, what its command would destroy.
@@ -123,7 +123,15 @@ func (s *session) undo(ctx context.Context, id string) (_ wire.Restored, err err
 			return wire.Restored{}, err
 		}
 	}
-	return undo.In(s.paths).Restore(context.WithoutCancel(ctx), id)
+	_, about, err := undo.In(s.paths).Find(id)
+	if err != nil {
+		return wire.Restored{}, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if about.Worktree != "" {
+		return s.worktrees().Restore(ctx, id)
+	}
+	return undo.In(s.paths).Restore(ctx, id)
 }
 
 func (s *session) latestSaved(ctx context.Context) (string, error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -18,17 +17,38 @@ import (
 
 func worktreeRoutes(mux *wire.Mux[*session]) {
 	route(mux, wire.ReadDiff, toRead, (*session).readDiff)
-	route(mux, wire.ListWorktrees, toRead, (*session).listWorktrees)
-	route(mux, wire.MergeWorktree, toManage, (*session).mergeWorktree)
-	route(mux, wire.RemoveWorktree, toManage, (*session).removeWorktree)
+	route(mux, wire.ListWorktrees, toRead, asFileOperation((*session).listWorktrees))
+	route(mux, wire.MergeWorktree, toManage, asFileOperation((*session).mergeWorktree))
+	route(mux, wire.RemoveWorktree, toManage, asFileOperation((*session).removeWorktree))
+	route(mux, wire.PreviewRemoval, toRead, (*session).previewRemoval)
 	route(mux, wire.ListProjectFiles, toDecide, (*session).listProjectFiles)
 	route(mux, wire.TrustProject, toDecide, (*session).trustProject)
 }
 
-func (s *session) grove() worktree.Grove { return worktree.Grove{Paths: s.paths, Env: s.hello.Env} }
+func (s *session) worktrees() worktree.Manager { return s.worktreesWith(s.hello.Env) }
+
+func (s *server) worktreesWith(env wire.Env) worktree.Manager {
+	return worktree.Manager{Paths: s.paths, Env: env, Agents: worktreeAgents{s}, Projects: s.projects}
+}
+
+// worktreeAgents implements worktree.Agents.
+type worktreeAgents struct{ server *server }
+
+func (w worktreeAgents) AnyIn(t worktree.Tree) bool { return len(w.server.agentsIn(t.Dir)) > 0 }
+
+func (w worktreeAgents) ForgetIn(ctx context.Context, t worktree.Tree) (err error) {
+	for _, a := range w.server.agentsIn(t.Dir) {
+		err = errors.Join(err, w.server.fleet.Remove(ctx, a))
+	}
+	return err
+}
 
 // startInWorktree makes a checkout only for an agent that can start.
-func (s *session) startInWorktree(ctx context.Context, p wire.Project, n wire.NewAgent) (wire.Agent, error) {
+func (s *session) startInWorktree(ctx context.Context, n wire.NewAgent) (wire.Agent, error) {
+	p, err := s.projects.Find(n.Project)
+	if err != nil {
+		return wire.Agent{}, err
+	}
 	name, err := s.fleet.Check(n, s.hello.Env)
 	if err != nil {
 		return wire.Agent{}, err
@@ -39,14 +59,17 @@ func (s *session) startInWorktree(ctx context.Context, p wire.Project, n wire.Ne
 			return slices.ContainsFunc(s.fleet.In(p.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
 		}
 	}
-	made, err := s.grove().Create(ctx, request)
+	made, err := s.worktrees().Create(ctx, request)
 	if err != nil {
 		return wire.Agent{}, err
 	}
 	n.Name, n.Dir = made.Name, made.Start
 	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
 	if err != nil {
-		return wire.Agent{}, errors.Join(err, s.grove().Remove(ctx, made.Tree, true))
+		return wire.Agent{}, errors.Join(err, s.worktrees().Abandon(ctx, made.Tree))
+	}
+	if err := s.worktrees().Keep(made.Tree); err != nil {
+		return wire.Agent{}, err
 	}
 	info := a.Info()
 	info.Warning = strings.TrimSpace(strings.Join(append(made.Skipped, info.Warning), "\n"))
@@ -54,7 +77,7 @@ func (s *session) startInWorktree(ctx context.Context, p wire.Project, n wire.Ne
 }
 
 // agentsIn returns those that were started in a checkout, oldest first.
-func (s *session) agentsIn(checkout string) []*agent.Agent {
+func (s *server) agentsIn(checkout string) []*agent.Agent {
 	tree := worktree.Tree{Dir: checkout}
 	return slices.DeleteFunc(slices.Clone(s.fleet.All()), func(a *agent.Agent) bool { return !tree.Holds(a.Info().Dir) })
 }
@@ -62,7 +85,7 @@ func (s *session) agentsIn(checkout string) []*agent.Agent {
 // findWorktree also returns the worktree's agent: the one named, or else its
 // first, or nil.
 func (s *session) findWorktree(name string) (worktree.Tree, *agent.Agent, error) {
-	trees, err := s.grove().All()
+	trees, err := s.worktrees().All()
 	if err != nil {
 		return worktree.Tree{}, nil, err
 	}
@@ -101,7 +124,7 @@ func (s *session) describe(ctx context.Context, t worktree.Tree) wire.Worktree {
 }
 
 func (s *session) listWorktrees(ctx context.Context, _ wire.None) ([]wire.Worktree, error) {
-	trees, err := s.grove().All()
+	trees, err := s.worktrees().All()
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +138,7 @@ func (s *session) listWorktrees(ctx context.Context, _ wire.None) ([]wire.Worktr
 func (s *session) readDiff(ctx context.Context, name string) (wire.Diff, error) {
 	return withAgent(s, name, func(a *agent.Agent) (wire.Diff, error) {
 		info := a.Info()
-		tree, err := s.grove().At(info.Dir)
+		tree, err := s.worktrees().At(info.Dir)
 		if err != nil {
 			return wire.Diff{}, err
 		}
@@ -143,7 +166,7 @@ func (s *session) mergeWorktree(ctx context.Context, m wire.Merge) (wire.Merged,
 	if err != nil {
 		return wire.Merged{}, err
 	}
-	merged, err := s.grove().Merge(ctx, tree, m)
+	merged, err := s.worktrees().Merge(ctx, tree, m)
 	conflict, conflicted := errors.AsType[*worktree.Conflict](err)
 	if !conflicted {
 		return merged, err
@@ -154,49 +177,4 @@ func (s *session) mergeWorktree(ctx context.Context, m wire.Merge) (wire.Merged,
 		}
 	}
 	return merged, fmt.Errorf("%w; no agent there can be asked, so merge %s in %s yourself, or restart the agent and merge again", err, conflict.Into, tree.Dir)
-}
-
-func (s *session) removeWorktree(ctx context.Context, r wire.WorktreeRemoval) (none wire.None, err error) {
-	ctx = context.WithoutCancel(ctx) // the caller may be in its pane
-	tree, own, err := s.findWorktree(r.Worktree)
-	if err != nil {
-		return none, err
-	}
-	inside := s.agentsIn(tree.Dir)
-	for _, a := range inside {
-		if info := a.Info(); a != own && info.State != wire.Exited {
-			return none, fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
-		}
-	}
-	if !r.Discard {
-		err = tree.CheckMerged(ctx) // so that a refusal leaves the agent running
-	}
-	if err == nil && own != nil {
-		err = own.Stop(ctx)
-	}
-	if err == nil {
-		err = s.grove().Remove(ctx, tree, r.Discard)
-	}
-	if err != nil {
-		return none, err
-	}
-	for _, a := range inside {
-		err = errors.Join(err, s.fleet.Remove(ctx, a))
-	}
-	return none, err
-}
-
-// tidyWorktree removes the worktree at dir once it has neither agents nor work.
-func (s *session) tidyWorktree(ctx context.Context, dir string) {
-	tree, err := s.grove().At(dir)
-	if tree != nil && len(s.agentsIn(tree.Dir)) == 0 {
-		err = s.grove().Remove(ctx, *tree, false)
-	}
-	if err == nil {
-		return
-	}
-	slog.Info("kept a worktree", "err", err)
-	if t := s.terminal.Load(); t != nil {
-		t.notify(wire.Notice{Text: "Its worktree is kept: " + err.Error()})
-	}
 }

@@ -50,19 +50,53 @@ func (m *model) stop(agent wire.Agent) tea.Cmd {
 	return nil
 }
 
+// forget asks first. For an agent that may be in a worktree, the question waits until
+// the server has said what would become of that.
 func (m *model) forget(agent wire.Agent) tea.Cmd {
-	running, question := agent.State != wire.Exited, "This closes the pane and drops its history."
+	on := m.site()
+	if agent.Branch == "" {
+		m.askToForget(on, agent, nil)
+		return nil
+	}
+	waiting := &ask.Report{Host: m, Title: "Forget " + m.fullName(agent), Text: "Looking at its checkout…"}
+	m.panel = waiting
+	return link.Call(on.Server(), wire.PreviewRemoval, agent.ID, func(preview wire.RemovalReport, err error) tea.Cmd {
+		if m.panel != panel.Panel(waiting) {
+			return nil
+		}
+		if len(preview.Others) > 0 {
+			preview.Kept = "it is shared with " + wire.Some(preview.Others, 5)
+		}
+		notes := preview.Lines()
+		if err != nil {
+			notes = []string{"If it has a worktree with no work, that goes too. Conduit could not look: " + wire.Visible(err.Error())}
+		}
+		m.askToForget(on, agent, notes)
+		return nil
+	})
+}
+
+func (m *model) askToForget(on panel.Host, agent wire.Agent, notes []string) {
+	running := agent.State != wire.Exited
+	question := "This closes the pane and drops its history."
 	if running {
 		question = "It is still running. This stops it, closes the pane and drops its history."
 	}
-	on := m.site()
 	m.panel = &ask.Confirm{
-		Host: m, Title: "Forget " + m.fullName(agent) + "?", Verb: "forget it", Question: question,
+		Host: m, Title: "Forget " + m.fullName(agent) + "?", Verb: "forget it",
+		Question: strings.Join(append([]string{question}, notes...), "\n\n"),
 		Do: func() tea.Cmd {
-			return panel.Request(on, wire.RemoveAgent, wire.Removal{Agent: agent.ID, Force: running})
+			removal := wire.Removal{Agent: agent.ID, Force: running}
+			return link.Await(on.Server(), wire.RemoveAgent, removal, func(report wire.RemovalReport, err error) tea.Cmd {
+				if err != nil {
+					m.Tell(err.Error())
+				} else if report.Dir != "" {
+					m.Tell(report.Brief())
+				}
+				return nil
+			})
 		},
 	}
-	return nil
 }
 
 func (m *model) restart(agent wire.Agent) tea.Cmd {

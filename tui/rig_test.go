@@ -124,9 +124,12 @@ func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
 		note(r, &r.ended, id)
 		return wire.None{}, nil
 	})
-	wire.Handle(mux, wire.RemoveAgent, func(r *rig, _ context.Context, rm wire.Removal) (wire.None, error) {
+	wire.Handle(mux, wire.RemoveAgent, func(r *rig, _ context.Context, rm wire.Removal) (wire.RemovalReport, error) {
 		note(r, &r.ended, rm.Agent)
-		return wire.None{}, nil
+		return wire.RemovalReport{}, nil
+	})
+	wire.Handle(mux, wire.PreviewRemoval, func(*rig, context.Context, string) (wire.RemovalReport, error) {
+		return wire.RemovalReport{}, nil
 	})
 	wire.Handle(mux, wire.KillServer, func(r *rig, _ context.Context, _ wire.None) (wire.None, error) {
 		note(r, &r.ended, "all")

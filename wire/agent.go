@@ -20,9 +20,9 @@ const (
 	StopAgent Method[string, None] = "agent.stop"
 	// RestartAgent starts it again, resuming its conversation.
 	RestartAgent Method[string, Agent] = "agent.restart"
-	// RemoveAgent forgets an agent.
-	RemoveAgent Method[Removal, None]     = "agent.remove"
-	SendMessage Method[Message, Delivery] = "agent.send"
+	// RemoveAgent forgets an agent, and removes its worktree unless that is in use or holds work.
+	RemoveAgent Method[Removal, RemovalReport] = "agent.remove"
+	SendMessage Method[Message, Delivery]      = "agent.send"
 	// DeliverNow stops queued messages from waiting for the person's draft.
 	DeliverNow Method[string, None]      = "agent.deliver"
 	TypeKeys   Method[Keys, None]        = "agent.keys"

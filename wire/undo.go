@@ -18,7 +18,7 @@ const (
 // Saved is a copy of what an approved command was about to destroy. Its strings
 // come from agents: pass them through Visible before showing them.
 type Saved struct {
-	// ID is that of the gate.
+	// ID is that of the gate, or one made for a removed worktree.
 	ID        string    `json:"id"`
 	Time      time.Time `json:"time"`
 	Expires   time.Time `json:"expires"`
@@ -31,12 +31,17 @@ type Saved struct {
 	Bytes     int64     `json:"bytes"`
 	// History names the commits, branches, stashes and staged files that it holds.
 	History []string `json:"history,omitempty"`
+	// Worktree is set, to its directory, in the copy of a worktree that Conduit removed.
+	Worktree string `json:"worktree,omitempty"`
 	// Undone is when it was last restored with nothing skipped.
 	Undone time.Time `json:"undone,omitzero"`
 }
 
 // Contents says in a line what the copy holds.
 func (s Saved) Contents() string {
+	if s.Worktree != "" {
+		return "the worktree and its branch"
+	}
 	if s.Files == 0 && len(s.History) > 0 {
 		return strings.Join(s.History, ", ")
 	}

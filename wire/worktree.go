@@ -2,7 +2,9 @@ package wire
 
 import (
 	"fmt"
+	"path"
 	"strings"
+	"time"
 )
 
 // Methods on an agent's work. A worktree is named by an agent that is in it, by
@@ -13,8 +15,14 @@ const (
 	ListWorktrees Method[None, []Worktree] = "worktree.list"
 	MergeWorktree Method[Merge, Merged]    = "worktree.merge"
 	// RemoveWorktree deletes a checkout and its branch, and forgets its agent.
-	RemoveWorktree Method[WorktreeRemoval, None] = "worktree.remove"
+	RemoveWorktree Method[WorktreeRemoval, RemovalReport] = "worktree.remove"
+	// PreviewRemoval says what RemoveWorktree would do with an agent's worktree.
+	PreviewRemoval Method[string, RemovalReport] = "worktree.preview"
 )
+
+// FinishWithin is how long a server that is asked to end waits for a merge, a removal
+// or an undo.
+const FinishWithin = time.Minute
 
 // Methods on the files of the caller's project that count only once trusted.
 const (
@@ -47,11 +55,15 @@ type Worktree struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-// Work is what removing a worktree would lose.
+// Work is what a worktree has and its target lacks.
 type Work struct {
 	// Unmerged counts commits, and Uncommitted files.
 	Unmerged    int `json:"unmerged"`
 	Uncommitted int `json:"uncommitted"`
+	// Nested names the submodules and nested repositories that hold work of their own.
+	Nested []string `json:"nested,omitempty"`
+	// Unfinished names an operation that has stopped partway, such as "rebase".
+	Unfinished string `json:"unfinished,omitempty"`
 }
 
 // Summary is empty when there is no work.
@@ -63,7 +75,25 @@ func (w Work) Summary() string {
 	if w.Uncommitted > 0 {
 		parts = append(parts, Count(w.Uncommitted, "uncommitted file"))
 	}
+	if len(w.Nested) > 0 {
+		parts = append(parts, "work in the nested repository "+VisibleLine(Some(w.Nested, 5)))
+	}
+	if w.Unfinished != "" {
+		parts = append(parts, "an unfinished "+w.Unfinished)
+	}
 	return strings.Join(parts, " and ")
+}
+
+// MergeRefusal says why a merge could not carry all of the work, or is nil.
+func (w Work) MergeRefusal() error {
+	switch {
+	case w.Unfinished != "":
+		return fmt.Errorf("the worktree is in the middle of a %s, so part of its work would be left out; finish or abort that first", w.Unfinished)
+	case len(w.Nested) > 0:
+		return fmt.Errorf("the nested repository %s holds work that exists nowhere else, and a merge carries only a pointer to it; "+
+			"commit and push it there as a submodule, or delete its .git to merge it as plain files", VisibleLine(Some(w.Nested, 5)))
+	}
+	return nil
 }
 
 // Refusal is the answer to removing the worktree at dir while it holds this work.
@@ -92,6 +122,60 @@ type Merged struct {
 type WorktreeRemoval struct {
 	Worktree string `json:"worktree"`
 	Discard  bool   `json:"discard,omitempty"`
+}
+
+// RemovalReport says what became of a worktree, or would. It is zero if there is none.
+type RemovalReport struct {
+	Dir    string `json:"dir"`
+	Branch string `json:"branch"`
+	// Kept says why the worktree is not removed.
+	Kept string `json:"kept,omitempty"`
+	// Others are the other agents in it. Only a preview has them.
+	Others []string `json:"others,omitempty"`
+	// Saved names what exists nowhere else, and is saved first.
+	Saved []string `json:"saved,omitempty"`
+	// Unsaved names large build output, which is deleted for good.
+	Unsaved []string `json:"unsaved,omitempty"`
+	// UndoID is the ID of the saved copy, once the worktree is removed. Days is how
+	// long that is kept.
+	UndoID string `json:"undo_id,omitempty"`
+	Days   int    `json:"days,omitempty"`
+}
+
+// Lines tell a person what happens or has happened, and are safe to show.
+func (r RemovalReport) Lines() []string {
+	const named = 8
+	var lines []string
+	switch {
+	case r.Dir == "":
+		return nil
+	case r.Kept != "":
+		return []string{VisibleLine("The worktree is kept: " + r.Kept + ".")}
+	case r.UndoID == "":
+		lines = append(lines, fmt.Sprintf("It deletes the branch %s and the worktree %s.", r.Branch, r.Dir))
+	default:
+		lines = append(lines, fmt.Sprintf("Removed the worktree %s and the branch %s.", r.Dir, r.Branch))
+	}
+	if len(r.Saved) > 0 {
+		lines = append(lines, "Saved first: "+Some(r.Saved, named))
+	}
+	if len(r.Unsaved) > 0 {
+		lines = append(lines, "Not saved, as it is large build output: "+Some(r.Unsaved, named))
+	}
+	command := strings.TrimSpace("conduit undo " + r.UndoID)
+	lines = append(lines, fmt.Sprintf("`%s` brings the worktree back for %d days.", command, r.Days))
+	for i, line := range lines {
+		lines[i] = VisibleLine(line)
+	}
+	return lines
+}
+
+// Brief is Lines for a notice of one line, after the removal.
+func (r RemovalReport) Brief() string {
+	if r.UndoID == "" {
+		return strings.Join(r.Lines(), " ")
+	}
+	return VisibleLine(fmt.Sprintf("Removed %s and its worktree; `conduit undo %s` brings that back.", path.Base(r.Dir), r.UndoID))
 }
 
 // Diff is a checkout's files set against a commit. Its paths and lines come from

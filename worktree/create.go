@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -42,26 +43,52 @@ type Made struct {
 }
 
 // Create makes a branch and a checkout, and sets them up as the project's trusted
-// settings say. When it fails it leaves nothing behind.
-func (g Grove) Create(ctx context.Context, r Request) (Made, error) {
-	setup, skipped, err := g.readSetup(r.Project)
+// settings say. When it fails it leaves nothing behind. When it succeeds, the caller
+// starts an agent there and calls Keep, or else calls Abandon.
+func (m Manager) Create(ctx context.Context, r Request) (Made, error) {
+	setup, skipped, err := m.readSetup(r.Project)
 	if err != nil {
 		return Made{}, err
 	}
-	made, err := g.checkOut(ctx, r)
+	made, err := m.checkOut(ctx, r)
 	if err != nil {
 		return Made{}, err
 	}
-	missed, err := setup.apply(ctx, made.Tree, g.Env)
+	missed, err := setup.apply(ctx, made.Tree, m.Env)
 	if err != nil {
-		return Made{}, errors.Join(err, g.Remove(ctx, made.Tree, true))
+		return Made{}, errors.Join(err, m.Abandon(ctx, made.Tree))
 	}
 	made.Skipped = slices.Concat(skipped, missed)
 	return made, nil
 }
 
-func (g Grove) checkOut(ctx context.Context, r Request) (Made, error) {
-	repo := g.git(r.Dir)
+// Keep ends the making of a worktree.
+func (m Manager) Keep(t Tree) error { return m.finish(t) }
+
+// Abandon deletes a worktree that has just been made, and in which nobody has worked.
+func (m Manager) Abandon(ctx context.Context, t Tree) error {
+	m, unlock, err := m.lock(t.Repo)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return m.abandon(context.WithoutCancel(ctx), t)
+}
+
+func (m Manager) abandon(ctx context.Context, t Tree) error {
+	tip, _ := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
+	t.Pending = pending{Step: stepAbandon, Since: time.Now(), GitDir: t.gitDir(), Tip: tip}
+	if err := m.save(t); err != nil {
+		return err
+	}
+	return m.erase(ctx, t, t.Dir)
+}
+
+func (m Manager) checkOut(ctx context.Context, r Request) (Made, error) {
+	if r.Dir == project.Root(r.Dir) {
+		r.Dir = project.MainCheckout(r.Dir) // they differ in a bare repository
+	}
+	repo := m.git(r.Dir)
 	if project.Branch(r.Dir) == "" {
 		return Made{}, fmt.Errorf("%s is not in a git repository, so it can have no worktree; run `git init` and commit, or start without one", r.Dir)
 	}
@@ -73,25 +100,32 @@ func (g Grove) checkOut(ctx context.Context, r Request) (Made, error) {
 	if t.Base, t.Target, err = findBase(ctx, repo, r.Base); err != nil {
 		return Made{}, err
 	}
-	folder, err := g.folderFor(t.Repo)
+	folder, err := m.folderFor(t.Repo)
 	if err != nil {
 		return Made{}, err
 	}
 
-	defer takeTurn(t.Repo)()
+	m, unlock, err := m.lock(t.Repo)
+	if err != nil {
+		return Made{}, err
+	}
+	defer unlock()
+	repo = m.git(r.Dir)
 	name, err := r.pickName(ctx, repo, folder)
 	if err != nil {
 		return Made{}, err
 	}
 	t.Dir, t.Branch = filepath.Join(folder, name), branchPrefix+name
-	if err := repo.Do(ctx, "branch", "--no-track", t.Branch, t.Base); err != nil {
+	t.Pending = pending{Step: stepCreate, Since: time.Now()}
+	if err := m.save(t); err != nil {
 		return Made{}, err
 	}
-	if err = g.save(t); err == nil {
-		err = repo.Do(ctx, "worktree", "add", "--quiet", t.Dir, t.Branch)
+	whole := context.WithoutCancel(ctx)
+	if err := repo.Do(whole, "branch", "--no-track", t.Branch, t.Base); err != nil {
+		return Made{}, errors.Join(err, m.forget(t))
 	}
-	if err != nil {
-		return Made{}, errors.Join(err, g.erase(ctx, t, true))
+	if err := repo.Do(ctx, "worktree", "add", "--quiet", t.Dir, t.Branch); err != nil {
+		return Made{}, errors.Join(err, m.abandon(whole, t))
 	}
 	made := Made{Tree: t, Name: name, Start: filepath.Join(t.Dir, inside)}
 	if project.CheckDir(made.Start) != nil {
@@ -136,17 +170,17 @@ func (r Request) pickName(ctx context.Context, repo git.Repo, folder string) (st
 // folderFor returns where a repository's worktrees go: beside it, or else in the
 // XDG data directory. They stay out of Conduit's own directories, where the gate
 // would hold every write.
-func (g Grove) folderFor(repo string) (string, error) {
+func (m Manager) folderFor(repo string) (string, error) {
 	allowed := func(folder string) bool {
-		return filepath.IsAbs(folder) && !within(folder, g.Paths.Config) && !within(folder, g.Paths.State)
+		return filepath.IsAbs(folder) && !within(folder, m.Paths.Config) && !within(folder, m.Paths.State)
 	}
-	parent, beside := filepath.Dir(repo), repo+".worktrees"
+	parent, beside := filepath.Dir(repo), repo+project.WorktreesSuffix
 	if allowed(beside) && unix.Access(parent, unix.W_OK) == nil && project.Branch(parent) == "" {
 		return beside, nil
 	}
-	data := cmp.Or(g.Env.Get("XDG_DATA_HOME"), filepath.Join(g.Env.Get("HOME"), ".local", "share"))
-	if folder := filepath.Join(data, "conduit-worktrees", filepath.Base(repo)+"-"+project.IDOf(repo)); allowed(folder) {
+	data := cmp.Or(m.Env.Get("XDG_DATA_HOME"), filepath.Join(m.Env.Get("HOME"), ".local", "share"))
+	if folder := filepath.Join(data, project.WorktreesHome, filepath.Base(repo)+"-"+project.IDOf(repo)); allowed(folder) {
 		return resolved(folder), nil
 	}
-	return "", fmt.Errorf("there is no place for a worktree beside %s; set XDG_DATA_HOME to a directory outside %s", repo, g.Paths.Config)
+	return "", fmt.Errorf("there is no place for a worktree beside %s; set XDG_DATA_HOME to a directory outside %s", repo, m.Paths.Config)
 }

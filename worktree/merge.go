@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"conduit/git"
+	"conduit/project"
 	"conduit/wire"
 )
 
@@ -29,59 +31,116 @@ func (c *Conflict) Request() string {
 
 // Merge puts what the worktree has checked out on a branch, which becomes its
 // target. If they conflict the error is a *Conflict.
-func (g Grove) Merge(ctx context.Context, t Tree, m wire.Merge) (wire.Merged, error) {
-	defer takeTurn(t.Repo)()
-	t.Target = cmp.Or(m.Into, t.Target)
-	target, err := g.openTarget(ctx, t)
+func (m Manager) Merge(ctx context.Context, t Tree, request wire.Merge) (wire.Merged, error) {
+	m, unlock, err := m.lock(t.Repo)
 	if err != nil {
 		return wire.Merged{}, err
 	}
-	repo := g.git(t.Dir)
-	tip, err := commitWork(ctx, repo, t, m)
+	defer unlock()
+	t, err = m.reload(t)
 	if err != nil {
 		return wire.Merged{}, err
 	}
-	result := tip
+	move, err := m.prepareMerge(ctx, t, request)
+	if err != nil {
+		return wire.Merged{}, errors.Join(err, m.finish(t))
+	}
+	t.Pending = pending{Step: stepMerge, Since: time.Now(), Move: move}
+	if err := m.save(t); err != nil {
+		return wire.Merged{}, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	failure := m.fastForward(ctx, t)
+	arrived, err := m.settleMerge(ctx, t)
+	if arrived {
+		return wire.Merged{Into: move.Branch, Commit: move.To}, err
+	}
+	if failure == nil {
+		failure = fmt.Errorf("%s did not get the work, since %s left that branch meanwhile", move.Branch, move.Checkout)
+	}
+	return wire.Merged{}, errors.Join(failure, err)
+}
+
+// prepareMerge makes the commit that the target is to move to, and leaves the target
+// as it is.
+func (m Manager) prepareMerge(ctx context.Context, t Tree, request wire.Merge) (branchMove, error) {
+	merging := t
+	merging.Target = cmp.Or(request.Into, t.Target)
+	if _, err := m.openTarget(ctx, merging); err != nil {
+		return branchMove{}, err
+	}
+	if err := merging.checkMergeable(ctx); err != nil {
+		return branchMove{}, err
+	}
+	tip, err := m.commitWork(ctx, t, request)
+	if err != nil {
+		return branchMove{}, err
+	}
+	// Again, since commit hooks can take minutes.
+	target, err := m.openTarget(ctx, merging)
+	if err != nil {
+		return branchMove{}, err
+	}
+	repo := m.git(t.Dir)
 	if repo.Contains(ctx, target.commit, tip) {
-		return wire.Merged{}, target.nothingNew()
+		return branchMove{}, target.nothingNew()
 	}
-	if m.Squash || !repo.Contains(ctx, tip, target.commit) {
-		if result, err = combine(ctx, repo, t, target, tip, m); err != nil {
-			return wire.Merged{}, err
+	move := branchMove{Branch: target.branch, Checkout: target.checkout, From: target.commit, To: tip}
+	if request.Squash || !repo.Contains(ctx, tip, target.commit) {
+		move.To, err = combine(ctx, repo, merging, target, tip, request)
+		if err != nil {
+			return branchMove{}, err
 		}
 	}
-	if err := target.advance(context.WithoutCancel(ctx), result); err != nil {
-		return wire.Merged{}, err
+	if request.Squash {
+		move.Squash = squash{Tip: tip, As: move.To}
 	}
-	if m.Squash {
-		t.Squash = squash{Tip: tip, As: result}
+	if move.Checkout != "" {
+		move.Spared, err = m.pathsToSpare(ctx, move)
 	}
-	return wire.Merged{Into: t.Target, Commit: result}, g.save(t)
+	return move, err
+}
+
+// checkMergeable refuses a worktree with work that a merge of its HEAD would leave out.
+func (t Tree) checkMergeable(ctx context.Context) error {
+	work, err := t.Work(ctx)
+	if err != nil {
+		return err
+	}
+	if err := work.MergeRefusal(); err != nil {
+		return err
+	}
+	behind, err := t.countCommits(ctx, append(t.settled(ctx), "HEAD"))
+	if err == nil && behind > 0 {
+		err = fmt.Errorf("the worktree has left %s, and what it has checked out lacks %s of its work; switch back to that branch, or delete it",
+			t.Branch, wire.Count(behind, "commit"))
+	}
+	return err
 }
 
 // target is a branch that is fit to be merged into.
 type target struct {
 	branch, commit string
-	// repo is its checkout, if it is checkedOut.
-	repo       git.Repo
-	checkedOut bool
+	// checkout is where it is checked out, if anywhere.
+	checkout string
 }
 
-func (g Grove) openTarget(ctx context.Context, t Tree) (target, error) {
-	to := target{branch: t.Target, repo: g.git(t.Repo)}
-	var exists bool
-	if to.commit, exists = to.repo.BranchTip(ctx, to.branch); !exists {
+func (m Manager) openTarget(ctx context.Context, t Tree) (target, error) {
+	repo := m.git(t.repoDir())
+	commit, found := repo.BranchTip(ctx, t.Target)
+	to := target{branch: t.Target, commit: commit}
+	if !found {
 		return to, fmt.Errorf("there is no branch %q to merge into; name one with `conduit merge --into BRANCH`", to.branch)
 	}
-	dir, err := to.repo.CheckoutOf(ctx, to.branch)
+	dir, err := m.checkoutOf(ctx, t, to.branch)
 	if err != nil || dir == "" {
 		return to, err
 	}
 	if t.Holds(dir) {
 		return to, fmt.Errorf("%s is the worktree's own branch; name another with `conduit merge --into BRANCH`", to.branch)
 	}
-	to.repo, to.checkedOut = g.git(dir), true
-	status, err := to.repo.Status(ctx)
+	to.checkout = dir
+	status, err := m.git(dir).Status(ctx)
 	if err == nil && len(status.Changed) > 0 {
 		err = fmt.Errorf("%s has uncommitted changes (%s in %s); commit or stash them first", to.branch, wire.Some(status.Changed, 5), dir)
 	}
@@ -92,31 +151,35 @@ func (to target) nothingNew() error {
 	return fmt.Errorf("there is nothing to merge: %s has all of this work", to.branch)
 }
 
-// advance fast-forwards the branch. Git refuses if it has moved meanwhile, is being
-// rebased, or has an untracked or ignored file in the way.
-func (to target) advance(ctx context.Context, commit string) error {
-	if to.checkedOut {
-		to.repo.Config = []string{"branch." + to.branch + ".mergeOptions="}
-		return to.repo.Do(ctx, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit)
+// checkoutOf returns the directory in which a branch is checked out, or "".
+func (m Manager) checkoutOf(ctx context.Context, t Tree, branch string) (string, error) {
+	dir, err := m.git(t.repoDir()).CheckoutOf(ctx, branch)
+	if dir != "" && project.GitDir(dir) == dir {
+		dir = project.Root(dir) // git names a submodule's git directory, not its checkout
 	}
-	return to.repo.Do(ctx, "fetch", "--no-write-fetch-head", "--no-recurse-submodules", "--no-tags", ".", commit+":"+git.Heads+to.branch)
+	return dir, err
 }
 
 // commitWork returns the commit that has all of the worktree's work.
-func commitWork(ctx context.Context, repo git.Repo, t Tree, m wire.Merge) (string, error) {
+func (m Manager) commitWork(ctx context.Context, t Tree, request wire.Merge) (string, error) {
+	repo := m.git(t.Dir)
 	status, err := repo.Status(ctx)
 	switch {
 	case err != nil:
 		return "", err
 	case len(status.Conflicted) > 0:
 		return "", fmt.Errorf("the conflicts in %s are not resolved yet; let the agent finish", wire.Some(status.Conflicted, 5))
-	case status.Count() > 0 && !m.Commit:
+	case status.Count() > 0 && !request.Commit:
 		return "", fmt.Errorf("%s holds %s; have the agent commit, or merge with --commit", t.Dir, wire.Count(status.Count(), "uncommitted file"))
 	case status.Count() > 0:
+		t.Pending = pending{Step: stepCommit, Since: time.Now()}
+		if err := m.save(t); err != nil {
+			return "", err
+		}
 		if err := repo.Do(ctx, "add", "--all"); err != nil {
 			return "", err
 		}
-		if err := repo.Do(ctx, "commit", "--quiet", "--message", cmp.Or(m.Message, "Commit the work on "+t.Branch)); err != nil {
+		if err := repo.Do(ctx, "commit", "--quiet", "--message", cmp.Or(request.Message, "Commit the work on "+t.Branch)); err != nil {
 			return "", err
 		}
 	}
@@ -124,7 +187,7 @@ func commitWork(ctx context.Context, repo git.Repo, t Tree, m wire.Merge) (strin
 }
 
 // combine makes the merge or squash commit, in the object store alone.
-func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, m wire.Merge) (string, error) {
+func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, request wire.Merge) (string, error) {
 	const conflicted, badUsage = 1, 129
 	out, err := repo.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", to.commit, tip)
 	switch {
@@ -137,7 +200,7 @@ func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, 
 	}
 	tree := out[0]
 	args, message := []string{tree, "-p", to.commit}, fmt.Sprintf("Merge branch '%s'", t.Branch)
-	if !m.Squash {
+	if !request.Squash {
 		args = append(args, "-p", tip)
 	} else if repo.Do(ctx, "diff", "--quiet", to.commit, tree, "--") == nil {
 		return "", to.nothingNew()
@@ -148,7 +211,7 @@ func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, 
 	if signs, _ := repo.Line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" {
 		args = append(args, "-S")
 	}
-	repo.Input = strings.TrimSpace(cmp.Or(m.Message, message)) + "\n"
+	repo.Input = strings.TrimSpace(cmp.Or(request.Message, message)) + "\n"
 	return repo.Line(ctx, "commit-tree", args...)
 }
 

@@ -59,7 +59,7 @@ func readRaw(next func() string) wire.FileDiff {
 	case 'R':
 		f.Change, f.From, f.Path = wire.FileRenamed, f.Path, next()
 	}
-	const absent, link = "000000", "120000"
+	const link = "120000"
 	switch before, after := words[0], words[1]; {
 	case before != after && before != absent && after != absent:
 		f.Note = "mode " + before + " → " + after

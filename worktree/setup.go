@@ -25,8 +25,8 @@ type setup struct {
 }
 
 // readSetup returns an empty setup for settings that are not trusted, and says so.
-func (g Grove) readSetup(p wire.Project) (_ setup, skipped []string, _ error) {
-	file, err := project.TrustIn(g.Paths).Read(p, project.SettingsFile)
+func (m Manager) readSetup(p wire.Project) (_ setup, skipped []string, _ error) {
+	file, err := project.TrustIn(m.Paths).Read(p, project.SettingsFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return setup{}, nil, nil
@@ -38,7 +38,7 @@ func (g Grove) readSetup(p wire.Project) (_ setup, skipped []string, _ error) {
 	var settings struct {
 		Worktree setup `toml:"worktree"`
 	}
-	path := filepath.Join(p.Dir, file.Name)
+	path := project.FilePath(p, file.Name)
 	if err := store.DecodeTOML(path, []byte(file.Text), &settings); err != nil {
 		return setup{}, nil, err
 	}
@@ -57,7 +57,7 @@ func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []strin
 	var output tail
 	cmd := git.Detached(ctx, "/bin/sh", "-c", s.Command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.Dir, &output, &output
-	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+t.Repo)
+	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("the set-up command of %s failed (%w), so the agent was not started:\n$ %s\n%s",
 			project.SettingsFile, err, strings.TrimSpace(s.Command), strings.TrimSpace(string(output)))
@@ -66,7 +66,8 @@ func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []strin
 }
 
 func (s setup) copyIgnored(ctx context.Context, t Tree, env []string) (skipped []string, err error) {
-	from, err := os.OpenRoot(t.Repo)
+	main := project.MainCheckout(t.Repo)
+	from, err := os.OpenRoot(main)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (s setup) copyIgnored(ctx context.Context, t Tree, env []string) (skipped [
 	}
 	defer to.Close()
 	for _, glob := range s.Copy {
-		names, err := git.Repo{Dir: t.Repo, Env: env}.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)"+glob)
+		names, err := git.Repo{Dir: main, Env: env}.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)"+glob)
 		if err != nil {
 			return nil, err
 		}

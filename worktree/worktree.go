@@ -2,29 +2,26 @@
 // has changed in a checkout, and brings the work back.
 //
 // Reading changes nothing in a repository. A merge is worked out away from the
-// target, which then moves in one fast-forward or not at all. Commits and files
-// that exist nowhere else are deleted only when the caller says to discard them.
+// target, which then moves in one fast-forward or not at all. A removal first saves
+// whatever git does not have, and can be undone.
+//
+// Each change of several steps is written into the worktree's record before it
+// starts. After a kill, [Manager.Recover] finishes it or takes it back.
 package worktree
 
 import (
-	"context"
-	"maps"
+	"cmp"
+	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
-	"conduit/git"
 	"conduit/project"
-	"conduit/store"
-	"conduit/wire"
 )
 
 // Tree is what is known of a worktree that Conduit made.
 type Tree struct {
 	Dir string `json:"dir"`
-	// Repo is the repository's main checkout.
+	// Repo is the repository's [project.Root].
 	Repo   string `json:"repo"`
 	Branch string `json:"branch"`
 	// Base is the commit that it started from.
@@ -33,6 +30,8 @@ type Tree struct {
 	Target string `json:"target,omitempty"`
 	// Squash is its latest squash merge, of which git keeps no record.
 	Squash squash `json:"squash,omitzero"`
+	// Pending is the change that is under way, if any.
+	Pending pending `json:"pending,omitzero"`
 }
 
 // squash says that the history up to Tip went into the one commit As.
@@ -58,98 +57,57 @@ func resolved(path string) string {
 	return actual
 }
 
-// Grove is all the worktrees, as one caller works on them.
-type Grove struct {
-	Paths store.Paths
-	// Env is the caller's. Whatever changes a repository runs with it.
-	Env wire.Env
-}
-
-func (g Grove) doc() store.Doc[map[string]Tree] {
-	return store.Doc[map[string]Tree](g.Paths.In("worktrees.json"))
-}
-
-func (g Grove) git(dir string) git.Repo { return git.Repo{Dir: dir, Env: g.Env} }
-
-// All returns the worktrees that are still on the disk, ordered by directory.
-func (g Grove) All() ([]Tree, error) {
-	known, err := g.doc().Load()
-	trees := slices.SortedFunc(maps.Values(known), func(a, b Tree) int { return strings.Compare(a.Dir, b.Dir) })
-	return slices.DeleteFunc(trees, func(t Tree) bool { return project.CheckDir(t.Dir) != nil }), err
-}
-
-// At returns the worktree that holds dir, or nil.
-func (g Grove) At(dir string) (*Tree, error) {
-	trees, err := g.All()
-	if i := slices.IndexFunc(trees, func(t Tree) bool { return t.Holds(dir) }); i >= 0 {
-		return &trees[i], nil
+// repoDir is where to run git for the repository as a whole.
+func (t Tree) repoDir() string {
+	if exists(filepath.Join(t.Repo, ".git")) {
+		return t.Repo
 	}
-	return nil, err
+	return cmp.Or(project.CommonDir(t.Repo), t.Repo)
 }
 
-func (g Grove) save(t Tree) error {
-	return g.doc().Update(func(known *map[string]Tree) error {
-		if *known == nil {
-			*known = map[string]Tree{}
+// gitDir returns where git keeps the worktree's index and HEAD, or "". It asks the
+// repository, so it works for a checkout that is half made or half deleted.
+func (t Tree) gitDir() string {
+	common := project.CommonDir(t.Repo)
+	if common == "" {
+		return ""
+	}
+	halfMade := ""
+	for _, linked := range project.Worktrees(common) {
+		if linked.Dir != "" && resolved(linked.Dir) == resolved(t.Dir) {
+			return resolved(linked.GitDir)
 		}
-		(*known)[t.Dir] = t
-		return nil
-	})
-}
-
-func (g Grove) forget(t Tree) error {
-	return g.doc().Update(func(known *map[string]Tree) error {
-		delete(*known, t.Dir)
-		return nil
-	})
-}
-
-// turns holds a *sync.Mutex for each repository.
-var turns sync.Map
-
-// takeTurn waits until no other call is changing the repository.
-func takeTurn(repo string) (done func()) {
-	stored, _ := turns.LoadOrStore(repo, new(sync.Mutex))
-	turn := stored.(*sync.Mutex)
-	turn.Lock()
-	return turn.Unlock
-}
-
-// settled returns revisions whose history is not, or no longer, the agent's to merge.
-func (t Tree) settled(ctx context.Context) []string {
-	repo, revisions := git.Repo{Dir: t.Dir}, []string{t.Base}
-	if target, exists := repo.BranchTip(ctx, t.Target); exists {
-		revisions = append(revisions, target)
-		if t.Squash.As != "" && repo.Contains(ctx, target, t.Squash.As) {
-			revisions = append(revisions, t.Squash.Tip)
+		if linked.Dir == "" && filepath.Base(linked.GitDir) == filepath.Base(t.Dir) {
+			halfMade = resolved(linked.GitDir)
 		}
 	}
-	return revisions
+	return halfMade
 }
 
-// Fork returns the commit that the agent's outstanding work starts from. It moves
-// on when either branch is merged into the other.
-func (t Tree) Fork(ctx context.Context) string {
-	fork, err := git.Repo{Dir: t.Dir}.Line(ctx, "merge-base", append([]string{"HEAD"}, t.settled(ctx)...)...)
-	if err != nil {
-		return t.Base // the histories have nothing in common
-	}
-	return fork
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
-// Work returns what exists only in the worktree and on its branch.
-func (t Tree) Work(ctx context.Context) (wire.Work, error) {
-	repo := git.Repo{Dir: t.Dir}
-	status, err := repo.Status(ctx)
-	if err != nil {
-		return wire.Work{}, err
+// pathList is paths that each end in a NUL, as git reads them. Stored as bytes, a name
+// that is not UTF-8 survives JSON.
+type pathList []byte
+
+func listOf(paths []string) (list pathList) {
+	for _, path := range paths {
+		list = append(list, path+"\x00"...)
 	}
-	// The agent may have left its branch, or renamed it.
-	tips := []string{"--count", "--ignore-missing", "HEAD", git.Heads + t.Branch, "--not"}
-	count, err := repo.Line(ctx, "rev-list", slices.Concat(tips, t.settled(ctx), []string{"--"})...)
-	if err != nil {
-		return wire.Work{}, err
+	return list
+}
+
+func (l pathList) set() map[string]bool {
+	return setOf(strings.Split(string(l), "\x00"))
+}
+
+func setOf(paths []string) map[string]bool {
+	set := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		set[path] = true
 	}
-	unmerged, err := strconv.Atoi(count)
-	return wire.Work{Unmerged: unmerged, Uncommitted: status.Count()}, err
+	return set
 }

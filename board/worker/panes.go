@@ -77,7 +77,7 @@ func (p *Panes) Remove(ctx context.Context, id string) error {
 
 // end succeeds too if the pane is gone already. The ID comes from a file that anyone
 // can write, so it is never taken for the name of one of the person's agents.
-func end[P any](ctx context.Context, p *Panes, id string, method wire.Method[P, wire.None], params P) error {
+func end[P, R any](ctx context.Context, p *Panes, id string, method wire.Method[P, R], params P) error {
 	return p.session(ctx, wire.Hello{Dir: p.Hello.Dir}, func(c *wire.Client) error {
 		agents, err := wire.ListAgents.Call(ctx, c, wire.None{})
 		if slices.ContainsFunc(agents, func(a wire.Agent) bool { return a.ID == id }) {

@@ -22,14 +22,15 @@ func (c Copy) Discard() {
 	}
 }
 
-func (c Copy) in(name string) string { return filepath.Join(string(c), name) }
+// File returns a path in the copy, for whoever made it to keep a record of their own.
+func (c Copy) File(name string) string { return filepath.Join(string(c), name) }
 
 // labelFile is written last, so a copy that has one is whole.
-func (c Copy) labelFile() store.Doc[label] { return store.Doc[label](c.in("label.json")) }
+func (c Copy) labelFile() store.Doc[label] { return store.Doc[label](c.File("label.json")) }
 
-func (c Copy) contentsFile() store.Doc[contents] { return store.Doc[contents](c.in("contents.json")) }
+func (c Copy) contentsFile() store.Doc[contents] { return store.Doc[contents](c.File("contents.json")) }
 
-func (c Copy) data(n int) string { return c.in(strconv.Itoa(n)) }
+func (c Copy) data(n int) string { return c.File(strconv.Itoa(n)) }
 
 func (c Copy) pack(n int) string { return c.data(n) + ".pack" }
 
@@ -37,6 +38,15 @@ type label struct {
 	Saved wire.Saved `json:"saved"`
 	// Size is what counts towards MaxTotal.
 	Size int64 `json:"size"`
+	// Restoring is set from the start of a restore to its end.
+	Restoring *progress `json:"restoring,omitempty"`
+}
+
+// progress is what the next server needs in order to finish a restore.
+type progress struct {
+	Since time.Time `json:"since"`
+	// Folders were not there at the start, so their modes and times are to be set.
+	Folders []rawName `json:"folders"`
 }
 
 type contents struct {

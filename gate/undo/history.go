@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"conduit/git"
+	"conduit/project"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -24,7 +26,12 @@ func RepoAt(dir string, env []string) git.Repo {
 // in `git log --all` and leave with `git push --mirror`.
 func (h History) save(ctx context.Context, file string) (size int64, err error) {
 	repo := RepoAt(h.Repo, os.Environ())
-	repo.Input, repo.Limit = strings.Join(append([]string{h.Hash}, h.Bases...), "\n^")+"\n", maxPack
+	revisions := append([]string{h.Hash}, h.Also...)
+	for _, base := range h.Bases {
+		revisions = append(revisions, "^"+base)
+	}
+	repo.Input = strings.Join(revisions, "\n") + "\n"
+	repo.Limit = maxPack
 	pack, err := repo.Run(ctx, "pack-objects", "--revs", "--stdout", "--quiet")
 	if errors.Is(err, git.ErrTooLong) {
 		err = fmt.Errorf("the git objects for %s are over the limit of %s", h, wire.ByteSize(maxPack))
@@ -53,6 +60,8 @@ func (h History) restore(ctx context.Context, file, id string) (string, error) {
 		return h.restoreBranch(ctx, repo, id)
 	case Stash:
 		return h.restoreStash(ctx, repo)
+	case Objects:
+		return "restored " + h.Name, nil
 	case Staged:
 		return fmt.Sprintf("%s had another version staged: `git show %.12s` prints it", h.Name, h.Hash), nil
 	}
@@ -65,6 +74,20 @@ func (h History) restore(ctx context.Context, file, id string) (string, error) {
 		return fmt.Sprintf("%s was at %.12s: `git reset %.12[2]s` gets its commits back, and leaves the files as they are", h.Name, h.Hash), nil
 	}
 	return fmt.Sprintf("%s was at %.12s, and has moved on: %s", h.Name, h.Hash, h.asNewBranch(id)), nil
+}
+
+// locks lists the files that git locks while it restores h.
+func (h History) locks() []string {
+	common := project.CommonDir(project.Checkout(h.Repo))
+	switch {
+	case common == "":
+		return nil
+	case h.Kind == Branch:
+		return []string{filepath.Join(common, git.Heads+h.Name+".lock")}
+	case h.Kind == Stash:
+		return []string{filepath.Join(common, "refs/stash.lock")}
+	}
+	return nil
 }
 
 func (h History) asNewBranch(id string) string {

@@ -3,7 +3,8 @@
 // A copy lives in a private directory, and saving changes nothing in the person's
 // repository: files are hard links or copies, and git objects a pack that no gc
 // can reach. Restoring replaces a file only if it is exactly what git put there,
-// so it never overwrites newer work and may be repeated.
+// so it never overwrites newer work and may be repeated. A file appears whole or not
+// at all, and a restore that a kill cuts short is finished by the next server.
 package undo
 
 import (
@@ -47,8 +48,9 @@ type Kind string
 const (
 	Commits Kind = "commits" // those that the branch Name is reset away from
 	Branch  Kind = "branch"
-	Stash   Kind = "stash"  // Name is its message
-	Staged  Kind = "staged" // the version of the file Name that only the index has
+	Stash   Kind = "stash"   // Name is its message
+	Staged  Kind = "staged"  // the version of the file Name that only the index has
+	Objects Kind = "objects" // Hash and Also, which no ref will name; Name describes them
 )
 
 // History is a git object that a command would leave unreachable.
@@ -57,13 +59,18 @@ type History struct {
 	Repo string `json:"repo"`
 	Name string `json:"name"`
 	Hash string `json:"hash"`
+	// Also are more objects to save with it.
+	Also []string `json:"also,omitempty"`
 	// Bases are commits that stay, so what they reach need not be saved.
 	Bases []string `json:"bases,omitempty"`
 }
 
 func (h History) String() string {
-	if h.Kind == Commits {
+	switch h.Kind {
+	case Commits:
 		return "commits of " + h.Name
+	case Objects:
+		return h.Name
 	}
 	return string(h.Kind) + " " + h.Name
 }

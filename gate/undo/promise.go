@@ -18,7 +18,7 @@ func Refused(why error) Promise { return Promise("No: " + wire.VisibleLine(why.E
 // Promise says whether the plan could be saved.
 func (s Store) Promise(p Plan) Promise {
 	gaps := wire.VisibleLine(strings.Join(p.Gaps, "; "))
-	switch err := s.admit(p); {
+	switch err := s.Admit(p); {
 	case err != nil:
 		return Refused(err)
 	case p.Unfinished:
@@ -46,7 +46,8 @@ func (p Promise) strength() int {
 	return 0
 }
 
-func (s Store) admit(p Plan) error {
+// Admit fails if the plan is one that Save would refuse.
+func (s Store) Admit(p Plan) error {
 	if len(p.Files) > MaxFiles {
 		return fmt.Errorf("it is over the limit of %s files", wire.Thousands(MaxFiles))
 	}

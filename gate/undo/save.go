@@ -18,7 +18,7 @@ import (
 // Save makes a copy of all that is in the plan, or else none. It fills in the
 // times and amounts of about. Two copies for one ID do not disturb each other.
 func (s Store) Save(ctx context.Context, p Plan, about wire.Saved) (Copy, error) {
-	if err := s.admit(p); err != nil {
+	if err := s.Admit(p); err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(s.dir, store.DirMode); err != nil {
@@ -62,7 +62,7 @@ func (c Copy) fill(ctx context.Context, p Plan, about wire.Saved) error {
 	if err := c.contentsFile().Save(held); err != nil {
 		return err
 	}
-	return c.labelFile().Save(label{about, size})
+	return c.labelFile().Save(label{Saved: about, Size: size})
 }
 
 func vanished(path string) bool {

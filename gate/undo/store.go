@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -81,6 +82,22 @@ func (s Store) find(id string) (labelled, error) {
 	return labelled{}, fmt.Errorf("nothing is saved for gate %q; `conduit undo --list` shows what is", id)
 }
 
+// Find returns the copy with this ID, and what it is a copy of.
+func (s Store) Find(id string) (Copy, wire.Saved, error) {
+	found, err := s.find(id)
+	return found.Copy, found.Saved, err
+}
+
+// Discard deletes each copy with this ID, whole or not.
+func (s Store) Discard(id string) {
+	dirs, _ := os.ReadDir(s.dir) // there may be none yet
+	for _, dir := range dirs {
+		if strings.HasPrefix(dir.Name(), id+"-") {
+			Copy(filepath.Join(s.dir, dir.Name())).Discard()
+		}
+	}
+}
+
 // Expire deletes each copy when its time is up. It never returns.
 func (s Store) Expire() {
 	for {
@@ -89,7 +106,8 @@ func (s Store) Expire() {
 }
 
 // Prune deletes the copies that are past a limit, and returns the earliest time
-// at which another can expire.
+// at which another can expire. The copy of a removed worktree stands outside
+// MaxTotal, since Conduit itself has deleted the original.
 func (s Store) Prune() (next time.Time) {
 	busy.Lock()
 	defer busy.Unlock()
@@ -105,9 +123,15 @@ func (s Store) Prune() (next time.Time) {
 	var total int64
 	next = time.Now().Add(MaxAge)
 	for _, c := range copies {
-		if total += c.Size; total <= MaxTotal && time.Now().Before(c.Saved.Expires) {
+		fits := true
+		if c.Saved.Worktree == "" {
+			total += c.Size
+			fits = total <= MaxTotal
+		}
+		switch {
+		case fits && time.Now().Before(c.Saved.Expires):
 			next = c.Saved.Expires
-		} else {
+		case c.Restoring == nil:
 			c.Discard()
 		}
 	}

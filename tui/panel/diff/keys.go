@@ -83,7 +83,7 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case merge, squash:
 		return p.reloadThen(func() { p.askToMerge(action == squash) })
 	case remove:
-		return p.reloadThen(p.askToRemove)
+		return p.askToRemove()
 	case reload:
 		return p.reloadThen(func() {})
 	case leave:

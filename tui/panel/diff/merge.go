@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -46,6 +47,10 @@ func (p *Panel) askToMerge(squashing bool) {
 		p.fault = errors.New("it did not start from a branch; name one with `conduit merge --into BRANCH`")
 		return
 	}
+	if err := w.MergeRefusal(); err != nil {
+		p.fault = err
+		return
+	}
 	title, verb, how := "Merge", "merge", ""
 	if squashing {
 		title, verb, how = "Squash", "squash", ", as one commit"
@@ -66,22 +71,27 @@ func (p *Panel) askToMerge(squashing bool) {
 	})
 }
 
-func (p *Panel) askToRemove() {
-	w := p.worktree()
-	if w == nil {
-		return
+func (p *Panel) askToRemove() tea.Cmd {
+	if p.worktree() == nil {
+		return nil
 	}
-	if w.Work != (wire.Work{}) {
-		p.fault = w.Refusal(w.Dir)
-		return
-	}
-	question := fmt.Sprintf("All of its work is merged. This stops and forgets %s, and deletes the branch %s and its checkout, ignored files too.", p.agent.Name, w.Branch)
-	p.ask("Remove the worktree?", question, "remove it", func() tea.Cmd {
-		return request(p, "Removing…", wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: p.agent.ID}, func(wire.None) tea.Cmd {
-			delete(unsent, p.agent.ID)
-			p.host.Close(p)
-			p.host.Tell("Removed " + p.agent.Name + " and its worktree.")
+	return request(p, "Reading…", wire.PreviewRemoval, p.agent.ID, func(preview wire.RemovalReport) tea.Cmd {
+		if preview.Kept != "" {
+			p.fault = errors.New(preview.Kept)
 			return nil
-		})
+		}
+		agents := append([]string{p.agent.Name}, preview.Others...)
+		question := "It has no unmerged work. This stops and forgets " + wire.Some(agents, 5) + "."
+		p.ask("Remove the worktree?", strings.Join(append([]string{question}, preview.Lines()...), "\n\n"), "remove it", p.remove)
+		return nil
+	})
+}
+
+func (p *Panel) remove() tea.Cmd {
+	return request(p, "Removing…", wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: p.agent.ID}, func(report wire.RemovalReport) tea.Cmd {
+		delete(unsent, p.agent.ID)
+		p.host.Close(p)
+		p.host.Tell(report.Brief())
+		return nil
 	})
 }

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"golang.org/x/sync/semaphore"
+
+	"conduit/gate/undo"
+	"conduit/pulse"
+	"conduit/wire"
+)
+
+// fileOperations are the calls that change a person's files in several steps: merges,
+// the making and removing of worktrees, and undo. A server that is asked to end lets
+// them reach a whole state first, and one that starts cleans up after a kill first.
+type fileOperations struct {
+	// running has one unit taken by each operation, and all of them by a pause.
+	running     *semaphore.Weighted
+	interrupted pulse.Signal
+}
+
+const allOperations = math.MaxInt32
+
+var errServerEnding = errors.New("the server is ending, so this was not done; try again")
+
+// asFileOperation wraps a handler. Its context ends when the server is about to.
+func asFileOperation[P, R any](handle func(*session, context.Context, P) (R, error)) func(*session, context.Context, P) (R, error) {
+	return func(s *session, ctx context.Context, params P) (result R, err error) {
+		interrupted := s.operations.interrupted.Next()
+		if err := s.operations.running.Acquire(ctx, 1); err != nil {
+			return result, err
+		}
+		defer s.operations.running.Release(1)
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		go func() {
+			select {
+			case <-interrupted:
+				cancel(errServerEnding)
+			case <-ctx.Done():
+			}
+		}()
+		result, err = handle(s, ctx, params)
+		if err != nil && errors.Is(context.Cause(ctx), errServerEnding) {
+			err = errors.Join(errServerEnding, err)
+		}
+		return result, err
+	}
+}
+
+// pause interrupts the operations, waits for each to finish or take itself back, and
+// keeps new ones waiting. One that takes too long is left to the next server.
+func (o *fileOperations) pause() (resume func()) {
+	ctx, cancel := context.WithTimeout(context.Background(), wire.FinishWithin)
+	defer cancel()
+	o.interrupted.Raise()
+	if o.running.Acquire(ctx, allOperations) != nil {
+		return func() {}
+	}
+	return func() { o.running.Release(allOperations) }
+}
+
+// recoverOperations deals with those that the last server was killed in. It works in
+// the background, so that only new operations wait for it, and no gate does.
+func (s *server) recoverOperations() {
+	s.operations.running = semaphore.NewWeighted(allOperations)
+	resume := s.operations.pause()
+	go func() {
+		defer resume()
+		ctx := context.Background()
+		for _, news := range s.worktreesWith(nil).Recover(ctx) {
+			s.warn(errors.New(news))
+		}
+		finished, err := undo.In(s.paths).Resume(ctx)
+		for _, restored := range finished {
+			s.warn(fmt.Errorf("finished what was cut short: %s", strings.Join(restored.Lines(), "; ")))
+		}
+		if err != nil {
+			s.warn(fmt.Errorf("finish an undo that was cut short: %w", err))
+		}
+	}()
+}
