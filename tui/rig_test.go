@@ -14,6 +14,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"conduit/store"
 	"conduit/tui/console"
@@ -82,7 +83,9 @@ func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machi
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.m = newModel(o, keys, console.New(out, out, true), home, conn)
+		terminal := console.New(out, out, true)
+		terminal.Profile = colorprofile.TrueColor // whatever TERM and NO_COLOR say
+		r.m = newModel(o, keys, terminal, home, conn)
 		r.m.send = func(msg tea.Msg) { r.inbox <- msg }
 		r.m.Init()
 		r.m.keepLinks(t.Context())
