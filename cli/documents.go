@@ -17,15 +17,7 @@ import (
 )
 
 func (a *app) wikiCommand() *cobra.Command {
-	shelf := wire.Shelf{Place: wire.Wiki}
-	history := listing(a, "history PAGE", "List a page's versions; --json has their texts", table[wire.Version]{
-		columns: "TIME AUTHOR BYTES",
-		empty:   "Conduit has seen no version of that page.",
-		row:     func(v wire.Version) []string { return []string{clock(v.Time), v.Author, strconv.Itoa(len(v.Text))} },
-	}, func(ctx context.Context, args []string) ([]wire.Version, error) {
-		return call(ctx, a, wire.ListVersions, wire.DocumentRef{Shelf: shelf, Name: args[0]})
-	})
-	return parent("wiki", "Read and write the project's long-term memory", append(a.shelfCommands(shelf, "page"), history)...)
+	return parent("wiki", "Read and write the project's long-term memory", a.shelfCommands(wire.Shelf{Place: wire.Wiki}, "page")...)
 }
 
 func (a *app) sharedCommand() *cobra.Command {
@@ -72,20 +64,37 @@ func (a *app) shelfCommands(shelf wire.Shelf, noun string) []*cobra.Command {
 			}
 			return a.println(listing.Dir)
 		}),
+		listing(a, "history "+name, "List a "+noun+"'s versions; --json has their texts", table[wire.Version]{
+			columns: "TIME AUTHOR BYTES VERSION",
+			empty:   "Conduit has seen no version of that " + noun + ".",
+			row: func(v wire.Version) []string {
+				return []string{clock(v.Time), v.Author, strconv.FormatInt(v.Size, 10), strconv.Itoa(v.Number)}
+			},
+		}, func(ctx context.Context, args []string) ([]wire.Version, error) {
+			return call(ctx, a, wire.ListVersions, wire.DocumentRef{Shelf: shelf, Name: args[0]})
+		}),
+		command("restore "+name+" VERSION", "Make an earlier version of a "+noun+" the latest", func(ctx context.Context, args []string) error {
+			number, err := strconv.Atoi(args[1])
+			if err != nil {
+				return fmt.Errorf("%q is not a version's number; `conduit %s history` lists them", args[1], shelf.Place)
+			}
+			return do(ctx, a, wire.RestoreVersion, wire.VersionRef{DocumentRef: wire.DocumentRef{Shelf: shelf, Name: args[0]}, Number: number})
+		}),
 	}
 }
 
 // readDocument gives a pipe the exact text, and a terminal text that cannot drive it.
 func (a *app) readDocument(ctx context.Context, ref wire.DocumentRef) error {
 	document, err := call(ctx, a, wire.ReadDocument, ref)
+	text := document.Exact()
 	switch {
 	case err != nil:
 		return err
 	case document.Binary || document.Partial:
 		return fmt.Errorf("%s is not text of up to %d KB; read it in `conduit %s path`", ref.Name, wire.MaxDocument>>10, ref.Place)
 	case term.IsTerminal(int(os.Stdout.Fd())):
-		document.Text = wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(document.Text))
+		text = wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(document.Text))
 	}
-	_, err = io.WriteString(a.out, document.Text)
+	_, err = io.WriteString(a.out, text)
 	return err
 }

@@ -25,6 +25,7 @@ func teamRoutes(mux *wire.Mux[*session]) {
 	route(mux, wire.SearchDocuments, toRead, (*session).searchDocuments)
 	route(mux, wire.ListVersions, toRead, (*session).listVersions)
 	route(mux, wire.WriteDocument, toSpeak, (*session).writeDocument)
+	route(mux, wire.RestoreVersion, toSpeak, (*session).restoreVersion)
 }
 
 // teamOf is the ID of the project that a caller means. An agent has only its own.
@@ -145,11 +146,17 @@ func (s *session) searchDocuments(_ context.Context, q wire.DocumentSearch) ([]w
 }
 
 func (s *session) listVersions(_ context.Context, d wire.DocumentRef) ([]wire.Version, error) {
-	return withTeam(s, d.Project, func(id string) ([]wire.Version, error) { return s.team.Versions(id, d.Name) })
+	return withTeam(s, d.Project, func(id string) ([]wire.Version, error) { return s.team.Versions(id, d.Place, d.Name) })
 }
 
 func (s *session) writeDocument(_ context.Context, d wire.DocumentWrite) (wire.None, error) {
 	return withTeam(s, d.Project, func(id string) (wire.None, error) {
 		return wire.None{}, s.team.Write(id, d.Place, s.author(), d.Name, d.Text)
+	})
+}
+
+func (s *session) restoreVersion(_ context.Context, v wire.VersionRef) (wire.None, error) {
+	return withTeam(s, v.Project, func(id string) (wire.None, error) {
+		return wire.None{}, s.team.Restore(id, v.Place, s.author(), v.Name, v.Number)
 	})
 }

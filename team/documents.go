@@ -1,20 +1,13 @@
 package team
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
 	"strings"
 	"time"
 
-	"conduit/store"
 	"conduit/wire"
 )
-
-// onDisk is the author of a version that did not come through Conduit.
-const onDisk = "edited on disk"
 
 // List returns what is in a project's wiki or shared folder.
 func (t *Team) List(projectID string, place wire.Place) (wire.Listing, error) {
@@ -36,75 +29,58 @@ func (t *Team) Read(projectID string, place wire.Place, name string) (wire.Docum
 	defer t.writing.Unlock()
 	document, err := onShelf(t, projectID, place, func(s shelf) (wire.Document, error) { return s.read(name) })
 	if err == nil && place == wire.Wiki {
-		document.Author = t.authorOf(projectID, document)
+		document.Author = t.history(projectID, place, document.Name).authorOf(document)
 	}
 	return document, err
 }
 
-// Write creates or replaces a page or a file. A page's old text is kept.
+// Write creates or replaces a page or a file. What it held is kept as a version.
 func (t *Team) Write(projectID string, place wire.Place, from Author, name, text string) error {
 	if len(text) > wire.MaxDocument {
 		return fmt.Errorf("the text is over the limit of %d KB", wire.MaxDocument>>10)
 	}
+	if strings.ContainsRune(text, 0) {
+		return fmt.Errorf("the text has a NUL byte; copy a binary file into `conduit %s path`", place)
+	}
+	return t.replace(projectID, place, from, name, func(h history) (version, error) { return h.save(strings.NewReader(text)) })
+}
+
+// Restore makes an earlier version of a page or a file the latest, byte for byte.
+func (t *Team) Restore(projectID string, place wire.Place, from Author, name string, number int) error {
+	return t.replace(projectID, place, from, name, func(h history) (version, error) { return h.numbered(number) })
+}
+
+// Versions returns each version of a page or a file that Conduit has seen, oldest first.
+func (t *Team) Versions(projectID string, place wire.Place, name string) ([]wire.Version, error) {
+	return onShelf(t, projectID, place, func(s shelf) ([]wire.Version, error) {
+		file, err := s.fileOf(name)
+		if err != nil {
+			return nil, err
+		}
+		return t.history(projectID, place, s.nameOf(file)).list()
+	})
+}
+
+// replace gives a document the content of the version that choose returns.
+func (t *Team) replace(projectID string, place wire.Place, from Author, name string, choose func(history) (version, error)) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	name, err := onShelf(t, projectID, place, func(s shelf) (string, error) {
 		file, err := s.fileOf(name)
-		if err == nil && place == wire.Wiki {
-			err = t.keepVersions(projectID, s, file, wire.Version{Time: time.Now(), Author: from.Name, Text: text})
+		if err != nil {
+			return "", err
 		}
-		if err == nil {
-			err = s.write(file, text)
+		h := t.history(projectID, place, s.nameOf(file))
+		next, err := choose(h)
+		if err != nil {
+			return "", err
 		}
-		return strings.TrimSuffix(file, s.suffix), err
+		next.Time = time.Now()
+		next.Author = from.Name
+		return s.nameOf(file), h.install(s, file, next)
 	})
 	if err == nil {
 		t.Record(projectID, wire.ActivityKind(place), from.agent(), from.Name+" wrote "+name)
 	}
 	return err
-}
-
-func (t *Team) versions(projectID, page string) store.Stream[wire.Version] {
-	return store.Stream[wire.Version](t.state(projectID, "wiki", fmt.Sprintf("%x.jsonl", sha256.Sum256([]byte(page)))))
-}
-
-// keepVersions logs the next version of a page, after the present one if that was
-// edited outside Conduit.
-func (t *Team) keepVersions(projectID string, s shelf, file string, next wire.Version) error {
-	versions := t.versions(projectID, strings.TrimSuffix(file, s.suffix))
-	switch present, err := s.read(file); {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return err
-	case present.Partial || present.Binary:
-		return fmt.Errorf("%s is not text of up to %d KB, so it could not be kept; move it away first", file, wire.MaxDocument>>10)
-	case t.authorOf(projectID, present) == onDisk:
-		if err := versions.Append(wire.Version{Time: present.Modified, Author: onDisk, Text: present.Text}); err != nil {
-			return err
-		}
-	}
-	return versions.Append(next)
-}
-
-func (t *Team) authorOf(projectID string, page wire.Document) string {
-	for latest := range t.versions(projectID, page.Name).Backward(nil) {
-		if strings.TrimPrefix(latest.Text, "\ufeff") == page.Text {
-			return latest.Author
-		}
-		break
-	}
-	return onDisk
-}
-
-// Versions returns each version of a page that Conduit has seen, oldest first.
-func (t *Team) Versions(projectID, page string) ([]wire.Version, error) {
-	versions := []wire.Version{}
-	for version, err := range t.versions(projectID, strings.TrimSuffix(page, ".md")).Backward(nil) {
-		if err != nil {
-			return nil, err
-		}
-		versions = append(versions, version)
-	}
-	slices.Reverse(versions)
-	return versions, nil
 }

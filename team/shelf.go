@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
+	"unicode/utf8"
 
 	"conduit/store"
 	"conduit/wire"
@@ -70,8 +71,10 @@ func (s shelf) fileOf(name string) (string, error) {
 	return path.Clean(name) + s.suffix, nil
 }
 
+func (s shelf) nameOf(file string) string { return strings.TrimSuffix(file, s.suffix) }
+
 func (s shelf) info(file string, info fs.FileInfo) wire.DocumentInfo {
-	return wire.DocumentInfo{Name: strings.TrimSuffix(file, s.suffix), Size: info.Size(), Modified: info.ModTime()}
+	return wire.DocumentInfo{Name: s.nameOf(file), Size: info.Size(), Modified: info.ModTime()}
 }
 
 func (s shelf) list() (documents []wire.DocumentInfo, err error) {
@@ -93,39 +96,62 @@ func (s shelf) list() (documents []wire.DocumentInfo, err error) {
 	return documents, err
 }
 
+// openPlain opens a regular file, and refuses anything else.
+func (s shelf) openPlain(name string) (*os.File, fs.FileInfo, error) {
+	file, err := s.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("there is no %s %q: %w", s.noun, s.nameOf(name), fs.ErrNotExist)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, nil, fmt.Errorf("%q is not a plain file", name)
+	}
+	return file, info, nil
+}
+
 func (s shelf) read(name string) (wire.Document, error) {
 	name, err := s.fileOf(name)
 	if err != nil {
 		return wire.Document{}, err
 	}
-	file, err := s.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
-	if errors.Is(err, fs.ErrNotExist) {
-		return wire.Document{}, fmt.Errorf("there is no %s %q: %w", s.noun, strings.TrimSuffix(name, s.suffix), fs.ErrNotExist)
-	} else if err != nil {
+	file, info, err := s.openPlain(name)
+	if err != nil {
 		return wire.Document{}, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return wire.Document{}, fmt.Errorf("%q is not a plain file", name)
-	}
 	content, err := io.ReadAll(store.TextReader(io.LimitReader(file, wire.MaxDocument)))
-	document := wire.Document{DocumentInfo: s.info(name, info), Partial: info.Size() > wire.MaxDocument}
-	if document.Binary = bytes.IndexByte(content, 0) >= 0; !document.Binary {
-		document.Text = string(content)
+	document := wire.Document{DocumentInfo: s.info(name, info), Partial: info.Size() > wire.MaxDocument, Binary: bytes.IndexByte(content, 0) >= 0}
+	if document.Binary {
+		return document, err
+	}
+	document.Text = string(content)
+	if !document.Partial && !utf8.Valid(content) {
+		document.Bytes = content
 	}
 	return document, err
 }
 
 // write replaces a file in one step, so that every read is whole.
-func (s shelf) write(file, text string) error {
-	next := ".writing-" + rand.Text()
-	err := errors.Join(s.MkdirAll(path.Dir(file), store.DirMode), s.WriteFile(next, []byte(text), store.FileMode))
+func (s shelf) write(name string, content io.Reader) error {
+	err := s.MkdirAll(path.Dir(name), store.DirMode)
+	if err != nil {
+		return err
+	}
+	temporary := ".writing-" + rand.Text()
+	next, err := s.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, store.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(next, content)
+	err = errors.Join(err, next.Close())
 	if err == nil {
-		err = s.Rename(next, file)
+		err = s.Rename(temporary, name)
 	}
 	if err != nil {
-		_ = s.Remove(next)
+		_ = s.Remove(temporary)
 	}
 	return err
 }

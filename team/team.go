@@ -3,8 +3,8 @@
 //
 // Nothing here crosses from one project to another. Every message between agents
 // shows in chat and activity, and two that answer each other without end are paused.
-// No name leads out of the wiki or the shared folder, and an overwritten page keeps
-// its earlier versions. Chat and activity rotate, and so forget their oldest entries.
+// No name leads out of the wiki or the shared folder, and an overwritten page or file
+// keeps all its versions. Chat and activity rotate, and so forget their oldest entries.
 package team
 
 import (

@@ -121,7 +121,7 @@ func TestAnOverwriteKeepsEachVersionAndItsAuthor(t *testing.T) {
 	must(t, team.Write(shop, wire.Wiki, as("alice"), "api/auth", "one"))
 	must(t, os.WriteFile(filepath.Join(team.Dir(shop, wire.Wiki), "api", "auth.md"), []byte("two"), 0o600))
 	must(t, team.Write(shop, wire.Wiki, person, "api/auth.md", "three"))
-	versions, err := team.Versions(shop, "api/auth")
+	versions, err := team.Versions(shop, wire.Wiki, "api/auth")
 	must(t, err)
 	var got []string
 	for _, v := range versions {

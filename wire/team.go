@@ -22,8 +22,10 @@ const (
 	SearchDocuments Method[DocumentSearch, []DocumentMatch] = "document.search"
 	// OpenDocument reads one that is about to be written, and so may be new and empty.
 	OpenDocument Method[DocumentRef, Document] = "document.open"
-	// ListVersions returns every version of a wiki page, oldest first.
+	// ListVersions returns every version of a page or a file, oldest first.
 	ListVersions Method[DocumentRef, []Version] = "document.versions"
+	// RestoreVersion makes an earlier version the latest.
+	RestoreVersion Method[VersionRef, None] = "document.restore"
 )
 
 // ChatPost is what somebody says.
@@ -123,7 +125,7 @@ type Place string
 
 // The places.
 const (
-	// Wiki holds Markdown pages, named without their .md, and keeps old versions.
+	// Wiki holds Markdown pages, named without their .md.
 	Wiki   Place = "wiki"
 	Shared Place = "shared"
 )
@@ -161,8 +163,18 @@ type Document struct {
 	Text    string `json:"text"`
 	Binary  bool   `json:"binary,omitempty"`
 	Partial bool   `json:"partial,omitempty"`
+	// Bytes is the exact text if that is not UTF-8, which Text cannot carry in JSON.
+	Bytes []byte `json:"bytes,omitempty"`
 	// Author wrote this version of a wiki page.
 	Author string `json:"author,omitempty"`
+}
+
+// Exact returns the text with no byte replaced.
+func (d Document) Exact() string {
+	if d.Bytes != nil {
+		return string(d.Bytes)
+	}
+	return d.Text
 }
 
 // DocumentWrite creates or replaces a page or a file.
@@ -187,9 +199,22 @@ type DocumentMatch struct {
 	Text string `json:"text"`
 }
 
-// Version is a wiki page as somebody left it.
+// Version is a page or a file as somebody left it.
 type Version struct {
+	// Number counts from 1 for the oldest.
+	Number int       `json:"number"`
 	Time   time.Time `json:"time"`
 	Author string    `json:"author"`
+	Size   int64     `json:"size"`
 	Text   string    `json:"text"`
+	// NoText means that Text is left out: the content is not UTF-8 text, or there is too much to list.
+	NoText bool `json:"no_text,omitempty"`
+	// File holds its exact bytes, on the server's machine.
+	File string `json:"file,omitempty"`
+}
+
+// VersionRef names a version by its number.
+type VersionRef struct {
+	DocumentRef
+	Number int `json:"number"`
 }

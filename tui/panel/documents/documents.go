@@ -140,7 +140,7 @@ func (p *Panel) preview(was row) tea.Cmd {
 	}
 	switch {
 	case now.version != nil:
-		info := wire.DocumentInfo{Name: now.name, Modified: now.version.Time, Size: int64(len(now.version.Text))}
+		info := wire.DocumentInfo{Name: now.name, Modified: now.version.Time, Size: now.version.Size}
 		p.document = wire.Document{DocumentInfo: info, Text: now.version.Text, Author: now.version.Author}
 	case now.name != was.name || was.version != nil:
 		p.document = wire.Document{}

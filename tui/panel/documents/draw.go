@@ -113,6 +113,9 @@ func (p *Panel) drawText(c look.Canvas) {
 // layOut renders the document, and scrolls to the line that a search found.
 func (p *Panel) layOut(t *look.Theme, width int) []string {
 	d := p.document
+	if version := p.current().version; version != nil && version.NoText {
+		return look.Wrap(t.Muted, "This version cannot be shown as text. Restoring it puts back its exact bytes.", width)
+	}
 	if d.Binary {
 		return []string{t.Muted.Render("This is a binary file.")}
 	}

@@ -53,7 +53,7 @@ func (p *Panel) edit(page string) tea.Cmd {
 			return nil
 		}
 		p.name.SetValue("")
-		d, err := newDraft(page, present.Text)
+		d, err := newDraft(page, present.Exact())
 		if p.fault = err; err != nil {
 			return nil
 		}
@@ -107,7 +107,7 @@ func (p *Panel) save(d *draft, text string) tea.Cmd {
 				return nil
 			}
 			p.discard(d)
-			if unread == nil && present.Text != d.base {
+			if unread == nil && present.Exact() != d.base {
 				return p.written(d.page, "Saved over a change made meanwhile ("+present.Author+"), which is kept among the versions.")
 			}
 			return p.written(d.page, "Saved "+d.page+".")
@@ -115,8 +115,8 @@ func (p *Panel) save(d *draft, text string) tea.Cmd {
 	})
 }
 
-func (p *Panel) restore(page, text string) tea.Cmd {
-	return link.Call(p.host.Server(), wire.WriteDocument, wire.DocumentWrite{DocumentRef: p.ref(page), Text: text}, func(_ wire.None, err error) tea.Cmd {
+func (p *Panel) restore(page string, number int) tea.Cmd {
+	return link.Call(p.host.Server(), wire.RestoreVersion, wire.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ wire.None, err error) tea.Cmd {
 		if p.fault = err; err != nil {
 			return nil
 		}

@@ -31,7 +31,7 @@ var Keys = keymap.Section{Title: "In the wiki and shared files", Mode: onShelf, 
 	keymap.Bind(search, "/", "search names and text", ""),
 	keymap.Bind(edit, "e", "edit the page in $EDITOR", ""),
 	keymap.Bind(create, "n", "new page", ""),
-	keymap.Bind(history, "h", "the page's versions", ""),
+	keymap.Bind(history, "h", "its versions", ""),
 	keymap.Bind(restore, "R", "make that version the latest", ""),
 	keymap.Bind(copyPath, "y", "copy its path", ""),
 	keymap.Bind(reload, "r", "list again", ""),
@@ -47,8 +47,10 @@ func (p *Panel) offers(action keymap.Action) bool {
 		return p.history == nil
 	case create:
 		return p.isWiki() && p.history == nil
-	case edit, history:
+	case edit:
 		return p.isWiki() && now.isDocument()
+	case history:
+		return now.isDocument()
 	case restore:
 		return now.version != nil
 	case copyPath:
@@ -124,7 +126,7 @@ func (p *Panel) do(action keymap.Action) tea.Cmd {
 	case history:
 		return p.showHistory()
 	case restore:
-		return p.restore(now.name, now.version.Text)
+		return p.restore(now.name, now.version.Number)
 	case copyPath:
 		if p.isWiki() {
 			now.name += ".md"
