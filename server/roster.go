@@ -69,6 +69,11 @@ func (r roster) Happened(h agent.Happening) {
 		if h.Text != "" {
 			r.team.Record(h.ProjectID, wire.ActivityReply, h.Agent, h.Text)
 		}
+	case agent.Removed:
+		err := r.team.MoveReviewToChat(h.ProjectID, h.AgentID, h.Agent)
+		if err != nil {
+			r.warn(fmt.Errorf("keep the unsent review of %s: %w", h.Agent, err))
+		}
 	case agent.Delivered:
 		r.team.Delivered()
 	case agent.Undelivered:

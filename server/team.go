@@ -26,6 +26,9 @@ func teamRoutes(mux *wire.Mux[*session]) {
 	route(mux, wire.ListVersions, toRead, (*session).listVersions)
 	route(mux, wire.WriteDocument, toSpeak, (*session).writeDocument)
 	route(mux, wire.RestoreVersion, toSpeak, (*session).restoreVersion)
+	route(mux, wire.ListComments, toRead, (*session).listComments)
+	route(mux, wire.SaveComments, toManage, (*session).saveComments)
+	route(mux, wire.SendReview, toManage, (*session).sendReview)
 }
 
 // teamOf is the ID of the project that a caller means. An agent has only its own.

@@ -1,5 +1,5 @@
 // Package team is what a project's agents and their person share: the chat, the
-// wiki, the shared folder and the record of activity.
+// wiki, the shared folder, unsent reviews and the record of activity.
 //
 // Nothing here crosses from one project to another. Every message between agents
 // shows in chat and activity, and two that answer each other without end are paused.

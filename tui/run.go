@@ -21,6 +21,7 @@ import (
 	"conduit/store"
 	"conduit/tui/console"
 	"conduit/tui/link"
+	"conduit/tui/panel"
 	"conduit/wire"
 )
 
@@ -111,10 +112,17 @@ func (m *model) run(ctx context.Context) error {
 		return err
 	}
 	defer m.console.Leave()
-	m.keepLinks(ctx)
+	// The connections outlast a signal, so that the open panel can still save its work.
+	linked, unlink := context.WithCancel(context.WithoutCancel(ctx))
+	defer unlink()
+	m.keepLinks(linked)
 	go watchSize(ctx, m.send)
 
-	if _, err := program.Run(); err != nil && !errors.Is(err, context.Canceled) {
+	_, err := program.Run()
+	if open, ok := m.panel.(panel.Leaver); ok {
+		open.Leave() // what it queues goes out as the connections close
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return m.err

@@ -96,6 +96,25 @@ func Call[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, er
 	}
 }
 
+// Queue is Call for a quick method whose order matters. It goes out in turn with the
+// notifications, even if the terminal detaches before its command runs.
+func Queue[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	replied := make(chan tea.Msg, 1)
+	c.enqueue(func() error {
+		replied <- Call(c, method, params, then)()
+		return nil
+	})
+	return func() tea.Msg {
+		select {
+		case reply := <-replied:
+			return reply
+		case <-c.client.Done():
+			var none R
+			return Reply(func() tea.Cmd { return then(none, explain(wire.ErrLost)) })
+		}
+	}
+}
+
 // Await is Call for a method that may take as long as it likes.
 func Await[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg { return call(context.Background(), c, method, params, then) }

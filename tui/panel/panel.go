@@ -40,6 +40,7 @@ type Live interface {
 }
 
 // Leaver is a Panel that is told when it has closed, or another has taken its place.
+// When the terminal detaches it is told too, but its command is not run.
 type Leaver interface {
 	Panel
 	Leave() tea.Cmd

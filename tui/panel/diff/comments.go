@@ -1,102 +1,110 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"conduit/tui/link"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
 
-type comment struct {
-	place
-	text string
+func find(comments []wire.Comment, at wire.DiffPlace) int {
+	return slices.IndexFunc(comments, func(c wire.Comment) bool { return c.DiffPlace == at })
 }
 
-// unsent holds comments by agent ID. They outlive the panel, which a gate or any
-// other panel may replace in the middle of a review. Only the interface's
-// goroutine uses it.
-var unsent = map[string][]comment{}
-
-func find(comments []comment, at place) int {
-	return slices.IndexFunc(comments, func(c comment) bool { return c.place == at })
-}
-
-func (at place) where() string {
-	switch {
-	case at.line == "":
-		return at.path
-	case at.line[0] == '-':
-		return fmt.Sprintf("%s, removed line %d", at.path, at.number)
-	}
-	return fmt.Sprintf("%s:%d", at.path, at.number)
+// loadComments fetches the comments that were written before the panel opened.
+func (p *Panel) loadComments() tea.Cmd {
+	return link.Queue(p.host.Server(), wire.ListComments, p.agent.ID, func(stored []wire.Comment, err error) tea.Cmd {
+		if err != nil {
+			p.host.Tell("Earlier comments cannot be shown: " + err.Error())
+			return nil
+		}
+		for _, written := range p.comments {
+			stored = wire.WithComment(stored, written)
+		}
+		p.comments = stored
+		if p.diff.Dir != "" { // otherwise they are laid out when the diff comes
+			p.layOut()
+		}
+		return nil
+	})
 }
 
 func (p *Panel) beginComment() {
 	if len(p.rows) == 0 {
 		return
 	}
-	p.about = p.current().place
-	p.field = widget.NewField("Comment  ", "on "+wire.VisibleLine(p.about.where()))
-	if i := find(unsent[p.agent.ID], p.about); i >= 0 {
-		p.field.SetValue(unsent[p.agent.ID][i].text)
+	if why := p.host.Mute(); why != "" {
+		p.host.Tell(why)
+		return
+	}
+	p.about = p.current().DiffPlace
+	p.field = widget.NewField("Comment  ", "on "+wire.VisibleLine(p.about.Where()))
+	if i := find(p.comments, p.about); i >= 0 {
+		p.field.SetValue(p.comments[i].Text)
 		p.field.Placeholder = "leave it empty to delete it"
 	}
 }
 
-func (p *Panel) editComment(msg tea.Msg) {
+func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 	switch widget.Action(p.host.Keys(), msg) {
 	case widget.Accept:
-		written := comment{p.about, strings.TrimSpace(p.field.Value())}
-		comments := slices.DeleteFunc(unsent[p.agent.ID], func(c comment) bool { return c.place == written.place })
-		if written.text != "" {
-			comments = append(comments, written)
+		if why := p.host.Mute(); why != "" {
+			p.host.Tell(why) // the text stays in the field until it can be stored
+			return nil
 		}
-		unsent[p.agent.ID], p.field = comments, nil
-		p.layOut()
+		return p.saveComment()
 	case widget.Cancel:
 		p.field = nil
 	default:
 		p.field.Update(msg)
 	}
+	return nil
+}
+
+// saveComment closes the field, and has the server store what it held.
+func (p *Panel) saveComment() tea.Cmd {
+	written := wire.Comment{DiffPlace: p.about, Text: strings.TrimSpace(p.field.Value())}
+	p.comments = wire.WithComment(p.comments, written)
+	p.field = nil
+	p.layOut()
+	review := wire.Review{Agent: p.agent.ID, Comments: []wire.Comment{written}}
+	return link.Queue(p.host.Server(), wire.SaveComments, review, func(_ wire.None, err error) tea.Cmd {
+		if err != nil {
+			p.fault = fmt.Errorf("the comment on %s is only in this panel, so send it or enter it again before you close that: %w", written.Where(), err)
+			p.host.Tell("A comment was not stored: " + err.Error())
+		}
+		return nil
+	})
+}
+
+// Leave implements panel.Leaver. It keeps a comment that was half written.
+func (p *Panel) Leave() tea.Cmd {
+	if p.field == nil || strings.TrimSpace(p.field.Value()) == "" {
+		return nil
+	}
+	return p.saveComment()
 }
 
 func (p *Panel) send() tea.Cmd {
-	comments := slices.Clone(unsent[p.agent.ID])
-	if len(comments) == 0 {
+	review := wire.Review{Agent: p.agent.ID, Comments: slices.Clone(p.comments)}
+	if len(review.Comments) == 0 {
 		p.host.Tell("There is no comment to send; " + p.host.Keys().Key(addComment) + " writes one.")
 		return nil
 	}
-	message := wire.Message{Agent: p.agent.ID, Text: review(comments)}
-	return request(p, "Sending…", wire.SendMessage, message, func(delivery wire.Delivery) tea.Cmd {
-		unsent[p.agent.ID] = slices.DeleteFunc(unsent[p.agent.ID], func(c comment) bool { return slices.Contains(comments, c) })
+	return request(p, "Sending…", wire.SendReview, review, func(delivery wire.Delivery) tea.Cmd {
+		p.comments = slices.DeleteFunc(p.comments, func(c wire.Comment) bool { return slices.Contains(review.Comments, c) })
 		p.layOut()
-		if count := wire.Count(len(comments), "comment"); delivery.Delivered {
+		count := wire.Count(len(review.Comments), "comment")
+		if delivery.Delivered {
 			p.host.Tell("Sent " + count + " to " + p.agent.Name + ".")
 		} else {
 			p.host.Tell("Queued " + count + ": " + delivery.Waiting + ".")
 		}
 		return nil
 	})
-}
-
-// review is the one message. It quotes each line, as the numbers may have moved on.
-func review(comments []comment) string {
-	const quoted = 200
-	parts := []string{"Comments on your changes:"}
-	for _, c := range slices.SortedStableFunc(slices.Values(comments), func(a, b comment) int {
-		return cmp.Or(strings.Compare(a.path, b.path), a.number-b.number)
-	}) {
-		part := wire.VisibleLine(c.where()) + "\n"
-		if c.line != "" {
-			part += "> " + ansi.Truncate(wire.VisibleCode(strings.TrimSpace(c.line[1:]), " "), quoted, "…") + "\n"
-		}
-		parts = append(parts, part+c.text)
-	}
-	return strings.Join(parts, "\n\n")
 }

@@ -20,6 +20,8 @@ type Panel struct {
 	host  panel.Host
 	agent wire.Agent
 	diff  wire.Diff
+	// comments are those not yet sent. The server stores them too.
+	comments []wire.Comment
 
 	rows []row
 	// cursor and top index rows; page is how many were last in view.
@@ -32,7 +34,7 @@ type Panel struct {
 
 	// field is set while a comment is being written, about that place.
 	field *widget.Field
-	about place
+	about wire.DiffPlace
 	// question is set while one is asked.
 	question *ask.Confirm
 	// busy says what the server is doing for the panel, and fault what it refused.
@@ -40,10 +42,10 @@ type Panel struct {
 	fault error
 }
 
-// New returns the panel, and the command that fetches the diff.
+// New returns the panel, and the command that fetches the diff and its comments.
 func New(host panel.Host, agent wire.Agent) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, agent: agent}
-	return p, p.reloadThen(func() {})
+	return p, tea.Batch(p.loadComments(), p.reloadThen(func() {}))
 }
 
 // request makes a call unless one is under way, and runs then if it succeeds.
@@ -62,12 +64,12 @@ func request[P, R any](p *Panel, doing string, method wire.Method[P, R], params 
 
 func (p *Panel) reloadThen(next func()) tea.Cmd {
 	return request(p, "Reading…", wire.ReadDiff, p.agent.ID, func(diff wire.Diff) tea.Cmd {
-		was := p.current().place
+		was := p.current().DiffPlace
 		p.diff = diff
 		p.layOut()
-		at := slices.IndexFunc(p.rows, func(r row) bool { return r.place == was })
+		at := slices.IndexFunc(p.rows, func(r row) bool { return r.DiffPlace == was })
 		if at < 0 {
-			at = slices.IndexFunc(p.rows, func(r row) bool { return r.path == was.path })
+			at = slices.IndexFunc(p.rows, func(r row) bool { return r.Path == was.Path })
 		}
 		p.top += at - p.cursor
 		p.moveTo(at)
@@ -84,7 +86,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case p.question != nil:
 		return p.question.Update(msg)
 	case p.field != nil:
-		p.editComment(msg)
+		return p.editComment(msg)
 	case pressed:
 		action := keys.Action(reviewing, key.String())
 		if p.listing && (action == addComment || action == leave) {
@@ -104,8 +106,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 
 func (p *Panel) close() {
 	p.host.Close(p)
-	if n := len(unsent[p.agent.ID]); n > 0 {
-		p.host.Tell("Not sent, and kept in the diff until you detach: " + wire.Count(n, "comment") + ".")
+	if n := len(p.comments); n > 0 {
+		p.host.Tell("Not sent, and kept in the diff: " + wire.Count(n, "comment") + ".")
 	}
 }
 

@@ -46,7 +46,7 @@ func (p *Panel) label(box look.Canvas) {
 	box.Label(0, look.FirstFit(box.LabelRoom()-look.Width(totals), look.Join("  ", name, t.Muted.Render(since)), name), totals)
 
 	var comments, position string
-	if n := len(unsent[p.agent.ID]); n > 0 {
+	if n := len(p.comments); n > 0 {
 		comments = t.Warn.Render(wire.Count(n, "comment") + " to send")
 	}
 	if file := p.current().file; file < len(p.diff.Files) {

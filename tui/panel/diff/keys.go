@@ -104,7 +104,7 @@ func (p *Panel) Hints() []keymap.Hint {
 		return []keymap.Hint{keys.Pair(up, down, "choose"), keys.Hint(listFiles, "its lines"), keys.Hint(leave, "close")}
 	}
 	var hints []keymap.Hint
-	if len(unsent[p.agent.ID]) > 0 {
+	if len(p.comments) > 0 {
 		hints = append(hints, keys.Hint(sendComments, "send"))
 	}
 	if len(p.rows) > 0 {

@@ -83,13 +83,13 @@ func (p *Panel) render(c look.Canvas, r row) []string {
 		style, gutter = t.Warn, margin+t.Warn.Render("┃ ")
 		rest = gutter
 	case codeRow:
-		switch style = t.Text; r.line[0] {
+		switch style = t.Text; r.Line[0] {
 		case '+':
 			style = t.Good
 		case '-':
 			style = t.Bad
 		}
-		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.number)) + style.Render(r.line[:1]) + " "
+		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.Number)) + style.Render(r.Line[:1]) + " "
 		rest = margin + t.Muted.Render("↪ ")
 	}
 	lines := look.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)

@@ -89,7 +89,6 @@ func (p *Panel) askToRemove() tea.Cmd {
 
 func (p *Panel) remove() tea.Cmd {
 	return request(p, "Removing…", wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: p.agent.ID}, func(report wire.RemovalReport) tea.Cmd {
-		delete(unsent, p.agent.ID)
 		p.host.Close(p)
 		p.host.Tell(report.Brief())
 		return nil
