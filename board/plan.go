@@ -40,11 +40,12 @@ func (r Root) commitPlan(plan *pendingPlan) error {
 	if err := writeDurably(r.Path(markerFile), plan); err != nil {
 		return err
 	}
-	return r.replayPlan()
+	return r.replayPlan(false)
 }
 
 // replayPlan comes before every change, so that no change is later overwritten by it.
-func (r Root) replayPlan() error {
+// After a crash the files may have been edited since, so copies of them are kept.
+func (r Root) replayPlan(afterCrash bool) error {
 	if r.isProgress() {
 		return nil
 	}
@@ -58,14 +59,14 @@ func (r Root) replayPlan() error {
 	}
 	// A marker that is not whole was never acted on.
 	if plan, broken := Decode[pendingPlan](marker, text); broken == nil && plan.Workflow != nil && plan.Knowledge != nil {
-		if err := plan.write(r); err != nil {
+		if err := plan.write(r, afterCrash); err != nil {
 			return err
 		}
 	}
 	return errors.Join(os.Remove(marker), syncDir(r.Dir))
 }
 
-func (p *pendingPlan) write(r Root) error {
+func (p *pendingPlan) write(r Root, keepCopies bool) error {
 	name := cmp.Or(p.PlanPath, workflowFile)
 	// A marker may have come with a repository, so its word alone leads nowhere outside the root.
 	if !filepath.IsLocal(name) && r.Path(name) != r.WorkflowPath {
@@ -73,6 +74,12 @@ func (p *pendingPlan) write(r Root) error {
 			r.Path(markerFile), r.Path(name), r.Dir)
 	}
 	r.WorkflowPath = r.Path(name)
+	if keepCopies {
+		_, err := r.KeepCopies(r.WorkflowPath, r.KnowledgePath(), r.CardsPath())
+		if err != nil {
+			return err
+		}
+	}
 	p.catchUp(r)
 	err := errors.Join(writeDurably(r.WorkflowPath, p.Workflow), writeDurably(r.KnowledgePath(), p.Knowledge))
 	if len(p.Cards) > 0 {

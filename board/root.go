@@ -23,6 +23,7 @@ const (
 	claimFile     = "dispatcher.json"
 	artifactsDir  = "artifacts"
 	historyDir    = "history"
+	replacedDir   = "replaced"
 	runsDir       = "runs"
 )
 

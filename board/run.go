@@ -11,19 +11,44 @@ import (
 
 const runIDLayout = "2006-01-02T15-04-05"
 
-// StartRun is [Tx.NewRun] for the root's own workflow.
+// StartRun is [Tx.NewRun] for the root's own workflow. The run that it replaces is kept.
 func (r Root) StartRun(id, name string) (s *Status, err error) {
 	if _, err := os.Stat(r.WorkflowPath); err != nil {
 		return nil, fmt.Errorf("there is no workflow (`conduit board init` writes one): %w", err)
 	}
 	err = r.Update(func(tx *Tx) error {
 		w, err := r.ReadWorkflow()
-		if err == nil {
-			s, err = tx.NewRun(w, id, name)
+		if err != nil {
+			return err
 		}
+		s, err = tx.NewRun(w, id, name)
+		if err != nil {
+			return err
+		}
+		_, err = r.KeepCopies(r.replacedBy(s.RunID)...)
 		return err
 	})
 	return s, err
+}
+
+// replacedBy lists what a new run would overwrite and history does not have: a run that
+// has not ended, and the record of an earlier run with the same id.
+func (r Root) replacedBy(runID string) (paths []string) {
+	old, err := r.ReadStatus()
+	if err != nil || !old.State.Finished() || !exists(r.Path(RunDir(old.RunID), statusFile)) {
+		paths = append(paths, r.StatusPath)
+	}
+	if !exists(r.Path(RunDir(runID), statusFile)) {
+		return paths
+	}
+	paths = append(paths, r.Path(RunDir(runID)))
+	records, _ := os.ReadDir(r.Path(historyDir)) // no folder, no past
+	for _, record := range records {
+		if strings.HasPrefix(record.Name(), recordPrefix(runID)) {
+			paths = append(paths, r.Path(historyDir, record.Name()))
+		}
+	}
+	return paths
 }
 
 // NewRun replaces the status with a fresh run of w, every card pending. An empty

@@ -59,7 +59,7 @@ func (tx *Tx) run(change func(*Tx) error) error {
 		return err
 	}
 	defer unlock()
-	if err := tx.root.replayPlan(); err != nil {
+	if err := tx.root.replayPlan(true); err != nil {
 		return err
 	}
 	if err := change(tx); err != nil {

@@ -81,6 +81,7 @@ func (a *app) boardCompileCommand() *cobra.Command {
 	c.Flags().StringVar(&dir, "out-dir", "", "the `folder` to write (default: .conductor/NAME)")
 	c.Flags().BoolVar(&o.Force, "force", false, "ask the model, whatever is compiled or cached")
 	c.Flags().BoolVar(&o.NoCache, "no-cache", false, "as --force, and cache nothing")
+	c.Flags().BoolVar(&o.DiscardEdits, "discard-edits", false, "leave your edits to the cards out of the new plan")
 	return c
 }
 

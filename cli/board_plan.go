@@ -64,15 +64,20 @@ func (a *app) boardInitCommand() *cobra.Command {
 		if err := w.Validate(); err != nil {
 			return err
 		}
-		err := root.Update(func(tx *board.Tx) error {
+		var kept string
+		err := root.Update(func(tx *board.Tx) (err error) {
 			if _, err := os.Lstat(root.WorkflowPath); err == nil && !force {
 				return fmt.Errorf("%s exists; --force replaces it", root.WorkflowPath)
 			}
 			tx.SetWorkflow(w)
-			return nil
+			kept, err = root.KeepCopies(root.WorkflowPath)
+			return err
 		})
 		if err != nil {
 			return err
+		}
+		if kept != "" {
+			warn("the workflow that this replaces is kept in " + kept)
 		}
 		return a.boardSay("Wrote %s, with %s to fill in.", root.WorkflowPath, cardCount(steps))
 	})

@@ -30,16 +30,18 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 	}
 	s.Title = decomposeTitle
 	return s.Do(func() (string, error) {
-		failure := d.run(ctx, s, skill)
+		failure := d.run(ctx, s, skill, nil)
 		summary := fmt.Sprintf("%s in %s", wire.Count(len(d.Cards), "card"), out)
 		if len(d.Attempts) == 0 {
 			return "", failure
 		}
 		return summary, errors.Join(failure, root.Update(func(tx *board.Tx) error {
-			if tx.Put(decompositionFile, d); len(d.Cards) > 0 {
-				tx.Put(filepath.Base(out), d.Cards)
+			tx.Put(decompositionFile, d)
+			if len(d.Cards) == 0 {
+				return nil
 			}
-			return nil
+			tx.Put(filepath.Base(out), d.Cards)
+			return keepCopies(root, s.Say, out)
 		}))
 	})
 }
@@ -82,13 +84,15 @@ func Order(ctx context.Context, s shaping.Stage, cardsPath, out, name string) er
 			return "", failure
 		}
 		return "wrote " + out, errors.Join(failure, root.Update(func(tx *board.Tx) error {
-			if tx.Put(orderingFile, o); o.steps != nil {
-				w := replanned(root, o.steps)
-				w.Name = Name(cmp.Or(name, w.Name), out)
-				w.Description = cmp.Or(w.Description, w.Name)
-				tx.SetWorkflow(w)
+			tx.Put(orderingFile, o)
+			if o.steps == nil {
+				return nil
 			}
-			return nil
+			w := replanned(root, o.steps)
+			w.Name = Name(cmp.Or(name, w.Name), out)
+			w.Description = cmp.Or(w.Description, w.Name)
+			tx.SetWorkflow(w)
+			return keepCopies(root, s.Say, out)
 		}))
 	})
 }

@@ -41,10 +41,19 @@ func (c *compilation) key() string {
 }
 
 func (c *compilation) cacheFile() string {
-	if dir := cmp.Or(c.CacheDir, defaultCacheDir()); dir != "" && !c.NoCache {
-		return filepath.Join(dir, c.key(), "plan.json")
+	if c.NoCache {
+		return ""
 	}
-	return ""
+	return c.cacheEntry(c.key())
+}
+
+// cacheEntry is the file for a key, or "" if there is no cache.
+func (c *compilation) cacheEntry(key string) string {
+	dir := cmp.Or(c.CacheDir, defaultCacheDir())
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, filepath.Base(key), "plan.json")
 }
 
 // recall takes the plan from the cache. A damaged entry is a miss.

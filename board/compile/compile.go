@@ -2,7 +2,8 @@
 // then their order, and separate calls check each until it passes.
 //
 // Nothing is guessed without a model. A compile that fails leaves the plan as it
-// was, and one that replaces the plan reopens the insights that were in it.
+// was. One that replaces the plan carries over the edits made by hand, and reopens
+// the insights that were in it.
 package compile
 
 import (
@@ -35,6 +36,8 @@ type Options struct {
 	Model model.Model
 	// Force asks the model whatever is compiled or cached. NoCache does too, and keeps nothing.
 	Force, NoCache bool
+	// DiscardEdits leaves out of the new plan what was edited by hand.
+	DiscardEdits bool
 	// CacheDir defaults to CONDUCTOR_CACHE_DIR, else ~/.conductor/cache/skills.
 	CacheDir string
 }
@@ -47,6 +50,8 @@ type meta struct {
 	CacheHit   bool       `json:"cache_hit"`
 	Model      string     `json:"model"`
 	CompiledAt board.Time `json:"compiled_at"`
+	// Steps are the cards as the model made them, to tell later what was edited by hand.
+	Steps []board.Card `json:"compiled_steps,omitzero"`
 }
 
 type compilation struct {
@@ -56,6 +61,8 @@ type compilation struct {
 	skill Skill
 	name  string
 	plan  plan
+	// previous are the cards of the last compile, or nil if they are not known.
+	previous []board.Card
 }
 
 // IfNeeded compiles if the root has no workflow, or the skill has changed since.
@@ -93,6 +100,7 @@ func compileUnless(ctx context.Context, root board.Root, o Options, say shaping.
 		shaping.ClearUnfinished(root, board.Compiling)
 		return false, nil
 	}
+	c.previous = c.compiledCards(last)
 	if err := c.run(ctx); err != nil {
 		return false, fmt.Errorf("compile %s: %w", o.Skill, err)
 	}
@@ -117,7 +125,7 @@ func (c *compilation) run(ctx context.Context) error {
 	d, o := &c.plan.Decomposition, &c.plan.Ordering
 	err = stages[0].Do(func() (_ string, err error) {
 		if !cached {
-			err = errors.Join(d.run(ctx, stages[0], c.skill), c.report(decompositionFile, d))
+			err = errors.Join(d.run(ctx, stages[0], c.skill, c.titlesToKeep()), c.report(decompositionFile, d))
 		}
 		return wire.Count(len(d.Cards), "card") + from, err
 	})

@@ -21,6 +21,8 @@ var (
 	checkerPrompt string
 )
 
+const reuseTitles = "\nThe skill has been made into cards before. Give a card that does the same job as one of those exactly its earlier title.\n"
+
 const maxCards = 1000
 
 // deck is the composer's reply.
@@ -102,12 +104,17 @@ type decomposition struct {
 	Cards  []board.Card `json:"cards"`
 }
 
-// run goes on from where d stands, and leaves in it whatever was reached.
-func (d *decomposition) run(ctx context.Context, s shaping.Stage, skill Skill) error {
+// run goes on from where d stands, and leaves in it whatever was reached. The composer
+// is asked to use the earlier titles again.
+func (d *decomposition) run(ctx context.Context, s shaping.Stage, skill Skill, earlierTitles []string) error {
 	source := shaping.Text("skill", skill.Text)
+	var earlier string
+	if len(earlierTitles) > 0 {
+		earlier = reuseTitles + shaping.Text("earlier_titles", strings.Join(earlierTitles, "\n"))
+	}
 	loop := shaping.Loop[deck]{
 		Composer: "composer",
-		Prompt:   func() string { return composerPrompt + source + d.lockedPart() },
+		Prompt:   func() string { return composerPrompt + source + earlier + d.lockedPart() },
 		Log:      d.Attempts,
 		Review: func(attempt int, draft *deck) (string, error) {
 			draft.Cards = d.restoreLocked(draft.Cards)

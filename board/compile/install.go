@@ -9,11 +9,16 @@ import (
 	"time"
 
 	"conduit/board"
+	"conduit/board/shaping"
 	"conduit/wire"
 )
 
 // install replaces the plan.
 func (c *compilation) install(cached bool) (summary string, err error) {
+	steps, notes, err := c.withEdits()
+	if err != nil {
+		return "", err
+	}
 	// An unfinished run of the old plan goes into history. There may be none, or a broken one.
 	_ = c.root.Change(func(s *board.Status) error {
 		s.Abort("the skill was compiled again")
@@ -21,11 +26,18 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 	})
 	summary = "saved " + c.root.WorkflowPath
 	err = c.root.Update(func(tx *board.Tx) error {
-		w := replanned(c.root, c.plan.Steps)
+		w := replanned(c.root, steps)
 		w.Name, w.Description = c.name, cmp.Or(c.skill.description(), c.name)
 		k, err := tx.Knowledge()
 		if err = cmp.Or(err, w.Validate()); err != nil {
 			return err
+		}
+		err = keepCopies(c.root, c.say, c.root.WorkflowPath, c.root.CardsPath(), c.root.StatusPath)
+		if err != nil {
+			return err
+		}
+		for _, note := range notes {
+			c.say.Printf("%s", note)
 		}
 		if n := reopen(k); n > 0 {
 			summary += fmt.Sprintf("; reopened %s that the old plan held", wire.Count(n, "insight"))
@@ -36,10 +48,83 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 		}
 		tx.Put(decompositionFile, c.plan.Decomposition)
 		tx.Put(orderingFile, c.plan.Ordering)
-		tx.Put(metaFile, meta{c.skill.Path, c.skill.hash(), c.key(), cached, c.Model.String(), board.At(time.Now())})
-		return tx.ApplyPlan("", c.plan.Decomposition.Cards, w)
+		tx.Put(metaFile, meta{c.skill.Path, c.skill.hash(), c.key(), cached, c.Model.String(), board.At(time.Now()), c.plan.Steps})
+		return tx.ApplyPlan("", unordered(steps), w)
 	})
 	return summary, err
+}
+
+// compiledCards returns the cards that the last compile made. A record that lacks them
+// leads to the cache, and failing that cards.json has all but their order.
+func (c *compilation) compiledCards(last meta) []board.Card {
+	if last.Steps != nil {
+		return last.Steps
+	}
+	cached, err := board.ReadJSON[plan](c.cacheEntry(last.Key))
+	if err == nil {
+		return cached.Steps
+	}
+	cards, _ := c.root.ReadCards() // a workflow written by hand has none
+	return cards
+}
+
+// findEdits finds none in a workflow that was never compiled, or cannot be read.
+func (c *compilation) findEdits() (edits, error) {
+	w, _ := c.root.ReadWorkflow()
+	if w == nil || c.previous == nil || c.DiscardEdits {
+		return edits{}, nil
+	}
+	return findEdits(c.previous, w.Steps, readInsightChanges(c.root))
+}
+
+// titlesToKeep returns the earlier titles if there are edits, which are matched by them.
+func (c *compilation) titlesToKeep() []string {
+	e, err := c.findEdits()
+	if err != nil || e.isEmpty() {
+		return nil // withEdits reports the error
+	}
+	return titles(c.previous)
+}
+
+// withEdits returns the new cards with the person's edits in them, and a note on each.
+func (c *compilation) withEdits() (steps []board.Card, notes []string, err error) {
+	e, err := c.findEdits()
+	if err != nil || e.isEmpty() {
+		return c.plan.Steps, nil, err
+	}
+	steps, notes, err = mergeEdits(e, c.plan.Steps)
+	if err != nil {
+		return nil, nil, fmt.Errorf("your edits do not fit the new cards, so the plan is left as it was:\n%w\n"+
+			"The new titles are %q. Give your card the one that fits in %s, or use `conduit board compile --discard-edits`",
+			err, titles(c.plan.Steps), c.root.WorkflowPath)
+	}
+	return steps, notes, nil
+}
+
+func titles(cards []board.Card) []string {
+	var all []string
+	for _, card := range cards {
+		all = append(all, card.Title)
+	}
+	return all
+}
+
+// unordered returns a workflow's cards as cards.json holds them.
+func unordered(steps []board.Card) []board.Card {
+	var cards []board.Card
+	for _, s := range steps {
+		cards = append(cards, board.Card{Title: s.Label(), Instruction: s.Instruction, Summary: s.Summary, Kind: s.Kind, Rationale: s.Rationale})
+	}
+	return cards
+}
+
+// keepCopies copies files that are about to be replaced, and says where to.
+func keepCopies(root board.Root, say shaping.Say, paths ...string) error {
+	dir, err := root.KeepCopies(paths...)
+	if dir != "" {
+		say.Printf("What this replaces is kept in %s", dir)
+	}
+	return err
 }
 
 // replanned is the root's workflow with other steps, so that its settings and

@@ -38,8 +38,20 @@ func (in *integration) commit(tx *board.Tx) error {
 	if err != nil {
 		return err
 	}
-	tx.Put(filepath.Join(board.RunDir(in.result.RunID), board.IntegrationSummary), in.result)
+	summary := filepath.Join(board.RunDir(in.result.RunID), board.IntegrationSummary)
+	tx.Put(summary, in.result.after(in.root.Path(summary)))
 	return tx.ApplyPlan(in.result.RunID, cards, w)
+}
+
+// after adds the result to any earlier one for the same run, whose summary is the only
+// record of the instructions that it replaced.
+func (r Result) after(summaryPath string) Result {
+	earlier, _ := board.ReadJSON[Result](summaryPath) // most runs have one integration
+	r.Applied = slices.Concat(earlier.Applied, r.Applied)
+	r.Changes = slices.Concat(earlier.Changes, r.Changes)
+	r.Dismissed = slices.Concat(earlier.Dismissed, r.Dismissed)
+	r.Tier = max(earlier.Tier, r.Tier)
+	return r
 }
 
 // sameJSON ignores how unknown fields were spaced, which another writer may have changed.
