@@ -39,7 +39,7 @@ func (t *Team) SendReview(from Author, agent wire.Agent, comments []wire.Comment
 	if len(comments) == 0 {
 		return wire.ChatMessage{}, errors.New("there is no comment to send")
 	}
-	message, err := t.Tell(from, agent, reviewText(comments))
+	message, err := t.Tell(agent, Letter{From: from, Text: reviewText(comments)})
 	if err != nil {
 		return message, err
 	}

@@ -43,7 +43,7 @@ func (p *Panel) beginComment() {
 		return
 	}
 	p.about = p.current().DiffPlace
-	p.field = widget.NewField("Comment  ", "on "+wire.VisibleLine(p.about.Where()))
+	p.field = widget.NewProseField("Comment  ", "on "+wire.VisibleLine(p.about.Where()))
 	if i := find(p.comments, p.about); i >= 0 {
 		p.field.SetValue(p.comments[i].Text)
 		p.field.Placeholder = "leave it empty to delete it"

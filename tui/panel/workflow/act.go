@@ -38,7 +38,7 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == comment && card.Phase != wire.PhaseWork:
 		p.host.Tell("Comments go on the workflow's own cards.")
 	case action == comment:
-		p.comment, p.chosen = widget.NewField("Comment › ", "What should "+card.Title+" do differently next run?"), true
+		p.comment, p.chosen = widget.NewProseField("Comment › ", "What should "+card.Title+" do differently next run?"), true
 	case action == toWorker && card.Worker.AgentID == "":
 		p.host.Tell(card.Title + " has no worker's pane now.")
 	case action == toWorker:
