@@ -102,8 +102,10 @@ func (a *Agent) reviewAcknowledgement() {
 		a.unacknowledged = ""
 		return
 	}
-	if !a.kind.quickEnter && a.draft == "" && !a.awaitsDecision() {
-		_ = a.pane.Write([]byte{'\r'}) // a busy agent may have taken the last one for a new line
+	// A busy agent may take Enter for a new line, and one that is opening a conversation drops it.
+	mayBeUnsent := !a.kind.quickEnter || a.inInput(a.unacknowledged)
+	if mayBeUnsent && a.draft == "" && !a.awaitsDecision() {
+		_ = a.pane.Write([]byte{'\r'})
 	}
 	a.enteredAt = time.Now()
 	a.reviewAt(a.enteredAt.Add(nudgeAfter))

@@ -206,6 +206,13 @@ func TestLocalSignals(t *testing.T) {
 			}
 		}, "is working, but has shown nothing new for 5m0s"},
 		"failure": {func(r *rig) { failures(r, "error: no rule") }, "has hit the same failure 4 times: error: no rule"},
+		"different failures": {func(r *rig) {
+			for _, cause := range []string{"no such file", "permission denied", "unknown flag", "not a repository", "timed out"} {
+				r.Called("alice", "try "+cause)
+				r.print("alice", "$ try", "Error: Exit code 1", "  "+cause)
+				r.pass(5 * time.Second)
+			}
+		}, ""},
 		"success": {func(r *rig) { failures(r, "9 passed, 0 failed") }, ""},
 		"redraws": {func(r *rig) { r.Called("alice", "make"); failures(r, "error: no rule") }, ""},
 		"calls": {func(r *rig) {

@@ -114,6 +114,17 @@ func TestMenus(t *testing.T) {
 	}
 }
 
+func TestPlanTakesTheYesThatGrantsNothingElse(t *testing.T) {
+	const plan = "old output\nReady to code?\nAdd a cache.\n\n❯ 1. Yes, auto-accept edits\n  2. Yes, manually approve edits\n  3. No"
+	p, ok := FindPlan(strings.Split(plan, "\n"))
+	if got, want := summary(p, ok), "plan, Down Enter, Escape"; got != want || !strings.HasPrefix(p.Text, "Ready to code?\nAdd a cache.") {
+		t.Errorf("got %q about %q, want %q", got, p.Text, want)
+	}
+	if _, ok := FindPlan([]string{"Create a.go?", "❯ 1. Yes", "  2. No"}); ok {
+		t.Error("another menu is taken for a plan")
+	}
+}
+
 func TestPersonsOwnRuleComesFirst(t *testing.T) {
 	own := PromptRule{ID: "deploy", Pattern: regexp.MustCompile(`^Ship it\? \[y/N\] $`), Yes: []string{"ship", "Enter"}}
 	p, ok := find("old output\n\nTarget: prod\nShip it? [y/N]", own)
