@@ -3,6 +3,8 @@ FUZZTIME ?= 20s
 
 # The race detector needs a C compiler. CI never goes without it.
 RACE ?= $(if $(CI)$(shell command -v "$$(go env CC)"),-race)
+GO_TEST = $(if $(RACE),CGO_ENABLED=1) go test $(RACE)
+E2E = conduit/e2e conduit/e2e/upgrade
 
 # Without .git there is no version here, and cli/version.go has what git archive left.
 ifneq ($(wildcard .git),)
@@ -14,7 +16,7 @@ RELEASE = CGO_ENABLED=0 SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) go run $(BUILD) .
 HAVE_GO = $(shell command -v go)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: all build run install uninstall dist test test-agents test-install soak lint fuzz bench eval-supervisor help
+.PHONY: all build run install uninstall dist test test-unit test-e2e test-agents test-install soak lint fuzz bench eval-supervisor help
 
 all: build ## Build all that install needs: bin/conduit, the man page and the completions
 	rm -rf bin/share
@@ -39,9 +41,14 @@ dist: ## Write archives, .debs and SHA256SUMS to dist/; takes TARGETS, VERSION, 
 run: build ## Build Conduit and open it; ARGS=demo shows the demo
 	bin/conduit $(ARGS)
 
-test: ## Run the unit tests and the stories; needs no network, key or root
-	@command -v tmux >/dev/null || echo "tmux is not installed: the stories that need a terminal are skipped."
-	$(if $(RACE),CGO_ENABLED=1) go test $(RACE) -parallel 4 -timeout 45m ./...
+test: test-unit test-e2e ## Run the unit and end-to-end tests; needs no network, key or root
+
+test-unit: ## Run the tests that need neither the conduit binary nor tmux, in under a minute
+	$(GO_TEST) $$(go list ./... | grep -vxF $(E2E:%=-e %))
+
+test-e2e: ## Run the tests that drive the binary
+	@command -v tmux >/dev/null || echo "tmux is not installed: the tests that need a terminal are skipped."
+	$(GO_TEST) -parallel 4 -timeout 45m $(E2E)
 
 test-agents: ## Run the pinned real agent CLIs against a scripted model; ARGS go to the tests
 	e2e/agents/run $(ARGS)
