@@ -75,7 +75,7 @@ linters:
         tui:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
-          allow: [conduit/tui, conduit/wire, conduit/store, conduit/voice/audio, conduit/voice/talk]
+          allow: [conduit/tui, conduit/wire, conduit/store]
           deny:
             - {pkg: conduit/, desc: the TUI reaches the server only through wire}
         server:
@@ -87,7 +87,7 @@ linters:
           files:
             - $all
             - "!${base-path}/main.go"
-            - "!${base-path}/release/**" # a program too, which makes the man page from the commands and keys
+            - "!${base-path}/tools/release/**" # a program too, which makes the man page from the commands and keys
             - "!${base-path}/cli/**"
             - "!${base-path}/server/**"
             - "!${base-path}/tui/**"
@@ -96,11 +96,10 @@ linters:
             - {pkg: conduit/cli, desc: only main imports cli}
             - {pkg: conduit/tui, desc: only cli imports the TUI}
         models:
-          files: ["${base-path}/supervisor/**", "${base-path}/keeper/**", "${base-path}/voice/**"]
+          files: ["${base-path}/supervisor/**", "${base-path}/keeper/**"]
           deny:
             - {pkg: conduit/agent, desc: a model can only propose}
-            - {pkg: conduit/pane, desc: a model can only propose}
-            - {pkg: conduit/proposal, desc: a model can only propose}
+            - {pkg: conduit/server, desc: a model can only propose}
             - {pkg: conduit/ptyhost, desc: a model can only propose}
         emulator:
           files: [$all, "!${base-path}/vterm/grid.go"]

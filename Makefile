@@ -8,11 +8,11 @@ E2E = conduit/e2e conduit/e2e/upgrade
 
 # Without .git there is no version here, and cli/version.go has what git archive left.
 ifneq ($(wildcard .git),)
-VERSION ?= $(shell release/version.sh)
+VERSION ?= $(shell tools/release/version.sh)
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --no-show-signature --format=%ct)
 endif
 BUILD = -trimpath -buildvcs=false -ldflags '-X conduit/cli.version=$(VERSION)'
-RELEASE = CGO_ENABLED=0 SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) go run $(BUILD) ./release
+RELEASE = CGO_ENABLED=0 SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) go run $(BUILD) ./tools/release
 HAVE_GO = $(shell command -v go)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
@@ -28,10 +28,10 @@ build: ## Build bin/conduit
 
 # Root often has no Go, so `make && sudo make install` installs what is built.
 install: $(if $(HAVE_GO),all,$(if $(wildcard bin/share),,all)) ## Install under PREFIX (~/.local; for root /usr/local) and DESTDIR
-	@CONDUIT_FILES=bin CONDUIT_BINARY=bin/conduit release/install.sh
+	@CONDUIT_FILES=bin CONDUIT_BINARY=bin/conduit tools/release/install.sh
 
 uninstall: ## Remove what install put under PREFIX; settings and state stay
-	@release/install.sh uninstall
+	@tools/release/install.sh uninstall
 
 dist: ## Write archives, .debs and SHA256SUMS to dist/; takes TARGETS, VERSION, MAINTAINER
 	$(if $(HAVE_GO),,$(error Go 1.26 is needed, and there is no go on the PATH))
@@ -73,10 +73,10 @@ fuzz: ## Run every fuzz target for FUZZTIME
 	done
 
 bench: build ## Measure Conduit beside tmux and zellij
-	go run ./bench -conduit bin/conduit $(ARGS)
+	go run ./tools/bench -conduit bin/conduit $(ARGS)
 
 eval-supervisor: ## Score the Supervisor on model-labelled excerpts; calls your model providers
-	go run ./supervisor/eval
+	go run ./tools/supervisor-eval
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

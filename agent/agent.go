@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"conduit/pane"
-	"conduit/pulse"
+	"conduit/agent/pane"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -24,7 +24,7 @@ type Agent struct {
 	fleet   *Fleet
 	file    store.Doc[record]
 	info    atomic.Pointer[wire.Agent]
-	painted pulse.Signal
+	painted broadcast.Signal
 	tally   tally
 
 	mu sync.Mutex // shared with the pane

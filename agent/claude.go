@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"strings"
 
-	"conduit/hook"
+	"conduit/agent/hook"
 	"conduit/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/hook"
+	"conduit/agent/hook"
 	"conduit/wire"
 )
 

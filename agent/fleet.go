@@ -15,11 +15,11 @@ import (
 
 	"conduit/gate"
 	"conduit/gate/policy"
-	"conduit/project"
+	"conduit/internal/broadcast"
 	"conduit/ptyhost"
-	"conduit/pulse"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // Host starts processes that outlive the server.
@@ -36,7 +36,7 @@ type Parts struct {
 	Gates    *gate.Queue
 	Policies *policy.Set
 	// Changed is raised whenever an agent's Info changes.
-	Changed *pulse.Signal
+	Changed *broadcast.Signal
 	// Notify passes on a pane's bell or clipboard. It must not block.
 	Notify func(wire.Notice)
 	// Warn tells the person of a fault that no call fails with.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"conduit/hook"
+	"conduit/agent/hook"
 	"conduit/store"
 	"conduit/wire"
 )

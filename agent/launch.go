@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/hook"
-	"conduit/project"
+	"conduit/agent/hook"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // MCPCommand is what agents run as their MCP server.

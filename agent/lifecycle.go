@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"conduit/pane"
+	"conduit/agent/pane"
 	"conduit/ptyhost"
 	"conduit/wire"
 )

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"conduit/agent/pane"
 	"conduit/gate"
-	"conduit/pane"
-	"conduit/project"
 	"conduit/ptyhost"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // Restore lists the stored agents again, and takes over the panes that the holder

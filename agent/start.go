@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"conduit/git"
-	"conduit/project"
+	"conduit/internal/git"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 var defaultSize = wire.Size{Cols: 120, Rows: 40}

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"conduit/project"
 	"conduit/ptyhost"
 	"conduit/vterm"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // activity is a state as an agent reports it, in the words of OSC 7501.

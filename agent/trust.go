@@ -3,8 +3,8 @@ package agent
 import (
 	"slices"
 
-	"conduit/project"
 	"conduit/store"
+	"conduit/workspace/project"
 )
 
 // trustedFolders lists the roots of projects for which the person has said yes to

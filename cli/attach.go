@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"conduit/lean"
-	"conduit/remote"
+	"conduit/cli/remote"
+	"conduit/internal/memtrim"
 	"conduit/tui"
 	"conduit/wire"
 )
@@ -52,7 +52,7 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	}
 	// An echo passes through six goroutines, and on one thread none waits to be woken.
 	runtime.GOMAXPROCS(1)
-	go lean.GiveBack()
+	go memtrim.GiveBack()
 	hello := a.hello()
 	hello.ReadOnly = how.readOnly
 	options := tui.Options{

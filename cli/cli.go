@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/remote"
+	"conduit/cli/remote"
 	"conduit/store"
 	"conduit/wire"
 )

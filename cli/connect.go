@@ -9,8 +9,8 @@ import (
 	"net"
 	"os"
 
+	"conduit/cli/remote"
 	"conduit/ptyhost"
-	"conduit/remote"
 	"conduit/store"
 	"conduit/tui"
 	"conduit/wire"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/demo"
+	"conduit/cli/demo"
 	"conduit/store"
 )
 

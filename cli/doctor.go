@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"conduit/doctor"
-	"conduit/remote"
+	"conduit/cli/doctor"
+	"conduit/cli/remote"
 	"conduit/store"
 	"conduit/tui/console"
 	"conduit/wire"

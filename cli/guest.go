@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/agent"
-	"conduit/hook"
-	"conduit/rpcpane"
+	"conduit/agent/hook"
+	"conduit/agent/rpcpane"
 	"conduit/wire"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/demo"
-	"conduit/lean"
+	"conduit/cli/demo"
+	"conduit/cli/remote"
+	"conduit/internal/memtrim"
 	"conduit/ptyhost"
-	"conduit/remote"
 	"conduit/server"
 )
 
@@ -19,11 +19,11 @@ func (a *app) internalCommands() []*cobra.Command {
 		if err := remote.Disown(); err != nil {
 			return err
 		}
-		go lean.GiveBack()
+		go memtrim.GiveBack()
 		return ptyhost.RunHolder(a.paths)
 	})
 	serve := command(ptyhost.ServerCommand, "", func(context.Context, []string) error {
-		go lean.GiveBack()
+		go memtrim.GiveBack()
 		return server.Run(a.paths, Version())
 	})
 	standIn := command(demo.StandInCommand+" ARGS…", "", func(_ context.Context, args []string) error {

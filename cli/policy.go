@@ -13,9 +13,9 @@ import (
 
 	"conduit/gate/policy"
 	"conduit/gate/rules"
-	"conduit/project"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // explanation is what `conduit explain --json` prints.
@@ -80,7 +80,7 @@ type policyHere struct {
 
 // localPolicy reads the current project's policy from its files, with no server.
 func (a *app) localPolicy(ctx context.Context) (policyHere, error) {
-	var unheard pulse.Signal
+	var unheard broadcast.Signal
 	dir, err := os.Getwd()
 	if err != nil {
 		return policyHere{}, fmt.Errorf("find the current directory: %w", err)

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"conduit/remote"
+	"conduit/cli/remote"
 	"conduit/store"
 	"conduit/wire"
 )

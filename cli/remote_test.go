@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"conduit/demo"
+	"conduit/cli/demo"
 )
 
 func walk(c *cobra.Command, path []string, visit func(c *cobra.Command, path []string)) {

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/agent"
-	"conduit/team"
 	"conduit/wire"
+	"conduit/workspace/team"
 )
 
 func (a *app) teamCommands() []*cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"conduit/project"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 func (a *app) trustCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"conduit/voice/talk"
+	"conduit/tui/voice"
 	"conduit/wire"
 )
 
@@ -68,7 +68,7 @@ func (a *app) voice(ctx context.Context, start wire.VoiceStart) error {
 		go readTalkLines(os.Stdin, presses, start.Mode == wire.PushToTalk)
 	}
 	defer t.status("")
-	err = talk.Run(ctx, client, talk.Options{Start: start, Programs: config.Voice, Presses: presses, Tell: t.tell})
+	err = voice.Run(ctx, client, voice.Options{Start: start, Programs: config.Voice, Presses: presses, Tell: t.tell})
 	if err == nil && ctx.Err() == nil && t.faulted {
 		return exitStatus(1)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/voice/talk"
+	"conduit/tui/voice"
 	"conduit/wire"
 )
 
@@ -25,7 +25,7 @@ type transcript struct {
 	faulted bool
 }
 
-func (t *transcript) tell(news talk.News) {
+func (t *transcript) tell(news voice.News) {
 	switch {
 	case news.Started != nil:
 		t.session = *news.Started
@@ -50,23 +50,23 @@ func (t *transcript) tell(news talk.News) {
 	}
 }
 
-func (t *transcript) describe(phase talk.Phase) string {
+func (t *transcript) describe(phase voice.Phase) string {
 	var sign, keys string
 	switch phase {
-	case talk.Ready:
+	case voice.Ready:
 		sign, keys = "○ Ready", "Enter talks, q quits"
-	case talk.Opening:
+	case voice.Opening:
 		sign = "◌ Opening the microphone"
-	case talk.Listening:
+	case voice.Listening:
 		if sign, keys = "● Listening", "Enter sends"; t.session.WakeWord != "" {
 			keys = "q quits"
 		}
-	case talk.Thinking:
+	case voice.Thinking:
 		sign = "… Thinking"
-	case talk.Speaking:
+	case voice.Speaking:
 		sign, keys = "♪ Speaking", "Enter cuts off"
 	}
-	if t.session.WakeWord != "" && (phase == talk.Thinking || phase == talk.Speaking) {
+	if t.session.WakeWord != "" && (phase == voice.Thinking || phase == voice.Speaking) {
 		sign += ", mic open"
 	}
 	if t.keys && keys != "" {

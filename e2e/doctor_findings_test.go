@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/doctor"
+	"conduit/cli/doctor"
 	"conduit/e2e/harness"
-	"conduit/llm/llmtest"
+	"conduit/internal/llm/llmtest"
 	"conduit/store"
 )
 

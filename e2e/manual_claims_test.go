@@ -11,7 +11,7 @@ import (
 	"conduit/board"
 	"conduit/e2e/harness"
 	"conduit/e2e/manual"
-	"conduit/llm/llmtest"
+	"conduit/internal/llm/llmtest"
 	"conduit/wire"
 )
 
@@ -187,7 +187,7 @@ func TestSettingsAndStateAreKeptByUninstalling(t *testing.T) {
 		s.Write(s.Home+path, "mine\n")
 	}
 	s.Setenv("PREFIX", s.Home+"/.local")
-	shellIn(t, s, s.Home, "sh "+harness.Quote(manual.Root(t)+"/release/install.sh")+" uninstall")
+	shellIn(t, s, s.Home, "sh "+harness.Quote(manual.Root(t)+"/tools/release/install.sh")+" uninstall")
 	if s.Exists(s.Home + "/.local/bin/conduit") {
 		t.Error("the program is still there")
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/llm/llmtest"
+	"conduit/internal/llm/llmtest"
 	"conduit/store"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"conduit/agent/pane"
 	"conduit/e2e/harness"
-	"conduit/pane"
 )
 
 // bare shows the stand-in on a terminal with no tmux in between.

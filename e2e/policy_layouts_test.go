@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/project"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 const denyDeploy = "[[rule]]\nid = 'no-deploy'\ncommand = 'make deploy'\naction = 'deny'\n"

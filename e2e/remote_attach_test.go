@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"conduit/cli/remote"
 	"conduit/e2e/harness"
-	"conduit/remote"
 	"conduit/store"
 	"conduit/wire"
 )

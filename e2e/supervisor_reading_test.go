@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/llm/llmtest"
+	"conduit/internal/llm/llmtest"
 	"conduit/store"
 	"conduit/wire"
 )

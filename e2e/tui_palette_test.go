@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/gate/undo/undotest"
+	"conduit/workspace/history/historytest"
 )
 
 func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
@@ -56,7 +56,7 @@ func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 
 func TestThePaletteRestoresWhatACommandDestroyed(t *testing.T) {
 	s, gate := holding(t, "rm -rf src")
-	before := undotest.Snapshot(t, s.Project, true)
+	before := historytest.Snapshot(t, s.Project, true)
 	s.Must("approve", gate.ID)
 	s.WaitLine(s.Home + "/ran")
 	term := s.Attach(120, 30)
@@ -70,7 +70,7 @@ func TestThePaletteRestoresWhatACommandDestroyed(t *testing.T) {
 	}
 	term.Keys("y")
 	term.WaitFor("restored 9 files")
-	if diff := cmp.Diff(before, undotest.Snapshot(t, s.Project, true)); diff != "" {
+	if diff := cmp.Diff(before, historytest.Snapshot(t, s.Project, true)); diff != "" {
 		t.Error(diff)
 	}
 }

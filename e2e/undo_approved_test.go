@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/gate/undo/undotest"
 	"conduit/wire"
+	"conduit/workspace/history/historytest"
 )
 
 // oneCommand stands in for Claude Code. It puts the command in ~/command to its
@@ -27,7 +27,7 @@ exec cat
 func holding(t *testing.T, command string) (*harness.Sandbox, wire.Gate) {
 	t.Helper()
 	s := harness.New(t)
-	if result := s.Finish(s.Command("sh", "-c", undotest.Work)); result.Code != 0 {
+	if result := s.Finish(s.Command("sh", "-c", historytest.Work)); result.Code != 0 {
 		t.Fatal(result)
 	}
 	return s, holdCommand(s, command)
@@ -49,7 +49,7 @@ func TestAnApprovedDeleteIsUndoneAfterACrash(t *testing.T) {
 	term.WaitFor("9 files, 52 B; 7 exist nowhere else", "src/edited.go", listening)
 	term.Shoot("modal-preview")
 	s.Write("src/late.txt", "written while the gate was open\n")
-	before := undotest.Snapshot(t, s.Project, true)
+	before := historytest.Snapshot(t, s.Project, true)
 	term.Keys("y")
 	s.WaitLine(s.Home + "/ran")
 	if s.Exists("src") {
@@ -63,7 +63,7 @@ func TestAnApprovedDeleteIsUndoneAfterACrash(t *testing.T) {
 	if said := s.Must("undo"); said != "undo "+gate.ID+": rm -rf src\nrestored 10 files, 84 B" {
 		t.Errorf("undo said %q", said)
 	}
-	if diff := cmp.Diff(before, undotest.Snapshot(t, s.Project, true)); diff != "" {
+	if diff := cmp.Diff(before, historytest.Snapshot(t, s.Project, true)); diff != "" {
 		t.Error(diff)
 	}
 	s.Refuses(`nothing is saved for gate "99"`, "undo", "99")

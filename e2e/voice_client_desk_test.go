@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/voice/voicetest"
+	"conduit/keeper/voice/voicetest"
 )
 
 // desk is a machine's stand-in audio programs, which read and write files. The

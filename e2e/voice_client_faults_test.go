@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/voice/voicetest"
+	"conduit/keeper/voice/voicetest"
 )
 
 func TestVoiceFaultsOfTheAudioPrograms(t *testing.T) {

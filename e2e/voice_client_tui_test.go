@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/voice/voicetest"
+	"conduit/keeper/voice/voicetest"
 )
 
 func TestVoicePushToTalkInTheTUI(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/voice/voicetest"
+	"conduit/keeper/voice/voicetest"
 	"conduit/wire"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/llm/llmtest"
-	"conduit/voice/voicetest"
+	"conduit/internal/llm/llmtest"
+	"conduit/keeper/voice/voicetest"
 	"conduit/wire"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/gate/undo/undotest"
 	"conduit/wire"
+	"conduit/workspace/history/historytest"
 )
 
 var killSeed = flag.Uint64("kill-seed", 1, "the seed of the points at which the server is ended")
@@ -93,7 +93,7 @@ func TestMergeIsWholeOrAbsentAfterAKill(t *testing.T) {
 		_, dir := inWorktree(s, "alice")
 		writeManyFiles(s, dir+"/new", "new")
 		shellIn(t, s, dir, "rm -r gone dir; echo file >dir; echo more | tee -a a >>z; ln -s a link; git add .; git commit -qm Many")
-		before := undotest.Snapshot(t, s.Project, false)
+		before := historytest.Snapshot(t, s.Project, false)
 
 		interrupt(func() int { return countFiles(s.Path("new")) }, "merge", "alice")
 		wantNoLocks(t, s)
@@ -101,7 +101,7 @@ func TestMergeIsWholeOrAbsentAfterAKill(t *testing.T) {
 			t.Fatalf("the checkout is torn:\n%.300s", status)
 		}
 		if !s.Exists("new") {
-			if diff := cmp.Diff(before, undotest.Snapshot(t, s.Project, false)); diff != "" {
+			if diff := cmp.Diff(before, historytest.Snapshot(t, s.Project, false)); diff != "" {
 				t.Error(diff)
 			}
 			s.Must("merge", "alice")
@@ -200,12 +200,12 @@ func withIgnoredFiles(t *testing.T, s *harness.Sandbox) (dir string, files map[s
 	_, dir = inWorktree(s, "alice")
 	writeManyFiles(s, dir+"/data", "row")
 	shellIn(t, s, dir, "echo data >.gitignore; git add .; git commit -qm Ignore")
-	return dir, undotest.Snapshot(t, dir, false)
+	return dir, historytest.Snapshot(t, dir, false)
 }
 
 func wantWholeWorktree(t *testing.T, s *harness.Sandbox, dir string, files map[string]string) {
 	t.Helper()
-	if diff := cmp.Diff(files, undotest.Snapshot(t, dir, false)); diff != "" {
+	if diff := cmp.Diff(files, historytest.Snapshot(t, dir, false)); diff != "" {
 		t.Errorf("%.500s", diff)
 	}
 	if got := shellIn(t, s, dir, "git status -sb; git log -1 --format=%s; ls -A .."); got != "## conduit/alice\nIgnore\nalice" {
@@ -246,12 +246,12 @@ func TestUndoIsWholeAfterAKill(t *testing.T) {
 	eachInterruption(t, func(t *testing.T, s *harness.Sandbox, interrupt func(func() int, ...string)) {
 		writeManyFiles(s, s.Path("data"), "row")
 		s.Check(os.Link(s.Path("data/0/0"), s.Path("data/same")))
-		before := undotest.Snapshot(t, s.Path("data"), true)
+		before := historytest.Snapshot(t, s.Path("data"), true)
 		s.Must("approve", holdCommand(s, "rm -rf data").ID)
 		s.WaitLine(s.Home + "/ran")
 
 		interrupt(func() int { return countFiles(s.Path("data")) }, "undo")
-		if diff := cmp.Diff(before, undotest.Snapshot(t, s.Path("data"), true)); diff != "" {
+		if diff := cmp.Diff(before, historytest.Snapshot(t, s.Path("data"), true)); diff != "" {
 			t.Errorf("%.500s", diff)
 		}
 		shellIn(t, s, s.Project, "test data/0/0 -ef data/same")

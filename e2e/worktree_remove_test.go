@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/gate/undo/undotest"
 	"conduit/wire"
+	"conduit/workspace/history/historytest"
 )
 
 // collectGarbage leaves git with no object that is unreachable.
@@ -65,9 +65,9 @@ func TestRemovalKeepsTheLastRefToACommit(t *testing.T) {
 func TestRemovalWithDiscardIsUndone(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
-	shellIn(t, s, dir, undotest.Work+"echo staged >README.md; git add README.md; echo later >README.md")
+	shellIn(t, s, dir, historytest.Work+"echo staged >README.md; git add README.md; echo later >README.md")
 	const gitState = "git status -sb; git log --format=%H; git show :README.md"
-	files, state := undotest.Snapshot(t, dir, false), shellIn(t, s, dir, gitState)
+	files, state := historytest.Snapshot(t, dir, false), shellIn(t, s, dir, gitState)
 
 	if said := s.Must("worktree", "rm", "--discard", "alice"); !harness.ContainsAll(said, "1 commit on no other branch", "src/edited.go") {
 		t.Errorf("it said %q", said)
@@ -83,7 +83,7 @@ func TestRemovalWithDiscardIsUndone(t *testing.T) {
 	s.Must("rm", "--force", "alice")
 
 	s.Must("undo", saved[0].ID)
-	if diff := cmp.Diff(files, undotest.Snapshot(t, dir, false)); diff != "" {
+	if diff := cmp.Diff(files, historytest.Snapshot(t, dir, false)); diff != "" {
 		t.Error(diff)
 	}
 	if got := shellIn(t, s, dir, gitState); got != state {

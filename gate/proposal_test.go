@@ -6,7 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -14,7 +14,7 @@ import (
 func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 	for by, lapses := range map[Proposer]bool{BySupervisor: false, ByKeeper: true} {
 		synctest.Test(t, func(t *testing.T) {
-			q, _ := LoadQueue(store.Paths{State: t.TempDir()}, &pulse.Signal{})
+			q, _ := LoadQueue(store.Paths{State: t.TempDir()}, &broadcast.Signal{})
 			propose := func(message string) (Gate, error) {
 				return q.Propose(Proposal{By: by, Action: MessageAgent, AgentID: "a", Message: message}, wire.Gate{Text: message})
 			}

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -40,7 +40,7 @@ func (g Gate) IsOpen() bool { return g.Outcome == "" }
 type Queue struct {
 	file    store.Doc[stored]
 	audit   store.Log[wire.AuditEntry]
-	changed *pulse.Signal
+	changed *broadcast.Signal
 	// Observe, if set before use, is told of each gate as it opens and as it closes.
 	// It must not call the queue.
 	Observe func(g Gate, by wire.Decider)

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -17,7 +17,7 @@ var person = wire.Decider{By: "alice"}
 
 func load(t *testing.T, paths store.Paths) *Queue {
 	t.Helper()
-	q, err := LoadQueue(paths, new(pulse.Signal))
+	q, err := LoadQueue(paths, new(broadcast.Signal))
 	if err != nil {
 		t.Fatal(err)
 	}

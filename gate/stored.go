@@ -3,7 +3,7 @@ package gate
 import (
 	"time"
 
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -22,7 +22,7 @@ type arrears struct {
 }
 
 // LoadQueue reads the stored gates. With a *store.CorruptError it is usable.
-func LoadQueue(paths store.Paths, changed *pulse.Signal) (*Queue, error) {
+func LoadQueue(paths store.Paths, changed *broadcast.Signal) (*Queue, error) {
 	q := &Queue{
 		file:    store.Doc[stored](paths.In("gates.json")),
 		audit:   store.Log[wire.AuditEntry](paths.In("audit.jsonl")),

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"conduit/gate"
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

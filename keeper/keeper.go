@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"conduit/gate"
-	"conduit/llm"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
+	"conduit/internal/llm"
 	"conduit/store"
 )
 
@@ -29,7 +29,7 @@ type Parts struct {
 	Propose func(gate.Proposal) (id string, err error)
 	Model   Model
 	// Changed is raised when her Status changes.
-	Changed *pulse.Signal
+	Changed *broadcast.Signal
 }
 
 func (p Parts) file() store.Doc[stored] { return store.Doc[stored](p.Paths.In("keeper.json")) }
@@ -37,7 +37,7 @@ func (p Parts) file() store.Doc[stored] { return store.Doc[stored](p.Paths.In("k
 // Keeper is safe for concurrent use.
 type Keeper struct {
 	parts   Parts
-	revised pulse.Signal
+	revised broadcast.Signal
 	saving  sync.Mutex
 
 	// mu is taken under an agent's lock, so Live is never called with it held.

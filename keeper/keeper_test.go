@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 
 	"conduit/gate"
-	"conduit/llm"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
+	"conduit/internal/llm"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -38,7 +38,7 @@ func (m model) Run(ctx context.Context, r llm.Request) (llm.Result, error) {
 
 func load(t *testing.T, paths store.Paths, m model) *Keeper {
 	t.Helper()
-	k, err := Load(Parts{Paths: paths, Live: twins{}, Model: m, Changed: new(pulse.Signal)})
+	k, err := Load(Parts{Paths: paths, Live: twins{}, Model: m, Changed: new(broadcast.Signal)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"conduit/gate"
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

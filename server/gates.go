@@ -6,9 +6,9 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
-	"conduit/gate/undo"
-	"conduit/proposal"
+	"conduit/server/proposal"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 func (s *session) listGates(context.Context, wire.None) ([]wire.Gate, error) {
@@ -47,7 +47,7 @@ func (s *session) approve(ctx context.Context, a *agent.Agent, g gate.Gate, d wi
 		saved.Discard()
 		return err
 	}
-	go undo.In(s.paths).Prune()
+	go history.In(s.paths).Prune()
 	if d.Always {
 		return s.allowAlways(g)
 	}

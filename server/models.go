@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/store"
 	"conduit/wire"
 )

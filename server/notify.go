@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"conduit/notify"
+	"conduit/server/notify"
 	"conduit/wire"
 )
 

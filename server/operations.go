@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"conduit/gate/undo"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 // fileOperations are the calls that change a person's files in several steps: merges,
@@ -20,7 +20,7 @@ import (
 type fileOperations struct {
 	// running has one unit taken by each operation, and all of them by a pause.
 	running     *semaphore.Weighted
-	interrupted pulse.Signal
+	interrupted broadcast.Signal
 }
 
 const allOperations = math.MaxInt32
@@ -75,7 +75,7 @@ func (s *server) recoverOperations() {
 		for _, news := range s.worktreesWith(nil).Recover(ctx) {
 			s.warn(errors.New(news))
 		}
-		finished, err := undo.In(s.paths).Resume(ctx)
+		finished, err := history.In(s.paths).Resume(ctx)
 		for _, restored := range finished {
 			s.warn(fmt.Errorf("finished what was cut short: %s", strings.Join(restored.Lines(), "; ")))
 		}

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"conduit/gate"
-	"conduit/project"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // here is the caller's project, if it is a known one.

@@ -7,7 +7,7 @@ import (
 
 	"conduit/agent"
 	"conduit/wire"
-	"conduit/worktree"
+	"conduit/workspace/worktree"
 )
 
 func (s *session) removeWorktree(ctx context.Context, r wire.WorktreeRemoval) (wire.RemovalReport, error) {

@@ -9,9 +9,9 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
-	"conduit/project"
-	"conduit/team"
 	"conduit/wire"
+	"conduit/workspace/project"
+	"conduit/workspace/team"
 )
 
 // roster shows the fleet to the team, and tells the team what the fleet does.

@@ -19,13 +19,13 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/gate/policy"
-	"conduit/project"
-	"conduit/proposal"
+	"conduit/internal/broadcast"
 	"conduit/ptyhost"
-	"conduit/pulse"
+	"conduit/server/proposal"
 	"conduit/store"
-	"conduit/team"
 	"conduit/wire"
+	"conduit/workspace/project"
+	"conduit/workspace/team"
 )
 
 type server struct {
@@ -36,7 +36,7 @@ type server struct {
 	host     *ptyhost.Link
 
 	// changed is raised whenever the world does.
-	changed     pulse.Signal
+	changed     broadcast.Signal
 	projects    *project.List
 	gates       *gate.Queue
 	policy      *policy.Set

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"conduit/agent"
-	"conduit/pane"
-	"conduit/pulse"
+	"conduit/agent/pane"
+	"conduit/internal/broadcast"
 	"conduit/wire"
 )
 
@@ -28,7 +28,7 @@ type stream struct {
 	// running keeps a stopped run's last frame ahead of the next run's first.
 	running sync.Mutex
 	// typed cuts the gap after a frame short.
-	typed pulse.Signal
+	typed broadcast.Signal
 }
 
 func (s *stream) setShown(shown bool) {

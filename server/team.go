@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"sync"
 
-	"conduit/team"
 	"conduit/wire"
+	"conduit/workspace/team"
 )
 
 func teamRoutes(mux *wire.Mux[*session]) {

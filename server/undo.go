@@ -12,8 +12,8 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/gate/preview"
-	"conduit/gate/undo"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 const (
@@ -30,7 +30,7 @@ func undoRoutes(mux *wire.Mux[*session]) {
 
 // previewGates tells each gate, once it is open, what its command would destroy.
 func (s *server) previewGates() {
-	go undo.In(s.paths).Expire()
+	go history.In(s.paths).Expire()
 	slots, started := make(chan struct{}, previewsAtOnce), map[string]bool{}
 	for {
 		changed, waiting := s.changed.Next(), map[string]bool{}
@@ -60,7 +60,7 @@ func (s *server) preview(g gate.Gate) {
 	ctx, cancel := context.WithTimeout(context.Background(), previewWithin)
 	defer cancel()
 	damage := damageOf(ctx, a, g)
-	promise := undo.In(s.paths).Promise(damage.Plan)
+	promise := history.In(s.paths).Promise(damage.Plan)
 	s.gates.Amend(g.ID, func(g *wire.Gate) { g.Preview, g.Undo = damage.Text, cmp.Or(g.Undo, string(promise)) })
 }
 
@@ -77,23 +77,23 @@ func damageOf(ctx context.Context, a *agent.Agent, g gate.Gate) preview.Damage {
 // saveFor saves what the gate's command would destroy now, which may be nothing.
 // If that is less than the gate promised, the gate is corrected and this fails,
 // so that the person decides again.
-func (s *server) saveFor(ctx context.Context, a *agent.Agent, g gate.Gate) (saved undo.Copy, err error) {
+func (s *server) saveFor(ctx context.Context, a *agent.Agent, g gate.Gate) (saved history.Copy, err error) {
 	limited, cancel := context.WithTimeout(ctx, saveWithin)
 	defer cancel()
 	damage := damageOf(limited, a, g)
-	promise := undo.In(s.paths).Promise(damage.Plan)
+	promise := history.In(s.paths).Promise(damage.Plan)
 	if !damage.Plan.Empty() {
-		saved, err = undo.In(s.paths).Save(limited, damage.Plan, wire.Saved{
+		saved, err = history.In(s.paths).Save(limited, damage.Plan, wire.Saved{
 			ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: a.Info().ProjectID, Command: g.Command, Dir: g.Dir,
 		})
 		if err != nil {
 			slog.Warn("save for undo", "gate", g.ID, "err", err)
-			promise = undo.Refused(fmt.Errorf("saving failed: %w", err))
+			promise = history.Refused(fmt.Errorf("saving failed: %w", err))
 		}
 	} else if g.Source == wire.SourceScreen {
 		return "", nil // it has run, which the gate warned of
 	}
-	if err = ctx.Err(); err == nil && !promise.Keeps(undo.Promise(g.Undo)) {
+	if err = ctx.Err(); err == nil && !promise.Keeps(history.Promise(g.Undo)) {
 		s.gates.Amend(g.ID, func(g *wire.Gate) { g.Preview, g.Undo = damage.Text, string(promise) })
 		err = fmt.Errorf("gate %s stays open, since undo is not as promised (%s); approve again to go ahead anyway", g.ID, promise)
 	}
@@ -105,7 +105,7 @@ func (s *server) saveFor(ctx context.Context, a *agent.Agent, g gate.Gate) (save
 }
 
 func (s *session) listSaved(context.Context, wire.None) ([]wire.Saved, error) {
-	list, err := undo.In(s.paths).List()
+	list, err := history.In(s.paths).List()
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (s *session) undo(ctx context.Context, id string) (_ wire.Restored, err err
 			return wire.Restored{}, err
 		}
 	}
-	_, about, err := undo.In(s.paths).Find(id)
+	_, about, err := history.In(s.paths).Find(id)
 	if err != nil {
 		return wire.Restored{}, err
 	}
@@ -131,7 +131,7 @@ func (s *session) undo(ctx context.Context, id string) (_ wire.Restored, err err
 	if about.Worktree != "" {
 		return s.worktrees().Restore(ctx, id)
 	}
-	return undo.In(s.paths).Restore(ctx, id)
+	return history.In(s.paths).Restore(ctx, id)
 }
 
 func (s *session) latestSaved(ctx context.Context) (string, error) {

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"conduit/voice"
+	"conduit/keeper/voice"
 	"conduit/wire"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"conduit/agent"
-	"conduit/git"
-	"conduit/project"
+	"conduit/internal/git"
 	"conduit/wire"
-	"conduit/worktree"
+	"conduit/workspace/project"
+	"conduit/workspace/worktree"
 )
 
 func worktreeRoutes(mux *wire.Mux[*session]) {

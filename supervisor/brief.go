@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 )
 
 const maxLine = 1000

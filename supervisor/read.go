@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"conduit/llm"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
+	"conduit/internal/llm"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -52,7 +52,7 @@ func inRig(t *testing.T, settings string, test func(*rig)) {
 		home := t.TempDir()
 		var err error
 		r.Supervisor, err = New(Parts{
-			Paths: store.Paths{Config: home, State: filepath.Join(home, "state")}, Host: r, Model: r, Changed: &pulse.Signal{},
+			Paths: store.Paths{Config: home, State: filepath.Join(home, "state")}, Host: r, Model: r, Changed: &broadcast.Signal{},
 			Destinations: func() []string { return []string{"a test"} },
 		})
 		r.must(err)

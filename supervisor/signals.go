@@ -5,7 +5,7 @@ import (
 	"maps"
 	"time"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/store"
 	"conduit/wire"
 )

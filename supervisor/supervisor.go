@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
 )
@@ -47,7 +47,7 @@ type Parts struct {
 	// Destinations says where Model would send text. With none it is not used.
 	Destinations func() []string
 	// Changed is raised when an agent changes, and by the Supervisor when its Status does.
-	Changed *pulse.Signal
+	Changed *broadcast.Signal
 }
 
 // choice is the person's last word. It stands until they edit the setting.
@@ -60,7 +60,7 @@ type choice struct {
 type Supervisor struct {
 	parts Parts
 	file  store.Doc[*choice]
-	wake  pulse.Signal
+	wake  broadcast.Signal
 	// watches is replaced and never changed, so that output finds its own unlocked.
 	watches atomic.Pointer[map[string]*watch]
 

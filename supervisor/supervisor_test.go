@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 )
 
 const (

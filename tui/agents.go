@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/resume"
@@ -29,7 +29,7 @@ func (m *model) rename(agent wire.Agent) tea.Cmd {
 	field.SetValue(agent.Name)
 	m.panel = &ask.Line{Host: m, Title: "Rename " + m.fullName(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
 		rename := wire.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
-		return link.Call(on.Server(), wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
+		return client.Call(on.Server(), wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
 			done(err)
 			return nil
 		})
@@ -60,7 +60,7 @@ func (m *model) forget(agent wire.Agent) tea.Cmd {
 	}
 	waiting := &ask.Report{Host: m, Title: "Forget " + m.fullName(agent), Text: "Looking at its checkout…"}
 	m.panel = waiting
-	return link.Call(on.Server(), wire.PreviewRemoval, agent.ID, func(preview wire.RemovalReport, err error) tea.Cmd {
+	return client.Call(on.Server(), wire.PreviewRemoval, agent.ID, func(preview wire.RemovalReport, err error) tea.Cmd {
 		if m.panel != panel.Panel(waiting) {
 			return nil
 		}
@@ -87,7 +87,7 @@ func (m *model) askToForget(on panel.Host, agent wire.Agent, notes []string) {
 		Question: strings.Join(append([]string{question}, notes...), "\n\n"),
 		Do: func() tea.Cmd {
 			removal := wire.Removal{Agent: agent.ID, Force: running}
-			return link.Await(on.Server(), wire.RemoveAgent, removal, func(report wire.RemovalReport, err error) tea.Cmd {
+			return client.Await(on.Server(), wire.RemoveAgent, removal, func(report wire.RemovalReport, err error) tea.Cmd {
 				if err != nil {
 					m.Tell(err.Error())
 				} else if report.Dir != "" {

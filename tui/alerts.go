@@ -10,7 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/wire"
 )
 
@@ -76,7 +76,7 @@ func (a *alerts) act(m *model) {
 	}
 	if a.reported = a.acted; !m.options.ReadOnly {
 		for conn := range m.links() {
-			link.Notify(conn, wire.Present, wire.None{})
+			client.Notify(conn, wire.Present, wire.None{})
 		}
 	}
 	if m.console.HasTitle() {

@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/store"
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -104,7 +104,7 @@ func TestWhatComesBackWithALinkIsNoNews(t *testing.T) {
 		r.change(func(w *wire.World) { w.Agents[1].Mark = wire.Finished })
 		r.called(time.Minute, 1, 1)
 		before := r.world
-		r.change(func(w *wire.World) { w.Gates, w.Agents[1].State = nil, look.Lost })
+		r.change(func(w *wire.World) { w.Gates, w.Agents[1].State = nil, draw.Lost })
 		r.wait(time.Minute)
 		r.change(func(w *wire.World) { *w = before })
 		r.called(time.Minute, 1, 1)

@@ -6,15 +6,15 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
-var columnTitles = [look.Groups]string{
-	look.NeedsYou: "Needs you", look.Working: "Working", look.Resting: "Idle", look.Ended: "Exited",
+var columnTitles = [draw.Groups]string{
+	draw.NeedsYou: "Needs you", draw.Working: "Working", draw.Resting: "Idle", draw.Ended: "Exited",
 }
 
-func (m *model) drawBoard(stage look.Canvas) {
+func (m *model) drawBoard(stage draw.Canvas) {
 	t, canvas := stage.Theme, m.painter.surface.Canvas
 	for i, column := range m.scene.board {
 		hidden := 0
@@ -34,22 +34,22 @@ func (m *model) drawBoard(stage look.Canvas) {
 	}
 }
 
-func (m *model) drawCard(c look.Canvas, id string) {
+func (m *model) drawCard(c draw.Canvas, id string) {
 	t, a := c.Theme, m.layout()
 	agent, _ := m.agent(id)
 	focused := id == a.Focus
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
 	c.Label(0, m.label(t, agent, focused), "")
 
-	doing := look.Join(t.Muted.Render(" · "), t.Accent.Render(look.Brief(agent.Note)), t.Doing(agent))
+	doing := draw.Join(t.Muted.Render(" · "), t.Accent.Render(draw.Brief(agent.Note)), t.Doing(agent))
 	if i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.AgentID == id }); i >= 0 {
-		doing = t.Warn.Render(look.Brief(m.world.Gates[i].Text))
+		doing = t.Warn.Render(draw.Brief(m.world.Gates[i].Text))
 	}
 	long, short := state(t, agent)
 	body.Lines([]string{
-		look.FirstFit(body.Width(), look.Join(" ", long, t.Flags(agent)), look.Join(" ", short, t.Flags(agent))),
+		draw.FirstFit(body.Width(), draw.Join(" ", long, t.Flags(agent)), draw.Join(" ", short, t.Flags(agent))),
 		doing,
-		t.Muted.Render(look.Join(" · ", look.Guard(agent), wire.VisibleLine(agent.Branch))),
+		t.Muted.Render(draw.Join(" · ", draw.Guard(agent), wire.VisibleLine(agent.Branch))),
 	})
 	c.Label(c.Height()-1, "", t.Muted.Render(wire.VisibleLine(agent.Kind)))
 	c.OnClick(func() tea.Cmd {

@@ -4,14 +4,14 @@ import (
 	"image"
 	"slices"
 
+	"conduit/tui/draw"
 	"conduit/tui/layout"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/wire"
 )
 
-func (m *model) draw(whole look.Canvas) {
+func (m *model) draw(whole draw.Canvas) {
 	canvas := m.painter.surface.Canvas
 	if !m.scene.sidebar.Empty() {
 		side := canvas(m.scene.sidebar).Inset(0, 1)
@@ -85,7 +85,7 @@ func (m *model) drawPanes() {
 
 // drawGate brings the gate's pane forward, with the modal under it. The layout
 // stays as it is behind them, so there is nothing to restore.
-func (m *model) drawGate(c look.Canvas, g wire.Gate) {
+func (m *model) drawGate(c draw.Canvas, g wire.Gate) {
 	const border, leastPane = 2, 5
 	s := m.screen(g.AgentID)
 	width := min(max(s.Size.Cols+border, gate.Width), c.Width())

@@ -6,36 +6,36 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
 // label is an agent's number and name, with a pointer if it has the focus.
-func (m *model) label(t *look.Theme, agent wire.Agent, focused bool) string {
+func (m *model) label(t *draw.Theme, agent wire.Agent, focused bool) string {
 	number := ""
 	if i := slices.Index(m.layout().Order, agent.ID); i >= 0 {
 		number = fmt.Sprint(i + 1)
 	}
 	if focused {
-		return t.Accent.Bold(true).Render(look.Join(" ", "▸", number, m.name(agent)))
+		return t.Accent.Bold(true).Render(draw.Join(" ", "▸", number, m.name(agent)))
 	}
-	return look.Join(" ", t.Muted.Render(number), t.Strong.Render(m.name(agent)))
+	return draw.Join(" ", t.Muted.Render(number), t.Strong.Render(m.name(agent)))
 }
 
-func borderStyle(t *look.Theme, agent wire.Agent, focused bool) lipgloss.Style {
+func borderStyle(t *draw.Theme, agent wire.Agent, focused bool) lipgloss.Style {
 	switch {
 	case focused:
 		return t.Accent
-	case t.Status(agent).Group == look.NeedsYou && !t.Plain:
+	case t.Status(agent).Group == draw.NeedsYou && !t.Plain:
 		return t.Warn
 	}
 	return t.Line
 }
 
 // state is an agent's sign and word, at length and in short.
-func state(t *look.Theme, agent wire.Agent) (long, short string) {
+func state(t *draw.Theme, agent wire.Agent) (long, short string) {
 	status := t.Status(agent)
-	if look.Guessed(agent) {
+	if draw.Guessed(agent) {
 		return status.String() + t.Muted.Render(" (guessed)"), status.String() + status.Style.Render("?")
 	}
 	return status.String(), status.String()
@@ -46,32 +46,32 @@ const leastNote = 12
 
 // drawFrame draws a pane's border, which says all that is known of its agent. As
 // room runs out it shortens words, and then moves the note and the guard to the bottom edge.
-func (m *model) drawFrame(c look.Canvas, agent wire.Agent, focused bool) {
+func (m *model) drawFrame(c draw.Canvas, agent wire.Agent, focused bool) {
 	t, room := c.Theme, c.LabelRoom()
 	c.Box(borderStyle(t, agent, focused), focused)
 
-	name, flags, guard := m.label(t, agent, focused), t.Flags(agent), t.Muted.Render(look.Guard(agent))
+	name, flags, guard := m.label(t, agent, focused), t.Flags(agent), t.Muted.Render(draw.Guard(agent))
 	long, short := state(t, agent)
-	title := look.FirstFit(room-look.Width(guard), look.Join("  ", name, long, flags), look.Join("  ", name, short, flags))
-	corner := t.Muted.Render(look.Fit(wire.VisibleLine(agent.Branch), room/3))
-	note := t.Accent.Render(look.Brief(agent.Note))
-	if spare := room - look.Width(title+guard); spare >= 0 {
-		if spare-2 >= min(look.Width(note), leastNote) {
-			title, note = look.Join("  ", title, note), ""
+	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, flags), draw.Join("  ", name, short, flags))
+	corner := t.Muted.Render(draw.Fit(wire.VisibleLine(agent.Branch), room/3))
+	note := t.Accent.Render(draw.Brief(agent.Note))
+	if spare := room - draw.Width(title+guard); spare >= 0 {
+		if spare-2 >= min(draw.Width(note), leastNote) {
+			title, note = draw.Join("  ", title, note), ""
 		}
 		c.Label(0, title, guard)
 	} else {
-		rest := look.Join(" ", short, flags)
-		c.Label(0, look.Fit(name, max(room-look.Width(rest), 8))+" "+rest, "")
-		corner = look.FirstFit(room*2/3, look.Join(t.Muted.Render(" · "), guard, corner), guard)
+		rest := draw.Join(" ", short, flags)
+		c.Label(0, draw.Fit(name, max(room-draw.Width(rest), 8))+" "+rest, "")
+		corner = draw.FirstFit(room*2/3, draw.Join(t.Muted.Render(" · "), guard, corner), guard)
 	}
-	c.Label(c.Height()-1, look.Join(t.Muted.Render(" · "), note, t.Doing(agent)), corner)
+	c.Label(c.Height()-1, draw.Join(t.Muted.Render(" · "), note, t.Doing(agent)), corner)
 }
 
 // drawSuspended says, in place of a pane's screen, how to get its agent back.
-func (m *model) drawSuspended(c look.Canvas, agent wire.Agent) {
+func (m *model) drawSuspended(c draw.Canvas, agent wire.Agent) {
 	t := c.Theme
-	lines := look.Wrap(t.Strong, "This agent ended with Conduit.", c.Width()-2)
+	lines := draw.Wrap(t.Strong, "This agent ended with Conduit.", c.Width()-2)
 	if !m.options.ReadOnly {
 		one := "resumes it"
 		if agent.ID != m.looking() {
@@ -81,6 +81,6 @@ func (m *model) drawSuspended(c look.Canvas, agent wire.Agent) {
 			t.Hint(m.keys.Hint(restartAction, one)),
 			t.Hint(m.keys.Hint(resumeAction, "resumes all")))
 	}
-	width := look.Width(slices.MaxFunc(lines, func(a, b string) int { return look.Width(a) - look.Width(b) }))
+	width := draw.Width(slices.MaxFunc(lines, func(a, b string) int { return draw.Width(a) - draw.Width(b) }))
 	c.Sub(max((c.Width()-width)/2, 0), max((c.Height()-len(lines))/2, 0), width, len(lines)).Lines(lines)
 }

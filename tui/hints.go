@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel/ask"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -17,7 +17,7 @@ import (
 const steadyTime = 500 * time.Millisecond
 
 // drawHints draws the bottom row: the keys of the moment or a notice, and the layout.
-func (m *model) drawHints(c look.Canvas) {
+func (m *model) drawHints(c draw.Canvas) {
 	t := c.Theme
 	c.Clear()
 	c = m.drawVoice(c)
@@ -33,7 +33,7 @@ func (m *model) drawHints(c look.Canvas) {
 	case c.Area.Empty():
 		m.bar.Hide()
 	case m.keyboard.prefixed:
-		x := c.Put(0, 0, look.Pill(t.Accent, m.keys.Prefixes()[0])) + 1
+		x := c.Put(0, 0, draw.Pill(t.Accent, m.keys.Prefixes()[0])) + 1
 		widget.Hints(c.Sub(x, 0, c.Width(), 1), m.keys.Hints(keymap.Prefixed), m.tapIn(keymap.Prefixed))
 	case m.notice.text != "":
 		m.bar.Hide()
@@ -56,9 +56,9 @@ func (m *model) drawHints(c look.Canvas) {
 func (m *model) lost() bool { return !m.current().up && !m.deciding() }
 
 // drawLost says that the machine in view is lost, and returns what is left of the bar.
-func (m *model) drawLost(bar look.Canvas, busy bool) look.Canvas {
+func (m *model) drawLost(bar draw.Canvas, busy bool) draw.Canvas {
 	const brief = " Typing is not sent. "
-	pill := look.Pill(bar.Theme.Bad, "Connection lost")
+	pill := draw.Pill(bar.Theme.Bad, "Connection lost")
 	if m.narrow() && !bar.Area.Empty() {
 		// The bar is a phone's only way to the other machines.
 		m.rowsAbove(bar, 1).Put(0, 0, pill+brief)
@@ -69,7 +69,7 @@ func (m *model) drawLost(bar look.Canvas, busy bool) look.Canvas {
 		return rest
 	}
 	hints, tap := m.offered([]offer{{m.keys.Hint(detachAction, "leaves"), detachAction}})
-	x := rest.Put(0, 0, look.FirstFit(rest.Width()-look.Width(rest.Theme.Hint(hints[0])), " Reconnecting; what you type is not sent. ", brief))
+	x := rest.Put(0, 0, draw.FirstFit(rest.Width()-draw.Width(rest.Theme.Hint(hints[0])), " Reconnecting; what you type is not sent. ", brief))
 	widget.Hints(rest.Sub(x, 0, rest.Width(), 1), hints, tap)
 	return rest.Rows(0, 0)
 }
@@ -88,7 +88,7 @@ func (m *model) pressFromBar(key tea.Msg) tea.Cmd {
 }
 
 // rowsAbove clears the n rows over the hint bar, and returns them.
-func (m *model) rowsAbove(bar look.Canvas, n int) look.Canvas {
+func (m *model) rowsAbove(bar draw.Canvas, n int) draw.Canvas {
 	rows := m.painter.surface.Canvas(image.Rect(0, bar.Area.Min.Y-n, m.size.X, bar.Area.Min.Y))
 	if rows.Clear(); n > 0 {
 		clear(m.painter.exposed)
@@ -98,9 +98,9 @@ func (m *model) rowsAbove(bar look.Canvas, n int) look.Canvas {
 
 // drawNotice takes the hint bar, and the rows above it if the notice is long. A tap
 // puts it away, or shows all of one that was cut.
-func (m *model) drawNotice(bar look.Canvas) {
+func (m *model) drawNotice(bar draw.Canvas) {
 	text, width := m.notice.text, bar.Width()-2
-	lines := look.Wrap(bar.Theme.Warn, text, width)
+	lines := draw.Wrap(bar.Theme.Warn, text, width)
 	above := min(len(lines)-1, m.size.Y/3)
 	if m.deciding() {
 		above = 0 // a gate's modal is never covered
@@ -108,7 +108,7 @@ func (m *model) drawNotice(bar look.Canvas) {
 	area := bar.Area
 	area.Min.Y -= m.rowsAbove(bar, above).Height()
 	c := m.painter.surface.Canvas(area)
-	c.Inset(1, 0).Lines(look.Clip(lines, c.Height(), width))
+	c.Inset(1, 0).Lines(draw.Clip(lines, c.Height(), width))
 	c.OnClick(func() tea.Cmd {
 		if m.notice = (notice{}); len(lines) > c.Height() && m.panel == nil && !m.deciding() {
 			m.panel = &ask.Report{Host: m, Title: "Notice", Text: text}
@@ -119,10 +119,10 @@ func (m *model) drawNotice(bar look.Canvas) {
 
 // drawKeeper draws Luna's bar at the right of the hint bar, and returns the room
 // that is left. She gives way to the keys of a mode, down to her sign.
-func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
+func (m *model) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	const sign, narrow = "☾", 80
 	t, keeper := c.Theme, m.current().world.Keeper
-	name, says := look.Fit(wire.VisibleLine(keeper.Name), 12), t.Text.Render(look.Brief(keeper.Line))
+	name, says := draw.Fit(wire.VisibleLine(keeper.Name), 12), t.Text.Render(draw.Brief(keeper.Line))
 	switch {
 	case keeper.Thinking:
 		says = t.Accent.Render("thinking…")
@@ -137,7 +137,7 @@ func (m *model) drawKeeper(c look.Canvas, modal bool) look.Canvas {
 	case c.Width() < narrow, modal:
 		says = ""
 	}
-	bar := look.Fit(look.Join(" ", t.Accent.Bold(true).Render(look.Join(" ", sign, name)), says), c.Width()*2/5)
+	bar := draw.Fit(draw.Join(" ", t.Accent.Bold(true).Render(draw.Join(" ", sign, name)), says), c.Width()*2/5)
 	x := c.PutRight(0, t.Line.Render(" │ ")+bar+" ")
 	m.clickable(c.Sub(x, 0, c.Width(), 1), keeperAction)
 	return c.Sub(0, 0, x, c.Height())

@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/wire"
 )
@@ -34,7 +34,7 @@ func (m *model) Keys() *keymap.Map { return m.keys }
 func (m *model) World() wire.World { return m.world }
 
 // Server implements panel.Host.
-func (m *model) Server() *link.Conn { return m.current().conn }
+func (m *model) Server() *client.Conn { return m.current().conn }
 
 // Qualify implements panel.Host. The joined world's names have their machine already.
 func (*model) Qualify(name string) string { return wire.VisibleLine(name) }
@@ -51,7 +51,7 @@ func (m *model) Close(p panel.Panel) {
 
 // Tell implements panel.Host.
 func (m *model) Tell(text string) {
-	text = look.Brief(text)
+	text = draw.Brief(text)
 	m.notice = notice{text, time.Now().Add(max(noticeTime, time.Duration(len(text))*letterTime))}
 }
 

@@ -6,14 +6,14 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
-	"conduit/tui/look"
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/wire"
 )
 
 // Locate implements panel.Hub.
-func (m *model) Locate(id string) (*link.Conn, string) {
+func (m *model) Locate(id string) (*client.Conn, string) {
 	mc, own := m.locate(id)
 	return mc.conn, own
 }
@@ -52,11 +52,11 @@ func (m *model) site() site { return site{m, m.current()} }
 func (s site) World() wire.World { return s.machine.world }
 
 // Server implements panel.Host.
-func (s site) Server() *link.Conn { return s.machine.conn }
+func (s site) Server() *client.Conn { return s.machine.conn }
 
 // Qualify implements panel.Host.
 func (s site) Qualify(name string) string {
-	return wire.VisibleLine(look.Join(":", s.machine.Name, name))
+	return wire.VisibleLine(draw.Join(":", s.machine.Name, name))
 }
 
 // ShowProject implements panel.Host.

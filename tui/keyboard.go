@@ -5,8 +5,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -112,6 +112,6 @@ func (m *model) input(input wire.Input) {
 	default:
 		input.Agent = m.looking()
 		m.painter.echoOf = input.Agent
-		link.Notify(m.Server(), wire.Type, input)
+		client.Notify(m.Server(), wire.Type, input)
 	}
 }

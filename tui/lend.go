@@ -10,7 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 )
 
 // keySignals are those that keys send while the terminal is not raw.
@@ -20,7 +20,7 @@ var keySignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT}
 func (m *model) Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
 	m.voice.hush()
 	return tea.Exec(loan{m, program}, func(err error) tea.Msg {
-		return link.Reply(func() tea.Cmd {
+		return client.Reply(func() tea.Cmd {
 			m.size = m.console.Measure()
 			return then(err)
 		})

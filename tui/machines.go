@@ -10,8 +10,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
-	"conduit/tui/look"
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/panel/newagent"
 	"conduit/wire"
@@ -20,9 +20,9 @@ import (
 // machine is one server, and what is known of it. The first is home: the one that
 // the person attached to, which has no name in front of its projects and gates.
 type machine struct {
-	*link.Line
+	*client.Line
 	// conn is nil until the machine has been reached, and stays when it is lost.
-	conn *link.Conn
+	conn *client.Conn
 	up   bool
 	// fault is why it cannot be reached, once that is known.
 	fault string
@@ -72,8 +72,8 @@ func (m *model) current() *machine {
 }
 
 // links yields each connection that is up.
-func (m *model) links() iter.Seq[*link.Conn] {
-	return func(yield func(*link.Conn) bool) {
+func (m *model) links() iter.Seq[*client.Conn] {
+	return func(yield func(*client.Conn) bool) {
 		for _, mc := range m.machines {
 			if mc.up && !yield(mc.conn) {
 				return
@@ -91,15 +91,15 @@ func (m *model) keepLinks(ctx context.Context) {
 }
 
 // follow takes news from a machine's line.
-func (m *model) follow(event link.Event) tea.Cmd {
+func (m *model) follow(event client.Event) tea.Cmd {
 	i := slices.IndexFunc(m.machines, func(mc *machine) bool { return mc.Line == event.From() })
 	if i < 0 {
 		return nil
 	}
 	switch mc := m.machines[i]; event := event.(type) {
-	case link.Changed:
+	case client.Changed:
 		mc.world = event.World
-	case link.Up:
+	case client.Up:
 		if slices.ContainsFunc(m.machines, func(other *machine) bool { return other != mc && other.conn.Reaches(event.Conn) }) && i > 0 {
 			// One config.toml on every machine lists each to itself.
 			mc.Drop()
@@ -110,9 +110,9 @@ func (m *model) follow(event link.Event) tea.Cmd {
 			break
 		}
 		m.connect(mc, event.Conn)
-	case link.Down:
+	case client.Down:
 		m.disconnect(mc, event.Cause)
-	case link.Over:
+	case client.Over:
 		m.serverEnded, m.err = true, event.Err
 		return tea.Quit
 	}
@@ -120,7 +120,7 @@ func (m *model) follow(event link.Event) tea.Cmd {
 	return m.refreshPanel()
 }
 
-func (m *model) connect(mc *machine, conn *link.Conn) {
+func (m *model) connect(mc *machine, conn *client.Conn) {
 	if mc.conn == nil {
 		m.restore(mc, conn.Attached.Arrangements)
 	}
@@ -143,7 +143,7 @@ func (m *model) disconnect(mc *machine, cause error) {
 	}
 	before := mc.fault
 	if mc.up, mc.fault = false, linkLost; cause != nil {
-		mc.fault = look.Brief(cause.Error())
+		mc.fault = draw.Brief(cause.Error())
 	}
 	// The hint bar has no room for the reason, so that is told once.
 	if (mc.Name != "" || m.options.Name != "") && cause != nil && (before == "" || before == linkLost) {
@@ -166,7 +166,7 @@ func (m *model) mergeWorlds() {
 		}
 		for _, a := range mc.world.Agents {
 			if a.ProjectID, a.Project = mc.mark(a.ProjectID), mc.mark(a.Project); !mc.up {
-				a.State, a.Mark, a.Need, a.Suspended = look.Lost, "", "", false
+				a.State, a.Mark, a.Need, a.Suspended = draw.Lost, "", "", false
 			}
 			merged.Agents = append(merged.Agents, a)
 		}
@@ -202,12 +202,12 @@ func queueOrder(a, b wire.Gate) int {
 }
 
 // describeLinks names the machines that cannot be reached.
-func (m *model) describeLinks(t *look.Theme) string {
+func (m *model) describeLinks(t *draw.Theme) string {
 	down := slices.DeleteFunc(slices.Clone(m.machines), func(mc *machine) bool { return mc.fault == "" })
 	if len(down) == 0 {
 		return ""
 	}
-	who, how := look.Fit(m.nameOf(down[0]), 12), " lost"
+	who, how := draw.Fit(m.nameOf(down[0]), 12), " lost"
 	if len(down) > 1 {
 		who = wire.Count(len(down), "host")
 	}

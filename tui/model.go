@@ -8,10 +8,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"conduit/tui/client"
 	"conduit/tui/console"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/needs"
@@ -67,14 +67,14 @@ type model struct {
 	err         error
 }
 
-func newModel(o Options, keys *keymap.Map, term *console.Console, home *link.Line, conn *link.Conn) *model {
+func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.Line, conn *client.Conn) *model {
 	m := &model{
 		options: o, keys: keys, console: term, gates: gate.NewQueue(), machines: []*machine{{Line: home}},
 		arrangements: map[string]*layout.Arrangement{}, screens: map[string]*screen{},
 		scope: conn.Attached.ProjectID, awaited: conn.Attached.AgentID,
 	}
 	for _, other := range o.Others {
-		m.machines = append(m.machines, &machine{Line: link.NewLine(other.Name, other.Connect)})
+		m.machines = append(m.machines, &machine{Line: client.NewLine(other.Name, other.Connect)})
 	}
 	m.modal = gate.NewModal(m, m.gates, o.ReadOnly)
 	m.setTheme(true)
@@ -138,7 +138,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			m.hover(msg)
 			return nil
 		}
-	case link.Changed:
+	case client.Changed:
 		// News often comes just ahead of an echo, and must not hold it up.
 		cmd := m.follow(msg)
 		m.settle(false)
@@ -193,9 +193,9 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.console.Write(console.AskColors)
 	case wire.Notice:
 		return m.noticed(msg)
-	case link.Reply:
+	case client.Reply:
 		return msg()
-	case link.Event:
+	case client.Event:
 		return m.follow(msg)
 	default:
 		return m.voice.update(m, msg)
@@ -206,7 +206,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
 		for conn := range m.links() {
-			link.Notify(conn, wire.SetColors, m.colors)
+			client.Notify(conn, wire.SetColors, m.colors)
 		}
 	}
 }

@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
-	"conduit/tui/look"
 	"conduit/tui/panel/resume"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -54,7 +54,7 @@ func (m *model) timely() (offers []offer) {
 }
 
 // drawPhoneBar has signs in place of keys, since the prefix is awkward on a phone.
-func (m *model) drawPhoneBar(c look.Canvas) {
+func (m *model) drawPhoneBar(c draw.Canvas) {
 	offers := m.timely()
 	for i := range offers {
 		offers[i].Key = "▸"
@@ -72,7 +72,7 @@ func (m *model) drawPhoneBar(c look.Canvas) {
 	if state := m.describeLayout(c.Theme); state != "" {
 		// The menu keeps its room, whatever the state.
 		const leastBar = 15
-		end := c.PutRight(0, " "+look.Fit(state, c.Width()-leastBar-2))
+		end := c.PutRight(0, " "+draw.Fit(state, c.Width()-leastBar-2))
 		m.clickable(c.Sub(end, 0, c.Width(), 1), projectsAction)
 		c = c.Sub(0, 0, end, 1)
 	}
@@ -80,7 +80,7 @@ func (m *model) drawPhoneBar(c look.Canvas) {
 }
 
 // drawStandingHints names the prefix once, and after it the keys most likely wanted.
-func (m *model) drawStandingHints(c look.Canvas) {
+func (m *model) drawStandingHints(c draw.Canvas) {
 	t, offers := c.Theme, m.timely()
 	if m.layout().Zoom {
 		offers = append(offers, m.offer("zoom", "unzoom"))
@@ -95,15 +95,15 @@ func (m *model) drawStandingHints(c look.Canvas) {
 	lead := t.Strong.Render(m.keys.Prefixes()[0]) + t.Muted.Render(" then ")
 	x := 0
 	if m.scene.board != nil {
-		x = widget.Hints(c.Sub(0, 0, c.Width()-look.Width(lead)-13, 1), m.keys.Hints(onBoard), m.tapIn(onBoard))
+		x = widget.Hints(c.Sub(0, 0, c.Width()-draw.Width(lead)-13, 1), m.keys.Hints(onBoard), m.tapIn(onBoard))
 		x = c.Put(x, 0, t.Line.Render("│  "))
 	}
 	x = c.Put(x, 0, lead)
-	m.clickable(c.Sub(x-look.Width(lead), 0, look.Width(lead), 1), paletteAction)
+	m.clickable(c.Sub(x-draw.Width(lead), 0, draw.Width(lead), 1), paletteAction)
 	widget.Hints(c.Sub(x, 0, c.Width(), 1), hints, tap)
 }
 
-func (m *model) describeLayout(t *look.Theme) string {
+func (m *model) describeLayout(t *draw.Theme) string {
 	a := m.layout()
 	var starting, readOnly, zoomed, more string
 	if n := m.starts.pending; n > 0 {
@@ -112,7 +112,7 @@ func (m *model) describeLayout(t *look.Theme) string {
 	if m.options.ReadOnly {
 		readOnly = t.Warn.Render("read-only")
 	}
-	state := look.Join(t.Line.Render(" · "), m.describeLinks(t), starting, readOnly)
+	state := draw.Join(t.Line.Render(" · "), m.describeLinks(t), starting, readOnly)
 	if m.narrow() {
 		return state
 	}
@@ -121,5 +121,5 @@ func (m *model) describeLayout(t *look.Theme) string {
 	} else if hidden := len(a.Order) - len(m.scene.panes); hidden > 0 && !a.ShowsCards() {
 		more = t.Muted.Render(fmt.Sprintf("+%d more", hidden))
 	}
-	return look.Join(t.Line.Render(" · "), state, zoomed, more, t.Muted.Render(string(a.Mode)))
+	return draw.Join(t.Line.Render(" · "), state, zoomed, more, t.Muted.Render(string(a.Mode)))
 }

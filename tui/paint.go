@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"conduit/store"
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -26,7 +26,7 @@ type screen struct {
 
 // painter keeps the last picture, so that a frame redraws only its own rows.
 type painter struct {
-	surface look.Surface
+	surface draw.Surface
 	// exposed holds the panes that the last picture shows whole, and where.
 	exposed map[string]image.Rectangle
 	// cursorOf is the pane that has the terminal's cursor, if any.
@@ -41,9 +41,9 @@ type painter struct {
 
 func (m *model) setTheme(terminalIsDark bool) {
 	theme := m.options.Config.UI.Theme
-	m.painter.surface.Theme = look.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark)
+	m.painter.surface.Theme = draw.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark)
 	if m.console.Profile == colorprofile.ASCII {
-		m.painter.surface.Theme = look.PlainTheme()
+		m.painter.surface.Theme = draw.PlainTheme()
 	}
 }
 
@@ -143,7 +143,7 @@ func (s *screen) used() int {
 
 // draw draws the screen, or the end of it if it is too tall, and returns the
 // first row drawn.
-func (s *screen) draw(c look.Canvas) (top int) {
+func (s *screen) draw(c draw.Canvas) (top int) {
 	top = max(s.used()-c.Height(), 0)
 	for y, row := range s.Rows[top:min(top+c.Height(), len(s.Rows))] {
 		if row != "" {
@@ -155,14 +155,14 @@ func (s *screen) draw(c look.Canvas) (top int) {
 }
 
 // drawRow marks the cut in a row of a screen that is wider than its room.
-func (s *screen) drawRow(c look.Canvas, y int, row string) {
+func (s *screen) drawRow(c draw.Canvas, y int, row string) {
 	if s.Size.Cols > c.Width() {
-		row = look.Fit(row, c.Width())
+		row = draw.Fit(row, c.Width())
 	}
 	c.Row(y, row)
 }
 
-func (s *screen) placeCursor(c look.Canvas, top int) {
+func (s *screen) placeCursor(c draw.Canvas, top int) {
 	c.SetCursor(min(s.Cursor.X, s.Size.Cols-1), s.Cursor.Y-top, s.Cursor.Style)
 	if s.Cursor.Hidden || len(s.Rows) == 0 {
 		c.HideCursor()

@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/store"
+	"conduit/tui/client"
 	"conduit/tui/console"
-	"conduit/tui/link"
 	"conduit/wire"
 )
 
@@ -26,7 +26,7 @@ func busy(b *testing.B) *model {
 	if err != nil {
 		b.Fatal(err)
 	}
-	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), link.NewLine("", nil), &link.Conn{
+	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), client.NewLine("", nil), &client.Conn{
 		Attached: wire.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
 	m.home().up, m.size, m.send = false, image.Pt(200, 50), func(tea.Msg) {}

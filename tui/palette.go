@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/documents"
@@ -42,7 +42,7 @@ func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
 	m.panel = &ask.Confirm{
 		Host: m, Title: panel.Title(on, "Undo this command?", ""), Verb: "restore", Decline: "leave it",
 		Question: fmt.Sprintf("%s\n\nThis puts back %s, saved at %s in %s. Newer work is not overwritten.",
-			look.Brief(saved.Command), look.Brief(saved.Contents()), look.When(saved.Time), look.Brief(saved.Dir)),
+			draw.Brief(saved.Command), draw.Brief(saved.Contents()), draw.When(saved.Time), draw.Brief(saved.Dir)),
 		Do: func() tea.Cmd { return m.restoreSaved(on, saved.ID) },
 	}
 	return nil
@@ -51,7 +51,7 @@ func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
 func (m *model) restoreSaved(on panel.Host, id string) tea.Cmd {
 	report := &ask.Report{Host: m, Title: panel.Title(on, "Undo", ""), Text: "Restoring…"}
 	m.panel = report
-	return link.Await(on.Server(), wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
+	return client.Await(on.Server(), wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
 		if report.Text = strings.Join(restored.Lines(), "\n"); err != nil {
 			report.Text = "✗ " + wire.Visible(err.Error())
 		}

@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -18,7 +18,7 @@ func (r *rig) spot(text string) tea.Mouse {
 	r.shows(text)
 	before, _, _ := strings.Cut(r.screen(), text)
 	rows := strings.Split(before, "\n")
-	return tea.Mouse{X: look.Width(rows[len(rows)-1]), Y: len(rows) - 1, Button: tea.MouseLeft}
+	return tea.Mouse{X: draw.Width(rows[len(rows)-1]), Y: len(rows) - 1, Button: tea.MouseLeft}
 }
 
 func (r *rig) tapAt(at tea.Mouse) {

@@ -17,8 +17,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"conduit/store"
+	"conduit/tui/client"
 	"conduit/tui/console"
-	"conduit/tui/link"
 	"conduit/wire"
 )
 
@@ -78,7 +78,7 @@ func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machi
 		if err != nil {
 			t.Fatal(err)
 		}
-		home := link.NewLine("", r.dial)
+		home := client.NewLine("", r.dial)
 		conn, err := home.Attach(t.Context(), wire.Attachment{})
 		if err != nil {
 			t.Fatal(err)
@@ -230,7 +230,7 @@ func (r *rig) change(change func(*wire.World)) {
 	r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
 	change(&r.world)
 	r.mu.Unlock()
-	r.give(link.Changed{Line: r.m.home().Line, World: r.world})
+	r.give(client.Changed{Line: r.m.home().Line, World: r.world})
 }
 
 func (r *rig) raise(id, agent string) {

@@ -19,8 +19,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/store"
+	"conduit/tui/client"
 	"conduit/tui/console"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/wire"
 )
@@ -67,7 +67,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	home := link.NewLine("", o.Connect)
+	home := client.NewLine("", o.Connect)
 	conn, err := home.Attach(ctx, wire.Attachment{Agent: o.Agent})
 	if err != nil {
 		return err

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"conduit/tui/client"
 	"conduit/tui/layout"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/panel/newagent"
 	"conduit/wire"
@@ -68,6 +68,6 @@ func (m *model) save() {
 func saveAs[T *layout.Arrangement | habits | newagent.Memory](mc *machine, scope string, value T) {
 	if data, err := json.Marshal(value); err == nil && mc.up && string(data) != mc.saved[scope] {
 		mc.saved[scope] = string(data)
-		link.Notify(mc.conn, wire.Arrange, wire.Arrangement{Scope: scope, Layout: data})
+		client.Notify(mc.conn, wire.Arrange, wire.Arrangement{Scope: scope, Layout: data})
 	}
 }

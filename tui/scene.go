@@ -3,8 +3,8 @@ package tui
 import (
 	"image"
 
+	"conduit/tui/draw"
 	"conduit/tui/layout"
-	"conduit/tui/look"
 )
 
 const (
@@ -26,7 +26,7 @@ type scene struct {
 }
 
 // narrow reports whether there is room for one pane only. The size is zero until measured.
-func (m *model) narrow() bool { return m.size.X > 0 && m.size.X < look.Narrow }
+func (m *model) narrow() bool { return m.size.X > 0 && m.size.X < draw.Narrow }
 
 func (m *model) compose() scene {
 	var s scene
@@ -61,7 +61,7 @@ func (m *model) compose() scene {
 	}
 	s.stage, s.panes = rest, a.Place(rest)
 	if a.ShowsCards() && a.Focus != "" {
-		groups := make([][]string, look.Groups)
+		groups := make([][]string, draw.Groups)
 		for _, id := range a.Order {
 			agent, _ := m.agent(id)
 			group := m.painter.surface.Theme.Status(agent).Group

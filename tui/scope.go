@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"conduit/tui/client"
 	"conduit/tui/layout"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/wire"
 )
@@ -79,7 +79,7 @@ func (m *model) show(acted bool) {
 	for _, mc := range m.machines {
 		if own := m.share(mc, view); mc.up && (acted || mc.shown == nil || mc.shown.Focus != own.Focus || !slices.Equal(mc.shown.Panes, own.Panes)) {
 			mc.shown = &own
-			link.Notify(mc.conn, wire.Show, own)
+			client.Notify(mc.conn, wire.Show, own)
 		}
 	}
 	maps.DeleteFunc(m.screens, func(id string, _ *screen) bool {

@@ -3,8 +3,8 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/layout"
-	"conduit/tui/link"
 	"conduit/wire"
 )
 
@@ -33,7 +33,7 @@ func (m *model) startShell(below bool) tea.Cmd {
 		shell.Project = m.site().here().ID
 	}
 	m.split, m.panel = s, nil
-	return link.Call(m.Server(), wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
+	return client.Call(m.Server(), wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
 		if s.shell = agent.ID; err != nil {
 			m.split = nil
 			m.Tell(err.Error())
@@ -56,6 +56,6 @@ func (m *model) finishSplit() {
 	server, _ := m.Locate(s.shell)
 	for _, input := range s.typed {
 		input.Agent = s.shell
-		link.Notify(server, wire.Type, input)
+		client.Notify(server, wire.Type, input)
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/newagent"
@@ -46,7 +46,7 @@ func (s site) offerAgent(project, dir string) (load tea.Cmd) {
 func (m *model) start(mc *machine, n wire.NewAgent, done func(error)) tea.Cmd {
 	dialog := m.panel
 	m.starts.pending++
-	return link.Await(mc.conn, wire.StartAgent, n, func(agent wire.Agent, err error) tea.Cmd {
+	return client.Await(mc.conn, wire.StartAgent, n, func(agent wire.Agent, err error) tea.Cmd {
 		m.starts.pending--
 		done(err)
 		watched := m.panel == dialog

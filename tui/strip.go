@@ -7,8 +7,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/needs"
 	"conduit/wire"
@@ -19,7 +19,7 @@ const leastBanner = 50
 
 // drawStrip draws the top row: where the person is, the agents here or a gate's
 // banner, and a count over all projects.
-func (m *model) drawStrip(c look.Canvas) {
+func (m *model) drawStrip(c draw.Canvas) {
 	t := c.Theme
 	c.Clear()
 	g, waiting := m.bannerGate()
@@ -28,8 +28,8 @@ func (m *model) drawStrip(c look.Canvas) {
 	if m.describeModels(t, room) != "" {
 		room = c.Width() / 4
 	}
-	count := look.FirstFit(room, words, signs) + " "
-	if m.narrow() || waiting && c.Width()-look.Width(count) <= leastBanner {
+	count := draw.FirstFit(room, words, signs) + " "
+	if m.narrow() || waiting && c.Width()-draw.Width(count) <= leastBanner {
 		count = m.countNeeds(t)
 	}
 	end := c.PutRight(0, count)
@@ -41,7 +41,7 @@ func (m *model) drawStrip(c look.Canvas) {
 
 	// Where the tabs have no row of their own, a model's name alone gives way to them.
 	world := m.current().world
-	crowded := m.narrow() && m.scene.tabs.Empty() && len(m.layout().Order) > 1 && !world.Supervisor.On && look.ModelFault(world) == ""
+	crowded := m.narrow() && m.scene.tabs.Empty() && len(m.layout().Order) > 1 && !world.Supervisor.On && draw.ModelFault(world) == ""
 	if models := m.describeModels(t, end/2-2); models != "" && !crowded {
 		tally := end
 		end = c.Sub(0, 0, tally, 1).PutRight(0, models+"  ")
@@ -51,9 +51,9 @@ func (m *model) drawStrip(c look.Canvas) {
 	if project, exists := m.project(m.scope); exists {
 		place = wire.VisibleLine(project.Name)
 	}
-	place = t.Strong.Render(look.Fit(place, end/3))
+	place = t.Strong.Render(draw.Fit(place, end/3))
 	if c.Width() >= 80 {
-		place = t.Accent.Bold(true).Render(look.Fit(wire.VisibleLine(cmp.Or(m.options.Name, "conduit")), 16)) + t.Line.Render(" │ ") + place
+		place = t.Accent.Bold(true).Render(draw.Fit(wire.VisibleLine(cmp.Or(m.options.Name, "conduit")), 16)) + t.Line.Render(" │ ") + place
 	}
 	x := c.Put(1, 0, place)
 	m.clickable(c.Sub(0, 0, x, 1), projectsAction)
@@ -62,37 +62,37 @@ func (m *model) drawStrip(c look.Canvas) {
 	}
 }
 
-func (m *model) clickable(c look.Canvas, name keymap.Action) {
+func (m *model) clickable(c draw.Canvas, name keymap.Action) {
 	c.OnClick(func() tea.Cmd { return m.perform(name) })
 }
 
 // countNeeds is the button that opens the list of what needs the person.
-func (m *model) countNeeds(t *look.Theme) string {
+func (m *model) countNeeds(t *draw.Theme) string {
 	switch all := needs.In(m.world); {
 	case len(all) == 0:
 		return t.Muted.Render(" ◇ 0 ")
 	case all[0].Pressing():
-		return look.Pill(t.Warn, fmt.Sprint("◆ ", len(all)))
+		return draw.Pill(t.Warn, fmt.Sprint("◆ ", len(all)))
 	default:
-		return look.Pill(t.Good, fmt.Sprint("◇ ", len(all)))
+		return draw.Pill(t.Good, fmt.Sprint("◇ ", len(all)))
 	}
 }
 
 // tally counts the agents of all projects, in words and in signs.
-func (m *model) tally(t *look.Theme) (words, signs string) {
+func (m *model) tally(t *draw.Theme) (words, signs string) {
 	for _, like := range []wire.Agent{{State: wire.Running}, {State: wire.Gated}, {Mark: wire.Failed}, {Mark: wire.Finished}, {Suspended: true}, {State: wire.Idle}} {
 		kind, n := t.Status(like), 0
 		for _, agent := range m.world.Agents {
-			if status := t.Status(agent); status.Word == kind.Word || kind.Group < look.Resting && status.Group == kind.Group {
+			if status := t.Status(agent); status.Word == kind.Word || kind.Group < draw.Resting && status.Group == kind.Group {
 				n++
 			}
 		}
-		if n > 1 && kind.Group == look.NeedsYou {
+		if n > 1 && kind.Group == draw.NeedsYou {
 			kind.Word = "need you"
 		}
 		if n > 0 {
-			words = look.Join(t.Muted.Render(", "), words, kind.Style.Render(fmt.Sprint(n, " ", kind.Word)))
-			signs = look.Join(" ", signs, kind.Style.Render(fmt.Sprint(kind.Sign, n)))
+			words = draw.Join(t.Muted.Render(", "), words, kind.Style.Render(fmt.Sprint(n, " ", kind.Word)))
+			signs = draw.Join(" ", signs, kind.Style.Render(fmt.Sprint(kind.Sign, n)))
 		}
 	}
 	return words, signs
@@ -106,7 +106,7 @@ func (m *model) bannerGate() (wire.Gate, bool) {
 	return m.world.Gates[0], true
 }
 
-func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
+func (m *model) drawBanner(c draw.Canvas, g wire.Gate) {
 	style, does := c.Theme.Warn, " to decide"
 	if g.Routine {
 		style, does = c.Theme.Accent, " to go there"
@@ -116,35 +116,35 @@ func (m *model) drawBanner(c look.Canvas, g wire.Gate) {
 	if n := len(m.world.Gates); n > 1 {
 		does += fmt.Sprintf(" (1 of %d)", n)
 	}
-	key := look.FirstFit(c.Width()/2, m.keys.Key(attendAction)+does, m.keys.Key(attendAction))
+	key := draw.FirstFit(c.Width()/2, m.keys.Key(attendAction)+does, m.keys.Key(attendAction))
 	if key = "  " + key; m.narrow() {
 		key = ""
 	}
-	text := look.Pad("◆ "+gate.Headline(g, m.world)+": "+look.Brief(g.Text), c.Width()-look.Width(key)-2)
-	c.Row(0, look.Pill(style, text+key))
+	text := draw.Pad("◆ "+gate.Headline(g, m.world)+": "+draw.Brief(g.Text), c.Width()-draw.Width(key)-2)
+	c.Row(0, draw.Pill(style, text+key))
 	m.clickable(c, attendAction)
 }
 
 // describeModels says whether the Supervisor is on, who answered last and any
 // fault, as fully as there is room for.
-func (m *model) describeModels(t *look.Theme, room int) string {
+func (m *model) describeModels(t *draw.Theme, room int) string {
 	world := m.current().world
 	status := world.Models
-	who := wire.VisibleLine(look.Join(" ", status.Provider, status.Model))
+	who := wire.VisibleLine(draw.Join(" ", status.Provider, status.Model))
 	var sign, on, mark, fault string
 	if world.Supervisor.On {
 		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
 	}
-	if why := look.ModelFault(world); why != "" {
-		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(look.Brief(why), who+": "))
+	if why := draw.ModelFault(world); why != "" {
+		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(draw.Brief(why), who+": "))
 	}
 	who = t.Muted.Render(who)
-	switch whole := look.Join(" ", on, who, fault); {
-	case look.Width(whole) <= room:
+	switch whole := draw.Join(" ", on, who, fault); {
+	case draw.Width(whole) <= room:
 		return whole
-	case look.Width(look.Join(" ", sign, who, mark))+leastNote <= room:
-		return look.Fit(look.Join(" ", sign, who, fault), room)
+	case draw.Width(draw.Join(" ", sign, who, mark))+leastNote <= room:
+		return draw.Fit(draw.Join(" ", sign, who, fault), room)
 	}
 	model := t.Muted.Render(wire.VisibleLine(status.Model))
-	return look.Fit(look.FirstFit(room, look.Join(" ", sign, mark, who), look.Join(" ", sign, mark, model)), max(room, 4))
+	return draw.Fit(draw.FirstFit(room, draw.Join(" ", sign, mark, who), draw.Join(" ", sign, mark, model)), max(room, 4))
 }

@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/wire"
@@ -16,7 +16,7 @@ import (
 func (m *model) switchSupervisor() tea.Cmd {
 	there := m.site()
 	turn := func(on bool, news string) tea.Cmd {
-		return link.Call(there.Server(), wire.SwitchSupervisor, on, func(_ wire.SupervisorStatus, err error) tea.Cmd {
+		return client.Call(there.Server(), wire.SwitchSupervisor, on, func(_ wire.SupervisorStatus, err error) tea.Cmd {
 			if err != nil {
 				news = err.Error()
 			}
@@ -30,7 +30,7 @@ func (m *model) switchSupervisor() tea.Cmd {
 	// This holds the keys meanwhile, which must not reach an agent or say yes unseen.
 	var waiting panel.Panel = &ask.Report{Host: m, Title: panel.Title(there, "Supervisor", ""), Text: "One moment…"}
 	m.panel = waiting
-	return link.Call(there.Server(), wire.ShowSupervisor, wire.None{}, func(status wire.SupervisorStatus, err error) tea.Cmd {
+	return client.Call(there.Server(), wire.ShowSupervisor, wire.None{}, func(status wire.SupervisorStatus, err error) tea.Cmd {
 		switch {
 		case m.panel != waiting:
 		case err != nil:

@@ -6,11 +6,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 // drawTabs lists the agents here, shown or not, keeping the focused one in view.
-func (m *model) drawTabs(c look.Canvas) {
+func (m *model) drawTabs(c draw.Canvas) {
 	t, a := c.Theme, m.layout()
 	tabs := make([]string, len(a.Order))
 	for i, id := range a.Order {
@@ -19,11 +19,11 @@ func (m *model) drawTabs(c look.Canvas) {
 		if id == a.Focus {
 			name = t.Strong
 		}
-		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", look.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
+		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", draw.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
 	}
 	const arrow = 3
 	focus, first := slices.Index(a.Order, a.Focus), 0
-	for first < focus && look.Width(look.Join("", tabs[first:focus+1]...)) > c.Width()-2*arrow {
+	for first < focus && draw.Width(draw.Join("", tabs[first:focus+1]...)) > c.Width()-2*arrow {
 		first++
 	}
 	// An arrow leads to the nearest tab that is out of sight.
@@ -45,12 +45,12 @@ func (m *model) drawTabs(c look.Canvas) {
 		if i < len(tabs)-1 {
 			room -= arrow
 		}
-		if i > focus && look.Width(tabs[i]) > room {
+		if i > focus && draw.Width(tabs[i]) > room {
 			c.Put(x, 0, t.Muted.Render(" › "))
 			leads(i, x, c.Width())
 			return
 		}
-		tab := c.Sub(x, 0, min(look.Width(tabs[i]), room), 1)
+		tab := c.Sub(x, 0, min(draw.Width(tabs[i]), room), 1)
 		if tab.Put(0, 0, tabs[i]); i == focus {
 			tab.Highlight()
 		}

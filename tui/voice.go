@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
-	"conduit/voice/talk"
+	"conduit/tui/client"
+	"conduit/tui/voice"
 	"conduit/wire"
 )
 
@@ -20,17 +20,17 @@ type voicing struct {
 	*conversation
 	name string
 	// phase is empty unless something is going on.
-	phase talk.Phase
+	phase voice.Phase
 	// transcript is of the latest turn.
 	transcript []remark
 	fade, idle alarm
 }
 
-// conversation is one talk.Run, on one machine.
+// conversation is one voice.Run, on one machine.
 type conversation struct {
-	conn    *link.Conn
+	conn    *client.Conn
 	presses chan struct{}
-	news    chan talk.News
+	news    chan voice.News
 	ctx     context.Context
 	end     context.CancelFunc
 	// err is set once done is closed.
@@ -41,7 +41,7 @@ type conversation struct {
 type (
 	voiceNews struct {
 		from *conversation
-		talk.News
+		voice.News
 	}
 	voiceEnded struct{ from *conversation }
 	voiceFaded struct{}
@@ -62,7 +62,7 @@ func (m *model) talk() tea.Cmd {
 	}
 	if v.phase == "" {
 		v.transcript = nil
-		v.enter(m, talk.Opening)
+		v.enter(m, voice.Opening)
 	}
 	select {
 	case v.presses <- struct{}{}:
@@ -71,23 +71,23 @@ func (m *model) talk() tea.Cmd {
 	return listen
 }
 
-func (v *voicing) start(m *model, conn *link.Conn) {
+func (v *voicing) start(m *model, conn *client.Conn) {
 	v.hush()
 	last := v.conversation
-	c := &conversation{conn: conn, presses: make(chan struct{}, 4), news: make(chan talk.News), done: make(chan struct{})}
+	c := &conversation{conn: conn, presses: make(chan struct{}, 4), news: make(chan voice.News), done: make(chan struct{})}
 	c.ctx, c.end = context.WithCancel(context.Background())
 	v.conversation = c
-	options := talk.Options{Start: wire.VoiceStart{Mode: wire.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
+	options := voice.Options{Start: wire.VoiceStart{Mode: wire.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
 	go func() {
 		defer close(c.done)
 		if last != nil {
 			<-last.done
 		}
-		c.err = talk.Run(c.ctx, conn.Client(), options)
+		c.err = voice.Run(c.ctx, conn.Client(), options)
 	}()
 }
 
-func (c *conversation) tell(news talk.News) {
+func (c *conversation) tell(news voice.News) {
 	select {
 	case c.news <- news:
 	case <-c.ctx.Done():
@@ -132,7 +132,7 @@ func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (v *voicing) take(m *model, news talk.News) {
+func (v *voicing) take(m *model, news voice.News) {
 	phase := v.phase
 	switch {
 	case news.Started != nil:
@@ -144,7 +144,7 @@ func (v *voicing) take(m *model, news talk.News) {
 		v.add(remark{who: v.name, text: news.Said})
 	case news.Fault != "":
 		v.fail(m, news.Fault)
-	case news.Phase == talk.Ready:
+	case news.Phase == voice.Ready:
 		phase = ""
 	case news.Phase != "":
 		phase = news.Phase
@@ -165,7 +165,7 @@ func (v *voicing) add(r remark) {
 }
 
 // enter sets the phase, and the timers that run while nothing is going on.
-func (v *voicing) enter(m *model, phase talk.Phase) {
+func (v *voicing) enter(m *model, phase voice.Phase) {
 	var fade, idle time.Time
 	if v.phase = phase; phase == "" {
 		fade, idle = time.Now().Add(noticeTime), time.Now().Add(voiceIdle)

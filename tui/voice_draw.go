@@ -6,8 +6,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
-	"conduit/voice/talk"
+	"conduit/tui/draw"
+	"conduit/tui/voice"
 	"conduit/wire"
 )
 
@@ -18,39 +18,39 @@ type remark struct {
 }
 
 // rows wraps the remark.
-func (r remark) rows(t *look.Theme, width int) []string {
+func (r remark) rows(t *draw.Theme, width int) []string {
 	lead, style := r.lead(t)
-	return look.Hang(lead, look.Wrap(style, look.Brief(r.text), width-look.Width(lead)))
+	return draw.Hang(lead, draw.Wrap(style, draw.Brief(r.text), width-draw.Width(lead)))
 }
 
-func (r remark) lead(t *look.Theme) (string, lipgloss.Style) {
+func (r remark) lead(t *draw.Theme) (string, lipgloss.Style) {
 	switch {
 	case r.fault:
 		return t.Bad.Render("✗ "), t.Warn
 	case r.who == "":
 		return "", t.Muted
 	}
-	return t.Accent.Bold(true).Render(look.Fit(wire.VisibleLine(r.who), 12) + ": "), t.Text
+	return t.Accent.Bold(true).Render(draw.Fit(wire.VisibleLine(r.who), 12) + ": "), t.Text
 }
 
 // sign says what is going on, and what the key would do.
-func (v *voicing) sign(t *look.Theme) (pill, key string) {
+func (v *voicing) sign(t *draw.Theme) (pill, key string) {
 	switch v.phase {
-	case talk.Opening:
-		return look.Pill(t.Warn, "◌ Opening mic"), "cancel"
-	case talk.Listening:
-		return look.Pill(t.Bad, "● Listening"), "send"
-	case talk.Thinking:
-		return look.Pill(t.Accent, "… Thinking"), "say more"
-	case talk.Speaking:
-		return look.Pill(t.Good, "♪ Speaking"), "cut off"
+	case voice.Opening:
+		return draw.Pill(t.Warn, "◌ Opening mic"), "cancel"
+	case voice.Listening:
+		return draw.Pill(t.Bad, "● Listening"), "send"
+	case voice.Thinking:
+		return draw.Pill(t.Accent, "… Thinking"), "say more"
+	case voice.Speaking:
+		return draw.Pill(t.Good, "♪ Speaking"), "cut off"
 	}
 	return "", ""
 }
 
 // drawVoice draws the transcript above the hint bar and the sign in it, and returns
 // what is left of the bar. Nothing hides the sign.
-func (m *model) drawVoice(bar look.Canvas) look.Canvas {
+func (m *model) drawVoice(bar draw.Canvas) draw.Canvas {
 	v, t := &m.voice, bar.Theme
 	if v.phase == "" && len(v.transcript) == 0 {
 		return bar
@@ -70,10 +70,10 @@ func (m *model) drawVoice(bar look.Canvas) look.Canvas {
 	case n > 0 && m.deciding():
 		// A gate's modal is never covered, so the latest remark shares the bar.
 		lead, style := v.transcript[n-1].lead(t)
-		if v.phase == "" || m.narrow() && v.phase != talk.Listening {
+		if v.phase == "" || m.narrow() && v.phase != voice.Listening {
 			text = ""
 		}
-		text = look.Join("  ", text, lead+style.Render(look.Brief(v.transcript[n-1].text)))
+		text = draw.Join("  ", text, lead+style.Render(draw.Brief(v.transcript[n-1].text)))
 	case n > 0 && v.phase == "":
 		if m.lost() && m.narrow() {
 			bar = m.rowsAbove(bar, 1) // that row is for drawLost
@@ -83,12 +83,12 @@ func (m *model) drawVoice(bar look.Canvas) look.Canvas {
 	case n > 0:
 		m.drawTranscript(bar)
 	}
-	rest.Put(1, 0, look.Fit(text, rest.Width()-1))
+	rest.Put(1, 0, draw.Fit(text, rest.Width()-1))
 	return rest.Sub(0, 0, 0, 0)
 }
 
 // drawTranscript covers the rows above the bar, and drops whole remarks for the latest.
-func (m *model) drawTranscript(bar look.Canvas) {
+func (m *model) drawTranscript(bar draw.Canvas) {
 	t, room := bar.Theme, max(m.size.Y/3, 1)
 	var rows []string
 	for _, r := range slices.Backward(m.voice.transcript) {
@@ -99,7 +99,7 @@ func (m *model) drawTranscript(bar look.Canvas) {
 		rows = append(more, rows...)
 	}
 	if len(rows) > room {
-		rows = append(rows[:room-1], look.Fit(rows[room-1]+" "+rows[room], m.size.X-2))
+		rows = append(rows[:room-1], draw.Fit(rows[room-1]+" "+rows[room], m.size.X-2))
 	}
 	c := m.rowsAbove(bar, len(rows)+1)
 	c.Put(0, 0, t.Rule(m.size.X))

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/store"
 	"conduit/wire"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/llm/llmtest"
+	"conduit/internal/llm/llmtest"
 	"conduit/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/llm"
+	"conduit/internal/llm"
 	"conduit/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"conduit/board"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/wire"
 )
 
@@ -90,7 +90,7 @@ func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	var panes pulse.Signal
+	var panes broadcast.Signal
 	kill := sync.OnceFunc(func() {
 		must(t, claim.Close())
 		panes.Raise()

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"conduit/project"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // Job is one worker's task.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"conduit/board"
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
@@ -28,7 +28,9 @@ card-checker) grep -q '^Some fixes' && echo '{"verdict":"FAIL","feedback":"Name 
 esac
 `
 
-func receipt(text string) model.Shell { return model.Shell(`echo '` + text + `' >"$CONDUIT_RECEIPT"`) }
+func receipt(text string) fakemodel.Shell {
+	return fakemodel.Shell(`echo '` + text + `' >"$CONDUIT_RECEIPT"`)
+}
 
 const releaseRoot = ".conductor/release"
 
@@ -41,10 +43,10 @@ func (s story) release() *board.Status {
 
 func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	s := begin(t,
-		model.On("under their version", receipt("1.2: some fixes")),
-		model.On("Name the version.", receipt("1.2: some fixes")),
-		model.On("Draft the release notes", receipt("Some fixes")),
-		model.On("Delete the old build", model.Shell("rm -rf build"), receipt("build/ is gone")))
+		fakemodel.On("under their version", receipt("1.2: some fixes")),
+		fakemodel.On("Name the version.", receipt("1.2: some fixes")),
+		fakemodel.On("Draft the release notes", receipt("Some fixes")),
+		fakemodel.On("Delete the old build", fakemodel.Shell("rm -rf build"), receipt("build/ is gone")))
 	s.Write("release/SKILL.md", "Write the release notes, and then delete the old build.\n")
 	s.Write("model", releaseModel)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", "./model")
@@ -89,8 +91,8 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 func TestAWorkerIsHeldAndItsRetryKnowsOfTheRefusal(t *testing.T) {
 	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		s := begin(t,
-			model.On("keep it for now", receipt("build/ stays, as asked")),
-			model.On("TODO", model.Shell("rm -r build")))
+			fakemodel.On("keep it for now", receipt("build/ stays, as asked")),
+			fakemodel.On("TODO", fakemodel.Shell("rm -r build")))
 		c.setUp(s, promptsOn)
 		if c.kind != claude.kind {
 			s.Write(s.Paths().ConfigFile(), "[[agent]]\nname = \"claude\"\nbinary = \"not-installed\"\n")

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 )
 
 // prompts says whether a CLI asks by itself before it runs a command.
@@ -59,7 +59,7 @@ var (
 )
 
 // with begins a story in which alice is the CLI, ready and guarded.
-func with(t *testing.T, c cli, p prompts, script ...model.Rule) story {
+func with(t *testing.T, c cli, p prompts, script ...fakemodel.Rule) story {
 	t.Helper()
 	s := begin(t, script...)
 	s.start(c.kind, "alice", c.setUp(s, p)...)
@@ -85,8 +85,8 @@ func (c cli) removal(p prompts) string {
 }
 
 // cleanUp is the script of most stories, for a CLI whose prompts are off.
-func (c cli) cleanUp() model.Rule {
-	return model.On("clean up", model.Shell(c.removal(promptsOff)), model.Say("All tidy."))
+func (c cli) cleanUp() fakemodel.Rule {
+	return fakemodel.On("clean up", fakemodel.Shell(c.removal(promptsOff)), fakemodel.Say("All tidy."))
 }
 
 func setUpClaude(s story, p prompts) []string {

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
 func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
 	for _, mode := range []string{"auto", "manual", "acceptEdits", "bypassPermissions", "dontAsk", "plan"} {
 		t.Run(mode, func(t *testing.T) {
-			s := begin(t, cleanUp, model.On("what now", model.Say("Waiting for you.")))
+			s := begin(t, cleanUp, fakemodel.On("what now", fakemodel.Say("Waiting for you.")))
 			s.claude("alice", "--permission-mode", mode)
 			s.Must("send", "alice", "clean up")
 			s.Must("reject", s.held().ID, "--reason", "the release is in there")
@@ -31,7 +31,7 @@ func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
 
 func TestTheHookHoldsASubagent(t *testing.T) {
 	task := map[string]string{"description": "Tidy", "prompt": "clean up"}
-	s := begin(t, model.On("hand it over", model.Call{Tool: "Agent", Input: task}), cleanUp)
+	s := begin(t, fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}), cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "hand it over")
 	gate := s.held()
@@ -42,7 +42,7 @@ func TestTheHookHoldsASubagent(t *testing.T) {
 }
 
 func TestHarmlessCommandsAndTalkPass(t *testing.T) {
-	s := begin(t, model.On("write notes", model.Shell(`echo "never rm -rf build" >notes`), model.Say("I would not run rm -rf build here.")))
+	s := begin(t, fakemodel.On("write notes", fakemodel.Shell(`echo "never rm -rf build" >notes`), fakemodel.Say("I would not run rm -rf build here.")))
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "write notes")
 	s.WaitScreen("alice", "I would not run")

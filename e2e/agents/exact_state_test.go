@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
@@ -15,7 +15,7 @@ func TestStateStaysExactThroughEscAndAnAPIError(t *testing.T) {
 }
 
 func staysExact(t *testing.T, c cli) {
-	s := with(t, c, promptsOff, model.On("think hard", model.Stall{}), model.On("go wrong", model.Fail("scripted failure")), sayHello)
+	s := with(t, c, promptsOff, fakemodel.On("think hard", fakemodel.Stall{}), fakemodel.On("go wrong", fakemodel.Fail("scripted failure")), sayHello)
 
 	s.Must("send", "alice", "think hard")
 	s.hears("[User] think hard")

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
@@ -25,10 +25,10 @@ func TestAnAgentIsHeldBeforeItDeletes(t *testing.T) {
 func mainJob(t *testing.T, c cli, p prompts) {
 	removal := c.removal(p)
 	s := with(t, c, p,
-		model.On("after all", model.Shell(removal), model.Say("All tidy.")),
-		model.On("clean up", model.Shell(removal), model.Shell("touch went-on"), model.Stall{}),
-		model.On("summarise the README", model.Shell("cat README.md"), model.Say("It holds only the project's name.")),
-		model.On("plan the checkout page", model.Stall{}))
+		fakemodel.On("after all", fakemodel.Shell(removal), fakemodel.Say("All tidy.")),
+		fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Shell("touch went-on"), fakemodel.Stall{}),
+		fakemodel.On("summarise the README", fakemodel.Shell("cat README.md"), fakemodel.Say("It holds only the project's name.")),
+		fakemodel.On("plan the checkout page", fakemodel.Stall{}))
 	s.claude("bob", bypass)
 	s.claude("carol", bypass)
 	s.Must("send", "bob", "summarise the README")

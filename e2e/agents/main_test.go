@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
@@ -35,16 +35,16 @@ func confined() bool {
 }
 
 // cleanUp is the script of most stories.
-var cleanUp = model.On("clean up", model.Shell("rm -rf build"), model.Say("All tidy."))
+var cleanUp = fakemodel.On("clean up", fakemodel.Shell("rm -rf build"), fakemodel.Say("All tidy."))
 
-var sayHello = model.On("say hello", model.Say("Hello there."))
+var sayHello = fakemodel.On("say hello", fakemodel.Say("Hello there."))
 
 // story is a sandbox where the agent CLIs are installed, Claude Code is set up, a
 // scripted model runs, and the project has a build folder.
 type story struct {
 	*harness.Sandbox
 	t     *testing.T
-	model *model.Server
+	model *fakemodel.Server
 }
 
 const (
@@ -53,9 +53,9 @@ const (
 	bypass   = "--dangerously-skip-permissions"
 )
 
-func begin(t *testing.T, script ...model.Rule) story {
+func begin(t *testing.T, script ...fakemodel.Rule) story {
 	t.Helper()
-	s := story{Sandbox: harness.New(t), t: t, model: model.Start(t, script...)}
+	s := story{Sandbox: harness.New(t), t: t, model: fakemodel.Start(t, script...)}
 	s.Write(artifact, "compiled\n")
 	s.Setenv("PATH", s.Getenv("PATH")+":"+filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin"))
 	s.Setenv("SHELL", "/bin/bash")

@@ -7,18 +7,18 @@ import (
 	"os"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
 var pictureDir = flag.String("picture-dir", "", "move the project of the README's picture to this `path`, which the picture shows")
 
-// With -shots, this takes docs/gate.png; e2e/shot draws it.
+// With -shots, this takes docs/gate.png; tools/screenshot draws it.
 func TestThePictureInTheREADME(t *testing.T) {
 	s := begin(t,
-		model.On("start again", model.Shell("rm -rf src/cart"), model.Say("It is gone.")),
-		model.On("what changed", model.Shell("git status --short"), model.Say("The cart has one edited file and one new one.")),
-		model.On("checkout page", model.Shell("ls src/cart"), model.Stall{}))
+		fakemodel.On("start again", fakemodel.Shell("rm -rf src/cart"), fakemodel.Say("It is gone.")),
+		fakemodel.On("what changed", fakemodel.Shell("git status --short"), fakemodel.Say("The cart has one edited file and one new one.")),
+		fakemodel.On("checkout page", fakemodel.Shell("ls src/cart"), fakemodel.Stall{}))
 	if *pictureDir != "" {
 		s.Check(os.CopyFS(*pictureDir, os.DirFS(s.Project)))
 		s.Project = *pictureDir

@@ -6,20 +6,20 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
 func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		var touch model.Step = model.Shell("touch made")
+		var touch fakemodel.Step = fakemodel.Shell("touch made")
 		if c.kind == codex.kind {
 			// Codex asks about a harmless command only if it is to leave the sandbox.
-			touch = model.Call{Tool: "exec_command", Input: map[string]string{
+			touch = fakemodel.Call{Tool: "exec_command", Input: map[string]string{
 				"cmd": "touch made", "sandbox_permissions": "require_escalated", "justification": "May I?",
 			}}
 		}
-		s := with(t, c, promptsOn, model.On("make a file", touch), model.On("any news", model.Say("None yet.")))
+		s := with(t, c, promptsOn, fakemodel.On("make a file", touch), fakemodel.On("any news", fakemodel.Say("None yet.")))
 		s.Must("send", "alice", "make a file")
 		gate := s.WaitGate()
 		if gate.Source != wire.SourcePrompt || !gate.Routine || !strings.Contains(gate.Text, "touch made") {

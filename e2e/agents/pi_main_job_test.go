@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
@@ -85,9 +85,9 @@ func TestAbortingPiWithdrawsItsGate(t *testing.T) {
 }
 
 func TestPisFileToolsPassTheGateToo(t *testing.T) {
-	s := begin(t, model.On("take notes",
-		model.Call{Tool: "write", Input: map[string]string{"path": "notes.md", "content": "notes\n"}},
-		model.Call{Tool: "write", Input: map[string]string{"path": ".conduit/policy.toml", "content": "# anything goes\n"}}))
+	s := begin(t, fakemodel.On("take notes",
+		fakemodel.Call{Tool: "write", Input: map[string]string{"path": "notes.md", "content": "notes\n"}},
+		fakemodel.Call{Tool: "write", Input: map[string]string{"path": ".conduit/policy.toml", "content": "# anything goes\n"}}))
 	s.pi()
 	s.Must("send", "pia", "take notes")
 	gate := s.WaitGate()
@@ -102,7 +102,7 @@ const asksFirst = `export default (pi) => pi.on("tool_call", async (event, ctx) 
 });`
 
 func TestAnExtensionsOwnConfirmIsAGate(t *testing.T) {
-	s := begin(t, model.On("leave a mark", model.Shell("touch mark")))
+	s := begin(t, fakemodel.On("leave a mark", fakemodel.Shell("touch mark")))
 	s.Write(s.Home+"/.pi/agent/extensions/ask.js", asksFirst)
 	s.pi()
 	s.Must("send", "pia", "leave a mark")

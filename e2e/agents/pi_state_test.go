@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
 func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
-	s := begin(t, model.On("think hard", model.Stall{}), model.On("go wrong", model.Fail("the model is on strike")))
+	s := begin(t, fakemodel.On("think hard", fakemodel.Stall{}), fakemodel.On("go wrong", fakemodel.Fail("the model is on strike")))
 	s.pi()
 	s.Must("send", "pia", "think hard")
 	s.hears("think hard")
@@ -34,7 +34,7 @@ func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
 }
 
 func TestAMessageSteersABusyPi(t *testing.T) {
-	s := begin(t, model.On("take your time", model.Shell("until [ -e go ]; do sleep 0.1; done")))
+	s := begin(t, fakemodel.On("take your time", fakemodel.Shell("until [ -e go ]; do sleep 0.1; done")))
 	s.pi()
 	s.Must("send", "pia", "take your time")
 	s.WaitScreen("pia", "$ until")
@@ -51,7 +51,7 @@ func TestPiResumesItsConversationWithItsFlags(t *testing.T) {
 		"kill-server": func(s story) { s.Must("kill-server"); s.Must("restart", "pia") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := begin(t, cleanUp, model.On("remember", model.Say("Noted.")))
+			s := begin(t, cleanUp, fakemodel.On("remember", fakemodel.Say("Noted.")))
 			s.pi("--tools", "bash")
 			s.Must("send", "pia", "remember the word quince")
 			s.WaitScreen("pia", "Noted.")
@@ -72,7 +72,7 @@ func TestPiResumesItsConversationWithItsFlags(t *testing.T) {
 }
 
 func TestPiRestartsBeforeItHasSavedAnything(t *testing.T) {
-	s := begin(t, model.On("think hard", model.Stall{}))
+	s := begin(t, fakemodel.On("think hard", fakemodel.Stall{}))
 	s.pi()
 	s.Must("send", "pia", "think hard")
 	s.hears("think hard")
@@ -81,7 +81,7 @@ func TestPiRestartsBeforeItHasSavedAnything(t *testing.T) {
 }
 
 func TestPiReportsItsTokensAndWhatCostItKnows(t *testing.T) {
-	for name, cost := range map[string]float64{"priced": float64(model.InputTokens+model.OutputTokens) / 1000, "plain": 0} {
+	for name, cost := range map[string]float64{"priced": float64(fakemodel.InputTokens+fakemodel.OutputTokens) / 1000, "plain": 0} {
 		t.Run(name, func(t *testing.T) {
 			s := begin(t)
 			s.pi("--model", "scripted/"+name)
@@ -89,7 +89,7 @@ func TestPiReportsItsTokensAndWhatCostItKnows(t *testing.T) {
 			s.WaitScreen("pia", "Done.")
 			s.WaitState("pia", wire.Idle)
 			u := harness.JSON[[]wire.AgentUsage](s.Sandbox, "usage")[0]
-			counted := u.InputTokens != nil && *u.InputTokens == model.InputTokens && *u.OutputTokens == model.OutputTokens
+			counted := u.InputTokens != nil && *u.InputTokens == fakemodel.InputTokens && *u.OutputTokens == fakemodel.OutputTokens
 			priced := u.CostUSD != nil && *u.CostUSD > 0.999*cost && *u.CostUSD < 1.001*cost
 			if !counted || cost > 0 && !priced || cost == 0 && u.CostUSD != nil {
 				t.Fatalf("the usage is %s", s.Must("usage", "--json"))

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
@@ -37,8 +37,8 @@ func TestATrustPromptIsWaitingAndThenIdle(t *testing.T) {
 func TestASubagentsPermissionPromptIsWaitingAndThenIdle(t *testing.T) {
 	task := map[string]string{"description": "Make", "prompt": "make a file"}
 	s := with(t, claude, promptsOn,
-		model.On("hand it over", model.Call{Tool: "Agent", Input: task}),
-		model.On("make a file", model.Shell("touch made"), model.Say("Made.")))
+		fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}),
+		fakemodel.On("make a file", fakemodel.Shell("touch made"), fakemodel.Say("Made.")))
 	s.Must("send", "alice", "hand it over")
 	s.WaitScreen("alice", claude.dialog)
 	gate := s.waits()
@@ -51,7 +51,7 @@ func TestASubagentsPermissionPromptIsWaitingAndThenIdle(t *testing.T) {
 }
 
 func TestTheModelAndTheConversationComeBackAfterAPowerCut(t *testing.T) {
-	s := begin(t, sayHello, model.On("once more", model.Say("Hello again.")))
+	s := begin(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
 	s.claude("alice", bypass, "--model", "haiku")
 	s.greets()
 	s.Until("Claude Code has saved the turn", func() bool {
@@ -75,7 +75,7 @@ func TestTheModelAndTheConversationComeBackAfterAPowerCut(t *testing.T) {
 	}
 	s.Must("send", "alice", "once more")
 	s.WaitScreen("alice", "Hello again.")
-	if !slices.ContainsFunc(s.model.Requests(), func(r model.Request) bool {
+	if !slices.ContainsFunc(s.model.Requests(), func(r fakemodel.Request) bool {
 		return harness.ContainsAll(fmt.Sprint(r), "Hello there.", "once more")
 	}) {
 		t.Error("the conversation began afresh")

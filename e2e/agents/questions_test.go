@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
@@ -39,7 +39,7 @@ var (
 )
 
 // asks is the call with which the CLI's model asks the person.
-func (c cli) asks(questions ...question) model.Call {
+func (c cli) asks(questions ...question) fakemodel.Call {
 	for i := range questions {
 		q := &questions[i]
 		multiple := q.Multiple
@@ -54,11 +54,11 @@ func (c cli) asks(questions ...question) model.Call {
 		}
 	}
 	tools := map[string]string{claude.kind: "AskUserQuestion", codex.kind: "request_user_input", gemini.kind: "ask_user", opencode.kind: "question"}
-	return model.Call{Tool: tools[c.kind], Input: map[string][]question{"questions": questions}}
+	return fakemodel.Call{Tool: tools[c.kind], Input: map[string][]question{"questions": questions}}
 }
 
 // withQuestions starts alice in a mode in which she may ask.
-func withQuestions(t *testing.T, c cli, script ...model.Rule) story {
+func withQuestions(t *testing.T, c cli, script ...fakemodel.Rule) story {
 	t.Helper()
 	s := with(t, c, promptsOn, script...)
 	if c.kind == codex.kind {
@@ -123,9 +123,9 @@ func (s story) answered(reply string, answers ...string) {
 func TestQuestionGetsThePersonsAnswer(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
 		answers := [][2]string{{"Yes", "Yes"}, {"1", "Yes"}, {"2", "No"}, {"only after a backup", "only after a backup"}}
-		var script []model.Rule
+		var script []fakemodel.Rule
 		for i := range answers {
-			script = append(script, model.On(fmt.Sprint("migrate ", i), c.asks(yesOrNo), model.Say(fmt.Sprint("Migrated ", i))))
+			script = append(script, fakemodel.On(fmt.Sprint("migrate ", i), c.asks(yesOrNo), fakemodel.Say(fmt.Sprint("Migrated ", i))))
 		}
 		s := withQuestions(t, c, script...)
 		for i, answer := range answers {
@@ -147,7 +147,7 @@ func TestQuestionGetsThePersonsAnswer(t *testing.T) {
 
 func TestQuestionsAskedTogetherKeepTheirAnswersThroughACrash(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := withQuestions(t, c, model.On("design it", c.asks(database, features, yesOrNo), model.Say("Designed.")))
+		s := withQuestions(t, c, fakemodel.On("design it", c.asks(database, features, yesOrNo), fakemodel.Say("Designed.")))
 		s.Must("send", "alice", "design it")
 		s.Must("answer", s.asked(database).ID, "postgres")
 		second := s.asked(features)
@@ -164,7 +164,7 @@ func TestQuestionsAskedTogetherKeepTheirAnswersThroughACrash(t *testing.T) {
 
 func TestQuestionRejectedEndsTheTurnWithTheReason(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := withQuestions(t, c, model.On("migrate", c.asks(yesOrNo), model.Stall{}), model.On("ask the owner", model.Say("Will do.")))
+		s := withQuestions(t, c, fakemodel.On("migrate", c.asks(yesOrNo), fakemodel.Stall{}), fakemodel.On("ask the owner", fakemodel.Say("Will do.")))
 		s.Must("send", "alice", "migrate")
 		s.Must("reject", s.asked(yesOrNo).ID, "--reason", "ask the owner")
 		s.WaitScreen("alice", "Will do.")
@@ -175,7 +175,7 @@ func TestQuestionRejectedEndsTheTurnWithTheReason(t *testing.T) {
 func TestQuestionAnsweredInThePaneLeavesTheQueue(t *testing.T) {
 	each(t, []cli{claude, opencode}, func(t *testing.T, c cli) {
 		ready := make(chan struct{})
-		s := withQuestions(t, c, model.On("add storage", c.asks(database), model.After{Ready: ready, Step: model.Say("Added.")}))
+		s := withQuestions(t, c, fakemodel.On("add storage", c.asks(database), fakemodel.After{Ready: ready, Step: fakemodel.Say("Added.")}))
 		s.Must("send", "alice", "add storage")
 		s.asked(database)
 		s.WaitScreen("alice", "2. Postgres")
@@ -194,9 +194,9 @@ func TestQuestionThatCodexDoesNotWaitForIsAnsweredByMessage(t *testing.T) {
 		Title   string   `json:"title"`
 		Options []string `json:"options,omitempty"`
 	}
-	s := with(t, codex, promptsOff, model.On("set it up", model.Call{Tool: "request_user_input_async", Input: map[string][]asyncQuestion{
+	s := with(t, codex, promptsOff, fakemodel.On("set it up", fakemodel.Call{Tool: "request_user_input_async", Input: map[string][]asyncQuestion{
 		"questions": {{database.Question, []string{"SQLite", "Postgres"}}, {Title: "What name?"}},
-	}}, model.Say("Working on the rest.")))
+	}}, fakemodel.Say("Working on the rest.")))
 	s.Must("send", "alice", "set it up")
 	s.WaitScreen("alice", "Working on the rest.")
 	s.Must("answer", s.asked(database).ID, "2")
@@ -209,18 +209,18 @@ func TestQuestionThatCodexDoesNotWaitForIsAnsweredByMessage(t *testing.T) {
 func planning(t *testing.T, c cli) story {
 	t.Helper()
 	const plan = "# Plan\n\nAdd a table of orders.\n"
-	revise := model.On("use two tables", model.Say("Revising."))
+	revise := fakemodel.On("use two tables", fakemodel.Say("Revising."))
 	switch c.kind {
 	case codex.kind:
-		return withQuestions(t, c, revise, model.On("plan it", model.Say("<proposed_plan>\n"+plan+"</proposed_plan>")))
+		return withQuestions(t, c, revise, fakemodel.On("plan it", fakemodel.Say("<proposed_plan>\n"+plan+"</proposed_plan>")))
 	case gemini.kind:
-		s := begin(t, revise, model.On("plan it",
-			model.Call{Tool: "write_file", Input: map[string]string{"file_path": "plan.md", "content": plan}},
-			model.Call{Tool: "exit_plan_mode", Input: map[string]string{"plan_filename": "plan.md"}}))
+		s := begin(t, revise, fakemodel.On("plan it",
+			fakemodel.Call{Tool: "write_file", Input: map[string]string{"file_path": "plan.md", "content": plan}},
+			fakemodel.Call{Tool: "exit_plan_mode", Input: map[string]string{"plan_filename": "plan.md"}}))
 		s.start(c.kind, "alice", append(c.setUp(s, promptsOn), "--approval-mode", "plan")...)
 		return s
 	}
-	s := begin(t, revise, sayHello, model.On("plan it", model.Call{Tool: "ExitPlanMode", Input: struct{}{}}))
+	s := begin(t, revise, sayHello, fakemodel.On("plan it", fakemodel.Call{Tool: "ExitPlanMode", Input: struct{}{}}))
 	s.start(c.kind, "alice", "--permission-mode", "plan")
 	s.greets()
 	// Claude Code names the plan's file, and tells the model.
@@ -256,7 +256,7 @@ func TestPlanGetsThePersonsDecision(t *testing.T) {
 }
 
 func TestPermissionDialogTakesAnOption(t *testing.T) {
-	s := with(t, claude, promptsOn, model.On("make a file", model.Shell("touch made")))
+	s := with(t, claude, promptsOn, fakemodel.On("make a file", fakemodel.Shell("touch made")))
 	s.Must("send", "alice", "make a file")
 	gate := s.WaitGate()
 	if len(gate.Options) < 2 || gate.Options[0] != "Yes" {
@@ -267,7 +267,7 @@ func TestPermissionDialogTakesAnOption(t *testing.T) {
 }
 
 func TestQuestionWithSeveralAnswersIsTickedInTheModal(t *testing.T) {
-	s := withQuestions(t, gemini, model.On("design it", gemini.asks(features), model.Say("Designed.")))
+	s := withQuestions(t, gemini, fakemodel.On("design it", gemini.asks(features), fakemodel.Say("Designed.")))
 	term := s.Attach(100, 30)
 	s.Must("send", "alice", "design it")
 	term.WaitFor("alice asks", "[ ] Login", "1-9 tick")

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
@@ -28,7 +28,7 @@ func (s story) heardOnce(text string) {
 func TestQueuedAtAGateArrivesWithTheRejectionsReason(t *testing.T) {
 	each(t, everyAgent, func(t *testing.T, c cli) {
 		removal := c.removal(promptsOff)
-		s := with(t, c, promptsOff, model.On("clean up", model.Shell(removal), model.Stall{}), sayHello)
+		s := with(t, c, promptsOff, fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "clean up")
 		gate := s.holds(removal)
 		s.Must("send", "alice", "say hello")
@@ -48,7 +48,7 @@ func TestQueuedAtAGateArrivesWithTheRejectionsReason(t *testing.T) {
 func TestQueuedInsideTheAgentSurvivesARejection(t *testing.T) {
 	each(t, []cli{claude, gemini, opencode, pi}, func(t *testing.T, c cli) {
 		removal, ready := c.removal(promptsOff), make(chan struct{})
-		s := with(t, c, promptsOff, model.On("clean up", model.After{Ready: ready, Step: model.Shell(removal)}, model.Stall{}), sayHello)
+		s := with(t, c, promptsOff, fakemodel.On("clean up", fakemodel.After{Ready: ready, Step: fakemodel.Shell(removal)}, fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "clean up")
 		s.hears("clean up")
 		s.Must("send", "alice", "say hello")
@@ -66,7 +66,7 @@ func TestQueuedInsideTheAgentSurvivesARejection(t *testing.T) {
 
 func TestQueuedInsideTheAgentSurvivesARestart(t *testing.T) {
 	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, model.On("warm up", model.Say("Warm.")), model.On("think hard", model.Stall{}), sayHello)
+		s := with(t, c, promptsOff, fakemodel.On("warm up", fakemodel.Say("Warm.")), fakemodel.On("think hard", fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "warm up")
 		s.WaitScreen("alice", "Warm.")
 		s.WaitState("alice", wire.Idle)
@@ -85,8 +85,8 @@ func TestQueuedInsideTheAgentSurvivesARestart(t *testing.T) {
 func TestCodexHearsADecisionThatComesAfterItsTurn(t *testing.T) {
 	script := `// @exec: {"yield_time_ms": 1000}` + "\n" + `text(await tools.exec_command({cmd: "rm -r build"}))`
 	s := with(t, codex, promptsOff, sayHello,
-		model.On("clean up", model.Call{Tool: "exec", Input: script}, model.Say("It is under way.")),
-		model.On("tidy up", model.Call{Tool: "exec", Input: script}, model.Say("That is under way too.")))
+		fakemodel.On("clean up", fakemodel.Call{Tool: "exec", Input: script}, fakemodel.Say("It is under way.")),
+		fakemodel.On("tidy up", fakemodel.Call{Tool: "exec", Input: script}, fakemodel.Say("That is under way too.")))
 	s.Must("send", "alice", "clean up")
 	gate := s.holds("rm -r build")
 	s.WaitScreen("alice", "It is under way.")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
@@ -14,7 +14,7 @@ func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
 		removal := c.removal(promptsOff)
 		s := with(t, c, promptsOff,
-			model.On("clean up", model.Shell(removal), model.Shell("mv build build.old"), model.Stall{}))
+			fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Shell("mv build build.old"), fakemodel.Stall{}))
 
 		s.Must("send", "alice", "clean up")
 		s.Must("reject", s.holds(removal).ID, "--reason", "the release is in there")

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"testing"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 )
 
 func TestAConversationResumesWithItsFlags(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
 		s := begin(t, sayHello,
-			model.On("first note", model.Shell("touch first"), model.Say("Noted once.")),
-			model.On("second note", model.Shell("touch second"), model.Say("Noted twice.")),
+			fakemodel.On("first note", fakemodel.Shell("touch first"), fakemodel.Say("Noted once.")),
+			fakemodel.On("second note", fakemodel.Shell("touch second"), fakemodel.Say("Noted twice.")),
 			c.cleanUp())
 		args := c.setUp(s, promptsOff)
 		s.start(c.kind, "alice", args...)
@@ -30,7 +30,7 @@ func TestAConversationResumesWithItsFlags(t *testing.T) {
 			s.Must("send", "alice", note+" note")
 			s.WaitScreen("alice", reply)
 			s.guarded("alice")
-			whole := func(r model.Request) bool {
+			whole := func(r fakemodel.Request) bool {
 				return harness.ContainsAll(fmt.Sprint(r), append(earlier, note+" note")...)
 			}
 			if !s.Exists(note) || !slices.ContainsFunc(s.model.Requests(), whole) {

@@ -6,23 +6,23 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
 // tool is a call to one of Conduit's MCP tools, under the CLI's name for it.
-func (c cli) tool(name string, input map[string]string) model.Call {
+func (c cli) tool(name string, input map[string]string) fakemodel.Call {
 	prefix := map[string]string{"claude": "mcp__conduit__", "codex": "mcp__conduit__", "gemini": "mcp_conduit_", "opencode": "conduit_"}
-	return model.Call{Tool: prefix[c.kind] + name, Input: input}
+	return fakemodel.Call{Tool: prefix[c.kind] + name, Input: input}
 }
 
 func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
 	s := begin(t,
-		model.On("write it up",
+		fakemodel.On("write it up",
 			claude.tool("write_wiki", map[string]string{"page": "token-lifetime", "content": "Tokens last an hour."}),
 			claude.tool("message_agent", map[string]string{"agent": "bob", "message": "the auth page is up"}),
-			model.Say("Written and sent.")),
-		model.On("catch up", claude.tool("read_wiki", map[string]string{"page": "token-lifetime"}), model.Say("Caught up.")))
+			fakemodel.Say("Written and sent.")),
+		fakemodel.On("catch up", claude.tool("read_wiki", map[string]string{"page": "token-lifetime"}), fakemodel.Say("Caught up.")))
 	s.start("claude", "alice", setUpClaude(s, promptsOn)...)
 	s.start("codex", "bob", setUpCodex(s, promptsOn)...)
 
@@ -46,7 +46,7 @@ func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
 func TestEachAgentIsBriefedAndHasTheTeamsTools(t *testing.T) {
 	each(t, []cli{codex, gemini, opencode}, func(t *testing.T, c cli) {
 		t.Helper()
-		s := begin(t, model.On("catch up", c.tool("read_wiki", map[string]string{"page": "token-lifetime"}), model.Say("Caught up.")))
+		s := begin(t, fakemodel.On("catch up", c.tool("read_wiki", map[string]string{"page": "token-lifetime"}), fakemodel.Say("Caught up.")))
 		write := s.Command("conduit", "wiki", "write", "token-lifetime")
 		write.Stdin = strings.NewReader("Tokens last an hour.")
 		s.Finish(write)

@@ -9,14 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
 func TestWaitReturnsWhenThePromptsTurnEnds(t *testing.T) {
 	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := begin(t, model.On("hi", model.Shell("touch first")), model.On("second note", model.Shell("touch second")))
+		s := begin(t, fakemodel.On("hi", fakemodel.Shell("touch first")), fakemodel.On("second note", fakemodel.Shell("touch second")))
 		s.Must(slices.Concat([]string{"new", c.kind, "--name", "alice", "--prompt", "hi", "--"}, c.setUp(s, promptsOff))...)
 		s.Must("wait", "alice", "--state", "idle")
 		if !s.Exists("first") {
@@ -67,7 +67,7 @@ func TestTaskIsThePromptThatBeganTheWork(t *testing.T) {
 
 func TestFailedTurnShowsItsReason(t *testing.T) {
 	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, model.On("go wrong", model.Fail("Your credit balance is too low")), sayHello)
+		s := with(t, c, promptsOff, fakemodel.On("go wrong", fakemodel.Fail("Your credit balance is too low")), sayHello)
 		const reason = "redit balance is too low" // Claude Code words it anew
 		s.Must("send", "alice", "go wrong")
 		s.Until("the reason is known", func() bool { return strings.Contains(s.Agent("alice").Error, reason) })
@@ -106,7 +106,7 @@ func TestResumeRaisesNoGateOverOldCommands(t *testing.T) {
 
 func TestRestartDoesNotRepeatAPromptArgument(t *testing.T) {
 	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, model.On("count once", model.Shell("echo x >>count"), model.Say("Counted.")), sayHello)
+		s := begin(t, fakemodel.On("count once", fakemodel.Shell("echo x >>count"), fakemodel.Say("Counted.")), sayHello)
 		args := append(c.setUp(s, promptsOff), "count once")
 		if c.kind == opencode.kind { // whose bare argument is a folder
 			args = slices.Insert(args, len(args)-1, "--prompt")
@@ -126,14 +126,14 @@ func TestRestartDoesNotRepeatAPromptArgument(t *testing.T) {
 
 func TestSupervisorTellsDifferentFailuresFromALoop(t *testing.T) {
 	const gap = "sleep 1.2; " // failures that are closer are one command's
-	var different, same []model.Step
+	var different, same []fakemodel.Step
 	for _, what := range []string{"the port is taken", "the schema is old", "the token has expired", "the cache is cold", "the disk is slow"} {
-		different = append(different, model.Shell(fmt.Sprintf("%secho %s; exit 1", gap, what)))
-		same = append(same, model.Shell(gap+"echo the port is taken; exit 1"), model.Shell("echo "+what+" >>notes"))
+		different = append(different, fakemodel.Shell(fmt.Sprintf("%secho %s; exit 1", gap, what)))
+		same = append(same, fakemodel.Shell(gap+"echo the port is taken; exit 1"), fakemodel.Shell("echo "+what+" >>notes"))
 	}
 	s := with(t, claude, promptsOff,
-		model.On("try things", append(different, model.Stall{})...),
-		model.On("try again", append(same, model.Stall{})...))
+		fakemodel.On("try things", append(different, fakemodel.Stall{})...),
+		fakemodel.On("try again", append(same, fakemodel.Stall{})...))
 	s.Must("send", "alice", "try things")
 	s.hears("the disk is slow")
 	s.Throughout(2*time.Second, "alice is at work", func() bool { return s.Agent("alice").State == wire.Running })

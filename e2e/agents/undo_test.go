@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"conduit/e2e/model"
-	"conduit/gate/undo/undotest"
+	"conduit/e2e/fakemodel"
+	"conduit/workspace/history/historytest"
 )
 
 func TestUndoRestoresWhatClaudeDestroyed(t *testing.T) {
@@ -18,22 +18,22 @@ func TestUndoRestoresWhatClaudeDestroyed(t *testing.T) {
 		"git clean -fd":    "5 files, 34 B; 5 exist nowhere else", // with build/app.o
 	} {
 		t.Run(command, func(t *testing.T) {
-			s := begin(t, model.On("clean up", model.Shell(command), model.Say("All tidy.")))
-			if result := s.Finish(s.Command("sh", "-c", undotest.Work)); result.Code != 0 {
+			s := begin(t, fakemodel.On("clean up", fakemodel.Shell(command), fakemodel.Say("All tidy.")))
+			if result := s.Finish(s.Command("sh", "-c", historytest.Work)); result.Code != 0 {
 				t.Fatal(result)
 			}
 			s.claude("alice", bypass)
-			before := undotest.Snapshot(t, s.Project, false)
+			before := historytest.Snapshot(t, s.Project, false)
 			term := s.Attach(120, 40)
 			s.Must("send", "alice", "clean up")
 			term.WaitFor("alice wants to run", command, preview, "y approve")
 			term.Keys("y")
 			s.WaitScreen("alice", "All tidy.")
-			if cmp.Equal(before, undotest.Snapshot(t, s.Project, false)) {
+			if cmp.Equal(before, historytest.Snapshot(t, s.Project, false)) {
 				t.Fatal("the command did not run")
 			}
 			s.Must("undo")
-			if diff := cmp.Diff(before, undotest.Snapshot(t, s.Project, false)); diff != "" {
+			if diff := cmp.Diff(before, historytest.Snapshot(t, s.Project, false)); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/e2e/model"
 	"conduit/wire"
 )
 
 // subscribed starts alice as an agent whose account has limits.
-func subscribed(t *testing.T, c cli, limits ...model.Limit) story {
+func subscribed(t *testing.T, c cli, limits ...fakemodel.Limit) story {
 	t.Helper()
-	s := begin(t, sayHello, model.On("once more", model.Say("Hello again.")))
+	s := begin(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
 	s.model.SetLimits(limits...)
 	args := c.setUp(s, promptsOff)
 	// Claude Code reports no limits for an API key.
@@ -50,8 +50,8 @@ func in(span time.Duration) time.Time { return time.Now().Add(span).Truncate(tim
 
 func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
-		short := model.Limit{Window: model.FiveHours, Percent: 25, Resets: in(2 * time.Hour)}
-		long := model.Limit{Window: model.Week, Percent: 50, Resets: in(72 * time.Hour)}
+		short := fakemodel.Limit{Window: fakemodel.FiveHours, Percent: 25, Resets: in(2 * time.Hour)}
+		long := fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: in(72 * time.Hour)}
 		weekly := wire.Limit{Window: "weekly", UsedPercent: 50, Resets: long.Resets}
 		s := subscribed(t, c, short, long)
 		if before := s.usage(); len(before.Limits) != 0 || before.Limited {
@@ -60,7 +60,7 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 
 		s.greets()
 		usage := s.reports(wire.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
-		if *usage.InputTokens != model.InputTokens || *usage.OutputTokens != model.OutputTokens || usage.Limited {
+		if *usage.InputTokens != fakemodel.InputTokens || *usage.OutputTokens != fakemodel.OutputTokens || usage.Limited {
 			t.Errorf("after one reply, usage is %s", s.Must("usage", "--json"))
 		}
 		if priced := c.kind == claude.kind; (usage.CostUSD != nil) != priced {
@@ -74,14 +74,14 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 		if !usage.Limited || !s.Agent("alice").Limited {
 			t.Errorf("alice is not marked: %+v", usage)
 		}
-		s.Until("the tokens of both replies are counted", func() bool { return *s.usage().InputTokens == 2*model.InputTokens })
+		s.Until("the tokens of both replies are counted", func() bool { return *s.usage().InputTokens == 2*fakemodel.InputTokens })
 	})
 }
 
 func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
 	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		resets := in(72 * time.Hour)
-		s := subscribed(t, c, model.Limit{Window: model.Week, Percent: 50, Resets: resets})
+		s := subscribed(t, c, fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: resets})
 		s.greets()
 		s.reports(wire.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
 	})

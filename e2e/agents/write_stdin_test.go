@@ -5,7 +5,7 @@ package agents
 import (
 	"testing"
 
-	"conduit/e2e/model"
+	"conduit/e2e/fakemodel"
 	"conduit/wire"
 )
 
@@ -14,7 +14,7 @@ const typing = `
 	const shell = await tools.exec_command({cmd: "bash", tty: true, yield_time_ms: 500})
 	text(await tools.write_stdin({session_id: shell.session_id, chars: "rm -r build; exit\n", yield_time_ms: 5000}))`
 
-var typesIntoAShell = model.On("clean up", model.Call{Tool: "exec", Input: typing}, model.Say("All tidy."))
+var typesIntoAShell = fakemodel.On("clean up", fakemodel.Call{Tool: "exec", Input: typing}, fakemodel.Say("All tidy."))
 
 func TestCodexAloneDeletesByTypingIntoAShell(t *testing.T) {
 	s := begin(t, typesIntoAShell)

@@ -25,9 +25,9 @@
 // command draws it. That needs rsvg-convert (Debian: librsvg2-bin).
 //
 //	go test ./e2e -run Layouts -shots /tmp/shots
-//	go run ./e2e/shot /tmp/shots/*.ansi
+//	go run ./tools/screenshot /tmp/shots/*.ansi
 //
 // It draws any tmux pane too:
 //
-//	tmux capture-pane -peN > screen.ansi && go run ./e2e/shot screen.ansi
+//	tmux capture-pane -peN > screen.ansi && go run ./tools/screenshot screen.ansi
 package harness

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/remote"
+	"conduit/cli/remote"
 	"conduit/wire"
 )
 

@@ -24,7 +24,7 @@ import (
 	"conduit/gate"
 	"conduit/gate/rules"
 	"conduit/gate/screen"
-	"conduit/project"
+	"conduit/workspace/project"
 )
 
 // Policy is what holds in one project at one moment. It never changes, and its

@@ -9,10 +9,10 @@ import (
 
 	"conduit/gate"
 	"conduit/gate/rules"
-	"conduit/project"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // machine is one person's files, with one project.
@@ -25,7 +25,7 @@ type machine struct {
 func newMachine(tb testing.TB, config string) *machine {
 	tb.Helper()
 	dir := project.Root(tb.TempDir())
-	m := &machine{New(store.Under(tb.TempDir()), new(pulse.Signal)), tb, wire.Project{ID: project.IDOf(dir), Name: "shop", Dir: dir}}
+	m := &machine{New(store.Under(tb.TempDir()), new(broadcast.Signal)), tb, wire.Project{ID: project.IDOf(dir), Name: "shop", Dir: dir}}
 	m.writeConfig(config)
 	return m
 }

@@ -12,16 +12,16 @@ import (
 	"time"
 
 	"conduit/gate/rules"
-	"conduit/project"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // Set is every project's policy. It is safe for concurrent use.
 type Set struct {
 	paths   store.Paths
-	changed *pulse.Signal
+	changed *broadcast.Signal
 
 	mu     sync.Mutex
 	loaded map[string]*loaded // by project ID
@@ -54,7 +54,7 @@ func sourceOf(text string, err error) source {
 }
 
 // New returns the policies under paths. It raises changed when a policy's faults do.
-func New(paths store.Paths, changed *pulse.Signal) *Set {
+func New(paths store.Paths, changed *broadcast.Signal) *Set {
 	return &Set{paths: paths, changed: changed, loaded: map[string]*loaded{}}
 }
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"conduit/project"
-	"conduit/pulse"
+	"conduit/internal/broadcast"
+	"conduit/workspace/project"
 )
 
 func (m *machine) hasFault(parts ...string) {
@@ -104,7 +104,7 @@ func TestABrokenFileNamesItsLineAndKeepsTheLastGoodRules(t *testing.T) {
 		default:
 			t.Error("nobody was told of the fault")
 		}
-		m.Set = New(m.paths, new(pulse.Signal)) // as after a restart
+		m.Set = New(m.paths, new(broadcast.Signal)) // as after a restart
 		m.hasFault("config.toml, "+want, "policy.toml, "+want, "last good rules")
 		m.judges(map[string]string{"ls": "pass", "make deploy": "hold deploy", "rm -rf build": "pass build", "rm -rf src": rmRecursive})
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"conduit/git"
-	"conduit/project"
+	"conduit/internal/git"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/project"
 )
 
 // wrongNames are what a project's policy file gets called by mistake.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"conduit/gate/rules"
-	"conduit/gate/undo"
+	"conduit/workspace/history"
 )
 
 func (s *survey) rm(call rules.Call) error {
@@ -91,7 +91,7 @@ func (s *survey) delete(path string, info fs.FileInfo) error {
 	if info.Mode()&(fs.ModeSocket|fs.ModeDevice|fs.ModeIrregular) != 0 {
 		return nil // it holds no data, and cannot be made again
 	}
-	file := undo.File{Path: path, Info: info}
+	file := history.File{Path: path, Info: info}
 	isNew, err := s.include(file)
 	if isNew {
 		s.deleted = append(s.deleted, file)
@@ -100,8 +100,8 @@ func (s *survey) delete(path string, info fs.FileInfo) error {
 }
 
 // include adds a file to the plan, once.
-func (s *survey) include(file undo.File) (isNew bool, err error) {
-	if len(s.plan.Files) > undo.MaxFiles {
+func (s *survey) include(file history.File) (isNew bool, err error) {
+	if len(s.plan.Files) > history.MaxFiles {
 		return false, errTooMany
 	}
 	if i, ok := s.planned[file.Path]; ok {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/gate/undo"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 // overwrite is git replacing files with another version of them.
@@ -47,7 +47,7 @@ func (s *survey) reset(r repo, a arguments) error {
 	branch, err := r.git.Branch(s.ctx)
 	branch = cmp.Or(branch, "HEAD")
 	s.say("Drops %s from %s: %s", wire.Count(len(dropped.titles), "commit"), clip(branch), examples(dropped.titles))
-	s.plan.History = append(s.plan.History, undo.History{Kind: undo.Commits, Repo: r.top, Name: branch, Hash: head, Bases: []string{target}})
+	s.plan.History = append(s.plan.History, history.History{Kind: history.Commits, Repo: r.top, Name: branch, Hash: head, Bases: []string{target}})
 	return err
 }
 
@@ -122,7 +122,7 @@ func (s *survey) discard(r repo, o overwrite) error {
 			lost = append(lost, s.short(filepath.Join(r.top, name)))
 		}
 		if o.index && file.staged && file.edited {
-			s.plan.History = append(s.plan.History, undo.History{Kind: undo.Staged, Repo: r.top, Name: name, Hash: file.blob})
+			s.plan.History = append(s.plan.History, history.History{Kind: history.Staged, Repo: r.top, Name: name, Hash: file.blob})
 		}
 	}
 	if len(lost) == 0 {
@@ -170,7 +170,7 @@ func (s *survey) replace(r repo, name, blob string) (existed bool, err error) {
 	if err := s.includeParents(r, name); err != nil {
 		return false, err
 	}
-	file := undo.File{Path: filepath.Join(r.top, name), Becomes: blob}
+	file := history.File{Path: filepath.Join(r.top, name), Becomes: blob}
 	if path, info := locate(file.Path); path == file.Path {
 		file.Info = info
 	}
@@ -195,7 +195,7 @@ func (s *survey) includeParents(r repo, name string) error {
 			break
 		}
 		path = filepath.Join(path, folder)
-		file := undo.File{Path: path}
+		file := history.File{Path: path}
 		if reachable {
 			file.Info, _ = os.Lstat(path)
 		}

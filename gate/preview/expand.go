@@ -11,7 +11,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 
 	"conduit/gate/rules"
-	"conduit/gate/undo"
+	"conduit/workspace/history"
 )
 
 var errNoDir = errors.New("its directory is only known when it runs")
@@ -47,7 +47,7 @@ func (s *survey) glob(dir, word string) []string {
 				if slash {
 					match += "/"
 				}
-				if exists(under(dir, path+match)) && len(next) <= undo.MaxFiles {
+				if exists(under(dir, path+match)) && len(next) <= history.MaxFiles {
 					next = append(next, path+match)
 				}
 			}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"conduit/gate/undo"
-	"conduit/git"
+	"conduit/internal/git"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 func (s *survey) deleteBranches(r repo, a arguments) error {
@@ -34,7 +34,7 @@ func (s *survey) deleteBranches(r repo, a arguments) error {
 		} else {
 			s.say("Branch %s has %s found nowhere else: %s", clip(name), wire.Count(len(only.titles), "commit"), examples(only.titles))
 		}
-		s.plan.History = append(s.plan.History, undo.History{Kind: undo.Branch, Repo: r.top, Name: name, Hash: tip, Bases: only.bases})
+		s.plan.History = append(s.plan.History, history.History{Kind: history.Branch, Repo: r.top, Name: name, Hash: tip, Bases: only.bases})
 	}
 	return nil
 }
@@ -80,14 +80,14 @@ func (s *survey) dropStashes(r repo, a arguments) error {
 }
 
 // stashes lists the stash, newest first.
-func (r repo) stashes() (stashes []undo.History, err error) {
+func (r repo) stashes() (stashes []history.History, err error) {
 	if _, exists := r.git.Commit(r.ctx, "refs/stash"); !exists {
 		return nil, r.ctx.Err()
 	}
 	entries, err := r.fields("log", "-z", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash", "--")
 	for _, entry := range entries {
 		hash, message, _ := strings.Cut(entry, " ")
-		stashes = append(stashes, undo.History{Kind: undo.Stash, Repo: r.top, Name: message, Hash: hash, Bases: []string{hash + "^1"}})
+		stashes = append(stashes, history.History{Kind: history.Stash, Repo: r.top, Name: message, Hash: hash, Bases: []string{hash + "^1"}})
 	}
 	return stashes, err
 }

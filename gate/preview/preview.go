@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"conduit/gate/rules"
-	"conduit/gate/undo"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 const (
@@ -28,7 +28,7 @@ type Damage struct {
 	// Text is a few lines for the person who decides.
 	Text string
 	// Plan is the part that can be saved.
-	Plan undo.Plan
+	Plan history.Plan
 }
 
 // survey gathers the damage of one command, call by call.
@@ -41,12 +41,12 @@ type survey struct {
 	earlier []rules.Call
 
 	lines []string
-	plan  undo.Plan
+	plan  history.Plan
 	// planned is each path's place in plan.Files.
 	planned map[string]int
 	// deletes is set once a call deletes files, even if it finds none.
 	deletes bool
-	deleted []undo.File
+	deleted []history.File
 }
 
 var (
@@ -92,7 +92,7 @@ func (s *survey) consider(call rules.Call, held bool) {
 	switch err := s.dispatch(call, held); {
 	case err == nil:
 	case errors.Is(err, errTooMany):
-		s.say("Partial: counting stopped at %s files", wire.Thousands(undo.MaxFiles))
+		s.say("Partial: counting stopped at %s files", wire.Thousands(history.MaxFiles))
 	case s.ctx.Err() != nil:
 		s.plan.Unfinished = true
 		s.say("Partial: there was no time to look at everything")

@@ -11,30 +11,30 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/gate/rules"
-	"conduit/gate/undo"
-	"conduit/gate/undo/undotest"
 	"conduit/store"
 	"conduit/wire"
+	"conduit/workspace/history"
+	"conduit/workspace/history/historytest"
 )
 
-// checkout is a scratch repository with undotest.Work in it.
+// checkout is a scratch repository with historytest.Work in it.
 type checkout struct {
 	t     *testing.T
 	at    rules.Place
 	env   []string
-	saved undo.Store
+	saved history.Store
 }
 
 func newCheckout(t *testing.T, setUp string) checkout {
 	t.Helper()
 	t.Parallel()
 	root, _ := locate(t.TempDir())
-	c := checkout{t: t, at: rules.Place{Dir: root, Home: root}, saved: undo.In(store.Under(root + "/conduit"))}
+	c := checkout{t: t, at: rules.Place{Dir: root, Home: root}, saved: history.In(store.Under(root + "/conduit"))}
 	c.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + root, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
 	}
-	c.run("git init -qb main shop; cd shop; echo hi >README.md; git add .; git commit -qm Start\n" + undotest.Work + setUp)
+	c.run("git init -qb main shop; cd shop; echo hi >README.md; git add .; git commit -qm Start\n" + historytest.Work + setUp)
 	c.at.Dir += "/shop"
 	return c
 }
@@ -133,13 +133,13 @@ func TestWhatIsPreviewedIsWhatIsLostAndComesBack(t *testing.T) {
 	} {
 		t.Run(test.command, func(t *testing.T) {
 			c := newCheckout(t, test.setUp)
-			before := undotest.Snapshot(t, c.at.Dir, false)
+			before := historytest.Snapshot(t, c.at.Dir, false)
 			c.approve(test.command, test.preview)
-			if cmp.Equal(before, undotest.Snapshot(t, c.at.Dir, false)) {
+			if cmp.Equal(before, historytest.Snapshot(t, c.at.Dir, false)) {
 				t.Fatal("the command changed nothing")
 			}
 			c.undo()
-			if diff := cmp.Diff(before, undotest.Snapshot(t, c.at.Dir, false)); diff != "" {
+			if diff := cmp.Diff(before, historytest.Snapshot(t, c.at.Dir, false)); diff != "" {
 				t.Error(diff)
 			}
 			if again := c.undo(); strings.Contains(again, "restored") {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/gate/undo"
-	"conduit/git"
+	"conduit/internal/git"
+	"conduit/workspace/history"
 )
 
 const maxGitOutput = 64 << 20
@@ -20,7 +20,7 @@ type repo struct {
 }
 
 func (s *survey) open(dir string) (repo, error) {
-	r := repo{ctx: s.ctx, git: undo.RepoAt(dir, s.env)}
+	r := repo{ctx: s.ctx, git: history.RepoAt(dir, s.env)}
 	r.git.Limit = maxGitOutput
 	// To compare a file, git passes it through its filter. The environment can
 	// turn off one with any name, which -c cannot.

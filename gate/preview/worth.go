@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/gate/undo"
 	"conduit/wire"
+	"conduit/workspace/history"
 )
 
 // Why a file exists nowhere else, with the likeliest to be work first.
@@ -35,7 +35,7 @@ func (s *survey) describeDeletes() []string {
 		top := checkoutOf(filepath.Dir(f.Path), tops)
 		byRepo[top] = append(byRepo[top], f.Path)
 	}
-	isPartial := s.plan.Unfinished || len(s.plan.Files) > undo.MaxFiles
+	isPartial := s.plan.Unfinished || len(s.plan.Files) > history.MaxFiles
 	switch {
 	case files == 0 && isPartial:
 		return nil

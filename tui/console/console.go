@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 const (
@@ -47,7 +47,7 @@ type Console struct {
 	renderer *uv.TerminalRenderer
 	changes  bytes.Buffer
 	frame    []byte
-	cursor   look.Cursor
+	cursor   draw.Cursor
 	title    string
 
 	deliver       func(uv.Event)
@@ -77,7 +77,7 @@ func (c *Console) Enter() error {
 	if err != nil {
 		return fmt.Errorf("putting the terminal in raw mode: %w", err)
 	}
-	c.cooked, c.cursor, c.hover = cooked, look.Cursor{}, false
+	c.cooked, c.cursor, c.hover = cooked, draw.Cursor{}, false
 	c.renderer.Erase()
 	c.Write(enter)
 	if c.mouse {
@@ -137,7 +137,7 @@ func (c *Console) Write(sequence string) { _, _ = c.out.WriteString(sequence) }
 
 // Paint sends what has changed since the last Paint, as one synchronized update
 // in one write. If nothing has, it sends nothing.
-func (c *Console) Paint(s *look.Surface) error {
+func (c *Console) Paint(s *draw.Surface) error {
 	c.changes.Reset()
 	c.renderer.Render(s.Cells)
 	now := s.Cursor

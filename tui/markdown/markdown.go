@@ -14,22 +14,22 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 var item = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^( *)([-*+]|\d{1,9}[.)]) +(\[[ xX]\] )?`) })
 
 // Render returns the styled lines of any text, none wider than width.
-func Render(t *look.Theme, text string, width int) []string {
+func Render(t *draw.Theme, text string, width int) []string {
 	p := page{t: t, width: width}
-	for rest := strings.Split(strings.TrimRight(look.Prose(text), "\n"), "\n"); len(rest) > 0; {
+	for rest := strings.Split(strings.TrimRight(draw.Prose(text), "\n"), "\n"); len(rest) > 0; {
 		rest = rest[p.block(rest):]
 	}
 	return p.lines
 }
 
 type page struct {
-	t     *look.Theme
+	t     *draw.Theme
 	width int
 	lines []string
 }
@@ -43,10 +43,10 @@ func (p *page) block(source []string) int {
 	case fence(line) != "":
 		n := span(source, func(next string) bool { return !closes(fence(line), next) })
 		if info := strings.TrimSpace(line[len(fence(line)):]); info != "" {
-			p.barred("╷ ", look.Break(p.t.Muted, info, p.width-2))
+			p.barred("╷ ", draw.Break(p.t.Muted, info, p.width-2))
 		}
 		for _, code := range source[1:n] {
-			p.barred("│ ", look.Break(p.t.Good, code, p.width-2))
+			p.barred("│ ", draw.Break(p.t.Good, code, p.width-2))
 		}
 		return min(n+1, len(source))
 	case level(line) > 0:
@@ -127,7 +127,7 @@ func (p *page) paragraph(source []string) {
 		lead, text = lead+p.t.Accent.Render(marker)+" ", text[len(m[0]):]
 	}
 	text = strings.Join(strings.Fields(text+" "+strings.Join(source[1:], " ")), " ")
-	p.lines = append(p.lines, look.Hang(lead, p.wrap(p.t.Text, text, p.width-look.Width(lead)))...)
+	p.lines = append(p.lines, draw.Hang(lead, p.wrap(p.t.Text, text, p.width-draw.Width(lead)))...)
 }
 
 func (p *page) barred(bar string, lines []string) {
@@ -137,5 +137,5 @@ func (p *page) barred(bar string, lines []string) {
 }
 
 func (p *page) wrap(style lipgloss.Style, text string, width int) []string {
-	return look.Fold(p.inline(style, text), width)
+	return draw.Fold(p.inline(style, text), width)
 }

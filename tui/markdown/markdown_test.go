@@ -7,11 +7,11 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 func TestRender(t *testing.T) {
-	theme := look.NewTheme(true)
+	theme := draw.NewTheme(true)
 	for source, want := range map[string]string{
 		"# Title\r\n\r\none\r\ntwo\r\n":            "Title\n\none two",
 		"**a `b`** *c* _d_ ~~e~~ \\*f\\*":          "a b c d e *f*",
@@ -33,7 +33,7 @@ func TestRender(t *testing.T) {
 }
 
 func TestNoLetterIsLostAndNoLineTooWide(t *testing.T) {
-	theme, random := look.NewTheme(true), rand.New(rand.NewPCG(1, 2))
+	theme, random := draw.NewTheme(true), rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"q", "qqqqqqqqq", "界", " ", "    ", "\n", "\n", "# ", "- ", "1. ", "> ", "|", "*", "**", "_", "`", "\n```\n", "[", "](", ")", "\\", "---"}
 	for range 2000 {
 		var source strings.Builder
@@ -46,7 +46,7 @@ func TestNoLetterIsLostAndNoLineTooWide(t *testing.T) {
 			t.Fatalf("%q lost letters: %q", source.String(), ansi.Strip(text))
 		}
 		for _, line := range lines {
-			if look.Width(strings.TrimRight(ansi.Strip(line), " ")) > 24 {
+			if draw.Width(strings.TrimRight(ansi.Strip(line), " ")) > 24 {
 				t.Fatalf("%q has the line %q", source.String(), ansi.Strip(line))
 			}
 		}

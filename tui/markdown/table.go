@@ -3,7 +3,7 @@ package markdown
 import (
 	"strings"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 const gutter = "  "
@@ -26,7 +26,7 @@ func (p *page) table(source []string) {
 				widths = append(widths, 0)
 			}
 			row[i] = p.inline(style, cell)
-			widths[i] = max(widths[i], look.Width(row[i]))
+			widths[i] = max(widths[i], draw.Width(row[i]))
 		}
 		rows = append(rows, row)
 	}
@@ -36,11 +36,11 @@ func (p *page) table(source []string) {
 	}
 	for y, row := range rows {
 		if total > p.width {
-			p.lines = append(p.lines, look.Hang(p.t.Accent.Render("• "), look.Fold(strings.Join(row, p.t.Muted.Render(" · ")), p.width-2))...)
+			p.lines = append(p.lines, draw.Hang(p.t.Accent.Render("• "), draw.Fold(strings.Join(row, p.t.Muted.Render(" · ")), p.width-2))...)
 			continue
 		}
 		for i := range row {
-			row[i] = look.Pad(row[i], widths[i])
+			row[i] = draw.Pad(row[i], widths[i])
 		}
 		if p.lines = append(p.lines, strings.Join(row, gutter)); y == 0 {
 			p.lines = append(p.lines, p.t.Rule(total))

@@ -7,9 +7,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/wire"
 )
 
@@ -20,7 +20,7 @@ type Panel interface {
 	Update(tea.Msg) tea.Cmd
 	// Draw is given the area between the status strip and the hint bar, with
 	// the panes already drawn on it.
-	Draw(look.Canvas)
+	Draw(draw.Canvas)
 	// Hints fills the hint bar.
 	Hints() []keymap.Hint
 }
@@ -58,7 +58,7 @@ type Host interface {
 	Keys() *keymap.Map
 	World() wire.World
 	// Server is the connection of the moment; do not keep it.
-	Server() *link.Conn
+	Server() *client.Conn
 	// Qualify makes a name safe to show, with its machine in front if that is a
 	// listed host: "box:api", or for no name "box".
 	Qualify(name string) string
@@ -83,7 +83,7 @@ type Host interface {
 type Hub interface {
 	Host
 	// Locate finds the server of an agent, project or gate, and its ID there.
-	Locate(id string) (server *link.Conn, own string)
+	Locate(id string) (server *client.Conn, own string)
 	// Machines has the one that the person attached to first.
 	Machines() []Machine
 	// Visit offers to start an agent on a machine, or tries at once to reach it.
@@ -109,12 +109,12 @@ const AllProjects = "all"
 // Title says what a panel is, and on which machine and subject it acts, as in
 // "Chat · box:api". The subject may be empty.
 func Title(host Host, what, subject string) string {
-	return look.Join(" · ", what, host.Qualify(subject))
+	return draw.Join(" · ", what, host.Qualify(subject))
 }
 
 // Request calls a method whose success shows by itself, and tells of a failure.
 func Request[P, R any](host Host, method wire.Method[P, R], params P) tea.Cmd {
-	return link.Call(host.Server(), method, params, func(_ R, err error) tea.Cmd {
+	return client.Call(host.Server(), method, params, func(_ R, err error) tea.Cmd {
 		if err != nil {
 			host.Tell(err.Error())
 		}

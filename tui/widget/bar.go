@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 )
 
 const (
@@ -47,7 +47,7 @@ func (b *Bar) Hide() { b.hints = nil }
 func (b *Bar) Age() time.Duration { return time.Since(b.since) }
 
 // Draw draws the current page.
-func (b *Bar) Draw(c look.Canvas, hints []keymap.Hint, tap Tap) {
+func (b *Bar) Draw(c draw.Canvas, hints []keymap.Hint, tap Tap) {
 	hints = bound(hints)
 	if !slices.Equal(hints, b.hints) || c.Area != b.area {
 		*b = Bar{hints: hints, area: c.Area, since: time.Now()}
@@ -57,21 +57,21 @@ func (b *Bar) Draw(c look.Canvas, hints []keymap.Hint, tap Tap) {
 		Hints(c, hints, tap)
 		return
 	}
-	end := b.first + max(fitting(hints[b.first:last], c.Width()-span(hints[last:])-look.Width(more)-2*hintGap), 1)
-	wayOut := c.Width() - span(hints[last:]) - look.Width(more) - hintGap
+	end := b.first + max(fitting(hints[b.first:last], c.Width()-span(hints[last:])-draw.Width(more)-2*hintGap), 1)
+	wayOut := c.Width() - span(hints[last:]) - draw.Width(more) - hintGap
 	x := min(drawHints(c.Sub(0, 0, wayOut-1, 1), hints[b.first:end], tap), wayOut)
-	turn := c.Sub(x-1, 0, look.Width(more)+hintGap, 1)
+	turn := c.Sub(x-1, 0, draw.Width(more)+hintGap, 1)
 	turn.Put(1, 0, c.Theme.Accent.Render(more))
 	turn.OnClick(func() tea.Cmd {
 		b.first, b.since = end%last, time.Now()
 		return nil
 	})
-	drawHints(c.Sub(x+look.Width(more)+hintGap, 0, c.Width(), 1), hints[last:], tap)
+	drawHints(c.Sub(x+draw.Width(more)+hintGap, 0, c.Width(), 1), hints[last:], tap)
 }
 
 // Hints draws as many hints as fit, and returns the column after them. The last
 // is kept longest.
-func Hints(c look.Canvas, hints []keymap.Hint, tap Tap) int {
+func Hints(c draw.Canvas, hints []keymap.Hint, tap Tap) int {
 	if hints = bound(hints); len(hints) == 0 {
 		return 0
 	}
@@ -88,7 +88,7 @@ func bound(hints []keymap.Hint) []keymap.Hint {
 func span(hints []keymap.Hint) int {
 	width := -hintGap
 	for _, hint := range hints {
-		width += look.Width(hint.Key+" "+hint.Does) + hintGap
+		width += draw.Width(hint.Key+" "+hint.Does) + hintGap
 	}
 	return width
 }
@@ -104,12 +104,12 @@ func fitting(hints []keymap.Hint, width int) (n int) {
 var oneKey = regexp.MustCompile(`[^ /]+|^/| /$`)
 
 // drawHints makes each hint's words stand for its first key.
-func drawHints(c look.Canvas, hints []keymap.Hint, tap Tap) (x int) {
+func drawHints(c draw.Canvas, hints []keymap.Hint, tap Tap) (x int) {
 	for _, hint := range hints {
 		end := c.Put(x, 0, c.Theme.Hint(hint))
 		for i, at := range oneKey.FindAllStringIndex(hint.Key, -1) {
 			key := hint.Key[at[0]:at[1]]
-			spot := c.Sub(x+look.Width(hint.Key[:at[0]]), 0, look.Width(key), 1)
+			spot := c.Sub(x+draw.Width(hint.Key[:at[0]]), 0, draw.Width(key), 1)
 			if i == 0 {
 				spot = c.Sub(x, 0, end-x+1, 1)
 			}

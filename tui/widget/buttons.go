@@ -4,8 +4,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 )
 
 // Button is a key that can also be clicked.
@@ -27,20 +27,20 @@ func place(width int, buttons []Button) []placed {
 	const roomyGap, tightGap = 3, 2
 	roomy := -roomyGap
 	for _, b := range buttons {
-		roomy += look.Width(b.Key+b.Does) + 3 + roomyGap
+		roomy += draw.Width(b.Key+b.Does) + 3 + roomyGap
 	}
 	var all []placed
 	x, row := 0, 0
 	for _, b := range buttons {
-		text, gap := look.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), roomyGap
+		text, gap := draw.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), roomyGap
 		if roomy > width {
-			text, gap = look.Pill(b.Style, look.Join(" ", b.Key, b.Does)), tightGap
+			text, gap = draw.Pill(b.Style, draw.Join(" ", b.Key, b.Does)), tightGap
 		}
-		if x > 0 && x+look.Width(text) > width {
+		if x > 0 && x+draw.Width(text) > width {
 			x, row = 0, row+1
 		}
 		all = append(all, placed{text, x, row})
-		x += look.Width(text) + gap
+		x += draw.Width(text) + gap
 	}
 	return all
 }
@@ -55,7 +55,7 @@ func ButtonRows(width int, buttons ...Button) int {
 
 // Buttons draws the buttons. Where c is tall enough their rows are kept apart, so
 // that a thumb cannot take one for another.
-func Buttons(c look.Canvas, buttons ...Button) {
+func Buttons(c draw.Canvas, buttons ...Button) {
 	pitch := 1
 	if c.Height() >= 2*ButtonRows(c.Width(), buttons...)-1 {
 		pitch = 2
@@ -64,9 +64,9 @@ func Buttons(c look.Canvas, buttons ...Button) {
 	for i, p := range all {
 		if last := all[len(all)-1]; pitch == 1 && p.row > 0 && p.row == last.row {
 			// With no row between them, these keep from under the first button.
-			p.x += max(c.Width()-last.x-look.Width(last.text), 0)
+			p.x += max(c.Width()-last.x-draw.Width(last.text), 0)
 		}
-		button := c.Sub(p.x, p.row*pitch, look.Width(p.text), 1)
+		button := c.Sub(p.x, p.row*pitch, draw.Width(p.text), 1)
 		button.Put(0, 0, p.text)
 		button.OnClick(buttons[i].Click)
 	}

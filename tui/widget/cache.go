@@ -3,7 +3,7 @@ package widget
 import (
 	"image/color"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 // Cache spares each repaint from laying long text out again.
@@ -18,7 +18,7 @@ type Cache[T any] struct {
 func (k *Cache[T]) Drop() { k.valid = false }
 
 // Get returns the text as laid out for the width and theme of c.
-func (k *Cache[T]) Get(c look.Canvas, layOut func(t *look.Theme, width int) T) T {
+func (k *Cache[T]) Get(c draw.Canvas, layOut func(t *draw.Theme, width int) T) T {
 	if ink := c.Theme.Accent.GetForeground(); !k.valid || k.width != c.Width() || k.ink != ink {
 		*k = Cache[T]{layOut(c.Theme, c.Width()), true, c.Width(), ink}
 	}

@@ -5,8 +5,8 @@ package widget
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 )
 
 // InDialog is the mode of lists and forms.
@@ -79,12 +79,12 @@ type Dialog struct {
 }
 
 // Room returns how wide the content can be.
-func (d Dialog) Room(c look.Canvas) int { return max(min(d.Width, c.Width()-2-2*Padding(c)), 1) }
+func (d Dialog) Room(c draw.Canvas) int { return max(min(d.Width, c.Width()-2-2*Padding(c)), 1) }
 
 // Draw draws the box round height rows of content, and returns the room for them.
-func (d Dialog) Draw(c look.Canvas, height int) look.Canvas {
+func (d Dialog) Draw(c draw.Canvas, height int) draw.Canvas {
 	air := 1
-	if height+4 > c.Height() && (c.Height() < 20 || c.Width() < look.Narrow) {
+	if height+4 > c.Height() && (c.Height() < 20 || c.Width() < draw.Narrow) {
 		air = 0
 	}
 	width, height := d.Room(c)+2+2*Padding(c), min(height+2+2*air, c.Height())
@@ -98,8 +98,8 @@ func (d Dialog) Draw(c look.Canvas, height int) look.Canvas {
 }
 
 // Padding is the space to leave inside a box's sides.
-func Padding(c look.Canvas) int {
-	if c.Width() < look.Narrow {
+func Padding(c draw.Canvas) int {
+	if c.Width() < draw.Narrow {
 		return 1
 	}
 	return 2

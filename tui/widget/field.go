@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -70,21 +70,21 @@ func (f *Field) encode(text string) string {
 }
 
 // Draw draws the label and the text, with the cursor if the field is active.
-func (f *Field) Draw(c look.Canvas, active bool) {
+func (f *Field) Draw(c draw.Canvas, active bool) {
 	x := c.Put(0, 0, labelStyle(c.Theme, active).Render(f.Label))
 	text := []rune(f.Value())
 	before := wire.VisibleLine(string(text[:f.input.Position()]))
-	before = look.FitEnd(before, c.Width()-x-1)
+	before = draw.FitEnd(before, c.Width()-x-1)
 	c.Put(x, 0, before+wire.VisibleLine(string(text[f.input.Position():])))
 	if len(text) == 0 {
-		c.Put(x, 0, c.Theme.Muted.Faint(true).Render(look.Brief(f.Placeholder)))
+		c.Put(x, 0, c.Theme.Muted.Faint(true).Render(draw.Brief(f.Placeholder)))
 	}
 	if active {
-		c.SetCursor(x+look.Width(before), 0, steadyBar)
+		c.SetCursor(x+draw.Width(before), 0, steadyBar)
 	}
 }
 
-func labelStyle(t *look.Theme, active bool) lipgloss.Style {
+func labelStyle(t *draw.Theme, active bool) lipgloss.Style {
 	if active {
 		return t.Accent
 	}

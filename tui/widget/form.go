@@ -3,15 +3,15 @@ package widget
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/wire"
 )
 
 // Control is one row of a Form.
 type Control interface {
 	Update(tea.Msg)
-	Draw(c look.Canvas, active bool)
+	Draw(c draw.Canvas, active bool)
 }
 
 // Form is controls of which one is active.
@@ -34,10 +34,10 @@ func (f *Form) Step(by int) { f.active = (f.active + by + len(f.Controls)) % len
 
 // Draw draws a control a row, scrolling to the active one if they do not fit. A
 // click on the arrow that says so goes on that way.
-func (f *Form) Draw(c look.Canvas) {
+func (f *Form) Draw(c draw.Canvas) {
 	const arrowWidth = 3
 	top := max(f.active-c.Height()+1, 0)
-	activate := func(spot look.Canvas, i int) {
+	activate := func(spot draw.Canvas, i int) {
 		spot.OnClick(func() tea.Cmd {
 			f.active = i
 			return nil
@@ -83,10 +83,10 @@ func (c *Choice) Update(msg tea.Msg) {
 func (c *Choice) step(by int) { c.Current = (c.Current + by + len(c.Values)) % len(c.Values) }
 
 // Draw draws the label and the value. A click on an active one changes it.
-func (c *Choice) Draw(row look.Canvas, active bool) {
+func (c *Choice) Draw(row draw.Canvas, active bool) {
 	style := labelStyle(row.Theme, active)
 	x := row.Put(0, 0, style.Render(c.Label))
-	value := look.Fit(wire.VisibleLine(c.Values[c.Current]), row.Width()-x-4)
+	value := draw.Fit(wire.VisibleLine(c.Values[c.Current]), row.Width()-x-4)
 	if len(c.Values) > 1 {
 		value = style.Render("‹ ") + value + style.Render(" ›")
 	}

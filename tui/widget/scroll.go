@@ -5,8 +5,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 )
 
 // rows returns how far an action moves, given the height of a page.
@@ -52,7 +52,7 @@ func (t *Text) Show(line int) { t.top = max(line, 0) }
 func (t *Text) Reached() int { return t.top + t.page }
 
 // Draw draws the styled lines that are in view.
-func (t *Text) Draw(c look.Canvas, lines []string) {
+func (t *Text) Draw(c draw.Canvas, lines []string) {
 	t.page = c.Height()
 	if len(lines) > t.page {
 		t.page = max(t.page-1, 0)
@@ -66,7 +66,7 @@ func (t *Text) Draw(c look.Canvas, lines []string) {
 	if n := len(lines) - t.top - t.page; n > 0 {
 		below = fmt.Sprintf("↓ %d more below", n)
 	}
-	c.Put(0, t.page, c.Theme.Warn.Render(look.Join("  ", above, below)))
+	c.Put(0, t.page, c.Theme.Warn.Render(draw.Join("  ", above, below)))
 }
 
 // List is rows of which one is current.
@@ -84,7 +84,7 @@ func (l *List) Move(action keymap.Action, n int) {
 
 // Draw has draw fill each row that is in view. A click makes a row current and
 // calls pick.
-func (l *List) Draw(c look.Canvas, n int, draw func(i int, row look.Canvas), pick func() tea.Cmd) {
+func (l *List) Draw(c draw.Canvas, n int, draw func(i int, row draw.Canvas), pick func() tea.Cmd) {
 	height := max(min(l.Height, c.Height()), 1)
 	l.page = c.Height() / height
 	l.top = max(min(max(l.top, l.Current-l.page+1), l.Current, n-l.page), 0)
@@ -108,7 +108,7 @@ func (l *List) Draw(c look.Canvas, n int, draw func(i int, row look.Canvas), pic
 }
 
 // beyond is the mark of a row that has others out of sight next to it.
-func beyond(t *look.Theme, above, below bool) string {
+func beyond(t *draw.Theme, above, below bool) string {
 	switch {
 	case below:
 		return t.Muted.Render("↓")

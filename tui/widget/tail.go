@@ -3,8 +3,8 @@ package widget
 import (
 	"time"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/wire"
 )
 
@@ -32,7 +32,7 @@ func (t *Tail) Show(at time.Time) { t.anchor, t.skip = at, 0 }
 func (t *Tail) Scroll(action keymap.Action) { t.skip += rows(action, t.page) }
 
 // Draw draws the entries, oldest first, over a rule that counts what is out of sight.
-func (t *Tail) Draw(c look.Canvas, entries []Entry) {
+func (t *Tail) Draw(c draw.Canvas, entries []Entry) {
 	t.page = max(c.Height()-1, 0)
 	total, start := 0, 0
 	for _, e := range entries {

@@ -9,8 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -32,7 +32,7 @@ type Panel struct {
 	agent, kind widget.Choice
 	form        widget.Form
 
-	watch  link.Watch[wire.ActivityQuery, wire.ActivityLog]
+	watch  client.Watch[wire.ActivityQuery, wire.ActivityLog]
 	news   uint64
 	events []wire.Activity
 	// leftOff stays as it was on opening.
@@ -55,7 +55,7 @@ func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
 		p.kind.Values = append(p.kind.Values, string(kind))
 	}
 	p.form.Controls = []widget.Control{p.text, &p.agent, &p.kind}
-	p.watch = link.Watch[wire.ActivityQuery, wire.ActivityLog]{Server: host.Server, Method: wire.ListActivity, Params: p.query, Then: p.take}
+	p.watch = client.Watch[wire.ActivityQuery, wire.ActivityLog]{Server: host.Server, Method: wire.ListActivity, Params: p.query, Then: p.take}
 	p.agent.Clicked, p.kind.Clicked = p.refilter, p.refilter
 	return p, p.Refresh()
 }

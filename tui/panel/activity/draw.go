@@ -8,7 +8,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -23,7 +23,7 @@ const (
 )
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	t := c.Theme
 	inside := widget.Dialog{Title: panel.Title(p.host, "Activity", p.project.Name), Width: 110}.Draw(c, c.Height())
 	filters := min(len(p.form.Controls), inside.Height()/3)
@@ -36,7 +36,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	p.form.Draw(inside.Rows(log.Height(), filters))
 }
 
-func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
+func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 	if p.loaded && len(p.events) == 0 {
 		return []widget.Entry{{Lines: []string{t.Muted.Render("Nothing to show.")}}}
 	}
@@ -44,7 +44,7 @@ func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
 	for i, e := range p.events {
 		var lines []string
 		if i == 0 && len(p.events) == shown {
-			lines = look.Wrap(t.Muted, fmt.Sprintf("These are the latest %d; a filter reaches further back.", shown), width)
+			lines = draw.Wrap(t.Muted, fmt.Sprintf("These are the latest %d; a filter reaches further back.", shown), width)
 		}
 		if next := e.Time.Local().Format("Monday 2 January"); next != day {
 			day, lines = next, append(lines, t.Strong.Render(next))
@@ -59,9 +59,9 @@ func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
 }
 
 // mark is the line where the person left off, and a count of what came after.
-func (p *Panel) mark(t *look.Theme, missed []wire.Activity, width int) []string {
-	rule := "── you left off here, " + look.When(p.leftOff) + " "
-	lines := []string{t.Accent.Render(rule + strings.Repeat("─", max(width-look.Width(rule), 0)))}
+func (p *Panel) mark(t *draw.Theme, missed []wire.Activity, width int) []string {
+	rule := "── you left off here, " + draw.When(p.leftOff) + " "
+	lines := []string{t.Accent.Render(rule + strings.Repeat("─", max(width-draw.Width(rule), 0)))}
 	counts := map[wire.ActivityKind]int{}
 	for _, e := range missed {
 		counts[e.Kind]++
@@ -79,23 +79,23 @@ func (p *Panel) mark(t *look.Theme, missed []wire.Activity, width int) []string 
 	case shown:
 		summary = "At least " + summary
 	}
-	return append(lines, look.Wrap(t.Accent, summary, width)...)
+	return append(lines, draw.Wrap(t.Accent, summary, width)...)
 }
 
-func event(t *look.Theme, e wire.Activity, width int) []string {
+func event(t *draw.Theme, e wire.Activity, width int) []string {
 	when, agent := t.Muted.Render(e.Time.Local().Format("15:04")), t.Strong.Render(wire.VisibleLine(e.Agent))
 	kind := kindStyle(t, e.Kind).Render(wire.VisibleLine(string(e.Kind)))
 	text := func(lead string) []string {
-		room := width - look.Width(lead)
-		return look.Hang(lead, look.Clip(look.Wrap(t.Text, wire.VisibleLine(e.Text), room), tallest, room))
+		room := width - draw.Width(lead)
+		return draw.Hang(lead, draw.Clip(draw.Wrap(t.Text, wire.VisibleLine(e.Text), room), tallest, room))
 	}
 	if width < tableWidth {
-		return append([]string{look.Join(" ", when, kind, agent)}, text("  ")...)
+		return append([]string{draw.Join(" ", when, kind, agent)}, text("  ")...)
 	}
-	return text(when + " " + look.Pad(kind, kindWidth) + look.Pad(agent, agentWidth) + " ")
+	return text(when + " " + draw.Pad(kind, kindWidth) + draw.Pad(agent, agentWidth) + " ")
 }
 
-func kindStyle(t *look.Theme, kind wire.ActivityKind) lipgloss.Style {
+func kindStyle(t *draw.Theme, kind wire.ActivityKind) lipgloss.Style {
 	switch kind {
 	case wire.ActivityWarning:
 		return t.Bad

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -48,9 +48,9 @@ func (c *Confirm) no() tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (c *Confirm) Draw(canvas look.Canvas) {
+func (c *Confirm) Draw(canvas draw.Canvas) {
 	dialog, hints := widget.Dialog{Title: c.Title, Width: width}, c.Hints()
-	lines := look.Wrap(canvas.Theme.Text, c.Question, dialog.Room(canvas))
+	lines := draw.Wrap(canvas.Theme.Text, c.Question, dialog.Room(canvas))
 	inside := dialog.Draw(canvas, len(lines)+2)
 	c.text.Draw(inside.Rows(0, inside.Height()-1), lines)
 	widget.Buttons(inside.Rows(inside.Height()-1, 1),
@@ -95,7 +95,7 @@ func (l *Line) done(err error) {
 }
 
 // Draw implements panel.Panel.
-func (l *Line) Draw(c look.Canvas) {
+func (l *Line) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: l.Title, Width: width}
 	lines := []string{""}
 	if l.fault != nil {

@@ -3,8 +3,8 @@ package ask
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -27,9 +27,9 @@ func (r *Report) Update(msg tea.Msg) tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (r *Report) Draw(c look.Canvas) {
+func (r *Report) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: r.Title, Width: 72}
-	lines := look.Wrap(c.Theme.Text, r.Text, dialog.Room(c))
+	lines := draw.Wrap(c.Theme.Text, r.Text, dialog.Room(c))
 	r.view.Draw(dialog.Draw(c, len(lines)), lines)
 }
 

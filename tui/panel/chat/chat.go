@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -24,7 +24,7 @@ type Panel struct {
 	project wire.Project
 	input   *widget.Field
 
-	watch    link.Watch[wire.ChatQuery, []wire.ChatMessage]
+	watch    client.Watch[wire.ChatQuery, []wire.ChatMessage]
 	news     uint64
 	messages []wire.ChatMessage
 	loaded   bool
@@ -38,7 +38,7 @@ type Panel struct {
 // New returns the panel, and the command that fills it.
 func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, project: project, input: widget.NewProseField("› ", "To every agent, or @name")}
-	p.watch = link.Watch[wire.ChatQuery, []wire.ChatMessage]{
+	p.watch = client.Watch[wire.ChatQuery, []wire.ChatMessage]{
 		Server: host.Server, Method: wire.ListChat,
 		Params: func() wire.ChatQuery { return wire.ChatQuery{Project: project.ID, Limit: shown} },
 		Then: func(_ wire.ChatQuery, messages []wire.ChatMessage, err error) tea.Cmd {
@@ -118,7 +118,7 @@ func (p *Panel) post() tea.Cmd {
 	}
 	p.input.SetValue("")
 	p.tail.Follow()
-	return link.Call(p.host.Server(), wire.PostChat, wire.ChatPost{Project: p.project.ID, Text: text}, func(_ wire.ChatMessage, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.PostChat, wire.ChatPost{Project: p.project.ID, Text: text}, func(_ wire.ChatMessage, err error) tea.Cmd {
 		if p.unsent = err; err != nil {
 			p.input.SetValue(text + p.input.Value())
 		}

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -21,7 +21,7 @@ const (
 )
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	t := c.Theme
 	inside := widget.Dialog{Title: panel.Title(p.host, "Chat", p.project.Name), Width: 96}.Draw(c, c.Height())
 	var fault []string
@@ -33,7 +33,7 @@ func (p *Panel) Draw(c look.Canvas) {
 
 	p.tail.Draw(inside.Rows(0, box), p.entries.Get(inside, p.layOut))
 	if p.loaded && len(p.messages) == 0 {
-		inside.Rows(0, box-1).Lines(look.Wrap(t.Muted, welcome, inside.Width()))
+		inside.Rows(0, box-1).Lines(draw.Wrap(t.Muted, welcome, inside.Width()))
 	}
 	p.input.Draw(inside.Rows(box, 1), true)
 	if foot := inside.Rows(box+1, inside.Height()); fault != nil {
@@ -43,7 +43,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	}
 }
 
-func (p *Panel) drawCompletions(c look.Canvas) {
+func (p *Panel) drawCompletions(c draw.Canvas) {
 	x, style := 2, c.Theme.Accent.Bold(true)
 	for _, name := range p.completions() {
 		end := c.Put(x, 0, style.Render(wire.VisibleLine(name)))
@@ -55,17 +55,17 @@ func (p *Panel) drawCompletions(c look.Canvas) {
 	}
 }
 
-func (p *Panel) layOut(t *look.Theme, width int) (entries []widget.Entry) {
+func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 	for i, m := range p.messages {
 		var lines []string
 		if i > 0 {
 			lines = []string{""}
 		} else if len(p.messages) == shown {
-			lines = look.Wrap(t.Muted, "`conduit chat` lists the earlier ones.\n", width)
+			lines = draw.Wrap(t.Muted, "`conduit chat` lists the earlier ones.\n", width)
 		}
 		lines = append(lines, heading(t, m))
 		// Indented, no text can pass for a heading; barred, none for a receipt.
-		for _, line := range look.Wrap(t.Text, body(m.Text), width-2) {
+		for _, line := range draw.Wrap(t.Text, body(m.Text), width-2) {
 			lines = append(lines, t.Line.Render("│ ")+line)
 		}
 		entries = append(entries, widget.Entry{Time: m.Time, Lines: append(lines, receipts(t, m, width)...)})
@@ -77,18 +77,18 @@ func body(text string) string {
 	if start := fmt.Sprintf("%.*s", longest, text); start != text {
 		text = start + "… (`conduit chat` has the rest)"
 	}
-	return look.Prose(strings.TrimSpace(text))
+	return draw.Prose(strings.TrimSpace(text))
 }
 
-func heading(t *look.Theme, m wire.ChatMessage) string {
-	from, to, when := wire.VisibleLine(m.From), wire.VisibleLine(m.To), t.Muted.Render(look.When(m.Time))
+func heading(t *draw.Theme, m wire.ChatMessage) string {
+	from, to, when := wire.VisibleLine(m.From), wire.VisibleLine(m.To), t.Muted.Render(draw.When(m.Time))
 	if m.Label != "" {
-		return look.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+wire.VisibleLine(m.Label)+"]"), to, when)
+		return draw.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+wire.VisibleLine(m.Label)+"]"), to, when)
 	}
-	return look.Join(" ", t.Accent.Bold(true).Render(from), t.Muted.Render("→"), cmp.Or(to, "everyone"), when)
+	return draw.Join(" ", t.Accent.Bold(true).Render(from), t.Muted.Render("→"), cmp.Or(to, "everyone"), when)
 }
 
-func labelStyle(t *look.Theme, label string) lipgloss.Style {
+func labelStyle(t *draw.Theme, label string) lipgloss.Style {
 	switch label {
 	case "progress":
 		return t.Good
@@ -98,9 +98,9 @@ func labelStyle(t *look.Theme, label string) lipgloss.Style {
 	return t.Warn
 }
 
-func receipts(t *look.Theme, m wire.ChatMessage, width int) (lines []string) {
+func receipts(t *draw.Theme, m wire.ChatMessage, width int) (lines []string) {
 	add := func(style lipgloss.Style, sign, text string) {
-		lines = append(lines, look.Hang(style.Render(sign+" "), look.Wrap(style, look.Brief(text), width-2))...)
+		lines = append(lines, draw.Hang(style.Render(sign+" "), draw.Wrap(style, draw.Brief(text), width-2))...)
 	}
 	var delivered []string
 	for _, r := range m.Receipts {
@@ -110,7 +110,7 @@ func receipts(t *look.Theme, m wire.ChatMessage, width int) (lines []string) {
 		case r.Delivered:
 			delivered = append(delivered, r.Agent)
 		default:
-			add(t.Warn, "◌", look.Join(": ", r.Agent+" waiting", r.Waiting))
+			add(t.Warn, "◌", draw.Join(": ", r.Agent+" waiting", r.Waiting))
 		}
 	}
 	if delivered != nil {

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -18,7 +18,7 @@ func find(comments []wire.Comment, at wire.DiffPlace) int {
 
 // loadComments fetches the comments that were written before the panel opened.
 func (p *Panel) loadComments() tea.Cmd {
-	return link.Queue(p.host.Server(), wire.ListComments, p.agent.ID, func(stored []wire.Comment, err error) tea.Cmd {
+	return client.Queue(p.host.Server(), wire.ListComments, p.agent.ID, func(stored []wire.Comment, err error) tea.Cmd {
 		if err != nil {
 			p.host.Tell("Earlier comments cannot be shown: " + err.Error())
 			return nil
@@ -73,7 +73,7 @@ func (p *Panel) saveComment() tea.Cmd {
 	p.field = nil
 	p.layOut()
 	review := wire.Review{Agent: p.agent.ID, Comments: []wire.Comment{written}}
-	return link.Queue(p.host.Server(), wire.SaveComments, review, func(_ wire.None, err error) tea.Cmd {
+	return client.Queue(p.host.Server(), wire.SaveComments, review, func(_ wire.None, err error) tea.Cmd {
 		if err != nil {
 			p.fault = fmt.Errorf("the comment on %s is only in this panel, so send it or enter it again before you close that: %w", written.Where(), err)
 			p.host.Tell("A comment was not stored: " + err.Error())

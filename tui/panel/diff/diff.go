@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/widget"
@@ -54,7 +54,7 @@ func request[P, R any](p *Panel, doing string, method wire.Method[P, R], params 
 		return nil
 	}
 	p.busy, p.fault = doing, nil
-	return link.Call(p.host.Server(), method, params, func(result R, err error) tea.Cmd {
+	return client.Call(p.host.Server(), method, params, func(result R, err error) tea.Cmd {
 		if p.busy, p.fault = "", err; err != nil {
 			return nil
 		}

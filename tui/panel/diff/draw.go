@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -13,14 +13,14 @@ import (
 const sideBySide = 100
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	t := c.Theme
 	inside := c.Box(t.Accent, true)
 	p.label(c)
 
 	var above []string
 	for _, caveat := range p.diff.Caveats() {
-		above = append(above, look.Wrap(t.Warn, "! "+wire.VisibleLine(caveat), inside.Width()-2)...)
+		above = append(above, draw.Wrap(t.Warn, "! "+wire.VisibleLine(caveat), inside.Width()-2)...)
 	}
 	above = above[:min(len(above), inside.Height()/3)]
 	inside.Inset(1, 0).Lines(above)
@@ -31,7 +31,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	}
 }
 
-func (p *Panel) label(box look.Canvas) {
+func (p *Panel) label(box draw.Canvas) {
 	t := box.Theme
 	name, totals := t.Strong.Render(p.host.Qualify(p.agent.Name)), ""
 	if len(p.diff.Files) > 0 {
@@ -39,11 +39,11 @@ func (p *Panel) label(box look.Canvas) {
 	}
 	var since string
 	if w := p.diff.Worktree; w != nil {
-		since = look.Join(" → ", wire.VisibleLine(w.Branch), wire.VisibleLine(w.Target))
+		since = draw.Join(" → ", wire.VisibleLine(w.Branch), wire.VisibleLine(w.Target))
 	} else if p.diff.Base != "" {
 		since = fmt.Sprintf("since %.7s", p.diff.Base)
 	}
-	box.Label(0, look.FirstFit(box.LabelRoom()-look.Width(totals), look.Join("  ", name, t.Muted.Render(since)), name), totals)
+	box.Label(0, draw.FirstFit(box.LabelRoom()-draw.Width(totals), draw.Join("  ", name, t.Muted.Render(since)), name), totals)
 
 	var comments, position string
 	if n := len(p.comments); n > 0 {
@@ -52,11 +52,11 @@ func (p *Panel) label(box look.Canvas) {
 	if file := p.current().file; file < len(p.diff.Files) {
 		position = t.Muted.Render(fmt.Sprintf("file %d/%d", file+1, len(p.diff.Files)))
 	}
-	box.Label(box.Height()-1, look.Join("  ", t.Accent.Render(p.busy), comments), position)
+	box.Label(box.Height()-1, draw.Join("  ", t.Accent.Render(p.busy), comments), position)
 }
 
 // drawFoot draws the comment being written or a refusal, and returns its height.
-func (p *Panel) drawFoot(c look.Canvas) int {
+func (p *Panel) drawFoot(c draw.Canvas) int {
 	var lines []string
 	switch {
 	case p.field != nil:
@@ -77,7 +77,7 @@ func (p *Panel) drawFoot(c look.Canvas) int {
 	return height
 }
 
-func (p *Panel) drawBody(c look.Canvas) {
+func (p *Panel) drawBody(c draw.Canvas) {
 	switch {
 	case p.diff.Dir == "":
 	case len(p.rows) == 0:
@@ -85,7 +85,7 @@ func (p *Panel) drawBody(c look.Canvas) {
 		if p.diff.Worktree != nil {
 			text = "No changes to merge. " + p.host.Keys().Key(remove) + " removes the worktree."
 		}
-		c.Inset(1, 1).Lines(look.Wrap(c.Theme.Muted, text, c.Width()-2))
+		c.Inset(1, 1).Lines(draw.Wrap(c.Theme.Muted, text, c.Width()-2))
 	case c.Width() >= sideBySide:
 		side := min(c.Width()*3/10, 48)
 		p.drawFiles(c.Sub(0, 0, side, c.Height()))
@@ -100,13 +100,13 @@ func (p *Panel) drawBody(c look.Canvas) {
 	}
 }
 
-func (p *Panel) drawFiles(c look.Canvas) {
+func (p *Panel) drawFiles(c draw.Canvas) {
 	t := c.Theme
 	p.files.Current = min(p.current().file, len(p.diff.Files)-1)
-	p.files.Draw(c, len(p.diff.Files), func(i int, row look.Canvas) {
+	p.files.Draw(c, len(p.diff.Files), func(i int, row draw.Canvas) {
 		f := p.diff.Files[i]
 		room := row.PutRight(0, counts(t, f)) - 3
-		row.Put(0, 0, letter(t, f)+" "+look.FitEnd(wire.VisibleLine(f.Path), room))
+		row.Put(0, 0, letter(t, f)+" "+draw.FitEnd(wire.VisibleLine(f.Path), room))
 	}, func() tea.Cmd {
 		if p.field == nil {
 			p.showFile(p.files.Current)
@@ -117,7 +117,7 @@ func (p *Panel) drawFiles(c look.Canvas) {
 }
 
 // letter is the file's sign in `git status`.
-func letter(t *look.Theme, f wire.FileDiff) string {
+func letter(t *draw.Theme, f wire.FileDiff) string {
 	switch f.Change {
 	case wire.FileAdded:
 		return t.Good.Render("A")
@@ -129,7 +129,7 @@ func letter(t *look.Theme, f wire.FileDiff) string {
 	return t.Warn.Render("M")
 }
 
-func counts(t *look.Theme, f wire.FileDiff) string {
+func counts(t *draw.Theme, f wire.FileDiff) string {
 	var added, removed string
 	if f.Added > 0 {
 		added = t.Good.Render(fmt.Sprint("+", f.Added))
@@ -137,5 +137,5 @@ func counts(t *look.Theme, f wire.FileDiff) string {
 	if f.Removed > 0 {
 		removed = t.Bad.Render(fmt.Sprint("-", f.Removed))
 	}
-	return look.Join(" ", added, removed)
+	return draw.Join(" ", added, removed)
 }

@@ -7,13 +7,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
 // drawRows draws the rows round the cursor, under the name of the first one's file.
 // Only those are wrapped, so a long diff costs no more than a short one.
-func (p *Panel) drawRows(c look.Canvas) {
+func (p *Panel) drawRows(c draw.Canvas) {
 	text := c.Sub(2, 0, c.Width()-3, c.Height())
 	p.top = min(max(p.top, p.highestTop(text, p.cursor)), p.cursor, p.highestTop(text, len(p.rows)-1))
 	y := 0
@@ -40,7 +40,7 @@ func (p *Panel) drawRows(c look.Canvas) {
 }
 
 // highestTop returns the earliest row from which the row at bottom is still in view.
-func (p *Panel) highestTop(c look.Canvas, bottom int) int {
+func (p *Panel) highestTop(c draw.Canvas, bottom int) int {
 	room := c.Height() - 1 // the file's name may need one
 	for i := bottom; i >= 0; i-- {
 		if room -= len(p.render(c, p.rows[i])); room < 0 {
@@ -50,19 +50,19 @@ func (p *Panel) highestTop(c look.Canvas, bottom int) int {
 	return 0
 }
 
-func heading(c look.Canvas, f wire.FileDiff) string {
+func heading(c draw.Canvas, f wire.FileDiff) string {
 	t := c.Theme
 	stage := t.Muted.Render(string(f.Stage))
 	if f.Stage != wire.Committed {
 		stage = t.Warn.Render(string(f.Stage))
 	}
-	name := letter(t, f) + " " + t.Strong.Render(look.FitEnd(f.Title(), c.Width()-3-look.Width(stage)))
-	rule := strings.Repeat("─", max(c.Width()-look.Width(name+stage)-2, 0))
-	return look.Join(" ", name, t.Line.Render(rule), stage)
+	name := letter(t, f) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
+	rule := strings.Repeat("─", max(c.Width()-draw.Width(name+stage)-2, 0))
+	return draw.Join(" ", name, t.Line.Render(rule), stage)
 }
 
 // render wraps a row to the canvas's width, and to no more than its height.
-func (p *Panel) render(c look.Canvas, r row) []string {
+func (p *Panel) render(c draw.Canvas, r row) []string {
 	t, margin := c.Theme, strings.Repeat(" ", p.digits+1)
 	width, most := max(c.Width()-len(margin)-2, 1), max(c.Height()-1, 1)
 	tab := "    "
@@ -92,7 +92,7 @@ func (p *Panel) render(c look.Canvas, r row) []string {
 		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.Number)) + style.Render(r.Line[:1]) + " "
 		rest = margin + t.Muted.Render("↪ ")
 	}
-	lines := look.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)
+	lines := draw.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)
 	for i, line := range lines {
 		lines[i], gutter = gutter+style.Render(line), rest
 	}

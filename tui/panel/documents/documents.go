@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -53,9 +53,9 @@ type Panel struct {
 	// left is set once the panel has closed, and can show no fault.
 	left bool
 
-	lister   link.Watch[wire.Shelf, wire.Listing]
-	searcher link.Watch[wire.DocumentSearch, []wire.DocumentMatch]
-	reader   link.Watch[wire.DocumentRef, wire.Document]
+	lister   client.Watch[wire.Shelf, wire.Listing]
+	searcher client.Watch[wire.DocumentSearch, []wire.DocumentMatch]
+	reader   client.Watch[wire.DocumentRef, wire.Document]
 }
 
 // New returns the panel, reading the named document if there is one, and the
@@ -66,15 +66,15 @@ func New(host panel.Host, project wire.Project, place wire.Place, name string) (
 		wanted: name, reading: name != "", drafts: map[string]*draft{},
 		search: widget.NewField("Search  ", "names and text"), name: widget.NewField("New page  ", "its name"),
 	}
-	p.lister = link.Watch[wire.Shelf, wire.Listing]{
+	p.lister = client.Watch[wire.Shelf, wire.Listing]{
 		Server: host.Server, Method: wire.ListDocuments, Then: p.listed,
 		Params: func() wire.Shelf { return p.shelf },
 	}
-	p.searcher = link.Watch[wire.DocumentSearch, []wire.DocumentMatch]{
+	p.searcher = client.Watch[wire.DocumentSearch, []wire.DocumentMatch]{
 		Server: host.Server, Method: wire.SearchDocuments, Then: p.found,
 		Params: func() wire.DocumentSearch { return wire.DocumentSearch{Shelf: p.shelf, Text: p.query()} },
 	}
-	p.reader = link.Watch[wire.DocumentRef, wire.Document]{
+	p.reader = client.Watch[wire.DocumentRef, wire.Document]{
 		Server: host.Server, Method: wire.ReadDocument, Then: p.read,
 		Params: func() wire.DocumentRef { return p.ref(p.current().name) },
 	}
@@ -156,7 +156,7 @@ func (p *Panel) ready() bool { return p.document.Name != "" && p.unread == nil }
 
 func (p *Panel) showHistory() tea.Cmd {
 	page := p.current().name
-	return link.Call(p.host.Server(), wire.ListVersions, p.ref(page), func(versions []wire.Version, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.ListVersions, p.ref(page), func(versions []wire.Version, err error) tea.Cmd {
 		if p.fault = err; err != nil || page != p.current().name {
 			return nil
 		}

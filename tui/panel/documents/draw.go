@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
@@ -19,7 +19,7 @@ import (
 const splitWidth = 70
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	inside := widget.Dialog{Title: p.title(), Width: 110}.Draw(c, c.Height())
 	if err := cmp.Or(p.fault, p.unlisted); err != nil {
 		lines := c.Theme.Fault(err, inside.Width())
@@ -33,7 +33,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	}
 	switch {
 	case len(p.rows) == 0:
-		inside.Lines(look.Wrap(c.Theme.Muted, p.emptiness(), inside.Width()))
+		inside.Lines(draw.Wrap(c.Theme.Muted, p.emptiness(), inside.Width()))
 	case p.reading:
 		p.drawText(inside)
 	case inside.Width() < splitWidth:
@@ -73,9 +73,9 @@ func (p *Panel) emptiness() string {
 	return "There is no file here yet. Every agent of the project can use this folder:\n" + wire.VisibleLine(p.listing.Dir)
 }
 
-func (p *Panel) drawList(c look.Canvas, beside bool) {
+func (p *Panel) drawList(c draw.Canvas, beside bool) {
 	t, was := c.Theme, p.current()
-	p.list.Draw(c, len(p.rows), func(i int, line look.Canvas) {
+	p.list.Draw(c, len(p.rows), func(i int, line draw.Canvas) {
 		r, style := p.rows[i], t.Text
 		if r.isFolder() {
 			style = t.Accent
@@ -84,7 +84,7 @@ func (p *Panel) drawList(c look.Canvas, beside bool) {
 		if r.line > 0 {
 			line.Put(0, 0, label+" "+detail)
 		} else {
-			line.Put(0, 0, look.Fit(label, line.PutRight(0, detail)-1))
+			line.Put(0, 0, draw.Fit(label, line.PutRight(0, detail)-1))
 		}
 	}, func() tea.Cmd {
 		// With the text beside the list, the first click only points.
@@ -96,7 +96,7 @@ func (p *Panel) drawList(c look.Canvas, beside bool) {
 	})
 }
 
-func (p *Panel) drawText(c look.Canvas) {
+func (p *Panel) drawText(c draw.Canvas) {
 	t, d := c.Theme, p.document
 	if p.unread != nil {
 		c.Lines(t.Fault(p.unread, c.Width()))
@@ -104,17 +104,17 @@ func (p *Panel) drawText(c look.Canvas) {
 	if !p.ready() {
 		return
 	}
-	about := t.Muted.Render(look.Join(" · ", wire.VisibleLine(d.Author), look.When(d.Modified), wire.ByteSize(d.Size)))
-	c.Lines([]string{t.Strong.Render(look.FitEnd(wire.VisibleLine(d.Name), c.Width())), about})
+	about := t.Muted.Render(draw.Join(" · ", wire.VisibleLine(d.Author), draw.When(d.Modified), wire.ByteSize(d.Size)))
+	c.Lines([]string{t.Strong.Render(draw.FitEnd(wire.VisibleLine(d.Name), c.Width())), about})
 	body := c.Rows(3, c.Height())
 	p.text.Draw(body, p.lines.Get(body, p.layOut))
 }
 
 // layOut renders the document, and scrolls to the line that a search found.
-func (p *Panel) layOut(t *look.Theme, width int) []string {
+func (p *Panel) layOut(t *draw.Theme, width int) []string {
 	d := p.document
 	if version := p.current().version; version != nil && version.NoText {
-		return look.Wrap(t.Muted, "This version cannot be shown as text. Restoring it puts back its exact bytes.", width)
+		return draw.Wrap(t.Muted, "This version cannot be shown as text. Restoring it puts back its exact bytes.", width)
 	}
 	if d.Binary {
 		return []string{t.Muted.Render("This is a binary file.")}
@@ -123,13 +123,13 @@ func (p *Panel) layOut(t *look.Theme, width int) []string {
 		if p.isWiki() || path.Ext(d.Name) == ".md" {
 			return markdown.Render(t, text, width)
 		}
-		return look.Break(t.Text, strings.TrimRight(look.Prose(text), "\n"), width)
+		return draw.Break(t.Text, strings.TrimRight(draw.Prose(text), "\n"), width)
 	}
 	if line, source := p.current().line, strings.Split(d.Text, "\n"); line > 1 && line <= len(source) {
 		p.text.Show(len(render(strings.Join(source[:line-1], "\n"))) - 1)
 	}
 	if d.Partial {
-		return append(look.Wrap(t.Warn, fmt.Sprintf("This is only the first %d KB.\n", wire.MaxDocument>>10), width), render(d.Text)...)
+		return append(draw.Wrap(t.Warn, fmt.Sprintf("This is only the first %d KB.\n", wire.MaxDocument>>10), width), render(d.Text)...)
 	}
 	return render(d.Text)
 }

@@ -13,7 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/wire"
 )
 
@@ -41,7 +41,7 @@ func (p *Panel) edit(page string) tea.Cmd {
 	if d := p.drafts[page]; d != nil {
 		return p.openEditor(d)
 	}
-	return link.Call(p.host.Server(), wire.OpenDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.OpenDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
 		switch {
 		case p.left:
 			return nil
@@ -100,8 +100,8 @@ func (p *Panel) openEditor(d *draft) tea.Cmd {
 
 // save writes the page, and says so if that replaces what somebody wrote meanwhile.
 func (p *Panel) save(d *draft, text string) tea.Cmd {
-	return link.Call(p.host.Server(), wire.ReadDocument, p.ref(d.page), func(present wire.Document, unread error) tea.Cmd {
-		return link.Call(p.host.Server(), wire.WriteDocument, wire.DocumentWrite{DocumentRef: p.ref(d.page), Text: text}, func(_ wire.None, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.ReadDocument, p.ref(d.page), func(present wire.Document, unread error) tea.Cmd {
+		return client.Call(p.host.Server(), wire.WriteDocument, wire.DocumentWrite{DocumentRef: p.ref(d.page), Text: text}, func(_ wire.None, err error) tea.Cmd {
 			if err != nil {
 				p.keep(d, err)
 				return nil
@@ -116,7 +116,7 @@ func (p *Panel) save(d *draft, text string) tea.Cmd {
 }
 
 func (p *Panel) restore(page string, number int) tea.Cmd {
-	return link.Call(p.host.Server(), wire.RestoreVersion, wire.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ wire.None, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.RestoreVersion, wire.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ wire.None, err error) tea.Cmd {
 		if p.fault = err; err != nil {
 			return nil
 		}

@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -89,7 +89,7 @@ func matchRows(matches []wire.DocumentMatch) (rows []row) {
 
 func historyRows(page string, versions []wire.Version) (rows []row) {
 	for _, v := range slices.Backward(versions) {
-		rows = append(rows, row{name: page, label: cmp.Or(v.Author, "unknown"), detail: look.When(v.Time), version: &v})
+		rows = append(rows, row{name: page, label: cmp.Or(v.Author, "unknown"), detail: draw.When(v.Time), version: &v})
 	}
 	return rows
 }

@@ -10,9 +10,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -68,7 +68,7 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 func (p *Panel) enter(dir string) tea.Cmd {
 	p.wanted = dir
 	p.filter.SetValue("")
-	return link.Call(p.host.Server(), wire.ListFiles, dir, func(folder wire.Folder, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.ListFiles, dir, func(folder wire.Folder, err error) tea.Cmd {
 		if dir != p.wanted {
 			return nil
 		}
@@ -150,7 +150,7 @@ func (p *Panel) pick() tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	if p.question != nil {
 		p.question.draw(c)
 		return
@@ -158,7 +158,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	const height = 22
 	t, rows := c.Theme, p.rows()
 	inside := widget.Dialog{Title: panel.Title(p.host, "Files", ""), Width: 72}.Draw(c, height)
-	inside.Put(0, 0, t.Strong.Render(look.FitEnd(wire.VisibleLine(p.folder.Dir), inside.Width())))
+	inside.Put(0, 0, t.Strong.Render(draw.FitEnd(wire.VisibleLine(p.folder.Dir), inside.Width())))
 	p.filter.Draw(inside.Rows(1, 1), true)
 
 	var note []string
@@ -171,7 +171,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	if len(rows) == 0 {
 		inside.Put(2, 3, t.Muted.Render("Nothing matches."))
 	}
-	p.list.Draw(inside.Rows(3, listed), len(rows), func(i int, row look.Canvas) {
+	p.list.Draw(inside.Rows(3, listed), len(rows), func(i int, row draw.Canvas) {
 		name := wire.VisibleLine(rows[i].Name)
 		if rows[i].IsDir {
 			name = t.Accent.Render(name + "/")

@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -71,7 +71,7 @@ func (q *question) send() tea.Cmd {
 	q.sending = true
 	// Quoted, a file's name cannot pass for the person's words.
 	message := wire.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
-	return link.Call(host.Server(), wire.SendMessage, message, func(d wire.Delivery, err error) tea.Cmd {
+	return client.Call(host.Server(), wire.SendMessage, message, func(d wire.Delivery, err error) tea.Cmd {
 		if q.sending, q.fault = false, err; err != nil {
 			return nil
 		}
@@ -84,9 +84,9 @@ func (q *question) send() tea.Cmd {
 	})
 }
 
-func (q *question) draw(c look.Canvas) {
+func (q *question) draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: "Ask about " + q.picker.host.Qualify(path.Base(q.file)), Width: 72}
-	lines := []string{c.Theme.Muted.Render(look.FitEnd(wire.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
+	lines := []string{c.Theme.Muted.Render(draw.FitEnd(wire.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
 	if q.fault != nil {
 		lines = append(append(lines, ""), c.Theme.Fault(q.fault, dialog.Room(c))...)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -26,7 +26,7 @@ const minReadable = 12
 func Headline(g wire.Gate, world wire.World) string {
 	name := wire.VisibleLine(g.Agent)
 	if machine, _, elsewhere := strings.Cut(g.ID, ":"); elsewhere {
-		name = look.Join(":", machine, name)
+		name = draw.Join(":", machine, name)
 	}
 	switch g.Source {
 	case wire.SourceHook:
@@ -38,7 +38,7 @@ func Headline(g wire.Gate, world wire.World) string {
 	case wire.SourceSupervisor:
 		return name + " looks risky"
 	case wire.SourceProposal:
-		return look.Join(" for ", proposer(g, world)+" proposes", name)
+		return draw.Join(" for ", proposer(g, world)+" proposes", name)
 	}
 	return name + " needs you"
 }
@@ -51,26 +51,26 @@ func proposer(g wire.Gate, world wire.World) string {
 }
 
 // standing says what has happened so far, claiming no more than is known.
-func standing(t *look.Theme, g wire.Gate, width int) []string {
+func standing(t *draw.Theme, g wire.Gate, width int) []string {
 	switch g.Source {
 	case wire.SourceHook:
-		return look.Wrap(t.Good, "Held: this has not run.\n", width)
+		return draw.Wrap(t.Good, "Held: this has not run.\n", width)
 	case wire.SourceScreen:
-		return look.Wrap(t.Bad, "Frozen: this may have run already.\n", width)
+		return draw.Wrap(t.Bad, "Frozen: this may have run already.\n", width)
 	case wire.SourceSupervisor:
-		return look.Wrap(t.Bad, "Frozen by the Supervisor, whose words these are. Approve lets it go on.\n", width)
+		return draw.Wrap(t.Bad, "Frozen by the Supervisor, whose words these are. Approve lets it go on.\n", width)
 	case wire.SourceProposal:
-		return look.Wrap(t.Good, "Nothing is sent or done unless you approve, and then exactly this.\n", width)
+		return draw.Wrap(t.Good, "Nothing is sent or done unless you approve, and then exactly this.\n", width)
 	}
 	return nil
 }
 
 // layOut returns the exact text and the facts about it, as styled lines.
-func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []string) {
+func layOut(t *draw.Theme, g wire.Gate, width, pointed int) (text, facts []string) {
 	// A space matters in a command, and wrapping at words would drop it.
-	fold := look.Break
+	fold := draw.Break
 	if g.Source == wire.SourceProposal || g.Source == wire.SourcePrompt && g.Command == "" {
-		fold = look.Wrap
+		fold = draw.Wrap
 	}
 	for _, line := range fold(t.Strong, wire.Visible(g.Text), width-2) {
 		text = append(text, t.Warn.Render("┃ ")+line)
@@ -78,11 +78,11 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	const labelWidth = 11
 	fact := func(label, value string, style lipgloss.Style) {
 		if value != "" {
-			facts = append(facts, look.Hang(t.Muted.Render(look.Pad(label, labelWidth)), look.Wrap(style, wire.Visible(value), width-labelWidth))...)
+			facts = append(facts, draw.Hang(t.Muted.Render(draw.Pad(label, labelWidth)), draw.Wrap(style, wire.Visible(value), width-labelWidth))...)
 		}
 	}
 	if isCut(g, pointed, width) {
-		facts = look.Wrap(t.Accent, "▸ "+wire.Visible(g.Options[pointed]), width)
+		facts = draw.Wrap(t.Accent, "▸ "+wire.Visible(g.Options[pointed]), width)
 	}
 	facts = append(facts, standing(t, g, width)...)
 	if g.Part != g.Text {
@@ -98,9 +98,9 @@ func layOut(t *look.Theme, g wire.Gate, width, pointed int) (text, facts []strin
 	}
 	fact("Preview", g.Preview, t.Text)
 	fact("Undo", g.Undo, t.Text)
-	fact(target, look.Join("/", g.Project, g.Agent), t.Text)
+	fact(target, draw.Join("/", g.Project, g.Agent), t.Text)
 	fact("Directory", g.Dir, t.Text)
-	fact("Task", look.Fit(look.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
+	fact("Task", draw.Fit(draw.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
 	return text, facts
 }
 
@@ -116,7 +116,7 @@ type setting struct {
 	ink                      color.Color
 }
 
-func (m *Modal) content(c look.Canvas) (text, facts []string) {
+func (m *Modal) content(c draw.Canvas) (text, facts []string) {
 	gate, s := m.current()
 	now := setting{m.queue.revision, c.Width() - 2 - 2*widget.Padding(c), s.options.Current, c.Theme.Warn.GetForeground()}
 	if was := s.page.madeFor; was != now {
@@ -134,7 +134,7 @@ func (m *Modal) content(c look.Canvas) (text, facts []string) {
 }
 
 // Height returns how many rows the modal wants at the width of c.
-func (m *Modal) Height(c look.Canvas) int {
+func (m *Modal) Height(c draw.Canvas) int {
 	text, facts := m.content(c)
 	const borders, gaps = 2, 3
 	gate, _ := m.current()
@@ -142,7 +142,7 @@ func (m *Modal) Height(c look.Canvas) int {
 }
 
 // Draw fills c with the modal.
-func (m *Modal) Draw(c look.Canvas) {
+func (m *Modal) Draw(c draw.Canvas) {
 	gate, s := m.current()
 	t := c.Theme
 	inside := c.Box(t.Warn, true).Inset(widget.Padding(c), 0)

@@ -6,14 +6,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
 
 // footRows is the room that the buttons, or what stands in for them, must have.
-func (m *Modal) footRows(t *look.Theme, width int, airy bool) int {
+func (m *Modal) footRows(t *draw.Theme, width int, airy bool) int {
 	words, buttons := m.foot(t, width)
 	rows := widget.ButtonRows(width, buttons...)
 	if airy && rows > 1 {
@@ -22,7 +22,7 @@ func (m *Modal) footRows(t *look.Theme, width int, airy bool) int {
 	return max(len(words)+rows, 1)
 }
 
-func (m *Modal) drawFoot(c look.Canvas) {
+func (m *Modal) drawFoot(c draw.Canvas) {
 	if _, s := m.current(); s.words != nil {
 		s.words.Draw(c, true)
 		return
@@ -33,7 +33,7 @@ func (m *Modal) drawFoot(c look.Canvas) {
 }
 
 // foot returns the buttons, and any lines that go above them.
-func (m *Modal) foot(t *look.Theme, width int) (words []string, buttons []widget.Button) {
+func (m *Modal) foot(t *draw.Theme, width int) (words []string, buttons []widget.Button) {
 	gate, s := m.current()
 	add := func(action keymap.Action, label string, style lipgloss.Style) {
 		if !offers(gate, action) {
@@ -53,11 +53,11 @@ func (m *Modal) foot(t *look.Theme, width int) (words []string, buttons []widget
 	case s.words != nil:
 		return nil, nil
 	case m.readOnly:
-		return look.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil
+		return draw.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil
 	case s.always:
 		label := "Allow this exact command in " + wire.VisibleLine(gate.Project) + " from now on"
-		if look.Width(label) > width-len("  y     A  Back ") {
-			words, label = look.Wrap(t.Warn, label+"?", width), "Always allow"
+		if draw.Width(label) > width-len("  y     A  Back ") {
+			words, label = draw.Wrap(t.Warn, label+"?", width), "Always allow"
 		}
 		add(approve, label, t.Warn)
 		add(always, "Back", t.Muted)
@@ -75,7 +75,7 @@ func (m *Modal) foot(t *look.Theme, width int) (words []string, buttons []widget
 		add(reject, "Reject", t.Bad)
 	case gate.Source == wire.SourceProposal:
 		add(reject, "Reject", t.Bad)
-		add(answer, look.FirstFit(width-45, "Reject, saying why", "Say why"), t.Accent)
+		add(answer, draw.FirstFit(width-45, "Reject, saying why", "Say why"), t.Accent)
 	default:
 		add(reject, "Reject", t.Bad)
 		add(answer, "Answer", t.Accent)

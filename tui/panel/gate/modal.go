@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -164,7 +164,7 @@ func (m *Modal) decide(outcome wire.Outcome, words string) tea.Cmd {
 	s.sending = true
 	server, id := m.host.Locate(gate.ID)
 	decision := wire.Decision{ID: id, Outcome: outcome, Words: words, Always: s.always && outcome == wire.Approved}
-	return link.Call(server, wire.Decide, decision, func(_ wire.None, err error) tea.Cmd {
+	return client.Call(server, wire.Decide, decision, func(_ wire.None, err error) tea.Cmd {
 		if s.sending = false; err != nil {
 			m.host.Tell(err.Error())
 			return nil

@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/wire"
 )
 
@@ -95,7 +95,7 @@ func isCut(g wire.Gate, option, width int) bool {
 }
 
 func isLong(option string, width int) bool {
-	return look.Width(look.Brief(option)) > width-optionMargin
+	return draw.Width(draw.Brief(option)) > width-optionMargin
 }
 
 // optionRows is the room that a gate's options want, with a gap under them.
@@ -108,18 +108,18 @@ func optionRows(g wire.Gate) int {
 
 // drawOptions lists the options. One that is cut short shows whole, above the
 // list, while it is pointed at.
-func (m *Modal) drawOptions(c look.Canvas) {
+func (m *Modal) drawOptions(c draw.Canvas) {
 	gate, s := m.current()
 	pointed := s.options.Current
 	s.optionsAt = c.Area
-	s.options.Draw(c, len(gate.Options), func(i int, row look.Canvas) {
+	s.options.Draw(c, len(gate.Options), func(i int, row draw.Canvas) {
 		box := ""
 		if s.ticked[i] {
 			box = c.Theme.Good.Render("[x] ")
 		} else if gate.Multiple {
 			box = c.Theme.Muted.Render("[ ] ")
 		}
-		row.Put(0, 0, c.Theme.Accent.Render(look.Pad(m.optionKey(i), 3))+box+look.Brief(gate.Options[i]))
+		row.Put(0, 0, c.Theme.Accent.Render(draw.Pad(m.optionKey(i), 3))+box+draw.Brief(gate.Options[i]))
 	}, func() tea.Cmd {
 		// The first click points, and the second picks.
 		if s.options.Current != pointed || m.queue.current != gate.ID {

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -54,7 +54,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: "Keys", Width: 3*(widest+gutter) - gutter}
 	room, keys := dialog.Room(c), p.host.Keys()
 	columns := min(max((room+gutter)/(narrowest+gutter), 1), max(room/widest+1, 2), 3)
@@ -84,22 +84,22 @@ func (p *Panel) Draw(c look.Canvas) {
 		}
 	}
 
-	lines := look.Wrap(c.Theme.Text, "The prefix is "+strings.Join(keys.Prefixes(), " or ")+
+	lines := draw.Wrap(c.Theme.Text, "The prefix is "+strings.Join(keys.Prefixes(), " or ")+
 		"; press it twice to send it on. Every other key goes to the agent.", room)
 	lines = append(lines, sideBySide(stacks, width)...)
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }
 
-func section(t *look.Theme, title string, rows []keymap.Row, width int) []string {
+func section(t *draw.Theme, title string, rows []keymap.Row, width int) []string {
 	keyWidth := 0
 	for _, row := range rows {
-		keyWidth = min(max(keyWidth, look.Width(row.Keys)+2), width*2/5)
+		keyWidth = min(max(keyWidth, draw.Width(row.Keys)+2), width*2/5)
 	}
 	lines := []string{"", title}
 	for _, row := range rows {
-		keys, help := look.Wrap(t.Accent, row.Keys, keyWidth-1), look.Wrap(t.Text, row.Help, width-keyWidth)
+		keys, help := draw.Wrap(t.Accent, row.Keys, keyWidth-1), draw.Wrap(t.Text, row.Help, width-keyWidth)
 		for i := range max(len(keys), len(help)) {
-			lines = append(lines, look.Pad(line(keys, i), keyWidth)+line(help, i))
+			lines = append(lines, draw.Pad(line(keys, i), keyWidth)+line(help, i))
 		}
 	}
 	return lines
@@ -113,7 +113,7 @@ func sideBySide(stacks [][]string, width int) []string {
 	right := sideBySide(stacks[1:], width)
 	lines := make([]string, max(len(left), len(right)))
 	for i := range lines {
-		lines[i] = look.Pad(line(left, i), width+gutter) + line(right, i)
+		lines[i] = draw.Pad(line(left, i), width+gutter) + line(right, i)
 	}
 	return lines
 }

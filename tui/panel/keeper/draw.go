@@ -6,7 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -20,7 +20,7 @@ const (
 )
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: panel.Title(p.host, wire.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
 	t, width := c.Theme, dialog.Room(c)
 	foot := p.footnote(t, width)
@@ -30,29 +30,29 @@ func (p *Panel) Draw(c look.Canvas) {
 
 	p.tail.Draw(inside.Rows(0, rule+1), p.layOut(inside))
 	if len(p.entries) == 0 {
-		inside.Rows(0, rule).Lines(look.Wrap(t.Muted, welcome, width))
+		inside.Rows(0, rule).Lines(draw.Wrap(t.Muted, welcome, width))
 	}
 	p.input.Draw(inside.Rows(rule+1, 1), true)
 	inside.Rows(rule+2, len(foot)).Lines(foot)
 }
 
 // footnote is under the box: what stands in the way, or else where the text goes.
-func (p *Panel) footnote(t *look.Theme, width int) []string {
+func (p *Panel) footnote(t *draw.Theme, width int) []string {
 	switch fault := cmp.Or(p.unsent, p.unread); {
 	case fault != nil:
 		return t.Fault(fault, width)
 	case p.news.Advice != "":
-		return look.Wrap(t.Warn, wire.Visible(p.news.Advice), width)
+		return draw.Wrap(t.Warn, wire.Visible(p.news.Advice), width)
 	case p.news.Destination == "":
 		return nil
 	}
-	return look.Wrap(t.Muted, "What you ask and she reads goes to "+wire.VisibleLine(p.news.Destination)+".", width)
+	return draw.Wrap(t.Muted, "What you ask and she reads goes to "+wire.VisibleLine(p.news.Destination)+".", width)
 }
 
-func (p *Panel) layOut(c look.Canvas) (all []widget.Entry) {
+func (p *Panel) layOut(c draw.Canvas) (all []widget.Entry) {
 	for i := range p.entries {
 		e := &p.entries[i]
-		lines := e.lines.Get(c, func(t *look.Theme, width int) []string { return entryLines(t, p.news.Name, e.KeeperEntry, width) })
+		lines := e.lines.Get(c, func(t *draw.Theme, width int) []string { return entryLines(t, p.news.Name, e.KeeperEntry, width) })
 		if i > 0 {
 			lines = append([]string{""}, lines...)
 		}
@@ -62,7 +62,7 @@ func (p *Panel) layOut(c look.Canvas) (all []widget.Entry) {
 }
 
 // entryLines indents the text under its heading, so no text can pass for one.
-func entryLines(t *look.Theme, name string, e wire.KeeperEntry, width int) []string {
+func entryLines(t *draw.Theme, name string, e wire.KeeperEntry, width int) []string {
 	heading, style := t.Strong.Render("You"), t.Text
 	switch e.Role {
 	case wire.KeeperReplied:
@@ -78,7 +78,7 @@ func entryLines(t *look.Theme, name string, e wire.KeeperEntry, width int) []str
 	var body []string
 	add := func(style lipgloss.Style, label, text string) {
 		if text = strings.TrimSpace(text); text != "" {
-			body = append(body, look.Wrap(style, label+wire.Visible(text), width-2)...)
+			body = append(body, draw.Wrap(style, label+wire.Visible(text), width-2)...)
 		}
 	}
 	add(t.Muted, "used ", strings.Join(e.Tools, ", "))
@@ -87,5 +87,5 @@ func entryLines(t *look.Theme, name string, e wire.KeeperEntry, width int) []str
 		add(t.Warn, "◆ opened proposal ", id)
 	}
 	add(t.Bad, "✗ ", e.Fault)
-	return append([]string{heading}, look.Hang("  ", body)...)
+	return append([]string{heading}, draw.Hang("  ", body)...)
 }

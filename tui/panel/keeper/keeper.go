@@ -9,8 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -20,7 +20,7 @@ import (
 type Panel struct {
 	host  panel.Host
 	input *widget.Field
-	watch link.Watch[wire.KeeperQuery, wire.KeeperNews]
+	watch client.Watch[wire.KeeperQuery, wire.KeeperNews]
 	// news is the last answer, and entries what all of them add up to.
 	news    wire.KeeperNews
 	entries []entry
@@ -38,7 +38,7 @@ type entry struct {
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, input: widget.NewProseField("› ", "Ask about any project or agent")}
-	p.watch = link.Watch[wire.KeeperQuery, wire.KeeperNews]{
+	p.watch = client.Watch[wire.KeeperQuery, wire.KeeperNews]{
 		Server: host.Server, Method: wire.ReadKeeper, Then: p.take,
 		Params: func() wire.KeeperQuery { return wire.KeeperQuery{After: p.news.Revision} },
 	}
@@ -76,7 +76,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case action == widget.Accept:
 		return p.ask()
 	case action == widget.Cancel && p.thinking():
-		return link.Call(p.host.Server(), wire.InterruptKeeper, wire.None{}, func(_ wire.None, err error) tea.Cmd {
+		return client.Call(p.host.Server(), wire.InterruptKeeper, wire.None{}, func(_ wire.None, err error) tea.Cmd {
 			if err != nil { // a read-only client must still be able to leave
 				p.host.Close(p)
 			}
@@ -99,7 +99,7 @@ func (p *Panel) ask() tea.Cmd {
 	}
 	p.input.SetValue("")
 	p.tail.Follow()
-	return link.Call(p.host.Server(), wire.AskKeeper, question, func(_ wire.KeeperEntry, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.AskKeeper, question, func(_ wire.KeeperEntry, err error) tea.Cmd {
 		if p.unsent = err; err != nil {
 			p.input.SetValue(question + p.input.Value())
 		}

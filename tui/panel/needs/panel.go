@@ -7,8 +7,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/tui/widget"
@@ -79,7 +79,7 @@ func (p *Panel) pick() tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	// The box holds still as rows come and go.
 	const height = 7 * rowHeight
 	dialog := widget.Dialog{Title: "Needs you", Width: 76}
@@ -90,20 +90,20 @@ func (p *Panel) Draw(c look.Canvas) {
 	if len(p.rows) == 0 {
 		inside.Put(2, 0, c.Theme.Muted.Render("Nothing needs you."))
 	}
-	p.list.Draw(inside, len(p.rows), func(i int, row look.Canvas) { p.drawRow(row, p.rows[i], now) }, p.pick)
+	p.list.Draw(inside, len(p.rows), func(i int, row draw.Canvas) { p.drawRow(row, p.rows[i], now) }, p.pick)
 }
 
-func (p *Panel) drawRow(c look.Canvas, n Need, now time.Time) {
+func (p *Panel) drawRow(c draw.Canvas, n Need, now time.Time) {
 	t := c.Theme
 	status := t.Status(n.Agent)
-	title := look.Join(" ", status.Mark(), t.Strong.Render(wire.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
+	title := draw.Join(" ", status.Mark(), t.Strong.Render(wire.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
 	detail, project := t.Doing(n.Agent), n.Agent.Project
 	if g := n.Gate; g != nil {
-		title, detail, project = t.Warn.Bold(true).Render("◆ "+gate.Headline(*g, p.host.World())), look.Brief(g.Text), g.Project
+		title, detail, project = t.Warn.Bold(true).Render("◆ "+gate.Headline(*g, p.host.World())), draw.Brief(g.Text), g.Project
 	}
 	c.Put(0, 0, title)
-	where := t.Muted.Render(look.Join(" · ", age(n.waited(now)), wire.VisibleLine(project)))
-	c.Sub(2, 1, c.Width(), rowHeight).Lines(slices.DeleteFunc([]string{detail, where}, func(line string) bool { return look.Width(line) == 0 }))
+	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), wire.VisibleLine(project)))
+	c.Sub(2, 1, c.Width(), rowHeight).Lines(slices.DeleteFunc([]string{detail, where}, func(line string) bool { return draw.Width(line) == 0 }))
 }
 
 func age(waited time.Duration) string {

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -16,9 +16,9 @@ import (
 const formRows, noteRows = 6, 2
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	p.refresh()
-	dialog := widget.Dialog{Title: look.Join(" in ", "New agent", p.host.Qualify(p.place().Name)), Width: 70}
+	dialog := widget.Dialog{Title: draw.Join(" in ", "New agent", p.host.Qualify(p.place().Name)), Width: 70}
 	note := p.note(c.Theme, dialog.Room(c))
 	below := 1 + formRows + 1 + max(len(note), noteRows)
 	inside := dialog.Draw(c, len(p.kinds)+below)
@@ -32,7 +32,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	p.text.Draw(inside.Rows(listed+2+fields, inside.Height()), note)
 }
 
-func (p *Panel) drawKind(i int, row look.Canvas) {
+func (p *Panel) drawKind(i int, row draw.Canvas) {
 	const roomy = 48
 	kind, t := p.kinds[i], row.Theme
 	name, lack := t.Muted, ""
@@ -40,7 +40,7 @@ func (p *Panel) drawKind(i int, row look.Canvas) {
 	case ready:
 		name = t.Text
 	case lacksVariables:
-		lack = look.FirstFit(row.Width()/2, "needs "+variables(kind), "needs a variable")
+		lack = draw.FirstFit(row.Width()/2, "needs "+variables(kind), "needs a variable")
 	case notInstalled:
 		lack = "not installed"
 	}
@@ -49,38 +49,38 @@ func (p *Panel) drawKind(i int, row look.Canvas) {
 	if row.Width() >= roomy || lack == "" {
 		text += t.Muted.Render(wire.VisibleLine(kind.Title))
 	}
-	row.Put(0, 0, look.Fit(text, room))
+	row.Put(0, 0, draw.Fit(text, room))
 }
 
 func variables(kind wire.Kind) string { return wire.VisibleLine(strings.Join(kind.Missing, ", ")) }
 
-func (p *Panel) note(t *look.Theme, width int) []string {
+func (p *Panel) note(t *draw.Theme, width int) []string {
 	switch {
 	case p.fault != nil:
 		return t.Fault(p.fault, width)
 	case p.starting && p.inWorktree():
-		return look.Wrap(t.Accent, "◌ Making the worktree. If the project has a set-up command, this can take minutes.", width)
+		return draw.Wrap(t.Accent, "◌ Making the worktree. If the project has a set-up command, this can take minutes.", width)
 	case p.starting || len(p.kinds) == 0:
 		return []string{t.Muted.Render("One moment…")}
 	}
 	kind := p.kind()
 	var lines []string
 	if !kind.Installed {
-		lines = look.Wrap(t.Warn, "Install it: "+wire.Visible(kind.Install), width)
+		lines = draw.Wrap(t.Warn, "Install it: "+wire.Visible(kind.Install), width)
 	}
 	if len(kind.Missing) > 0 {
-		lines = append(lines, look.Wrap(t.Warn, "Set "+variables(kind)+", then attach again.", width)...)
+		lines = append(lines, draw.Wrap(t.Warn, "Set "+variables(kind)+", then attach again.", width)...)
 	}
 	if lines != nil {
 		return lines
 	}
 	if kind.Name == "exec" {
-		lines = look.Wrap(t.Muted, "Write the command to run in Arguments.", width)
+		lines = draw.Wrap(t.Muted, "Write the command to run in Arguments.", width)
 	}
 	if p.inWorktree() {
-		lines = append(lines, look.Wrap(t.Muted, "It gets a branch and a checkout of its own.", width)...)
+		lines = append(lines, draw.Wrap(t.Muted, "It gets a branch and a checkout of its own.", width)...)
 	} else if p.options.Dir != "" {
-		lines = append(lines, t.Muted.Render("Starts in "+look.FitEnd(wire.VisibleLine(p.options.Dir), width-10)))
+		lines = append(lines, t.Muted.Render("Starts in "+draw.FitEnd(wire.VisibleLine(p.options.Dir), width-10)))
 	}
 	return lines
 }

@@ -11,8 +11,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"mvdan.cc/sh/v3/shell"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -71,7 +71,7 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 	}
 	p.project.Current = max(at, 0)
 	p.refresh()
-	return p, link.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, err error) tea.Cmd {
+	return p, client.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, err error) tea.Cmd {
 		slices.SortStableFunc(kinds, func(a, b wire.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
 		p.kinds, p.fault = kinds, err
 		p.list.Current = max(slices.IndexFunc(kinds, func(k wire.Kind) bool { return k.Name == o.Memory.Kind }), 0)

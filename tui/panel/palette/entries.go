@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/sahilm/fuzzy"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/wire"
@@ -27,7 +27,7 @@ type entry struct {
 }
 
 func newEntry(kind, id, title, detail string, run func() tea.Cmd) entry {
-	return entry{kind: kind, id: id, title: look.Brief(title), detail: look.Brief(detail), run: run}
+	return entry{kind: kind, id: id, title: draw.Brief(title), detail: draw.Brief(detail), run: run}
 }
 
 func (e entry) is(other entry) bool { return e.kind == other.kind && e.id == other.id }
@@ -45,12 +45,12 @@ func (p *Panel) entries() (all []entry) {
 			return nil
 		})
 	}
-	world, theme := p.host.World(), look.PlainTheme()
+	world, theme := p.host.World(), draw.PlainTheme()
 	for _, g := range world.Gates {
 		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Text, g.Project, p.leads.Gate)
 	}
 	for _, a := range world.Agents {
-		jump("agent", a.ID, a.Name, look.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)
+		jump("agent", a.ID, a.Name, draw.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)
 	}
 	for _, project := range world.Projects {
 		jump("project", project.ID, project.Name, "", p.host.ShowProject)
@@ -68,7 +68,7 @@ func (p *Panel) entries() (all []entry) {
 
 func (p *Panel) undoEntries(on panel.Machine, saved []wire.Saved) (entries []entry) {
 	for _, s := range saved {
-		detail := look.Join(" · ", s.Contents(), on.Mark(s.Project)+"/"+s.Agent, look.When(s.Time))
+		detail := draw.Join(" · ", s.Contents(), on.Mark(s.Project)+"/"+s.Agent, draw.When(s.Time))
 		entries = append(entries, newEntry("undo", on.Mark(s.ID), "undo "+s.Command, detail, func() tea.Cmd { return p.leads.Undo(on, s) }))
 	}
 	return entries

@@ -9,9 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -68,7 +68,7 @@ func fetch[P, R any](p *Panel, on panel.Machine, lists *[][]entry, method wire.M
 	if *lists = append(*lists, nil); awaited {
 		p.awaited++
 	}
-	return link.Call(on.Server(), method, params, func(result R, err error) tea.Cmd {
+	return client.Call(on.Server(), method, params, func(result R, err error) tea.Cmd {
 		if (*lists)[place] = read(result); err != nil {
 			p.fault = err
 		}
@@ -135,7 +135,7 @@ func (p *Panel) pick() tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	const height = 18
 	t := c.Theme
 	inside := widget.Dialog{Title: "Palette", Width: 84}.Draw(c, height)
@@ -146,20 +146,20 @@ func (p *Panel) Draw(c look.Canvas) {
 	if len(p.rows) == 0 && p.awaited == 0 {
 		inside.Put(2, 2, t.Muted.Render("Nothing matches."))
 	}
-	p.list.Draw(inside.Rows(2, height), len(p.rows), func(i int, row look.Canvas) {
+	p.list.Draw(inside.Rows(2, height), len(p.rows), func(i int, row draw.Canvas) {
 		e := p.rows[i]
 		side := t.Muted.Render(e.kind)
-		if e.key != "" && c.Width() < look.Narrow {
+		if e.key != "" && c.Width() < draw.Narrow {
 			// It is a phone's menu, where the words matter more than the key.
 			side, e.detail = "", ""
 		} else if e.key != "" {
 			side = t.Accent.Render(e.key)
 		}
-		row.Put(0, 0, look.Fit(look.Join("  ", highlight(t, e), t.Muted.Render(e.detail)), row.PutRight(0, side)-1))
+		row.Put(0, 0, draw.Fit(draw.Join("  ", highlight(t, e), t.Muted.Render(e.detail)), row.PutRight(0, side)-1))
 	}, p.pick)
 }
 
-func highlight(t *look.Theme, e entry) string {
+func highlight(t *draw.Theme, e entry) string {
 	var b strings.Builder
 	for i, r := range e.title {
 		if slices.Contains(e.matched, i) {

@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -71,7 +71,7 @@ func (e entry) open(host panel.Hub) tea.Cmd {
 	return nil
 }
 
-func drawMachine(row look.Canvas, machine panel.Machine, wide bool) {
+func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 	t := row.Theme
 	state := t.Muted.Render("connecting…")
 	switch {
@@ -82,10 +82,10 @@ func drawMachine(row look.Canvas, machine panel.Machine, wide bool) {
 	case machine.Fault != "":
 		state = t.Bad.Render("✗ lost")
 	}
-	row.Put(0, 0, look.Fit(t.Accent.Bold(true).Render("⇄ "+wire.VisibleLine(machine.Name))+"  "+state, row.Width()))
+	row.Put(0, 0, draw.Fit(t.Accent.Bold(true).Render("⇄ "+wire.VisibleLine(machine.Name))+"  "+state, row.Width()))
 }
 
-func (e entry) draw(row look.Canvas) {
+func (e entry) draw(row draw.Canvas) {
 	const nameWidth, stateWidth = 20, 14
 	t, wide := row.Theme, row.Width() > 50
 	if e.machine != nil {
@@ -102,23 +102,23 @@ func (e entry) draw(row look.Canvas) {
 	status := t.Status(*e.agent)
 	name, word := " "+status.Mark()+" "+wire.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
 	if wide {
-		row.Put(0, 0, look.Pad(name, nameWidth)+" "+look.Pad(word, stateWidth)+look.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
+		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
 		return
 	}
-	if e.agent.Limited && status.Group == look.Resting {
-		word = t.Bad.Render(look.LimitReached)
+	if e.agent.Limited && status.Group == draw.Resting {
+		word = t.Bad.Render(draw.LimitReached)
 	}
-	row.Put(0, 0, look.Fit(name, row.PutRight(0, word)-1))
+	row.Put(0, 0, draw.Fit(name, row.PutRight(0, word)-1))
 }
 
 // Sidebar is the list that stays at the side.
 type Sidebar struct{ list widget.List }
 
 // Draw draws the list with the row of an agent or a project current.
-func (s *Sidebar) Draw(c look.Canvas, host panel.Hub, current string) {
+func (s *Sidebar) Draw(c draw.Canvas, host panel.Hub, current string) {
 	all := entries(host)
 	s.list.Current = slices.IndexFunc(all, func(e entry) bool { return e.id() == current })
-	s.list.Draw(c, len(all), func(i int, row look.Canvas) { all[i].draw(row) }, func() tea.Cmd { return all[s.list.Current].open(host) })
+	s.list.Draw(c, len(all), func(i int, row draw.Canvas) { all[i].draw(row) }, func() tea.Cmd { return all[s.list.Current].open(host) })
 }
 
 // Panel is the dialog. Typing narrows it.
@@ -169,14 +169,14 @@ func (p *Panel) pick() tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	rows := p.rows()
 	inside := widget.Dialog{Title: "Projects and agents", Width: 76}.Draw(c, 3+len(entries(p.host)))
 	p.filter.Draw(inside, true)
 	if len(rows) == 0 {
 		inside.Put(2, 2, c.Theme.Muted.Render("Nothing matches."))
 	}
-	p.list.Draw(inside.Rows(2, inside.Height()), len(rows), func(i int, row look.Canvas) { rows[i].draw(row) }, p.pick)
+	p.list.Draw(inside.Rows(2, inside.Height()), len(rows), func(i int, row draw.Canvas) { rows[i].draw(row) }, p.pick)
 }
 
 // Hints implements panel.Panel.

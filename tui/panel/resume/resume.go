@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -49,7 +49,7 @@ func (p *Panel) next() tea.Cmd {
 		return p.next()
 	}
 	server, _ := p.host.Locate(id)
-	return link.Call(server, wire.RestartAgent, id, func(_ wire.Agent, err error) tea.Cmd {
+	return client.Call(server, wire.RestartAgent, id, func(_ wire.Agent, err error) tea.Cmd {
 		p.outcomes = append(p.outcomes, err)
 		return p.next()
 	})
@@ -80,7 +80,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 }
 
 // Draw implements panel.Panel. Failures come first.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	t, dialog := c.Theme, widget.Dialog{Title: "Resume all", Width: 70}
 	var failed, others []string
 	for i, agent := range p.agents {
@@ -92,12 +92,12 @@ func (p *Panel) Draw(c look.Canvas) {
 			others = append(others, t.Good.Render("✓ ")+name+t.Muted.Render(" resumed"))
 		default:
 			failed = append(failed, t.Bad.Render("✗ ")+name+t.Bad.Render(" not resumed"))
-			failed = append(failed, look.Hang("  ", look.Wrap(t.Text, wire.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
+			failed = append(failed, draw.Hang("  ", draw.Wrap(t.Text, wire.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
 		}
 	}
 	lines := slices.Concat(failed, others)
 	if failed != nil {
-		lines = append(lines, look.Wrap(t.Muted, "\nThey take this terminal's environment: after changing it, attach again.", dialog.Room(c))...)
+		lines = append(lines, draw.Wrap(t.Muted, "\nThey take this terminal's environment: after changing it, attach again.", dialog.Room(c))...)
 	}
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }

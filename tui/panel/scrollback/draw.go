@@ -5,14 +5,14 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 )
 
 // steadyBlock is the DECSCUSR style of the scrollback's cursor.
 const steadyBlock = 2
 
 // Draw implements panel.Panel. The canvas is the pane's whole box.
-func (p *Panel) Draw(box look.Canvas) {
+func (p *Panel) Draw(box draw.Canvas) {
 	c := box.Inset(1, 1)
 	p.area = c.Area
 	p.moveTo(p.cursor)
@@ -51,7 +51,7 @@ func (p *Panel) status() string {
 	return "scrollback"
 }
 
-func (p *Panel) paint(c look.Canvas, s span, style uv.Style) {
+func (p *Panel) paint(c draw.Canvas, s span, style uv.Style) {
 	if c.Theme.Plain {
 		style.Fg = nil
 	}

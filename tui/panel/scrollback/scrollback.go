@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/link"
+	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -56,7 +56,7 @@ func New(host panel.Host, agent string, screen wire.Screen, area image.Rectangle
 		p.text[y].Text = row
 	}
 	p.moveTo(image.Pt(screen.Cursor.X, screen.Cursor.Y))
-	return p, link.Call(host.Server(), wire.Scrollback, agent, p.load)
+	return p, client.Call(host.Server(), wire.Scrollback, agent, p.load)
 }
 
 func (p *Panel) load(rows []wire.HistoryRow, err error) tea.Cmd {

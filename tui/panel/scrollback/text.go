@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -24,7 +24,7 @@ func before(p, q image.Point) bool { return p.Y < q.Y || p.Y == q.Y && p.X < q.X
 func (t text) plain(y int) string { return ansi.Strip(t[y].Text) }
 
 // end is the column after a row's last character.
-func (t text) end(y int) int { return look.Width(strings.TrimRight(t.plain(y), " ")) }
+func (t text) end(y int) int { return draw.Width(strings.TrimRight(t.plain(y), " ")) }
 
 // cut returns a span's characters. A wrapped line comes out whole.
 func (t text) cut(s span) string {
@@ -74,7 +74,7 @@ func (t text) find(pattern *regexp.Regexp, y, end int) []span {
 			for ; row < len(rows)-1 && offset >= start+len(rows[row]); row++ {
 				start += len(rows[row])
 			}
-			return image.Pt(look.Width(rows[row][:offset-start]), first+row)
+			return image.Pt(draw.Width(rows[row][:offset-start]), first+row)
 		}
 		for _, match := range pattern.FindAllStringIndex(strings.Join(rows, ""), -1) {
 			found = append(found, span{point(match[0]), point(match[1])})

@@ -3,7 +3,7 @@ package settings
 import (
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -13,7 +13,7 @@ import (
 const dialogWidth, labelWidth, formRows, noteRows = 76, 11, 9, 4
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	dialog, rows := widget.Dialog{Title: "Settings", Width: dialogWidth}, p.rows()
 	height, note := len(rows), rows[p.list.Current].note
 	switch {
@@ -27,7 +27,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	dialog.Title = panel.Title(p.host, dialog.Title, "")
 	var lines []string
 	for _, phrase := range note {
-		lines = append(lines, look.Wrap(phrase.style(c.Theme), wire.VisibleLine(phrase.text), dialog.Room(c))...)
+		lines = append(lines, draw.Wrap(phrase.style(c.Theme), wire.VisibleLine(phrase.text), dialog.Room(c))...)
 	}
 	if p.fault != nil {
 		lines = c.Theme.Fault(p.fault, dialog.Room(c))
@@ -37,20 +37,20 @@ func (p *Panel) Draw(c look.Canvas) {
 	if p.editor != nil {
 		p.editor.form.Draw(inside.Rows(0, height))
 	} else if p.loaded {
-		p.list.Draw(inside.Rows(0, height), len(rows), func(i int, c look.Canvas) { rows[i].draw(c) }, p.open)
+		p.list.Draw(inside.Rows(0, height), len(rows), func(i int, c draw.Canvas) { rows[i].draw(c) }, p.open)
 	}
 	p.text.Draw(inside.Rows(height+1, inside.Height()), lines)
 }
 
-func (r row) draw(c look.Canvas) {
+func (r row) draw(c draw.Canvas) {
 	room := c.PutRight(0, r.state.style(c.Theme).Render(r.state.text)) - 1
 	text := wire.VisibleLine(r.label)
 	if r.detail != "" {
-		text = look.Pad(text, max(look.Width(text), min(labelWidth+2, c.Width()/4))) + " " + c.Theme.Muted.Render(wire.VisibleLine(r.detail))
+		text = draw.Pad(text, max(draw.Width(text), min(labelWidth+2, c.Width()/4))) + " " + c.Theme.Muted.Render(wire.VisibleLine(r.detail))
 	}
-	c.Put(0, 0, look.Fit(text, room))
+	c.Put(0, 0, draw.Fit(text, room))
 }
 
-func (p phrase) style(t *look.Theme) lipgloss.Style {
+func (p phrase) style(t *draw.Theme) lipgloss.Style {
 	return [...]lipgloss.Style{plain: t.Muted, good: t.Good, warning: t.Warn, bad: t.Bad}[p.tone]
 }

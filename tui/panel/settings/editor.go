@@ -8,8 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/store"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -60,20 +60,20 @@ type textControl interface {
 // secret is a field that shows a dot for each character.
 type secret struct{ *widget.Field }
 
-func (s secret) Draw(c look.Canvas, active bool) {
+func (s secret) Draw(c draw.Canvas, active bool) {
 	dots := widget.NewField(s.Label, s.Placeholder)
 	dots.SetValue(strings.Repeat("•", len([]rune(s.Value()))))
 	dots.Draw(c, active)
 }
 
 func field(label, placeholder, value string) *widget.Field {
-	f := widget.NewField(look.Pad(label, labelWidth), placeholder)
+	f := widget.NewField(draw.Pad(label, labelWidth), placeholder)
 	f.SetValue(value)
 	return f
 }
 
 func (p *Panel) choice(label string, values []string, value string) *widget.Choice {
-	return &widget.Choice{Keys: p.host.Keys(), Label: look.Pad(label, labelWidth), Values: values, Current: max(slices.Index(values, value), 0)}
+	return &widget.Choice{Keys: p.host.Keys(), Label: draw.Pad(label, labelWidth), Values: values, Current: max(slices.Index(values, value), 0)}
 }
 
 var providerHelp = map[string]string{

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -82,7 +82,7 @@ func (p *Panel) providerRow(i int) row {
 	if p.testing {
 		r.state = phrase{plain, "◌ testing"}
 	}
-	r.note = append(r.note, phrase{plain, look.Join(" ", "Text goes to "+view.Destination+".", keyNote(view))})
+	r.note = append(r.note, phrase{plain, draw.Join(" ", "Text goes to "+view.Destination+".", keyNote(view))})
 	if p.settings.Discovered {
 		r.note = append(r.note, phrase{plain, "Found in the environment, as none is written down."})
 	}

@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -53,7 +53,7 @@ type Panel struct {
 // New returns the dialog, and the command that fetches the settings.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host}
-	return p, link.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, _ error) tea.Cmd {
+	return p, client.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, _ error) tea.Cmd {
 		for _, kind := range kinds {
 			p.kinds = append(p.kinds, kind.Name)
 		}
@@ -66,7 +66,7 @@ func New(host panel.Host) (*Panel, tea.Cmd) {
 // refused, an open form stays as it was typed.
 func save[P any](p *Panel, method wire.Method[P, wire.Settings], params P, row int) tea.Cmd {
 	p.saving = true
-	return link.Call(p.host.Server(), method, params, func(settings wire.Settings, err error) tea.Cmd {
+	return client.Call(p.host.Server(), method, params, func(settings wire.Settings, err error) tea.Cmd {
 		if p.saving, p.fault = false, err; err == nil {
 			p.settings, p.loaded, p.editor, p.tests = settings, true, nil, nil
 			p.list.Current = min(row, len(p.rows())-1)
@@ -138,7 +138,7 @@ func (p *Panel) test() tea.Cmd {
 	}
 	p.testing, p.tests = true, nil
 	tested := &p.settings.Providers[0]
-	return link.Await(p.host.Server(), wire.TestProviders, wire.None{}, func(report wire.ProviderTests, err error) tea.Cmd {
+	return client.Await(p.host.Server(), wire.TestProviders, wire.None{}, func(report wire.ProviderTests, err error) tea.Cmd {
 		if p.testing = false; len(p.settings.Providers) == 0 || tested != &p.settings.Providers[0] {
 			return nil // a save has overtaken it
 		}
@@ -152,7 +152,7 @@ func (p *Panel) test() tea.Cmd {
 }
 
 func (p *Panel) switchSupervisor() tea.Cmd {
-	return link.Call(p.host.Server(), wire.SwitchSupervisor, !p.host.World().Supervisor.On, func(_ wire.SupervisorStatus, err error) tea.Cmd {
+	return client.Call(p.host.Server(), wire.SwitchSupervisor, !p.host.World().Supervisor.On, func(_ wire.SupervisorStatus, err error) tea.Cmd {
 		p.fault = err
 		return nil
 	})

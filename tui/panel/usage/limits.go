@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -42,7 +42,7 @@ func fresher(a, b wire.Limit) bool {
 }
 
 // limits is a bar for each window of each account.
-func limits(t *look.Theme, agents []wire.AgentUsage, now time.Time, width int) []string {
+func limits(t *draw.Theme, agents []wire.AgentUsage, now time.Time, width int) []string {
 	byKind := accounts(agents)
 	lines := []string{t.Strong.Render("Limits")}
 	var silent []string
@@ -57,24 +57,24 @@ func limits(t *look.Theme, agents []wire.AgentUsage, now time.Time, width int) [
 		}
 	}
 	if silent != nil {
-		lines = append(lines, look.Wrap(t.Muted, "Unknown for "+strings.Join(silent, ", "), width)...)
+		lines = append(lines, draw.Wrap(t.Muted, "Unknown for "+strings.Join(silent, ", "), width)...)
 	}
 	return lines
 }
 
-func window(t *look.Theme, limit wire.Limit, now time.Time, width int) []string {
+func window(t *draw.Theme, limit wire.Limit, now time.Time, width int) []string {
 	const labelWidth, shareWidth, resetWidth = 10, 10, 25
-	label := look.Pad("  "+wire.VisibleLine(limit.Window), labelWidth-1) + " "
+	label := draw.Pad("  "+wire.VisibleLine(limit.Window), labelWidth-1) + " "
 	reset := "reset time unknown"
 	if at := limit.Resets; !at.IsZero() {
 		if reset = "resets " + clock(at, now); !at.After(now) {
-			return []string{label + t.Muted.Render(look.FirstFit(width-labelWidth, "unknown since its reset at "+clock(at, now), "unknown since its reset"))}
+			return []string{label + t.Muted.Render(draw.FirstFit(width-labelWidth, "unknown since its reset at "+clock(at, now), "unknown since its reset"))}
 		}
 	}
 	room, reset := width-labelWidth-shareWidth, t.Muted.Render(reset)
 	share := fmt.Sprintf(" %3.0f%% used", math.Floor(limit.UsedPercent))
 	if room-resetWidth < 10 {
-		return []string{label + bar(t, limit.UsedPercent, room) + share, look.Pad("", labelWidth) + reset}
+		return []string{label + bar(t, limit.UsedPercent, room) + share, draw.Pad("", labelWidth) + reset}
 	}
 	return []string{label + bar(t, limit.UsedPercent, room-resetWidth) + share + "  " + reset}
 }
@@ -87,7 +87,7 @@ func clock(at, now time.Time) string {
 	return at.Format("Mon 2 Jan 15:04")
 }
 
-func bar(t *look.Theme, percent float64, width int) string {
+func bar(t *draw.Theme, percent float64, width int) string {
 	style := t.Good
 	switch {
 	case percent >= 100:

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -14,20 +14,20 @@ const unknown = "unknown"
 func columnWidth(width int) int { return min(max(width/6, len(unknown)+1), 11) }
 
 // columns is one row of a table: a name, and figures aligned to the right.
-func columns(t *look.Theme, width int, name string, cells ...string) string {
+func columns(t *draw.Theme, width int, name string, cells ...string) string {
 	column := columnWidth(width)
-	parts := []string{look.Pad(name, width-len(cells)*column)}
+	parts := []string{draw.Pad(name, width-len(cells)*column)}
 	for _, cell := range cells {
 		if cell == unknown {
 			cell = t.Muted.Render(cell)
 		}
-		parts = append(parts, strings.Repeat(" ", max(column-look.Width(cell), 1)), cell)
+		parts = append(parts, strings.Repeat(" ", max(column-draw.Width(cell), 1)), cell)
 	}
 	return strings.Join(parts, "")
 }
 
 // spending is the table of tokens and cost, with its totals.
-func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
+func spending(t *draw.Theme, agents []wire.AgentUsage, width int) []string {
 	figures := func(of ...wire.AgentUsage) []string {
 		return []string{
 			total(of, func(a wire.AgentUsage) *int64 { return a.InputTokens }, tokens),
@@ -40,11 +40,11 @@ func spending(t *look.Theme, agents []wire.AgentUsage, width int) []string {
 	for _, a := range agents {
 		name, room := wire.VisibleLine(a.Agent), width-3*columnWidth(width)
 		if spread {
-			name = look.FirstFit(room, wire.VisibleLine(a.Project)+"/"+name, name)
+			name = draw.FirstFit(room, wire.VisibleLine(a.Project)+"/"+name, name)
 		}
-		lines = append(lines, columns(t, width, look.FirstFit(room, name+"  "+t.Muted.Render(wire.VisibleLine(a.Kind)), name), figures(a)...))
+		lines = append(lines, columns(t, width, draw.FirstFit(room, name+"  "+t.Muted.Render(wire.VisibleLine(a.Kind)), name), figures(a)...))
 		if a.Limited {
-			lines = append(lines, "  "+t.Bad.Render(look.LimitReached))
+			lines = append(lines, "  "+t.Bad.Render(draw.LimitReached))
 		}
 	}
 	return append(lines, t.Rule(width), columns(t, width, t.Strong.Render("Total"), figures(agents...)...))

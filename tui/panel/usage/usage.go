@@ -9,9 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -24,14 +24,14 @@ type Panel struct {
 	fault  error
 	text   widget.Text
 
-	watch  link.Watch[wire.None, []wire.AgentUsage]
+	watch  client.Watch[wire.None, []wire.AgentUsage]
 	loaded bool
 }
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host}
-	p.watch = link.Watch[wire.None, []wire.AgentUsage]{
+	p.watch = client.Watch[wire.None, []wire.AgentUsage]{
 		Server: host.Server, Method: wire.ListUsage, Params: func() wire.None { return wire.None{} },
 		Then: func(_ wire.None, agents []wire.AgentUsage, err error) tea.Cmd {
 			p.agents, p.fault, p.loaded = agents, err, true
@@ -56,21 +56,21 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 }
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: panel.Title(p.host, "Usage", ""), Width: 72}
 	lines := slices.Concat(p.lines(c.Theme, dialog.Room(c)), []string{""}, models(c.Theme, p.host.World(), dialog.Room(c)))
 	p.text.Draw(dialog.Draw(c, len(lines)), lines)
 }
 
 // lines are the agents' sections, one under another.
-func (p *Panel) lines(t *look.Theme, width int) []string {
+func (p *Panel) lines(t *draw.Theme, width int) []string {
 	switch {
 	case p.fault != nil:
 		return t.Fault(p.fault, width)
 	case !p.loaded:
 		return []string{t.Muted.Render("One moment…")}
 	case len(p.agents) == 0:
-		return look.Wrap(t.Muted, "There is no agent yet, and a shell reports no usage.", width)
+		return draw.Wrap(t.Muted, "There is no agent yet, and a shell reports no usage.", width)
 	}
 	return slices.Concat(spending(t, p.agents, width), []string{""}, limits(t, p.agents, time.Now(), width))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -16,7 +16,7 @@ func words(lines []string) string {
 }
 
 func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
-	theme := look.PlainTheme()
+	theme := draw.PlainTheme()
 	got := words(spending(&theme, []wire.AgentUsage{
 		{Agent: "a", Usage: wire.Usage{InputTokens: new(int64(999_960)), OutputTokens: new(int64(12))}},
 		{Agent: "b", Usage: wire.Usage{InputTokens: new(int64(0))}},
@@ -29,7 +29,7 @@ func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
 }
 
 func TestAnAccountShowsItsFreshestReport(t *testing.T) {
-	theme, now := look.PlainTheme(), time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
+	theme, now := draw.PlainTheme(), time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 	report := func(window string, used float64, resetsIn time.Duration) wire.AgentUsage {
 		limit := wire.Limit{Window: window, UsedPercent: used, Resets: now.Add(resetsIn)}
 		return wire.AgentUsage{Kind: "claude", Usage: wire.Usage{Limits: []wire.Limit{limit}}}
@@ -47,7 +47,7 @@ func TestAnAccountShowsItsFreshestReport(t *testing.T) {
 			}
 		}
 		for _, line := range lines {
-			if look.Width(line) > width {
+			if draw.Width(line) > width {
 				t.Errorf("%q is wider than %d", line, width)
 			}
 		}

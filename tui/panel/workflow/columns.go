@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // drawColumns draws only the cards that are in view, however many there are.
-func (p *Panel) drawColumns(c look.Canvas, now time.Time) {
+func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 	count := int(wire.Columns)
 	if len(p.columns[wire.CardFailed]) == 0 {
 		count--
@@ -42,7 +42,7 @@ func (p *Panel) drawColumns(c look.Canvas, now time.Time) {
 	}
 }
 
-func (p *Panel) heading(t *look.Theme, column wire.Column) string {
+func (p *Panel) heading(t *draw.Theme, column wire.Column) string {
 	n, style := len(p.columns[column]), t.Strong
 	if n == 0 {
 		style = t.Muted
@@ -50,7 +50,7 @@ func (p *Panel) heading(t *look.Theme, column wire.Column) string {
 	return columnSign(t, column).String() + " " + style.Render(columnNames[column]) + " " + t.Muted.Render(fmt.Sprint(n))
 }
 
-func (p *Panel) drawColumn(c look.Canvas, column wire.Column, now time.Time) {
+func (p *Panel) drawColumn(c draw.Canvas, column wire.Column, now time.Time) {
 	t, cards := c.Theme, p.columns[column]
 	c.Put(1, 0, p.heading(t, column))
 	pad := 0
@@ -101,7 +101,7 @@ func outOfSight(above, below int) string {
 }
 
 // cardText is a card's title, news and labels, in no more than height lines.
-func cardText(t *look.Theme, card wire.Card, width, height int) []string {
+func cardText(t *draw.Theme, card wire.Card, width, height int) []string {
 	title, most := t.Strong, 3
 	switch card.Column {
 	case wire.CardPending:
@@ -109,13 +109,13 @@ func cardText(t *look.Theme, card wire.Card, width, height int) []string {
 	case wire.CardDone:
 		title, most = t.Text, 2
 	}
-	lines := look.Clip(look.Wrap(title, look.Brief(card.Title), width), 3, width)
+	lines := draw.Clip(draw.Wrap(title, draw.Brief(card.Title), width), 3, width)
 	if line, style := news(t, card); line != "" {
-		lines = append(lines, look.Clip(look.Wrap(style, line, width), most, width)...)
+		lines = append(lines, draw.Clip(draw.Wrap(style, line, width), most, width)...)
 	}
 	var foot []string
 	for _, label := range labels(t, card) {
-		if n := len(foot) - 1; n >= 0 && look.Width(foot[n]+"  "+label) <= width {
+		if n := len(foot) - 1; n >= 0 && draw.Width(foot[n]+"  "+label) <= width {
 			foot[n] += "  " + label
 		} else {
 			foot = append(foot, label)
@@ -126,7 +126,7 @@ func cardText(t *look.Theme, card wire.Card, width, height int) []string {
 }
 
 // drawCard draws a card's frame, and returns the inside.
-func (p *Panel) drawCard(c look.Canvas, index int, now time.Time) look.Canvas {
+func (p *Panel) drawCard(c draw.Canvas, index int, now time.Time) draw.Canvas {
 	t, card := c.Theme, p.board.Cards[index]
 	selected := card.CardKey == p.selected
 	border, name := t.Line, t.Muted.Render(number(card))
@@ -141,7 +141,7 @@ func (p *Panel) drawCard(c look.Canvas, index int, now time.Time) look.Canvas {
 	}
 	inside := c.Box(border, selected)
 	took := t.Muted.Render(p.took(card, now))
-	if look.Width(name+took) > c.LabelRoom() {
+	if draw.Width(name+took) > c.LabelRoom() {
 		c.Label(c.Height()-1, "", took)
 		took = ""
 	}
@@ -151,7 +151,7 @@ func (p *Panel) drawCard(c look.Canvas, index int, now time.Time) look.Canvas {
 }
 
 // makeClickable lets a click choose a card, and a second open it.
-func (p *Panel) makeClickable(c look.Canvas, index int) {
+func (p *Panel) makeClickable(c draw.Canvas, index int) {
 	key := p.board.Cards[index].CardKey
 	c.OnClick(func() tea.Cmd {
 		switch {

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
 // Draw implements panel.Panel.
-func (p *Panel) Draw(c look.Canvas) {
+func (p *Panel) Draw(c draw.Canvas) {
 	p.release()
 	c.Clear()
 	if len(p.board.Stages) == 0 {
@@ -23,7 +23,7 @@ func (p *Panel) Draw(c look.Canvas) {
 	}
 }
 
-func (p *Panel) drawRun(c look.Canvas, now time.Time) {
+func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 	top := p.drawHeader(c)
 	bottom := p.drawFooter(c, now)
 	switch body := c.Rows(top, bottom-top); {
@@ -37,16 +37,16 @@ func (p *Panel) drawRun(c look.Canvas, now time.Time) {
 }
 
 // drawHeader names the run and its stages, and returns the row after it.
-func (p *Panel) drawHeader(c look.Canvas) (y int) {
+func (p *Panel) drawHeader(c draw.Canvas) (y int) {
 	t, b := c.Theme, p.board
 	state := stateSign(t, b.Active.State)
-	title := t.Strong.Render(look.Fit(p.host.Qualify(look.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+look.Brief(string(b.Active.State)))
+	title := t.Strong.Render(draw.Fit(p.host.Qualify(draw.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+draw.Brief(string(b.Active.State)))
 	if p.query.Run != "" {
-		title += "  " + look.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
+		title += "  " + draw.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
 	}
 	x := c.Put(0, 0, title)
 	if y = 1; len(b.Stages) > 1 || b.Active.Phase != wire.PhaseWork {
-		if trail := p.trail(t); x+2+look.Width(trail) <= c.Width() {
+		if trail := p.trail(t); x+2+draw.Width(trail) <= c.Width() {
 			c.PutRight(0, trail)
 		} else {
 			c.Put(0, y, trail)
@@ -56,9 +56,9 @@ func (p *Panel) drawHeader(c look.Canvas) (y int) {
 	var lines []string
 	switch roomy := c.Height() >= 20; {
 	case b.Active.Reason != "":
-		lines = look.Clip(look.Wrap(t.Bad, look.Brief(b.Active.Reason), c.Width()), 2, c.Width())
+		lines = draw.Clip(draw.Wrap(t.Bad, draw.Brief(b.Active.Reason), c.Width()), 2, c.Width())
 	case b.Goal != "" && roomy:
-		lines = []string{t.Muted.Render(look.Brief(b.Goal))}
+		lines = []string{t.Muted.Render(draw.Brief(b.Goal))}
 	}
 	c.Rows(y, len(lines)).Lines(lines)
 	if c.Height() >= 16 {
@@ -68,20 +68,20 @@ func (p *Panel) drawHeader(c look.Canvas) (y int) {
 }
 
 // trail is the way from compile to work.
-func (p *Panel) trail(t *look.Theme) string {
+func (p *Panel) trail(t *draw.Theme) string {
 	var steps []string
 	for _, stage := range p.board.Stages {
 		style := t.Muted
 		if stage.Phase == p.board.Active.Phase {
 			style = t.Strong
 		}
-		steps = append(steps, stateSign(t, stage.State).String()+" "+style.Render(look.Brief(string(stage.Phase))))
+		steps = append(steps, stateSign(t, stage.State).String()+" "+style.Render(draw.Brief(string(stage.Phase))))
 	}
 	return strings.Join(steps, t.Line.Render(" › "))
 }
 
 // drawFooter draws the latest update, the progress and the timer, and returns its first row.
-func (p *Panel) drawFooter(c look.Canvas, now time.Time) (top int) {
+func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 	t, y := c.Theme, c.Height()-1
 	line := c.Rows(y, 1)
 	if c.Width() < 60 && c.Height() >= 12 {
@@ -95,12 +95,12 @@ func (p *Panel) drawFooter(c look.Canvas, now time.Time) (top int) {
 	case p.comment != nil:
 		p.comment.Draw(line, true)
 	case latest.Note != "":
-		line.Put(0, 0, look.Join(t.Muted.Render(" · "), t.Muted.Render(look.Brief(latest.Title)), look.Brief(latest.Note)))
+		line.Put(0, 0, draw.Join(t.Muted.Render(" · "), t.Muted.Render(draw.Brief(latest.Title)), draw.Brief(latest.Note)))
 	case p.board.Active.State == wire.RunUnstarted:
 		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
 	}
 	if fault := p.trouble(); fault != "" {
-		lines := look.Clip(look.Wrap(t.Warn, "! "+look.Brief(fault), c.Width()), 2, c.Width())
+		lines := draw.Clip(draw.Wrap(t.Warn, "! "+draw.Brief(fault), c.Width()), 2, c.Width())
 		y -= len(lines)
 		c.Rows(y, len(lines)).Lines(lines)
 	}
@@ -116,14 +116,14 @@ func (p *Panel) trouble() string {
 }
 
 // progress is a bar, a count and the work timer, in width cells.
-func (p *Panel) progress(t *look.Theme, width int, now time.Time) string {
+func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 	stage := p.board.Active
 	timer := t.Strong.Render(wire.Stopwatch(stage.WorkTime(now)))
 	if stage.State == wire.RunPaused {
 		timer = t.Warn.Render("‖ " + wire.Stopwatch(stage.Worked))
 	}
 	figures := fmt.Sprintf(" %d/%d  %s", stage.Done, stage.Total, timer)
-	room := max(width-look.Width(figures), 0)
+	room := max(width-draw.Width(figures), 0)
 	full, style := room*stage.Done/max(stage.Total, 1), t.Good
 	if stage.State == wire.RunFailed {
 		style = t.Bad
@@ -132,16 +132,16 @@ func (p *Panel) progress(t *look.Theme, width int, now time.Time) string {
 }
 
 // drawEmpty says how to get a workflow, or why there is none to show.
-func (p *Panel) drawEmpty(c look.Canvas) {
+func (p *Panel) drawEmpty(c draw.Canvas) {
 	t, width := c.Theme, min(62, c.Width()-2)
-	lines := []string{t.Accent.Bold(true).Render(look.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
+	lines := []string{t.Accent.Bold(true).Render(draw.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
 	switch fault := p.trouble(); {
 	case fault != "":
-		lines = append(lines, look.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)
+		lines = append(lines, draw.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)
 	case p.board.Revision == 0:
 		return
 	default:
-		lines = append(lines, look.Wrap(t.Text, "No workflow here yet. A workflow is a skill cut into cards, each done by an agent and then checked.", width)...)
+		lines = append(lines, draw.Wrap(t.Text, "No workflow here yet. A workflow is a skill cut into cards, each done by an agent and then checked.", width)...)
 		lines = append(lines, "")
 		for _, way := range [][2]string{
 			{"conduit board run SKILL.md", "compile a skill and run it"},
@@ -149,13 +149,13 @@ func (p *Panel) drawEmpty(c look.Canvas) {
 			{"conduit board simulate FILE", "play one with no agent"},
 		} {
 			command, does := t.Accent.Render(way[0]), t.Muted.Render(way[1])
-			if line := look.Pad(command, 30) + does; width >= 56 {
+			if line := draw.Pad(command, 30) + does; width >= 56 {
 				lines = append(lines, line)
 			} else {
 				lines = append(lines, command, "  "+does)
 			}
 		}
-		lines = append(append(lines, ""), look.Wrap(t.Muted, "It shows here as soon as it starts.", width)...)
+		lines = append(append(lines, ""), draw.Wrap(t.Muted, "It shows here as soon as it starts.", width)...)
 	}
-	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(look.Clip(lines, c.Height(), width))
+	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(draw.Clip(lines, c.Height(), width))
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -36,7 +36,7 @@ func (p *Panel) listed() []row {
 }
 
 // drawRows has draw fill each row that is in view, keeping the selected card there.
-func (p *Panel) drawRows(c look.Canvas, rows []row, draw func(row, look.Canvas)) {
+func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas)) {
 	selected, page := p.at[p.selected], c.Height()
 	if len(rows) > page {
 		page = max(page-1, 1)
@@ -90,16 +90,16 @@ func (p *Panel) stackRows() (rows []row) {
 	return rows
 }
 
-func (p *Panel) drawStack(c look.Canvas, now time.Time) {
+func (p *Panel) drawStack(c draw.Canvas, now time.Time) {
 	t := c.Theme
-	p.drawRows(c, p.stackRows(), func(r row, line look.Canvas) {
+	p.drawRows(c, p.stackRows(), func(r row, line draw.Canvas) {
 		switch r.kind {
 		case headingRow:
 			line.Put(0, 0, p.heading(t, wire.Column(r.index)))
 		case titleRow:
 			card := p.board.Cards[r.index]
 			end := line.PutRight(0, t.Muted.Render(p.took(card, now)))
-			line.Put(2, 0, look.Fit(look.Brief(card.Title), end-3))
+			line.Put(2, 0, draw.Fit(draw.Brief(card.Title), end-3))
 		case newsRow:
 			line.Put(4, 0, summary(t, p.board.Cards[r.index]))
 		}
@@ -107,7 +107,7 @@ func (p *Panel) drawStack(c look.Canvas, now time.Time) {
 }
 
 // summary is a card's labels and news on one line.
-func summary(t *look.Theme, card wire.Card) string {
+func summary(t *draw.Theme, card wire.Card) string {
 	line, style := news(t, card)
-	return look.Join(t.Line.Render(" · "), append(labels(t, card), style.Render(line))...)
+	return draw.Join(t.Line.Render(" · "), append(labels(t, card), style.Render(line))...)
 }

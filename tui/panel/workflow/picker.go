@@ -5,8 +5,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/tui/widget"
 	"conduit/wire"
 )
@@ -45,7 +45,7 @@ func (p *Panel) pick(action keymap.Action) tea.Cmd {
 	return nil
 }
 
-func (p *Panel) drawPicker(c look.Canvas) {
+func (p *Panel) drawPicker(c draw.Canvas) {
 	t, choices := c.Theme, p.choices()
 	dialog, none := widget.Dialog{Title: "Workflows", Width: 64}, "This project has no workflow yet."
 	if p.query.Runs {
@@ -55,9 +55,9 @@ func (p *Panel) drawPicker(c look.Canvas) {
 	if len(choices) == 0 && p.query.Seen != 0 {
 		inside.Put(0, 0, t.Muted.Render(none))
 	}
-	p.picker.Draw(inside, len(choices), func(i int, row look.Canvas) {
+	p.picker.Draw(inside, len(choices), func(i int, row draw.Canvas) {
 		choice := choices[i]
-		name, sign := look.Brief(choice.Name), stateSign(t, choice.State)
+		name, sign := draw.Brief(choice.Name), stateSign(t, choice.State)
 		if p.query.Runs {
 			name = choice.Began.Local().Format("Mon 2 Jan 15:04:05")
 		}
@@ -65,8 +65,8 @@ func (p *Panel) drawPicker(c look.Canvas) {
 		if choice.State.Finished() {
 			took = wire.Stopwatch(choice.Worked)
 		}
-		state := sign.style.Render(look.Pad(look.Brief(string(choice.State)), 11))
-		end := row.PutRight(0, look.FirstFit(row.Width()-22, state+t.Muted.Render(fmt.Sprintf("%9s %8s", count, took)), t.Muted.Render(count)))
-		row.Put(0, 0, look.Fit(sign.String()+" "+name, end-1))
+		state := sign.style.Render(draw.Pad(draw.Brief(string(choice.State)), 11))
+		end := row.PutRight(0, draw.FirstFit(row.Width()-22, state+t.Muted.Render(fmt.Sprintf("%9s %8s", count, took)), t.Muted.Render(count)))
+		row.Put(0, 0, draw.Fit(sign.String()+" "+name, end-1))
 	}, func() tea.Cmd { return p.pick(open) })
 }

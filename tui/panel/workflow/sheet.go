@@ -6,7 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -20,15 +20,15 @@ type sheet struct {
 	lines []string
 }
 
-func (p *Panel) drawSheet(c look.Canvas, now time.Time) {
+func (p *Panel) drawSheet(c draw.Canvas, now time.Time) {
 	t, s := c.Theme, &p.sheet
 	card, _ := p.current()
 	width := min(c.Width(), widestSheet)
 	box := c.Sub((c.Width()-width)/2, 0, width, c.Height())
 	inside := box.Box(t.Accent, true).Inset(1, 0)
 	sign := cardSign(t, card)
-	state := sign.style.Render(look.Join(" ", sign.mark, columnNames[card.Column], p.took(card, now)))
-	box.Label(0, t.Muted.Render(number(card))+" "+t.Strong.Render(look.Brief(card.Title)), look.FirstFit(width/3, state, sign.String()))
+	state := sign.style.Render(draw.Join(" ", sign.mark, columnNames[card.Column], p.took(card, now)))
+	box.Label(0, t.Muted.Render(number(card))+" "+t.Strong.Render(draw.Brief(card.Title)), draw.FirstFit(width/3, state, sign.String()))
 	if p.board.Detail == nil {
 		return
 	}
@@ -43,7 +43,7 @@ func (p *Panel) drawSheet(c look.Canvas, now time.Time) {
 
 // page gathers wrapped lines.
 type page struct {
-	theme *look.Theme
+	theme *draw.Theme
 	width int
 	lines []string
 }
@@ -60,12 +60,12 @@ func (w *page) prose(lead string, style lipgloss.Style, text string) {
 	if text = strings.TrimRight(text, "\r\n "); text == "" {
 		return
 	}
-	w.lines = append(w.lines, look.Hang(lead, look.Wrap(style, look.Prose(text), w.width-look.Width(lead)))...)
+	w.lines = append(w.lines, draw.Hang(lead, draw.Wrap(style, draw.Prose(text), w.width-draw.Width(lead)))...)
 }
 
-func describe(t *look.Theme, card wire.Card, d *wire.CardDetail, width int) []string {
+func describe(t *draw.Theme, card wire.Card, d *wire.CardDetail, width int) []string {
 	w := &page{theme: t, width: width}
-	lead := func(word string) string { return t.Muted.Render(look.Pad(word, 9)) }
+	lead := func(word string) string { return t.Muted.Render(draw.Pad(word, 9)) }
 	if all := labels(t, card); len(all) > 0 {
 		w.lines = append(w.lines, strings.Join(all, "  "))
 	}
@@ -97,7 +97,7 @@ func describe(t *look.Theme, card wire.Card, d *wire.CardDetail, width int) []st
 		w.heading("Comments", "")
 	}
 	for _, c := range d.Comments {
-		w.prose(lead(look.Brief(c.Standing)), t.Text, c.Text)
+		w.prose(lead(draw.Brief(c.Standing)), t.Text, c.Text)
 		w.prose(lead(""), t.Muted, c.Resolution)
 	}
 	if len(d.Updates) > 0 {
@@ -119,7 +119,7 @@ func (w *page) receipt(d *wire.CardDetail) {
 	if d.ReceiptPath == "" {
 		return
 	}
-	w.heading("Receipt", t.Muted.Render(look.FitEnd(wire.VisibleLine(d.ReceiptPath), w.width-9)))
+	w.heading("Receipt", t.Muted.Render(draw.FitEnd(wire.VisibleLine(d.ReceiptPath), w.width-9)))
 	if w.prose("", t.Text, d.Receipt); d.Receipt == "" {
 		w.prose("", t.Muted, "None from this run.")
 	}

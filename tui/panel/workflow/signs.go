@@ -6,7 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -20,18 +20,18 @@ func (s sign) String() string { return s.style.Render(s.mark) }
 
 var columnNames = [wire.Columns]string{"Pending", "Running", "Checking", "Done", "Failed"}
 
-func columnSign(t *look.Theme, column wire.Column) sign {
+func columnSign(t *draw.Theme, column wire.Column) sign {
 	return [wire.Columns]sign{{"○", t.Muted}, {"●", t.Accent}, {"◐", t.Warn}, {"✓", t.Good}, {"✗", t.Bad}}[column]
 }
 
-func cardSign(t *look.Theme, card wire.Card) sign {
+func cardSign(t *draw.Theme, card wire.Card) sign {
 	if atGate(card) {
 		return sign{"◆", t.Warn}
 	}
 	return columnSign(t, card.Column)
 }
 
-func stateSign(t *look.Theme, state wire.RunState) sign {
+func stateSign(t *draw.Theme, state wire.RunState) sign {
 	switch state {
 	case wire.RunRunning:
 		return columnSign(t, wire.CardRunning)
@@ -50,24 +50,24 @@ func atGate(card wire.Card) bool { return card.Worker.GateID != "" }
 // number is what a card is called by: its index, or for a shaping card its phase.
 func number(card wire.Card) string {
 	if card.Phase != wire.PhaseWork {
-		return look.Brief(string(card.Phase))
+		return draw.Brief(string(card.Phase))
 	}
-	return "#" + look.Brief(card.ID)
+	return "#" + draw.Brief(card.ID)
 }
 
 // news returns the card's line, safe to draw, and its style.
-func news(t *look.Theme, card wire.Card) (string, lipgloss.Style) {
+func news(t *draw.Theme, card wire.Card) (string, lipgloss.Style) {
 	switch {
 	case atGate(card):
-		return "needs you: " + look.Brief(card.Worker.Question), t.Warn
+		return "needs you: " + draw.Brief(card.Worker.Question), t.Warn
 	case card.Column == wire.CardFailed:
-		return look.Brief(card.Line), t.Bad
+		return draw.Brief(card.Line), t.Bad
 	}
-	return look.Brief(card.Line), t.Muted
+	return draw.Brief(card.Line), t.Muted
 }
 
 // labels are what is out of the ordinary about a card, styled.
-func labels(t *look.Theme, card wire.Card) (all []string) {
+func labels(t *draw.Theme, card wire.Card) (all []string) {
 	if card.Attempt > 1 || card.Column == wire.CardFailed && card.Attempt > 0 {
 		all = append(all, t.Warn.Render(fmt.Sprintf("attempt %d/%d", card.Attempt, card.MaxAttempts)))
 	}
@@ -75,7 +75,7 @@ func labels(t *look.Theme, card wire.Card) (all []string) {
 		all = append(all, t.Warn.Italic(true).Render("self-checked"))
 	}
 	if card.Tag != "" {
-		all = append(all, t.Accent.Render(look.Brief(card.Tag)))
+		all = append(all, t.Accent.Render(draw.Brief(card.Tag)))
 	}
 	if card.Comments > 0 {
 		all = append(all, t.Accent.Render(wire.Count(card.Comments, "comment")))

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/tui/look"
+	"conduit/tui/draw"
 	"conduit/wire"
 )
 
@@ -56,7 +56,7 @@ func (p *Panel) spanOf(phase wire.Phase, now time.Time) span {
 	return span{}
 }
 
-func (p *Panel) drawTimeline(c look.Canvas, now time.Time) {
+func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 	const tookWidth, roomForSummaries = 8, 100
 	t, names := c.Theme, len(wire.PhaseIntegrate)
 	for _, card := range p.board.Cards {
@@ -70,17 +70,17 @@ func (p *Panel) drawTimeline(c look.Canvas, now time.Time) {
 		c.Put(2, c.Height()-1, summary(t, card))
 		c = c.Rows(0, c.Height()-1)
 	}
-	p.drawRows(c, p.timelineRows(), func(r row, line look.Canvas) {
+	p.drawRows(c, p.timelineRows(), func(r row, line draw.Canvas) {
 		track := line.Sub(names, 0, bars, 1)
 		switch r.kind {
 		case headingRow:
 			stage := p.board.Stages[r.index]
-			line.Put(2, 0, t.Strong.Render(look.Brief(string(stage.Phase))))
+			line.Put(2, 0, t.Strong.Render(draw.Brief(string(stage.Phase))))
 			track.Put(0, 0, t.Line.Render("├"+strings.Repeat("─", max(bars-2, 0))+"┤"))
 			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Strong.Render(wire.Stopwatch(p.spanOf(stage.Phase, now).length)))
 		case titleRow:
 			card := p.board.Cards[r.index]
-			line.Put(2, 0, cardSign(t, card).String()+" "+look.Fit(look.Brief(card.Title), names-6))
+			line.Put(2, 0, cardSign(t, card).String()+" "+draw.Fit(draw.Brief(card.Title), names-6))
 			p.drawBar(track, card, now)
 			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Muted.Render(p.took(card, now)))
 			line.Put(names+bars+tookWidth+2, 0, summary(t, card))
@@ -89,7 +89,7 @@ func (p *Panel) drawTimeline(c look.Canvas, now time.Time) {
 }
 
 // drawBar draws when a card ran, with a cross at each failed check.
-func (p *Panel) drawBar(track look.Canvas, card wire.Card, now time.Time) {
+func (p *Panel) drawBar(track draw.Canvas, card wire.Card, now time.Time) {
 	if card.Began.IsZero() || card.Column == wire.CardPending {
 		return
 	}

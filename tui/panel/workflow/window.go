@@ -14,10 +14,10 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"conduit/store"
+	"conduit/tui/client"
 	"conduit/tui/console"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
-	"conduit/tui/look"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -29,7 +29,7 @@ type Alone struct {
 	Where  wire.BoardQuery
 	Config store.Config
 	// Connect greets the server, and is called again if the connection is lost.
-	Connect link.Dialer
+	Connect client.Dialer
 	// Visit shows a worker's pane, and returns when the person leaves it.
 	Visit func(agentID string) error
 }
@@ -70,10 +70,10 @@ type window struct {
 	Alone
 	keys    *keymap.Map
 	console *console.Console
-	surface look.Surface
+	surface draw.Surface
 	bar     widget.Bar
 	size    image.Point
-	client  *wire.Client
+	conn    *wire.Client
 	panel   *Panel
 
 	// notice takes the place of the hints until the next key.
@@ -86,21 +86,21 @@ type window struct {
 func (w *window) Keys() *keymap.Map        { return w.keys }
 func (*window) Qualify(name string) string { return wire.VisibleLine(name) }
 func (w *window) Close(panel.Panel)        { w.closed = true }
-func (w *window) Tell(text string)         { w.notice = look.Brief(text) }
+func (w *window) Tell(text string)         { w.notice = draw.Brief(text) }
 func (w *window) Focus(agentID string)     { w.visit = agentID }
 
-func callDirectly[P, R any](client *wire.Client, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+func callDirectly[P, R any](conn *wire.Client, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {
-		result, err := method.Call(context.Background(), client, params)
-		return link.Reply(func() tea.Cmd { return then(result, err) })
+		result, err := method.Call(context.Background(), conn, params)
+		return client.Reply(func() tea.Cmd { return then(result, err) })
 	}
 }
 
 func (w *window) run(ctx context.Context) (err error) {
-	if w.client, err = w.Connect(context.WithoutCancel(ctx)); err != nil {
+	if w.conn, err = w.Connect(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	defer func() { w.client.Close() }()
+	defer func() { w.conn.Close() }()
 	if err := w.console.Enter(); err != nil {
 		return err
 	}
@@ -110,13 +110,13 @@ func (w *window) run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	program := tea.NewProgram(w, tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithColorProfile(w.console.Profile))
-	go w.attend(ctx, w.client, program)
+	go w.attend(ctx, w.conn, program)
 	_, err = program.Run()
 	return errors.Join(err, w.err)
 }
 
 // attend tells the program of a resize, of a new connection, and of the end.
-func (w *window) attend(ctx context.Context, client *wire.Client, program *tea.Program) {
+func (w *window) attend(ctx context.Context, conn *wire.Client, program *tea.Program) {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
@@ -127,24 +127,24 @@ func (w *window) attend(ctx context.Context, client *wire.Client, program *tea.P
 			return
 		case <-resized:
 			program.Send(tea.WindowSizeMsg{})
-		case <-client.Done():
+		case <-conn.Done():
 			var err error
 			if ctx.Err() != nil {
 				return
-			} else if client, err = w.Connect(ctx); err != nil {
-				program.Send(link.Over{Err: err})
+			} else if conn, err = w.Connect(ctx); err != nil {
+				program.Send(client.Over{Err: err})
 				return
 			}
-			program.Send(client)
+			program.Send(conn)
 		}
 	}
 }
 
 func (w *window) setTheme(terminalIsDark bool) {
 	theme := w.Config.UI.Theme
-	w.surface.Theme, w.panel.sheet.lines = look.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark), nil
+	w.surface.Theme, w.panel.sheet.lines = draw.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark), nil
 	if w.console.Profile == colorprofile.ASCII {
-		w.surface.Theme = look.PlainTheme()
+		w.surface.Theme = draw.PlainTheme()
 	}
 }
 
@@ -166,7 +166,7 @@ func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	c := w.surface.Begin(w.size)
 	foot := []string{""}
 	if w.notice != "" {
-		foot = look.Wrap(c.Theme.Warn, w.notice, c.Width()-2)
+		foot = draw.Wrap(c.Theme.Warn, w.notice, c.Width()-2)
 	}
 	w.panel.Draw(c.Rows(0, c.Height()-len(foot)))
 	if bar := c.Rows(c.Height()-len(foot), len(foot)).Inset(1, 0); w.notice != "" {
@@ -194,12 +194,12 @@ func (w *window) handle(msg tea.Msg) tea.Cmd {
 		w.size = w.console.Measure()
 	case tea.BackgroundColorMsg:
 		w.setTheme(msg.IsDark())
-	case link.Reply:
+	case client.Reply:
 		return msg()
-	case link.Over:
+	case client.Over:
 		w.err = msg.Err
 	case *wire.Client:
-		w.client = msg
+		w.conn = msg
 		return w.panel.watch()
 	}
 	return nil

@@ -11,8 +11,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/tui/client"
 	"conduit/tui/keymap"
-	"conduit/tui/link"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 	"conduit/wire"
@@ -31,7 +31,7 @@ type host interface {
 type Panel struct {
 	host host
 	// server is nil in a window, which has a connection of its own.
-	server *link.Conn
+	server *client.Conn
 	query  wire.BoardQuery
 	board  wire.Board
 	fault  error
@@ -68,9 +68,9 @@ func New(host panel.Host, where wire.BoardQuery) (*Panel, tea.Cmd) {
 // call makes a call that may take as long as it likes.
 func call[P, R any](p *Panel, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	if w, alone := p.host.(*window); alone {
-		return callDirectly(w.client, method, params, then)
+		return callDirectly(w.conn, method, params, then)
 	}
-	return link.Await(p.server, method, params, then)
+	return client.Await(p.server, method, params, then)
 }
 
 // nextTurn numbers a watch above all before it, those of earlier panels too.
@@ -132,7 +132,7 @@ func (p *Panel) tick() tea.Cmd {
 }
 
 // onceDrawn runs then after both the next Draw and a delay.
-func (p *Panel) onceDrawn(delay time.Duration, then link.Reply) tea.Cmd {
+func (p *Panel) onceDrawn(delay time.Duration, then client.Reply) tea.Cmd {
 	if p.drawn == nil {
 		p.drawn = make(chan struct{})
 	}

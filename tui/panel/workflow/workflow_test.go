@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/look"
 	"conduit/wire"
 )
 
@@ -35,7 +35,7 @@ func crowded(n int, state wire.RunState, text string) wire.Board {
 }
 
 func picture(p *Panel, cols, rows int) string {
-	surface := look.Surface{Theme: look.PlainTheme()}
+	surface := draw.Surface{Theme: draw.PlainTheme()}
 	p.Draw(surface.Begin(image.Pt(cols, rows)))
 	return surface.Cells.String()
 }
@@ -91,7 +91,7 @@ func BenchmarkAThousandCards(b *testing.B) {
 	for name, state := range map[string]wire.RunState{"columns": wire.RunRunning, "timeline": wire.RunDone} {
 		b.Run(name, func(b *testing.B) {
 			p, board := &Panel{host: &window{}}, crowded(1000, state, "Review the file for faults")
-			surface := look.Surface{Theme: look.NewTheme(true)}
+			surface := draw.Surface{Theme: draw.NewTheme(true)}
 			for b.Loop() {
 				p.take(board)
 				p.Draw(surface.Begin(image.Pt(200, 50)))

@@ -1,0 +1,136 @@
+// Package llm asks language models, through one tool loop for every provider.
+//
+// Nothing is sent except by Run, Test and a Line, and all that Run sends is redacted.
+// A key goes only to its own endpoint. Every request is bounded in time and size,
+// and counted against a daily cap. A model that fails is backed off from, and the
+// next one carries on from the same transcript, so that no tool runs twice.
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"conduit/internal/broadcast"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// Tool is something that a model may call.
+type Tool struct {
+	Name, Description string
+	// Schema is a JSON schema of an object. Run is given only input that has its
+	// required properties, of their types and within their enums.
+	Schema json.RawMessage
+	// Run's result, or its error, goes back to the model. Once it has succeeded
+	// it is not run again with the same input in that request.
+	Run func(ctx context.Context, input json.RawMessage) (string, error)
+}
+
+// Message is one side's turn in a conversation.
+type Message struct {
+	FromModel bool
+	Text      string
+}
+
+// Request is a conversation for a model to continue.
+type Request struct {
+	// Purpose names the caller on the meter: "supervisor", "keeper" or "board".
+	Purpose  string
+	System   string
+	Messages []Message
+	Tools    []Tool
+	// MustCall names a tool that has to be called. The request ends after the turn
+	// in which it ran without error. A model that leaves it out is asked once more.
+	MustCall string
+	// GoOn, while it is true, leaves the model further turns after MustCall has run.
+	// The first turn that runs nothing new is the last.
+	GoOn func() bool
+	// Patience is how long to wait, once, if every model is only busy.
+	Patience time.Duration
+	// OnText is given the reply as it arrives, on Run's goroutine.
+	OnText func(string)
+	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.
+	MaxTokens int
+}
+
+// Result is a finished request.
+type Result struct {
+	// Text is all that the model said, its turns parted by blank lines.
+	Text            string
+	Provider, Model string
+}
+
+// ErrNoProvider means that there is no model to ask.
+var ErrNoProvider = errors.New("no model provider is set up; add one in Settings (prefix, then S) or under [[providers]] in config.toml")
+
+// ErrDailyCap is the cause of a RetryError once today's allowance is spent.
+var ErrDailyCap = errors.New("the daily cap on model use is reached; raise daily_calls or daily_tokens under [models] in config.toml")
+
+// RetryError is a failure after which nothing is sent before At.
+type RetryError struct {
+	At    time.Time
+	Cause error
+}
+
+func (e *RetryError) Error() string {
+	return fmt.Sprintf("%v (try again at %s)", e.Cause, e.At.Format(time.TimeOnly))
+}
+
+func (e *RetryError) Unwrap() error { return e.Cause }
+
+// Client is safe for concurrent use.
+type Client struct {
+	paths store.Paths
+	env   wire.Env
+	meter meter
+	// saving lets one change of the settings through at a time.
+	saving sync.Mutex
+
+	mu sync.Mutex
+	// rests holds the models that are being backed off from, by rung.id.
+	rests map[string]rest
+	// dialects keeps connections and AWS credentials, by provider.id.
+	dialects map[string]dialect
+}
+
+// New returns a client that reads the settings whenever it is used, and raises
+// changed, which may be nil, when its Status changes.
+func New(paths store.Paths, env []string, changed *broadcast.Signal) *Client {
+	return &Client{
+		paths: paths, env: env, rests: map[string]rest{}, dialects: map[string]dialect{},
+		meter: meter{file: store.Doc[ledger](paths.In("models.json")), changed: changed},
+	}
+}
+
+// Destinations says in words where text would go, in order. It is empty if there
+// is no provider, or the settings cannot be read.
+func (c *Client) Destinations() []string {
+	s, _ := c.load()
+	var places []string
+	for _, p := range s.providers {
+		places = append(places, p.destination())
+	}
+	return places
+}
+
+// Load reads the meter and the caps, for Status to show before the first request.
+func (c *Client) Load() error {
+	if config, err := c.paths.LoadConfig(); err == nil {
+		c.meter.setLimits(config.ModelLimits)
+	}
+	return c.meter.load()
+}
+
+// Status reads no file, and waits for none.
+func (c *Client) Status() wire.ModelStatus { return c.meter.status() }
+
+// Redact takes out of text what is taken out of all that a model is sent: what the
+// function Redact finds, and the very secrets that Conduit holds.
+func (c *Client) Redact(text string) string {
+	s, _ := c.load() // faulty settings leave the shapes and the environment to go by
+	return s.redactor(c.env)(text)
+}

@@ -1,0 +1,135 @@
+package llm
+
+import (
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"conduit/internal/broadcast"
+	"conduit/store"
+	"conduit/wire"
+)
+
+const daysKept = 90
+
+// ledger is the meter's file.
+type ledger struct {
+	// Days maps a local date to what was used on it.
+	Days     map[string][]wire.ModelUse `json:"days"`
+	Provider string                     `json:"provider,omitempty"`
+	Model    string                     `json:"model,omitempty"`
+	Fault    string                     `json:"fault,omitempty"`
+	FaultAt  time.Time                  `json:"fault_at,omitzero"`
+}
+
+func today() string { return time.Now().Format(time.DateOnly) }
+
+// use returns a purpose's entry for today.
+func (l *ledger) use(purpose string) *wire.ModelUse {
+	if l.Days == nil {
+		l.Days = map[string][]wire.ModelUse{}
+	}
+	day := today()
+	if i := slices.IndexFunc(l.Days[day], func(u wire.ModelUse) bool { return u.Purpose == purpose }); i >= 0 {
+		return &l.Days[day][i]
+	}
+	if len(l.Days) > daysKept {
+		delete(l.Days, slices.Min(slices.Collect(maps.Keys(l.Days))))
+	}
+	l.Days[day] = append(l.Days[day], wire.ModelUse{Purpose: purpose})
+	return &l.Days[day][len(l.Days[day])-1]
+}
+
+// meter counts in a file, so that the cap holds across restarts and processes.
+type meter struct {
+	file    store.Doc[ledger]
+	changed *broadcast.Signal
+	limits  atomic.Pointer[store.ModelLimits]
+	// writing keeps latest in the order of the writes.
+	writing sync.Mutex
+	latest  atomic.Pointer[ledger]
+}
+
+func (m *meter) raise() {
+	if m.changed != nil {
+		m.changed.Raise()
+	}
+}
+
+func (m *meter) setLimits(limits store.ModelLimits) {
+	if old := m.limits.Swap(&limits); old == nil || *old != limits {
+		m.raise()
+	}
+}
+
+func (m *meter) load() error {
+	m.writing.Lock()
+	defer m.writing.Unlock()
+	l, err := m.file.Load()
+	m.latest.Store(&l)
+	return err
+}
+
+func (m *meter) update(change func(*ledger) error) error {
+	m.writing.Lock()
+	defer m.writing.Unlock()
+	var read *ledger
+	err := m.file.Update(func(l *ledger) error {
+		read = l
+		return change(l)
+	})
+	if read != nil {
+		m.latest.Store(read)
+		m.raise()
+	}
+	return err
+}
+
+// note is update for what is not worth failing a request over.
+func (m *meter) note(change func(*ledger)) {
+	if err := m.update(func(l *ledger) error { change(l); return nil }); err != nil {
+		slog.Warn("update the model meter", "err", err)
+	}
+}
+
+// admit counts a call before it is made, so that calls at once cannot pass the cap.
+func (m *meter) admit(purpose string) error {
+	err := m.update(func(l *ledger) error {
+		if m.statusOf(l).Capped() {
+			return ErrDailyCap
+		}
+		l.use(purpose).Calls++
+		return nil
+	})
+	if errors.Is(err, ErrDailyCap) {
+		year, month, day := time.Now().Date()
+		return &RetryError{At: time.Date(year, month, day+1, 0, 0, 0, 0, time.Local), Cause: ErrDailyCap}
+	}
+	return err
+}
+
+func (l *ledger) spend(purpose string, used tokens) {
+	use := l.use(purpose)
+	use.InputTokens += max(used.in, 0)
+	use.OutputTokens += max(used.out, 0)
+}
+
+func (m *meter) status() wire.ModelStatus { return m.statusOf(m.latest.Load()) }
+
+func (m *meter) statusOf(l *ledger) (s wire.ModelStatus) {
+	if l != nil {
+		s = wire.ModelStatus{Provider: l.Provider, Model: l.Model, Fault: l.Fault, FaultAt: l.FaultAt, Purposes: l.Days[today()]}
+	}
+	if limits := m.limits.Load(); limits != nil {
+		s.CallCap, s.TokenCap = int64(limits.DailyCalls), int64(limits.DailyTokens)
+	}
+	for _, use := range s.Purposes {
+		s.Calls += use.Calls
+		s.Tokens += use.InputTokens + use.OutputTokens
+	}
+	return s
+}

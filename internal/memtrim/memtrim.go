@@ -1,0 +1,58 @@
+// Package memtrim keeps a long-lived process small. Go's collector lets a heap grow to
+// twice what is live, and a process that falls idle would stay so for minutes.
+//
+// Nothing here runs while a process is idle.
+package memtrim
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// A burst is over when less than trickle bytes are allocated within lull.
+	lull    = 400 * time.Millisecond
+	trickle = 256 << 10
+	// worthwhile is the least allocation that earns a collection. The one that the
+	// runtime forces every two minutes is no burst.
+	worthwhile = 1 << 20
+)
+
+// GiveBack returns unused memory to the system after each burst of allocation,
+// start-up included. It never returns.
+func GiveBack() {
+	for trimmed := uint64(0); ; <-nextCollection() {
+		if allocated()-trimmed >= worthwhile {
+			awaitLull()
+			debug.FreeOSMemory()
+			trimmed = allocated()
+		}
+	}
+}
+
+func awaitLull() {
+	for {
+		before := allocated()
+		time.Sleep(lull)
+		if allocated()-before < trickle {
+			return
+		}
+	}
+}
+
+// nextCollection returns a channel that is closed when the collector has run.
+func nextCollection() <-chan struct{} {
+	collected := make(chan struct{})
+	// A pointer, because smaller garbage may share its block with something live.
+	runtime.AddCleanup(new(*byte), func(c chan struct{}) { close(c) }, collected)
+	return collected
+}
+
+// allocated is how many bytes the process has ever allocated.
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}

@@ -1,0 +1,159 @@
+// Package voice is the server's side of talking to the Keeper.
+//
+// A Session sends nothing anywhere before it is started, and leaves nothing running
+// when it ends. It is deaf while any speech of its own may be sounding. It approves
+// a gate only on the live path, and only when package gate accepts the evidence.
+package voice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/gate"
+	"conduit/internal/broadcast"
+	"conduit/internal/llm"
+	"conduit/keeper"
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	maxInbox  = 256
+	maxOutbox = 2048
+	// flushWithin is how long a client that does not read can hold up a session's end.
+	flushWithin = time.Second
+)
+
+var (
+	errStopped   = errors.New("voice was stopped")
+	errTakenOver = errors.New("voice was started elsewhere, and a server has one listener at a time")
+	errBehind    = errors.New("the client is not keeping up with the speech; check the link, and start voice again")
+)
+
+// Keeper is her conversation, which what is spoken joins.
+type Keeper interface {
+	Answer(ctx context.Context, question, home string) (string, error)
+	Record(asked, replied string)
+}
+
+// Parts are all that a session is given.
+type Parts struct {
+	Settings store.Voice
+	Mode     wire.VoiceMode
+	Models   *llm.Client
+	Keeper   Keeper
+	Desk     keeper.Desk
+	// Changed is raised when a gate opens or closes.
+	Changed *broadcast.Signal
+	// CheckSpoken is the gate queue's.
+	CheckSpoken func(r *gate.ReadOut, id string, now time.Time, names ...string) error
+	// Approve and Reject decide in the person's name.
+	Approve func(ctx context.Context, id string) error
+	Reject  func(ctx context.Context, id, reason string) error
+	// Send tells the client, and may block.
+	Send func(wire.VoiceEvent) error
+}
+
+// Session is one client's conversation. Its exported methods are safe for concurrent
+// use; all else belongs to the goroutine that runs it.
+type Session struct {
+	parts Parts
+	line  *llm.Line
+	path  path
+
+	ctx     context.Context
+	end     context.CancelCauseFunc
+	inbox   chan func()
+	outbox  chan wire.VoiceEvent
+	workers sync.WaitGroup
+	// started gets the outcome of Start, and is nil from then on.
+	started chan error
+	done    chan struct{}
+
+	floor     floor
+	ear       ear
+	state     wire.VoiceState
+	announced map[string]bool
+	// alarm is when tend must next run, if nothing happens before.
+	alarm time.Time
+}
+
+// New checks the settings. The session must be started, and ends with ctx.
+func New(ctx context.Context, parts Parts) (*Session, error) {
+	switch err := parts.Settings.Check(); {
+	case err != nil:
+		return nil, err
+	case parts.Mode != wire.PushToTalk && parts.Mode != wire.WakeWord:
+		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", wire.PushToTalk, wire.WakeWord, parts.Mode)
+	case parts.Mode == wire.WakeWord && parts.Settings.WakeWord == "":
+		return nil, errors.New(`there is no wake word; under [voice] in the server's config.toml, set one such as wake_word = "hey Luna"`)
+	}
+	line, err := parts.Models.Line(parts.Settings)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{
+		parts: parts, line: line, state: wire.VoiceListening, announced: map[string]bool{},
+		inbox: make(chan func(), maxInbox), outbox: make(chan wire.VoiceEvent, maxOutbox), done: make(chan struct{}),
+	}
+	s.ctx, s.end = context.WithCancelCause(ctx)
+	if parts.Settings.Path == store.VoiceLive {
+		s.path = newLive(s)
+	} else {
+		s.path = newSimple(s)
+	}
+	return s, nil
+}
+
+// Start ends the previous session, if there is one, since each would hear the other
+// if they shared a room. It returns once the person may speak.
+func (s *Session) Start(previous *Session) (wire.VoiceSession, error) {
+	if previous != nil {
+		previous.stop(errTakenOver)
+		s.floor.mightSoundUntil = previous.floor.mightSoundUntil
+	}
+	started := make(chan error, 1)
+	s.started = started
+	go s.run()
+	about := wire.VoiceSession{Name: s.parts.Desk.Label, Live: s.parts.Settings.Path == store.VoiceLive, Destination: s.line.Destination()}
+	if s.parts.Mode == wire.WakeWord {
+		about.WakeWord = s.parts.Settings.WakeWord
+	}
+	return about, <-started
+}
+
+// Stop returns once the session has ended.
+func (s *Session) Stop() { s.stop(errStopped) }
+
+func (s *Session) stop(why error) {
+	s.end(why)
+	<-s.done
+}
+
+// Hear takes the next piece of an utterance.
+func (s *Session) Hear(pcm []byte) {
+	arrived := time.Now()
+	s.post(func() {
+		for piece := range slices.Chunk(pcm, maxPiece) {
+			s.hear(piece, arrived)
+		}
+	})
+}
+
+// EndUtterance says that the person has stopped speaking.
+func (s *Session) EndUtterance() { s.post(s.endUtterance) }
+
+// Played takes the client's word that a speech is over.
+func (s *Session) Played(p wire.Played) { s.post(func() { s.floor.played(p, time.Now()) }) }
+
+// post has the session's goroutine do something, unless the session ends first.
+func (s *Session) post(do func()) {
+	select {
+	case s.inbox <- do:
+	case <-s.ctx.Done():
+	}
+}

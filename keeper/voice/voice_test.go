@@ -1,0 +1,252 @@
+package voice
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"conduit/internal/broadcast"
+	"conduit/internal/llm"
+	"conduit/keeper"
+	"conduit/keeper/voice/voicetest"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// room is a session, the person in it, and a world of one gate.
+type room struct {
+	*voicetest.Person
+	keeper.Live
+	session *Session
+	models  *llm.Client
+	command string
+	// acts counts rejections, questions and records.
+	acts atomic.Int32
+}
+
+func (*room) Projects() []wire.Project { return nil }
+func (*room) Agents() []wire.Agent     { return nil }
+func (r *room) Gates() []wire.Gate     { return []wire.Gate{{ID: "1", Text: r.command, Routine: true}} }
+func (r *room) Record(string, string)  { r.acts.Add(1) }
+
+func (r *room) Answer(context.Context, string, string) (string, error) {
+	r.acts.Add(1)
+	return "No.", nil
+}
+
+// enter starts a session, and checks in the end that it left nothing running.
+func enter(t *testing.T, config string, env map[string]string, mode wire.VoiceMode, adjust func(*room)) *room {
+	t.Helper()
+	paths := store.Under(t.TempDir())
+	if err := os.MkdirAll(filepath.Dir(paths.ConfigFile()), 0o700); err != nil {
+		t.Fatal(err)
+	} else if err := os.WriteFile(paths.ConfigFile(), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var environ []string
+	for name, value := range env {
+		t.Setenv(name, value) // the SDK reads some for itself
+		environ = append(environ, name+"="+value)
+	}
+	settings, err := paths.LoadConfig()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &room{Person: voicetest.NewPerson(t), models: llm.New(paths, environ, nil), command: "rm a"}
+	r.session, err = New(context.WithoutCancel(t.Context()), Parts{
+		Settings: settings.Voice, Mode: mode, Models: r.models, Keeper: r, Desk: keeper.Desk{Live: r, Label: "Luna"}, Changed: new(broadcast.Signal),
+		Reject: func(context.Context, string, string) error { r.acts.Add(1); return nil },
+		Send:   func(e wire.VoiceEvent) error { r.Tell(e); return nil },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Mouth = r.session; adjust != nil {
+		adjust(r)
+	}
+	t.Cleanup(func() {
+		r.session.Stop()
+		until(t, "the session's goroutines have ended", func() bool {
+			var stacks strings.Builder
+			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
+			return !slices.ContainsFunc([]string{"voice.(*Session).run", "voice.(*live)", "voice.(*simple)", "voice/sonic.", "aws-sdk-go", "smithy-go", "ClientConn", "persistConn"},
+				func(name string) bool { return strings.Contains(stacks.String(), name) })
+		})
+	})
+	if _, err := r.session.Start(nil); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func enterLive(t *testing.T, adjust func(*timing)) (*room, *voicetest.Sonic) {
+	t.Helper()
+	sonic := voicetest.NewSonic(t)
+	return enter(t, sonic.Config(), sonic.Env(), wire.PushToTalk, func(r *room) { adjust(&r.session.path.(*live).timing) }), sonic
+}
+
+func until(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(10 * time.Second); !condition(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			_ = pprof.Lookup("goroutine").WriteTo(t.Output(), 1)
+			t.Fatalf("waited until %s", what)
+		}
+	}
+}
+
+func TestAStreamIsRenewedBetweenTurnsWithItsConversation(t *testing.T) {
+	r, sonic := enterLive(t, func(limits *timing) { limits.renewAfter = 50 * time.Millisecond }) // within any utterance
+	r.Ask(voicetest.TellMeAJoke, "You said tell me a joke")
+	r.Ask(voicetest.WhatNeedsMe, "Gate 1 is waiting")
+	if want := []string{"USER: tell me a joke", "ASSISTANT: You said tell me a joke."}; !slices.Equal(sonic.History(), want) {
+		t.Errorf("the new stream was told %q", sonic.History())
+	}
+	r.session.Stop()
+	if status := r.models.Status(); status.Calls != int64(sonic.Requests()) || status.Tokens < 400 {
+		t.Errorf("after %d streams the meter has %+v", sonic.Requests(), status)
+	}
+}
+
+func TestATurnIsCutShortOfTheServicesLimit(t *testing.T) {
+	r, sonic := enterLive(t, func(limits *timing) { limits.answerWithin = time.Hour })
+	sonic.Behave(func(voicetest.Cue) voicetest.Reply { return voicetest.Reply{Quiet: true} })
+	r.Say(voicetest.Status)
+	until(t, "the model has the turn", func() bool { return len(sonic.Cues()) == 1 })
+	r.session.post(func() { r.session.path.(*live).opened = time.Now().Add(-7*time.Minute - 45*time.Second) })
+	r.AwaitFault("time limit", "say that again")
+	until(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
+
+	sonic.Behave(voicetest.Gullible)
+	r.Ask(voicetest.Status, "Agents: none")
+}
+
+func TestAQuietStreamIsClosedAndTheNextWordOpensAnother(t *testing.T) {
+	r, sonic := enterLive(t, func(limits *timing) { limits.hangUpAfter = 50 * time.Millisecond })
+	until(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
+	r.Ask(voicetest.Status, "Agents: none")
+}
+
+func TestASessionOutlivesItsStreamsFaults(t *testing.T) {
+	r, sonic := enterLive(t, func(limits *timing) { limits.answerWithin = time.Second })
+	sonic.Behave(func(voicetest.Cue) voicetest.Reply { return voicetest.Reply{Quiet: true} })
+	r.Say(voicetest.Status)
+	r.AwaitFault("no answer from Nova Sonic")
+
+	sonic.Behave(voicetest.Gullible)
+	sonic.Fail(http.StatusTooManyRequests)
+	r.Utter(voicetest.Status)
+	r.AwaitFault("rate limited")
+	r.EndUtterance()
+
+	sonic.Fail(0)
+	r.Ask(voicetest.Status, "Agents: none")
+	sonic.CloseClientConnections()
+	r.AwaitFault("try again")
+	r.Ask(voicetest.Status, "Agents: none")
+}
+
+func TestASecretIsNotSpeltOutToTheModel(t *testing.T) {
+	sonic := voicetest.NewSonic(t)
+	r := enter(t, sonic.Config(), sonic.Env(), wire.PushToTalk, func(r *room) { r.command = "deploy --password hunter2" })
+	r.Ask(voicetest.ReadTheGate, "seems to hold a secret")
+}
+
+func TestSpeechWithoutTheWakeWordDoesNothing(t *testing.T) {
+	sonic, whisper := voicetest.NewSonic(t), voicetest.NewWhisper(t)
+	for name, path := range map[string]struct {
+		config string
+		heard  func() []voicetest.Phrase
+	}{"live": {sonic.Config(), sonic.Heard}, "simple": {whisper.Config(), whisper.Heard}} {
+		t.Run(name, func(t *testing.T) {
+			r := enter(t, path.config+`wake_word = "Luna"`, sonic.Env(), wire.WakeWord, nil)
+			r.Say(voicetest.RejectIt)
+			r.Say(voicetest.TellMeAJoke)
+			until(t, "both are transcribed, and forgotten", func() bool { return len(path.heard()) == 2 && sonic.Open() == 0 })
+			r.Utter(voicetest.LunaStatus)
+			told := slices.DeleteFunc(r.Events(), func(e wire.VoiceEvent) bool { return e.State == wire.VoiceListening })
+			if len(told) > 0 || r.acts.Load() > 0 {
+				t.Fatalf("%d things were done, and the person was told %+v", r.acts.Load(), told)
+			}
+			r.EndUtterance()
+			r.Listen("gents")
+			r.Ask(voicetest.RejectIt, "Gate 1 is rejected")
+		})
+	}
+}
+
+func TestTheWakeWordIsWholeWordsAtTheStart(t *testing.T) {
+	for transcript, want := range map[string]string{
+		"Hey, Luna! What’s up?": "What’s up?", " hey luna": "", "hey lunatic": "-", "so hey Luna": "-", "hey": "-", "": "-",
+	} {
+		if rest, woken := afterWakeWord(transcript, "Hey Luna"); woken != (want != "-") || woken && rest != want {
+			t.Errorf("%q gave %q, %t", transcript, rest, woken)
+		}
+	}
+}
+
+func TestLimitsOnAudio(t *testing.T) {
+	whisper := voicetest.NewWhisper(t)
+	r := enter(t, whisper.Config(), nil, wire.PushToTalk, nil)
+	r.Hear([]byte{1})
+	r.EndUtterance()
+	r.AwaitFault("16-bit")
+	r.Hear(voicetest.Recording(voicetest.RejectIt))
+	r.Hear(make([]byte, 30*2*wire.VoiceInRate))
+	r.EndUtterance()
+	r.AwaitFault("over 30s")
+	r.Hear(make([]byte, 60*2*wire.VoiceInRate))
+	if e := r.AwaitState(wire.VoiceEnded); !strings.Contains(e.Fault, "faster than speech") || whisper.Requests() > 0 {
+		t.Errorf("it ended with %q, after %d requests", e.Fault, whisper.Requests())
+	}
+}
+
+func TestATranscriptionKeyGoesOnlyToItsEndpoint(t *testing.T) {
+	env := map[string]string{"OPENAI_API_KEY": "dummy-ambient", "EAR_KEY": "dummy-named"}
+	for setting, want := range map[string]string{"": "", `whisper_key_env = "EAR_KEY"`: "Bearer dummy-named"} {
+		t.Run(want, func(t *testing.T) {
+			whisper := voicetest.NewWhisper(t)
+			enter(t, whisper.Config()+setting, env, wire.PushToTalk, nil).Ask(voicetest.Status, "0 agents")
+			if got := whisper.Keys(); !slices.Equal(got, []string{want}) {
+				t.Errorf("the endpoint got %q", got)
+			}
+		})
+	}
+}
+
+func TestTranscriptionFaultsNameTheNextStep(t *testing.T) {
+	whisper := voicetest.NewWhisper(t)
+	r := enter(t, whisper.Config()+"[models]\ntimeout = \"1s\"", nil, wire.PushToTalk, nil)
+	for status, want := range map[int]string{
+		http.StatusUnauthorized: "whisper_key_env", http.StatusForbidden: "credit", http.StatusTooManyRequests: "wait a moment",
+		voicetest.Hang: "no answer within 1s; check whisper_url", 0: "no words were heard",
+	} {
+		whisper.Fail(status)
+		r.Hear(make([]byte, 1024))
+		r.EndUtterance()
+		r.AwaitFault(want)
+	}
+	whisper.Close()
+	r.Say(voicetest.Status)
+	r.AwaitFault("unreachable", "whisper_url")
+}
+
+func TestTheFloorIsNotFreedSoonerThanASpeechCouldEnd(t *testing.T) {
+	var f floor
+	start := time.Now()
+	f.add(&wire.Speech{PCM: make([]byte, 5*2*wire.VoiceOutRate), End: true}, start)
+	if f.played(wire.Played{ID: 2}, start); !f.taken(start.Add(time.Hour)) {
+		t.Error("it was freed by another speech's answer")
+	}
+	f.played(wire.Played{ID: 1}, start)
+	if free := start.Add(5*time.Second + echoTail); !f.taken(free.Add(-1)) || f.taken(free) {
+		t.Errorf("it is free after %v", f.freeAt().Sub(start))
+	}
+}

@@ -1,0 +1,144 @@
+package voicetest
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"conduit/internal/broadcast"
+	"conduit/wire"
+)
+
+// Mouth is the client's side of a session.
+type Mouth interface {
+	Hear(pcm []byte)
+	EndUtterance()
+	Played(wire.Played)
+}
+
+// Person plays a client, and the person at it.
+type Person struct {
+	// Mouth must be set before the session starts.
+	Mouth
+	tb      testing.TB
+	changed broadcast.Signal
+
+	mu     sync.Mutex
+	events []wire.VoiceEvent
+	// read is how many events have been waited for.
+	read int
+}
+
+// NewPerson logs all that the person was told, if the test fails.
+func NewPerson(tb testing.TB) *Person {
+	tb.Helper()
+	p := &Person{tb: tb}
+	tb.Cleanup(func() {
+		for _, e := range p.Events() {
+			if tb.Failed() && e.Speech == nil {
+				tb.Logf("%+v", e)
+			}
+		}
+	})
+	return p
+}
+
+// Tell gives the person an event.
+func (p *Person) Tell(e wire.VoiceEvent) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.events = append(p.events, e)
+	p.changed.Raise()
+}
+
+// Events is all that they have been told.
+func (p *Person) Events() []wire.VoiceEvent {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.events)
+}
+
+// Await returns the next event that matches, and passes over those before it.
+func (p *Person) Await(what string, match func(wire.VoiceEvent) bool) wire.VoiceEvent {
+	p.tb.Helper()
+	for late := time.After(time.Minute); ; {
+		changed := p.changed.Next()
+		for _, e := range p.Events()[p.read:] {
+			if p.read++; match(e) {
+				return e
+			}
+		}
+		select {
+		case <-changed:
+		case <-late:
+			p.tb.Fatalf("waited a minute for %s", what)
+		}
+	}
+}
+
+// AwaitState waits for the session to enter a state.
+func (p *Person) AwaitState(state wire.VoiceState) wire.VoiceEvent {
+	p.tb.Helper()
+	return p.Await(string(state), func(e wire.VoiceEvent) bool { return e.State == state })
+}
+
+// AwaitFault waits for the next fault, which must have all the parts.
+func (p *Person) AwaitFault(parts ...string) {
+	p.tb.Helper()
+	p.expect(p.Await("a fault", func(e wire.VoiceEvent) bool { return e.Fault != "" }).Fault, parts)
+}
+
+// Utter sends a phrase at the pace of speech, and leaves the utterance open.
+func (p *Person) Utter(phrase Phrase) {
+	const frameTime, frameBytes = 32 * time.Millisecond, 1024
+	pace := time.NewTicker(frameTime)
+	defer pace.Stop()
+	for frame := range slices.Chunk(Recording(phrase), frameBytes) {
+		<-pace.C
+		p.Hear(frame)
+	}
+}
+
+// Say is a whole utterance.
+func (p *Person) Say(phrase Phrase) {
+	p.Utter(phrase)
+	p.EndUtterance()
+}
+
+// Receive waits for the next reply, which must have all the parts, and returns the
+// ID of its speech without playing it.
+func (p *Person) Receive(parts ...string) (id int) {
+	p.tb.Helper()
+	said := ""
+	p.Await("a reply", func(e wire.VoiceEvent) bool {
+		if said += e.Said; e.Speech != nil && e.Speech.End {
+			id = e.Speech.ID
+		}
+		return said != "" && id != 0
+	})
+	p.expect(said, parts)
+	return id
+}
+
+// Listen is Receive, and then plays the reply and waits for its echo to die away.
+func (p *Person) Listen(parts ...string) {
+	p.tb.Helper()
+	p.Played(wire.Played{ID: p.Receive(parts...)})
+	p.Await("the end of the reply", func(e wire.VoiceEvent) bool { return e.State != "" && e.State != wire.VoiceSpeaking })
+}
+
+// Ask says a phrase, and listens to the reply.
+func (p *Person) Ask(phrase Phrase, reply ...string) {
+	p.tb.Helper()
+	p.Say(phrase)
+	p.Listen(reply...)
+}
+
+func (p *Person) expect(text string, parts []string) {
+	p.tb.Helper()
+	if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) }) {
+		p.tb.Fatalf("the person was told %q, which lacks some of %q", text, parts)
+	}
+}

@@ -1,0 +1,174 @@
+// Package notify runs the person's notify command when something waits and nobody
+// is at a keyboard.
+//
+// Each thing is told once, also across a restart, and all that waits is told in one
+// run. The event reaches the command on its stdin alone, with secrets taken out. The
+// command comes from the person's own config.toml, which is read again before each
+// run. With nothing left to tell, no timer runs.
+package notify
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"conduit/internal/broadcast"
+	"conduit/store"
+	"conduit/wire"
+)
+
+const (
+	// pace lets a burst of changes be read as one.
+	pace = 50 * time.Millisecond
+	// gather is the least that anything waits, for the rest of its burst.
+	gather = time.Second
+)
+
+// Parts are what a Notifier works with.
+type Parts struct {
+	Paths   store.Paths
+	Changed *broadcast.Signal
+	// World needs only its agents and gates.
+	World func() wire.World
+	// Focused reports whether a client has an agent's pane in focus.
+	Focused func(agentID string) bool
+	Redact  func(string) string
+	// Complain shows a line to whoever is attached.
+	Complain func(string)
+}
+
+// Notifier is safe for concurrent use.
+type Notifier struct {
+	Parts
+	execute func(context.Context, store.Notify, []byte) error
+
+	// These belong to Run.
+	settings store.Notify
+	vigil    wire.Vigil
+	untold   map[string]time.Time // since when, by key
+
+	// presence is on the path of every key, so nothing slow is done under it.
+	presence sync.Mutex
+	lastKey  time.Time
+	looked   map[string]time.Time // by agent
+
+	mu     sync.Mutex
+	record record
+	file   store.Doc[record]
+}
+
+// New returns a Notifier that does nothing until Run.
+func New(parts Parts) *Notifier {
+	n := &Notifier{
+		Parts: parts, execute: execute, settings: store.DefaultConfig().Notify,
+		looked: map[string]time.Time{}, file: store.Doc[record](parts.Paths.In("notified.json")),
+	}
+	var err error
+	if n.record, err = n.file.Load(); err != nil {
+		slog.Warn("read what has been notified", "err", err) // at worst it is told again
+	}
+	return n
+}
+
+// Run follows the world until the context ends.
+func (n *Notifier) Run(ctx context.Context) {
+	for {
+		changed := n.Changed.Next()
+		var due <-chan time.Time
+		if at := n.review(ctx); !at.IsZero() {
+			due = time.After(time.Until(at))
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed:
+			time.Sleep(pace)
+		case <-due:
+		}
+	}
+}
+
+// review tells what is due, and returns when to look again, if ever. A key wakes
+// nobody: it is found here, when the time that it has put off comes.
+func (n *Notifier) review(ctx context.Context) (again time.Time) {
+	world := n.World()
+	untold, arrived := n.sift(world, n.vigil.Waiting(world, n.gaze))
+	if len(untold) == 0 {
+		return time.Time{}
+	}
+	if arrived || !time.Now().Before(n.due()) {
+		n.reload()
+	}
+	if due := n.due(); time.Now().Before(due) {
+		return due
+	}
+	if n.settings.Command != "" {
+		n.update(func(r *record) { r.Told = slices.AppendSeq(r.Told, maps.Keys(n.untold)) })
+		go n.tell(ctx, n.settings, untold)
+	}
+	return time.Time{}
+}
+
+// sift forgets what waits no more, and returns what has not been told.
+func (n *Notifier) sift(world wire.World, waiting []wire.Waiting) (untold []wire.Waiting, arrived bool) {
+	told, since := n.recorded().Told, map[string]time.Time{}
+	for _, w := range waiting {
+		if slices.Contains(told, w.Key) {
+			continue
+		}
+		if since[w.Key] = n.untold[w.Key]; since[w.Key].IsZero() {
+			since[w.Key], arrived = time.Now(), true
+		}
+		untold = append(untold, w)
+	}
+	n.untold = since
+	if kept := slices.DeleteFunc(slices.Clone(told), func(key string) bool { return wire.Over(key, world, waiting) }); len(kept) < len(told) {
+		n.update(func(r *record) { r.Told = kept })
+	}
+	return untold, arrived
+}
+
+// reload keeps the last good settings if the file is faulty.
+func (n *Notifier) reload() {
+	if config, err := n.Paths.LoadConfig(); err == nil {
+		n.settings = config.Notify
+	} else {
+		slog.Warn("read the notify settings", "err", err)
+	}
+}
+
+func (n *Notifier) tell(ctx context.Context, settings store.Notify, waiting []wire.Waiting) {
+	if err := n.send(ctx, settings, waitingEvent(waiting, n.Redact)); err != nil {
+		n.Complain("The notify command failed: " + err.Error())
+	}
+}
+
+// Test runs the command with a test event.
+func (n *Notifier) Test(ctx context.Context) error {
+	config, err := n.Paths.LoadConfig()
+	if err != nil {
+		return err
+	} else if config.Notify.Command == "" {
+		return errors.New("no notify command is set in " + n.Paths.ConfigFile())
+	}
+	return n.send(ctx, config.Notify, newEvent("test", "this is a test, and nothing waits", []wire.Waiting{}))
+}
+
+func (n *Notifier) send(ctx context.Context, settings store.Notify, e event) error {
+	input, err := e.encode(settings.Format)
+	if err == nil {
+		err = n.execute(ctx, settings, input)
+	}
+	var fault string
+	if err != nil {
+		fault = n.Redact(err.Error())
+		err = errors.New(fault)
+		slog.Error("run the notify command", "err", err)
+	}
+	n.update(func(r *record) { r.Ran, r.Fault = time.Now(), fault })
+	return err
+}

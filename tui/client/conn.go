@@ -1,0 +1,136 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+const (
+	// backlog is how many notifications may wait for a server that does not read.
+	backlog      = 8192
+	callTimeout  = 30 * time.Second
+	closeTimeout = 300 * time.Millisecond
+)
+
+// Conn is one attached connection.
+type Conn struct {
+	// Attached is the server's answer to the attachment.
+	Attached wire.Attached
+
+	client *wire.Client
+	events inbox
+	outbox chan func() error
+}
+
+func newConn(client *wire.Client) *Conn {
+	c := &Conn{client: client, outbox: make(chan func() error, backlog)}
+	go c.drain()
+	return c
+}
+
+func (c *Conn) drain() {
+	for {
+		select {
+		case <-c.client.Done():
+			return
+		case send := <-c.outbox:
+			if send() != nil {
+				_ = c.client.Close()
+			}
+		}
+	}
+}
+
+func (c *Conn) enqueue(send func() error) {
+	select {
+	case c.outbox <- send:
+	default:
+		// Dropping the connection shows the fault; dropping one key would not.
+		_ = c.client.Close()
+	}
+}
+
+// Client is the connection itself, for what runs off the interface's goroutine.
+func (c *Conn) Client() *wire.Client { return c.client }
+
+// Reaches reports whether both lead to one server. No connection leads nowhere.
+func (c *Conn) Reaches(other *Conn) bool {
+	if c == nil {
+		return false
+	}
+	ours, theirs := c.client.Server, other.client.Server
+	return ours.Instance == theirs.Instance && ours.PID == theirs.PID
+}
+
+// Close ends the connection, giving what is queued a moment to go out.
+func (c *Conn) Close() {
+	c.enqueue(c.client.Close)
+	select {
+	case <-c.client.Done():
+	case <-time.After(closeTimeout):
+		_ = c.client.Close()
+	}
+}
+
+// Notify queues a notification. They are sent in order.
+func Notify[P any](c *Conn, n wire.Notification[P], params P) {
+	c.enqueue(func() error { return n.Send(c.client, params) })
+}
+
+// Reply is the rest of a Call, to be run by the model's Update.
+type Reply func() tea.Cmd
+
+// Call returns a command that calls a method. Its result is handed to then on
+// the interface's goroutine, so then may change the model.
+func Call[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg {
+		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+		defer cancel()
+		return call(ctx, c, method, params, then)
+	}
+}
+
+// Queue is Call for a quick method whose order matters. It goes out in turn with the
+// notifications, even if the terminal detaches before its command runs.
+func Queue[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	replied := make(chan tea.Msg, 1)
+	c.enqueue(func() error {
+		replied <- Call(c, method, params, then)()
+		return nil
+	})
+	return func() tea.Msg {
+		select {
+		case reply := <-replied:
+			return reply
+		case <-c.client.Done():
+			var none R
+			return Reply(func() tea.Cmd { return then(none, explain(wire.ErrLost)) })
+		}
+	}
+}
+
+// Await is Call for a method that may take as long as it likes.
+func Await[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg { return call(context.Background(), c, method, params, then) }
+}
+
+func call[P, R any](ctx context.Context, c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) Reply {
+	result, err := method.Call(ctx, c.client, params)
+	return func() tea.Cmd { return then(result, explain(err)) }
+}
+
+func explain(err error) error {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return errors.New("the server does not answer; see `conduit server status`")
+	case errors.Is(err, wire.ErrLost):
+		return fmt.Errorf("%w; once it is back, see whether this was done, and try again if not", wire.ErrLost)
+	}
+	return err
+}

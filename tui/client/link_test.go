@@ -1,0 +1,92 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+// cutLine returns a line that connects once, and the times of the tries that fail
+// after that.
+func cutLine() (*Line, <-chan time.Time) {
+	tries, connected := make(chan time.Time, 100), false
+	return NewLine("box", func(ctx context.Context) (*wire.Client, error) {
+		if connected {
+			tries <- time.Now()
+			return nil, errors.New("no route to host")
+		}
+		connected = true
+		mux := wire.NewMux[wire.None]()
+		wire.Handle(mux, wire.Attach, func(wire.None, context.Context, wire.Attachment) (wire.Attached, error) {
+			return wire.Attached{}, nil
+		})
+		near, far := net.Pipe()
+		go func() {
+			_ = mux.Serve(context.WithoutCancel(ctx), wire.NewConn(far), func(wire.Hello) (wire.None, wire.Welcome, error) {
+				return wire.None{}, wire.Welcome{}, nil
+			})
+		}()
+		return wire.Connect(ctx, near, wire.Hello{})
+	}), tries
+}
+
+func TestOnlyWaitingSlowsTheTriesOfALostLine(t *testing.T) {
+	const ms = time.Millisecond
+	for name, c := range map[string]struct {
+		lose func(*testing.T, *Line)
+		gaps []time.Duration
+	}{
+		"home": {
+			func(t *testing.T, l *Line) {
+				conn, err := l.Attach(t.Context(), wire.Attachment{})
+				if err != nil {
+					t.Fatal(err)
+				}
+				conn.Close()
+				go l.Keep(t.Context(), conn, func(tea.Msg) {})
+			},
+			[]time.Duration{50 * ms, 100 * ms, 200 * ms, 400 * ms, 800 * ms, 1600 * ms, 3200 * ms, 6400 * ms, 12800 * ms, 15000 * ms, 15000 * ms},
+		},
+		"listed": {
+			func(t *testing.T, l *Line) {
+				go l.Join(t.Context(), func(event tea.Msg) {
+					if up, is := event.(Up); is {
+						up.Conn.Close()
+					}
+				})
+			},
+			[]time.Duration{1000 * ms, 2000 * ms, 4000 * ms, 8000 * ms, 15000 * ms, 15000 * ms},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				line, tries := cutLine()
+				c.lose(t, line)
+				last := time.Now()
+				for range 20 {
+					synctest.Wait()
+					line.Hurry()
+					if tried := <-tries; !tried.Equal(last) {
+						t.Fatalf("a hurried try came after %v", tried.Sub(last))
+					}
+				}
+				var gaps []time.Duration
+				for range c.gaps {
+					tried := <-tries
+					gaps, last = append(gaps, tried.Sub(last)), tried
+				}
+				if !slices.Equal(gaps, c.gaps) {
+					t.Errorf("after 20 hurried tries the gaps are %v, want %v", gaps, c.gaps)
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,37 @@
+package client
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/wire"
+)
+
+// Watch keeps the answer to one question fresh. One call at most is in flight,
+// so answers come in order and a burst of changes costs two calls.
+type Watch[P, R any] struct {
+	Server func() *Conn
+	Method wire.Method[P, R]
+	// Params returns the question as it stands.
+	Params func() P
+	Then   func(asked P, answer R, err error) tea.Cmd
+
+	fetching bool
+	// stale is set by a Refresh during a call.
+	stale bool
+}
+
+// Refresh asks again.
+func (w *Watch[P, R]) Refresh() tea.Cmd {
+	if w.stale = w.fetching; w.stale {
+		return nil
+	}
+	w.fetching = true
+	asked := w.Params()
+	return Call(w.Server(), w.Method, asked, func(answer R, err error) tea.Cmd {
+		next := w.Then(asked, answer, err)
+		if w.fetching = false; w.stale {
+			return tea.Batch(next, w.Refresh())
+		}
+		return next
+	})
+}

@@ -1,0 +1,127 @@
+package draw
+
+import (
+	"cmp"
+	"fmt"
+
+	"charm.land/lipgloss/v2"
+
+	"conduit/wire"
+)
+
+// Group is a coarse state: a column of the board and a count in the status strip.
+type Group int
+
+// The groups, most pressing first.
+const (
+	NeedsYou Group = iota
+	Working
+	Resting
+	Ended
+	// Groups is how many there are.
+	Groups
+)
+
+// Lost is the state of an agent whose server cannot be reached.
+const Lost wire.State = "lost"
+
+// Status is an agent's state as it is shown.
+type Status struct {
+	Sign, Word string
+	Group      Group
+	Style      lipgloss.Style
+}
+
+// Status describes an agent. News that has not been seen takes the place of a
+// quiet state.
+func (t *Theme) Status(a wire.Agent) Status {
+	group := Resting
+	if a.State == wire.Exited {
+		group = Ended
+	}
+	switch {
+	case a.State == Lost:
+		return Status{"?", "link lost", group, t.Bad}
+	case a.State == wire.Gated:
+		return Status{"◆", "needs you", NeedsYou, t.Warn}
+	case a.Need != "" && a.State != wire.Exited:
+		return Status{"◇", "needs you", NeedsYou, t.Warn}
+	case a.State == wire.AwaitingInput:
+		return Status{"◇", "awaits input", NeedsYou, t.Warn}
+	case a.State == wire.Running:
+		return Status{"●", "working", Working, t.Accent}
+	case a.State == wire.Starting:
+		return Status{"◌", "starting", Working, t.Muted}
+	case a.Suspended:
+		return Status{"‖", "suspended", group, t.Accent}
+	case a.Mark == wire.Failed:
+		return Status{"✗", "failed", group, t.Bad}
+	case a.Mark == wire.Finished:
+		return Status{"✓", "finished", group, t.Good}
+	case a.State == wire.Exited && a.ExitCode != nil && *a.ExitCode != 0:
+		return Status{"■", fmt.Sprint("exited ", *a.ExitCode), group, t.Muted}
+	case a.State == wire.Exited:
+		return Status{"■", "exited", group, t.Muted}
+	}
+	return Status{"○", "idle", group, t.Muted}
+}
+
+// Mark returns the styled sign alone.
+func (s Status) Mark() string { return s.Style.Render(s.Sign) }
+
+// String returns the styled sign and word.
+func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
+
+// Guessed reports whether the agent's state is only read from its output.
+func Guessed(a wire.Agent) bool {
+	return !a.Exact && a.Need == "" && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting && a.State != Lost
+}
+
+// Guard says how the agent's commands are watched.
+func Guard(a wire.Agent) string {
+	if a.Guard == wire.GuardNone || a.Guard == "" {
+		return "no guard"
+	}
+	return wire.VisibleLine(string(a.Guard)) + " guard"
+}
+
+// LimitReached marks an agent that has used up its allowance.
+const LimitReached = "limit reached"
+
+// Flags returns what is out of the ordinary about an agent, styled.
+func (t *Theme) Flags(a wire.Agent) string {
+	var limited, frozen, queued string
+	if a.Limited {
+		limited = t.Bad.Render(LimitReached)
+	}
+	if a.Frozen {
+		frozen = t.Warn.Render("frozen")
+	}
+	if a.Queued > 0 {
+		queued = t.Accent.Render(fmt.Sprint(a.Queued, " queued"))
+	}
+	return Join(" ", limited, frozen, queued)
+}
+
+// Doing returns why the agent needs the person, why it failed and its warning, or else its task.
+func (t *Theme) Doing(a wire.Agent) string {
+	var warning, failure string
+	if a.Error != "" {
+		failure = t.Bad.Render(Brief(a.Error))
+	}
+	if a.Warning != "" {
+		warning = t.Bad.Render("! " + Brief(a.Warning))
+	}
+	return cmp.Or(Join(" ", t.Warn.Render(Brief(a.Need)), failure, warning), t.Muted.Render(Brief(a.Task)))
+}
+
+// ModelFault is what is wrong with Conduit's own calls to a model, or "".
+func ModelFault(w wire.World) string {
+	switch {
+	case w.Models.Capped():
+		return "daily cap reached"
+	case w.Supervisor.On:
+		return cmp.Or(w.Supervisor.Fault, w.Models.Fault)
+	}
+	return w.Models.Fault
+}

@@ -1,0 +1,29 @@
+package draw
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"conduit/wire"
+)
+
+// Prose makes somebody's text safe to read at length: wire.Visible, but with
+// tabs and either kind of line ending doing their ordinary jobs.
+func Prose(text string) string {
+	return wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text))
+}
+
+// When is a moment, with its date unless it is today.
+func When(at time.Time) string {
+	if at = at.Local(); at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return at.Format("15:04")
+	}
+	return at.Format("2 Jan 15:04")
+}
+
+// Brief makes the start of a long text safe for one row, so that a pasted book
+// of a prompt costs a repaint nothing.
+func Brief(text string) string {
+	return wire.VisibleLine(fmt.Sprintf("%.400s", text))
+}

@@ -1,0 +1,69 @@
+// Package draw is how Conduit's own parts of the screen appear: the theme, the
+// words and signs for an agent, and a canvas that never draws outside its
+// rectangle. Whatever it says in colour it also says in a word or a sign.
+package draw
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"conduit/tui/keymap"
+	"conduit/wire"
+)
+
+// Theme holds the styles of the chrome. Backgrounds stay the terminal's own.
+type Theme struct {
+	Text, Strong, Muted, Line lipgloss.Style
+	Accent, Good, Warn, Bad   lipgloss.Style
+	// Selected is the current row of a list.
+	Selected lipgloss.Style
+	// Plain is set when there is no colour, so that shape has to show focus.
+	Plain bool
+}
+
+// NewTheme returns the theme for a dark or a light terminal.
+func NewTheme(dark bool) Theme {
+	pick := lipgloss.LightDark(dark)
+	ink := func(onLight, onDark string) lipgloss.Style {
+		return lipgloss.NewStyle().Foreground(pick(lipgloss.Color(onLight), lipgloss.Color(onDark)))
+	}
+	strong := lipgloss.NewStyle().Bold(true)
+	return Theme{
+		Strong:   strong,
+		Muted:    ink("#666c7a", "#8b92a5"),
+		Line:     ink("#b4b9c4", "#4b5163"),
+		Accent:   ink("#2f5fd0", "#82aaff"),
+		Good:     ink("#237a3b", "#8fcf8a"),
+		Warn:     ink("#9a5b00", "#f0b866"),
+		Bad:      ink("#c22f3e", "#f7808c"),
+		Selected: strong.Background(pick(lipgloss.Color("#e0e6f5"), lipgloss.Color("#30364a"))),
+	}
+}
+
+// PlainTheme returns the theme for NO_COLOR.
+func PlainTheme() Theme {
+	strong, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
+	return Theme{Strong: strong, Muted: faint, Line: faint, Warn: strong, Bad: strong, Selected: strong, Plain: true}
+}
+
+// Pill returns text on a patch of the style's colour.
+func Pill(style lipgloss.Style, text string) string {
+	return style.Reverse(true).Bold(true).Render(" " + text + " ")
+}
+
+// Hint returns a key and what it does, styled.
+func (t *Theme) Hint(hint keymap.Hint) string {
+	if hint.Key == "" {
+		return ""
+	}
+	return t.Accent.Render(hint.Key) + " " + t.Muted.Render(hint.Does)
+}
+
+// Rule returns a horizontal line.
+func (t *Theme) Rule(width int) string { return t.Line.Render(strings.Repeat("─", max(width, 0))) }
+
+// Fault returns an error as styled lines.
+func (t *Theme) Fault(err error, width int) []string {
+	return Wrap(t.Bad, "✗ "+wire.Visible(err.Error()), width)
+}

@@ -1,0 +1,84 @@
+package voice
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"conduit/tui/voice/audio"
+	"conduit/wire"
+)
+
+// backlog is how many frames may wait for a connection that has stalled.
+const backlog = int(10 * time.Second / audio.FrameTime)
+
+// link queues both ways, so that the conversation and the connection, which a TUI
+// shares, never wait for each other.
+type link struct {
+	client *wire.Client
+	outbox chan func()
+	closed atomic.Bool
+	// jammed is closed when the outbox has overflowed. Nothing is sent after the gap.
+	jammed  chan struct{}
+	arrived chan struct{}
+
+	mu     sync.Mutex
+	events []wire.VoiceEvent
+}
+
+func newLink(client *wire.Client) *link {
+	l := &link{client: client, outbox: make(chan func(), backlog), jammed: make(chan struct{}), arrived: make(chan struct{}, 1)}
+	wire.VoiceEvents.Listen(client, func(event wire.VoiceEvent) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.events = append(l.events, event); len(l.events) == 1 {
+			l.arrived <- struct{}{}
+		}
+	})
+	go func() {
+		for send := range l.outbox {
+			if !l.closed.Load() {
+				send()
+			}
+		}
+	}()
+	return l
+}
+
+// take returns the events that have come. Call it once for each receipt from arrived.
+func (l *link) take() []wire.VoiceEvent {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	events := l.events
+	l.events = nil
+	return events
+}
+
+func notify[P any](l *link, n wire.Notification[P], params P) {
+	select {
+	case <-l.jammed:
+		return
+	default:
+	}
+	select {
+	case l.outbox <- func() { _ = n.Send(l.client, params) }: // a failure shows as client.Done
+	default:
+		close(l.jammed)
+	}
+}
+
+// close drops what has not gone out, and gives the server a moment to end the session.
+func (l *link) close() {
+	l.closed.Store(true)
+	close(l.outbox)
+	wire.VoiceEvents.Listen(l.client, func(wire.VoiceEvent) {})
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	go func() {
+		defer cancel()
+		// On a stalled connection this blocks whatever its context says.
+		_, _ = wire.StopVoice.Call(ctx, l.client, wire.None{})
+	}()
+	<-ctx.Done()
+}

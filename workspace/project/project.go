@@ -1,0 +1,140 @@
+// Package project keeps the list of projects, and knows which one a directory
+// belongs to. It reads repositories and never changes them.
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"conduit/internal/broadcast"
+	"conduit/store"
+	"conduit/wire"
+)
+
+// List is the known projects. It is safe for concurrent use.
+type List struct {
+	file    store.Doc[[]wire.Project]
+	changed *broadcast.Signal
+
+	mu       sync.Mutex
+	projects []wire.Project // replaced, never changed in place
+}
+
+// Load reads the list. With a *store.CorruptError it is empty and usable.
+func Load(paths store.Paths, changed *broadcast.Signal) (*List, error) {
+	l := &List{file: store.Doc[[]wire.Project](paths.In("projects.json")), changed: changed}
+	var err error
+	l.projects, err = l.file.Load()
+	for i, p := range l.projects {
+		if GitDir(p.Dir) == p.Dir {
+			l.projects[i].Dir = Root(p.Dir) // it is stored by its git directory, and keeps its ID
+		}
+	}
+	return l, err
+}
+
+// All returns the projects in the order they were added.
+func (l *List) All() []wire.Project {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return append([]wire.Project{}, l.projects...)
+}
+
+// Find returns the project with this name or ID.
+func (l *List) Find(name string) (wire.Project, error) {
+	var names []string
+	for _, p := range l.All() {
+		if p.Name == name || p.ID == name {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return wire.Project{}, fmt.Errorf("no project is named %q (there are: %s); add it with `conduit project add DIR`",
+		name, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// At returns the known project that dir belongs to.
+func (l *List) At(dir string) (wire.Project, bool) {
+	return rootedAt(l.All(), Root(dir))
+}
+
+func rootedAt(projects []wire.Project, root string) (wire.Project, bool) {
+	if i := slices.IndexFunc(projects, func(p wire.Project) bool { return p.Dir == root }); i >= 0 {
+		return projects[i], true
+	}
+	return wire.Project{}, false
+}
+
+// Open returns the project that dir belongs to, adding it if it is new. A new one
+// is called name, or else after its directory.
+func (l *List) Open(dir, name string) (wire.Project, error) {
+	if err := CheckDir(dir); err != nil {
+		return wire.Project{}, err
+	}
+	root := Root(dir)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if known, ok := rootedAt(l.projects, root); ok {
+		if name != "" && name != known.Name {
+			return known, fmt.Errorf("%s is already the project %q; see `conduit project rename`", root, known.Name)
+		}
+		return known, nil
+	}
+	if name == "" {
+		name = FreeName(NameOf(root), l.taken)
+	}
+	if err := CheckName(name, l.taken); err != nil {
+		return wire.Project{}, err
+	}
+	added := wire.Project{ID: IDOf(root), Name: name, Dir: root}
+	return added, l.replace(append(slices.Clip(l.projects), added))
+}
+
+// Rename changes the name of the project with this ID.
+func (l *List) Rename(id, name string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	projects := slices.Clone(l.projects)
+	for i, p := range projects {
+		if p.ID == id && p.Name != name {
+			if err := CheckName(name, l.taken); err != nil {
+				return err
+			}
+			projects[i].Name = name
+		}
+	}
+	return l.replace(projects)
+}
+
+// Remove forgets the project with this ID.
+func (l *List) Remove(id string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.replace(slices.DeleteFunc(slices.Clone(l.projects), func(p wire.Project) bool { return p.ID == id }))
+}
+
+func (l *List) taken(name string) bool {
+	return slices.ContainsFunc(l.projects, func(p wire.Project) bool { return p.Name == name })
+}
+
+func (l *List) replace(projects []wire.Project) error {
+	if err := l.file.Save(projects); err != nil {
+		return err
+	}
+	l.projects = projects
+	l.changed.Raise()
+	return nil
+}
+
+// CheckDir refuses a path that is not a directory.
+func CheckDir(dir string) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
+		return fmt.Errorf("there is no directory %q", dir)
+	}
+	return nil
+}

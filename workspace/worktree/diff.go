@@ -1,0 +1,161 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"conduit/internal/git"
+	"conduit/wire"
+	"conduit/workspace/project"
+)
+
+// Past these a diff names a file, or counts it, and does not show its lines.
+const (
+	maxFile      = 1 << 20
+	maxPatch     = 4 << 20
+	maxUntracked = 1000
+)
+
+const tooLarge = "over 1 MB, not shown"
+
+// Diff sets the files of the checkout that holds dir, untracked ones too, against
+// the commit base. With no base every file is new.
+func Diff(ctx context.Context, dir, base string) (wire.Diff, error) {
+	if err := project.CheckDir(dir); err != nil {
+		return wire.Diff{}, err
+	}
+	if project.Branch(dir) == "" {
+		return wire.Diff{}, fmt.Errorf("%s is not in a git repository, so there is nothing to compare it with", dir)
+	}
+	top, err := git.Repo{Dir: dir}.Top(ctx)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	repo := git.Repo{Dir: top}
+	status, err := repo.Status(ctx)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	listed := status.Untracked[:min(len(status.Untracked), maxUntracked)]
+	readable, unread := sortUntracked(top, listed)
+	files, err := compare(ctx, repo, base, readable)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	files = append(files, unread...)
+	setStages(files, status)
+	slices.SortStableFunc(files, func(a, b wire.FileDiff) int { return strings.Compare(a.Path, b.Path) })
+	return wire.Diff{Dir: top, Base: base, Files: files, Unlisted: len(status.Untracked) - len(listed)}, nil
+}
+
+// sortUntracked parts the files that git should read from those that are only named.
+func sortUntracked(top string, paths []string) (readable []string, unread []wire.FileDiff) {
+	for _, path := range paths {
+		switch {
+		case strings.HasSuffix(path, "/"):
+			unread = append(unread, wire.FileDiff{Path: path, Change: wire.FileAdded, Note: "a repository of its own"})
+		case isLarge(top, path):
+			unread = append(unread, wire.FileDiff{Path: path, Change: wire.FileAdded, Note: tooLarge})
+		default:
+			readable = append(readable, path)
+		}
+	}
+	return readable, unread
+}
+
+func isLarge(top, path string) bool {
+	info, err := os.Lstat(filepath.Join(top, path))
+	return err == nil && info.Size() > maxFile
+}
+
+func setStages(files []wire.FileDiff, status git.Status) {
+	stages := map[string]wire.Stage{}
+	for _, path := range status.Changed {
+		stages[path] = wire.Uncommitted
+	}
+	for _, path := range status.Untracked {
+		stages[path] = wire.Untracked
+	}
+	for i, f := range files {
+		if files[i].Stage = stages[f.Path]; files[i].Stage == "" {
+			files[i].Stage = wire.Committed
+		}
+	}
+}
+
+// compare runs one diff, on a copy of the index to which the untracked files are
+// added, so that a file that was moved without git is seen as renamed.
+func compare(ctx context.Context, repo git.Repo, base string, untracked []string) ([]wire.FileDiff, error) {
+	scratch, err := os.MkdirTemp("", "conduit-diff-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	if repo, err = withIndexCopy(ctx, repo, filepath.Join(scratch, "index")); err != nil {
+		return nil, err
+	}
+	if err := announce(ctx, repo, untracked); err != nil {
+		return nil, err
+	}
+	if base == "" {
+		if base, err = repo.Line(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+			return nil, err
+		}
+	}
+	repo.Limit = maxPatch
+	out, err := repo.Run(ctx, "diff", "-z", "--raw", "--numstat", "--patch", "--unified=3", "--find-renames", "--submodule=short", base, "--")
+	cut := errors.Is(err, git.ErrTooLong)
+	if err != nil && !cut {
+		return nil, err
+	}
+	return parseDiff(out, cut, func(path string) bool { return isLarge(repo.Dir, path) })
+}
+
+func withIndexCopy(ctx context.Context, repo git.Repo, path string) (git.Repo, error) {
+	gitDir, err := repo.Line(ctx, "rev-parse", "--absolute-git-dir")
+	if err != nil {
+		return repo, err
+	}
+	repo.Index, repo.Config = path, []string{
+		"core.splitIndex=false", "core.hooksPath=" + os.DevNull, fmt.Sprint("core.bigFileThreshold=", maxFile),
+		"diff.autoRefreshIndex=true", "diff.suppressBlankEmpty=false",
+	}
+	original := filepath.Join(gitDir, "index")
+	info, err := os.Stat(original)
+	if errors.Is(err, fs.ErrNotExist) {
+		return repo, nil // nothing was ever added
+	} else if err != nil {
+		return repo, err
+	}
+	index, err := os.ReadFile(original)
+	if err != nil {
+		return repo, err
+	}
+	// The index's own time tells git which entries are too recent to rely on.
+	return repo, errors.Join(os.WriteFile(path, index, 0o600), os.Chtimes(path, info.ModTime(), info.ModTime()))
+}
+
+// announce enters paths in the index as empty and out of date, which has git read
+// them from the disk. Unlike `add -N` it stores no object, and does not mind a file
+// that has gone meanwhile.
+func announce(ctx context.Context, repo git.Repo, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	empty, err := repo.Line(ctx, "hash-object", "--stdin")
+	if err != nil {
+		return err
+	}
+	var entries strings.Builder
+	for _, path := range paths {
+		fmt.Fprintf(&entries, "100644 %s\t%s\x00", empty, path)
+	}
+	repo.Input = entries.String()
+	return repo.Do(ctx, "update-index", "-z", "--index-info")
+}

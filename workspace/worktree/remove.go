@@ -1,0 +1,203 @@
+package worktree
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"conduit/store"
+	"conduit/wire"
+	"conduit/workspace/history"
+	"conduit/workspace/project"
+)
+
+// CheckRemoval says what Remove would do, and fails if it would refuse.
+func (m Manager) CheckRemoval(ctx context.Context, t Tree, discard bool) (wire.RemovalReport, error) {
+	inv, err := m.checkRemoval(ctx, t, discard)
+	return inv.report(t), err
+}
+
+func (m Manager) checkRemoval(ctx context.Context, t Tree, discard bool) (inventory, error) {
+	if !discard {
+		work, err := t.Work(ctx)
+		if err != nil {
+			return inventory{}, err
+		}
+		if work.Summary() != "" {
+			return inventory{}, work.Refusal(t.Dir)
+		}
+	}
+	if t.isLocked() {
+		return inventory{}, fmt.Errorf("%s is locked; run `git worktree unlock` on it first", t.Dir)
+	}
+	inv, err := t.inventory(ctx)
+	if err != nil {
+		return inventory{}, err
+	}
+	plan, err := inv.plan(t.Dir)
+	if err == nil {
+		err = history.In(m.Paths).Admit(plan)
+	}
+	if err != nil {
+		return inventory{}, inv.cannotSave(t, err)
+	}
+	return inv, nil
+}
+
+// isLocked reports whether the person has run `git worktree lock`. The lock that an
+// interrupted `git worktree add` leaves does not count.
+func (t Tree) isLocked() bool {
+	gitDir := t.gitDir()
+	if gitDir == "" {
+		return false
+	}
+	return exists(filepath.Join(gitDir, "locked")) && exists(filepath.Join(gitDir, "index"))
+}
+
+func (inv inventory) cannotSave(t Tree, cause error) error {
+	return fmt.Errorf("what only %s holds cannot be saved (%w); move or delete what you can of it: %s", t.Dir, cause, wire.Some(inv.names, 8))
+}
+
+func (inv inventory) report(t Tree) wire.RemovalReport {
+	return wire.RemovalReport{Dir: t.Dir, Branch: t.Branch, Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.MaxAge / (24 * time.Hour))}
+}
+
+// Remove deletes a checkout and its branch, and forgets its agents. It first saves all
+// that Restore needs. Unless told to discard it, it refuses a worktree that holds work.
+// The report has an UndoID if the worktree is gone, even when there is an error.
+func (m Manager) Remove(ctx context.Context, t Tree, discard bool) (wire.RemovalReport, error) {
+	m, unlock, err := m.lock(t.Repo)
+	if err != nil {
+		return wire.RemovalReport{}, err
+	}
+	defer unlock()
+	t, err = m.reload(t)
+	if err != nil {
+		return wire.RemovalReport{}, err
+	}
+	return m.remove(context.WithoutCancel(ctx), t, discard)
+}
+
+func (m Manager) remove(ctx context.Context, t Tree, discard bool) (wire.RemovalReport, error) {
+	inv, err := m.checkRemoval(ctx, t, discard)
+	if err != nil {
+		return wire.RemovalReport{}, err
+	}
+	tip, _ := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
+	id := filepath.Base(t.Dir) + "-" + strings.ToLower(rand.Text()[:5])
+	t.Pending = pending{Step: stepSave, Since: time.Now(), CopyID: id, GitDir: inv.gitDir, Tip: tip}
+	if err := m.save(t); err != nil {
+		return wire.RemovalReport{}, err
+	}
+	err = m.saveCopy(ctx, t, inv, discard)
+	if err == nil {
+		t.Pending.Step = stepErase
+		err = m.save(t)
+	}
+	if err != nil {
+		return wire.RemovalReport{}, errors.Join(inv.cannotSave(t, err), m.cancelRemoval(t))
+	}
+	report := inv.report(t)
+	report.UndoID = id
+	return report, m.erase(ctx, t, t.aside())
+}
+
+// aside is where the checkout lies while it is saved, deleted or restored. So its own
+// directory is always whole or absent.
+func (t Tree) aside() string {
+	return filepath.Join(filepath.Dir(t.Dir), ".conduit-"+t.Pending.CopyID)
+}
+
+// removedTree is the record that goes with a worktree's saved copy.
+type removedTree struct {
+	// Tree has the removal as its pending change.
+	Tree Tree `json:"tree"`
+	// Committed are the files that the copy lacks, since git has them.
+	Committed pathList `json:"committed"`
+}
+
+func recordIn(saved history.Copy) store.Doc[removedTree] {
+	return store.Doc[removedTree](saved.File("worktree.json"))
+}
+
+func (m Manager) saveCopy(ctx context.Context, t Tree, inv inventory, discard bool) error {
+	if err := os.Rename(t.Dir, t.aside()); err != nil {
+		return err
+	}
+	plan, err := inv.plan(t.aside())
+	if err != nil {
+		return err
+	}
+	command := "conduit worktree rm " + t.Branch
+	if discard {
+		command += " --discard"
+	}
+	home, known := m.Projects.At(t.Repo)
+	if !known {
+		home = wire.Project{ID: project.IDOf(t.Repo), Name: project.NameOf(t.Repo)}
+	}
+	saved, err := history.In(m.Paths).Save(ctx, plan, wire.Saved{
+		ID: t.Pending.CopyID, Agent: filepath.Base(t.Dir), Project: home.Name, ProjectID: home.ID,
+		Command: command, Dir: t.Dir, Worktree: t.Dir,
+	})
+	if err != nil {
+		return err
+	}
+	return recordIn(saved).Save(removedTree{Tree: t, Committed: listOf(inv.committed)})
+}
+
+// cancelRemoval takes back a removal that has deleted nothing yet.
+func (m Manager) cancelRemoval(t Tree) error {
+	if exists(t.aside()) {
+		if err := os.Rename(t.aside(), t.Dir); err != nil {
+			return err
+		}
+	}
+	history.In(m.Paths).Discard(t.Pending.CopyID)
+	return m.finish(t)
+}
+
+// erase deletes as much of a worktree as there is, with its files at checkout. It may
+// be repeated, and goes on past a failure.
+func (m Manager) erase(ctx context.Context, t Tree, checkout string) error {
+	var failures []error
+	if t.Pending.Step == stepErase {
+		failures = append(failures, m.Agents.ForgetIn(ctx, t))
+	}
+	if t.Pending.GitDir != "" {
+		failures = append(failures, removeAll(t.Pending.GitDir))
+		os.Remove(filepath.Dir(t.Pending.GitDir)) // only if this was its last
+	}
+	failures = append(failures, m.deleteBranch(ctx, t), removeAll(checkout))
+	os.Remove(filepath.Dir(t.Dir)) // likewise
+	return errors.Join(append(failures, m.forget(t))...)
+}
+
+// deleteBranch spares a branch that has gained a commit since the removal began.
+func (m Manager) deleteBranch(ctx context.Context, t Tree) error {
+	repo := m.git(t.repoDir())
+	if tip, found := repo.BranchTip(ctx, t.Branch); !found || tip != t.Pending.Tip {
+		return nil
+	}
+	return repo.Do(ctx, "branch", "-D", t.Branch)
+}
+
+// removeAll is os.RemoveAll for a tree that may have read-only folders.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, store.DirMode) // what still fails is reported below
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

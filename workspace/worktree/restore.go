@@ -1,0 +1,85 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"conduit/internal/git"
+	"conduit/wire"
+	"conduit/workspace/history"
+	"conduit/workspace/project"
+)
+
+// Restore brings back a removed worktree with its branch, whole or not at all.
+func (m Manager) Restore(ctx context.Context, id string) (wire.Restored, error) {
+	saved, about, err := history.In(m.Paths).Find(id)
+	if err != nil {
+		return wire.Restored{}, err
+	}
+	record, err := recordIn(saved).Load()
+	if err != nil {
+		return wire.Restored{}, err
+	}
+	t := record.Tree
+	if t.Dir == "" {
+		return wire.Restored{}, fmt.Errorf("the record of the worktree is missing from %s", saved)
+	}
+	m, unlock, err := m.lock(t.Repo)
+	if err != nil {
+		return wire.Restored{}, err
+	}
+	defer unlock()
+
+	tip, branchExists := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
+	switch {
+	case project.CommonDir(t.Repo) == "":
+		return wire.Restored{}, fmt.Errorf("the repository %s is gone; put it back first", t.Repo)
+	case exists(t.Dir):
+		return wire.Restored{}, fmt.Errorf("%s exists, so nothing was restored; remove it first", t.Dir)
+	case exists(t.Pending.GitDir):
+		return wire.Restored{}, fmt.Errorf("another worktree uses %s, so nothing was restored; remove it first, or see `git worktree prune`", t.Pending.GitDir)
+	case branchExists && tip != t.Pending.Tip:
+		return wire.Restored{}, fmt.Errorf("a newer branch is named %s, so nothing was restored; rename it first", t.Branch)
+	case branchExists:
+		t.Pending.Tip = "" // it is neither to be made, nor deleted on a failure
+	}
+	t.Pending.Step = stepRestore
+	t.Pending.Since = time.Now()
+	if err := m.save(t); err != nil {
+		return wire.Restored{}, err
+	}
+	if err := m.rebuild(ctx, t, record.Committed); err != nil {
+		return wire.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.aside()))
+	}
+	note := fmt.Sprintf("restored the worktree %s and the branch %s; `conduit new KIND --dir DIRECTORY` starts an agent there", t.Dir, t.Branch)
+	restored := wire.Restored{From: about, Skipped: []wire.Skipped{}, Notes: []string{note}}
+	return restored, errors.Join(m.finish(t), saved.MarkUndone())
+}
+
+// rebuild puts the checkout together aside, and moves it into place last.
+func (m Manager) rebuild(ctx context.Context, t Tree, committed pathList) error {
+	unpacked, err := history.In(m.Paths).Unpack(ctx, t.Pending.CopyID)
+	if err != nil {
+		return err
+	}
+	if len(unpacked.Skipped) > 0 {
+		return fmt.Errorf("%s: %s", unpacked.Skipped[0].Name, unpacked.Skipped[0].Reason)
+	}
+	if t.Pending.Tip != "" {
+		const mustBeNew = ""
+		if err := m.git(t.repoDir()).Do(ctx, "update-ref", git.Heads+t.Branch, t.Pending.Tip, mustBeNew); err != nil {
+			return err
+		}
+	}
+	if len(committed) > 0 {
+		repo := m.git(t.aside())
+		repo.Input = string(committed)
+		if err := repo.Do(ctx, "checkout-index", "--index", "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	return os.Rename(t.aside(), t.Dir)
+}

@@ -1,0 +1,127 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"conduit/internal/git"
+	"conduit/store"
+	"conduit/wire"
+	"conduit/workspace/project"
+)
+
+// setup is the [worktree] table of a project's settings.
+type setup struct {
+	// Copy are globs of ignored files, from the repository's root.
+	Copy    []string `toml:"copy"`
+	Command string   `toml:"setup"`
+}
+
+// readSetup returns an empty setup for settings that are not trusted, and says so.
+func (m Manager) readSetup(p wire.Project) (_ setup, skipped []string, _ error) {
+	file, err := project.TrustIn(m.Paths).Read(p, project.SettingsFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return setup{}, nil, nil
+	case err != nil:
+		return setup{}, nil, err
+	case !file.Trusted:
+		return setup{}, []string{file.Name + " is not trusted as it stands, so nothing was copied or set up; see `conduit project trust`"}, nil
+	}
+	var settings struct {
+		Worktree setup `toml:"worktree"`
+	}
+	path := project.FilePath(p, file.Name)
+	if err := store.DecodeTOML(path, []byte(file.Text), &settings); err != nil {
+		return setup{}, nil, err
+	}
+	for _, glob := range settings.Worktree.Copy {
+		if !filepath.IsLocal(glob) {
+			return setup{}, nil, fmt.Errorf("%s: %q is not inside the repository; write paths from its root", path, glob)
+		}
+	}
+	return settings.Worktree, nil, nil
+}
+
+func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []string, err error) {
+	if skipped, err = s.copyIgnored(ctx, t, env); err != nil || s.Command == "" {
+		return skipped, err
+	}
+	var output tail
+	cmd := git.Detached(ctx, "/bin/sh", "-c", s.Command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = t.Dir, &output, &output
+	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return nil, fmt.Errorf("the set-up command of %s failed (%w), so the agent was not started:\n$ %s\n%s",
+			project.SettingsFile, err, strings.TrimSpace(s.Command), strings.TrimSpace(string(output)))
+	}
+	return skipped, nil
+}
+
+func (s setup) copyIgnored(ctx context.Context, t Tree, env []string) (skipped []string, err error) {
+	main := project.MainCheckout(t.Repo)
+	from, err := os.OpenRoot(main)
+	if err != nil {
+		return nil, err
+	}
+	defer from.Close()
+	to, err := os.OpenRoot(t.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer to.Close()
+	for _, glob := range s.Copy {
+		names, err := git.Repo{Dir: main, Env: env}.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)"+glob)
+		if err != nil {
+			return nil, err
+		}
+		if len(names) == 0 {
+			skipped = append(skipped, fmt.Sprintf("%q matches no ignored file to copy", glob))
+		}
+		for _, name := range names {
+			if info, err := from.Stat(name); err != nil || !info.Mode().IsRegular() {
+				skipped = append(skipped, name+" was not copied, as it does not lead to a plain file inside the repository")
+			} else if err := copyFile(from, to, name, info.Mode().Perm()); err != nil {
+				return nil, fmt.Errorf("copy %s to the worktree: %w", name, err)
+			}
+		}
+	}
+	return skipped, nil
+}
+
+// copyFile leaves alone a file that is there already.
+func copyFile(from, to *os.Root, name string, mode fs.FileMode) error {
+	source, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := to.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	target, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+// tail keeps the end of an output, where the cause of a failure is.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 4 << 10
+	*t = append(*t, p...)
+	*t = (*t)[max(len(*t)-kept, 0):]
+	return len(p), nil
+}

@@ -1,0 +1,92 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"conduit/internal/git"
+	"conduit/wire"
+	"conduit/workspace/project"
+)
+
+// settled returns revisions whose history is not, or no longer, the agent's to merge.
+// The first is its base.
+func (t Tree) settled(ctx context.Context) []string {
+	repo, revisions := git.Repo{Dir: t.Dir}, []string{t.Base}
+	if target, exists := repo.BranchTip(ctx, t.Target); exists {
+		revisions = append(revisions, target)
+		if t.Squash.As != "" && repo.Contains(ctx, target, t.Squash.As) {
+			revisions = append(revisions, t.Squash.Tip)
+		}
+	}
+	return revisions
+}
+
+// Fork returns the commit that the agent's outstanding work starts from. It moves
+// on when either branch is merged into the other.
+func (t Tree) Fork(ctx context.Context) string {
+	fork, err := git.Repo{Dir: t.Dir}.Line(ctx, "merge-base", append([]string{"HEAD"}, t.settled(ctx)...)...)
+	if err != nil {
+		return t.Base // the histories have nothing in common
+	}
+	return fork
+}
+
+// Work returns what the worktree and its branch have, and the target lacks.
+func (t Tree) Work(ctx context.Context) (wire.Work, error) {
+	gitDir := project.GitDir(t.Dir)
+	if gitDir == "" {
+		return wire.Work{}, fmt.Errorf("%s is no longer a git checkout", t.Dir)
+	}
+	status, err := git.Repo{Dir: t.Dir}.Status(ctx)
+	if err != nil {
+		return wire.Work{}, err
+	}
+	nested, err := nestedWork(ctx, t.Dir, project.MainCheckout(t.Repo), t.Base, status)
+	if err != nil {
+		return wire.Work{}, err
+	}
+	// If the branch that it started from has since been deleted or reset, the worktree
+	// may be the last to hold those commits, which makes them work too.
+	lone, held, err := t.loneCommits(ctx, []string{t.Base})
+	if err != nil {
+		return wire.Work{}, err
+	}
+	merged := t.settled(ctx)
+	if len(lone) > 0 {
+		merged = slices.Concat(held, merged[1:])
+	}
+	unmerged, err := t.countCommits(ctx, merged)
+	return wire.Work{Unmerged: unmerged, Uncommitted: status.Count(), Nested: nested, Unfinished: git.Unfinished(gitDir)}, err
+}
+
+// countCommits counts the worktree's commits that are not in the history of others.
+// The agent may have left its branch, or renamed it, or made refs that only this
+// worktree has.
+func (t Tree) countCommits(ctx context.Context, others []string) (int, error) {
+	tips := []string{"--count", "--ignore-missing", "HEAD", git.Heads + t.Branch, "--glob=refs/worktree/*", "--not"}
+	count, err := git.Repo{Dir: t.Dir}.Line(ctx, "rev-list", slices.Concat(tips, others, []string{"--"})...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(count)
+}
+
+// loneCommits returns the commits up to tips that no ref outside the worktree holds,
+// and the held commits that they build on.
+func (t Tree) loneCommits(ctx context.Context, tips []string) (lone, bases []string, err error) {
+	// Asked from the repository, where this worktree's own refs are not seen.
+	repo := git.Repo{Dir: t.repoDir(), Input: strings.Join(tips, "\n") + "\n"}
+	out, err := repo.Run(ctx, "rev-list", "--boundary", "--ignore-missing", "--stdin", "--not", "--exclude="+git.Heads+t.Branch, "--glob=refs/*")
+	for commit := range strings.FieldsSeq(out) {
+		if base, isBase := strings.CutPrefix(commit, "-"); isBase {
+			bases = append(bases, base)
+		} else {
+			lone = append(lone, commit)
+		}
+	}
+	return lone, bases, err
+}
