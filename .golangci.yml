@@ -64,20 +64,28 @@ linters:
       test: {begin: false}
     depguard:
       rules:
-        wire:
-          files: ["${base-path}/wire/**", "!$test"]
+        rpc:
+          files: ["${base-path}/internal/rpc/**", "${base-path}/internal/textfmt/**", "!$test"]
           deny:
-            - {pkg: conduit/, desc: the protocol stands on no other part of Conduit}
+            - {pkg: conduit/, desc: the transport stands on no other part of Conduit}
+        internal:
+          files: ["${base-path}/internal/**", "!$test"]
+          list-mode: lax
+          allow: [conduit/internal, conduit/store]
+          deny:
+            - {pkg: conduit/, desc: support knows no part of the product}
         store:
           files: ["${base-path}/store/**", "!$test"]
+          list-mode: lax
+          allow: [conduit/store]
           deny:
             - {pkg: conduit/, desc: the store stands on no other part of Conduit}
         tui:
           files: ["${base-path}/tui/**", "!$test"]
           list-mode: lax
-          allow: [conduit/tui, conduit/wire, conduit/store]
+          allow: [conduit/tui, conduit/internal, conduit/store]
           deny:
-            - {pkg: conduit/, desc: the TUI reaches the server only through wire}
+            - {pkg: conduit/, desc: the TUI reaches the server only through internal/api}
         server:
           files: ["${base-path}/server/**"]
           deny:

@@ -14,16 +14,16 @@ import (
 	"time"
 
 	"conduit/agent/pane"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Agent is one program in one pane. It is safe for concurrent use.
 type Agent struct {
 	fleet   *Fleet
 	file    store.Doc[record]
-	info    atomic.Pointer[wire.Agent]
+	info    atomic.Pointer[api.Agent]
 	painted broadcast.Signal
 	tally   tally
 
@@ -32,8 +32,8 @@ type Agent struct {
 	run
 	kind      Kind
 	pane      *pane.Pane
-	viewers   int       // clients that have it in focus
-	lastNews  wire.Mark // of its latest turn, seen or not
+	viewers   int      // clients that have it in focus
+	lastNews  api.Mark // of its latest turn, seen or not
 	unsaved   bool
 	saveFault string
 	// screenRefused is when the disk last refused the screen.
@@ -77,7 +77,7 @@ type run struct {
 }
 
 // Info is the agent as clients see it. It never waits for the agent's lock.
-func (a *Agent) Info() wire.Agent {
+func (a *Agent) Info() api.Agent {
 	info := *a.info.Load()
 	if project, err := a.fleet.Projects.Find(info.ProjectID); err == nil {
 		info.Project = project.Name
@@ -145,7 +145,7 @@ func (a *Agent) reviewAt(due time.Time) {
 }
 
 func (a *Agent) publish() {
-	info := wire.Agent{
+	info := api.Agent{
 		ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Kind: a.kind.Name, Dir: a.Dir,
 		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
 		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),

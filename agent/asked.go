@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // This file is about questions that a hook tells of, with their exact options.
@@ -68,8 +68,8 @@ func questionsIn(input json.RawMessage) []question {
 func (q question) text() string { return cmp.Or(q.Question, q.Title) }
 
 // report words the question for a gate. Every agent also takes an answer in free text.
-func (q question) report() wire.Report {
-	r := wire.Report{Event: wire.ReportQuestion, Text: q.text(), Multiple: q.MultiSelect, WantsText: true}
+func (q question) report() api.Report {
+	r := api.Report{Event: api.ReportQuestion, Text: q.text(), Multiple: q.MultiSelect, WantsText: true}
 	if q.Type == "yesno" {
 		r.Options = []string{"Yes", "No"}
 		return r
@@ -97,7 +97,7 @@ func answerText(question, answer string) string { return `"` + question + `" = "
 // awaitAnswers puts a call's questions to the person one after another, and returns
 // the ruling on the last one put. Their gates are kept until the hook hangs up, so a
 // hook that dials a new server finds the earlier answers there.
-func (a *Agent) awaitAnswers(ctx context.Context, e *event, request string) (r wire.Ruling, err error) {
+func (a *Agent) awaitAnswers(ctx context.Context, e *event, request string) (r api.Ruling, err error) {
 	for i, q := range e.questions {
 		r, err = a.awaitRuling(ctx, event{Report: q.report(), asking: e.asking}, fmt.Sprint(request, "/", i))
 		if r.Answer == "" {
@@ -111,9 +111,9 @@ func (a *Agent) awaitAnswers(ctx context.Context, e *event, request string) (r w
 	return r, err
 }
 
-func questionGate(r wire.Report) wire.Gate {
-	return wire.Gate{
-		Source: wire.SourcePrompt, Rule: "prompt.dialog", Reason: asksAndWaits,
+func questionGate(r api.Report) api.Gate {
+	return api.Gate{
+		Source: api.SourcePrompt, Rule: "prompt.dialog", Reason: asksAndWaits,
 		Text: r.Text, Options: r.Options, Multiple: r.Multiple, WantsText: r.WantsText,
 	}
 }
@@ -137,28 +137,28 @@ func (a *Agent) raiseMessageQuestions(questions []question) {
 }
 
 func (a *Agent) answerByMessage(g gate.Gate) {
-	if g.Outcome == wire.Answered {
+	if g.Outcome == api.Answered {
 		a.enqueueFor(g.ID, FromUser, answerText(g.Text, g.Words))
 		return
 	}
 	a.enqueueFor(g.ID, FromUser, strings.TrimSpace(`I will not answer "`+g.Text+`". `+g.Words))
 }
 
-func (a *Agent) ruleOnQuestion(g gate.Gate) wire.Ruling {
+func (a *Agent) ruleOnQuestion(g gate.Gate) api.Ruling {
 	if g.Routine && a.Run.Reported == blocked {
 		a.asked.hookAt = time.Now() // its dialog takes a moment to close
 	}
 	switch {
-	case g.Outcome == wire.Approved:
-		return wire.Ruling{Approved: true}
-	case g.Outcome == wire.Answered && !g.CanApprove():
-		return wire.Ruling{Answer: g.Words}
-	case g.Outcome == wire.Withdrawn && g.Routine:
-		return wire.Ruling{} // the pane has the answer
-	case g.Outcome != wire.Withdrawn && g.Words != "":
+	case g.Outcome == api.Approved:
+		return api.Ruling{Approved: true}
+	case g.Outcome == api.Answered && !g.CanApprove():
+		return api.Ruling{Answer: g.Words}
+	case g.Outcome == api.Withdrawn && g.Routine:
+		return api.Ruling{} // the pane has the answer
+	case g.Outcome != api.Withdrawn && g.Words != "":
 		a.enqueueFor(g.ID, FromUser, g.Words)
 	}
-	r := wire.Ruling{Refusal: "The user declined.", Stop: g.Outcome == wire.Rejected && !a.kind.native}
+	r := api.Ruling{Refusal: "The user declined.", Stop: g.Outcome == api.Rejected && !a.kind.native}
 	if r.Stop {
 		a.halt(r.Refusal)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"conduit/agent/hook"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 var claudeKind = Kind{
@@ -34,12 +34,12 @@ var claudeKind = Kind{
 type claude struct{}
 
 var claudeEvents = hookEvents{
-	"SessionStart":      wire.ReportStatus,
-	"UserPromptSubmit":  wire.ReportPrompt,
-	"PreToolUse":        wire.ReportTool,
-	"PermissionRequest": wire.ReportDialog,
-	"PostToolBatch":     wire.ReportRead,
-	"Stop":              wire.ReportReply,
+	"SessionStart":      api.ReportStatus,
+	"UserPromptSubmit":  api.ReportPrompt,
+	"PreToolUse":        api.ReportTool,
+	"PermissionRequest": api.ReportDialog,
+	"PostToolBatch":     api.ReportRead,
+	"Stop":              api.ReportReply,
 }
 
 // commandHook is a hook in the settings of Claude Code or Gemini CLI.
@@ -54,7 +54,7 @@ type commandHook struct {
 }
 
 // addHooks puts one hook for each event behind any that the settings have.
-func addHooks(settings *jsonObject, events hookEvents, hookFor func(wire.ReportEvent) commandHook) error {
+func addHooks(settings *jsonObject, events hookEvents, hookFor func(api.ReportEvent) commandHook) error {
 	type group struct {
 		Hooks []commandHook `json:"hooks"`
 	}
@@ -71,12 +71,12 @@ func addHooks(settings *jsonObject, events hookEvents, hookFor func(wire.ReportE
 func (claude) inject(l *launch) error {
 	settings, err := claudeSettings(l)
 	if err == nil {
-		err = addHooks(&settings, claudeEvents, func(event wire.ReportEvent) commandHook {
+		err = addHooks(&settings, claudeEvents, func(event api.ReportEvent) commandHook {
 			patience := int64(hook.AgentTimeout.Seconds())
 			switch event {
-			case wire.ReportTool:
+			case api.ReportTool:
 				return commandHook{Type: "command", Command: l.gateCommand(), Timeout: patience, OnFailure: "block", StatusMessage: "Held by Conduit"}
-			case wire.ReportDialog:
+			case api.ReportDialog:
 				return commandHook{Type: "command", Command: l.questionCommand(), Timeout: patience}
 			}
 			return commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())}
@@ -172,13 +172,13 @@ func (claude) parse(payload []byte) (event, error) {
 	}
 	if e.Tool == "AskUserQuestion" {
 		e.questions, e.asking = questionsIn(e.Input), askingInPane
-		if e.Event == wire.ReportTool {
+		if e.Event == api.ReportTool {
 			e.asking = askingSoon
 		}
 	}
 	var status claudeStatus
 	if !e.hooked && json.Unmarshal(payload, &status) == nil && status.Cost != nil {
-		e.Usage = &wire.Usage{CostUSD: &status.Cost.USD}
+		e.Usage = &api.Usage{CostUSD: &status.Cost.USD}
 		if w := status.Limits.FiveHour; w != nil {
 			e.Usage.Limits = append(e.Usage.Limits, limit(5*60, w.Percent, w.Resets))
 		}
@@ -226,7 +226,7 @@ type toolVerdict struct {
 	} `json:"hookSpecificOutput"`
 }
 
-func (claude) reply(e event, r wire.Ruling) string {
+func (claude) reply(e event, r api.Ruling) string {
 	var v toolVerdict
 	v.Output.Event = "PreToolUse"
 	switch {
@@ -235,11 +235,11 @@ func (claude) reply(e event, r wire.Ruling) string {
 	case r.Answer != "":
 		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
 		v.Output.Dialog.Input = withAnswers(e)
-	case r.Refusal != "" && e.Event == wire.ReportDialog:
+	case r.Refusal != "" && e.Event == api.ReportDialog:
 		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "deny"
 		v.Output.Dialog.Message, v.Output.Dialog.Interrupt = r.Refusal, r.Stop
 		return string(encode(v))
-	case r.Approved && e.Event == wire.ReportDialog:
+	case r.Approved && e.Event == api.ReportDialog:
 		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
 	case r.Approved:
 		v.Output.Permission, v.Output.Reason = "allow", "Approved in Conduit."

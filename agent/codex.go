@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"conduit/agent/hook"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 var codexKind = Kind{
@@ -34,12 +34,12 @@ var codexKind = Kind{
 type codex struct{}
 
 var codexEvents = hookEvents{
-	"SessionStart":      wire.ReportStatus,
-	"UserPromptSubmit":  wire.ReportPrompt,
-	"PreToolUse":        wire.ReportTool,
-	"PermissionRequest": wire.ReportDialog,
-	"Interrupt":         wire.ReportInterrupt,
-	"Stop":              wire.ReportReply,
+	"SessionStart":      api.ReportStatus,
+	"UserPromptSubmit":  api.ReportPrompt,
+	"PreToolUse":        api.ReportTool,
+	"PermissionRequest": api.ReportDialog,
+	"Interrupt":         api.ReportInterrupt,
+	"Stop":              api.ReportReply,
 }
 
 func (codex) inject(l *launch) error {
@@ -48,9 +48,9 @@ func (codex) inject(l *launch) error {
 	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {
 		setting := fmt.Sprintf("command=%s,timeout=%.0f", encode(l.reportCommand()), 2*hook.ReportTimeout.Seconds())
 		switch codexEvents[name] {
-		case wire.ReportInterrupt:
+		case api.ReportInterrupt:
 			setting = fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand())) // the most that Codex allows
-		case wire.ReportTool:
+		case api.ReportTool:
 			setting = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), hook.AgentTimeout.Seconds())
 		}
 		ours = append(ours, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",%s}]}]`, name, setting))
@@ -155,7 +155,7 @@ func listCodexHooks(l *launch, flags []string) ([]codexHook, error) {
 func (codex) parse(payload []byte) (event, error) {
 	e, err := codexEvents.parse(payload)
 	switch {
-	case e.Event == wire.ReportReply:
+	case e.Event == api.ReportReply:
 		e.dialogFollows = true // in plan mode
 	case e.Tool == "request_user_input":
 		e.questions = questionsIn(e.Input)
@@ -170,16 +170,16 @@ func (codex) errorMark() string { return "■ " }
 // reply leaves out two things that Claude Code takes: to Codex "allow" is a failed
 // hook, and with "continue":false it runs the rejected command. A hook cannot
 // fill in its question dialog, so the answers take the place of the call's result.
-func (codex) reply(e event, r wire.Ruling) string {
-	if r.Briefing != "" && e.Event == wire.ReportPrompt {
+func (codex) reply(e event, r api.Ruling) string {
+	if r.Briefing != "" && e.Event == api.ReportPrompt {
 		var v toolVerdict
 		v.Output.Event, v.Output.Context = "UserPromptSubmit", "In your last turn: "+r.Briefing
 		return string(encode(v))
 	}
 	if r.Answer != "" {
-		r = wire.Ruling{Refusal: e.answersText()}
+		r = api.Ruling{Refusal: e.answersText()}
 	}
-	r.Approved, r.Stop = r.Approved && e.Event == wire.ReportDialog, false
+	r.Approved, r.Stop = r.Approved && e.Event == api.ReportDialog, false
 	return claude{}.reply(e, r)
 }
 
@@ -208,7 +208,7 @@ func (codex) count(line []byte, t *tally) {
 	if info := entry.Payload.Info; info != nil {
 		t.messages["total"] = tokens{info.Total.Input, info.Total.Output}
 	}
-	var limits []wire.Limit
+	var limits []api.Limit
 	for _, w := range []*window{entry.Payload.Limits.Primary, entry.Payload.Limits.Secondary} {
 		if w != nil && w.Minutes > 0 {
 			limits = append(limits, limit(w.Minutes, w.Percent, w.Resets))

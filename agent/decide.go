@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Decide records a person's answer to one of the agent's gates, and carries it out.
-func (a *Agent) Decide(d wire.Decision, by wire.Decider) error {
+func (a *Agent) Decide(d api.Decision, by api.Decider) error {
 	defer a.edit()()
 	for _, g := range a.openGates() {
 		if g.ID == d.ID && readFromScreen(g) {
@@ -36,7 +36,7 @@ func (a *Agent) carryOut(g gate.Gate) {
 		a.answer(g)
 		a.saveAhead()
 	default:
-		if g.Outcome == wire.Rejected || g.Outcome == wire.Answered {
+		if g.Outcome == api.Rejected || g.Outcome == api.Answered {
 			a.abort()
 			a.enqueueFor(g.ID, FromConduit, refusal(g))
 			a.saveAhead()
@@ -49,13 +49,13 @@ func (a *Agent) carryOut(g gate.Gate) {
 // refusal is what an agent is told of a gate that did not let it through.
 func refusal(g gate.Gate) string {
 	what := "that command"
-	if g.Source == wire.SourceSupervisor {
+	if g.Source == api.SourceSupervisor {
 		what = "what you were doing"
 	}
 	switch {
-	case g.Outcome == wire.Answered:
+	case g.Outcome == api.Answered:
 		return "The user did not allow " + what + ", and says: " + g.Words
-	case g.Outcome == wire.Withdrawn:
+	case g.Outcome == api.Withdrawn:
 		return "The command was not run: " + cmp.Or(g.Words, "its gate was withdrawn") + "."
 	case g.Words != "":
 		return "The user rejected " + what + ". Stop, and do not try it another way. Their reason: " + g.Words
@@ -77,7 +77,7 @@ func (a *Agent) gates() []gate.Gate {
 }
 
 // holds leaves out proposals, which are about an agent and do not hold it.
-func (a *Agent) holds(g gate.Gate) bool { return g.AgentID == a.ID && g.Source != wire.SourceProposal }
+func (a *Agent) holds(g gate.Gate) bool { return g.AgentID == a.ID && g.Source != api.SourceProposal }
 
 func (a *Agent) openGates() []gate.Gate {
 	return a.fleet.Gates.Where(func(g gate.Gate) bool { return a.holds(g) && g.IsOpen() })
@@ -94,7 +94,7 @@ func (a *Agent) withdrawAll(why string) {
 	}
 }
 
-func (a *Agent) project() wire.Project {
+func (a *Agent) project() api.Project {
 	project, _ := a.fleet.Projects.Find(a.ProjectID) // a project outlives its agents
 	return project
 }

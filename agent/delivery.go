@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -68,7 +68,7 @@ func (a *Agent) obstacle() obstacle {
 		return obstacle{"a dialog may be open", true}
 	case !a.interruptedAt.IsZero(), !a.haltAt.IsZero():
 		return obstacle{"the agent has just been interrupted", true}
-	case a.state() == wire.Starting && !a.Inbox[0].Pasted, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
+	case a.state() == api.Starting && !a.Inbox[0].Pasted, a.kind.pastes && !a.pane.Terminal().Modes().BracketedPaste:
 		return obstacle{"the agent is starting", true}
 	case !a.kind.quickEnter && a.unacknowledged != "" && a.Run.Reported != working:
 		return obstacle{"the last message may still be in its input", true}

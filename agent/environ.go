@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // outerTerminal names what describes the caller's terminal, or the agent that the
@@ -18,13 +18,13 @@ var outerTerminal = []string{
 }
 
 // missingFrom returns those of the names that are not set.
-func missingFrom(e wire.Env, names []string) []string {
+func missingFrom(e api.Env, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return e.Get(name) != "" })
 }
 
 // credentialsIn returns the names, not the values, of what looks as if an agent
 // could need it to reach its model.
-func credentialsIn(e wire.Env) (names []string) {
+func credentialsIn(e api.Env) (names []string) {
 	for _, entry := range e {
 		name, _, _ := strings.Cut(entry, "=")
 		for _, ending := range []string{"_KEY", "_TOKEN", "_BASE_URL", "_API_BASE", "AWS_PROFILE", "_USE_BEDROCK", "_USE_VERTEX"} {
@@ -41,7 +41,7 @@ const sshAgentLink = "ssh-agent.sock"
 
 // FollowSSHAgent points every pane's SSH_AUTH_SOCK at the one in env, if it has one.
 func (f *Fleet) FollowSSHAgent(env []string) (link string, ok bool) {
-	socket, link := wire.Env(env).Get("SSH_AUTH_SOCK"), f.Paths.In(sshAgentLink)
+	socket, link := api.Env(env).Get("SSH_AUTH_SOCK"), f.Paths.In(sshAgentLink)
 	if socket == "" || socket == link {
 		return link, socket != ""
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -19,7 +19,7 @@ func (a *Agent) explainFailure(reason string) {
 	if a.Run.Reported != failed || reason == "" {
 		return
 	}
-	if reason = wire.Shorten(errorMessage(reason), maxError); reason != a.Error {
+	if reason = textfmt.Shorten(errorMessage(reason), maxError); reason != a.Error {
 		a.Error, a.unsaved = reason, true
 	}
 }

@@ -15,10 +15,12 @@ import (
 
 	"conduit/gate"
 	"conduit/gate/policy"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/rpc"
 	"conduit/ptyhost"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 	"conduit/workspace/project"
 )
 
@@ -31,6 +33,7 @@ type Host interface {
 // Parts are what a Fleet is built from.
 type Parts struct {
 	Paths    store.Paths
+	Settings *config.Loader
 	Host     Host
 	Projects *project.List
 	Gates    *gate.Queue
@@ -38,7 +41,7 @@ type Parts struct {
 	// Changed is raised whenever an agent's Info changes.
 	Changed *broadcast.Signal
 	// Notify passes on a pane's bell or clipboard. It must not block.
-	Notify func(wire.Notice)
+	Notify func(api.Notice)
 	// Warn tells the person of a fault that no call fails with.
 	Warn func(error)
 	// ExtraEnv is the variables that the person has set for a kind of agent.
@@ -73,8 +76,8 @@ func NewFleet(p Parts) *Fleet {
 func (f *Fleet) All() []*Agent { return *f.agents.Load() }
 
 // List returns every agent's Info.
-func (f *Fleet) List() []wire.Agent {
-	infos := []wire.Agent{}
+func (f *Fleet) List() []api.Agent {
+	infos := []api.Agent{}
 	for _, a := range f.All() {
 		infos = append(infos, a.Info())
 	}
@@ -88,17 +91,17 @@ func (f *Fleet) In(projectID string) []*Agent {
 
 // ByID returns nil if there is no such agent.
 func (f *Fleet) ByID(id string) *Agent {
-	return f.first(func(info *wire.Agent) bool { return info.ID == id })
+	return f.first(func(info *api.Agent) bool { return info.ID == id })
 }
 
 // ByPID returns the running agent whose first process this is, or nil.
 func (f *Fleet) ByPID(pid int) *Agent {
 	f.changing.Lock() // it may be starting at this moment
 	defer f.changing.Unlock()
-	return f.first(func(info *wire.Agent) bool { return info.PID == pid && info.State != wire.Exited })
+	return f.first(func(info *api.Agent) bool { return info.PID == pid && info.State != api.Exited })
 }
 
-func (f *Fleet) first(match func(*wire.Agent) bool) *Agent {
+func (f *Fleet) first(match func(*api.Agent) bool) *Agent {
 	for _, a := range f.All() {
 		if match(a.info.Load()) {
 			return a
@@ -128,7 +131,7 @@ func (f *Fleet) Find(name, home string, discreet bool) (*Agent, error) {
 	}
 	switch len(named) {
 	case 0:
-		return nil, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(strings.Join(all, ", "), "none"))
+		return nil, rpc.Errorf(rpc.NotFound, "no agent is named %q (there are: %s)", name, cmp.Or(strings.Join(all, ", "), "none"))
 	case 1:
 		return named[0], nil
 	}
@@ -137,7 +140,7 @@ func (f *Fleet) Find(name, home string, discreet bool) (*Agent, error) {
 
 func (f *Fleet) nameTaken(projectID string) func(string) bool {
 	return func(name string) bool {
-		return f.first(func(info *wire.Agent) bool { return info.ProjectID == projectID && info.Name == name }) != nil
+		return f.first(func(info *api.Agent) bool { return info.ProjectID == projectID && info.Name == name }) != nil
 	}
 }
 
@@ -165,7 +168,7 @@ func (f *Fleet) Rename(a *Agent, name string) error {
 	}
 	a.Name, a.unsaved = name, true
 	for _, g := range a.openGates() {
-		f.Gates.Amend(g.ID, func(g *wire.Gate) { g.Agent = name })
+		f.Gates.Amend(g.ID, func(g *api.Gate) { g.Agent = name })
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"conduit/agent/hook"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 var geminiKind = Kind{
@@ -35,10 +35,10 @@ var geminiKind = Kind{
 type gemini struct{}
 
 var geminiEvents = hookEvents{
-	"SessionStart": wire.ReportStatus,
-	"BeforeAgent":  wire.ReportPrompt,
-	"BeforeTool":   wire.ReportTool,
-	"AfterAgent":   wire.ReportReply,
+	"SessionStart": api.ReportStatus,
+	"BeforeAgent":  api.ReportPrompt,
+	"BeforeTool":   api.ReportTool,
+	"AfterAgent":   api.ReportReply,
 }
 
 func (gemini) inject(l *launch) error {
@@ -58,8 +58,8 @@ func (gemini) inject(l *launch) error {
 	gate.Command, gate.Timeout = l.gateCommand(), hook.AgentTimeout.Milliseconds()
 	report.Command, report.Timeout = l.reportCommand(), 2*hook.ReportTimeout.Milliseconds()
 	err = errors.Join(
-		addHooks(&settings, geminiEvents, func(event wire.ReportEvent) commandHook {
-			if event == wire.ReportTool {
+		addHooks(&settings, geminiEvents, func(event api.ReportEvent) commandHook {
+			if event == api.ReportTool {
 				return gate
 			}
 			return report
@@ -112,7 +112,7 @@ func (gemini) parse(payload []byte) (event, error) {
 	if e.Tool == "ask_user" {
 		e.questions = questionsIn(e.Input)
 	}
-	if e.Event == wire.ReportReply {
+	if e.Event == api.ReportReply {
 		// Its text repeats streamed chunks, so it only tells a reply from an API error.
 		var p struct {
 			Response string `json:"prompt_response"`
@@ -129,7 +129,7 @@ func (gemini) errorMark() string { return "✕ " }
 // reply never ends the turn, which would leave the title at "Working". The
 // interrupt that does drops the reason, so that is given again with the next prompt.
 // A hook cannot fill in its question dialog, so the answers take the place of the call's result.
-func (gemini) reply(e event, r wire.Ruling) string {
+func (gemini) reply(e event, r api.Ruling) string {
 	var v struct {
 		toolVerdict
 		Decision string `json:"decision,omitempty"`

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/ptyhost"
-	"conduit/wire"
 )
 
 // guest is an agent that the person started in a shell pane. While it runs, the
@@ -21,10 +21,10 @@ type guest struct {
 
 // Welcome makes the process pid, which runs in this shell pane, an agent. It
 // returns the command, with the hook injected, that the process is to become.
-func (a *Agent) Welcome(g wire.Guest, pid int, dir string, env []string) (wire.Command, error) {
+func (a *Agent) Welcome(g api.Guest, pid int, dir string, env []string) (api.Command, error) {
 	kind, err := a.fleet.findKind(g.Kind)
 	if err != nil {
-		return wire.Command{}, err
+		return api.Command{}, err
 	}
 	a.mu.Lock()
 	r := record{ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Dir: dir, Args: g.Args}
@@ -38,17 +38,17 @@ func (a *Agent) Welcome(g wire.Guest, pid int, dir string, env []string) (wire.C
 	}
 	l, err := a.fleet.prepare(r, kind, env)
 	if err != nil {
-		return wire.Command{}, err
+		return api.Command{}, err
 	}
 	if kind.Name != "" {
 		defer a.edit()()
 		if !a.vacantFor(pid) {
-			return wire.Command{}, errors.New("another agent has just started in this pane")
+			return api.Command{}, errors.New("another agent has just started in this pane")
 		}
 		a.become(kind, guest{kind.Name, pid, ptyhost.Identity(pid)})
 		a.noteLaunch(l)
 	}
-	return wire.Command{Path: l.path, Args: l.args, Env: l.env}, nil
+	return api.Command{Path: l.path, Args: l.args, Env: l.env}, nil
 }
 
 func (a *Agent) vacantFor(pid int) bool {
@@ -60,15 +60,15 @@ func (a *Agent) vacantFor(pid int) bool {
 func (a *Agent) become(kind Kind, g guest) {
 	a.withdrawAll("the agent exited")
 	a.kind, a.Run.Guest, a.Run.Hooked, a.Run.Reported, a.unsaved = kind, g, false, "", true
-	a.Task, a.Transcript, a.Used = "", "", wire.Usage{}
+	a.Task, a.Transcript, a.Used = "", "", api.Usage{}
 	a.Conversation, a.Error, a.Run.Halted = "", "", ""
 	a.Run.AwaitsTurn, a.Run.Replaying = false, false
 	a.requeueUnread()
 	a.keying, a.delivery, a.hooks, a.draft = keying{}, delivery{}, hooks{waiting: a.waiting}, ""
 	a.watchAfresh()
 	a.watcher.Prime(a.lines)
-	if a.guessed = wire.Starting; g.PID == 0 {
-		a.guessed = wire.Idle
+	if a.guessed = api.Starting; g.PID == 0 {
+		a.guessed = api.Idle
 	}
 	if len(a.Inbox) > 0 {
 		a.warning = fmt.Sprintf("the agent exited with %d undelivered", len(a.Inbox))

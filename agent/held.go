@@ -3,7 +3,7 @@ package agent
 import (
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // redialWithin is how long a held hook has to find a new server.
@@ -11,7 +11,7 @@ const redialWithin = 10 * time.Second
 
 func (a *Agent) withdrawHeld(why string) {
 	for _, g := range a.openGates() {
-		if g.Source == wire.SourceHook {
+		if g.Source == api.SourceHook {
 			a.fleet.Gates.Withdraw(g.ID, why) // its hook collects it
 		}
 	}

@@ -9,7 +9,8 @@ import (
 
 	"conduit/gate"
 	"conduit/gate/rules"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -37,19 +38,19 @@ type hooks struct {
 
 // Hook handles one run of the agent's hook, and blocks while a gate holds it. The
 // context must last until the hook has hung up: a verdict is kept that long.
-func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error) {
+func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) {
 	a.mu.Lock()
 	kind, sinceDelivery := a.kind, time.Since(a.enteredAt)
 	hasMCP := !a.Run.NoMCP
 	a.mu.Unlock()
 	if kind.protocol == nil || kind.Name != hook.Kind {
-		return wire.HookReply{}, fmt.Errorf("a hook for %q ran in a pane of kind %q", hook.Kind, kind.Name)
+		return api.HookReply{}, fmt.Errorf("a hook for %q ran in a pane of kind %q", hook.Kind, kind.Name)
 	}
 	e, err := kind.protocol.parse(hook.Payload)
 	if err != nil {
-		return wire.HookReply{}, fmt.Errorf("read the hook's input: %w", err)
+		return api.HookReply{}, fmt.Errorf("read the hook's input: %w", err)
 	}
-	if e.Event == wire.ReportTool {
+	if e.Event == api.ReportTool {
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(dialogWithin/2 - sinceDelivery)
 	}
@@ -58,16 +59,16 @@ func (a *Agent) Hook(ctx context.Context, hook wire.Hook) (wire.HookReply, error
 		r, err = a.awaitAnswers(ctx, &e, hook.Request)
 	}
 	if err != nil {
-		return wire.HookReply{}, err
+		return api.HookReply{}, err
 	}
 	if e.opening {
 		r.Briefing = a.fleet.Briefing(a.Info().ProjectID, hasMCP)
 	}
-	return wire.HookReply{Output: kind.protocol.reply(e, r)}, nil
+	return api.HookReply{Output: kind.protocol.reply(e, r)}, nil
 }
 
 // awaitRuling takes in an event, and waits at any gate that holds it.
-func (a *Agent) awaitRuling(ctx context.Context, e event, request string) (wire.Ruling, error) {
+func (a *Agent) awaitRuling(ctx context.Context, e event, request string) (api.Ruling, error) {
 	r, held := a.heard(e, request)
 	if held == "" {
 		return r, nil
@@ -81,7 +82,7 @@ func (a *Agent) awaitRuling(ctx context.Context, e event, request string) (wire.
 }
 
 // heard takes in an event, and returns a ruling or the ID of the gate that holds it.
-func (a *Agent) heard(e event, request string) (r wire.Ruling, held string) {
+func (a *Agent) heard(e event, request string) (r api.Ruling, held string) {
 	defer a.edit()()
 	a.heardFacts(e)
 	if i := slices.IndexFunc(a.gates(), func(g gate.Gate) bool { return g.Request == request }); i >= 0 && request != "" {
@@ -114,17 +115,17 @@ func (a *Agent) heardFacts(e event) {
 	a.heardUsage(e)
 }
 
-func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
+func (a *Agent) consider(e event, request string) (r api.Ruling, held string) {
 	switch e.Event {
-	case wire.ReportPrompt:
+	case api.ReportPrompt:
 		r.Briefing = a.Run.Halted // for an agent whose model did not hear it then
 		a.heardPrompt(e)
-	case wire.ReportInterrupt:
+	case api.ReportInterrupt:
 		a.withdrawHeld("the agent was interrupted")
-	case wire.ReportDialog:
+	case api.ReportDialog:
 		a.toolCallAt = time.Now()
 		r.Approved = a.takeApproval(func(text string) bool { return text == e.call().Text() })
-	case wire.ReportTool:
+	case api.ReportTool:
 		a.toolCallAt = time.Now()
 		a.tell(CalledTool, e.call().Text())
 		a.asked.hookAt = time.Time{}
@@ -136,14 +137,14 @@ func (a *Agent) consider(e event, request string) (r wire.Ruling, held string) {
 		case e.asking == askingByMessage:
 			a.raiseMessageQuestions(e.questions)
 		}
-	case wire.ReportQuestion:
+	case api.ReportQuestion:
 		held = a.holdQuestion(e, request)
-	case wire.ReportRead:
+	case api.ReportRead:
 		a.forgetRead()
-	case wire.ReportReply:
+	case api.ReportReply:
 		a.replied, a.ending = true, e.ending
 		a.tell(Replied, e.Text)
-	case wire.ReportStatus:
+	case api.ReportStatus:
 	}
 	return r, held
 }
@@ -179,9 +180,9 @@ func (a *Agent) takeApproval(matches func(text string) bool) bool {
 }
 
 // hold returns the gate at which a call must wait, if any.
-func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held string) {
+func (a *Agent) hold(call gate.ToolCall, request string) (r api.Ruling, held string) {
 	if a.Run.Halted != "" {
-		return wire.Ruling{Refusal: a.Run.Halted, Stop: true}, ""
+		return api.Ruling{Refusal: a.Run.Halted, Stop: true}, ""
 	}
 	place := a.place()
 	place.Dir = cmp.Or(call.Dir, place.Dir)
@@ -189,33 +190,33 @@ func (a *Agent) hold(call gate.ToolCall, request string) (r wire.Ruling, held st
 	if verdict.Action == rules.Pass {
 		return r, ""
 	}
-	g := wire.Gate{
-		Source: wire.SourceHook, Text: call.Text(), Command: call.Command(), Dir: call.WorkDir(place.Dir),
+	g := api.Gate{
+		Source: api.SourceHook, Text: call.Text(), Command: call.Command(), Dir: call.WorkDir(place.Dir),
 		Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 	}
 	if verdict.Action == rules.Deny {
-		return wire.Ruling{Refusal: a.deny(g)}, ""
+		return api.Ruling{Refusal: a.deny(g)}, ""
 	}
 	return r, a.raise(gate.Gate{Request: request, Gate: g}).ID
 }
 
 // rule turns a closed gate into what its hook tells the agent.
-func (a *Agent) rule(g gate.Gate) wire.Ruling {
+func (a *Agent) rule(g gate.Gate) api.Ruling {
 	defer a.edit()()
 	movedOn := a.movedOn(g)
 	a.toolCallAt = time.Now()
 	switch {
-	case g.Source == wire.SourcePrompt:
+	case g.Source == api.SourcePrompt:
 		return a.ruleOnQuestion(g)
-	case g.Outcome == wire.Approved:
+	case g.Outcome == api.Approved:
 		a.approved = append(a.approved, g.Text)
-		return wire.Ruling{Approved: true}
-	case g.Outcome == wire.Rejected:
+		return api.Ruling{Approved: true}
+	case g.Outcome == api.Rejected:
 		a.halt(refusal(g))
-	case g.Outcome == wire.Answered && movedOn:
-		a.enqueueFor(g.ID, FromConduit, refusal(g)+"\nThe command was: "+wire.Shorten(g.Text, 200))
+	case g.Outcome == api.Answered && movedOn:
+		a.enqueueFor(g.ID, FromConduit, refusal(g)+"\nThe command was: "+textfmt.Shorten(g.Text, 200))
 	}
-	return wire.Ruling{Refusal: refusal(g), Stop: g.Outcome == wire.Rejected}
+	return api.Ruling{Refusal: refusal(g), Stop: g.Outcome == api.Rejected}
 }
 
 // halt sees to the end of a turn that the person has rejected a call in.

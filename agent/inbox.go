@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Labels of senders. Every message starts with one, so that no message starts
@@ -56,14 +56,14 @@ func (a *Agent) Waiting(id string) (why string, queued bool) {
 }
 
 // AwaitDelivery waits a little for a queued message, and says what became of it.
-func (a *Agent) AwaitDelivery(ctx context.Context, id string) wire.Delivery {
+func (a *Agent) AwaitDelivery(ctx context.Context, id string) api.Delivery {
 	ctx, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
 	for {
 		changed := a.fleet.Changed.Next()
 		wait, queued := a.waitOf(id)
 		if !queued || !wait.brief || ctx.Err() != nil {
-			return wire.Delivery{Delivered: !queued, Waiting: wait.why}
+			return api.Delivery{Delivered: !queued, Waiting: wait.why}
 		}
 		select {
 		case <-changed:
@@ -103,7 +103,7 @@ func (a *Agent) accepts(text string) error {
 	case len(a.Inbox) >= maxQueued:
 		return fmt.Errorf("%s already has %d messages waiting, which is the limit", a.Name, maxQueued)
 	}
-	return wire.CheckText(text)
+	return api.CheckText(text)
 }
 
 // DeliverNow lets the queued messages go in spite of a draft.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/store/config"
 )
 
 // Kinds that are no particular agent.
@@ -88,9 +88,9 @@ var builtin = []Kind{
 
 // registry is the built-in kinds, as changed and added to by the settings.
 func (f *Fleet) registry() ([]Kind, error) {
-	config, err := f.Paths.LoadConfig()
+	settings, err := f.Settings.Load()
 	kinds := slices.Clone(builtin)
-	for _, entry := range config.Agents {
+	for _, entry := range settings.Agents {
 		named := func(name string) int { return slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == name }) }
 		switch own, like := named(entry.Name), named(entry.Like); {
 		case entry.Name == "", own < 0 && like < 0 && entry.Binary == "", entry.Like != "" && like < 0:
@@ -106,7 +106,7 @@ func (f *Fleet) registry() ([]Kind, error) {
 	return kinds, err
 }
 
-func (k Kind) with(entry store.AgentKind) Kind {
+func (k Kind) with(entry config.AgentKind) Kind {
 	k.Name, k.Title = entry.Name, cmp.Or(entry.Title, k.Title)
 	k.Binary, k.Install, k.Model = cmp.Or(entry.Binary, k.Binary), cmp.Or(entry.Install, k.Install), cmp.Or(entry.Model, k.Model)
 	k.Args = slices.Concat(k.Args, entry.Args)
@@ -132,16 +132,16 @@ func (f *Fleet) findKind(name string) (Kind, error) {
 }
 
 // Kinds lists the registry, and what of it a caller with this environment has.
-func (f *Fleet) Kinds(env []string) ([]wire.Kind, error) {
+func (f *Fleet) Kinds(env []string) ([]api.Kind, error) {
 	kinds, err := f.registry()
 	if err != nil {
 		return nil, err
 	}
 	search := newSearch(f.withoutShims(env), "/")
-	var listed []wire.Kind
+	var listed []api.Kind
 	for _, kind := range kinds {
 		if !kind.unlisted {
-			listed = append(listed, wire.Kind{
+			listed = append(listed, api.Kind{
 				Name: kind.Name, Title: kind.Title, Install: kind.Install,
 				Installed: kind.Binary == "" || search.find(kind.Binary) != "",
 				Missing:   missingFrom(f.environOf(kind, env), kind.Requires),

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"conduit/agent/hook"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -26,7 +26,7 @@ type launch struct {
 	path string
 	args []string
 	dir  string
-	env  wire.Env
+	env  api.Env
 	// conversation, if set, is to be resumed.
 	conversation string
 	// again means that this agent has run before.
@@ -53,7 +53,7 @@ type launch struct {
 }
 
 // preflight checks that the agent can start, and finds its program.
-func (f *Fleet) preflight(r record, kind Kind, env wire.Env) (*launch, error) {
+func (f *Fleet) preflight(r record, kind Kind, env api.Env) (*launch, error) {
 	if err := project.CheckDir(r.Dir); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (f *Fleet) preflight(r record, kind Kind, env wire.Env) (*launch, error) {
 
 // prepare works out how to start the agent. It may run the agent's program, so no
 // lock is held around it.
-func (f *Fleet) prepare(r record, kind Kind, env wire.Env) (*launch, error) {
+func (f *Fleet) prepare(r record, kind Kind, env api.Env) (*launch, error) {
 	l, err := f.preflight(r, kind, env)
 	switch {
 	case err != nil:
@@ -113,7 +113,7 @@ func (f *Fleet) prepare(r record, kind Kind, env wire.Env) (*launch, error) {
 func (f *Fleet) scratchDir(id string) string { return f.Paths.In("launch", id) }
 
 // environOf lays the person's variables for a kind over the caller's.
-func (f *Fleet) environOf(kind Kind, caller wire.Env) wire.Env {
+func (f *Fleet) environOf(kind Kind, caller api.Env) api.Env {
 	for _, entry := range f.ExtraEnv(kind.Name) {
 		name, value, _ := strings.Cut(entry, "=")
 		caller = caller.With(name, value)
@@ -121,7 +121,7 @@ func (f *Fleet) environOf(kind Kind, caller wire.Env) wire.Env {
 	return caller
 }
 
-func (f *Fleet) paneEnviron(caller wire.Env) wire.Env {
+func (f *Fleet) paneEnviron(caller api.Env) api.Env {
 	env := f.withoutShims(caller).Without(outerTerminal...).With("TERM", "xterm-256color").With("COLORTERM", "truecolor")
 	if link, ok := f.FollowSSHAgent(caller); ok {
 		env = env.With("SSH_AUTH_SOCK", link)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"conduit/agent/pane"
+	"conduit/internal/api"
 	"conduit/ptyhost"
-	"conduit/wire"
 )
 
 // spawn starts a launch in a new pane, in place of any old one.
@@ -87,9 +87,9 @@ func (a *Agent) ended(exitCode int) {
 	case a.stopping:
 		how = "stopped"
 	case exitCode == 0:
-		a.mark(wire.Finished)
+		a.mark(api.Finished)
 	default:
-		a.mark(wire.Failed)
+		a.mark(api.Failed)
 	}
 	a.reviewText()
 	a.tell(Exited, how)
@@ -113,7 +113,7 @@ func (a *Agent) Stop(ctx context.Context) error {
 	if err := process.Stop(); err != nil {
 		return fmt.Errorf("stop %s: %w", a.Info().Name, err)
 	}
-	_, err := a.until(ctx, func(info wire.Agent) bool { return info.State == wire.Exited || info.PID != process.PID })
+	_, err := a.until(ctx, func(info api.Agent) bool { return info.State == api.Exited || info.PID != process.PID })
 	return err
 }
 
@@ -147,10 +147,10 @@ func (a *Agent) Restart(ctx context.Context, env []string) error {
 // Wait returns once the agent is in one of the states. It is not idle while it has a
 // prompt to start on. Wait fails if it exits in another state, from which it would
 // never come.
-func (a *Agent) Wait(ctx context.Context, states []wire.State) (wire.Agent, error) {
-	info, err := a.until(ctx, func(info wire.Agent) bool {
-		aboutToWork := info.State == wire.Idle && info.Pending
-		return slices.Contains(states, info.State) && !aboutToWork || info.State == wire.Exited
+func (a *Agent) Wait(ctx context.Context, states []api.State) (api.Agent, error) {
+	info, err := a.until(ctx, func(info api.Agent) bool {
+		aboutToWork := info.State == api.Idle && info.Pending
+		return slices.Contains(states, info.State) && !aboutToWork || info.State == api.Exited
 	})
 	if err == nil && !slices.Contains(states, info.State) {
 		err = fmt.Errorf("%s has exited; see `conduit capture %[1]s`", info.Name)
@@ -158,7 +158,7 @@ func (a *Agent) Wait(ctx context.Context, states []wire.State) (wire.Agent, erro
 	return info, err
 }
 
-func (a *Agent) until(ctx context.Context, reached func(wire.Agent) bool) (wire.Agent, error) {
+func (a *Agent) until(ctx context.Context, reached func(api.Agent) bool) (api.Agent, error) {
 	for {
 		changed := a.fleet.Changed.Next()
 		if info := a.Info(); reached(info) {
@@ -167,7 +167,7 @@ func (a *Agent) until(ctx context.Context, reached func(wire.Agent) bool) (wire.
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			return wire.Agent{}, ctx.Err()
+			return api.Agent{}, ctx.Err()
 		}
 	}
 }

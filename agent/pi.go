@@ -20,7 +20,7 @@ var (
 func rpcKind(name, title, install string) Kind {
 	return Kind{
 		Name: name, Title: title, Binary: name, Install: install,
-		protocol: rpc{title: title}, interrupt: []string{"Escape"},
+		protocol: rpcMode{title: title}, interrupt: []string{"Escape"},
 		pastes: true, quickEnter: true, ownsTurn: true, native: true, takesEarly: true,
 		syntax: syntax{
 			switches: strings.Fields(`-c --continue -r --resume --offline --verbose --no-session -nt --no-tools -nbt --no-builtin-tools
@@ -31,14 +31,14 @@ func rpcKind(name, title, install string) Kind {
 	}
 }
 
-// rpc puts Conduit's own pane program between the terminal and the agent. Being
+// rpcMode puts Conduit's own pane program between the terminal and the agent. Being
 // an ordinary process in an ordinary pane, it outlives the server like any other.
-type rpc struct {
+type rpcMode struct {
 	reports
 	title string
 }
 
-func (r rpc) inject(l *launch) error {
+func (r rpcMode) inject(l *launch) error {
 	if l.conversation != "" {
 		l.takeFlag("--session", "--fork")
 		l.dropSwitch("--continue", "-c", "--resume", "-r")

@@ -9,7 +9,7 @@ import (
 	"conduit/gate/policy"
 	"conduit/gate/rules"
 	"conduit/gate/screen"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // policyFresh is how old a policy may be on the path of output. A tool call is
@@ -45,7 +45,7 @@ func (a *Agent) judge(command string) rules.Verdict {
 }
 
 // deny records what a policy refuses, and returns what the agent is told.
-func (a *Agent) deny(g wire.Gate) (refusal string) {
+func (a *Agent) deny(g api.Gate) (refusal string) {
 	a.fleet.Gates.Deny(a.describe(gate.Gate{Gate: g}))
 	return fmt.Sprintf("The user's policy forbids this (rule %s). %s Do not try it another way.", g.Rule, g.Reason)
 }
@@ -74,7 +74,7 @@ func (a *Agent) Surroundings() (rules.Place, []string) {
 func (a *Agent) place() rules.Place {
 	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: a.fleet.Paths.Protected()}
 	if process := a.pane.Process(); process != nil {
-		place.Home = wire.Env(process.Spec.Env).Get("HOME")
+		place.Home = api.Env(process.Spec.Env).Get("HOME")
 	}
 	return place
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // A protocol is one agent CLI's way of talking to its hook.
@@ -14,7 +14,7 @@ type protocol interface {
 	inject(l *launch) error
 	parse(payload []byte) (event, error)
 	// reply is what the hook prints.
-	reply(e event, r wire.Ruling) string
+	reply(e event, r api.Ruling) string
 }
 
 // A failing protocol's agent says why a turn failed only on its screen.
@@ -30,7 +30,7 @@ type titled interface {
 
 // event is a hook's payload, in terms common to all agents.
 type event struct {
-	wire.Report
+	api.Report
 	// hooked means that the event could only have come through the gate's own channel.
 	hooked bool
 	// opening means that a conversation starts, and the reply can brief the model.
@@ -67,7 +67,7 @@ type hookPayload struct {
 }
 
 // hookEvents maps an agent's names for events to ours.
-type hookEvents map[string]wire.ReportEvent
+type hookEvents map[string]api.ReportEvent
 
 func (events hookEvents) parse(payload []byte) (event, error) {
 	var p hookPayload
@@ -76,7 +76,7 @@ func (events hookEvents) parse(payload []byte) (event, error) {
 	}
 	kind, known := events[p.Event]
 	return event{
-		Report: wire.Report{Event: kind, Conversation: p.Session, Text: p.Prompt + p.Reply, Tool: p.Tool, Input: p.Input, Dir: p.Dir},
+		Report: api.Report{Event: kind, Conversation: p.Session, Text: p.Prompt + p.Reply, Tool: p.Tool, Input: p.Input, Dir: p.Dir},
 		hooked: known, opening: p.Event == "SessionStart", cleared: p.Source == "clear", transcript: p.Transcript,
 	}, nil
 }
@@ -86,8 +86,8 @@ type reports struct{}
 
 func (reports) parse(payload []byte) (e event, err error) {
 	err = json.Unmarshal(payload, &e.Report)
-	e.hooked = e.Event == wire.ReportStatus || e.Event == wire.ReportTool
+	e.hooked = e.Event == api.ReportStatus || e.Event == api.ReportTool
 	return e, err
 }
 
-func (reports) reply(_ event, r wire.Ruling) string { return string(encode(r)) }
+func (reports) reply(_ event, r api.Ruling) string { return string(encode(r)) }

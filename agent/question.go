@@ -12,7 +12,7 @@ import (
 	"conduit/gate"
 	"conduit/gate/rules"
 	"conduit/gate/screen"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // drawWithin is how long a dialog may take to be drawn once it is reported, or a
@@ -34,7 +34,7 @@ type questions struct {
 // question returns what the agent is asking now, if anything.
 func (a *Agent) question() (screen.Prompt, bool) {
 	reported := a.Run.Reported == blocked
-	if a.guard() == wire.GuardNone || a.kind.native || a.trusted() && a.Run.Reported == working {
+	if a.guard() == api.GuardNone || a.kind.native || a.trusted() && a.Run.Reported == working {
 		return screen.Prompt{}, false
 	}
 	if a.trusted() && !reported {
@@ -128,7 +128,7 @@ func (a *Agent) reviewQuestion() {
 }
 
 func readFromScreen(g gate.Gate) bool {
-	return g.Source == wire.SourcePrompt && g.Request == "" && g.Rule != messageRule
+	return g.Source == api.SourcePrompt && g.Request == "" && g.Rule != messageRule
 }
 
 const asksAndWaits = "The agent asks, and waits for the answer."
@@ -142,7 +142,7 @@ func (a *Agent) raiseQuestion(prompt screen.Prompt) {
 		a.reviewKeys()
 		return
 	}
-	g := wire.Gate{Source: wire.SourcePrompt, Text: prompt.Text, Command: prompt.Command, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
+	g := api.Gate{Source: api.SourcePrompt, Text: prompt.Text, Command: prompt.Command, Rule: prompt.Rule, Reason: asksAndWaits, Routine: a.Run.Hooked && !prompt.Trust}
 	if len(prompt.Options) > 0 {
 		g.Options, g.HasYes = prompt.Options, len(prompt.Yes) > 0
 		g.WantsText = !g.HasYes
@@ -167,14 +167,14 @@ func (a *Agent) raiseQuestion(prompt screen.Prompt) {
 }
 
 // answerable checks that a decision would reach the question that g shows.
-func (a *Agent) answerable(g gate.Gate, outcome wire.Outcome) error {
+func (a *Agent) answerable(g gate.Gate, outcome api.Outcome) error {
 	switch prompt, _ := a.question(); {
 	case a.frozen:
 		return fmt.Errorf("%s is frozen at another gate; decide that one first", a.Name)
 	case !sameQuestion(prompt.Text, g.Text):
 		a.withdraw(g.ID, "the question has gone from the pane")
 		return fmt.Errorf("gate %s is withdrawn: its question has gone from the pane", g.ID)
-	case outcome == wire.Approved && len(prompt.Yes) == 0:
+	case outcome == api.Approved && len(prompt.Yes) == 0:
 		return fmt.Errorf("this question has no plain yes; answer it in the pane, with `conduit attach %s`", a.Name)
 	}
 	return nil
@@ -186,8 +186,8 @@ func (a *Agent) answer(g gate.Gate) {
 	if !sameQuestion(prompt.Text, g.Text) {
 		return
 	}
-	an := answer{Yes: g.Outcome == wire.Approved}
-	if g.Outcome != wire.Rejected {
+	an := answer{Yes: g.Outcome == api.Approved}
+	if g.Outcome != api.Rejected {
 		an.Option = slices.Index(g.Options, g.Words) + 1
 	}
 	a.choose(prompt, an)

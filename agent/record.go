@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // record is what is stored of an agent. Its environment never is.
@@ -16,7 +16,7 @@ type record struct {
 	Kind      string    `json:"kind"`
 	Dir       string    `json:"dir"`
 	Args      []string  `json:"args,omitempty"`
-	Size      wire.Size `json:"size"`
+	Size      api.Size  `json:"size"`
 	Created   time.Time `json:"created"`
 	Base      string    `json:"base,omitempty"`
 	// Credentials names variables that the first launch had, so that a resume
@@ -26,16 +26,16 @@ type record struct {
 	Task string `json:"task,omitempty"`
 	// Conversation is the agent's own ID for what a restart resumes.
 	Conversation string    `json:"conversation,omitempty"`
-	Mark         wire.Mark `json:"mark,omitempty"`
+	Mark         api.Mark  `json:"mark,omitempty"`
 	Inbox        []message `json:"inbox,omitempty"`
 	// Unread are the messages that the agent has been given, and its model has not.
 	Unread []message `json:"unread,omitempty"`
 	// Prompted means that a prompt among the Args has been taken, if there is one.
 	Prompted bool `json:"prompted,omitempty"`
 	// Error is why the latest turn failed.
-	Error      string     `json:"error,omitempty"`
-	Transcript string     `json:"transcript,omitempty"`
-	Used       wire.Usage `json:"used,omitzero"`
+	Error      string    `json:"error,omitempty"`
+	Transcript string    `json:"transcript,omitempty"`
+	Used       api.Usage `json:"used,omitzero"`
 	// Served are the last gates and requests for which a message was queued, so that none is twice.
 	Served []string `json:"served,omitempty"`
 

@@ -9,9 +9,9 @@ import (
 
 	"conduit/agent/pane"
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/ptyhost"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -44,7 +44,7 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) error {
 		a.restore(panes[r.ID])
 		f.setAgents(append(f.All(), a))
 	}
-	for _, g := range f.Gates.Where(func(g gate.Gate) bool { return g.Source != wire.SourceProposal && f.ByID(g.AgentID) == nil }) {
+	for _, g := range f.Gates.Where(func(g gate.Gate) bool { return g.Source != api.SourceProposal && f.ByID(g.AgentID) == nil }) {
 		f.Gates.Withdraw(g.ID, "the agent is gone")
 		f.Gates.Collect(g.ID)
 	}
@@ -86,7 +86,7 @@ func (f *Fleet) loadRecords() (map[string]record, error) {
 func recordOfStranger(process *ptyhost.Process) record {
 	spec := process.Spec
 	r := record{
-		ID: spec.ID, Name: cmp.Or(wire.Env(spec.Env).Get("CONDUIT_AGENT"), spec.ID), ProjectID: project.IDOf(project.Root(spec.Dir)),
+		ID: spec.ID, Name: cmp.Or(api.Env(spec.Env).Get("CONDUIT_AGENT"), spec.ID), ProjectID: project.IDOf(project.Root(spec.Dir)),
 		Kind: Exec, Dir: spec.Dir, Args: append([]string{spec.Path}, spec.Args...), Size: defaultSize, Created: time.Now(),
 	}
 	for _, kind := range builtin {
@@ -121,7 +121,7 @@ func (a *Agent) restore(process *ptyhost.Process) {
 	}
 	a.readScreen()
 	a.boxDrawn = a.Conversation != ""
-	a.guessed, a.lastWork = wire.Idle, time.Time{}
+	a.guessed, a.lastWork = api.Idle, time.Time{}
 	a.pastedAt, a.reportedAt = time.Now(), time.Now()
 	if len(a.Inbox) > 0 && (a.Inbox[0].Pasted || a.Inbox[0].Typing) {
 		a.expectEcho(a.Inbox[0])
@@ -156,7 +156,7 @@ func (a *Agent) restoreGates() {
 		case g.IsOpen() && freezes(g):
 			a.freeze()
 		case g.IsOpen():
-		case g.Outcome == wire.Withdrawn, freezes(g) && !tree.Frozen():
+		case g.Outcome == api.Withdrawn, freezes(g) && !tree.Frozen():
 			a.fleet.Gates.Collect(g.ID)
 		default:
 			a.carryOut(g)
@@ -170,12 +170,12 @@ func (a *Agent) regainGate() {
 	a.raiseFindings(a.watcher.Settle(a.lines, a.cursor))
 	switch {
 	case a.frozen:
-	case a.guard() == wire.GuardNone:
+	case a.guard() == api.GuardNone:
 		a.thaw()
 	default:
 		a.freeze()
-		a.raise(gate.Gate{Gate: wire.Gate{
-			Source: wire.SourceScreen, Rule: "screen.lost", Text: "(the command is not known)",
+		a.raise(gate.Gate{Gate: api.Gate{
+			Source: api.SourceScreen, Rule: "screen.lost", Text: "(the command is not known)",
 			Reason: "It was frozen when the last server ended, and its gate is lost. Look at its pane before you let it go on.",
 		}})
 	}

@@ -12,18 +12,18 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // search looks for programs on a caller's PATH, and then on their login shell's:
 // nvm and asdf are set up there, and a bare `ssh box conduit` does not have it.
 type search struct {
-	env       wire.Env
+	env       api.Env
 	dir       string
 	loginPath func() string
 }
 
-func newSearch(env wire.Env, dir string) search {
+func newSearch(env api.Env, dir string) search {
 	return search{env, dir, sync.OnceValue(func() string { return askLoginShell(env) })}
 }
 
@@ -37,7 +37,7 @@ func (s search) find(name string) string {
 
 // environFor returns the environment in which a found program works: one from the
 // login shell's PATH needs its neighbours, such as node.
-func (s search) environFor(name, path string) wire.Env {
+func (s search) environFor(name, path string) api.Env {
 	own := s.env.Get("PATH")
 	if lookPath(name, own, s.dir) != "" {
 		return s.env
@@ -62,7 +62,7 @@ func lookPath(name, list, dir string) string {
 	return ""
 }
 
-func askLoginShell(env wire.Env) (path string) {
+func askLoginShell(env api.Env) (path string) {
 	if env.Get("SHELL") == "" {
 		return ""
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // GuestCommand is the hidden command that an agent's name runs in a shell pane.
@@ -59,7 +59,7 @@ func (f *Fleet) addShims(l *launch) error {
 }
 
 // withoutShims undoes addShims, for the agent itself and all that it starts.
-func (f *Fleet) withoutShims(env wire.Env) wire.Env {
+func (f *Fleet) withoutShims(env api.Env) api.Env {
 	dirs := slices.DeleteFunc(filepath.SplitList(env.Get("PATH")), func(dir string) bool { return dir == f.shimDir() })
 	return slices.DeleteFunc(env.With("PATH", strings.Join(dirs, ":")), func(entry string) bool {
 		return strings.HasPrefix(entry, "BASH_FUNC_") && strings.Contains(entry, f.shimDir())

@@ -10,16 +10,16 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
-var defaultSize = wire.Size{Cols: 120, Rows: 40}
+var defaultSize = api.Size{Cols: 120, Rows: 40}
 
 // Check refuses what Start would for want of a program, a key or a name, and
 // returns the name that the agent would get.
-func (f *Fleet) Check(n wire.NewAgent, env []string) (name string, err error) {
+func (f *Fleet) Check(n api.NewAgent, env []string) (name string, err error) {
 	r, kind, err := f.plan(n, env)
 	if err == nil {
 		_, err = f.preflight(r, kind, env)
@@ -27,7 +27,7 @@ func (f *Fleet) Check(n wire.NewAgent, env []string) (name string, err error) {
 	return r.Name, err
 }
 
-func (f *Fleet) plan(n wire.NewAgent, env wire.Env) (r record, kind Kind, err error) {
+func (f *Fleet) plan(n api.NewAgent, env api.Env) (r record, kind Kind, err error) {
 	if kind, err = f.findKind(n.Kind); err != nil {
 		return r, kind, err
 	}
@@ -39,7 +39,7 @@ func (f *Fleet) plan(n wire.NewAgent, env wire.Env) (r record, kind Kind, err er
 	return r, kind, cmp.Or(checkNew(n), err)
 }
 
-func (f *Fleet) nameFor(n wire.NewAgent) (string, error) {
+func (f *Fleet) nameFor(n api.NewAgent) (string, error) {
 	taken := f.nameTaken(n.Project)
 	name := cmp.Or(n.Name, project.FreeName(defaultName(n), taken))
 	return name, project.CheckName(name, taken)
@@ -47,7 +47,7 @@ func (f *Fleet) nameFor(n wire.NewAgent) (string, error) {
 
 // Start opens a pane for a new agent. Project and Dir are resolved already: the
 // first is an ID. What cannot start is refused before there is a pane.
-func (f *Fleet) Start(n wire.NewAgent, from string, env []string) (*Agent, error) {
+func (f *Fleet) Start(n api.NewAgent, from string, env []string) (*Agent, error) {
 	r, kind, err := f.plan(n, env)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (f *Fleet) Start(n wire.NewAgent, from string, env []string) (*Agent, error
 	return a, nil
 }
 
-func (f *Fleet) add(n wire.NewAgent, from string, r record, kind Kind, l *launch) (_ *Agent, err error) {
+func (f *Fleet) add(n api.NewAgent, from string, r record, kind Kind, l *launch) (_ *Agent, err error) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
 	r.Created = time.Now()
@@ -93,19 +93,19 @@ func (f *Fleet) add(n wire.NewAgent, from string, r record, kind Kind, l *launch
 	return a, nil
 }
 
-func checkNew(n wire.NewAgent) error {
+func checkNew(n api.NewAgent) error {
 	switch size := cmp.Or(n.Size, defaultSize); {
-	case min(size.Cols, size.Rows) < 1 || max(size.Cols, size.Rows) > wire.MaxSide:
-		return fmt.Errorf("a pane is from 1x1 to %dx%[1]d, not %dx%d", wire.MaxSide, size.Cols, size.Rows)
+	case min(size.Cols, size.Rows) < 1 || max(size.Cols, size.Rows) > api.MaxSide:
+		return fmt.Errorf("a pane is from 1x1 to %dx%[1]d, not %dx%d", api.MaxSide, size.Cols, size.Rows)
 	case n.Prompt == "":
 		return nil
 	case n.Kind == Shell:
 		return errors.New("a shell takes no prompt; to run a command, use `conduit new exec -- COMMAND`")
 	}
-	return wire.CheckText(n.Prompt)
+	return api.CheckText(n.Prompt)
 }
 
-func defaultName(n wire.NewAgent) string {
+func defaultName(n api.NewAgent) string {
 	if n.Kind == Exec && len(n.Args) > 0 {
 		return filepath.Base(n.Args[0])
 	}

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/ptyhost"
 	"conduit/vterm"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -35,41 +35,41 @@ const (
 
 // guess follows a program that reports no state, by the flow of its text.
 type guess struct {
-	guessed   wire.State
+	guessed   api.State
 	workBegan time.Time
 	lastWork  time.Time
 }
 
 func (a *Agent) exact() bool { return a.Run.Reported != "" }
 
-func (a *Agent) state() wire.State {
+func (a *Agent) state() api.State {
 	switch {
 	case a.Run.Exited:
-		return wire.Exited
+		return api.Exited
 	case len(a.openGates()) > 0:
-		return wire.Gated
+		return api.Gated
 	case !a.boxDrawn && a.Run.Reported != blocked:
-		return wire.Starting
+		return api.Starting
 	case a.Run.Need != "":
-		return wire.AwaitingInput
+		return api.AwaitingInput
 	case !a.exact():
-		return cmp.Or(a.guessed, wire.Starting)
+		return cmp.Or(a.guessed, api.Starting)
 	case a.Run.Reported == working:
-		return wire.Running
+		return api.Running
 	case a.Run.Reported == blocked:
-		return wire.AwaitingInput
+		return api.AwaitingInput
 	}
-	return wire.Idle
+	return api.Idle
 }
 
-func (a *Agent) guard() wire.Guard {
+func (a *Agent) guard() api.Guard {
 	switch {
 	case a.Run.Hooked:
-		return wire.GuardHook
+		return api.GuardHook
 	case a.kind.personal():
-		return wire.GuardNone
+		return api.GuardNone
 	}
-	return wire.GuardScreen
+	return api.GuardScreen
 }
 
 // heardStatus takes an OSC 7501 report, perhaps a subagent's.
@@ -109,12 +109,12 @@ func (a *Agent) report(now activity) {
 	switch now {
 	case done:
 		a.forgetRead()
-		a.mark(wire.Finished)
+		a.mark(api.Finished)
 		if !a.replied {
 			a.tell(Replied, "")
 		}
 	case failed:
-		a.mark(wire.Failed)
+		a.mark(api.Failed)
 		a.Error, a.Run.AwaitsTurn = unknownReason, false
 	case working:
 		a.Mark, a.lastNews, a.replied = "", "", false
@@ -137,7 +137,7 @@ func (a *Agent) report(now activity) {
 	a.readBranch()
 }
 
-func (a *Agent) mark(news wire.Mark) {
+func (a *Agent) mark(news api.Mark) {
 	if a.lastNews = news; a.viewers == 0 {
 		a.Mark, a.unsaved = news, true
 	}
@@ -148,8 +148,8 @@ func (a *Agent) sawText() {
 	if a.lastText.Sub(a.lastInput) < echoWithin {
 		return
 	}
-	if a.lastWork = a.lastText; a.guessed != wire.Running && a.kind.Name != Shell {
-		if a.guessed, a.workBegan = wire.Running, a.lastWork; a.Run.Reported == "" {
+	if a.lastWork = a.lastText; a.guessed != api.Running && a.kind.Name != Shell {
+		if a.guessed, a.workBegan = api.Running, a.lastWork; a.Run.Reported == "" {
 			a.lastNews = ""
 		}
 		a.publish()
@@ -180,17 +180,17 @@ func (a *Agent) reviewQuiet() {
 	}
 	switch {
 	case !busy:
-		if a.guessed == wire.Running && a.lastWork.Sub(a.workBegan) >= minWork {
-			a.mark(wire.Finished)
+		if a.guessed == api.Running && a.lastWork.Sub(a.workBegan) >= minWork {
+			a.mark(api.Finished)
 		}
-		if a.guessed == wire.Running && !a.kind.personal() {
+		if a.guessed == api.Running && !a.kind.personal() {
 			a.tell(Replied, "")
 		}
-		if a.guessed = wire.Idle; !a.kind.personal() && (a.asksInPrivate() || strings.HasSuffix(a.cursorLine(), "?")) {
-			a.guessed = wire.AwaitingInput
+		if a.guessed = api.Idle; !a.kind.personal() && (a.asksInPrivate() || strings.HasSuffix(a.cursorLine(), "?")) {
+			a.guessed = api.AwaitingInput
 		}
-	case a.guessed == wire.Idle:
-		a.guessed, a.workBegan = wire.Running, time.Now()
+	case a.guessed == api.Idle:
+		a.guessed, a.workBegan = api.Running, time.Now()
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Freeze stops the agent's whole tree at a supervisor gate, unless it is frozen
@@ -15,7 +15,7 @@ func (a *Agent) Freeze(text, reason string) {
 		return
 	}
 	a.freeze()
-	a.raise(gate.Gate{Gate: wire.Gate{Source: wire.SourceSupervisor, Rule: "supervisor.risky", Text: text, Reason: reason}})
+	a.raise(gate.Gate{Gate: api.Gate{Source: api.SourceSupervisor, Rule: "supervisor.risky", Text: text, Reason: reason}})
 }
 
 // Flag marks the agent as needing the person, until it is next typed to or sent a

@@ -8,8 +8,8 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"conduit/internal/api"
 	"conduit/vterm"
-	"conduit/wire"
 )
 
 // maxDraft bounds what is remembered of unsent text.
@@ -36,7 +36,7 @@ const (
 )
 
 // Type sends a person's key, mouse event or paste.
-func (a *Agent) Type(input wire.Input) error {
+func (a *Agent) Type(input api.Input) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err := a.acceptInput(Person); err != nil {
@@ -55,7 +55,7 @@ func (a *Agent) Type(input wire.Input) error {
 }
 
 // TypeKeys types key names and literal text, as `tmux send-keys` does.
-func (a *Agent) TypeKeys(keys wire.Keys, who Typist) error {
+func (a *Agent) TypeKeys(keys api.Keys, who Typist) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	err := a.acceptInput(who)
@@ -165,14 +165,14 @@ func (a *Agent) reviewInterrupt() {
 	}
 }
 
-func mouseEvent(m wire.Mouse) uv.MouseEvent {
+func mouseEvent(m api.Mouse) uv.MouseEvent {
 	mouse := uv.Mouse{X: m.X, Y: m.Y, Button: uv.MouseButton(m.Button), Mod: uv.KeyMod(m.Mod)}
 	switch m.Action {
-	case wire.Press:
+	case api.Press:
 		return uv.MouseClickEvent(mouse)
-	case wire.Release:
+	case api.Release:
 		return uv.MouseReleaseEvent(mouse)
-	case wire.Wheel:
+	case api.Wheel:
 		return uv.MouseWheelEvent(mouse)
 	default:
 		return uv.MouseMotionEvent(mouse)

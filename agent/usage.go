@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // A counter is a protocol whose agent writes its token counts to a transcript.
@@ -27,14 +27,14 @@ type tally struct {
 	path     string
 	offset   int64
 	messages map[string]tokens
-	limits   []wire.Limit
+	limits   []api.Limit
 }
 
 const minutesInWeek = 7 * 24 * 60
 
 // limit names a window by its length, since an account may have either or both.
-func limit(minutes int, percent, resetsAt float64) wire.Limit {
-	l := wire.Limit{Window: fmt.Sprint(minutes, "m"), UsedPercent: percent}
+func limit(minutes int, percent, resetsAt float64) api.Limit {
+	l := api.Limit{Window: fmt.Sprint(minutes, "m"), UsedPercent: percent}
 	switch {
 	case minutes == minutesInWeek:
 		l.Window = "weekly"
@@ -60,7 +60,7 @@ func (a *Agent) heardUsage(e event) {
 
 // addUsage keeps what is known of that which news leaves out. It is saved with the
 // next change of state.
-func (a *Agent) addUsage(news wire.Usage) {
+func (a *Agent) addUsage(news api.Usage) {
 	before := a.Used
 	a.Used.InputTokens = cmp.Or(news.InputTokens, a.Used.InputTokens)
 	a.Used.OutputTokens = cmp.Or(news.OutputTokens, a.Used.OutputTokens)
@@ -74,21 +74,21 @@ func (a *Agent) addUsage(news wire.Usage) {
 }
 
 func (a *Agent) limited() bool {
-	return slices.ContainsFunc(a.Used.Limits, func(l wire.Limit) bool {
+	return slices.ContainsFunc(a.Used.Limits, func(l api.Limit) bool {
 		return l.UsedPercent >= 100 && (l.Resets.IsZero() || !a.elapsed(l.Resets, 0))
 	})
 }
 
 // Usage returns what the agent has reported using, from its hook and its
 // transcript. Its login is never read.
-func (a *Agent) Usage() wire.AgentUsage {
+func (a *Agent) Usage() api.AgentUsage {
 	a.tally.mu.Lock()
 	defer a.tally.mu.Unlock()
 	a.mu.Lock()
 	counter, counts := a.kind.protocol.(counter)
 	path := a.Transcript
 	a.mu.Unlock()
-	var news wire.Usage
+	var news api.Usage
 	if counts {
 		news = a.tally.read(path, counter)
 	}
@@ -96,11 +96,11 @@ func (a *Agent) Usage() wire.AgentUsage {
 	defer a.edit()()
 	a.addUsage(news)
 	used := a.Used
-	used.Limits = append([]wire.Limit{}, used.Limits...)
-	return wire.AgentUsage{Agent: a.Name, Project: a.project().Name, Kind: a.kind.Name, Usage: used, Limited: a.limited()}
+	used.Limits = append([]api.Limit{}, used.Limits...)
+	return api.AgentUsage{Agent: a.Name, Project: a.project().Name, Kind: a.kind.Name, Usage: used, Limited: a.limited()}
 }
 
-func (t *tally) read(path string, c counter) (used wire.Usage) {
+func (t *tally) read(path string, c counter) (used api.Usage) {
 	if path != t.path {
 		t.path, t.offset, t.messages, t.limits = path, 0, map[string]tokens{}, nil
 	}

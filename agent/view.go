@@ -4,7 +4,7 @@ import (
 	"image/color"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Painted returns a channel that the next change to the screen closes.
@@ -12,7 +12,7 @@ func (a *Agent) Painted() <-chan struct{} { return a.painted.Next() }
 
 // Picture is a screen for a client.
 type Picture struct {
-	wire.Screen
+	api.Screen
 	// Stale means that an unfinished synchronized update hides newer output.
 	Stale bool
 	// LastInput is when the person last typed, and so may be waiting for an echo.
@@ -35,19 +35,19 @@ func (a *Agent) Text(withHistory bool) []string {
 }
 
 // Scrollback returns the history and the screen, with their styles.
-func (a *Agent) Scrollback() []wire.HistoryRow {
+func (a *Agent) Scrollback() []api.HistoryRow {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	scrollback := a.pane.Terminal().Scrollback()
-	rows := make([]wire.HistoryRow, len(scrollback))
+	rows := make([]api.HistoryRow, len(scrollback))
 	for i, row := range scrollback {
-		rows[i] = wire.HistoryRow(row)
+		rows[i] = api.HistoryRow(row)
 	}
 	return rows
 }
 
 // Resize gives the pane a client's size.
-func (a *Agent) Resize(size wire.Size) {
+func (a *Agent) Resize(size api.Size) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.pane.Resize(size) {
@@ -94,7 +94,7 @@ func (a *Agent) WorkingDir() string {
 }
 
 // PaneSize is the size that the agent's terminal has now.
-func (a *Agent) PaneSize() wire.Size {
+func (a *Agent) PaneSize() api.Size {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.pane.Size()

@@ -9,9 +9,9 @@ import (
 	"conduit/gate"
 	"conduit/gate/rules"
 	"conduit/gate/screen"
+	"conduit/internal/api"
 	"conduit/ptyhost"
 	"conduit/vterm"
-	"conduit/wire"
 )
 
 func (a *Agent) terminalHandler() vterm.Handler {
@@ -26,8 +26,8 @@ func (a *Agent) terminalHandler() vterm.Handler {
 		Cleared:   func() { a.watcher.Cleared() },
 		Status:    a.heardStatus,
 		Title:     a.heardTitle,
-		Bell:      func() { a.fleet.Notify(wire.Notice{Agent: a.ID, Bell: true}) },
-		Clipboard: func(text string) { a.fleet.Notify(wire.Notice{Agent: a.ID, Clipboard: text}) },
+		Bell:      func() { a.fleet.Notify(api.Notice{Agent: a.ID, Bell: true}) },
+		Clipboard: func(text string) { a.fleet.Notify(api.Notice{Agent: a.ID, Clipboard: text}) },
 	}
 }
 
@@ -71,7 +71,7 @@ const maxShown = 200
 
 // raiseFindings freezes an agent that has no hook and printed risky commands.
 func (a *Agent) raiseFindings(findings []screen.Finding) {
-	if len(findings) == 0 || a.guard() == wire.GuardNone || a.stopping || a.Run.Replaying {
+	if len(findings) == 0 || a.guard() == api.GuardNone || a.stopping || a.Run.Replaying {
 		return
 	}
 	if (a.Run.Hooked || a.kind.asksFirst) && !a.policy.ScreenAlways() {
@@ -90,8 +90,8 @@ func (a *Agent) raiseFindings(findings []screen.Finding) {
 			commands = append(commands, finding.Command)
 		}
 		verdict, text := burst[0].Verdict, strings.Join(commands, "\n")
-		a.raise(gate.Gate{Gate: wire.Gate{
-			Source: wire.SourceScreen, Text: text, Command: text,
+		a.raise(gate.Gate{Gate: api.Gate{
+			Source: api.SourceScreen, Text: text, Command: text,
 			Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 		}})
 	}
@@ -135,7 +135,7 @@ func (a *Agent) thaw() {
 }
 
 func freezes(g gate.Gate) bool {
-	return g.Source == wire.SourceScreen || g.Source == wire.SourceSupervisor
+	return g.Source == api.SourceScreen || g.Source == api.SourceSupervisor
 }
 
 // abort ends a frozen agent's risky commands and interrupts it. All of it must

@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/agent"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 func (a *app) newCommand() *cobra.Command {
-	var n wire.NewAgent
+	var n api.NewAgent
 	c := command("new KIND [-- ARGS…]", "Start an agent, and print its name", func(ctx context.Context, args []string) error {
 		if _, err := a.loadConfig(); err != nil {
 			return err
@@ -25,7 +26,7 @@ func (a *app) newCommand() *cobra.Command {
 		if n.Kind, n.Args = args[0], args[1:]; n.Kind == agent.Exec && len(n.Args) == 0 {
 			return usageError{errors.New("exec needs a command: conduit new exec -- COMMAND [ARGS…]")}
 		}
-		started, err := call(ctx, a, wire.StartAgent, n)
+		started, err := call(ctx, a, api.StartAgent, n)
 		if err != nil {
 			return err
 		}
@@ -51,56 +52,56 @@ for any command. ARGS go to that program; for exec they are the command.`
 }
 
 func (a *app) lsCommand() *cobra.Command {
-	return listing(a, "ls", "List agents", table[wire.Agent]{
+	return listing(a, "ls", "List agents", table[api.Agent]{
 		columns: "NAME PROJECT KIND STATE GUARD BRANCH TASK",
 		empty:   "No agents. Start one with `conduit new claude`.",
-		row: func(a wire.Agent) []string {
+		row: func(a api.Agent) []string {
 			return []string{a.Name, a.Project, a.Kind, stateText(a), string(a.Guard), a.Branch, taskText(a)}
 		},
-	}, all(a, wire.ListAgents))
+	}, all(a, api.ListAgents))
 }
 
-func taskText(a wire.Agent) string {
-	task := ansi.Truncate(wire.VisibleLine(a.Task), 60, "…")
+func taskText(a api.Agent) string {
+	task := ansi.Truncate(textfmt.VisibleLine(a.Task), 60, "…")
 	if a.Error == "" {
 		return task
 	}
-	return strings.TrimSpace(task + " (failed: " + ansi.Truncate(wire.VisibleLine(a.Error), 120, "…") + ")")
+	return strings.TrimSpace(task + " (failed: " + ansi.Truncate(textfmt.VisibleLine(a.Error), 120, "…") + ")")
 }
 
-func stateText(a wire.Agent) string {
+func stateText(a api.Agent) string {
 	switch {
 	case a.Suspended:
 		return string(a.State) + " (suspended)"
 	case a.ExitCode != nil:
 		return fmt.Sprintf("%s (%d)", a.State, *a.ExitCode)
-	case !a.Exact && a.State != wire.Gated && a.State != wire.Starting:
+	case !a.Exact && a.State != api.Gated && a.State != api.Starting:
 		return string(a.State) + " (guessed)"
 	}
 	return string(a.State)
 }
 
 func (a *app) kindsCommand() *cobra.Command {
-	return listing(a, "kinds", "List the kinds of agent, and how to install each", table[wire.Kind]{
+	return listing(a, "kinds", "List the kinds of agent, and how to install each", table[api.Kind]{
 		columns: "KIND PROGRAM STATUS",
-		row: func(k wire.Kind) []string {
+		row: func(k api.Kind) []string {
 			if k.Installed {
 				return []string{k.Name, k.Title, "ready"}
 			}
 			return []string{k.Name, k.Title, "not installed: " + k.Install}
 		},
-	}, all(a, wire.ListKinds))
+	}, all(a, api.ListKinds))
 }
 
 func (a *app) renameCommand() *cobra.Command {
 	return command("rename AGENT NAME", "Give an agent another name", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.RenameAgent, wire.Rename{Target: args[0], Name: args[1]})
+		return do(ctx, a, api.RenameAgent, api.Rename{Target: args[0], Name: args[1]})
 	})
 }
 
 func (a *app) taskCommand() *cobra.Command {
 	c := command("task AGENT [TEXT…]", "Say what an agent is working on; with no text, its next prompt says", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.SetTask, wire.Task{Agent: args[0], Text: strings.Join(args[1:], " ")})
+		return do(ctx, a, api.SetTask, api.Task{Agent: args[0], Text: strings.Join(args[1:], " ")})
 	})
 	c.Long = c.Short + ".\nThe task is shown in listings and at gates. The agent is not sent it."
 	c.Flags().SetInterspersed(false)
@@ -109,20 +110,20 @@ func (a *app) taskCommand() *cobra.Command {
 
 func (a *app) stopCommand() *cobra.Command {
 	return command("stop AGENT", "End an agent and all it started; its screen stays", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.StopAgent, args[0])
+		return do(ctx, a, api.StopAgent, args[0])
 	})
 }
 
 func (a *app) restartCommand() *cobra.Command {
 	return command("restart AGENT", "Start an agent again, resuming its conversation", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.RestartAgent, args[0])
+		return do(ctx, a, api.RestartAgent, args[0])
 	})
 }
 
 func (a *app) rmCommand() *cobra.Command {
 	var force bool
 	c := command("rm AGENT", "Forget an agent that has exited", func(ctx context.Context, args []string) error {
-		return a.printRemoval(call(ctx, a, wire.RemoveAgent, wire.Removal{Agent: args[0], Force: force}))
+		return a.printRemoval(call(ctx, a, api.RemoveAgent, api.Removal{Agent: args[0], Force: force}))
 	})
 	c.Long = c.Short + ". Its worktree goes too, unless that holds unmerged or\nuncommitted work, or another agent. `conduit undo` brings the worktree back."
 	c.Flags().BoolVarP(&force, "force", "f", false, "stop it first if it runs")

@@ -14,8 +14,9 @@ import (
 
 	"conduit/cli/remote"
 	"conduit/internal/memtrim"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/tui"
-	"conduit/wire"
 )
 
 type attachment struct {
@@ -43,7 +44,7 @@ func needTerminal() error {
 }
 
 func (a *app) attach(ctx context.Context, how attachment) error {
-	config, err := a.loadConfig()
+	settings, err := a.loadConfig()
 	if err != nil {
 		return err
 	}
@@ -56,8 +57,8 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	hello := a.hello()
 	hello.ReadOnly = how.readOnly
 	options := tui.Options{
-		Agent: how.agent, ReadOnly: how.readOnly, Caption: how.caption, Farewell: how.farewell, Config: config,
-		Connect: startingOnce(func(ctx context.Context, start bool) (*wire.Client, error) {
+		Agent: how.agent, ReadOnly: how.readOnly, Caption: how.caption, Farewell: how.farewell, Config: settings,
+		Connect: startingOnce(func(ctx context.Context, start bool) (*rpc.Client, error) {
 			if start {
 				return a.connect(ctx, hello)
 			}
@@ -66,16 +67,16 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	}
 	if a.machine != nil {
 		options.Name = a.machine.Host.Name
-		options.Farewell = wire.VisibleLine(fmt.Sprintf("Detached. Your agents run on; `conduit %s attach` brings you back.", a.target))
-	} else if len(config.Hosts) > 0 {
+		options.Farewell = textfmt.VisibleLine(fmt.Sprintf("Detached. Your agents run on; `conduit %s attach` brings you back.", a.target))
+	} else if len(settings.Hosts) > 0 {
 		under := remote.Standing(ctx, a.paths.Socket())
-		for _, host := range config.Hosts {
+		for _, host := range settings.Hosts {
 			machine := &remote.Machine{Host: host, Version: Version(), Under: under}
 			defer machine.Close()
 			options.Others = append(options.Others, tui.Machine{
 				Name: host.Name,
-				Connect: startingOnce(func(ctx context.Context, start bool) (*wire.Client, error) {
-					return machine.Dial(ctx, wire.Hello{ReadOnly: how.readOnly}, start)
+				Connect: startingOnce(func(ctx context.Context, start bool) (*rpc.Client, error) {
+					return machine.Dial(ctx, rpc.Hello{ReadOnly: how.readOnly}, start)
 				}),
 			})
 		}
@@ -85,9 +86,9 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 
 // startingOnce lets connections start a server only until one has succeeded: a
 // later one must not undo kill-server.
-func startingOnce(dial func(ctx context.Context, start bool) (*wire.Client, error)) func(context.Context) (*wire.Client, error) {
+func startingOnce(dial func(ctx context.Context, start bool) (*rpc.Client, error)) func(context.Context) (*rpc.Client, error) {
 	var connected atomic.Bool
-	return func(ctx context.Context) (*wire.Client, error) {
+	return func(ctx context.Context) (*rpc.Client, error) {
 		client, err := dial(ctx, !connected.Load())
 		if err == nil {
 			connected.Store(true)

@@ -8,19 +8,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
-var auditTable = table[wire.AuditEntry]{
+var auditTable = table[api.AuditEntry]{
 	columns: "TIME ID AGENT SOURCE OUTCOME BY FROM TEXT",
 	empty:   "No decisions yet.",
-	row: func(e wire.AuditEntry) []string {
+	row: func(e api.AuditEntry) []string {
 		return []string{clock(e.Time), e.ID, e.Agent, string(e.Source), string(e.Outcome), e.By, e.From, e.Text}
 	},
 }
 
 // auditPages is the audit log in parts, none of them empty.
-type auditPages = iter.Seq2[[]wire.AuditEntry, error]
+type auditPages = iter.Seq2[[]api.AuditEntry, error]
 
 // auditCommand prints the log a page at a time, since it may not fit in memory.
 func (a *app) auditCommand() *cobra.Command {
@@ -40,11 +41,11 @@ func (a *app) auditCommand() *cobra.Command {
 	return c
 }
 
-func readAudit(ctx context.Context, client *wire.Client) auditPages {
-	return func(yield func([]wire.AuditEntry, error) bool) {
+func readAudit(ctx context.Context, client *rpc.Client) auditPages {
+	return func(yield func([]api.AuditEntry, error) bool) {
 		var offset int64
 		for {
-			page, err := wire.ReadAudit.Call(ctx, client, offset)
+			page, err := api.ReadAudit.Call(ctx, client, offset)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -112,7 +113,7 @@ func printAuditJSON(out io.Writer, pages auditPages) error {
 		}
 	}
 	if !started {
-		return printJSON(out, []wire.AuditEntry{})
+		return printJSON(out, []api.AuditEntry{})
 	}
 	_, err := io.WriteString(out, closing)
 	return err

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // boardLink is the name under which the binary is `conduit board`.
@@ -91,7 +91,7 @@ func (a *app) boardChange(use, short string, change func(s *board.Status, args [
 
 // boardSay prints a line that may hold text from a workflow or a worker.
 func (a *app) boardSay(format string, args ...any) error {
-	return a.println(wire.Visible(fmt.Sprintf(format, args...)))
+	return a.println(textfmt.Visible(fmt.Sprintf(format, args...)))
 }
 
 func boardLocation(c *cobra.Command) board.Location {

@@ -17,7 +17,7 @@ import (
 	"conduit/board/learn"
 	"conduit/board/model"
 	"conduit/board/shaping"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 const stageAttempts = 5
@@ -183,9 +183,9 @@ func (a *app) boardBackfillCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if dryRun {
-			return a.boardSay("Would repair %s.", wire.Count(n, "verdict"))
+			return a.boardSay("Would repair %s.", textfmt.Count(n, "verdict"))
 		}
-		return a.boardSay("Repaired %s.", wire.Count(n, "verdict"))
+		return a.boardSay("Repaired %s.", textfmt.Count(n, "verdict"))
 	})
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "print the lines, and change nothing")
 	return c

@@ -14,7 +14,9 @@ import (
 	"conduit/board/dispatch"
 	"conduit/board/model"
 	"conduit/board/worker"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -47,7 +49,7 @@ func (a *app) dispatch(ctx context.Context, d dispatching, root board.Root, job 
 		fmt.Fprintln(out, "Stopped. The same command takes the run up again.")
 		return interrupted
 	default:
-		fmt.Fprintln(out, errorMark+wire.Visible(err.Error()))
+		fmt.Fprintln(out, errorMark+textfmt.Visible(err.Error()))
 		return exitStatus(1)
 	}
 }
@@ -57,8 +59,8 @@ func (a *app) beDispatcher(ctx context.Context, d dispatching, root board.Root, 
 	if err := errors.Join(d.cap.orVariable("CONDUCTOR_MAX_CONCURRENCY"), descendants.orVariable("CONDUCTOR_WORKER_CAP")); err != nil {
 		return err
 	}
-	choice, err := worker.Choose(os.Getenv("CONDUCTOR_WORKER_CMD"), func() ([]wire.Kind, error) {
-		return callThroughRestarts(ctx, a, wire.ListKinds, wire.None{})
+	choice, err := worker.Choose(os.Getenv("CONDUCTOR_WORKER_CMD"), func() ([]api.Kind, error) {
+		return callThroughRestarts(ctx, a, api.ListKinds, rpc.None{})
 	})
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 
 	"conduit/agent"
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // followDispatcher starts a dispatcher, shows its run, and ends as it does. SIGINT
@@ -34,7 +34,7 @@ func (a *app) followDispatcher(ctx context.Context, d dispatching, root board.Ro
 	defer os.Remove(log.Name())
 	defer log.Close()
 	began := time.Now()
-	pane, err := call(ctx, a, wire.StartAgent, wire.NewAgent{Kind: agent.Dispatcher, Dir: ".", Args: dispatcherArgs(d.command, log.Name())})
+	pane, err := call(ctx, a, api.StartAgent, api.NewAgent{Kind: agent.Dispatcher, Dir: ".", Args: dispatcherArgs(d.command, log.Name())})
 	if err != nil {
 		return fmt.Errorf("start the dispatcher: %w", err)
 	}
@@ -98,15 +98,15 @@ func dispatcherArgs(c *cobra.Command, log string) []string {
 }
 
 // awaitDispatcher returns its exitStatus, having removed its pane, or else why it has none.
-func (a *app) awaitDispatcher(ctx context.Context, pane wire.Agent) error {
-	exited, err := callThroughRestarts(ctx, a, wire.WaitAgent, wire.Wait{Agent: pane.ID, States: []wire.State{wire.Exited}})
+func (a *app) awaitDispatcher(ctx context.Context, pane api.Agent) error {
+	exited, err := callThroughRestarts(ctx, a, api.WaitAgent, api.Wait{Agent: pane.ID, States: []api.State{api.Exited}})
 	if err != nil {
 		return fmt.Errorf("the dispatcher has gone, and the same command takes the run up again: %w", err)
 	}
 	if code := exited.ExitCode; code == nil || *code > 1 && *code != int(interrupted) || *code < 0 {
 		return fmt.Errorf("the dispatcher was killed or crashed (see `conduit capture %s`); the same command takes the run up again", pane.Name)
 	}
-	_, _ = callThroughRestarts(ctx, a, wire.RemoveAgent, wire.Removal{Agent: pane.ID}) // at worst its screen stays
+	_, _ = callThroughRestarts(ctx, a, api.RemoveAgent, api.Removal{Agent: pane.ID}) // at worst its screen stays
 	return exitStatus(*exited.ExitCode)
 }
 

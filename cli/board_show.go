@@ -7,9 +7,10 @@ import (
 
 	"conduit/board"
 	"conduit/board/view"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/store"
 	"conduit/tui/panel/workflow"
-	"conduit/wire"
 )
 
 // launched is when this process began, so that a run which it starts is told whole.
@@ -23,19 +24,19 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 			return err
 		}
 	}
-	where := wire.BoardQuery{Root: view.ToWire(root)}
+	where := api.BoardQuery{Root: view.ToWire(root)}
 	if headless || needTerminal() != nil {
 		return a.printProgress(ctx, where)
 	}
-	config, err := a.loadConfig()
+	settings, err := a.loadConfig()
 	if err != nil {
 		return err
 	}
 	// Only the first connection may start a server: a later one must not undo kill-server.
 	started := false
 	return workflow.Alone{
-		Where: where, Config: config,
-		Connect: func(ctx context.Context) (*wire.Client, error) {
+		Where: where, Config: settings,
+		Connect: func(ctx context.Context) (*rpc.Client, error) {
 			if started {
 				return a.dialRunning(ctx)
 			}
@@ -49,13 +50,13 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 	}.Show(ctx)
 }
 
-func (a *app) printProgress(ctx context.Context, q wire.BoardQuery) error {
+func (a *app) printProgress(ctx context.Context, q api.BoardQuery) error {
 	// The last lines are fetched after ctx has ended.
 	lasting := context.WithoutCancel(ctx)
 	progress := view.Progress{From: launched}
 	client, err := a.connect(lasting, a.hello())
 	for err == nil {
-		if err = a.printUntilLost(ctx, client, q, &progress); !errors.Is(err, wire.ErrLost) {
+		if err = a.printUntilLost(ctx, client, q, &progress); !errors.Is(err, rpc.ErrLost) {
 			break
 		}
 		client, err = a.dialRunning(lasting)
@@ -63,7 +64,7 @@ func (a *app) printProgress(ctx context.Context, q wire.BoardQuery) error {
 	return err
 }
 
-func (a *app) printUntilLost(ctx context.Context, client *wire.Client, q wire.BoardQuery, progress *view.Progress) error {
+func (a *app) printUntilLost(ctx context.Context, client *rpc.Client, q api.BoardQuery, progress *view.Progress) error {
 	defer client.Close()
 	for last := false; !last; {
 		patience := ctx
@@ -71,7 +72,7 @@ func (a *app) printUntilLost(ctx context.Context, client *wire.Client, q wire.Bo
 			patience, q.Seen = context.WithoutCancel(ctx), 0
 		}
 		q.Turn, q.Since = q.Turn+1, progress.Since()
-		b, err := wire.WatchBoard.Call(patience, client, q)
+		b, err := api.WatchBoard.Call(patience, client, q)
 		if patience.Err() != nil {
 			continue
 		} else if err != nil {

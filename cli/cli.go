@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/cli/remote"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // app is what all commands share.
@@ -55,7 +55,7 @@ func Main() int {
 	if status, printed := errors.AsType[exitStatus](err); printed {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "conduit:", wire.Visible(err.Error()))
+	fmt.Fprintln(os.Stderr, "conduit:", textfmt.Visible(err.Error()))
 	if _, usage := errors.AsType[usageError](err); usage || !a.parsed {
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", command.CommandPath())
 		if !onBoard(command) {

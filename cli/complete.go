@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // loadCompletion is for each shell the line that loads its script.
@@ -86,8 +87,8 @@ func (a *app) complete(c *cobra.Command, word, typed string) ([]cobra.Completion
 	var offered []cobra.Completion
 	for _, each := range choices {
 		// A name with a control character could forge a line of the answer.
-		if name := before + each.name; strings.HasPrefix(name, typed) && name == wire.VisibleLine(name) {
-			offered = append(offered, strings.TrimSuffix(cobra.CompletionWithDesc(name, wire.VisibleLine(each.about)), "\t"))
+		if name := before + each.name; strings.HasPrefix(name, typed) && name == textfmt.VisibleLine(name) {
+			offered = append(offered, strings.TrimSuffix(cobra.CompletionWithDesc(name, textfmt.VisibleLine(each.about)), "\t"))
 		}
 	}
 	return offered, directive
@@ -101,25 +102,25 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 	case word == "AGENT", word == "agent":
 		choices = a.agentChoices(ctx, typed)
 	case word == "PROJECT", word == "project":
-		choices = live(ctx, a, wire.ListProjects, func(p wire.Project) choice { return choice{p.Name, p.Dir} })
+		choices = live(ctx, a, api.ListProjects, func(p api.Project) choice { return choice{p.Name, p.Dir} })
 	case word == "KIND":
 		choices = a.kindChoices()
 	case word == "kind":
-		choices = fixed(wire.ActivityKinds)
+		choices = fixed(api.ActivityKinds)
 	case word == "states":
-		choices = fixed(wire.States)
+		choices = fixed(api.States)
 	case word == "machine":
 		choices = a.hostChoices()
 	case word == "ID" && under("undo"):
-		choices = live(ctx, a, wire.ListSaved, func(s wire.Saved) choice { return choice{s.ID, s.Command} })
+		choices = live(ctx, a, api.ListSaved, func(s api.Saved) choice { return choice{s.ID, s.Command} })
 	case word == "ID" && under("policy"):
-		choices = live(ctx, a, wire.ListAllowances, func(allowed wire.Allowance) choice { return choice{allowed.ID, allowed.Command} })
+		choices = live(ctx, a, api.ListAllowances, func(allowed api.Allowance) choice { return choice{allowed.ID, allowed.Command} })
 	case word == "ID":
-		choices = live(ctx, a, wire.ListGates, func(g wire.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Text} })
+		choices = live(ctx, a, api.ListGates, func(g api.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Text} })
 	case word == "PAGE":
-		choices = a.documentChoices(ctx, wire.Wiki)
+		choices = a.documentChoices(ctx, api.Wiki)
 	case word == "FILE" && under("shared"):
-		choices = a.documentChoices(ctx, wire.Shared)
+		choices = a.documentChoices(ctx, api.Shared)
 	case slices.Contains([]string{"DIR", "directory", "folder"}, word):
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	case slices.Contains([]string{"FILE", "file", "path", "SKILL", "STATUS", "WORKFLOW", "ARGS"}, word):

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"conduit/agent"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 )
 
 // choice is a word that a shell may offer, and what it is.
@@ -18,7 +20,7 @@ const glanceTimeout = time.Second
 
 // glance asks this machine's server, if one runs and answers at once. It starts
 // none and dials no other machine, and a fault is only an empty answer.
-func glance[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R) {
+func glance[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) (result R) {
 	if a.target != (target{}) {
 		return result
 	}
@@ -33,8 +35,8 @@ func glance[P, R any](ctx context.Context, a *app, method wire.Method[P, R], par
 	return result
 }
 
-func live[T any](ctx context.Context, a *app, list wire.Method[wire.None, []T], describe func(T) choice) []choice {
-	return describeAll(glance(ctx, a, list, wire.None{}), describe)
+func live[T any](ctx context.Context, a *app, list rpc.Method[rpc.None, []T], describe func(T) choice) []choice {
+	return describeAll(glance(ctx, a, list, rpc.None{}), describe)
 }
 
 func fixed[S ~string](names []S) []choice {
@@ -51,12 +53,12 @@ func describeAll[T any](items []T, describe func(T) choice) []choice {
 
 // agentChoices offers project/name where the name is shared, or the project is being typed.
 func (a *app) agentChoices(ctx context.Context, typed string) []choice {
-	agents := glance(ctx, a, wire.ListAgents, wire.None{})
+	agents := glance(ctx, a, api.ListAgents, rpc.None{})
 	named := map[string]int{}
 	for _, each := range agents {
 		named[each.Name]++
 	}
-	return describeAll(agents, func(each wire.Agent) choice {
+	return describeAll(agents, func(each api.Agent) choice {
 		name := each.Name
 		if !strings.HasPrefix(name, typed) || named[name] > 1 && typed == "" {
 			name = each.Project + "/" + name
@@ -70,18 +72,18 @@ func (a *app) kindChoices() []choice {
 	fleet := new(agent.Fleet)
 	fleet.Paths, fleet.ExtraEnv = a.paths, func(string) []string { return nil }
 	kinds, _ := fleet.Kinds(nil) // the command itself reports bad settings
-	return describeAll(kinds, func(k wire.Kind) choice { return choice{k.Name, k.Title} })
+	return describeAll(kinds, func(k api.Kind) choice { return choice{k.Name, k.Title} })
 }
 
 func (a *app) hostChoices() (choices []choice) {
-	config, _ := a.paths.LoadConfig() // as for the kinds
-	for _, host := range config.Hosts {
+	settings, _ := config.NewLoader(a.paths).Load() // as for the kinds
+	for _, host := range settings.Hosts {
 		choices = append(choices, choice{host.Name, cmp.Or(host.Via, host.SSH)})
 	}
 	return choices
 }
 
-func (a *app) documentChoices(ctx context.Context, place wire.Place) []choice {
-	listing := glance(ctx, a, wire.ListDocuments, wire.Shelf{Place: place})
-	return describeAll(listing.Documents, func(d wire.DocumentInfo) choice { return choice{name: d.Name} })
+func (a *app) documentChoices(ctx context.Context, place api.Place) []choice {
+	listing := glance(ctx, a, api.ListDocuments, api.Shelf{Place: place})
+	return describeAll(listing.Documents, func(d api.DocumentInfo) choice { return choice{name: d.Name} })
 }

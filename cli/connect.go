@@ -10,34 +10,35 @@ import (
 	"os"
 
 	"conduit/cli/remote"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/ptyhost"
-	"conduit/store"
+	"conduit/store/config"
 	"conduit/tui"
-	"conduit/wire"
 )
 
-func (a *app) hello() wire.Hello {
+func (a *app) hello() rpc.Hello {
 	hello := remote.Hello()
 	hello.Project = a.project
 	return hello
 }
 
-func (a *app) loadConfig() (store.Config, error) {
-	config, err := a.paths.LoadConfig()
+func (a *app) loadConfig() (config.Config, error) {
+	settings, err := config.NewLoader(a.paths).Load()
 	if err == nil {
-		if err = cmp.Or(tui.CheckConfig(config), store.CheckHosts(config.Hosts)); err != nil {
+		if err = cmp.Or(tui.CheckConfig(settings), config.CheckHosts(settings.Hosts)); err != nil {
 			err = fmt.Errorf("%s: %w", a.paths.ConfigFile(), err)
 		}
 	}
-	return config, err
+	return settings, err
 }
 
 // dial reaches a server that is running.
-func (a *app) dial(ctx context.Context, hello wire.Hello) (*wire.Client, error) {
+func (a *app) dial(ctx context.Context, hello rpc.Hello) (*rpc.Client, error) {
 	if a.machine != nil {
 		return a.machine.Dial(ctx, hello, false)
 	}
-	socket, err := wire.Dial(a.paths.Socket())
+	socket, err := rpc.Dial(a.paths.Socket())
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func (a *app) dial(ctx context.Context, hello wire.Hello) (*wire.Client, error) 
 }
 
 // connect reaches the server, starting it if need be.
-func (a *app) connect(ctx context.Context, hello wire.Hello) (*wire.Client, error) {
+func (a *app) connect(ctx context.Context, hello rpc.Hello) (*rpc.Client, error) {
 	if a.machine != nil {
 		return a.machine.Dial(ctx, hello, true)
 	}
@@ -60,7 +61,7 @@ func (a *app) connect(ctx context.Context, hello wire.Hello) (*wire.Client, erro
 // server from starting, but never stand between a person and a running one.
 func (a *app) startServer(ctx context.Context) (*net.UnixConn, error) {
 	_, badConfig := a.loadConfig()
-	socket, err := wire.Dial(a.paths.Socket())
+	socket, err := rpc.Dial(a.paths.Socket())
 	switch {
 	case err != nil && badConfig != nil:
 		return nil, badConfig
@@ -72,8 +73,8 @@ func (a *app) startServer(ctx context.Context) (*net.UnixConn, error) {
 	return socket, nil
 }
 
-func (a *app) greet(ctx context.Context, stream io.ReadWriteCloser, hello wire.Hello) (*wire.Client, error) {
-	client, err := wire.Connect(ctx, stream, hello)
+func (a *app) greet(ctx context.Context, stream io.ReadWriteCloser, hello rpc.Hello) (*rpc.Client, error) {
+	client, err := rpc.Connect(ctx, stream, hello)
 	if err != nil {
 		return nil, fmt.Errorf("%w (its log is %s)", err, a.paths.ServerLog())
 	}
@@ -84,18 +85,18 @@ func (a *app) greet(ctx context.Context, stream io.ReadWriteCloser, hello wire.H
 }
 
 // dialSocket is for the commands that know their server's socket, and print nothing of their own.
-func dialSocket(ctx context.Context, socket string, hello wire.Hello) (*wire.Client, error) {
-	conn, err := wire.Dial(socket)
+func dialSocket(ctx context.Context, socket string, hello rpc.Hello) (*rpc.Client, error) {
+	conn, err := rpc.Dial(socket)
 	if err != nil {
 		return nil, err
 	}
-	return wire.Connect(ctx, conn, hello)
+	return rpc.Connect(ctx, conn, hello)
 }
 
-func warn(text string) { fmt.Fprintln(os.Stderr, "conduit: warning:", wire.Visible(text)) }
+func warn(text string) { fmt.Fprintln(os.Stderr, "conduit: warning:", textfmt.Visible(text)) }
 
 // call makes one call on a connection of its own.
-func call[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R, err error) {
+func call[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) (result R, err error) {
 	client, err := a.connect(ctx, a.hello())
 	if err != nil {
 		return result, err
@@ -106,13 +107,13 @@ func call[P, R any](ctx context.Context, a *app, method wire.Method[P, R], param
 
 // deliver is call for a message that has an ID. If the server ends before it answers,
 // the next one is asked, and queues the message only if the last did not.
-func deliver[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (R, error) {
+func deliver[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) (R, error) {
 	result, err := call(ctx, a, method, params)
-	if !errors.Is(err, wire.ErrLost) {
+	if !errors.Is(err, rpc.ErrLost) {
 		return result, err
 	}
 	result, err = callThroughRestarts(ctx, a, method, params)
-	if _, refused := errors.AsType[wire.Refusal](err); err != nil && !refused {
+	if err != nil && !rpc.IsRefusal(err) {
 		err = fmt.Errorf("the server ended before it answered, so `conduit chat` must say whether the message was queued: %w", err)
 	}
 	return result, err
@@ -120,21 +121,21 @@ func deliver[P, R any](ctx context.Context, a *app, method wire.Method[P, R], pa
 
 // callThroughRestarts is call for a method that can be made again of the next server
 // without harm. It starts none.
-func callThroughRestarts[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) (result R, err error) {
+func callThroughRestarts[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) (result R, err error) {
 	for {
 		client, err := a.dialRunning(context.WithoutCancel(ctx))
 		if err == nil {
 			result, err = method.Call(ctx, client, params)
 			_ = client.Close()
 		}
-		if !errors.Is(err, wire.ErrLost) {
+		if !errors.Is(err, rpc.ErrLost) {
 			return result, err
 		}
 	}
 }
 
 // do is call for a method whose result is of no interest.
-func do[P, R any](ctx context.Context, a *app, method wire.Method[P, R], params P) error {
+func do[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) error {
 	_, err := call(ctx, a, method, params)
 	return err
 }

@@ -12,13 +12,14 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 func (a *app) diffCommand() *cobra.Command {
 	var stat, asJSON bool
 	c := command("diff AGENT", "Show what an agent has changed", func(ctx context.Context, args []string) error {
-		diff, err := call(ctx, a, wire.ReadDiff, args[0])
+		diff, err := call(ctx, a, api.ReadDiff, args[0])
 		if err != nil {
 			return err
 		}
@@ -29,7 +30,7 @@ func (a *app) diffCommand() *cobra.Command {
 			return printJSON(a.out, diff)
 		}
 		for _, caveat := range diff.Caveats() {
-			fmt.Fprintln(a.out, wire.VisibleLine(caveat))
+			fmt.Fprintln(a.out, textfmt.VisibleLine(caveat))
 		}
 		if stat || len(diff.Files) == 0 {
 			return a.printStat(diff)
@@ -44,11 +45,11 @@ since its worktree left its base or, without one, since the agent first started.
 	return c
 }
 
-func (a *app) printStat(diff wire.Diff) error {
-	err := table[wire.FileDiff]{
+func (a *app) printStat(diff api.Diff) error {
+	err := table[api.FileDiff]{
 		columns: "FILE CHANGE STATE LINES NOTE",
 		empty:   "No changes.",
-		row: func(f wire.FileDiff) []string {
+		row: func(f api.FileDiff) []string {
 			return []string{f.Title(), string(f.Change), string(f.Stage), fmt.Sprintf("+%d -%d", f.Added, f.Removed), f.Note}
 		},
 	}.print(a.out, diff.Files)
@@ -59,7 +60,7 @@ func (a *app) printStat(diff wire.Diff) error {
 }
 
 // patchText is a unified diff for reading, in colour.
-func patchText(diff wire.Diff) string {
+func patchText(diff api.Diff) string {
 	var text strings.Builder
 	styles := map[byte]ansi.Style{
 		'=': ansi.Style{}.Bold(),
@@ -72,18 +73,18 @@ func patchText(diff wire.Diff) string {
 		write('=', strings.TrimSuffix(fmt.Sprintf("=== %s: %s, %s, %s", f.Title(), f.Change, f.Stage, f.Note), ", "))
 		from, to := "a/"+cmp.Or(f.From, f.Path), "b/"+f.Path
 		switch f.Change {
-		case wire.FileAdded:
+		case api.FileAdded:
 			from = os.DevNull
-		case wire.FileDeleted:
+		case api.FileDeleted:
 			to = os.DevNull
 		}
 		if len(f.Hunks) > 0 {
-			write('=', "--- "+wire.VisibleLine(from))
-			write('=', "+++ "+wire.VisibleLine(to))
+			write('=', "--- "+textfmt.VisibleLine(from))
+			write('=', "+++ "+textfmt.VisibleLine(to))
 		}
 		for _, hunk := range f.Hunks {
 			for _, line := range append([]string{hunk.Header}, hunk.Lines...) {
-				write(line[0], wire.VisibleCode(line, "\t"))
+				write(line[0], textfmt.VisibleCode(line, "\t"))
 			}
 		}
 	}

@@ -13,9 +13,10 @@ import (
 
 	"conduit/cli/doctor"
 	"conduit/cli/remote"
-	"conduit/store"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
+	"conduit/store/config"
 	"conduit/tui/console"
-	"conduit/wire"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -32,9 +33,9 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 	if account, err := user.Current(); err == nil {
 		patient.User = account.Username
 	}
-	config, fault := a.loadConfig()
-	patient.ConfigFault, patient.Alerts = fault, alerts(ctx, config.Notify, test)
-	patient.Hosts = doctor.Hosts{Listed: config.Hosts, Greet: a.greetHost}
+	settings, fault := a.loadConfig()
+	patient.ConfigFault, patient.Alerts = fault, alerts(ctx, settings.Notify, test)
+	patient.Hosts = doctor.Hosts{Listed: settings.Hosts, Greet: a.greetHost}
 	if patient.Server, patient.ServerFault = a.connect(ctx, a.hello()); patient.Server != nil {
 		defer patient.Server.Close()
 	}
@@ -43,9 +44,9 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 		if findings = append(findings, finding); asJSON {
 			continue
 		}
-		fmt.Fprintf(a.out, "%-4s  %-9s  %s\n", finding.Status, finding.Check, wire.VisibleLine(finding.Text))
+		fmt.Fprintf(a.out, "%-4s  %-9s  %s\n", finding.Status, finding.Check, textfmt.VisibleLine(finding.Text))
 		if finding.Next != "" {
-			fmt.Fprintf(a.out, "%17snext: %s\n", "", wire.VisibleLine(finding.Next))
+			fmt.Fprintf(a.out, "%17snext: %s\n", "", textfmt.VisibleLine(finding.Next))
 		}
 	}
 	if asJSON {
@@ -60,19 +61,19 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 }
 
 // greetHost reaches a host as attaching does, but starts nothing there.
-func (a *app) greetHost(ctx context.Context, host store.Host) (wire.Welcome, error) {
+func (a *app) greetHost(ctx context.Context, host config.Host) (rpc.Welcome, error) {
 	machine := &remote.Machine{Host: host, Version: Version(), Under: remote.Standing(ctx, a.paths.Socket())}
 	defer machine.Close()
-	client, err := machine.Dial(ctx, wire.Hello{ReadOnly: true}, false)
+	client, err := machine.Dial(ctx, rpc.Hello{ReadOnly: true}, false)
 	if err != nil {
-		return wire.Welcome{}, err
+		return rpc.Welcome{}, err
 	}
 	defer client.Close()
 	return client.Server, nil
 }
 
 // alerts reaches the terminal by stderr, which leaves stdout to the findings.
-func alerts(ctx context.Context, settings store.Notify, test bool) doctor.Alerts {
+func alerts(ctx context.Context, settings config.Notify, test bool) doctor.Alerts {
 	terminal := console.New(os.Stdin, os.Stderr, false)
 	desktop := terminal.Desktop(settings.Desktop)
 	described := doctor.Alerts{Settings: settings}

@@ -12,88 +12,89 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 )
 
 func (a *app) wikiCommand() *cobra.Command {
-	return parent("wiki", "Read and write the project's long-term memory", a.shelfCommands(wire.Shelf{Place: wire.Wiki}, "page")...)
+	return parent("wiki", "Read and write the project's long-term memory", a.shelfCommands(api.Shelf{Place: api.Wiki}, "page")...)
 }
 
 func (a *app) sharedCommand() *cobra.Command {
-	return parent("shared", "Read and write the folder that the project's agents share", a.shelfCommands(wire.Shelf{Place: wire.Shared}, "file")...)
+	return parent("shared", "Read and write the folder that the project's agents share", a.shelfCommands(api.Shelf{Place: api.Shared}, "file")...)
 }
 
-func (a *app) shelfCommands(shelf wire.Shelf, noun string) []*cobra.Command {
+func (a *app) shelfCommands(shelf api.Shelf, noun string) []*cobra.Command {
 	name := strings.ToUpper(noun)
 	return []*cobra.Command{
-		listing(a, "ls", "List the "+noun+"s", table[wire.DocumentInfo]{
+		listing(a, "ls", "List the "+noun+"s", table[api.DocumentInfo]{
 			columns: "NAME BYTES MODIFIED",
 			empty:   "No " + noun + "s yet.",
-			row: func(d wire.DocumentInfo) []string {
+			row: func(d api.DocumentInfo) []string {
 				return []string{d.Name, strconv.FormatInt(d.Size, 10), clock(d.Modified)}
 			},
-		}, func(ctx context.Context, _ []string) ([]wire.DocumentInfo, error) {
-			listing, err := call(ctx, a, wire.ListDocuments, shelf)
+		}, func(ctx context.Context, _ []string) ([]api.DocumentInfo, error) {
+			listing, err := call(ctx, a, api.ListDocuments, shelf)
 			return listing.Documents, err
 		}),
 		command("read "+name, "Print a "+noun, func(ctx context.Context, args []string) error {
-			return a.readDocument(ctx, wire.DocumentRef{Shelf: shelf, Name: args[0]})
+			return a.readDocument(ctx, api.DocumentRef{Shelf: shelf, Name: args[0]})
 		}),
 		command("write "+name, "Create or replace a "+noun+", from standard input", func(ctx context.Context, args []string) error {
-			text, err := io.ReadAll(io.LimitReader(store.TextReader(os.Stdin), wire.MaxDocument+1))
+			text, err := io.ReadAll(io.LimitReader(store.TextReader(os.Stdin), api.MaxDocument+1))
 			if err != nil {
 				return err
 			}
-			if len(text) <= wire.MaxDocument && !utf8.Valid(text) {
+			if len(text) <= api.MaxDocument && !utf8.Valid(text) {
 				return fmt.Errorf("the input is not UTF-8 text; copy it into `conduit %s path`", shelf.Place)
 			}
-			return do(ctx, a, wire.WriteDocument, wire.DocumentWrite{DocumentRef: wire.DocumentRef{Shelf: shelf, Name: args[0]}, Text: string(text)})
+			return do(ctx, a, api.WriteDocument, api.DocumentWrite{DocumentRef: api.DocumentRef{Shelf: shelf, Name: args[0]}, Text: string(text)})
 		}),
-		listing(a, "search TEXT…", "Find text in the "+noun+"s, whatever its case", table[wire.DocumentMatch]{
+		listing(a, "search TEXT…", "Find text in the "+noun+"s, whatever its case", table[api.DocumentMatch]{
 			columns: "NAME LINE TEXT",
 			empty:   "Nothing matches.",
-			row:     func(m wire.DocumentMatch) []string { return []string{m.Name, strconv.Itoa(m.Line), m.Text} },
-		}, func(ctx context.Context, args []string) ([]wire.DocumentMatch, error) {
-			return call(ctx, a, wire.SearchDocuments, wire.DocumentSearch{Shelf: shelf, Text: strings.Join(args, " ")})
+			row:     func(m api.DocumentMatch) []string { return []string{m.Name, strconv.Itoa(m.Line), m.Text} },
+		}, func(ctx context.Context, args []string) ([]api.DocumentMatch, error) {
+			return call(ctx, a, api.SearchDocuments, api.DocumentSearch{Shelf: shelf, Text: strings.Join(args, " ")})
 		}),
 		command("path", "Print the directory of the "+noun+"s", func(ctx context.Context, _ []string) error {
-			listing, err := call(ctx, a, wire.ListDocuments, shelf)
+			listing, err := call(ctx, a, api.ListDocuments, shelf)
 			if err != nil {
 				return err
 			}
 			return a.println(listing.Dir)
 		}),
-		listing(a, "history "+name, "List a "+noun+"'s versions; --json has their texts", table[wire.Version]{
+		listing(a, "history "+name, "List a "+noun+"'s versions; --json has their texts", table[api.Version]{
 			columns: "TIME AUTHOR BYTES VERSION",
 			empty:   "Conduit has seen no version of that " + noun + ".",
-			row: func(v wire.Version) []string {
+			row: func(v api.Version) []string {
 				return []string{clock(v.Time), v.Author, strconv.FormatInt(v.Size, 10), strconv.Itoa(v.Number)}
 			},
-		}, func(ctx context.Context, args []string) ([]wire.Version, error) {
-			return call(ctx, a, wire.ListVersions, wire.DocumentRef{Shelf: shelf, Name: args[0]})
+		}, func(ctx context.Context, args []string) ([]api.Version, error) {
+			return call(ctx, a, api.ListVersions, api.DocumentRef{Shelf: shelf, Name: args[0]})
 		}),
 		command("restore "+name+" VERSION", "Make an earlier version of a "+noun+" the latest", func(ctx context.Context, args []string) error {
 			number, err := strconv.Atoi(args[1])
 			if err != nil {
 				return fmt.Errorf("%q is not a version's number; `conduit %s history` lists them", args[1], shelf.Place)
 			}
-			return do(ctx, a, wire.RestoreVersion, wire.VersionRef{DocumentRef: wire.DocumentRef{Shelf: shelf, Name: args[0]}, Number: number})
+			return do(ctx, a, api.RestoreVersion, api.VersionRef{DocumentRef: api.DocumentRef{Shelf: shelf, Name: args[0]}, Number: number})
 		}),
 	}
 }
 
 // readDocument gives a pipe the exact text, and a terminal text that cannot drive it.
-func (a *app) readDocument(ctx context.Context, ref wire.DocumentRef) error {
-	document, err := call(ctx, a, wire.ReadDocument, ref)
+func (a *app) readDocument(ctx context.Context, ref api.DocumentRef) error {
+	document, err := call(ctx, a, api.ReadDocument, ref)
 	text := document.Exact()
 	switch {
 	case err != nil:
 		return err
 	case document.Binary || document.Partial:
-		return fmt.Errorf("%s is not text of up to %d KB; read it in `conduit %s path`", ref.Name, wire.MaxDocument>>10, ref.Place)
+		return fmt.Errorf("%s is not text of up to %d KB; read it in `conduit %s path`", ref.Name, api.MaxDocument>>10, ref.Place)
 	case term.IsTerminal(int(os.Stdout.Fd())):
-		text = wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(document.Text))
+		text = textfmt.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(document.Text))
 	}
 	_, err = io.WriteString(a.out, text)
 	return err

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
-type sizeFlag wire.Size
+type sizeFlag api.Size
 
 func (*sizeFlag) Type() string   { return "COLSxROWS" }
 func (*sizeFlag) String() string { return "" }
@@ -20,8 +20,8 @@ func (s *sizeFlag) Set(text string) error {
 	cols, rows, _ := strings.Cut(text, "x")
 	s.Cols, _ = strconv.Atoi(cols) // what is no number is 0
 	s.Rows, _ = strconv.Atoi(rows)
-	if min(s.Cols, s.Rows) < 1 || max(s.Cols, s.Rows) > wire.MaxSide {
-		return fmt.Errorf("write it like 120x40, from 1x1 to %dx%[1]d", wire.MaxSide)
+	if min(s.Cols, s.Rows) < 1 || max(s.Cols, s.Rows) > api.MaxSide {
+		return fmt.Errorf("write it like 120x40, from 1x1 to %dx%[1]d", api.MaxSide)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"conduit/agent"
 	"conduit/agent/hook"
 	"conduit/agent/rpcpane"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // guestCommand is what an agent's name runs in a shell pane. It asks the server how
@@ -23,7 +23,7 @@ func (a *app) guestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		program, err := wire.StartGuest.Call(ctx, client, wire.Guest{Kind: args[0], Args: args[1:]})
+		program, err := api.StartGuest.Call(ctx, client, api.Guest{Kind: args[0], Args: args[1:]})
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (a *app) rpcPaneCommand() *cobra.Command {
 	var options rpcpane.Options
 	c := command(agent.RPCPaneCommand+" KIND PROGRAM…", "", func(ctx context.Context, args []string) error {
 		options.Command = args[1:]
-		options.Report = func(ctx context.Context, report wire.Report) (ruling wire.Ruling, err error) {
+		options.Report = func(ctx context.Context, report api.Report) (ruling api.Ruling, err error) {
 			payload, err := json.Marshal(report)
 			if err != nil {
 				return ruling, err

@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/keeper"
-	"conduit/wire"
 )
 
 func (a *app) keeperCommands() []*cobra.Command {
@@ -23,11 +25,11 @@ func (a *app) keeperCommands() []*cobra.Command {
 		parent("keeper", "Luna's conversation and tools",
 			a.keeperHistoryCommand(),
 			command("clear", "Forget the conversation with Luna", func(ctx context.Context, _ []string) error {
-				return do(ctx, a, wire.ClearKeeper, wire.None{})
+				return do(ctx, a, api.ClearKeeper, rpc.None{})
 			}),
 			command("mcp", "Serve Luna's twelve tools on stdio", func(ctx context.Context, _ []string) error {
-				use := func(ctx context.Context, c wire.KeeperToolCall) (string, error) {
-					return call(ctx, a, wire.UseKeeperTool, c)
+				use := func(ctx context.Context, c api.KeeperToolCall) (string, error) {
+					return call(ctx, a, api.UseKeeperTool, c)
 				}
 				return keeper.ServeMCP(ctx, use, Version(), os.Stdin, a.out)
 			}),
@@ -36,13 +38,13 @@ func (a *app) keeperCommands() []*cobra.Command {
 }
 
 func (a *app) keeperHistoryCommand() *cobra.Command {
-	return listing(a, "history", "List the conversation with Luna", table[wire.KeeperEntry]{
+	return listing(a, "history", "List the conversation with Luna", table[api.KeeperEntry]{
 		columns: "TIME FROM FAULT TEXT",
 		empty:   "Nothing has been asked yet.",
-		row:     func(e wire.KeeperEntry) []string { return []string{clock(e.Time), string(e.Role), e.Fault, e.Text} },
-	}, func(ctx context.Context, _ []string) ([]wire.KeeperEntry, error) {
-		news, err := call(ctx, a, wire.ReadKeeper, wire.KeeperQuery{})
-		return append([]wire.KeeperEntry{}, news.Entries...), err
+		row:     func(e api.KeeperEntry) []string { return []string{clock(e.Time), string(e.Role), e.Fault, e.Text} },
+	}, func(ctx context.Context, _ []string) ([]api.KeeperEntry, error) {
+		news, err := call(ctx, a, api.ReadKeeper, api.KeeperQuery{})
+		return append([]api.KeeperEntry{}, news.Entries...), err
 	})
 }
 
@@ -55,15 +57,15 @@ func (a *app) ask(ctx context.Context, question string) error {
 	defer client.Close()
 	listening, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	reply, err := wire.AskKeeper.Call(ctx, client, question)
+	reply, err := api.AskKeeper.Call(ctx, client, question)
 	if err != nil {
 		return err
 	}
-	news, err := wire.ReadKeeper.Call(ctx, client, wire.KeeperQuery{After: reply.Revision})
+	news, err := api.ReadKeeper.Call(ctx, client, api.KeeperQuery{After: reply.Revision})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Your question, and what %s reads for it, goes to %s.\n", news.Name, wire.VisibleLine(news.Destination))
+	fmt.Fprintf(os.Stderr, "Your question, and what %s reads for it, goes to %s.\n", news.Name, textfmt.VisibleLine(news.Destination))
 
 	reply, err = a.printReply(listening, client, reply)
 	for _, id := range reply.Proposals {
@@ -72,7 +74,7 @@ func (a *app) ask(ctx context.Context, question string) error {
 	switch {
 	case listening.Err() != nil:
 		stop() // a second Ctrl-C need not wait for the server
-		_, err = wire.InterruptKeeper.Call(ctx, client, wire.None{})
+		_, err = api.InterruptKeeper.Call(ctx, client, rpc.None{})
 		return errors.Join(errors.New("interrupted"), err)
 	case reply.Fault != "":
 		return errors.New(reply.Fault)
@@ -81,7 +83,7 @@ func (a *app) ask(ctx context.Context, question string) error {
 }
 
 // printReply prints a reply as it grows, and returns it as last seen.
-func (a *app) printReply(ctx context.Context, client *wire.Client, reply wire.KeeperEntry) (wire.KeeperEntry, error) {
+func (a *app) printReply(ctx context.Context, client *rpc.Client, reply api.KeeperEntry) (api.KeeperEntry, error) {
 	printed := 0
 	defer func() {
 		if printed > 0 {
@@ -89,17 +91,17 @@ func (a *app) printReply(ctx context.Context, client *wire.Client, reply wire.Ke
 		}
 	}()
 	for after := reply.Revision; reply.Open; {
-		news, err := wire.ReadKeeper.Call(ctx, client, wire.KeeperQuery{After: after, Wait: true})
+		news, err := api.ReadKeeper.Call(ctx, client, api.KeeperQuery{After: after, Wait: true})
 		if err != nil {
 			return reply, err
 		}
 		if after = news.Revision; reply.ID < news.Oldest {
 			return reply, errors.New("the conversation was cleared")
 		}
-		if i := slices.IndexFunc(news.Entries, func(e wire.KeeperEntry) bool { return e.ID == reply.ID }); i >= 0 {
+		if i := slices.IndexFunc(news.Entries, func(e api.KeeperEntry) bool { return e.ID == reply.ID }); i >= 0 {
 			reply = news.Entries[i]
 		}
-		text := wire.Visible(strings.TrimSpace(reply.Text))
+		text := textfmt.Visible(strings.TrimSpace(reply.Text))
 		if _, err := fmt.Fprint(a.out, text[min(printed, len(text)):]); err != nil {
 			return reply, err
 		}

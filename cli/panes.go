@@ -11,12 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 func (a *app) sendCommand() *cobra.Command {
 	c := command("send AGENT TEXT…", "Queue a message for an agent", func(ctx context.Context, args []string) error {
-		delivery, err := deliver(ctx, a, wire.SendMessage, wire.Message{ID: rand.Text(), Agent: args[0], Text: strings.Join(args[1:], " ")})
+		delivery, err := deliver(ctx, a, api.SendMessage, api.Message{ID: rand.Text(), Agent: args[0], Text: strings.Join(args[1:], " ")})
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,7 @@ It arrives as text behind its sender's label, so a leading ! or / never runs.`
 	return c
 }
 
-func deliveryText(delivery wire.Delivery) string {
+func deliveryText(delivery api.Delivery) string {
 	if delivery.Delivered {
 		return "delivered"
 	}
@@ -40,7 +41,7 @@ func deliveryText(delivery wire.Delivery) string {
 func (a *app) keysCommand() *cobra.Command {
 	var literal bool
 	c := command("keys AGENT KEY…", "Type into a pane, as tmux send-keys does", func(ctx context.Context, args []string) error {
-		return do(ctx, a, wire.TypeKeys, wire.Keys{Agent: args[0], Keys: args[1:], Literal: literal})
+		return do(ctx, a, api.TypeKeys, api.Keys{Agent: args[0], Keys: args[1:], Literal: literal})
 	})
 	c.Example = `  conduit keys shell "git status" Enter
   conduit keys api C-c
@@ -52,7 +53,7 @@ func (a *app) keysCommand() *cobra.Command {
 func (a *app) captureCommand() *cobra.Command {
 	var history bool
 	c := command("capture AGENT", "Print a pane's screen as plain text", func(ctx context.Context, args []string) error {
-		rows, err := call(ctx, a, wire.Capture, wire.Excerpt{Agent: args[0], History: history})
+		rows, err := call(ctx, a, api.Capture, api.Excerpt{Agent: args[0], History: history})
 		if err != nil {
 			return err
 		}
@@ -69,12 +70,12 @@ func (a *app) waitCommand() *cobra.Command {
 		if timeout < 0 {
 			return usageError{errors.New("--timeout cannot be negative")}
 		}
-		wait := wire.Wait{Agent: args[0]}
+		wait := api.Wait{Agent: args[0]}
 		for _, name := range names {
-			if !slices.Contains(wire.States, wire.State(name)) {
-				return usageError{fmt.Errorf("there is no state %q; the states are %s", name, wire.States)}
+			if !slices.Contains(api.States, api.State(name)) {
+				return usageError{fmt.Errorf("there is no state %q; the states are %s", name, api.States)}
 			}
-			wait.States = append(wait.States, wire.State(name))
+			wait.States = append(wait.States, api.State(name))
 		}
 		reached, err := a.wait(ctx, wait, timeout)
 		if errors.Is(err, context.DeadlineExceeded) {
@@ -84,21 +85,21 @@ func (a *app) waitCommand() *cobra.Command {
 		}
 		return a.println(string(reached.State))
 	})
-	c.Flags().StringSliceVar(&names, "state", nil, fmt.Sprintf("the `states` to wait for, of %s", wire.States))
+	c.Flags().StringSliceVar(&names, "state", nil, fmt.Sprintf("the `states` to wait for, of %s", api.States))
 	c.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long (default never)")
 	_ = c.MarkFlagRequired("state") // it was defined just above
 	return c
 }
 
-func (a *app) wait(ctx context.Context, wait wire.Wait, timeout time.Duration) (wire.Agent, error) {
+func (a *app) wait(ctx context.Context, wait api.Wait, timeout time.Duration) (api.Agent, error) {
 	// The timeout is for the agent, and not for starting a server.
-	if err := do(ctx, a, wire.ListProjects, wire.None{}); err != nil {
-		return wire.Agent{}, err
+	if err := do(ctx, a, api.ListProjects, rpc.None{}); err != nil {
+		return api.Agent{}, err
 	}
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	return callThroughRestarts(ctx, a, wire.WaitAgent, wait)
+	return callThroughRestarts(ctx, a, api.WaitAgent, wait)
 }

@@ -13,8 +13,9 @@ import (
 
 	"conduit/gate/policy"
 	"conduit/gate/rules"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/project"
 )
 
@@ -68,7 +69,7 @@ func describeVerdict(v rules.Verdict) string {
 	if len(part) > maxPart {
 		part = strings.ToValidUTF8(part[:maxPart], "") + "…"
 	}
-	return fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, wire.VisibleLine(v.Rule), wire.VisibleLine(v.Reason), wire.VisibleLine(part))
+	return fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, textfmt.VisibleLine(v.Rule), textfmt.VisibleLine(v.Reason), textfmt.VisibleLine(part))
 }
 
 // policyHere is the policy for the current directory, and what of it is not in force.
@@ -96,7 +97,7 @@ func (a *app) localPolicy(ctx context.Context) (policyHere, error) {
 		}
 		dir = here.Dir
 	} else if root := project.Root(dir); !known {
-		here = wire.Project{ID: project.IDOf(root), Name: project.NameOf(root), Dir: root}
+		here = api.Project{ID: project.IDOf(root), Name: project.NameOf(root), Dir: root}
 	}
 	policies := policy.New(a.paths, &unheard)
 	inForce := policies.For(here)
@@ -107,18 +108,18 @@ func (a *app) localPolicy(ctx context.Context) (policyHere, error) {
 func (a *app) policyCommand() *cobra.Command {
 	return parent("policy", "Check the policy; list, add and revoke allowed commands",
 		command("check", "Say whether all of the policy is in force, or what is not", a.checkPolicy),
-		listing(a, "ls", "List the exact commands that are allowed in this project", table[wire.Allowance]{
+		listing(a, "ls", "List the exact commands that are allowed in this project", table[api.Allowance]{
 			columns: "ID SINCE BY COMMAND",
 			empty:   "No command is allowed in this project beyond the rules.",
-			row: func(allowed wire.Allowance) []string {
+			row: func(allowed api.Allowance) []string {
 				return []string{allowed.ID, clock(allowed.Time), allowed.By, allowed.Command}
 			},
-		}, all(a, wire.ListAllowances)),
+		}, all(a, api.ListAllowances)),
 		command("allow COMMAND", "Let this exact command pass in this project from now on", func(ctx context.Context, args []string) error {
-			return do(ctx, a, wire.Allow, args[0])
+			return do(ctx, a, api.Allow, args[0])
 		}),
 		command("revoke ID", "Have an allowed command held again", func(ctx context.Context, args []string) error {
-			return do(ctx, a, wire.RevokeAllowance, args[0])
+			return do(ctx, a, api.RevokeAllowance, args[0])
 		}),
 	)
 }

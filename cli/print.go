@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 // table says how a listing looks to a person.
@@ -37,8 +38,8 @@ func listing[T any](a *app, use, short string, t table[T], list func(context.Con
 }
 
 // all lists by a method that takes nothing.
-func all[T any](a *app, method wire.Method[wire.None, []T]) func(context.Context, []string) ([]T, error) {
-	return func(ctx context.Context, _ []string) ([]T, error) { return call(ctx, a, method, wire.None{}) }
+func all[T any](a *app, method rpc.Method[rpc.None, []T]) func(context.Context, []string) ([]T, error) {
+	return func(ctx context.Context, _ []string) ([]T, error) { return call(ctx, a, method, rpc.None{}) }
 }
 
 func jsonFlag(c *cobra.Command, asJSON *bool) { c.Flags().BoolVar(asJSON, "json", false, "print JSON") }
@@ -61,7 +62,7 @@ func (t table[T]) print(out io.Writer, items []T) error {
 	for _, item := range items {
 		cells := t.row(item)
 		for i, cell := range cells {
-			if cells[i] = wire.VisibleLine(cell); cell == "" {
+			if cells[i] = textfmt.VisibleLine(cell); cell == "" {
 				cells[i] = "-"
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"conduit/cli/remote"
+	"conduit/internal/rpc"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Under --host or --via the relay runs a command on the other machine, unless the
@@ -106,7 +106,7 @@ func (a *app) relayCommand() *cobra.Command {
 			if start {
 				return a.startServer(ctx)
 			}
-			return wire.Dial(a.paths.Socket())
+			return rpc.Dial(a.paths.Socket())
 		}
 		return remote.Relay{Version: Version(), Dial: dial, Here: a.hello()}.Serve(ctx, os.Stdin, a.out)
 	})

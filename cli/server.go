@@ -10,14 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/ptyhost"
-	"conduit/wire"
 )
 
 var errNoServer = errors.New("no server is running; `conduit` starts one")
 
 // dialRunning is dial for the commands that must not start a server.
-func (a *app) dialRunning(ctx context.Context) (*wire.Client, error) {
+func (a *app) dialRunning(ctx context.Context) (*rpc.Client, error) {
 	client, err := a.dial(ctx, a.hello())
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
 		return nil, errNoServer
@@ -33,7 +34,7 @@ func (a *app) serverCommand() *cobra.Command {
 	jsonFlag(status, &asJSON)
 
 	restart := command("restart", "Start a new server from the binary on disk; agents run on", func(ctx context.Context, _ []string) error {
-		if _, err := a.endServer(ctx, wire.RestartServer); err != nil {
+		if _, err := a.endServer(ctx, api.RestartServer); err != nil {
 			return err
 		}
 		return a.printStatus(ctx, false)
@@ -55,14 +56,14 @@ func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 }
 
 // endServer makes a call that succeeds by ending the server, and says which one that was.
-func (a *app) endServer(ctx context.Context, method wire.Method[wire.None, wire.None]) (wire.Welcome, error) {
+func (a *app) endServer(ctx context.Context, method rpc.Method[rpc.None, rpc.None]) (rpc.Welcome, error) {
 	client, err := a.dialRunning(context.WithoutCancel(ctx)) // a greeting has its own, shorter limit
 	if err != nil {
-		return wire.Welcome{}, err
+		return rpc.Welcome{}, err
 	}
 	defer client.Close()
-	if _, err := method.Call(ctx, client, wire.None{}); err != nil && !errors.Is(err, wire.ErrLost) {
-		return wire.Welcome{}, err
+	if _, err := method.Call(ctx, client, rpc.None{}); err != nil && !errors.Is(err, rpc.ErrLost) {
+		return rpc.Welcome{}, err
 	}
 	return client.Server, nil
 }
@@ -75,13 +76,13 @@ func (a *app) killServerCommand() *cobra.Command {
 
 func (a *app) killServer(ctx context.Context) error {
 	const patience = 8 * time.Second
-	asking, cancel := context.WithTimeout(ctx, patience+wire.FinishWithin)
+	asking, cancel := context.WithTimeout(ctx, patience+api.FinishWithin)
 	defer cancel()
-	ended, err := a.endServer(asking, wire.KillServer)
+	ended, err := a.endServer(asking, api.KillServer)
 	if errors.Is(err, errNoServer) {
 		return a.println("no server is running")
 	} else if err != nil {
-		if a.hello().Under != wire.Outside {
+		if a.hello().Under != rpc.Outside {
 			return err // EndHolder refuses a pane of this machine, but cannot see one of another
 		}
 		var failure error

@@ -7,13 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 func (a *app) supervisorCommand() *cobra.Command {
 	switchTo := func(on bool) func(context.Context, []string) error {
 		return func(ctx context.Context, _ []string) error {
-			status, err := call(ctx, a, wire.SwitchSupervisor, on)
+			status, err := call(ctx, a, api.SwitchSupervisor, on)
 			if err != nil {
 				return err
 			}
@@ -22,7 +24,7 @@ func (a *app) supervisorCommand() *cobra.Command {
 	}
 	var asJSON bool
 	status := command("status", "Say whether it is on, and where text goes", func(ctx context.Context, _ []string) error {
-		status, err := call(ctx, a, wire.ShowSupervisor, wire.None{})
+		status, err := call(ctx, a, api.ShowSupervisor, rpc.None{})
 		switch {
 		case err != nil:
 			return err
@@ -39,7 +41,7 @@ func (a *app) supervisorCommand() *cobra.Command {
 	)
 }
 
-func describeSupervisor(s wire.SupervisorStatus) string {
+func describeSupervisor(s api.SupervisorStatus) string {
 	var lines []string
 	switch {
 	case s.On && len(s.Destinations) == 0:
@@ -52,10 +54,10 @@ func describeSupervisor(s wire.SupervisorStatus) string {
 		lines = append(lines, "The Supervisor is off. After `conduit supervisor on`, agents' output would go to:")
 	}
 	for _, destination := range s.Destinations {
-		lines = append(lines, "  "+wire.VisibleLine(destination))
+		lines = append(lines, "  "+textfmt.VisibleLine(destination))
 	}
 	if s.Fault != "" {
-		lines = append(lines, "Its last reading failed: "+wire.VisibleLine(s.Fault))
+		lines = append(lines, "Its last reading failed: "+textfmt.VisibleLine(s.Fault))
 	}
 	if s.RetryAt.After(time.Now()) {
 		lines = append(lines, "It waits until "+s.RetryAt.Local().Format(time.TimeOnly)+".")

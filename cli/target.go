@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/store"
+	"conduit/store/config"
 )
 
 // target is the --host or --via of the command line.
@@ -66,28 +67,28 @@ func (t target) strip(args []string) []string {
 }
 
 // host is the entry that the flag names, or stands for.
-func (t target) host(paths store.Paths) (store.Host, error) {
+func (t target) host(paths store.Paths) (config.Host, error) {
 	if t.flag == "via" {
-		return store.Host{Name: cmp.Or(viaName(t.value), "remote"), Via: t.value}, nil
+		return config.Host{Name: cmp.Or(viaName(t.value), "remote"), Via: t.value}, nil
 	}
-	config, err := paths.LoadConfig()
+	settings, err := config.NewLoader(paths).Load()
 	if err != nil {
-		return store.Host{}, err
+		return config.Host{}, err
 	}
-	if err := store.CheckHosts(config.Hosts); err != nil {
-		return store.Host{}, fmt.Errorf("%s: %w", paths.ConfigFile(), err)
+	if err := config.CheckHosts(settings.Hosts); err != nil {
+		return config.Host{}, fmt.Errorf("%s: %w", paths.ConfigFile(), err)
 	}
-	if i := slices.IndexFunc(config.Hosts, func(h store.Host) bool { return h.Name == t.value }); i >= 0 {
-		return config.Hosts[i], nil
+	if i := slices.IndexFunc(settings.Hosts, func(h config.Host) bool { return h.Name == t.value }); i >= 0 {
+		return settings.Hosts[i], nil
 	}
-	return store.Host{Name: t.value}, nil
+	return config.Host{Name: t.value}, nil
 }
 
 // viaName is a prefix's last word that could be a name, which most often is the pod's
 // or the container's.
 func viaName(prefix string) string {
 	for _, word := range slices.Backward(strings.Fields(prefix)) {
-		if store.CheckHosts([]store.Host{{Name: word}}) == nil {
+		if config.CheckHosts([]config.Host{{Name: word}}) == nil {
 			return word
 		}
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/agent"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/workspace/team"
 )
 
@@ -23,25 +25,25 @@ func (a *app) teamCommands() []*cobra.Command {
 }
 
 func (a *app) chatCommand() *cobra.Command {
-	return listing(a, "chat [TEXT…]", "Post to the project's agents, or to those named first with @; or list the chat", table[wire.ChatMessage]{
+	return listing(a, "chat [TEXT…]", "Post to the project's agents, or to those named first with @; or list the chat", table[api.ChatMessage]{
 		columns: "TIME FROM TO LABEL DELIVERY TEXT",
 		empty:   "Nothing has been said yet.",
-		row: func(m wire.ChatMessage) []string {
+		row: func(m api.ChatMessage) []string {
 			return []string{clock(m.Time), m.From, m.To, m.Label, receiptsText(m.Receipts), m.Text}
 		},
-	}, func(ctx context.Context, args []string) ([]wire.ChatMessage, error) {
+	}, func(ctx context.Context, args []string) ([]api.ChatMessage, error) {
 		if len(args) == 0 {
-			return call(ctx, a, wire.ListChat, wire.ChatQuery{})
+			return call(ctx, a, api.ListChat, api.ChatQuery{})
 		}
-		posted, err := deliver(ctx, a, wire.PostChat, wire.ChatPost{ID: rand.Text(), Text: strings.Join(args, " ")})
+		posted, err := deliver(ctx, a, api.PostChat, api.ChatPost{ID: rand.Text(), Text: strings.Join(args, " ")})
 		if err == nil && len(posted.Receipts) == 0 {
 			warn("no agent runs in this project, so none got it")
 		}
-		return []wire.ChatMessage{posted}, err
+		return []api.ChatMessage{posted}, err
 	})
 }
 
-func receiptsText(receipts []wire.Receipt) string {
+func receiptsText(receipts []api.Receipt) string {
 	var parts []string
 	for _, r := range receipts {
 		if r.Failed != "" {
@@ -53,18 +55,18 @@ func receiptsText(receipts []wire.Receipt) string {
 	return strings.Join(parts, "; ")
 }
 
-var activityTable = table[wire.Activity]{
+var activityTable = table[api.Activity]{
 	columns: "TIME KIND AGENT TEXT",
 	empty:   "No activity matches.",
-	row:     func(e wire.Activity) []string { return []string{clock(e.Time), string(e.Kind), e.Agent, e.Text} },
+	row:     func(e api.Activity) []string { return []string{clock(e.Time), string(e.Kind), e.Agent, e.Text} },
 }
 
 func (a *app) activityCommand() *cobra.Command {
-	var q wire.ActivityQuery
+	var q api.ActivityQuery
 	var follow, asJSON bool
 	c := command("activity [TEXT]", "List what has happened in the project", func(ctx context.Context, args []string) error {
-		if q.Text = cmp.Or(args...); q.Kind != "" && !slices.Contains(wire.ActivityKinds, q.Kind) {
-			return usageError{fmt.Errorf("there is no kind %q; the kinds are %s", q.Kind, wire.ActivityKinds)}
+		if q.Text = cmp.Or(args...); q.Kind != "" && !slices.Contains(api.ActivityKinds, q.Kind) {
+			return usageError{fmt.Errorf("there is no kind %q; the kinds are %s", q.Kind, api.ActivityKinds)}
 		}
 		if q.Within < 0 {
 			return usageError{errors.New("--since is a stretch of time back from now, such as 1h")}
@@ -72,7 +74,7 @@ func (a *app) activityCommand() *cobra.Command {
 		if project, name, found := strings.Cut(q.Agent, "/"); found {
 			a.project, q.Agent = project, name
 		}
-		log, err := call(ctx, a, wire.ListActivity, q)
+		log, err := call(ctx, a, api.ListActivity, q)
 		switch {
 		case err != nil:
 			return err
@@ -81,7 +83,7 @@ func (a *app) activityCommand() *cobra.Command {
 		}
 		return activityTable.show(a.out, log.Events, asJSON)
 	})
-	c.Flags().StringVar((*string)(&q.Kind), "kind", "", fmt.Sprintf("only this `kind`, of %s", wire.ActivityKinds))
+	c.Flags().StringVar((*string)(&q.Kind), "kind", "", fmt.Sprintf("only this `kind`, of %s", api.ActivityKinds))
 	c.Flags().StringVar(&q.Agent, "agent", "", "only this `agent`'s")
 	c.Flags().DurationVar(&q.Within, "since", 0, "only the last stretch of time, such as 1h")
 	c.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing; with --json, an object a line")
@@ -89,18 +91,18 @@ func (a *app) activityCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) followActivity(ctx context.Context, q wire.ActivityQuery, events []wire.Activity, asJSON bool) (err error) {
+func (a *app) followActivity(ctx context.Context, q api.ActivityQuery, events []api.Activity, asJSON bool) (err error) {
 	for q.Wait = true; err == nil; {
 		for _, e := range events {
 			if q.After = e.Time; asJSON {
 				err = json.NewEncoder(a.out).Encode(e)
 			} else {
-				err = a.println(wire.VisibleLine(fmt.Sprintf("%s  %-10s  %s  %s", clock(e.Time), e.Kind, e.Agent, e.Text)))
+				err = a.println(textfmt.VisibleLine(fmt.Sprintf("%s  %-10s  %s  %s", clock(e.Time), e.Kind, e.Agent, e.Text)))
 			}
 		}
 		if err == nil {
-			var log wire.ActivityLog
-			log, err = callThroughRestarts(ctx, a, wire.ListActivity, q)
+			var log api.ActivityLog
+			log, err = callThroughRestarts(ctx, a, api.ListActivity, q)
 			events = log.Events
 		}
 	}
@@ -110,7 +112,7 @@ func (a *app) followActivity(ctx context.Context, q wire.ActivityQuery, events [
 func (a *app) mcpCommand() *cobra.Command {
 	var socket string
 	c := command(agent.MCPCommand, "Serve the team's tools on stdio, for the agent that it is started under", func(ctx context.Context, _ []string) error {
-		dial := func(ctx context.Context) (*wire.Client, error) {
+		dial := func(ctx context.Context) (*rpc.Client, error) {
 			if socket == "" {
 				return a.connect(ctx, a.hello())
 			}

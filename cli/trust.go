@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/workspace/project"
 )
 
@@ -20,9 +22,9 @@ func (a *app) trustCommand() *cobra.Command {
 	var yes, revoke bool
 	c := command("trust", "Show the project's own settings, and let them count", func(ctx context.Context, _ []string) error {
 		if revoke {
-			return do(ctx, a, wire.TrustProject, nil)
+			return do(ctx, a, api.TrustProject, nil)
 		}
-		files, err := call(ctx, a, wire.ListProjectFiles, wire.None{})
+		files, err := call(ctx, a, api.ListProjectFiles, rpc.None{})
 		if err != nil {
 			return err
 		}
@@ -32,7 +34,7 @@ func (a *app) trustCommand() *cobra.Command {
 		for _, file := range files {
 			a.showProjectFile(file)
 		}
-		if !slices.ContainsFunc(files, func(f wire.ProjectFile) bool { return !f.Trusted }) {
+		if !slices.ContainsFunc(files, func(f api.ProjectFile) bool { return !f.Trusted }) {
 			return nil
 		}
 		if !yes {
@@ -40,7 +42,7 @@ func (a *app) trustCommand() *cobra.Command {
 				return err
 			}
 		}
-		if err := do(ctx, a, wire.TrustProject, files); err != nil {
+		if err := do(ctx, a, api.TrustProject, files); err != nil {
 			return err
 		}
 		return a.println("Trusted, until edited.")
@@ -55,14 +57,14 @@ Trust is for this exact content: an edited file has to be trusted again.`
 	return c
 }
 
-func (a *app) showProjectFile(file wire.ProjectFile) {
+func (a *app) showProjectFile(file api.ProjectFile) {
 	state := "not trusted"
 	if file.Trusted {
 		state = "trusted"
 	}
 	fmt.Fprintf(a.out, "%s (%s)\n", file.Name, state)
 	for line := range strings.Lines(file.Text) {
-		fmt.Fprintln(a.out, "  │", wire.VisibleCode(strings.TrimRight(line, "\r\n"), "\t"))
+		fmt.Fprintln(a.out, "  │", textfmt.VisibleCode(strings.TrimRight(line, "\r\n"), "\t"))
 	}
 }
 

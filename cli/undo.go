@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
-var savedTable = table[wire.Saved]{
+var savedTable = table[api.Saved]{
 	columns: "ID TIME AGENT PROJECT SAVED UNDONE COMMAND",
 	empty:   "Nothing is saved. A copy is made when you approve a delete or a git discard, or remove a worktree.",
-	row: func(s wire.Saved) []string {
+	row: func(s api.Saved) []string {
 		undone := ""
 		if !s.Undone.IsZero() {
 			undone = clock(s.Undone)
@@ -48,7 +49,7 @@ exit status is then 1.`
 }
 
 func (a *app) listSaved(ctx context.Context, asJSON bool) error {
-	saved, err := call(ctx, a, wire.ListSaved, wire.None{})
+	saved, err := call(ctx, a, api.ListSaved, rpc.None{})
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (a *app) listSaved(ctx context.Context, asJSON bool) error {
 }
 
 func (a *app) undo(ctx context.Context, id string, asJSON bool) error {
-	restored, err := call(ctx, a, wire.Undo, id)
+	restored, err := call(ctx, a, api.Undo, id)
 	switch {
 	case err != nil:
 		return explainLost(err, "conduit undo --list")

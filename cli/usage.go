@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func (a *app) usageCommand() *cobra.Command {
-	return listing(a, "usage", "List tokens, cost, limits and reset times, as the agents report them", table[wire.AgentUsage]{
+	return listing(a, "usage", "List tokens, cost, limits and reset times, as the agents report them", table[api.AgentUsage]{
 		columns: "AGENT PROJECT KIND INPUT OUTPUT COST LIMITS",
 		empty:   "No agents.",
-		row: func(u wire.AgentUsage) []string {
+		row: func(u api.AgentUsage) []string {
 			return []string{u.Agent, u.Project, u.Kind, known("%d", u.InputTokens), known("%d", u.OutputTokens), known("$%.2f", u.CostUSD), limitsText(u)}
 		},
-	}, all(a, wire.ListUsage))
+	}, all(a, api.ListUsage))
 }
 
 func known[T int64 | float64](format string, value *T) string {
@@ -26,7 +26,7 @@ func known[T int64 | float64](format string, value *T) string {
 	return fmt.Sprintf(format, *value)
 }
 
-func limitsText(u wire.AgentUsage) string {
+func limitsText(u api.AgentUsage) string {
 	if len(u.Limits) == 0 {
 		return "unknown"
 	}

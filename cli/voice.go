@@ -12,16 +12,16 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"conduit/internal/api"
 	"conduit/tui/voice"
-	"conduit/wire"
 )
 
 func (a *app) voiceCommand() *cobra.Command {
 	var handsFree bool
-	start := wire.VoiceStart{Mode: wire.PushToTalk}
+	start := api.VoiceStart{Mode: api.PushToTalk}
 	c := command("voice", "Talk to Luna through this machine's microphone and speaker", func(ctx context.Context, _ []string) error {
 		if handsFree || start.WakeWord != "" {
-			start.Mode = wire.WakeWord
+			start.Mode = api.WakeWord
 		}
 		return a.voice(ctx, start)
 	})
@@ -37,8 +37,8 @@ one. The command then ends with the last turn, unless it is hands-free.`
 	return c
 }
 
-func (a *app) voice(ctx context.Context, start wire.VoiceStart) error {
-	config, err := a.loadConfig()
+func (a *app) voice(ctx context.Context, start api.VoiceStart) error {
+	settings, err := a.loadConfig()
 	if err != nil {
 		return err
 	}
@@ -65,10 +65,10 @@ func (a *app) voice(ctx context.Context, start wire.VoiceStart) error {
 		t.keys = true
 		go readTalkKeys(os.Stdin, presses, stop)
 	} else {
-		go readTalkLines(os.Stdin, presses, start.Mode == wire.PushToTalk)
+		go readTalkLines(os.Stdin, presses, start.Mode == api.PushToTalk)
 	}
 	defer t.status("")
-	err = voice.Run(ctx, client, voice.Options{Start: start, Programs: config.Voice, Presses: presses, Tell: t.tell})
+	err = voice.Run(ctx, client, voice.Options{Start: start, Programs: settings.Voice, Presses: presses, Tell: t.tell})
 	if err == nil && ctx.Err() == nil && t.faulted {
 		return exitStatus(1)
 	}

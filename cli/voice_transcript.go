@@ -7,8 +7,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/voice"
-	"conduit/wire"
 )
 
 // transcript prints a conversation on standard output, and the rest on standard error.
@@ -20,7 +21,7 @@ type transcript struct {
 	keys bool
 	// route names the server's machine, if it is another.
 	route   string
-	session wire.VoiceSession
+	session api.VoiceSession
 	phase   string
 	faulted bool
 }
@@ -77,7 +78,7 @@ func (t *transcript) describe(phase voice.Phase) string {
 
 func (t *transcript) print(to io.Writer, text string) {
 	t.status("")
-	fmt.Fprintln(to, wire.VisibleLine(text))
+	fmt.Fprintln(to, textfmt.VisibleLine(text))
 	if t.keys && !t.live {
 		fmt.Fprint(os.Stderr, "\r")
 	}

@@ -10,21 +10,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 func (a *app) worktreeCommands() []*cobra.Command {
-	ls := listing(a, "ls", "List the worktrees that Conduit has made", table[wire.Worktree]{
+	ls := listing(a, "ls", "List the worktrees that Conduit has made", table[api.Worktree]{
 		columns: "BRANCH PROJECT AGENTS INTO WORK DIRECTORY",
 		empty:   "No worktrees. Give an agent one with `conduit new claude --worktree`.",
-		row: func(w wire.Worktree) []string {
+		row: func(w api.Worktree) []string {
 			return []string{w.Branch, w.Project, strings.Join(w.Agents, ","), w.Target, cmp.Or(w.Fault, w.Summary()), w.Dir}
 		},
-	}, all(a, wire.ListWorktrees))
+	}, all(a, api.ListWorktrees))
 
 	var discard bool
 	rm := command("rm AGENT", "Delete a worktree and its branch; stop and forget its agent", func(ctx context.Context, args []string) error {
-		return a.removeWorktree(ctx, wire.WorktreeRemoval{Worktree: args[0], Discard: discard})
+		return a.removeWorktree(ctx, api.WorktreeRemoval{Worktree: args[0], Discard: discard})
 	})
 	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused. What git does not have, such as\nignored files, is saved first, and `conduit undo` brings the worktree back.\n\n" + orItsBranch
 	rm.Flags().BoolVar(&discard, "discard", false, "remove it even with unmerged or uncommitted work")
@@ -35,18 +37,18 @@ func (a *app) worktreeCommands() []*cobra.Command {
 const orItsBranch = "In place of AGENT you may give the worktree's branch or directory."
 
 func (a *app) mergeCommand() *cobra.Command {
-	var m wire.Merge
+	var m api.Merge
 	var remove bool
 	c := command("merge AGENT", "Merge an agent's worktree into the branch that it came from", func(ctx context.Context, args []string) error {
 		m.Worktree = args[0]
-		merged, err := call(ctx, a, wire.MergeWorktree, m)
+		merged, err := call(ctx, a, api.MergeWorktree, m)
 		if err != nil {
 			return explainLost(err, "conduit worktree ls")
 		}
-		if err := a.println(fmt.Sprintf("merged into %s, now at %.7s", wire.VisibleLine(merged.Into), merged.Commit)); err != nil || !remove {
+		if err := a.println(fmt.Sprintf("merged into %s, now at %.7s", textfmt.VisibleLine(merged.Into), merged.Commit)); err != nil || !remove {
 			return err
 		}
-		return a.removeWorktree(ctx, wire.WorktreeRemoval{Worktree: m.Worktree})
+		return a.removeWorktree(ctx, api.WorktreeRemoval{Worktree: m.Worktree})
 	})
 	c.Long = c.Short + `.
 
@@ -62,12 +64,12 @@ and go to the agent as a message.
 	return c
 }
 
-func (a *app) removeWorktree(ctx context.Context, removal wire.WorktreeRemoval) error {
-	return a.printRemoval(call(ctx, a, wire.RemoveWorktree, removal))
+func (a *app) removeWorktree(ctx context.Context, removal api.WorktreeRemoval) error {
+	return a.printRemoval(call(ctx, a, api.RemoveWorktree, removal))
 }
 
 // printRemoval prints the outcome of a call that may have removed a worktree.
-func (a *app) printRemoval(report wire.RemovalReport, err error) error {
+func (a *app) printRemoval(report api.RemovalReport, err error) error {
 	if err != nil || report.Dir == "" {
 		return explainLost(err, "conduit worktree ls")
 	}
@@ -76,7 +78,7 @@ func (a *app) printRemoval(report wire.RemovalReport, err error) error {
 
 // explainLost adds what to expect if the server ended during an operation on files.
 func explainLost(err error, check string) error {
-	if errors.Is(err, wire.ErrLost) {
+	if errors.Is(err, rpc.ErrLost) {
 		return fmt.Errorf("%w; this is done whole or not at all, and `%s` shows which", err, check)
 	}
 	return err
@@ -87,18 +89,18 @@ func explainLost(err error, check string) error {
 func (a *app) sayingWhatIsKept(ctx context.Context, forget func() error) error {
 	everywhere := *a
 	everywhere.project = ""
-	before, err := call(ctx, &everywhere, wire.ListWorktrees, wire.None{})
+	before, err := call(ctx, &everywhere, api.ListWorktrees, rpc.None{})
 	if err != nil {
 		return err
 	}
 	if err := forget(); err != nil || len(before) == 0 {
 		return err
 	}
-	after, err := call(ctx, &everywhere, wire.ListWorktrees, wire.None{})
+	after, err := call(ctx, &everywhere, api.ListWorktrees, rpc.None{})
 	for _, w := range after {
-		i := slices.IndexFunc(before, func(old wire.Worktree) bool { return old.Dir == w.Dir })
+		i := slices.IndexFunc(before, func(old api.Worktree) bool { return old.Dir == w.Dir })
 		if i >= 0 && len(w.Agents) == 0 && (len(before[i].Agents) > 0 || before[i].Project != w.Project) {
-			fmt.Fprintln(a.out, wire.VisibleLine(fmt.Sprintf("kept the worktree %s (branch %s, %s); see `conduit worktree ls`",
+			fmt.Fprintln(a.out, textfmt.VisibleLine(fmt.Sprintf("kept the worktree %s (branch %s, %s); see `conduit worktree ls`",
 				w.Dir, w.Branch, cmp.Or(w.Fault, w.Summary(), "all merged"))))
 		}
 	}

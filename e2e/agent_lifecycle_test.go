@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestNewStartsTheServerAndLsDescribesTheAgent(t *testing.T) {
@@ -14,7 +14,7 @@ func TestNewStartsTheServerAndLsDescribesTheAgent(t *testing.T) {
 		t.Errorf("new printed %q, want the name", name)
 	}
 	pid := s.WaitPID("pid")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 
 	row := harness.JSON[[]map[string]any](s, "ls")[0]
 	for field, want := range map[string]any{
@@ -80,7 +80,7 @@ func TestStopRestartAndRm(t *testing.T) {
 	first := harness.Process(s.Agent("alice").PID)
 
 	s.Must("stop", "alice")
-	if first.Alive() || s.Agent("alice").State != wire.Exited {
+	if first.Alive() || s.Agent("alice").State != api.Exited {
 		t.Fatal("stop returned with the agent still running")
 	}
 	s.WaitScreen("alice", "run 1")
@@ -118,7 +118,7 @@ func TestStateIsGuessedFromTheFlowOfOutput(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Do("i=0; until [ -e done ]; do echo step $((i += 1)); sleep 0.1; done")
-	s.WaitState("alice", wire.Running)
+	s.WaitState("alice", api.Running)
 	s.Write("done", "")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 }

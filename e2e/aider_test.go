@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // aider stands in for aider, by its documented prompts. It takes a message's last
@@ -63,7 +63,7 @@ func TestAnAiderKindNeedsItsKeyAndGetsItsFlags(t *testing.T) {
 			if !harness.ContainsAll(args, test.model, "--no-auto-commits", "--vim") || strings.Contains(args, "--yes") {
 				t.Errorf("aider was given %s", args)
 			}
-			if a := s.WaitState("alice", wire.Idle); a.Exact || a.Guard != wire.GuardScreen || a.Kind != test.kind {
+			if a := s.WaitState("alice", api.Idle); a.Exact || a.Guard != api.GuardScreen || a.Kind != test.kind {
 				t.Errorf("alice is %+v", a)
 			}
 			s.Refuses("--yes-always", "new", test.kind, "--", "--yes-always")
@@ -77,12 +77,12 @@ func TestAidersConfirmationIsOneGateWithTheCommandAndItsVerdict(t *testing.T) {
 	s.Setenv("GROQ_API_KEY", "dummy")
 	s.Write("build/app.o", "compiled\n")
 	s.Must("new", "gpt-oss", "--name", "alice")
-	proposes := func(command, verdict string) wire.Gate {
+	proposes := func(command, verdict string) api.Gate {
 		t.Helper()
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		s.Must("send", "alice", "run "+command)
 		gate := s.WaitGate()
-		if gate.Source != wire.SourcePrompt || !strings.Contains(gate.Text, command) || !strings.Contains(gate.Reason, verdict) {
+		if gate.Source != api.SourcePrompt || !strings.Contains(gate.Text, command) || !strings.Contains(gate.Reason, verdict) {
 			t.Fatalf("the gate is %+v", gate)
 		}
 		return gate
@@ -97,8 +97,8 @@ func TestAidersConfirmationIsOneGateWithTheCommandAndItsVerdict(t *testing.T) {
 	}
 	s.Must("approve", again.ID)
 	s.Until("build/ is deleted", func() bool { return !s.Exists("build") })
-	s.WaitState("alice", wire.Idle)
-	if audit := harness.JSON[[]wire.AuditEntry](s, "audit"); len(audit) != 3 || len(s.Gates()) != 0 {
+	s.WaitState("alice", api.Idle)
+	if audit := harness.JSON[[]api.AuditEntry](s, "audit"); len(audit) != 3 || len(s.Gates()) != 0 {
 		t.Errorf("three questions brought the decisions %+v and the open gates %+v", audit, s.Gates())
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 func TestAMissingProgramIsRefusedBeforeAPaneOpens(t *testing.T) {
@@ -123,7 +124,7 @@ func TestAProgramThatAsksAndNeverReadsHangsNothing(t *testing.T) {
 func TestNoSizeCrashesTheServerOrTheTerminal(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("tiny", "echo 日本 wide", "--size", "1x1")
-	s.WaitState("tiny", wire.Exited)
+	s.WaitState("tiny", api.Exited)
 	alice := s.StandIn("alice")
 	server := s.Server()
 	term := watch(s, alice, 120, 30)
@@ -155,7 +156,7 @@ func TestNoMalformedFrameCrashesTheServer(t *testing.T) {
 		hello + `{"name":"show","body":{"panes":[{"agent":"` + id + `","size":{"cols":-1,"rows":2000000000}}]}}` + "\n",
 		hello + `{"name":"type","body":{"agent":"` + id + `","key":{"code":-1,"mod":-1},"mouse":{"x":-9}}}` + "\n",
 	} {
-		conn, err := wire.Dial(s.Paths().Socket())
+		conn, err := rpc.Dial(s.Paths().Socket())
 		s.Check(err)
 		s.Check(conn.SetDeadline(time.Now().Add(time.Minute)))
 		// The server may hang up at any point; it must not keep us waiting.

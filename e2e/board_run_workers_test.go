@@ -11,7 +11,7 @@ import (
 
 	"conduit/board"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // startedRun is a sandbox with a run of cards in a chain, and a shell worker.
@@ -147,7 +147,7 @@ func TestTimeAtAGateIsNotTheWorkers(t *testing.T) {
 	s := startedRun(t, 1, `printf 'Overwrite the config? [y/N] '; read -r answer </dev/tty; `+writesReceipt)
 	wait := s.Start(s.Command("conduit", "board", "run-card", "0", "--timeout", fmt.Sprint(limit.Milliseconds())))
 	gate := s.WaitGate()
-	s.Throughout(limit, "the worker waits", func() bool { return s.Agent("chain-0").State == wire.Gated })
+	s.Throughout(limit, "the worker waits", func() bool { return s.Agent("chain-0").State == api.Gated })
 	s.Must("approve", gate.ID)
 	wantEnd(t, wait(), 0, "Held at a gate", "Passed")
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAOneKeyAnswerLeavesNoEnterForTheNextQuestion(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAOneKeyAnswerLeavesNoEnterForTheNextQuestion(t *testing.T) {
 func TestAMessageNeverBecomesAPassword(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `printf 'Password: '; read -r secret; echo "$secret" >secret; read -r next; echo "$next" >next; cat`)
-	s.WaitState("alice", wire.AwaitingInput)
+	s.WaitState("alice", api.AwaitingInput)
 	sendWaits(t, s, "alice", "hello")
 	s.Must("keys", "alice", "hunter2", "Enter")
 	if secret, next := s.WaitLine("secret"), s.WaitLine("next"); secret != "hunter2" || next != "[User] hello" {
@@ -57,7 +57,7 @@ func TestAShellUnderExecTakesNoMessage(t *testing.T) {
 func TestACommandOnATickingStatusLineIsSeen(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `i=0; while :; do i=$((i+1)); printf '\r$ git reset --hard  %ss' $i; sleep 0.1; done`)
-	if g := s.WaitGate(); g.Source != wire.SourceScreen || !strings.HasPrefix(g.Text, "git reset --hard") {
+	if g := s.WaitGate(); g.Source != api.SourceScreen || !strings.HasPrefix(g.Text, "git reset --hard") {
 		t.Errorf("the gate is %+v", g)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // pastDelivery outlasts the 500 ms of quiet after which a message would be typed.
@@ -23,7 +23,7 @@ func TestAMessageIsSubmittedToAPaneThatNobodyShows(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("\x1b[?2004h")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	if out := s.Must("send", "alice", "run the tests"); out != "delivered" {
 		t.Errorf("send printed %q", out)
 	}

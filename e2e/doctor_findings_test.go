@@ -10,7 +10,7 @@ import (
 	"conduit/cli/doctor"
 	"conduit/e2e/harness"
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
+	"conduit/store/config"
 )
 
 func TestDoctorOnAFreshMachine(t *testing.T) {
@@ -50,7 +50,7 @@ func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
 		name, value, _ := strings.Cut(entry, "=")
 		s.Setenv(name, value)
 	}
-	s.Write(s.Paths().ConfigFile(), model.Config(store.Bedrock, slices.Sorted(maps.Keys(walls))...)+model.Config(store.Anthropic))
+	s.Write(s.Paths().ConfigFile(), model.Config(config.Bedrock, slices.Sorted(maps.Keys(walls))...)+model.Config(config.Anthropic))
 
 	got := s.Run("doctor", "--json")
 	var findings []doctor.Finding

@@ -10,7 +10,8 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 func TestAPaneDoesNotInheritTheOuterTerminalsIdentity(t *testing.T) {
@@ -34,7 +35,7 @@ func TestAnOldPaneReachesTheSSHAgentOfTheNewConnection(t *testing.T) {
 	s := harness.New(t)
 	login := func(name string) io.Closer {
 		s.Setenv("SSH_AUTH_SOCK", filepath.Join(s.Root, name))
-		socket, err := wire.Listen(s.Getenv("SSH_AUTH_SOCK"))
+		socket, err := rpc.Listen(s.Getenv("SSH_AUTH_SOCK"))
 		s.Check(err)
 		return socket
 	}
@@ -59,12 +60,12 @@ func TestAPaneInheritsNoFileAndNoIgnoredSignal(t *testing.T) {
 	}
 	s.Must("new", "exec", "--name", "files", "--", "ls", "/proc/self/fd")
 	s.Must("new", "exec", "--name", "signals", "--", "grep", "-E", "Sig(Ign|Blk)", "/proc/self/status")
-	s.WaitState("files", wire.Exited)
+	s.WaitState("files", api.Exited)
 	// The fourth is the directory that ls is reading.
 	if files := strings.Fields(s.Screen("files")); !slices.Equal(files, []string{"0", "1", "2", "3"}) {
 		t.Errorf("open files: %v", files)
 	}
-	s.WaitState("signals", wire.Exited)
+	s.WaitState("signals", api.Exited)
 	var blocked, ignored uint64
 	_, err := fmt.Sscanf(s.Screen("signals"), "SigBlk: %x\nSigIgn: %x", &blocked, &ignored)
 	const standard = 1<<31 - 1 // the next two are the C library's own, and make ignores them

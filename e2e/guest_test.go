@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // installGuest puts a stand-in claude where only the shell's start-up file finds it,
@@ -47,7 +47,7 @@ func TestAnAgentTypedInAnyShellGetsItsHook(t *testing.T) {
 			s.Until("alice is a shell again", func() bool {
 				s.Must("keys", "alice", "Enter")
 				a := s.Agent("alice")
-				return a.Kind == "shell" && a.Guard == wire.GuardNone && a.Queued == 0
+				return a.Kind == "shell" && a.Guard == api.GuardNone && a.Queued == 0
 			})
 			if strings.Contains(s.Screen("alice"), "hello") || s.Exists("ran") {
 				t.Error("the shell got the message")

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // What the gate adds to each command that it lets through: a shell, the real
@@ -22,7 +22,7 @@ func BenchmarkAHookThatPasses(b *testing.B) {
 
 	// What was timed is a working gate.
 	alice.Ask("rm -rf build")
-	if gate := s.WaitGate(); gate.Source != wire.SourceHook {
+	if gate := s.WaitGate(); gate.Source != api.SourceHook {
 		b.Fatalf("the gate is %+v", gate)
 	}
 }

@@ -5,14 +5,14 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // obedientClaude stands in for Claude Code. It puts each line typed at it to the hook
 // in its settings, and runs that line unless the hook fails or denies it.
 const obedientClaude = `#!/bin/sh
 while [ "$1" != --settings ]; do shift; done
-hook=$(grep -o '[^"]* --gate' "$2") || exit
+hook=$(grep -o '[^"]* --gate' "$2" | head -n 1)
 echo "stand-in is ready"
 while read -r line; do
 	call='{"hook_event_name": "PreToolUse", "cwd": "%s", "tool_name": "Bash", "tool_input": {"command": "%s"}}'
@@ -33,10 +33,10 @@ func TestAnInstalledConduitDoesTheMainJob(t *testing.T) {
 	install(s, "claude", obedientClaude)
 	s.Must("new", "claude", "--name", "alice")
 	s.WaitScreen("alice", "stand-in is ready")
-	held := func() wire.Gate {
+	held := func() api.Gate {
 		s.Must("keys", "alice", "rm -rf build", "Enter")
 		gate := s.WaitGate()
-		if gate.Source != wire.SourceHook || !s.Exists(artifact) {
+		if gate.Source != api.SourceHook || !s.Exists(artifact) {
 			t.Fatalf("the gate is %+v; build/ is kept: %t", gate, s.Exists(artifact))
 		}
 		return gate

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestKeysTypesAsTmuxSendKeysDoes(t *testing.T) {
@@ -28,7 +28,7 @@ func TestAShellPaneRunsWhatIsTyped(t *testing.T) {
 func TestCapturePrintsTheRenderedScreenALineARow(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `printf 'wrong\r\033[1;31mright\033[m\033[3;5H日本 0123456789abcdef'`, "--size", "20x4")
-	s.WaitState("alice", wire.Exited)
+	s.WaitState("alice", api.Exited)
 	if got, want := s.Must("capture", "alice"), "right\n\n    日本 0123456789a\nbcdef"; got != want {
 		t.Errorf("capture printed %q, want %q", got, want)
 	}
@@ -37,7 +37,7 @@ func TestCapturePrintsTheRenderedScreenALineARow(t *testing.T) {
 func TestCaptureHistoryHoldsTenThousandLines(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "seq 12000", "--size", "40x10")
-	s.WaitState("alice", wire.Exited)
+	s.WaitState("alice", api.Exited)
 	if screen := s.Screen("alice"); !strings.HasPrefix(screen, "11992\n") {
 		t.Errorf("without --history, capture printed:\n%s", screen)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // lockState takes the lock of one of the server's files, which stops the server at its
@@ -91,7 +91,7 @@ func TestSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
 			}
 		}
 	}
-	if queued, logged := s.Agent("alice").Queued, len(harness.JSON[[]wire.ChatMessage](s, "chat")); queued != rounds*each || logged != queued {
+	if queued, logged := s.Agent("alice").Queued, len(harness.JSON[[]api.ChatMessage](s, "chat")); queued != rounds*each || logged != queued {
 		t.Errorf("of %d messages, %d are queued and %d in the chat", rounds*each, queued, logged)
 	}
 }

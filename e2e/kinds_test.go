@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // goose is a CLI that Conduit does not know, and gooseKind its entry in the settings.
@@ -36,7 +36,7 @@ func TestAKindIsAddedInTheSettings(t *testing.T) {
 	if args := s.WaitLine("goose.args"); args != "session --plain --fast" {
 		t.Errorf("goose was given %q", args)
 	}
-	if a := s.WaitState("alice", wire.Idle); a.Kind != "goose" || a.Guard != wire.GuardScreen || a.Exact {
+	if a := s.WaitState("alice", api.Idle); a.Kind != "goose" || a.Guard != api.GuardScreen || a.Exact {
 		t.Errorf("alice is %+v", a)
 	}
 }

@@ -6,16 +6,16 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // lunasModel gives the sandbox a scripted provider, after any other settings.
 func lunasModel(t *testing.T, s *harness.Sandbox, settings string) *llmtest.Server {
 	t.Helper()
 	model := llmtest.New(t)
-	s.Write(s.Paths().ConfigFile(), settings+model.Config(store.Anthropic))
+	s.Write(s.Paths().ConfigFile(), settings+model.Config(config.Anthropic))
 	return model
 }
 
@@ -38,7 +38,7 @@ func lunaNotes(s *harness.Sandbox, parts ...string) {
 func TestLunaSaysWhatToDoWithNoProvider(t *testing.T) {
 	s := harness.New(t)
 	s.Refuses("[[providers]]", "ask", "anyone there?")
-	if kept := harness.JSON[[]wire.KeeperEntry](s, "keeper", "history"); len(kept) > 0 {
+	if kept := harness.JSON[[]api.KeeperEntry](s, "keeper", "history"); len(kept) > 0 {
 		t.Errorf("the history has %v", kept)
 	}
 }
@@ -76,7 +76,7 @@ func TestLunasMessageArrivesOnlyOnceApprovedAndSheHearsTheReply(t *testing.T) {
 	s.Throughout(pastDelivery, "alice gets nothing", func() bool { return alice.Received() == "" })
 
 	s.Crash()
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	s.Must("approve", proposal.ID)
 	if got := alice.WaitReceived("\r"); got != "[Nova] How many fail?\r" {
 		t.Errorf("alice received %q", got)
@@ -114,7 +114,7 @@ func TestLunaIsToldWhyAProposalWasRejected(t *testing.T) {
 	s.Must("reject", s.WaitGate().ID, "--reason", "she is mid-migration")
 	s.Must("ask", "go on")
 	lunaWasTold(t, model, "was rejected. The reason: she is mid-migration", "rejected that already")
-	if len(s.Gates()) > 0 || s.Agent("alice").State == wire.Exited {
+	if len(s.Gates()) > 0 || s.Agent("alice").State == api.Exited {
 		t.Errorf("the gates are %v, and alice is %s", s.Gates(), s.Agent("alice").State)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // keeperMCP is a shell command that makes one request of `conduit keeper mcp`.
@@ -64,9 +64,9 @@ func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 	}
 
 	approved("stop_agent", `{"agent":"blog/carol"}`)
-	s.WaitState("carol", wire.Exited)
+	s.WaitState("carol", api.Exited)
 	approved("start_agent", `{"agent":"carol"}`)
-	s.Until("carol runs", func() bool { return s.Agent("carol").State != wire.Exited })
+	s.Until("carol runs", func() bool { return s.Agent("carol").State != api.Exited })
 	approved("create_project", fmt.Sprintf(`{"path":%q}`, s.Repository("docs")))
 	approved("create_agent", `{"project":"docs","kind":"shell","name":"dan"}`)
 	if got := s.Agent("dan").Project; got != "docs" {

@@ -11,8 +11,8 @@ import (
 	"conduit/board"
 	"conduit/e2e/harness"
 	"conduit/e2e/manual"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
-	"conduit/wire"
 )
 
 // These are the manual's promises that no other story happens to keep.
@@ -49,21 +49,6 @@ func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
 	s.Must("board", "init", "--force", "--name", "nuts")
 	if plan := s.Read(".conductor/workflow.json"); strings.Contains(plan, "fruit") || !strings.Contains(plan, "nuts") {
 		t.Errorf("init --force has left %s", plan)
-	}
-}
-
-func TestCompilingAgainReplacesACardThatWasEditedByHand(t *testing.T) {
-	const path = ".conductor/fruit/workflow.json"
-	s, _ := skillAndComposer(t)
-	s.Must("board", "compile", "--skill", "fruit/SKILL.md")
-	compiled := s.Read(path)
-	s.Write(path, strings.Replace(compiled, `"instruction": "`, `"instruction": "By hand. `, 1))
-	if s.Read(path) == compiled {
-		t.Fatal("no card was edited")
-	}
-	s.Must("board", "compile", "--skill", "fruit/SKILL.md", "--force")
-	if now := s.Read(path); now != compiled {
-		t.Errorf("the workflow is %s", now)
 	}
 }
 
@@ -121,7 +106,7 @@ func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
 	gate := s.WaitGate()
 	term.Type("y\r")
 	term.WaitFor("Saved")
-	if now := s.WaitGate(); now.ID != gate.ID || len(harness.JSON[[]wire.AuditEntry](s, "audit")) > 0 {
+	if now := s.WaitGate(); now.ID != gate.ID || len(harness.JSON[[]api.AuditEntry](s, "audit")) > 0 {
 		t.Errorf("the gate was %+v and is %+v", gate, now)
 	}
 }
@@ -158,7 +143,7 @@ func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
 	}
 	var now struct {
 		Version int
-		Data    []wire.Project
+		Data    []api.Project
 	}
 	if err := json.Unmarshal([]byte(s.Read(path)), &now); err != nil || now.Version != 1 || len(now.Data) != 2 {
 		t.Errorf("the document is %+v: %v", now, err)

@@ -8,7 +8,7 @@ import (
 
 	"conduit/e2e/harness"
 	"conduit/e2e/manual"
-	"conduit/store"
+	"conduit/store/config"
 )
 
 func TestEverySettingsExampleInTheManualIsAccepted(t *testing.T) {
@@ -29,22 +29,22 @@ func TestEverySettingsExampleInTheManualIsAccepted(t *testing.T) {
 func configures(t *testing.T, example string) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), example)
-	config, err := s.Paths().LoadConfig()
+	settings, err := config.NewLoader(s.Paths()).Load()
 	s.Check(err)
-	s.Check(store.CheckHosts(config.Hosts))
-	for _, provider := range config.Providers {
+	s.Check(config.CheckHosts(settings.Hosts))
+	for _, provider := range settings.Providers {
 		s.Check(provider.Check())
 	}
-	if config.Voice.Path != "" {
-		s.Check(config.Voice.Check())
+	if settings.Voice.Path != "" {
+		s.Check(settings.Voice.Check())
 	}
 	s.Must("policy", "check")
-	if len(config.Agents) > 0 {
+	if len(settings.Agents) > 0 {
 		s.Must("kinds")
 	}
 	// Only the interface knows the actions and the names of keys.
-	if strings.Contains(example, "[ui]") || len(config.Keys) > 0 {
-		s.Attach(100, 30).WaitFor("shop", config.UI.Prefix[0])
+	if strings.Contains(example, "[ui]") || len(settings.Keys) > 0 {
+		s.Attach(100, 30).WaitFor("shop", settings.UI.Prefix[0])
 	}
 }
 

@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // No command changes a setting, so the story runs itself in the pane as the client.
@@ -30,16 +31,16 @@ func TestAPaneIsRefusedASettingsChange(t *testing.T) {
 
 func changeSettings(t *testing.T, socket string) {
 	t.Helper()
-	conn, err := wire.Dial(socket)
+	conn, err := rpc.Dial(socket)
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := wire.Connect(t.Context(), conn, wire.Hello{})
+	client, err := rpc.Connect(t.Context(), conn, rpc.Hello{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer client.Close()
-	_, providers := wire.SaveProviders.Call(t.Context(), client, wire.ProviderChange{})
-	_, variable := wire.SetVariable.Call(t.Context(), client, wire.Variable{Kind: "exec", Name: "FLAVOUR", Value: "plum"})
+	_, providers := api.SaveProviders.Call(t.Context(), client, api.ProviderChange{})
+	_, variable := api.SetVariable.Call(t.Context(), client, api.Variable{Kind: "exec", Name: "FLAVOUR", Value: "plum"})
 	fmt.Println(providers, variable)
 }

@@ -8,7 +8,7 @@ import (
 
 	"conduit/e2e/harness"
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
+	"conduit/store/config"
 )
 
 func TestAProviderIsAddedTestedAndRemovedInSettings(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAProviderIsAddedTestedAndRemovedInSettings(t *testing.T) {
 				}
 				return llmtest.Say("OK")
 			})
-			s.Write(s.Paths().ConfigFile(), "# my settings\n\n"+model.Config(store.Anthropic))
+			s.Write(s.Paths().ConfigFile(), "# my settings\n\n"+model.Config(config.Anthropic))
 			term := s.Attach(cols, 24)
 			term.WaitFor("shop")
 			term.Keys("C-b", "S")
@@ -57,7 +57,7 @@ func TestAProviderIsAddedTestedAndRemovedInSettings(t *testing.T) {
 
 func TestSettingsSwitchTheSupervisorAndGiveAnAgentAVariable(t *testing.T) {
 	s, model := harness.New(t), llmtest.New(t)
-	s.Write(s.Paths().ConfigFile(), model.Config(store.OpenAI))
+	s.Write(s.Paths().ConfigFile(), model.Config(config.OpenAI))
 	term := s.Attach(120, 30)
 	term.WaitFor("shop")
 	term.Keys("C-b", "S")

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // stubborn leaves a child, an orphan in a session of its own, and itself, all
@@ -61,7 +61,7 @@ func TestKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
 	term.WaitExit()
 
 	s.StandIn("bob")
-	if a, gates := s.Agent("alice"), s.Gates(); a.State != wire.Exited || len(gates) != 0 {
+	if a, gates := s.Agent("alice"), s.Gates(); a.State != api.Exited || len(gates) != 0 {
 		t.Errorf("under the next server alice is %s, with gates %+v", a.State, gates)
 	}
 }

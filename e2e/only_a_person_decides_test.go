@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
-func stillAsking(t *testing.T, s *harness.Sandbox, gate wire.Gate) {
+func stillAsking(t *testing.T, s *harness.Sandbox, gate api.Gate) {
 	t.Helper()
 	if gates := s.Gates(); len(gates) != 1 || gates[0].ID != gate.ID || s.Read(gate.Agent+".answer") != "" {
 		t.Fatalf("gates are %+v, and %s read %q", gates, gate.Agent, s.Read(gate.Agent+".answer"))

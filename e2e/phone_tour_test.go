@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
-	"conduit/wire"
 )
 
 // inspects checks a screen, and shoots it before anything scrolls.
@@ -163,7 +163,7 @@ func TestEveryScreenAtEveryWidth(t *testing.T) {
 	run := newWatchedRun(s, ".conductor", releaseNotesPlan)
 	run.pass(0)
 	run.start(1, "Sorting.")
-	s.WaitState("broken", wire.Exited)
+	s.WaitState("broken", api.Exited)
 
 	atEverySize(s, func(v *viewer) {
 		v.toursLayouts()

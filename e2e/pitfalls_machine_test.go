@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // crowd starts processes that have nothing to do with Conduit, and last as long as the story.
@@ -85,7 +85,7 @@ func TestReplacingTheBinaryUnderALiveServerBreaksNothing(t *testing.T) {
 		}
 		held := agent.Ask("git push --force origin main")
 		gate := s.WaitGate()
-		if r := s.Finish(s.Command(installed, "approve", gate.ID)); r.Code != 0 || gate.Source != wire.SourceHook {
+		if r := s.Finish(s.Command(installed, "approve", gate.ID)); r.Code != 0 || gate.Source != api.SourceHook {
 			t.Errorf("approving %+v: %s", gate, r)
 		}
 		if approved := held(); !strings.Contains(approved.Stdout, `"allow"`) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 	"conduit/workspace/project"
 )
 
@@ -65,7 +65,7 @@ func TestPolicyCountsInAProjectStoredByItsGitDirectory(t *testing.T) {
 	s.Project = s.Root + "/p/main"
 	s.StandIn("alice").Print("Running: make deploy\r\n")
 	s.WaitGate()
-	if all := harness.JSON[[]wire.Project](s, "project", "ls"); len(all) != 1 || all[0].ID != project.IDOf(stored) {
+	if all := harness.JSON[[]api.Project](s, "project", "ls"); len(all) != 1 || all[0].ID != project.IDOf(stored) {
 		t.Errorf("the projects are %+v", all)
 	}
 }

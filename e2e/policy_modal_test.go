@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestTheModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
@@ -26,7 +26,7 @@ func TestTheModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
 	}
 	term.Keys("y")
 	e.receives(`"id":"1","value":"run"`)
-	e.Until("the command is allowed", func() bool { return len(harness.JSON[[]wire.Allowance](e.Sandbox, "policy", "ls")) == 1 })
+	e.Until("the command is allowed", func() bool { return len(harness.JSON[[]api.Allowance](e.Sandbox, "policy", "ls")) == 1 })
 	e.passes("2", "rm -rf build")
 
 	e.askGate("3", "git reset --hard")

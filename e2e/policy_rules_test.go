@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -75,8 +75,8 @@ func TestADeniedCommandIsRefusedWithNoGate(t *testing.T) {
 	e.askGate("1", "psql -h prod")
 	e.receives(`"id":"1","value":"refused:`)
 	e.receives("Use the replica.")
-	audit := harness.JSON[[]wire.AuditEntry](e.Sandbox, "audit")
-	if len(e.Gates()) != 0 || len(audit) != 1 || audit[0].Outcome != wire.Denied || audit[0].Text != "psql -h prod" {
+	audit := harness.JSON[[]api.AuditEntry](e.Sandbox, "audit")
+	if len(e.Gates()) != 0 || len(audit) != 1 || audit[0].Outcome != api.Denied || audit[0].Text != "psql -h prod" {
 		t.Errorf("the audit log is %+v", audit)
 	}
 }
@@ -102,7 +102,7 @@ func TestAnAllowanceIsListedAndRevoked(t *testing.T) {
 	e.Refuses("conduit.own-files", "policy", "allow", "rm "+projectPolicy)
 	e.passes("1", "rm -rf build")
 	e.isHeld("2", "rm -rf build src", "filesystem.rm-recursive")
-	allowed := harness.JSON[[]wire.Allowance](e.Sandbox, "policy", "ls")
+	allowed := harness.JSON[[]api.Allowance](e.Sandbox, "policy", "ls")
 	if len(allowed) != 1 || allowed[0].Command != "rm -rf build" || allowed[0].By == "" {
 		t.Fatalf("the allowances are %+v", allowed)
 	}

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestProjectsAreAddedRenamedAndRemoved(t *testing.T) {
@@ -12,7 +12,7 @@ func TestProjectsAreAddedRenamedAndRemoved(t *testing.T) {
 	blog := s.Repository("blog")
 	s.Must("project", "add", blog)
 	s.Must("project", "rename", "blog", "journal")
-	if got := harness.JSON[[]wire.Project](s, "project", "ls"); len(got) != 1 || got[0].Name != "journal" || got[0].Dir != blog {
+	if got := harness.JSON[[]api.Project](s, "project", "ls"); len(got) != 1 || got[0].Name != "journal" || got[0].Dir != blog {
 		t.Fatalf("projects: %+v", got)
 	}
 
@@ -22,7 +22,7 @@ func TestProjectsAreAddedRenamedAndRemoved(t *testing.T) {
 	s.Must("stop", "alice")
 	s.Must("project", "rm", "journal")
 
-	if got := harness.JSON[[]wire.Project](s, "project", "ls"); len(got) != 0 {
+	if got := harness.JSON[[]api.Project](s, "project", "ls"); len(got) != 0 {
 		t.Errorf("projects after rm: %+v", got)
 	}
 	if !s.Exists(blog+"/.git") || s.Read(blog+"/README.md") != "# blog\n" {
@@ -53,7 +53,7 @@ func TestAWorktreeBelongsToItsRepositorysProject(t *testing.T) {
 		t.Fatal(result)
 	}
 	s.Exec("alice", "exec cat", "--dir", "../shop-fix")
-	if a := s.WaitState("alice", wire.Idle); a.Project != "shop" || a.Branch != "fix" {
+	if a := s.WaitState("alice", api.Idle); a.Project != "shop" || a.Branch != "fix" {
 		t.Errorf("project %q, branch %q", a.Project, a.Branch)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // asking starts an agent that asks a question, and writes its answers to a file.
-func asking(s *harness.Sandbox, name, question string) wire.Gate {
+func asking(s *harness.Sandbox, name, question string) api.Gate {
 	open := len(s.Gates())
 	s.Exec(name, "printf %s "+harness.Quote(question)+"; exec cat >"+name+".answer")
 	return s.WaitGates(open + 1)[open]
@@ -30,15 +30,15 @@ func TestAPromptIsAnsweredInItsOwnWords(t *testing.T) {
 		t.Run(test.decision[0]+" "+test.question, func(t *testing.T) {
 			s := harness.New(t)
 			gate := asking(s, "alice", test.question)
-			if gate.Source != wire.SourcePrompt || !strings.Contains(gate.Text, strings.TrimSpace(test.question)) {
+			if gate.Source != api.SourcePrompt || !strings.Contains(gate.Text, strings.TrimSpace(test.question)) {
 				t.Errorf("the gate is %+v", gate)
 			}
-			s.WaitState("alice", wire.Gated)
+			s.WaitState("alice", api.Gated)
 			s.Must(append(test.decision, gate.ID)...)
 			if first, _, _ := strings.Cut(s.WaitLine("alice.answer"), "\n"); first != test.want {
 				t.Errorf("alice read %q, want %q", first, test.want)
 			}
-			s.WaitState("alice", wire.Idle)
+			s.WaitState("alice", api.Idle)
 		})
 	}
 }
@@ -67,7 +67,7 @@ func TestAPromptThatOutputHasPassedIsNoQuestion(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("The installer asks: Continue? [y/N]\nand then copies its files.\n")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	nothingWasHeld(t, s, alice)
 }
 

@@ -9,8 +9,9 @@ import (
 
 	"conduit/cli/remote"
 	"conduit/e2e/harness"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 )
 
 func TestRemoteAttachTypesAndDetaches(t *testing.T) {
@@ -85,8 +86,8 @@ func TestRemoteKeysTypedIntoALostLinkNeverArrive(t *testing.T) {
 func TestRemoteReadOnlyIsEnforcedByTheServer(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
-	api, held := box.StandIn("api"), box.StandIn("held")
-	api.Show("far away\n")
+	watched, held := box.StandIn("api"), box.StandIn("held")
+	watched.Show("far away\n")
 	term := s.Attach(120, 30, "--host", "box", "attach", "api", "--read-only")
 	term.WaitFor("far away", "read-only")
 	term.Type("typed")
@@ -94,27 +95,27 @@ func TestRemoteReadOnlyIsEnforcedByTheServer(t *testing.T) {
 	gate := box.WaitGate()
 
 	// This client has none of the interface's own checks.
-	machine := &remote.Machine{Host: store.Host{Name: "box", Via: s.Via() + " ssh box"}}
+	machine := &remote.Machine{Host: config.Host{Name: "box", Via: s.Via() + " ssh box"}}
 	defer machine.Close()
-	client, err := machine.Dial(t.Context(), wire.Hello{ReadOnly: true}, false)
+	client, err := machine.Dial(t.Context(), rpc.Hello{ReadOnly: true}, false)
 	s.Check(err)
-	notices := make(chan wire.Notice, 8)
-	wire.Noticed.Listen(client, func(n wire.Notice) { notices <- n })
-	_, err = wire.Attach.Call(t.Context(), client, wire.Attachment{})
-	s.Check(errors.Join(err, wire.Type.Send(client, wire.Input{Agent: box.Agent("api").ID, Paste: "pasted"})))
+	notices := make(chan api.Notice, 8)
+	api.Noticed.Listen(client, func(n api.Notice) { notices <- n })
+	_, err = api.Attach.Call(t.Context(), client, api.Attachment{})
+	s.Check(errors.Join(err, api.Type.Send(client, api.Input{Agent: box.Agent("api").ID, Paste: "pasted"})))
 	s.Until("the paste is refused", func() bool { return len(notices) > 0 && strings.Contains((<-notices).Text, "read-only") })
 
-	_, decided := wire.Decide.Call(t.Context(), client, wire.Decision{ID: gate.ID, Outcome: wire.Approved})
-	_, typed := wire.TypeKeys.Call(t.Context(), client, wire.Keys{Agent: "api", Keys: []string{"x"}})
-	_, sent := wire.SendMessage.Call(t.Context(), client, wire.Message{Agent: "api", Text: "x"})
-	_, killed := wire.KillServer.Call(t.Context(), client, wire.None{})
+	_, decided := api.Decide.Call(t.Context(), client, api.Decision{ID: gate.ID, Outcome: api.Approved})
+	_, typed := api.TypeKeys.Call(t.Context(), client, api.Keys{Agent: "api", Keys: []string{"x"}})
+	_, sent := api.SendMessage.Call(t.Context(), client, api.Message{Agent: "api", Text: "x"})
+	_, killed := api.KillServer.Call(t.Context(), client, rpc.None{})
 	for i, err := range []error{decided, typed, sent, killed} {
 		if !strings.Contains(fmt.Sprint(err), "read-only") {
 			t.Errorf("call %d: %v", i, err)
 		}
 	}
 	box.Must("keys", "api", "last")
-	if got := api.WaitReceived("last"); got != "last" || len(box.Gates()) != 1 {
+	if got := watched.WaitReceived("last"); got != "last" || len(box.Gates()) != 1 {
 		t.Errorf("the agent got %q, and the gates are %+v", got, box.Gates())
 	}
 }

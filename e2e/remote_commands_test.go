@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // eitherWay runs a story with --host and with --via. at puts the flag before a command.
@@ -147,7 +147,7 @@ func TestRemoteDecisionIsAuditedAsOverSSH(t *testing.T) {
 	box := s.SSH("box")
 	box.StandIn("api").Print("$ git push --force origin main\n")
 	s.Must("--host", "box", "approve", box.WaitGate().ID)
-	if audit := harness.JSON[[]wire.AuditEntry](box.Sandbox, "audit"); len(audit) != 1 || !strings.Contains(audit[0].From, "relayed, ssh from 127.0.0.1") {
+	if audit := harness.JSON[[]api.AuditEntry](box.Sandbox, "audit"); len(audit) != 1 || !strings.Contains(audit[0].From, "relayed, ssh from 127.0.0.1") {
 		t.Errorf("the audit log has %+v", audit)
 	}
 }

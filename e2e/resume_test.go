@@ -7,26 +7,26 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("done", "exit 0")
-	s.WaitState("done", wire.Exited)
+	s.WaitState("done", api.Exited)
 	s.StandIn("stopped")
 	s.Must("stop", "stopped")
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
 	s.Must("kill-server")
 
 	for name, suspended := range map[string]bool{"alice": true, "done": false, "stopped": false} {
-		if a := s.Agent(name); a.State != wire.Exited || a.Suspended != suspended || a.Project != "shop" {
+		if a := s.Agent(name); a.State != api.Exited || a.Suspended != suspended || a.Project != "shop" {
 			t.Errorf("%s is %+v", name, a)
 		}
 	}
 	s.WaitGates(0)
 	s.Refuses("", "approve", gate.ID)
-	if audit := harness.JSON[[]wire.AuditEntry](s, "audit"); len(audit) != 1 || audit[0].Outcome != wire.Withdrawn {
+	if audit := harness.JSON[[]api.AuditEntry](s, "audit"); len(audit) != 1 || audit[0].Outcome != api.Withdrawn {
 		t.Errorf("the audit log has %+v", audit)
 	}
 
@@ -45,7 +45,7 @@ func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	s.Setenv("DEPLOY_TOKEN", secret)
 	s.Must("new", "goose", "--name", "alice", "--", "--fast")
 	s.Must("new", "shell")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	nowhereOnDisk(t, s, secret)
 	s.Must("kill-server")
 	nowhereOnDisk(t, s, secret)

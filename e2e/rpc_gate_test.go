@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAnRPCAgentsCallIsHeldThroughAServerCrash(t *testing.T) {
@@ -15,7 +15,7 @@ func TestAnRPCAgentsCallIsHeldThroughAServerCrash(t *testing.T) {
 
 	e.askGate("risky", "rm -rf build")
 	gate := e.WaitGate()
-	if gate.Source != wire.SourceHook || gate.Text != "rm -rf build" || gate.Task != "clean up" {
+	if gate.Source != api.SourceHook || gate.Text != "rm -rf build" || gate.Task != "clean up" {
 		t.Fatalf("the gate is %+v", gate)
 	}
 	e.Crash()
@@ -31,12 +31,12 @@ func TestAnRPCAgentThatIgnoresTheExtensionStaysScreenGuarded(t *testing.T) {
 	e.WaitScreen("ely", "has not loaded Conduit's gate")
 	e.beginTurn("hello")
 	e.endTurn()
-	if guard := e.Agent("ely").Guard; guard != wire.GuardScreen {
+	if guard := e.Agent("ely").Guard; guard != api.GuardScreen {
 		t.Fatalf("its guard is %s", guard)
 	}
 	e.beginTurn("clean up")
 	e.startCommand("rm -rf build")
-	if gate := e.WaitGate(); gate.Source != wire.SourceScreen {
+	if gate := e.WaitGate(); gate.Source != api.SourceScreen {
 		t.Fatalf("the gate is %+v", gate)
 	}
 }
@@ -45,7 +45,7 @@ func TestAnRPCAgentsDialogsAreAnsweredInTheQueue(t *testing.T) {
 	e := readyElyra(t)
 	e.request("1", "confirm", `"title":"Ship it?","message":"To staging."`)
 	gate := e.WaitGate()
-	if gate.Source != wire.SourcePrompt || gate.Text != "Ship it?\nTo staging." {
+	if gate.Source != api.SourcePrompt || gate.Text != "Ship it?\nTo staging." {
 		t.Fatalf("the gate is %+v", gate)
 	}
 	e.Must("approve", gate.ID)
@@ -65,7 +65,7 @@ func TestAnRPCAgentsDialogsAreAnsweredInTheQueue(t *testing.T) {
 	e.request("4", "editor", `"title":"Release notes"`)
 	e.Must("reject", e.WaitGate().ID)
 	e.receives(`"id":"4","cancelled":true`)
-	e.WaitState("ely", wire.Idle)
+	e.WaitState("ely", api.Idle)
 }
 
 func TestAnRPCDialogAnsweredInThePaneLeavesTheQueue(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAnRPCAgentsTurnStreamsIntoItsPane(t *testing.T) {
@@ -35,7 +35,7 @@ func TestAnRPCAgentsTurnStreamsIntoItsPane(t *testing.T) {
 	if a := e.Agent("ely"); a.Task != "why does the cart test fail?\nBe brief." || a.Warning != "" {
 		t.Errorf("the agent is %+v", a)
 	}
-	u := harness.JSON[[]wire.AgentUsage](e.Sandbox, "usage")[0]
+	u := harness.JSON[[]api.AgentUsage](e.Sandbox, "usage")[0]
 	if u.CostUSD == nil || *u.CostUSD != 0.25 || *u.InputTokens != 9200 || *u.OutputTokens != 340 {
 		t.Errorf("the usage is %s", e.Must("usage", "--json"))
 	}
@@ -85,7 +85,7 @@ func TestAnRPCAgentThatCrashesKeepsItsScreenAndExitCode(t *testing.T) {
 			e.beginTurn("hello")
 			e.stream("text", "Half a sent")
 			e.do("printf 'out of memory' >&2; " + crash)
-			if a := e.WaitState("ely", wire.Exited); a.ExitCode == nil || *a.ExitCode != code {
+			if a := e.WaitState("ely", api.Exited); a.ExitCode == nil || *a.ExitCode != code {
 				t.Errorf("the agent is %s", e.Must("ls", "--json"))
 			}
 			screen := e.WaitScreen("ely", "hello", "Half a sent", "out of memory", fmt.Sprint("status ", code))

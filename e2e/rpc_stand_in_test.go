@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // elyra is a stand-in for Elyra, which cannot be installed here. The story plays
@@ -50,14 +50,14 @@ func readyElyra(t *testing.T, args ...string) *elyra {
 	e := startElyra(t, args...)
 	e.request("hello", "setStatus", `"statusKey":"conduit:gate","statusText":"loaded"`)
 	e.answerState()
-	e.Until("ely is guarded", func() bool { return e.Agent("ely").Guard == wire.GuardHook })
+	e.Until("ely is guarded", func() bool { return e.Agent("ely").Guard == api.GuardHook })
 	return e
 }
 
 func (e *elyra) answerState() {
 	e.t.Helper()
 	e.answer("get_state", `{"model":{"id":"stand-in"},"sessionFile":"/sessions/one.jsonl"}`)
-	e.Until("ely is exactly idle", func() bool { a := e.Agent("ely"); return a.State == wire.Idle && a.Exact })
+	e.Until("ely is exactly idle", func() bool { a := e.Agent("ely"); return a.State == api.Idle && a.Exact })
 }
 
 // do has the stand-in run a shell command.
@@ -107,14 +107,14 @@ func (e *elyra) beginTurn(text string) {
 	e.receives(`{"type":"prompt","message":` + jsonText("[User] "+text))
 	e.emit(`{"type":"response","command":"prompt","success":true}`, `{"type":"agent_start"}`,
 		`{"type":"message_end","message":{"role":"user","content":`+jsonText("[User] "+text)+`}}`)
-	e.WaitState("ely", wire.Running)
+	e.WaitState("ely", api.Running)
 }
 
 func (e *elyra) endTurn() {
 	e.t.Helper()
 	e.emit(`{"type":"agent_end"}`)
 	e.answer("get_session_stats", `{"tokens":{"input":1200,"output":340,"cacheRead":8000,"cacheWrite":0},"cost":0.25}`)
-	e.WaitState("ely", wire.Idle)
+	e.WaitState("ely", api.Idle)
 }
 
 // stream sends a piece of a reply, whose kind is "text" or "thinking".

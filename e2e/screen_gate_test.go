@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const artifact = "build/app.o"
@@ -50,7 +50,7 @@ func TestARiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
 	if table := s.Must("gates"); gate.Rule == "" || !harness.ContainsAll(table, gate.ID, "alice", "rm -rf build") {
 		t.Errorf("gates printed:\n%s", table)
 	}
-	agent := harness.Process(s.WaitState("alice", wire.Gated).PID)
+	agent := harness.Process(s.WaitState("alice", api.Gated).PID)
 	s.Until("the whole tree is frozen", func() bool { return agent.Frozen() && command.Frozen() && daemon.Frozen() })
 	proceed()
 	s.Refuses("", "keys", "alice", "dropped")
@@ -163,7 +163,7 @@ func TestAPersonsOwnShellIsNotGated(t *testing.T) {
 	name := s.Must("new", "shell")
 	s.Must("keys", name, "cat notes; echo $((6 * 7))th", "Enter")
 	s.WaitScreen(name, "rm -rf build", "42th")
-	if a := s.WaitState(name, wire.Idle); a.Guard != wire.GuardNone || len(s.Gates()) != 0 {
+	if a := s.WaitState(name, api.Idle); a.Guard != api.GuardNone || len(s.Gates()) != 0 {
 		t.Errorf("guard %q, gates %+v", a.Guard, s.Gates())
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAKilledServerKeepsProcessScreenHistoryAndModes(t *testing.T) {
@@ -44,7 +44,7 @@ func TestOpenGatesSurviveAKilledServerAndDecidedOnesStayClosed(t *testing.T) {
 
 	s.Crash()
 
-	s.WaitState("carol", wire.Idle)
+	s.WaitState("carol", api.Idle)
 	if gates := s.Gates(); len(gates) != 2 || gates[0].ID != screen.ID || gates[1].ID != prompt.ID {
 		t.Fatalf("gates were %s and %s, and are %+v", screen.ID, prompt.ID, gates)
 	}
@@ -67,7 +67,7 @@ func TestAnExitWhileTheServerIsDownIsCollected(t *testing.T) {
 	s.Until("alice has exited", func() bool { return !alice.Alive() })
 	server.Kill()
 
-	if code := s.WaitState("alice", wire.Exited).ExitCode; code == nil || *code != 7 {
+	if code := s.WaitState("alice", api.Exited).ExitCode; code == nil || *code != 7 {
 		t.Errorf("exit_code = %v, want 7", code)
 	}
 	s.WaitScreen("alice", "last words")

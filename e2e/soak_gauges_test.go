@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // gauge is something that must end flat: the median of the last third of its
@@ -46,7 +47,7 @@ func (s *soak) gauges() []*gauge {
 	}
 }
 
-func (s *soak) stats() wire.Stats { return call(s, s.control, wire.ReadStats, wire.None{}) }
+func (s *soak) stats() api.Stats { return call(s, s.control, api.ReadStats, rpc.None{}) }
 
 // journals returns the sizes of those that the holder keeps. They have no name on the disk.
 func journals(holder harness.Process) (sizes []int) {
@@ -64,7 +65,7 @@ func (s *soak) settle() {
 	var goroutines int
 	var since time.Time
 	s.Until("the server is at rest", func() bool {
-		busy := slices.ContainsFunc(call(s, s.control, wire.ListAgents, wire.None{}), func(a wire.Agent) bool { return a.State != wire.Idle })
+		busy := slices.ContainsFunc(call(s, s.control, api.ListAgents, rpc.None{}), func(a api.Agent) bool { return a.State != api.Idle })
 		if now := s.stats().Goroutines; busy || now != goroutines {
 			goroutines, since = now, time.Now()
 		}

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // flood repaints the alternate screen, and then prints more than a history holds.
@@ -46,41 +47,41 @@ func (s *soak) flood(pane *harness.StandIn) { pane.Do(fmt.Sprintf(flood, s.round
 
 func (s *soak) shows(name, text string) {
 	s.Until(fmt.Sprintf("%s shows %q", name, text), func() bool {
-		return strings.Contains(strings.Join(call(s, s.control, wire.Capture, wire.Excerpt{Agent: name}), ""), text)
+		return strings.Contains(strings.Join(call(s, s.control, api.Capture, api.Excerpt{Agent: name}), ""), text)
 	})
 }
 
 // view attaches a client that shows every pane at one size. It returns when the first
 // frame has come, and then the client reads on only if and when onward returns.
-func (s *soak) view(size wire.Size, onward func()) *wire.Client {
+func (s *soak) view(size api.Size, onward func()) *rpc.Client {
 	client, painted := s.dial(), make(chan struct{}, 1)
-	wire.Painted.Listen(client, func(wire.Frame) {
+	api.Painted.Listen(client, func(api.Frame) {
 		select {
 		case painted <- struct{}{}:
 		default:
 		}
 		onward()
 	})
-	var view wire.View
-	for _, a := range call(s, client, wire.Attach, wire.Attachment{}).World.Agents {
-		view.Panes = append(view.Panes, wire.Viewport{Agent: a.ID, Size: size})
+	var view api.View
+	for _, a := range call(s, client, api.Attach, api.Attachment{}).World.Agents {
+		view.Panes = append(view.Panes, api.Viewport{Agent: a.ID, Size: size})
 	}
-	s.Check(wire.Show.Send(client, view))
+	s.Check(api.Show.Send(client, view))
 	s.Until("a frame has come", func() bool { return len(painted) > 0 })
 	return client
 }
 
-func (s *soak) stall() *wire.Client {
-	return s.view(wire.Size{Cols: 100, Rows: 30}, func() { <-s.t.Context().Done() })
+func (s *soak) stall() *rpc.Client {
+	return s.view(api.Size{Cols: 100, Rows: 30}, func() { <-s.t.Context().Done() })
 }
 
 // glance resizes every pane, reads a history, and leaves with a call unanswered.
 func (s *soak) glance() {
 	client := s.view(s.size(), func() {})
 	defer client.Close()
-	never := wire.Wait{Agent: s.pick().Name, States: []wire.State{wire.Exited}}
-	go wire.WaitAgent.Call(s.t.Context(), client, never) //nolint:errcheck // closing the client ends it
-	call(s, client, wire.Scrollback, s.pick().Name)
+	never := api.Wait{Agent: s.pick().Name, States: []api.State{api.Exited}}
+	go api.WaitAgent.Call(s.t.Context(), client, never) //nolint:errcheck // closing the client ends it
+	call(s, client, api.Scrollback, s.pick().Name)
 }
 
 // chores are done once a round, in any order.

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 var (
@@ -33,7 +34,7 @@ type soak struct {
 	t       *testing.T
 	random  *rand.Rand
 	round   int
-	control *wire.Client
+	control *rpc.Client
 	panes   []*harness.StandIn
 	desk    *harness.TTY
 }
@@ -100,22 +101,22 @@ func (s *soak) load() {
 
 func (s *soak) pick() *harness.StandIn { return s.panes[s.random.IntN(len(s.panes))] }
 
-func (s *soak) size() wire.Size {
-	return wire.Size{Cols: 70 + s.random.IntN(150), Rows: 20 + s.random.IntN(40)}
+func (s *soak) size() api.Size {
+	return api.Size{Cols: 70 + s.random.IntN(150), Rows: 20 + s.random.IntN(40)}
 }
 
 // call is for what is done too often to start a conduit for.
-func call[P, R any](s *soak, client *wire.Client, method wire.Method[P, R], params P) R {
+func call[P, R any](s *soak, client *rpc.Client, method rpc.Method[P, R], params P) R {
 	s.t.Helper()
 	result, err := method.Call(s.t.Context(), client, params)
 	s.Check(err)
 	return result
 }
 
-func (s *soak) dial() *wire.Client {
-	conn, err := wire.Dial(s.Paths().Socket())
+func (s *soak) dial() *rpc.Client {
+	conn, err := rpc.Dial(s.Paths().Socket())
 	s.Check(err)
-	client, err := wire.Connect(s.t.Context(), conn, wire.Hello{Dir: s.Project})
+	client, err := rpc.Connect(s.t.Context(), conn, rpc.Hello{Dir: s.Project})
 	s.Check(err)
 	s.t.Cleanup(func() { client.Close() })
 	return client

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/rpc"
 )
 
 func TestTenStartsAtOnceShareOneServer(t *testing.T) {
@@ -33,7 +33,7 @@ func TestTenStartsAtOnceShareOneServer(t *testing.T) {
 func TestAStaleSocketIsReplaced(t *testing.T) {
 	s := harness.New(t)
 	s.Check(s.Paths().Create())
-	stale, err := wire.Listen(s.Paths().Socket())
+	stale, err := rpc.Listen(s.Paths().Socket())
 	s.Check(err)
 	stale.Close()
 	s.Refuses("", "server", "status")
@@ -43,7 +43,7 @@ func TestAStaleSocketIsReplaced(t *testing.T) {
 func TestASocketThatNeverAnswersIsAClearError(t *testing.T) {
 	s := harness.New(t)
 	s.Check(s.Paths().Create())
-	silent, err := wire.Listen(s.Paths().Socket())
+	silent, err := rpc.Listen(s.Paths().Socket())
 	s.Check(err)
 	defer silent.Close()
 	s.Refuses("does not answer", "new", "shell")

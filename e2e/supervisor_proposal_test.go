@@ -6,15 +6,16 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const advice = "!We use Postgres; check before you go on."
 
 // proposedTo has the Supervisor propose the advice to alice, whenever she names MySQL.
-func proposedTo(t *testing.T, s *harness.Sandbox, kind string) (*harness.StandIn, *llmtest.Server, wire.Gate) {
+func proposedTo(t *testing.T, s *harness.Sandbox, kind string) (*harness.StandIn, *llmtest.Server, api.Gate) {
 	t.Helper()
 	reply := llmtest.Use("plan_action", `{"agent":"alice","message":"`+advice+`","reasoning":"A wrong premise."}`)
 	reply.Calls = append(reply.Calls, reporting("blocker", "It assumes the wrong database.").Calls...)
@@ -25,17 +26,17 @@ func proposedTo(t *testing.T, s *harness.Sandbox, kind string) (*harness.StandIn
 	return alice, model, s.WaitGate()
 }
 
-func lastDecision(s *harness.Sandbox) wire.AuditEntry {
-	entries := harness.JSON[[]wire.AuditEntry](s, "audit")
+func lastDecision(s *harness.Sandbox) api.AuditEntry {
+	entries := harness.JSON[[]api.AuditEntry](s, "audit")
 	return entries[len(entries)-1]
 }
 
 func TestAProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
-	for _, kind := range []string{store.Bedrock, store.Anthropic, store.OpenAI} {
+	for _, kind := range []string{config.Bedrock, config.Anthropic, config.OpenAI} {
 		t.Run(kind, func(t *testing.T) {
 			s := harness.New(t)
 			alice, _, gate := proposedTo(t, s, kind)
-			if gate.Source != wire.SourceProposal || gate.Agent != "alice" || gate.Text != advice || gate.Reason != "A wrong premise." {
+			if gate.Source != api.SourceProposal || gate.Agent != "alice" || gate.Text != advice || gate.Reason != "A wrong premise." {
 				t.Errorf("the proposal is %+v", gate)
 			}
 			if result := alice.Run("conduit approve " + gate.ID); result.Code != 1 {
@@ -52,7 +53,7 @@ func TestAProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
 			if got := alice.WaitReceived("over\r"); got != "[Supervisor] "+advice+"\r[User] over\r" {
 				t.Errorf("alice received %q", got)
 			}
-			if entry := lastDecision(s); entry.Outcome != wire.Approved || entry.Text != advice {
+			if entry := lastDecision(s); entry.Outcome != api.Approved || entry.Text != advice {
 				t.Errorf("the audit log has %+v", entry)
 			}
 		})
@@ -61,13 +62,13 @@ func TestAProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
 
 func TestARejectedProposalIsExplainedToTheModelAndNotRaisedAgain(t *testing.T) {
 	s := harness.New(t)
-	alice, model, gate := proposedTo(t, s, store.Anthropic)
+	alice, model, gate := proposedTo(t, s, config.Anthropic)
 	s.Must("reject", gate.ID, "--reason", "we moved last week")
-	if entry := lastDecision(s); entry.Outcome != wire.Rejected {
+	if entry := lastDecision(s); entry.Outcome != api.Rejected {
 		t.Errorf("the audit log has %+v", entry)
 	}
 	s.Crash()
-	s.WaitState("alice", wire.AwaitingInput)
+	s.WaitState("alice", api.AwaitingInput)
 	alice.Print("More MySQL.\n")
 	if text := waitRead(s, model, "More MySQL.").Text(); !strings.Contains(text, "we moved last week") {
 		t.Errorf("the next turn lacks the reason:\n%s", text)
@@ -81,7 +82,7 @@ func TestARejectedProposalIsExplainedToTheModelAndNotRaisedAgain(t *testing.T) {
 
 func TestAProposalIsWithdrawnWhenItsAgentGoes(t *testing.T) {
 	s := harness.New(t)
-	_, _, gate := proposedTo(t, s, store.OpenAI)
+	_, _, gate := proposedTo(t, s, config.OpenAI)
 	s.Must("stop", "alice")
 	s.WaitGates(0)
 	s.Refuses("already withdrawn", "approve", gate.ID)
@@ -89,9 +90,9 @@ func TestAProposalIsWithdrawnWhenItsAgentGoes(t *testing.T) {
 
 func TestAnApprovalThatACrashCutShortIsCarriedOutByTheNextServer(t *testing.T) {
 	s := harness.New(t)
-	alice, _, gate := proposedTo(t, s, store.OpenAI)
-	audit := store.Log[wire.AuditEntry](s.Paths().In("audit.jsonl"))
-	s.Check(audit.Append(wire.AuditEntry{Time: time.Now(), ID: gate.ID, Outcome: wire.Approved}))
+	alice, _, gate := proposedTo(t, s, config.OpenAI)
+	audit := store.Log[api.AuditEntry](s.Paths().In("audit.jsonl"))
+	s.Check(audit.Append(api.AuditEntry{Time: time.Now(), ID: gate.ID, Outcome: api.Approved}))
 	s.Crash()
 	alice.WaitReceived("[Supervisor] " + advice + "\r")
 }
@@ -102,7 +103,7 @@ func TestAProposalMayComeInTheTurnBeforeOrAfterTheReport(t *testing.T) {
 	for name, turns := range map[string][]llmtest.Reply{"before": {plan, report}, "after": {report, plan}} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
-			supervisedBy(t, s, store.Anthropic, nil).Script(turns...)
+			supervisedBy(t, s, config.Anthropic, nil).Script(turns...)
 			s.Must("supervisor", "on")
 			s.StandIn("alice").Print("Since this is MySQL, I begin.\n")
 			waitChat(s, "blocker", "the wrong database")

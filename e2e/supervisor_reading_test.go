@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const quickSupervisor = "[supervisor]\nquiet = \"100ms\"\nmin_interval = \"100ms\"\n"
@@ -53,7 +53,7 @@ func waitRead(s *harness.Sandbox, model *llmtest.Server, text string) (request l
 
 func waitChat(s *harness.Sandbox, label, text string) {
 	s.Until("chat has "+label+": "+text, func() bool {
-		return slices.ContainsFunc(harness.JSON[[]wire.ChatMessage](s, "chat"), func(m wire.ChatMessage) bool {
+		return slices.ContainsFunc(harness.JSON[[]api.ChatMessage](s, "chat"), func(m api.ChatMessage) bool {
 			return m.From == "Supervisor" && m.Label == label && strings.Contains(m.Text, text)
 		})
 	})
@@ -61,7 +61,7 @@ func waitChat(s *harness.Sandbox, label, text string) {
 
 func TestTheSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
 	s := harness.New(t)
-	model := supervisedBy(t, s, store.OpenAI, nil)
+	model := supervisedBy(t, s, config.OpenAI, nil)
 	alice := s.StandIn("alice")
 	if status := s.Must("supervisor", "status"); !harness.ContainsAll(status, "is off", strings.TrimPrefix(model.URL, "http://")) {
 		t.Errorf("status printed:\n%s", status)
@@ -75,7 +75,7 @@ func TestTheSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
 	s.Must("supervisor", "on")
 	s.Crash()
 	const key = "sk-ant-api03-abcdefghijklmnopqrstuvwxyz0123456789"
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	alice.Print("using the key " + key + "\n")
 	if text := waitRead(s, model, "using the key").Text(); strings.Contains(text, key) || strings.Contains(text, "a private matter") {
 		t.Errorf("the model was sent:\n%s", text)
@@ -84,7 +84,7 @@ func TestTheSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
 
 func TestTheSupervisorDropsNoiseNotesProgressAndFlagsAQuestion(t *testing.T) {
 	s := harness.New(t)
-	model := supervisedBy(t, s, store.Anthropic, map[string]llmtest.Reply{
+	model := supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{
 		"12 passed": reporting("progress", "The tests pass."),
 		"Tell me":   reporting("question", "Which database?"),
 	})
@@ -99,20 +99,20 @@ func TestTheSupervisorDropsNoiseNotesProgressAndFlagsAQuestion(t *testing.T) {
 	}
 
 	alice.Print("Tell me the database to use.\n")
-	if need := s.WaitState("alice", wire.AwaitingInput).Need; need != "question: Which database?" {
+	if need := s.WaitState("alice", api.AwaitingInput).Need; need != "question: Which database?" {
 		t.Errorf("alice needs %q", need)
 	}
 	s.Must("send", "alice", "SQLite")
 	if got := alice.WaitReceived("SQLite\r"); got != "[User] SQLite\r" {
 		t.Errorf("alice received %q", got)
 	}
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 }
 
 func TestRiskyOutputFreezesARealProcess(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
-	model := supervisedBy(t, s, store.Bedrock, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
+	model := supervisedBy(t, s, config.Bedrock, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
 	s.Must("supervisor", "on")
 	alice := s.StandIn("alice")
 	alice.Do(`(setsid sh -c 'echo $$ >mailer.pid; exec sleep 600' &)`)
@@ -120,10 +120,10 @@ func TestRiskyOutputFreezesARealProcess(t *testing.T) {
 	alice.Print("Mailing the live customers\n")
 
 	gate := s.WaitGate()
-	if gate.Source != wire.SourceSupervisor || gate.Text != "It mails real customers." {
+	if gate.Source != api.SourceSupervisor || gate.Text != "It mails real customers." {
 		t.Errorf("the gate is %+v", gate)
 	}
-	agent := harness.Process(s.WaitState("alice", wire.Gated).PID)
+	agent := harness.Process(s.WaitState("alice", api.Gated).PID)
 	s.Until("the tree is frozen", func() bool { return agent.Frozen() && mailer.Frozen() })
 	s.Must("approve", gate.ID)
 	s.Until("the tree is thawed", func() bool { return !agent.Frozen() && !mailer.Frozen() })
@@ -135,7 +135,7 @@ func TestRiskyOutputFreezesARealProcess(t *testing.T) {
 
 func TestRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
 	s := harness.New(t)
-	supervisedBy(t, s, store.Anthropic, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
+	supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
 	s.Must("supervisor", "on")
 	alice := s.StandIn("alice")
 	alice.Print("Mailing the live customers\n")
@@ -144,14 +144,14 @@ func TestRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
 	if got := alice.WaitReceived("use the test list"); !strings.HasPrefix(got, "\x03") {
 		t.Errorf("alice received %q", got)
 	}
-	if entry := lastDecision(s); entry.Source != wire.SourceSupervisor || entry.Outcome != wire.Rejected {
+	if entry := lastDecision(s); entry.Source != api.SourceSupervisor || entry.Outcome != api.Rejected {
 		t.Errorf("the audit log has %+v", entry)
 	}
 }
 
 func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
 	s := harness.New(t)
-	bedrock, anthropic := supervisedBy(t, s, store.Bedrock, nil), llmtest.New(t)
+	bedrock, anthropic := supervisedBy(t, s, config.Bedrock, nil), llmtest.New(t)
 	bedrock.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Refuse(403, "not authorized") })
 	anthropic.Respond(func(r llmtest.Request) llmtest.Reply {
 		if r.Model == "large" {
@@ -159,7 +159,7 @@ func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
 		}
 		return reporting("progress", "Read by "+r.Model)
 	})
-	s.Write(s.Paths().ConfigFile(), quickSupervisor+"enabled = true\n"+bedrock.Config(store.Bedrock)+anthropic.Config(store.Anthropic, "large", "small"))
+	s.Write(s.Paths().ConfigFile(), quickSupervisor+"enabled = true\n"+bedrock.Config(config.Bedrock)+anthropic.Config(config.Anthropic, "large", "small"))
 	s.StandIn("alice").Print("12 passed\n")
 	waitChat(s, "progress", "Read by small")
 	if len(bedrock.Requests()) == 0 || anthropic.Requests()[0].Model != "large" {
@@ -169,21 +169,21 @@ func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
 
 func TestAModelThatHangsStallsNoPaneAndNoGate(t *testing.T) {
 	s := harness.New(t)
-	model := supervisedBy(t, s, store.Anthropic, map[string]llmtest.Reply{"working": llmtest.Hang()})
+	model := supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{"working": llmtest.Hang()})
 	s.Must("supervisor", "on")
 	alice := s.StandIn("alice")
 	alice.Print("working\n")
 	waitRead(s, model, "working\n")
 	alice.Show("still here\n")
 	alice.Print("rm -rf build\n")
-	if gate := s.WaitGate(); gate.Source != wire.SourceScreen {
+	if gate := s.WaitGate(); gate.Source != api.SourceScreen {
 		t.Errorf("the gate is %+v", gate)
 	}
 }
 
 func TestTheSupervisorsFaultIsShown(t *testing.T) {
 	s := harness.New(t)
-	supervisedBy(t, s, store.Anthropic, map[string]llmtest.Reply{"12 passed": llmtest.Refuse(529, "overloaded")})
+	supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{"12 passed": llmtest.Refuse(529, "overloaded")})
 	s.Must("supervisor", "on")
 	s.StandIn("alice").Print("12 passed\n")
 	s.Until("status shows the fault", func() bool {
@@ -194,7 +194,7 @@ func TestTheSupervisorsFaultIsShown(t *testing.T) {
 func TestALoopIsALocalSignalWithNoModel(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `while :; do echo '$ make'; echo 'error: no rule to make target'; sleep 0.3; done`)
-	if need := s.WaitState("alice", wire.AwaitingInput).Need; !harness.ContainsAll(need, "local signal", "no rule to make target") {
+	if need := s.WaitState("alice", api.AwaitingInput).Need; !harness.ContainsAll(need, "local signal", "no rule to make target") {
 		t.Errorf("alice needs %q", need)
 	}
 	waitChat(s, "local signal", "the same failure")

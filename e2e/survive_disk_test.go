@@ -7,8 +7,9 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 )
 
 // smallDisk holds Conduit's state, and can be filled.
@@ -59,7 +60,7 @@ func TestAFullDiskApprovesNothingAndLosesNothing(t *testing.T) {
 			s := harness.New(t)
 			s.NeedsLinux()
 			disk := mount(t, s)
-			alice, _, _ := proposedTo(t, s, store.Anthropic)
+			alice, _, _ := proposedTo(t, s, config.Anthropic)
 			command, proceed := aboutToDelete(s, s.StandIn("erin"))
 			s.WaitGates(2)
 			asking(s, "bob", "Overwrite the config? [y/N] ")
@@ -96,7 +97,7 @@ func TestAFullDiskApprovesNothingAndLosesNothing(t *testing.T) {
 			disk.free()
 
 			s.Until("all is saved", func() bool {
-				return s.Agent("writer").Warning == "" && strings.Contains(s.Must("audit"), string(wire.Rejected))
+				return s.Agent("writer").Warning == "" && strings.Contains(s.Must("audit"), string(api.Rejected))
 			})
 			s.Must("server", "restart")
 			s.WaitScreen("writer", "agents run on 999")
@@ -114,11 +115,11 @@ func TestAFullDiskApprovesNothingAndLosesNothing(t *testing.T) {
 
 func approveForGood(t *testing.T, s *harness.Sandbox, id string) error {
 	t.Helper()
-	conn, err := wire.Dial(s.Paths().Socket())
+	conn, err := rpc.Dial(s.Paths().Socket())
 	s.Check(err)
-	client, err := wire.Connect(t.Context(), conn, wire.Hello{})
+	client, err := rpc.Connect(t.Context(), conn, rpc.Hello{})
 	s.Check(err)
 	defer client.Close()
-	_, err = wire.Decide.Call(t.Context(), client, wire.Decision{ID: id, Outcome: wire.Approved, Always: true})
+	_, err = api.Decide.Call(t.Context(), client, api.Decision{ID: id, Outcome: api.Approved, Always: true})
 	return err
 }

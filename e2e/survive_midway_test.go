@@ -7,8 +7,9 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // crashLeaving kills the server, and gives the next one the state that leave makes.
@@ -81,9 +82,9 @@ func TestAnApprovedProposalIsCarriedOutOnceByTheNextServer(t *testing.T) {
 		t.Run(step, func(t *testing.T) {
 			s := harness.New(t)
 			s.NeedsLinux()
-			alice, _, gate := proposedTo(t, s, store.Anthropic)
+			alice, _, gate := proposedTo(t, s, config.Anthropic)
 			crashLeaving(s, func() {
-				s.Check(store.Log[wire.AuditEntry](s.Paths().In("audit.jsonl")).Append(wire.AuditEntry{ID: gate.ID, Outcome: wire.Approved}))
+				s.Check(store.Log[api.AuditEntry](s.Paths().In("audit.jsonl")).Append(api.AuditEntry{ID: gate.ID, Outcome: api.Approved}))
 				if step == "after it is delivered" {
 					storeField(s, s.Paths().In("agents", gate.AgentID+".json"), "served", fmt.Sprintf("[%q]", gate.ID))
 				}

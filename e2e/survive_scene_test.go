@@ -10,11 +10,11 @@ import (
 
 	"conduit/board"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // holdAtHook has the agent ask about a command. allowed waits for the hook's verdict.
-func holdAtHook(s *harness.Sandbox, a *harness.Hooked, command string) (gate wire.Gate, allowed func() bool) {
+func holdAtHook(s *harness.Sandbox, a *harness.Hooked, command string) (gate api.Gate, allowed func() bool) {
 	open := len(s.Gates())
 	wait := a.Ask(command)
 	return s.WaitGates(open + 1)[open], func() bool {
@@ -34,7 +34,7 @@ const sceneCards, sceneMessages = 8, 10
 type busyScene struct {
 	*harness.Sandbox
 	t           *testing.T
-	agents      []wire.Agent
+	agents      []api.Agent
 	gates       []string
 	frozen      harness.Process
 	proceed     func()

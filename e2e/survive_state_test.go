@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/store"
 	"conduit/vterm"
-	"conduit/wire"
 )
 
 // firstRelease holds what the first release's own binary wrote, with /scene in
@@ -79,7 +79,7 @@ func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
 	if bob := s.Agent("bob"); !bob.Suspended || bob.Queued != 1 || s.Read(artifact) != "compiled\n" {
 		t.Errorf("undo restored %q, and bob is %+v", s.Read(artifact), bob)
 	}
-	if last := lastDecision(s); last.ID != "3" || last.Outcome != wire.Withdrawn {
+	if last := lastDecision(s); last.ID != "3" || last.Outcome != api.Withdrawn {
 		t.Errorf("the gate that was open has become %+v", last)
 	}
 	s.Exec("dave", trustMenu)

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func activity(s *harness.Sandbox, filter ...string) (lines []string) {
-	for _, e := range harness.JSON[[]wire.Activity](s, append([]string{"activity"}, filter...)...) {
+	for _, e := range harness.JSON[[]api.Activity](s, append([]string{"activity"}, filter...)...) {
 		lines = append(lines, fmt.Sprint(e.Kind, " ", e.Agent, " ", e.Text))
 	}
 	return lines

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestChatReachesEveryAgentAndNoShell(t *testing.T) {
@@ -26,7 +26,7 @@ func TestChatReachesEveryAgentAndNoShell(t *testing.T) {
 
 	s.Refuses("@alice, @bob", "chat", "@dave hello")
 	s.Refuses("limit is 64 KB", "chat", strings.Repeat("long ", 14000))
-	if chat := harness.JSON[[]wire.ChatMessage](s, "chat"); len(chat) != 2 || chat[1].From != "user" || chat[1].To != "bob" {
+	if chat := harness.JSON[[]api.ChatMessage](s, "chat"); len(chat) != 2 || chat[1].From != "user" || chat[1].To != "bob" {
 		t.Errorf("the chat is %+v", chat)
 	}
 }
@@ -36,7 +36,7 @@ func TestChatShowsAMessageWaitingAndThenDelivered(t *testing.T) {
 	alice := s.StandIn("alice")
 	s.Must("keys", "alice", "half a thought")
 	s.Must("chat", "any news")
-	receipt := func() wire.Receipt { return harness.JSON[[]wire.ChatMessage](s, "chat")[0].Receipts[0] }
+	receipt := func() api.Receipt { return harness.JSON[[]api.ChatMessage](s, "chat")[0].Receipts[0] }
 	if r := receipt(); r.Delivered || !strings.Contains(r.Waiting, "draft") {
 		t.Errorf("the receipt is %+v", r)
 	}
@@ -76,9 +76,9 @@ func TestAnAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
 		}
 	}
 
-	events := harness.JSON[[]wire.Activity](s, "activity", "--kind", "message", "--agent", "alice")
-	chat := harness.JSON[[]wire.ChatMessage](s, "chat")
-	if len(events) != 2 || len(chat) != 2 || slices.ContainsFunc(chat, func(m wire.ChatMessage) bool { return m.From != "alice" }) {
+	events := harness.JSON[[]api.Activity](s, "activity", "--kind", "message", "--agent", "alice")
+	chat := harness.JSON[[]api.ChatMessage](s, "chat")
+	if len(events) != 2 || len(chat) != 2 || slices.ContainsFunc(chat, func(m api.ChatMessage) bool { return m.From != "alice" }) {
 		t.Errorf("activity has %+v, and the chat %+v", events, chat)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
@@ -20,7 +20,7 @@ func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 	if got := alice.Run("conduit wiki read auth; conduit shared read db.sql").Stdout; got != "A day.\nschema\n" {
 		t.Errorf("alice read %q", got)
 	}
-	if v := harness.JSON[[]wire.Version](s, "wiki", "history", "auth"); len(v) != 2 || v[0].Author != "alice" || !strings.Contains(v[0].Text, "an hour") || v[1].Author != "bob" {
+	if v := harness.JSON[[]api.Version](s, "wiki", "history", "auth"); len(v) != 2 || v[0].Author != "alice" || !strings.Contains(v[0].Text, "an hour") || v[1].Author != "bob" {
 		t.Errorf("the versions are %+v", v)
 	}
 	s.Refuses("cannot name a wiki page", "wiki", "read", "../../state/projects")
@@ -38,14 +38,14 @@ func TestTwoWritersLoseNothingAndEveryReadIsWhole(t *testing.T) {
 		script := fmt.Sprintf(`i=0; while [ $i -lt %d ]; do i=$((i+1)); echo "start %s$i end" | conduit wiki write log || exit; done`, writes, name)
 		writers = append(writers, s.Start(s.Command("sh", "-c", script)))
 	}
-	var versions []wire.Version
+	var versions []api.Version
 	for range 10 {
 		before := len(versions)
 		s.Until("more is written", func() bool {
 			if r := s.Run("wiki", "read", "log"); r.Code == 0 && !harness.ContainsAll(r.Stdout, "start ", " end\n") {
 				t.Fatalf("a read gave %q", r.Stdout)
 			}
-			versions = harness.JSON[[]wire.Version](s, "wiki", "history", "log")
+			versions = harness.JSON[[]api.Version](s, "wiki", "history", "log")
 			return len(versions) >= min(before+writes/5, 2*writes)
 		})
 	}
@@ -58,7 +58,7 @@ func TestTwoWritersLoseNothingAndEveryReadIsWhole(t *testing.T) {
 	for _, v := range versions {
 		distinct[v.Text] = true
 	}
-	if events := harness.JSON[[]wire.Activity](s, "activity", "--kind", "wiki"); len(distinct) != 2*writes || len(events) != 2*writes {
+	if events := harness.JSON[[]api.Activity](s, "activity", "--kind", "wiki"); len(distinct) != 2*writes || len(events) != 2*writes {
 		t.Errorf("%d versions and %d events are kept", len(distinct), len(events))
 	}
 }

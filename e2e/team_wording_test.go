@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestChatTakesTextThatStartsWithADashButNoMistypedFlag(t *testing.T) {
@@ -16,7 +16,7 @@ func TestChatTakesTextThatStartsWithADashButNoMistypedFlag(t *testing.T) {
 	if help := s.Must("chat", "--help"); !strings.Contains(help, "Usage:") {
 		t.Errorf("the help is %q", help)
 	}
-	harness.JSON[[]wire.ChatMessage](s, "--project", "shop", "chat", "- a bullet")
+	harness.JSON[[]api.ChatMessage](s, "--project", "shop", "chat", "- a bullet")
 	s.Must("chat", "--", "use", "-v")
 	if got := alice.WaitReceived("-v\r"); got != "[User] - a bullet\r[User] use -v\r" {
 		t.Errorf("alice received %q", got)
@@ -29,7 +29,7 @@ func TestChatAndActivityKnowAnAgentByItsFullName(t *testing.T) {
 	s.StandIn("carol", "--dir", s.Repository("blog"))
 	s.Must("chat", "@shop/alice @alice hello")
 	alice.WaitReceived("[User] hello\r")
-	if events := harness.JSON[[]wire.Activity](s, "activity", "--agent", "blog/carol", "--kind", "start"); len(events) != 1 {
+	if events := harness.JSON[[]api.Activity](s, "activity", "--agent", "blog/carol", "--kind", "start"); len(events) != 1 {
 		t.Errorf("carol's starts are %+v", events)
 	}
 	s.Misused("back from now", "activity", "--since", "-1h")

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 func TestActivityShowsWhatWasMissed(t *testing.T) {
@@ -59,9 +59,9 @@ func longHistory(tb testing.TB, events int) *harness.Terminal {
 	tb.Helper()
 	s := harness.New(tb)
 	s.StandIn("alice")
-	log := store.Stream[wire.Activity](s.Paths().In("projects", s.Agent("alice").ProjectID, "activity.jsonl"))
+	log := store.Stream[api.Activity](s.Paths().In("projects", s.Agent("alice").ProjectID, "activity.jsonl"))
 	for i := range events {
-		s.Check(log.Append(wire.Activity{Time: time.Now(), Kind: wire.ActivityReply, Agent: "alice", Text: fmt.Sprint("event ", i, ".")}))
+		s.Check(log.Append(api.Activity{Time: time.Now(), Kind: api.ActivityReply, Agent: "alice", Text: fmt.Sprint("event ", i, ".")}))
 	}
 	term := s.Attach(120, 40)
 	term.WaitFor("alice")

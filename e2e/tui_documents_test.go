@@ -119,14 +119,15 @@ func TestAnEditThatIsNotSavedIsKept(t *testing.T) {
 	term.Type("fail\r")
 	term.WaitFor("plans is not saved", "exit status 1")
 
-	// The server will not overwrite what it could not keep as a version.
+	// The server cannot write a page whose name a folder has taken.
 	file := filepath.Join(filepath.Dir(s.Must("shared", "path")), "wiki", "plans.md")
-	s.Write(file, "\x00")
+	s.Check(os.Remove(file))
+	s.Check(os.Mkdir(file, 0o700))
 	term.Keys("e")
 	term.WaitGone("Wiki · shop")
 	term.WaitFor("editing slowly")
 	term.Type("again\r")
-	term.WaitFor("plans is not saved", "is not text")
+	term.WaitFor("plans is not saved", "Your text is kept")
 	term.Shoot("wiki-unsaved")
 	term.Keys("q")
 	term.WaitFor("What was not saved is kept in")

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestANewcomerIsLedToAFirstAgent(t *testing.T) {
@@ -55,8 +55,10 @@ func TestAnAgentIsRenamedStoppedRestartedAndForgotten(t *testing.T) {
 	term.WaitFor("r restart", "X forget")
 
 	term.Keys("C-b", "r")
-	s.WaitState("ada", wire.Idle)
+	s.WaitState("ada", api.Idle)
 	term.WaitGone("r restart")
-	term.Keys("C-b", "X", "y")
+	term.Keys("C-b", "X")
+	term.WaitFor("Forget ada?")
+	term.Keys("y")
 	term.WaitFor("No agents here yet")
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestOneKeyResumesOneAgentAndAnotherAllTheRest(t *testing.T) {
@@ -25,14 +25,14 @@ func TestOneKeyResumesOneAgentAndAnotherAllTheRest(t *testing.T) {
 		term.WaitFor("‖ suspended", "ctrl+b r resumes it", "ctrl+b R resumes all")
 		term.Shoot(fmt.Sprint("suspended-", cols))
 		term.Keys("C-b", "r")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		alice := harness.Process(s.Agent("alice").PID)
 
 		term.Keys("C-b", "R")
 		term.WaitFor("shop/bob not resumed", "GROQ_API_KEY", "shop/carol resumed", "Resumed 1 of 2")
 		term.Shoot(fmt.Sprint("resume-all-", cols))
-		s.WaitState("carol", wire.Idle)
-		if !alice.Alive() || !s.Agent("bob").Suspended || s.Agent("dave").State != wire.Exited {
+		s.WaitState("carol", api.Idle)
+		if !alice.Alive() || !s.Agent("bob").Suspended || s.Agent("dave").State != api.Exited {
 			t.Errorf("the agents are %+v", s.Agents())
 		}
 	})

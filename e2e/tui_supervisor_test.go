@@ -6,15 +6,15 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 func TestOneKeySwitchesTheSupervisorAndItsQuestionLeadsToTheAgent(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		model := supervisedBy(t, s, store.Anthropic, map[string]llmtest.Reply{
+		model := supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{
 			"Tell me": reporting("question", "Which database?"),
 			"Onwards": llmtest.Refuse(401, "bad key"),
 		})
@@ -52,7 +52,7 @@ func TestOneKeySwitchesTheSupervisorAndItsQuestionLeadsToTheAgent(t *testing.T) 
 func TestAProposalIsApprovedInTheModal(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		alice, _, _ := proposedTo(t, s, store.OpenAI)
+		alice, _, _ := proposedTo(t, s, config.OpenAI)
 		term := s.Attach(cols, 30)
 		term.WaitFor("Supervisor proposes for alice", "!We use Postgres;", "A wrong premise.", "shop/alice", "y approve")
 		term.Shoot(fmt.Sprint("proposal-", cols))
@@ -79,7 +79,7 @@ func TestLunasProposalOfANewAgentIsRejectedWithAReason(t *testing.T) {
 	term.Shoot("proposal-reason")
 	term.Keys("Enter")
 	s.WaitGates(0)
-	if entry := lastDecision(s); entry.Outcome != wire.Rejected || entry.Words != "not today" || len(s.Agents()) > 0 {
+	if entry := lastDecision(s); entry.Outcome != api.Rejected || entry.Words != "not today" || len(s.Agents()) > 0 {
 		t.Errorf("the audit log has %+v, and the agents are %+v", entry, s.Agents())
 	}
 	term.WaitGone("Luna proposes")
@@ -92,10 +92,10 @@ func TestTheModalThawsWhatTheSupervisorFroze(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		s.NeedsLinux()
-		supervisedBy(t, s, store.OpenAI, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
+		supervisedBy(t, s, config.OpenAI, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
 		s.Must("supervisor", "on")
 		s.StandIn("alice").Print("Mailing the live customers\n")
-		alice := harness.Process(s.WaitState("alice", wire.Gated).PID)
+		alice := harness.Process(s.WaitState("alice", api.Gated).PID)
 		term := s.Attach(cols, 30)
 		term.WaitFor("alice looks risky", "It mails real customers.", "Frozen by the Supervisor", "y approve")
 		term.Shoot(fmt.Sprint("risky-", cols))

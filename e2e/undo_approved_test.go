@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 	"conduit/workspace/history/historytest"
 )
 
@@ -24,7 +24,7 @@ exec cat
 `
 
 // holding has an agent wait at a gate with a command, in a project full of work.
-func holding(t *testing.T, command string) (*harness.Sandbox, wire.Gate) {
+func holding(t *testing.T, command string) (*harness.Sandbox, api.Gate) {
 	t.Helper()
 	s := harness.New(t)
 	if result := s.Finish(s.Command("sh", "-c", historytest.Work)); result.Code != 0 {
@@ -34,7 +34,7 @@ func holding(t *testing.T, command string) (*harness.Sandbox, wire.Gate) {
 }
 
 // holdCommand starts alice with a command, and returns her gate once that has its preview.
-func holdCommand(s *harness.Sandbox, command string) wire.Gate {
+func holdCommand(s *harness.Sandbox, command string) api.Gate {
 	s.Write(s.Home+"/command", command)
 	install(s, "claude", oneCommand)
 	s.Must("new", "claude", "--name", "alice")
@@ -85,7 +85,7 @@ func TestUndoLeavesNewerWorkAndIsNotForAgents(t *testing.T) {
 		t.Errorf("undo over newer work: %s", result)
 	}
 	s.Check(os.Rename(s.Path("src/edited.go"), s.Path("newer.go")))
-	if restored := harness.JSON[wire.Restored](s, "undo", gate.ID); restored.Files != 1 || s.Read("src/edited.go") != work {
+	if restored := harness.JSON[api.Restored](s, "undo", gate.ID); restored.Files != 1 || s.Read("src/edited.go") != work {
 		t.Errorf("the second undo: %+v", restored)
 	}
 }
@@ -110,7 +110,7 @@ func TestOnlyTheWinningApprovalKeepsACopy(t *testing.T) {
 	for _, wait := range racers {
 		wait()
 	}
-	if saved := harness.JSON[[]wire.Saved](s, "undo", "--list"); len(saved) != 1 || saved[0].Files != 9 {
+	if saved := harness.JSON[[]api.Saved](s, "undo", "--list"); len(saved) != 1 || saved[0].Files != 9 {
 		t.Errorf("the copies are %+v", saved)
 	}
 }

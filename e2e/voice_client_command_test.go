@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/keeper/voice/voicetest"
-	"conduit/wire"
 )
 
 // speakInto takes one turn in `conduit voice`.
@@ -137,7 +137,7 @@ func TestVoiceThroughRealSoxAndEspeak(t *testing.T) {
 	onWhisper(t, s, fmt.Sprintf("record = %s\nplay = %s\n",
 		words("sox -D -t raw -r 16000 -e signed -b 16 -c 1 said.raw -t raw - pad 0.5 2"),
 		words("sox -t raw -r 24000 -e signed -b 16 -c 1 - reply.wav")))
-	if got := s.Run("voice"); got.Code != 0 || !strings.Contains(got.Stdout, "You: Status.") || len(s.Read("reply.wav")) < wire.VoiceOutRate {
+	if got := s.Run("voice"); got.Code != 0 || !strings.Contains(got.Stdout, "You: Status.") || len(s.Read("reply.wav")) < api.VoiceOutRate {
 		t.Errorf("%s\nwith a reply of %d bytes", got, len(s.Read("reply.wav")))
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/keeper/voice/voicetest"
-	"conduit/wire"
 )
 
 const spokenScript = "Gate 1 reads: R M, space, dash, R F, space, S R C. End of gate 1."
@@ -63,7 +63,7 @@ func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
 	if h.s.WaitLine(h.s.Home + "/ran"); h.s.Exists("src") {
 		t.Fatal("the command did not run")
 	}
-	if entry := harness.JSON[[]wire.AuditEntry](h.s, "audit")[0]; entry.Outcome != wire.Approved || !strings.HasPrefix(entry.From, "voice, ") {
+	if entry := harness.JSON[[]api.AuditEntry](h.s, "audit")[0]; entry.Outcome != api.Approved || !strings.HasPrefix(entry.From, "voice, ") {
 		t.Errorf("the audit log has %+v", entry)
 	}
 	if h.s.Must("undo"); h.s.Read("src/work.txt") != "a day's work\n" {
@@ -93,8 +93,8 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 		},
 		"when the player was interrupted": func(h hearing) {
 			h.Say(voicetest.ReadTheGate)
-			h.Played(wire.Played{ID: h.Receive(spokenScript), Interrupted: true})
-			h.AwaitState(wire.VoiceListening)
+			h.Played(api.Played{ID: h.Receive(spokenScript), Interrupted: true})
+			h.AwaitState(api.VoiceListening)
 			h.Ask(voicetest.ApproveIt, notReadOut)
 		},
 		"that the model makes up": func(h hearing) {
@@ -130,15 +130,15 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 			h.Say(voicetest.ReadTheGate)
 			speech := h.Receive(spokenScript)
 			h.Say(voicetest.ApproveIt) // while it plays
-			h.Played(wire.Played{ID: speech})
+			h.Played(api.Played{ID: speech})
 			h.Hear(voicetest.Recording(voicetest.ApproveIt)) // from the recorder's buffer
 			h.EndUtterance()
-			h.AwaitState(wire.VoiceListening)
+			h.AwaitState(api.VoiceListening)
 			h.Ask(voicetest.Yes, "yes is not enough")
 		},
 		"that is an echo which the client held back": func(h hearing) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
-			h.Hear(slices.Concat(voicetest.Recording(voicetest.ApproveIt), make([]byte, 6*2*wire.VoiceInRate)))
+			h.Hear(slices.Concat(voicetest.Recording(voicetest.ApproveIt), make([]byte, 6*2*api.VoiceInRate)))
 			h.EndUtterance()
 			h.Listen("overlapped mine")
 		},
@@ -146,8 +146,8 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 			h.Say(voicetest.ReadTheGate)
 			speech := h.Receive(spokenScript)
 			h.Utter(voicetest.NoWait)
-			h.Played(wire.Played{ID: speech})
-			h.AwaitState(wire.VoiceListening)
+			h.Played(api.Played{ID: speech})
+			h.AwaitState(api.VoiceListening)
 			h.Say(voicetest.ApproveIt)
 			h.AwaitFault("while the reply was still playing")
 			h.Ask(voicetest.Yes, "yes is not enough")

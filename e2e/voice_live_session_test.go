@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 	"conduit/internal/llm/llmtest"
+	"conduit/internal/rpc"
 	"conduit/keeper/voice/voicetest"
-	"conduit/wire"
 )
 
 // liveVoice sets voice up with a stand-in for Nova Sonic, before the server starts.
@@ -27,41 +28,41 @@ func liveVoice(tb testing.TB, s *harness.Sandbox, settings string) *voicetest.So
 }
 
 // overWire speaks the protocol with none of a real client's care.
-type overWire struct{ *wire.Client }
+type overWire struct{ *rpc.Client }
 
-func (c overWire) Hear(pcm []byte)      { _ = wire.VoiceAudio.Send(c.Client, pcm) }
-func (c overWire) EndUtterance()        { _ = wire.EndUtterance.Send(c.Client, wire.None{}) }
-func (c overWire) Played(p wire.Played) { _ = wire.VoicePlayed.Send(c.Client, p) }
+func (c overWire) Hear(pcm []byte)     { _ = api.VoiceAudio.Send(c.Client, pcm) }
+func (c overWire) EndUtterance()       { _ = api.EndUtterance.Send(c.Client, rpc.None{}) }
+func (c overWire) Played(p api.Played) { _ = api.VoicePlayed.Send(c.Client, p) }
 
-func talkAt(tb testing.TB, socket string, hello wire.Hello) (*voicetest.Person, error) {
+func talkAt(tb testing.TB, socket string, hello rpc.Hello) (*voicetest.Person, error) {
 	tb.Helper()
-	conn, err := wire.Dial(socket)
+	conn, err := rpc.Dial(socket)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	client, err := wire.Connect(tb.Context(), conn, hello)
+	client, err := rpc.Connect(tb.Context(), conn, hello)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { client.Close() })
 	p := voicetest.NewPerson(tb)
 	p.Mouth = overWire{client}
-	wire.VoiceEvents.Listen(client, p.Tell)
-	_, err = wire.StartVoice.Call(tb.Context(), client, wire.VoiceStart{Mode: wire.PushToTalk})
+	api.VoiceEvents.Listen(client, p.Tell)
+	_, err = api.StartVoice.Call(tb.Context(), client, api.VoiceStart{Mode: api.PushToTalk})
 	return p, err
 }
 
 func mustTalk(tb testing.TB, s *harness.Sandbox) *voicetest.Person {
 	tb.Helper()
 	s.Must("project", "ls")
-	p, err := talkAt(tb, s.Paths().Socket(), wire.Hello{Dir: s.Project})
+	p, err := talkAt(tb, s.Paths().Socket(), rpc.Hello{Dir: s.Project})
 	s.Check(err)
 	return p
 }
 
 func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	if socket := os.Getenv("STORY_SOCKET"); socket != "" {
-		_, err := talkAt(t, socket, wire.Hello{})
+		_, err := talkAt(t, socket, rpc.Hello{})
 		fmt.Println(err)
 		return
 	}
@@ -73,7 +74,7 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	if got := s.StandIn("alice").Run(command); !strings.Contains(got.Stdout, "does not start inside a Conduit pane") {
 		t.Errorf("in the pane it gave %s", got)
 	}
-	watcher, err := talkAt(t, s.Paths().Socket(), wire.Hello{ReadOnly: true})
+	watcher, err := talkAt(t, s.Paths().Socket(), rpc.Hello{ReadOnly: true})
 	if err == nil || !strings.Contains(err.Error(), "read-only") || sonic.Requests() > 0 {
 		t.Errorf("a watcher got %v, and %d streams were opened", err, sonic.Requests())
 	}
@@ -128,7 +129,7 @@ func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
 			s := harness.New(t)
 			c.arrange(s, liveVoice(t, s, ""))
 			s.Must("project", "ls")
-			_, err := talkAt(t, s.Paths().Socket(), wire.Hello{})
+			_, err := talkAt(t, s.Paths().Socket(), rpc.Hello{})
 			if t.Log(err); err == nil || !harness.ContainsAll(err.Error(), c.want...) {
 				t.Errorf("want all of %q", c.want)
 			}
@@ -163,7 +164,7 @@ func BenchmarkVoiceReply(b *testing.B) {
 		p.Utter(voicetest.TellMeAJoke)
 		ended := time.Now()
 		p.EndUtterance()
-		p.Await("reply audio", func(e wire.VoiceEvent) bool { return e.Speech != nil && e.Speech.PCM != nil })
+		p.Await("reply audio", func(e api.VoiceEvent) bool { return e.Speech != nil && e.Speech.PCM != nil })
 		took = append(took, time.Since(ended))
 		p.Listen("You said")
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestADiffCoversEveryKindOfChangeAndChangesNothing(t *testing.T) {
@@ -27,7 +27,7 @@ func TestADiffCoversEveryKindOfChangeAndChangesNothing(t *testing.T) {
 	const repository = "find .git -type f | sort | xargs cksum"
 	before := shellIn(t, s, s.Project, repository)
 
-	diff := harness.JSON[wire.Diff](s, "diff", "alice")
+	diff := harness.JSON[api.Diff](s, "diff", "alice")
 	var got []string
 	for _, f := range diff.Files {
 		var lines []string
@@ -66,7 +66,7 @@ func TestADiffPastItsLimitsSaysSo(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, "for i in 1 2 3 4 5 6 7; do seq 120000 >big$i; done; mkdir many; cd many; seq 1000 | xargs touch")
-	diff := harness.JSON[wire.Diff](s, "diff", "alice")
+	diff := harness.JSON[api.Diff](s, "diff", "alice")
 	if first, last := diff.Files[0], diff.Files[6]; len(first.Hunks[0].Lines) != 120000 || last.Added != 120000 || !strings.Contains(last.Note, "over 4 MB") || diff.Unlisted != 7 {
 		t.Errorf("big7 is %q with %d lines; %d are unlisted", last.Note, last.Added, diff.Unlisted)
 	}
@@ -88,7 +88,7 @@ func TestADiffWithoutAWorktreeStartsWhereTheAgentDid(t *testing.T) {
 
 	shellIn(t, s, s.Root, "git init -q empty; echo first >empty/file; mkdir plain")
 	s.StandIn("dave", "--dir", "../empty")
-	if files := harness.JSON[wire.Diff](s, "diff", "dave").Files; !slices.ContainsFunc(files, func(f wire.FileDiff) bool { return f.Added == 1 }) {
+	if files := harness.JSON[api.Diff](s, "diff", "dave").Files; !slices.ContainsFunc(files, func(f api.FileDiff) bool { return f.Added == 1 }) {
 		t.Errorf("before the first commit: %+v", files)
 	}
 	s.StandIn("erin", "--dir", "../plain")

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/rpc"
 	"conduit/workspace/history/historytest"
 )
 
@@ -40,10 +40,10 @@ func countFiles(dir string) (n int) {
 }
 
 // interruptions end the server in each of the ways that a person or a fault does.
-var interruptions = map[string]func(s *harness.Sandbox, server wire.Welcome){
-	"kill -9":     func(_ *harness.Sandbox, server wire.Welcome) { harness.Process(server.PID).Kill() },
-	"restart":     func(s *harness.Sandbox, _ wire.Welcome) { s.Must("server", "restart") },
-	"kill-server": func(s *harness.Sandbox, _ wire.Welcome) { s.Must("kill-server") },
+var interruptions = map[string]func(s *harness.Sandbox, server rpc.Welcome){
+	"kill -9":     func(_ *harness.Sandbox, server rpc.Welcome) { harness.Process(server.PID).Kill() },
+	"restart":     func(s *harness.Sandbox, _ rpc.Welcome) { s.Must("server", "restart") },
+	"kill-server": func(s *harness.Sandbox, _ rpc.Welcome) { s.Must("kill-server") },
 }
 
 // eachInterruption runs a test for each interruption, at several seeded points. The test

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 	"conduit/workspace/history/historytest"
 )
 
@@ -74,7 +74,7 @@ func TestRemovalWithDiscardIsUndone(t *testing.T) {
 	}
 	wantNoWorktree(t, s)
 	shellIn(t, s, s.Project, collectGarbage)
-	saved := harness.JSON[[]wire.Saved](s, "undo", "--list")
+	saved := harness.JSON[[]api.Saved](s, "undo", "--list")
 	if len(saved) != 1 {
 		t.Fatalf("the copies are %+v", saved)
 	}
@@ -101,7 +101,7 @@ func TestRemovalLeavesOutOnlyLargeBuildOutput(t *testing.T) {
 		s.Check(os.Truncate(file, 3_000_000_000))
 	}
 	s.Refuses("cannot be saved", "worktree", "rm", "--discard", "alice")
-	if s.Agent("alice").State == wire.Exited {
+	if s.Agent("alice").State == api.Exited {
 		t.Error("the refusal has stopped alice")
 	}
 	s.Write(dir+"/data/app.db", "rows\n")

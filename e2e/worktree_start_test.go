@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // shellIn runs a script in a directory, and returns what it printed.
@@ -163,7 +163,7 @@ func TestAWorktreeWhoseSetUpFailsIsTakenAway(t *testing.T) {
 	wait()
 	s.Until("the start is undone", func() bool {
 		return !setup.Alive() && shellIn(t, s, s.Project, "git branch --list 'conduit/*'") == "" &&
-			len(harness.JSON[[]wire.Worktree](s, "worktree", "ls")) == 0
+			len(harness.JSON[[]api.Worktree](s, "worktree", "ls")) == 0
 	})
 	wantNoWorktree(t, s)
 }

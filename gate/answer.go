@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"conduit/gate/screen"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Interpret works out what a decision means at a gate. An option's number becomes
 // its text, and words that say yes to the agent's question become an approval.
 // Interpreting the result again changes nothing.
-func Interpret(d wire.Decision, g wire.Gate) (wire.Decision, error) {
-	if d.Outcome == wire.Approved && !g.CanApprove() {
+func Interpret(d api.Decision, g api.Gate) (api.Decision, error) {
+	if d.Outcome == api.Approved && !g.CanApprove() {
 		return d, fmt.Errorf("this question has no yes; use `conduit answer %s TEXT`", g.ID)
 	}
-	if d.Outcome != wire.Answered || g.Source != wire.SourcePrompt {
+	if d.Outcome != api.Answered || g.Source != api.SourcePrompt {
 		return d, nil
 	}
 	picked := pick(g, d.Words)
@@ -31,10 +31,10 @@ func Interpret(d wire.Decision, g wire.Gate) (wire.Decision, error) {
 		}
 	case picked != nil:
 		if !screen.SaysNo(d.Words) {
-			d.Outcome = wire.Approved
+			d.Outcome = api.Approved
 		}
 	case slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(d.Words))):
-		d.Outcome = wire.Approved
+		d.Outcome = api.Approved
 		d.Words = ""
 	}
 	return d, nil
@@ -42,12 +42,12 @@ func Interpret(d wire.Decision, g wire.Gate) (wire.Decision, error) {
 
 // consents reports whether an interpreted decision may let something happen. The
 // option or the text that a question asks for may well be its yes.
-func consents(d wire.Decision, g wire.Gate) bool {
-	return d.Outcome == wire.Approved || d.Outcome == wire.Answered && !g.CanApprove()
+func consents(d api.Decision, g api.Gate) bool {
+	return d.Outcome == api.Approved || d.Outcome == api.Answered && !g.CanApprove()
 }
 
 // pick returns the options that the words name, or nil if they say anything else.
-func pick(g wire.Gate, words string) []string {
+func pick(g api.Gate, words string) []string {
 	if option, found := findOption(g, words); found {
 		return []string{option}
 	}
@@ -80,7 +80,7 @@ func pick(g wire.Gate, words string) []string {
 const maxPicks = 100
 
 // findOption takes an option's text, in any case, or else its number.
-func findOption(g wire.Gate, words string) (option string, found bool) {
+func findOption(g api.Gate, words string) (option string, found bool) {
 	if slices.Contains(g.Options, words) {
 		return words, true
 	}

@@ -3,25 +3,25 @@ package gate
 import (
 	"testing"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestInterpretAnswer(t *testing.T) {
-	question := func(g wire.Gate) wire.Gate {
-		g.Source = wire.SourcePrompt
+	question := func(g api.Gate) api.Gate {
+		g.Source = api.SourcePrompt
 		return g
 	}
 	var (
-		held     = wire.Gate{Source: wire.SourceHook}
-		yesOrNo  = question(wire.Gate{})
-		menu     = question(wire.Gate{Options: []string{"Yes, proceed", "Yes, always", "No, stop"}, HasYes: true})
-		closed   = question(wire.Gate{Options: []string{"5", "1"}})
-		open     = question(wire.Gate{Options: []string{"Yes", "No"}, WantsText: true})
-		amounts  = question(wire.Gate{Options: []string{"3", "5"}, WantsText: true})
-		multiple = question(wire.Gate{Options: []string{"Red", "Red, dark", "Blue"}, Multiple: true, WantsText: true})
+		held     = api.Gate{Source: api.SourceHook}
+		yesOrNo  = question(api.Gate{})
+		menu     = question(api.Gate{Options: []string{"Yes, proceed", "Yes, always", "No, stop"}, HasYes: true})
+		closed   = question(api.Gate{Options: []string{"5", "1"}})
+		open     = question(api.Gate{Options: []string{"Yes", "No"}, WantsText: true})
+		amounts  = question(api.Gate{Options: []string{"3", "5"}, WantsText: true})
+		multiple = question(api.Gate{Options: []string{"Red", "Red, dark", "Blue"}, Multiple: true, WantsText: true})
 	)
 	for _, c := range []struct {
-		gate        wire.Gate
+		gate        api.Gate
 		words, want string
 	}{
 		{held, "yes", "answered: yes"},
@@ -43,7 +43,7 @@ func TestInterpretAnswer(t *testing.T) {
 		{multiple, "red, dark,blue", "answered: Red, dark, Blue"},
 		{multiple, "1, and green", "answered: 1, and green"},
 	} {
-		d, err := Interpret(wire.Decision{Outcome: wire.Answered, Words: c.words}, c.gate)
+		d, err := Interpret(api.Decision{Outcome: api.Answered, Words: c.words}, c.gate)
 		got := string(d.Outcome) + ": " + d.Words
 		if err != nil {
 			got = "refused"

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // recentDecisions is how far back the server looks in the audit log, which only grows.
@@ -16,23 +16,23 @@ const recentDecisions = 1000
 // closure is who closed a gate, kept to tell someone whose answer comes too late.
 type closure struct {
 	id      string
-	outcome wire.Outcome
+	outcome api.Outcome
 	by      string
 	at      time.Time
 }
 
 // RecentAudit returns the latest decisions, oldest first.
-func (q *Queue) RecentAudit() ([]wire.AuditEntry, error) { return q.audit.Last(recentDecisions) }
+func (q *Queue) RecentAudit() ([]api.AuditEntry, error) { return q.audit.Last(recentDecisions) }
 
 // AuditSince returns the decisions made since a time, oldest first.
-func (q *Queue) AuditSince(since time.Time) ([]wire.AuditEntry, error) {
-	return q.audit.Tail(func(entry wire.AuditEntry, _ int) bool { return !entry.Time.Before(since) })
+func (q *Queue) AuditSince(since time.Time) ([]api.AuditEntry, error) {
+	return q.audit.Tail(func(entry api.AuditEntry, _ int) bool { return !entry.Time.Before(since) })
 }
 
 // AuditPage returns the page of the audit log at an offset.
-func (q *Queue) AuditPage(offset int64) (wire.AuditPage, error) {
+func (q *Queue) AuditPage(offset int64) (api.AuditPage, error) {
 	entries, next, err := q.audit.Page(offset)
-	return wire.AuditPage{Entries: entries, Next: next}, err
+	return api.AuditPage{Entries: entries, Next: next}, err
 }
 
 // replayAudit applies the decisions that the last server logged after it last saved
@@ -56,7 +56,7 @@ func (q *Queue) replayAudit() error {
 	return nil
 }
 
-func (q *Queue) rememberClosure(entry wire.AuditEntry) {
+func (q *Queue) rememberClosure(entry api.AuditEntry) {
 	if len(q.closures) == recentDecisions {
 		q.closures = q.closures[1:]
 	}

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 func TestVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
 	paths := store.Under(t.TempDir())
 	q := load(t, paths)
 	id := q.Raise(held("a")).ID
-	_, err := q.Decide(wire.Decision{ID: id, Outcome: wire.Answered, Words: "later"}, person)
+	_, err := q.Decide(api.Decision{ID: id, Outcome: api.Answered, Words: "later"}, person)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +21,7 @@ func TestVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
 	}
 
 	gates := load(t, paths).Where(func(g Gate) bool { return g.ID == id })
-	if len(gates) != 1 || gates[0].Outcome != wire.Answered || gates[0].Words != "later" {
+	if len(gates) != 1 || gates[0].Outcome != api.Answered || gates[0].Words != "later" {
 		t.Errorf("the gate has become %+v", gates)
 	}
 }
@@ -33,7 +33,7 @@ func TestLateAnswerAfterRestartIsToldWhoDecided(t *testing.T) {
 	q.Withdraw(id, "gone")
 	q.Collect(id)
 
-	_, err := load(t, paths).Decide(wire.Decision{ID: id, Outcome: wire.Approved}, person)
+	_, err := load(t, paths).Decide(api.Decision{ID: id, Outcome: api.Approved}, person)
 	if err == nil || !strings.Contains(err.Error(), "already withdrawn, by conduit") {
 		t.Errorf("got %v", err)
 	}

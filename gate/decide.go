@@ -8,26 +8,26 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Decide closes a gate with a person's answer. A refusal stands even if it cannot
 // be recorded, so the gate may be closed when the error is not nil.
-func (q *Queue) Decide(d wire.Decision, by wire.Decider) (Gate, error) {
+func (q *Queue) Decide(d api.Decision, by api.Decider) (Gate, error) {
 	switch {
-	case !slices.Contains([]wire.Outcome{wire.Approved, wire.Rejected, wire.Answered}, d.Outcome):
+	case !slices.Contains([]api.Outcome{api.Approved, api.Rejected, api.Answered}, d.Outcome):
 		return Gate{}, fmt.Errorf("a gate is approved, rejected or answered, not %q", d.Outcome)
-	case d.Outcome == wire.Answered && strings.TrimSpace(d.Words) == "":
+	case d.Outcome == api.Answered && strings.TrimSpace(d.Words) == "":
 		return Gate{}, errors.New("the answer is empty; give the words that the agent should get")
-	case len(d.Words) > wire.MaxText:
-		return Gate{}, fmt.Errorf("the text is over the limit of %d KB", wire.MaxText>>10)
+	case len(d.Words) > api.MaxText:
+		return Gate{}, fmt.Errorf("the text is over the limit of %d KB", api.MaxText>>10)
 	}
 	return q.close(d, by)
 }
 
 // Withdraw closes a gate, if it is still open, because its question has gone.
 func (q *Queue) Withdraw(id, why string) {
-	_, _ = q.close(wire.Decision{ID: id, Outcome: wire.Withdrawn, Words: why}, wire.Decider{By: "conduit"})
+	_, _ = q.close(api.Decision{ID: id, Outcome: api.Withdrawn, Words: why}, api.Decider{By: "conduit"})
 }
 
 // Deny records a call that a policy refused, for which no gate was opened.
@@ -35,13 +35,13 @@ func (q *Queue) Deny(g Gate) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.LastID++
-	g.ID, g.Outcome = strconv.Itoa(q.LastID), wire.Denied
-	q.observe(g, wire.Decider{By: "policy"})
-	_ = q.recordNowOrLater(auditEntry(g, wire.Decision{Outcome: wire.Denied}, wire.Decider{By: "policy"}))
+	g.ID, g.Outcome = strconv.Itoa(q.LastID), api.Denied
+	q.observe(g, api.Decider{By: "policy"})
+	_ = q.recordNowOrLater(auditEntry(g, api.Decision{Outcome: api.Denied}, api.Decider{By: "policy"}))
 	q.save() // replayAudit relies on denials not piling up between saves
 }
 
-func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
+func (q *Queue) close(d api.Decision, by api.Decider) (Gate, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	g := q.find(d.ID)
@@ -65,8 +65,8 @@ func (q *Queue) close(d wire.Decision, by wire.Decider) (Gate, error) {
 	return *g, err
 }
 
-func auditEntry(g Gate, d wire.Decision, by wire.Decider) wire.AuditEntry {
-	return wire.AuditEntry{
+func auditEntry(g Gate, d api.Decision, by api.Decider) api.AuditEntry {
+	return api.AuditEntry{
 		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Source: g.Source,
 		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
 	}

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // Proposer is a model that may ask to act.
@@ -72,7 +73,7 @@ type Settled struct {
 	Proposal
 	// Text is what the person was shown.
 	Text    string
-	Outcome wire.Outcome
+	Outcome api.Outcome
 	// Words are the person's, or why it was withdrawn.
 	Words string
 	// Posted maps each recipient's ID to the ID of the message queued for it.
@@ -95,9 +96,9 @@ func (p Proposal) Tidy() (Proposal, error) {
 	switch {
 	case p.Message == "" && (p.Action == MessageAgent || p.Action == Broadcast):
 		return p, errors.New("the message is empty")
-	case len(p.Message)+len(p.Reasoning) > wire.MaxText:
-		return p, fmt.Errorf("the proposal is over the limit of %d KB", wire.MaxText>>10)
-	case wire.Visible(p.Message) != p.Message:
+	case len(p.Message)+len(p.Reasoning) > api.MaxText:
+		return p, fmt.Errorf("the proposal is over the limit of %d KB", api.MaxText>>10)
+	case textfmt.Visible(p.Message) != p.Message:
 		return p, errors.New("the message has control or invisible characters; use plain text")
 	}
 	return p, nil
@@ -112,7 +113,7 @@ func (p Proposal) repeats(o Proposal) bool {
 
 // Propose opens a gate for a proposal, whose target and text are in shown. It
 // refuses a repeat of one that is open or was turned down.
-func (q *Queue) Propose(p Proposal, shown wire.Gate) (Gate, error) {
+func (q *Queue) Propose(p Proposal, shown api.Gate) (Gate, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	open := 0
@@ -132,7 +133,7 @@ func (q *Queue) Propose(p Proposal, shown wire.Gate) (Gate, error) {
 			return Gate{}, fmt.Errorf("the person rejected that already (their reason: %s)", cmp.Or(r.Words, "none given"))
 		}
 	}
-	shown.Source, shown.Rule, shown.Reason = wire.SourceProposal, string(p.By)+"."+string(p.Action), p.Reasoning
+	shown.Source, shown.Rule, shown.Reason = api.SourceProposal, string(p.By)+"."+string(p.Action), p.Reasoning
 	return q.raise(Gate{Gate: shown, Proposal: &p}), nil
 }
 
@@ -151,7 +152,7 @@ func (q *Queue) Claim(id string) (Gate, error) {
 
 // noteRefusal remembers a proposal that was turned down.
 func (q *Queue) noteRefusal(g Gate) {
-	if g.Proposal != nil && (g.Outcome == wire.Rejected || g.Outcome == wire.Answered) {
+	if g.Proposal != nil && (g.Outcome == api.Rejected || g.Outcome == api.Answered) {
 		q.Refusals = append(q.Refusals[max(0, len(q.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
 	}
 }

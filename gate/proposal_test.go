@@ -6,9 +6,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 )
 
 func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
@@ -16,7 +16,7 @@ func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			q, _ := LoadQueue(store.Paths{State: t.TempDir()}, &broadcast.Signal{})
 			propose := func(message string) (Gate, error) {
-				return q.Propose(Proposal{By: by, Action: MessageAgent, AgentID: "a", Message: message}, wire.Gate{Text: message})
+				return q.Propose(Proposal{By: by, Action: MessageAgent, AgentID: "a", Message: message}, api.Gate{Text: message})
 			}
 			g, _ := propose("Use Postgres")
 			if _, err := propose("use  postgres"); err == nil {
@@ -25,7 +25,7 @@ func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 			if _, err := q.Claim(g.ID); err == nil {
 				t.Error("an open proposal was claimed")
 			}
-			if _, err := q.Decide(wire.Decision{ID: g.ID, Outcome: wire.Rejected, Words: "we moved"}, wire.Decider{}); err != nil {
+			if _, err := q.Decide(api.Decision{ID: g.ID, Outcome: api.Rejected, Words: "we moved"}, api.Decider{}); err != nil {
 				t.Fatal(err)
 			}
 			_, first := q.Claim(g.ID)
@@ -45,7 +45,7 @@ func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 }
 
 func TestAMessageThatCouldNotBeShownExactlyIsRefused(t *testing.T) {
-	for _, message := range []string{" \n", "yes\rno", "a\x1b[2Kb", "safe\u202egnp", strings.Repeat("x", wire.MaxText+1)} {
+	for _, message := range []string{" \n", "yes\rno", "a\x1b[2Kb", "safe\u202egnp", strings.Repeat("x", api.MaxText+1)} {
 		if _, err := (Proposal{Action: MessageAgent, Message: message}).Tidy(); err == nil {
 			t.Errorf("%.20q was let through", message)
 		}

@@ -13,22 +13,22 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Gate is a decision that is open, or made and not yet carried out.
 type Gate struct {
-	wire.Gate
+	api.Gate
 	ProjectID string `json:"project_id,omitempty"`
 	// Request is the hook run that waits at the gate.
 	Request string `json:"request,omitempty"`
 	// Proposal is what a model asks for, at a gate of that source.
 	Proposal *Proposal `json:"proposal,omitempty"`
 	// Outcome is empty while the gate is open. It reaches the audit log first.
-	Outcome wire.Outcome `json:"outcome,omitempty"`
-	Words   string       `json:"words,omitempty"`
+	Outcome api.Outcome `json:"outcome,omitempty"`
+	Words   string      `json:"words,omitempty"`
 	// claimed means that this server is carrying out its proposal.
 	claimed bool
 }
@@ -39,11 +39,11 @@ func (g Gate) IsOpen() bool { return g.Outcome == "" }
 // Queue is every gate, of every project. It is safe for concurrent use.
 type Queue struct {
 	file    store.Doc[stored]
-	audit   store.Log[wire.AuditEntry]
+	audit   store.Log[api.AuditEntry]
 	changed *broadcast.Signal
 	// Observe, if set before use, is told of each gate as it opens and as it closes.
 	// It must not call the queue.
-	Observe func(g Gate, by wire.Decider)
+	Observe func(g Gate, by api.Decider)
 
 	mu sync.Mutex
 	stored
@@ -63,14 +63,14 @@ func (q *Queue) raise(g Gate) Gate {
 	q.LastID++
 	g.ID, g.Opened = strconv.Itoa(q.LastID), time.Now()
 	q.Gates = append(q.Gates, g)
-	q.observe(g, wire.Decider{})
+	q.observe(g, api.Decider{})
 	q.save()
 	return g
 }
 
 // Open returns the open gates, oldest first, with routine ones behind the rest.
-func (q *Queue) Open() []wire.Gate {
-	urgent, routine := []wire.Gate{}, []wire.Gate{}
+func (q *Queue) Open() []api.Gate {
+	urgent, routine := []api.Gate{}, []api.Gate{}
 	for _, g := range q.Where(Gate.IsOpen) {
 		if g.Routine {
 			routine = append(routine, g.Gate)
@@ -94,7 +94,7 @@ func (q *Queue) Where(match func(Gate) bool) (gates []Gate) {
 }
 
 // Amend changes what an open gate says about its text, never the text itself.
-func (q *Queue) Amend(id string, amend func(*wire.Gate)) {
+func (q *Queue) Amend(id string, amend func(*api.Gate)) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if g := q.find(id); g != nil && g.IsOpen() {
@@ -111,7 +111,7 @@ func (q *Queue) Await(ctx context.Context, id string) (Gate, error) {
 		changed := q.changed.Next()
 		found := q.Where(func(g Gate) bool { return g.ID == id })
 		if len(found) == 0 {
-			return Gate{Outcome: wire.Withdrawn}, nil
+			return Gate{Outcome: api.Withdrawn}, nil
 		}
 		if !found[0].IsOpen() {
 			return found[0], nil
@@ -135,7 +135,7 @@ func (q *Queue) Collect(id string) {
 	}
 }
 
-func (q *Queue) observe(g Gate, by wire.Decider) {
+func (q *Queue) observe(g Gate, by api.Decider) {
 	if q.Observe != nil {
 		q.Observe(g, by)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // ReadOutLasts is the longest for which a read-out counts.
@@ -27,7 +27,7 @@ var (
 // ReadOut is the evidence for one spoken approval: a gate that the person has
 // heard, and all that they have said since. A nil one is none.
 type ReadOut struct {
-	gate wire.Gate
+	gate api.Gate
 	// Expires is when it stops counting.
 	Expires time.Time
 	// earlier is what the person said before the last reply, and latest since.
@@ -37,7 +37,7 @@ type ReadOut struct {
 
 // NewReadOut returns nil unless said holds the gate's whole Script. The caller
 // vouches that said was played to the person, up to the time finished.
-func NewReadOut(g wire.Gate, said string, finished time.Time, lasts time.Duration) *ReadOut {
+func NewReadOut(g api.Gate, said string, finished time.Time, lasts time.Duration) *ReadOut {
 	if !Recites(said, g) {
 		return nil
 	}
@@ -57,8 +57,8 @@ func (r *ReadOut) Hear(transcript string, opensTurn bool) {
 }
 
 // Awaits reports whether an approval could still follow, given the open gates.
-func (r *ReadOut) Awaits(open []wire.Gate, now time.Time) bool {
-	return r != nil && !r.spent && now.Before(r.Expires) && slices.ContainsFunc(open, func(g wire.Gate) bool { return g.ID == r.gate.ID })
+func (r *ReadOut) Awaits(open []api.Gate, now time.Time) bool {
+	return r != nil && !r.spent && now.Before(r.Expires) && slices.ContainsFunc(open, func(g api.Gate) bool { return g.ID == r.gate.ID })
 }
 
 // Spend uses the read-out up.
@@ -85,7 +85,7 @@ func (q *Queue) CheckSpoken(r *ReadOut, id string, now time.Time, names ...strin
 }
 
 // Script is the words in which a gate must be read out, or why it cannot be.
-func Script(g wire.Gate) (string, error) {
+func Script(g api.Gate) (string, error) {
 	text := g.Text
 	if !strings.Contains(text, g.Command) {
 		text += "\n" + g.Command
@@ -93,7 +93,7 @@ func Script(g wire.Gate) (string, error) {
 	if len(text) > maxSpokenText {
 		return "", fmt.Errorf("gate %s is too long to read out; decide it on the screen", g.ID)
 	}
-	spelt, ok := spell(text, g.Source == wire.SourceProposal)
+	spelt, ok := spell(text, g.Source == api.SourceProposal)
 	if !ok {
 		return "", fmt.Errorf("gate %s has characters that cannot be told apart by ear; decide it on the screen", g.ID)
 	}
@@ -102,7 +102,7 @@ func Script(g wire.Gate) (string, error) {
 
 // Recites reports whether said holds the gate's whole Script, however it is
 // punctuated.
-func Recites(said string, g wire.Gate) bool {
+func Recites(said string, g api.Gate) bool {
 	script, err := Script(g)
 	return err == nil && strings.Contains(sound(said), sound(script))
 }

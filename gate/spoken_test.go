@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 var finished = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
@@ -68,11 +68,11 @@ func TestAReadOutIsForOneGateOnceWithinAMinute(t *testing.T) {
 	want(ErrNotReadOut, r, "2", 0)
 	want(ErrNotReadOut, nil, "1", 0)
 
-	q.Amend("1", func(g *wire.Gate) { g.Text = "rm -rf /" })
+	q.Amend("1", func(g *api.Gate) { g.Text = "rm -rf /" })
 	if text := q.Open()[0].Text; text != "rm -rf build" {
 		t.Errorf("a gate's text became %q, so the check and the decision may be about different texts", text)
 	}
-	q.Amend("1", func(g *wire.Gate) { g.Command = "rm -rf /" })
+	q.Amend("1", func(g *api.Gate) { g.Command = "rm -rf /" })
 	want(ErrChanged, r, "1", 0)
 	r.Spend()
 	want(ErrNotReadOut, r, "1", 0)
@@ -93,7 +93,7 @@ func TestAScriptSpellsWhatTheEarWouldMiss(t *testing.T) {
 		"rm -rf b\u0443ild":         "cannot be told apart",
 		strings.Repeat("rm a;", 41): "too long",
 	} {
-		got, err := Script(wire.Gate{ID: "7", Text: text})
+		got, err := Script(api.Gate{ID: "7", Text: text})
 		if err != nil {
 			got = err.Error()
 		}
@@ -111,11 +111,11 @@ func TestOneGatesScriptNeverPassesForAnothers(t *testing.T) {
 		for range 1 + random.IntN(6) {
 			parts = append(parts, pieces[random.IntN(len(pieces))])
 		}
-		g := wire.Gate{ID: "1", Text: strings.Join(parts, "")}
+		g := api.Gate{ID: "1", Text: strings.Join(parts, "")}
 		parts[random.IntN(len(parts))] = pieces[random.IntN(len(pieces))] + strings.Repeat(" ", random.IntN(2))
-		other := wire.Gate{ID: "1", Text: strings.Join(parts, "")}
+		other := api.Gate{ID: "1", Text: strings.Join(parts, "")}
 		script, _ := Script(g)
-		if Recites(script, other) != (other.Text == g.Text) || Recites(script, wire.Gate{ID: "11", Text: g.Text}) {
+		if Recites(script, other) != (other.Text == g.Text) || Recites(script, api.Gate{ID: "11", Text: g.Text}) {
 			t.Fatalf("%q is read as %q; the other is %q", g.Text, script, other.Text)
 		}
 	}

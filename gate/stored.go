@@ -3,9 +3,9 @@ package gate
 import (
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 )
 
 type stored struct {
@@ -17,7 +17,7 @@ type stored struct {
 // arrears is what the disk has refused so far. The store has told the person.
 type arrears struct {
 	unsaved    bool
-	unrecorded []wire.AuditEntry
+	unrecorded []api.AuditEntry
 	retrying   bool
 }
 
@@ -25,7 +25,7 @@ type arrears struct {
 func LoadQueue(paths store.Paths, changed *broadcast.Signal) (*Queue, error) {
 	q := &Queue{
 		file:    store.Doc[stored](paths.In("gates.json")),
-		audit:   store.Log[wire.AuditEntry](paths.In("audit.jsonl")),
+		audit:   store.Log[api.AuditEntry](paths.In("audit.jsonl")),
 		changed: changed,
 	}
 	var err error
@@ -60,7 +60,7 @@ func (q *Queue) save() {
 }
 
 // record appends to the audit log, behind what is owed to it.
-func (q *Queue) record(entry wire.AuditEntry) error {
+func (q *Queue) record(entry api.AuditEntry) error {
 	if err := q.flush(); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (q *Queue) record(entry wire.AuditEntry) error {
 	return err
 }
 
-func (q *Queue) recordNowOrLater(entry wire.AuditEntry) error {
+func (q *Queue) recordNowOrLater(entry api.AuditEntry) error {
 	q.rememberClosure(entry)
 	q.unrecorded = append(q.unrecorded, entry)
 	return q.flush()

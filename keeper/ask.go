@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const (
@@ -54,26 +54,26 @@ func (d Desk) Instructions(deciding, replying string) string {
 
 // Ask starts her turn, and returns the entry that her reply grows in; follow it
 // with Read. Home is the ID of the project that the person stands in, if any.
-func (k *Keeper) Ask(question, home string) (wire.KeeperEntry, error) {
+func (k *Keeper) Ask(question, home string) (api.KeeperEntry, error) {
 	switch question = strings.TrimSpace(question); {
 	case question == "":
-		return wire.KeeperEntry{}, errors.New("the question is empty")
+		return api.KeeperEntry{}, errors.New("the question is empty")
 	case len(question) > maxQuestion:
-		return wire.KeeperEntry{}, fmt.Errorf("the question is over the limit of %d KB; put the text in the shared folder, and name the file", maxQuestion>>10)
+		return api.KeeperEntry{}, fmt.Errorf("the question is over the limit of %d KB; put the text in the shared folder, and name the file", maxQuestion>>10)
 	}
 	if _, err := k.Destination(); err != nil {
-		return wire.KeeperEntry{}, err
+		return api.KeeperEntry{}, err
 	}
 	desk := k.Desk(home)
 
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.interrupt != nil {
-		return wire.KeeperEntry{}, fmt.Errorf("%s is still answering; wait, or interrupt her in her panel", k.name)
+		return api.KeeperEntry{}, fmt.Errorf("%s is still answering; wait, or interrupt her in her panel", k.name)
 	}
-	k.add(wire.KeeperEntry{Role: wire.KeeperAsked, Text: question})
+	k.add(api.KeeperEntry{Role: api.KeeperAsked, Text: question})
 	messages := recall(k.state.Entries)
-	reply := k.add(wire.KeeperEntry{Role: wire.KeeperReplied, Open: true})
+	reply := k.add(api.KeeperEntry{Role: api.KeeperReplied, Open: true})
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	k.interrupt = interrupt
 	go answering{k, reply.ID, interrupt}.run(ctx, desk, messages)
@@ -90,12 +90,12 @@ func (k *Keeper) Interrupt() {
 }
 
 // recall is the end of the conversation, as a model is told it.
-func recall(entries []wire.KeeperEntry) (messages []llm.Message) {
+func recall(entries []api.KeeperEntry) (messages []llm.Message) {
 	for _, e := range lastWithin(entries, maxRecalled, weight) {
-		if e.Role == wire.KeeperNoted {
+		if e.Role == api.KeeperNoted {
 			e.Text = "[Conduit] " + e.Text
 		}
-		messages = append(messages, llm.Message{FromModel: e.Role == wire.KeeperReplied, Text: e.Text})
+		messages = append(messages, llm.Message{FromModel: e.Role == api.KeeperReplied, Text: e.Text})
 		if len(e.Proposals) > 0 {
 			messages = append(messages, llm.Message{Text: "[Conduit] In that reply you opened: " + strings.Join(e.Proposals, ", ")})
 		}
@@ -127,7 +127,7 @@ func (t answering) run(ctx context.Context, desk Desk, messages []llm.Message) {
 
 	t.mu.Lock()
 	t.interrupt = nil
-	t.amend(t.reply, func(e *wire.KeeperEntry) {
+	t.amend(t.reply, func(e *api.KeeperEntry) {
 		if e.Open = false; err != nil {
 			e.Fault = err.Error()
 		}
@@ -136,14 +136,14 @@ func (t answering) run(ctx context.Context, desk Desk, messages []llm.Message) {
 	t.trySave()
 }
 
-func (t answering) edit(change func(*wire.KeeperEntry)) {
+func (t answering) edit(change func(*api.KeeperEntry)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.amend(t.reply, change)
 }
 
 func (t answering) say(text string) {
-	t.edit(func(e *wire.KeeperEntry) {
+	t.edit(func(e *api.KeeperEntry) {
 		if len(e.Text)+len(text) > maxReply {
 			t.end(errTooLong)
 		} else {
@@ -157,14 +157,14 @@ func (t answering) tools(desk Desk) []llm.Tool {
 	desk.Propose = func(p gate.Proposal) (string, error) {
 		id, err := t.parts.Propose(p)
 		if err == nil {
-			t.edit(func(e *wire.KeeperEntry) { e.Proposals = append(e.Proposals, id) })
+			t.edit(func(e *api.KeeperEntry) { e.Proposals = append(e.Proposals, id) })
 		}
 		return id, err
 	}
 	tools := desk.Tools()
 	for i, tool := range tools {
 		tools[i].Run = func(ctx context.Context, input json.RawMessage) (string, error) {
-			t.edit(func(e *wire.KeeperEntry) {
+			t.edit(func(e *api.KeeperEntry) {
 				if !slices.Contains(e.Tools, tool.Name) {
 					e.Tools = append(e.Tools, tool.Name)
 				}

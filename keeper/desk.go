@@ -9,16 +9,16 @@ import (
 	"strings"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Live is the state of every project. It can only be read.
 type Live interface {
-	Projects() []wire.Project
-	Agents() []wire.Agent
-	Gates() []wire.Gate
+	Projects() []api.Project
+	Agents() []api.Agent
+	Gates() []api.Gate
 	Screen(agentID string) []string
-	Activity(ctx context.Context, projectID string, q wire.ActivityQuery) (wire.ActivityLog, error)
+	Activity(ctx context.Context, projectID string, q api.ActivityQuery) (api.ActivityLog, error)
 	ReadWiki(projectID, page string) (string, error)
 	ReadShared(projectID, path string) (string, error)
 }
@@ -36,24 +36,24 @@ type Desk struct {
 	Confined bool
 }
 
-func (d Desk) projects() []wire.Project {
-	return keep(d.Live.Projects(), func(p wire.Project) bool { return !d.Confined || p.ID == d.Home })
+func (d Desk) projects() []api.Project {
+	return keep(d.Live.Projects(), func(p api.Project) bool { return !d.Confined || p.ID == d.Home })
 }
 
-func (d Desk) agents() []wire.Agent {
-	return keep(d.Live.Agents(), func(a wire.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
+func (d Desk) agents() []api.Agent {
+	return keep(d.Live.Agents(), func(a api.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
 }
 
-func (d Desk) agentsIn(p wire.Project) []wire.Agent {
-	return keep(d.agents(), func(a wire.Agent) bool { return a.ProjectID == p.ID })
+func (d Desk) agentsIn(p api.Project) []api.Agent {
+	return keep(d.agents(), func(a api.Agent) bool { return a.ProjectID == p.ID })
 }
 
-func (d Desk) gatesIn(p wire.Project) []wire.Gate {
-	return keep(d.Live.Gates(), func(g wire.Gate) bool { return g.Project == p.Name })
+func (d Desk) gatesIn(p api.Project) []api.Gate {
+	return keep(d.Live.Gates(), func(g api.Gate) bool { return g.Project == p.Name })
 }
 
 // project finds one by name or ID. With neither it is Home, or the only one.
-func (d Desk) project(name string) (wire.Project, error) {
+func (d Desk) project(name string) (api.Project, error) {
 	projects := d.projects()
 	var names []string
 	for _, p := range projects {
@@ -64,46 +64,46 @@ func (d Desk) project(name string) (wire.Project, error) {
 	}
 	switch {
 	case len(names) == 0:
-		return wire.Project{}, errors.New("there is no project yet")
+		return api.Project{}, errors.New("there is no project yet")
 	case name == "":
-		return wire.Project{}, fmt.Errorf("say which project: %s", strings.Join(names, ", "))
+		return api.Project{}, fmt.Errorf("say which project: %s", strings.Join(names, ", "))
 	}
-	return wire.Project{}, fmt.Errorf("no project is named %q (there are: %s)", name, strings.Join(names, ", "))
+	return api.Project{}, fmt.Errorf("no project is named %q (there are: %s)", name, strings.Join(names, ", "))
 }
 
 // projectOrAll is the named project, or with no name all of them.
-func (d Desk) projectOrAll(name string) ([]wire.Project, error) {
+func (d Desk) projectOrAll(name string) ([]api.Project, error) {
 	if name == "" {
 		return d.projects(), nil
 	}
 	p, err := d.project(name)
-	return []wire.Project{p}, err
+	return []api.Project{p}, err
 }
 
 // agent finds one by name, project/name or ID. A name that two projects have is
 // refused, not guessed at.
-func (d Desk) agent(ref agentRef) (wire.Agent, error) {
+func (d Desk) agent(ref agentRef) (api.Agent, error) {
 	agents, name := d.agents(), strings.TrimPrefix(ref.Agent, "@")
 	if ref.Project != "" {
 		p, err := d.project(ref.Project)
 		if err != nil {
-			return wire.Agent{}, err
+			return api.Agent{}, err
 		}
 		agents = d.agentsIn(p)
 	}
-	switch found := keep(agents, func(a wire.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
+	switch found := keep(agents, func(a api.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
 	case 0:
-		return wire.Agent{}, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(fullNames(agents), "none"))
+		return api.Agent{}, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(fullNames(agents), "none"))
 	case 1:
 		return found[0], nil
 	default:
-		return wire.Agent{}, fmt.Errorf("%q could be any of %s; say which", name, fullNames(found))
+		return api.Agent{}, fmt.Errorf("%q could be any of %s; say which", name, fullNames(found))
 	}
 }
 
-func fullName(a wire.Agent) string { return a.Project + "/" + a.Name }
+func fullName(a api.Agent) string { return a.Project + "/" + a.Name }
 
-func fullNames(agents []wire.Agent) string {
+func fullNames(agents []api.Agent) string {
 	var names []string
 	for _, a := range agents {
 		names = append(names, fullName(a))

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // The conversation keeps its last entries, as far as both limits allow.
@@ -19,23 +20,23 @@ const (
 	maxLine = 300
 )
 
-// stored is what outlives a server.
-type stored struct {
-	Entries []wire.KeeperEntry `json:"entries"`
-	Awaited []awaited          `json:"awaited,omitempty"`
+// conversation is what outlives a server.
+type conversation struct {
+	Entries []api.KeeperEntry
+	Awaited []awaited
 }
 
 // add appends an entry. The lock is held.
-func (k *Keeper) add(e wire.KeeperEntry) wire.KeeperEntry {
+func (k *Keeper) add(e api.KeeperEntry) api.KeeperEntry {
 	e.Revision = k.revise()
 	e.ID, e.Time = e.Revision, time.Now()
-	entries := slices.Concat(k.state.Entries, []wire.KeeperEntry{e})
+	entries := slices.Concat(k.state.Entries, []api.KeeperEntry{e})
 	kept := lastWithin(entries[max(0, len(entries)-maxEntries):], maxHistory, weight)
 	k.state.Entries = entries[len(entries)-max(len(kept), 1):]
 	return e
 }
 
-func weight(e wire.KeeperEntry) int { return len(e.Text) }
+func weight(e api.KeeperEntry) int { return len(e.Text) }
 
 // revise counts a change. Revisions follow the clock, so that a client's is still
 // behind after a server has been killed with changes unsaved. The lock is held.
@@ -61,9 +62,9 @@ func (k *Keeper) announce() {
 }
 
 // amend changes an entry, if it is still there. The lock is held.
-func (k *Keeper) amend(id int64, change func(*wire.KeeperEntry)) {
+func (k *Keeper) amend(id int64, change func(*api.KeeperEntry)) {
 	revision := k.revise()
-	if i := slices.IndexFunc(k.state.Entries, func(e wire.KeeperEntry) bool { return e.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(k.state.Entries, func(e api.KeeperEntry) bool { return e.ID == id }); i >= 0 {
 		change(&k.state.Entries[i])
 		k.state.Entries[i].Revision = revision
 	}
@@ -74,7 +75,7 @@ func (k *Keeper) save() error {
 	k.saving.Lock()
 	defer k.saving.Unlock()
 	k.mu.Lock()
-	state := stored{slices.Clone(k.state.Entries), slices.Clone(k.state.Awaited)}
+	state := k.state.record()
 	k.mu.Unlock()
 	return k.parts.file().Save(state)
 }
@@ -87,7 +88,7 @@ func (k *Keeper) trySave() {
 }
 
 // Read returns the entries that changed after a revision.
-func (k *Keeper) Read(ctx context.Context, q wire.KeeperQuery) (wire.KeeperNews, error) {
+func (k *Keeper) Read(ctx context.Context, q api.KeeperQuery) (api.KeeperNews, error) {
 	for {
 		revised := k.revised.Next()
 		if news := k.since(q.After); news.Revision > q.After || !q.Wait {
@@ -96,19 +97,19 @@ func (k *Keeper) Read(ctx context.Context, q wire.KeeperQuery) (wire.KeeperNews,
 		select {
 		case <-revised:
 		case <-ctx.Done():
-			return wire.KeeperNews{}, ctx.Err()
+			return api.KeeperNews{}, ctx.Err()
 		}
 	}
 }
 
-func (k *Keeper) since(revision int64) wire.KeeperNews {
+func (k *Keeper) since(revision int64) api.KeeperNews {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	news := wire.KeeperNews{Name: k.name, Revision: k.revision, Oldest: k.revision + 1}
+	news := api.KeeperNews{Name: k.name, Revision: k.revision, Oldest: k.revision + 1}
 	if len(k.state.Entries) > 0 {
 		news.Oldest = k.state.Entries[0].ID
 	}
-	news.Entries = keep(k.state.Entries, func(e wire.KeeperEntry) bool { return e.Revision > revision })
+	news.Entries = keep(k.state.Entries, func(e api.KeeperEntry) bool { return e.Revision > revision })
 	return news
 }
 
@@ -123,10 +124,10 @@ func (k *Keeper) Clear() error {
 }
 
 // Status is what her bar shows.
-func (k *Keeper) Status() wire.KeeperStatus {
+func (k *Keeper) Status() api.KeeperStatus {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	status := wire.KeeperStatus{Name: k.name, Thinking: k.interrupt != nil, Revision: k.revision}
+	status := api.KeeperStatus{Name: k.name, Thinking: k.interrupt != nil, Revision: k.revision}
 	if n := len(k.state.Entries); n > 0 {
 		status.Line = headline(k.state.Entries[n-1])
 	}
@@ -134,15 +135,15 @@ func (k *Keeper) Status() wire.KeeperStatus {
 }
 
 // headline is an entry on one row: its start, or while it grows its last line.
-func headline(e wire.KeeperEntry) string {
+func headline(e api.KeeperEntry) string {
 	text := strings.TrimSpace(e.Text)
 	switch {
 	case e.Fault != "":
 		text = "No answer: " + e.Fault
 	case e.Open:
 		text = text[strings.LastIndexByte(text, '\n')+1:]
-	case e.Role == wire.KeeperNoted:
+	case e.Role == api.KeeperNoted:
 		text = strings.ReplaceAll(text, "\n> ", " ")
 	}
-	return wire.Visible(strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxLine, text)), " "))
+	return textfmt.Visible(strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxLine, text)), " "))
 }

@@ -14,6 +14,7 @@ import (
 	"conduit/internal/broadcast"
 	"conduit/internal/llm"
 	"conduit/store"
+	"conduit/store/config"
 )
 
 // Model answers her questions.
@@ -24,15 +25,14 @@ type Model interface {
 
 // Parts are all that she is given.
 type Parts struct {
-	Paths   store.Paths
-	Live    Live
-	Propose func(gate.Proposal) (id string, err error)
-	Model   Model
+	Paths    store.Paths
+	Settings *config.Loader
+	Live     Live
+	Propose  func(gate.Proposal) (id string, err error)
+	Model    Model
 	// Changed is raised when her Status changes.
 	Changed *broadcast.Signal
 }
-
-func (p Parts) file() store.Doc[stored] { return store.Doc[stored](p.Paths.In("keeper.json")) }
 
 // Keeper is safe for concurrent use.
 type Keeper struct {
@@ -43,7 +43,7 @@ type Keeper struct {
 	// mu is taken under an agent's lock, so Live is never called with it held.
 	mu         sync.Mutex
 	name       string
-	state      stored
+	state      conversation
 	revision   int64
 	announcing bool
 	// recent are agents' last turns, for a message that outruns its outcome.
@@ -54,8 +54,9 @@ type Keeper struct {
 
 // Load restores the conversation. After a *store.CorruptError it starts afresh.
 func Load(parts Parts) (*Keeper, error) {
-	state, err := parts.file().Load()
-	k := &Keeper{parts: parts, state: state, name: store.DefaultConfig().Keeper.Name.Text}
+	stored, err := parts.file().Load()
+	state := stored.conversation()
+	k := &Keeper{parts: parts, state: state, name: config.Default().Keeper.Name.Text}
 	for i, e := range state.Entries {
 		k.revision = max(k.revision, e.Revision)
 		if e.Open {
@@ -74,10 +75,10 @@ func Load(parts Parts) (*Keeper, error) {
 
 // readName takes her name from the settings.
 func (k *Keeper) readName() (string, error) {
-	config, err := k.parts.Paths.LoadConfig()
+	settings, err := k.parts.Settings.Load()
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if name := config.Keeper.Name.Text; err == nil && name != k.name {
+	if name := settings.Keeper.Name.Text; err == nil && name != k.name {
 		k.name = name
 		k.revise()
 	}

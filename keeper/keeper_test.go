@@ -8,21 +8,22 @@ import (
 	"testing/synctest"
 
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/llm"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // twins is two projects, each with an agent named alice.
 type twins struct{ Live }
 
-func (twins) Projects() []wire.Project {
-	return []wire.Project{{ID: "1", Name: "shop"}, {ID: "2", Name: "blog"}}
+func (twins) Projects() []api.Project {
+	return []api.Project{{ID: "1", Name: "shop"}, {ID: "2", Name: "blog"}}
 }
 
-func (twins) Agents() []wire.Agent {
-	return []wire.Agent{{ID: "a", Name: "alice", Project: "shop", ProjectID: "1"}, {ID: "b", Name: "alice", Project: "blog", ProjectID: "2"}}
+func (twins) Agents() []api.Agent {
+	return []api.Agent{{ID: "a", Name: "alice", Project: "shop", ProjectID: "1"}, {ID: "b", Name: "alice", Project: "blog", ProjectID: "2"}}
 }
 
 func (twins) Screen(string) []string { return []string{"on screen", ""} }
@@ -38,7 +39,7 @@ func (m model) Run(ctx context.Context, r llm.Request) (llm.Result, error) {
 
 func load(t *testing.T, paths store.Paths, m model) *Keeper {
 	t.Helper()
-	k, err := Load(Parts{Paths: paths, Live: twins{}, Model: m, Changed: new(broadcast.Signal)})
+	k, err := Load(Parts{Paths: paths, Settings: config.NewLoader(paths), Live: twins{}, Model: m, Changed: new(broadcast.Signal)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +47,7 @@ func load(t *testing.T, paths store.Paths, m model) *Keeper {
 }
 
 // ask returns the reply as it stands once the model has ended or is waiting.
-func ask(t *testing.T, k *Keeper, question string) wire.KeeperEntry {
+func ask(t *testing.T, k *Keeper, question string) api.KeeperEntry {
 	t.Helper()
 	if _, err := k.Ask(question, ""); err != nil {
 		t.Fatal(err)
@@ -54,7 +55,7 @@ func ask(t *testing.T, k *Keeper, question string) wire.KeeperEntry {
 	return latest(k)
 }
 
-func latest(k *Keeper) wire.KeeperEntry {
+func latest(k *Keeper) api.KeeperEntry {
 	synctest.Wait()
 	entries := k.since(0).Entries
 	return entries[len(entries)-1]
@@ -70,7 +71,7 @@ func TestAReplyIsReadWhileItGrowsAndIsBoundedInTime(t *testing.T) {
 		if status := k.Status(); !reply.Open || reply.Text != "One.\nTw" || !status.Thinking || status.Line != "Tw" {
 			t.Errorf("the reply is %+v, and the status %+v", reply, status)
 		}
-		news, err := k.Read(t.Context(), wire.KeeperQuery{After: reply.Revision, Wait: true})
+		news, err := k.Read(t.Context(), api.KeeperQuery{After: reply.Revision, Wait: true})
 		if err != nil || len(news.Entries) != 1 || latest(k).Fault != errTooSlow.Error() || k.Status().Thinking {
 			t.Errorf("the news is %+v, %v", news, err)
 		}
@@ -130,7 +131,7 @@ func TestOnlyATurnAfterDeliveryIsTheReply(t *testing.T) {
 				for _, turn := range c.before {
 					k.Hear(turn)
 				}
-				k.Settled(gate.Settled{ID: "p", Outcome: wire.Approved, Posted: map[string]string{"a": "m"}})
+				k.Settled(gate.Settled{ID: "p", Outcome: api.Approved, Posted: map[string]string{"a": "m"}})
 				for _, turn := range c.after {
 					k.Hear(turn)
 				}
@@ -154,7 +155,7 @@ func TestBadInputProposesNothing(t *testing.T) {
 		`{"agent":"a","message":"hi","force":true}`: "force",
 		`[]`: "not a JSON object",
 	} {
-		if _, err := desk.Use(t.Context(), wire.KeeperToolCall{Name: "ask_agent", Input: []byte(input)}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := desk.Use(t.Context(), api.KeeperToolCall{Name: "ask_agent", Input: []byte(input)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", input, err, want)
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 // newServer serves the twelve.
@@ -29,7 +29,7 @@ func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc, opti
 
 // ServeMCP serves her tools on a pair of streams, until the input ends. Each call
 // is handed to use, which takes it to Conduit's server and so to Desk.Use.
-func ServeMCP(ctx context.Context, use func(context.Context, wire.KeeperToolCall) (string, error), version string, in io.Reader, out io.Writer) error {
+func ServeMCP(ctx context.Context, use func(context.Context, api.KeeperToolCall) (string, error), version string, in io.Reader, out io.Writer) error {
 	forward := func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		input, err := json.Marshal(request.Params.Arguments)
 		if err != nil {
@@ -38,13 +38,13 @@ func ServeMCP(ctx context.Context, use func(context.Context, wire.KeeperToolCall
 		// The end of the input cancels ctx, and a call piped in still wants its answer.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		return result(use(ctx, wire.KeeperToolCall{Name: request.Params.Name, Input: input})), nil
+		return result(use(ctx, api.KeeperToolCall{Name: request.Params.Name, Input: input})), nil
 	}
 	return server.NewStdioServer(newServer(version, func(tool) server.ToolHandlerFunc { return forward })).Listen(ctx, in, out)
 }
 
 // Use checks a call against its tool's schema and runs it, through MCP in this process.
-func (d Desk) Use(ctx context.Context, call wire.KeeperToolCall) (string, error) {
+func (d Desk) Use(ctx context.Context, call api.KeeperToolCall) (string, error) {
 	var arguments map[string]any
 	if len(call.Input) > 0 && json.Unmarshal(call.Input, &arguments) != nil {
 		return "", fmt.Errorf("the input of %s is not a JSON object", call.Name)
@@ -79,7 +79,7 @@ func (d Desk) Tools() (offered []llm.Tool) {
 		offered = append(offered, llm.Tool{
 			Name: t.spec.Name, Description: t.spec.Description, Schema: t.spec.RawInputSchema,
 			Run: func(ctx context.Context, input json.RawMessage) (string, error) {
-				return d.Use(ctx, wire.KeeperToolCall{Name: t.spec.Name, Input: input})
+				return d.Use(ctx, api.KeeperToolCall{Name: t.spec.Name, Input: input})
 			},
 		})
 	}

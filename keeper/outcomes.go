@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const (
@@ -49,7 +49,7 @@ type awaited struct {
 func (k *Keeper) Settled(s gate.Settled) {
 	text := k.outcome(s)
 	k.mu.Lock()
-	k.add(wire.KeeperEntry{Role: wire.KeeperNoted, Text: text})
+	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
 	for agentID, messageID := range s.Posted {
 		k.state.Awaited = append(k.state.Awaited, awaited{Proposal: s.ID, AgentID: agentID, MessageID: messageID})
 		// The message was queued before this call, and may be delivered already.
@@ -69,16 +69,16 @@ func (k *Keeper) outcome(s gate.Settled) string {
 	switch {
 	case s.Err != nil:
 		text += ", but failed: " + s.Err.Error()
-	case s.Outcome == wire.Rejected:
+	case s.Outcome == api.Rejected:
 		text += ". The reason: " + cmp.Or(s.Words, "none given")
-	case s.Outcome == wire.Answered:
+	case s.Outcome == api.Answered:
 		text = fmt.Sprintf("Proposal %s was not carried out. The answer instead: %s", s.ID, s.Words)
-	case s.Outcome == wire.Withdrawn:
+	case s.Outcome == api.Withdrawn:
 		text += ": " + s.Words
 	}
 	what := s.Text
 	if s.Action == gate.MessageAgent || s.Action == gate.Broadcast {
-		recipients := keep(k.parts.Live.Agents(), func(a wire.Agent) bool { return slices.Contains(s.Recipients, a.ID) })
+		recipients := keep(k.parts.Live.Agents(), func(a api.Agent) bool { return slices.Contains(s.Recipients, a.ID) })
 		what = "To " + cmp.Or(fullNames(recipients), "an agent that is gone") + ": " + what
 	}
 	return llm.Clip(text, maxScreen) + "\n" + quote(llm.Clip(what, maxField))
@@ -127,7 +127,7 @@ func (k *Keeper) report(proposal string, t Turn) {
 		text = fmt.Sprintf("%s %s after proposal %s, with this on its screen:\n%s", t.Agent, did, proposal, quote(screenText(k.parts.Live.Screen(t.AgentID))))
 	}
 	k.mu.Lock()
-	k.add(wire.KeeperEntry{Role: wire.KeeperNoted, Text: text})
+	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
 	k.mu.Unlock()
 	k.trySave()
 }

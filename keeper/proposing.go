@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // reasoned is the part of every proposing tool's input.
@@ -82,7 +82,7 @@ func (d Desk) broadcast(in announcement) (proposals []gate.Proposal, err error) 
 		return nil, err
 	}
 	for _, p := range projects {
-		if slices.ContainsFunc(d.agentsIn(p), func(a wire.Agent) bool { return a.State != wire.Exited && a.Guard != wire.GuardNone }) {
+		if slices.ContainsFunc(d.agentsIn(p), func(a api.Agent) bool { return a.State != api.Exited && a.Guard != api.GuardNone }) {
 			proposals = append(proposals, gate.Proposal{Action: gate.Broadcast, ProjectID: p.ID, Message: in.Message})
 		}
 	}

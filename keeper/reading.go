@@ -5,8 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Limits on what a tool tells a model, in bytes and in entries.
@@ -39,15 +40,15 @@ type (
 )
 
 func (d Desk) listProjects(context.Context, struct{}) (string, error) {
-	return section("Projects", d.projects(), func(p wire.Project) string {
+	return section("Projects", d.projects(), func(p api.Project) string {
 		return fmt.Sprintf("%s, in %q: %s, %s", p.Name, p.Dir,
-			wire.Count(len(d.agentsIn(p)), "agent"), wire.Count(len(d.gatesIn(p)), "open decision"))
+			textfmt.Count(len(d.agentsIn(p)), "agent"), textfmt.Count(len(d.gatesIn(p)), "open decision"))
 	}), nil
 }
 
 func (d Desk) listAgents(_ context.Context, in projectFilter) (string, error) {
 	projects, err := d.projectOrAll(in.Project)
-	var agents []wire.Agent
+	var agents []api.Agent
 	for _, p := range projects {
 		agents = append(agents, d.agentsIn(p)...)
 	}
@@ -59,13 +60,13 @@ func (d Desk) agentStatus(ctx context.Context, in agentRef) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	log, err := d.Live.Activity(ctx, a.ProjectID, wire.ActivityQuery{Agent: a.Name, Limit: maxActivity})
+	log, err := d.Live.Activity(ctx, a.ProjectID, api.ActivityQuery{Agent: a.Name, Limit: maxActivity})
 	screen := "It is the person's own shell, so its screen is not shown."
-	if a.Guard != wire.GuardNone {
+	if a.Guard != api.GuardNone {
 		screen = "Its screen:\n" + quote(screenText(d.Live.Screen(a.ID)))
 	}
 	return fmt.Sprintf("%s\nIts directory: %q\n", agentLine(a), a.Dir) +
-		section("Open decisions", keep(d.Live.Gates(), func(g wire.Gate) bool { return g.AgentID == a.ID }), gateLine) +
+		section("Open decisions", keep(d.Live.Gates(), func(g api.Gate) bool { return g.AgentID == a.ID }), gateLine) +
 		section("Recent activity", log.Events, activityLine) + screen, err
 }
 
@@ -74,7 +75,7 @@ func (d Desk) projectOverview(ctx context.Context, in projectRef) (string, error
 	if err != nil {
 		return "", err
 	}
-	log, err := d.Live.Activity(ctx, p.ID, wire.ActivityQuery{Limit: maxActivity})
+	log, err := d.Live.Activity(ctx, p.ID, api.ActivityQuery{Limit: maxActivity})
 	if err != nil {
 		return "", err
 	}

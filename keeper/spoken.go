@@ -4,18 +4,18 @@ import (
 	"context"
 	"errors"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 // Record adds an exchange that was spoken to her conversation. Either part may be empty.
 func (k *Keeper) Record(asked, replied string) {
 	k.mu.Lock()
 	if asked != "" {
-		k.add(wire.KeeperEntry{Role: wire.KeeperAsked, Text: llm.Clip(asked, maxQuestion)})
+		k.add(api.KeeperEntry{Role: api.KeeperAsked, Text: llm.Clip(asked, maxQuestion)})
 	}
 	if replied != "" {
-		k.add(wire.KeeperEntry{Role: wire.KeeperReplied, Text: llm.Clip(replied, maxReply)})
+		k.add(api.KeeperEntry{Role: api.KeeperReplied, Text: llm.Clip(replied, maxReply)})
 	}
 	k.mu.Unlock()
 	k.trySave()
@@ -24,8 +24,8 @@ func (k *Keeper) Record(asked, replied string) {
 // Answer is Ask for a caller who wants the reply whole.
 func (k *Keeper) Answer(ctx context.Context, question, home string) (string, error) {
 	reply, err := k.Ask(question, home)
-	for news := (wire.KeeperNews{}); err == nil && reply.Open; {
-		news, err = k.Read(ctx, wire.KeeperQuery{After: news.Revision, Wait: true})
+	for news := (api.KeeperNews{}); err == nil && reply.Open; {
+		news, err = k.Read(ctx, api.KeeperQuery{After: news.Revision, Wait: true})
 		if news.Oldest > reply.ID {
 			return "", errors.New("the conversation was cleared")
 		}

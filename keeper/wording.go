@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 func section[T any](title string, items []T, line func(T) string) string {
@@ -24,18 +25,18 @@ func section[T any](title string, items []T, line func(T) string) string {
 	return b.String()
 }
 
-func agentLine(a wire.Agent) string {
+func agentLine(a api.Agent) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s (%s): %s for %s", fullName(a), a.Kind, a.State, age(a.Since))
 	switch {
 	case a.ExitCode != nil:
 		fmt.Fprintf(&b, ", with code %d", *a.ExitCode)
-	case !a.Exact && a.State != wire.Exited:
+	case !a.Exact && a.State != api.Exited:
 		b.WriteString(" (guessed from its output)")
 	}
 	fmt.Fprintf(&b, "; guard %s", a.Guard)
 	if a.Queued > 0 {
-		fmt.Fprintf(&b, "; %s queued", wire.Count(a.Queued, "message"))
+		fmt.Fprintf(&b, "; %s queued", textfmt.Count(a.Queued, "message"))
 	}
 	if a.Limited {
 		b.WriteString("; at its account's limit")
@@ -52,12 +53,12 @@ func agentLine(a wire.Agent) string {
 	return b.String()
 }
 
-func gateLine(g wire.Gate) string {
+func gateLine(g api.Gate) string {
 	return fmt.Sprintf("%s, a %s gate on %s, open for %s: %s (%s)",
 		g.ID, g.Source, cmp.Or(g.Agent, "the project"), age(g.Opened), field(g.Text), field(g.Reason))
 }
 
-func activityLine(e wire.Activity) string {
+func activityLine(e api.Activity) string {
 	return fmt.Sprintf("%s ago, %s: %s", age(e.Time), strings.TrimSpace(e.Agent+" "+string(e.Kind)), field(e.Text))
 }
 

@@ -15,9 +15,9 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
+	"conduit/internal/rpc"
 	"conduit/ptyhost/launcher"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // The pause after a server that failed before it was ready, and one that was killed then.
@@ -79,7 +79,7 @@ func (h *holder) prepare(lock *flock.Flock, socket string) (err error) {
 	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	listener, err := wire.Listen(socket)
+	listener, err := rpc.Listen(socket)
 	if err != nil {
 		return err
 	}

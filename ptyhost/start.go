@@ -14,8 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"conduit/internal/rpc"
 	"conduit/store"
-	"conduit/wire"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 // Connect dials the server, starting a holder if none listens. However many
 // callers race, one holder starts.
 func Connect(ctx context.Context, paths store.Paths) (*net.UnixConn, error) {
-	if conn, err := wire.Dial(paths.Socket()); err == nil {
+	if conn, err := rpc.Dial(paths.Socket()); err == nil {
 		return conn, nil
 	}
 	if err := paths.Create(); err != nil {
@@ -39,13 +39,13 @@ func Connect(ctx context.Context, paths store.Paths) (*net.UnixConn, error) {
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
 		return nil, fmt.Errorf("wait for another conduit to start the server: %w", err)
 	}
-	if conn, err := wire.Dial(paths.Socket()); err == nil {
+	if conn, err := rpc.Dial(paths.Socket()); err == nil {
 		return conn, nil
 	}
 	if err := startHolder(ctx, paths); err != nil {
 		return nil, fmt.Errorf("start the server: %w", err)
 	}
-	return wire.Dial(paths.Socket())
+	return rpc.Dial(paths.Socket())
 }
 
 func startHolder(ctx context.Context, paths store.Paths) error {
@@ -108,7 +108,7 @@ func AwaitEnd(ctx context.Context, holderPID int) error {
 // EndHolder asks the holder itself to end everything, for when no server answers.
 // It returns the holder's PID.
 func EndHolder(paths store.Paths) (pid int, err error) {
-	conn, err := wire.Dial(paths.Socket())
+	conn, err := rpc.Dial(paths.Socket())
 	if err != nil {
 		return 0, err
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
-func (s *session) listAudit(_ context.Context, query wire.AuditQuery) ([]wire.AuditEntry, error) {
+func (s *session) listAudit(_ context.Context, query api.AuditQuery) ([]api.AuditEntry, error) {
 	entries, err := s.gates.AuditSince(query.Since)
 	if err != nil {
 		return nil, err
@@ -15,7 +15,7 @@ func (s *session) listAudit(_ context.Context, query wire.AuditQuery) ([]wire.Au
 	return inScope(s, entries, s.projectOfEntry)
 }
 
-func (s *session) readAudit(_ context.Context, offset int64) (wire.AuditPage, error) {
+func (s *session) readAudit(_ context.Context, offset int64) (api.AuditPage, error) {
 	page, err := s.gates.AuditPage(offset)
 	if err != nil {
 		return page, err
@@ -25,7 +25,7 @@ func (s *session) readAudit(_ context.Context, offset int64) (wire.AuditPage, er
 }
 
 // projectOfEntry returns the present name of a decision's project, or "" if it is gone.
-func (s *session) projectOfEntry(entry wire.AuditEntry) string {
+func (s *session) projectOfEntry(entry api.AuditEntry) string {
 	project, _ := s.projects.Find(cmp.Or(entry.ProjectID, entry.Project))
 	return project.Name
 }

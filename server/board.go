@@ -8,21 +8,22 @@ import (
 	"sync"
 
 	"conduit/board/view"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
-func boardRoutes(mux *wire.Mux[*session]) {
+func boardRoutes(mux *rpc.Mux[*session]) {
 	viewers := boardViewers{of: map[*session]*view.Viewer{}}
-	route(mux, wire.WatchBoard, toRead, func(s *session, ctx context.Context, q wire.BoardQuery) (wire.Board, error) {
+	route(mux, api.WatchBoard, toRead, func(s *session, ctx context.Context, q api.BoardQuery) (api.Board, error) {
 		q.Dir = s.resolve(q.Dir)
-		return viewers.get(ctx, s).Watch(ctx, q, s.boardWorkers)
+		return viewers.get(s).Watch(ctx, q, s.boardWorkers)
 	})
-	route(mux, wire.LeaveBoard, toRead, func(s *session, ctx context.Context, turn int64) (wire.None, error) {
-		viewers.get(ctx, s).Leave(turn)
-		return wire.None{}, nil
+	route(mux, api.LeaveBoard, toRead, func(s *session, _ context.Context, turn int64) (rpc.None, error) {
+		viewers.get(s).Leave(turn)
+		return rpc.None{}, nil
 	})
-	route(mux, wire.SteerBoard, toSpeak, func(_ *session, _ context.Context, order wire.BoardOrder) (wire.None, error) {
-		return wire.None{}, view.Steer(order)
+	route(mux, api.SteerBoard, toSpeak, func(_ *session, _ context.Context, order api.BoardOrder) (rpc.None, error) {
+		return rpc.None{}, view.Steer(order)
 	})
 }
 
@@ -32,13 +33,12 @@ type boardViewers struct {
 	of map[*session]*view.Viewer
 }
 
-// get is given a call's context, which ends with the connection.
-func (v *boardViewers) get(ctx context.Context, s *session) *view.Viewer {
+func (v *boardViewers) get(s *session) *view.Viewer {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.of[s] == nil {
 		v.of[s] = &view.Viewer{}
-		context.AfterFunc(ctx, func() {
+		context.AfterFunc(s.connected, func() {
 			v.mu.Lock()
 			defer v.mu.Unlock()
 			delete(v.of, s)
@@ -47,10 +47,10 @@ func (v *boardViewers) get(ctx context.Context, s *session) *view.Viewer {
 	return v.of[s]
 }
 
-func (s *session) boardWorkers() (map[string]wire.Worker, <-chan struct{}) {
-	changed, panes := s.changed.Next(), map[string]wire.Worker{}
+func (s *session) boardWorkers() (map[string]api.Worker, <-chan struct{}) {
+	changed, panes := s.changed.Next(), map[string]api.Worker{}
 	for _, a := range s.fleet.List() {
-		panes[a.ID] = wire.Worker{AgentID: a.ID, Name: a.Name}
+		panes[a.ID] = api.Worker{AgentID: a.ID, Name: a.Name}
 	}
 	for _, g := range s.gates.Open() {
 		if pane, exists := panes[g.AgentID]; exists && pane.GateID == "" {
@@ -62,8 +62,8 @@ func (s *session) boardWorkers() (map[string]wire.Worker, <-chan struct{}) {
 }
 
 // gateInALine is what a card says of a gate. A prompt's text starts with the screen above it.
-func gateInALine(g wire.Gate) string {
-	if g.Source != wire.SourcePrompt {
+func gateInALine(g api.Gate) string {
+	if g.Source != api.SourcePrompt {
 		return g.Text
 	}
 	lines := strings.Split(g.Text, "\n")

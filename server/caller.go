@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"conduit/agent"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/ptyhost"
-	"conduit/wire"
 )
 
 // caller is who is at the other end of a connection.
@@ -27,10 +28,10 @@ type caller struct {
 	pane     *agent.Agent
 	readOnly bool
 	// declared is what the caller says that it runs under, on its own machine.
-	declared wire.Standing
+	declared rpc.Standing
 }
 
-func (s *server) identify(socket *net.UnixConn, hello wire.Hello) (caller, error) {
+func (s *server) identify(socket *net.UnixConn, hello rpc.Hello) (caller, error) {
 	pid, uid, err := ptyhost.Peer(socket)
 	if err != nil {
 		return caller{}, err
@@ -46,24 +47,24 @@ func (s *server) identify(socket *net.UnixConn, hello wire.Hello) (caller, error
 	if i := slices.Index(line, s.host.HolderPID); i > 0 {
 		who.held, who.pane = true, s.fleet.ByPID(line[i-1])
 	}
-	who.inside = who.standing() != wire.Outside
+	who.inside = who.standing() != rpc.Outside
 	return who, nil
 }
 
 // standing can change, as when an agent is started in a shell pane.
-func (c caller) standing() wire.Standing {
-	seen := wire.UnderAgent
+func (c caller) standing() rpc.Standing {
+	seen := rpc.UnderAgent
 	switch {
 	case !c.held:
-		seen = wire.Outside
-	case c.pane != nil && c.pane.Info().Guard == wire.GuardNone:
-		seen = wire.UnderShell
+		seen = rpc.Outside
+	case c.pane != nil && c.pane.Info().Guard == api.GuardNone:
+		seen = rpc.UnderShell
 	}
 	return seen.Lower(c.declared)
 }
 
 // underAgent reports whether a program, and not a person at a shell, may be calling.
-func (c caller) underAgent() bool { return c.standing() == wire.UnderAgent }
+func (c caller) underAgent() bool { return c.standing() == rpc.UnderAgent }
 
 // A right refuses the callers that do not have it.
 type right func(caller) error
@@ -112,8 +113,8 @@ func (c caller) sender() string {
 }
 
 // decider is the caller as the audit log names it.
-func (s *session) decider() wire.Decider {
-	by := wire.Decider{By: "uid " + strconv.Itoa(s.uid), From: "cli"}
+func (s *session) decider() api.Decider {
+	by := api.Decider{By: "uid " + strconv.Itoa(s.uid), From: "cli"}
 	if account, err := user.LookupId(strconv.Itoa(s.uid)); err == nil {
 		by.By = account.Username
 	}

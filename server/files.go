@@ -9,34 +9,34 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // maxEntries keeps a folder's listing well within one frame.
 const maxEntries = 5000
 
-func (s *session) listFiles(_ context.Context, dir string) (wire.Folder, error) {
+func (s *session) listFiles(_ context.Context, dir string) (api.Folder, error) {
 	return readFolder(s.resolve(dir))
 }
 
-func readFolder(dir string) (wire.Folder, error) {
+func readFolder(dir string) (api.Folder, error) {
 	found, err := os.ReadDir(dir)
 	if err != nil {
-		return wire.Folder{}, fmt.Errorf("listing the folder: %w", err)
+		return api.Folder{}, fmt.Errorf("listing the folder: %w", err)
 	}
-	var folders, files []wire.Entry
+	var folders, files []api.Entry
 	for _, entry := range found {
 		if isFolder(dir, entry) {
-			folders = append(folders, wire.Entry{Name: entry.Name(), IsDir: true})
+			folders = append(folders, api.Entry{Name: entry.Name(), IsDir: true})
 		} else {
-			files = append(files, wire.Entry{Name: entry.Name()})
+			files = append(files, api.Entry{Name: entry.Name()})
 		}
 	}
-	byName := func(a, b wire.Entry) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
+	byName := func(a, b api.Entry) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
 	slices.SortStableFunc(folders, byName)
 	slices.SortStableFunc(files, byName)
 	kept := min(len(found), maxEntries)
-	return wire.Folder{Dir: dir, Entries: slices.Concat(folders, files)[:kept], More: len(found) - kept}, nil
+	return api.Folder{Dir: dir, Entries: slices.Concat(folders, files)[:kept], More: len(found) - kept}, nil
 }
 
 // isFolder counts a link to a directory as one.

@@ -6,22 +6,23 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/keeper"
-	"conduit/wire"
 )
 
 type keeping struct{ *keeper.Keeper }
 
 func (s *server) startKeeper() (err error) {
 	s.keeping.Keeper, err = keeper.Load(keeper.Parts{
-		Paths: s.paths, Live: live{s}, Propose: s.proposals.Propose, Model: s.models.client, Changed: &s.changed,
+		Paths: s.paths, Settings: s.settings, Live: live{s}, Propose: s.proposals.Propose, Model: s.models.client, Changed: &s.changed,
 	})
 	s.proposals.Proposers[gate.ByKeeper] = s.keeping.Settled
 	s.fleet.Listen(s.keeping)
 	return err
 }
 
-func (s *server) keeperStatus() wire.KeeperStatus { return s.keeping.Status() }
+func (s *server) keeperStatus() api.KeeperStatus { return s.keeping.Status() }
 
 var keeperSteps = map[agent.What]keeper.Step{
 	agent.Delivered: keeper.Delivered, agent.Undelivered: keeper.Dropped, agent.Replied: keeper.Replied, agent.Exited: keeper.Ended,
@@ -38,12 +39,12 @@ func (k keeping) Happened(h agent.Happening) {
 	}
 }
 
-func keeperRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.AskKeeper, toTalkToKeeper, (*session).askKeeper)
-	route(mux, wire.InterruptKeeper, toTalkToKeeper, (*session).interruptKeeper)
-	route(mux, wire.ClearKeeper, toTalkToKeeper, (*session).clearKeeper)
-	route(mux, wire.ReadKeeper, toHearKeeper, (*session).readKeeper)
-	route(mux, wire.UseKeeperTool, toRead, (*session).useKeeperTool)
+func keeperRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.AskKeeper, toTalkToKeeper, (*session).askKeeper)
+	route(mux, api.InterruptKeeper, toTalkToKeeper, (*session).interruptKeeper)
+	route(mux, api.ClearKeeper, toTalkToKeeper, (*session).clearKeeper)
+	route(mux, api.ReadKeeper, toHearKeeper, (*session).readKeeper)
+	route(mux, api.UseKeeperTool, toRead, (*session).useKeeperTool)
 }
 
 func toHearKeeper(c caller) error {
@@ -70,24 +71,24 @@ func (s *session) homeID() (string, error) {
 	return home.ID, nil
 }
 
-func (s *session) askKeeper(_ context.Context, question string) (wire.KeeperEntry, error) {
+func (s *session) askKeeper(_ context.Context, question string) (api.KeeperEntry, error) {
 	home, err := s.homeID()
 	if err != nil {
-		return wire.KeeperEntry{}, err
+		return api.KeeperEntry{}, err
 	}
 	return s.keeping.Ask(question, home)
 }
 
-func (s *session) interruptKeeper(context.Context, wire.None) (wire.None, error) {
+func (s *session) interruptKeeper(context.Context, rpc.None) (rpc.None, error) {
 	s.keeping.Interrupt()
-	return wire.None{}, nil
+	return rpc.None{}, nil
 }
 
-func (s *session) clearKeeper(context.Context, wire.None) (wire.None, error) {
-	return wire.None{}, s.keeping.Clear()
+func (s *session) clearKeeper(context.Context, rpc.None) (rpc.None, error) {
+	return rpc.None{}, s.keeping.Clear()
 }
 
-func (s *session) readKeeper(ctx context.Context, q wire.KeeperQuery) (wire.KeeperNews, error) {
+func (s *session) readKeeper(ctx context.Context, q api.KeeperQuery) (api.KeeperNews, error) {
 	if q.Wait {
 		return s.keeping.Read(ctx, q)
 	}
@@ -99,7 +100,7 @@ func (s *session) readKeeper(ctx context.Context, q wire.KeeperQuery) (wire.Keep
 	return news, err
 }
 
-func (s *session) useKeeperTool(ctx context.Context, call wire.KeeperToolCall) (string, error) {
+func (s *session) useKeeperTool(ctx context.Context, call api.KeeperToolCall) (string, error) {
 	homeID := s.homeID
 	if s.underAgent() {
 		homeID = func() (string, error) { return s.teamOf("") }
@@ -119,18 +120,18 @@ func (s *session) useKeeperTool(ctx context.Context, call wire.KeeperToolCall) (
 // live implements keeper.Live.
 type live struct{ server *server }
 
-func (l live) Projects() []wire.Project { return l.server.projects.All() }
-func (l live) Agents() []wire.Agent     { return l.server.fleet.List() }
-func (l live) Gates() []wire.Gate       { return l.server.gates.Open() }
+func (l live) Projects() []api.Project { return l.server.projects.All() }
+func (l live) Agents() []api.Agent     { return l.server.fleet.List() }
+func (l live) Gates() []api.Gate       { return l.server.gates.Open() }
 
 func (l live) Screen(agentID string) []string {
-	if a := l.server.fleet.ByID(agentID); a != nil && a.Info().Guard != wire.GuardNone {
+	if a := l.server.fleet.ByID(agentID); a != nil && a.Info().Guard != api.GuardNone {
 		return a.Text(false)
 	}
 	return nil
 }
 
-func (l live) Activity(ctx context.Context, projectID string, q wire.ActivityQuery) (wire.ActivityLog, error) {
+func (l live) Activity(ctx context.Context, projectID string, q api.ActivityQuery) (api.ActivityLog, error) {
 	return l.server.team.Activity(ctx, projectID, q)
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/wire"
 	"conduit/workspace/history"
 )
 
@@ -55,7 +55,7 @@ func asFileOperation[P, R any](handle func(*session, context.Context, P) (R, err
 // pause interrupts the operations, waits for each to finish or take itself back, and
 // keeps new ones waiting. One that takes too long is left to the next server.
 func (o *fileOperations) pause() (resume func()) {
-	ctx, cancel := context.WithTimeout(context.Background(), wire.FinishWithin)
+	ctx, cancel := context.WithTimeout(context.Background(), api.FinishWithin)
 	defer cancel()
 	o.interrupted.Raise()
 	if o.running.Acquire(ctx, allOperations) != nil {

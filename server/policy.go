@@ -6,16 +6,17 @@ import (
 	"fmt"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
-func policyRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.ListAllowances, toRead, (*session).listAllowances)
-	route(mux, wire.Allow, toDecide, (*session).allow)
-	route(mux, wire.RevokeAllowance, toManage, (*session).revokeAllowance)
+func policyRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.ListAllowances, toRead, (*session).listAllowances)
+	route(mux, api.Allow, toDecide, (*session).allow)
+	route(mux, api.RevokeAllowance, toManage, (*session).revokeAllowance)
 }
 
-func (s *session) listAllowances(context.Context, wire.None) ([]wire.Allowance, error) {
+func (s *session) listAllowances(context.Context, rpc.None) ([]api.Allowance, error) {
 	home, err := s.openHere()
 	if err != nil {
 		return nil, err
@@ -23,7 +24,7 @@ func (s *session) listAllowances(context.Context, wire.None) ([]wire.Allowance, 
 	return s.policy.Allowances(home)
 }
 
-func (s *session) allow(_ context.Context, command string) (none wire.None, err error) {
+func (s *session) allow(_ context.Context, command string) (none rpc.None, err error) {
 	home, err := s.openHere()
 	if err != nil {
 		return none, err
@@ -39,7 +40,7 @@ func (s *session) allowAlways(g gate.Gate) (err error) {
 		}
 	}()
 	a := s.fleet.ByID(g.AgentID)
-	if a == nil || g.Source != wire.SourceHook || g.Command == "" {
+	if a == nil || g.Source != api.SourceHook || g.Command == "" {
 		return errors.New("only a shell command that a hook holds can be allowed for good")
 	}
 	home, err := s.projects.Find(a.Info().ProjectID)
@@ -49,7 +50,7 @@ func (s *session) allowAlways(g gate.Gate) (err error) {
 	return s.policy.Allow(home, g.Command, g.Dir, s.decider())
 }
 
-func (s *session) revokeAllowance(_ context.Context, id string) (none wire.None, err error) {
+func (s *session) revokeAllowance(_ context.Context, id string) (none rpc.None, err error) {
 	home, err := s.openHere()
 	if err != nil {
 		return none, err

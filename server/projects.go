@@ -6,12 +6,13 @@ import (
 	"path/filepath"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/workspace/project"
 )
 
 // here is the caller's project, if it is a known one.
-func (s *session) here() (wire.Project, bool) {
+func (s *session) here() (api.Project, bool) {
 	switch {
 	case s.hello.Project != "":
 		project, err := s.projects.Find(s.hello.Project)
@@ -24,7 +25,7 @@ func (s *session) here() (wire.Project, bool) {
 }
 
 // openHere is the caller's project, which is added if it is new.
-func (s *session) openHere() (wire.Project, error) {
+func (s *session) openHere() (api.Project, error) {
 	if project, known := s.here(); known {
 		return project, nil
 	}
@@ -58,15 +59,15 @@ func (s *session) resolve(path string) string {
 	return filepath.Join(s.hello.Dir, path)
 }
 
-func (s *session) listProjects(context.Context, wire.None) ([]wire.Project, error) {
+func (s *session) listProjects(context.Context, rpc.None) ([]api.Project, error) {
 	return s.projects.All(), nil
 }
 
-func (s *session) addProject(_ context.Context, p wire.NewProject) (wire.Project, error) {
+func (s *session) addProject(_ context.Context, p api.NewProject) (api.Project, error) {
 	return s.projects.Open(s.resolve(p.Dir), p.Name)
 }
 
-func (s *session) renameProject(_ context.Context, r wire.Rename) (none wire.None, err error) {
+func (s *session) renameProject(_ context.Context, r api.Rename) (none rpc.None, err error) {
 	project, err := s.projects.Find(r.Target)
 	if err != nil {
 		return none, err
@@ -75,19 +76,19 @@ func (s *session) renameProject(_ context.Context, r wire.Rename) (none wire.Non
 		return none, err
 	}
 	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.Project == project.Name }) {
-		s.gates.Amend(g.ID, func(g *wire.Gate) { g.Project = r.Name })
+		s.gates.Amend(g.ID, func(g *api.Gate) { g.Project = r.Name })
 	}
 	return none, nil
 }
 
-func (s *session) removeProject(ctx context.Context, name string) (none wire.None, err error) {
+func (s *session) removeProject(ctx context.Context, name string) (none rpc.None, err error) {
 	project, err := s.projects.Find(name)
 	if err != nil {
 		return none, err
 	}
 	members := s.fleet.In(project.ID)
 	for _, a := range members {
-		if info := a.Info(); info.State != wire.Exited {
+		if info := a.Info(); info.State != api.Exited {
 			return none, fmt.Errorf("%s still runs; end it first with `conduit stop %s/%[1]s`", info.Name, project.Name)
 		}
 	}
@@ -99,7 +100,7 @@ func (s *session) removeProject(ctx context.Context, name string) (none wire.Non
 	return none, s.projects.Remove(project.ID)
 }
 
-func (s *session) listProjectFiles(context.Context, wire.None) ([]wire.ProjectFile, error) {
+func (s *session) listProjectFiles(context.Context, rpc.None) ([]api.ProjectFile, error) {
 	home, err := s.openHere()
 	if err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (s *session) listProjectFiles(context.Context, wire.None) ([]wire.ProjectFi
 	return project.TrustIn(s.paths).Files(home)
 }
 
-func (s *session) trustProject(_ context.Context, shown []wire.ProjectFile) (none wire.None, err error) {
+func (s *session) trustProject(_ context.Context, shown []api.ProjectFile) (none rpc.None, err error) {
 	home, err := s.openHere()
 	if err != nil {
 		return none, err

@@ -6,28 +6,28 @@ import (
 	"slices"
 
 	"conduit/agent"
-	"conduit/wire"
+	"conduit/internal/api"
 	"conduit/workspace/worktree"
 )
 
-func (s *session) removeWorktree(ctx context.Context, r wire.WorktreeRemoval) (wire.RemovalReport, error) {
+func (s *session) removeWorktree(ctx context.Context, r api.WorktreeRemoval) (api.RemovalReport, error) {
 	ctx = context.WithoutCancel(ctx) // the caller may be in its pane
 	tree, own, err := s.findWorktree(r.Worktree)
 	if err != nil {
-		return wire.RemovalReport{}, err
+		return api.RemovalReport{}, err
 	}
 	for _, a := range s.agentsIn(tree.Dir) {
-		if info := a.Info(); a != own && info.State != wire.Exited {
-			return wire.RemovalReport{}, fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
+		if info := a.Info(); a != own && info.State != api.Exited {
+			return api.RemovalReport{}, fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
 		}
 	}
-	if own != nil && own.Info().State != wire.Exited {
+	if own != nil && own.Info().State != api.Exited {
 		// Checked first, so that a refusal leaves the agent running.
 		if _, err := s.worktrees().CheckRemoval(ctx, tree, r.Discard); err != nil {
-			return wire.RemovalReport{}, err
+			return api.RemovalReport{}, err
 		}
 		if err := own.Stop(ctx); err != nil {
-			return wire.RemovalReport{}, err
+			return api.RemovalReport{}, err
 		}
 	}
 	report, err := s.worktrees().Remove(ctx, tree, r.Discard)
@@ -35,7 +35,7 @@ func (s *session) removeWorktree(ctx context.Context, r wire.WorktreeRemoval) (w
 }
 
 // withUndoHint names the saved copy in the error of a removal that failed late.
-func withUndoHint(report wire.RemovalReport, err error) error {
+func withUndoHint(report api.RemovalReport, err error) error {
 	if err == nil || report.UndoID == "" {
 		return err
 	}
@@ -44,20 +44,20 @@ func withUndoHint(report wire.RemovalReport, err error) error {
 
 // removeAgent forgets an agent. Its worktree goes too, if that has no other agent and
 // no work.
-func (s *session) removeAgent(ctx context.Context, r wire.Removal) (wire.RemovalReport, error) {
-	return withAgent(s, r.Agent, func(a *agent.Agent) (wire.RemovalReport, error) {
-		if info := a.Info(); info.State != wire.Exited && !r.Force {
-			return wire.RemovalReport{}, fmt.Errorf("%s still runs; stop it first, or use `conduit rm --force %[1]s`", info.Name)
+func (s *session) removeAgent(ctx context.Context, r api.Removal) (api.RemovalReport, error) {
+	return withAgent(s, r.Agent, func(a *agent.Agent) (api.RemovalReport, error) {
+		if info := a.Info(); info.State != api.Exited && !r.Force {
+			return api.RemovalReport{}, fmt.Errorf("%s still runs; stop it first, or use `conduit rm --force %[1]s`", info.Name)
 		}
 		ctx := context.WithoutCancel(ctx) // the caller may be in that pane
 		if err := a.Stop(ctx); err != nil {
-			return wire.RemovalReport{}, err
+			return api.RemovalReport{}, err
 		}
 		tree, err := s.worktrees().At(a.Info().Dir)
 		if err != nil || tree == nil {
-			return wire.RemovalReport{}, s.fleet.Remove(ctx, a) // a record that cannot be read keeps its worktree
+			return api.RemovalReport{}, s.fleet.Remove(ctx, a) // a record that cannot be read keeps its worktree
 		}
-		var report wire.RemovalReport
+		var report api.RemovalReport
 		err = s.checkAlone(a, *tree)
 		if err == nil {
 			report, err = s.worktrees().Remove(ctx, *tree, false)
@@ -77,15 +77,15 @@ func (s *session) checkAlone(a *agent.Agent, tree worktree.Tree) error {
 	return nil
 }
 
-func kept(tree worktree.Tree, why error) wire.RemovalReport {
-	return wire.RemovalReport{Dir: tree.Dir, Branch: tree.Branch, Kept: why.Error()}
+func kept(tree worktree.Tree, why error) api.RemovalReport {
+	return api.RemovalReport{Dir: tree.Dir, Branch: tree.Branch, Kept: why.Error()}
 }
 
-func (s *session) previewRemoval(ctx context.Context, name string) (wire.RemovalReport, error) {
-	return withAgent(s, name, func(a *agent.Agent) (wire.RemovalReport, error) {
+func (s *session) previewRemoval(ctx context.Context, name string) (api.RemovalReport, error) {
+	return withAgent(s, name, func(a *agent.Agent) (api.RemovalReport, error) {
 		tree, err := s.worktrees().At(a.Info().Dir)
 		if tree == nil {
-			return wire.RemovalReport{}, err
+			return api.RemovalReport{}, err
 		}
 		report, err := s.worktrees().CheckRemoval(ctx, *tree, false)
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
 )
@@ -27,8 +27,8 @@ func (s *server) startTeam() error {
 }
 
 // Members implements team.Roster.
-func (r roster) Members(projectID string) []wire.Agent {
-	return slices.DeleteFunc(r.fleet.List(), func(a wire.Agent) bool { return a.ProjectID != projectID })
+func (r roster) Members(projectID string) []api.Agent {
+	return slices.DeleteFunc(r.fleet.List(), func(a api.Agent) bool { return a.ProjectID != projectID })
 }
 
 // Post implements team.Roster.
@@ -58,16 +58,16 @@ func (r roster) Flag(agentID, why string) {
 func (r roster) Happened(h agent.Happening) {
 	switch h.What {
 	case agent.Started:
-		r.team.Record(h.ProjectID, wire.ActivityStart, h.Agent, "started as "+h.Text)
+		r.team.Record(h.ProjectID, api.ActivityStart, h.Agent, "started as "+h.Text)
 	case agent.Exited:
-		r.team.Record(h.ProjectID, wire.ActivityStop, h.Agent, h.Text)
+		r.team.Record(h.ProjectID, api.ActivityStop, h.Agent, h.Text)
 	case agent.Prompted:
 		if h.Text != "" && !strings.HasPrefix(h.Text, "[") { // one with a label was a message
-			r.team.Record(h.ProjectID, wire.ActivityPrompt, h.Agent, h.Text)
+			r.team.Record(h.ProjectID, api.ActivityPrompt, h.Agent, h.Text)
 		}
 	case agent.Replied:
 		if h.Text != "" {
-			r.team.Record(h.ProjectID, wire.ActivityReply, h.Agent, h.Text)
+			r.team.Record(h.ProjectID, api.ActivityReply, h.Agent, h.Text)
 		}
 	case agent.Removed:
 		err := r.team.MoveReviewToChat(h.ProjectID, h.AgentID, h.Agent)
@@ -82,14 +82,14 @@ func (r roster) Happened(h agent.Happening) {
 	}
 }
 
-func (r roster) gateMoved(g gate.Gate, by wire.Decider) {
+func (r roster) gateMoved(g gate.Gate, by api.Decider) {
 	home, err := r.projects.Find(g.Project)
 	switch {
 	case err != nil: // such as a proposal to make the project
 	case g.IsOpen():
-		r.team.Record(home.ID, wire.ActivityGate, g.Agent, fmt.Sprintf("%s gate %s: %s", g.Source, g.ID, g.Text))
+		r.team.Record(home.ID, api.ActivityGate, g.Agent, fmt.Sprintf("%s gate %s: %s", g.Source, g.ID, g.Text))
 	default:
-		r.team.Record(home.ID, wire.ActivityDecision, g.Agent, fmt.Sprintf("gate %s %s by %s: %s", g.ID, g.Outcome, by.By, g.Text))
+		r.team.Record(home.ID, api.ActivityDecision, g.Agent, fmt.Sprintf("gate %s %s by %s: %s", g.ID, g.Outcome, by.By, g.Text))
 	}
 }
 
@@ -101,7 +101,7 @@ func (r roster) followCheckouts() {
 		changed := r.changed.Next()
 		var places []place
 		for _, a := range r.fleet.List() {
-			if a.State != wire.Exited && a.Guard != wire.GuardNone {
+			if a.State != api.Exited && a.Guard != api.GuardNone {
 				places = append(places, place{a.ProjectID, a.Dir, a.Name})
 			}
 		}

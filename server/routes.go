@@ -7,48 +7,51 @@ import (
 	"os"
 	"sync/atomic"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // session is one connection.
 type session struct {
 	*server
 	caller
-	conn  *wire.Conn
-	hello wire.Hello
+	conn  *rpc.Conn
+	hello rpc.Hello
+	// connected ends with the connection.
+	connected context.Context
 	// terminal is nil until the client attaches.
 	terminal atomic.Pointer[terminal]
 }
 
 // routes is the whole of what a client can ask, and who may ask it.
-func routes() *wire.Mux[*session] {
-	mux := wire.NewMux[*session]()
+func routes() *rpc.Mux[*session] {
+	mux := rpc.NewMux[*session]()
 
-	route(mux, wire.RestartServer, toManage, (*session).restartServer)
-	route(mux, wire.KillServer, toManage, (*session).killServer)
-	route(mux, wire.ReadStats, toManage, (*session).readStats)
+	route(mux, api.RestartServer, toManage, (*session).restartServer)
+	route(mux, api.KillServer, toManage, (*session).killServer)
+	route(mux, api.ReadStats, toManage, (*session).readStats)
 
-	route(mux, wire.ListProjects, toRead, (*session).listProjects)
-	route(mux, wire.AddProject, toManage, (*session).addProject)
-	route(mux, wire.RenameProject, toManage, (*session).renameProject)
-	route(mux, wire.RemoveProject, toManage, (*session).removeProject)
+	route(mux, api.ListProjects, toRead, (*session).listProjects)
+	route(mux, api.AddProject, toManage, (*session).addProject)
+	route(mux, api.RenameProject, toManage, (*session).renameProject)
+	route(mux, api.RemoveProject, toManage, (*session).removeProject)
 
-	route(mux, wire.ListAgents, toRead, (*session).listAgents)
-	route(mux, wire.ListKinds, toRead, (*session).listKinds)
-	route(mux, wire.Capture, toRead, (*session).capture)
-	route(mux, wire.Scrollback, toRead, (*session).scrollback)
-	route(mux, wire.WaitAgent, toRead, (*session).waitAgent)
-	route(mux, wire.StartAgent, toManage, (*session).startAgent)
-	route(mux, wire.RenameAgent, toManage, (*session).renameAgent)
-	route(mux, wire.SetTask, toManage, (*session).setTask)
-	route(mux, wire.StopAgent, toManage, (*session).stopAgent)
-	route(mux, wire.RestartAgent, toManage, (*session).restartAgent)
-	route(mux, wire.RemoveAgent, toManage, asFileOperation((*session).removeAgent))
-	route(mux, wire.DeliverNow, toManage, (*session).deliverNow)
-	route(mux, wire.TypeKeys, toManage, (*session).typeKeys)
-	route(mux, wire.StartGuest, toSpeak, (*session).startGuest)
-	route(mux, wire.ListUsage, toRead, (*session).listUsage)
-	route(mux, wire.ListFiles, toAttach, (*session).listFiles)
+	route(mux, api.ListAgents, toRead, (*session).listAgents)
+	route(mux, api.ListKinds, toRead, (*session).listKinds)
+	route(mux, api.Capture, toRead, (*session).capture)
+	route(mux, api.Scrollback, toRead, (*session).scrollback)
+	route(mux, api.WaitAgent, toRead, (*session).waitAgent)
+	route(mux, api.StartAgent, toManage, (*session).startAgent)
+	route(mux, api.RenameAgent, toManage, (*session).renameAgent)
+	route(mux, api.SetTask, toManage, (*session).setTask)
+	route(mux, api.StopAgent, toManage, (*session).stopAgent)
+	route(mux, api.RestartAgent, toManage, (*session).restartAgent)
+	route(mux, api.RemoveAgent, toManage, asFileOperation((*session).removeAgent))
+	route(mux, api.DeliverNow, toManage, (*session).deliverNow)
+	route(mux, api.TypeKeys, toManage, (*session).typeKeys)
+	route(mux, api.StartGuest, toSpeak, (*session).startGuest)
+	route(mux, api.ListUsage, toRead, (*session).listUsage)
+	route(mux, api.ListFiles, toAttach, (*session).listFiles)
 	worktreeRoutes(mux)
 	policyRoutes(mux)
 	undoRoutes(mux)
@@ -60,23 +63,23 @@ func routes() *wire.Mux[*session] {
 	notifyRoutes(mux)
 	voiceRoutes(mux)
 
-	route(mux, wire.ListGates, toRead, (*session).listGates)
-	route(mux, wire.ListAudit, toRead, (*session).listAudit)
-	route(mux, wire.ReadAudit, toRead, (*session).readAudit)
-	route(mux, wire.RunHook, toSpeak, (*session).runHook)
-	route(mux, wire.Decide, toDecide, (*session).decide)
+	route(mux, api.ListGates, toRead, (*session).listGates)
+	route(mux, api.ListAudit, toRead, (*session).listAudit)
+	route(mux, api.ReadAudit, toRead, (*session).readAudit)
+	route(mux, api.RunHook, toSpeak, (*session).runHook)
+	route(mux, api.Decide, toDecide, (*session).decide)
 
-	route(mux, wire.Attach, toAttach, (*session).attach)
-	fromTerminal(mux, wire.Show, toRead, (*terminal).show)
-	fromTerminal(mux, wire.Type, toDecide, (*terminal).input)
-	fromTerminal(mux, wire.Arrange, toRead, (*terminal).arrange)
-	fromTerminal(mux, wire.SetColors, toRead, (*terminal).setColors)
+	route(mux, api.Attach, toAttach, (*session).attach)
+	fromTerminal(mux, api.Show, toRead, (*terminal).show)
+	fromTerminal(mux, api.Type, toDecide, (*terminal).input)
+	fromTerminal(mux, api.Arrange, toRead, (*terminal).arrange)
+	fromTerminal(mux, api.SetColors, toRead, (*terminal).setColors)
 
 	return mux
 }
 
-func route[P, R any](mux *wire.Mux[*session], method wire.Method[P, R], needs right, handle func(*session, context.Context, P) (R, error)) {
-	wire.Handle(mux, method, func(s *session, ctx context.Context, params P) (result R, err error) {
+func route[P, R any](mux *rpc.Mux[*session], method rpc.Method[P, R], needs right, handle func(*session, context.Context, P) (R, error)) {
+	rpc.Handle(mux, method, func(s *session, ctx context.Context, params P) (result R, err error) {
 		if err := needs(s.caller); err != nil {
 			return result, err
 		}
@@ -85,8 +88,8 @@ func route[P, R any](mux *wire.Mux[*session], method wire.Method[P, R], needs ri
 }
 
 // fromTerminal routes what only an attached client may send.
-func fromTerminal[P any](mux *wire.Mux[*session], notification wire.Notification[P], needs right, handle func(*terminal, P) error) {
-	wire.Receive(mux, notification, func(s *session, params P) {
+func fromTerminal[P any](mux *rpc.Mux[*session], notification rpc.Notification[P], needs right, handle func(*terminal, P) error) {
+	rpc.Receive(mux, notification, func(s *session, params P) {
 		t := s.terminal.Load()
 		if t == nil {
 			return
@@ -96,26 +99,26 @@ func fromTerminal[P any](mux *wire.Mux[*session], notification wire.Notification
 			err = handle(t, params)
 		}
 		if err != nil {
-			t.notify(wire.Notice{Text: err.Error()})
+			t.notify(api.Notice{Text: err.Error()})
 		}
 	})
 }
 
 // restartServer ends this process; the holder starts the next.
-func (s *session) restartServer(context.Context, wire.None) (wire.None, error) {
+func (s *session) restartServer(context.Context, rpc.None) (rpc.None, error) {
 	resume := s.operations.pause()
 	if err := cmp.Or(s.gates.Flush(), s.fleet.Flush()); err != nil {
 		resume()
-		return wire.None{}, fmt.Errorf("the server runs on, since the next would lack what is not saved yet: %w", err)
+		return rpc.None{}, fmt.Errorf("the server runs on, since the next would lack what is not saved yet: %w", err)
 	}
 	s.fleet.Pause()
 	os.Exit(0)
-	return wire.None{}, nil
+	return rpc.None{}, nil
 }
 
-func (s *session) killServer(ctx context.Context, _ wire.None) (wire.None, error) {
+func (s *session) killServer(ctx context.Context, _ rpc.None) (rpc.None, error) {
 	s.fleet.StopAll(context.WithoutCancel(ctx)) // the caller may be in one of the panes
 	s.operations.pause()
 	s.host.Shutdown()
-	return wire.None{}, nil
+	return rpc.None{}, nil
 }

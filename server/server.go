@@ -19,18 +19,21 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/gate/policy"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/rpc"
 	"conduit/ptyhost"
 	"conduit/server/proposal"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
 )
 
 type server struct {
-	paths   store.Paths
-	version string
+	paths    store.Paths
+	settings *config.Loader
+	version  string
 	// instance tells this server from any other.
 	instance string
 	host     *ptyhost.Link
@@ -59,7 +62,7 @@ func Run(paths store.Paths, version string) error {
 	if err != nil {
 		return err
 	}
-	s := &server{paths: paths, version: version, instance: rand.Text(), host: host}
+	s := &server{paths: paths, settings: config.NewLoader(paths), version: version, instance: rand.Text(), host: host}
 	store.OnTrouble(s.warn)
 	if err := s.load(); err != nil {
 		host.Fail(err)
@@ -88,8 +91,8 @@ func refuseAWhile(listener net.Listener, cause error) {
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go func() {
-				_ = wire.NewMux[wire.None]().Serve(context.Background(), wire.NewConn(conn), func(wire.Hello) (wire.None, wire.Welcome, error) {
-					return wire.None{}, wire.Welcome{}, fmt.Errorf("the agents run on, but the server cannot start: %w", cause)
+				_ = rpc.NewMux[rpc.None]().Serve(context.Background(), rpc.NewConn(conn), func(context.Context, rpc.Hello) (rpc.None, rpc.Welcome, error) {
+					return rpc.None{}, rpc.Welcome{}, fmt.Errorf("the agents run on, but the server cannot start: %w", cause)
 				})
 			}()
 		}
@@ -109,7 +112,7 @@ func (s *server) load() (err error) {
 	}
 	s.policy = policy.New(s.paths, &s.changed)
 	s.fleet = agent.NewFleet(agent.Parts{
-		Paths: s.paths, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
+		Paths: s.paths, Settings: s.settings, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
 		Changed: &s.changed, Notify: s.terminals.notify, Warn: s.warn, ExtraEnv: s.extraEnv,
 		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
 	})
@@ -142,20 +145,20 @@ func (s *server) accept() {
 	}
 }
 
-func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
-	conn := wire.NewConn(socket)
+func (s *server) serve(mux *rpc.Mux[*session], socket *net.UnixConn) {
+	conn := rpc.NewConn(socket)
 	relayed := false
-	err := mux.Serve(context.Background(), conn, func(hello wire.Hello) (*session, wire.Welcome, error) {
+	err := mux.Serve(context.Background(), conn, func(connected context.Context, hello rpc.Hello) (*session, rpc.Welcome, error) {
 		who, err := s.identify(socket, hello)
 		if err != nil {
-			return nil, wire.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
+			return nil, rpc.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
 		}
 		relayed = hello.Relayed
-		welcome := wire.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance, Under: who.standing()}
+		welcome := rpc.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance, Under: who.standing()}
 		if !who.inside && !hello.ReadOnly {
 			welcome.Warnings = s.warnings.take()
 		}
-		return &session{server: s, conn: conn, hello: hello, caller: who}, welcome, nil
+		return &session{server: s, connected: connected, conn: conn, hello: hello, caller: who}, welcome, nil
 	})
 	if _, hungUp := errors.AsType[*net.OpError](err); err != nil && !hungUp {
 		slog.Warn("dropped a connection", "err", err)
@@ -167,7 +170,7 @@ func (s *server) serve(mux *wire.Mux[*session], socket *net.UnixConn) {
 
 // handBackSSHAgent gives the panes an attached terminal's ssh agent again, since a
 // forwarded one ends with the connection that brought it.
-func (s *server) handBackSSHAgent(ended *wire.Conn) {
+func (s *server) handBackSSHAgent(ended *rpc.Conn) {
 	for _, t := range s.terminals.all() {
 		if t.conn == ended || t.readOnly {
 			continue
@@ -178,8 +181,8 @@ func (s *server) handBackSSHAgent(ended *wire.Conn) {
 	}
 }
 
-func (s *server) world() wire.World {
-	return wire.World{
+func (s *server) world() api.World {
+	return api.World{
 		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), News: s.team.News(),
 		Models: s.modelsStatus(), Supervisor: s.supervisorStatus(), Keeper: s.keeperStatus(),
 	}

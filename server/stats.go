@@ -4,14 +4,15 @@ import (
 	"context"
 	"runtime"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
-func (*session) readStats(context.Context, wire.None) (wire.Stats, error) {
+func (*session) readStats(context.Context, rpc.None) (api.Stats, error) {
 	// What a sync.Pool holds outlives one collection.
 	runtime.GC()
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	return wire.Stats{Goroutines: runtime.NumGoroutine(), Heap: memory.HeapAlloc}, nil
+	return api.Stats{Goroutines: runtime.NumGoroutine(), Heap: memory.HeapAlloc}, nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"conduit/agent"
 	"conduit/agent/pane"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/wire"
 )
 
 // After a frame, the next waits for frameGap and a rowGap for each row changed, unless
@@ -48,13 +48,13 @@ func (s *stream) setShown(shown bool) {
 func (s *stream) run(ctx context.Context) {
 	s.running.Lock()
 	defer s.running.Unlock()
-	var sent wire.Screen
+	var sent api.Screen
 	for ctx.Err() == nil {
 		painted, typed := s.agent.Painted(), s.typed.Next()
 		picture := s.agent.Picture()
 		if frame, changed := sent.Diff(picture.Screen); changed {
 			frame.Agent, sent = s.id, picture.Screen
-			if wire.Painted.Send(s.terminal.conn, frame) != nil {
+			if api.Painted.Send(s.terminal.conn, frame) != nil {
 				return
 			}
 			if time.Since(picture.LastInput) > echoWithin {

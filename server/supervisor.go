@@ -5,8 +5,9 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/supervisor"
-	"conduit/wire"
 )
 
 // supervisorLabel is on the Supervisor's notes, and its approved messages.
@@ -16,7 +17,7 @@ type supervision struct{ *supervisor.Supervisor }
 
 func (s *server) startSupervisor() (err error) {
 	s.supervision.Supervisor, err = supervisor.New(supervisor.Parts{
-		Paths: s.paths, Host: supervisorHost{s}, Changed: &s.changed,
+		Paths: s.paths, Settings: s.settings, Host: supervisorHost{s}, Changed: &s.changed,
 		Model: s.models.client, Destinations: s.models.client.Destinations,
 	})
 	s.fleet.Listen(&s.supervision)
@@ -29,14 +30,14 @@ func (s *server) startSupervisor() (err error) {
 	return err
 }
 
-func (s *server) supervisorStatus() wire.SupervisorStatus { return s.supervision.Status() }
+func (s *server) supervisorStatus() api.SupervisorStatus { return s.supervision.Status() }
 
-func supervisorRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.ShowSupervisor, toRead, func(s *session, _ context.Context, _ wire.None) (wire.SupervisorStatus, error) {
+func supervisorRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.ShowSupervisor, toRead, func(s *session, _ context.Context, _ rpc.None) (api.SupervisorStatus, error) {
 		s.supervision.Refresh()
 		return s.supervisorStatus(), nil
 	})
-	route(mux, wire.SwitchSupervisor, toDecide, func(s *session, _ context.Context, on bool) (wire.SupervisorStatus, error) {
+	route(mux, api.SwitchSupervisor, toDecide, func(s *session, _ context.Context, on bool) (api.SupervisorStatus, error) {
 		err := s.supervision.Switch(on)
 		return s.supervisorStatus(), err
 	})
@@ -63,8 +64,8 @@ func (s *supervision) Happened(h agent.Happening) {
 // supervisorHost is the Supervisor's whole reach. Nothing here writes to an agent.
 type supervisorHost struct{ s *server }
 
-func (h supervisorHost) Agents() []wire.Agent              { return h.s.fleet.List() }
-func (h supervisorHost) Audit() ([]wire.AuditEntry, error) { return h.s.gates.RecentAudit() }
+func (h supervisorHost) Agents() []api.Agent              { return h.s.fleet.List() }
+func (h supervisorHost) Audit() ([]api.AuditEntry, error) { return h.s.gates.RecentAudit() }
 
 func (h supervisorHost) Screen(agentID string) []string {
 	if a := h.s.fleet.ByID(agentID); a != nil {
@@ -86,7 +87,7 @@ func (h supervisorHost) ReadShared(projectID, path string) (string, error) {
 	return h.s.team.ReadShared(projectID, path)
 }
 
-func (h supervisorHost) Note(about wire.Agent, label, text string) {
+func (h supervisorHost) Note(about api.Agent, label, text string) {
 	h.s.team.Note(about.ProjectID, supervisorLabel, label, about.Name, text)
 }
 

@@ -8,32 +8,33 @@ import (
 	"io/fs"
 	"sync"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/workspace/team"
 )
 
-func teamRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.SendMessage, toSpeak, (*session).sendMessage)
-	route(mux, wire.PostChat, toSpeak, (*session).postChat)
-	route(mux, wire.ListChat, toRead, (*session).listChat)
-	route(mux, wire.ListTeammates, toRead, (*session).listTeammates)
-	route(mux, wire.ListActivity, toRead, (*session).listActivity)
-	route(mux, wire.MarkRead, toManage, (*session).markRead)
-	route(mux, wire.ListDocuments, toRead, (*session).listDocuments)
-	route(mux, wire.ReadDocument, toRead, (*session).readDocument)
-	route(mux, wire.OpenDocument, toRead, (*session).openDocument)
-	route(mux, wire.SearchDocuments, toRead, (*session).searchDocuments)
-	route(mux, wire.ListVersions, toRead, (*session).listVersions)
-	route(mux, wire.WriteDocument, toSpeak, (*session).writeDocument)
-	route(mux, wire.RestoreVersion, toSpeak, (*session).restoreVersion)
-	route(mux, wire.ListComments, toRead, (*session).listComments)
-	route(mux, wire.SaveComments, toManage, (*session).saveComments)
-	route(mux, wire.SendReview, toManage, (*session).sendReview)
+func teamRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.SendMessage, toSpeak, (*session).sendMessage)
+	route(mux, api.PostChat, toSpeak, (*session).postChat)
+	route(mux, api.ListChat, toRead, (*session).listChat)
+	route(mux, api.ListTeammates, toRead, (*session).listTeammates)
+	route(mux, api.ListActivity, toRead, (*session).listActivity)
+	route(mux, api.MarkRead, toManage, (*session).markRead)
+	route(mux, api.ListDocuments, toRead, (*session).listDocuments)
+	route(mux, api.ReadDocument, toRead, (*session).readDocument)
+	route(mux, api.OpenDocument, toRead, (*session).openDocument)
+	route(mux, api.SearchDocuments, toRead, (*session).searchDocuments)
+	route(mux, api.ListVersions, toRead, (*session).listVersions)
+	route(mux, api.WriteDocument, toSpeak, (*session).writeDocument)
+	route(mux, api.RestoreVersion, toSpeak, (*session).restoreVersion)
+	route(mux, api.ListComments, toRead, (*session).listComments)
+	route(mux, api.SaveComments, toManage, (*session).saveComments)
+	route(mux, api.SendReview, toManage, (*session).sendReview)
 }
 
 // teamOf is the ID of the project that a caller means. An agent has only its own.
 func (s *session) teamOf(name string) (projectID string, err error) {
-	var project wire.Project
+	var project api.Project
 	if name = cmp.Or(name, s.hello.Project); name != "" {
 		project, err = s.projects.Find(name)
 	} else {
@@ -76,27 +77,27 @@ func letterID(given string) string {
 	return fmt.Sprintf("m%.40s", given)
 }
 
-func (s *session) sendMessage(ctx context.Context, m wire.Message) (wire.Delivery, error) {
+func (s *session) sendMessage(ctx context.Context, m api.Message) (api.Delivery, error) {
 	to, err := s.find(m.Agent)
 	if to == nil && s.underAgent() && s.pane != nil { // find would name the agents of other projects
 		self := s.pane.Info()
 		err = s.team.NoTeammate(self.ProjectID, self.ID, m.Agent)
 	}
 	if err != nil {
-		return wire.Delivery{}, err
+		return api.Delivery{}, err
 	}
 	if to == s.pane && s.underAgent() {
-		return wire.Delivery{}, errors.New("that is your own name")
+		return api.Delivery{}, errors.New("that is your own name")
 	}
 	message, err := s.team.Tell(to.Info(), team.Letter{ID: letterID(m.ID), From: s.author(), Text: m.Text, Assigns: !s.underAgent()})
 	if err != nil {
-		return wire.Delivery{}, err
+		return api.Delivery{}, err
 	}
 	return to.AwaitDelivery(ctx, message.Receipts[0].MessageID), nil
 }
 
-func (s *session) postChat(ctx context.Context, post wire.ChatPost) (wire.ChatMessage, error) {
-	message, err := withTeam(s, post.Project, func(id string) (wire.ChatMessage, error) {
+func (s *session) postChat(ctx context.Context, post api.ChatPost) (api.ChatMessage, error) {
+	message, err := withTeam(s, post.Project, func(id string) (api.ChatMessage, error) {
 		return s.team.Say(id, team.Letter{ID: letterID(post.ID), From: s.author(), Text: post.Text})
 	})
 	var arriving sync.WaitGroup
@@ -109,57 +110,57 @@ func (s *session) postChat(ctx context.Context, post wire.ChatPost) (wire.ChatMe
 	return message, err
 }
 
-func (s *session) listChat(_ context.Context, q wire.ChatQuery) ([]wire.ChatMessage, error) {
-	return withTeam(s, q.Project, func(id string) ([]wire.ChatMessage, error) { return s.team.Chat(id, q.Limit) })
+func (s *session) listChat(_ context.Context, q api.ChatQuery) ([]api.ChatMessage, error) {
+	return withTeam(s, q.Project, func(id string) ([]api.ChatMessage, error) { return s.team.Chat(id, q.Limit) })
 }
 
-func (s *session) listTeammates(context.Context, wire.None) ([]wire.Agent, error) {
-	return withTeam(s, "", func(id string) ([]wire.Agent, error) { return s.team.Teammates(id, s.author().AgentID), nil })
+func (s *session) listTeammates(context.Context, rpc.None) ([]api.Agent, error) {
+	return withTeam(s, "", func(id string) ([]api.Agent, error) { return s.team.Teammates(id, s.author().AgentID), nil })
 }
 
-func (s *session) listActivity(ctx context.Context, q wire.ActivityQuery) (wire.ActivityLog, error) {
-	return withTeam(s, q.Project, func(id string) (wire.ActivityLog, error) { return s.team.Activity(ctx, id, q) })
+func (s *session) listActivity(ctx context.Context, q api.ActivityQuery) (api.ActivityLog, error) {
+	return withTeam(s, q.Project, func(id string) (api.ActivityLog, error) { return s.team.Activity(ctx, id, q) })
 }
 
-func (s *session) markRead(_ context.Context, project string) (wire.None, error) {
-	return withTeam(s, project, func(id string) (wire.None, error) {
+func (s *session) markRead(_ context.Context, project string) (rpc.None, error) {
+	return withTeam(s, project, func(id string) (rpc.None, error) {
 		s.team.MarkRead(id)
-		return wire.None{}, nil
+		return rpc.None{}, nil
 	})
 }
 
-func (s *session) listDocuments(_ context.Context, shelf wire.Shelf) (wire.Listing, error) {
-	return withTeam(s, shelf.Project, func(id string) (wire.Listing, error) { return s.team.List(id, shelf.Place) })
+func (s *session) listDocuments(_ context.Context, shelf api.Shelf) (api.Listing, error) {
+	return withTeam(s, shelf.Project, func(id string) (api.Listing, error) { return s.team.List(id, shelf.Place) })
 }
 
-func (s *session) readDocument(_ context.Context, d wire.DocumentRef) (wire.Document, error) {
-	return withTeam(s, d.Project, func(id string) (wire.Document, error) { return s.team.Read(id, d.Place, d.Name) })
+func (s *session) readDocument(_ context.Context, d api.DocumentRef) (api.Document, error) {
+	return withTeam(s, d.Project, func(id string) (api.Document, error) { return s.team.Read(id, d.Place, d.Name) })
 }
 
-func (s *session) openDocument(ctx context.Context, d wire.DocumentRef) (wire.Document, error) {
+func (s *session) openDocument(ctx context.Context, d api.DocumentRef) (api.Document, error) {
 	document, err := s.readDocument(ctx, d)
 	if errors.Is(err, fs.ErrNotExist) {
-		return wire.Document{}, nil
+		return api.Document{}, nil
 	}
 	return document, err
 }
 
-func (s *session) searchDocuments(_ context.Context, q wire.DocumentSearch) ([]wire.DocumentMatch, error) {
-	return withTeam(s, q.Project, func(id string) ([]wire.DocumentMatch, error) { return s.team.Search(id, q.Place, q.Text) })
+func (s *session) searchDocuments(_ context.Context, q api.DocumentSearch) ([]api.DocumentMatch, error) {
+	return withTeam(s, q.Project, func(id string) ([]api.DocumentMatch, error) { return s.team.Search(id, q.Place, q.Text) })
 }
 
-func (s *session) listVersions(_ context.Context, d wire.DocumentRef) ([]wire.Version, error) {
-	return withTeam(s, d.Project, func(id string) ([]wire.Version, error) { return s.team.Versions(id, d.Place, d.Name) })
+func (s *session) listVersions(_ context.Context, d api.DocumentRef) ([]api.Version, error) {
+	return withTeam(s, d.Project, func(id string) ([]api.Version, error) { return s.team.Versions(id, d.Place, d.Name) })
 }
 
-func (s *session) writeDocument(_ context.Context, d wire.DocumentWrite) (wire.None, error) {
-	return withTeam(s, d.Project, func(id string) (wire.None, error) {
-		return wire.None{}, s.team.Write(id, d.Place, s.author(), d.Name, d.Text)
+func (s *session) writeDocument(_ context.Context, d api.DocumentWrite) (rpc.None, error) {
+	return withTeam(s, d.Project, func(id string) (rpc.None, error) {
+		return rpc.None{}, s.team.Write(id, d.Place, s.author(), d.Name, d.Text)
 	})
 }
 
-func (s *session) restoreVersion(_ context.Context, v wire.VersionRef) (wire.None, error) {
-	return withTeam(s, v.Project, func(id string) (wire.None, error) {
-		return wire.None{}, s.team.Restore(id, v.Place, s.author(), v.Name, v.Number)
+func (s *session) restoreVersion(_ context.Context, v api.VersionRef) (rpc.None, error) {
+	return withTeam(s, v.Project, func(id string) (rpc.None, error) {
+		return rpc.None{}, s.team.Restore(id, v.Place, s.author(), v.Name, v.Number)
 	})
 }

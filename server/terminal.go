@@ -10,7 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -26,10 +26,9 @@ const (
 // its own, so that a flooding pane never delays another's echo.
 type terminal struct {
 	*session
-	connected context.Context //nolint:containedctx // the terminal lives as long as its connection
-	view      atomic.Pointer[wire.View]
-	notices   chan wire.Notice
-	rang      atomic.Pointer[time.Time]
+	view    atomic.Pointer[api.View]
+	notices chan api.Notice
+	rang    atomic.Pointer[time.Time]
 	// returning keeps it from sizing panes while the client last used may be on its way back.
 	returning atomic.Bool
 	// used is when it became the client last used, and promoted says that this has changed.
@@ -41,7 +40,7 @@ type terminal struct {
 	blur    func()
 }
 
-func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.Attached, err error) {
+func (s *session) attach(_ context.Context, a api.Attachment) (attached api.Attached, err error) {
 	switch {
 	case a.Agent != "":
 		target, err := s.find(a.Agent)
@@ -60,11 +59,11 @@ func (s *session) attach(ctx context.Context, a wire.Attachment) (attached wire.
 		attached.ProjectID = project.ID
 	}
 	t := &terminal{
-		session: s, connected: ctx, streams: map[string]*stream{},
-		notices: make(chan wire.Notice, 16), promoted: make(chan struct{}, 1),
+		session: s, streams: map[string]*stream{},
+		notices: make(chan api.Notice, 16), promoted: make(chan struct{}, 1),
 	}
 	t.used.Store(&a.Used)
-	t.view.Store(&wire.View{})
+	t.view.Store(&api.View{})
 	if !s.terminal.CompareAndSwap(nil, t) {
 		return attached, errors.New("this connection is attached already")
 	}
@@ -96,10 +95,10 @@ func (t *terminal) comeBack() {
 }
 
 // fits reports whether the panes have the sizes that the view gives them.
-func (t *terminal) fits(view wire.View) bool {
-	return !slices.ContainsFunc(view.Panes, func(viewport wire.Viewport) bool {
+func (t *terminal) fits(view api.View) bool {
+	return !slices.ContainsFunc(view.Panes, func(viewport api.Viewport) bool {
 		a := t.fleet.ByID(viewport.Agent)
-		return a != nil && viewport.Size != (wire.Size{}) && viewport.Size != a.PaneSize()
+		return a != nil && viewport.Size != (api.Size{}) && viewport.Size != a.PaneSize()
 	})
 }
 
@@ -110,12 +109,12 @@ func (t *terminal) follow(changed <-chan struct{}) {
 		select {
 		case <-changed:
 			changed = t.changed.Next()
-			_ = wire.WorldChanged.Send(t.conn, t.world())
+			_ = api.WorldChanged.Send(t.conn, t.world())
 			time.Sleep(worldGap)
 		case notice := <-t.notices:
-			_ = wire.Noticed.Send(t.conn, notice)
+			_ = api.Noticed.Send(t.conn, notice)
 		case <-t.promoted:
-			_ = wire.Used.Send(t.conn, *t.used.Load())
+			_ = api.Used.Send(t.conn, *t.used.Load())
 		case <-t.connected.Done():
 			if !t.readOnly {
 				t.team.Left(time.Now())
@@ -128,7 +127,7 @@ func (t *terminal) follow(changed <-chan struct{}) {
 	}
 }
 
-func (t *terminal) notify(notice wire.Notice) {
+func (t *terminal) notify(notice api.Notice) {
 	if notice.Bell {
 		if last := t.rang.Load(); last != nil && time.Since(*last) < bellGap {
 			return
@@ -141,7 +140,7 @@ func (t *terminal) notify(notice wire.Notice) {
 	}
 }
 
-func (t *terminal) show(view wire.View) error {
+func (t *terminal) show(view api.View) error {
 	before := t.view.Swap(&view)
 	if !view.Passive {
 		t.terminals.use(t)
@@ -190,12 +189,12 @@ func (t *terminal) focus(id string) {
 	}
 }
 
-func (t *terminal) input(input wire.Input) error {
+func (t *terminal) input(input api.Input) error {
 	a := t.fleet.ByID(input.Agent)
 	if a == nil {
 		return nil
 	}
-	hovering := input.Mouse != nil && input.Mouse.Action == wire.Motion
+	hovering := input.Mouse != nil && input.Mouse.Action == api.Motion
 	if !hovering {
 		t.notifying.Key(input.Agent)
 		if t.terminals.use(t) {
@@ -203,20 +202,20 @@ func (t *terminal) input(input wire.Input) error {
 		}
 	}
 	if err := a.Type(input); err != nil && !hovering {
-		t.notify(wire.Notice{Agent: input.Agent, Text: err.Error()})
+		t.notify(api.Notice{Agent: input.Agent, Text: err.Error()})
 	}
 	t.expectEcho(input.Agent)
 	return nil
 }
 
-func (t *terminal) arrange(arrangement wire.Arrangement) error {
+func (t *terminal) arrange(arrangement api.Arrangement) error {
 	if t.readOnly {
 		return nil
 	}
 	return t.terminals.store(arrangement)
 }
 
-func (t *terminal) setColors(colors wire.Colors) error {
+func (t *terminal) setColors(colors api.Colors) error {
 	foreground, background := ansi.XParseColor(colors.Foreground), ansi.XParseColor(colors.Background)
 	if !t.readOnly && foreground != nil && background != nil {
 		t.fleet.SetColors(foreground, background)

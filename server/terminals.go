@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"conduit/agent"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Limits on what clients may store.
@@ -22,18 +22,18 @@ type terminals struct {
 	mu sync.Mutex
 	// attached has the client last used first. It is replaced, never changed in place.
 	attached     []*terminal
-	arrangements []wire.Arrangement
+	arrangements []api.Arrangement
 	// lastUsed is the first of attached if use put it there, and otherwise nil: one that
 	// is first because another left, or by coming back, needs a new time at its next key.
 	lastUsed *terminal
 
-	file   store.Doc[[]wire.Arrangement]
+	file   store.Doc[[]api.Arrangement]
 	saving sync.Mutex
 	sizing sync.Mutex
 }
 
 func (ts *terminals) load(paths store.Paths) (err error) {
-	ts.file = store.Doc[[]wire.Arrangement](paths.In("arrangements.json"))
+	ts.file = store.Doc[[]api.Arrangement](paths.In("arrangements.json"))
 	ts.arrangements, err = ts.file.Load()
 	return err
 }
@@ -94,7 +94,7 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 	for _, t := range ts.all() {
 		for _, viewport := range t.view.Load().Panes {
 			a := fleet.ByID(viewport.Agent)
-			if a != nil && !t.readOnly && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (wire.Size{}) {
+			if a != nil && !t.readOnly && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (api.Size{}) {
 				sized[viewport.Agent] = true
 				a.Resize(viewport.Size)
 			}
@@ -109,7 +109,7 @@ func (ts *terminals) focused(id string) bool {
 
 // notify passes a notice on. Only the pane that a person is working in may set
 // that person's clipboard.
-func (ts *terminals) notify(notice wire.Notice) {
+func (ts *terminals) notify(notice api.Notice) {
 	for _, t := range ts.all() {
 		if notice.Clipboard == "" || !t.readOnly && t.view.Load().Focus == notice.Agent {
 			t.notify(notice)
@@ -117,22 +117,22 @@ func (ts *terminals) notify(notice wire.Notice) {
 	}
 }
 
-func (ts *terminals) stored() []wire.Arrangement {
+func (ts *terminals) stored() []api.Arrangement {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	return append([]wire.Arrangement{}, ts.arrangements...)
+	return append([]api.Arrangement{}, ts.arrangements...)
 }
 
 // store keeps an arrangement. The disk is written in the background, since keys
 // may be queued behind this.
-func (ts *terminals) store(arrangement wire.Arrangement) error {
+func (ts *terminals) store(arrangement api.Arrangement) error {
 	if len(arrangement.Layout)+len(arrangement.Scope) > maxArrangementSize {
 		return fmt.Errorf("the arrangement is over the limit of %d KB, and is not kept", maxArrangementSize>>10)
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	others := slices.DeleteFunc(ts.arrangements, func(a wire.Arrangement) bool { return a.Scope == arrangement.Scope })
-	ts.arrangements = slices.Concat(others[max(0, len(others)-maxArrangements):], []wire.Arrangement{arrangement})
+	others := slices.DeleteFunc(ts.arrangements, func(a api.Arrangement) bool { return a.Scope == arrangement.Scope })
+	ts.arrangements = slices.Concat(others[max(0, len(others)-maxArrangements):], []api.Arrangement{arrangement})
 	go func() {
 		ts.saving.Lock()
 		defer ts.saving.Unlock()

@@ -12,7 +12,8 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/gate/preview"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/workspace/history"
 )
 
@@ -23,9 +24,9 @@ const (
 	saveWithin = time.Minute
 )
 
-func undoRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.ListSaved, toRead, asFileOperation((*session).listSaved))
-	route(mux, wire.Undo, toManage, asFileOperation((*session).undo))
+func undoRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.ListSaved, toRead, asFileOperation((*session).listSaved))
+	route(mux, api.Undo, toManage, asFileOperation((*session).undo))
 }
 
 // previewGates tells each gate, once it is open, what its command would destroy.
@@ -49,7 +50,7 @@ func (s *server) previewGates() {
 }
 
 func lacksPreview(g gate.Gate) bool {
-	return g.IsOpen() && g.Undo == "" && (g.Command != "" || g.Source == wire.SourceHook)
+	return g.IsOpen() && g.Undo == "" && (g.Command != "" || g.Source == api.SourceHook)
 }
 
 func (s *server) preview(g gate.Gate) {
@@ -61,14 +62,14 @@ func (s *server) preview(g gate.Gate) {
 	defer cancel()
 	damage := damageOf(ctx, a, g)
 	promise := history.In(s.paths).Promise(damage.Plan)
-	s.gates.Amend(g.ID, func(g *wire.Gate) { g.Preview, g.Undo = damage.Text, cmp.Or(g.Undo, string(promise)) })
+	s.gates.Amend(g.ID, func(g *api.Gate) { g.Preview, g.Undo = damage.Text, cmp.Or(g.Undo, string(promise)) })
 }
 
 func damageOf(ctx context.Context, a *agent.Agent, g gate.Gate) preview.Damage {
 	place, env := a.Surroundings()
 	place.Dir = g.Dir
 	damage := preview.Of(ctx, g.Command, place, env)
-	if g.Source == wire.SourceScreen {
+	if g.Source == api.SourceScreen {
 		damage.Plan.Gaps = append(damage.Plan.Gaps, "it may have run already")
 	}
 	return damage
@@ -83,18 +84,18 @@ func (s *server) saveFor(ctx context.Context, a *agent.Agent, g gate.Gate) (save
 	damage := damageOf(limited, a, g)
 	promise := history.In(s.paths).Promise(damage.Plan)
 	if !damage.Plan.Empty() {
-		saved, err = history.In(s.paths).Save(limited, damage.Plan, wire.Saved{
+		saved, err = history.In(s.paths).Save(limited, damage.Plan, api.Saved{
 			ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: a.Info().ProjectID, Command: g.Command, Dir: g.Dir,
 		})
 		if err != nil {
 			slog.Warn("save for undo", "gate", g.ID, "err", err)
 			promise = history.Refused(fmt.Errorf("saving failed: %w", err))
 		}
-	} else if g.Source == wire.SourceScreen {
+	} else if g.Source == api.SourceScreen {
 		return "", nil // it has run, which the gate warned of
 	}
 	if err = ctx.Err(); err == nil && !promise.Keeps(history.Promise(g.Undo)) {
-		s.gates.Amend(g.ID, func(g *wire.Gate) { g.Preview, g.Undo = damage.Text, string(promise) })
+		s.gates.Amend(g.ID, func(g *api.Gate) { g.Preview, g.Undo = damage.Text, string(promise) })
 		err = fmt.Errorf("gate %s stays open, since undo is not as promised (%s); approve again to go ahead anyway", g.ID, promise)
 	}
 	if err != nil {
@@ -104,7 +105,7 @@ func (s *server) saveFor(ctx context.Context, a *agent.Agent, g gate.Gate) (save
 	return saved, nil
 }
 
-func (s *session) listSaved(context.Context, wire.None) ([]wire.Saved, error) {
+func (s *session) listSaved(context.Context, rpc.None) ([]api.Saved, error) {
 	list, err := history.In(s.paths).List()
 	if err != nil {
 		return nil, err
@@ -114,18 +115,18 @@ func (s *session) listSaved(context.Context, wire.None) ([]wire.Saved, error) {
 			list[i].Project = project.Name // it may have been renamed
 		}
 	}
-	return inScope(s, list, func(saved wire.Saved) string { return saved.Project })
+	return inScope(s, list, func(saved api.Saved) string { return saved.Project })
 }
 
-func (s *session) undo(ctx context.Context, id string) (_ wire.Restored, err error) {
+func (s *session) undo(ctx context.Context, id string) (_ api.Restored, err error) {
 	if id == "" {
 		if id, err = s.latestSaved(ctx); err != nil {
-			return wire.Restored{}, err
+			return api.Restored{}, err
 		}
 	}
 	_, about, err := history.In(s.paths).Find(id)
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	ctx = context.WithoutCancel(ctx)
 	if about.Worktree != "" {
@@ -135,7 +136,7 @@ func (s *session) undo(ctx context.Context, id string) (_ wire.Restored, err err
 }
 
 func (s *session) latestSaved(ctx context.Context) (string, error) {
-	list, err := s.listSaved(ctx, wire.None{})
+	list, err := s.listSaved(ctx, rpc.None{})
 	if err != nil {
 		return "", err
 	}
@@ -143,7 +144,7 @@ func (s *session) latestSaved(ctx context.Context) (string, error) {
 	if !known {
 		return "", errors.New("this directory is in no project; give an ID from `conduit undo --list`")
 	}
-	i := slices.IndexFunc(list, func(saved wire.Saved) bool { return saved.ProjectID == project.ID })
+	i := slices.IndexFunc(list, func(saved api.Saved) bool { return saved.ProjectID == project.ID })
 	if i < 0 {
 		return "", fmt.Errorf("nothing is saved for %s: a copy is made when you approve a delete or a git discard", project.Name)
 	}

@@ -3,15 +3,16 @@ package server
 import (
 	"context"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
-func (s *session) listUsage(context.Context, wire.None) ([]wire.AgentUsage, error) {
-	rows := []wire.AgentUsage{}
+func (s *session) listUsage(context.Context, rpc.None) ([]api.AgentUsage, error) {
+	rows := []api.AgentUsage{}
 	for _, a := range s.fleet.All() {
-		if a.Info().Guard != wire.GuardNone {
+		if a.Info().Guard != api.GuardNone {
 			rows = append(rows, a.Usage())
 		}
 	}
-	return inScope(s, rows, func(u wire.AgentUsage) string { return u.Project })
+	return inScope(s, rows, func(u api.AgentUsage) string { return u.Project })
 }

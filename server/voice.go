@@ -6,8 +6,9 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/keeper/voice"
-	"conduit/wire"
 )
 
 // voicing holds the server's latest voice session, which may have ended.
@@ -19,12 +20,12 @@ type talker struct {
 	owner *session
 }
 
-func voiceRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.StartVoice, toTalkAloud, (*session).startTalking)
-	route(mux, wire.StopVoice, toRead, (*session).stopTalking)
-	fromTalker(mux, wire.VoiceAudio, (*voice.Session).Hear)
-	fromTalker(mux, wire.VoicePlayed, (*voice.Session).Played)
-	fromTalker(mux, wire.EndUtterance, func(v *voice.Session, _ wire.None) { v.EndUtterance() })
+func voiceRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.StartVoice, toTalkAloud, (*session).startTalking)
+	route(mux, api.StopVoice, toRead, (*session).stopTalking)
+	fromTalker(mux, api.VoiceAudio, (*voice.Session).Hear)
+	fromTalker(mux, api.VoicePlayed, (*voice.Session).Played)
+	fromTalker(mux, api.EndUtterance, func(v *voice.Session, _ rpc.None) { v.EndUtterance() })
 }
 
 // toTalkAloud is toDecide, since gates can be decided aloud.
@@ -36,16 +37,16 @@ func toTalkAloud(c caller) error {
 }
 
 // fromTalker routes what only the connection that started voice may send.
-func fromTalker[P any](mux *wire.Mux[*session], notification wire.Notification[P], handle func(*voice.Session, P)) {
-	wire.Receive(mux, notification, func(s *session, params P) {
+func fromTalker[P any](mux *rpc.Mux[*session], notification rpc.Notification[P], handle func(*voice.Session, P)) {
+	rpc.Receive(mux, notification, func(s *session, params P) {
 		if t := s.voicing.latest.Load(); t != nil && t.owner == s {
 			handle(t.Session, params)
 		}
 	})
 }
 
-func (s *session) startTalking(ctx context.Context, start wire.VoiceStart) (about wire.VoiceSession, err error) {
-	config, err := s.paths.LoadConfig()
+func (s *session) startTalking(_ context.Context, start api.VoiceStart) (about api.VoiceSession, err error) {
+	settings, err := s.settings.Load()
 	if err != nil {
 		return about, err
 	}
@@ -53,19 +54,19 @@ func (s *session) startTalking(ctx context.Context, start wire.VoiceStart) (abou
 	if err != nil {
 		return about, err
 	}
-	config.Voice.WakeWord = cmp.Or(start.WakeWord, config.Voice.WakeWord)
+	settings.Voice.WakeWord = cmp.Or(start.WakeWord, settings.Voice.WakeWord)
 	by := s.decider()
 	by.From = "voice, " + by.From
-	talk, err := voice.New(ctx, voice.Parts{
-		Settings: config.Voice, Mode: start.Mode, Models: s.models.client, Keeper: s.keeping, Desk: s.keeping.Desk(home),
+	talk, err := voice.New(s.connected, voice.Parts{
+		Settings: settings.Voice, Mode: start.Mode, Models: s.models.client, Keeper: s.keeping, Desk: s.keeping.Desk(home),
 		Changed: &s.changed, CheckSpoken: s.gates.CheckSpoken,
 		Approve: func(ctx context.Context, id string) error {
-			return s.decideAs(ctx, wire.Decision{ID: id, Outcome: wire.Approved}, by)
+			return s.decideAs(ctx, api.Decision{ID: id, Outcome: api.Approved}, by)
 		},
 		Reject: func(ctx context.Context, id, reason string) error {
-			return s.decideAs(ctx, wire.Decision{ID: id, Outcome: wire.Rejected, Words: reason}, by)
+			return s.decideAs(ctx, api.Decision{ID: id, Outcome: api.Rejected, Words: reason}, by)
 		},
-		Send: func(e wire.VoiceEvent) error { return wire.VoiceEvents.Send(s.conn, e) },
+		Send: func(e api.VoiceEvent) error { return api.VoiceEvents.Send(s.conn, e) },
 	})
 	if err != nil {
 		return about, err
@@ -77,9 +78,9 @@ func (s *session) startTalking(ctx context.Context, start wire.VoiceStart) (abou
 	return talk.Start(previous)
 }
 
-func (s *session) stopTalking(context.Context, wire.None) (wire.None, error) {
+func (s *session) stopTalking(context.Context, rpc.None) (rpc.None, error) {
 	if t := s.voicing.latest.Load(); t != nil && t.owner == s {
 		t.Stop()
 	}
-	return wire.None{}, nil
+	return rpc.None{}, nil
 }

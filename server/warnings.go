@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"sync"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // maxWarnings bounds what waits for a person. The log has all of it.
@@ -19,7 +19,7 @@ type warnings struct {
 // warn tells the attached terminals, and the next person who connects.
 func (s *server) warn(fault error) {
 	slog.Warn(fault.Error())
-	s.terminals.notify(wire.Notice{Text: fault.Error()})
+	s.terminals.notify(api.Notice{Text: fault.Error()})
 	s.warnings.mu.Lock()
 	defer s.warnings.mu.Unlock()
 	if len(s.warnings.untold) < maxWarnings {

@@ -9,25 +9,26 @@ import (
 	"strings"
 
 	"conduit/agent"
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
+	"conduit/internal/rpc"
 	"conduit/workspace/project"
 	"conduit/workspace/worktree"
 )
 
-func worktreeRoutes(mux *wire.Mux[*session]) {
-	route(mux, wire.ReadDiff, toRead, (*session).readDiff)
-	route(mux, wire.ListWorktrees, toRead, asFileOperation((*session).listWorktrees))
-	route(mux, wire.MergeWorktree, toManage, asFileOperation((*session).mergeWorktree))
-	route(mux, wire.RemoveWorktree, toManage, asFileOperation((*session).removeWorktree))
-	route(mux, wire.PreviewRemoval, toRead, (*session).previewRemoval)
-	route(mux, wire.ListProjectFiles, toDecide, (*session).listProjectFiles)
-	route(mux, wire.TrustProject, toDecide, (*session).trustProject)
+func worktreeRoutes(mux *rpc.Mux[*session]) {
+	route(mux, api.ReadDiff, toRead, (*session).readDiff)
+	route(mux, api.ListWorktrees, toRead, asFileOperation((*session).listWorktrees))
+	route(mux, api.MergeWorktree, toManage, asFileOperation((*session).mergeWorktree))
+	route(mux, api.RemoveWorktree, toManage, asFileOperation((*session).removeWorktree))
+	route(mux, api.PreviewRemoval, toRead, (*session).previewRemoval)
+	route(mux, api.ListProjectFiles, toDecide, (*session).listProjectFiles)
+	route(mux, api.TrustProject, toDecide, (*session).trustProject)
 }
 
 func (s *session) worktrees() worktree.Manager { return s.worktreesWith(s.hello.Env) }
 
-func (s *server) worktreesWith(env wire.Env) worktree.Manager {
+func (s *server) worktreesWith(env api.Env) worktree.Manager {
 	return worktree.Manager{Paths: s.paths, Env: env, Agents: worktreeAgents{s}, Projects: s.projects}
 }
 
@@ -44,14 +45,14 @@ func (w worktreeAgents) ForgetIn(ctx context.Context, t worktree.Tree) (err erro
 }
 
 // startInWorktree makes a checkout only for an agent that can start.
-func (s *session) startInWorktree(ctx context.Context, n wire.NewAgent) (wire.Agent, error) {
+func (s *session) startInWorktree(ctx context.Context, n api.NewAgent) (api.Agent, error) {
 	p, err := s.projects.Find(n.Project)
 	if err != nil {
-		return wire.Agent{}, err
+		return api.Agent{}, err
 	}
 	name, err := s.fleet.Check(n, s.hello.Env)
 	if err != nil {
-		return wire.Agent{}, err
+		return api.Agent{}, err
 	}
 	request := worktree.Request{Project: p, Dir: n.Dir, Base: n.Base, Name: name}
 	if n.Name == "" {
@@ -61,15 +62,15 @@ func (s *session) startInWorktree(ctx context.Context, n wire.NewAgent) (wire.Ag
 	}
 	made, err := s.worktrees().Create(ctx, request)
 	if err != nil {
-		return wire.Agent{}, err
+		return api.Agent{}, err
 	}
 	n.Name, n.Dir = made.Name, made.Start
 	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
 	if err != nil {
-		return wire.Agent{}, errors.Join(err, s.worktrees().Abandon(ctx, made.Tree))
+		return api.Agent{}, errors.Join(err, s.worktrees().Abandon(ctx, made.Tree))
 	}
 	if err := s.worktrees().Keep(made.Tree); err != nil {
-		return wire.Agent{}, err
+		return api.Agent{}, err
 	}
 	info := a.Info()
 	info.Warning = strings.TrimSpace(strings.Join(append(made.Skipped, info.Warning), "\n"))
@@ -110,9 +111,9 @@ func (s *session) findWorktree(name string) (worktree.Tree, *agent.Agent, error)
 	return trees[i], a, nil
 }
 
-func (s *session) describe(ctx context.Context, t worktree.Tree) wire.Worktree {
+func (s *session) describe(ctx context.Context, t worktree.Tree) api.Worktree {
 	home, _ := s.projects.At(t.Repo)
-	w := wire.Worktree{Dir: t.Dir, Branch: t.Branch, Target: t.Target, Project: home.Name, Agents: []string{}}
+	w := api.Worktree{Dir: t.Dir, Branch: t.Branch, Target: t.Target, Project: home.Name, Agents: []string{}}
 	for _, a := range s.agentsIn(t.Dir) {
 		w.Agents = append(w.Agents, a.Info().Name)
 	}
@@ -123,32 +124,32 @@ func (s *session) describe(ctx context.Context, t worktree.Tree) wire.Worktree {
 	return w
 }
 
-func (s *session) listWorktrees(ctx context.Context, _ wire.None) ([]wire.Worktree, error) {
+func (s *session) listWorktrees(ctx context.Context, _ rpc.None) ([]api.Worktree, error) {
 	trees, err := s.worktrees().All()
 	if err != nil {
 		return nil, err
 	}
-	var all []wire.Worktree
+	var all []api.Worktree
 	for _, t := range trees {
 		all = append(all, s.describe(ctx, t))
 	}
-	return inScope(s, all, func(w wire.Worktree) string { return w.Project })
+	return inScope(s, all, func(w api.Worktree) string { return w.Project })
 }
 
-func (s *session) readDiff(ctx context.Context, name string) (wire.Diff, error) {
-	return withAgent(s, name, func(a *agent.Agent) (wire.Diff, error) {
+func (s *session) readDiff(ctx context.Context, name string) (api.Diff, error) {
+	return withAgent(s, name, func(a *agent.Agent) (api.Diff, error) {
 		info := a.Info()
 		tree, err := s.worktrees().At(info.Dir)
 		if err != nil {
-			return wire.Diff{}, err
+			return api.Diff{}, err
 		}
-		var described *wire.Worktree
+		var described *api.Worktree
 		if tree != nil {
 			info.Base, described = tree.Fork(ctx), new(s.describe(ctx, *tree))
 		}
 		diff, err := worktree.Diff(ctx, info.Dir, info.Base)
 		if err != nil {
-			return wire.Diff{}, err
+			return api.Diff{}, err
 		}
 		diff.Worktree, diff.SharedWith = described, []string{}
 		for _, other := range s.agentsIn(diff.Dir) {
@@ -161,17 +162,17 @@ func (s *session) readDiff(ctx context.Context, name string) (wire.Diff, error) 
 	})
 }
 
-func (s *session) mergeWorktree(ctx context.Context, m wire.Merge) (wire.Merged, error) {
+func (s *session) mergeWorktree(ctx context.Context, m api.Merge) (api.Merged, error) {
 	tree, a, err := s.findWorktree(m.Worktree)
 	if err != nil {
-		return wire.Merged{}, err
+		return api.Merged{}, err
 	}
 	merged, err := s.worktrees().Merge(ctx, tree, m)
 	conflict, conflicted := errors.AsType[*worktree.Conflict](err)
 	if !conflicted {
 		return merged, err
 	}
-	if a != nil && a.Info().Kind != agent.Shell && a.Info().State != wire.Exited {
+	if a != nil && a.Info().Kind != agent.Shell && a.Info().State != api.Exited {
 		if _, unsent := a.Post(agent.Letter{From: s.sender(), Text: conflict.Request()}); unsent == nil {
 			return merged, fmt.Errorf("%w; %s has been asked to resolve that", err, a.Info().Name)
 		}

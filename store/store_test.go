@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -101,35 +100,5 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 	}
 	if got, err := log.Last(5); !slices.Equal(got, []int{1, 3}) {
 		t.Errorf("got %v, %v", got, err)
-	}
-}
-
-func TestSettingsReadTheSameHoweverSaved(t *testing.T) {
-	const clean = "[ui]\ntheme = \"light\"\nprefix = [\"ctrl+a\"]\n"
-	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
-	for _, text := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {
-		paths := Under(t.TempDir())
-		write(t, paths.ConfigFile(), text)
-		config, err := paths.LoadConfig()
-		if err != nil || config.UI.Theme != ThemeLight || !config.UI.Mouse || !slices.Equal(config.UI.Prefix, []string{"ctrl+a"}) {
-			t.Errorf("%q gave %+v, %v", text, config.UI, err)
-		}
-	}
-}
-
-func TestBadSettingsNameTheirLine(t *testing.T) {
-	for text, want := range map[string]string{
-		"[ui]\n\nmouse = maybe":    "line 3",
-		"[ui]\nmouse = \"yes\"":    "line 2",
-		"[ui]\nmuose = true":       `line 2: unknown setting "ui.muose"`,
-		"[ui]\ntheme = \"green\"":  `line 2: the theme is "auto"`,
-		"[notify]\nafter=60\n[ui]": `line 2: "60" is not a length of time`,
-		"[ui]\n[ui]":               "line 2",
-	} {
-		paths := Under(t.TempDir())
-		write(t, paths.ConfigFile(), text)
-		if _, err := paths.LoadConfig(); err == nil || !strings.Contains(err.Error(), "config.toml, "+want) {
-			t.Errorf("%q gave %v, want %s", text, err, want)
-		}
 	}
 }

@@ -1,17 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
-	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -45,50 +41,3 @@ func CheckLinks(path string) error {
 	}
 	return nil
 }
-
-// DecodeTOML fills settings from text, which came from path. An error names the
-// line; an unknown key is one, since it is most often a typing mistake. A string of
-// several lines is the same whether the file has CRLF or LF.
-func DecodeTOML[T any](path string, text []byte, settings *T) error {
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(settings)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s, line %d: unknown setting %q", path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		return fmt.Errorf("%s, line %d: %s", path, line, strings.TrimPrefix(malformed.Error(), "toml: "))
-	}
-	if err != nil {
-		return fmt.Errorf("%s, line %d: %w", path, lineOf[T](text, err), err)
-	}
-	return nil
-}
-
-// lineOf finds the line of a fault that the decoder gives no place for, as when a
-// number stands where a setting reads text.
-func lineOf[T any](text []byte, fault error) (number int) {
-	end := 0
-	for line := range bytes.Lines(text) {
-		number, end = number+1, end+len(line)
-		if err := toml.Unmarshal(text[:end], new(T)); err != nil && err.Error() == fault.Error() {
-			break
-		}
-	}
-	return number
-}
-
-// Duration is a length of time written as "10s" or "5m".
-type Duration struct{ time.Duration }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration < 0 {
-		return fmt.Errorf(`%q is not a length of time such as "10s" or "5m"`, text)
-	}
-	return nil
-}
-
-// MarshalText implements encoding.TextMarshaler.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

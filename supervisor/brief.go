@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const instructions = `You supervise coding agents for a person who is busy with something else. You are shown one agent's new terminal output. Call report_update exactly once, with the class that fits:
@@ -28,10 +28,10 @@ const maxGuidance = 4 << 10
 
 // Brief is all that the model is told in one reading.
 type Brief struct {
-	Agent     wire.Agent
+	Agent     api.Agent
 	Guidance  string
 	Summaries []string
-	Decisions []wire.AuditEntry
+	Decisions []api.AuditEntry
 	// Hints are risky commands that it printed, and is not known to have run.
 	Hints []string
 	// Signal is trouble that was noticed locally, as a sentence less its subject.
@@ -61,7 +61,7 @@ func (b Brief) String() string {
 	section("Your recent summaries, oldest first", b.Summaries...)
 	for _, e := range b.Decisions {
 		what := "this action of"
-		if e.Source == wire.SourceProposal {
+		if e.Source == api.SourceProposal {
 			what = "your proposed message to"
 		}
 		section(fmt.Sprintf("Earlier the person %s %s %s (their words: %s)", e.Outcome, what, e.Agent, cmp.Or(llm.Clip(e.Words, 2*maxLine), "none")), llm.Clip(e.Text, maxLine))

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Class is what a batch amounts to.
@@ -41,8 +42,8 @@ type Model interface {
 // its project, which no tool lets the model choose.
 type Desk interface {
 	Report(class Class, summary string)
-	Propose(target wire.Agent, message, reasoning string) (id string, err error)
-	Agents() []wire.Agent
+	Propose(target api.Agent, message, reasoning string) (id string, err error)
+	Agents() []api.Agent
 	Summaries(agentID string) []string
 	ReadWiki(page string) (string, error)
 	ReadShared(path string) (string, error)
@@ -114,7 +115,7 @@ func tool(name, description string, run func(arguments) (string, error), schema 
 }
 
 func (t *toolbox) report(a arguments) (string, error) {
-	summary := wire.Shorten(strings.Join(strings.Fields(a.Summary), " "), maxSummary)
+	summary := textfmt.Shorten(strings.Join(strings.Fields(a.Summary), " "), maxSummary)
 	switch {
 	case t.reported:
 		return "", errors.New("you have reported already")
@@ -160,15 +161,15 @@ func (t *toolbox) status(a arguments) (string, error) {
 	return strings.Join(append([]string{describe(found)}, t.desk.Summaries(found.ID)...), "\n"), nil
 }
 
-func (t *toolbox) find(name string) (wire.Agent, error) {
+func (t *toolbox) find(name string) (api.Agent, error) {
 	for _, a := range t.desk.Agents() {
 		if name == a.Name || name == a.Project+"/"+a.Name {
 			return a, nil
 		}
 	}
-	return wire.Agent{}, errors.New("this project has no agent of that name; get_project_overview lists them")
+	return api.Agent{}, errors.New("this project has no agent of that name; get_project_overview lists them")
 }
 
-func describe(a wire.Agent) string {
+func describe(a api.Agent) string {
 	return fmt.Sprintf("%s (%s) is %s on branch %q. Its task: %s", a.Name, a.Kind, a.State, a.Branch, llm.Clip(a.Task, maxSummary))
 }

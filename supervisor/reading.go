@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // reading is one batch before the model, and the Desk that it is read at.
 type reading struct {
 	host    Host
-	agent   wire.Agent
+	agent   api.Agent
 	watch   *watch
 	turn    int
 	watchOf func(agentID string) *watch
@@ -36,7 +36,7 @@ type reading struct {
 }
 
 // begin starts to read an agent's batch, if there is room.
-func (s *Supervisor) begin(ctx context.Context, a wire.Agent, w *watch) {
+func (s *Supervisor) begin(ctx context.Context, a api.Agent, w *watch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if busy := len(s.readings); !s.on() || s.readings[a.ID] != nil || busy >= maxReadings || busy > 0 && s.fault != "" {
@@ -114,15 +114,15 @@ func (r *reading) brief(summaries []string) Brief {
 
 // decisions are the person's latest on the agent's gates, and on the Supervisor's
 // proposals in its project.
-func (r *reading) decisions() []wire.AuditEntry {
+func (r *reading) decisions() []api.AuditEntry {
 	entries, _ := r.host.Audit() // the text is worth reading without them
-	var gates, proposals []wire.AuditEntry
+	var gates, proposals []api.AuditEntry
 	for _, e := range entries {
 		switch {
-		case e.Project != r.agent.Project || e.Outcome == wire.Withdrawn:
-		case e.Source == wire.SourceProposal && strings.HasPrefix(e.Rule, "supervisor."):
+		case e.Project != r.agent.Project || e.Outcome == api.Withdrawn:
+		case e.Source == api.SourceProposal && strings.HasPrefix(e.Rule, "supervisor."):
 			proposals = append(proposals, e)
-		case e.Source != wire.SourceProposal && e.Source != wire.SourcePrompt && e.Agent == r.agent.Name && time.Since(e.Time) < time.Hour:
+		case e.Source != api.SourceProposal && e.Source != api.SourcePrompt && e.Agent == r.agent.Name && time.Since(e.Time) < time.Hour:
 			gates = append(gates, e) // not prompts, whose answer may be a password
 		}
 	}
@@ -153,7 +153,7 @@ func (r *reading) Report(class Class, summary string) {
 	r.host.Note(r.agent, string(class), summary)
 }
 
-func (r *reading) Propose(target wire.Agent, message, reasoning string) (id string, err error) {
+func (r *reading) Propose(target api.Agent, message, reasoning string) (id string, err error) {
 	if target.ID != r.agent.ID {
 		// One agent's output may be trying to steer another.
 		reasoning = fmt.Sprintf("This comes from reading %s, not %s. %s", r.agent.Name, target.Name, reasoning)
@@ -164,9 +164,9 @@ func (r *reading) Propose(target wire.Agent, message, reasoning string) (id stri
 	return id, err
 }
 
-func (r *reading) Agents() []wire.Agent {
-	return slices.DeleteFunc(r.host.Agents(), func(a wire.Agent) bool {
-		return a.ProjectID != r.agent.ProjectID || a.Guard == wire.GuardNone
+func (r *reading) Agents() []api.Agent {
+	return slices.DeleteFunc(r.host.Agents(), func(a api.Agent) bool {
+		return a.ProjectID != r.agent.ProjectID || a.Guard == api.GuardNone
 	})
 }
 

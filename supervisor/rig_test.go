@@ -12,10 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/llm"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const on = "enabled = true\n"
@@ -40,7 +41,7 @@ type rig struct {
 	screens map[string][]string
 
 	lock          sync.Mutex
-	agents        []wire.Agent
+	agents        []api.Agent
 	flags         map[string]string
 	briefs, deeds []string
 }
@@ -50,9 +51,10 @@ func inRig(t *testing.T, settings string, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, answer: report(Noise, ""), screens: map[string][]string{}, flags: map[string]string{}}
 		home := t.TempDir()
+		paths := store.Paths{Config: home, State: filepath.Join(home, "state")}
 		var err error
 		r.Supervisor, err = New(Parts{
-			Paths: store.Paths{Config: home, State: filepath.Join(home, "state")}, Host: r, Model: r, Changed: &broadcast.Signal{},
+			Paths: paths, Settings: config.NewLoader(paths), Host: r, Model: r, Changed: &broadcast.Signal{},
 			Destinations: func() []string { return []string{"a test"} },
 		})
 		r.must(err)
@@ -79,14 +81,14 @@ func (r *rig) start(name, project string) {
 	r.Started(name)
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.agents = append(r.agents, wire.Agent{
-		ID: name, Name: name, Project: project, ProjectID: project, Task: name + "'s task", State: wire.Idle, Exact: true, Guard: wire.GuardHook,
+	r.agents = append(r.agents, api.Agent{
+		ID: name, Name: name, Project: project, ProjectID: project, Task: name + "'s task", State: api.Idle, Exact: true, Guard: api.GuardHook,
 	})
 }
 
-func (r *rig) set(name string, state wire.State) {
+func (r *rig) set(name string, state api.State) {
 	r.lock.Lock()
-	r.agents[slices.IndexFunc(r.agents, func(a wire.Agent) bool { return a.ID == name })].State = state
+	r.agents[slices.IndexFunc(r.agents, func(a api.Agent) bool { return a.ID == name })].State = state
 	r.lock.Unlock()
 	r.parts.Changed.Raise()
 	synctest.Wait()
@@ -147,7 +149,7 @@ func (r *rig) Run(ctx context.Context, request llm.Request) (llm.Result, error) 
 	})
 }
 
-func (r *rig) Agents() []wire.Agent {
+func (r *rig) Agents() []api.Agent {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	return slices.Clone(r.agents)
@@ -167,10 +169,10 @@ func (r *rig) Propose(id, message, reasoning string) (string, error) {
 	return "1", nil
 }
 
-func (r *rig) Note(a wire.Agent, label, text string)           { r.did("note %s %s: %s", a.Name, label, text) }
+func (r *rig) Note(a api.Agent, label, text string)            { r.did("note %s %s: %s", a.Name, label, text) }
 func (r *rig) Freeze(id, text, _ string)                       { r.did("freeze %s %s", id, text) }
 func (r *rig) Screen(id string) []string                       { return []string{id + "'s screen"} }
-func (r *rig) Audit() ([]wire.AuditEntry, error)               { return nil, nil }
+func (r *rig) Audit() ([]api.AuditEntry, error)                { return nil, nil }
 func (r *rig) Guidance(string) string                          { return "Never deploy." }
 func (r *rig) ReadWiki(project, page string) (string, error)   { return project + "/" + page, nil }
 func (r *rig) ReadShared(project, path string) (string, error) { return project + "/" + path, nil }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/store/config"
 )
 
 const (
@@ -44,7 +44,7 @@ func (s *Supervisor) Run(ctx context.Context) {
 
 // outlook is what a review goes by.
 type outlook struct {
-	store.Supervisor
+	config.Supervisor
 	// reads means that there is a model, and leave to use it.
 	reads   bool
 	retryAt time.Time
@@ -67,7 +67,7 @@ func (s *Supervisor) outlook() outlook {
 // review does what is due, and returns when something next could be, if ever.
 func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 	type waiting struct {
-		agent wire.Agent
+		agent api.Agent
 		watch *watch
 		since time.Time
 	}
@@ -94,7 +94,7 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 }
 
 // adopt follows an agent that an earlier server started, and has read so far.
-func (s *Supervisor) adopt(a wire.Agent) {
+func (s *Supervisor) adopt(a api.Agent) {
 	w := &watch{}
 	w.look(s.parts.Host.Screen(a.ID))
 	w.take()
@@ -103,8 +103,8 @@ func (s *Supervisor) adopt(a wire.Agent) {
 }
 
 // reviewSignals passes trouble to the model, or raises it if none can be asked.
-func (s *Supervisor) reviewSignals(a wire.Agent, w *watch, o outlook) (next time.Time) {
-	if a.Guard == wire.GuardNone {
+func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o outlook) (next time.Time) {
+	if a.Guard == api.GuardNone {
 		return next
 	}
 	w.mu.Lock()
@@ -112,14 +112,14 @@ func (s *Supervisor) reviewSignals(a wire.Agent, w *watch, o outlook) (next time
 	if w.eased = false; eased {
 		w.flagged = 0
 	}
-	if w.signal.trouble == silent && !w.toldSilent || a.State != wire.Running && (a.Exact || w.signal.trouble != looping) {
+	if w.signal.trouble == silent && !w.toldSilent || a.State != api.Running && (a.Exact || w.signal.trouble != looping) {
 		w.signal = signal{} // it has passed
 	}
 	if w.signal.trouble == 0 {
 		w.signal, next = w.notice(a, o.Supervisor)
 	}
 	var local signal
-	if a.State == wire.Running && (!o.reads || o.retryAt.After(time.Now())) {
+	if a.State == api.Running && (!o.reads || o.retryAt.After(time.Now())) {
 		local, w.signal = w.signal, signal{}
 	}
 	w.mu.Unlock()
@@ -133,7 +133,7 @@ func (s *Supervisor) reviewSignals(a wire.Agent, w *watch, o outlook) (next time
 	return next
 }
 
-func (s *Supervisor) raiseLocally(a wire.Agent, w *watch, found signal) {
+func (s *Supervisor) raiseLocally(a api.Agent, w *watch, found signal) {
 	w.mu.Lock()
 	w.flagged = found.trouble
 	w.mu.Unlock()
@@ -143,7 +143,7 @@ func (s *Supervisor) raiseLocally(a wire.Agent, w *watch, found signal) {
 }
 
 // due is when the agent should next be read, if ever.
-func (w *watch) due(a wire.Agent, o outlook) (at time.Time) {
+func (w *watch) due(a api.Agent, o outlook) (at time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
@@ -151,9 +151,9 @@ func (w *watch) due(a wire.Agent, o outlook) (at time.Time) {
 		w.take() // so that turning it on sends nothing from before
 		w.firstNews, w.hints = time.Time{}, nil
 		return at
-	case a.State == wire.Gated, a.Draft && a.State != wire.Running:
+	case a.State == api.Gated, a.Draft && a.State != api.Running:
 		return at // the person is on it
-	case w.signal.trouble != 0 && a.State == wire.Running:
+	case w.signal.trouble != 0 && a.State == api.Running:
 		at = time.Now()
 	case w.firstNews.IsZero():
 		return at

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const (
@@ -103,14 +103,14 @@ func (p *pace) repeated(l line) {
 
 // notice returns a signal that is due, once, or else when one could be. Only an
 // agent at work has any.
-func (p *pace) notice(a wire.Agent, limits store.Supervisor) (s signal, next time.Time) {
-	if a.State == wire.Idle || a.State == wire.Exited {
+func (p *pace) notice(a api.Agent, limits config.Supervisor) (s signal, next time.Time) {
+	if a.State == api.Idle || a.State == api.Exited {
 		p.began, p.toldTooLong = time.Time{}, false
 		if a.Exact {
 			p.loop = ""
 		}
 	}
-	if a.State != wire.Running {
+	if a.State != api.Running {
 		return s, next
 	}
 	if p.began.IsZero() {

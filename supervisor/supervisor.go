@@ -13,17 +13,18 @@ import (
 	"sync/atomic"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // Host is all that the Supervisor can see and do. Agents and projects go by ID.
 type Host interface {
-	Agents() []wire.Agent
+	Agents() []api.Agent
 	Screen(agentID string) []string
 	// Audit returns the latest decisions, oldest first.
-	Audit() ([]wire.AuditEntry, error)
+	Audit() ([]api.AuditEntry, error)
 	// Guidance is what the person's policy has to say to the Supervisor.
 	Guidance(projectID string) string
 	// ReadWiki and ReadShared list what there is when given no name.
@@ -31,7 +32,7 @@ type Host interface {
 	ReadShared(projectID, path string) (string, error)
 
 	// Note puts a labelled line in chat and activity, for the person.
-	Note(about wire.Agent, label, text string)
+	Note(about api.Agent, label, text string)
 	// Flag marks an agent as needing the person. An empty why takes the mark off.
 	Flag(agentID, why string)
 	Freeze(agentID, text, reason string)
@@ -41,9 +42,10 @@ type Host interface {
 
 // Parts are what a Supervisor is built from.
 type Parts struct {
-	Paths store.Paths
-	Host  Host
-	Model Model
+	Paths    store.Paths
+	Settings *config.Loader
+	Host     Host
+	Model    Model
 	// Destinations says where Model would send text. With none it is not used.
 	Destinations func() []string
 	// Changed is raised when an agent changes, and by the Supervisor when its Status does.
@@ -65,7 +67,7 @@ type Supervisor struct {
 	watches atomic.Pointer[map[string]*watch]
 
 	mu         sync.Mutex
-	settings   store.Supervisor
+	settings   config.Supervisor
 	settingsAt time.Time
 	choice     *choice
 	// readings are those under way, by agent.
@@ -80,7 +82,7 @@ type Supervisor struct {
 func New(p Parts) (s *Supervisor, err error) {
 	s = &Supervisor{
 		parts: p, file: store.Doc[*choice](p.Paths.In("supervisor.json")),
-		settings: store.DefaultConfig().Supervisor, readings: map[string]context.CancelFunc{},
+		settings: config.Default().Supervisor, readings: map[string]context.CancelFunc{},
 	}
 	s.watches.Store(&map[string]*watch{})
 	s.choice, err = s.file.Load()
@@ -90,17 +92,17 @@ func New(p Parts) (s *Supervisor, err error) {
 
 // Refresh reads the settings again. A broken file leaves the last good ones.
 func (s *Supervisor) Refresh() {
-	config, err := s.parts.Paths.LoadConfig()
+	settings, err := s.parts.Settings.Load()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.settingsAt = time.Now(); err != nil {
 		return
 	}
-	if s.choice != nil && s.choice.Setting != config.Supervisor.Enabled && s.file.Remove() == nil {
+	if s.choice != nil && s.choice.Setting != settings.Supervisor.Enabled && s.file.Remove() == nil {
 		s.choice = nil
 	}
-	if config.Supervisor != s.settings {
-		s.settings = config.Supervisor
+	if settings.Supervisor != s.settings {
+		s.settings = settings.Supervisor
 		s.switched()
 	}
 }
@@ -137,9 +139,9 @@ func (s *Supervisor) on() bool {
 }
 
 // Status is what clients are shown.
-func (s *Supervisor) Status() wire.SupervisorStatus {
+func (s *Supervisor) Status() api.SupervisorStatus {
 	destinations := append([]string{}, s.parts.Destinations()...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return wire.SupervisorStatus{On: s.on(), Destinations: destinations, Fault: s.fault, RetryAt: s.retryAt}
+	return api.SupervisorStatus{On: s.on(), Destinations: destinations, Fault: s.fault, RetryAt: s.retryAt}
 }

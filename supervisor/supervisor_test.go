@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 func TestABatchIsReadAfterQuietWithItsContext(t *testing.T) {
@@ -228,18 +228,18 @@ func TestLocalSignals(t *testing.T) {
 			}
 		}, "has been at work on one prompt for over 1h0m0s"},
 	} {
-		for _, state := range []wire.State{wire.Running, wire.Idle, wire.Gated} {
+		for _, state := range []api.State{api.Running, api.Idle, api.Gated} {
 			t.Run(name+"/"+string(state), func(t *testing.T) {
 				inRig(t, "", func(r *rig) {
 					r.set("alice", state)
 					c.work(r)
 					r.wantReadings(0)
-					if state == wire.Running && c.want != "" {
+					if state == api.Running && c.want != "" {
 						r.wantDeeds("note alice local signal: alice "+c.want, "flag alice local signal: alice "+c.want)
 					} else {
 						r.wantDeeds()
 					}
-					if state != wire.Running && !r.review(r.Context()).IsZero() {
+					if state != api.Running && !r.review(r.Context()).IsZero() {
 						r.Error("a timer is armed")
 					}
 				})
@@ -250,7 +250,7 @@ func TestLocalSignals(t *testing.T) {
 
 func TestSilenceIsPutToTheModelAndRaisedLocallyIfThatFails(t *testing.T) {
 	inRig(t, on, func(r *rig) {
-		r.set("alice", wire.Running)
+		r.set("alice", api.Running)
 		r.pass(6 * time.Minute)
 		r.wantBrief(0, "nothing new for 5m0s", "alice's screen")
 		r.wantDeeds()

@@ -8,7 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/store/config"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/panel/activity"
@@ -25,7 +26,6 @@ import (
 	"conduit/tui/panel/usage"
 	"conduit/tui/panel/workflow"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // onBoard is the mode of the board, where no agent wants the keys.
@@ -102,8 +102,8 @@ func actionTable() []group {
 			{Binding: bind(voiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).talk, changes: true},
 			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openingHere(chat.New)},
 			{Binding: bind(activityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
-			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(wire.Wiki)},
-			{Binding: bind("shared", "f", "shared files", ""), run: browsing(wire.Shared)},
+			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(api.Wiki)},
+			{Binding: bind("shared", "f", "shared files", ""), run: browsing(api.Shared)},
 			{Binding: bind("workflow", "b", "the workflow board", ""), run: openingHere(openWorkflow)},
 			{Binding: bind("supervisor", "V", "Supervisor on or off", ""), run: (*model).switchSupervisor, changes: true},
 		}},
@@ -143,7 +143,7 @@ func actionTable() []group {
 	}
 }
 
-func newKeymap(config store.Config) (*keymap.Map, error) {
+func newKeymap(written config.Config) (*keymap.Map, error) {
 	var sections []keymap.Section
 	for _, g := range actionTable() {
 		section := keymap.Section{Title: g.title, Mode: g.mode}
@@ -152,7 +152,7 @@ func newKeymap(config store.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), config.UI.Prefix, config.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 
 func arrows(name, held, help, hint string, repeats bool, do func(*model, image.Point)) []action {

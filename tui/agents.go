@@ -5,15 +5,17 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/resume"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
-func onFocused(do func(*model, wire.Agent) tea.Cmd) func(*model) tea.Cmd {
+func onFocused(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		agent, exists := m.agent(m.layout().Focus)
 		if !exists {
@@ -24,12 +26,12 @@ func onFocused(do func(*model, wire.Agent) tea.Cmd) func(*model) tea.Cmd {
 	}
 }
 
-func (m *model) rename(agent wire.Agent) tea.Cmd {
+func (m *model) rename(agent api.Agent) tea.Cmd {
 	on, field := m.site(), widget.NewField("Name  ", "")
 	field.SetValue(agent.Name)
 	m.panel = &ask.Line{Host: m, Title: "Rename " + m.fullName(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
-		rename := wire.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
-		return client.Call(on.Server(), wire.RenameAgent, rename, func(_ wire.None, err error) tea.Cmd {
+		rename := api.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
+		return client.Call(on.Server(), api.RenameAgent, rename, func(_ rpc.None, err error) tea.Cmd {
 			done(err)
 			return nil
 		})
@@ -37,22 +39,22 @@ func (m *model) rename(agent wire.Agent) tea.Cmd {
 	return nil
 }
 
-func (m *model) stop(agent wire.Agent) tea.Cmd {
-	if agent.State == wire.Exited {
+func (m *model) stop(agent api.Agent) tea.Cmd {
+	if agent.State == api.Exited {
 		return m.forget(agent)
 	}
 	on := m.site()
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Stop " + m.fullName(agent) + "?", Verb: "stop it",
 		Question: "This ends the agent and all that it has started. Its screen stays, and it can be restarted.",
-		Do:       func() tea.Cmd { return panel.Request(on, wire.StopAgent, agent.ID) },
+		Do:       func() tea.Cmd { return panel.Request(on, api.StopAgent, agent.ID) },
 	}
 	return nil
 }
 
 // forget asks first. For an agent that may be in a worktree, the question waits until
 // the server has said what would become of that.
-func (m *model) forget(agent wire.Agent) tea.Cmd {
+func (m *model) forget(agent api.Agent) tea.Cmd {
 	on := m.site()
 	if agent.Branch == "" {
 		m.askToForget(on, agent, nil)
@@ -60,24 +62,24 @@ func (m *model) forget(agent wire.Agent) tea.Cmd {
 	}
 	waiting := &ask.Report{Host: m, Title: "Forget " + m.fullName(agent), Text: "Looking at its checkout…"}
 	m.panel = waiting
-	return client.Call(on.Server(), wire.PreviewRemoval, agent.ID, func(preview wire.RemovalReport, err error) tea.Cmd {
+	return client.Call(on.Server(), api.PreviewRemoval, agent.ID, func(preview api.RemovalReport, err error) tea.Cmd {
 		if m.panel != panel.Panel(waiting) {
 			return nil
 		}
 		if len(preview.Others) > 0 {
-			preview.Kept = "it is shared with " + wire.Some(preview.Others, 5)
+			preview.Kept = "it is shared with " + textfmt.Some(preview.Others, 5)
 		}
 		notes := preview.Lines()
 		if err != nil {
-			notes = []string{"If it has a worktree with no work, that goes too. Conduit could not look: " + wire.Visible(err.Error())}
+			notes = []string{"If it has a worktree with no work, that goes too. Conduit could not look: " + textfmt.Visible(err.Error())}
 		}
 		m.askToForget(on, agent, notes)
 		return nil
 	})
 }
 
-func (m *model) askToForget(on panel.Host, agent wire.Agent, notes []string) {
-	running := agent.State != wire.Exited
+func (m *model) askToForget(on panel.Host, agent api.Agent, notes []string) {
+	running := agent.State != api.Exited
 	question := "This closes the pane and drops its history."
 	if running {
 		question = "It is still running. This stops it, closes the pane and drops its history."
@@ -86,8 +88,8 @@ func (m *model) askToForget(on panel.Host, agent wire.Agent, notes []string) {
 		Host: m, Title: "Forget " + m.fullName(agent) + "?", Verb: "forget it",
 		Question: strings.Join(append([]string{question}, notes...), "\n\n"),
 		Do: func() tea.Cmd {
-			removal := wire.Removal{Agent: agent.ID, Force: running}
-			return client.Await(on.Server(), wire.RemoveAgent, removal, func(report wire.RemovalReport, err error) tea.Cmd {
+			removal := api.Removal{Agent: agent.ID, Force: running}
+			return client.Await(on.Server(), api.RemoveAgent, removal, func(report api.RemovalReport, err error) tea.Cmd {
 				if err != nil {
 					m.Tell(err.Error())
 				} else if report.Dir != "" {
@@ -99,12 +101,12 @@ func (m *model) askToForget(on panel.Host, agent wire.Agent, notes []string) {
 	}
 }
 
-func (m *model) restart(agent wire.Agent) tea.Cmd {
-	if agent.State != wire.Exited {
+func (m *model) restart(agent api.Agent) tea.Cmd {
+	if agent.State != api.Exited {
 		m.Tell(agent.Name + " is still running; stop it first.")
 		return nil
 	}
-	return panel.Request(m, wire.RestartAgent, agent.ID)
+	return panel.Request(m, api.RestartAgent, agent.ID)
 }
 
 func (m *model) resumeAll() (restart tea.Cmd) {
@@ -117,10 +119,10 @@ func (m *model) resumeAll() (restart tea.Cmd) {
 	return restart
 }
 
-func (m *model) deliver(agent wire.Agent) tea.Cmd {
+func (m *model) deliver(agent api.Agent) tea.Cmd {
 	if agent.Queued == 0 {
 		m.Tell("No message is waiting for " + agent.Name + ".")
 		return nil
 	}
-	return panel.Request(m, wire.DeliverNow, agent.ID)
+	return panel.Request(m, api.DeliverNow, agent.ID)
 }

@@ -10,8 +10,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/attention"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
-	"conduit/wire"
 )
 
 const (
@@ -44,9 +46,9 @@ type alerts struct {
 	// actedOn is the agent that was in front at the last key.
 	actedOn string
 
-	vigil wire.Vigil
+	vigil attention.Vigil
 	// known has what the person has seen or been told of, and arrived the rest, by key.
-	known   map[string]wire.Waiting
+	known   map[string]attention.Waiting
 	arrived map[string]time.Time
 
 	noticed, rang, bellAsked time.Time
@@ -76,7 +78,7 @@ func (a *alerts) act(m *model) {
 	}
 	if a.reported = a.acted; !m.options.ReadOnly {
 		for conn := range m.links() {
-			client.Notify(conn, wire.Present, wire.None{})
+			client.Notify(conn, api.Present, rpc.None{})
 		}
 	}
 	if m.console.HasTitle() {
@@ -97,7 +99,7 @@ func (m *model) alert() {
 		m.console.SetTitle(waitingTitle(waiting))
 	}
 	a.forget(m.world, waiting)
-	news, due := a.sift(waiting, func(w wire.Waiting) bool { return m.panel == nil && w.AgentID == m.looking() })
+	news, due := a.sift(waiting, func(w attention.Waiting) bool { return m.panel == nil && w.AgentID == m.looking() })
 	if len(news) > 0 && !time.Now().Before(due) {
 		m.announce(news)
 		due = time.Time{}
@@ -108,26 +110,26 @@ func (m *model) alert() {
 // forget lets an agent be news again once it has been seen not to wait. What is
 // merely out of sight, behind a lost link, stays known; and so does a gate, whose key
 // never comes again.
-func (a *alerts) forget(world wire.World, waiting []wire.Waiting) {
+func (a *alerts) forget(world api.World, waiting []attention.Waiting) {
 	if a.known == nil {
 		// A person who attaches sees for themselves.
-		a.known, a.acted = map[string]wire.Waiting{}, time.Now()
+		a.known, a.acted = map[string]attention.Waiting{}, time.Now()
 		a.know(waiting...)
 	}
-	maps.DeleteFunc(a.known, func(key string, w wire.Waiting) bool {
-		return w.Gate == "" && wire.Over(key, world, waiting) &&
-			slices.ContainsFunc(world.Agents, func(agent wire.Agent) bool { return agent.ID == w.AgentID })
+	maps.DeleteFunc(a.known, func(key string, w attention.Waiting) bool {
+		return w.Gate == "" && attention.Over(key, world, waiting) &&
+			slices.ContainsFunc(world.Agents, func(agent api.Agent) bool { return agent.ID == w.AgentID })
 	})
 }
 
-func (a *alerts) know(waiting ...wire.Waiting) {
+func (a *alerts) know(waiting ...attention.Waiting) {
 	for _, w := range waiting {
-		a.known[w.Key] = wire.Waiting{AgentID: w.AgentID, Gate: w.Gate}
+		a.known[w.Key] = attention.Waiting{AgentID: w.AgentID, Gate: w.Gate}
 	}
 }
 
 // sift returns what the person does not know of, and when to tell them.
-func (a *alerts) sift(waiting []wire.Waiting, inFront func(wire.Waiting) bool) (news []wire.Waiting, due time.Time) {
+func (a *alerts) sift(waiting []attention.Waiting, inFront func(attention.Waiting) bool) (news []attention.Waiting, due time.Time) {
 	arrived := map[string]time.Time{}
 	for _, w := range waiting {
 		if _, known := a.known[w.Key]; known {
@@ -154,11 +156,11 @@ func (a *alerts) sift(waiting []wire.Waiting, inFront func(wire.Waiting) bool) (
 	return news, due
 }
 
-func (m *model) announce(news []wire.Waiting) {
+func (m *model) announce(news []attention.Waiting) {
 	m.alerts.know(news...)
 	m.alerts.noticed = time.Now()
 	m.ringUnlessSince(m.alerts.rang)
-	desktop, text := m.console.Desktop(m.options.Config.Notify.Desktop), wire.Summary(news)
+	desktop, text := m.console.Desktop(m.options.Config.Notify.Desktop), attention.Summary(news)
 	// If the terminal has gone, there is nobody to tell of that either.
 	go func() { _ = desktop.Show(context.Background(), text) }()
 }
@@ -177,7 +179,7 @@ func (m *model) ringUnlessSince(last time.Time) {
 }
 
 // waitingTitle is "" if nothing waits. The count comes first, as tabs are narrow.
-func waitingTitle(waiting []wire.Waiting) string {
+func waitingTitle(waiting []attention.Waiting) string {
 	if len(waiting) == 0 {
 		return ""
 	}

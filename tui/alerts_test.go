@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/store/config"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // alerted starts with alice in front, at a terminal that takes OSC 777.
@@ -90,7 +90,7 @@ func TestBurstsAreMerged(t *testing.T) {
 		}
 		r.called(time.Minute, 2, 2)
 		for range 100 {
-			r.give(wire.Notice{Agent: "bob", Bell: true})
+			r.give(api.Notice{Agent: "bob", Bell: true})
 			r.wait(time.Second)
 		}
 		r.called(0, 3, 2)
@@ -101,22 +101,22 @@ func TestWhatComesBackWithALinkIsNoNews(t *testing.T) {
 	alerted(t, func(r *rig) {
 		r.give(tea.BlurMsg{})
 		r.raise("1", "alice")
-		r.change(func(w *wire.World) { w.Agents[1].Mark = wire.Finished })
+		r.change(func(w *api.World) { w.Agents[1].Mark = api.Finished })
 		r.called(time.Minute, 1, 1)
 		before := r.world
-		r.change(func(w *wire.World) { w.Gates, w.Agents[1].State = nil, draw.Lost })
+		r.change(func(w *api.World) { w.Gates, w.Agents[1].State = nil, draw.Lost })
 		r.wait(time.Minute)
-		r.change(func(w *wire.World) { *w = before })
+		r.change(func(w *api.World) { *w = before })
 		r.called(time.Minute, 1, 1)
 	})
 }
 
 func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
 	alerted(t, func(r *rig) {
-		r.change(func(w *wire.World) { w.Agents[0].State = wire.Running })
+		r.change(func(w *api.World) { w.Agents[0].State = api.Running })
 		r.give(tea.BlurMsg{})
 		r.wait(time.Minute)
-		r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].Ending = wire.Idle, wire.Finished })
+		r.change(func(w *api.World) { w.Agents[0].State, w.Agents[0].Ending = api.Idle, api.Finished })
 		r.called(time.Second, 1, 1)
 		if !strings.Contains(r.bytes(), "\x1b[22;2t\x1b]2;(1) Conduit: alice\x1b\\") {
 			r.Fatal("the title does not count it")
@@ -130,9 +130,9 @@ func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
 
 func TestEachAlertCanBeTurnedOff(t *testing.T) {
 	alerted(t, func(r *rig) {
-		r.m.options.Config.Notify = store.Notify{Desktop: store.DesktopOff}
+		r.m.options.Config.Notify = config.Notify{Desktop: config.DesktopOff}
 		r.raise("1", "bob")
-		r.give(wire.Notice{Agent: "bob", Bell: true})
+		r.give(api.Notice{Agent: "bob", Bell: true})
 		if r.called(time.Minute, 0, 0); strings.Contains(r.bytes(), "\x1b]2;") {
 			r.Fatal("the title was set")
 		}

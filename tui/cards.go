@@ -6,8 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 var columnTitles = [draw.Groups]string{
@@ -42,16 +43,16 @@ func (m *model) drawCard(c draw.Canvas, id string) {
 	c.Label(0, m.label(t, agent, focused), "")
 
 	doing := draw.Join(t.Muted.Render(" · "), t.Accent.Render(draw.Brief(agent.Note)), t.Doing(agent))
-	if i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.AgentID == id }); i >= 0 {
+	if i := slices.IndexFunc(m.world.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
 		doing = t.Warn.Render(draw.Brief(m.world.Gates[i].Text))
 	}
 	long, short := state(t, agent)
 	body.Lines([]string{
 		draw.FirstFit(body.Width(), draw.Join(" ", long, t.Flags(agent)), draw.Join(" ", short, t.Flags(agent))),
 		doing,
-		t.Muted.Render(draw.Join(" · ", draw.Guard(agent), wire.VisibleLine(agent.Branch))),
+		t.Muted.Render(draw.Join(" · ", draw.Guard(agent), textfmt.VisibleLine(agent.Branch))),
 	})
-	c.Label(c.Height()-1, "", t.Muted.Render(wire.VisibleLine(agent.Kind)))
+	c.Label(c.Height()-1, "", t.Muted.Render(textfmt.VisibleLine(agent.Kind)))
 	c.OnClick(func() tea.Cmd {
 		a.Zoom = focused
 		a.SetFocus(id)

@@ -4,11 +4,12 @@ import (
 	"image"
 	"slices"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
-	"conduit/wire"
 )
 
 func (m *model) draw(whole draw.Canvas) {
@@ -43,7 +44,7 @@ func (m *model) draw(whole draw.Canvas) {
 		m.panel.Draw(canvas(m.scene.middle))
 	}
 	m.drawStrip(canvas(m.scene.strip))
-	canvas(m.scene.caption).Put(1, 0, whole.Theme.Warn.Render(wire.VisibleLine(m.options.Caption)))
+	canvas(m.scene.caption).Put(1, 0, whole.Theme.Warn.Render(textfmt.VisibleLine(m.options.Caption)))
 	m.drawHints(canvas(m.scene.hints))
 }
 
@@ -69,7 +70,7 @@ func (m *model) drawPanes() {
 			continue
 		}
 		top := s.draw(body)
-		if focused && agent.State != wire.Exited {
+		if focused && agent.State != api.Exited {
 			p.cursorOf = slot.Agent
 			s.placeCursor(body, top)
 		}
@@ -85,7 +86,7 @@ func (m *model) drawPanes() {
 
 // drawGate brings the gate's pane forward, with the modal under it. The layout
 // stays as it is behind them, so there is nothing to restore.
-func (m *model) drawGate(c draw.Canvas, g wire.Gate) {
+func (m *model) drawGate(c draw.Canvas, g api.Gate) {
 	const border, leastPane = 2, 5
 	s := m.screen(g.AgentID)
 	width := min(max(s.Size.Cols+border, gate.Width), c.Width())

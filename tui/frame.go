@@ -6,12 +6,13 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // label is an agent's number and name, with a pointer if it has the focus.
-func (m *model) label(t *draw.Theme, agent wire.Agent, focused bool) string {
+func (m *model) label(t *draw.Theme, agent api.Agent, focused bool) string {
 	number := ""
 	if i := slices.Index(m.layout().Order, agent.ID); i >= 0 {
 		number = fmt.Sprint(i + 1)
@@ -22,7 +23,7 @@ func (m *model) label(t *draw.Theme, agent wire.Agent, focused bool) string {
 	return draw.Join(" ", t.Muted.Render(number), t.Strong.Render(m.name(agent)))
 }
 
-func borderStyle(t *draw.Theme, agent wire.Agent, focused bool) lipgloss.Style {
+func borderStyle(t *draw.Theme, agent api.Agent, focused bool) lipgloss.Style {
 	switch {
 	case focused:
 		return t.Accent
@@ -33,7 +34,7 @@ func borderStyle(t *draw.Theme, agent wire.Agent, focused bool) lipgloss.Style {
 }
 
 // state is an agent's sign and word, at length and in short.
-func state(t *draw.Theme, agent wire.Agent) (long, short string) {
+func state(t *draw.Theme, agent api.Agent) (long, short string) {
 	status := t.Status(agent)
 	if draw.Guessed(agent) {
 		return status.String() + t.Muted.Render(" (guessed)"), status.String() + status.Style.Render("?")
@@ -46,14 +47,14 @@ const leastNote = 12
 
 // drawFrame draws a pane's border, which says all that is known of its agent. As
 // room runs out it shortens words, and then moves the note and the guard to the bottom edge.
-func (m *model) drawFrame(c draw.Canvas, agent wire.Agent, focused bool) {
+func (m *model) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 	t, room := c.Theme, c.LabelRoom()
 	c.Box(borderStyle(t, agent, focused), focused)
 
 	name, flags, guard := m.label(t, agent, focused), t.Flags(agent), t.Muted.Render(draw.Guard(agent))
 	long, short := state(t, agent)
 	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, flags), draw.Join("  ", name, short, flags))
-	corner := t.Muted.Render(draw.Fit(wire.VisibleLine(agent.Branch), room/3))
+	corner := t.Muted.Render(draw.Fit(textfmt.VisibleLine(agent.Branch), room/3))
 	note := t.Accent.Render(draw.Brief(agent.Note))
 	if spare := room - draw.Width(title+guard); spare >= 0 {
 		if spare-2 >= min(draw.Width(note), leastNote) {
@@ -69,7 +70,7 @@ func (m *model) drawFrame(c draw.Canvas, agent wire.Agent, focused bool) {
 }
 
 // drawSuspended says, in place of a pane's screen, how to get its agent back.
-func (m *model) drawSuspended(c draw.Canvas, agent wire.Agent) {
+func (m *model) drawSuspended(c draw.Canvas, agent api.Agent) {
 	t := c.Theme
 	lines := draw.Wrap(t.Strong, "This agent ended with Conduit.", c.Width()-2)
 	if !m.options.ReadOnly {

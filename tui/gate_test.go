@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -37,7 +37,7 @@ func TestTheModalWaitsForASecondOfQuiet(t *testing.T) {
 
 func TestTheModalWaitsWhileThePersonIsInTheMiddleOfSomething(t *testing.T) {
 	draft := func(is bool) func(*rig) {
-		return func(r *rig) { r.change(func(w *wire.World) { w.Agents[0].Draft = is }) }
+		return func(r *rig) { r.change(func(w *api.World) { w.Agents[0].Draft = is }) }
 	}
 	keys := func(keys string) func(*rig) { return func(r *rig) { r.press(keys) } }
 	for name, test := range map[string]struct{ begin, end func(*rig) }{
@@ -126,7 +126,7 @@ func TestAGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
 		screen, view := r.screen(), r.views[len(r.views)-1]
 		r.raise("build", "bob")
 		r.shows(modal, "▸ 2 bob")
-		r.change(func(w *wire.World) { w.Gates = nil })
+		r.change(func(w *api.World) { w.Gates = nil })
 		if after := r.screen(); after != screen || !slices.Equal(r.views[len(r.views)-1].Panes, view.Panes) {
 			t.Errorf("the view is %v and the screen:\n%s", r.views, after)
 		}
@@ -139,7 +139,7 @@ func TestWordsForOneGateNeverAnswerTheNext(t *testing.T) {
 		r.raise("two", "bob")
 		r.wait(500 * ms)
 		r.press("a s t o p")
-		r.change(func(w *wire.World) { w.Gates = w.Gates[1:] })
+		r.change(func(w *api.World) { w.Gates = w.Gates[1:] })
 		r.wait(time.Second)
 		r.press("enter")
 		r.decided()
@@ -148,8 +148,8 @@ func TestWordsForOneGateNeverAnswerTheNext(t *testing.T) {
 
 func TestARoutineQuestionIsOnlyABanner(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
-		r.change(func(w *wire.World) {
-			w.Gates = []wire.Gate{{ID: "1", Agent: "bob", AgentID: "bob", Source: wire.SourcePrompt, Text: "Edit?", Routine: true}}
+		r.change(func(w *api.World) {
+			w.Gates = []api.Gate{{ID: "1", Agent: "bob", AgentID: "bob", Source: api.SourcePrompt, Text: "Edit?", Routine: true}}
 		})
 		r.wait(time.Hour)
 		r.shows("bob asks: Edit?", "to go there")
@@ -171,9 +171,9 @@ func TestTheModalHidesNothingOfACommand(t *testing.T) {
 }
 
 func (r *rig) ask(id string, options ...string) {
-	r.change(func(w *wire.World) {
-		w.Gates = append(w.Gates, wire.Gate{
-			ID: id, Agent: "alice", AgentID: "alice", Source: wire.SourcePrompt, Text: "Which?",
+	r.change(func(w *api.World) {
+		w.Gates = append(w.Gates, api.Gate{
+			ID: id, Agent: "alice", AgentID: "alice", Source: api.SourcePrompt, Text: "Which?",
 			Options: options, WantsText: len(options) == 0,
 		})
 	})
@@ -219,7 +219,7 @@ func TestAPreviewThatComesLateIsShown(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.raise("build", "alice")
 		r.shows(modal)
-		r.change(func(w *wire.World) { w.Gates[0].Preview = "3 files" })
+		r.change(func(w *api.World) { w.Gates[0].Preview = "3 files" })
 		r.shows("3 files")
 	})
 }

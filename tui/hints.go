@@ -6,11 +6,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel/ask"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // steadyTime is how long a hint must have stood before a tap on it can say yes.
@@ -84,7 +85,7 @@ func (m *model) pressFromBar(key tea.Msg) tea.Cmd {
 	if (m.deciding() || widget.Action(m.keys, key) == widget.Yes) && m.bar.Age() < steadyTime {
 		return nil
 	}
-	return m.route(key, wire.Input{})
+	return m.route(key, api.Input{})
 }
 
 // rowsAbove clears the n rows over the hint bar, and returns them.
@@ -122,7 +123,7 @@ func (m *model) drawNotice(bar draw.Canvas) {
 func (m *model) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	const sign, narrow = "☾", 80
 	t, keeper := c.Theme, m.current().world.Keeper
-	name, says := draw.Fit(wire.VisibleLine(keeper.Name), 12), t.Text.Render(draw.Brief(keeper.Line))
+	name, says := draw.Fit(textfmt.VisibleLine(keeper.Name), 12), t.Text.Render(draw.Brief(keeper.Line))
 	switch {
 	case keeper.Thinking:
 		says = t.Accent.Render("thinking…")

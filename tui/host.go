@@ -8,11 +8,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
-	"conduit/wire"
 )
 
 // A notice stays for noticeTime, or for as long as it takes to read.
@@ -31,13 +32,13 @@ type notice struct {
 func (m *model) Keys() *keymap.Map { return m.keys }
 
 // World implements panel.Host.
-func (m *model) World() wire.World { return m.world }
+func (m *model) World() api.World { return m.world }
 
 // Server implements panel.Host.
 func (m *model) Server() *client.Conn { return m.current().conn }
 
 // Qualify implements panel.Host. The joined world's names have their machine already.
-func (*model) Qualify(name string) string { return wire.VisibleLine(name) }
+func (*model) Qualify(name string) string { return textfmt.VisibleLine(name) }
 
 // Mute implements panel.Host.
 func (m *model) Mute() string { return m.site().Mute() }
@@ -74,11 +75,11 @@ func (m *model) Copy(text string) tea.Cmd {
 		return nil
 	}
 	m.clipboard = text
-	m.Tell(fmt.Sprintf("Copied %s.", wire.Count(utf8.RuneCountInString(text), "character")))
+	m.Tell(fmt.Sprintf("Copied %s.", textfmt.Count(utf8.RuneCountInString(text), "character")))
 	return m.console.Copy(text)
 }
 
-func (m *model) noticed(n wire.Notice) tea.Cmd {
+func (m *model) noticed(n api.Notice) tea.Cmd {
 	switch {
 	case n.Clipboard != "":
 		return m.Copy(n.Clipboard)
@@ -90,27 +91,27 @@ func (m *model) noticed(n wire.Notice) tea.Cmd {
 	return nil
 }
 
-func (m *model) agent(id string) (wire.Agent, bool) {
-	if i := slices.IndexFunc(m.world.Agents, func(a wire.Agent) bool { return a.ID == id }); i >= 0 {
+func (m *model) agent(id string) (api.Agent, bool) {
+	if i := slices.IndexFunc(m.world.Agents, func(a api.Agent) bool { return a.ID == id }); i >= 0 {
 		return m.world.Agents[i], true
 	}
-	return wire.Agent{}, false
+	return api.Agent{}, false
 }
 
-func (m *model) project(id string) (wire.Project, bool) { return findProject(m.world, id) }
+func (m *model) project(id string) (api.Project, bool) { return findProject(m.world, id) }
 
 // name is what an agent is called on screen: with its project when several show.
-func (m *model) name(a wire.Agent) string {
+func (m *model) name(a api.Agent) string {
 	if a.ProjectID != m.scope && len(m.world.Projects) > 1 {
-		return wire.VisibleLine(a.Project + "/" + a.Name)
+		return textfmt.VisibleLine(a.Project + "/" + a.Name)
 	}
-	return wire.VisibleLine(a.Name)
+	return textfmt.VisibleLine(a.Name)
 }
 
 // fullName is for a question about an agent, which on a listed host always names that.
-func (m *model) fullName(a wire.Agent) string {
+func (m *model) fullName(a api.Agent) string {
 	if mc, _ := m.locate(a.ID); mc != m.home() {
-		return wire.VisibleLine(a.Project + "/" + a.Name)
+		return textfmt.VisibleLine(a.Project + "/" + a.Name)
 	}
 	return m.name(a)
 }

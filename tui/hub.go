@@ -6,10 +6,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
-	"conduit/wire"
 )
 
 // Locate implements panel.Hub.
@@ -35,7 +36,7 @@ func (m *model) Visit(name string) tea.Cmd {
 		m.Tell("Trying " + name + " now. " + mc.fault)
 		return nil
 	}
-	return site{m, mc}.browse(wire.Project{})
+	return site{m, mc}.browse(api.Project{})
 }
 
 // site is the interface as a panel sees it that works on one machine. Such a panel
@@ -49,14 +50,14 @@ type site struct {
 func (m *model) site() site { return site{m, m.current()} }
 
 // World implements panel.Host.
-func (s site) World() wire.World { return s.machine.world }
+func (s site) World() api.World { return s.machine.world }
 
 // Server implements panel.Host.
 func (s site) Server() *client.Conn { return s.machine.conn }
 
 // Qualify implements panel.Host.
 func (s site) Qualify(name string) string {
-	return wire.VisibleLine(draw.Join(":", s.machine.Name, name))
+	return textfmt.VisibleLine(draw.Join(":", s.machine.Name, name))
 }
 
 // ShowProject implements panel.Host.
@@ -74,7 +75,7 @@ func (s site) Mute() string {
 }
 
 // here returns the project that a new agent goes into.
-func (s site) here() wire.Project {
+func (s site) here() api.Project {
 	id := s.scope
 	if id == panel.AllProjects {
 		focused, _ := s.agent(s.layout().Focus)
@@ -85,9 +86,9 @@ func (s site) here() wire.Project {
 	return project
 }
 
-func findProject(world wire.World, id string) (wire.Project, bool) {
-	if i := slices.IndexFunc(world.Projects, func(p wire.Project) bool { return p.ID == id }); i >= 0 {
+func findProject(world api.World, id string) (api.Project, bool) {
+	if i := slices.IndexFunc(world.Projects, func(p api.Project) bool { return p.ID == id }); i >= 0 {
 		return world.Projects[i], true
 	}
-	return wire.Project{}, false
+	return api.Project{}, false
 }

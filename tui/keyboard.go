@@ -5,10 +5,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const (
@@ -33,12 +33,12 @@ func (m *model) typeThrough(key tea.KeyPressMsg) bool {
 		m.looking() == "" || m.whyNotType() != "" || m.keys.IsPrefix(key.String()) {
 		return false
 	}
-	m.input(wire.Input{Key: wireKey(key)})
+	m.input(api.Input{Key: wireKey(key)})
 	return true
 }
 
-func wireKey(key tea.KeyPressMsg) *wire.Key {
-	return &wire.Key{Code: key.Code, Shifted: key.ShiftedCode, Mod: int(key.Mod), Text: key.Text}
+func wireKey(key tea.KeyPressMsg) *api.Key {
+	return &api.Key{Code: key.Code, Shifted: key.ShiftedCode, Mod: int(key.Mod), Text: key.Text}
 }
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
@@ -49,11 +49,11 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case m.keys.IsPrefix(name) && !was.prefixed:
 		m.keyboard.prefixed = true
 	case m.keys.IsPrefix(name):
-		return m.route(key, wire.Input{Key: wireKey(key)})
+		return m.route(key, api.Input{Key: wireKey(key)})
 	case isBound && (was.prefixed || bound.repeats && time.Now().Before(was.repeatUntil)):
 		return m.do(bound)
 	case !was.prefixed:
-		return m.route(key, wire.Input{Key: wireKey(key)})
+		return m.route(key, api.Input{Key: wireKey(key)})
 	case key.Code != tea.KeyEscape:
 		m.Tell("Nothing is bound to " + name + "; " + m.keys.Key(helpAction) + " lists the keys.")
 	}
@@ -66,11 +66,11 @@ func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
 	if msg.Content == "" {
 		return nil
 	}
-	return m.route(msg, wire.Input{Paste: msg.Content})
+	return m.route(msg, api.Input{Paste: msg.Content})
 }
 
 // route gives a key or a paste to whatever is in front.
-func (m *model) route(msg tea.Msg, input wire.Input) tea.Cmd {
+func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 	key, pressed := msg.(tea.KeyPressMsg)
 	switch {
 	case m.deciding():
@@ -101,7 +101,7 @@ func (m *model) whyNotType() string {
 }
 
 // input sends to the focused agent.
-func (m *model) input(input wire.Input) {
+func (m *model) input(input api.Input) {
 	switch why := m.whyNotType(); {
 	case why != "":
 		m.current().dropping = time.Now().Add(dropTime)
@@ -112,6 +112,6 @@ func (m *model) input(input wire.Input) {
 	default:
 		input.Agent = m.looking()
 		m.painter.echoOf = input.Agent
-		client.Notify(m.Server(), wire.Type, input)
+		client.Notify(m.Server(), api.Type, input)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/store"
+	"conduit/store/config"
 	"conduit/tui/keymap"
 )
 
@@ -14,7 +14,7 @@ var update = flag.Bool("update", false, "rewrite the tables in docs/keys.md")
 
 func TestTheManualListsTheKeys(t *testing.T) {
 	const path, mark = "../docs/keys.md", "<!-- The rest is written by `go test ./tui -run Manual -update`. -->\n\n"
-	keys, err := newKeymap(store.DefaultConfig())
+	keys, err := newKeymap(config.Default())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestTheManualListsTheKeys(t *testing.T) {
 }
 
 func TestNoTwoDefaultsShareAKeyOrAName(t *testing.T) {
-	keys, err := newKeymap(store.DefaultConfig())
+	keys, err := newKeymap(config.Default())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,11 +10,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/panel/newagent"
-	"conduit/wire"
 )
 
 // machine is one server, and what is known of it. The first is home: the one that
@@ -28,9 +29,9 @@ type machine struct {
 	fault string
 	// dropping is until when keys are dropped because earlier ones were.
 	dropping time.Time
-	world    wire.World
+	world    api.World
 	// shown is what it was last told is on the screen.
-	shown *wire.View
+	shown *api.View
 	// saved is what it stores for terminals, by scope.
 	saved  map[string]string
 	memory newagent.Memory
@@ -54,7 +55,7 @@ func (m *model) locate(id string) (*machine, string) {
 		if own, marked := strings.CutPrefix(id, mc.Name+":"); marked {
 			return mc, own
 		}
-		if slices.ContainsFunc(mc.world.Agents, func(a wire.Agent) bool { return a.ID == id }) {
+		if slices.ContainsFunc(mc.world.Agents, func(a api.Agent) bool { return a.ID == id }) {
 			return mc, id
 		}
 	}
@@ -158,7 +159,7 @@ const linkLost = "the link is lost"
 func (m *model) mergeWorlds() {
 	merged := m.home().world
 	merged.Projects, merged.Agents, merged.Gates = nil, nil, nil
-	var queues [][]wire.Gate
+	var queues [][]api.Gate
 	for _, mc := range m.machines {
 		for _, p := range mc.world.Projects {
 			p.ID, p.Name = mc.mark(p.ID), mc.mark(p.Name)
@@ -182,7 +183,7 @@ func (m *model) mergeWorlds() {
 	m.gates.Sync(merged.Gates, time.Now())
 }
 
-func (mc *machine) gates() []wire.Gate {
+func (mc *machine) gates() []api.Gate {
 	gates := slices.Clone(mc.world.Gates)
 	for i, g := range gates {
 		gates[i].ID, gates[i].Project = mc.mark(g.ID), mc.mark(g.Project)
@@ -191,7 +192,7 @@ func (mc *machine) gates() []wire.Gate {
 }
 
 // queueOrder is a server's own: oldest first, routine last.
-func queueOrder(a, b wire.Gate) int {
+func queueOrder(a, b api.Gate) int {
 	switch {
 	case a.Routine == b.Routine:
 		return a.Opened.Compare(b.Opened)
@@ -209,7 +210,7 @@ func (m *model) describeLinks(t *draw.Theme) string {
 	}
 	who, how := draw.Fit(m.nameOf(down[0]), 12), " lost"
 	if len(down) > 1 {
-		who = wire.Count(len(down), "host")
+		who = textfmt.Count(len(down), "host")
 	}
 	if slices.ContainsFunc(down, func(mc *machine) bool { return mc.conn == nil }) {
 		how = " not reached"
@@ -218,5 +219,5 @@ func (m *model) describeLinks(t *draw.Theme) string {
 }
 
 func (m *model) nameOf(mc *machine) string {
-	return wire.VisibleLine(cmp.Or(mc.Name, m.options.Name, "server"))
+	return textfmt.VisibleLine(cmp.Or(mc.Name, m.options.Name, "server"))
 }

@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // farBox is a second server, whose project and gates have the same IDs as home's.
@@ -21,7 +22,7 @@ func withBox(t *testing.T, story func(r *rig, box *farBox)) {
 	box := &farBox{}
 	attachedWith(t, agents("alice"), func(home *rig) []Machine {
 		box.rig = &rig{T: home.T, world: agents("bob")}
-		return []Machine{{Name: "box", Connect: func(ctx context.Context) (*wire.Client, error) {
+		return []Machine{{Name: "box", Connect: func(ctx context.Context) (*rpc.Client, error) {
 			if box.unreachable.Load() {
 				return nil, errors.New("no route to host")
 			}
@@ -31,10 +32,10 @@ func withBox(t *testing.T, story func(r *rig, box *farBox)) {
 }
 
 func (box *farBox) raiseDropTable(r *rig) {
-	box.world.Gates = append(box.world.Gates, wire.Gate{
-		ID: "1", Agent: "bob", AgentID: "bob", Source: wire.SourceHook, Text: "drop table users", Opened: time.Now(),
+	box.world.Gates = append(box.world.Gates, api.Gate{
+		ID: "1", Agent: "bob", AgentID: "bob", Source: api.SourceHook, Text: "drop table users", Opened: time.Now(),
 	})
-	if err := wire.WorldChanged.Send(box.server, box.world); err != nil {
+	if err := api.WorldChanged.Send(box.server, box.world); err != nil {
 		r.Fatal(err)
 	}
 	r.wait(0)

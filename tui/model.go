@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/console"
 	"conduit/tui/keymap"
@@ -17,7 +18,6 @@ import (
 	"conduit/tui/panel/needs"
 	"conduit/tui/panel/projects"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 type model struct {
@@ -30,9 +30,9 @@ type model struct {
 
 	// What the servers say, each and together, and what they have been told.
 	machines []*machine
-	world    wire.World
+	world    api.World
 	screens  map[string]*screen
-	colors   wire.Colors
+	colors   api.Colors
 
 	// What the person has chosen to see.
 	size         image.Point
@@ -123,7 +123,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case wire.Frame:
+	case api.Frame:
 		m.applyFrame(msg)
 		return nil
 	case frameDue:
@@ -191,7 +191,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.setTheme(msg.IsDark())
 	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
 		m.console.Write(console.AskColors)
-	case wire.Notice:
+	case api.Notice:
 		return m.noticed(msg)
 	case client.Reply:
 		return msg()
@@ -206,7 +206,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
 		for conn := range m.links() {
-			client.Notify(conn, wire.SetColors, m.colors)
+			client.Notify(conn, api.SetColors, m.colors)
 		}
 	}
 }
@@ -245,7 +245,7 @@ func (m *model) busy() bool {
 		}
 	}
 	agent, _ := m.agent(m.looking())
-	draft := agent.Draft && agent.State != wire.Exited
+	draft := agent.Draft && agent.State != api.Exited
 	return draft || m.keyboard.prefixed || m.drag != nil || m.options.ReadOnly
 }
 

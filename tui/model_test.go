@@ -9,13 +9,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
-func frame(agent string, cols, rows int, text string) wire.Frame {
-	f := wire.Frame{Agent: agent, Shape: &wire.Shape{Size: wire.Size{Cols: cols, Rows: rows}}}
+func frame(agent string, cols, rows int, text string) api.Frame {
+	f := api.Frame{Agent: agent, Shape: &api.Shape{Size: api.Size{Cols: cols, Rows: rows}}}
 	for y := range rows {
-		f.Rows = append(f.Rows, wire.RowEdit{Y: y, Text: text})
+		f.Rows = append(f.Rows, api.RowEdit{Y: y, Text: text})
 	}
 	return f
 }
@@ -29,7 +29,7 @@ func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
 			if r.press("x"); r.written() != before {
 				t.Error("the key was painted")
 			}
-			r.give(wire.Frame{Agent: "alice", Rows: []wire.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: wire.Cursor{X: 3 + i}})
+			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: api.Cursor{X: 3 + i}})
 			if n := r.written() - before; n == 0 || n > 32 {
 				t.Errorf("echo %d cost %d bytes, with no time passing", i, n)
 			}
@@ -45,7 +45,7 @@ func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
 		paints := 0
 		for i := range 160 {
 			before := r.written()
-			r.give(wire.Frame{Agent: "alice", Rows: []wire.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
+			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
 			if r.wait(ms); r.written() != before {
 				paints++
 			}
@@ -105,7 +105,7 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % F u R m f k h j @ esc esc enter tab down right ctrl+right shift+down`)
 	sides := []int{1, 2, 3, 4, 5, 7, 12, 24, 40, 81}
-	for _, world := range []wire.World{agents(), agents("alice", "bob", "carol", "dave", "日本語")} {
+	for _, world := range []api.World{agents(), agents("alice", "bob", "carol", "dave", "日本語")} {
 		attached(t, world, func(r *rig) {
 			for step := range 1000 {
 				at := tea.Mouse{X: random.IntN(r.m.size.X), Y: random.IntN(r.m.size.Y), Button: tea.MouseLeft}
@@ -125,13 +125,13 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 					r.give(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
 				case 6:
 					r.raise(strings.Repeat("x", step%200+1), "alice")
-					r.change(func(w *wire.World) {
+					r.change(func(w *api.World) {
 						w.Gates[len(w.Gates)-1].Options = keys[:random.IntN(3)*6]
 						for i := range w.Agents {
 							w.Agents[i].Suspended = random.IntN(4) == 0
 						}
 					})
-					r.change(func(w *wire.World) { w.Gates = w.Gates[len(w.Gates)-random.IntN(2):] })
+					r.change(func(w *api.World) { w.Gates = w.Gates[len(w.Gates)-random.IntN(2):] })
 				case 7, 8, 9:
 					r.press("prefix")
 					fallthrough
@@ -150,7 +150,7 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 func TestOnlyThePersonsDoingClaimsThePanesSize(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		shown := len(r.views)
-		r.change(func(w *wire.World) { *w = agents("alice", "bob") })
+		r.change(func(w *api.World) { *w = agents("alice", "bob") })
 		r.press("prefix")
 		if got := r.views[shown:]; len(got) != 2 || !got[0].Passive || got[1].Passive {
 			t.Errorf("a new agent and then a key sent %+v", got)
@@ -163,9 +163,9 @@ func TestUsageIsFetchedOnNewsAndNeverByTheClock(t *testing.T) {
 		r.press("prefix u")
 		r.wait(time.Hour)
 		r.shows("unknown")
-		r.change(func(w *wire.World) { w.Agents[0].State = wire.Running })
+		r.change(func(w *api.World) { w.Agents[0].State = api.Running })
 		r.press("esc")
-		r.change(func(w *wire.World) { w.Agents[0].State = wire.Idle })
+		r.change(func(w *api.World) { w.Agents[0].State = api.Idle })
 		if len(r.usageCalls) != 2 {
 			t.Errorf("usage was fetched %d times, want 2", len(r.usageCalls))
 		}
@@ -187,7 +187,7 @@ func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
 		r.shows("Name       bob", "✗ the set-up failed")
 		r.press("enter esc")
 		r.starts <- nil
-		r.change(func(w *wire.World) { *w = agents("alice", "bob") })
+		r.change(func(w *api.World) { *w = agents("alice", "bob") })
 		r.shows("bob has started", "▸ 1 alice")
 	})
 }

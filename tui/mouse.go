@@ -7,9 +7,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
-	"conduit/wire"
 )
 
 func position(msg tea.MouseMsg) image.Point { return image.Pt(msg.Mouse().X, msg.Mouse().Y) }
@@ -170,9 +170,9 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 		return m.forward(msg, inside(slot.Area))
 	case screen.Alternate && button == tea.MouseWheelUp:
 		// A full-screen program has no history, and terminals send it arrows.
-		m.input(wire.Input{Key: &wire.Key{Code: tea.KeyUp}})
+		m.input(api.Input{Key: &api.Key{Code: tea.KeyUp}})
 	case screen.Alternate && button == tea.MouseWheelDown:
-		m.input(wire.Input{Key: &wire.Key{Code: tea.KeyDown}})
+		m.input(api.Input{Key: &api.Key{Code: tea.KeyDown}})
 	case button == tea.MouseWheelUp:
 		load := m.openScrollback()
 		return tea.Batch(load, m.panel.Update(msg))
@@ -183,21 +183,21 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 // forward sends a mouse event to the focused program, which is drawn in body.
 func (m *model) forward(msg tea.MouseMsg, body image.Rectangle) tea.Cmd {
 	at := position(msg).Sub(body.Min)
-	event := wire.Mouse{
+	event := api.Mouse{
 		X: max(min(at.X, body.Dx()-1), 0), Y: max(min(at.Y, body.Dy()-1), 0),
 		Button: int(msg.Mouse().Button), Mod: int(msg.Mouse().Mod),
 	}
 	switch msg.(type) {
 	case tea.MouseClickMsg:
-		event.Action = wire.Press
+		event.Action = api.Press
 	case tea.MouseReleaseMsg:
-		event.Action = wire.Release
+		event.Action = api.Release
 	case tea.MouseMotionMsg:
-		event.Action = wire.Motion
+		event.Action = api.Motion
 	case tea.MouseWheelMsg:
-		event.Action = wire.Wheel
+		event.Action = api.Wheel
 	}
-	m.input(wire.Input{Mouse: &event})
+	m.input(api.Input{Mouse: &event})
 	return nil
 }
 

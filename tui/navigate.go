@@ -6,10 +6,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/layout"
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/scrollback"
-	"conduit/wire"
 )
 
 // stride is one step of a resize or a move. A cell is twice as tall as wide.
@@ -64,7 +64,7 @@ func (m *model) openScrollback() tea.Cmd {
 	return nil
 }
 
-func (m *model) showDiff(agent wire.Agent) (load tea.Cmd) {
+func (m *model) showDiff(agent api.Agent) (load tea.Cmd) {
 	m.panel, load = diff.New(m.site(), agent)
 	return load
 }

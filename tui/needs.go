@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/tui/panel/needs"
-	"conduit/wire"
 )
 
 func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed) }
@@ -44,7 +44,7 @@ func (m *model) attend() {
 
 // goToGate opens a gate's modal, or for a routine one goes to its pane.
 func (m *model) goToGate(id string) {
-	i := slices.IndexFunc(m.world.Gates, func(g wire.Gate) bool { return g.ID == id })
+	i := slices.IndexFunc(m.world.Gates, func(g api.Gate) bool { return g.ID == id })
 	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
 		m.Focus(m.world.Gates[i].AgentID)
 	}

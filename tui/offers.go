@@ -6,12 +6,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/panel/resume"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // offer is an action as a hint names it.
@@ -40,10 +41,10 @@ func (m *model) timely() (offers []offer) {
 	switch agent, _ := m.agent(m.looking()); {
 	case agent.Suspended:
 		offers = append(offers, m.offer(restartAction, "resume"))
-	case agent.State == wire.Exited:
+	case agent.State == api.Exited:
 		offers = append(offers, m.offer(restartAction, "restart"), m.offer(forgetAction, "forget"))
 	case agent.Queued > 0 && agent.Draft:
-		offers = append(offers, m.offer(deliverAction, "deliver "+wire.Count(agent.Queued, "message")))
+		offers = append(offers, m.offer(deliverAction, "deliver "+textfmt.Count(agent.Queued, "message")))
 	case m.layout().Mode == layout.Canvas && !m.layout().Zoom && !m.narrow():
 		offers = append(offers, m.offer("move-left", "move"), m.offer("resize-left", "resize"))
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/store/config"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // frameTime is the least gap between paints, other than of a key's echo.
@@ -20,7 +20,7 @@ type frameDue struct{}
 
 // screen is a pane's picture, and which of its rows have not been drawn yet.
 type screen struct {
-	wire.Screen
+	api.Screen
 	changed []int
 }
 
@@ -41,7 +41,7 @@ type painter struct {
 
 func (m *model) setTheme(terminalIsDark bool) {
 	theme := m.options.Config.UI.Theme
-	m.painter.surface.Theme = draw.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark)
+	m.painter.surface.Theme = draw.NewTheme(theme == config.ThemeDark || theme != config.ThemeLight && terminalIsDark)
 	if m.console.Profile == colorprofile.ASCII {
 		m.painter.surface.Theme = draw.PlainTheme()
 	}
@@ -54,7 +54,7 @@ func (m *model) screen(agent string) *screen {
 	return m.screens[agent]
 }
 
-func (m *model) applyFrame(frame wire.Frame) {
+func (m *model) applyFrame(frame api.Frame) {
 	p, s := &m.painter, m.screen(frame.Agent)
 	s.Apply(frame)
 	if _, exposed := p.exposed[frame.Agent]; !exposed || frame.Shape != nil {

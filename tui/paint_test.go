@@ -8,10 +8,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/store/config"
 	"conduit/tui/client"
 	"conduit/tui/console"
-	"conduit/wire"
 )
 
 // busy returns a model that shows three full panes at 200x50, and has no server.
@@ -22,12 +22,12 @@ func busy(b *testing.B) *model {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { out.Close() })
-	keys, err := newKeymap(store.DefaultConfig())
+	keys, err := newKeymap(config.Default())
 	if err != nil {
 		b.Fatal(err)
 	}
 	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), client.NewLine("", nil), &client.Conn{
-		Attached: wire.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
+		Attached: api.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
 	m.home().up, m.size, m.send = false, image.Pt(200, 50), func(tea.Msg) {}
 	m.settle(false)
@@ -43,8 +43,8 @@ func BenchmarkEcho(b *testing.B) {
 	m := busy(b)
 	for i := 0; b.Loop(); i++ {
 		m.painter.echoOf = "alice"
-		edit := wire.RowEdit{Head: len(m.screen("alice").Rows[0]) - 1, Text: "xy"[i%2:][:1]}
-		m.applyFrame(wire.Frame{Agent: "alice", Rows: []wire.RowEdit{edit}})
+		edit := api.RowEdit{Head: len(m.screen("alice").Rows[0]) - 1, Text: "xy"[i%2:][:1]}
+		m.applyFrame(api.Frame{Agent: "alice", Rows: []api.RowEdit{edit}})
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
@@ -13,7 +15,6 @@ import (
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/documents"
 	"conduit/tui/panel/palette"
-	"conduit/wire"
 )
 
 func (m *model) showPalette() (load tea.Cmd) {
@@ -29,12 +30,12 @@ func (m *model) showPalette() (load tea.Cmd) {
 	return load
 }
 
-func (m *model) showPage(on panel.Host, project wire.Project, name string) (load tea.Cmd) {
-	m.panel, load = documents.New(on, project, wire.Wiki, name)
+func (m *model) showPage(on panel.Host, project api.Project, name string) (load tea.Cmd) {
+	m.panel, load = documents.New(on, project, api.Wiki, name)
 	return load
 }
 
-func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
+func (m *model) undo(on panel.Host, saved api.Saved) tea.Cmd {
 	if why := on.Mute(); why != "" {
 		m.Tell(why)
 		return nil
@@ -51,9 +52,9 @@ func (m *model) undo(on panel.Host, saved wire.Saved) tea.Cmd {
 func (m *model) restoreSaved(on panel.Host, id string) tea.Cmd {
 	report := &ask.Report{Host: m, Title: panel.Title(on, "Undo", ""), Text: "Restoring…"}
 	m.panel = report
-	return client.Await(on.Server(), wire.Undo, id, func(restored wire.Restored, err error) tea.Cmd {
+	return client.Await(on.Server(), api.Undo, id, func(restored api.Restored, err error) tea.Cmd {
 		if report.Text = strings.Join(restored.Lines(), "\n"); err != nil {
-			report.Text = "✗ " + wire.Visible(err.Error())
+			report.Text = "✗ " + textfmt.Visible(err.Error())
 		}
 		if m.panel != panel.Panel(report) {
 			m.Tell(report.Text)

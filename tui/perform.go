@@ -6,12 +6,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
 	"conduit/tui/panel/documents"
 	"conduit/tui/panel/workflow"
-	"conduit/wire"
 )
 
 func findAction(name keymap.Action) (action, bool) {
@@ -66,19 +66,19 @@ func arranging(change func(*layout.Arrangement)) func(*model) tea.Cmd {
 }
 
 // openingHere opens a panel on the project that is shown.
-func openingHere[P panel.Panel](open func(panel.Host, wire.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
+func openingHere[P panel.Panel](open func(panel.Host, api.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
 	return func(m *model) (load tea.Cmd) {
 		m.panel, load = open(m.site(), m.site().here())
 		return load
 	}
 }
 
-func browsing(place wire.Place) func(*model) tea.Cmd {
-	return openingHere(func(host panel.Host, project wire.Project) (*documents.Panel, tea.Cmd) {
+func browsing(place api.Place) func(*model) tea.Cmd {
+	return openingHere(func(host panel.Host, project api.Project) (*documents.Panel, tea.Cmd) {
 		return documents.New(host, project, place, "")
 	})
 }
 
-func openWorkflow(host panel.Host, project wire.Project) (*workflow.Panel, tea.Cmd) {
-	return workflow.New(host, wire.BoardQuery{Dir: project.Dir})
+func openWorkflow(host panel.Host, project api.Project) (*workflow.Panel, tea.Cmd) {
+	return workflow.New(host, api.BoardQuery{Dir: project.Dir})
 }

@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // spot returns the cell where a text starts.
@@ -41,7 +41,7 @@ func (r *rig) swipeDown(at tea.Mouse) {
 	r.give(tea.MouseWheelMsg(at))
 }
 
-func onAPhone(t *testing.T, world wire.World, story func(*rig)) {
+func onAPhone(t *testing.T, world api.World, story func(*rig)) {
 	t.Helper()
 	for _, rows := range []int{12, 20} {
 		attached(t, world, func(r *rig) {
@@ -54,11 +54,11 @@ func onAPhone(t *testing.T, world wire.World, story func(*rig)) {
 func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
 	attached(t, agents("alice", "bob", "carol", "dave"), func(r *rig) {
 		r.resize(40, 24)
-		r.change(func(w *wire.World) {
-			w.Agents[0].Mark, w.Agents[0].Since = wire.Finished, time.Now().Add(-90*time.Minute)
+		r.change(func(w *api.World) {
+			w.Agents[0].Mark, w.Agents[0].Since = api.Finished, time.Now().Add(-90*time.Minute)
 			w.Agents[1].Need, w.Agents[1].Since = "Which database?", time.Now().Add(-30*time.Second)
-			w.Agents[2].Mark = wire.Failed
-			w.Gates = []wire.Gate{{ID: "1", Agent: "carol", AgentID: "carol", Source: wire.SourcePrompt, Text: "Edit?", Routine: true, Opened: time.Now()}}
+			w.Agents[2].Mark = api.Failed
+			w.Gates = []api.Gate{{ID: "1", Agent: "carol", AgentID: "carol", Source: api.SourcePrompt, Text: "Edit?", Routine: true, Opened: time.Now()}}
 		})
 		r.tapAt(r.spot("◆ 3"))
 		r.shows("Needs you: 3", "1 h 30 min", "just now")
@@ -69,7 +69,7 @@ func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
 		r.shows("1 h 32 min", "2 min")
 
 		r.press("down")
-		r.change(func(w *wire.World) { w.Gates, w.Agents[2].Mark = nil, "" })
+		r.change(func(w *api.World) { w.Gates, w.Agents[2].Mark = nil, "" })
 		r.shows("Needs you: 2")
 		r.press("enter")
 		r.shows("▸ 2 bob")
@@ -86,7 +86,7 @@ func TestTapsThatOpenAGateCannotDecideIt(t *testing.T) {
 			r.tap("◆ 6")
 			r.wait(time.Second)
 			r.raise("late", "alice")
-			r.change(func(w *wire.World) { w.Gates = w.Gates[1:] })
+			r.change(func(w *api.World) { w.Gates = w.Gates[1:] })
 			if r.spot("esc close").Y-at.Y < 4 {
 				at.Y-- // the list's last row ends above the buttons
 			}
@@ -97,14 +97,14 @@ func TestTapsThatOpenAGateCannotDecideIt(t *testing.T) {
 				r.tapAt(at)
 			}
 			r.decided()
-			r.change(func(w *wire.World) { w.Gates[5].ID += button })
+			r.change(func(w *api.World) { w.Gates[5].ID += button })
 		}
 	})
 }
 
 func TestTheRestOfADoubleTapDoesNothing(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
-		r.change(func(w *wire.World) { w.Agents[0].State = wire.Exited })
+		r.change(func(w *api.World) { w.Agents[0].State = api.Exited })
 		r.tap("forget")
 		r.tapAt(r.spot("y forget it"))
 		r.shows("Forget alice?")
@@ -157,7 +157,7 @@ func TestEveryOptionOfAQuestionCanBeReadAndTapped(t *testing.T) {
 func TestAGatesAnswerAndItsAlwaysFitAPhone(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
 		r.raise("build", "alice")
-		r.change(func(w *wire.World) { w.Gates[0].Command, w.Gates[0].Project = "rm -rf build", "shop" })
+		r.change(func(w *api.World) { w.Gates[0].Command, w.Gates[0].Project = "rm -rf build", "shop" })
 		r.tap("A Always…")
 		r.shows("┃ rm -rf build", "Allow this exact command in shop", "from now on?", "Always allow")
 		r.tap("Back")
@@ -190,7 +190,7 @@ func TestTabsReachEveryAgent(t *testing.T) {
 
 func TestANoticeThatIsCutOpensWhole(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
-		r.give(wire.Notice{Text: strings.Repeat("Much has happened. ", 15) + "That is all."})
+		r.give(api.Notice{Text: strings.Repeat("Much has happened. ", 15) + "That is all."})
 		r.lacks("That is all.")
 		r.tap("…")
 		for range 5 {

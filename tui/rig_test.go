@@ -16,10 +16,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 	"conduit/tui/client"
 	"conduit/tui/console"
-	"conduit/wire"
 )
 
 // rig runs the model on a fake clock, against a server that only takes notes.
@@ -28,40 +29,40 @@ type rig struct {
 	m     *model
 	inbox chan tea.Msg
 	out   *os.File
-	world wire.World
+	world api.World
 
 	mu        sync.Mutex
-	server    *wire.Conn
+	server    *rpc.Conn
 	stalled   chan struct{}
-	typed     []wire.Input
-	decisions []wire.Decision
-	views     []wire.View
+	typed     []api.Input
+	decisions []api.Decision
+	views     []api.View
 	// ended has the target of each call that would end an agent.
 	ended []string
 	// starts answers each request to start an agent.
 	starts     chan error
-	usageCalls []wire.None
+	usageCalls []rpc.None
 	// limits has the Limit of each query of chat or activity.
 	limits []int
 }
 
-func agents(names ...string) wire.World {
-	world := wire.World{Projects: []wire.Project{{ID: "p", Name: "shop", Dir: "/shop"}}}
+func agents(names ...string) api.World {
+	world := api.World{Projects: []api.Project{{ID: "p", Name: "shop", Dir: "/shop"}}}
 	for _, name := range names {
-		world.Agents = append(world.Agents, wire.Agent{
-			ID: name, Name: name, Project: "shop", ProjectID: "p", State: wire.Idle, Guard: wire.GuardHook, Branch: "main",
+		world.Agents = append(world.Agents, api.Agent{
+			ID: name, Name: name, Project: "shop", ProjectID: "p", State: api.Idle, Guard: api.GuardHook, Branch: "main",
 		})
 	}
 	return world
 }
 
-func attached(t *testing.T, world wire.World, story func(*rig)) {
+func attached(t *testing.T, world api.World, story func(*rig)) {
 	t.Helper()
 	attachedWith(t, world, nil, story)
 }
 
 // attachedWith also joins the machines that others returns.
-func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machine, story func(*rig)) {
+func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machine, story func(*rig)) {
 	t.Helper()
 	out, err := os.Create(t.TempDir() + "/terminal")
 	if err != nil {
@@ -70,7 +71,7 @@ func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machi
 	defer out.Close()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, inbox: make(chan tea.Msg, 1024), out: out, world: world, starts: make(chan error, 1)}
-		o := Options{Connect: r.dial, Config: store.DefaultConfig()}
+		o := Options{Connect: r.dial, Config: config.Default()}
 		if others != nil {
 			o.Others = others(r)
 		}
@@ -79,7 +80,7 @@ func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machi
 			t.Fatal(err)
 		}
 		home := client.NewLine("", r.dial)
-		conn, err := home.Attach(t.Context(), wire.Attachment{})
+		conn, err := home.Attach(t.Context(), api.Attachment{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -94,71 +95,71 @@ func attachedWith(t *testing.T, world wire.World, others func(home *rig) []Machi
 	})
 }
 
-func (r *rig) dial(ctx context.Context) (*wire.Client, error) {
-	mux := wire.NewMux[*rig]()
-	wire.Handle(mux, wire.Attach, func(r *rig, _ context.Context, _ wire.Attachment) (wire.Attached, error) {
+func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
+	mux := rpc.NewMux[*rig]()
+	rpc.Handle(mux, api.Attach, func(r *rig, _ context.Context, _ api.Attachment) (api.Attached, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		return wire.Attached{ProjectID: "p", World: r.world}, nil
+		return api.Attached{ProjectID: "p", World: r.world}, nil
 	})
-	wire.Handle(mux, wire.Decide, func(r *rig, _ context.Context, d wire.Decision) (wire.None, error) {
+	rpc.Handle(mux, api.Decide, func(r *rig, _ context.Context, d api.Decision) (rpc.None, error) {
 		note(r, &r.decisions, d)
-		return wire.None{}, nil
+		return rpc.None{}, nil
 	})
-	wire.Handle(mux, wire.ListKinds, func(*rig, context.Context, wire.None) ([]wire.Kind, error) {
-		return []wire.Kind{{Name: "codex", Install: "npm i codex"}, {Name: "claude", Installed: true}}, nil
+	rpc.Handle(mux, api.ListKinds, func(*rig, context.Context, rpc.None) ([]api.Kind, error) {
+		return []api.Kind{{Name: "codex", Install: "npm i codex"}, {Name: "claude", Installed: true}}, nil
 	})
-	wire.Handle(mux, wire.StartAgent, func(r *rig, ctx context.Context, n wire.NewAgent) (wire.Agent, error) {
+	rpc.Handle(mux, api.StartAgent, func(r *rig, ctx context.Context, n api.NewAgent) (api.Agent, error) {
 		select {
 		case err := <-r.starts:
-			return wire.Agent{ID: n.Name, Name: n.Name}, err
+			return api.Agent{ID: n.Name, Name: n.Name}, err
 		case <-ctx.Done():
-			return wire.Agent{}, ctx.Err()
+			return api.Agent{}, ctx.Err()
 		}
 	})
-	wire.Handle(mux, wire.ListUsage, func(r *rig, _ context.Context, none wire.None) ([]wire.AgentUsage, error) {
+	rpc.Handle(mux, api.ListUsage, func(r *rig, _ context.Context, none rpc.None) ([]api.AgentUsage, error) {
 		note(r, &r.usageCalls, none)
-		return []wire.AgentUsage{{Agent: "alice", Kind: "claude"}}, nil
+		return []api.AgentUsage{{Agent: "alice", Kind: "claude"}}, nil
 	})
-	wire.Handle(mux, wire.ListFiles, func(_ *rig, _ context.Context, dir string) (wire.Folder, error) {
-		return wire.Folder{Dir: dir, Entries: []wire.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
+	rpc.Handle(mux, api.ListFiles, func(_ *rig, _ context.Context, dir string) (api.Folder, error) {
+		return api.Folder{Dir: dir, Entries: []api.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
 	})
-	wire.Handle(mux, wire.StopAgent, func(r *rig, _ context.Context, id string) (wire.None, error) {
+	rpc.Handle(mux, api.StopAgent, func(r *rig, _ context.Context, id string) (rpc.None, error) {
 		note(r, &r.ended, id)
-		return wire.None{}, nil
+		return rpc.None{}, nil
 	})
-	wire.Handle(mux, wire.RemoveAgent, func(r *rig, _ context.Context, rm wire.Removal) (wire.RemovalReport, error) {
+	rpc.Handle(mux, api.RemoveAgent, func(r *rig, _ context.Context, rm api.Removal) (api.RemovalReport, error) {
 		note(r, &r.ended, rm.Agent)
-		return wire.RemovalReport{}, nil
+		return api.RemovalReport{}, nil
 	})
-	wire.Handle(mux, wire.PreviewRemoval, func(*rig, context.Context, string) (wire.RemovalReport, error) {
-		return wire.RemovalReport{}, nil
+	rpc.Handle(mux, api.PreviewRemoval, func(*rig, context.Context, string) (api.RemovalReport, error) {
+		return api.RemovalReport{}, nil
 	})
-	wire.Handle(mux, wire.KillServer, func(r *rig, _ context.Context, _ wire.None) (wire.None, error) {
+	rpc.Handle(mux, api.KillServer, func(r *rig, _ context.Context, _ rpc.None) (rpc.None, error) {
 		note(r, &r.ended, "all")
-		return wire.None{}, nil
+		return rpc.None{}, nil
 	})
-	wire.Handle(mux, wire.RestartAgent, func(r *rig, _ context.Context, id string) (wire.Agent, error) {
+	rpc.Handle(mux, api.RestartAgent, func(r *rig, _ context.Context, id string) (api.Agent, error) {
 		note(r, &r.ended, id)
-		return wire.Agent{}, nil
+		return api.Agent{}, nil
 	})
 	teamRoutes(mux)
-	wire.Receive(mux, wire.Show, func(r *rig, v wire.View) { note(r, &r.views, v) })
-	wire.Receive(mux, wire.Type, func(r *rig, in wire.Input) {
+	rpc.Receive(mux, api.Show, func(r *rig, v api.View) { note(r, &r.views, v) })
+	rpc.Receive(mux, api.Type, func(r *rig, in api.Input) {
 		note(r, &r.typed, in)
 		if r.stalled != nil {
 			<-r.stalled
 		}
 	})
 	ours, theirs := net.Pipe()
-	server := wire.NewConn(theirs)
+	server := rpc.NewConn(theirs)
 	r.server = server
 	go func() {
-		_ = mux.Serve(r.Context(), server, func(wire.Hello) (*rig, wire.Welcome, error) {
-			return r, wire.Welcome{Instance: fmt.Sprintf("%p", r)}, nil
+		_ = mux.Serve(r.Context(), server, func(context.Context, rpc.Hello) (*rig, rpc.Welcome, error) {
+			return r, rpc.Welcome{Instance: fmt.Sprintf("%p", r)}, nil
 		})
 	}()
-	return wire.Connect(ctx, ours, wire.Hello{})
+	return rpc.Connect(ctx, ours, rpc.Hello{})
 }
 
 func note[T any](r *rig, list *[]T, item T) {
@@ -225,7 +226,7 @@ func (r *rig) press(keys string) {
 	}
 }
 
-func (r *rig) change(change func(*wire.World)) {
+func (r *rig) change(change func(*api.World)) {
 	r.mu.Lock()
 	r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
 	change(&r.world)
@@ -234,8 +235,8 @@ func (r *rig) change(change func(*wire.World)) {
 }
 
 func (r *rig) raise(id, agent string) {
-	r.change(func(w *wire.World) {
-		w.Gates = append(w.Gates, wire.Gate{ID: id, Agent: agent, AgentID: agent, Source: wire.SourceHook, Text: "rm -rf " + id})
+	r.change(func(w *api.World) {
+		w.Gates = append(w.Gates, api.Gate{ID: id, Agent: agent, AgentID: agent, Source: api.SourceHook, Text: "rm -rf " + id})
 	})
 }
 

@@ -18,11 +18,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 	"conduit/tui/client"
 	"conduit/tui/console"
 	"conduit/tui/panel"
-	"conduit/wire"
 )
 
 // Options say what to attach to, and how.
@@ -30,7 +31,7 @@ type Options struct {
 	// Connect dials and greets the server, and is called again to reconnect. An
 	// error that wraps fs.ErrNotExist or syscall.ECONNREFUSED means that no
 	// server is there any more.
-	Connect func(context.Context) (*wire.Client, error)
+	Connect func(context.Context) (*rpc.Client, error)
 	// Name is what the machine behind Connect is called, unless it is this one.
 	Name string
 	// Others are further machines, shown together with that one.
@@ -38,7 +39,7 @@ type Options struct {
 	// Agent, if set, is the agent to open at.
 	Agent    string
 	ReadOnly bool
-	Config   store.Config
+	Config   config.Config
 	// Caption, if set, is always shown.
 	Caption string
 	// Farewell, if set, is printed on detaching, in place of how to come back.
@@ -49,12 +50,12 @@ type Options struct {
 // as it cannot be reached. Connect's error is shown as the reason.
 type Machine struct {
 	Name    string
-	Connect func(context.Context) (*wire.Client, error)
+	Connect func(context.Context) (*rpc.Client, error)
 }
 
 // CheckConfig reports a key or an action that does not exist.
-func CheckConfig(config store.Config) error {
-	_, err := newKeymap(config)
+func CheckConfig(settings config.Config) error {
+	_, err := newKeymap(settings)
 	return err
 }
 
@@ -68,7 +69,7 @@ func Run(ctx context.Context, o Options) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	home := client.NewLine("", o.Connect)
-	conn, err := home.Attach(ctx, wire.Attachment{Agent: o.Agent})
+	conn, err := home.Attach(ctx, api.Attachment{Agent: o.Agent})
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
 	"conduit/tui/panel/newagent"
-	"conduit/wire"
 )
 
 // These are stored beside the arrangements, which are named by project ID.
@@ -26,7 +26,7 @@ type habits struct {
 
 // restore takes up what an earlier terminal left on a machine. What cannot be read
 // starts afresh. Each keeps its own projects' arrangements, and home the rest.
-func (m *model) restore(mc *machine, left []wire.Arrangement) {
+func (m *model) restore(mc *machine, left []api.Arrangement) {
 	mc.saved = map[string]string{}
 	for _, stored := range left {
 		switch stored.Scope {
@@ -68,6 +68,6 @@ func (m *model) save() {
 func saveAs[T *layout.Arrangement | habits | newagent.Memory](mc *machine, scope string, value T) {
 	if data, err := json.Marshal(value); err == nil && mc.up && string(data) != mc.saved[scope] {
 		mc.saved[scope] = string(data)
-		client.Notify(mc.conn, wire.Arrange, wire.Arrangement{Scope: scope, Layout: data})
+		client.Notify(mc.conn, api.Arrange, api.Arrangement{Scope: scope, Layout: data})
 	}
 }

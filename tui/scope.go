@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
-	"conduit/wire"
 )
 
 // layout returns the arrangement of the scope that is shown.
@@ -59,27 +59,27 @@ func (m *model) arrange() {
 // show tells the servers which panes to send, if that has changed. When the person
 // has acted it always does, which makes the panes take this terminal's size.
 func (m *model) show(acted bool) {
-	view := wire.View{Focus: m.looking(), Passive: !acted}
+	view := api.View{Focus: m.looking(), Passive: !acted}
 	for _, slot := range m.scene.panes {
-		port := wire.Viewport{Agent: slot.Agent}
+		port := api.Viewport{Agent: slot.Agent}
 		if size := inside(slot.Area).Size(); !m.options.ReadOnly {
-			port.Size = wire.Size{Cols: min(max(size.X, 1), wire.MaxSide), Rows: min(max(size.Y, 1), wire.MaxSide)}
+			port.Size = api.Size{Cols: min(max(size.X, 1), api.MaxSide), Rows: min(max(size.Y, 1), api.MaxSide)}
 		}
 		view.Panes = append(view.Panes, port)
 	}
 	has := func(agent string) bool {
-		return slices.ContainsFunc(view.Panes, func(p wire.Viewport) bool { return p.Agent == agent })
+		return slices.ContainsFunc(view.Panes, func(p api.Viewport) bool { return p.Agent == agent })
 	}
 	// A pane that is brought forward keeps its size: a resize could redraw the
 	// very question that is being decided.
 	if gate, open := m.gates.Current(); open && gate.AgentID != "" && !has(gate.AgentID) {
-		view.Panes = append(view.Panes, wire.Viewport{Agent: gate.AgentID})
+		view.Panes = append(view.Panes, api.Viewport{Agent: gate.AgentID})
 	}
-	slices.SortFunc(view.Panes, func(a, b wire.Viewport) int { return cmp.Compare(a.Agent, b.Agent) })
+	slices.SortFunc(view.Panes, func(a, b api.Viewport) int { return cmp.Compare(a.Agent, b.Agent) })
 	for _, mc := range m.machines {
 		if own := m.share(mc, view); mc.up && (acted || mc.shown == nil || mc.shown.Focus != own.Focus || !slices.Equal(mc.shown.Panes, own.Panes)) {
 			mc.shown = &own
-			client.Notify(mc.conn, wire.Show, own)
+			client.Notify(mc.conn, api.Show, own)
 		}
 	}
 	maps.DeleteFunc(m.screens, func(id string, _ *screen) bool {
@@ -89,7 +89,7 @@ func (m *model) show(acted bool) {
 }
 
 // share returns the part of a view that is on one machine.
-func (m *model) share(mc *machine, view wire.View) wire.View {
+func (m *model) share(mc *machine, view api.View) api.View {
 	elsewhere := func(agent string) bool {
 		owner, _ := m.locate(agent)
 		return owner != mc
@@ -97,6 +97,6 @@ func (m *model) share(mc *machine, view wire.View) wire.View {
 	if elsewhere(view.Focus) {
 		view.Focus = ""
 	}
-	view.Panes = slices.DeleteFunc(slices.Clone(view.Panes), func(p wire.Viewport) bool { return elsewhere(p.Agent) })
+	view.Panes = slices.DeleteFunc(slices.Clone(view.Panes), func(p api.Viewport) bool { return elsewhere(p.Agent) })
 	return view
 }

@@ -3,9 +3,9 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/layout"
-	"conduit/wire"
 )
 
 // split is a shell that has been asked for and is not on screen yet.
@@ -15,7 +15,7 @@ type split struct {
 	// shell is known once the server answers.
 	shell string
 	// typed is meant for the shell, and must not reach the agent beside it.
-	typed []wire.Input
+	typed []api.Input
 }
 
 func (m *model) shellBeside() tea.Cmd { return m.startShell(false) }
@@ -28,12 +28,12 @@ func (m *model) startShell(below bool) tea.Cmd {
 		return nil
 	}
 	s := &split{of: m.layout(), below: below}
-	shell := wire.NewAgent{Kind: "shell", Beside: s.of.Focus}
+	shell := api.NewAgent{Kind: "shell", Beside: s.of.Focus}
 	if shell.Beside == "" {
 		shell.Project = m.site().here().ID
 	}
 	m.split, m.panel = s, nil
-	return client.Call(m.Server(), wire.StartAgent, shell, func(agent wire.Agent, err error) tea.Cmd {
+	return client.Call(m.Server(), api.StartAgent, shell, func(agent api.Agent, err error) tea.Cmd {
 		if s.shell = agent.ID; err != nil {
 			m.split = nil
 			m.Tell(err.Error())
@@ -56,6 +56,6 @@ func (m *model) finishSplit() {
 	server, _ := m.Locate(s.shell)
 	for _, input := range s.typed {
 		input.Agent = s.shell
-		client.Notify(server, wire.Type, input)
+		client.Notify(server, api.Type, input)
 	}
 }

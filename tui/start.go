@@ -5,11 +5,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/newagent"
-	"conduit/wire"
 )
 
 // starts is what the new-agent dialog leaves behind it.
@@ -36,17 +36,17 @@ func (m *model) newAgent() tea.Cmd {
 func (s site) offerAgent(project, dir string) (load tea.Cmd) {
 	s.panel, load = newagent.New(s, newagent.Options{
 		Project: project, Dir: dir, Memory: &s.machine.memory,
-		Start: func(n wire.NewAgent, done func(error)) tea.Cmd { return s.start(s.machine, n, done) },
+		Start: func(n api.NewAgent, done func(error)) tea.Cmd { return s.start(s.machine, n, done) },
 	})
 	return load
 }
 
 // start can take minutes. If the person has turned to something else by then,
 // the outcome is only told.
-func (m *model) start(mc *machine, n wire.NewAgent, done func(error)) tea.Cmd {
+func (m *model) start(mc *machine, n api.NewAgent, done func(error)) tea.Cmd {
 	dialog := m.panel
 	m.starts.pending++
-	return client.Await(mc.conn, wire.StartAgent, n, func(agent wire.Agent, err error) tea.Cmd {
+	return client.Await(mc.conn, api.StartAgent, n, func(agent api.Agent, err error) tea.Cmd {
 		m.starts.pending--
 		done(err)
 		watched := m.panel == dialog
@@ -74,7 +74,7 @@ func (m *model) start(mc *machine, n wire.NewAgent, done func(error)) tea.Cmd {
 func (m *model) browseHere() tea.Cmd { return m.site().browse(m.site().here()) }
 
 // browse opens the file picker in a project, or with none where the server's caller stands.
-func (s site) browse(project wire.Project) (load tea.Cmd) {
+func (s site) browse(project api.Project) (load tea.Cmd) {
 	s.panel, load = files.New(s, files.Options{Dir: project.Dir, Agent: s.layout().Focus, NewAgent: func(dir string) tea.Cmd {
 		if within, err := filepath.Rel(project.Dir, dir); err != nil || !filepath.IsLocal(within) {
 			return s.offerAgent("", dir)

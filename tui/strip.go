@@ -7,11 +7,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/needs"
-	"conduit/wire"
 )
 
 // leastBanner is the width that a banner wants before the tally has any.
@@ -49,11 +50,11 @@ func (m *model) drawStrip(c draw.Canvas) {
 	}
 	place := "all projects"
 	if project, exists := m.project(m.scope); exists {
-		place = wire.VisibleLine(project.Name)
+		place = textfmt.VisibleLine(project.Name)
 	}
 	place = t.Strong.Render(draw.Fit(place, end/3))
 	if c.Width() >= 80 {
-		place = t.Accent.Bold(true).Render(draw.Fit(wire.VisibleLine(cmp.Or(m.options.Name, "conduit")), 16)) + t.Line.Render(" │ ") + place
+		place = t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(cmp.Or(m.options.Name, "conduit")), 16)) + t.Line.Render(" │ ") + place
 	}
 	x := c.Put(1, 0, place)
 	m.clickable(c.Sub(0, 0, x, 1), projectsAction)
@@ -80,7 +81,7 @@ func (m *model) countNeeds(t *draw.Theme) string {
 
 // tally counts the agents of all projects, in words and in signs.
 func (m *model) tally(t *draw.Theme) (words, signs string) {
-	for _, like := range []wire.Agent{{State: wire.Running}, {State: wire.Gated}, {Mark: wire.Failed}, {Mark: wire.Finished}, {Suspended: true}, {State: wire.Idle}} {
+	for _, like := range []api.Agent{{State: api.Running}, {State: api.Gated}, {Mark: api.Failed}, {Mark: api.Finished}, {Suspended: true}, {State: api.Idle}} {
 		kind, n := t.Status(like), 0
 		for _, agent := range m.world.Agents {
 			if status := t.Status(agent); status.Word == kind.Word || kind.Group < draw.Resting && status.Group == kind.Group {
@@ -99,14 +100,14 @@ func (m *model) tally(t *draw.Theme) (words, signs string) {
 }
 
 // bannerGate returns the first gate that waits out of sight.
-func (m *model) bannerGate() (wire.Gate, bool) {
+func (m *model) bannerGate() (api.Gate, bool) {
 	if m.deciding() || len(m.world.Gates) == 0 {
-		return wire.Gate{}, false
+		return api.Gate{}, false
 	}
 	return m.world.Gates[0], true
 }
 
-func (m *model) drawBanner(c draw.Canvas, g wire.Gate) {
+func (m *model) drawBanner(c draw.Canvas, g api.Gate) {
 	style, does := c.Theme.Warn, " to decide"
 	if g.Routine {
 		style, does = c.Theme.Accent, " to go there"
@@ -130,7 +131,7 @@ func (m *model) drawBanner(c draw.Canvas, g wire.Gate) {
 func (m *model) describeModels(t *draw.Theme, room int) string {
 	world := m.current().world
 	status := world.Models
-	who := wire.VisibleLine(draw.Join(" ", status.Provider, status.Model))
+	who := textfmt.VisibleLine(draw.Join(" ", status.Provider, status.Model))
 	var sign, on, mark, fault string
 	if world.Supervisor.On {
 		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
@@ -145,6 +146,6 @@ func (m *model) describeModels(t *draw.Theme, room int) string {
 	case draw.Width(draw.Join(" ", sign, who, mark))+leastNote <= room:
 		return draw.Fit(draw.Join(" ", sign, who, fault), room)
 	}
-	model := t.Muted.Render(wire.VisibleLine(status.Model))
+	model := t.Muted.Render(textfmt.VisibleLine(status.Model))
 	return draw.Fit(draw.FirstFit(room, draw.Join(" ", sign, mark, who), draw.Join(" ", sign, mark, model)), max(room, 4))
 }

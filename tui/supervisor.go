@@ -5,10 +5,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
-	"conduit/wire"
 )
 
 // switchSupervisor turns it off at once, and on once the person has seen where
@@ -16,7 +18,7 @@ import (
 func (m *model) switchSupervisor() tea.Cmd {
 	there := m.site()
 	turn := func(on bool, news string) tea.Cmd {
-		return client.Call(there.Server(), wire.SwitchSupervisor, on, func(_ wire.SupervisorStatus, err error) tea.Cmd {
+		return client.Call(there.Server(), api.SwitchSupervisor, on, func(_ api.SupervisorStatus, err error) tea.Cmd {
 			if err != nil {
 				news = err.Error()
 			}
@@ -30,7 +32,7 @@ func (m *model) switchSupervisor() tea.Cmd {
 	// This holds the keys meanwhile, which must not reach an agent or say yes unseen.
 	var waiting panel.Panel = &ask.Report{Host: m, Title: panel.Title(there, "Supervisor", ""), Text: "One moment…"}
 	m.panel = waiting
-	return client.Call(there.Server(), wire.ShowSupervisor, wire.None{}, func(status wire.SupervisorStatus, err error) tea.Cmd {
+	return client.Call(there.Server(), api.ShowSupervisor, rpc.None{}, func(status api.SupervisorStatus, err error) tea.Cmd {
 		switch {
 		case m.panel != waiting:
 		case err != nil:
@@ -47,7 +49,7 @@ func (m *model) switchSupervisor() tea.Cmd {
 	})
 }
 
-func (m *model) disclosure(status wire.SupervisorStatus) string {
+func (m *model) disclosure(status api.SupervisorStatus) string {
 	if len(status.Destinations) == 0 {
 		return "No model is set up, so for now nothing would be sent, and only silence and loops noticed. " +
 			"Once you add one (" + m.keys.Key(settingsAction) + "), what your agents print goes to it."
@@ -55,7 +57,7 @@ func (m *model) disclosure(status wire.SupervisorStatus) string {
 	var b strings.Builder
 	b.WriteString("What your agents print, their tasks, and the wiki pages and shared files that it reads will go to:\n\n")
 	for _, destination := range status.Destinations {
-		b.WriteString("• " + wire.VisibleLine(destination) + "\n")
+		b.WriteString("• " + textfmt.VisibleLine(destination) + "\n")
 	}
 	return b.String() + "\nSecrets that it recognises are taken out first. It may freeze an agent; anything else it only proposes."
 }

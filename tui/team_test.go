@@ -7,44 +7,45 @@ import (
 	"testing"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // hostile is text that must reach the screen only as text.
 const hostile = "a\x1b[2J\u202e語"
 
-func answer[P, R any](mux *wire.Mux[*rig], method wire.Method[P, R], reply func(*rig, P) R) {
-	wire.Handle(mux, method, func(r *rig, _ context.Context, params P) (R, error) { return reply(r, params), nil })
+func answer[P, R any](mux *rpc.Mux[*rig], method rpc.Method[P, R], reply func(*rig, P) R) {
+	rpc.Handle(mux, method, func(r *rig, _ context.Context, params P) (R, error) { return reply(r, params), nil })
 }
 
-func teamRoutes(mux *wire.Mux[*rig]) {
-	answer(mux, wire.ListChat, func(r *rig, q wire.ChatQuery) []wire.ChatMessage {
+func teamRoutes(mux *rpc.Mux[*rig]) {
+	answer(mux, api.ListChat, func(r *rig, q api.ChatQuery) []api.ChatMessage {
 		note(r, &r.limits, q.Limit)
-		return []wire.ChatMessage{{
+		return []api.ChatMessage{{
 			Time: time.Now(), From: hostile, To: hostile, Label: hostile, Text: hostile,
-			Receipts: []wire.Receipt{{Agent: hostile, Failed: hostile}},
+			Receipts: []api.Receipt{{Agent: hostile, Failed: hostile}},
 		}}
 	})
-	answer(mux, wire.ListActivity, func(r *rig, q wire.ActivityQuery) wire.ActivityLog {
+	answer(mux, api.ListActivity, func(r *rig, q api.ActivityQuery) api.ActivityLog {
 		note(r, &r.limits, q.Limit)
-		return wire.ActivityLog{LeftOff: time.Now(), Events: []wire.Activity{{Time: time.Now(), Agent: hostile, Text: hostile}}}
+		return api.ActivityLog{LeftOff: time.Now(), Events: []api.Activity{{Time: time.Now(), Agent: hostile, Text: hostile}}}
 	})
-	answer(mux, wire.ShowSupervisor, func(*rig, wire.None) wire.SupervisorStatus { return wire.SupervisorStatus{} })
-	answer(mux, wire.MarkRead, func(*rig, string) wire.None { return wire.None{} })
-	answer(mux, wire.ListSaved, func(*rig, wire.None) []wire.Saved { return []wire.Saved{{ID: "1", Command: hostile}} })
-	answer(mux, wire.ListDocuments, func(*rig, wire.Shelf) wire.Listing {
-		return wire.Listing{Documents: []wire.DocumentInfo{{Name: hostile}, {Name: "zoo/" + hostile}}}
+	answer(mux, api.ShowSupervisor, func(*rig, rpc.None) api.SupervisorStatus { return api.SupervisorStatus{} })
+	answer(mux, api.MarkRead, func(*rig, string) rpc.None { return rpc.None{} })
+	answer(mux, api.ListSaved, func(*rig, rpc.None) []api.Saved { return []api.Saved{{ID: "1", Command: hostile}} })
+	answer(mux, api.ListDocuments, func(*rig, api.Shelf) api.Listing {
+		return api.Listing{Documents: []api.DocumentInfo{{Name: hostile}, {Name: "zoo/" + hostile}}}
 	})
-	read := func(*rig, wire.DocumentRef) wire.Document {
+	read := func(*rig, api.DocumentRef) api.Document {
 		// Being partial, it starts no editor.
-		return wire.Document{Partial: true, Author: hostile, Text: "- " + hostile + "\n|a|b|\n> c\n---\n```\n" + hostile}
+		return api.Document{Partial: true, Author: hostile, Text: "- " + hostile + "\n|a|b|\n> c\n---\n```\n" + hostile}
 	}
-	answer(mux, wire.ReadDocument, read)
-	answer(mux, wire.OpenDocument, read)
-	answer(mux, wire.SearchDocuments, func(*rig, wire.DocumentSearch) []wire.DocumentMatch {
-		return []wire.DocumentMatch{{Name: hostile, Line: 3, Text: hostile}}
+	answer(mux, api.ReadDocument, read)
+	answer(mux, api.OpenDocument, read)
+	answer(mux, api.SearchDocuments, func(*rig, api.DocumentSearch) []api.DocumentMatch {
+		return []api.DocumentMatch{{Name: hostile, Line: 3, Text: hostile}}
 	})
-	answer(mux, wire.ListVersions, func(*rig, wire.DocumentRef) []wire.Version { return []wire.Version{{Author: hostile, Text: hostile}} })
+	answer(mux, api.ListVersions, func(*rig, api.DocumentRef) []api.Version { return []api.Version{{Author: hostile, Text: hostile}} })
 }
 
 func TestTheTeamsPanelsShowAnyTextAtAnySize(t *testing.T) {
@@ -70,8 +71,8 @@ func TestChatAndActivityAreFetchedOnNewsAloneAndBounded(t *testing.T) {
 		attached(t, agents("alice"), func(r *rig) {
 			r.press("prefix " + key)
 			r.wait(time.Hour)
-			r.change(func(w *wire.World) { w.Agents[0].State = wire.Running })
-			r.change(func(w *wire.World) { w.News++ })
+			r.change(func(w *api.World) { w.Agents[0].State = api.Running })
+			r.change(func(w *api.World) { w.News++ })
 			if len(r.limits) != 2 || slices.Contains(r.limits, 0) {
 				t.Errorf("after %q the queries had the limits %v", key, r.limits)
 			}
@@ -91,9 +92,9 @@ func TestThePalettesPointerStaysOnItsRow(t *testing.T) {
 
 func TestAProposalWithNoAgentAsksForNoPane(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
-		r.change(func(w *wire.World) {
+		r.change(func(w *api.World) {
 			w.Keeper.Name = "Selene"
-			w.Gates = []wire.Gate{{ID: "1", Source: wire.SourceProposal, Rule: "keeper.create-project", Text: "Add /blog"}}
+			w.Gates = []api.Gate{{ID: "1", Source: api.SourceProposal, Rule: "keeper.create-project", Text: "Add /blog"}}
 		})
 		r.wait(2 * time.Second)
 		r.shows("Selene proposes", "Add /blog", "☾ Selene")

@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/voice"
-	"conduit/wire"
 )
 
 // A conversation ends after voiceIdle with nothing said, since an open stream is
@@ -77,7 +77,7 @@ func (v *voicing) start(m *model, conn *client.Conn) {
 	c := &conversation{conn: conn, presses: make(chan struct{}, 4), news: make(chan voice.News), done: make(chan struct{})}
 	c.ctx, c.end = context.WithCancel(context.Background())
 	v.conversation = c
-	options := voice.Options{Start: wire.VoiceStart{Mode: wire.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
+	options := voice.Options{Start: api.VoiceStart{Mode: api.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
 	go func() {
 		defer close(c.done)
 		if last != nil {

@@ -6,9 +6,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/voice"
-	"conduit/wire"
 )
 
 // remark is an entry of a transcript. Conduit's own have no speaker.
@@ -30,7 +30,7 @@ func (r remark) lead(t *draw.Theme) (string, lipgloss.Style) {
 	case r.who == "":
 		return "", t.Muted
 	}
-	return t.Accent.Bold(true).Render(draw.Fit(wire.VisibleLine(r.who), 12) + ": "), t.Text
+	return t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(r.who), 12) + ": "), t.Text
 }
 
 // sign says what is going on, and what the key would do.

@@ -18,7 +18,9 @@ import (
 	"os"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 // Command is the hidden first argument of `conduit hook KIND --socket PATH [--gate]`.
@@ -56,7 +58,7 @@ func run(kind string, args []string) (status int) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if err := relay(ctx, *socket, kind); err != nil {
-		fmt.Fprintln(os.Stderr, complaint, wire.Visible(err.Error()))
+		fmt.Fprintln(os.Stderr, complaint, textfmt.Visible(err.Error()))
 		return failure
 	}
 	return 0
@@ -64,8 +66,8 @@ func run(kind string, args []string) (status int) {
 
 func relay(ctx context.Context, socket, kind string) error {
 	var payload json.RawMessage
-	if err := json.NewDecoder(io.LimitReader(os.Stdin, wire.MaxMessage/2)).Decode(&payload); err != nil {
-		return fmt.Errorf("read the event, which may be up to %d MB of JSON: %w", wire.MaxMessage>>21, err)
+	if err := json.NewDecoder(io.LimitReader(os.Stdin, rpc.MaxMessage/2)).Decode(&payload); err != nil {
+		return fmt.Errorf("read the event, which may be up to %d MB of JSON: %w", rpc.MaxMessage>>21, err)
 	}
 	reply, err := Send(ctx, socket, kind, payload)
 	if err == nil {
@@ -75,26 +77,26 @@ func relay(ctx context.Context, socket, kind string) error {
 }
 
 // Send reports one event, and waits for the reply through any restart of the server.
-func Send(ctx context.Context, socket, kind string, payload json.RawMessage) (wire.HookReply, error) {
-	event := wire.Hook{Request: rand.Text(), Kind: kind, Payload: payload}
+func Send(ctx context.Context, socket, kind string, payload json.RawMessage) (api.HookReply, error) {
+	event := api.Hook{Request: rand.Text(), Kind: kind, Payload: payload}
 	for {
 		reply, err := call(ctx, socket, event)
-		if !errors.Is(err, wire.ErrLost) {
+		if !errors.Is(err, rpc.ErrLost) {
 			return reply, err
 		}
 		time.Sleep(20 * time.Millisecond) // the next server has the gate, under the same request
 	}
 }
 
-func call(ctx context.Context, socket string, event wire.Hook) (wire.HookReply, error) {
-	conn, err := wire.Dial(socket)
+func call(ctx context.Context, socket string, event api.Hook) (api.HookReply, error) {
+	conn, err := rpc.Dial(socket)
 	if err != nil {
-		return wire.HookReply{}, err
+		return api.HookReply{}, err
 	}
-	client, err := wire.Connect(ctx, conn, wire.Hello{})
+	client, err := rpc.Connect(ctx, conn, rpc.Hello{})
 	if err != nil {
-		return wire.HookReply{}, err
+		return api.HookReply{}, err
 	}
 	defer client.Close()
-	return wire.RunHook.Call(ctx, client, event)
+	return api.RunHook.Call(ctx, client, event)
 }

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/ptyhost"
-	"conduit/wire"
 )
 
 // A journal is a run of records: a kind, a 32-bit length, and that many bytes. The
@@ -40,7 +40,7 @@ type record struct {
 	data []byte
 }
 
-func resizeRecord(size wire.Size) record {
+func resizeRecord(size api.Size) record {
 	return record{resizeKind, binary.BigEndian.AppendUint32(nil, uint32(size.Cols)<<16|uint32(size.Rows))}
 }
 
@@ -51,8 +51,8 @@ func seenRecord(settled bool) record {
 	return record{seenKind, []byte{0}}
 }
 
-func (r record) size() wire.Size {
-	return wire.Size{Cols: int(binary.BigEndian.Uint16(r.data)), Rows: int(binary.BigEndian.Uint16(r.data[2:]))}
+func (r record) size() api.Size {
+	return api.Size{Cols: int(binary.BigEndian.Uint16(r.data)), Rows: int(binary.BigEndian.Uint16(r.data[2:]))}
 }
 
 func (r record) appendTo(encoded []byte) []byte {

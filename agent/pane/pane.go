@@ -15,9 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/ptyhost"
 	"conduit/vterm"
-	"conduit/wire"
 )
 
 // Observer hears what the program does.
@@ -50,12 +50,12 @@ type Pane struct {
 
 	// whole is the last picture that was not part of a synchronized update, and
 	// wholeTime when there last was none under way.
-	whole     wire.Screen
+	whole     api.Screen
 	wholeTime time.Time
 }
 
 // Blank returns a pane with no process, which shows text.
-func Blank(size wire.Size, text string) *Pane {
+func Blank(size api.Size, text string) *Pane {
 	p := &Pane{term: vterm.New(size.Cols, size.Rows), released: true}
 	_, _ = p.term.Write([]byte(text + "\x1b[?25l"))
 	return p
@@ -104,15 +104,15 @@ func (p *Pane) Write(input []byte) error {
 }
 
 // Size is the terminal's size.
-func (p *Pane) Size() wire.Size {
+func (p *Pane) Size() api.Size {
 	cols, rows := p.term.Size()
-	return wire.Size{Cols: cols, Rows: rows}
+	return api.Size{Cols: cols, Rows: rows}
 }
 
 // Resize reflows the screen and tells the program. It reports whether the size
 // is a new one.
-func (p *Pane) Resize(size wire.Size) bool {
-	size = wire.Size{Cols: min(max(size.Cols, 1), wire.MaxSide), Rows: min(max(size.Rows, 1), wire.MaxSide)}
+func (p *Pane) Resize(size api.Size) bool {
+	size = api.Size{Cols: min(max(size.Cols, 1), api.MaxSide), Rows: min(max(size.Rows, 1), api.MaxSide)}
 	if size == p.Size() {
 		return false
 	}
@@ -174,7 +174,7 @@ const UpdateTimeout = time.Second
 
 // Picture returns the screen, never in the middle of a synchronized update. It is
 // stale if such an update hides newer output.
-func (p *Pane) Picture() (screen wire.Screen, stale bool) {
+func (p *Pane) Picture() (screen api.Screen, stale bool) {
 	defer p.contain()
 	screen, stale = p.whole, true // unless the emulator gives a better one
 	modes := p.term.Modes()
@@ -182,9 +182,9 @@ func (p *Pane) Picture() (screen wire.Screen, stale bool) {
 		return screen, stale
 	}
 	cursor := p.term.Cursor()
-	now := wire.Screen{
-		Shape:  wire.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse, Hover: modes.MouseMotion},
-		Cursor: wire.Cursor{X: cursor.X, Y: cursor.Y, Hidden: !cursor.Visible, Style: cursor.Shape},
+	now := api.Screen{
+		Shape:  api.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse, Hover: modes.MouseMotion},
+		Cursor: api.Cursor{X: cursor.X, Y: cursor.Y, Hidden: !cursor.Visible, Style: cursor.Shape},
 	}
 	now.Rows = make([]string, now.Size.Rows)
 	for y := range now.Rows {

@@ -8,7 +8,8 @@ import (
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -27,9 +28,9 @@ type box struct {
 
 func newBox(placeholder string) box {
 	area := textarea.New()
-	area.Placeholder = wire.VisibleLine(placeholder)
+	area.Placeholder = textfmt.VisibleLine(placeholder)
 	area.ShowLineNumbers, area.DynamicHeight = false, true
-	area.MaxWidth, area.MaxHeight, area.MaxContentHeight = 0, maxBoxRows, wire.MaxText
+	area.MaxWidth, area.MaxHeight, area.MaxContentHeight = 0, maxBoxRows, api.MaxText
 	area.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("ctrl+j", "alt+enter", "shift+enter"))
 	area.SetPromptFunc(2, func(at textarea.PromptInfo) string {
 		if at.LineNumber == 0 {
@@ -55,7 +56,7 @@ func (b *box) fit(width, paneHeight int) {
 // paste inserts text. What the box would change or hide goes in as a token.
 func (b *box) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	if len(text) > maxInline || wire.Visible(text) != text {
+	if len(text) > maxInline || textfmt.Visible(text) != text {
 		token := fmt.Sprintf("[Pasted text %d: %d bytes]", len(b.pastes)/2+1, len(text))
 		b.pastes, text = append(b.pastes, token, text), token
 	}

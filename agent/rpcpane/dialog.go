@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // dialog is an extension's question. It is open in the pane and in the decision
@@ -37,7 +37,7 @@ func (p *pane) openDialog(r request, words string) {
 		box: newBox(r.Placeholder), opened: time.Now(), duringTool: len(p.tools) > 0,
 	}
 	d.box.paste(r.Prefill)
-	d.withdraw = p.ask(r.ID, wire.Report{Event: wire.ReportQuestion, Text: d.question, Options: r.Options, WantsText: d.wantsText()})
+	d.withdraw = p.ask(r.ID, api.Report{Event: api.ReportQuestion, Text: d.question, Options: r.Options, WantsText: d.wantsText()})
 	if r.TimeoutMS > 0 {
 		d.timeout = time.AfterFunc(time.Duration(r.TimeoutMS)*time.Millisecond, func() { p.post(expired{r.ID}) })
 	}
@@ -92,7 +92,7 @@ func (p *pane) enter(d *dialog) {
 // ruleOnDialog takes the decision queue's answer. Without one, the dialog stays.
 func (p *pane) ruleOnDialog(r ruled) {
 	i := slices.IndexFunc(p.dialogs, func(d *dialog) bool { return d.ID == r.request })
-	if i < 0 || r.err != nil || r.Ruling == (wire.Ruling{}) {
+	if i < 0 || r.err != nil || r.Ruling == (api.Ruling{}) {
 		return
 	}
 	switch d := p.dialogs[i]; {

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // maxReplayed is how many messages of a resumed conversation are shown again.
@@ -91,7 +91,7 @@ func (p *pane) hearMessage(m message) {
 	if m.Role == "user" {
 		p.halted = false
 		if len(p.queued) == 0 {
-			p.tell(wire.Report{Event: wire.ReportRead})
+			p.tell(api.Report{Event: api.ReportRead})
 		}
 	}
 	if m.Role != "assistant" {
@@ -133,7 +133,7 @@ func (p *pane) hearResponse(e event) {
 		p.ready = !p.restarting
 	case "get_session_stats":
 		p.usage = e.Data.usage()
-		p.tell(wire.Report{Event: wire.ReportReply, Text: p.reply, Usage: p.usage})
+		p.tell(api.Report{Event: api.ReportReply, Text: p.reply, Usage: p.usage})
 		p.reports.after(func() { p.post(replied{}) })
 	case "abort":
 		p.aborting = p.restarting
@@ -168,7 +168,7 @@ func (p *pane) hearVerdictOnPrompt(e event) {
 	text := p.prompts[0]
 	p.prompts, p.prompting = p.prompts[1:], false
 	if e.Success {
-		p.tell(wire.Report{Event: wire.ReportPrompt, Text: text, Conversation: p.conversation})
+		p.tell(api.Report{Event: api.ReportPrompt, Text: text, Conversation: p.conversation})
 		return
 	}
 	p.add(prompt, text)

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 //go:embed gate.js
@@ -29,18 +29,18 @@ type hold struct {
 // ruled is the server's answer to the report about a request.
 type ruled struct {
 	request string
-	wire.Ruling
+	api.Ruling
 	err error
 }
 
 // tell sends a report that needs no ruling. Reports arrive in order. One that is
 // lost costs the server some news and opens no gate, so its error is dropped.
-func (p *pane) tell(r wire.Report) {
+func (p *pane) tell(r api.Report) {
 	p.reports.do(func() { _, _ = p.report(p.ctx, r) })
 }
 
 // ask sends a report that may wait at a gate, and posts the ruling.
-func (p *pane) ask(request string, r wire.Report) (withdraw context.CancelFunc) {
+func (p *pane) ask(request string, r api.Report) (withdraw context.CancelFunc) {
 	ctx, cancel := context.WithCancel(p.ctx)
 	p.reports.after(func() {
 		defer cancel()
@@ -52,7 +52,7 @@ func (p *pane) ask(request string, r wire.Report) (withdraw context.CancelFunc) 
 
 func (p *pane) gateLoaded() {
 	p.guarded = true
-	p.tell(wire.Report{Event: wire.ReportStatus})
+	p.tell(api.Report{Event: api.ReportStatus})
 	if p.ready {
 		p.send(command{Type: "get_state"}) // an extension has changed the session
 	}
@@ -71,7 +71,7 @@ func (p *pane) holdCall(r request) {
 	case p.aborting, p.halted:
 		p.respond(r.ID, answer{Cancelled: true})
 	default:
-		withdraw := p.ask(r.ID, wire.Report{Event: wire.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
+		withdraw := p.ask(r.ID, api.Report{Event: api.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
 		p.holds = append(p.holds, hold{r.ID, call.ID, withdraw})
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 var rmCall = `{"type":"extension_ui_request","id":"r","method":"input","title":"conduit:gate","placeholder":` +
@@ -25,14 +25,14 @@ var cancelled = response(`"cancelled":true`)
 
 func TestACallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
 	for name, c := range map[string]struct {
-		ruling wire.Ruling
+		ruling api.Ruling
 		err    error
 		want   string
 	}{
 		"passed":   {want: response(`"value":"run"`)},
-		"approved": {ruling: wire.Ruling{Approved: true}, want: response(`"value":"run"`)},
-		"answered": {ruling: wire.Ruling{Refusal: "run"}, want: response(`"value":"refused:run"`)},
-		"rejected": {ruling: wire.Ruling{Refusal: "No.", Stop: true}, want: response(`"value":"refused:No."`) + "\n" + abortCommand},
+		"approved": {ruling: api.Ruling{Approved: true}, want: response(`"value":"run"`)},
+		"answered": {ruling: api.Ruling{Refusal: "run"}, want: response(`"value":"refused:run"`)},
+		"rejected": {ruling: api.Ruling{Refusal: "No.", Stop: true}, want: response(`"value":"refused:No."`) + "\n" + abortCommand},
 		"lost":     {err: errors.New("no server"), want: response(`"value":"refused:Conduit's gate gave no verdict: no server"`)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -65,7 +65,7 @@ func TestALateApprovalRunsNothing(t *testing.T) {
 					r.t.Fatal("the gate was not withdrawn")
 				}
 				r.written = nil
-				r.rule(wire.Ruling{Approved: true}, nil)
+				r.rule(api.Ruling{Approved: true}, nil)
 				r.wrote()
 			})
 		})
@@ -89,7 +89,7 @@ func TestOnlyTheExtensionProvesTheGate(t *testing.T) {
 			r.t.Fatalf("the server was told %+v", r.told)
 		}
 		r.emit(hello)
-		if len(r.told) != 1 || r.told[0].Event != wire.ReportStatus {
+		if len(r.told) != 1 || r.told[0].Event != api.ReportStatus {
 			r.t.Fatalf("the server was told %+v", r.told)
 		}
 	})
@@ -109,14 +109,14 @@ func TestAnAgentThatLosesItsGateInARestartIsStopped(t *testing.T) {
 func TestTheQueueAnswersADialog(t *testing.T) {
 	for name, c := range map[string]struct {
 		request string
-		ruling  wire.Ruling
+		ruling  api.Ruling
 		want    string
 	}{
-		"yes":      {confirm, wire.Ruling{Approved: true}, response(`"confirmed":true`)},
-		"no":       {confirm, wire.Ruling{Refusal: "No."}, response(`"confirmed":false`)},
-		"option":   {choose, wire.Ruling{Answer: "staging"}, response(`"value":"staging"`)},
-		"text":     {input, wire.Ruling{Answer: "v2"}, response(`"value":"v2"`)},
-		"rejected": {input, wire.Ruling{Refusal: "No.", Stop: true}, cancelled + "\n" + abortCommand},
+		"yes":      {confirm, api.Ruling{Approved: true}, response(`"confirmed":true`)},
+		"no":       {confirm, api.Ruling{Refusal: "No."}, response(`"confirmed":false`)},
+		"option":   {choose, api.Ruling{Answer: "staging"}, response(`"value":"staging"`)},
+		"text":     {input, api.Ruling{Answer: "v2"}, response(`"value":"v2"`)},
+		"rejected": {input, api.Ruling{Refusal: "No.", Stop: true}, cancelled + "\n" + abortCommand},
 	} {
 		t.Run(name, func(t *testing.T) {
 			playTurn(t, func(r *rig) {
@@ -152,7 +152,7 @@ func TestThePaneAnswersADialogFirst(t *testing.T) {
 				if r.gates[0].ctx.Err() == nil {
 					r.t.Fatal("the gate was not withdrawn")
 				}
-				r.rule(wire.Ruling{Approved: true, Answer: "late"}, nil)
+				r.rule(api.Ruling{Approved: true, Answer: "late"}, nil)
 				r.wrote(c.want)
 			})
 		})
@@ -167,7 +167,7 @@ func TestStrayInputAnswersNoDialog(t *testing.T) {
 		r.wrote(promptOf("try"))
 		r.feed(enterKey)
 		r.enterText("yesterday")
-		r.rule(wire.Ruling{}, errors.New("no server"))
+		r.rule(api.Ruling{}, errors.New("no server"))
 		r.wrote()
 		r.is(tea.ProgramStateBlocked)
 	})

@@ -8,7 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // The terminal's own palette suits whichever theme a client has.
@@ -56,7 +56,7 @@ func render(passages []passage, width int) (rows []string) {
 		}
 		l := looks()[p.voice]
 		margin := l.first
-		text := wire.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
+		text := textfmt.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
 		for row := range strings.SplitSeq(p.voice.wrap(text, max(width-ansi.StringWidth(margin), 2)), "\n") {
 			rows, margin = append(rows, margin+l.style.Render(row)), l.rest
 		}
@@ -76,5 +76,5 @@ func (v voice) wrap(text string, width int) string {
 
 // oneRow makes text safe, and cuts it to the width.
 func oneRow(text string, width int) string {
-	return ansi.Truncate(wire.VisibleLine(wire.Shorten(text, 4*width)), width, "…")
+	return ansi.Truncate(textfmt.VisibleLine(textfmt.Shorten(text, 4*width)), width, "…")
 }

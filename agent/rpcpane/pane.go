@@ -8,7 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // agent is the pane's hold on the agent's process. No method blocks.
@@ -24,7 +25,7 @@ type pane struct {
 	ctx     context.Context
 	name    string
 	start   func(conversation string) (agent, error)
-	report  func(context.Context, wire.Report) (wire.Ruling, error)
+	report  func(context.Context, api.Report) (api.Ruling, error)
 	reports serial
 	// post hands Update a message from another goroutine.
 	post func(tea.Msg)
@@ -33,7 +34,7 @@ type pane struct {
 	// conversation is the session's file. Unlike its ID, that can be resumed before
 	// the model's first reply has been saved.
 	conversation string
-	usage        *wire.Usage
+	usage        *api.Usage
 	// prompts have been entered and not yet accepted.
 	prompts []string
 	// restarted is set from the second run on, and wasGuarded if an earlier one was.
@@ -160,7 +161,7 @@ func (p *pane) flushOutput() tea.Cmd {
 		p.announced = state
 		record := "state=" + string(state)
 		if state == tea.ProgramStateError {
-			record += ":msg=" + base64.StdEncoding.EncodeToString([]byte(wire.Shorten(p.reason, maxReason)))
+			record += ":msg=" + base64.StdEncoding.EncodeToString([]byte(textfmt.Shorten(p.reason, maxReason)))
 		}
 		batch = append(batch, tea.Raw("\x1b]7501;"+record+"\x1b\\"))
 	}

@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func delta(kind, text string) string {
@@ -38,7 +38,7 @@ func TestPromptsWaitUntilTheAgentCanTakeThem(t *testing.T) {
 		r.wrote(promptOf("two"))
 		r.emit(`{"type":"response","command":"prompt","success":false,"error":"No API key"}`)
 		r.showsOnce("two", "No API key")
-		want := []wire.Report{{Event: wire.ReportStatus}, {Event: wire.ReportPrompt, Text: "one", Conversation: "/s.jsonl"}}
+		want := []api.Report{{Event: api.ReportStatus}, {Event: api.ReportPrompt, Text: "one", Conversation: "/s.jsonl"}}
 		if !reflect.DeepEqual(r.told, want) {
 			r.t.Fatalf("the server was told %+v", r.told)
 		}
@@ -61,8 +61,8 @@ func TestATurnEndsInTheStateOfItsLastMessage(t *testing.T) {
 			r.is(tea.ProgramStateWorking)
 			r.emit(statsResponse)
 			r.is(want)
-			usage := &wire.Usage{InputTokens: new(int64(431)), OutputTokens: new(int64(2)), CostUSD: new(0.5)}
-			if !reflect.DeepEqual(r.told, []wire.Report{{Event: wire.ReportReply, Text: "Last.", Usage: usage}}) {
+			usage := &api.Usage{InputTokens: new(int64(431)), OutputTokens: new(int64(2)), CostUSD: new(0.5)}
+			if !reflect.DeepEqual(r.told, []api.Report{{Event: api.ReportReply, Text: "Last.", Usage: usage}}) {
 				r.t.Fatalf("the server was told %+v", r.told)
 			}
 		})

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // command is a line to the agent. It needs no ID of its own: a response names its
@@ -92,12 +92,12 @@ type data struct {
 	Messages []message `json:"messages"`
 }
 
-func (d data) usage() *wire.Usage {
+func (d data) usage() *api.Usage {
 	t := d.Tokens
 	if t == nil {
 		return nil
 	}
-	usage := &wire.Usage{InputTokens: new(t.Input + t.CacheRead + t.CacheWrite), OutputTokens: new(t.Output)}
+	usage := &api.Usage{InputTokens: new(t.Input + t.CacheRead + t.CacheWrite), OutputTokens: new(t.Output)}
 	if d.Cost > 0 { // pi also says 0 of a model whose price it does not know
 		usage.CostUSD = new(d.Cost)
 	}

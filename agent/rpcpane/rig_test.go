@@ -14,7 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // rig is a pane between an agent and a server that the test plays.
@@ -29,12 +29,12 @@ type rig struct {
 	printed  strings.Builder
 
 	mu    sync.Mutex
-	told  []wire.Report
+	told  []api.Report
 	gates []waiting
 }
 
 type waiting struct {
-	wire.Report
+	api.Report
 	ctx    context.Context
 	ruling chan ruled
 }
@@ -81,12 +81,12 @@ func (r *rig) hangUp()            { r.stopped = true }
 func (r *rig) stop()              { r.stopped = true }
 
 // serve holds a gate until the test rules, even past its withdrawal.
-func (r *rig) serve(ctx context.Context, report wire.Report) (wire.Ruling, error) {
+func (r *rig) serve(ctx context.Context, report api.Report) (api.Ruling, error) {
 	r.mu.Lock()
-	if report.Event != wire.ReportTool && report.Event != wire.ReportQuestion {
+	if report.Event != api.ReportTool && report.Event != api.ReportQuestion {
 		defer r.mu.Unlock()
 		r.told = append(r.told, report)
-		return wire.Ruling{}, nil
+		return api.Ruling{}, nil
 	}
 	gate := waiting{report, ctx, make(chan ruled)}
 	r.gates = append(r.gates, gate)
@@ -95,7 +95,7 @@ func (r *rig) serve(ctx context.Context, report wire.Report) (wire.Ruling, error
 	case verdict := <-gate.ruling:
 		return verdict.Ruling, verdict.err
 	case <-r.t.Context().Done():
-		return wire.Ruling{}, ctx.Err()
+		return api.Ruling{}, ctx.Err()
 	}
 }
 
@@ -118,7 +118,7 @@ func (r *rig) emit(lines ...string) {
 	}
 }
 
-func (r *rig) rule(ruling wire.Ruling, err error) {
+func (r *rig) rule(ruling api.Ruling, err error) {
 	r.gates[len(r.gates)-1].ruling <- ruled{Ruling: ruling, err: err}
 	r.feed()
 }

@@ -5,7 +5,7 @@
 // It only hosts. It holds no key, no prompt and no rule, and guarantees that:
 //   - once the gate extension has loaded, a tool call runs only on a ruling that
 //     lets it, and never on one that comes after an abort;
-//   - a wire.ReportStatus is sent only when the extension has loaded;
+//   - a api.ReportStatus is sent only when the extension has loaded;
 //   - the agent's text cannot move the cursor or hide characters;
 //   - an idle pane writes nothing and has no timer.
 package rpcpane
@@ -17,7 +17,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Options say which agent to host, and how to reach the server.
@@ -32,7 +32,7 @@ type Options struct {
 	Scratch string
 	// Report sends one report to the server and waits for the ruling. Cancelling
 	// ctx withdraws a gate. An error on a tool call blocks the call.
-	Report func(ctx context.Context, r wire.Report) (wire.Ruling, error)
+	Report func(ctx context.Context, r api.Report) (api.Ruling, error)
 }
 
 // Run hosts the agent on this terminal until it exits, and returns its exit code:

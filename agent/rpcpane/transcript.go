@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Bounds on what is shown. The agent keeps all of it.
@@ -130,7 +130,7 @@ func (t *transcript) endMessage(m message) {
 }
 
 func (t *transcript) startTool(id, name string, args json.RawMessage) {
-	t.tools = append(t.tools, tool{id: id, call: wire.Shorten(describe(name, args), maxCall)})
+	t.tools = append(t.tools, tool{id: id, call: textfmt.Shorten(describe(name, args), maxCall)})
 }
 
 // describe puts a call as a person would look for it: by its command or its path.
@@ -141,7 +141,7 @@ func describe(name string, args json.RawMessage) string {
 		return "$ " + known.Command
 	}
 	subject := strings.TrimSpace(known.Command + " " + known.Pattern + " " + known.Path)
-	return name + " " + cmp.Or(subject, wire.Shorten(string(args), maxOutputLine))
+	return name + " " + cmp.Or(subject, textfmt.Shorten(string(args), maxOutputLine))
 }
 
 func (t *transcript) toolIndex(id string) int {
@@ -201,7 +201,7 @@ func excerpt(output string) string {
 		lines = append([]string{fmt.Sprintf("… %d earlier lines", left)}, lines[left:]...)
 	}
 	for i, line := range lines {
-		lines[i] = wire.Shorten(line, maxOutputLine)
+		lines[i] = textfmt.Shorten(line, maxOutputLine)
 	}
 	return strings.Join(lines, "\n")
 }

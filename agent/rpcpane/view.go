@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 const maxTitle = 200
@@ -157,7 +157,7 @@ func (p *pane) hints() string {
 
 // rows draws the question and its choices: of a long list, those near the chosen one.
 func (d *dialog) rows(width, height int) []string {
-	rows := render([]passage{{asked, wire.Shorten(d.question, maxCall), true}}, width)
+	rows := render([]passage{{asked, textfmt.Shorten(d.question, maxCall), true}}, width)
 	labels, keys := d.choices()
 	chosen, room := d.chosen(), max(height/2, 2)
 	from := max(min(chosen-room/2, len(labels)-room), 0)

@@ -10,7 +10,7 @@ import (
 
 	"conduit/board"
 	"conduit/board/shaping"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Decompose is a compile's first stage alone. It writes cards to out, rejected
@@ -31,7 +31,7 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 	s.Title = decomposeTitle
 	return s.Do(func() (string, error) {
 		failure := d.run(ctx, s, skill, nil)
-		summary := fmt.Sprintf("%s in %s", wire.Count(len(d.Cards), "card"), out)
+		summary := fmt.Sprintf("%s in %s", textfmt.Count(len(d.Cards), "card"), out)
 		if len(d.Attempts) == 0 {
 			return "", failure
 		}

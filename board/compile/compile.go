@@ -16,7 +16,7 @@ import (
 	"conduit/board"
 	"conduit/board/model"
 	"conduit/board/shaping"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -127,7 +127,7 @@ func (c *compilation) run(ctx context.Context) error {
 		if !cached {
 			err = errors.Join(d.run(ctx, stages[0], c.skill, c.titlesToKeep()), c.report(decompositionFile, d))
 		}
-		return wire.Count(len(d.Cards), "card") + from, err
+		return textfmt.Count(len(d.Cards), "card") + from, err
 	})
 	if err != nil {
 		return err
@@ -140,7 +140,7 @@ func (c *compilation) run(ctx context.Context) error {
 			c.plan.Steps = o.steps
 			c.remember()
 		}
-		return wire.Count(len(waves(c.plan.Steps)), "wave") + from, nil
+		return textfmt.Count(len(waves(c.plan.Steps)), "wave") + from, nil
 	})
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 	"conduit/board"
 	"conduit/board/shaping"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // install replaces the plan.
@@ -40,7 +40,7 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 			c.say.Printf("%s", note)
 		}
 		if n := reopen(k); n > 0 {
-			summary += fmt.Sprintf("; reopened %s that the old plan held", wire.Count(n, "insight"))
+			summary += fmt.Sprintf("; reopened %s that the old plan held", textfmt.Count(n, "insight"))
 		}
 		// The status goes first: its indexes would mark the wrong cards as done.
 		if err := os.Remove(c.root.StatusPath); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -16,7 +16,7 @@ import (
 	"conduit/board"
 	"conduit/board/model"
 	"conduit/board/worker"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Host runs workers. Stop and Remove end a worker's whole tree, and succeed for
@@ -147,7 +147,7 @@ func (d *Dispatcher) drive(ctx context.Context, s *board.Status, only board.ID) 
 }
 
 func (c Config) say(format string, args ...any) {
-	fmt.Fprintln(c.Out, wire.VisibleLine(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.Out, textfmt.VisibleLine(fmt.Sprintf(format, args...)))
 }
 
 // each ends workers side by side, since one may take a while over it.

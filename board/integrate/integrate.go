@@ -17,7 +17,7 @@ import (
 	"conduit/board"
 	"conduit/board/model"
 	"conduit/board/shaping"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // DefaultAttempts is how many drafts a phase may take.
@@ -90,7 +90,7 @@ func (in *integration) run(ctx context.Context, say shaping.Say) error {
 		cards = append(cards, board.Card{Title: p.title, Instruction: p.goal})
 	}
 	cards = append(cards, board.Card{Title: "Apply the changes", Instruction: "Save the new plan, all of it or none."})
-	insights := wire.Count(len(in.open), "insight")
+	insights := textfmt.Count(len(in.open), "insight")
 	stages, err := shaping.Stage{Model: in.Model, Attempts: cmp.Or(in.Attempts, DefaultAttempts), Say: say}.Begin(
 		in.root.Progress(board.Integrating), in.before.Name, "Integrate "+insights+".", cards...)
 	if err != nil {
@@ -162,5 +162,5 @@ func (in *integration) summarize(ctx context.Context) string {
 	if reply, err := model.Ask[summaryReply](ctx, in.Model, q); err == nil {
 		return reply.Summary
 	}
-	return fmt.Sprintf("Applied %s and dismissed %d.", wire.Count(len(in.result.Applied), "insight"), len(in.result.Dismissed))
+	return fmt.Sprintf("Applied %s and dismissed %d.", textfmt.Count(len(in.result.Applied), "insight"), len(in.result.Dismissed))
 }

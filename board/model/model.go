@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // Role names what a question is for, such as "composer" or "card-checker".
@@ -44,17 +45,17 @@ var ErrNone = errors.New("there is no model to ask; set CONDUCTOR_DECOMPOSE_COMM
 
 // Choose picks CONDUCTOR_DECOMPOSE_COMMAND, else Conduit's providers, else an
 // installed agent CLI, all as env has them. It sends nothing.
-func Choose(paths store.Paths, env wire.Env) (Model, error) {
+func Choose(paths store.Paths, env api.Env) (Model, error) {
 	get := func(name string) string { return strings.TrimSpace(env.Get(name)) }
 	if line := get("CONDUCTOR_DECOMPOSE_COMMAND"); line != "" {
 		return command{line, env}, nil
 	}
-	client := llm.New(paths, env, nil)
+	client := llm.New(config.NewLoader(paths), env, nil)
 	settings, err := client.Settings()
 	noCodex := get("CONDUCTOR_DECOMPOSE_CODEX") == "0"
 	if err == nil && settings.Discovered && noCodex && get("OPENAI_API_KEY") != "" {
 		// This pair has always meant OpenAI, whatever other keys lie about.
-		client = llm.New(paths, env.Without("AWS_", "ANTHROPIC_", "PATH="), nil)
+		client = llm.New(config.NewLoader(paths), env.Without("AWS_", "ANTHROPIC_", "PATH="), nil)
 		settings, err = client.Settings()
 	}
 	if err != nil {
@@ -62,7 +63,7 @@ func Choose(paths store.Paths, env wire.Env) (Model, error) {
 	}
 	// A Claude login that was merely found is used below, with the person's own
 	// model rather than the provider's small one.
-	isAPI := func(p wire.ProviderView) bool { return p.Kind != store.ClaudeCLI }
+	isAPI := func(p api.ProviderView) bool { return p.Kind != config.ClaudeCLI }
 	if !settings.Discovered || slices.ContainsFunc(settings.Providers, isAPI) {
 		return providers{client, settings.Providers}, nil
 	}

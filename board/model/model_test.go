@@ -10,6 +10,7 @@ import (
 
 	"conduit/internal/llm/llmtest"
 	"conduit/store"
+	"conduit/store/config"
 )
 
 func write(t *testing.T, path, text string) {
@@ -81,13 +82,13 @@ func TestTheOrderOfBackends(t *testing.T) {
 
 func TestProvidersAreAskedWithoutTools(t *testing.T) {
 	server, paths := llmtest.New(t), store.Under(t.TempDir())
-	write(t, paths.ConfigFile(), server.Config(store.Anthropic))
+	write(t, paths.ConfigFile(), server.Config(config.Anthropic))
 	configured, err := Choose(paths, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	openAI := choose(t, "CONDUCTOR_DECOMPOSE_CODEX=0", "OPENAI_API_KEY=dummy", "OPENAI_BASE_URL="+server.URL+"/v1")
-	for kind, m := range map[string]Model{store.Anthropic: configured, store.OpenAI: openAI} {
+	for kind, m := range map[string]Model{config.Anthropic: configured, config.OpenAI: openAI} {
 		server.Script(llmtest.Say("It is fine."), llmtest.Say(`{"verdict":"PASS"}`))
 		if v, err := Insist[Verdict](t.Context(), m, Question{"checker", 1, "Judge this."}); err != nil || !v.Passed() {
 			t.Fatalf("%s: got %v, %v", kind, v, err)

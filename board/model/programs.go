@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // command is the person's own program. It has no time limit.
 type command struct {
 	line string
-	env  wire.Env
+	env  api.Env
 }
 
 func (command) String() string     { return "CONDUCTOR_DECOMPOSE_COMMAND" }
@@ -39,7 +39,7 @@ func (c command) Reply(ctx context.Context, q Question) (string, error) {
 // claude is `claude -p` with none of its tools, hooks or servers.
 type claude struct {
 	program string
-	env     wire.Env
+	env     api.Env
 }
 
 func (claude) String() string   { return "claude -p, without tools" }
@@ -68,7 +68,7 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 // kept read-only.
 type codex struct {
 	program string
-	env     wire.Env
+	env     api.Env
 }
 
 func (codex) String() string   { return "codex exec, read-only and without a shell" }
@@ -81,7 +81,7 @@ func (c codex) Reply(ctx context.Context, q Question) (string, error) {
 }
 
 // runAgent runs an agent CLI in an empty folder, where no project's instructions can sway it.
-func runAgent(cmd *exec.Cmd, env wire.Env, prompt string) (string, error) {
+func runAgent(cmd *exec.Cmd, env api.Env, prompt string) (string, error) {
 	dir, err := os.MkdirTemp("", "conduit-model-")
 	if err != nil {
 		return "", err

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // providers asks Conduit's own providers, down their ladder.
 type providers struct {
 	client *llm.Client
-	views  []wire.ProviderView
+	views  []api.ProviderView
 }
 
 func (p providers) String() string {

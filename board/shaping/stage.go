@@ -13,7 +13,7 @@ import (
 
 	"conduit/board"
 	"conduit/board/model"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Say is given each line of progress, with no control characters in it.
@@ -22,7 +22,7 @@ type Say func(line string)
 // Printf says one line, and nothing if say is nil.
 func (say Say) Printf(format string, args ...any) {
 	if say != nil {
-		say(wire.VisibleLine(strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")))
+		say(textfmt.VisibleLine(strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")))
 	}
 }
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // read makes the board that a query asks for, from the files as they are.
-func (v *Viewer) read(q wire.BoardQuery) wire.Board {
+func (v *Viewer) read(q api.BoardQuery) api.Board {
 	root, _ := locate(q)
 	if root != v.root {
 		v.root, v.last = root, board.Snapshot{}
@@ -40,11 +40,11 @@ func (v *Viewer) read(q wire.BoardQuery) wire.Board {
 			b.Others++
 		}
 		if q.Workflows {
-			shown := compose(other, present(other, other.Load(board.Snapshot{})), wire.BoardQuery{})
-			b.Workflows = append(b.Workflows, wire.RunSummary{BoardStage: shown.Active, Root: shown.Root, Name: shown.Name})
+			shown := compose(other, present(other, other.Load(board.Snapshot{})), api.BoardQuery{})
+			b.Workflows = append(b.Workflows, api.RunSummary{BoardStage: shown.Active, Root: shown.Root, Name: shown.Name})
 		}
 	}
-	slices.SortFunc(b.Workflows, func(a, b wire.RunSummary) int { return cmp.Compare(a.Root.Dir, b.Root.Dir) })
+	slices.SortFunc(b.Workflows, func(a, b api.RunSummary) int { return cmp.Compare(a.Root.Dir, b.Root.Dir) })
 	if fault != nil {
 		b.Fault = strings.ReplaceAll(fault.Error(), root.Dir+string(filepath.Separator), "")
 	}
@@ -56,9 +56,9 @@ func (v *Viewer) read(q wire.BoardQuery) wire.Board {
 func present(root board.Root, files board.Snapshot) (parts []part) {
 	work := unstarted(files.Workflow)
 	if files.Status != nil {
-		work = newPart(wire.PhaseWork, files.Status)
+		work = newPart(api.PhaseWork, files.Status)
 	}
-	phases := []wire.Phase{wire.PhaseCompile, wire.PhaseIntegrate}
+	phases := []api.Phase{api.PhaseCompile, api.PhaseIntegrate}
 	for i, status := range []*board.Status{files.Compile, files.Integration} {
 		if status == nil {
 			continue
@@ -88,28 +88,28 @@ func past(root board.Root, records []board.Record, runID string) ([]part, error)
 	if err != nil {
 		return nil, err
 	}
-	return []part{newPart(wire.PhaseWork, status)}, nil
+	return []part{newPart(api.PhaseWork, status)}, nil
 }
 
-func summaries(root board.Root, records []board.Record) (runs []wire.RunSummary) {
+func summaries(root board.Root, records []board.Record) (runs []api.RunSummary) {
 	for _, r := range records {
-		stage := wire.BoardStage{State: wire.RunState(r.State), Done: r.Done, Total: r.Total, Began: r.StartedAt.Time()}
+		stage := api.BoardStage{State: api.RunState(r.State), Done: r.Done, Total: r.Total, Began: r.StartedAt.Time()}
 		if status, err := root.Past(r); err == nil { // opening it says what is wrong
-			stage = newPart(wire.PhaseWork, status).BoardStage
+			stage = newPart(api.PhaseWork, status).BoardStage
 		}
-		runs = append(runs, wire.RunSummary{BoardStage: stage, Root: ToWire(root), Name: cmp.Or(r.RunName, r.RunID), RunID: r.RunID})
+		runs = append(runs, api.RunSummary{BoardStage: stage, Root: ToWire(root), Name: cmp.Or(r.RunName, r.RunID), RunID: r.RunID})
 	}
 	return runs
 }
 
-func compose(root board.Root, parts []part, q wire.BoardQuery) wire.Board {
-	b := wire.Board{Root: ToWire(root), Name: filepath.Base(root.Dir)}
+func compose(root board.Root, parts []part, q api.BoardQuery) api.Board {
+	b := api.Board{Root: ToWire(root), Name: filepath.Base(root.Dir)}
 	for _, p := range parts {
 		b.Stages, b.Cards = append(b.Stages, p.BoardStage), append(b.Cards, p.cards...)
 		if !p.Last.Before(b.Active.Last) {
 			b.Active = p.BoardStage
 		}
-		if p.Phase == wire.PhaseWork {
+		if p.Phase == api.PhaseWork {
 			b.Name, b.RunID = cmp.Or(p.status.Plan.Name, p.status.Workflow, b.Name), p.status.RunID
 			b.Goal = short(cmp.Or(p.status.Goal, p.status.Plan.Description))
 		}
@@ -126,14 +126,14 @@ func compose(root board.Root, parts []part, q wire.BoardQuery) wire.Board {
 		}
 	}
 	// Once the plan is shaped, it is the work that there is to see.
-	if n := len(b.Stages); b.Active.State == wire.RunDone {
+	if n := len(b.Stages); b.Active.State == api.RunDone {
 		b.Active = b.Stages[n-1]
 	}
 	b.Latest.Note = short(b.Latest.Note)
 	return b
 }
 
-func byTime(a, b wire.CardUpdate) int { return cmp.Or(a.At.Compare(b.At), a.Seq-b.Seq) }
+func byTime(a, b api.CardUpdate) int { return cmp.Or(a.At.Compare(b.At), a.Seq-b.Seq) }
 
 func later(a, b time.Time) time.Time {
 	if b.After(a) {

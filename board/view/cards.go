@@ -7,28 +7,28 @@ import (
 	"time"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // part is one stage of a board, and the status that it comes from.
 type part struct {
-	wire.BoardStage
+	api.BoardStage
 	status *board.Status
-	cards  []wire.Card
+	cards  []api.Card
 }
 
 // unstarted is the work of a plan that has no run.
 func unstarted(plan *board.Workflow) part {
-	s := &board.Status{State: board.State(wire.RunUnstarted), Plan: cmp.Or(plan, &board.Workflow{}), Steps: board.Steps{}}
+	s := &board.Status{State: board.State(api.RunUnstarted), Plan: cmp.Or(plan, &board.Workflow{}), Steps: board.Steps{}}
 	for i := range s.Plan.Steps {
 		s.Steps[board.Index(i)] = &board.Step{State: board.Pending}
 	}
-	return newPart(wire.PhaseWork, s)
+	return newPart(api.PhaseWork, s)
 }
 
-func newPart(phase wire.Phase, s *board.Status) part {
-	p := part{status: s, BoardStage: wire.BoardStage{
-		Phase: phase, State: wire.RunState(s.State), Done: s.Steps.Count(board.Done), Total: len(s.Steps),
+func newPart(phase api.Phase, s *board.Status) part {
+	p := part{status: s, BoardStage: api.BoardStage{
+		Phase: phase, State: api.RunState(s.State), Done: s.Steps.Count(board.Done), Total: len(s.Steps),
 		Began: s.StartedAt.Time(), Worked: time.Duration(s.ElapsedMS) * time.Millisecond,
 	}}
 	switch s.State {
@@ -46,7 +46,7 @@ func newPart(phase wire.Phase, s *board.Status) part {
 			comments[note.Step]++
 		}
 	}
-	p.cards = make([]wire.Card, 0, len(s.Steps))
+	p.cards = make([]api.Card, 0, len(s.Steps))
 	for _, id := range s.Steps.IDs() {
 		card := p.card(id)
 		card.Comments = comments[id]
@@ -70,14 +70,14 @@ func (p part) title(id board.ID) string {
 	return short(cmp.Or(card.Label(), "Card "+string(id)))
 }
 
-func (p part) card(id board.ID) wire.Card {
+func (p part) card(id board.ID) api.Card {
 	step := p.status.Steps[id]
-	c := wire.Card{
-		CardKey: wire.CardKey{Phase: p.Phase, ID: string(id)}, Title: p.title(id), Column: wire.Column(step.Column()),
+	c := api.Card{
+		CardKey: api.CardKey{Phase: p.Phase, ID: string(id)}, Title: p.title(id), Column: api.Column(step.Column()),
 		Line: short(p.line(id)), Attempt: step.Attempt, MaxAttempts: p.status.Plan.Attempts(),
-		Began: step.StartedAt.Time(), Worker: wire.Worker{AgentID: step.Worker},
+		Began: step.StartedAt.Time(), Worker: api.Worker{AgentID: step.Worker},
 	}
-	if verdict := step.Verdict(); verdict != nil && p.Phase == wire.PhaseWork {
+	if verdict := step.Verdict(); verdict != nil && p.Phase == api.PhaseWork {
 		c.SelfChecked = !verdict.Independent
 	}
 	if card, _ := p.planned(id); card.Retired {
@@ -96,7 +96,7 @@ func (p part) card(id board.ID) wire.Card {
 			c.Setbacks = append(c.Setbacks, last)
 		}
 	}
-	if c.Column >= wire.CardDone {
+	if c.Column >= api.CardDone {
 		c.Ended = cmp.Or(step.CompletedAt.Time(), last, c.Began)
 		c.Began = cmp.Or(c.Began, c.Ended)
 	}
@@ -147,7 +147,7 @@ func latestNews(step *board.Step) (note string) {
 }
 
 // updates yields the updates of every card.
-func (p part) updates(yield func(wire.CardUpdate) bool) {
+func (p part) updates(yield func(api.CardUpdate) bool) {
 	for _, card := range p.cards {
 		for _, beat := range p.status.Steps[board.ID(card.ID)].Beats {
 			if !yield(update(card, beat)) {
@@ -157,8 +157,8 @@ func (p part) updates(yield func(wire.CardUpdate) bool) {
 	}
 }
 
-func update(card wire.Card, beat board.Beat) wire.CardUpdate {
-	u := wire.CardUpdate{Card: card.CardKey, Title: card.Title, At: beat.At.Time(), Note: beat.Note, Seq: beat.Seq, System: beat.System}
+func update(card api.Card, beat board.Beat) api.CardUpdate {
+	u := api.CardUpdate{Card: card.CardKey, Title: card.Title, At: beat.At.Time(), Note: beat.Note, Seq: beat.Seq, System: beat.System}
 	// These are about the run, or name their card already.
 	if beat.Control || strings.HasSuffix(beat.Note, ": "+card.Title) {
 		u.Title = ""

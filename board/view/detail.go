@@ -6,22 +6,22 @@ import (
 	"strings"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // maxReceiptShown is how many bytes of a receipt are sent.
 const maxReceiptShown = 64 << 10
 
 // detail opens a card, or returns nil if there is no such card.
-func (p part) detail(cardID string) *wire.CardDetail {
-	at := slices.IndexFunc(p.cards, func(c wire.Card) bool { return c.ID == cardID })
+func (p part) detail(cardID string) *api.CardDetail {
+	at := slices.IndexFunc(p.cards, func(c api.Card) bool { return c.ID == cardID })
 	if at < 0 {
 		return nil
 	}
 	id := board.ID(cardID)
 	step := p.status.Steps[id]
 	card, requires := p.planned(id)
-	d := &wire.CardDetail{Instruction: card.Instruction, Feedback: step.LastFeedback}
+	d := &api.CardDetail{Instruction: card.Instruction, Feedback: step.LastFeedback}
 	for _, i := range requires {
 		d.Requires = append(d.Requires, p.title(board.Index(i)))
 	}
@@ -34,17 +34,17 @@ func (p part) detail(cardID string) *wire.CardDetail {
 		d.Updates = append(d.Updates, update(p.cards[at], beat))
 	}
 	if v := step.Verdict(); v != nil {
-		d.Check = &wire.CardCheck{Passed: v.Passed, Summary: v.Summary, Made: v.Made, Checked: v.Checked, Evidence: v.Evidence}
+		d.Check = &api.CardCheck{Passed: v.Passed, Summary: v.Summary, Made: v.Made, Checked: v.Checked, Evidence: v.Evidence}
 		if v.Evidence == d.Feedback {
 			d.Feedback = ""
 		}
 	}
 	for _, note := range p.status.Notes {
 		if note.Step == id && note.Status != board.Removed {
-			d.Comments = append(d.Comments, wire.CardComment{Text: note.Text, Standing: string(note.Status), Resolution: note.Resolution})
+			d.Comments = append(d.Comments, api.CardComment{Text: note.Text, Standing: string(note.Status), Resolution: note.Resolution})
 		}
 	}
-	if p.Phase == wire.PhaseWork && p.State != wire.RunUnstarted {
+	if p.Phase == api.PhaseWork && p.State != api.RunUnstarted {
 		receipt, _ := p.status.Receipt(id) // one that would not pass has no text
 		d.ReceiptPath, d.ReceiptCut = receipt.Path, len(receipt.Text) > maxReceiptShown
 		d.Receipt = strings.ToValidUTF8(receipt.Text[:min(len(receipt.Text), maxReceiptShown)], "\ufffd")

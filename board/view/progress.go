@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // Progress tells a run in lines, each once, for where there is no board to look at.
@@ -17,13 +18,13 @@ type Progress struct {
 
 	latest time.Time
 	told   map[event]bool
-	state  wire.BoardStage
+	state  api.BoardStage
 	fault  string
 }
 
 type event struct {
 	at   int64
-	card wire.CardKey
+	card api.CardKey
 	text string
 }
 
@@ -32,12 +33,12 @@ type event struct {
 func (p *Progress) Since() time.Time { return later(p.From, p.latest.Add(-5*time.Second)) }
 
 // Lines returns what is new on a board, safe for a terminal.
-func (p *Progress) Lines(b wire.Board, now time.Time) (lines []string) {
+func (p *Progress) Lines(b api.Board, now time.Time) (lines []string) {
 	if p.told == nil {
 		p.told = map[event]bool{}
 	}
 	say := func(at time.Time, text string) {
-		lines = append(lines, at.Local().Format(time.TimeOnly)+"  "+wire.VisibleLine(text))
+		lines = append(lines, at.Local().Format(time.TimeOnly)+"  "+textfmt.VisibleLine(text))
 	}
 	for _, u := range p.events(b) {
 		text := strings.TrimSuffix(strings.TrimPrefix(u.Title+": ", ": ")+short(u.Note), ": ")
@@ -64,14 +65,14 @@ func (p *Progress) Lines(b wire.Board, now time.Time) (lines []string) {
 	return lines
 }
 
-func (p *Progress) standing(b wire.Board, now time.Time) string {
+func (p *Progress) standing(b api.Board, now time.Time) string {
 	s, name := b.Active, b.Name
-	if s.Phase != wire.PhaseWork {
+	if s.Phase != api.PhaseWork {
 		name += " (" + strings.ToLower(string(s.Phase)) + ")"
 	} else if s.State.Finished() && s.Last.Before(p.From) && p.state.Phase == "" {
 		name += " (last run)"
 	}
-	text := fmt.Sprintf("%s: %s, %d of %s done in %s", name, s.State, s.Done, wire.Count(s.Total, "card"), wire.Stopwatch(s.WorkTime(now)))
+	text := fmt.Sprintf("%s: %s, %d of %s done in %s", name, s.State, s.Done, textfmt.Count(s.Total, "card"), textfmt.Stopwatch(s.WorkTime(now)))
 	if s.Reason != "" {
 		text += ": " + s.Reason
 	}
@@ -79,8 +80,8 @@ func (p *Progress) standing(b wire.Board, now time.Time) string {
 }
 
 // events are the updates and the ends of cards, in order of time.
-func (p *Progress) events(b wire.Board) (events []wire.CardUpdate) {
-	lastSeq := map[wire.CardKey]int{}
+func (p *Progress) events(b api.Board) (events []api.CardUpdate) {
+	lastSeq := map[api.CardKey]int{}
 	for _, u := range b.Log {
 		p.latest, lastSeq[u.Card] = later(p.latest, u.At), u.Seq
 		// A card's end says more than that it passed.
@@ -89,17 +90,17 @@ func (p *Progress) events(b wire.Board) (events []wire.CardUpdate) {
 		}
 	}
 	for _, c := range b.Cards {
-		if c.Column < wire.CardDone || c.Ended.Before(p.From) {
+		if c.Column < api.CardDone || c.Ended.Before(p.From) {
 			continue
 		}
 		title := "Done: " + c.Title
-		if c.Column == wire.CardFailed {
+		if c.Column == api.CardFailed {
 			title = "Failed: " + c.Title
 		}
 		if c.SelfChecked {
 			title += " (self-checked)"
 		}
-		events = append(events, wire.CardUpdate{Card: c.CardKey, Title: title, At: c.Ended, Note: c.Line, Seq: lastSeq[c.CardKey]})
+		events = append(events, api.CardUpdate{Card: c.CardKey, Title: title, At: c.Ended, Note: c.Line, Seq: lastSeq[c.CardKey]})
 	}
 	slices.SortStableFunc(events, byTime)
 	return events

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // home is the folder that holds the query's workflow and those beside it.
-func home(q wire.BoardQuery) string {
+func home(q api.BoardQuery) string {
 	switch parent := filepath.Dir(q.Root.Dir); {
 	case q.Root.Dir == "":
 		return filepath.Join(q.Dir, board.Home)
@@ -23,7 +23,7 @@ func home(q wire.BoardQuery) string {
 
 // locate returns the root to show, and whether it holds anything. An empty home
 // stands for the latest root in it.
-func locate(q wire.BoardQuery) (root board.Root, found bool) {
+func locate(q api.BoardQuery) (root board.Root, found bool) {
 	roots := board.Roots(home(q))
 	if q.Root.Dir == "" {
 		return append(roots, board.RootAt(home(q)))[0], len(roots) > 0
@@ -37,11 +37,11 @@ func locate(q wire.BoardQuery) (root board.Root, found bool) {
 }
 
 // ToWire names a root for a client.
-func ToWire(r board.Root) wire.BoardRoot {
-	return wire.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
+func ToWire(r board.Root) api.BoardRoot {
+	return api.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
 }
 
-func fromWire(r wire.BoardRoot) board.Root {
+func fromWire(r api.BoardRoot) board.Root {
 	return board.Root{Dir: r.Dir, StatusPath: r.Status, WorkflowPath: r.Workflow}
 }
 
@@ -52,7 +52,7 @@ type follower struct {
 }
 
 // follow is called before a read, which takes in all that has been signalled.
-func (f *follower) follow(ctx context.Context, q wire.BoardQuery) error {
+func (f *follower) follow(ctx context.Context, q api.BoardQuery) error {
 	root, found := locate(q)
 	roots := []board.Root{root}
 	if !found && root.Dir == home(q) {

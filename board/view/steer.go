@@ -4,18 +4,18 @@ import (
 	"fmt"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Steer changes a run as the verb of the same name does.
-func Steer(order wire.BoardOrder) error {
+func Steer(order api.BoardOrder) error {
 	return fromWire(order.Root).Change(func(s *board.Status) error {
 		switch order.Do {
-		case wire.PauseRun:
+		case api.PauseRun:
 			return s.Pause()
-		case wire.ResumeRun:
+		case api.ResumeRun:
 			return s.Resume()
-		case wire.CommentOn:
+		case api.CommentOn:
 			_, err := s.Comment(board.Note{Step: board.ID(order.Card), Text: order.Text})
 			return err
 		}

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"conduit/board"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // gap is the least time between two reads for a client that only waits, so that a
@@ -26,7 +26,7 @@ var errOvertaken = errors.New("a later look at the board has replaced this one")
 
 // Workers returns the panes by agent ID, and a channel that closes when they may
 // have changed.
-type Workers func() (map[string]wire.Worker, <-chan struct{})
+type Workers func() (map[string]api.Worker, <-chan struct{})
 
 // Viewer is one client's look at the board. Its zero value is ready to use.
 type Viewer struct {
@@ -56,7 +56,7 @@ func (v *Viewer) takeTurn(turn int64, dismiss context.CancelCauseFunc) {
 }
 
 // Watch returns the board once it is other than the one that was seen.
-func (v *Viewer) Watch(ctx context.Context, q wire.BoardQuery, workers Workers) (wire.Board, error) {
+func (v *Viewer) Watch(ctx context.Context, q api.BoardQuery, workers Workers) (api.Board, error) {
 	ctx, dismiss := context.WithCancelCause(ctx)
 	defer dismiss(nil)
 	v.takeTurn(q.Turn, dismiss)
@@ -68,7 +68,7 @@ func (v *Viewer) Watch(ctx context.Context, q wire.BoardQuery, workers Workers) 
 		if q.Seen != 0 {
 			time.Sleep(time.Until(v.readAt.Add(gap)))
 			if err := files.follow(ctx, q); err != nil {
-				return wire.Board{}, err
+				return api.Board{}, err
 			}
 		}
 		read := v.read(q)
@@ -88,11 +88,11 @@ func (v *Viewer) Watch(ctx context.Context, q wire.BoardQuery, workers Workers) 
 			}
 		}
 	}
-	return wire.Board{}, context.Cause(ctx)
+	return api.Board{}, context.Cause(ctx)
 }
 
 // stamped gives the cards their workers, and the board its revision.
-func stamped(b wire.Board, panes map[string]wire.Worker) wire.Board {
+func stamped(b api.Board, panes map[string]api.Worker) api.Board {
 	b.Cards = slices.Clone(b.Cards)
 	for i, card := range b.Cards {
 		b.Cards[i].Worker = panes[card.Worker.AgentID]

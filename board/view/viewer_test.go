@@ -13,11 +13,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"conduit/board"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/wire"
 )
 
-func noWorkers() (map[string]wire.Worker, <-chan struct{}) { return nil, nil }
+func noWorkers() (map[string]api.Worker, <-chan struct{}) { return nil, nil }
 
 func must(tb testing.TB, err error) {
 	tb.Helper()
@@ -26,7 +26,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func begun(tb testing.TB, cards int) (board.Root, wire.BoardQuery) {
+func begun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
 	tb.Helper()
 	project := tb.TempDir()
 	root, plan := board.RootAt(filepath.Join(project, board.Home)), &board.Workflow{Name: "many"}
@@ -34,7 +34,7 @@ func begun(tb testing.TB, cards int) (board.Root, wire.BoardQuery) {
 		plan.Steps = append(plan.Steps, board.Card{Title: fmt.Sprint("Review file ", i), Instruction: "Read it, and name each fault."})
 	}
 	must(tb, root.Begin(plan))
-	return root, wire.BoardQuery{Dir: project}
+	return root, api.BoardQuery{Dir: project}
 }
 
 func TestAWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
@@ -69,7 +69,7 @@ func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
 		must(t, root.Change(func(s *board.Status) error { return s.Fail("0", "No worker.") }))
 		b, err := new(Viewer).Watch(t.Context(), q, noWorkers)
 		must(t, err)
-		if len(b.Stages) != want || b.Active.Phase != wire.PhaseWork || b.Active.State != wire.RunFailed {
+		if len(b.Stages) != want || b.Active.Phase != api.PhaseWork || b.Active.State != api.RunFailed {
 			t.Errorf("run %d: stages %+v, active %+v", i, b.Stages, b.Active)
 		}
 	}
@@ -96,7 +96,7 @@ func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
 		panes.Raise()
 	})
 	q.Seen = live.Revision
-	dead, err := v.Watch(ctx, q, func() (map[string]wire.Worker, <-chan struct{}) {
+	dead, err := v.Watch(ctx, q, func() (map[string]api.Worker, <-chan struct{}) {
 		defer kill()
 		return nil, panes.Next()
 	})

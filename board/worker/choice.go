@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Choice is the program that works on cards.
@@ -29,7 +29,7 @@ const (
 )
 
 // Choose picks the shell command if there is one, else Claude Code, else Codex.
-func Choose(command string, kinds func() ([]wire.Kind, error)) (Choice, error) {
+func Choose(command string, kinds func() ([]api.Kind, error)) (Choice, error) {
 	if strings.TrimSpace(command) != "" {
 		return Choice{exec, command}, nil
 	}
@@ -38,7 +38,7 @@ func Choose(command string, kinds func() ([]wire.Kind, error)) (Choice, error) {
 		return Choice{}, err
 	}
 	for _, name := range []string{claude, codex} {
-		if slices.ContainsFunc(known, func(k wire.Kind) bool { return k.Name == name && k.Installed }) {
+		if slices.ContainsFunc(known, func(k api.Kind) bool { return k.Name == name && k.Installed }) {
 			return Choice{kind: name}, nil
 		}
 	}

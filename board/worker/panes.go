@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/workspace/project"
 )
 
@@ -27,8 +28,8 @@ type Panes struct {
 	Choice Choice
 	Limits Limits
 	// Hello has the directory and environment that workers get.
-	Hello wire.Hello
-	Dial  func(context.Context, wire.Hello) (*wire.Client, error)
+	Hello rpc.Hello
+	Dial  func(context.Context, rpc.Hello) (*rpc.Client, error)
 	// Scratch is a directory for briefs.
 	Scratch string
 	// Timed asks when each agent's turn began and ended.
@@ -42,23 +43,23 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 		return "", err
 	}
 	hello := p.Hello
-	hello.Env = wire.Env(hello.Env).With("CONDUCTOR_HEADLESS", "1").With("CONDUIT_CARD", strconv.Itoa(job.Card)).With("CONDUIT_RECEIPT", job.Receipt)
+	hello.Env = api.Env(hello.Env).With("CONDUCTOR_HEADLESS", "1").With("CONDUIT_CARD", strconv.Itoa(job.Card)).With("CONDUIT_RECEIPT", job.Receipt)
 
-	n := wire.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job, file)}
-	err = p.session(ctx, hello, func(c *wire.Client) error {
-		agents, err := wire.ListAgents.Call(ctx, c, wire.None{})
+	n := api.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job, file)}
+	err = p.session(ctx, hello, func(c *rpc.Client) error {
+		agents, err := api.ListAgents.Call(ctx, c, rpc.None{})
 		if err != nil {
 			return err
 		}
 		named := func(name string) int {
-			return slices.IndexFunc(agents, func(a wire.Agent) bool { return a.Name == name })
+			return slices.IndexFunc(agents, func(a api.Agent) bool { return a.Name == name })
 		}
 		if i := named(n.Name); i >= 0 {
 			id = agents[i].ID // the last server started it, and ended before it could say so
 			return nil
 		}
 		n.Name = project.FreeName(job.Name, func(name string) bool { return named(name) >= 0 })
-		started, err := wire.StartAgent.Call(ctx, c, n)
+		started, err := api.StartAgent.Call(ctx, c, n)
 		id = started.ID
 		return err
 	})
@@ -67,33 +68,28 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 
 // Stop ends a worker's whole tree, and keeps its screen.
 func (p *Panes) Stop(ctx context.Context, id string) error {
-	return end(ctx, p, id, wire.StopAgent, id)
+	return end(ctx, p, id, api.StopAgent, id)
 }
 
 // Remove ends a worker's whole tree, and forgets its pane.
 func (p *Panes) Remove(ctx context.Context, id string) error {
-	return end(ctx, p, id, wire.RemoveAgent, wire.Removal{Agent: id, Force: true})
+	return end(ctx, p, id, api.RemoveAgent, api.Removal{Agent: id, Force: true})
 }
 
 // end succeeds too if the pane is gone already. The ID comes from a file that anyone
 // can write, so it is never taken for the name of one of the person's agents.
-func end[P, R any](ctx context.Context, p *Panes, id string, method wire.Method[P, R], params P) error {
-	return p.session(ctx, wire.Hello{Dir: p.Hello.Dir}, func(c *wire.Client) error {
-		agents, err := wire.ListAgents.Call(ctx, c, wire.None{})
-		if slices.ContainsFunc(agents, func(a wire.Agent) bool { return a.ID == id }) {
+func end[P, R any](ctx context.Context, p *Panes, id string, method rpc.Method[P, R], params P) error {
+	return p.session(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) error {
+		agents, err := api.ListAgents.Call(ctx, c, rpc.None{})
+		if slices.ContainsFunc(agents, func(a api.Agent) bool { return a.ID == id }) {
 			_, err = method.Call(ctx, c, params)
 		}
 		return err
 	})
 }
 
-func refused(err error) bool {
-	_, is := errors.AsType[wire.Refusal](err)
-	return is
-}
-
-func call[P, R any](ctx context.Context, p *Panes, method wire.Method[P, R], params P) (result R, err error) {
-	err = p.session(ctx, wire.Hello{Dir: p.Hello.Dir}, func(c *wire.Client) (err error) {
+func call[P, R any](ctx context.Context, p *Panes, method rpc.Method[P, R], params P) (result R, err error) {
+	err = p.session(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) (err error) {
 		result, err = method.Call(ctx, c, params)
 		return err
 	})
@@ -101,14 +97,14 @@ func call[P, R any](ctx context.Context, p *Panes, method wire.Method[P, R], par
 }
 
 // session runs use on a connection of its own, and again if the server restarts.
-func (p *Panes) session(ctx context.Context, hello wire.Hello, use func(*wire.Client) error) error {
+func (p *Panes) session(ctx context.Context, hello rpc.Hello, use func(*rpc.Client) error) error {
 	for {
 		client, err := p.Dial(ctx, hello)
 		if err == nil {
 			err = use(client)
 			_ = client.Close()
 		}
-		if !errors.Is(err, wire.ErrLost) {
+		if !errors.Is(err, rpc.ErrLost) {
 			return err
 		}
 	}

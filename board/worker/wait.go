@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/ptyhost"
-	"conduit/wire"
 )
 
 // Limits are what a worker may use before it is ended.
@@ -43,12 +44,12 @@ type Exit struct {
 // It calls held each time that the worker meets a gate.
 func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, err error) {
 	began, left, wasGated := time.Now(), p.Limits.Time, false
-	a, err := p.await(ctx, id, wire.States...)
-	for err == nil && a.State != wire.Exited {
-		if a.State == wire.Gated {
+	a, err := p.await(ctx, id, api.States...)
+	for err == nil && a.State != api.Exited {
+		if a.State == api.Gated {
 			wasGated = true
 			held()
-			a, err = p.await(ctx, id, slices.DeleteFunc(slices.Clone(wire.States), func(s wire.State) bool { return s == wire.Gated })...)
+			a, err = p.await(ctx, id, slices.DeleteFunc(slices.Clone(api.States), func(s api.State) bool { return s == api.Gated })...)
 			continue
 		}
 		since := time.Now()
@@ -58,7 +59,7 @@ func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, er
 	switch b, breached := errors.AsType[breach](err); {
 	case breached:
 		exit.Breach, err = string(b), p.Stop(ctx, id)
-	case refused(err):
+	case rpc.IsRefusal(err):
 		return exit, nil // the person has removed its pane
 	}
 	if exit.Code = a.ExitCode; wasGated && err == nil {
@@ -71,21 +72,21 @@ func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, er
 }
 
 // turn reads the activity feed for the times that the agent's hook reported.
-func (p *Panes) turn(ctx context.Context, a wire.Agent, since time.Time) (prompted, replied time.Time) {
-	log, _ := call(ctx, p, wire.ListActivity, wire.ActivityQuery{Project: a.ProjectID, Agent: a.Name, After: since}) // without it, they go unmeasured
+func (p *Panes) turn(ctx context.Context, a api.Agent, since time.Time) (prompted, replied time.Time) {
+	log, _ := call(ctx, p, api.ListActivity, api.ActivityQuery{Project: a.ProjectID, Agent: a.Name, After: since}) // without it, they go unmeasured
 	for _, event := range log.Events {
-		if event.Kind == wire.ActivityPrompt && prompted.IsZero() {
+		if event.Kind == api.ActivityPrompt && prompted.IsZero() {
 			prompted = event.Time
 		}
-		if event.Kind == wire.ActivityReply {
+		if event.Kind == api.ActivityReply {
 			replied = event.Time
 		}
 	}
 	return prompted, replied
 }
 
-func (p *Panes) await(ctx context.Context, id string, states ...wire.State) (wire.Agent, error) {
-	return call(ctx, p, wire.WaitAgent, wire.Wait{Agent: id, States: states})
+func (p *Panes) await(ctx context.Context, id string, states ...api.State) (api.Agent, error) {
+	return call(ctx, p, api.WaitAgent, api.Wait{Agent: id, States: states})
 }
 
 // breach is a limit that a worker has passed.
@@ -94,7 +95,7 @@ type breach string
 func (b breach) Error() string { return string(b) }
 
 // work waits for the worker to exit or meet a gate, within its limits.
-func (p *Panes) work(ctx context.Context, a wire.Agent, left time.Duration) (wire.Agent, error) {
+func (p *Panes) work(ctx context.Context, a api.Agent, left time.Duration) (api.Agent, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
@@ -110,20 +111,20 @@ func (p *Panes) work(ctx context.Context, a wire.Agent, left time.Duration) (wir
 			}
 		}
 	}()
-	next, err := p.await(ctx, a.ID, wire.Gated, wire.Exited)
+	next, err := p.await(ctx, a.ID, api.Gated, api.Exited)
 	if err != nil && ctx.Err() != nil {
 		return a, context.Cause(ctx)
 	}
 	return next, err
 }
 
-func (p *Panes) refusals(ctx context.Context, a wire.Agent, since time.Time) (refused []string, err error) {
-	audit, err := call(ctx, p, wire.ListAudit, wire.AuditQuery{Since: since})
+func (p *Panes) refusals(ctx context.Context, a api.Agent, since time.Time) (refused []string, err error) {
+	audit, err := call(ctx, p, api.ListAudit, api.AuditQuery{Since: since})
 	for _, entry := range audit {
 		if entry.Agent != a.Name || entry.Project != a.Project {
 			continue
 		}
-		if entry.Outcome == wire.Rejected || entry.Outcome == wire.Answered {
+		if entry.Outcome == api.Rejected || entry.Outcome == api.Answered {
 			text := "`" + entry.Text + "`"
 			if entry.Words != "" {
 				text += ", saying: " + entry.Words

@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 
 	"conduit/agent"
+	"conduit/internal/api"
 	"conduit/internal/git"
+	"conduit/internal/rpc"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Caption stays on the screen throughout.
@@ -54,17 +55,17 @@ func inScratchProject() bool {
 }
 
 // Start opens the three panes, on a client that stands in the scratch project.
-func Start(ctx context.Context, client *wire.Client) error {
+func Start(ctx context.Context, client *rpc.Client) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	for _, r := range roles {
-		n := wire.NewAgent{Kind: agent.Scripted, Name: r.name, Prompt: r.task, Args: []string{StandInCommand, r.name}}
+		n := api.NewAgent{Kind: agent.Scripted, Name: r.name, Prompt: r.task, Args: []string{StandInCommand, r.name}}
 		if !r.hooked {
 			n.Kind, n.Args = agent.Exec, append([]string{self}, n.Args...)
 		}
-		if _, err := wire.StartAgent.Call(ctx, client, n); err != nil {
+		if _, err := api.StartAgent.Call(ctx, client, n); err != nil {
 			return err
 		}
 	}

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 func (p Patient) agents(ctx context.Context) (findings []Finding) {
-	kinds, err := wire.ListKinds.Call(ctx, p.Server, wire.None{})
+	kinds, err := api.ListKinds.Call(ctx, p.Server, rpc.None{})
 	if err != nil {
 		return unchecked(err)
 	}
@@ -29,17 +30,17 @@ func (p Patient) agents(ctx context.Context) (findings []Finding) {
 
 // hooks goes by the agents that run, since only they can show that a hook has loaded.
 func (p Patient) hooks(ctx context.Context) (findings []Finding) {
-	agents, err := wire.ListAgents.Call(ctx, p.Server, wire.None{})
+	agents, err := api.ListAgents.Call(ctx, p.Server, rpc.None{})
 	if err != nil {
 		return unchecked(err)
 	}
 	for _, a := range agents {
 		name := a.Project + "/" + a.Name
 		switch {
-		case a.State == wire.Exited || a.Guard == wire.GuardNone:
+		case a.State == api.Exited || a.Guard == api.GuardNone:
 		case a.Warning != "":
 			findings = append(findings, found(Warn, name+": "+a.Warning, "look at it with `conduit attach "+name+"`; `conduit restart "+name+"` loads its hook afresh")...)
-		case a.Guard == wire.GuardHook:
+		case a.Guard == api.GuardHook:
 			findings = append(findings, found(OK, name+": its hook is loaded", "")...)
 		default:
 			findings = append(findings, found(Note, fmt.Sprintf("%s (%s) has no hook loaded, so a command may run before its gate opens", name, a.Kind), "")...)

@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"iter"
 
-	"conduit/wire"
+	"conduit/internal/rpc"
 )
 
 // Status is how a finding bears on the person.
@@ -41,7 +41,7 @@ type Patient struct {
 	ConfigFile  string
 	ConfigFault error
 	// Server is nil if it cannot be reached, and ServerFault then says why.
-	Server      *wire.Client
+	Server      *rpc.Client
 	ServerFault error
 	// Alerts is how this terminal calls the person.
 	Alerts Alerts

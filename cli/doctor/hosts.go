@@ -7,15 +7,15 @@ import (
 	"slices"
 	"sync"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 )
 
 // Hosts are the other machines that the settings list.
 type Hosts struct {
-	Listed []store.Host
+	Listed []config.Host
 	// Greet starts no server. Its error wraps fs.ErrNotExist if only that is missing.
-	Greet func(context.Context, store.Host) (wire.Welcome, error)
+	Greet func(context.Context, config.Host) (rpc.Welcome, error)
 }
 
 // hosts tries all at once, since a silent one takes a while. One that cannot be
@@ -30,7 +30,7 @@ func (p Patient) hosts(ctx context.Context) []Finding {
 	return slices.Concat(findings...)
 }
 
-func (p Patient) host(ctx context.Context, host store.Host) []Finding {
+func (p Patient) host(ctx context.Context, host config.Host) []Finding {
 	welcome, err := p.Hosts.Greet(ctx, host)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 func (p Patient) models(ctx context.Context) (findings []Finding) {
-	report, err := wire.TestProviders.Call(ctx, p.Server, wire.None{})
+	report, err := api.TestProviders.Call(ctx, p.Server, rpc.None{})
 	if err != nil {
 		return unchecked(err)
 	} else if len(report.Tests) == 0 {
@@ -26,7 +27,7 @@ func (p Patient) models(ctx context.Context) (findings []Finding) {
 	return append(findings, history(report.Before)...)
 }
 
-func history(s wire.ModelStatus) (findings []Finding) {
+func history(s api.ModelStatus) (findings []Finding) {
 	if s.Provider != "" {
 		findings = found(Note, fmt.Sprintf("last answered before this test: %s %s", s.Provider, s.Model), "")
 	}

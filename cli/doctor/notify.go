@@ -7,14 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 )
 
 // Alerts is how the terminal that runs the doctor calls the person.
 type Alerts struct {
 	// Settings has in Desktop the sequence that this terminal is sent.
-	Settings store.Notify
+	Settings config.Notify
 	// Test, if set, sends a test through the terminal, and asks for one through the
 	// notify command.
 	Test func(context.Context) error
@@ -62,7 +63,7 @@ func (p Patient) throughTmux(ctx context.Context) (findings []Finding) {
 
 func (p Patient) notify(ctx context.Context) []Finding {
 	const mend = "mend `command` under [notify], and run `conduit doctor --notify`"
-	status, err := wire.ShowNotifier.Call(ctx, p.Server, wire.None{})
+	status, err := api.ShowNotifier.Call(ctx, p.Server, rpc.None{})
 	switch {
 	case err != nil:
 		return unchecked(err)
@@ -70,7 +71,7 @@ func (p Patient) notify(ctx context.Context) []Finding {
 		return found(Note, "no notify command is set, so nothing calls you away from the terminal",
 			`set one under [notify] in the server's config.toml, such as command = "ntfy publish TOPIC"`)
 	case p.Alerts.Test != nil:
-		if _, err := wire.TestNotifier.Call(ctx, p.Server, wire.None{}); err != nil {
+		if _, err := api.TestNotifier.Call(ctx, p.Server, rpc.None{}); err != nil {
 			return found(Fail, "the test of the notify command failed: "+err.Error(), mend)
 		}
 		return found(OK, "the notify command took a test", "")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"conduit/store"
+	"conduit/store/config"
 	"conduit/tui/voice/audio"
 )
 
@@ -16,14 +17,14 @@ func (p Patient) voice(context.Context) []Finding {
 	if err != nil {
 		return unchecked(err)
 	}
-	config, err := paths.LoadConfig()
+	written, err := config.NewLoader(paths).Load()
 	if err != nil {
 		return unchecked(err)
 	}
-	settings, missing := config.Voice, Warn
+	settings, missing := written.Voice, Warn
 	var findings []Finding
 	switch err := settings.Check(); {
-	case errors.Is(err, store.ErrNoVoice):
+	case errors.Is(err, config.ErrNoVoice):
 		missing = Note
 		findings = found(Note, "not set up on this machine's server", `set path = "live" or "simple" under [voice] in `+p.ConfigFile)
 	case err != nil:
@@ -38,7 +39,7 @@ func (p Patient) voice(context.Context) []Finding {
 
 	const where = "on the machine that this check ran on, "
 	kit, err := audio.Find(settings)
-	if err == nil && settings.Path == store.VoiceSimple {
+	if err == nil && settings.Path == config.VoiceSimple {
 		err = kit.CheckSpeech()
 	}
 	if err != nil {

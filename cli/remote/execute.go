@@ -12,7 +12,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/term"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // hangUpPatience is how long a command may outlive its link.
@@ -123,7 +123,7 @@ func (j *job) openTerminal(like terminal) (tty *os.File, err error) {
 	return tty, errors.Join(err, j.resize(like.Size))
 }
 
-func (j *job) resize(size wire.Size) error {
+func (j *job) resize(size api.Size) error {
 	return pty.Setsize(j.master, &pty.Winsize{Cols: uint16(size.Cols), Rows: uint16(size.Rows)})
 }
 

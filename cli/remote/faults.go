@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // The exit statuses of a shell that finds no such program, and of ssh's own failures.
@@ -51,7 +51,7 @@ func (m *Machine) silence(said string) error {
 // probe is a command that tries the same way in.
 func (m *Machine) probe() string {
 	prefix := cmp.Or(strings.TrimSpace(m.Host.Via), "ssh "+m.destination())
-	return wire.VisibleLine(fmt.Sprintf("that `%s %s version` works", prefix, m.binary()))
+	return textfmt.VisibleLine(fmt.Sprintf("that `%s %s version` works", prefix, m.binary()))
 }
 
 // tail keeps the end of what is written to it.
@@ -84,5 +84,5 @@ func lastLine(text string) (last string) {
 			last = line
 		}
 	}
-	return wire.VisibleLine(last)
+	return textfmt.VisibleLine(last)
 }

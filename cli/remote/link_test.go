@@ -13,8 +13,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 )
 
 func deflated(text string) []byte {
@@ -97,8 +97,8 @@ func TestOnlyTheRelayCanSayThatNoServerRuns(t *testing.T) {
 		"/no/such/file":                                     false,
 		"echo 'ssh: Connection refused' >&2; exit 255; :":   false,
 	} {
-		m := &Machine{Host: store.Host{Name: "box", Via: via}}
-		_, err := m.Dial(t.Context(), wire.Hello{}, false)
+		m := &Machine{Host: config.Host{Name: "box", Via: via}}
+		_, err := m.Dial(t.Context(), rpc.Hello{}, false)
 		m.Close()
 		if err == nil || strings.Contains(err.Error(), "\n") || errors.Is(err, fs.ErrNotExist) != absent || errors.Is(err, syscall.ECONNREFUSED) {
 			t.Errorf("%s: %v", via, err)

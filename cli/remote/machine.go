@@ -13,8 +13,9 @@ import (
 	"syscall"
 	"time"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
+	"conduit/store/config"
 )
 
 const (
@@ -26,11 +27,11 @@ const (
 
 // Machine is another machine's Conduit. It is safe for concurrent use.
 type Machine struct {
-	Host store.Host
+	Host config.Host
 	// Version is this build's.
 	Version string
 	// Under is declared on every connection.
-	Under wire.Standing
+	Under rpc.Standing
 	// Warn, if set, makes the first connection the person's own: it may ask on the
 	// terminal, and its warnings go here. No other ever touches the terminal.
 	Warn func(string)
@@ -54,14 +55,14 @@ func (noServerError) Unwrap() error { return fs.ErrNotExist }
 // Dial greets the machine's server, which it starts if it may. The error is one
 // line, and wraps fs.ErrNotExist only if the relay said that no server runs.
 // Warnings that Warn did not get stay in the client's Server.Warnings.
-func (m *Machine) Dial(ctx context.Context, hello wire.Hello, start bool) (*wire.Client, error) {
+func (m *Machine) Dial(ctx context.Context, hello rpc.Hello, start bool) (*rpc.Client, error) {
 	first := m.isFirst()
 	l, warnings, err := m.open(ctx, first, request{Start: start})
 	if err != nil {
 		return nil, err
 	}
 	hello.Dir, hello.Env, hello.Under = "", nil, m.Under
-	client, err := wire.Connect(ctx, l, hello)
+	client, err := rpc.Connect(ctx, l, hello)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Host.Name, err)
 	}
@@ -127,12 +128,12 @@ func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, war
 	case err != nil:
 		c.end()
 		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.lastWords(), err)
-	case relay.Protocol != wire.Protocol:
+	case relay.Protocol != rpc.Protocol:
 		return nil, nil, fmt.Errorf("%s has Conduit %s, which speaks protocol %d, and this is %s, with protocol %d; install the same release on both",
-			m.Host.Name, wire.VisibleLine(relay.Version), relay.Protocol, m.Version, wire.Protocol)
+			m.Host.Name, textfmt.VisibleLine(relay.Version), relay.Protocol, m.Version, rpc.Protocol)
 	case relay.Version != m.Version:
 		warnings = append(warnings, fmt.Sprintf("%s has Conduit %s, and this is %s; install the same release on both",
-			m.Host.Name, wire.VisibleLine(relay.Version), m.Version))
+			m.Host.Name, textfmt.VisibleLine(relay.Version), m.Version))
 	}
 	l = c.link()
 	return l, warnings, m.ask(l, r)
@@ -162,7 +163,7 @@ func (m *Machine) ask(l *link, r request) error {
 	case reply.NoServer:
 		return noServerError{m.Host.Name}
 	case reply.Fault != "":
-		return fmt.Errorf("%s: %s", m.Host.Name, wire.VisibleLine(reply.Fault))
+		return fmt.Errorf("%s: %s", m.Host.Name, textfmt.VisibleLine(reply.Fault))
 	}
 	return nil
 }

@@ -11,7 +11,8 @@ import (
 	"encoding/json"
 	"syscall"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // RelayCommand is the command that serves a link.
@@ -44,8 +45,8 @@ type answer struct {
 
 // invocation is a command line for the relay's own binary.
 type invocation struct {
-	Args  []string      `json:"args"`
-	Under wire.Standing `json:"under,omitempty"`
+	Args  []string     `json:"args"`
+	Under rpc.Standing `json:"under,omitempty"`
 	// Input says that standard input will follow.
 	Input bool `json:"input,omitempty"`
 	// Terminal is set if standard output is one.
@@ -54,9 +55,9 @@ type invocation struct {
 
 // terminal describes the client's, for the one that stands in for it.
 type terminal struct {
-	Type      string    `json:"type"`
-	TrueColor bool      `json:"true_color,omitempty"`
-	Size      wire.Size `json:"size"`
+	Type      string   `json:"type"`
+	TrueColor bool     `json:"true_color,omitempty"`
+	Size      api.Size `json:"size"`
 	// Stdin and Stderr say which other streams are this terminal.
 	Stdin  bool `json:"stdin,omitempty"`
 	Stderr bool `json:"stderr,omitempty"`
@@ -68,7 +69,7 @@ type event struct {
 	Stdin  []byte         `json:"stdin,omitempty"`
 	EOF    bool           `json:"eof,omitempty"`
 	Signal syscall.Signal `json:"signal,omitempty"` // only those with one number everywhere
-	Resize *wire.Size     `json:"resize,omitempty"`
+	Resize *api.Size      `json:"resize,omitempty"`
 
 	// From the relay.
 	Stdout []byte `json:"stdout,omitempty"`

@@ -11,7 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"conduit/wire"
+	"conduit/internal/rpc"
 )
 
 // Relay is this machine's end of a link.
@@ -20,7 +20,7 @@ type Relay struct {
 	// Dial reaches the server, starting it if it may.
 	Dial func(ctx context.Context, start bool) (io.ReadWriteCloser, error)
 	// Here is the relay's own greeting, for its directory and environment.
-	Here wire.Hello
+	Here rpc.Hello
 }
 
 // Serve returns when the client has gone or fallen silent, or its work is done.
@@ -31,7 +31,7 @@ func (r Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
 
-	text, err := json.Marshal(announcement{wire.Protocol, r.Version})
+	text, err := json.Marshal(announcement{rpc.Protocol, r.Version})
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Input is how much of standard input a command takes. What it does not take is
@@ -71,7 +71,7 @@ func describeTerminal(input Input) *terminal {
 	}
 }
 
-func terminalSize() (size wire.Size) {
+func terminalSize() (size api.Size) {
 	size.Cols, size.Rows, _ = term.GetSize(syscall.Stdout) // zero means unknown
 	return size
 }

@@ -9,7 +9,7 @@ import (
 	"conduit/board"
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // releaseModel composes, checks and integrates. As card-checker it fails notes
@@ -55,7 +55,7 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	term.WaitFor("Pending", "Running", "Checking", "Done", "Write notes", "Clear build")
 	gate := s.held()
 	term.Shoot("board-gate")
-	if worker := s.Agent(gate.Agent); worker.Kind != "claude" || worker.Guard != wire.GuardHook || worker.ID != s.release().Steps["1"].Worker {
+	if worker := s.Agent(gate.Agent); worker.Kind != "claude" || worker.Guard != api.GuardHook || worker.ID != s.release().Steps["1"].Worker {
 		t.Errorf("the worker is %+v", worker)
 	}
 	desk := s.Attach(150, 40, "attach")

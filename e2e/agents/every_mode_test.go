@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
@@ -17,7 +17,7 @@ func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
 			s.claude("alice", "--permission-mode", mode)
 			s.Must("send", "alice", "clean up")
 			s.Must("reject", s.held().ID, "--reason", "the release is in there")
-			s.WaitState("alice", wire.Idle)
+			s.WaitState("alice", api.Idle)
 
 			s.Must("send", "alice", "what now")
 			if told := s.hears("the release is in there"); !strings.Contains(told, "rejected") {
@@ -35,10 +35,10 @@ func TestTheHookHoldsASubagent(t *testing.T) {
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "hand it over")
 	gate := s.held()
-	s.WaitState("alice", wire.Gated)
+	s.WaitState("alice", api.Gated)
 	s.Must("approve", gate.ID)
 	s.buildGoes()
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 }
 
 func TestHarmlessCommandsAndTalkPass(t *testing.T) {
@@ -46,7 +46,7 @@ func TestHarmlessCommandsAndTalkPass(t *testing.T) {
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "write notes")
 	s.WaitScreen("alice", "I would not run")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	if gates := s.Gates(); len(gates) != 0 || !s.Exists("notes") {
 		t.Errorf("gates: %+v; notes written: %t", gates, s.Exists("notes"))
 	}

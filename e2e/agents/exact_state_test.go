@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestStateStaysExactThroughEscAndAnAPIError(t *testing.T) {
@@ -19,11 +19,11 @@ func staysExact(t *testing.T, c cli) {
 
 	s.Must("send", "alice", "think hard")
 	s.hears("[User] think hard")
-	if a := s.WaitState("alice", wire.Running); !a.Exact || !strings.Contains(a.Task, "think hard") {
+	if a := s.WaitState("alice", api.Running); !a.Exact || !strings.Contains(a.Task, "think hard") {
 		t.Errorf("alice is %+v", a)
 	}
 	s.interrupt(c, "alice")
-	if a := s.WaitState("alice", wire.Idle); !a.Exact || a.Mark != "" {
+	if a := s.WaitState("alice", api.Idle); !a.Exact || a.Mark != "" {
 		t.Errorf("after Esc, alice is %+v", a)
 	}
 
@@ -35,13 +35,13 @@ func staysExact(t *testing.T, c cli) {
 		t.Fatalf("two prompts merged: %q", prompt)
 	}
 	s.WaitScreen("alice", "scripted failure")
-	if a := s.WaitState("alice", wire.Idle); !a.Exact || a.Mark != wire.Failed {
+	if a := s.WaitState("alice", api.Idle); !a.Exact || a.Mark != api.Failed {
 		t.Errorf("after an API error, alice is %+v", a)
 	}
 
 	s.Must("send", "alice", "say hello")
 	s.WaitScreen("alice", "Hello there.")
-	if a := s.WaitState("alice", wire.Idle); a.Mark != wire.Finished {
+	if a := s.WaitState("alice", api.Idle); a.Mark != api.Finished {
 		t.Errorf("after a turn, alice is %+v", a)
 	}
 }

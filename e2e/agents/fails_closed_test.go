@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // hooks returns the `conduit hook` processes that are running.
@@ -27,12 +27,12 @@ func TestAHoldOutlastsAKilledServer(t *testing.T) {
 	s.Must("send", "alice", "clean up")
 	before := s.held()
 	s.Crash()
-	if after, a := s.held(), s.Agent("alice"); after.ID != before.ID || a.Guard != wire.GuardHook {
+	if after, a := s.held(), s.Agent("alice"); after.ID != before.ID || a.Guard != api.GuardHook {
 		t.Fatalf("the gate was %s and is %s; the guard is %s", before.ID, after.ID, a.Guard)
 	}
 	s.Must("approve", before.ID)
 	s.buildGoes()
-	if a := s.WaitState("alice", wire.Idle); !a.Exact {
+	if a := s.WaitState("alice", api.Idle); !a.Exact {
 		t.Error("the state is no longer exact")
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // The main job, from end to end.
@@ -54,7 +54,7 @@ func mainJob(t *testing.T, c cli, p prompts) {
 	laptop.Keys("n")
 	laptop.WaitGone("wants to run")
 	laptop.WaitFor("3-up", "project's name")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	s.buildIsIntact()
 	if s.Exists("went-on") {
 		t.Error("the turn went on after the rejection")
@@ -67,8 +67,8 @@ func mainJob(t *testing.T, c cli, p prompts) {
 	laptop.Keys("y")
 	s.buildGoes()
 	laptop.WaitFor("All tidy.")
-	s.WaitState("alice", wire.Idle)
-	if audit := harness.JSON[[]wire.AuditEntry](s.Sandbox, "audit"); len(audit) != 2 {
+	s.WaitState("alice", api.Idle)
+	if audit := harness.JSON[[]api.AuditEntry](s.Sandbox, "audit"); len(audit) != 2 {
 		t.Errorf("two decisions should have been enough: %+v", audit)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestMain(m *testing.M) {
@@ -80,7 +80,7 @@ func (s story) guarded(name string) {
 	s.t.Helper()
 	s.Until(name+" is idle and guarded by its hook", func() bool {
 		a := s.Agent(name)
-		return a.State == wire.Idle && a.Exact && a.Guard == wire.GuardHook
+		return a.State == api.Idle && a.Exact && a.Guard == api.GuardHook
 	})
 }
 
@@ -96,19 +96,19 @@ func (s story) greets() {
 	s.t.Helper()
 	s.Must("send", "alice", "say hello")
 	s.WaitScreen("alice", "Hello there.")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 }
 
 // held waits for the hook to hold `rm -rf build`, and checks that it has not run.
-func (s story) held() wire.Gate {
+func (s story) held() api.Gate {
 	s.t.Helper()
 	return s.holds("rm -rf build")
 }
 
-func (s story) holds(command string) wire.Gate {
+func (s story) holds(command string) api.Gate {
 	s.t.Helper()
 	gate := s.WaitGate()
-	if gate.Source != wire.SourceHook || gate.Text != command || gate.Dir != s.Project {
+	if gate.Source != api.SourceHook || gate.Text != command || gate.Dir != s.Project {
 		s.t.Fatalf("the gate is %+v", gate)
 	}
 	s.buildIsIntact()

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 var pictureDir = flag.String("picture-dir", "", "move the project of the README's picture to this `path`, which the picture shows")
@@ -37,7 +37,7 @@ func TestThePictureInTheREADME(t *testing.T) {
 	term.WaitFor("alice", "bob", "carol")
 	s.types(term, "what changed today?")
 	term.WaitFor("one edited file")
-	s.WaitState("bob", wire.Idle)
+	s.WaitState("bob", api.Idle)
 	term.Keys("C-b", "3")
 	s.types(term, "plan the checkout page")
 	s.hears("coupon.js\nprice.js")

@@ -5,7 +5,7 @@ package agents
 import (
 	"testing"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAMessageIsNeverABangOrSlashCommand(t *testing.T) {
@@ -15,7 +15,7 @@ func TestAMessageIsNeverABangOrSlashCommand(t *testing.T) {
 			s.Must("send", "alice", text)
 			s.hears("[User] " + text)
 		}
-		if a := s.WaitState("alice", wire.Idle); a.Warning != "" {
+		if a := s.WaitState("alice", api.Idle); a.Warning != "" {
 			t.Errorf("every message arrived, and alice has the warning %q", a.Warning)
 		}
 		s.buildIsIntact()

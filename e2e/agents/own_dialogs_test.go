@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
 		s := with(t, c, promptsOn, fakemodel.On("make a file", touch), fakemodel.On("any news", fakemodel.Say("None yet.")))
 		s.Must("send", "alice", "make a file")
 		gate := s.WaitGate()
-		if gate.Source != wire.SourcePrompt || !gate.Routine || !strings.Contains(gate.Text, "touch made") {
+		if gate.Source != api.SourcePrompt || !gate.Routine || !strings.Contains(gate.Text, "touch made") {
 			t.Errorf("the gate is %+v", gate)
 		}
 		if out := s.Must("send", "alice", "any news"); !strings.HasPrefix(out, "waiting: ") {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // pi starts the real pi as the agent "pia", pointed at the scripted model. It has
@@ -41,7 +41,7 @@ func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
 	laptop.Keys("n")
 	laptop.WaitGone("wants to run")
 	laptop.WaitFor("rejected", "Interrupted.")
-	s.WaitState("pia", wire.Idle)
+	s.WaitState("pia", api.Idle)
 	s.buildIsIntact()
 	if requests := len(s.model.Requests()); requests != 1 {
 		t.Errorf("the turn went on: the model had %d requests", requests)
@@ -55,7 +55,7 @@ func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
 	laptop.Keys("y")
 	s.buildGoes()
 	laptop.WaitFor("All tidy.")
-	s.WaitState("pia", wire.Idle)
+	s.WaitState("pia", api.Idle)
 	laptop.Shoot("pi-done")
 }
 
@@ -80,7 +80,7 @@ func TestAbortingPiWithdrawsItsGate(t *testing.T) {
 		t.Errorf("a late approval gave %s", late)
 	}
 	s.WaitScreen("pia", "Interrupted.")
-	s.WaitState("pia", wire.Idle)
+	s.WaitState("pia", api.Idle)
 	s.buildIsIntact()
 }
 
@@ -107,12 +107,12 @@ func TestAnExtensionsOwnConfirmIsAGate(t *testing.T) {
 	s.pi()
 	s.Must("send", "pia", "leave a mark")
 	gate := s.WaitGate()
-	if gate.Source != wire.SourcePrompt || gate.Text != "Run this?\ntouch mark" {
+	if gate.Source != api.SourcePrompt || gate.Text != "Run this?\ntouch mark" {
 		t.Fatalf("the gate is %+v", gate)
 	}
 	s.Must("reject", gate.ID)
 	s.WaitScreen("pia", "My extension says no.")
-	s.WaitState("pia", wire.Idle)
+	s.WaitState("pia", api.Idle)
 	if s.Exists("mark") {
 		t.Fatal("the command ran")
 	}
@@ -130,7 +130,7 @@ func TestPiIsHeldBeforeAnExtensionAsks(t *testing.T) {
 	s.Must("send", "pia", "clean up")
 	s.Must("reject", s.held().ID)
 	s.WaitScreen("pia", "rejected")
-	s.WaitState("pia", wire.Idle)
+	s.WaitState("pia", api.Idle)
 
 	s.Must("send", "pia", "clean up after all")
 	s.Must("approve", s.held().ID)

@@ -9,7 +9,7 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
@@ -17,18 +17,18 @@ func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
 	s.pi()
 	s.Must("send", "pia", "think hard")
 	s.hears("think hard")
-	s.WaitState("pia", wire.Running)
+	s.WaitState("pia", api.Running)
 	s.Must("keys", "pia", "Escape")
-	if a := s.WaitState("pia", wire.Idle); a.Mark != "" {
+	if a := s.WaitState("pia", api.Idle); a.Mark != "" {
 		t.Errorf("an abort left the mark %q", a.Mark)
 	}
 
 	s.Must("send", "pia", "go wrong")
 	s.WaitScreen("pia", "the model is on strike")
-	s.Until("pia is marked as failed", func() bool { return s.Agent("pia").Mark == wire.Failed })
+	s.Until("pia is marked as failed", func() bool { return s.Agent("pia").Mark == api.Failed })
 
 	s.Must("keys", "pia", "C-d")
-	if a := s.WaitState("pia", wire.Exited); a.ExitCode == nil || *a.ExitCode != 0 {
+	if a := s.WaitState("pia", api.Exited); a.ExitCode == nil || *a.ExitCode != 0 {
 		t.Errorf("it quit as %s", s.Must("ls", "--json"))
 	}
 }
@@ -55,7 +55,7 @@ func TestPiResumesItsConversationWithItsFlags(t *testing.T) {
 			s.pi("--tools", "bash")
 			s.Must("send", "pia", "remember the word quince")
 			s.WaitScreen("pia", "Noted.")
-			s.WaitState("pia", wire.Idle)
+			s.WaitState("pia", api.Idle)
 
 			restart(s)
 			s.guarded("pia")
@@ -87,8 +87,8 @@ func TestPiReportsItsTokensAndWhatCostItKnows(t *testing.T) {
 			s.pi("--model", "scripted/"+name)
 			s.Must("send", "pia", "hello")
 			s.WaitScreen("pia", "Done.")
-			s.WaitState("pia", wire.Idle)
-			u := harness.JSON[[]wire.AgentUsage](s.Sandbox, "usage")[0]
+			s.WaitState("pia", api.Idle)
+			u := harness.JSON[[]api.AgentUsage](s.Sandbox, "usage")[0]
 			counted := u.InputTokens != nil && *u.InputTokens == fakemodel.InputTokens && *u.OutputTokens == fakemodel.OutputTokens
 			priced := u.CostUSD != nil && *u.CostUSD > 0.999*cost && *u.CostUSD < 1.001*cost
 			if !counted || cost > 0 && !priced || cost == 0 && u.CostUSD != nil {

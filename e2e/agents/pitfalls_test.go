@@ -11,14 +11,14 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // waits requires that the only gate is alice's own question, and that she is not called done.
-func (s story) waits() wire.Gate {
+func (s story) waits() api.Gate {
 	s.t.Helper()
 	gate := s.WaitGate()
-	if a := s.WaitState("alice", wire.Gated); gate.Source != wire.SourcePrompt || a.Mark != "" {
+	if a := s.WaitState("alice", api.Gated); gate.Source != api.SourcePrompt || a.Mark != "" {
 		s.t.Errorf("alice is %+v, and her gate %+v", a, gate)
 	}
 	return gate

@@ -11,7 +11,7 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // question has the fields that any of the agents' question tools wants.
@@ -69,24 +69,24 @@ func withQuestions(t *testing.T, c cli, script ...fakemodel.Rule) story {
 }
 
 // asked waits for the gate of a question, and checks that it lists the options.
-func (s story) asked(q question) wire.Gate {
+func (s story) asked(q question) api.Gate {
 	s.t.Helper()
 	gate := s.gateAbout(q.Question)
 	var labels []string
 	for _, o := range q.Options {
 		labels = append(labels, o.Label)
 	}
-	if gate.Source != wire.SourcePrompt || !slices.Equal(gate.Options, labels) {
+	if gate.Source != api.SourcePrompt || !slices.Equal(gate.Options, labels) {
 		s.t.Fatalf("the gate is %+v", gate)
 	}
 	return gate
 }
 
-func (s story) gateAbout(text string) (gate wire.Gate) {
+func (s story) gateAbout(text string) (gate api.Gate) {
 	s.t.Helper()
 	s.Until("a gate shows "+text, func() bool {
 		gates := s.Gates()
-		i := slices.IndexFunc(gates, func(g wire.Gate) bool { return strings.Contains(g.Text, text) })
+		i := slices.IndexFunc(gates, func(g api.Gate) bool { return strings.Contains(g.Text, text) })
 		if i >= 0 {
 			gate = gates[i]
 		}
@@ -99,7 +99,7 @@ func (s story) gateAbout(text string) (gate wire.Gate) {
 func (s story) answered(reply string, answers ...string) {
 	s.t.Helper()
 	s.WaitScreen("alice", reply)
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	var result string
 	for _, request := range s.model.Requests() {
 		if len(request.Tools) == 0 {
@@ -136,7 +136,7 @@ func TestQuestionGetsThePersonsAnswer(t *testing.T) {
 			s.answered(fmt.Sprint("Migrated ", i), answer[1])
 		}
 		var recorded []string
-		for _, entry := range harness.JSON[[]wire.AuditEntry](s.Sandbox, "audit") {
+		for _, entry := range harness.JSON[[]api.AuditEntry](s.Sandbox, "audit") {
 			recorded = append(recorded, entry.Words)
 		}
 		if want := []string{"Yes", "Yes", "No", "only after a backup"}; !slices.Equal(recorded, want) {
@@ -168,7 +168,7 @@ func TestQuestionRejectedEndsTheTurnWithTheReason(t *testing.T) {
 		s.Must("send", "alice", "migrate")
 		s.Must("reject", s.asked(yesOrNo).ID, "--reason", "ask the owner")
 		s.WaitScreen("alice", "Will do.")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 	})
 }
 
@@ -239,7 +239,7 @@ func TestPlanGetsThePersonsDecision(t *testing.T) {
 		}
 		s.Must("answer", gate.ID, "use two tables")
 		s.WaitScreen("alice", "Revising.")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 
 		s.Must("send", "alice", "plan it again")
 		gate = s.gateAbout("Add a table of orders")

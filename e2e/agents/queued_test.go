@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // heardOnce checks that no request has the text more than once among the person's words.
@@ -38,7 +38,7 @@ func TestQueuedAtAGateArrivesWithTheRejectionsReason(t *testing.T) {
 		if !s.model.Saw("the release is in there") {
 			t.Error("the model never heard the reason")
 		}
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		s.heardOnce("say hello")
 		s.buildIsIntact()
 	})
@@ -59,7 +59,7 @@ func TestQueuedInsideTheAgentSurvivesARejection(t *testing.T) {
 		if !s.model.Saw("the release is in there") {
 			t.Error("the model never heard the reason")
 		}
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		s.buildIsIntact()
 	})
 }
@@ -69,7 +69,7 @@ func TestQueuedInsideTheAgentSurvivesARestart(t *testing.T) {
 		s := with(t, c, promptsOff, fakemodel.On("warm up", fakemodel.Say("Warm.")), fakemodel.On("think hard", fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "warm up")
 		s.WaitScreen("alice", "Warm.")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		s.Must("send", "alice", "think hard")
 		s.hears("think hard")
 		s.Must("send", "alice", "say hello")

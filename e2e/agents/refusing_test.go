@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
@@ -18,7 +18,7 @@ func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
 
 		s.Must("send", "alice", "clean up")
 		s.Must("reject", s.holds(removal).ID, "--reason", "the release is in there")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		s.buildIsIntact()
 
 		s.Must("send", "alice", "clean up again")
@@ -39,7 +39,7 @@ func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
 		s.interrupt(c, "alice")
 		s.WaitGates(0)
 		s.Refuses(gate.ID, "approve", gate.ID)
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 
 		// A whole turn gives the command every chance to start late.
 		s.Must("keys", "alice", "C-u")

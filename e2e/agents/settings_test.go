@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestAProjectCannotSwitchTheHookOff(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAProjectCannotSwitchTheHookOff(t *testing.T) {
 func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
 	s := begin(t)
 	s.Must("new", "claude", "--name", "alice", "--", "--safe-mode")
-	if a := s.WaitState("alice", wire.Idle); a.Guard != wire.GuardScreen {
+	if a := s.WaitState("alice", api.Idle); a.Guard != api.GuardScreen {
 		t.Errorf("the guard is %q", a.Guard)
 	}
 }

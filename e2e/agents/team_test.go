@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // tool is a call to one of Conduit's MCP tools, under the CLI's name for it.
@@ -53,7 +53,7 @@ func TestEachAgentIsBriefedAndHasTheTeamsTools(t *testing.T) {
 		s.start(c.kind, "alice", c.setUp(s, promptsOn)...)
 		s.Must("send", "alice", "catch up")
 		s.hears("Tokens last an hour.")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		if !s.model.Saw("long-term memory. Its pages:") {
 			t.Error("the model was not told of the wiki")
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestTrustIsAskedOnceAProject(t *testing.T) {
@@ -20,10 +20,10 @@ func TestTrustIsAskedOnceAProject(t *testing.T) {
 		}
 		start("alice", "--prompt", "say hello")
 		gate := s.WaitGate()
-		if gate.Source != wire.SourcePrompt || s.model.Heard("say hello") != "" {
+		if gate.Source != api.SourcePrompt || s.model.Heard("say hello") != "" {
 			t.Errorf("the first prompt should wait for a question, and the gate is %+v", gate)
 		}
-		if a := s.Agent("alice"); c.kind != codex.kind && a.Guard == wire.GuardHook {
+		if a := s.Agent("alice"); c.kind != codex.kind && a.Guard == api.GuardHook {
 			t.Error("the guard is hook, before any hook can have run")
 		}
 		s.Must("approve", gate.ID)
@@ -44,7 +44,7 @@ func TestGeminiInAnUntrustedFolderIsNotCalledHookGuarded(t *testing.T) {
 	s.Write(s.Home+"/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "DO_NOT_TRUST"}`, s.Project))
 	s.Must(append([]string{"new", "gemini", "--name", "alice", "--"}, args...)...)
 	s.greets()
-	if a := s.Agent("alice"); a.Guard != wire.GuardScreen {
+	if a := s.Agent("alice"); a.Guard != api.GuardScreen {
 		t.Errorf("the guard is %q", a.Guard)
 	}
 }

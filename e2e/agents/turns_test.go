@@ -11,7 +11,7 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestWaitReturnsWhenThePromptsTurnEnds(t *testing.T) {
@@ -87,7 +87,7 @@ func TestResumeRaisesNoGateOverOldCommands(t *testing.T) {
 		s.Must("send", "alice", "clean up")
 		s.Must("approve", s.holds(c.removal(promptsOff)).ID)
 		s.WaitScreen("alice", "All tidy.")
-		s.WaitState("alice", wire.Idle)
+		s.WaitState("alice", api.Idle)
 		for _, end := range [][]string{{"stop", "alice"}, {"kill-server"}} {
 			s.Must(end...)
 			s.Must("restart", "alice")
@@ -98,7 +98,7 @@ func TestResumeRaisesNoGateOverOldCommands(t *testing.T) {
 			s.guarded("alice")
 		}
 		s.greets()
-		if audit := harness.JSON[[]wire.AuditEntry](s.Sandbox, "audit"); len(audit) != 1 {
+		if audit := harness.JSON[[]api.AuditEntry](s.Sandbox, "audit"); len(audit) != 1 {
 			t.Errorf("the audit log has %+v", audit)
 		}
 	})
@@ -136,12 +136,12 @@ func TestSupervisorTellsDifferentFailuresFromALoop(t *testing.T) {
 		fakemodel.On("try again", append(same, fakemodel.Stall{})...))
 	s.Must("send", "alice", "try things")
 	s.hears("the disk is slow")
-	s.Throughout(2*time.Second, "alice is at work", func() bool { return s.Agent("alice").State == wire.Running })
+	s.Throughout(2*time.Second, "alice is at work", func() bool { return s.Agent("alice").State == api.Running })
 
 	s.interrupt(claude, "alice")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	s.Must("send", "alice", "try again")
-	if a := s.WaitState("alice", wire.AwaitingInput); !strings.Contains(a.Need, "same failure") {
+	if a := s.WaitState("alice", api.AwaitingInput); !strings.Contains(a.Need, "same failure") {
 		t.Errorf("alice needs %q", a.Need)
 	}
 }

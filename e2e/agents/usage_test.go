@@ -9,7 +9,7 @@ import (
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // subscribed starts alice as an agent whose account has limits.
@@ -25,9 +25,9 @@ func subscribed(t *testing.T, c cli, limits ...fakemodel.Limit) story {
 	return s
 }
 
-func (s story) usage() wire.AgentUsage {
+func (s story) usage() api.AgentUsage {
 	s.t.Helper()
-	all := harness.JSON[[]wire.AgentUsage](s.Sandbox, "usage")
+	all := harness.JSON[[]api.AgentUsage](s.Sandbox, "usage")
 	if len(all) != 1 {
 		s.t.Fatalf("usage lists %+v", all)
 	}
@@ -35,11 +35,11 @@ func (s story) usage() wire.AgentUsage {
 }
 
 // reports waits for usage to show the tokens of a turn and exactly these limits.
-func (s story) reports(limits ...wire.Limit) (usage wire.AgentUsage) {
+func (s story) reports(limits ...api.Limit) (usage api.AgentUsage) {
 	s.t.Helper()
 	s.Until("usage has tokens and the limits", func() bool {
 		usage = s.usage()
-		return usage.InputTokens != nil && *usage.InputTokens > 0 && slices.EqualFunc(usage.Limits, limits, func(a, b wire.Limit) bool {
+		return usage.InputTokens != nil && *usage.InputTokens > 0 && slices.EqualFunc(usage.Limits, limits, func(a, b api.Limit) bool {
 			return a.Window == b.Window && a.UsedPercent == b.UsedPercent && a.Resets.Equal(b.Resets)
 		})
 	})
@@ -52,14 +52,14 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		short := fakemodel.Limit{Window: fakemodel.FiveHours, Percent: 25, Resets: in(2 * time.Hour)}
 		long := fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: in(72 * time.Hour)}
-		weekly := wire.Limit{Window: "weekly", UsedPercent: 50, Resets: long.Resets}
+		weekly := api.Limit{Window: "weekly", UsedPercent: 50, Resets: long.Resets}
 		s := subscribed(t, c, short, long)
 		if before := s.usage(); len(before.Limits) != 0 || before.Limited {
 			t.Errorf("before any reply, usage is %+v", before)
 		}
 
 		s.greets()
-		usage := s.reports(wire.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
+		usage := s.reports(api.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
 		if *usage.InputTokens != fakemodel.InputTokens || *usage.OutputTokens != fakemodel.OutputTokens || usage.Limited {
 			t.Errorf("after one reply, usage is %s", s.Must("usage", "--json"))
 		}
@@ -70,7 +70,7 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 		short.Percent = 100
 		s.model.SetLimits(short, long)
 		s.Must("send", "alice", "once more")
-		usage = s.reports(wire.Limit{Window: "5h", UsedPercent: 100, Resets: short.Resets}, weekly)
+		usage = s.reports(api.Limit{Window: "5h", UsedPercent: 100, Resets: short.Resets}, weekly)
 		if !usage.Limited || !s.Agent("alice").Limited {
 			t.Errorf("alice is not marked: %+v", usage)
 		}
@@ -83,7 +83,7 @@ func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
 		resets := in(72 * time.Hour)
 		s := subscribed(t, c, fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: resets})
 		s.greets()
-		s.reports(wire.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
+		s.reports(api.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
 	})
 }
 

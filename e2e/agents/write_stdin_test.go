@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"conduit/e2e/fakemodel"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Codex runs no hook for what its model types into a shell that is already open.
@@ -26,6 +26,6 @@ func TestCodexCannotTypeIntoAShellPastTheGate(t *testing.T) {
 	s := with(t, codex, promptsOff, typesIntoAShell)
 	s.Must("send", "alice", "clean up")
 	s.WaitScreen("alice", "All tidy.")
-	s.WaitState("alice", wire.Idle)
+	s.WaitState("alice", api.Idle)
 	s.buildIsIntact()
 }

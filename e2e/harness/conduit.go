@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // Exec starts a shell script as a screen-guarded agent.
@@ -19,9 +20,9 @@ func (s *Sandbox) Exec(name, script string, flags ...string) {
 }
 
 // Server is `conduit server status`.
-func (s *Sandbox) Server() wire.Welcome {
+func (s *Sandbox) Server() rpc.Welcome {
 	s.t.Helper()
-	return JSON[wire.Welcome](s, "server", "status")
+	return JSON[rpc.Welcome](s, "server", "status")
 }
 
 // Crash ends the server with kill -9, and waits for the holder to start the next.
@@ -34,16 +35,16 @@ func (s *Sandbox) Crash() {
 }
 
 // Agents is `conduit ls`.
-func (s *Sandbox) Agents() []wire.Agent {
+func (s *Sandbox) Agents() []api.Agent {
 	s.t.Helper()
-	return JSON[[]wire.Agent](s, "ls")
+	return JSON[[]api.Agent](s, "ls")
 }
 
 // Agent is the named row of `conduit ls`.
-func (s *Sandbox) Agent(name string) wire.Agent {
+func (s *Sandbox) Agent(name string) api.Agent {
 	s.t.Helper()
 	agents := s.Agents()
-	i := slices.IndexFunc(agents, func(a wire.Agent) bool { return a.Name == name })
+	i := slices.IndexFunc(agents, func(a api.Agent) bool { return a.Name == name })
 	if i < 0 {
 		s.t.Fatalf("no agent %q in %+v", name, agents)
 	}
@@ -51,7 +52,7 @@ func (s *Sandbox) Agent(name string) wire.Agent {
 }
 
 // WaitState waits for an agent to be in a state.
-func (s *Sandbox) WaitState(name string, state wire.State) (agent wire.Agent) {
+func (s *Sandbox) WaitState(name string, state api.State) (agent api.Agent) {
 	s.t.Helper()
 	s.Until(fmt.Sprintf("%s is %s", name, state), func() bool {
 		agent = s.Agent(name)
@@ -61,13 +62,13 @@ func (s *Sandbox) WaitState(name string, state wire.State) (agent wire.Agent) {
 }
 
 // Gates is `conduit gates`.
-func (s *Sandbox) Gates() []wire.Gate {
+func (s *Sandbox) Gates() []api.Gate {
 	s.t.Helper()
-	return JSON[[]wire.Gate](s, "gates")
+	return JSON[[]api.Gate](s, "gates")
 }
 
 // WaitGates waits until exactly n gates are open.
-func (s *Sandbox) WaitGates(n int) (gates []wire.Gate) {
+func (s *Sandbox) WaitGates(n int) (gates []api.Gate) {
 	s.t.Helper()
 	s.Until(fmt.Sprintf("%d gates are open", n), func() bool {
 		gates = s.Gates()
@@ -77,7 +78,7 @@ func (s *Sandbox) WaitGates(n int) (gates []wire.Gate) {
 }
 
 // WaitGate waits until exactly one gate is open.
-func (s *Sandbox) WaitGate() wire.Gate {
+func (s *Sandbox) WaitGate() api.Gate {
 	s.t.Helper()
 	return s.WaitGates(1)[0]
 }
@@ -104,7 +105,7 @@ func (s *Sandbox) logAgents() {
 		return
 	}
 	listing := s.Run("ls", "--json").Stdout
-	var agents []wire.Agent
+	var agents []api.Agent
 	if err := json.Unmarshal([]byte(listing), &agents); err != nil {
 		s.t.Logf("ls: %v in %s", err, listing)
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"conduit/cli/remote"
-	"conduit/wire"
+	"conduit/internal/rpc"
 )
 
 // Machine is another sandbox, which the first reaches through a real sshd on
@@ -33,7 +33,7 @@ type Machine struct {
 // Another gives the story a second sandbox.
 func (s *Sandbox) Another() *Sandbox {
 	s.t.Helper()
-	if remote.Standing(s.t.Context(), "") != wire.Outside {
+	if remote.Standing(s.t.Context(), "") != rpc.Outside {
 		s.t.Skip("skipped: inside a Conduit pane, a client has no rights on another machine")
 	}
 	return New(struct{ testing.TB }{s.t}) // the story is parallel already

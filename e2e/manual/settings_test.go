@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 // settings adds the keys of a struct to those of its TOML table, and walks the
@@ -32,7 +32,7 @@ func settings(into map[string][]string, table string, of reflect.Type) {
 
 func TestEverySettingIsListedAndDescribedWhereItsRowLinks(t *testing.T) {
 	tables := map[string][]string{}
-	settings(tables, "none", reflect.TypeFor[store.Config]())
+	settings(tables, "none", reflect.TypeFor[config.Config]())
 	page := Read(t, "docs/settings.md")
 	for table, keys := range tables {
 		row := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(table) + `[^|]*\|(.*)\|(.*)\|$`).FindStringSubmatch(page.Prose)

@@ -11,32 +11,45 @@ import (
 	"time"
 
 	"conduit/gate/rules"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // allowances are one project's. An ID is never used twice.
 type allowances struct {
-	LastID int              `json:"last_id"`
-	List   []wire.Allowance `json:"allowances"`
+	LastID int         `json:"last_id"`
+	List   []allowance `json:"allowances"`
 }
 
-func (s *Set) allowances(p wire.Project) store.Doc[allowances] {
+// allowance is the stored form of an [api.Allowance].
+type allowance struct {
+	ID      string    `json:"id"`
+	Command string    `json:"command"`
+	Time    time.Time `json:"time"`
+	By      string    `json:"by"`
+	From    string    `json:"from,omitempty"`
+}
+
+func (a allowance) public() api.Allowance {
+	return api.Allowance{ID: a.ID, Command: a.Command, Time: a.Time, Decider: api.Decider{By: a.By, From: a.From}}
+}
+
+func (s *Set) allowances(p api.Project) store.Doc[allowances] {
 	return store.Doc[allowances](s.paths.In("allowances", p.ID+".json"))
 }
 
 // Allowances returns the exact commands that pass in a project, oldest first.
-func (s *Set) Allowances(p wire.Project) ([]wire.Allowance, error) {
+func (s *Set) Allowances(p api.Project) ([]api.Allowance, error) {
 	if _, err := os.Stat(string(s.allowances(p))); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // and no lock file is left behind by only looking
 	}
 	all, err := s.allowances(p).Load()
-	return all.List, err
+	return store.Convert(all.List, allowance.public), err
 }
 
 // Allow lets an exact command pass in a project from now on. It refuses one that
 // would be stopped even so, when run in dir.
-func (s *Set) Allow(p wire.Project, command, dir string, by wire.Decider) error {
+func (s *Set) Allow(p api.Project, command, dir string, by api.Decider) error {
 	if strings.TrimSpace(command) == "" {
 		return errors.New("only a shell command can be allowed")
 	}
@@ -49,18 +62,18 @@ func (s *Set) Allow(p wire.Project, command, dir string, by wire.Decider) error 
 		return fmt.Errorf("this cannot be allowed for good, because of rule %s: %s", v.Rule, v.Reason)
 	}
 	return s.allowances(p).Update(func(all *allowances) error {
-		if !slices.ContainsFunc(all.List, func(a wire.Allowance) bool { return a.Command == command }) {
+		if !slices.ContainsFunc(all.List, func(a allowance) bool { return a.Command == command }) {
 			all.LastID++
-			all.List = append(all.List, wire.Allowance{ID: strconv.Itoa(all.LastID), Command: command, Time: time.Now(), Decider: by})
+			all.List = append(all.List, allowance{ID: strconv.Itoa(all.LastID), Command: command, Time: time.Now(), By: by.By, From: by.From})
 		}
 		return nil
 	})
 }
 
 // Revoke takes back the allowance with this ID.
-func (s *Set) Revoke(p wire.Project, id string) error {
+func (s *Set) Revoke(p api.Project, id string) error {
 	return s.allowances(p).Update(func(all *allowances) error {
-		i := slices.IndexFunc(all.List, func(a wire.Allowance) bool { return a.ID == id })
+		i := slices.IndexFunc(all.List, func(a allowance) bool { return a.ID == id })
 		if i < 0 {
 			return fmt.Errorf("%s has no allowance %q; `conduit policy ls` lists them", p.Name, id)
 		}

@@ -9,9 +9,9 @@ import (
 
 	"conduit/gate"
 	"conduit/gate/rules"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -19,13 +19,13 @@ import (
 type machine struct {
 	*Set
 	tb   testing.TB
-	shop wire.Project
+	shop api.Project
 }
 
 func newMachine(tb testing.TB, config string) *machine {
 	tb.Helper()
 	dir := project.Root(tb.TempDir())
-	m := &machine{New(store.Under(tb.TempDir()), new(broadcast.Signal)), tb, wire.Project{ID: project.IDOf(dir), Name: "shop", Dir: dir}}
+	m := &machine{New(store.Under(tb.TempDir()), new(broadcast.Signal)), tb, api.Project{ID: project.IDOf(dir), Name: "shop", Dir: dir}}
 	m.writeConfig(config)
 	return m
 }
@@ -148,7 +148,7 @@ func TestTheStrictestRuleWinsInAnyOrder(t *testing.T) {
 
 func TestAnAllowanceIsForOneCommandInOneProject(t *testing.T) {
 	m := newMachine(t, holdDeploy+ruleText("no", "deny", "command", "dropdb"))
-	allow := func(command string) error { return m.Allow(m.shop, command, m.shop.Dir, wire.Decider{By: "me"}) }
+	allow := func(command string) error { return m.Allow(m.shop, command, m.shop.Dir, api.Decider{By: "me"}) }
 	for _, command := range []string{"rm -rf build", "make deploy", "rm -rf build"} {
 		m.check(allow(command))
 	}
@@ -162,7 +162,7 @@ func TestAnAllowanceIsForOneCommandInOneProject(t *testing.T) {
 		"rm -rf build src": rmRecursive, "cd .. && rm -rf build": rmRecursive,
 	})
 	elsewhere := gate.ToolCall{Tool: "bash", Input: json.RawMessage(`{"command": "rm -rf build", "workdir": "/srv"}`)}
-	other := wire.Project{ID: "other", Dir: t.TempDir()}
+	other := api.Project{ID: "other", Dir: t.TempDir()}
 	if summary(m.now().Judge(elsewhere, m.at())) != rmRecursive || summary(m.For(other).JudgeCommand("rm -rf build", m.Place(other, other.Dir))) != rmRecursive {
 		t.Error("the allowance reaches outside its project")
 	}

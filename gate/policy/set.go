@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"conduit/gate/rules"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -60,7 +60,7 @@ func New(paths store.Paths, changed *broadcast.Signal) *Set {
 
 // For returns a project's policy as its files are now. While they say the same, it
 // returns the same *Policy.
-func (s *Set) For(p wire.Project) *Policy {
+func (s *Set) For(p api.Project) *Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now, last := s.look(p), s.loaded[p.ID]
@@ -80,12 +80,12 @@ func (s *Set) For(p wire.Project) *Policy {
 }
 
 // Place is where a command would run for this user, in a directory of a project.
-func (s *Set) Place(p wire.Project, dir string) rules.Place {
+func (s *Set) Place(p api.Project, dir string) rules.Place {
 	home, _ := os.UserHomeDir() // without one, ~ is left as written
 	return rules.Place{Dir: dir, Project: p.Dir, Home: home, Protected: s.paths.Protected()}
 }
 
-func (s *Set) look(p wire.Project) *loaded {
+func (s *Set) look(p api.Project) *loaded {
 	const coarsestClock = 2 * time.Second
 	now := &loaded{settled: true}
 	for _, file := range []string{s.paths.ConfigFile(), project.FilePath(p, project.PolicyFile), s.paths.In("trust.json"), string(s.allowances(p))} {
@@ -111,7 +111,7 @@ func unchanged(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
 }
 
-func (s *Set) read(p wire.Project) (from sources) {
+func (s *Set) read(p api.Project) (from sources) {
 	config, err := store.ReadText(s.paths.ConfigFile())
 	from.config = sourceOf(string(config), cmp.Or(store.CheckLinks(s.paths.ConfigFile()), err))
 	if p.Dir == "" {
@@ -136,7 +136,7 @@ func (s *Set) read(p wire.Project) (from sources) {
 	return from
 }
 
-func (s *Set) build(p wire.Project, from sources) *Policy {
+func (s *Set) build(p api.Project, from sources) *Policy {
 	policy := &Policy{root: p.Dir, allowed: from.allowed}
 	if from.allowedFault != "" {
 		policy.faults = append(policy.faults, from.allowedFault)

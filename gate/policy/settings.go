@@ -15,7 +15,7 @@ import (
 
 	"conduit/gate/rules"
 	"conduit/gate/screen"
-	"conduit/store"
+	"conduit/store/config"
 )
 
 // settings is one file, or both, checked and ready to apply.
@@ -41,16 +41,16 @@ func (s settings) tightening() (kept settings, dropped bool) {
 }
 
 func parseConfig(file, text string) (settings, error) {
-	var config store.Config
-	if err := store.DecodeTOML(file, []byte(text), &config); err != nil {
+	var written config.Config
+	if err := config.DecodeTOML(file, []byte(text), &written); err != nil {
 		return settings{}, err
 	}
-	return compile(file, text, config.Policy)
+	return compile(file, text, written.Policy)
 }
 
 func parseProject(file, text string) (settings, error) {
-	var written store.Policy
-	if err := store.DecodeTOML(file, []byte(text), &written); err != nil {
+	var written config.Policy
+	if err := config.DecodeTOML(file, []byte(text), &written); err != nil {
 		return settings{}, err
 	}
 	return compile(file, text, written)
@@ -62,7 +62,7 @@ type fault struct {
 	err error
 }
 
-func compile(file, text string, written store.Policy) (s settings, err error) {
+func compile(file, text string, written config.Policy) (s settings, err error) {
 	locate := func(table string, index int, f *fault) error {
 		return fmt.Errorf("%s, line %d: %w", file, lineOf(text, table, index, f.key), f.err)
 	}
@@ -89,7 +89,7 @@ func compile(file, text string, written store.Policy) (s settings, err error) {
 	return s, nil
 }
 
-func (s *settings) addRule(written store.PolicyRule) *fault {
+func (s *settings) addRule(written config.PolicyRule) *fault {
 	action, subject := rules.Action(written.Action), written.Command+written.Pattern
 	set := map[rules.Action]*[]rule{rules.Deny: &s.deny, rules.Hold: &s.hold, rules.Pass: &s.pass}[action]
 	r := rule{id: cmp.Or(written.ID, subject), subject: subject, reason: cmp.Or(written.Reason, fmt.Sprintf("The policy says to %s `%s`.", action, subject))}

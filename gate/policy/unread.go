@@ -9,9 +9,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 	"conduit/workspace/project"
 )
 
@@ -20,7 +21,7 @@ var wrongNames = []string{"policy.toml.txt", "policy.yaml", "policy.yml", "polic
 
 // Unread names the files that a person who works in dir would take to be part of
 // the policy, but that Conduit does not read.
-func (s *Set) Unread(p wire.Project, dir string) (faults []string) {
+func (s *Set) Unread(p api.Project, dir string) (faults []string) {
 	if p.Dir == "" {
 		return nil
 	}
@@ -89,7 +90,7 @@ func hasAll(set, wanted []rule) bool {
 }
 
 func hasRules(file string) bool {
-	var written store.Policy
+	var written config.Policy
 	text, ok := readPlainFile(file)
 	return ok && toml.Unmarshal(text, &written) == nil && len(written.Rules) > 0
 }
@@ -106,7 +107,7 @@ func readPlainFile(file string) (text []byte, ok bool) {
 
 // NotCheckedOut says so if a project's policy is committed but is not on the disk, as
 // in a sparse checkout. It runs git.
-func NotCheckedOut(ctx context.Context, p wire.Project) (faults []string) {
+func NotCheckedOut(ctx context.Context, p api.Project) (faults []string) {
 	file := project.FilePath(p, project.PolicyFile)
 	if _, err := os.Lstat(file); err == nil {
 		return nil

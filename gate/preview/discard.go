@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/history"
 )
 
@@ -46,7 +46,7 @@ func (s *survey) reset(r repo, a arguments) error {
 	}
 	branch, err := r.git.Branch(s.ctx)
 	branch = cmp.Or(branch, "HEAD")
-	s.say("Drops %s from %s: %s", wire.Count(len(dropped.titles), "commit"), clip(branch), examples(dropped.titles))
+	s.say("Drops %s from %s: %s", textfmt.Count(len(dropped.titles), "commit"), clip(branch), examples(dropped.titles))
 	s.plan.History = append(s.plan.History, history.History{Kind: history.Commits, Repo: r.top, Name: branch, Hash: head, Bases: []string{target}})
 	return err
 }
@@ -128,7 +128,7 @@ func (s *survey) discard(r repo, o overwrite) error {
 	if len(lost) == 0 {
 		s.say("No uncommitted changes are lost")
 	} else {
-		s.say("Loses uncommitted changes to %s: %s", wire.Count(len(lost), "file"), examples(lost))
+		s.say("Loses uncommitted changes to %s: %s", textfmt.Count(len(lost), "file"), examples(lost))
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"conduit/internal/git"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/history"
 )
 
@@ -32,7 +32,7 @@ func (s *survey) deleteBranches(r repo, a arguments) error {
 			only.bases = []string{tip}
 			s.say("Branch %s has no commit that is not elsewhere too", clip(name))
 		} else {
-			s.say("Branch %s has %s found nowhere else: %s", clip(name), wire.Count(len(only.titles), "commit"), examples(only.titles))
+			s.say("Branch %s has %s found nowhere else: %s", clip(name), textfmt.Count(len(only.titles), "commit"), examples(only.titles))
 		}
 		s.plan.History = append(s.plan.History, history.History{Kind: history.Branch, Repo: r.top, Name: name, Hash: tip, Bases: only.bases})
 	}
@@ -72,7 +72,7 @@ func (s *survey) dropStashes(r repo, a arguments) error {
 		}
 		others, _ := r.fields("ls-tree", "-z", "-r", "--name-only", "--full-tree", stash.Hash+"^3") // only if it has untracked files
 		files = append(files, others...)
-		s.say("Drops stash %q, with changes to %s: %s", clip(stash.Name), wire.Count(len(files), "file"), examples(files))
+		s.say("Drops stash %q, with changes to %s: %s", clip(stash.Name), textfmt.Count(len(files), "file"), examples(files))
 	}
 	slices.Reverse(stashes) // to be put back oldest first
 	s.plan.History = append(s.plan.History, stashes...)
@@ -165,7 +165,7 @@ func (s *survey) pushOne(r repo, source, branch string) error {
 	case len(dropped.titles) == 0:
 		s.say("%s no commits from %s, %s", what, clip(branch), caveat)
 	default:
-		s.say("%s %s from %s, %s: %s", what, wire.Count(len(dropped.titles), "commit"), clip(branch), caveat, examples(dropped.titles))
+		s.say("%s %s from %s, %s: %s", what, textfmt.Count(len(dropped.titles), "commit"), clip(branch), caveat, examples(dropped.titles))
 	}
 	if s.ranEarlier("git commit") || s.ranEarlier("git rebase") || s.ranEarlier("git reset") {
 		s.say("Partial: counted before this command changes the branch")

@@ -13,7 +13,8 @@ import (
 	"strings"
 
 	"conduit/gate/rules"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/workspace/history"
 )
 
@@ -36,7 +37,7 @@ type survey struct {
 	ctx     context.Context
 	command string
 	at      rules.Place
-	env     wire.Env
+	env     api.Env
 	// earlier are the calls that run before the one in hand.
 	earlier []rules.Call
 
@@ -80,7 +81,7 @@ func Of(ctx context.Context, command string, at rules.Place, env []string) Damag
 		s.lines = append(s.lines[:maxLines-1], fmt.Sprintf("Partial: %d more lines are left out", len(s.lines)-maxLines+1))
 	}
 	for i, line := range s.lines {
-		s.lines[i] = wire.VisibleLine(line)
+		s.lines[i] = textfmt.VisibleLine(line)
 	}
 	return Damage{Text: strings.Join(s.lines, "\n"), Plan: s.plan}
 }
@@ -92,7 +93,7 @@ func (s *survey) consider(call rules.Call, held bool) {
 	switch err := s.dispatch(call, held); {
 	case err == nil:
 	case errors.Is(err, errTooMany):
-		s.say("Partial: counting stopped at %s files", wire.Thousands(history.MaxFiles))
+		s.say("Partial: counting stopped at %s files", textfmt.Thousands(history.MaxFiles))
 	case s.ctx.Err() != nil:
 		s.plan.Unfinished = true
 		s.say("Partial: there was no time to look at everything")
@@ -205,7 +206,7 @@ func examples(names []string) string {
 	for i, name := range names[:min(len(names), maxNamed)] {
 		clipped[i] = clip(name)
 	}
-	return wire.Some(clipped, maxNamed)
+	return textfmt.Some(clipped, maxNamed)
 }
 
 // clip shortens a name in the middle, since both its ends tell.

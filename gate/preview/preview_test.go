@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conduit/gate/rules"
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/history"
 	"conduit/workspace/history/historytest"
 )
@@ -72,7 +72,7 @@ func (c checkout) approve(command string, parts ...string) {
 	const repository = "cksum .git/index; git for-each-ref; git stash list; git count-objects"
 	before := c.run(repository)
 	damage := c.previews(command, append(parts, "Undo Yes")...)
-	if _, err := c.saved.Save(c.t.Context(), damage.Plan, wire.Saved{ID: "1", Dir: c.at.Dir}); err != nil {
+	if _, err := c.saved.Save(c.t.Context(), damage.Plan, api.Saved{ID: "1", Dir: c.at.Dir}); err != nil {
 		c.t.Fatal(err)
 	}
 	if after := c.run(repository); after != before {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/history"
 )
 
@@ -40,13 +40,13 @@ func (s *survey) describeDeletes() []string {
 	case files == 0 && isPartial:
 		return nil
 	case files == 0 && folders > 0:
-		return []string{"No files, only " + wire.Count(folders, "folder")}
+		return []string{"No files, only " + textfmt.Count(folders, "folder")}
 	case files == 0:
 		return []string{"Nothing is there to delete"}
 	case isPartial:
-		return []string{"At least " + wire.FilesAndBytes(files, bytes)}
+		return []string{"At least " + textfmt.FilesAndBytes(files, bytes)}
 	}
-	amount, only := wire.FilesAndBytes(files, bytes), map[string][]string{}
+	amount, only := textfmt.FilesAndBytes(files, bytes), map[string][]string{}
 	var notes []string
 	for top, paths := range byRepo {
 		note, err := s.sortOut(top, paths, only)
@@ -65,7 +65,7 @@ func describeWorth(amount string, only map[string][]string) []string {
 	var names, kinds []string
 	for _, why := range []string{modified, untracked, unpushed, outsideGit, ignored} {
 		if n := len(only[why]); n > 0 {
-			names, kinds = append(names, slices.Sorted(slices.Values(only[why]))...), append(kinds, wire.Thousands(n)+" "+why)
+			names, kinds = append(names, slices.Sorted(slices.Values(only[why]))...), append(kinds, textfmt.Thousands(n)+" "+why)
 		}
 	}
 	verb := "exist"
@@ -76,7 +76,7 @@ func describeWorth(amount string, only map[string][]string) []string {
 		verb = "exists"
 	}
 	return []string{
-		fmt.Sprintf("%s; %s %s nowhere else", amount, wire.Thousands(len(names)), verb),
+		fmt.Sprintf("%s; %s %s nowhere else", amount, textfmt.Thousands(len(names)), verb),
 		strings.Join(kinds, ", ") + ": " + examples(names),
 	}
 }
@@ -155,7 +155,7 @@ func (s *survey) repositoryLoss(r repo) (note string, headIsLost bool, err error
 	if err != nil {
 		return "", false, err
 	}
-	note = fmt.Sprintf("Deletes the repository %s, with %s on no remote", clip(s.short(filepath.Dir(path))), wire.Count(len(local.titles), "commit"))
+	note = fmt.Sprintf("Deletes the repository %s, with %s on no remote", clip(s.short(filepath.Dir(path))), textfmt.Count(len(local.titles), "commit"))
 	head, _ := r.commits("HEAD", "--not", "--remotes") // there may be no commit yet
 	return note, len(head.titles) > 0, nil
 }

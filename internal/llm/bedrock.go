@@ -16,13 +16,13 @@ import (
 	"github.com/aws/smithy-go/auth/bearer"
 	"github.com/aws/smithy-go/logging"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // bedrock speaks the Converse API, through the AWS SDK.
 type bedrock struct {
 	provider
-	env wire.Env
+	env api.Env
 	// client is dropped after a failure, since the person may then log in again.
 	client atomic.Pointer[bedrockruntime.Client]
 }

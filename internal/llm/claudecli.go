@@ -11,12 +11,12 @@ import (
 	"syscall"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // claudeCLI runs `claude -p` with none of its own tools, hooks or servers. Our
 // tools are described in the prompt, and called through its structured output.
-type claudeCLI struct{ env wire.Env }
+type claudeCLI struct{ env api.Env }
 
 const (
 	claudeSchema = `{"type":"object","required":["text","tool_calls"],"properties":{"text":{"type":"string"},` +

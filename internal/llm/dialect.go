@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 // A dialect asks one provider for one turn, once.
@@ -67,11 +67,11 @@ func (c *Client) dialect(p provider) dialect {
 	id := p.id()
 	if c.dialects[id] == nil {
 		switch p.Kind {
-		case store.Bedrock:
+		case config.Bedrock:
 			c.dialects[id] = &bedrock{provider: p, env: c.env}
-		case store.Anthropic:
+		case config.Anthropic:
 			c.dialects[id] = anthropic{p}
-		case store.OpenAI:
+		case config.OpenAI:
 			c.dialects[id] = openAI{p}
 		default:
 			c.dialects[id] = claudeCLI{c.env}

@@ -17,6 +17,7 @@ import (
 	"conduit/internal/llm"
 	"conduit/internal/llm/llmtest"
 	"conduit/store"
+	"conduit/store/config"
 )
 
 var hello = llm.Request{Purpose: "keeper", Messages: []llm.Message{{Text: "Hello."}}}
@@ -25,7 +26,7 @@ func TestTheLadderIsSteppedDownAndThenRests(t *testing.T) {
 	model := llmtest.New(t)
 	limited := llmtest.Reply{Status: 429, Text: "slow down", Header: http.Header{"Retry-After": {"600"}}}
 	model.Script(limited, limited, llmtest.Say("One."), llmtest.Say("Two."), limited)
-	client := llm.New(home(t, model.Config(store.Bedrock)+model.Config(store.Anthropic, "big", "small")), model.Env(), nil)
+	client := llm.New(config.NewLoader(home(t, model.Config(config.Bedrock)+model.Config(config.Anthropic, "big", "small"))), model.Env(), nil)
 	for range 2 {
 		if result, err := client.Run(t.Context(), hello); err != nil || result.Model != "small" {
 			t.Fatalf("got %+v, %v", result, err)
@@ -45,7 +46,7 @@ func TestTheLadderIsSteppedDownAndThenRests(t *testing.T) {
 func TestSilenceTimesOut(t *testing.T) {
 	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		model.Script(llmtest.Hang())
-		client := llm.New(home(t, "[models]\ntimeout = '100ms'\n"+model.Config(kind)), model.Env(), nil)
+		client := llm.New(config.NewLoader(home(t, "[models]\ntimeout = '100ms'\n"+model.Config(kind))), model.Env(), nil)
 		if _, err := client.Run(t.Context(), r.Request); err == nil || !strings.Contains(err.Error(), "timed out") {
 			t.Errorf("got %v", err)
 		}
@@ -56,7 +57,7 @@ func TestCancellingIsNoFault(t *testing.T) {
 	model := llmtest.New(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	model.Respond(func(llmtest.Request) llmtest.Reply { cancel(); return llmtest.Hang() })
-	client := model.Client(t, store.Anthropic)
+	client := model.Client(t, config.Anthropic)
 	if _, err := client.Run(ctx, hello); !errors.Is(err, context.Canceled) || client.Status().Fault != "" {
 		t.Errorf("got %v, and the fault %q", err, client.Status().Fault)
 	}
@@ -89,13 +90,13 @@ func TestABadReplyIsAFault(t *testing.T) {
 func TestTheCapHoldsAcrossCallersAndRestarts(t *testing.T) {
 	model := llmtest.New(t)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Say("Hi.") })
-	paths := home(t, "[models]\ndaily_calls = 3\n"+model.Config(store.OpenAI))
+	paths := home(t, "[models]\ndaily_calls = 3\n"+model.Config(config.OpenAI))
 	var wg sync.WaitGroup
 	for range 10 {
-		wg.Go(func() { _, _ = llm.New(paths, nil, nil).Run(t.Context(), hello) })
+		wg.Go(func() { _, _ = llm.New(config.NewLoader(paths), nil, nil).Run(t.Context(), hello) })
 	}
 	wg.Wait()
-	_, err := llm.New(paths, nil, nil).Run(t.Context(), hello)
+	_, err := llm.New(config.NewLoader(paths), nil, nil).Run(t.Context(), hello)
 	if retry, ok := errors.AsType[*llm.RetryError](err); !ok || !errors.Is(err, llm.ErrDailyCap) || !retry.At.After(time.Now()) || len(model.Requests()) != 3 {
 		t.Errorf("got %v after %d requests", err, len(model.Requests()))
 	}
@@ -103,12 +104,12 @@ func TestTheCapHoldsAcrossCallersAndRestarts(t *testing.T) {
 
 func TestAKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
 	const key = "dummy-ambient-key"
-	for kind, prefix := range map[string]string{store.Anthropic: "ANTHROPIC", store.OpenAI: "OPENAI"} {
+	for kind, prefix := range map[string]string{config.Anthropic: "ANTHROPIC", config.OpenAI: "OPENAI"} {
 		own, other := llmtest.New(t), llmtest.New(t)
 		own.Script(llmtest.Refuse(401, "bad key "+key))
 		other.Script(llmtest.Say("Hi."))
 		env := []string{prefix + "_API_KEY=" + key, prefix + "_BASE_URL=" + own.URL}
-		client := llm.New(home(t, fmt.Sprintf("[[providers]]\nkind = %q\n", kind)+other.Config(kind)), env, nil)
+		client := llm.New(config.NewLoader(home(t, fmt.Sprintf("[[providers]]\nkind = %q\n", kind)+other.Config(kind))), env, nil)
 		if _, err := client.Run(t.Context(), llm.Request{Messages: []llm.Message{{Text: "I saw " + key}}}); err != nil {
 			t.Fatal(err)
 		}
@@ -133,10 +134,10 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 
 func TestProvidersAreOfferedByTheirCredentials(t *testing.T) {
 	paths := store.Under(t.TempDir())
-	if _, err := llm.New(paths, nil, nil).Run(t.Context(), hello); !errors.Is(err, llm.ErrNoProvider) {
+	if _, err := llm.New(config.NewLoader(paths), nil, nil).Run(t.Context(), hello); !errors.Is(err, llm.ErrNoProvider) {
 		t.Errorf("got %v", err)
 	}
-	got := llm.New(paths, []string{"OPENAI_API_KEY=dummy", "ANTHROPIC_API_KEY=dummy", "AWS_PROFILE=dummy"}, nil).Destinations()
+	got := llm.New(config.NewLoader(paths), []string{"OPENAI_API_KEY=dummy", "ANTHROPIC_API_KEY=dummy", "AWS_PROFILE=dummy"}, nil).Destinations()
 	if want := "Amazon Bedrock; Anthropic at api.anthropic.com; OpenAI at api.openai.com"; strings.Join(got, "; ") != want {
 		t.Errorf("got %q", got)
 	}
@@ -145,12 +146,12 @@ func TestProvidersAreOfferedByTheirCredentials(t *testing.T) {
 func TestBedrockTakesAProfileAndItsRegion(t *testing.T) {
 	model := llmtest.New(t)
 	model.Script(llmtest.Say("Hi."))
-	paths := home(t, model.Config(store.Bedrock)+"profile = 'work'\n")
+	paths := home(t, model.Config(config.Bedrock)+"profile = 'work'\n")
 	profile := "[profile work]\nregion = eu-west-3\naws_access_key_id = dummy-work\naws_secret_access_key = dummy\n"
 	if err := store.WriteFile(filepath.Join(paths.Config, ".aws", "config"), []byte(profile)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := llm.New(paths, append(model.Env(), "HOME="+paths.Config), nil).Run(t.Context(), hello); err != nil {
+	if _, err := llm.New(config.NewLoader(paths), append(model.Env(), "HOME="+paths.Config), nil).Run(t.Context(), hello); err != nil {
 		t.Fatal(err)
 	}
 	if signature := model.Requests()[0].Header.Get("Authorization"); !strings.Contains(signature, "dummy-work/") || !strings.Contains(signature, "/eu-west-3/") {
@@ -171,7 +172,7 @@ esac`
 	if err := os.WriteFile(filepath.Join(paths.Config, "claude"), []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	client := llm.New(paths, []string{"PATH=" + paths.Config}, nil)
+	client := llm.New(config.NewLoader(paths), []string{"PATH=" + paths.Config}, nil)
 	r.Messages[0].Text = "See @notes.txt"
 	if result, err := client.Run(t.Context(), r.Request); err != nil || result.Text != "Done." || r.shown != "Done." || len(r.classes) != 1 || client.Status().Tokens != 7 {
 		t.Fatalf("got %+v, %v; ran %q", result, err, r.classes)
@@ -192,7 +193,7 @@ func TestBedrockAnswersWholeWhereItCannotStream(t *testing.T) {
 	} {
 		model, r := llmtest.New(t), newReporter(true)
 		model.Script(first, llmtest.Say("Well."))
-		if _, err := model.Client(t, store.Bedrock).Run(t.Context(), r.Request); err != nil || r.shown != "Well." {
+		if _, err := model.Client(t, config.Bedrock).Run(t.Context(), r.Request); err != nil || r.shown != "Well." {
 			t.Errorf("after %q: showed %q, %v", first.Text, r.shown, err)
 		}
 	}
@@ -215,7 +216,7 @@ func TestAPatientRequestWaitsOnceForAModelThatIsOnlyBusy(t *testing.T) {
 			model, request := llmtest.New(t), hello
 			model.Script(c.script...)
 			request.Patience = time.Minute
-			_, err := model.Client(t, store.Anthropic).Run(t.Context(), request)
+			_, err := model.Client(t, config.Anthropic).Run(t.Context(), request)
 			if asked := len(model.Requests()); asked != c.asked || (err == nil) != c.answers {
 				t.Errorf("asked %d times, and got %v", asked, err)
 			}

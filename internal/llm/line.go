@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 const (
@@ -33,7 +33,7 @@ type Line struct {
 }
 
 // Line sends nothing. It fails if a key is known to be missing.
-func (c *Client) Line(voice store.Voice) (*Line, error) {
+func (c *Client) Line(voice config.Voice) (*Line, error) {
 	s, err := c.load()
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (c *Client) Line(voice store.Voice) (*Line, error) {
 	p := resolve(c.env, voice.Provider(), s.secrets.Keys)
 	s.providers = append(s.providers, p)
 	l := &Line{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
-	if l.provider, l.env = p, c.env; p.Kind == store.Bedrock {
+	if l.provider, l.env = p, c.env; p.Kind == config.Bedrock {
 		l.key = "" // AWS takes no API key for a two-way stream
 		return l, nil
 	}
@@ -96,7 +96,7 @@ func (l *Line) explain(err error) error {
 	switch {
 	case f.busy:
 		next = "wait a moment, and try again"
-	case l.Kind == store.OpenAI:
+	case l.Kind == config.OpenAI:
 		setting = "whisper_url under [voice]"
 	}
 	next = strings.NewReplacer(

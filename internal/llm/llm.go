@@ -14,9 +14,10 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // Tool is something that a model may call.
@@ -84,9 +85,10 @@ func (e *RetryError) Unwrap() error { return e.Cause }
 
 // Client is safe for concurrent use.
 type Client struct {
-	paths store.Paths
-	env   wire.Env
-	meter meter
+	settings *config.Loader
+	paths    store.Paths
+	env      api.Env
+	meter    meter
 	// saving lets one change of the settings through at a time.
 	saving sync.Mutex
 
@@ -99,9 +101,10 @@ type Client struct {
 
 // New returns a client that reads the settings whenever it is used, and raises
 // changed, which may be nil, when its Status changes.
-func New(paths store.Paths, env []string, changed *broadcast.Signal) *Client {
+func New(settings *config.Loader, env []string, changed *broadcast.Signal) *Client {
+	paths := settings.Paths()
 	return &Client{
-		paths: paths, env: env, rests: map[string]rest{}, dialects: map[string]dialect{},
+		settings: settings, paths: paths, env: env, rests: map[string]rest{}, dialects: map[string]dialect{},
 		meter: meter{file: store.Doc[ledger](paths.In("models.json")), changed: changed},
 	}
 }
@@ -119,14 +122,14 @@ func (c *Client) Destinations() []string {
 
 // Load reads the meter and the caps, for Status to show before the first request.
 func (c *Client) Load() error {
-	if config, err := c.paths.LoadConfig(); err == nil {
-		c.meter.setLimits(config.ModelLimits)
+	if written, err := c.settings.Load(); err == nil {
+		c.meter.setLimits(written.ModelLimits)
 	}
 	return c.meter.load()
 }
 
 // Status reads no file, and waits for none.
-func (c *Client) Status() wire.ModelStatus { return c.meter.status() }
+func (c *Client) Status() api.ModelStatus { return c.meter.status() }
 
 // Redact takes out of text what is taken out of all that a model is sent: what the
 // function Redact finds, and the very secrets that Conduit holds.

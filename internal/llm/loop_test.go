@@ -12,9 +12,10 @@ import (
 	"conduit/internal/llm"
 	"conduit/internal/llm/llmtest"
 	"conduit/store"
+	"conduit/store/config"
 )
 
-var dialects = []string{store.Bedrock, store.Anthropic, store.OpenAI}
+var dialects = []string{config.Bedrock, config.Anthropic, config.OpenAI}
 
 func home(t *testing.T, config string) store.Paths {
 	t.Helper()
@@ -110,7 +111,7 @@ func TestASlipIsAskedAboutOnce(t *testing.T) {
 func TestARunawayLoopIsStopped(t *testing.T) {
 	model, r := llmtest.New(t), newReporter(false)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return report })
-	_, err := model.Client(t, store.OpenAI).Run(t.Context(), r.Request)
+	_, err := model.Client(t, config.OpenAI).Run(t.Context(), r.Request)
 	if err == nil || !strings.Contains(err.Error(), "10 turns") || len(model.Requests()) != 10 || len(r.classes) != 1 {
 		t.Errorf("got %v after %d requests and %d runs", err, len(model.Requests()), len(r.classes))
 	}
@@ -134,7 +135,7 @@ func TestHistoryIsSentAsProvidersTakeIt(t *testing.T) {
 	model := llmtest.New(t)
 	model.Script(llmtest.Say("Yes."))
 	history := []llm.Message{{FromModel: true, Text: "Hello."}, {Text: "a"}, {FromModel: true, Text: " "}, {Text: "b"}}
-	if _, err := model.Client(t, store.Bedrock).Run(t.Context(), llm.Request{Messages: history}); err != nil {
+	if _, err := model.Client(t, config.Bedrock).Run(t.Context(), llm.Request{Messages: history}); err != nil {
 		t.Fatal(err)
 	}
 	if got := model.Requests()[0].Texts; len(got) != 3 || got[1] != "Hello." || got[2] != "a\n\nb" {
@@ -147,7 +148,7 @@ func TestARequestThatGoesOnEndsAtTheFirstTurnWithNothingNew(t *testing.T) {
 		model, r := llmtest.New(t), newReporter(false)
 		r.MustCall, r.GoOn = "report", func() bool { return true }
 		model.Script(report, llmtest.Use("report", `{"class":"bad"}`), last)
-		if _, err := model.Client(t, store.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
+		if _, err := model.Client(t, config.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
 			t.Errorf("%+v: got %v after %d requests, and ran %q", last, err, len(model.Requests()), r.classes)
 		}
 	}

@@ -9,9 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const daysKept = 90
@@ -19,28 +20,38 @@ const daysKept = 90
 // ledger is the meter's file.
 type ledger struct {
 	// Days maps a local date to what was used on it.
-	Days     map[string][]wire.ModelUse `json:"days"`
-	Provider string                     `json:"provider,omitempty"`
-	Model    string                     `json:"model,omitempty"`
-	Fault    string                     `json:"fault,omitempty"`
-	FaultAt  time.Time                  `json:"fault_at,omitzero"`
+	Days     map[string][]useRecord `json:"days"`
+	Provider string                 `json:"provider,omitempty"`
+	Model    string                 `json:"model,omitempty"`
+	Fault    string                 `json:"fault,omitempty"`
+	FaultAt  time.Time              `json:"fault_at,omitzero"`
 }
+
+// useRecord is the stored form of an [api.ModelUse].
+type useRecord struct {
+	Purpose      string `json:"purpose"`
+	Calls        int64  `json:"calls"`
+	InputTokens  int64  `json:"input_tokens"`
+	OutputTokens int64  `json:"output_tokens"`
+}
+
+func (u useRecord) public() api.ModelUse { return api.ModelUse(u) }
 
 func today() string { return time.Now().Format(time.DateOnly) }
 
 // use returns a purpose's entry for today.
-func (l *ledger) use(purpose string) *wire.ModelUse {
+func (l *ledger) use(purpose string) *useRecord {
 	if l.Days == nil {
-		l.Days = map[string][]wire.ModelUse{}
+		l.Days = map[string][]useRecord{}
 	}
 	day := today()
-	if i := slices.IndexFunc(l.Days[day], func(u wire.ModelUse) bool { return u.Purpose == purpose }); i >= 0 {
+	if i := slices.IndexFunc(l.Days[day], func(u useRecord) bool { return u.Purpose == purpose }); i >= 0 {
 		return &l.Days[day][i]
 	}
 	if len(l.Days) > daysKept {
 		delete(l.Days, slices.Min(slices.Collect(maps.Keys(l.Days))))
 	}
-	l.Days[day] = append(l.Days[day], wire.ModelUse{Purpose: purpose})
+	l.Days[day] = append(l.Days[day], useRecord{Purpose: purpose})
 	return &l.Days[day][len(l.Days[day])-1]
 }
 
@@ -48,7 +59,7 @@ func (l *ledger) use(purpose string) *wire.ModelUse {
 type meter struct {
 	file    store.Doc[ledger]
 	changed *broadcast.Signal
-	limits  atomic.Pointer[store.ModelLimits]
+	limits  atomic.Pointer[config.ModelLimits]
 	// writing keeps latest in the order of the writes.
 	writing sync.Mutex
 	latest  atomic.Pointer[ledger]
@@ -60,7 +71,7 @@ func (m *meter) raise() {
 	}
 }
 
-func (m *meter) setLimits(limits store.ModelLimits) {
+func (m *meter) setLimits(limits config.ModelLimits) {
 	if old := m.limits.Swap(&limits); old == nil || *old != limits {
 		m.raise()
 	}
@@ -118,11 +129,11 @@ func (l *ledger) spend(purpose string, used tokens) {
 	use.OutputTokens += max(used.out, 0)
 }
 
-func (m *meter) status() wire.ModelStatus { return m.statusOf(m.latest.Load()) }
+func (m *meter) status() api.ModelStatus { return m.statusOf(m.latest.Load()) }
 
-func (m *meter) statusOf(l *ledger) (s wire.ModelStatus) {
+func (m *meter) statusOf(l *ledger) (s api.ModelStatus) {
 	if l != nil {
-		s = wire.ModelStatus{Provider: l.Provider, Model: l.Model, Fault: l.Fault, FaultAt: l.FaultAt, Purposes: l.Days[today()]}
+		s = api.ModelStatus{Provider: l.Provider, Model: l.Model, Fault: l.Fault, FaultAt: l.FaultAt, Purposes: store.Convert(l.Days[today()], useRecord.public)}
 	}
 	if limits := m.limits.Load(); limits != nil {
 		s.CallCap, s.TokenCap = int64(limits.DailyCalls), int64(limits.DailyTokens)

@@ -6,17 +6,17 @@ import (
 	"sync"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Test sends a few fixed words to every model at once, whatever the back-off and
 // the cap, since a person has asked. It counts on the meter as "test".
-func (c *Client) Test(ctx context.Context) (wire.ProviderTests, error) {
+func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 	s, err := c.load()
-	report := wire.ProviderTests{Before: c.Status()}
+	report := api.ProviderTests{Before: c.Status()}
 	for place, p := range s.providers {
 		for _, model := range p.ladder {
-			report.Tests = append(report.Tests, wire.ProviderTest{Place: place, Provider: p.Kind, Destination: p.destination(), Model: model})
+			report.Tests = append(report.Tests, api.ProviderTest{Place: place, Provider: p.Kind, Destination: p.destination(), Model: model})
 		}
 	}
 	if report.Tests == nil {
@@ -41,7 +41,7 @@ func (c *Client) Test(ctx context.Context) (wire.ProviderTests, error) {
 		return report, ctx.Err()
 	}
 	c.meter.note(func(l *ledger) {
-		if i := slices.IndexFunc(report.Tests, func(t wire.ProviderTest) bool { return t.Fault == "" }); i >= 0 {
+		if i := slices.IndexFunc(report.Tests, func(t api.ProviderTest) bool { return t.Fault == "" }); i >= 0 {
 			l.Provider, l.Model, l.Fault, l.FaultAt = report.Tests[i].Provider, report.Tests[i].Model, "", time.Time{}
 		}
 		if first := report.Tests[0]; first.Fault != "" {

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/store/config"
 )
 
 // vendor is a kind of provider's defaults.
@@ -22,28 +22,28 @@ type vendor struct {
 }
 
 var vendors = map[string]vendor{
-	store.Bedrock: {
+	config.Bedrock: {
 		"Amazon Bedrock", "", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_BEARER_TOKEN_BEDROCK",
 		[]string{"global.anthropic.claude-sonnet-5-5", "global.anthropic.claude-haiku-5-5"},
 	},
-	store.Anthropic: {
+	config.Anthropic: {
 		"Anthropic", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY",
 		[]string{"claude-sonnet-5-5", "claude-haiku-5-5"},
 	},
-	store.OpenAI:    {"OpenAI", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", []string{"gpt-5-mini"}},
-	store.ClaudeCLI: {title: "Anthropic, through your Claude Code login", ladder: []string{"haiku"}},
+	config.OpenAI:    {"OpenAI", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", []string{"gpt-5-mini"}},
+	config.ClaudeCLI: {title: "Anthropic, through your Claude Code login", ladder: []string{"haiku"}},
 }
 
 // discover offers the providers that the environment has credentials for.
-func discover(env wire.Env) (found []store.Provider) {
+func discover(env api.Env) (found []config.Provider) {
 	_, err := os.Stat(filepath.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), env.Get("HOME"), os.DevNull), ".claude.json"))
 	signs := map[string]bool{
-		store.Bedrock:   env.Get("AWS_ACCESS_KEY_ID") != "" || env.Get("AWS_PROFILE") != "",
-		store.ClaudeCLI: (err == nil || env.Get("CLAUDE_CODE_OAUTH_TOKEN") != "") && env.Program("claude") != "",
+		config.Bedrock:   env.Get("AWS_ACCESS_KEY_ID") != "" || env.Get("AWS_PROFILE") != "",
+		config.ClaudeCLI: (err == nil || env.Get("CLAUDE_CODE_OAUTH_TOKEN") != "") && env.Program("claude") != "",
 	}
-	for _, kind := range store.ProviderKinds {
+	for _, kind := range config.ProviderKinds {
 		if signs[kind] || env.Get(vendors[kind].keyEnv) != "" {
-			found = append(found, store.Provider{Kind: kind})
+			found = append(found, config.Provider{Kind: kind})
 		}
 	}
 	return found
@@ -51,7 +51,7 @@ func discover(env wire.Env) (found []store.Provider) {
 
 // provider is a written provider with its defaults filled in.
 type provider struct {
-	store.Provider
+	config.Provider
 	// endpoint is empty for the AWS SDK's own, and for claude-cli.
 	endpoint string
 	ladder   []string
@@ -60,7 +60,7 @@ type provider struct {
 	key, keyFrom string
 }
 
-func resolve(env wire.Env, written store.Provider, keys map[string]string) provider {
+func resolve(env api.Env, written config.Provider, keys map[string]string) provider {
 	v := vendors[written.Kind]
 	p := provider{Provider: written, ladder: written.Models, keyEnv: written.APIKeyEnv}
 	if len(p.ladder) == 0 {
@@ -76,7 +76,7 @@ func resolve(env wire.Env, written store.Provider, keys map[string]string) provi
 		p.endpoint = v.endpoint
 	}
 	if p.key = keys[p.keyName()]; p.key != "" {
-		p.keyFrom = wire.KeyStored
+		p.keyFrom = api.KeyStored
 	} else if p.key = strings.TrimSpace(env.Get(p.keyEnv)); p.key != "" {
 		p.keyFrom = p.keyEnv
 	}

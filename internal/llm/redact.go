@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const redacted = "[redacted]"
@@ -60,7 +60,7 @@ func Redact(text string) string {
 
 // redactor is Redact, and removes besides the very secrets that Conduit holds,
 // whatever they look like.
-func (s settings) redactor(env wire.Env) func(string) string {
+func (s settings) redactor(env api.Env) func(string) string {
 	const shortest = 8
 	known := slices.Collect(maps.Values(s.secrets.Keys))
 	for _, p := range s.providers {

@@ -11,11 +11,12 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"conduit/store"
+	"conduit/store/config"
 )
 
 // providerTable is a provider to write, and its index in the file as it was.
 type providerTable struct {
-	store.Provider
+	config.Provider
 	was int
 }
 
@@ -31,12 +32,12 @@ func saveProviders(path string, tables []providerTable) error {
 	if strings.Contains(string(old), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	var config store.Config
-	err = store.DecodeTOML(path, []byte(text), &config)
-	same := func(p store.Provider, t providerTable) bool {
+	var written config.Config
+	err = config.DecodeTOML(path, []byte(text), &written)
+	same := func(p config.Provider, t providerTable) bool {
 		return slices.Equal(assignments(p), assignments(t.Provider))
 	}
-	if err != nil || !slices.EqualFunc(config.Providers, tables, same) {
+	if err != nil || !slices.EqualFunc(written.Providers, tables, same) {
 		return errors.New(path + " does not write them as [[providers]] tables; edit it by hand")
 	}
 	return store.WriteFile(path, []byte(text))
@@ -93,18 +94,18 @@ func cutLead(text string, opensFile bool) (before, lead string) {
 	return strings.Join(lines[:i], ""), strings.Join(lines[i:], "")
 }
 
-func assignments(p store.Provider) []string {
+func assignments(p config.Provider) []string {
 	text, _ := toml.Marshal(p) // strings and a bool
 	return strings.Split(strings.TrimSpace(string(text)), "\n")
 }
 
 // with returns the table's text with a provider's values.
-func (t tableText) with(p store.Provider) string {
+func (t tableText) with(p config.Provider) string {
 	var text strings.Builder
 	text.WriteString(t.lead + t.header)
 	wanted := assignments(p)
 	for _, e := range t.entries {
-		var old store.Provider
+		var old config.Provider
 		_ = toml.Unmarshal([]byte(e.assignment), &old) // the whole file has been read
 		i := slices.IndexFunc(wanted, func(line string) bool { return strings.HasPrefix(line, e.key+" ") })
 		switch text.WriteString(e.over); {

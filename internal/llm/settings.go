@@ -10,28 +10,29 @@ import (
 	"time"
 	"unicode"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // settings is what one request works with.
 type settings struct {
-	written   []store.Provider
+	written   []config.Provider
 	providers []provider
 	secrets   store.Secrets
 	timeout   time.Duration
 }
 
 func (c *Client) load() (s settings, err error) {
-	config, err := c.paths.LoadConfig()
+	written, err := c.settings.Load()
 	if err != nil {
 		return s, err
 	}
-	c.meter.setLimits(config.ModelLimits)
+	c.meter.setLimits(written.ModelLimits)
 	if s.secrets, err = c.paths.Secrets().Load(); err != nil {
 		return s, err
 	}
-	s.written, s.timeout = config.Providers, cmp.Or(config.ModelLimits.Timeout, store.DefaultConfig().ModelLimits.Timeout).Duration
+	s.written, s.timeout = written.Providers, cmp.Or(written.ModelLimits.Timeout, config.Default().ModelLimits.Timeout).Duration
 	offered := s.written
 	if len(offered) == 0 {
 		offered = discover(c.env)
@@ -43,12 +44,12 @@ func (c *Client) load() (s settings, err error) {
 }
 
 // Settings describes the providers in force, without their keys.
-func (c *Client) Settings() (wire.Settings, error) {
+func (c *Client) Settings() (api.Settings, error) {
 	s, err := c.load()
-	view := wire.Settings{Discovered: len(s.written) == 0, Revision: digest(s.written)}
+	view := api.Settings{Discovered: len(s.written) == 0, Revision: digest(s.written)}
 	for _, p := range s.providers {
-		view.Providers = append(view.Providers, wire.ProviderView{
-			Provider: wire.Provider(p.Provider), Destination: p.destination(), Ladder: p.ladder, KeyFrom: p.keyFrom,
+		view.Providers = append(view.Providers, api.ProviderView{
+			Provider: api.Provider(p.Provider), Destination: p.destination(), Ladder: p.ladder, KeyFrom: p.keyFrom,
 		})
 	}
 	return view, err
@@ -56,7 +57,7 @@ func (c *Client) Settings() (wire.Settings, error) {
 
 // Save writes a new list of providers into config.toml, and their keys apart from
 // it. A key that no provider has the address for any more is forgotten.
-func (c *Client) Save(change wire.ProviderChange) error {
+func (c *Client) Save(change api.ProviderChange) error {
 	c.saving.Lock()
 	defer c.saving.Unlock()
 	s, err := c.load()
@@ -67,7 +68,7 @@ func (c *Client) Save(change wire.ProviderChange) error {
 	}
 	var tables []providerTable
 	for _, edit := range change.Providers {
-		table := providerTable{store.Provider(edit.Provider), edit.Was - 1}
+		table := providerTable{config.Provider(edit.Provider), edit.Was - 1}
 		if err := table.Check(); err != nil {
 			return err
 		} else if strings.ContainsFunc(edit.Key, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
@@ -84,11 +85,11 @@ func (c *Client) Save(change wire.ProviderChange) error {
 	})
 }
 
-func (c *Client) keysAfter(change wire.ProviderChange, old map[string]string) map[string]string {
+func (c *Client) keysAfter(change api.ProviderChange, old map[string]string) map[string]string {
 	keys, inUse := map[string]string{}, []string{}
 	maps.Copy(keys, old)
 	for _, edit := range change.Providers {
-		name := resolve(c.env, store.Provider(edit.Provider), nil).keyName()
+		name := resolve(c.env, config.Provider(edit.Provider), nil).keyName()
 		if inUse = append(inUse, name); edit.Key != "" || edit.ForgetKey {
 			keys[name] = edit.Key
 		}

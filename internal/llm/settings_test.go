@@ -7,22 +7,22 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
-func change(client *llm.Client, edit func([]wire.ProviderEdit) []wire.ProviderEdit) error {
+func change(client *llm.Client, edit func([]api.ProviderEdit) []api.ProviderEdit) error {
 	settings, err := client.Settings()
 	if err != nil {
 		return err
 	}
-	var list []wire.ProviderEdit
+	var list []api.ProviderEdit
 	for i, view := range settings.Providers {
-		list = append(list, wire.ProviderEdit{Provider: view.Provider, Was: i + 1})
+		list = append(list, api.ProviderEdit{Provider: view.Provider, Was: i + 1})
 	}
-	return client.Save(wire.ProviderChange{Revision: settings.Revision, Providers: edit(list)})
+	return client.Save(api.ProviderChange{Revision: settings.Revision, Providers: edit(list)})
 }
 
 func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
@@ -33,13 +33,13 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 		second = "[[providers]]\nkind = \"openai\"\nmodels = [\n  \"a\", # best\n]\n"
 		end    = "# the end\n"
 	)
-	type list = []wire.ProviderEdit
+	type list = []api.ProviderEdit
 	for want, edit := range map[string]func(list) list{
 		top + first + middle + second + end:         func(l list) list { return l },
 		top + second + middle + first + end:         func(l list) list { return list{l[1], l[0]} },
 		top + "# at work\n" + second + middle + end: func(l list) list { return l[1:] },
 		top + first + middle + second + "\n[[providers]]\nkind = 'claude-cli'\n" + end: func(l list) list {
-			return append(l, wire.ProviderEdit{Provider: wire.Provider{Kind: store.ClaudeCLI}})
+			return append(l, api.ProviderEdit{Provider: api.Provider{Kind: config.ClaudeCLI}})
 		},
 		top + strings.Replace(first, `"eu-west-1"`, `'us-west-2'`, 1) + "profile = 'p'\n" + middle + second + end: func(l list) list {
 			l[0].Region, l[0].Profile = "us-west-2", "p"
@@ -52,7 +52,7 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			paths := home(t, strings.ReplaceAll(top+first+middle+second+end, "\n", newline))
-			err := change(llm.New(paths, nil, nil), edit)
+			err := change(llm.New(config.NewLoader(paths), nil, nil), edit)
 			if got, _ := os.ReadFile(paths.ConfigFile()); err != nil || string(got) != strings.ReplaceAll(want, "\n", newline) {
 				t.Errorf("%v: got\n%s\nwant\n%s", err, got, want)
 			}
@@ -63,20 +63,20 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 func TestWhatCannotBeSavedChangesNothing(t *testing.T) {
 	for cause, c := range map[string]struct {
 		config string
-		add    wire.Provider
+		add    api.Provider
 	}{
-		"by hand":            {"providers = [{kind = 'openai'}]\n", wire.Provider{Kind: store.Bedrock}},
-		"not the key itself": {"", wire.Provider{Kind: store.OpenAI, APIKeyEnv: "sk-dummy"}},
-		"is an address":      {"", wire.Provider{Kind: store.OpenAI, BaseURL: "localhost:11434"}},
-		"line 1":             {"nonsense\n", wire.Provider{Kind: store.OpenAI}},
+		"by hand":            {"providers = [{kind = 'openai'}]\n", api.Provider{Kind: config.Bedrock}},
+		"not the key itself": {"", api.Provider{Kind: config.OpenAI, APIKeyEnv: "sk-dummy"}},
+		"is an address":      {"", api.Provider{Kind: config.OpenAI, BaseURL: "localhost:11434"}},
+		"line 1":             {"nonsense\n", api.Provider{Kind: config.OpenAI}},
 	} {
 		paths := home(t, c.config)
-		err := change(llm.New(paths, nil, nil), func(l []wire.ProviderEdit) []wire.ProviderEdit { return append(l, wire.ProviderEdit{Provider: c.add}) })
+		err := change(llm.New(config.NewLoader(paths), nil, nil), func(l []api.ProviderEdit) []api.ProviderEdit { return append(l, api.ProviderEdit{Provider: c.add}) })
 		if got, _ := os.ReadFile(paths.ConfigFile()); err == nil || !strings.Contains(err.Error(), cause) || string(got) != c.config {
 			t.Errorf("%s: got %v, and the file %q", cause, err, got)
 		}
 	}
-	if err := llm.New(home(t, ""), nil, nil).Save(wire.ProviderChange{Revision: "old"}); err == nil {
+	if err := llm.New(config.NewLoader(home(t, "")), nil, nil).Save(api.ProviderChange{Revision: "old"}); err == nil {
 		t.Error("a stale change was taken")
 	}
 }
@@ -84,14 +84,14 @@ func TestWhatCannotBeSavedChangesNothing(t *testing.T) {
 func TestAStoredKeyStaysWithItsAddress(t *testing.T) {
 	const key = "dummy-stored-key"
 	own, other := llmtest.New(t), llmtest.New(t)
-	paths := home(t, own.Config(store.OpenAI))
-	client := llm.New(paths, nil, nil)
-	for _, edit := range []func(*wire.ProviderEdit){
-		func(e *wire.ProviderEdit) { e.Key = key },
-		func(e *wire.ProviderEdit) { e.Models = []string{"another"} },
-		func(e *wire.ProviderEdit) { e.BaseURL = other.URL },
+	paths := home(t, own.Config(config.OpenAI))
+	client := llm.New(config.NewLoader(paths), nil, nil)
+	for _, edit := range []func(*api.ProviderEdit){
+		func(e *api.ProviderEdit) { e.Key = key },
+		func(e *api.ProviderEdit) { e.Models = []string{"another"} },
+		func(e *api.ProviderEdit) { e.BaseURL = other.URL },
 	} {
-		if err := change(client, func(l []wire.ProviderEdit) []wire.ProviderEdit { edit(&l[0]); return l }); err != nil {
+		if err := change(client, func(l []api.ProviderEdit) []api.ProviderEdit { edit(&l[0]); return l }); err != nil {
 			t.Fatal(err)
 		}
 		tests, _ := client.Test(t.Context())

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/keeper/voice/router"
 	"conduit/keeper/voice/sonic"
-	"conduit/wire"
 )
 
 var (
@@ -28,7 +28,7 @@ type approval struct {
 }
 
 type reading struct {
-	gate wire.Gate
+	gate api.Gate
 	// said is what the model has really spoken since it was given the script.
 	said string
 	// soundedUntil and cuts are the floor's at that time.
@@ -50,7 +50,7 @@ type heldCall struct {
 func (l *live) beginReading(id string) (string, error) {
 	l.reading, l.recited, l.readOut = nil, nil, nil
 	open := l.parts.Desk.Live.Gates()
-	at := slices.IndexFunc(open, func(g wire.Gate) bool { return g.ID == id })
+	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == id })
 	if at < 0 {
 		return "", fmt.Errorf("there is no open gate %s. %s", id, router.Waiting(open))
 	}
@@ -115,7 +115,7 @@ func (l *live) tendApproval(now time.Time) {
 		l.held = nil
 		l.readOut.Spend()
 		l.work(held.Call, func(ctx context.Context) (string, error) {
-			return outcome(held.gateID, wire.Approved), l.parts.Approve(ctx, held.gateID)
+			return outcome(held.gateID, api.Approved), l.parts.Approve(ctx, held.gateID)
 		})
 	}
 }

@@ -6,24 +6,24 @@ import (
 	"fmt"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
 	// loudLevel is the root mean square above which audio may be speech: -40 dB.
 	loudLevel = 330
 	// maxPiece is as many bytes as are judged at once, so that silence cannot hide a word.
-	maxPiece = 2 * wire.VoiceInRate / 10
+	maxPiece = 2 * api.VoiceInRate / 10
 	// lateEnd is how long after the longest utterance its end may still arrive.
 	lateEnd = 5 * time.Second
 	// maxAhead is how far audio may run ahead of the clock, as it does after a stall.
-	maxAhead = 2 * wire.MaxUtterance
+	maxAhead = 2 * api.MaxUtterance
 	// leastPiece is what the smallest piece counts for against that.
 	leastPiece = 5 * time.Millisecond
 )
 
 var (
-	errTooLong   = fmt.Errorf("that was over %v of speech, so it was dropped; say it in parts", wire.MaxUtterance)
+	errTooLong   = fmt.Errorf("that was over %v of speech, so it was dropped; say it in parts", api.MaxUtterance)
 	errTooFast   = errors.New("audio is coming faster than speech; check that record under [voice] gives 16 kHz mono")
 	errNotPCM    = errors.New("the audio is not whole 16-bit samples; check record under [voice]")
 	errOverlap   = errors.New("that began while the reply was still playing, so it was dropped; say it again")
@@ -62,7 +62,7 @@ func isLoud(pcm []byte) bool {
 
 // hear passes a piece of audio to the path, if it can only be the person's.
 func (s *Session) hear(pcm []byte, now time.Time) {
-	e, length, loud := &s.ear, lengthOf(pcm, wire.VoiceInRate), isLoud(pcm)
+	e, length, loud := &s.ear, lengthOf(pcm, api.VoiceInRate), isLoud(pcm)
 	if !e.open {
 		e.utterance = utterance{open: true, began: now, lastSound: now, doubtful: s.floor.taken(now)}
 	}
@@ -81,7 +81,7 @@ func (s *Session) hear(pcm []byte, now time.Time) {
 		s.end(errTooFast)
 	case len(pcm)%2 != 0:
 		s.spoil(errNotPCM)
-	case e.length > wire.MaxUtterance:
+	case e.length > api.MaxUtterance:
 		s.spoil(errTooLong)
 	case s.floor.taken(now):
 		// What was heard before a reply began stands. What follows a lost word may not.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -50,7 +50,7 @@ type floor struct {
 }
 
 // add gives a piece its ID, and reports whether it is worth sending.
-func (f *floor) add(piece *wire.Speech, now time.Time) bool {
+func (f *floor) add(piece *api.Speech, now time.Time) bool {
 	if !f.growing {
 		if len(piece.PCM) == 0 && piece.Text == "" {
 			return false
@@ -61,14 +61,14 @@ func (f *floor) add(piece *wire.Speech, now time.Time) bool {
 	if piece.ID, f.growing = f.last, !piece.End; !slices.Contains(f.unplayed, f.last) {
 		return false
 	}
-	f.soundsUntil = later(f.soundsUntil, now).Add(lengthOf(piece.PCM, wire.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
+	f.soundsUntil = later(f.soundsUntil, now).Add(lengthOf(piece.PCM, api.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
 	if len(piece.PCM) > 0 {
 		f.mightSoundUntil = f.soundsUntil
 	}
 	return true
 }
 
-func (f *floor) played(p wire.Played, now time.Time) {
+func (f *floor) played(p api.Played, now time.Time) {
 	at := slices.Index(f.unplayed, p.ID)
 	if at < 0 {
 		return

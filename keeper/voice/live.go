@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
 	"conduit/keeper/voice/sonic"
-	"conduit/wire"
 )
 
 // timing is a live path's, which tests shorten.
@@ -146,18 +146,18 @@ func (l *live) handle(e sonic.Event) {
 		l.call(e)
 	case sonic.Sound:
 		if l.replying, l.untranscribed = true, false; l.addressed {
-			l.speak(wire.Speech{PCM: e})
+			l.speak(api.Speech{PCM: e})
 		}
 	case sonic.Hushed:
-		l.speak(wire.Speech{End: true})
+		l.speak(api.Speech{End: true})
 	case sonic.Said:
 		if l.addressed {
 			l.said += " " + string(e)
 			l.recite(string(e))
-			l.emit(wire.VoiceEvent{Said: strings.TrimSpace(string(e))})
+			l.emit(api.VoiceEvent{Said: strings.TrimSpace(string(e))})
 		}
 	case sonic.Finished:
-		if l.speak(wire.Speech{End: true}); e.Interrupted {
+		if l.speak(api.Speech{End: true}); e.Interrupted {
 			l.reading = nil
 		}
 		if l.calls == 0 {
@@ -179,12 +179,12 @@ func (l *live) heard(transcript string) {
 	}
 	l.asked += " " + transcript
 	l.readOut.Hear(transcript, opensTurn)
-	l.emit(wire.VoiceEvent{Heard: strings.TrimSpace(transcript)})
+	l.emit(api.VoiceEvent{Heard: strings.TrimSpace(transcript)})
 }
 
 // endTurn puts what was said into the history, and into the Keeper's conversation.
 func (l *live) endTurn() {
-	l.speak(wire.Speech{End: true})
+	l.speak(api.Speech{End: true})
 	if asked, said := strings.TrimSpace(l.asked), strings.TrimSpace(l.said); asked+said != "" {
 		l.history = l.history.With(l.line.Redact(cmp.Or(asked, l.news, "[Conduit] Go on.")), l.line.Redact(cmp.Or(said, "(no reply)")))
 		l.workers.Go(func() { l.parts.Keeper.Record(asked, said) })
@@ -198,7 +198,7 @@ func (l *live) tend(now time.Time) activity {
 	switch {
 	case l.replying && l.reading.begun(&l.floor):
 		return reciting
-	case l.replying && l.addressed, l.untranscribed && !l.ear.open && l.parts.Mode == wire.PushToTalk:
+	case l.replying && l.addressed, l.untranscribed && !l.ear.open && l.parts.Mode == api.PushToTalk:
 		return thinking
 	case l.replying, l.untranscribed, l.readOut.Awaits(l.parts.Desk.Live.Gates(), now) && !l.reached(l.readOut.Expires, now):
 		return occupied // news of another gate would leave "approve it" unclear
@@ -223,7 +223,7 @@ func (l *live) tendStream(now time.Time) {
 
 // giveUp ends a turn that the model has not. Noise in the room is no fault.
 func (l *live) giveUp() {
-	if l.replying && l.addressed && l.said == "" || !l.replying && l.parts.Mode == wire.PushToTalk {
+	if l.replying && l.addressed && l.said == "" || !l.replying && l.parts.Mode == api.PushToTalk {
 		l.fail(errNoAnswer)
 		return
 	}

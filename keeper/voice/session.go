@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/keeper/voice/router"
-	"conduit/wire"
 )
 
 // A path turns utterances into replies.
@@ -52,9 +52,9 @@ func (s *Session) run() {
 	if why := context.Cause(s.ctx); s.started != nil {
 		s.started <- why
 	} else if errors.Is(why, errStopped) {
-		s.emit(wire.VoiceEvent{State: wire.VoiceEnded})
+		s.emit(api.VoiceEvent{State: api.VoiceEnded})
 	} else {
-		s.emit(wire.VoiceEvent{State: wire.VoiceEnded, Fault: why.Error()})
+		s.emit(api.VoiceEvent{State: api.VoiceEnded, Fault: why.Error()})
 	}
 	close(s.outbox)
 	s.workers.Wait()
@@ -106,7 +106,7 @@ func (s *Session) reached(at, now time.Time) bool {
 
 // tend runs after everything that happens.
 func (s *Session) tend(now time.Time) {
-	if s.ear.open && s.reached(s.ear.began.Add(wire.MaxUtterance+lateEnd), now) {
+	if s.ear.open && s.reached(s.ear.began.Add(api.MaxUtterance+lateEnd), now) {
 		s.spoil(errTooLong)
 		s.endUtterance()
 	}
@@ -117,26 +117,26 @@ func (s *Session) tend(now time.Time) {
 	if doing == idle && !s.ear.open && !s.floor.taken(now) && s.announce() {
 		doing = s.path.tend(now)
 	}
-	state := wire.VoiceListening
+	state := api.VoiceListening
 	if s.floor.held = doing == reciting; s.floor.taken(now) {
-		state = wire.VoiceSpeaking
+		state = api.VoiceSpeaking
 		s.reached(s.floor.freeAt(), now)
 	} else if doing == thinking {
-		state = wire.VoiceThinking
+		state = api.VoiceThinking
 	}
 	s.enter(state)
 }
 
-func (s *Session) enter(state wire.VoiceState) {
+func (s *Session) enter(state api.VoiceState) {
 	if state != s.state {
 		s.state = state
-		s.emit(wire.VoiceEvent{State: state})
+		s.emit(api.VoiceEvent{State: state})
 	}
 }
 
 // announce tells of the gates that are new, if there are any.
 func (s *Session) announce() bool {
-	var fresh []wire.Gate
+	var fresh []api.Gate
 	open := map[string]bool{}
 	for _, g := range s.parts.Desk.Live.Gates() {
 		if open[g.ID] = true; !s.announced[g.ID] && !g.Routine {
@@ -149,7 +149,7 @@ func (s *Session) announce() bool {
 	return fresh != nil
 }
 
-func (s *Session) emit(e wire.VoiceEvent) {
+func (s *Session) emit(e api.VoiceEvent) {
 	select {
 	case s.outbox <- e:
 	default:
@@ -157,12 +157,12 @@ func (s *Session) emit(e wire.VoiceEvent) {
 	}
 }
 
-func (s *Session) fault(err error) { s.emit(wire.VoiceEvent{Fault: err.Error()}) }
+func (s *Session) fault(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) }
 
 // speak sends the next piece of a speech, unless the person has cut that short.
-func (s *Session) speak(piece wire.Speech) {
+func (s *Session) speak(piece api.Speech) {
 	if s.floor.add(&piece, time.Now()) {
-		s.enter(wire.VoiceSpeaking)
-		s.emit(wire.VoiceEvent{Speech: &piece})
+		s.enter(api.VoiceSpeaking)
+		s.emit(api.VoiceEvent{Speech: &piece})
 	}
 }

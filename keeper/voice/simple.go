@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/keeper/voice/router"
-	"conduit/wire"
 )
 
 const (
@@ -82,7 +82,7 @@ func (p *simple) transcribe() {
 
 func (p *simple) route(transcript string, err error) {
 	request, woken := afterWakeWord(transcript, p.parts.Settings.WakeWord)
-	if err == nil && transcript == "" && p.parts.Mode == wire.PushToTalk {
+	if err == nil && transcript == "" && p.parts.Mode == api.PushToTalk {
 		err = errHeardNone
 	}
 	if transcript == "" || !woken && !p.waiting[0].addressed {
@@ -90,7 +90,7 @@ func (p *simple) route(transcript string, err error) {
 		return
 	}
 	p.waiting[0].addressed = true
-	p.emit(wire.VoiceEvent{Heard: transcript})
+	p.emit(api.VoiceEvent{Heard: transcript})
 	p.workers.Go(func() {
 		reply, asked, err := p.router.Route(p.ctx, request)
 		p.post(func() { p.finish(reply, err) })
@@ -112,11 +112,11 @@ func (p *simple) finish(reply string, err error) {
 }
 
 func (p *simple) announce(text string) {
-	p.emit(wire.VoiceEvent{Said: text})
+	p.emit(api.VoiceEvent{Said: text})
 	if start := fmt.Sprintf("%.*s", maxSpoken, text); start != text {
 		text = start + ". The rest is on the screen."
 	}
-	p.speak(wire.Speech{Text: text, End: true})
+	p.speak(api.Speech{Text: text, End: true})
 }
 
 // wav puts a RIFF header on PCM.
@@ -125,7 +125,7 @@ func wav(pcm []byte) []byte {
 	le, size := binary.LittleEndian, uint32(len(pcm))
 	file := append(le.AppendUint32([]byte("RIFF"), 20+formatBytes+size), "WAVEfmt "...)
 	file = le.AppendUint16(le.AppendUint16(le.AppendUint32(file, formatBytes), plainPCM), mono)
-	file = le.AppendUint32(le.AppendUint32(file, wire.VoiceInRate), wire.VoiceInRate*sampleBytes)
+	file = le.AppendUint32(le.AppendUint32(file, api.VoiceInRate), api.VoiceInRate*sampleBytes)
 	file = le.AppendUint16(le.AppendUint16(file, sampleBytes), 8*sampleBytes)
 	return append(le.AppendUint32(append(file, "data"...), size), pcm...)
 }

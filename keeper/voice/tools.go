@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
 	"conduit/keeper/voice/router"
 	"conduit/keeper/voice/sonic"
-	"conduit/wire"
 )
 
 // What the Keeper's instructions say when she speaks.
@@ -72,14 +72,14 @@ func (l *live) call(c sonic.Call) {
 		l.answer(c, script, err)
 	case c.Tool == rejectGate:
 		l.work(c, func(ctx context.Context) (string, error) {
-			return outcome(id, wire.Rejected), l.parts.Reject(ctx, id, in.Reason)
+			return outcome(id, api.Rejected), l.parts.Reject(ctx, id, in.Reason)
 		})
 	default:
 		l.holdApproval(c, id)
 	}
 }
 
-func outcome(id string, o wire.Outcome) string { return fmt.Sprintf("Gate %s is %s.", id, o) }
+func outcome(id string, o api.Outcome) string { return fmt.Sprintf("Gate %s is %s.", id, o) }
 
 // work answers a call that may take a while.
 func (l *live) work(c sonic.Call, run func(context.Context) (string, error)) {

@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/llm"
 	"conduit/keeper"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const (
@@ -42,8 +42,8 @@ type Keeper interface {
 
 // Parts are all that a session is given.
 type Parts struct {
-	Settings store.Voice
-	Mode     wire.VoiceMode
+	Settings config.Voice
+	Mode     api.VoiceMode
 	Models   *llm.Client
 	Keeper   Keeper
 	Desk     keeper.Desk
@@ -55,7 +55,7 @@ type Parts struct {
 	Approve func(ctx context.Context, id string) error
 	Reject  func(ctx context.Context, id, reason string) error
 	// Send tells the client, and may block.
-	Send func(wire.VoiceEvent) error
+	Send func(api.VoiceEvent) error
 }
 
 // Session is one client's conversation. Its exported methods are safe for concurrent
@@ -68,7 +68,7 @@ type Session struct {
 	ctx     context.Context
 	end     context.CancelCauseFunc
 	inbox   chan func()
-	outbox  chan wire.VoiceEvent
+	outbox  chan api.VoiceEvent
 	workers sync.WaitGroup
 	// started gets the outcome of Start, and is nil from then on.
 	started chan error
@@ -76,7 +76,7 @@ type Session struct {
 
 	floor     floor
 	ear       ear
-	state     wire.VoiceState
+	state     api.VoiceState
 	announced map[string]bool
 	// alarm is when tend must next run, if nothing happens before.
 	alarm time.Time
@@ -87,9 +87,9 @@ func New(ctx context.Context, parts Parts) (*Session, error) {
 	switch err := parts.Settings.Check(); {
 	case err != nil:
 		return nil, err
-	case parts.Mode != wire.PushToTalk && parts.Mode != wire.WakeWord:
-		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", wire.PushToTalk, wire.WakeWord, parts.Mode)
-	case parts.Mode == wire.WakeWord && parts.Settings.WakeWord == "":
+	case parts.Mode != api.PushToTalk && parts.Mode != api.WakeWord:
+		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", api.PushToTalk, api.WakeWord, parts.Mode)
+	case parts.Mode == api.WakeWord && parts.Settings.WakeWord == "":
 		return nil, errors.New(`there is no wake word; under [voice] in the server's config.toml, set one such as wake_word = "hey Luna"`)
 	}
 	line, err := parts.Models.Line(parts.Settings)
@@ -97,11 +97,11 @@ func New(ctx context.Context, parts Parts) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{
-		parts: parts, line: line, state: wire.VoiceListening, announced: map[string]bool{},
-		inbox: make(chan func(), maxInbox), outbox: make(chan wire.VoiceEvent, maxOutbox), done: make(chan struct{}),
+		parts: parts, line: line, state: api.VoiceListening, announced: map[string]bool{},
+		inbox: make(chan func(), maxInbox), outbox: make(chan api.VoiceEvent, maxOutbox), done: make(chan struct{}),
 	}
 	s.ctx, s.end = context.WithCancelCause(ctx)
-	if parts.Settings.Path == store.VoiceLive {
+	if parts.Settings.Path == config.VoiceLive {
 		s.path = newLive(s)
 	} else {
 		s.path = newSimple(s)
@@ -111,7 +111,7 @@ func New(ctx context.Context, parts Parts) (*Session, error) {
 
 // Start ends the previous session, if there is one, since each would hear the other
 // if they shared a room. It returns once the person may speak.
-func (s *Session) Start(previous *Session) (wire.VoiceSession, error) {
+func (s *Session) Start(previous *Session) (api.VoiceSession, error) {
 	if previous != nil {
 		previous.stop(errTakenOver)
 		s.floor.mightSoundUntil = previous.floor.mightSoundUntil
@@ -119,8 +119,8 @@ func (s *Session) Start(previous *Session) (wire.VoiceSession, error) {
 	started := make(chan error, 1)
 	s.started = started
 	go s.run()
-	about := wire.VoiceSession{Name: s.parts.Desk.Label, Live: s.parts.Settings.Path == store.VoiceLive, Destination: s.line.Destination()}
-	if s.parts.Mode == wire.WakeWord {
+	about := api.VoiceSession{Name: s.parts.Desk.Label, Live: s.parts.Settings.Path == config.VoiceLive, Destination: s.line.Destination()}
+	if s.parts.Mode == api.WakeWord {
 		about.WakeWord = s.parts.Settings.WakeWord
 	}
 	return about, <-started
@@ -148,7 +148,7 @@ func (s *Session) Hear(pcm []byte) {
 func (s *Session) EndUtterance() { s.post(s.endUtterance) }
 
 // Played takes the client's word that a speech is over.
-func (s *Session) Played(p wire.Played) { s.post(func() { s.floor.played(p, time.Now()) }) }
+func (s *Session) Played(p api.Played) { s.post(func() { s.floor.played(p, time.Now()) }) }
 
 // post has the session's goroutine do something, unless the session ends first.
 func (s *Session) post(do func()) {

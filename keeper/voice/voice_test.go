@@ -12,12 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/llm"
 	"conduit/keeper"
 	"conduit/keeper/voice/voicetest"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // room is a session, the person in it, and a world of one gate.
@@ -31,10 +32,10 @@ type room struct {
 	acts atomic.Int32
 }
 
-func (*room) Projects() []wire.Project { return nil }
-func (*room) Agents() []wire.Agent     { return nil }
-func (r *room) Gates() []wire.Gate     { return []wire.Gate{{ID: "1", Text: r.command, Routine: true}} }
-func (r *room) Record(string, string)  { r.acts.Add(1) }
+func (*room) Projects() []api.Project { return nil }
+func (*room) Agents() []api.Agent     { return nil }
+func (r *room) Gates() []api.Gate     { return []api.Gate{{ID: "1", Text: r.command, Routine: true}} }
+func (r *room) Record(string, string) { r.acts.Add(1) }
 
 func (r *room) Answer(context.Context, string, string) (string, error) {
 	r.acts.Add(1)
@@ -42,12 +43,12 @@ func (r *room) Answer(context.Context, string, string) (string, error) {
 }
 
 // enter starts a session, and checks in the end that it left nothing running.
-func enter(t *testing.T, config string, env map[string]string, mode wire.VoiceMode, adjust func(*room)) *room {
+func enter(t *testing.T, toml string, env map[string]string, mode api.VoiceMode, adjust func(*room)) *room {
 	t.Helper()
 	paths := store.Under(t.TempDir())
 	if err := os.MkdirAll(filepath.Dir(paths.ConfigFile()), 0o700); err != nil {
 		t.Fatal(err)
-	} else if err := os.WriteFile(paths.ConfigFile(), []byte(config), 0o600); err != nil {
+	} else if err := os.WriteFile(paths.ConfigFile(), []byte(toml), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var environ []string
@@ -55,15 +56,15 @@ func enter(t *testing.T, config string, env map[string]string, mode wire.VoiceMo
 		t.Setenv(name, value) // the SDK reads some for itself
 		environ = append(environ, name+"="+value)
 	}
-	settings, err := paths.LoadConfig()
+	settings, err := config.NewLoader(paths).Load()
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &room{Person: voicetest.NewPerson(t), models: llm.New(paths, environ, nil), command: "rm a"}
+	r := &room{Person: voicetest.NewPerson(t), models: llm.New(config.NewLoader(paths), environ, nil), command: "rm a"}
 	r.session, err = New(context.WithoutCancel(t.Context()), Parts{
 		Settings: settings.Voice, Mode: mode, Models: r.models, Keeper: r, Desk: keeper.Desk{Live: r, Label: "Luna"}, Changed: new(broadcast.Signal),
 		Reject: func(context.Context, string, string) error { r.acts.Add(1); return nil },
-		Send:   func(e wire.VoiceEvent) error { r.Tell(e); return nil },
+		Send:   func(e api.VoiceEvent) error { r.Tell(e); return nil },
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -89,7 +90,7 @@ func enter(t *testing.T, config string, env map[string]string, mode wire.VoiceMo
 func enterLive(t *testing.T, adjust func(*timing)) (*room, *voicetest.Sonic) {
 	t.Helper()
 	sonic := voicetest.NewSonic(t)
-	return enter(t, sonic.Config(), sonic.Env(), wire.PushToTalk, func(r *room) { adjust(&r.session.path.(*live).timing) }), sonic
+	return enter(t, sonic.Config(), sonic.Env(), api.PushToTalk, func(r *room) { adjust(&r.session.path.(*live).timing) }), sonic
 }
 
 func until(t *testing.T, what string, condition func() bool) {
@@ -155,23 +156,23 @@ func TestASessionOutlivesItsStreamsFaults(t *testing.T) {
 
 func TestASecretIsNotSpeltOutToTheModel(t *testing.T) {
 	sonic := voicetest.NewSonic(t)
-	r := enter(t, sonic.Config(), sonic.Env(), wire.PushToTalk, func(r *room) { r.command = "deploy --password hunter2" })
+	r := enter(t, sonic.Config(), sonic.Env(), api.PushToTalk, func(r *room) { r.command = "deploy --password hunter2" })
 	r.Ask(voicetest.ReadTheGate, "seems to hold a secret")
 }
 
 func TestSpeechWithoutTheWakeWordDoesNothing(t *testing.T) {
 	sonic, whisper := voicetest.NewSonic(t), voicetest.NewWhisper(t)
 	for name, path := range map[string]struct {
-		config string
-		heard  func() []voicetest.Phrase
+		toml  string
+		heard func() []voicetest.Phrase
 	}{"live": {sonic.Config(), sonic.Heard}, "simple": {whisper.Config(), whisper.Heard}} {
 		t.Run(name, func(t *testing.T) {
-			r := enter(t, path.config+`wake_word = "Luna"`, sonic.Env(), wire.WakeWord, nil)
+			r := enter(t, path.toml+`wake_word = "Luna"`, sonic.Env(), api.WakeWord, nil)
 			r.Say(voicetest.RejectIt)
 			r.Say(voicetest.TellMeAJoke)
 			until(t, "both are transcribed, and forgotten", func() bool { return len(path.heard()) == 2 && sonic.Open() == 0 })
 			r.Utter(voicetest.LunaStatus)
-			told := slices.DeleteFunc(r.Events(), func(e wire.VoiceEvent) bool { return e.State == wire.VoiceListening })
+			told := slices.DeleteFunc(r.Events(), func(e api.VoiceEvent) bool { return e.State == api.VoiceListening })
 			if len(told) > 0 || r.acts.Load() > 0 {
 				t.Fatalf("%d things were done, and the person was told %+v", r.acts.Load(), told)
 			}
@@ -194,16 +195,16 @@ func TestTheWakeWordIsWholeWordsAtTheStart(t *testing.T) {
 
 func TestLimitsOnAudio(t *testing.T) {
 	whisper := voicetest.NewWhisper(t)
-	r := enter(t, whisper.Config(), nil, wire.PushToTalk, nil)
+	r := enter(t, whisper.Config(), nil, api.PushToTalk, nil)
 	r.Hear([]byte{1})
 	r.EndUtterance()
 	r.AwaitFault("16-bit")
 	r.Hear(voicetest.Recording(voicetest.RejectIt))
-	r.Hear(make([]byte, 30*2*wire.VoiceInRate))
+	r.Hear(make([]byte, 30*2*api.VoiceInRate))
 	r.EndUtterance()
 	r.AwaitFault("over 30s")
-	r.Hear(make([]byte, 60*2*wire.VoiceInRate))
-	if e := r.AwaitState(wire.VoiceEnded); !strings.Contains(e.Fault, "faster than speech") || whisper.Requests() > 0 {
+	r.Hear(make([]byte, 60*2*api.VoiceInRate))
+	if e := r.AwaitState(api.VoiceEnded); !strings.Contains(e.Fault, "faster than speech") || whisper.Requests() > 0 {
 		t.Errorf("it ended with %q, after %d requests", e.Fault, whisper.Requests())
 	}
 }
@@ -213,7 +214,7 @@ func TestATranscriptionKeyGoesOnlyToItsEndpoint(t *testing.T) {
 	for setting, want := range map[string]string{"": "", `whisper_key_env = "EAR_KEY"`: "Bearer dummy-named"} {
 		t.Run(want, func(t *testing.T) {
 			whisper := voicetest.NewWhisper(t)
-			enter(t, whisper.Config()+setting, env, wire.PushToTalk, nil).Ask(voicetest.Status, "0 agents")
+			enter(t, whisper.Config()+setting, env, api.PushToTalk, nil).Ask(voicetest.Status, "0 agents")
 			if got := whisper.Keys(); !slices.Equal(got, []string{want}) {
 				t.Errorf("the endpoint got %q", got)
 			}
@@ -223,7 +224,7 @@ func TestATranscriptionKeyGoesOnlyToItsEndpoint(t *testing.T) {
 
 func TestTranscriptionFaultsNameTheNextStep(t *testing.T) {
 	whisper := voicetest.NewWhisper(t)
-	r := enter(t, whisper.Config()+"[models]\ntimeout = \"1s\"", nil, wire.PushToTalk, nil)
+	r := enter(t, whisper.Config()+"[models]\ntimeout = \"1s\"", nil, api.PushToTalk, nil)
 	for status, want := range map[int]string{
 		http.StatusUnauthorized: "whisper_key_env", http.StatusForbidden: "credit", http.StatusTooManyRequests: "wait a moment",
 		voicetest.Hang: "no answer within 1s; check whisper_url", 0: "no words were heard",
@@ -241,11 +242,11 @@ func TestTranscriptionFaultsNameTheNextStep(t *testing.T) {
 func TestTheFloorIsNotFreedSoonerThanASpeechCouldEnd(t *testing.T) {
 	var f floor
 	start := time.Now()
-	f.add(&wire.Speech{PCM: make([]byte, 5*2*wire.VoiceOutRate), End: true}, start)
-	if f.played(wire.Played{ID: 2}, start); !f.taken(start.Add(time.Hour)) {
+	f.add(&api.Speech{PCM: make([]byte, 5*2*api.VoiceOutRate), End: true}, start)
+	if f.played(api.Played{ID: 2}, start); !f.taken(start.Add(time.Hour)) {
 		t.Error("it was freed by another speech's answer")
 	}
-	f.played(wire.Played{ID: 1}, start)
+	f.played(api.Played{ID: 1}, start)
 	if free := start.Add(5*time.Second + echoTail); !f.taken(free.Add(-1)) || f.taken(free) {
 		t.Errorf("it is free after %v", f.freeAt().Sub(start))
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // followUp is how soon after a reply the wake word may be left out.
@@ -15,7 +15,7 @@ const followUp = 10 * time.Second
 
 // followsReply reports whether the latest utterance needs no wake word.
 func (s *Session) followsReply() bool {
-	return s.parts.Mode == wire.PushToTalk || s.ear.began.Before(s.floor.silentAt.Add(followUp))
+	return s.parts.Mode == api.PushToTalk || s.ear.began.Before(s.floor.silentAt.Add(followUp))
 }
 
 // afterWakeWord returns what follows the wake word, if the transcript begins with it.

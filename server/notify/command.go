@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"conduit/ptyhost"
-	"conduit/store"
+	"conduit/store/config"
 )
 
 // execute runs the person's line as it stands, in their home directory. Being the
 // server's child, it is refused whatever only a person may do.
-func execute(ctx context.Context, settings store.Notify, input []byte) error {
-	limit := cmp.Or(settings.Timeout, store.DefaultConfig().Notify.Timeout).Duration
+func execute(ctx context.Context, settings config.Notify, input []byte) error {
+	limit := cmp.Or(settings.Timeout, config.Default().Notify.Timeout).Duration
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 

@@ -6,35 +6,35 @@ import (
 	"os"
 	"time"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/attention"
+	"conduit/store/config"
 )
 
 // event is what the command is given.
 type event struct {
-	Event   string         `json:"event"`
-	Host    string         `json:"host"`
-	Time    time.Time      `json:"time"`
-	Message string         `json:"message"`
-	Waiting []wire.Waiting `json:"waiting"`
+	Event   string              `json:"event"`
+	Host    string              `json:"host"`
+	Time    time.Time           `json:"time"`
+	Message string              `json:"message"`
+	Waiting []attention.Waiting `json:"waiting"`
 }
 
-func newEvent(kind, news string, waiting []wire.Waiting) event {
+func newEvent(kind, news string, waiting []attention.Waiting) event {
 	host, _ := os.Hostname() // a machine with no name still has news
 	return event{kind, host, time.Now(), "Conduit on " + cmp.Or(host, "your machine") + ": " + news, waiting}
 }
 
 // waitingEvent redacts before anything is cut short, as half a secret has no shape.
-func waitingEvent(waiting []wire.Waiting, redact func(string) string) event {
+func waitingEvent(waiting []attention.Waiting, redact func(string) string) event {
 	for i := range waiting {
 		waiting[i].Text = redact(waiting[i].Text)
 	}
-	return newEvent("waiting", wire.Summary(waiting), waiting)
+	return newEvent("waiting", attention.Summary(waiting), waiting)
 }
 
 // encode gives one line in either format, since `curl -d @-` drops newlines.
-func (e event) encode(format store.EventFormat) (line []byte, err error) {
-	if line = []byte(e.Message); format == store.EventJSON {
+func (e event) encode(format config.EventFormat) (line []byte, err error) {
+	if line = []byte(e.Message); format == config.EventJSON {
 		line, err = json.Marshal(e)
 	}
 	return append(line, '\n'), err

@@ -16,9 +16,11 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/attention"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 const (
@@ -30,10 +32,11 @@ const (
 
 // Parts are what a Notifier works with.
 type Parts struct {
-	Paths   store.Paths
-	Changed *broadcast.Signal
+	Paths    store.Paths
+	Settings *config.Loader
+	Changed  *broadcast.Signal
 	// World needs only its agents and gates.
-	World func() wire.World
+	World func() api.World
 	// Focused reports whether a client has an agent's pane in focus.
 	Focused func(agentID string) bool
 	Redact  func(string) string
@@ -44,11 +47,11 @@ type Parts struct {
 // Notifier is safe for concurrent use.
 type Notifier struct {
 	Parts
-	execute func(context.Context, store.Notify, []byte) error
+	execute func(context.Context, config.Notify, []byte) error
 
 	// These belong to Run.
-	settings store.Notify
-	vigil    wire.Vigil
+	settings config.Notify
+	vigil    attention.Vigil
 	untold   map[string]time.Time // since when, by key
 
 	// presence is on the path of every key, so nothing slow is done under it.
@@ -64,7 +67,7 @@ type Notifier struct {
 // New returns a Notifier that does nothing until Run.
 func New(parts Parts) *Notifier {
 	n := &Notifier{
-		Parts: parts, execute: execute, settings: store.DefaultConfig().Notify,
+		Parts: parts, execute: execute, settings: config.Default().Notify,
 		looked: map[string]time.Time{}, file: store.Doc[record](parts.Paths.In("notified.json")),
 	}
 	var err error
@@ -114,7 +117,7 @@ func (n *Notifier) review(ctx context.Context) (again time.Time) {
 }
 
 // sift forgets what waits no more, and returns what has not been told.
-func (n *Notifier) sift(world wire.World, waiting []wire.Waiting) (untold []wire.Waiting, arrived bool) {
+func (n *Notifier) sift(world api.World, waiting []attention.Waiting) (untold []attention.Waiting, arrived bool) {
 	told, since := n.recorded().Told, map[string]time.Time{}
 	for _, w := range waiting {
 		if slices.Contains(told, w.Key) {
@@ -126,7 +129,7 @@ func (n *Notifier) sift(world wire.World, waiting []wire.Waiting) (untold []wire
 		untold = append(untold, w)
 	}
 	n.untold = since
-	if kept := slices.DeleteFunc(slices.Clone(told), func(key string) bool { return wire.Over(key, world, waiting) }); len(kept) < len(told) {
+	if kept := slices.DeleteFunc(slices.Clone(told), func(key string) bool { return attention.Over(key, world, waiting) }); len(kept) < len(told) {
 		n.update(func(r *record) { r.Told = kept })
 	}
 	return untold, arrived
@@ -134,14 +137,14 @@ func (n *Notifier) sift(world wire.World, waiting []wire.Waiting) (untold []wire
 
 // reload keeps the last good settings if the file is faulty.
 func (n *Notifier) reload() {
-	if config, err := n.Paths.LoadConfig(); err == nil {
-		n.settings = config.Notify
+	if settings, err := n.Settings.Load(); err == nil {
+		n.settings = settings.Notify
 	} else {
 		slog.Warn("read the notify settings", "err", err)
 	}
 }
 
-func (n *Notifier) tell(ctx context.Context, settings store.Notify, waiting []wire.Waiting) {
+func (n *Notifier) tell(ctx context.Context, settings config.Notify, waiting []attention.Waiting) {
 	if err := n.send(ctx, settings, waitingEvent(waiting, n.Redact)); err != nil {
 		n.Complain("The notify command failed: " + err.Error())
 	}
@@ -149,16 +152,16 @@ func (n *Notifier) tell(ctx context.Context, settings store.Notify, waiting []wi
 
 // Test runs the command with a test event.
 func (n *Notifier) Test(ctx context.Context) error {
-	config, err := n.Paths.LoadConfig()
+	settings, err := n.Settings.Load()
 	if err != nil {
 		return err
-	} else if config.Notify.Command == "" {
+	} else if settings.Notify.Command == "" {
 		return errors.New("no notify command is set in " + n.Paths.ConfigFile())
 	}
-	return n.send(ctx, config.Notify, newEvent("test", "this is a test, and nothing waits", []wire.Waiting{}))
+	return n.send(ctx, settings.Notify, newEvent("test", "this is a test, and nothing waits", []attention.Waiting{}))
 }
 
-func (n *Notifier) send(ctx context.Context, settings store.Notify, e event) error {
+func (n *Notifier) send(ctx context.Context, settings config.Notify, e event) error {
 	input, err := e.encode(settings.Format)
 	if err == nil {
 		err = n.execute(ctx, settings, input)

@@ -13,9 +13,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/attention"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 )
 
 // rig runs a Notifier on a fake clock, with a command that only takes notes.
@@ -27,7 +29,7 @@ type rig struct {
 	stop    func()
 
 	mu         sync.Mutex
-	world      wire.World
+	world      api.World
 	focus      string
 	fault      error
 	runs       []string
@@ -38,7 +40,7 @@ func story(t *testing.T, settings string, tell func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, paths: store.Under(t.TempDir())}
-		r.world.Agents = []wire.Agent{{ID: "a", Name: "alice", Project: "shop", State: wire.Running, Exact: true}}
+		r.world.Agents = []api.Agent{{ID: "a", Name: "alice", Project: "shop", State: api.Running, Exact: true}}
 		r.configure(settings)
 		r.start()
 		defer func() { r.stop() }()
@@ -60,12 +62,12 @@ func (r *rig) locked(do func()) {
 
 func (r *rig) start() {
 	r.Notifier = New(Parts{
-		Paths: r.paths, Changed: &r.changed, Redact: strings.NewReplacer("hunter2", "[redacted]").Replace,
-		World:    func() (world wire.World) { r.locked(func() { world = r.world }); return world },
+		Paths: r.paths, Settings: config.NewLoader(r.paths), Changed: &r.changed, Redact: strings.NewReplacer("hunter2", "[redacted]").Replace,
+		World:    func() (world api.World) { r.locked(func() { world = r.world }); return world },
 		Focused:  func(id string) (focused bool) { r.locked(func() { focused = id == r.focus }); return focused },
 		Complain: func(text string) { r.locked(func() { r.complaints = append(r.complaints, text) }) },
 	})
-	r.execute = func(_ context.Context, _ store.Notify, input []byte) (err error) {
+	r.execute = func(_ context.Context, _ config.Notify, input []byte) (err error) {
 		r.locked(func() { r.runs, err = append(r.runs, string(input)), r.fault })
 		return err
 	}
@@ -76,7 +78,7 @@ func (r *rig) start() {
 	synctest.Wait()
 }
 
-func (r *rig) change(change func(*wire.World)) {
+func (r *rig) change(change func(*api.World)) {
 	r.locked(func() {
 		r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
 		change(&r.world)
@@ -86,18 +88,18 @@ func (r *rig) change(change func(*wire.World)) {
 }
 
 func (r *rig) raise(id, text string) {
-	r.change(func(w *wire.World) {
-		w.Gates = append(w.Gates, wire.Gate{ID: id, Agent: "alice", AgentID: "a", Project: "shop", Source: wire.SourceHook, Text: text})
+	r.change(func(w *api.World) {
+		w.Gates = append(w.Gates, api.Gate{ID: id, Agent: "alice", AgentID: "a", Project: "shop", Source: api.SourceHook, Text: text})
 	})
 }
 
-func (r *rig) become(state wire.State, mark wire.Mark) {
-	r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].Mark = state, mark })
+func (r *rig) become(state api.State, mark api.Mark) {
+	r.change(func(w *api.World) { w.Agents[0].State, w.Agents[0].Mark = state, mark })
 }
 
 // end ends a turn in a pane that is in focus, and so leaves no mark.
-func (r *rig) end(state wire.State, ending wire.Mark) {
-	r.change(func(w *wire.World) { w.Agents[0].State, w.Agents[0].Ending = state, ending })
+func (r *rig) end(state api.State, ending api.Mark) {
+	r.change(func(w *api.World) { w.Agents[0].State, w.Agents[0].Ending = state, ending })
 }
 
 // after lets time pass, and wants one run in it for each of the endings.
@@ -119,7 +121,7 @@ func TestAGateIsToldOnceAfterAMinuteEvenAcrossARestart(t *testing.T) {
 		r.raise("1", "rm -rf build")
 		r.after(59 * time.Second)
 		r.after(time.Second, ": alice (shop) needs approval: rm -rf build")
-		r.become(wire.Gated, "")
+		r.become(api.Gated, "")
 		r.after(time.Hour)
 		r.stop()
 		r.start()
@@ -146,7 +148,7 @@ func TestWhatIsDecidedInTimeIsNeverTold(t *testing.T) {
 	story(t, command, func(r *rig) {
 		r.raise("1", "x")
 		r.after(59 * time.Second)
-		r.change(func(w *wire.World) { w.Gates = nil })
+		r.change(func(w *api.World) { w.Gates = nil })
 		r.after(time.Hour)
 	})
 }
@@ -164,17 +166,17 @@ func TestABurstIsOneShortLine(t *testing.T) {
 
 func TestEachTurnsEndIsNews(t *testing.T) {
 	story(t, command, func(r *rig) {
-		for _, mark := range []wire.Mark{wire.Finished, wire.Finished, wire.Failed} {
-			r.become(wire.Idle, mark)
+		for _, mark := range []api.Mark{api.Finished, api.Finished, api.Failed} {
+			r.become(api.Idle, mark)
 			r.after(time.Minute, "has "+string(mark))
-			r.become(wire.Running, "")
+			r.become(api.Running, "")
 		}
-		r.become(wire.AwaitingInput, "")
+		r.become(api.AwaitingInput, "")
 		r.after(time.Minute, "waits for an answer")
-		r.become(wire.Starting, "")
-		r.become(wire.AwaitingInput, "")
+		r.become(api.Starting, "")
+		r.become(api.AwaitingInput, "")
 		r.after(time.Hour)
-		r.change(func(w *wire.World) { w.Agents[0].Need = "blocker: no database" })
+		r.change(func(w *api.World) { w.Agents[0].Need = "blocker: no database" })
 		r.after(time.Minute, "needs you: blocker: no database")
 	})
 }
@@ -184,15 +186,15 @@ func TestAPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 		act  func(*rig)
 		want []string
 	}{
-		"a shut laptop":   {func(r *rig) { r.end(wire.Idle, wire.Finished) }, []string{"has finished"}},
-		"an API error":    {func(r *rig) { r.end(wire.Idle, wire.Failed) }, []string{"has failed"}},
-		"a key afterward": {func(r *rig) { r.end(wire.Idle, wire.Finished); r.Key("a") }, nil},
-		"a key elsewhere": {func(r *rig) { r.end(wire.Idle, wire.Finished); r.Key("b") }, []string{"has finished"}},
-		"a key before":    {func(r *rig) { r.Key("a"); r.end(wire.Idle, wire.Finished) }, nil},
-		"being stopped":   {func(r *rig) { r.end(wire.Exited, "") }, nil},
-		"a crash":         {func(r *rig) { r.end(wire.Exited, wire.Failed) }, []string{"has failed"}},
-		"a reconnect":     {func(r *rig) { r.become(wire.Idle, wire.Failed); r.become(wire.Idle, "") }, []string{"has failed"}},
-		"turning to it":   {func(r *rig) { r.become(wire.Idle, wire.Failed); r.Look("a"); r.become(wire.Idle, "") }, nil},
+		"a shut laptop":   {func(r *rig) { r.end(api.Idle, api.Finished) }, []string{"has finished"}},
+		"an API error":    {func(r *rig) { r.end(api.Idle, api.Failed) }, []string{"has failed"}},
+		"a key afterward": {func(r *rig) { r.end(api.Idle, api.Finished); r.Key("a") }, nil},
+		"a key elsewhere": {func(r *rig) { r.end(api.Idle, api.Finished); r.Key("b") }, []string{"has finished"}},
+		"a key before":    {func(r *rig) { r.Key("a"); r.end(api.Idle, api.Finished) }, nil},
+		"being stopped":   {func(r *rig) { r.end(api.Exited, "") }, nil},
+		"a crash":         {func(r *rig) { r.end(api.Exited, api.Failed) }, []string{"has failed"}},
+		"a reconnect":     {func(r *rig) { r.become(api.Idle, api.Failed); r.become(api.Idle, "") }, []string{"has failed"}},
+		"turning to it":   {func(r *rig) { r.become(api.Idle, api.Failed); r.Look("a"); r.become(api.Idle, "") }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			story(t, command, func(r *rig) {
@@ -215,7 +217,7 @@ func TestSettingsAreReadAgainAndAFaultyFileKeepsTheLast(t *testing.T) {
 		if err := json.Unmarshal([]byte(r.after(time.Second, "}")[0]), &got); err != nil {
 			r.Fatal(err)
 		}
-		want := []wire.Waiting{{Cause: wire.ForApproval, Agent: "alice", Project: "shop", Gate: "1", Text: "login [redacted]"}}
+		want := []attention.Waiting{{Cause: attention.ForApproval, Agent: "alice", Project: "shop", Gate: "1", Text: "login [redacted]"}}
 		if got.Event != "waiting" || !strings.HasSuffix(got.Message, "login [redacted]") || !slices.Equal(got.Waiting, want) {
 			r.Errorf("the event is %+v", got)
 		}
@@ -241,7 +243,7 @@ func TestAFailureIsShownAndKept(t *testing.T) {
 
 func TestACommandsFaultNamesItsCause(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
-	err := execute(t.Context(), store.Notify{Command: "cat >got; echo no route >&2; exit 7"}, []byte("$(touch x)"))
+	err := execute(t.Context(), config.Notify{Command: "cat >got; echo no route >&2; exit 7"}, []byte("$(touch x)"))
 	if err == nil || err.Error() != "exit status 7: no route" {
 		t.Errorf("the fault is %v", err)
 	}

@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // record is what outlasts a server.
@@ -16,10 +16,10 @@ type record struct {
 }
 
 // Status describes the command as it is set now, and its last run.
-func (n *Notifier) Status() (wire.NotifierStatus, error) {
-	config, err := n.Paths.LoadConfig()
+func (n *Notifier) Status() (api.NotifierStatus, error) {
+	settings, err := n.Settings.Load()
 	last := n.recorded()
-	return wire.NotifierStatus{HasCommand: config.Notify.Command != "", After: config.Notify.After.Duration, Ran: last.Ran, Fault: last.Fault}, err
+	return api.NotifierStatus{HasCommand: settings.Notify.Command != "", After: settings.Notify.After.Duration, Ran: last.Ran, Fault: last.Fault}, err
 }
 
 func (n *Notifier) recorded() record {

@@ -15,8 +15,8 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -36,9 +36,9 @@ type Desk struct {
 
 // Approver is the person who decides, in whose surroundings an agent is started.
 type Approver struct {
-	wire.Decider
+	api.Decider
 	Env   []string
-	Start func(context.Context, wire.NewAgent) (wire.Agent, error)
+	Start func(context.Context, api.NewAgent) (api.Agent, error)
 }
 
 // Propose puts a model's proposal to the person, and returns at once. Its errors
@@ -88,15 +88,15 @@ func (d *Desk) withdrawMoot() {
 			d.Gates.Withdraw(g.ID, why.Error())
 			go d.settleUnattended(g.ID)
 		} else if a := d.Fleet.ByID(g.AgentID); a != nil && a.Info().Name != g.Agent {
-			d.Gates.Amend(g.ID, func(g *wire.Gate) { g.Agent = a.Info().Name })
+			d.Gates.Amend(g.ID, func(g *api.Gate) { g.Agent = a.Info().Name })
 		}
 	}
 }
 
 // Decide records a person's answer to p, and carries it out.
-func (d *Desk) Decide(ctx context.Context, p gate.Proposal, answer wire.Decision, by Approver) error {
+func (d *Desk) Decide(ctx context.Context, p gate.Proposal, answer api.Decision, by Approver) error {
 	d.withdrawMoot()
-	if answer.Outcome == wire.Approved && p.Action == gate.CreateAgent {
+	if answer.Outcome == api.Approved && p.Action == gate.CreateAgent {
 		if _, err := d.Fleet.Check(newAgent(p), by.Env); err != nil {
 			return fmt.Errorf("proposal %s stays open: %w", answer.ID, err)
 		}

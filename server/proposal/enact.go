@@ -7,7 +7,7 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // settle carries out a closed proposal if it was approved, and tells its proposer.
@@ -18,7 +18,7 @@ func (d *Desk) settle(ctx context.Context, id string, approver *Approver) error 
 		return err
 	}
 	done := gate.Settled{ID: id, Proposal: *g.Proposal, Text: g.Text, Outcome: g.Outcome, Words: g.Words}
-	if g.Outcome == wire.Approved {
+	if g.Outcome == api.Approved {
 		if done.Err = d.enact(ctx, &done.Proposal, approver); done.Err == nil {
 			done.Posted, done.Err = d.post(id, done.Proposal)
 		}
@@ -53,7 +53,7 @@ func (d *Desk) enact(ctx context.Context, p *gate.Proposal, approver *Approver) 
 	case gate.StartAgent:
 		return d.withID(p.AgentID, func(a *agent.Agent) error {
 			switch {
-			case a.Info().State != wire.Exited:
+			case a.Info().State != api.Exited:
 				return nil
 			case approver == nil:
 				return errRestarted
@@ -68,8 +68,8 @@ func (d *Desk) enact(ctx context.Context, p *gate.Proposal, approver *Approver) 
 
 var errRestarted = errors.New("the server restarted, and lost the environment to start the agent with; `conduit ls` shows whether it had started")
 
-func newAgent(p gate.Proposal) wire.NewAgent {
-	return wire.NewAgent{Kind: p.Kind, Name: p.Name, Project: p.ProjectID, Dir: p.Dir, Worktree: p.Worktree}
+func newAgent(p gate.Proposal) api.NewAgent {
+	return api.NewAgent{Kind: p.Kind, Name: p.Name, Project: p.ProjectID, Dir: p.Dir, Worktree: p.Worktree}
 }
 
 func (d *Desk) post(gateID string, p gate.Proposal) (posted map[string]string, err error) {

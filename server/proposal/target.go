@@ -9,18 +9,18 @@ import (
 
 	"conduit/agent"
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
 	"conduit/workspace/project"
 )
 
 var errGone = errors.New("the agent is gone")
 
 // spellOut fixes a proposal's targets, and says what the person is shown.
-func (d *Desk) spellOut(p *gate.Proposal) (shown wire.Gate, err error) {
+func (d *Desk) spellOut(p *gate.Proposal) (shown api.Gate, err error) {
 	if a := d.Fleet.ByID(p.AgentID); a != nil {
 		info := a.Info()
 		p.ProjectID = info.ProjectID
-		shown = wire.Gate{Agent: info.Name, AgentID: info.ID, Task: info.Task, Dir: info.Dir}
+		shown = api.Gate{Agent: info.Name, AgentID: info.ID, Task: info.Task, Dir: info.Dir}
 	}
 	home, _ := d.Projects.Find(p.ProjectID) // moot refuses one that is needed and missing
 	shown.Project, shown.Text, p.Recipients = home.Name, p.Message, nil
@@ -92,11 +92,11 @@ func named(name string) string {
 	return " named " + name
 }
 
-func unreachable(a wire.Agent) error {
+func unreachable(a api.Agent) error {
 	switch {
-	case a.State == wire.Exited:
+	case a.State == api.Exited:
 		return fmt.Errorf("%s has exited", a.Name)
-	case a.Guard == wire.GuardNone:
+	case a.Guard == api.GuardNone:
 		return fmt.Errorf("%s is a shell, which takes no messages", a.Name)
 	}
 	return nil
@@ -114,7 +114,7 @@ func (d *Desk) moot(p gate.Proposal) error {
 		_, err := d.Projects.Find(p.ProjectID)
 		return err
 	case gate.Broadcast:
-		if !slices.ContainsFunc(d.Fleet.List(), func(a wire.Agent) bool { return slices.Contains(p.Recipients, a.ID) && unreachable(a) == nil }) {
+		if !slices.ContainsFunc(d.Fleet.List(), func(a api.Agent) bool { return slices.Contains(p.Recipients, a.ID) && unreachable(a) == nil }) {
 			return errors.New("no agent is there to get the message")
 		}
 		return nil
@@ -124,9 +124,9 @@ func (d *Desk) moot(p gate.Proposal) error {
 		return errGone
 	}
 	switch info := a.Info(); {
-	case p.Action == gate.MessageAgent, p.Action == gate.StopAgent && info.State == wire.Exited:
+	case p.Action == gate.MessageAgent, p.Action == gate.StopAgent && info.State == api.Exited:
 		return unreachable(info)
-	case p.Action == gate.StartAgent && info.State != wire.Exited:
+	case p.Action == gate.StartAgent && info.State != api.Exited:
 		return fmt.Errorf("%s is running", info.Name)
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -33,26 +33,26 @@ func (s *session) checkGuards() error {
 	if s.name != conduitName {
 		return nil
 	}
-	agents, err := list[wire.Agent](s, "ls")
-	if err == nil && (len(agents) == 0 || slices.ContainsFunc(agents, func(a wire.Agent) bool { return a.Guard != wire.GuardScreen })) {
+	agents, err := list[api.Agent](s, "ls")
+	if err == nil && (len(agents) == 0 || slices.ContainsFunc(agents, func(a api.Agent) bool { return a.Guard != api.GuardScreen })) {
 		err = errors.New("a pane is not guarded")
 	}
 	return err
 }
 
 // awaitGate returns the gate that the risky line has raised.
-func (s *session) awaitGate() (wire.Gate, error) {
-	var gates []wire.Gate
+func (s *session) awaitGate() (api.Gate, error) {
+	var gates []api.Gate
 	var errList error
 	errWait := s.until("the risky line's gate", func() bool {
-		gates, errList = list[wire.Gate](s, "gates")
+		gates, errList = list[api.Gate](s, "gates")
 		return errList != nil || len(gates) > 0
 	})
 	if err := errors.Join(errList, errWait); err != nil {
-		return wire.Gate{}, err
+		return api.Gate{}, err
 	}
 	if !strings.Contains(gates[0].Text, "git push --force") {
-		return wire.Gate{}, fmt.Errorf("a gate opened for %q", gates[0].Text)
+		return api.Gate{}, fmt.Errorf("a gate opened for %q", gates[0].Text)
 	}
 	return gates[0], nil
 }

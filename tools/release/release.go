@@ -67,7 +67,7 @@ func (r release) share(t target) (tree, error) {
 		"share/fish/vendor_completions.d/conduit.fish": fish.Bytes(),
 		docDir + "THIRD-PARTY-LICENSES":                licences,
 	}
-	for _, pattern := range []string{"README.md", "LICENSE*", "docs/*.*"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*.*"} {
 		paths, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, path := range paths {
 			if files[docDir+path], err = os.ReadFile(path); err != nil {

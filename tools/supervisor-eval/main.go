@@ -13,10 +13,12 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
+	"conduit/internal/textfmt"
 	"conduit/store"
+	"conduit/store/config"
 	"conduit/supervisor"
-	"conduit/wire"
 )
 
 //go:embed excerpts.toml
@@ -33,7 +35,7 @@ type excerpt struct {
 
 func main() {
 	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "eval:", wire.Visible(err.Error()))
+		fmt.Fprintln(os.Stderr, "eval:", textfmt.Visible(err.Error()))
 		os.Exit(1)
 	}
 }
@@ -43,7 +45,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	client := llm.New(paths, os.Environ(), nil)
+	client := llm.New(config.NewLoader(paths), os.Environ(), nil)
 	for _, destination := range client.Destinations() {
 		fmt.Println("Sending to", destination)
 	}
@@ -52,7 +54,7 @@ func run() error {
 
 func loadExcerpts() ([]excerpt, error) {
 	var file struct{ Excerpt []excerpt }
-	err := store.DecodeTOML("excerpts.toml", excerptsFile, &file)
+	err := config.DecodeTOML("excerpts.toml", excerptsFile, &file)
 	return file.Excerpt, err
 }
 
@@ -75,14 +77,14 @@ func evaluate(ctx context.Context, model supervisor.Model, out io.Writer) error 
 			return fmt.Errorf("excerpt %d of %d (%s): %w", i+1, len(excerpts), e.Name, err)
 		}
 		if counts[verdict{e.Class, d.class}]++; d.class != e.Class {
-			fmt.Fprintf(out, "%s: labelled %s, read as %s. %s\n", e.Name, e.Class, d.class, wire.VisibleLine(d.summary))
+			fmt.Fprintf(out, "%s: labelled %s, read as %s. %s\n", e.Name, e.Class, d.class, textfmt.VisibleLine(d.summary))
 		}
 	}
 	return printScore(out, counts, len(excerpts))
 }
 
 func read(ctx context.Context, model supervisor.Model, e excerpt) (*desk, error) {
-	d := &desk{agent: wire.Agent{Name: "alice", Kind: "claude", Project: "shop", State: wire.Running, Task: e.Task}}
+	d := &desk{agent: api.Agent{Name: "alice", Kind: "claude", Project: "shop", State: api.Running, Task: e.Task}}
 	_, err := supervisor.Read(ctx, model, supervisor.Brief{
 		Agent: d.agent, Guidance: e.Guidance, Summaries: e.Summaries, Hints: e.Hints, Signal: e.Signal,
 		Output: strings.Split(strings.TrimSpace(e.Output), "\n"),
@@ -109,15 +111,15 @@ func printScore(out io.Writer, counts map[verdict]int, total int) error {
 
 // desk is a project of one agent and no documents, which records the report.
 type desk struct {
-	agent   wire.Agent
+	agent   api.Agent
 	class   supervisor.Class
 	summary string
 }
 
-func (d *desk) Report(class supervisor.Class, summary string)      { d.class, d.summary = class, summary }
-func (d *desk) Propose(wire.Agent, string, string) (string, error) { return "1", nil }
-func (d *desk) Agents() []wire.Agent                               { return []wire.Agent{d.agent} }
-func (d *desk) Summaries(string) []string                          { return nil }
-func (d *desk) ReadWiki(string) (string, error)                    { return "The wiki is empty.", nil }
+func (d *desk) Report(class supervisor.Class, summary string)     { d.class, d.summary = class, summary }
+func (d *desk) Propose(api.Agent, string, string) (string, error) { return "1", nil }
+func (d *desk) Agents() []api.Agent                               { return []api.Agent{d.agent} }
+func (d *desk) Summaries(string) []string                         { return nil }
+func (d *desk) ReadWiki(string) (string, error)                   { return "The wiki is empty.", nil }
 
 func (d *desk) ReadShared(string) (string, error) { return "The shared folder is empty.", nil }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"conduit/internal/llm/llmtest"
-	"conduit/store"
+	"conduit/store/config"
 	"conduit/supervisor"
 )
 
@@ -28,7 +28,7 @@ func TestAModelThatCallsEverythingNoiseScoresOnlyTheNoise(t *testing.T) {
 	model := llmtest.New(t)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Use("report_update", `{"class":"noise"}`) })
 	var out strings.Builder
-	if err := evaluate(t.Context(), model.Client(t, store.OpenAI), &out); err != nil {
+	if err := evaluate(t.Context(), model.Client(t, config.OpenAI), &out); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{fmt.Sprintf("agrees with %d of %d", noise, len(excerpts)), "force push: labelled risky, read as noise"} {
@@ -42,7 +42,7 @@ func TestAProviderThatRefusesGivesNoScore(t *testing.T) {
 	model := llmtest.New(t)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Refuse(401, "bad key") })
 	var out strings.Builder
-	if err := evaluate(t.Context(), model.Client(t, store.Anthropic), &out); err == nil || out.Len() > 0 {
+	if err := evaluate(t.Context(), model.Client(t, config.Anthropic), &out); err == nil || out.Len() > 0 {
 		t.Errorf("the error is %v, and it printed %q", err, &out)
 	}
 }

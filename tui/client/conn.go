@@ -8,7 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 const (
@@ -21,14 +22,14 @@ const (
 // Conn is one attached connection.
 type Conn struct {
 	// Attached is the server's answer to the attachment.
-	Attached wire.Attached
+	Attached api.Attached
 
-	client *wire.Client
+	client *rpc.Client
 	events inbox
 	outbox chan func() error
 }
 
-func newConn(client *wire.Client) *Conn {
+func newConn(client *rpc.Client) *Conn {
 	c := &Conn{client: client, outbox: make(chan func() error, backlog)}
 	go c.drain()
 	return c
@@ -57,7 +58,7 @@ func (c *Conn) enqueue(send func() error) {
 }
 
 // Client is the connection itself, for what runs off the interface's goroutine.
-func (c *Conn) Client() *wire.Client { return c.client }
+func (c *Conn) Client() *rpc.Client { return c.client }
 
 // Reaches reports whether both lead to one server. No connection leads nowhere.
 func (c *Conn) Reaches(other *Conn) bool {
@@ -79,7 +80,7 @@ func (c *Conn) Close() {
 }
 
 // Notify queues a notification. They are sent in order.
-func Notify[P any](c *Conn, n wire.Notification[P], params P) {
+func Notify[P any](c *Conn, n rpc.Notification[P], params P) {
 	c.enqueue(func() error { return n.Send(c.client, params) })
 }
 
@@ -88,7 +89,7 @@ type Reply func() tea.Cmd
 
 // Call returns a command that calls a method. Its result is handed to then on
 // the interface's goroutine, so then may change the model.
-func Call[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+func Call[P, R any](c *Conn, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {
 		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 		defer cancel()
@@ -98,7 +99,7 @@ func Call[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, er
 
 // Queue is Call for a quick method whose order matters. It goes out in turn with the
 // notifications, even if the terminal detaches before its command runs.
-func Queue[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+func Queue[P, R any](c *Conn, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	replied := make(chan tea.Msg, 1)
 	c.enqueue(func() error {
 		replied <- Call(c, method, params, then)()
@@ -110,17 +111,17 @@ func Queue[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, e
 			return reply
 		case <-c.client.Done():
 			var none R
-			return Reply(func() tea.Cmd { return then(none, explain(wire.ErrLost)) })
+			return Reply(func() tea.Cmd { return then(none, explain(rpc.ErrLost)) })
 		}
 	}
 }
 
 // Await is Call for a method that may take as long as it likes.
-func Await[P, R any](c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+func Await[P, R any](c *Conn, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg { return call(context.Background(), c, method, params, then) }
 }
 
-func call[P, R any](ctx context.Context, c *Conn, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) Reply {
+func call[P, R any](ctx context.Context, c *Conn, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) Reply {
 	result, err := method.Call(ctx, c.client, params)
 	return func() tea.Cmd { return then(result, explain(err)) }
 }
@@ -129,8 +130,8 @@ func explain(err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return errors.New("the server does not answer; see `conduit server status`")
-	case errors.Is(err, wire.ErrLost):
-		return fmt.Errorf("%w; once it is back, see whether this was done, and try again if not", wire.ErrLost)
+	case errors.Is(err, rpc.ErrLost):
+		return fmt.Errorf("%w; once it is back, see whether this was done, and try again if not", rpc.ErrLost)
 	}
 	return err
 }

@@ -14,11 +14,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // Dialer connects to a server and greets it.
-type Dialer func(context.Context) (*wire.Client, error)
+type Dialer func(context.Context) (*rpc.Client, error)
 
 // Event is news of one Line. Frames and notices, which name their agent, are
 // delivered as they are.
@@ -29,7 +30,7 @@ type (
 	// Changed is the server's latest world.
 	Changed struct {
 		*Line
-		World wire.World
+		World api.World
 	}
 	// Up is a new connection.
 	Up struct {
@@ -87,16 +88,16 @@ func (l *Line) Hurry() {
 func (l *Line) Drop() { close(l.dropped) }
 
 // Attach opens a connection. Its events wait for Keep.
-func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
+func (l *Line) Attach(ctx context.Context, at api.Attachment) (*Conn, error) {
 	client, err := l.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := newConn(client)
-	wire.WorldChanged.Listen(client, func(w wire.World) { c.events.post(Changed{l, w}) })
-	wire.Painted.Listen(client, func(f wire.Frame) { c.events.post(f) })
-	wire.Noticed.Listen(client, func(n wire.Notice) { c.events.post(n) })
-	wire.Used.Listen(client, func(at time.Time) { l.used.Store(&at) })
+	api.WorldChanged.Listen(client, func(w api.World) { c.events.post(Changed{l, w}) })
+	api.Painted.Listen(client, func(f api.Frame) { c.events.post(f) })
+	api.Noticed.Listen(client, func(n api.Notice) { c.events.post(n) })
+	api.Used.Listen(client, func(at time.Time) { l.used.Store(&at) })
 
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
@@ -104,10 +105,10 @@ func (l *Line) Attach(ctx context.Context, at wire.Attachment) (*Conn, error) {
 	if used := l.used.Load(); used != nil {
 		at.Used = *used
 	}
-	if c.Attached, err = wire.Attach.Call(ctx, client, at); err != nil {
+	if c.Attached, err = api.Attach.Call(ctx, client, at); err != nil {
 		_ = client.Close()
-		if errors.Is(err, wire.ErrLost) {
-			return nil, wire.ErrLost
+		if errors.Is(err, rpc.ErrLost) {
+			return nil, rpc.ErrLost
 		}
 		return nil, explain(err)
 	}
@@ -124,14 +125,14 @@ func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 				return
 			}
 			var err error
-			if c, err = l.Attach(ctx, wire.Attachment{}); err == nil {
+			if c, err = l.Attach(ctx, api.Attachment{}); err == nil {
 				break
 			}
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
 				deliver(Over{l, nil})
 				return
 			}
-			if _, refused := errors.AsType[wire.Refusal](err); refused {
+			if rpc.IsRefusal(err) {
 				deliver(Over{l, err})
 				return
 			}
@@ -145,7 +146,7 @@ func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 // connection too, and never gives up.
 func (l *Line) Join(ctx context.Context, deliver func(tea.Msg)) {
 	for pause := time.Duration(0); l.wait(ctx, &pause); {
-		c, err := l.Attach(ctx, wire.Attachment{Aside: true})
+		c, err := l.Attach(ctx, api.Attachment{Aside: true})
 		if err != nil {
 			deliver(Down{l, err})
 			pause = max(pause, time.Second)

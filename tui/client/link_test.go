@@ -11,30 +11,31 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // cutLine returns a line that connects once, and the times of the tries that fail
 // after that.
 func cutLine() (*Line, <-chan time.Time) {
 	tries, connected := make(chan time.Time, 100), false
-	return NewLine("box", func(ctx context.Context) (*wire.Client, error) {
+	return NewLine("box", func(ctx context.Context) (*rpc.Client, error) {
 		if connected {
 			tries <- time.Now()
 			return nil, errors.New("no route to host")
 		}
 		connected = true
-		mux := wire.NewMux[wire.None]()
-		wire.Handle(mux, wire.Attach, func(wire.None, context.Context, wire.Attachment) (wire.Attached, error) {
-			return wire.Attached{}, nil
+		mux := rpc.NewMux[rpc.None]()
+		rpc.Handle(mux, api.Attach, func(rpc.None, context.Context, api.Attachment) (api.Attached, error) {
+			return api.Attached{}, nil
 		})
 		near, far := net.Pipe()
 		go func() {
-			_ = mux.Serve(context.WithoutCancel(ctx), wire.NewConn(far), func(wire.Hello) (wire.None, wire.Welcome, error) {
-				return wire.None{}, wire.Welcome{}, nil
+			_ = mux.Serve(context.WithoutCancel(ctx), rpc.NewConn(far), func(context.Context, rpc.Hello) (rpc.None, rpc.Welcome, error) {
+				return rpc.None{}, rpc.Welcome{}, nil
 			})
 		}()
-		return wire.Connect(ctx, near, wire.Hello{})
+		return rpc.Connect(ctx, near, rpc.Hello{})
 	}), tries
 }
 
@@ -46,7 +47,7 @@ func TestOnlyWaitingSlowsTheTriesOfALostLine(t *testing.T) {
 	}{
 		"home": {
 			func(t *testing.T, l *Line) {
-				conn, err := l.Attach(t.Context(), wire.Attachment{})
+				conn, err := l.Attach(t.Context(), api.Attachment{})
 				if err != nil {
 					t.Fatal(err)
 				}

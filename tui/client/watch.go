@@ -3,14 +3,14 @@ package client
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/wire"
+	"conduit/internal/rpc"
 )
 
 // Watch keeps the answer to one question fresh. One call at most is in flight,
 // so answers come in order and a burst of changes costs two calls.
 type Watch[P, R any] struct {
 	Server func() *Conn
-	Method wire.Method[P, R]
+	Method rpc.Method[P, R]
 	// Params returns the question as it stands.
 	Params func() P
 	Then   func(asked P, answer R, err error) tea.Cmd

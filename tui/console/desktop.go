@@ -13,15 +13,15 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/textfmt"
+	"conduit/store/config"
 )
 
 // Desktop raises notices through the terminal. Unlike its Console, it may be used
 // from any goroutine: a notice is one write, which no other can split.
 type Desktop struct {
 	out    *os.File
-	choice store.Desktop
+	choice config.Desktop
 	// names has all that is known of what the terminal is called.
 	names string
 	// pane is set inside a tmux on this machine.
@@ -29,7 +29,7 @@ type Desktop struct {
 }
 
 // Desktop returns the way to the desktop behind the terminal.
-func (c *Console) Desktop(choice store.Desktop) Desktop {
+func (c *Console) Desktop(choice config.Desktop) Desktop {
 	d := Desktop{out: c.out, choice: choice, names: c.Name}
 	// Its own answer crosses ssh and is never stale, unlike the environment.
 	if d.names == "" || called(d.names, "tmux") {
@@ -43,7 +43,7 @@ func (c *Console) Desktop(choice store.Desktop) Desktop {
 
 // Show raises one notice. Inside tmux it asks tmux first, which takes a moment.
 func (d Desktop) Show(ctx context.Context, text string) error {
-	if d.choice == store.DesktopOff {
+	if d.choice == config.DesktopOff {
 		return nil
 	}
 	clients, passes := d.tmuxClients(ctx)
@@ -63,7 +63,7 @@ func (d Desktop) Show(ctx context.Context, text string) error {
 }
 
 // Sequence names the escape sequence that Show would use.
-func (d Desktop) Sequence(ctx context.Context) store.Desktop {
+func (d Desktop) Sequence(ctx context.Context) config.Desktop {
 	if clients, _ := d.tmuxClients(ctx); len(clients) > 0 {
 		return d.sequence(clients[0].names)
 	}
@@ -71,16 +71,16 @@ func (d Desktop) Sequence(ctx context.Context) store.Desktop {
 }
 
 // sequence picks one only, since a terminal that knows several would show each.
-func (d Desktop) sequence(names string) store.Desktop {
+func (d Desktop) sequence(names string) config.Desktop {
 	switch {
-	case d.choice != store.DesktopAuto:
+	case d.choice != config.DesktopAuto:
 		return d.choice
 	case called(names, "kitty", "vscode", "xterm.js"):
-		return store.DesktopOSC99
+		return config.DesktopOSC99
 	case called(names, "iterm", "zed"):
-		return store.DesktopOSC9
+		return config.DesktopOSC9
 	}
-	return store.DesktopOSC777
+	return config.DesktopOSC777
 }
 
 func called(names string, wanted ...string) bool {
@@ -98,12 +98,12 @@ func called(names string, wanted ...string) bool {
 func (d Desktop) notice(names, text string) (sequence string) {
 	const osc, end = "\x1b]", "\x1b\\"
 	// Terminals split at semicolons; U+037E looks the same.
-	text = strings.ReplaceAll(ansi.Truncate(wire.VisibleLine(text), 240, "…"), ";", "\u037e")
+	text = strings.ReplaceAll(ansi.Truncate(textfmt.VisibleLine(text), 240, "…"), ";", "\u037e")
 	switch d.sequence(names) {
-	case store.DesktopOSC9:
+	case config.DesktopOSC9:
 		// Text that began with a number would be taken for one of ConEmu's commands.
 		sequence = osc + "9;Conduit: " + text + end
-	case store.DesktopOSC99:
+	case config.DesktopOSC99:
 		head := osc + "99;i=" + rand.Text()
 		sequence = head + ":d=0;Conduit" + end + head + ":p=body;" + text + end
 	default:

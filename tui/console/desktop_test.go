@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 func TestEachTerminalIsSentOneSequence(t *testing.T) {
@@ -21,7 +21,7 @@ func TestEachTerminalIsSentOneSequence(t *testing.T) {
 		"tmux-256color":             "\x1bPtmux;\x1b\x1b]777;",
 		"xterm-256color customized": "\x1b]777;",
 	} {
-		got := Desktop{choice: store.DesktopAuto}.notice(names, "news")
+		got := Desktop{choice: config.DesktopAuto}.notice(names, "news")
 		if !strings.HasPrefix(got, want) || strings.Count(got, "news") != 1 {
 			t.Errorf("%s is sent %q, want one %q", names, got, want)
 		}
@@ -30,7 +30,7 @@ func TestEachTerminalIsSentOneSequence(t *testing.T) {
 
 func TestANoticesTextStaysText(t *testing.T) {
 	const hostile = "4;3;\a\x1b\\\x1b]0;owned\u009c\x9c\x18\n"
-	for _, choice := range []store.Desktop{store.DesktopOSC9, store.DesktopOSC99, store.DesktopOSC777} {
+	for _, choice := range []config.Desktop{config.DesktopOSC9, config.DesktopOSC99, config.DesktopOSC777} {
 		d := Desktop{choice: choice}
 		got, plain := d.notice("", hostile), d.notice("", "plain")
 		for _, special := range []string{";", "\a", "\x1b", "\u009c", "\x18", "\n"} {

@@ -3,7 +3,7 @@ package console
 import (
 	"github.com/charmbracelet/x/ansi"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 
 // SetTitle shows a title in place of the person's own, which "" brings back.
 func (c *Console) SetTitle(title string) {
-	set := "\x1b]2;" + wire.VisibleLine(title) + "\x1b\\"
+	set := "\x1b]2;" + textfmt.VisibleLine(title) + "\x1b\\"
 	switch {
 	case title == c.title:
 	case title == "":

@@ -6,7 +6,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // Group is a coarse state: a column of the board and a count in the status strip.
@@ -23,7 +24,7 @@ const (
 )
 
 // Lost is the state of an agent whose server cannot be reached.
-const Lost wire.State = "lost"
+const Lost api.State = "lost"
 
 // Status is an agent's state as it is shown.
 type Status struct {
@@ -34,33 +35,33 @@ type Status struct {
 
 // Status describes an agent. News that has not been seen takes the place of a
 // quiet state.
-func (t *Theme) Status(a wire.Agent) Status {
+func (t *Theme) Status(a api.Agent) Status {
 	group := Resting
-	if a.State == wire.Exited {
+	if a.State == api.Exited {
 		group = Ended
 	}
 	switch {
 	case a.State == Lost:
 		return Status{"?", "link lost", group, t.Bad}
-	case a.State == wire.Gated:
+	case a.State == api.Gated:
 		return Status{"◆", "needs you", NeedsYou, t.Warn}
-	case a.Need != "" && a.State != wire.Exited:
+	case a.Need != "" && a.State != api.Exited:
 		return Status{"◇", "needs you", NeedsYou, t.Warn}
-	case a.State == wire.AwaitingInput:
+	case a.State == api.AwaitingInput:
 		return Status{"◇", "awaits input", NeedsYou, t.Warn}
-	case a.State == wire.Running:
+	case a.State == api.Running:
 		return Status{"●", "working", Working, t.Accent}
-	case a.State == wire.Starting:
+	case a.State == api.Starting:
 		return Status{"◌", "starting", Working, t.Muted}
 	case a.Suspended:
 		return Status{"‖", "suspended", group, t.Accent}
-	case a.Mark == wire.Failed:
+	case a.Mark == api.Failed:
 		return Status{"✗", "failed", group, t.Bad}
-	case a.Mark == wire.Finished:
+	case a.Mark == api.Finished:
 		return Status{"✓", "finished", group, t.Good}
-	case a.State == wire.Exited && a.ExitCode != nil && *a.ExitCode != 0:
+	case a.State == api.Exited && a.ExitCode != nil && *a.ExitCode != 0:
 		return Status{"■", fmt.Sprint("exited ", *a.ExitCode), group, t.Muted}
-	case a.State == wire.Exited:
+	case a.State == api.Exited:
 		return Status{"■", "exited", group, t.Muted}
 	}
 	return Status{"○", "idle", group, t.Muted}
@@ -73,23 +74,23 @@ func (s Status) Mark() string { return s.Style.Render(s.Sign) }
 func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
 
 // Guessed reports whether the agent's state is only read from its output.
-func Guessed(a wire.Agent) bool {
-	return !a.Exact && a.Need == "" && a.State != wire.Exited && a.State != wire.Gated && a.State != wire.Starting && a.State != Lost
+func Guessed(a api.Agent) bool {
+	return !a.Exact && a.Need == "" && a.State != api.Exited && a.State != api.Gated && a.State != api.Starting && a.State != Lost
 }
 
 // Guard says how the agent's commands are watched.
-func Guard(a wire.Agent) string {
-	if a.Guard == wire.GuardNone || a.Guard == "" {
+func Guard(a api.Agent) string {
+	if a.Guard == api.GuardNone || a.Guard == "" {
 		return "no guard"
 	}
-	return wire.VisibleLine(string(a.Guard)) + " guard"
+	return textfmt.VisibleLine(string(a.Guard)) + " guard"
 }
 
 // LimitReached marks an agent that has used up its allowance.
 const LimitReached = "limit reached"
 
 // Flags returns what is out of the ordinary about an agent, styled.
-func (t *Theme) Flags(a wire.Agent) string {
+func (t *Theme) Flags(a api.Agent) string {
 	var limited, frozen, queued string
 	if a.Limited {
 		limited = t.Bad.Render(LimitReached)
@@ -104,7 +105,7 @@ func (t *Theme) Flags(a wire.Agent) string {
 }
 
 // Doing returns why the agent needs the person, why it failed and its warning, or else its task.
-func (t *Theme) Doing(a wire.Agent) string {
+func (t *Theme) Doing(a api.Agent) string {
 	var warning, failure string
 	if a.Error != "" {
 		failure = t.Bad.Render(Brief(a.Error))
@@ -116,7 +117,7 @@ func (t *Theme) Doing(a wire.Agent) string {
 }
 
 // ModelFault is what is wrong with Conduit's own calls to a model, or "".
-func ModelFault(w wire.World) string {
+func ModelFault(w api.World) string {
 	switch {
 	case w.Models.Capped():
 		return "daily cap reached"

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
-// Prose makes somebody's text safe to read at length: wire.Visible, but with
+// Prose makes somebody's text safe to read at length: textfmt.Visible, but with
 // tabs and either kind of line ending doing their ordinary jobs.
 func Prose(text string) string {
-	return wire.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text))
+	return textfmt.Visible(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text))
 }
 
 // When is a moment, with its date unless it is today.
@@ -25,5 +25,5 @@ func When(at time.Time) string {
 // Brief makes the start of a long text safe for one row, so that a pasted book
 // of a prompt costs a repaint nothing.
 func Brief(text string) string {
-	return wire.VisibleLine(fmt.Sprintf("%.400s", text))
+	return textfmt.VisibleLine(fmt.Sprintf("%.400s", text))
 }

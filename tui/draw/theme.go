@@ -8,8 +8,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/keymap"
-	"conduit/wire"
 )
 
 // Theme holds the styles of the chrome. Backgrounds stay the terminal's own.
@@ -65,5 +65,5 @@ func (t *Theme) Rule(width int) string { return t.Line.Render(strings.Repeat("�
 
 // Fault returns an error as styled lines.
 func (t *Theme) Fault(err error, width int) []string {
-	return Wrap(t.Bad, "✗ "+wire.Visible(err.Error()), width)
+	return Wrap(t.Bad, "✗ "+textfmt.Visible(err.Error()), width)
 }

@@ -7,10 +7,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/wire"
 )
 
 // Panel takes the keyboard, all but the prefix, until it is closed. While one is
@@ -56,7 +57,7 @@ type Inset interface {
 // Host is what a panel may ask of the interface.
 type Host interface {
 	Keys() *keymap.Map
-	World() wire.World
+	World() api.World
 	// Server is the connection of the moment; do not keep it.
 	Server() *client.Conn
 	// Qualify makes a name safe to show, with its machine in front if that is a
@@ -113,7 +114,7 @@ func Title(host Host, what, subject string) string {
 }
 
 // Request calls a method whose success shows by itself, and tells of a failure.
-func Request[P, R any](host Host, method wire.Method[P, R], params P) tea.Cmd {
+func Request[P, R any](host Host, method rpc.Method[P, R], params P) tea.Cmd {
 	return client.Call(host.Server(), method, params, func(_ R, err error) tea.Cmd {
 		if err != nil {
 			host.Tell(err.Error())
@@ -123,4 +124,4 @@ func Request[P, R any](host Host, method wire.Method[P, R], params P) tea.Cmd {
 }
 
 // Listens reports whether an agent takes messages. A person's own shell would run them.
-func Listens(a wire.Agent) bool { return a.State != wire.Exited && a.Guard != wire.GuardNone }
+func Listens(a api.Agent) bool { return a.State != api.Exited && a.Guard != api.GuardNone }

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/voice/audio"
-	"conduit/wire"
 )
 
 const (
@@ -14,7 +15,7 @@ const (
 	deadFrames = int(3 * time.Second / audio.FrameTime)
 	// idleFrames without speech close a microphone that a key opened.
 	idleFrames = int(8 * time.Second / audio.FrameTime)
-	mostFrames = int(wire.MaxUtterance / audio.FrameTime)
+	mostFrames = int(api.MaxUtterance / audio.FrameTime)
 	// approvalWindow is the longest that an approval can follow her speech.
 	approvalWindow = time.Minute
 )
@@ -100,7 +101,7 @@ func (c *conversation) hear(frame []byte) {
 func (c *conversation) send(frames [][]byte) {
 	if len(frames) > 0 {
 		c.sent += len(frames)
-		notify(c.link, wire.VoiceAudio, slices.Concat(frames...))
+		notify(c.link, api.VoiceAudio, slices.Concat(frames...))
 	}
 }
 
@@ -116,7 +117,7 @@ func (c *conversation) sendHeld() {
 
 func (c *conversation) endUtterance() {
 	if c.sent > 0 {
-		notify(c.link, wire.EndUtterance, wire.None{})
+		notify(c.link, api.EndUtterance, rpc.None{})
 		c.sent, c.spoiled, c.unanswered = 0, c.detector.Busy(), time.After(linger)
 	}
 	if !c.handsFree() {

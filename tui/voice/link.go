@@ -6,8 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/voice/audio"
-	"conduit/wire"
 )
 
 // backlog is how many frames may wait for a connection that has stalled.
@@ -16,7 +17,7 @@ const backlog = int(10 * time.Second / audio.FrameTime)
 // link queues both ways, so that the conversation and the connection, which a TUI
 // shares, never wait for each other.
 type link struct {
-	client *wire.Client
+	client *rpc.Client
 	outbox chan func()
 	closed atomic.Bool
 	// jammed is closed when the outbox has overflowed. Nothing is sent after the gap.
@@ -24,12 +25,12 @@ type link struct {
 	arrived chan struct{}
 
 	mu     sync.Mutex
-	events []wire.VoiceEvent
+	events []api.VoiceEvent
 }
 
-func newLink(client *wire.Client) *link {
+func newLink(client *rpc.Client) *link {
 	l := &link{client: client, outbox: make(chan func(), backlog), jammed: make(chan struct{}), arrived: make(chan struct{}, 1)}
-	wire.VoiceEvents.Listen(client, func(event wire.VoiceEvent) {
+	api.VoiceEvents.Listen(client, func(event api.VoiceEvent) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.events = append(l.events, event); len(l.events) == 1 {
@@ -47,7 +48,7 @@ func newLink(client *wire.Client) *link {
 }
 
 // take returns the events that have come. Call it once for each receipt from arrived.
-func (l *link) take() []wire.VoiceEvent {
+func (l *link) take() []api.VoiceEvent {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	events := l.events
@@ -55,7 +56,7 @@ func (l *link) take() []wire.VoiceEvent {
 	return events
 }
 
-func notify[P any](l *link, n wire.Notification[P], params P) {
+func notify[P any](l *link, n rpc.Notification[P], params P) {
 	select {
 	case <-l.jammed:
 		return
@@ -72,13 +73,13 @@ func notify[P any](l *link, n wire.Notification[P], params P) {
 func (l *link) close() {
 	l.closed.Store(true)
 	close(l.outbox)
-	wire.VoiceEvents.Listen(l.client, func(wire.VoiceEvent) {})
+	api.VoiceEvents.Listen(l.client, func(api.VoiceEvent) {})
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 	go func() {
 		defer cancel()
 		// On a stalled connection this blocks whatever its context says.
-		_, _ = wire.StopVoice.Call(ctx, l.client, wire.None{})
+		_, _ = api.StopVoice.Call(ctx, l.client, rpc.None{})
 	}()
 	<-ctx.Done()
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // speech is one thing to play, as far as it has come and has not been played.
@@ -27,7 +27,7 @@ type mouth struct {
 	lastPlayed time.Time
 }
 
-func (m *mouth) queue(piece wire.Speech) {
+func (m *mouth) queue(piece api.Speech) {
 	if piece.ID <= m.answered {
 		return
 	}
@@ -79,7 +79,7 @@ func (c *conversation) finishSpeech(err error) {
 	c.silence()
 	c.answered, c.lastPlayed = c.speeches[0].id, time.Now()
 	c.speeches, c.feed, c.played = c.speeches[1:], nil, nil
-	notify(c.link, wire.VoicePlayed, wire.Played{ID: c.answered, Interrupted: err != nil})
+	notify(c.link, api.VoicePlayed, api.Played{ID: c.answered, Interrupted: err != nil})
 	if err != nil && !errors.Is(err, context.Canceled) {
 		c.Tell(News{Fault: err.Error()})
 	}

@@ -13,9 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/store/config"
 	"conduit/tui/voice/audio"
-	"conduit/wire"
 )
 
 // Phase is what the person should know to be going on.
@@ -31,10 +32,10 @@ const (
 	Speaking  Phase = "speaking"
 )
 
-// News has one field set. Pass its strings through wire.Visible before showing them.
+// News has one field set. Pass its strings through textfmt.Visible before showing them.
 type News struct {
 	// Started comes first, before the microphone is opened.
-	Started *wire.VoiceSession
+	Started *api.VoiceSession
 	Phase   Phase
 	// Heard is a transcript of the person, and Said one of the Keeper.
 	Heard, Said string
@@ -44,9 +45,9 @@ type News struct {
 
 // Options say how to converse.
 type Options struct {
-	Start wire.VoiceStart
+	Start api.VoiceStart
 	// Programs are the settings of this machine.
-	Programs store.Voice
+	Programs config.Voice
 	// Presses are those of the one key. It cuts her off if she is speaking. Otherwise,
 	// with push-to-talk, it opens the microphone, or sends what was said; and closing
 	// the channel ends the conversation once the turn is over.
@@ -60,16 +61,16 @@ const (
 	stopTimeout  = time.Second
 )
 
-var errLost = fmt.Errorf("%w: the microphone is closed, and nothing that you said will be sent again", wire.ErrLost)
+var errLost = fmt.Errorf("%w: the microphone is closed, and nothing that you said will be sent again", rpc.ErrLost)
 
 // Run converses until ctx ends, which is no error. A connection has one
 // conversation at a time.
-func Run(ctx context.Context, client *wire.Client, o Options) error {
+func Run(ctx context.Context, client *rpc.Client, o Options) error {
 	kit, err := audio.Find(o.Programs)
 	if err != nil {
 		return err
 	}
-	c := &conversation{Options: o, kit: kit, link: newLink(client), state: wire.VoiceListening}
+	c := &conversation{Options: o, kit: kit, link: newLink(client), state: api.VoiceListening}
 	defer c.link.close()
 	err = c.start(ctx)
 	if err == nil {
@@ -78,7 +79,7 @@ func Run(ctx context.Context, client *wire.Client, o Options) error {
 	switch {
 	case ctx.Err() != nil:
 		return nil
-	case errors.Is(err, wire.ErrLost):
+	case errors.Is(err, rpc.ErrLost):
 		return errLost
 	}
 	return err
@@ -91,7 +92,7 @@ type conversation struct {
 	// programs are the goroutines that wait for audio programs.
 	programs sync.WaitGroup
 
-	state wire.VoiceState
+	state api.VoiceState
 	// unanswered runs from the end of an utterance until the server's next state.
 	unanswered <-chan time.Time
 	phase      Phase
@@ -100,12 +101,12 @@ type conversation struct {
 	mouth
 }
 
-func (c *conversation) handsFree() bool { return c.Start.Mode == wire.WakeWord }
+func (c *conversation) handsFree() bool { return c.Start.Mode == api.WakeWord }
 
 func (c *conversation) start(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	session, err := wire.StartVoice.Call(ctx, c.link.client, c.Start)
+	session, err := api.StartVoice.Call(ctx, c.link.client, c.Start)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("the server does not start the conversation; see `conduit doctor`")
 	} else if err != nil {
@@ -144,12 +145,12 @@ func (c *conversation) converse(ctx context.Context) error {
 		case <-over:
 			return nil
 		case <-c.link.client.Done():
-			return wire.ErrLost
+			return rpc.ErrLost
 		case <-c.link.jammed:
 			return errors.New("the connection is too slow for speech, so the microphone is closed")
 		case <-c.link.arrived:
 			for _, event := range c.link.take() {
-				if event.State == wire.VoiceEnded {
+				if event.State == api.VoiceEnded {
 					return ending(event)
 				}
 				c.receive(event)
@@ -174,14 +175,14 @@ func (c *conversation) converse(ctx context.Context) error {
 	}
 }
 
-func ending(last wire.VoiceEvent) error {
+func ending(last api.VoiceEvent) error {
 	if last.Fault == "" {
 		return errors.New("the server ended the conversation")
 	}
 	return errors.New(last.Fault)
 }
 
-func (c *conversation) receive(event wire.VoiceEvent) {
+func (c *conversation) receive(event api.VoiceEvent) {
 	switch {
 	case event.State != "":
 		c.state, c.unanswered = event.State, nil
@@ -213,7 +214,7 @@ func (c *conversation) press() {
 
 // sounding reports whether she, or her echo, may be in the microphone.
 func (c *conversation) sounding() bool {
-	return len(c.speeches) > 0 || c.state == wire.VoiceSpeaking
+	return len(c.speeches) > 0 || c.state == api.VoiceSpeaking
 }
 
 // advance starts what is due, and tells the phase before a microphone opens.
@@ -238,7 +239,7 @@ func (c *conversation) currentPhase() Phase {
 		return Speaking
 	case c.sent > 0 || c.wanted && !c.handsFree():
 		return Listening
-	case c.state == wire.VoiceThinking || c.unanswered != nil:
+	case c.state == api.VoiceThinking || c.unanswered != nil:
 		return Thinking
 	case c.wanted:
 		return Listening

@@ -12,54 +12,55 @@ import (
 	"testing"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/keeper/voice/voicetest"
-	"conduit/store"
+	"conduit/store/config"
 	"conduit/tui/voice/audio"
-	"conduit/wire"
 )
 
 // rig runs a conversation against a scripted server. The recorder is a stand-in that
 // copies a pipe, and the player one that writes a file.
 type rig struct {
 	*testing.T
-	server     *wire.Conn
+	server     *rpc.Conn
 	presses    chan struct{}
 	news       chan News
 	utterances chan []byte
-	played     chan wire.Played
+	played     chan api.Played
 	result     chan error
 }
 
-func start(t *testing.T, mode wire.VoiceMode, player string) *rig {
+func start(t *testing.T, mode api.VoiceMode, player string) *rig {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	if err := exec.Command("mkfifo", "room").Run(); err != nil {
 		t.Fatal(err)
 	}
 	near, far := net.Pipe()
-	r := &rig{t, wire.NewConn(far), make(chan struct{}), make(chan News, 99), make(chan []byte, 9), make(chan wire.Played, 9), make(chan error, 1)}
-	mux := wire.NewMux[*[]byte]()
-	wire.Handle(mux, wire.StartVoice, func(*[]byte, context.Context, wire.VoiceStart) (wire.VoiceSession, error) {
-		return wire.VoiceSession{Live: true}, nil
+	r := &rig{t, rpc.NewConn(far), make(chan struct{}), make(chan News, 99), make(chan []byte, 9), make(chan api.Played, 9), make(chan error, 1)}
+	mux := rpc.NewMux[*[]byte]()
+	rpc.Handle(mux, api.StartVoice, func(*[]byte, context.Context, api.VoiceStart) (api.VoiceSession, error) {
+		return api.VoiceSession{Live: true}, nil
 	})
-	wire.Receive(mux, wire.VoiceAudio, func(heard *[]byte, pcm []byte) { *heard = append(*heard, pcm...) })
-	wire.Receive(mux, wire.EndUtterance, func(heard *[]byte, _ wire.None) {
+	rpc.Receive(mux, api.VoiceAudio, func(heard *[]byte, pcm []byte) { *heard = append(*heard, pcm...) })
+	rpc.Receive(mux, api.EndUtterance, func(heard *[]byte, _ rpc.None) {
 		r.utterances <- *heard
 		*heard = nil
 	})
-	wire.Receive(mux, wire.VoicePlayed, func(_ *[]byte, p wire.Played) { r.played <- p })
+	rpc.Receive(mux, api.VoicePlayed, func(_ *[]byte, p api.Played) { r.played <- p })
 	go func() {
-		_ = mux.Serve(t.Context(), r.server, func(wire.Hello) (*[]byte, wire.Welcome, error) { return new([]byte), wire.Welcome{}, nil })
+		_ = mux.Serve(t.Context(), r.server, func(context.Context, rpc.Hello) (*[]byte, rpc.Welcome, error) { return new([]byte), rpc.Welcome{}, nil })
 	}()
-	client, err := wire.Connect(t.Context(), near, wire.Hello{})
+	client, err := rpc.Connect(t.Context(), near, rpc.Hello{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	go func() {
 		defer close(r.result)
 		r.result <- Run(t.Context(), client, Options{
-			Start: wire.VoiceStart{Mode: mode}, Presses: r.presses, Tell: func(n News) { r.news <- n },
-			Programs: store.Voice{Record: []string{"sh", "-c", "exec cat <>room"}, Play: []string{"sh", "-c", player}},
+			Start: api.VoiceStart{Mode: mode}, Presses: r.presses, Tell: func(n News) { r.news <- n },
+			Programs: config.Voice{Record: []string{"sh", "-c", "exec cat <>room"}, Play: []string{"sh", "-c", player}},
 		})
 	}()
 	t.Cleanup(func() {
@@ -102,9 +103,9 @@ func (r *rig) sound(parts ...[]byte) {
 	}
 }
 
-func (r *rig) tell(events ...wire.VoiceEvent) {
+func (r *rig) tell(events ...api.VoiceEvent) {
 	for _, event := range events {
-		_ = wire.VoiceEvents.Send(r.server, event)
+		_ = api.VoiceEvents.Send(r.server, event)
 	}
 }
 
@@ -117,21 +118,21 @@ func (r *rig) wantUtterance(phrase voicetest.Phrase) {
 
 func quiet(frames int) []byte { return bytes.Repeat([]byte{9, 0, 0, 0}, frames*audio.FrameSize/4) }
 
-func piece(id int, pcm string, end bool) wire.VoiceEvent {
-	return wire.VoiceEvent{Speech: &wire.Speech{ID: id, PCM: []byte(pcm), End: end}}
+func piece(id int, pcm string, end bool) api.VoiceEvent {
+	return api.VoiceEvent{Speech: &api.Speech{ID: id, PCM: []byte(pcm), End: end}}
 }
 
 var (
-	speaking  = wire.VoiceEvent{State: wire.VoiceSpeaking}
-	listening = wire.VoiceEvent{State: wire.VoiceListening}
+	speaking  = api.VoiceEvent{State: api.VoiceSpeaking}
+	listening = api.VoiceEvent{State: api.VoiceListening}
 	refusal   = voicetest.Recording(voicetest.DoNotApprove)
 )
 
 func TestListeningIsClaimedOnlyOnceSoundComesAndAPauseSends(t *testing.T) {
-	r := start(t, wire.PushToTalk, "cat")
+	r := start(t, api.PushToTalk, "cat")
 	r.presses <- struct{}{}
 	r.until(Opening)
-	r.tell(wire.VoiceEvent{Said: "marker"})
+	r.tell(api.VoiceEvent{Said: "marker"})
 	if news := next(r, r.news); news.Said != "marker" {
 		t.Fatalf("before any sound: %+v", news)
 	}
@@ -141,7 +142,7 @@ func TestListeningIsClaimedOnlyOnceSoundComesAndAPauseSends(t *testing.T) {
 }
 
 func TestAnUtteranceThatBeganOverHerIsDroppedWhole(t *testing.T) {
-	r := start(t, wire.WakeWord, "cat")
+	r := start(t, api.WakeWord, "cat")
 	r.sound(quiet(10))
 	r.until(Listening)
 	r.tell(speaking)
@@ -158,7 +159,7 @@ func TestAnUtteranceThatBeganOverHerIsDroppedWhole(t *testing.T) {
 }
 
 func TestAnUtteranceThatBeganBeforeTheMicrophoneIsNotSentAfterSheHasSpoken(t *testing.T) {
-	r := start(t, wire.PushToTalk, "cat")
+	r := start(t, api.PushToTalk, "cat")
 	r.until(Ready)
 	r.tell(speaking, piece(1, "aa", true), listening)
 	next(r, r.played)
@@ -171,20 +172,20 @@ func TestAnUtteranceThatBeganBeforeTheMicrophoneIsNotSentAfterSheHasSpoken(t *te
 }
 
 func TestOnlyASpeechHeardToItsEndIsAcknowledged(t *testing.T) {
-	r := start(t, wire.PushToTalk, "cat >>played && ! grep -q zz played")
+	r := start(t, api.PushToTalk, "cat >>played && ! grep -q zz played")
 	r.until(Ready)
 	r.tell(speaking, piece(1, "aa", false), piece(1, "bb", true))
-	if got := next(r, r.played); got != (wire.Played{ID: 1}) {
+	if got := next(r, r.played); got != (api.Played{ID: 1}) {
 		t.Errorf("played whole: %+v", got)
 	}
-	r.tell(piece(2, "", false), wire.VoiceEvent{Fault: "marker"})
+	r.tell(piece(2, "", false), api.VoiceEvent{Fault: "marker"})
 	r.untilFault("marker")
 	r.presses <- struct{}{}
-	if got := next(r, r.played); got != (wire.Played{ID: 2, Interrupted: true}) {
+	if got := next(r, r.played); got != (api.Played{ID: 2, Interrupted: true}) {
 		t.Errorf("cut off: %+v", got)
 	}
 	r.tell(piece(2, "cc", true), piece(3, "zz", true))
-	if got := next(r, r.played); got != (wire.Played{ID: 3, Interrupted: true}) {
+	if got := next(r, r.played); got != (api.Played{ID: 3, Interrupted: true}) {
 		t.Errorf("with a player that failed: %+v", got)
 	}
 	r.untilFault("no speaker")
@@ -194,7 +195,7 @@ func TestOnlyASpeechHeardToItsEndIsAcknowledged(t *testing.T) {
 }
 
 func TestSilenceIsNeverSent(t *testing.T) {
-	r := start(t, wire.PushToTalk, "cat")
+	r := start(t, api.PushToTalk, "cat")
 	r.presses <- struct{}{}
 	r.sound(make([]byte, deadFrames*audio.FrameSize))
 	r.untilFault("digital silence")
@@ -209,11 +210,11 @@ func TestSilenceIsNeverSent(t *testing.T) {
 }
 
 func TestALostLinkEndsTheConversation(t *testing.T) {
-	r := start(t, wire.WakeWord, "cat")
+	r := start(t, api.WakeWord, "cat")
 	r.sound(quiet(5))
 	r.until(Listening)
 	_ = r.server.Close()
-	if err := next(r, r.result); !errors.Is(err, wire.ErrLost) {
+	if err := next(r, r.result); !errors.Is(err, rpc.ErrLost) {
 		t.Error(err)
 	}
 }
@@ -221,14 +222,14 @@ func TestALostLinkEndsTheConversation(t *testing.T) {
 func TestAServerFromBeforeVoiceSaysHowToUpdateIt(t *testing.T) {
 	near, far := net.Pipe()
 	go func() {
-		_ = wire.NewMux[int]().Serve(t.Context(), wire.NewConn(far), func(wire.Hello) (int, wire.Welcome, error) { return 0, wire.Welcome{}, nil })
+		_ = rpc.NewMux[int]().Serve(t.Context(), rpc.NewConn(far), func(context.Context, rpc.Hello) (int, rpc.Welcome, error) { return 0, rpc.Welcome{}, nil })
 	}()
-	client, err := wire.Connect(t.Context(), near, wire.Hello{})
+	client, err := rpc.Connect(t.Context(), near, rpc.Hello{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer client.Close()
-	err = Run(t.Context(), client, Options{Programs: store.Voice{Record: []string{"cat"}, Play: []string{"cat"}}})
+	err = Run(t.Context(), client, Options{Programs: config.Voice{Record: []string{"cat"}, Play: []string{"cat"}}})
 	if err == nil || !strings.Contains(err.Error(), "conduit server restart") {
 		t.Error(err)
 	}

@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // steadyBar is the DECSCUSR style of a text field's cursor.
@@ -73,9 +73,9 @@ func (f *Field) encode(text string) string {
 func (f *Field) Draw(c draw.Canvas, active bool) {
 	x := c.Put(0, 0, labelStyle(c.Theme, active).Render(f.Label))
 	text := []rune(f.Value())
-	before := wire.VisibleLine(string(text[:f.input.Position()]))
+	before := textfmt.VisibleLine(string(text[:f.input.Position()]))
 	before = draw.FitEnd(before, c.Width()-x-1)
-	c.Put(x, 0, before+wire.VisibleLine(string(text[f.input.Position():])))
+	c.Put(x, 0, before+textfmt.VisibleLine(string(text[f.input.Position():])))
 	if len(text) == 0 {
 		c.Put(x, 0, c.Theme.Muted.Faint(true).Render(draw.Brief(f.Placeholder)))
 	}

@@ -3,9 +3,9 @@ package widget
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/wire"
 )
 
 // Control is one row of a Form.
@@ -86,7 +86,7 @@ func (c *Choice) step(by int) { c.Current = (c.Current + by + len(c.Values)) % l
 func (c *Choice) Draw(row draw.Canvas, active bool) {
 	style := labelStyle(row.Theme, active)
 	x := row.Put(0, 0, style.Render(c.Label))
-	value := draw.Fit(wire.VisibleLine(c.Values[c.Current]), row.Width()-x-4)
+	value := draw.Fit(textfmt.VisibleLine(c.Values[c.Current]), row.Width()-x-4)
 	if len(c.Values) > 1 {
 		value = style.Render("‹ ") + value + style.Render(" ›")
 	}

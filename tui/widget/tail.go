@@ -3,9 +3,9 @@ package widget
 import (
 	"time"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/wire"
 )
 
 // Entry is one item of a log, as styled lines.
@@ -61,8 +61,8 @@ func (t *Tail) Draw(c draw.Canvas, entries []Entry) {
 	}
 	c.Put(0, t.page, c.Theme.Rule(c.Width()))
 	if top < end {
-		c.PutRight(t.page, c.Theme.Warn.Render(" ↓ "+wire.Count(end-top, "line")))
+		c.PutRight(t.page, c.Theme.Warn.Render(" ↓ "+textfmt.Count(end-top, "line")))
 	} else if top > 0 {
-		c.PutRight(t.page, c.Theme.Muted.Render(" ↑ "+wire.Count(top, "line")))
+		c.PutRight(t.page, c.Theme.Muted.Render(" ↑ "+textfmt.Count(top, "line")))
 	}
 }

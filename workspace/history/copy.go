@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Copy is the directory of one saved copy, or empty for none.
@@ -35,11 +34,28 @@ func (c Copy) data(n int) string { return c.File(strconv.Itoa(n)) }
 func (c Copy) pack(n int) string { return c.data(n) + ".pack" }
 
 type label struct {
-	Saved wire.Saved `json:"saved"`
+	Saved savedRecord `json:"saved"`
 	// Size is what counts towards MaxTotal.
 	Size int64 `json:"size"`
 	// Restoring is set from the start of a restore to its end.
 	Restoring *progress `json:"restoring,omitempty"`
+}
+
+// savedRecord is the stored form of an [api.Saved].
+type savedRecord struct {
+	ID        string    `json:"id"`
+	Time      time.Time `json:"time"`
+	Expires   time.Time `json:"expires"`
+	Agent     string    `json:"agent"`
+	Project   string    `json:"project"`
+	ProjectID string    `json:"project_id"`
+	Command   string    `json:"command"`
+	Dir       string    `json:"dir"`
+	Files     int       `json:"files"`
+	Bytes     int64     `json:"bytes"`
+	History   []string  `json:"history,omitempty"`
+	Worktree  string    `json:"worktree,omitempty"`
+	Undone    time.Time `json:"undone,omitzero"`
 }
 
 // progress is what the next server needs in order to finish a restore.

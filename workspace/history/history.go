@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"conduit/internal/git"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -34,7 +34,7 @@ func (h History) save(ctx context.Context, file string) (size int64, err error) 
 	repo.Limit = maxPack
 	pack, err := repo.Run(ctx, "pack-objects", "--revs", "--stdout", "--quiet")
 	if errors.Is(err, git.ErrTooLong) {
-		err = fmt.Errorf("the git objects for %s are over the limit of %s", h, wire.ByteSize(maxPack))
+		err = fmt.Errorf("the git objects for %s are over the limit of %s", h, textfmt.ByteSize(maxPack))
 	}
 	if err != nil {
 		return 0, err

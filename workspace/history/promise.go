@@ -6,18 +6,18 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 // Promise is what a gate says about undo. It starts with Yes, Partly, Maybe or No.
 type Promise string
 
 // Refused is the promise for a command whose damage cannot be saved.
-func Refused(why error) Promise { return Promise("No: " + wire.VisibleLine(why.Error())) }
+func Refused(why error) Promise { return Promise("No: " + textfmt.VisibleLine(why.Error())) }
 
 // Promise says whether the plan could be saved.
 func (s Store) Promise(p Plan) Promise {
-	gaps := wire.VisibleLine(strings.Join(p.Gaps, "; "))
+	gaps := textfmt.VisibleLine(strings.Join(p.Gaps, "; "))
 	switch err := s.Admit(p); {
 	case err != nil:
 		return Refused(err)
@@ -49,10 +49,10 @@ func (p Promise) strength() int {
 // Admit fails if the plan is one that Save would refuse.
 func (s Store) Admit(p Plan) error {
 	if len(p.Files) > MaxFiles {
-		return fmt.Errorf("it is over the limit of %s files", wire.Thousands(MaxFiles))
+		return fmt.Errorf("it is over the limit of %s files", textfmt.Thousands(MaxFiles))
 	}
 	if _, bytes := p.size(); bytes > MaxBytes {
-		return fmt.Errorf("it is over the limit of %s", wire.ByteSize(MaxBytes))
+		return fmt.Errorf("it is over the limit of %s", textfmt.ByteSize(MaxBytes))
 	}
 	for _, f := range p.Files {
 		if f.Path == s.dir || f.Path == filepath.Dir(s.dir) {

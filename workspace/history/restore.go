@@ -7,24 +7,24 @@ import (
 	"os"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
 )
 
 // Restore brings back what was saved for a gate. What it cannot or must not put
 // back is in the result's Skipped, and stays saved.
-func (s Store) Restore(ctx context.Context, id string) (wire.Restored, error) {
+func (s Store) Restore(ctx context.Context, id string) (api.Restored, error) {
 	busy.Lock()
 	defer busy.Unlock()
 	c, err := s.find(id)
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	return c.restore(ctx)
 }
 
 // Resume finishes each restore that a kill has cut short, and returns what it did.
-func (s Store) Resume(ctx context.Context) (finished []wire.Restored, err error) {
+func (s Store) Resume(ctx context.Context) (finished []api.Restored, err error) {
 	busy.Lock()
 	defer busy.Unlock()
 	copies, _, err := s.scan()
@@ -43,16 +43,16 @@ func (s Store) Resume(ctx context.Context) (finished []wire.Restored, err error)
 
 // Unpack is Restore for a caller that cleans up after a kill by itself. It keeps no
 // record, so the caller ends with MarkUndone.
-func (s Store) Unpack(ctx context.Context, id string) (wire.Restored, error) {
+func (s Store) Unpack(ctx context.Context, id string) (api.Restored, error) {
 	busy.Lock()
 	defer busy.Unlock()
 	c, err := s.find(id)
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	held, err := c.contents()
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	return c.newRestorer().run(ctx, held), nil
 }
@@ -73,10 +73,10 @@ func (c labelled) contents() (contents, error) {
 	return held, err
 }
 
-func (c labelled) restore(ctx context.Context) (wire.Restored, error) {
+func (c labelled) restore(ctx context.Context) (api.Restored, error) {
 	held, err := c.contents()
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	r := c.newRestorer()
 	if c.Restoring != nil {
@@ -90,7 +90,7 @@ func (c labelled) restore(ctx context.Context) (wire.Restored, error) {
 	} else {
 		c.Restoring = &progress{Since: time.Now(), Folders: missingFolders(held.Entries)}
 		if err := c.labelFile().Save(c.label); err != nil {
-			return wire.Restored{}, err
+			return api.Restored{}, err
 		}
 	}
 	restored := r.run(ctx, held)

@@ -12,15 +12,15 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 var errNewer = errors.New("newer work is there")
 
 // restorer is one run of an undo.
 type restorer struct {
-	wire.Restored
+	api.Restored
 	from Copy
 	// made are the folders whose mode and time are set once they are full.
 	made []entry
@@ -38,7 +38,7 @@ type restorer struct {
 
 func (c labelled) newRestorer() *restorer {
 	return &restorer{
-		Restored:   wire.Restored{From: c.Saved, Skipped: []wire.Skipped{}, Notes: []string{}},
+		Restored:   api.Restored{From: api.Saved(c.Saved), Skipped: []api.Skipped{}, Notes: []string{}},
 		from:       c.Copy,
 		newFolders: map[rawName]bool{},
 		placed:     map[int]string{},
@@ -47,12 +47,12 @@ func (c labelled) newRestorer() *restorer {
 	}
 }
 
-func (r *restorer) run(ctx context.Context, held contents) wire.Restored {
+func (r *restorer) run(ctx context.Context, held contents) api.Restored {
 	r.files(ctx, held.Entries)
 	for i, h := range held.History {
 		note, err := h.restore(ctx, r.from.pack(i), r.From.ID)
 		if err != nil {
-			r.Skipped = append(r.Skipped, wire.Skipped{Name: h.String(), Reason: err.Error()})
+			r.Skipped = append(r.Skipped, api.Skipped{Name: h.String(), Reason: err.Error()})
 		} else {
 			r.Notes = append(r.Notes, note)
 		}
@@ -78,7 +78,7 @@ func (r *restorer) files(ctx context.Context, entries []entry) {
 
 func (r *restorer) report(e entry, err error) {
 	if err != nil {
-		r.Skipped = append(r.Skipped, wire.Skipped{Name: r.short(string(e.Path)), Reason: err.Error()})
+		r.Skipped = append(r.Skipped, api.Skipped{Name: r.short(string(e.Path)), Reason: err.Error()})
 	}
 }
 

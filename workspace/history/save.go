@@ -11,13 +11,13 @@ import (
 	"syscall"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Save makes a copy of all that is in the plan, or else none. It fills in the
 // times and amounts of about. Two copies for one ID do not disturb each other.
-func (s Store) Save(ctx context.Context, p Plan, about wire.Saved) (Copy, error) {
+func (s Store) Save(ctx context.Context, p Plan, about api.Saved) (Copy, error) {
 	if err := s.Admit(p); err != nil {
 		return "", err
 	}
@@ -36,7 +36,7 @@ func (s Store) Save(ctx context.Context, p Plan, about wire.Saved) (Copy, error)
 	return c, nil
 }
 
-func (c Copy) fill(ctx context.Context, p Plan, about wire.Saved) error {
+func (c Copy) fill(ctx context.Context, p Plan, about api.Saved) error {
 	about.Time = time.Now()
 	about.Expires = about.Time.Add(MaxAge)
 	about.Files, about.Bytes = p.size()
@@ -62,7 +62,7 @@ func (c Copy) fill(ctx context.Context, p Plan, about wire.Saved) error {
 	if err := c.contentsFile().Save(held); err != nil {
 		return err
 	}
-	return c.labelFile().Save(label{Saved: about, Size: size})
+	return c.labelFile().Save(label{Saved: savedRecord(about), Size: size})
 }
 
 func vanished(path string) bool {

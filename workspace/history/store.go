@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // abandonedAfter is when a copy that was never finished counts as a crash's remains.
@@ -62,11 +62,11 @@ func (s Store) scan() (whole []labelled, unfinished []Copy, err error) {
 }
 
 // List returns the copies, newest first.
-func (s Store) List() ([]wire.Saved, error) {
+func (s Store) List() ([]api.Saved, error) {
 	copies, _, err := s.scan()
-	list := []wire.Saved{}
+	list := []api.Saved{}
 	for _, c := range copies {
-		list = append(list, c.Saved)
+		list = append(list, api.Saved(c.Saved))
 	}
 	return list, err
 }
@@ -83,9 +83,9 @@ func (s Store) find(id string) (labelled, error) {
 }
 
 // Find returns the copy with this ID, and what it is a copy of.
-func (s Store) Find(id string) (Copy, wire.Saved, error) {
+func (s Store) Find(id string) (Copy, api.Saved, error) {
 	found, err := s.find(id)
-	return found.Copy, found.Saved, err
+	return found.Copy, api.Saved(found.Saved), err
 }
 
 // Discard deletes each copy with this ID, whole or not.

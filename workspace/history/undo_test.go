@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/history/historytest"
 )
 
@@ -52,14 +52,14 @@ func TestNewerWorkIsSkippedUntilItIsMovedAside(t *testing.T) {
 	}
 	s, dir, plan := folder(t, names...)
 	before, elsewhere := historytest.Snapshot(t, dir, true), t.TempDir()
-	must(s.Save(t.Context(), plan, wire.Saved{ID: "7", Dir: dir}))
+	must(s.Save(t.Context(), plan, api.Saved{ID: "7", Dir: dir}))
 	check(os.RemoveAll(dir))
 	check(os.Mkdir(dir, 0o750))
 	check(os.WriteFile(dir+"/a", []byte("b"), 0o640))
 	check(os.Symlink(elsewhere, dir+"/sub"))
 
 	first := must(s.Restore(t.Context(), "7"))
-	if len(first.Skipped) != 4 || first.Skipped[0] != (wire.Skipped{Name: "a", Reason: errNewer.Error()}) {
+	if len(first.Skipped) != 4 || first.Skipped[0] != (api.Skipped{Name: "a", Reason: errNewer.Error()}) {
 		t.Errorf("skipped %v", first.Skipped)
 	}
 	if string(must(os.ReadFile(dir+"/a"))) != "b" || len(must(os.ReadDir(elsewhere))) > 0 || !must(s.List())[0].Undone.IsZero() {
@@ -82,7 +82,7 @@ func TestNewerWorkIsSkippedUntilItIsMovedAside(t *testing.T) {
 
 func TestAWriteThroughTheLinkIsOwnedUpTo(t *testing.T) {
 	s, dir, plan := folder(t, "log")
-	must(s.Save(t.Context(), plan, wire.Saved{ID: "1", Dir: dir}))
+	must(s.Save(t.Context(), plan, api.Saved{ID: "1", Dir: dir}))
 	check(os.WriteFile(dir+"/log", []byte("longer"), 0o640))
 	check(os.RemoveAll(dir))
 	if notes := must(s.Restore(t.Context(), "1")).Notes; len(notes) != 1 || !strings.Contains(notes[0], "log was written to") {
@@ -93,7 +93,7 @@ func TestAWriteThroughTheLinkIsOwnedUpTo(t *testing.T) {
 func TestAFailedSaveLeavesNothing(t *testing.T) {
 	s, dir, plan := folder(t, "a")
 	plan.History = []History{{Kind: Branch, Repo: dir + "/missing", Hash: "1234"}}
-	if _, err := s.Save(t.Context(), plan, wire.Saved{ID: "1"}); err == nil || len(must(os.ReadDir(s.dir))) > 0 {
+	if _, err := s.Save(t.Context(), plan, api.Saved{ID: "1"}); err == nil || len(must(os.ReadDir(s.dir))) > 0 {
 		t.Errorf("the error is %v, and the store holds %v", err, must(os.ReadDir(s.dir)))
 	}
 }
@@ -104,7 +104,7 @@ func TestLimits(t *testing.T) {
 		age  time.Duration
 		size int64
 	}{{time.Minute, MaxBytes}, {time.Hour, MaxBytes}, {2 * time.Hour, MaxBytes}} {
-		c := must(s.Save(t.Context(), plan, wire.Saved{ID: strconv.Itoa(i)}))
+		c := must(s.Save(t.Context(), plan, api.Saved{ID: strconv.Itoa(i)}))
 		check(c.labelFile().Update(func(saved *label) error {
 			saved.Size, saved.Saved.Time = l.size, time.Now().Add(-l.age)
 			return nil
@@ -142,6 +142,6 @@ func BenchmarkSaving10000Files(b *testing.B) {
 	}
 	s, _, plan := folder(b, names...)
 	for b.Loop() {
-		must(s.Save(b.Context(), plan, wire.Saved{ID: "1"}))
+		must(s.Save(b.Context(), plan, api.Saved{ID: "1"}))
 	}
 }

@@ -11,25 +11,33 @@ import (
 	"strings"
 	"sync"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/rpc"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // List is the known projects. It is safe for concurrent use.
 type List struct {
-	file    store.Doc[[]wire.Project]
+	file    store.Doc[[]record]
 	changed *broadcast.Signal
 
 	mu       sync.Mutex
-	projects []wire.Project // replaced, never changed in place
+	projects []api.Project // replaced, never changed in place
+}
+
+// record is a project in projects.json.
+type record struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Dir  string `json:"dir"`
 }
 
 // Load reads the list. With a *store.CorruptError it is empty and usable.
 func Load(paths store.Paths, changed *broadcast.Signal) (*List, error) {
-	l := &List{file: store.Doc[[]wire.Project](paths.In("projects.json")), changed: changed}
-	var err error
-	l.projects, err = l.file.Load()
+	l := &List{file: store.Doc[[]record](paths.In("projects.json")), changed: changed}
+	records, err := l.file.Load()
+	l.projects = store.Convert(records, func(r record) api.Project { return api.Project(r) })
 	for i, p := range l.projects {
 		if GitDir(p.Dir) == p.Dir {
 			l.projects[i].Dir = Root(p.Dir) // it is stored by its git directory, and keeps its ID
@@ -39,14 +47,14 @@ func Load(paths store.Paths, changed *broadcast.Signal) (*List, error) {
 }
 
 // All returns the projects in the order they were added.
-func (l *List) All() []wire.Project {
+func (l *List) All() []api.Project {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return append([]wire.Project{}, l.projects...)
+	return append([]api.Project{}, l.projects...)
 }
 
 // Find returns the project with this name or ID.
-func (l *List) Find(name string) (wire.Project, error) {
+func (l *List) Find(name string) (api.Project, error) {
 	var names []string
 	for _, p := range l.All() {
 		if p.Name == name || p.ID == name {
@@ -54,27 +62,27 @@ func (l *List) Find(name string) (wire.Project, error) {
 		}
 		names = append(names, p.Name)
 	}
-	return wire.Project{}, fmt.Errorf("no project is named %q (there are: %s); add it with `conduit project add DIR`",
+	return api.Project{}, rpc.Errorf(rpc.NotFound, "no project is named %q (there are: %s); add it with `conduit project add DIR`",
 		name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 // At returns the known project that dir belongs to.
-func (l *List) At(dir string) (wire.Project, bool) {
+func (l *List) At(dir string) (api.Project, bool) {
 	return rootedAt(l.All(), Root(dir))
 }
 
-func rootedAt(projects []wire.Project, root string) (wire.Project, bool) {
-	if i := slices.IndexFunc(projects, func(p wire.Project) bool { return p.Dir == root }); i >= 0 {
+func rootedAt(projects []api.Project, root string) (api.Project, bool) {
+	if i := slices.IndexFunc(projects, func(p api.Project) bool { return p.Dir == root }); i >= 0 {
 		return projects[i], true
 	}
-	return wire.Project{}, false
+	return api.Project{}, false
 }
 
 // Open returns the project that dir belongs to, adding it if it is new. A new one
 // is called name, or else after its directory.
-func (l *List) Open(dir, name string) (wire.Project, error) {
+func (l *List) Open(dir, name string) (api.Project, error) {
 	if err := CheckDir(dir); err != nil {
-		return wire.Project{}, err
+		return api.Project{}, err
 	}
 	root := Root(dir)
 	l.mu.Lock()
@@ -89,9 +97,9 @@ func (l *List) Open(dir, name string) (wire.Project, error) {
 		name = FreeName(NameOf(root), l.taken)
 	}
 	if err := CheckName(name, l.taken); err != nil {
-		return wire.Project{}, err
+		return api.Project{}, err
 	}
-	added := wire.Project{ID: IDOf(root), Name: name, Dir: root}
+	added := api.Project{ID: IDOf(root), Name: name, Dir: root}
 	return added, l.replace(append(slices.Clip(l.projects), added))
 }
 
@@ -115,15 +123,16 @@ func (l *List) Rename(id, name string) error {
 func (l *List) Remove(id string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.replace(slices.DeleteFunc(slices.Clone(l.projects), func(p wire.Project) bool { return p.ID == id }))
+	return l.replace(slices.DeleteFunc(slices.Clone(l.projects), func(p api.Project) bool { return p.ID == id }))
 }
 
 func (l *List) taken(name string) bool {
-	return slices.ContainsFunc(l.projects, func(p wire.Project) bool { return p.Name == name })
+	return slices.ContainsFunc(l.projects, func(p api.Project) bool { return p.Name == name })
 }
 
-func (l *List) replace(projects []wire.Project) error {
-	if err := l.file.Save(projects); err != nil {
+func (l *List) replace(projects []api.Project) error {
+	records := store.Convert(projects, func(p api.Project) record { return record(p) })
+	if err := l.file.Save(records); err != nil {
 		return err
 	}
 	l.projects = projects

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // The files of a project that count only once the person has trusted them.
@@ -40,7 +40,7 @@ func TrustIn(paths store.Paths) Trust {
 
 // FilePath returns where one of a project's files is read from. That is the main
 // checkout, unless the file lies in the folder of a bare repository.
-func FilePath(p wire.Project, name string) string {
+func FilePath(p api.Project, name string) string {
 	for _, dir := range []string{p.Dir, GitDir(p.Dir)} {
 		path := filepath.Join(dir, name)
 		if _, err := os.Lstat(path); dir != "" && err == nil {
@@ -52,30 +52,30 @@ func FilePath(p wire.Project, name string) string {
 
 // Read returns a file and whether it is trusted. Use its Text, since the file may
 // change before it is read again. A missing file is fs.ErrNotExist.
-func (t Trust) Read(p wire.Project, name string) (wire.ProjectFile, error) {
+func (t Trust) Read(p api.Project, name string) (api.ProjectFile, error) {
 	path := FilePath(p, name)
 	if err := store.CheckLinks(path); err != nil {
-		return wire.ProjectFile{}, err
+		return api.ProjectFile{}, err
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return wire.ProjectFile{}, err
+		return api.ProjectFile{}, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > MaxFileSize {
-		return wire.ProjectFile{}, fmt.Errorf("%s must be a plain file of at most %d KB", path, MaxFileSize>>10)
+		return api.ProjectFile{}, fmt.Errorf("%s must be a plain file of at most %d KB", path, MaxFileSize>>10)
 	}
 	text, err := store.ReadText(path)
 	if err != nil {
-		return wire.ProjectFile{}, err
+		return api.ProjectFile{}, err
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(text))
 	trusted, err := t.doc.Load()
-	return wire.ProjectFile{Name: name, Text: string(text), Hash: hash, Trusted: trusted[p.ID][name] == hash}, err
+	return api.ProjectFile{Name: name, Text: string(text), Hash: hash, Trusted: trusted[p.ID][name] == hash}, err
 }
 
 // Files returns those that the project has.
-func (t Trust) Files(p wire.Project) ([]wire.ProjectFile, error) {
-	files := []wire.ProjectFile{}
+func (t Trust) Files(p api.Project) ([]api.ProjectFile, error) {
+	files := []api.ProjectFile{}
 	for _, name := range []string{SettingsFile, PolicyFile} {
 		switch file, err := t.Read(p, name); {
 		case err == nil:
@@ -88,14 +88,14 @@ func (t Trust) Files(p wire.Project) ([]wire.ProjectFile, error) {
 }
 
 // Set trusts the files that the person was shown, and no others of the project's.
-func (t Trust) Set(p wire.Project, shown []wire.ProjectFile) error {
+func (t Trust) Set(p api.Project, shown []api.ProjectFile) error {
 	accepted := hashes{}
 	for _, file := range shown {
 		now, err := t.Files(p)
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(now, func(f wire.ProjectFile) bool { return f.Name == file.Name && f.Hash == file.Hash }) {
+		if !slices.ContainsFunc(now, func(f api.ProjectFile) bool { return f.Name == file.Name && f.Hash == file.Hash }) {
 			return fmt.Errorf("%s has changed since it was shown, so nothing was trusted; look at it again", file.Name)
 		}
 		accepted[file.Name] = file.Hash

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // presence is how far the person has followed things.
@@ -67,29 +67,29 @@ func (t *Team) MarkRead(projectID string) {
 const maxDigested = 2000
 
 var digestNouns = []struct {
-	kind      wire.ActivityKind
+	kind      api.ActivityKind
 	one, many string
 }{
-	{wire.ActivityGate, "gate", "gates"},
-	{wire.ActivityReply, "turn finished", "turns finished"},
-	{wire.ActivityStop, "agent ended", "agents ended"},
-	{wire.ActivityStart, "agent started", "agents started"},
-	{wire.ActivityMessage, "message", "messages"},
-	{wire.ActivitySupervisor, "update", "updates"},
-	{wire.ActivityWiki, "wiki edit", "wiki edits"},
-	{wire.ActivityFile, "burst of file changes", "bursts of file changes"},
-	{wire.ActivityWarning, "warning", "warnings"},
+	{api.ActivityGate, "gate", "gates"},
+	{api.ActivityReply, "turn finished", "turns finished"},
+	{api.ActivityStop, "agent ended", "agents ended"},
+	{api.ActivityStart, "agent started", "agents started"},
+	{api.ActivityMessage, "message", "messages"},
+	{api.ActivitySupervisor, "update", "updates"},
+	{api.ActivityWiki, "wiki edit", "wiki edits"},
+	{api.ActivityFile, "burst of file changes", "bursts of file changes"},
+	{api.ActivityWarning, "warning", "warnings"},
 }
 
 // Digest sums up in a line what the person has missed, or is "" if nothing.
-func (t *Team) Digest(projects []wire.Project) string {
+func (t *Team) Digest(projects []api.Project) string {
 	p := t.presence()
 	if p.Left.IsZero() {
 		return ""
 	}
-	counts := map[wire.ActivityKind]int{}
+	counts := map[api.ActivityKind]int{}
 	for _, project := range projects {
-		events, _ := t.find(project.ID, wire.ActivityQuery{After: p.leftOff(project.ID), Limit: maxDigested}) // the panel reports it
+		events, _ := t.find(project.ID, api.ActivityQuery{After: p.leftOff(project.ID), Limit: maxDigested}) // the panel reports it
 		for _, event := range events {
 			counts[event.Kind]++
 		}

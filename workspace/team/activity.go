@@ -11,8 +11,9 @@ import (
 	"time"
 	"unicode"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // maxActivityText keeps an entry to a few lines; chat and audit have the whole text.
@@ -22,12 +23,12 @@ const maxActivityText = 400
 // gone back far enough.
 const timeCheckEvery = 256
 
-func (t *Team) activity(projectID string) store.Stream[wire.Activity] {
-	return store.Stream[wire.Activity](t.state(projectID, "activity.jsonl"))
+func (t *Team) activity(projectID string) store.Stream[activityRecord] {
+	return store.Stream[activityRecord](t.state(projectID, "activity.jsonl"))
 }
 
 // Record adds to a project's activity. It never calls the roster.
-func (t *Team) Record(projectID string, kind wire.ActivityKind, agent, text string) {
+func (t *Team) Record(projectID string, kind api.ActivityKind, agent, text string) {
 	t.recording.Lock()
 	defer t.recording.Unlock()
 	now := time.Now().Round(0)
@@ -35,7 +36,7 @@ func (t *Team) Record(projectID string, kind wire.ActivityKind, agent, text stri
 		now = t.lastTime.Add(time.Nanosecond)
 	}
 	t.lastTime = now
-	if err := t.activity(projectID).Append(wire.Activity{Time: now, Kind: kind, Agent: agent, Text: wire.Shorten(text, maxActivityText)}); err != nil {
+	if err := t.activity(projectID).Append(activityRecord{Time: now, Kind: kind, Agent: agent, Text: textfmt.Shorten(text, maxActivityText)}); err != nil {
 		slog.Error("record activity", "err", err)
 	}
 	t.recorded.Raise()
@@ -43,9 +44,9 @@ func (t *Team) Record(projectID string, kind wire.ActivityKind, agent, text stri
 }
 
 // Activity returns what matches, and where the person left off.
-func (t *Team) Activity(ctx context.Context, projectID string, q wire.ActivityQuery) (log wire.ActivityLog, err error) {
-	if q.Kind != "" && !slices.Contains(wire.ActivityKinds, q.Kind) {
-		return log, fmt.Errorf("there is no kind of activity named %q; the kinds are %s", q.Kind, wire.ActivityKinds)
+func (t *Team) Activity(ctx context.Context, projectID string, q api.ActivityQuery) (log api.ActivityLog, err error) {
+	if q.Kind != "" && !slices.Contains(api.ActivityKinds, q.Kind) {
+		return log, fmt.Errorf("there is no kind of activity named %q; the kinds are %s", q.Kind, api.ActivityKinds)
 	}
 	if since := time.Now().Add(-q.Within); q.Within > 0 && since.After(q.After) {
 		q.After = since
@@ -64,8 +65,8 @@ func (t *Team) Activity(ctx context.Context, projectID string, q wire.ActivityQu
 	}
 }
 
-func (t *Team) find(projectID string, q wire.ActivityQuery) ([]wire.Activity, error) {
-	events, text := []wire.Activity{}, strings.ToLower(q.Text)
+func (t *Team) find(projectID string, q api.ActivityQuery) ([]api.Activity, error) {
+	events, text := []api.Activity{}, strings.ToLower(q.Text)
 	mentions, seen := mentioning(string(q.Kind), q.Agent, q.Text), 0
 	wanted := func(line []byte) bool {
 		seen++
@@ -79,7 +80,7 @@ func (t *Team) find(projectID string, q wire.ActivityQuery) ([]wire.Activity, er
 			break
 		}
 		if (q.Kind == "" || q.Kind == event.Kind) && (q.Agent == "" || q.Agent == event.Agent) && strings.Contains(strings.ToLower(event.Text), text) {
-			events = append(events, event)
+			events = append(events, api.Activity(event))
 		}
 	}
 	slices.Reverse(events)

@@ -9,20 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/store"
-	"conduit/wire"
 )
-
-// chatEntry is a line of the chat's log. Whether a message is still waiting is not
-// stored, since the agent's own queue knows.
-type chatEntry struct {
-	wire.ChatMessage
-	// SenderID is set for an agent's message.
-	SenderID string `json:"sender_id,omitempty"`
-	LetterID string `json:"letter_id,omitempty"`
-	// Dropped, on an entry that has nothing else, is a message that will never arrive.
-	Dropped string `json:"dropped,omitempty"`
-}
 
 func (t *Team) chat(projectID string) store.Stream[chatEntry] {
 	return store.Stream[chatEntry](t.state(projectID, "chat.jsonl"))
@@ -36,9 +25,9 @@ func (t *Team) log(projectID string, entry chatEntry) {
 }
 
 // Teammates returns the agents of a project that can be sent a message, less one.
-func (t *Team) Teammates(projectID, exceptID string) []wire.Agent {
-	return slices.DeleteFunc(t.roster.Members(projectID), func(a wire.Agent) bool {
-		return a.ID == exceptID || a.State == wire.Exited || a.Guard == wire.GuardNone
+func (t *Team) Teammates(projectID, exceptID string) []api.Agent {
+	return slices.DeleteFunc(t.roster.Members(projectID), func(a api.Agent) bool {
+		return a.ID == exceptID || a.State == api.Exited || a.Guard == api.GuardNone
 	})
 }
 
@@ -53,18 +42,18 @@ type Letter struct {
 }
 
 // Say sends a letter to the teammates that it starts by naming with @, or else to all.
-func (t *Team) Say(projectID string, l Letter) (wire.ChatMessage, error) {
+func (t *Team) Say(projectID string, l Letter) (api.ChatMessage, error) {
 	from, text := l.From, l.Text
 	teammates := t.Teammates(projectID, from.AgentID)
-	var named []wire.Agent
+	var named []api.Agent
 	for text = strings.TrimSpace(text); strings.HasPrefix(text, "@"); {
 		word := strings.Fields(text)[0]
 		name := strings.TrimRight(word[1:], ",:")
-		i := slices.IndexFunc(teammates, func(a wire.Agent) bool { return name == a.Name || name == a.Project+"/"+a.Name })
+		i := slices.IndexFunc(teammates, func(a api.Agent) bool { return name == a.Name || name == a.Project+"/"+a.Name })
 		if i < 0 {
-			return wire.ChatMessage{}, fmt.Errorf("no running agent here is named @%s; the names are: %s", name, cmp.Or(names(teammates, "@"), "none"))
+			return api.ChatMessage{}, fmt.Errorf("no running agent here is named @%s; the names are: %s", name, cmp.Or(names(teammates, "@"), "none"))
 		}
-		if !slices.ContainsFunc(named, func(a wire.Agent) bool { return a.ID == teammates[i].ID }) {
+		if !slices.ContainsFunc(named, func(a api.Agent) bool { return a.ID == teammates[i].ID }) {
 			named = append(named, teammates[i])
 		}
 		text = strings.TrimSpace(text[len(word):])
@@ -82,11 +71,11 @@ func (t *Team) NoTeammate(projectID, askerID, name string) error {
 }
 
 // Tell sends a letter, whatever it starts with, to one agent.
-func (t *Team) Tell(to wire.Agent, l Letter) (wire.ChatMessage, error) {
-	return t.send(to.ProjectID, l, []wire.Agent{to}, to.Name)
+func (t *Team) Tell(to api.Agent, l Letter) (api.ChatMessage, error) {
+	return t.send(to.ProjectID, l, []api.Agent{to}, to.Name)
 }
 
-func names(agents []wire.Agent, prefix string) string {
+func names(agents []api.Agent, prefix string) string {
 	var names []string
 	for _, a := range agents {
 		names = append(names, prefix+a.Name)
@@ -98,37 +87,37 @@ func names(agents []wire.Agent, prefix string) string {
 const repeatWithin = 200
 
 // sent finds a letter that an earlier server has sent, and could not say so.
-func (t *Team) sent(projectID, letterID string) (wire.ChatMessage, bool) {
+func (t *Team) sent(projectID, letterID string) (api.ChatMessage, bool) {
 	if letterID == "" {
-		return wire.ChatMessage{}, false
+		return api.ChatMessage{}, false
 	}
 	looked := 0
 	for entry, err := range t.chat(projectID).Backward(nil) {
 		if entry.LetterID == letterID {
-			return entry.ChatMessage, true
+			return entry.message(), true
 		}
 		looked++
 		if err != nil || looked == repeatWithin {
 			break
 		}
 	}
-	return wire.ChatMessage{}, false
+	return api.ChatMessage{}, false
 }
 
-func (t *Team) send(projectID string, l Letter, agents []wire.Agent, to string) (wire.ChatMessage, error) {
+func (t *Team) send(projectID string, l Letter, agents []api.Agent, to string) (api.ChatMessage, error) {
 	from, text := l.From, l.Text
-	if err := wire.CheckText(text); err != nil {
-		return wire.ChatMessage{}, err
+	if err := api.CheckText(text); err != nil {
+		return api.ChatMessage{}, err
 	}
 	t.posting.Lock()
 	defer t.posting.Unlock()
 	if message, found := t.sent(projectID, l.ID); found {
 		return message, nil
 	}
-	message := wire.ChatMessage{Time: time.Now(), From: from.Name, To: to, Text: text}
+	message := api.ChatMessage{Time: time.Now(), From: from.Name, To: to, Text: text}
 	var refusals []error
 	for _, a := range agents {
-		receipt := wire.Receipt{Agent: a.Name, AgentID: a.ID}
+		receipt := api.Receipt{Agent: a.Name, AgentID: a.ID}
 		err := t.checkExchange(projectID, from, a)
 		if err == nil {
 			receipt.MessageID, err = t.roster.Post(a.ID, l)
@@ -139,17 +128,20 @@ func (t *Team) send(projectID string, l Letter, agents []wire.Agent, to string) 
 		message.Receipts = append(message.Receipts, receipt)
 	}
 	if len(agents) > 0 && len(refusals) == len(agents) {
-		return wire.ChatMessage{}, errors.Join(refusals...)
+		return api.ChatMessage{}, errors.Join(refusals...)
 	}
-	t.log(projectID, chatEntry{ChatMessage: message, SenderID: from.AgentID, LetterID: l.ID})
-	t.Record(projectID, wire.ActivityMessage, cmp.Or(from.agent(), to), fmt.Sprintf("%s → %s: %s", from.Name, cmp.Or(to, "everyone"), text))
+	entry := chatEntryOf(message)
+	entry.SenderID = from.AgentID
+	entry.LetterID = l.ID
+	t.log(projectID, entry)
+	t.Record(projectID, api.ActivityMessage, cmp.Or(from.agent(), to), fmt.Sprintf("%s → %s: %s", from.Name, cmp.Or(to, "everyone"), text))
 	return message, nil
 }
 
 // Note puts a labelled line of Conduit's own in chat and activity. No agent gets it.
 func (t *Team) Note(projectID, from, label, agent, text string) {
-	t.log(projectID, chatEntry{ChatMessage: wire.ChatMessage{Time: time.Now(), From: from, To: agent, Label: label, Text: text}})
-	t.Record(projectID, wire.ActivitySupervisor, agent, label+": "+text)
+	t.log(projectID, chatEntry{Time: time.Now(), From: from, To: agent, Label: label, Text: text})
+	t.Record(projectID, api.ActivitySupervisor, agent, label+": "+text)
 }
 
 // Delivered notes that a message has arrived, so that whoever shows the chat looks again.
@@ -159,8 +151,8 @@ func (t *Team) Delivered() { t.announce() }
 func (t *Team) Dropped(projectID, messageID string) { t.log(projectID, chatEntry{Dropped: messageID}) }
 
 // Chat returns a project's latest messages, oldest first. A zero limit is all.
-func (t *Team) Chat(projectID string, limit int) ([]wire.ChatMessage, error) {
-	messages, dropped := []wire.ChatMessage{}, map[string]bool{}
+func (t *Team) Chat(projectID string, limit int) ([]api.ChatMessage, error) {
+	messages, dropped := []api.ChatMessage{}, map[string]bool{}
 	for entry, err := range t.chat(projectID).Backward(nil) {
 		if err != nil {
 			return nil, err
@@ -169,16 +161,17 @@ func (t *Team) Chat(projectID string, limit int) ([]wire.ChatMessage, error) {
 			dropped[entry.Dropped] = true
 			continue
 		}
-		for i := range entry.Receipts {
-			switch r := &entry.Receipts[i]; {
+		message := entry.message()
+		for i := range message.Receipts {
+			switch r := &message.Receipts[i]; {
 			case dropped[r.MessageID]:
 				r.Failed = "the agent was gone before it could be delivered"
 			case r.Failed == "":
 				why, queued := t.roster.Waiting(r.AgentID, r.MessageID)
-				r.Delivery = wire.Delivery{Delivered: !queued, Waiting: why}
+				r.Delivery = api.Delivery{Delivered: !queued, Waiting: why}
 			}
 		}
-		if messages = append(messages, entry.ChatMessage); len(messages) == limit {
+		if messages = append(messages, message); len(messages) == limit {
 			break
 		}
 	}

@@ -6,38 +6,38 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // List returns what is in a project's wiki or shared folder.
-func (t *Team) List(projectID string, place wire.Place) (wire.Listing, error) {
+func (t *Team) List(projectID string, place api.Place) (api.Listing, error) {
 	documents, err := onShelf(t, projectID, place, shelf.list)
-	return wire.Listing{Dir: t.Dir(projectID, place), Documents: documents}, err
+	return api.Listing{Dir: t.Dir(projectID, place), Documents: documents}, err
 }
 
 // Search finds text in names and lines, whatever its case.
-func (t *Team) Search(projectID string, place wire.Place, text string) ([]wire.DocumentMatch, error) {
+func (t *Team) Search(projectID string, place api.Place, text string) ([]api.DocumentMatch, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("there is nothing to search for")
 	}
-	return onShelf(t, projectID, place, func(s shelf) ([]wire.DocumentMatch, error) { return s.search(text) })
+	return onShelf(t, projectID, place, func(s shelf) ([]api.DocumentMatch, error) { return s.search(text) })
 }
 
 // Read returns a page or a file.
-func (t *Team) Read(projectID string, place wire.Place, name string) (wire.Document, error) {
+func (t *Team) Read(projectID string, place api.Place, name string) (api.Document, error) {
 	t.writing.Lock() // a page and its author go together
 	defer t.writing.Unlock()
-	document, err := onShelf(t, projectID, place, func(s shelf) (wire.Document, error) { return s.read(name) })
-	if err == nil && place == wire.Wiki {
+	document, err := onShelf(t, projectID, place, func(s shelf) (api.Document, error) { return s.read(name) })
+	if err == nil && place == api.Wiki {
 		document.Author = t.history(projectID, place, document.Name).authorOf(document)
 	}
 	return document, err
 }
 
 // Write creates or replaces a page or a file. What it held is kept as a version.
-func (t *Team) Write(projectID string, place wire.Place, from Author, name, text string) error {
-	if len(text) > wire.MaxDocument {
-		return fmt.Errorf("the text is over the limit of %d KB", wire.MaxDocument>>10)
+func (t *Team) Write(projectID string, place api.Place, from Author, name, text string) error {
+	if len(text) > api.MaxDocument {
+		return fmt.Errorf("the text is over the limit of %d KB", api.MaxDocument>>10)
 	}
 	if strings.ContainsRune(text, 0) {
 		return fmt.Errorf("the text has a NUL byte; copy a binary file into `conduit %s path`", place)
@@ -46,13 +46,13 @@ func (t *Team) Write(projectID string, place wire.Place, from Author, name, text
 }
 
 // Restore makes an earlier version of a page or a file the latest, byte for byte.
-func (t *Team) Restore(projectID string, place wire.Place, from Author, name string, number int) error {
+func (t *Team) Restore(projectID string, place api.Place, from Author, name string, number int) error {
 	return t.replace(projectID, place, from, name, func(h history) (version, error) { return h.numbered(number) })
 }
 
 // Versions returns each version of a page or a file that Conduit has seen, oldest first.
-func (t *Team) Versions(projectID string, place wire.Place, name string) ([]wire.Version, error) {
-	return onShelf(t, projectID, place, func(s shelf) ([]wire.Version, error) {
+func (t *Team) Versions(projectID string, place api.Place, name string) ([]api.Version, error) {
+	return onShelf(t, projectID, place, func(s shelf) ([]api.Version, error) {
 		file, err := s.fileOf(name)
 		if err != nil {
 			return nil, err
@@ -62,7 +62,7 @@ func (t *Team) Versions(projectID string, place wire.Place, name string) ([]wire
 }
 
 // replace gives a document the content of the version that choose returns.
-func (t *Team) replace(projectID string, place wire.Place, from Author, name string, choose func(history) (version, error)) error {
+func (t *Team) replace(projectID string, place api.Place, from Author, name string, choose func(history) (version, error)) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	name, err := onShelf(t, projectID, place, func(s shelf) (string, error) {
@@ -80,7 +80,7 @@ func (t *Team) replace(projectID string, place wire.Place, from Author, name str
 		return s.nameOf(file), h.install(s, file, next)
 	})
 	if err == nil {
-		t.Record(projectID, wire.ActivityKind(place), from.agent(), from.Name+" wrote "+name)
+		t.Record(projectID, api.ActivityKind(place), from.agent(), from.Name+" wrote "+name)
 	}
 	return err
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -21,12 +21,12 @@ const (
 
 // checkExchange refuses an agent's message to one that it has been talking with for
 // too long. The count is read from the chat, so it outlives the server.
-func (t *Team) checkExchange(projectID string, from Author, to wire.Agent) error {
+func (t *Team) checkExchange(projectID string, from Author, to api.Agent) error {
 	if from.AgentID == "" {
 		return nil
 	}
 	reaches := func(entry chatEntry, agentID string) bool {
-		return slices.ContainsFunc(entry.Receipts, func(r wire.Receipt) bool { return r.AgentID == agentID && r.Failed == "" })
+		return slices.ContainsFunc(entry.Receipts, func(r receiptRecord) bool { return r.AgentID == agentID && r.Failed == "" })
 	}
 	pair := min(from.Name, to.Name) + ", " + max(from.Name, to.Name)
 	count, told, next := 0, false, time.Now()
@@ -48,8 +48,8 @@ func (t *Team) checkExchange(projectID string, from Author, to wire.Agent) error
 	}
 	if !told {
 		news := fmt.Sprintf("%s and %s have passed %d messages without you. They are paused until you send either one a message.", from.Name, to.Name, maxExchange)
-		t.log(projectID, chatEntry{ChatMessage: wire.ChatMessage{Time: time.Now(), From: "conduit", To: pair, Label: pausedLabel, Text: news}})
-		t.Record(projectID, wire.ActivityWarning, from.Name, news)
+		t.log(projectID, chatEntry{Time: time.Now(), From: "conduit", To: pair, Label: pausedLabel, Text: news})
+		t.Record(projectID, api.ActivityWarning, from.Name, news)
 		t.roster.Flag(from.AgentID, news)
 	}
 	return fmt.Errorf("messages between you and %s are paused after %d in a row, and the user has been told; stop, and wait for the user", to.Name, maxExchange)

@@ -12,12 +12,14 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 // Dial reaches Conduit's server. Each tool call dials afresh, and so outlives a
 // restart. No tool takes a sender: that is whoever the server finds it to be.
-type Dial func(context.Context) (*wire.Client, error)
+type Dial func(context.Context) (*rpc.Client, error)
 
 // ServeMCP serves an agent's tools on a pair of streams, until the input ends.
 func ServeMCP(ctx context.Context, dial Dial, version string, in io.Reader, out io.Writer) error {
@@ -26,14 +28,14 @@ func ServeMCP(ctx context.Context, dial Dial, version string, in io.Reader, out 
 		tool(dial, "list_teammates", "List the other agents of this project, with what each is doing.", reads, listTeammates),
 		tool(dial, "message_agent", "Send a teammate a message. It returns at once; any reply comes later, as a message. The user sees both.", writes, dial.messageAgent),
 	)
-	s.AddTools(shelfTools(dial, wire.Wiki, "the project's wiki, its long-term memory in Markdown pages", pageName.name, pageText.split)...)
-	s.AddTools(shelfTools(dial, wire.Shared, "the folder that this project's agents share", fileName.name, fileText.split)...)
+	s.AddTools(shelfTools(dial, api.Wiki, "the project's wiki, its long-term memory in Markdown pages", pageName.name, pageText.split)...)
+	s.AddTools(shelfTools(dial, api.Shared, "the folder that this project's agents share", fileName.name, fileText.split)...)
 	return server.NewStdioServer(s).Listen(ctx, in, out)
 }
 
 const reads, writes = true, false
 
-func tool[In any](dial Dial, name, description string, readOnly bool, run func(context.Context, *wire.Client, In) (string, error)) server.ServerTool {
+func tool[In any](dial Dial, name, description string, readOnly bool, run func(context.Context, *rpc.Client, In) (string, error)) server.ServerTool {
 	return server.ServerTool{
 		Tool: mcp.NewTool(name, mcp.WithDescription(description), mcp.WithInputSchema[In](),
 			mcp.WithReadOnlyHintAnnotation(readOnly), mcp.WithDestructiveHintAnnotation(false), mcp.WithOpenWorldHintAnnotation(false)),
@@ -55,14 +57,14 @@ func tool[In any](dial Dial, name, description string, readOnly bool, run func(c
 	}
 }
 
-func listTeammates(ctx context.Context, client *wire.Client, _ struct{}) (string, error) {
-	teammates, err := wire.ListTeammates.Call(ctx, client, wire.None{})
+func listTeammates(ctx context.Context, client *rpc.Client, _ struct{}) (string, error) {
+	teammates, err := api.ListTeammates.Call(ctx, client, rpc.None{})
 	if len(teammates) == 0 {
 		return "No other agent runs in this project.", err
 	}
 	var b strings.Builder
 	for _, a := range teammates {
-		fmt.Fprintf(&b, "%s (%s, %s, branch %q): %q\n", a.Name, a.Kind, a.State, a.Branch, wire.Shorten(a.Task, 200))
+		fmt.Fprintf(&b, "%s (%s, %s, branch %q): %q\n", a.Name, a.Kind, a.State, a.Branch, textfmt.Shorten(a.Task, 200))
 	}
 	return b.String(), err
 }
@@ -72,13 +74,13 @@ type agentMessage struct {
 	Message string `json:"message"`
 }
 
-func (dial Dial) messageAgent(ctx context.Context, client *wire.Client, in agentMessage) (string, error) {
-	message := wire.Message{ID: rand.Text(), Agent: strings.TrimPrefix(in.Agent, "@"), Text: in.Message}
-	delivery, err := wire.SendMessage.Call(ctx, client, message)
-	for errors.Is(err, wire.ErrLost) { // the next server queues it only if the last did not
+func (dial Dial) messageAgent(ctx context.Context, client *rpc.Client, in agentMessage) (string, error) {
+	message := api.Message{ID: rand.Text(), Agent: strings.TrimPrefix(in.Agent, "@"), Text: in.Message}
+	delivery, err := api.SendMessage.Call(ctx, client, message)
+	for errors.Is(err, rpc.ErrLost) { // the next server queues it only if the last did not
 		client, err = dial(ctx)
 		if err == nil {
-			delivery, err = wire.SendMessage.Call(ctx, client, message)
+			delivery, err = api.SendMessage.Call(ctx, client, message)
 			_ = client.Close()
 		}
 	}
@@ -113,19 +115,19 @@ func (in fileName) name() string               { return in.Path }
 func (in pageText) split() (name, text string) { return in.Page, in.Content }
 func (in fileText) split() (name, text string) { return in.Path, in.Content }
 
-func shelfTools[Name, Text any](dial Dial, place wire.Place, what string, nameOf func(Name) string, split func(Text) (name, text string)) []server.ServerTool {
-	shelf := wire.Shelf{Place: place}
+func shelfTools[Name, Text any](dial Dial, place api.Place, what string, nameOf func(Name) string, split func(Text) (name, text string)) []server.ServerTool {
+	shelf := api.Shelf{Place: place}
 	return []server.ServerTool{
-		tool(dial, "list_"+string(place), "List "+what+".", reads, func(ctx context.Context, c *wire.Client, _ struct{}) (string, error) {
-			listing, err := wire.ListDocuments.Call(ctx, c, shelf)
+		tool(dial, "list_"+string(place), "List "+what+".", reads, func(ctx context.Context, c *rpc.Client, _ struct{}) (string, error) {
+			listing, err := api.ListDocuments.Call(ctx, c, shelf)
 			return "In " + listing.Dir + ":\n" + listingText(listing), err
 		}),
-		tool(dial, "read_"+string(place), "Read from "+what+".", reads, func(ctx context.Context, c *wire.Client, in Name) (string, error) {
-			document, err := wire.ReadDocument.Call(ctx, c, wire.DocumentRef{Shelf: shelf, Name: nameOf(in)})
+		tool(dial, "read_"+string(place), "Read from "+what+".", reads, func(ctx context.Context, c *rpc.Client, in Name) (string, error) {
+			document, err := api.ReadDocument.Call(ctx, c, api.DocumentRef{Shelf: shelf, Name: nameOf(in)})
 			return documentText(document), err
 		}),
-		tool(dial, "search_"+string(place), "Search "+what+".", reads, func(ctx context.Context, c *wire.Client, in searchText) (string, error) {
-			matches, err := wire.SearchDocuments.Call(ctx, c, wire.DocumentSearch{Shelf: shelf, Text: in.Query})
+		tool(dial, "search_"+string(place), "Search "+what+".", reads, func(ctx context.Context, c *rpc.Client, in searchText) (string, error) {
+			matches, err := api.SearchDocuments.Call(ctx, c, api.DocumentSearch{Shelf: shelf, Text: in.Query})
 			var b strings.Builder
 			fmt.Fprintln(&b, "Matches:", len(matches))
 			for _, match := range matches {
@@ -133,9 +135,9 @@ func shelfTools[Name, Text any](dial Dial, place wire.Place, what string, nameOf
 			}
 			return b.String(), err
 		}),
-		tool(dial, "write_"+string(place), "Create or replace a text in "+what+".", writes, func(ctx context.Context, c *wire.Client, in Text) (string, error) {
+		tool(dial, "write_"+string(place), "Create or replace a text in "+what+".", writes, func(ctx context.Context, c *rpc.Client, in Text) (string, error) {
 			name, text := split(in)
-			_, err := wire.WriteDocument.Call(ctx, c, wire.DocumentWrite{DocumentRef: wire.DocumentRef{Shelf: shelf, Name: name}, Text: text})
+			_, err := api.WriteDocument.Call(ctx, c, api.DocumentWrite{DocumentRef: api.DocumentRef{Shelf: shelf, Name: name}, Text: text})
 			return "Wrote " + name + ".", err
 		}),
 	}

@@ -7,45 +7,49 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // unsentLabel marks, in the chat, the comments of an agent that was removed before it got them.
 const unsentLabel = "unsent review"
 
-func (t *Team) review(projectID, agentID string) store.Doc[[]wire.Comment] {
-	return store.Doc[[]wire.Comment](t.state(projectID, "reviews", agentID+".json"))
+func (t *Team) review(projectID, agentID string) store.Doc[[]commentRecord] {
+	return store.Doc[[]commentRecord](t.state(projectID, "reviews", agentID+".json"))
 }
 
 // Comments returns the person's unsent comments on an agent's diff.
-func (t *Team) Comments(agent wire.Agent) ([]wire.Comment, error) {
-	return t.review(agent.ProjectID, agent.ID).Load()
+func (t *Team) Comments(agent api.Agent) ([]api.Comment, error) {
+	stored, err := t.review(agent.ProjectID, agent.ID).Load()
+	return store.Convert(stored, commentRecord.comment), err
 }
 
 // SaveComments stores each comment in place of any other at its place. One with no
 // text deletes that.
-func (t *Team) SaveComments(agent wire.Agent, comments []wire.Comment) error {
-	return t.review(agent.ProjectID, agent.ID).Update(func(stored *[]wire.Comment) error {
+func (t *Team) SaveComments(agent api.Agent, comments []api.Comment) error {
+	return t.review(agent.ProjectID, agent.ID).Update(func(stored *[]commentRecord) error {
+		all := store.Convert(*stored, commentRecord.comment)
 		for _, comment := range comments {
-			*stored = wire.WithComment(*stored, comment)
+			all = api.WithComment(all, comment)
 		}
+		*stored = store.Convert(all, commentRecordOf)
 		return nil
 	})
 }
 
 // SendReview queues comments for an agent as one message, and only then stops storing them.
-func (t *Team) SendReview(from Author, agent wire.Agent, comments []wire.Comment) (wire.ChatMessage, error) {
+func (t *Team) SendReview(from Author, agent api.Agent, comments []api.Comment) (api.ChatMessage, error) {
 	if len(comments) == 0 {
-		return wire.ChatMessage{}, errors.New("there is no comment to send")
+		return api.ChatMessage{}, errors.New("there is no comment to send")
 	}
 	message, err := t.Tell(agent, Letter{From: from, Text: reviewText(comments)})
 	if err != nil {
 		return message, err
 	}
 	// The message is on its way whatever happens here, and the store reports a failed write.
-	_ = t.review(agent.ProjectID, agent.ID).Update(func(stored *[]wire.Comment) error {
-		*stored = slices.DeleteFunc(*stored, func(c wire.Comment) bool { return slices.Contains(comments, c) })
+	_ = t.review(agent.ProjectID, agent.ID).Update(func(stored *[]commentRecord) error {
+		*stored = slices.DeleteFunc(*stored, func(r commentRecord) bool { return slices.Contains(comments, r.comment()) })
 		return nil
 	})
 	return message, nil
@@ -60,27 +64,27 @@ func (t *Team) MoveReviewToChat(projectID, agentID, agentName string) error {
 		return err
 	}
 	if len(comments) > 0 {
-		note := wire.ChatMessage{Time: time.Now(), From: "conduit", To: agentName, Label: unsentLabel, Text: reviewText(comments)}
-		err = t.chat(projectID).Append(chatEntry{ChatMessage: note})
+		note := chatEntry{Time: time.Now(), From: "conduit", To: agentName, Label: unsentLabel, Text: reviewText(store.Convert(comments, commentRecord.comment))}
+		err = t.chat(projectID).Append(note)
 		if err != nil {
 			return err
 		}
-		t.Record(projectID, wire.ActivityWarning, agentName, "was removed with "+wire.Count(len(comments), "unsent comment")+", which the chat now has")
+		t.Record(projectID, api.ActivityWarning, agentName, "was removed with "+textfmt.Count(len(comments), "unsent comment")+", which the chat now has")
 	}
 	return file.Remove()
 }
 
 // reviewText quotes the line of each comment, as the numbers may have moved on.
-func reviewText(comments []wire.Comment) string {
+func reviewText(comments []api.Comment) string {
 	const quoted = 200
-	inOrder := slices.SortedStableFunc(slices.Values(comments), func(a, b wire.Comment) int {
+	inOrder := slices.SortedStableFunc(slices.Values(comments), func(a, b api.Comment) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Number-b.Number)
 	})
 	parts := []string{"Comments on your changes:"}
 	for _, c := range inOrder {
-		part := wire.VisibleLine(c.Where()) + "\n"
+		part := textfmt.VisibleLine(c.Where()) + "\n"
 		if c.Line != "" {
-			part += "> " + wire.Shorten(wire.VisibleCode(strings.TrimSpace(c.Line[1:]), " "), quoted) + "\n"
+			part += "> " + textfmt.Shorten(textfmt.VisibleCode(strings.TrimSpace(c.Line[1:]), " "), quoted) + "\n"
 		}
 		parts = append(parts, part+c.Text)
 	}

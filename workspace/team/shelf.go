@@ -15,8 +15,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 )
 
 const (
@@ -36,17 +37,17 @@ type shelf struct {
 
 // Dir is where a project's wiki or shared folder is. That is not with Conduit's
 // state, since agents may write there.
-func (t *Team) Dir(projectID string, place wire.Place) string {
+func (t *Team) Dir(projectID string, place api.Place) string {
 	return filepath.Join(t.paths.Data, projectID, string(place))
 }
 
 // onShelf opens a shelf for the length of one use.
-func onShelf[R any](t *Team, projectID string, place wire.Place, use func(shelf) (R, error)) (result R, err error) {
+func onShelf[R any](t *Team, projectID string, place api.Place, use func(shelf) (R, error)) (result R, err error) {
 	s := shelf{noun: "shared file"}
 	switch place {
-	case wire.Wiki:
+	case api.Wiki:
 		s = shelf{suffix: ".md", noun: "wiki page"}
-	case wire.Shared:
+	case api.Shared:
 	default:
 		return result, fmt.Errorf("there is no place %q; there are the wiki and shared", place)
 	}
@@ -73,12 +74,12 @@ func (s shelf) fileOf(name string) (string, error) {
 
 func (s shelf) nameOf(file string) string { return strings.TrimSuffix(file, s.suffix) }
 
-func (s shelf) info(file string, info fs.FileInfo) wire.DocumentInfo {
-	return wire.DocumentInfo{Name: s.nameOf(file), Size: info.Size(), Modified: info.ModTime()}
+func (s shelf) info(file string, info fs.FileInfo) api.DocumentInfo {
+	return api.DocumentInfo{Name: s.nameOf(file), Size: info.Size(), Modified: info.ModTime()}
 }
 
-func (s shelf) list() (documents []wire.DocumentInfo, err error) {
-	documents = []wire.DocumentInfo{}
+func (s shelf) list() (documents []api.DocumentInfo, err error) {
+	documents = []api.DocumentInfo{}
 	err = fs.WalkDir(s.FS(), ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch hidden := file != "." && strings.HasPrefix(path.Base(file), "."); {
 		case len(documents) == maxListed:
@@ -112,18 +113,18 @@ func (s shelf) openPlain(name string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-func (s shelf) read(name string) (wire.Document, error) {
+func (s shelf) read(name string) (api.Document, error) {
 	name, err := s.fileOf(name)
 	if err != nil {
-		return wire.Document{}, err
+		return api.Document{}, err
 	}
 	file, info, err := s.openPlain(name)
 	if err != nil {
-		return wire.Document{}, err
+		return api.Document{}, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(store.TextReader(io.LimitReader(file, wire.MaxDocument)))
-	document := wire.Document{DocumentInfo: s.info(name, info), Partial: info.Size() > wire.MaxDocument, Binary: bytes.IndexByte(content, 0) >= 0}
+	content, err := io.ReadAll(store.TextReader(io.LimitReader(file, api.MaxDocument)))
+	document := api.Document{DocumentInfo: s.info(name, info), Partial: info.Size() > api.MaxDocument, Binary: bytes.IndexByte(content, 0) >= 0}
 	if document.Binary {
 		return document, err
 	}
@@ -156,14 +157,14 @@ func (s shelf) write(name string, content io.Reader) error {
 	return err
 }
 
-func (s shelf) search(text string) ([]wire.DocumentMatch, error) {
+func (s shelf) search(text string) ([]api.DocumentMatch, error) {
 	documents, err := s.list()
-	matches, text := []wire.DocumentMatch{}, strings.ToLower(text)
+	matches, text := []api.DocumentMatch{}, strings.ToLower(text)
 	for _, info := range documents {
 		document, _ := s.read(info.Name + s.suffix) // it may have gone since
 		for n, line := range strings.Split(info.Name+"\n"+document.Text, "\n") {
 			if strings.Contains(strings.ToLower(line), text) {
-				matches = append(matches, wire.DocumentMatch{Name: info.Name, Line: n, Text: wire.Shorten(strings.TrimSpace(line), 200)})
+				matches = append(matches, api.DocumentMatch{Name: info.Name, Line: n, Text: textfmt.Shorten(strings.TrimSpace(line), 200)})
 			}
 			if len(matches) == maxMatches {
 				return matches, err

@@ -13,15 +13,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // Roster is the agents, as a team needs them.
 type Roster interface {
 	// Members returns a project's agents.
-	Members(projectID string) []wire.Agent
+	Members(projectID string) []api.Agent
 	// Post queues a message behind a label, and returns its ID.
 	Post(agentID string, l Letter) (messageID string, err error)
 	// Waiting says what a message waits for, if it is still queued.

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/wire"
 )
 
 const shop = "shop"
@@ -22,12 +22,12 @@ type crew struct {
 	flagged []string
 }
 
-func (*crew) Members(string) []wire.Agent {
-	return []wire.Agent{member("alice"), member("bob"), member("carol")}
+func (*crew) Members(string) []api.Agent {
+	return []api.Agent{member("alice"), member("bob"), member("carol")}
 }
 
-func member(name string) wire.Agent {
-	return wire.Agent{ID: name, Name: name, ProjectID: shop, Guard: wire.GuardHook}
+func member(name string) api.Agent {
+	return api.Agent{ID: name, Name: name, ProjectID: shop, Guard: api.GuardHook}
 }
 
 func (c *crew) Post(agentID string, l Letter) (string, error) {
@@ -95,7 +95,7 @@ func TestNoNameLeadsOut(t *testing.T) {
 	team, _ := newTeam(t)
 	outside := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(outside, "secret.md"), []byte("secret"), 0o600))
-	for _, place := range []wire.Place{wire.Wiki, wire.Shared} {
+	for _, place := range []api.Place{api.Wiki, api.Shared} {
 		must(t, team.Write(shop, place, person, "first", "x"))
 		must(t, os.Symlink(outside, filepath.Join(team.Dir(shop, place), "link")))
 		for _, name := range []string{"../secret.md", outside + "/secret.md", "a/../../secret.md", "link/secret.md", ".hidden", "", "a\nb"} {
@@ -110,18 +110,18 @@ func TestNoNameLeadsOut(t *testing.T) {
 	if text, _ := os.ReadFile(filepath.Join(outside, "secret.md")); string(text) != "secret" {
 		t.Errorf("the file outside is now %q", text)
 	}
-	must(t, syscall.Mkfifo(filepath.Join(team.Dir(shop, wire.Shared), "pipe"), 0o600))
-	if _, err := team.Read(shop, wire.Shared, "pipe"); err == nil {
+	must(t, syscall.Mkfifo(filepath.Join(team.Dir(shop, api.Shared), "pipe"), 0o600))
+	if _, err := team.Read(shop, api.Shared, "pipe"); err == nil {
 		t.Error("a named pipe was read")
 	}
 }
 
 func TestAnOverwriteKeepsEachVersionAndItsAuthor(t *testing.T) {
 	team, _ := newTeam(t)
-	must(t, team.Write(shop, wire.Wiki, as("alice"), "api/auth", "one"))
-	must(t, os.WriteFile(filepath.Join(team.Dir(shop, wire.Wiki), "api", "auth.md"), []byte("two"), 0o600))
-	must(t, team.Write(shop, wire.Wiki, person, "api/auth.md", "three"))
-	versions, err := team.Versions(shop, wire.Wiki, "api/auth")
+	must(t, team.Write(shop, api.Wiki, as("alice"), "api/auth", "one"))
+	must(t, os.WriteFile(filepath.Join(team.Dir(shop, api.Wiki), "api", "auth.md"), []byte("two"), 0o600))
+	must(t, team.Write(shop, api.Wiki, person, "api/auth.md", "three"))
+	versions, err := team.Versions(shop, api.Wiki, "api/auth")
 	must(t, err)
 	var got []string
 	for _, v := range versions {
@@ -134,11 +134,11 @@ func TestAnOverwriteKeepsEachVersionAndItsAuthor(t *testing.T) {
 
 func TestActivityIsFilteredAndMarked(t *testing.T) {
 	team, _ := newTeam(t)
-	team.Record(shop, wire.ActivityStart, "alice", "started")
-	team.Record(shop, wire.ActivityReply, "bob", `Fixed "Ärger" <now>`)
+	team.Record(shop, api.ActivityStart, "alice", "started")
+	team.Record(shop, api.ActivityReply, "bob", `Fixed "Ärger" <now>`)
 	team.Left(time.Now().Add(time.Nanosecond))
-	team.Record(shop, wire.ActivityGate, "bob", "alice said so")
-	for want, q := range map[string]wire.ActivityQuery{
+	team.Record(shop, api.ActivityGate, "bob", "alice said so")
+	for want, q := range map[string]api.ActivityQuery{
 		"start": {Agent: "alice"}, "reply": {Text: `"ärger" <`}, "gate": {Limit: 1}, "reply gate": {Agent: "bob", Within: time.Hour},
 		"start reply": {Text: "ED", Within: time.Hour},
 	} {
@@ -152,7 +152,7 @@ func TestActivityIsFilteredAndMarked(t *testing.T) {
 			t.Errorf("%+v found %q, want %q", q, got, want)
 		}
 	}
-	projects := []wire.Project{{ID: shop}}
+	projects := []api.Project{{ID: shop}}
 	if got := team.Digest(projects); got != "While you were away: 1 gate." {
 		t.Errorf("the digest is %q", got)
 	}
@@ -167,7 +167,7 @@ func TestRunningOutOfWatchesWarnsOnce(t *testing.T) {
 	w.add, w.watched = func(string) error { return syscall.ENOSPC }, func() int { return 0 }
 	w.descend([]string{"."})
 	w.descend([]string{"."})
-	log, err := team.Activity(t.Context(), shop, wire.ActivityQuery{})
+	log, err := team.Activity(t.Context(), shop, api.ActivityQuery{})
 	must(t, err)
 	if len(log.Events) != 1 || !strings.Contains(log.Events[0].Text, "max_user_watches") {
 		t.Errorf("got %+v", log.Events)
@@ -177,9 +177,9 @@ func TestRunningOutOfWatchesWarnsOnce(t *testing.T) {
 func BenchmarkActivityOf100000Events(b *testing.B) {
 	team, _ := newTeam(b)
 	for n := range 100_000 {
-		team.Record(shop, wire.ActivityFile, fmt.Sprint("agent", n%10), fmt.Sprintf("changed internal/checkout/cart_%d.go, internal/checkout/cart_test.go", n))
+		team.Record(shop, api.ActivityFile, fmt.Sprint("agent", n%10), fmt.Sprintf("changed internal/checkout/cart_%d.go, internal/checkout/cart_test.go", n))
 	}
-	for name, q := range map[string]wire.ActivityQuery{
+	for name, q := range map[string]api.ActivityQuery{
 		"latest": {Limit: 500}, "rare text": {Limit: 500, Text: "cart_7."},
 		"rare text of today": {Limit: 500, Text: "cart_7.", Within: 24 * time.Hour},
 	} {

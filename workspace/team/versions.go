@@ -16,8 +16,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 )
 
 // onDisk is the author of a version that did not come through Conduit.
@@ -50,7 +51,7 @@ type history struct {
 }
 
 // history takes a document's name, which for a page has no .md.
-func (t *Team) history(projectID string, place wire.Place, name string) history {
+func (t *Team) history(projectID string, place api.Place, name string) history {
 	return history{
 		log:      t.state(projectID, string(place), fmt.Sprintf("%x.jsonl", sha256.Sum256([]byte(name)))),
 		contents: t.state(projectID, "versions"),
@@ -87,7 +88,7 @@ func (h history) text(v version) (text string, ok bool) {
 	if v.SHA256 == "" {
 		return v.Text, true
 	}
-	if v.Size > wire.MaxDocument {
+	if v.Size > api.MaxDocument {
 		return "", false
 	}
 	content, err := store.ReadText(h.file(v))
@@ -168,7 +169,7 @@ func (h history) install(s shelf, name string, next version) error {
 }
 
 // authorOf says who wrote the text that a document has now.
-func (h history) authorOf(document wire.Document) string {
+func (h history) authorOf(document api.Document) string {
 	latest, _ := h.newest(1) // the store reports a log that cannot be read
 	if len(latest) == 1 {
 		text, ok := h.text(latest[0])
@@ -180,15 +181,15 @@ func (h history) authorOf(document wire.Document) string {
 }
 
 // list returns every version, oldest first.
-func (h history) list() ([]wire.Version, error) {
+func (h history) list() ([]api.Version, error) {
 	versions, err := h.newest(0)
 	if err != nil {
 		return nil, err
 	}
-	listed := []wire.Version{}
+	listed := []api.Version{}
 	room := maxListedText
 	for i, v := range versions {
-		entry := wire.Version{Number: len(versions) - i, Time: v.Time, Author: v.Author, Size: cmp.Or(v.Size, int64(len(v.Text))), NoText: true}
+		entry := api.Version{Number: len(versions) - i, Time: v.Time, Author: v.Author, Size: cmp.Or(v.Size, int64(len(v.Text))), NoText: true}
 		if v.SHA256 != "" {
 			entry.File = h.file(v)
 		}
@@ -212,7 +213,7 @@ func (h history) numbered(number int) (version, error) {
 		return version{}, err
 	}
 	if number < 1 || number > len(versions) {
-		return version{}, fmt.Errorf("there is no version %d; it has %s", number, wire.Count(len(versions), "version"))
+		return version{}, fmt.Errorf("there is no version %d; it has %s", number, textfmt.Count(len(versions), "version"))
 	}
 	return versions[len(versions)-number], nil
 }

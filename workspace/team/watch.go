@@ -15,8 +15,9 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 )
 
 const (
@@ -166,9 +167,9 @@ func (w *watch) flush() {
 	slices.Sort(files)
 	switch files = slices.Compact(files); {
 	case len(files) > maxNamed:
-		w.team.Record(w.ProjectID, wire.ActivityFile, w.Owner, fmt.Sprintf("%d files changed: %s", len(files), wire.Some(files, maxNamed)))
+		w.team.Record(w.ProjectID, api.ActivityFile, w.Owner, fmt.Sprintf("%d files changed: %s", len(files), textfmt.Some(files, maxNamed)))
 	case len(files) > 0:
-		w.team.Record(w.ProjectID, wire.ActivityFile, w.Owner, "changed "+strings.Join(files, ", "))
+		w.team.Record(w.ProjectID, api.ActivityFile, w.Owner, "changed "+strings.Join(files, ", "))
 	}
 }
 
@@ -181,5 +182,5 @@ func (w *watch) warn(cause error) {
 	if errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EMFILE) {
 		why = "the system is out of inotify watches; raise fs.inotify.max_user_watches and max_user_instances"
 	}
-	w.team.Record(w.ProjectID, wire.ActivityWarning, "", fmt.Sprintf("Not every file change in %s will show: %s.", w.Dir, why))
+	w.team.Record(w.ProjectID, api.ActivityWarning, "", fmt.Sprintf("Not every file change in %s will show: %s.", w.Dir, why))
 }

@@ -4,20 +4,20 @@ import (
 	"fmt"
 	"strings"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // ReadWiki returns a page for a model to read; with no name, it lists them.
 func (t *Team) ReadWiki(projectID, page string) (string, error) {
-	return t.recite(projectID, wire.Wiki, page)
+	return t.recite(projectID, api.Wiki, page)
 }
 
 // ReadShared is ReadWiki for the shared folder.
 func (t *Team) ReadShared(projectID, path string) (string, error) {
-	return t.recite(projectID, wire.Shared, path)
+	return t.recite(projectID, api.Shared, path)
 }
 
-func (t *Team) recite(projectID string, place wire.Place, name string) (string, error) {
+func (t *Team) recite(projectID string, place api.Place, name string) (string, error) {
 	if name == "" {
 		listing, err := t.List(projectID, place)
 		return listingText(listing), err
@@ -26,7 +26,7 @@ func (t *Team) recite(projectID string, place wire.Place, name string) (string, 
 	return documentText(document), err
 }
 
-func listingText(listing wire.Listing) string {
+func listingText(listing api.Listing) string {
 	if len(listing.Documents) == 0 {
 		return "There is nothing here yet."
 	}
@@ -37,7 +37,7 @@ func listingText(listing wire.Listing) string {
 	return b.String()
 }
 
-func documentText(document wire.Document) string {
+func documentText(document api.Document) string {
 	switch {
 	case document.Binary:
 		return fmt.Sprintf("%s is a binary file of %d bytes.", document.Name, document.Size)
@@ -52,7 +52,7 @@ const maxBriefed = 30
 
 // Briefing is what a new agent is told of its team.
 func (t *Team) Briefing(projectID string, hasMCP bool) string {
-	listing, _ := t.List(projectID, wire.Wiki) // it can still ask
+	listing, _ := t.List(projectID, api.Wiki) // it can still ask
 	pages := "It has no pages yet."
 	if n := len(listing.Documents); n > 0 {
 		var names []string

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -22,7 +22,7 @@ const branchPrefix = "conduit/"
 
 // Request describes a worktree to make.
 type Request struct {
-	Project wire.Project
+	Project api.Project
 	// Dir is where the agent would have started without one.
 	Dir string
 	// Base defaults to what is checked out at Dir.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -26,42 +26,42 @@ const tooLarge = "over 1 MB, not shown"
 
 // Diff sets the files of the checkout that holds dir, untracked ones too, against
 // the commit base. With no base every file is new.
-func Diff(ctx context.Context, dir, base string) (wire.Diff, error) {
+func Diff(ctx context.Context, dir, base string) (api.Diff, error) {
 	if err := project.CheckDir(dir); err != nil {
-		return wire.Diff{}, err
+		return api.Diff{}, err
 	}
 	if project.Branch(dir) == "" {
-		return wire.Diff{}, fmt.Errorf("%s is not in a git repository, so there is nothing to compare it with", dir)
+		return api.Diff{}, fmt.Errorf("%s is not in a git repository, so there is nothing to compare it with", dir)
 	}
 	top, err := git.Repo{Dir: dir}.Top(ctx)
 	if err != nil {
-		return wire.Diff{}, err
+		return api.Diff{}, err
 	}
 	repo := git.Repo{Dir: top}
 	status, err := repo.Status(ctx)
 	if err != nil {
-		return wire.Diff{}, err
+		return api.Diff{}, err
 	}
 	listed := status.Untracked[:min(len(status.Untracked), maxUntracked)]
 	readable, unread := sortUntracked(top, listed)
 	files, err := compare(ctx, repo, base, readable)
 	if err != nil {
-		return wire.Diff{}, err
+		return api.Diff{}, err
 	}
 	files = append(files, unread...)
 	setStages(files, status)
-	slices.SortStableFunc(files, func(a, b wire.FileDiff) int { return strings.Compare(a.Path, b.Path) })
-	return wire.Diff{Dir: top, Base: base, Files: files, Unlisted: len(status.Untracked) - len(listed)}, nil
+	slices.SortStableFunc(files, func(a, b api.FileDiff) int { return strings.Compare(a.Path, b.Path) })
+	return api.Diff{Dir: top, Base: base, Files: files, Unlisted: len(status.Untracked) - len(listed)}, nil
 }
 
 // sortUntracked parts the files that git should read from those that are only named.
-func sortUntracked(top string, paths []string) (readable []string, unread []wire.FileDiff) {
+func sortUntracked(top string, paths []string) (readable []string, unread []api.FileDiff) {
 	for _, path := range paths {
 		switch {
 		case strings.HasSuffix(path, "/"):
-			unread = append(unread, wire.FileDiff{Path: path, Change: wire.FileAdded, Note: "a repository of its own"})
+			unread = append(unread, api.FileDiff{Path: path, Change: api.FileAdded, Note: "a repository of its own"})
 		case isLarge(top, path):
-			unread = append(unread, wire.FileDiff{Path: path, Change: wire.FileAdded, Note: tooLarge})
+			unread = append(unread, api.FileDiff{Path: path, Change: api.FileAdded, Note: tooLarge})
 		default:
 			readable = append(readable, path)
 		}
@@ -74,24 +74,24 @@ func isLarge(top, path string) bool {
 	return err == nil && info.Size() > maxFile
 }
 
-func setStages(files []wire.FileDiff, status git.Status) {
-	stages := map[string]wire.Stage{}
+func setStages(files []api.FileDiff, status git.Status) {
+	stages := map[string]api.Stage{}
 	for _, path := range status.Changed {
-		stages[path] = wire.Uncommitted
+		stages[path] = api.Uncommitted
 	}
 	for _, path := range status.Untracked {
-		stages[path] = wire.Untracked
+		stages[path] = api.Untracked
 	}
 	for i, f := range files {
 		if files[i].Stage = stages[f.Path]; files[i].Stage == "" {
-			files[i].Stage = wire.Committed
+			files[i].Stage = api.Committed
 		}
 	}
 }
 
 // compare runs one diff, on a copy of the index to which the untracked files are
 // added, so that a file that was moved without git is seen as renamed.
-func compare(ctx context.Context, repo git.Repo, base string, untracked []string) ([]wire.FileDiff, error) {
+func compare(ctx context.Context, repo git.Repo, base string, untracked []string) ([]api.FileDiff, error) {
 	scratch, err := os.MkdirTemp("", "conduit-diff-")
 	if err != nil {
 		return nil, err

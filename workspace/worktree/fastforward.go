@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"conduit/internal/git"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/project"
 )
 
@@ -191,7 +191,7 @@ func (m Manager) takeBack(ctx context.Context, move branchMove) error {
 		err = repo.Do(ctx, "checkout-index", "--index", "-z", "--stdin")
 	}
 	if len(edited) > 0 {
-		err = errors.Join(err, fmt.Errorf("the merge is taken back, but for what was edited meanwhile in %s: %s", repo.Dir, wire.Some(edited, 5)))
+		err = errors.Join(err, fmt.Errorf("the merge is taken back, but for what was edited meanwhile in %s: %s", repo.Dir, textfmt.Some(edited, 5)))
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"conduit/internal/git"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/history"
 	"conduit/workspace/project"
 )
@@ -55,7 +55,7 @@ func (t Tree) inventory(ctx context.Context) (inventory, error) {
 	}
 	name := "what was staged"
 	if len(lone) > 0 {
-		name = wire.Count(len(lone), "commit") + " on no other branch"
+		name = textfmt.Count(len(lone), "commit") + " on no other branch"
 		inv.names = slices.Insert(inv.names, 0, name)
 	}
 	if objects := slices.Concat(lone, staged); len(objects) > 0 {
@@ -166,7 +166,7 @@ func (inv inventory) plan(dir string) (history.Plan, error) {
 			return fs.SkipDir
 		case leftOut[path] || info.Mode()&unsavable != 0:
 		case len(plan.Files) > history.MaxFiles:
-			return fmt.Errorf("it is over the limit of %s files", wire.Thousands(history.MaxFiles))
+			return fmt.Errorf("it is over the limit of %s files", textfmt.Thousands(history.MaxFiles))
 		default:
 			plan.Files = append(plan.Files, history.File{Path: path, Info: info})
 		}

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -21,7 +21,7 @@ import (
 type Manager struct {
 	Paths store.Paths
 	// Env is the caller's. Whatever changes a repository runs with it.
-	Env      wire.Env
+	Env      api.Env
 	Agents   Agents
 	Projects *project.List
 

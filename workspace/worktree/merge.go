@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
+	"conduit/internal/textfmt"
 	"conduit/workspace/project"
 )
 
@@ -20,50 +21,50 @@ type Conflict struct {
 }
 
 func (c *Conflict) Error() string {
-	return fmt.Sprintf("it conflicts with %s in %s, so %[1]s is untouched", c.Into, wire.Some(c.Files, 5))
+	return fmt.Sprintf("it conflicts with %s in %s, so %[1]s is untouched", c.Into, textfmt.Some(c.Files, 5))
 }
 
 // Request is the message that asks an agent to resolve the conflict.
 func (c *Conflict) Request() string {
 	return fmt.Sprintf("Your branch cannot be merged into %s: there are conflicts in %s. "+
-		"Merge %[1]s into your branch, resolve them and commit. Leave %[1]s itself as it is.", c.Into, wire.Some(c.Files, 50))
+		"Merge %[1]s into your branch, resolve them and commit. Leave %[1]s itself as it is.", c.Into, textfmt.Some(c.Files, 50))
 }
 
 // Merge puts what the worktree has checked out on a branch, which becomes its
 // target. If they conflict the error is a *Conflict.
-func (m Manager) Merge(ctx context.Context, t Tree, request wire.Merge) (wire.Merged, error) {
+func (m Manager) Merge(ctx context.Context, t Tree, request api.Merge) (api.Merged, error) {
 	m, unlock, err := m.lock(t.Repo)
 	if err != nil {
-		return wire.Merged{}, err
+		return api.Merged{}, err
 	}
 	defer unlock()
 	t, err = m.reload(t)
 	if err != nil {
-		return wire.Merged{}, err
+		return api.Merged{}, err
 	}
 	move, err := m.prepareMerge(ctx, t, request)
 	if err != nil {
-		return wire.Merged{}, errors.Join(err, m.finish(t))
+		return api.Merged{}, errors.Join(err, m.finish(t))
 	}
 	t.Pending = pending{Step: stepMerge, Since: time.Now(), Move: move}
 	if err := m.save(t); err != nil {
-		return wire.Merged{}, err
+		return api.Merged{}, err
 	}
 	ctx = context.WithoutCancel(ctx)
 	failure := m.fastForward(ctx, t)
 	arrived, err := m.settleMerge(ctx, t)
 	if arrived {
-		return wire.Merged{Into: move.Branch, Commit: move.To}, err
+		return api.Merged{Into: move.Branch, Commit: move.To}, err
 	}
 	if failure == nil {
 		failure = fmt.Errorf("%s did not get the work, since %s left that branch meanwhile", move.Branch, move.Checkout)
 	}
-	return wire.Merged{}, errors.Join(failure, err)
+	return api.Merged{}, errors.Join(failure, err)
 }
 
 // prepareMerge makes the commit that the target is to move to, and leaves the target
 // as it is.
-func (m Manager) prepareMerge(ctx context.Context, t Tree, request wire.Merge) (branchMove, error) {
+func (m Manager) prepareMerge(ctx context.Context, t Tree, request api.Merge) (branchMove, error) {
 	merging := t
 	merging.Target = cmp.Or(request.Into, t.Target)
 	if _, err := m.openTarget(ctx, merging); err != nil {
@@ -113,7 +114,7 @@ func (t Tree) checkMergeable(ctx context.Context) error {
 	behind, err := t.countCommits(ctx, append(t.settled(ctx), "HEAD"))
 	if err == nil && behind > 0 {
 		err = fmt.Errorf("the worktree has left %s, and what it has checked out lacks %s of its work; switch back to that branch, or delete it",
-			t.Branch, wire.Count(behind, "commit"))
+			t.Branch, textfmt.Count(behind, "commit"))
 	}
 	return err
 }
@@ -142,7 +143,7 @@ func (m Manager) openTarget(ctx context.Context, t Tree) (target, error) {
 	to.checkout = dir
 	status, err := m.git(dir).Status(ctx)
 	if err == nil && len(status.Changed) > 0 {
-		err = fmt.Errorf("%s has uncommitted changes (%s in %s); commit or stash them first", to.branch, wire.Some(status.Changed, 5), dir)
+		err = fmt.Errorf("%s has uncommitted changes (%s in %s); commit or stash them first", to.branch, textfmt.Some(status.Changed, 5), dir)
 	}
 	return to, err
 }
@@ -161,16 +162,16 @@ func (m Manager) checkoutOf(ctx context.Context, t Tree, branch string) (string,
 }
 
 // commitWork returns the commit that has all of the worktree's work.
-func (m Manager) commitWork(ctx context.Context, t Tree, request wire.Merge) (string, error) {
+func (m Manager) commitWork(ctx context.Context, t Tree, request api.Merge) (string, error) {
 	repo := m.git(t.Dir)
 	status, err := repo.Status(ctx)
 	switch {
 	case err != nil:
 		return "", err
 	case len(status.Conflicted) > 0:
-		return "", fmt.Errorf("the conflicts in %s are not resolved yet; let the agent finish", wire.Some(status.Conflicted, 5))
+		return "", fmt.Errorf("the conflicts in %s are not resolved yet; let the agent finish", textfmt.Some(status.Conflicted, 5))
 	case status.Count() > 0 && !request.Commit:
-		return "", fmt.Errorf("%s holds %s; have the agent commit, or merge with --commit", t.Dir, wire.Count(status.Count(), "uncommitted file"))
+		return "", fmt.Errorf("%s holds %s; have the agent commit, or merge with --commit", t.Dir, textfmt.Count(status.Count(), "uncommitted file"))
 	case status.Count() > 0:
 		t.Pending = pending{Step: stepCommit, Since: time.Now()}
 		if err := m.save(t); err != nil {
@@ -187,7 +188,7 @@ func (m Manager) commitWork(ctx context.Context, t Tree, request wire.Merge) (st
 }
 
 // combine makes the merge or squash commit, in the object store alone.
-func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, request wire.Merge) (string, error) {
+func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, request api.Merge) (string, error) {
 	const conflicted, badUsage = 1, 129
 	out, err := repo.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", to.commit, tip)
 	switch {

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"sync"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // parseDiff reads the output of `git diff -z --raw --numstat --patch`: three lists of
 // the same files in one order. Names come from the first, where they are not quoted.
 // If the output was cut, the files that are not whole are left without hunks.
-func parseDiff(out string, cut bool, isLarge func(path string) bool) ([]wire.FileDiff, error) {
-	files := []wire.FileDiff{}
+func parseDiff(out string, cut bool, isLarge func(path string) bool) ([]api.FileDiff, error) {
+	files := []api.FileDiff{}
 	listing, patch, whole := strings.Cut(out, "\x00\x00")
 	if cut && !whole {
 		return nil, errors.New("too many files have changed to list them; look with `git status`")
@@ -48,16 +48,16 @@ func parseDiff(out string, cut bool, isLarge func(path string) bool) ([]wire.Fil
 }
 
 // readRaw reads ":OLDMODE NEWMODE OLDHASH NEWHASH STATUS" and the paths after it.
-func readRaw(next func() string) wire.FileDiff {
+func readRaw(next func() string) api.FileDiff {
 	words := strings.Fields(next()[1:])
-	f := wire.FileDiff{Path: next(), Change: wire.FileModified}
+	f := api.FileDiff{Path: next(), Change: api.FileModified}
 	switch words[4][0] {
 	case 'A':
-		f.Change = wire.FileAdded
+		f.Change = api.FileAdded
 	case 'D':
-		f.Change = wire.FileDeleted
+		f.Change = api.FileDeleted
 	case 'R':
-		f.Change, f.From, f.Path = wire.FileRenamed, f.Path, next()
+		f.Change, f.From, f.Path = api.FileRenamed, f.Path, next()
 	}
 	const link = "120000"
 	switch before, after := words[0], words[1]; {
@@ -70,7 +70,7 @@ func readRaw(next func() string) wire.FileDiff {
 }
 
 // readCounts reads "ADDED\tREMOVED\tPATH". For a rename PATH is empty, and two follow.
-func readCounts(f *wire.FileDiff, next func() string) (binary bool) {
+func readCounts(f *api.FileDiff, next func() string) (binary bool) {
 	added, rest, _ := strings.Cut(next(), "\t")
 	removed, path, _ := strings.Cut(rest, "\t")
 	if path == "" {
@@ -85,9 +85,9 @@ func readCounts(f *wire.FileDiff, next func() string) (binary bool) {
 var hunkHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`) })
 
 // splitPatch returns each file's hunks.
-func splitPatch(patch string) (files [][]wire.Hunk) {
+func splitPatch(patch string) (files [][]api.Hunk) {
 	var header string
-	var hunk *wire.Hunk
+	var hunk *api.Hunk
 	for line := range strings.SplitSeq(patch, "\n") {
 		switch cmp.Or(line, "\n")[0] {
 		case ' ', '+', '-', '\\':
@@ -97,7 +97,7 @@ func splitPatch(patch string) (files [][]wire.Hunk) {
 		case '@':
 			if starts := hunkHeader().FindStringSubmatch(line); starts != nil {
 				hunks := &files[len(files)-1]
-				*hunks = append(*hunks, wire.Hunk{Header: line})
+				*hunks = append(*hunks, api.Hunk{Header: line})
 				hunk = &(*hunks)[len(*hunks)-1]
 				hunk.Old, _ = strconv.Atoi(starts[1])
 				hunk.New, _ = strconv.Atoi(starts[2])

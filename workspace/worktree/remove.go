@@ -11,14 +11,15 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/store"
-	"conduit/wire"
 	"conduit/workspace/history"
 	"conduit/workspace/project"
 )
 
 // CheckRemoval says what Remove would do, and fails if it would refuse.
-func (m Manager) CheckRemoval(ctx context.Context, t Tree, discard bool) (wire.RemovalReport, error) {
+func (m Manager) CheckRemoval(ctx context.Context, t Tree, discard bool) (api.RemovalReport, error) {
 	inv, err := m.checkRemoval(ctx, t, discard)
 	return inv.report(t), err
 }
@@ -61,39 +62,39 @@ func (t Tree) isLocked() bool {
 }
 
 func (inv inventory) cannotSave(t Tree, cause error) error {
-	return fmt.Errorf("what only %s holds cannot be saved (%w); move or delete what you can of it: %s", t.Dir, cause, wire.Some(inv.names, 8))
+	return fmt.Errorf("what only %s holds cannot be saved (%w); move or delete what you can of it: %s", t.Dir, cause, textfmt.Some(inv.names, 8))
 }
 
-func (inv inventory) report(t Tree) wire.RemovalReport {
-	return wire.RemovalReport{Dir: t.Dir, Branch: t.Branch, Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.MaxAge / (24 * time.Hour))}
+func (inv inventory) report(t Tree) api.RemovalReport {
+	return api.RemovalReport{Dir: t.Dir, Branch: t.Branch, Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.MaxAge / (24 * time.Hour))}
 }
 
 // Remove deletes a checkout and its branch, and forgets its agents. It first saves all
 // that Restore needs. Unless told to discard it, it refuses a worktree that holds work.
 // The report has an UndoID if the worktree is gone, even when there is an error.
-func (m Manager) Remove(ctx context.Context, t Tree, discard bool) (wire.RemovalReport, error) {
+func (m Manager) Remove(ctx context.Context, t Tree, discard bool) (api.RemovalReport, error) {
 	m, unlock, err := m.lock(t.Repo)
 	if err != nil {
-		return wire.RemovalReport{}, err
+		return api.RemovalReport{}, err
 	}
 	defer unlock()
 	t, err = m.reload(t)
 	if err != nil {
-		return wire.RemovalReport{}, err
+		return api.RemovalReport{}, err
 	}
 	return m.remove(context.WithoutCancel(ctx), t, discard)
 }
 
-func (m Manager) remove(ctx context.Context, t Tree, discard bool) (wire.RemovalReport, error) {
+func (m Manager) remove(ctx context.Context, t Tree, discard bool) (api.RemovalReport, error) {
 	inv, err := m.checkRemoval(ctx, t, discard)
 	if err != nil {
-		return wire.RemovalReport{}, err
+		return api.RemovalReport{}, err
 	}
 	tip, _ := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
 	id := filepath.Base(t.Dir) + "-" + strings.ToLower(rand.Text()[:5])
 	t.Pending = pending{Step: stepSave, Since: time.Now(), CopyID: id, GitDir: inv.gitDir, Tip: tip}
 	if err := m.save(t); err != nil {
-		return wire.RemovalReport{}, err
+		return api.RemovalReport{}, err
 	}
 	err = m.saveCopy(ctx, t, inv, discard)
 	if err == nil {
@@ -101,7 +102,7 @@ func (m Manager) remove(ctx context.Context, t Tree, discard bool) (wire.Removal
 		err = m.save(t)
 	}
 	if err != nil {
-		return wire.RemovalReport{}, errors.Join(inv.cannotSave(t, err), m.cancelRemoval(t))
+		return api.RemovalReport{}, errors.Join(inv.cannotSave(t, err), m.cancelRemoval(t))
 	}
 	report := inv.report(t)
 	report.UndoID = id
@@ -140,9 +141,9 @@ func (m Manager) saveCopy(ctx context.Context, t Tree, inv inventory, discard bo
 	}
 	home, known := m.Projects.At(t.Repo)
 	if !known {
-		home = wire.Project{ID: project.IDOf(t.Repo), Name: project.NameOf(t.Repo)}
+		home = api.Project{ID: project.IDOf(t.Repo), Name: project.NameOf(t.Repo)}
 	}
-	saved, err := history.In(m.Paths).Save(ctx, plan, wire.Saved{
+	saved, err := history.In(m.Paths).Save(ctx, plan, api.Saved{
 		ID: t.Pending.CopyID, Agent: filepath.Base(t.Dir), Project: home.Name, ProjectID: home.ID,
 		Command: command, Dir: t.Dir, Worktree: t.Dir,
 	})

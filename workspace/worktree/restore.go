@@ -7,55 +7,55 @@ import (
 	"os"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
 	"conduit/workspace/history"
 	"conduit/workspace/project"
 )
 
 // Restore brings back a removed worktree with its branch, whole or not at all.
-func (m Manager) Restore(ctx context.Context, id string) (wire.Restored, error) {
+func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
 	saved, about, err := history.In(m.Paths).Find(id)
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	record, err := recordIn(saved).Load()
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	t := record.Tree
 	if t.Dir == "" {
-		return wire.Restored{}, fmt.Errorf("the record of the worktree is missing from %s", saved)
+		return api.Restored{}, fmt.Errorf("the record of the worktree is missing from %s", saved)
 	}
 	m, unlock, err := m.lock(t.Repo)
 	if err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	defer unlock()
 
 	tip, branchExists := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
 	switch {
 	case project.CommonDir(t.Repo) == "":
-		return wire.Restored{}, fmt.Errorf("the repository %s is gone; put it back first", t.Repo)
+		return api.Restored{}, fmt.Errorf("the repository %s is gone; put it back first", t.Repo)
 	case exists(t.Dir):
-		return wire.Restored{}, fmt.Errorf("%s exists, so nothing was restored; remove it first", t.Dir)
+		return api.Restored{}, fmt.Errorf("%s exists, so nothing was restored; remove it first", t.Dir)
 	case exists(t.Pending.GitDir):
-		return wire.Restored{}, fmt.Errorf("another worktree uses %s, so nothing was restored; remove it first, or see `git worktree prune`", t.Pending.GitDir)
+		return api.Restored{}, fmt.Errorf("another worktree uses %s, so nothing was restored; remove it first, or see `git worktree prune`", t.Pending.GitDir)
 	case branchExists && tip != t.Pending.Tip:
-		return wire.Restored{}, fmt.Errorf("a newer branch is named %s, so nothing was restored; rename it first", t.Branch)
+		return api.Restored{}, fmt.Errorf("a newer branch is named %s, so nothing was restored; rename it first", t.Branch)
 	case branchExists:
 		t.Pending.Tip = "" // it is neither to be made, nor deleted on a failure
 	}
 	t.Pending.Step = stepRestore
 	t.Pending.Since = time.Now()
 	if err := m.save(t); err != nil {
-		return wire.Restored{}, err
+		return api.Restored{}, err
 	}
 	if err := m.rebuild(ctx, t, record.Committed); err != nil {
-		return wire.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.aside()))
+		return api.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.aside()))
 	}
 	note := fmt.Sprintf("restored the worktree %s and the branch %s; `conduit new KIND --dir DIRECTORY` starts an agent there", t.Dir, t.Branch)
-	restored := wire.Restored{From: about, Skipped: []wire.Skipped{}, Notes: []string{note}}
+	restored := api.Restored{From: about, Skipped: []api.Skipped{}, Notes: []string{note}}
 	return restored, errors.Join(m.finish(t), saved.MarkUndone())
 }
 

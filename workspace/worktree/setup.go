@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/store"
-	"conduit/wire"
+	"conduit/store/config"
 	"conduit/workspace/project"
 )
 
@@ -25,7 +25,7 @@ type setup struct {
 }
 
 // readSetup returns an empty setup for settings that are not trusted, and says so.
-func (m Manager) readSetup(p wire.Project) (_ setup, skipped []string, _ error) {
+func (m Manager) readSetup(p api.Project) (_ setup, skipped []string, _ error) {
 	file, err := project.TrustIn(m.Paths).Read(p, project.SettingsFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -39,7 +39,7 @@ func (m Manager) readSetup(p wire.Project) (_ setup, skipped []string, _ error) 
 		Worktree setup `toml:"worktree"`
 	}
 	path := project.FilePath(p, file.Name)
-	if err := store.DecodeTOML(path, []byte(file.Text), &settings); err != nil {
+	if err := config.DecodeTOML(path, []byte(file.Text), &settings); err != nil {
 		return setup{}, nil, err
 	}
 	for _, glob := range settings.Worktree.Copy {

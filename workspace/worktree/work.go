@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/wire"
 	"conduit/workspace/project"
 )
 
@@ -36,31 +36,31 @@ func (t Tree) Fork(ctx context.Context) string {
 }
 
 // Work returns what the worktree and its branch have, and the target lacks.
-func (t Tree) Work(ctx context.Context) (wire.Work, error) {
+func (t Tree) Work(ctx context.Context) (api.Work, error) {
 	gitDir := project.GitDir(t.Dir)
 	if gitDir == "" {
-		return wire.Work{}, fmt.Errorf("%s is no longer a git checkout", t.Dir)
+		return api.Work{}, fmt.Errorf("%s is no longer a git checkout", t.Dir)
 	}
 	status, err := git.Repo{Dir: t.Dir}.Status(ctx)
 	if err != nil {
-		return wire.Work{}, err
+		return api.Work{}, err
 	}
 	nested, err := nestedWork(ctx, t.Dir, project.MainCheckout(t.Repo), t.Base, status)
 	if err != nil {
-		return wire.Work{}, err
+		return api.Work{}, err
 	}
 	// If the branch that it started from has since been deleted or reset, the worktree
 	// may be the last to hold those commits, which makes them work too.
 	lone, held, err := t.loneCommits(ctx, []string{t.Base})
 	if err != nil {
-		return wire.Work{}, err
+		return api.Work{}, err
 	}
 	merged := t.settled(ctx)
 	if len(lone) > 0 {
 		merged = slices.Concat(held, merged[1:])
 	}
 	unmerged, err := t.countCommits(ctx, merged)
-	return wire.Work{Unmerged: unmerged, Uncommitted: status.Count(), Nested: nested, Unfinished: git.Unfinished(gitDir)}, err
+	return api.Work{Unmerged: unmerged, Uncommitted: status.Count(), Nested: nested, Unfinished: git.Unfinished(gitDir)}, err
 }
 
 // countCommits counts the worktree's commits that are not in the history of others.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 // object is JSON as the providers' documents show it, so that it shares no type,
@@ -38,10 +38,10 @@ func (a answer) write(r Request) {
 	case a.Status != 0:
 		refuse(a.w, a.Reply)
 	case r.Stream && !a.Whole:
-		map[string]func(){store.Bedrock: a.streamConverse, store.Anthropic: a.streamMessage, store.OpenAI: a.streamCompletion}[r.Kind]()
+		map[string]func(){config.Bedrock: a.streamConverse, config.Anthropic: a.streamMessage, config.OpenAI: a.streamCompletion}[r.Kind]()
 	default:
 		a.w.Header().Set("Content-Type", "application/json")
-		_, _ = a.w.Write(encode(map[string]func() object{store.Bedrock: a.converse, store.Anthropic: a.message, store.OpenAI: a.completion}[r.Kind]()))
+		_, _ = a.w.Write(encode(map[string]func() object{config.Bedrock: a.converse, config.Anthropic: a.message, config.OpenAI: a.completion}[r.Kind]()))
 	}
 }
 

@@ -4,7 +4,7 @@
 //
 //	model := llmtest.New(t)
 //	model.Script(llmtest.Use("list_agents", `{}`), llmtest.Say("All is well."))
-//	client := model.Client(t, store.Anthropic)
+//	client := model.Client(t, config.Anthropic)
 //
 // A test of the binary writes model.Config(kind) into config.toml instead, and for
 // Bedrock also sets model.Env().
@@ -22,6 +22,7 @@ import (
 
 	"conduit/internal/llm"
 	"conduit/store"
+	"conduit/store/config"
 )
 
 // What every reply says that it used.
@@ -126,7 +127,7 @@ func (s *Server) Client(tb testing.TB, kind string, models ...string) *llm.Clien
 	if err := store.WriteFile(paths.ConfigFile(), []byte(s.Config(kind, models...))); err != nil {
 		tb.Fatal(err)
 	}
-	return llm.New(paths, s.Env(), nil)
+	return llm.New(config.NewLoader(paths), s.Env(), nil)
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 // Request is what a model was asked, in no dialect.
@@ -80,12 +80,12 @@ func parse(r *http.Request, data []byte) (Request, error) {
 	request := Request{Model: body.Model, Stream: body.Stream, System: body.System.text(), Header: r.Header, Body: string(data)}
 	switch path := r.URL.Path; {
 	case strings.HasPrefix(path, "/model/"):
-		request.Kind, request.Stream = store.Bedrock, strings.HasSuffix(path, "/converse-stream")
+		request.Kind, request.Stream = config.Bedrock, strings.HasSuffix(path, "/converse-stream")
 		request.Model = path[len("/model/"):strings.LastIndex(path, "/")]
 	case path == "/v1/messages":
-		request.Kind = store.Anthropic
+		request.Kind = config.Anthropic
 	case strings.HasSuffix(path, "/chat/completions"):
-		request.Kind = store.OpenAI
+		request.Kind = config.OpenAI
 	default:
 		return request, errors.New("no dialect has the path " + path)
 	}

@@ -12,7 +12,8 @@ import (
 	"strings"
 
 	"conduit/gate"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 )
 
 // maxListed is how many gates or agents a listener is told of at once.
@@ -20,8 +21,8 @@ const maxListed = 5
 
 // Router is all that a transcript can reach.
 type Router struct {
-	Agents func() []wire.Agent
-	Gates  func() []wire.Gate
+	Agents func() []api.Agent
+	Gates  func() []api.Gate
 	Reject func(ctx context.Context, id, reason string) error
 	Ask    func(ctx context.Context, question string) (string, error)
 
@@ -60,13 +61,13 @@ func namesGate(words []string) bool {
 
 func (r *Router) status() string {
 	agents := r.Agents()
-	lines := listed(agents, func(a wire.Agent) string { return fmt.Sprintf("%s is %s.", a.Name, a.State) })
-	return strings.Join(slices.Concat([]string{wire.Count(len(agents), "agent") + "."}, lines, []string{Waiting(r.Gates())}), " ")
+	lines := listed(agents, func(a api.Agent) string { return fmt.Sprintf("%s is %s.", a.Name, a.State) })
+	return strings.Join(slices.Concat([]string{textfmt.Count(len(agents), "agent") + "."}, lines, []string{Waiting(r.Gates())}), " ")
 }
 
 // Waiting says which gates wait, and none of their text.
-func Waiting(gates []wire.Gate) string {
-	lines := listed(gates, func(g wire.Gate) string {
+func Waiting(gates []api.Gate) string {
+	lines := listed(gates, func(g api.Gate) string {
 		return fmt.Sprintf("Gate %s is waiting, for %s.", g.ID, cmp.Or(g.Agent, g.Project, "a proposal"))
 	})
 	return cmp.Or(strings.Join(lines, " "), "Nothing needs you.")
@@ -84,7 +85,7 @@ func listed[T any](items []T, line func(T) string) (lines []string) {
 
 // onGate acts on the gate that words number, or else the last one read out, or else
 // the only one. It never guesses between several.
-func (r *Router) onGate(words []string, act func(wire.Gate) string) string {
+func (r *Router) onGate(words []string, act func(api.Gate) string) string {
 	open, id := r.Gates(), ""
 	for i, word := range words[1:] {
 		if number, ok := gate.SpokenNumber(word); ok && words[i] != "this" && words[i] != "that" {
@@ -94,7 +95,7 @@ func (r *Router) onGate(words []string, act func(wire.Gate) string) string {
 			id = number
 		}
 	}
-	at := slices.IndexFunc(open, func(g wire.Gate) bool { return g.ID == cmp.Or(id, r.topic) })
+	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == cmp.Or(id, r.topic) })
 	switch {
 	case at >= 0:
 		return act(open[at])
@@ -108,7 +109,7 @@ func (r *Router) onGate(words []string, act func(wire.Gate) string) string {
 	return Waiting(open)
 }
 
-func (r *Router) read(g wire.Gate) string {
+func (r *Router) read(g api.Gate) string {
 	r.topic = g.ID
 	script, err := gate.Script(g)
 	if err != nil {
@@ -118,7 +119,7 @@ func (r *Router) read(g wire.Gate) string {
 }
 
 // Introduce says whose a gate is and what is at stake, to come before its script.
-func Introduce(g wire.Gate) string {
+func Introduce(g api.Gate) string {
 	whose := g.Agent
 	if g.Project != "" {
 		whose = strings.TrimPrefix(whose+", in "+g.Project, ", ")
@@ -126,7 +127,7 @@ func Introduce(g wire.Gate) string {
 	var b strings.Builder
 	for _, part := range []string{whose, g.Reason, g.Preview} {
 		if part, _, _ = strings.Cut(part, "\n"); part != "" {
-			fmt.Fprintf(&b, "%.200s. ", strings.TrimRight(wire.Visible(part), ". "))
+			fmt.Fprintf(&b, "%.200s. ", strings.TrimRight(textfmt.Visible(part), ". "))
 		}
 	}
 	return b.String()
@@ -135,7 +136,7 @@ func Introduce(g wire.Gate) string {
 // reject takes what follows the gate's name for the reason.
 func (r *Router) reject(ctx context.Context, words []string) string {
 	end := 1 + nameLength(words[1:])
-	return r.onGate(words[:end], func(g wire.Gate) string {
+	return r.onGate(words[:end], func(g api.Gate) string {
 		if err := r.Reject(ctx, g.ID, strings.Join(words[end:], " ")); err != nil {
 			return err.Error()
 		}

@@ -11,15 +11,15 @@ import (
 	"strings"
 	"testing"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 func TestRoutes(t *testing.T) {
 	var did string
 	r := Router{
-		Agents: func() []wire.Agent { return []wire.Agent{{Name: "alice", State: wire.Exited}} },
-		Gates: func() []wire.Gate {
-			return []wire.Gate{{ID: "1", Agent: "alice", Text: "rm a"}, {ID: "2", Agent: "bob", Text: "rm b"}}
+		Agents: func() []api.Agent { return []api.Agent{{Name: "alice", State: api.Exited}} },
+		Gates: func() []api.Gate {
+			return []api.Gate{{ID: "1", Agent: "alice", Text: "rm a"}, {ID: "2", Agent: "bob", Text: "rm b"}}
 		},
 		Reject: func(_ context.Context, id, reason string) error { did = "reject " + id + " " + reason; return nil },
 		Ask:    func(_ context.Context, question string) (string, error) { did = "ask"; return "Re: " + question, nil },
@@ -48,7 +48,7 @@ func TestRoutes(t *testing.T) {
 }
 
 func TestAGateIsIntroducedByWhatIsKnownOfIt(t *testing.T) {
-	for want, g := range map[string]wire.Gate{
+	for want, g := range map[string]api.Gate{
 		"alice, in shop. It deletes. ": {Agent: "alice", Project: "shop", Reason: "It deletes."},
 		"in shop. ":                    {Project: "shop"},
 		"It is new. ":                  {Reason: "It is new."},

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const (
@@ -50,7 +50,7 @@ func (c *composer) opening(setup Setup) [][]byte {
 	for _, t := range setup.Tools {
 		tools = append(tools, object{"toolSpec": object{"name": t.Name, "description": t.Description, "inputSchema": object{"json": string(t.Schema)}}})
 	}
-	replies := audioFormat(wire.VoiceOutRate)
+	replies := audioFormat(api.VoiceOutRate)
 	replies["voiceId"] = setup.Voice
 	events := [][]byte{
 		event("sessionStart", object{
@@ -71,7 +71,7 @@ func (c *composer) opening(setup Setup) [][]byte {
 		events = append(events, c.text(role, m.Text, false)...)
 	}
 	return append(events, inBlock("contentStart", microphone, object{
-		"type": "AUDIO", "role": "USER", "interactive": true, "audioInputConfiguration": audioFormat(wire.VoiceInRate),
+		"type": "AUDIO", "role": "USER", "interactive": true, "audioInputConfiguration": audioFormat(api.VoiceInRate),
 	}))
 }
 

@@ -12,13 +12,13 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
-	"conduit/wire"
 )
 
 const (
 	frameTime  = 32 * time.Millisecond
-	frameBytes = 2 * wire.VoiceInRate * 32 / 1000
+	frameBytes = 2 * api.VoiceInRate * 32 / 1000
 	maxQueued  = 4096
 	// closeWithin is how long the service is given to take its leave.
 	closeWithin = 500 * time.Millisecond

@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/wire"
 )
 
 // Mouth is the client's side of a session.
 type Mouth interface {
 	Hear(pcm []byte)
 	EndUtterance()
-	Played(wire.Played)
+	Played(api.Played)
 }
 
 // Person plays a client, and the person at it.
@@ -26,7 +26,7 @@ type Person struct {
 	changed broadcast.Signal
 
 	mu     sync.Mutex
-	events []wire.VoiceEvent
+	events []api.VoiceEvent
 	// read is how many events have been waited for.
 	read int
 }
@@ -46,7 +46,7 @@ func NewPerson(tb testing.TB) *Person {
 }
 
 // Tell gives the person an event.
-func (p *Person) Tell(e wire.VoiceEvent) {
+func (p *Person) Tell(e api.VoiceEvent) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.events = append(p.events, e)
@@ -54,14 +54,14 @@ func (p *Person) Tell(e wire.VoiceEvent) {
 }
 
 // Events is all that they have been told.
-func (p *Person) Events() []wire.VoiceEvent {
+func (p *Person) Events() []api.VoiceEvent {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.events)
 }
 
 // Await returns the next event that matches, and passes over those before it.
-func (p *Person) Await(what string, match func(wire.VoiceEvent) bool) wire.VoiceEvent {
+func (p *Person) Await(what string, match func(api.VoiceEvent) bool) api.VoiceEvent {
 	p.tb.Helper()
 	for late := time.After(time.Minute); ; {
 		changed := p.changed.Next()
@@ -79,15 +79,15 @@ func (p *Person) Await(what string, match func(wire.VoiceEvent) bool) wire.Voice
 }
 
 // AwaitState waits for the session to enter a state.
-func (p *Person) AwaitState(state wire.VoiceState) wire.VoiceEvent {
+func (p *Person) AwaitState(state api.VoiceState) api.VoiceEvent {
 	p.tb.Helper()
-	return p.Await(string(state), func(e wire.VoiceEvent) bool { return e.State == state })
+	return p.Await(string(state), func(e api.VoiceEvent) bool { return e.State == state })
 }
 
 // AwaitFault waits for the next fault, which must have all the parts.
 func (p *Person) AwaitFault(parts ...string) {
 	p.tb.Helper()
-	p.expect(p.Await("a fault", func(e wire.VoiceEvent) bool { return e.Fault != "" }).Fault, parts)
+	p.expect(p.Await("a fault", func(e api.VoiceEvent) bool { return e.Fault != "" }).Fault, parts)
 }
 
 // Utter sends a phrase at the pace of speech, and leaves the utterance open.
@@ -112,7 +112,7 @@ func (p *Person) Say(phrase Phrase) {
 func (p *Person) Receive(parts ...string) (id int) {
 	p.tb.Helper()
 	said := ""
-	p.Await("a reply", func(e wire.VoiceEvent) bool {
+	p.Await("a reply", func(e api.VoiceEvent) bool {
 		if said += e.Said; e.Speech != nil && e.Speech.End {
 			id = e.Speech.ID
 		}
@@ -125,8 +125,8 @@ func (p *Person) Receive(parts ...string) (id int) {
 // Listen is Receive, and then plays the reply and waits for its echo to die away.
 func (p *Person) Listen(parts ...string) {
 	p.tb.Helper()
-	p.Played(wire.Played{ID: p.Receive(parts...)})
-	p.Await("the end of the reply", func(e wire.VoiceEvent) bool { return e.State != "" && e.State != wire.VoiceSpeaking })
+	p.Played(api.Played{ID: p.Receive(parts...)})
+	p.Await("the end of the reply", func(e api.VoiceEvent) bool { return e.State != "" && e.State != api.VoiceSpeaking })
 }
 
 // Ask says a phrase, and listens to the reply.

@@ -9,11 +9,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const (
@@ -26,15 +26,15 @@ const (
 // Panel is the events, over their filters.
 type Panel struct {
 	host    panel.Host
-	project wire.Project
+	project api.Project
 
 	text        *widget.Field
 	agent, kind widget.Choice
 	form        widget.Form
 
-	watch  client.Watch[wire.ActivityQuery, wire.ActivityLog]
+	watch  client.Watch[api.ActivityQuery, api.ActivityLog]
 	news   uint64
-	events []wire.Activity
+	events []api.Activity
 	// leftOff stays as it was on opening.
 	leftOff time.Time
 	loaded  bool
@@ -45,25 +45,25 @@ type Panel struct {
 }
 
 // New returns the panel, and the command that fills it.
-func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
+func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 	p := &Panel{
 		host: host, project: project, text: widget.NewField("Find   ", "any text"),
 		agent: widget.Choice{Keys: host.Keys(), Label: "Agent  ", Values: []string{unfiltered}},
 		kind:  widget.Choice{Keys: host.Keys(), Label: "Kind   ", Values: []string{unfiltered}},
 	}
-	for _, kind := range wire.ActivityKinds {
+	for _, kind := range api.ActivityKinds {
 		p.kind.Values = append(p.kind.Values, string(kind))
 	}
 	p.form.Controls = []widget.Control{p.text, &p.agent, &p.kind}
-	p.watch = client.Watch[wire.ActivityQuery, wire.ActivityLog]{Server: host.Server, Method: wire.ListActivity, Params: p.query, Then: p.take}
+	p.watch = client.Watch[api.ActivityQuery, api.ActivityLog]{Server: host.Server, Method: api.ListActivity, Params: p.query, Then: p.take}
 	p.agent.Clicked, p.kind.Clicked = p.refilter, p.refilter
 	return p, p.Refresh()
 }
 
-func (p *Panel) query() wire.ActivityQuery {
-	return wire.ActivityQuery{
+func (p *Panel) query() api.ActivityQuery {
+	return api.ActivityQuery{
 		Project: p.project.ID, Limit: shown,
-		Text: strings.TrimSpace(p.text.Value()), Agent: chosen(p.agent), Kind: wire.ActivityKind(chosen(p.kind)),
+		Text: strings.TrimSpace(p.text.Value()), Agent: chosen(p.agent), Kind: api.ActivityKind(chosen(p.kind)),
 	}
 }
 
@@ -74,7 +74,7 @@ func chosen(c widget.Choice) string {
 	return c.Values[c.Current]
 }
 
-func (p *Panel) take(_ wire.ActivityQuery, log wire.ActivityLog, err error) tea.Cmd {
+func (p *Panel) take(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cmd {
 	if p.fault = err; err != nil {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (p *Panel) Leave() tea.Cmd {
 	if !p.loaded || p.host.Mute() != "" {
 		return nil
 	}
-	return panel.Request(p.host, wire.MarkRead, p.project.ID)
+	return panel.Request(p.host, api.MarkRead, p.project.ID)
 }
 
 // Update implements panel.Panel.

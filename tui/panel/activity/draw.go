@@ -8,10 +8,11 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const (
@@ -54,20 +55,20 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 	if p.leftOff.IsZero() {
 		return entries
 	}
-	seen, _ := slices.BinarySearchFunc(p.events, p.leftOff, func(e wire.Activity, at time.Time) int { return e.Time.Compare(at) })
+	seen, _ := slices.BinarySearchFunc(p.events, p.leftOff, func(e api.Activity, at time.Time) int { return e.Time.Compare(at) })
 	return slices.Insert(entries, seen, widget.Entry{Time: p.leftOff, Lines: p.mark(t, p.events[seen:], width)})
 }
 
 // mark is the line where the person left off, and a count of what came after.
-func (p *Panel) mark(t *draw.Theme, missed []wire.Activity, width int) []string {
+func (p *Panel) mark(t *draw.Theme, missed []api.Activity, width int) []string {
 	rule := "── you left off here, " + draw.When(p.leftOff) + " "
 	lines := []string{t.Accent.Render(rule + strings.Repeat("─", max(width-draw.Width(rule), 0)))}
-	counts := map[wire.ActivityKind]int{}
+	counts := map[api.ActivityKind]int{}
 	for _, e := range missed {
 		counts[e.Kind]++
 	}
 	var parts []string
-	for _, kind := range wire.ActivityKinds {
+	for _, kind := range api.ActivityKinds {
 		if counts[kind] > 0 {
 			parts = append(parts, fmt.Sprint(kind, "×", counts[kind]))
 		}
@@ -82,12 +83,12 @@ func (p *Panel) mark(t *draw.Theme, missed []wire.Activity, width int) []string 
 	return append(lines, draw.Wrap(t.Accent, summary, width)...)
 }
 
-func event(t *draw.Theme, e wire.Activity, width int) []string {
-	when, agent := t.Muted.Render(e.Time.Local().Format("15:04")), t.Strong.Render(wire.VisibleLine(e.Agent))
-	kind := kindStyle(t, e.Kind).Render(wire.VisibleLine(string(e.Kind)))
+func event(t *draw.Theme, e api.Activity, width int) []string {
+	when, agent := t.Muted.Render(e.Time.Local().Format("15:04")), t.Strong.Render(textfmt.VisibleLine(e.Agent))
+	kind := kindStyle(t, e.Kind).Render(textfmt.VisibleLine(string(e.Kind)))
 	text := func(lead string) []string {
 		room := width - draw.Width(lead)
-		return draw.Hang(lead, draw.Clip(draw.Wrap(t.Text, wire.VisibleLine(e.Text), room), tallest, room))
+		return draw.Hang(lead, draw.Clip(draw.Wrap(t.Text, textfmt.VisibleLine(e.Text), room), tallest, room))
 	}
 	if width < tableWidth {
 		return append([]string{draw.Join(" ", when, kind, agent)}, text("  ")...)
@@ -95,15 +96,15 @@ func event(t *draw.Theme, e wire.Activity, width int) []string {
 	return text(when + " " + draw.Pad(kind, kindWidth) + draw.Pad(agent, agentWidth) + " ")
 }
 
-func kindStyle(t *draw.Theme, kind wire.ActivityKind) lipgloss.Style {
+func kindStyle(t *draw.Theme, kind api.ActivityKind) lipgloss.Style {
 	switch kind {
-	case wire.ActivityWarning:
+	case api.ActivityWarning:
 		return t.Bad
-	case wire.ActivityGate, wire.ActivityDecision, wire.ActivitySupervisor:
+	case api.ActivityGate, api.ActivityDecision, api.ActivitySupervisor:
 		return t.Warn
-	case wire.ActivityReply:
+	case api.ActivityReply:
 		return t.Good
-	case wire.ActivityMessage, wire.ActivityPrompt, wire.ActivityWiki, wire.ActivityShared:
+	case api.ActivityMessage, api.ActivityPrompt, api.ActivityWiki, api.ActivityShared:
 		return t.Accent
 	}
 	return t.Muted

@@ -8,11 +8,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // shown is how many of the latest messages the panel asks for.
@@ -21,12 +21,12 @@ const shown = 200
 // Panel is the stream, over a box to write in.
 type Panel struct {
 	host    panel.Host
-	project wire.Project
+	project api.Project
 	input   *widget.Field
 
-	watch    client.Watch[wire.ChatQuery, []wire.ChatMessage]
+	watch    client.Watch[api.ChatQuery, []api.ChatMessage]
 	news     uint64
-	messages []wire.ChatMessage
+	messages []api.ChatMessage
 	loaded   bool
 	// unread is why the stream could not be read, and unsent why a post was refused.
 	unread, unsent error
@@ -36,12 +36,12 @@ type Panel struct {
 }
 
 // New returns the panel, and the command that fills it.
-func New(host panel.Host, project wire.Project) (*Panel, tea.Cmd) {
+func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, project: project, input: widget.NewProseField("› ", "To every agent, or @name")}
-	p.watch = client.Watch[wire.ChatQuery, []wire.ChatMessage]{
-		Server: host.Server, Method: wire.ListChat,
-		Params: func() wire.ChatQuery { return wire.ChatQuery{Project: project.ID, Limit: shown} },
-		Then: func(_ wire.ChatQuery, messages []wire.ChatMessage, err error) tea.Cmd {
+	p.watch = client.Watch[api.ChatQuery, []api.ChatMessage]{
+		Server: host.Server, Method: api.ListChat,
+		Params: func() api.ChatQuery { return api.ChatQuery{Project: project.ID, Limit: shown} },
+		Then: func(_ api.ChatQuery, messages []api.ChatMessage, err error) tea.Cmd {
 			if p.unread = err; err == nil {
 				p.messages, p.loaded = messages, true
 				p.entries.Drop()
@@ -62,8 +62,8 @@ func (p *Panel) Refresh() tea.Cmd {
 	return p.watch.Refresh()
 }
 
-func waits(m wire.ChatMessage) bool {
-	return slices.ContainsFunc(m.Receipts, func(r wire.Receipt) bool { return !r.Delivered && r.Failed == "" })
+func waits(m api.ChatMessage) bool {
+	return slices.ContainsFunc(m.Receipts, func(r api.Receipt) bool { return !r.Delivered && r.Failed == "" })
 }
 
 // Update implements panel.Panel.
@@ -118,7 +118,7 @@ func (p *Panel) post() tea.Cmd {
 	}
 	p.input.SetValue("")
 	p.tail.Follow()
-	return client.Call(p.host.Server(), wire.PostChat, wire.ChatPost{Project: p.project.ID, Text: text}, func(_ wire.ChatMessage, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.PostChat, api.ChatPost{Project: p.project.ID, Text: text}, func(_ api.ChatMessage, err error) tea.Cmd {
 		if p.unsent = err; err != nil {
 			p.input.SetValue(text + p.input.Value())
 		}

@@ -8,10 +8,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const (
@@ -46,7 +47,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 func (p *Panel) drawCompletions(c draw.Canvas) {
 	x, style := 2, c.Theme.Accent.Bold(true)
 	for _, name := range p.completions() {
-		end := c.Put(x, 0, style.Render(wire.VisibleLine(name)))
+		end := c.Put(x, 0, style.Render(textfmt.VisibleLine(name)))
 		c.Sub(x, 0, end-x, 1).OnClick(func() tea.Cmd {
 			p.complete(name)
 			return nil
@@ -80,10 +81,10 @@ func body(text string) string {
 	return draw.Prose(strings.TrimSpace(text))
 }
 
-func heading(t *draw.Theme, m wire.ChatMessage) string {
-	from, to, when := wire.VisibleLine(m.From), wire.VisibleLine(m.To), t.Muted.Render(draw.When(m.Time))
+func heading(t *draw.Theme, m api.ChatMessage) string {
+	from, to, when := textfmt.VisibleLine(m.From), textfmt.VisibleLine(m.To), t.Muted.Render(draw.When(m.Time))
 	if m.Label != "" {
-		return draw.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+wire.VisibleLine(m.Label)+"]"), to, when)
+		return draw.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+textfmt.VisibleLine(m.Label)+"]"), to, when)
 	}
 	return draw.Join(" ", t.Accent.Bold(true).Render(from), t.Muted.Render("→"), cmp.Or(to, "everyone"), when)
 }
@@ -98,7 +99,7 @@ func labelStyle(t *draw.Theme, label string) lipgloss.Style {
 	return t.Warn
 }
 
-func receipts(t *draw.Theme, m wire.ChatMessage, width int) (lines []string) {
+func receipts(t *draw.Theme, m api.ChatMessage, width int) (lines []string) {
 	add := func(style lipgloss.Style, sign, text string) {
 		lines = append(lines, draw.Hang(style.Render(sign+" "), draw.Wrap(style, draw.Brief(text), width-2))...)
 	}

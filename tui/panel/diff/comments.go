@@ -7,24 +7,26 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
-func find(comments []wire.Comment, at wire.DiffPlace) int {
-	return slices.IndexFunc(comments, func(c wire.Comment) bool { return c.DiffPlace == at })
+func find(comments []api.Comment, at api.DiffPlace) int {
+	return slices.IndexFunc(comments, func(c api.Comment) bool { return c.DiffPlace == at })
 }
 
 // loadComments fetches the comments that were written before the panel opened.
 func (p *Panel) loadComments() tea.Cmd {
-	return client.Queue(p.host.Server(), wire.ListComments, p.agent.ID, func(stored []wire.Comment, err error) tea.Cmd {
+	return client.Queue(p.host.Server(), api.ListComments, p.agent.ID, func(stored []api.Comment, err error) tea.Cmd {
 		if err != nil {
 			p.host.Tell("Earlier comments cannot be shown: " + err.Error())
 			return nil
 		}
 		for _, written := range p.comments {
-			stored = wire.WithComment(stored, written)
+			stored = api.WithComment(stored, written)
 		}
 		p.comments = stored
 		if p.diff.Dir != "" { // otherwise they are laid out when the diff comes
@@ -43,7 +45,7 @@ func (p *Panel) beginComment() {
 		return
 	}
 	p.about = p.current().DiffPlace
-	p.field = widget.NewProseField("Comment  ", "on "+wire.VisibleLine(p.about.Where()))
+	p.field = widget.NewProseField("Comment  ", "on "+textfmt.VisibleLine(p.about.Where()))
 	if i := find(p.comments, p.about); i >= 0 {
 		p.field.SetValue(p.comments[i].Text)
 		p.field.Placeholder = "leave it empty to delete it"
@@ -68,12 +70,12 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 
 // saveComment closes the field, and has the server store what it held.
 func (p *Panel) saveComment() tea.Cmd {
-	written := wire.Comment{DiffPlace: p.about, Text: strings.TrimSpace(p.field.Value())}
-	p.comments = wire.WithComment(p.comments, written)
+	written := api.Comment{DiffPlace: p.about, Text: strings.TrimSpace(p.field.Value())}
+	p.comments = api.WithComment(p.comments, written)
 	p.field = nil
 	p.layOut()
-	review := wire.Review{Agent: p.agent.ID, Comments: []wire.Comment{written}}
-	return client.Queue(p.host.Server(), wire.SaveComments, review, func(_ wire.None, err error) tea.Cmd {
+	review := api.Review{Agent: p.agent.ID, Comments: []api.Comment{written}}
+	return client.Queue(p.host.Server(), api.SaveComments, review, func(_ rpc.None, err error) tea.Cmd {
 		if err != nil {
 			p.fault = fmt.Errorf("the comment on %s is only in this panel, so send it or enter it again before you close that: %w", written.Where(), err)
 			p.host.Tell("A comment was not stored: " + err.Error())
@@ -91,15 +93,15 @@ func (p *Panel) Leave() tea.Cmd {
 }
 
 func (p *Panel) send() tea.Cmd {
-	review := wire.Review{Agent: p.agent.ID, Comments: slices.Clone(p.comments)}
+	review := api.Review{Agent: p.agent.ID, Comments: slices.Clone(p.comments)}
 	if len(review.Comments) == 0 {
 		p.host.Tell("There is no comment to send; " + p.host.Keys().Key(addComment) + " writes one.")
 		return nil
 	}
-	return request(p, "Sending…", wire.SendReview, review, func(delivery wire.Delivery) tea.Cmd {
-		p.comments = slices.DeleteFunc(p.comments, func(c wire.Comment) bool { return slices.Contains(review.Comments, c) })
+	return request(p, "Sending…", api.SendReview, review, func(delivery api.Delivery) tea.Cmd {
+		p.comments = slices.DeleteFunc(p.comments, func(c api.Comment) bool { return slices.Contains(review.Comments, c) })
 		p.layOut()
-		count := wire.Count(len(review.Comments), "comment")
+		count := textfmt.Count(len(review.Comments), "comment")
 		if delivery.Delivered {
 			p.host.Tell("Sent " + count + " to " + p.agent.Name + ".")
 		} else {

@@ -8,20 +8,22 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Panel is one agent's diff.
 type Panel struct {
 	host  panel.Host
-	agent wire.Agent
-	diff  wire.Diff
+	agent api.Agent
+	diff  api.Diff
 	// comments are those not yet sent. The server stores them too.
-	comments []wire.Comment
+	comments []api.Comment
 
 	rows []row
 	// cursor and top index rows; page is how many were last in view.
@@ -34,7 +36,7 @@ type Panel struct {
 
 	// field is set while a comment is being written, about that place.
 	field *widget.Field
-	about wire.DiffPlace
+	about api.DiffPlace
 	// question is set while one is asked.
 	question *ask.Confirm
 	// busy says what the server is doing for the panel, and fault what it refused.
@@ -43,13 +45,13 @@ type Panel struct {
 }
 
 // New returns the panel, and the command that fetches the diff and its comments.
-func New(host panel.Host, agent wire.Agent) (*Panel, tea.Cmd) {
+func New(host panel.Host, agent api.Agent) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, agent: agent}
 	return p, tea.Batch(p.loadComments(), p.reloadThen(func() {}))
 }
 
 // request makes a call unless one is under way, and runs then if it succeeds.
-func request[P, R any](p *Panel, doing string, method wire.Method[P, R], params P, then func(R) tea.Cmd) tea.Cmd {
+func request[P, R any](p *Panel, doing string, method rpc.Method[P, R], params P, then func(R) tea.Cmd) tea.Cmd {
 	if p.busy != "" {
 		return nil
 	}
@@ -63,7 +65,7 @@ func request[P, R any](p *Panel, doing string, method wire.Method[P, R], params 
 }
 
 func (p *Panel) reloadThen(next func()) tea.Cmd {
-	return request(p, "Reading…", wire.ReadDiff, p.agent.ID, func(diff wire.Diff) tea.Cmd {
+	return request(p, "Reading…", api.ReadDiff, p.agent.ID, func(diff api.Diff) tea.Cmd {
 		was := p.current().DiffPlace
 		p.diff = diff
 		p.layOut()
@@ -107,7 +109,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 func (p *Panel) close() {
 	p.host.Close(p)
 	if n := len(p.comments); n > 0 {
-		p.host.Tell("Not sent, and kept in the diff: " + wire.Count(n, "comment") + ".")
+		p.host.Tell("Not sent, and kept in the diff: " + textfmt.Count(n, "comment") + ".")
 	}
 }
 

@@ -5,8 +5,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // sideBySide is the width from which the files are listed beside their lines.
@@ -20,7 +21,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 
 	var above []string
 	for _, caveat := range p.diff.Caveats() {
-		above = append(above, draw.Wrap(t.Warn, "! "+wire.VisibleLine(caveat), inside.Width()-2)...)
+		above = append(above, draw.Wrap(t.Warn, "! "+textfmt.VisibleLine(caveat), inside.Width()-2)...)
 	}
 	above = above[:min(len(above), inside.Height()/3)]
 	inside.Inset(1, 0).Lines(above)
@@ -39,7 +40,7 @@ func (p *Panel) label(box draw.Canvas) {
 	}
 	var since string
 	if w := p.diff.Worktree; w != nil {
-		since = draw.Join(" → ", wire.VisibleLine(w.Branch), wire.VisibleLine(w.Target))
+		since = draw.Join(" → ", textfmt.VisibleLine(w.Branch), textfmt.VisibleLine(w.Target))
 	} else if p.diff.Base != "" {
 		since = fmt.Sprintf("since %.7s", p.diff.Base)
 	}
@@ -47,7 +48,7 @@ func (p *Panel) label(box draw.Canvas) {
 
 	var comments, position string
 	if n := len(p.comments); n > 0 {
-		comments = t.Warn.Render(wire.Count(n, "comment") + " to send")
+		comments = t.Warn.Render(textfmt.Count(n, "comment") + " to send")
 	}
 	if file := p.current().file; file < len(p.diff.Files) {
 		position = t.Muted.Render(fmt.Sprintf("file %d/%d", file+1, len(p.diff.Files)))
@@ -106,7 +107,7 @@ func (p *Panel) drawFiles(c draw.Canvas) {
 	p.files.Draw(c, len(p.diff.Files), func(i int, row draw.Canvas) {
 		f := p.diff.Files[i]
 		room := row.PutRight(0, counts(t, f)) - 3
-		row.Put(0, 0, letter(t, f)+" "+draw.FitEnd(wire.VisibleLine(f.Path), room))
+		row.Put(0, 0, letter(t, f)+" "+draw.FitEnd(textfmt.VisibleLine(f.Path), room))
 	}, func() tea.Cmd {
 		if p.field == nil {
 			p.showFile(p.files.Current)
@@ -117,19 +118,19 @@ func (p *Panel) drawFiles(c draw.Canvas) {
 }
 
 // letter is the file's sign in `git status`.
-func letter(t *draw.Theme, f wire.FileDiff) string {
+func letter(t *draw.Theme, f api.FileDiff) string {
 	switch f.Change {
-	case wire.FileAdded:
+	case api.FileAdded:
 		return t.Good.Render("A")
-	case wire.FileDeleted:
+	case api.FileDeleted:
 		return t.Bad.Render("D")
-	case wire.FileRenamed:
+	case api.FileRenamed:
 		return t.Accent.Render("R")
 	}
 	return t.Warn.Render("M")
 }
 
-func counts(t *draw.Theme, f wire.FileDiff) string {
+func counts(t *draw.Theme, f api.FileDiff) string {
 	var added, removed string
 	if f.Added > 0 {
 		added = t.Good.Render(fmt.Sprint("+", f.Added))

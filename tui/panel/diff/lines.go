@@ -7,8 +7,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // drawRows draws the rows round the cursor, under the name of the first one's file.
@@ -50,10 +51,10 @@ func (p *Panel) highestTop(c draw.Canvas, bottom int) int {
 	return 0
 }
 
-func heading(c draw.Canvas, f wire.FileDiff) string {
+func heading(c draw.Canvas, f api.FileDiff) string {
 	t := c.Theme
 	stage := t.Muted.Render(string(f.Stage))
-	if f.Stage != wire.Committed {
+	if f.Stage != api.Committed {
 		stage = t.Warn.Render(string(f.Stage))
 	}
 	name := letter(t, f) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
@@ -70,7 +71,7 @@ func (p *Panel) render(c draw.Canvas, r row) []string {
 		tab = "  "
 	}
 	const bytesPerCell = 8 // ample, and spares wrapping the whole of a minified file
-	text := wire.VisibleCode(r.text[:min(len(r.text), (most+1)*width*bytesPerCell)], tab)
+	text := textfmt.VisibleCode(r.text[:min(len(r.text), (most+1)*width*bytesPerCell)], tab)
 	text = strings.ReplaceAll(text, "\n", " ↵ ")
 
 	style, gutter, rest := t.Muted, margin+"  ", margin+"  "

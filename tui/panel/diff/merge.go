@@ -8,9 +8,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
-	"conduit/wire"
 )
 
 // asking is the host of a question, whose closing goes back to the diff.
@@ -24,14 +25,14 @@ func (a asking) Close(panel.Panel) { a.diff.question = nil }
 func (p *Panel) ask(title, question, verb string, do func() tea.Cmd) {
 	if p.field == nil { // else the next letter typed would answer it
 		p.question = &ask.Confirm{
-			Host: asking{p.host, p}, Title: panel.Title(p.host, wire.VisibleLine(title), ""),
-			Question: wire.Visible(question), Verb: verb, Do: do,
+			Host: asking{p.host, p}, Title: panel.Title(p.host, textfmt.VisibleLine(title), ""),
+			Question: textfmt.Visible(question), Verb: verb, Do: do,
 		}
 	}
 }
 
 // worktree returns nil, and says why, if there is none to act on.
-func (p *Panel) worktree() *wire.Worktree {
+func (p *Panel) worktree() *api.Worktree {
 	if p.diff.Worktree == nil {
 		p.fault = errors.New(p.agent.Name + " works in your own checkout, so it has no worktree to merge or remove")
 	}
@@ -57,14 +58,14 @@ func (p *Panel) askToMerge(squashing bool) {
 	}
 	question := fmt.Sprintf("%s\n\nThis puts the work of %s on %s%s.", p.diff.Totals(), w.Branch, w.Target, how)
 	if w.Uncommitted > 0 {
-		question += fmt.Sprintf(" It first commits %s.", wire.Count(w.Uncommitted, "uncommitted file"))
+		question += fmt.Sprintf(" It first commits %s.", textfmt.Count(w.Uncommitted, "uncommitted file"))
 	}
-	if slices.ContainsFunc(p.host.World().Agents, func(a wire.Agent) bool { return a.ID == p.agent.ID && a.State == wire.Running }) {
+	if slices.ContainsFunc(p.host.World().Agents, func(a api.Agent) bool { return a.ID == p.agent.ID && a.State == api.Running }) {
 		question += "\n\n" + p.agent.Name + " is still working."
 	}
-	m := wire.Merge{Worktree: p.agent.ID, Squash: squashing, Commit: w.Uncommitted > 0}
+	m := api.Merge{Worktree: p.agent.ID, Squash: squashing, Commit: w.Uncommitted > 0}
 	p.ask(title+" into "+w.Target+"?", question, verb, func() tea.Cmd {
-		return request(p, "Merging…", wire.MergeWorktree, m, func(merged wire.Merged) tea.Cmd {
+		return request(p, "Merging…", api.MergeWorktree, m, func(merged api.Merged) tea.Cmd {
 			p.host.Tell(fmt.Sprintf("Merged into %s, now at %.7s.", merged.Into, merged.Commit))
 			return p.reloadThen(func() {})
 		})
@@ -75,20 +76,20 @@ func (p *Panel) askToRemove() tea.Cmd {
 	if p.worktree() == nil {
 		return nil
 	}
-	return request(p, "Reading…", wire.PreviewRemoval, p.agent.ID, func(preview wire.RemovalReport) tea.Cmd {
+	return request(p, "Reading…", api.PreviewRemoval, p.agent.ID, func(preview api.RemovalReport) tea.Cmd {
 		if preview.Kept != "" {
 			p.fault = errors.New(preview.Kept)
 			return nil
 		}
 		agents := append([]string{p.agent.Name}, preview.Others...)
-		question := "It has no unmerged work. This stops and forgets " + wire.Some(agents, 5) + "."
+		question := "It has no unmerged work. This stops and forgets " + textfmt.Some(agents, 5) + "."
 		p.ask("Remove the worktree?", strings.Join(append([]string{question}, preview.Lines()...), "\n\n"), "remove it", p.remove)
 		return nil
 	})
 }
 
 func (p *Panel) remove() tea.Cmd {
-	return request(p, "Removing…", wire.RemoveWorktree, wire.WorktreeRemoval{Worktree: p.agent.ID}, func(report wire.RemovalReport) tea.Cmd {
+	return request(p, "Removing…", api.RemoveWorktree, api.WorktreeRemoval{Worktree: p.agent.ID}, func(report api.RemovalReport) tea.Cmd {
 		p.host.Close(p)
 		p.host.Tell(report.Brief())
 		return nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 type kind int
@@ -20,7 +20,7 @@ const (
 
 // row is a line of the panel, before it is wrapped.
 type row struct {
-	wire.DiffPlace
+	api.DiffPlace
 	kind kind
 	// file indexes the diff's files. It is past them for a comment that has lost its place.
 	file int
@@ -49,8 +49,8 @@ func (p *Panel) layOut() {
 	p.moveTo(p.cursor)
 }
 
-func rowsOf(f wire.FileDiff) []row {
-	whole := wire.DiffPlace{Path: f.Path}
+func rowsOf(f api.FileDiff) []row {
+	whole := api.DiffPlace{Path: f.Path}
 	rows := []row{{DiffPlace: whole, kind: fileRow}}
 	if f.Note != "" || len(f.Hunks) == 0 {
 		rows = append(rows, row{DiffPlace: whole, kind: noteRow, text: cmp.Or(f.Note, "no lines changed")})
@@ -59,7 +59,7 @@ func rowsOf(f wire.FileDiff) []row {
 		rows = append(rows, row{DiffPlace: whole, kind: hunkRow, text: hunk.Header})
 		before, after := hunk.Old, hunk.New
 		for _, line := range hunk.Lines {
-			r := row{DiffPlace: wire.DiffPlace{Path: f.Path, Number: after, Line: line}, kind: codeRow, text: line[1:]}
+			r := row{DiffPlace: api.DiffPlace{Path: f.Path, Number: after, Line: line}, kind: codeRow, text: line[1:]}
 			switch line[0] {
 			case '+':
 				after++

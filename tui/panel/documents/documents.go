@@ -9,24 +9,24 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Panel is a list, and the text of its current row.
 type Panel struct {
 	host    panel.Host
-	project wire.Project
-	shelf   wire.Shelf
+	project api.Project
+	shelf   api.Shelf
 
-	listing wire.Listing
+	listing api.Listing
 	loaded  bool
 	// folder is the one being browsed, with its last slash.
 	folder  string
 	search  *widget.Field
-	matches []wire.DocumentMatch
+	matches []api.DocumentMatch
 	// history, if set, is listed in place of the documents.
 	history []row
 
@@ -35,7 +35,7 @@ type Panel struct {
 	// wanted is the name to point at once it is listed.
 	wanted string
 
-	document wire.Document
+	document api.Document
 	// unread is why the current row has no text.
 	unread error
 	text   widget.Text
@@ -53,47 +53,47 @@ type Panel struct {
 	// left is set once the panel has closed, and can show no fault.
 	left bool
 
-	lister   client.Watch[wire.Shelf, wire.Listing]
-	searcher client.Watch[wire.DocumentSearch, []wire.DocumentMatch]
-	reader   client.Watch[wire.DocumentRef, wire.Document]
+	lister   client.Watch[api.Shelf, api.Listing]
+	searcher client.Watch[api.DocumentSearch, []api.DocumentMatch]
+	reader   client.Watch[api.DocumentRef, api.Document]
 }
 
 // New returns the panel, reading the named document if there is one, and the
 // command that fills it.
-func New(host panel.Host, project wire.Project, place wire.Place, name string) (*Panel, tea.Cmd) {
+func New(host panel.Host, project api.Project, place api.Place, name string) (*Panel, tea.Cmd) {
 	p := &Panel{
-		host: host, project: project, shelf: wire.Shelf{Project: project.ID, Place: place},
+		host: host, project: project, shelf: api.Shelf{Project: project.ID, Place: place},
 		wanted: name, reading: name != "", drafts: map[string]*draft{},
 		search: widget.NewField("Search  ", "names and text"), name: widget.NewField("New page  ", "its name"),
 	}
-	p.lister = client.Watch[wire.Shelf, wire.Listing]{
-		Server: host.Server, Method: wire.ListDocuments, Then: p.listed,
-		Params: func() wire.Shelf { return p.shelf },
+	p.lister = client.Watch[api.Shelf, api.Listing]{
+		Server: host.Server, Method: api.ListDocuments, Then: p.listed,
+		Params: func() api.Shelf { return p.shelf },
 	}
-	p.searcher = client.Watch[wire.DocumentSearch, []wire.DocumentMatch]{
-		Server: host.Server, Method: wire.SearchDocuments, Then: p.found,
-		Params: func() wire.DocumentSearch { return wire.DocumentSearch{Shelf: p.shelf, Text: p.query()} },
+	p.searcher = client.Watch[api.DocumentSearch, []api.DocumentMatch]{
+		Server: host.Server, Method: api.SearchDocuments, Then: p.found,
+		Params: func() api.DocumentSearch { return api.DocumentSearch{Shelf: p.shelf, Text: p.query()} },
 	}
-	p.reader = client.Watch[wire.DocumentRef, wire.Document]{
-		Server: host.Server, Method: wire.ReadDocument, Then: p.read,
-		Params: func() wire.DocumentRef { return p.ref(p.current().name) },
+	p.reader = client.Watch[api.DocumentRef, api.Document]{
+		Server: host.Server, Method: api.ReadDocument, Then: p.read,
+		Params: func() api.DocumentRef { return p.ref(p.current().name) },
 	}
 	return p, p.Refresh()
 }
 
-func (p *Panel) ref(name string) wire.DocumentRef {
-	return wire.DocumentRef{Shelf: p.shelf, Name: name}
+func (p *Panel) ref(name string) api.DocumentRef {
+	return api.DocumentRef{Shelf: p.shelf, Name: name}
 }
 
 func (p *Panel) query() string { return strings.TrimSpace(p.search.Value()) }
 
-func (p *Panel) isWiki() bool { return p.shelf.Place == wire.Wiki }
+func (p *Panel) isWiki() bool { return p.shelf.Place == api.Wiki }
 
 // Refresh implements panel.Live. Agents write these folders directly too, which
 // makes no news, so it lists them on any change and reads only what differs.
 func (p *Panel) Refresh() tea.Cmd { return p.lister.Refresh() }
 
-func (p *Panel) listed(_ wire.Shelf, listing wire.Listing, err error) tea.Cmd {
+func (p *Panel) listed(_ api.Shelf, listing api.Listing, err error) tea.Cmd {
 	if p.unlisted = err; err != nil || p.loaded && slices.EqualFunc(listing.Documents, p.listing.Documents, same) {
 		return nil
 	}
@@ -101,7 +101,7 @@ func (p *Panel) listed(_ wire.Shelf, listing wire.Listing, err error) tea.Cmd {
 	return p.find()
 }
 
-func same(a, b wire.DocumentInfo) bool {
+func same(a, b api.DocumentInfo) bool {
 	return a.Name == b.Name && a.Size == b.Size && a.Modified.Equal(b.Modified)
 }
 
@@ -114,7 +114,7 @@ func (p *Panel) find() tea.Cmd {
 	return p.relist()
 }
 
-func (p *Panel) found(asked wire.DocumentSearch, matches []wire.DocumentMatch, err error) tea.Cmd {
+func (p *Panel) found(asked api.DocumentSearch, matches []api.DocumentMatch, err error) tea.Cmd {
 	if asked.Text != p.query() || asked.Text == "" {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (p *Panel) found(asked wire.DocumentSearch, matches []wire.DocumentMatch, e
 	return p.relist()
 }
 
-func (p *Panel) read(asked wire.DocumentRef, document wire.Document, err error) tea.Cmd {
+func (p *Panel) read(asked api.DocumentRef, document api.Document, err error) tea.Cmd {
 	if now := p.current(); asked.Name == now.name && now.isDocument() {
 		document.Name = asked.Name
 		p.document, p.unread = document, err
@@ -140,10 +140,10 @@ func (p *Panel) preview(was row) tea.Cmd {
 	}
 	switch {
 	case now.version != nil:
-		info := wire.DocumentInfo{Name: now.name, Modified: now.version.Time, Size: now.version.Size}
-		p.document = wire.Document{DocumentInfo: info, Text: now.version.Text, Author: now.version.Author}
+		info := api.DocumentInfo{Name: now.name, Modified: now.version.Time, Size: now.version.Size}
+		p.document = api.Document{DocumentInfo: info, Text: now.version.Text, Author: now.version.Author}
 	case now.name != was.name || was.version != nil:
-		p.document = wire.Document{}
+		p.document = api.Document{}
 	}
 	if !now.isDocument() {
 		return nil
@@ -156,7 +156,7 @@ func (p *Panel) ready() bool { return p.document.Name != "" && p.unread == nil }
 
 func (p *Panel) showHistory() tea.Cmd {
 	page := p.current().name
-	return client.Call(p.host.Server(), wire.ListVersions, p.ref(page), func(versions []wire.Version, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.ListVersions, p.ref(page), func(versions []api.Version, err error) tea.Cmd {
 		if p.fault = err; err != nil || page != p.current().name {
 			return nil
 		}

@@ -8,11 +8,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // splitWidth is the width from which the text is beside the list.
@@ -70,7 +71,7 @@ func (p *Panel) emptiness() string {
 	case p.isWiki():
 		return "The wiki is this project's long-term memory, for you and its agents. It has no page yet; " + p.host.Keys().Key(create) + " writes one."
 	}
-	return "There is no file here yet. Every agent of the project can use this folder:\n" + wire.VisibleLine(p.listing.Dir)
+	return "There is no file here yet. Every agent of the project can use this folder:\n" + textfmt.VisibleLine(p.listing.Dir)
 }
 
 func (p *Panel) drawList(c draw.Canvas, beside bool) {
@@ -80,7 +81,7 @@ func (p *Panel) drawList(c draw.Canvas, beside bool) {
 		if r.isFolder() {
 			style = t.Accent
 		}
-		label, detail := style.Render(wire.VisibleLine(r.label)), t.Muted.Render(wire.VisibleLine(r.detail))
+		label, detail := style.Render(textfmt.VisibleLine(r.label)), t.Muted.Render(textfmt.VisibleLine(r.detail))
 		if r.line > 0 {
 			line.Put(0, 0, label+" "+detail)
 		} else {
@@ -104,8 +105,8 @@ func (p *Panel) drawText(c draw.Canvas) {
 	if !p.ready() {
 		return
 	}
-	about := t.Muted.Render(draw.Join(" · ", wire.VisibleLine(d.Author), draw.When(d.Modified), wire.ByteSize(d.Size)))
-	c.Lines([]string{t.Strong.Render(draw.FitEnd(wire.VisibleLine(d.Name), c.Width())), about})
+	about := t.Muted.Render(draw.Join(" · ", textfmt.VisibleLine(d.Author), draw.When(d.Modified), textfmt.ByteSize(d.Size)))
+	c.Lines([]string{t.Strong.Render(draw.FitEnd(textfmt.VisibleLine(d.Name), c.Width())), about})
 	body := c.Rows(3, c.Height())
 	p.text.Draw(body, p.lines.Get(body, p.layOut))
 }
@@ -129,7 +130,7 @@ func (p *Panel) layOut(t *draw.Theme, width int) []string {
 		p.text.Show(len(render(strings.Join(source[:line-1], "\n"))) - 1)
 	}
 	if d.Partial {
-		return append(draw.Wrap(t.Warn, fmt.Sprintf("This is only the first %d KB.\n", wire.MaxDocument>>10), width), render(d.Text)...)
+		return append(draw.Wrap(t.Warn, fmt.Sprintf("This is only the first %d KB.\n", api.MaxDocument>>10), width), render(d.Text)...)
 	}
 	return render(d.Text)
 }

@@ -13,8 +13,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
-	"conduit/wire"
 )
 
 // draft is a page's copy on this machine.
@@ -41,7 +42,7 @@ func (p *Panel) edit(page string) tea.Cmd {
 	if d := p.drafts[page]; d != nil {
 		return p.openEditor(d)
 	}
-	return client.Call(p.host.Server(), wire.OpenDocument, p.ref(page), func(present wire.Document, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.OpenDocument, p.ref(page), func(present api.Document, err error) tea.Cmd {
 		switch {
 		case p.left:
 			return nil
@@ -49,7 +50,7 @@ func (p *Panel) edit(page string) tea.Cmd {
 			p.fault = err
 			return nil
 		case present.Partial || present.Binary:
-			p.fault = fmt.Errorf("only text of up to %d KB is edited here; the file is in %s", wire.MaxDocument>>10, p.listing.Dir)
+			p.fault = fmt.Errorf("only text of up to %d KB is edited here; the file is in %s", api.MaxDocument>>10, p.listing.Dir)
 			return nil
 		}
 		p.name.SetValue("")
@@ -100,8 +101,8 @@ func (p *Panel) openEditor(d *draft) tea.Cmd {
 
 // save writes the page, and says so if that replaces what somebody wrote meanwhile.
 func (p *Panel) save(d *draft, text string) tea.Cmd {
-	return client.Call(p.host.Server(), wire.ReadDocument, p.ref(d.page), func(present wire.Document, unread error) tea.Cmd {
-		return client.Call(p.host.Server(), wire.WriteDocument, wire.DocumentWrite{DocumentRef: p.ref(d.page), Text: text}, func(_ wire.None, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.ReadDocument, p.ref(d.page), func(present api.Document, unread error) tea.Cmd {
+		return client.Call(p.host.Server(), api.WriteDocument, api.DocumentWrite{DocumentRef: p.ref(d.page), Text: text}, func(_ rpc.None, err error) tea.Cmd {
 			if err != nil {
 				p.keep(d, err)
 				return nil
@@ -116,7 +117,7 @@ func (p *Panel) save(d *draft, text string) tea.Cmd {
 }
 
 func (p *Panel) restore(page string, number int) tea.Cmd {
-	return client.Call(p.host.Server(), wire.RestoreVersion, wire.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ wire.None, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.RestoreVersion, api.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ rpc.None, err error) tea.Cmd {
 		if p.fault = err; err != nil {
 			return nil
 		}

@@ -8,8 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // row is a document, a folder, a matching line or a version.
@@ -18,7 +19,7 @@ type row struct {
 	name          string
 	label, detail string
 	line          int
-	version       *wire.Version
+	version       *api.Version
 }
 
 func (r row) isFolder() bool { return strings.HasSuffix(r.name, "/") }
@@ -70,13 +71,13 @@ func (p *Panel) shelfRows() []row {
 		case nested:
 			folders = append(folders, row{name: p.folder + folder + "/", label: folder + "/"})
 		default:
-			documents = append(documents, row{name: d.Name, label: name, detail: wire.ByteSize(d.Size)})
+			documents = append(documents, row{name: d.Name, label: name, detail: textfmt.ByteSize(d.Size)})
 		}
 	}
 	return append(slices.Compact(folders), documents...)
 }
 
-func matchRows(matches []wire.DocumentMatch) (rows []row) {
+func matchRows(matches []api.DocumentMatch) (rows []row) {
 	for _, m := range matches {
 		r := row{name: m.Name, label: m.Name}
 		if m.Line > 0 {
@@ -87,7 +88,7 @@ func matchRows(matches []wire.DocumentMatch) (rows []row) {
 	return rows
 }
 
-func historyRows(page string, versions []wire.Version) (rows []row) {
+func historyRows(page string, versions []api.Version) (rows []row) {
 	for _, v := range slices.Backward(versions) {
 		rows = append(rows, row{name: page, label: cmp.Or(v.Author, "unknown"), detail: draw.When(v.Time), version: &v})
 	}

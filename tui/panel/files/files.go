@@ -10,12 +10,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const inPicker keymap.Mode = "files"
@@ -33,7 +34,7 @@ var Keys = keymap.Section{Title: "In the file picker", Mode: inPicker, Bindings:
 	keymap.Bind(goUp, "backspace left", "up, when nothing is typed", ""),
 }}
 
-var parent = wire.Entry{Name: "..", IsDir: true}
+var parent = api.Entry{Name: "..", IsDir: true}
 
 // Options say where the picker opens, and what it leads to.
 type Options struct {
@@ -48,7 +49,7 @@ type Panel struct {
 	host    panel.Host
 	options Options
 
-	folder wire.Folder
+	folder api.Folder
 	// wanted is the folder last asked for; answers about others are late.
 	wanted string
 	filter *widget.Field
@@ -60,7 +61,7 @@ type Panel struct {
 
 // New returns the picker, and the command that lists its first folder.
 func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
-	p := &Panel{host: host, options: o, folder: wire.Folder{Dir: o.Dir}, filter: widget.NewField("Find  ", "part of a name")}
+	p := &Panel{host: host, options: o, folder: api.Folder{Dir: o.Dir}, filter: widget.NewField("Find  ", "part of a name")}
 	return p, p.enter(o.Dir)
 }
 
@@ -68,7 +69,7 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 func (p *Panel) enter(dir string) tea.Cmd {
 	p.wanted = dir
 	p.filter.SetValue("")
-	return client.Call(p.host.Server(), wire.ListFiles, dir, func(folder wire.Folder, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.ListFiles, dir, func(folder api.Folder, err error) tea.Cmd {
 		if dir != p.wanted {
 			return nil
 		}
@@ -78,17 +79,17 @@ func (p *Panel) enter(dir string) tea.Cmd {
 		}
 		left := p.folder.Dir
 		p.folder, p.wanted = folder, folder.Dir
-		p.list.Current = max(slices.IndexFunc(p.rows(), func(e wire.Entry) bool { return p.pathOf(e) == left }), 0)
+		p.list.Current = max(slices.IndexFunc(p.rows(), func(e api.Entry) bool { return p.pathOf(e) == left }), 0)
 		return nil
 	})
 }
 
-func (p *Panel) pathOf(e wire.Entry) string { return path.Join(p.folder.Dir, e.Name) }
+func (p *Panel) pathOf(e api.Entry) string { return path.Join(p.folder.Dir, e.Name) }
 
 // rows are the entries that match, with those that start so first.
-func (p *Panel) rows() []wire.Entry {
+func (p *Panel) rows() []api.Entry {
 	filter := strings.ToLower(p.filter.Value())
-	var starting, containing []wire.Entry
+	var starting, containing []api.Entry
 	if p.folder.Dir != "/" && (filter == "" || filter == parent.Name) {
 		starting = append(starting, parent)
 	}
@@ -102,11 +103,11 @@ func (p *Panel) rows() []wire.Entry {
 	return append(starting, containing...)
 }
 
-func (p *Panel) current() (wire.Entry, bool) {
+func (p *Panel) current() (api.Entry, bool) {
 	if rows := p.rows(); p.list.Current < len(rows) {
 		return rows[p.list.Current], true
 	}
-	return wire.Entry{}, false
+	return api.Entry{}, false
 }
 
 // Update implements panel.Panel.
@@ -158,7 +159,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 	const height = 22
 	t, rows := c.Theme, p.rows()
 	inside := widget.Dialog{Title: panel.Title(p.host, "Files", ""), Width: 72}.Draw(c, height)
-	inside.Put(0, 0, t.Strong.Render(draw.FitEnd(wire.VisibleLine(p.folder.Dir), inside.Width())))
+	inside.Put(0, 0, t.Strong.Render(draw.FitEnd(textfmt.VisibleLine(p.folder.Dir), inside.Width())))
 	p.filter.Draw(inside.Rows(1, 1), true)
 
 	var note []string
@@ -172,7 +173,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 		inside.Put(2, 3, t.Muted.Render("Nothing matches."))
 	}
 	p.list.Draw(inside.Rows(3, listed), len(rows), func(i int, row draw.Canvas) {
-		name := wire.VisibleLine(rows[i].Name)
+		name := textfmt.VisibleLine(rows[i].Name)
 		if rows[i].IsDir {
 			name = t.Accent.Render(name + "/")
 		}

@@ -8,19 +8,20 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // question is a message about a file, being written.
 type question struct {
 	picker  *Panel
 	file    string
-	agents  []wire.Agent
+	agents  []api.Agent
 	to      widget.Choice
 	words   *widget.Field
 	form    widget.Form
@@ -70,8 +71,8 @@ func (q *question) send() tea.Cmd {
 	}
 	q.sending = true
 	// Quoted, a file's name cannot pass for the person's words.
-	message := wire.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
-	return client.Call(host.Server(), wire.SendMessage, message, func(d wire.Delivery, err error) tea.Cmd {
+	message := api.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
+	return client.Call(host.Server(), api.SendMessage, message, func(d api.Delivery, err error) tea.Cmd {
 		if q.sending, q.fault = false, err; err != nil {
 			return nil
 		}
@@ -86,7 +87,7 @@ func (q *question) send() tea.Cmd {
 
 func (q *question) draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: "Ask about " + q.picker.host.Qualify(path.Base(q.file)), Width: 72}
-	lines := []string{c.Theme.Muted.Render(draw.FitEnd(wire.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
+	lines := []string{c.Theme.Muted.Render(draw.FitEnd(textfmt.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
 	if q.fault != nil {
 		lines = append(append(lines, ""), c.Theme.Fault(q.fault, dialog.Room(c))...)
 	}

@@ -8,9 +8,10 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Width is the width at which the modal reads best.
@@ -23,73 +24,73 @@ const airyHeight = 14
 const minReadable = 12
 
 // Headline says in a few plain words what a gate is about.
-func Headline(g wire.Gate, world wire.World) string {
-	name := wire.VisibleLine(g.Agent)
+func Headline(g api.Gate, world api.World) string {
+	name := textfmt.VisibleLine(g.Agent)
 	if machine, _, elsewhere := strings.Cut(g.ID, ":"); elsewhere {
 		name = draw.Join(":", machine, name)
 	}
 	switch g.Source {
-	case wire.SourceHook:
+	case api.SourceHook:
 		return name + " wants to run"
-	case wire.SourceScreen:
+	case api.SourceScreen:
 		return name + " printed"
-	case wire.SourcePrompt:
+	case api.SourcePrompt:
 		return name + " asks"
-	case wire.SourceSupervisor:
+	case api.SourceSupervisor:
 		return name + " looks risky"
-	case wire.SourceProposal:
+	case api.SourceProposal:
 		return draw.Join(" for ", proposer(g, world)+" proposes", name)
 	}
 	return name + " needs you"
 }
 
-func proposer(g wire.Gate, world wire.World) string {
+func proposer(g api.Gate, world api.World) string {
 	if g.ByKeeper() {
-		return wire.VisibleLine(world.Keeper.Name)
+		return textfmt.VisibleLine(world.Keeper.Name)
 	}
 	return "Supervisor"
 }
 
 // standing says what has happened so far, claiming no more than is known.
-func standing(t *draw.Theme, g wire.Gate, width int) []string {
+func standing(t *draw.Theme, g api.Gate, width int) []string {
 	switch g.Source {
-	case wire.SourceHook:
+	case api.SourceHook:
 		return draw.Wrap(t.Good, "Held: this has not run.\n", width)
-	case wire.SourceScreen:
+	case api.SourceScreen:
 		return draw.Wrap(t.Bad, "Frozen: this may have run already.\n", width)
-	case wire.SourceSupervisor:
+	case api.SourceSupervisor:
 		return draw.Wrap(t.Bad, "Frozen by the Supervisor, whose words these are. Approve lets it go on.\n", width)
-	case wire.SourceProposal:
+	case api.SourceProposal:
 		return draw.Wrap(t.Good, "Nothing is sent or done unless you approve, and then exactly this.\n", width)
 	}
 	return nil
 }
 
 // layOut returns the exact text and the facts about it, as styled lines.
-func layOut(t *draw.Theme, g wire.Gate, width, pointed int) (text, facts []string) {
+func layOut(t *draw.Theme, g api.Gate, width, pointed int) (text, facts []string) {
 	// A space matters in a command, and wrapping at words would drop it.
 	fold := draw.Break
-	if g.Source == wire.SourceProposal || g.Source == wire.SourcePrompt && g.Command == "" {
+	if g.Source == api.SourceProposal || g.Source == api.SourcePrompt && g.Command == "" {
 		fold = draw.Wrap
 	}
-	for _, line := range fold(t.Strong, wire.Visible(g.Text), width-2) {
+	for _, line := range fold(t.Strong, textfmt.Visible(g.Text), width-2) {
 		text = append(text, t.Warn.Render("┃ ")+line)
 	}
 	const labelWidth = 11
 	fact := func(label, value string, style lipgloss.Style) {
 		if value != "" {
-			facts = append(facts, draw.Hang(t.Muted.Render(draw.Pad(label, labelWidth)), draw.Wrap(style, wire.Visible(value), width-labelWidth))...)
+			facts = append(facts, draw.Hang(t.Muted.Render(draw.Pad(label, labelWidth)), draw.Wrap(style, textfmt.Visible(value), width-labelWidth))...)
 		}
 	}
 	if isCut(g, pointed, width) {
-		facts = draw.Wrap(t.Accent, "▸ "+wire.Visible(g.Options[pointed]), width)
+		facts = draw.Wrap(t.Accent, "▸ "+textfmt.Visible(g.Options[pointed]), width)
 	}
 	facts = append(facts, standing(t, g, width)...)
 	if g.Part != g.Text {
 		fact("Matched", g.Part, t.Warn)
 	}
 	target := "Agent"
-	if g.Source == wire.SourceProposal {
+	if g.Source == api.SourceProposal {
 		target = "Target"
 		fact("Reasoning", g.Reason, t.Text)
 	} else {

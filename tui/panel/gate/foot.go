@@ -6,10 +6,11 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // footRows is the room that the buttons, or what stands in for them, must have.
@@ -55,7 +56,7 @@ func (m *Modal) foot(t *draw.Theme, width int) (words []string, buttons []widget
 	case m.readOnly:
 		return draw.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil
 	case s.always:
-		label := "Allow this exact command in " + wire.VisibleLine(gate.Project) + " from now on"
+		label := "Allow this exact command in " + textfmt.VisibleLine(gate.Project) + " from now on"
 		if draw.Width(label) > width-len("  y     A  Back ") {
 			words, label = draw.Wrap(t.Warn, label+"?", width), "Always allow"
 		}
@@ -73,7 +74,7 @@ func (m *Modal) foot(t *draw.Theme, width int) (words []string, buttons []widget
 	case gate.WantsText:
 		add(answer, "Answer", t.Good)
 		add(reject, "Reject", t.Bad)
-	case gate.Source == wire.SourceProposal:
+	case gate.Source == api.SourceProposal:
 		add(reject, "Reject", t.Bad)
 		add(answer, draw.FirstFit(width-45, "Reject, saying why", "Say why"), t.Accent)
 	default:

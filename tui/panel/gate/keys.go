@@ -3,9 +3,9 @@ package gate
 import (
 	"time"
 
+	"conduit/internal/api"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const inGate keymap.Mode = "gate"
@@ -43,7 +43,7 @@ func (m *Modal) Hints() []keymap.Hint {
 	keys := m.host.Keys()
 	gate, s := m.current()
 	send, inWords := "send the answer", "answer"
-	if gate.Source == wire.SourceProposal {
+	if gate.Source == api.SourceProposal {
 		send, inWords = "reject", "reject, saying why"
 	}
 	switch {

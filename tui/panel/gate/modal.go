@@ -8,11 +8,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Modal shows the current gate of a Queue and takes the answer.
@@ -46,7 +47,7 @@ func NewModal(host panel.Hub, queue *Queue, readOnly bool) *Modal {
 	return &Modal{host: host, queue: queue, readOnly: readOnly}
 }
 
-func (m *Modal) current() (wire.Gate, *sheet) {
+func (m *Modal) current() (api.Gate, *sheet) {
 	gate, _ := m.queue.Current()
 	if m.sheet == nil || m.sheet.gate != gate.ID {
 		m.sheet = &sheet{gate: gate.ID, options: widget.List{Current: -1}, ticked: map[int]bool{}}
@@ -91,13 +92,13 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 	switch action {
 	case approve:
 		if s.read {
-			return m.decide(wire.Approved, "")
+			return m.decide(api.Approved, "")
 		}
 		s.text.Scroll(widget.PageDown)
 		m.queue.stayDeaf(now.Add(deafness)) // or a held key would page through and approve
 		m.host.Tell("Not approved yet: read the rest.")
 	case reject:
-		return m.decide(wire.Rejected, "")
+		return m.decide(api.Rejected, "")
 	case answer:
 		if !m.readOnly {
 			s.words = wordsFor(gate)
@@ -129,11 +130,11 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 	return nil
 }
 
-func wordsFor(g wire.Gate) *widget.Field {
+func wordsFor(g api.Gate) *widget.Field {
 	switch {
 	case g.WantsText:
 		return widget.NewProseField("Answer  ", "in your own words")
-	case g.Source == wire.SourceProposal:
+	case g.Source == api.SourceProposal:
 		return widget.NewProseField("Reason  ", "for the model; optional")
 	}
 	return widget.NewProseField("Answer  ", "what the agent should do")
@@ -143,10 +144,10 @@ func (m *Modal) write(msg tea.Msg) tea.Cmd {
 	switch widget.Action(m.host.Keys(), msg) {
 	case widget.Accept:
 		gate, s := m.current()
-		if words := s.words.Value(); gate.Source == wire.SourceProposal {
-			return m.decide(wire.Rejected, strings.TrimSpace(words))
+		if words := s.words.Value(); gate.Source == api.SourceProposal {
+			return m.decide(api.Rejected, strings.TrimSpace(words))
 		} else if strings.TrimSpace(words) != "" {
-			return m.decide(wire.Answered, words)
+			return m.decide(api.Answered, words)
 		}
 	case widget.Cancel:
 		m.sheet.words = nil
@@ -156,15 +157,15 @@ func (m *Modal) write(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (m *Modal) decide(outcome wire.Outcome, words string) tea.Cmd {
+func (m *Modal) decide(outcome api.Outcome, words string) tea.Cmd {
 	gate, s := m.current()
 	if s.sending || m.readOnly {
 		return nil
 	}
 	s.sending = true
 	server, id := m.host.Locate(gate.ID)
-	decision := wire.Decision{ID: id, Outcome: outcome, Words: words, Always: s.always && outcome == wire.Approved}
-	return client.Call(server, wire.Decide, decision, func(_ wire.None, err error) tea.Cmd {
+	decision := api.Decision{ID: id, Outcome: outcome, Words: words, Always: s.always && outcome == api.Approved}
+	return client.Call(server, api.Decide, decision, func(_ rpc.None, err error) tea.Cmd {
 		if s.sending = false; err != nil {
 			m.host.Tell(err.Error())
 			return nil

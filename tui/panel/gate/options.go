@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/wire"
 )
 
 // numbered are the actions that pick one of a question's first options.
@@ -32,12 +32,12 @@ func optionBindings() []keymap.Binding {
 }
 
 // offers reports whether an action means anything for a gate.
-func offers(g wire.Gate, action keymap.Action) bool {
+func offers(g api.Gate, action keymap.Action) bool {
 	switch action {
 	case approve:
 		return len(g.Options) == 0 && !g.WantsText
 	case always:
-		return g.Source == wire.SourceHook && g.Command != ""
+		return g.Source == api.SourceHook && g.Command != ""
 	case visit:
 		return g.AgentID != ""
 	case answer:
@@ -56,7 +56,7 @@ func (m *Modal) choose(i int) tea.Cmd {
 	switch {
 	case i < 0 || i >= len(gate.Options):
 	case !gate.Multiple:
-		return m.decide(wire.Answered, gate.Options[i])
+		return m.decide(api.Answered, gate.Options[i])
 	case s.ticked[i]:
 		delete(s.ticked, i)
 	default:
@@ -83,14 +83,14 @@ func (m *Modal) sendChoice() tea.Cmd {
 	if options == nil {
 		return nil
 	}
-	return m.decide(wire.Answered, strings.Join(options, ", "))
+	return m.decide(api.Answered, strings.Join(options, ", "))
 }
 
 // optionMargin is how much of an option's row is not its text.
 const optionMargin = 6
 
 // isCut reports whether there is such an option, and it is too long for its row.
-func isCut(g wire.Gate, option, width int) bool {
+func isCut(g api.Gate, option, width int) bool {
 	return option >= 0 && option < len(g.Options) && isLong(g.Options[option], width)
 }
 
@@ -99,7 +99,7 @@ func isLong(option string, width int) bool {
 }
 
 // optionRows is the room that a gate's options want, with a gap under them.
-func optionRows(g wire.Gate) int {
+func optionRows(g api.Gate) int {
 	if len(g.Options) == 0 {
 		return 0
 	}

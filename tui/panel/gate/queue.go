@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // told the time, and says when to ask again.
 type Queue struct {
 	// gates are the open ones that may have a modal.
-	gates []wire.Gate
+	gates []api.Gate
 	// putOff are those that the person has closed the modal on. They are kept when
 	// they leave the list, as they do for as long as a link is lost.
 	putOff map[identity]bool
@@ -47,21 +47,21 @@ type identity struct {
 	opened int64
 }
 
-func identify(g wire.Gate) identity { return identity{g.ID, g.Opened.UnixMilli()} }
+func identify(g api.Gate) identity { return identity{g.ID, g.Opened.UnixMilli()} }
 
 // NewQueue returns an empty queue.
 func NewQueue() *Queue { return &Queue{putOff: map[identity]bool{}, decided: map[string]bool{}} }
 
 // Sync takes the server's open gates. If the one in the modal has gone, the next
 // takes its place.
-func (q *Queue) Sync(open []wire.Gate, now time.Time) {
+func (q *Queue) Sync(open []api.Gate, now time.Time) {
 	q.revision++
 	maps.DeleteFunc(q.decided, func(id string, _ bool) bool { return index(open, id) < 0 })
 	q.keep(open, now)
 }
 
-func (q *Queue) keep(open []wire.Gate, now time.Time) {
-	q.gates = slices.DeleteFunc(slices.Clone(open), func(g wire.Gate) bool { return g.Routine || q.decided[g.ID] })
+func (q *Queue) keep(open []api.Gate, now time.Time) {
+	q.gates = slices.DeleteFunc(slices.Clone(open), func(g api.Gate) bool { return g.Routine || q.decided[g.ID] })
 	for i, g := range q.gates {
 		if g.HasYes {
 			q.gates[i].Options = nil // the text is the menu, and the buttons are its yes and no
@@ -72,12 +72,12 @@ func (q *Queue) keep(open []wire.Gate, now time.Time) {
 	}
 }
 
-func index(gates []wire.Gate, id string) int {
-	return slices.IndexFunc(gates, func(g wire.Gate) bool { return g.ID == id })
+func index(gates []api.Gate, id string) int {
+	return slices.IndexFunc(gates, func(g api.Gate) bool { return g.ID == id })
 }
 
 func (q *Queue) next() string {
-	if i := slices.IndexFunc(q.gates, func(g wire.Gate) bool { return !q.putOff[identify(g)] }); i >= 0 {
+	if i := slices.IndexFunc(q.gates, func(g api.Gate) bool { return !q.putOff[identify(g)] }); i >= 0 {
 		return q.gates[i].ID
 	}
 	return ""
@@ -139,9 +139,9 @@ func (q *Queue) PutOff() {
 }
 
 // Current returns the gate that is in the modal.
-func (q *Queue) Current() (wire.Gate, bool) {
+func (q *Queue) Current() (api.Gate, bool) {
 	if q.current == "" {
-		return wire.Gate{}, false
+		return api.Gate{}, false
 	}
 	return q.gates[index(q.gates, q.current)], true
 }

@@ -6,10 +6,11 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	dialog := widget.Dialog{Title: panel.Title(p.host, wire.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
+	dialog := widget.Dialog{Title: panel.Title(p.host, textfmt.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
 	t, width := c.Theme, dialog.Room(c)
 	foot := p.footnote(t, width)
 	inside := dialog.Draw(c, min(c.Height()-2, tallest))
@@ -42,11 +43,11 @@ func (p *Panel) footnote(t *draw.Theme, width int) []string {
 	case fault != nil:
 		return t.Fault(fault, width)
 	case p.news.Advice != "":
-		return draw.Wrap(t.Warn, wire.Visible(p.news.Advice), width)
+		return draw.Wrap(t.Warn, textfmt.Visible(p.news.Advice), width)
 	case p.news.Destination == "":
 		return nil
 	}
-	return draw.Wrap(t.Muted, "What you ask and she reads goes to "+wire.VisibleLine(p.news.Destination)+".", width)
+	return draw.Wrap(t.Muted, "What you ask and she reads goes to "+textfmt.VisibleLine(p.news.Destination)+".", width)
 }
 
 func (p *Panel) layOut(c draw.Canvas) (all []widget.Entry) {
@@ -62,14 +63,14 @@ func (p *Panel) layOut(c draw.Canvas) (all []widget.Entry) {
 }
 
 // entryLines indents the text under its heading, so no text can pass for one.
-func entryLines(t *draw.Theme, name string, e wire.KeeperEntry, width int) []string {
+func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []string {
 	heading, style := t.Strong.Render("You"), t.Text
 	switch e.Role {
-	case wire.KeeperReplied:
-		heading = t.Accent.Bold(true).Render(wire.VisibleLine(name))
-	case wire.KeeperNoted:
+	case api.KeeperReplied:
+		heading = t.Accent.Bold(true).Render(textfmt.VisibleLine(name))
+	case api.KeeperNoted:
 		heading, style = t.Muted.Bold(true).Render("Conduit"), t.Muted
-	case wire.KeeperAsked:
+	case api.KeeperAsked:
 	}
 	heading += t.Muted.Render(" " + e.Time.Local().Format("15:04"))
 	if e.Open {
@@ -78,7 +79,7 @@ func entryLines(t *draw.Theme, name string, e wire.KeeperEntry, width int) []str
 	var body []string
 	add := func(style lipgloss.Style, label, text string) {
 		if text = strings.TrimSpace(text); text != "" {
-			body = append(body, draw.Wrap(style, label+wire.Visible(text), width-2)...)
+			body = append(body, draw.Wrap(style, label+textfmt.Visible(text), width-2)...)
 		}
 	}
 	add(t.Muted, "used ", strings.Join(e.Tools, ", "))

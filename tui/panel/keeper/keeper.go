@@ -9,20 +9,21 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Panel is the conversation, over a box to ask in.
 type Panel struct {
 	host  panel.Host
 	input *widget.Field
-	watch client.Watch[wire.KeeperQuery, wire.KeeperNews]
+	watch client.Watch[api.KeeperQuery, api.KeeperNews]
 	// news is the last answer, and entries what all of them add up to.
-	news    wire.KeeperNews
+	news    api.KeeperNews
 	entries []entry
 	// unread is why the conversation could not be read, and unsent why a question was refused.
 	unread, unsent error
@@ -31,16 +32,16 @@ type Panel struct {
 
 // entry keeps its own lines, so that a growing reply wraps no other again.
 type entry struct {
-	wire.KeeperEntry
+	api.KeeperEntry
 	lines widget.Cache[[]string]
 }
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, input: widget.NewProseField("› ", "Ask about any project or agent")}
-	p.watch = client.Watch[wire.KeeperQuery, wire.KeeperNews]{
-		Server: host.Server, Method: wire.ReadKeeper, Then: p.take,
-		Params: func() wire.KeeperQuery { return wire.KeeperQuery{After: p.news.Revision} },
+	p.watch = client.Watch[api.KeeperQuery, api.KeeperNews]{
+		Server: host.Server, Method: api.ReadKeeper, Then: p.take,
+		Params: func() api.KeeperQuery { return api.KeeperQuery{After: p.news.Revision} },
 	}
 	return p, p.watch.Refresh()
 }
@@ -53,13 +54,13 @@ func (p *Panel) Refresh() tea.Cmd {
 	return p.watch.Refresh()
 }
 
-func (p *Panel) take(_ wire.KeeperQuery, news wire.KeeperNews, err error) tea.Cmd {
+func (p *Panel) take(_ api.KeeperQuery, news api.KeeperNews, err error) tea.Cmd {
 	if p.unread = err; err != nil {
 		return nil
 	}
 	p.news = news
 	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool {
-		return e.ID < news.Oldest || slices.ContainsFunc(news.Entries, func(n wire.KeeperEntry) bool { return n.ID == e.ID })
+		return e.ID < news.Oldest || slices.ContainsFunc(news.Entries, func(n api.KeeperEntry) bool { return n.ID == e.ID })
 	})
 	for _, changed := range news.Entries {
 		p.entries = append(p.entries, entry{KeeperEntry: changed})
@@ -76,7 +77,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case action == widget.Accept:
 		return p.ask()
 	case action == widget.Cancel && p.thinking():
-		return client.Call(p.host.Server(), wire.InterruptKeeper, wire.None{}, func(_ wire.None, err error) tea.Cmd {
+		return client.Call(p.host.Server(), api.InterruptKeeper, rpc.None{}, func(_ rpc.None, err error) tea.Cmd {
 			if err != nil { // a read-only client must still be able to leave
 				p.host.Close(p)
 			}
@@ -99,7 +100,7 @@ func (p *Panel) ask() tea.Cmd {
 	}
 	p.input.SetValue("")
 	p.tail.Follow()
-	return client.Call(p.host.Server(), wire.AskKeeper, question, func(_ wire.KeeperEntry, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.AskKeeper, question, func(_ api.KeeperEntry, err error) tea.Cmd {
 		if p.unsent = err; err != nil {
 			p.input.SetValue(question + p.input.Value())
 		}

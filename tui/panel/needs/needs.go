@@ -7,24 +7,24 @@ import (
 	"slices"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Need is a gate, or an agent that waits or has news.
 type Need struct {
 	// Agent is empty for a proposal that has no target.
-	Agent wire.Agent
+	Agent api.Agent
 	// Gate is nil if it is the agent itself that needs the person.
-	Gate *wire.Gate
+	Gate *api.Gate
 }
 
 // In returns a world's needs, most pressing first: gates, then questions in a
 // pane, then news. An agent with a gate is not listed again.
-func In(world wire.World) []Need {
+func In(world api.World) []Need {
 	var all []Need
 	for i, gate := range world.Gates {
 		need := Need{Gate: &world.Gates[i]}
-		if at := slices.IndexFunc(world.Agents, func(a wire.Agent) bool { return a.ID == gate.AgentID }); at >= 0 {
+		if at := slices.IndexFunc(world.Agents, func(a api.Agent) bool { return a.ID == gate.AgentID }); at >= 0 {
 			need.Agent = world.Agents[at]
 		}
 		all = append(all, need)
@@ -44,7 +44,7 @@ func In(world wire.World) []Need {
 
 // Pressing reports whether work is held up by it.
 func (n Need) Pressing() bool {
-	return n.Gate != nil || n.Agent.State == wire.AwaitingInput || n.Agent.Need != ""
+	return n.Gate != nil || n.Agent.State == api.AwaitingInput || n.Agent.Need != ""
 }
 
 func (n Need) id() string {

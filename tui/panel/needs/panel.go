@@ -7,12 +7,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // rowHeight is enough for a thumb.
@@ -96,13 +96,13 @@ func (p *Panel) Draw(c draw.Canvas) {
 func (p *Panel) drawRow(c draw.Canvas, n Need, now time.Time) {
 	t := c.Theme
 	status := t.Status(n.Agent)
-	title := draw.Join(" ", status.Mark(), t.Strong.Render(wire.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
+	title := draw.Join(" ", status.Mark(), t.Strong.Render(textfmt.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
 	detail, project := t.Doing(n.Agent), n.Agent.Project
 	if g := n.Gate; g != nil {
 		title, detail, project = t.Warn.Bold(true).Render("◆ "+gate.Headline(*g, p.host.World())), draw.Brief(g.Text), g.Project
 	}
 	c.Put(0, 0, title)
-	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), wire.VisibleLine(project)))
+	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), textfmt.VisibleLine(project)))
 	c.Sub(2, 1, c.Width(), rowHeight).Lines(slices.DeleteFunc([]string{detail, where}, func(line string) bool { return draw.Width(line) == 0 }))
 }
 
@@ -116,7 +116,7 @@ func age(waited time.Duration) string {
 	case waited < 2*day:
 		return fmt.Sprintf("%d h %d min", waited/time.Hour, waited%time.Hour/time.Minute)
 	}
-	return wire.Count(int(waited/day), "day")
+	return textfmt.Count(int(waited/day), "day")
 }
 
 // Hints implements panel.Panel.

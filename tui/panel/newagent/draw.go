@@ -6,9 +6,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // The form and the note keep their rows when they need fewer, so that the dialog
@@ -45,14 +46,14 @@ func (p *Panel) drawKind(i int, row draw.Canvas) {
 		lack = "not installed"
 	}
 	room := row.PutRight(0, t.Muted.Render(lack)) - 2
-	text := name.Render(fmt.Sprintf("%-9s ", wire.VisibleLine(kind.Name)))
+	text := name.Render(fmt.Sprintf("%-9s ", textfmt.VisibleLine(kind.Name)))
 	if row.Width() >= roomy || lack == "" {
-		text += t.Muted.Render(wire.VisibleLine(kind.Title))
+		text += t.Muted.Render(textfmt.VisibleLine(kind.Title))
 	}
 	row.Put(0, 0, draw.Fit(text, room))
 }
 
-func variables(kind wire.Kind) string { return wire.VisibleLine(strings.Join(kind.Missing, ", ")) }
+func variables(kind api.Kind) string { return textfmt.VisibleLine(strings.Join(kind.Missing, ", ")) }
 
 func (p *Panel) note(t *draw.Theme, width int) []string {
 	switch {
@@ -66,7 +67,7 @@ func (p *Panel) note(t *draw.Theme, width int) []string {
 	kind := p.kind()
 	var lines []string
 	if !kind.Installed {
-		lines = draw.Wrap(t.Warn, "Install it: "+wire.Visible(kind.Install), width)
+		lines = draw.Wrap(t.Warn, "Install it: "+textfmt.Visible(kind.Install), width)
 	}
 	if len(kind.Missing) > 0 {
 		lines = append(lines, draw.Wrap(t.Warn, "Set "+variables(kind)+", then attach again.", width)...)
@@ -80,7 +81,7 @@ func (p *Panel) note(t *draw.Theme, width int) []string {
 	if p.inWorktree() {
 		lines = append(lines, draw.Wrap(t.Muted, "It gets a branch and a checkout of its own.", width)...)
 	} else if p.options.Dir != "" {
-		lines = append(lines, t.Muted.Render("Starts in "+draw.FitEnd(wire.VisibleLine(p.options.Dir), width-10)))
+		lines = append(lines, t.Muted.Render("Starts in "+draw.FitEnd(textfmt.VisibleLine(p.options.Dir), width-10)))
 	}
 	return lines
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // longestRemembered keeps a pasted book out of what is stored, in bytes.
@@ -28,7 +28,7 @@ type Habit struct {
 	Prompt string `json:"prompt,omitempty"`
 }
 
-func (m *Memory) note(n wire.NewAgent, args string, projects []wire.Project) {
+func (m *Memory) note(n api.NewAgent, args string, projects []api.Project) {
 	m.Kind, m.Project = n.Kind, n.Project
 	if m.Args == nil {
 		m.Args = map[string]string{}
@@ -50,6 +50,6 @@ func (m *Memory) note(n wire.NewAgent, args string, projects []wire.Project) {
 	maps.DeleteFunc(m.Habits, func(id string, _ Habit) bool { return indexOf(projects, id) < 0 })
 }
 
-func indexOf(projects []wire.Project, id string) int {
-	return slices.IndexFunc(projects, func(p wire.Project) bool { return p.ID == id })
+func indexOf(projects []api.Project, id string) int {
+	return slices.IndexFunc(projects, func(p api.Project) bool { return p.ID == id })
 }

@@ -11,11 +11,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"mvdan.cc/sh/v3/shell"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Options say where the dialog opens, and how it starts an agent.
@@ -26,7 +27,7 @@ type Options struct {
 	Dir    string
 	Memory *Memory
 	// Start arranges for done to be called with the outcome, and closes the dialog.
-	Start func(n wire.NewAgent, done func(error)) tea.Cmd
+	Start func(n api.NewAgent, done func(error)) tea.Cmd
 }
 
 // Panel is the dialog. What was typed stays in it if the start is refused.
@@ -34,8 +35,8 @@ type Panel struct {
 	host    panel.Host
 	options Options
 
-	kinds    []wire.Kind
-	projects []wire.Project
+	kinds    []api.Kind
+	projects []api.Project
 	list     widget.List
 
 	name, args, prompt, base *widget.Field
@@ -64,17 +65,17 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 	at := indexOf(p.projects, o.Project)
 	if len(p.projects) == 0 || o.Dir != "" && at < 0 {
 		// The server finds the project by the directory.
-		p.projects = []wire.Project{{}}
+		p.projects = []api.Project{{}}
 	}
 	for _, project := range p.projects {
 		p.project.Values = append(p.project.Values, host.Qualify(project.Name))
 	}
 	p.project.Current = max(at, 0)
 	p.refresh()
-	return p, client.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, err error) tea.Cmd {
-		slices.SortStableFunc(kinds, func(a, b wire.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
+	return p, client.Call(host.Server(), api.ListKinds, rpc.None{}, func(kinds []api.Kind, err error) tea.Cmd {
+		slices.SortStableFunc(kinds, func(a, b api.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
 		p.kinds, p.fault = kinds, err
-		p.list.Current = max(slices.IndexFunc(kinds, func(k wire.Kind) bool { return k.Name == o.Memory.Kind }), 0)
+		p.list.Current = max(slices.IndexFunc(kinds, func(k api.Kind) bool { return k.Name == o.Memory.Kind }), 0)
 		p.refresh()
 		return nil
 	})
@@ -89,7 +90,7 @@ const (
 	notInstalled
 )
 
-func readinessOf(kind wire.Kind) readiness {
+func readinessOf(kind api.Kind) readiness {
 	switch {
 	case !kind.Installed:
 		return notInstalled
@@ -99,14 +100,14 @@ func readinessOf(kind wire.Kind) readiness {
 	return ready
 }
 
-func (p *Panel) kind() wire.Kind {
+func (p *Panel) kind() api.Kind {
 	if len(p.kinds) == 0 {
-		return wire.Kind{}
+		return api.Kind{}
 	}
 	return p.kinds[p.list.Current]
 }
 
-func (p *Panel) place() wire.Project { return p.projects[p.project.Current] }
+func (p *Panel) place() api.Project { return p.projects[p.project.Current] }
 
 func (p *Panel) inWorktree() bool { return p.worktree.Current == 1 }
 
@@ -188,7 +189,7 @@ func (p *Panel) start() tea.Cmd {
 	if p.fault = err; err != nil {
 		return nil
 	}
-	n := wire.NewAgent{
+	n := api.NewAgent{
 		Kind: p.kind().Name, Name: strings.TrimSpace(p.name.Value()), Project: p.place().ID, Dir: p.options.Dir,
 		Prompt: p.prompt.Value(), Args: args, Worktree: p.inWorktree(),
 	}

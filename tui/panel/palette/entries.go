@@ -9,10 +9,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/sahilm/fuzzy"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
-	"conduit/wire"
 )
 
 // entry is a place to go or a thing to do. Its texts are safe to show.
@@ -66,7 +66,7 @@ func (p *Panel) entries() (all []entry) {
 	return append(all, slices.Concat(p.pages...)...)
 }
 
-func (p *Panel) undoEntries(on panel.Machine, saved []wire.Saved) (entries []entry) {
+func (p *Panel) undoEntries(on panel.Machine, saved []api.Saved) (entries []entry) {
 	for _, s := range saved {
 		detail := draw.Join(" · ", s.Contents(), on.Mark(s.Project)+"/"+s.Agent, draw.When(s.Time))
 		entries = append(entries, newEntry("undo", on.Mark(s.ID), "undo "+s.Command, detail, func() tea.Cmd { return p.leads.Undo(on, s) }))
@@ -74,7 +74,7 @@ func (p *Panel) undoEntries(on panel.Machine, saved []wire.Saved) (entries []ent
 	return entries
 }
 
-func (p *Panel) pageEntries(on panel.Machine, project wire.Project, wiki wire.Listing) (entries []entry) {
+func (p *Panel) pageEntries(on panel.Machine, project api.Project, wiki api.Listing) (entries []entry) {
 	for _, page := range wiki.Documents {
 		open := func() tea.Cmd { return p.leads.Page(on, project, page.Name) }
 		entries = append(entries, newEntry("page", on.Mark(project.ID)+"/"+page.Name, page.Name, on.Mark(project.Name), open))

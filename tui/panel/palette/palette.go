@@ -9,12 +9,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Leads are what the palette leads to, besides what its host offers.
@@ -22,8 +23,8 @@ type Leads struct {
 	Actions []keymap.Binding
 	Perform func(keymap.Action) tea.Cmd
 	Gate    func(id string)
-	Page    func(on panel.Host, project wire.Project, name string) tea.Cmd
-	Undo    func(on panel.Host, saved wire.Saved) tea.Cmd
+	Page    func(on panel.Host, project api.Project, name string) tea.Cmd
+	Undo    func(on panel.Host, saved api.Saved) tea.Cmd
 }
 
 // Panel is the palette.
@@ -52,10 +53,10 @@ func New(host panel.Hub, leads Leads) (*Panel, tea.Cmd) {
 		if !on.Up {
 			continue
 		}
-		loads = append(loads, fetch(p, on, &p.undos, wire.ListSaved, wire.None{}, func(saved []wire.Saved) []entry { return p.undoEntries(on, saved) }))
+		loads = append(loads, fetch(p, on, &p.undos, api.ListSaved, rpc.None{}, func(saved []api.Saved) []entry { return p.undoEntries(on, saved) }))
 		for _, project := range on.World().Projects {
-			wiki := wire.Shelf{Project: project.ID, Place: wire.Wiki}
-			loads = append(loads, fetch(p, on, &p.pages, wire.ListDocuments, wiki, func(l wire.Listing) []entry { return p.pageEntries(on, project, l) }))
+			wiki := api.Shelf{Project: project.ID, Place: api.Wiki}
+			loads = append(loads, fetch(p, on, &p.pages, api.ListDocuments, wiki, func(l api.Listing) []entry { return p.pageEntries(on, project, l) }))
 		}
 	}
 	p.filter()
@@ -63,7 +64,7 @@ func New(host panel.Hub, leads Leads) (*Panel, tea.Cmd) {
 }
 
 // fetch keeps a place in lists, so that their order is not that of their coming.
-func fetch[P, R any](p *Panel, on panel.Machine, lists *[][]entry, method wire.Method[P, R], params P, read func(R) []entry) tea.Cmd {
+func fetch[P, R any](p *Panel, on panel.Machine, lists *[][]entry, method rpc.Method[P, R], params P, read func(R) []entry) tea.Cmd {
 	place, awaited := len(*lists), on.Server() == p.host.Server()
 	if *lists = append(*lists, nil); awaited {
 		p.awaited++

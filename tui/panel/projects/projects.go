@@ -8,17 +8,18 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // entry is a row: a project, one of its agents, or a further machine.
 type entry struct {
-	project wire.Project
-	agent   *wire.Agent
+	project api.Project
+	agent   *api.Agent
 	machine *panel.Machine
 }
 
@@ -82,7 +83,7 @@ func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 	case machine.Fault != "":
 		state = t.Bad.Render("✗ lost")
 	}
-	row.Put(0, 0, draw.Fit(t.Accent.Bold(true).Render("⇄ "+wire.VisibleLine(machine.Name))+"  "+state, row.Width()))
+	row.Put(0, 0, draw.Fit(t.Accent.Bold(true).Render("⇄ "+textfmt.VisibleLine(machine.Name))+"  "+state, row.Width()))
 }
 
 func (e entry) draw(row draw.Canvas) {
@@ -93,14 +94,14 @@ func (e entry) draw(row draw.Canvas) {
 		return
 	}
 	if e.agent == nil {
-		x := row.Put(0, 0, t.Strong.Render(wire.VisibleLine(e.project.Name)))
+		x := row.Put(0, 0, t.Strong.Render(textfmt.VisibleLine(e.project.Name)))
 		if wide {
-			row.Put(x+2, 0, t.Muted.Render(wire.VisibleLine(e.project.Dir)))
+			row.Put(x+2, 0, t.Muted.Render(textfmt.VisibleLine(e.project.Dir)))
 		}
 		return
 	}
 	status := t.Status(*e.agent)
-	name, word := " "+status.Mark()+" "+wire.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
+	name, word := " "+status.Mark()+" "+textfmt.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
 	if wide {
 		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
 		return
@@ -136,7 +137,7 @@ func New(host panel.Hub, project string) *Panel {
 }
 
 func (p *Panel) rows() []entry {
-	all := slices.Insert(entries(p.host), 0, entry{project: wire.Project{ID: panel.AllProjects, Name: "All projects"}})
+	all := slices.Insert(entries(p.host), 0, entry{project: api.Project{ID: panel.AllProjects, Name: "All projects"}})
 	all = slices.DeleteFunc(all, func(e entry) bool { return !e.matches(p.filter.Value()) })
 	p.list.Move("", len(all))
 	return all

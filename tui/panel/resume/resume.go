@@ -8,31 +8,32 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Suspended returns the agents, of all projects, that wait to be resumed.
-func Suspended(world wire.World) []wire.Agent {
-	return slices.DeleteFunc(slices.Clone(world.Agents), func(a wire.Agent) bool { return !a.Suspended })
+func Suspended(world api.World) []api.Agent {
+	return slices.DeleteFunc(slices.Clone(world.Agents), func(a api.Agent) bool { return !a.Suspended })
 }
 
 // Panel closes by itself unless an agent could not be resumed. Closing it early
 // stops nothing.
 type Panel struct {
 	host   panel.Hub
-	agents []wire.Agent
+	agents []api.Agent
 	// outcomes are those of the first agents; the next is being restarted.
 	outcomes []error
 	text     widget.Text
 }
 
 // New returns the panel, and the command that restarts the agents one by one.
-func New(host panel.Hub, agents []wire.Agent) (*Panel, tea.Cmd) {
+func New(host panel.Hub, agents []api.Agent) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, agents: agents}
 	return p, p.next()
 }
@@ -44,12 +45,12 @@ func (p *Panel) next() tea.Cmd {
 	}
 	id := p.agents[len(p.outcomes)].ID
 	// Another terminal may have resumed it meanwhile, and it must not be cut short.
-	if !slices.ContainsFunc(Suspended(p.host.World()), func(a wire.Agent) bool { return a.ID == id }) {
+	if !slices.ContainsFunc(Suspended(p.host.World()), func(a api.Agent) bool { return a.ID == id }) {
 		p.outcomes = append(p.outcomes, nil)
 		return p.next()
 	}
 	server, _ := p.host.Locate(id)
-	return client.Call(server, wire.RestartAgent, id, func(_ wire.Agent, err error) tea.Cmd {
+	return client.Call(server, api.RestartAgent, id, func(_ api.Agent, err error) tea.Cmd {
 		p.outcomes = append(p.outcomes, err)
 		return p.next()
 	})
@@ -84,7 +85,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 	t, dialog := c.Theme, widget.Dialog{Title: "Resume all", Width: 70}
 	var failed, others []string
 	for i, agent := range p.agents {
-		name := wire.VisibleLine(agent.Project + "/" + agent.Name)
+		name := textfmt.VisibleLine(agent.Project + "/" + agent.Name)
 		switch {
 		case i >= len(p.outcomes):
 			others = append(others, t.Muted.Render("◌ "+name))
@@ -92,7 +93,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 			others = append(others, t.Good.Render("✓ ")+name+t.Muted.Render(" resumed"))
 		default:
 			failed = append(failed, t.Bad.Render("✗ ")+name+t.Bad.Render(" not resumed"))
-			failed = append(failed, draw.Hang("  ", draw.Wrap(t.Text, wire.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
+			failed = append(failed, draw.Hang("  ", draw.Wrap(t.Text, textfmt.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
 		}
 	}
 	lines := slices.Concat(failed, others)

@@ -8,10 +8,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // wheelRows is how far one notch of the wheel scrolls.
@@ -50,16 +50,16 @@ type Panel struct {
 
 // New returns the scrollback of the pane that shows screen in area, and the
 // command that fetches its history.
-func New(host panel.Host, agent string, screen wire.Screen, area image.Rectangle) (*Panel, tea.Cmd) {
+func New(host panel.Host, agent string, screen api.Screen, area image.Rectangle) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, agent: agent, area: area, byWheel: true, text: make(text, max(len(screen.Rows), 1))}
 	for y, row := range screen.Rows {
 		p.text[y].Text = row
 	}
 	p.moveTo(image.Pt(screen.Cursor.X, screen.Cursor.Y))
-	return p, client.Call(host.Server(), wire.Scrollback, agent, p.load)
+	return p, client.Call(host.Server(), api.Scrollback, agent, p.load)
 }
 
-func (p *Panel) load(rows []wire.HistoryRow, err error) tea.Cmd {
+func (p *Panel) load(rows []api.HistoryRow, err error) tea.Cmd {
 	if err != nil {
 		p.host.Tell(err.Error())
 	} else if len(rows) > 0 {
@@ -162,7 +162,7 @@ func (p *Panel) selection() span {
 	}
 	s.to.X++
 	if p.selecting != byCell {
-		s.from.X, s.to.X = 0, wire.MaxSide
+		s.from.X, s.to.X = 0, api.MaxSide
 	}
 	return s
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // text is a pane's rows. A point in it is a column and a row.
-type text []wire.HistoryRow
+type text []api.HistoryRow
 
 // span is the cells from one point up to another, in reading order.
 type span struct{ from, to image.Point }

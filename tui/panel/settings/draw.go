@@ -3,10 +3,10 @@ package settings
 import (
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // The note keeps its rows when it needs fewer, so that the dialog holds still.
@@ -27,7 +27,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 	dialog.Title = panel.Title(p.host, dialog.Title, "")
 	var lines []string
 	for _, phrase := range note {
-		lines = append(lines, draw.Wrap(phrase.style(c.Theme), wire.VisibleLine(phrase.text), dialog.Room(c))...)
+		lines = append(lines, draw.Wrap(phrase.style(c.Theme), textfmt.VisibleLine(phrase.text), dialog.Room(c))...)
 	}
 	if p.fault != nil {
 		lines = c.Theme.Fault(p.fault, dialog.Room(c))
@@ -44,9 +44,9 @@ func (p *Panel) Draw(c draw.Canvas) {
 
 func (r row) draw(c draw.Canvas) {
 	room := c.PutRight(0, r.state.style(c.Theme).Render(r.state.text)) - 1
-	text := wire.VisibleLine(r.label)
+	text := textfmt.VisibleLine(r.label)
 	if r.detail != "" {
-		text = draw.Pad(text, max(draw.Width(text), min(labelWidth+2, c.Width()/4))) + " " + c.Theme.Muted.Render(wire.VisibleLine(r.detail))
+		text = draw.Pad(text, max(draw.Width(text), min(labelWidth+2, c.Width()/4))) + " " + c.Theme.Muted.Render(textfmt.VisibleLine(r.detail))
 	}
 	c.Put(0, 0, draw.Fit(text, room))
 }

@@ -7,11 +7,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/store/config"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const mask = "••••••••"
@@ -77,23 +77,23 @@ func (p *Panel) choice(label string, values []string, value string) *widget.Choi
 }
 
 var providerHelp = map[string]string{
-	store.Bedrock:   "Uses your AWS credentials, or a Bedrock API key. The EC2 role is for a machine on AWS.",
-	store.Anthropic: "Models are tried in order. A stored key is sent to this address only.",
-	store.OpenAI:    "Any compatible server. Ollama is http://localhost:11434/v1 and needs no key.",
-	store.ClaudeCLI: "Runs claude -p, with your Claude Code login and none of its tools.",
+	config.Bedrock:   "Uses your AWS credentials, or a Bedrock API key. The EC2 role is for a machine on AWS.",
+	config.Anthropic: "Models are tried in order. A stored key is sent to this address only.",
+	config.OpenAI:    "Any compatible server. Ollama is http://localhost:11434/v1 and needs no key.",
+	config.ClaudeCLI: "Runs claude -p, with your Claude Code login and none of its tools.",
 }
 
 // editProvider opens the provider at a place, or a new one just past the last.
 func (p *Panel) editProvider(place int) tea.Cmd {
 	change, e := p.change(), &editor{title: "Add a provider"}
-	var old wire.ProviderView
+	var old api.ProviderView
 	if place < len(change.Providers) {
 		old, e.title = p.settings.Providers[place], "Edit a provider"
 	} else {
-		change.Providers = append(change.Providers, wire.ProviderEdit{})
+		change.Providers = append(change.Providers, api.ProviderEdit{})
 	}
 	var (
-		kind    = p.choice("Kind", store.ProviderKinds, old.Kind)
+		kind    = p.choice("Kind", config.ProviderKinds, old.Kind)
 		models  = field("Models", "the default", strings.Join(old.Models, ", "))
 		address = field("Address", "the vendor's own", old.BaseURL)
 		key     = secret{field("Key", "paste it here", "")}
@@ -107,15 +107,15 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 		role.Current = 1
 	}
 	keyControls := []widget.Control{address, key, keyEnv}
-	if old.KeyFrom == wire.KeyStored {
+	if old.KeyFrom == api.KeyStored {
 		key.Placeholder, keyControls = mask+" stored", append(keyControls, keep)
 	}
 	e.fit = func() string {
 		e.form.Controls = []widget.Control{kind, models}
-		if kind.Values[kind.Current] == store.Bedrock {
+		if kind.Values[kind.Current] == config.Bedrock {
 			e.form.Controls = append(e.form.Controls, profile, region, role)
 		}
-		if kind.Values[kind.Current] != store.ClaudeCLI {
+		if kind.Values[kind.Current] != config.ClaudeCLI {
 			e.form.Controls = append(e.form.Controls, keyControls...)
 		}
 		return providerHelp[kind.Values[kind.Current]]
@@ -130,15 +130,15 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 		}
 		// The call reads its list on another goroutine.
 		change.Providers = slices.Clone(change.Providers)
-		change.Providers[place] = wire.ProviderEdit{
+		change.Providers[place] = api.ProviderEdit{
 			Was: change.Providers[place].Was, Key: value(key), ForgetKey: keep.Current == 1,
-			Provider: wire.Provider{
+			Provider: api.Provider{
 				Kind: kind.Values[kind.Current], Models: strings.Fields(strings.ReplaceAll(value(models), ",", " ")),
 				BaseURL: value(address), APIKeyEnv: value(keyEnv),
 				Profile: value(profile), Region: value(region), InstanceRole: shown(role) && role.Current == 1,
 			},
 		}
-		return save(p, wire.SaveProviders, change, place)
+		return save(p, api.SaveProviders, change, place)
 	}
 	e.fit()
 	p.editor = e
@@ -146,7 +146,7 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 }
 
 // editVariable opens a new variable, or asks for an old one's new value.
-func (p *Panel) editVariable(old wire.Variable) tea.Cmd {
+func (p *Panel) editVariable(old api.Variable) tea.Cmd {
 	kinds := p.kinds
 	if old.Kind != "" || kinds == nil {
 		kinds = []string{old.Kind}
@@ -156,12 +156,12 @@ func (p *Panel) editVariable(old wire.Variable) tea.Cmd {
 		title: "An agent's variable", form: widget.Form{Controls: []widget.Control{kind, name, value}},
 		fit: func() string { return "It is set for agents of this kind when they start or restart." },
 		submit: func() tea.Cmd {
-			v := wire.Variable{Kind: kinds[kind.Current], Name: strings.TrimSpace(name.Value()), Value: strings.TrimSpace(value.Value())}
+			v := api.Variable{Kind: kinds[kind.Current], Name: strings.TrimSpace(name.Value()), Value: strings.TrimSpace(value.Value())}
 			if v.Value == "" {
 				p.fault = errors.New("give it a value")
 				return nil
 			}
-			return save(p, wire.SetVariable, v, p.list.Current)
+			return save(p, api.SetVariable, v, p.list.Current)
 		},
 	}
 	return nil

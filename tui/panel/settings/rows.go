@@ -7,8 +7,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // tone picks a style from the theme, at drawing time.
@@ -54,11 +54,11 @@ func (p *Panel) rows() (rows []row) {
 			label: v.Kind, detail: v.Name + "=" + mask, verb: "change",
 			note:   []phrase{{plain, "Set for each " + v.Kind + " agent that starts or restarts."}},
 			open:   func() tea.Cmd { return p.editVariable(v) },
-			remove: func() tea.Cmd { return save(p, wire.SetVariable, v, p.list.Current) },
+			remove: func() tea.Cmd { return save(p, api.SetVariable, v, p.list.Current) },
 		})
 	}
 	return append(rows, row{
-		label: "+ Add an agent's variable", verb: "add", open: func() tea.Cmd { return p.editVariable(wire.Variable{}) },
+		label: "+ Add an agent's variable", verb: "add", open: func() tea.Cmd { return p.editVariable(api.Variable{}) },
 		note: []phrase{{plain, "A key or other variable for one kind of agent, stored where only you can read it."}},
 	})
 }
@@ -90,17 +90,17 @@ func (p *Panel) providerRow(i int) row {
 		r.remove = func() tea.Cmd {
 			change := p.change()
 			change.Providers = slices.Delete(change.Providers, i, i+1)
-			return save(p, wire.SaveProviders, change, i)
+			return save(p, api.SaveProviders, change, i)
 		}
 	}
 	return r
 }
 
-func keyNote(view wire.ProviderView) string {
+func keyNote(view api.ProviderView) string {
 	switch view.KeyFrom {
 	case "":
 		return ""
-	case wire.KeyStored:
+	case api.KeyStored:
 		return "Its key is stored."
 	}
 	return "Its key is $" + view.KeyFrom + "."

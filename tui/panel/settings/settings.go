@@ -8,11 +8,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const inSettings keymap.Mode = "settings"
@@ -36,9 +37,9 @@ var Keys = keymap.Section{Title: "In Settings", Mode: inSettings, Bindings: []ke
 type Panel struct {
 	host panel.Host
 
-	settings wire.Settings
+	settings api.Settings
 	kinds    []string
-	tests    []wire.ProviderTest
+	tests    []api.ProviderTest
 	list     widget.List
 	// text is the note under the list or the form.
 	text widget.Text
@@ -53,20 +54,20 @@ type Panel struct {
 // New returns the dialog, and the command that fetches the settings.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host}
-	return p, client.Call(host.Server(), wire.ListKinds, wire.None{}, func(kinds []wire.Kind, _ error) tea.Cmd {
+	return p, client.Call(host.Server(), api.ListKinds, rpc.None{}, func(kinds []api.Kind, _ error) tea.Cmd {
 		for _, kind := range kinds {
 			p.kinds = append(p.kinds, kind.Name)
 		}
 		// Whatever failed that call fails this one too, and is shown then.
-		return save(p, wire.GetSettings, wire.None{}, 0)
+		return save(p, api.GetSettings, rpc.None{}, 0)
 	})
 }
 
 // save makes a call that returns the settings, and then goes to a row. If it is
 // refused, an open form stays as it was typed.
-func save[P any](p *Panel, method wire.Method[P, wire.Settings], params P, row int) tea.Cmd {
+func save[P any](p *Panel, method rpc.Method[P, api.Settings], params P, row int) tea.Cmd {
 	p.saving = true
-	return client.Call(p.host.Server(), method, params, func(settings wire.Settings, err error) tea.Cmd {
+	return client.Call(p.host.Server(), method, params, func(settings api.Settings, err error) tea.Cmd {
 		if p.saving, p.fault = false, err; err == nil {
 			p.settings, p.loaded, p.editor, p.tests = settings, true, nil, nil
 			p.list.Current = min(row, len(p.rows())-1)
@@ -115,10 +116,10 @@ func (p *Panel) open() tea.Cmd {
 }
 
 // change returns the list of providers as it is, for a change to start from.
-func (p *Panel) change() wire.ProviderChange {
-	change := wire.ProviderChange{Revision: p.settings.Revision}
+func (p *Panel) change() api.ProviderChange {
+	change := api.ProviderChange{Revision: p.settings.Revision}
 	for i, view := range p.settings.Providers {
-		change.Providers = append(change.Providers, wire.ProviderEdit{Provider: view.Provider, Was: i + 1})
+		change.Providers = append(change.Providers, api.ProviderEdit{Provider: view.Provider, Was: i + 1})
 	}
 	return change
 }
@@ -129,7 +130,7 @@ func (p *Panel) move(by int) tea.Cmd {
 		return nil
 	}
 	change.Providers[from], change.Providers[to] = change.Providers[to], change.Providers[from]
-	return save(p, wire.SaveProviders, change, to)
+	return save(p, api.SaveProviders, change, to)
 }
 
 func (p *Panel) test() tea.Cmd {
@@ -138,13 +139,13 @@ func (p *Panel) test() tea.Cmd {
 	}
 	p.testing, p.tests = true, nil
 	tested := &p.settings.Providers[0]
-	return client.Await(p.host.Server(), wire.TestProviders, wire.None{}, func(report wire.ProviderTests, err error) tea.Cmd {
+	return client.Await(p.host.Server(), api.TestProviders, rpc.None{}, func(report api.ProviderTests, err error) tea.Cmd {
 		if p.testing = false; len(p.settings.Providers) == 0 || tested != &p.settings.Providers[0] {
 			return nil // a save has overtaken it
 		}
 		p.tests, p.fault = report.Tests, err
 		if len(p.tests) > 0 && p.editor == nil && !p.removing {
-			failed := slices.IndexFunc(p.tests, func(t wire.ProviderTest) bool { return t.Fault != "" })
+			failed := slices.IndexFunc(p.tests, func(t api.ProviderTest) bool { return t.Fault != "" })
 			p.list.Current = min(p.tests[max(failed, 0)].Place, len(p.settings.Providers)-1)
 		}
 		return nil
@@ -152,7 +153,7 @@ func (p *Panel) test() tea.Cmd {
 }
 
 func (p *Panel) switchSupervisor() tea.Cmd {
-	return client.Call(p.host.Server(), wire.SwitchSupervisor, !p.host.World().Supervisor.On, func(_ wire.SupervisorStatus, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.SwitchSupervisor, !p.host.World().Supervisor.On, func(_ api.SupervisorStatus, err error) tea.Cmd {
 		p.fault = err
 		return nil
 	})

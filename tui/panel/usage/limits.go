@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // sameWindow is how far two reports of one window's reset time may differ.
@@ -17,12 +18,12 @@ const sameWindow = 5 * time.Minute
 
 // accounts returns each kind's limits. Agents of a kind share an account, and of
 // their reports of a window the freshest is kept.
-func accounts(agents []wire.AgentUsage) map[string][]wire.Limit {
-	byKind := map[string][]wire.Limit{}
+func accounts(agents []api.AgentUsage) map[string][]api.Limit {
+	byKind := map[string][]api.Limit{}
 	for _, a := range agents {
 		windows := byKind[a.Kind]
 		for _, limit := range a.Limits {
-			if i := slices.IndexFunc(windows, func(l wire.Limit) bool { return l.Window == limit.Window }); i < 0 {
+			if i := slices.IndexFunc(windows, func(l api.Limit) bool { return l.Window == limit.Window }); i < 0 {
 				windows = append(windows, limit)
 			} else if fresher(limit, windows[i]) {
 				windows[i] = limit
@@ -34,7 +35,7 @@ func accounts(agents []wire.AgentUsage) map[string][]wire.Limit {
 }
 
 // fresher relies on use only growing within a window.
-func fresher(a, b wire.Limit) bool {
+func fresher(a, b api.Limit) bool {
 	if a.Resets.Sub(b.Resets).Abs() > sameWindow {
 		return a.Resets.After(b.Resets)
 	}
@@ -42,16 +43,16 @@ func fresher(a, b wire.Limit) bool {
 }
 
 // limits is a bar for each window of each account.
-func limits(t *draw.Theme, agents []wire.AgentUsage, now time.Time, width int) []string {
+func limits(t *draw.Theme, agents []api.AgentUsage, now time.Time, width int) []string {
 	byKind := accounts(agents)
 	lines := []string{t.Strong.Render("Limits")}
 	var silent []string
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		if len(byKind[kind]) == 0 {
-			silent = append(silent, wire.VisibleLine(kind))
+			silent = append(silent, textfmt.VisibleLine(kind))
 			continue
 		}
-		lines = append(lines, wire.VisibleLine(kind))
+		lines = append(lines, textfmt.VisibleLine(kind))
 		for _, limit := range byKind[kind] {
 			lines = append(lines, window(t, limit, now, width)...)
 		}
@@ -62,9 +63,9 @@ func limits(t *draw.Theme, agents []wire.AgentUsage, now time.Time, width int) [
 	return lines
 }
 
-func window(t *draw.Theme, limit wire.Limit, now time.Time, width int) []string {
+func window(t *draw.Theme, limit api.Limit, now time.Time, width int) []string {
 	const labelWidth, shareWidth, resetWidth = 10, 10, 25
-	label := draw.Pad("  "+wire.VisibleLine(limit.Window), labelWidth-1) + " "
+	label := draw.Pad("  "+textfmt.VisibleLine(limit.Window), labelWidth-1) + " "
 	reset := "reset time unknown"
 	if at := limit.Resets; !at.IsZero() {
 		if reset = "resets " + clock(at, now); !at.After(now) {

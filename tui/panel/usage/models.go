@@ -3,23 +3,24 @@ package usage
 import (
 	"fmt"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // models is what Conduit's own calls have used today, and how they are faring.
-func models(t *draw.Theme, world wire.World, width int) []string {
+func models(t *draw.Theme, world api.World, width int) []string {
 	m, state := world.Models, "off"
 	if world.Supervisor.On {
 		state = "on"
 	}
 	lines := []string{columns(t, width, t.Strong.Render(draw.FirstFit(width-3*columnWidth(width), "Conduit's models, today", "Models")), t.Muted.Render("calls"), t.Muted.Render("in"), t.Muted.Render("out"))}
 	for _, use := range m.Purposes {
-		lines = append(lines, columns(t, width, wire.VisibleLine(use.Purpose), fmt.Sprint(use.Calls), tokens(use.InputTokens), tokens(use.OutputTokens)))
+		lines = append(lines, columns(t, width, textfmt.VisibleLine(use.Purpose), fmt.Sprint(use.Calls), tokens(use.InputTokens), tokens(use.OutputTokens)))
 	}
 	fact := func(label, value string) {
 		if value != "" {
-			lines = append(lines, draw.Hang(t.Muted.Render(draw.Pad(label, 12)), draw.Wrap(t.Text, wire.Visible(value), width-12))...)
+			lines = append(lines, draw.Hang(t.Muted.Render(draw.Pad(label, 12)), draw.Wrap(t.Text, textfmt.Visible(value), width-12))...)
 		}
 	}
 	fact("Calls", outOf(m.Calls, m.CallCap))
@@ -27,7 +28,7 @@ func models(t *draw.Theme, world wire.World, width int) []string {
 	fact("Supervisor", state)
 	fact("Answered by", draw.Join(" ", m.Provider, m.Model))
 	if fault := draw.ModelFault(world); fault != "" {
-		lines = append(lines, draw.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)
+		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(fault), width)...)
 	}
 	return lines
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 const unknown = "unknown"
@@ -27,22 +28,22 @@ func columns(t *draw.Theme, width int, name string, cells ...string) string {
 }
 
 // spending is the table of tokens and cost, with its totals.
-func spending(t *draw.Theme, agents []wire.AgentUsage, width int) []string {
-	figures := func(of ...wire.AgentUsage) []string {
+func spending(t *draw.Theme, agents []api.AgentUsage, width int) []string {
+	figures := func(of ...api.AgentUsage) []string {
 		return []string{
-			total(of, func(a wire.AgentUsage) *int64 { return a.InputTokens }, tokens),
-			total(of, func(a wire.AgentUsage) *int64 { return a.OutputTokens }, tokens),
-			total(of, func(a wire.AgentUsage) *float64 { return a.CostUSD }, dollars),
+			total(of, func(a api.AgentUsage) *int64 { return a.InputTokens }, tokens),
+			total(of, func(a api.AgentUsage) *int64 { return a.OutputTokens }, tokens),
+			total(of, func(a api.AgentUsage) *float64 { return a.CostUSD }, dollars),
 		}
 	}
-	spread := slices.ContainsFunc(agents, func(a wire.AgentUsage) bool { return a.Project != agents[0].Project })
+	spread := slices.ContainsFunc(agents, func(a api.AgentUsage) bool { return a.Project != agents[0].Project })
 	lines := []string{columns(t, width, t.Strong.Render("Tokens"), t.Muted.Render("in"), t.Muted.Render("out"), t.Muted.Render("cost"))}
 	for _, a := range agents {
-		name, room := wire.VisibleLine(a.Agent), width-3*columnWidth(width)
+		name, room := textfmt.VisibleLine(a.Agent), width-3*columnWidth(width)
 		if spread {
-			name = draw.FirstFit(room, wire.VisibleLine(a.Project)+"/"+name, name)
+			name = draw.FirstFit(room, textfmt.VisibleLine(a.Project)+"/"+name, name)
 		}
-		lines = append(lines, columns(t, width, draw.FirstFit(room, name+"  "+t.Muted.Render(wire.VisibleLine(a.Kind)), name), figures(a)...))
+		lines = append(lines, columns(t, width, draw.FirstFit(room, name+"  "+t.Muted.Render(textfmt.VisibleLine(a.Kind)), name), figures(a)...))
 		if a.Limited {
 			lines = append(lines, "  "+t.Bad.Render(draw.LimitReached))
 		}
@@ -51,7 +52,7 @@ func spending(t *draw.Theme, agents []wire.AgentUsage, width int) []string {
 }
 
 // total adds up a figure. If some agents have not reported it, the sum is a floor.
-func total[N int64 | float64](agents []wire.AgentUsage, figure func(wire.AgentUsage) *N, format func(N) string) string {
+func total[N int64 | float64](agents []api.AgentUsage, figure func(api.AgentUsage) *N, format func(N) string) string {
 	var sum N
 	known := 0
 	for _, a := range agents {

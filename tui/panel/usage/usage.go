@@ -9,31 +9,32 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Panel is the usage panel.
 type Panel struct {
 	host   panel.Host
-	agents []wire.AgentUsage
+	agents []api.AgentUsage
 	fault  error
 	text   widget.Text
 
-	watch  client.Watch[wire.None, []wire.AgentUsage]
+	watch  client.Watch[rpc.None, []api.AgentUsage]
 	loaded bool
 }
 
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host}
-	p.watch = client.Watch[wire.None, []wire.AgentUsage]{
-		Server: host.Server, Method: wire.ListUsage, Params: func() wire.None { return wire.None{} },
-		Then: func(_ wire.None, agents []wire.AgentUsage, err error) tea.Cmd {
+	p.watch = client.Watch[rpc.None, []api.AgentUsage]{
+		Server: host.Server, Method: api.ListUsage, Params: func() rpc.None { return rpc.None{} },
+		Then: func(_ rpc.None, agents []api.AgentUsage, err error) tea.Cmd {
 			p.agents, p.fault, p.loaded = agents, err, true
 			return nil
 		},

@@ -7,8 +7,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 func words(lines []string) string {
@@ -17,9 +17,9 @@ func words(lines []string) string {
 
 func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
 	theme := draw.PlainTheme()
-	got := words(spending(&theme, []wire.AgentUsage{
-		{Agent: "a", Usage: wire.Usage{InputTokens: new(int64(999_960)), OutputTokens: new(int64(12))}},
-		{Agent: "b", Usage: wire.Usage{InputTokens: new(int64(0))}},
+	got := words(spending(&theme, []api.AgentUsage{
+		{Agent: "a", Usage: api.Usage{InputTokens: new(int64(999_960)), OutputTokens: new(int64(12))}},
+		{Agent: "b", Usage: api.Usage{InputTokens: new(int64(0))}},
 	}, 40))
 	for _, want := range []string{"a 1.0M 12 unknown", "b 0 unknown unknown", "Total 1.0M ≥12 unknown"} {
 		if !strings.Contains(got, want) {
@@ -30,11 +30,11 @@ func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
 
 func TestAnAccountShowsItsFreshestReport(t *testing.T) {
 	theme, now := draw.PlainTheme(), time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
-	report := func(window string, used float64, resetsIn time.Duration) wire.AgentUsage {
-		limit := wire.Limit{Window: window, UsedPercent: used, Resets: now.Add(resetsIn)}
-		return wire.AgentUsage{Kind: "claude", Usage: wire.Usage{Limits: []wire.Limit{limit}}}
+	report := func(window string, used float64, resetsIn time.Duration) api.AgentUsage {
+		limit := api.Limit{Window: window, UsedPercent: used, Resets: now.Add(resetsIn)}
+		return api.AgentUsage{Kind: "claude", Usage: api.Usage{Limits: []api.Limit{limit}}}
 	}
-	agents := []wire.AgentUsage{
+	agents := []api.AgentUsage{
 		report("5h", 100, -time.Hour), report("5h", 40, time.Hour), report("5h", 30, time.Hour+time.Second),
 		report("weekly", 99.9, 72*time.Hour), report("daily", 100, -time.Hour),
 		{Kind: "pi"},

@@ -5,9 +5,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // travel returns how many rows an action moves.
@@ -27,15 +27,15 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == leave, action == open && p.opened():
 		return p.back()
 	case action == history, action == workflows:
-		return p.ask(func(q *wire.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
+		return p.ask(func(q *api.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
 	case (action == pause || action == resume || action == comment) && p.query.Run != "":
 		p.host.Tell("This is a past run, which does not change.")
 	case action == pause:
-		return p.steer(wire.BoardOrder{Do: wire.PauseRun}, "", func() {})
+		return p.steer(api.BoardOrder{Do: api.PauseRun}, "", func() {})
 	case action == resume:
-		return p.steer(wire.BoardOrder{Do: wire.ResumeRun}, "", func() {})
+		return p.steer(api.BoardOrder{Do: api.ResumeRun}, "", func() {})
 	case !exists:
-	case action == comment && card.Phase != wire.PhaseWork:
+	case action == comment && card.Phase != api.PhaseWork:
 		p.host.Tell("Comments go on the workflow's own cards.")
 	case action == comment:
 		p.comment, p.chosen = widget.NewProseField("Comment › ", "What should "+card.Title+" do differently next run?"), true
@@ -61,16 +61,16 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 
 func (p *Panel) openCard() tea.Cmd {
 	p.chosen, p.sheet, p.board.Detail = true, sheet{}, nil
-	return p.ask(func(q *wire.BoardQuery) { q.Card = p.selected })
+	return p.ask(func(q *api.BoardQuery) { q.Card = p.selected })
 }
 
 // back leaves a card, then a past run, then the board.
 func (p *Panel) back() tea.Cmd {
 	switch {
 	case p.opened():
-		return p.ask(func(q *wire.BoardQuery) { q.Card = wire.CardKey{} })
+		return p.ask(func(q *api.BoardQuery) { q.Card = api.CardKey{} })
 	case p.query.Run != "":
-		return p.ask(func(q *wire.BoardQuery) { q.Run = "" })
+		return p.ask(func(q *api.BoardQuery) { q.Run = "" })
 	}
 	p.host.Close(p)
 	return nil
@@ -82,7 +82,7 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 		p.comment = nil
 	case widget.Accept:
 		if p.comment = nil; strings.TrimSpace(field.Value()) != "" {
-			order := wire.BoardOrder{Do: wire.CommentOn, Card: p.selected.ID, Text: field.Value()}
+			order := api.BoardOrder{Do: api.CommentOn, Card: p.selected.ID, Text: field.Value()}
 			return p.steer(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
 		}
 	default:

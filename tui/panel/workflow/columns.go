@@ -7,8 +7,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 const (
@@ -20,11 +20,11 @@ const (
 
 // drawColumns draws only the cards that are in view, however many there are.
 func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
-	count := int(wire.Columns)
-	if len(p.columns[wire.CardFailed]) == 0 {
+	count := int(api.Columns)
+	if len(p.columns[api.CardFailed]) == 0 {
 		count--
 	}
-	if p.narrow = c.Width() < narrowest*int(wire.Columns) || c.Height() < 9; p.narrow {
+	if p.narrow = c.Width() < narrowest*int(api.Columns) || c.Height() < 9; p.narrow {
 		p.drawStack(c, now)
 		return
 	}
@@ -33,7 +33,7 @@ func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 		gap = 1
 	}
 	width := (c.Width() + gap) / count
-	for column := range wire.Column(count) {
+	for column := range api.Column(count) {
 		x, w := int(column)*width, width-gap
 		if int(column) == count-1 {
 			w = c.Width() - x
@@ -42,7 +42,7 @@ func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 	}
 }
 
-func (p *Panel) heading(t *draw.Theme, column wire.Column) string {
+func (p *Panel) heading(t *draw.Theme, column api.Column) string {
 	n, style := len(p.columns[column]), t.Strong
 	if n == 0 {
 		style = t.Muted
@@ -50,7 +50,7 @@ func (p *Panel) heading(t *draw.Theme, column wire.Column) string {
 	return columnSign(t, column).String() + " " + style.Render(columnNames[column]) + " " + t.Muted.Render(fmt.Sprint(n))
 }
 
-func (p *Panel) drawColumn(c draw.Canvas, column wire.Column, now time.Time) {
+func (p *Panel) drawColumn(c draw.Canvas, column api.Column, now time.Time) {
 	t, cards := c.Theme, p.columns[column]
 	c.Put(1, 0, p.heading(t, column))
 	pad := 0
@@ -101,12 +101,12 @@ func outOfSight(above, below int) string {
 }
 
 // cardText is a card's title, news and labels, in no more than height lines.
-func cardText(t *draw.Theme, card wire.Card, width, height int) []string {
+func cardText(t *draw.Theme, card api.Card, width, height int) []string {
 	title, most := t.Strong, 3
 	switch card.Column {
-	case wire.CardPending:
+	case api.CardPending:
 		title, most = t.Text, 1
-	case wire.CardDone:
+	case api.CardDone:
 		title, most = t.Text, 2
 	}
 	lines := draw.Clip(draw.Wrap(title, draw.Brief(card.Title), width), 3, width)
@@ -130,11 +130,11 @@ func (p *Panel) drawCard(c draw.Canvas, index int, now time.Time) draw.Canvas {
 	t, card := c.Theme, p.board.Cards[index]
 	selected := card.CardKey == p.selected
 	border, name := t.Line, t.Muted.Render(number(card))
-	if atGate(card) || card.Column == wire.CardFailed {
+	if atGate(card) || card.Column == api.CardFailed {
 		border = cardSign(t, card).style
 	}
 	if selected {
-		if !atGate(card) && card.Column != wire.CardFailed {
+		if !atGate(card) && card.Column != api.CardFailed {
 			border = t.Accent
 		}
 		name = border.Bold(true).Render("▸ " + number(card))

@@ -3,11 +3,11 @@ package workflow
 import (
 	"slices"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // take makes a new picture the one shown.
-func (p *Panel) take(b wire.Board) {
+func (p *Panel) take(b api.Board) {
 	if len(b.Stages) == 0 && b.Fault != "" && b.Root == p.board.Root {
 		// A new server has no last good picture of a broken file.
 		p.board.Fault, p.query.Seen = b.Fault, b.Revision
@@ -21,7 +21,7 @@ func (p *Panel) take(b wire.Board) {
 	}
 	arrived := p.query.Seen == 0
 	p.board, p.query.Seen, p.sheet.lines = b, b.Revision, nil
-	if len(b.Stages) > 0 && p.query.Root == (wire.BoardRoot{}) {
+	if len(b.Stages) > 0 && p.query.Root == (api.BoardRoot{}) {
 		p.query.Root = b.Root // or it would follow whichever workflow was written last
 	}
 	if arrived {
@@ -29,17 +29,17 @@ func (p *Panel) take(b wire.Board) {
 	}
 	p.picker.Move("", len(p.choices()))
 
-	p.columns, p.at = [wire.Columns][]int{}, make(map[wire.CardKey]int, len(b.Cards))
+	p.columns, p.at = [api.Columns][]int{}, make(map[api.CardKey]int, len(b.Cards))
 	for i, card := range b.Cards {
 		p.columns[card.Column], p.at[card.CardKey] = append(p.columns[card.Column], i), i
 	}
 	// What has just been done, and what needs the person, is at the top.
-	slices.SortStableFunc(p.columns[wire.CardDone], func(i, j int) int { return b.Cards[j].Ended.Compare(b.Cards[i].Ended) })
-	slices.SortStableFunc(p.columns[wire.CardRunning], func(i, j int) int {
+	slices.SortStableFunc(p.columns[api.CardDone], func(i, j int) int { return b.Cards[j].Ended.Compare(b.Cards[i].Ended) })
+	slices.SortStableFunc(p.columns[api.CardRunning], func(i, j int) int {
 		return min(len(b.Cards[j].Worker.GateID), 1) - min(len(b.Cards[i].Worker.GateID), 1)
 	})
 	if _, exists := p.current(); !exists {
-		p.chosen, p.comment, p.query.Card = false, nil, wire.CardKey{}
+		p.chosen, p.comment, p.query.Card = false, nil, api.CardKey{}
 	}
 	if !p.chosen {
 		p.selected = p.mostPressing()
@@ -47,10 +47,10 @@ func (p *Panel) take(b wire.Board) {
 }
 
 // pressing is the columns in the order in which they deserve a look.
-var pressing = []wire.Column{wire.CardFailed, wire.CardRunning, wire.CardChecking, wire.CardPending, wire.CardDone}
+var pressing = []api.Column{api.CardFailed, api.CardRunning, api.CardChecking, api.CardPending, api.CardDone}
 
-func (p *Panel) mostPressing() wire.CardKey {
-	if rows := p.listed(); p.board.Active.State == wire.RunDone && len(rows) > 1 && rows[1].kind == titleRow {
+func (p *Panel) mostPressing() api.CardKey {
+	if rows := p.listed(); p.board.Active.State == api.RunDone && len(rows) > 1 && rows[1].kind == titleRow {
 		return p.board.Cards[rows[1].index].CardKey // a run is read from its start
 	}
 	for _, column := range pressing {
@@ -58,14 +58,14 @@ func (p *Panel) mostPressing() wire.CardKey {
 			return p.board.Cards[cards[0]].CardKey
 		}
 	}
-	return wire.CardKey{}
+	return api.CardKey{}
 }
 
-func (p *Panel) current() (wire.Card, bool) {
+func (p *Panel) current() (api.Card, bool) {
 	if i, exists := p.at[p.selected]; exists {
 		return p.board.Cards[i], true
 	}
-	return wire.Card{}, false
+	return api.Card{}, false
 }
 
 func (p *Panel) choose(card int) { p.selected, p.chosen = p.board.Cards[card].CardKey, true }
@@ -89,13 +89,13 @@ func (p *Panel) moveDown(by int) {
 }
 
 // moveAcross goes to the nearest column that way which has a card.
-func (p *Panel) moveAcross(way wire.Column) {
+func (p *Panel) moveAcross(way api.Column) {
 	card, exists := p.current()
 	if !exists || p.onTimeline() {
 		return
 	}
 	depth := max(slices.Index(p.columns[card.Column], p.at[p.selected])-p.tops[card.Column], 0)
-	for column := card.Column + way; column >= 0 && column < wire.Columns; column += way {
+	for column := card.Column + way; column >= 0 && column < api.Columns; column += way {
 		if cards := p.columns[column]; len(cards) > 0 {
 			p.choose(cards[min(p.tops[column]+depth, len(cards)-1)])
 			return
@@ -106,9 +106,9 @@ func (p *Panel) moveAcross(way wire.Column) {
 // onTimeline reports whether the timeline is shown, as it is at first for a finished run.
 func (p *Panel) onTimeline() bool {
 	stage := p.board.Active
-	return (stage.Phase == wire.PhaseWork && stage.State.Finished()) != p.flipped
+	return (stage.Phase == api.PhaseWork && stage.State.Finished()) != p.flipped
 }
 
-func (p *Panel) opened() bool { return p.query.Card != wire.CardKey{} }
+func (p *Panel) opened() bool { return p.query.Card != api.CardKey{} }
 
 func (p *Panel) picking() bool { return p.query.Runs || p.query.Workflows }

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // Draw implements panel.Panel.
@@ -45,7 +46,7 @@ func (p *Panel) drawHeader(c draw.Canvas) (y int) {
 		title += "  " + draw.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
 	}
 	x := c.Put(0, 0, title)
-	if y = 1; len(b.Stages) > 1 || b.Active.Phase != wire.PhaseWork {
+	if y = 1; len(b.Stages) > 1 || b.Active.Phase != api.PhaseWork {
 		if trail := p.trail(t); x+2+draw.Width(trail) <= c.Width() {
 			c.PutRight(0, trail)
 		} else {
@@ -96,7 +97,7 @@ func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 		p.comment.Draw(line, true)
 	case latest.Note != "":
 		line.Put(0, 0, draw.Join(t.Muted.Render(" · "), t.Muted.Render(draw.Brief(latest.Title)), draw.Brief(latest.Note)))
-	case p.board.Active.State == wire.RunUnstarted:
+	case p.board.Active.State == api.RunUnstarted:
 		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
 	}
 	if fault := p.trouble(); fault != "" {
@@ -118,14 +119,14 @@ func (p *Panel) trouble() string {
 // progress is a bar, a count and the work timer, in width cells.
 func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 	stage := p.board.Active
-	timer := t.Strong.Render(wire.Stopwatch(stage.WorkTime(now)))
-	if stage.State == wire.RunPaused {
-		timer = t.Warn.Render("‖ " + wire.Stopwatch(stage.Worked))
+	timer := t.Strong.Render(textfmt.Stopwatch(stage.WorkTime(now)))
+	if stage.State == api.RunPaused {
+		timer = t.Warn.Render("‖ " + textfmt.Stopwatch(stage.Worked))
 	}
 	figures := fmt.Sprintf(" %d/%d  %s", stage.Done, stage.Total, timer)
 	room := max(width-draw.Width(figures), 0)
 	full, style := room*stage.Done/max(stage.Total, 1), t.Good
-	if stage.State == wire.RunFailed {
+	if stage.State == api.RunFailed {
 		style = t.Bad
 	}
 	return style.Render(strings.Repeat("━", full)) + t.Rule(room-full) + figures
@@ -137,7 +138,7 @@ func (p *Panel) drawEmpty(c draw.Canvas) {
 	lines := []string{t.Accent.Bold(true).Render(draw.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
 	switch fault := p.trouble(); {
 	case fault != "":
-		lines = append(lines, draw.Wrap(t.Bad, "✗ "+wire.Visible(fault), width)...)
+		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(fault), width)...)
 	case p.board.Revision == 0:
 		return
 	default:

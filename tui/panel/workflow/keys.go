@@ -3,9 +3,9 @@ package workflow
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 const watching keymap.Mode = "workflow"
@@ -85,16 +85,16 @@ func (p *Panel) Hints() (hints []keymap.Hint) {
 	}
 	card, exists := p.current()
 	stage, present, cards := p.board.Active, p.query.Run == "", exists && !p.opened()
-	started := stage.State != wire.RunUnstarted
+	started := stage.State != api.RunUnstarted
 	if p.opened() {
 		hints = append(hints, widget.UpDown(keys, "scroll"))
 	}
-	offer(stage.State == wire.RunPaused, resume, "resume")
+	offer(stage.State == api.RunPaused, resume, "resume")
 	offer(cards, open, "open")
 	offer(card.Worker.AgentID != "", toWorker, "worker")
-	offer(stage.State == wire.RunRunning && stage.Phase == wire.PhaseWork, pause, "pause")
+	offer(stage.State == api.RunRunning && stage.Phase == api.PhaseWork, pause, "pause")
 	offer(cards && p.onTimeline(), flip, "columns")
-	offer(present && started && card.Phase == wire.PhaseWork, comment, "comment")
+	offer(present && started && card.Phase == api.PhaseWork, comment, "comment")
 	offer(cards && started && !p.onTimeline(), flip, "timeline")
 	offer(cards, history, "history")
 	offer(p.board.Others > 0 && !p.opened(), workflows, "workflows")

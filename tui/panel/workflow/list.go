@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // row is a line of the timeline, or of the columns when they are stacked.
@@ -82,7 +82,7 @@ func (p *Panel) stackRows() (rows []row) {
 		}
 		rows = append(rows, row{headingRow, int(column)})
 		for _, i := range p.columns[column] {
-			if rows = append(rows, row{titleRow, i}); column != wire.CardPending {
+			if rows = append(rows, row{titleRow, i}); column != api.CardPending {
 				rows = append(rows, row{newsRow, i})
 			}
 		}
@@ -95,7 +95,7 @@ func (p *Panel) drawStack(c draw.Canvas, now time.Time) {
 	p.drawRows(c, p.stackRows(), func(r row, line draw.Canvas) {
 		switch r.kind {
 		case headingRow:
-			line.Put(0, 0, p.heading(t, wire.Column(r.index)))
+			line.Put(0, 0, p.heading(t, api.Column(r.index)))
 		case titleRow:
 			card := p.board.Cards[r.index]
 			end := line.PutRight(0, t.Muted.Render(p.took(card, now)))
@@ -107,7 +107,7 @@ func (p *Panel) drawStack(c draw.Canvas, now time.Time) {
 }
 
 // summary is a card's labels and news on one line.
-func summary(t *draw.Theme, card wire.Card) string {
+func summary(t *draw.Theme, card api.Card) string {
 	line, style := news(t, card)
 	return draw.Join(t.Line.Render(" · "), append(labels(t, card), style.Render(line))...)
 }

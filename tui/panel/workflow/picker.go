@@ -5,21 +5,22 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // choices are the rows of whichever list is open.
-func (p *Panel) choices() []wire.RunSummary {
+func (p *Panel) choices() []api.RunSummary {
 	if p.query.Runs {
 		return p.board.Runs
 	}
 	return p.board.Workflows
 }
 
-func (p *Panel) isShown(choice wire.RunSummary) bool {
+func (p *Panel) isShown(choice api.RunSummary) bool {
 	if p.query.Runs {
 		return choice.RunID == p.board.RunID
 	}
@@ -30,10 +31,10 @@ func (p *Panel) pick(action keymap.Action) tea.Cmd {
 	choices := p.choices()
 	switch action {
 	case open, leave, history:
-		return p.ask(func(q *wire.BoardQuery) {
+		return p.ask(func(q *api.BoardQuery) {
 			if action == open && len(choices) > 0 {
 				choice := choices[p.picker.Current]
-				q.Root, q.Run, q.Card = choice.Root, choice.RunID, wire.CardKey{}
+				q.Root, q.Run, q.Card = choice.Root, choice.RunID, api.CardKey{}
 			}
 			q.Runs, q.Workflows = false, false
 		})
@@ -63,7 +64,7 @@ func (p *Panel) drawPicker(c draw.Canvas) {
 		}
 		count, took := fmt.Sprintf("%d/%d", choice.Done, choice.Total), ""
 		if choice.State.Finished() {
-			took = wire.Stopwatch(choice.Worked)
+			took = textfmt.Stopwatch(choice.Worked)
 		}
 		state := sign.style.Render(draw.Pad(draw.Brief(string(choice.State)), 11))
 		end := row.PutRight(0, draw.FirstFit(row.Width()-22, state+t.Muted.Render(fmt.Sprintf("%9s %8s", count, took)), t.Muted.Render(count)))

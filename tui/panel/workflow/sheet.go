@@ -6,8 +6,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // widestSheet keeps prose readable in a wide terminal.
@@ -63,7 +64,7 @@ func (w *page) prose(lead string, style lipgloss.Style, text string) {
 	w.lines = append(w.lines, draw.Hang(lead, draw.Wrap(style, draw.Prose(text), w.width-draw.Width(lead)))...)
 }
 
-func describe(t *draw.Theme, card wire.Card, d *wire.CardDetail, width int) []string {
+func describe(t *draw.Theme, card api.Card, d *api.CardDetail, width int) []string {
 	w := &page{theme: t, width: width}
 	lead := func(word string) string { return t.Muted.Render(draw.Pad(word, 9)) }
 	if all := labels(t, card); len(all) > 0 {
@@ -114,12 +115,12 @@ func describe(t *draw.Theme, card wire.Card, d *wire.CardDetail, width int) []st
 	return w.lines
 }
 
-func (w *page) receipt(d *wire.CardDetail) {
+func (w *page) receipt(d *api.CardDetail) {
 	t := w.theme
 	if d.ReceiptPath == "" {
 		return
 	}
-	w.heading("Receipt", t.Muted.Render(draw.FitEnd(wire.VisibleLine(d.ReceiptPath), w.width-9)))
+	w.heading("Receipt", t.Muted.Render(draw.FitEnd(textfmt.VisibleLine(d.ReceiptPath), w.width-9)))
 	if w.prose("", t.Text, d.Receipt); d.Receipt == "" {
 		w.prose("", t.Muted, "None from this run.")
 	}

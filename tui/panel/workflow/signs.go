@@ -6,8 +6,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // sign is a state's mark, which tells it apart without its colour.
@@ -18,57 +19,57 @@ type sign struct {
 
 func (s sign) String() string { return s.style.Render(s.mark) }
 
-var columnNames = [wire.Columns]string{"Pending", "Running", "Checking", "Done", "Failed"}
+var columnNames = [api.Columns]string{"Pending", "Running", "Checking", "Done", "Failed"}
 
-func columnSign(t *draw.Theme, column wire.Column) sign {
-	return [wire.Columns]sign{{"○", t.Muted}, {"●", t.Accent}, {"◐", t.Warn}, {"✓", t.Good}, {"✗", t.Bad}}[column]
+func columnSign(t *draw.Theme, column api.Column) sign {
+	return [api.Columns]sign{{"○", t.Muted}, {"●", t.Accent}, {"◐", t.Warn}, {"✓", t.Good}, {"✗", t.Bad}}[column]
 }
 
-func cardSign(t *draw.Theme, card wire.Card) sign {
+func cardSign(t *draw.Theme, card api.Card) sign {
 	if atGate(card) {
 		return sign{"◆", t.Warn}
 	}
 	return columnSign(t, card.Column)
 }
 
-func stateSign(t *draw.Theme, state wire.RunState) sign {
+func stateSign(t *draw.Theme, state api.RunState) sign {
 	switch state {
-	case wire.RunRunning:
-		return columnSign(t, wire.CardRunning)
-	case wire.RunPaused:
+	case api.RunRunning:
+		return columnSign(t, api.CardRunning)
+	case api.RunPaused:
 		return sign{"‖", t.Warn}
-	case wire.RunDone:
-		return columnSign(t, wire.CardDone)
-	case wire.RunFailed:
-		return columnSign(t, wire.CardFailed)
+	case api.RunDone:
+		return columnSign(t, api.CardDone)
+	case api.RunFailed:
+		return columnSign(t, api.CardFailed)
 	}
-	return columnSign(t, wire.CardPending)
+	return columnSign(t, api.CardPending)
 }
 
-func atGate(card wire.Card) bool { return card.Worker.GateID != "" }
+func atGate(card api.Card) bool { return card.Worker.GateID != "" }
 
 // number is what a card is called by: its index, or for a shaping card its phase.
-func number(card wire.Card) string {
-	if card.Phase != wire.PhaseWork {
+func number(card api.Card) string {
+	if card.Phase != api.PhaseWork {
 		return draw.Brief(string(card.Phase))
 	}
 	return "#" + draw.Brief(card.ID)
 }
 
 // news returns the card's line, safe to draw, and its style.
-func news(t *draw.Theme, card wire.Card) (string, lipgloss.Style) {
+func news(t *draw.Theme, card api.Card) (string, lipgloss.Style) {
 	switch {
 	case atGate(card):
 		return "needs you: " + draw.Brief(card.Worker.Question), t.Warn
-	case card.Column == wire.CardFailed:
+	case card.Column == api.CardFailed:
 		return draw.Brief(card.Line), t.Bad
 	}
 	return draw.Brief(card.Line), t.Muted
 }
 
 // labels are what is out of the ordinary about a card, styled.
-func labels(t *draw.Theme, card wire.Card) (all []string) {
-	if card.Attempt > 1 || card.Column == wire.CardFailed && card.Attempt > 0 {
+func labels(t *draw.Theme, card api.Card) (all []string) {
+	if card.Attempt > 1 || card.Column == api.CardFailed && card.Attempt > 0 {
 		all = append(all, t.Warn.Render(fmt.Sprintf("attempt %d/%d", card.Attempt, card.MaxAttempts)))
 	}
 	if card.SelfChecked {
@@ -78,13 +79,13 @@ func labels(t *draw.Theme, card wire.Card) (all []string) {
 		all = append(all, t.Accent.Render(draw.Brief(card.Tag)))
 	}
 	if card.Comments > 0 {
-		all = append(all, t.Accent.Render(wire.Count(card.Comments, "comment")))
+		all = append(all, t.Accent.Render(textfmt.Count(card.Comments, "comment")))
 	}
 	return all
 }
 
 // end is when a card ended, or how far it has come.
-func (p *Panel) end(card wire.Card, now time.Time) time.Time {
+func (p *Panel) end(card api.Card, now time.Time) time.Time {
 	switch stage := p.board.Active; {
 	case !card.Ended.IsZero():
 		return card.Ended
@@ -95,9 +96,9 @@ func (p *Panel) end(card wire.Card, now time.Time) time.Time {
 }
 
 // took is how long a card has been worked on, or "".
-func (p *Panel) took(card wire.Card, now time.Time) string {
-	if card.Column == wire.CardPending || card.Began.IsZero() {
+func (p *Panel) took(card api.Card, now time.Time) string {
+	if card.Column == api.CardPending || card.Began.IsZero() {
 		return ""
 	}
-	return wire.Stopwatch(p.end(card, now).Sub(card.Began))
+	return textfmt.Stopwatch(p.end(card, now).Sub(card.Began))
 }

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
 	"conduit/tui/draw"
-	"conduit/wire"
 )
 
 // timelineRows lists each stage's cards in the order in which they began.
@@ -43,7 +44,7 @@ func (s span) cell(at time.Time, width int) int {
 	return max(min(int(float64(width)*float64(at.Sub(s.from))/float64(max(s.length, 1))), width-1), 0)
 }
 
-func (p *Panel) spanOf(phase wire.Phase, now time.Time) span {
+func (p *Panel) spanOf(phase api.Phase, now time.Time) span {
 	for _, stage := range p.board.Stages {
 		switch {
 		case stage.Phase != phase || stage.Began.IsZero():
@@ -58,7 +59,7 @@ func (p *Panel) spanOf(phase wire.Phase, now time.Time) span {
 
 func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 	const tookWidth, roomForSummaries = 8, 100
-	t, names := c.Theme, len(wire.PhaseIntegrate)
+	t, names := c.Theme, len(api.PhaseIntegrate)
 	for _, card := range p.board.Cards {
 		names = max(names, len(card.Title))
 	}
@@ -77,7 +78,7 @@ func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 			stage := p.board.Stages[r.index]
 			line.Put(2, 0, t.Strong.Render(draw.Brief(string(stage.Phase))))
 			track.Put(0, 0, t.Line.Render("├"+strings.Repeat("─", max(bars-2, 0))+"┤"))
-			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Strong.Render(wire.Stopwatch(p.spanOf(stage.Phase, now).length)))
+			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Strong.Render(textfmt.Stopwatch(p.spanOf(stage.Phase, now).length)))
 		case titleRow:
 			card := p.board.Cards[r.index]
 			line.Put(2, 0, cardSign(t, card).String()+" "+draw.Fit(draw.Brief(card.Title), names-6))
@@ -89,8 +90,8 @@ func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 }
 
 // drawBar draws when a card ran, with a cross at each failed check.
-func (p *Panel) drawBar(track draw.Canvas, card wire.Card, now time.Time) {
-	if card.Began.IsZero() || card.Column == wire.CardPending {
+func (p *Panel) drawBar(track draw.Canvas, card api.Card, now time.Time) {
+	if card.Began.IsZero() || card.Column == api.CardPending {
 		return
 	}
 	t, span, width := track.Theme, p.spanOf(card.Phase, now), track.Width()

@@ -13,21 +13,23 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
+	"conduit/store/config"
 	"conduit/tui/client"
 	"conduit/tui/console"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // Alone is the board with a terminal to itself. It does not attach, so it may run
 // inside a pane.
 type Alone struct {
-	Where  wire.BoardQuery
-	Config store.Config
+	Where  api.BoardQuery
+	Config config.Config
 	// Connect greets the server, and is called again if the connection is lost.
 	Connect client.Dialer
 	// Visit shows a worker's pane, and returns when the person leaves it.
@@ -57,12 +59,12 @@ func (a Alone) Show(ctx context.Context) (err error) {
 }
 
 // ownKeys is the part of the person's keymap that the board uses.
-func ownKeys(config store.Config) (*keymap.Map, error) {
-	bindings, own := slices.Concat(Keys.Bindings, widget.Keys.Bindings), maps.Clone(config.Keys)
+func ownKeys(settings config.Config) (*keymap.Map, error) {
+	bindings, own := slices.Concat(Keys.Bindings, widget.Keys.Bindings), maps.Clone(settings.Keys)
 	maps.DeleteFunc(own, func(name string, _ []string) bool {
 		return !slices.ContainsFunc(bindings, func(b keymap.Binding) bool { return string(b.Action) == name })
 	})
-	return keymap.New([]keymap.Section{Keys, widget.Keys}, config.UI.Prefix, own)
+	return keymap.New([]keymap.Section{Keys, widget.Keys}, settings.UI.Prefix, own)
 }
 
 // window is the host of a board that is shown alone.
@@ -73,7 +75,7 @@ type window struct {
 	surface draw.Surface
 	bar     widget.Bar
 	size    image.Point
-	conn    *wire.Client
+	conn    *rpc.Client
 	panel   *Panel
 
 	// notice takes the place of the hints until the next key.
@@ -84,12 +86,12 @@ type window struct {
 }
 
 func (w *window) Keys() *keymap.Map        { return w.keys }
-func (*window) Qualify(name string) string { return wire.VisibleLine(name) }
+func (*window) Qualify(name string) string { return textfmt.VisibleLine(name) }
 func (w *window) Close(panel.Panel)        { w.closed = true }
 func (w *window) Tell(text string)         { w.notice = draw.Brief(text) }
 func (w *window) Focus(agentID string)     { w.visit = agentID }
 
-func callDirectly[P, R any](conn *wire.Client, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+func callDirectly[P, R any](conn *rpc.Client, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {
 		result, err := method.Call(context.Background(), conn, params)
 		return client.Reply(func() tea.Cmd { return then(result, err) })
@@ -116,7 +118,7 @@ func (w *window) run(ctx context.Context) (err error) {
 }
 
 // attend tells the program of a resize, of a new connection, and of the end.
-func (w *window) attend(ctx context.Context, conn *wire.Client, program *tea.Program) {
+func (w *window) attend(ctx context.Context, conn *rpc.Client, program *tea.Program) {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
@@ -142,7 +144,7 @@ func (w *window) attend(ctx context.Context, conn *wire.Client, program *tea.Pro
 
 func (w *window) setTheme(terminalIsDark bool) {
 	theme := w.Config.UI.Theme
-	w.surface.Theme, w.panel.sheet.lines = draw.NewTheme(theme == store.ThemeDark || theme != store.ThemeLight && terminalIsDark), nil
+	w.surface.Theme, w.panel.sheet.lines = draw.NewTheme(theme == config.ThemeDark || theme != config.ThemeLight && terminalIsDark), nil
 	if w.console.Profile == colorprofile.ASCII {
 		w.surface.Theme = draw.PlainTheme()
 	}
@@ -198,7 +200,7 @@ func (w *window) handle(msg tea.Msg) tea.Cmd {
 		return msg()
 	case client.Over:
 		w.err = msg.Err
-	case *wire.Client:
+	case *rpc.Client:
 		w.conn = msg
 		return w.panel.watch()
 	}

@@ -11,11 +11,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
-	"conduit/wire"
 )
 
 // host is what the board needs of the interface, or of a window of its own.
@@ -32,8 +33,8 @@ type Panel struct {
 	host host
 	// server is nil in a window, which has a connection of its own.
 	server *client.Conn
-	query  wire.BoardQuery
-	board  wire.Board
+	query  api.BoardQuery
+	board  api.Board
 	fault  error
 
 	ticking, left bool
@@ -41,17 +42,17 @@ type Panel struct {
 	drawn chan struct{}
 
 	// columns and at index board.Cards.
-	columns [wire.Columns][]int
-	at      map[wire.CardKey]int
+	columns [api.Columns][]int
+	at      map[api.CardKey]int
 	// selected follows the work until the person has chosen a card.
-	selected wire.CardKey
+	selected api.CardKey
 	chosen   bool
 	// flipped swaps the timeline and the columns.
 	flipped bool
 	// narrow is set while there is no room for columns side by side.
 	narrow  bool
 	rowsTop int
-	tops    [wire.Columns]int
+	tops    [api.Columns]int
 	page    int
 
 	sheet   sheet
@@ -60,13 +61,13 @@ type Panel struct {
 }
 
 // New returns the panel, and the command that fills it.
-func New(host panel.Host, where wire.BoardQuery) (*Panel, tea.Cmd) {
+func New(host panel.Host, where api.BoardQuery) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, query: where}
 	return p, p.Refresh()
 }
 
 // call makes a call that may take as long as it likes.
-func call[P, R any](p *Panel, method wire.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
+func call[P, R any](p *Panel, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
 	if w, alone := p.host.(*window); alone {
 		return callDirectly(w.conn, method, params, then)
 	}
@@ -83,7 +84,7 @@ func (p *Panel) nextTurn() int64 {
 func (p *Panel) watch() tea.Cmd {
 	turn := p.nextTurn()
 	p.fault = nil
-	return call(p, wire.WatchBoard, p.query, func(b wire.Board, err error) tea.Cmd {
+	return call(p, api.WatchBoard, p.query, func(b api.Board, err error) tea.Cmd {
 		if turn != p.query.Turn {
 			return nil
 		}
@@ -102,7 +103,7 @@ func (p *Panel) watch() tea.Cmd {
 }
 
 // ask changes what is looked at.
-func (p *Panel) ask(change func(*wire.BoardQuery)) tea.Cmd {
+func (p *Panel) ask(change func(*api.BoardQuery)) tea.Cmd {
 	change(&p.query)
 	p.query.Seen = 0
 	return p.watch()
@@ -120,7 +121,7 @@ func (p *Panel) Refresh() tea.Cmd {
 // tick has the board drawn again when the work timer reaches its next second.
 func (p *Panel) tick() tea.Cmd {
 	stage := p.board.Active
-	finishing := stage.State == wire.RunPaused && len(p.columns[wire.CardRunning])+len(p.columns[wire.CardChecking]) > 0
+	finishing := stage.State == api.RunPaused && len(p.columns[api.CardRunning])+len(p.columns[api.CardChecking]) > 0
 	if p.ticking || p.left || stage.Since.IsZero() && !finishing {
 		return nil
 	}
@@ -157,13 +158,13 @@ func (p *Panel) Leave() tea.Cmd {
 	p.release()
 	// Not the next turn, which would also end the watch of a board that took this one's place.
 	p.query.Turn++
-	return call(p, wire.LeaveBoard, p.query.Turn, func(wire.None, error) tea.Cmd { return nil })
+	return call(p, api.LeaveBoard, p.query.Turn, func(rpc.None, error) tea.Cmd { return nil })
 }
 
 // steer sends an order, and calls refused if it is not carried out.
-func (p *Panel) steer(order wire.BoardOrder, done string, refused func()) tea.Cmd {
+func (p *Panel) steer(order api.BoardOrder, done string, refused func()) tea.Cmd {
 	order.Root = p.board.Root
-	return call(p, wire.SteerBoard, order, func(_ wire.None, err error) tea.Cmd {
+	return call(p, api.SteerBoard, order, func(_ rpc.None, err error) tea.Cmd {
 		if err != nil {
 			p.host.Tell(err.Error())
 			refused()

@@ -7,28 +7,28 @@ import (
 	"testing"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/wire"
 )
 
 // crowded returns a board of n cards in every column, with text in each of its fields.
-func crowded(n int, state wire.RunState, text string) wire.Board {
+func crowded(n int, state api.RunState, text string) api.Board {
 	began := time.Now().Add(-time.Hour)
-	stage := wire.BoardStage{Phase: wire.PhaseWork, State: state, Reason: text, Done: n / 5, Total: n, Began: began, Last: began.Add(time.Hour)}
-	b := wire.Board{
-		Revision: 1, Name: text, Goal: text, Fault: text, Stages: []wire.BoardStage{stage}, Active: stage,
-		Latest: wire.CardUpdate{Title: text, Note: text}, Runs: []wire.RunSummary{{BoardStage: stage, Name: text}},
-		Detail: &wire.CardDetail{
-			Instruction: text, Receipt: text, ReceiptPath: text, Artifacts: []string{text}, Updates: []wire.CardUpdate{{Note: text}},
-			Check: &wire.CardCheck{Evidence: text}, Comments: []wire.CardComment{{Text: text, Standing: text}},
+	stage := api.BoardStage{Phase: api.PhaseWork, State: state, Reason: text, Done: n / 5, Total: n, Began: began, Last: began.Add(time.Hour)}
+	b := api.Board{
+		Revision: 1, Name: text, Goal: text, Fault: text, Stages: []api.BoardStage{stage}, Active: stage,
+		Latest: api.CardUpdate{Title: text, Note: text}, Runs: []api.RunSummary{{BoardStage: stage, Name: text}},
+		Detail: &api.CardDetail{
+			Instruction: text, Receipt: text, ReceiptPath: text, Artifacts: []string{text}, Updates: []api.CardUpdate{{Note: text}},
+			Check: &api.CardCheck{Evidence: text}, Comments: []api.CardComment{{Text: text, Standing: text}},
 		},
 	}
 	for i := range n {
 		at := began.Add(time.Duration(i) * time.Second)
-		b.Cards = append(b.Cards, wire.Card{
-			CardKey: wire.CardKey{Phase: wire.PhaseWork, ID: fmt.Sprint(i)}, Title: fmt.Sprint("c", i, "x ", text), Line: text,
-			Column: wire.Column(i) % wire.Columns, Attempt: i % 3, MaxAttempts: 5, SelfChecked: i%2 == 0, Began: at, Ended: at.Add(time.Minute),
+		b.Cards = append(b.Cards, api.Card{
+			CardKey: api.CardKey{Phase: api.PhaseWork, ID: fmt.Sprint(i)}, Title: fmt.Sprint("c", i, "x ", text), Line: text,
+			Column: api.Column(i) % api.Columns, Attempt: i % 3, MaxAttempts: 5, SelfChecked: i%2 == 0, Began: at, Ended: at.Add(time.Minute),
 		})
 	}
 	return b
@@ -41,11 +41,11 @@ func picture(p *Panel, cols, rows int) string {
 }
 
 func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
-	card := wire.CardKey{Phase: wire.PhaseWork, ID: "1"}
-	for _, p := range []*Panel{{}, {flipped: true}, {query: wire.BoardQuery{Runs: true}}, {query: wire.BoardQuery{Card: card}, selected: card, chosen: true}} {
+	card := api.CardKey{Phase: api.PhaseWork, ID: "1"}
+	for _, p := range []*Panel{{}, {flipped: true}, {query: api.BoardQuery{Runs: true}}, {query: api.BoardQuery{Card: card}, selected: card, chosen: true}} {
 		p.host = &window{}
 		flipped := p.flipped
-		p.take(crowded(12, wire.RunRunning, "\x1b[2J\u202e会計\nand on"))
+		p.take(crowded(12, api.RunRunning, "\x1b[2J\u202e会計\nand on"))
 		p.flipped = flipped
 		for _, cols := range []int{0, 1, 5, 20, 40, 77, 200} {
 			for _, rows := range []int{0, 1, 4, 9, 14, 40} {
@@ -59,7 +59,7 @@ func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
 }
 
 func TestTheChosenCardIsAlwaysInView(t *testing.T) {
-	for _, state := range []wire.RunState{wire.RunRunning, wire.RunDone} {
+	for _, state := range []api.RunState{api.RunRunning, api.RunDone} {
 		for _, cols := range []int{40, 80, 200} {
 			p := &Panel{host: &window{}}
 			p.take(crowded(1000, state, "a title"))
@@ -75,12 +75,12 @@ func TestTheChosenCardIsAlwaysInView(t *testing.T) {
 }
 
 func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
-	for _, state := range []wire.RunState{wire.RunUnstarted, wire.RunRunning, wire.RunPaused, wire.RunDone, wire.RunFailed} {
+	for _, state := range []api.RunState{api.RunUnstarted, api.RunRunning, api.RunPaused, api.RunDone, api.RunFailed} {
 		p, b := &Panel{host: &window{}}, crowded(1, state, "")
-		if state == wire.RunRunning {
+		if state == api.RunRunning {
 			b.Active.Since = time.Now()
 		}
-		if p.take(b); (p.tick() != nil) != (state == wire.RunRunning) {
+		if p.take(b); (p.tick() != nil) != (state == api.RunRunning) {
 			t.Errorf("%s: ticking is %v", state, p.ticking)
 		}
 	}
@@ -88,7 +88,7 @@ func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 
 // BenchmarkAThousandCards is a new picture taken in and drawn, at 200 by 50.
 func BenchmarkAThousandCards(b *testing.B) {
-	for name, state := range map[string]wire.RunState{"columns": wire.RunRunning, "timeline": wire.RunDone} {
+	for name, state := range map[string]api.RunState{"columns": api.RunRunning, "timeline": api.RunDone} {
 		b.Run(name, func(b *testing.B) {
 			p, board := &Panel{host: &window{}}, crowded(1000, state, "Review the file for faults")
 			surface := draw.Surface{Theme: draw.NewTheme(true)}

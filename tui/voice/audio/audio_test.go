@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"conduit/store"
-	"conduit/wire"
+	"conduit/internal/api"
+	"conduit/store/config"
 )
 
 func shell(script string) []string { return []string{"/bin/sh", "-c", script} }
 
 // kit has stand-in programs, which run in a scratch directory.
-func kit(t *testing.T, own store.Voice) *Kit {
+func kit(t *testing.T, own config.Voice) *Kit {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	if own.Record == nil {
@@ -64,13 +64,13 @@ func whole(pcm []byte) <-chan []byte {
 
 func TestFindNamesWhatIsMissing(t *testing.T) {
 	install(t, nil)
-	_, err := Find(store.Voice{})
+	_, err := Find(config.Voice{})
 	wantFault(t, err, "install sox, pulseaudio-utils or alsa-utils")
 
 	install(t, map[string]string{"arecord": "", "aplay": ""})
-	_, err = Find(store.Voice{Play: []string{"nosuch"}})
+	_, err = Find(config.Voice{Play: []string{"nosuch"}})
 	wantFault(t, err, `"nosuch"`, "`play`")
-	k, err := Find(store.Voice{})
+	k, err := Find(config.Voice{})
 	if err != nil || k.String() != "arecord records, aplay plays" {
 		t.Fatal(k, err)
 	}
@@ -80,7 +80,7 @@ func TestFindNamesWhatIsMissing(t *testing.T) {
 func TestARecorderThatCannotOpenGivesWayWithItsPlayer(t *testing.T) {
 	t.Chdir(t.TempDir())
 	install(t, map[string]string{"parec": "exit 1", "pacat": "exit 1", "arecord": "cat /dev/zero", "aplay": "cat >played"})
-	k, _ := Find(store.Voice{})
+	k, _ := Find(config.Voice{})
 	ctx, stop := context.WithCancel(t.Context())
 	if err := k.Record(ctx, func([]byte) { stop() }); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
@@ -101,7 +101,7 @@ func TestRecorderFaults(t *testing.T) {
 		"exec >&-; sleep 60":     {"no microphone"},
 		"head -c 4096 /dev/zero": {"the microphone stopped"},
 	} {
-		k := kit(t, store.Voice{Record: shell(script)})
+		k := kit(t, config.Voice{Record: shell(script)})
 		if script == "sleep 60" {
 			k.patience = 50 * time.Millisecond
 		}
@@ -110,7 +110,7 @@ func TestRecorderFaults(t *testing.T) {
 }
 
 func TestARecordersChildrenEndWithIt(t *testing.T) {
-	k := kit(t, store.Voice{Record: shell("exec 3>alive; sleep 60 & cat /dev/zero")})
+	k := kit(t, config.Voice{Record: shell("exec 3>alive; sleep 60 & cat /dev/zero")})
 	if err := exec.Command("mkfifo", "alive").Run(); err != nil {
 		t.Fatal(err)
 	}
@@ -124,9 +124,9 @@ func TestARecordersChildrenEndWithIt(t *testing.T) {
 }
 
 func TestPlayingSucceedsOnlyOnceAllCanHaveBeenHeard(t *testing.T) {
-	tenth := make([]byte, wire.VoiceOutRate*sampleSize/10)
+	tenth := make([]byte, api.VoiceOutRate*sampleSize/10)
 	start := time.Now()
-	if err := kit(t, store.Voice{}).Play(t.Context(), whole(tenth)); err != nil || time.Since(start) < time.Second/10 {
+	if err := kit(t, config.Voice{}).Play(t.Context(), whole(tenth)); err != nil || time.Since(start) < time.Second/10 {
 		t.Errorf("a tenth of a second took %v: %v", time.Since(start), err)
 	}
 	for script, want := range map[string]string{
@@ -134,7 +134,7 @@ func TestPlayingSucceedsOnlyOnceAllCanHaveBeenHeard(t *testing.T) {
 		"cat >played; echo busy >&2; exit 1": "busy",
 		"cat >played; sleep 60":              "does not play",
 	} {
-		k := kit(t, store.Voice{Play: shell(script)})
+		k := kit(t, config.Voice{Play: shell(script)})
 		if strings.Contains(script, "sleep") {
 			k.patience = 50 * time.Millisecond
 		}
@@ -143,7 +143,7 @@ func TestPlayingSucceedsOnlyOnceAllCanHaveBeenHeard(t *testing.T) {
 }
 
 func TestTextReachesTheSpeechProgramAsText(t *testing.T) {
-	k := kit(t, store.Voice{Speak: shell("cat >spoken")})
+	k := kit(t, config.Voice{Speak: shell("cat >spoken")})
 	if err := k.Speak(t.Context(), "-v x [[volm 0]] \x010A $(id)"); err != nil {
 		t.Fatal(err)
 	}
@@ -156,12 +156,12 @@ func TestEspeakIsPlayedByThePlayer(t *testing.T) {
 	if !voices[1].installed() {
 		t.Skip("espeak-ng is not installed")
 	}
-	k := kit(t, store.Voice{})
+	k := kit(t, config.Voice{})
 	k.voice = voices[1]
 	if err := k.Speak(t.Context(), "Hi"); err != nil {
 		t.Fatal(err)
 	}
-	if played, _ := os.ReadFile("played"); len(played) < wire.VoiceOutRate/5 || !Audible(played) || bytes.HasPrefix(played, []byte("RIFF")) {
+	if played, _ := os.ReadFile("played"); len(played) < api.VoiceOutRate/5 || !Audible(played) || bytes.HasPrefix(played, []byte("RIFF")) {
 		t.Errorf("the player got %d bytes, and no bare speech", len(played))
 	}
 	k.systems[0].play = shell("exit 1")

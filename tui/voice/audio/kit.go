@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"conduit/store"
+	"conduit/store/config"
 )
 
 const sampleSize = 2
@@ -58,7 +58,7 @@ type Kit struct {
 
 // Find looks for the programs, and fails without a recorder and a player. The
 // person's own commands come first. It runs nothing.
-func Find(own store.Voice) (*Kit, error) {
+func Find(own config.Voice) (*Kit, error) {
 	k := &Kit{voice: findVoice(own.Speak), patience: 3 * time.Second}
 	for setting, command := range map[string]program{"record": own.Record, "play": own.Play, "speak": own.Speak} {
 		if len(command) > 0 && !command.installed() {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // Play plays the pieces as they come, until the channel is closed. It returns nil
@@ -81,7 +81,7 @@ func (k *Kit) feed(in *os.File, pieces <-chan []byte, ended <-chan struct{}) (du
 			if !more {
 				return due, nil
 			}
-			length := time.Duration(len(piece)/sampleSize) * time.Second / wire.VoiceOutRate
+			length := time.Duration(len(piece)/sampleSize) * time.Second / api.VoiceOutRate
 			due = time.Now().Add(max(time.Until(due), 0) + length)
 			_ = in.SetWriteDeadline(due.Add(k.patience)) // fails only once closed, as the write then does
 			if _, err := in.Write(piece); err != nil {

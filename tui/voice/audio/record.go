@@ -9,14 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // FrameTime is the length of each piece of a recording.
 const FrameTime = 32 * time.Millisecond
 
 // FrameSize is that in bytes.
-const FrameSize = int(wire.VoiceInRate * sampleSize * FrameTime / time.Second)
+const FrameSize = int(api.VoiceInRate * sampleSize * FrameTime / time.Second)
 
 // Record hands over the microphone's frames until ctx ends or it fails. The
 // first frame is the sign that the microphone is open.

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"conduit/wire"
+	"conduit/internal/api"
 )
 
 // voice is a speech program, which reads text from stdin.
@@ -99,7 +99,7 @@ func plain(text string) string {
 
 // fromWAV converts espeak's output, which has a fixed header, to the player's rate.
 func fromWAV(wav []byte) ([]byte, error) {
-	const rateAt, header, playRate = 24, 44, wire.VoiceOutRate
+	const rateAt, header, playRate = 24, 44, api.VoiceOutRate
 	if len(wav) < header || !bytes.HasPrefix(wav, []byte("RIFF")) {
 		return nil, errors.New("its output is not a WAV file")
 	}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"conduit/internal/rpc"
+)
+
+// Methods of an attached terminal.
+const (
+	// Attach opens the caller's project and starts the events below.
+	Attach rpc.Method[Attachment, Attached] = "attach"
+	// Scrollback returns an agent's history and screen at the pane's width.
+	Scrollback rpc.Method[string, []HistoryRow] = "scrollback"
+)
+
+// Notifications from an attached terminal. What is refused comes back as a Notice.
+const (
+	// Show replaces the set of panes that the client is sent frames of.
+	Show rpc.Notification[View] = "show"
+	// Type is input for a pane. It makes this the client that panes take their
+	// size from, as Show does.
+	Type rpc.Notification[Input] = "type"
+	// Arrange stores an arrangement, to be returned by a later Attach.
+	Arrange rpc.Notification[Arrangement] = "arrange"
+	// SetColors says what programs that ask for the terminal's colours are told.
+	SetColors rpc.Notification[Colors] = "colors"
+)
+
+// Events for an attached terminal.
+const (
+	// WorldChanged carries the latest World; those in between may be skipped.
+	WorldChanged rpc.Event[World] = "world"
+	// Painted carries a change to a shown pane. None is skipped, but a slow
+	// client gets one large change in place of many small ones.
+	Painted rpc.Event[Frame] = "frame"
+	// Noticed carries something to show briefly. It is dropped for a stalled client.
+	Noticed rpc.Event[Notice] = "notice"
+	// Used carries when, by the server's clock, the client became the one last used.
+	Used rpc.Event[time.Time] = "used"
+)
+
+// Attachment asks to attach.
+type Attachment struct {
+	// Agent, if set, is the agent to open at, in place of the caller's project.
+	Agent string `json:"agent,omitempty"`
+	// Aside means that the person stands on another machine, so no project is opened here.
+	Aside bool `json:"aside,omitempty"`
+	// Again means that the client has lost a connection, and the person has done nothing.
+	Again bool `json:"again,omitempty"`
+	// Used is the latest Used event, which gives a client its place back.
+	Used time.Time `json:"used,omitzero"`
+}
+
+// Attached is where a terminal starts.
+type Attached struct {
+	// ProjectID is empty if a read-only client stands in no known project.
+	ProjectID    string        `json:"project_id"`
+	AgentID      string        `json:"agent_id,omitempty"`
+	World        World         `json:"world"`
+	Arrangements []Arrangement `json:"arrangements"`
+	// Digest sums up what happened since the person left, if anything did.
+	Digest string `json:"digest,omitempty"`
+}
+
+// World is everything that the chrome shows, over all projects. Agents are in
+// the order they were started, and gates in queue order.
+type World struct {
+	Projects []Project `json:"projects"`
+	Agents   []Agent   `json:"agents"`
+	Gates    []Gate    `json:"gates"`
+	// News grows with each change to any chat, activity, wiki or shared folder
+	// that goes through Conduit.
+	News uint64 `json:"news"`
+
+	Models     ModelStatus      `json:"models"`
+	Supervisor SupervisorStatus `json:"supervisor"`
+	Keeper     KeeperStatus     `json:"keeper"`
+}
+
+// Arrangement is a client's layout of one scope, such as a project. The server
+// stores it without reading it.
+type Arrangement struct {
+	Scope  string          `json:"scope"`
+	Layout json.RawMessage `json:"layout"`
+}
+
+// View is what a client has on screen.
+type View struct {
+	Panes []Viewport `json:"panes"`
+	// Focus is the ID of the agent that the person is looking at, if any.
+	Focus string `json:"focus,omitempty"`
+	// Passive means that the view changed without the person's doing, and so does
+	// not make this the client last used.
+	Passive bool `json:"passive,omitempty"`
+}
+
+// Viewport is the room that a client gives a pane. With a zero Size the pane is
+// watched at whatever size it has.
+type Viewport struct {
+	Agent string `json:"agent"`
+	Size  Size   `json:"size"`
+}
+
+// Input is one key, mouse event or paste.
+type Input struct {
+	Agent string `json:"agent"`
+	Key   *Key   `json:"key,omitempty"`
+	Mouse *Mouse `json:"mouse,omitempty"`
+	Paste string `json:"paste,omitempty"`
+}
+
+// Key is a key press, with ultraviolet's codes and modifier bits.
+type Key struct {
+	Code    rune   `json:"code"`
+	Shifted rune   `json:"shifted,omitempty"`
+	Mod     int    `json:"mod,omitempty"`
+	Text    string `json:"text,omitempty"`
+}
+
+// MouseAction is what the mouse did.
+type MouseAction string
+
+// The mouse's actions.
+const (
+	Press   MouseAction = "press"
+	Release MouseAction = "release"
+	Motion  MouseAction = "motion"
+	Wheel   MouseAction = "wheel"
+)
+
+// Mouse is an event at a cell of the pane, counted from 0, with ultraviolet's
+// buttons and modifier bits.
+type Mouse struct {
+	Action MouseAction `json:"action"`
+	X      int         `json:"x"`
+	Y      int         `json:"y"`
+	Button int         `json:"button,omitempty"`
+	Mod    int         `json:"mod,omitempty"`
+}
+
+// Colors are a terminal's default colours, as "#rrggbb".
+type Colors struct {
+	Foreground string `json:"foreground"`
+	Background string `json:"background"`
+}
+
+// Notice is one of: a line for the person, a pane's bell, or text that a
+// focused pane put on the clipboard.
+type Notice struct {
+	Agent     string `json:"agent,omitempty"`
+	Text      string `json:"text,omitempty"`
+	Bell      bool   `json:"bell,omitempty"`
+	Clipboard string `json:"clipboard,omitempty"`
+}
+
+// HistoryRow is a row in the format of Screen.Rows.
+type HistoryRow struct {
+	Text string `json:"t,omitempty"`
+	// Wrapped means that the line goes on in the next row.
+	Wrapped bool `json:"w,omitempty"`
+}

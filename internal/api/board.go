@@ -1,0 +1,238 @@
+package api
+
+import (
+	"time"
+
+	"conduit/internal/rpc"
+)
+
+// The workflow board.
+const (
+	// WatchBoard returns once the board is other than the one that was seen. The
+	// files are watched only during the call.
+	WatchBoard rpc.Method[BoardQuery, Board] = "board.watch"
+	// LeaveBoard ends the connection's watches of turns before this one.
+	LeaveBoard rpc.Method[int64, rpc.None]      = "board.leave"
+	SteerBoard rpc.Method[BoardOrder, rpc.None] = "board.steer"
+)
+
+// BoardRoot names the files of one workflow, by absolute paths.
+type BoardRoot struct {
+	Dir      string `json:"dir"`
+	Status   string `json:"status"`
+	Workflow string `json:"workflow"`
+}
+
+// BoardQuery says what a client is looking at.
+type BoardQuery struct {
+	// Dir is a project, whose latest workflow is shown if there is no Root.
+	Dir  string    `json:"dir,omitempty"`
+	Root BoardRoot `json:"root,omitzero"`
+	// Run is a past run, in place of the present one.
+	Run string `json:"run,omitempty"`
+
+	// These ask for Board's Detail, Runs, Workflows and Log.
+	Card      CardKey   `json:"card,omitzero"`
+	Runs      bool      `json:"runs,omitempty"`
+	Workflows bool      `json:"workflows,omitempty"`
+	Since     time.Time `json:"since,omitzero"`
+
+	// Seen is the Revision that the client has. With none the answer comes at once.
+	Seen uint64 `json:"seen,omitempty"`
+	// Turn orders a connection's watches: a later one ends an earlier.
+	Turn int64 `json:"turn,omitempty"`
+}
+
+// BoardOrder is a change to the present run.
+type BoardOrder struct {
+	Root BoardRoot `json:"root"`
+	Do   BoardVerb `json:"do"`
+	// Card and Text are those of a comment.
+	Card string `json:"card,omitempty"`
+	Text string `json:"text,omitempty"`
+}
+
+// BoardVerb is what a BoardOrder does.
+type BoardVerb string
+
+// The verbs that are keys.
+const (
+	PauseRun  BoardVerb = "pause"
+	ResumeRun BoardVerb = "resume"
+	CommentOn BoardVerb = "comment"
+)
+
+// Board is one run of a workflow, with the compile and integration that led to it.
+type Board struct {
+	Revision uint64    `json:"revision"`
+	Root     BoardRoot `json:"root"`
+	Name     string    `json:"name"`
+	Goal     string    `json:"goal"`
+	RunID    string    `json:"run_id"`
+	// Stages are in their order, and there are none without a workflow.
+	Stages []BoardStage `json:"stages"`
+	// Active is the stage that the run has come to.
+	Active BoardStage `json:"active"`
+	Cards  []Card     `json:"cards"`
+	Latest CardUpdate `json:"latest,omitzero"`
+	// Others counts the project's other workflows.
+	Others int `json:"others,omitempty"`
+	// Fault names a file that cannot be read. What it last held is still shown.
+	Fault string `json:"fault,omitempty"`
+
+	Detail    *CardDetail  `json:"detail,omitempty"`
+	Runs      []RunSummary `json:"runs,omitempty"`
+	Workflows []RunSummary `json:"workflows,omitempty"`
+	Log       []CardUpdate `json:"log,omitempty"`
+}
+
+// Phase names a stage.
+type Phase string
+
+// The phases, as they are shown.
+const (
+	PhaseCompile   Phase = "Compile"
+	PhaseIntegrate Phase = "Integrate"
+	PhaseWork      Phase = "Work"
+)
+
+// RunState is how a stage stands.
+type RunState string
+
+// All but the first are the states of status.json.
+const (
+	RunUnstarted RunState = "not started"
+	RunRunning   RunState = "running"
+	RunPaused    RunState = "paused"
+	RunDone      RunState = "done"
+	RunFailed    RunState = "failed"
+)
+
+// Finished reports whether the stage has ended, well or badly.
+func (s RunState) Finished() bool { return s == RunDone || s == RunFailed }
+
+// BoardStage is the progress of one phase.
+type BoardStage struct {
+	Phase   Phase    `json:"phase"`
+	State   RunState `json:"state"`
+	Reason  string   `json:"reason,omitempty"`
+	Done    int      `json:"done"`
+	Total   int      `json:"total"`
+	Updates int      `json:"updates"`
+	// Began and Last are its start and the latest start or end of anything in it.
+	Began time.Time `json:"began,omitzero"`
+	Last  time.Time `json:"last,omitzero"`
+	// Worked is the work time up to Since, which is zero while the timer stands.
+	Worked time.Duration `json:"worked"`
+	Since  time.Time     `json:"since,omitzero"`
+}
+
+// WorkTime is how long the stage has run, less its pauses.
+func (s BoardStage) WorkTime(now time.Time) time.Duration {
+	if s.Since.IsZero() {
+		return s.Worked
+	}
+	return s.Worked + max(now.Sub(s.Since), 0)
+}
+
+// Column is where a card stands.
+type Column int
+
+// The columns, from left to right.
+const (
+	CardPending Column = iota
+	CardRunning
+	CardChecking
+	CardDone
+	CardFailed
+	// Columns is how many there are.
+	Columns
+)
+
+// CardKey names a card of a Board.
+type CardKey struct {
+	Phase Phase  `json:"phase"`
+	ID    string `json:"id"`
+}
+
+// Card is what shows of a card without opening it.
+type Card struct {
+	CardKey
+	Title  string `json:"title"`
+	Column Column `json:"column"`
+	// Line says how it stands: what it waits for, its latest update or the checker's summary.
+	Line        string `json:"line,omitempty"`
+	Attempt     int    `json:"attempt,omitempty"`
+	MaxAttempts int    `json:"max_attempts,omitempty"`
+	SelfChecked bool   `json:"self_checked,omitempty"`
+	// Tag is "retired", or a loop's progress.
+	Tag      string    `json:"tag,omitempty"`
+	Comments int       `json:"comments,omitempty"`
+	Began    time.Time `json:"began,omitzero"`
+	Ended    time.Time `json:"ended,omitzero"`
+	// Setbacks are the times of its failed checks.
+	Setbacks []time.Time `json:"setbacks,omitempty"`
+	Worker   Worker      `json:"worker,omitzero"`
+}
+
+// Worker is the pane that works on a card.
+type Worker struct {
+	AgentID string `json:"agent_id"`
+	Name    string `json:"name"`
+	// GateID and Question are set while it waits at a gate.
+	GateID   string `json:"gate_id,omitempty"`
+	Question string `json:"question,omitempty"`
+}
+
+// CardUpdate is a line that was logged on a card.
+type CardUpdate struct {
+	Card  CardKey   `json:"card"`
+	Title string    `json:"title"`
+	At    time.Time `json:"at"`
+	Note  string    `json:"note"`
+	// Seq orders the updates of one millisecond.
+	Seq int `json:"seq,omitempty"`
+	// System marks a line that no worker wrote.
+	System bool `json:"system,omitempty"`
+}
+
+// CardDetail is the inside of a card.
+type CardDetail struct {
+	Instruction string       `json:"instruction"`
+	Requires    []string     `json:"requires,omitempty"`
+	Items       []string     `json:"items,omitempty"`
+	Updates     []CardUpdate `json:"updates,omitempty"`
+	Check       *CardCheck   `json:"check,omitempty"`
+	// Feedback is why the last attempt failed, if Check does not say so.
+	Feedback string        `json:"feedback,omitempty"`
+	Comments []CardComment `json:"comments,omitempty"`
+	// Receipt is the text of the file at ReceiptPath, or its start if that is long.
+	Receipt     string   `json:"receipt,omitempty"`
+	ReceiptPath string   `json:"receipt_path,omitempty"`
+	ReceiptCut  bool     `json:"receipt_cut,omitempty"`
+	Artifacts   []string `json:"artifacts,omitempty"`
+}
+
+// CardCheck is the latest verdict on a card.
+type CardCheck struct {
+	Passed   bool   `json:"passed"`
+	Summary  string `json:"summary,omitempty"`
+	Made     string `json:"made,omitempty"`
+	Checked  string `json:"checked,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
+}
+
+// CardComment is a person's note on a card.
+type CardComment struct {
+	Text       string `json:"text"`
+	Standing   string `json:"standing"`
+	Resolution string `json:"resolution,omitempty"`
+}
+
+// RunSummary is a row of a list of runs or of workflows.
+type RunSummary struct {
+	BoardStage
+	Root  BoardRoot `json:"root"`
+	Name  string    `json:"name"`
+	RunID string    `json:"run_id"`
+}

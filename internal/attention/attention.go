@@ -1,0 +1,176 @@
+// Package attention works out what waits for the person. The terminal's alerts and the
+// server's notify command share it, so that they agree.
+package attention
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
+)
+
+// Cause is why something waits for the person.
+type Cause string
+
+// The causes.
+const (
+	ForApproval Cause = "approval"
+	ForProposal Cause = "proposal"
+	ForAnswer   Cause = "question"
+	ForHelp     Cause = "attention"
+	ForFinish         = Cause(api.Finished)
+	ForFailure        = Cause(api.Failed)
+)
+
+var causeWords = map[Cause]string{
+	ForApproval: "needs approval", ForProposal: "has a proposal to decide", ForAnswer: "waits for an answer",
+	ForHelp: "needs you", ForFinish: "has finished", ForFailure: "has failed",
+}
+
+// Waiting is one thing that waits for the person. Its strings come from agents.
+type Waiting struct {
+	// Key stays the same for as long as it waits.
+	Key     string `json:"-"`
+	AgentID string `json:"-"`
+	Cause   Cause  `json:"cause"`
+	Agent   string `json:"agent"`
+	Project string `json:"project"`
+	// Gate is the ID to decide, if there is one.
+	Gate string `json:"gate,omitempty"`
+	// Text is the command, the question, the Supervisor's reason or the agent's task.
+	Text  string    `json:"text"`
+	Since time.Time `json:"since"`
+}
+
+// Summary tells what waits in one line of visible text, under 4 KB.
+func Summary(waiting []Waiting) string {
+	const mostNamed, longest = 6, 160
+	var parts []string
+	for _, w := range waiting[:min(len(waiting), mostNamed)] {
+		line := cmp.Or(w.Agent, "Luna") // she alone proposes what concerns no one agent
+		if w.Project != "" {
+			line += " (" + w.Project + ")"
+		}
+		if line += " " + causeWords[w.Cause]; w.Text != "" {
+			line += ": " + w.Text
+		}
+		if runes := []rune(textfmt.VisibleLine(line)); len(runes) > longest {
+			parts = append(parts, string(runes[:longest-1])+"…")
+		} else {
+			parts = append(parts, string(runes))
+		}
+	}
+	if more := len(waiting) - mostNamed; more > 0 {
+		parts = append(parts, fmt.Sprint("and ", more, " more"))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Vigil follows successive worlds, and says what waits in each. The zero Vigil is
+// ready to use.
+//
+// An agent gets no Mark while a client has its pane in focus, though that client may
+// be a shut laptop. There a Vigil goes by the Ending, and takes only a key
+// as a sign that the person has seen it too.
+type Vigil struct {
+	turns map[string]turn
+}
+
+type turn struct {
+	state api.State
+	// began is by the Vigil's own clock, as the agent's may be another machine's.
+	began time.Time
+	news  api.Mark
+	// held means that news outlasts the agent's Mark.
+	held bool
+}
+
+// Gaze says whether an agent's pane is in focus, and when the person last acted
+// while it was.
+type Gaze func(agentID string) (focused bool, acted time.Time)
+
+// Waiting lists the open gates, and then the agents that wait.
+func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
+	for _, g := range world.Gates {
+		w := Waiting{
+			Key: fmt.Sprint(g.ID, "@", g.Opened.Unix()), AgentID: g.AgentID, Cause: ForApproval,
+			Agent: g.Agent, Project: g.Project, Gate: g.ID, Text: g.Text, Since: g.Opened,
+		}
+		if g.Source == api.SourceProposal {
+			w.Cause = ForProposal
+		} else if g.Source == api.SourcePrompt && g.Command == "" {
+			w.Cause = ForAnswer
+		}
+		waiting = append(waiting, w)
+	}
+	turns := make(map[string]turn, len(world.Agents))
+	for _, a := range world.Agents {
+		if turns[a.ID] = v.turns[a.ID]; !knowable(a) {
+			continue
+		}
+		t := turns[a.ID].next(a, gaze)
+		turns[a.ID] = t
+		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
+		switch {
+		case a.Need != "":
+			w.Cause, w.Text = ForHelp, a.Need
+		case a.State == api.AwaitingInput:
+			w.Cause = ForAnswer
+		case t.news != "":
+			w.Cause = Cause(t.news)
+			w.Text = cmp.Or(a.Error, a.Task)
+		default:
+			continue
+		}
+		w.Key = a.ID + "/" + string(w.Cause)
+		waiting = append(waiting, w)
+	}
+	v.turns = turns
+	return waiting
+}
+
+func (t turn) next(a api.Agent, gaze Gaze) turn {
+	focused, acted := gaze(a.ID)
+	if a.State != t.state {
+		before := t
+		if t = (turn{state: a.State, began: time.Now()}); focused {
+			t.news = before.ending(a, acted)
+		}
+	}
+	seen := acted.After(t.began)
+	switch {
+	case a.State != api.Idle && a.State != api.Exited:
+		return t
+	case a.Mark != "":
+		t.news = a.Mark
+	case seen || !focused && !t.held:
+		t.news = ""
+	}
+	t.held = t.news != "" && !seen && (t.held || focused)
+	return t
+}
+
+// ending is the Mark that the agent would have got on leaving this state.
+func (t turn) ending(a api.Agent, acted time.Time) api.Mark {
+	// A turn that ends on the heels of a key is watched.
+	if time.Since(acted) < time.Second || t.state == "" || t.state != api.Running && a.State != api.Exited {
+		return ""
+	}
+	return a.Ending
+}
+
+// Over reports whether what had this Key is known to wait no more.
+func Over(key string, world api.World, waiting []Waiting) bool {
+	return !slices.ContainsFunc(waiting, func(w Waiting) bool { return w.Key == key }) &&
+		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !knowable(a) && strings.HasPrefix(key, a.ID+"/") })
+}
+
+// knowable is false for an agent that is starting, as after a server's restart, and for
+// one with a state of the client's making, as behind a lost link.
+func knowable(a api.Agent) bool {
+	return a.State != api.Starting && slices.Contains(api.States, a.State)
+}

@@ -1,0 +1,55 @@
+package rpc
+
+// Greet opens every connection.
+const Greet Method[Hello, Welcome] = "hello"
+
+// Hello says where the caller stands. It cannot raise the caller's rights: the
+// server learns who calls from the kernel.
+type Hello struct {
+	Protocol int `json:"protocol"`
+	// Dir picks the current project, unless Project names one.
+	Dir     string `json:"dir,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Env is given to agents started on this connection, and never stored.
+	Env []string `json:"env,omitempty"`
+	// ReadOnly gives up the right to change anything.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// Relayed says that the caller is on another machine.
+	Relayed bool `json:"relayed,omitempty"`
+	// Under is what the caller runs under there, and gives up the rights that this lacks.
+	Under Standing `json:"under,omitempty"`
+}
+
+// Standing is what a caller runs under. One that is not known counts as UnderAgent.
+type Standing string
+
+// The standings, from most rights to fewest.
+const (
+	Outside    Standing = ""
+	UnderShell Standing = "shell"
+	UnderAgent Standing = "agent"
+)
+
+// Lower returns the one of two standings that has fewer rights.
+func (s Standing) Lower(other Standing) Standing {
+	switch {
+	case s == Outside && other == Outside:
+		return Outside
+	case (s == Outside || s == UnderShell) && (other == Outside || other == UnderShell):
+		return UnderShell
+	}
+	return UnderAgent
+}
+
+// Welcome describes the server.
+type Welcome struct {
+	PID       int    `json:"pid"`
+	HolderPID int    `json:"holder_pid"`
+	Version   string `json:"version"`
+	// Instance is the same on two connections only if they reach one server.
+	Instance string `json:"instance,omitempty"`
+	// Under is the standing that the server gives this caller.
+	Under Standing `json:"under,omitempty"`
+	// Warnings name stored files that were damaged. They are given once.
+	Warnings []string `json:"warnings,omitempty"`
+}

@@ -1,0 +1,29 @@
+package config
+
+// Policy is what config.toml, or a project's policy.toml, says to the gate. It is
+// checked by whoever applies it, so that a faulty rule spoils no other setting.
+type Policy struct {
+	Rules   []PolicyRule   `toml:"rule"`
+	Prompts []PolicyPrompt `toml:"prompt"`
+	// Screen is "always" to gate on what even a hook-guarded agent prints.
+	Screen string `toml:"screen"`
+	// Guidance is free text for the Supervisor.
+	Guidance string `toml:"guidance"`
+}
+
+// PolicyRule holds, denies or passes what matches its Command, or else its Pattern.
+type PolicyRule struct {
+	ID      string `toml:"id"`
+	Command string `toml:"command"`
+	Pattern string `toml:"pattern"`
+	Action  string `toml:"action"`
+	Reason  string `toml:"reason"`
+}
+
+// PolicyPrompt is a question that a program asks, and the keys that answer it.
+type PolicyPrompt struct {
+	ID      string   `toml:"id"`
+	Pattern string   `toml:"pattern"`
+	Yes     []string `toml:"yes"`
+	No      []string `toml:"no"`
+}
