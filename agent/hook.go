@@ -50,6 +50,8 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) 
 	if err != nil {
 		return api.HookReply{}, fmt.Errorf("read the hook's input: %w", err)
 	}
+	neutral, _ := kind.adapter().Parse(hook.Payload)
+	e.neutral = neutral.Call
 	if e.Event == api.ReportTool {
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(dialogWithin/2 - sinceDelivery)
@@ -185,13 +187,12 @@ func (a *Agent) hold(call gate.ToolCall, request string) (r api.Ruling, held str
 		return api.Ruling{Refusal: a.Run.Halted, Stop: true}, ""
 	}
 	place := a.place()
-	place.Dir = cmp.Or(call.Dir, place.Dir)
 	verdict := a.readPolicy().Judge(call, place)
 	if verdict.Action == rules.Pass {
 		return r, ""
 	}
 	g := api.Gate{
-		Source: api.SourceHook, Text: call.Text(), Command: call.Command(), Dir: call.WorkDir(place.Dir),
+		Source: api.SourceHook, Text: call.Text(), Command: call.Command, Dir: call.WorkDir(place.Dir),
 		Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 	}
 	if verdict.Action == rules.Deny {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"conduit/agent/adapter"
+
 	"conduit/internal/api"
 	"conduit/store/config"
 )
@@ -149,4 +151,13 @@ func (f *Fleet) Kinds(env []string) ([]api.Kind, error) {
 		}
 	}
 	return listed, nil
+}
+
+func (k Kind) adapter() adapter.Adapter {
+	for i, own := range builtin {
+		if own.protocol == k.protocol {
+			return adapter.Builtin()[i].Adapter
+		}
+	}
+	return nil
 }

@@ -48,9 +48,10 @@ type event struct {
 	asking    asking
 	// dialogFollows means that the agent may be about to open a dialog without saying so.
 	dialogFollows bool
+	neutral       gate.ToolCall
 }
 
-func (e event) call() gate.ToolCall { return gate.ToolCall{Tool: e.Tool, Input: e.Input, Dir: e.Dir} }
+func (e event) call() gate.ToolCall { return e.neutral }
 
 // hookPayload is what Claude Code gives a hook. Codex and Gemini CLI use the same
 // fields, under their own names for the events.

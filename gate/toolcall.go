@@ -2,8 +2,8 @@ package gate
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -11,69 +11,37 @@ import (
 	"strings"
 
 	"conduit/gate/rules"
+	"conduit/internal/textfmt"
 )
 
-// ToolCall is something that an agent is about to do, in its own terms.
+// ToolCall is something that an agent is about to do. Its adapter has said what a tool
+// that it knows would run or write. Any other tool is judged by its arguments.
 type ToolCall struct {
 	Tool  string
 	Input json.RawMessage
-	Dir   string
+	// Dir is where it would run. An empty or relative one starts from the agent's own.
+	Dir string
+	// Command is the shell command that it runs, if it runs one.
+	Command string
+	// Writes are the files that it writes, if it is a file tool.
+	Writes []string
+	// Unreadable means that the tool is known, and its input is not as expected.
+	Unreadable bool
 }
 
-// Agents' names for their own tools, in lower case.
-var (
-	shellTools = []string{"bash", "monitor", "run_shell_command"}
-	writeTools = []string{"write", "edit", "multiedit", "notebookedit", "write_file", "replace"}
-	patchTools = []string{"apply_patch", "patch"}
-)
-
-// toolInput is the arguments that matter, under every name that agents give them.
-type toolInput struct {
-	Command      string `json:"command"`
-	PatchText    string `json:"patchText"`
-	FilePath     string `json:"file_path"`
-	NotebookPath string `json:"notebook_path"`
-	CamelPath    string `json:"filePath"`
-	Path         string `json:"path"`
-	DirPath      string `json:"dir_path"`
-	Workdir      string `json:"workdir"`
-}
-
-func (c ToolCall) is(tools []string) bool { return slices.Contains(tools, strings.ToLower(c.Tool)) }
-
-func (c ToolCall) input() (in toolInput, err error) {
-	err = json.Unmarshal(c.Input, &in)
-	return in, err
-}
-
-// Command is the shell command that the call runs, if it runs one.
-func (c ToolCall) Command() string {
-	if in, err := c.input(); err == nil && c.is(shellTools) {
-		return in.Command
-	}
-	return ""
-}
-
-// WorkDir is where the call would run, for an agent that is in dir. Gemini CLI and
-// OpenCode let a shell call name a directory of its own.
+// WorkDir is where the call would run, for an agent that is in dir.
 func (c ToolCall) WorkDir(dir string) string {
-	dir = cmp.Or(c.Dir, dir)
-	in, _ := c.input() // a call that cannot be read is held
-	switch named := cmp.Or(in.DirPath, in.Workdir); {
-	case named == "" || !c.is(shellTools):
-		return dir
-	case filepath.IsAbs(named):
-		return filepath.Clean(named)
-	default:
-		return filepath.Join(dir, named)
+	if filepath.IsAbs(c.Dir) {
+		return filepath.Clean(c.Dir)
 	}
+	return filepath.Join(dir, c.Dir)
 }
 
 // Text is what the person is asked to approve: the command, or else the tool with
 // all of its arguments.
 func (c ToolCall) Text() string {
-	if command := c.Command(); command != "" {
-		return command
+	if c.Command != "" {
+		return c.Command
 	}
 	var input bytes.Buffer
 	if err := json.Indent(&input, c.Input, "", "  "); err != nil {
@@ -84,27 +52,20 @@ func (c ToolCall) Text() string {
 
 var unreadable = rules.Match{Rule: "limit.unreadable", Reason: "Conduit cannot tell what this call would do."}
 
-// patchedFile finds the files in the format of Codex's apply_patch, which OpenCode shares.
-var patchedFile = regexp.MustCompile(`(?m)^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$`)
-
 // Judge applies the built-in rules to the call of an agent that is in at.Dir.
 func (c ToolCall) Judge(at rules.Place) rules.Verdict {
 	at.Dir = c.WorkDir(at.Dir)
-	in, err := c.input()
-	if c.is(shellTools) && err == nil {
-		return rules.Judge(in.Command, at)
+	if c.Command != "" && !c.Unreadable {
+		return rules.Judge(c.Command, at)
 	}
 	// To a policy, any other tool is a program with that name.
 	v := rules.Verdict{Action: rules.Pass, Others: []rules.Call{{Text: c.Tool, Args: []rules.Word{{Value: c.Tool, Known: true}}}}}
 	switch {
-	case err != nil && c.is(slices.Concat(shellTools, writeTools, patchTools)):
+	case c.Unreadable:
 		v.Join(rules.Verdict{Matches: []rules.Match{unreadable}})
-	case c.is(writeTools):
-		// pi takes a path with an @ before it for the same file.
-		v.Join(rules.JudgeWrite(strings.TrimPrefix(cmp.Or(in.FilePath, in.NotebookPath, in.CamelPath, in.Path), "@"), at))
-	case c.is(patchTools):
-		for _, header := range patchedFile.FindAllStringSubmatch(in.Command+"\n"+in.PatchText, -1) {
-			v.Join(rules.JudgeWrite(strings.TrimSpace(header[1]), at))
+	case len(c.Writes) > 0:
+		for _, path := range c.Writes {
+			v.Join(rules.JudgeWrite(path, at))
 		}
 	default:
 		var arguments any
@@ -117,10 +78,11 @@ func (c ToolCall) Judge(at rules.Place) rules.Verdict {
 // An MCP tool is mcp__db__query to Claude Code and Codex, mcp_db_query to Gemini CLI
 // and db_query to OpenCode, so its arguments say more than its name.
 var (
-	sqlArgument  = regexp.MustCompile(`(?i)^(?:.*sql.*|query|queries|query_?(?:text|string)|statements?|stmts?|ddl|cql)$`)
-	pathArgument = regexp.MustCompile(`(?i)^(?:(?:file_?|relative_)?path|file(?:_?name)?|source|destination)$`)
-	searchTool   = regexp.MustCompile(`(?i)(?:search|grep|docs|wiki|lookup)`)
-	writingTool  = regexp.MustCompile(`(?i)(?:write|edit|create|move|rename|delete|remove|replace|append)`)
+	sqlArgument     = regexp.MustCompile(`(?i)^(?:.*sql.*|query|queries|query_?(?:text|string)|statements?|stmts?|ddl|cql)$`)
+	pathArgument    = regexp.MustCompile(`(?i)^(?:(?:file_?|relative_)?path|file(?:_?name)?|source|destination)$`)
+	commandArgument = regexp.MustCompile(`(?i)^(?:cmd|(?:shell_?)?commands?|command_?line)$`)
+	searchTool      = regexp.MustCompile(`(?i)(?:search|grep|docs|wiki|lookup)`)
+	writingTool     = regexp.MustCompile(`(?i)(?:write|edit|create|move|rename|delete|remove|replace|append)`)
 )
 
 // judgeArgument looks through one argument of a tool that Conduit does not know.
@@ -134,13 +96,27 @@ func (c ToolCall) judgeArgument(v *rules.Verdict, name string, value any, at rul
 		for _, item := range value {
 			c.judgeArgument(v, name, item, at)
 		}
+		if commandArgument.MatchString(name) {
+			v.Join(rules.Judge(commandOf(value), at))
+		}
 	case string:
 		searches := searchTool.MatchString(c.Tool) && !strings.Contains(strings.ToLower(c.Tool+name), "sql")
 		switch {
 		case sqlArgument.MatchString(name) && !searches:
 			v.Join(rules.JudgeSQL(value))
+		case commandArgument.MatchString(name):
+			v.Join(rules.Judge(value, at))
 		case pathArgument.MatchString(name) && writingTool.MatchString(c.Tool):
 			v.Join(rules.JudgeWrite(value, at))
 		}
 	}
+}
+
+// commandOf reads a JSON array as a program and its arguments.
+func commandOf(items []any) string {
+	var words []string
+	for _, item := range items {
+		words = append(words, fmt.Sprint(item))
+	}
+	return textfmt.ShellCommand(words...)
 }

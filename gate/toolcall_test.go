@@ -7,22 +7,15 @@ import (
 	"conduit/gate/rules"
 )
 
-func TestEachAgentsToolsAreJudged(t *testing.T) {
+func TestUnknownToolIsJudgedByItsArguments(t *testing.T) {
 	at := rules.Place{Dir: "/home/me/shop", Project: "/home/me/shop", Home: "/home/me", Protected: []string{"/home/me/.config/conduit"}}
 	const own, drop = "conduit.own-files", "database.drop"
 	for _, c := range []struct{ tool, input, rule string }{
-		{"Bash", `{"command": ["rm"]}`, "limit.unreadable"},
-		{"Write", `{"file_path": ".conduit/policy.toml", "path": 1}`, "limit.unreadable"},
-		{"run_shell_command", `{"command": "touch policy.toml", "dir_path": ".conduit"}`, own},
-		{"bash", `{"command": "touch config.toml", "workdir": "/home/me/.config/conduit"}`, own},
-		{"bash", `{"command": "touch config.toml", "workdir": "web"}`, ""},
-		{"Edit", `{"file_path": "~/.config/conduit/config.toml"}`, own},
-		{"write", `{"filePath": "web/../.conduit/project.toml"}`, own},
-		{"write_file", `{"file_path": "a.sql", "content": "DROP TABLE t"}`, ""},
-		{"Read", `{"file_path": ".conduit/policy.toml"}`, ""},
-		{"apply_patch", `{"command": "*** Begin Patch\n*** Add File: a\n+x\n*** Delete File: .conduit/policy.toml\r\n*** End Patch"}`, own},
-		{"apply_patch", `{"patchText": "*** Update File: a\n*** Move to: .conduit/policy.toml\n"}`, own},
-		{"apply_patch", `{"command": "*** Add File: a\n+*** Add File: .conduit/policy.toml\n+rm -rf src"}`, ""},
+		{"terminal", `{"command": "git push --force"}`, "git.push-force"},
+		{"mcp__box__exec", `{"options": {"cmd": ["git", "push", "--force"]}}`, "git.push-force"},
+		{"batch", `{"commands": ["ls", "git push --force"]}`, "git.push-force"},
+		{"editor", `{"command": "view", "path": "a.go"}`, ""},
+		{"SlashCommand", `{"command": "/review what's new (all of it"}`, ""},
 		{"mcp__files__write_file", `{"path": "/home/me/shop/.conduit/policy.toml"}`, own},
 		{"mcp__files__read_file", `{"path": "/home/me/shop/.conduit/policy.toml"}`, ""},
 		{"mcp__db__query", `{"sql": "DROP TABLE users"}`, drop},

@@ -52,7 +52,7 @@ func (p *Policy) Faults() []string { return p.faults }
 func (p *Policy) Judge(call gate.ToolCall, at rules.Place) rules.Verdict {
 	v := call.Judge(at)
 	at.Dir = call.WorkDir(at.Dir)
-	return p.apply(call.Command(), v, at)
+	return p.apply(call.Command, v, at)
 }
 
 // JudgeCommand gives the verdict on a shell command.

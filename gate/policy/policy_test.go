@@ -161,7 +161,7 @@ func TestAnAllowanceIsForOneCommandInOneProject(t *testing.T) {
 		"rm -rf build": "pass allowance", "make deploy": "pass allowance",
 		"rm -rf build src": rmRecursive, "cd .. && rm -rf build": rmRecursive,
 	})
-	elsewhere := gate.ToolCall{Tool: "bash", Input: json.RawMessage(`{"command": "rm -rf build", "workdir": "/srv"}`)}
+	elsewhere := gate.ToolCall{Tool: "bash", Command: "rm -rf build", Dir: "/srv"}
 	other := api.Project{ID: "other", Dir: t.TempDir()}
 	if summary(m.now().Judge(elsewhere, m.at())) != rmRecursive || summary(m.For(other).JudgeCommand("rm -rf build", m.Place(other, other.Dir))) != rmRecursive {
 		t.Error("the allowance reaches outside its project")

@@ -1,0 +1,157 @@
+package adapter
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"conduit/agent/hook"
+	"conduit/internal/api"
+)
+
+var codexKind = Kind{
+	Name: "codex", Title: "Codex",
+	Binary: "codex", Install: "npm install -g @openai/codex",
+	Adapter: codex{}, CountTokens: countCodexTokens, ErrorMark: "■ ",
+	InterruptKeys: []string{"Escape"}, Pastes: true, QuickEnter: true, Yields: true,
+	Syntax: Syntax{
+		switches: strings.Fields(`--approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust
+			--full-auto --last --no-alt-screen --no-daemon --oss --search --strict-config --worktree --yolo`),
+		lists:   []string{"-i", "--image"},
+		prompts: []string{"-i", "--image"}, resumes: []string{"resume", "fork"}, bareIsPrompt: true,
+	},
+	NoSession: []string{"login", "logout", "mcp", "update", "doctor", "completion", "features", "app-server"},
+}
+
+// codex is Codex's hooks, given with -c. It skips a hook that it does not trust
+// without a word, and fires none before the first prompt, so its app server is
+// asked beforehand. Its state comes by OSC 7501.
+type codex struct{}
+
+var codexEvents = hookEvents{
+	"SessionStart":      Status,
+	"UserPromptSubmit":  Prompt,
+	"PreToolUse":        ToolCall,
+	"PermissionRequest": Dialog,
+	"Interrupt":         Interrupt,
+	"Stop":              Reply,
+}
+
+var codexTools = tools{
+	"Bash":        shellTool("command", ""),
+	"apply_patch": patchTool("command"),
+}
+
+func (codex) Inject(l *Launch) error {
+	// With a terminal of its own, a command takes later input that no hook sees.
+	ours := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
+	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {
+		setting := fmt.Sprintf("command=%s,timeout=%.0f", encode(l.reportCommand()), 2*hook.ReportTimeout.Seconds())
+		switch codexEvents[name] {
+		case Interrupt:
+			setting = fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand())) // the most that Codex allows
+		case ToolCall:
+			setting = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), hook.AgentTimeout.Seconds())
+		}
+		ours = append(ours, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",%s}]}]`, name, setting))
+	}
+
+	hooks, err := listCodexHooks(l, ours)
+	if err == nil {
+		var trusted []string
+		for _, hook := range hooks {
+			trusted = append(trusted, fmt.Sprintf("%s={trusted_hash=%s}", encode(hook.Key), encode(hook.CurrentHash)))
+		}
+		ours = append(ours, "-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
+		hooks, err = listCodexHooks(l, ours)
+	}
+	elsewhere := slices.ContainsFunc(l.Args, func(arg string) bool { return arg == "--cloud" || strings.HasPrefix(arg, "--remote") })
+	l.HookVerified = !elsewhere && slices.ContainsFunc(hooks, func(hook codexHook) bool {
+		return hook.Command == l.gateCommand() && hook.Enabled && hook.TrustStatus == "trusted"
+	})
+	switch {
+	case err != nil:
+		l.Warning = "Codex could not be asked about its hook, so its screen is read: " + err.Error()
+	case !l.HookVerified:
+		l.Warning = "Codex would not run Conduit's hook, so its screen is read"
+	}
+
+	if err == nil && !elsewhere {
+		ours = append(ours, "-c", fmt.Sprintf(`mcp_servers.%s={command=%s,args=%s,default_tools_approval_mode="approve"}`, mcpName, encode(l.MCP[0]), encode(l.MCP[1:])))
+		l.Prepend(append(ours, "--no-daemon")...) // under the daemon, commands run outside the pane
+	}
+	if l.Conversation != "" {
+		l.TakeFlag("resume", "fork")
+		l.dropSwitch("--last")
+		l.Prepend("resume", l.Conversation)
+	}
+	return nil
+}
+
+func (codex) Parse(payload []byte) (Event, error) {
+	e, err := codexEvents.parse(payload, codexTools)
+	switch {
+	case e.Kind == Reply:
+		e.DialogFollows = true // in plan mode
+	case e.Call.Tool == "request_user_input":
+		e.Questions = questionsIn(e.Call.Input)
+	case e.Call.Tool == "request_user_input_async":
+		e.Questions, e.Asking = questionsIn(e.Call.Input), AskingByMessage
+	}
+	return e, err
+}
+
+// Reply leaves out two things that Claude Code takes: to Codex "allow" is a failed
+// hook, and with "continue":false it runs the rejected command. A hook cannot
+// fill in its question dialog, so the answers take the place of the call's result.
+func (codex) Reply(e Event, r api.Ruling) string {
+	if r.Briefing != "" && e.Kind == Prompt {
+		var v toolVerdict
+		v.Output.Event, v.Output.Context = "UserPromptSubmit", "In your last turn: "+r.Briefing
+		return string(encode(v))
+	}
+	if r.Answer != "" {
+		r = api.Ruling{Refusal: e.AnswersText()}
+	}
+	r.Approved, r.Stop = r.Approved && e.Kind == Dialog, false
+	return claude{}.Reply(e, r)
+}
+
+// countCodexTokens reads the running totals that Codex writes to its rollout file.
+func countCodexTokens(line []byte, t *Tally) {
+	type window struct {
+		Percent float64 `json:"used_percent"`
+		Minutes int     `json:"window_minutes"`
+		Resets  float64 `json:"resets_at"`
+	}
+	var entry struct {
+		Payload struct {
+			Type string
+			Info *struct {
+				Total struct {
+					Input  int64 `json:"input_tokens"`
+					Output int64 `json:"output_tokens"`
+				} `json:"total_token_usage"`
+			}
+			Limits struct{ Primary, Secondary *window } `json:"rate_limits"`
+		}
+	}
+	if !bytes.Contains(line, []byte(`"token_count"`)) || json.Unmarshal(line, &entry) != nil || entry.Payload.Type != "token_count" {
+		return
+	}
+	if info := entry.Payload.Info; info != nil {
+		t.messages["total"] = tokens{info.Total.Input, info.Total.Output}
+	}
+	var limits []api.Limit
+	for _, w := range []*window{entry.Payload.Limits.Primary, entry.Payload.Limits.Secondary} {
+		if w != nil && w.Minutes > 0 {
+			limits = append(limits, limit(w.Minutes, w.Percent, w.Resets))
+		}
+	}
+	if limits != nil {
+		t.limits = limits
+	}
+}

@@ -1,0 +1,75 @@
+package adapter
+
+import (
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"conduit/gate"
+)
+
+// tools maps an agent's names for its own tools to how their input is read. The gate
+// judges any other tool by the names of its arguments.
+type tools map[string]toolReader
+
+// toolReader fills in what a call would do, given its input.
+type toolReader func(input jsonObject, call *gate.ToolCall) error
+
+// read describes a call that an agent makes in dir.
+func (t tools) read(name string, input json.RawMessage, dir string) gate.ToolCall {
+	call := gate.ToolCall{Tool: name, Input: input, Dir: dir}
+	reader, known := t[name]
+	if !known {
+		return call
+	}
+	var arguments jsonObject
+	err := json.Unmarshal(input, &arguments)
+	if err == nil {
+		err = reader(arguments, &call)
+	}
+	call.Unreadable = err != nil
+	return call
+}
+
+// shellTool runs the command in one argument, in the directory that another may name.
+func shellTool(commandKey, dirKey string) toolReader {
+	return func(input jsonObject, call *gate.ToolCall) error {
+		var dir string
+		err := errors.Join(member(input, commandKey, &call.Command), member(input, dirKey, &dir))
+		if filepath.IsAbs(dir) {
+			call.Dir = dir
+		} else if dir != "" {
+			call.Dir = filepath.Join(call.Dir, dir)
+		}
+		return err
+	}
+}
+
+// fileTool writes the file that one argument names.
+func fileTool(pathKey string) toolReader {
+	return func(input jsonObject, call *gate.ToolCall) error {
+		var path string
+		err := member(input, pathKey, &path)
+		if path != "" {
+			call.Writes = []string{path}
+		}
+		return err
+	}
+}
+
+// patchedFile finds the files in the format of Codex's apply_patch, which OpenCode shares.
+var patchedFile = regexp.MustCompile(`(?m)^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$`)
+
+// patchTool applies the patch in one argument.
+func patchTool(patchKey string) toolReader {
+	return func(input jsonObject, call *gate.ToolCall) error {
+		var patch string
+		err := member(input, patchKey, &patch)
+		for _, header := range patchedFile.FindAllStringSubmatch(patch, -1) {
+			call.Writes = append(call.Writes, strings.TrimSpace(header[1]))
+		}
+		return err
+	}
+}
