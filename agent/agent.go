@@ -1,10 +1,10 @@
-// Package agent hosts coding agents: it knows each CLI, starts it with its hook,
-// follows its state, raises its gates and delivers its messages.
+// Package agent hosts coding agents. A [Fleet] starts and lists them. An [Agent] is the
+// lock and the timer around one pane and its controller, which has the logic.
 //
-// A state is called exact only when the agent reported it, and a guard is called
-// a hook only once that hook is known to be loaded. Every message goes through
-// one queue per agent, starts with its sender's label, and is never typed into a
-// dialog or a draft. An idle agent costs no timer and no wake-up.
+// Whatever needs the disk or /proc is done before the lock is taken (probe.go) or after
+// it is let go (record.go), so a slow disk stops no pane. There are two exceptions: the
+// pane's journal, and the freeze that must come before the next byte is parsed. An idle
+// agent costs no timer and no wake-up.
 package agent
 
 import (
@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"conduit/agent/controller"
 	"conduit/agent/pane"
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
@@ -21,144 +22,119 @@ import (
 
 // Agent is one program in one pane. It is safe for concurrent use.
 type Agent struct {
-	fleet   *Fleet
-	file    store.Doc[record]
-	info    atomic.Pointer[api.Agent]
-	painted broadcast.Signal
-	tally   tally
+	fleet    *Fleet
+	identity identity
+	file     *recordFile
+	policy   *policyCache
+	usage    *usageMeter
+	alarm    *alarm
+	info     atomic.Pointer[api.Agent]
+	painted  broadcast.Signal
 
-	mu sync.Mutex // shared with the pane
-	record
-	run
-	kind      Kind
-	pane      *pane.Pane
-	viewers   int      // clients that have it in focus
-	lastNews  api.Mark // of its latest turn, seen or not
-	unsaved   bool
-	saveFault string
-	// screenRefused is when the disk last refused the screen.
-	screenRefused time.Time
+	// mu guards the rest. The pane holds it while it parses output.
+	mu         sync.Mutex
+	pane       *pane.Pane
+	controller *controller.Controller
+	name       string
+	base       string
+	process    processRecord
+	location   location
+	// viewers counts the clients that have the pane in focus.
+	viewers int
+	// stateReported means that OSC 7501 has come since the last probe. In a shell pane it
+	// may be from an agent that has not been noticed yet.
+	stateReported bool
+	// flushScreenAt is when a screen that the disk has refused may be written again.
+	flushScreenAt time.Time
 	removed       bool
-
-	alarm   *time.Timer
-	alarmAt time.Time
-}
-
-// run is what is known of the latest launch, and not stored.
-type run struct {
-	guess
-	typing
-	delivery
-	hooks
-	keying
-	judging
-	// lines is the text on the screen, as of lastText.
-	lines    []string
-	cursor   int
-	lastText time.Time
-	// cursorSince is when the cursor came to its line, until that line has been read.
-	cursorSince time.Time
-	scrolled    bool
-	// mainLines is the main screen's text, also while the alternate screen is up.
-	mainLines []string
-	alternate bool
-	// unsettled is set from new text until the quiet that follows it.
-	unsettled bool
-	// unread is set from new text until the readers have been shown it.
-	unread bool
-	// reportedAt is when the agent last gave a new state.
-	reportedAt time.Time
-	asked      questions
-	frozen     bool
-	stopping   bool
-	branch     string
-	warning    string
-	note       string
 }
 
 // Info is the agent as clients see it. It never waits for the agent's lock.
 func (a *Agent) Info() api.Agent {
 	info := *a.info.Load()
-	if project, err := a.fleet.Projects.Find(info.ProjectID); err == nil {
-		info.Project = project.Name
-	}
+	info.Project = a.fleet.project(info.ProjectID).Name
 	return info
 }
 
-// edit takes the lock for a change. Its result, which is to be deferred, works out
-// what follows from the change and lets go.
-func (a *Agent) edit() (done func()) {
-	a.mu.Lock()
-	return func() {
-		defer a.mu.Unlock()
-		a.review()
+// Refresh works out what follows from a change outside the agent, such as to its gates.
+func (a *Agent) Refresh() { a.update(func(time.Time) {}) }
+
+// update runs a change under the lock, with fresh facts, and works out what follows from
+// it. Output and keys cannot wait for a probe: they take the lock, and set the alarm.
+func (a *Agent) update(change func(now time.Time)) {
+	asked, found := a.lockWithFacts()
+	defer a.mu.Unlock()
+	now := time.Now()
+	a.learn(now, found)
+	change(now)
+	a.step(now)
+	if a.probe() != asked && !a.removed {
+		a.alarm.Set(now) // other facts matter now
 	}
 }
 
-// review brings all that depends on time or on other state up to date. It runs
-// after every change but output and typing, which only set the alarm.
-func (a *Agent) review() {
+// lockWithFacts probes with no lock held, and returns with it held.
+func (a *Agent) lockWithFacts() (probe, facts) {
+	a.mu.Lock()
+	for {
+		asked := a.probe()
+		a.mu.Unlock()
+		a.policy.RefreshIfStale()
+		found := asked.run(a.fleet.trust)
+		a.mu.Lock()
+		if a.probe() == asked {
+			return asked, found
+		}
+	}
+}
+
+func (a *Agent) step(now time.Time) {
 	if a.removed {
 		return
 	}
-	a.reviewText()
-	if !a.Run.Exited {
-		a.readPolicy()
-		a.reviewGuest()
-		a.reviewBox()
-		a.reviewQuiet()
-		a.reviewHalt()
-		a.reviewRedial()
-		a.reviewKeys()
-		a.reviewInterrupt()
-		a.reviewQuestion()
-		a.reviewInbox()
-		a.reviewPending()
-	}
-	a.reviewDisk()
-	a.publish()
+	a.file.Set(a.record())
+	a.alarm.Set(a.controller.Step(now, a.file.Saved()))
+	a.file.Set(a.record())
+	a.flushScreen(now)
+	a.publish(now)
 }
 
-// elapsed reports whether d has passed since t. If not, a review will run when it has.
-func (a *Agent) elapsed(t time.Time, d time.Duration) bool {
-	due := t.Add(d)
-	if !time.Now().Before(due) {
-		return true
+// flushScreen stores a screen that the disk has refused.
+func (a *Agent) flushScreen(now time.Time) {
+	if !now.Before(a.flushScreenAt) {
+		if err := a.pane.Flush(); err == nil {
+			return
+		}
+		a.flushScreenAt = now.Add(store.RetryAfter)
 	}
-	a.reviewAt(due)
-	return false
+	a.alarm.Set(a.flushScreenAt)
 }
 
-func (a *Agent) reviewAt(due time.Time) {
-	if !a.alarmAt.IsZero() && !due.Before(a.alarmAt) {
-		return
+// publish replaces what Info returns, and tells the clients if it has changed.
+func (a *Agent) publish(now time.Time) {
+	info := a.controller.Info()
+	info.ID = a.identity.ID
+	info.ProjectID = a.identity.ProjectID
+	info.Dir = a.identity.Dir
+	info.Name = a.name
+	info.Base = a.base
+	info.PID = a.process.PID
+	info.Branch = a.location.branch
+	info.Warning = cmp.Or(a.file.Warning(), info.Warning)
+	if !a.controller.Kind().Personal() {
+		info.Warning = cmp.Or(info.Warning, a.policy.Warning())
 	}
-	a.alarmAt = due
-	if a.alarm != nil {
-		a.alarm.Reset(time.Until(due))
-		return
-	}
-	a.alarm = time.AfterFunc(time.Until(due), func() {
-		defer a.edit()()
-		a.alarmAt = time.Time{}
-	})
-}
+	limited, until := a.usage.Limited(now)
+	info.Limited = limited
+	a.alarm.Set(until)
 
-func (a *Agent) publish() {
-	info := api.Agent{
-		ID: a.ID, Name: a.Name, ProjectID: a.ProjectID, Kind: a.kind.Name, Dir: a.Dir,
-		PID: a.Run.PID, ExitCode: a.Run.ExitCode, Task: a.Task, Branch: a.branch,
-		State: a.state(), Exact: a.Run.Exited || a.exact(), Guard: a.guard(), Since: time.Now(),
-		Mark: a.Mark, Ending: a.lastNews, Frozen: a.frozen, Draft: a.draft != "", Queued: len(a.Inbox), Warning: cmp.Or(a.saveFault, a.warning, a.policyFault()),
-		Need: a.Run.Need, Note: a.note, Limited: a.limited(), Suspended: a.Run.Suspended, Base: a.Base,
-		Error: a.Error, Pending: a.pending(),
-	}
 	last := a.info.Load()
+	info.Since = now
 	if last != nil && last.State == info.State {
 		info.Since = last.Since
 	}
 	if last == nil || *last != info {
 		a.info.Store(&info)
-		a.fleet.Changed.Raise()
+		a.fleet.deps.Changed.Raise()
 	}
 }

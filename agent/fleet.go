@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"image/color"
@@ -12,7 +11,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"conduit/agent/event"
+	"conduit/agent/launch"
 	"conduit/gate"
 	"conduit/gate/policy"
 	"conduit/internal/api"
@@ -20,7 +22,6 @@ import (
 	"conduit/internal/rpc"
 	"conduit/ptyhost"
 	"conduit/store"
-	"conduit/store/config"
 	"conduit/workspace/project"
 )
 
@@ -30,34 +31,45 @@ type Host interface {
 	Sweep(lost []ptyhost.LostPane) error
 }
 
-// Parts are what a Fleet is built from.
-type Parts struct {
-	Paths    store.Paths
-	Settings *config.Loader
-	Host     Host
-	Projects *project.List
-	Gates    *gate.Queue
-	Policies *policy.Set
+// Decisions is where agents raise their gates. No method but Await waits for anything.
+type Decisions interface {
+	// Holding returns the gates that hold an agent, open or not, oldest first.
+	Holding(agentID string) []gate.Gate
+	Raise(gate.Gate) gate.Gate
+	Deny(gate.Gate) gate.Gate
+	Withdraw(id, why string) (withdrawn bool)
+	Finish(id string)
+	Saved() bool
+	Await(ctx context.Context, id string) (gate.Gate, error)
+}
+
+// Deps are what a Fleet is built from.
+type Deps struct {
+	Paths     store.Paths
+	Backlog   *store.Backlog
+	Host      Host
+	Launcher  *launch.Launcher
+	Projects  *project.List
+	Policies  *policy.Set
+	Decisions Decisions
+
 	// Changed is raised whenever an agent's Info changes.
-	Changed *broadcast.Signal
+	Changed  *broadcast.Signal
+	Listener event.Listener
+	Reader   event.Reader
 	// Notify passes on a pane's bell or clipboard. It must not block.
 	Notify func(api.Notice)
-	// Warn tells the person of a fault that no call fails with.
+	// Warn tells the person of an error that no call fails with.
 	Warn func(error)
-	// ExtraEnv is the variables that the person has set for a kind of agent.
-	ExtraEnv func(kind string) []string
-	// Briefing is what a new agent of a project is told.
-	Briefing func(projectID string, hasMCP bool) string
 }
 
 // Fleet is every agent, of every project. It is safe for concurrent use.
 type Fleet struct {
-	Parts
-	listeners []Listener
-	readers   []Reader
-	colors    atomic.Pointer[palette]
+	deps   Deps
+	trust  folderTrust
+	colors atomic.Pointer[palette]
 
-	// changing is held to add, remove or name an agent, before that agent's lock.
+	// changing is held to add, restart, remove or name an agent, before that agent's lock.
 	// Readers need no lock.
 	changing sync.Mutex
 	agents   atomic.Pointer[[]*Agent]
@@ -66,8 +78,8 @@ type Fleet struct {
 type palette struct{ foreground, background color.Color }
 
 // NewFleet returns a fleet with no agents; see Restore.
-func NewFleet(p Parts) *Fleet {
-	f := &Fleet{Parts: p}
+func NewFleet(deps Deps) *Fleet {
+	f := &Fleet{deps: deps, trust: folderTrust{store.Doc[[]string](deps.Paths.In("trusted-folders.json"))}}
 	f.agents.Store(&[]*Agent{})
 	return f
 }
@@ -96,9 +108,13 @@ func (f *Fleet) ByID(id string) *Agent {
 
 // ByPID returns the running agent whose first process this is, or nil.
 func (f *Fleet) ByPID(pid int) *Agent {
+	hasPID := func(info *api.Agent) bool { return info.PID == pid && info.State != api.Exited }
+	if a := f.first(hasPID); a != nil {
+		return a
+	}
 	f.changing.Lock() // it may be starting at this moment
 	defer f.changing.Unlock()
-	return f.first(func(info *api.Agent) bool { return info.PID == pid && info.State != api.Exited })
+	return f.first(hasPID)
 }
 
 func (f *Fleet) first(match func(*api.Agent) bool) *Agent {
@@ -125,8 +141,10 @@ func (f *Fleet) Find(name, home string, discreet bool) (*Agent, error) {
 		if discreet && info.ProjectID != home {
 			continue
 		}
-		if all = append(all, full); name == info.Name {
-			named, matches = append(named, a), append(matches, full)
+		all = append(all, full)
+		if name == info.Name {
+			named = append(named, a)
+			matches = append(matches, full)
 		}
 	}
 	switch len(named) {
@@ -144,32 +162,39 @@ func (f *Fleet) nameTaken(projectID string) func(string) bool {
 	}
 }
 
-func newID() string { return strings.ToLower(rand.Text()[:10]) }
+// project returns the zero Project if there is none, but a project outlives its agents.
+func (f *Fleet) project(id string) api.Project {
+	found, _ := f.deps.Projects.Find(id)
+	return found
+}
 
-func (f *Fleet) newAgent(r record, kind Kind) *Agent {
-	return &Agent{fleet: f, record: r, kind: kind, file: store.Doc[record](f.Paths.In("agents", r.ID+".json"))}
+// newAgent returns an agent that has no pane yet, and is not listed.
+func (f *Fleet) newAgent(r record) *Agent {
+	a := &Agent{fleet: f, identity: r.identity, name: r.Name, base: r.Base, process: r.Run.processRecord}
+	a.alarm = &alarm{ring: a.Refresh}
+	a.file = newRecordFile(f.deps.Paths.In("agents", r.ID+".json"), f.deps.Backlog, func() { a.alarm.Set(time.Now()) })
+	a.usage = &usageMeter{changed: f.deps.Changed, transcript: r.Transcript, used: r.Used.usage()}
+	a.policy = &policyCache{policies: f.deps.Policies, project: func() api.Project { return f.project(r.ProjectID) }, dir: r.Dir}
+	a.policy.Refresh()
+	return a
 }
 
 func (f *Fleet) setAgents(agents []*Agent) {
 	f.agents.Store(&agents)
-	f.Changed.Raise()
+	f.deps.Changed.Raise()
 }
 
 // Rename gives an agent a name that is free in its project.
 func (f *Fleet) Rename(a *Agent, name string) error {
 	f.changing.Lock()
 	defer f.changing.Unlock()
-	defer a.edit()()
-	if name == a.Name {
+	if name == a.Info().Name {
 		return nil
 	}
-	if err := project.CheckName(name, f.nameTaken(a.ProjectID)); err != nil {
+	if err := project.CheckName(name, f.nameTaken(a.identity.ProjectID)); err != nil {
 		return err
 	}
-	a.Name, a.unsaved = name, true
-	for _, g := range a.openGates() {
-		f.Gates.Amend(g.ID, func(g *api.Gate) { g.Agent = name })
-	}
+	a.update(func(time.Time) { a.name = name })
 	return nil
 }
 
@@ -180,17 +205,29 @@ func (f *Fleet) Remove(ctx context.Context, a *Agent) error {
 	}
 	f.changing.Lock()
 	defer f.changing.Unlock()
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	f.setAgents(slices.DeleteFunc(slices.Clone(f.All()), func(other *Agent) bool { return other == a }))
-	a.dropInbox()
-	a.tell(Removed, "")
-	return errors.Join(a.pane.Release(), a.erase())
+	a.mu.Lock()
+	a.controller.DropMessages()
+	a.removed = true
+	a.mu.Unlock()
+	info := a.Info()
+	f.deps.Listener(event.Event{Kind: event.Removed, AgentID: info.ID, Agent: info.Name, ProjectID: info.ProjectID})
+	return errors.Join(releasePane(a), f.erase(a))
 }
 
-func (a *Agent) erase() error {
-	a.removed = true
-	return errors.Join(a.file.Remove(), os.RemoveAll(a.fleet.scratchDir(a.ID)))
+// releasePane ends whatever still runs in an agent's pane, and frees the terminal.
+func releasePane(a *Agent) error {
+	a.mu.Lock()
+	process := a.pane.Detach()
+	a.mu.Unlock()
+	if process == nil {
+		return nil
+	}
+	return process.Release()
+}
+
+func (f *Fleet) erase(a *Agent) error {
+	return errors.Join(a.file.Remove(), os.RemoveAll(f.deps.Launcher.ScratchDir(a.identity.ID)))
 }
 
 // SetColors sets what programs, present and future, are told of the terminal's colours.

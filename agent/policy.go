@@ -3,78 +3,83 @@ package agent
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"conduit/gate"
 	"conduit/gate/policy"
-	"conduit/gate/rules"
-	"conduit/gate/screen"
 	"conduit/internal/api"
 )
 
-// policyFresh is how old a policy may be on the path of output. A tool call is
-// always judged by the files as they are.
-const policyFresh = 100 * time.Millisecond
+const (
+	// policyFresh is how old a policy may be on the path of output. A tool call is
+	// always judged by the files as they are.
+	policyFresh = 100 * time.Millisecond
+	// policyWithin is how long output waits for a slow disk before it goes by the last policy.
+	policyWithin = 50 * time.Millisecond
+)
 
-// judging is the policy that an agent's screen is read by.
-type judging struct {
-	watcher  *screen.Watcher
-	policy   *policy.Policy
-	policyAt time.Time
-	// policyFaults say what is not in force where the agent works.
-	policyFaults []string
+// policyCache is the policy where one agent works. It is safe for concurrent use.
+type policyCache struct {
+	policies *policy.Set
+	project  func() api.Project
+	dir      string
+
+	loaded     atomic.Pointer[loadedPolicy]
+	refreshing atomic.Bool
 }
 
-func (a *Agent) watchAfresh() {
-	a.judging = judging{watcher: screen.NewWatcher(a.place())}
-	a.readPolicy()
+type loadedPolicy struct {
+	policy *policy.Policy
+	// problems say what is not in force.
+	problems []string
+	at       time.Time
 }
 
-func (a *Agent) readPolicy() *policy.Policy {
-	if now := a.fleet.Policies.For(a.project()); now != a.policy {
-		a.policy = now
-		a.policyFaults = slices.Concat(now.Faults(), a.fleet.Policies.Unread(a.project(), a.Dir))
-		a.watcher.Use(now)
+// Current returns the policy as it was last read.
+func (c *policyCache) Current() *policy.Policy { return c.loaded.Load().policy }
+
+// Refresh reads the files.
+func (c *policyCache) Refresh() *policy.Policy {
+	project := c.project()
+	next := loadedPolicy{policy: c.policies.For(project), at: time.Now()}
+	if last := c.loaded.Load(); last != nil && last.policy == next.policy {
+		next.problems = last.problems
+	} else {
+		next.problems = slices.Concat(next.policy.Faults(), c.policies.Unread(project, c.dir))
 	}
-	a.policyAt = time.Now()
-	return a.policy
+	c.loaded.Store(&next)
+	return next.policy
 }
 
-func (a *Agent) judge(command string) rules.Verdict {
-	return a.policy.JudgeCommand(command, a.place())
+// RefreshIfStale is Refresh for a caller that cannot wait long.
+func (c *policyCache) RefreshIfStale() {
+	if time.Since(c.loaded.Load().at) <= policyFresh {
+		return
+	}
+	underWay := c.refreshing.Swap(true)
+	if underWay {
+		return
+	}
+	done := make(chan struct{})
+	go func() {
+		c.Refresh()
+		c.refreshing.Store(false)
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(policyWithin):
+	}
 }
 
-// deny records what a policy refuses, and returns what the agent is told.
-func (a *Agent) deny(g api.Gate) (refusal string) {
-	a.fleet.Gates.Deny(a.describe(gate.Gate{Gate: g}))
-	return fmt.Sprintf("The user's policy forbids this (rule %s). %s Do not try it another way.", g.Rule, g.Reason)
-}
-
-func (a *Agent) policyFault() string {
-	switch {
-	case a.kind.personal() || len(a.policyFaults) == 0:
+// Warning says what of the policy is not in force, or is empty.
+func (c *policyCache) Warning() string {
+	switch problems := c.loaded.Load().problems; len(problems) {
+	case 0:
 		return ""
-	case len(a.policyFaults) == 1:
-		return a.policyFaults[0]
+	case 1:
+		return problems[0]
+	default:
+		return fmt.Sprintf("%s (and %d more: see `conduit policy check`)", problems[0], len(problems)-1)
 	}
-	return fmt.Sprintf("%s (and %d more: see `conduit policy check`)", a.policyFaults[0], len(a.policyFaults)-1)
-}
-
-// Surroundings returns where the agent's commands are judged to run, and with what
-// environment it was started.
-func (a *Agent) Surroundings() (rules.Place, []string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if process := a.pane.Process(); process != nil {
-		return a.place(), process.Spec.Env
-	}
-	return a.place(), nil
-}
-
-func (a *Agent) place() rules.Place {
-	place := rules.Place{Dir: a.Dir, Project: a.project().Dir, Protected: a.fleet.Paths.Protected()}
-	if process := a.pane.Process(); process != nil {
-		place.Home = api.Env(process.Spec.Env).Get("HOME")
-	}
-	return place
 }

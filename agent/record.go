@@ -1,110 +1,135 @@
 package agent
 
 import (
-	"cmp"
 	"time"
 
+	"conduit/agent/controller"
+	"conduit/agent/dialog"
+	"conduit/agent/inbox"
+	"conduit/agent/status"
 	"conduit/internal/api"
 	"conduit/store"
 )
 
-// record is what is stored of an agent. Its environment never is.
+// record is an agent's file. Its environment is never stored. The parts that
+// controller.Stored has are described there.
 type record struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	ProjectID string    `json:"project_id"`
-	Kind      string    `json:"kind"`
-	Dir       string    `json:"dir"`
-	Args      []string  `json:"args,omitempty"`
-	Size      api.Size  `json:"size"`
-	Created   time.Time `json:"created"`
-	Base      string    `json:"base,omitempty"`
-	// Credentials names variables that the first launch had, so that a resume
-	// can say which it lacks.
-	Credentials []string `json:"credentials,omitempty"`
+	identity
+	Name string `json:"name"`
+	Base string `json:"base,omitempty"`
 
-	Task string `json:"task,omitempty"`
-	// Conversation is the agent's own ID for what a restart resumes.
-	Conversation string    `json:"conversation,omitempty"`
-	Mark         api.Mark  `json:"mark,omitempty"`
-	Inbox        []message `json:"inbox,omitempty"`
-	// Unread are the messages that the agent has been given, and its model has not.
-	Unread []message `json:"unread,omitempty"`
-	// Prompted means that a prompt among the Args has been taken, if there is one.
-	Prompted bool `json:"prompted,omitempty"`
-	// Error is why the latest turn failed.
-	Error      string    `json:"error,omitempty"`
-	Transcript string    `json:"transcript,omitempty"`
-	Used       api.Usage `json:"used,omitzero"`
-	// Served are the last gates and requests for which a message was queued, so that none is twice.
-	Served []string `json:"served,omitempty"`
+	Task         string          `json:"task,omitempty"`
+	Conversation string          `json:"conversation,omitempty"`
+	Prompted     bool            `json:"prompted,omitempty"`
+	Mark         api.Mark        `json:"mark,omitempty"`
+	Error        string          `json:"error,omitempty"`
+	Inbox        []inbox.Message `json:"inbox,omitempty"`
+	Unread       []inbox.Message `json:"unread,omitempty"`
+	Served       []string        `json:"served,omitempty"`
+
+	Transcript string      `json:"transcript,omitempty"`
+	Used       usageRecord `json:"used,omitzero"`
 
 	Run runRecord `json:"run"`
 }
 
-// runRecord is what is stored of the latest launch.
-type runRecord struct {
-	PID      int    `json:"pid"`
-	Identity string `json:"identity"`
-	Hooked   bool   `json:"hooked,omitempty"`
-	// Reported is the state that the agent last gave, if it gives any.
-	Reported activity `json:"reported,omitempty"`
-	// Drafting stands in for the draft, which might be a password.
-	Drafting bool `json:"drafting,omitempty"`
-	Exited   bool `json:"exited,omitempty"`
-	ExitCode *int `json:"exit_code,omitempty"`
-	// Suspended means that it ended because Conduit did.
-	Suspended bool   `json:"suspended,omitempty"`
-	Need      string `json:"need,omitempty"`
-	Guest     guest  `json:"guest,omitzero"`
-	// Halted refuses every call from a rejection until the next prompt.
-	Halted string `json:"halted,omitempty"`
-	// AwaitsTurn means that it has been given a prompt, and has not started to work.
-	AwaitsTurn bool `json:"awaits_turn,omitempty"`
-	// Replaying means that it has resumed a conversation and been given no prompt, so
-	// that any command on its screen is an old one.
-	Replaying bool `json:"replaying,omitempty"`
+// identity is what never changes of an agent.
+type identity struct {
+	ID        string     `json:"id"`
+	ProjectID string     `json:"project_id"`
+	Kind      string     `json:"kind"`
+	Dir       string     `json:"dir"`
+	Args      []string   `json:"args,omitempty"`
+	Size      sizeRecord `json:"size"`
+	Created   time.Time  `json:"created"`
+	// Credentials names variables that the first launch had, so that a resume
+	// can say which it lacks.
+	Credentials []string `json:"credentials,omitempty"`
+}
+
+type sizeRecord struct {
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+}
+
+// processRecord is the process of the latest launch.
+type processRecord struct {
+	PID      int        `json:"pid"`
+	Identity string     `json:"identity"`
+	Guest    shellAgent `json:"guest,omitzero"`
 	// NoMCP means that it could not be given the team's tools.
 	NoMCP bool `json:"no_mcp,omitempty"`
-	// Answer is what is still to be typed of a decision.
-	Answer *answer `json:"answer,omitempty"`
 }
 
-// save stores the record. If it fails, the agent shows that and it is tried again.
-func (a *Agent) save() error {
-	err := a.file.Save(a.record)
-	a.unsaved, a.saveFault = err != nil, ""
-	if err != nil {
-		a.saveFault = "its state cannot be saved: " + err.Error()
-		a.reviewAt(time.Now().Add(store.RetryAfter))
-	}
-	return err
+// runRecord is what is stored of the latest launch.
+type runRecord struct {
+	processRecord
+	Hooked       bool            `json:"hooked,omitempty"`
+	Reported     status.Activity `json:"reported,omitempty"`
+	Drafting     bool            `json:"drafting,omitempty"`
+	Exited       bool            `json:"exited,omitempty"`
+	ExitCode     *int            `json:"exit_code,omitempty"`
+	Suspended    bool            `json:"suspended,omitempty"`
+	Need         string          `json:"need,omitempty"`
+	Halted       string          `json:"halted,omitempty"`
+	AwaitsTurn   bool            `json:"awaits_turn,omitempty"`
+	Replaying    bool            `json:"replaying,omitempty"`
+	Answer       *dialog.Answer  `json:"answer,omitempty"`
+	AnsweredGate string          `json:"answered_gate,omitempty"`
 }
 
-// reviewDisk stores what is not stored yet.
-func (a *Agent) reviewDisk() {
-	if a.unsaved {
-		_ = a.save() // reported, and tried again
-	}
-	if a.elapsed(a.screenRefused, store.RetryAfter) && a.pane.Flush() != nil {
-		a.screenRefused = time.Now()
-		a.reviewAt(a.screenRefused.Add(store.RetryAfter))
+type usageRecord struct {
+	InputTokens  *int64        `json:"input_tokens"`
+	OutputTokens *int64        `json:"output_tokens"`
+	CostUSD      *float64      `json:"cost_usd"`
+	Limits       []limitRecord `json:"limits"`
+}
+
+type limitRecord struct {
+	Window      string    `json:"window"`
+	UsedPercent float64   `json:"used_percent"`
+	Resets      time.Time `json:"resets_at,omitzero"`
+}
+
+func usageRecordOf(u api.Usage) usageRecord {
+	limits := store.Convert(u.Limits, func(l api.Limit) limitRecord { return limitRecord(l) })
+	return usageRecord{InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, CostUSD: u.CostUSD, Limits: limits}
+}
+
+func (r usageRecord) usage() api.Usage {
+	limits := store.Convert(r.Limits, func(l limitRecord) api.Limit { return api.Limit(l) })
+	return api.Usage{InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, CostUSD: r.CostUSD, Limits: limits}
+}
+
+func (a *Agent) record() record {
+	s := a.controller.Stored()
+	transcript, used := a.usage.Stored()
+	return record{
+		identity: a.identity, Name: a.name, Base: a.base,
+		Task: s.Conversation.Task, Conversation: s.Conversation.ID, Prompted: s.Conversation.Prompted,
+		Mark: s.Status.Mark, Error: s.Status.Error,
+		Inbox: s.Inbox.Waiting, Unread: s.Inbox.Unread, Served: s.Inbox.Served,
+		Transcript: transcript, Used: usageRecordOf(used),
+		Run: runRecord{
+			processRecord: a.process,
+			Hooked:        s.Status.Hooked, Reported: s.Status.Reported, Need: s.Status.Need,
+			Exited: s.Status.Exited, ExitCode: s.Status.ExitCode, Suspended: s.Status.Suspended,
+			Drafting: s.Drafting, Halted: s.Halted, Replaying: s.Replaying, AwaitsTurn: s.Inbox.AwaitsTurn,
+			Answer: s.Dialog.Answer, AnsweredGate: s.Dialog.AnsweredGate,
+		},
 	}
 }
 
-// saveAhead stores a step that is about to be taken, for a server that follows this
-// one. A full disk does not hold the step up.
-func (a *Agent) saveAhead() { _ = a.save() }
-
-// Flush saves what the disk has refused. If it fails, the next server would lack that.
-func (f *Fleet) Flush() (err error) {
-	for _, a := range f.All() {
-		a.mu.Lock()
-		if err == nil && a.unsaved && !a.removed {
-			err = a.save()
-		}
-		err = cmp.Or(err, a.pane.Flush())
-		a.mu.Unlock()
+func (r record) stored() controller.Stored {
+	run := r.Run
+	return controller.Stored{
+		Conversation: controller.Conversation{ID: r.Conversation, Task: r.Task, Prompted: r.Prompted},
+		Status: status.Stored{
+			Hooked: run.Hooked, Reported: run.Reported, Need: run.Need, Mark: r.Mark, Error: r.Error,
+			Exited: run.Exited, ExitCode: run.ExitCode, Suspended: run.Suspended,
+		},
+		Inbox:  inbox.Stored{Waiting: r.Inbox, Unread: r.Unread, Served: r.Served, AwaitsTurn: run.AwaitsTurn},
+		Dialog: dialog.Stored{Answer: run.Answer, AnsweredGate: run.AnsweredGate},
+		Halted: run.Halted, Replaying: run.Replaying, Drafting: run.Drafting,
 	}
-	return err
 }

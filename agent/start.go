@@ -3,15 +3,24 @@ package agent
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"conduit/agent/adapter"
+	"conduit/agent/controller"
+	"conduit/agent/event"
+	"conduit/agent/inbox"
+	"conduit/agent/launch"
+	"conduit/agent/pane"
 	"conduit/internal/api"
 	"conduit/internal/git"
+	"conduit/ptyhost"
 	"conduit/workspace/project"
 )
 
@@ -22,27 +31,9 @@ var defaultSize = api.Size{Cols: 120, Rows: 40}
 func (f *Fleet) Check(n api.NewAgent, env []string) (name string, err error) {
 	r, kind, err := f.plan(n, env)
 	if err == nil {
-		_, err = f.preflight(r, kind, env)
+		err = f.deps.Launcher.Check(r.launchRequest(kind, env))
 	}
 	return r.Name, err
-}
-
-func (f *Fleet) plan(n api.NewAgent, env api.Env) (r record, kind Kind, err error) {
-	if kind, err = f.findKind(n.Kind); err != nil {
-		return r, kind, err
-	}
-	r = record{ID: newID(), ProjectID: n.Project, Kind: kind.Name, Dir: n.Dir, Args: n.Args, Size: cmp.Or(n.Size, defaultSize)}
-	if kind.Name != Shell {
-		r.Credentials = credentialsIn(env)
-	}
-	r.Name, err = f.nameFor(n)
-	return r, kind, cmp.Or(checkNew(n), err)
-}
-
-func (f *Fleet) nameFor(n api.NewAgent) (string, error) {
-	taken := f.nameTaken(n.Project)
-	name := cmp.Or(n.Name, project.FreeName(defaultName(n), taken))
-	return name, project.CheckName(name, taken)
 }
 
 // Start opens a pane for a new agent. Project and Dir are resolved already: the
@@ -52,45 +43,147 @@ func (f *Fleet) Start(n api.NewAgent, from string, env []string) (*Agent, error)
 	if err != nil {
 		return nil, err
 	}
-	l, err := f.prepare(r, kind, env)
+	l, err := f.deps.Launcher.Prepare(r.launchRequest(kind, env))
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(f.scratchDir(r.ID)))
+		return nil, errors.Join(err, os.RemoveAll(f.deps.Launcher.ScratchDir(r.ID)))
 	}
-	a, err := f.add(n, from, r, kind, l)
+	if n.Prompt != "" {
+		queued, _ := inbox.Stored{}.Add(r.ID, inbox.Letter{From: from, Text: n.Prompt, Assigns: true})
+		var conversation controller.Conversation
+		conversation.OfferTask(queued.Waiting[0].Text)
+		r.Inbox = queued.Waiting
+		r.Task = conversation.Task
+	}
+	a, err := f.add(n, r, kind, l)
 	if err != nil {
 		return nil, err
 	}
 	// Asked only now, while the program loads, so that its start does not wait for git.
 	base, _ := git.Repo{Dir: r.Dir}.Commit(context.Background(), "HEAD")
-	defer a.edit()()
-	a.Base, a.unsaved = base, true
+	a.update(func(time.Time) { a.base = base })
 	return a, nil
 }
 
-func (f *Fleet) add(n api.NewAgent, from string, r record, kind Kind, l *launch) (_ *Agent, err error) {
+func (f *Fleet) add(n api.NewAgent, r record, kind adapter.Kind, l *adapter.Launch) (_ *Agent, err error) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
 	r.Created = time.Now()
 	r.Name, err = f.nameFor(n) // again, now that no other can take it
-	a := f.newAgent(r, kind)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if n.Prompt != "" {
-		a.enqueue(Letter{From: from, Text: n.Prompt, Assigns: true})
-		a.offerTask(a.Inbox[0].Text)
-	}
+	a := f.newAgent(r)
 	if err == nil {
-		err = a.save() // first, so that a full disk refuses it cleanly
+		err = a.file.doc.Save(r) // first, so that a full disk refuses it cleanly
 	}
+	var p *pane.Pane
 	if err == nil {
-		err = a.spawn(l)
+		p, err = f.spawn(a, r.Name, api.Size(r.Size), l)
 	}
 	if err != nil {
-		return nil, errors.Join(err, a.erase())
+		return nil, errors.Join(err, f.erase(a))
 	}
-	a.publish()
-	f.setAgents(append(slices.Clip(f.All()), a))
+	f.run(a, p, kind, l, r.stored)
 	return a, nil
+}
+
+// Restart starts an agent again with env, resuming its conversation. If it cannot
+// start, a running agent is left running.
+func (f *Fleet) Restart(ctx context.Context, a *Agent, env []string) error {
+	kind, err := f.deps.Launcher.FindKind(a.identity.Kind)
+	if err != nil {
+		return err
+	}
+	a.mu.Lock()
+	r := a.record()
+	a.mu.Unlock()
+	l, err := f.deps.Launcher.Prepare(r.launchRequest(kind, env))
+	if err != nil {
+		return err
+	}
+	if err := a.Stop(ctx); err != nil {
+		return err
+	}
+
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	info := a.Info()
+	if info.State != api.Exited || f.ByID(info.ID) == nil {
+		return fmt.Errorf("someone else has just restarted or removed %s", info.Name)
+	}
+	if err := releasePane(a); err != nil {
+		return err
+	}
+	p, err := f.spawn(a, info.Name, a.PaneSize(), l)
+	if err != nil {
+		return err
+	}
+	f.run(a, p, kind, l, func() controller.Stored { return a.controller.Stored() })
+	a.Refresh()
+	return nil
+}
+
+// spawn starts a launch in a new pane, whose output is not read yet.
+func (f *Fleet) spawn(a *Agent, name string, size api.Size, l *adapter.Launch) (*pane.Pane, error) {
+	journal, err := pane.NewJournal(f.deps.Paths.State)
+	if err != nil {
+		return nil, err
+	}
+	id := a.identity.ID
+	process, err := f.deps.Host.Spawn(ptyhost.Spec{
+		ID: id, Path: l.Path, Args: l.Args, Dir: l.Dir, Env: l.Env.With("CONDUIT_AGENT", name).With(ptyhost.PaneVariable, id),
+		Cols: size.Cols, Rows: size.Rows,
+	}, journal)
+	if err != nil {
+		return nil, errors.Join(err, journal.Close())
+	}
+	return pane.Open(process, f.deps.Paths.State, &a.mu), nil
+}
+
+// run lists an agent with a pane that has just been spawned, and starts to read that.
+// Last is called under the agent's lock, for the state that the launch goes on from.
+func (f *Fleet) run(a *Agent, p *pane.Pane, kind adapter.Kind, l *adapter.Launch, last func() controller.Stored) {
+	pid := p.Process().PID
+	process := processRecord{PID: pid, Identity: ptyhost.Identity(pid), NoMCP: l.NoMCP}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	now := time.Now()
+	a.process = process
+	a.attach(now, p, kind, last().ForLaunch(l))
+	a.controller.Warn(l.Warning)
+	a.file.Set(a.record())
+	a.publish(now)
+	if !slices.Contains(f.All(), a) {
+		f.setAgents(append(slices.Clip(f.All()), a))
+	}
+	paneObserver{a}.start()
+	agentEvents{a}.Emit(event.Event{Kind: event.Started, Text: a.identity.Kind})
+}
+
+func (f *Fleet) plan(n api.NewAgent, env api.Env) (r record, kind adapter.Kind, err error) {
+	kind, err = f.deps.Launcher.FindKind(n.Kind)
+	if err != nil {
+		return r, kind, err
+	}
+	r.identity = identity{
+		ID: strings.ToLower(rand.Text()[:10]), ProjectID: n.Project, Kind: kind.Name, Dir: n.Dir, Args: n.Args,
+		Size: sizeRecord(cmp.Or(n.Size, defaultSize)),
+	}
+	if kind.Name != adapter.Shell {
+		r.Credentials = launch.CredentialsIn(env)
+	}
+	r.Name, err = f.nameFor(n)
+	return r, kind, cmp.Or(checkNew(n), err)
+}
+
+func (r record) launchRequest(kind adapter.Kind, env api.Env) launch.Request {
+	return launch.Request{
+		AgentID: r.ID, ProjectID: r.ProjectID, Kind: kind, Dir: r.Dir, Args: r.Args, Env: env,
+		Again: r.Run.PID != 0, Conversation: r.Conversation, PromptTaken: r.Prompted, Credentials: r.Credentials,
+	}
+}
+
+func (f *Fleet) nameFor(n api.NewAgent) (string, error) {
+	taken := f.nameTaken(n.Project)
+	name := cmp.Or(n.Name, project.FreeName(defaultName(n), taken))
+	return name, project.CheckName(name, taken)
 }
 
 func checkNew(n api.NewAgent) error {
@@ -99,14 +192,14 @@ func checkNew(n api.NewAgent) error {
 		return fmt.Errorf("a pane is from 1x1 to %dx%[1]d, not %dx%d", api.MaxSide, size.Cols, size.Rows)
 	case n.Prompt == "":
 		return nil
-	case n.Kind == Shell:
+	case n.Kind == adapter.Shell:
 		return errors.New("a shell takes no prompt; to run a command, use `conduit new exec -- COMMAND`")
 	}
 	return api.CheckText(n.Prompt)
 }
 
 func defaultName(n api.NewAgent) string {
-	if n.Kind == Exec && len(n.Args) > 0 {
+	if n.Kind == adapter.Exec && len(n.Args) > 0 {
 		return filepath.Base(n.Args[0])
 	}
 	return n.Kind

@@ -3,33 +3,32 @@ package agent
 import (
 	"slices"
 
+	"conduit/agent/dialog"
 	"conduit/store"
 	"conduit/workspace/project"
 )
 
-// trustedFolders lists the roots of projects for which the person has said yes to
-// an agent's trust-this-folder menu.
-func (f *Fleet) trustedFolders() store.Doc[[]string] {
-	return store.Doc[[]string](f.Paths.In("trusted-folders.json"))
+// folderTrust lists the roots of projects for which the person has said yes to an
+// agent's trust-this-folder menu.
+type folderTrust struct{ roots store.Doc[[]string] }
+
+// Of goes by where an agent stands, not by the project that it is listed in.
+func (t folderTrust) Of(dir string) dialog.Trust {
+	roots, _ := t.roots.Load() // then the person is asked again
+	if slices.Contains(roots, project.Root(dir)) {
+		return dialog.Trusted
+	}
+	return dialog.Untrusted
 }
 
-// folderTrusted goes by where the agent stands, not by the project it is listed in.
-func (a *Agent) folderTrusted() bool {
-	roots, _ := a.fleet.trustedFolders().Load() // then the person is asked again
-	return slices.Contains(roots, project.Root(a.workingDir()))
-}
-
-func (a *Agent) trustFolder() {
-	root := project.Root(a.workingDir())
-	// If this fails the store says so, and the person is asked again.
-	_ = a.fleet.trustedFolders().Update(func(roots *[]string) error {
+// Add trusts the project that dir belongs to. If that fails the store says so, and the
+// person is asked again.
+func (t folderTrust) Add(dir string) {
+	root := project.Root(dir)
+	_ = t.roots.Update(func(roots *[]string) error {
 		if !slices.Contains(*roots, root) {
 			*roots = append(*roots, root)
 		}
 		return nil
 	})
-	// Others may be at the same menu now.
-	for _, other := range a.fleet.In(a.ProjectID) {
-		go func() { other.edit()() }()
-	}
 }

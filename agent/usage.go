@@ -3,126 +3,134 @@ package agent
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"io"
 	"os"
 	"reflect"
-	"slices"
 	"sync"
 	"time"
 
+	"conduit/agent/adapter"
 	"conduit/internal/api"
+	"conduit/internal/broadcast"
+	"conduit/internal/timeutil"
 )
-
-// A counter is a protocol whose agent writes its token counts to a transcript.
-type counter interface {
-	count(line []byte, t *tally)
-}
-
-type tokens struct{ input, output int64 }
-
-// tally is a transcript as far as it has been read. Its lock comes before the agent's.
-type tally struct {
-	mu       sync.Mutex
-	path     string
-	offset   int64
-	messages map[string]tokens
-	limits   []api.Limit
-}
-
-const minutesInWeek = 7 * 24 * 60
-
-// limit names a window by its length, since an account may have either or both.
-func limit(minutes int, percent, resetsAt float64) api.Limit {
-	l := api.Limit{Window: fmt.Sprint(minutes, "m"), UsedPercent: percent}
-	switch {
-	case minutes == minutesInWeek:
-		l.Window = "weekly"
-	case minutes%(24*60) == 0:
-		l.Window = fmt.Sprint(minutes/(24*60), "d")
-	case minutes%60 == 0:
-		l.Window = fmt.Sprint(minutes/60, "h")
-	}
-	if resetsAt > 0 {
-		l.Resets = time.Unix(int64(resetsAt), 0).UTC()
-	}
-	return l
-}
-
-func (a *Agent) heardUsage(e event) {
-	if e.transcript != "" && e.transcript != a.Transcript {
-		a.Transcript, a.unsaved = e.transcript, true
-	}
-	if e.Usage != nil {
-		a.addUsage(*e.Usage)
-	}
-}
-
-// addUsage keeps what is known of that which news leaves out. It is saved with the
-// next change of state.
-func (a *Agent) addUsage(news api.Usage) {
-	before := a.Used
-	a.Used.InputTokens = cmp.Or(news.InputTokens, a.Used.InputTokens)
-	a.Used.OutputTokens = cmp.Or(news.OutputTokens, a.Used.OutputTokens)
-	a.Used.CostUSD = cmp.Or(news.CostUSD, a.Used.CostUSD)
-	if news.Limits != nil {
-		a.Used.Limits = news.Limits
-	}
-	if !reflect.DeepEqual(before, a.Used) {
-		a.fleet.Changed.Raise()
-	}
-}
-
-func (a *Agent) limited() bool {
-	return slices.ContainsFunc(a.Used.Limits, func(l api.Limit) bool {
-		return l.UsedPercent >= 100 && (l.Resets.IsZero() || !a.elapsed(l.Resets, 0))
-	})
-}
 
 // Usage returns what the agent has reported using, from its hook and its
 // transcript. Its login is never read.
 func (a *Agent) Usage() api.AgentUsage {
-	a.tally.mu.Lock()
-	defer a.tally.mu.Unlock()
 	a.mu.Lock()
-	counter, counts := a.kind.protocol.(counter)
-	path := a.Transcript
+	kind := a.controller.Kind()
 	a.mu.Unlock()
-	var news api.Usage
-	if counts {
-		news = a.tally.read(path, counter)
+	if kind.CountTokens != nil {
+		a.usage.ReadTranscript(kind.CountTokens)
 	}
+	a.Refresh()
 
-	defer a.edit()()
-	a.addUsage(news)
-	used := a.Used
+	info := a.Info()
+	_, used := a.usage.Stored()
 	used.Limits = append([]api.Limit{}, used.Limits...)
-	return api.AgentUsage{Agent: a.Name, Project: a.project().Name, Kind: a.kind.Name, Usage: used, Limited: a.limited()}
+	return api.AgentUsage{Agent: info.Name, Project: info.Project, Kind: info.Kind, Usage: used, Limited: info.Limited}
 }
 
-func (t *tally) read(path string, c counter) (used api.Usage) {
-	if path != t.path {
-		t.path, t.offset, t.messages, t.limits = path, 0, map[string]tokens{}, nil
+// usageMeter adds up what an agent uses. It is safe for concurrent use, and only
+// ReadTranscript waits for the disk.
+type usageMeter struct {
+	changed *broadcast.Signal
+	reader  transcriptReader
+
+	mu         sync.Mutex
+	transcript string
+	used       api.Usage
+}
+
+// Stored returns the transcript's path, and the usage so far.
+func (m *usageMeter) Stored() (transcript string, used api.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.transcript, m.used
+}
+
+// Reset starts from nothing, for another program.
+func (m *usageMeter) Reset() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.transcript = ""
+	m.used = api.Usage{}
+}
+
+// Note takes what a hook's event says of usage.
+func (m *usageMeter) Note(e adapter.Event) {
+	m.mu.Lock()
+	m.transcript = cmp.Or(e.Transcript, m.transcript)
+	m.mu.Unlock()
+	if e.Usage != nil {
+		m.add(*e.Usage)
 	}
+}
+
+// ReadTranscript counts the lines that are new.
+func (m *usageMeter) ReadTranscript(count func([]byte, *adapter.Tally)) {
+	path, _ := m.Stored()
+	m.reader.read(path, count, m.add)
+}
+
+// add keeps the last value of whatever news leaves out.
+func (m *usageMeter) add(news api.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	before := m.used
+	m.used.InputTokens = cmp.Or(news.InputTokens, m.used.InputTokens)
+	m.used.OutputTokens = cmp.Or(news.OutputTokens, m.used.OutputTokens)
+	m.used.CostUSD = cmp.Or(news.CostUSD, m.used.CostUSD)
+	if news.Limits != nil {
+		m.used.Limits = news.Limits
+	}
+	if !reflect.DeepEqual(before, m.used) {
+		m.changed.Raise()
+	}
+}
+
+// Limited reports whether a window of the allowance is used up, and when that may next change.
+func (m *usageMeter) Limited(now time.Time) (limited bool, until time.Time) {
+	_, used := m.Stored()
+	for _, l := range used.Limits {
+		if l.UsedPercent >= 100 && (l.Resets.IsZero() || l.Resets.After(now)) {
+			limited = true
+			until = timeutil.Earliest(until, l.Resets)
+		}
+	}
+	return limited, until
+}
+
+// transcriptReader is a transcript as far as it has been read.
+type transcriptReader struct {
+	mu     sync.Mutex
+	path   string
+	offset int64
+	tally  *adapter.Tally
+}
+
+// read goes on from the last whole line, and reports the total.
+func (r *transcriptReader) read(path string, count func([]byte, *adapter.Tally), report func(api.Usage)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	file, err := os.Open(path)
 	if err != nil {
-		return used
+		return
 	}
 	defer file.Close()
-	if _, err := file.Seek(t.offset, io.SeekStart); err != nil {
-		return used
+	if path != r.path {
+		r.path = path
+		r.offset = 0
+		r.tally = adapter.NewTally()
+	}
+	if _, err := file.Seek(r.offset, io.SeekStart); err != nil {
+		return
 	}
 	lines := bufio.NewReader(file)
 	for line, err := lines.ReadBytes('\n'); err == nil; line, err = lines.ReadBytes('\n') {
-		t.offset += int64(len(line))
-		c.count(line, t)
+		r.offset += int64(len(line))
+		count(line, r.tally)
 	}
-	if used.Limits = t.limits; len(t.messages) > 0 {
-		used.InputTokens, used.OutputTokens = new(int64), new(int64)
-		for _, message := range t.messages {
-			*used.InputTokens += message.input
-			*used.OutputTokens += message.output
-		}
-	}
-	return used
+	report(r.tally.Usage())
 }

@@ -24,7 +24,7 @@ func (a *Agent) Picture() Picture {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	screen, stale := a.pane.Picture()
-	return Picture{screen, stale, a.lastInput}
+	return Picture{screen, stale, a.controller.LastInput()}
 }
 
 // Text returns the screen as plain text, a string a row.
@@ -50,12 +50,9 @@ func (a *Agent) Scrollback() []api.HistoryRow {
 func (a *Agent) Resize(size api.Size) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.pane.Resize(size) {
-		a.lastInput = time.Now()
-		if a.watcher != nil && !a.unsettled {
-			a.readScreen()
-			a.watcher.Prime(a.lines)
-		}
+	changed := a.pane.Resize(size)
+	if changed {
+		a.controller.Resized(time.Now())
 		a.painted.Raise()
 	}
 }
@@ -75,22 +72,26 @@ func (a *Agent) Focus() (blur func()) {
 }
 
 func (a *Agent) addViewers(n int) {
-	defer a.edit()()
-	watched := a.viewers > 0
-	if a.viewers += n; watched != (a.viewers > 0) && !a.frozen {
-		a.lastInput = time.Now()
-		_ = a.pane.Write(a.pane.Terminal().EncodeFocus(!watched)) // it may have ended
-	}
-	if a.Mark != "" {
-		a.Mark, a.unsaved = "", true
-	}
+	a.update(func(now time.Time) {
+		wasWatched := a.viewers > 0
+		a.viewers += n
+		watched := a.viewers > 0
+		if watched == wasWatched {
+			return
+		}
+		a.controller.SetWatched(now, watched)
+		if !a.controller.Frozen() {
+			_ = a.pane.Write(a.pane.Terminal().EncodeFocus(watched)) // the program may have ended
+		}
+	})
 }
 
 // WorkingDir is where the program stands now.
 func (a *Agent) WorkingDir() string {
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.workingDir()
+	p := a.probe()
+	a.mu.Unlock()
+	return p.workingDir()
 }
 
 // PaneSize is the size that the agent's terminal has now.

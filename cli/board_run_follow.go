@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"conduit/agent"
+	"conduit/agent/adapter"
 	"conduit/board"
 	"conduit/internal/api"
 )
@@ -34,7 +34,7 @@ func (a *app) followDispatcher(ctx context.Context, d dispatching, root board.Ro
 	defer os.Remove(log.Name())
 	defer log.Close()
 	began := time.Now()
-	pane, err := call(ctx, a, api.StartAgent, api.NewAgent{Kind: agent.Dispatcher, Dir: ".", Args: dispatcherArgs(d.command, log.Name())})
+	pane, err := call(ctx, a, api.StartAgent, api.NewAgent{Kind: adapter.Dispatcher, Dir: ".", Args: dispatcherArgs(d.command, log.Name())})
 	if err != nil {
 		return fmt.Errorf("start the dispatcher: %w", err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"conduit/agent"
+	"conduit/agent/launch"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/store/config"
@@ -69,9 +69,8 @@ func (a *app) agentChoices(ctx context.Context, typed string) []choice {
 
 // kindChoices needs no server, since `new` is often the first command.
 func (a *app) kindChoices() []choice {
-	fleet := new(agent.Fleet)
-	fleet.Paths, fleet.ExtraEnv = a.paths, func(string) []string { return nil }
-	kinds, _ := fleet.Kinds(nil) // the command itself reports bad settings
+	launcher := launch.Launcher{Paths: a.paths, Settings: config.NewLoader(a.paths), ExtraEnv: func(string) []string { return nil }}
+	kinds, _ := launcher.Kinds(nil) // the command itself reports bad settings
 	return describeAll(kinds, func(k api.Kind) choice { return choice{k.Name, k.Title} })
 }
 

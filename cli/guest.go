@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/agent"
+	"conduit/agent/adapter"
 	"conduit/agent/hook"
+	"conduit/agent/launch"
 	"conduit/agent/rpcpane"
 	"conduit/internal/api"
 )
@@ -18,7 +19,7 @@ import (
 // to start that agent with its hook, and becomes it.
 func (a *app) guestCommand() *cobra.Command {
 	var socket string
-	c := command(agent.GuestCommand+" KIND [ARGS…]", "", func(ctx context.Context, args []string) error {
+	c := command(launch.GuestCommand+" KIND [ARGS…]", "", func(ctx context.Context, args []string) error {
 		client, err := dialSocket(ctx, socket, a.hello())
 		if err != nil {
 			return err
@@ -36,7 +37,7 @@ func (a *app) guestCommand() *cobra.Command {
 func (a *app) rpcPaneCommand() *cobra.Command {
 	var socket string
 	var options rpcpane.Options
-	c := command(agent.RPCPaneCommand+" KIND PROGRAM…", "", func(ctx context.Context, args []string) error {
+	c := command(adapter.RPCPaneCommand+" KIND PROGRAM…", "", func(ctx context.Context, args []string) error {
 		options.Command = args[1:]
 		options.Report = func(ctx context.Context, report api.Report) (ruling api.Ruling, err error) {
 			payload, err := json.Marshal(report)

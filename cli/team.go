@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"conduit/agent"
+	"conduit/agent/launch"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
@@ -111,7 +111,7 @@ func (a *app) followActivity(ctx context.Context, q api.ActivityQuery, events []
 
 func (a *app) mcpCommand() *cobra.Command {
 	var socket string
-	c := command(agent.MCPCommand, "Serve the team's tools on stdio, for the agent that it is started under", func(ctx context.Context, _ []string) error {
+	c := command(launch.MCPCommand, "Serve the team's tools on stdio, for the agent that it is started under", func(ctx context.Context, _ []string) error {
 		dial := func(ctx context.Context) (*rpc.Client, error) {
 			if socket == "" {
 				return a.connect(ctx, a.hello())

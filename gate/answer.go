@@ -40,10 +40,10 @@ func Interpret(d api.Decision, g api.Gate) (api.Decision, error) {
 	return d, nil
 }
 
-// consents reports whether an interpreted decision may let something happen. The
-// option or the text that a question asks for may well be its yes.
-func consents(d api.Decision, g api.Gate) bool {
-	return d.Outcome == api.Approved || d.Outcome == api.Answered && !g.CanApprove()
+// consents reports whether a gate's outcome may let something happen. The option or
+// the text that a question asks for may well be its yes.
+func consents(g Gate) bool {
+	return g.Outcome == api.Approved || g.Outcome == api.Answered && !g.CanApprove()
 }
 
 // pick returns the options that the words name, or nil if they say anything else.

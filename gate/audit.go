@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/store"
 )
 
 // recentDecisions is how far back the server looks in the audit log, which only grows.
@@ -22,49 +23,51 @@ type closure struct {
 }
 
 // RecentAudit returns the latest decisions, oldest first.
-func (q *Queue) RecentAudit() ([]api.AuditEntry, error) { return q.audit.Last(recentDecisions) }
+func (q *Queue) RecentAudit() ([]api.AuditEntry, error) {
+	records, err := q.audit.Last(recentDecisions)
+	return store.Convert(records, auditRecord.entry), err
+}
 
 // AuditSince returns the decisions made since a time, oldest first.
 func (q *Queue) AuditSince(since time.Time) ([]api.AuditEntry, error) {
-	return q.audit.Tail(func(entry api.AuditEntry, _ int) bool { return !entry.Time.Before(since) })
+	records, err := q.audit.Tail(func(r auditRecord, _ int) bool { return !r.Time.Before(since) })
+	return store.Convert(records, auditRecord.entry), err
 }
 
 // AuditPage returns the page of the audit log at an offset.
 func (q *Queue) AuditPage(offset int64) (api.AuditPage, error) {
-	entries, next, err := q.audit.Page(offset)
-	return api.AuditPage{Entries: entries, Next: next}, err
+	records, next, err := q.audit.Page(offset)
+	return api.AuditPage{Entries: store.Convert(records, auditRecord.entry), Next: next}, err
 }
 
 // replayAudit applies the decisions that the last server logged after it last saved
-// the gates. There is at most one for each stored gate, and one denial, so the end
+// the gates. Those are one for each stored gate at most, and a few denials, so the end
 // of the log has them all.
 func (q *Queue) replayAudit() error {
-	entries, err := q.audit.Last(recentDecisions + len(q.Gates))
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		q.rememberClosure(entry)
-		if id, err := strconv.Atoi(entry.ID); err == nil {
-			q.LastID = max(q.LastID, id)
-		}
-		if g := q.find(entry.ID); g != nil {
-			g.Outcome = entry.Outcome
-			g.Words = entry.Words
+	records, err := q.audit.Last(recentDecisions + len(q.gates))
+	for _, r := range records {
+		q.apply(r)
+		if id, err := strconv.Atoi(r.ID); err == nil {
+			q.lastID = max(q.lastID, id)
 		}
 	}
-	return nil
+	return err
 }
 
-func (q *Queue) rememberClosure(entry api.AuditEntry) {
+// apply closes the gate that a decision is about, and remembers who decided.
+func (q *Queue) apply(r auditRecord) {
+	if g := q.find(r.ID); g != nil {
+		g.Outcome = r.Outcome
+		g.Words = r.Words
+	}
 	if len(q.closures) == recentDecisions {
 		q.closures = q.closures[1:]
 	}
-	q.closures = append(q.closures, closure{id: entry.ID, outcome: entry.Outcome, by: entry.By, at: entry.Time})
+	q.closures = append(q.closures, closure{id: r.ID, outcome: r.Outcome, by: r.By, at: r.Time})
+	q.changed.Raise()
 }
 
-// whyNotOpen explains why a gate cannot be decided. It runs under the queue's lock,
-// and often an agent's, so it must not read the disk.
+// whyNotOpen explains why a gate cannot be decided.
 func (q *Queue) whyNotOpen(id string) error {
 	for _, c := range slices.Backward(q.closures) {
 		if c.id == id {

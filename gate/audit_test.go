@@ -8,7 +8,7 @@ import (
 	"conduit/store"
 )
 
-func TestVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
+func TestAuditVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
 	paths := store.Under(t.TempDir())
 	q := load(t, paths)
 	id := q.Raise(held("a")).ID
@@ -20,20 +20,20 @@ func TestVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
 		q.Deny(held("b"))
 	}
 
-	gates := load(t, paths).Where(func(g Gate) bool { return g.ID == id })
+	gates := restart(t, q, paths).Where(func(g Gate) bool { return g.ID == id })
 	if len(gates) != 1 || gates[0].Outcome != api.Answered || gates[0].Words != "later" {
 		t.Errorf("the gate has become %+v", gates)
 	}
 }
 
-func TestLateAnswerAfterRestartIsToldWhoDecided(t *testing.T) {
+func TestAuditTellsALateAnswerWhoDecided(t *testing.T) {
 	paths := store.Under(t.TempDir())
 	q := load(t, paths)
 	id := q.Raise(held("a")).ID
 	q.Withdraw(id, "gone")
-	q.Collect(id)
+	q.Finish(id)
 
-	_, err := load(t, paths).Decide(api.Decision{ID: id, Outcome: api.Approved}, person)
+	_, err := restart(t, q, paths).Decide(api.Decision{ID: id, Outcome: api.Approved}, person)
 	if err == nil || !strings.Contains(err.Error(), "already withdrawn, by conduit") {
 		t.Errorf("got %v", err)
 	}

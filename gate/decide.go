@@ -4,15 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"conduit/internal/api"
 )
 
-// Decide closes a gate with a person's answer. A refusal stands even if it cannot
-// be recorded, so the gate may be closed when the error is not nil.
+// Who closes a gate when no person does.
+var (
+	ByConduit = api.Decider{By: "conduit"}
+	ByPolicy  = api.Decider{By: "policy"}
+)
+
+// Decide writes a person's answer to the audit log, and then closes the gate. A refusal
+// stands even if it cannot be written, so the gate may be closed when the error is not nil.
 func (q *Queue) Decide(d api.Decision, by api.Decider) (Gate, error) {
 	switch {
 	case !slices.Contains([]api.Outcome{api.Approved, api.Rejected, api.Answered}, d.Outcome):
@@ -22,52 +26,77 @@ func (q *Queue) Decide(d api.Decision, by api.Decider) (Gate, error) {
 	case len(d.Words) > api.MaxText:
 		return Gate{}, fmt.Errorf("the text is over the limit of %d KB", api.MaxText>>10)
 	}
-	return q.close(d, by)
-}
-
-// Withdraw closes a gate, if it is still open, because its question has gone.
-func (q *Queue) Withdraw(id, why string) {
-	_, _ = q.close(api.Decision{ID: id, Outcome: api.Withdrawn, Words: why}, api.Decider{By: "conduit"})
-}
-
-// Deny records a call that a policy refused, for which no gate was opened.
-func (q *Queue) Deny(g Gate) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.LastID++
-	g.ID, g.Outcome = strconv.Itoa(q.LastID), api.Denied
-	q.observe(g, api.Decider{By: "policy"})
-	_ = q.recordNowOrLater(auditEntry(g, api.Decision{Outcome: api.Denied}, api.Decider{By: "policy"}))
-	q.save() // replayAudit relies on denials not piling up between saves
-}
-
-func (q *Queue) close(d api.Decision, by api.Decider) (Gate, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	g := q.find(d.ID)
-	if g == nil || !g.IsOpen() {
-		return Gate{}, q.whyNotOpen(d.ID)
-	}
-	d, err := Interpret(d, g.Gate)
+	q.deciding.Lock()
+	defer q.deciding.Unlock()
+	g, err := q.reserve(d)
 	if err != nil {
 		return Gate{}, err
 	}
-	if entry := auditEntry(*g, d, by); consents(d, g.Gate) {
-		if err := q.record(entry); err != nil {
-			return Gate{}, fmt.Errorf("gate %s stays open, since the approval could not be recorded: %w", g.ID, err)
-		}
-	} else if err = q.recordNowOrLater(entry); err != nil {
-		err = fmt.Errorf("gate %s is %s, but that could not be recorded yet: %w", g.ID, d.Outcome, err)
+	entry := auditRecordOf(g, by)
+	err = q.Flush() // so that the log stays in order
+	if err == nil {
+		err = q.audit.Append(entry)
 	}
-	g.Outcome, g.Words = d.Outcome, d.Words
-	q.observe(*g, by)
-	q.changed.Raise()
-	return *g, err
+
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.beingDecided = ""
+	if err != nil && consents(g) {
+		return Gate{}, fmt.Errorf("gate %s stays open, since the approval could not be recorded: %w", g.ID, err)
+	}
+	if err != nil {
+		q.auditLater(entry)
+		err = fmt.Errorf("gate %s is %s, but that could not be recorded yet: %w", g.ID, g.Outcome, err)
+	}
+	q.apply(entry)
+	return g, err
 }
 
-func auditEntry(g Gate, d api.Decision, by api.Decider) api.AuditEntry {
-	return api.AuditEntry{
-		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Source: g.Source,
-		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: d.Outcome, Words: d.Words, Decider: by,
+// reserve keeps an open gate from being withdrawn, and returns it as the decision would leave it.
+func (q *Queue) reserve(d api.Decision) (Gate, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	open := q.find(d.ID)
+	if open == nil || !open.IsOpen() {
+		return Gate{}, q.whyNotOpen(d.ID)
 	}
+	d, err := Interpret(d, open.Gate)
+	if err != nil {
+		return Gate{}, err
+	}
+	q.beingDecided = d.ID
+	g := *open
+	g.Outcome = d.Outcome
+	g.Words = d.Words
+	return g, nil
+}
+
+// Withdraw closes a gate because its question has gone. It reports false if the gate is
+// closed already, or a person's answer is being written.
+func (q *Queue) Withdraw(id, why string) (_ Gate, withdrawn bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	g := q.find(id)
+	if g == nil || !g.IsOpen() || id == q.beingDecided {
+		return Gate{}, false
+	}
+	g.Outcome = api.Withdrawn
+	g.Words = why
+	entry := auditRecordOf(*g, ByConduit)
+	q.auditLater(entry)
+	q.apply(entry)
+	return *g, true
+}
+
+// Deny records a call that a policy refused, for which no gate was opened.
+func (q *Queue) Deny(g Gate) Gate {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	g.ID = q.nextID()
+	g.Outcome = api.Denied
+	entry := auditRecordOf(g, ByPolicy)
+	q.auditLater(entry)
+	q.apply(entry)
+	q.saveLater() // replayAudit relies on denials not piling up between saves
+	return g
 }

@@ -117,42 +117,32 @@ func (q *Queue) Propose(p Proposal, shown api.Gate) (Gate, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	open := 0
-	for _, g := range q.Gates {
+	for _, g := range q.gates {
 		if g.Proposal == nil || g.Proposal.By != p.By {
 			continue
 		}
-		if open++; p.repeats(*g.Proposal) {
+		open++
+		if p.repeats(*g.Proposal) {
 			return Gate{}, fmt.Errorf("that is proposal %s already, which waits for the person", g.ID)
 		}
 	}
 	if open >= maxProposals {
 		return Gate{}, fmt.Errorf("%d proposals wait for the person already, which is the limit", open)
 	}
-	for _, r := range q.Refusals {
+	for _, r := range q.refusals {
 		if p.repeats(r.Proposal) && (p.By != ByKeeper || time.Since(r.At) < keeperRefusal) {
 			return Gate{}, fmt.Errorf("the person rejected that already (their reason: %s)", cmp.Or(r.Words, "none given"))
 		}
 	}
-	shown.Source, shown.Rule, shown.Reason = api.SourceProposal, string(p.By)+"."+string(p.Action), p.Reasoning
-	return q.raise(Gate{Gate: shown, Proposal: &p}), nil
-}
-
-// Claim gives a closed proposal to the caller alone, to carry out and then Collect.
-// If the server ends before that, the next one can claim it again.
-func (q *Queue) Claim(id string) (Gate, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	g := q.find(id)
-	if g == nil || g.IsOpen() || g.Proposal == nil || g.claimed {
-		return Gate{}, fmt.Errorf("there is no decided proposal %q", id)
-	}
-	g.claimed = true
-	return *g, nil
+	shown.Source = api.SourceProposal
+	shown.Rule = string(p.By) + "." + string(p.Action)
+	shown.Reason = p.Reasoning
+	return q.raise(Gate{Gate: shown, Hold: Proposed, ProjectID: p.ProjectID, Proposal: &p}), nil
 }
 
 // noteRefusal remembers a proposal that was turned down.
 func (q *Queue) noteRefusal(g Gate) {
 	if g.Proposal != nil && (g.Outcome == api.Rejected || g.Outcome == api.Answered) {
-		q.Refusals = append(q.Refusals[max(0, len(q.Refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
+		q.refusals = append(q.refusals[max(0, len(q.refusals)+1-maxRefusals):], refusal{*g.Proposal, g.Words, time.Now()})
 	}
 }

@@ -7,14 +7,13 @@ import (
 	"time"
 
 	"conduit/internal/api"
-	"conduit/internal/broadcast"
 	"conduit/store"
 )
 
-func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
+func TestProposalRefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 	for by, lapses := range map[Proposer]bool{BySupervisor: false, ByKeeper: true} {
 		synctest.Test(t, func(t *testing.T) {
-			q, _ := LoadQueue(store.Paths{State: t.TempDir()}, &broadcast.Signal{})
+			q := load(t, store.Under(t.TempDir()))
 			propose := func(message string) (Gate, error) {
 				return q.Propose(Proposal{By: by, Action: MessageAgent, AgentID: "a", Message: message}, api.Gate{Text: message})
 			}
@@ -22,17 +21,10 @@ func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 			if _, err := propose("use  postgres"); err == nil {
 				t.Error("an open proposal was repeated")
 			}
-			if _, err := q.Claim(g.ID); err == nil {
-				t.Error("an open proposal was claimed")
-			}
 			if _, err := q.Decide(api.Decision{ID: g.ID, Outcome: api.Rejected, Words: "we moved"}, api.Decider{}); err != nil {
 				t.Fatal(err)
 			}
-			_, first := q.Claim(g.ID)
-			if _, second := q.Claim(g.ID); first != nil || second == nil {
-				t.Errorf("two claims gave %v and %v", first, second)
-			}
-			q.Collect(g.ID)
+			q.Finish(g.ID)
 			if _, err := propose("Use Postgres"); err == nil || !strings.Contains(err.Error(), "we moved") {
 				t.Errorf("a repeat gave %v", err)
 			}
@@ -44,7 +36,7 @@ func TestARefusalBindsTheSupervisorForGoodAndTheKeeperForAWhile(t *testing.T) {
 	}
 }
 
-func TestAMessageThatCouldNotBeShownExactlyIsRefused(t *testing.T) {
+func TestProposalThatCouldNotBeShownExactlyIsRefused(t *testing.T) {
 	for _, message := range []string{" \n", "yes\rno", "a\x1b[2Kb", "safe\u202egnp", strings.Repeat("x", api.MaxText+1)} {
 		if _, err := (Proposal{Action: MessageAgent, Message: message}).Tidy(); err == nil {
 			t.Errorf("%.20q was let through", message)

@@ -1,9 +1,3 @@
-// Package gate owns open decisions, and the judgement of what needs one.
-//
-// An open gate is stored, so it keeps its ID through a restart of the server. The
-// first answer wins. A decision counts from the moment it is in the append-only
-// audit log, and an approval that cannot be written there is refused. A closed
-// gate is kept until whoever raised it has carried the decision out.
 package gate
 
 import (
@@ -18,38 +12,30 @@ import (
 	"conduit/store"
 )
 
-// Gate is a decision that is open, or made and not yet carried out.
-type Gate struct {
-	api.Gate
-	ProjectID string `json:"project_id,omitempty"`
-	// Request is the hook run that waits at the gate.
-	Request string `json:"request,omitempty"`
-	// Proposal is what a model asks for, at a gate of that source.
-	Proposal *Proposal `json:"proposal,omitempty"`
-	// Outcome is empty while the gate is open. It reaches the audit log first.
-	Outcome api.Outcome `json:"outcome,omitempty"`
-	Words   string      `json:"words,omitempty"`
-	// claimed means that this server is carrying out its proposal.
-	claimed bool
-}
-
-// IsOpen reports whether the gate still waits for an answer.
-func (g Gate) IsOpen() bool { return g.Outcome == "" }
-
-// Queue is every gate, of every project. It is safe for concurrent use.
+// Queue is every gate, of every project. It is safe for concurrent use. Only Decide,
+// Flush and the readers of the audit log wait for the disk, so the other methods may be
+// called under a pane's lock.
 type Queue struct {
-	file    store.Doc[stored]
-	audit   store.Log[api.AuditEntry]
+	file    store.Doc[fileRecord]
+	audit   store.Log[auditRecord]
+	flusher *store.Flusher
 	changed *broadcast.Signal
-	// Observe, if set before use, is told of each gate as it opens and as it closes.
-	// It must not call the queue.
-	Observe func(g Gate, by api.Decider)
 
-	mu sync.Mutex
-	stored
-	arrears
+	// deciding is held, before mu, while a person's decision is written to the audit log.
+	deciding sync.Mutex
+
+	// mu is never held across I/O.
+	mu       sync.Mutex
+	lastID   int
+	gates    []Gate
+	refusals []refusal
+	// beingDecided is the gate that deciding is held for. It cannot be withdrawn.
+	beingDecided string
 	// closures are the latest decisions, oldest first.
 	closures []closure
+	// unsaved and unaudited are what the flusher has yet to write.
+	unsaved   bool
+	unaudited []auditRecord
 }
 
 // Raise opens a gate and gives it an ID. It holds even if it cannot be stored.
@@ -60,12 +46,16 @@ func (q *Queue) Raise(g Gate) Gate {
 }
 
 func (q *Queue) raise(g Gate) Gate {
-	q.LastID++
-	g.ID, g.Opened = strconv.Itoa(q.LastID), time.Now()
-	q.Gates = append(q.Gates, g)
-	q.observe(g, api.Decider{})
-	q.save()
+	g.ID = q.nextID()
+	g.Opened = time.Now()
+	q.gates = append(q.gates, g)
+	q.saveLater()
 	return g
+}
+
+func (q *Queue) nextID() string {
+	q.lastID++
+	return strconv.Itoa(q.lastID)
 }
 
 // Open returns the open gates, oldest first, with routine ones behind the rest.
@@ -85,12 +75,22 @@ func (q *Queue) Open() []api.Gate {
 func (q *Queue) Where(match func(Gate) bool) (gates []Gate) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, g := range q.Gates {
+	for _, g := range q.gates {
 		if match(g) {
 			gates = append(gates, g)
 		}
 	}
 	return gates
+}
+
+// FindOpen returns an open gate, or says what has become of it.
+func (q *Queue) FindOpen(id string) (Gate, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if g := q.find(id); g != nil && g.IsOpen() {
+		return *g, nil
+	}
+	return Gate{}, q.whyNotOpen(id)
 }
 
 // Amend changes what an open gate says about its text, never the text itself.
@@ -101,7 +101,7 @@ func (q *Queue) Amend(id string, amend func(*api.Gate)) {
 		text := g.Text
 		amend(&g.Gate)
 		g.Text = text
-		q.save()
+		q.saveLater()
 	}
 }
 
@@ -124,26 +124,20 @@ func (q *Queue) Await(ctx context.Context, id string) (Gate, error) {
 	}
 }
 
-// Collect forgets a closed gate, whose decision has been carried out.
-func (q *Queue) Collect(id string) {
+// Finish forgets a closed gate, whose decision has been carried out.
+func (q *Queue) Finish(id string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if g := q.find(id); g != nil && !g.IsOpen() {
 		q.noteRefusal(*g)
-		q.Gates = slices.DeleteFunc(q.Gates, func(g Gate) bool { return g.ID == id })
-		q.save()
-	}
-}
-
-func (q *Queue) observe(g Gate, by api.Decider) {
-	if q.Observe != nil {
-		q.Observe(g, by)
+		q.gates = slices.DeleteFunc(q.gates, func(g Gate) bool { return g.ID == id })
+		q.saveLater()
 	}
 }
 
 func (q *Queue) find(id string) *Gate {
-	if i := slices.IndexFunc(q.Gates, func(g Gate) bool { return g.ID == id }); i >= 0 {
-		return &q.Gates[i]
+	if i := slices.IndexFunc(q.gates, func(g Gate) bool { return g.ID == id }); i >= 0 {
+		return &q.gates[i]
 	}
 	return nil
 }

@@ -3,10 +3,13 @@ package gate
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/gofrs/flock"
 
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
@@ -17,16 +20,29 @@ var person = api.Decider{By: "alice"}
 
 func load(t *testing.T, paths store.Paths) *Queue {
 	t.Helper()
-	q, err := LoadQueue(paths, new(broadcast.Signal))
+	backlog := new(store.Backlog)
+	t.Cleanup(backlog.Drain)
+	q, err := LoadQueue(paths, backlog, new(broadcast.Signal))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return q
 }
 
-func held(text string) Gate { return Gate{Gate: api.Gate{Source: api.SourceHook, Text: text}} }
+// restart returns the queue of the next server.
+func restart(t *testing.T, q *Queue, paths store.Paths) *Queue {
+	t.Helper()
+	if err := q.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	return load(t, paths)
+}
 
-func TestTheFirstAnswerWins(t *testing.T) {
+func held(text string) Gate {
+	return Gate{Hold: HookCall, Gate: api.Gate{Source: api.SourceHook, Text: text}}
+}
+
+func TestQueueTakesTheFirstAnswer(t *testing.T) {
 	q := load(t, store.Under(t.TempDir()))
 	id := q.Raise(held("rm -rf build")).ID
 	var taken atomic.Int32
@@ -47,17 +63,19 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	}
 }
 
-func TestGatesAndUncollectedVerdictsOutliveTheServer(t *testing.T) {
+func TestQueueKeepsGatesAndVerdictsThroughARestart(t *testing.T) {
 	paths := store.Under(t.TempDir())
 	q := load(t, paths)
-	open, decided, collected := q.Raise(held("a")), q.Raise(held("b")), q.Raise(held("c"))
+	open := q.Raise(held("a"))
+	decided := q.Raise(held("b"))
+	collected := q.Raise(held("c"))
 	if _, err := q.Decide(api.Decision{ID: decided.ID, Outcome: api.Answered, Words: "later"}, person); err != nil {
 		t.Fatal(err)
 	}
 	q.Withdraw(collected.ID, "gone")
-	q.Collect(collected.ID)
+	q.Finish(collected.ID)
 
-	q = load(t, paths)
+	q = restart(t, q, paths)
 	if gates := q.Open(); len(gates) != 1 || gates[0].ID != open.ID {
 		t.Errorf("open: %+v", gates)
 	}
@@ -69,7 +87,7 @@ func TestGatesAndUncollectedVerdictsOutliveTheServer(t *testing.T) {
 	}
 }
 
-func TestAnUnrecordedApprovalIsNoApproval(t *testing.T) {
+func TestQueueRefusesAnApprovalThatCannotBeRecorded(t *testing.T) {
 	paths := store.Under(t.TempDir())
 	q := load(t, paths)
 	id := q.Raise(held("a")).ID
@@ -94,7 +112,7 @@ func TestAnUnrecordedApprovalIsNoApproval(t *testing.T) {
 	}
 }
 
-func TestRoutineQuestionsQueueBehindTheRest(t *testing.T) {
+func TestQueuePutsRoutineQuestionsLast(t *testing.T) {
 	q := load(t, store.Under(t.TempDir()))
 	q.Raise(Gate{Gate: api.Gate{Text: "routine", Routine: true}})
 	q.Raise(held("first"))
@@ -105,5 +123,54 @@ func TestRoutineQuestionsQueueBehindTheRest(t *testing.T) {
 	}
 	if got := strings.Join(order, " "); got != "first second routine" {
 		t.Error(got)
+	}
+}
+
+func TestQueueKnowsEachHoldAfterARestart(t *testing.T) {
+	paths := store.Under(t.TempDir())
+	q := load(t, paths)
+	question := api.Gate{Source: api.SourcePrompt}
+	raised := []Gate{
+		held("rm -rf data"),
+		{Hold: HookQuestion, Gate: question, Request: "r/0"},
+		{Hold: PaneQuestion, Gate: question},
+		{Hold: MessageQuestion, Gate: api.Gate{Source: api.SourcePrompt, Rule: MessageQuestionRule}},
+		{Hold: Freeze, Gate: api.Gate{Source: api.SourceScreen}},
+		{Hold: Freeze, Gate: api.Gate{Source: api.SourceSupervisor}},
+		{Hold: Proposed, Gate: api.Gate{Source: api.SourceProposal}, Proposal: &Proposal{}},
+	}
+	for _, g := range raised {
+		q.Raise(g)
+	}
+	loaded := restart(t, q, paths).Where(Gate.IsOpen)
+	if !slices.EqualFunc(raised, loaded, func(a, b Gate) bool { return a.Hold == b.Hold }) {
+		t.Errorf("loaded %+v", loaded)
+	}
+}
+
+func TestQueueAnswersFromMemoryWhileItsFileIsLocked(t *testing.T) {
+	paths := store.Under(t.TempDir())
+	q := load(t, paths)
+	lock := flock.New(paths.In("gates.json.lock"))
+	if err := lock.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+
+	gone := q.Raise(held("a"))
+	q.Raise(held("b"))
+	q.Deny(held("c"))
+	q.Withdraw(gone.ID, "gone")
+	q.Finish(gone.ID)
+	if open := q.Open(); len(open) != 1 || open[0].Text != "b" || q.Saved() {
+		t.Errorf("open: %+v; saved: %t", open, q.Saved())
+	}
+
+	if err := lock.Unlock(); err != nil {
+		t.Fatal(err)
+	}
+	q = restart(t, q, paths)
+	if audit, _ := q.RecentAudit(); len(q.Open()) != 1 || len(audit) != 2 {
+		t.Errorf("the next server has %+v, and the audit %+v", q.Open(), audit)
 	}
 }

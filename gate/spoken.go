@@ -51,7 +51,8 @@ func (r *ReadOut) Hear(transcript string, opensTurn bool) {
 		return
 	}
 	if opensTurn {
-		r.earlier, r.latest = r.earlier+" "+r.latest, ""
+		r.earlier += " " + r.latest
+		r.latest = ""
 	}
 	r.latest += " " + transcript
 }
@@ -67,16 +68,16 @@ func (r *ReadOut) Spend() { r.spent = true }
 // CheckSpoken says why a gate may not be approved by voice now, if it may not. Names
 // are what the person calls the listener.
 //
-// An ID is never reused and a gate's text never amended, so when Decide then finds
-// the gate open, under the lock that closes it, it is the text that was read out.
+// An ID is never reused and a gate's text never amended, so if Decide then finds the
+// gate open, it is the text that was read out.
 func (q *Queue) CheckSpoken(r *ReadOut, id string, now time.Time, names ...string) error {
-	open := q.Where(func(g Gate) bool { return g.ID == id && g.IsOpen() })
+	open, err := q.FindOpen(id)
 	switch {
-	case len(open) == 0:
-		return q.whyNotOpen(id)
+	case err != nil:
+		return err
 	case r == nil || r.spent || r.gate.ID != id:
 		return ErrNotReadOut
-	case open[0].Text != r.gate.Text || open[0].Command != r.gate.Command:
+	case open.Text != r.gate.Text || open.Command != r.gate.Command:
 		return ErrChanged
 	case !now.Before(r.Expires):
 		return ErrReadOutOld

@@ -1,106 +1,83 @@
 package gate
 
 import (
-	"time"
+	"slices"
 
-	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
 )
 
-type stored struct {
-	LastID   int       `json:"last_id"`
-	Gates    []Gate    `json:"gates"`
-	Refusals []refusal `json:"refusals,omitempty"`
-}
-
-// arrears is what the disk has refused so far. The store has told the person.
-type arrears struct {
-	unsaved    bool
-	unrecorded []api.AuditEntry
-	retrying   bool
-}
-
 // LoadQueue reads the stored gates. With a *store.CorruptError it is usable.
-func LoadQueue(paths store.Paths, changed *broadcast.Signal) (*Queue, error) {
+func LoadQueue(paths store.Paths, backlog *store.Backlog, changed *broadcast.Signal) (*Queue, error) {
 	q := &Queue{
-		file:    store.Doc[stored](paths.In("gates.json")),
-		audit:   store.Log[api.AuditEntry](paths.In("audit.jsonl")),
+		file:    store.Doc[fileRecord](paths.In("gates.json")),
+		audit:   store.Log[auditRecord](paths.In("audit.jsonl")),
 		changed: changed,
 	}
-	var err error
-	q.stored, err = q.file.Load()
+	q.flusher = store.NewFlusher(backlog, q.write, nil)
+	stored, err := q.file.Load()
 	if err != nil && !store.IsCorrupt(err) {
 		return nil, err
 	}
-	auditErr := q.replayAudit()
-	if auditErr != nil {
-		return nil, auditErr
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.lastID = stored.LastID
+	q.gates = store.Convert(stored.Gates, gateRecord.gate)
+	q.refusals = stored.Refusals
+	if err := q.replayAudit(); err != nil {
+		return nil, err
 	}
 	if store.IsCorrupt(err) {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.LastID += 1000 // past any lost gate's ID, which someone may be about to approve
-		q.save()
+		q.lastID += 1000 // past any lost gate's ID, which someone may be about to approve
+		q.saveLater()
 	}
 	return q, err
 }
 
-// Flush writes what the disk has refused. If it fails, the next server would lack that.
-func (q *Queue) Flush() error {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.flush()
-}
+// Flush waits until every change is on the disk. If it fails, the next server would lack one.
+func (q *Queue) Flush() error { return q.flusher.Flush() }
 
-func (q *Queue) save() {
+// Saved reports whether every change has been written, or refused by the disk.
+func (q *Queue) Saved() bool { return q.flusher.Idle() }
+
+func (q *Queue) saveLater() {
 	q.unsaved = true
-	_ = q.flush()
+	q.flusher.Request()
 	q.changed.Raise()
 }
 
-// record appends to the audit log, behind what is owed to it.
-func (q *Queue) record(entry api.AuditEntry) error {
-	if err := q.flush(); err != nil {
-		return err
+func (q *Queue) auditLater(r auditRecord) {
+	q.unaudited = append(q.unaudited, r)
+	q.flusher.Request()
+}
+
+// write runs on the flusher's goroutine. The audit log comes first, so that the file
+// never has an outcome that the log lacks.
+func (q *Queue) write() error {
+	q.mu.Lock()
+	unaudited := slices.Clone(q.unaudited)
+	unsaved := q.unsaved
+	file := fileRecord{LastID: q.lastID, Gates: store.Convert(q.gates, gateRecordOf), Refusals: slices.Clone(q.refusals)}
+	q.unsaved = false
+	q.mu.Unlock()
+
+	audited, err := q.appendToAudit(unaudited)
+	if err == nil && unsaved {
+		err = q.file.Save(file)
 	}
-	err := q.audit.Append(entry)
-	if err == nil {
-		q.rememberClosure(entry)
-	}
+
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.unaudited = q.unaudited[audited:]
+	q.unsaved = q.unsaved || unsaved && err != nil
 	return err
 }
 
-func (q *Queue) recordNowOrLater(entry api.AuditEntry) error {
-	q.rememberClosure(entry)
-	q.unrecorded = append(q.unrecorded, entry)
-	return q.flush()
-}
-
-func (q *Queue) flush() error {
-	err := q.writeArrears()
-	if err != nil && !q.retrying {
-		q.retrying = true
-		time.AfterFunc(store.RetryAfter, func() {
-			q.mu.Lock()
-			defer q.mu.Unlock()
-			q.retrying = false
-			_ = q.flush()
-		})
-	}
-	return err
-}
-
-func (q *Queue) writeArrears() error {
-	for ; len(q.unrecorded) > 0; q.unrecorded = q.unrecorded[1:] {
-		if err := q.audit.Append(q.unrecorded[0]); err != nil {
-			return err
+func (q *Queue) appendToAudit(records []auditRecord) (appended int, err error) {
+	for i, r := range records {
+		if err := q.audit.Append(r); err != nil {
+			return i, err
 		}
 	}
-	if !q.unsaved {
-		return nil
-	}
-	err := q.file.Save(q.stored)
-	q.unsaved = err != nil
-	return err
+	return len(records), nil
 }

@@ -4,60 +4,75 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"conduit/agent"
+	"conduit/agent/controller"
+	"conduit/agent/launch"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
+	"conduit/server/decision"
+	"conduit/workspace/project"
 )
 
-func (s *session) find(name string) (*agent.Agent, error) {
-	home, known := s.here()
-	a, err := s.fleet.Find(name, home.ID, s.underAgent())
-	if err == nil && s.hello.Project != "" && (!known || a.Info().ProjectID != home.ID) {
-		return nil, fmt.Errorf("the project %q has no agent named %q", s.hello.Project, name)
+// agentHandlers start, stop, read and type into agents.
+type agentHandlers struct {
+	fleet     *agent.Fleet
+	launcher  *launch.Launcher
+	projects  *project.List
+	decisions *decision.Service
+	worktrees worktreeHandlers
+}
+
+func (h agentHandlers) register(r *router) {
+	route(r, api.ListAgents, toRead, h.list)
+	route(r, api.ListKinds, toRead, h.listKinds)
+	route(r, api.ListUsage, toRead, h.listUsage)
+	route(r, api.Capture, toRead, capture)
+	route(r, api.Scrollback, toRead, scrollback)
+	route(r, api.WaitAgent, toRead, waitAgent)
+	route(r, api.StartAgent, toManage, h.start)
+	route(r, api.RenameAgent, toManage, h.rename)
+	route(r, api.RestartAgent, toManage, h.restart)
+	route(r, api.StopAgent, toManage, stopAgent)
+	route(r, api.SetTask, toManage, setTask)
+	route(r, api.DeliverNow, toManage, deliverNow)
+	route(r, api.TypeKeys, toManage, typeKeys)
+	route(r, api.StartGuest, toSpeak, startGuest)
+	route(r, api.RunHook, toSpeak, runHook)
+}
+
+func (h agentHandlers) list(_ context.Context, c *caller, _ rpc.None) ([]api.Agent, error) {
+	return inScope(c, h.fleet.List(), func(a api.Agent) string { return a.Project })
+}
+
+func (h agentHandlers) listKinds(_ context.Context, c *caller, _ rpc.None) ([]api.Kind, error) {
+	return h.launcher.Kinds(c.hello.Env)
+}
+
+func (h agentHandlers) listUsage(_ context.Context, c *caller, _ rpc.None) ([]api.AgentUsage, error) {
+	rows := []api.AgentUsage{}
+	for _, a := range h.fleet.All() {
+		if a.Info().Guard != api.GuardNone {
+			rows = append(rows, a.Usage())
+		}
 	}
-	if err == nil && s.underAgent() {
-		_, err = s.teamOf(a.Info().ProjectID)
-	}
-	return a, err
+	return inScope(c, rows, func(u api.AgentUsage) string { return u.Project })
 }
 
-// withAgent runs a handler's body on the agent that the caller named.
-func withAgent[R any](s *session, name string, use func(*agent.Agent) (R, error)) (result R, err error) {
-	a, err := s.find(name)
-	if err != nil {
-		return result, err
-	}
-	return use(a)
-}
-
-// onAgent is withAgent for a body that has no result.
-func (s *session) onAgent(name string, act func(*agent.Agent) error) (rpc.None, error) {
-	return withAgent(s, name, func(a *agent.Agent) (rpc.None, error) { return rpc.None{}, act(a) })
-}
-
-func (s *session) listAgents(context.Context, rpc.None) ([]api.Agent, error) {
-	return inScope(s, s.fleet.List(), func(a api.Agent) string { return a.Project })
-}
-
-func (s *session) listKinds(context.Context, rpc.None) ([]api.Kind, error) {
-	return s.fleet.Kinds(s.hello.Env)
-}
-
-func (s *session) startAgent(ctx context.Context, n api.NewAgent) (api.Agent, error) {
+func (h agentHandlers) start(ctx context.Context, c *caller, n api.NewAgent) (api.Agent, error) {
 	if n.Base != "" && !n.Worktree {
 		return api.Agent{}, errors.New("a base is where a worktree starts; ask for a worktree too, or leave the base out")
 	}
-	project, dir, err := s.placeOf(n)
+	home, dir, err := h.placeOf(c, n)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	n.Project, n.Dir = project.ID, dir
+	n.Project = home.ID
+	n.Dir = dir
 	if n.Worktree {
-		return asFileOperation((*session).startInWorktree)(s, ctx, n)
+		return asFileOperation(h.worktrees.operations, h.worktrees.startAgent)(ctx, c, n)
 	}
-	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
+	a, err := h.fleet.Start(n, c.principal.label(), c.hello.Env)
 	if err != nil {
 		return api.Agent{}, err
 	}
@@ -65,71 +80,90 @@ func (s *session) startAgent(ctx context.Context, n api.NewAgent) (api.Agent, er
 }
 
 // placeOf works out a new agent's project and directory.
-func (s *session) placeOf(n api.NewAgent) (project api.Project, dir string, err error) {
+func (h agentHandlers) placeOf(c *caller, n api.NewAgent) (home api.Project, dir string, err error) {
 	if n.Dir != "" {
-		dir = s.resolve(n.Dir)
+		dir = c.resolve(n.Dir)
 	}
-	switch named := cmp.Or(n.Project, s.hello.Project); {
+	switch named := cmp.Or(n.Project, c.hello.Project); {
 	case n.Beside != "":
-		neighbour, err := s.find(n.Beside)
+		neighbour, err := c.findAgent(n.Beside)
 		if err != nil {
-			return project, "", err
+			return home, "", err
 		}
-		project, err = s.projects.Find(neighbour.Info().ProjectID)
-		return project, cmp.Or(dir, neighbour.WorkingDir()), err
+		home, err = h.projects.Find(neighbour.Info().ProjectID)
+		return home, cmp.Or(dir, neighbour.WorkingDir()), err
 	case named != "":
-		project, err = s.projects.Find(named)
-		if standing, _ := s.projects.At(s.hello.Dir); standing.ID == project.ID {
-			dir = cmp.Or(dir, s.hello.Dir)
+		home, err = h.projects.Find(named)
+		if current, _ := h.projects.At(c.hello.Dir); current.ID == home.ID {
+			dir = cmp.Or(dir, c.hello.Dir)
 		}
-		return project, cmp.Or(dir, project.Dir), err
+		return home, cmp.Or(dir, home.Dir), err
 	}
-	dir = cmp.Or(dir, s.hello.Dir)
-	project, err = s.projects.Open(dir, "")
-	return project, dir, err
+	dir = cmp.Or(dir, c.hello.Dir)
+	home, err = h.projects.Open(dir, "")
+	return home, dir, err
 }
 
-func (s *session) renameAgent(_ context.Context, r api.Rename) (rpc.None, error) {
-	return s.onAgent(r.Target, func(a *agent.Agent) error { return s.fleet.Rename(a, r.Name) })
+func (h agentHandlers) rename(_ context.Context, c *caller, r api.Rename) (rpc.None, error) {
+	defer h.decisions.RefreshNames()
+	return onAgent(c, r.Target, func(a *agent.Agent) error { return h.fleet.Rename(a, r.Name) })
 }
 
-func (s *session) setTask(_ context.Context, t api.Task) (rpc.None, error) {
-	return s.onAgent(t.Agent, func(a *agent.Agent) error {
+func (h agentHandlers) restart(ctx context.Context, c *caller, name string) (api.Agent, error) {
+	return withAgent(c, name, func(a *agent.Agent) (api.Agent, error) {
+		err := h.fleet.Restart(context.WithoutCancel(ctx), a, c.hello.Env) // the caller may be in that pane
+		return a.Info(), err
+	})
+}
+
+func stopAgent(ctx context.Context, c *caller, name string) (rpc.None, error) {
+	return onAgent(c, name, func(a *agent.Agent) error { return a.Stop(ctx) })
+}
+
+func setTask(_ context.Context, c *caller, t api.Task) (rpc.None, error) {
+	return onAgent(c, t.Agent, func(a *agent.Agent) error {
 		a.SetTask(t.Text)
 		return nil
 	})
 }
 
-func (s *session) stopAgent(ctx context.Context, name string) (rpc.None, error) {
-	return s.onAgent(name, func(a *agent.Agent) error { return a.Stop(ctx) })
-}
-
-func (s *session) restartAgent(ctx context.Context, name string) (api.Agent, error) {
-	return withAgent(s, name, func(a *agent.Agent) (api.Agent, error) {
-		err := a.Restart(context.WithoutCancel(ctx), s.hello.Env) // the caller may be in that pane
-		return a.Info(), err
-	})
-}
-
-func (s *session) deliverNow(_ context.Context, name string) (rpc.None, error) {
-	return s.onAgent(name, func(a *agent.Agent) error {
+func deliverNow(_ context.Context, c *caller, name string) (rpc.None, error) {
+	return onAgent(c, name, func(a *agent.Agent) error {
 		a.DeliverNow()
 		return nil
 	})
 }
 
-func (s *session) typeKeys(_ context.Context, keys api.Keys) (rpc.None, error) {
-	return s.onAgent(keys.Agent, func(a *agent.Agent) error { return a.TypeKeys(keys, agent.Typist(!s.inside)) })
+func typeKeys(_ context.Context, c *caller, keys api.Keys) (rpc.None, error) {
+	who := controller.Person
+	if c.principal.inside() {
+		who = controller.Program
+	}
+	return onAgent(c, keys.Agent, func(a *agent.Agent) error { return a.TypeKeys(keys, who) })
 }
 
-func (s *session) capture(_ context.Context, e api.Excerpt) ([]string, error) {
-	return withAgent(s, e.Agent, func(a *agent.Agent) ([]string, error) { return a.Text(e.History), nil })
+func capture(_ context.Context, c *caller, e api.Excerpt) ([]string, error) {
+	return withAgent(c, e.Agent, func(a *agent.Agent) ([]string, error) { return a.Text(e.History), nil })
 }
 
-func (s *session) scrollback(_ context.Context, name string) ([]api.HistoryRow, error) {
-	return withAgent(s, name, func(a *agent.Agent) ([]api.HistoryRow, error) { return a.Scrollback(), nil })
+func scrollback(_ context.Context, c *caller, name string) ([]api.HistoryRow, error) {
+	return withAgent(c, name, func(a *agent.Agent) ([]api.HistoryRow, error) { return a.Scrollback(), nil })
 }
 
-func (s *session) waitAgent(ctx context.Context, w api.Wait) (api.Agent, error) {
-	return withAgent(s, w.Agent, func(a *agent.Agent) (api.Agent, error) { return a.Wait(ctx, w.States) })
+func waitAgent(ctx context.Context, c *caller, w api.Wait) (api.Agent, error) {
+	return withAgent(c, w.Agent, func(a *agent.Agent) (api.Agent, error) { return a.Wait(ctx, w.States) })
+}
+
+func startGuest(_ context.Context, c *caller, g api.Guest) (api.Command, error) {
+	if c.principal.pane == nil {
+		return api.Command{}, errors.New("this does not run in one of the server's panes")
+	}
+	return c.principal.pane.Adopt(g, c.principal.pid, c.hello.Dir, c.hello.Env)
+}
+
+func runHook(_ context.Context, c *caller, hook api.Hook) (api.HookReply, error) {
+	if c.principal.pane == nil {
+		return api.HookReply{}, errors.New("this hook does not run under one of the server's agents")
+	}
+	return c.principal.pane.Hook(c.connected, hook)
 }

@@ -7,54 +7,70 @@ import (
 	"strings"
 	"sync"
 
+	"conduit/agent"
 	"conduit/board/view"
+	"conduit/gate"
 	"conduit/internal/api"
+	"conduit/internal/broadcast"
 	"conduit/internal/rpc"
 )
 
-func boardRoutes(mux *rpc.Mux[*session]) {
-	viewers := boardViewers{of: map[*session]*view.Viewer{}}
-	route(mux, api.WatchBoard, toRead, func(s *session, ctx context.Context, q api.BoardQuery) (api.Board, error) {
-		q.Dir = s.resolve(q.Dir)
-		return viewers.get(s).Watch(ctx, q, s.boardWorkers)
-	})
-	route(mux, api.LeaveBoard, toRead, func(s *session, _ context.Context, turn int64) (rpc.None, error) {
-		viewers.get(s).Leave(turn)
-		return rpc.None{}, nil
-	})
-	route(mux, api.SteerBoard, toSpeak, func(_ *session, _ context.Context, order api.BoardOrder) (rpc.None, error) {
-		return rpc.None{}, view.Steer(order)
-	})
-}
+// boardHandlers show and steer workflow boards.
+type boardHandlers struct {
+	fleet   *agent.Fleet
+	gates   *gate.Queue
+	changed *broadcast.Signal
 
-// boardViewers keeps what each connection last saw of a board.
-type boardViewers struct {
 	mu sync.Mutex
-	of map[*session]*view.Viewer
+	// viewers keep what each connection last saw of a board.
+	viewers map[*caller]*view.Viewer
 }
 
-func (v *boardViewers) get(s *session) *view.Viewer {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.of[s] == nil {
-		v.of[s] = &view.Viewer{}
-		context.AfterFunc(s.connected, func() {
-			v.mu.Lock()
-			defer v.mu.Unlock()
-			delete(v.of, s)
+func (h *boardHandlers) register(r *router) {
+	h.viewers = map[*caller]*view.Viewer{}
+	route(r, api.WatchBoard, toRead, h.watch)
+	route(r, api.LeaveBoard, toRead, h.leave)
+	route(r, api.SteerBoard, toSpeak, steerBoard)
+}
+
+func (h *boardHandlers) watch(ctx context.Context, c *caller, q api.BoardQuery) (api.Board, error) {
+	q.Dir = c.resolve(q.Dir)
+	return h.viewerOf(c).Watch(ctx, q, h.workers)
+}
+
+func (h *boardHandlers) leave(_ context.Context, c *caller, turn int64) (rpc.None, error) {
+	h.viewerOf(c).Leave(turn)
+	return rpc.None{}, nil
+}
+
+func steerBoard(_ context.Context, _ *caller, order api.BoardOrder) (rpc.None, error) {
+	return rpc.None{}, view.Steer(order)
+}
+
+func (h *boardHandlers) viewerOf(c *caller) *view.Viewer {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.viewers[c] == nil {
+		h.viewers[c] = &view.Viewer{}
+		context.AfterFunc(c.connected, func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			delete(h.viewers, c)
 		})
 	}
-	return v.of[s]
+	return h.viewers[c]
 }
 
-func (s *session) boardWorkers() (map[string]api.Worker, <-chan struct{}) {
-	changed, panes := s.changed.Next(), map[string]api.Worker{}
-	for _, a := range s.fleet.List() {
+func (h *boardHandlers) workers() (map[string]api.Worker, <-chan struct{}) {
+	changed := h.changed.Next()
+	panes := map[string]api.Worker{}
+	for _, a := range h.fleet.List() {
 		panes[a.ID] = api.Worker{AgentID: a.ID, Name: a.Name}
 	}
-	for _, g := range s.gates.Open() {
+	for _, g := range h.gates.Open() {
 		if pane, exists := panes[g.AgentID]; exists && pane.GateID == "" {
-			pane.GateID, pane.Question = g.ID, gateInALine(g)
+			pane.GateID = g.ID
+			pane.Question = gateInALine(g)
 			panes[g.AgentID] = pane
 		}
 	}

@@ -1,135 +1,179 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os"
 	"os/user"
-	"slices"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"conduit/agent"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
-	"conduit/ptyhost"
+	"conduit/workspace/project"
+	"conduit/workspace/team"
 )
 
-// caller is who is at the other end of a connection.
+// caller is one connection. It resolves the names and paths that its client gives, and
+// keeps an agent within its own project.
 type caller struct {
-	pid, uid int
-	// inside means under this server's holder or, by the caller's own word, under another.
-	inside bool
-	// held means under this server's holder.
-	held bool
-	// pane is the agent or shell that the caller runs under. A held caller with
-	// no pane is a stray, or something that the server itself started.
-	pane     *agent.Agent
-	readOnly bool
-	// declared is what the caller says that it runs under, on its own machine.
-	declared rpc.Standing
+	principal principal
+	conn      *rpc.Conn
+	hello     rpc.Hello
+	// connected ends with the connection.
+	connected context.Context
+	// terminal is nil until the client attaches.
+	terminal atomic.Pointer[terminal]
+
+	projects *project.List
+	fleet    *agent.Fleet
 }
 
-func (s *server) identify(socket *net.UnixConn, hello rpc.Hello) (caller, error) {
-	pid, uid, err := ptyhost.Peer(socket)
-	if err != nil {
-		return caller{}, err
+// resolve makes a caller's path absolute.
+func (c *caller) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
 	}
-	if uid != os.Getuid() && uid != 0 {
-		return caller{}, errors.New("this server belongs to another user")
-	}
-	line, err := ptyhost.Ancestry(pid)
-	if err != nil {
-		return caller{}, err
-	}
-	who := caller{pid: pid, uid: uid, readOnly: hello.ReadOnly, declared: hello.Under}
-	if i := slices.Index(line, s.host.HolderPID); i > 0 {
-		who.held, who.pane = true, s.fleet.ByPID(line[i-1])
-	}
-	who.inside = who.standing() != rpc.Outside
-	return who, nil
+	return filepath.Join(c.hello.Dir, path)
 }
 
-// standing can change, as when an agent is started in a shell pane.
-func (c caller) standing() rpc.Standing {
-	seen := rpc.UnderAgent
-	switch {
-	case !c.held:
-		seen = rpc.Outside
-	case c.pane != nil && c.pane.Info().Guard == api.GuardNone:
-		seen = rpc.UnderShell
+// project is the caller's own, if it is a known one.
+func (c *caller) project() (api.Project, bool) {
+	name := c.hello.Project
+	if pane := c.principal.pane; name == "" && pane != nil && c.principal.underAgent() {
+		name = pane.Info().ProjectID
 	}
-	return seen.Lower(c.declared)
+	if name == "" {
+		return c.projects.At(c.hello.Dir)
+	}
+	found, err := c.projects.Find(name)
+	return found, err == nil
 }
 
-// underAgent reports whether a program, and not a person at a shell, may be calling.
-func (c caller) underAgent() bool { return c.standing() == rpc.UnderAgent }
-
-// A right refuses the callers that do not have it.
-type right func(caller) error
-
-func toRead(caller) error { return nil }
-
-// toSpeak is to send messages and write notes, which agents may.
-func toSpeak(c caller) error {
-	if c.readOnly {
-		return errors.New("this client is read-only")
+// openProject is the caller's project, which is added if it is new.
+func (c *caller) openProject() (api.Project, error) {
+	if found, known := c.project(); known {
+		return found, nil
 	}
-	return nil
+	if c.hello.Project != "" {
+		return c.projects.Find(c.hello.Project)
+	}
+	return c.projects.Open(c.hello.Dir, "")
 }
 
-// toManage is to start, stop and type into panes, which a person's shell pane may.
-func toManage(c caller) error {
-	if c.underAgent() {
-		return errors.New("an agent may not start, stop, change or type into panes; ask the person to do it")
+// homeID is the ID of the caller's project, which need not exist unless they named it.
+func (c *caller) homeID() (string, error) {
+	if c.hello.Project != "" {
+		home, err := c.projects.Find(c.hello.Project)
+		return home.ID, err
 	}
-	return toSpeak(c)
+	home, _ := c.project()
+	return home.ID, nil
 }
 
-func toAttach(c caller) error {
-	if c.inside {
-		return errors.New("this is already inside Conduit, and nothing started in a pane may attach; use another terminal")
+// projectID resolves a project's name; none is the caller's own. An agent has only its own.
+func (c *caller) projectID(name string) (id string, err error) {
+	var found api.Project
+	name = cmp.Or(name, c.hello.Project)
+	if name != "" {
+		found, err = c.projects.Find(name)
+	} else {
+		found, err = c.openProject()
 	}
-	return nil
+	switch pane := c.principal.pane; {
+	case err != nil || !c.principal.underAgent():
+		return found.ID, err
+	case pane == nil:
+		return "", errors.New("this process is outside every agent's pane, so it has no project")
+	case pane.Info().ProjectID != found.ID:
+		return "", forbidden(found.Name + " is another project, and an agent stays within its own")
+	}
+	return found.ID, nil
 }
 
-func toDecide(c caller) error {
-	if c.inside {
-		return errors.New("only a person decides, and this runs inside a Conduit pane; use the gate's dialog, or a terminal outside Conduit")
+func (c *caller) findAgent(name string) (*agent.Agent, error) {
+	home, known := c.project()
+	a, err := c.fleet.Find(name, home.ID, c.principal.underAgent())
+	if err == nil && c.hello.Project != "" && (!known || a.Info().ProjectID != home.ID) {
+		return nil, fmt.Errorf("the project %q has no agent named %q", c.hello.Project, name)
 	}
-	return toSpeak(c)
+	if err == nil && c.principal.underAgent() {
+		_, err = c.projectID(a.Info().ProjectID)
+	}
+	return a, err
 }
 
-// sender is the label on the caller's messages.
-func (c caller) sender() string {
-	switch {
-	case !c.underAgent():
-		return agent.FromUser
-	case c.pane == nil:
-		return "Unknown program"
+// author may be asked once projectID has accepted the caller.
+func (c *caller) author() team.Author {
+	if !c.principal.underAgent() {
+		return team.Author{Name: team.FromUser, Label: c.principal.label()}
 	}
-	return "Agent " + c.pane.Info().Name
+	info := c.principal.pane.Info()
+	return team.Author{Name: info.Name, AgentID: info.ID, Label: c.principal.label()}
 }
 
 // decider is the caller as the audit log names it.
-func (s *session) decider() api.Decider {
-	by := api.Decider{By: "uid " + strconv.Itoa(s.uid), From: "cli"}
-	if account, err := user.LookupId(strconv.Itoa(s.uid)); err == nil {
+func (c *caller) decider() api.Decider {
+	uid := strconv.Itoa(c.principal.uid)
+	by := api.Decider{By: "uid " + uid, From: "cli"}
+	if account, err := user.LookupId(uid); err == nil {
 		by.By = account.Username
 	}
-	if s.terminal.Load() != nil {
+	if c.terminal.Load() != nil {
 		by.From = "tui"
 	}
-	by.From += fmt.Sprintf(", pid %d", s.pid)
-	if s.hello.Relayed {
+	by.From += fmt.Sprintf(", pid %d", c.principal.pid)
+	if c.hello.Relayed {
 		by.From += ", relayed"
 	}
-	for _, entry := range s.hello.Env {
+	for _, entry := range c.hello.Env {
 		if connection, ok := strings.CutPrefix(entry, "SSH_CONNECTION="); ok {
 			address, _, _ := strings.Cut(connection, " ")
 			by.From += ", ssh from " + address
 		}
 	}
 	return by
+}
+
+// withAgent runs a handler's body on the agent that the caller named.
+func withAgent[R any](c *caller, name string, use func(*agent.Agent) (R, error)) (result R, err error) {
+	a, err := c.findAgent(name)
+	if err != nil {
+		return result, err
+	}
+	return use(a)
+}
+
+// onAgent is withAgent for a body that has no result.
+func onAgent(c *caller, name string, act func(*agent.Agent) error) (rpc.None, error) {
+	return withAgent(c, name, func(a *agent.Agent) (rpc.None, error) { return rpc.None{}, act(a) })
+}
+
+// withProject runs a handler's body on the project that the caller means.
+func withProject[R any](c *caller, name string, use func(projectID string) (R, error)) (result R, err error) {
+	id, err := c.projectID(name)
+	if err != nil {
+		return result, err
+	}
+	return use(id)
+}
+
+// inScope keeps what belongs to the project that the caller named, or that the
+// calling agent is confined to.
+func inScope[T any](c *caller, items []T, projectOf func(T) string) ([]T, error) {
+	if c.hello.Project == "" && !c.principal.underAgent() {
+		return items, nil
+	}
+	home, err := withProject(c, "", c.projects.Find)
+	kept := []T{}
+	for _, item := range items {
+		if projectOf(item) == home.Name {
+			kept = append(kept, item)
+		}
+	}
+	return kept, err
 }

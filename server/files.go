@@ -15,11 +15,8 @@ import (
 // maxEntries keeps a folder's listing well within one frame.
 const maxEntries = 5000
 
-func (s *session) listFiles(_ context.Context, dir string) (api.Folder, error) {
-	return readFolder(s.resolve(dir))
-}
-
-func readFolder(dir string) (api.Folder, error) {
+func listFolder(_ context.Context, c *caller, dir string) (api.Folder, error) {
+	dir = c.resolve(dir)
 	found, err := os.ReadDir(dir)
 	if err != nil {
 		return api.Folder{}, fmt.Errorf("listing the folder: %w", err)

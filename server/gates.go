@@ -1,70 +1,65 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
-	"conduit/agent"
 	"conduit/gate"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
+	"conduit/server/decision"
 	"conduit/server/proposal"
-	"conduit/workspace/history"
+	"conduit/workspace/project"
 )
 
-func (s *session) listGates(context.Context, rpc.None) ([]api.Gate, error) {
-	return inScope(s, s.gates.Open(), func(g api.Gate) string { return g.Project })
+// gateHandlers list and decide gates, and read the audit log.
+type gateHandlers struct {
+	gates     *gate.Queue
+	decisions *decision.Service
+	projects  *project.List
+	// agents starts one that a model has proposed.
+	agents agentHandlers
 }
 
-func (s *session) decide(ctx context.Context, d api.Decision) (rpc.None, error) {
-	return rpc.None{}, s.decideAs(ctx, d, s.decider())
+func (h gateHandlers) register(r *router) {
+	route(r, api.ListGates, toRead, h.list)
+	route(r, api.ListAudit, toRead, h.listAudit)
+	route(r, api.ReadAudit, toRead, h.readAudit)
+	route(r, api.Decide, toDecide, h.decide)
 }
 
-// decideAs is the one path of a person's decision, typed or spoken.
-func (s *session) decideAs(ctx context.Context, d api.Decision, by api.Decider) error {
-	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.ID == d.ID }) {
-		meant, _ := gate.Interpret(d, g.Gate) // the queue refuses what makes no sense
-		switch a := s.fleet.ByID(g.AgentID); {
-		case g.Proposal != nil:
-			return s.proposals.Decide(ctx, *g.Proposal, d, proposal.Approver{Decider: by, Env: s.hello.Env, Start: s.startAgent})
-		case a == nil:
-		case meant.Outcome == api.Approved && g.IsOpen():
-			return s.approve(ctx, a, g, meant, by)
-		default:
-			return a.Decide(d, by)
-		}
-	}
-	_, err := s.gates.Decide(d, by) // which says why there is no such gate
-	return err
+func (h gateHandlers) list(_ context.Context, c *caller, _ rpc.None) ([]api.Gate, error) {
+	return inScope(c, h.gates.Open(), func(g api.Gate) string { return g.Project })
 }
 
-// approve saves what the command will destroy, and only then lets it run.
-func (s *session) approve(ctx context.Context, a *agent.Agent, g gate.Gate, d api.Decision, by api.Decider) error {
-	saved, err := s.saveFor(ctx, a, g)
+func (h gateHandlers) decide(ctx context.Context, c *caller, d api.Decision) (rpc.None, error) {
+	return rpc.None{}, h.decisions.Decide(ctx, d, h.approver(c))
+}
+
+func (h gateHandlers) approver(c *caller) proposal.Approver {
+	start := func(ctx context.Context, n api.NewAgent) (api.Agent, error) { return h.agents.start(ctx, c, n) }
+	return proposal.Approver{Decider: c.decider(), Env: c.hello.Env, Start: start}
+}
+
+func (h gateHandlers) listAudit(_ context.Context, c *caller, query api.AuditQuery) ([]api.AuditEntry, error) {
+	entries, err := h.gates.AuditSince(query.Since)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := a.Decide(d, by); err != nil {
-		saved.Discard()
-		return err
-	}
-	go history.In(s.paths).Prune()
-	if d.Always {
-		return s.allowAlways(g)
-	}
-	return nil
+	return inScope(c, entries, h.projectOfEntry)
 }
 
-func (s *session) runHook(_ context.Context, hook api.Hook) (api.HookReply, error) {
-	if s.pane == nil {
-		return api.HookReply{}, errors.New("this hook does not run under one of the server's agents")
+func (h gateHandlers) readAudit(_ context.Context, c *caller, offset int64) (api.AuditPage, error) {
+	page, err := h.gates.AuditPage(offset)
+	if err != nil {
+		return page, err
 	}
-	return s.pane.Hook(s.connected, hook)
+	page.Entries, err = inScope(c, page.Entries, h.projectOfEntry)
+	return page, err
 }
 
-func (s *session) startGuest(_ context.Context, g api.Guest) (api.Command, error) {
-	if s.pane == nil {
-		return api.Command{}, errors.New("this does not run in one of the server's panes")
-	}
-	return s.pane.Welcome(g, s.pid, s.hello.Dir, s.hello.Env)
+// projectOfEntry returns the present name of a decision's project, or "" if it is gone.
+func (h gateHandlers) projectOfEntry(entry api.AuditEntry) string {
+	found, _ := h.projects.Find(cmp.Or(entry.ProjectID, entry.Project))
+	return found.Name
 }

@@ -4,49 +4,49 @@ import (
 	"context"
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 
 	"conduit/internal/api"
+	"conduit/internal/broadcast"
 	"conduit/internal/llm"
 	"conduit/internal/rpc"
 	"conduit/store"
 )
 
-type models struct{ client *llm.Client }
-
-func (s *server) startModels() error {
-	s.models.client = llm.New(s.settings, os.Environ(), &s.changed)
-	return s.models.client.Load()
-}
-
-func (s *server) modelsStatus() api.ModelStatus { return s.models.client.Status() }
-
-// extraEnv is what the person has set for a kind of agent, as NAME=value.
-func (s *server) extraEnv(kind string) (env []string) {
-	secrets, err := s.paths.Secrets().Load()
-	if err != nil {
-		slog.Warn("read the agents' variables", "err", err)
+// agentVariables returns what the person has set for a kind of agent, as NAME=value.
+func agentVariables(paths store.Paths) func(kind string) []string {
+	return func(kind string) (env []string) {
+		secrets, err := paths.Secrets().Load()
+		if err != nil {
+			slog.Warn("read the agents' variables", "err", err)
+		}
+		for _, name := range slices.Sorted(maps.Keys(secrets.Variables[kind])) {
+			env = append(env, name+"="+secrets.Variables[kind][name])
+		}
+		return env
 	}
-	for _, name := range slices.Sorted(maps.Keys(secrets.Variables[kind])) {
-		env = append(env, name+"="+secrets.Variables[kind][name])
-	}
-	return env
 }
 
-func modelsRoutes(mux *rpc.Mux[*session]) {
-	route(mux, api.GetSettings, toRead, (*session).getSettings)
-	route(mux, api.TestProviders, toManage, (*session).testProviders)
-	route(mux, api.SaveProviders, toDecide, (*session).saveProviders)
-	route(mux, api.SetVariable, toDecide, (*session).setVariable)
+// modelHandlers set the model providers, and the variables that agents get.
+type modelHandlers struct {
+	paths   store.Paths
+	models  *llm.Client
+	changed *broadcast.Signal
 }
 
-func (s *session) getSettings(context.Context, rpc.None) (api.Settings, error) {
-	settings, err := s.models.client.Settings()
+func (h modelHandlers) register(r *router) {
+	route(r, api.GetSettings, toRead, h.getSettings)
+	route(r, api.TestProviders, toManage, h.testProviders)
+	route(r, api.SaveProviders, toDecide, h.saveProviders)
+	route(r, api.SetVariable, toDecide, h.setVariable)
+}
+
+func (h modelHandlers) getSettings(context.Context, *caller, rpc.None) (api.Settings, error) {
+	settings, err := h.models.Settings()
 	if err != nil {
 		return settings, err
 	}
-	secrets, err := s.paths.Secrets().Load()
+	secrets, err := h.paths.Secrets().Load()
 	for _, kind := range slices.Sorted(maps.Keys(secrets.Variables)) {
 		for _, name := range slices.Sorted(maps.Keys(secrets.Variables[kind])) {
 			settings.Variables = append(settings.Variables, api.Variable{Kind: kind, Name: name})
@@ -55,22 +55,22 @@ func (s *session) getSettings(context.Context, rpc.None) (api.Settings, error) {
 	return settings, err
 }
 
-func (s *session) testProviders(ctx context.Context, _ rpc.None) (api.ProviderTests, error) {
-	return s.models.client.Test(ctx)
+func (h modelHandlers) testProviders(ctx context.Context, _ *caller, _ rpc.None) (api.ProviderTests, error) {
+	return h.models.Test(ctx)
 }
 
-func (s *session) saveProviders(ctx context.Context, change api.ProviderChange) (api.Settings, error) {
-	if err := s.models.client.Save(change); err != nil {
+func (h modelHandlers) saveProviders(ctx context.Context, c *caller, change api.ProviderChange) (api.Settings, error) {
+	if err := h.models.Save(change); err != nil {
 		return api.Settings{}, err
 	}
-	s.changed.Raise()
-	return s.getSettings(ctx, rpc.None{})
+	h.changed.Raise()
+	return h.getSettings(ctx, c, rpc.None{})
 }
 
-func (s *session) setVariable(ctx context.Context, v api.Variable) (api.Settings, error) {
-	err := s.paths.Secrets().Update(func(secrets *store.Secrets) error { return secrets.SetVariable(v.Kind, v.Name, v.Value) })
+func (h modelHandlers) setVariable(ctx context.Context, c *caller, v api.Variable) (api.Settings, error) {
+	err := h.paths.Secrets().Update(func(secrets *store.Secrets) error { return secrets.SetVariable(v.Kind, v.Name, v.Value) })
 	if err != nil {
 		return api.Settings{}, err
 	}
-	return s.getSettings(ctx, rpc.None{})
+	return h.getSettings(ctx, c, rpc.None{})
 }

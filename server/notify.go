@@ -8,32 +8,24 @@ import (
 	"conduit/server/notify"
 )
 
-type notifying struct{ *notify.Notifier }
+// notifyHandlers show and test the command that reaches a person who is away.
+type notifyHandlers struct{ notifier *notify.Notifier }
 
-func (s *server) startNotifier() {
-	s.notifying.Notifier = notify.New(notify.Parts{
-		Paths: s.paths, Settings: s.settings, Changed: &s.changed, Focused: s.terminals.focused, Redact: s.models.client.Redact,
-		World:    func() api.World { return api.World{Agents: s.fleet.List(), Gates: s.gates.Open()} },
-		Complain: func(text string) { s.terminals.notify(api.Notice{Text: text}) },
-	})
-	go s.notifying.Run(context.Background())
+func (h notifyHandlers) register(r *router) {
+	route(r, api.ShowNotifier, toRead, h.show)
+	route(r, api.TestNotifier, toManage, h.test)
+	fromTerminal(r, api.Present, toDecide, h.present)
 }
 
-func notifyRoutes(mux *rpc.Mux[*session]) {
-	route(mux, api.ShowNotifier, toRead, (*session).showNotifier)
-	route(mux, api.TestNotifier, toManage, (*session).testNotifier)
-	fromTerminal(mux, api.Present, toDecide, (*terminal).present)
+func (h notifyHandlers) show(context.Context, *caller, rpc.None) (api.NotifierStatus, error) {
+	return h.notifier.Status()
 }
 
-func (s *session) showNotifier(context.Context, rpc.None) (api.NotifierStatus, error) {
-	return s.notifying.Status()
+func (h notifyHandlers) test(ctx context.Context, _ *caller, none rpc.None) (rpc.None, error) {
+	return none, h.notifier.Test(ctx)
 }
 
-func (s *session) testNotifier(ctx context.Context, none rpc.None) (rpc.None, error) {
-	return none, s.notifying.Test(ctx)
-}
-
-func (t *terminal) present(rpc.None) error {
-	t.notifying.Key(t.view.Load().Focus)
+func (h notifyHandlers) present(t *terminal, _ rpc.None) error {
+	h.notifier.Key(t.view.Load().Focus)
 	return nil
 }

@@ -25,16 +25,20 @@ type fileOperations struct {
 
 const allOperations = math.MaxInt32
 
+func newFileOperations() *fileOperations {
+	return &fileOperations{running: semaphore.NewWeighted(allOperations)}
+}
+
 var errServerEnding = errors.New("the server is ending, so this was not done; try again")
 
 // asFileOperation wraps a handler. Its context ends when the server is about to.
-func asFileOperation[P, R any](handle func(*session, context.Context, P) (R, error)) func(*session, context.Context, P) (R, error) {
-	return func(s *session, ctx context.Context, params P) (result R, err error) {
-		interrupted := s.operations.interrupted.Next()
-		if err := s.operations.running.Acquire(ctx, 1); err != nil {
+func asFileOperation[P, R any](o *fileOperations, handle handler[P, R]) handler[P, R] {
+	return func(ctx context.Context, c *caller, params P) (result R, err error) {
+		interrupted := o.interrupted.Next()
+		if err := o.running.Acquire(ctx, 1); err != nil {
 			return result, err
 		}
-		defer s.operations.running.Release(1)
+		defer o.running.Release(1)
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)
 		go func() {
@@ -44,7 +48,7 @@ func asFileOperation[P, R any](handle func(*session, context.Context, P) (R, err
 			case <-ctx.Done():
 			}
 		}()
-		result, err = handle(s, ctx, params)
+		result, err = handle(ctx, c, params)
 		if err != nil && errors.Is(context.Cause(ctx), errServerEnding) {
 			err = errors.Join(errServerEnding, err)
 		}
@@ -58,29 +62,23 @@ func (o *fileOperations) pause() (resume func()) {
 	ctx, cancel := context.WithTimeout(context.Background(), api.FinishWithin)
 	defer cancel()
 	o.interrupted.Raise()
-	if o.running.Acquire(ctx, allOperations) != nil {
+	if err := o.running.Acquire(ctx, allOperations); err != nil {
 		return func() {}
 	}
 	return func() { o.running.Release(allOperations) }
 }
 
-// recoverOperations deals with those that the last server was killed in. It works in
-// the background, so that only new operations wait for it, and no gate does.
-func (s *server) recoverOperations() {
-	s.operations.running = semaphore.NewWeighted(allOperations)
-	resume := s.operations.pause()
-	go func() {
-		defer resume()
-		ctx := context.Background()
-		for _, news := range s.worktreesWith(nil).Recover(ctx) {
-			s.warn(errors.New(news))
-		}
-		finished, err := history.In(s.paths).Resume(ctx)
-		for _, restored := range finished {
-			s.warn(fmt.Errorf("finished what was cut short: %s", strings.Join(restored.Lines(), "; ")))
-		}
-		if err != nil {
-			s.warn(fmt.Errorf("finish an undo that was cut short: %w", err))
-		}
-	}()
+// recoverOperations deals with those that the last server was killed in. It runs in the
+// background, so that only new operations wait for it, and no gate does.
+func (s *Server) recoverOperations(ctx context.Context) {
+	for _, news := range s.worktreeHandlers().manager(nil).Recover(ctx) {
+		s.warnings.add(errors.New(news))
+	}
+	finished, err := history.In(s.deps.Paths).Resume(ctx)
+	for _, restored := range finished {
+		s.warnings.add(fmt.Errorf("finished what was cut short: %s", strings.Join(restored.Lines(), "; ")))
+	}
+	if err != nil {
+		s.warnings.add(fmt.Errorf("finish an undo that was cut short: %w", err))
+	}
 }

@@ -3,115 +3,81 @@ package server
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
-	"conduit/gate"
+	"conduit/agent"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
+	"conduit/server/decision"
+	"conduit/store"
 	"conduit/workspace/project"
 )
 
-// here is the caller's project, if it is a known one.
-func (s *session) here() (api.Project, bool) {
-	switch {
-	case s.hello.Project != "":
-		project, err := s.projects.Find(s.hello.Project)
-		return project, err == nil
-	case s.underAgent() && s.pane != nil:
-		project, err := s.projects.Find(s.pane.Info().ProjectID)
-		return project, err == nil
-	}
-	return s.projects.At(s.hello.Dir)
+// projectHandlers keep the list of projects, and which of their files are trusted.
+type projectHandlers struct {
+	paths     store.Paths
+	projects  *project.List
+	fleet     *agent.Fleet
+	decisions *decision.Service
 }
 
-// openHere is the caller's project, which is added if it is new.
-func (s *session) openHere() (api.Project, error) {
-	if project, known := s.here(); known {
-		return project, nil
-	}
-	if s.hello.Project != "" {
-		return s.projects.Find(s.hello.Project)
-	}
-	return s.projects.Open(s.hello.Dir, "")
+func (h projectHandlers) register(r *router) {
+	route(r, api.ListProjects, toRead, h.list)
+	route(r, api.AddProject, toManage, h.add)
+	route(r, api.RenameProject, toManage, h.rename)
+	route(r, api.RemoveProject, toManage, h.remove)
+	route(r, api.ListProjectFiles, toDecide, h.listFiles)
+	route(r, api.TrustProject, toDecide, h.trust)
+	route(r, api.ListFiles, toAttach, listFolder)
 }
 
-// inScope keeps what belongs to the project that the caller named, or that the
-// calling agent is confined to.
-func inScope[T any](s *session, items []T, projectOf func(T) string) ([]T, error) {
-	if s.hello.Project == "" && !s.underAgent() {
-		return items, nil
-	}
-	project, err := withTeam(s, "", s.projects.Find)
-	kept := []T{}
-	for _, item := range items {
-		if projectOf(item) == project.Name {
-			kept = append(kept, item)
-		}
-	}
-	return kept, err
+func (h projectHandlers) list(context.Context, *caller, rpc.None) ([]api.Project, error) {
+	return h.projects.All(), nil
 }
 
-// resolve makes a caller's path absolute.
-func (s *session) resolve(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.hello.Dir, path)
+func (h projectHandlers) add(_ context.Context, c *caller, p api.NewProject) (api.Project, error) {
+	return h.projects.Open(c.resolve(p.Dir), p.Name)
 }
 
-func (s *session) listProjects(context.Context, rpc.None) ([]api.Project, error) {
-	return s.projects.All(), nil
-}
-
-func (s *session) addProject(_ context.Context, p api.NewProject) (api.Project, error) {
-	return s.projects.Open(s.resolve(p.Dir), p.Name)
-}
-
-func (s *session) renameProject(_ context.Context, r api.Rename) (none rpc.None, err error) {
-	project, err := s.projects.Find(r.Target)
+func (h projectHandlers) rename(_ context.Context, _ *caller, r api.Rename) (none rpc.None, err error) {
+	found, err := h.projects.Find(r.Target)
 	if err != nil {
 		return none, err
 	}
-	if err := s.projects.Rename(project.ID, r.Name); err != nil {
-		return none, err
-	}
-	for _, g := range s.gates.Where(func(g gate.Gate) bool { return g.Project == project.Name }) {
-		s.gates.Amend(g.ID, func(g *api.Gate) { g.Project = r.Name })
-	}
-	return none, nil
+	defer h.decisions.RefreshNames()
+	return none, h.projects.Rename(found.ID, r.Name)
 }
 
-func (s *session) removeProject(ctx context.Context, name string) (none rpc.None, err error) {
-	project, err := s.projects.Find(name)
+func (h projectHandlers) remove(ctx context.Context, _ *caller, name string) (none rpc.None, err error) {
+	found, err := h.projects.Find(name)
 	if err != nil {
 		return none, err
 	}
-	members := s.fleet.In(project.ID)
+	members := h.fleet.In(found.ID)
 	for _, a := range members {
 		if info := a.Info(); info.State != api.Exited {
-			return none, fmt.Errorf("%s still runs; end it first with `conduit stop %s/%[1]s`", info.Name, project.Name)
+			return none, fmt.Errorf("%s still runs; end it first with `conduit stop %s/%[1]s`", info.Name, found.Name)
 		}
 	}
 	for _, a := range members {
-		if err := s.fleet.Remove(ctx, a); err != nil {
+		if err := h.fleet.Remove(ctx, a); err != nil {
 			return none, err
 		}
 	}
-	return none, s.projects.Remove(project.ID)
+	return none, h.projects.Remove(found.ID)
 }
 
-func (s *session) listProjectFiles(context.Context, rpc.None) ([]api.ProjectFile, error) {
-	home, err := s.openHere()
+func (h projectHandlers) listFiles(_ context.Context, c *caller, _ rpc.None) ([]api.ProjectFile, error) {
+	home, err := c.openProject()
 	if err != nil {
 		return nil, err
 	}
-	return project.TrustIn(s.paths).Files(home)
+	return project.TrustIn(h.paths).Files(home)
 }
 
-func (s *session) trustProject(_ context.Context, shown []api.ProjectFile) (none rpc.None, err error) {
-	home, err := s.openHere()
+func (h projectHandlers) trust(_ context.Context, c *caller, shown []api.ProjectFile) (none rpc.None, err error) {
+	home, err := c.openProject()
 	if err != nil {
 		return none, err
 	}
-	return none, project.TrustIn(s.paths).Set(home, shown)
+	return none, project.TrustIn(h.paths).Set(home, shown)
 }

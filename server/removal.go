@@ -10,27 +10,27 @@ import (
 	"conduit/workspace/worktree"
 )
 
-func (s *session) removeWorktree(ctx context.Context, r api.WorktreeRemoval) (api.RemovalReport, error) {
+func (h worktreeHandlers) removeWorktree(ctx context.Context, c *caller, r api.WorktreeRemoval) (api.RemovalReport, error) {
 	ctx = context.WithoutCancel(ctx) // the caller may be in its pane
-	tree, own, err := s.findWorktree(r.Worktree)
+	tree, own, err := h.find(c, r.Worktree)
 	if err != nil {
 		return api.RemovalReport{}, err
 	}
-	for _, a := range s.agentsIn(tree.Dir) {
+	for _, a := range agentsIn(h.fleet, tree.Dir) {
 		if info := a.Info(); a != own && info.State != api.Exited {
 			return api.RemovalReport{}, fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
 		}
 	}
 	if own != nil && own.Info().State != api.Exited {
 		// Checked first, so that a refusal leaves the agent running.
-		if _, err := s.worktrees().CheckRemoval(ctx, tree, r.Discard); err != nil {
+		if _, err := h.manager(c.hello.Env).CheckRemoval(ctx, tree, r.Discard); err != nil {
 			return api.RemovalReport{}, err
 		}
 		if err := own.Stop(ctx); err != nil {
 			return api.RemovalReport{}, err
 		}
 	}
-	report, err := s.worktrees().Remove(ctx, tree, r.Discard)
+	report, err := h.manager(c.hello.Env).Remove(ctx, tree, r.Discard)
 	return report, withUndoHint(report, err)
 }
 
@@ -44,8 +44,8 @@ func withUndoHint(report api.RemovalReport, err error) error {
 
 // removeAgent forgets an agent. Its worktree goes too, if that has no other agent and
 // no work.
-func (s *session) removeAgent(ctx context.Context, r api.Removal) (api.RemovalReport, error) {
-	return withAgent(s, r.Agent, func(a *agent.Agent) (api.RemovalReport, error) {
+func (h worktreeHandlers) removeAgent(ctx context.Context, c *caller, r api.Removal) (api.RemovalReport, error) {
+	return withAgent(c, r.Agent, func(a *agent.Agent) (api.RemovalReport, error) {
 		if info := a.Info(); info.State != api.Exited && !r.Force {
 			return api.RemovalReport{}, fmt.Errorf("%s still runs; stop it first, or use `conduit rm --force %[1]s`", info.Name)
 		}
@@ -53,24 +53,24 @@ func (s *session) removeAgent(ctx context.Context, r api.Removal) (api.RemovalRe
 		if err := a.Stop(ctx); err != nil {
 			return api.RemovalReport{}, err
 		}
-		tree, err := s.worktrees().At(a.Info().Dir)
+		tree, err := h.manager(c.hello.Env).At(a.Info().Dir)
 		if err != nil || tree == nil {
-			return api.RemovalReport{}, s.fleet.Remove(ctx, a) // a record that cannot be read keeps its worktree
+			return api.RemovalReport{}, h.fleet.Remove(ctx, a) // a record that cannot be read keeps its worktree
 		}
 		var report api.RemovalReport
-		err = s.checkAlone(a, *tree)
+		err = h.checkAlone(a, *tree)
 		if err == nil {
-			report, err = s.worktrees().Remove(ctx, *tree, false)
+			report, err = h.manager(c.hello.Env).Remove(ctx, *tree, false)
 		}
 		if report.UndoID != "" {
 			return report, withUndoHint(report, err)
 		}
-		return kept(*tree, err), s.fleet.Remove(ctx, a)
+		return kept(*tree, err), h.fleet.Remove(ctx, a)
 	})
 }
 
-func (s *session) checkAlone(a *agent.Agent, tree worktree.Tree) error {
-	others := slices.DeleteFunc(s.agentsIn(tree.Dir), func(other *agent.Agent) bool { return other == a })
+func (h worktreeHandlers) checkAlone(a *agent.Agent, tree worktree.Tree) error {
+	others := slices.DeleteFunc(agentsIn(h.fleet, tree.Dir), func(other *agent.Agent) bool { return other == a })
 	if len(others) > 0 {
 		return fmt.Errorf("%s is in %s too", others[0].Info().Name, tree.Dir)
 	}
@@ -81,17 +81,17 @@ func kept(tree worktree.Tree, why error) api.RemovalReport {
 	return api.RemovalReport{Dir: tree.Dir, Branch: tree.Branch, Kept: why.Error()}
 }
 
-func (s *session) previewRemoval(ctx context.Context, name string) (api.RemovalReport, error) {
-	return withAgent(s, name, func(a *agent.Agent) (api.RemovalReport, error) {
-		tree, err := s.worktrees().At(a.Info().Dir)
+func (h worktreeHandlers) previewRemoval(ctx context.Context, c *caller, name string) (api.RemovalReport, error) {
+	return withAgent(c, name, func(a *agent.Agent) (api.RemovalReport, error) {
+		tree, err := h.manager(c.hello.Env).At(a.Info().Dir)
 		if tree == nil {
 			return api.RemovalReport{}, err
 		}
-		report, err := s.worktrees().CheckRemoval(ctx, *tree, false)
+		report, err := h.manager(c.hello.Env).CheckRemoval(ctx, *tree, false)
 		if err != nil {
 			return kept(*tree, err), nil
 		}
-		for _, other := range s.agentsIn(tree.Dir) {
+		for _, other := range agentsIn(h.fleet, tree.Dir) {
 			if other != a {
 				report.Others = append(report.Others, other.Info().Name)
 			}

@@ -1,100 +1,83 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"sync/atomic"
 
 	"conduit/internal/api"
 	"conduit/internal/rpc"
+	"conduit/store"
+	"conduit/workspace/history"
 )
 
-// session is one connection.
-type session struct {
-	*server
-	caller
-	conn  *rpc.Conn
-	hello rpc.Hello
-	// connected ends with the connection.
-	connected context.Context
-	// terminal is nil until the client attaches.
-	terminal atomic.Pointer[terminal]
+// routes is the whole of what a client can ask. Each group gets only the parts that it uses.
+func (s *Server) routes() *router {
+	r := &router{mux: rpc.NewMux[*caller](), backlog: s.backlog, rights: map[string]right{}}
+	paths := s.deps.Paths
+	worktrees := s.worktreeHandlers()
+	agents := agentHandlers{fleet: s.fleet, launcher: s.launcher, projects: s.projects, decisions: s.decisions, worktrees: worktrees}
+	gates := gateHandlers{gates: s.gates, decisions: s.decisions, projects: s.projects, agents: agents}
+	for _, group := range []interface{ register(*router) }{
+		adminHandlers{fleet: s.fleet, gates: s.gates, backlog: s.backlog, operations: s.operations, host: s.deps.Host, exit: s.deps.Exit},
+		projectHandlers{paths: paths, projects: s.projects, fleet: s.fleet, decisions: s.decisions},
+		agents,
+		worktrees,
+		gates,
+		allowances{projects: s.projects, policies: s.policies},
+		undoHandlers{history: history.In(paths), projects: s.projects, worktrees: worktrees, operations: s.operations},
+		messageHandlers{messages: s.messages, fleet: s.fleet, team: s.team},
+		teamHandlers{team: s.team},
+		modelHandlers{paths: paths, models: s.models, changed: s.changed},
+		supervisorHandlers{supervisor: s.supervisor},
+		keeperHandlers{keeper: s.keeper},
+		&voiceHandlers{settings: s.settings, models: s.models, keeper: s.keeper, gates: gates, changed: s.changed},
+		&boardHandlers{fleet: s.fleet, gates: s.gates, changed: s.changed},
+		notifyHandlers{notifier: s.notifier},
+		&terminalHandlers{
+			terminals: s.terminals, arrangements: s.arrangements, fleet: s.fleet, launcher: s.launcher, projects: s.projects,
+			team: s.team, notifier: s.notifier, changed: s.changed, world: s.world,
+		},
+	} {
+		group.register(r)
+	}
+	return r
 }
 
-// routes is the whole of what a client can ask, and who may ask it.
-func routes() *rpc.Mux[*session] {
-	mux := rpc.NewMux[*session]()
-
-	route(mux, api.RestartServer, toManage, (*session).restartServer)
-	route(mux, api.KillServer, toManage, (*session).killServer)
-	route(mux, api.ReadStats, toManage, (*session).readStats)
-
-	route(mux, api.ListProjects, toRead, (*session).listProjects)
-	route(mux, api.AddProject, toManage, (*session).addProject)
-	route(mux, api.RenameProject, toManage, (*session).renameProject)
-	route(mux, api.RemoveProject, toManage, (*session).removeProject)
-
-	route(mux, api.ListAgents, toRead, (*session).listAgents)
-	route(mux, api.ListKinds, toRead, (*session).listKinds)
-	route(mux, api.Capture, toRead, (*session).capture)
-	route(mux, api.Scrollback, toRead, (*session).scrollback)
-	route(mux, api.WaitAgent, toRead, (*session).waitAgent)
-	route(mux, api.StartAgent, toManage, (*session).startAgent)
-	route(mux, api.RenameAgent, toManage, (*session).renameAgent)
-	route(mux, api.SetTask, toManage, (*session).setTask)
-	route(mux, api.StopAgent, toManage, (*session).stopAgent)
-	route(mux, api.RestartAgent, toManage, (*session).restartAgent)
-	route(mux, api.RemoveAgent, toManage, asFileOperation((*session).removeAgent))
-	route(mux, api.DeliverNow, toManage, (*session).deliverNow)
-	route(mux, api.TypeKeys, toManage, (*session).typeKeys)
-	route(mux, api.StartGuest, toSpeak, (*session).startGuest)
-	route(mux, api.ListUsage, toRead, (*session).listUsage)
-	route(mux, api.ListFiles, toAttach, (*session).listFiles)
-	worktreeRoutes(mux)
-	policyRoutes(mux)
-	undoRoutes(mux)
-	teamRoutes(mux)
-	modelsRoutes(mux)
-	supervisorRoutes(mux)
-	keeperRoutes(mux)
-	boardRoutes(mux)
-	notifyRoutes(mux)
-	voiceRoutes(mux)
-
-	route(mux, api.ListGates, toRead, (*session).listGates)
-	route(mux, api.ListAudit, toRead, (*session).listAudit)
-	route(mux, api.ReadAudit, toRead, (*session).readAudit)
-	route(mux, api.RunHook, toSpeak, (*session).runHook)
-	route(mux, api.Decide, toDecide, (*session).decide)
-
-	route(mux, api.Attach, toAttach, (*session).attach)
-	fromTerminal(mux, api.Show, toRead, (*terminal).show)
-	fromTerminal(mux, api.Type, toDecide, (*terminal).input)
-	fromTerminal(mux, api.Arrange, toRead, (*terminal).arrange)
-	fromTerminal(mux, api.SetColors, toRead, (*terminal).setColors)
-
-	return mux
+func (s *Server) worktreeHandlers() worktreeHandlers {
+	return worktreeHandlers{paths: s.deps.Paths, projects: s.projects, fleet: s.fleet, operations: s.operations}
 }
 
-func route[P, R any](mux *rpc.Mux[*session], method rpc.Method[P, R], needs right, handle func(*session, context.Context, P) (R, error)) {
-	rpc.Handle(mux, method, func(s *session, ctx context.Context, params P) (result R, err error) {
-		if err := needs(s.caller); err != nil {
+// router checks each message's right before its handler sees it.
+type router struct {
+	mux     *rpc.Mux[*caller]
+	backlog *store.Backlog
+	// rights has each route's, by its name.
+	rights map[string]right
+}
+
+type handler[P, R any] func(context.Context, *caller, P) (R, error)
+
+// route serves a method. Its reply waits for the writes under way, so that what a client
+// has been told survives a kill.
+func route[P, R any](r *router, method rpc.Method[P, R], needs right, handle handler[P, R]) {
+	r.rights[string(method)] = needs
+	rpc.Handle(r.mux, method, func(c *caller, ctx context.Context, params P) (result R, err error) {
+		if err := needs(c.principal); err != nil {
 			return result, err
 		}
-		return handle(s, ctx, params)
+		defer r.backlog.Wait()
+		return handle(ctx, c, params)
 	})
 }
 
 // fromTerminal routes what only an attached client may send.
-func fromTerminal[P any](mux *rpc.Mux[*session], notification rpc.Notification[P], needs right, handle func(*terminal, P) error) {
-	rpc.Receive(mux, notification, func(s *session, params P) {
-		t := s.terminal.Load()
+func fromTerminal[P any](r *router, notification rpc.Notification[P], needs right, handle func(*terminal, P) error) {
+	r.rights[string(notification)] = needs
+	rpc.Receive(r.mux, notification, func(c *caller, params P) {
+		t := c.terminal.Load()
 		if t == nil {
 			return
 		}
-		err := needs(s.caller)
+		err := needs(c.principal)
 		if err == nil {
 			err = handle(t, params)
 		}
@@ -102,23 +85,4 @@ func fromTerminal[P any](mux *rpc.Mux[*session], notification rpc.Notification[P
 			t.notify(api.Notice{Text: err.Error()})
 		}
 	})
-}
-
-// restartServer ends this process; the holder starts the next.
-func (s *session) restartServer(context.Context, rpc.None) (rpc.None, error) {
-	resume := s.operations.pause()
-	if err := cmp.Or(s.gates.Flush(), s.fleet.Flush()); err != nil {
-		resume()
-		return rpc.None{}, fmt.Errorf("the server runs on, since the next would lack what is not saved yet: %w", err)
-	}
-	s.fleet.Pause()
-	os.Exit(0)
-	return rpc.None{}, nil
-}
-
-func (s *session) killServer(ctx context.Context, _ rpc.None) (rpc.None, error) {
-	s.fleet.StopAll(context.WithoutCancel(ctx)) // the caller may be in one of the panes
-	s.operations.pause()
-	s.host.Shutdown()
-	return rpc.None{}, nil
 }

@@ -1,189 +1,185 @@
 // Package server joins Conduit's parts and answers clients.
 //
-// It learns who is calling from the socket's peer credentials and the process
-// tree, never from what the caller says, and every route names the right that it
-// needs. A slow client gets the latest screen and blocks nobody. Nothing is saved
-// on the way out, so a server may be killed at any moment.
+// server.go builds the parts, events.go says who hears what, and routes.go lists the
+// groups of handlers, each in a file of its own. Every route names the right that it
+// needs. The server learns who is calling from the socket's peer credentials and the
+// process tree, never from what the caller says. A slow client gets the latest screen and
+// blocks nobody. Nothing is saved on the way out, so a server may be killed at any moment.
 package server
 
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"log/slog"
 	"net"
-	"os"
-	"time"
 
 	"conduit/agent"
+	"conduit/agent/launch"
 	"conduit/gate"
 	"conduit/gate/policy"
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/internal/rpc"
+	"conduit/internal/llm"
+	"conduit/keeper"
 	"conduit/ptyhost"
+	"conduit/server/decision"
+	"conduit/server/message"
+	"conduit/server/notify"
 	"conduit/server/proposal"
 	"conduit/store"
 	"conduit/store/config"
+	"conduit/supervisor"
+	"conduit/workspace/history"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
 )
 
-type server struct {
-	paths    store.Paths
-	settings *config.Loader
-	version  string
+// Host is the holder.
+type Host interface {
+	agent.Host
+	// Shutdown ends every process, this one included.
+	Shutdown()
+}
+
+// Deps are all that a server takes from its process.
+type Deps struct {
+	Paths   store.Paths
+	Version string
+	// Environ has the keys of the model providers.
+	Environ []string
+
+	Host Host
+	// HolderPID is the root of every process that counts as inside Conduit.
+	HolderPID int
+	// Listener accepts clients on a Unix socket.
+	Listener net.Listener
+	// Inherited are the panes that earlier servers started, by their agents' IDs.
+	Inherited map[string]*ptyhost.Process
+	// Exit ends the process, so that the holder starts the next server.
+	Exit func()
+}
+
+// Server is Conduit's parts, joined.
+type Server struct {
+	deps Deps
 	// instance tells this server from any other.
 	instance string
-	host     *ptyhost.Link
-
 	// changed is raised whenever the world does.
-	changed     broadcast.Signal
-	projects    *project.List
-	gates       *gate.Queue
-	policy      *policy.Set
-	fleet       *agent.Fleet
-	proposals   *proposal.Desk
-	team        *team.Team
-	terminals   terminals
-	models      models
-	supervision supervision
-	keeping     keeping
-	notifying   notifying
-	voicing     voicing
-	warnings    warnings
-	operations  fileOperations
+	changed *broadcast.Signal
+	backlog *store.Backlog
+
+	settings     *config.Loader
+	projects     *project.List
+	gates        *gate.Queue
+	arrangements *arrangements
+	policies     *policy.Set
+	models       *llm.Client
+	team         *team.Team
+	launcher     *launch.Launcher
+	fleet        *agent.Fleet
+	decisions    *decision.Service
+	messages     *message.Service
+	supervisor   *supervisor.Supervisor
+	keeper       *keeper.Keeper
+	notifier     *notify.Notifier
+
+	terminals  *terminals
+	warnings   *warnings
+	operations *fileOperations
 }
 
-// Run is the life of a server that a holder has started.
-func Run(paths store.Paths, version string) error {
-	host, err := ptyhost.Join()
-	if err != nil {
-		return err
+// New loads the stored state and takes over the inherited panes. A file that is damaged
+// is set aside with a warning; any other that cannot be read is an error.
+func New(deps Deps) (*Server, error) {
+	s := &Server{
+		deps: deps, instance: rand.Text(), changed: new(broadcast.Signal), backlog: new(store.Backlog),
+		settings: config.NewLoader(deps.Paths), terminals: new(terminals), operations: newFileOperations(),
 	}
-	s := &server{paths: paths, settings: config.NewLoader(paths), version: version, instance: rand.Text(), host: host}
-	store.OnTrouble(s.warn)
-	if err := s.load(); err != nil {
-		host.Fail(err)
-		if len(host.Inherited) > 0 {
-			refuseAWhile(host.Listener, err)
+	s.warnings = &warnings{terminals: s.terminals}
+	store.OnError(s.warnings.add)
+	// Each step uses what those before it have built. No event is sent until Restore.
+	for _, step := range []func() error{s.loadProjects, s.loadGates, s.loadArrangements, s.loadModels, s.buildFleet, s.loadSupervisor, s.loadKeeper} {
+		if err := step(); err != nil && !store.IsCorrupt(err) {
+			return nil, err
 		}
-		return err
 	}
-	s.recoverOperations()
-	s.proposals.Tend()
-	s.startNotifier()
-	go s.previewGates()
-	go s.accept()
-	if err := host.Ready(); err != nil {
-		return err
-	}
-	<-host.Lost()
-	// Nobody could come back to them, so they must not run on.
-	s.fleet.KillAll()
-	s.operations.pause()
-	return errors.New("the holder has died; every agent was ended")
-}
-
-// refuseAWhile tells clients why there is no server, until the holder tries again.
-func refuseAWhile(listener net.Listener, cause error) {
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go func() {
-				_ = rpc.NewMux[rpc.None]().Serve(context.Background(), rpc.NewConn(conn), func(context.Context, rpc.Hello) (rpc.None, rpc.Welcome, error) {
-					return rpc.None{}, rpc.Welcome{}, fmt.Errorf("the agents run on, but the server cannot start: %w", cause)
-				})
-			}()
-		}
-	}()
-	time.Sleep(2 * time.Second)
-}
-
-func (s *server) load() (err error) {
-	if s.projects, err = project.Load(s.paths, &s.changed); fatal(err) {
-		return err
-	}
-	if s.gates, err = gate.LoadQueue(s.paths, &s.changed); fatal(err) {
-		return err
-	}
-	if err = s.terminals.load(s.paths); fatal(err) {
-		return err
-	}
-	s.policy = policy.New(s.paths, &s.changed)
-	s.fleet = agent.NewFleet(agent.Parts{
-		Paths: s.paths, Settings: s.settings, Host: s.host, Projects: s.projects, Gates: s.gates, Policies: s.policy,
-		Changed: &s.changed, Notify: s.terminals.notify, Warn: s.warn, ExtraEnv: s.extraEnv,
-		Briefing: func(projectID string, hasMCP bool) string { return s.team.Briefing(projectID, hasMCP) },
+	s.notifier = notify.New(notify.Parts{
+		Paths: deps.Paths, Settings: s.settings, Changed: s.changed, Focused: s.terminals.focused, Redact: s.models.Redact,
+		World:    func() api.World { return api.World{Agents: s.fleet.List(), Gates: s.gates.Open()} },
+		Complain: func(text string) { s.terminals.notify(api.Notice{Text: text}) },
 	})
-	s.proposals = &proposal.Desk{
-		Gates: s.gates, Fleet: s.fleet, Projects: s.projects, Changed: &s.changed, Proposers: map[gate.Proposer]func(gate.Settled){},
+	if err := s.fleet.Restore(deps.Inherited); err != nil {
+		return nil, err
 	}
-	for _, start := range []func() error{s.startTeam, s.startModels, s.startSupervisor, s.startKeeper} {
-		if err := start(); fatal(err) {
-			return err
-		}
-	}
-	return s.fleet.Restore(s.host.Inherited)
+	s.decisions.Recover(context.Background())
+	return s, nil
 }
 
-// fatal reports whether err is worse than a file that was set aside.
-func fatal(err error) bool { return err != nil && !store.IsCorrupt(err) }
-
-func (s *server) accept() {
-	mux := routes()
-	for {
-		conn, err := s.host.Listener.Accept()
-		if err != nil {
-			slog.Error("accept", "err", err)
-			time.Sleep(100 * time.Millisecond) // out of descriptors, until some client leaves
-			continue
-		}
-		if conn, ok := conn.(*net.UnixConn); ok {
-			go s.serve(mux, conn)
-		}
-	}
+func (s *Server) loadProjects() (err error) {
+	s.projects, err = project.Load(s.deps.Paths, s.changed)
+	return err
 }
 
-func (s *server) serve(mux *rpc.Mux[*session], socket *net.UnixConn) {
-	conn := rpc.NewConn(socket)
-	relayed := false
-	err := mux.Serve(context.Background(), conn, func(connected context.Context, hello rpc.Hello) (*session, rpc.Welcome, error) {
-		who, err := s.identify(socket, hello)
-		if err != nil {
-			return nil, rpc.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
-		}
-		relayed = hello.Relayed
-		welcome := rpc.Welcome{PID: os.Getpid(), HolderPID: s.host.HolderPID, Version: s.version, Instance: s.instance, Under: who.standing()}
-		if !who.inside && !hello.ReadOnly {
-			welcome.Warnings = s.warnings.take()
-		}
-		return &session{server: s, connected: connected, conn: conn, hello: hello, caller: who}, welcome, nil
+func (s *Server) loadGates() (err error) {
+	s.gates, err = gate.LoadQueue(s.deps.Paths, s.backlog, s.changed)
+	return err
+}
+
+func (s *Server) loadArrangements() (err error) {
+	s.arrangements, err = loadArrangements(s.deps.Paths, s.backlog)
+	return err
+}
+
+func (s *Server) loadModels() error {
+	s.models = llm.New(s.settings, s.deps.Environ, s.changed)
+	return s.models.Load()
+}
+
+// buildFleet builds the agents' fleet, and the services around it.
+func (s *Server) buildFleet() error {
+	paths := s.deps.Paths
+	s.policies = policy.New(paths, s.changed)
+	s.team = team.New(paths, s.backlog, s.changed)
+	s.launcher = &launch.Launcher{Paths: paths, Settings: s.settings, Briefing: s.team.Briefing, ExtraEnv: agentVariables(paths)}
+
+	// Agents raise gates, and decisions go back to agents, so the fleet is filled in last.
+	agents := &agentsByID{launcher: s.launcher}
+	s.messages = message.New(agents, s.team)
+	s.decisions = decision.New(decision.Deps{
+		Gates: s.gates, Projects: s.projects, History: history.In(paths), Proposals: proposal.Runner{Agents: agents, Projects: s.projects},
+		Agent: agents.heldAgent, Allow: allowances{s.projects, s.policies}.allowGate,
+		Changed: s.changed, Observe: s.gateChanged, Settled: s.proposalSettled,
 	})
-	if _, hungUp := errors.AsType[*net.OpError](err); err != nil && !hungUp {
-		slog.Warn("dropped a connection", "err", err)
-	}
-	if relayed {
-		s.handBackSSHAgent(conn)
-	}
+	s.fleet = agent.NewFleet(agent.Deps{
+		Paths: paths, Backlog: s.backlog, Host: s.deps.Host, Launcher: s.launcher,
+		Projects: s.projects, Policies: s.policies, Decisions: s.decisions,
+		Changed: s.changed, Listener: s.agentEvent, Reader: supervisorReader{s}, Notify: s.terminals.notify, Warn: s.warnings.add,
+	})
+	agents.fleet = s.fleet
+	return nil
 }
 
-// handBackSSHAgent gives the panes an attached terminal's ssh agent again, since a
-// forwarded one ends with the connection that brought it.
-func (s *server) handBackSSHAgent(ended *rpc.Conn) {
-	for _, t := range s.terminals.all() {
-		if t.conn == ended || t.readOnly {
-			continue
-		}
-		if _, followed := s.fleet.FollowSSHAgent(t.hello.Env); followed {
-			return
-		}
-	}
+func (s *Server) loadSupervisor() (err error) {
+	s.supervisor, err = supervisor.New(supervisor.Parts{
+		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Destinations: s.models.Destinations,
+		Host: supervisorHost{fleet: s.fleet, projects: s.projects, policies: s.policies, gates: s.gates, decisions: s.decisions, team: s.team},
+	})
+	return err
 }
 
-func (s *server) world() api.World {
-	return api.World{
+func (s *Server) loadKeeper() (err error) {
+	s.keeper, err = keeper.Load(keeper.Parts{
+		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Propose: s.decisions.Propose,
+		Live: keeperView{fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
+	})
+	return err
+}
+
+// world is what clients show. It returns once that would survive a kill.
+func (s *Server) world() api.World {
+	world := api.World{
 		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), News: s.team.News(),
-		Models: s.modelsStatus(), Supervisor: s.supervisorStatus(), Keeper: s.keeperStatus(),
+		Models: s.models.Status(), Supervisor: s.supervisor.Status(), Keeper: s.keeper.Status(),
 	}
+	s.backlog.Wait()
+	return world
 }

@@ -35,7 +35,7 @@ func (s *stream) setShown(shown bool) {
 	switch {
 	case shown && s.stop == nil:
 		var ctx context.Context
-		ctx, s.stop = context.WithCancel(s.terminal.connected)
+		ctx, s.stop = context.WithCancel(s.terminal.caller.connected)
 		go s.run(ctx)
 	case !shown && s.stop != nil:
 		s.stop()
@@ -53,8 +53,9 @@ func (s *stream) run(ctx context.Context) {
 		painted, typed := s.agent.Painted(), s.typed.Next()
 		picture := s.agent.Picture()
 		if frame, changed := sent.Diff(picture.Screen); changed {
-			frame.Agent, sent = s.id, picture.Screen
-			if api.Painted.Send(s.terminal.conn, frame) != nil {
+			frame.Agent = s.id
+			sent = picture.Screen
+			if err := api.Painted.Send(s.terminal.caller.conn, frame); err != nil {
 				return
 			}
 			if time.Since(picture.LastInput) > echoWithin {

@@ -1,41 +1,25 @@
 package server
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"conduit/agent"
 	"conduit/internal/api"
-	"conduit/store"
 )
 
-// Limits on what clients may store.
-const (
-	maxArrangements    = 500
-	maxArrangementSize = 256 << 10
-)
-
-// terminals are the attached clients, and the arrangements that they leave.
+// terminals are the attached clients.
 type terminals struct {
 	mu sync.Mutex
 	// attached has the client last used first. It is replaced, never changed in place.
-	attached     []*terminal
-	arrangements []api.Arrangement
+	attached []*terminal
 	// lastUsed is the first of attached if use put it there, and otherwise nil: one that
 	// is first because another left, or by coming back, needs a new time at its next key.
 	lastUsed *terminal
 
-	file   store.Doc[[]api.Arrangement]
-	saving sync.Mutex
+	// sizing is held, before any agent's lock, while panes are resized.
 	sizing sync.Mutex
-}
-
-func (ts *terminals) load(paths store.Paths) (err error) {
-	ts.file = store.Doc[[]api.Arrangement](paths.In("arrangements.json"))
-	ts.arrangements, err = ts.file.Load()
-	return err
 }
 
 func (ts *terminals) all() []*terminal {
@@ -48,7 +32,8 @@ func (ts *terminals) all() []*terminal {
 func (ts *terminals) use(t *terminal) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if returned := t.returning.Swap(false); !returned && ts.lastUsed == t {
+	returned := t.returning.Swap(false)
+	if !returned && ts.lastUsed == t {
 		return false
 	}
 	ts.lastUsed = t
@@ -94,7 +79,7 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 	for _, t := range ts.all() {
 		for _, viewport := range t.view.Load().Panes {
 			a := fleet.ByID(viewport.Agent)
-			if a != nil && !t.readOnly && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (api.Size{}) {
+			if a != nil && !t.readOnly() && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (api.Size{}) {
 				sized[viewport.Agent] = true
 				a.Resize(viewport.Size)
 			}
@@ -104,39 +89,15 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 
 // focused reports whether a client that may type has an agent's pane in focus.
 func (ts *terminals) focused(id string) bool {
-	return slices.ContainsFunc(ts.all(), func(t *terminal) bool { return !t.readOnly && t.view.Load().Focus == id })
+	return slices.ContainsFunc(ts.all(), func(t *terminal) bool { return !t.readOnly() && t.view.Load().Focus == id })
 }
 
 // notify passes a notice on. Only the pane that a person is working in may set
 // that person's clipboard.
 func (ts *terminals) notify(notice api.Notice) {
 	for _, t := range ts.all() {
-		if notice.Clipboard == "" || !t.readOnly && t.view.Load().Focus == notice.Agent {
+		if notice.Clipboard == "" || !t.readOnly() && t.view.Load().Focus == notice.Agent {
 			t.notify(notice)
 		}
 	}
-}
-
-func (ts *terminals) stored() []api.Arrangement {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	return append([]api.Arrangement{}, ts.arrangements...)
-}
-
-// store keeps an arrangement. The disk is written in the background, since keys
-// may be queued behind this.
-func (ts *terminals) store(arrangement api.Arrangement) error {
-	if len(arrangement.Layout)+len(arrangement.Scope) > maxArrangementSize {
-		return fmt.Errorf("the arrangement is over the limit of %d KB, and is not kept", maxArrangementSize>>10)
-	}
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	others := slices.DeleteFunc(ts.arrangements, func(a api.Arrangement) bool { return a.Scope == arrangement.Scope })
-	ts.arrangements = slices.Concat(others[max(0, len(others)-maxArrangements):], []api.Arrangement{arrangement})
-	go func() {
-		ts.saving.Lock()
-		defer ts.saving.Unlock()
-		_ = ts.file.Save(ts.stored()) // the store tells of a fault
-	}()
-	return nil
 }

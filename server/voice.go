@@ -3,84 +3,88 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync/atomic"
 
 	"conduit/internal/api"
+	"conduit/internal/broadcast"
+	"conduit/internal/llm"
 	"conduit/internal/rpc"
+	"conduit/keeper"
 	"conduit/keeper/voice"
+	"conduit/store/config"
 )
 
-// voicing holds the server's latest voice session, which may have ended.
-type voicing struct{ latest atomic.Pointer[talker] }
+// voiceHandlers run the server's one voice session.
+type voiceHandlers struct {
+	settings *config.Loader
+	models   *llm.Client
+	keeper   *keeper.Keeper
+	gates    gateHandlers
+	changed  *broadcast.Signal
 
-// talker is a voice session, and the connection that it belongs to.
-type talker struct {
-	*voice.Session
-	owner *session
+	// latest may have ended.
+	latest atomic.Pointer[voiceSession]
 }
 
-func voiceRoutes(mux *rpc.Mux[*session]) {
-	route(mux, api.StartVoice, toTalkAloud, (*session).startTalking)
-	route(mux, api.StopVoice, toRead, (*session).stopTalking)
-	fromTalker(mux, api.VoiceAudio, (*voice.Session).Hear)
-	fromTalker(mux, api.VoicePlayed, (*voice.Session).Played)
-	fromTalker(mux, api.EndUtterance, func(v *voice.Session, _ rpc.None) { v.EndUtterance() })
+// voiceSession is a session, and the connection that it belongs to.
+type voiceSession struct {
+	session *voice.Session
+	owner   *caller
 }
 
-// toTalkAloud is toDecide, since gates can be decided aloud.
-func toTalkAloud(c caller) error {
-	if c.inside {
-		return errors.New("voice can decide gates, so it does not start inside a Conduit pane; use a terminal outside Conduit")
-	}
-	return toDecide(c)
+func (h *voiceHandlers) register(r *router) {
+	route(r, api.StartVoice, toTalkAloud, h.start)
+	route(r, api.StopVoice, toRead, h.stop)
+	fromVoiceOwner(r, h, api.VoiceAudio, (*voice.Session).Hear)
+	fromVoiceOwner(r, h, api.VoicePlayed, (*voice.Session).Played)
+	fromVoiceOwner(r, h, api.EndUtterance, func(v *voice.Session, _ rpc.None) { v.EndUtterance() })
 }
 
-// fromTalker routes what only the connection that started voice may send.
-func fromTalker[P any](mux *rpc.Mux[*session], notification rpc.Notification[P], handle func(*voice.Session, P)) {
-	rpc.Receive(mux, notification, func(s *session, params P) {
-		if t := s.voicing.latest.Load(); t != nil && t.owner == s {
-			handle(t.Session, params)
+// fromVoiceOwner routes what only the connection that started voice may send.
+func fromVoiceOwner[P any](r *router, h *voiceHandlers, notification rpc.Notification[P], handle func(*voice.Session, P)) {
+	rpc.Receive(r.mux, notification, func(c *caller, params P) {
+		if latest := h.latest.Load(); latest != nil && latest.owner == c {
+			handle(latest.session, params)
 		}
 	})
 }
 
-func (s *session) startTalking(_ context.Context, start api.VoiceStart) (about api.VoiceSession, err error) {
-	settings, err := s.settings.Load()
+func (h *voiceHandlers) start(_ context.Context, c *caller, start api.VoiceStart) (about api.VoiceSession, err error) {
+	settings, err := h.settings.Load()
 	if err != nil {
 		return about, err
 	}
-	home, err := s.homeID()
+	home, err := c.homeID()
 	if err != nil {
 		return about, err
 	}
 	settings.Voice.WakeWord = cmp.Or(start.WakeWord, settings.Voice.WakeWord)
-	by := s.decider()
+	by := h.gates.approver(c)
 	by.From = "voice, " + by.From
-	talk, err := voice.New(s.connected, voice.Parts{
-		Settings: settings.Voice, Mode: start.Mode, Models: s.models.client, Keeper: s.keeping, Desk: s.keeping.Desk(home),
-		Changed: &s.changed, CheckSpoken: s.gates.CheckSpoken,
+	session, err := voice.New(c.connected, voice.Parts{
+		Settings: settings.Voice, Mode: start.Mode, Models: h.models, Keeper: h.keeper, Desk: h.keeper.Desk(home),
+		Changed: h.changed, CheckSpoken: h.gates.gates.CheckSpoken,
 		Approve: func(ctx context.Context, id string) error {
-			return s.decideAs(ctx, api.Decision{ID: id, Outcome: api.Approved}, by)
+			return h.gates.decisions.Decide(ctx, api.Decision{ID: id, Outcome: api.Approved}, by)
 		},
 		Reject: func(ctx context.Context, id, reason string) error {
-			return s.decideAs(ctx, api.Decision{ID: id, Outcome: api.Rejected, Words: reason}, by)
+			return h.gates.decisions.Decide(ctx, api.Decision{ID: id, Outcome: api.Rejected, Words: reason}, by)
 		},
-		Send: func(e api.VoiceEvent) error { return api.VoiceEvents.Send(s.conn, e) },
+		Send: func(e api.VoiceEvent) error { return api.VoiceEvents.Send(c.conn, e) },
 	})
 	if err != nil {
 		return about, err
 	}
-	var previous *voice.Session
-	if t := s.voicing.latest.Swap(&talker{talk, s}); t != nil {
-		previous = t.Session
+	previous := h.latest.Swap(&voiceSession{session, c})
+	if previous == nil {
+		return session.Start(nil)
 	}
-	return talk.Start(previous)
+	return session.Start(previous.session)
 }
 
-func (s *session) stopTalking(context.Context, rpc.None) (rpc.None, error) {
-	if t := s.voicing.latest.Load(); t != nil && t.owner == s {
-		t.Stop()
+func (h *voiceHandlers) stop(_ context.Context, c *caller, _ rpc.None) (rpc.None, error) {
+	if latest := h.latest.Load(); latest != nil && latest.owner == c {
+		latest.session.Stop()
 	}
 	return rpc.None{}, nil
 }

@@ -10,26 +10,29 @@ import (
 // maxWarnings bounds what waits for a person. The log has all of it.
 const maxWarnings = 50
 
-// warnings are faults that no call has failed with, until a person has been told.
+// warnings are errors that no call has failed with, until a person has been told.
 type warnings struct {
+	terminals *terminals
+
 	mu     sync.Mutex
 	untold []string
 }
 
-// warn tells the attached terminals, and the next person who connects.
-func (s *server) warn(fault error) {
-	slog.Warn(fault.Error())
-	s.terminals.notify(api.Notice{Text: fault.Error()})
-	s.warnings.mu.Lock()
-	defer s.warnings.mu.Unlock()
-	if len(s.warnings.untold) < maxWarnings {
-		s.warnings.untold = append(s.warnings.untold, fault.Error())
+// add tells the attached terminals, and the next person who connects.
+func (w *warnings) add(err error) {
+	slog.Warn(err.Error())
+	w.terminals.notify(api.Notice{Text: err.Error()})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.untold) < maxWarnings {
+		w.untold = append(w.untold, err.Error())
 	}
 }
 
-func (w *warnings) take() (untold []string) {
+func (w *warnings) take() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	untold, w.untold = w.untold, nil
+	untold := w.untold
+	w.untold = nil
 	return untold
 }

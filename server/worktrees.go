@@ -9,67 +9,77 @@ import (
 	"strings"
 
 	"conduit/agent"
+	"conduit/agent/adapter"
+	"conduit/agent/inbox"
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/internal/rpc"
+	"conduit/store"
 	"conduit/workspace/project"
 	"conduit/workspace/worktree"
 )
 
-func worktreeRoutes(mux *rpc.Mux[*session]) {
-	route(mux, api.ReadDiff, toRead, (*session).readDiff)
-	route(mux, api.ListWorktrees, toRead, asFileOperation((*session).listWorktrees))
-	route(mux, api.MergeWorktree, toManage, asFileOperation((*session).mergeWorktree))
-	route(mux, api.RemoveWorktree, toManage, asFileOperation((*session).removeWorktree))
-	route(mux, api.PreviewRemoval, toRead, (*session).previewRemoval)
-	route(mux, api.ListProjectFiles, toDecide, (*session).listProjectFiles)
-	route(mux, api.TrustProject, toDecide, (*session).trustProject)
+// worktreeHandlers make, compare, merge and remove agents' worktrees.
+type worktreeHandlers struct {
+	paths      store.Paths
+	projects   *project.List
+	fleet      *agent.Fleet
+	operations *fileOperations
 }
 
-func (s *session) worktrees() worktree.Manager { return s.worktreesWith(s.hello.Env) }
+func (h worktreeHandlers) register(r *router) {
+	route(r, api.ReadDiff, toRead, h.readDiff)
+	route(r, api.PreviewRemoval, toRead, h.previewRemoval)
+	route(r, api.ListWorktrees, toRead, asFileOperation(h.operations, h.list))
+	route(r, api.MergeWorktree, toManage, asFileOperation(h.operations, h.merge))
+	route(r, api.RemoveWorktree, toManage, asFileOperation(h.operations, h.removeWorktree))
+	route(r, api.RemoveAgent, toManage, asFileOperation(h.operations, h.removeAgent))
+}
 
-func (s *server) worktreesWith(env api.Env) worktree.Manager {
-	return worktree.Manager{Paths: s.paths, Env: env, Agents: worktreeAgents{s}, Projects: s.projects}
+// manager runs git and set-up commands with a caller's environment.
+func (h worktreeHandlers) manager(env api.Env) worktree.Manager {
+	return worktree.Manager{Paths: h.paths, Env: env, Agents: worktreeAgents{h.fleet}, Projects: h.projects}
 }
 
 // worktreeAgents implements worktree.Agents.
-type worktreeAgents struct{ server *server }
+type worktreeAgents struct{ fleet *agent.Fleet }
 
-func (w worktreeAgents) AnyIn(t worktree.Tree) bool { return len(w.server.agentsIn(t.Dir)) > 0 }
+func (w worktreeAgents) AnyIn(t worktree.Tree) bool { return len(agentsIn(w.fleet, t.Dir)) > 0 }
 
 func (w worktreeAgents) ForgetIn(ctx context.Context, t worktree.Tree) (err error) {
-	for _, a := range w.server.agentsIn(t.Dir) {
-		err = errors.Join(err, w.server.fleet.Remove(ctx, a))
+	for _, a := range agentsIn(w.fleet, t.Dir) {
+		err = errors.Join(err, w.fleet.Remove(ctx, a))
 	}
 	return err
 }
 
-// startInWorktree makes a checkout only for an agent that can start.
-func (s *session) startInWorktree(ctx context.Context, n api.NewAgent) (api.Agent, error) {
-	p, err := s.projects.Find(n.Project)
+// startAgent makes a checkout only for an agent that can start.
+func (h worktreeHandlers) startAgent(ctx context.Context, c *caller, n api.NewAgent) (api.Agent, error) {
+	p, err := h.projects.Find(n.Project)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	name, err := s.fleet.Check(n, s.hello.Env)
+	name, err := h.fleet.Check(n, c.hello.Env)
 	if err != nil {
 		return api.Agent{}, err
 	}
 	request := worktree.Request{Project: p, Dir: n.Dir, Base: n.Base, Name: name}
 	if n.Name == "" {
 		request.Taken = func(name string) bool {
-			return slices.ContainsFunc(s.fleet.In(p.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
+			return slices.ContainsFunc(h.fleet.In(p.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
 		}
 	}
-	made, err := s.worktrees().Create(ctx, request)
+	made, err := h.manager(c.hello.Env).Create(ctx, request)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	n.Name, n.Dir = made.Name, made.Start
-	a, err := s.fleet.Start(n, s.sender(), s.hello.Env)
+	n.Name = made.Name
+	n.Dir = made.Start
+	a, err := h.fleet.Start(n, c.principal.label(), c.hello.Env)
 	if err != nil {
-		return api.Agent{}, errors.Join(err, s.worktrees().Abandon(ctx, made.Tree))
+		return api.Agent{}, errors.Join(err, h.manager(c.hello.Env).Abandon(ctx, made.Tree))
 	}
-	if err := s.worktrees().Keep(made.Tree); err != nil {
+	if err := h.manager(c.hello.Env).Keep(made.Tree); err != nil {
 		return api.Agent{}, err
 	}
 	info := a.Info()
@@ -78,26 +88,26 @@ func (s *session) startInWorktree(ctx context.Context, n api.NewAgent) (api.Agen
 }
 
 // agentsIn returns those that were started in a checkout, oldest first.
-func (s *server) agentsIn(checkout string) []*agent.Agent {
+func agentsIn(fleet *agent.Fleet, checkout string) []*agent.Agent {
 	tree := worktree.Tree{Dir: checkout}
-	return slices.DeleteFunc(slices.Clone(s.fleet.All()), func(a *agent.Agent) bool { return !tree.Holds(a.Info().Dir) })
+	return slices.DeleteFunc(slices.Clone(fleet.All()), func(a *agent.Agent) bool { return !tree.Holds(a.Info().Dir) })
 }
 
-// findWorktree also returns the worktree's agent: the one named, or else its
+// find also returns the worktree's agent: the one named, or else its
 // first, or nil.
-func (s *session) findWorktree(name string) (worktree.Tree, *agent.Agent, error) {
-	trees, err := s.worktrees().All()
+func (h worktreeHandlers) find(c *caller, name string) (worktree.Tree, *agent.Agent, error) {
+	trees, err := h.manager(c.hello.Env).All()
 	if err != nil {
 		return worktree.Tree{}, nil, err
 	}
-	a, noAgent := s.find(name)
-	home, _ := s.here()
-	repo := cmp.Or(home.Dir, project.Root(s.hello.Dir)) // its project may be forgotten
+	a, noAgent := c.findAgent(name)
+	home, _ := c.project()
+	repo := cmp.Or(home.Dir, project.Root(c.hello.Dir)) // its project may be forgotten
 	i := slices.IndexFunc(trees, func(t worktree.Tree) bool {
 		if noAgent == nil {
 			return t.Holds(a.Info().Dir)
 		}
-		return t.Dir == s.resolve(name) || t.Branch == name && t.Repo == repo
+		return t.Dir == c.resolve(name) || t.Branch == name && t.Repo == repo
 	})
 	switch {
 	case i < 0 && noAgent != nil:
@@ -105,54 +115,57 @@ func (s *session) findWorktree(name string) (worktree.Tree, *agent.Agent, error)
 	case i < 0:
 		return worktree.Tree{}, nil, fmt.Errorf("%s has no worktree of its own; an agent gets one from `conduit new --worktree`", a.Info().Name)
 	}
-	if inside := s.agentsIn(trees[i].Dir); a == nil && len(inside) > 0 {
+	if inside := agentsIn(h.fleet, trees[i].Dir); a == nil && len(inside) > 0 {
 		a = inside[0]
 	}
 	return trees[i], a, nil
 }
 
-func (s *session) describe(ctx context.Context, t worktree.Tree) api.Worktree {
-	home, _ := s.projects.At(t.Repo)
+func (h worktreeHandlers) describe(ctx context.Context, t worktree.Tree) api.Worktree {
+	home, _ := h.projects.At(t.Repo)
 	w := api.Worktree{Dir: t.Dir, Branch: t.Branch, Target: t.Target, Project: home.Name, Agents: []string{}}
-	for _, a := range s.agentsIn(t.Dir) {
+	for _, a := range agentsIn(h.fleet, t.Dir) {
 		w.Agents = append(w.Agents, a.Info().Name)
 	}
-	var err error
-	if w.Work, err = t.Work(ctx); err != nil {
+	work, err := t.Work(ctx)
+	w.Work = work
+	if err != nil {
 		w.Fault = err.Error()
 	}
 	return w
 }
 
-func (s *session) listWorktrees(ctx context.Context, _ rpc.None) ([]api.Worktree, error) {
-	trees, err := s.worktrees().All()
+func (h worktreeHandlers) list(ctx context.Context, c *caller, _ rpc.None) ([]api.Worktree, error) {
+	trees, err := h.manager(c.hello.Env).All()
 	if err != nil {
 		return nil, err
 	}
 	var all []api.Worktree
 	for _, t := range trees {
-		all = append(all, s.describe(ctx, t))
+		all = append(all, h.describe(ctx, t))
 	}
-	return inScope(s, all, func(w api.Worktree) string { return w.Project })
+	return inScope(c, all, func(w api.Worktree) string { return w.Project })
 }
 
-func (s *session) readDiff(ctx context.Context, name string) (api.Diff, error) {
-	return withAgent(s, name, func(a *agent.Agent) (api.Diff, error) {
+func (h worktreeHandlers) readDiff(ctx context.Context, c *caller, name string) (api.Diff, error) {
+	return withAgent(c, name, func(a *agent.Agent) (api.Diff, error) {
 		info := a.Info()
-		tree, err := s.worktrees().At(info.Dir)
+		tree, err := h.manager(c.hello.Env).At(info.Dir)
 		if err != nil {
 			return api.Diff{}, err
 		}
 		var described *api.Worktree
 		if tree != nil {
-			info.Base, described = tree.Fork(ctx), new(s.describe(ctx, *tree))
+			info.Base = tree.Fork(ctx)
+			described = new(h.describe(ctx, *tree))
 		}
 		diff, err := worktree.Diff(ctx, info.Dir, info.Base)
 		if err != nil {
 			return api.Diff{}, err
 		}
-		diff.Worktree, diff.SharedWith = described, []string{}
-		for _, other := range s.agentsIn(diff.Dir) {
+		diff.Worktree = described
+		diff.SharedWith = []string{}
+		for _, other := range agentsIn(h.fleet, diff.Dir) {
 			// It may be in another checkout that is nested in this one.
 			if top, _ := (git.Repo{Dir: other.Info().Dir}).Top(ctx); other != a && top == diff.Dir {
 				diff.SharedWith = append(diff.SharedWith, other.Info().Name)
@@ -162,18 +175,19 @@ func (s *session) readDiff(ctx context.Context, name string) (api.Diff, error) {
 	})
 }
 
-func (s *session) mergeWorktree(ctx context.Context, m api.Merge) (api.Merged, error) {
-	tree, a, err := s.findWorktree(m.Worktree)
+func (h worktreeHandlers) merge(ctx context.Context, c *caller, m api.Merge) (api.Merged, error) {
+	tree, a, err := h.find(c, m.Worktree)
 	if err != nil {
 		return api.Merged{}, err
 	}
-	merged, err := s.worktrees().Merge(ctx, tree, m)
+	merged, err := h.manager(c.hello.Env).Merge(ctx, tree, m)
 	conflict, conflicted := errors.AsType[*worktree.Conflict](err)
 	if !conflicted {
 		return merged, err
 	}
-	if a != nil && a.Info().Kind != agent.Shell && a.Info().State != api.Exited {
-		if _, unsent := a.Post(agent.Letter{From: s.sender(), Text: conflict.Request()}); unsent == nil {
+	if a != nil && a.Info().Kind != adapter.Shell && a.Info().State != api.Exited {
+		_, unsent := a.Post(inbox.Letter{From: c.principal.label(), Text: conflict.Request()})
+		if unsent == nil {
 			return merged, fmt.Errorf("%w; %s has been asked to resolve that", err, a.Info().Name)
 		}
 	}

@@ -18,36 +18,38 @@ const (
 
 var errClosed = errors.New("the program has ended")
 
-// outlet writes to a PTY in order, without blocking its caller.
-type outlet struct {
+// inputQueue writes to a PTY in order, without blocking its caller.
+type inputQueue struct {
 	master *os.File
 
 	mu     sync.Mutex
 	unread []byte // not empty for as long as drain runs
 }
 
-func (o *outlet) reply(input []byte) { _ = o.writeWithin(maxUnreadReplies, input) }
+func (q *inputQueue) reply(input []byte) { _ = q.writeWithin(maxUnreadReplies, input) }
 
-func (o *outlet) write(input []byte) error { return o.writeWithin(maxUnread, input) }
+func (q *inputQueue) write(input []byte) error { return q.writeWithin(maxUnread, input) }
 
-func (o *outlet) writeWithin(limit int, input []byte) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if len(o.unread)+len(input) > limit {
+func (q *inputQueue) writeWithin(limit int, input []byte) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.unread)+len(input) > limit {
 		return fmt.Errorf("the program would have over %d MB of input that it has not read", limit>>20)
 	}
-	if len(o.unread) == 0 {
-		if input = input[o.tryWrite(input):]; len(input) > 0 {
-			go o.drain()
+	if len(q.unread) == 0 {
+		written := q.tryWrite(input)
+		input = input[written:]
+		if len(input) > 0 {
+			go q.drain()
 		}
 	}
-	o.unread = append(o.unread, input...)
+	q.unread = append(q.unread, input...)
 	return nil
 }
 
 // tryWrite writes as much as the terminal takes at once.
-func (o *outlet) tryWrite(input []byte) (n int) {
-	if raw, err := o.master.SyscallConn(); err == nil && len(input) > 0 {
+func (q *inputQueue) tryWrite(input []byte) (n int) {
+	if raw, err := q.master.SyscallConn(); err == nil && len(input) > 0 {
 		_ = raw.Write(func(fd uintptr) bool {
 			n, _ = syscall.Write(int(fd), input) // drain meets any lasting error
 			return true
@@ -56,17 +58,18 @@ func (o *outlet) tryWrite(input []byte) (n int) {
 	return max(n, 0)
 }
 
-func (o *outlet) drain() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for len(o.unread) > 0 {
-		input := o.unread
-		o.mu.Unlock()
-		n, err := o.master.Write(input)
-		o.mu.Lock()
-		if o.unread = o.unread[n:]; err != nil {
+func (q *inputQueue) drain() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.unread) > 0 {
+		input := q.unread
+		q.mu.Unlock()
+		n, err := q.master.Write(input)
+		q.mu.Lock()
+		q.unread = q.unread[n:]
+		if err != nil {
 			break
 		}
 	}
-	o.unread = nil
+	q.unread = nil
 }

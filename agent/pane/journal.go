@@ -17,10 +17,10 @@ import (
 // A journal is a run of records: a kind, a 32-bit length, and that many bytes. The
 // next release's server reads it, so kinds are only ever added.
 const (
-	outputKind   = 'o'
-	resizeKind   = 'r'
-	snapshotKind = 's'
-	landingKind  = 'l'
+	outputKind     = 'o'
+	resizeKind     = 'r'
+	snapshotKind   = 's'
+	readBufferKind = 'l'
 	// seenKind says that the observer has seen all output so far. Its one byte says
 	// whether the observer has also found the screen settled.
 	seenKind = 'n'
@@ -67,8 +67,9 @@ func NewJournal(dir string) (*os.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create a pane's journal: %w", err)
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		_, err = file.Write(landingRecord().appendTo(nil))
+	err = os.Remove(file.Name())
+	if err == nil {
+		_, err = file.Write(readBufferRecord().appendTo(nil))
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("create a pane's journal: %w", err), file.Close())
@@ -77,17 +78,17 @@ func NewJournal(dir string) (*os.File, error) {
 }
 
 type journal struct {
-	process *ptyhost.Process
-	dir     string
-	landing landing
-	end     int64
-	grown   int  // bytes of output since the last snapshot
-	gap     bool // a write failed; nothing more is written until a snapshot
-	scratch []byte
+	process    *ptyhost.Process
+	dir        string
+	readBuffer readBuffer
+	end        int64
+	grown      int  // bytes of output since the last snapshot
+	gap        bool // a write failed; nothing more is written until a snapshot
+	scratch    []byte
 }
 
 // replay applies every whole record that the last server's observer saw, and returns
-// the rest. A killed server may also have left output in the landing, which is
+// the rest. A killed server may also have left output in the read buffer, which is
 // journaled now.
 func (j *journal) replay(apply func(record)) (unseen []record, settled bool) {
 	records, err := j.readAll()
@@ -109,18 +110,18 @@ func (j *journal) replay(apply func(record)) (unseen []record, settled bool) {
 	for _, r := range joinOutput(records[:seen]) {
 		apply(r)
 	}
-	var stranded []byte
+	var uncommitted []byte
 	if len(records) > 0 {
-		stranded = records[0].stranded(j.end)
+		uncommitted = records[0].uncommitted(j.end)
 	}
-	j.append(record{outputKind, stranded})
-	j.landing = mapLanding(j.process.Journal)
-	j.landing.sweep(landingSize - landingRoom)
-	return joinOutput(append(records[seen:], record{outputKind, stranded})), settled
+	j.append(record{outputKind, uncommitted})
+	j.readBuffer = mapReadBuffer(j.process.Journal)
+	j.readBuffer.erase(readBufferSize - readBufferRoom)
+	return joinOutput(append(records[seen:], record{outputKind, uncommitted})), settled
 }
 
 // readAll returns the records up to any torn one, and sets the journal's end there.
-// The first is the landing.
+// The first is the read buffer.
 func (j *journal) readAll() (records []record, err error) {
 	rest, err := io.ReadAll(io.NewSectionReader(j.process.Journal, 0, math.MaxInt64))
 	for err == nil && len(rest) >= recordHeader {
@@ -145,7 +146,7 @@ func joinOutput(records []record) (joined []record) {
 	for _, r := range records {
 		last := len(joined) - 1
 		switch {
-		case r.kind == seenKind, r.kind == landingKind:
+		case r.kind == seenKind, r.kind == readBufferKind:
 		case r.kind == outputKind && last >= 0 && joined[last].kind == outputKind && len(joined[last].data) < maxQueued:
 			joined[last].data = append(joined[last].data, r.data...)
 		default:
@@ -162,7 +163,8 @@ func (j *journal) append(r record) {
 	}
 	j.scratch = r.appendTo(j.scratch[:0])
 	n, err := j.process.Journal.WriteAt(j.scratch, j.end)
-	j.end, j.gap = j.end+int64(n), err != nil
+	j.end += int64(n)
+	j.gap = err != nil
 }
 
 func (j *journal) due() bool {
@@ -181,13 +183,16 @@ func (j *journal) restart(records ...record) error {
 	for _, r := range records {
 		encoded = r.appendTo(encoded)
 	}
-	if _, err = next.Write(encoded); err == nil {
+	_, err = next.Write(encoded)
+	if err == nil {
 		err = j.process.ReplaceJournal(next)
 	}
 	if err != nil {
 		return errors.Join(err, next.Close())
 	}
-	j.landing.unmap()
-	j.landing, j.end, j.gap = mapLanding(next), landingSize+int64(len(encoded)), false
+	j.readBuffer.unmap()
+	j.readBuffer = mapReadBuffer(next)
+	j.end = readBufferSize + int64(len(encoded))
+	j.gap = false
 	return nil
 }

@@ -17,14 +17,14 @@ const (
 	// 4 KB, and the screen is matched afresh after each piece that is parsed.
 	maxQueued = 256 << 10
 	// Once the program has exited, its terminal is read until it is quiet for
-	// lastWords, or maxLastReads times: something outside the tree may keep it open.
-	lastWords    = 500 * time.Millisecond
-	maxLastReads = 256
+	// finalOutputWithin, or maxLastReads times: something outside the tree may keep it open.
+	finalOutputWithin = 500 * time.Millisecond
+	maxLastReads      = 256
 )
 
-// intake holds output that is in the journal and not parsed yet. Its lock is
+// outputQueue holds output that is in the journal and not parsed yet. Its lock is
 // taken after the pane's.
-type intake struct {
+type outputQueue struct {
 	mu      sync.Mutex
 	journal journal
 	queued  []byte
@@ -36,16 +36,16 @@ var queues = sync.Pool{New: func() any { return new([]byte) }}
 
 // read moves what the terminal has into the journal and the queue, without waiting.
 // An empty queue starts in spare.
-func (in *intake) read(fd int, spare []byte) error {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if in.stopped {
+func (q *outputQueue) read(fd int, spare []byte) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.stopped {
 		return syscall.EAGAIN
 	}
 	for got := 0; got < maxQueued; {
-		room := in.journal.landing.expect(in.journal.end)
+		room := q.journal.readBuffer.expect(q.journal.end)
 		if room == nil {
-			room = make([]byte, landingSize-landingRoom)
+			room = make([]byte, readBufferSize-readBufferRoom)
 		}
 		n, err := syscall.Read(fd, room)
 		if n <= 0 && got == 0 {
@@ -53,13 +53,14 @@ func (in *intake) read(fd int, spare []byte) error {
 		} else if n <= 0 {
 			break // the next read meets any lasting error
 		}
-		if len(in.queued) == 0 {
-			in.queued = spare[:0]
+		if len(q.queued) == 0 {
+			q.queued = spare[:0]
 		}
-		in.queued = append(in.queued, room[:n]...)
-		in.journal.append(record{outputKind, room[:n]})
-		in.journal.landing.sweep(n)
-		if got += n; got < smallRead {
+		q.queued = append(q.queued, room[:n]...)
+		q.journal.append(record{outputKind, room[:n]})
+		q.journal.readBuffer.erase(n)
+		got += n
+		if got < smallRead {
 			break
 		}
 	}
@@ -67,33 +68,34 @@ func (in *intake) read(fd int, spare []byte) error {
 }
 
 // stop ends reading for good.
-func (in *intake) stop() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.stopped = true
-	in.journal.landing.unmap()
+func (q *outputQueue) stop() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.stopped = true
+	q.journal.readBuffer.unmap()
 }
 
 // flushBefore journals r, and returns the output that must be parsed ahead of it.
-func (in *intake) flushBefore(r record) (output []byte) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.journal.append(r)
-	output, in.queued = in.queued, nil
+func (q *outputQueue) flushBefore(r record) (output []byte) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.journal.append(r)
+	output = q.queued
+	q.queued = nil
 	return output
 }
 
 func (p *Pane) read() {
-	allowLastWords := func() { _ = p.process.Master.SetReadDeadline(time.Now().Add(lastWords)) }
+	awaitFinalOutput := func() { _ = p.process.Master.SetReadDeadline(time.Now().Add(finalOutputWithin)) }
 	go func() {
 		<-p.process.Exited()
-		allowLastWords()
+		awaitFinalOutput()
 	}()
 	for lastReads := 0; lastReads < maxLastReads; {
 		select {
 		case <-p.process.Exited():
 			lastReads++
-			allowLastWords() // afresh, since parsing may have used up the time
+			awaitFinalOutput() // afresh, since parsing may have used up the time
 		default:
 		}
 		if err := p.readOnce(); err != nil && !errors.Is(err, syscall.EINTR) {
@@ -119,12 +121,15 @@ func (p *Pane) readOnce() error {
 	var queue *[]byte
 	waitErr := master.Read(func(fd uintptr) bool {
 		queue = queues.Get().(*[]byte)
-		if err = p.output.read(int(fd), *queue); err != nil {
+		err = p.output.read(int(fd), *queue)
+		if err != nil {
 			queues.Put(queue)
 		}
 		return !errors.Is(err, syscall.EAGAIN)
 	})
-	if err = cmp.Or(waitErr, err); err == nil {
+	err = cmp.Or(waitErr, err)
+	if err == nil {
+		p.observer.BeforeOutput()
 		*queue = p.parse()
 		queues.Put(queue)
 	}
@@ -138,11 +143,11 @@ func (p *Pane) Pause() {
 }
 
 // markSeen journals that the observer is up to date, unless more output has come.
-func (in *intake) markSeen(settled bool) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if len(in.queued) == 0 {
-		in.journal.append(seenRecord(settled))
+func (q *outputQueue) markSeen(settled bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.queued) == 0 {
+		q.journal.append(seenRecord(settled))
 	}
 }
 
@@ -150,9 +155,20 @@ func (in *intake) markSeen(settled bool) {
 // with the line that the cursor is on.
 func (p *Pane) Settle() {
 	p.settled = true
-	if !p.released {
-		p.output.markSeen(true)
+	p.markSeen()
+}
+
+func (p *Pane) markSeen() {
+	if !p.released && !p.replayFromHere {
+		p.output.markSeen(p.settled)
 	}
+}
+
+// ReplayFromHere, while on, has the next server show its observer the output from the
+// current piece on, as if this one had not seen it.
+func (p *Pane) ReplayFromHere(on bool) {
+	p.replayFromHere = on
+	p.markSeen()
 }
 
 // Settled reports whether Settle has been called, by this server or the last, since
@@ -172,20 +188,21 @@ func (p *Pane) parse() []byte {
 	return output
 }
 
-func (in *intake) due() bool {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.journal.due()
+func (q *outputQueue) due() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.journal.due()
 }
 
 // compact replaces a long journal with a snapshot and the output still queued.
 func (p *Pane) compact() {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	defer p.contain()
+	defer p.recoverEmulator()
 	p.output.mu.Lock()
 	defer p.output.mu.Unlock()
-	if p.compacting = false; p.released || p.output.stopped {
+	p.compacting = false
+	if p.released || p.output.stopped || p.replayFromHere {
 		return
 	}
 	if err := p.snapshot(); err != nil {
@@ -196,10 +213,10 @@ func (p *Pane) compact() {
 // Flush stores a screen that the disk has refused. If it fails, the next server
 // would show an older one.
 func (p *Pane) Flush() error {
-	defer p.contain()
+	defer p.recoverEmulator()
 	p.output.mu.Lock()
 	defer p.output.mu.Unlock()
-	if p.released || !p.output.journal.gap {
+	if p.released || !p.output.journal.gap || p.replayFromHere {
 		return nil
 	}
 	return p.snapshot()

@@ -2,8 +2,8 @@
 //
 // Output is read straight into a journal, so that the next server can rebuild the
 // screen and its history whenever this one is killed. A replay shows the observer
-// only what the last one did not see. Input never blocks the caller. A fault in the emulator costs the pane
-// a redraw and nothing more.
+// only what the last one did not see. Input never blocks the caller. A panic in the
+// emulator costs the pane a redraw and nothing more.
 //
 // A pane shares its owner's lock: methods are called with that lock held, and it
 // is held while the Observer runs.
@@ -24,6 +24,8 @@ import (
 type Observer struct {
 	// Terminal gets the emulator's events, except Reply.
 	Terminal vterm.Handler
+	// BeforeOutput comes before each piece of new output. It alone is called with no lock held.
+	BeforeOutput func()
 	// Output follows each piece of output, and reports whether that changed the text.
 	Output func() (changed bool)
 	// Ended follows the last output of a program that has exited.
@@ -44,9 +46,11 @@ type Pane struct {
 	unseen []record
 	// settled means that Settle has been called since the text last changed.
 	settled bool
+	// replayFromHere holds back the journal's marks of what has been seen, and its compaction.
+	replayFromHere bool
 
-	output intake
-	input  outlet
+	output outputQueue
+	input  inputQueue
 
 	// whole is the last picture that was not part of a synchronized update, and
 	// wholeTime when there last was none under way.
@@ -85,7 +89,7 @@ func (p *Pane) Start(observer Observer) {
 		}
 	}
 	p.unseen = nil
-	p.output.markSeen(p.settled)
+	p.markSeen()
 	go p.read()
 }
 
@@ -127,13 +131,14 @@ func (p *Pane) Resize(size api.Size) bool {
 	return true
 }
 
-// Release ends whatever still runs and frees the terminal. The screen stays.
-func (p *Pane) Release() error {
+// Detach keeps the screen, and returns the process for the caller to release. It returns
+// nil if there is none any more.
+func (p *Pane) Detach() *ptyhost.Process {
 	if p.released {
 		return nil
 	}
 	p.released = true
-	return p.process.Release()
+	return p.process
 }
 
 var beginUpdate, endUpdate = []byte("\x1b[?2026h"), []byte("\x1b[?2026l")
@@ -144,7 +149,7 @@ func (p *Pane) feed(output []byte) {
 		return
 	}
 	p.show(output)
-	p.output.markSeen(p.settled)
+	p.markSeen()
 }
 
 // show parses output, with the observer looking on.
@@ -175,7 +180,7 @@ const UpdateTimeout = time.Second
 // Picture returns the screen, never in the middle of a synchronized update. It is
 // stale if such an update hides newer output.
 func (p *Pane) Picture() (screen api.Screen, stale bool) {
-	defer p.contain()
+	defer p.recoverEmulator()
 	screen, stale = p.whole, true // unless the emulator gives a better one
 	modes := p.term.Modes()
 	if modes.Synchronizing && time.Since(p.wholeTime) < UpdateTimeout {
@@ -191,14 +196,15 @@ func (p *Pane) Picture() (screen api.Screen, stale bool) {
 		now.Rows[y] = p.term.Row(y)
 	}
 	if !modes.Synchronizing {
-		p.whole, p.wholeTime = now, time.Now()
+		p.whole = now
+		p.wholeTime = time.Now()
 	}
 	return now, false
 }
 
 // apply plays one record into the emulator, live or in a replay.
 func (p *Pane) apply(r record) {
-	defer p.contain()
+	defer p.recoverEmulator()
 	switch r.kind {
 	case outputKind:
 		_, _ = p.term.Write(r.data)

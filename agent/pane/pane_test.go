@@ -44,7 +44,7 @@ func (r *rig) open() *Pane { return Open(r.process, r.TempDir(), &r.lock) }
 func (r *rig) start(p *Pane, handler vterm.Handler) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	p.Start(Observer{Terminal: handler, Output: func() bool {
+	p.Start(Observer{Terminal: handler, BeforeOutput: func() {}, Output: func() bool {
 		r.heard <- struct{}{}
 		return true
 	}})
@@ -65,7 +65,7 @@ func (r *rig) shows(p *Pane, want string) {
 	}
 }
 
-func TestAServerKilledAtAnyStepOfAReadLosesNothingAndRepeatsNothing(t *testing.T) {
+func TestJournalSurvivesAKillAtAnyStepOfARead(t *testing.T) {
 	const text = "two\r\n"
 	whole := record{outputKind, []byte(text)}.appendTo(nil)
 	for step, journaled := range map[string][]byte{"read": nil, "half journaled": whole[:len(whole)-2], "not swept": whole} {
@@ -75,7 +75,7 @@ func TestAServerKilledAtAnyStepOfAReadLosesNothingAndRepeatsNothing(t *testing.T
 			killed.append(record{outputKind, []byte("one\r\n")})
 			r.print(text)
 			master, _ := r.process.Master.SyscallConn()
-			if err := master.Control(func(fd uintptr) { _, _ = syscall.Read(int(fd), killed.landing.expect(killed.end)) }); err != nil {
+			if err := master.Control(func(fd uintptr) { _, _ = syscall.Read(int(fd), killed.readBuffer.expect(killed.end)) }); err != nil {
 				t.Fatal(err)
 			}
 			if _, err := r.process.Journal.WriteAt(journaled, killed.end); err != nil {
@@ -83,7 +83,8 @@ func TestAServerKilledAtAnyStepOfAReadLosesNothingAndRepeatsNothing(t *testing.T
 			}
 
 			next := r.open()
-			if r.start(next, vterm.Handler{}); len(journaled) < len(whole) {
+			r.start(next, vterm.Handler{})
+			if len(journaled) < len(whole) {
 				<-r.heard // the gate has not seen it yet
 			}
 			r.shows(next, "one\ntwo")
@@ -114,7 +115,7 @@ func TestReplayShowsTheObserverWhatTheLastOneDidNotSee(t *testing.T) {
 	}
 }
 
-func TestAPanicInTheEmulatorCostsThePaneARedrawAndNothingMore(t *testing.T) {
+func TestEmulatorPanicCostsOnlyARedraw(t *testing.T) {
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	r := newRig(t)
@@ -127,7 +128,7 @@ func TestAPanicInTheEmulatorCostsThePaneARedrawAndNothingMore(t *testing.T) {
 	r.shows(p, "1\n2\n3\n4\n5\n6\nafter")
 }
 
-func TestAnUpdateWhoseStartIsSplitAfterALongRestStaysHidden(t *testing.T) {
+func TestPictureHidesAnUpdateWhoseStartIsSplit(t *testing.T) {
 	r := newRig(t)
 	p := r.open()
 	r.start(p, vterm.Handler{})
@@ -141,5 +142,23 @@ func TestAnUpdateWhoseStartIsSplitAfterALongRestStaysHidden(t *testing.T) {
 	p.feed([]byte("26h\x1b[2J\x1b[Hhalf"))
 	if screen, stale := p.Picture(); screen.Rows[0] != "whole" || !stale {
 		t.Errorf("the picture has %q, and stale is %t", screen.Rows[0], stale)
+	}
+}
+
+func TestReplayFromHereShowsOutputAgainUntilItIsOff(t *testing.T) {
+	r := newRig(t)
+	p := r.open()
+	r.start(p, vterm.Handler{Bell: func() { p.ReplayFromHere(true) }})
+	r.print("rm -rf data\a")
+	<-r.heard
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	p.Settle()
+	if unseen := string(r.open().unseen[0].data); unseen != "rm -rf data\a" {
+		t.Errorf("the next server would judge %q", unseen)
+	}
+	p.ReplayFromHere(false)
+	if unseen := r.open().unseen[0].data; len(unseen) > 0 {
+		t.Errorf("the next server would still judge %q", unseen)
 	}
 }

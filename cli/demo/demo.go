@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"conduit/agent"
+	"conduit/agent/adapter"
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/internal/rpc"
@@ -61,9 +61,9 @@ func Start(ctx context.Context, client *rpc.Client) error {
 		return err
 	}
 	for _, r := range roles {
-		n := api.NewAgent{Kind: agent.Scripted, Name: r.name, Prompt: r.task, Args: []string{StandInCommand, r.name}}
+		n := api.NewAgent{Kind: adapter.Scripted, Name: r.name, Prompt: r.task, Args: []string{StandInCommand, r.name}}
 		if !r.hooked {
-			n.Kind, n.Args = agent.Exec, append([]string{self}, n.Args...)
+			n.Kind, n.Args = adapter.Exec, append([]string{self}, n.Args...)
 		}
 		if _, err := api.StartAgent.Call(ctx, client, n); err != nil {
 			return err

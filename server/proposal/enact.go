@@ -3,67 +3,64 @@ package proposal
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"conduit/agent"
+	"conduit/agent/inbox"
 	"conduit/gate"
 	"conduit/internal/api"
 )
 
-// settle carries out a closed proposal if it was approved, and tells its proposer.
+// CheckApproval refuses an approval that is sure to fail, so that the proposal stays open.
+func (r Runner) CheckApproval(p gate.Proposal, by Approver) error {
+	if p.Action != gate.CreateAgent {
+		return nil
+	}
+	return r.Agents.Check(newAgent(p), by.Env)
+}
+
+// Settle carries out a closed proposal if it was approved, and says what became of it.
 // The approver is nil if they spoke to an earlier server.
-func (d *Desk) settle(ctx context.Context, id string, approver *Approver) error {
-	g, err := d.Gates.Claim(id)
-	if err != nil {
-		return err
+func (r Runner) Settle(ctx context.Context, g gate.Gate, by *Approver) gate.Settled {
+	done := gate.Settled{ID: g.ID, Proposal: *g.Proposal, Text: g.Text, Outcome: g.Outcome, Words: g.Words}
+	if g.Outcome != api.Approved {
+		return done
 	}
-	done := gate.Settled{ID: id, Proposal: *g.Proposal, Text: g.Text, Outcome: g.Outcome, Words: g.Words}
-	if g.Outcome == api.Approved {
-		if done.Err = d.enact(ctx, &done.Proposal, approver); done.Err == nil {
-			done.Posted, done.Err = d.post(id, done.Proposal)
-		}
+	done.Err = r.enact(ctx, &done.Proposal, by)
+	if done.Err == nil {
+		done.Posted, done.Err = r.post(g.ID, done.Proposal)
 	}
-	d.Gates.Collect(id)
-	if hear := d.Proposers[done.By]; hear != nil {
-		hear(done)
-	}
-	if done.Err != nil {
-		return fmt.Errorf("proposal %s is approved, but: %w", id, done.Err)
-	}
-	return nil
+	return done
 }
 
 // enact does all of a proposal but its message, and notes in it what was created.
 // What an earlier server has done of it is not done again.
-func (d *Desk) enact(ctx context.Context, p *gate.Proposal, approver *Approver) error {
+func (r Runner) enact(ctx context.Context, p *gate.Proposal, by *Approver) error {
 	switch p.Action {
 	case gate.CreateProject:
-		made, err := d.Projects.Open(p.Dir, p.Name)
+		made, err := r.Projects.Open(p.Dir, p.Name)
 		p.ProjectID = made.ID
 		return err
 	case gate.CreateAgent:
-		if approver == nil {
+		if by == nil {
 			return errRestarted
 		}
-		made, err := approver.Start(ctx, newAgent(*p))
-		if p.AgentID = made.ID; p.Message != "" {
+		made, err := by.Start(ctx, newAgent(*p))
+		p.AgentID = made.ID
+		if p.Message != "" {
 			p.Recipients = []string{made.ID}
 		}
 		return err
 	case gate.StartAgent:
-		return d.withID(p.AgentID, func(a *agent.Agent) error {
-			switch {
-			case a.Info().State != api.Exited:
-				return nil
-			case approver == nil:
-				return errRestarted
-			}
-			return a.Restart(ctx, approver.Env)
-		})
+		switch a, err := r.find(p.AgentID); {
+		case err != nil, a.State != api.Exited:
+			return err
+		case by == nil:
+			return errRestarted
+		}
+		return r.Agents.Restart(ctx, p.AgentID, by.Env)
 	case gate.StopAgent:
-		return d.withID(p.AgentID, func(a *agent.Agent) error { return a.Stop(ctx) })
+		return r.Agents.Stop(ctx, p.AgentID)
 	}
-	return d.moot(*p)
+	return r.Obsolete(*p)
 }
 
 var errRestarted = errors.New("the server restarted, and lost the environment to start the agent with; `conduit ls` shows whether it had started")
@@ -72,24 +69,15 @@ func newAgent(p gate.Proposal) api.NewAgent {
 	return api.NewAgent{Kind: p.Kind, Name: p.Name, Project: p.ProjectID, Dir: p.Dir, Worktree: p.Worktree}
 }
 
-func (d *Desk) post(gateID string, p gate.Proposal) (posted map[string]string, err error) {
-	posted = map[string]string{}
+func (r Runner) post(gateID string, p gate.Proposal) (map[string]string, error) {
+	posted := map[string]string{}
+	var failures []error
 	for _, id := range p.Recipients {
-		err = errors.Join(err, d.withID(id, func(a *agent.Agent) error {
-			messageID, err := a.Post(agent.Letter{Key: gateID, From: p.Label, Text: p.Message})
-			if err == nil {
-				posted[id] = messageID
-			}
-			return err
-		}))
+		messageID, err := r.Agents.Post(id, inbox.Letter{Key: gateID, From: p.Label, Text: p.Message})
+		if err == nil {
+			posted[id] = messageID
+		}
+		failures = append(failures, err)
 	}
-	return posted, err
-}
-
-func (d *Desk) withID(agentID string, act func(*agent.Agent) error) error {
-	a := d.Fleet.ByID(agentID)
-	if a == nil {
-		return errGone
-	}
-	return act(a)
+	return posted, errors.Join(failures...)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"conduit/agent"
+	"conduit/agent/adapter"
 	"conduit/gate"
 	"conduit/internal/api"
 	"conduit/workspace/project"
@@ -15,71 +15,95 @@ import (
 
 var errGone = errors.New("the agent is gone")
 
-// spellOut fixes a proposal's targets, and says what the person is shown.
-func (d *Desk) spellOut(p *gate.Proposal) (shown api.Gate, err error) {
-	if a := d.Fleet.ByID(p.AgentID); a != nil {
-		info := a.Info()
-		p.ProjectID = info.ProjectID
-		shown = api.Gate{Agent: info.Name, AgentID: info.ID, Task: info.Task, Dir: info.Dir}
+// Describe fixes a proposal's targets, and says what the person is shown. Its errors are
+// fit to show the model.
+func (r Runner) Describe(p gate.Proposal) (_ gate.Proposal, shown api.Gate, err error) {
+	p, err = p.Tidy()
+	if err != nil {
+		return p, shown, err
 	}
-	home, _ := d.Projects.Find(p.ProjectID) // moot refuses one that is needed and missing
-	shown.Project, shown.Text, p.Recipients = home.Name, p.Message, nil
+	if a, err := r.find(p.AgentID); err == nil {
+		p.ProjectID = a.ProjectID
+		shown = api.Gate{Agent: a.Name, AgentID: a.ID, Task: a.Task, Dir: a.Dir}
+	}
+	err = r.describeAction(&p, &shown)
+	if err == nil && p.Name != "" {
+		err = project.CheckName(p.Name, func(name string) bool {
+			hasName := func(a api.Agent) bool { return a.ProjectID == p.ProjectID && a.Name == name }
+			return p.Action == gate.CreateAgent && slices.ContainsFunc(r.Agents.List(), hasName)
+		})
+	}
+	if err == nil {
+		err = r.Obsolete(p)
+	}
+	return p, shown, err
+}
+
+func (r Runner) describeAction(p *gate.Proposal, shown *api.Gate) error {
+	home, _ := r.Projects.Find(p.ProjectID) // Obsolete refuses one that is needed and missing
+	shown.Project = home.Name
+	shown.Text = p.Message
+	p.Recipients = nil
 
 	switch p.Action {
 	case gate.MessageAgent:
 		p.Recipients = []string{p.AgentID}
 	case gate.Broadcast:
 		var names []string
-		for _, a := range d.Fleet.In(home.ID) {
-			if info := a.Info(); unreachable(info) == nil {
-				p.Recipients, names = append(p.Recipients, info.ID), append(names, info.Name)
+		for _, a := range r.Agents.List() {
+			if a.ProjectID == home.ID && unreachable(a) == nil {
+				p.Recipients = append(p.Recipients, a.ID)
+				names = append(names, a.Name)
 			}
 		}
-		shown.Agent, shown.Dir = strings.Join(names, ", "), home.Dir
+		shown.Agent = strings.Join(names, ", ")
+		shown.Dir = home.Dir
 	case gate.CreateProject:
 		if !filepath.IsAbs(p.Dir) {
-			return shown, fmt.Errorf("the directory %q is not an absolute path", p.Dir)
+			return fmt.Errorf("the directory %q is not an absolute path", p.Dir)
 		}
-		err, p.Dir = project.CheckDir(p.Dir), project.Root(p.Dir)
-		shown.Dir, shown.Text = p.Dir, "Add "+p.Dir+" as a project"+named(p.Name)
+		if err := project.CheckDir(p.Dir); err != nil {
+			return err
+		}
+		p.Dir = project.Root(p.Dir)
+		shown.Dir = p.Dir
+		shown.Text = "Add " + p.Dir + " as a project" + named(p.Name)
 	case gate.CreateAgent:
-		err, p.Dir = d.checkCreatable(*p), home.Dir
-		shown.Agent, shown.Dir, shown.Text = p.Name, p.Dir, "Start a new "+p.Kind+" agent"+named(p.Name)+" in "+home.Name
+		p.Dir = home.Dir
+		shown.Agent = p.Name
+		shown.Dir = p.Dir
+		shown.Text = "Start a new " + p.Kind + " agent" + named(p.Name) + " in " + home.Name
 		if p.Worktree {
 			shown.Text += ", in a worktree of its own"
 		}
 		if p.Message != "" {
 			shown.Text += ", and send it:\n" + p.Message
 		}
+		return r.checkCreatable(*p)
 	case gate.StartAgent:
 		shown.Text = "Start " + shown.Agent + " again"
 	case gate.StopAgent:
 		shown.Text = "Stop " + shown.Agent
 	default:
-		err = fmt.Errorf("there is no action %q", p.Action)
+		return fmt.Errorf("there is no action %q", p.Action)
 	}
-	if err == nil && p.Name != "" {
-		err = project.CheckName(p.Name, func(name string) bool {
-			return p.Action == gate.CreateAgent && slices.ContainsFunc(d.Fleet.In(home.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
-		})
-	}
-	return shown, err
+	return nil
 }
 
 // checkCreatable refuses an agent that no approval could start. Whether its program
 // is installed depends on the approver's environment, and is checked then.
-func (d *Desk) checkCreatable(p gate.Proposal) error {
-	kinds, err := d.Fleet.Kinds(nil)
+func (r Runner) checkCreatable(p gate.Proposal) error {
+	kinds, err := r.Agents.Kinds()
 	var names []string
 	for _, kind := range kinds {
-		if kind.Name != agent.Exec { // a proposal carries no command
+		if kind.Name != adapter.Exec { // a proposal carries no command
 			names = append(names, kind.Name)
 		}
 	}
 	switch {
 	case err == nil && !slices.Contains(names, p.Kind):
 		return fmt.Errorf("no kind of agent named %q can be proposed; the kinds are %s", p.Kind, strings.Join(names, ", "))
-	case p.Kind == agent.Shell && p.Message != "":
+	case p.Kind == adapter.Shell && p.Message != "":
 		return errors.New("a shell takes no prompt")
 	}
 	return err
@@ -102,28 +126,26 @@ func unreachable(a api.Agent) error {
 	return nil
 }
 
-// moot says why a proposal has nothing to act on, if that is so.
-func (d *Desk) moot(p gate.Proposal) error {
+// Obsolete says why a proposal has nothing to act on, if that is so.
+func (r Runner) Obsolete(p gate.Proposal) error {
 	switch p.Action {
 	case gate.CreateProject:
-		if known, ok := d.Projects.At(p.Dir); ok {
+		if known, ok := r.Projects.At(p.Dir); ok {
 			return fmt.Errorf("%s is the project %s already", p.Dir, known.Name)
 		}
 		return nil
 	case gate.CreateAgent:
-		_, err := d.Projects.Find(p.ProjectID)
+		_, err := r.Projects.Find(p.ProjectID)
 		return err
 	case gate.Broadcast:
-		if !slices.ContainsFunc(d.Fleet.List(), func(a api.Agent) bool { return slices.Contains(p.Recipients, a.ID) && unreachable(a) == nil }) {
+		if !slices.ContainsFunc(r.Agents.List(), func(a api.Agent) bool { return slices.Contains(p.Recipients, a.ID) && unreachable(a) == nil }) {
 			return errors.New("no agent is there to get the message")
 		}
 		return nil
 	}
-	a := d.Fleet.ByID(p.AgentID)
-	if a == nil {
-		return errGone
-	}
-	switch info := a.Info(); {
+	switch info, err := r.find(p.AgentID); {
+	case err != nil:
+		return err
 	case p.Action == gate.MessageAgent, p.Action == gate.StopAgent && info.State == api.Exited:
 		return unreachable(info)
 	case p.Action == gate.StartAgent && info.State != api.Exited:

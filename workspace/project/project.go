@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
@@ -22,8 +23,9 @@ type List struct {
 	file    store.Doc[[]record]
 	changed *broadcast.Signal
 
+	// mu is held to change the list, also while it is saved. Readers take no lock.
 	mu       sync.Mutex
-	projects []api.Project // replaced, never changed in place
+	projects atomic.Pointer[[]api.Project]
 }
 
 // record is a project in projects.json.
@@ -37,20 +39,19 @@ type record struct {
 func Load(paths store.Paths, changed *broadcast.Signal) (*List, error) {
 	l := &List{file: store.Doc[[]record](paths.In("projects.json")), changed: changed}
 	records, err := l.file.Load()
-	l.projects = store.Convert(records, func(r record) api.Project { return api.Project(r) })
-	for i, p := range l.projects {
+	projects := store.Convert(records, func(r record) api.Project { return api.Project(r) })
+	for i, p := range projects {
 		if GitDir(p.Dir) == p.Dir {
-			l.projects[i].Dir = Root(p.Dir) // it is stored by its git directory, and keeps its ID
+			projects[i].Dir = Root(p.Dir) // it is stored by its git directory, and keeps its ID
 		}
 	}
+	l.projects.Store(&projects)
 	return l, err
 }
 
 // All returns the projects in the order they were added.
 func (l *List) All() []api.Project {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return append([]api.Project{}, l.projects...)
+	return append([]api.Project{}, *l.projects.Load()...)
 }
 
 // Find returns the project with this name or ID.
@@ -87,7 +88,7 @@ func (l *List) Open(dir, name string) (api.Project, error) {
 	root := Root(dir)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if known, ok := rootedAt(l.projects, root); ok {
+	if known, ok := rootedAt(l.All(), root); ok {
 		if name != "" && name != known.Name {
 			return known, fmt.Errorf("%s is already the project %q; see `conduit project rename`", root, known.Name)
 		}
@@ -100,14 +101,14 @@ func (l *List) Open(dir, name string) (api.Project, error) {
 		return api.Project{}, err
 	}
 	added := api.Project{ID: IDOf(root), Name: name, Dir: root}
-	return added, l.replace(append(slices.Clip(l.projects), added))
+	return added, l.replace(append(l.All(), added))
 }
 
 // Rename changes the name of the project with this ID.
 func (l *List) Rename(id, name string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	projects := slices.Clone(l.projects)
+	projects := l.All()
 	for i, p := range projects {
 		if p.ID == id && p.Name != name {
 			if err := CheckName(name, l.taken); err != nil {
@@ -123,11 +124,11 @@ func (l *List) Rename(id, name string) error {
 func (l *List) Remove(id string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.replace(slices.DeleteFunc(slices.Clone(l.projects), func(p api.Project) bool { return p.ID == id }))
+	return l.replace(slices.DeleteFunc(l.All(), func(p api.Project) bool { return p.ID == id }))
 }
 
 func (l *List) taken(name string) bool {
-	return slices.ContainsFunc(l.projects, func(p api.Project) bool { return p.Name == name })
+	return slices.ContainsFunc(l.All(), func(p api.Project) bool { return p.Name == name })
 }
 
 func (l *List) replace(projects []api.Project) error {
@@ -135,7 +136,7 @@ func (l *List) replace(projects []api.Project) error {
 	if err := l.file.Save(records); err != nil {
 		return err
 	}
-	l.projects = projects
+	l.projects.Store(&projects)
 	l.changed.Raise()
 	return nil
 }

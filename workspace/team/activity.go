@@ -27,7 +27,7 @@ func (t *Team) activity(projectID string) store.Stream[activityRecord] {
 	return store.Stream[activityRecord](t.state(projectID, "activity.jsonl"))
 }
 
-// Record adds to a project's activity. It never calls the roster.
+// Record adds to a project's activity. It does not wait for the disk.
 func (t *Team) Record(projectID string, kind api.ActivityKind, agent, text string) {
 	t.recording.Lock()
 	defer t.recording.Unlock()
@@ -36,11 +36,14 @@ func (t *Team) Record(projectID string, kind api.ActivityKind, agent, text strin
 		now = t.lastTime.Add(time.Nanosecond)
 	}
 	t.lastTime = now
-	if err := t.activity(projectID).Append(activityRecord{Time: now, Kind: kind, Agent: agent, Text: textfmt.Shorten(text, maxActivityText)}); err != nil {
-		slog.Error("record activity", "err", err)
-	}
-	t.recorded.Raise()
-	t.announce()
+	record := activityRecord{Time: now, Kind: kind, Agent: agent, Text: textfmt.Shorten(text, maxActivityText)}
+	t.writeLater(func() {
+		if err := t.activity(projectID).Append(record); err != nil {
+			slog.Error("record activity", "err", err)
+		}
+		t.recorded.Raise()
+		t.announce()
+	})
 }
 
 // Activity returns what matches, and where the person left off.
@@ -54,7 +57,8 @@ func (t *Team) Activity(ctx context.Context, projectID string, q api.ActivityQue
 	log.LeftOff = t.presence().leftOff(projectID)
 	for {
 		changed := t.recorded.Next()
-		if log.Events, err = t.find(projectID, q); err != nil || len(log.Events) > 0 || !q.Wait {
+		log.Events, err = t.find(projectID, q)
+		if err != nil || len(log.Events) > 0 || !q.Wait {
 			return log, err
 		}
 		select {
@@ -66,6 +70,7 @@ func (t *Team) Activity(ctx context.Context, projectID string, q api.ActivityQue
 }
 
 func (t *Team) find(projectID string, q api.ActivityQuery) ([]api.Activity, error) {
+	t.awaitPending()
 	events, text := []api.Activity{}, strings.ToLower(q.Text)
 	mentions, seen := mentioning(string(q.Kind), q.Agent, q.Text), 0
 	wanted := func(line []byte) bool {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxExchange is how many messages two agents may pass before the person must speak.
-	maxExchange = 20
+	// MaxExchange is how many messages two agents may pass before the person must speak.
+	MaxExchange = 20
 	// After exchangeGap without a message, two agents have begun a new exchange.
 	exchangeGap = 30 * time.Minute
 
@@ -19,38 +19,40 @@ const (
 	FromUser = "user"
 )
 
-// checkExchange refuses an agent's message to one that it has been talking with for
-// too long. The count is read from the chat, so it outlives the server.
-func (t *Team) checkExchange(projectID string, from Author, to api.Agent) error {
+// CheckExchange refuses an agent's message to one that it has been talking with for
+// too long. The first refusal also returns news for the person. The count is read from
+// the chat, so it outlives the server.
+func (t *Team) CheckExchange(projectID string, from Author, to api.Agent) (news string, err error) {
 	if from.AgentID == "" {
-		return nil
+		return "", nil
 	}
 	reaches := func(entry chatEntry, agentID string) bool {
 		return slices.ContainsFunc(entry.Receipts, func(r receiptRecord) bool { return r.AgentID == agentID && r.Failed == "" })
 	}
 	pair := min(from.Name, to.Name) + ", " + max(from.Name, to.Name)
-	count, told, next := 0, false, time.Now()
+	count, told := 0, false
+	next := time.Now()
 	for entry, err := range t.chat(projectID).Backward(nil) {
 		if err != nil {
-			return err
+			return "", err
 		}
 		person := entry.From == FromUser && entry.SenderID == "" && (reaches(entry, from.AgentID) || reaches(entry, to.ID))
-		if person || count == maxExchange || entry.Dropped == "" && next.Sub(entry.Time) > exchangeGap {
+		if person || count == MaxExchange || entry.Dropped == "" && next.Sub(entry.Time) > exchangeGap {
 			break
 		}
 		told = told || entry.Label == pausedLabel && entry.To == pair
 		if entry.SenderID == from.AgentID && reaches(entry, to.ID) || entry.SenderID == to.ID && reaches(entry, from.AgentID) {
-			count, next = count+1, entry.Time
+			count++
+			next = entry.Time
 		}
 	}
-	if count < maxExchange {
-		return nil
+	if count < MaxExchange {
+		return "", nil
 	}
 	if !told {
-		news := fmt.Sprintf("%s and %s have passed %d messages without you. They are paused until you send either one a message.", from.Name, to.Name, maxExchange)
+		news = fmt.Sprintf("%s and %s have passed %d messages without you. They are paused until you send either one a message.", from.Name, to.Name, MaxExchange)
 		t.log(projectID, chatEntry{Time: time.Now(), From: "conduit", To: pair, Label: pausedLabel, Text: news})
 		t.Record(projectID, api.ActivityWarning, from.Name, news)
-		t.roster.Flag(from.AgentID, news)
 	}
-	return fmt.Errorf("messages between you and %s are paused after %d in a row, and the user has been told; stop, and wait for the user", to.Name, maxExchange)
+	return news, fmt.Errorf("messages between you and %s are paused after %d in a row, and the user has been told; stop, and wait for the user", to.Name, MaxExchange)
 }

@@ -2,7 +2,6 @@ package team
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -38,21 +37,12 @@ func (t *Team) SaveComments(agent api.Agent, comments []api.Comment) error {
 	})
 }
 
-// SendReview queues comments for an agent as one message, and only then stops storing them.
-func (t *Team) SendReview(from Author, agent api.Agent, comments []api.Comment) (api.ChatMessage, error) {
-	if len(comments) == 0 {
-		return api.ChatMessage{}, errors.New("there is no comment to send")
-	}
-	message, err := t.Tell(agent, Letter{From: from, Text: reviewText(comments)})
-	if err != nil {
-		return message, err
-	}
-	// The message is on its way whatever happens here, and the store reports a failed write.
+// ForgetComments stops storing comments that have been sent. The store reports a failed write.
+func (t *Team) ForgetComments(agent api.Agent, comments []api.Comment) {
 	_ = t.review(agent.ProjectID, agent.ID).Update(func(stored *[]commentRecord) error {
 		*stored = slices.DeleteFunc(*stored, func(r commentRecord) bool { return slices.Contains(comments, r.comment()) })
 		return nil
 	})
-	return message, nil
 }
 
 // MoveReviewToChat puts the unsent comments of a removed agent where the person can
@@ -64,7 +54,7 @@ func (t *Team) MoveReviewToChat(projectID, agentID, agentName string) error {
 		return err
 	}
 	if len(comments) > 0 {
-		note := chatEntry{Time: time.Now(), From: "conduit", To: agentName, Label: unsentLabel, Text: reviewText(store.Convert(comments, commentRecord.comment))}
+		note := chatEntry{Time: time.Now(), From: "conduit", To: agentName, Label: unsentLabel, Text: ReviewText(store.Convert(comments, commentRecord.comment))}
 		err = t.chat(projectID).Append(note)
 		if err != nil {
 			return err
@@ -74,8 +64,9 @@ func (t *Team) MoveReviewToChat(projectID, agentID, agentName string) error {
 	return file.Remove()
 }
 
-// reviewText quotes the line of each comment, as the numbers may have moved on.
-func reviewText(comments []api.Comment) string {
+// ReviewText words comments as one message. It quotes the line of each, as the numbers
+// may have moved on.
+func ReviewText(comments []api.Comment) string {
 	const quoted = 200
 	inOrder := slices.SortedStableFunc(slices.Values(comments), func(a, b api.Comment) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Number-b.Number)

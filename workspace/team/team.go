@@ -1,8 +1,8 @@
 // Package team is what a project's agents and their person share: the chat, the
 // wiki, the shared folder, unsent reviews and the record of activity.
 //
-// Nothing here crosses from one project to another. Every message between agents
-// shows in chat and activity, and two that answer each other without end are paused.
+// Nothing here crosses from one project to another, and nothing here reaches an agent:
+// server/message posts a message, and then logs it here.
 // No name leads out of the wiki or the shared folder, and an overwritten page or file
 // keeps all its versions. Chat and activity rotate, and so forget their oldest entries.
 package team
@@ -13,36 +13,24 @@ import (
 	"sync/atomic"
 	"time"
 
-	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
 )
 
-// Roster is the agents, as a team needs them.
-type Roster interface {
-	// Members returns a project's agents.
-	Members(projectID string) []api.Agent
-	// Post queues a message behind a label, and returns its ID.
-	Post(agentID string, l Letter) (messageID string, err error)
-	// Waiting says what a message waits for, if it is still queued.
-	Waiting(agentID, messageID string) (why string, queued bool)
-	// Flag marks an agent as needing the person.
-	Flag(agentID, why string)
-}
-
 // Team serves every project. It is safe for concurrent use.
 type Team struct {
 	paths   store.Paths
-	roster  Roster
 	changed *broadcast.Signal
 	news    atomic.Uint64
 
-	// recording keeps activity in the order of its times.
+	// flusher does the pending writes, in order.
+	flusher *store.Flusher
+	// recording guards pending, and keeps activity in the order of its times.
 	recording sync.Mutex
+	pending   []func()
 	lastTime  time.Time
 	recorded  broadcast.Signal
-	// posting keeps the chat in the order of delivery, and the count of exchanges true.
-	posting sync.Mutex
+
 	writing sync.Mutex
 
 	watching sync.Mutex
@@ -50,9 +38,32 @@ type Team struct {
 }
 
 // New returns a Team that raises changed whenever it has news.
-func New(paths store.Paths, roster Roster, changed *broadcast.Signal) *Team {
-	return &Team{paths: paths, roster: roster, changed: changed, watches: map[Checkout]*watch{}}
+func New(paths store.Paths, backlog *store.Backlog, changed *broadcast.Signal) *Team {
+	t := &Team{paths: paths, changed: changed, watches: map[Checkout]*watch{}}
+	t.flusher = store.NewFlusher(backlog, t.writePending, nil)
+	return t
 }
+
+// writeLater is for callers that may not wait for the disk. Recording is held.
+func (t *Team) writeLater(write func()) {
+	t.pending = append(t.pending, write)
+	t.flusher.Request()
+}
+
+// writePending never fails: a line that the disk refuses is logged, and dropped.
+func (t *Team) writePending() error {
+	t.recording.Lock()
+	pending := t.pending
+	t.pending = nil
+	t.recording.Unlock()
+	for _, write := range pending {
+		write()
+	}
+	return nil
+}
+
+// awaitPending comes before a read, so that this finds all that has been recorded.
+func (t *Team) awaitPending() { _ = t.flusher.Flush() }
 
 // News grows with each change to any chat or activity.
 func (t *Team) News() uint64 { return t.news.Load() }

@@ -16,31 +16,12 @@ import (
 
 const shop = "shop"
 
-// crew is a roster whose agents take every message at once.
-type crew struct {
-	got     map[string][]string
-	flagged []string
-}
-
-func (*crew) Members(string) []api.Agent {
-	return []api.Agent{member("alice"), member("bob"), member("carol")}
-}
-
-func member(name string) api.Agent {
-	return api.Agent{ID: name, Name: name, ProjectID: shop, Guard: api.GuardHook}
-}
-
-func (c *crew) Post(agentID string, l Letter) (string, error) {
-	c.got[agentID] = append(c.got[agentID], l.Text)
-	return fmt.Sprint(agentID, len(c.got[agentID])), nil
-}
-func (*crew) Waiting(string, string) (string, bool) { return "", false }
-func (c *crew) Flag(agentID, _ string)              { c.flagged = append(c.flagged, agentID) }
-
-func newTeam(tb testing.TB) (*Team, *crew) {
+func newTeam(tb testing.TB) *Team {
 	tb.Helper()
-	c := &crew{got: map[string][]string{}}
-	return New(store.Under(tb.TempDir()), c, new(broadcast.Signal)), c
+	backlog := new(store.Backlog)
+	team := New(store.Under(tb.TempDir()), backlog, new(broadcast.Signal))
+	tb.Cleanup(backlog.Drain)
+	return team
 }
 
 var person = Author{Name: FromUser}
@@ -54,45 +35,8 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func TestAnEndlessExchangeIsPausedUntilThePersonSpeaks(t *testing.T) {
-	team, c := newTeam(t)
-	pair := []string{"alice", "bob"}
-	tell := func(n int) error {
-		_, err := team.Tell(member(pair[1-n%2]), Letter{From: as(pair[n%2]), Text: "thanks"})
-		return err
-	}
-	for n := range maxExchange {
-		must(t, tell(n))
-	}
-	for n := range 3 {
-		if err := tell(n); err == nil || !strings.Contains(err.Error(), "paused") {
-			t.Fatalf("got %v", err)
-		}
-	}
-	if len(c.flagged) != 1 || len(c.got["alice"])+len(c.got["bob"]) != maxExchange {
-		t.Errorf("flagged %v, delivered %v", c.flagged, c.got)
-	}
-	_, err := team.Tell(member("carol"), Letter{From: as("alice"), Text: "another pair is free"})
-	must(t, err)
-	_, err = team.Say(shop, Letter{From: person, Text: "@bob go on"})
-	must(t, err)
-	must(t, tell(0))
-}
-
-func TestADroppedMessageIsNotShownAsDelivered(t *testing.T) {
-	team, _ := newTeam(t)
-	sent, err := team.Say(shop, Letter{From: person, Text: "@alice, @bob: hello"})
-	must(t, err)
-	team.Dropped(shop, sent.Receipts[1].MessageID)
-	chat, err := team.Chat(shop, 0)
-	must(t, err)
-	if m := chat[0]; len(chat) != 1 || m.Text != "hello" || m.To != "alice, bob" || !m.Receipts[0].Delivered || m.Receipts[1].Delivered || m.Receipts[1].Failed == "" {
-		t.Errorf("got %+v", chat)
-	}
-}
-
-func TestNoNameLeadsOut(t *testing.T) {
-	team, _ := newTeam(t)
+func TestDocumentNamesCannotLeadOut(t *testing.T) {
+	team := newTeam(t)
 	outside := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(outside, "secret.md"), []byte("secret"), 0o600))
 	for _, place := range []api.Place{api.Wiki, api.Shared} {
@@ -116,8 +60,8 @@ func TestNoNameLeadsOut(t *testing.T) {
 	}
 }
 
-func TestAnOverwriteKeepsEachVersionAndItsAuthor(t *testing.T) {
-	team, _ := newTeam(t)
+func TestDocumentKeepsEachVersionAndItsAuthor(t *testing.T) {
+	team := newTeam(t)
 	must(t, team.Write(shop, api.Wiki, as("alice"), "api/auth", "one"))
 	must(t, os.WriteFile(filepath.Join(team.Dir(shop, api.Wiki), "api", "auth.md"), []byte("two"), 0o600))
 	must(t, team.Write(shop, api.Wiki, person, "api/auth.md", "three"))
@@ -133,7 +77,7 @@ func TestAnOverwriteKeepsEachVersionAndItsAuthor(t *testing.T) {
 }
 
 func TestActivityIsFilteredAndMarked(t *testing.T) {
-	team, _ := newTeam(t)
+	team := newTeam(t)
 	team.Record(shop, api.ActivityStart, "alice", "started")
 	team.Record(shop, api.ActivityReply, "bob", `Fixed "Ärger" <now>`)
 	team.Left(time.Now().Add(time.Nanosecond))
@@ -156,15 +100,17 @@ func TestActivityIsFilteredAndMarked(t *testing.T) {
 	if got := team.Digest(projects); got != "While you were away: 1 gate." {
 		t.Errorf("the digest is %q", got)
 	}
-	if team.MarkRead(shop); team.Digest(projects) != "" {
+	team.MarkRead(shop)
+	if team.Digest(projects) != "" {
 		t.Error("what was read is in the digest")
 	}
 }
 
-func TestRunningOutOfWatchesWarnsOnce(t *testing.T) {
-	team, _ := newTeam(t)
+func TestWatchWarnsOnceWhenItRunsOut(t *testing.T) {
+	team := newTeam(t)
 	w := &watch{Checkout: Checkout{ProjectID: shop, Dir: t.TempDir()}, team: team}
-	w.add, w.watched = func(string) error { return syscall.ENOSPC }, func() int { return 0 }
+	w.add = func(string) error { return syscall.ENOSPC }
+	w.watched = func() int { return 0 }
 	w.descend([]string{"."})
 	w.descend([]string{"."})
 	log, err := team.Activity(t.Context(), shop, api.ActivityQuery{})
@@ -175,7 +121,7 @@ func TestRunningOutOfWatchesWarnsOnce(t *testing.T) {
 }
 
 func BenchmarkActivityOf100000Events(b *testing.B) {
-	team, _ := newTeam(b)
+	team := newTeam(b)
 	for n := range 100_000 {
 		team.Record(shop, api.ActivityFile, fmt.Sprint("agent", n%10), fmt.Sprintf("changed internal/checkout/cart_%d.go, internal/checkout/cart_test.go", n))
 	}

@@ -1,0 +1,44 @@
+// Package event names what agents do, for the parts of the server that follow them.
+package event
+
+// Kind says what an Event is.
+type Kind string
+
+// The kinds. The comment says what Text is.
+const (
+	Started     Kind = "started"     // the agent's kind
+	Exited      Kind = "exited"      // how
+	Removed     Kind = "removed"     // empty
+	Prompted    Kind = "prompted"    // the prompt, if its hook reports that
+	CalledTool  Kind = "called"      // the command or call, if its hook reports that
+	Replied     Kind = "replied"     // its last words at a turn's end, if its hook reports them
+	Paused      Kind = "paused"      // empty; it reports that it is no longer working
+	Mentioned   Kind = "mentioned"   // a risky command that it printed but is not known to have run
+	Delivered   Kind = "delivered"   // the message
+	Undelivered Kind = "undelivered" // the message, which was dropped
+)
+
+// Event is one thing that an agent did, or that was done to it.
+type Event struct {
+	Kind Kind
+	Text string
+	// MessageID is what Agent.Post returned, for Delivered and Undelivered.
+	MessageID string
+
+	AgentID   string
+	Agent     string
+	ProjectID string
+}
+
+// Listener is given every event. All but Removed come under the agent's lock, so it
+// must not wait for the disk or call the agent.
+type Listener func(Event)
+
+// Reader follows agents' text, under the same lock. It is given nothing of a shell in
+// which no agent runs. The slices are good only during the call.
+type Reader interface {
+	// Scrolled is given each line that leaves the screen, also in a flood.
+	Scrolled(agentID string, line []byte)
+	// Showing is given the lines on the screen, soon after they have changed.
+	Showing(agentID string, lines []string)
+}

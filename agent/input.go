@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"strings"
+	"time"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"conduit/agent/controller"
+	"conduit/internal/api"
+	"conduit/vterm"
+)
+
+// stepAfterInput leaves the echo a clear road.
+const stepAfterInput = 20 * time.Millisecond
+
+// Type sends a person's key, mouse event or paste.
+func (a *Agent) Type(input api.Input) error {
+	return a.withInput(controller.Person, func(term *vterm.Terminal) error {
+		switch {
+		case input.Key != nil:
+			k := input.Key
+			return a.press(uv.Key{Code: k.Code, ShiftedCode: k.Shifted, Mod: uv.KeyMod(k.Mod), Text: k.Text})
+		case input.Mouse != nil:
+			return a.pane.Write(term.EncodeMouse(mouseEvent(*input.Mouse)))
+		}
+		a.controller.Pasted(input.Paste)
+		return a.pane.Write(term.EncodePaste(input.Paste))
+	})
+}
+
+// TypeKeys types key names and literal text, as `tmux send-keys` does.
+func (a *Agent) TypeKeys(keys api.Keys, who controller.Typist) error {
+	return a.withInput(who, func(*vterm.Terminal) (err error) {
+		for _, word := range keys.Keys {
+			if key, named := vterm.ParseKey(word); named && !keys.Literal {
+				err = a.press(key)
+			} else {
+				err = a.typeText(word)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// withInput runs write under the lock, if the program may be typed into now.
+func (a *Agent) withInput(who controller.Typist, write func(*vterm.Terminal) error) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	now, before := time.Now(), a.controller.Info()
+	if err := a.controller.BeforeInput(now, a.name, who); err != nil {
+		return err
+	}
+	err := write(a.pane.Terminal())
+	if a.controller.Info() != before {
+		a.alarm.Set(now.Add(stepAfterInput))
+	}
+	return err
+}
+
+func (a *Agent) press(key uv.Key) error {
+	err := a.pane.Write(a.pane.Terminal().EncodeKey(key))
+	a.controller.Pressed(key)
+	return err
+}
+
+func (a *Agent) typeText(text string) error {
+	err := a.pane.Write([]byte(text))
+	a.controller.Typed(text)
+	if strings.HasSuffix(text, "\n") || strings.HasSuffix(text, "\r") {
+		a.controller.Entered()
+	}
+	return err
+}
+
+func mouseEvent(m api.Mouse) uv.MouseEvent {
+	mouse := uv.Mouse{X: m.X, Y: m.Y, Button: uv.MouseButton(m.Button), Mod: uv.KeyMod(m.Mod)}
+	switch m.Action {
+	case api.Press:
+		return uv.MouseClickEvent(mouse)
+	case api.Release:
+		return uv.MouseReleaseEvent(mouse)
+	case api.Wheel:
+		return uv.MouseWheelEvent(mouse)
+	default:
+		return uv.MouseMotionEvent(mouse)
+	}
+}

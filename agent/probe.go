@@ -1,0 +1,140 @@
+package agent
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"conduit/agent/adapter"
+	"conduit/agent/controller"
+	"conduit/ptyhost"
+	"conduit/workspace/project"
+)
+
+// probe is the questions that an agent has for the disk and /proc. It is made under the
+// agent's lock, and run without it.
+type probe struct {
+	// process is nil once the program has exited.
+	process *ptyhost.Process
+	dir     string
+	// inShell is set for the person's shell, in which guest may run.
+	inShell bool
+	guest   shellAgent
+	// mayBeShell is set for a program with no hook, which may start a shell of its own.
+	mayBeShell             bool
+	needsTrust, needsInput bool
+}
+
+// facts are a probe's answers.
+type facts struct {
+	controller.Facts
+	location location
+	// guest is the agent that runs in the shell now, and guestArgs its command line if it is new.
+	guest     shellAgent
+	guestArgs []string
+}
+
+// location is where a program stands, which for a shell may be anywhere.
+type location struct{ dir, branch string }
+
+func (a *Agent) probe() probe {
+	p := probe{dir: a.identity.Dir}
+	if a.controller.Exited() {
+		return p
+	}
+	p.process = a.pane.Process()
+	p.inShell = a.identity.Kind == adapter.Shell
+	p.guest = a.process.Guest
+	p.mayBeShell = a.controller.Kind().Adapter == nil
+	p.needsTrust, p.needsInput = a.controller.Needs()
+	return p
+}
+
+// learn takes in a probe's answers.
+func (a *Agent) learn(now time.Time, found facts) {
+	// A frozen pane keeps its agent, so that the gate is still the person's to decide.
+	if found.guest != a.process.Guest && !a.controller.Frozen() && !a.controller.Exited() {
+		a.noticeGuest(now, found.guest, found.guestArgs)
+	}
+	a.stateReported = false
+	a.location = found.location
+	a.controller.Learn(found.Facts)
+	a.controller.UsePolicy(a.policy.Current())
+}
+
+func (p probe) run(trust folderTrust) (found facts) {
+	if p.inShell {
+		found.guest, found.guestArgs = p.findGuest()
+	}
+	found.location.dir = p.workingDir()
+	found.location.branch = project.Branch(found.location.dir)
+	if p.process == nil {
+		return found
+	}
+	leader := p.process.Foreground()
+	switch {
+	case p.inShell:
+		found.AtShellPrompt = found.guest.PID == 0 || found.guest.PID != p.process.PID && leader == p.process.PID
+	case p.mayBeShell:
+		found.AtShellPrompt = isInteractiveShell(ptyhost.CommandLine(leader))
+	}
+	if p.needsTrust {
+		found.Folder = trust.Of(found.location.dir)
+	}
+	if p.needsInput {
+		found.ReadsInput = !p.process.Tree().Dozing()
+	}
+	return found
+}
+
+func (p probe) workingDir() string {
+	if p.process == nil {
+		return p.dir
+	}
+	return cmp.Or(ptyhost.WorkingDir(cmp.Or(p.guest.PID, p.process.PID)), p.dir)
+}
+
+// findGuest notices an agent leaving a shell pane, or starting there without its shim.
+func (p probe) findGuest() (guest shellAgent, args []string) {
+	if p.guest.PID != 0 && ptyhost.Identity(p.guest.PID) == p.guest.Identity {
+		return p.guest, nil
+	}
+	leader := p.process.Foreground()
+	if leader == p.process.PID {
+		return guest, nil
+	}
+	args = programOf(leader)
+	if len(args) == 0 {
+		return guest, nil
+	}
+	kind, known := adapter.ByProgram(args[0])
+	if !known {
+		return guest, nil
+	}
+	return shellAgent{Kind: kind.Name, PID: leader, Identity: ptyhost.Identity(leader)}, args
+}
+
+// isInteractiveShell reports whether args start a shell with no script to run.
+func isInteractiveShell(args []string) bool {
+	if len(args) == 0 || !slices.Contains([]string{"sh", "dash", "bash", "zsh", "fish", "ksh"}, strings.TrimPrefix(filepath.Base(args[0]), "-")) {
+		return false
+	}
+	return !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+}
+
+// programOf returns a process's arguments. A script's interpreter is left out, so
+// that a script goes by its own name.
+func programOf(pid int) []string {
+	args := ptyhost.CommandLine(pid)
+	if len(args) > 1 && strings.Contains(args[1], "/") && isInterpreter(args[0]) {
+		return args[1:]
+	}
+	return args
+}
+
+func isInterpreter(path string) bool {
+	name := strings.TrimRight(filepath.Base(path), "0123456789.")
+	return slices.Contains([]string{"sh", "bash", "node", "bun", "python", "ruby", "perl"}, name)
+}

@@ -1,0 +1,181 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"conduit/agent"
+	"conduit/agent/launch"
+	"conduit/internal/api"
+	"conduit/internal/broadcast"
+	"conduit/server/notify"
+	"conduit/workspace/project"
+	"conduit/workspace/team"
+)
+
+const (
+	// worldGap lets a burst of changes be sent as one.
+	worldGap = 20 * time.Millisecond
+	// returnWithin is how far apart clients reconnect to a new server.
+	returnWithin = 5 * time.Second
+)
+
+// terminalHandlers attach clients, and take what attached ones send.
+type terminalHandlers struct {
+	terminals    *terminals
+	arrangements *arrangements
+	fleet        *agent.Fleet
+	launcher     *launch.Launcher
+	projects     *project.List
+	team         *team.Team
+	notifier     *notify.Notifier
+	changed      *broadcast.Signal
+	world        func() api.World
+}
+
+func (h *terminalHandlers) register(r *router) {
+	route(r, api.Attach, toAttach, h.attach)
+	fromTerminal(r, api.Show, toRead, h.show)
+	fromTerminal(r, api.Type, toDecide, h.input)
+	fromTerminal(r, api.Arrange, toRead, h.arrange)
+	fromTerminal(r, api.SetColors, toRead, h.setColors)
+}
+
+func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment) (api.Attached, error) {
+	attached, err := firstView(c, a)
+	if err != nil {
+		return attached, err
+	}
+	t := newTerminal(c, h.fleet, a.Used)
+	first := c.terminal.CompareAndSwap(nil, t)
+	if !first {
+		return attached, errors.New("this connection is attached already")
+	}
+	if !t.readOnly() {
+		h.launcher.FollowSSHAgent(c.hello.Env)
+	}
+	if len(h.terminals.all()) == 0 {
+		attached.Digest = h.team.Digest(h.projects.All())
+	}
+	if a.Again {
+		h.comeBack(t)
+	} else {
+		h.terminals.use(t)
+	}
+	changed := h.changed.Next()
+	attached.World = h.world()
+	attached.Arrangements = h.arrangements.all()
+	go h.follow(t, changed)
+	return attached, nil
+}
+
+// firstView says which project and agent a client starts on.
+func firstView(c *caller, a api.Attachment) (api.Attached, error) {
+	switch {
+	case a.Agent != "":
+		return withAgent(c, a.Agent, func(target *agent.Agent) (api.Attached, error) {
+			return api.Attached{AgentID: target.Info().ID, ProjectID: target.Info().ProjectID}, nil
+		})
+	case c.principal.readOnly || a.Aside:
+		home, _ := c.project()
+		return api.Attached{ProjectID: home.ID}, nil
+	}
+	home, err := c.openProject()
+	return api.Attached{ProjectID: home.ID}, err
+}
+
+// comeBack lists a client that has reconnected, in the place that it had.
+func (h *terminalHandlers) comeBack(t *terminal) {
+	t.returning.Store(true)
+	h.terminals.restore(t)
+	time.AfterFunc(returnWithin, func() {
+		t.returning.Store(false)
+		h.terminals.resize(h.fleet)
+	})
+}
+
+// follow sends the world and notices until the client has gone.
+func (h *terminalHandlers) follow(t *terminal, changed <-chan struct{}) {
+	// Errors in sending are left to the reading side, which ends the context.
+	conn := t.caller.conn
+	for {
+		select {
+		case <-changed:
+			changed = h.changed.Next()
+			_ = api.WorldChanged.Send(conn, h.world())
+			time.Sleep(worldGap)
+		case notice := <-t.notices:
+			_ = api.Noticed.Send(conn, notice)
+		case <-t.promoted:
+			_ = api.Used.Send(conn, *t.used.Load())
+		case <-t.caller.connected.Done():
+			h.detach(t)
+			return
+		}
+	}
+}
+
+func (h *terminalHandlers) detach(t *terminal) {
+	if !t.readOnly() {
+		h.team.Left(time.Now())
+	}
+	h.terminals.remove(t)
+	t.focus("")
+	h.terminals.resize(h.fleet)
+}
+
+func (h *terminalHandlers) show(t *terminal, view api.View) error {
+	before := t.view.Swap(&view)
+	if !view.Passive {
+		h.terminals.use(t)
+	} else if t.returning.Load() && len(view.Panes) > 0 && t.fits(view) {
+		t.returning.Store(false) // it was sizing the panes, and need wait for nobody
+	}
+	h.terminals.resize(h.fleet)
+	if view.Focus != before.Focus {
+		t.focus(view.Focus)
+		if !view.Passive && !t.readOnly() {
+			h.notifier.Look(view.Focus)
+		}
+	}
+	t.streamPanes(view.Panes)
+	return nil
+}
+
+func (h *terminalHandlers) input(t *terminal, input api.Input) error {
+	a := h.fleet.ByID(input.Agent)
+	if a == nil {
+		return nil
+	}
+	hovering := input.Mouse != nil && input.Mouse.Action == api.Motion
+	if !hovering {
+		h.notifier.Key(input.Agent)
+		promoted := h.terminals.use(t)
+		if promoted {
+			h.terminals.resize(h.fleet)
+		}
+	}
+	if err := a.Type(input); err != nil && !hovering {
+		t.notify(api.Notice{Agent: input.Agent, Text: err.Error()})
+	}
+	t.expectEcho(input.Agent)
+	return nil
+}
+
+func (h *terminalHandlers) arrange(t *terminal, arrangement api.Arrangement) error {
+	if t.readOnly() {
+		return nil
+	}
+	return h.arrangements.put(arrangement)
+}
+
+func (h *terminalHandlers) setColors(t *terminal, colors api.Colors) error {
+	foreground, background := ansi.XParseColor(colors.Foreground), ansi.XParseColor(colors.Background)
+	if !t.readOnly() && foreground != nil && background != nil {
+		h.fleet.SetColors(foreground, background)
+	}
+	return nil
+}
