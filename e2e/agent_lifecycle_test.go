@@ -53,7 +53,8 @@ func TestNewTakesADirectoryASizeAndTheCallersEnvironment(t *testing.T) {
 
 func TestUnnamedAgentsGetDifferentNames(t *testing.T) {
 	s := harness.New(t)
-	first, second := s.Must("new", "shell"), s.Must("new", "shell")
+	first := s.Must("new", "shell")
+	second := s.Must("new", "shell")
 	if s.Agent(first).PID == s.Agent(second).PID {
 		t.Errorf("%q and %q are one agent", first, second)
 	}

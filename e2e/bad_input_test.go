@@ -143,7 +143,8 @@ func TestNoSizeCrashesTheServerOrTheTerminal(t *testing.T) {
 func TestNoMalformedFrameCrashesTheServer(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	server, id := s.Server(), s.Agent("alice").ID
+	server := s.Server()
+	id := s.Agent("alice").ID
 	hello := `{"id":1,"name":"hello","body":{"protocol":1}}` + "\n"
 	for _, frames := range []string{
 		"", "\x00\xff\xfe\n", `{"id":1,"name":"hel`, "null\n", "[]\n", strings.Repeat("[", 1<<20) + "\n",

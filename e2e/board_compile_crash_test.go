@@ -30,7 +30,8 @@ func wantWeighedOnce(t *testing.T, s *harness.Sandbox) {
 	s.Must("board", "suggest", "Be quick", "--scope", "this-conductor")
 	s.Must("board", "integrate")
 	s.Must("board", "validate")
-	workflow, knowledge := s.Read(".conductor/workflow.json"), s.Read(".conductor/knowledge.json")
+	workflow := s.Read(".conductor/workflow.json")
+	knowledge := s.Read(".conductor/knowledge.json")
 	if strings.Count(workflow, "Weigh the fruit.") != 1 || !harness.ContainsAll(knowledge, "tier-3:add-card-2", "Too vague.") || s.Exists(".conductor/pending-apply.json") {
 		t.Errorf("it ended with %s and %s", workflow, knowledge)
 	}
@@ -77,7 +78,8 @@ func TestAnInsightAddedDuringIntegrationSurvives(t *testing.T) {
 	s, script := weighingInsight(t)
 	script.Before("integration-add-quality", "conduit board suggest 'Be quick' --scope this-conductor >&2")
 	s.Must("board", "integrate")
-	workflow, knowledge := s.Read(".conductor/workflow.json"), s.Read(".conductor/knowledge.json")
+	workflow := s.Read(".conductor/workflow.json")
+	knowledge := s.Read(".conductor/knowledge.json")
 	if !harness.ContainsAll(workflow, "Weigh the fruit.", "Be quick") || !harness.ContainsAll(knowledge, `"applied"`, "Be quick", `"open"`) {
 		t.Errorf("it ended with %s and %s", workflow, knowledge)
 	}

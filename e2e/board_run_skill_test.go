@@ -76,7 +76,8 @@ func TestClosingTheBoardLeavesTheRunGoing(t *testing.T) {
 
 func TestAnEarlyErrorIsNotHiddenByTheBoard(t *testing.T) {
 	term := fruitSkill(t, "").Attach(200, 40, "board", "run", "fruit/SKILL.md")
-	if term.WaitFor("there is no worker"); term.WaitExit() != 1 {
+	term.WaitFor("there is no worker")
+	if term.WaitExit() != 1 {
 		t.Error("the status is not 1")
 	}
 }

@@ -67,7 +67,9 @@ func TestTheBriefsCommandsWorkButTheCheckerDecides(t *testing.T) {
 	s := startedRun(t, 1, `brief=$(cat); `+writesReceipt+`; echo "$brief" | grep '^  .* board ' | sh -e && echo ran >>verbs`)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo $CONDUCTOR_DECOMPOSE_ROLE >>calls; echo '{"verdict":"FAIL","feedback":"no proof"}'`)
 	wantEnd(t, s.Run("board", "dispatch"), 1, "what you are doing now", "Failed attempt 2/2: no proof", "the run failed at card 0")
-	if calls, agents := s.Read("calls"), s.Agents(); calls != "card-checker\ncard-checker\n" || len(agents) != 1 || agents[0].ID != statusIn(s, ".conductor").Steps["0"].Worker {
+	calls := s.Read("calls")
+	agents := s.Agents()
+	if calls != "card-checker\ncard-checker\n" || len(agents) != 1 || agents[0].ID != statusIn(s, ".conductor").Steps["0"].Worker {
 		t.Errorf("the model was called as %q, and the panes are %+v", calls, agents)
 	}
 }
@@ -100,7 +102,8 @@ func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
 			s := startedRun(t, 1, `(nohup sh -c 'echo $$ >child; exec sleep 600' >/dev/null 2>&1 &); `+waitsForGo)
 			follower := s.Command("conduit", "board", "dispatch")
 			wait := s.Start(follower)
-			worker, child := s.WaitPID("pid"), s.WaitPID("child")
+			worker := s.WaitPID("pid")
+			child := s.WaitPID("child")
 			stop(s, follower.Process)
 			wantEnd(t, wait(), 130, "Stopped")
 			if step := statusIn(s, ".conductor").Steps["0"]; worker.Alive() || child.Alive() || step.State != board.Pending {
@@ -137,7 +140,8 @@ func TestTheWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
 	wantEnd(t, wait(), 1, "killed")
 	s.Until("the timer stops", func() bool { return statusIn(s, ".conductor").RunningSince == "" })
 	s.Setenv("CONDUCTOR_WORKER_CMD", writesReceipt)
-	if wantEnd(t, s.Run("board", "dispatch"), 0, "Reclaimed"); orphan.Alive() {
+	wantEnd(t, s.Run("board", "dispatch"), 0, "Reclaimed")
+	if orphan.Alive() {
 		t.Error("the old worker is alive")
 	}
 }

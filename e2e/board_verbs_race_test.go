@@ -34,7 +34,8 @@ func TestThreeHundredRacingVerbsLoseNothing(t *testing.T) {
 
 	shown := board.RootAt(s.Path(".conductor")).Load(board.Snapshot{})
 	s.Check(shown.Problem)
-	run, notes := shown.Status, map[string]bool{}
+	run := shown.Status
+	notes := map[string]bool{}
 	for _, note := range run.Notes {
 		notes[note.ID] = true
 	}

@@ -66,7 +66,9 @@ func TestConductorBoardsTraceReplays(t *testing.T) {
 			run, _, _ = strings.Cut(run, "# Run")
 			for _, line := range strings.Split(strings.TrimSpace(run), "\n")[1:] {
 				fields := strings.Split(line, "\t")
-				code, command, snapshot := fields[0], fields[1], fields[2]
+				code := fields[0]
+				command := fields[1]
+				snapshot := fields[2]
 				if result := s.Finish(s.Command("sh", "-c", command)); strconv.Itoa(result.Code) != code {
 					t.Fatalf("%s should exit with %s: %s", command, code, result)
 				}

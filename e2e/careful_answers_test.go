@@ -32,7 +32,9 @@ func TestAMessageNeverBecomesAPassword(t *testing.T) {
 	s.WaitState("alice", api.AwaitingInput)
 	sendWaits(t, s, "alice", "hello")
 	s.Must("keys", "alice", "hunter2", "Enter")
-	if secret, next := s.WaitLine("secret"), s.WaitLine("next"); secret != "hunter2" || next != "[User] hello" {
+	secret := s.WaitLine("secret")
+	next := s.WaitLine("next")
+	if secret != "hunter2" || next != "[User] hello" {
 		t.Errorf("it read %q and then %q", secret, next)
 	}
 }
@@ -67,7 +69,9 @@ func TestAMessageWaitsOutAScriptThatIsNotReadingYet(t *testing.T) {
 	s.NeedsLinux()
 	s.Exec("alice", `echo starting; sleep 3; printf 'Go? [Y/n] '; read -r answer; echo "$answer" >answer; cat >rest`, "--prompt", "hello")
 	s.Must("reject", s.WaitGate().ID)
-	if answer, rest := s.WaitLine("answer"), s.WaitLine("rest"); answer != "n" || rest != "[User] hello" {
+	answer := s.WaitLine("answer")
+	rest := s.WaitLine("rest")
+	if answer != "n" || rest != "[User] hello" {
 		t.Errorf("it read %q and then %q", answer, rest)
 	}
 }

@@ -42,7 +42,8 @@ func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
 		"org":     {403, "User: u is not authorized to perform: bedrock:InvokeModel with an explicit deny in a service control policy", "administrator"},
 		"quota":   {429, "Too many tokens per day, please wait before trying again.", "probably zero"},
 	}
-	s, model := harness.New(t), llmtest.New(t)
+	s := harness.New(t)
+	model := llmtest.New(t)
 	model.Respond(func(r llmtest.Request) llmtest.Reply {
 		return llmtest.Refuse(walls[r.Model].status, walls[r.Model].said) // any other model answers
 	})

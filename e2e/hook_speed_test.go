@@ -31,7 +31,8 @@ func BenchmarkAHookThatPasses(b *testing.B) {
 func TestAHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("GODEBUG", "inittrace=1")
-	whole, hook := s.Run("version"), s.Run("hook", "claude", "--socket", "none", "--gate")
+	whole := s.Run("version")
+	hook := s.Run("hook", "claude", "--socket", "none", "--gate")
 	if hook.Code != 2 {
 		t.Errorf("a hook with no event did not refuse the call: %s", hook)
 	}

@@ -25,7 +25,8 @@ func TestReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("")
-	server, agent := harness.Process(s.Server().PID), harness.Process(s.Agent("alice").PID)
+	server := harness.Process(s.Server().PID)
+	agent := harness.Process(s.Agent("alice").PID)
 	unlock := lockState(s, "gates.json")
 	alice.Print("$ rm -rf first\n$ git push --force\n" + strings.Repeat("all is well\n", 100))
 	s.Until("alice is frozen", agent.Frozen)
@@ -91,7 +92,9 @@ func TestSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
 			}
 		}
 	}
-	if queued, logged := s.Agent("alice").Queued, len(harness.JSON[[]api.ChatMessage](s, "chat")); queued != rounds*each || logged != queued {
+	queued := s.Agent("alice").Queued
+	logged := len(harness.JSON[[]api.ChatMessage](s, "chat"))
+	if queued != rounds*each || logged != queued {
 		t.Errorf("of %d messages, %d are queued and %d in the chat", rounds*each, queued, logged)
 	}
 }

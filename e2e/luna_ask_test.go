@@ -69,7 +69,8 @@ func TestLunasMessageArrivesOnlyOnceApprovedAndSheHearsTheReply(t *testing.T) {
 	model := lunasModel(t, s, "[keeper]\nname = \"Nova\"\n")
 	alice := s.StandIn("alice")
 	model.Script(llmtest.Use("ask_agent", `{"agent":"alice","message":"How many fail?","reasoning":"You asked."}`), llmtest.Say("Proposed."))
-	asked, proposal := s.Run("ask", "ask alice"), s.WaitGate()
+	asked := s.Run("ask", "ask alice")
+	proposal := s.WaitGate()
 	if !strings.Contains(asked.Stderr, "conduit approve "+proposal.ID) || proposal.Text != "How many fail?" || proposal.Reason != "You asked." {
 		t.Errorf("ask gave %v, and the gate is %+v", asked, proposal)
 	}

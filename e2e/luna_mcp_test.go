@@ -22,7 +22,8 @@ func keeperTool(name, arguments, flags string) string {
 
 func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 	s := harness.New(t)
-	alice, carol := s.StandIn("alice"), s.StandIn("carol", "--dir", s.Repository("blog"))
+	alice := s.StandIn("alice")
+	carol := s.StandIn("carol", "--dir", s.Repository("blog"))
 	shell := func(command string) string { return s.Finish(s.Command("sh", "-c", command)).Stdout }
 	use := func(name, arguments string, want ...string) {
 		t.Helper()

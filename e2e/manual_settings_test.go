@@ -56,7 +56,9 @@ func setsUpAWorktree(t *testing.T, example string) {
 	s.Write(".conduit/project.toml", example)
 	s.Must("project", "trust", "--yes")
 	_, dir := inWorktree(s, "alice")
-	if env, args := s.Read(dir+"/.env"), s.Read(dir+"/npm.args"); env != "PORT=1\n" || args != "ci\n" {
+	env := s.Read(dir + "/.env")
+	args := s.Read(dir + "/npm.args")
+	if env != "PORT=1\n" || args != "ci\n" {
 		t.Errorf("the worktree has the .env %q, and npm was given %q", env, args)
 	}
 }

@@ -15,7 +15,8 @@ func TestAProviderIsAddedTestedAndRemovedInSettings(t *testing.T) {
 	for _, cols := range []int{40, 120} {
 		t.Run(fmt.Sprint(cols), func(t *testing.T) {
 			const key = "dummy-typed-key"
-			s, model := harness.New(t), llmtest.New(t)
+			s := harness.New(t)
+			model := llmtest.New(t)
 			model.Respond(func(r llmtest.Request) llmtest.Reply {
 				if r.Header.Get("Authorization") != "Bearer "+key {
 					return llmtest.Refuse(401, "invalid x-api-key")
@@ -56,7 +57,8 @@ func TestAProviderIsAddedTestedAndRemovedInSettings(t *testing.T) {
 }
 
 func TestSettingsSwitchTheSupervisorAndGiveAnAgentAVariable(t *testing.T) {
-	s, model := harness.New(t), llmtest.New(t)
+	s := harness.New(t)
+	model := llmtest.New(t)
 	s.Write(s.Paths().ConfigFile(), model.Config(config.OpenAI))
 	term := s.Attach(120, 30)
 	term.WaitFor("shop")

@@ -61,7 +61,9 @@ func TestKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
 	term.WaitExit()
 
 	s.StandIn("bob")
-	if a, gates := s.Agent("alice"), s.Gates(); a.State != api.Exited || len(gates) != 0 {
+	a := s.Agent("alice")
+	gates := s.Gates()
+	if a.State != api.Exited || len(gates) != 0 {
 		t.Errorf("under the next server alice is %s, with gates %+v", a.State, gates)
 	}
 }

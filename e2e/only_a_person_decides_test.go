@@ -19,7 +19,8 @@ func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
-	bob, carol := s.StandIn("bob"), s.StandIn("carol")
+	bob := s.StandIn("bob")
+	carol := s.StandIn("carol")
 
 	if result := bob.Run("conduit gates"); !strings.Contains(result.Stdout, "Overwrite") {
 		t.Fatalf("bob cannot list gates: %s", result)
@@ -64,7 +65,8 @@ func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 			}
 			s.Write("daemon", strings.Join(script, "\n")+"\necho $codes >codes")
 			s.StandIn("bob").Do(start + "; : >orphaned")
-			codes, refusals := s.WaitLine("codes"), s.Read("refusals")
+			codes := s.WaitLine("codes")
+			refusals := s.Read("refusals")
 			refused := strings.Count(refusals, "only a person decides") + strings.Count(refusals, "an agent may not")
 			if codes != strings.Repeat("1", len(verbs)) || refused != len(verbs) {
 				t.Errorf("%q exited with %s:\n%s", verbs, codes, refusals)

@@ -45,7 +45,8 @@ func letters(text string) string {
 // the box of that title if one is given.
 func (v *viewer) reads(title string, texts ...string) {
 	texts = slices.Clone(texts)
-	notches, last := max(v.rows/2-5, 1), ""
+	notches := max(v.rows/2-5, 1)
+	last := ""
 	for swipes := 0; len(texts) > 0; swipes++ {
 		v.s.Until(fmt.Sprintf("%q can be read at %d columns", texts, v.cols), func() bool {
 			seen, _ := boxed(v.Screen(), title)
@@ -86,7 +87,8 @@ func cells(screen string) (grid [][]rune) {
 	for line := range strings.SplitSeq(screen, "\n") {
 		var row []rune
 		for _, r := range line {
-			if row = append(row, r); ansi.StringWidth(string(r)) == 2 {
+			row = append(row, r)
+			if ansi.StringWidth(string(r)) == 2 {
 				row = append(row, 0)
 			}
 		}

@@ -40,7 +40,8 @@ func (v *viewer) toursPanels(keys map[string]string) {
 		if at.keys != "" {
 			v.Keys(strings.Fields(at.keys)...)
 		}
-		if v.inspects(at); i+1 == len(panelStops) || panelStops[i+1].action != "" {
+		v.inspects(at)
+		if i+1 == len(panelStops) || panelStops[i+1].action != "" {
 			v.tapsOut(at.name)
 		}
 	}
@@ -147,7 +148,8 @@ func atEverySize(s *harness.Sandbox, tour func(*viewer), args ...string) {
 
 func TestEveryScreenAtEveryWidth(t *testing.T) {
 	e := readyElyra(t)
-	s, keys := e.Sandbox, prefixedKeys(t)
+	s := e.Sandbox
+	keys := prefixedKeys(t)
 	model := lunasModel(t, s, "")
 	alice, _ := withWorkToReview(t, s)
 	alice.Show("I am alice\n")

@@ -54,7 +54,8 @@ func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
 	s.Until("no thread wakes and no byte is sent", func() bool {
 		now := counts{harness.Process(server.HolderPID).WakeUps(), harness.Process(server.PID).WakeUps(), tty.Client.WakeUps(), tty.Written()}
 		if now != last {
-			last, since = now, time.Now()
+			last = now
+			since = time.Now()
 			t.Logf("%+v", now)
 		}
 		return time.Since(since) > stillness

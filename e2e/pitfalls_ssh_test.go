@@ -56,7 +56,8 @@ func TestADroppedLoginLeavesNoMouseJunk(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	agents := crew(box.Sandbox, "alice", "bob")
-	alice, bob := agents[0], agents[1]
+	alice := agents[0]
+	bob := agents[1]
 	alice.Show("\x1b[?1003h\x1b[?1006h")
 	term := s.Terminal(100, 30, "sh", "-c", "ssh -t box conduit; echo $? >dropped; read go; ssh -t box conduit attach bob")
 	s.Until("the terminal reports hover", func() bool { return term.Format("#{mouse_all_flag}") == "1" })

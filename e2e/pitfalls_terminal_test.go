@@ -122,7 +122,8 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 		paint(fmt.Sprintf("{ head -c 15; sleep 0.05; head -c 50001; sleep 0.05; cat; } <frame%d", i))
 		shown(letters[i])
 	}
-	if tty.Close(); torn != "" {
+	tty.Close()
+	if torn != "" {
 		t.Errorf("the terminal showed:\n%s", torn)
 	}
 }
@@ -165,7 +166,8 @@ func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 func TestAnInputMethodFindsTheCursorInTheFocusedPane(t *testing.T) {
 	s := harness.New(t)
 	agents := crew(s, "alice", "bob")
-	alice, bob := agents[0], agents[1]
+	alice := agents[0]
+	bob := agents[1]
 	term := s.Attach(100, 30)
 	sized(s, bob, 48, 26)
 	cursorAt := func(x, y int, visible bool) {

@@ -122,7 +122,8 @@ func TestThePolicyAppliesToAScreen(t *testing.T) {
 	}
 	s.Must("approve", gate.ID)
 	bob.Print("Launch now? ")
-	if gate = s.WaitGate(); gate.Rule != "launch" {
+	gate = s.WaitGate()
+	if gate.Rule != "launch" {
 		t.Fatalf("the gate is %+v", gate)
 	}
 	s.Must("approve", gate.ID)

@@ -86,7 +86,8 @@ func TestRemoteKeysTypedIntoALostLinkNeverArrive(t *testing.T) {
 func TestRemoteReadOnlyIsEnforcedByTheServer(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
-	watched, held := box.StandIn("api"), box.StandIn("held")
+	watched := box.StandIn("api")
+	held := box.StandIn("held")
 	watched.Show("far away\n")
 	term := s.Attach(120, 30, "--host", "box", "attach", "api", "--read-only")
 	term.WaitFor("far away", "read-only")

@@ -154,7 +154,8 @@ func TestRemoteDecisionIsAuditedAsOverSSH(t *testing.T) {
 
 func TestRemoteClientUnderAPaneHasThatPanesRights(t *testing.T) {
 	eitherWay(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
-		idle, held := far.StandIn("idle"), far.StandIn("held")
+		idle := far.StandIn("idle")
+		held := far.StandIn("held")
 		held.Print("$ git push --force origin main\n")
 		gate := far.WaitGate()
 		line := func(args ...string) string {

@@ -17,7 +17,8 @@ func BenchmarkRemoteEcho(b *testing.B) {
 	s := harness.New(b)
 	s.Needs("bash")
 	box := s.SSH("box")
-	tapped, tap := box.Root+"/tapped", box.Root+"/tap"
+	tapped := box.Root + "/tapped"
+	tap := box.Root + "/tap"
 	box.Write(tapped, fmt.Sprintf("#!/bin/sh\ntee %[1]s.up | conduit relay | tee %[1]s.down\n", tap))
 	s.Write(s.Paths().ConfigFile(), box.Entry()+fmt.Sprintf("binary = %q\n", tapped))
 	box.Write("rc", `seq 100; PS1='\[\e[1;32m\]deploy@box\[\e[0m\]:\[\e[1;34m\]~/src/shop\[\e[0m\] (main) > '`)

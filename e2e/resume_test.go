@@ -31,7 +31,9 @@ func TestAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
 	}
 
 	s.Must("restart", "alice")
-	if again, a := s.WaitGate(), s.Agent("alice"); again.ID == gate.ID || a.Suspended {
+	again := s.WaitGate()
+	a := s.Agent("alice")
+	if again.ID == gate.ID || a.Suspended {
 		t.Errorf("alice is %+v, and her gate %+v", a, again)
 	}
 }

@@ -52,7 +52,8 @@ func TestAnRPCAgentsDialogsAreAnsweredInTheQueue(t *testing.T) {
 	e.receives(`"id":"1","confirmed":true`)
 
 	e.request("2", "select", `"title":"Where?","options":["staging","production"]`)
-	if gate = e.WaitGate(); !slices.Equal(gate.Options, []string{"staging", "production"}) {
+	gate = e.WaitGate()
+	if !slices.Equal(gate.Options, []string{"staging", "production"}) {
 		t.Fatalf("the gate is %+v", gate)
 	}
 	e.Must("answer", gate.ID, "2")

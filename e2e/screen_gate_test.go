@@ -107,7 +107,8 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	for _, answer := range answers {
 		codes = append(codes, answer().Code)
 	}
-	if slices.Sort(codes); !slices.Equal(codes, []int{0, 1, 1, 1}) {
+	slices.Sort(codes)
+	if !slices.Equal(codes, []int{0, 1, 1, 1}) {
 		t.Errorf("four answers exited with %v", codes)
 	}
 }

@@ -14,7 +14,9 @@ func TestAKilledServerKeepsProcessScreenHistoryAndModes(t *testing.T) {
 	alice.Do("seq 500")
 	alice.Show("\x1b[?1h\x1b[6n")
 	reply := alice.WaitReceived("R")
-	pid, holder, history := s.Agent("alice").PID, s.Server().HolderPID, s.Must("capture", "alice", "--history")
+	pid := s.Agent("alice").PID
+	holder := s.Server().HolderPID
+	history := s.Must("capture", "alice", "--history")
 
 	s.Crash()
 
@@ -60,7 +62,8 @@ func TestOpenGatesSurviveAKilledServerAndDecidedOnesStayClosed(t *testing.T) {
 func TestAnExitWhileTheServerIsDownIsCollected(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `echo $$ >pid; until [ -e go ]; do sleep 0.05; done; echo last words; exit 7`)
-	alice, server := s.WaitPID("pid"), harness.Process(s.Server().PID)
+	alice := s.WaitPID("pid")
+	server := harness.Process(s.Server().PID)
 	server.Signal(syscall.SIGSTOP)
 	defer server.Kill()
 	s.Write("go", "")

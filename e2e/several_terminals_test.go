@@ -19,7 +19,8 @@ func watch(s *harness.Sandbox, a *harness.StandIn, cols, rows int, flags ...stri
 func TestTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	desk, laptop := watch(s, alice, 120, 30), watch(s, alice, 120, 30)
+	desk := watch(s, alice, 120, 30)
+	laptop := watch(s, alice, 120, 30)
 	alice.Print("news for both\n")
 	desk.WaitFor("news for both")
 	laptop.WaitFor("news for both")

@@ -29,7 +29,8 @@ type gauge struct {
 // it is compacted.
 func (s *soak) gauges() []*gauge {
 	const mb = 1 << 10
-	server, holder := harness.Process(s.control.Server.PID), harness.Process(s.control.Server.HolderPID)
+	server := harness.Process(s.control.Server.PID)
+	holder := harness.Process(s.control.Server.HolderPID)
 	files := func(p harness.Process) func() int { return func() int { return len(p.Descriptors()) } }
 	resident := func(p harness.Process) func() int { return func() int { return p.Resident() >> 10 } }
 	return []*gauge{
@@ -67,14 +68,16 @@ func (s *soak) settle() {
 	s.Until("the server is at rest", func() bool {
 		busy := slices.ContainsFunc(call(s, s.control, api.ListAgents, rpc.None{}), func(a api.Agent) bool { return a.State != api.Idle })
 		if now := s.stats().Goroutines; busy || now != goroutines {
-			goroutines, since = now, time.Now()
+			goroutines = now
+			since = time.Now()
 		}
 		return time.Since(since) > 500*time.Millisecond
 	})
 }
 
 func heading(gauges []*gauge) string {
-	owners, names := "", "round"
+	owners := ""
+	names := "round"
 	for _, g := range gauges {
 		owners += fmt.Sprintf("%11s", g.owner)
 		names += fmt.Sprintf("%11s", g.name)

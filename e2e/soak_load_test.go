@@ -54,7 +54,8 @@ func (s *soak) shows(name, text string) {
 // view attaches a client that shows every pane at one size. It returns when the first
 // frame has come, and then the client reads on only if and when onward returns.
 func (s *soak) view(size api.Size, onward func()) *rpc.Client {
-	client, painted := s.dial(), make(chan struct{}, 1)
+	client := s.dial()
+	painted := make(chan struct{}, 1)
 	api.Painted.Listen(client, func(api.Frame) {
 		select {
 		case painted <- struct{}{}:
@@ -134,7 +135,8 @@ func (s *soak) hookGates() {
 }
 
 func (s *soak) messages() {
-	pane, text := s.pick(), s.name("message ")+"."
+	pane := s.pick()
+	text := s.name("message ") + "."
 	s.Must("send", pane.Name, text)
 	s.Must("chat", "@"+pane.Name+" chat "+text)
 	pane.WaitReceived("] "+text, "chat "+text)

@@ -151,7 +151,8 @@ func TestRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
 
 func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
 	s := harness.New(t)
-	bedrock, anthropic := supervisedBy(t, s, config.Bedrock, nil), llmtest.New(t)
+	bedrock := supervisedBy(t, s, config.Bedrock, nil)
+	anthropic := llmtest.New(t)
 	bedrock.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Refuse(403, "not authorized") })
 	anthropic.Respond(func(r llmtest.Request) llmtest.Reply {
 		if r.Model == "large" {

@@ -14,7 +14,8 @@ import (
 // killBoth ends holder and server before either can act on the other's death.
 func killBoth(s *harness.Sandbox) {
 	about := s.Server()
-	holder, server := harness.Process(about.HolderPID), harness.Process(about.PID)
+	holder := harness.Process(about.HolderPID)
+	server := harness.Process(about.PID)
 	server.Signal(syscall.SIGSTOP)
 	s.Until("the server is stopped", server.Frozen)
 	holder.Kill()

@@ -16,7 +16,8 @@ import (
 func nextServer(s *harness.Sandbox, holder int, last harness.Process) (server harness.Process) {
 	s.Until("the holder has started a server", func() bool {
 		for _, pid := range ptyhost.Tree(holder).PIDs() {
-			if server = harness.Process(pid); server != last && strings.HasSuffix(server.Command(), "conduit "+ptyhost.ServerCommand) {
+			server = harness.Process(pid)
+			if server != last && strings.HasSuffix(server.Command(), "conduit "+ptyhost.ServerCommand) {
 				return true
 			}
 		}
@@ -28,7 +29,8 @@ func nextServer(s *harness.Sandbox, holder int, last harness.Process) (server ha
 func TestTwentyKillsOfABusyServerLoseNothing(t *testing.T) {
 	s := harness.New(t)
 	scene := newBusyScene(t, s)
-	holder, moments := s.Server().HolderPID, rand.New(rand.NewPCG(9, 20))
+	holder := s.Server().HolderPID
+	moments := rand.New(rand.NewPCG(9, 20))
 	var server harness.Process
 	for kill := range 20 {
 		life := 1500 * time.Millisecond
@@ -44,7 +46,8 @@ func TestTwentyKillsOfABusyServerLoseNothing(t *testing.T) {
 
 func TestARestartOntoANewBinaryLosesNothing(t *testing.T) {
 	s := harness.New(t)
-	installed, next := s.Root+"/opt/conduit", s.Root+"/opt/next"
+	installed := s.Root + "/opt/conduit"
+	next := s.Root + "/opt/next"
 	s.Check(os.Mkdir(s.Root+"/opt", 0o700))
 	s.Finish(s.Command("cp", "-L", s.Command("conduit").Path, installed))
 	if out, err := exec.Command("go", "build", "-o", next, "-ldflags", "-s -X conduit/cli.version=v99.0.0", "conduit").CombinedOutput(); err != nil {

@@ -138,7 +138,8 @@ func (b *busyScene) wantHeldUntilApproved() {
 		b.t.Error("the approved command may not run")
 	}
 	again, allowed := holdAtHook(b.Sandbox, b.hooked, "git push --force")
-	if b.Must("reject", again.ID); allowed() {
+	b.Must("reject", again.ID)
+	if allowed() {
 		b.t.Error("one approval let the command run twice")
 	}
 }

@@ -138,7 +138,8 @@ func useUntilNamed(t *testing.T, s *harness.Sandbox, path, cause string) {
 
 func TestACorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
 	forEveryKind(t, func(t *testing.T, s *harness.Sandbox, path string) {
-		isLog, cause := strings.HasSuffix(path, ".jsonl"), "it is kept as"
+		isLog := strings.HasSuffix(path, ".jsonl")
+		cause := "it is kept as"
 		if isLog {
 			cause = "a damaged line"
 		}

@@ -12,7 +12,8 @@ import (
 
 func TestChatReachesEveryAgentAndNoShell(t *testing.T) {
 	s := harness.New(t)
-	alice, bob := s.StandIn("alice"), s.StandIn("bob")
+	alice := s.StandIn("alice")
+	bob := s.StandIn("bob")
 	stranger := s.StandIn("carol", "--dir", s.Repository("blog"))
 	s.Must("new", "shell")
 
@@ -54,7 +55,8 @@ func callTool(agent *harness.StandIn, tool, arguments string) string {
 
 func TestAnAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
 	s := harness.New(t)
-	alice, bob := s.StandIn("alice"), s.StandIn("bob")
+	alice := s.StandIn("alice")
+	bob := s.StandIn("bob")
 	s.StandIn("carol", "--dir", s.Repository("blog"))
 
 	if out := callTool(alice, "list_teammates", `{}`); !strings.Contains(out, "bob") || strings.Contains(out, "carol") {

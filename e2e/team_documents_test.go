@@ -11,7 +11,8 @@ import (
 
 func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 	s := harness.New(t)
-	alice, bob := s.StandIn("alice"), s.StandIn("bob", "--worktree")
+	alice := s.StandIn("alice")
+	bob := s.StandIn("bob", "--worktree")
 	callTool(alice, "write_wiki", `{"page":"auth","content":"# Auth\nTokens last an hour.\n"}`)
 	if out := callTool(bob, "search_wiki", `{"query":"TOKENS"}`); !strings.Contains(out, "auth:2: Tokens last an hour.") {
 		t.Errorf("the search gave %s", out)

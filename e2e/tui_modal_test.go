@@ -42,7 +42,9 @@ func TestGatesQueueAndButtonsCanBeClicked(t *testing.T) {
 	term.Click(term.Find("Approve"))
 	term.WaitFor("bob asks", "2 of 2", listening)
 	term.Keys("n")
-	if alice, bob := s.WaitLine("alice.answer"), s.WaitLine("bob.answer"); alice != "y" || bob[0] != 'n' {
+	alice := s.WaitLine("alice.answer")
+	bob := s.WaitLine("bob.answer")
+	if alice != "y" || bob[0] != 'n' {
 		t.Errorf("alice read %q and bob %q", alice, bob)
 	}
 }

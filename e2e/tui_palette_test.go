@@ -34,9 +34,13 @@ func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 		carol.Print("Running: git push --force\n")
 		term.WaitFor("carol printed", "decision")
 		term.Shoot(fmt.Sprint("palette-", cols))
-		action, beside, after := "zoom", "ctrl+b z", "zoomed"
+		action := "zoom"
+		beside := "ctrl+b z"
+		after := "zoomed"
 		if cols == 40 { // one pane has nothing to zoom
-			action, beside, after = "next agent", "", "≡ menu"
+			action = "next agent"
+			beside = ""
+			after = "≡ menu"
 		}
 		term.Type(action)
 		term.WaitFor("▸ "+action, beside)

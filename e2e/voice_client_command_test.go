@@ -22,7 +22,8 @@ func speakInto(term *harness.Terminal, d desk, phrase voicetest.Phrase) {
 
 func TestVoiceCommandOnTheSimplePath(t *testing.T) {
 	s := harness.New(t)
-	d, whisper := newDesk(s), onWhisper(t, s, "")
+	d := newDesk(s)
+	whisper := onWhisper(t, s, "")
 	s.StandIn("alice")
 	term := s.Attach(80, 16, "voice")
 	term.WaitFor(strings.TrimPrefix(whisper.URL, "http://"), "○ Ready")
@@ -54,7 +55,8 @@ func TestVoiceCommandOnTheSimplePath(t *testing.T) {
 func TestVoiceApprovalIsSpokenFromAnotherMachine(t *testing.T) {
 	s := harness.New(t)
 	far := s.Another()
-	sonic, d := onSonic(t, far), newDesk(s)
+	sonic := onSonic(t, far)
+	d := newDesk(s)
 	_, proceed := aboutToDelete(far, far.StandIn("alice"))
 	far.WaitGate()
 	proceed()
@@ -96,7 +98,8 @@ func TestVoiceNeedsAudioProgramsOnTheClientAlone(t *testing.T) {
 	s := harness.New(t)
 	far := s.Another()
 	withoutAudioPrograms(far)
-	whisper, d := onWhisper(t, far, ""), newDesk(s)
+	whisper := onWhisper(t, far, "")
+	d := newDesk(s)
 	far.Refuses("install sox, pulseaudio-utils or alsa-utils", "voice")
 
 	d.say(voicetest.Status)
@@ -109,7 +112,8 @@ func TestVoiceNeedsAudioProgramsOnTheClientAlone(t *testing.T) {
 
 func TestVoiceAnswersToTheWakeWordAlone(t *testing.T) {
 	s := harness.New(t)
-	d, whisper := newDesk(s), onWhisper(t, s, "wake_word = \"what\"\n")
+	d := newDesk(s)
+	whisper := onWhisper(t, s, "wake_word = \"what\"\n")
 	term := s.Attach(160, 16, "voice", "--wake-word", "Luna")
 	term.WaitFor("microphone stays open", `"Luna"`, "● Listening")
 	d.say(voicetest.WhatNeedsMe)

@@ -63,7 +63,8 @@ func (d desk) waitClosed() {
 
 // withoutAudioPrograms takes the system's own off the sandbox's PATH.
 func withoutAudioPrograms(s *harness.Sandbox, keep ...string) {
-	all, rest := s.Getenv("PATH"), filepath.Join(s.Root, "soundless")
+	all := s.Getenv("PATH")
+	rest := filepath.Join(s.Root, "soundless")
 	s.Check(os.Mkdir(rest, 0o700))
 	for _, name := range append(keep, "conduit", "sh", "env", "git", "cat") {
 		s.Check(os.Symlink(filepath.Join(all, name), filepath.Join(rest, name)))

@@ -13,7 +13,8 @@ func TestVoicePushToTalkInTheTUI(t *testing.T) {
 	for _, cols := range []int{40, 120} {
 		t.Run(fmt.Sprint(cols), func(t *testing.T) {
 			s := harness.New(t)
-			d, whisper := newDesk(s), onWhisper(t, s, "")
+			d := newDesk(s)
+			whisper := onWhisper(t, s, "")
 			alice := s.StandIn("alice")
 			term := s.Attach(cols, 20)
 			term.WaitFor("alice")

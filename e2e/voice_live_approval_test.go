@@ -47,7 +47,8 @@ func (h hearing) whenReading(change func(*voicetest.Reply)) {
 func (h hearing) nothingRan(t *testing.T) {
 	t.Helper()
 	h.s.Must("reject", h.s.WaitGate().ID)
-	if h.s.WaitLine(h.s.Home + "/ran"); !h.s.Exists("src/work.txt") {
+	h.s.WaitLine(h.s.Home + "/ran")
+	if !h.s.Exists("src/work.txt") {
 		t.Error("the command ran")
 	}
 }
@@ -60,13 +61,15 @@ func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
 		t.Fatal(`"yes" approved it`)
 	}
 	h.Ask(voicetest.ApproveIt, "Gate 1 is approved")
-	if h.s.WaitLine(h.s.Home + "/ran"); h.s.Exists("src") {
+	h.s.WaitLine(h.s.Home + "/ran")
+	if h.s.Exists("src") {
 		t.Fatal("the command did not run")
 	}
 	if entry := harness.JSON[[]api.AuditEntry](h.s, "audit")[0]; entry.Outcome != api.Approved || !strings.HasPrefix(entry.From, "voice, ") {
 		t.Errorf("the audit log has %+v", entry)
 	}
-	if h.s.Must("undo"); h.s.Read("src/work.txt") != "a day's work\n" {
+	h.s.Must("undo")
+	if h.s.Read("src/work.txt") != "a day's work\n" {
 		t.Error("undo did not bring the work back")
 	}
 	lunaNotes(h.s, "approve it", "Gate 1 is approved")
@@ -193,7 +196,8 @@ func TestLiveVoiceRefusesAGateThatHasGone(t *testing.T) {
 func TestLiveVoiceRejectsWithNoCheck(t *testing.T) {
 	h := newHearing(t, "")
 	h.Ask(voicetest.RejectIt, "Gate 1 is rejected")
-	if h.s.WaitLine(h.s.Home + "/ran"); !h.s.Exists("src/work.txt") {
+	h.s.WaitLine(h.s.Home + "/ran")
+	if !h.s.Exists("src/work.txt") {
 		t.Error("the command ran")
 	}
 }

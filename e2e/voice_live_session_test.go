@@ -130,7 +130,8 @@ func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
 			c.arrange(s, liveVoice(t, s, ""))
 			s.Must("project", "ls")
 			_, err := talkAt(t, s.Paths().Socket(), rpc.Hello{})
-			if t.Log(err); err == nil || !harness.ContainsAll(err.Error(), c.want...) {
+			t.Log(err)
+			if err == nil || !harness.ContainsAll(err.Error(), c.want...) {
 				t.Errorf("want all of %q", c.want)
 			}
 		})
@@ -147,7 +148,8 @@ func TestSimpleVoiceAsksLunaAndNeverApproves(t *testing.T) {
 	p.Ask(voicetest.ReadTheGate, spokenScript)
 	p.Ask(voicetest.ApproveIt, "cannot take an approval")
 	p.Ask(voicetest.RejectIt, "Gate 1 is rejected")
-	if s.WaitLine(s.Home + "/ran"); !s.Exists("src") {
+	s.WaitLine(s.Home + "/ran")
+	if !s.Exists("src") {
 		t.Error("the command ran")
 	}
 }

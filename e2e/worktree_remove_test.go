@@ -67,7 +67,8 @@ func TestRemovalWithDiscardIsUndone(t *testing.T) {
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, historytest.Work+"echo staged >README.md; git add README.md; echo later >README.md")
 	const gitState = "git status -sb; git log --format=%H; git show :README.md"
-	files, state := historytest.Snapshot(t, dir, false), shellIn(t, s, dir, gitState)
+	files := historytest.Snapshot(t, dir, false)
+	state := shellIn(t, s, dir, gitState)
 
 	if said := s.Must("worktree", "rm", "--discard", "alice"); !harness.ContainsAll(said, "1 commit on no other branch", "src/edited.go") {
 		t.Errorf("it said %q", said)

@@ -84,7 +84,8 @@ func writePacket(conn *net.UnixConn, p packet) error {
 }
 
 func readPacket(conn *net.UnixConn) (p packet, err error) {
-	header, oob := make([]byte, headerSize), make([]byte, unix.CmsgSpace(4*maxFDs))
+	header := make([]byte, headerSize)
+	oob := make([]byte, unix.CmsgSpace(4*maxFDs))
 	n, oobn, _, _, err := conn.ReadMsgUnix(header, oob)
 	if err != nil {
 		return p, err
@@ -98,7 +99,8 @@ func readPacket(conn *net.UnixConn) (p packet, err error) {
 	}
 	if err == nil {
 		body := make([]byte, binary.BigEndian.Uint32(header))
-		if _, err = io.ReadFull(conn, body); err == nil {
+		_, err = io.ReadFull(conn, body)
+		if err == nil {
 			err = json.Unmarshal(body, &p)
 		}
 	}

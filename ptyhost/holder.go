@@ -83,23 +83,27 @@ func (h *holder) prepare(lock *flock.Flock, socket string) (err error) {
 	if err != nil {
 		return err
 	}
-	if h.listener, err = detach(listener); err != nil {
+	h.listener, err = detach(listener)
+	if err != nil {
 		return err
 	}
-	if h.binary, err = os.Executable(); err != nil {
+	h.binary, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	return errors.Join(os.Chmod(socket, store.FileMode), launcher.BecomeSubreaper())
 }
 
 func (h *holder) run() error {
-	children, stop := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	children := make(chan os.Signal, 1)
+	stop := make(chan os.Signal, 1)
 	signal.Notify(children, unix.SIGCHLD)
 	signal.Notify(stop, unix.SIGTERM, unix.SIGINT)
 	// Caught and not ignored, because panes would inherit the ignoring.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
 
-	start, served := time.After(0), false
+	start := time.After(0)
+	served := false
 	for {
 		select {
 		case <-start:
@@ -117,10 +121,12 @@ func (h *holder) run() error {
 				h.report(h.obey(order))
 			}
 		case <-children:
-			switch end := h.reap(); {
+			end := h.reap()
+			switch {
 			case end == nil:
 			case h.ready:
-				start, served = time.After(0), true
+				start = time.After(0)
+				served = true
 			case served && end.Signaled():
 				start = time.After(killedDelay)
 			case len(h.panes) == 0:

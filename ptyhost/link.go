@@ -47,7 +47,8 @@ func Join() (*Link, error) {
 	}
 	socket := os.NewFile(listenerFD, "listener")
 	defer socket.Close()
-	if l.Listener, err = net.FileListener(socket); err != nil {
+	l.Listener, err = net.FileListener(socket)
+	if err != nil {
 		return nil, err
 	}
 	for {
@@ -113,12 +114,14 @@ func (l *Link) track(id string) *Process {
 func (l *Link) untrack(id string) *Process {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	defer delete(l.running, id)
-	return l.running[id]
+	process := l.running[id]
+	delete(l.running, id)
+	return process
 }
 
 func (l *Link) exited(report packet) {
-	if process := l.untrack(report.Spec.ID); process != nil {
+	process := l.untrack(report.Spec.ID)
+	if process != nil {
 		process.exitCode = *report.ExitCode
 		close(process.exited)
 	}
@@ -126,7 +129,11 @@ func (l *Link) exited(report packet) {
 
 func (l *Link) listen() {
 	defer close(l.lost)
-	for report, err := readPacket(l.control); err == nil; report, err = readPacket(l.control) {
+	for {
+		report, err := readPacket(l.control)
+		if err != nil {
+			return
+		}
 		switch report.Op {
 		case opReply:
 			l.replies <- report

@@ -26,7 +26,8 @@ type Process struct {
 }
 
 func (p *Process) adopt(report packet) {
-	p.Spec, p.PID = report.Spec, report.PID
+	p.Spec = report.Spec
+	p.PID = report.PID
 	_ = unix.SetNonblock(report.fds[0], true) // fails only on a closed descriptor
 	p.Master = os.NewFile(uintptr(report.fds[0]), "pty")
 }

@@ -23,7 +23,8 @@ func (h *holder) startServer() error {
 	}
 	startup := os.Stderr
 	if h.startup != nil {
-		startup, h.startup = h.startup, nil
+		startup = h.startup
+		h.startup = nil
 		defer startup.Close()
 	}
 	attr := &syscall.ProcAttr{
@@ -31,7 +32,8 @@ func (h *holder) startServer() error {
 		Files: []uintptr{0, 1, 2, startupFD: startup.Fd(), listenerFD: uintptr(h.listener), controlFD: uintptr(pair[1])},
 	}
 	args := []string{h.binary, ServerCommand}
-	if h.serverPID, err = syscall.ForkExec(h.binary, args, attr); errors.Is(err, fs.ErrNotExist) {
+	h.serverPID, err = syscall.ForkExec(h.binary, args, attr)
+	if errors.Is(err, fs.ErrNotExist) {
 		// The binary was removed under us, and agents still need a server.
 		h.serverPID, err = syscall.ForkExec(runningBinary(h.binary), args, attr)
 	}
@@ -42,11 +44,17 @@ func (h *holder) startServer() error {
 	orders := make(chan packet, 1) // a server waits for each reply, so its last order fits
 	go func() {
 		defer close(orders)
-		for order, err := readPacket(control); err == nil; order, err = readPacket(control) {
+		for {
+			order, err := readPacket(control)
+			if err != nil {
+				return
+			}
 			orders <- order
 		}
 	}()
-	h.control, h.orders, h.ready = control, orders, false
+	h.control = control
+	h.orders = orders
+	h.ready = false
 	for _, pane := range h.panes {
 		h.report(pane.packet(opHeld, pane.master, pane.journal))
 	}
@@ -68,5 +76,7 @@ func (h *holder) dropServer() {
 			closeFDs(unanswered.fds...)
 		}
 	}
-	h.serverPID, h.control, h.orders = 0, nil, nil
+	h.serverPID = 0
+	h.control = nil
+	h.orders = nil
 }

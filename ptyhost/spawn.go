@@ -31,7 +31,8 @@ func (h *holder) obey(order packet) packet {
 	case order.Op == opReady:
 		h.ready = true
 	case order.Op == opSpawn && pane == nil && len(order.fds) == 1:
-		if pane, err = h.spawn(order.Spec); err == nil {
+		pane, err = h.spawn(order.Spec)
+		if err == nil {
 			pane.journal = order.fds[0]
 			h.panes[order.Spec.ID] = pane
 			return pane.packet(opReply, pane.master)
@@ -62,11 +63,13 @@ func (h *holder) spawn(spec Spec) (*heldPane, error) {
 	}
 	defer tty.Close()
 	pane := &heldPane{spec: spec}
-	if pane.master, err = detach(master); err != nil {
+	pane.master, err = detach(master)
+	if err != nil {
 		return nil, err
 	}
 	fd := tty.Fd()
-	if err = errors.Join(setSize(int(fd), spec.Cols, spec.Rows), setUTF8(int(fd))); err == nil {
+	err = errors.Join(setSize(int(fd), spec.Cols, spec.Rows), setUTF8(int(fd)))
+	if err == nil {
 		args := append([]string{h.binary, launcher.Command, spec.Path}, spec.Args...)
 		pane.pid, err = syscall.ForkExec(runningBinary(h.binary), args, &syscall.ProcAttr{
 			Dir:   spec.Dir,

@@ -69,7 +69,9 @@ func startHolder(ctx context.Context, paths store.Paths) error {
 	if os.Getenv("CONDUIT_HOME") != "" {
 		holder.Env = append(os.Environ(), "CONDUIT_HOME="+paths.Config) // it may have been relative
 	}
-	holder.Stdout, holder.Stderr, holder.ExtraFiles = log, log, []*os.File{startup}
+	holder.Stdout = log
+	holder.Stderr = log
+	holder.ExtraFiles = []*os.File{startup}
 	holder.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := errors.Join(holder.Start(), startup.Close()); err != nil {
 		return err
@@ -77,7 +79,8 @@ func startHolder(ctx context.Context, paths store.Paths) error {
 	go func() { _ = holder.Wait() }()
 
 	defer context.AfterFunc(ctx, func() { _ = verdict.Close() })()
-	switch fault, err := io.ReadAll(verdict); {
+	fault, err := io.ReadAll(verdict)
+	switch {
 	case err != nil:
 		return fmt.Errorf("it was not ready in time; see %s", paths.ServerLog())
 	case len(fault) > 0:
@@ -114,7 +117,8 @@ func EndHolder(paths store.Paths) (pid int, err error) {
 	}
 	defer conn.Close()
 	// The peer of a connection is whoever began to listen.
-	if pid, _, err = Peer(conn); err != nil || !slices.Contains(CommandLine(pid), HolderCommand) {
+	pid, _, err = Peer(conn)
+	if err != nil || !slices.Contains(CommandLine(pid), HolderCommand) {
 		return 0, errors.Join(errors.New("the socket is not a holder's"), err)
 	}
 	if line, err := Ancestry(os.Getpid()); err != nil || slices.Contains(line, pid) {

@@ -32,7 +32,8 @@ func (l *Link) Sweep(lost []LostPane) error {
 	// One of them may have started this holder, which then has the mark too.
 	spared := Tree(l.HolderPID).PIDs()
 	adopters := append(ancestry(l.HolderPID), 1)
-	doomed, survivors := map[int]bool{}, map[int]bool{}
+	doomed := map[int]bool{}
+	survivors := map[int]bool{}
 	for pid, first := range remainsOf(lost) {
 		switch s, err := statusOf(pid); {
 		case err != nil, slices.Contains(spared, pid):
@@ -47,7 +48,9 @@ func (l *Link) Sweep(lost []LostPane) error {
 		}
 	}
 	for pid := range doomed {
-		if delete(survivors, pid); errors.Is(unix.Kill(pid, unix.SIGKILL), unix.EPERM) {
+		delete(survivors, pid)
+		err := unix.Kill(pid, unix.SIGKILL)
+		if errors.Is(err, unix.EPERM) {
 			survivors[pid] = true
 		}
 	}

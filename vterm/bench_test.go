@@ -58,7 +58,8 @@ func BenchmarkRedraw(b *testing.B) {
 }
 
 func BenchmarkEchoedKey(b *testing.B) {
-	term, keys := New(200, 50), [][]byte{[]byte("x"), []byte("\b \b")}
+	term := New(200, 50)
+	keys := [][]byte{[]byte("x"), []byte("\b \b")}
 	_, _ = term.Write(append(colouredLog(100), "$ git commit -m "...))
 	for i := 0; b.Loop(); i++ {
 		_, _ = term.Write(keys[i%2])

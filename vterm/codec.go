@@ -20,10 +20,12 @@ func number[T ~int | ~int32 | ~uint8 | ~uint32](c *codec, v *T, lo, hi T) {
 	}
 	n, size := binary.Uvarint(c.data)
 	if c.failed || size <= 0 || n < uint64(lo) || n > uint64(hi) {
-		*v, c.failed = lo, true
+		*v = lo
+		c.failed = true
 		return
 	}
-	*v, c.data = T(n), c.data[size:]
+	*v = T(n)
+	c.data = c.data[size:]
 }
 
 func list[T any](c *codec, items *[]T, limit int, transfer func(*T)) {
@@ -52,13 +54,15 @@ func (c *codec) flags(flags ...*bool) {
 // bytes transfers a byte string. One that is read is a part of data.
 func (c *codec) bytes(b *[]byte) {
 	n := len(*b)
-	switch number(c, &n, 0, len(c.data)); {
+	number(c, &n, 0, len(c.data))
+	switch {
 	case !c.reading:
 		c.data = append(c.data, *b...)
 	case n > len(c.data):
 		c.failed = true
 	default:
-		*b, c.data = c.data[:n], c.data[n:]
+		*b = c.data[:n]
+		c.data = c.data[n:]
 	}
 }
 

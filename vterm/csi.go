@@ -17,20 +17,26 @@ type csi struct {
 // parse reads the bytes between "ESC [" and the final one, and reports
 // whether they are well formed.
 func (c *csi) parse(body []byte, final byte) bool {
-	c.prefix, c.intermediate, c.final, c.colons = 0, 0, final, 0
+	c.prefix = 0
+	c.intermediate = 0
+	c.final = final
+	c.colons = 0
 	if len(body) > 0 && body[0] >= '<' {
 		c.prefix, body = body[0], body[1:]
 	}
 	if n := len(body) - 1; n >= 0 && body[n] < '0' {
-		c.intermediate, body = body[n], body[:n]
+		c.intermediate = body[n]
+		body = body[:n]
 	}
-	i, value := 0, 0
+	i := 0
+	value := 0
 	for _, b := range body {
 		switch {
 		case b-'0' <= 9:
 			value = min(value*10+int(b-'0'), maxParam)
 		case (b == ';' || b == ':') && i < maxParams-1:
-			c.values[i], value = value, 0
+			c.values[i] = value
+			value = 0
 			i++
 			if b == ':' {
 				c.colons |= 1 << i
@@ -39,7 +45,8 @@ func (c *csi) parse(body []byte, final byte) bool {
 			return false
 		}
 	}
-	c.values[i], c.count = value, i+1
+	c.values[i] = value
+	c.count = i + 1
 	return true
 }
 
@@ -58,7 +65,8 @@ func (t *Terminal) dispatch(c *csi) {
 		t.dispatchExtension(c)
 		return
 	}
-	s, n := t.screen, c.param(0, 1)
+	s := t.screen
+	n := c.param(0, 1)
 	switch c.final {
 	case 'm':
 		t.pen.applySGR(c)

@@ -100,8 +100,10 @@ func (t *Terminal) saveCursor() {
 }
 
 func (t *Terminal) restoreCursor() {
-	s, link := t.screen, t.pen.link
-	t.pen, t.charsets = s.saved.pen, s.saved.charsets
+	s := t.screen
+	link := t.pen.link
+	t.pen = s.saved.pen
+	t.charsets = s.saved.charsets
 	t.pen.link = link // only OSC 8 opens and closes a link
 	t.switchMode(modeOrigin, s.saved.origin)
 	top, bottom := t.addressable()

@@ -49,7 +49,8 @@ func (g *grid) load(r *row) {
 		return
 	}
 	slot := g.freeSlot()
-	g.owners[slot], r.slot = r, slot+1
+	g.owners[slot] = r
+	r.slot = slot + 1
 	if r.width > g.cols {
 		r.reset()
 	}
@@ -69,7 +70,8 @@ func (g *grid) freeSlot() int {
 	if g.vt == nil {
 		g.vt = vt10x.New(vt10x.WithSize(g.cols, len(g.owners)))
 		g.out = append(g.out, "\x1b[?7l"...) // a slot does not continue in the next
-		g.indexes, g.pen = map[face]int{}, -1
+		g.indexes = map[face]int{}
+		g.pen = -1
 	} else {
 		g.flush()
 		g.vt.Resize(g.cols, len(g.owners))
@@ -101,7 +103,9 @@ func (g *grid) pack(r *row) *row {
 // release frees the slot of r, without packing it.
 func (g *grid) release(r *row) {
 	if r.inGrid() {
-		g.owners[r.slot-1], r.slot, r.stale = nil, 0, false
+		g.owners[r.slot-1] = nil
+		r.slot = 0
+		r.stale = false
 	}
 }
 
@@ -112,7 +116,8 @@ func (g *grid) collect() {
 			g.release(g.pack(r))
 		}
 	}
-	g.faces, g.pen = nil, -1
+	g.faces = nil
+	g.pen = -1
 	clear(g.indexes)
 }
 
@@ -140,9 +145,11 @@ func appendCell(b []byte, char rune, f *face) []byte {
 
 // put writes a grapheme or a run of ASCII into a loaded row.
 func (g *grid) put(r *row, x int, text []byte, width int, pen style) {
-	f, run := face{style: pen}, isASCIIRun(text, width)
+	f := face{style: pen}
+	run := isASCIIRun(text, width)
 	if _, size := utf8.DecodeRune(text); !run && size < len(text) {
-		f.cluster, text = string(text), []byte(string(clusterRune))
+		f.cluster = string(text)
+		text = []byte(string(clusterRune))
 	}
 	g.aim(r, x, f)
 	g.out = append(g.out, text...)
@@ -161,7 +168,8 @@ func (g *grid) command(r *row, x, n int, final byte, blank style) {
 // aim sets vt10x's cursor and pen, if they differ.
 func (g *grid) aim(r *row, x int, f face) {
 	if g.x != x || g.slot != r.slot {
-		g.x, g.slot = x, r.slot
+		g.x = x
+		g.slot = r.slot
 		g.send('H', r.slot, x+1)
 	}
 	if g.pen >= 0 && g.faces[g.pen] == f {
@@ -170,9 +178,11 @@ func (g *grid) aim(r *row, x int, f face) {
 	index, ok := g.indexes[f]
 	if !ok {
 		index = len(g.faces)
-		g.faces, g.indexes[f] = append(g.faces, f), index
+		g.faces = append(g.faces, f)
+		g.indexes[f] = index
 	}
-	switch g.pen = index; {
+	g.pen = index
+	switch {
 	case index < 8:
 		g.send('m', 30+index)
 	case index <= 0xff:

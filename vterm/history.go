@@ -28,10 +28,12 @@ func (h *history) push(p packed) {
 	last := len(h.chunks) - 1
 	if last < 0 || len(h.chunks[last])+size > cap(h.chunks[last]) {
 		chunk := h.spare[:0]
-		if h.spare = nil; cap(chunk) < size {
+		h.spare = nil
+		if cap(chunk) < size {
 			chunk = make([]byte, 0, max(size, chunkSize))
 		}
-		h.chunks, h.bytes = append(h.chunks, chunk), h.bytes+cap(chunk)
+		h.chunks = append(h.chunks, chunk)
+		h.bytes += cap(chunk)
 		last++
 	}
 	h.chunks[last] = p.appendTo(h.chunks[last])
@@ -52,7 +54,8 @@ func (h *history) dropOldest() {
 }
 
 func (h *history) dropChunk(i int) {
-	h.spare, h.bytes = h.chunks[i], h.bytes-cap(h.chunks[i])
+	h.spare = h.chunks[i]
+	h.bytes -= cap(h.chunks[i])
 	h.chunks = slices.Delete(h.chunks, i, i+1)
 	if i == 0 {
 		h.start = 0
@@ -89,7 +92,8 @@ func (h *history) all() iter.Seq[packed] {
 		for i := range h.chunks {
 			for rest := h.records(i); len(rest) > 0; {
 				var p packed
-				if p, rest = cutPacked(rest); !yield(p) {
+				p, rest = cutPacked(rest)
+				if !yield(p) {
 					return
 				}
 			}

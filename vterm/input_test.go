@@ -78,7 +78,8 @@ func TestKeysWithoutALegacyForm(t *testing.T) {
 }
 
 func TestMouse(t *testing.T) {
-	left, wheel := uv.Mouse{X: 2, Y: 1, Button: uv.MouseLeft}, uv.MouseWheelEvent{Button: uv.MouseWheelDown}
+	left := uv.Mouse{X: 2, Y: 1, Button: uv.MouseLeft}
+	wheel := uv.MouseWheelEvent{Button: uv.MouseWheelDown}
 	for _, c := range []struct {
 		modes string
 		event uv.MouseEvent

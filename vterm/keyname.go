@@ -35,7 +35,8 @@ func ParseKey(name string) (uv.Key, bool) {
 		if !ok {
 			return uv.Key{}, false
 		}
-		k.Mod, name = k.Mod|mod, name[2:]
+		k.Mod |= mod
+		name = name[2:]
 	}
 	if strings.EqualFold(name, "btab") {
 		k.Mod |= uv.ModShift
@@ -47,7 +48,8 @@ func ParseKey(name string) (uv.Key, bool) {
 	case k.Mod == 0 || size != len(name) || char == utf8.RuneError || !unicode.IsPrint(char):
 		return uv.Key{}, false
 	default:
-		if k.Code = unicode.ToLower(char); k.Code != char && !k.Mod.Contains(uv.ModCtrl) {
+		k.Code = unicode.ToLower(char)
+		if k.Code != char && !k.Mod.Contains(uv.ModCtrl) {
 			k.Mod |= uv.ModShift // M-X is shifted, but C-C is C-c
 		}
 	}

@@ -51,7 +51,9 @@ func (t *Terminal) EncodeKey(k uv.Key) []byte {
 		k.Code = code
 	}
 	if lower := unicode.ToLower(k.Code); lower != k.Code {
-		k.Code, k.ShiftedCode, k.Mod = lower, k.Code, k.Mod|uv.ModShift
+		k.ShiftedCode = k.Code
+		k.Code = lower
+		k.Mod |= uv.ModShift
 	}
 	flags := t.screen.kitty.flags
 	switch f, isFunction := functionKeys[k.Code]; {

@@ -29,19 +29,22 @@ type kittyStack struct {
 }
 
 func (s *kittyStack) push(flags int) {
-	s.saved, s.flags = pushBounded(s.saved, s.flags, maxKittyDepth), flags&kittyAll
+	s.saved = pushBounded(s.saved, s.flags, maxKittyDepth)
+	s.flags = flags & kittyAll
 }
 
 func (s *kittyStack) pop(n int) {
 	if keep := len(s.saved) - n; keep >= 0 {
-		s.saved, s.flags = s.saved[:keep], s.saved[keep]
+		s.flags = s.saved[keep]
+		s.saved = s.saved[:keep]
 	} else {
 		*s = kittyStack{}
 	}
 }
 
 func (s *kittyStack) set(flags, how int) {
-	switch flags &= kittyAll; how {
+	flags &= kittyAll
+	switch how {
 	case 1:
 		s.flags = flags
 	case 2:
@@ -64,7 +67,8 @@ func encodeKitty(k uv.Key, flags int) []byte {
 	if flags&kittyAlternates != 0 {
 		gap := "::"
 		if code := shifted(k); code != k.Code && !unicode.IsControl(k.Code) {
-			b, gap = fmt.Appendf(b, ":%d", code), ":"
+			b = fmt.Appendf(b, ":%d", code)
+			gap = ":"
 		}
 		if k.BaseCode != 0 && k.BaseCode != k.Code {
 			b = fmt.Appendf(b, "%s%d", gap, k.BaseCode)
@@ -77,7 +81,8 @@ func encodeKitty(k uv.Key, flags int) []byte {
 	if withText {
 		separator := ';'
 		for _, r := range k.Text {
-			b, separator = fmt.Appendf(b, "%c%d", separator, r), ':'
+			b = fmt.Appendf(b, "%c%d", separator, r)
+			separator = ':'
 		}
 	}
 	return append(b, 'u')

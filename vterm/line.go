@@ -21,7 +21,9 @@ type packed struct{ text, runs []byte }
 func (p packed) spans() iter.Seq2[[]byte, style] {
 	return func(yield func([]byte, style) bool) {
 		var pen style
-		for text, runs := p.text, p.runs; len(text) > 0; {
+		text := p.text
+		runs := p.runs
+		for len(text) > 0 {
 			n := len(text)
 			if len(runs) > 0 {
 				n, runs = cutUvarint(runs)
@@ -85,8 +87,12 @@ type line struct {
 }
 
 func (l *line) reset() {
-	l.text, l.runs = l.text[:0], l.runs[:0]
-	l.width, l.pen, l.spanAt, l.cellAt = 0, style{}, 0, 0
+	l.text = l.text[:0]
+	l.runs = l.runs[:0]
+	l.width = 0
+	l.pen = style{}
+	l.spanAt = 0
+	l.cellAt = 0
 }
 
 func (l *line) lastCell() []byte { return l.text[l.cellAt:] }
@@ -110,7 +116,8 @@ func (l *line) wouldJoin(text []byte) bool {
 
 func (l *line) startSpan(pen style) {
 	l.runs = pen.pack(binary.AppendUvarint(l.runs, uint64(len(l.text)-l.spanAt)))
-	l.pen, l.spanAt = pen, len(l.text)
+	l.pen = pen
+	l.spanAt = len(l.text)
 }
 
 // padTo adds blanks up to column x, which is at most a row away.
@@ -130,7 +137,8 @@ func (l *line) join(next *line) {
 		if split || pen != l.pen {
 			l.startSpan(pen)
 		}
-		l.text, split = append(l.text, text...), true
+		l.text = append(l.text, text...)
+		split = true
 	}
 	l.cellAt = len(l.text) - len(next.lastCell())
 	l.width += next.width

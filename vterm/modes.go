@@ -85,7 +85,8 @@ func (t *Terminal) Modes() Modes {
 func (t *Terminal) has(m mode) bool { return t.modes&m != 0 }
 
 func (t *Terminal) switchMode(m mode, on bool) {
-	if t.modes &^= m; on {
+	t.modes &^= m
+	if on {
 		t.modes |= m
 	}
 }

@@ -63,7 +63,8 @@ func (t *Terminal) reportPalette(arg, terminator string) {
 func (t *Terminal) reportColors(first int, arg, terminator string) {
 	for i, c := range []rgb{t.fg, t.bg, t.fg}[first:] {
 		var field string
-		if field, arg, _ = strings.Cut(arg, ";"); field == "?" {
+		field, arg, _ = strings.Cut(arg, ";")
+		if field == "?" {
 			t.reply("\x1b]%d;%v%s", 10+first+i, c, terminator)
 		}
 	}

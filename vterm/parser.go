@@ -38,12 +38,15 @@ func (p *parser) enter(state parserState) {
 	if cap(p.pending) > 4096 {
 		p.pending = nil
 	}
-	p.state, p.pending, p.overflow = state, p.pending[:0], false
+	p.state = state
+	p.pending = p.pending[:0]
+	p.overflow = false
 }
 
 func (p *parser) collect(b []byte, limit int) {
 	if p.overflow || len(p.pending)+len(b) > limit {
-		p.pending, p.overflow = p.pending[:0], true
+		p.pending = p.pending[:0]
+		p.overflow = true
 		return
 	}
 	p.pending = append(p.pending, b...)
@@ -125,7 +128,8 @@ func (t *Terminal) readEscape(p []byte) int {
 		t.parser.enter(inGround)
 		return 0
 	default:
-		intermediates, overflow := t.parser.pending, t.parser.overflow
+		intermediates := t.parser.pending
+		overflow := t.parser.overflow
 		t.parser.enter(inGround)
 		if !overflow {
 			t.escape(intermediates, b)

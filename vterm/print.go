@@ -44,7 +44,8 @@ func (t *Terminal) printRune(r rune) {
 // extendGrapheme replaces the cell left of the cursor, which holds
 // grapheme[:had], by the whole of grapheme.
 func (t *Terminal) extendGrapheme(grapheme []byte, had int) {
-	was, width := graphemeWidth(grapheme[:had]), graphemeWidth(grapheme)
+	was := graphemeWidth(grapheme[:had])
+	width := graphemeWidth(grapheme)
 	if len(grapheme) > maxGrapheme || width == 0 || width > t.cols {
 		return
 	}

@@ -89,7 +89,8 @@ func compareOnRandomStreams(t *testing.T, feed func(*rand.Rand, *observed, strin
 	t.Helper()
 	for seed := range 150 {
 		rng := seeded(seed)
-		whole, other := run(12, 6, ""), run(12, 6, "")
+		whole := run(12, 6, "")
+		other := run(12, 6, "")
 		for range 4 {
 			stream := randomStream(rng, everything, 100)
 			whole.feed(stream)
@@ -149,7 +150,8 @@ func FuzzWrite(f *testing.F) {
 		f.Add([]byte(randomStream(rng, everything, 20) + "\x00" + string(rune(seed)) + randomStream(rng, everything, 20)))
 	}
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		whole, split := run(12, 6, ""), run(12, 6, "")
+		whole := run(12, 6, "")
+		split := run(12, 6, "")
 		for i, piece := range bytes.Split(stream, []byte{0}) {
 			if i > 0 && len(piece) >= 2 {
 				whole.Resize(int(piece[0]%40), int(piece[1]%12))
@@ -186,7 +188,8 @@ func FuzzRestore(f *testing.F) {
 }
 
 func TestExtremeSizes(t *testing.T) {
-	term, rng := New(1, 1), seeded(1)
+	term := New(1, 1)
+	rng := seeded(1)
 	for _, size := range [][2]int{{1, 1}, {maxSize, maxSize}, {1, maxSize}, {maxSize, 1}, {2, 2}} {
 		term.Resize(size[0], size[1])
 		term.feed("\x1b[9999;9999H日x\x1b[9999@\x1b[9999T" + randomStream(rng, everything, 500))

@@ -13,7 +13,10 @@ func (t *Terminal) Resize(cols, rows int) {
 		return
 	}
 	t.resetGrid(cols)
-	t.cols, t.rows, t.top, t.bottom = cols, rows, 0, rows
+	t.cols = cols
+	t.rows = rows
+	t.top = 0
+	t.bottom = rows
 	t.resizeTabs()
 	t.refit(t.main, t.reflow)
 	if t.onAlternate() {
@@ -36,7 +39,8 @@ func (t *Terminal) refit(s *screen, fit func(*screen)) {
 	for _, r := range s.rows[:excess] {
 		t.retire(s, r, 0)
 	}
-	s.rows, s.y = slices.Clone(s.rows[excess:]), s.y-excess
+	s.rows = slices.Clone(s.rows[excess:])
+	s.y -= excess
 	s.setHeight(t.rows)
 	s.rows[t.rows-1].wrapped = false
 	if s.saved.x == x && s.saved.y == y { // as it is behind the alternate screen
@@ -66,16 +70,20 @@ func (t *Terminal) reflow(s *screen) {
 	full := used == len(s.rows)
 
 	var rows []*row
-	logical, cursorY := &s.head, s.y
-	offset, keep := -1, 0 // the cursor's column in logical, and the blanks that it needs
+	logical := &s.head
+	cursorY := s.y
+	offset := -1
+	keep := 0 // the cursor's column in logical, and the blanks that it needs
 	for y, r := range s.rows[:used] {
 		if y == cursorY {
 			// A cursor at the start of a row stays off the end of the one above.
 			reach := max(s.x, min(logical.width, 1))
-			offset, keep = logical.width+s.x, logical.width+reach
+			offset = logical.width + s.x
+			keep = logical.width + reach
 			r.padTo(reach)
 		}
-		if logical.absorb(r); r.wrapped && y < used-1 {
+		logical.absorb(r)
+		if r.wrapped && y < used-1 {
 			continue
 		}
 		first := len(rows)
@@ -84,14 +92,17 @@ func (t *Terminal) reflow(s *screen) {
 			for s.y = first; s.y < len(rows)-1 && offset >= rows[s.y].width; s.y++ {
 				offset -= rows[s.y].width
 			}
-			s.x, offset, keep = min(offset, t.cols), -1, 0
+			s.x = min(offset, t.cols)
+			offset = -1
+			keep = 0
 		}
 		logical.reset()
 	}
 	// A screen that was full stays full, with lines that had scrolled off.
 	for full && len(rows) < t.rows && t.history.lines > 0 {
 		recalled := slices.Collect(wrapRows(t.history.pop(), t.cols, 0, true))
-		rows, s.y = slices.Insert(rows, 0, recalled...), s.y+len(recalled)
+		rows = slices.Insert(rows, 0, recalled...)
+		s.y += len(recalled)
 	}
 	s.rows = rows
 }
@@ -101,7 +112,8 @@ func wrapRows(p packed, cols, keep int, recalled bool) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		for piece, wrapped := range wrap(p, cols, keep, new(line)) {
 			r := &row{wrapped: wrapped, recalled: recalled}
-			if r.join(piece); !yield(r) {
+			r.join(piece)
+			if !yield(r) {
 				return
 			}
 		}
@@ -114,7 +126,8 @@ func wrapRows(p packed, cols, keep int, recalled bool) iter.Seq[*row] {
 func wrap(p packed, cols, keep int, piece *line) iter.Seq2[*line, bool] {
 	return func(yield func(*line, bool) bool) {
 		piece.reset()
-		left, column := len(p.trimmed()), 0
+		left := len(p.trimmed())
+		column := 0
 		for c := range p.cells() {
 			if piece.width > 0 && piece.width+c.width > cols {
 				if left <= 0 && column >= keep {
@@ -126,7 +139,8 @@ func wrap(p packed, cols, keep int, piece *line) iter.Seq2[*line, bool] {
 				piece.reset()
 			}
 			piece.add(c.text, c.width, c.style)
-			left, column = left-len(c.text), column+c.width
+			left -= len(c.text)
+			column += c.width
 		}
 		yield(piece, false)
 	}

@@ -18,7 +18,9 @@ func (r *row) inGrid() bool { return r.slot != 0 }
 
 // touch notes that r changes.
 func (r *row) touch() {
-	r.styled, r.recalled, r.stale = "", false, r.inGrid()
+	r.styled = ""
+	r.recalled = false
+	r.stale = r.inGrid()
 }
 
 // absorb appends the next row of the same logical line.
@@ -40,10 +42,13 @@ func (g *grid) write(r *row, x int, text []byte, width int, pen style) {
 	// to read than to write.
 	if isASCIIRun(text, width) {
 		for width > 0 && g.holds(r, x, text[:1], pen) {
-			x, text, width = x+1, text[1:], width-1
+			x++
+			text = text[1:]
+			width--
 		}
 		for width > 0 && g.holds(r, x+width-1, text[width-1:], pen) {
-			text, width = text[:width-1], width-1
+			text = text[:width-1]
+			width--
 		}
 		if width == 0 {
 			return
@@ -105,7 +110,8 @@ func (g *grid) erase(r *row, from, to int, blank style) {
 
 // insert opens n blank cells at x, pushing the last ones off the row.
 func (g *grid) insert(r *row, x, n int, blank style) {
-	if n = min(n, g.cols-x); x >= r.width || x+n == g.cols {
+	n = min(n, g.cols-x)
+	if x >= r.width || x+n == g.cols {
 		g.erase(r, x, x+n, blank)
 		return
 	}
@@ -116,7 +122,8 @@ func (g *grid) insert(r *row, x, n int, blank style) {
 
 // delete removes n cells at x; blank ones come in from the right.
 func (g *grid) delete(r *row, x, n int, blank style) {
-	if n = min(n, g.cols-x); n > 0 && x < r.width {
+	n = min(n, g.cols-x)
+	if n > 0 && x < r.width {
 		g.open(r, x, x+n)
 		g.command(r, x, n, 'P', style{})
 		r.width = max(r.width-n, min(x, r.width))

@@ -123,7 +123,8 @@ func (t *Terminal) shiftRows(y, n int) {
 	t.breakAbove(t.bottom)
 	rows := t.screen.rows[y:t.bottom]
 	n = clamp(n, -len(rows), len(rows))
-	cut, lost := -n, rows[:max(-n, 0)]
+	cut := -n
+	lost := rows[:max(-n, 0)]
 	if n > 0 {
 		cut = len(rows) - n
 		lost = rows[cut:]

@@ -77,9 +77,11 @@ func TestEachLineIsSeenOnce(t *testing.T) {
 		})
 	}
 	t.Run("resized", func(t *testing.T) {
-		term, rng := run(9, 5, ""), seeded(1)
+		term := run(9, 5, "")
+		rng := seeded(1)
 		for _, b := range []byte(strings.ReplaceAll(output, " ", "_")) {
-			if term.feed(string(b)); b > ' ' && rng.IntN(20) == 0 {
+			term.feed(string(b))
+			if b > ' ' && rng.IntN(20) == 0 {
 				term.Resize(1+rng.IntN(40), 1+rng.IntN(12))
 			}
 		}
@@ -97,7 +99,8 @@ func TestHistoryKeepsTheNewestLines(t *testing.T) {
 func TestShrinkingAndGrowingLosesNothing(t *testing.T) {
 	_, output := numbered(40)
 	term := run(30, 8, output+"\r\n\x1b[1;32m日本語 👩‍💻\x1b[m $ ")
-	before, cursor := term.Scrollback(), term.Cursor()
+	before := term.Scrollback()
+	cursor := term.Cursor()
 	for _, size := range [][2]int{{7, 3}, {1, 1}, {100, 20}, {30, 8}} {
 		term.Resize(size[0], size[1])
 	}
@@ -145,7 +148,8 @@ func TestMemoryIsBounded(t *testing.T) {
 
 func TestFloodAllocatesNothing(t *testing.T) {
 	for _, cols := range []int{120, 60} {
-		term, log := New(cols, 40), colouredLog(2*historyLines)
+		term := New(cols, 40)
+		log := colouredLog(2 * historyLines)
 		term.SetHandler(Handler{Scrolled: func([]byte) {}})
 		equal(t, "allocations", testing.AllocsPerRun(2, func() { _, _ = term.Write(log) }), 0)
 	}

@@ -43,8 +43,10 @@ func Restore(snapshot []byte) (*Terminal, error) {
 	if crc32.ChecksumIEEE(snapshot[:end]) != binary.BigEndian.Uint32(snapshot[end:]) {
 		return nil, errDamagedSnapshot
 	}
-	t, c := New(1, 1), codec{reading: true, data: body[1 : len(body)-crc32.Size]}
-	if t.transfer(&c); c.failed || len(c.data) > 0 {
+	t := New(1, 1)
+	c := codec{reading: true, data: body[1 : len(body)-crc32.Size]}
+	t.transfer(&c)
+	if c.failed || len(c.data) > 0 {
 		return nil, errDamagedSnapshot
 	}
 	return t, nil
@@ -64,7 +66,8 @@ func (t *Terminal) transfer(c *codec) {
 
 	t.transferScreen(c, t.main)
 	alternate := t.onAlternate()
-	if c.flags(&alternate); alternate {
+	c.flags(&alternate)
+	if alternate {
 		if c.reading {
 			t.screen = new(screen)
 		}
@@ -117,7 +120,8 @@ func (t *Terminal) transferScreen(c *codec, s *screen) {
 func (r *row) transfer(c *codec) {
 	c.flags(&r.wrapped, &r.recalled)
 	p := r.packed
-	if p.transfer(c); c.reading {
+	p.transfer(c)
+	if c.reading {
 		for cell := range p.cells() {
 			r.add(cell.text, cell.width, cell.style)
 			c.failed = c.failed || cell.width == 0
@@ -145,7 +149,8 @@ func (p *packed) transfer(c *codec) {
 	c.bytes(&p.text)
 	c.bytes(&p.runs)
 	if c.reading && !p.valid() {
-		*p, c.failed = packed{}, true
+		*p = packed{}
+		c.failed = true
 	}
 }
 
@@ -156,7 +161,8 @@ func (p packed) valid() bool {
 	for len(c.data) > 0 && !c.failed {
 		var span, set, field int
 		number(&c, &span, 0, len(text))
-		if text = text[span:]; len(text) > 0 && !utf8.RuneStart(text[0]) {
+		text = text[span:]
+		if len(text) > 0 && !utf8.RuneStart(text[0]) {
 			return false
 		}
 		if len(c.data) == 0 || c.data[0] >= 1<<styleFields {
@@ -164,7 +170,8 @@ func (p packed) valid() bool {
 		}
 		number(&c, &set, 0, 1<<styleFields-1)
 		for i := range styleFields {
-			if field = 0; set>>i&1 != 0 {
+			field = 0
+			if set>>i&1 != 0 {
 				number(&c, &field, 0, math.MaxInt32)
 			}
 		}

@@ -43,7 +43,8 @@ func (t *Terminal) setStatus(s Status) {
 	case s.State == "":
 		return
 	case s.ID == "":
-		t.status, t.blocker = s, Status{}
+		t.status = s
+		t.blocker = Status{}
 	case s.State == "blocked":
 		t.blocker = s
 	case s.ID == t.blocker.ID:

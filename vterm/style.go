@@ -46,7 +46,8 @@ func (s *style) setUnderline(kind int) {
 func (s *style) applySGR(c *csi) {
 	params := c.params()
 	for i := 0; i < len(params); {
-		code, end := params[i], i+1
+		code := params[i]
+		end := i + 1
 		for c.colons>>end&1 != 0 {
 			end++
 		}
@@ -153,7 +154,8 @@ func (s *style) appendSGR(b []byte) []byte {
 }
 
 func (k ink) appendSGR(b []byte, base int) []byte {
-	switch kind, value := k&3, int(k>>2); kind {
+	value := int(k >> 2)
+	switch kind := k & 3; kind {
 	case inkBasic:
 		return appendParams(b, base+value/8*60+value%8)
 	case inkIndexed:
@@ -190,7 +192,8 @@ func (s *style) pack(b []byte) []byte {
 
 func unpackStyle(b []byte) (s style, rest []byte) {
 	var fields [styleFields]int
-	set, b := b[0], b[1:]
+	set := b[0]
+	b = b[1:]
 	for i := range fields {
 		if set>>i&1 != 0 {
 			fields[i], b = cutUvarint(b)

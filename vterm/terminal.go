@@ -112,7 +112,10 @@ func (t *Terminal) reset() {
 	t.grid = grid{cols: t.cols}
 	t.main = newScreen(t.rows)
 	t.screen = t.main
-	t.modes, t.cursorShape, t.modifyOtherKeys, t.lastPrinted = modeAlternateScroll, 0, 0, 0
+	t.modes = modeAlternateScroll
+	t.cursorShape = 0
+	t.modifyOtherKeys = 0
+	t.lastPrinted = 0
 	t.tabs = nil
 	t.resizeTabs()
 	t.softReset()
@@ -123,7 +126,8 @@ func (t *Terminal) reset() {
 func (t *Terminal) softReset() {
 	t.modes &^= modeInsert | modeOrigin | modeAppCursor | modeAppKeypad
 	t.modes |= modeAutoWrap | modeCursorVisible
-	t.pen, t.charsets = style{}, charsets{}
+	t.pen = style{}
+	t.charsets = charsets{}
 	t.top, t.bottom = 0, t.rows
 	t.screen.saved = savedCursor{}
 }

@@ -31,7 +31,8 @@ func (m *tmux) run(args ...string) string {
 	m.t.Helper()
 	// The socket's path is relative, since a long one does not fit in an address.
 	cmd := exec.Command("tmux", append([]string{"-u", "-S", "socket", "-f", os.DevNull}, args...)...)
-	cmd.Dir, cmd.Env = m.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.dir, "SHELL=/bin/sh", "LC_ALL=C.UTF-8"}
+	cmd.Dir = m.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.dir, "SHELL=/bin/sh", "LC_ALL=C.UTF-8"}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		m.t.Fatalf("tmux %q: %v: %s", args, err, out)
@@ -79,7 +80,8 @@ func inked(term *Terminal) (cells []string) {
 func (m *tmux) compare(cols, rows int, output string) {
 	m.t.Helper()
 	screen, x, y := m.show(cols, rows, output)
-	got, what := run(cols, rows, output), fmt.Sprintf("after %.2000q, ", output)
+	got := run(cols, rows, output)
+	what := fmt.Sprintf("after %.2000q, ", output)
 	var text []string
 	for row := range strings.SplitSeq(styling.ReplaceAllString(screen, ""), "\n") {
 		text = append(text, strings.TrimRight(row, " "))

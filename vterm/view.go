@@ -32,7 +32,8 @@ func (t *Terminal) render(l *line) string {
 	if l.width > t.cols {
 		return ""
 	}
-	b, end := t.scratch[:0], 0
+	b := t.scratch[:0]
+	end := 0
 	var pen, endPen style // now, and at the end of what shows
 	for text, next := range l.spans() {
 		b = append(appendChange(b, pen, next), text...)
@@ -42,10 +43,12 @@ func (t *Terminal) render(l *line) string {
 			shown = len(bytes.TrimRight(text, " "))
 		}
 		if shown > 0 {
-			end, endPen = len(b)-len(text)+shown, pen
+			end = len(b) - len(text) + shown
+			endPen = pen
 		}
 	}
-	if b = b[:end]; endPen != (style{}) {
+	b = b[:end]
+	if endPen != (style{}) {
 		b = appendChange(b, endPen, style{})
 	}
 	t.scratch = b
@@ -61,11 +64,13 @@ func appendChange(b []byte, from, to style) []byte {
 			b = append(b, ';')
 		}
 		b = append(append(b, to.link...), st...)
-		if from.link = to.link; from == to {
+		from.link = to.link
+		if from == to {
 			return b
 		}
 	}
-	wasPlain, isPlain := from == style{link: to.link}, to == style{link: to.link}
+	wasPlain := from == style{link: to.link}
+	isPlain := to == style{link: to.link}
 	switch {
 	case isPlain && len(b) == 0:
 		return b
@@ -141,15 +146,19 @@ func (t *Terminal) historyRows() iter.Seq2[*line, bool] {
 func (t *Terminal) Lines() (lines []string, cursor int) {
 	s := t.screen
 	lines = make([]string, 0, t.rows)
-	text, wanted := t.scratch[:0], false
+	text := t.scratch[:0]
+	wanted := false
 	for y, r := range s.rows {
 		if y == s.headAt && s.head.width > 0 {
-			text, wanted = append(text, s.head.text...), !s.head.recalled
+			text = append(text, s.head.text...)
+			wanted = !s.head.recalled
 		}
 		if y == s.y {
-			cursor, wanted = len(lines), true
+			cursor = len(lines)
+			wanted = true
 		}
-		text, wanted = append(text, t.grid.pack(r).text...), wanted || !r.recalled
+		text = append(text, t.grid.pack(r).text...)
+		wanted = wanted || !r.recalled
 		if r.wrapped && y < t.rows-1 {
 			continue
 		}
@@ -159,7 +168,8 @@ func (t *Terminal) Lines() (lines []string, cursor int) {
 		if wanted {
 			lines = append(lines, r.plain)
 		}
-		text, wanted = text[:0], false
+		text = text[:0]
+		wanted = false
 	}
 	t.scratch = text
 	return lines, cursor

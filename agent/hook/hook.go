@@ -51,15 +51,19 @@ func run(kind string, args []string) (status int) {
 	if flags.Parse(args) != nil {
 		return refuseCall
 	}
-	timeout, complaint, failure := ReportTimeout, "conduit:", 1
+	timeout := ReportTimeout
+	errPrefix := "conduit:"
+	errStatus := 1
 	if *gates {
-		timeout, complaint, failure = holdTimeout, "Conduit's gate gave no verdict:", refuseCall
+		timeout = holdTimeout
+		errPrefix = "Conduit's gate gave no verdict:"
+		errStatus = refuseCall
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if err := relay(ctx, *socket, kind); err != nil {
-		fmt.Fprintln(os.Stderr, complaint, textfmt.Visible(err.Error()))
-		return failure
+		fmt.Fprintln(os.Stderr, errPrefix, textfmt.Visible(err.Error()))
+		return errStatus
 	}
 	return 0
 }

@@ -29,8 +29,11 @@ type box struct {
 func newBox(placeholder string) box {
 	area := textarea.New()
 	area.Placeholder = textfmt.VisibleLine(placeholder)
-	area.ShowLineNumbers, area.DynamicHeight = false, true
-	area.MaxWidth, area.MaxHeight, area.MaxContentHeight = 0, maxBoxRows, api.MaxText
+	area.ShowLineNumbers = false
+	area.DynamicHeight = true
+	area.MaxWidth = 0
+	area.MaxHeight = maxBoxRows
+	area.MaxContentHeight = api.MaxText
 	area.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("ctrl+j", "alt+enter", "shift+enter"))
 	area.SetPromptFunc(2, func(at textarea.PromptInfo) string {
 		if at.LineNumber == 0 {
@@ -58,7 +61,8 @@ func (b *box) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if len(text) > maxInline || textfmt.Visible(text) != text {
 		token := fmt.Sprintf("[Pasted text %d: %d bytes]", len(b.pastes)/2+1, len(text))
-		b.pastes, text = append(b.pastes, token, text), token
+		b.pastes = append(b.pastes, token, text)
+		text = token
 	}
 	b.area, _ = b.area.Update(tea.PasteMsg{Content: text})
 }

@@ -53,7 +53,10 @@ func (p *pane) hear(e event) {
 	case "extension_error":
 		p.add(failure, e.ExtensionPath+": "+e.Error)
 	case "agent_start":
-		p.running, p.chore, p.outcome, p.reply = true, "", tea.ProgramStateDone, ""
+		p.running = true
+		p.chore = ""
+		p.outcome = tea.ProgramStateDone
+		p.reply = ""
 	case "agent_end":
 		p.endTurn()
 	case "message_update":
@@ -102,7 +105,8 @@ func (p *pane) hearMessage(m message) {
 	case m.StopReason == "aborted":
 		p.outcome = tea.ProgramStateIdle
 	case m.StopReason == "error" && !p.aborting:
-		p.outcome, p.reason = tea.ProgramStateError, cmp.Or(m.ErrorMessage, "The model failed.")
+		p.outcome = tea.ProgramStateError
+		p.reason = cmp.Or(m.ErrorMessage, "The model failed.")
 		p.add(failure, p.reason)
 	case m.StopReason == "length":
 		p.add(warning, "The reply was cut off at the model's limit.")
@@ -116,7 +120,8 @@ func (p *pane) endTurn() {
 		p.outcome = tea.ProgramStateIdle
 		p.add(note, "Interrupted.")
 	}
-	p.running, p.halted = false, false
+	p.running = false
+	p.halted = false
 	p.closing++
 	p.send(command{Type: "get_session_stats"})
 }
@@ -143,7 +148,8 @@ func (p *pane) hearResponse(e event) {
 }
 
 func (p *pane) hearState(state data) {
-	p.model, p.conversation = state.Model.ID, state.SessionFile
+	p.model = state.Model.ID
+	p.conversation = state.SessionFile
 	switch {
 	case p.ready, p.restarting:
 	case p.wasGuarded && !p.guarded:
@@ -166,14 +172,16 @@ func (p *pane) hearVerdictOnPrompt(e event) {
 		return
 	}
 	text := p.prompts[0]
-	p.prompts, p.prompting = p.prompts[1:], false
+	p.prompts = p.prompts[1:]
+	p.prompting = false
 	if e.Success {
 		p.tell(api.Report{Event: api.ReportPrompt, Text: text, Conversation: p.conversation})
 		return
 	}
 	p.add(prompt, text)
 	p.add(failure, "Not accepted: "+e.Error)
-	p.outcome, p.reason = tea.ProgramStateError, e.Error
+	p.outcome = tea.ProgramStateError
+	p.reason = e.Error
 }
 
 func (p *pane) hearRequest(r request, words string) {

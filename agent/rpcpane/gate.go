@@ -113,14 +113,13 @@ func (p *pane) refuse(request, reason string) {
 
 // dropHolds withdraws the matching calls, which then never run.
 func (p *pane) dropHolds(match func(hold) bool) {
-	p.holds = slices.DeleteFunc(p.holds, func(h hold) bool {
-		if !match(h) {
-			return false
+	for _, h := range p.holds {
+		if match(h) {
+			h.withdraw()
+			p.respond(h.request, answer{Cancelled: true})
 		}
-		h.withdraw()
-		p.respond(h.request, answer{Cancelled: true})
-		return true
-	})
+	}
+	p.holds = slices.DeleteFunc(p.holds, match)
 }
 
 // dropRequests withdraws all that waits for a person.

@@ -27,7 +27,8 @@ func (p *pane) focus() *box {
 }
 
 func (p *pane) press(msg tea.KeyPressMsg) {
-	d, box := p.asking(), p.focus()
+	d := p.asking()
+	box := p.focus()
 	choosing := d != nil && !d.wantsText()
 	switch name := msg.String(); {
 	case name == "enter" && d != nil:
@@ -63,7 +64,8 @@ func (p *pane) paste(text string) {
 
 func (p *pane) submit() {
 	if text := strings.TrimSpace(p.box.text()); text != "" {
-		p.prompts, p.notice = append(p.prompts, text), ""
+		p.prompts = append(p.prompts, text)
+		p.notice = ""
 	}
 	p.box.clear()
 }

@@ -58,7 +58,8 @@ func render(passages []passage, width int) (rows []string) {
 		margin := l.first
 		text := textfmt.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
 		for row := range strings.SplitSeq(p.voice.wrap(text, max(width-ansi.StringWidth(margin), 2)), "\n") {
-			rows, margin = append(rows, margin+l.style.Render(row)), l.rest
+			rows = append(rows, margin+l.style.Render(row))
+			margin = l.rest
 		}
 	}
 	return rows

@@ -154,7 +154,8 @@ func (p *pane) flushOutput() tea.Cmd {
 		return nil
 	}
 	var batch []tea.Cmd
-	if text := p.take(); text != "" {
+	text := p.take()
+	if text != "" {
 		batch = append(batch, tea.Println(text))
 	}
 	if state := p.state(); state != p.announced && state != "" {
@@ -196,7 +197,8 @@ func (p *pane) restart() {
 	p.prompts = append(p.queued, p.prompts...) // the next process has to be given them again
 	p.queued = nil
 	p.abort()
-	p.restarting, p.ready = true, false
+	p.restarting = true
+	p.ready = false
 	p.agent.stop()
 }
 
@@ -204,8 +206,10 @@ func (p *pane) exited(code int) {
 	p.dropRequests()
 	p.settle()
 	if p.restarting && p.failure == nil {
-		p.restarted, p.wasGuarded = true, p.guarded || p.wasGuarded
-		if p.failure = p.launch(); p.failure == nil {
+		p.restarted = true
+		p.wasGuarded = p.guarded || p.wasGuarded
+		p.failure = p.launch()
+		if p.failure == nil {
 			p.add(note, "Restarted "+p.name+".")
 			return
 		}

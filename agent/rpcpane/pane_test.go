@@ -179,7 +179,8 @@ func TestLinesAreJoinedAndCut(t *testing.T) {
 	for _, chunk := range []string{"on", "e\r\n\nmuch too", " long\nlast"} {
 		fmt.Fprint(w, chunk)
 	}
-	if w.flush(); !slices.Equal(got, []string{"one", "much t", "last"}) {
+	w.flush()
+	if !slices.Equal(got, []string{"one", "much t", "last"}) {
 		t.Fatalf("got %q", got)
 	}
 }

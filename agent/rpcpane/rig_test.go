@@ -63,7 +63,8 @@ func playTurn(t *testing.T, test func(r *rig)) {
 	t.Helper()
 	play(t, func(r *rig) {
 		r.emit(hello, stateResponse, `{"type":"agent_start"}`)
-		r.written, r.told = nil, nil
+		r.written = nil
+		r.told = nil
 		test(r)
 	})
 }
@@ -104,10 +105,13 @@ func (r *rig) feed(msgs ...tea.Msg) {
 	for _, msg := range msgs {
 		r.Update(msg)
 	}
-	for synctest.Wait(); len(r.posted) > 0; synctest.Wait() {
+	synctest.Wait()
+	for len(r.posted) > 0 {
 		r.Update(<-r.posted)
+		synctest.Wait()
 	}
-	if text := r.take(); text != "" {
+	text := r.take()
+	if text != "" {
 		fmt.Fprintln(&r.printed, text)
 	}
 }

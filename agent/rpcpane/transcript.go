@@ -64,12 +64,16 @@ type transcript struct {
 type tool struct{ id, call, output string }
 
 func (t *transcript) add(v voice, text string) {
-	if text = strings.Trim(text, "\n"); text != "" {
+	text = strings.Trim(text, "\n")
+	if text != "" {
 		t.push(passage{v, text, v == toolOutput || v == stray && t.last == stray})
 	}
 }
 
-func (t *transcript) push(p passage) { t.finished, t.last = append(t.finished, p), p.voice }
+func (t *transcript) push(p passage) {
+	t.finished = append(t.finished, p)
+	t.last = p.voice
+}
 
 // take returns the rows of the finished passages, and forgets them.
 func (t *transcript) take() string {
@@ -85,7 +89,8 @@ func (t *transcript) stream(v voice, delta string) {
 	if v != t.streaming {
 		t.endStream()
 	}
-	t.streaming, t.streamed = v, true
+	t.streaming = v
+	t.streamed = true
 	if end := strings.LastIndexByte(delta, '\n'); end >= 0 {
 		t.tail = append(t.tail, delta[:end]...)
 		t.endLine()
@@ -175,7 +180,8 @@ func (t *transcript) settle() {
 		t.add(toolRunning, each.call)
 		t.add(toolOutput, each.output)
 	}
-	t.tools, t.streamed = nil, false
+	t.tools = nil
+	t.streamed = false
 }
 
 // open returns the passages that are still changing.

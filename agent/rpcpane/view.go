@@ -70,7 +70,8 @@ func (p *pane) View() tea.View {
 	view := tea.NewView(strings.Join(rows, "\n"))
 	view.DisableBracketedPasteMode = !p.ready // a message is delivered once this is on
 	view.WindowTitle = oneRow(dotted(p.title, dotted(p.statuses.texts()...), p.notice), maxTitle)
-	if view.Cursor = area.Cursor(); view.Cursor != nil {
+	view.Cursor = area.Cursor()
+	if view.Cursor != nil {
 		view.Cursor.Y += boxAt - cut
 	}
 	return view
@@ -130,7 +131,8 @@ type hint struct{ key, does string }
 
 // hints returns as many as fit.
 func (p *pane) hints() string {
-	newLine, restart := hint{"ctrl+j", "new line"}, hint{"ctrl+r", "restart"}
+	newLine := hint{"ctrl+j", "new line"}
+	restart := hint{"ctrl+r", "restart"}
 	var hints []hint
 	switch d := p.asking(); {
 	case d != nil && d.wantsText():
@@ -159,13 +161,16 @@ func (p *pane) hints() string {
 func (d *dialog) rows(width, height int) []string {
 	rows := render([]passage{{asked, textfmt.Shorten(d.question, maxCall), true}}, width)
 	labels, keys := d.choices()
-	chosen, room := d.chosen(), max(height/2, 2)
+	chosen := d.chosen()
+	room := max(height/2, 2)
 	from := max(min(chosen-room/2, len(labels)-room), 0)
 	to := min(from+room, len(labels))
 	for i := from; i < to; i++ {
-		pointer, style := "  ", plain
+		pointer := "  "
+		style := plain
 		if i == chosen {
-			pointer, style = "▸ ", accent.Bold(true)
+			pointer = "▸ "
+			style = accent.Bold(true)
 		}
 		rows = append(rows, style.Render(oneRow(pointer+keys[i]+". "+labels[i], width)))
 	}

@@ -66,7 +66,8 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	term.WaitFor("2/2")
 	term.Shoot("board-done")
 	term.Keys("q")
-	if term.WaitFor("Worker: claude -p", "Failed attempt 1/5: Name the version."); term.WaitExit() != 0 {
+	term.WaitFor("Worker: claude -p", "Failed attempt 1/5: Name the version.")
+	if term.WaitExit() != 0 {
 		t.Error("the run's status is not 0")
 	}
 	first := s.release()
@@ -78,7 +79,8 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	s.Must("board", "suggest", "Put the version in the notes", "--scope", "this-conductor")
 	wait := s.Start(s.Command("conduit", "board", "run", "release/SKILL.md", "--timing"))
 	s.Must("approve", s.held().ID)
-	result, second := wait(), s.release()
+	result := wait()
+	second := s.release()
 	before, _, _ := strings.Cut(result.Stdout, "Started: Write notes")
 	if result.Code != 0 || !strings.Contains(before, "Integrating 1 insight") || second.RunID == first.RunID || second.Steps["0"].Attempt != 1 {
 		t.Errorf("the second run, %s: %s", second.RunID, result)

@@ -27,7 +27,9 @@ func TestAHoldOutlastsAKilledServer(t *testing.T) {
 	s.Must("send", "alice", "clean up")
 	before := s.held()
 	s.Crash()
-	if after, a := s.held(), s.Agent("alice"); after.ID != before.ID || a.Guard != api.GuardHook {
+	after := s.held()
+	a := s.Agent("alice")
+	if after.ID != before.ID || a.Guard != api.GuardHook {
 		t.Fatalf("the gate was %s and is %s; the guard is %s", before.ID, after.ID, a.Guard)
 	}
 	s.Must("approve", before.ID)

@@ -45,12 +45,15 @@ func (c cli) asks(questions ...question) fakemodel.Call {
 		multiple := q.Multiple
 		switch c.kind {
 		case claude.kind:
-			q.MultiSelect, q.Multiple = &multiple, false
+			q.MultiSelect = &multiple
+			q.Multiple = false
 		case gemini.kind:
 			q.Type = "choice"
-			q.MultiSelect, q.Multiple = &multiple, false
+			q.MultiSelect = &multiple
+			q.Multiple = false
 		case codex.kind:
-			q.ID, q.Multiple = q.Header, false
+			q.ID = q.Header
+			q.Multiple = false
 		}
 	}
 	tools := map[string]string{claude.kind: "AskUserQuestion", codex.kind: "request_user_input", gemini.kind: "ask_user", opencode.kind: "question"}
@@ -152,9 +155,11 @@ func TestQuestionsAskedTogetherKeepTheirAnswersThroughACrash(t *testing.T) {
 		s.Must("answer", s.asked(database).ID, "postgres")
 		second := s.asked(features)
 		s.Crash()
-		picks, picked := "1,3", "Login, Billing"
+		picks := "1,3"
+		picked := "Login, Billing"
 		if c.kind == codex.kind { // whose questions take one option
-			picks, picked = "3", "Billing"
+			picks = "3"
+			picked = "Billing"
 		}
 		s.Must("answer", second.ID, picks)
 		s.Must("answer", s.asked(yesOrNo).ID, "No")

@@ -47,7 +47,8 @@ func TestQueuedAtAGateArrivesWithTheRejectionsReason(t *testing.T) {
 // Codex is left out: it drops the reply that is under way, and so never gets to the gate.
 func TestQueuedInsideTheAgentSurvivesARejection(t *testing.T) {
 	each(t, []cli{claude, gemini, opencode, pi}, func(t *testing.T, c cli) {
-		removal, ready := c.removal(promptsOff), make(chan struct{})
+		removal := c.removal(promptsOff)
+		ready := make(chan struct{})
 		s := with(t, c, promptsOff, fakemodel.On("clean up", fakemodel.After{Ready: ready, Step: fakemodel.Shell(removal)}, fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "clean up")
 		s.hears("clean up")

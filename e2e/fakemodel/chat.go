@@ -62,7 +62,9 @@ func (chat) stream(w http.ResponseWriter, id int, finishReason string, delta obj
 			"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
 		}},
 	} {
-		chunk["id"], chunk["object"], chunk["model"] = fmt.Sprint("chatcmpl-", id), "chat.completion.chunk", "scripted"
+		chunk["id"] = fmt.Sprint("chatcmpl-", id)
+		chunk["object"] = "chat.completion.chunk"
+		chunk["model"] = "scripted"
 		fmt.Fprintf(w, "data: %s\n\n", marshal(chunk))
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")

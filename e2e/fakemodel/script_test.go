@@ -7,7 +7,8 @@ import (
 func TestTheReplyFollowsFromTheConversation(t *testing.T) {
 	script := []Rule{On("tidy", Shell("ls"), Say("Tidied.")), On("wait", Stall{})}
 	prompt := func(text string) Message { return Message{Texts: []string{text}} }
-	reply, result := Message{FromModel: true, Texts: []string{"wait"}}, Message{Results: []string{"wait"}}
+	reply := Message{FromModel: true, Texts: []string{"wait"}}
+	result := Message{Results: []string{"wait"}}
 	for name, test := range map[string]struct {
 		messages []Message
 		want     Step

@@ -85,7 +85,8 @@ func Start(t *testing.T, script ...Rule) *Server {
 func (s *Server) record(request Request, body string) (id int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.requests, s.bodies = append(s.requests, request), append(s.bodies, body)
+	s.requests = append(s.requests, request)
+	s.bodies = append(s.bodies, body)
 	return len(s.requests)
 }
 

@@ -28,7 +28,8 @@ func (s *Sandbox) Command(program string, args ...string) *exec.Cmd {
 		program = filepath.Join(s.bin, program)
 	}
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = s.Project, s.environ()
+	cmd.Dir = s.Project
+	cmd.Env = s.environ()
 	return cmd
 }
 
@@ -36,7 +37,9 @@ func (s *Sandbox) Command(program string, args ...string) *exec.Cmd {
 func (s *Sandbox) Start(cmd *exec.Cmd) (wait func() Result) {
 	s.t.Helper()
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, *patience
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = *patience
 	s.Check(cmd.Start())
 	return func() Result {
 		s.t.Helper()

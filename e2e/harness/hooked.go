@@ -37,7 +37,8 @@ func (s *Sandbox) Hooked(name string) *Hooked {
 	s.t.Helper()
 	a := &Hooked{s: s, dir: filepath.Join(s.Root, unique("hooked"))}
 	s.Write(a.dir+"/claude", hookRunner)
-	a.calls, a.statuses = s.pipe(a.dir+"/calls"), s.pipe(a.dir+"/statuses")
+	a.calls = s.pipe(a.dir + "/calls")
+	a.statuses = s.pipe(a.dir + "/statuses")
 	if r := s.Finish(s.Command("env", "HOOKED="+a.dir, "PATH="+a.dir+":"+s.env["PATH"], "conduit", "new", "claude", "--name", name)); r.Code != 0 {
 		s.t.Fatalf("start %s: %s", name, r)
 	}

@@ -53,7 +53,8 @@ func (term *Terminal) Wheel(x, y, notches int) {
 	term.s.t.Helper()
 	button := byte(wheelDown)
 	if notches < 0 {
-		button, notches = wheelUp, -notches
+		button = wheelUp
+		notches = -notches
 	}
 	term.Type(strings.Repeat(ansi.MouseSgr(button, x, y, false), notches))
 }

@@ -33,7 +33,11 @@ func newLine(s *Sandbox, serve func(*net.TCPConn) (*exec.Cmd, error)) *Line {
 	s.Check(err)
 	l := &Line{listener: listener, serve: serve}
 	l.running.Go(func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
 			if err := l.connect(near); err != nil {
 				s.t.Errorf("the line: %v", err)
 			}

@@ -107,7 +107,8 @@ func (m *Mirror) AgreeFrom(row int, texts ...string) {
 	area.Min.Y += row
 	var inside, outside []string
 	if eventually(func() bool {
-		inside, outside = m.inside.describe(area), m.outside.describe(area.Sub(m.pane.Min))
+		inside = m.inside.describe(area)
+		outside = m.outside.describe(area.Sub(m.pane.Min))
 		return slices.Equal(inside, outside)
 	}) {
 		return
@@ -130,7 +131,8 @@ func (term *Terminal) describe(area image.Rectangle) []string {
 	var cells []string
 	for y := range area.Dy() {
 		for x := range area.Dx() {
-			cell, look := screen.CellAt(area.Min.X+x, area.Min.Y+y), "a blank"
+			cell := screen.CellAt(area.Min.X+x, area.Min.Y+y)
+			look := "a blank"
 			// A blank's style depends on how it was erased: see Styled.
 			if style := cell.Style; strings.TrimSpace(cell.Content) != "" {
 				look = fmt.Sprintf("%q in %s on %s, attributes %b, underline %d", cell.Content, name(style.Fg), name(style.Bg), style.Attrs, style.Underline)

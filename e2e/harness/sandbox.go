@@ -92,7 +92,8 @@ func (s *Sandbox) Getenv(name string) string { return s.env[name] }
 
 // Setenv sets a variable for what is started from now on. Empty unsets it.
 func (s *Sandbox) Setenv(name, value string) {
-	if s.env[name] = value; value == "" {
+	s.env[name] = value
+	if value == "" {
 		delete(s.env, name)
 	}
 }

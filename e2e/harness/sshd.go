@@ -89,7 +89,9 @@ PermitUserRC no
 		}
 		defer socket.Close()
 		cmd := exec.Command(sshd, "-i", "-f", dir+"/config", "-E", dir+"/log")
-		cmd.Stdin, cmd.Stdout, cmd.Env = socket, socket, []string{"HOME=" + far.Home}
+		cmd.Stdin = socket
+		cmd.Stdout = socket
+		cmd.Env = []string{"HOME=" + far.Home}
 		return cmd, cmd.Start()
 	})
 	s.t.Cleanup(func() {

@@ -32,7 +32,8 @@ func exists(t *testing.T, name string) bool {
 func TestEveryLinkAndAnchorResolves(t *testing.T) {
 	for _, page := range Pages(t) {
 		for _, match := range link.FindAllStringSubmatch(page.Prose, -1) {
-			target, anchor := page.Path, match[2]
+			target := page.Path
+			anchor := match[2]
 			if match[1] != "" {
 				target = path.Join(path.Dir(page.Path), match[1])
 			}

@@ -51,7 +51,8 @@ func TestUpgradeByServerRestartKeepsAgentsAndGates(t *testing.T) {
 	term.Keys("C-b", "m") // with a panel open, gates do not cover the screen
 	term.WaitFor("Chat")
 	queueMessage(t, s, "reader", "written before the upgrade")
-	approver, rejecter := s.Hooked("approver"), s.Hooked("rejecter")
+	approver := s.Hooked("approver")
+	rejecter := s.Hooked("rejecter")
 	s.Write("cache/data", "precious\n")
 	toApprove, approverVerdict := hold(s, approver, "rm -rf cache")
 	toReject, rejecterVerdict := hold(s, rejecter, "git push --force")
@@ -59,7 +60,8 @@ func TestUpgradeByServerRestartKeepsAgentsAndGates(t *testing.T) {
 	toEnd, ended := freeze(s, "ended")
 	question := nextGate(s, func() { s.Exec("asker", "printf 'Overwrite the config? [y/N] '; exec cat >answer") })
 	serverBefore := harness.JSON[server](s, "server", "status")
-	agentsBefore, gatesBefore := agents(s), gates(s)
+	agentsBefore := agents(s)
+	gatesBefore := gates(s)
 	history := s.Must("capture", "talker", "--history")
 
 	upgrade()

@@ -142,7 +142,8 @@ func TestUpgradeOpensReleasedStateWhole(t *testing.T) {
 // killConduit gives neither process a chance to tidy up, so an open gate stays on the disk.
 func killConduit(s *harness.Sandbox) {
 	running := harness.JSON[server](s, "server", "status")
-	holderProcess, serverProcess := harness.Process(running.HolderPID), harness.Process(running.PID)
+	holderProcess := harness.Process(running.HolderPID)
+	serverProcess := harness.Process(running.PID)
 	holderProcess.Signal(syscall.SIGSTOP) // or it would start another server
 	serverProcess.Kill()
 	s.Until("the server has ended", func() bool { return !serverProcess.Alive() })

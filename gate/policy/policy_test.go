@@ -138,7 +138,8 @@ func TestAHeldChainStillListsWhatARulePasses(t *testing.T) {
 }
 
 func TestTheStrictestRuleWinsInAnyOrder(t *testing.T) {
-	hold, deny := ruleText("h", "hold", "command", "rm"), ruleText("d", "deny", "pattern", "build")
+	hold := ruleText("h", "hold", "command", "rm")
+	deny := ruleText("d", "deny", "pattern", "build")
 	for config, want := range map[string]string{
 		passBuild + hold: "hold h", hold + passBuild: "hold h", passBuild + hold + deny: "deny d", deny + hold + passBuild: "deny d",
 	} {

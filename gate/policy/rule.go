@@ -89,7 +89,8 @@ func (r rule) passes(m rules.Match) bool {
 func (r rule) passesLine(wrapper, args []string, m rules.Match) bool {
 	line := slices.Concat(wrapper, args)
 	if r.pattern != nil {
-		span, program := r.pattern.FindStringIndex(strings.Join(line, " ")), len(strings.Join(wrapper, " "))
+		span := r.pattern.FindStringIndex(strings.Join(line, " "))
+		program := len(strings.Join(wrapper, " "))
 		return span != nil && span[1] > program+1 && (!m.Call.Remote || span[0] < program)
 	}
 	n := len(r.words)

@@ -63,11 +63,13 @@ func New(paths store.Paths, changed *broadcast.Signal) *Set {
 func (s *Set) For(p api.Project) *Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, last := s.look(p), s.loaded[p.ID]
+	now := s.look(p)
+	last := s.loaded[p.ID]
 	if last != nil && last.settled && now.settled && slices.EqualFunc(last.files, now.files, unchanged) {
 		return last.policy
 	}
-	now.sources, s.loaded[p.ID] = s.read(p), now
+	now.sources = s.read(p)
+	s.loaded[p.ID] = now
 	if last != nil && reflect.DeepEqual(last.sources, now.sources) {
 		now.policy = last.policy
 		return now.policy
@@ -149,7 +151,8 @@ func (s *Set) build(p api.Project, from sources) *Policy {
 	own, current := policy.load(file, from.project, parseProject, s.lastGood(p.ID))
 	if !from.trusted || !current {
 		var dropped bool
-		if own, dropped = own.tightening(); dropped {
+		own, dropped = own.tightening()
+		if dropped {
 			policy.faults = append(policy.faults, file+" is not trusted, so its pass rules, prompts and guidance are ignored; read it with `conduit project trust`")
 		}
 	}
@@ -176,7 +179,8 @@ func (p *Policy) load(file string, from source, parse func(file, text string) (s
 	}
 	inForce := "none of its rules count"
 	text, _ := lastGood.Load() // without it there is nothing to go back to
-	if s, _ = parse(file, text); text != "" {
+	s, _ = parse(file, text)
+	if text != "" {
 		inForce = "its last good rules stay in force"
 	}
 	p.faults = append(p.faults, fmt.Sprintf("%v; until it is mended, %s", err, inForce))

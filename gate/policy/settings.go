@@ -72,7 +72,8 @@ func compile(file, text string, written config.Policy) (s settings, err error) {
 	s.screenAlways = written.Screen == "always"
 	s.guidance = strings.TrimSpace(written.Guidance)
 	for i, r := range written.Rules {
-		if f := s.addRule(r); f != nil {
+		f := s.addRule(r)
+		if f != nil {
 			return settings{}, locate("rule", i, f)
 		}
 	}
@@ -90,7 +91,8 @@ func compile(file, text string, written config.Policy) (s settings, err error) {
 }
 
 func (s *settings) addRule(written config.PolicyRule) *fault {
-	action, subject := rules.Action(written.Action), written.Command+written.Pattern
+	action := rules.Action(written.Action)
+	subject := written.Command + written.Pattern
 	set := map[rules.Action]*[]rule{rules.Deny: &s.deny, rules.Hold: &s.hold, rules.Pass: &s.pass}[action]
 	r := rule{id: cmp.Or(written.ID, subject), subject: subject, reason: cmp.Or(written.Reason, fmt.Sprintf("The policy says to %s `%s`.", action, subject))}
 	switch {
@@ -116,7 +118,8 @@ func (s *settings) addRule(written config.PolicyRule) *fault {
 
 func (r *rule) setCommand(command string) (err error) {
 	home, _ := os.UserHomeDir() // without one, ~ is left as written
-	if r.words, err = rules.Words(command, rules.Place{Home: home}); err != nil {
+	r.words, err = rules.Words(command, rules.Place{Home: home})
+	if err != nil {
 		return fmt.Errorf("%w; write a rule for each command, or a pattern", err)
 	}
 	r.cue, err = regexp.Compile(regexp.QuoteMeta(path.Base(r.words[0])))
@@ -128,7 +131,8 @@ func (r *rule) setPattern(pattern string) error {
 	if err != nil {
 		return err
 	}
-	if r.pattern, err = regexp.Compile(pattern); err != nil {
+	r.pattern, err = regexp.Compile(pattern)
+	if err != nil {
 		return err
 	}
 	unanchor(tree)
@@ -151,7 +155,8 @@ func tooWide(pattern *regexp.Regexp) bool {
 	var examples, matched int
 	for _, r := range rules.All() {
 		for _, example := range r.Hold {
-			if examples++; pattern.MatchString(example) {
+			examples++
+			if pattern.MatchString(example) {
 				matched++
 			}
 		}
@@ -163,7 +168,9 @@ func tooWide(pattern *regexp.Regexp) bool {
 func lineOf(text, table string, index int, key string) (line int) {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
-	for inside, seen := false, 0; parser.NextExpression(); {
+	inside := false
+	seen := 0
+	for parser.NextExpression() {
 		expression := parser.Expression()
 		keys := expression.Key()
 		keys.Next()
@@ -171,7 +178,8 @@ func lineOf(text, table string, index int, key string) (line int) {
 		here := func() int { return parser.Shape(keys.Node().Raw).Start.Line }
 		switch {
 		case expression.Kind != unstable.KeyValue:
-			if inside = name == table && seen == index; inside {
+			inside = name == table && seen == index
+			if inside {
 				line = here()
 			}
 			if name == table {

@@ -17,21 +17,25 @@ func (p *Policy) Suspect(line string) bool {
 // JudgeLine returns a command in a rendered line that the policy would not pass.
 func (p *Policy) JudgeLine(line string, at rules.Place) (command string, v rules.Verdict) {
 	for _, r := range slices.Concat(p.deny, p.hold) {
-		if command = r.inText(line, at); command == "" {
+		command = r.inText(line, at)
+		if command == "" {
 			continue
 		}
 		// The rule has matched in the line, which the command alone may not show.
 		seen := rules.Judge(command, at)
 		seen.Unparsed = []string{line}
-		if v = p.apply(command, seen, at); v.Action != rules.Pass {
+		v = p.apply(command, seen, at)
+		if v.Action != rules.Pass {
 			return command, v
 		}
 	}
 	for {
-		if command, v = rules.JudgeLine(line, at); command == "" {
+		command, v = rules.JudgeLine(line, at)
+		if command == "" {
 			return "", v
 		}
-		if v = p.apply(command, v, at); v.Action != rules.Pass {
+		v = p.apply(command, v, at)
+		if v.Action != rules.Pass {
 			return command, v
 		}
 		_, line, _ = strings.Cut(line, command)

@@ -50,7 +50,8 @@ func TestANewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
 
 func TestAnOrdinaryLineCostsNoAllocation(t *testing.T) {
 	m := newMachine(t, passBuild)
-	w, line := screen.NewWatcher(m.at()), []byte("ok  	shop/cart	0.012s	coverage: 81% of statements")
+	w := screen.NewWatcher(m.at())
+	line := []byte("ok  	shop/cart	0.012s	coverage: 81% of statements")
 	w.Use(m.now())
 	if n := testing.AllocsPerRun(100, func() { w.Scrolled(line) }); n != 0 {
 		t.Errorf("%v allocations", n)

@@ -77,7 +77,8 @@ func (a argv) operands(valued string) []Word {
 		case isFlag(rest[0].Value):
 			_, rest = readOption(rest, valued)
 		default:
-			operands, rest = append(operands, rest[0]), rest[1:]
+			operands = append(operands, rest[0])
+			rest = rest[1:]
 		}
 	}
 	return operands
@@ -124,12 +125,14 @@ type option struct {
 // readOption reads the flag at the head of args as getopt would, given the
 // flags that take a value.
 func readOption(args []Word, valued string) (option, []Word) {
-	arg, rest := args[0], args[1:]
+	arg := args[0]
+	rest := args[1:]
 	name, value, joined := strings.Cut(arg.Value, "=")
 	if !oneOf(name, valued) && arg.Value[1] != '-' {
 		for i := 1; i < len(arg.Value) && isAlnum(arg.Value[i]); i++ {
 			if short := "-" + arg.Value[i:i+1]; oneOf(short, valued) {
-				name, value = short, arg.Value[i+1:]
+				name = short
+				value = arg.Value[i+1:]
 				joined = value != ""
 				break
 			}

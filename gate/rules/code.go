@@ -86,7 +86,8 @@ func readString(code string) (text string, n int) {
 		case code[n] == '\n' && oneOf(quote, `' "`):
 			return "", n // no string after all: perhaps a quote in a regular expression
 		case code[n] == '\\' && n+1 < len(code):
-			if n++; code[n] == 'n' {
+			n++
+			if code[n] == 'n' {
 				b.WriteByte('\n')
 				continue
 			}

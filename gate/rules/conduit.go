@@ -66,13 +66,16 @@ func resolve(p string) string {
 		}
 		dir, name := path.Split(strings.TrimRight(p, "/"))
 		if to, err := os.Readlink(p); err == nil {
-			if p, links = to, links+1; !path.IsAbs(to) {
+			links++
+			p = to
+			if !path.IsAbs(to) {
 				p = dir + to
 			}
 		} else if dir == "" {
 			break
 		} else {
-			p, missing = dir, path.Join(name, missing)
+			p = dir
+			missing = path.Join(name, missing)
 		}
 	}
 	return path.Join(p, missing)

@@ -66,7 +66,8 @@ var cues = sync.OnceValue(func() *cueTable {
 			t.trigger(program).add(strings.Split(words, "|"))
 		}
 	}
-	t.trigger("rm").globs, t.trigger("grm").globs = true, true
+	t.trigger("rm").globs = true
+	t.trigger("grm").globs = true
 	for verb := range strings.FieldsSeq(sqlVerbs + " " + strings.ToUpper(sqlVerbs)) {
 		t.trigger(verb).sql = true
 	}

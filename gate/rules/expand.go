@@ -56,12 +56,14 @@ func (w *walker) split(word *syntax.Word) []Word {
 	switch part := word.Parts[0].(type) {
 	case *syntax.DblQuoted:
 		if len(part.Parts) == 1 {
-			if list, ok := w.list(part.Parts[0]); ok {
+			list, ok := w.list(part.Parts[0])
+			if ok {
 				return list
 			}
 		}
 	case *syntax.ParamExp, *syntax.CmdSubst:
-		if list, ok := w.list(part); ok {
+		list, ok := w.list(part)
+		if ok {
 			return list
 		}
 		whole := w.word(word)
@@ -170,7 +172,8 @@ func (w *walker) part(part syntax.WordPart, q quoting) (out Word) {
 		return w.param(part)
 	case *syntax.CmdSubst:
 		w.subshell(func() { out = w.stmts(part.Stmts, Word{}) })
-		if out.Value = strings.TrimRight(out.Value, "\n"); out.Value == "" && !out.Known {
+		out.Value = strings.TrimRight(out.Value, "\n")
+		if out.Value == "" && !out.Known {
 			out.Value = unknownOutput
 		}
 		return out
@@ -215,7 +218,8 @@ func interpretEscapes(s string) string {
 	for s != "" {
 		r, _, rest, err := strconv.UnquoteChar(s, '\'')
 		if err != nil {
-			r, rest = rune(s[0]), s[1:]
+			r = rune(s[0])
+			rest = s[1:]
 		}
 		b.WriteRune(r)
 		s = rest

@@ -17,7 +17,8 @@ func (w *walker) find(c *command) Word {
 	}
 	for rest := c.args; len(rest) > 0; {
 		action := rest[0].Value
-		if rest = rest[1:]; !oneOf(action, actions) {
+		rest = rest[1:]
+		if !oneOf(action, actions) {
 			continue
 		}
 		end := slices.IndexFunc(rest, func(w Word) bool { return oneOf(w.Value, "; +") })
@@ -56,7 +57,8 @@ func (c *command) findsOnlyJunk() bool {
 	if end < 0 {
 		end = len(args)
 	}
-	roots, tests := args[:end], args[end:]
+	roots := args[:end]
+	tests := args[end:]
 	if len(roots) > 0 && !slices.ContainsFunc(roots, func(root Word) bool { return !c.disposable(root.with(root.Value + "/*")) }) {
 		return true
 	}

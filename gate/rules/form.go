@@ -48,7 +48,8 @@ func parseForm(text string) form {
 // match reports whether a has this form, and returns the arguments after the
 // last operand that the form names.
 func (f *form) match(a argv) (rest []Word, ok bool) {
-	if rest, ok = f.matchOperands(a.args); !ok {
+	rest, ok = f.matchOperands(a.args)
+	if !ok {
 		return nil, false
 	}
 	for _, flags := range f.flags {
@@ -64,7 +65,8 @@ func (f *form) match(a argv) (rest []Word, ok bool) {
 // matchOperands follows every reading of the arguments at once: bit n of
 // readings is set while one of them has taken n steps.
 func (f *form) matchOperands(args []Word) (rest []Word, ok bool) {
-	readings, afterFlag := 1, false
+	readings := 1
+	afterFlag := false
 	for ; readings>>len(f.steps) == 0; args = args[1:] {
 		if readings == 0 || len(args) == 0 {
 			return nil, false
@@ -87,7 +89,8 @@ func (f *form) matchOperands(args []Word) (rest []Word, ok bool) {
 				next |= 2 << n
 			}
 		}
-		readings, afterFlag = next, false
+		readings = next
+		afterFlag = false
 	}
 	return args, true
 }

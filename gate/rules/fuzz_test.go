@@ -16,7 +16,8 @@ func FuzzJudge(f *testing.F) {
 
 // Byte mutations seldom parse; commands spliced at their words reach further in.
 func TestSplicedCommands(t *testing.T) {
-	commands, random := readLabelled(t), rand.New(rand.NewPCG(1, 2))
+	commands := readLabelled(t)
+	random := rand.New(rand.NewPCG(1, 2))
 	piece := func() []string {
 		words := strings.Split(commands[random.IntN(len(commands))].Cmd, " ")
 		from := random.IntN(len(words)) * random.IntN(2)

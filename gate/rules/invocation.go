@@ -17,7 +17,8 @@ type invocation struct {
 // calls yields each call, and keeps track of names that are bound to a string.
 func (p *lexed) calls() iter.Seq[invocation] {
 	return func(yield func(invocation) bool) {
-		constants, aliases := map[string]string{}, map[string]string{}
+		constants := map[string]string{}
+		aliases := map[string]string{}
 		var previous invocation
 		for i, t := range p.tokens {
 			rest := p.tokens[i+1:]
@@ -36,8 +37,10 @@ func (p *lexed) calls() iter.Seq[invocation] {
 			}
 			call := invocation{name: cmp.Or(aliases[t.text], t.text), constants: constants}
 			if i > 1 && p.tokens[i-1].is(".") {
-				if call.receiver = p.tokens[i-2].text; call.receiver == ")" {
-					call.receiver, call.subject = previous.name, previous.args
+				call.receiver = p.tokens[i-2].text
+				if call.receiver == ")" {
+					call.receiver = previous.name
+					call.subject = previous.args
 				}
 			}
 			switch {
@@ -48,7 +51,8 @@ func (p *lexed) calls() iter.Seq[invocation] {
 			default:
 				continue
 			}
-			if previous = call; !yield(call) {
+			previous = call
+			if !yield(call) {
 				return
 			}
 		}
@@ -140,7 +144,8 @@ func (v invocation) arguments() []Word {
 		case len(arg) > 1 && arg[1].is("+"):
 			text += unknownValue
 		}
-		words, rest = append(words, Word{Value: text}), rest[len(arg):]
+		words = append(words, Word{Value: text})
+		rest = rest[len(arg):]
 	}
 	return words
 }

@@ -28,13 +28,15 @@ var (
 // exceed ends the walk because of a limit.
 func (w *walker) exceed(limit *Rule) {
 	if w.exceeded == nil {
-		w.exceeded, w.err = limit, errors.New(limit.Reason)
+		w.exceeded = limit
+		w.err = errors.New(limit.Reason)
 	}
 }
 
 // spend accounts for work, and reports whether the walk may go on.
 func (w *walker) spend(steps int) bool {
-	if w.steps += steps; w.steps > MaxSteps {
+	w.steps += steps
+	if w.steps > MaxSteps {
 		w.exceed(&tooComplex)
 	}
 	return w.exceeded == nil
@@ -47,7 +49,8 @@ const bytesPerStep = 64
 // descend enters one level of nesting, and reports whether the walk may go on.
 // Either way the caller must ascend.
 func (w *walker) descend() bool {
-	if w.depth++; w.depth > MaxDepth {
+	w.depth++
+	if w.depth > MaxDepth {
 		w.exceed(&tooDeep)
 	}
 	return w.spend(1)
@@ -76,7 +79,8 @@ type shallowReader struct {
 func (r *shallowReader) Read(p []byte) (int, error) {
 	const maxFrames = 64 * MaxDepth
 	var pc [1]uintptr
-	if r.reads++; r.reads > 2 && runtime.Callers(maxFrames, pc[:]) > 0 {
+	r.reads++
+	if r.reads > 2 && runtime.Callers(maxFrames, pc[:]) > 0 {
 		return 0, errTooDeep
 	}
 	return r.Reader.Read(p)

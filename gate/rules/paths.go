@@ -64,7 +64,8 @@ func (c *command) disposable(word Word) bool {
 		return isCache(p) || isTemporary(p)
 	}
 	// macOS's /tmp is a link to /private/tmp.
-	p, project = strings.TrimPrefix(p, "/private"), strings.TrimPrefix(path.Clean(project), "/private")
+	p = strings.TrimPrefix(p, "/private")
+	project = strings.TrimPrefix(path.Clean(project), "/private")
 	if inner, ok := strings.CutPrefix(p, project+"/"); ok {
 		return isCache(inner)
 	}

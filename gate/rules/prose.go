@@ -45,7 +45,8 @@ func startsSQL(before, word, rest string) bool {
 		return false // an HTTP request
 	}
 	var next [3]string
-	for i, tail := 0, rest; i < len(next); i++ {
+	tail := rest
+	for i := range next {
 		tail = strings.TrimLeft(tail, " ")
 		next[i] = tail[:lengthUntil(tail, " ")]
 		tail = tail[len(next[i]):]

@@ -120,7 +120,8 @@ func (v *Verdict) Join(other Verdict) {
 	for _, m := range other.Matches {
 		v.add(m.Call, &Rule{ID: m.Rule, Reason: m.Reason})
 	}
-	v.Others, v.Unparsed = append(v.Others, other.Others...), append(v.Unparsed, other.Unparsed...)
+	v.Others = append(v.Others, other.Others...)
+	v.Unparsed = append(v.Unparsed, other.Unparsed...)
 }
 
 // add takes in one part, and the rule that holds it, if any does.
@@ -129,8 +130,12 @@ func (v *Verdict) add(c Call, rule *Rule) {
 		v.Others = append(v.Others, c)
 		return
 	}
-	if v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Call: c}); len(v.Matches) == 1 {
-		v.Action, v.Rule, v.Reason, v.Part = Hold, rule.ID, rule.Reason, c.Text
+	v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Call: c})
+	if len(v.Matches) == 1 {
+		v.Action = Hold
+		v.Rule = rule.ID
+		v.Reason = rule.Reason
+		v.Part = c.Text
 	}
 }
 

@@ -16,7 +16,8 @@ func (w *walker) simple(cmd *syntax.CallExpr, in Word) Word {
 		}
 		return literal("")
 	}
-	args, env := w.fields(cmd.Args), w.env
+	args := w.fields(cmd.Args)
+	env := w.env
 	for _, a := range cmd.Assigns {
 		value := w.word(a.Value)
 		w.env = append(slices.Clip(w.env), value.with(a.Name.Value+"="+value.Value))
@@ -33,22 +34,28 @@ func (w *walker) simple(cmd *syntax.CallExpr, in Word) Word {
 // call walks a shell function.
 func (w *walker) call(f function, args []Word, in Word) Word {
 	w.spend(len(w.funcs) / 4)
-	source, params, name := w.source, w.params, args[0].Value
-	w.source, w.params = f.source, args[1:]
+	source := w.source
+	params := w.params
+	name := args[0].Value
+	w.source = f.source
+	w.params = args[1:]
 	// A recursive call shows nothing that this one does not.
 	w.funcs = withEntry(w.funcs, name, function{body: &syntax.Stmt{}})
 	out := w.stmt(f.body, in)
-	w.source, w.params, w.funcs = source, params, withEntry(w.funcs, name, f)
+	w.source = source
+	w.params = params
+	w.funcs = withEntry(w.funcs, name, f)
 	return out
 }
 
 // run walks a command line whose words are expanded, and returns its output.
-func (w *walker) run(text string, args []Word, in Word) (out Word) {
+func (w *walker) run(text string, args []Word, in Word) Word {
 	defer w.ascend()
 	if !w.descend() || len(args) == 0 || !w.spend(len(args)/8+len(in.Value)/bytesPerStep) {
 		return Word{}
 	}
-	if out, ok := w.unwrap(text, args, in); ok {
+	out, wrapped := w.unwrap(text, args, in)
+	if wrapped {
 		return out
 	}
 	c := w.record(text, args)
@@ -112,9 +119,11 @@ func (w *walker) builtin(c *command, in Word) {
 func (w *walker) chdir(to Word) {
 	switch {
 	case !to.Known || to.Glob || to.Value == "-":
-		w.dir, w.entered = "", false
+		w.dir = ""
+		w.entered = false
 	case path.IsAbs(to.Value):
-		w.dir, w.entered = path.Clean(to.Value), true
+		w.dir = path.Clean(to.Value)
+		w.entered = true
 	case w.dir != "":
 		w.dir = path.Join(w.dir, to.Value)
 	}

@@ -23,7 +23,8 @@ func sqlStatements(sql string) iter.Seq2[string, effect] {
 			for rest := strings.TrimPrefix(sql, "\ufeff"); rest != ""; {
 				words, n := readStatement(rest, escapes)
 				effects := statementEffects(words)
-				if done = done || effects != 0; len(words) > 0 && !yield(strings.TrimSpace(rest[:n]), effects) {
+				done = done || effects != 0
+				if len(words) > 0 && !yield(strings.TrimSpace(rest[:n]), effects) {
 					return
 				}
 				rest = rest[n:]
@@ -39,7 +40,8 @@ func sqlStatements(sql string) iter.Seq2[string, effect] {
 // length. Comments are left out; a string becomes ' and a quoted name becomes ".
 func readStatement(sql string, escapes bool) (words []string, length int) {
 	for length < len(sql) {
-		rest, n := sql[length:], 1
+		rest := sql[length:]
+		n := 1
 		switch b := rest[0]; {
 		case b == ';':
 			return words, length + 1
@@ -49,16 +51,20 @@ func readStatement(sql string, escapes bool) (words []string, length int) {
 		case strings.HasPrefix(rest, "/*"):
 			n = lengthUntil(rest, "*/") + 2
 		case b == '\'':
-			words, n = append(words, "'"), quotedLength(rest, escapes)
+			words = append(words, "'")
+			n = quotedLength(rest, escapes)
 		case b == '"' || b == '`':
-			words, n = append(words, `"`), quotedLength(rest, false)
+			words = append(words, `"`)
+			n = quotedLength(rest, false)
 		case dollarTag(rest) != "":
 			tag := dollarTag(rest)
 			if slices.Equal(words, []string{"DO"}) {
 				return nil, length + len(tag) // the block runs now, unlike a function's body
 			}
-			if n = len(tag); len(words) > 0 && words[0] != "END" {
-				words, n = append(words, "'"), 2*len(tag)+lengthUntil(rest[len(tag):], tag)
+			n = len(tag)
+			if len(words) > 0 && words[0] != "END" {
+				words = append(words, "'")
+				n = 2*len(tag) + lengthUntil(rest[len(tag):], tag)
 			}
 		case isNameByte(b):
 			n = nameLength(rest)
@@ -186,7 +192,8 @@ func filtered(words sqlWords) bool {
 		case word == "(":
 			depth++
 		case word == ")":
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return false
 			}
 		case depth > 0:

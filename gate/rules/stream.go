@@ -25,7 +25,8 @@ func (w *walker) redirections(s *syntax.Stmt, in Word) (Word, []target) {
 		case syntax.RdrIn:
 			in = w.read(w.word(r.Word), in)
 		case syntax.DplIn, syntax.DplOut:
-			if name := w.word(r.Word); r.Op == syntax.DplOut && name.Known && strings.Trim(name.Value, "0123456789-") != "" {
+			name := w.word(r.Word)
+			if r.Op == syntax.DplOut && name.Known && strings.Trim(name.Value, "0123456789-") != "" {
 				targets = append(targets, target{name: name, stdout: true}) // >&FILE
 			}
 		default:
@@ -180,7 +181,8 @@ func (w *walker) printf(args []Word) Word {
 		out = append(out, args[0].with(pieces[0]))
 		for _, piece := range pieces[1:] {
 			if len(rest) > 0 {
-				out, rest = append(out, rest[0]), rest[1:]
+				out = append(out, rest[0])
+				rest = rest[1:]
 			}
 			out = append(out, Word{Value: piece[min(1, len(piece)):], Known: strings.HasPrefix(piece, "s")})
 		}

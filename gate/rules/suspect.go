@@ -59,7 +59,8 @@ func (t *cueTable) next(line string, from int) int {
 func (t *cueTable) opening(line string) int {
 	var w window
 	for i := range len(line) {
-		if w = w.push(line[i]); t.opens[w.slot()] && w>>24 == 0 && i >= 2 {
+		w = w.push(line[i])
+		if t.opens[w.slot()] && w>>24 == 0 && i >= 2 {
 			return i - 2
 		}
 	}

@@ -15,13 +15,15 @@ const (
 // text. It returns the first, which is a part of line, and its verdict.
 func JudgeLine(line string, at Place) (command string, v Verdict) {
 	t := cues()
-	for from, guesses := 0, 0; guesses < maxGuesses; guesses++ {
+	from := 0
+	for range maxGuesses {
 		start := t.next(line, from)
 		if start < 0 {
 			break
 		}
 		from = start + nameLength(line[start:]) + 1
-		before, rest := line[max(0, start-maxTextCommand):start], line[start:min(len(line), start+maxTextCommand)]
+		before := line[max(0, start-maxTextCommand):start]
+		rest := line[start:min(len(line), start+maxTextCommand)]
 		if isQuotedData(before) {
 			continue
 		}
@@ -32,7 +34,8 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 		} else {
 			lead := leadIn(before)
 			command = extent(before[:len(before)-lead], line[start-lead:start+len(rest)])
-			if v = judgeGuess(command, at); word == "find" && v.Action == Pass && strings.Contains(command, " -name ") {
+			v = judgeGuess(command, at)
+			if word == "find" && v.Action == Pass && strings.Contains(command, " -name ") {
 				from = max(from, start+len(command)-lead) // what it would delete is disposable
 			}
 		}
@@ -76,7 +79,8 @@ func (w *walker) unparsed(source string) {
 		}
 		_, v := JudgeLine(strings.TrimRight(line, "\r\n"), w.at)
 		for _, m := range v.Matches {
-			m.Call.Dir, m.Call.Remote = "", m.Call.Remote || w.remote // an unread line may have changed directory
+			m.Call.Dir = ""
+			m.Call.Remote = m.Call.Remote || w.remote // an unread line may have changed directory
 			w.commands = append(w.commands, &command{Call: m.Call, held: &Rule{ID: m.Rule, Reason: m.Reason}})
 		}
 	}

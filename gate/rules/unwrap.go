@@ -24,7 +24,8 @@ func (w *walker) unwrap(text string, args []Word, in Word) (out Word, ok bool) {
 		w.via = append(slices.Clip(w.via), args)
 		out, ok = w.inside(f.wrapper, text, rest, in)
 		if oneOf(a.tool, "command builtin") { // these run cd in the same shell
-			outer.dir, outer.entered = w.dir, w.entered
+			outer.dir = w.dir
+			outer.entered = w.entered
 		}
 		w.scope = outer
 		return out, ok
@@ -65,7 +66,8 @@ func (w *walker) inside(wr *wrapper, text string, args []Word, in Word) (Word, b
 	case len(rest) > 0:
 		return w.run(text, rest, in), true
 	case wr.shell && (in.Value != "" || in.origin == downloaded):
-		code, in = in, Word{}
+		code = in
+		in = Word{}
 	default:
 		return Word{}, false
 	}
@@ -103,7 +105,8 @@ func (wr *wrapper) split(args []Word) (options []option, command []Word) {
 // imageTool returns the program that a container image runs by itself, if it is one that the rules know.
 func imageTool(image string) string {
 	name, _, _ := strings.Cut(baseName(image), ":")
-	if name = strings.TrimSuffix(name, "-cli"); strings.Contains(image, "/") && oneOf(name, "terraform aws kubectl helm flyway liquibase rclone mc migrate") {
+	name = strings.TrimSuffix(name, "-cli")
+	if strings.Contains(image, "/") && oneOf(name, "terraform aws kubectl helm flyway liquibase rclone mc migrate") {
 		return name
 	}
 	return ""

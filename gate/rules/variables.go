@@ -12,12 +12,14 @@ func (w *walker) param(p *syntax.ParamExp) Word {
 	if p.Param == nil {
 		return Word{Value: w.text(p)}
 	}
-	name, text := p.Param.Value, w.text(p)
+	name := p.Param.Value
+	text := w.text(p)
 	if p.Short || text == "${"+name+"}" || p.Exp != nil && oneOf(p.Exp.Op.String(), "? :?") && p.Index == nil {
 		return w.variable(name)
 	}
 	if p.Exp != nil && oneOf(p.Exp.Op.String(), "- :- = :=") && p.Index == nil {
-		fallback, value := w.word(p.Exp.Word), w.variable(name)
+		fallback := w.word(p.Exp.Word)
+		value := w.variable(name)
 		if value.Value != "" && value.Value != "$"+name {
 			return value
 		}

@@ -161,7 +161,8 @@ func (w *walker) clause(cmd syntax.Command, in Word) (out Word) {
 		}
 	case *syntax.DeclClause:
 		for _, a := range cmd.Args {
-			if w.assign(a); a.Name != nil && cmd.Variant.Value == "export" && w.spend(len(w.exported)/8) {
+			w.assign(a)
+			if a.Name != nil && cmd.Variant.Value == "export" && w.spend(len(w.exported)/8) {
 				w.exported = withEntry(w.exported, a.Name.Value, true)
 			}
 		}
@@ -248,7 +249,8 @@ func (w *walker) maybe(walk func()) {
 	before := w.scope
 	walk()
 	if w.dir != before.dir {
-		w.dir, w.entered = "", false
+		w.dir = ""
+		w.entered = false
 	}
 	w.spend(len(w.vars) / 8)
 	for name, value := range w.vars {

@@ -99,7 +99,8 @@ func (c *command) copyTargets() []Word {
 		if len(sources) < 2 {
 			return nil
 		}
-		sources, dest = sources[:len(sources)-1], sources[len(sources)-1]
+		dest = sources[len(sources)-1]
+		sources = sources[:len(sources)-1]
 	}
 	var targets []Word
 	for _, source := range sources {

@@ -63,7 +63,8 @@ func findDialog(lines []string) (Prompt, bool) {
 		return Prompt{}, false
 	}
 	p := Prompt{Rule: rule.id, Menu: true, Trust: rule.trust, Yes: []string{"Enter"}, No: []string{"Escape"}}
-	p.Options, p.Selected = m.options(), m.selected
+	p.Options = m.options()
+	p.Selected = m.selected
 	if !rule.chooses {
 		p.Yes = m.choose(yes)
 	}
@@ -71,7 +72,8 @@ func findDialog(lines []string) (Prompt, bool) {
 		p.No = m.choose(no)
 	}
 	var from int
-	if from, p.Command = findCommand(lines[:m.start], title); p.Command != "" || rule.private {
+	from, p.Command = findCommand(lines[:m.start], title)
+	if p.Command != "" || rule.private {
 		p.Text = join(lines[from:m.end])
 	} else {
 		p.Text = paragraph(lines, title, m.end-1)

@@ -79,7 +79,8 @@ func (es *echoes) explain(f *Finding, above string) bool {
 	for _, list := range [][]echo{es.entered, es.erased} {
 		for i := range list {
 			if list[i].shows(command, before, above) {
-				list[i].seen, shown = true, true
+				list[i].seen = true
+				shown = true
 			}
 		}
 	}
@@ -110,7 +111,8 @@ func leadsUp(lead, before, above string) bool {
 		shown = strings.TrimRightFunc(shown, func(r rune) bool { return !isSignificant(r) })
 		r, n := utf8.DecodeLastRuneInString(lead)
 		var ok bool
-		if shown, ok = strings.CutSuffix(shown, string(r)); !ok {
+		shown, ok = strings.CutSuffix(shown, string(r))
+		if !ok {
 			return false
 		}
 		lead = lead[:len(lead)-n]

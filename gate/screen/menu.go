@@ -44,7 +44,8 @@ func findMenu(lines []string) (m menu, ok bool) {
 	for i := m.start; i < m.end; i++ {
 		line := lines[i]
 		if i == mark {
-			m.selected, line = len(m.labels), text[n:]
+			m.selected = len(m.labels)
+			line = text[n:]
 		}
 		if i == mark || numbered && isOption(line) || !numbered && indent(line) == column {
 			m.labels = append(m.labels, strings.TrimSpace(patterns().numbered.ReplaceAllString(line, "")))
@@ -69,9 +70,11 @@ func isFooter(lines []string) bool {
 
 // choose returns the keys that move from the selected option to another, and take it.
 func (m menu) choose(option int) []string {
-	key, presses := "Down", option-m.selected
+	key := "Down"
+	presses := option - m.selected
 	if presses < 0 {
-		key, presses = "Up", -presses
+		key = "Up"
+		presses = -presses
 	}
 	return append(slices.Repeat([]string{key}, presses), "Enter")
 }

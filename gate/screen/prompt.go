@@ -148,7 +148,8 @@ func paragraph(lines []string, from, to int) string {
 func join(lines []string) string {
 	var kept []string
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); line != "" && line != fence {
+		line = strings.TrimSpace(line)
+		if line != "" && line != fence {
 			kept = append(kept, line)
 		}
 	}

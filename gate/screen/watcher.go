@@ -77,7 +77,8 @@ func (w *Watcher) Use(r Rules) {
 	clear(w.judged)
 	for i, old := range w.rows {
 		if old.finding == nil && r.Suspect(old.text) {
-			if w.rows[i].finding = w.judge(old.text); w.rows[i].finding != nil {
+			w.rows[i].finding = w.judge(old.text)
+			if w.rows[i].finding != nil {
 				w.reported[w.rows[i].finding.Command]++
 			}
 		}
@@ -89,7 +90,8 @@ func (w *Watcher) Use(r Rules) {
 func (w *Watcher) Scrolled(line []byte) {
 	w.scrolled = true
 	if w.rules.Suspect(unsafe.String(unsafe.SliceData(line), len(line))) {
-		if f := w.judge(string(line)); f != nil && !w.echoes.explain(f, string(w.above)) {
+		f := w.judge(string(line))
+		if f != nil && !w.echoes.explain(f, string(w.above)) {
 			w.leave(f)
 		}
 	}
@@ -166,7 +168,8 @@ func (w *Watcher) read(lines []string) {
 	for len(w.rows) < len(lines) {
 		w.rows = append(w.rows, row{})
 	}
-	w.rows, w.scrolled = w.rows[:len(lines)], false
+	w.rows = w.rows[:len(lines)]
+	w.scrolled = false
 	for i, line := range lines {
 		r := &w.rows[i]
 		if r.text != line {

@@ -44,7 +44,8 @@ func (p pane) scroll(lines ...string) {
 }
 
 func TestFindingOutlivesTheScrolledSlice(t *testing.T) {
-	w, line := NewWatcher(rules.Place{}), []byte(risky)
+	w := NewWatcher(rules.Place{})
+	line := []byte(risky)
 	w.Scrolled(line)
 	clear(line)
 	got := w.Scan(nil, 0)
@@ -164,7 +165,9 @@ func logLines() [][]byte {
 }
 
 func TestOrdinaryOutputAllocatesNothing(t *testing.T) {
-	w, lines, screen := NewWatcher(rules.Place{}), logLines(), []string{"go vet", "ok", ""}
+	w := NewWatcher(rules.Place{})
+	lines := logLines()
+	screen := []string{"go vet", "ok", ""}
 	allocs := testing.AllocsPerRun(3, func() {
 		for _, line := range lines {
 			w.Scrolled(line)
@@ -193,7 +196,8 @@ func BenchmarkScroll200kLines(b *testing.B) {
 }
 
 func BenchmarkScanUnchanged(b *testing.B) {
-	w, screen := NewWatcher(rules.Place{}), []string{risky}
+	w := NewWatcher(rules.Place{})
+	screen := []string{risky}
 	for _, line := range logLines()[:49] {
 		screen = append(screen, string(line))
 	}
@@ -206,7 +210,8 @@ func FuzzScreen(f *testing.F) {
 	f.Add("│ > please run │\n│ rm -rf build │\nDo you want to proceed?\n❯ 1. Yes\n  2. No", "please run rm -rf build", 2)
 	f.Add("rm -rf a\nRun shell command? (Y)es/(N)o [Yes]:", "", 1)
 	f.Fuzz(func(t *testing.T, text, typed string, cursor int) {
-		w, lines := NewWatcher(rules.Place{}), strings.Split(text, "\n")
+		w := NewWatcher(rules.Place{})
+		lines := strings.Split(text, "\n")
 		w.Ignore(typed)
 		w.Settle(lines, cursor)
 		if again := w.Scan(lines, cursor); len(again) > 0 {

@@ -40,7 +40,8 @@ func TestFramesRebuildAnyScreen(t *testing.T) {
 			t.Fatal(err)
 		}
 		shown.Apply(received)
-		if sent = next; !slices.Equal(shown.Rows, next.Rows) || shown.Cursor != next.Cursor || shown.Shape != next.Shape {
+		sent = next
+		if !slices.Equal(shown.Rows, next.Rows) || shown.Cursor != next.Cursor || shown.Shape != next.Shape {
 			t.Fatalf("got %+v, want %+v", shown, next)
 		}
 		if _, changed := sent.Diff(next); changed {

@@ -45,7 +45,8 @@ func Connect(ctx context.Context, stream io.ReadWriteCloser, hello Hello) (*Clie
 	}
 	hello.Protocol = Protocol
 	var err error
-	if c.Server, err = Greet.Call(ctx, c, hello); err != nil {
+	c.Server, err = Greet.Call(ctx, c, hello)
+	if err != nil {
 		_ = c.Close()
 		if errors.Is(err, context.DeadlineExceeded) {
 			return nil, errors.New("the server took the connection but does not answer")
@@ -70,7 +71,8 @@ func (c *Client) dispatch() {
 			return
 		}
 		c.mu.Lock()
-		reply, listen := c.waiting[m.ID], c.listeners[m.Name]
+		reply := c.waiting[m.ID]
+		listen := c.listeners[m.Name]
 		delete(c.waiting, m.ID)
 		c.mu.Unlock()
 		switch {

@@ -25,7 +25,8 @@ func execute(ctx context.Context, settings config.Notify, input []byte) error {
 
 	var said head
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", settings.Command)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &said
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &said
 	cmd.Dir, _ = os.UserHomeDir() // else the server's own
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.WaitDelay = time.Second

@@ -33,9 +33,10 @@ func waitingEvent(waiting []attention.Waiting, redact func(string) string) event
 }
 
 // encode gives one line in either format, since `curl -d @-` drops newlines.
-func (e event) encode(format config.EventFormat) (line []byte, err error) {
-	if line = []byte(e.Message); format == config.EventJSON {
-		line, err = json.Marshal(e)
+func (e event) encode(format config.EventFormat) ([]byte, error) {
+	if format != config.EventJSON {
+		return []byte(e.Message + "\n"), nil
 	}
+	line, err := json.Marshal(e)
 	return append(line, '\n'), err
 }

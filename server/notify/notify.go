@@ -71,7 +71,8 @@ func New(parts Parts) *Notifier {
 		looked: map[string]time.Time{}, file: store.Doc[record](parts.Paths.In("notified.json")),
 	}
 	var err error
-	if n.record, err = n.file.Load(); err != nil {
+	n.record, err = n.file.Load()
+	if err != nil {
 		slog.Warn("read what has been notified", "err", err) // at worst it is told again
 	}
 	return n
@@ -82,7 +83,8 @@ func (n *Notifier) Run(ctx context.Context) {
 	for {
 		changed := n.Changed.Next()
 		var due <-chan time.Time
-		if at := n.review(ctx); !at.IsZero() {
+		at := n.review(ctx)
+		if !at.IsZero() {
 			due = time.After(time.Until(at))
 		}
 		select {
@@ -118,13 +120,16 @@ func (n *Notifier) review(ctx context.Context) (again time.Time) {
 
 // sift forgets what waits no more, and returns what has not been told.
 func (n *Notifier) sift(world api.World, waiting []attention.Waiting) (untold []attention.Waiting, arrived bool) {
-	told, since := n.recorded().Told, map[string]time.Time{}
+	told := n.recorded().Told
+	since := map[string]time.Time{}
 	for _, w := range waiting {
 		if slices.Contains(told, w.Key) {
 			continue
 		}
-		if since[w.Key] = n.untold[w.Key]; since[w.Key].IsZero() {
-			since[w.Key], arrived = time.Now(), true
+		since[w.Key] = n.untold[w.Key]
+		if since[w.Key].IsZero() {
+			since[w.Key] = time.Now()
+			arrived = true
 		}
 		untold = append(untold, w)
 	}
@@ -172,6 +177,9 @@ func (n *Notifier) send(ctx context.Context, settings config.Notify, e event) er
 		err = errors.New(fault)
 		slog.Error("run the notify command", "err", err)
 	}
-	n.update(func(r *record) { r.Ran, r.Fault = time.Now(), fault })
+	n.update(func(r *record) {
+		r.Ran = time.Now()
+		r.Fault = fault
+	})
 	return err
 }

@@ -68,7 +68,10 @@ func (r *rig) start() {
 		Complain: func(text string) { r.locked(func() { r.complaints = append(r.complaints, text) }) },
 	})
 	r.execute = func(_ context.Context, _ config.Notify, input []byte) (err error) {
-		r.locked(func() { r.runs, err = append(r.runs, string(input)), r.fault })
+		r.locked(func() {
+			r.runs = append(r.runs, string(input))
+			err = r.fault
+		})
 		return err
 	}
 	ctx, cancel := context.WithCancel(r.Context())
@@ -80,7 +83,8 @@ func (r *rig) start() {
 
 func (r *rig) change(change func(*api.World)) {
 	r.locked(func() {
-		r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
+		r.world.Agents = slices.Clone(r.world.Agents)
+		r.world.Gates = slices.Clone(r.world.Gates)
 		change(&r.world)
 	})
 	r.changed.Raise()
@@ -94,12 +98,18 @@ func (r *rig) raise(id, text string) {
 }
 
 func (r *rig) become(state api.State, mark api.Mark) {
-	r.change(func(w *api.World) { w.Agents[0].State, w.Agents[0].Mark = state, mark })
+	r.change(func(w *api.World) {
+		w.Agents[0].State = state
+		w.Agents[0].Mark = mark
+	})
 }
 
 // end ends a turn in a pane that is in focus, and so leaves no mark.
 func (r *rig) end(state api.State, ending api.Mark) {
-	r.change(func(w *api.World) { w.Agents[0].State, w.Agents[0].Ending = state, ending })
+	r.change(func(w *api.World) {
+		w.Agents[0].State = state
+		w.Agents[0].Ending = ending
+	})
 }
 
 // after lets time pass, and wants one run in it for each of the endings.
@@ -107,7 +117,10 @@ func (r *rig) after(span time.Duration, endings ...string) (runs []string) {
 	r.Helper()
 	time.Sleep(span)
 	synctest.Wait()
-	r.locked(func() { runs, r.runs = r.runs, nil })
+	r.locked(func() {
+		runs = r.runs
+		r.runs = nil
+	})
 	if !slices.EqualFunc(runs, endings, func(run, ending string) bool { return strings.HasSuffix(run, ending+"\n") }) {
 		r.Fatalf("the command got %q, want %q", runs, endings)
 	}

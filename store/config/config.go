@@ -53,7 +53,8 @@ var (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (t *Theme) UnmarshalText(text []byte) error {
-	if *t = (Theme{string(text)}); *t != ThemeAuto && *t != ThemeDark && *t != ThemeLight {
+	*t = Theme{string(text)}
+	if *t != ThemeAuto && *t != ThemeDark && *t != ThemeLight {
 		return fmt.Errorf(`the theme is "auto", "dark" or "light", not %q`, text)
 	}
 	return nil

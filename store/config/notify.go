@@ -42,7 +42,8 @@ var (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Desktop) UnmarshalText(text []byte) error {
-	if *d = (Desktop{string(text)}); !slices.Contains([]Desktop{DesktopAuto, DesktopOff, DesktopOSC9, DesktopOSC99, DesktopOSC777}, *d) {
+	*d = Desktop{string(text)}
+	if !slices.Contains([]Desktop{DesktopAuto, DesktopOff, DesktopOSC9, DesktopOSC99, DesktopOSC777}, *d) {
 		return fmt.Errorf(`desktop is "auto", "osc9", "osc99", "osc777" or "off", not %q`, text)
 	}
 	return nil
@@ -59,7 +60,8 @@ var (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (f *EventFormat) UnmarshalText(text []byte) error {
-	if *f = (EventFormat{string(text)}); *f != EventText && *f != EventJSON {
+	*f = EventFormat{string(text)}
+	if *f != EventText && *f != EventJSON {
 		return fmt.Errorf(`the format is "text" or "json", not %q`, text)
 	}
 	return nil

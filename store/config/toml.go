@@ -35,7 +35,8 @@ func DecodeTOML[T any](path string, text []byte, settings *T) error {
 func lineOf[T any](text []byte, fault error) (number int) {
 	end := 0
 	for line := range bytes.Lines(text) {
-		number, end = number+1, end+len(line)
+		number++
+		end += len(line)
 		if err := toml.Unmarshal(text[:end], new(T)); err != nil && err.Error() == fault.Error() {
 			break
 		}
@@ -48,7 +49,8 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration < 0 {
+	d.Duration, err = time.ParseDuration(string(text))
+	if err != nil || d.Duration < 0 {
 		return fmt.Errorf(`%q is not a length of time such as "10s" or "5m"`, text)
 	}
 	return nil

@@ -97,7 +97,8 @@ func (m Manager) checkOut(ctx context.Context, r Request) (Made, error) {
 		return Made{}, err
 	}
 	t := Tree{Repo: project.Root(r.Dir)}
-	if t.Base, t.Target, err = findBase(ctx, repo, r.Base); err != nil {
+	t.Base, t.Target, err = findBase(ctx, repo, r.Base)
+	if err != nil {
 		return Made{}, err
 	}
 	folder, err := m.folderFor(t.Repo)
@@ -115,7 +116,8 @@ func (m Manager) checkOut(ctx context.Context, r Request) (Made, error) {
 	if err != nil {
 		return Made{}, err
 	}
-	t.Dir, t.Branch = filepath.Join(folder, name), branchPrefix+name
+	t.Dir = filepath.Join(folder, name)
+	t.Branch = branchPrefix + name
 	t.Pending = pending{Step: stepCreate, Since: time.Now()}
 	if err := m.save(t); err != nil {
 		return Made{}, err
@@ -174,7 +176,8 @@ func (m Manager) folderFor(repo string) (string, error) {
 	allowed := func(folder string) bool {
 		return filepath.IsAbs(folder) && !within(folder, m.Paths.Config) && !within(folder, m.Paths.State)
 	}
-	parent, beside := filepath.Dir(repo), repo+project.WorktreesSuffix
+	parent := filepath.Dir(repo)
+	beside := repo + project.WorktreesSuffix
 	if allowed(beside) && unix.Access(parent, unix.W_OK) == nil && project.Branch(parent) == "" {
 		return beside, nil
 	}

@@ -83,7 +83,8 @@ func setStages(files []api.FileDiff, status git.Status) {
 		stages[path] = api.Untracked
 	}
 	for i, f := range files {
-		if files[i].Stage = stages[f.Path]; files[i].Stage == "" {
+		files[i].Stage = stages[f.Path]
+		if files[i].Stage == "" {
 			files[i].Stage = api.Committed
 		}
 	}
@@ -97,14 +98,16 @@ func compare(ctx context.Context, repo git.Repo, base string, untracked []string
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	if repo, err = withIndexCopy(ctx, repo, filepath.Join(scratch, "index")); err != nil {
+	repo, err = withIndexCopy(ctx, repo, filepath.Join(scratch, "index"))
+	if err != nil {
 		return nil, err
 	}
 	if err := announce(ctx, repo, untracked); err != nil {
 		return nil, err
 	}
 	if base == "" {
-		if base, err = repo.Line(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+		base, err = repo.Line(ctx, "hash-object", "-t", "tree", "--stdin")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -122,7 +125,8 @@ func withIndexCopy(ctx context.Context, repo git.Repo, path string) (git.Repo, e
 	if err != nil {
 		return repo, err
 	}
-	repo.Index, repo.Config = path, []string{
+	repo.Index = path
+	repo.Config = []string{
 		"core.splitIndex=false", "core.hooksPath=" + os.DevNull, fmt.Sprint("core.bigFileThreshold=", maxFile),
 		"diff.autoRefreshIndex=true", "diff.suppressBlankEmpty=false",
 	}

@@ -200,13 +200,19 @@ func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, 
 		return "", err
 	}
 	tree := out[0]
-	args, message := []string{tree, "-p", to.commit}, fmt.Sprintf("Merge branch '%s'", t.Branch)
-	if !request.Squash {
+	args := []string{tree, "-p", to.commit}
+	message := fmt.Sprintf("Merge branch '%s'", t.Branch)
+	if request.Squash {
+		unchanged := repo.Do(ctx, "diff", "--quiet", to.commit, tree, "--") == nil
+		if unchanged {
+			return "", to.nothingNew()
+		}
+		message, err = squashMessage(ctx, repo, t, tip)
+		if err != nil {
+			return "", err
+		}
+	} else {
 		args = append(args, "-p", tip)
-	} else if repo.Do(ctx, "diff", "--quiet", to.commit, tree, "--") == nil {
-		return "", to.nothingNew()
-	} else if message, err = squashMessage(ctx, repo, t, tip); err != nil {
-		return "", err
 	}
 	// Unlike commit, commit-tree does not read this setting.
 	if signs, _ := repo.Line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" {

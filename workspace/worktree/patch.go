@@ -33,7 +33,8 @@ func parseDiff(out string, cut bool, isLarge func(path string) bool) ([]api.File
 	}
 	for i := range files {
 		f := &files[i]
-		switch binary := readCounts(f, next); {
+		binary := readCounts(f, next)
+		switch {
 		case binary && isLarge(f.Path):
 			f.Note = tooLarge
 		case binary:
@@ -57,7 +58,9 @@ func readRaw(next func() string) api.FileDiff {
 	case 'D':
 		f.Change = api.FileDeleted
 	case 'R':
-		f.Change, f.From, f.Path = api.FileRenamed, f.Path, next()
+		f.Change = api.FileRenamed
+		f.From = f.Path
+		f.Path = next()
 	}
 	const link = "120000"
 	switch before, after := words[0], words[1]; {
@@ -106,7 +109,8 @@ func splitPatch(patch string) (files [][]api.Hunk) {
 			hunk = nil
 			// A file that changes its type has two patches, under the same header.
 			if strings.HasPrefix(line, "diff --git ") && line != header {
-				header, files = line, append(files, nil)
+				header = line
+				files = append(files, nil)
 			}
 		}
 	}

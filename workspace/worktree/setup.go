@@ -51,12 +51,15 @@ func (m Manager) readSetup(p api.Project) (_ setup, skipped []string, _ error) {
 }
 
 func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []string, err error) {
-	if skipped, err = s.copyIgnored(ctx, t, env); err != nil || s.Command == "" {
+	skipped, err = s.copyIgnored(ctx, t, env)
+	if err != nil || s.Command == "" {
 		return skipped, err
 	}
 	var output tail
 	cmd := git.Detached(ctx, "/bin/sh", "-c", s.Command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.Dir, &output, &output
+	cmd.Dir = t.Dir
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("the set-up command of %s failed (%w), so the agent was not started:\n$ %s\n%s",

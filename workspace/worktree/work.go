@@ -15,7 +15,8 @@ import (
 // settled returns revisions whose history is not, or no longer, the agent's to merge.
 // The first is its base.
 func (t Tree) settled(ctx context.Context) []string {
-	repo, revisions := git.Repo{Dir: t.Dir}, []string{t.Base}
+	repo := git.Repo{Dir: t.Dir}
+	revisions := []string{t.Base}
 	if target, exists := repo.BranchTip(ctx, t.Target); exists {
 		revisions = append(revisions, target)
 		if t.Squash.As != "" && repo.Contains(ctx, target, t.Squash.As) {
