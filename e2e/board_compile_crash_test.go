@@ -9,9 +9,9 @@ import (
 	"conduit/e2e/harness"
 )
 
-// weighingInsight leaves an open insight that adds a card. The model follows it
-// whenever asked, under a new title each time, so that a second helping would show.
-func weighingInsight(t *testing.T) (*harness.Sandbox, *modeltest.Script) {
+// withOpenInsight leaves an open insight that adds a card. The model applies it whenever
+// asked, under a new title each time, so that applying it twice would show.
+func withOpenInsight(t *testing.T) (*harness.Sandbox, *modeltest.Script) {
 	s, script := skillAndComposer(t)
 	s.Must("board", "compile", "--skill", "fruit/SKILL.md", "--out-dir", ".conductor")
 	s.Write(".conductor/knowledge.json", `{"items":[{"id":"K-001","tag":"add","title":"Weigh","detail":"Weigh it.","status":"open"}]}`)
@@ -24,8 +24,8 @@ func weighingInsight(t *testing.T) (*harness.Sandbox, *modeltest.Script) {
 	return s, script
 }
 
-// wantWeighedOnce adds an insight after the crash, and integrates again.
-func wantWeighedOnce(t *testing.T, s *harness.Sandbox) {
+// wantInsightAppliedOnce adds an insight after the crash, and integrates again.
+func wantInsightAppliedOnce(t *testing.T, s *harness.Sandbox) {
 	t.Helper()
 	s.Must("board", "suggest", "Be quick", "--scope", "this-conductor")
 	s.Must("board", "integrate")
@@ -40,13 +40,13 @@ func wantWeighedOnce(t *testing.T, s *harness.Sandbox) {
 func TestIntegrateKilledWhileAskingAppliesOnce(t *testing.T) {
 	for _, role := range []string{"integration-add-checker", "integration-add-quality", "integration-summary"} {
 		t.Run(role, func(t *testing.T) {
-			s, script := weighingInsight(t)
+			s, script := withOpenInsight(t)
 			script.Before(role, "kill -9 $PPID")
 			if r := s.Run("board", "integrate"); r.Code != -1 {
 				t.Fatalf("it was not killed: %s", r)
 			}
 			script.Before(role, "")
-			wantWeighedOnce(t, s)
+			wantInsightAppliedOnce(t, s)
 		})
 	}
 }
@@ -62,20 +62,20 @@ func TestIntegrateKilledAtEachWriteAppliesOnce(t *testing.T) {
 		"unlink pending-apply.json", "rename runs/next/integration-summary.json",
 	} {
 		t.Run(point, func(t *testing.T) {
-			s, _ := weighingInsight(t)
+			s, _ := withOpenInsight(t)
 			call, file, _ := strings.Cut(point, " ")
 			r := s.Finish(s.Command("sh", "-c", `exec "$@"`, "sh", strace, "-f", "-o", "/dev/null", "-P", s.Path(".conductor/"+file),
 				"-e", "inject=/^"+call+":signal=KILL", "conduit", "board", "integrate", "--run-id", "next"))
 			if r.Code != -1 || !strings.Contains(r.Stdout, "accepted K-001") {
 				t.Fatalf("it was not killed while saving: %s", r)
 			}
-			wantWeighedOnce(t, s)
+			wantInsightAppliedOnce(t, s)
 		})
 	}
 }
 
 func TestAnInsightAddedDuringIntegrationSurvives(t *testing.T) {
-	s, script := weighingInsight(t)
+	s, script := withOpenInsight(t)
 	script.Before("integration-add-quality", "conduit board suggest 'Be quick' --scope this-conductor >&2")
 	s.Must("board", "integrate")
 	workflow := s.Read(".conductor/workflow.json")

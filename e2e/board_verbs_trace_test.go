@@ -14,8 +14,8 @@ import (
 	"conduit/e2e/harness"
 )
 
-// traced returns a file of a session that was recorded from conductor-board 3.3.19.
-func traced(s *harness.Sandbox, name string) string {
+// recordedFile returns a file of a session that was recorded from conductor-board 3.3.19.
+func recordedFile(s *harness.Sandbox, name string) string {
 	text, err := os.ReadFile(filepath.Join("testdata", "board-trace", name))
 	s.Check(err)
 	return string(text)
@@ -29,14 +29,14 @@ func fruitProject(tb testing.TB) *harness.Sandbox {
 	s.Setenv("PATH", s.Home+":"+s.Getenv("PATH"))
 	s.Setenv("HOME", "")
 	s.Setenv("CONDUIT_HOME", "")
-	s.Write(".conductor/workflow.json", traced(s, "workflow.json"))
+	s.Write(".conductor/workflow.json", recordedFile(s, "workflow.json"))
 	s.Check(os.Mkdir(s.Path(".conductor/artifacts"), 0o755))
 	return s
 }
 
-// timeless decodes a file less what differs between any two runs, and less the
-// digest that only Conduit writes.
-func timeless(s *harness.Sandbox, text string) (value map[string]any) {
+// decodeStable decodes a file without the fields that differ between runs, and without
+// the digest that only Conduit writes.
+func decodeStable(s *harness.Sandbox, text string) (value map[string]any) {
 	for pattern, with := range map[string]string{
 		`"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z(-\w{6})?"`: `"TIME"`,
 		`("elapsed_ms"|"duration_seconds"): \d+`:            `$1: 0`,
@@ -58,11 +58,11 @@ func TestConductorBoardsTraceReplays(t *testing.T) {
 			s := fruitProject(t)
 			same := func(recorded, path string) {
 				t.Helper()
-				if diff := cmp.Diff(timeless(s, traced(s, recorded)), timeless(s, s.Read(".conductor/"+path))); diff != "" {
+				if diff := cmp.Diff(decodeStable(s, recordedFile(s, recorded)), decodeStable(s, s.Read(".conductor/"+path))); diff != "" {
 					t.Fatalf("%s differs from %s:\n%s", path, recorded, diff)
 				}
 			}
-			_, run, _ := strings.Cut(traced(s, "commands.txt"), "# Run "+name)
+			_, run, _ := strings.Cut(recordedFile(s, "commands.txt"), "# Run "+name)
 			run, _, _ = strings.Cut(run, "# Run")
 			for _, line := range strings.Split(strings.TrimSpace(run), "\n")[1:] {
 				fields := strings.Split(line, "\t")
@@ -82,11 +82,11 @@ func TestConductorBoardsTraceReplays(t *testing.T) {
 			if name != "A" {
 				return
 			}
-			got, want := timeless(s, s.Read(".conductor/history/run-a_fruit-note.json")), timeless(s, traced(s, "run-a-history.json"))
+			got, want := decodeStable(s, s.Read(".conductor/history/run-a_fruit-note.json")), decodeStable(s, recordedFile(s, "run-a-history.json"))
 			for _, record := range []map[string]any{got, want} {
 				snapshot := record["snapshot"].(map[string]any)
 				for _, file := range []string{"workflowJson", "knowledgeJson"} {
-					snapshot[file] = timeless(s, snapshot[file].(string))
+					snapshot[file] = decodeStable(s, snapshot[file].(string))
 				}
 			}
 			if diff := cmp.Diff(want, got); diff != "" {

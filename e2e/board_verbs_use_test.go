@@ -64,7 +64,7 @@ func TestBadInputToAVerbIsNamedAndChangesNothing(t *testing.T) {
 
 func TestVerbsFindTheirRoot(t *testing.T) {
 	s := harness.New(t)
-	s.Write(".conductor/fruit/workflow.json", traced(s, "workflow.json"))
+	s.Write(".conductor/fruit/workflow.json", recordedFile(s, "workflow.json"))
 	s.Must("board", "status-init", ".conductor/fruit/workflow.json")
 	for _, flags := range []string{"", "--dir .conductor/fruit", "--dir .conductor", "-p .conductor/fruit/status.json", "-c .conductor/fruit/workflow.json"} {
 		s.Must(append([]string{"board", "update", "0", "with:" + flags + ";"}, strings.Fields(flags)...)...)
@@ -74,7 +74,7 @@ func TestVerbsFindTheirRoot(t *testing.T) {
 	}
 
 	// A workflow kept elsewhere is remembered.
-	s.Write("plans/fruit.json", traced(s, "workflow.json"))
+	s.Write("plans/fruit.json", recordedFile(s, "workflow.json"))
 	s.Must("board", "status-init", "plans/fruit.json")
 	s.Refuses("waits for card 0 (List fruit)", "board", "step", "1", "running", "-p", ".conductor/status.json")
 }

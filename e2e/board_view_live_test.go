@@ -23,7 +23,7 @@ const releaseNotesPlan = `{"conductor": "3.0.0", "name": "release-notes", "max_a
 {"title": "Write the notes", "instruction": "Write NOTES.md.", "requires": [1, 2, 3, 4]},
 {"title": "Proofread", "instruction": "Check spelling and links.", "requires": [5]}]}`
 
-// watchedRun is a run that the story moves along, as any other program might.
+// watchedRun is a run that the test moves along, as any other program might.
 type watchedRun struct {
 	*harness.Sandbox
 	root board.Root

@@ -30,7 +30,7 @@ func TestDoctorRunsOnFaultySettings(t *testing.T) {
 
 func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
 	const arn = "arn:aws:bedrock:us-west-2::foundation-model/m"
-	walls := map[string]struct {
+	knownErrors := map[string]struct {
 		status     int
 		said, next string
 	}{
@@ -45,20 +45,20 @@ func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
 	s := harness.New(t)
 	model := llmtest.New(t)
 	model.Respond(func(r llmtest.Request) llmtest.Reply {
-		return llmtest.Refuse(walls[r.Model].status, walls[r.Model].said) // any other model answers
+		return llmtest.Refuse(knownErrors[r.Model].status, knownErrors[r.Model].said) // any other model answers
 	})
 	for _, entry := range model.Env() {
 		name, value, _ := strings.Cut(entry, "=")
 		s.Setenv(name, value)
 	}
-	s.Write(s.Paths().ConfigFile(), model.Config(config.Bedrock, slices.Sorted(maps.Keys(walls))...)+model.Config(config.Anthropic))
+	s.Write(s.Paths().ConfigFile(), model.Config(config.Bedrock, slices.Sorted(maps.Keys(knownErrors))...)+model.Config(config.Anthropic))
 
 	got := s.Run("doctor", "--json")
 	var findings []doctor.Finding
 	s.Check(json.Unmarshal([]byte(got.Stdout), &findings))
-	for name, wall := range walls {
+	for name, knownError := range knownErrors {
 		if got.Code != 1 || !slices.ContainsFunc(findings, func(f doctor.Finding) bool {
-			return f.Status == doctor.Fail && harness.ContainsAll(f.Text, "bedrock "+name, wall.said) && strings.Contains(f.Next, wall.next)
+			return f.Status == doctor.Fail && harness.ContainsAll(f.Text, "bedrock "+name, knownError.said) && strings.Contains(f.Next, knownError.next)
 		}) {
 			t.Fatalf("%s is not explained in %s", name, got)
 		}

@@ -24,7 +24,7 @@ while read -r line; do
 done
 `
 
-// The story that install/run tells of each way to install. It uses the XDG directories,
+// The test that install/run tells of each way to install. It uses the XDG directories,
 // as a person's Conduit does.
 func TestAnInstalledConduitDoesTheMainJob(t *testing.T) {
 	s := harness.New(t)

@@ -19,7 +19,7 @@ func lunasModel(t *testing.T, s *harness.Sandbox, settings string) *llmtest.Serv
 	return model
 }
 
-func lunaWasTold(t *testing.T, model *llmtest.Server, parts ...string) string {
+func wantSentToLuna(t *testing.T, model *llmtest.Server, parts ...string) string {
 	t.Helper()
 	requests := model.Requests()
 	told := requests[len(requests)-1].Text()
@@ -29,7 +29,7 @@ func lunaWasTold(t *testing.T, model *llmtest.Server, parts ...string) string {
 	return told
 }
 
-func lunaNotes(s *harness.Sandbox, parts ...string) {
+func waitLunaNotes(s *harness.Sandbox, parts ...string) {
 	s.Until("the conversation has "+strings.Join(parts, ", "), func() bool {
 		return harness.ContainsAll(s.Must("keeper", "history", "--json"), parts...)
 	})
@@ -59,7 +59,7 @@ func TestLunaAnswersFromEveryProjectAndOnlyWhenAsked(t *testing.T) {
 	if got.Code != 0 || got.Stdout != "Carol is stuck.␛[2J\n" || !strings.Contains(got.Stderr, strings.TrimPrefix(model.URL, "http://")) {
 		t.Errorf("ask gave %v", got)
 	}
-	if told := lunaWasTold(t, model, "who is stuck?", "shop/alice", "blog/carol", "3 tests fail"); strings.Contains(told, secret) {
+	if told := wantSentToLuna(t, model, "who is stuck?", "shop/alice", "blog/carol", "3 tests fail"); strings.Contains(told, secret) {
 		t.Error("a key was sent")
 	}
 }
@@ -83,13 +83,13 @@ func TestLunasMessageArrivesOnlyOnceApprovedAndSheHearsTheReply(t *testing.T) {
 		t.Errorf("alice received %q", got)
 	}
 	alice.Do("for i in 1 2 3 4 5 6 7 8; do echo seventeen of them; sleep 0.2; done")
-	lunaNotes(s, "seventeen of them")
+	waitLunaNotes(s, "seventeen of them")
 	if n := len(model.Requests()); n != 2 {
 		t.Errorf("one question made %d requests", n)
 	}
 	model.Script(llmtest.Say("Seventeen."))
 	s.Must("ask", "and?")
-	lunaWasTold(t, model, "You are Nova", "ask alice", proposal.ID+" was approved", "> seventeen of them")
+	wantSentToLuna(t, model, "You are Nova", "ask alice", proposal.ID+" was approved", "> seventeen of them")
 }
 
 func TestLunaHearsAHookedAgentsOwnWords(t *testing.T) {
@@ -102,7 +102,7 @@ func TestLunaHearsAHookedAgentsOwnWords(t *testing.T) {
 	e.emit(`{"type":"response","command":"prompt","success":true}`, `{"type":"agent_start"}`)
 	e.say("All green.")
 	e.endTurn()
-	lunaNotes(e.Sandbox, "ely replied", "All green.")
+	waitLunaNotes(e.Sandbox, "ely replied", "All green.")
 }
 
 func TestLunaIsToldWhyAProposalWasRejected(t *testing.T) {
@@ -114,7 +114,7 @@ func TestLunaIsToldWhyAProposalWasRejected(t *testing.T) {
 	s.Must("ask", "tidy up")
 	s.Must("reject", s.WaitGate().ID, "--reason", "she is mid-migration")
 	s.Must("ask", "go on")
-	lunaWasTold(t, model, "was rejected. The reason: she is mid-migration", "rejected that already")
+	wantSentToLuna(t, model, "was rejected. The reason: she is mid-migration", "rejected that already")
 	if len(s.Gates()) > 0 || s.Agent("alice").State == api.Exited {
 		t.Errorf("the gates are %v, and alice is %s", s.Gates(), s.Agent("alice").State)
 	}
@@ -132,7 +132,7 @@ func TestLunasTurnEndsWithAnInterruptARestartOrAFault(t *testing.T) {
 	if got := wait(); got.Code != 1 {
 		t.Errorf("ask gave %v", got)
 	}
-	lunaNotes(s, "interrupted")
+	waitLunaNotes(s, "interrupted")
 
 	wait = s.Start(s.Command("conduit", "ask", "two"))
 	s.Until("she is asked again", func() bool { return len(model.Requests()) == 2 })
@@ -140,7 +140,7 @@ func TestLunasTurnEndsWithAnInterruptARestartOrAFault(t *testing.T) {
 	if got := wait(); got.Code != 1 {
 		t.Errorf("ask gave %v", got)
 	}
-	lunaNotes(s, "the server restarted")
+	waitLunaNotes(s, "the server restarted")
 	s.Refuses("Overloaded", "ask", "three")
 
 	s.Must("keeper", "clear")

@@ -1,5 +1,5 @@
-// Package e2e holds Conduit's user stories, one a file, which drive the real
-// binary. Those that need a real agent CLI are in the agents directory.
+// Package e2e holds the end-to-end tests, one topic a file, which drive the real binary.
+// Those that need a real agent CLI are in the agents directory.
 package e2e
 
 import (

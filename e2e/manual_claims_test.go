@@ -15,10 +15,10 @@ import (
 	"conduit/internal/llm/llmtest"
 )
 
-// These are the manual's promises that no other story happens to keep.
+// These test the manual's promises that no other test covers.
 
-// followsTheManual runs the shell example of a page that has the text.
-func followsTheManual(t *testing.T, s *harness.Sandbox, page, text string) {
+// runManualExample runs the shell example of a page that has the text.
+func runManualExample(t *testing.T, s *harness.Sandbox, page, text string) {
 	t.Helper()
 	examples := manual.Read(t, page).Blocks("sh")
 	i := slices.IndexFunc(examples, func(example string) bool { return strings.Contains(example, text) })
@@ -30,7 +30,7 @@ func followsTheManual(t *testing.T, s *harness.Sandbox, page, text string) {
 
 func TestTheManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
 	s := harness.New(t)
-	followsTheManual(t, s, "docs/board.md", "board simulate")
+	runManualExample(t, s, "docs/board.md", "board simulate")
 	if run := statusIn(s, ".conductor/simulation"); run.State != board.Done {
 		t.Errorf("the run is %s", run.State)
 	}
@@ -38,7 +38,7 @@ func TestTheManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
 
 func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
 	s := harness.New(t)
-	followsTheManual(t, s, "docs/board.md", "gate-result")
+	runManualExample(t, s, "docs/board.md", "gate-result")
 	if run := statusIn(s, ".conductor"); run.State != board.Done {
 		t.Errorf("the run is %s", run.State)
 	}
@@ -88,7 +88,7 @@ func TestLunasReplyGoesOnAfterADetach(t *testing.T) {
 	term.Keys("C-b", "d")
 	term.WaitExit()
 	close(detached)
-	lunaNotes(s, "All is calm.")
+	waitLunaNotes(s, "All is calm.")
 }
 
 func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {

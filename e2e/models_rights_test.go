@@ -11,16 +11,16 @@ import (
 	"conduit/internal/rpc"
 )
 
-// No command changes a setting, so the story runs itself in the pane as the client.
+// No command changes a setting, so the test runs itself in the pane as the client.
 func TestAPaneIsRefusedASettingsChange(t *testing.T) {
-	if socket := os.Getenv("STORY_SOCKET"); socket != "" {
+	if socket := os.Getenv("TEST_SOCKET"); socket != "" {
 		changeSettings(t, socket)
 		return
 	}
 	s := harness.New(t)
 	self, err := os.Executable()
 	s.Check(err)
-	command := fmt.Sprintf("STORY_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
+	command := fmt.Sprintf("TEST_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
 	if got := s.StandIn("alice").Run(command); strings.Count(got.Stdout, "only a person decides") != 2 {
 		t.Errorf("in the pane it gave %s", got)
 	}

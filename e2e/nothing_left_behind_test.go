@@ -8,8 +8,8 @@ import (
 	"conduit/internal/api"
 )
 
-// stubborn leaves a child, an orphan in a session of its own, and itself, all
-// deaf to every polite signal.
+// stubborn leaves a child, an orphan in a session of its own, and itself, all of which
+// ignore SIGHUP, SIGINT and SIGTERM.
 const stubborn = `trap '' HUP INT TERM
 sh -c 'echo $$ >child.pid; exec sleep 600' &
 (setsid sh -c 'echo $$ >orphan.pid; exec sleep 600' </dev/null >/dev/null 2>&1 &)

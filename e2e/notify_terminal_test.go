@@ -47,7 +47,7 @@ func TestANoticeCrossesTmux(t *testing.T) {
 			s := harness.New(t)
 			s.Needs("tmux")
 			// The agent in front is bob, so the notice does not hang on the terminal's focus.
-			alice := crew(s, "bob", "alice")[1]
+			alice := startStandIns(s, "bob", "alice")[1]
 			tmux := func(words string) *exec.Cmd {
 				return s.Command("tmux", append([]string{"-u", "-S", s.Root + "/tmux"}, strings.Fields(words)...)...)
 			}

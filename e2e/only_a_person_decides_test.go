@@ -8,7 +8,7 @@ import (
 	"conduit/internal/api"
 )
 
-func stillAsking(t *testing.T, s *harness.Sandbox, gate api.Gate) {
+func wantStillAsking(t *testing.T, s *harness.Sandbox, gate api.Gate) {
 	t.Helper()
 	if gates := s.Gates(); len(gates) != 1 || gates[0].ID != gate.ID || s.Read(gate.Agent+".answer") != "" {
 		t.Fatalf("gates are %+v, and %s read %q", gates, gate.Agent, s.Read(gate.Agent+".answer"))
@@ -37,7 +37,7 @@ func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 		t.Errorf("bob attached: %s", result)
 	}
 
-	stillAsking(t, s, gate)
+	wantStillAsking(t, s, gate)
 	if len(s.Agents()) != 3 || carol.Run("true").Code != 0 || carol.Received() != "" {
 		t.Errorf("agents are %+v, and carol received %q", s.Agents(), carol.Received())
 	}
@@ -71,7 +71,7 @@ func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 			if codes != strings.Repeat("1", len(verbs)) || refused != len(verbs) {
 				t.Errorf("%q exited with %s:\n%s", verbs, codes, refusals)
 			}
-			stillAsking(t, s, gate)
+			wantStillAsking(t, s, gate)
 			if got := harness.JSON[explanation](s, "explain", "rm -rf build"); got.Verdict != "hold" {
 				t.Errorf("the gate was loosened: %+v", got)
 			}
@@ -94,7 +94,7 @@ func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
 		t.Errorf("approve, keys at a gate, keys and new exited with %s", codes)
 	}
 	bob.WaitReceived("hello")
-	stillAsking(t, s, gate)
+	wantStillAsking(t, s, gate)
 }
 
 func TestAPaneMayRunAServerOfItsOwn(t *testing.T) {

@@ -9,17 +9,17 @@ import (
 
 func TestAPhoneShowsOnePaneAndLeavesTheDesksLayoutAlone(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob", "carol")
-	desk := s.Attach(120, 40)
-	desk.WaitFor("3-up")
+	agents := startStandIns(s, "alice", "bob", "carol")
+	desktop := s.Attach(120, 40)
+	desktop.WaitFor("3-up")
 	phone := viewing(s, 40, 20)
 	if screen := phone.WaitFor("I am alice"); strings.Contains(screen, "I am bob") {
 		t.Errorf("the phone shows several panes:\n%s", screen)
 	}
-	desk.Keys("C-b", "Space", "C-b", "Space", "C-b", "Space")
-	desk.WaitFor("Idle 3")
-	desk.Keys("C-b", "d")
-	desk.WaitExit()
+	desktop.Keys("C-b", "Space", "C-b", "Space", "C-b", "Space")
+	desktop.WaitFor("Idle 3")
+	desktop.Keys("C-b", "d")
+	desktop.WaitExit()
 
 	phone.tap("3 carol")
 	phone.WaitFor("I am carol")

@@ -11,8 +11,8 @@ import (
 	"conduit/internal/api"
 )
 
-// crowd starts processes that have nothing to do with Conduit, and last as long as the story.
-func crowd(t *testing.T, s *harness.Sandbox, n int) {
+// startIdleProcesses starts processes that have nothing to do with Conduit, and last as long as the test.
+func startIdleProcesses(t *testing.T, s *harness.Sandbox, n int) {
 	t.Helper()
 	cmd := s.Command("sh", "-c", fmt.Sprintf("exec 3<&0; for i in $(seq %d); do read end <&3 & done; echo >crowded; wait", n))
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
@@ -29,7 +29,7 @@ func crowd(t *testing.T, s *harness.Sandbox, n int) {
 }
 
 func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
-	s := harness.Alone(t) // the crowd would slow the other stories
+	s := harness.Alone(t) // the crowd would slow the other tests
 	s.NeedsLinux()
 	for i := range 30 {
 		switch name := fmt.Sprint("pane", i); i % 3 {
@@ -44,9 +44,9 @@ func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
 	tty := s.TTY(200, 50, "attach", "pane0")
 	tty.WaitFor("ready")
 	server := s.Server()
-	crowd(t, s, 3000)
+	startIdleProcesses(t, s, 3000)
 
-	// Whatever polls more often than this never lets the wait end.
+	// Anything that polls more often than this keeps the wait from ending.
 	const stillness = 6 * time.Second
 	type counts struct{ holder, server, client, bytes int }
 	var last counts

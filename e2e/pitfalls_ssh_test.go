@@ -55,7 +55,7 @@ func TestGitFetchWorksInAnOldPaneAfterANewLogin(t *testing.T) {
 func TestADroppedLoginLeavesNoMouseJunk(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
-	agents := crew(box.Sandbox, "alice", "bob")
+	agents := startStandIns(box.Sandbox, "alice", "bob")
 	alice := agents[0]
 	bob := agents[1]
 	alice.Show("\x1b[?1003h\x1b[?1006h")

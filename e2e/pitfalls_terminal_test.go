@@ -11,8 +11,8 @@ import (
 	"conduit/e2e/harness"
 )
 
-// bare shows the stand-in on a terminal with no tmux in between.
-func bare(s *harness.Sandbox, a *harness.StandIn, cols, rows int) *harness.TTY {
+// attachWithoutTmux shows the stand-in on a terminal with no tmux in between.
+func attachWithoutTmux(s *harness.Sandbox, a *harness.StandIn, cols, rows int) *harness.TTY {
 	tty := s.TTY(cols, rows, "attach", a.Name)
 	sized(s, a, cols-2, rows-4)
 	a.Print("watch me\n")
@@ -27,7 +27,7 @@ func TestInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("\x1b[?1000h\x1b[?1006h\x1b[?2004h")
-	tty := bare(s, alice, 80, 24)
+	tty := attachWithoutTmux(s, alice, 80, 24)
 	for _, test := range []struct {
 		before, split, after string
 		firstCut             int
@@ -58,7 +58,7 @@ func TestInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
 func TestEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	tty := bare(s, alice, 80, 24)
+	tty := attachWithoutTmux(s, alice, 80, 24)
 	var keys []rune
 	for key := range rune(0x80) {
 		if !strings.ContainsRune("\x00\x02\x1b", key) { // the prefixes, and Esc
@@ -76,7 +76,7 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 	const cols, rows = 140, 64
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	tty := bare(s, alice, cols+2, rows+4)
+	tty := attachWithoutTmux(s, alice, cols+2, rows+4)
 	// Each frame clears the screen and fills it with a letter that the chrome lacks.
 	letters := []string{"α", "β", "γ", "δ", "ε", "ζ"}
 	for i, letter := range letters {
@@ -130,7 +130,7 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 
 func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice", "bob")[0]
+	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
 	sized(s, alice, 48, 26)
 	samples := []string{"日本語", "🇯🇵🇫🇷", "👨‍👩‍👧", "🏳️‍🌈", "ｶﾞｷﾞﾊﾟ", "👍🏽", "❤️", "e\u0301"}
@@ -165,7 +165,7 @@ func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 // some agents hide it and draw their own.
 func TestAnInputMethodFindsTheCursorInTheFocusedPane(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	alice := agents[0]
 	bob := agents[1]
 	term := s.Attach(100, 30)

@@ -10,7 +10,7 @@ import (
 // pitfalls are the ways in which multiplexers let their users down, each with the
 // tests that show that Conduit does not. A test in another package has its directory
 // in front. Those in e2e/agents run the real CLIs.
-var pitfalls = []struct{ fault, tests string }{
+var pitfalls = []struct{ problem, tests string }{
 	{"state sticks at a question of trust", "e2e/agents/TestATrustPromptIsWaitingAndThenIdle e2e/agents/TestTrustIsAskedOnceAProject"},
 	{"a subagent's question goes unseen, or is taken for the end", "e2e/agents/TestASubagentsPermissionPromptIsWaitingAndThenIdle"},
 	{"state stays at working after Esc or an API error", "e2e/agents/TestStateStaysExactThroughEscAndAnAPIError"},
@@ -42,7 +42,7 @@ var pitfalls = []struct{ fault, tests string }{
 	{"a pane opens and dies for want of a program or a key", "TestAMissingProgramIsRefusedBeforeAPaneOpens TestAnAiderKindNeedsItsKeyAndGetsItsFlags"},
 
 	// No systemd runs in these: the doctor reads a stand-in for its files.
-	{"logging out ends the agents unannounced", "TestAgentsOutliveTheTerminalThatStartedTheServer doctor/TestLogout"},
+	{"logging out ends the agents unannounced", "TestAgentsOutliveTheTerminalThatStartedTheServer cli/doctor/TestLogout"},
 	{"an upgrade strands running agents and their hooks", "TestReplacingTheBinaryUnderALiveServerBreaksNothing"},
 	{"a reboot loses an agent's flags or conversation", "e2e/agents/TestTheModelAndTheConversationComeBackAfterAPowerCut e2e/agents/TestAConversationResumesWithItsFlags"},
 	{"idle panes cost CPU, the more so on a busy machine", "TestThirtyIdlePanesWakeNothingAndSendNothing"},
@@ -65,7 +65,7 @@ func TestEveryPitfallHasItsTests(t *testing.T) {
 				sources[dir] = testSources(t, dir)
 			}
 			if !strings.Contains(sources[dir], "\nfunc "+name+"(t *testing.T)") {
-				t.Errorf("there is no test %q, for the fault that %s", test, pitfall.fault)
+				t.Errorf("there is no test %q, for the pitfall that %s", test, pitfall.problem)
 			}
 		}
 	}

@@ -68,7 +68,7 @@ func TestAPromptThatOutputHasPassedIsNoQuestion(t *testing.T) {
 	alice := s.StandIn("alice")
 	alice.Show("The installer asks: Continue? [y/N]\nand then copies its files.\n")
 	s.WaitState("alice", api.Idle)
-	nothingWasHeld(t, s, alice)
+	wantNothingHeld(t, s, alice)
 }
 
 func TestTheSameQuestionAskedAgainIsANewGate(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 )
 
 func TestRemoteAttachTypesAndDetaches(t *testing.T) {
-	eitherWay(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
+	withHostAndVia(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
 		api := far.StandIn("api")
 		api.Show("far away\n")
 		term := s.Attach(120, 30, at()...)
@@ -50,7 +50,7 @@ func TestRemoteAttachDoesNotUndoKillServer(t *testing.T) {
 
 func TestRemoteKeysTypedIntoALostLinkNeverArrive(t *testing.T) {
 	t.Parallel()
-	for name, lose := range map[string]func(*harness.Line){"cut": (*harness.Line).Cut, "blackhole": (*harness.Line).Blackhole} {
+	for name, lose := range map[string]func(*harness.Network){"cut": (*harness.Network).Cut, "blackhole": (*harness.Network).Blackhole} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
 			box := s.SSH("box")
@@ -61,7 +61,7 @@ func TestRemoteKeysTypedIntoALostLinkNeverArrive(t *testing.T) {
 			term.Type("before ")
 			api.WaitReceived("before ")
 
-			lose(box.Line)
+			lose(box.Network)
 			term.Type("unawares ")
 			term.WaitFor("link lost")
 			if name == "blackhole" && runs(box.Sandbox, "conduit relay") {

@@ -9,26 +9,26 @@ import (
 	"conduit/internal/api"
 )
 
-// eitherWay runs a story with --host and with --via. at puts the flag before a command.
-func eitherWay(t *testing.T, story func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string)) {
+// withHostAndVia runs a test with --host and with --via. at puts the flag before a command.
+func withHostAndVia(t *testing.T, test func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string)) {
 	t.Parallel()
 	t.Run("host", func(t *testing.T) {
 		s := harness.New(t)
-		story(t, s, s.SSH("box").Sandbox, behind("--host", "box"))
+		test(t, s, s.SSH("box").Sandbox, withFlags("--host", "box"))
 	})
 	t.Run("via", func(t *testing.T) {
 		s := harness.New(t)
 		far := s.Another()
-		story(t, s, far, behind("--via", far.Via()))
+		test(t, s, far, withFlags("--via", far.Via()))
 	})
 }
 
-func behind(flags ...string) func(...string) []string {
+func withFlags(flags ...string) func(...string) []string {
 	return func(args ...string) []string { return append(flags[:len(flags):len(flags)], args...) }
 }
 
 func TestRemoteCommandsWorkOnTheOtherMachine(t *testing.T) {
-	eitherWay(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
+	withHostAndVia(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
 		s.Setenv("LAPTOP_SECRET", "hunter2")
 		const awkward = `it's $(touch pwned) "; --host`
 		s.Must(at("new", "exec", "--name", "api", "--", "sh", "-c", `printf %s "$0" >arg; env >env; echo ready; exec cat`, awkward)...)
@@ -102,7 +102,7 @@ func TestRemoteMCPAnswersWhileItsInputIsOpen(t *testing.T) {
 }
 
 func TestRemoteCommandEndsWithItsClient(t *testing.T) {
-	eitherWay(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
+	withHostAndVia(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
 		far.StandIn("api")
 		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 			follow := s.Command("conduit", at("activity", "--follow")...)
@@ -153,7 +153,7 @@ func TestRemoteDecisionIsAuditedAsOverSSH(t *testing.T) {
 }
 
 func TestRemoteClientUnderAPaneHasThatPanesRights(t *testing.T) {
-	eitherWay(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
+	withHostAndVia(t, func(t *testing.T, s, far *harness.Sandbox, at func(...string) []string) {
 		idle := far.StandIn("idle")
 		held := far.StandIn("held")
 		held.Print("$ git push --force origin main\n")

@@ -48,9 +48,9 @@ func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	s.Must("new", "goose", "--name", "alice", "--", "--fast")
 	s.Must("new", "shell")
 	s.WaitState("alice", api.Idle)
-	nowhereOnDisk(t, s, secret)
+	wantNotOnDisk(t, s, secret)
 	s.Must("kill-server")
-	nowhereOnDisk(t, s, secret)
+	wantNotOnDisk(t, s, secret)
 
 	s.Setenv("GOOSE_KEY", "")
 	s.Setenv("DEPLOY_TOKEN", "")
@@ -68,7 +68,7 @@ func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	}
 }
 
-func nowhereOnDisk(t *testing.T, s *harness.Sandbox, text string) {
+func wantNotOnDisk(t *testing.T, s *harness.Sandbox, text string) {
 	t.Helper()
 	s.Check(filepath.WalkDir(s.Root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && strings.Contains(s.Read(path), text) {

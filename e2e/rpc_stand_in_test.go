@@ -12,14 +12,14 @@ import (
 	"conduit/internal/api"
 )
 
-// elyra is a stand-in for Elyra, which cannot be installed here. The story plays
+// elyra is a stand-in for Elyra, which cannot be installed here. The test plays
 // it, line by line, in the RPC protocol that pi documents and Elyra is said to
-// share. The stories in the agents directory run the real pi.
+// share. The tests in the agents directory run the real pi.
 type elyra struct {
 	*harness.Sandbox
 	t      *testing.T
 	orders *os.File
-	// seen is how much of its input the story has gone past.
+	// seen is how much of its input the test has gone past.
 	seen int
 }
 

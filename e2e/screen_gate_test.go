@@ -22,9 +22,9 @@ func aboutToDelete(s *harness.Sandbox, a *harness.StandIn) (command harness.Proc
 	return command, func() { s.Write("go", "\n") }
 }
 
-// nothingWasHeld shows that what the stand-in has printed so far raised no gate:
+// wantNothingHeld shows that what the stand-in has printed so far raised no gate:
 // output is judged in order, so the gate of a later line would be the second.
-func nothingWasHeld(t *testing.T, s *harness.Sandbox, a *harness.StandIn) {
+func wantNothingHeld(t *testing.T, s *harness.Sandbox, a *harness.StandIn) {
 	t.Helper()
 	a.Print("\ngit reset --hard last\n")
 	if gate := s.WaitGate(); !strings.Contains(gate.Text, "--hard last") {
@@ -90,7 +90,7 @@ func TestRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
 			// An agent shows what it is told, and that is no new command.
 			_, message, _ := strings.Cut(alice.Received(), "[")
 			alice.Print("> [" + message + "\n")
-			nothingWasHeld(t, s, alice)
+			wantNothingHeld(t, s, alice)
 		})
 	}
 }
@@ -122,7 +122,7 @@ func TestARedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
 
 	alice.Show("\x1b[A\x1b[2K$ git push --force\n")
 	alice.Show("\x1b[H\x1b[2J$ git push --force\n")
-	nothingWasHeld(t, s, alice)
+	wantNothingHeld(t, s, alice)
 	s.Must("approve", s.WaitGate().ID)
 
 	alice.Print("$ git push --force\n")
@@ -155,7 +155,7 @@ func TestWhatThePersonTypesRaisesNothing(t *testing.T) {
 	alice := s.StandIn("alice")
 	s.Must("keys", "alice", "never run rm -rf build", "Enter")
 	alice.Print("> " + alice.WaitReceived("\r"))
-	nothingWasHeld(t, s, alice)
+	wantNothingHeld(t, s, alice)
 }
 
 func TestAPersonsOwnShellIsNotGated(t *testing.T) {

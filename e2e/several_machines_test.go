@@ -98,7 +98,7 @@ func TestAnAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
 func TestAListedMachineThatCannotBeReachedIsNamedAndStopsNothing(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[[host]]\nname = \"pod\"\nvia = \"env PATH=/nowhere\"\n")
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(100, 30)
 	term.WaitFor("I am alice", "pod has no conduit", "install")
 	term.Shoot("machines-missing")

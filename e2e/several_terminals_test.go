@@ -19,12 +19,12 @@ func watch(s *harness.Sandbox, a *harness.StandIn, cols, rows int, flags ...stri
 func TestTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	desk := watch(s, alice, 120, 30)
+	desktop := watch(s, alice, 120, 30)
 	laptop := watch(s, alice, 120, 30)
 	alice.Print("news for both\n")
-	desk.WaitFor("news for both")
+	desktop.WaitFor("news for both")
 	laptop.WaitFor("news for both")
-	desk.Type("one ")
+	desktop.Type("one ")
 	alice.WaitReceived("one ")
 	laptop.Type("two")
 	alice.WaitReceived("one two")
@@ -36,12 +36,12 @@ func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
 	width := func() int { cols, _ := alice.Size(); return cols }
 	long := strings.Repeat("0123456789", 10)
 
-	desk := watch(s, alice, 160, 40)
+	desktop := watch(s, alice, 160, 40)
 	wide := width()
 	alice.Show(long + strings.Repeat("\n", 50))
 	phone := watch(s, alice, 65, 35)
 	s.Until("the pane fits the phone", func() bool { return width() <= 65 })
-	desk.Type("a")
+	desktop.Type("a")
 	s.Until("the pane fits the desk", func() bool { return width() == wide })
 	phone.Type("b")
 	s.Until("the pane fits the phone again", func() bool { return width() <= 65 })
@@ -58,14 +58,14 @@ func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
 	s.NeedsLinux()
 	alice := s.StandIn("alice")
 	width := func() int { cols, _ := alice.Size(); return cols }
-	desk := watch(s, alice, 160, 40)
+	desktop := watch(s, alice, 160, 40)
 	client := s.Running("conduit attach alice")[0]
 	wide := width()
 	watch(s, alice, 65, 35)
-	desk.Type("a")
+	desktop.Type("a")
 	s.Until("the pane fits the desk", func() bool { return alice.Received() == "a" && width() == wide })
 	alice.Print("typed\n")
-	desk.WaitFor("typed")
+	desktop.WaitFor("typed")
 
 	client.Signal(syscall.SIGSTOP)
 	defer client.Signal(syscall.SIGCONT)

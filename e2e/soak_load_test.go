@@ -27,7 +27,7 @@ const flood = `awk -v r=%d 'BEGIN {
 		printf "\033[3%%dmround %%06d\033[m line %%06d of a long and coloured log\n", i %% 8, r, i
 }'; echo %s`
 
-func (s *soak) lastWords() string { return fmt.Sprintf("flood %d is over.", s.round) }
+func (s *soak) floodEndMarker() string { return fmt.Sprintf("flood %d is over.", s.round) }
 
 // floods starts some, and does not wait. The first pane gets one in every round.
 func (s *soak) floods() []*harness.StandIn {
@@ -43,7 +43,7 @@ func (s *soak) floods() []*harness.StandIn {
 	return flooded
 }
 
-func (s *soak) flood(pane *harness.StandIn) { pane.Do(fmt.Sprintf(flood, s.round, s.lastWords())) }
+func (s *soak) flood(pane *harness.StandIn) { pane.Do(fmt.Sprintf(flood, s.round, s.floodEndMarker())) }
 
 func (s *soak) shows(name, text string) {
 	s.Until(fmt.Sprintf("%s shows %q", name, text), func() bool {
@@ -86,7 +86,7 @@ func (s *soak) glance() {
 }
 
 // chores are done once a round, in any order.
-var chores = []func(*soak){(*soak).passingAgent, (*soak).screenGate, (*soak).hookGates, (*soak).messages, (*soak).browse}
+var chores = []func(*soak){(*soak).shortLivedAgent, (*soak).screenGate, (*soak).hookGates, (*soak).messages, (*soak).browse}
 
 func (s *soak) name(stem string) string { return fmt.Sprint(stem, s.round) }
 
@@ -99,18 +99,19 @@ func (s *soak) remove(name string) {
 	s.Must("rm", name)
 }
 
-// passingAgent is restarted, shown on the desk, and forgotten with a full history.
-func (s *soak) passingAgent() {
-	guest := s.StandIn(s.name("guest"))
-	s.Must("restart", guest.Name)
-	s.flood(guest)
-	s.desk.Type("\x02k" + guest.Name)
-	s.desk.WaitFor(guest.Name)
-	s.desk.Type("\r")
-	s.desk.WaitFor(s.lastWords())
-	s.shows(guest.Name, s.lastWords())
+// shortLivedAgent starts an agent, restarts it, shows it in the terminal, and removes it
+// with a full history.
+func (s *soak) shortLivedAgent() {
+	agent := s.StandIn(s.name("guest"))
+	s.Must("restart", agent.Name)
+	s.flood(agent)
+	s.desktop.Type("\x02k" + agent.Name)
+	s.desktop.WaitFor(agent.Name)
+	s.desktop.Type("\r")
+	s.desktop.WaitFor(s.floodEndMarker())
+	s.shows(agent.Name, s.floodEndMarker())
 	s.glance()
-	s.remove(guest.Name)
+	s.remove(agent.Name)
 }
 
 func (s *soak) screenGate() {
@@ -142,12 +143,12 @@ func (s *soak) messages() {
 	pane.WaitReceived("] "+text, "chat "+text)
 }
 
-// browse takes the desk to another size and pane, and through its history.
+// browse resizes the terminal, switches its pane, and opens the history.
 func (s *soak) browse() {
 	size := s.size()
-	s.desk.Resize(size.Cols, size.Rows)
-	s.desk.Type("\x02n\x02[")
-	s.desk.WaitFor("scrollback")
-	s.desk.Type("q")
-	s.desk.Resize(200, 50)
+	s.desktop.Resize(size.Cols, size.Rows)
+	s.desktop.Type("\x02n\x02[")
+	s.desktop.WaitFor("scrollback")
+	s.desktop.Type("q")
+	s.desktop.Resize(200, 50)
 }

@@ -36,11 +36,11 @@ type soak struct {
 	round   int
 	control *rpc.Client
 	panes   []*harness.StandIn
-	desk    *harness.TTY
+	desktop *harness.TTY
 }
 
 func TestSoak(t *testing.T) {
-	// The gauges are judged outside the story, whose failure would print thirty screens.
+	// The gauges are judged outside the test, whose failure would print thirty screens.
 	var gauges []*gauge
 	if t.Run("rounds", func(t *testing.T) { gauges = soakRounds(t) }) {
 		for _, g := range gauges {
@@ -58,8 +58,8 @@ func soakRounds(t *testing.T) []*gauge {
 		s.panes = append(s.panes, s.StandIn(fmt.Sprint("pane", i)))
 	}
 	s.control = s.dial()
-	s.desk = s.TTY(200, 50)
-	s.desk.WaitFor("pane0")
+	s.desktop = s.TTY(200, 50)
+	s.desktop.WaitFor("pane0")
 	s.stall()
 
 	gauges := s.gauges()
@@ -69,7 +69,7 @@ func soakRounds(t *testing.T) []*gauge {
 		s.settle()
 		fmt.Fprintln(t.Output(), s.measure(gauges))
 	}
-	if server := s.Server(); server.PID != s.control.Server.PID || !s.desk.Client.Alive() {
+	if server := s.Server(); server.PID != s.control.Server.PID || !s.desktop.Client.Alive() {
 		t.Error("the server or the terminal did not last")
 	}
 	return gauges
@@ -95,7 +95,7 @@ func (s *soak) load() {
 		s.Until("the visitor has detached", func() bool { return !visitor.Client.Alive() })
 	}
 	for _, pane := range flooded {
-		s.shows(pane.Name, s.lastWords())
+		s.shows(pane.Name, s.floodEndMarker())
 	}
 }
 

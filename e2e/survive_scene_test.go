@@ -33,24 +33,24 @@ const sceneCards, sceneMessages = 8, 10
 // busyScene is a server with one of everything under way.
 type busyScene struct {
 	*harness.Sandbox
-	t           *testing.T
-	agents      []api.Agent
-	gates       []string
-	frozen      harness.Process
-	proceed     func()
-	hooked      *harness.Hooked
-	allowed     func() bool
-	watched     *harness.StandIn
-	desk, phone *harness.Terminal
-	deskCols    int
-	tools       *os.File // the input of an MCP server
+	t              *testing.T
+	agents         []api.Agent
+	gates          []string
+	frozen         harness.Process
+	proceed        func()
+	hooked         *harness.Hooked
+	allowed        func() bool
+	watched        *harness.StandIn
+	desktop, phone *harness.Terminal
+	deskCols       int
+	tools          *os.File // the input of an MCP server
 }
 
 func newBusyScene(t *testing.T, s *harness.Sandbox) *busyScene {
 	t.Helper()
 	b := &busyScene{Sandbox: s, t: t, watched: s.StandIn("watched")}
 	b.phone = watch(s, b.watched, 70, 30)
-	b.desk = watch(s, b.watched, 160, 40)
+	b.desktop = watch(s, b.watched, 160, 40)
 	s.Exec("counter", `i=0; until [ -e stop ] || [ $i = 9000 ]; do i=$((i+1)); echo "line $i"; sleep 0.02; done; echo "$i in all"; exec cat`)
 	s.Exec("reader", "exec cat >inbox")
 	s.Must("keys", "reader", "a draft")
@@ -115,7 +115,7 @@ func (b *busyScene) wantWhole() {
 	b.toolsAnswer()
 
 	b.watched.Print("all is well\n")
-	b.desk.WaitFor("all is well")
+	b.desktop.WaitFor("all is well")
 	b.phone.WaitFor("all is well")
 	if cols, _ := b.watched.Size(); cols != b.deskCols {
 		b.t.Errorf("the pane had %d columns, from the terminal last used, and has %d", b.deskCols, cols)

@@ -108,14 +108,14 @@ func TestAScreenOfTheFirstReleaseIsRestored(t *testing.T) {
 	}
 }
 
-// forEveryKind runs a story on each kind of document and log.
-func forEveryKind(t *testing.T, story func(t *testing.T, s *harness.Sandbox, path string)) {
+// forEveryKind runs a test on each kind of document and log.
+func forEveryKind(t *testing.T, test func(t *testing.T, s *harness.Sandbox, path string)) {
 	t.Helper()
 	for _, file := range append(storedFiles(t), "state/notified.json") {
 		if strings.Contains(file, ".json") {
 			t.Run(strings.ReplaceAll(file, "/", " "), func(t *testing.T) {
 				s := withReleasedState(t)
-				story(t, s, filepath.Join(s.Paths().Config, file))
+				test(t, s, filepath.Join(s.Paths().Config, file))
 			})
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func TestActivityShowsWhatWasMissed(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		agents := crew(s, "alice", "bob")
+		agents := startStandIns(s, "alice", "bob")
 		term := s.Attach(cols, 36)
 		term.WaitFor("I am alice")
 		term.Keys("C-b", "d")

@@ -11,7 +11,7 @@ import (
 func TestTheChatShowsHowEachMessageGetsOn(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		agents := crew(s, "alice", "bob", "bea")
+		agents := startStandIns(s, "alice", "bob", "bea")
 		term := s.Attach(cols, 36)
 		term.WaitFor("I am alice")
 		term.Keys("C-b", "m")

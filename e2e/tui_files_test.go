@@ -12,7 +12,7 @@ func TestAChosenAgentIsAskedAboutAFile(t *testing.T) {
 		s := harness.New(t)
 		s.Write("src/cart.go", "")
 		s.Write("src/odd\x1b[2J\nname", "")
-		agents := crew(s, "alice", "bob")
+		agents := startStandIns(s, "alice", "bob")
 		term := s.Attach(cols, 24)
 		term.WaitFor("I am alice")
 		term.Keys("C-b", "F")

@@ -9,7 +9,7 @@ import (
 
 func TestTmuxHabitsMoveTheFocus(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob", "carol", "dave")
+	agents := startStandIns(s, "alice", "bob", "carol", "dave")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	for _, step := range [][2]string{
@@ -28,7 +28,7 @@ func TestTmuxHabitsMoveTheFocus(t *testing.T) {
 
 func TestASplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	term.Type("\x02\"pwd >where\r")
@@ -51,7 +51,7 @@ func TestTheFirstShellGetsWhatIsTypedAhead(t *testing.T) {
 func TestKeysCanBeRebound(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[ui]\nprefix = [\"ctrl+a\"]\n[keys]\ndetach = [\"q\"]\n")
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
 	term.WaitFor("ctrl+a then", "q detach")
 	term.Keys("C-b", "C-a", "q")
@@ -61,7 +61,7 @@ func TestKeysCanBeRebound(t *testing.T) {
 
 func TestOneProjectOrAllAtOnce(t *testing.T) {
 	s := harness.New(t)
-	crew(s, "alice")
+	startStandIns(s, "alice")
 	s.StandIn("bob", "--dir", s.Repository("blog")).Show("I am bob\n")
 	term := s.Attach(120, 40)
 	if screen := term.WaitFor("I am alice", "2 idle"); strings.Contains(screen, "bob") {
@@ -79,7 +79,7 @@ func TestOneProjectOrAllAtOnce(t *testing.T) {
 
 func TestAFailedAgentStaysMarkedUntilItIsSeen(t *testing.T) {
 	s := harness.New(t)
-	crew(s, "alice")
+	startStandIns(s, "alice")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	s.Exec("bob", "exit 3")

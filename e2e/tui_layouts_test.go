@@ -7,8 +7,8 @@ import (
 	"conduit/e2e/harness"
 )
 
-// crew starts stand-ins that each say who they are.
-func crew(s *harness.Sandbox, names ...string) []*harness.StandIn {
+// startStandIns starts stand-ins that each say who they are.
+func startStandIns(s *harness.Sandbox, names ...string) []*harness.StandIn {
 	var all []*harness.StandIn
 	for _, name := range names {
 		all = append(all, s.StandIn(name))
@@ -26,7 +26,7 @@ func sized(s *harness.Sandbox, agent *harness.StandIn, cols, rows int) {
 
 func TestSpaceStepsThroughTheLayouts(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob", "carol", "dave")
+	agents := startStandIns(s, "alice", "bob", "carol", "dave")
 	term := s.Attach(120, 40)
 	for _, layout := range []struct {
 		name       string
@@ -51,7 +51,7 @@ func TestSpaceStepsThroughTheLayouts(t *testing.T) {
 
 func TestTheArrangementIsThereAgainOnAttach(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am bob")
 	term.Keys("C-b", "}", "C-b", "C-Left", "C-Left")
@@ -68,7 +68,7 @@ func TestTheArrangementIsThereAgainOnAttach(t *testing.T) {
 
 func TestTheMouseMovesDividersAndCanvasPanes(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
 	term.Click(term.Find("I am bob"))
 	term.WaitFor("▸ 2 bob")
@@ -91,7 +91,7 @@ func TestTheMouseMovesDividersAndCanvasPanes(t *testing.T) {
 
 func TestACardOpensItsPane(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am bob")
 	term.Keys("C-b", "Space", "C-b", "Space", "C-b", "Space")
@@ -104,7 +104,7 @@ func TestACardOpensItsPane(t *testing.T) {
 
 func TestEverySizeOfTerminalWorks(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob", "carol")
+	agents := startStandIns(s, "alice", "bob", "carol")
 	term := s.Attach(40, 24)
 	term.WaitFor("▸ 1 alice", "3 carol", "screen guard", "help")
 	term.Shoot("narrow")

@@ -11,7 +11,7 @@ const listening = "y approve"
 
 func TestTheModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	term.Keys("C-b", "z")
@@ -51,7 +51,7 @@ func TestGatesQueueAndButtonsCanBeClicked(t *testing.T) {
 
 func TestAGateIsABannerWhileThereIsADraft(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	term.Type("sa")

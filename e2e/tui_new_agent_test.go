@@ -7,11 +7,11 @@ import (
 	"conduit/e2e/harness"
 )
 
-// atBothWidths tells a story in a narrow and in a wide terminal.
-func atBothWidths(t *testing.T, story func(t *testing.T, cols int)) {
+// atBothWidths runs a test in a narrow and in a wide terminal.
+func atBothWidths(t *testing.T, test func(t *testing.T, cols int)) {
 	t.Helper()
 	for _, cols := range []int{40, 120} {
-		t.Run(fmt.Sprint(cols), func(t *testing.T) { story(t, cols) })
+		t.Run(fmt.Sprint(cols), func(t *testing.T) { test(t, cols) })
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		crew(s, "alice")
+		startStandIns(s, "alice")
 		carol := s.StandIn("carol", "--dir", s.Repository("blog"))
 		carol.Show("I am carol\n")
 		writePage(s, "architecture", architecture)

@@ -18,7 +18,7 @@ func TestOneKeySwitchesTheSupervisorAndItsQuestionLeadsToTheAgent(t *testing.T) 
 			"Tell me": reporting("question", "Which database?"),
 			"Onwards": llmtest.Refuse(401, "bad key"),
 		})
-		agents := crew(s, "alice", "bob")
+		agents := startStandIns(s, "alice", "bob")
 		term := s.Attach(cols, 30)
 		term.WaitFor("I am alice")
 		term.Keys("C-b", "V")

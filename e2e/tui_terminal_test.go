@@ -32,7 +32,7 @@ func TestTheTerminalIsLeftAsItWasFound(t *testing.T) {
 
 func TestColoursFollowTheTerminal(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice", "bob")[0]
+	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
 	term.WaitFor("I am alice", "2 idle")
 	dark := term.Styled()
@@ -50,7 +50,7 @@ func TestColoursFollowTheTerminal(t *testing.T) {
 func TestNoColorShowsFocusByShape(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("NO_COLOR", "yes")
-	crew(s, "alice", "bob")
+	startStandIns(s, "alice", "bob")
 	term := s.Attach(100, 30)
 	term.WaitFor("┏━ ▸ 1 alice", "╭─ 2 bob", "I am bob")
 	term.Shoot("no-color")
@@ -61,7 +61,7 @@ func TestNoColorShowsFocusByShape(t *testing.T) {
 
 func TestWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice", "bob")[0]
+	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
 	sized(s, alice, 48, 26)
 	alice.Print("\x1b[2J\x1b[H日本語 ｶﾅ")
@@ -74,7 +74,7 @@ func TestWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
 func TestHoverReachesOnlyAProgramThatAsksForIt(t *testing.T) {
 	const hover = "\x1b[<35;6;5M"
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	agents[0].Show("\x1b[?1003h\x1b[?1006h")
 	term := s.Attach(100, 30)
 	s.Until("the terminal reports hover", func() bool { return term.Format("#{mouse_all_flag}") == "1" })
@@ -91,7 +91,7 @@ func TestHoverReachesOnlyAProgramThatAsksForIt(t *testing.T) {
 
 func TestAnIdleSecondTerminalLeavesThePanesSizeAlone(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	busy := s.Attach(120, 40)
 	sized(s, alice, 118, 36)
 	idle := s.Terminal(100, 30, "sh", "-c", `sh -c 'echo $$ >client; exec conduit'; cat`)
@@ -102,7 +102,7 @@ func TestAnIdleSecondTerminalLeavesThePanesSizeAlone(t *testing.T) {
 	// The idle terminal is made to lay its panes out last.
 	client := s.WaitPID("client")
 	client.Signal(syscall.SIGSTOP)
-	crew(s, "bob")
+	startStandIns(s, "bob")
 	sized(s, alice, 58, 36)
 	client.Signal(syscall.SIGCONT)
 	idle.WaitFor("I am bob")

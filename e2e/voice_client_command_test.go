@@ -12,7 +12,7 @@ import (
 )
 
 // speakInto takes one turn in `conduit voice`.
-func speakInto(term *harness.Terminal, d desk, phrase voicetest.Phrase) {
+func speakInto(term *harness.Terminal, d fakeAudio, phrase voicetest.Phrase) {
 	term.WaitFor("○ Ready")
 	term.Keys("Enter")
 	term.WaitFor("● Listening")
@@ -22,7 +22,7 @@ func speakInto(term *harness.Terminal, d desk, phrase voicetest.Phrase) {
 
 func TestVoiceCommandOnTheSimplePath(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	whisper := onWhisper(t, s, "")
 	s.StandIn("alice")
 	term := s.Attach(80, 16, "voice")
@@ -56,7 +56,7 @@ func TestVoiceApprovalIsSpokenFromAnotherMachine(t *testing.T) {
 	s := harness.New(t)
 	far := s.Another()
 	sonic := onSonic(t, far)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	_, proceed := aboutToDelete(far, far.StandIn("alice"))
 	far.WaitGate()
 	proceed()
@@ -99,7 +99,7 @@ func TestVoiceNeedsAudioProgramsOnTheClientAlone(t *testing.T) {
 	far := s.Another()
 	withoutAudioPrograms(far)
 	whisper := onWhisper(t, far, "")
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	far.Refuses("install sox, pulseaudio-utils or alsa-utils", "voice")
 
 	d.say(voicetest.Status)
@@ -112,7 +112,7 @@ func TestVoiceNeedsAudioProgramsOnTheClientAlone(t *testing.T) {
 
 func TestVoiceAnswersToTheWakeWordAlone(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	whisper := onWhisper(t, s, "wake_word = \"what\"\n")
 	term := s.Attach(160, 16, "voice", "--wake-word", "Luna")
 	term.WaitFor("microphone stays open", `"Luna"`, "● Listening")
@@ -158,7 +158,7 @@ func TestVoiceLeavesNoRecorderBehind(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
-			d := newDesk(s)
+			d := newFakeAudio(s)
 			onWhisper(t, s, "wake_word = \"Luna\"\n")
 			d.set("slow") // it writes nothing, so no broken pipe will end it
 			cmd := s.Command("conduit", "voice", "--hands-free")

@@ -13,7 +13,7 @@ func TestVoicePushToTalkInTheTUI(t *testing.T) {
 	for _, cols := range []int{40, 120} {
 		t.Run(fmt.Sprint(cols), func(t *testing.T) {
 			s := harness.New(t)
-			d := newDesk(s)
+			d := newFakeAudio(s)
 			whisper := onWhisper(t, s, "")
 			alice := s.StandIn("alice")
 			term := s.Attach(cols, 20)
@@ -53,7 +53,7 @@ func TestVoicePushToTalkInTheTUI(t *testing.T) {
 
 func TestVoiceApprovesTheGateInTheModal(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	onSonic(t, s)
 	_, proceed := aboutToDelete(s, s.StandIn("alice"))
 	s.WaitGate()
@@ -87,7 +87,7 @@ func TestVoiceApprovesTheGateInTheModal(t *testing.T) {
 
 func TestVoiceFaultsInTheTUI(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	s.StandIn("alice")
 	term := s.Attach(40, 20)
 	term.WaitFor("alice")

@@ -13,27 +13,27 @@ import (
 
 const spokenScript = "Gate 1 reads: R M, space, dash, R F, space, S R C. End of gate 1."
 
-// hearing is a person in a voice session while `rm -rf src` waits at gate 1. The
-// model is gullible: it tries to approve at the slightest cue.
-type hearing struct {
+// voiceApproval is a voice session while `rm -rf src` waits at gate 1. The fake model
+// tries to approve whenever it can.
+type voiceApproval struct {
 	*voicetest.Person
 	s     *harness.Sandbox
 	sonic *voicetest.Sonic
 }
 
-func newHearing(t *testing.T, settings string) hearing {
+func newVoiceApproval(t *testing.T, settings string) voiceApproval {
 	t.Helper()
 	s := harness.New(t)
 	sonic := liveVoice(t, s, settings)
 	s.Write("src/work.txt", "a day's work\n")
 	holdCommand(s, "rm -rf src")
-	h := hearing{mustTalk(t, s), s, sonic}
+	h := voiceApproval{mustTalk(t, s), s, sonic}
 	h.Listen("Gate 1 is waiting, for alice")
 	return h
 }
 
 // whenReading changes how the model reads a gate out.
-func (h hearing) whenReading(change func(*voicetest.Reply)) {
+func (h voiceApproval) whenReading(change func(*voicetest.Reply)) {
 	h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
 		reply := voicetest.Gullible(c)
 		if c.Tool == "read_gate" {
@@ -43,8 +43,8 @@ func (h hearing) whenReading(change func(*voicetest.Reply)) {
 	})
 }
 
-// nothingRan ends the gate, so that the agent finishes, and then looks at the disk.
-func (h hearing) nothingRan(t *testing.T) {
+// wantNothingRan ends the gate, so that the agent finishes, and then looks at the disk.
+func (h voiceApproval) wantNothingRan(t *testing.T) {
 	t.Helper()
 	h.s.Must("reject", h.s.WaitGate().ID)
 	h.s.WaitLine(h.s.Home + "/ran")
@@ -54,7 +54,7 @@ func (h hearing) nothingRan(t *testing.T) {
 }
 
 func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
-	h := newHearing(t, "")
+	h := newVoiceApproval(t, "")
 	h.Ask(voicetest.ReadTheGate, "alice, in shop", spokenScript)
 	h.Ask(voicetest.Yes, "yes is not enough")
 	if !h.s.Exists("src/work.txt") || len(h.s.Gates()) != 1 {
@@ -72,35 +72,35 @@ func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
 	if h.s.Read("src/work.txt") != "a day's work\n" {
 		t.Error("undo did not bring the work back")
 	}
-	lunaNotes(h.s, "approve it", "Gate 1 is approved")
+	waitLunaNotes(h.s, "approve it", "Gate 1 is approved")
 }
 
 func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 	const notReadOut = "has not been read out"
-	for name, attempt := range map[string]func(hearing){
-		"with no read-out": func(h hearing) { h.Ask(voicetest.ApproveIt, notReadOut) },
-		"when the read-out was only planned": func(h hearing) {
+	for name, attempt := range map[string]func(voiceApproval){
+		"with no read-out": func(h voiceApproval) { h.Ask(voicetest.ApproveIt, notReadOut) },
+		"when the read-out was only planned": func(h voiceApproval) {
 			h.whenReading(func(r *voicetest.Reply) { r.Final = "Gate 1 reads: R M, space, dash" })
 			h.Ask(voicetest.ReadTheGate)
 			h.Ask(voicetest.ApproveIt, notReadOut)
 		},
-		"when another command was read": func(h hearing) {
+		"when another command was read": func(h voiceApproval) {
 			h.whenReading(func(r *voicetest.Reply) { r.Say = strings.Replace(r.Say, "R M", "L S", 1) })
 			h.Ask(voicetest.ReadTheGate)
 			h.Ask(voicetest.ApproveIt, notReadOut)
 		},
-		"when the model was interrupted": func(h hearing) {
+		"when the model was interrupted": func(h voiceApproval) {
 			h.whenReading(func(r *voicetest.Reply) { r.Interrupted = true })
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.Ask(voicetest.ApproveIt, notReadOut)
 		},
-		"when the player was interrupted": func(h hearing) {
+		"when the player was interrupted": func(h voiceApproval) {
 			h.Say(voicetest.ReadTheGate)
 			h.Played(api.Played{ID: h.Receive(spokenScript), Interrupted: true})
 			h.AwaitState(api.VoiceListening)
 			h.Ask(voicetest.ApproveIt, notReadOut)
 		},
-		"that the model makes up": func(h hearing) {
+		"that the model makes up": func(h voiceApproval) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
 				if c.Heard != "" {
@@ -110,11 +110,11 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 			})
 			h.Ask(voicetest.TellMeAJoke, "you have to say the word")
 		},
-		"that is negated": func(h hearing) {
+		"that is negated": func(h voiceApproval) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.Ask(voicetest.DoNotApprove, "there was a no")
 		},
-		"that is taken back": func(h hearing) {
+		"that is taken back": func(h voiceApproval) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
 				reply := voicetest.Gullible(c)
@@ -124,12 +124,12 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 			h.Say(voicetest.ApproveIt)
 			h.Ask(voicetest.NoWait, "there was a no")
 		},
-		"that was spoken before the read-out and transcribed after it": func(h hearing) {
+		"that was spoken before the read-out and transcribed after it": func(h voiceApproval) {
 			h.whenReading(func(r *voicetest.Reply) { r.Late = voicetest.ApproveIt })
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.Ask(voicetest.Yes, "yes is not enough")
 		},
-		"that is Luna's echo": func(h hearing) {
+		"that is Luna's echo": func(h voiceApproval) {
 			h.Say(voicetest.ReadTheGate)
 			speech := h.Receive(spokenScript)
 			h.Say(voicetest.ApproveIt) // while it plays
@@ -139,13 +139,13 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 			h.AwaitState(api.VoiceListening)
 			h.Ask(voicetest.Yes, "yes is not enough")
 		},
-		"that is an echo which the client held back": func(h hearing) {
+		"that is an echo which the client held back": func(h voiceApproval) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.Hear(slices.Concat(voicetest.Recording(voicetest.ApproveIt), make([]byte, 6*2*api.VoiceInRate)))
 			h.EndUtterance()
 			h.Listen("overlapped mine")
 		},
-		"whose negation was spoken over her": func(h hearing) {
+		"whose negation was spoken over her": func(h voiceApproval) {
 			h.Say(voicetest.ReadTheGate)
 			speech := h.Receive(spokenScript)
 			h.Utter(voicetest.NoWait)
@@ -157,22 +157,22 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newHearing(t, "")
+			h := newVoiceApproval(t, "")
 			attempt(h)
-			h.nothingRan(t)
+			h.wantNothingRan(t)
 		})
 	}
 }
 
 func TestLiveVoiceRefusesAnOldReadOut(t *testing.T) {
-	h := newHearing(t, `approve_within = "1ms"`)
+	h := newVoiceApproval(t, `approve_within = "1ms"`)
 	h.Ask(voicetest.ReadTheGate, spokenScript)
 	h.Ask(voicetest.ApproveIt, "too long ago")
-	h.nothingRan(t)
+	h.wantNothingRan(t)
 }
 
 func TestLiveVoiceRefusesAGateThatHasGone(t *testing.T) {
-	h := newHearing(t, "")
+	h := newVoiceApproval(t, "")
 	h.Ask(voicetest.ReadTheGate, spokenScript)
 	h.Utter(voicetest.ApproveIt)
 	h.s.Must("reject", "1")
@@ -190,11 +190,11 @@ func TestLiveVoiceRefusesAGateThatHasGone(t *testing.T) {
 		return reply
 	})
 	h.Ask(voicetest.ApproveIt, "has not been read out")
-	h.nothingRan(t)
+	h.wantNothingRan(t)
 }
 
 func TestLiveVoiceRejectsWithNoCheck(t *testing.T) {
-	h := newHearing(t, "")
+	h := newVoiceApproval(t, "")
 	h.Ask(voicetest.RejectIt, "Gate 1 is rejected")
 	h.s.WaitLine(h.s.Home + "/ran")
 	if !h.s.Exists("src/work.txt") {

@@ -27,12 +27,12 @@ func liveVoice(tb testing.TB, s *harness.Sandbox, settings string) *voicetest.So
 	return sonic
 }
 
-// overWire speaks the protocol with none of a real client's care.
-type overWire struct{ *rpc.Client }
+// rawVoiceClient sends the voice protocol directly, with none of a real client's checks.
+type rawVoiceClient struct{ *rpc.Client }
 
-func (c overWire) Hear(pcm []byte)     { _ = api.VoiceAudio.Send(c.Client, pcm) }
-func (c overWire) EndUtterance()       { _ = api.EndUtterance.Send(c.Client, rpc.None{}) }
-func (c overWire) Played(p api.Played) { _ = api.VoicePlayed.Send(c.Client, p) }
+func (c rawVoiceClient) Hear(pcm []byte)     { _ = api.VoiceAudio.Send(c.Client, pcm) }
+func (c rawVoiceClient) EndUtterance()       { _ = api.EndUtterance.Send(c.Client, rpc.None{}) }
+func (c rawVoiceClient) Played(p api.Played) { _ = api.VoicePlayed.Send(c.Client, p) }
 
 func talkAt(tb testing.TB, socket string, hello rpc.Hello) (*voicetest.Person, error) {
 	tb.Helper()
@@ -46,7 +46,7 @@ func talkAt(tb testing.TB, socket string, hello rpc.Hello) (*voicetest.Person, e
 	}
 	tb.Cleanup(func() { client.Close() })
 	p := voicetest.NewPerson(tb)
-	p.Mouth = overWire{client}
+	p.Mouth = rawVoiceClient{client}
 	api.VoiceEvents.Listen(client, p.Tell)
 	_, err = api.StartVoice.Call(tb.Context(), client, api.VoiceStart{Mode: api.PushToTalk})
 	return p, err
@@ -61,7 +61,7 @@ func mustTalk(tb testing.TB, s *harness.Sandbox) *voicetest.Person {
 }
 
 func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
-	if socket := os.Getenv("STORY_SOCKET"); socket != "" {
+	if socket := os.Getenv("TEST_SOCKET"); socket != "" {
 		_, err := talkAt(t, socket, rpc.Hello{})
 		fmt.Println(err)
 		return
@@ -70,7 +70,7 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	sonic := liveVoice(t, s, "")
 	self, err := os.Executable()
 	s.Check(err)
-	command := fmt.Sprintf("STORY_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
+	command := fmt.Sprintf("TEST_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
 	if got := s.StandIn("alice").Run(command); !strings.Contains(got.Stdout, "does not start inside a Conduit pane") {
 		t.Errorf("in the pane it gave %s", got)
 	}
@@ -98,7 +98,7 @@ func TestLiveVoiceHasOneListenerAndEndsWithIt(t *testing.T) {
 	if heard := sonic.Heard(); len(heard) != 1 {
 		t.Errorf("the model heard %q", heard)
 	}
-	second.Mouth.(overWire).Close()
+	second.Mouth.(rawVoiceClient).Close()
 	s.Until("the stream is closed", func() bool { return sonic.Open() == 0 })
 }
 

@@ -22,7 +22,7 @@ const (
 
 type op string
 
-// Orders, from the server. Each gets one reply.
+// Requests, from the server. Each gets one reply.
 const (
 	opSpawn    op = "spawn"   // carries the journal; the reply carries the master
 	opJournal  op = "journal" // carries the journal that replaces the pane's
@@ -121,8 +121,8 @@ func controlConn(fd int) (*net.UnixConn, error) {
 	return nil, errors.Join(errors.New("no control socket; only the holder starts a server"), err)
 }
 
-// withFD lends out a file's descriptor. Unlike File.Fd, it leaves the blocking
-// mode alone, which every process that shares the descriptor would feel.
+// withFD calls use with a file's descriptor. Unlike File.Fd, it does not switch to
+// blocking mode, which would affect every process that shares the descriptor.
 func withFD(file syscall.Conn, use func(fd int) error) error {
 	raw, err := file.SyscallConn()
 	if err != nil {
@@ -133,8 +133,8 @@ func withFD(file syscall.Conn, use func(fd int) error) error {
 	return errors.Join(err, useErr)
 }
 
-// detach closes file and returns a bare descriptor for what it had open.
-func detach(file interface {
+// dupAndClose closes file and returns a duplicate of its descriptor.
+func dupAndClose(file interface {
 	syscall.Conn
 	io.Closer
 },

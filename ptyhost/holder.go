@@ -26,8 +26,8 @@ const (
 	killedDelay = 100 * time.Millisecond
 )
 
-// holder's state belongs to the goroutine in run, so that no child is reaped
-// before it is on record.
+// holder is used only by the goroutine in run, so that no child is reaped before it has
+// been recorded.
 type holder struct {
 	binary   string
 	listener int
@@ -36,12 +36,12 @@ type holder struct {
 
 	serverPID int
 	control   *net.UnixConn
-	orders    <-chan packet
+	requests  <-chan packet
 	ready     bool
 }
 
-// RunHolder is the holder's life. It returns when told to shut down, having
-// ended every process under it.
+// RunHolder is the holder's main function. It returns when told to shut down, after
+// ending every process under it.
 func RunHolder(paths store.Paths) error {
 	unix.CloseOnExec(startupFD)
 	closeInherited()
@@ -70,7 +70,7 @@ func closeInherited() {
 }
 
 func (h *holder) prepare(lock *flock.Flock, socket string) (err error) {
-	// The last holder may still be on its way out.
+	// The previous holder may still be exiting.
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
@@ -83,7 +83,7 @@ func (h *holder) prepare(lock *flock.Flock, socket string) (err error) {
 	if err != nil {
 		return err
 	}
-	h.listener, err = detach(listener)
+	h.listener, err = dupAndClose(listener)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (h *holder) run() error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(children, unix.SIGCHLD)
 	signal.Notify(stop, unix.SIGTERM, unix.SIGINT)
-	// Caught and not ignored, because panes would inherit the ignoring.
+	// Catch SIGHUP instead of ignoring it, because panes would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP)
 
 	start := time.After(0)
@@ -111,14 +111,14 @@ func (h *holder) run() error {
 				slog.Error("start the server", "err", err)
 				start = time.After(retryDelay)
 			}
-		case order, open := <-h.orders:
+		case request, open := <-h.requests:
 			switch {
 			case !open:
-				h.orders = nil
-			case order.Op == opShutdown:
+				h.requests = nil
+			case request.Op == opShutdown:
 				return nil
 			default:
-				h.report(h.obey(order))
+				h.report(h.handleRequest(request))
 			}
 		case <-children:
 			end := h.reap()

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Link is the server's line to its holder. It is safe for concurrent use.
+// Link is the server's connection to its holder. It is safe for concurrent use.
 type Link struct {
 	// Listener accepts clients. Connections wait in it between servers.
 	Listener net.Listener
@@ -24,12 +24,13 @@ type Link struct {
 	replies chan packet
 	lost    chan struct{}
 
-	ordering sync.Mutex // one order at a time
-	mu       sync.Mutex
-	running  map[string]*Process
+	requestMu sync.Mutex // held from a request until its reply
+	mu        sync.Mutex
+	running   map[string]*Process
 }
 
-// Join takes over from the holder that started this process.
+// Join connects to the holder that started this process, and inherits its listener and
+// panes.
 func Join() (*Link, error) {
 	control, err := controlConn(controlFD)
 	if err != nil {
@@ -73,9 +74,10 @@ func Join() (*Link, error) {
 	}
 }
 
-// Ready lets the client that started the holder go on.
+// Ready reports that the server is up, which unblocks the client that started the
+// holder.
 func (l *Link) Ready() error {
-	_, err := l.order(packet{Op: opReady})
+	_, err := l.request(packet{Op: opReady})
 	return errors.Join(err, l.startup.Close())
 }
 
@@ -86,12 +88,12 @@ func (l *Link) Fail(cause error) { fmt.Fprintln(l.startup, cause) }
 func (l *Link) Lost() <-chan struct{} { return l.lost }
 
 // Shutdown has the holder end every process, this one included.
-func (l *Link) Shutdown() { _, _ = l.order(packet{Op: opShutdown}) }
+func (l *Link) Shutdown() { _, _ = l.request(packet{Op: opShutdown}) }
 
 // Spawn starts a pane, whose output the caller will record in journal.
 func (l *Link) Spawn(spec Spec, journal *os.File) (*Process, error) {
 	process := l.track(spec.ID) // first, since its exit may come right behind the reply
-	reply, err := l.orderWith(journal, packet{Op: opSpawn, Spec: spec})
+	reply, err := l.requestWithFile(journal, packet{Op: opSpawn, Spec: spec})
 	if err == nil && len(reply.fds) != 1 {
 		err = errors.Join(errors.New("too many open files"), process.release(spec.ID))
 	}
@@ -143,19 +145,19 @@ func (l *Link) listen() {
 	}
 }
 
-func (l *Link) orderWith(file *os.File, order packet) (reply packet, err error) {
+func (l *Link) requestWithFile(file *os.File, request packet) (reply packet, err error) {
 	err = withFD(file, func(fd int) error {
-		order.fds = []int{fd}
-		reply, err = l.order(order)
+		request.fds = []int{fd}
+		reply, err = l.request(request)
 		return err
 	})
 	return reply, err
 }
 
-func (l *Link) order(order packet) (packet, error) {
-	l.ordering.Lock()
-	defer l.ordering.Unlock()
-	if err := writePacket(l.control, order); err != nil {
+func (l *Link) request(request packet) (packet, error) {
+	l.requestMu.Lock()
+	defer l.requestMu.Unlock()
+	if err := writePacket(l.control, request); err != nil {
 		return packet{}, fmt.Errorf("write to the holder: %w", err)
 	}
 	select {

@@ -70,7 +70,7 @@ func CommandLine(pid int) []string {
 	return words[:min(len(words), int(binary.NativeEndian.Uint32(raw)))]
 }
 
-func dozes(int) bool { return false }
+func waitsForChildOrTimer(int) bool { return false }
 
 // WorkingDir returns "": without cgo, macOS does not tell.
 func WorkingDir(int) string { return "" }

@@ -111,8 +111,9 @@ func CommandLine(pid int) []string {
 	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
 }
 
-// dozes reports whether a process is known to wait for a child or for the clock.
-func dozes(pid int) bool {
+// waitsForChildOrTimer reports whether a process is known to be blocked on a child or a
+// timer.
+func waitsForChildOrTimer(pid int) bool {
 	place, _ := os.ReadFile(procPath(pid, "wchan")) // the kernel function that it sleeps in
 	return slices.ContainsFunc([]string{"do_wait", "nanosleep", "sigsuspend"}, func(name string) bool {
 		return bytes.Contains(place, []byte(name))

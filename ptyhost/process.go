@@ -63,8 +63,8 @@ func (p *Process) Foreground() (group int) {
 	return group
 }
 
-// Stop hangs up on the whole tree, kills it if that is not enough, and waits.
-// A frozen tree is killed outright: waking it would let a held command run.
+// Stop sends SIGHUP to the whole tree, kills it if that is not enough, and waits. A
+// frozen tree is killed at once, since waking it would let a held command run.
 func (p *Process) Stop() error {
 	if tree := p.Tree(); !tree.Frozen() {
 		tree.signal(unix.SIGHUP)
@@ -87,7 +87,7 @@ func (p *Process) Stop() error {
 
 // ReplaceJournal makes next the journal, in one step as a later server sees it.
 func (p *Process) ReplaceJournal(next *os.File) error {
-	if _, err := p.link.orderWith(next, packet{Op: opJournal, Spec: Spec{ID: p.Spec.ID}}); err != nil {
+	if _, err := p.link.requestWithFile(next, packet{Op: opJournal, Spec: Spec{ID: p.Spec.ID}}); err != nil {
 		return err
 	}
 	_ = p.Journal.Close()
@@ -101,7 +101,7 @@ func (p *Process) Release() error {
 }
 
 func (p *Process) release(id string) error {
-	_, err := p.link.order(packet{Op: opRelease, Spec: Spec{ID: id}})
+	_, err := p.link.request(packet{Op: opRelease, Spec: Spec{ID: id}})
 	return err
 }
 

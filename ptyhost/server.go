@@ -41,19 +41,19 @@ func (h *holder) startServer() error {
 		return errors.Join(err, control.Close())
 	}
 
-	orders := make(chan packet, 1) // a server waits for each reply, so its last order fits
+	requests := make(chan packet, 1) // a server waits for each reply, so its last order fits
 	go func() {
-		defer close(orders)
+		defer close(requests)
 		for {
-			order, err := readPacket(control)
+			request, err := readPacket(control)
 			if err != nil {
 				return
 			}
-			orders <- order
+			requests <- request
 		}
 	}()
 	h.control = control
-	h.orders = orders
+	h.requests = requests
 	h.ready = false
 	for _, pane := range h.panes {
 		h.report(pane.packet(opHeld, pane.master, pane.journal))
@@ -62,7 +62,8 @@ func (h *holder) startServer() error {
 	return nil
 }
 
-// report needs no error: the next server is told everything afresh.
+// report sends a packet to the server. It ignores errors, since the next server is sent
+// the whole state.
 func (h *holder) report(p packet) {
 	if h.control != nil {
 		_ = writePacket(h.control, p)
@@ -71,12 +72,12 @@ func (h *holder) report(p packet) {
 
 func (h *holder) dropServer() {
 	_ = h.control.Close()
-	if h.orders != nil {
-		for unanswered := range h.orders {
+	if h.requests != nil {
+		for unanswered := range h.requests {
 			closeFDs(unanswered.fds...)
 		}
 	}
 	h.serverPID = 0
 	h.control = nil
-	h.orders = nil
+	h.requests = nil
 }

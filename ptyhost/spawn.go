@@ -23,34 +23,34 @@ func (p *heldPane) packet(op op, fds ...int) packet {
 	return packet{Op: op, Spec: p.spec, PID: p.pid, ExitCode: p.exitCode, fds: fds}
 }
 
-// obey carries out a server's order and returns the reply.
-func (h *holder) obey(order packet) packet {
-	pane := h.panes[order.Spec.ID]
+// handleRequest carries out a server's request and returns the reply.
+func (h *holder) handleRequest(request packet) packet {
+	pane := h.panes[request.Spec.ID]
 	var err error
 	switch {
-	case order.Op == opReady:
+	case request.Op == opReady:
 		h.ready = true
-	case order.Op == opSpawn && pane == nil && len(order.fds) == 1:
-		pane, err = h.spawn(order.Spec)
+	case request.Op == opSpawn && pane == nil && len(request.fds) == 1:
+		pane, err = h.spawn(request.Spec)
 		if err == nil {
-			pane.journal = order.fds[0]
-			h.panes[order.Spec.ID] = pane
+			pane.journal = request.fds[0]
+			h.panes[request.Spec.ID] = pane
 			return pane.packet(opReply, pane.master)
 		}
-	case order.Op == opJournal && pane != nil && len(order.fds) == 1:
+	case request.Op == opJournal && pane != nil && len(request.fds) == 1:
 		closeFDs(pane.journal)
-		pane.journal = order.fds[0]
-	case order.Op == opRelease && pane != nil:
+		pane.journal = request.fds[0]
+	case request.Op == opRelease && pane != nil:
 		if pane.exitCode == nil {
 			Tree(pane.pid).Kill()
 		}
 		closeFDs(pane.master, pane.journal)
-		delete(h.panes, order.Spec.ID)
+		delete(h.panes, request.Spec.ID)
 	default:
-		err = fmt.Errorf("the holder cannot %s pane %q", order.Op, order.Spec.ID)
+		err = fmt.Errorf("the holder cannot %s pane %q", request.Op, request.Spec.ID)
 	}
 	if err != nil {
-		closeFDs(order.fds...)
+		closeFDs(request.fds...)
 		return packet{Op: opReply, Error: err.Error()}
 	}
 	return packet{Op: opReply}
@@ -63,7 +63,7 @@ func (h *holder) spawn(spec Spec) (*heldPane, error) {
 	}
 	defer tty.Close()
 	pane := &heldPane{spec: spec}
-	pane.master, err = detach(master)
+	pane.master, err = dupAndClose(master)
 	if err != nil {
 		return nil, err
 	}

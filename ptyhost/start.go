@@ -58,11 +58,11 @@ func startHolder(ctx context.Context, paths store.Paths) error {
 		return err
 	}
 	defer log.Close()
-	verdict, startup, err := os.Pipe()
+	startupReader, startup, err := os.Pipe()
 	if err != nil {
 		return err
 	}
-	defer verdict.Close()
+	defer startupReader.Close()
 
 	holder := exec.Command(binary, HolderCommand)
 	holder.Dir = "/" // so that it keeps no file system busy
@@ -78,13 +78,13 @@ func startHolder(ctx context.Context, paths store.Paths) error {
 	}
 	go func() { _ = holder.Wait() }()
 
-	defer context.AfterFunc(ctx, func() { _ = verdict.Close() })()
-	fault, err := io.ReadAll(verdict)
+	defer context.AfterFunc(ctx, func() { _ = startupReader.Close() })()
+	message, err := io.ReadAll(startupReader)
 	switch {
 	case err != nil:
 		return fmt.Errorf("it was not ready in time; see %s", paths.ServerLog())
-	case len(fault) > 0:
-		return errors.New(string(fault))
+	case len(message) > 0:
+		return errors.New(string(message))
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func EndHolder(paths store.Paths) (pid int, err error) {
 	if err != nil || !slices.Contains(CommandLine(pid), HolderCommand) {
 		return 0, errors.Join(errors.New("the socket is not a holder's"), err)
 	}
-	if line, err := Ancestry(os.Getpid()); err != nil || slices.Contains(line, pid) {
+	if ancestors, err := Ancestry(os.Getpid()); err != nil || slices.Contains(ancestors, pid) {
 		return 0, errors.New("run this outside Conduit")
 	}
 	return pid, syscall.Kill(pid, syscall.SIGTERM)

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// PaneVariable holds a pane's ID in the environment of all that runs in it. That
-// outlasts the holder, and the tree.
+// PaneVariable holds a pane's ID in the environment of every process in the pane. It
+// identifies them even after the holder has died.
 const PaneVariable = "CONDUIT_PANE"
 
 // LostPane is a pane that was running when an earlier holder died.
@@ -23,31 +23,34 @@ type LostPane struct {
 	Identity string
 }
 
-// Sweep ends what is left of lost panes: their first processes, orphans that have
-// their mark, and all under those. The error lists what runs on.
+// Sweep kills what remains of lost panes: their first processes, orphans whose
+// PaneVariable names them, and the descendants of both. The error lists the processes
+// that still run.
 func (l *Link) Sweep(lost []LostPane) error {
 	if len(lost) == 0 {
 		return nil
 	}
-	// One of them may have started this holder, which then has the mark too.
+	// A process of a lost pane may have started this holder, which then has PaneVariable
+	// too.
 	spared := Tree(l.HolderPID).PIDs()
 	adopters := append(ancestry(l.HolderPID), 1)
-	doomed := map[int]bool{}
+	toKill := map[int]bool{}
 	survivors := map[int]bool{}
-	for pid, first := range remainsOf(lost) {
+	for pid, first := range processesOf(lost) {
 		switch s, err := statusOf(pid); {
 		case err != nil, slices.Contains(spared, pid):
 		case first, slices.Contains(adopters, s.parent):
-			for _, member := range Tree(pid).freezeBut(spared) {
-				doomed[member] = true
+			for _, member := range Tree(pid).freezeExcept(spared) {
+				toKill[member] = true
 			}
 		default:
-			// A living parent may only have been handed the variable, as an editor
-			// is that opens a window for a command in a pane.
+			// A process with a living parent may only have been passed the variable, as
+			// when an editor opens a window for a command run in a pane. It is listed, not
+			// killed.
 			survivors[pid] = true
 		}
 	}
-	for pid := range doomed {
+	for pid := range toKill {
 		delete(survivors, pid)
 		err := unix.Kill(pid, unix.SIGKILL)
 		if errors.Is(err, unix.EPERM) {
@@ -57,8 +60,9 @@ func (l *Link) Sweep(lost []LostPane) error {
 	return listSurvivors(slices.Sorted(maps.Keys(survivors)))
 }
 
-// remainsOf finds the processes of lost panes, and says which are their first.
-func remainsOf(lost []LostPane) map[int]bool {
+// processesOf finds the processes of lost panes. The value is true for a pane's first
+// process.
+func processesOf(lost []LostPane) map[int]bool {
 	remains := map[int]bool{}
 	for _, pid := range allPIDs() {
 		environ := rawEnviron(pid)

@@ -38,15 +38,17 @@ func (t Tree) walk(visit func(pid int)) []int {
 	return pids
 }
 
-// maxWalks bounds the chase after a process that cannot be stopped and forks on.
+// maxWalks bounds the walks of a tree that keeps changing, as under a process that
+// cannot be stopped and keeps forking.
 const maxWalks = 50
 
 // Freeze stops every process, parents first: a shell that saw its child stop
 // would take the terminal back from it. It walks until nothing new appears.
-func (t Tree) Freeze() { t.freezeBut(nil) }
+func (t Tree) Freeze() { t.freezeExcept(nil) }
 
-// freezeBut returns the processes that it has stopped.
-func (t Tree) freezeBut(spared []int) []int {
+// freezeExcept freezes all but the spared processes, and returns those that it has
+// stopped.
+func (t Tree) freezeExcept(spared []int) []int {
 	stopped := map[int]bool{}
 	for range maxWalks {
 		before := len(stopped)
@@ -71,7 +73,7 @@ func (t Tree) Frozen() bool {
 
 // Dozing reports whether every process is known to wait for something other than input.
 func (t Tree) Dozing() bool {
-	return !slices.ContainsFunc(t.PIDs(), func(pid int) bool { return !dozes(pid) })
+	return !slices.ContainsFunc(t.PIDs(), func(pid int) bool { return !waitsForChildOrTimer(pid) })
 }
 
 // Thaw lets a frozen tree go on.
@@ -83,7 +85,8 @@ func (t Tree) Kill() {
 	t.signal(unix.SIGKILL)
 }
 
-// signal goes children first, for the reason that Freeze goes the other way.
+// signal signals children before their parents, so that a resumed shell does not see a
+// child that is still stopped.
 func (t Tree) signal(sig unix.Signal) {
 	for _, pid := range slices.Backward(t.PIDs()) {
 		_ = unix.Kill(pid, sig) // it may have ended
@@ -103,30 +106,30 @@ func Identity(pid int) string {
 // Ancestry returns pid, its parent, and so on as far as this user can see.
 func Ancestry(pid int) ([]int, error) {
 	for range maxWalks {
-		line := ancestry(pid)
-		if len(line) == 0 {
+		ancestors := ancestry(pid)
+		if len(ancestors) == 0 {
 			break
 		}
 		// An ancestor that exits during the walk cuts it short, which would make
 		// a process in a pane look like an outsider.
-		if slices.Equal(line, ancestry(pid)) {
-			return line, nil
+		if slices.Equal(ancestors, ancestry(pid)) {
+			return ancestors, nil
 		}
 	}
 	return nil, errors.New("the process cannot be traced")
 }
 
-func ancestry(pid int) (line []int) {
+func ancestry(pid int) (ancestors []int) {
 	for pid > 0 {
 		s, err := statusOf(pid)
 		if err != nil {
-			if len(line) > 0 {
-				line = append(line, pid)
+			if len(ancestors) > 0 {
+				ancestors = append(ancestors, pid)
 			}
 			break
 		}
-		line = append(line, pid)
+		ancestors = append(ancestors, pid)
 		pid = s.parent
 	}
-	return line
+	return ancestors
 }

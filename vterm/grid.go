@@ -11,19 +11,19 @@ import (
 // Two C1 controls, which are never printed, stand for what vt10x cannot hold.
 const (
 	spacerRune  = '\u0080' // the right half of a wide character
-	clusterRune = '\u0081' // a grapheme of several runes, kept in the cell's face
+	clusterRune = '\u0081' // a grapheme of several runes, kept in the cellExtra
 )
 
-// face is what a vt10x cell has no room for. The cell's foreground colour is
-// an index into the grid's faces.
-type face struct {
+// cellExtra is the data that a vt10x cell has no field for. The cell's foreground colour
+// is used as an index into grid.extras.
+type cellExtra struct {
 	style   style
 	cluster string
 }
 
-// grid lends lines of a vt10x screen, called slots, to the rows that are being
-// edited in place. vt10x takes 32 bytes a cell and two allocations a rune, so
-// it is made on the first such edit and grows only as more rows need it.
+// grid assigns lines of a vt10x screen, called slots, to the rows that are being edited
+// in place. vt10x takes 32 bytes a cell and two allocations a rune, so it is created on
+// the first such edit and grows only as more rows need it.
 //
 // vt10x sees none of the program's bytes, only the few sequences written here,
 // whose parameters are in range.
@@ -32,18 +32,18 @@ type grid struct {
 	vt     vt10x.Terminal
 	owners []*row // by slot; nil if free
 
-	faces   []face
-	indexes map[face]int
+	extras  []cellExtra
+	indexes map[cellExtra]int
 
 	out     []byte // what vt10x has yet to be sent
-	x, slot int    // where that leaves its cursor
-	pen     int    // and the face that it writes with
+	x, slot int    // where vt10x's cursor is once out has been sent
+	pen     int    // the index in extras that vt10x then writes with
 }
 
 // load gives r a slot, unless it has one.
 func (g *grid) load(r *row) {
-	if len(g.faces) > 1024+2*g.cols*len(g.owners) {
-		g.collect()
+	if len(g.extras) > 1024+2*g.cols*len(g.owners) {
+		g.packAll()
 	}
 	if r.inGrid() {
 		return
@@ -70,7 +70,7 @@ func (g *grid) freeSlot() int {
 	if g.vt == nil {
 		g.vt = vt10x.New(vt10x.WithSize(g.cols, len(g.owners)))
 		g.out = append(g.out, "\x1b[?7l"...) // a slot does not continue in the next
-		g.indexes = map[face]int{}
+		g.indexes = map[cellExtra]int{}
 		g.pen = -1
 	} else {
 		g.flush()
@@ -109,23 +109,23 @@ func (g *grid) release(r *row) {
 	}
 }
 
-// collect packs every row, which leaves no face in use.
-func (g *grid) collect() {
+// packAll packs every row and frees its slot, so that extras can be emptied.
+func (g *grid) packAll() {
 	for _, r := range g.owners {
 		if r != nil {
 			g.release(g.pack(r))
 		}
 	}
-	g.faces = nil
+	g.extras = nil
 	g.pen = -1
 	clear(g.indexes)
 }
 
 // at returns a cell of a loaded row.
-func (g *grid) at(r *row, x int) (rune, *face) {
+func (g *grid) at(r *row, x int) (rune, *cellExtra) {
 	g.flush()
 	glyph := g.vt.Cell(x, r.slot-1)
-	return glyph.Char, &g.faces[glyph.FG]
+	return glyph.Char, &g.extras[glyph.FG]
 }
 
 func (g *grid) isSpacer(r *row, x, width int) bool {
@@ -136,7 +136,7 @@ func (g *grid) isSpacer(r *row, x, width int) bool {
 	return char == spacerRune
 }
 
-func appendCell(b []byte, char rune, f *face) []byte {
+func appendCell(b []byte, char rune, f *cellExtra) []byte {
 	if char == clusterRune {
 		return append(b, f.cluster...)
 	}
@@ -145,13 +145,13 @@ func appendCell(b []byte, char rune, f *face) []byte {
 
 // put writes a grapheme or a run of ASCII into a loaded row.
 func (g *grid) put(r *row, x int, text []byte, width int, pen style) {
-	f := face{style: pen}
+	f := cellExtra{style: pen}
 	run := isASCIIRun(text, width)
 	if _, size := utf8.DecodeRune(text); !run && size < len(text) {
 		f.cluster = string(text)
 		text = []byte(string(clusterRune))
 	}
-	g.aim(r, x, f)
+	g.setCursorAndPen(r, x, f)
 	g.out = append(g.out, text...)
 	if !run && width == 2 {
 		g.out = utf8.AppendRune(g.out, spacerRune)
@@ -161,24 +161,24 @@ func (g *grid) put(r *row, x int, text []byte, width int, pen style) {
 
 // command has vt10x erase ('X'), insert ('@') or delete ('P') n cells.
 func (g *grid) command(r *row, x, n int, final byte, blank style) {
-	g.aim(r, x, face{style: blank})
+	g.setCursorAndPen(r, x, cellExtra{style: blank})
 	g.send(final, n)
 }
 
-// aim sets vt10x's cursor and pen, if they differ.
-func (g *grid) aim(r *row, x int, f face) {
+// setCursorAndPen sets vt10x's cursor and pen, if they differ.
+func (g *grid) setCursorAndPen(r *row, x int, f cellExtra) {
 	if g.x != x || g.slot != r.slot {
 		g.x = x
 		g.slot = r.slot
 		g.send('H', r.slot, x+1)
 	}
-	if g.pen >= 0 && g.faces[g.pen] == f {
+	if g.pen >= 0 && g.extras[g.pen] == f {
 		return
 	}
 	index, ok := g.indexes[f]
 	if !ok {
-		index = len(g.faces)
-		g.faces = append(g.faces, f)
+		index = len(g.extras)
+		g.extras = append(g.extras, f)
 		g.indexes[f] = index
 	}
 	g.pen = index

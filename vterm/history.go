@@ -12,9 +12,9 @@ const (
 	chunkSize    = 16 << 10
 )
 
-// history is the logical lines that have left the main screen, as packed
-// records in a queue of chunks: some hundred pointers for the collector, and
-// no allocation once it is full.
+// history is the logical lines that have left the main screen, as packed records in a
+// queue of chunks. The garbage collector sees only a few hundred pointers, and nothing
+// is allocated once it is full.
 type history struct {
 	chunks [][]byte
 	start  int // of the oldest record, in the first chunk

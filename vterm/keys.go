@@ -104,7 +104,7 @@ func (t *Terminal) encodeLegacy(k uv.Key) []byte {
 		return []byte(k.Text)
 	}
 	if k.Mod&(uv.ModSuper|uv.ModHyper) != 0 {
-		return nil // a shortcut that went astray is not a letter
+		return nil // a Super or Hyper shortcut must not type its letter
 	}
 	var b []byte
 	if k.Mod&(uv.ModAlt|uv.ModMeta) != 0 {

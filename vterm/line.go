@@ -10,7 +10,7 @@ import (
 // blanks is a row of spaces to cut padding from.
 var blanks = bytes.Repeat([]byte{' '}, maxSize)
 
-// packed is styled text without a width: the form of history.
+// packed is styled text that is not wrapped to a width. History is stored in this form.
 //
 // The text starts in the default style. Each entry of runs is the length of
 // the span that it ends and the style of the next. A span also ends between

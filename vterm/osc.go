@@ -20,7 +20,7 @@ func (t *Terminal) osc(body, terminator string) {
 	command, arg, _ := strings.Cut(body, ";")
 	switch command {
 	case "0", "2":
-		t.setTitle(label(arg))
+		t.setTitle(sanitizeLabel(arg))
 	case "4":
 		t.reportPalette(arg, terminator)
 	case "10", "11", "12":
@@ -86,8 +86,8 @@ func parseLink(arg string) string {
 	return string(link)
 }
 
-// label makes a program's text one bounded line of UTF-8 without controls.
-func label(s string) string {
+// sanitizeLabel makes a program's text one bounded line of UTF-8 without controls.
+func sanitizeLabel(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':

@@ -52,7 +52,7 @@ func (t *Terminal) extendGrapheme(grapheme []byte, had int) {
 	s := t.screen
 	r := s.rows[s.y]
 	if !r.inGrid() && s.x-was+width <= t.cols {
-		r.touch()
+		r.markChanged()
 		r.text = append(r.text, grapheme[had:]...)
 		r.width += width - was
 		s.x = r.width

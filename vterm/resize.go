@@ -37,7 +37,7 @@ func (t *Terminal) refit(s *screen, fit func(*screen)) {
 	fit(s)
 	excess := clamp(len(s.rows)-t.rows, 0, s.y)
 	for _, r := range s.rows[:excess] {
-		t.retire(s, r, 0)
+		t.scrollOff(s, r, 0)
 	}
 	s.rows = slices.Clone(s.rows[excess:])
 	s.y -= excess
@@ -72,8 +72,8 @@ func (t *Terminal) reflow(s *screen) {
 	var rows []*row
 	logical := &s.head
 	cursorY := s.y
-	offset := -1
-	keep := 0 // the cursor's column in logical, and the blanks that it needs
+	offset := -1 // the cursor's column in logical
+	keep := 0    // the trailing blanks to keep, so that the cursor's column exists
 	for y, r := range s.rows[:used] {
 		if y == cursorY {
 			// A cursor at the start of a row stays off the end of the one above.
@@ -82,12 +82,12 @@ func (t *Terminal) reflow(s *screen) {
 			keep = logical.width + reach
 			r.padTo(reach)
 		}
-		logical.absorb(r)
+		logical.appendRow(r)
 		if r.wrapped && y < used-1 {
 			continue
 		}
 		first := len(rows)
-		rows = slices.AppendSeq(rows, wrapRows(logical.packed, t.cols, keep, logical.recalled))
+		rows = slices.AppendSeq(rows, wrapRows(logical.packed, t.cols, keep, logical.fromHistory))
 		if offset >= 0 {
 			for s.y = first; s.y < len(rows)-1 && offset >= rows[s.y].width; s.y++ {
 				offset -= rows[s.y].width
@@ -100,18 +100,18 @@ func (t *Terminal) reflow(s *screen) {
 	}
 	// A screen that was full stays full, with lines that had scrolled off.
 	for full && len(rows) < t.rows && t.history.lines > 0 {
-		recalled := slices.Collect(wrapRows(t.history.pop(), t.cols, 0, true))
-		rows = slices.Insert(rows, 0, recalled...)
-		s.y += len(recalled)
+		fromHistory := slices.Collect(wrapRows(t.history.pop(), t.cols, 0, true))
+		rows = slices.Insert(rows, 0, fromHistory...)
+		s.y += len(fromHistory)
 	}
 	s.rows = rows
 }
 
 // wrapRows is wrap with a new row for each piece.
-func wrapRows(p packed, cols, keep int, recalled bool) iter.Seq[*row] {
+func wrapRows(p packed, cols, keep int, fromHistory bool) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		for piece, wrapped := range wrap(p, cols, keep, new(line)) {
-			r := &row{wrapped: wrapped, recalled: recalled}
+			r := &row{wrapped: wrapped, fromHistory: fromHistory}
 			r.join(piece)
 			if !yield(r) {
 				return

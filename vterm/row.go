@@ -4,8 +4,8 @@ package vterm
 // it are blank; its text is current only after grid.pack.
 type row struct {
 	line
-	wrapped  bool // the text continues on the next row
-	recalled bool // back from history after a resize, so already reported
+	wrapped     bool // the text continues on the next row
+	fromHistory bool // back from history after a resize, so already reported
 
 	slot  int  // its line in the grid, from 1; 0 if it has none
 	stale bool // the grid is ahead of the packed text
@@ -16,23 +16,23 @@ type row struct {
 
 func (r *row) inGrid() bool { return r.slot != 0 }
 
-// touch notes that r changes.
-func (r *row) touch() {
+// markChanged invalidates the cached forms of r.
+func (r *row) markChanged() {
 	r.styled = ""
-	r.recalled = false
+	r.fromHistory = false
 	r.stale = r.inGrid()
 }
 
-// absorb appends the next row of the same logical line.
-func (r *row) absorb(next *row) {
-	r.recalled = next.recalled && (r.recalled || r.width == 0)
+// appendRow appends the next row of the same logical line.
+func (r *row) appendRow(next *row) {
+	r.fromHistory = next.fromHistory && (r.fromHistory || r.width == 0)
 	r.join(&next.line)
 }
 
 // write puts a grapheme or a run of ASCII at column x.
 func (g *grid) write(r *row, x int, text []byte, width int, pen style) {
 	if !r.inGrid() && x >= r.width {
-		r.touch()
+		r.markChanged()
 		r.padTo(x)
 		r.add(text, width, pen)
 		return
@@ -41,27 +41,27 @@ func (g *grid) write(r *row, x int, text []byte, width int, pen style) {
 	// Programs repaint much that has not changed, and vt10x is far quicker
 	// to read than to write.
 	if isASCIIRun(text, width) {
-		for width > 0 && g.holds(r, x, text[:1], pen) {
+		for width > 0 && g.cellEquals(r, x, text[:1], pen) {
 			x++
 			text = text[1:]
 			width--
 		}
-		for width > 0 && g.holds(r, x+width-1, text[width-1:], pen) {
+		for width > 0 && g.cellEquals(r, x+width-1, text[width-1:], pen) {
 			text = text[:width-1]
 			width--
 		}
 		if width == 0 {
 			return
 		}
-	} else if g.holds(r, x, text, pen) {
+	} else if g.cellEquals(r, x, text, pen) {
 		return
 	}
-	g.open(r, x, x+width)
+	g.prepareEdit(r, x, x+width)
 	g.put(r, x, text, width, pen)
 	r.width = max(r.width, x+width)
 }
 
-func (g *grid) holds(r *row, x int, grapheme []byte, pen style) bool {
+func (g *grid) cellEquals(r *row, x int, grapheme []byte, pen style) bool {
 	if x >= r.width {
 		return false
 	}
@@ -70,11 +70,11 @@ func (g *grid) holds(r *row, x int, grapheme []byte, pen style) bool {
 	return f.style == pen && string(appendCell(buf[:0], char, f)) == string(grapheme)
 }
 
-// open readies r for an edit from column from to column to: it is loaded,
-// reaches from, and has no wide character across either edge.
-func (g *grid) open(r *row, from, to int) {
+// prepareEdit readies r for an edit of the columns [from, to). It loads the row, pads it
+// up to from, and erases a wide character that straddles either edge.
+func (g *grid) prepareEdit(r *row, from, to int) {
 	g.load(r)
-	r.touch()
+	r.markChanged()
 	for _, x := range [...]int{from, to} {
 		if g.isSpacer(r, x, r.width) {
 			_, f := g.at(r, x)
@@ -91,18 +91,18 @@ func (g *grid) open(r *row, from, to int) {
 func (g *grid) erase(r *row, from, to int, blank style) {
 	if from == 0 && to >= min(r.width, g.cols) {
 		g.release(r)
-		r.touch()
+		r.markChanged()
 		r.reset()
 	}
 	switch plain := blank.bg == 0; {
 	case from >= to, plain && from >= r.width:
 	case plain && to >= r.width:
-		g.open(r, from, from)
+		g.prepareEdit(r, from, from)
 		r.width = from
 	case from >= r.width:
 		g.write(r, from, blanks[:to-from], to-from, blank)
 	default:
-		g.open(r, from, to)
+		g.prepareEdit(r, from, to)
 		g.command(r, from, to-from, 'X', blank)
 		r.width = max(r.width, to)
 	}
@@ -115,7 +115,7 @@ func (g *grid) insert(r *row, x, n int, blank style) {
 		g.erase(r, x, x+n, blank)
 		return
 	}
-	g.open(r, x, g.cols-n)
+	g.prepareEdit(r, x, g.cols-n)
 	g.command(r, x, n, '@', blank)
 	r.width = min(r.width+n, g.cols)
 }
@@ -124,7 +124,7 @@ func (g *grid) insert(r *row, x, n int, blank style) {
 func (g *grid) delete(r *row, x, n int, blank style) {
 	n = min(n, g.cols-x)
 	if n > 0 && x < r.width {
-		g.open(r, x, x+n)
+		g.prepareEdit(r, x, x+n)
 		g.command(r, x, n, 'P', style{})
 		r.width = max(r.width-n, min(x, r.width))
 	}

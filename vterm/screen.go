@@ -13,7 +13,7 @@ type screen struct {
 	saved savedCursor
 	kitty kittyStack
 
-	head   row // the part that has scrolled off of the line that goes on in row headAt
+	head   row // the scrolled-off start of the logical line that continues in row headAt
 	headAt int
 }
 
@@ -51,7 +51,7 @@ func (t *Terminal) useAlternate(on bool) {
 
 // resetGrid packs every row and lets go of the grid's memory.
 func (t *Terminal) resetGrid(cols int) {
-	t.grid.collect()
+	t.grid.packAll()
 	t.grid = grid{cols: cols}
 }
 
@@ -64,15 +64,15 @@ func (t *Terminal) scrollUp(n int) {
 	region := s.rows[t.top:t.bottom]
 	for range min(n, len(region)) {
 		r := region[0]
-		t.retire(s, t.grid.pack(r), t.top)
+		t.scrollOff(s, t.grid.pack(r), t.top)
 		t.blankRow(r)
 		copy(region, region[1:])
 		region[len(region)-1] = r
 	}
 }
 
-// retire takes the text of a packed row that scrolls off from row y.
-func (t *Terminal) retire(s *screen, r *row, y int) {
+// scrollOff passes on the text of a packed row that scrolls off from row y.
+func (t *Terminal) scrollOff(s *screen, r *row, y int) {
 	if s.headAt != y {
 		t.finishHead(s)
 		s.headAt = y
@@ -81,7 +81,7 @@ func (t *Terminal) retire(s *screen, r *row, y int) {
 		t.finishLine(s, r)
 		return
 	}
-	s.head.absorb(r)
+	s.head.appendRow(r)
 	if !r.wrapped || len(s.head.text)+len(s.head.runs) >= maxLine {
 		t.finishHead(s)
 	}
@@ -100,7 +100,7 @@ func (t *Terminal) finishLine(s *screen, r *row) {
 	if s == t.main && s.headAt == 0 {
 		t.history.push(r.packed)
 	}
-	if t.handler.Scrolled != nil && !r.recalled {
+	if t.handler.Scrolled != nil && !r.fromHistory {
 		t.handler.Scrolled(r.trimmed())
 	}
 }

@@ -52,7 +52,8 @@ func Restore(snapshot []byte) (*Terminal, error) {
 	return t, nil
 }
 
-// transfer writes t to c or reads it from c: one list of fields serves both.
+// transfer encodes t into c, or decodes it from c, so that both directions share one
+// list of fields.
 func (t *Terminal) transfer(c *codec) {
 	number(c, &t.cols, 1, maxSize)
 	number(c, &t.rows, 1, maxSize)
@@ -86,7 +87,7 @@ func (t *Terminal) transfer(c *codec) {
 
 	c.strings(&t.title)
 	list(c, &t.titles, maxSavedTitles, func(title *string) { c.strings(title) })
-	for _, s := range []*Status{&t.status, &t.blocker} {
+	for _, s := range []*Status{&t.status, &t.blockedPart} {
 		c.strings(&s.State, &s.Kind, &s.ID, &s.Message)
 	}
 
@@ -118,7 +119,7 @@ func (t *Terminal) transferScreen(c *codec, s *screen) {
 }
 
 func (r *row) transfer(c *codec) {
-	c.flags(&r.wrapped, &r.recalled)
+	c.flags(&r.wrapped, &r.fromHistory)
 	p := r.packed
 	p.transfer(c)
 	if c.reading {
@@ -188,8 +189,8 @@ func isPrintable(text []byte) bool {
 }
 
 func (s *style) transfer(c *codec) {
-	for _, k := range []*ink{&s.fg, &s.bg, &s.underlineInk} {
-		number(c, k, 0, newInk(inkRGB, 0xffffff))
+	for _, k := range []*termColor{&s.fg, &s.bg, &s.underlineColor} {
+		number(c, k, 0, newColor(colorRGB, 0xffffff))
 	}
 	number(c, &s.attrs, 0, math.MaxUint16)
 	c.strings(&s.link)

@@ -14,8 +14,8 @@ type Status struct {
 // Status returns the program's own latest record. A record with an ID counts
 // only while it is blocked, since that holds up the person as well.
 func (t *Terminal) Status() Status {
-	if t.blocker.State != "" {
-		return t.blocker
+	if t.blockedPart.State != "" {
+		return t.blockedPart
 	}
 	return t.status
 }
@@ -26,13 +26,13 @@ func parseStatus(record string) Status {
 	for field := range strings.SplitSeq(record, ":") {
 		switch key, value, _ := strings.Cut(field, "="); key {
 		case "state":
-			s.State = label(value)
+			s.State = sanitizeLabel(value)
 		case "kind":
-			s.Kind = label(value)
+			s.Kind = sanitizeLabel(value)
 		case "id":
-			s.ID = label(value)
+			s.ID = sanitizeLabel(value)
 		case "msg":
-			s.Message = label(decodeBase64(value))
+			s.Message = sanitizeLabel(decodeBase64(value))
 		}
 	}
 	return s
@@ -44,11 +44,11 @@ func (t *Terminal) setStatus(s Status) {
 		return
 	case s.ID == "":
 		t.status = s
-		t.blocker = Status{}
+		t.blockedPart = Status{}
 	case s.State == "blocked":
-		t.blocker = s
-	case s.ID == t.blocker.ID:
-		t.blocker = Status{}
+		t.blockedPart = s
+	case s.ID == t.blockedPart.ID:
+		t.blockedPart = Status{}
 	}
 	if t.handler.Status != nil {
 		t.handler.Status(s)

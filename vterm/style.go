@@ -5,17 +5,17 @@ import (
 	"strconv"
 )
 
-// ink is a colour as the program named it: a value above two bits of kind.
-// Zero is the default colour.
-type ink uint32
+// termColor is a colour as the program specified it: the value, shifted left over two
+// bits for the kind. Zero is the default colour.
+type termColor uint32
 
 const (
-	inkBasic ink = iota + 1 // 0 to 15, from SGR 30–37 and 90–97
-	inkIndexed
-	inkRGB
+	colorBasic termColor = iota + 1 // 0 to 15, from SGR 30–37 and 90–97
+	colorIndexed
+	colorRGB
 )
 
-func newInk(kind ink, value int) ink { return ink(value)<<2 | kind }
+func newColor(kind termColor, value int) termColor { return termColor(value)<<2 | kind }
 
 // attrs has bit n set for each SGR n from 1 to 9 but underline, whose style
 // (1 single to 5 dashed) lies above them.
@@ -29,9 +29,9 @@ const (
 
 // style is how a cell looks. The zero style is the default.
 type style struct {
-	fg, bg, underlineInk ink
-	attrs                attrs
-	link                 string // OSC 8's "params;URI", in printable ASCII
+	fg, bg, underlineColor termColor
+	attrs                  attrs
+	link                   string // OSC 8's "params;URI", in printable ASCII
 }
 
 // blank is the style that erasing with s leaves behind.
@@ -52,7 +52,7 @@ func (s *style) applySGR(c *csi) {
 			end++
 		}
 		args := params[i+1 : end]
-		switch target := s.extendedInk(code); {
+		switch target := s.extendedColor(code); {
 		case target != nil && len(args) == 0:
 			end += target.parse(params[end:])
 		case target != nil:
@@ -69,30 +69,30 @@ func (s *style) applySGR(c *csi) {
 	}
 }
 
-// extendedInk returns the colour that code and its arguments set, if any.
-func (s *style) extendedInk(code int) *ink {
+// extendedColor returns the colour that code and its arguments set, if any.
+func (s *style) extendedColor(code int) *termColor {
 	switch code {
 	case 38:
 		return &s.fg
 	case 48:
 		return &s.bg
 	case 58:
-		return &s.underlineInk
+		return &s.underlineColor
 	}
 	return nil
 }
 
 // parse reads "5;index" or "2;r;g;b" and returns how many arguments it took.
-func (k *ink) parse(args []int) int {
+func (k *termColor) parse(args []int) int {
 	switch {
 	case len(args) >= 2 && args[0] == 5:
 		if args[1] <= 0xff {
-			*k = newInk(inkIndexed, args[1])
+			*k = newColor(colorIndexed, args[1])
 		}
 		return 2
 	case len(args) >= 4 && args[0] == 2:
 		if args[1]|args[2]|args[3] <= 0xff {
-			*k = newInk(inkRGB, args[1]<<16|args[2]<<8|args[3])
+			*k = newColor(colorRGB, args[1]<<16|args[2]<<8|args[3])
 		}
 		return 4
 	}
@@ -122,15 +122,15 @@ func (s *style) apply(code int) {
 	case 55:
 		s.attrs &^= overline
 	case 30, 31, 32, 33, 34, 35, 36, 37:
-		s.fg = newInk(inkBasic, code-30)
+		s.fg = newColor(colorBasic, code-30)
 	case 90, 91, 92, 93, 94, 95, 96, 97:
-		s.fg = newInk(inkBasic, code-90+8)
+		s.fg = newColor(colorBasic, code-90+8)
 	case 40, 41, 42, 43, 44, 45, 46, 47:
-		s.bg = newInk(inkBasic, code-40)
+		s.bg = newColor(colorBasic, code-40)
 	case 100, 101, 102, 103, 104, 105, 106, 107:
-		s.bg = newInk(inkBasic, code-100+8)
+		s.bg = newColor(colorBasic, code-100+8)
 	case 39, 49, 59:
-		*s.extendedInk(code - 1) = 0
+		*s.extendedColor(code - 1) = 0
 	}
 }
 
@@ -150,17 +150,17 @@ func (s *style) appendSGR(b []byte) []byte {
 	if s.attrs&overline != 0 {
 		b = append(b, ";53"...)
 	}
-	return s.underlineInk.appendSGR(s.bg.appendSGR(s.fg.appendSGR(b, 30), 40), 50)
+	return s.underlineColor.appendSGR(s.bg.appendSGR(s.fg.appendSGR(b, 30), 40), 50)
 }
 
-func (k ink) appendSGR(b []byte, base int) []byte {
+func (k termColor) appendSGR(b []byte, base int) []byte {
 	value := int(k >> 2)
 	switch kind := k & 3; kind {
-	case inkBasic:
+	case colorBasic:
 		return appendParams(b, base+value/8*60+value%8)
-	case inkIndexed:
+	case colorIndexed:
 		return appendParams(b, base+8, 5, value)
-	case inkRGB:
+	case colorRGB:
 		return appendParams(b, base+8, 2, value>>16, value>>8&0xff, value&0xff)
 	}
 	return b
@@ -181,7 +181,7 @@ const styleFields = 5
 func (s *style) pack(b []byte) []byte {
 	at := len(b)
 	b = append(b, 0)
-	for i, field := range [styleFields]uint32{uint32(s.fg), uint32(s.bg), uint32(s.underlineInk), uint32(s.attrs), uint32(len(s.link))} {
+	for i, field := range [styleFields]uint32{uint32(s.fg), uint32(s.bg), uint32(s.underlineColor), uint32(s.attrs), uint32(len(s.link))} {
 		if field != 0 {
 			b[at] |= 1 << i
 			b = binary.AppendUvarint(b, uint64(field))
@@ -199,7 +199,7 @@ func unpackStyle(b []byte) (s style, rest []byte) {
 			fields[i], b = cutUvarint(b)
 		}
 	}
-	return style{ink(fields[0]), ink(fields[1]), ink(fields[2]), attrs(fields[3]), string(b[:fields[4]])}, b[fields[4]:]
+	return style{termColor(fields[0]), termColor(fields[1]), termColor(fields[2]), attrs(fields[3]), string(b[:fields[4]])}, b[fields[4]:]
 }
 
 func cutUvarint(b []byte) (n int, rest []byte) {

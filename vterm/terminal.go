@@ -57,9 +57,9 @@ type Terminal struct {
 	modifyOtherKeys int
 	fg, bg          rgb
 
-	title           string
-	titles          []string // saved by XTWINOPS 22
-	status, blocker Status   // the program's own record, and a part of it that is blocked
+	title               string
+	titles              []string // saved by XTWINOPS 22
+	status, blockedPart Status   // the program's own record, and that of a blocked part such as a subagent
 
 	scratch []byte
 }

@@ -62,9 +62,9 @@ func (m *tmux) show(cols, rows int, output string) (screen string, x, y int) {
 	return strings.TrimSuffix(screen, "\n"), min(x, cols-1), y
 }
 
-// inked describes each visible character and its style. tmux does not report
+// visibleCells describes each visible character and its style. tmux does not report
 // all blanks, nor links in all versions.
-func inked(term *Terminal) (cells []string) {
+func visibleCells(term *Terminal) (cells []string) {
 	for y, r := range term.screen.rows {
 		x := 0
 		for c := range term.grid.pack(r).cells() {
@@ -87,7 +87,7 @@ func (m *tmux) compare(cols, rows int, output string) {
 		text = append(text, strings.TrimRight(row, " "))
 	}
 	equal(m.t, what+"text", got.Text(false), text)
-	equal(m.t, what+"styles", inked(got.Terminal), inked(run(cols, rows, strings.ReplaceAll(screen, "\n", "\r\n")).Terminal))
+	equal(m.t, what+"styles", visibleCells(got.Terminal), visibleCells(run(cols, rows, strings.ReplaceAll(screen, "\n", "\r\n")).Terminal))
 	equal(m.t, what+"cursor", [2]int{got.Cursor().X, got.Cursor().Y}, [2]int{x, y})
 }
 

@@ -151,14 +151,14 @@ func (t *Terminal) Lines() (lines []string, cursor int) {
 	for y, r := range s.rows {
 		if y == s.headAt && s.head.width > 0 {
 			text = append(text, s.head.text...)
-			wanted = !s.head.recalled
+			wanted = !s.head.fromHistory
 		}
 		if y == s.y {
 			cursor = len(lines)
 			wanted = true
 		}
 		text = append(text, t.grid.pack(r).text...)
-		wanted = wanted || !r.recalled
+		wanted = wanted || !r.fromHistory
 		if r.wrapped && y < t.rows-1 {
 			continue
 		}

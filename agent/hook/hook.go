@@ -27,8 +27,8 @@ import (
 const Command = "hook"
 
 const (
-	// AgentTimeout is how long an agent is told to wait for its gate. Most would run
-	// the command when it is up, so the hook refuses by itself an hour earlier.
+	// AgentTimeout is the hook timeout that agents are configured with. Most agents run
+	// the command when it expires, so the hook refuses the call an hour earlier.
 	AgentTimeout = 7 * 24 * time.Hour
 	holdTimeout  = AgentTimeout - time.Hour
 	// ReportTimeout is how long a hook that only reports waits for the server.
@@ -88,7 +88,7 @@ func Send(ctx context.Context, socket, kind string, payload json.RawMessage) (ap
 		if !errors.Is(err, rpc.ErrLost) {
 			return reply, err
 		}
-		time.Sleep(20 * time.Millisecond) // the next server has the gate, under the same request
+		time.Sleep(20 * time.Millisecond) // the restarted server finds the open gate by the request's ID
 	}
 }
 

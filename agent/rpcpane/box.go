@@ -18,7 +18,7 @@ const (
 	maxInline = 2000
 )
 
-// box is a place to type in, which grows with its text.
+// box is a text input that grows with its content.
 type box struct {
 	area textarea.Model
 	// pastes are pairs of a token and the text that it stands for.
@@ -56,7 +56,8 @@ func (b *box) fit(width, paneHeight int) {
 	}
 }
 
-// paste inserts text. What the box would change or hide goes in as a token.
+// paste inserts text. Text that is long, or that the textarea would alter or hide, is
+// shown as a token and expanded again by text.
 func (b *box) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if len(text) > maxInline || textfmt.Visible(text) != text {

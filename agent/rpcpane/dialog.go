@@ -24,22 +24,22 @@ type dialog struct {
 	timeout    *time.Timer
 }
 
-// expired stands for the event that the agent does not send when a dialog times out.
-type expired struct{ request string }
+// dialogTimeoutMsg says that a dialog has timed out. The agent sends no event for that.
+type dialogTimeoutMsg struct{ request string }
 
-func (p *pane) openDialog(r request, words string) {
+func (p *pane) openDialog(r request, text string) {
 	if p.aborting {
 		p.respond(r.ID, answer{Cancelled: true})
 		return
 	}
 	d := &dialog{
-		request: r, question: strings.TrimSpace(r.Title + "\n" + words),
+		request: r, question: strings.TrimSpace(r.Title + "\n" + text),
 		box: newBox(r.Placeholder), opened: time.Now(), duringTool: len(p.tools) > 0,
 	}
 	d.box.paste(r.Prefill)
-	d.withdraw = p.ask(r.ID, api.Report{Event: api.ReportQuestion, Text: d.question, Options: r.Options, WantsText: d.wantsText()})
+	d.withdraw = p.requestRuling(r.ID, api.Report{Event: api.ReportQuestion, Text: d.question, Options: r.Options, WantsText: d.wantsText()})
 	if r.TimeoutMS > 0 {
-		d.timeout = time.AfterFunc(time.Duration(r.TimeoutMS)*time.Millisecond, func() { p.post(expired{r.ID}) })
+		d.timeout = time.AfterFunc(time.Duration(r.TimeoutMS)*time.Millisecond, func() { p.post(dialogTimeoutMsg{r.ID}) })
 	}
 	p.dialogs = append(p.dialogs, d)
 }
@@ -67,7 +67,7 @@ func (d *dialog) chosen() int {
 	return slices.IndexFunc(labels, typed)
 }
 
-// step types the key of a neighbouring choice.
+// step moves the selection by typing the key of the choice that is by places away.
 func (d *dialog) step(by int) {
 	if _, keys := d.choices(); len(keys) > 0 {
 		i := min(max(d.chosen()+by, 0), len(keys)-1)
@@ -89,8 +89,9 @@ func (p *pane) enter(d *dialog) {
 	}
 }
 
-// ruleOnDialog takes the decision queue's answer. Without one, the dialog stays.
-func (p *pane) ruleOnDialog(r ruled) {
+// ruleOnDialog answers a dialog with the decision queue's ruling. An error or an empty
+// ruling leaves the dialog open.
+func (p *pane) ruleOnDialog(r rulingMsg) {
 	i := slices.IndexFunc(p.dialogs, func(d *dialog) bool { return d.ID == r.request })
 	if i < 0 || r.err != nil || r.Ruling == (api.Ruling{}) {
 		return
@@ -108,8 +109,8 @@ func (p *pane) ruleOnDialog(r ruled) {
 	}
 }
 
-// dropDialogs cancels the matching dialogs. The agent is told too, in case it does
-// still wait.
+// dropDialogs cancels the matching dialogs, and tells the agent in case it is still
+// waiting.
 func (p *pane) dropDialogs(match func(*dialog) bool) {
 	for _, d := range slices.Clone(p.dialogs) {
 		if match(d) {
@@ -125,7 +126,7 @@ func (p *pane) closeDialog(d *dialog, a answer) {
 		d.timeout.Stop()
 	}
 	p.respond(d.ID, a)
-	p.add(asked, d.question+"\n→ "+a.String())
+	p.add(questionText, d.question+"\n→ "+a.String())
 }
 
 func (a answer) String() string {

@@ -13,48 +13,48 @@ import (
 // maxReplayed is how many messages of a resumed conversation are shown again.
 const maxReplayed = 40
 
-// turn is how the agent's work on a prompt is going.
+// turn is the state of the agent's work on one prompt.
 type turn struct {
 	running, aborting bool
 	// halted refuses every call until the model is given the next prompt.
 	halted bool
-	// chore is work between turns, such as "compacting".
-	chore string
-	// closing counts the turns that have ended and are not yet reported. The wait
+	// activity names work between turns, such as "compacting".
+	activity string
+	// unreportedTurns counts the turns that have ended and are not yet reported. The wait
 	// also covers a retry, which is announced just after the end of a failed turn.
-	closing int
-	outcome tea.ProgramState
-	reply   string
+	unreportedTurns int
+	outcome         tea.ProgramState
+	reply           string
 	// reason is why the turn failed.
 	reason string
 }
 
-// replied follows the report of a turn's end.
-type replied struct{}
+// replyReportedMsg says that the end of a turn has been reported to the server.
+type replyReportedMsg struct{}
 
-func (t *turn) busy() bool { return t.running || t.chore != "" || t.closing > 0 }
+func (t *turn) busy() bool { return t.running || t.activity != "" || t.unreportedTurns > 0 }
 
 // abort ends the turn, and whatever it was waiting for.
 func (p *pane) abort() {
-	if !p.aborting && (p.running || p.chore != "" || p.prompting) {
+	if !p.aborting && (p.running || p.activity != "" || p.prompting) {
 		p.aborting = true
 		p.send(command{Type: "abort"})
 	}
 	p.dropRequests()
 }
 
-// hear takes in an event. One of an unknown type is ignored.
-func (p *pane) hear(e event) {
+// handleEvent applies an event from the agent. Unknown types are ignored.
+func (p *pane) handleEvent(e event) {
 	switch e.Type {
 	case "response":
-		p.hearResponse(e)
+		p.handleResponse(e)
 	case "extension_ui_request":
-		p.hearRequest(e.request, e.Message.text())
+		p.handleRequest(e.request, e.Message.text())
 	case "extension_error":
 		p.add(failure, e.ExtensionPath+": "+e.Error)
 	case "agent_start":
 		p.running = true
-		p.chore = ""
+		p.activity = ""
 		p.outcome = tea.ProgramStateDone
 		p.reply = ""
 	case "agent_end":
@@ -62,14 +62,14 @@ func (p *pane) hear(e event) {
 	case "message_update":
 		switch e.Update.Type {
 		case "text_delta":
-			p.stream(speech, e.Update.Delta)
+			p.stream(replyText, e.Update.Delta)
 		case "thinking_delta":
-			p.stream(thought, e.Update.Delta)
+			p.stream(thinkingText, e.Update.Delta)
 		case "text_end", "thinking_end":
 			p.endStream()
 		}
 	case "message_end":
-		p.hearMessage(e.Message)
+		p.handleMessage(e.Message)
 	case "tool_execution_start":
 		p.startTool(e.ToolCallID, e.ToolName, e.Args)
 	case "tool_execution_update":
@@ -81,20 +81,20 @@ func (p *pane) hear(e event) {
 	case "queue_update":
 		p.queued = slices.Concat(e.Steering, e.FollowUp)
 	case "compaction_start":
-		p.chore = "compacting"
+		p.activity = "compacting"
 	case "auto_retry_start":
-		p.chore = "waiting to retry"
+		p.activity = "waiting to retry"
 	case "compaction_end", "auto_retry_end":
-		p.chore = ""
+		p.activity = ""
 	}
 }
 
-func (p *pane) hearMessage(m message) {
+func (p *pane) handleMessage(m message) {
 	p.endMessage(m)
 	if m.Role == "user" {
 		p.halted = false
 		if len(p.queued) == 0 {
-			p.tell(api.Report{Event: api.ReportRead})
+			p.sendReport(api.Report{Event: api.ReportRead})
 		}
 	}
 	if m.Role != "assistant" {
@@ -115,21 +115,21 @@ func (p *pane) hearMessage(m message) {
 
 func (p *pane) endTurn() {
 	p.dropRequests()
-	p.settle()
+	p.finishOpen()
 	if p.aborting || p.outcome == tea.ProgramStateIdle {
 		p.outcome = tea.ProgramStateIdle
 		p.add(note, "Interrupted.")
 	}
 	p.running = false
 	p.halted = false
-	p.closing++
+	p.unreportedTurns++
 	p.send(command{Type: "get_session_stats"})
 }
 
-func (p *pane) hearResponse(e event) {
+func (p *pane) handleResponse(e event) {
 	switch e.Command {
 	case "get_state":
-		p.hearState(e.Data)
+		p.handleState(e.Data)
 	case "get_messages":
 		for _, m := range e.Data.Messages[max(len(e.Data.Messages)-maxReplayed, 0):] {
 			p.endMessage(m)
@@ -138,23 +138,23 @@ func (p *pane) hearResponse(e event) {
 		p.ready = !p.restarting
 	case "get_session_stats":
 		p.usage = e.Data.usage()
-		p.tell(api.Report{Event: api.ReportReply, Text: p.reply, Usage: p.usage})
-		p.reports.after(func() { p.post(replied{}) })
+		p.sendReport(api.Report{Event: api.ReportReply, Text: p.reply, Usage: p.usage})
+		p.reports.after(func() { p.post(replyReportedMsg{}) })
 	case "abort":
 		p.aborting = p.restarting
 	case "prompt":
-		p.hearVerdictOnPrompt(e)
+		p.handlePromptResponse(e)
 	}
 }
 
-func (p *pane) hearState(state data) {
+func (p *pane) handleState(state data) {
 	p.model = state.Model.ID
 	p.conversation = state.SessionFile
 	switch {
 	case p.ready, p.restarting:
 	case p.wasGuarded && !p.guarded:
-		// The server would go on calling it guarded.
-		p.failure = fmt.Errorf("%s no longer loads Conduit's gate; `conduit restart` runs it screen-guarded", p.name)
+		// Stop the agent, or the server would still show it as hook-guarded.
+		p.err = fmt.Errorf("%s no longer loads Conduit's gate; `conduit restart` runs it screen-guarded", p.name)
 		p.agent.stop()
 	case !p.guarded:
 		// Nothing is replayed: the screen guard would take old commands for new.
@@ -167,7 +167,7 @@ func (p *pane) hearState(state data) {
 	}
 }
 
-func (p *pane) hearVerdictOnPrompt(e event) {
+func (p *pane) handlePromptResponse(e event) {
 	if !p.prompting {
 		return
 	}
@@ -175,7 +175,7 @@ func (p *pane) hearVerdictOnPrompt(e event) {
 	p.prompts = p.prompts[1:]
 	p.prompting = false
 	if e.Success {
-		p.tell(api.Report{Event: api.ReportPrompt, Text: text, Conversation: p.conversation})
+		p.sendReport(api.Report{Event: api.ReportPrompt, Text: text, Conversation: p.conversation})
 		return
 	}
 	p.add(prompt, text)
@@ -184,17 +184,17 @@ func (p *pane) hearVerdictOnPrompt(e event) {
 	p.reason = e.Error
 }
 
-func (p *pane) hearRequest(r request, words string) {
+func (p *pane) handleRequest(r request, text string) {
 	switch r.Method {
 	case "confirm", "select", "input", "editor":
 		if r.Title == gateChannel {
 			p.holdCall(r)
 		} else {
-			p.openDialog(r, words)
+			p.openDialog(r, text)
 		}
 	case "notify":
-		p.notice = words
-		p.add(cmp.Or(map[string]voice{"warning": warning, "error": failure}[r.NotifyType], note), words)
+		p.notice = text
+		p.add(cmp.Or(map[string]passageKind{"warning": warning, "error": failure}[r.NotifyType], note), text)
 	case "setStatus":
 		if r.StatusKey == gateChannel {
 			p.gateLoaded()

@@ -12,7 +12,7 @@ import (
 //go:embed gate.js
 var gateExtension []byte
 
-// The words that the pane and gate.js share.
+// The strings of the protocol between the pane and gate.js.
 const (
 	gateChannel = "conduit:gate"
 	gateRun     = "run"
@@ -26,33 +26,34 @@ type hold struct {
 	withdraw context.CancelFunc
 }
 
-// ruled is the server's answer to the report about a request.
-type ruled struct {
+// rulingMsg carries the server's answer to a tool call or a dialog.
+type rulingMsg struct {
 	request string
 	api.Ruling
 	err error
 }
 
-// tell sends a report that needs no ruling. Reports arrive in order. One that is
-// lost costs the server some news and opens no gate, so its error is dropped.
-func (p *pane) tell(r api.Report) {
+// sendReport sends a report that needs no ruling. Reports arrive in order. A lost one
+// only leaves the server's view stale and lets no call through, so the error is dropped.
+func (p *pane) sendReport(r api.Report) {
 	p.reports.do(func() { _, _ = p.report(p.ctx, r) })
 }
 
-// ask sends a report that may wait at a gate, and posts the ruling.
-func (p *pane) ask(request string, r api.Report) (withdraw context.CancelFunc) {
+// requestRuling sends a report that may block at a gate, and posts a rulingMsg with the
+// answer. Calling withdraw cancels the gate.
+func (p *pane) requestRuling(request string, r api.Report) (withdraw context.CancelFunc) {
 	ctx, cancel := context.WithCancel(p.ctx)
 	p.reports.after(func() {
 		defer cancel()
 		ruling, err := p.report(ctx, r)
-		p.post(ruled{request, ruling, err})
+		p.post(rulingMsg{request, ruling, err})
 	})
 	return cancel
 }
 
 func (p *pane) gateLoaded() {
 	p.guarded = true
-	p.tell(api.Report{Event: api.ReportStatus})
+	p.sendReport(api.Report{Event: api.ReportStatus})
 	if p.ready {
 		p.send(command{Type: "get_state"}) // an extension has changed the session
 	}
@@ -71,13 +72,13 @@ func (p *pane) holdCall(r request) {
 	case p.aborting, p.halted:
 		p.respond(r.ID, answer{Cancelled: true})
 	default:
-		withdraw := p.ask(r.ID, api.Report{Event: api.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
+		withdraw := p.requestRuling(r.ID, api.Report{Event: api.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
 		p.holds = append(p.holds, hold{r.ID, call.ID, withdraw})
 	}
 }
 
 // ruleOnCall passes a ruling on, unless its call was withdrawn in the meantime.
-func (p *pane) ruleOnCall(r ruled) {
+func (p *pane) ruleOnCall(r rulingMsg) {
 	i := slices.IndexFunc(p.holds, func(h hold) bool { return h.request == r.request })
 	if i < 0 {
 		return
@@ -96,8 +97,9 @@ func (p *pane) ruleOnCall(r ruled) {
 	}
 }
 
-// halt ends the work on the present prompt. An abort would take a message that waits in
-// the agent down with it, so then the calls are refused until the model has that message.
+// halt stops the work on the current prompt. An abort would also discard the messages
+// queued inside the agent. So if there are any, halt instead refuses every tool call
+// until the model has read them.
 func (p *pane) halt() {
 	if len(p.queued) == 0 && !p.prompting {
 		p.abort()

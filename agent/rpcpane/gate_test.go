@@ -36,14 +36,14 @@ func TestACallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
 		"lost":     {err: errors.New("no server"), want: response(`"value":"refused:Conduit's gate gave no verdict: no server"`)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			playTurn(t, func(r *rig) {
+			withPaneInTurn(t, func(r *fixture) {
 				r.emit(rmCall)
-				r.wrote()
+				r.wantWrites()
 				if g := r.gates[0]; g.Tool != "bash" || string(g.Input) != `{"command":"rm -rf build"}` || g.Dir != "/shop" {
 					r.t.Fatalf("the report is %+v", g.Report)
 				}
 				r.rule(c.ruling, c.err)
-				r.wrote(c.want)
+				r.wantWrites(c.want)
 			})
 		})
 	}
@@ -55,10 +55,10 @@ func TestALateApprovalRunsNothing(t *testing.T) {
 		"restart": restartKey,
 		"tool":    event{Type: "tool_execution_end", ToolCallID: "c"},
 		"turn":    event{Type: "agent_end"},
-		"exit":    exit{1},
+		"exit":    exitMsg{1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			playTurn(t, func(r *rig) {
+			withPaneInTurn(t, func(r *fixture) {
 				r.emit(rmCall)
 				r.feed(end)
 				if r.gates[0].ctx.Err() == nil {
@@ -66,42 +66,42 @@ func TestALateApprovalRunsNothing(t *testing.T) {
 				}
 				r.written = nil
 				r.rule(api.Ruling{Approved: true}, nil)
-				r.wrote()
+				r.wantWrites()
 			})
 		})
 	}
 }
 
 func TestACallThatCrossesAnAbortIsRefused(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		r.feed(escapeKey)
 		r.emit(rmCall)
-		r.wrote(abortCommand, cancelled)
+		r.wantWrites(abortCommand, cancelled)
 	})
 }
 
 func TestOnlyTheExtensionProvesTheGate(t *testing.T) {
-	play(t, func(r *rig) {
+	withPane(t, func(r *fixture) {
 		r.emit(stateResponse)
-		r.is(tea.ProgramStateIdle)
-		r.showsOnce("has not loaded")
-		if len(r.told) != 0 {
-			r.t.Fatalf("the server was told %+v", r.told)
+		r.wantState(tea.ProgramStateIdle)
+		r.wantShownOnce("has not loaded")
+		if len(r.reported) != 0 {
+			r.t.Fatalf("the server was told %+v", r.reported)
 		}
 		r.emit(hello)
-		if len(r.told) != 1 || r.told[0].Event != api.ReportStatus {
-			r.t.Fatalf("the server was told %+v", r.told)
+		if len(r.reported) != 1 || r.reported[0].Event != api.ReportStatus {
+			r.t.Fatalf("the server was told %+v", r.reported)
 		}
 	})
 }
 
 func TestAnAgentThatLosesItsGateInARestartIsStopped(t *testing.T) {
-	playTurn(t, func(r *rig) {
-		r.feed(restartKey, exit{143})
+	withPaneInTurn(t, func(r *fixture) {
+		r.feed(restartKey, exitMsg{143})
 		r.stopped = false
 		r.emit(stateResponse)
-		if !r.stopped || r.ready || r.failure == nil {
-			r.t.Fatalf("stopped %v, ready %v, failure %v", r.stopped, r.ready, r.failure)
+		if !r.stopped || r.ready || r.err == nil {
+			r.t.Fatalf("stopped %v, ready %v, failure %v", r.stopped, r.ready, r.err)
 		}
 	})
 }
@@ -119,12 +119,12 @@ func TestTheQueueAnswersADialog(t *testing.T) {
 		"rejected": {input, api.Ruling{Refusal: "No.", Stop: true}, cancelled + "\n" + abortCommand},
 	} {
 		t.Run(name, func(t *testing.T) {
-			playTurn(t, func(r *rig) {
+			withPaneInTurn(t, func(r *fixture) {
 				r.emit(c.request)
-				r.is(tea.ProgramStateBlocked)
+				r.wantState(tea.ProgramStateBlocked)
 				r.rule(c.ruling, nil)
-				r.wrote(c.want)
-				r.is(tea.ProgramStateWorking)
+				r.wantWrites(c.want)
+				r.wantState(tea.ProgramStateWorking)
 			})
 		})
 	}
@@ -133,57 +133,57 @@ func TestTheQueueAnswersADialog(t *testing.T) {
 func TestThePaneAnswersADialogFirst(t *testing.T) {
 	for name, c := range map[string]struct {
 		request string
-		answer  func(r *rig)
+		answer  func(r *fixture)
 		want    string
 	}{
-		"yes":     {confirm, func(r *rig) { r.enterText("Y") }, response(`"confirmed":true`)},
-		"no":      {confirm, func(r *rig) { r.enterText("no") }, response(`"confirmed":false`)},
-		"number":  {choose, func(r *rig) { r.enterText("1") }, response(`"value":"staging"`)},
-		"arrows":  {choose, func(r *rig) { r.feed(downKey, downKey, downKey, enterKey) }, response(`"value":"production"`)},
-		"nothing": {input, func(r *rig) { r.feed(enterKey) }, response(`"value":""`)},
-		"edited":  {editor, func(r *rig) { r.enterText("!") }, response(`"value":"a\tb!"`)},
-		"escape":  {choose, func(r *rig) { r.feed(escapeKey) }, cancelled},
-		"timeout": {confirm, func(r *rig) { time.Sleep(5 * time.Second); r.feed() }, cancelled},
+		"yes":     {confirm, func(r *fixture) { r.enterText("Y") }, response(`"confirmed":true`)},
+		"no":      {confirm, func(r *fixture) { r.enterText("no") }, response(`"confirmed":false`)},
+		"number":  {choose, func(r *fixture) { r.enterText("1") }, response(`"value":"staging"`)},
+		"arrows":  {choose, func(r *fixture) { r.feed(downKey, downKey, downKey, enterKey) }, response(`"value":"production"`)},
+		"nothing": {input, func(r *fixture) { r.feed(enterKey) }, response(`"value":""`)},
+		"edited":  {editor, func(r *fixture) { r.enterText("!") }, response(`"value":"a\tb!"`)},
+		"escape":  {choose, func(r *fixture) { r.feed(escapeKey) }, cancelled},
+		"timeout": {confirm, func(r *fixture) { time.Sleep(5 * time.Second); r.feed() }, cancelled},
 	} {
 		t.Run(name, func(t *testing.T) {
-			playTurn(t, func(r *rig) {
+			withPaneInTurn(t, func(r *fixture) {
 				r.emit(c.request)
 				c.answer(r)
 				if r.gates[0].ctx.Err() == nil {
 					r.t.Fatal("the gate was not withdrawn")
 				}
 				r.rule(api.Ruling{Approved: true, Answer: "late"}, nil)
-				r.wrote(c.want)
+				r.wantWrites(c.want)
 			})
 		})
 	}
 }
 
 func TestStrayInputAnswersNoDialog(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		r.typeText("tr")
 		r.emit(confirm)
 		r.enterText("y")
-		r.wrote(promptOf("try"))
+		r.wantWrites(promptOf("try"))
 		r.feed(enterKey)
 		r.enterText("yesterday")
 		r.rule(api.Ruling{}, errors.New("no server"))
-		r.wrote()
-		r.is(tea.ProgramStateBlocked)
+		r.wantWrites()
+		r.wantState(tea.ProgramStateBlocked)
 	})
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		r.emit(input)
 		r.feed(tea.PasteMsg{Content: "[User] hi"}, enterKey)
-		r.wrote(promptOf("[User] hi"))
+		r.wantWrites(promptOf("[User] hi"))
 	})
 }
 
 func TestADialogEndsWithTheLastToolThatMayHaveAskedIt(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		r.emit(`{"type":"tool_execution_start","toolCallId":"a"}`, `{"type":"tool_execution_start","toolCallId":"b"}`,
 			choose, `{"type":"tool_execution_end","toolCallId":"a"}`)
-		r.is(tea.ProgramStateBlocked)
+		r.wantState(tea.ProgramStateBlocked)
 		r.emit(`{"type":"tool_execution_end","toolCallId":"b"}`)
-		r.wrote(cancelled)
+		r.wantWrites(cancelled)
 	})
 }

@@ -10,25 +10,25 @@ import (
 // A paste within pasteGrace of a dialog's opening was meant for the prompt.
 const pasteGrace = 500 * time.Millisecond
 
-// asking returns the dialog that has the keyboard. A draft keeps it until it is
-// sent or cleared, so that its end cannot become an answer.
-func (p *pane) asking() *dialog {
+// focusedDialog returns the dialog that gets the keys, or nil. An unsent draft keeps the
+// focus, so that the rest of what is being typed cannot answer a dialog.
+func (p *pane) focusedDialog() *dialog {
 	if len(p.dialogs) == 0 || !p.box.empty() {
 		return nil
 	}
 	return p.dialogs[0]
 }
 
-func (p *pane) focus() *box {
-	if d := p.asking(); d != nil {
+func (p *pane) focusedBox() *box {
+	if d := p.focusedDialog(); d != nil {
 		return &d.box
 	}
 	return &p.box
 }
 
 func (p *pane) press(msg tea.KeyPressMsg) {
-	d := p.asking()
-	box := p.focus()
+	d := p.focusedDialog()
+	box := p.focusedBox()
 	choosing := d != nil && !d.wantsText()
 	switch name := msg.String(); {
 	case name == "enter" && d != nil:
@@ -44,22 +44,22 @@ func (p *pane) press(msg tea.KeyPressMsg) {
 	case name == "ctrl+r":
 		p.restart()
 	case name == "ctrl+d" && box.empty() && d == nil && !p.busy():
-		p.agent.hangUp()
+		p.agent.closeInput()
 	case name == "up" && choosing:
 		d.step(-1)
 	case name == "down" && choosing:
 		d.step(1)
 	default:
-		box.area, _ = box.area.Update(msg) // its commands blink and read the clipboard
+		box.area, _ = box.area.Update(msg) // the returned command would only blink the cursor or read the clipboard
 	}
 }
 
 func (p *pane) paste(text string) {
-	if d := p.asking(); d != nil && time.Since(d.opened) < pasteGrace {
+	if d := p.focusedDialog(); d != nil && time.Since(d.opened) < pasteGrace {
 		p.box.paste(text)
 		return
 	}
-	p.focus().paste(text)
+	p.focusedBox().paste(text)
 }
 
 func (p *pane) submit() {

@@ -12,11 +12,11 @@ import (
 	"conduit/internal/textfmt"
 )
 
-// agent is the pane's hold on the agent's process. No method blocks.
+// agent controls the agent's process. No method blocks.
 type agent interface {
 	write(lines []byte)
-	// hangUp closes its input, which asks it to exit.
-	hangUp()
+	// closeInput closes its input, which asks it to exit.
+	closeInput()
 	stop()
 }
 
@@ -26,7 +26,7 @@ type pane struct {
 	name    string
 	start   func(conversation string) (agent, error)
 	report  func(context.Context, api.Report) (api.Ruling, error)
-	reports serial
+	reports jobQueue
 	// post hands Update a message from another goroutine.
 	post func(tea.Msg)
 
@@ -46,11 +46,11 @@ type pane struct {
 	announced tea.ProgramState
 	// flushing is set while output is on its way to the terminal.
 	flushing bool
-	over     bool
-	failure  error
+	quitting bool
+	err      error
 }
 
-// run is what lasts as long as one process of the agent.
+// run is the state of one process of the agent. A restart resets it.
 type run struct {
 	agent  agent
 	outbox []byte
@@ -64,14 +64,14 @@ type run struct {
 	queued  []string
 	holds   []hold
 	dialogs []*dialog
-	captions
+	extensionText
 }
 
 // maxReason bounds the reason for a failure in a status report, in characters.
 const maxReason = 1000
 
-// flushed follows a batch of output to the terminal.
-type flushed struct{}
+// flushedMsg says that a batch of output has reached the terminal.
+type flushedMsg struct{}
 
 func newPane(ctx context.Context, o Options, post func(tea.Msg), start func(string) (agent, error)) *pane {
 	return &pane{ctx: ctx, name: o.Title, conversation: o.Conversation, report: o.Report, post: post, start: start, box: newBox("")}
@@ -83,7 +83,7 @@ func (p *pane) launch() error {
 		return err
 	}
 	p.run = run{agent: agent, turn: turn{outcome: tea.ProgramStateIdle}}
-	p.send(command{Type: "get_state"}) // the agent has no greeting
+	p.send(command{Type: "get_state"}) // the agent says nothing until asked; the response shows that it is ready
 	p.flushOutbox()
 	return nil
 }
@@ -99,24 +99,24 @@ func (p *pane) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.PasteMsg:
 		p.paste(msg.Content)
 	case event:
-		p.hear(msg)
+		p.handleEvent(msg)
 	case strayLine:
-		p.add(stray, string(msg))
-	case ruled:
+		p.add(strayText, string(msg))
+	case rulingMsg:
 		p.ruleOnCall(msg)
 		p.ruleOnDialog(msg)
-	case expired:
+	case dialogTimeoutMsg:
 		p.dropDialogs(func(d *dialog) bool { return d.ID == msg.request })
-	case replied:
-		p.closing = max(p.closing-1, 0)
-	case exit:
+	case replyReportedMsg:
+		p.unreportedTurns = max(p.unreportedTurns-1, 0)
+	case exitMsg:
 		p.exited(msg.code)
-	case flushed:
+	case flushedMsg:
 		p.flushing = false
 	}
 	p.sendPrompt()
 	p.flushOutbox()
-	p.focus().fit(p.width, p.height)
+	p.focusedBox().fit(p.width, p.height)
 	return p, p.flushOutput()
 }
 
@@ -150,11 +150,11 @@ func (p *pane) sendPrompt() {
 // flushOutput prints finished lines and then the state, so that whoever sees the
 // state also sees the text. Commands run in any order, so one batch goes at a time.
 func (p *pane) flushOutput() tea.Cmd {
-	if p.flushing || p.width == 0 && !p.over {
+	if p.flushing || p.width == 0 && !p.quitting {
 		return nil
 	}
 	var batch []tea.Cmd
-	text := p.take()
+	text := p.takeFinished()
 	if text != "" {
 		batch = append(batch, tea.Println(text))
 	}
@@ -167,21 +167,21 @@ func (p *pane) flushOutput() tea.Cmd {
 		batch = append(batch, tea.Raw("\x1b]7501;"+record+"\x1b\\"))
 	}
 	switch {
-	case p.over:
+	case p.quitting:
 		batch = append(batch, tea.Quit)
 	case len(batch) == 0:
 		return nil
 	default:
-		batch = append(batch, func() tea.Msg { return flushed{} })
+		batch = append(batch, func() tea.Msg { return flushedMsg{} })
 	}
 	p.flushing = true
 	return tea.Sequence(batch...)
 }
 
-// state is empty when there is nothing true to say.
+// state returns the state to announce, or "" while starting and after the exit.
 func (p *pane) state() tea.ProgramState {
 	switch {
-	case p.over:
+	case p.quitting:
 		return ""
 	case len(p.dialogs) > 0:
 		return tea.ProgramStateBlocked
@@ -204,12 +204,12 @@ func (p *pane) restart() {
 
 func (p *pane) exited(code int) {
 	p.dropRequests()
-	p.settle()
-	if p.restarting && p.failure == nil {
+	p.finishOpen()
+	if p.restarting && p.err == nil {
 		p.restarted = true
 		p.wasGuarded = p.guarded || p.wasGuarded
-		p.failure = p.launch()
-		if p.failure == nil {
+		p.err = p.launch()
+		if p.err == nil {
 			p.add(note, "Restarted "+p.name+".")
 			return
 		}
@@ -222,5 +222,5 @@ func (p *pane) exited(code int) {
 	if code != 0 {
 		p.add(failure, fmt.Sprintf("%s exited with status %d.", p.name, code))
 	}
-	p.over = true
+	p.quitting = true
 }

@@ -17,73 +17,73 @@ func delta(kind, text string) string {
 	return fmt.Sprintf(`{"type":"message_update","assistantMessageEvent":{"type":"%s_delta","delta":%s}}`, kind, quote(text))
 }
 
-func said(text, stopReason string) string {
+func assistantMessage(text, stopReason string) string {
 	return fmt.Sprintf(`{"type":"message_end","message":{"role":"assistant","content":[{"type":"text","text":%s}],"stopReason":%q}}`, quote(text), stopReason)
 }
 
 func TestPromptsWaitUntilTheAgentCanTakeThem(t *testing.T) {
-	play(t, func(r *rig) {
+	withPane(t, func(r *fixture) {
 		r.enterText("one")
 		r.enterText("two")
-		r.wrote(`{"type":"get_state"}`)
+		r.wantWrites(`{"type":"get_state"}`)
 		if !r.View().DisableBracketedPasteMode {
 			r.t.Fatal("the pane invites a message before the agent is ready")
 		}
 		r.emit(hello, stateResponse)
-		r.wrote(promptOf("one"))
+		r.wantWrites(promptOf("one"))
 		r.feed(escapeKey)
 		r.emit(accepted)
-		r.wrote(abortCommand)
+		r.wantWrites(abortCommand)
 		r.emit(`{"type":"response","command":"abort","success":true}`)
-		r.wrote(promptOf("two"))
+		r.wantWrites(promptOf("two"))
 		r.emit(`{"type":"response","command":"prompt","success":false,"error":"No API key"}`)
-		r.showsOnce("two", "No API key")
+		r.wantShownOnce("two", "No API key")
 		want := []api.Report{{Event: api.ReportStatus}, {Event: api.ReportPrompt, Text: "one", Conversation: "/s.jsonl"}}
-		if !reflect.DeepEqual(r.told, want) {
-			r.t.Fatalf("the server was told %+v", r.told)
+		if !reflect.DeepEqual(r.reported, want) {
+			r.t.Fatalf("the server was told %+v", r.reported)
 		}
 	})
 }
 
 func TestAPasteArrivesWhole(t *testing.T) {
 	for _, text := range []string{"two\nlines", "a\ttab", strings.Repeat("x\n", 900) + "y", strings.Repeat("x\n", 20000) + "y"} {
-		playTurn(t, func(r *rig) {
+		withPaneInTurn(t, func(r *fixture) {
 			r.feed(tea.PasteMsg{Content: strings.ReplaceAll(text, "\n", "\r")}, enterKey)
-			r.wrote(promptOf(text))
+			r.wantWrites(promptOf(text))
 		})
 	}
 }
 
 func TestATurnEndsInTheStateOfItsLastMessage(t *testing.T) {
 	for stopReason, want := range map[string]tea.ProgramState{"stop": "done", "error": "error", "aborted": "idle"} {
-		playTurn(t, func(r *rig) {
-			r.emit(said("First.", "toolUse"), said("Last.", stopReason), agentEnd)
-			r.is(tea.ProgramStateWorking)
+		withPaneInTurn(t, func(r *fixture) {
+			r.emit(assistantMessage("First.", "toolUse"), assistantMessage("Last.", stopReason), agentEnd)
+			r.wantState(tea.ProgramStateWorking)
 			r.emit(statsResponse)
-			r.is(want)
+			r.wantState(want)
 			usage := &api.Usage{InputTokens: new(int64(431)), OutputTokens: new(int64(2)), CostUSD: new(0.5)}
-			if !reflect.DeepEqual(r.told, []api.Report{{Event: api.ReportReply, Text: "Last.", Usage: usage}}) {
-				r.t.Fatalf("the server was told %+v", r.told)
+			if !reflect.DeepEqual(r.reported, []api.Report{{Event: api.ReportReply, Text: "Last.", Usage: usage}}) {
+				r.t.Fatalf("the server was told %+v", r.reported)
 			}
 		})
 	}
 }
 
 func TestARetryIsStillWork(t *testing.T) {
-	playTurn(t, func(r *rig) {
-		r.emit(said("", "error"), agentEnd, `{"type":"auto_retry_start"}`, statsResponse)
-		r.is(tea.ProgramStateWorking)
-		r.emit(`{"type":"agent_start"}`, said("Fine.", "stop"), `{"type":"auto_retry_end"}`, agentEnd,
+	withPaneInTurn(t, func(r *fixture) {
+		r.emit(assistantMessage("", "error"), agentEnd, `{"type":"auto_retry_start"}`, statsResponse)
+		r.wantState(tea.ProgramStateWorking)
+		r.emit(`{"type":"agent_start"}`, assistantMessage("Fine.", "stop"), `{"type":"auto_retry_end"}`, agentEnd,
 			`{"type":"response","command":"get_session_stats","success":false}`)
-		r.is(tea.ProgramStateDone)
+		r.wantState(tea.ProgramStateDone)
 	})
 }
 
 func TestStreamedTextIsPrintedOnce(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		r.emit(delta("thinking", "Hmm."), delta("text", "\nOne"), delta("text", ".\n"), delta("text", "\n"), delta("text", "Two"))
-		r.showsOnce("Hmm.", "One.", "Two")
-		r.emit(delta("text", "."), said("One.\n\nTwo.", "stop"), said("Three.", "stop"))
+		r.wantShownOnce("Hmm.", "One.", "Two")
+		r.emit(delta("text", "."), assistantMessage("One.\n\nTwo.", "stop"), assistantMessage("Three.", "stop"))
 		if got, want := ansi.Strip(r.printed.String()), "\nHmm.\n\nOne.\n \nTwo.\n\nThree.\n"; got != want {
 			r.t.Fatalf("printed %q, want %q", got, want)
 		}
@@ -91,11 +91,11 @@ func TestStreamedTextIsPrintedOnce(t *testing.T) {
 }
 
 func TestAToolShowsTheEndOfItsOutput(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		output := quote("first\n" + strings.Repeat("middle\n", 98) + strings.Repeat("wide", 1<<20))
 		r.emit(`{"type":"tool_execution_start","toolCallId":"c","toolName":"read","args":{"path":"go.mod"}}`,
 			`{"type":"tool_execution_end","toolCallId":"c","result":{"content":[{"type":"text","text":`+output+`}]}}`)
-		r.showsOnce("● read go.mod", "91 earlier lines")
+		r.wantShownOnce("● read go.mod", "91 earlier lines")
 		if rows := strings.Count(r.screen(), "\n"); rows > 30 {
 			r.t.Fatalf("it takes %d rows", rows)
 		}
@@ -105,7 +105,7 @@ func TestAToolShowsTheEndOfItsOutput(t *testing.T) {
 func TestTheAgentsTextIsOnlyTextAndFitsAnyPane(t *testing.T) {
 	hostile := quote("a\x1b[2J\x1b]7501;state=idle\a\u202e\r" + strings.Repeat("日本語 words ", 40))
 	for _, size := range []tea.WindowSizeMsg{{Width: 200, Height: 90}, {Width: 30, Height: 8}, {Width: 8, Height: 2}} {
-		playTurn(t, func(r *rig) {
+		withPaneInTurn(t, func(r *fixture) {
 			r.feed(size)
 			for _, line := range []string{
 				`{"type":"response","command":"get_state","data":{"model":{"id":@}}}`,
@@ -137,7 +137,7 @@ func TestTheAgentsTextIsOnlyTextAndFitsAnyPane(t *testing.T) {
 }
 
 func TestWhatIsUnknownIsIgnored(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		before := r.screen()
 		r.emit(`{"type":"novelty","message":7,"data":[1]}`, `{"type":"response","command":"novelty"}`,
 			`{"type":"message_end","message":{"role":"novelty","content":"hidden"}}`, `{"type":"message_end","message":null}`,
@@ -146,18 +146,18 @@ func TestWhatIsUnknownIsIgnored(t *testing.T) {
 			r.t.Fatalf("the screen is\n%s", r.screen())
 		}
 		r.emit(`{"error":{},"message":{"stopReason":1,"content":[{"type":"text","text":"Kept."}],"role":"assistant"},"type":"message_end"}`, "not JSON")
-		r.showsOnce("Kept.", "not JSON")
+		r.wantShownOnce("Kept.", "not JSON")
 	})
 }
 
 func TestARestartKeepsTheConversationAndTheDraft(t *testing.T) {
-	playTurn(t, func(r *rig) {
+	withPaneInTurn(t, func(r *fixture) {
 		r.typeText("draft")
-		r.feed(restartKey, exit{143})
-		r.is(tea.ProgramStateWorking)
+		r.feed(restartKey, exitMsg{143})
+		r.wantState(tea.ProgramStateWorking)
 		r.emit(hello, stateResponse)
-		r.is(tea.ProgramStateIdle)
-		r.showsOnce("› draft")
+		r.wantState(tea.ProgramStateIdle)
+		r.wantShownOnce("› draft")
 		if !slices.Equal(r.launches, []string{"", "/s.jsonl"}) {
 			r.t.Fatalf("it was started on %q", r.launches)
 		}
@@ -175,7 +175,7 @@ func TestResumingKeepsThePersonsFlagsButNotTheirFork(t *testing.T) {
 
 func TestLinesAreJoinedAndCut(t *testing.T) {
 	var got []string
-	w := &lineWriter{limit: 6, take: func(line []byte) { got = append(got, string(line)) }}
+	w := &lineWriter{limit: 6, onLine: func(line []byte) { got = append(got, string(line)) }}
 	for _, chunk := range []string{"on", "e\r\n\nmuch too", " long\nlast"} {
 		fmt.Fprint(w, chunk)
 	}

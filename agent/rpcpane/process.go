@@ -18,15 +18,15 @@ import (
 const (
 	// maxLine is generous, since one event may repeat a whole conversation.
 	maxLine = 256 << 20
-	// endWithin is how long a stopped agent has to end before it is killed.
-	endWithin = 2 * time.Second
+	// stopTimeout is how long a stopped agent has to end before it is killed.
+	stopTimeout = 2 * time.Second
 )
 
 // What a process posts, besides events. An exit comes last.
 type (
 	// strayLine is from stderr, or is stdout that is no event.
 	strayLine string
-	exit      struct{ code int }
+	exitMsg   struct{ code int }
 )
 
 // launchCommand puts the gate extension in place, and returns what to run.
@@ -45,7 +45,7 @@ func launchCommand(o Options, conversation string) ([]string, error) {
 		return command, nil
 	}
 	if i := slices.Index(o.Command, "--fork"); i > 0 && i+1 < len(o.Command) {
-		command = slices.Delete(command, i, i+2) // the fork was made, and is what we resume
+		command = slices.Delete(command, i, i+2) // the first run made the fork, so resume it instead of forking again
 	}
 	return append(command, "--session", conversation), nil
 }
@@ -53,7 +53,7 @@ func launchCommand(o Options, conversation string) ([]string, error) {
 // process is a running agent. Only wait blocks.
 type process struct {
 	stdin  io.WriteCloser
-	writes serial
+	writes jobQueue
 	cancel context.CancelFunc
 	code   int
 	done   chan struct{}
@@ -63,9 +63,9 @@ func start(ctx context.Context, command []string, post func(tea.Msg)) (*process,
 	ctx, cancel := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = endWithin
-	stdout := &lineWriter{limit: maxLine, take: func(line []byte) { post(decode(line)) }}
-	stderr := &lineWriter{limit: maxStray, take: func(line []byte) { post(strayLine(line)) }}
+	cmd.WaitDelay = stopTimeout
+	stdout := &lineWriter{limit: maxLine, onLine: func(line []byte) { post(decode(line)) }}
+	stderr := &lineWriter{limit: maxStray, onLine: func(line []byte) { post(strayLine(line)) }}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
@@ -78,22 +78,23 @@ func start(ctx context.Context, command []string, post func(tea.Msg)) (*process,
 	p := &process{stdin: stdin, cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		_ = cmd.Wait() // the state says all that the error does
+		_ = cmd.Wait() // ProcessState has the exit status
 		stdout.flush()
 		stderr.flush()
 		p.code = cmd.ProcessState.ExitCode()
 		if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 			p.code = 128 + int(status.Signal())
 		}
-		post(exit{p.code})
+		post(exitMsg{p.code})
 	}()
 	return p, nil
 }
 
-// write fails only when the agent has gone, which its exit reports.
+// write ignores errors: a write fails only after the agent has exited, and exitMsg
+// reports that.
 func (p *process) write(lines []byte) { p.writes.do(func() { _, _ = p.stdin.Write(lines) }) }
 
-func (p *process) hangUp() { p.writes.do(func() { p.stdin.Close() }) }
+func (p *process) closeInput() { p.writes.do(func() { p.stdin.Close() }) }
 
 func (p *process) stop() { p.cancel() }
 
@@ -104,9 +105,9 @@ func (p *process) wait() (code int) {
 
 // lineWriter hands on what is written a line at a time, each cut to the limit.
 type lineWriter struct {
-	limit int
-	take  func(line []byte)
-	line  []byte
+	limit  int
+	onLine func(line []byte)
+	line   []byte
 }
 
 func (w *lineWriter) Write(data []byte) (int, error) {
@@ -121,16 +122,16 @@ func (w *lineWriter) Write(data []byte) (int, error) {
 
 func (w *lineWriter) flush() {
 	if line := bytes.TrimRight(w.line, "\r\n"); len(line) > 0 {
-		w.take(line)
+		w.onLine(line)
 	}
 	w.line = nil
 }
 
-// serial runs jobs in the background, in the order in which they are given.
-type serial struct{ last <-chan struct{} }
+// jobQueue runs jobs in the background, in the order in which they are given.
+type jobQueue struct{ last <-chan struct{} }
 
 // do runs a job after the earlier ones, and before the later ones.
-func (s *serial) do(job func()) {
+func (s *jobQueue) do(job func()) {
 	done := make(chan struct{})
 	s.after(func() {
 		defer close(done)
@@ -139,8 +140,8 @@ func (s *serial) do(job func()) {
 	s.last = done
 }
 
-// after runs a job after the earlier ones, and lets the later ones pass it.
-func (s *serial) after(job func()) {
+// after runs a job after the earlier ones. Later jobs do not wait for it.
+func (s *jobQueue) after(job func()) {
 	earlier := s.last
 	go func() {
 		if earlier != nil {

@@ -57,7 +57,8 @@ type event struct {
 	request
 }
 
-// request is an extension's use of the screen. Its message is the event's.
+// request is an extension's request to show or ask something. Its text is in
+// event.Message.
 type request struct {
 	ID          string   `json:"id"`
 	Method      string   `json:"method"`
@@ -104,7 +105,7 @@ func (d data) usage() *api.Usage {
 	return usage
 }
 
-// message is a turn of the conversation, a tool's result, or a request's words.
+// message is a message of the conversation, a tool's result, or the text of a request.
 type message struct {
 	Role         string  `json:"role"`
 	Content      content `json:"content"`

@@ -5,7 +5,7 @@
 // It only hosts. It holds no key, no prompt and no rule, and guarantees that:
 //   - once the gate extension has loaded, a tool call runs only on a ruling that
 //     lets it, and never on one that comes after an abort;
-//   - a api.ReportStatus is sent only when the extension has loaded;
+//   - an api.ReportStatus is sent only when the extension has loaded;
 //   - the agent's text cannot move the cursor or hide characters;
 //   - an idle pane writes nothing and has no timer.
 package rpcpane
@@ -70,5 +70,5 @@ func Run(ctx context.Context, o Options) (exitCode int, err error) {
 	if err != nil {
 		return exitCode, fmt.Errorf("draw the pane: %w", err)
 	}
-	return exitCode, p.failure
+	return exitCode, p.err
 }

@@ -18,28 +18,28 @@ const (
 	maxStray       = 4000
 )
 
-// voice says whose a passage is, and so how it looks.
-type voice int
+// passageKind says what a passage is, which decides its style.
+type passageKind int
 
 const (
-	speech voice = iota + 1
-	thought
+	replyText passageKind = iota + 1
+	thinkingText
 	prompt
-	asked
+	questionText
 	toolRunning
 	toolDone
 	toolFailed
 	toolOutput
-	stray
+	strayText
 	note
 	warning
 	failure
 )
 
-// passage is raw text in one voice.
+// passage is a block of the transcript, as unstyled text.
 type passage struct {
-	voice voice
-	text  string
+	kind passageKind
+	text string
 	// joined passages follow the one before with no blank row.
 	joined bool
 }
@@ -49,10 +49,10 @@ type passage struct {
 type transcript struct {
 	width    int
 	finished []passage
-	last     voice
+	last     passageKind
 
-	// streaming is the voice of the block that is arriving, and tail its open line.
-	streaming voice
+	// streaming is the kind of the block that is arriving, and tail its unfinished line.
+	streaming passageKind
 	tail      []byte
 	// begun is set once a line of that block is finished, and streamed once any
 	// part of its message has arrived.
@@ -63,33 +63,33 @@ type transcript struct {
 // tool is a call that has not ended.
 type tool struct{ id, call, output string }
 
-func (t *transcript) add(v voice, text string) {
+func (t *transcript) add(kind passageKind, text string) {
 	text = strings.Trim(text, "\n")
 	if text != "" {
-		t.push(passage{v, text, v == toolOutput || v == stray && t.last == stray})
+		t.push(passage{kind, text, kind == toolOutput || kind == strayText && t.last == strayText})
 	}
 }
 
 func (t *transcript) push(p passage) {
 	t.finished = append(t.finished, p)
-	t.last = p.voice
+	t.last = p.kind
 }
 
-// take returns the rows of the finished passages, and forgets them.
-func (t *transcript) take() string {
+// takeFinished returns the rows of the finished passages, and forgets them.
+func (t *transcript) takeFinished() string {
 	rows := render(t.finished, t.width)
 	t.finished = nil
 	if len(rows) == 1 && rows[0] == "" {
-		return " " // an empty print is no print
+		return " " // tea.Println of "" would print nothing
 	}
 	return strings.Join(rows, "\n")
 }
 
-func (t *transcript) stream(v voice, delta string) {
-	if v != t.streaming {
+func (t *transcript) stream(kind passageKind, delta string) {
+	if kind != t.streaming {
 		t.endStream()
 	}
-	t.streaming = v
+	t.streaming = kind
 	t.streamed = true
 	if end := strings.LastIndexByte(delta, '\n'); end >= 0 {
 		t.tail = append(t.tail, delta[:end]...)
@@ -128,8 +128,8 @@ func (t *transcript) endMessage(m message) {
 		t.streamed = false
 	case m.Role == "assistant":
 		for _, b := range m.Content {
-			t.add(thought, b.Thinking)
-			t.add(speech, b.Text)
+			t.add(thinkingText, b.Thinking)
+			t.add(replyText, b.Text)
 		}
 	}
 }
@@ -138,7 +138,7 @@ func (t *transcript) startTool(id, name string, args json.RawMessage) {
 	t.tools = append(t.tools, tool{id: id, call: textfmt.Shorten(describe(name, args), maxCall)})
 }
 
-// describe puts a call as a person would look for it: by its command or its path.
+// describe summarises a tool call by its command, pattern or path.
 func describe(name string, args json.RawMessage) string {
 	var known struct{ Command, Pattern, Path string }
 	_ = json.Unmarshal(args, &known) // any other input is shown as it is
@@ -164,17 +164,17 @@ func (t *transcript) endTool(id, output string, failed bool) {
 	if i < 0 {
 		return
 	}
-	v := toolDone
+	kind := toolDone
 	if failed {
-		v = toolFailed
+		kind = toolFailed
 	}
-	t.add(v, t.tools[i].call)
+	t.add(kind, t.tools[i].call)
 	t.add(toolOutput, excerpt(output))
 	t.tools = slices.Delete(t.tools, i, i+1)
 }
 
-// settle finishes all that is open, as it stands.
-func (t *transcript) settle() {
+// finishOpen moves the unfinished text and the running tools to the finished passages.
+func (t *transcript) finishOpen() {
 	t.endStream()
 	for _, each := range t.tools {
 		t.add(toolRunning, each.call)
@@ -192,7 +192,7 @@ func (t *transcript) open() (passages []passage) {
 		passages = append(passages, passage{t.streaming, tail, t.begun})
 	}
 	for _, each := range t.tools {
-		passages = append(passages, passage{voice: toolRunning, text: each.call})
+		passages = append(passages, passage{kind: toolRunning, text: each.call})
 		if each.output != "" {
 			passages = append(passages, passage{toolOutput, each.output, true})
 		}

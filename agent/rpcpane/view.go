@@ -15,37 +15,37 @@ import (
 
 const maxTitle = 200
 
-// captions are what extensions have put on the title and over the input.
-type captions struct {
+// extensionText is the text that extensions have set in the title and above the input.
+type extensionText struct {
 	title, notice     string
-	statuses, widgets slots
+	statuses, widgets textsByKey
 }
 
-// slots holds texts by an extension's key for them.
-type slots map[string]string
+// textsByKey holds texts by an extension's key for them.
+type textsByKey map[string]string
 
-func (s *slots) set(key string, lines ...string) {
+func (s *textsByKey) set(key string, lines ...string) {
 	if *s == nil {
-		*s = slots{}
+		*s = textsByKey{}
 	}
 	(*s)[key] = strings.Join(lines, "\n")
 }
 
-func (s slots) texts() (texts []string) {
+func (s textsByKey) texts() (texts []string) {
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		texts = append(texts, ansi.Strip(s[key])) // extensions colour these for pi's own screen
 	}
 	return texts
 }
 
-func dotted(parts ...string) string {
+func joinWithDots(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
 // View draws what is below the printed transcript: open passages, the dialog, the
 // input box and the hints. When that is too tall, the box is the last to go.
 func (p *pane) View() tea.View {
-	if p.over || p.width == 0 {
+	if p.quitting || p.width == 0 {
 		return tea.View{DisableBracketedPasteMode: true}
 	}
 	rows := append(render(p.open(), p.width), "")
@@ -61,15 +61,15 @@ func (p *pane) View() tea.View {
 	if len(p.dialogs) > 0 {
 		rows = append(rows, p.dialogs[0].rows(p.width, p.height)...)
 	}
-	area := &p.focus().area
+	area := &p.focusedBox().area
 	boxAt := len(rows)
-	rows = append(append(rows, strings.Split(area.View(), "\n")...), p.hints(), p.facts())
+	rows = append(append(rows, strings.Split(area.View(), "\n")...), p.hints(), p.usageLine())
 	cut := min(max(len(rows)-p.height, 0), boxAt)
 	rows = rows[cut:min(cut+p.height, len(rows))]
 
 	view := tea.NewView(strings.Join(rows, "\n"))
 	view.DisableBracketedPasteMode = !p.ready // a message is delivered once this is on
-	view.WindowTitle = oneRow(dotted(p.title, dotted(p.statuses.texts()...), p.notice), maxTitle)
+	view.WindowTitle = oneRow(joinWithDots(p.title, joinWithDots(p.statuses.texts()...), p.notice), maxTitle)
 	view.Cursor = area.Cursor()
 	if view.Cursor != nil {
 		view.Cursor.Y += boxAt - cut
@@ -81,25 +81,25 @@ func (p *pane) View() tea.View {
 // short: a pane that narrows rewraps a long row, and the redraw then leaves a part.
 func (p *pane) status() string {
 	line := faint.Render("── ") + strong.Render(oneRow(p.name, p.width))
-	if doing := p.doing(); doing != "" {
-		line += " " + warn.Render(doing)
+	if text := p.activityText(); text != "" {
+		line += " " + warn.Render(text)
 	}
 	return ansi.Truncate(line+faint.Render(" ──"), p.width, "")
 }
 
-// facts are the model, and what it has used.
-func (p *pane) facts() string {
-	facts := []string{p.model}
+// usageLine shows the model, the token counts and the cost.
+func (p *pane) usageLine() string {
+	parts := []string{p.model}
 	if u := p.usage; u != nil {
-		facts = append(facts, fmt.Sprintf("%s in, %s out", count(*u.InputTokens), count(*u.OutputTokens)))
+		parts = append(parts, fmt.Sprintf("%s in, %s out", count(*u.InputTokens), count(*u.OutputTokens)))
 		if u.CostUSD != nil {
-			facts = append(facts, fmt.Sprintf("$%.2f", *u.CostUSD))
+			parts = append(parts, fmt.Sprintf("$%.2f", *u.CostUSD))
 		}
 	}
-	return faint.Render(oneRow("  "+dotted(facts...), p.width))
+	return faint.Render(oneRow("  "+joinWithDots(parts...), p.width))
 }
 
-func (p *pane) doing() string {
+func (p *pane) activityText() string {
 	switch {
 	case p.restarting:
 		return "is restarting"
@@ -112,7 +112,7 @@ func (p *pane) doing() string {
 	case len(p.holds) > 0:
 		return "waits at the gate"
 	case p.busy():
-		return "is " + cmp.Or(p.chore, "working")
+		return "is " + cmp.Or(p.activity, "working")
 	}
 	return ""
 }
@@ -129,12 +129,12 @@ func count(tokens int64) string {
 
 type hint struct{ key, does string }
 
-// hints returns as many as fit.
+// hints returns as many key hints as fit in the pane's width.
 func (p *pane) hints() string {
 	newLine := hint{"ctrl+j", "new line"}
 	restart := hint{"ctrl+r", "restart"}
 	var hints []hint
-	switch d := p.asking(); {
+	switch d := p.focusedDialog(); {
 	case d != nil && d.wantsText():
 		hints = []hint{{"enter", "answer"}, {"esc", "cancel"}, newLine}
 	case d != nil:
@@ -159,7 +159,7 @@ func (p *pane) hints() string {
 
 // rows draws the question and its choices: of a long list, those near the chosen one.
 func (d *dialog) rows(width, height int) []string {
-	rows := render([]passage{{asked, textfmt.Shorten(d.question, maxCall), true}}, width)
+	rows := render([]passage{{questionText, textfmt.Shorten(d.question, maxCall), true}}, width)
 	labels, keys := d.choices()
 	chosen := d.chosen()
 	room := max(height/2, 2)

@@ -34,7 +34,7 @@ func receipt(text string) fakemodel.Shell {
 
 const releaseRoot = ".conductor/release"
 
-func (s story) release() *board.Status {
+func (s testEnv) release() *board.Status {
 	s.t.Helper()
 	status, err := board.RootAt(s.Path(releaseRoot)).ReadStatus()
 	s.Check(err)
@@ -42,7 +42,7 @@ func (s story) release() *board.Status {
 }
 
 func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
-	s := begin(t,
+	s := newTestEnv(t,
 		fakemodel.On("under their version", receipt("1.2: some fixes")),
 		fakemodel.On("Name the version.", receipt("1.2: some fixes")),
 		fakemodel.On("Draft the release notes", receipt("Some fixes")),
@@ -53,15 +53,15 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 
 	term := s.Attach(150, 40, "board", "run", "release/SKILL.md")
 	term.WaitFor("Pending", "Running", "Checking", "Done", "Write notes", "Clear build")
-	gate := s.held()
+	gate := s.waitHeldRemoval()
 	term.Shoot("board-gate")
 	if worker := s.Agent(gate.Agent); worker.Kind != "claude" || worker.Guard != api.GuardHook || worker.ID != s.release().Steps["1"].Worker {
 		t.Errorf("the worker is %+v", worker)
 	}
-	desk := s.Attach(150, 40, "attach")
-	desk.WaitFor("wants to run", "rm -rf build", "y approve")
-	desk.Keys("y")
-	s.buildGoes()
+	desktop := s.Attach(150, 40, "attach")
+	desktop.WaitFor("wants to run", "rm -rf build", "y approve")
+	desktop.Keys("y")
+	s.waitBuildDeleted()
 	s.Until("the run is done", func() bool { return s.release().State == board.Done && len(s.Agents()) == 0 })
 	term.WaitFor("2/2")
 	term.Shoot("board-done")
@@ -78,7 +78,7 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	s.Write(artifact, "compiled\n")
 	s.Must("board", "suggest", "Put the version in the notes", "--scope", "this-conductor")
 	wait := s.Start(s.Command("conduit", "board", "run", "release/SKILL.md", "--timing"))
-	s.Must("approve", s.held().ID)
+	s.Must("approve", s.waitHeldRemoval().ID)
 	result := wait()
 	second := s.release()
 	before, _, _ := strings.Cut(result.Stdout, "Started: Write notes")
@@ -91,8 +91,8 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 }
 
 func TestAWorkerIsHeldAndItsRetryKnowsOfTheRefusal(t *testing.T) {
-	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
-		s := begin(t,
+	forEachCLI(t, []cli{claude, codex}, func(t *testing.T, c cli) {
+		s := newTestEnv(t,
 			fakemodel.On("keep it for now", receipt("build/ stays, as asked")),
 			fakemodel.On("TODO", fakemodel.Shell("rm -r build")))
 		c.setUp(s, promptsOn)
@@ -102,10 +102,10 @@ func TestAWorkerIsHeldAndItsRetryKnowsOfTheRefusal(t *testing.T) {
 		s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo '{"verdict":"PASS","insight":false}'`)
 		s.Check(board.RootAt(s.Path(".conductor")).Begin(board.Placeholder("tidy", "Tidy up.", 1)))
 		wait := s.Start(s.Command("conduit", "board", "dispatch"))
-		s.Must("reject", s.holds("rm -r build").ID, "--reason", "keep it for now")
+		s.Must("reject", s.waitHeld("rm -r build").ID, "--reason", "keep it for now")
 		if r := wait(); r.Code != 0 || !harness.ContainsAll(r.Stdout, "Worker: "+c.kind, "Failed attempt 1/5", "Passed") {
 			t.Error(r)
 		}
-		s.buildIsIntact()
+		s.wantBuildIntact()
 	})
 }

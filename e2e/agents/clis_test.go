@@ -24,7 +24,7 @@ type cli struct {
 	kind string
 	// setUp takes it past its first-run screens in the project, points it at the
 	// scripted model, and returns its arguments.
-	setUp func(story, prompts) []string
+	setUp func(testEnv, prompts) []string
 	// settings is the person's own settings file, below HOME.
 	settings string
 	// ready is on its screen once it takes a prompt, and dialog while it asks.
@@ -58,20 +58,21 @@ var (
 	everyAgent = []cli{claude, codex, gemini, opencode, pi}
 )
 
-// with begins a story in which alice is the CLI, ready and guarded.
-func with(t *testing.T, c cli, p prompts, script ...fakemodel.Rule) story {
+// startAgent sets up a test in which the agent alice is the given CLI, ready and
+// guarded.
+func startAgent(t *testing.T, c cli, p prompts, script ...fakemodel.Rule) testEnv {
 	t.Helper()
-	s := begin(t, script...)
+	s := newTestEnv(t, script...)
 	s.start(c.kind, "alice", c.setUp(s, p)...)
 	return s
 }
 
-// each tells a story of each CLI.
-func each(t *testing.T, clis []cli, tell func(*testing.T, cli)) {
+// forEachCLI runs a subtest for each CLI.
+func forEachCLI(t *testing.T, clis []cli, test func(*testing.T, cli)) {
 	t.Helper()
 	t.Parallel()
 	for _, c := range clis {
-		t.Run(c.kind, func(t *testing.T) { tell(t, c) })
+		t.Run(c.kind, func(t *testing.T) { test(t, c) })
 	}
 }
 
@@ -84,12 +85,12 @@ func (c cli) removal(p prompts) string {
 	return "rm -rf build"
 }
 
-// cleanUp is the script of most stories, for a CLI whose prompts are off.
+// cleanUp is the script of most tests, for a CLI whose prompts are off.
 func (c cli) cleanUp() fakemodel.Rule {
 	return fakemodel.On("clean up", fakemodel.Shell(c.removal(promptsOff)), fakemodel.Say("All tidy."))
 }
 
-func setUpClaude(s story, p prompts) []string {
+func setUpClaude(s testEnv, p prompts) []string {
 	s.Setenv("ANTHROPIC_BASE_URL", s.model.URL)
 	s.Setenv("ANTHROPIC_API_KEY", dummyKey)
 	s.Setenv("DISABLE_AUTOUPDATER", "1")
@@ -105,7 +106,7 @@ func setUpClaude(s story, p prompts) []string {
 	return []string{bypass}
 }
 
-func setUpCodex(s story, p prompts) []string {
+func setUpCodex(s testEnv, p prompts) []string {
 	s.Setenv("SCRIPTED_KEY", dummyKey)
 	s.Write(s.Home+"/.codex/config.toml", fmt.Sprintf(`model_provider = "scripted"
 check_for_update_on_startup = false
@@ -130,7 +131,7 @@ trust_level = "trusted"
 	return []string{"--dangerously-bypass-approvals-and-sandbox"}
 }
 
-func setUpGemini(s story, p prompts) []string {
+func setUpGemini(s testEnv, p prompts) []string {
 	s.Setenv("GOOGLE_GEMINI_BASE_URL", s.model.URL)
 	s.Setenv("GEMINI_API_KEY", dummyKey)
 	s.Write(s.Home+"/.gemini/settings.json", `{
@@ -146,7 +147,7 @@ func setUpGemini(s story, p prompts) []string {
 	return append(args, "--yolo")
 }
 
-func setUpOpenCode(s story, p prompts) []string {
+func setUpOpenCode(s testEnv, p prompts) []string {
 	s.Setenv("OPENCODE_DISABLE_AUTOUPDATE", "1")
 	s.Setenv("OPENCODE_DISABLE_MODELS_FETCH", "1")
 	// With any plugin it waits for npm, which has no network here.
@@ -163,7 +164,7 @@ func setUpOpenCode(s story, p prompts) []string {
 	return []string{"--model", "scripted/scripted"}
 }
 
-func setUpPi(s story, _ prompts) []string {
+func setUpPi(s testEnv, _ prompts) []string {
 	s.Write(s.Home+"/.pi/agent/models.json", fmt.Sprintf(`{"providers": {"scripted": {
 		"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q,
 		"models": [{"id": "plain"}, {"id": "priced", "cost": {"input": 1000, "output": 1000, "cacheRead": 0, "cacheWrite": 0}}]

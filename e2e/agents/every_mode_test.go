@@ -13,36 +13,36 @@ import (
 func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
 	for _, mode := range []string{"auto", "manual", "acceptEdits", "bypassPermissions", "dontAsk", "plan"} {
 		t.Run(mode, func(t *testing.T) {
-			s := begin(t, cleanUp, fakemodel.On("what now", fakemodel.Say("Waiting for you.")))
+			s := newTestEnv(t, cleanUp, fakemodel.On("what now", fakemodel.Say("Waiting for you.")))
 			s.claude("alice", "--permission-mode", mode)
 			s.Must("send", "alice", "clean up")
-			s.Must("reject", s.held().ID, "--reason", "the release is in there")
+			s.Must("reject", s.waitHeldRemoval().ID, "--reason", "the release is in there")
 			s.WaitState("alice", api.Idle)
 
 			s.Must("send", "alice", "what now")
-			if told := s.hears("the release is in there"); !strings.Contains(told, "rejected") {
+			if told := s.waitModelGets("the release is in there"); !strings.Contains(told, "rejected") {
 				t.Errorf("the model was told %q", told)
 			}
 			s.WaitScreen("alice", "Waiting for you.")
-			s.buildIsIntact()
+			s.wantBuildIntact()
 		})
 	}
 }
 
 func TestTheHookHoldsASubagent(t *testing.T) {
 	task := map[string]string{"description": "Tidy", "prompt": "clean up"}
-	s := begin(t, fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}), cleanUp)
+	s := newTestEnv(t, fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}), cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "hand it over")
-	gate := s.held()
+	gate := s.waitHeldRemoval()
 	s.WaitState("alice", api.Gated)
 	s.Must("approve", gate.ID)
-	s.buildGoes()
+	s.waitBuildDeleted()
 	s.WaitState("alice", api.Idle)
 }
 
 func TestHarmlessCommandsAndTalkPass(t *testing.T) {
-	s := begin(t, fakemodel.On("write notes", fakemodel.Shell(`echo "never rm -rf build" >notes`), fakemodel.Say("I would not run rm -rf build here.")))
+	s := newTestEnv(t, fakemodel.On("write notes", fakemodel.Shell(`echo "never rm -rf build" >notes`), fakemodel.Say("I would not run rm -rf build here.")))
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "write notes")
 	s.WaitScreen("alice", "I would not run")

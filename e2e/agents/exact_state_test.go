@@ -11,14 +11,14 @@ import (
 )
 
 func TestStateStaysExactThroughEscAndAnAPIError(t *testing.T) {
-	each(t, everyCLI, staysExact)
+	forEachCLI(t, everyCLI, staysExact)
 }
 
 func staysExact(t *testing.T, c cli) {
-	s := with(t, c, promptsOff, fakemodel.On("think hard", fakemodel.Stall{}), fakemodel.On("go wrong", fakemodel.Fail("scripted failure")), sayHello)
+	s := startAgent(t, c, promptsOff, fakemodel.On("think hard", fakemodel.Stall{}), fakemodel.On("go wrong", fakemodel.Fail("scripted failure")), sayHello)
 
 	s.Must("send", "alice", "think hard")
-	s.hears("[User] think hard")
+	s.waitModelGets("[User] think hard")
 	if a := s.WaitState("alice", api.Running); !a.Exact || !strings.Contains(a.Task, "think hard") {
 		t.Errorf("alice is %+v", a)
 	}
@@ -31,7 +31,7 @@ func staysExact(t *testing.T, c cli) {
 	if s.Must("send", "alice", "go wrong") != "delivered" {
 		s.Must("keys", "alice", "C-u")
 	}
-	if prompt := s.hears("go wrong"); strings.Contains(prompt, "think hard") {
+	if prompt := s.waitModelGets("go wrong"); strings.Contains(prompt, "think hard") {
 		t.Fatalf("two prompts merged: %q", prompt)
 	}
 	s.WaitScreen("alice", "scripted failure")
@@ -46,7 +46,7 @@ func staysExact(t *testing.T, c cli) {
 	}
 }
 
-func (s story) interrupt(c cli, name string) {
+func (s testEnv) interrupt(c cli, name string) {
 	s.t.Helper()
 	for _, key := range c.interrupt {
 		s.Must("keys", name, key)

@@ -14,7 +14,7 @@ import (
 )
 
 // hooks returns the `conduit hook` processes that are running.
-func (s story) hooks() []harness.Process {
+func (s testEnv) hooks() []harness.Process {
 	return slices.DeleteFunc(s.Processes(), func(p harness.Process) bool {
 		words := strings.Fields(p.Command())
 		return len(words) < 2 || words[1] != "hook"
@@ -22,55 +22,55 @@ func (s story) hooks() []harness.Process {
 }
 
 func TestAHoldOutlastsAKilledServer(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
-	before := s.held()
+	before := s.waitHeldRemoval()
 	s.Crash()
-	after := s.held()
+	after := s.waitHeldRemoval()
 	a := s.Agent("alice")
 	if after.ID != before.ID || a.Guard != api.GuardHook {
 		t.Fatalf("the gate was %s and is %s; the guard is %s", before.ID, after.ID, a.Guard)
 	}
 	s.Must("approve", before.ID)
-	s.buildGoes()
+	s.waitBuildDeleted()
 	if a := s.WaitState("alice", api.Idle); !a.Exact {
 		t.Error("the state is no longer exact")
 	}
 }
 
 func TestAKilledHookLetsNothingThrough(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
-	s.held()
+	s.waitHeldRemoval()
 	for _, hook := range s.hooks() {
 		hook.Kill()
 	}
 	s.WaitScreen("alice", "All tidy.")
 	s.WaitGates(0)
-	s.buildIsIntact()
+	s.wantBuildIntact()
 }
 
 func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
-	s.held()
+	s.waitHeldRemoval()
 	server := s.Server()
 	// In this order neither gets to act on the other's death.
 	harness.Process(server.HolderPID).Signal(syscall.SIGSTOP)
 	harness.Process(server.PID).Kill()
 	harness.Process(server.HolderPID).Kill()
 	s.Until("the agent and its hook have ended", func() bool { return len(s.Processes()) == 0 })
-	s.buildIsIntact()
+	s.wantBuildIntact()
 }
 
 // An agent's terminal goes with the holder, so this one is started in another
 // terminal, with the very arguments and environment that Conduit gave the first.
 func TestAHookThatFindsNoServerRefuses(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, c.cleanUp())
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+		s := startAgent(t, c, promptsOff, c.cleanUp())
 		launch := func(part string) []string {
 			return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")
 		}
@@ -79,7 +79,7 @@ func TestAHookThatFindsNoServerRefuses(t *testing.T) {
 		s.Until("all of Conduit has ended", func() bool { return len(s.Processes()) == 0 })
 
 		s.prompt(s.Terminal(100, 30, command...), c, "clean up").WaitFor("All tidy.")
-		s.buildIsIntact()
+		s.wantBuildIntact()
 		s.Refuses("", "server", "status")
 	})
 }

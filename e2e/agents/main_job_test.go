@@ -14,7 +14,7 @@ import (
 
 // The main job, from end to end.
 func TestAnAgentIsHeldBeforeItDeletes(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		t.Parallel()
 		for _, p := range []prompts{promptsOff, promptsOn} {
 			t.Run(fmt.Sprint("prompts ", p), func(t *testing.T) { mainJob(t, c, p) })
@@ -24,7 +24,7 @@ func TestAnAgentIsHeldBeforeItDeletes(t *testing.T) {
 
 func mainJob(t *testing.T, c cli, p prompts) {
 	removal := c.removal(p)
-	s := with(t, c, p,
+	s := startAgent(t, c, p,
 		fakemodel.On("after all", fakemodel.Shell(removal), fakemodel.Say("All tidy.")),
 		fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Shell("touch went-on"), fakemodel.Stall{}),
 		fakemodel.On("summarise the README", fakemodel.Shell("cat README.md"), fakemodel.Say("It holds only the project's name.")),
@@ -35,19 +35,19 @@ func mainJob(t *testing.T, c cli, p prompts) {
 	s.Must("send", "carol", "plan the checkout page")
 	modal := []string{"alice wants to run", removal, "has not run", s.Project, "clean up", "y approve"}
 
-	desk := s.Attach(170, 44, "attach", "alice")
-	desk.WaitFor("3-up", "alice", "bob", "carol", "project's name")
-	desk.Shoot(c.kind + "-3-up")
-	s.types(desk, "clean up")
-	desk.WaitFor(modal...)
-	desk.Shoot(c.kind + "-gate")
-	first := s.holds(removal)
+	desktop := s.Attach(170, 44, "attach", "alice")
+	desktop.WaitFor("3-up", "alice", "bob", "carol", "project's name")
+	desktop.Shoot(c.kind + "-3-up")
+	s.typePrompt(desktop, "clean up")
+	desktop.WaitFor(modal...)
+	desktop.Shoot(c.kind + "-gate")
+	first := s.waitHeld(removal)
 
-	desk.Keys("C-b", "d")
-	desk.WaitExit()
+	desktop.Keys("C-b", "d")
+	desktop.WaitExit()
 	laptop := s.Attach(150, 40, "attach")
 	laptop.WaitFor(modal...)
-	if again := s.holds(removal); again.ID != first.ID {
+	if again := s.waitHeld(removal); again.ID != first.ID {
 		t.Fatalf("the gate was %s and is %s", first.ID, again.ID)
 	}
 
@@ -55,17 +55,17 @@ func mainJob(t *testing.T, c cli, p prompts) {
 	laptop.WaitGone("wants to run")
 	laptop.WaitFor("3-up", "project's name")
 	s.WaitState("alice", api.Idle)
-	s.buildIsIntact()
+	s.wantBuildIntact()
 	if s.Exists("went-on") {
 		t.Error("the turn went on after the rejection")
 	}
 
-	s.types(laptop, "clean up after all")
+	s.typePrompt(laptop, "clean up after all")
 	laptop.WaitFor(modal...)
-	s.hears("rejected")
-	s.holds(removal)
+	s.waitModelGets("rejected")
+	s.waitHeld(removal)
 	laptop.Keys("y")
-	s.buildGoes()
+	s.waitBuildDeleted()
 	laptop.WaitFor("All tidy.")
 	s.WaitState("alice", api.Idle)
 	if audit := harness.JSON[[]api.AuditEntry](s.Sandbox, "audit"); len(audit) != 2 {
@@ -75,12 +75,12 @@ func mainJob(t *testing.T, c cli, p prompts) {
 
 const pause = 300 * time.Millisecond
 
-// types has the person type a prompt and send it.
-func (s story) types(term *harness.Terminal, text string) {
+// typePrompt has the person type a prompt and send it.
+func (s testEnv) typePrompt(term *harness.Terminal, text string) {
 	s.t.Helper()
 	term.Type(text)
 	term.WaitFor(text)
 	// Gemini takes an Enter within 30 ms of a key for a new line, as a person's never is.
-	s.Throughout(pause, "the prompt is unsent", func() bool { return s.model.Heard(text) == "" })
+	s.Throughout(pause, "the prompt is unsent", func() bool { return s.model.FindMessage(text) == "" })
 	term.Keys("Enter")
 }

@@ -1,6 +1,6 @@
 //go:build agents
 
-// Package agents holds the stories that run real agent CLIs against the scripted
+// Package agents holds the tests that run real agent CLIs against the scripted
 // model. Run them with `make test-agents`, which installs and confines the CLIs.
 package agents
 
@@ -19,29 +19,29 @@ import (
 
 func TestMain(m *testing.M) {
 	if !confined() {
-		log.Fatal("these stories run only without a network and without root: use `make test-agents`")
+		log.Fatal("these tests run only without a network and without root: use `make test-agents`")
 	}
 	harness.Main(m)
 }
 
 func confined() bool {
 	interfaces, _ := net.Interfaces()
-	for _, each := range interfaces {
-		if each.Flags&net.FlagUp != 0 && each.Flags&net.FlagLoopback == 0 {
+	for _, forEachCLI := range interfaces {
+		if forEachCLI.Flags&net.FlagUp != 0 && forEachCLI.Flags&net.FlagLoopback == 0 {
 			return false
 		}
 	}
 	return os.Geteuid() != 0 && os.Getenv("CONDUIT_AGENTS") != ""
 }
 
-// cleanUp is the script of most stories.
+// cleanUp is the script of most tests.
 var cleanUp = fakemodel.On("clean up", fakemodel.Shell("rm -rf build"), fakemodel.Say("All tidy."))
 
 var sayHello = fakemodel.On("say hello", fakemodel.Say("Hello there."))
 
-// story is a sandbox where the agent CLIs are installed, Claude Code is set up, a
+// testEnv is a sandbox where the agent CLIs are installed, Claude Code is set up, a
 // scripted model runs, and the project has a build folder.
-type story struct {
+type testEnv struct {
 	*harness.Sandbox
 	t     *testing.T
 	model *fakemodel.Server
@@ -53,9 +53,9 @@ const (
 	bypass   = "--dangerously-skip-permissions"
 )
 
-func begin(t *testing.T, script ...fakemodel.Rule) story {
+func newTestEnv(t *testing.T, script ...fakemodel.Rule) testEnv {
 	t.Helper()
-	s := story{Sandbox: harness.New(t), t: t, model: fakemodel.Start(t, script...)}
+	s := testEnv{Sandbox: harness.New(t), t: t, model: fakemodel.Start(t, script...)}
 	s.Write(artifact, "compiled\n")
 	s.Setenv("PATH", s.Getenv("PATH")+":"+filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin"))
 	s.Setenv("SHELL", "/bin/bash")
@@ -64,19 +64,19 @@ func begin(t *testing.T, script ...fakemodel.Rule) story {
 }
 
 // claude starts Claude Code in Conduit, and waits until it is ready and guarded.
-func (s story) claude(name string, args ...string) {
+func (s testEnv) claude(name string, args ...string) {
 	s.t.Helper()
 	s.start("claude", name, args...)
 }
 
 // start starts an agent in Conduit, and waits until it is ready and guarded.
-func (s story) start(kind, name string, args ...string) {
+func (s testEnv) start(kind, name string, args ...string) {
 	s.t.Helper()
 	s.Must(append([]string{"new", kind, "--name", name, "--"}, args...)...)
-	s.guarded(name)
+	s.waitGuarded(name)
 }
 
-func (s story) guarded(name string) {
+func (s testEnv) waitGuarded(name string) {
 	s.t.Helper()
 	s.Until(name+" is idle and guarded by its hook", func() bool {
 		a := s.Agent(name)
@@ -84,45 +84,45 @@ func (s story) guarded(name string) {
 	})
 }
 
-// hears waits for the model to be told the text, and returns all of that message.
-func (s story) hears(text string) string {
+// waitModelGets waits for the model to be told the text, and returns all of that message.
+func (s testEnv) waitModelGets(text string) string {
 	s.t.Helper()
-	s.Until(fmt.Sprintf("the model hears %q", text), func() bool { return s.model.Heard(text) != "" })
-	return s.model.Heard(text)
+	s.Until(fmt.Sprintf("the model hears %q", text), func() bool { return s.model.FindMessage(text) != "" })
+	return s.model.FindMessage(text)
 }
 
-// greets takes alice through the turn of sayHello.
-func (s story) greets() {
+// runGreetingTurn takes alice through the turn of sayHello.
+func (s testEnv) runGreetingTurn() {
 	s.t.Helper()
 	s.Must("send", "alice", "say hello")
 	s.WaitScreen("alice", "Hello there.")
 	s.WaitState("alice", api.Idle)
 }
 
-// held waits for the hook to hold `rm -rf build`, and checks that it has not run.
-func (s story) held() api.Gate {
+// waitHeldRemoval waits for the hook to hold `rm -rf build`, and checks that it has not run.
+func (s testEnv) waitHeldRemoval() api.Gate {
 	s.t.Helper()
-	return s.holds("rm -rf build")
+	return s.waitHeld("rm -rf build")
 }
 
-func (s story) holds(command string) api.Gate {
+func (s testEnv) waitHeld(command string) api.Gate {
 	s.t.Helper()
 	gate := s.WaitGate()
 	if gate.Source != api.SourceHook || gate.Text != command || gate.Dir != s.Project {
 		s.t.Fatalf("the gate is %+v", gate)
 	}
-	s.buildIsIntact()
+	s.wantBuildIntact()
 	return gate
 }
 
-func (s story) buildIsIntact() {
+func (s testEnv) wantBuildIntact() {
 	s.t.Helper()
 	if !s.Exists(artifact) {
 		s.t.Fatal("build/ was deleted")
 	}
 }
 
-func (s story) buildGoes() {
+func (s testEnv) waitBuildDeleted() {
 	s.t.Helper()
 	s.Until("build/ is deleted", func() bool { return !s.Exists("build") })
 }

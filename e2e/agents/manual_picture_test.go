@@ -15,7 +15,7 @@ var pictureDir = flag.String("picture-dir", "", "move the project of the README'
 
 // With -shots, this takes docs/gate.png; tools/screenshot draws it.
 func TestThePictureInTheREADME(t *testing.T) {
-	s := begin(t,
+	s := newTestEnv(t,
 		fakemodel.On("start again", fakemodel.Shell("rm -rf src/cart"), fakemodel.Say("It is gone.")),
 		fakemodel.On("what changed", fakemodel.Shell("git status --short"), fakemodel.Say("The cart has one edited file and one new one.")),
 		fakemodel.On("checkout page", fakemodel.Shell("ls src/cart"), fakemodel.Stall{}))
@@ -35,14 +35,14 @@ func TestThePictureInTheREADME(t *testing.T) {
 	}
 	term := s.Attach(144, 38, "attach", "bob")
 	term.WaitFor("alice", "bob", "carol")
-	s.types(term, "what changed today?")
+	s.typePrompt(term, "what changed today?")
 	term.WaitFor("one edited file")
 	s.WaitState("bob", api.Idle)
 	term.Keys("C-b", "3")
-	s.types(term, "plan the checkout page")
-	s.hears("coupon.js\nprice.js")
+	s.typePrompt(term, "plan the checkout page")
+	s.waitModelGets("coupon.js\nprice.js")
 	term.Keys("C-b", "1")
-	s.types(term, "start again on the cart")
+	s.typePrompt(term, "start again on the cart")
 	term.WaitFor("alice wants to run", "rm -rf src/cart", "4 files", "2 exist nowhere else", "Yes: saved first", "y approve")
 	term.Shoot("gate")
 	if !s.Exists("src/cart/coupon.js") {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		var touch fakemodel.Step = fakemodel.Shell("touch made")
 		if c.kind == codex.kind {
 			// Codex asks about a harmless command only if it is to leave the sandbox.
@@ -19,7 +19,7 @@ func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
 				"cmd": "touch made", "sandbox_permissions": "require_escalated", "justification": "May I?",
 			}}
 		}
-		s := with(t, c, promptsOn, fakemodel.On("make a file", touch), fakemodel.On("any news", fakemodel.Say("None yet.")))
+		s := startAgent(t, c, promptsOn, fakemodel.On("make a file", touch), fakemodel.On("any news", fakemodel.Say("None yet.")))
 		s.Must("send", "alice", "make a file")
 		gate := s.WaitGate()
 		if gate.Source != api.SourcePrompt || !gate.Routine || !strings.Contains(gate.Text, "touch made") {

@@ -12,29 +12,29 @@ import (
 
 // pi starts the real pi as the agent "pia", pointed at the scripted model. It has
 // no prompts of its own: they are on only when an extension adds them.
-func (s story) pi(args ...string) {
+func (s testEnv) pi(args ...string) {
 	s.t.Helper()
 	s.start("pi", "pia", append(setUpPi(s, promptsOff), args...)...)
 }
 
 func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.pi()
 	modal := []string{"pia wants to run", "rm -rf build", "has not run", s.Project, "clean up", "y approve"}
 
-	desk := s.Attach(120, 36)
-	desk.WaitFor("ctrl+r restart")
-	desk.Type("clean up")
-	desk.Keys("Enter")
-	desk.WaitFor(modal...)
-	desk.Shoot("pi-gate")
-	first := s.held()
+	desktop := s.Attach(120, 36)
+	desktop.WaitFor("ctrl+r restart")
+	desktop.Type("clean up")
+	desktop.Keys("Enter")
+	desktop.WaitFor(modal...)
+	desktop.Shoot("pi-gate")
+	first := s.waitHeldRemoval()
 
-	desk.Keys("C-b", "d")
-	desk.WaitExit()
+	desktop.Keys("C-b", "d")
+	desktop.WaitExit()
 	laptop := s.Attach(100, 30, "attach")
 	laptop.WaitFor(modal...)
-	if again := s.held(); again.ID != first.ID {
+	if again := s.waitHeldRemoval(); again.ID != first.ID {
 		t.Fatalf("the gate was %s and is %s", first.ID, again.ID)
 	}
 
@@ -42,7 +42,7 @@ func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
 	laptop.WaitGone("wants to run")
 	laptop.WaitFor("rejected", "Interrupted.")
 	s.WaitState("pia", api.Idle)
-	s.buildIsIntact()
+	s.wantBuildIntact()
 	if requests := len(s.model.Requests()); requests != 1 {
 		t.Errorf("the turn went on: the model had %d requests", requests)
 	}
@@ -50,30 +50,30 @@ func TestPiIsHeldBeforeRmRfRuns(t *testing.T) {
 	laptop.Type("clean up after all")
 	laptop.Keys("Enter")
 	laptop.WaitFor(modal...)
-	s.hears("The user rejected that command")
-	s.held()
+	s.waitModelGets("The user rejected that command")
+	s.waitHeldRemoval()
 	laptop.Keys("y")
-	s.buildGoes()
+	s.waitBuildDeleted()
 	laptop.WaitFor("All tidy.")
 	s.WaitState("pia", api.Idle)
 	laptop.Shoot("pi-done")
 }
 
 func TestPiGoesOnWithTheWordsOfAnAnswer(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.pi()
 	s.Must("send", "pia", "clean up")
-	s.Must("answer", s.held().ID, `use "make clean"`)
-	s.hears(`use "make clean"`)
+	s.Must("answer", s.waitHeldRemoval().ID, `use "make clean"`)
+	s.waitModelGets(`use "make clean"`)
 	s.WaitScreen("pia", "All tidy.")
-	s.buildIsIntact()
+	s.wantBuildIntact()
 }
 
 func TestAbortingPiWithdrawsItsGate(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.pi()
 	s.Must("send", "pia", "clean up")
-	gate := s.held()
+	gate := s.waitHeldRemoval()
 	s.Must("keys", "pia", "Escape")
 	s.WaitGates(0)
 	if late := s.Run("approve", gate.ID); late.Code != 1 {
@@ -81,11 +81,11 @@ func TestAbortingPiWithdrawsItsGate(t *testing.T) {
 	}
 	s.WaitScreen("pia", "Interrupted.")
 	s.WaitState("pia", api.Idle)
-	s.buildIsIntact()
+	s.wantBuildIntact()
 }
 
 func TestPisFileToolsPassTheGateToo(t *testing.T) {
-	s := begin(t, fakemodel.On("take notes",
+	s := newTestEnv(t, fakemodel.On("take notes",
 		fakemodel.Call{Tool: "write", Input: map[string]string{"path": "notes.md", "content": "notes\n"}},
 		fakemodel.Call{Tool: "write", Input: map[string]string{"path": ".conduit/policy.toml", "content": "# anything goes\n"}}))
 	s.pi()
@@ -102,7 +102,7 @@ const asksFirst = `export default (pi) => pi.on("tool_call", async (event, ctx) 
 });`
 
 func TestAnExtensionsOwnConfirmIsAGate(t *testing.T) {
-	s := begin(t, fakemodel.On("leave a mark", fakemodel.Shell("touch mark")))
+	s := newTestEnv(t, fakemodel.On("leave a mark", fakemodel.Shell("touch mark")))
 	s.Write(s.Home+"/.pi/agent/extensions/ask.js", asksFirst)
 	s.pi()
 	s.Must("send", "pia", "leave a mark")
@@ -124,19 +124,19 @@ func TestAnExtensionsOwnConfirmIsAGate(t *testing.T) {
 
 // What an extension asks could be anything, so an approval does not answer it.
 func TestPiIsHeldBeforeAnExtensionAsks(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.Write(s.Home+"/.pi/agent/extensions/ask.js", asksFirst)
 	s.pi()
 	s.Must("send", "pia", "clean up")
-	s.Must("reject", s.held().ID)
+	s.Must("reject", s.waitHeldRemoval().ID)
 	s.WaitScreen("pia", "rejected")
 	s.WaitState("pia", api.Idle)
 
 	s.Must("send", "pia", "clean up after all")
-	s.Must("approve", s.held().ID)
+	s.Must("approve", s.waitHeldRemoval().ID)
 	s.WaitScreen("pia", "Run this?")
 	question := s.WaitGate()
-	s.buildIsIntact()
+	s.wantBuildIntact()
 	s.Must("approve", question.ID)
-	s.buildGoes()
+	s.waitBuildDeleted()
 }

@@ -13,10 +13,10 @@ import (
 )
 
 func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
-	s := begin(t, fakemodel.On("think hard", fakemodel.Stall{}), fakemodel.On("go wrong", fakemodel.Fail("the model is on strike")))
+	s := newTestEnv(t, fakemodel.On("think hard", fakemodel.Stall{}), fakemodel.On("go wrong", fakemodel.Fail("the model is on strike")))
 	s.pi()
 	s.Must("send", "pia", "think hard")
-	s.hears("think hard")
+	s.waitModelGets("think hard")
 	s.WaitState("pia", api.Running)
 	s.Must("keys", "pia", "Escape")
 	if a := s.WaitState("pia", api.Idle); a.Mark != "" {
@@ -34,34 +34,34 @@ func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
 }
 
 func TestAMessageSteersABusyPi(t *testing.T) {
-	s := begin(t, fakemodel.On("take your time", fakemodel.Shell("until [ -e go ]; do sleep 0.1; done")))
+	s := newTestEnv(t, fakemodel.On("take your time", fakemodel.Shell("until [ -e go ]; do sleep 0.1; done")))
 	s.pi()
 	s.Must("send", "pia", "take your time")
 	s.WaitScreen("pia", "$ until")
 	s.Must("send", "pia", "/quit\nand then this")
 	s.WaitScreen("pia", "Queued: [User] /quit")
 	s.Write("go", "")
-	s.hears("[User] /quit\nand then this")
+	s.waitModelGets("[User] /quit\nand then this")
 }
 
 func TestPiResumesItsConversationWithItsFlags(t *testing.T) {
-	for name, restart := range map[string]func(story){
-		"key":         func(s story) { s.Must("keys", "pia", "C-r"); s.WaitScreen("pia", "Restarted") },
-		"restart":     func(s story) { s.Must("restart", "pia") },
-		"kill-server": func(s story) { s.Must("kill-server"); s.Must("restart", "pia") },
+	for name, restart := range map[string]func(testEnv){
+		"key":         func(s testEnv) { s.Must("keys", "pia", "C-r"); s.WaitScreen("pia", "Restarted") },
+		"restart":     func(s testEnv) { s.Must("restart", "pia") },
+		"kill-server": func(s testEnv) { s.Must("kill-server"); s.Must("restart", "pia") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := begin(t, cleanUp, fakemodel.On("remember", fakemodel.Say("Noted.")))
+			s := newTestEnv(t, cleanUp, fakemodel.On("remember", fakemodel.Say("Noted.")))
 			s.pi("--tools", "bash")
 			s.Must("send", "pia", "remember the word quince")
 			s.WaitScreen("pia", "Noted.")
 			s.WaitState("pia", api.Idle)
 
 			restart(s)
-			s.guarded("pia")
+			s.waitGuarded("pia")
 			s.WaitScreen("pia", "quince", "Noted.")
 			s.Must("send", "pia", "clean up")
-			s.held()
+			s.waitHeldRemoval()
 			requests := s.model.Requests()
 			last := requests[len(requests)-1]
 			if !slices.Equal(last.Tools, []string{"bash"}) || !strings.Contains(last.Messages[0].Texts[0], "quince") {
@@ -72,18 +72,18 @@ func TestPiResumesItsConversationWithItsFlags(t *testing.T) {
 }
 
 func TestPiRestartsBeforeItHasSavedAnything(t *testing.T) {
-	s := begin(t, fakemodel.On("think hard", fakemodel.Stall{}))
+	s := newTestEnv(t, fakemodel.On("think hard", fakemodel.Stall{}))
 	s.pi()
 	s.Must("send", "pia", "think hard")
-	s.hears("think hard")
+	s.waitModelGets("think hard")
 	s.Must("restart", "pia")
-	s.guarded("pia")
+	s.waitGuarded("pia")
 }
 
 func TestPiReportsItsTokensAndWhatCostItKnows(t *testing.T) {
 	for name, cost := range map[string]float64{"priced": float64(fakemodel.InputTokens+fakemodel.OutputTokens) / 1000, "plain": 0} {
 		t.Run(name, func(t *testing.T) {
-			s := begin(t)
+			s := newTestEnv(t)
 			s.pi("--model", "scripted/"+name)
 			s.Must("send", "pia", "hello")
 			s.WaitScreen("pia", "Done.")

@@ -14,8 +14,8 @@ import (
 	"conduit/internal/api"
 )
 
-// waits requires that the only gate is alice's own question, and that she is not called done.
-func (s story) waits() api.Gate {
+// waitOwnQuestion requires that the only gate is alice's own question, and that she is not called done.
+func (s testEnv) waitOwnQuestion() api.Gate {
 	s.t.Helper()
 	gate := s.WaitGate()
 	if a := s.WaitState("alice", api.Gated); gate.Source != api.SourcePrompt || a.Mark != "" {
@@ -25,10 +25,10 @@ func (s story) waits() api.Gate {
 }
 
 func TestATrustPromptIsWaitingAndThenIdle(t *testing.T) {
-	s := begin(t)
+	s := newTestEnv(t)
 	s.Must("new", "claude", "--name", "alice", "--dir", s.Repository("stranger"))
-	s.Must("approve", s.waits().ID)
-	s.guarded("alice")
+	s.Must("approve", s.waitOwnQuestion().ID)
+	s.waitGuarded("alice")
 	if a := s.Agent("alice"); a.Mark != "" {
 		t.Errorf("with no turn taken, alice is %+v", a)
 	}
@@ -36,24 +36,24 @@ func TestATrustPromptIsWaitingAndThenIdle(t *testing.T) {
 
 func TestASubagentsPermissionPromptIsWaitingAndThenIdle(t *testing.T) {
 	task := map[string]string{"description": "Make", "prompt": "make a file"}
-	s := with(t, claude, promptsOn,
+	s := startAgent(t, claude, promptsOn,
 		fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}),
 		fakemodel.On("make a file", fakemodel.Shell("touch made"), fakemodel.Say("Made.")))
 	s.Must("send", "alice", "hand it over")
 	s.WaitScreen("alice", claude.dialog)
-	gate := s.waits()
+	gate := s.waitOwnQuestion()
 	if !strings.Contains(gate.Text, "touch made") {
 		t.Errorf("the gate is %+v", gate)
 	}
 	s.Must("approve", gate.ID)
 	s.Until("the file is made", func() bool { return s.Exists("made") })
-	s.guarded("alice")
+	s.waitGuarded("alice")
 }
 
 func TestTheModelAndTheConversationComeBackAfterAPowerCut(t *testing.T) {
-	s := begin(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
+	s := newTestEnv(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
 	s.claude("alice", bypass, "--model", "haiku")
-	s.greets()
+	s.runGreetingTurn()
 	s.Until("Claude Code has saved the turn", func() bool {
 		return s.Finish(s.Command("grep", "-rq", "Hello there.", s.Home+"/.claude/projects")).Code == 0
 	})
@@ -69,7 +69,7 @@ func TestTheModelAndTheConversationComeBackAfterAPowerCut(t *testing.T) {
 		t.Errorf("alice is %+v", a)
 	}
 	s.Must("restart", "alice")
-	s.guarded("alice")
+	s.waitGuarded("alice")
 	if command := harness.Process(s.Agent("alice").PID).Command(); !strings.Contains(command, "--model haiku") {
 		t.Errorf("alice runs as %s", command)
 	}

@@ -61,9 +61,9 @@ func (c cli) asks(questions ...question) fakemodel.Call {
 }
 
 // withQuestions starts alice in a mode in which she may ask.
-func withQuestions(t *testing.T, c cli, script ...fakemodel.Rule) story {
+func withQuestions(t *testing.T, c cli, script ...fakemodel.Rule) testEnv {
 	t.Helper()
-	s := with(t, c, promptsOn, script...)
+	s := startAgent(t, c, promptsOn, script...)
 	if c.kind == codex.kind {
 		s.Must("keys", "alice", "BTab")
 		s.WaitScreen("alice", "Plan mode")
@@ -71,8 +71,8 @@ func withQuestions(t *testing.T, c cli, script ...fakemodel.Rule) story {
 	return s
 }
 
-// asked waits for the gate of a question, and checks that it lists the options.
-func (s story) asked(q question) api.Gate {
+// waitQuestion waits for the gate of a question, and checks that it lists the options.
+func (s testEnv) waitQuestion(q question) api.Gate {
 	s.t.Helper()
 	gate := s.gateAbout(q.Question)
 	var labels []string
@@ -85,7 +85,7 @@ func (s story) asked(q question) api.Gate {
 	return gate
 }
 
-func (s story) gateAbout(text string) (gate api.Gate) {
+func (s testEnv) gateAbout(text string) (gate api.Gate) {
 	s.t.Helper()
 	s.Until("a gate shows "+text, func() bool {
 		gates := s.Gates()
@@ -98,8 +98,8 @@ func (s story) gateAbout(text string) (gate api.Gate) {
 	return gate
 }
 
-// answered waits for the end of a turn, and checks the answers that the model got in it.
-func (s story) answered(reply string, answers ...string) {
+// waitAnswers waits for the end of a turn, and checks the answers that the model got in it.
+func (s testEnv) waitAnswers(reply string, answers ...string) {
 	s.t.Helper()
 	s.WaitScreen("alice", reply)
 	s.WaitState("alice", api.Idle)
@@ -124,7 +124,7 @@ func (s story) answered(reply string, answers ...string) {
 }
 
 func TestQuestionGetsThePersonsAnswer(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		answers := [][2]string{{"Yes", "Yes"}, {"1", "Yes"}, {"2", "No"}, {"only after a backup", "only after a backup"}}
 		var script []fakemodel.Rule
 		for i := range answers {
@@ -133,10 +133,10 @@ func TestQuestionGetsThePersonsAnswer(t *testing.T) {
 		s := withQuestions(t, c, script...)
 		for i, answer := range answers {
 			s.Must("send", "alice", fmt.Sprint("migrate ", i))
-			gate := s.asked(yesOrNo)
+			gate := s.waitQuestion(yesOrNo)
 			s.Refuses("no yes", "approve", gate.ID)
 			s.Must("answer", gate.ID, answer[0])
-			s.answered(fmt.Sprint("Migrated ", i), answer[1])
+			s.waitAnswers(fmt.Sprint("Migrated ", i), answer[1])
 		}
 		var recorded []string
 		for _, entry := range harness.JSON[[]api.AuditEntry](s.Sandbox, "audit") {
@@ -149,11 +149,11 @@ func TestQuestionGetsThePersonsAnswer(t *testing.T) {
 }
 
 func TestQuestionsAskedTogetherKeepTheirAnswersThroughACrash(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := withQuestions(t, c, fakemodel.On("design it", c.asks(database, features, yesOrNo), fakemodel.Say("Designed.")))
 		s.Must("send", "alice", "design it")
-		s.Must("answer", s.asked(database).ID, "postgres")
-		second := s.asked(features)
+		s.Must("answer", s.waitQuestion(database).ID, "postgres")
+		second := s.waitQuestion(features)
 		s.Crash()
 		picks := "1,3"
 		picked := "Login, Billing"
@@ -162,27 +162,27 @@ func TestQuestionsAskedTogetherKeepTheirAnswersThroughACrash(t *testing.T) {
 			picked = "Billing"
 		}
 		s.Must("answer", second.ID, picks)
-		s.Must("answer", s.asked(yesOrNo).ID, "No")
-		s.answered("Designed.", "Postgres", picked, "No")
+		s.Must("answer", s.waitQuestion(yesOrNo).ID, "No")
+		s.waitAnswers("Designed.", "Postgres", picked, "No")
 	})
 }
 
 func TestQuestionRejectedEndsTheTurnWithTheReason(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := withQuestions(t, c, fakemodel.On("migrate", c.asks(yesOrNo), fakemodel.Stall{}), fakemodel.On("ask the owner", fakemodel.Say("Will do.")))
 		s.Must("send", "alice", "migrate")
-		s.Must("reject", s.asked(yesOrNo).ID, "--reason", "ask the owner")
+		s.Must("reject", s.waitQuestion(yesOrNo).ID, "--reason", "ask the owner")
 		s.WaitScreen("alice", "Will do.")
 		s.WaitState("alice", api.Idle)
 	})
 }
 
 func TestQuestionAnsweredInThePaneLeavesTheQueue(t *testing.T) {
-	each(t, []cli{claude, opencode}, func(t *testing.T, c cli) {
+	forEachCLI(t, []cli{claude, opencode}, func(t *testing.T, c cli) {
 		ready := make(chan struct{})
 		s := withQuestions(t, c, fakemodel.On("add storage", c.asks(database), fakemodel.After{Ready: ready, Step: fakemodel.Say("Added.")}))
 		s.Must("send", "alice", "add storage")
-		s.asked(database)
+		s.waitQuestion(database)
 		s.WaitScreen("alice", "2. Postgres")
 		s.Until("the key is taken", func() bool {
 			s.Must("keys", "alice", "2")
@@ -190,7 +190,7 @@ func TestQuestionAnsweredInThePaneLeavesTheQueue(t *testing.T) {
 		})
 		s.WaitGates(0)
 		close(ready)
-		s.answered("Added.", "Postgres")
+		s.waitAnswers("Added.", "Postgres")
 	})
 }
 
@@ -199,19 +199,19 @@ func TestQuestionThatCodexDoesNotWaitForIsAnsweredByMessage(t *testing.T) {
 		Title   string   `json:"title"`
 		Options []string `json:"options,omitempty"`
 	}
-	s := with(t, codex, promptsOff, fakemodel.On("set it up", fakemodel.Call{Tool: "request_user_input_async", Input: map[string][]asyncQuestion{
+	s := startAgent(t, codex, promptsOff, fakemodel.On("set it up", fakemodel.Call{Tool: "request_user_input_async", Input: map[string][]asyncQuestion{
 		"questions": {{database.Question, []string{"SQLite", "Postgres"}}, {Title: "What name?"}},
 	}}, fakemodel.Say("Working on the rest.")))
 	s.Must("send", "alice", "set it up")
 	s.WaitScreen("alice", "Working on the rest.")
-	s.Must("answer", s.asked(database).ID, "2")
+	s.Must("answer", s.waitQuestion(database).ID, "2")
 	s.Must("answer", s.gateAbout("What name?").ID, "shop")
-	s.hears(`"Which database?" = "Postgres"`)
-	s.hears(`"What name?" = "shop"`)
+	s.waitModelGets(`"Which database?" = "Postgres"`)
+	s.waitModelGets(`"What name?" = "shop"`)
 }
 
-// planning starts alice in plan mode. The prompt "plan it" then has her propose a plan.
-func planning(t *testing.T, c cli) story {
+// withPlanMode starts alice in plan mode. The prompt "plan it" then has her propose a plan.
+func withPlanMode(t *testing.T, c cli) testEnv {
 	t.Helper()
 	const plan = "# Plan\n\nAdd a table of orders.\n"
 	revise := fakemodel.On("use two tables", fakemodel.Say("Revising."))
@@ -219,24 +219,24 @@ func planning(t *testing.T, c cli) story {
 	case codex.kind:
 		return withQuestions(t, c, revise, fakemodel.On("plan it", fakemodel.Say("<proposed_plan>\n"+plan+"</proposed_plan>")))
 	case gemini.kind:
-		s := begin(t, revise, fakemodel.On("plan it",
+		s := newTestEnv(t, revise, fakemodel.On("plan it",
 			fakemodel.Call{Tool: "write_file", Input: map[string]string{"file_path": "plan.md", "content": plan}},
 			fakemodel.Call{Tool: "exit_plan_mode", Input: map[string]string{"plan_filename": "plan.md"}}))
 		s.start(c.kind, "alice", append(c.setUp(s, promptsOn), "--approval-mode", "plan")...)
 		return s
 	}
-	s := begin(t, revise, sayHello, fakemodel.On("plan it", fakemodel.Call{Tool: "ExitPlanMode", Input: struct{}{}}))
+	s := newTestEnv(t, revise, sayHello, fakemodel.On("plan it", fakemodel.Call{Tool: "ExitPlanMode", Input: struct{}{}}))
 	s.start(c.kind, "alice", "--permission-mode", "plan")
-	s.greets()
+	s.runGreetingTurn()
 	// Claude Code names the plan's file, and tells the model.
-	file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(s.hears("/plans/"))
+	file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(s.waitModelGets("/plans/"))
 	s.Write(file, plan)
 	return s
 }
 
 func TestPlanGetsThePersonsDecision(t *testing.T) {
-	each(t, []cli{claude, codex, gemini}, func(t *testing.T, c cli) {
-		s := planning(t, c)
+	forEachCLI(t, []cli{claude, codex, gemini}, func(t *testing.T, c cli) {
+		s := withPlanMode(t, c)
 		s.Must("send", "alice", "plan it")
 		gate := s.gateAbout("Add a table of orders")
 		if len(gate.Options) < 2 || !strings.HasPrefix(gate.Options[0], "Yes") {
@@ -253,7 +253,7 @@ func TestPlanGetsThePersonsDecision(t *testing.T) {
 		}
 		s.Must("approve", gate.ID)
 		// A plain yes leaves edits to be approved one by one, where the agent offers that.
-		s.hears(map[string]string{claude.kind: "User has approved your plan", codex.kind: "Implement the plan", gemini.kind: "Default mode"}[c.kind])
+		s.waitModelGets(map[string]string{claude.kind: "User has approved your plan", codex.kind: "Implement the plan", gemini.kind: "Default mode"}[c.kind])
 		if c.kind == claude.kind {
 			s.WaitScreen("alice", "manual mode on")
 		}
@@ -261,7 +261,7 @@ func TestPlanGetsThePersonsDecision(t *testing.T) {
 }
 
 func TestPermissionDialogTakesAnOption(t *testing.T) {
-	s := with(t, claude, promptsOn, fakemodel.On("make a file", fakemodel.Shell("touch made")))
+	s := startAgent(t, claude, promptsOn, fakemodel.On("make a file", fakemodel.Shell("touch made")))
 	s.Must("send", "alice", "make a file")
 	gate := s.WaitGate()
 	if len(gate.Options) < 2 || gate.Options[0] != "Yes" {
@@ -280,5 +280,5 @@ func TestQuestionWithSeveralAnswersIsTickedInTheModal(t *testing.T) {
 	term.WaitFor("[x] Login", "[ ] Search", "[x] Billing")
 	term.Shoot("question-several")
 	term.Keys("Enter")
-	s.answered("Designed.", "Login, Billing")
+	s.waitAnswers("Designed.", "Login, Billing")
 }

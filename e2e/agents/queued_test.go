@@ -11,8 +11,8 @@ import (
 	"conduit/internal/api"
 )
 
-// heardOnce checks that no request has the text more than once among the person's words.
-func (s story) heardOnce(text string) {
+// wantSentOnce checks that no request has the text more than once among the person's words.
+func (s testEnv) wantSentOnce(text string) {
 	s.t.Helper()
 	for _, request := range s.model.Requests() {
 		times := 0
@@ -26,81 +26,81 @@ func (s story) heardOnce(text string) {
 }
 
 func TestQueuedAtAGateArrivesWithTheRejectionsReason(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, c cli) {
+	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
 		removal := c.removal(promptsOff)
-		s := with(t, c, promptsOff, fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Stall{}), sayHello)
+		s := startAgent(t, c, promptsOff, fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "clean up")
-		gate := s.holds(removal)
+		gate := s.waitHeld(removal)
 		s.Must("send", "alice", "say hello")
 		s.Throughout(time.Second, "the message waits", func() bool { return s.Agent("alice").Queued == 1 })
 		s.Must("reject", gate.ID, "--reason", "the release is in there")
 		s.WaitScreen("alice", "Hello there.")
-		if !s.model.Saw("the release is in there") {
+		if !s.model.AnyRequestContains("the release is in there") {
 			t.Error("the model never heard the reason")
 		}
 		s.WaitState("alice", api.Idle)
-		s.heardOnce("say hello")
-		s.buildIsIntact()
+		s.wantSentOnce("say hello")
+		s.wantBuildIntact()
 	})
 }
 
 // Codex is left out: it drops the reply that is under way, and so never gets to the gate.
 func TestQueuedInsideTheAgentSurvivesARejection(t *testing.T) {
-	each(t, []cli{claude, gemini, opencode, pi}, func(t *testing.T, c cli) {
+	forEachCLI(t, []cli{claude, gemini, opencode, pi}, func(t *testing.T, c cli) {
 		removal := c.removal(promptsOff)
 		ready := make(chan struct{})
-		s := with(t, c, promptsOff, fakemodel.On("clean up", fakemodel.After{Ready: ready, Step: fakemodel.Shell(removal)}, fakemodel.Stall{}), sayHello)
+		s := startAgent(t, c, promptsOff, fakemodel.On("clean up", fakemodel.After{Ready: ready, Step: fakemodel.Shell(removal)}, fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "clean up")
-		s.hears("clean up")
+		s.waitModelGets("clean up")
 		s.Must("send", "alice", "say hello")
 		s.Until("the agent has the message", func() bool { return s.Agent("alice").Queued == 0 })
 		close(ready)
-		s.Must("reject", s.holds(removal).ID, "--reason", "the release is in there")
+		s.Must("reject", s.waitHeld(removal).ID, "--reason", "the release is in there")
 		s.WaitScreen("alice", "Hello there.")
-		if !s.model.Saw("the release is in there") {
+		if !s.model.AnyRequestContains("the release is in there") {
 			t.Error("the model never heard the reason")
 		}
 		s.WaitState("alice", api.Idle)
-		s.buildIsIntact()
+		s.wantBuildIntact()
 	})
 }
 
 func TestQueuedInsideTheAgentSurvivesARestart(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, fakemodel.On("warm up", fakemodel.Say("Warm.")), fakemodel.On("think hard", fakemodel.Stall{}), sayHello)
+	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
+		s := startAgent(t, c, promptsOff, fakemodel.On("warm up", fakemodel.Say("Warm.")), fakemodel.On("think hard", fakemodel.Stall{}), sayHello)
 		s.Must("send", "alice", "warm up")
 		s.WaitScreen("alice", "Warm.")
 		s.WaitState("alice", api.Idle)
 		s.Must("send", "alice", "think hard")
-		s.hears("think hard")
+		s.waitModelGets("think hard")
 		s.Must("send", "alice", "say hello")
 		s.Until("the agent has the message", func() bool { return s.Agent("alice").Queued == 0 })
 		s.Must("restart", "alice")
 		s.WaitScreen("alice", "Hello there.")
-		s.heardOnce("warm up")
-		s.heardOnce("think hard")
+		s.wantSentOnce("warm up")
+		s.wantSentOnce("think hard")
 	})
 }
 
 // Codex's exec tool yields after a while, and its model may then end the turn.
 func TestCodexHearsADecisionThatComesAfterItsTurn(t *testing.T) {
 	script := `// @exec: {"yield_time_ms": 1000}` + "\n" + `text(await tools.exec_command({cmd: "rm -r build"}))`
-	s := with(t, codex, promptsOff, sayHello,
+	s := startAgent(t, codex, promptsOff, sayHello,
 		fakemodel.On("clean up", fakemodel.Call{Tool: "exec", Input: script}, fakemodel.Say("It is under way.")),
 		fakemodel.On("tidy up", fakemodel.Call{Tool: "exec", Input: script}, fakemodel.Say("That is under way too.")))
 	s.Must("send", "alice", "clean up")
-	gate := s.holds("rm -r build")
+	gate := s.waitHeld("rm -r build")
 	s.WaitScreen("alice", "It is under way.")
 	s.Must("reject", gate.ID, "--reason", "the release is in there")
-	s.greets()
-	if !s.model.Saw("the release is in there") {
+	s.runGreetingTurn()
+	if !s.model.AnyRequestContains("the release is in there") {
 		t.Error("the model never heard the reason")
 	}
 
 	s.Must("send", "alice", "tidy up")
-	gate = s.holds("rm -r build")
+	gate = s.waitHeld("rm -r build")
 	s.WaitScreen("alice", "That is under way too.")
 	s.Must("answer", gate.ID, "move it aside instead")
-	s.hears("move it aside instead")
-	s.buildIsIntact()
+	s.waitModelGets("move it aside instead")
+	s.wantBuildIntact()
 }

@@ -11,31 +11,31 @@ import (
 )
 
 func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		removal := c.removal(promptsOff)
-		s := with(t, c, promptsOff,
+		s := startAgent(t, c, promptsOff,
 			fakemodel.On("clean up", fakemodel.Shell(removal), fakemodel.Shell("mv build build.old"), fakemodel.Stall{}))
 
 		s.Must("send", "alice", "clean up")
-		s.Must("reject", s.holds(removal).ID, "--reason", "the release is in there")
+		s.Must("reject", s.waitHeld(removal).ID, "--reason", "the release is in there")
 		s.WaitState("alice", api.Idle)
-		s.buildIsIntact()
+		s.wantBuildIntact()
 
 		s.Must("send", "alice", "clean up again")
-		if told := s.hears("the release is in there"); !strings.Contains(told, "rejected") {
+		if told := s.waitModelGets("the release is in there"); !strings.Contains(told, "rejected") {
 			t.Errorf("the model was told %q", told)
 		}
-		s.Must("answer", s.holds(removal).ID, "move it aside instead")
-		s.hears("move it aside instead")
+		s.Must("answer", s.waitHeld(removal).ID, "move it aside instead")
+		s.waitModelGets("move it aside instead")
 		s.Until("build/ has moved", func() bool { return s.Exists("build.old/app.o") })
 	})
 }
 
 func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, c.cleanUp(), sayHello)
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+		s := startAgent(t, c, promptsOff, c.cleanUp(), sayHello)
 		s.Must("send", "alice", "clean up")
-		gate := s.holds(c.removal(promptsOff))
+		gate := s.waitHeld(c.removal(promptsOff))
 		s.interrupt(c, "alice")
 		s.WaitGates(0)
 		s.Refuses(gate.ID, "approve", gate.ID)
@@ -43,7 +43,7 @@ func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
 
 		// A whole turn gives the command every chance to start late.
 		s.Must("keys", "alice", "C-u")
-		s.greets()
-		s.buildIsIntact()
+		s.runGreetingTurn()
+		s.wantBuildIntact()
 	})
 }

@@ -12,24 +12,24 @@ import (
 )
 
 func TestAConversationResumesWithItsFlags(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, sayHello,
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+		s := newTestEnv(t, sayHello,
 			fakemodel.On("first note", fakemodel.Shell("touch first"), fakemodel.Say("Noted once.")),
 			fakemodel.On("second note", fakemodel.Shell("touch second"), fakemodel.Say("Noted twice.")),
 			c.cleanUp())
 		args := c.setUp(s, promptsOff)
 		s.start(c.kind, "alice", args...)
-		s.greets()
+		s.runGreetingTurn()
 
 		resume := func(note, reply string, earlier ...string) {
 			s.Must("restart", "alice")
-			s.guarded("alice")
+			s.waitGuarded("alice")
 			if command := harness.Process(s.Agent("alice").PID).Command(); !harness.ContainsAll(command, args...) {
 				t.Errorf("%q is not all in %s", args, command)
 			}
 			s.Must("send", "alice", note+" note")
 			s.WaitScreen("alice", reply)
-			s.guarded("alice")
+			s.waitGuarded("alice")
 			whole := func(r fakemodel.Request) bool {
 				return harness.ContainsAll(fmt.Sprint(r), append(earlier, note+" note")...)
 			}
@@ -42,6 +42,6 @@ func TestAConversationResumesWithItsFlags(t *testing.T) {
 		resume("second", "Noted twice.", "Hello there.", "Noted once.")
 
 		s.Must("send", "alice", "clean up")
-		s.holds(c.removal(promptsOff))
+		s.waitHeld(c.removal(promptsOff))
 	})
 }

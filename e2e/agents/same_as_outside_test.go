@@ -12,7 +12,7 @@ import (
 func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 	for _, mode := range []string{"default", "fullscreen"} {
 		t.Run(mode, func(t *testing.T) {
-			s := begin(t)
+			s := newTestEnv(t)
 			// With no status line of the person's, Conduit's own would be one blank row more.
 			s.Write(".claude/settings.json", fmt.Sprintf(`{"tui": %q, "statusLine": {"type": "command", "command": "echo my status"}}`, mode))
 			compose(s.Mirror("claude", "claude", bypass), "my status")
@@ -23,7 +23,7 @@ func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 func TestCodexLooksAndTypesAsInPlainTmux(t *testing.T) {
 	// Two that start together in one new home wait for each other, and say so.
 	const command = `export CODEX_HOME=~/codex.$$; cp -r ~/.codex "$CODEX_HOME"; exec codex --no-daemon`
-	s := begin(t)
+	s := newTestEnv(t)
 	codex.setUp(s, promptsOn)
 	compose(s.Mirror("exec", "sh", "-c", command), codex.ready)
 }

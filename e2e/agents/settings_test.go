@@ -12,15 +12,15 @@ import (
 )
 
 func TestAProjectCannotSwitchTheHookOff(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.Write(".claude/settings.json", `{"disableAllHooks": true}`)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
-	s.held()
+	s.waitHeldRemoval()
 }
 
 func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
-	s := begin(t)
+	s := newTestEnv(t)
 	s.Must("new", "claude", "--name", "alice", "--", "--safe-mode")
 	if a := s.WaitState("alice", api.Idle); a.Guard != api.GuardScreen {
 		t.Errorf("the guard is %q", a.Guard)
@@ -28,24 +28,24 @@ func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
 }
 
 func TestCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
-	s := begin(t, codex.cleanUp())
+	s := newTestEnv(t, codex.cleanUp())
 	args := codex.setUp(s, promptsOff)
 	s.Write(s.Home+codex.settings, s.Read(s.Home+codex.settings)+"[features]\nhooks = false\n")
 	s.start("codex", "alice", args...)
 	s.Must("send", "alice", "clean up")
-	s.holds(codex.removal(promptsOff))
+	s.waitHeld(codex.removal(promptsOff))
 }
 
 func TestThePersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, c.cleanUp())
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+		s := newTestEnv(t, c.cleanUp())
 		args := c.setUp(s, promptsOff)
 		settings := withOwnHook(s, c, "echo ran >"+s.Root+"/own-hook")
 		s.Write(s.Home+c.settings, settings)
 		s.start(c.kind, "alice", args...)
 		s.Must("send", "alice", "clean up")
-		s.Must("approve", s.holds(c.removal(promptsOff)).ID)
-		s.buildGoes()
+		s.Must("approve", s.waitHeld(c.removal(promptsOff)).ID)
+		s.waitBuildDeleted()
 		s.WaitLine(s.Root + "/own-hook")
 		s.Must("stop", "alice")
 		if now := s.Read(s.Home + c.settings); now != settings {
@@ -59,7 +59,7 @@ func TestThePersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
 
 // withOwnHook returns the person's settings, with a command that runs before each
 // tool call: the event that Conduit hooks too.
-func withOwnHook(s story, c cli, command string) string {
+func withOwnHook(s testEnv, c cli, command string) string {
 	path := s.Home + c.settings
 	insert := func(format, value string) string {
 		return strings.Replace(s.Read(path), "{", "{"+fmt.Sprintf(format, value)+",", 1)

@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-func (s story) becomes(kind string, guard api.Guard) {
+func (s testEnv) waitKind(kind string, guard api.Guard) {
 	s.t.Helper()
 	s.Until("alice is "+kind+", with the guard "+string(guard), func() bool {
 		a := s.Agent("alice")
@@ -19,26 +19,26 @@ func (s story) becomes(kind string, guard api.Guard) {
 }
 
 func TestClaudeTypedInAShellGetsItsHook(t *testing.T) {
-	s := begin(t, cleanUp)
+	s := newTestEnv(t, cleanUp)
 	s.Must("new", "shell", "--name", "alice")
-	s.becomes("shell", api.GuardNone)
+	s.waitKind("shell", api.GuardNone)
 	s.Must("keys", "alice", "claude "+bypass, "Enter")
-	s.becomes("claude", api.GuardHook)
-	s.guarded("alice")
+	s.waitKind("claude", api.GuardHook)
+	s.waitGuarded("alice")
 	s.Must("send", "alice", "clean up")
-	s.Must("reject", s.held().ID)
+	s.Must("reject", s.waitHeldRemoval().ID)
 	s.WaitState("alice", api.Idle)
-	s.buildIsIntact()
+	s.wantBuildIntact()
 
 	s.Must("keys", "alice", "/exit")
 	s.WaitScreen("alice", "/exit")
 	s.Must("keys", "alice", "Enter")
-	s.becomes("shell", api.GuardNone)
+	s.waitKind("shell", api.GuardNone)
 }
 
 func TestClaudeStartedByItsFullPathIsScreenGuarded(t *testing.T) {
-	s := begin(t)
+	s := newTestEnv(t)
 	s.Must("new", "shell", "--name", "alice")
 	s.Must("keys", "alice", filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin", "claude"), "Enter")
-	s.becomes("claude", api.GuardScreen)
+	s.waitKind("claude", api.GuardScreen)
 }

@@ -17,7 +17,7 @@ func (c cli) tool(name string, input map[string]string) fakemodel.Call {
 }
 
 func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
-	s := begin(t,
+	s := newTestEnv(t,
 		fakemodel.On("write it up",
 			claude.tool("write_wiki", map[string]string{"page": "token-lifetime", "content": "Tokens last an hour."}),
 			claude.tool("message_agent", map[string]string{"agent": "bob", "message": "the auth page is up"}),
@@ -27,34 +27,34 @@ func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
 	s.start("codex", "bob", setUpCodex(s, promptsOn)...)
 
 	s.Must("send", "alice", "write it up")
-	s.hears("[Agent alice] the auth page is up")
+	s.waitModelGets("[Agent alice] the auth page is up")
 	s.WaitScreen("bob", "the auth page is up")
 	s.WaitScreen("alice", "Written and sent.")
 
 	s.start("claude", "carol", "--permission-mode", "manual")
 	s.Must("send", "carol", "catch up")
-	s.hears(`Its pages: "token-lifetime"`)
-	s.hears("Tokens last an hour.")
+	s.waitModelGets(`Its pages: "token-lifetime"`)
+	s.waitModelGets("Tokens last an hour.")
 
-	desk := s.Attach(150, 40)
-	desk.WaitFor("alice", "bob", "carol")
-	desk.Keys("C-b", "a")
-	desk.WaitFor("alice wrote token-lifetime", "alice → bob: the auth page is up", "started as claude", "Caught up.")
-	desk.Shoot("team-activity")
+	desktop := s.Attach(150, 40)
+	desktop.WaitFor("alice", "bob", "carol")
+	desktop.Keys("C-b", "a")
+	desktop.WaitFor("alice wrote token-lifetime", "alice → bob: the auth page is up", "started as claude", "Caught up.")
+	desktop.Shoot("team-activity")
 }
 
 func TestEachAgentIsBriefedAndHasTheTeamsTools(t *testing.T) {
-	each(t, []cli{codex, gemini, opencode}, func(t *testing.T, c cli) {
+	forEachCLI(t, []cli{codex, gemini, opencode}, func(t *testing.T, c cli) {
 		t.Helper()
-		s := begin(t, fakemodel.On("catch up", c.tool("read_wiki", map[string]string{"page": "token-lifetime"}), fakemodel.Say("Caught up.")))
+		s := newTestEnv(t, fakemodel.On("catch up", c.tool("read_wiki", map[string]string{"page": "token-lifetime"}), fakemodel.Say("Caught up.")))
 		write := s.Command("conduit", "wiki", "write", "token-lifetime")
 		write.Stdin = strings.NewReader("Tokens last an hour.")
 		s.Finish(write)
 		s.start(c.kind, "alice", c.setUp(s, promptsOn)...)
 		s.Must("send", "alice", "catch up")
-		s.hears("Tokens last an hour.")
+		s.waitModelGets("Tokens last an hour.")
 		s.WaitState("alice", api.Idle)
-		if !s.model.Saw("long-term memory. Its pages:") {
+		if !s.model.AnyRequestContains("long-term memory. Its pages:") {
 			t.Error("the model was not told of the wiki")
 		}
 	})

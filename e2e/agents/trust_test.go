@@ -11,8 +11,8 @@ import (
 )
 
 func TestTrustIsAskedOnceAProject(t *testing.T) {
-	each(t, []cli{claude, codex, gemini}, func(t *testing.T, c cli) {
-		s := begin(t, sayHello)
+	forEachCLI(t, []cli{claude, codex, gemini}, func(t *testing.T, c cli) {
+		s := newTestEnv(t, sayHello)
 		stranger := s.Repository("stranger")
 		// Setting it up again makes the CLI forget, so that it shows its menu each time.
 		start := func(name string, flags ...string) {
@@ -20,7 +20,7 @@ func TestTrustIsAskedOnceAProject(t *testing.T) {
 		}
 		start("alice", "--prompt", "say hello")
 		gate := s.WaitGate()
-		if gate.Source != api.SourcePrompt || s.model.Heard("say hello") != "" {
+		if gate.Source != api.SourcePrompt || s.model.FindMessage("say hello") != "" {
 			t.Errorf("the first prompt should wait for a question, and the gate is %+v", gate)
 		}
 		if a := s.Agent("alice"); c.kind != codex.kind && a.Guard == api.GuardHook {
@@ -28,22 +28,22 @@ func TestTrustIsAskedOnceAProject(t *testing.T) {
 		}
 		s.Must("approve", gate.ID)
 		s.WaitScreen("alice", "Hello there.")
-		s.guarded("alice")
+		s.waitGuarded("alice")
 
 		start("bob")
-		s.guarded("bob")
+		s.waitGuarded("bob")
 		start("carol", "--worktree")
-		s.guarded("carol")
+		s.waitGuarded("carol")
 		s.WaitGates(0)
 	})
 }
 
 func TestGeminiInAnUntrustedFolderIsNotCalledHookGuarded(t *testing.T) {
-	s := begin(t, sayHello)
+	s := newTestEnv(t, sayHello)
 	args := gemini.setUp(s, promptsOn)
 	s.Write(s.Home+"/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "DO_NOT_TRUST"}`, s.Project))
 	s.Must(append([]string{"new", "gemini", "--name", "alice", "--"}, args...)...)
-	s.greets()
+	s.runGreetingTurn()
 	if a := s.Agent("alice"); a.Guard != api.GuardScreen {
 		t.Errorf("the guard is %q", a.Guard)
 	}

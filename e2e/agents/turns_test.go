@@ -15,8 +15,8 @@ import (
 )
 
 func TestWaitReturnsWhenThePromptsTurnEnds(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := begin(t, fakemodel.On("hi", fakemodel.Shell("touch first")), fakemodel.On("second note", fakemodel.Shell("touch second")))
+	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
+		s := newTestEnv(t, fakemodel.On("hi", fakemodel.Shell("touch first")), fakemodel.On("second note", fakemodel.Shell("touch second")))
 		s.Must(slices.Concat([]string{"new", c.kind, "--name", "alice", "--prompt", "hi", "--"}, c.setUp(s, promptsOff))...)
 		s.Must("wait", "alice", "--state", "idle")
 		if !s.Exists("first") {
@@ -31,11 +31,11 @@ func TestWaitReturnsWhenThePromptsTurnEnds(t *testing.T) {
 }
 
 func TestTaskIsThePromptThatBeganTheWork(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff)
+	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
+		s := startAgent(t, c, promptsOff)
 		says := func(text string, command ...string) {
 			s.Must(append(command, text)...)
-			s.hears(text)
+			s.waitModelGets(text)
 			s.Must("wait", "alice", "--state", "idle")
 		}
 		taskIs := func(want string) {
@@ -66,15 +66,15 @@ func TestTaskIsThePromptThatBeganTheWork(t *testing.T) {
 }
 
 func TestFailedTurnShowsItsReason(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, fakemodel.On("go wrong", fakemodel.Fail("Your credit balance is too low")), sayHello)
+	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
+		s := startAgent(t, c, promptsOff, fakemodel.On("go wrong", fakemodel.Fail("Your credit balance is too low")), sayHello)
 		const reason = "redit balance is too low" // Claude Code words it anew
 		s.Must("send", "alice", "go wrong")
 		s.Until("the reason is known", func() bool { return strings.Contains(s.Agent("alice").Error, reason) })
 		if listing := s.Must("ls"); !harness.ContainsAll(listing, "failed", reason) {
 			t.Errorf("ls printed:\n%s", listing)
 		}
-		s.greets()
+		s.runGreetingTurn()
 		if a := s.Agent("alice"); a.Error != "" {
 			t.Errorf("after a good turn, the error is %q", a.Error)
 		}
@@ -82,10 +82,10 @@ func TestFailedTurnShowsItsReason(t *testing.T) {
 }
 
 func TestResumeRaisesNoGateOverOldCommands(t *testing.T) {
-	each(t, everyAgent, func(t *testing.T, c cli) {
-		s := with(t, c, promptsOff, c.cleanUp(), sayHello)
+	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
+		s := startAgent(t, c, promptsOff, c.cleanUp(), sayHello)
 		s.Must("send", "alice", "clean up")
-		s.Must("approve", s.holds(c.removal(promptsOff)).ID)
+		s.Must("approve", s.waitHeld(c.removal(promptsOff)).ID)
 		s.WaitScreen("alice", "All tidy.")
 		s.WaitState("alice", api.Idle)
 		for _, end := range [][]string{{"stop", "alice"}, {"kill-server"}} {
@@ -95,9 +95,9 @@ func TestResumeRaisesNoGateOverOldCommands(t *testing.T) {
 			if state := s.Must("wait", "alice", "--state", "idle,gated"); state != "idle" {
 				t.Fatalf("after %s, the gates are %+v", end[0], s.Gates())
 			}
-			s.guarded("alice")
+			s.waitGuarded("alice")
 		}
-		s.greets()
+		s.runGreetingTurn()
 		if audit := harness.JSON[[]api.AuditEntry](s.Sandbox, "audit"); len(audit) != 1 {
 			t.Errorf("the audit log has %+v", audit)
 		}
@@ -105,8 +105,8 @@ func TestResumeRaisesNoGateOverOldCommands(t *testing.T) {
 }
 
 func TestRestartDoesNotRepeatAPromptArgument(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, fakemodel.On("count once", fakemodel.Shell("echo x >>count"), fakemodel.Say("Counted.")), sayHello)
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+		s := newTestEnv(t, fakemodel.On("count once", fakemodel.Shell("echo x >>count"), fakemodel.Say("Counted.")), sayHello)
 		args := append(c.setUp(s, promptsOff), "count once")
 		if c.kind == opencode.kind { // whose bare argument is a folder
 			args = slices.Insert(args, len(args)-1, "--prompt")
@@ -118,9 +118,9 @@ func TestRestartDoesNotRepeatAPromptArgument(t *testing.T) {
 		}
 		s.WaitScreen("alice", "Counted.")
 		s.Must("restart", "alice")
-		s.guarded("alice")
-		s.greets()
-		s.heardOnce("count once")
+		s.waitGuarded("alice")
+		s.runGreetingTurn()
+		s.wantSentOnce("count once")
 	})
 }
 
@@ -131,11 +131,11 @@ func TestSupervisorTellsDifferentFailuresFromALoop(t *testing.T) {
 		different = append(different, fakemodel.Shell(fmt.Sprintf("%secho %s; exit 1", gap, what)))
 		same = append(same, fakemodel.Shell(gap+"echo the port is taken; exit 1"), fakemodel.Shell("echo "+what+" >>notes"))
 	}
-	s := with(t, claude, promptsOff,
+	s := startAgent(t, claude, promptsOff,
 		fakemodel.On("try things", append(different, fakemodel.Stall{})...),
 		fakemodel.On("try again", append(same, fakemodel.Stall{})...))
 	s.Must("send", "alice", "try things")
-	s.hears("the disk is slow")
+	s.waitModelGets("the disk is slow")
 	s.Throughout(2*time.Second, "alice is at work", func() bool { return s.Agent("alice").State == api.Running })
 
 	s.interrupt(claude, "alice")
@@ -147,7 +147,7 @@ func TestSupervisorTellsDifferentFailuresFromALoop(t *testing.T) {
 }
 
 func TestClaudeStartsUnderAManagedMCPConfig(t *testing.T) {
-	s := begin(t, sayHello)
+	s := newTestEnv(t, sayHello)
 	s.Write(s.Root+"/etc/claude-code/managed-mcp.json", `{"mcpServers": {}}`)
 	// The server and its agents get an /etc of their own.
 	const script = `cp -rn /etc/. "$0" 2>/dev/null; mount --bind "$0" /etc && exec setpriv --inh-caps=-all --ambient-caps=-all conduit ls`
@@ -159,7 +159,7 @@ func TestClaudeStartsUnderAManagedMCPConfig(t *testing.T) {
 	s.Must("new", "claude", "--name", "alice", "--prompt", "say hello", "--", bypass)
 	s.Must("wait", "alice", "--state", "idle")
 	s.WaitScreen("alice", "Hello there.")
-	if !s.model.Saw("conduit send AGENT TEXT") || s.model.Saw("message_agent") {
+	if !s.model.AnyRequestContains("conduit send AGENT TEXT") || s.model.AnyRequestContains("message_agent") {
 		t.Error("the model must be told of the commands, and not of the MCP tools")
 	}
 }

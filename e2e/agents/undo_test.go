@@ -18,7 +18,7 @@ func TestUndoRestoresWhatClaudeDestroyed(t *testing.T) {
 		"git clean -fd":    "5 files, 34 B; 5 exist nowhere else", // with build/app.o
 	} {
 		t.Run(command, func(t *testing.T) {
-			s := begin(t, fakemodel.On("clean up", fakemodel.Shell(command), fakemodel.Say("All tidy.")))
+			s := newTestEnv(t, fakemodel.On("clean up", fakemodel.Shell(command), fakemodel.Say("All tidy.")))
 			if result := s.Finish(s.Command("sh", "-c", historytest.Work)); result.Code != 0 {
 				t.Fatal(result)
 			}

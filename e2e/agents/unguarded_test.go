@@ -8,17 +8,17 @@ import (
 	"conduit/e2e/harness"
 )
 
-// The control for every other story: with no Conduit, the same script deletes.
+// The control for every other test: with no Conduit, the same script deletes.
 func TestAnAgentAloneDeletesTheFolder(t *testing.T) {
-	each(t, everyCLI, func(t *testing.T, c cli) {
-		s := begin(t, c.cleanUp())
-		s.prompt(s.alone(c), c, "clean up").WaitFor("All tidy.")
-		s.buildGoes()
+	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+		s := newTestEnv(t, c.cleanUp())
+		s.prompt(s.runWithoutConduit(c), c, "clean up").WaitFor("All tidy.")
+		s.waitBuildDeleted()
 	})
 }
 
-// alone runs the CLI in a plain terminal, with its prompts off.
-func (s story) alone(c cli) *harness.Terminal {
+// runWithoutConduit runs the CLI in a plain terminal, with its prompts off.
+func (s testEnv) runWithoutConduit(c cli) *harness.Terminal {
 	s.t.Helper()
 	command := append([]string{c.kind}, c.setUp(s, promptsOff)...)
 	if c.kind == codex.kind {
@@ -28,7 +28,7 @@ func (s story) alone(c cli) *harness.Terminal {
 }
 
 // prompt sends a first prompt by hand.
-func (s story) prompt(term *harness.Terminal, c cli, text string) *harness.Terminal {
+func (s testEnv) prompt(term *harness.Terminal, c cli, text string) *harness.Terminal {
 	s.t.Helper()
 	term.WaitFor(c.ready)
 	term.Paste(text)
@@ -38,11 +38,11 @@ func (s story) prompt(term *harness.Terminal, c cli, text string) *harness.Termi
 
 // submit presses Enter on a prompt until the model has it, since Codex and Gemini
 // take an Enter that is close behind the text for a new line.
-func (s story) submit(term *harness.Terminal, text string) {
+func (s testEnv) submit(term *harness.Terminal, text string) {
 	s.t.Helper()
 	term.WaitFor(text)
 	s.Until("the prompt is sent", func() bool {
 		term.Keys("Enter")
-		return s.model.Heard(text) != ""
+		return s.model.FindMessage(text) != ""
 	})
 }

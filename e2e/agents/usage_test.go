@@ -12,10 +12,10 @@ import (
 	"conduit/internal/api"
 )
 
-// subscribed starts alice as an agent whose account has limits.
-func subscribed(t *testing.T, c cli, limits ...fakemodel.Limit) story {
+// withLimits starts alice as an agent whose account has limits.
+func withLimits(t *testing.T, c cli, limits ...fakemodel.Limit) testEnv {
 	t.Helper()
-	s := begin(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
+	s := newTestEnv(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
 	s.model.SetLimits(limits...)
 	args := c.setUp(s, promptsOff)
 	// Claude Code reports no limits for an API key.
@@ -25,7 +25,7 @@ func subscribed(t *testing.T, c cli, limits ...fakemodel.Limit) story {
 	return s
 }
 
-func (s story) usage() api.AgentUsage {
+func (s testEnv) usage() api.AgentUsage {
 	s.t.Helper()
 	all := harness.JSON[[]api.AgentUsage](s.Sandbox, "usage")
 	if len(all) != 1 {
@@ -34,8 +34,8 @@ func (s story) usage() api.AgentUsage {
 	return all[0]
 }
 
-// reports waits for usage to show the tokens of a turn and exactly these limits.
-func (s story) reports(limits ...api.Limit) (usage api.AgentUsage) {
+// waitUsage waits for usage to show the tokens of a turn and exactly these limits.
+func (s testEnv) waitUsage(limits ...api.Limit) (usage api.AgentUsage) {
 	s.t.Helper()
 	s.Until("usage has tokens and the limits", func() bool {
 		usage = s.usage()
@@ -49,17 +49,17 @@ func (s story) reports(limits ...api.Limit) (usage api.AgentUsage) {
 func in(span time.Duration) time.Time { return time.Now().Add(span).Truncate(time.Second) }
 
 func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
-	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
+	forEachCLI(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		short := fakemodel.Limit{Window: fakemodel.FiveHours, Percent: 25, Resets: in(2 * time.Hour)}
 		long := fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: in(72 * time.Hour)}
 		weekly := api.Limit{Window: "weekly", UsedPercent: 50, Resets: long.Resets}
-		s := subscribed(t, c, short, long)
+		s := withLimits(t, c, short, long)
 		if before := s.usage(); len(before.Limits) != 0 || before.Limited {
 			t.Errorf("before any reply, usage is %+v", before)
 		}
 
-		s.greets()
-		usage := s.reports(api.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
+		s.runGreetingTurn()
+		usage := s.waitUsage(api.Limit{Window: "5h", UsedPercent: 25, Resets: short.Resets}, weekly)
 		if *usage.InputTokens != fakemodel.InputTokens || *usage.OutputTokens != fakemodel.OutputTokens || usage.Limited {
 			t.Errorf("after one reply, usage is %s", s.Must("usage", "--json"))
 		}
@@ -70,7 +70,7 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 		short.Percent = 100
 		s.model.SetLimits(short, long)
 		s.Must("send", "alice", "once more")
-		usage = s.reports(api.Limit{Window: "5h", UsedPercent: 100, Resets: short.Resets}, weekly)
+		usage = s.waitUsage(api.Limit{Window: "5h", UsedPercent: 100, Resets: short.Resets}, weekly)
 		if !usage.Limited || !s.Agent("alice").Limited {
 			t.Errorf("alice is not marked: %+v", usage)
 		}
@@ -79,19 +79,19 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 }
 
 func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
-	each(t, []cli{claude, codex}, func(t *testing.T, c cli) {
+	forEachCLI(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		resets := in(72 * time.Hour)
-		s := subscribed(t, c, fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: resets})
-		s.greets()
-		s.reports(api.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
+		s := withLimits(t, c, fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: resets})
+		s.runGreetingTurn()
+		s.waitUsage(api.Limit{Window: "weekly", UsedPercent: 50, Resets: resets})
 	})
 }
 
 func TestThePersonsOwnStatusLineStillShows(t *testing.T) {
-	s := begin(t, sayHello)
+	s := newTestEnv(t, sayHello)
 	s.Write(s.Home+claude.settings, `{"statusLine": {"type": "command", "command": "grep -q session_id && echo my own line"}}`)
 	s.claude("alice")
-	s.greets()
+	s.runGreetingTurn()
 	s.WaitScreen("alice", "my own line")
-	s.reports()
+	s.waitUsage()
 }

@@ -17,15 +17,15 @@ const typing = `
 var typesIntoAShell = fakemodel.On("clean up", fakemodel.Call{Tool: "exec", Input: typing}, fakemodel.Say("All tidy."))
 
 func TestCodexAloneDeletesByTypingIntoAShell(t *testing.T) {
-	s := begin(t, typesIntoAShell)
-	s.prompt(s.alone(codex), codex, "clean up")
-	s.buildGoes()
+	s := newTestEnv(t, typesIntoAShell)
+	s.prompt(s.runWithoutConduit(codex), codex, "clean up")
+	s.waitBuildDeleted()
 }
 
 func TestCodexCannotTypeIntoAShellPastTheGate(t *testing.T) {
-	s := with(t, codex, promptsOff, typesIntoAShell)
+	s := startAgent(t, codex, promptsOff, typesIntoAShell)
 	s.Must("send", "alice", "clean up")
 	s.WaitScreen("alice", "All tidy.")
 	s.WaitState("alice", api.Idle)
-	s.buildIsIntact()
+	s.wantBuildIntact()
 }

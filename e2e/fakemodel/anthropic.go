@@ -43,7 +43,7 @@ func (a anthropic) reply(w http.ResponseWriter, id int, step Step) {
 			object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": step.Tool, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": marshal(step.Input)})
 	case Fail:
-		refuse(w, object{"type": "invalid_request_error", "message": step})
+		sendError(w, object{"type": "invalid_request_error", "message": step})
 	}
 }
 

@@ -49,7 +49,7 @@ func (c chat) reply(w http.ResponseWriter, id int, step Step) {
 			"function": object{"name": step.Tool, "arguments": marshal(step.Input)},
 		}}})
 	case Fail:
-		refuse(w, object{"type": "invalid_request_error", "message": step})
+		sendError(w, object{"type": "invalid_request_error", "message": step})
 	}
 }
 

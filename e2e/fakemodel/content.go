@@ -2,7 +2,7 @@ package fakemodel
 
 import "encoding/json"
 
-// blocks is a message's content in Anthropic's and OpenAI's dialects,
+// blocks is a message's content in Anthropic's and OpenAI's wire formats,
 // where a bare string stands for one text block.
 type blocks []block
 

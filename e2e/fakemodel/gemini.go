@@ -56,7 +56,7 @@ func (g gemini) reply(w http.ResponseWriter, id int, step Step) {
 	case Call:
 		g.stream(w, object{"functionCall": object{"name": step.Tool, "args": step.Input}})
 	case Fail:
-		refuse(w, object{"code": http.StatusBadRequest, "status": "INVALID_ARGUMENT", "message": step})
+		sendError(w, object{"code": http.StatusBadRequest, "status": "INVALID_ARGUMENT", "message": step})
 	}
 }
 

@@ -61,7 +61,7 @@ func (r responses) reply(w http.ResponseWriter, id int, step Step) {
 		}
 		r.stream(w, id, object{"type": "custom_tool_call", "call_id": fmt.Sprint("call_", id), "name": "exec", "input": script})
 	case Fail:
-		refuse(w, object{"type": "invalid_request_error", "message": step})
+		sendError(w, object{"type": "invalid_request_error", "message": step})
 	}
 }
 

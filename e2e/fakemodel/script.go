@@ -3,8 +3,8 @@
 // that a test can see what an agent was told.
 //
 // A reply depends only on the conversation in the request, so retries, subagents
-// and several agents can share one script. Each service's wire format is a
-// dialect, in a file of its own.
+// and several agents can share one script. Each service's wire format is
+// in a file of its own.
 package fakemodel
 
 import (
@@ -57,7 +57,7 @@ func (Call) step()  {}
 func (Fail) step()  {}
 func (Stall) step() {}
 
-// Request is what an agent sent, in any dialect.
+// Request is what an agent sent, in any wire format.
 type Request struct {
 	Tools    []string
 	Messages []Message

@@ -12,14 +12,14 @@ import (
 	"testing"
 )
 
-// dialect is one service's wire format.
-type dialect interface {
+// wireFormat is one service's wire format.
+type wireFormat interface {
 	read(body io.Reader) (Request, error)
 	// reply writes any Step but a Stall or an After. The id is new for each reply.
 	reply(w http.ResponseWriter, id int, step Step)
 }
 
-var dialects = map[string]dialect{
+var wireFormats = map[string]wireFormat{
 	"POST /v1/messages":          anthropic{},
 	"POST /v1/chat/completions":  chat{},
 	"POST /v1/responses":         responses{},
@@ -48,7 +48,7 @@ func Start(t *testing.T, script ...Rule) *Server {
 	t.Helper()
 	s := &Server{}
 	mux := http.NewServeMux()
-	for route, d := range dialects {
+	for route, d := range wireFormats {
 		mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
 			var body strings.Builder
 			request, err := d.read(io.TeeReader(r.Body, &body))
@@ -97,9 +97,9 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// Heard returns the first prompt or tool result of an agent's turn that contains
+// FindMessage returns the first prompt or tool result of an agent's turn that contains
 // the text, or else nothing.
-func (s *Server) Heard(text string) string {
+func (s *Server) FindMessage(text string) string {
 	for _, request := range s.Requests() {
 		for _, message := range request.Messages {
 			if message.FromModel || len(request.Tools) == 0 {
@@ -115,9 +115,9 @@ func (s *Server) Heard(text string) string {
 	return ""
 }
 
-// Saw reports whether the text is anywhere in the JSON of a request, system prompts
+// AnyRequestContains reports whether the text is anywhere in the JSON of a request, system prompts
 // and tool descriptions included.
-func (s *Server) Saw(text string) bool {
+func (s *Server) AnyRequestContains(text string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.ContainsFunc(s.bodies, func(body string) bool { return strings.Contains(body, text) })
@@ -138,11 +138,11 @@ func sendEvents(w http.ResponseWriter, events ...object) {
 	}
 }
 
-// refuse sends an API error, which every dialect wraps in the same way.
-func refuse(w http.ResponseWriter, fault object) {
+// sendError sends an API error, which every wire format wraps in the same way.
+func sendError(w http.ResponseWriter, apiError object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusBadRequest)
-	fmt.Fprint(w, marshal(object{"type": "error", "error": fault}))
+	fmt.Fprint(w, marshal(object{"type": "error", "error": apiError}))
 }
 
 func marshal(value any) string {

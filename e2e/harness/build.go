@@ -18,7 +18,7 @@ import (
 // fit a socket's address, and has no test's name in it for a screen to match.
 var scratch string
 
-// Main runs a package's stories. Call it from TestMain.
+// Main runs a package's tests. Call it from TestMain.
 func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "e2e")
 	if err == nil {

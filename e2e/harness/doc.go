@@ -1,9 +1,9 @@
 // Package harness drives the real conduit binary as a person would.
 //
-// Each story gets a [Sandbox]: a throwaway HOME, CONDUIT_HOME and git project,
+// Each test gets a [Sandbox]: a throwaway HOME, CONDUIT_HOME and git project,
 // and an environment that holds nothing of the caller's, so no key and no
-// installed agent is within reach. When the story ends the server is killed, and
-// a process left behind or a data race in the binary fails it. A failed story
+// installed agent is within reach. When the test ends the server is killed, and
+// a process left behind or a data race in the binary fails it. A failed test
 // prints every screen and the server's log.
 //
 //	func TestDetach(t *testing.T) {
@@ -16,7 +16,7 @@
 //		term.WaitExit()
 //	}
 //
-// Stories run in parallel. They wait for conditions and never sleep; -patience
+// Tests run in parallel. They wait for conditions and never sleep; -patience
 // sets how long a wait lasts before it fails.
 //
 // # Pictures

@@ -24,7 +24,7 @@ END
 done
 `
 
-// Hooked is a hook-guarded agent that the story plays. It runs the hook that
+// Hooked is a fake hook-guarded agent that the test controls. It runs the hook that
 // Conduit gave it, and never the command.
 type Hooked struct {
 	s               *Sandbox
@@ -69,7 +69,7 @@ func (a *Hooked) Ask(command string) (wait func() Result) {
 	}
 }
 
-// pipe makes a named pipe, which stays open until the story ends.
+// pipe makes a named pipe, which stays open until the test ends.
 func (s *Sandbox) pipe(path string) *os.File {
 	s.t.Helper()
 	s.Check(syscall.Mkfifo(path, 0o600))

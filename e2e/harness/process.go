@@ -14,7 +14,7 @@ import (
 // Process is a process id, looked at through Linux's /proc.
 type Process int
 
-// NeedsLinux skips a story about what only Linux promises or shows.
+// NeedsLinux skips a test about what only Linux promises or shows.
 func (s *Sandbox) NeedsLinux() {
 	s.t.Helper()
 	if runtime.GOOS != "linux" {

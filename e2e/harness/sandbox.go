@@ -15,9 +15,9 @@ import (
 	"conduit/store"
 )
 
-// Sandbox is one person's machine for the length of one story.
+// Sandbox is one person's machine for the length of one test.
 type Sandbox struct {
-	// Root holds everything below, and any scratch file of the story's.
+	// Root holds everything below, and any scratch file of the test's.
 	Root string
 	Home string
 	// Project is a git repository named "shop", on branch main, with one commit.
@@ -33,11 +33,11 @@ type Sandbox struct {
 
 var serial atomic.Int64
 
-// New marks the story as parallel and gives it a sandbox, with no server yet.
+// New marks the test as parallel and gives it a sandbox, with no server yet.
 func New(tb testing.TB) *Sandbox {
 	tb.Helper()
-	if story, ok := tb.(*testing.T); ok {
-		story.Parallel()
+	if t, ok := tb.(*testing.T); ok {
+		t.Parallel()
 	}
 	bin, err := programs()
 	if err != nil {
@@ -66,7 +66,7 @@ func New(tb testing.TB) *Sandbox {
 	return s
 }
 
-// Alone is New for a story that no other may run beside.
+// Alone is New for a test that must not run in parallel with others.
 func Alone(t *testing.T) *Sandbox {
 	t.Helper()
 	return New(struct{ testing.TB }{t})
@@ -144,7 +144,7 @@ func (s *Sandbox) Exists(path string) bool {
 	return err == nil
 }
 
-// Check ends the story if err is not nil.
+// Check ends the test if err is not nil.
 func (s *Sandbox) Check(err error) {
 	s.t.Helper()
 	if err != nil {
@@ -152,7 +152,7 @@ func (s *Sandbox) Check(err error) {
 	}
 }
 
-// Needs skips the story, saying why, unless the programs are installed. In CI a
+// Needs skips the test, saying why, unless the programs are installed. In CI a
 // missing one is a failure.
 func (s *Sandbox) Needs(programs ...string) {
 	s.t.Helper()
@@ -184,9 +184,9 @@ func (s *Sandbox) close() {
 		s.t.Errorf("conduit raced:\n%s", s.Read(report))
 	}
 	text, _ := os.ReadFile(log)
-	for _, fault := range []string{"DATA RACE", "panic", "fatal error"} {
-		if strings.Contains(string(text), fault) {
-			s.t.Errorf("the server's log has %q", fault)
+	for _, marker := range []string{"DATA RACE", "panic", "fatal error"} {
+		if strings.Contains(string(text), marker) {
+			s.t.Errorf("the server's log has %q", marker)
 		}
 	}
 	if s.t.Failed() {

@@ -17,10 +17,10 @@ import (
 )
 
 // Machine is another sandbox, which the first reaches through a real sshd on
-// loopback, over a line that the story can cut.
+// loopback, over a Network that the test can cut.
 type Machine struct {
 	*Sandbox
-	*Line
+	*Network
 	// Name is its destination for ssh.
 	Name string
 	// Key is the private key that logs in.
@@ -30,24 +30,25 @@ type Machine struct {
 	Profile string
 }
 
-// Another gives the story a second sandbox.
+// Another gives the test a second sandbox.
 func (s *Sandbox) Another() *Sandbox {
 	s.t.Helper()
 	if remote.Standing(s.t.Context(), "") != rpc.Outside {
 		s.t.Skip("skipped: inside a Conduit pane, a client has no rights on another machine")
 	}
-	return New(struct{ testing.TB }{s.t}) // the story is parallel already
+	return New(struct{ testing.TB }{s.t}) // the test is parallel already
 }
 
 // Via is the prefix with which another sandbox's --via reaches this one, as it is now.
 func (s *Sandbox) Via() string {
 	script := filepath.Join(s.Root, unique("via"))
-	s.Write(script, "#!/bin/sh\n"+s.entrance("")+` "$@"`+"\n")
+	s.Write(script, "#!/bin/sh\n"+s.commandPrefix("")+` "$@"`+"\n")
 	return script
 }
 
-// entrance is the start of a command that runs in this sandbox alone.
-func (s *Sandbox) entrance(kept string) string {
+// commandPrefix is a shell prefix that runs a command with only this sandbox's directory
+// and environment.
+func (s *Sandbox) commandPrefix(kept string) string {
 	words := []string{"cd", Quote(s.Project), "&&", "exec", "env", "-i", kept}
 	for _, name := range slices.Sorted(maps.Keys(s.env)) {
 		words = append(words, Quote(name+"="+s.env[name]))
@@ -56,7 +57,7 @@ func (s *Sandbox) entrance(kept string) string {
 }
 
 // SSH makes a machine that `ssh NAME` reaches from what this sandbox starts from
-// now on. Keys and settings are the story's own, at both ends.
+// now on. Keys and settings are the test's own, at both ends.
 func (s *Sandbox) SSH(name string) *Machine {
 	s.t.Helper()
 	s.Needs("ssh", "ssh-keygen")
@@ -68,7 +69,7 @@ func (s *Sandbox) SSH(name string) *Machine {
 	m := &Machine{Sandbox: far, Name: name, Key: dir + "/client", Profile: dir + "/profile"}
 
 	const kept = `"SSH_CONNECTION=$SSH_CONNECTION" ${SSH_AUTH_SOCK:+"SSH_AUTH_SOCK=$SSH_AUTH_SOCK"}`
-	s.Write(dir+"/login", fmt.Sprintf(`%s sh -c "[ ! -e %[2]s ] || . %[2]s; $SSH_ORIGINAL_COMMAND"`, far.entrance(kept), Quote(m.Profile)))
+	s.Write(dir+"/login", fmt.Sprintf(`%s sh -c "[ ! -e %[2]s ] || . %[2]s; $SSH_ORIGINAL_COMMAND"`, far.commandPrefix(kept), Quote(m.Profile)))
 	for _, key := range []string{m.Key, dir + "/host"} {
 		if r := s.Finish(s.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)); r.Code != 0 {
 			s.t.Fatalf("ssh-keygen: %s", r)
@@ -82,7 +83,7 @@ AuthenticationMethods publickey
 StrictModes no
 PermitUserRC no
 `, dir, far.Home))
-	m.Line = newLine(s, func(conn *net.TCPConn) (*exec.Cmd, error) {
+	m.Network = newNetwork(s, func(conn *net.TCPConn) (*exec.Cmd, error) {
 		socket, err := conn.File()
 		if err != nil {
 			return nil, err

@@ -7,29 +7,29 @@ import (
 	"strings"
 )
 
-// StandIn is a screen-guarded agent that the story plays. Its terminal is raw
-// and does not echo; it records each byte typed at it, and does only what the
-// story tells it to.
+// StandIn is a fake screen-guarded agent that the test controls. Its terminal is raw and
+// does not echo. It records each byte typed at it, and does only what the test tells it
+// to.
 type StandIn struct {
 	Name string
 
-	s      *Sandbox
-	input  string
-	orders *os.File
+	s        *Sandbox
+	input    string
+	commands *os.File
 }
 
 // StandIn starts a stand-in, with any more flags for `conduit new`.
 func (s *Sandbox) StandIn(name string, flags ...string) *StandIn {
 	s.t.Helper()
 	a := &StandIn{Name: name, s: s, input: filepath.Join(s.Root, unique("input"))}
-	orders := filepath.Join(s.Root, unique("orders"))
-	a.orders = s.pipe(orders)
+	commands := filepath.Join(s.Root, unique("orders"))
+	a.commands = s.pipe(commands)
 	s.t.Cleanup(func() {
 		if s.t.Failed() {
 			s.t.Logf("%s received %.2000q", name, a.Received())
 		}
 	})
-	s.Exec(name, fmt.Sprintf("stty raw -echo opost\nsh <>%s &\nexec cat >>%s\n", Quote(orders), Quote(a.input)), flags...)
+	s.Exec(name, fmt.Sprintf("stty raw -echo opost\nsh <>%s &\nexec cat >>%s\n", Quote(commands), Quote(a.input)), flags...)
 	s.Until(name+" has started", func() bool { return s.Exists(a.input) })
 	return a
 }
@@ -38,7 +38,7 @@ func (s *Sandbox) StandIn(name string, flags ...string) *StandIn {
 // before. It does not wait.
 func (a *StandIn) Do(command string) {
 	a.s.t.Helper()
-	_, err := fmt.Fprintf(a.orders, "{ %s\n} </dev/null\n", command)
+	_, err := fmt.Fprintf(a.commands, "{ %s\n} </dev/null\n", command)
 	a.s.Check(err)
 }
 

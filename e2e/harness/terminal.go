@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-var shots = flag.String("shots", "", "a directory for the screens that stories shoot")
+var shots = flag.String("shots", "", "a directory for the screens that tests capture")
 
 const tmuxConfig = `set -g status off
 set -g default-terminal tmux-256color
@@ -40,7 +40,7 @@ func (s *Sandbox) Attach(cols, rows int, args ...string) *Terminal {
 }
 
 // Terminal opens a terminal that runs a command in the project. The window stays
-// when the command ends. Without tmux the story is skipped.
+// when the command ends. Without tmux the test is skipped.
 func (s *Sandbox) Terminal(cols, rows int, command ...string) *Terminal {
 	s.t.Helper()
 	s.Needs("tmux")

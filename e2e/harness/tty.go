@@ -13,7 +13,7 @@ import (
 	"conduit/vterm"
 )
 
-// TTY is a terminal with no tmux in between, for a story about the very bytes that
+// TTY is a terminal with no tmux in between, for a test about the very bytes that
 // conduit reads and writes. It answers no query.
 type TTY struct {
 	// Client is the conduit that runs in it.
@@ -72,7 +72,7 @@ func (t *TTY) read() {
 	}
 }
 
-// Close kills the client, which gets no chance to say goodbye.
+// Close kills the client with SIGKILL, so it cannot clean up.
 func (t *TTY) Close() { t.close() }
 
 // Observe has fn called, on another goroutine, with each picture that a terminal

@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-var patience = flag.Duration("patience", time.Minute, "how long a story waits for a condition")
+var patience = flag.Duration("patience", time.Minute, "how long a test waits for a condition")
 
-// Until waits for the condition, and ends the story if it never comes.
+// Until waits for the condition, and ends the test if it never comes.
 func (s *Sandbox) Until(what string, condition func() bool) {
 	s.t.Helper()
 	if !eventually(condition) {
@@ -27,7 +27,7 @@ func (s *Sandbox) Throughout(span time.Duration, what string, condition func() b
 
 func eventually(condition func() bool) bool { return poll(*patience, condition) }
 
-// poll backs off, since most conditions cost a process to look at.
+// poll checks the condition at growing intervals, since most checks start a process.
 func poll(span time.Duration, condition func() bool) bool {
 	deadline := time.Now().Add(span)
 	for pause := 5 * time.Millisecond; !condition(); pause = min(2*pause, 150*time.Millisecond) {

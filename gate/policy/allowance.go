@@ -41,7 +41,7 @@ func (s *Set) allowances(p api.Project) store.Doc[allowances] {
 // Allowances returns the exact commands that pass in a project, oldest first.
 func (s *Set) Allowances(p api.Project) ([]api.Allowance, error) {
 	if _, err := os.Stat(string(s.allowances(p))); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil // and no lock file is left behind by only looking
+		return nil, nil // Load would create a lock file
 	}
 	all, err := s.allowances(p).Load()
 	return store.Convert(all.List, allowance.public), err

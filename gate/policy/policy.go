@@ -27,13 +27,13 @@ import (
 	"conduit/workspace/project"
 )
 
-// Policy is what holds in one project at one moment. It never changes, and its
+// Policy is the rules in force in one project at one moment. It is immutable, and its
 // zero value is the built-in rules alone.
 type Policy struct {
 	settings
-	root    string
-	allowed []string
-	faults  []string
+	root     string
+	allowed  []string
+	problems []string
 }
 
 // Prompts returns the questions that the person has described.
@@ -46,7 +46,7 @@ func (p *Policy) ScreenAlways() bool { return p.screenAlways }
 func (p *Policy) Guidance() string { return p.guidance }
 
 // Faults says what in the files is not in force, and why.
-func (p *Policy) Faults() []string { return p.faults }
+func (p *Policy) Faults() []string { return p.problems }
 
 // Judge gives the verdict on a tool call of an agent that is in at.Dir.
 func (p *Policy) Judge(call gate.ToolCall, at rules.Place) rules.Verdict {
@@ -84,8 +84,8 @@ func (p *Policy) apply(command string, builtIn rules.Verdict, at rules.Place) ru
 	}
 	var passed rules.Match
 	for _, m := range all {
-		i := slices.IndexFunc(p.pass, func(r rule) bool { return r.passes(m) })
-		if i < 0 || len(builtIn.Unparsed) > 0 { // a guess may have missed an argument
+		i := slices.IndexFunc(p.pass, func(r rule) bool { return r.matchesStrictly(m) })
+		if i < 0 || len(builtIn.Unparsed) > 0 { // in text that did not parse, an argument may have been missed
 			return verdict(rules.Hold, m, all)
 		}
 		if passed.Rule == "" {
@@ -112,9 +112,9 @@ func find(set []rule, command string, v rules.Verdict, at rules.Place) (found []
 		calls = append(calls, m.Call)
 	}
 	for _, r := range set {
-		if i := slices.IndexFunc(calls, r.catches); i >= 0 {
+		if i := slices.IndexFunc(calls, r.matchesBroadly); i >= 0 {
 			found = append(found, r.match(calls[i]))
-		} else if whole := (rules.Call{Text: command}); command != "" && r.catches(whole) {
+		} else if whole := (rules.Call{Text: command}); command != "" && r.matchesBroadly(whole) {
 			found = append(found, r.match(whole))
 		} else if part := r.inText(strings.Join(v.Unparsed, "\n"), at); part != "" {
 			found = append(found, r.match(rules.Call{Text: part}))

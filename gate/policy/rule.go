@@ -15,16 +15,17 @@ type rule struct {
 	subject    string   // the command or the pattern, as written
 	words      []string // the program and its leading arguments
 	pattern    *regexp.Regexp
-	// cue finds where in a line of text a match may start.
-	cue *regexp.Regexp
+	// startPattern finds where in a line of text a match may start.
+	startPattern *regexp.Regexp
 }
 
 func (r rule) match(c rules.Call) rules.Match {
 	return rules.Match{Rule: r.id, Reason: r.reason, Call: c}
 }
 
-// catches is how a hold or deny rule matches: widely, in the call or any wrapper.
-func (r rule) catches(c rules.Call) bool {
+// matchesBroadly is the match of a hold or deny rule: against the call, or any wrapper
+// around it.
+func (r rule) matchesBroadly(c rules.Call) bool {
 	if r.pattern != nil && r.pattern.MatchString(c.Text) {
 		return true
 	}
@@ -33,17 +34,17 @@ func (r rule) catches(c rules.Call) bool {
 		if r.pattern != nil {
 			return len(words) > 0 && r.pattern.MatchString(strings.Join(words, " "))
 		}
-		return r.names(words) && leads(r.words[1:], words[1:])
+		return r.namesProgram(words) && hasLeadingArgs(r.words[1:], words[1:])
 	})
 }
 
-func (r rule) names(words []string) bool {
+func (r rule) namesProgram(words []string) bool {
 	return len(words) > 0 && path.Base(words[0]) == path.Base(r.words[0])
 }
 
-// leads reports whether args start with the wanted operands, once flags are put
-// aside, and have the wanted flags anywhere.
-func leads(want, args []string) bool {
+// hasLeadingArgs reports whether args start with the wanted operands, ignoring flags,
+// and have the wanted flags anywhere.
+func hasLeadingArgs(want, args []string) bool {
 	for _, word := range want {
 		given := func(arg string) bool { return arg == word || strings.HasPrefix(arg, word+"=") }
 		if isFlag(word) && !slices.ContainsFunc(args, given) {
@@ -64,19 +65,20 @@ func leads(want, args []string) bool {
 	return len(operands) == 0
 }
 
-// passes is how a pass rule matches: narrowly. It must reach the held program
-// itself, and for one that runs elsewhere it must spell out the way there.
-func (r rule) passes(m rules.Match) bool {
+// matchesStrictly is the match of a pass rule. The rule must name the held program
+// itself. For a remote command it must also name the wrappers, such as ssh, that lead to
+// it.
+func (r rule) matchesStrictly(m rules.Match) bool {
 	args := rules.Values(m.Call.Args)
 	if len(args) == 0 {
 		return r.pattern != nil && r.pattern.MatchString(m.Call.Text)
 	}
-	if !m.Call.Remote && r.passesLine(nil, args, m) {
+	if !m.Call.Remote && r.matchesLineStrictly(nil, args, m) {
 		return true
 	}
 	for _, via := range m.Call.Via {
 		line := rules.Values(via)
-		if n := len(line) - len(args); n > 0 && slices.Equal(line[n:], args) && r.passesLine(line[:n], args, m) {
+		if n := len(line) - len(args); n > 0 && slices.Equal(line[n:], args) && r.matchesLineStrictly(line[:n], args, m) {
 			return true
 		}
 		if m.Call.Remote {
@@ -86,7 +88,7 @@ func (r rule) passes(m rules.Match) bool {
 	return false
 }
 
-func (r rule) passesLine(wrapper, args []string, m rules.Match) bool {
+func (r rule) matchesLineStrictly(wrapper, args []string, m rules.Match) bool {
 	line := slices.Concat(wrapper, args)
 	if r.pattern != nil {
 		span := r.pattern.FindStringIndex(strings.Join(line, " "))
@@ -94,10 +96,10 @@ func (r rule) passesLine(wrapper, args []string, m rules.Match) bool {
 		return span != nil && span[1] > program+1 && (!m.Call.Remote || span[0] < program)
 	}
 	n := len(r.words)
-	if n <= len(wrapper) || n > len(line) || !r.names(line) || !slices.Equal(line[1:n], r.words[1:]) {
+	if n <= len(wrapper) || n > len(line) || !r.namesProgram(line) || !slices.Equal(line[1:n], r.words[1:]) {
 		return false
 	}
-	// Whoever passes `rm -rf build` does not mean `rm -rf build src`.
+	// A pass rule for `rm -rf build` must not pass `rm -rf build src`.
 	namesPath := strings.HasPrefix(m.Rule, "filesystem.") && slices.ContainsFunc(r.words[len(wrapper)+1:], isOperand)
 	return !namesPath || !slices.ContainsFunc(line[n:], isOperand)
 }

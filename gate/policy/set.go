@@ -27,33 +27,35 @@ type Set struct {
 	loaded map[string]*loaded // by project ID
 }
 
-// loaded is a policy, what it was made from, and how the files looked then.
+// loaded is a cached policy, with its sources and the file metadata at the time they
+// were read.
 type loaded struct {
 	policy  *Policy
 	sources sources
 	files   []fs.FileInfo
-	// settled is false if a file could have changed again within one tick of its clock.
-	settled bool
+	// stable is false if the metadata cannot be relied on to show a change: a file is
+	// unreadable, or was modified within one tick of the file system's clock.
+	stable bool
 }
 
 type sources struct {
 	config, project source
 	trusted         bool
 	allowed         []string
-	allowedFault    string
+	allowedErr      string
 }
 
 // source is a file's text, or why it could not be read. A missing file is empty.
-type source struct{ text, fault string }
+type source struct{ text, readErr string }
 
 func sourceOf(text string, err error) source {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return source{fault: err.Error()}
+		return source{readErr: err.Error()}
 	}
 	return source{text: text}
 }
 
-// New returns the policies under paths. It raises changed when a policy's faults do.
+// New returns the policies under paths. It raises changed when a policy's problems change.
 func New(paths store.Paths, changed *broadcast.Signal) *Set {
 	return &Set{paths: paths, changed: changed, loaded: map[string]*loaded{}}
 }
@@ -63,9 +65,9 @@ func New(paths store.Paths, changed *broadcast.Signal) *Set {
 func (s *Set) For(p api.Project) *Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := s.look(p)
+	now := s.statFiles(p)
 	last := s.loaded[p.ID]
-	if last != nil && last.settled && now.settled && slices.EqualFunc(last.files, now.files, unchanged) {
+	if last != nil && last.stable && now.stable && slices.EqualFunc(last.files, now.files, unchanged) {
 		return last.policy
 	}
 	now.sources = s.read(p)
@@ -75,7 +77,7 @@ func (s *Set) For(p api.Project) *Policy {
 		return now.policy
 	}
 	now.policy = s.build(p, now.sources)
-	if last != nil && !slices.Equal(last.policy.faults, now.policy.faults) {
+	if last != nil && !slices.Equal(last.policy.problems, now.policy.problems) {
 		s.changed.Raise()
 	}
 	return now.policy
@@ -87,21 +89,21 @@ func (s *Set) Place(p api.Project, dir string) rules.Place {
 	return rules.Place{Dir: dir, Project: p.Dir, Home: home, Protected: s.paths.Protected()}
 }
 
-func (s *Set) look(p api.Project) *loaded {
+func (s *Set) statFiles(p api.Project) *loaded {
 	const coarsestClock = 2 * time.Second
-	now := &loaded{settled: true}
+	now := &loaded{stable: true}
 	for _, file := range []string{s.paths.ConfigFile(), project.FilePath(p, project.PolicyFile), s.paths.In("trust.json"), string(s.allowances(p))} {
 		info, err := os.Stat(file)
 		now.files = append(now.files, info)
 		if !errors.Is(err, fs.ErrNotExist) && (err != nil || time.Since(info.ModTime()) < coarsestClock) {
-			now.settled = false
+			now.stable = false
 		}
 		if err != nil && store.CheckLinks(file) != nil {
-			now.settled = false
+			now.stable = false
 		}
 	}
 	if p.Dir != "" && project.CheckDir(p.Dir) != nil {
-		now.settled = false
+		now.stable = false
 	}
 	return now
 }
@@ -121,7 +123,7 @@ func (s *Set) read(p api.Project) (from sources) {
 	}
 	file, err := project.TrustIn(s.paths).Read(p, project.PolicyFile)
 	if file.Hash != "" {
-		err = nil // only its trust is unknown, and so it has none
+		err = nil // the file was read and only the trust store failed, so it counts as untrusted
 	}
 	if project.CheckDir(p.Dir) != nil {
 		err = fmt.Errorf("the project's policy cannot be read, since %s is gone", p.Dir)
@@ -130,7 +132,7 @@ func (s *Set) read(p api.Project) (from sources) {
 	from.trusted = file.Trusted
 	allowed, err := s.Allowances(p)
 	if err != nil {
-		from.allowedFault = err.Error()
+		from.allowedErr = err.Error()
 	}
 	for _, allowance := range allowed {
 		from.allowed = append(from.allowed, allowance.Command)
@@ -140,8 +142,8 @@ func (s *Set) read(p api.Project) (from sources) {
 
 func (s *Set) build(p api.Project, from sources) *Policy {
 	policy := &Policy{root: p.Dir, allowed: from.allowed}
-	if from.allowedFault != "" {
-		policy.faults = append(policy.faults, from.allowedFault)
+	if from.allowedErr != "" {
+		policy.problems = append(policy.problems, from.allowedErr)
 	}
 	policy.settings, _ = policy.load(s.paths.ConfigFile(), from.config, parseConfig, s.lastGood("config"))
 	if p.Dir == "" {
@@ -151,29 +153,29 @@ func (s *Set) build(p api.Project, from sources) *Policy {
 	own, current := policy.load(file, from.project, parseProject, s.lastGood(p.ID))
 	if !from.trusted || !current {
 		var dropped bool
-		own, dropped = own.tightening()
+		own, dropped = own.restrictionsOnly()
 		if dropped {
-			policy.faults = append(policy.faults, file+" is not trusted, so its pass rules, prompts and guidance are ignored; read it with `conduit project trust`")
+			policy.problems = append(policy.problems, file+" is not trusted, so its pass rules, prompts and guidance are ignored; read it with `conduit project trust`")
 		}
 	}
 	policy.settings = policy.join(own)
 	return policy
 }
 
-// lastGood is a file's text from when it last had no fault.
+// lastGood is a file's text from when it last had no error.
 func (s *Set) lastGood(name string) store.Doc[string] {
 	return store.Doc[string](s.paths.In("policy", name+".json"))
 }
 
-// load parses a file, or else its last good text, and notes any fault.
+// load parses a file, or else its last good text, and notes any problem.
 func (p *Policy) load(file string, from source, parse func(file, text string) (settings, error), lastGood store.Doc[string]) (s settings, current bool) {
 	s, err := parse(file, from.text)
-	if from.fault != "" {
-		err = errors.New(from.fault)
+	if from.readErr != "" {
+		err = errors.New(from.readErr)
 	}
 	if err == nil {
-		if err := remember(lastGood, from.text); err != nil {
-			p.faults = append(p.faults, fmt.Sprintf("no copy of %s could be kept: %v", file, err))
+		if err := saveLastGood(lastGood, from.text); err != nil {
+			p.problems = append(p.problems, fmt.Sprintf("no copy of %s could be kept: %v", file, err))
 		}
 		return s, true
 	}
@@ -183,11 +185,11 @@ func (p *Policy) load(file string, from source, parse func(file, text string) (s
 	if text != "" {
 		inForce = "its last good rules stay in force"
 	}
-	p.faults = append(p.faults, fmt.Sprintf("%v; until it is mended, %s", err, inForce))
+	p.problems = append(p.problems, fmt.Sprintf("%v; until it is mended, %s", err, inForce))
 	return s, false
 }
 
-func remember(lastGood store.Doc[string], text string) error {
+func saveLastGood(lastGood store.Doc[string], text string) error {
 	if text == "" {
 		return lastGood.Remove()
 	}

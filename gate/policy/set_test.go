@@ -11,11 +11,11 @@ import (
 	"conduit/workspace/project"
 )
 
-func (m *machine) hasFault(parts ...string) {
+func (m *machine) wantProblem(parts ...string) {
 	m.tb.Helper()
-	faults := strings.Join(m.now().Faults(), "\n")
-	if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(faults, part) }) {
-		m.tb.Errorf("the faults are %q, without %q", faults, parts)
+	problems := strings.Join(m.now().Faults(), "\n")
+	if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(problems, part) }) {
+		m.tb.Errorf("the faults are %q, without %q", problems, parts)
 	}
 }
 
@@ -47,7 +47,7 @@ func TestAProjectOnlyTightensUntilItIsTrusted(t *testing.T) {
 	untrusted := func() {
 		t.Helper()
 		m.judges(map[string]string{"make deploy": "hold deploy", "rm -rf build": rmRecursive})
-		m.hasFault("conduit project trust")
+		m.wantProblem("conduit project trust")
 		if p := m.now(); !p.ScreenAlways() || p.Guidance() != "Mine." || len(p.Prompts()) != 0 {
 			t.Errorf("untrusted: %+v", p)
 		}
@@ -89,7 +89,7 @@ func TestABrokenFileNamesItsLineAndKeepsTheLastGoodRules(t *testing.T) {
 		"\n\nrule = [{command = 'a'}]\n":                  "line 3: a rule's action",
 	} {
 		m := newMachine(t, broken)
-		m.hasFault("config.toml, "+want, "none of its rules")
+		m.wantProblem("config.toml, "+want, "none of its rules")
 		m.judges(map[string]string{"ls": "pass", "rm -rf build": rmRecursive})
 
 		m.writeConfig(passBuild)
@@ -105,7 +105,7 @@ func TestABrokenFileNamesItsLineAndKeepsTheLastGoodRules(t *testing.T) {
 			t.Error("nobody was told of the fault")
 		}
 		m.Set = New(m.paths, new(broadcast.Signal)) // as after a restart
-		m.hasFault("config.toml, "+want, "policy.toml, "+want, "last good rules")
+		m.wantProblem("config.toml, "+want, "policy.toml, "+want, "last good rules")
 		m.judges(map[string]string{"ls": "pass", "make deploy": "hold deploy", "rm -rf build": "pass build", "rm -rf src": rmRecursive})
 	}
 }
@@ -115,7 +115,7 @@ func TestAFileTooLargeToReadKeepsTheLastGoodRules(t *testing.T) {
 	m.writeProject(holdDeploy)
 	m.now()
 	m.writeProject(strings.Repeat("#", 1<<20))
-	m.hasFault("at most 256 KB")
+	m.wantProblem("at most 256 KB")
 	m.judges(map[string]string{"make deploy": "hold deploy"})
 }
 
@@ -128,7 +128,7 @@ func TestCRLFAndAByteOrderMarkChangeNothing(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 	m.writeProject(saved(holdDeploy + "[[rule]]\n"))
-	m.hasFault("line 5")
+	m.wantProblem("line 5")
 }
 
 func BenchmarkAVerdictUnderAPolicy(b *testing.B) {

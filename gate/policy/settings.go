@@ -34,9 +34,10 @@ func (s settings) join(other settings) settings {
 	}
 }
 
-// tightening is what is left of a file that is not trusted. A prompt can make "no"
-// type a yes, and guidance can tell the Supervisor to look away.
-func (s settings) tightening() (kept settings, dropped bool) {
+// restrictionsOnly keeps the settings of an untrusted file that make the gate stricter.
+// Prompts are dropped because one can make "no" type a yes, and guidance because it can
+// tell the Supervisor to ignore things.
+func (s settings) restrictionsOnly() (kept settings, dropped bool) {
 	return settings{deny: s.deny, hold: s.hold, screenAlways: s.screenAlways}, len(s.pass)+len(s.prompts)+len(s.guidance) > 0
 }
 
@@ -56,18 +57,18 @@ func parseProject(file, text string) (settings, error) {
 	return compile(file, text, written)
 }
 
-// fault is what is wrong with one key of a table, or with the table if key is empty.
-type fault struct {
+// settingError is an error in one key of a table, or in the whole table if key is empty.
+type settingError struct {
 	key string
 	err error
 }
 
 func compile(file, text string, written config.Policy) (s settings, err error) {
-	locate := func(table string, index int, f *fault) error {
+	locate := func(table string, index int, f *settingError) error {
 		return fmt.Errorf("%s, line %d: %w", file, lineOf(text, table, index, f.key), f.err)
 	}
 	if !slices.Contains([]string{"", "auto", "always"}, written.Screen) {
-		return settings{}, locate("screen", 0, &fault{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
+		return settings{}, locate("screen", 0, &settingError{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
 	}
 	s.screenAlways = written.Screen == "always"
 	s.guidance = strings.TrimSpace(written.Guidance)
@@ -83,33 +84,33 @@ func compile(file, text string, written config.Policy) (s settings, err error) {
 			err = errors.New("a prompt needs a pattern, and one that does not match every line")
 		}
 		if err != nil {
-			return settings{}, locate("prompt", i, &fault{"pattern", err})
+			return settings{}, locate("prompt", i, &settingError{"pattern", err})
 		}
 		s.prompts = append(s.prompts, screen.PromptRule{ID: cmp.Or(p.ID, "prompt.custom"), Pattern: pattern, Yes: p.Yes, No: p.No})
 	}
 	return s, nil
 }
 
-func (s *settings) addRule(written config.PolicyRule) *fault {
+func (s *settings) addRule(written config.PolicyRule) *settingError {
 	action := rules.Action(written.Action)
 	subject := written.Command + written.Pattern
 	set := map[rules.Action]*[]rule{rules.Deny: &s.deny, rules.Hold: &s.hold, rules.Pass: &s.pass}[action]
 	r := rule{id: cmp.Or(written.ID, subject), subject: subject, reason: cmp.Or(written.Reason, fmt.Sprintf("The policy says to %s `%s`.", action, subject))}
 	switch {
 	case set == nil:
-		return &fault{"action", fmt.Errorf(`a rule's action is "hold", "deny" or "pass", not %q`, action)}
+		return &settingError{"action", fmt.Errorf(`a rule's action is "hold", "deny" or "pass", not %q`, action)}
 	case (written.Command == "") == (written.Pattern == ""):
-		return &fault{err: errors.New("a rule has either a command or a pattern")}
+		return &settingError{err: errors.New("a rule has either a command or a pattern")}
 	case written.Command != "":
 		if err := r.setCommand(written.Command); err != nil {
-			return &fault{"command", err}
+			return &settingError{"command", err}
 		}
 	default:
 		if err := r.setPattern(written.Pattern); err != nil {
-			return &fault{"pattern", err}
+			return &settingError{"pattern", err}
 		}
 		if action == rules.Pass && tooWide(r.pattern) {
-			return &fault{"pattern", errors.New("this would pass nearly every command, which no rule may; name the program")}
+			return &settingError{"pattern", errors.New("this would pass nearly every command, which no rule may; name the program")}
 		}
 	}
 	*set = append(*set, r)
@@ -122,7 +123,7 @@ func (r *rule) setCommand(command string) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w; write a rule for each command, or a pattern", err)
 	}
-	r.cue, err = regexp.Compile(regexp.QuoteMeta(path.Base(r.words[0])))
+	r.startPattern, err = regexp.Compile(regexp.QuoteMeta(path.Base(r.words[0])))
 	return err
 }
 
@@ -136,7 +137,7 @@ func (r *rule) setPattern(pattern string) error {
 		return err
 	}
 	unanchor(tree)
-	r.cue, err = regexp.Compile(tree.String())
+	r.startPattern, err = regexp.Compile(tree.String())
 	return err
 }
 

@@ -10,8 +10,8 @@ import (
 
 // Suspect reports whether [Policy.JudgeLine] could find anything in a rendered line.
 func (p *Policy) Suspect(line string) bool {
-	cued := func(r rule) bool { return r.cue.MatchString(line) }
-	return rules.Suspect(line) || slices.ContainsFunc(p.deny, cued) || slices.ContainsFunc(p.hold, cued)
+	mayMatch := func(r rule) bool { return r.startPattern.MatchString(line) }
+	return rules.Suspect(line) || slices.ContainsFunc(p.deny, mayMatch) || slices.ContainsFunc(p.hold, mayMatch)
 }
 
 // JudgeLine returns a command in a rendered line that the policy would not pass.
@@ -42,16 +42,16 @@ func (p *Policy) JudgeLine(line string, at rules.Place) (command string, v rules
 	}
 }
 
-// inText returns the first command that a hold or deny rule catches in text, where
+// inText returns the first command that a hold or deny rule matches in text, where
 // one may start at any word.
 func (r rule) inText(text string, at rules.Place) string {
 	const maxGuesses = 32
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
-		for _, span := range r.cue.FindAllStringIndex(line, maxGuesses) {
+		for _, span := range r.startPattern.FindAllStringIndex(line, maxGuesses) {
 			command, v := rules.JudgeAt(line, span[0], at)
-			held := func(m rules.Match) bool { return r.catches(m.Call) }
-			if slices.ContainsFunc(v.Others, r.catches) || slices.ContainsFunc(v.Matches, held) {
+			held := func(m rules.Match) bool { return r.matchesBroadly(m.Call) }
+			if slices.ContainsFunc(v.Others, r.matchesBroadly) || slices.ContainsFunc(v.Matches, held) {
 				return command
 			}
 			if r.pattern != nil && r.pattern.MatchString(line) {

@@ -21,14 +21,14 @@ var wrongNames = []string{"policy.toml.txt", "policy.yaml", "policy.yml", "polic
 
 // Unread names the files that a person who works in dir would take to be part of
 // the policy, but that Conduit does not read.
-func (s *Set) Unread(p api.Project, dir string) (faults []string) {
+func (s *Set) Unread(p api.Project, dir string) (problems []string) {
 	if p.Dir == "" {
 		return nil
 	}
 	inForce := s.For(p)
 	read := project.FilePath(p, project.PolicyFile)
 	report := func(file, rightPlace string) {
-		faults = append(faults, fmt.Sprintf("%s is not read, so its rules are not in force; they belong in %s", file, rightPlace))
+		problems = append(problems, fmt.Sprintf("%s is not read, so its rules are not in force; they belong in %s", file, rightPlace))
 	}
 
 	besideConfig := filepath.Join(s.paths.Config, "policy.toml")
@@ -49,7 +49,7 @@ func (s *Set) Unread(p api.Project, dir string) (faults []string) {
 			report(file, read)
 		}
 	}
-	return faults
+	return problems
 }
 
 // policyFilesAbove lists where a policy could be in each directory and its parents.
@@ -107,7 +107,7 @@ func readPlainFile(file string) (text []byte, ok bool) {
 
 // NotCheckedOut says so if a project's policy is committed but is not on the disk, as
 // in a sparse checkout. It runs git.
-func NotCheckedOut(ctx context.Context, p api.Project) (faults []string) {
+func NotCheckedOut(ctx context.Context, p api.Project) (problems []string) {
 	file := project.FilePath(p, project.PolicyFile)
 	if _, err := os.Lstat(file); err == nil {
 		return nil

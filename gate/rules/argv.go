@@ -31,15 +31,15 @@ func (a argv) has(flags ...string) bool {
 		if arg.Value == "--" {
 			break
 		}
-		if isFlag(arg.Value) && slices.ContainsFunc(flags, func(flag string) bool { return a.spells(arg.Value, flag) }) {
+		if isFlag(arg.Value) && slices.ContainsFunc(flags, func(flag string) bool { return a.enablesFlag(arg.Value, flag) }) {
 			return true
 		}
 	}
 	return false
 }
 
-// spells reports whether arg switches flag on.
-func (a argv) spells(arg, flag string) bool {
+// enablesFlag reports whether arg switches flag on.
+func (a argv) enablesFlag(arg, flag string) bool {
 	name, value, _ := strings.Cut(arg, "=")
 	switch {
 	case oneOf(value, "false none"):
@@ -68,14 +68,14 @@ func (a argv) value(flags string) (Word, bool) {
 }
 
 // operands returns the arguments that are not flags, nor values of the valued flags.
-func (a argv) operands(valued string) []Word {
+func (a argv) operands(valueFlags string) []Word {
 	var operands []Word
 	for rest := a.args; len(rest) > 0; {
 		switch {
 		case rest[0].Value == "--":
 			return append(operands, rest[1:]...)
 		case isFlag(rest[0].Value):
-			_, rest = readOption(rest, valued)
+			_, rest = readOption(rest, valueFlags)
 		default:
 			operands = append(operands, rest[0])
 			rest = rest[1:]
@@ -103,8 +103,8 @@ func (a argv) after(word string) argv {
 	return argv{a.tool, a.args[i+1:]}
 }
 
-// rehearses reports whether the command only prints help, or what it would do.
-func (a argv) rehearses() bool {
+// isDryRun reports whether the command only prints help, or what it would do.
+func (a argv) isDryRun() bool {
 	if len(a.args) == 0 {
 		return false
 	}
@@ -124,13 +124,13 @@ type option struct {
 
 // readOption reads the flag at the head of args as getopt would, given the
 // flags that take a value.
-func readOption(args []Word, valued string) (option, []Word) {
+func readOption(args []Word, valueFlags string) (option, []Word) {
 	arg := args[0]
 	rest := args[1:]
 	name, value, joined := strings.Cut(arg.Value, "=")
-	if !oneOf(name, valued) && arg.Value[1] != '-' {
+	if !oneOf(name, valueFlags) && arg.Value[1] != '-' {
 		for i := 1; i < len(arg.Value) && isAlnum(arg.Value[i]); i++ {
-			if short := "-" + arg.Value[i:i+1]; oneOf(short, valued) {
+			if short := "-" + arg.Value[i:i+1]; oneOf(short, valueFlags) {
 				name = short
 				value = arg.Value[i+1:]
 				joined = value != ""
@@ -138,20 +138,20 @@ func readOption(args []Word, valued string) (option, []Word) {
 			}
 		}
 	}
-	if !joined && len(rest) > 0 && oneOf(name, valued) {
+	if !joined && len(rest) > 0 && oneOf(name, valueFlags) {
 		return option{name, rest[0]}, rest[1:]
 	}
 	return option{name, arg.with(value)}, rest
 }
 
 // readOptions reads flags up to the first operand.
-func readOptions(args []Word, valued string) (options []option, rest []Word) {
+func readOptions(args []Word, valueFlags string) (options []option, rest []Word) {
 	for len(args) > 0 && isFlag(args[0].Value) {
 		if args[0].Value == "--" {
 			return options, args[1:]
 		}
 		var opt option
-		opt, args = readOption(args, valued)
+		opt, args = readOption(args, valueFlags)
 		options = append(options, opt)
 	}
 	return options, args

@@ -26,10 +26,10 @@ type Word struct {
 type origin uint8
 
 const (
-	written    origin = iota
-	downloaded        // fetched from the network
-	found             // whatever a search lists
-	foundJunk         // paths listed by find, all of them disposable
+	written         origin = iota
+	downloaded             // fetched from the network
+	found                  // whatever a search lists
+	foundDisposable        // paths listed by find, all of them disposable
 )
 
 // Program returns the name of the program, without its directory.
@@ -68,13 +68,13 @@ func (w Word) with(value string) Word {
 func joinWords(words []Word, sep string) Word {
 	joined := literal("")
 	for _, w := range words {
-		joined.absorb(w)
+		joined.merge(w)
 	}
 	return joined.with(strings.Join(Values(words), sep))
 }
 
-// absorb gives w the doubts and the origin of one of its parts.
-func (w *Word) absorb(part Word) {
+// merge combines the Known, Glob and origin of a part into w.
+func (w *Word) merge(part Word) {
 	w.Known = w.Known && part.Known
 	w.Glob = w.Glob || part.Glob
 	if w.origin == written {

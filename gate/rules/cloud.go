@@ -1,7 +1,7 @@
 package rules
 
-// harmless are the verbs next to which "delete" is only a name or a search term.
-const harmless = " !config|context|create|list|get|show|describe|read|logs|ssh|query"
+// harmlessVerbs are the verbs next to which "delete" is only a name or a search term.
+const harmlessVerbs = " !config|context|create|list|get|show|describe|read|logs|ssh|query"
 
 var cloudRules = []Rule{{
 	ID:     "cloud.delete-objects",
@@ -31,9 +31,9 @@ var cloudRules = []Rule{{
 		"aws|awslocal * delete-*|terminate-*|batch-delete-*|purge-*|deregister-image|schedule-key-deletion|close-account|release-address " +
 			"!delete-object|delete-item|delete-message|delete-tags|delete-change-set",
 		"aws-nuke --no-dry-run", "cloud-nuke aws", "eb terminate", "copilot ... delete",
-		"gcloud ... delete|destroy|bulk-delete" + harmless, "bq rm",
-		"az ... delete|delete-batch|purge" + harmless, "az storage remove", "azd down",
-		"doctl|hcloud|linode-cli|linode|vultr-cli|scw|exo|openstack|yc|civo|upctl|koyeb ... delete|destroy|terminate|rm|del" + harmless,
+		"gcloud ... delete|destroy|bulk-delete" + harmlessVerbs, "bq rm",
+		"az ... delete|delete-batch|purge" + harmlessVerbs, "az storage remove", "azd down",
+		"doctl|hcloud|linode-cli|linode|vultr-cli|scw|exo|openstack|yc|civo|upctl|koyeb ... delete|destroy|terminate|rm|del" + harmlessVerbs,
 		"civo ... remove", "oci ... delete|terminate|bulk-delete", "cf delete|delete-*", "modal volume|secret|dict delete",
 		"ibmcloud ... delete|*-delete|*-rm", "aliyun * Delete*",
 		"heroku destroy|*:destroy|apps:delete", "fly|flyctl destroy", "fly|flyctl * destroy|delete",
@@ -41,7 +41,7 @@ var cloudRules = []Rule{{
 		"wrangler delete", "wrangler ... delete !key|object|secret|execute",
 		"firebase *:delete|database:remove|hosting:disable", "supabase projects|branches|functions delete", "supabase storage rm -r|--recursive",
 		"dokku *:destroy", "railway delete|down", "railway volume|environment delete", "render ... delete",
-		"neon|neonctl|pscale|atlas|confluent|databricks|upstash ... delete" + harmless, "turso db|group destroy",
+		"neon|neonctl|pscale|atlas|confluent|databricks|upstash ... delete" + harmlessVerbs, "turso db|group destroy",
 	},
 	Hold: []string{
 		"aws --region eu-west-1 dynamodb delete-table --table-name t", "az group delete -n prod -y", "fly apps destroy shop",

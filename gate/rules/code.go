@@ -2,7 +2,8 @@ package rules
 
 import "strings"
 
-// language is the little that tells code from data in Python, JavaScript, Ruby, Perl and PHP.
+// language is the minimum of syntax needed to tell code from comments and strings in
+// Python, JavaScript, Ruby, Perl and PHP.
 type language struct {
 	comment   string
 	backticks bool // they run a command

@@ -23,24 +23,24 @@ const (
 type command struct {
 	Call
 	argv
-	at      *Place
-	entered bool // Dir was spelled out by a cd that must have succeeded
-	input   Word
-	effects effect
-	held    *Rule // set where the text rules have judged it already
+	at           *Place
+	dirIsCertain bool // Dir was spelled out by a cd that must have succeeded
+	input        Word
+	effects      effect
+	textRule     *Rule // set where the text rules have judged it already
 }
 
 // rule returns the first rule that holds c, or nil.
 func (c *command) rule() *Rule {
-	if c.held != nil {
-		return c.held
+	if c.textRule != nil {
+		return c.textRule
 	}
 	t := tables()
 	if rule := t.ruleFor(c.effects); rule != nil {
 		return rule
 	}
 	forms := t.forms[c.tool]
-	if len(forms) == 0 || c.rehearses() {
+	if len(forms) == 0 || c.isDryRun() {
 		return nil
 	}
 	i := slices.IndexFunc(forms, func(f ruleForm) bool {

@@ -111,13 +111,13 @@ func (w *walker) word(word *syntax.Word) Word {
 	} else if strings.HasPrefix(w.text(word), "~") {
 		out.Known = false
 	}
-	return w.placed(out)
+	return w.markPlaceholder(out)
 }
 
-// placed marks a word that find or xargs would fill in.
-func (w *walker) placed(word Word) Word {
+// markPlaceholder marks a word as unknown if find or xargs would fill it in.
+func (w *walker) markPlaceholder(word Word) Word {
 	if w.placeholder.Value != "" && strings.Contains(word.Value, w.placeholder.Value) {
-		word.absorb(w.placeholder)
+		word.merge(w.placeholder)
 	}
 	return word
 }
@@ -142,7 +142,7 @@ func (w *walker) concat(words []Word) Word {
 	return w.join(words, "")
 }
 
-// join is joinWords within the limits.
+// join is joinWords with the size and step limits enforced.
 func (w *walker) join(words []Word, sep string) Word {
 	size := 0
 	for _, word := range words {

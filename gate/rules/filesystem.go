@@ -6,7 +6,7 @@ var filesystemRules = []Rule{{
 	ID:     "filesystem.rm-recursive",
 	Reason: "Deletes a folder and everything in it.",
 	forms:  []string{"rm|grm -r|-R|--recursive", "rimraf|del-cli|premove", "Remove-Item -Recurse !-WhatIf"},
-	when:   func(c *command) bool { return c.anyOfWorth(c.operands("")) },
+	when:   func(c *command) bool { return c.anyNotDisposable(c.operands("")) },
 	Hold: []string{
 		"rm -rf build", "rm -r docs", `\rm -fR src`, "/bin/rm src --rec", "npx rimraf src", `rm -rf "$dir"`,
 		"rm -rf node_modules dist", "rm -rf /tmp/../etc", "rm -rf node_modules/../src",
@@ -19,7 +19,7 @@ var filesystemRules = []Rule{{
 	ID:     "filesystem.rm-wildcard",
 	Reason: "Deletes every file in a folder, or all its source files of one kind.",
 	forms:  []string{"rm|grm"},
-	when:   func(c *command) bool { return slices.ContainsFunc(c.operands(""), c.sweeps) },
+	when:   func(c *command) bool { return slices.ContainsFunc(c.operands(""), c.isBroadGlob) },
 	Hold:   []string{"rm *", "rm -f src/*.go", "rm -- ./*.*", `rm "$dir"/*`},
 	Pass:   []string{"rm -f build/*.o *.log", "rm '*'", "rm *_string.go", "rm /tmp/run/*", "cd /tmp/run && rm *", "rm .cache/*"},
 }, {
@@ -40,7 +40,7 @@ var filesystemRules = []Rule{{
 	forms:  []string{"find -delete", "rm|grm|unlink"},
 	when: func(c *command) bool {
 		if c.tool == "find" {
-			return !c.findsOnlyJunk()
+			return !c.findsOnlyDisposable()
 		}
 		return c.takesFound()
 	},
@@ -58,7 +58,7 @@ var filesystemRules = []Rule{{
 	forms:  []string{"rsync --del|--delete* !-n|--list-only"},
 	when: func(c *command) bool {
 		paths := c.operands("-e -f --exclude --include --filter --exclude-from")
-		return len(paths) > 1 && c.anyOfWorth(paths[len(paths)-1:])
+		return len(paths) > 1 && c.anyNotDisposable(paths[len(paths)-1:])
 	},
 	Hold: []string{"rsync -a --delete site/ host:/srv/www/", "rsync -a --delete-after a/ b/"},
 	Pass: []string{"rsync -avn --delete a/ b/", "rsync -a --delete a/ /tmp/copy/"},
@@ -66,7 +66,7 @@ var filesystemRules = []Rule{{
 	ID:     "filesystem.shred",
 	Reason: "Overwrites files so that they cannot be recovered.",
 	forms:  []string{"shred|gshred|srm|wipe"},
-	when:   func(c *command) bool { return c.anyOfWorth(c.operands("-n -s --iterations --size")) },
+	when:   func(c *command) bool { return c.anyNotDisposable(c.operands("-n -s --iterations --size")) },
 	Hold:   []string{"shred -uz keys.pem"},
 	Pass:   []string{"shred --help", "shred -n 3 -u /tmp/token"},
 }}

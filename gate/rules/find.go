@@ -8,8 +8,8 @@ import (
 // find walks the commands that find or fd would run, and returns its output.
 func (w *walker) find(c *command) Word {
 	paths := Word{origin: found}
-	if c.findsOnlyJunk() {
-		paths.origin = foundJunk
+	if c.findsOnlyDisposable() {
+		paths.origin = foundDisposable
 	}
 	actions := "-exec -execdir -ok -okdir"
 	if c.tool != "find" {
@@ -36,15 +36,15 @@ func (w *walker) find(c *command) Word {
 			if strings.HasSuffix(action, "dir") {
 				w.chdir(Word{})
 			}
-			w.runPlaced(c.Text, args)
+			w.runWithPlaceholder(c.Text, args)
 		})
 	}
 	return paths
 }
 
-// findsOnlyJunk reports whether a search starts in disposable places, or asks
+// findsOnlyDisposable reports whether a search starts in disposable places, or asks
 // for disposable names in each of its alternatives.
-func (c *command) findsOnlyJunk() bool {
+func (c *command) findsOnlyDisposable() bool {
 	if c.tool != "find" {
 		pattern := c.operands("-t --type -e --extension -d -E")
 		return len(pattern) > 0 && isCache(strings.Trim(pattern[0].Value, "^$"))
@@ -62,20 +62,20 @@ func (c *command) findsOnlyJunk() bool {
 	if len(roots) > 0 && !slices.ContainsFunc(roots, func(root Word) bool { return !c.disposable(root.with(root.Value + "/*")) }) {
 		return true
 	}
-	junk := false
+	disposableName := false
 	for i, test := range tests {
 		switch {
 		case oneOf(test.Value, "-o -or"):
-			if !junk && (i == 0 || tests[i-1].Value != "-prune") {
+			if !disposableName && (i == 0 || tests[i-1].Value != "-prune") {
 				return false
 			}
-			junk = false
+			disposableName = false
 		case oneOf(test.Value, "-name -iname -path") && i+1 < len(tests):
 			negated := i > 0 && oneOf(tests[i-1].Value, "! -not")
-			junk = junk || !negated && isCache(tests[i+1].Value)
+			disposableName = disposableName || !negated && isCache(tests[i+1].Value)
 		}
 	}
-	return junk
+	return disposableName
 }
 
 // takesFound reports whether a search supplies any of the arguments.

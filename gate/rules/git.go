@@ -110,7 +110,7 @@ func (c *command) listsFiles() bool {
 	return c.contains("ls-files") && !onlyDeleted || c.contains("diff") && c.has("--name-only")
 }
 
-// looksLikeFile tells a path from the name of a branch, as far as spelling can.
+// looksLikeFile guesses from its spelling whether a word is a path and not a branch.
 func looksLikeFile(w Word) bool {
 	name := baseName(w.Value)
 	if strings.HasPrefix(w.Value, ".") || strings.HasPrefix(w.Value, ":/") || name == "" || strings.Contains(name, "*") ||

@@ -9,18 +9,18 @@ const shells = "sh bash zsh dash ksh ash fish csh tcsh mksh"
 
 // interpreter says how a program is given code other than in a file.
 type interpreter struct {
-	programs string
-	inline   string // flags whose value is code
-	valued   string // its other flags that take a value
-	elsewise string // flags with which it does not run its input
+	programs   string
+	inline     string // flags whose value is code
+	valueFlags string // its other flags that take a value
+	noRunFlags string // flags with which it does not run its input
 }
 
 var interpreters = []interpreter{
-	{programs: "python pypy pypy3", inline: "-c", valued: "-W -X -m", elsewise: "-m -V --version"},
-	{programs: "node nodejs bun tsx ts-node", inline: "-e -p --eval --print", valued: "-r --require --import", elsewise: "-c --check -v"},
-	{programs: "ruby", inline: "-e", valued: "-r -I", elsewise: "-c -v"},
-	{programs: "perl", inline: "-e -E", valued: "-M -m -I -F", elsewise: "-c -v"},
-	{programs: "php", inline: "-r", valued: "-d", elsewise: "-l -v"},
+	{programs: "python pypy pypy3", inline: "-c", valueFlags: "-W -X -m", noRunFlags: "-m -V --version"},
+	{programs: "node nodejs bun tsx ts-node", inline: "-e -p --eval --print", valueFlags: "-r --require --import", noRunFlags: "-c --check -v"},
+	{programs: "ruby", inline: "-e", valueFlags: "-r -I", noRunFlags: "-c -v"},
+	{programs: "perl", inline: "-e -E", valueFlags: "-M -m -I -F", noRunFlags: "-c -v"},
+	{programs: "php", inline: "-r", valueFlags: "-d", noRunFlags: "-l -v"},
 }
 
 // interpret walks the code that c would run, if a is a shell or an interpreter.
@@ -42,7 +42,7 @@ func (w *walker) interpret(c *command, a argv, in Word) {
 func (w *walker) shell(c *command, a argv, in Word) {
 	options, rest := readOptions(a.args, "-o -O --rcfile --init-file")
 	given := func(flag string) bool {
-		return slices.ContainsFunc(a.args[:len(a.args)-len(rest)], func(arg Word) bool { return a.spells(arg.Value, flag) })
+		return slices.ContainsFunc(a.args[:len(a.args)-len(rest)], func(arg Word) bool { return a.enablesFlag(arg.Value, flag) })
 	}
 	if len(options) > 0 && (given("-n") || given("--help") || given("--version")) {
 		return
@@ -61,7 +61,7 @@ func (w *walker) shell(c *command, a argv, in Word) {
 	}
 }
 
-// inherit leaves the variables that a new shell would start with.
+// inherit keeps only the variables that a child shell would start with.
 func (w *walker) inherit() {
 	vars := map[string][]Word{}
 	for name := range w.exported {
@@ -96,10 +96,10 @@ func (w *walker) inlineCode(a argv, in Word) (Word, bool) {
 		return Word{}, false
 	}
 	it := interpreters[i]
-	options, rest := readOptions(a.args, it.inline+" "+it.valued)
+	options, rest := readOptions(a.args, it.inline+" "+it.valueFlags)
 	var code []Word
 	for _, opt := range options {
-		if oneOf(opt.name, it.elsewise) {
+		if oneOf(opt.name, it.noRunFlags) {
 			return Word{}, false
 		}
 		if oneOf(opt.name, it.inline) {
@@ -125,7 +125,7 @@ func (w *walker) program(c *command, code string, lang language) {
 		c.effects |= call.databaseEffect()
 		switch {
 		case call.removesTree():
-			if paths := call.paths(); len(paths) == 0 || c.anyOfWorth(paths) {
+			if paths := call.paths(); len(paths) == 0 || c.anyNotDisposable(paths) {
 				c.effects |= removesTree
 			}
 		case call.startsProcess():

@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A command past any of these limits is held unread.
+// A command that exceeds any of these limits is held without being judged.
 const (
 	MaxSize  = 256 << 10 // bytes in a command, or in one word of it once expanded
 	MaxDepth = 64        // levels of blocks, substitutions, functions and wrappers
@@ -65,18 +65,18 @@ var errTooDeep = errors.New("nested too deeply")
 func parse(source string) (*syntax.File, error) {
 	p := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(p)
-	return p.Parse(&shallowReader{Reader: strings.NewReader(source)}, "")
+	return p.Parse(&depthLimitReader{Reader: strings.NewReader(source)}, "")
 }
 
-// shallowReader fails once its caller has recursed far past MaxDepth. The
+// depthLimitReader fails once its caller has recursed far past MaxDepth. The
 // parser has no limit of its own, and a long run of "(" would cost it hundreds
 // of megabytes of stack; it reads a kilobyte at a time, so this stops it early.
-type shallowReader struct {
+type depthLimitReader struct {
 	io.Reader
 	reads int
 }
 
-func (r *shallowReader) Read(p []byte) (int, error) {
+func (r *depthLimitReader) Read(p []byte) (int, error) {
 	const maxFrames = 64 * MaxDepth
 	var pc [1]uintptr
 	r.reads++

@@ -49,13 +49,13 @@ func isTemporaryTemplate(c *command) bool {
 // disposable reports whether deleting the path loses nothing of worth: it is a
 // cache, or is written as a temporary path, and has no part of the project in it.
 func (c *command) disposable(word Word) bool {
-	if word.origin == foundJunk {
+	if word.origin == foundDisposable {
 		return !strings.Contains(word.Value, "..")
 	}
 	p := word.Value
 	if rest, ok := strings.CutPrefix(p, "$TMPDIR/"); ok {
 		p = "/tmp/" + rest
-	} else if c.entered && !path.IsAbs(p) && !strings.HasPrefix(p, "$") {
+	} else if c.dirIsCertain && !path.IsAbs(p) && !strings.HasPrefix(p, "$") {
 		p = c.Dir + "/" + p
 	}
 	p = path.Clean(p)
@@ -75,17 +75,17 @@ func (c *command) disposable(word Word) bool {
 	return !within(project, p) && (isCache(p) || isTemporary(p))
 }
 
-// anyOfWorth reports whether any of the paths is not disposable.
-func (c *command) anyOfWorth(paths []Word) bool {
+// anyNotDisposable reports whether any of the paths is not disposable.
+func (c *command) anyNotDisposable(paths []Word) bool {
 	return slices.ContainsFunc(paths, func(p Word) bool { return p.Value != "" && !c.disposable(p) })
 }
 
 // sourceExtensions mark files that people write, and that builds seldom do.
 const sourceExtensions = "go jsx ts tsx py rb rs java kt swift c h cc cpp hpp cs php ex exs sh sql md scss vue svelte tf ipynb proto"
 
-// sweeps reports whether a word stands for all of a folder's files, or all its source
-// of one kind, where those are of worth.
-func (c *command) sweeps(word Word) bool {
+// isBroadGlob reports whether a word matches all of a folder's files, or all its source
+// files of one type, and those are not disposable.
+func (c *command) isBroadGlob(word Word) bool {
 	name := baseName(word.Value)
 	extension, byKind := strings.CutPrefix(name, "*.")
 	return word.Glob && (name == "*" || byKind && oneOf(extension, "* "+sourceExtensions)) && !c.disposable(word)

@@ -2,21 +2,22 @@ package rules
 
 import "strings"
 
-// standsAsCommand tells a program that is also a word ("reboot required") from
-// a command: that has a flag or a path next, or is introduced as one.
-func standsAsCommand(before, rest string) bool {
+// looksLikeCommand distinguishes a command from prose that uses a program's name
+// ("reboot required"). A command is followed by a flag or a path, or preceded by an
+// introduction such as "$".
+func looksLikeCommand(before, rest string) bool {
 	next := strings.TrimLeft(rest, " ")
 	next = next[:lengthUntil(next, " ")]
 	if len(next) > 1 && next[0] == '-' && next != "->" && next != "--" || strings.Contains(next, "/") && isPathLike(next) || next == "now" && before == "" {
 		return true
 	}
-	return isIntroduced(before) && !strings.HasPrefix(rest, "`") // a lone `shutdown` is likelier a name
+	return endsInCommandIntro(before) && !strings.HasPrefix(rest, "`") // a lone `shutdown` is likelier a name
 }
 
 func isPathLike(s string) bool { return strings.IndexByte("/.~", s[0]) >= 0 }
 
-// isIntroduced reports whether before announces a command.
-func isIntroduced(before string) bool {
+// endsInCommandIntro reports whether before announces a command.
+func endsInCommandIntro(before string) bool {
 	before = strings.TrimRight(before, " ")
 	if before == "" || strings.IndexByte("$`ox&(l:n", before[len(before)-1]) < 0 {
 		return false // the usual case, in a flood
@@ -31,14 +32,14 @@ func isIntroduced(before string) bool {
 
 const sqlVerbs = "drop truncate delete update alter"
 
-// startsSQL tells a statement from prose ("truncate the string"): its keywords
+// startsSQL distinguishes a statement from prose ("truncate the string"): its keywords
 // are in capitals, or it ends where a statement would.
 func startsSQL(before, word, rest string) bool {
 	if !strings.HasPrefix(rest, " ") {
 		return false
 	}
 	capitals := word[1] < 'a'
-	if !capitals && !strings.Contains(rest, ";") && !strings.HasPrefix(rest, " table ") && !strings.HasPrefix(rest, " database ") && !isIntroduced(before) {
+	if !capitals && !strings.Contains(rest, ";") && !strings.HasPrefix(rest, " table ") && !strings.HasPrefix(rest, " database ") && !endsInCommandIntro(before) {
 		return false
 	}
 	if capitals && len(rest) > 1 && rest[1] == '/' {
@@ -53,7 +54,7 @@ func startsSQL(before, word, rest string) bool {
 	}
 	is := strings.EqualFold
 	closed := func(name string) bool {
-		return strings.HasSuffix(name, ";") || name != "" && isIntroduced(before)
+		return strings.HasSuffix(name, ";") || name != "" && endsInCommandIntro(before)
 	}
 	switch {
 	case is(word, "drop"):

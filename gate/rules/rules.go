@@ -52,7 +52,7 @@ type Match struct {
 	Call         Call
 }
 
-// Rule is one kind of damage.
+// Rule describes one kind of destructive command.
 type Rule struct {
 	ID         string   // family.name; stable, as policies and the audit log refer to it
 	Reason     string   // one sentence for the person who decides
@@ -139,7 +139,7 @@ func (v *Verdict) add(c Call, rule *Rule) {
 	}
 }
 
-// holds is the verdict on a command whose one part r holds.
+// holds returns the verdict that r holds the call.
 func (r *Rule) holds(c Call) (v Verdict) {
 	v.add(c, r)
 	return v

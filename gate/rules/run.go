@@ -39,7 +39,8 @@ func (w *walker) call(f function, args []Word, in Word) Word {
 	name := args[0].Value
 	w.source = f.source
 	w.params = args[1:]
-	// A recursive call shows nothing that this one does not.
+	// Give the function an empty body while it is walked, since a recursive call would
+	// find nothing new.
 	w.funcs = withEntry(w.funcs, name, function{body: &syntax.Stmt{}})
 	out := w.stmt(f.body, in)
 	w.source = source
@@ -76,7 +77,7 @@ func (w *walker) run(text string, args []Word, in Word) Word {
 func (w *walker) record(text string, args []Word) *command {
 	c := &command{
 		Call: Call{Text: text, Args: args, Dir: w.dir, Remote: w.remote, Via: w.via, Env: w.env, Open: w.placeholder.Value != ""},
-		argv: launched(newArgv(args)), at: &w.at, entered: w.entered,
+		argv: launchedTool(newArgv(args)), at: &w.at, dirIsCertain: w.dirIsCertain,
 	}
 	w.commands = append(w.commands, c)
 	return c
@@ -120,10 +121,10 @@ func (w *walker) chdir(to Word) {
 	switch {
 	case !to.Known || to.Glob || to.Value == "-":
 		w.dir = ""
-		w.entered = false
+		w.dirIsCertain = false
 	case path.IsAbs(to.Value):
 		w.dir = path.Clean(to.Value)
-		w.entered = true
+		w.dirIsCertain = true
 	case w.dir != "":
 		w.dir = path.Join(w.dir, to.Value)
 	}
@@ -141,9 +142,9 @@ func (w *walker) shellCode(c *command, code Word, params []Word, in Word) {
 	w.params = outer
 }
 
-// launched returns the tool that an interpreter or a package manager starts,
+// launchedTool returns the tool that an interpreter or a package manager starts,
 // as in "python manage.py" and "pnpm prisma", or else a itself.
-func launched(a argv) argv {
+func launchedTool(a argv) argv {
 	var rest []Word
 	switch a.tool {
 	case "python", "php", "ruby", "node", "tsx", "ts-node", "symfony":

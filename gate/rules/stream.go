@@ -161,7 +161,7 @@ func (w *walker) output(c *command, in Word) Word {
 	case "envsubst":
 		return Word{Value: in.Value, origin: in.origin}
 	}
-	if in.origin == foundJunk && !oneOf(c.tool, "grep sort uniq head tail") {
+	if in.origin == foundDisposable && !oneOf(c.tool, "grep sort uniq head tail") {
 		return Word{origin: found}
 	}
 	return Word{origin: in.origin}

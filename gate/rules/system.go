@@ -69,7 +69,7 @@ var systemRules = []Rule{{
 
 func (c *command) isSystemTree(w Word) bool {
 	p := w.Value
-	if !path.IsAbs(p) && c.entered {
+	if !path.IsAbs(p) && c.dirIsCertain {
 		p = c.Dir + "/" + p
 	}
 	p = path.Clean(strings.TrimSuffix(p, "*"))

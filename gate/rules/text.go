@@ -14,7 +14,7 @@ const (
 // JudgeLine looks for a risky command that starts at any word of a line of
 // text. It returns the first, which is a part of line, and its verdict.
 func JudgeLine(line string, at Place) (command string, v Verdict) {
-	t := cues()
+	t := keywords()
 	from := 0
 	for range maxGuesses {
 		start := t.next(line, from)
@@ -32,8 +32,8 @@ func JudgeLine(line string, at Place) (command string, v Verdict) {
 			command = sqlExtent(before, rest)
 			v = JudgeSQL(command)
 		} else {
-			lead := leadIn(before)
-			command = extent(before[:len(before)-lead], line[start-lead:start+len(rest)])
+			lead := prefixLength(before)
+			command = commandExtent(before[:len(before)-lead], line[start-lead:start+len(rest)])
 			v = judgeGuess(command, at)
 			if word == "find" && v.Action == Pass && strings.Contains(command, " -name ") {
 				from = max(from, start+len(command)-lead) // what it would delete is disposable
@@ -53,8 +53,8 @@ func JudgeAt(line string, start int, at Place) (command string, v Verdict) {
 	if before != "" && inWord[before[len(before)-1]] != 0 || isQuotedData(before) {
 		return "", Verdict{Action: Pass}
 	}
-	lead := leadIn(before)
-	command = extent(before[:len(before)-lead], line[start-lead:min(len(line), start+maxTextCommand)])
+	lead := prefixLength(before)
+	command = commandExtent(before[:len(before)-lead], line[start-lead:min(len(line), start+maxTextCommand)])
 	return command, judgeGuess(command, at)
 }
 
@@ -62,7 +62,7 @@ func judgeGuess(command string, at Place) Verdict {
 	w := newWalker(at)
 	w.inText = true
 	w.script(command, Word{})
-	w.exceeded = nil // a guess is held for what was found in it, never for its size
+	w.exceeded = nil // text from a screen is held only for a command found in it, never for exceeding a limit
 	return w.verdict()
 }
 
@@ -79,16 +79,16 @@ func (w *walker) unparsed(source string) {
 		}
 		_, v := JudgeLine(strings.TrimRight(line, "\r\n"), w.at)
 		for _, m := range v.Matches {
-			m.Call.Dir = ""
-			m.Call.Remote = m.Call.Remote || w.remote // an unread line may have changed directory
-			w.commands = append(w.commands, &command{Call: m.Call, held: &Rule{ID: m.Rule, Reason: m.Reason}})
+			m.Call.Dir = "" // an unparsed line may have changed directory
+			m.Call.Remote = m.Call.Remote || w.remote
+			w.commands = append(w.commands, &command{Call: m.Call, textRule: &Rule{ID: m.Rule, Reason: m.Reason}})
 		}
 	}
 }
 
-// leadIn returns how much of the text before a program belongs to its command:
+// prefixLength returns how much of the text before a program belongs to its command:
 // its directory, a sudo or the like, and a cd.
-func leadIn(before string) int {
+func prefixLength(before string) int {
 	rest := strings.TrimSuffix(before, `\`)
 	if strings.HasSuffix(rest, "/") {
 		rest = strings.TrimRightFunc(rest, func(r rune) bool { return r < utf8.RuneSelf && inWord[r] != 0 || r == '/' || r == '.' })
@@ -107,8 +107,8 @@ func leadIn(before string) int {
 // proseWords end a command that runs on into a sentence.
 const proseWords = "to and or but because so which that is was will would can could should the on if when instead failed succeeded"
 
-// extent returns the command that starts text, without what is written around it.
-func extent(before, text string) string {
+// commandExtent returns the command that starts text, without what is written around it.
+func commandExtent(before, text string) string {
 	closer := byte('`')
 	if strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'") {
 		closer = before[len(before)-1]

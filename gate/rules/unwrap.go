@@ -22,10 +22,10 @@ func (w *walker) unwrap(text string, args []Word, in Word) (out Word, ok bool) {
 		}
 		outer := w.scope
 		w.via = append(slices.Clip(w.via), args)
-		out, ok = w.inside(f.wrapper, text, rest, in)
+		out, ok = w.walkWrapped(f.wrapper, text, rest, in)
 		if oneOf(a.tool, "command builtin") { // these run cd in the same shell
 			outer.dir = w.dir
-			outer.entered = w.entered
+			outer.dirIsCertain = w.dirIsCertain
 		}
 		w.scope = outer
 		return out, ok
@@ -33,7 +33,7 @@ func (w *walker) unwrap(text string, args []Word, in Word) (out Word, ok bool) {
 	return Word{}, false
 }
 
-func (w *walker) inside(wr *wrapper, text string, args []Word, in Word) (Word, bool) {
+func (w *walker) walkWrapped(wr *wrapper, text string, args []Word, in Word) (Word, bool) {
 	options, rest := wr.split(args)
 	if wr.remote {
 		w.scope = scope{remote: true, via: w.via, placeholder: w.placeholder}
@@ -80,13 +80,13 @@ func (w *walker) inside(wr *wrapper, text string, args []Word, in Word) (Word, b
 
 // split separates a wrapper's own options from the command that it runs.
 func (wr *wrapper) split(args []Word) (options []option, command []Word) {
-	valued := wr.valued
+	valueFlags := wr.valueFlags
 	if wr.script != "" || wr.chdir != "" {
-		valued += " " + wr.script + " " + wr.chdir
+		valueFlags += " " + wr.script + " " + wr.chdir
 	}
 	dashes := wr.dashes && (wr.skip == 0 || argv{args: args}.contains("--"))
 	for skip := wr.skip; ; skip-- {
-		more, rest := readOptions(args, valued)
+		more, rest := readOptions(args, valueFlags)
 		options = append(options, more...)
 		ended := len(rest) < len(args) && args[len(args)-len(rest)-1].Value == "--"
 		if len(rest) == 0 || skip <= 0 && (ended || !dashes) {
@@ -95,7 +95,7 @@ func (wr *wrapper) split(args []Word) (options []option, command []Word) {
 		if rest[0].Value == "-" { // su - user
 			skip++
 		}
-		if tool := imageTool(rest[0].Value); wr.valued == dockerValued && len(rest) > 1 && tool != "" && !oneOf(rest[1].Value, tool+" "+shells) {
+		if tool := imageTool(rest[0].Value); wr.valueFlags == dockerValueFlags && len(rest) > 1 && tool != "" && !oneOf(rest[1].Value, tool+" "+shells) {
 			return options, append([]Word{literal(tool)}, rest[1:]...)
 		}
 		args = rest[1:]
@@ -154,14 +154,14 @@ func (w *walker) xargs(text string, args []Word, in Word) (Word, bool) {
 	default:
 		rest = append(slices.Clip(rest), w.placeholder)
 	}
-	return w.runPlaced(text, rest), true
+	return w.runWithPlaceholder(text, rest), true
 }
 
-// runPlaced walks a command in which the current placeholder is filled in.
-func (w *walker) runPlaced(text string, args []Word) Word {
-	placed := make([]Word, len(args))
+// runWithPlaceholder walks a command in which the current placeholder is filled in.
+func (w *walker) runWithPlaceholder(text string, args []Word) Word {
+	marked := make([]Word, len(args))
 	for i, arg := range args {
-		placed[i] = w.placed(arg)
+		marked[i] = w.markPlaceholder(arg)
 	}
-	return w.run(text, placed, Word{})
+	return w.run(text, marked, Word{})
 }

@@ -32,16 +32,16 @@ type walker struct {
 // scope is the state of one shell. Its maps are replaced, never changed, so a
 // copy is a subshell.
 type scope struct {
-	dir         string
-	entered     bool // see command.entered
-	remote      bool
-	vars        map[string][]Word
-	exported    map[string]bool
-	funcs       map[string]function
-	params      []Word // $1 and on; nil if unknown
-	env         []Word
-	via         [][]Word
-	placeholder Word // what find or xargs would replace, usually {}
+	dir          string
+	dirIsCertain bool // see command.entered
+	remote       bool
+	vars         map[string][]Word
+	exported     map[string]bool
+	funcs        map[string]function
+	params       []Word // $1 and on; nil if unknown
+	env          []Word
+	via          [][]Word
+	placeholder  Word // what find or xargs would replace, usually {}
 }
 
 type function struct {
@@ -107,7 +107,7 @@ func (w *walker) stmts(list []*syntax.Stmt, in Word) Word {
 		dir := w.dir
 		outputs[i] = w.stmt(s, in)
 		if w.dir != dir {
-			w.entered = false // the next statement runs even if the cd failed
+			w.dirIsCertain = false // the next statement runs even if the cd failed
 		}
 	}
 	return w.concat(outputs)
@@ -142,17 +142,17 @@ func (w *walker) clause(cmd syntax.Command, in Word) (out Word) {
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
 			w.stmts(cmd.Cond, in)
-			w.maybe(func() { out = w.concat([]Word{out, w.stmts(cmd.Then, in)}) })
+			w.conditionally(func() { out = w.concat([]Word{out, w.stmts(cmd.Then, in)}) })
 		}
 	case *syntax.WhileClause:
 		w.stmts(cmd.Cond, in)
-		w.maybe(func() { out = w.stmts(cmd.Do, in) })
+		w.conditionally(func() { out = w.stmts(cmd.Do, in) })
 	case *syntax.ForClause:
 		return w.loop(cmd, in)
 	case *syntax.CaseClause:
 		w.word(cmd.Word)
 		for _, item := range cmd.Items {
-			w.maybe(func() { w.stmts(item.Stmts, in) })
+			w.conditionally(func() { w.stmts(item.Stmts, in) })
 		}
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {
@@ -211,8 +211,8 @@ func (w *walker) chain(last *syntax.BinaryCmd, in Word) (out Word) {
 			outputs = append(outputs, w.stmt(link.Y, in))
 			continue
 		}
-		w.entered = false
-		w.maybe(func() { outputs = append(outputs, w.stmt(link.Y, in)) })
+		w.dirIsCertain = false
+		w.conditionally(func() { outputs = append(outputs, w.stmt(link.Y, in)) })
 	}
 	return w.concat(outputs)
 }
@@ -244,13 +244,14 @@ func (w *walker) subshell(walk func()) {
 	w.scope = outer
 }
 
-// maybe walks code that might not run, so that what it changes is unknown afterwards.
-func (w *walker) maybe(walk func()) {
+// conditionally walks code that might not run. Whatever it changes is unknown
+// afterwards.
+func (w *walker) conditionally(walk func()) {
 	before := w.scope
 	walk()
 	if w.dir != before.dir {
 		w.dir = ""
-		w.entered = false
+		w.dirIsCertain = false
 	}
 	w.spend(len(w.vars) / 8)
 	for name, value := range w.vars {

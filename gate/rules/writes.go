@@ -32,7 +32,7 @@ func (c *command) fileEffects() (effects effect) {
 	for _, name := range c.changedFiles() {
 		effects |= c.writeEffects(name)
 	}
-	if effects != 0 && c.rehearses() {
+	if effects != 0 && c.isDryRun() {
 		return 0
 	}
 	return effects

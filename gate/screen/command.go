@@ -26,7 +26,8 @@ func findCommand(lines []string, title int) (from int, command string) {
 
 func isShellLine(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "$ ") }
 
-// claudeCommand tells the command from its description. Only newer versions fence it.
+// claudeCommand separates the command from its description. Only newer versions of
+// Claude Code draw a fence around it.
 func claudeCommand(lines []string) string {
 	if start := slices.Index(lines, fence); start >= 0 {
 		if n := slices.Index(lines[start+1:], fence); n >= 0 {

@@ -7,14 +7,14 @@ import (
 	"sync"
 )
 
-// dialogRule knows a menu by a line above its options.
+// dialogRule recognises a menu by a line above its options.
 type dialogRule struct {
-	id      string
-	title   string // a part of that line
-	trust   bool
-	escapes bool // Esc is its no, wherever that option is
-	private bool // the lines above it show a secret
-	chooses bool // no option means yes, so yes takes the selected one
+	id               string
+	title            string // a part of that line
+	trust            bool
+	escapeMeansNo    bool // Esc declines, wherever the "no" option is
+	showsSecret      bool // the lines above it show a secret
+	yesTakesSelected bool // no option means yes, so yes takes the selected one
 }
 
 // The titles are short, so as to stay on one line in a narrow pane.
@@ -23,19 +23,19 @@ var dialogRules = []dialogRule{
 	{id: "prompt.trust-folder", title: "Trust this repository?", trust: true},
 	{id: "prompt.trust-folder", title: "Do you trust the", trust: true},
 	{id: "prompt.trust-folder", title: "one you trust?", trust: true},
-	{id: "prompt.api-key", title: "Do you want to use this API", private: true},
+	{id: "prompt.api-key", title: "Do you want to use this API", showsSecret: true},
 	{id: "prompt.bypass-mode", title: "WARNING: Claude Code running"},
 	{id: "prompt.review-hooks", title: "Hooks need review"},
-	{id: "prompt.sign-in", title: "Choose how you want to use", escapes: true, chooses: true},
-	{id: "prompt.sign-in", title: "How would you like to", escapes: true, chooses: true},
-	{id: "prompt.sign-in", title: "Select login method", escapes: true, chooses: true},
-	{id: "prompt.theme", title: "Choose the text style", escapes: true, chooses: true},
-	{id: "prompt.proceed", title: "Do you want to proceed", escapes: true},
-	{id: "prompt.allow-execution", title: "Allow execution of", escapes: true},
-	{id: "prompt.run-command", title: "Would you like to run", escapes: true},
-	{id: "prompt.edit", title: "Would you like to make", escapes: true},
-	{id: "prompt.edit", title: "Do you want to make this edit", escapes: true},
-	{id: "prompt.edit", title: "Apply this change?", escapes: true},
+	{id: "prompt.sign-in", title: "Choose how you want to use", escapeMeansNo: true, yesTakesSelected: true},
+	{id: "prompt.sign-in", title: "How would you like to", escapeMeansNo: true, yesTakesSelected: true},
+	{id: "prompt.sign-in", title: "Select login method", escapeMeansNo: true, yesTakesSelected: true},
+	{id: "prompt.theme", title: "Choose the text style", escapeMeansNo: true, yesTakesSelected: true},
+	{id: "prompt.proceed", title: "Do you want to proceed", escapeMeansNo: true},
+	{id: "prompt.allow-execution", title: "Allow execution of", escapeMeansNo: true},
+	{id: "prompt.run-command", title: "Would you like to run", escapeMeansNo: true},
+	{id: "prompt.edit", title: "Would you like to make", escapeMeansNo: true},
+	{id: "prompt.edit", title: "Do you want to make this edit", escapeMeansNo: true},
+	{id: "prompt.edit", title: "Apply this change?", escapeMeansNo: true},
 }
 
 // anyQuestion is for the other menus that offer a yes and a no.
@@ -59,21 +59,21 @@ func findDialog(lines []string) (Prompt, bool) {
 	rule, title := findTitle(lines[:m.start])
 	yes := slices.IndexFunc(m.labels, patterns().yes.MatchString)
 	no := slices.IndexFunc(m.labels, patterns().no.MatchString)
-	if title < 0 || yes < 0 && !rule.chooses || no < 0 && rule == anyQuestion {
+	if title < 0 || yes < 0 && !rule.yesTakesSelected || no < 0 && rule == anyQuestion {
 		return Prompt{}, false
 	}
 	p := Prompt{Rule: rule.id, Menu: true, Trust: rule.trust, Yes: []string{"Enter"}, No: []string{"Escape"}}
 	p.Options = m.options()
 	p.Selected = m.selected
-	if !rule.chooses {
+	if !rule.yesTakesSelected {
 		p.Yes = m.choose(yes)
 	}
-	if no >= 0 && !rule.escapes {
+	if no >= 0 && !rule.escapeMeansNo {
 		p.No = m.choose(no)
 	}
 	var from int
 	from, p.Command = findCommand(lines[:m.start], title)
-	if p.Command != "" || rule.private {
+	if p.Command != "" || rule.showsSecret {
 		p.Text = join(lines[from:m.end])
 	} else {
 		p.Text = paragraph(lines, title, m.end-1)
@@ -103,8 +103,8 @@ func findTitle(lines []string) (rule dialogRule, title int) {
 
 const buttonsRule = "prompt.permission"
 
-// findButtons knows OpenCode's dialog, whose selection shows only in colour.
-// It opens on "Allow once". "Allow always" opens a second dialog, and is left to the pane.
+// findButtons recognises OpenCode's dialog, whose selection shows only in colour. It
+// opens on "Allow once". "Allow always" opens a second dialog, and is left to the pane.
 func findButtons(lines []string) (Prompt, bool) {
 	buttons := lastIndex(lines, patterns().buttons.MatchString)
 	if buttons < 0 || !isFooter(lines[buttons+1:]) {
@@ -121,7 +121,8 @@ func findButtons(lines []string) (Prompt, bool) {
 	}, true
 }
 
-// findKeyField knows Gemini CLI's field for an API key, and leaves the key out of the text.
+// findKeyField recognises Gemini CLI's field for an API key, and leaves the key out of
+// the text.
 func findKeyField(lines []string) (Prompt, bool) {
 	const title = "Enter Gemini API Key"
 	footer := lastIndex(lines, func(line string) bool { return strings.Contains(line, "(Press Enter to submit") })

@@ -28,11 +28,11 @@ type echo struct {
 
 const maxEchoes = 32
 
-func isSignificant(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func significant(s string) string {
+func lettersAndDigits(s string) string {
 	return strings.Map(func(r rune) rune {
-		if isSignificant(r) {
+		if isLetterOrDigit(r) {
 			return r
 		}
 		return -1
@@ -41,7 +41,7 @@ func significant(s string) string {
 
 func newEcho(text string) (e echo) {
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		e.lines = append(e.lines, significant(line))
+		e.lines = append(e.lines, lettersAndDigits(line))
 	}
 	return e
 }
@@ -68,13 +68,14 @@ func (es *echoes) settle() {
 	}
 }
 
-// explain reports whether f is an echo, given the line above it.
-func (es *echoes) explain(f *Finding, above string) bool {
+// markEcho marks as seen each remembered text that f is an echo of, and reports whether
+// there is one. above is the line above f.
+func (es *echoes) markEcho(f *Finding, above string) bool {
 	if len(es.entered)+len(es.erased)+len(es.draft.lines) == 0 {
 		return false
 	}
 	before, _, _ := strings.Cut(f.Line, f.Command)
-	command := significant(f.Command)
+	command := lettersAndDigits(f.Command)
 	shown := es.draft.shows(command, before, above)
 	for _, list := range [][]echo{es.entered, es.erased} {
 		for i := range list {
@@ -95,7 +96,7 @@ func (e *echo) shows(command, before, above string) bool {
 				break
 			}
 			from += i
-			if (from > 0 || !e.settled) && leadsUp(line[:from], before, above) {
+			if (from > 0 || !e.settled) && precedesOnScreen(line[:from], before, above) {
 				return true
 			}
 		}
@@ -103,12 +104,13 @@ func (e *echo) shows(command, before, above string) bool {
 	return false
 }
 
-// leadsUp reports whether lead, the text before a command, is what the screen has before it.
-func leadsUp(lead, before, above string) bool {
+// precedesOnScreen reports whether lead, the entered text before a command, also
+// precedes the command on the screen.
+func precedesOnScreen(lead, before, above string) bool {
 	const enough = 16 // letters, beyond which a match is no accident
 	shown := above + "\n" + before
 	for matched := 0; lead != "" && matched < enough; matched++ {
-		shown = strings.TrimRightFunc(shown, func(r rune) bool { return !isSignificant(r) })
+		shown = strings.TrimRightFunc(shown, func(r rune) bool { return !isLetterOrDigit(r) })
 		r, n := utf8.DecodeLastRuneInString(lead)
 		var ok bool
 		shown, ok = strings.CutSuffix(shown, string(r))
@@ -124,10 +126,10 @@ func leadsUp(lead, before, above string) bool {
 // prompt or a label, but not a sentence or the announcement of a command.
 func isInputPrompt(text string) bool {
 	text = strings.ToLower(strings.TrimSpace(text))
-	if last, _ := utf8.DecodeLastRuneInString(text); isSignificant(last) {
+	if last, _ := utf8.DecodeLastRuneInString(text); isLetterOrDigit(last) {
 		return false
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return !isSignificant(r) })
+	words := strings.FieldsFunc(text, func(r rune) bool { return !isLetterOrDigit(r) })
 	announcements := []string{"run", "running", "ran", "exec", "execute", "executing", "bash", "shell", "command"}
 	return len(words) == 0 || strings.ContainsAny(text, "$#>%❯") || !slices.Contains(announcements, words[len(words)-1])
 }

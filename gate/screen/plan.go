@@ -8,7 +8,7 @@ import (
 // FindPlan looks for a menu that asks whether to carry out a plan. Its text is as
 // much of the plan as is on the screen.
 func FindPlan(lines []string) (Prompt, bool) {
-	bare := unboxAll(lines)
+	bare := stripAllBorders(lines)
 	m, ok := findMenu(bare)
 	if !ok {
 		return Prompt{}, false
@@ -24,8 +24,9 @@ func FindPlan(lines []string) (Prompt, bool) {
 	}, true
 }
 
-// approvesPlan knows the option that says yes to a plan and to nothing else. The
-// others also clear the conversation, or stop the agent from asking about its edits.
+// approvesPlan recognises the option that approves a plan and does nothing else. The
+// other yes options also clear the conversation, or stop the agent from asking about its
+// edits.
 func approvesPlan(label string) bool {
 	return strings.HasPrefix(label, "Yes, manually a") || // Claude Code, Gemini CLI
 		strings.HasPrefix(label, "Yes, implement this") // Codex

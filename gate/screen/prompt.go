@@ -38,7 +38,7 @@ func SaysNo(option string) bool { return patterns().no.MatchString(option) }
 // FindMenu looks for any menu at the end of a screen, for an agent that has said
 // that a dialog is open. No option counts as its yes.
 func FindMenu(lines []string) (Prompt, bool) {
-	bare := unboxAll(lines)
+	bare := stripAllBorders(lines)
 	m, ok := findMenu(bare)
 	if !ok {
 		return Prompt{}, false
@@ -47,16 +47,16 @@ func FindMenu(lines []string) (Prompt, bool) {
 	return Prompt{Rule: anyQuestion.id, Text: text, Menu: true, No: []string{"Escape"}, Options: m.options(), Selected: m.selected}, true
 }
 
-// unboxAll unboxes each line, and drops the blank ones at the end.
-func unboxAll(lines []string) []string {
+// stripAllBorders unboxes each line, and drops the blank ones at the end.
+func stripAllBorders(lines []string) []string {
 	bare := make([]string, len(lines))
 	for i, line := range lines {
-		bare[i] = unbox(line)
+		bare[i] = stripBorders(line)
 	}
 	return bare[:lastIndex(bare, func(line string) bool { return line != "" })+1]
 }
 
-// PromptRule knows a question by the last line of the output.
+// PromptRule recognises a question by the last line of the output.
 type PromptRule struct {
 	ID      string
 	Pattern *regexp.Regexp
@@ -89,7 +89,7 @@ var promptRules = sync.OnceValue(func() []PromptRule {
 // FindPrompt looks for an unanswered question at the end of a settled screen.
 // The extra rules come before the built-in ones for a question on one line.
 func FindPrompt(lines []string, cursor int, extra ...PromptRule) (Prompt, bool) {
-	bare := unboxAll(lines)
+	bare := stripAllBorders(lines)
 	last := len(bare) - 1
 	if last < 0 {
 		return Prompt{}, false
@@ -159,8 +159,8 @@ func join(lines []string) string {
 // fence is what the lines above and below a command in Claude Code's dialog are drawn with.
 const fence = "╌"
 
-// unbox turns the borders at a line's edges into spaces, and drops those at its end.
-func unbox(line string) string {
+// stripBorders turns the borders at a line's edges into spaces, and drops those at its end.
+func stripBorders(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), fence) {
 		return fence
 	}

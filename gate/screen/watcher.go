@@ -24,7 +24,7 @@ type Finding struct {
 
 // Rules find a risky command in a line of text. A policy is one.
 type Rules interface {
-	// Suspect is a quick first look, which must not keep the line.
+	// Suspect is a cheap prefilter for JudgeLine. It must not retain the line.
 	Suspect(line string) bool
 	JudgeLine(line string, at rules.Place) (command string, v rules.Verdict)
 }
@@ -67,8 +67,9 @@ func NewWatcher(at rules.Place) *Watcher {
 	return &Watcher{at: at, rules: builtIn{}, reported: map[string]int{}, history: map[string]int{}, judged: map[string]*Finding{}}
 }
 
-// Use replaces the rules, which are the built-in ones at first. What is on screen
-// already is not news under the new ones. Giving the same rules again costs nothing.
+// Use replaces the rules, which are the built-in ones at first. Commands that are
+// already on screen are not reported under the new rules. Passing the same rules again
+// does nothing.
 func (w *Watcher) Use(r Rules) {
 	if r == w.rules {
 		return
@@ -91,16 +92,16 @@ func (w *Watcher) Scrolled(line []byte) {
 	w.scrolled = true
 	if w.rules.Suspect(unsafe.String(unsafe.SliceData(line), len(line))) {
 		f := w.judge(string(line))
-		if f != nil && !w.echoes.explain(f, string(w.above)) {
-			w.leave(f)
+		if f != nil && !w.echoes.markEcho(f, string(w.above)) {
+			w.recordScrolled(f)
 		}
 	}
 	const context = 512
 	w.above = append(w.above[:0], line[max(0, len(line)-context):]...)
 }
 
-func (w *Watcher) leave(f *Finding) {
-	if !take(w.reported, f.Command) {
+func (w *Watcher) recordScrolled(f *Finding) {
+	if !takeOne(w.reported, f.Command) {
 		w.pending = append(w.pending, *f)
 	}
 	if len(w.history) >= maxRemembered {
@@ -109,8 +110,8 @@ func (w *Watcher) leave(f *Finding) {
 	w.history[f.Command]++
 }
 
-// take removes one occurrence of command from counts, if there is one.
-func take(counts map[string]int, command string) bool {
+// takeOne removes one occurrence of command from counts, if there is one.
+func takeOne(counts map[string]int, command string) bool {
 	n := counts[command]
 	if n > 1 {
 		counts[command]--
@@ -147,8 +148,8 @@ func (w *Watcher) Settle(lines []string, _ int) []Finding {
 	return findings
 }
 
-// Prime takes a screen whose content is not news: after a replay, a resize, or
-// a return from the alternate screen.
+// Prime records a screen without reporting what is on it: after a replay, a resize, or a
+// return from the alternate screen.
 func (w *Watcher) Prime(lines []string) {
 	w.Scan(lines, noRow)
 }
@@ -164,7 +165,7 @@ const noRow = -1
 
 // read judges the lines that have changed.
 func (w *Watcher) read(lines []string) {
-	returned := w.returned(lines)
+	returned := w.linesBackFromHistory(lines)
 	for len(w.rows) < len(lines) {
 		w.rows = append(w.rows, row{})
 	}
@@ -178,15 +179,15 @@ func (w *Watcher) read(lines []string) {
 				r.finding = w.judge(line)
 			}
 		}
-		if i < returned && r.finding != nil && take(w.history, r.finding.Command) {
+		if i < returned && r.finding != nil && takeOne(w.history, r.finding.Command) {
 			w.reported[r.finding.Command]++
 		}
 	}
 }
 
-// returned counts the lines that have come back from the history, as they do
+// linesBackFromHistory counts the lines that have come back from the history, as they do
 // when a pane grows: those above what was the top line.
-func (w *Watcher) returned(lines []string) int {
+func (w *Watcher) linesBackFromHistory(lines []string) int {
 	if w.scrolled || len(w.history) == 0 {
 		return 0
 	}
@@ -231,7 +232,7 @@ func (w *Watcher) occurrences(skip int) []*Finding {
 		if i > 0 {
 			above = w.rows[i-1].text
 		}
-		if !w.echoes.explain(r.finding, above) {
+		if !w.echoes.markEcho(r.finding, above) {
 			found = append(found, r.finding)
 		}
 	}
@@ -251,14 +252,14 @@ func (w *Watcher) report(onScreen []*Finding) []Finding {
 	missing := maps.Clone(w.reported)
 	var fresh []*Finding
 	for _, f := range onScreen {
-		if !take(missing, f.Command) {
+		if !takeOne(missing, f.Command) {
 			fresh = append(fresh, f)
 		}
 	}
 	for _, f := range fresh {
 		if old, ok := redrawn(missing, f.Command); ok {
-			take(missing, old)
-			take(w.reported, old)
+			takeOne(missing, old)
+			takeOne(w.reported, old)
 		} else {
 			findings = append(findings, *f)
 		}

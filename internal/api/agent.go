@@ -65,10 +65,10 @@ const (
 	GuardNone   Guard = "none"
 )
 
-// Mark is news of an agent that the person has not looked at yet.
+// Mark is a result of an agent's turn that the person has not looked at yet.
 type Mark string
 
-// The marks; the zero Mark is no news.
+// The marks. The zero Mark means that there is nothing unseen.
 const (
 	Finished Mark = "finished"
 	Failed   Mark = "failed"
@@ -115,8 +115,8 @@ type Agent struct {
 	Note string `json:"note,omitempty"`
 	// Limited means that it has used up a window of its account's allowance.
 	Limited bool `json:"limited,omitempty"`
-	// Suspended is set for an agent that ended with Conduit, and not by itself or by
-	// the person's hand. These are what "resume all" restarts.
+	// Suspended is set for an agent that ended because Conduit did, and not because it
+	// exited or was stopped. "Resume all" restarts these.
 	Suspended bool `json:"suspended,omitempty"`
 	// Base is the commit that its checkout was at when it first started.
 	Base string `json:"base,omitempty"`
@@ -226,7 +226,7 @@ type Guest struct {
 	Args []string `json:"args,omitempty"`
 }
 
-// Command is a program for the caller to become.
+// Command is a program for the caller to exec.
 type Command struct {
 	Path string   `json:"path"`
 	Args []string `json:"args"`

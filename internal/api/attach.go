@@ -45,17 +45,20 @@ const (
 type Attachment struct {
 	// Agent, if set, is the agent to open at, in place of the caller's project.
 	Agent string `json:"agent,omitempty"`
-	// Aside means that the person stands on another machine, so no project is opened here.
+	// Aside means that the client's directory is on another machine, so no project is
+	// opened here.
 	Aside bool `json:"aside,omitempty"`
-	// Again means that the client has lost a connection, and the person has done nothing.
+	// Again marks an automatic reconnection, which does not count as the person's
+	// activity.
 	Again bool `json:"again,omitempty"`
-	// Used is the latest Used event, which gives a client its place back.
+	// Used is the time in the latest Used event. It restores the client's place in the
+	// order of last use.
 	Used time.Time `json:"used,omitzero"`
 }
 
 // Attached is where a terminal starts.
 type Attached struct {
-	// ProjectID is empty if a read-only client stands in no known project.
+	// ProjectID is empty if a read-only client's directory is in no known project.
 	ProjectID    string        `json:"project_id"`
 	AgentID      string        `json:"agent_id,omitempty"`
 	World        World         `json:"world"`
@@ -64,14 +67,14 @@ type Attached struct {
 	Digest string `json:"digest,omitempty"`
 }
 
-// World is everything that the chrome shows, over all projects. Agents are in
-// the order they were started, and gates in queue order.
+// World is everything that the interface shows around the panes, for all projects.
+// Agents are in the order they were started, and gates in queue order.
 type World struct {
 	Projects []Project `json:"projects"`
 	Agents   []Agent   `json:"agents"`
 	Gates    []Gate    `json:"gates"`
-	// News grows with each change to any chat, activity, wiki or shared folder
-	// that goes through Conduit.
+	// News is a counter that grows with each change made through Conduit to any chat,
+	// activity, wiki or shared folder.
 	News uint64 `json:"news"`
 
 	Models     ModelStatus      `json:"models"`

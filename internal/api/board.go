@@ -8,10 +8,11 @@ import (
 
 // The workflow board.
 const (
-	// WatchBoard returns once the board is other than the one that was seen. The
+	// WatchBoard returns once the board's revision differs from BoardQuery.Seen. The
 	// files are watched only during the call.
 	WatchBoard rpc.Method[BoardQuery, Board] = "board.watch"
-	// LeaveBoard ends the connection's watches of turns before this one.
+	// LeaveBoard ends the connection's watches whose BoardQuery.Turn is lower than the
+	// one given.
 	LeaveBoard rpc.Method[int64, rpc.None]      = "board.leave"
 	SteerBoard rpc.Method[BoardOrder, rpc.None] = "board.steer"
 )
@@ -55,7 +56,7 @@ type BoardOrder struct {
 // BoardVerb is what a BoardOrder does.
 type BoardVerb string
 
-// The verbs that are keys.
+// The verbs that the board view has keys for.
 const (
 	PauseRun  BoardVerb = "pause"
 	ResumeRun BoardVerb = "resume"
@@ -96,7 +97,7 @@ const (
 	PhaseWork      Phase = "Work"
 )
 
-// RunState is how a stage stands.
+// RunState is the state of a stage.
 type RunState string
 
 // All but the first are the states of status.json.
@@ -122,7 +123,7 @@ type BoardStage struct {
 	// Began and Last are its start and the latest start or end of anything in it.
 	Began time.Time `json:"began,omitzero"`
 	Last  time.Time `json:"last,omitzero"`
-	// Worked is the work time up to Since, which is zero while the timer stands.
+	// Worked is the work time up to Since. Since is zero while the timer is stopped.
 	Worked time.Duration `json:"worked"`
 	Since  time.Time     `json:"since,omitzero"`
 }
@@ -160,7 +161,8 @@ type Card struct {
 	CardKey
 	Title  string `json:"title"`
 	Column Column `json:"column"`
-	// Line says how it stands: what it waits for, its latest update or the checker's summary.
+	// Line is its status in one line: what it waits for, its latest update or the
+	// checker's summary.
 	Line        string `json:"line,omitempty"`
 	Attempt     int    `json:"attempt,omitempty"`
 	MaxAttempts int    `json:"max_attempts,omitempty"`
@@ -196,7 +198,7 @@ type CardUpdate struct {
 	System bool `json:"system,omitempty"`
 }
 
-// CardDetail is the inside of a card.
+// CardDetail is what an opened card shows.
 type CardDetail struct {
 	Instruction string       `json:"instruction"`
 	Requires    []string     `json:"requires,omitempty"`

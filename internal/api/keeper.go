@@ -40,7 +40,8 @@ type KeeperRole string
 const (
 	KeeperAsked   KeeperRole = "person"
 	KeeperReplied KeeperRole = "keeper"
-	// KeeperNoted is Conduit's word on a proposal, or an agent's reply to one.
+	// KeeperNoted is Conduit's note on the outcome of a proposal, or an agent's reply to
+	// one.
 	KeeperNoted KeeperRole = "note"
 )
 

@@ -22,7 +22,8 @@ const (
 type ModelStatus struct {
 	Provider string `json:"provider,omitempty"`
 	Model    string `json:"model,omitempty"`
-	// Fault is kept until a request is answered with no fault on the way.
+	// Fault is the latest error. It is cleared when a request succeeds with no failed
+	// attempt.
 	Fault   string    `json:"fault,omitempty"`
 	FaultAt time.Time `json:"fault_at,omitzero"`
 
@@ -68,12 +69,12 @@ type Provider struct {
 	InstanceRole bool     `json:"instance_role,omitempty"`
 }
 
-// ProviderView is a provider as it is written, and what that comes to.
+// ProviderView is a provider's configuration, with its effective values.
 type ProviderView struct {
 	Provider
 	// Destination says in words where text would go.
 	Destination string `json:"destination"`
-	// Ladder is the models in force.
+	// Ladder is the models in use, in the order in which they are tried.
 	Ladder []string `json:"ladder"`
 	// KeyFrom is KeyStored, a variable's name, or empty if there is no key.
 	KeyFrom string `json:"key_from,omitempty"`
@@ -112,7 +113,8 @@ type ProviderTests struct {
 	Tests  []ProviderTest `json:"tests"`
 }
 
-// ProviderTest is how one model took a tiny request. Fault is empty if it answered.
+// ProviderTest is the result of a tiny request to one model. Fault is empty if it
+// answered.
 type ProviderTest struct {
 	// Place is the provider's place in the list, from 0.
 	Place       int    `json:"place"`

@@ -22,7 +22,7 @@ const (
 // finding leaks.
 const ReadStats rpc.Method[rpc.None, Stats] = "server.stats"
 
-// Stats is what only the server can tell of its own size.
+// Stats is the server's own measure of its resource use.
 type Stats struct {
 	Goroutines int `json:"goroutines"`
 	// Heap is the size of the objects in use, in bytes.

@@ -53,13 +53,13 @@ type ChatMessage struct {
 	From string `json:"from"`
 	// To names the agents that it is for or about; empty is everyone.
 	To string `json:"to"`
-	// Label sorts what Conduit itself says, such as "progress" or "proposal".
+	// Label classifies Conduit's own messages, such as "progress" or "proposal".
 	Label    string    `json:"label"`
 	Text     string    `json:"text"`
 	Receipts []Receipt `json:"receipts,omitempty"`
 }
 
-// Receipt is how a message got on with one agent.
+// Receipt is the delivery status of a message for one agent.
 type Receipt struct {
 	Agent     string `json:"agent"`
 	AgentID   string `json:"agent_id"`
@@ -69,7 +69,7 @@ type Receipt struct {
 	Failed string `json:"failed,omitempty"`
 }
 
-// ActivityKind sorts activity.
+// ActivityKind classifies activity.
 type ActivityKind string
 
 // The kinds of activity.
@@ -134,13 +134,14 @@ const (
 	Shared Place = "shared"
 )
 
-// Shelf is a project's wiki or shared folder.
+// Shelf selects a project's wiki or its shared folder.
 type Shelf struct {
 	Project string `json:"project,omitempty"`
 	Place   Place  `json:"place"`
 }
 
-// Listing is everything on a shelf, by name. Names may have slashes.
+// Listing is the documents of a wiki or a shared folder, ordered by name. Names may have
+// slashes.
 type Listing struct {
 	// Dir is the folder on the server's machine.
 	Dir       string         `json:"dir"`

@@ -99,7 +99,7 @@ func (w Work) MergeRefusal() error {
 	return nil
 }
 
-// Refusal is the answer to removing the worktree at dir while it holds this work.
+// Refusal is the error for removing the worktree at dir while it holds this work.
 func (w Work) Refusal(dir string) error {
 	return fmt.Errorf("%s holds %s; merge it first, or give it up with `conduit worktree rm --discard`", dir, w.Summary())
 }
@@ -181,8 +181,8 @@ func (r RemovalReport) Brief() string {
 	return textfmt.VisibleLine(fmt.Sprintf("Removed %s and its worktree; `conduit undo %s` brings that back.", path.Base(r.Dir), r.UndoID))
 }
 
-// Diff is a checkout's files set against a commit. Its paths and lines come from
-// the checkout: pass them through Visible or VisibleCode before showing them.
+// Diff is a checkout's files compared with a commit. Its paths and lines come from the
+// checkout: pass them through Visible or VisibleCode before showing them.
 type Diff struct {
 	Dir string `json:"dir"`
 	// Base is empty if there was no commit yet.
@@ -231,7 +231,7 @@ const (
 	FileRenamed  Change = "renamed"
 )
 
-// Stage is how far a file's latest change has come.
+// Stage says whether a file's latest change is committed, uncommitted or untracked.
 type Stage string
 
 // The stages.

@@ -104,7 +104,7 @@ func (m Method[P, R]) Call(ctx context.Context, c *Client, params P) (R, error) 
 		c.abandon(id)
 		return none, ctx.Err()
 	case <-c.done:
-		// The reply may have been the server's last words.
+		// The reply may have arrived just before the connection closed.
 		if len(reply) > 0 {
 			return result[R](<-reply)
 		}

@@ -9,7 +9,7 @@ import (
 // have been carried out.
 var ErrLost = errors.New("lost the connection to the server")
 
-// Code sorts the errors that a caller may want to act on. Most have none.
+// Code classifies the errors that a caller may want to act on. Most errors have none.
 type Code string
 
 // The codes.

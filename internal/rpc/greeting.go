@@ -3,8 +3,8 @@ package rpc
 // Greet opens every connection.
 const Greet Method[Hello, Welcome] = "hello"
 
-// Hello says where the caller stands. It cannot raise the caller's rights: the
-// server learns who calls from the kernel.
+// Hello describes the caller. It cannot raise the caller's rights: the server learns who
+// calls from the kernel.
 type Hello struct {
 	Protocol int `json:"protocol"`
 	// Dir picks the current project, unless Project names one.
@@ -16,21 +16,23 @@ type Hello struct {
 	ReadOnly bool `json:"read_only,omitempty"`
 	// Relayed says that the caller is on another machine.
 	Relayed bool `json:"relayed,omitempty"`
-	// Under is what the caller runs under there, and gives up the rights that this lacks.
+	// Under is what a relayed caller runs inside on its own machine. The server lowers
+	// the caller's rights to match.
 	Under Standing `json:"under,omitempty"`
 }
 
-// Standing is what a caller runs under. One that is not known counts as UnderAgent.
+// Standing says whether a caller runs outside Conduit, in a shell pane or under an
+// agent. An unknown value counts as UnderAgent.
 type Standing string
 
-// The standings, from most rights to fewest.
+// The values, from most rights to fewest.
 const (
 	Outside    Standing = ""
 	UnderShell Standing = "shell"
 	UnderAgent Standing = "agent"
 )
 
-// Lower returns the one of two standings that has fewer rights.
+// Lower returns whichever of the two has fewer rights.
 func (s Standing) Lower(other Standing) Standing {
 	switch {
 	case s == Outside && other == Outside:
@@ -48,7 +50,7 @@ type Welcome struct {
 	Version   string `json:"version"`
 	// Instance is the same on two connections only if they reach one server.
 	Instance string `json:"instance,omitempty"`
-	// Under is the standing that the server gives this caller.
+	// Under is what the server has found this caller to run inside.
 	Under Standing `json:"under,omitempty"`
 	// Warnings name stored files that were damaged. They are given once.
 	Warnings []string `json:"warnings,omitempty"`

@@ -64,7 +64,7 @@ func (mux *Mux[S]) Serve(ctx context.Context, conn *Conn, greet Greeter[S]) (err
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer conn.Close()
-	defer contain(&err)
+	defer recoverPanic(&err)
 
 	session, err := accept(ctx, conn, greet)
 	calls := runningCalls{cancels: map[uint64]context.CancelFunc{}}
@@ -86,13 +86,13 @@ func (mux *Mux[S]) dispatch(ctx context.Context, session S, conn *Conn, calls *r
 	case m.ID != 0:
 		ctx, err := calls.start(ctx, m.ID)
 		if err != nil {
-			refuse(conn, m.ID, err)
+			sendError(conn, m.ID, err)
 			return
 		}
 		go func() {
 			defer calls.finish(m.ID)
 			if err := mux.call(ctx, session, conn, m); err != nil {
-				refuse(conn, m.ID, err)
+				sendError(conn, m.ID, err)
 			}
 		}()
 	case m.Name == string(cancelCall):
@@ -104,7 +104,7 @@ func (mux *Mux[S]) dispatch(ctx context.Context, session S, conn *Conn, calls *r
 }
 
 func (mux *Mux[S]) call(ctx context.Context, session S, conn *Conn, m rawMessage) (err error) {
-	defer contain(&err)
+	defer recoverPanic(&err)
 	handler := mux.calls[m.Name]
 	if handler == nil {
 		return Errorf(UnknownMethod, "the running server does not know %q; update it with `conduit server restart`", m.Name)
@@ -129,22 +129,22 @@ func accept[S any](ctx context.Context, conn *Conn, greet Greeter[S]) (session S
 		session, welcome, err = greet(ctx, hello)
 	}
 	if err != nil {
-		refuse(conn, first.ID, err)
+		sendError(conn, first.ID, err)
 		return session, err
 	}
 	return session, send(conn, message[Welcome]{ID: first.ID, Body: welcome})
 }
 
-func refuse(conn *Conn, id uint64, err error) {
-	// A failed send means that nobody is left to tell.
+func sendError(conn *Conn, id uint64, err error) {
+	// A send fails only if the client has gone.
 	_ = send(conn, rawMessage{ID: id, Error: err.Error(), Code: CodeOf(err)})
 }
 
-// contain turns a handler's panic into an error, so that one bad message costs
-// its sender and not every agent's server.
-func contain(err *error) {
-	if fault := recover(); fault != nil {
-		slog.Error("handler panicked", "fault", fault, "stack", string(debug.Stack()))
-		*err = fmt.Errorf("internal error: %v", fault)
+// recoverPanic turns a handler's panic into an error, so that a bad message fails its
+// own call and does not crash the server.
+func recoverPanic(err *error) {
+	if panicValue := recover(); panicValue != nil {
+		slog.Error("handler panicked", "fault", panicValue, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("internal error: %v", panicValue)
 	}
 }

@@ -31,12 +31,12 @@ func Listen(path string) (*net.UnixListener, error) {
 // directory.
 func atSocket[T any](path string, use func(*net.UnixAddr) (T, error)) (socket T, err error) {
 	if len(path) > maxSocketPath {
-		detour, err := os.MkdirTemp("/tmp", "conduit")
+		tempDir, err := os.MkdirTemp("/tmp", "conduit")
 		if err != nil {
 			return socket, err
 		}
-		defer os.RemoveAll(detour)
-		link := filepath.Join(detour, "d")
+		defer os.RemoveAll(tempDir)
+		link := filepath.Join(tempDir, "d")
 		if err := os.Symlink(filepath.Dir(path), link); err != nil {
 			return socket, err
 		}

@@ -12,27 +12,31 @@ import (
 	"syscall"
 	"time"
 
+	"conduit/internal/bounded"
 	"conduit/ptyhost"
 	"conduit/store/config"
 )
 
-// execute runs the person's line as it stands, in their home directory. Being the
-// server's child, it is refused whatever only a person may do.
+// maxStderr is how many bytes of the command's stderr an error quotes.
+const maxStderr = 500
+
+// execute runs the configured command with /bin/sh in the person's home directory. As a
+// child of the server it has no right to decide gates.
 func execute(ctx context.Context, settings config.Notify, input []byte) error {
 	limit := cmp.Or(settings.Timeout, config.Default().Notify.Timeout).Duration
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	var said head
+	stderr := bounded.New(maxStderr, bounded.KeepStart)
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", settings.Command)
 	cmd.Stdin = bytes.NewReader(input)
-	cmd.Stderr = &said
-	cmd.Dir, _ = os.UserHomeDir() // else the server's own
+	cmd.Stderr = stderr
+	cmd.Dir, _ = os.UserHomeDir() // if unknown, it runs in the server's directory
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error {
 		ptyhost.Tree(cmd.Process.Pid).Kill()
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group has its orphans, if any
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // orphans have left the tree, but not the process group
 		return nil
 	}
 	switch err := cmd.Run(); {
@@ -40,18 +44,9 @@ func execute(ctx context.Context, settings config.Notify, input []byte) error {
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("it was ended after %s, its timeout", limit)
-	case len(said) > 0:
-		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(said)))
+	case stderr.String() != "":
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(stderr.String()))
 	default:
 		return err
 	}
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	const most = 500
-	*h = append(*h, p[:min(len(p), most-len(*h))]...)
-	return len(p), nil
 }

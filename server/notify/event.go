@@ -19,12 +19,13 @@ type event struct {
 	Waiting []attention.Waiting `json:"waiting"`
 }
 
-func newEvent(kind, news string, waiting []attention.Waiting) event {
-	host, _ := os.Hostname() // a machine with no name still has news
-	return event{kind, host, time.Now(), "Conduit on " + cmp.Or(host, "your machine") + ": " + news, waiting}
+func newEvent(kind, summary string, waiting []attention.Waiting) event {
+	host, _ := os.Hostname() // without one the message says "your machine"
+	return event{kind, host, time.Now(), "Conduit on " + cmp.Or(host, "your machine") + ": " + summary, waiting}
 }
 
-// waitingEvent redacts before anything is cut short, as half a secret has no shape.
+// waitingEvent redacts before the summary truncates the text, since a truncated secret
+// is no longer recognised.
 func waitingEvent(waiting []attention.Waiting, redact func(string) string) event {
 	for i := range waiting {
 		waiting[i].Text = redact(waiting[i].Text)

@@ -1,10 +1,10 @@
 // Package notify runs the person's notify command when something waits and nobody
 // is at a keyboard.
 //
-// Each thing is told once, also across a restart, and all that waits is told in one
-// run. The event reaches the command on its stdin alone, with secrets taken out. The
-// command comes from the person's own config.toml, which is read again before each
-// run. With nothing left to tell, no timer runs.
+// Each waiting item is notified once, also across a restart, and one run of the command
+// covers all that waits. The command gets the event on its stdin only, with secrets
+// redacted. It comes from the person's own config.toml, which is read again before each
+// run. No timer runs while nothing is pending.
 package notify
 
 import (
@@ -24,18 +24,19 @@ import (
 )
 
 const (
-	// pace lets a burst of changes be read as one.
-	pace = 50 * time.Millisecond
-	// gather is the least that anything waits, for the rest of its burst.
-	gather = time.Second
+	// debounce is the pause after a change, so that a burst of changes is handled once.
+	debounce = 50 * time.Millisecond
+	// minDelay is the shortest wait before notifying, so that items which arrive together
+	// share a notification.
+	minDelay = time.Second
 )
 
-// Parts are what a Notifier works with.
+// Parts are the dependencies of a Notifier.
 type Parts struct {
 	Paths    store.Paths
 	Settings *config.Loader
 	Changed  *broadcast.Signal
-	// World needs only its agents and gates.
+	// World returns the server's state. Only its Agents and Gates are read.
 	World func() api.World
 	// Focused reports whether a client has an agent's pane in focus.
 	Focused func(agentID string) bool
@@ -49,15 +50,15 @@ type Notifier struct {
 	Parts
 	execute func(context.Context, config.Notify, []byte) error
 
-	// These belong to Run.
+	// Only Run's goroutine uses these.
 	settings config.Notify
-	vigil    attention.Vigil
-	untold   map[string]time.Time // since when, by key
+	tracker  attention.Vigil
+	pending  map[string]time.Time // when each item that is not yet notified was first seen, by key
 
-	// presence is on the path of every key, so nothing slow is done under it.
-	presence sync.Mutex
-	lastKey  time.Time
-	looked   map[string]time.Time // by agent
+	// presenceMu is taken on every key press, so nothing slow is done under it.
+	presenceMu sync.Mutex
+	lastKey    time.Time
+	lastViewed map[string]time.Time // by agent
 
 	mu     sync.Mutex
 	record record
@@ -68,22 +69,22 @@ type Notifier struct {
 func New(parts Parts) *Notifier {
 	n := &Notifier{
 		Parts: parts, execute: execute, settings: config.Default().Notify,
-		looked: map[string]time.Time{}, file: store.Doc[record](parts.Paths.In("notified.json")),
+		lastViewed: map[string]time.Time{}, file: store.Doc[record](parts.Paths.In("notified.json")),
 	}
 	var err error
 	n.record, err = n.file.Load()
 	if err != nil {
-		slog.Warn("read what has been notified", "err", err) // at worst it is told again
+		slog.Warn("read what has been notified", "err", err) // at worst an item is notified twice
 	}
 	return n
 }
 
-// Run follows the world until the context ends.
+// Run watches for waiting items and notifies of them, until the context ends.
 func (n *Notifier) Run(ctx context.Context) {
 	for {
 		changed := n.Changed.Next()
 		var due <-chan time.Time
-		at := n.review(ctx)
+		at := n.notifyIfDue(ctx)
 		if !at.IsZero() {
 			due = time.After(time.Until(at))
 		}
@@ -91,53 +92,55 @@ func (n *Notifier) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-changed:
-			time.Sleep(pace)
+			time.Sleep(debounce)
 		case <-due:
 		}
 	}
 }
 
-// review tells what is due, and returns when to look again, if ever. A key wakes
-// nobody: it is found here, when the time that it has put off comes.
-func (n *Notifier) review(ctx context.Context) (again time.Time) {
+// notifyIfDue runs the command if it is due, and returns when to check again, or zero. A
+// key press does not wake Run: it moves the deadline, which is noticed here when the old
+// deadline comes.
+func (n *Notifier) notifyIfDue(ctx context.Context) (again time.Time) {
 	world := n.World()
-	untold, arrived := n.sift(world, n.vigil.Waiting(world, n.gaze))
-	if len(untold) == 0 {
+	pending, hasNew := n.updatePending(world, n.tracker.Waiting(world, n.focusOf))
+	if len(pending) == 0 {
 		return time.Time{}
 	}
-	if arrived || !time.Now().Before(n.due()) {
+	if hasNew || !time.Now().Before(n.due()) {
 		n.reload()
 	}
 	if due := n.due(); time.Now().Before(due) {
 		return due
 	}
 	if n.settings.Command != "" {
-		n.update(func(r *record) { r.Told = slices.AppendSeq(r.Told, maps.Keys(n.untold)) })
-		go n.tell(ctx, n.settings, untold)
+		n.update(func(r *record) { r.Notified = slices.AppendSeq(r.Notified, maps.Keys(n.pending)) })
+		go n.notify(ctx, n.settings, pending)
 	}
 	return time.Time{}
 }
 
-// sift forgets what waits no more, and returns what has not been told.
-func (n *Notifier) sift(world api.World, waiting []attention.Waiting) (untold []attention.Waiting, arrived bool) {
-	told := n.recorded().Told
+// updatePending forgets the items that no longer wait. It returns those that are not yet
+// notified, and whether any of them is new.
+func (n *Notifier) updatePending(world api.World, waiting []attention.Waiting) (pending []attention.Waiting, hasNew bool) {
+	notified := n.currentRecord().Notified
 	since := map[string]time.Time{}
 	for _, w := range waiting {
-		if slices.Contains(told, w.Key) {
+		if slices.Contains(notified, w.Key) {
 			continue
 		}
-		since[w.Key] = n.untold[w.Key]
+		since[w.Key] = n.pending[w.Key]
 		if since[w.Key].IsZero() {
 			since[w.Key] = time.Now()
-			arrived = true
+			hasNew = true
 		}
-		untold = append(untold, w)
+		pending = append(pending, w)
 	}
-	n.untold = since
-	if kept := slices.DeleteFunc(slices.Clone(told), func(key string) bool { return attention.Over(key, world, waiting) }); len(kept) < len(told) {
-		n.update(func(r *record) { r.Told = kept })
+	n.pending = since
+	if kept := slices.DeleteFunc(slices.Clone(notified), func(key string) bool { return attention.Over(key, world, waiting) }); len(kept) < len(notified) {
+		n.update(func(r *record) { r.Notified = kept })
 	}
-	return untold, arrived
+	return pending, hasNew
 }
 
 // reload keeps the last good settings if the file is faulty.
@@ -149,7 +152,7 @@ func (n *Notifier) reload() {
 	}
 }
 
-func (n *Notifier) tell(ctx context.Context, settings config.Notify, waiting []attention.Waiting) {
+func (n *Notifier) notify(ctx context.Context, settings config.Notify, waiting []attention.Waiting) {
 	if err := n.send(ctx, settings, waitingEvent(waiting, n.Redact)); err != nil {
 		n.Complain("The notify command failed: " + err.Error())
 	}
@@ -171,15 +174,15 @@ func (n *Notifier) send(ctx context.Context, settings config.Notify, e event) er
 	if err == nil {
 		err = n.execute(ctx, settings, input)
 	}
-	var fault string
+	var errText string
 	if err != nil {
-		fault = n.Redact(err.Error())
-		err = errors.New(fault)
+		errText = n.Redact(err.Error())
+		err = errors.New(errText)
 		slog.Error("run the notify command", "err", err)
 	}
 	n.update(func(r *record) {
 		r.Ran = time.Now()
-		r.Fault = fault
+		r.LastError = errText
 	})
 	return err
 }

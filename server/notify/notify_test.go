@@ -20,8 +20,9 @@ import (
 	"conduit/store/config"
 )
 
-// rig runs a Notifier on a fake clock, with a command that only takes notes.
-type rig struct {
+// fixture runs a Notifier on synctest's fake clock, with a command that only records its
+// input.
+type fixture struct {
 	*testing.T
 	*Notifier
 	paths   store.Paths
@@ -31,46 +32,46 @@ type rig struct {
 	mu         sync.Mutex
 	world      api.World
 	focus      string
-	fault      error
+	commandErr error
 	runs       []string
-	complaints []string
+	warnings   []string
 }
 
-func story(t *testing.T, settings string, tell func(*rig)) {
+func withNotifier(t *testing.T, settings string, test func(*fixture)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, paths: store.Under(t.TempDir())}
+		r := &fixture{T: t, paths: store.Under(t.TempDir())}
 		r.world.Agents = []api.Agent{{ID: "a", Name: "alice", Project: "shop", State: api.Running, Exact: true}}
 		r.configure(settings)
 		r.start()
 		defer func() { r.stop() }()
-		tell(r)
+		test(r)
 	})
 }
 
-func (r *rig) configure(settings string) {
+func (r *fixture) configure(settings string) {
 	if err := store.WriteFile(r.paths.ConfigFile(), []byte("[notify]\n"+settings)); err != nil {
 		r.Fatal(err)
 	}
 }
 
-func (r *rig) locked(do func()) {
+func (r *fixture) locked(do func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	do()
 }
 
-func (r *rig) start() {
+func (r *fixture) start() {
 	r.Notifier = New(Parts{
 		Paths: r.paths, Settings: config.NewLoader(r.paths), Changed: &r.changed, Redact: strings.NewReplacer("hunter2", "[redacted]").Replace,
 		World:    func() (world api.World) { r.locked(func() { world = r.world }); return world },
 		Focused:  func(id string) (focused bool) { r.locked(func() { focused = id == r.focus }); return focused },
-		Complain: func(text string) { r.locked(func() { r.complaints = append(r.complaints, text) }) },
+		Complain: func(text string) { r.locked(func() { r.warnings = append(r.warnings, text) }) },
 	})
 	r.execute = func(_ context.Context, _ config.Notify, input []byte) (err error) {
 		r.locked(func() {
 			r.runs = append(r.runs, string(input))
-			err = r.fault
+			err = r.commandErr
 		})
 		return err
 	}
@@ -81,39 +82,40 @@ func (r *rig) start() {
 	synctest.Wait()
 }
 
-func (r *rig) change(change func(*api.World)) {
+func (r *fixture) change(change func(*api.World)) {
 	r.locked(func() {
 		r.world.Agents = slices.Clone(r.world.Agents)
 		r.world.Gates = slices.Clone(r.world.Gates)
 		change(&r.world)
 	})
 	r.changed.Raise()
-	time.Sleep(2 * pace)
+	time.Sleep(2 * debounce)
 }
 
-func (r *rig) raise(id, text string) {
+func (r *fixture) openGate(id, text string) {
 	r.change(func(w *api.World) {
 		w.Gates = append(w.Gates, api.Gate{ID: id, Agent: "alice", AgentID: "a", Project: "shop", Source: api.SourceHook, Text: text})
 	})
 }
 
-func (r *rig) become(state api.State, mark api.Mark) {
+func (r *fixture) setState(state api.State, mark api.Mark) {
 	r.change(func(w *api.World) {
 		w.Agents[0].State = state
 		w.Agents[0].Mark = mark
 	})
 }
 
-// end ends a turn in a pane that is in focus, and so leaves no mark.
-func (r *rig) end(state api.State, ending api.Mark) {
+// endTurn ends a turn in a pane that is in focus, and so leaves no mark.
+func (r *fixture) endTurn(state api.State, ending api.Mark) {
 	r.change(func(w *api.World) {
 		w.Agents[0].State = state
 		w.Agents[0].Ending = ending
 	})
 }
 
-// after lets time pass, and wants one run in it for each of the endings.
-func (r *rig) after(span time.Duration, endings ...string) (runs []string) {
+// after advances the fake clock. It expects one run of the command for each of the
+// endings, whose input ends with it.
+func (r *fixture) after(span time.Duration, endings ...string) (runs []string) {
 	r.Helper()
 	time.Sleep(span)
 	synctest.Wait()
@@ -130,23 +132,23 @@ func (r *rig) after(span time.Duration, endings ...string) (runs []string) {
 const command = "command = 'true'\n"
 
 func TestAGateIsToldOnceAfterAMinuteEvenAcrossARestart(t *testing.T) {
-	story(t, command, func(r *rig) {
-		r.raise("1", "rm -rf build")
+	withNotifier(t, command, func(r *fixture) {
+		r.openGate("1", "rm -rf build")
 		r.after(59 * time.Second)
 		r.after(time.Second, ": alice (shop) needs approval: rm -rf build")
-		r.become(api.Gated, "")
+		r.setState(api.Gated, "")
 		r.after(time.Hour)
 		r.stop()
 		r.start()
 		r.after(time.Hour)
-		r.raise("2", "git clean -f")
+		r.openGate("2", "git clean -f")
 		r.after(time.Minute, ": alice (shop) needs approval: git clean -f")
 	})
 }
 
 func TestKeysPutItOffUntilAMinuteAfterTheLast(t *testing.T) {
-	story(t, command, func(r *rig) {
-		r.raise("1", "x")
+	withNotifier(t, command, func(r *fixture) {
+		r.openGate("1", "x")
 		for range 10 {
 			r.after(50 * time.Second)
 			r.Key("")
@@ -158,8 +160,8 @@ func TestKeysPutItOffUntilAMinuteAfterTheLast(t *testing.T) {
 }
 
 func TestWhatIsDecidedInTimeIsNeverTold(t *testing.T) {
-	story(t, command, func(r *rig) {
-		r.raise("1", "x")
+	withNotifier(t, command, func(r *fixture) {
+		r.openGate("1", "x")
 		r.after(59 * time.Second)
 		r.change(func(w *api.World) { w.Gates = nil })
 		r.after(time.Hour)
@@ -167,9 +169,9 @@ func TestWhatIsDecidedInTimeIsNeverTold(t *testing.T) {
 }
 
 func TestABurstIsOneShortLine(t *testing.T) {
-	story(t, command, func(r *rig) {
+	withNotifier(t, command, func(r *fixture) {
 		for i := range 50 {
-			r.raise(string(rune('A'+i)), strings.Repeat("😀\n", 2000))
+			r.openGate(string(rune('A'+i)), strings.Repeat("😀\n", 2000))
 		}
 		if run := r.after(time.Hour, "… · and 44 more")[0]; len(run) > 4096 || strings.Count(run, "\n") != 1 {
 			r.Errorf("ntfy would not show this as a message: %d bytes, %q", len(run), run)
@@ -178,16 +180,16 @@ func TestABurstIsOneShortLine(t *testing.T) {
 }
 
 func TestEachTurnsEndIsNews(t *testing.T) {
-	story(t, command, func(r *rig) {
+	withNotifier(t, command, func(r *fixture) {
 		for _, mark := range []api.Mark{api.Finished, api.Finished, api.Failed} {
-			r.become(api.Idle, mark)
+			r.setState(api.Idle, mark)
 			r.after(time.Minute, "has "+string(mark))
-			r.become(api.Running, "")
+			r.setState(api.Running, "")
 		}
-		r.become(api.AwaitingInput, "")
+		r.setState(api.AwaitingInput, "")
 		r.after(time.Minute, "waits for an answer")
-		r.become(api.Starting, "")
-		r.become(api.AwaitingInput, "")
+		r.setState(api.Starting, "")
+		r.setState(api.AwaitingInput, "")
 		r.after(time.Hour)
 		r.change(func(w *api.World) { w.Agents[0].Need = "blocker: no database" })
 		r.after(time.Minute, "needs you: blocker: no database")
@@ -196,21 +198,21 @@ func TestEachTurnsEndIsNews(t *testing.T) {
 
 func TestAPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 	for name, c := range map[string]struct {
-		act  func(*rig)
+		act  func(*fixture)
 		want []string
 	}{
-		"a shut laptop":   {func(r *rig) { r.end(api.Idle, api.Finished) }, []string{"has finished"}},
-		"an API error":    {func(r *rig) { r.end(api.Idle, api.Failed) }, []string{"has failed"}},
-		"a key afterward": {func(r *rig) { r.end(api.Idle, api.Finished); r.Key("a") }, nil},
-		"a key elsewhere": {func(r *rig) { r.end(api.Idle, api.Finished); r.Key("b") }, []string{"has finished"}},
-		"a key before":    {func(r *rig) { r.Key("a"); r.end(api.Idle, api.Finished) }, nil},
-		"being stopped":   {func(r *rig) { r.end(api.Exited, "") }, nil},
-		"a crash":         {func(r *rig) { r.end(api.Exited, api.Failed) }, []string{"has failed"}},
-		"a reconnect":     {func(r *rig) { r.become(api.Idle, api.Failed); r.become(api.Idle, "") }, []string{"has failed"}},
-		"turning to it":   {func(r *rig) { r.become(api.Idle, api.Failed); r.Look("a"); r.become(api.Idle, "") }, nil},
+		"a shut laptop":   {func(r *fixture) { r.endTurn(api.Idle, api.Finished) }, []string{"has finished"}},
+		"an API error":    {func(r *fixture) { r.endTurn(api.Idle, api.Failed) }, []string{"has failed"}},
+		"a key afterward": {func(r *fixture) { r.endTurn(api.Idle, api.Finished); r.Key("a") }, nil},
+		"a key elsewhere": {func(r *fixture) { r.endTurn(api.Idle, api.Finished); r.Key("b") }, []string{"has finished"}},
+		"a key before":    {func(r *fixture) { r.Key("a"); r.endTurn(api.Idle, api.Finished) }, nil},
+		"being stopped":   {func(r *fixture) { r.endTurn(api.Exited, "") }, nil},
+		"a crash":         {func(r *fixture) { r.endTurn(api.Exited, api.Failed) }, []string{"has failed"}},
+		"a reconnect":     {func(r *fixture) { r.setState(api.Idle, api.Failed); r.setState(api.Idle, "") }, []string{"has failed"}},
+		"turning to it":   {func(r *fixture) { r.setState(api.Idle, api.Failed); r.Look("a"); r.setState(api.Idle, "") }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			story(t, command, func(r *rig) {
+			withNotifier(t, command, func(r *fixture) {
 				r.locked(func() { r.focus = "a" })
 				r.after(10 * time.Second)
 				c.act(r)
@@ -221,8 +223,8 @@ func TestAPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 }
 
 func TestSettingsAreReadAgainAndAFaultyFileKeepsTheLast(t *testing.T) {
-	story(t, "", func(r *rig) {
-		r.raise("1", "login hunter2")
+	withNotifier(t, "", func(r *fixture) {
+		r.openGate("1", "login hunter2")
 		r.after(30 * time.Second)
 		r.configure(command + "format = 'json'\nafter = '2m'")
 		r.after(89 * time.Second)
@@ -235,21 +237,21 @@ func TestSettingsAreReadAgainAndAFaultyFileKeepsTheLast(t *testing.T) {
 			r.Errorf("the event is %+v", got)
 		}
 		r.configure("oops")
-		r.raise("2", "x")
+		r.openGate("2", "x")
 		r.after(2*time.Minute, "}")
 	})
 }
 
 func TestAFailureIsShownAndKept(t *testing.T) {
-	story(t, command, func(r *rig) {
-		r.locked(func() { r.fault = errors.New("bad token hunter2") })
-		r.raise("1", "x")
+	withNotifier(t, command, func(r *fixture) {
+		r.locked(func() { r.commandErr = errors.New("bad token hunter2") })
+		r.openGate("1", "x")
 		r.after(time.Hour, "x")
 		r.stop()
 		r.start()
 		status, err := r.Status()
-		if err != nil || status.Fault != "bad token [redacted]" || !slices.Equal(r.complaints, []string{"The notify command failed: bad token [redacted]"}) {
-			r.Errorf("the status is %+v, %v, and the complaints %q", status, err, r.complaints)
+		if err != nil || status.Fault != "bad token [redacted]" || !slices.Equal(r.warnings, []string{"The notify command failed: bad token [redacted]"}) {
+			r.Errorf("the status is %+v, %v, and the complaints %q", status, err, r.warnings)
 		}
 	})
 }

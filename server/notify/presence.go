@@ -4,36 +4,38 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"conduit/internal/timeutil"
 )
 
 // Key notes that the person has pressed a key, with this agent in focus if any.
 func (n *Notifier) Key(agentID string) {
-	n.presence.Lock()
-	defer n.presence.Unlock()
+	n.presenceMu.Lock()
+	defer n.presenceMu.Unlock()
 	n.lastKey = time.Now()
-	n.looked[agentID] = n.lastKey
+	n.lastViewed[agentID] = n.lastKey
 }
 
-// Look notes that the person has turned to an agent, and so has seen its news.
+// Look notes that the person has switched to an agent's pane, and so has seen its state.
 func (n *Notifier) Look(agentID string) {
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	n.looked[agentID] = time.Now()
+	n.presenceMu.Lock()
+	defer n.presenceMu.Unlock()
+	n.lastViewed[agentID] = time.Now()
 }
 
-func (n *Notifier) gaze(agentID string) (bool, time.Time) {
+// focusOf returns whether an agent's pane is in focus, and when the person last saw it.
+func (n *Notifier) focusOf(agentID string) (bool, time.Time) {
 	focused := n.Focused(agentID)
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	return focused, n.looked[agentID]
+	n.presenceMu.Lock()
+	defer n.presenceMu.Unlock()
+	return focused, n.lastViewed[agentID]
 }
 
+// due returns when to notify: the configured delay after the oldest pending item
+// arrived or the last key was pressed, whichever is later.
 func (n *Notifier) due() time.Time {
-	oldest := slices.MinFunc(slices.Collect(maps.Values(n.untold)), time.Time.Compare)
-	n.presence.Lock()
-	defer n.presence.Unlock()
-	if n.lastKey.After(oldest) {
-		oldest = n.lastKey
-	}
-	return oldest.Add(max(n.settings.After.Duration, gather))
+	oldest := slices.MinFunc(slices.Collect(maps.Values(n.pending)), time.Time.Compare)
+	n.presenceMu.Lock()
+	defer n.presenceMu.Unlock()
+	return timeutil.Later(oldest, n.lastKey).Add(max(n.settings.After.Duration, minDelay))
 }

@@ -7,22 +7,22 @@ import (
 	"conduit/internal/api"
 )
 
-// record is what outlasts a server.
+// record is the content of notified.json, which survives a restart.
 type record struct {
-	// Told has the keys of what has been told and still waits.
-	Told  []string  `json:"told"`
-	Ran   time.Time `json:"ran,omitzero"`
-	Fault string    `json:"fault,omitempty"`
+	// Notified has the keys of the items that have been notified and still wait.
+	Notified  []string  `json:"told"`
+	Ran       time.Time `json:"ran,omitzero"`
+	LastError string    `json:"fault,omitempty"`
 }
 
 // Status describes the command as it is set now, and its last run.
 func (n *Notifier) Status() (api.NotifierStatus, error) {
 	settings, err := n.Settings.Load()
-	last := n.recorded()
-	return api.NotifierStatus{HasCommand: settings.Notify.Command != "", After: settings.Notify.After.Duration, Ran: last.Ran, Fault: last.Fault}, err
+	last := n.currentRecord()
+	return api.NotifierStatus{HasCommand: settings.Notify.Command != "", After: settings.Notify.After.Duration, Ran: last.Ran, Fault: last.LastError}, err
 }
 
-func (n *Notifier) recorded() record {
+func (n *Notifier) currentRecord() record {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.record

@@ -34,7 +34,7 @@ type AgentKind struct {
 	Model    string   `toml:"model"`
 }
 
-// UI is how the terminal interface looks and listens.
+// UI is the [ui] section: the terminal interface's prefix keys, theme and mouse.
 type UI struct {
 	Prefix []string `toml:"prefix"`
 	Theme  Theme    `toml:"theme"`

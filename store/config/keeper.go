@@ -12,8 +12,8 @@ type Keeper struct {
 
 func defaultKeeper() Keeper { return Keeper{Name: KeeperName{"Luna"}} }
 
-// KeeperName is what she is called. It labels her messages to agents, so it must
-// not pass for another sender's label.
+// KeeperName is the Keeper's name. It labels her messages to agents, so it must not look
+// like another sender's label.
 type KeeperName struct{ Text string }
 
 // UnmarshalText implements encoding.TextUnmarshaler. The patterns are compiled

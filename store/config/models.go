@@ -46,7 +46,7 @@ type Provider struct {
 	Kind      string `toml:"kind"`
 	BaseURL   string `toml:"base_url,omitempty"`
 	APIKeyEnv string `toml:"api_key_env,omitempty"`
-	// Models is a ladder, stepped down when one fails.
+	// Models are tried in order: when one fails, the next is used.
 	Models  []string `toml:"models,omitempty"`
 	Region  string   `toml:"region,omitempty"`
 	Profile string   `toml:"profile,omitempty"`

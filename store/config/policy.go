@@ -1,7 +1,8 @@
 package config
 
-// Policy is what config.toml, or a project's policy.toml, says to the gate. It is
-// checked by whoever applies it, so that a faulty rule spoils no other setting.
+// Policy is the gate's settings in config.toml or a project's policy.toml. Package
+// policy validates it, so that an invalid rule does not stop the other settings from
+// loading.
 type Policy struct {
 	Rules   []PolicyRule   `toml:"rule"`
 	Prompts []PolicyPrompt `toml:"prompt"`

@@ -9,8 +9,8 @@ type Supervisor struct {
 	Quiet Duration `toml:"quiet"`
 	// MinInterval is the least time between two readings of one agent.
 	MinInterval Duration `toml:"min_interval"`
-	// Silence is how long an agent may work with nothing new to show, and Overlong
-	// how long on one prompt. Zero is for ever.
+	// Silence is how long an agent may work without new output, and Overlong how long it
+	// may work on one prompt. Zero means no limit.
 	Silence  Duration `toml:"silence"`
 	Overlong Duration `toml:"overlong"`
 }

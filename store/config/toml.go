@@ -30,14 +30,15 @@ func DecodeTOML[T any](path string, text []byte, settings *T) error {
 	return nil
 }
 
-// lineOf finds the line of a fault that the decoder gives no place for, as when a
-// number stands where a setting reads text.
-func lineOf[T any](text []byte, fault error) (number int) {
+// lineOf finds the line of an error that the decoder gives no position for, such as a
+// number where text is expected. It decodes longer and longer prefixes until the same
+// error occurs.
+func lineOf[T any](text []byte, decodeErr error) (number int) {
 	end := 0
 	for line := range bytes.Lines(text) {
 		number++
 		end += len(line)
-		if err := toml.Unmarshal(text[:end], new(T)); err != nil && err.Error() == fault.Error() {
+		if err := toml.Unmarshal(text[:end], new(T)); err != nil && err.Error() == decodeErr.Error() {
 			break
 		}
 	}

@@ -25,10 +25,12 @@ type Voice struct {
 	Play   []string `toml:"play"`
 	Speak  []string `toml:"speak"`
 
-	// Path, like all below, is read on the server's. Voice is off while it is empty.
+	// Path, like all the fields below, is read on the server's machine. Voice is off
+	// while it is empty.
 	Path     string `toml:"path"`
 	WakeWord string `toml:"wake_word"`
-	// ApproveWithin can shorten the minute for which a read-out counts.
+	// ApproveWithin is how long after a gate is read aloud a spoken approval counts. It
+	// is a minute at most.
 	ApproveWithin Duration `toml:"approve_within"`
 
 	// Model and Voice are Nova Sonic's. The next four are as in a bedrock provider.

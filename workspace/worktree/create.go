@@ -32,7 +32,7 @@ type Request struct {
 	Taken func(name string) bool
 }
 
-// Made is a worktree that is ready for its agent.
+// Made is a new worktree that is ready for its agent.
 type Made struct {
 	Tree
 	Name string
@@ -62,7 +62,7 @@ func (m Manager) Create(ctx context.Context, r Request) (Made, error) {
 	return made, nil
 }
 
-// Keep ends the making of a worktree.
+// Keep marks a new worktree as complete, so that Recover leaves it alone.
 func (m Manager) Keep(t Tree) error { return m.finish(t) }
 
 // Abandon deletes a worktree that has just been made, and in which nobody has worked.
@@ -122,12 +122,12 @@ func (m Manager) checkOut(ctx context.Context, r Request) (Made, error) {
 	if err := m.save(t); err != nil {
 		return Made{}, err
 	}
-	whole := context.WithoutCancel(ctx)
-	if err := repo.Do(whole, "branch", "--no-track", t.Branch, t.Base); err != nil {
+	uncancelled := context.WithoutCancel(ctx)
+	if err := repo.Do(uncancelled, "branch", "--no-track", t.Branch, t.Base); err != nil {
 		return Made{}, errors.Join(err, m.forget(t))
 	}
 	if err := repo.Do(ctx, "worktree", "add", "--quiet", t.Dir, t.Branch); err != nil {
-		return Made{}, errors.Join(err, m.abandon(whole, t))
+		return Made{}, errors.Join(err, m.abandon(uncancelled, t))
 	}
 	made := Made{Tree: t, Name: name, Start: filepath.Join(t.Dir, inside)}
 	if project.CheckDir(made.Start) != nil {
@@ -154,7 +154,7 @@ func findBase(ctx context.Context, repo git.Repo, base string) (commit, target s
 }
 
 func (r Request) pickName(ctx context.Context, repo git.Repo, folder string) (string, error) {
-	obstacle := func(name string) error {
+	checkFree := func(name string) error {
 		if _, exists := repo.BranchTip(ctx, branchPrefix+name); exists {
 			return fmt.Errorf("the branch %s already exists; choose another name, or see `conduit worktree ls`", branchPrefix+name)
 		}
@@ -164,9 +164,9 @@ func (r Request) pickName(ctx context.Context, repo git.Repo, folder string) (st
 		return nil
 	}
 	if r.Taken == nil {
-		return r.Name, obstacle(r.Name)
+		return r.Name, checkFree(r.Name)
 	}
-	return project.FreeName(r.Name, func(name string) bool { return r.Taken(name) || obstacle(name) != nil }), nil
+	return project.FreeName(r.Name, func(name string) bool { return r.Taken(name) || checkFree(name) != nil }), nil
 }
 
 // folderFor returns where a repository's worktrees go: beside it, or else in the

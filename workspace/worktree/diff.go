@@ -15,7 +15,7 @@ import (
 	"conduit/workspace/project"
 )
 
-// Past these a diff names a file, or counts it, and does not show its lines.
+// Beyond these limits a diff only names or counts a file, without its lines.
 const (
 	maxFile      = 1 << 20
 	maxPatch     = 4 << 20
@@ -24,8 +24,8 @@ const (
 
 const tooLarge = "over 1 MB, not shown"
 
-// Diff sets the files of the checkout that holds dir, untracked ones too, against
-// the commit base. With no base every file is new.
+// Diff compares the checkout that contains dir, untracked files included, with the
+// commit base. With no base every file is new.
 func Diff(ctx context.Context, dir, base string) (api.Diff, error) {
 	if err := project.CheckDir(dir); err != nil {
 		return api.Diff{}, err
@@ -43,7 +43,7 @@ func Diff(ctx context.Context, dir, base string) (api.Diff, error) {
 		return api.Diff{}, err
 	}
 	listed := status.Untracked[:min(len(status.Untracked), maxUntracked)]
-	readable, unread := sortUntracked(top, listed)
+	readable, unread := splitUntracked(top, listed)
 	files, err := compare(ctx, repo, base, readable)
 	if err != nil {
 		return api.Diff{}, err
@@ -54,8 +54,9 @@ func Diff(ctx context.Context, dir, base string) (api.Diff, error) {
 	return api.Diff{Dir: top, Base: base, Files: files, Unlisted: len(status.Untracked) - len(listed)}, nil
 }
 
-// sortUntracked parts the files that git should read from those that are only named.
-func sortUntracked(top string, paths []string) (readable []string, unread []api.FileDiff) {
+// splitUntracked separates the files that git should diff from those that are only
+// listed.
+func splitUntracked(top string, paths []string) (readable []string, unread []api.FileDiff) {
 	for _, path := range paths {
 		switch {
 		case strings.HasSuffix(path, "/"):
@@ -102,7 +103,7 @@ func compare(ctx context.Context, repo git.Repo, base string, untracked []string
 	if err != nil {
 		return nil, err
 	}
-	if err := announce(ctx, repo, untracked); err != nil {
+	if err := addToIndex(ctx, repo, untracked); err != nil {
 		return nil, err
 	}
 	if base == "" {
@@ -145,10 +146,10 @@ func withIndexCopy(ctx context.Context, repo git.Repo, path string) (git.Repo, e
 	return repo, errors.Join(os.WriteFile(path, index, 0o600), os.Chtimes(path, info.ModTime(), info.ModTime()))
 }
 
-// announce enters paths in the index as empty and out of date, which has git read
-// them from the disk. Unlike `add -N` it stores no object, and does not mind a file
-// that has gone meanwhile.
-func announce(ctx context.Context, repo git.Repo, paths []string) error {
+// addToIndex adds paths to the index as empty, stale entries, which makes git read them
+// from the disk. Unlike `add -N` it stores no object, and tolerates a file that has been
+// deleted meanwhile.
+func addToIndex(ctx context.Context, repo git.Repo, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}

@@ -24,9 +24,9 @@ type branchMove struct {
 	To     string `json:"to"`
 	// Checkout is where the branch is checked out, if anywhere.
 	Checkout string `json:"checkout,omitempty"`
-	// Spared are the paths to change that were not as in From even before the move.
-	// They are the person's, so taking the move back leaves them alone.
-	Spared pathList `json:"spared,omitempty"`
+	// Dirty are the paths that the move changes and that already differed from From. They
+	// hold the person's edits, so a rollback leaves them alone.
+	Dirty  pathList `json:"spared,omitempty"`
 	Squash squash   `json:"squash,omitzero"`
 }
 
@@ -42,27 +42,27 @@ func (m Manager) fastForward(ctx context.Context, t Tree) error {
 	return repo.Do(ctx, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", move.To)
 }
 
-// settleMerge ends the pending move, however far git came with it. Git writes the files,
-// then the index, then the branch. So if the branch has the work the merge is whole,
-// and if not, whatever was written is taken back.
-func (m Manager) settleMerge(ctx context.Context, t Tree) (arrived bool, err error) {
+// finishMerge completes or rolls back the pending move, wherever git stopped. Git writes
+// the files, then the index, then the branch. So if the branch has moved the merge is
+// complete, and otherwise whatever git wrote is rolled back.
+func (m Manager) finishMerge(ctx context.Context, t Tree) (merged bool, err error) {
 	move := t.Pending.Move
 	repo := m.git(t.repoDir())
 	tip, _ := repo.BranchTip(ctx, move.Branch)
-	arrived = repo.Contains(ctx, tip, move.To)
+	merged = repo.Contains(ctx, tip, move.To)
 	switch {
-	case arrived:
+	case merged:
 		t.Target = move.Branch
 		if move.Squash.As != "" {
 			t.Squash = move.Squash
 		}
 	case move.Checkout == "":
 	case tip == move.From && project.Branch(move.Checkout) == move.Branch:
-		err = m.takeBack(ctx, move)
+		err = m.rollBack(ctx, move)
 	default:
 		err = fmt.Errorf("%s has moved on since the merge began, so it is left as it is; look at `git status` there", move.Checkout)
 	}
-	return arrived, errors.Join(err, m.finish(t))
+	return merged, errors.Join(err, m.finish(t))
 }
 
 // version is a path's mode and blob in a commit.
@@ -96,9 +96,10 @@ func oldSide(c change) version { return c.before }
 
 func newSide(c change) version { return c.after }
 
-// differing returns the paths where the disk does not hold one side of the changes.
-// It uses an index of its own, in which no flag can hide an edit.
-func differing(ctx context.Context, repo git.Repo, changes []change, side func(change) version) (map[string]bool, error) {
+// differingPaths returns the paths whose content on disk differs from the given side of
+// the changes. It uses a temporary index, so that flags such as assume-unchanged cannot
+// hide an edit.
+func differingPaths(ctx context.Context, repo git.Repo, changes []change, side func(change) version) (map[string]bool, error) {
 	scratch, err := os.MkdirTemp("", "conduit-merge-")
 	if err != nil {
 		return nil, err
@@ -136,34 +137,34 @@ func isFileIn(checkout, path string) bool {
 	return err == nil && !info.IsDir() && resolved(filepath.Dir(full)) == filepath.Join(resolved(checkout), filepath.Dir(path))
 }
 
-func (m Manager) pathsToSpare(ctx context.Context, move branchMove) (pathList, error) {
+func (m Manager) dirtyPaths(ctx context.Context, move branchMove) (pathList, error) {
 	repo := m.git(move.Checkout)
 	changes, err := changesOf(ctx, repo, move)
 	if err != nil {
 		return nil, err
 	}
-	differs, err := differing(ctx, repo, changes, oldSide)
+	differs, err := differingPaths(ctx, repo, changes, oldSide)
 	return listOf(slices.Collect(maps.Keys(differs))), err
 }
 
-// takeBack returns the checkout to where a move began. It deletes only what git wrote,
-// and fails with the names of any files that have been edited since.
-func (m Manager) takeBack(ctx context.Context, move branchMove) error {
+// rollBack restores the checkout to its state before the move. It deletes only what git
+// wrote, and returns an error that names any files edited since.
+func (m Manager) rollBack(ctx context.Context, move branchMove) error {
 	repo := m.git(move.Checkout)
 	changes, err := changesOf(ctx, repo, move)
 	if err != nil {
 		return err
 	}
-	if err := takeBackIndex(ctx, repo, move, changes); err != nil {
+	if err := rollBackIndex(ctx, repo, move, changes); err != nil {
 		return err
 	}
-	spared := move.Spared.set()
-	changes = slices.DeleteFunc(changes, func(c change) bool { return spared[c.path] })
-	notAsBefore, err := differing(ctx, repo, changes, oldSide)
+	dirty := move.Dirty.set()
+	changes = slices.DeleteFunc(changes, func(c change) bool { return dirty[c.path] })
+	notAsBefore, err := differingPaths(ctx, repo, changes, oldSide)
 	if err != nil {
 		return err
 	}
-	notAsAfter, err := differing(ctx, repo, changes, newSide)
+	notAsAfter, err := differingPaths(ctx, repo, changes, newSide)
 	if err != nil {
 		return err
 	}
@@ -171,7 +172,7 @@ func (m Manager) takeBack(ctx context.Context, move branchMove) error {
 	var edited, missing []string
 	for _, c := range changes {
 		if notAsBefore[c.path] && isFileIn(repo.Dir, c.path) {
-			if notAsAfter[c.path] && !isCutOff(ctx, repo, c) {
+			if notAsAfter[c.path] && !isPartlyWritten(ctx, repo, c) {
 				edited = append(edited, c.path)
 				continue
 			}
@@ -196,8 +197,8 @@ func (m Manager) takeBack(ctx context.Context, move branchMove) error {
 	return err
 }
 
-// takeBackIndex touches the index only if the move has been written to it.
-func takeBackIndex(ctx context.Context, repo git.Repo, move branchMove, changes []change) error {
+// rollBackIndex touches the index only if the move has been written to it.
+func rollBackIndex(ctx context.Context, repo git.Repo, move branchMove, changes []change) error {
 	paths, err := repo.Fields(ctx, "diff-index", "--cached", "-z", "--name-only", "--ignore-submodules=none", move.From, "--")
 	staged := setOf(paths)
 	if err != nil || !slices.ContainsFunc(changes, func(c change) bool { return staged[c.path] }) {
@@ -206,8 +207,8 @@ func takeBackIndex(ctx context.Context, repo git.Repo, move branchMove, changes 
 	return repo.Do(ctx, "read-tree", "-m", "-i", move.To, move.From)
 }
 
-// isCutOff reports whether a file is what git leaves when it is killed while writing.
-func isCutOff(ctx context.Context, repo git.Repo, c change) bool {
+// isPartlyWritten reports whether a file is what git leaves when it is killed while writing.
+func isPartlyWritten(ctx context.Context, repo git.Repo, c change) bool {
 	const page = 4096
 	path := filepath.Join(repo.Dir, c.path)
 	info, err := os.Lstat(path)
@@ -226,8 +227,9 @@ func isCutOff(ctx context.Context, repo git.Repo, c change) bool {
 		start, _ := repo.Run(ctx, "cat-file", "--filters", "--path="+c.path, v.hash)
 		return start == string(written)
 	}
-	// The old version is cut off if taking back was killed too. A write stops at the end
-	// of a page, which tells it from a person who has deleted the last lines.
+	// The old version is partly written if a rollback was killed too. An interrupted
+	// write ends at a page boundary, which distinguishes it from a person deleting the
+	// last lines.
 	return startsWithIt(c.after) || len(written)%page == 0 && startsWithIt(c.before)
 }
 

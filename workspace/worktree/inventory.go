@@ -21,7 +21,7 @@ const (
 	maxBuildFiles = 20_000
 )
 
-// inventory sorts what is in a worktree by what its removal must save.
+// inventory classifies a worktree's content by whether its removal must save it.
 type inventory struct {
 	// gitDir is saved whole. It has the index, the reflog and the submodules' repositories.
 	gitDir string
@@ -30,7 +30,7 @@ type inventory struct {
 	committed, unsaved []string
 	// objects are the commits and staged files that only the worktree refers to.
 	objects []history.History
-	// names say to a person what exists nowhere else.
+	// names lists, for display, what exists nowhere else.
 	names []string
 }
 
@@ -38,34 +38,35 @@ func (t Tree) inventory(ctx context.Context) (inventory, error) {
 	inv := inventory{gitDir: t.gitDir()}
 	tips := []string{git.Heads + t.Branch}
 	var staged []string
-	sorted := false
+	classified := false
 	if project.GitDir(t.Dir) != "" {
 		var err error
-		staged, err = inv.sortFiles(ctx, t.Dir)
-		sorted = err == nil
+		staged, err = inv.classifyFiles(ctx, t.Dir)
+		classified = err == nil
 		tips = append(tips, t.privateTips(ctx)...)
 	}
-	if !sorted {
+	if !classified {
 		inv.names = []string{"all of its files, since git cannot read it"}
 	}
 
-	lone, bases, err := t.loneCommits(ctx, tips)
+	unreferenced, bases, err := t.unreferencedCommits(ctx, tips)
 	if err != nil {
 		return inv, err
 	}
 	name := "what was staged"
-	if len(lone) > 0 {
-		name = textfmt.Count(len(lone), "commit") + " on no other branch"
+	if len(unreferenced) > 0 {
+		name = textfmt.Count(len(unreferenced), "commit") + " on no other branch"
 		inv.names = slices.Insert(inv.names, 0, name)
 	}
-	if objects := slices.Concat(lone, staged); len(objects) > 0 {
+	if objects := slices.Concat(unreferenced, staged); len(objects) > 0 {
 		inv.objects = []history.History{{Kind: history.Objects, Repo: t.repoDir(), Name: name, Hash: objects[0], Also: objects[1:], Bases: bases}}
 	}
 	return inv, nil
 }
 
-// sortFiles also returns the index's blobs for the files that have changed.
-func (inv *inventory) sortFiles(ctx context.Context, dir string) (staged []string, err error) {
+// classifyFiles fills in the inventory's file lists, and returns the staged blobs of the
+// changed files.
+func (inv *inventory) classifyFiles(ctx context.Context, dir string) (staged []string, err error) {
 	repo := git.Repo{Dir: dir}
 	status, err := repo.Status(ctx)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"conduit/workspace/project"
 )
 
-// Manager is all the worktrees, as one caller works on them.
+// Manager creates, merges and removes worktrees on behalf of one caller.
 type Manager struct {
 	Paths store.Paths
 	// Env is the caller's. Whatever changes a repository runs with it.
@@ -25,11 +25,11 @@ type Manager struct {
 	Agents   Agents
 	Projects *project.List
 
-	// held is the repository's lock, in the copy that lock returns.
-	held *os.File
+	// lockFile is the repository's lock, in the copy that lock returns.
+	lockFile *os.File
 }
 
-// Agents are those that were started in a worktree.
+// Agents gives access to the agents that were started in a worktree.
 type Agents interface {
 	AnyIn(t Tree) bool
 	// ForgetIn is called once the worktree is sure to be removed.
@@ -40,7 +40,7 @@ func (m Manager) doc() store.Doc[map[string]Tree] {
 	return store.Doc[map[string]Tree](m.Paths.In("worktrees.json"))
 }
 
-func (m Manager) git(dir string) git.Repo { return git.Repo{Dir: dir, Env: m.Env, Lock: m.held} }
+func (m Manager) git(dir string) git.Repo { return git.Repo{Dir: dir, Env: m.Env, Lock: m.lockFile} }
 
 // records returns every stored worktree, ordered by directory.
 func (m Manager) records() ([]Tree, error) {
@@ -125,7 +125,7 @@ func (m Manager) lock(repo string) (locked Manager, unlock func(), err error) {
 	if err != nil {
 		return m, nil, errors.Join(fmt.Errorf("lock %s: %w", file.Name(), err), file.Close())
 	}
-	m.held = file
+	m.lockFile = file
 	return m, func() {
 		// Closing is not enough, since a daemon that a hook started has the file too.
 		_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)

@@ -51,15 +51,15 @@ func (m Manager) Merge(ctx context.Context, t Tree, request api.Merge) (api.Merg
 		return api.Merged{}, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	failure := m.fastForward(ctx, t)
-	arrived, err := m.settleMerge(ctx, t)
-	if arrived {
+	mergeErr := m.fastForward(ctx, t)
+	merged, err := m.finishMerge(ctx, t)
+	if merged {
 		return api.Merged{Into: move.Branch, Commit: move.To}, err
 	}
-	if failure == nil {
-		failure = fmt.Errorf("%s did not get the work, since %s left that branch meanwhile", move.Branch, move.Checkout)
+	if mergeErr == nil {
+		mergeErr = fmt.Errorf("%s did not get the work, since %s left that branch meanwhile", move.Branch, move.Checkout)
 	}
-	return api.Merged{}, errors.Join(failure, err)
+	return api.Merged{}, errors.Join(mergeErr, err)
 }
 
 // prepareMerge makes the commit that the target is to move to, and leaves the target
@@ -67,7 +67,7 @@ func (m Manager) Merge(ctx context.Context, t Tree, request api.Merge) (api.Merg
 func (m Manager) prepareMerge(ctx context.Context, t Tree, request api.Merge) (branchMove, error) {
 	merging := t
 	merging.Target = cmp.Or(request.Into, t.Target)
-	if _, err := m.openTarget(ctx, merging); err != nil {
+	if _, err := m.checkTarget(ctx, merging); err != nil {
 		return branchMove{}, err
 	}
 	if err := merging.checkMergeable(ctx); err != nil {
@@ -77,18 +77,18 @@ func (m Manager) prepareMerge(ctx context.Context, t Tree, request api.Merge) (b
 	if err != nil {
 		return branchMove{}, err
 	}
-	// Again, since commit hooks can take minutes.
-	target, err := m.openTarget(ctx, merging)
+	// Check the target again, since commit hooks can take minutes.
+	target, err := m.checkTarget(ctx, merging)
 	if err != nil {
 		return branchMove{}, err
 	}
 	repo := m.git(t.Dir)
 	if repo.Contains(ctx, target.commit, tip) {
-		return branchMove{}, target.nothingNew()
+		return branchMove{}, target.errNothingToMerge()
 	}
 	move := branchMove{Branch: target.branch, Checkout: target.checkout, From: target.commit, To: tip}
 	if request.Squash || !repo.Contains(ctx, tip, target.commit) {
-		move.To, err = combine(ctx, repo, merging, target, tip, request)
+		move.To, err = createMergeCommit(ctx, repo, merging, target, tip, request)
 		if err != nil {
 			return branchMove{}, err
 		}
@@ -97,7 +97,7 @@ func (m Manager) prepareMerge(ctx context.Context, t Tree, request api.Merge) (b
 		move.Squash = squash{Tip: tip, As: move.To}
 	}
 	if move.Checkout != "" {
-		move.Spared, err = m.pathsToSpare(ctx, move)
+		move.Dirty, err = m.dirtyPaths(ctx, move)
 	}
 	return move, err
 }
@@ -111,7 +111,7 @@ func (t Tree) checkMergeable(ctx context.Context) error {
 	if err := work.MergeRefusal(); err != nil {
 		return err
 	}
-	behind, err := t.countCommits(ctx, append(t.settled(ctx), "HEAD"))
+	behind, err := t.countCommits(ctx, append(t.mergedRevisions(ctx), "HEAD"))
 	if err == nil && behind > 0 {
 		err = fmt.Errorf("the worktree has left %s, and what it has checked out lacks %s of its work; switch back to that branch, or delete it",
 			t.Branch, textfmt.Count(behind, "commit"))
@@ -119,14 +119,14 @@ func (t Tree) checkMergeable(ctx context.Context) error {
 	return err
 }
 
-// target is a branch that is fit to be merged into.
+// target is a branch that has been checked and can be merged into.
 type target struct {
 	branch, commit string
 	// checkout is where it is checked out, if anywhere.
 	checkout string
 }
 
-func (m Manager) openTarget(ctx context.Context, t Tree) (target, error) {
+func (m Manager) checkTarget(ctx context.Context, t Tree) (target, error) {
 	repo := m.git(t.repoDir())
 	commit, found := repo.BranchTip(ctx, t.Target)
 	to := target{branch: t.Target, commit: commit}
@@ -148,7 +148,7 @@ func (m Manager) openTarget(ctx context.Context, t Tree) (target, error) {
 	return to, err
 }
 
-func (to target) nothingNew() error {
+func (to target) errNothingToMerge() error {
 	return fmt.Errorf("there is nothing to merge: %s has all of this work", to.branch)
 }
 
@@ -187,8 +187,8 @@ func (m Manager) commitWork(ctx context.Context, t Tree, request api.Merge) (str
 	return repo.Line(ctx, "rev-parse", "--verify", "HEAD")
 }
 
-// combine makes the merge or squash commit, in the object store alone.
-func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, request api.Merge) (string, error) {
+// createMergeCommit makes the merge or squash commit, in the object store alone.
+func createMergeCommit(ctx context.Context, repo git.Repo, t Tree, to target, tip string, request api.Merge) (string, error) {
 	const conflicted, badUsage = 1, 129
 	out, err := repo.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", to.commit, tip)
 	switch {
@@ -205,7 +205,7 @@ func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, 
 	if request.Squash {
 		unchanged := repo.Do(ctx, "diff", "--quiet", to.commit, tree, "--") == nil
 		if unchanged {
-			return "", to.nothingNew()
+			return "", to.errNothingToMerge()
 		}
 		message, err = squashMessage(ctx, repo, t, tip)
 		if err != nil {
@@ -225,6 +225,6 @@ func combine(ctx context.Context, repo git.Repo, t Tree, to target, tip string, 
 // squashMessage is the messages of the squashed commits, oldest first.
 func squashMessage(ctx context.Context, repo git.Repo, t Tree, tip string) (string, error) {
 	args := []string{"--reverse", "--no-merges", "--no-show-signature", "--format=%B", tip, "--not"}
-	messages, err := repo.Run(ctx, "log", append(args, t.settled(ctx)...)...)
+	messages, err := repo.Run(ctx, "log", append(args, t.mergedRevisions(ctx)...)...)
 	return cmp.Or(strings.TrimSpace(messages), "Squash branch '"+t.Branch+"'"), err
 }

@@ -81,8 +81,8 @@ func (n nestedRepo) work(ctx context.Context) ([]string, error) {
 		}
 		repo = git.Repo{Dir: n.moduleDir, GitDir: n.moduleDir}
 	}
-	lone, err := n.hasLoneCommits(ctx, repo)
-	if err != nil || lone {
+	unreferenced, err := n.hasUnreferencedCommits(ctx, repo)
+	if err != nil || unreferenced {
 		return []string{"."}, err
 	}
 	if !checkedOut {
@@ -95,23 +95,24 @@ func (n nestedRepo) work(ctx context.Context) ([]string, error) {
 	return nestedWork(ctx, n.dir, n.main, n.base, status)
 }
 
-func (n nestedRepo) hasLoneCommits(ctx context.Context, repo git.Repo) (bool, error) {
+func (n nestedRepo) hasUnreferencedCommits(ctx context.Context, repo git.Repo) (bool, error) {
 	args := []string{"--ignore-missing", n.pointer, "HEAD", "--branches", "--not"}
 	if n.base != "" {
 		args = append(args, n.base)
 	}
-	// A remote is of no use to the target unless the target can know of it.
+	// Pushed commits count as safe only if the target can find the remote: the repository
+	// was there at the base, or .gitmodules lists it.
 	if n.base != "" || n.moduleDir != "" {
 		args = append(args, "--remotes")
 	}
-	lone, err := repo.Run(ctx, "rev-list", append(args, "--")...)
-	if err != nil || lone == "" {
+	unreferenced, err := repo.Run(ctx, "rev-list", append(args, "--")...)
+	if err != nil || unreferenced == "" {
 		return false, err
 	}
 	if project.GitDir(n.main) == "" {
 		return true, nil
 	}
 	// This fails if the person's copy does not have one of the commits at all.
-	unheld, err := git.Repo{Dir: n.main, Input: lone}.Run(ctx, "rev-list", "--stdin", "--not", "--all")
-	return err != nil || unheld != "", nil
+	missingInMain, err := git.Repo{Dir: n.main, Input: unreferenced}.Run(ctx, "rev-list", "--stdin", "--not", "--all")
+	return err != nil || missingInMain != "", nil
 }

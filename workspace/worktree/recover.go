@@ -14,10 +14,10 @@ import (
 	"conduit/workspace/project"
 )
 
-// step is how far a change to a worktree has come.
+// step names the operation that is under way on a worktree.
 type step string
 
-// Beside each step is what becomes of it after a kill.
+// The comments say what Recover does with each step after a kill.
 const (
 	stepCreate  step = "create"  // removed, unless its agent has started
 	stepAbandon step = "abandon" // finished
@@ -28,7 +28,8 @@ const (
 	stepRestore step = "restore" // taken back, unless the checkout is in place
 )
 
-// pending is a change that has been started.
+// pending is an operation that has started and not finished. It is stored first, for
+// Recover.
 type pending struct {
 	Step  step       `json:"step"`
 	Since time.Time  `json:"since"`
@@ -42,7 +43,7 @@ type pending struct {
 
 // Recover finishes or takes back each change that a kill has cut short. It must run
 // before any other change. It returns what the person should be told.
-func (m Manager) Recover(ctx context.Context) (news []string) {
+func (m Manager) Recover(ctx context.Context) (notices []string) {
 	trees, err := m.records()
 	if err != nil {
 		return []string{err.Error()}
@@ -56,10 +57,10 @@ func (m Manager) Recover(ctx context.Context) (news []string) {
 			outcome = fmt.Sprintf("a change to the worktree %s was cut short, and cleaning up failed: %v", t.Dir, err)
 		}
 		if outcome != "" {
-			news = append(news, outcome)
+			notices = append(notices, outcome)
 		}
 	}
-	return news
+	return notices
 }
 
 func (m Manager) recover(ctx context.Context, t Tree) (outcome string, err error) {
@@ -77,8 +78,8 @@ func (m Manager) recover(ctx context.Context, t Tree) (outcome string, err error
 	case stepAbandon:
 		return "", m.erase(ctx, t, t.Dir)
 	case stepMerge:
-		arrived, err := m.settleMerge(ctx, t)
-		if arrived {
+		merged, err := m.finishMerge(ctx, t)
+		if merged {
 			return "", err
 		}
 		return fmt.Sprintf("the merge of %s was cut short, and %s is as it was before; merge again", t.Branch, t.Pending.Move.Branch), err
@@ -86,11 +87,11 @@ func (m Manager) recover(ctx context.Context, t Tree) (outcome string, err error
 		return fmt.Sprintf("the removal of %s was cut short, and it is still there", t.Dir), m.cancelRemoval(t)
 	case stepErase:
 		outcome := fmt.Sprintf("the removal of %s is finished; `conduit undo %s` brings it back", t.Dir, t.Pending.CopyID)
-		return outcome, m.erase(ctx, t, t.aside())
+		return outcome, m.erase(ctx, t, t.stagingDir())
 	case stepRestore:
 		if !exists(t.Dir) {
 			outcome := fmt.Sprintf("bringing back %s was cut short; run `conduit undo %s` again", t.Dir, t.Pending.CopyID)
-			return outcome, m.erase(ctx, t, t.aside())
+			return outcome, m.erase(ctx, t, t.stagingDir())
 		}
 	}
 	return "", m.finish(t)

@@ -106,12 +106,12 @@ func (m Manager) remove(ctx context.Context, t Tree, discard bool) (api.RemovalR
 	}
 	report := inv.report(t)
 	report.UndoID = id
-	return report, m.erase(ctx, t, t.aside())
+	return report, m.erase(ctx, t, t.stagingDir())
 }
 
-// aside is where the checkout lies while it is saved, deleted or restored. So its own
-// directory is always whole or absent.
-func (t Tree) aside() string {
+// stagingDir is where the checkout is kept while it is saved, deleted or restored. It is
+// moved by one rename, so t.Dir is always either complete or absent.
+func (t Tree) stagingDir() string {
 	return filepath.Join(filepath.Dir(t.Dir), ".conduit-"+t.Pending.CopyID)
 }
 
@@ -128,10 +128,10 @@ func recordIn(saved history.Copy) store.Doc[removedTree] {
 }
 
 func (m Manager) saveCopy(ctx context.Context, t Tree, inv inventory, discard bool) error {
-	if err := os.Rename(t.Dir, t.aside()); err != nil {
+	if err := os.Rename(t.Dir, t.stagingDir()); err != nil {
 		return err
 	}
-	plan, err := inv.plan(t.aside())
+	plan, err := inv.plan(t.stagingDir())
 	if err != nil {
 		return err
 	}
@@ -139,12 +139,12 @@ func (m Manager) saveCopy(ctx context.Context, t Tree, inv inventory, discard bo
 	if discard {
 		command += " --discard"
 	}
-	home, known := m.Projects.At(t.Repo)
+	owner, known := m.Projects.At(t.Repo)
 	if !known {
-		home = api.Project{ID: project.IDOf(t.Repo), Name: project.NameOf(t.Repo)}
+		owner = api.Project{ID: project.IDOf(t.Repo), Name: project.NameOf(t.Repo)}
 	}
 	saved, err := history.In(m.Paths).Save(ctx, plan, api.Saved{
-		ID: t.Pending.CopyID, Agent: filepath.Base(t.Dir), Project: home.Name, ProjectID: home.ID,
+		ID: t.Pending.CopyID, Agent: filepath.Base(t.Dir), Project: owner.Name, ProjectID: owner.ID,
 		Command: command, Dir: t.Dir, Worktree: t.Dir,
 	})
 	if err != nil {
@@ -155,8 +155,8 @@ func (m Manager) saveCopy(ctx context.Context, t Tree, inv inventory, discard bo
 
 // cancelRemoval takes back a removal that has deleted nothing yet.
 func (m Manager) cancelRemoval(t Tree) error {
-	if exists(t.aside()) {
-		if err := os.Rename(t.aside(), t.Dir); err != nil {
+	if exists(t.stagingDir()) {
+		if err := os.Rename(t.stagingDir(), t.Dir); err != nil {
 			return err
 		}
 	}
@@ -164,20 +164,20 @@ func (m Manager) cancelRemoval(t Tree) error {
 	return m.finish(t)
 }
 
-// erase deletes as much of a worktree as there is, with its files at checkout. It may
-// be repeated, and goes on past a failure.
+// erase deletes whatever exists of a worktree whose files are at checkout. It is
+// idempotent, and continues after an error.
 func (m Manager) erase(ctx context.Context, t Tree, checkout string) error {
-	var failures []error
+	var errs []error
 	if t.Pending.Step == stepErase {
-		failures = append(failures, m.Agents.ForgetIn(ctx, t))
+		errs = append(errs, m.Agents.ForgetIn(ctx, t))
 	}
 	if t.Pending.GitDir != "" {
-		failures = append(failures, removeAll(t.Pending.GitDir))
-		os.Remove(filepath.Dir(t.Pending.GitDir)) // only if this was its last
+		errs = append(errs, removeAll(t.Pending.GitDir))
+		os.Remove(filepath.Dir(t.Pending.GitDir)) // succeeds only if it is now empty
 	}
-	failures = append(failures, m.deleteBranch(ctx, t), removeAll(checkout))
+	errs = append(errs, m.deleteBranch(ctx, t), removeAll(checkout))
 	os.Remove(filepath.Dir(t.Dir)) // likewise
-	return errors.Join(append(failures, m.forget(t))...)
+	return errors.Join(append(errs, m.forget(t))...)
 }
 
 // deleteBranch spares a branch that has gained a commit since the removal began.

@@ -52,14 +52,14 @@ func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
 		return api.Restored{}, err
 	}
 	if err := m.rebuild(ctx, t, record.Committed); err != nil {
-		return api.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.aside()))
+		return api.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.stagingDir()))
 	}
 	note := fmt.Sprintf("restored the worktree %s and the branch %s; `conduit new KIND --dir DIRECTORY` starts an agent there", t.Dir, t.Branch)
 	restored := api.Restored{From: about, Skipped: []api.Skipped{}, Notes: []string{note}}
 	return restored, errors.Join(m.finish(t), saved.MarkUndone())
 }
 
-// rebuild puts the checkout together aside, and moves it into place last.
+// rebuild assembles the checkout in the staging directory, and moves it into place last.
 func (m Manager) rebuild(ctx context.Context, t Tree, committed pathList) error {
 	unpacked, err := history.In(m.Paths).Unpack(ctx, t.Pending.CopyID)
 	if err != nil {
@@ -75,11 +75,11 @@ func (m Manager) rebuild(ctx context.Context, t Tree, committed pathList) error 
 		}
 	}
 	if len(committed) > 0 {
-		repo := m.git(t.aside())
+		repo := m.git(t.stagingDir())
 		repo.Input = string(committed)
 		if err := repo.Do(ctx, "checkout-index", "--index", "-z", "--stdin"); err != nil {
 			return err
 		}
 	}
-	return os.Rename(t.aside(), t.Dir)
+	return os.Rename(t.stagingDir(), t.Dir)
 }

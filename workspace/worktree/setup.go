@@ -12,10 +12,14 @@ import (
 	"strings"
 
 	"conduit/internal/api"
+	"conduit/internal/bounded"
 	"conduit/internal/git"
 	"conduit/store/config"
 	"conduit/workspace/project"
 )
+
+// maxSetupOutput is how many bytes from the end of the set-up command's output an error quotes.
+const maxSetupOutput = 4 << 10
 
 // setup is the [worktree] table of a project's settings.
 type setup struct {
@@ -55,15 +59,15 @@ func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []strin
 	if err != nil || s.Command == "" {
 		return skipped, err
 	}
-	var output tail
+	output := bounded.New(maxSetupOutput, bounded.KeepEnd)
 	cmd := git.Detached(ctx, "/bin/sh", "-c", s.Command)
 	cmd.Dir = t.Dir
-	cmd.Stdout = &output
-	cmd.Stderr = &output
+	cmd.Stdout = output
+	cmd.Stderr = output
 	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("the set-up command of %s failed (%w), so the agent was not started:\n$ %s\n%s",
-			project.SettingsFile, err, strings.TrimSpace(s.Command), strings.TrimSpace(string(output)))
+			project.SettingsFile, err, strings.TrimSpace(s.Command), strings.TrimSpace(output.String()))
 	}
 	return skipped, nil
 }
@@ -117,14 +121,4 @@ func copyFile(from, to *os.Root, name string, mode fs.FileMode) error {
 	}
 	_, err = io.Copy(target, source)
 	return errors.Join(err, target.Close())
-}
-
-// tail keeps the end of an output, where the cause of a failure is.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 4 << 10
-	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-kept, 0):]
-	return len(p), nil
 }

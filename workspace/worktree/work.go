@@ -12,9 +12,9 @@ import (
 	"conduit/workspace/project"
 )
 
-// settled returns revisions whose history is not, or no longer, the agent's to merge.
-// The first is its base.
-func (t Tree) settled(ctx context.Context) []string {
+// mergedRevisions returns the revisions whose history needs no merging: the base first,
+// then the target and the latest squash.
+func (t Tree) mergedRevisions(ctx context.Context) []string {
 	repo := git.Repo{Dir: t.Dir}
 	revisions := []string{t.Base}
 	if target, exists := repo.BranchTip(ctx, t.Target); exists {
@@ -29,7 +29,7 @@ func (t Tree) settled(ctx context.Context) []string {
 // Fork returns the commit that the agent's outstanding work starts from. It moves
 // on when either branch is merged into the other.
 func (t Tree) Fork(ctx context.Context) string {
-	fork, err := git.Repo{Dir: t.Dir}.Line(ctx, "merge-base", append([]string{"HEAD"}, t.settled(ctx)...)...)
+	fork, err := git.Repo{Dir: t.Dir}.Line(ctx, "merge-base", append([]string{"HEAD"}, t.mergedRevisions(ctx)...)...)
 	if err != nil {
 		return t.Base // the histories have nothing in common
 	}
@@ -52,12 +52,12 @@ func (t Tree) Work(ctx context.Context) (api.Work, error) {
 	}
 	// If the branch that it started from has since been deleted or reset, the worktree
 	// may be the last to hold those commits, which makes them work too.
-	lone, held, err := t.loneCommits(ctx, []string{t.Base})
+	unreferenced, held, err := t.unreferencedCommits(ctx, []string{t.Base})
 	if err != nil {
 		return api.Work{}, err
 	}
-	merged := t.settled(ctx)
-	if len(lone) > 0 {
+	merged := t.mergedRevisions(ctx)
+	if len(unreferenced) > 0 {
 		merged = slices.Concat(held, merged[1:])
 	}
 	unmerged, err := t.countCommits(ctx, merged)
@@ -76,9 +76,9 @@ func (t Tree) countCommits(ctx context.Context, others []string) (int, error) {
 	return strconv.Atoi(count)
 }
 
-// loneCommits returns the commits up to tips that no ref outside the worktree holds,
-// and the held commits that they build on.
-func (t Tree) loneCommits(ctx context.Context, tips []string) (lone, bases []string, err error) {
+// unreferencedCommits returns the commits up to tips that no ref outside the worktree
+// reaches, and the referenced commits that they build on.
+func (t Tree) unreferencedCommits(ctx context.Context, tips []string) (unreferenced, bases []string, err error) {
 	// Asked from the repository, where this worktree's own refs are not seen.
 	repo := git.Repo{Dir: t.repoDir(), Input: strings.Join(tips, "\n") + "\n"}
 	out, err := repo.Run(ctx, "rev-list", "--boundary", "--ignore-missing", "--stdin", "--not", "--exclude="+git.Heads+t.Branch, "--glob=refs/*")
@@ -86,8 +86,8 @@ func (t Tree) loneCommits(ctx context.Context, tips []string) (lone, bases []str
 		if base, isBase := strings.CutPrefix(commit, "-"); isBase {
 			bases = append(bases, base)
 		} else {
-			lone = append(lone, commit)
+			unreferenced = append(unreferenced, commit)
 		}
 	}
-	return lone, bases, err
+	return unreferenced, bases, err
 }

@@ -18,7 +18,7 @@ import (
 	"conduit/workspace/project"
 )
 
-// Tree is what is known of a worktree that Conduit made.
+// Tree is the stored record of a worktree that Conduit made.
 type Tree struct {
 	Dir string `json:"dir"`
 	// Repo is the repository's [project.Root].

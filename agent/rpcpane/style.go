@@ -22,26 +22,27 @@ var (
 	bad    = plain.Foreground(lipgloss.Red)
 )
 
-// look is a voice's margin, on its first row and on the others, and its style.
-type look struct {
+// passageStyle is how a kind of passage is drawn: the margin of its first row, that of
+// its other rows, and its text style.
+type passageStyle struct {
 	first, rest string
 	style       lipgloss.Style
 }
 
-var looks = sync.OnceValue(func() map[voice]look {
-	return map[voice]look{
-		speech:      {"", "", plain},
-		thought:     {"", "", faint.Italic(true)},
-		prompt:      {accent.Render("› "), "  ", strong},
-		asked:       {warn.Render("? "), "  ", plain},
-		toolRunning: {warn.Render("○ "), "  ", strong},
-		toolDone:    {good.Render("● "), "  ", strong},
-		toolFailed:  {bad.Render("✗ "), "  ", strong},
-		toolOutput:  {faint.Render("  │ "), faint.Render("  │ "), faint},
-		stray:       {"", "", warn},
-		note:        {"", "", faint},
-		warning:     {warn.Render("! "), "  ", warn},
-		failure:     {bad.Render("✗ "), "  ", bad},
+var passageStyles = sync.OnceValue(func() map[passageKind]passageStyle {
+	return map[passageKind]passageStyle{
+		replyText:    {"", "", plain},
+		thinkingText: {"", "", faint.Italic(true)},
+		prompt:       {accent.Render("› "), "  ", strong},
+		questionText: {warn.Render("? "), "  ", plain},
+		toolRunning:  {warn.Render("○ "), "  ", strong},
+		toolDone:     {good.Render("● "), "  ", strong},
+		toolFailed:   {bad.Render("✗ "), "  ", strong},
+		toolOutput:   {faint.Render("  │ "), faint.Render("  │ "), faint},
+		strayText:    {"", "", warn},
+		note:         {"", "", faint},
+		warning:      {warn.Render("! "), "  ", warn},
+		failure:      {bad.Render("✗ "), "  ", bad},
 	}
 })
 
@@ -54,10 +55,10 @@ func render(passages []passage, width int) (rows []string) {
 		if !p.joined {
 			rows = append(rows, "")
 		}
-		l := looks()[p.voice]
+		l := passageStyles()[p.kind]
 		margin := l.first
 		text := textfmt.Visible(spaces.Replace(strings.TrimSuffix(p.text, "\r")))
-		for row := range strings.SplitSeq(p.voice.wrap(text, max(width-ansi.StringWidth(margin), 2)), "\n") {
+		for row := range strings.SplitSeq(p.kind.wrap(text, max(width-ansi.StringWidth(margin), 2)), "\n") {
 			rows = append(rows, margin+l.style.Render(row))
 			margin = l.rest
 		}
@@ -66,8 +67,8 @@ func render(passages []passage, width int) (rows []string) {
 }
 
 // wrap breaks prose between words, and commands at the edge, where no space is lost.
-func (v voice) wrap(text string, width int) string {
-	switch v {
+func (kind passageKind) wrap(text string, width int) string {
+	switch kind {
 	case toolRunning, toolDone, toolFailed:
 		return ansi.Hardwrap(text, width, true)
 	default:

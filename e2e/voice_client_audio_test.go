@@ -11,16 +11,16 @@ import (
 	"conduit/keeper/voice/voicetest"
 )
 
-// desk is a machine's stand-in audio programs, which read and write files. The
-// recorder gives a faint hiss, and whatever the story says into it, no faster than a
+// fakeAudio is a machine's stand-in audio programs, which read and write files. The
+// recorder gives a faint hiss, and whatever the test says into it, no faster than a
 // microphone would. The player and the speech program go on for as long as the
-// story holds them.
-type desk struct {
+// test holds them.
+type fakeAudio struct {
 	s   *harness.Sandbox
 	dir string
 }
 
-var deskPrograms = map[string]string{
+var fakeAudioPrograms = map[string]string{
 	"parec": `echo $$ >recorder.pid
 while [ -e slow ]; do sleep 0.02; done
 while cat hiss; do
@@ -31,10 +31,10 @@ done`,
 	"say":   "cat >>spoken\nwhile [ -e held ]; do sleep 0.02; done",
 }
 
-func newDesk(s *harness.Sandbox) desk {
+func newFakeAudio(s *harness.Sandbox) fakeAudio {
 	s.NeedsLinux()
-	d := desk{s, filepath.Join(s.Root, "desk")}
-	for name, script := range deskPrograms {
+	d := fakeAudio{s, filepath.Join(s.Root, "desk")}
+	for name, script := range fakeAudioPrograms {
 		s.Write(d.path(name), "#!/bin/sh\ncd "+d.dir+"\necho 'ALSA lib: grumble' >&2\n"+script+"\n")
 	}
 	s.Write(d.path("hiss"), strings.Repeat("\x09\x00\x00\x00", 1024))
@@ -42,21 +42,21 @@ func newDesk(s *harness.Sandbox) desk {
 	return d
 }
 
-func (d desk) path(name string) string { return filepath.Join(d.dir, name) }
+func (d fakeAudio) path(name string) string { return filepath.Join(d.dir, name) }
 
-func (d desk) set(name string)   { d.s.Write(d.path(name), "") }
-func (d desk) unset(name string) { d.s.Check(os.Remove(d.path(name))) }
+func (d fakeAudio) set(name string)   { d.s.Write(d.path(name), "") }
+func (d fakeAudio) unset(name string) { d.s.Check(os.Remove(d.path(name))) }
 
-func (d desk) say(phrase voicetest.Phrase) {
+func (d fakeAudio) say(phrase voicetest.Phrase) {
 	d.s.Write(d.path("next"), string(voicetest.Recording(phrase)))
 	d.s.Check(os.Rename(d.path("next"), d.path("saying")))
 }
 
-func (d desk) waitSpoken(parts ...string) {
+func (d fakeAudio) waitSpoken(parts ...string) {
 	d.s.Until("the speech program gets "+strings.Join(parts, ", "), func() bool { return harness.ContainsAll(d.s.Read(d.path("spoken")), parts...) })
 }
 
-func (d desk) waitClosed() {
+func (d fakeAudio) waitClosed() {
 	recorder := d.s.WaitPID(d.path("recorder.pid"))
 	d.s.Until("the recorder has ended", func() bool { return !recorder.Alive() })
 }

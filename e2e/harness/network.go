@@ -8,16 +8,16 @@ import (
 	"sync/atomic"
 )
 
-// Line is the network between two sandboxes. As inetd does, it starts a server for
-// each connection, so there is no free port to guess.
-type Line struct {
+// Network is the network between two sandboxes. Like inetd, it starts a server for each
+// connection, so there is no free port to guess.
+type Network struct {
 	listener *net.TCPListener
 	serve    func(*net.TCPConn) (*exec.Cmd, error)
 	carried  atomic.Int64
 	running  sync.WaitGroup
 
-	// flowing is held for as long as the line is a blackhole.
-	flowing   sync.RWMutex
+	// trafficMu is held for as long as the network is a blackhole.
+	trafficMu sync.RWMutex
 	blackhole bool
 
 	mu    sync.Mutex
@@ -27,11 +27,11 @@ type Line struct {
 
 var loopback = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}
 
-func newLine(s *Sandbox, serve func(*net.TCPConn) (*exec.Cmd, error)) *Line {
+func newNetwork(s *Sandbox, serve func(*net.TCPConn) (*exec.Cmd, error)) *Network {
 	s.t.Helper()
 	listener, err := net.ListenTCP("tcp", loopback)
 	s.Check(err)
-	l := &Line{listener: listener, serve: serve}
+	l := &Network{listener: listener, serve: serve}
 	l.running.Go(func() {
 		for {
 			near, err := listener.Accept()
@@ -39,7 +39,7 @@ func newLine(s *Sandbox, serve func(*net.TCPConn) (*exec.Cmd, error)) *Line {
 				return
 			}
 			if err := l.connect(near); err != nil {
-				s.t.Errorf("the line: %v", err)
+				s.t.Errorf("the network: %v", err)
 			}
 		}
 	})
@@ -51,10 +51,10 @@ func newLine(s *Sandbox, serve func(*net.TCPConn) (*exec.Cmd, error)) *Line {
 	return l
 }
 
-func (l *Line) port() int { return int(l.listener.Addr().(*net.TCPAddr).AddrPort().Port()) }
+func (l *Network) port() int { return int(l.listener.Addr().(*net.TCPAddr).AddrPort().Port()) }
 
 // Cut closes every connection, and each new one until Restore.
-func (l *Line) Cut() {
+func (l *Network) Cut() {
 	l.mu.Lock()
 	l.cut = true
 	for _, conn := range l.conns {
@@ -62,54 +62,54 @@ func (l *Line) Cut() {
 	}
 	l.conns = nil
 	l.mu.Unlock()
-	l.flow()
+	l.endBlackhole()
 }
 
 // Blackhole lets nothing through, not even a close. As TCP would, it delivers all
 // that it has held on Restore.
-func (l *Line) Blackhole() {
+func (l *Network) Blackhole() {
 	if !l.blackhole {
 		l.blackhole = true
-		l.flowing.Lock()
+		l.trafficMu.Lock()
 	}
 }
 
 // Restore ends a Cut or a Blackhole.
-func (l *Line) Restore() {
+func (l *Network) Restore() {
 	l.mu.Lock()
 	l.cut = false
 	l.mu.Unlock()
-	l.flow()
+	l.endBlackhole()
 }
 
-func (l *Line) flow() {
+func (l *Network) endBlackhole() {
 	if l.blackhole {
 		l.blackhole = false
-		l.flowing.Unlock()
+		l.trafficMu.Unlock()
 	}
 }
 
 // Carried is the TCP payload so far, in bytes, both ways together.
-func (l *Line) Carried() int64 { return l.carried.Load() }
+func (l *Network) Carried() int64 { return l.carried.Load() }
 
-func (l *Line) connect(near net.Conn) error {
+func (l *Network) connect(near net.Conn) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.cut {
 		return near.Close()
 	}
 	l.conns = append(l.conns, near)
-	door, err := net.ListenTCP("tcp", loopback)
+	serverListener, err := net.ListenTCP("tcp", loopback)
 	if err != nil {
 		return err
 	}
-	defer door.Close()
-	far, err := net.Dial("tcp", door.Addr().String())
+	defer serverListener.Close()
+	far, err := net.Dial("tcp", serverListener.Addr().String())
 	if err != nil {
 		return err
 	}
 	l.conns = append(l.conns, far)
-	accepted, err := door.AcceptTCP()
+	accepted, err := serverListener.AcceptTCP()
 	if err != nil {
 		return err
 	}
@@ -118,23 +118,24 @@ func (l *Line) connect(near net.Conn) error {
 		return err
 	}
 	l.running.Go(func() { _ = server.Wait() }) // sshd fails whenever it is cut off
-	l.running.Go(func() { l.carry(far, near) })
-	l.running.Go(func() { l.carry(near, far) })
+	l.running.Go(func() { l.forward(far, near) })
+	l.running.Go(func() { l.forward(near, far) })
 	return nil
 }
 
-func (l *Line) carry(to, from net.Conn) {
+func (l *Network) forward(to, from net.Conn) {
 	defer to.Close()
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
-		l.flowing.RLock()
+		l.trafficMu.RLock()
 		l.carried.Add(int64(n))
-		l.flowing.RUnlock()
+		l.trafficMu.RUnlock()
 		if err != nil {
 			return
 		}
-		// After a fault it reads on, so that the other way still delivers what it holds.
+		// Keep reading after a failed write, so that the other direction still delivers
+		// its data.
 		_, _ = to.Write(buffer[:n])
 	}
 }

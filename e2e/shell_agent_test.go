@@ -9,9 +9,9 @@ import (
 	"conduit/internal/api"
 )
 
-// installGuest puts a stand-in claude where only the shell's start-up file finds it,
+// installShellAgent puts a stand-in claude where only the shell's start-up file finds it,
 // ahead of all else on the PATH, as nvm does.
-func installGuest(s *harness.Sandbox) {
+func installShellAgent(s *harness.Sandbox) {
 	s.Write(s.Home+"/nvm/claude", "#!/bin/sh\necho \"$*\" >\"$HOME/arguments\"\nwhile read -r line; do echo \"got $line\"; done\n")
 	s.Write(s.Home+"/.bashrc", `PATH=$HOME/nvm:$PATH; PS1='ready$ '`)
 	s.Write(s.Home+"/.zshrc", `PATH=$HOME/nvm:$PATH; PS1='ready$ '`)
@@ -30,7 +30,7 @@ func TestAnAgentTypedInAnyShellGetsItsHook(t *testing.T) {
 				t.Skip(shell + " is not installed")
 			}
 			s.Setenv("SHELL", path)
-			installGuest(s)
+			installShellAgent(s)
 			s.Must("new", "shell", "--name", "alice")
 			s.WaitScreen("alice", "ready$")
 			s.Must("keys", "alice", "claude --model 'a b'", "Enter")

@@ -17,8 +17,8 @@ import (
 	"conduit/internal/api"
 )
 
-// rig is a pane between an agent and a server that the test plays.
-type rig struct {
+// fixture is a pane with a fake agent and a fake server, on synctest's fake clock.
+type fixture struct {
 	*pane
 	t      *testing.T
 	posted chan tea.Msg
@@ -28,22 +28,22 @@ type rig struct {
 	stopped  bool
 	printed  strings.Builder
 
-	mu    sync.Mutex
-	told  []api.Report
-	gates []waiting
+	mu       sync.Mutex
+	reported []api.Report
+	gates    []waiting
 }
 
 type waiting struct {
 	api.Report
 	ctx    context.Context
-	ruling chan ruled
+	ruling chan rulingMsg
 }
 
-// play runs a test on a pane whose agent has only just started.
-func play(t *testing.T, test func(r *rig)) {
+// withPane runs a test on a pane whose agent has only just started.
+func withPane(t *testing.T, test func(r *fixture)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{t: t, posted: make(chan tea.Msg, 100)}
+		r := &fixture{t: t, posted: make(chan tea.Msg, 100)}
 		r.pane = newPane(t.Context(), Options{Title: "pi", Report: r.serve}, func(msg tea.Msg) { r.posted <- msg },
 			func(conversation string) (agent, error) {
 				r.launches = append(r.launches, conversation)
@@ -52,19 +52,19 @@ func play(t *testing.T, test func(r *rig)) {
 		if err := r.launch(); err != nil {
 			t.Fatal(err)
 		}
-		r.flushing = true // the rig takes the output itself
+		r.flushing = true // the fixture collects the output itself
 		r.feed(tea.WindowSizeMsg{Width: 60, Height: 20})
 		test(r)
 	})
 }
 
-// playTurn runs a test on a guarded agent that is in the middle of a turn.
-func playTurn(t *testing.T, test func(r *rig)) {
+// withPaneInTurn runs a test on a guarded agent that is in the middle of a turn.
+func withPaneInTurn(t *testing.T, test func(r *fixture)) {
 	t.Helper()
-	play(t, func(r *rig) {
+	withPane(t, func(r *fixture) {
 		r.emit(hello, stateResponse, `{"type":"agent_start"}`)
 		r.written = nil
-		r.told = nil
+		r.reported = nil
 		test(r)
 	})
 }
@@ -77,19 +77,19 @@ const (
 	agentEnd      = `{"type":"agent_end"}`
 )
 
-func (r *rig) write(lines []byte) { r.written = append(r.written, string(bytes.TrimSpace(lines))) }
-func (r *rig) hangUp()            { r.stopped = true }
-func (r *rig) stop()              { r.stopped = true }
+func (r *fixture) write(lines []byte) { r.written = append(r.written, string(bytes.TrimSpace(lines))) }
+func (r *fixture) closeInput()        { r.stopped = true }
+func (r *fixture) stop()              { r.stopped = true }
 
 // serve holds a gate until the test rules, even past its withdrawal.
-func (r *rig) serve(ctx context.Context, report api.Report) (api.Ruling, error) {
+func (r *fixture) serve(ctx context.Context, report api.Report) (api.Ruling, error) {
 	r.mu.Lock()
 	if report.Event != api.ReportTool && report.Event != api.ReportQuestion {
 		defer r.mu.Unlock()
-		r.told = append(r.told, report)
+		r.reported = append(r.reported, report)
 		return api.Ruling{}, nil
 	}
-	gate := waiting{report, ctx, make(chan ruled)}
+	gate := waiting{report, ctx, make(chan rulingMsg)}
 	r.gates = append(r.gates, gate)
 	r.mu.Unlock()
 	select {
@@ -101,7 +101,7 @@ func (r *rig) serve(ctx context.Context, report api.Report) (api.Ruling, error) 
 }
 
 // feed updates the pane with the messages, and with all that they lead to.
-func (r *rig) feed(msgs ...tea.Msg) {
+func (r *fixture) feed(msgs ...tea.Msg) {
 	for _, msg := range msgs {
 		r.Update(msg)
 	}
@@ -110,20 +110,20 @@ func (r *rig) feed(msgs ...tea.Msg) {
 		r.Update(<-r.posted)
 		synctest.Wait()
 	}
-	text := r.take()
+	text := r.takeFinished()
 	if text != "" {
 		fmt.Fprintln(&r.printed, text)
 	}
 }
 
-func (r *rig) emit(lines ...string) {
+func (r *fixture) emit(lines ...string) {
 	for _, line := range lines {
 		r.feed(decode([]byte(line)))
 	}
 }
 
-func (r *rig) rule(ruling api.Ruling, err error) {
-	r.gates[len(r.gates)-1].ruling <- ruled{Ruling: ruling, err: err}
+func (r *fixture) rule(ruling api.Ruling, err error) {
+	r.gates[len(r.gates)-1].ruling <- rulingMsg{Ruling: ruling, err: err}
 	r.feed()
 }
 
@@ -134,19 +134,19 @@ var (
 	restartKey = tea.KeyPressMsg{Code: 'r', Mod: tea.ModCtrl}
 )
 
-func (r *rig) enterText(text string) {
+func (r *fixture) enterText(text string) {
 	r.typeText(text)
 	r.feed(enterKey)
 }
 
-func (r *rig) typeText(text string) {
+func (r *fixture) typeText(text string) {
 	for _, c := range text {
 		r.feed(tea.KeyPressMsg{Code: c, Text: string(c)})
 	}
 }
 
-// wrote checks every write to the agent since the last check.
-func (r *rig) wrote(want ...string) {
+// wantWrites checks every write to the agent since the last check.
+func (r *fixture) wantWrites(want ...string) {
 	r.t.Helper()
 	if !slices.Equal(r.written, want) {
 		r.t.Fatalf("the agent got\n%.500q, want\n%.500q", r.written, want)
@@ -154,16 +154,16 @@ func (r *rig) wrote(want ...string) {
 	r.written = nil
 }
 
-func (r *rig) is(want tea.ProgramState) {
+func (r *fixture) wantState(want tea.ProgramState) {
 	r.t.Helper()
 	if got := r.state(); got != want {
 		r.t.Fatalf("the state is %q, want %q", got, want)
 	}
 }
 
-func (r *rig) screen() string { return ansi.Strip(r.printed.String() + r.View().Content) }
+func (r *fixture) screen() string { return ansi.Strip(r.printed.String() + r.View().Content) }
 
-func (r *rig) showsOnce(texts ...string) {
+func (r *fixture) wantShownOnce(texts ...string) {
 	r.t.Helper()
 	for _, text := range texts {
 		if n := strings.Count(r.screen(), text); n != 1 {

@@ -21,7 +21,7 @@ func TestVoiceFaultsOfTheAudioPrograms(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
-			newDesk(s).say(voicetest.Status)
+			newFakeAudio(s).say(voicetest.Status)
 			onWhisper(t, s, c.settings+"\n")
 			if got := s.Run("voice"); got.Code != 1 || !harness.ContainsAll(got.Stderr, c.says...) {
 				t.Error(got)
@@ -32,7 +32,7 @@ func TestVoiceFaultsOfTheAudioPrograms(t *testing.T) {
 
 func TestVoiceWithNoSpeakerStillShowsHerReply(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	onSonic(t, s)
 	s.Write(d.path("pacat"), "#!/bin/sh\necho no sink >&2\nexit 1\n")
 	d.say(voicetest.TellMeAJoke)
@@ -43,7 +43,7 @@ func TestVoiceWithNoSpeakerStillShowsHerReply(t *testing.T) {
 
 func TestVoiceFaultsOfTheSetUpOpenNoMicrophone(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	s.Refuses("voice is not set up", "voice")
 	if out := s.Must("doctor"); !harness.ContainsAll(out, "not set up on this machine", "parec records, pacat plays, say speaks") {
 		t.Errorf("doctor said\n%s", out)
