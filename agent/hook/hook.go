@@ -40,12 +40,30 @@ const refuseCall = 2
 
 func init() {
 	if len(os.Args) > 2 && os.Args[1] == Command {
-		os.Exit(run(os.Args[2], os.Args[3:]))
+		h := hook{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dial: dialSocket}
+		os.Exit(h.run(os.Args[2], os.Args[3:]))
 	}
 }
 
-func run(kind string, args []string) (status int) {
+// redialDelay is the pause before the hook dials a server that has gone away.
+const redialDelay = 20 * time.Millisecond
+
+// dialFunc connects to the server at a socket.
+type dialFunc func(socket string) (io.ReadWriteCloser, error)
+
+func dialSocket(socket string) (io.ReadWriteCloser, error) { return rpc.Dial(socket) }
+
+// hook is one run of the program.
+type hook struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	dial           dialFunc
+}
+
+// run relays the event on stdin, and returns the exit status.
+func (h hook) run(kind string, args []string) (status int) {
 	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
+	flags.SetOutput(h.stderr)
 	socket := flags.String("socket", "", "the server's socket")
 	gates := flags.Bool("gate", false, "wait for a verdict")
 	if flags.Parse(args) != nil {
@@ -61,39 +79,43 @@ func run(kind string, args []string) (status int) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	if err := relay(ctx, *socket, kind); err != nil {
-		fmt.Fprintln(os.Stderr, errPrefix, textfmt.Visible(err.Error()))
+	if err := h.relay(ctx, *socket, kind); err != nil {
+		fmt.Fprintln(h.stderr, errPrefix, textfmt.Visible(err.Error()))
 		return errStatus
 	}
 	return 0
 }
 
-func relay(ctx context.Context, socket, kind string) error {
+func (h hook) relay(ctx context.Context, socket, kind string) error {
 	var payload json.RawMessage
-	if err := json.NewDecoder(io.LimitReader(os.Stdin, rpc.MaxMessage/2)).Decode(&payload); err != nil {
+	if err := json.NewDecoder(io.LimitReader(h.stdin, rpc.MaxMessage/2)).Decode(&payload); err != nil {
 		return fmt.Errorf("read the event, which may be up to %d MB of JSON: %w", rpc.MaxMessage>>21, err)
 	}
-	reply, err := Send(ctx, socket, kind, payload)
+	reply, err := send(ctx, h.dial, socket, kind, payload)
 	if err == nil {
-		_, err = io.WriteString(os.Stdout, reply.Output)
+		_, err = io.WriteString(h.stdout, reply.Output)
 	}
 	return err
 }
 
 // Send reports one event, and waits for the reply through any restart of the server.
 func Send(ctx context.Context, socket, kind string, payload json.RawMessage) (api.HookReply, error) {
+	return send(ctx, dialSocket, socket, kind, payload)
+}
+
+func send(ctx context.Context, dial dialFunc, socket, kind string, payload json.RawMessage) (api.HookReply, error) {
 	event := api.Hook{Request: rand.Text(), Kind: kind, Payload: payload}
 	for {
-		reply, err := call(ctx, socket, event)
+		reply, err := call(ctx, dial, socket, event)
 		if !errors.Is(err, rpc.ErrLost) {
 			return reply, err
 		}
-		time.Sleep(20 * time.Millisecond) // the restarted server finds the open gate by the request's ID
+		time.Sleep(redialDelay) // the restarted server finds the open gate by the request's ID
 	}
 }
 
-func call(ctx context.Context, socket string, event api.Hook) (api.HookReply, error) {
-	conn, err := rpc.Dial(socket)
+func call(ctx context.Context, dial dialFunc, socket string, event api.Hook) (api.HookReply, error) {
+	conn, err := dial(socket)
 	if err != nil {
 		return api.HookReply{}, err
 	}
