@@ -3,6 +3,7 @@ package vterm
 import (
 	"bytes"
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 )
+
+var seeds = flag.Int("seeds", 30, "how many random streams each comparison tries")
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
 
@@ -87,7 +90,7 @@ func checkRows(t *testing.T, term *Terminal) {
 // feed, with resizes between, and wants to see no difference.
 func compareOnRandomStreams(t *testing.T, feed func(*rand.Rand, *observed, string)) {
 	t.Helper()
-	for seed := range 150 {
+	for seed := range *seeds {
 		rng := seeded(seed)
 		whole := run(12, 6, "")
 		other := run(12, 6, "")

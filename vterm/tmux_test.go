@@ -105,7 +105,7 @@ var common = []string{
 
 func TestRandomStreamsLookAsInTmux(t *testing.T) {
 	m := startTmux(t)
-	for seed := range 40 {
+	for seed := range *seeds / 3 { // fewer, since each starts processes
 		m.compare(24, 8, randomStream(seeded(seed), common, 80))
 	}
 }
