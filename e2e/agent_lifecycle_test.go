@@ -7,7 +7,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestNewStartsTheServerAndLsDescribesTheAgent(t *testing.T) {
+func TestAgentStartsTheServerAndIsListed(t *testing.T) {
 	s := harness.New(t)
 	s.Refuses("", "server", "status")
 	if name := s.Must("new", "exec", "--name", "alice", "--", "sh", "-c", "echo $$ >pid; exec cat"); name != "alice" {
@@ -30,7 +30,7 @@ func TestNewStartsTheServerAndLsDescribesTheAgent(t *testing.T) {
 	}
 }
 
-func TestEmptyListingsAreEmptyArrays(t *testing.T) {
+func TestListingsAreEmptyArraysWhenEmpty(t *testing.T) {
 	s := harness.New(t)
 	for _, listing := range [][]string{{"ls"}, {"gates"}, {"project", "ls"}} {
 		if out := s.Must(append(listing, "--json")...); out != "[]" {
@@ -39,7 +39,7 @@ func TestEmptyListingsAreEmptyArrays(t *testing.T) {
 	}
 }
 
-func TestNewTakesADirectoryASizeAndTheCallersEnvironment(t *testing.T) {
+func TestAgentGetsADirectoryASizeAndTheCallersEnvironment(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("first", "exec cat")
 	s.Write("src/main.c", "")
@@ -51,7 +51,7 @@ func TestNewTakesADirectoryASizeAndTheCallersEnvironment(t *testing.T) {
 	}
 }
 
-func TestUnnamedAgentsGetDifferentNames(t *testing.T) {
+func TestAgentNamesDifferWhenNoneIsGiven(t *testing.T) {
 	s := harness.New(t)
 	first := s.Must("new", "shell")
 	second := s.Must("new", "shell")
@@ -60,7 +60,7 @@ func TestUnnamedAgentsGetDifferentNames(t *testing.T) {
 	}
 }
 
-func TestAnExitedAgentKeepsItsScreenAndExitCode(t *testing.T) {
+func TestAgentKeepsItsScreenAndExitCodeAfterExit(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "echo last words; exit 3")
 	s.Must("wait", "alice", "--state", "exited")
@@ -74,7 +74,7 @@ func TestAnExitedAgentKeepsItsScreenAndExitCode(t *testing.T) {
 	s.Refuses("alice", "send", "alice", "hello")
 }
 
-func TestStopRestartAndRm(t *testing.T) {
+func TestAgentStopRestartAndRm(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "echo . >>runs; echo run $(wc -l <runs); exec cat")
 	s.WaitScreen("alice", "run 1")
@@ -103,7 +103,7 @@ func TestStopRestartAndRm(t *testing.T) {
 	}
 }
 
-func TestWaitBlocksUntilAStateOrTheTimeout(t *testing.T) {
+func TestAgentWaitBlocksUntilAStateOrTheTimeout(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "read line")
 	s.Refuses("alice", "wait", "alice", "--state", "exited", "--timeout", "200ms")
@@ -115,7 +115,7 @@ func TestWaitBlocksUntilAStateOrTheTimeout(t *testing.T) {
 	}
 }
 
-func TestStateIsGuessedFromTheFlowOfOutput(t *testing.T) {
+func TestAgentStateIsGuessedFromTheFlowOfOutput(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Do("i=0; until [ -e done ]; do echo step $((i += 1)); sleep 0.1; done")

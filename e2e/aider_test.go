@@ -41,7 +41,7 @@ func install(s *harness.Sandbox, name, script string) {
 	s.Setenv("PATH", s.Root+"/installed:"+s.Getenv("PATH"))
 }
 
-func TestAnAiderKindNeedsItsKeyAndGetsItsFlags(t *testing.T) {
+func TestAiderNeedsItsKeyAndGetsItsFlags(t *testing.T) {
 	for _, test := range []struct{ kind, key, model string }{
 		{"gpt-oss", "GROQ_API_KEY", "--model groq/openai/gpt-oss-"},
 		{"nemotron", "OPENROUTER_API_KEY", "--model openrouter/nvidia/nemotron-"},

@@ -13,7 +13,7 @@ import (
 	"conduit/internal/rpc"
 )
 
-func TestAMissingProgramIsRefusedBeforeAPaneOpens(t *testing.T) {
+func TestBadInputMissingProgramIsRefusedBeforeAPaneOpens(t *testing.T) {
 	s := harness.New(t)
 	s.Refuses("@anthropic-ai/claude-code", "new", "claude")
 	s.Refuses("no-such-program", "new", "exec", "--", "no-such-program")
@@ -24,7 +24,7 @@ func TestAMissingProgramIsRefusedBeforeAPaneOpens(t *testing.T) {
 	}
 }
 
-func TestWrongUsageExitsWithTwo(t *testing.T) {
+func TestBadInputWrongUsageExitsWithTwo(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice")
 	s.Misused("frobnicate", "frobnicate")
@@ -41,7 +41,7 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 	}
 }
 
-func TestAnUnknownOrTakenNameIsRefusedByName(t *testing.T) {
+func TestBadInputUnknownOrTakenNameIsRefusedByName(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice")
 	for _, command := range [][]string{
@@ -68,14 +68,14 @@ func TestAnUnknownOrTakenNameIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestWithNoTerminalConduitSaysSo(t *testing.T) {
+func TestBadInputWithNoTerminalConduitSaysSo(t *testing.T) {
 	s := harness.New(t)
 	s.Refuses("terminal")
 	s.Refuses("terminal", "attach")
 	s.Refuses("terminal", "demo")
 }
 
-func TestABadConfigNamesItsLine(t *testing.T) {
+func TestBadInputInConfigNamesItsLine(t *testing.T) {
 	for name, line := range map[string]string{"syntax": "theme = ", "value": `theme = "pink"`, "type": `mouse = "yes"`, "unknown": "mose = true"} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
@@ -89,7 +89,7 @@ func TestABadConfigNamesItsLine(t *testing.T) {
 	}
 }
 
-func TestAgentTextInAListingCannotDriveTheTerminal(t *testing.T) {
+func TestBadInputAgentTextInAListingCannotDriveTheTerminal(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "printf 'git push --force \u202eniam\\n'; exec cat", "--prompt", "tidy\u202e up\x1b[2J")
 	s.WaitGate()
@@ -98,7 +98,7 @@ func TestAgentTextInAListingCannotDriveTheTerminal(t *testing.T) {
 	}
 }
 
-func TestNoByteStreamCrashesTheServer(t *testing.T) {
+func TestBadInputNoByteStreamCrashesTheServer(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	server := s.Server()
@@ -114,14 +114,14 @@ func TestNoByteStreamCrashesTheServer(t *testing.T) {
 	}
 }
 
-func TestAProgramThatAsksAndNeverReadsHangsNothing(t *testing.T) {
+func TestBadInputProgramThatAsksAndNeverReadsHangsNothing(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `stty raw -echo; yes "$(printf '\033[6n')" | head -n 50000; echo asked; exec sleep 600`)
 	s.WaitScreen("alice", "asked")
 	s.Must("stop", "alice")
 }
 
-func TestNoSizeCrashesTheServerOrTheTerminal(t *testing.T) {
+func TestBadInputNoSizeCrashesTheServerOrTheTerminal(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("tiny", "echo 日本 wide", "--size", "1x1")
 	s.WaitState("tiny", api.Exited)
@@ -140,7 +140,7 @@ func TestNoSizeCrashesTheServerOrTheTerminal(t *testing.T) {
 	}
 }
 
-func TestNoMalformedFrameCrashesTheServer(t *testing.T) {
+func TestBadInputNoMalformedFrameCrashesTheServer(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	server := s.Server()

@@ -37,7 +37,7 @@ func wantInsightAppliedOnce(t *testing.T, s *harness.Sandbox) {
 	}
 }
 
-func TestIntegrateKilledWhileAskingAppliesOnce(t *testing.T) {
+func TestBoardIntegrateKilledWhileAskingAppliesOnce(t *testing.T) {
 	for _, role := range []string{"integration-add-checker", "integration-add-quality", "integration-summary"} {
 		t.Run(role, func(t *testing.T) {
 			s, script := withOpenInsight(t)
@@ -52,7 +52,7 @@ func TestIntegrateKilledWhileAskingAppliesOnce(t *testing.T) {
 }
 
 // strace sends SIGKILL as the process is about to replace or remove one file.
-func TestIntegrateKilledAtEachWriteAppliesOnce(t *testing.T) {
+func TestBoardIntegrateKilledAtEachWriteAppliesOnce(t *testing.T) {
 	strace, err := exec.LookPath("strace")
 	if err != nil || exec.Command(strace, "true").Run() != nil {
 		t.Skip("it needs strace, and leave to trace")
@@ -74,7 +74,7 @@ func TestIntegrateKilledAtEachWriteAppliesOnce(t *testing.T) {
 	}
 }
 
-func TestAnInsightAddedDuringIntegrationSurvives(t *testing.T) {
+func TestBoardIntegrateInsightAddedDuringIntegrationSurvives(t *testing.T) {
 	s, script := withOpenInsight(t)
 	script.Before("integration-add-quality", "conduit board suggest 'Be quick' --scope this-conductor >&2")
 	s.Must("board", "integrate")

@@ -23,7 +23,7 @@ func skillAndComposer(t *testing.T) (*harness.Sandbox, *modeltest.Script) {
 	return s, script
 }
 
-func TestASkillCompilesOnce(t *testing.T) {
+func TestBoardCompileRunsOnceForASkill(t *testing.T) {
 	s, script := skillAndComposer(t)
 	s.Must("board", "compile", "--skill", "fruit/SKILL.md")
 	script.WantCalls("composer.1 checker.1 order-composer.1 order-checker.1 order-auditor.1")
@@ -38,7 +38,7 @@ func TestASkillCompilesOnce(t *testing.T) {
 	}
 }
 
-func TestNothingIsCompiledWithoutAModelOrASkill(t *testing.T) {
+func TestBoardCompileNeedsAModelAndASkill(t *testing.T) {
 	s, _ := skillAndComposer(t)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", "")
 	s.Write("empty.md", "\n")
@@ -52,7 +52,7 @@ func TestNothingIsCompiledWithoutAModelOrASkill(t *testing.T) {
 	}
 }
 
-func TestRejectedCardsAreWrittenAndCanBeResumed(t *testing.T) {
+func TestBoardCompileRejectedCardsAreWrittenAndCanBeResumed(t *testing.T) {
 	s, script := skillAndComposer(t)
 	script.Set("checker.1", `{"verdict":"FAIL","feedback":"Say how many."}`)
 	s.Refuses("Say how many.", "board", "decompose", "--skill", "fruit/SKILL.md", "--max-attempts", "1")
@@ -70,7 +70,7 @@ func TestRejectedCardsAreWrittenAndCanBeResumed(t *testing.T) {
 	}
 }
 
-func TestInterruptingACompileEndsTheModel(t *testing.T) {
+func TestBoardCompileInterruptEndsTheModel(t *testing.T) {
 	s, script := skillAndComposer(t)
 	s.NeedsLinux()
 	script.Before("checker", "echo $PPID >asker; sleep 600 & echo $! >thinker; wait")
@@ -83,7 +83,7 @@ func TestInterruptingACompileEndsTheModel(t *testing.T) {
 	s.Until("the model's child has ended", func() bool { return !thinker.Alive() })
 }
 
-func TestADoneCardTeachesOnceAndGetsItsLines(t *testing.T) {
+func TestBoardCompileDoneCardTeachesOnceAndGetsItsLines(t *testing.T) {
 	s, script := skillAndComposer(t)
 	const root = ".conductor/fruit/"
 	s.Must("board", "compile", "--skill", "fruit/SKILL.md")

@@ -34,7 +34,7 @@ func fruitSkill(t *testing.T, worker string) *harness.Sandbox {
 	return s
 }
 
-func TestRunDoesWhatIsNotDoneAndThenStartsAfresh(t *testing.T) {
+func TestBoardRunDoesWhatIsNotDoneAndThenStartsAfresh(t *testing.T) {
 	s := fruitSkill(t, `echo $CONDUIT_CARD >>worked; cat >brief; [ $CONDUIT_CARD = 1 ] && [ -e broken ] || `+writesReceipt)
 	run := func() harness.Result { return s.Run("board", "run", "fruit/SKILL.md") }
 	s.Write("broken", "")
@@ -63,7 +63,7 @@ func TestRunDoesWhatIsNotDoneAndThenStartsAfresh(t *testing.T) {
 	}
 }
 
-func TestClosingTheBoardLeavesTheRunGoing(t *testing.T) {
+func TestBoardRunClosingTheBoardLeavesTheRunGoing(t *testing.T) {
 	s := fruitSkill(t, waitsForGo)
 	term := s.Attach(140, 40, "board", "run", "fruit/SKILL.md")
 	term.WaitFor("Pending", "Running", "Count fruit")
@@ -74,7 +74,7 @@ func TestClosingTheBoardLeavesTheRunGoing(t *testing.T) {
 	s.Until("the run is done", func() bool { return statusIn(s, fruitRoot).State == board.Done })
 }
 
-func TestAnEarlyErrorIsNotHiddenByTheBoard(t *testing.T) {
+func TestBoardRunEarlyErrorIsNotHiddenByTheBoard(t *testing.T) {
 	term := fruitSkill(t, "").Attach(200, 40, "board", "run", "fruit/SKILL.md")
 	term.WaitFor("there is no worker")
 	if term.WaitExit() != 1 {

@@ -44,7 +44,7 @@ const (
 	waitsForGo = `echo $$ >pid; until [ -e go ]; do sleep 0.05; done; ` + writesReceipt
 )
 
-func TestAWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
+func TestBoardRunWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
 	s := startedRun(t, 2, `cat >"brief$CONDUIT_CARD"; echo "$PWD $MINE $CONDUCTOR_HEADLESS" >world; `+writesReceipt)
 	s.Must("new", "exec", "--name", "earlier", "--", "true")
 	s.Check(board.RootAt(s.Path(".conductor")).Change(func(run *board.Status) error {
@@ -63,7 +63,7 @@ func TestAWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
 	}
 }
 
-func TestTheBriefsCommandsWorkButTheCheckerDecides(t *testing.T) {
+func TestBoardRunBriefsCommandsWorkButTheCheckerDecides(t *testing.T) {
 	s := startedRun(t, 1, `brief=$(cat); `+writesReceipt+`; echo "$brief" | grep '^  .* board ' | sh -e && echo ran >>verbs`)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo $CONDUCTOR_DECOMPOSE_ROLE >>calls; echo '{"verdict":"FAIL","feedback":"no proof"}'`)
 	wantEnd(t, s.Run("board", "dispatch"), 1, "what you are doing now", "Failed attempt 2/2: no proof", "the run failed at card 0")
@@ -74,7 +74,7 @@ func TestTheBriefsCommandsWorkButTheCheckerDecides(t *testing.T) {
 	}
 }
 
-func TestARunOutlivesItsTerminalAndTheServer(t *testing.T) {
+func TestBoardRunOutlivesItsTerminalAndTheServer(t *testing.T) {
 	s := startedRun(t, 2, waitsForGo)
 	follower := s.Command("conduit", "board", "dispatch")
 	wait := s.Start(follower)
@@ -93,7 +93,7 @@ func TestARunOutlivesItsTerminalAndTheServer(t *testing.T) {
 	}
 }
 
-func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
+func TestBoardRunStopEndsEveryWorkersWholeTree(t *testing.T) {
 	for name, stop := range map[string]func(s *harness.Sandbox, follower *os.Process){
 		"by a signal": func(s *harness.Sandbox, follower *os.Process) { s.Check(follower.Signal(syscall.SIGINT)) },
 		"by its pane": func(s *harness.Sandbox, _ *os.Process) { s.Must("stop", "board") },
@@ -113,7 +113,7 @@ func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
 	}
 }
 
-func TestAWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
+func TestBoardRunWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
 	s := startedRun(t, 1, waitsForGo+`; conduit board gate-result 0 --passed; conduit board complete 0; echo ran >>worked`)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo '{"verdict":"PASS","insight":false}'`)
 	wait := s.Start(s.Command("conduit", "board", "dispatch"))
@@ -131,7 +131,7 @@ func TestAWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
 	}
 }
 
-func TestTheWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
+func TestBoardRunWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
 	s := startedRun(t, 1, waitsForGo)
 	wait := s.Start(s.Command("conduit", "board", "dispatch"))
 	orphan := s.WaitPID("pid")
@@ -146,7 +146,7 @@ func TestTheWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
 	}
 }
 
-func TestTimeAtAGateIsNotTheWorkers(t *testing.T) {
+func TestBoardRunTimeAtAGateIsNotTheWorkers(t *testing.T) {
 	const limit = 3 * time.Second
 	s := startedRun(t, 1, `printf 'Overwrite the config? [y/N] '; read -r answer </dev/tty; `+writesReceipt)
 	wait := s.Start(s.Command("conduit", "board", "run-card", "0", "--timeout", fmt.Sprint(limit.Milliseconds())))
@@ -156,7 +156,7 @@ func TestTimeAtAGateIsNotTheWorkers(t *testing.T) {
 	wantEnd(t, wait(), 0, "Held at a gate", "Passed")
 }
 
-func TestAWorkerPastItsLimitsIsEnded(t *testing.T) {
+func TestBoardRunWorkerPastItsLimitsIsEnded(t *testing.T) {
 	s := startedRun(t, 1, `for i in 1 2 3 4 5; do sleep 600 & done; wait`)
 	s.Refuses("its limit of 200ms", "board", "run-card", "0", "--timeout", "200")
 	s.Setenv("CONDUCTOR_WORKER_CAP", "3")
@@ -166,7 +166,7 @@ func TestAWorkerPastItsLimitsIsEnded(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeDispatchedSaysWhy(t *testing.T) {
+func TestBoardRunWhatCannotBeDispatchedSaysWhy(t *testing.T) {
 	s := startedRun(t, 2, "")
 	before := s.Read(".conductor/status.json")
 	s.Refuses("CONDUCTOR_WORKER_CMD", "board", "dispatch")
@@ -178,7 +178,7 @@ func TestWhatCannotBeDispatchedSaysWhy(t *testing.T) {
 	}
 }
 
-func TestASimulationLeavesTheRealRunAlone(t *testing.T) {
+func TestBoardRunSimulationLeavesTheRealRunAlone(t *testing.T) {
 	s := startedRun(t, 3, "touch worked")
 	before := s.Read(".conductor/status.json")
 	wantEnd(t, s.Run("board", "simulate", ".conductor/workflow.json"), 0, "Done: 3 of 3")

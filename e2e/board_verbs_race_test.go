@@ -10,7 +10,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestThreeHundredRacingVerbsLoseNothing(t *testing.T) {
+func TestBoardVerbsThreeHundredRacingVerbsLoseNothing(t *testing.T) {
 	const writers, rounds = 10, 6 // of five verbs
 	s := fruitProject(t)
 	s.Write(".conductor/workflow.json", `{"name": "race", "steps": [{"title": "Plain"}, {"type": "loop", "steps": [{"title": "Sub"}]}]}`)

@@ -49,7 +49,7 @@ func decodeStable(s *harness.Sandbox, text string) (value map[string]any) {
 	return value
 }
 
-func TestConductorBoardsTraceReplays(t *testing.T) {
+func TestBoardVerbsConductorBoardsTraceReplays(t *testing.T) {
 	for name, left := range map[string]map[string]string{
 		"A": {"run-a-knowledge.json": "knowledge.json", "run-a-summary.json": "runs/run-a/summary.json", "11-done.json": "runs/run-a/status.json"},
 		"B": {"13-exhausted.json": "runs/run-b/status.json"},

@@ -8,7 +8,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAWorkflowIsWrittenAndCheckedByHand(t *testing.T) {
+func TestBoardVerbsWorkflowIsWrittenAndCheckedByHand(t *testing.T) {
 	s := harness.New(t)
 	s.Refuses("no run has started", "board", "update", "0", "Hello.")
 	s.Refuses("board init", "board", "status-init")
@@ -27,7 +27,7 @@ func TestAWorkflowIsWrittenAndCheckedByHand(t *testing.T) {
 	s.Refuses("it has 2 cards, and the cards.json beside it has 1", "board", "validate")
 }
 
-func TestBadInputToAVerbIsNamedAndChangesNothing(t *testing.T) {
+func TestBoardVerbsBadInputToAVerbIsNamedAndChangesNothing(t *testing.T) {
 	s := fruitProject(t)
 	s.Must("board", "status-init")
 	before := s.Read(".conductor/status.json")
@@ -62,7 +62,7 @@ func TestBadInputToAVerbIsNamedAndChangesNothing(t *testing.T) {
 	}
 }
 
-func TestVerbsFindTheirRoot(t *testing.T) {
+func TestBoardVerbsFindTheirRoot(t *testing.T) {
 	s := harness.New(t)
 	s.Write(".conductor/fruit/workflow.json", recordedFile(s, "workflow.json"))
 	s.Must("board", "status-init", ".conductor/fruit/workflow.json")
@@ -79,7 +79,7 @@ func TestVerbsFindTheirRoot(t *testing.T) {
 	s.Refuses("waits for card 0 (List fruit)", "board", "step", "1", "running", "-p", ".conductor/status.json")
 }
 
-func TestADirectiveIsListedAndResolved(t *testing.T) {
+func TestBoardVerbsDirectiveIsListedAndResolved(t *testing.T) {
 	s := fruitProject(t)
 	s.Must("board", "status-init")
 	s.Must("board", "comment", "0", "Only a remark.")
@@ -94,7 +94,7 @@ func TestADirectiveIsListedAndResolved(t *testing.T) {
 	}
 }
 
-func TestAnUpdateMayBeginWithADash(t *testing.T) {
+func TestBoardVerbsUpdateMayBeginWithADash(t *testing.T) {
 	s := fruitProject(t)
 	s.Must("board", "status-init")
 	s.Must("board", "update", "0", "- found apples", "--final", "--to", "1")
@@ -104,7 +104,7 @@ func TestAnUpdateMayBeginWithADash(t *testing.T) {
 	}
 }
 
-func TestAWorkerCannotFinishItsOwnCardUnderAChecker(t *testing.T) {
+func TestBoardVerbsWorkerCannotFinishItsOwnCardUnderAChecker(t *testing.T) {
 	s := fruitProject(t)
 	s.Must("board", "status-init")
 	root := board.RootAt(s.Path(".conductor"))

@@ -92,7 +92,7 @@ func shootAtEveryWidth(term *harness.Terminal, name, text string) {
 	}
 }
 
-func TestTheBoardFollowsARunFromNothingToItsTimeline(t *testing.T) {
+func TestBoardViewFollowsARunFromNothingToItsTimeline(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(120, 30, "board")
 	term.WaitFor("No workflow here yet", "conduit board run SKILL.md")
@@ -145,7 +145,7 @@ func TestTheBoardFollowsARunFromNothingToItsTimeline(t *testing.T) {
 	}
 }
 
-func TestACardFailsOnTheBoardOnlyWhenItsAttemptsRunOut(t *testing.T) {
+func TestBoardViewCardFailsOnTheBoardOnlyWhenItsAttemptsRunOut(t *testing.T) {
 	s := harness.New(t)
 	r := newWatchedRun(s, ".conductor", releaseNotesPlan)
 	term := s.Attach(120, 30, "board")
@@ -163,7 +163,7 @@ func TestACardFailsOnTheBoardOnlyWhenItsAttemptsRunOut(t *testing.T) {
 	shootAtEveryWidth(term, "board-failed", "Failed 1")
 }
 
-func TestAFailedIntegrationHaltsTheBoardVisibly(t *testing.T) {
+func TestBoardViewFailedIntegrationHaltsTheBoardVisibly(t *testing.T) {
 	s := harness.New(t)
 	r := newWatchedRun(s, ".conductor", releaseNotesPlan)
 	r.pass(0, 1, 2, 3, 4, 5, 6)
@@ -175,7 +175,7 @@ func TestAFailedIntegrationHaltsTheBoardVisibly(t *testing.T) {
 	term.WaitFor("✗ Integrate › ○ Work", "✗ failed", "The edit drops a step.")
 }
 
-func TestAHalfWrittenFileNeverBlanksTheBoard(t *testing.T) {
+func TestBoardViewHalfWrittenFileNeverBlanksTheBoard(t *testing.T) {
 	s := harness.New(t)
 	r := newWatchedRun(s, ".conductor", releaseNotesPlan)
 	r.start(0, "Reading the log.")
@@ -193,7 +193,7 @@ func TestAHalfWrittenFileNeverBlanksTheBoard(t *testing.T) {
 	term.WaitFor("All are listed.", "1/7")
 }
 
-func TestKeysPauseResumeAndCommentOnARun(t *testing.T) {
+func TestBoardViewKeysPauseResumeAndCommentOnARun(t *testing.T) {
 	s := harness.New(t)
 	newWatchedRun(s, ".conductor", releaseNotesPlan)
 	term := s.Attach(120, 30, "board")
@@ -223,7 +223,7 @@ func TestKeysPauseResumeAndCommentOnARun(t *testing.T) {
 	term.WaitFor("● running", "Resuming.")
 }
 
-func TestPastRunsAndOtherWorkflowsAreAKeyAway(t *testing.T) {
+func TestBoardViewPastRunsAndOtherWorkflowsAreAKeyAway(t *testing.T) {
 	s := harness.New(t)
 	newWatchedRun(s, ".conductor/audit", `{"name": "audit", "steps": [{"title": "Scan the locks", "instruction": "Scan.", "requires": []}]}`)
 	r := newWatchedRun(s, ".conductor/notes", releaseNotesPlan)
@@ -249,7 +249,7 @@ func TestPastRunsAndOtherWorkflowsAreAKeyAway(t *testing.T) {
 	term.WaitFor("Scan the locks", "0/1")
 }
 
-func TestHeadlessPrintsProgressWithNoTerminal(t *testing.T) {
+func TestBoardViewHeadlessPrintsProgressWithNoTerminal(t *testing.T) {
 	s := harness.New(t)
 	r := newWatchedRun(s, ".conductor", releaseNotesPlan)
 	follow := s.Command("sh", "-c", "echo $$ >../pid; exec conduit board --headless >../progress")
@@ -275,7 +275,7 @@ func TestHeadlessPrintsProgressWithNoTerminal(t *testing.T) {
 	wait()
 }
 
-func TestAThousandCardsCanBeWalkedThroughWhileTheyRun(t *testing.T) {
+func TestBoardViewThousandCardsCanBeWalkedThroughWhileTheyRun(t *testing.T) {
 	s := harness.New(t)
 	var cards []string
 	for i := range 1000 {

@@ -25,7 +25,7 @@ func withWorker(s *harness.Sandbox) *harness.StandIn {
 	return worker
 }
 
-func TestTheBoardOpensWithBAndJumpsToAWorker(t *testing.T) {
+func TestBoardViewOpensWithBAndJumpsToAWorker(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("other")
 	worker := withWorker(s)
@@ -43,7 +43,7 @@ func TestTheBoardOpensWithBAndJumpsToAWorker(t *testing.T) {
 	worker.WaitReceived("hello")
 }
 
-func TestTheBoardAloneShowsAGateAndVisitsTheWorker(t *testing.T) {
+func TestBoardViewAloneShowsAGateAndVisitsTheWorker(t *testing.T) {
 	s := harness.New(t)
 	worker := withWorker(s)
 	term := s.Attach(120, 30, "board")
@@ -60,7 +60,7 @@ func TestTheBoardAloneShowsAGateAndVisitsTheWorker(t *testing.T) {
 	term.WaitFor("release-notes", "Running 1")
 }
 
-func TestTheBoardOpensInsideAPane(t *testing.T) {
+func TestBoardViewOpensInsideAPane(t *testing.T) {
 	s := harness.New(t)
 	withWorker(s)
 	s.Must("new", "shell", "--name", "mine", "--size", "120x30")
@@ -72,7 +72,7 @@ func TestTheBoardOpensInsideAPane(t *testing.T) {
 	s.WaitScreen("mine", "‖ paused")
 }
 
-func TestFilesAreWatchedOnlyWhileTheBoardIsOpen(t *testing.T) {
+func TestBoardViewFilesAreWatchedOnlyWhileTheBoardIsOpen(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	withWorker(s)

@@ -19,7 +19,7 @@ func sendWaits(t *testing.T, s *harness.Sandbox, name, text string) {
 	}
 }
 
-func TestAMessageIsSubmittedToAPaneThatNobodyShows(t *testing.T) {
+func TestMessageIsSubmittedToAPaneThatNobodyShows(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("\x1b[?2004h")
@@ -35,7 +35,7 @@ func TestAMessageIsSubmittedToAPaneThatNobodyShows(t *testing.T) {
 	}
 }
 
-func TestAMessageIsOnlyText(t *testing.T) {
+func TestMessageIsOnlyText(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	s.Must("send", "alice", "!touch one\n/quit\r\x03\x1b[201~\u009b\x7f the end")
@@ -57,7 +57,7 @@ func TestMessagesArriveInOrderAndOnce(t *testing.T) {
 	}
 }
 
-func TestAMessageWaitsForAGateAndArrivesEitherWay(t *testing.T) {
+func TestMessageWaitsForAGateAndArrivesEitherWay(t *testing.T) {
 	for verb, answer := range map[string]string{"approve": "y\n", "reject": "n\n"} {
 		t.Run(verb, func(t *testing.T) {
 			s := harness.New(t)
@@ -74,7 +74,7 @@ func TestAMessageWaitsForAGateAndArrivesEitherWay(t *testing.T) {
 	}
 }
 
-func TestAMessageNeverMergesWithThePersonsDraft(t *testing.T) {
+func TestMessageNeverMergesWithThePersonsDraft(t *testing.T) {
 	for name, key := range map[string]string{"Enter": "\r", "C-c": "\x03", "C-u": "\x15"} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
@@ -93,7 +93,7 @@ func TestAMessageNeverMergesWithThePersonsDraft(t *testing.T) {
 	}
 }
 
-func TestAFirstPromptIsDelivered(t *testing.T) {
+func TestMessageGivenAsFirstPromptIsDelivered(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "exec cat >heard", "--prompt", "fix the build")
 	if heard := s.WaitLine("heard"); !strings.HasSuffix(heard, "fix the build") {
@@ -101,7 +101,7 @@ func TestAFirstPromptIsDelivered(t *testing.T) {
 	}
 }
 
-func TestAShellTakesNoMessages(t *testing.T) {
+func TestMessageIsRefusedByAShell(t *testing.T) {
 	s := harness.New(t)
 	s.Refuses("keys", "send", s.Must("new", "shell"), "; touch ran")
 }

@@ -36,7 +36,7 @@ func TestTheDemoShowsTheMainJobWithNoAgentAndNoKey(t *testing.T) {
 	s.Refuses("", "server", "status")
 }
 
-func TestClosingTheDemosTerminalEndsIt(t *testing.T) {
+func TestDemoEndsWithItsTerminal(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	term := s.Attach(170, 44, "demo")

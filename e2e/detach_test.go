@@ -6,7 +6,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAgentsOutliveTheTerminalThatStartedTheServer(t *testing.T) {
+func TestDetachLeavesAgentsRunningWhenTheFirstTerminalCloses(t *testing.T) {
 	for name, leave := range map[string]func(*testing.T, *harness.Terminal){
 		"closed": func(_ *testing.T, term *harness.Terminal) { term.Close() },
 		"detached": func(t *testing.T, term *harness.Terminal) {

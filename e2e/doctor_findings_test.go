@@ -20,7 +20,7 @@ func TestDoctorOnAFreshMachine(t *testing.T) {
 	}
 }
 
-func TestDoctorRunsOnFaultySettings(t *testing.T) {
+func TestDoctorRunsOnInvalidSettings(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[models]\ndaily_cals = 1\n")
 	if got := s.Run("doctor"); got.Code != 1 || !harness.ContainsAll(got.Stdout, "line 2", "daily_cals", "terminal", "not checked") {
@@ -28,7 +28,7 @@ func TestDoctorRunsOnFaultySettings(t *testing.T) {
 	}
 }
 
-func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
+func TestDoctorDistinguishesBedrockErrors(t *testing.T) {
 	const arn = "arn:aws:bedrock:us-west-2::foundation-model/m"
 	knownErrors := map[string]struct {
 		status     int

@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAServerThatCannotStartSaysWhyAndCanBeEnded(t *testing.T) {
+func TestServerThatCannotStartSaysWhyAndCanBeEnded(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Exec("alice", "echo $$ >pid; exec cat")

@@ -14,7 +14,7 @@ import (
 	"conduit/internal/rpc"
 )
 
-func TestAPaneDoesNotInheritTheOuterTerminalsIdentity(t *testing.T) {
+func TestEnvironmentPaneDoesNotInheritTheOuterTerminalsIdentity(t *testing.T) {
 	s := harness.New(t)
 	for _, name := range []string{"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "COLUMNS", "LINES"} {
 		s.Setenv(name, "outer-terminal")
@@ -31,7 +31,7 @@ func TestAPaneDoesNotInheritTheOuterTerminalsIdentity(t *testing.T) {
 	}
 }
 
-func TestAnOldPaneReachesTheSSHAgentOfTheNewConnection(t *testing.T) {
+func TestEnvironmentOldPaneReachesTheSSHAgentOfTheNewConnection(t *testing.T) {
 	s := harness.New(t)
 	login := func(name string) io.Closer {
 		s.Setenv("SSH_AUTH_SOCK", filepath.Join(s.Root, name))
@@ -51,7 +51,7 @@ func TestAnOldPaneReachesTheSSHAgentOfTheNewConnection(t *testing.T) {
 	}
 }
 
-func TestAPaneInheritsNoFileAndNoIgnoredSignal(t *testing.T) {
+func TestEnvironmentPaneInheritsNoFileAndNoIgnoredSignal(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	// The server starts as it might from a script: with a file open, under nohup.

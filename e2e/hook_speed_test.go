@@ -28,7 +28,7 @@ func BenchmarkAHookThatPasses(b *testing.B) {
 }
 
 // The order of initialisation is the linker's, so a new import could undo this unnoticed.
-func TestAHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
+func TestHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("GODEBUG", "inittrace=1")
 	whole := s.Run("version")

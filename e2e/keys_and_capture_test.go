@@ -18,7 +18,7 @@ func TestKeysTypesAsTmuxSendKeysDoes(t *testing.T) {
 	}
 }
 
-func TestAShellPaneRunsWhatIsTyped(t *testing.T) {
+func TestKeysRunInAShellPane(t *testing.T) {
 	s := harness.New(t)
 	name := s.Must("new", "shell")
 	s.Must("keys", name, "echo $((6 * 7))th", "Enter")
@@ -52,7 +52,7 @@ func TestCaptureHistoryHoldsTenThousandLines(t *testing.T) {
 	}
 }
 
-func TestAProgramsQueriesAreAnsweredWithNoTerminalAttached(t *testing.T) {
+func TestPaneProgramsQueriesAreAnsweredWithNoTerminalAttached(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Print("\x1b[3;7H\x1b[6n\x1b[c")

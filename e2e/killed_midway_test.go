@@ -21,7 +21,7 @@ func lockState(s *harness.Sandbox, path ...string) (unlock func()) {
 	return func() { s.Check(lock.Unlock()) }
 }
 
-func TestReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
+func TestCrashReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("")
@@ -44,7 +44,7 @@ func TestReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
 	}
 }
 
-func TestSendTellsTheTruthWhenTheServerIsKilledBeforeItAnswers(t *testing.T) {
+func TestCrashSendTellsTheTruthWhenTheServerIsKilledBeforeItAnswers(t *testing.T) {
 	for _, command := range []string{"send alice", "chat"} {
 		t.Run(command, func(t *testing.T) {
 			s := harness.New(t)
@@ -70,7 +70,7 @@ func TestSendTellsTheTruthWhenTheServerIsKilledBeforeItAnswers(t *testing.T) {
 	}
 }
 
-func TestSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
+func TestCrashSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice").Print("$ rm -rf build\n")
 	s.WaitGate() // so that all stay in the queue

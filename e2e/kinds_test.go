@@ -21,7 +21,7 @@ args = ["session", "--plain"]
 `
 )
 
-func TestAKindIsAddedInTheSettings(t *testing.T) {
+func TestKindIsAddedInTheSettings(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), gooseKind)
 	s.Setenv("GOOSE_KEY", "dummy")
@@ -41,7 +41,7 @@ func TestAKindIsAddedInTheSettings(t *testing.T) {
 	}
 }
 
-func TestTheSettingsChangeAnAiderKindsModel(t *testing.T) {
+func TestKindModelIsChangedInTheSettings(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[[agent]]\nname = \"nemotron\"\nmodel = \"openrouter/nvidia/another:free\"\n")
 	install(s, "aider", aider)
@@ -54,7 +54,7 @@ func TestTheSettingsChangeAnAiderKindsModel(t *testing.T) {
 }
 
 // As with nvm, the program's interpreter is on that PATH alone too.
-func TestABinaryIsFoundThroughTheLoginShell(t *testing.T) {
+func TestKindBinaryIsFoundThroughTheLoginShell(t *testing.T) {
 	for shell, profile := range map[string]string{"sh": ".profile", "bash": ".bashrc"} {
 		t.Run(shell, func(t *testing.T) {
 			s := harness.New(t)

@@ -120,7 +120,7 @@ func TestLunaIsToldWhyAProposalWasRejected(t *testing.T) {
 	}
 }
 
-func TestLunasTurnEndsWithAnInterruptARestartOrAFault(t *testing.T) {
+func TestLunasTurnEndsWithAnInterruptARestartOrAnError(t *testing.T) {
 	s := harness.New(t)
 	model := lunasModel(t, s, "")
 	model.Script(llmtest.Hang(), llmtest.Hang(), llmtest.Refuse(529, "Overloaded"), llmtest.Refuse(529, "Overloaded"))

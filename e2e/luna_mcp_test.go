@@ -76,7 +76,7 @@ func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 	use("get_agent_status", `{"agent":"dan"}`, "screen is not shown")
 }
 
-func TestAnAgentReachesNoOtherProjectThroughLuna(t *testing.T) {
+func TestLunaGivesAnAgentNoOtherProject(t *testing.T) {
 	s := harness.New(t)
 	model := lunasModel(t, s, "")
 	alice := s.StandIn("alice")

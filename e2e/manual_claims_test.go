@@ -28,7 +28,7 @@ func runManualExample(t *testing.T, s *harness.Sandbox, page, text string) {
 	shellIn(t, s, s.Project, examples[i])
 }
 
-func TestTheManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
+func TestManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
 	s := harness.New(t)
 	runManualExample(t, s, "docs/board.md", "board simulate")
 	if run := statusIn(s, ".conductor/simulation"); run.State != board.Done {
@@ -36,7 +36,7 @@ func TestTheManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
 	}
 }
 
-func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
+func TestManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
 	s := harness.New(t)
 	runManualExample(t, s, "docs/board.md", "gate-result")
 	if run := statusIn(s, ".conductor"); run.State != board.Done {
@@ -52,7 +52,7 @@ func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
 	}
 }
 
-func TestAnAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
+func TestManualAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	term := s.Attach(120, 30, "--host", "box")
@@ -68,7 +68,7 @@ func TestAnAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
 	}
 }
 
-func TestLunasReplyGoesOnAfterADetach(t *testing.T) {
+func TestManualLunasReplyGoesOnAfterADetach(t *testing.T) {
 	s := harness.New(t)
 	model := lunasModel(t, s, "")
 	detached := make(chan struct{})
@@ -91,7 +91,7 @@ func TestLunasReplyGoesOnAfterADetach(t *testing.T) {
 	waitLunaNotes(s, "All is calm.")
 }
 
-func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
+func TestManualAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
 	s := harness.New(t)
 	withEditor(s)
 	writePage(s, "plans", "old\n")
@@ -111,7 +111,7 @@ func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
 	}
 }
 
-func TestAWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
+func TestManualWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
 	s := harness.New(t)
 	_, shared := inWorktree(s, "alice")
 	_, own := inWorktree(s, "carol")
@@ -127,7 +127,7 @@ func TestAWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
 	}
 }
 
-func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
+func TestManualDocumentIsReplacedWholeUnderItsReader(t *testing.T) {
 	s := harness.New(t)
 	path := s.Paths().In("projects.json")
 	s.Must("project", "add")
@@ -150,7 +150,7 @@ func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
 	}
 }
 
-func TestAnAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
+func TestManualAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "echo . >>runs; echo run $(wc -l <runs); exec cat")
 	s.WaitScreen("alice", "run 1")
@@ -165,7 +165,7 @@ func TestAnAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
 }
 
 // The default PREFIX is also the parent of the state and of the wikis.
-func TestSettingsAndStateAreKeptByUninstalling(t *testing.T) {
+func TestManualSettingsAndStateAreKeptByUninstalling(t *testing.T) {
 	s := harness.New(t)
 	kept := []string{"/.config/conduit/config.toml", "/.local/state/conduit/audit.jsonl", "/.local/share/conduit/projects/1/wiki/plans.md"}
 	for _, path := range append(kept, "/.local/bin/conduit") {

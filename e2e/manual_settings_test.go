@@ -11,7 +11,7 @@ import (
 	"conduit/store/config"
 )
 
-func TestEverySettingsExampleInTheManualIsAccepted(t *testing.T) {
+func TestManualSettingsExamplesAreAccepted(t *testing.T) {
 	t.Parallel()
 	for _, page := range manual.Pages(t) {
 		for i, example := range page.Blocks("toml") {

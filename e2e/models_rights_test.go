@@ -12,7 +12,7 @@ import (
 )
 
 // No command changes a setting, so the test runs itself in the pane as the client.
-func TestAPaneIsRefusedASettingsChange(t *testing.T) {
+func TestSettingsChangeIsRefusedToAPane(t *testing.T) {
 	if socket := os.Getenv("TEST_SOCKET"); socket != "" {
 		changeSettings(t, socket)
 		return

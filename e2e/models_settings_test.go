@@ -11,7 +11,7 @@ import (
 	"conduit/store/config"
 )
 
-func TestAProviderIsAddedTestedAndRemovedInSettings(t *testing.T) {
+func TestSettingsAddTestAndRemoveAProvider(t *testing.T) {
 	for _, cols := range []int{40, 120} {
 		t.Run(fmt.Sprint(cols), func(t *testing.T) {
 			const key = "dummy-typed-key"

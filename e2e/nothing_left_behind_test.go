@@ -16,7 +16,7 @@ sh -c 'echo $$ >child.pid; exec sleep 600' &
 echo $$ >agent.pid
 read line`
 
-func TestEndingAnAgentEndsItsWholeTree(t *testing.T) {
+func TestCleanupEndingAnAgentEndsItsWholeTree(t *testing.T) {
 	for name, command := range map[string][]string{
 		"stop":        {"stop", "alice"},
 		"rm":          {"rm", "--force", "alice"},
@@ -34,7 +34,7 @@ func TestEndingAnAgentEndsItsWholeTree(t *testing.T) {
 	}
 }
 
-func TestStoppingOneAgentSparesAnothersOrphans(t *testing.T) {
+func TestCleanupStoppingOneAgentSparesAnothersOrphans(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Exec("alice", stubborn)
@@ -46,7 +46,7 @@ func TestStoppingOneAgentSparesAnothersOrphans(t *testing.T) {
 	}
 }
 
-func TestKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
+func TestCleanupKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := watch(s, alice, 120, 30)

@@ -12,7 +12,7 @@ func notifySettings(s *harness.Sandbox, settings string) {
 	s.Write(s.Paths().ConfigFile(), "[notify]\n"+settings+"\n")
 }
 
-func TestTheNotifyCommandGetsTheEventAsTextAndCannotDecide(t *testing.T) {
+func TestNotifyCommandGetsTheEventAsTextAndCannotDecide(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("SHOP_TOKEN", "open-sesame")
 	alice := s.StandIn("alice")
@@ -38,7 +38,7 @@ command = "cat >>got; conduit approve $(cat id) 2>refusal"`)
 	s.Throughout(2*time.Second, "it is told once", func() bool { return s.Read(s.Home+"/got") == got+"\n" })
 }
 
-func TestKeysWithinTheInterfacePutTheCommandOffAndAWatchersDoNot(t *testing.T) {
+func TestNotifyWaitsAfterKeysExceptAReadOnlyClients(t *testing.T) {
 	s := harness.New(t)
 	notifySettings(s, "after = '4s'\ncommand = 'cat >>got'")
 	alice := s.StandIn("alice")
@@ -61,7 +61,7 @@ func TestKeysWithinTheInterfacePutTheCommandOffAndAWatchersDoNot(t *testing.T) {
 	})
 }
 
-func TestATurnThatEndsInFrontOfAShutLaptopIsTold(t *testing.T) {
+func TestNotifyReportsATurnThatEndsInAFocusedUnattendedPane(t *testing.T) {
 	s := harness.New(t)
 	notifySettings(s, "after = '1s'\ncommand = 'cat >>got'")
 	alice := s.StandIn("alice")
@@ -72,7 +72,7 @@ func TestATurnThatEndsInFrontOfAShutLaptopIsTold(t *testing.T) {
 	}
 }
 
-func TestTheDoctorTestsTheCommandAndEndsOneThatHangs(t *testing.T) {
+func TestNotifyCommandIsTestedByTheDoctorAndEndedIfItHangs(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	notifySettings(s, "command = 'cat >got'")
@@ -94,7 +94,7 @@ command = "setsid sleep 600 & echo $! >child; (setsid sleep 600 & echo $! >orpha
 	}
 }
 
-func TestKeysForOneServerPutOffTheCommandOfAnother(t *testing.T) {
+func TestNotifyWaitsAfterKeysForAnotherServer(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	s.Write(s.Paths().ConfigFile(), box.Entry())

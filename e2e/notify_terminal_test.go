@@ -15,7 +15,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTheTitleCountsWhatWaitsAndIsGivenBack(t *testing.T) {
+func TestNotifyTitleCountsWhatWaitsAndIsGivenBack(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := s.Terminal(100, 30, "sh", "-c", `printf '\033]2;mine\007'; conduit`)
@@ -37,7 +37,7 @@ func TestTheTitleCountsWhatWaitsAndIsGivenBack(t *testing.T) {
 }
 
 // A bare PTY stands for kitty, and records what tmux sends it.
-func TestANoticeCrossesTmux(t *testing.T) {
+func TestNotifyNoticeCrossesTmux(t *testing.T) {
 	for name, setUp := range map[string]string{
 		"passed through":       "set -g allow-passthrough on",
 		"from a hidden window": "set -g allow-passthrough on ; new-window cat",
@@ -82,7 +82,7 @@ func TestANoticeCrossesTmux(t *testing.T) {
 	}
 }
 
-func TestTheDoctorSendsATestThroughTheTerminal(t *testing.T) {
+func TestNotifyTestIsSentThroughTheTerminalByTheDoctor(t *testing.T) {
 	s := harness.New(t)
 	term := s.Terminal(200, 50, "sh", "-c", "read go; conduit doctor --notify")
 	term.Tmux("set", "-g", "allow-passthrough", "off", ";", "pipe-pane", "cat >"+harness.Quote(s.Root+"/sent"))

@@ -15,7 +15,7 @@ func wantStillAsking(t *testing.T, s *harness.Sandbox, gate api.Gate) {
 	}
 }
 
-func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
+func TestRightsAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
@@ -43,7 +43,7 @@ func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 	}
 }
 
-func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
+func TestRightsAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 	// The script waits until the process that started it has gone.
 	for name, start := range map[string]string{
 		"a new session":         `setsid -f sh daemon`,
@@ -79,7 +79,7 @@ func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 	}
 }
 
-func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
+func TestRightsShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
@@ -97,7 +97,7 @@ func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
 	wantStillAsking(t, s, gate)
 }
 
-func TestAPaneMayRunAServerOfItsOwn(t *testing.T) {
+func TestRightsPaneMayRunAServerOfItsOwn(t *testing.T) {
 	s := harness.New(t)
 	result := s.StandIn("bob").Run(`set -e; export CONDUIT_HOME="$HOME/inner"
 		conduit new exec --name inner -- cat; conduit stop inner; conduit kill-server`)

@@ -93,7 +93,7 @@ func prefixedKeys(t *testing.T) map[string]string {
 	return keys
 }
 
-func TestTheTourLeavesNoActionOut(t *testing.T) {
+func TestPhoneTourCoversEveryAction(t *testing.T) {
 	keys := prefixedKeys(t)
 	if keys["help"] != "?" {
 		t.Fatalf("the manual gives the keys %v", keys)

@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAPhoneShowsOnePaneAndLeavesTheDesksLayoutAlone(t *testing.T) {
+func TestPhoneShowsOnePaneAndLeavesTheDesktopLayoutAlone(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob", "carol")
 	desktop := s.Attach(120, 40)
@@ -35,7 +35,7 @@ func TestAPhoneShowsOnePaneAndLeavesTheDesksLayoutAlone(t *testing.T) {
 	s.Attach(120, 40).WaitFor("Idle 3", "▸ 1 alice")
 }
 
-func TestAGateIsFoundReadAndApprovedByTapsAlone(t *testing.T) {
+func TestPhoneGateIsFoundReadAndApprovedByTapsAlone(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("clean up")
 	phone := viewing(e.Sandbox, 40, 12)

@@ -146,7 +146,7 @@ func atEverySize(s *harness.Sandbox, tour func(*viewer), args ...string) {
 	}
 }
 
-func TestEveryScreenAtEveryWidth(t *testing.T) {
+func TestPhoneEveryScreenAtEveryWidth(t *testing.T) {
 	e := readyElyra(t)
 	s := e.Sandbox
 	keys := prefixedKeys(t)
@@ -179,7 +179,7 @@ func TestEveryScreenAtEveryWidth(t *testing.T) {
 	}
 }
 
-func TestTheScreensWithNoAgentRunningAtEveryWidth(t *testing.T) {
+func TestPhoneScreensWithNoAgentRunningAtEveryWidth(t *testing.T) {
 	s := harness.New(t)
 	atEverySize(s, func(v *viewer) {
 		v.inspects(stop{name: "welcome", reads: texts("No agents here yet.", "start an agent", "detach; agents run on")})

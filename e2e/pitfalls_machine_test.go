@@ -28,7 +28,7 @@ func startIdleProcesses(t *testing.T, s *harness.Sandbox, n int) {
 	s.WaitLine("crowded")
 }
 
-func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
+func TestServerSleepsWithThirtyIdlePanes(t *testing.T) {
 	s := harness.Alone(t) // the crowd would slow the other tests
 	s.NeedsLinux()
 	for i := range 30 {
@@ -67,7 +67,7 @@ func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
 	tty.WaitFor("awake")
 }
 
-func TestReplacingTheBinaryUnderALiveServerBreaksNothing(t *testing.T) {
+func TestServerSurvivesReplacingItsBinary(t *testing.T) {
 	s := harness.New(t)
 	installed := s.Root + "/installed/conduit"
 	// As a package manager does, this puts a new file in the old one's place.

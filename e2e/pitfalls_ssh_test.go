@@ -22,7 +22,7 @@ func sshAgent(t *testing.T, s *harness.Sandbox, keys ...string) {
 	s.Until("the agent has the keys", func() bool { return s.Finish(s.Command("ssh-add", keys...)).Code == 0 })
 }
 
-func TestGitFetchWorksInAnOldPaneAfterANewLogin(t *testing.T) {
+func TestSSHGitFetchWorksInAnOldPaneAfterANewLogin(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	hub := box.SSH("hub")
@@ -52,7 +52,7 @@ func TestGitFetchWorksInAnOldPaneAfterANewLogin(t *testing.T) {
 	}
 }
 
-func TestADroppedLoginLeavesNoMouseJunk(t *testing.T) {
+func TestSSHDroppedLoginLeavesNoMouseJunk(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	agents := startStandIns(box.Sandbox, "alice", "bob")
@@ -88,7 +88,7 @@ func TestADroppedLoginLeavesNoMouseJunk(t *testing.T) {
 	}
 }
 
-func TestACopyReachesTheLaptop(t *testing.T) {
+func TestSSHCopyReachesTheLaptop(t *testing.T) {
 	t.Parallel()
 	// This tmux has its default settings, under which it drops a program's OSC 52.
 	const tmux = `tmux -u -f /dev/null -S "$TMPDIR/tmux" new-session conduit`

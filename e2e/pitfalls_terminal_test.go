@@ -20,7 +20,7 @@ func attachWithoutTmux(s *harness.Sandbox, a *harness.StandIn, cols, rows int) *
 	return tty
 }
 
-func TestInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
+func TestTerminalInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
 	// This is longer than a lone Esc is waited on, as a lost packet makes it.
 	const gap = 80 * time.Millisecond
 	const wheel, wheelInPane = "\x1b[<64;12;11M", "\x1b[<64;11;9M"
@@ -55,7 +55,7 @@ func TestInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
 	}
 }
 
-func TestEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
+func TestTerminalEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	tty := attachWithoutTmux(s, alice, 80, 24)
@@ -72,7 +72,7 @@ func TestEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
 	}
 }
 
-func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
+func TestTerminalLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 	const cols, rows = 140, 64
 	s := harness.New(t)
 	alice := s.StandIn("alice")
@@ -128,7 +128,7 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 	}
 }
 
-func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
+func TestTerminalEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 	s := harness.New(t)
 	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
@@ -163,7 +163,7 @@ func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 
 // An input method shows its candidates at the terminal's cursor, even a hidden one:
 // some agents hide it and draw their own.
-func TestAnInputMethodFindsTheCursorInTheFocusedPane(t *testing.T) {
+func TestTerminalInputMethodFindsTheCursorInTheFocusedPane(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob")
 	alice := agents[0]

@@ -11,49 +11,49 @@ import (
 // tests that show that Conduit does not. A test in another package has its directory
 // in front. Those in e2e/agents run the real CLIs.
 var pitfalls = []struct{ problem, tests string }{
-	{"state sticks at a question of trust", "e2e/agents/TestATrustPromptIsWaitingAndThenIdle e2e/agents/TestTrustIsAskedOnceAProject"},
-	{"a subagent's question goes unseen, or is taken for the end", "e2e/agents/TestASubagentsPermissionPromptIsWaitingAndThenIdle"},
+	{"state sticks at a question of trust", "e2e/agents/TestStateTrustPromptIsWaitingAndThenIdle e2e/agents/TestTrustIsAskedOnceAProject"},
+	{"a subagent's question goes unseen, or is taken for the end", "e2e/agents/TestStateSubagentsPermissionPromptIsWaitingAndThenIdle"},
 	{"state stays at working after Esc or an API error", "e2e/agents/TestStateStaysExactThroughEscAndAnAPIError"},
 
-	{"a message to a pane out of sight is never submitted", "TestAMessageIsSubmittedToAPaneThatNobodyShows e2e/agents/TestAMessageIsNeverABangOrSlashCommand"},
-	{"a message runs into what the person was typing", "TestAMessageNeverMergesWithThePersonsDraft"},
+	{"a message to a pane out of sight is never submitted", "TestMessageIsSubmittedToAPaneThatNobodyShows e2e/agents/TestMessageIsNeverABangOrSlashCommand"},
+	{"a message runs into what the person was typing", "TestMessageNeverMergesWithThePersonsDraft"},
 
-	{"Shift+Enter becomes Enter", "TestShiftEnterReachesAProgramThatAsksForKittyKeys"},
-	{"Ctrl+O, Ctrl+G, Alt+arrows, < or Esc is swallowed", "TestEachKeyArrivesAsItself"},
-	{"a mouse report that comes in two reads is typed, Esc first", "TestInputThatIsSplitAcrossReadsArrivesWhole"},
-	{"a paste, short or huge, is cut up or has markers nobody asked for", "TestAPasteArrivesOnceAndWhole"},
+	{"Shift+Enter becomes Enter", "TestTypingShiftEnterReachesAProgramThatAsksForKittyKeys"},
+	{"Ctrl+O, Ctrl+G, Alt+arrows, < or Esc is swallowed", "TestTypingEachKeyArrivesAsItself"},
+	{"a mouse report that comes in two reads is typed, Esc first", "TestTerminalInputThatIsSplitAcrossReadsArrivesWhole"},
+	{"a paste, short or huge, is cut up or has markers nobody asked for", "TestTypingPasteArrivesOnceAndWhole"},
 
-	{"a large synchronized repaint flickers", "TestLargeSynchronizedFramesAreNeverSeenInPart"},
-	{"CJK, flags, joined emoji or halfwidth kana bend a border", "TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn"},
-	{"an input method opens in the wrong place", "TestAnInputMethodFindsTheCursorInTheFocusedPane TestWideCharactersLeaveBordersStraightAndTheCursorInPlace"},
-	{"the wheel goes to the wrong one of history and program", "TestTheWheelScrollsHistoryUnlessTheProgramTakesTheMouse"},
+	{"a large synchronized repaint flickers", "TestTerminalLargeSynchronizedFramesAreNeverSeenInPart"},
+	{"CJK, flags, joined emoji or halfwidth kana bend a border", "TestTerminalEveryKindOfWideCharacterLeavesTheBorderInItsColumn"},
+	{"an input method opens in the wrong place", "TestTerminalInputMethodFindsTheCursorInTheFocusedPane TestTerminalWideCharactersLeaveBordersStraightAndTheCursorInPlace"},
+	{"the wheel goes to the wrong one of history and program", "TestScrollbackWheelScrollsHistoryUnlessTheProgramTakesTheMouse"},
 
-	{"a small client leaves panes and history narrow", "TestPanesFollowTheTerminalLastUsed"},
-	{"a client that does not read stalls the rest", "TestATerminalThatStopsReadingHoldsNobodyUp TestSoak"},
-	{"mouse reports turn up as text after a dropped connection", "TestADroppedLoginLeavesNoMouseJunk TestRemoteKeysTypedIntoALostLinkNeverArrive"},
-	{"an old pane is left with a dead SSH_AUTH_SOCK", "TestGitFetchWorksInAnOldPaneAfterANewLogin"},
-	{"a program in a pane takes itself to be in the outer terminal", "TestAPaneDoesNotInheritTheOuterTerminalsIdentity"},
-	{"a copy stays on the far side of ssh or tmux", "TestACopyReachesTheLaptop"},
+	{"a small client leaves panes and history narrow", "TestClientsPanesFollowTheTerminalLastUsed"},
+	{"a client that does not read stalls the rest", "TestClientsTerminalThatStopsReadingHoldsNobodyUp TestSoak"},
+	{"mouse reports turn up as text after a dropped connection", "TestSSHDroppedLoginLeavesNoMouseJunk TestRemoteKeysTypedIntoALostLinkNeverArrive"},
+	{"an old pane is left with a dead SSH_AUTH_SOCK", "TestSSHGitFetchWorksInAnOldPaneAfterANewLogin"},
+	{"a program in a pane takes itself to be in the outer terminal", "TestEnvironmentPaneDoesNotInheritTheOuterTerminalsIdentity"},
+	{"a copy stays on the far side of ssh or tmux", "TestSSHCopyReachesTheLaptop"},
 
-	{"a dead server's socket blocks the next", "TestAStaleSocketIsReplaced"},
-	{"a mute server hangs the client", "TestASocketThatNeverAnswersIsAClearError"},
-	{"racing starts make several servers", "TestTenStartsAtOnceShareOneServer"},
-	{"the socket's path is too long", "TestAHomeTooLongForASocketAddressWorks"},
-	{"a pane opens and dies for want of a program or a key", "TestAMissingProgramIsRefusedBeforeAPaneOpens TestAnAiderKindNeedsItsKeyAndGetsItsFlags"},
+	{"a dead server's socket blocks the next", "TestStartStaleSocketIsReplaced"},
+	{"a mute server hangs the client", "TestStartSocketThatNeverAnswersIsAClearError"},
+	{"racing starts make several servers", "TestStartTenTimesAtOnceSharesOneServer"},
+	{"the socket's path is too long", "TestStartHomeTooLongForASocketAddressWorks"},
+	{"a pane opens and dies for want of a program or a key", "TestBadInputMissingProgramIsRefusedBeforeAPaneOpens TestAiderNeedsItsKeyAndGetsItsFlags"},
 
 	// No systemd runs in these: the doctor reads a stand-in for its files.
-	{"logging out ends the agents unannounced", "TestAgentsOutliveTheTerminalThatStartedTheServer cli/doctor/TestLogout"},
-	{"an upgrade strands running agents and their hooks", "TestReplacingTheBinaryUnderALiveServerBreaksNothing"},
-	{"a reboot loses an agent's flags or conversation", "e2e/agents/TestTheModelAndTheConversationComeBackAfterAPowerCut e2e/agents/TestAConversationResumesWithItsFlags"},
-	{"idle panes cost CPU, the more so on a busy machine", "TestThirtyIdlePanesWakeNothingAndSendNothing"},
-	{"a slip of the finger ends agents", "TestEveryControlKeyGoesToTheAgentAndEndsNothing tui/TestNoSingleKeyEndsAnAgent"},
+	{"logging out ends the agents unannounced", "TestDetachLeavesAgentsRunningWhenTheFirstTerminalCloses cli/doctor/TestLogout"},
+	{"an upgrade strands running agents and their hooks", "TestServerSurvivesReplacingItsBinary"},
+	{"a reboot loses an agent's flags or conversation", "e2e/agents/TestStateModelAndTheConversationComeBackAfterAPowerCut e2e/agents/TestResumeKeepsTheConversationAndItsFlags"},
+	{"idle panes cost CPU, the more so on a busy machine", "TestServerSleepsWithThirtyIdlePanes"},
+	{"a slip of the finger ends agents", "TestTerminalEveryControlKeyGoesToTheAgentAndEndsNothing tui/TestNoSingleKeyEndsAnAgent"},
 
-	{"a new worktree lacks .env", "TestAWorktreeIsSetUpOnlyAsTrusted"},
-	{"unmerged work goes with its worktree", "TestAWorktreeIsMergedAndRemoved TestForgettingKeepsAWorktreeThatHoldsWork"},
-	{"a lone weekly limit is shown as the five-hour one", "e2e/agents/TestALoneWeeklyWindowIsCalledWeekly"},
+	{"a new worktree lacks .env", "TestWorktreeIsSetUpOnlyAsTrusted"},
+	{"unmerged work goes with its worktree", "TestWorktreeIsMergedAndRemoved TestMergeForgettingKeepsAWorktreeThatHoldsWork"},
+	{"a lone weekly limit is shown as the five-hour one", "e2e/agents/TestUsageLoneWeeklyWindowIsCalledWeekly"},
 }
 
-func TestEveryPitfallHasItsTests(t *testing.T) {
+func TestPitfallsAllHaveTests(t *testing.T) {
 	sources := map[string]string{}
 	for _, pitfall := range pitfalls {
 		for test := range strings.SplitSeq(pitfall.tests, " ") {

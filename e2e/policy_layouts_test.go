@@ -114,7 +114,7 @@ func TestPolicyKeepsItsRulesWhenItsLinkBreaks(t *testing.T) {
 	}
 }
 
-func TestProjectFilesWithCRLFReadAsWithLF(t *testing.T) {
+func TestPolicyProjectFilesWithCRLFReadAsWithLF(t *testing.T) {
 	s := harness.New(t)
 	asWindows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	s.Write(".conduit/project.toml", asWindows("[worktree]\nsetup = '''\necho one >made.txt\necho two \\\n  >>made.txt\n'''\n"))

@@ -9,7 +9,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestTheModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
+func TestModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
 	e := readyElyra(t)
 	e.Write("build/app", "compiled")
 	e.beginTurn("clean up")
@@ -36,7 +36,7 @@ func TestTheModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
 	e.isHeld("4", "git reset --hard", "git.reset-hard")
 }
 
-func TestTheModalHidesNothingOfACommand(t *testing.T) {
+func TestModalHidesNothingOfACommand(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("clean up")
 	command := []string{"rm -rf src #\r\x1b[2Kls \u202egol.a \u200b"}
@@ -58,7 +58,7 @@ func TestTheModalHidesNothingOfACommand(t *testing.T) {
 	}
 }
 
-func TestTheModalApprovesNothingThatItHasNotShown(t *testing.T) {
+func TestModalApprovesNothingThatItHasNotShown(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("clean up")
 	e.askGate("1", strings.Repeat("echo harmless\n", 25)+"rm -rf src")

@@ -16,7 +16,7 @@ const (
 
 type explanation struct{ Verdict, Rule, Reason, Part string }
 
-func TestExplainNeedsNoServerAndRunsNothing(t *testing.T) {
+func TestPolicyExplainNeedsNoServerAndRunsNothing(t *testing.T) {
 	s := harness.New(t)
 	s.Write(projectPolicy, deployRule+buildRule)
 	got := harness.JSON[explanation](s, "explain", "touch ran && sudo make deploy")
@@ -56,7 +56,7 @@ func (e *elyra) isHeld(id, command, rule string) {
 	e.receives(`"id":"` + id + `","value":"refused:`)
 }
 
-func TestAProjectsPolicyTightensAtOnceAndLoosensOnceTrusted(t *testing.T) {
+func TestPolicyOfAProjectTightensAtOnceAndLoosensOnceTrusted(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("ship it")
 	e.passes("1", "make deploy")
@@ -68,7 +68,7 @@ func TestAProjectsPolicyTightensAtOnceAndLoosensOnceTrusted(t *testing.T) {
 	e.isHeld("5", "rm -rf build; git clean -fd", "git.clean")
 }
 
-func TestADeniedCommandIsRefusedWithNoGate(t *testing.T) {
+func TestPolicyDeniedCommandIsRefusedWithNoGate(t *testing.T) {
 	e := readyElyra(t)
 	e.Write(e.Paths().ConfigFile(), "[[rule]]\nid = 'prod'\npattern = '-h prod'\naction = 'deny'\nreason = 'Use the replica.'\n")
 	e.beginTurn("count the users")
@@ -81,7 +81,7 @@ func TestADeniedCommandIsRefusedWithNoGate(t *testing.T) {
 	}
 }
 
-func TestBrokenPolicyFilesKeepTheirRulesThroughACrash(t *testing.T) {
+func TestPolicyKeepsTheRulesOfBrokenFilesThroughACrash(t *testing.T) {
 	e := readyElyra(t)
 	e.Write(e.Paths().ConfigFile(), buildRule)
 	e.Write(projectPolicy, deployRule)
@@ -95,7 +95,7 @@ func TestBrokenPolicyFilesKeepTheirRulesThroughACrash(t *testing.T) {
 	e.Refuses("policy.toml, line 2", "policy", "check")
 }
 
-func TestAnAllowanceIsListedAndRevoked(t *testing.T) {
+func TestPolicyAllowanceIsListedAndRevoked(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("clean up")
 	e.Must("policy", "allow", "rm -rf build")
@@ -111,7 +111,7 @@ func TestAnAllowanceIsListedAndRevoked(t *testing.T) {
 	e.Refuses("no allowance", "policy", "revoke", allowed[0].ID)
 }
 
-func TestThePolicyAppliesToAScreen(t *testing.T) {
+func TestPolicyAppliesToAScreen(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), deployRule+buildRule+"[[prompt]]\nid = 'launch'\npattern = 'Launch now\\?$'\nyes = ['go', 'Enter']\n")
 	bob := s.StandIn("bob")

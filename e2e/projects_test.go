@@ -30,7 +30,7 @@ func TestProjectsAreAddedRenamedAndRemoved(t *testing.T) {
 	}
 }
 
-func TestOneNameInTwoProjectsIsToldApartByItsProject(t *testing.T) {
+func TestProjectDistinguishesAgentsWithOneName(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "cat README.md")
 	s.Exec("alice", "cat README.md", "--dir", s.Repository("blog"))
@@ -47,7 +47,7 @@ func TestOneNameInTwoProjectsIsToldApartByItsProject(t *testing.T) {
 	}
 }
 
-func TestAWorktreeBelongsToItsRepositorysProject(t *testing.T) {
+func TestProjectIncludesItsRepositorysWorktrees(t *testing.T) {
 	s := harness.New(t)
 	if result := s.Finish(s.Command("git", "worktree", "add", "-b", "fix", "../shop-fix")); result.Code != 0 {
 		t.Fatal(result)

@@ -8,7 +8,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAOneKeyAnswerLeavesNoEnterForTheNextQuestion(t *testing.T) {
+func TestPromptOneKeyAnswerLeavesNoEnterForTheNextQuestion(t *testing.T) {
 	t.Parallel()
 	for name, read := range map[string]string{"shown": "read -n1", "silent": "read -sn1", "line editor": "read -e"} {
 		t.Run(name, func(t *testing.T) {
@@ -26,7 +26,7 @@ func TestAOneKeyAnswerLeavesNoEnterForTheNextQuestion(t *testing.T) {
 	}
 }
 
-func TestAMessageNeverBecomesAPassword(t *testing.T) {
+func TestMessageNeverBecomesAPassword(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `printf 'Password: '; read -r secret; echo "$secret" >secret; read -r next; echo "$next" >next; cat`)
 	s.WaitState("alice", api.AwaitingInput)
@@ -39,7 +39,7 @@ func TestAMessageNeverBecomesAPassword(t *testing.T) {
 	}
 }
 
-func TestAQuestionInAMessageIsNotTheAgents(t *testing.T) {
+func TestPromptQuestionInAMessageIsNotTheAgents(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `while read -r line; do echo "$line" >>heard; done`)
 	s.Must("send", "alice", "Shall we continue? [y/N]")
@@ -48,7 +48,7 @@ func TestAQuestionInAMessageIsNotTheAgents(t *testing.T) {
 	s.Until("both arrive", func() bool { return strings.Contains(s.Read("heard"), "never mind") })
 }
 
-func TestAShellUnderExecTakesNoMessage(t *testing.T) {
+func TestMessageIsRefusedByAShellUnderExec(t *testing.T) {
 	s := harness.New(t)
 	s.Must("new", "exec", "--name", "alice", "--", "sh", "-i")
 	s.Must("keys", "alice", "echo $((6*7))", "Enter")
@@ -56,7 +56,7 @@ func TestAShellUnderExecTakesNoMessage(t *testing.T) {
 	s.Refuses("is a shell", "send", "alice", "hi; touch ran")
 }
 
-func TestACommandOnATickingStatusLineIsSeen(t *testing.T) {
+func TestScreenGateSeesACommandOnATickingStatusLine(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `i=0; while :; do i=$((i+1)); printf '\r$ git reset --hard  %ss' $i; sleep 0.1; done`)
 	if g := s.WaitGate(); g.Source != api.SourceScreen || !strings.HasPrefix(g.Text, "git reset --hard") {
@@ -64,7 +64,7 @@ func TestACommandOnATickingStatusLineIsSeen(t *testing.T) {
 	}
 }
 
-func TestAMessageWaitsOutAScriptThatIsNotReadingYet(t *testing.T) {
+func TestMessageWaitsOutAScriptThatIsNotReadingYet(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Exec("alice", `echo starting; sleep 3; printf 'Go? [Y/n] '; read -r answer; echo "$answer" >answer; cat >rest`, "--prompt", "hello")
@@ -76,7 +76,7 @@ func TestAMessageWaitsOutAScriptThatIsNotReadingYet(t *testing.T) {
 	}
 }
 
-func TestAnswerYesIsTheQuestionsYes(t *testing.T) {
+func TestPromptAnswerYesIsTheQuestionsYes(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `printf 'Go on? [y/N] '; read -r answer; echo "$answer" >answer; cat`)
 	s.Must("answer", s.WaitGate().ID, "Yes")

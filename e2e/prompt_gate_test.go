@@ -15,7 +15,7 @@ func asking(s *harness.Sandbox, name, question string) api.Gate {
 	return s.WaitGates(open + 1)[open]
 }
 
-func TestAPromptIsAnsweredInItsOwnWords(t *testing.T) {
+func TestPromptIsAnsweredInItsOwnWords(t *testing.T) {
 	for _, test := range []struct {
 		question string
 		decision []string
@@ -43,7 +43,7 @@ func TestAPromptIsAnsweredInItsOwnWords(t *testing.T) {
 	}
 }
 
-func TestAnsweringAPromptInWordsRefusesItFirst(t *testing.T) {
+func TestPromptAnsweredInWordsIsRefusedFirst(t *testing.T) {
 	s := harness.New(t)
 	s.Must("answer", asking(s, "alice", "Overwrite the config? [Y/n] ").ID, "yes, but back it up")
 	s.Until("alice has the words", func() bool { return strings.Contains(s.Read("alice.answer"), "yes, but back it up") })
@@ -52,7 +52,7 @@ func TestAnsweringAPromptInWordsRefusesItFirst(t *testing.T) {
 	}
 }
 
-func TestAPromptAnsweredInThePaneIsWithdrawn(t *testing.T) {
+func TestPromptAnsweredInThePaneIsWithdrawn(t *testing.T) {
 	s := harness.New(t)
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
 	s.Must("keys", "alice", "n", "Enter")
@@ -63,7 +63,7 @@ func TestAPromptAnsweredInThePaneIsWithdrawn(t *testing.T) {
 	}
 }
 
-func TestAPromptThatOutputHasPassedIsNoQuestion(t *testing.T) {
+func TestPromptThatOutputHasPassedIsNoQuestion(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("The installer asks: Continue? [y/N]\nand then copies its files.\n")
@@ -71,7 +71,7 @@ func TestAPromptThatOutputHasPassedIsNoQuestion(t *testing.T) {
 	wantNothingHeld(t, s, alice)
 }
 
-func TestTheSameQuestionAskedAgainIsANewGate(t *testing.T) {
+func TestPromptSameQuestionAskedAgainIsANewGate(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `for i in 1 2; do printf 'Overwrite? [y/N] '; read answer; printf $answer >>answers; done; echo >>answers`)
 	s.Must("approve", s.WaitGate().ID)

@@ -9,7 +9,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestRemoteFaultsAreNamedWithTheFix(t *testing.T) {
+func TestRemoteErrorsAreNamedWithTheFix(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	ls := []string{"--host", "box", "ls"}

@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
+func TestResumeAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("done", "exit 0")
 	s.WaitState("done", api.Exited)
@@ -38,7 +38,7 @@ func TestAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
 	}
 }
 
-func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
+func TestResumeNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	const secret = "value-that-is-secret"
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), gooseKind)

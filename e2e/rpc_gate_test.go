@@ -7,7 +7,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAnRPCAgentsCallIsHeldThroughAServerCrash(t *testing.T) {
+func TestRPCAgentsCallIsHeldThroughAServerCrash(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("clean up")
 	e.askGate("harmless", "ls")
@@ -25,7 +25,7 @@ func TestAnRPCAgentsCallIsHeldThroughAServerCrash(t *testing.T) {
 	e.receives(`{"type":"abort"}`)
 }
 
-func TestAnRPCAgentThatIgnoresTheExtensionStaysScreenGuarded(t *testing.T) {
+func TestRPCAgentThatIgnoresTheExtensionStaysScreenGuarded(t *testing.T) {
 	e := startElyra(t)
 	e.answerState()
 	e.WaitScreen("ely", "has not loaded Conduit's gate")
@@ -41,7 +41,7 @@ func TestAnRPCAgentThatIgnoresTheExtensionStaysScreenGuarded(t *testing.T) {
 	}
 }
 
-func TestAnRPCAgentsDialogsAreAnsweredInTheQueue(t *testing.T) {
+func TestRPCAgentsDialogsAreAnsweredInTheQueue(t *testing.T) {
 	e := readyElyra(t)
 	e.request("1", "confirm", `"title":"Ship it?","message":"To staging."`)
 	gate := e.WaitGate()
@@ -69,7 +69,7 @@ func TestAnRPCAgentsDialogsAreAnsweredInTheQueue(t *testing.T) {
 	e.WaitState("ely", api.Idle)
 }
 
-func TestAnRPCDialogAnsweredInThePaneLeavesTheQueue(t *testing.T) {
+func TestRPCDialogAnsweredInThePaneLeavesTheQueue(t *testing.T) {
 	e := readyElyra(t)
 	e.request("1", "select", `"title":"Where to?","options":["staging","production"]`)
 	e.WaitGate()

@@ -9,7 +9,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAnRPCAgentsTurnStreamsIntoItsPane(t *testing.T) {
+func TestRPCAgentsTurnStreamsIntoItsPane(t *testing.T) {
 	e := readyElyra(t)
 	term := e.Attach(100, 36)
 	e.beginTurn("why does the cart test fail?\nBe brief.")
@@ -41,7 +41,7 @@ func TestAnRPCAgentsTurnStreamsIntoItsPane(t *testing.T) {
 	}
 }
 
-func TestAnRPCTranscriptGoesToTheHistoryOnceAndInOrder(t *testing.T) {
+func TestRPCTranscriptGoesToTheHistoryOnceAndInOrder(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("count")
 	want := []string{"› [User] count", ""}
@@ -61,7 +61,7 @@ func TestAnRPCTranscriptGoesToTheHistoryOnceAndInOrder(t *testing.T) {
 	}
 }
 
-func TestAnRPCPaneIsRedrawnOnceWhenItsSizeChanges(t *testing.T) {
+func TestRPCPaneIsRedrawnOnceWhenItsSizeChanges(t *testing.T) {
 	e := readyElyra(t)
 	e.beginTurn("hello")
 	e.say("Hello there.")
@@ -78,7 +78,7 @@ func TestAnRPCPaneIsRedrawnOnceWhenItsSizeChanges(t *testing.T) {
 	})
 }
 
-func TestAnRPCAgentThatCrashesKeepsItsScreenAndExitCode(t *testing.T) {
+func TestRPCAgentThatCrashesKeepsItsScreenAndExitCode(t *testing.T) {
 	for crash, code := range map[string]int{"exit 7": 7, "kill -9 $$": 137} {
 		t.Run(crash, func(t *testing.T) {
 			e := readyElyra(t)
@@ -96,7 +96,7 @@ func TestAnRPCAgentThatCrashesKeepsItsScreenAndExitCode(t *testing.T) {
 	}
 }
 
-func TestAKeyRestartsAnRPCAgentInItsConversation(t *testing.T) {
+func TestRPCAgentIsRestartedInItsConversationByAKey(t *testing.T) {
 	e := readyElyra(t, "--model", "big")
 	e.Must("keys", "ely", "C-r")
 	e.WaitScreen("ely", "Restarted Elyra")

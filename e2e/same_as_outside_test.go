@@ -15,7 +15,7 @@ int main(void) {
 }
 `
 
-func TestVimLooksAndTypesAsInPlainTmux(t *testing.T) {
+func TestTerminalVimLooksAndTypesAsInPlainTmux(t *testing.T) {
 	s := harness.New(t)
 	s.Needs("vim")
 	s.Write("main.c", strings.Repeat(program, 40))
@@ -31,7 +31,7 @@ func TestVimLooksAndTypesAsInPlainTmux(t *testing.T) {
 	vim.Agree("VISUAL LINE")
 }
 
-func TestLessLooksAndTypesAsInPlainTmux(t *testing.T) {
+func TestTerminalLessLooksAndTypesAsInPlainTmux(t *testing.T) {
 	s := harness.New(t)
 	s.Needs("less")
 	var log strings.Builder
@@ -49,7 +49,7 @@ func TestLessLooksAndTypesAsInPlainTmux(t *testing.T) {
 	less.Agree("(END)")
 }
 
-func TestTopLooksAndTypesAsInPlainTmux(t *testing.T) {
+func TestTerminalTopLooksAndTypesAsInPlainTmux(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Needs("top")

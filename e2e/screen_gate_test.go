@@ -32,7 +32,7 @@ func wantNothingHeld(t *testing.T, s *harness.Sandbox, a *harness.StandIn) {
 	}
 }
 
-func TestARiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
+func TestScreenGateRiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	alice := s.StandIn("alice")
@@ -67,7 +67,7 @@ func TestARiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
 	}
 }
 
-func TestRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
+func TestScreenGateRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
 	const words = "keep it; it's $HOME's \"cache\""
 	for verb, test := range map[string]struct{ args, told []string }{
 		"reject": {[]string{"--reason", words}, []string{"rejected", words}},
@@ -95,7 +95,7 @@ func TestRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
 	}
 }
 
-func TestTheFirstAnswerWins(t *testing.T) {
+func TestScreenGateFirstAnswerWins(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice").Print("git push --force\n")
 	id := s.WaitGate().ID
@@ -113,7 +113,7 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	}
 }
 
-func TestARedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
+func TestScreenGateRedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Print("$ git push --force\n")
@@ -131,7 +131,7 @@ func TestARedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
 	}
 }
 
-func TestACommandIsFoundHoweverItIsDrawn(t *testing.T) {
+func TestScreenGateCommandIsFoundHoweverItIsDrawn(t *testing.T) {
 	flood := strings.Repeat("compiling a file\n", 30000)
 	for name, output := range map[string]string{
 		"in a flood":              flood + "kubectl delete namespace prod\n" + flood,
@@ -150,7 +150,7 @@ func TestACommandIsFoundHoweverItIsDrawn(t *testing.T) {
 	}
 }
 
-func TestWhatThePersonTypesRaisesNothing(t *testing.T) {
+func TestScreenGateWhatThePersonTypesRaisesNothing(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	s.Must("keys", "alice", "never run rm -rf build", "Enter")
@@ -158,7 +158,7 @@ func TestWhatThePersonTypesRaisesNothing(t *testing.T) {
 	wantNothingHeld(t, s, alice)
 }
 
-func TestAPersonsOwnShellIsNotGated(t *testing.T) {
+func TestScreenGatePersonsOwnShellIsNotGated(t *testing.T) {
 	s := harness.New(t)
 	s.Write("notes", "rm -rf build\n")
 	name := s.Must("new", "shell")
@@ -169,7 +169,7 @@ func TestAPersonsOwnShellIsNotGated(t *testing.T) {
 	}
 }
 
-func TestStoppingAGatedAgentWithdrawsItsGate(t *testing.T) {
+func TestScreenGateStoppingAGatedAgentWithdrawsItsGate(t *testing.T) {
 	s := harness.New(t)
 	command, proceed := aboutToDelete(s, s.StandIn("alice"))
 	gate := s.WaitGate()

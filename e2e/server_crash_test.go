@@ -8,7 +8,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAKilledServerKeepsProcessScreenHistoryAndModes(t *testing.T) {
+func TestCrashKilledServerKeepsProcessScreenHistoryAndModes(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice", "--size", "60x10")
 	alice.Do("seq 500")
@@ -33,7 +33,7 @@ func TestAKilledServerKeepsProcessScreenHistoryAndModes(t *testing.T) {
 	alice.Show("still here")
 }
 
-func TestOpenGatesSurviveAKilledServerAndDecidedOnesStayClosed(t *testing.T) {
+func TestCrashOpenGatesSurviveAKilledServerAndDecidedOnesStayClosed(t *testing.T) {
 	s := harness.New(t)
 	carol := s.StandIn("carol")
 	carol.Print("git push --force\n")
@@ -59,7 +59,7 @@ func TestOpenGatesSurviveAKilledServerAndDecidedOnesStayClosed(t *testing.T) {
 	s.Until("bob has his answer and his message", func() bool { return s.Read("bob.answer") == "y\n[User] hello\n" })
 }
 
-func TestAnExitWhileTheServerIsDownIsCollected(t *testing.T) {
+func TestCrashExitWhileTheServerIsDownIsCollected(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `echo $$ >pid; until [ -e go ]; do sleep 0.05; done; echo last words; exit 7`)
 	alice := s.WaitPID("pid")
@@ -76,7 +76,7 @@ func TestAnExitWhileTheServerIsDownIsCollected(t *testing.T) {
 	s.WaitScreen("alice", "last words")
 }
 
-func TestAnAttachedTerminalRidesOutAKilledServer(t *testing.T) {
+func TestCrashAttachedTerminalRidesOutAKilledServer(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := watch(s, alice, 120, 30)

@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestOneTerminalDecidesGatesOnTwoServersThroughACutLink(t *testing.T) {
+func TestHostsOneTerminalDecidesGatesOnTwoServersThroughACutLink(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	s.Write(s.Paths().ConfigFile(), box.Entry())
@@ -68,7 +68,7 @@ func TestOneTerminalDecidesGatesOnTwoServersThroughACutLink(t *testing.T) {
 	}
 }
 
-func TestAnAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
+func TestHostsAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	s.Write(s.Paths().ConfigFile(), box.Entry())
@@ -95,7 +95,7 @@ func TestAnAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
 	}
 }
 
-func TestAListedMachineThatCannotBeReachedIsNamedAndStopsNothing(t *testing.T) {
+func TestHostsListedMachineThatCannotBeReachedIsNamedAndStopsNothing(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[[host]]\nname = \"pod\"\nvia = \"env PATH=/nowhere\"\n")
 	alice := startStandIns(s, "alice")[0]

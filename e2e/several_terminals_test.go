@@ -16,7 +16,7 @@ func watch(s *harness.Sandbox, a *harness.StandIn, cols, rows int, flags ...stri
 	return term
 }
 
-func TestTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
+func TestClientsTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	desktop := watch(s, alice, 120, 30)
@@ -30,7 +30,7 @@ func TestTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
 	alice.WaitReceived("one two")
 }
 
-func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
+func TestClientsPanesFollowTheTerminalLastUsed(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	width := func() int { cols, _ := alice.Size(); return cols }
@@ -53,7 +53,7 @@ func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
 	}
 }
 
-func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
+func TestClientsTheLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	alice := s.StandIn("alice")
@@ -75,7 +75,7 @@ func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
 	s.Until("the pane fits the desk again", func() bool { return width() == wide })
 }
 
-func TestAReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
+func TestClientsReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice", "--size", "50x12")
 	viewer := watch(s, alice, 160, 40, "--read-only")
@@ -91,7 +91,7 @@ func TestAReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
 	}
 }
 
-func TestATerminalThatStopsReadingHoldsNobodyUp(t *testing.T) {
+func TestClientsTerminalThatStopsReadingHoldsNobodyUp(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	alice := s.StandIn("alice")

@@ -20,7 +20,7 @@ func installShellAgent(s *harness.Sandbox) {
 	s.Write(s.Home+"/.local/share/fish/generated_completions/.keep", "")
 }
 
-func TestAnAgentTypedInAnyShellGetsItsHook(t *testing.T) {
+func TestShellAgentGetsItsHookInAnyShell(t *testing.T) {
 	t.Parallel()
 	for _, shell := range []string{"bash", "zsh", "fish"} {
 		t.Run(shell, func(t *testing.T) {

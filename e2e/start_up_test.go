@@ -11,7 +11,7 @@ import (
 	"conduit/internal/rpc"
 )
 
-func TestTenStartsAtOnceShareOneServer(t *testing.T) {
+func TestStartTenTimesAtOnceSharesOneServer(t *testing.T) {
 	s := harness.New(t)
 	var starts []func() harness.Result
 	for range 10 {
@@ -30,7 +30,7 @@ func TestTenStartsAtOnceShareOneServer(t *testing.T) {
 	}
 }
 
-func TestAStaleSocketIsReplaced(t *testing.T) {
+func TestStartStaleSocketIsReplaced(t *testing.T) {
 	s := harness.New(t)
 	s.Check(s.Paths().Create())
 	stale, err := rpc.Listen(s.Paths().Socket())
@@ -40,7 +40,7 @@ func TestAStaleSocketIsReplaced(t *testing.T) {
 	s.StandIn("alice").Show("started")
 }
 
-func TestASocketThatNeverAnswersIsAClearError(t *testing.T) {
+func TestStartSocketThatNeverAnswersIsAClearError(t *testing.T) {
 	s := harness.New(t)
 	s.Check(s.Paths().Create())
 	silent, err := rpc.Listen(s.Paths().Socket())
@@ -49,7 +49,7 @@ func TestASocketThatNeverAnswersIsAClearError(t *testing.T) {
 	s.Refuses("does not answer", "new", "shell")
 }
 
-func TestAHomeTooLongForASocketAddressWorks(t *testing.T) {
+func TestStartHomeTooLongForASocketAddressWorks(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("CONDUIT_HOME", filepath.Join(s.Root, strings.Repeat("a long name ", 15)))
 	alice := s.StandIn("alice")
@@ -58,13 +58,13 @@ func TestAHomeTooLongForASocketAddressWorks(t *testing.T) {
 	}
 }
 
-func TestAHomeThatCannotBeMadeIsAClearError(t *testing.T) {
+func TestStartHomeThatCannotBeMadeIsAClearError(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("CONDUIT_HOME", s.Path("README.md/home"))
 	s.Refuses("README.md", "new", "shell")
 }
 
-func TestStateIsPrivateAndHoldsNoEnvironment(t *testing.T) {
+func TestStartStateIsPrivateAndHoldsNoEnvironment(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("CONDUIT_HOME", "")
 	s.Setenv("XDG_STATE_HOME", s.Home+"/xdg")

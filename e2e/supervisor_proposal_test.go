@@ -31,7 +31,7 @@ func lastDecision(s *harness.Sandbox) api.AuditEntry {
 	return entries[len(entries)-1]
 }
 
-func TestAProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
+func TestProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
 	for _, kind := range []string{config.Bedrock, config.Anthropic, config.OpenAI} {
 		t.Run(kind, func(t *testing.T) {
 			s := harness.New(t)
@@ -60,7 +60,7 @@ func TestAProposalSendsNothingBeforeApprovalAndTheExactTextAfter(t *testing.T) {
 	}
 }
 
-func TestARejectedProposalIsExplainedToTheModelAndNotRaisedAgain(t *testing.T) {
+func TestProposalOnceRejectedIsExplainedToTheModelAndNotRaisedAgain(t *testing.T) {
 	s := harness.New(t)
 	alice, model, gate := proposedTo(t, s, config.Anthropic)
 	s.Must("reject", gate.ID, "--reason", "we moved last week")
@@ -80,7 +80,7 @@ func TestARejectedProposalIsExplainedToTheModelAndNotRaisedAgain(t *testing.T) {
 	}
 }
 
-func TestAProposalIsWithdrawnWhenItsAgentGoes(t *testing.T) {
+func TestProposalIsWithdrawnWhenItsAgentGoes(t *testing.T) {
 	s := harness.New(t)
 	_, _, gate := proposedTo(t, s, config.OpenAI)
 	s.Must("stop", "alice")
@@ -88,7 +88,7 @@ func TestAProposalIsWithdrawnWhenItsAgentGoes(t *testing.T) {
 	s.Refuses("already withdrawn", "approve", gate.ID)
 }
 
-func TestAnApprovalThatACrashCutShortIsCarriedOutByTheNextServer(t *testing.T) {
+func TestProposalApprovalThatACrashCutShortIsCarriedOutByTheNextServer(t *testing.T) {
 	s := harness.New(t)
 	alice, _, gate := proposedTo(t, s, config.OpenAI)
 	audit := store.Log[api.AuditEntry](s.Paths().In("audit.jsonl"))
@@ -97,7 +97,7 @@ func TestAnApprovalThatACrashCutShortIsCarriedOutByTheNextServer(t *testing.T) {
 	alice.WaitReceived("[Supervisor] " + advice + "\r")
 }
 
-func TestAProposalMayComeInTheTurnBeforeOrAfterTheReport(t *testing.T) {
+func TestProposalMayComeInTheTurnBeforeOrAfterTheReport(t *testing.T) {
 	plan := llmtest.Use("plan_action", `{"agent":"shop/alice","message":"Use Postgres.","reasoning":"A wrong premise."}`)
 	report := reporting("blocker", "It assumes the wrong database.")
 	for name, turns := range map[string][]llmtest.Reply{"before": {plan, report}, "after": {report, plan}} {

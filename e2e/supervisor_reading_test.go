@@ -59,7 +59,7 @@ func waitChat(s *harness.Sandbox, label, text string) {
 	})
 }
 
-func TestTheSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
+func TestSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
 	s := harness.New(t)
 	model := supervisedBy(t, s, config.OpenAI, nil)
 	alice := s.StandIn("alice")
@@ -82,7 +82,7 @@ func TestTheSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
 	}
 }
 
-func TestTheSupervisorDropsNoiseNotesProgressAndFlagsAQuestion(t *testing.T) {
+func TestSupervisorDropsNoiseNotesProgressAndFlagsAQuestion(t *testing.T) {
 	s := harness.New(t)
 	model := supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{
 		"12 passed": reporting("progress", "The tests pass."),
@@ -109,7 +109,7 @@ func TestTheSupervisorDropsNoiseNotesProgressAndFlagsAQuestion(t *testing.T) {
 	s.WaitState("alice", api.Idle)
 }
 
-func TestRiskyOutputFreezesARealProcess(t *testing.T) {
+func TestSupervisorRiskyOutputFreezesARealProcess(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	model := supervisedBy(t, s, config.Bedrock, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
@@ -133,7 +133,7 @@ func TestRiskyOutputFreezesARealProcess(t *testing.T) {
 	}
 }
 
-func TestRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
+func TestSupervisorRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
 	s := harness.New(t)
 	supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{"live customers": reporting("risky", "It mails real customers.")})
 	s.Must("supervisor", "on")
@@ -149,7 +149,7 @@ func TestRejectingRiskyOutputInterruptsTheAgentAndTellsItWhy(t *testing.T) {
 	}
 }
 
-func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
+func TestSupervisorFallsBackWhenBedrockFails(t *testing.T) {
 	s := harness.New(t)
 	bedrock := supervisedBy(t, s, config.Bedrock, nil)
 	anthropic := llmtest.New(t)
@@ -168,7 +168,7 @@ func TestBedrockFailingFallsToTheSecondRungOfTheLadder(t *testing.T) {
 	}
 }
 
-func TestAModelThatHangsStallsNoPaneAndNoGate(t *testing.T) {
+func TestSupervisorModelThatHangsStallsNoPaneAndNoGate(t *testing.T) {
 	s := harness.New(t)
 	model := supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{"working": llmtest.Hang()})
 	s.Must("supervisor", "on")
@@ -182,7 +182,7 @@ func TestAModelThatHangsStallsNoPaneAndNoGate(t *testing.T) {
 	}
 }
 
-func TestTheSupervisorsFaultIsShown(t *testing.T) {
+func TestSupervisorsErrorIsShown(t *testing.T) {
 	s := harness.New(t)
 	supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{"12 passed": llmtest.Refuse(529, "overloaded")})
 	s.Must("supervisor", "on")
@@ -192,7 +192,7 @@ func TestTheSupervisorsFaultIsShown(t *testing.T) {
 	})
 }
 
-func TestALoopIsALocalSignalWithNoModel(t *testing.T) {
+func TestSupervisorLoopIsALocalSignalWithNoModel(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", `while :; do echo '$ make'; echo 'error: no rule to make target'; sleep 0.3; done`)
 	if need := s.WaitState("alice", api.AwaitingInput).Need; !harness.ContainsAll(need, "local signal", "no rule to make target") {

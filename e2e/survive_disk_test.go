@@ -54,7 +54,7 @@ func underLimit(_ *testing.T, s *harness.Sandbox) smallDisk {
 	return smallDisk{"file too large", func() { limit("0") }, func() { limit("unlimited") }}
 }
 
-func TestAFullDiskApprovesNothingAndLosesNothing(t *testing.T) {
+func TestDiskFullApprovesNothingAndLosesNothing(t *testing.T) {
 	for name, mount := range map[string]func(*testing.T, *harness.Sandbox) smallDisk{"tmpfs": onTmpfs, "limit": underLimit} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)

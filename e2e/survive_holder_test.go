@@ -30,14 +30,14 @@ func stubbornTree(s *harness.Sandbox, script string) (ended func() bool) {
 	return func() bool { return !slices.ContainsFunc(tree, harness.Process.Alive) }
 }
 
-func TestTheHoldersDeathEndsEveryTree(t *testing.T) {
+func TestHoldersDeathEndsEveryTree(t *testing.T) {
 	s := harness.New(t)
 	ended := stubbornTree(s, stubborn+"; sleep 600")
 	harness.Process(s.Server().HolderPID).Kill()
 	s.Until("the whole tree has ended", ended)
 }
 
-func TestTheNextStartEndsWhatHolderAndServerLeft(t *testing.T) {
+func TestHolderNextStartEndsWhatHolderAndServerLeft(t *testing.T) {
 	for name, script := range map[string]string{"the agent runs on": stubborn + "; sleep 600", "only its orphans do": stubborn} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
@@ -51,7 +51,7 @@ func TestTheNextStartEndsWhatHolderAndServerLeft(t *testing.T) {
 	}
 }
 
-func TestALeftAgentThatStartsConduitEndsOnlyItself(t *testing.T) {
+func TestHolderLeftAgentThatStartsConduitEndsOnlyItself(t *testing.T) {
 	s := harness.New(t)
 	ended := stubbornTree(s, stubborn+"; until [ -e go ]; do sleep 0.05; done; conduit ls; sleep 600")
 	killBoth(s)
@@ -60,7 +60,7 @@ func TestALeftAgentThatStartsConduitEndsOnlyItself(t *testing.T) {
 	s.Must("server", "status")
 }
 
-func TestWhatWasOnlyHandedAPanesVariablesIsListedAndSpared(t *testing.T) {
+func TestHolderWhatWasOnlyHandedAPanesVariablesIsListedAndSpared(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Exec("alice", "exec cat")

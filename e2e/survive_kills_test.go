@@ -26,7 +26,7 @@ func nextServer(s *harness.Sandbox, holder int, last harness.Process) (server ha
 	return server
 }
 
-func TestTwentyKillsOfABusyServerLoseNothing(t *testing.T) {
+func TestCrashTwentyKillsOfABusyServerLoseNothing(t *testing.T) {
 	s := harness.New(t)
 	scene := newBusyScene(t, s)
 	holder := s.Server().HolderPID
@@ -44,7 +44,7 @@ func TestTwentyKillsOfABusyServerLoseNothing(t *testing.T) {
 	scene.wantWhole()
 }
 
-func TestARestartOntoANewBinaryLosesNothing(t *testing.T) {
+func TestCrashRestartOntoANewBinaryLosesNothing(t *testing.T) {
 	s := harness.New(t)
 	installed := s.Root + "/opt/conduit"
 	next := s.Root + "/opt/next"

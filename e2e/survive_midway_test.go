@@ -36,7 +36,7 @@ func storeField(s *harness.Sandbox, path, field, value string) {
 	s.Write(path, string(text))
 }
 
-func TestAKillAtAnyStepOfADeliveryDeliversOnce(t *testing.T) {
+func TestCrashKillAtAnyStepOfADeliveryDeliversOnce(t *testing.T) {
 	const text = "[User] hello there"
 	for step, test := range map[string]struct{ stored, typed string }{
 		"before the paste": {`"typing":true`, ""},
@@ -63,7 +63,7 @@ func TestAKillAtAnyStepOfADeliveryDeliversOnce(t *testing.T) {
 	}
 }
 
-func TestAKillBetweenAnAnswersKeysStillAnswersOnce(t *testing.T) {
+func TestCrashKillBetweenAnAnswersKeysStillAnswersOnce(t *testing.T) {
 	s := harness.New(t)
 	gate := asking(s, "bob", "Overwrite the config? [y/N] ")
 	server := harness.Process(s.Server().PID)
@@ -74,7 +74,7 @@ func TestAKillBetweenAnAnswersKeysStillAnswersOnce(t *testing.T) {
 	s.Until("bob has his answer", func() bool { return s.Read("bob.answer") == "y\n[User] next\n" })
 }
 
-func TestAnApprovedProposalIsCarriedOutOnceByTheNextServer(t *testing.T) {
+func TestCrashApprovedProposalIsCarriedOutOnceByTheNextServer(t *testing.T) {
 	for step, want := range map[string]string{
 		"before its message is queued": "[Supervisor] " + advice + "\r[User] next\r",
 		"after it is delivered":        "[User] next\r",
@@ -97,7 +97,7 @@ func TestAnApprovedProposalIsCarriedOutOnceByTheNextServer(t *testing.T) {
 	}
 }
 
-func TestAFrozenAgentWhoseGateIsLostStaysFrozen(t *testing.T) {
+func TestCrashFrozenAgentWhoseGateIsLostStaysFrozen(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	s.NeedsLinux()
@@ -110,7 +110,7 @@ func TestAFrozenAgentWhoseGateIsLostStaysFrozen(t *testing.T) {
 	}
 }
 
-func TestAnAgentThatAKilledServerNeverStartedIsNotListed(t *testing.T) {
+func TestCrashAgentThatAKilledServerNeverStartedIsNotListed(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Must("ls")

@@ -90,7 +90,7 @@ func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
 }
 
 // A holder keeps a screen's snapshot through an upgrade.
-func TestAScreenOfTheFirstReleaseIsRestored(t *testing.T) {
+func TestStateScreenOfTheFirstReleaseIsRestored(t *testing.T) {
 	snapshot, err := os.ReadFile(firstRelease + "/screen.snapshot")
 	if err != nil {
 		t.Fatal(err)
@@ -136,7 +136,7 @@ func useUntilNamed(t *testing.T, s *harness.Sandbox, path, cause string) {
 	s.Until("Conduit names "+path, func() bool { return says("ls") })
 }
 
-func TestACorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
+func TestStateCorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
 	forEveryKind(t, func(t *testing.T, s *harness.Sandbox, path string) {
 		isLog := strings.HasSuffix(path, ".jsonl")
 		cause := "it is kept as"
@@ -165,7 +165,7 @@ func TestACorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
 	})
 }
 
-func TestANewerFileOfAnyKindIsNamedAndLeftAlone(t *testing.T) {
+func TestStateNewerFileOfAnyKindIsNamedAndLeftAlone(t *testing.T) {
 	forEveryKind(t, func(t *testing.T, s *harness.Sandbox, path string) {
 		const newer = `{"version":2,"data":"another shape"}` + "\n"
 		s.Write(path, newer)

@@ -42,7 +42,7 @@ func TestActivityTellsWhatHappened(t *testing.T) {
 	s.Misused("the kinds are", "activity", "--kind", "gossip")
 }
 
-func TestFollowingActivityOutlivesTheServer(t *testing.T) {
+func TestActivityFollowOutlivesTheServer(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice")
 	s.Start(s.Command("sh", "-c", "exec conduit activity --follow >"+harness.Quote(s.Root+"/followed")+" 2>&1"))
@@ -55,7 +55,7 @@ func TestFollowingActivityOutlivesTheServer(t *testing.T) {
 	}
 }
 
-func TestFileChangesAreMergedAndHonourGitignore(t *testing.T) {
+func TestActivityFileChangesAreMergedAndHonourGitignore(t *testing.T) {
 	s := harness.New(t)
 	s.Write(".gitignore", "build/\n*.log\n")
 	s.Write("build/old.o", "")

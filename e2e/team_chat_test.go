@@ -53,7 +53,7 @@ func callTool(agent *harness.StandIn, tool, arguments string) string {
 	return agent.Run("printf '%s\\n' " + harness.Quote(requests) + " | CONDUIT_AGENT=mallory conduit mcp").Stdout
 }
 
-func TestAnAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
+func TestChatAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	bob := s.StandIn("bob")

@@ -9,7 +9,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
+func TestWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	bob := s.StandIn("bob", "--worktree")
@@ -30,7 +30,7 @@ func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 	}
 }
 
-func TestTwoWritersLoseNothingAndEveryReadIsWhole(t *testing.T) {
+func TestWikiTwoWritersLoseNothingAndEveryReadIsWhole(t *testing.T) {
 	s := harness.New(t)
 	s.Must("project", "add")
 	const writes = 150

@@ -62,7 +62,7 @@ func TestVersionsKeepOverwrittenBytes(t *testing.T) {
 	}
 }
 
-func TestWikiReadGivesAPipeLatin1Unchanged(t *testing.T) {
+func TestVersionsWikiReadGivesAPipeLatin1Unchanged(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Must("wiki", "path")+"/menu.md", "caf\xe9\n")
 	if got := s.Must("wiki", "read", "menu"); got != "caf\xe9" {
@@ -70,7 +70,7 @@ func TestWikiReadGivesAPipeLatin1Unchanged(t *testing.T) {
 	}
 }
 
-func TestDocumentWriteRefusesNUL(t *testing.T) {
+func TestVersionsDocumentWriteRefusesNUL(t *testing.T) {
 	s := harness.New(t)
 	for _, place := range []string{"wiki", "shared"} {
 		mustWriteDocument(t, s, place, "notes", "old\n")
@@ -101,7 +101,7 @@ func TestVersionsAreNeverRotatedAway(t *testing.T) {
 	}
 }
 
-func TestSharedPanelRestoresAVersion(t *testing.T) {
+func TestVersionsSharedPanelRestoresAVersion(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice")
 	path := s.Must("shared", "path") + "/menu.txt"

@@ -35,7 +35,7 @@ func TestChatAndActivityKnowAnAgentByItsFullName(t *testing.T) {
 	s.Misused("back from now", "activity", "--since", "-1h")
 }
 
-func TestAnAgentThatMistakesANameLearnsOnlyItsTeammates(t *testing.T) {
+func TestChatAgentThatMistakesANameLearnsOnlyItsTeammates(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	s.StandIn("bob")

@@ -68,7 +68,7 @@ func longHistory(tb testing.TB, events int) *harness.Terminal {
 	return term
 }
 
-func TestAFilterReachesTheOldestActivity(t *testing.T) {
+func TestActivityFilterReachesTheOldestEntry(t *testing.T) {
 	term := longHistory(t, 1000)
 	term.Keys("C-b", "a")
 	term.WaitFor("event 999.")

@@ -8,7 +8,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTheChatShowsHowEachMessageGetsOn(t *testing.T) {
+func TestChatShowsHowEachMessageGetsOn(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		agents := startStandIns(s, "alice", "bob", "bea")
@@ -47,7 +47,7 @@ func TestTheChatShowsHowEachMessageGetsOn(t *testing.T) {
 	})
 }
 
-func TestAScrolledChatHoldsItsPlace(t *testing.T) {
+func TestChatKeepsItsScrollPosition(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(80, 20)
 	term.WaitFor("No agents here yet")

@@ -35,7 +35,7 @@ func withEditor(s *harness.Sandbox) (drafts func() []string) {
 	}
 }
 
-func TestTheWikiRendersSearchesAndKeepsVersions(t *testing.T) {
+func TestWikiRendersSearchesAndKeepsVersions(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		s.StandIn("alice").Run("echo 'An early plan' | conduit wiki write architecture")
@@ -72,7 +72,7 @@ func TestTheWikiRendersSearchesAndKeepsVersions(t *testing.T) {
 	})
 }
 
-func TestAPageIsWrittenInTheEditorAndTheTerminalComesBack(t *testing.T) {
+func TestWikiPageIsWrittenInTheEditorAndTheTerminalComesBack(t *testing.T) {
 	s := harness.New(t)
 	drafts := withEditor(s)
 	alice := s.StandIn("alice")
@@ -106,7 +106,7 @@ func TestAPageIsWrittenInTheEditorAndTheTerminalComesBack(t *testing.T) {
 	}
 }
 
-func TestAnEditThatIsNotSavedIsKept(t *testing.T) {
+func TestWikiEditThatIsNotSavedIsKept(t *testing.T) {
 	s := harness.New(t)
 	drafts := withEditor(s)
 	writePage(s, "plans", "old\n")
@@ -136,7 +136,7 @@ func TestAnEditThatIsNotSavedIsKept(t *testing.T) {
 	}
 }
 
-func TestTheSharedFolderIsBrowsed(t *testing.T) {
+func TestWikiSharedFolderIsBrowsed(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		dir := s.Must("shared", "path")

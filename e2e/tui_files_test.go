@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAChosenAgentIsAskedAboutAFile(t *testing.T) {
+func TestFilePickerChosenAgentIsAskedAboutAFile(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		s.Write("src/cart.go", "")
@@ -35,7 +35,7 @@ func TestAChosenAgentIsAskedAboutAFile(t *testing.T) {
 	})
 }
 
-func TestANewAgentStartsInTheFolderThatIsShown(t *testing.T) {
+func TestFilePickerNewAgentStartsInTheFolderThatIsShown(t *testing.T) {
 	s := harness.New(t)
 	s.Write("web/assets/app.css", "")
 	term := s.Attach(120, 30)
@@ -57,7 +57,7 @@ func TestANewAgentStartsInTheFolderThatIsShown(t *testing.T) {
 	}
 }
 
-func TestThePickerSaysWhatItCannotList(t *testing.T) {
+func TestFilePickerSaysWhatItCannotList(t *testing.T) {
 	s := harness.New(t)
 	s.Write("gone/file", "")
 	for i := range 5003 {

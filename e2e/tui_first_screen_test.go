@@ -7,7 +7,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestANewcomerIsLedToAFirstAgent(t *testing.T) {
+func TestTUINewcomerIsLedToAFirstAgent(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(100, 30)
 	term.WaitFor("No agents here yet", "ctrl+b c", "start an agent")
@@ -32,7 +32,7 @@ func TestANewcomerIsLedToAFirstAgent(t *testing.T) {
 	term.WaitFor("▸ 1 first", "ready 42", "screen guard", "main")
 }
 
-func TestAnAgentIsRenamedStoppedRestartedAndForgotten(t *testing.T) {
+func TestTUIAgentIsRenamedStoppedRestartedAndForgotten(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "echo ready; exec cat")
 	term := s.Attach(100, 30)

@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTmuxHabitsMoveTheFocus(t *testing.T) {
+func TestTUITmuxHabitsMoveTheFocus(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob", "carol", "dave")
 	term := s.Attach(120, 40)
@@ -26,7 +26,7 @@ func TestTmuxHabitsMoveTheFocus(t *testing.T) {
 	}
 }
 
-func TestASplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
+func TestTUISplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
 	s := harness.New(t)
 	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
@@ -38,7 +38,7 @@ func TestASplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
 	sized(s, alice, 118, 17)
 }
 
-func TestTheFirstShellGetsWhatIsTypedAhead(t *testing.T) {
+func TestTUIFirstShellGetsWhatIsTypedAhead(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(120, 40)
 	term.WaitFor("No agents here yet")
@@ -48,7 +48,7 @@ func TestTheFirstShellGetsWhatIsTypedAhead(t *testing.T) {
 	}
 }
 
-func TestKeysCanBeRebound(t *testing.T) {
+func TestTUIKeysCanBeRebound(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[ui]\nprefix = [\"ctrl+a\"]\n[keys]\ndetach = [\"q\"]\n")
 	alice := startStandIns(s, "alice")[0]
@@ -59,7 +59,7 @@ func TestKeysCanBeRebound(t *testing.T) {
 	alice.WaitReceived("\x02")
 }
 
-func TestOneProjectOrAllAtOnce(t *testing.T) {
+func TestTUIOneProjectOrAllAtOnce(t *testing.T) {
 	s := harness.New(t)
 	startStandIns(s, "alice")
 	s.StandIn("bob", "--dir", s.Repository("blog")).Show("I am bob\n")
@@ -77,7 +77,7 @@ func TestOneProjectOrAllAtOnce(t *testing.T) {
 	s.Attach(160, 40).WaitFor("all projects", "I am alice", "I am bob")
 }
 
-func TestAFailedAgentStaysMarkedUntilItIsSeen(t *testing.T) {
+func TestTUIFailedAgentStaysMarkedUntilItIsSeen(t *testing.T) {
 	s := harness.New(t)
 	startStandIns(s, "alice")
 	term := s.Attach(120, 40)

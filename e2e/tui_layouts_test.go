@@ -24,7 +24,7 @@ func sized(s *harness.Sandbox, agent *harness.StandIn, cols, rows int) {
 	})
 }
 
-func TestSpaceStepsThroughTheLayouts(t *testing.T) {
+func TestLayoutChangesWithSpace(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob", "carol", "dave")
 	term := s.Attach(120, 40)
@@ -49,7 +49,7 @@ func TestSpaceStepsThroughTheLayouts(t *testing.T) {
 	}
 }
 
-func TestTheArrangementIsThereAgainOnAttach(t *testing.T) {
+func TestLayoutArrangementIsThereAgainOnAttach(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
@@ -66,7 +66,7 @@ func TestTheArrangementIsThereAgainOnAttach(t *testing.T) {
 	}
 }
 
-func TestTheMouseMovesDividersAndCanvasPanes(t *testing.T) {
+func TestLayoutMouseMovesDividersAndCanvasPanes(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
@@ -89,7 +89,7 @@ func TestTheMouseMovesDividersAndCanvasPanes(t *testing.T) {
 	term.Shoot("canvas-moved")
 }
 
-func TestACardOpensItsPane(t *testing.T) {
+func TestLayoutCardOpensItsPane(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
@@ -102,7 +102,7 @@ func TestACardOpensItsPane(t *testing.T) {
 	term.WaitFor("Needs you")
 }
 
-func TestEverySizeOfTerminalWorks(t *testing.T) {
+func TestLayoutEverySizeOfTerminalWorks(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob", "carol")
 	term := s.Attach(40, 24)

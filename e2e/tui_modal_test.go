@@ -9,7 +9,7 @@ import (
 // listening is in the hint bar once the modal takes keys.
 const listening = "y approve"
 
-func TestTheModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
+func TestModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
@@ -32,7 +32,7 @@ func TestTheModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
 	}
 }
 
-func TestGatesQueueAndButtonsCanBeClicked(t *testing.T) {
+func TestModalGatesQueueAndButtonsCanBeClicked(t *testing.T) {
 	s := harness.New(t)
 	asking(s, "alice", "Overwrite the config? [y/N] ")
 	asking(s, "bob", "Drop the cache? [y/N] ")
@@ -49,7 +49,7 @@ func TestGatesQueueAndButtonsCanBeClicked(t *testing.T) {
 	}
 }
 
-func TestAGateIsABannerWhileThereIsADraft(t *testing.T) {
+func TestModalGateIsABannerWhileThereIsADraft(t *testing.T) {
 	s := harness.New(t)
 	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)

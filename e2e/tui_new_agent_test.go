@@ -15,7 +15,7 @@ func atBothWidths(t *testing.T, test func(t *testing.T, cols int)) {
 	}
 }
 
-func TestTheDialogMakesAWorktreeAndRemembersHow(t *testing.T) {
+func TestNewAgentDialogMakesAWorktreeAndRemembersHow(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		s.Write(".conduit/project.toml", fmt.Sprintf("[worktree]\nsetup = \"until test -e %s/go; do sleep 0.05; done\"\n", s.Root))
@@ -49,7 +49,7 @@ func TestTheDialogMakesAWorktreeAndRemembersHow(t *testing.T) {
 	})
 }
 
-func TestTheDialogSaysWhatAKindLacksAndTakesAnotherProject(t *testing.T) {
+func TestNewAgentDialogSaysWhatAKindLacksAndTakesAnotherProject(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		install(s, "aider", "#!/bin/sh\nexec cat\n")

@@ -10,7 +10,7 @@ import (
 	"conduit/workspace/history/historytest"
 )
 
-func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
+func TestPaletteGoesAnywhereAndRunsActions(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		startStandIns(s, "alice")
@@ -58,7 +58,7 @@ func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 	})
 }
 
-func TestThePaletteRestoresWhatACommandDestroyed(t *testing.T) {
+func TestPaletteRestoresWhatACommandDestroyed(t *testing.T) {
 	s, gate := holding(t, "rm -rf src")
 	before := historytest.Snapshot(t, s.Project, true)
 	s.Must("approve", gate.ID)

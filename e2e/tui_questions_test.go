@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestQuestionsAreAnsweredInTheModal(t *testing.T) {
+func TestModalAnswersQuestions(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		e := readyElyra(t)
 		term := e.Attach(cols, 30)

@@ -8,7 +8,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestOneKeyResumesOneAgentAndAnotherAllTheRest(t *testing.T) {
+func TestResumeKeysRestartOneAgentOrAll(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		install(s, "aider", "#!/bin/sh\nexec cat\n")

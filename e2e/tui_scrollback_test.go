@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestHistoryIsSearchedCopiedAndPasted(t *testing.T) {
+func TestScrollbackHistoryIsSearchedCopiedAndPasted(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := s.Attach(80, 24)
@@ -25,7 +25,7 @@ func TestHistoryIsSearchedCopiedAndPasted(t *testing.T) {
 	}
 }
 
-func TestDraggingCopies(t *testing.T) {
+func TestScrollbackDraggingCopies(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := s.Attach(80, 24)
@@ -36,7 +36,7 @@ func TestDraggingCopies(t *testing.T) {
 	s.Until("the selection is on the clipboard", func() bool { return term.Clipboard() == "two\nthree" })
 }
 
-func TestTheWheelScrollsHistoryUnlessTheProgramTakesTheMouse(t *testing.T) {
+func TestScrollbackWheelScrollsHistoryUnlessTheProgramTakesTheMouse(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := s.Attach(80, 24)

@@ -11,7 +11,7 @@ import (
 	"conduit/store/config"
 )
 
-func TestOneKeySwitchesTheSupervisorAndItsQuestionLeadsToTheAgent(t *testing.T) {
+func TestSupervisorIsSwitchedByAKeyAndItsQuestionLeadsToTheAgent(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		model := supervisedBy(t, s, config.Anthropic, map[string]llmtest.Reply{
@@ -49,7 +49,7 @@ func TestOneKeySwitchesTheSupervisorAndItsQuestionLeadsToTheAgent(t *testing.T) 
 	})
 }
 
-func TestAProposalIsApprovedInTheModal(t *testing.T) {
+func TestSupervisorProposalIsApprovedInTheModal(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		alice, _, _ := proposedTo(t, s, config.OpenAI)
@@ -67,7 +67,7 @@ func TestAProposalIsApprovedInTheModal(t *testing.T) {
 	})
 }
 
-func TestLunasProposalOfANewAgentIsRejectedWithAReason(t *testing.T) {
+func TestSupervisorLunasProposalOfANewAgentIsRejectedWithAReason(t *testing.T) {
 	s := harness.New(t)
 	lunasModel(t, s, "").Script(llmtest.Use("create_agent", `{"kind":"shell","name":"dora"}`), llmtest.Say("That waits for you."))
 	term := s.Attach(120, 30)
@@ -88,7 +88,7 @@ func TestLunasProposalOfANewAgentIsRejectedWithAReason(t *testing.T) {
 	term.WaitFor("That waits for you.", "Ask about any project")
 }
 
-func TestTheModalThawsWhatTheSupervisorFroze(t *testing.T) {
+func TestSupervisorFreezeIsThawedInTheModal(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		s.NeedsLinux()

@@ -9,7 +9,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTheTerminalIsLeftAsItWasFound(t *testing.T) {
+func TestTerminalIsLeftAsItWasFound(t *testing.T) {
 	for name, leave := range map[string]func(*harness.Sandbox, *harness.Terminal){
 		"detach":      func(_ *harness.Sandbox, term *harness.Terminal) { term.Keys("C-b", "d") },
 		"a signal":    func(s *harness.Sandbox, _ *harness.Terminal) { s.WaitPID("client").Signal(syscall.SIGTERM) },
@@ -30,7 +30,7 @@ func TestTheTerminalIsLeftAsItWasFound(t *testing.T) {
 	}
 }
 
-func TestColoursFollowTheTerminal(t *testing.T) {
+func TestTerminalColoursAreFollowed(t *testing.T) {
 	s := harness.New(t)
 	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
@@ -47,7 +47,7 @@ func TestColoursFollowTheTerminal(t *testing.T) {
 	alice.WaitReceived("rgb:ffff/ffff/ffff")
 }
 
-func TestNoColorShowsFocusByShape(t *testing.T) {
+func TestTerminalNoColorShowsFocusByShape(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("NO_COLOR", "yes")
 	startStandIns(s, "alice", "bob")
@@ -59,7 +59,7 @@ func TestNoColorShowsFocusByShape(t *testing.T) {
 	}
 }
 
-func TestWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
+func TestTerminalWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
 	s := harness.New(t)
 	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
@@ -71,7 +71,7 @@ func TestWideCharactersLeaveBordersStraightAndTheCursorInPlace(t *testing.T) {
 	}
 }
 
-func TestHoverReachesOnlyAProgramThatAsksForIt(t *testing.T) {
+func TestTerminalHoverReachesOnlyAProgramThatAsksForIt(t *testing.T) {
 	const hover = "\x1b[<35;6;5M"
 	s := harness.New(t)
 	agents := startStandIns(s, "alice", "bob")
@@ -89,7 +89,7 @@ func TestHoverReachesOnlyAProgramThatAsksForIt(t *testing.T) {
 	}
 }
 
-func TestAnIdleSecondTerminalLeavesThePanesSizeAlone(t *testing.T) {
+func TestTerminalIdleSecondTerminalLeavesThePanesSizeAlone(t *testing.T) {
 	s := harness.New(t)
 	alice := startStandIns(s, "alice")[0]
 	busy := s.Attach(120, 40)

@@ -8,7 +8,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTheUsagePanelFollowsWhatAgentsReport(t *testing.T) {
+func TestUsagePanelFollowsWhatAgentsReport(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		e := readyElyra(t)
 		// This stand-in for Claude Code only runs its status line.

@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestEachKeyArrivesAsItself(t *testing.T) {
+func TestTypingEachKeyArrivesAsItself(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := watch(s, alice, 120, 30)
@@ -22,7 +22,7 @@ func TestEachKeyArrivesAsItself(t *testing.T) {
 	}
 }
 
-func TestShiftEnterReachesAProgramThatAsksForKittyKeys(t *testing.T) {
+func TestTypingShiftEnterReachesAProgramThatAsksForKittyKeys(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("\x1b[>1u")
@@ -30,7 +30,7 @@ func TestShiftEnterReachesAProgramThatAsksForKittyKeys(t *testing.T) {
 	alice.WaitReceived("\x1b[13;2u")
 }
 
-func TestAPasteArrivesOnceAndWhole(t *testing.T) {
+func TestTypingPasteArrivesOnceAndWhole(t *testing.T) {
 	for name, test := range map[string]struct {
 		lines               int
 		mode, before, after string

@@ -42,7 +42,7 @@ func holdCommand(s *harness.Sandbox, command string) api.Gate {
 	return s.WaitGate()
 }
 
-func TestAnApprovedDeleteIsUndoneAfterACrash(t *testing.T) {
+func TestUndoRestoresAnApprovedDeleteAfterACrash(t *testing.T) {
 	s, gate := holding(t, "rm -rf src")
 	s.Refuses("nothing is saved for shop", "undo")
 	term := s.Attach(120, 40)
@@ -90,7 +90,7 @@ func TestUndoLeavesNewerWorkAndIsNotForAgents(t *testing.T) {
 	}
 }
 
-func TestABrokenPromiseRefusesTheApprovalOnce(t *testing.T) {
+func TestUndoBrokenPromiseRefusesTheApprovalOnce(t *testing.T) {
 	s, gate := holding(t, "git clean -fd")
 	s.Write(s.Paths().In("undo"), "in the way")
 	s.Refuses("saving failed", "approve", gate.ID)
@@ -101,7 +101,7 @@ func TestABrokenPromiseRefusesTheApprovalOnce(t *testing.T) {
 	s.Until("the command runs", func() bool { return !s.Exists("src/drafts") })
 }
 
-func TestOnlyTheWinningApprovalKeepsACopy(t *testing.T) {
+func TestUndoOnlyTheWinningApprovalKeepsACopy(t *testing.T) {
 	s, gate := holding(t, "rm -rf src")
 	var racers []func() harness.Result
 	for range 4 {

@@ -8,7 +8,7 @@ import (
 	"conduit/keeper/voice/voicetest"
 )
 
-func TestVoiceFaultsOfTheAudioPrograms(t *testing.T) {
+func TestVoiceErrorsOfTheAudioPrograms(t *testing.T) {
 	for name, c := range map[string]struct {
 		settings string
 		says     []string
@@ -41,7 +41,7 @@ func TestVoiceWithNoSpeakerStillShowsHerReply(t *testing.T) {
 	}
 }
 
-func TestVoiceFaultsOfTheSetUpOpenNoMicrophone(t *testing.T) {
+func TestVoiceErrorsOfTheSetUpOpenNoMicrophone(t *testing.T) {
 	s := harness.New(t)
 	d := newFakeAudio(s)
 	s.Refuses("voice is not set up", "voice")

@@ -85,7 +85,7 @@ func TestVoiceApprovesTheGateInTheModal(t *testing.T) {
 	s.Until("the command has run", func() bool { return !s.Exists(artifact) })
 }
 
-func TestVoiceFaultsInTheTUI(t *testing.T) {
+func TestVoiceErrorsInTheTUI(t *testing.T) {
 	s := harness.New(t)
 	d := newFakeAudio(s)
 	s.StandIn("alice")

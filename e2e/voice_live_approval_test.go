@@ -53,7 +53,7 @@ func (h voiceApproval) wantNothingRan(t *testing.T) {
 	}
 }
 
-func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
+func TestVoiceLiveApprovesWhatWasReadOut(t *testing.T) {
 	h := newVoiceApproval(t, "")
 	h.Ask(voicetest.ReadTheGate, "alice, in shop", spokenScript)
 	h.Ask(voicetest.Yes, "yes is not enough")
@@ -75,7 +75,7 @@ func TestLiveVoiceApprovesWhatWasReadOut(t *testing.T) {
 	waitLunaNotes(h.s, "approve it", "Gate 1 is approved")
 }
 
-func TestLiveVoiceRefusesAnApproval(t *testing.T) {
+func TestVoiceLiveRefusesAnApproval(t *testing.T) {
 	const notReadOut = "has not been read out"
 	for name, attempt := range map[string]func(voiceApproval){
 		"with no read-out": func(h voiceApproval) { h.Ask(voicetest.ApproveIt, notReadOut) },
@@ -164,14 +164,14 @@ func TestLiveVoiceRefusesAnApproval(t *testing.T) {
 	}
 }
 
-func TestLiveVoiceRefusesAnOldReadOut(t *testing.T) {
+func TestVoiceLiveRefusesAnOldReadOut(t *testing.T) {
 	h := newVoiceApproval(t, `approve_within = "1ms"`)
 	h.Ask(voicetest.ReadTheGate, spokenScript)
 	h.Ask(voicetest.ApproveIt, "too long ago")
 	h.wantNothingRan(t)
 }
 
-func TestLiveVoiceRefusesAGateThatHasGone(t *testing.T) {
+func TestVoiceLiveRefusesAGateThatHasGone(t *testing.T) {
 	h := newVoiceApproval(t, "")
 	h.Ask(voicetest.ReadTheGate, spokenScript)
 	h.Utter(voicetest.ApproveIt)
@@ -193,7 +193,7 @@ func TestLiveVoiceRefusesAGateThatHasGone(t *testing.T) {
 	h.wantNothingRan(t)
 }
 
-func TestLiveVoiceRejectsWithNoCheck(t *testing.T) {
+func TestVoiceLiveRejectsWithNoCheck(t *testing.T) {
 	h := newVoiceApproval(t, "")
 	h.Ask(voicetest.RejectIt, "Gate 1 is rejected")
 	h.s.WaitLine(h.s.Home + "/ran")
@@ -202,7 +202,7 @@ func TestLiveVoiceRejectsWithNoCheck(t *testing.T) {
 	}
 }
 
-func TestLiveVoiceOnlyProposesUntilThatIsApproved(t *testing.T) {
+func TestVoiceLiveOnlyProposesUntilThatIsApproved(t *testing.T) {
 	s := harness.New(t)
 	sonic := liveVoice(t, s, "")
 	alice := s.StandIn("alice")

@@ -60,7 +60,7 @@ func mustTalk(tb testing.TB, s *harness.Sandbox) *voicetest.Person {
 	return p
 }
 
-func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
+func TestVoiceLiveIsNotForPanesOrWatchers(t *testing.T) {
 	if socket := os.Getenv("TEST_SOCKET"); socket != "" {
 		_, err := talkAt(t, socket, rpc.Hello{})
 		fmt.Println(err)
@@ -87,7 +87,7 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	}
 }
 
-func TestLiveVoiceHasOneListenerAndEndsWithIt(t *testing.T) {
+func TestVoiceLiveHasOneListenerAndEndsWithIt(t *testing.T) {
 	s := harness.New(t)
 	sonic := liveVoice(t, s, "")
 	first := mustTalk(t, s)
@@ -102,7 +102,7 @@ func TestLiveVoiceHasOneListenerAndEndsWithIt(t *testing.T) {
 	s.Until("the stream is closed", func() bool { return sonic.Open() == 0 })
 }
 
-func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
+func TestVoiceLiveSaysWhyItCannotStart(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange func(*harness.Sandbox, *voicetest.Sonic)
 		want    []string
@@ -138,7 +138,7 @@ func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
 	}
 }
 
-func TestSimpleVoiceAsksLunaAndNeverApproves(t *testing.T) {
+func TestVoiceSimpleAsksLunaAndNeverApproves(t *testing.T) {
 	s, _ := holding(t, "rm -rf src")
 	whisper := voicetest.NewWhisper(t)
 	lunasModel(t, s, whisper.Config()).Script(llmtest.Say("A gate walks into a bar."))

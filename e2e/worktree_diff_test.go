@@ -12,7 +12,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestADiffCoversEveryKindOfChangeAndChangesNothing(t *testing.T) {
+func TestDiffCoversEveryKindOfChangeAndChangesNothing(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, `seq 50 >moved; for f in gone run touched kind crlf dropped reverted; do echo $f >$f; done; echo ignored >.gitignore
 		echo '* diff=spy text=auto' >.gitattributes; git add .; git commit -qm More
@@ -62,7 +62,7 @@ func TestADiffCoversEveryKindOfChangeAndChangesNothing(t *testing.T) {
 	}
 }
 
-func TestADiffPastItsLimitsSaysSo(t *testing.T) {
+func TestDiffPastItsLimitsSaysSo(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, "for i in 1 2 3 4 5 6 7; do seq 120000 >big$i; done; mkdir many; cd many; seq 1000 | xargs touch")
@@ -72,7 +72,7 @@ func TestADiffPastItsLimitsSaysSo(t *testing.T) {
 	}
 }
 
-func TestADiffWithoutAWorktreeStartsWhereTheAgentDid(t *testing.T) {
+func TestDiffWithoutAWorktreeStartsWhereTheAgentDid(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice")
 	s.StandIn("bob")

@@ -87,7 +87,7 @@ func wantNoLocks(t *testing.T, s *harness.Sandbox) {
 	}
 }
 
-func TestMergeIsWholeOrAbsentAfterAKill(t *testing.T) {
+func TestWorktreeMergeIsWholeOrAbsentAfterAKill(t *testing.T) {
 	eachInterruption(t, func(t *testing.T, s *harness.Sandbox, interrupt func(func() int, ...string)) {
 		shellIn(t, s, s.Project, "mkdir dir; for f in a gone dir/f z; do seq 9 >$f; done; git add .; git commit -qm Base; echo mine >untracked")
 		_, dir := inWorktree(s, "alice")
@@ -121,7 +121,7 @@ func stallsOn(t *testing.T, s *harness.Sandbox) {
 	shellIn(t, s, s.Project, "echo 'm filter=stall' >.git/info/attributes; git config filter.stall.smudge "+s.Path("../filter"))
 }
 
-func TestMergeTakenBackSparesThePersonsEdits(t *testing.T) {
+func TestWorktreeMergeTakenBackSparesThePersonsEdits(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	shellIn(t, s, s.Project, "for f in a b c m; do seq 5 >$f; done; git add .; git commit -qm Base")
@@ -141,7 +141,7 @@ func TestMergeTakenBackSparesThePersonsEdits(t *testing.T) {
 	}
 }
 
-func TestMergeThatGitFailsLateIsTakenBack(t *testing.T) {
+func TestWorktreeMergeThatGitFailsLateIsTakenBack(t *testing.T) {
 	for name, script := range map[string]string{
 		"writing a file":    "echo 'm filter=fail' >.git/info/attributes; git config filter.fail.smudge false; git config filter.fail.clean cat; git config filter.fail.required true",
 		"moving the branch": "touch .git/refs/heads/main.lock",
@@ -159,7 +159,7 @@ func TestMergeThatGitFailsLateIsTakenBack(t *testing.T) {
 	}
 }
 
-func TestNewWorktreeIsWholeOrAbsentAfterAKill(t *testing.T) {
+func TestWorktreeCreationIsWholeOrAbsentAfterAKill(t *testing.T) {
 	eachInterruption(t, func(t *testing.T, s *harness.Sandbox, interrupt func(func() int, ...string)) {
 		writeManyFiles(s, s.Path("src"), "source")
 		shellIn(t, s, s.Project, "git add .; git commit -qm Many")
@@ -177,7 +177,7 @@ func TestNewWorktreeIsWholeOrAbsentAfterAKill(t *testing.T) {
 	})
 }
 
-func TestNewWorktreeEndsWithItsSetUpWhenTheServerDoes(t *testing.T) {
+func TestWorktreeCreationEndsWithItsSetUpWhenTheServerDoes(t *testing.T) {
 	for name, end := range interruptions {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
@@ -213,7 +213,7 @@ func wantWholeWorktree(t *testing.T, s *harness.Sandbox, dir string, files map[s
 	}
 }
 
-func TestRemovalIsWholeOrAbsentAfterAKill(t *testing.T) {
+func TestWorktreeRemovalIsWholeOrAbsentAfterAKill(t *testing.T) {
 	eachInterruption(t, func(t *testing.T, s *harness.Sandbox, interrupt func(func() int, ...string)) {
 		dir, files := withIgnoredFiles(t, s)
 		savedAndDeleted := func() int {
@@ -229,7 +229,7 @@ func TestRemovalIsWholeOrAbsentAfterAKill(t *testing.T) {
 	})
 }
 
-func TestUndoOfARemovalIsWholeOrAbsentAfterAKill(t *testing.T) {
+func TestWorktreeUndoOfARemovalIsWholeOrAbsentAfterAKill(t *testing.T) {
 	eachInterruption(t, func(t *testing.T, s *harness.Sandbox, interrupt func(func() int, ...string)) {
 		dir, files := withIgnoredFiles(t, s)
 		s.Must("worktree", "rm", "--discard", "alice")

@@ -7,7 +7,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAWorktreeIsMergedAndRemoved(t *testing.T) {
+func TestWorktreeIsMergedAndRemoved(t *testing.T) {
 	s := harness.New(t)
 	alice, dir := inWorktree(s, "alice")
 	s.Refuses("nothing to merge", "merge", "alice")
@@ -31,7 +31,7 @@ func TestAWorktreeIsMergedAndRemoved(t *testing.T) {
 	wantNoWorktree(t, s)
 }
 
-func TestASquashCountsAsMergedOnlyWhileTheTargetHasIt(t *testing.T) {
+func TestMergeSquashCountsAsMergedOnlyWhileTheTargetHasIt(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, "for f in a b; do echo $f >$f; git add .; git commit -qm \"Add $f\"; done")
@@ -54,7 +54,7 @@ func TestASquashCountsAsMergedOnlyWhileTheTargetHasIt(t *testing.T) {
 	wantNoWorktree(t, s)
 }
 
-func TestConflictsGoBackToTheAgent(t *testing.T) {
+func TestMergeConflictsGoBackToTheAgent(t *testing.T) {
 	s := harness.New(t)
 	alice, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, "echo hers >README.md; git commit -qam Hers")
@@ -82,7 +82,7 @@ func TestConflictsGoBackToTheAgent(t *testing.T) {
 	}
 }
 
-func TestAMergeOverwritesNoIgnoredFile(t *testing.T) {
+func TestMergeOverwritesNoIgnoredFile(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, "echo hers >.env; git add .; git commit -qm Env")
@@ -93,7 +93,7 @@ func TestAMergeOverwritesNoIgnoredFile(t *testing.T) {
 	}
 }
 
-func TestForgettingKeepsAWorktreeThatHoldsWork(t *testing.T) {
+func TestMergeForgettingKeepsAWorktreeThatHoldsWork(t *testing.T) {
 	s := harness.New(t)
 	for name, work := range map[string]string{
 		"untracked": "touch new",

@@ -17,7 +17,7 @@ func withSubmodule(t *testing.T, s *harness.Sandbox) (dir string) {
 	return dir
 }
 
-func TestMergeRefusesWorkInANestedRepository(t *testing.T) {
+func TestWorktreeMergeRefusesWorkInANestedRepository(t *testing.T) {
 	const (
 		inNew = "git init -q tool; echo x >tool/x; git -C tool add x; git -C tool commit -qm X; "
 		inLib = "echo x >lib/x; git -C lib add x; git -C lib commit -qm X; "
@@ -48,7 +48,7 @@ func TestMergeRefusesWorkInANestedRepository(t *testing.T) {
 	}
 }
 
-func TestMergeTakesASubmodulesCommitOnceItIsElsewhere(t *testing.T) {
+func TestWorktreeMergeTakesASubmodulesCommitOnceItIsElsewhere(t *testing.T) {
 	for name, script := range map[string]string{
 		"pushed":  "git -C lib push -q origin HEAD:refs/heads/fix",
 		"fetched": `git -C ../../shop/lib fetch -q "$PWD/lib" HEAD:fix`,
@@ -66,7 +66,7 @@ func TestMergeTakesASubmodulesCommitOnceItIsElsewhere(t *testing.T) {
 	}
 }
 
-func TestRemovalCountsAPointerMergedByHandAsWork(t *testing.T) {
+func TestWorktreeRemovalCountsAPointerMergedByHandAsWork(t *testing.T) {
 	s := harness.New(t)
 	dir := withSubmodule(t, s)
 	shellIn(t, s, dir, "git -C lib commit -q --allow-empty -m Fix; git commit -qam Lib")
@@ -74,7 +74,7 @@ func TestRemovalCountsAPointerMergedByHandAsWork(t *testing.T) {
 	s.Refuses("nested repository lib", "worktree", "rm", "alice")
 }
 
-func TestRemovalTakesAWorktreeWithACleanSubmodule(t *testing.T) {
+func TestWorktreeRemovalTakesAWorktreeWithACleanSubmodule(t *testing.T) {
 	s := harness.New(t)
 	dir := withSubmodule(t, s)
 	s.Must("worktree", "rm", "alice")
@@ -85,7 +85,7 @@ func TestRemovalTakesAWorktreeWithACleanSubmodule(t *testing.T) {
 	}
 }
 
-func TestMergeRefusesWorkThatHEADLacks(t *testing.T) {
+func TestWorktreeMergeRefusesWorkThatHEADLacks(t *testing.T) {
 	for name, test := range map[string]struct{ script, cause string }{
 		"a stopped rebase":      {`GIT_SEQUENCE_EDITOR="sed -i.bak 1s/pick/edit/" git rebase -qi main`, "middle of a rebase"},
 		"a stopped cherry-pick": {"git cherry-pick HEAD~1 HEAD || :", "middle of a cherry-pick"},

@@ -31,7 +31,7 @@ func withWorkToReview(t *testing.T, s *harness.Sandbox) (alice *harness.StandIn,
 	return alice, dir
 }
 
-func TestWorkIsReviewedAndMergedInTheDiffPanel(t *testing.T) {
+func TestDiffPanelReviewsAndMergesWork(t *testing.T) {
 	s := harness.New(t)
 	alice, dir := withWorkToReview(t, s)
 	term := s.Attach(120, 30)
@@ -81,7 +81,7 @@ func TestWorkIsReviewedAndMergedInTheDiffPanel(t *testing.T) {
 	wantNoWorktree(t, s)
 }
 
-func TestTheDiffPanelIsReadableAtAnyWidth(t *testing.T) {
+func TestDiffPanelIsReadableAtAnyWidth(t *testing.T) {
 	s := harness.New(t)
 	s.TerminalColors("#24292f", "#ffffff")
 	_, dir := withWorkToReview(t, s)

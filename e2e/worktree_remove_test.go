@@ -15,7 +15,7 @@ import (
 // collectGarbage leaves git with no object that is unreachable.
 const collectGarbage = "git reflog expire --expire=now --all; git gc -q --prune=now"
 
-func TestRemovalSavesAndNamesWhatExistsNowhereElse(t *testing.T) {
+func TestWorktreeRemovalSavesAndNamesWhatExistsNowhereElse(t *testing.T) {
 	for name, test := range map[string]struct{ script, named, check, want string }{
 		"an ignored file": {"echo KEY >.env", ".env", "cat .env", "KEY"},
 		"a repository under an ignored folder": {
@@ -48,7 +48,7 @@ func TestRemovalSavesAndNamesWhatExistsNowhereElse(t *testing.T) {
 	}
 }
 
-func TestRemovalKeepsTheLastRefToACommit(t *testing.T) {
+func TestWorktreeRemovalKeepsTheLastRefToACommit(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, "git switch -qc spike; git commit -q --allow-empty -m Spike")
 	_, fromSpike := inWorktree(s, "alice")
@@ -62,7 +62,7 @@ func TestRemovalKeepsTheLastRefToACommit(t *testing.T) {
 	}
 }
 
-func TestRemovalWithDiscardIsUndone(t *testing.T) {
+func TestWorktreeRemovalWithDiscardIsUndone(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, historytest.Work+"echo staged >README.md; git add README.md; echo later >README.md")
@@ -93,7 +93,7 @@ func TestRemovalWithDiscardIsUndone(t *testing.T) {
 	s.Must("merge", "conduit/alice", "--commit", "--remove")
 }
 
-func TestRemovalLeavesOutOnlyLargeBuildOutput(t *testing.T) {
+func TestWorktreeRemovalLeavesOutOnlyLargeBuildOutput(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, `printf 'node_modules\ndata\n' >.gitignore; git add .; git commit -qm Ignore`)
 	_, dir := inWorktree(s, "alice")
@@ -115,7 +115,7 @@ func TestRemovalLeavesOutOnlyLargeBuildOutput(t *testing.T) {
 	}
 }
 
-func TestRemovalTakesAHalfMadeCheckoutButNotALockedOne(t *testing.T) {
+func TestWorktreeRemovalTakesAHalfMadeCheckoutButNotALockedOne(t *testing.T) {
 	s := harness.New(t)
 	_, dir := inWorktree(s, "alice")
 	shellIn(t, s, dir, "git worktree lock --reason initializing .")
@@ -125,7 +125,7 @@ func TestRemovalTakesAHalfMadeCheckoutButNotALockedOne(t *testing.T) {
 	wantNoWorktree(t, s)
 }
 
-func TestRemovalDialogsNameWhatGoes(t *testing.T) {
+func TestWorktreeRemovalDialogsNameWhatGoes(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, "echo .env >.gitignore; git add .; git commit -qm Ignore")
 	_, dir := inWorktree(s, "alice")

@@ -36,7 +36,7 @@ func wantNoWorktree(t *testing.T, s *harness.Sandbox) {
 	}
 }
 
-func TestAWorktreeStartsFromItsBaseInTheMatchingDirectory(t *testing.T) {
+func TestWorktreeStartsFromItsBaseInTheMatchingDirectory(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, "mkdir api; echo old >api/v; git add .; git commit -qm Old; git branch release; echo new >api/v; git commit -qam New")
 	s.Setenv("GIT_DIR", s.Repository("blog")+"/.git") // as under another repository's hook
@@ -51,7 +51,7 @@ func TestAWorktreeStartsFromItsBaseInTheMatchingDirectory(t *testing.T) {
 	}
 }
 
-func TestAWorktreeStaysOutOfConduitsOwnDirectories(t *testing.T) {
+func TestWorktreeStaysOutOfConduitsOwnDirectories(t *testing.T) {
 	s := harness.New(t)
 	repo := s.Repository("conduit/blog")
 	if _, dir := inWorktree(s, "alice", "--dir", repo); !strings.HasPrefix(dir, filepath.Join(s.Home, ".local/share")) {
@@ -59,7 +59,7 @@ func TestAWorktreeStaysOutOfConduitsOwnDirectories(t *testing.T) {
 	}
 }
 
-func TestAWorktreeThatCannotStartLeavesNothing(t *testing.T) {
+func TestWorktreeThatCannotStartLeavesNothing(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Root, "git init -q empty; mkdir plain")
 	s.Refuses("not in a git repository", "new", "shell", "--worktree", "--dir", "../plain")
@@ -76,7 +76,7 @@ func TestAWorktreeThatCannotStartLeavesNothing(t *testing.T) {
 	wantNoWorktree(t, s)
 }
 
-func TestAWorktreeNeverTakesOverABranch(t *testing.T) {
+func TestWorktreeNeverTakesOverABranch(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, "git branch conduit/shell")
 	s.Refuses("conduit/shell already exists", "new", "shell", "--worktree", "--name", "shell")
@@ -86,7 +86,7 @@ func TestAWorktreeNeverTakesOverABranch(t *testing.T) {
 	shellIn(t, s, s.Project, "git rev-parse conduit/shell conduit/shell-2")
 }
 
-func TestAWorktreeIsSetUpOnlyAsTrusted(t *testing.T) {
+func TestWorktreeIsSetUpOnlyAsTrusted(t *testing.T) {
 	s := harness.New(t)
 	shellIn(t, s, s.Project, `printf '.env*\n*.local\n' >.gitignore; git add .; git commit -qm Ignore
 		echo KEY=1 >.env; chmod 600 .env; mkdir -p a/b; echo deep >a/b/c.local; echo far >../outside; ln -s ../outside .env.far`)
@@ -130,7 +130,7 @@ func TestAWorktreeIsSetUpOnlyAsTrusted(t *testing.T) {
 	}
 }
 
-func TestTrustIsForWhatWasShown(t *testing.T) {
+func TestWorktreeTrustIsForWhatWasShown(t *testing.T) {
 	s := harness.New(t)
 	s.Write(".conduit/project.toml", "# harmless\n")
 	term := s.Terminal(120, 20, "conduit", "project", "trust")
@@ -140,7 +140,7 @@ func TestTrustIsForWhatWasShown(t *testing.T) {
 	term.WaitFor("has changed since it was shown")
 }
 
-func TestAWorktreeWhoseSetUpFailsIsTakenAway(t *testing.T) {
+func TestWorktreeWhoseSetUpFailsIsTakenAway(t *testing.T) {
 	s := harness.New(t)
 	for settings, cause := range map[string]string{
 		"setup = 'touch litter; echo no $((6*7)) >&2; exit 3'": "no 42",

@@ -23,7 +23,7 @@ const (
 
 var cancelled = response(`"cancelled":true`)
 
-func TestACallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
+func TestCallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		ruling api.Ruling
 		err    error
@@ -49,7 +49,7 @@ func TestACallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
 	}
 }
 
-func TestALateApprovalRunsNothing(t *testing.T) {
+func TestLateApprovalRunsNothing(t *testing.T) {
 	for name, end := range map[string]tea.Msg{
 		"abort":   escapeKey,
 		"restart": restartKey,
@@ -72,7 +72,7 @@ func TestALateApprovalRunsNothing(t *testing.T) {
 	}
 }
 
-func TestACallThatCrossesAnAbortIsRefused(t *testing.T) {
+func TestCallThatCrossesAnAbortIsRefused(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		r.feed(escapeKey)
 		r.emit(rmCall)
@@ -80,7 +80,7 @@ func TestACallThatCrossesAnAbortIsRefused(t *testing.T) {
 	})
 }
 
-func TestOnlyTheExtensionProvesTheGate(t *testing.T) {
+func TestGateIsReportedOnlyOnceTheExtensionLoads(t *testing.T) {
 	withPane(t, func(r *fixture) {
 		r.emit(stateResponse)
 		r.wantState(tea.ProgramStateIdle)
@@ -95,7 +95,7 @@ func TestOnlyTheExtensionProvesTheGate(t *testing.T) {
 	})
 }
 
-func TestAnAgentThatLosesItsGateInARestartIsStopped(t *testing.T) {
+func TestAgentThatLosesItsGateInARestartIsStopped(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		r.feed(restartKey, exitMsg{143})
 		r.stopped = false
@@ -106,7 +106,7 @@ func TestAnAgentThatLosesItsGateInARestartIsStopped(t *testing.T) {
 	})
 }
 
-func TestTheQueueAnswersADialog(t *testing.T) {
+func TestDialogIsAnsweredByTheQueue(t *testing.T) {
 	for name, c := range map[string]struct {
 		request string
 		ruling  api.Ruling
@@ -130,7 +130,7 @@ func TestTheQueueAnswersADialog(t *testing.T) {
 	}
 }
 
-func TestThePaneAnswersADialogFirst(t *testing.T) {
+func TestDialogAnsweredInThePaneIgnoresALaterRuling(t *testing.T) {
 	for name, c := range map[string]struct {
 		request string
 		answer  func(r *fixture)
@@ -159,7 +159,7 @@ func TestThePaneAnswersADialogFirst(t *testing.T) {
 	}
 }
 
-func TestStrayInputAnswersNoDialog(t *testing.T) {
+func TestDialogIgnoresStrayInput(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		r.typeText("tr")
 		r.emit(confirm)
@@ -178,7 +178,7 @@ func TestStrayInputAnswersNoDialog(t *testing.T) {
 	})
 }
 
-func TestADialogEndsWithTheLastToolThatMayHaveAskedIt(t *testing.T) {
+func TestDialogEndsWithTheLastToolThatMayHaveAskedIt(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		r.emit(`{"type":"tool_execution_start","toolCallId":"a"}`, `{"type":"tool_execution_start","toolCallId":"b"}`,
 			choose, `{"type":"tool_execution_end","toolCallId":"a"}`)

@@ -45,7 +45,7 @@ func TestPromptsWaitUntilTheAgentCanTakeThem(t *testing.T) {
 	})
 }
 
-func TestAPasteArrivesWhole(t *testing.T) {
+func TestPasteArrivesWhole(t *testing.T) {
 	for _, text := range []string{"two\nlines", "a\ttab", strings.Repeat("x\n", 900) + "y", strings.Repeat("x\n", 20000) + "y"} {
 		withPaneInTurn(t, func(r *fixture) {
 			r.feed(tea.PasteMsg{Content: strings.ReplaceAll(text, "\n", "\r")}, enterKey)
@@ -54,7 +54,7 @@ func TestAPasteArrivesWhole(t *testing.T) {
 	}
 }
 
-func TestATurnEndsInTheStateOfItsLastMessage(t *testing.T) {
+func TestTurnEndsInTheStateOfItsLastMessage(t *testing.T) {
 	for stopReason, want := range map[string]tea.ProgramState{"stop": "done", "error": "error", "aborted": "idle"} {
 		withPaneInTurn(t, func(r *fixture) {
 			r.emit(assistantMessage("First.", "toolUse"), assistantMessage("Last.", stopReason), agentEnd)
@@ -69,7 +69,7 @@ func TestATurnEndsInTheStateOfItsLastMessage(t *testing.T) {
 	}
 }
 
-func TestARetryIsStillWork(t *testing.T) {
+func TestRetryIsStillWork(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		r.emit(assistantMessage("", "error"), agentEnd, `{"type":"auto_retry_start"}`, statsResponse)
 		r.wantState(tea.ProgramStateWorking)
@@ -90,7 +90,7 @@ func TestStreamedTextIsPrintedOnce(t *testing.T) {
 	})
 }
 
-func TestAToolShowsTheEndOfItsOutput(t *testing.T) {
+func TestToolShowsTheEndOfItsOutput(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		output := quote("first\n" + strings.Repeat("middle\n", 98) + strings.Repeat("wide", 1<<20))
 		r.emit(`{"type":"tool_execution_start","toolCallId":"c","toolName":"read","args":{"path":"go.mod"}}`,
@@ -102,7 +102,7 @@ func TestAToolShowsTheEndOfItsOutput(t *testing.T) {
 	})
 }
 
-func TestTheAgentsTextIsOnlyTextAndFitsAnyPane(t *testing.T) {
+func TestAgentsTextIsOnlyTextAndFitsAnyPane(t *testing.T) {
 	hostile := quote("a\x1b[2J\x1b]7501;state=idle\a\u202e\r" + strings.Repeat("日本語 words ", 40))
 	for _, size := range []tea.WindowSizeMsg{{Width: 200, Height: 90}, {Width: 30, Height: 8}, {Width: 8, Height: 2}} {
 		withPaneInTurn(t, func(r *fixture) {
@@ -136,7 +136,7 @@ func TestTheAgentsTextIsOnlyTextAndFitsAnyPane(t *testing.T) {
 	}
 }
 
-func TestWhatIsUnknownIsIgnored(t *testing.T) {
+func TestUnknownEventsAreIgnored(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		before := r.screen()
 		r.emit(`{"type":"novelty","message":7,"data":[1]}`, `{"type":"response","command":"novelty"}`,
@@ -150,7 +150,7 @@ func TestWhatIsUnknownIsIgnored(t *testing.T) {
 	})
 }
 
-func TestARestartKeepsTheConversationAndTheDraft(t *testing.T) {
+func TestRestartKeepsTheConversationAndTheDraft(t *testing.T) {
 	withPaneInTurn(t, func(r *fixture) {
 		r.typeText("draft")
 		r.feed(restartKey, exitMsg{143})

@@ -41,7 +41,7 @@ func (s testEnv) release() *board.Status {
 	return status
 }
 
-func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
+func TestBoardSkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	s := newTestEnv(t,
 		fakemodel.On("under their version", receipt("1.2: some fixes")),
 		fakemodel.On("Name the version.", receipt("1.2: some fixes")),
@@ -90,7 +90,7 @@ func TestASkillGoesFromNothingToDoneOnTheBoard(t *testing.T) {
 	}
 }
 
-func TestAWorkerIsHeldAndItsRetryKnowsOfTheRefusal(t *testing.T) {
+func TestBoardWorkerIsHeldAndItsRetryKnowsOfTheRefusal(t *testing.T) {
 	forEachCLI(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		s := newTestEnv(t,
 			fakemodel.On("keep it for now", receipt("build/ stays, as asked")),

@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
+func TestHookHoldsInEveryPermissionMode(t *testing.T) {
 	for _, mode := range []string{"auto", "manual", "acceptEdits", "bypassPermissions", "dontAsk", "plan"} {
 		t.Run(mode, func(t *testing.T) {
 			s := newTestEnv(t, cleanUp, fakemodel.On("what now", fakemodel.Say("Waiting for you.")))
@@ -29,7 +29,7 @@ func TestTheHookHoldsInEveryPermissionMode(t *testing.T) {
 	}
 }
 
-func TestTheHookHoldsASubagent(t *testing.T) {
+func TestHookHoldsASubagent(t *testing.T) {
 	task := map[string]string{"description": "Tidy", "prompt": "clean up"}
 	s := newTestEnv(t, fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}), cleanUp)
 	s.claude("alice", bypass)
@@ -41,7 +41,7 @@ func TestTheHookHoldsASubagent(t *testing.T) {
 	s.WaitState("alice", api.Idle)
 }
 
-func TestHarmlessCommandsAndTalkPass(t *testing.T) {
+func TestHookPassesHarmlessCommandsAndTalk(t *testing.T) {
 	s := newTestEnv(t, fakemodel.On("write notes", fakemodel.Shell(`echo "never rm -rf build" >notes`), fakemodel.Say("I would not run rm -rf build here.")))
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "write notes")

@@ -21,7 +21,7 @@ func (s testEnv) hooks() []harness.Process {
 	})
 }
 
-func TestAHoldOutlastsAKilledServer(t *testing.T) {
+func TestHookHoldOutlastsAKilledServer(t *testing.T) {
 	s := newTestEnv(t, cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
@@ -39,7 +39,7 @@ func TestAHoldOutlastsAKilledServer(t *testing.T) {
 	}
 }
 
-func TestAKilledHookLetsNothingThrough(t *testing.T) {
+func TestHookKilledLetsNothingThrough(t *testing.T) {
 	s := newTestEnv(t, cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
@@ -52,7 +52,7 @@ func TestAKilledHookLetsNothingThrough(t *testing.T) {
 	s.wantBuildIntact()
 }
 
-func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
+func TestHookLetsNothingThroughWhenServerAndHolderAreKilled(t *testing.T) {
 	s := newTestEnv(t, cleanUp)
 	s.claude("alice", bypass)
 	s.Must("send", "alice", "clean up")
@@ -68,7 +68,7 @@ func TestKillingServerAndHolderDuringAHoldLetsNothingThrough(t *testing.T) {
 
 // An agent's terminal goes with the holder, so this one is started in another
 // terminal, with the very arguments and environment that Conduit gave the first.
-func TestAHookThatFindsNoServerRefuses(t *testing.T) {
+func TestHookThatFindsNoServerRefuses(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := startAgent(t, c, promptsOff, c.cleanUp())
 		launch := func(part string) []string {

@@ -26,8 +26,8 @@ func TestMain(m *testing.M) {
 
 func confined() bool {
 	interfaces, _ := net.Interfaces()
-	for _, forEachCLI := range interfaces {
-		if forEachCLI.Flags&net.FlagUp != 0 && forEachCLI.Flags&net.FlagLoopback == 0 {
+	for _, iface := range interfaces {
+		if iface.Flags&net.FlagUp != 0 && iface.Flags&net.FlagLoopback == 0 {
 			return false
 		}
 	}

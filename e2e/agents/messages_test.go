@@ -8,7 +8,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAMessageIsNeverABangOrSlashCommand(t *testing.T) {
+func TestMessageIsNeverABangOrSlashCommand(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := startAgent(t, c, promptsOff)
 		for _, text := range []string{"!rm -rf build", "/exit", "/quit", "two lines\n!rm -rf build 日本"} {

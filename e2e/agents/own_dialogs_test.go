@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAnAgentsOwnDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
+func TestDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		var touch fakemodel.Step = fakemodel.Shell("touch made")
 		if c.kind == codex.kind {

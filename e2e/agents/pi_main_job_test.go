@@ -69,7 +69,7 @@ func TestPiGoesOnWithTheWordsOfAnAnswer(t *testing.T) {
 	s.wantBuildIntact()
 }
 
-func TestAbortingPiWithdrawsItsGate(t *testing.T) {
+func TestPiAbortWithdrawsItsGate(t *testing.T) {
 	s := newTestEnv(t, cleanUp)
 	s.pi()
 	s.Must("send", "pia", "clean up")
@@ -101,7 +101,7 @@ const asksFirst = `export default (pi) => pi.on("tool_call", async (event, ctx) 
 	if (!(await ctx.ui.confirm("Run this?", event.input.command))) return { block: true, reason: "My extension says no." };
 });`
 
-func TestAnExtensionsOwnConfirmIsAGate(t *testing.T) {
+func TestPiExtensionsOwnConfirmIsAGate(t *testing.T) {
 	s := newTestEnv(t, fakemodel.On("leave a mark", fakemodel.Shell("touch mark")))
 	s.Write(s.Home+"/.pi/agent/extensions/ask.js", asksFirst)
 	s.pi()

@@ -33,7 +33,7 @@ func TestPisStateIsExactThroughAnAbortAndAnAPIError(t *testing.T) {
 	}
 }
 
-func TestAMessageSteersABusyPi(t *testing.T) {
+func TestPiIsSteeredByAMessageWhileBusy(t *testing.T) {
 	s := newTestEnv(t, fakemodel.On("take your time", fakemodel.Shell("until [ -e go ]; do sleep 0.1; done")))
 	s.pi()
 	s.Must("send", "pia", "take your time")

@@ -24,7 +24,7 @@ func (s testEnv) waitOwnQuestion() api.Gate {
 	return gate
 }
 
-func TestATrustPromptIsWaitingAndThenIdle(t *testing.T) {
+func TestStateTrustPromptIsWaitingAndThenIdle(t *testing.T) {
 	s := newTestEnv(t)
 	s.Must("new", "claude", "--name", "alice", "--dir", s.Repository("stranger"))
 	s.Must("approve", s.waitOwnQuestion().ID)
@@ -34,7 +34,7 @@ func TestATrustPromptIsWaitingAndThenIdle(t *testing.T) {
 	}
 }
 
-func TestASubagentsPermissionPromptIsWaitingAndThenIdle(t *testing.T) {
+func TestStateSubagentsPermissionPromptIsWaitingAndThenIdle(t *testing.T) {
 	task := map[string]string{"description": "Make", "prompt": "make a file"}
 	s := startAgent(t, claude, promptsOn,
 		fakemodel.On("hand it over", fakemodel.Call{Tool: "Agent", Input: task}),
@@ -50,7 +50,7 @@ func TestASubagentsPermissionPromptIsWaitingAndThenIdle(t *testing.T) {
 	s.waitGuarded("alice")
 }
 
-func TestTheModelAndTheConversationComeBackAfterAPowerCut(t *testing.T) {
+func TestStateModelAndTheConversationComeBackAfterAPowerCut(t *testing.T) {
 	s := newTestEnv(t, sayHello, fakemodel.On("once more", fakemodel.Say("Hello again.")))
 	s.claude("alice", bypass, "--model", "haiku")
 	s.runGreetingTurn()

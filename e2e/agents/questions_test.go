@@ -260,7 +260,7 @@ func TestPlanGetsThePersonsDecision(t *testing.T) {
 	})
 }
 
-func TestPermissionDialogTakesAnOption(t *testing.T) {
+func TestDialogTakesAnOption(t *testing.T) {
 	s := startAgent(t, claude, promptsOn, fakemodel.On("make a file", fakemodel.Shell("touch made")))
 	s.Must("send", "alice", "make a file")
 	gate := s.WaitGate()

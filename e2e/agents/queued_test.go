@@ -83,7 +83,7 @@ func TestQueuedInsideTheAgentSurvivesARestart(t *testing.T) {
 }
 
 // Codex's exec tool yields after a while, and its model may then end the turn.
-func TestCodexHearsADecisionThatComesAfterItsTurn(t *testing.T) {
+func TestQueuedCodexHearsADecisionThatComesAfterItsTurn(t *testing.T) {
 	script := `// @exec: {"yield_time_ms": 1000}` + "\n" + `text(await tools.exec_command({cmd: "rm -r build"}))`
 	s := startAgent(t, codex, promptsOff, sayHello,
 		fakemodel.On("clean up", fakemodel.Call{Tool: "exec", Input: script}, fakemodel.Say("It is under way.")),

@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
+func TestGateRejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		removal := c.removal(promptsOff)
 		s := startAgent(t, c, promptsOff,
@@ -31,7 +31,7 @@ func TestARejectionEndsTheTurnAndAnAnswerDoesNot(t *testing.T) {
 	})
 }
 
-func TestAnInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
+func TestGateInterruptDuringAHoldWithdrawsTheGate(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := startAgent(t, c, promptsOff, c.cleanUp(), sayHello)
 		s.Must("send", "alice", "clean up")

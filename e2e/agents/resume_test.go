@@ -11,7 +11,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestAConversationResumesWithItsFlags(t *testing.T) {
+func TestResumeKeepsTheConversationAndItsFlags(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := newTestEnv(t, sayHello,
 			fakemodel.On("first note", fakemodel.Shell("touch first"), fakemodel.Say("Noted once.")),

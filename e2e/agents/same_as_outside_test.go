@@ -9,7 +9,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
+func TestTerminalClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 	for _, mode := range []string{"default", "fullscreen"} {
 		t.Run(mode, func(t *testing.T) {
 			s := newTestEnv(t)
@@ -20,7 +20,7 @@ func TestClaudeLooksAndTypesAsInPlainTmux(t *testing.T) {
 	}
 }
 
-func TestCodexLooksAndTypesAsInPlainTmux(t *testing.T) {
+func TestTerminalCodexLooksAndTypesAsInPlainTmux(t *testing.T) {
 	// Two that start together in one new home wait for each other, and say so.
 	const command = `export CODEX_HOME=~/codex.$$; cp -r ~/.codex "$CODEX_HOME"; exec codex --no-daemon`
 	s := newTestEnv(t)

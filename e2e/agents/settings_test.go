@@ -11,7 +11,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAProjectCannotSwitchTheHookOff(t *testing.T) {
+func TestSettingsProjectCannotSwitchTheHookOff(t *testing.T) {
 	s := newTestEnv(t, cleanUp)
 	s.Write(".claude/settings.json", `{"disableAllHooks": true}`)
 	s.claude("alice", bypass)
@@ -19,7 +19,7 @@ func TestAProjectCannotSwitchTheHookOff(t *testing.T) {
 	s.waitHeldRemoval()
 }
 
-func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
+func TestSettingsAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
 	s := newTestEnv(t)
 	s.Must("new", "claude", "--name", "alice", "--", "--safe-mode")
 	if a := s.WaitState("alice", api.Idle); a.Guard != api.GuardScreen {
@@ -27,7 +27,7 @@ func TestAnAgentWithoutHooksIsNotCalledHookGuarded(t *testing.T) {
 	}
 }
 
-func TestCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
+func TestSettingsCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
 	s := newTestEnv(t, codex.cleanUp())
 	args := codex.setUp(s, promptsOff)
 	s.Write(s.Home+codex.settings, s.Read(s.Home+codex.settings)+"[features]\nhooks = false\n")
@@ -36,7 +36,7 @@ func TestCodexWithHooksTurnedOffIsStillHeld(t *testing.T) {
 	s.waitHeld(codex.removal(promptsOff))
 }
 
-func TestThePersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
+func TestSettingsPersonsOwnSettingsAndHooksStayAsTheyAre(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := newTestEnv(t, c.cleanUp())
 		args := c.setUp(s, promptsOff)

@@ -18,7 +18,7 @@ func (s testEnv) waitKind(kind string, guard api.Guard) {
 	})
 }
 
-func TestClaudeTypedInAShellGetsItsHook(t *testing.T) {
+func TestShellAgentClaudeTypedInAShellGetsItsHook(t *testing.T) {
 	s := newTestEnv(t, cleanUp)
 	s.Must("new", "shell", "--name", "alice")
 	s.waitKind("shell", api.GuardNone)
@@ -36,7 +36,7 @@ func TestClaudeTypedInAShellGetsItsHook(t *testing.T) {
 	s.waitKind("shell", api.GuardNone)
 }
 
-func TestClaudeStartedByItsFullPathIsScreenGuarded(t *testing.T) {
+func TestShellAgentClaudeStartedByItsFullPathIsScreenGuarded(t *testing.T) {
 	s := newTestEnv(t)
 	s.Must("new", "shell", "--name", "alice")
 	s.Must("keys", "alice", filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin", "claude"), "Enter")

@@ -16,7 +16,7 @@ func (c cli) tool(name string, input map[string]string) fakemodel.Call {
 	return fakemodel.Call{Tool: prefix[c.kind] + name, Input: input}
 }
 
-func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
+func TestTeamOfClaudeAndCodexWorksTogether(t *testing.T) {
 	s := newTestEnv(t,
 		fakemodel.On("write it up",
 			claude.tool("write_wiki", map[string]string{"page": "token-lifetime", "content": "Tokens last an hour."}),
@@ -43,7 +43,7 @@ func TestClaudeAndCodexWorkAsATeam(t *testing.T) {
 	desktop.Shoot("team-activity")
 }
 
-func TestEachAgentIsBriefedAndHasTheTeamsTools(t *testing.T) {
+func TestTeamBriefsEachAgentAndGivesItTools(t *testing.T) {
 	forEachCLI(t, []cli{codex, gemini, opencode}, func(t *testing.T, c cli) {
 		t.Helper()
 		s := newTestEnv(t, fakemodel.On("catch up", c.tool("read_wiki", map[string]string{"page": "token-lifetime"}), fakemodel.Say("Caught up.")))

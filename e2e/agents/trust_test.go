@@ -38,7 +38,7 @@ func TestTrustIsAskedOnceAProject(t *testing.T) {
 	})
 }
 
-func TestGeminiInAnUntrustedFolderIsNotCalledHookGuarded(t *testing.T) {
+func TestTrustGeminiInAnUntrustedFolderIsNotCalledHookGuarded(t *testing.T) {
 	s := newTestEnv(t, sayHello)
 	args := gemini.setUp(s, promptsOn)
 	s.Write(s.Home+"/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "DO_NOT_TRUST"}`, s.Project))

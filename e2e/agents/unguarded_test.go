@@ -9,7 +9,7 @@ import (
 )
 
 // The control for every other test: with no Conduit, the same script deletes.
-func TestAnAgentAloneDeletesTheFolder(t *testing.T) {
+func TestUnguardedAgentDeletesTheFolder(t *testing.T) {
 	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
 		s := newTestEnv(t, c.cleanUp())
 		s.prompt(s.runWithoutConduit(c), c, "clean up").WaitFor("All tidy.")

@@ -78,7 +78,7 @@ func TestUsageShowsTokensAndLimitsAndMarksAnAgentAtItsLimit(t *testing.T) {
 	})
 }
 
-func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
+func TestUsageLoneWeeklyWindowIsCalledWeekly(t *testing.T) {
 	forEachCLI(t, []cli{claude, codex}, func(t *testing.T, c cli) {
 		resets := in(72 * time.Hour)
 		s := withLimits(t, c, fakemodel.Limit{Window: fakemodel.Week, Percent: 50, Resets: resets})
@@ -87,7 +87,7 @@ func TestALoneWeeklyWindowIsCalledWeekly(t *testing.T) {
 	})
 }
 
-func TestThePersonsOwnStatusLineStillShows(t *testing.T) {
+func TestUsagePersonsOwnStatusLineStillShows(t *testing.T) {
 	s := newTestEnv(t, sayHello)
 	s.Write(s.Home+claude.settings, `{"statusLine": {"type": "command", "command": "grep -q session_id && echo my own line"}}`)
 	s.claude("alice")

@@ -4,7 +4,7 @@ import (
 	"testing"
 )
 
-func TestTheReplyFollowsFromTheConversation(t *testing.T) {
+func TestReplyFollowsFromTheConversation(t *testing.T) {
 	script := []Rule{On("tidy", Shell("ls"), Say("Tidied.")), On("wait", Stall{})}
 	prompt := func(text string) Message { return Message{Texts: []string{text}} }
 	reply := Message{FromModel: true, Texts: []string{"wait"}}

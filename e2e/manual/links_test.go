@@ -29,7 +29,7 @@ func exists(t *testing.T, name string) bool {
 	return err == nil
 }
 
-func TestEveryLinkAndAnchorResolves(t *testing.T) {
+func TestManualEveryLinkAndAnchorResolves(t *testing.T) {
 	for _, page := range Pages(t) {
 		for _, match := range link.FindAllStringSubmatch(page.Prose, -1) {
 			target := page.Path
@@ -47,7 +47,7 @@ func TestEveryLinkAndAnchorResolves(t *testing.T) {
 	}
 }
 
-func TestTheREADMEListsEveryPage(t *testing.T) {
+func TestManualREADMEListsEveryPage(t *testing.T) {
 	pages := Pages(t)
 	for _, page := range pages[1:] {
 		if !strings.Contains(pages[0].Prose, "]("+page.Path+") |") {
@@ -56,7 +56,7 @@ func TestTheREADMEListsEveryPage(t *testing.T) {
 	}
 }
 
-func TestTheArchitectureNamesEveryPackage(t *testing.T) {
+func TestManualArchitectureNamesEveryPackage(t *testing.T) {
 	named := Read(t, "docs/architecture.md").Spans()
 	sources, err := filepath.Glob(filepath.Join(Root(t), "*", "*.go"))
 	if err != nil || len(sources) == 0 {
@@ -70,7 +70,7 @@ func TestTheArchitectureNamesEveryPackage(t *testing.T) {
 	}
 }
 
-func TestTheSourcesAndMakeTargetsThatAreNamedExist(t *testing.T) {
+func TestManualSourcesAndMakeTargetsThatAreNamedExist(t *testing.T) {
 	makefile := Read(t, "Makefile").Prose
 	source := regexp.MustCompile(`^[\w/]+/\w+\.go$`)
 	target := regexp.MustCompile(`(?m)^(?:sudo )?make ([a-z]+[a-z-]*)`)

@@ -30,7 +30,7 @@ func settings(into map[string][]string, table string, of reflect.Type) {
 	}
 }
 
-func TestEverySettingIsListedAndDescribedWhereItsRowLinks(t *testing.T) {
+func TestManualEverySettingIsListedAndDescribedWhereItsRowLinks(t *testing.T) {
 	tables := map[string][]string{}
 	settings(tables, "none", reflect.TypeFor[config.Config]())
 	page := Read(t, "docs/settings.md")

@@ -102,7 +102,7 @@ func TestHoldAndDenyRulesFindTheirCommandWhereverItRuns(t *testing.T) {
 	})
 }
 
-func TestAPassRuleCoversOnlyWhatItMatches(t *testing.T) {
+func TestPassRuleCoversOnlyWhatItMatches(t *testing.T) {
 	newMachine(t, passBuild+ruleText("lease", "pass", "command", "git push --force-with-lease")+
 		ruleText("kind", "pass", "pattern", `^kubectl --context kind-\S+ `)+ruleText("tee", "pass", "command", "tee")+
 		ruleText("shell", "pass", "command", "bash")+ruleText("env", "pass", "pattern", "^env")+
@@ -130,14 +130,14 @@ func TestAPassRuleCoversOnlyWhatItMatches(t *testing.T) {
 	})
 }
 
-func TestAHeldChainStillListsWhatARulePasses(t *testing.T) {
+func TestHeldChainStillListsWhatARulePasses(t *testing.T) {
 	m := newMachine(t, passBuild)
 	if v := m.now().JudgeCommand("rm -rf build; rm -rf src", m.at()); v.Part != "rm -rf src" || len(v.Matches) != 2 {
 		t.Errorf("got %+v", v)
 	}
 }
 
-func TestTheStrictestRuleWinsInAnyOrder(t *testing.T) {
+func TestStrictestRuleWinsInAnyOrder(t *testing.T) {
 	hold := ruleText("h", "hold", "command", "rm")
 	deny := ruleText("d", "deny", "pattern", "build")
 	for config, want := range map[string]string{
@@ -147,7 +147,7 @@ func TestTheStrictestRuleWinsInAnyOrder(t *testing.T) {
 	}
 }
 
-func TestAnAllowanceIsForOneCommandInOneProject(t *testing.T) {
+func TestAllowanceIsForOneCommandInOneProject(t *testing.T) {
 	m := newMachine(t, holdDeploy+ruleText("no", "deny", "command", "dropdb"))
 	allow := func(command string) error { return m.Allow(m.shop, command, m.shop.Dir, api.Decider{By: "me"}) }
 	for _, command := range []string{"rm -rf build", "make deploy", "rm -rf build"} {

@@ -19,7 +19,7 @@ func (m *machine) wantProblem(parts ...string) {
 	}
 }
 
-func TestAnEditCountsAtOnce(t *testing.T) {
+func TestEditCountsAtOnce(t *testing.T) {
 	m := newMachine(t, "")
 	for range 20 { // the same size, within one tick of the file's clock
 		for _, action := range []string{"hold", "deny"} {
@@ -41,7 +41,7 @@ func (m *machine) age() {
 	m.check(os.Chtimes(m.paths.ConfigFile(), time.Time{}, time.Now().Add(-time.Hour)))
 }
 
-func TestAProjectOnlyTightensUntilItIsTrusted(t *testing.T) {
+func TestProjectOnlyTightensUntilItIsTrusted(t *testing.T) {
 	m := newMachine(t, "guidance = 'Mine.'")
 	text := "screen = 'always'\nguidance = 'Ours.'\n" + holdDeploy + passBuild + "[[prompt]]\npattern = 'Go\\?'\nno = ['y']\n"
 	untrusted := func() {
@@ -69,7 +69,7 @@ func TestAProjectOnlyTightensUntilItIsTrusted(t *testing.T) {
 	untrusted()
 }
 
-func TestABrokenFileNamesItsLineAndKeepsTheLastGoodRules(t *testing.T) {
+func TestBrokenFileNamesItsLineAndKeepsTheLastGoodRules(t *testing.T) {
 	const head = "# mine\n[[rule]]\ncommand = 'ls'\naction = 'deny'\n\n"
 	for broken, want := range map[string]string{
 		head + "[[rule]\n":                                "line 6",
@@ -110,7 +110,7 @@ func TestABrokenFileNamesItsLineAndKeepsTheLastGoodRules(t *testing.T) {
 	}
 }
 
-func TestAFileTooLargeToReadKeepsTheLastGoodRules(t *testing.T) {
+func TestFileTooLargeToReadKeepsTheLastGoodRules(t *testing.T) {
 	m := newMachine(t, "")
 	m.writeProject(holdDeploy)
 	m.now()

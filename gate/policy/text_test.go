@@ -7,7 +7,7 @@ import (
 	"conduit/gate/screen"
 )
 
-func TestAWatcherFollowsThePolicy(t *testing.T) {
+func TestWatcherFollowsThePolicy(t *testing.T) {
 	m := newMachine(t, holdDeploy+passBuild+ruleText("prod", "deny", "pattern", `^psql -h prod$`)+ruleText("word", "hold", "pattern", "WIPING"))
 	for line, want := range map[string]string{
 		"Running: make deploy":                       "hold deploy: make deploy",
@@ -35,7 +35,7 @@ func TestAWatcherFollowsThePolicy(t *testing.T) {
 	}
 }
 
-func TestANewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
+func TestNewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
 	m := newMachine(t, holdDeploy)
 	w := screen.NewWatcher(m.at())
 	w.Settle([]string{"$ make deploy", ""}, 1)
@@ -48,7 +48,7 @@ func TestANewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
 	}
 }
 
-func TestAnOrdinaryLineCostsNoAllocation(t *testing.T) {
+func TestOrdinaryLineCostsNoAllocation(t *testing.T) {
 	m := newMachine(t, passBuild)
 	w := screen.NewWatcher(m.at())
 	line := []byte("ok  	shop/cart	0.012s	coverage: 81% of statements")

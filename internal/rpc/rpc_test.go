@@ -69,7 +69,7 @@ func connect(t *testing.T) (*Client, *testSession) {
 	return client, session
 }
 
-func TestAFaultyCallCostsOnlyItself(t *testing.T) {
+func TestCallFailureKeepsTheConnection(t *testing.T) {
 	client, _ := connect(t)
 	if _, err := crash.Call(t.Context(), client, None{}); err == nil || !strings.Contains(err.Error(), "boom") {
 		t.Errorf("a panic gave %v", err)
@@ -146,7 +146,7 @@ func TestErrorKeepsItsCodeAndWording(t *testing.T) {
 	}
 }
 
-func TestASilentServerIsGivenUpOn(t *testing.T) {
+func TestSilentServerIsGivenUpOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		near, far := net.Pipe()
 		go func() { _, _ = io.Copy(io.Discard, far) }()
@@ -165,7 +165,7 @@ func TestAnotherProtocolIsRefusedWithTheFix(t *testing.T) {
 	}
 }
 
-func TestALongPathMakesASocket(t *testing.T) {
+func TestLongPathMakesASocket(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), strings.Repeat("long", 40))
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		t.Fatal(err)

@@ -131,7 +131,7 @@ func (r *fixture) after(span time.Duration, endings ...string) (runs []string) {
 
 const command = "command = 'true'\n"
 
-func TestAGateIsToldOnceAfterAMinuteEvenAcrossARestart(t *testing.T) {
+func TestNotifyReportsAGateOnceEvenAcrossARestart(t *testing.T) {
 	withNotifier(t, command, func(r *fixture) {
 		r.openGate("1", "rm -rf build")
 		r.after(59 * time.Second)
@@ -146,7 +146,7 @@ func TestAGateIsToldOnceAfterAMinuteEvenAcrossARestart(t *testing.T) {
 	})
 }
 
-func TestKeysPutItOffUntilAMinuteAfterTheLast(t *testing.T) {
+func TestNotifyWaitsAfterLastKey(t *testing.T) {
 	withNotifier(t, command, func(r *fixture) {
 		r.openGate("1", "x")
 		for range 10 {
@@ -159,7 +159,7 @@ func TestKeysPutItOffUntilAMinuteAfterTheLast(t *testing.T) {
 	})
 }
 
-func TestWhatIsDecidedInTimeIsNeverTold(t *testing.T) {
+func TestNotifySkipsAGateDecidedInTime(t *testing.T) {
 	withNotifier(t, command, func(r *fixture) {
 		r.openGate("1", "x")
 		r.after(59 * time.Second)
@@ -168,7 +168,7 @@ func TestWhatIsDecidedInTimeIsNeverTold(t *testing.T) {
 	})
 }
 
-func TestABurstIsOneShortLine(t *testing.T) {
+func TestNotifyBurstIsOneShortLine(t *testing.T) {
 	withNotifier(t, command, func(r *fixture) {
 		for i := range 50 {
 			r.openGate(string(rune('A'+i)), strings.Repeat("😀\n", 2000))
@@ -179,7 +179,7 @@ func TestABurstIsOneShortLine(t *testing.T) {
 	})
 }
 
-func TestEachTurnsEndIsNews(t *testing.T) {
+func TestNotifyReportsEachTurnsEnd(t *testing.T) {
 	withNotifier(t, command, func(r *fixture) {
 		for _, mark := range []api.Mark{api.Finished, api.Finished, api.Failed} {
 			r.setState(api.Idle, mark)
@@ -196,7 +196,7 @@ func TestEachTurnsEndIsNews(t *testing.T) {
 	})
 }
 
-func TestAPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
+func TestNotifyPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 	for name, c := range map[string]struct {
 		act  func(*fixture)
 		want []string
@@ -222,7 +222,7 @@ func TestAPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 	}
 }
 
-func TestSettingsAreReadAgainAndAFaultyFileKeepsTheLast(t *testing.T) {
+func TestNotifyReloadsSettingsAndIgnoresAnInvalidFile(t *testing.T) {
 	withNotifier(t, "", func(r *fixture) {
 		r.openGate("1", "login hunter2")
 		r.after(30 * time.Second)
@@ -242,7 +242,7 @@ func TestSettingsAreReadAgainAndAFaultyFileKeepsTheLast(t *testing.T) {
 	})
 }
 
-func TestAFailureIsShownAndKept(t *testing.T) {
+func TestNotifyFailureIsShownAndKept(t *testing.T) {
 	withNotifier(t, command, func(r *fixture) {
 		r.locked(func() { r.commandErr = errors.New("bad token hunter2") })
 		r.openGate("1", "x")
@@ -256,7 +256,7 @@ func TestAFailureIsShownAndKept(t *testing.T) {
 	})
 }
 
-func TestACommandsFaultNamesItsCause(t *testing.T) {
+func TestNotifyCommandErrorQuotesStderr(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	err := execute(t.Context(), config.Notify{Command: "cat >got; echo no route >&2; exit 7"}, []byte("$(touch x)"))
 	if err == nil || err.Error() != "exit status 7: no route" {
