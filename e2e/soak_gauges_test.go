@@ -76,13 +76,12 @@ func (s *soak) settle() {
 }
 
 func heading(gauges []*gauge) string {
-	owners := ""
-	names := "round"
+	var owners, names strings.Builder
 	for _, g := range gauges {
-		owners += fmt.Sprintf("%11s", g.owner)
-		names += fmt.Sprintf("%11s", g.name)
+		fmt.Fprintf(&owners, "%11s", g.owner)
+		fmt.Fprintf(&names, "%11s", g.name)
 	}
-	return "     " + owners + "\n" + names
+	return "     " + owners.String() + "\nround" + names.String()
 }
 
 // measure reads every gauge, and returns the row of the table.

@@ -140,7 +140,7 @@ func TestMemoryIsBounded(t *testing.T) {
 			term.feed(fmt.Sprintf("\x1b[2G\x1b[38;2;0;%d;%dmx", i>>8, i&0xff))
 		}
 		if n := len(term.grid.extras); n > 2000 {
-			t.Errorf("%d faces are held", n)
+			t.Errorf("%d cell extras are held", n)
 		}
 		equal(t, "row", term.Row(0), "\x1b[1;35me\u0301\x1b[0;38;2;0;78;31mx\x1b[m..")
 	})

@@ -27,8 +27,11 @@ func serving(t *testing.T, handle handler) dialFunc {
 	return func(string) (io.ReadWriteCloser, error) {
 		client, server := net.Pipe()
 		conn := rpc.NewConn(server)
-		greet := func(context.Context, rpc.Hello) (*rpc.Conn, rpc.Welcome, error) { return conn, rpc.Welcome{}, nil }
-		go func() { _ = mux.Serve(t.Context(), conn, greet) }()
+		go func() {
+			_ = mux.Serve(t.Context(), conn, func(context.Context, rpc.Hello) (*rpc.Conn, rpc.Welcome, error) {
+				return conn, rpc.Welcome{}, nil
+			})
+		}()
 		return client, nil
 	}
 }

@@ -53,9 +53,9 @@ func TestTaskIsThePromptThatBeganTheWork(t *testing.T) {
 			return // its pane has no command that clears the conversation
 		}
 
-		clear := map[string]string{claude.kind: "/clear", codex.kind: "/new", gemini.kind: "/clear", opencode.kind: "/new"}[c.kind]
-		s.Must("keys", "alice", clear)
-		s.WaitScreen("alice", clear)
+		clearCommand := map[string]string{claude.kind: "/clear", codex.kind: "/new", gemini.kind: "/clear", opencode.kind: "/new"}[c.kind]
+		s.Must("keys", "alice", clearCommand)
+		s.WaitScreen("alice", clearCommand)
 		s.Until("the conversation is cleared", func() bool {
 			s.Must("keys", "alice", "Enter")
 			return !strings.Contains(s.Screen("alice"), "lunch at one")

@@ -44,14 +44,13 @@ func allowed(verdict harness.Result) bool {
 	return verdict.Code == 0 && !strings.Contains(verdict.Stdout, `"deny"`)
 }
 
-// shell runs a script in the project, and returns what it printed.
-func shell(t *testing.T, s *harness.Sandbox, script string) string {
+// shell runs a script in the project.
+func shell(t *testing.T, s *harness.Sandbox, script string) {
 	t.Helper()
 	result := s.Finish(s.Command("sh", "-ec", script))
 	if result.Code != 0 {
 		t.Fatalf("%s: %s", script, result)
 	}
-	return result.Stdout
 }
 
 // queueMessage starts an agent that writes what it reads to a file, and sends it a

@@ -114,5 +114,5 @@ func (n nestedRepo) hasUnreferencedCommits(ctx context.Context, repo git.Repo) (
 	}
 	// This fails if the person's copy does not have one of the commits at all.
 	missingInMain, err := git.Repo{Dir: n.main, Input: unreferenced}.Run(ctx, "rev-list", "--stdin", "--not", "--all")
-	return err != nil || missingInMain != "", nil
+	return err != nil || missingInMain != "", nil //nolint:nilerr // the failure is the answer
 }
