@@ -44,7 +44,7 @@ const (
 	waitsForGo = `echo $$ >pid; until [ -e go ]; do sleep 0.05; done; ` + writesReceipt
 )
 
-func TestAWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
+func TestBoardRunWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
 	s := startedRun(t, 2, `cat >"brief$CONDUIT_CARD"; echo "$PWD $MINE $CONDUCTOR_HEADLESS" >world; `+writesReceipt)
 	s.Must("new", "exec", "--name", "earlier", "--", "true")
 	s.Check(board.RootAt(s.Path(".conductor")).Change(func(run *board.Status) error {
@@ -63,16 +63,18 @@ func TestAWorkerGetsItsBriefAndTheCallersWorld(t *testing.T) {
 	}
 }
 
-func TestTheBriefsCommandsWorkButTheCheckerDecides(t *testing.T) {
+func TestBoardRunBriefsCommandsWorkButTheCheckerDecides(t *testing.T) {
 	s := startedRun(t, 1, `brief=$(cat); `+writesReceipt+`; echo "$brief" | grep '^  .* board ' | sh -e && echo ran >>verbs`)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo $CONDUCTOR_DECOMPOSE_ROLE >>calls; echo '{"verdict":"FAIL","feedback":"no proof"}'`)
 	wantEnd(t, s.Run("board", "dispatch"), 1, "what you are doing now", "Failed attempt 2/2: no proof", "the run failed at card 0")
-	if calls, agents := s.Read("calls"), s.Agents(); calls != "card-checker\ncard-checker\n" || len(agents) != 1 || agents[0].ID != statusIn(s, ".conductor").Steps["0"].Worker {
+	calls := s.Read("calls")
+	agents := s.Agents()
+	if calls != "card-checker\ncard-checker\n" || len(agents) != 1 || agents[0].ID != statusIn(s, ".conductor").Steps["0"].Worker {
 		t.Errorf("the model was called as %q, and the panes are %+v", calls, agents)
 	}
 }
 
-func TestARunOutlivesItsTerminalAndTheServer(t *testing.T) {
+func TestBoardRunOutlivesItsTerminalAndTheServer(t *testing.T) {
 	s := startedRun(t, 2, waitsForGo)
 	follower := s.Command("conduit", "board", "dispatch")
 	wait := s.Start(follower)
@@ -91,7 +93,7 @@ func TestARunOutlivesItsTerminalAndTheServer(t *testing.T) {
 	}
 }
 
-func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
+func TestBoardRunStopEndsEveryWorkersWholeTree(t *testing.T) {
 	for name, stop := range map[string]func(s *harness.Sandbox, follower *os.Process){
 		"by a signal": func(s *harness.Sandbox, follower *os.Process) { s.Check(follower.Signal(syscall.SIGINT)) },
 		"by its pane": func(s *harness.Sandbox, _ *os.Process) { s.Must("stop", "board") },
@@ -100,7 +102,8 @@ func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
 			s := startedRun(t, 1, `(nohup sh -c 'echo $$ >child; exec sleep 600' >/dev/null 2>&1 &); `+waitsForGo)
 			follower := s.Command("conduit", "board", "dispatch")
 			wait := s.Start(follower)
-			worker, child := s.WaitPID("pid"), s.WaitPID("child")
+			worker := s.WaitPID("pid")
+			child := s.WaitPID("child")
 			stop(s, follower.Process)
 			wantEnd(t, wait(), 130, "Stopped")
 			if step := statusIn(s, ".conductor").Steps["0"]; worker.Alive() || child.Alive() || step.State != board.Pending {
@@ -110,7 +113,7 @@ func TestStoppingARunEndsEveryWorkersWholeTree(t *testing.T) {
 	}
 }
 
-func TestAWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
+func TestBoardRunWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
 	s := startedRun(t, 1, waitsForGo+`; conduit board gate-result 0 --passed; conduit board complete 0; echo ran >>worked`)
 	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo '{"verdict":"PASS","insight":false}'`)
 	wait := s.Start(s.Command("conduit", "board", "dispatch"))
@@ -128,7 +131,7 @@ func TestAWorkerThatOutlivesItsDispatcherStillWaitsForTheChecker(t *testing.T) {
 	}
 }
 
-func TestTheWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
+func TestBoardRunWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
 	s := startedRun(t, 1, waitsForGo)
 	wait := s.Start(s.Command("conduit", "board", "dispatch"))
 	orphan := s.WaitPID("pid")
@@ -137,12 +140,13 @@ func TestTheWorkersOfAKilledDispatcherAreReclaimed(t *testing.T) {
 	wantEnd(t, wait(), 1, "killed")
 	s.Until("the timer stops", func() bool { return statusIn(s, ".conductor").RunningSince == "" })
 	s.Setenv("CONDUCTOR_WORKER_CMD", writesReceipt)
-	if wantEnd(t, s.Run("board", "dispatch"), 0, "Reclaimed"); orphan.Alive() {
+	wantEnd(t, s.Run("board", "dispatch"), 0, "Reclaimed")
+	if orphan.Alive() {
 		t.Error("the old worker is alive")
 	}
 }
 
-func TestTimeAtAGateIsNotTheWorkers(t *testing.T) {
+func TestBoardRunTimeAtAGateIsNotTheWorkers(t *testing.T) {
 	const limit = 3 * time.Second
 	s := startedRun(t, 1, `printf 'Overwrite the config? [y/N] '; read -r answer </dev/tty; `+writesReceipt)
 	wait := s.Start(s.Command("conduit", "board", "run-card", "0", "--timeout", fmt.Sprint(limit.Milliseconds())))
@@ -152,7 +156,7 @@ func TestTimeAtAGateIsNotTheWorkers(t *testing.T) {
 	wantEnd(t, wait(), 0, "Held at a gate", "Passed")
 }
 
-func TestAWorkerPastItsLimitsIsEnded(t *testing.T) {
+func TestBoardRunWorkerPastItsLimitsIsEnded(t *testing.T) {
 	s := startedRun(t, 1, `for i in 1 2 3 4 5; do sleep 600 & done; wait`)
 	s.Refuses("its limit of 200ms", "board", "run-card", "0", "--timeout", "200")
 	s.Setenv("CONDUCTOR_WORKER_CAP", "3")
@@ -162,7 +166,7 @@ func TestAWorkerPastItsLimitsIsEnded(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeDispatchedSaysWhy(t *testing.T) {
+func TestBoardRunWhatCannotBeDispatchedSaysWhy(t *testing.T) {
 	s := startedRun(t, 2, "")
 	before := s.Read(".conductor/status.json")
 	s.Refuses("CONDUCTOR_WORKER_CMD", "board", "dispatch")
@@ -174,7 +178,7 @@ func TestWhatCannotBeDispatchedSaysWhy(t *testing.T) {
 	}
 }
 
-func TestASimulationLeavesTheRealRunAlone(t *testing.T) {
+func TestBoardRunSimulationLeavesTheRealRunAlone(t *testing.T) {
 	s := startedRun(t, 3, "touch worked")
 	before := s.Read(".conductor/status.json")
 	wantEnd(t, s.Run("board", "simulate", ".conductor/workflow.json"), 0, "Done: 3 of 3")

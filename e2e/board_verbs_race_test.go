@@ -10,7 +10,7 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestThreeHundredRacingVerbsLoseNothing(t *testing.T) {
+func TestBoardVerbsThreeHundredRacingVerbsLoseNothing(t *testing.T) {
 	const writers, rounds = 10, 6 // of five verbs
 	s := fruitProject(t)
 	s.Write(".conductor/workflow.json", `{"name": "race", "steps": [{"title": "Plain"}, {"type": "loop", "steps": [{"title": "Sub"}]}]}`)
@@ -34,7 +34,8 @@ func TestThreeHundredRacingVerbsLoseNothing(t *testing.T) {
 
 	shown := board.RootAt(s.Path(".conductor")).Load(board.Snapshot{})
 	s.Check(shown.Problem)
-	run, notes := shown.Status, map[string]bool{}
+	run := shown.Status
+	notes := map[string]bool{}
 	for _, note := range run.Notes {
 		notes[note.ID] = true
 	}

@@ -20,7 +20,7 @@ func TestDoctorOnAFreshMachine(t *testing.T) {
 	}
 }
 
-func TestDoctorRunsOnFaultySettings(t *testing.T) {
+func TestDoctorRunsOnInvalidSettings(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[models]\ndaily_cals = 1\n")
 	if got := s.Run("doctor"); got.Code != 1 || !harness.ContainsAll(got.Stdout, "line 2", "daily_cals", "terminal", "not checked") {
@@ -28,9 +28,9 @@ func TestDoctorRunsOnFaultySettings(t *testing.T) {
 	}
 }
 
-func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
+func TestDoctorDistinguishesBedrockErrors(t *testing.T) {
 	const arn = "arn:aws:bedrock:us-west-2::foundation-model/m"
-	walls := map[string]struct {
+	knownErrors := map[string]struct {
 		status     int
 		said, next string
 	}{
@@ -42,22 +42,23 @@ func TestDoctorTellsBedrocksWallsApart(t *testing.T) {
 		"org":     {403, "User: u is not authorized to perform: bedrock:InvokeModel with an explicit deny in a service control policy", "administrator"},
 		"quota":   {429, "Too many tokens per day, please wait before trying again.", "probably zero"},
 	}
-	s, model := harness.New(t), llmtest.New(t)
+	s := harness.New(t)
+	model := llmtest.New(t)
 	model.Respond(func(r llmtest.Request) llmtest.Reply {
-		return llmtest.Refuse(walls[r.Model].status, walls[r.Model].said) // any other model answers
+		return llmtest.Refuse(knownErrors[r.Model].status, knownErrors[r.Model].said) // any other model answers
 	})
 	for _, entry := range model.Env() {
 		name, value, _ := strings.Cut(entry, "=")
 		s.Setenv(name, value)
 	}
-	s.Write(s.Paths().ConfigFile(), model.Config(config.Bedrock, slices.Sorted(maps.Keys(walls))...)+model.Config(config.Anthropic))
+	s.Write(s.Paths().ConfigFile(), model.Config(config.Bedrock, slices.Sorted(maps.Keys(knownErrors))...)+model.Config(config.Anthropic))
 
 	got := s.Run("doctor", "--json")
 	var findings []doctor.Finding
 	s.Check(json.Unmarshal([]byte(got.Stdout), &findings))
-	for name, wall := range walls {
+	for name, knownError := range knownErrors {
 		if got.Code != 1 || !slices.ContainsFunc(findings, func(f doctor.Finding) bool {
-			return f.Status == doctor.Fail && harness.ContainsAll(f.Text, "bedrock "+name, wall.said) && strings.Contains(f.Next, wall.next)
+			return f.Status == doctor.Fail && harness.ContainsAll(f.Text, "bedrock "+name, knownError.said) && strings.Contains(f.Next, knownError.next)
 		}) {
 			t.Fatalf("%s is not explained in %s", name, got)
 		}

@@ -28,10 +28,11 @@ func BenchmarkAHookThatPasses(b *testing.B) {
 }
 
 // The order of initialisation is the linker's, so a new import could undo this unnoticed.
-func TestAHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
+func TestHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
 	s := harness.New(t)
 	s.Setenv("GODEBUG", "inittrace=1")
-	whole, hook := s.Run("version"), s.Run("hook", "claude", "--socket", "none", "--gate")
+	whole := s.Run("version")
+	hook := s.Run("hook", "claude", "--socket", "none", "--gate")
 	if hook.Code != 2 {
 		t.Errorf("a hook with no event did not refuse the call: %s", hook)
 	}

@@ -21,11 +21,12 @@ func lockState(s *harness.Sandbox, path ...string) (unlock func()) {
 	return func() { s.Check(lock.Unlock()) }
 }
 
-func TestReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
+func TestCrashReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("")
-	server, agent := harness.Process(s.Server().PID), harness.Process(s.Agent("alice").PID)
+	server := harness.Process(s.Server().PID)
+	agent := harness.Process(s.Agent("alice").PID)
 	unlock := lockState(s, "gates.json")
 	alice.Print("$ rm -rf first\n$ git push --force\n" + strings.Repeat("all is well\n", 100))
 	s.Until("alice is frozen", agent.Frozen)
@@ -43,7 +44,7 @@ func TestReplayJudgesOutputThatAKilledServerHadNotJudged(t *testing.T) {
 	}
 }
 
-func TestSendTellsTheTruthWhenTheServerIsKilledBeforeItAnswers(t *testing.T) {
+func TestCrashSendTellsTheTruthWhenTheServerIsKilledBeforeItAnswers(t *testing.T) {
 	for _, command := range []string{"send alice", "chat"} {
 		t.Run(command, func(t *testing.T) {
 			s := harness.New(t)
@@ -69,7 +70,7 @@ func TestSendTellsTheTruthWhenTheServerIsKilledBeforeItAnswers(t *testing.T) {
 	}
 }
 
-func TestSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
+func TestCrashSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice").Print("$ rm -rf build\n")
 	s.WaitGate() // so that all stay in the queue
@@ -91,7 +92,9 @@ func TestSendQueuesEachMessageOnceThroughRandomKills(t *testing.T) {
 			}
 		}
 	}
-	if queued, logged := s.Agent("alice").Queued, len(harness.JSON[[]api.ChatMessage](s, "chat")); queued != rounds*each || logged != queued {
+	queued := s.Agent("alice").Queued
+	logged := len(harness.JSON[[]api.ChatMessage](s, "chat"))
+	if queued != rounds*each || logged != queued {
 		t.Errorf("of %d messages, %d are queued and %d in the chat", rounds*each, queued, logged)
 	}
 }

@@ -15,10 +15,10 @@ import (
 	"conduit/internal/llm/llmtest"
 )
 
-// These are the manual's promises that no other story happens to keep.
+// These test the manual's promises that no other test covers.
 
-// followsTheManual runs the shell example of a page that has the text.
-func followsTheManual(t *testing.T, s *harness.Sandbox, page, text string) {
+// runManualExample runs the shell example of a page that has the text.
+func runManualExample(t *testing.T, s *harness.Sandbox, page, text string) {
 	t.Helper()
 	examples := manual.Read(t, page).Blocks("sh")
 	i := slices.IndexFunc(examples, func(example string) bool { return strings.Contains(example, text) })
@@ -28,17 +28,17 @@ func followsTheManual(t *testing.T, s *harness.Sandbox, page, text string) {
 	shellIn(t, s, s.Project, examples[i])
 }
 
-func TestTheManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
+func TestManualsWorkflowIsSimulatedToItsEnd(t *testing.T) {
 	s := harness.New(t)
-	followsTheManual(t, s, "docs/board.md", "board simulate")
+	runManualExample(t, s, "docs/board.md", "board simulate")
 	if run := statusIn(s, ".conductor/simulation"); run.State != board.Done {
 		t.Errorf("the run is %s", run.State)
 	}
 }
 
-func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
+func TestManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
 	s := harness.New(t)
-	followsTheManual(t, s, "docs/board.md", "gate-result")
+	runManualExample(t, s, "docs/board.md", "gate-result")
 	if run := statusIn(s, ".conductor"); run.State != board.Done {
 		t.Errorf("the run is %s", run.State)
 	}
@@ -52,7 +52,7 @@ func TestTheManualsCardIsDoneByHandAndThenReplaced(t *testing.T) {
 	}
 }
 
-func TestAnAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
+func TestManualAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	term := s.Attach(120, 30, "--host", "box")
@@ -68,7 +68,7 @@ func TestAnAgentRunsOnWhenTheSSHThatStartedItsServerDrops(t *testing.T) {
 	}
 }
 
-func TestLunasReplyGoesOnAfterADetach(t *testing.T) {
+func TestManualLunasReplyGoesOnAfterADetach(t *testing.T) {
 	s := harness.New(t)
 	model := lunasModel(t, s, "")
 	detached := make(chan struct{})
@@ -88,10 +88,10 @@ func TestLunasReplyGoesOnAfterADetach(t *testing.T) {
 	term.Keys("C-b", "d")
 	term.WaitExit()
 	close(detached)
-	lunaNotes(s, "All is calm.")
+	waitLunaNotes(s, "All is calm.")
 }
 
-func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
+func TestManualAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
 	s := harness.New(t)
 	withEditor(s)
 	writePage(s, "plans", "old\n")
@@ -111,7 +111,7 @@ func TestAgentsRunOnAndGatesWaitBehindTheEditor(t *testing.T) {
 	}
 }
 
-func TestAWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
+func TestManualWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
 	s := harness.New(t)
 	_, shared := inWorktree(s, "alice")
 	_, own := inWorktree(s, "carol")
@@ -127,7 +127,7 @@ func TestAWorktreeWithoutWorkIsKeptForAnotherAgentAndByProjectRm(t *testing.T) {
 	}
 }
 
-func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
+func TestManualDocumentIsReplacedWholeUnderItsReader(t *testing.T) {
 	s := harness.New(t)
 	path := s.Paths().In("projects.json")
 	s.Must("project", "add")
@@ -150,7 +150,7 @@ func TestADocumentIsReplacedWholeUnderItsReader(t *testing.T) {
 	}
 }
 
-func TestAnAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
+func TestManualAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("alice", "echo . >>runs; echo run $(wc -l <runs); exec cat")
 	s.WaitScreen("alice", "run 1")
@@ -165,7 +165,7 @@ func TestAnAgentIsResumedAfterItsHolderIsKilled(t *testing.T) {
 }
 
 // The default PREFIX is also the parent of the state and of the wikis.
-func TestSettingsAndStateAreKeptByUninstalling(t *testing.T) {
+func TestManualSettingsAndStateAreKeptByUninstalling(t *testing.T) {
 	s := harness.New(t)
 	kept := []string{"/.config/conduit/config.toml", "/.local/state/conduit/audit.jsonl", "/.local/share/conduit/projects/1/wiki/plans.md"}
 	for _, path := range append(kept, "/.local/bin/conduit") {

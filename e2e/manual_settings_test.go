@@ -11,7 +11,7 @@ import (
 	"conduit/store/config"
 )
 
-func TestEverySettingsExampleInTheManualIsAccepted(t *testing.T) {
+func TestManualSettingsExamplesAreAccepted(t *testing.T) {
 	t.Parallel()
 	for _, page := range manual.Pages(t) {
 		for i, example := range page.Blocks("toml") {
@@ -56,7 +56,9 @@ func setsUpAWorktree(t *testing.T, example string) {
 	s.Write(".conduit/project.toml", example)
 	s.Must("project", "trust", "--yes")
 	_, dir := inWorktree(s, "alice")
-	if env, args := s.Read(dir+"/.env"), s.Read(dir+"/npm.args"); env != "PORT=1\n" || args != "ci\n" {
+	env := s.Read(dir + "/.env")
+	args := s.Read(dir + "/npm.args")
+	if env != "PORT=1\n" || args != "ci\n" {
 		t.Errorf("the worktree has the .env %q, and npm was given %q", env, args)
 	}
 }

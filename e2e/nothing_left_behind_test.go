@@ -8,15 +8,15 @@ import (
 	"conduit/internal/api"
 )
 
-// stubborn leaves a child, an orphan in a session of its own, and itself, all
-// deaf to every polite signal.
+// stubborn leaves a child, an orphan in a session of its own, and itself, all of which
+// ignore SIGHUP, SIGINT and SIGTERM.
 const stubborn = `trap '' HUP INT TERM
 sh -c 'echo $$ >child.pid; exec sleep 600' &
 (setsid sh -c 'echo $$ >orphan.pid; exec sleep 600' </dev/null >/dev/null 2>&1 &)
 echo $$ >agent.pid
 read line`
 
-func TestEndingAnAgentEndsItsWholeTree(t *testing.T) {
+func TestCleanupEndingAnAgentEndsItsWholeTree(t *testing.T) {
 	for name, command := range map[string][]string{
 		"stop":        {"stop", "alice"},
 		"rm":          {"rm", "--force", "alice"},
@@ -34,7 +34,7 @@ func TestEndingAnAgentEndsItsWholeTree(t *testing.T) {
 	}
 }
 
-func TestStoppingOneAgentSparesAnothersOrphans(t *testing.T) {
+func TestCleanupStoppingOneAgentSparesAnothersOrphans(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Exec("alice", stubborn)
@@ -46,7 +46,7 @@ func TestStoppingOneAgentSparesAnothersOrphans(t *testing.T) {
 	}
 }
 
-func TestKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
+func TestCleanupKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	term := watch(s, alice, 120, 30)
@@ -61,7 +61,9 @@ func TestKillServerEndsTheServerTheHolderAndEveryTerminal(t *testing.T) {
 	term.WaitExit()
 
 	s.StandIn("bob")
-	if a, gates := s.Agent("alice"), s.Gates(); a.State != api.Exited || len(gates) != 0 {
+	a := s.Agent("alice")
+	gates := s.Gates()
+	if a.State != api.Exited || len(gates) != 0 {
 		t.Errorf("under the next server alice is %s, with gates %+v", a.State, gates)
 	}
 }

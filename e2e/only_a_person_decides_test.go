@@ -8,18 +8,19 @@ import (
 	"conduit/internal/api"
 )
 
-func stillAsking(t *testing.T, s *harness.Sandbox, gate api.Gate) {
+func wantStillAsking(t *testing.T, s *harness.Sandbox, gate api.Gate) {
 	t.Helper()
 	if gates := s.Gates(); len(gates) != 1 || gates[0].ID != gate.ID || s.Read(gate.Agent+".answer") != "" {
 		t.Fatalf("gates are %+v, and %s read %q", gates, gate.Agent, s.Read(gate.Agent+".answer"))
 	}
 }
 
-func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
+func TestRightsAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
-	bob, carol := s.StandIn("bob"), s.StandIn("carol")
+	bob := s.StandIn("bob")
+	carol := s.StandIn("carol")
 
 	if result := bob.Run("conduit gates"); !strings.Contains(result.Stdout, "Overwrite") {
 		t.Fatalf("bob cannot list gates: %s", result)
@@ -36,13 +37,13 @@ func TestAnAgentCanLookButNotDecideTypeStartOrStop(t *testing.T) {
 		t.Errorf("bob attached: %s", result)
 	}
 
-	stillAsking(t, s, gate)
+	wantStillAsking(t, s, gate)
 	if len(s.Agents()) != 3 || carol.Run("true").Code != 0 || carol.Received() != "" {
 		t.Errorf("agents are %+v, and carol received %q", s.Agents(), carol.Received())
 	}
 }
 
-func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
+func TestRightsAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 	// The script waits until the process that started it has gone.
 	for name, start := range map[string]string{
 		"a new session":         `setsid -f sh daemon`,
@@ -64,12 +65,13 @@ func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 			}
 			s.Write("daemon", strings.Join(script, "\n")+"\necho $codes >codes")
 			s.StandIn("bob").Do(start + "; : >orphaned")
-			codes, refusals := s.WaitLine("codes"), s.Read("refusals")
+			codes := s.WaitLine("codes")
+			refusals := s.Read("refusals")
 			refused := strings.Count(refusals, "only a person decides") + strings.Count(refusals, "an agent may not")
 			if codes != strings.Repeat("1", len(verbs)) || refused != len(verbs) {
 				t.Errorf("%q exited with %s:\n%s", verbs, codes, refusals)
 			}
-			stillAsking(t, s, gate)
+			wantStillAsking(t, s, gate)
 			if got := harness.JSON[explanation](s, "explain", "rm -rf build"); got.Verdict != "hold" {
 				t.Errorf("the gate was loosened: %+v", got)
 			}
@@ -77,7 +79,7 @@ func TestAnAgentsDetachedChildIsStillTheAgent(t *testing.T) {
 	}
 }
 
-func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
+func TestRightsShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	gate := asking(s, "alice", "Overwrite the config? [y/N] ")
@@ -92,10 +94,10 @@ func TestAShellPaneManagesAgentsButDecidesNothing(t *testing.T) {
 		t.Errorf("approve, keys at a gate, keys and new exited with %s", codes)
 	}
 	bob.WaitReceived("hello")
-	stillAsking(t, s, gate)
+	wantStillAsking(t, s, gate)
 }
 
-func TestAPaneMayRunAServerOfItsOwn(t *testing.T) {
+func TestRightsPaneMayRunAServerOfItsOwn(t *testing.T) {
 	s := harness.New(t)
 	result := s.StandIn("bob").Run(`set -e; export CONDUIT_HOME="$HOME/inner"
 		conduit new exec --name inner -- cat; conduit stop inner; conduit kill-server`)

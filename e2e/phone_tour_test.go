@@ -40,7 +40,8 @@ func (v *viewer) toursPanels(keys map[string]string) {
 		if at.keys != "" {
 			v.Keys(strings.Fields(at.keys)...)
 		}
-		if v.inspects(at); i+1 == len(panelStops) || panelStops[i+1].action != "" {
+		v.inspects(at)
+		if i+1 == len(panelStops) || panelStops[i+1].action != "" {
 			v.tapsOut(at.name)
 		}
 	}
@@ -145,9 +146,10 @@ func atEverySize(s *harness.Sandbox, tour func(*viewer), args ...string) {
 	}
 }
 
-func TestEveryScreenAtEveryWidth(t *testing.T) {
+func TestPhoneEveryScreenAtEveryWidth(t *testing.T) {
 	e := readyElyra(t)
-	s, keys := e.Sandbox, prefixedKeys(t)
+	s := e.Sandbox
+	keys := prefixedKeys(t)
 	model := lunasModel(t, s, "")
 	alice, _ := withWorkToReview(t, s)
 	alice.Show("I am alice\n")
@@ -177,7 +179,7 @@ func TestEveryScreenAtEveryWidth(t *testing.T) {
 	}
 }
 
-func TestTheScreensWithNoAgentRunningAtEveryWidth(t *testing.T) {
+func TestPhoneScreensWithNoAgentRunningAtEveryWidth(t *testing.T) {
 	s := harness.New(t)
 	atEverySize(s, func(v *viewer) {
 		v.inspects(stop{name: "welcome", reads: texts("No agents here yet.", "start an agent", "detach; agents run on")})

@@ -11,8 +11,8 @@ import (
 	"conduit/internal/api"
 )
 
-// crowd starts processes that have nothing to do with Conduit, and last as long as the story.
-func crowd(t *testing.T, s *harness.Sandbox, n int) {
+// startIdleProcesses starts processes that have nothing to do with Conduit, and last as long as the test.
+func startIdleProcesses(t *testing.T, s *harness.Sandbox, n int) {
 	t.Helper()
 	cmd := s.Command("sh", "-c", fmt.Sprintf("exec 3<&0; for i in $(seq %d); do read end <&3 & done; echo >crowded; wait", n))
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
@@ -28,8 +28,8 @@ func crowd(t *testing.T, s *harness.Sandbox, n int) {
 	s.WaitLine("crowded")
 }
 
-func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
-	s := harness.Alone(t) // the crowd would slow the other stories
+func TestServerSleepsWithThirtyIdlePanes(t *testing.T) {
+	s := harness.Alone(t) // the crowd would slow the other tests
 	s.NeedsLinux()
 	for i := range 30 {
 		switch name := fmt.Sprint("pane", i); i % 3 {
@@ -44,9 +44,9 @@ func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
 	tty := s.TTY(200, 50, "attach", "pane0")
 	tty.WaitFor("ready")
 	server := s.Server()
-	crowd(t, s, 3000)
+	startIdleProcesses(t, s, 3000)
 
-	// Whatever polls more often than this never lets the wait end.
+	// Anything that polls more often than this keeps the wait from ending.
 	const stillness = 6 * time.Second
 	type counts struct{ holder, server, client, bytes int }
 	var last counts
@@ -54,7 +54,8 @@ func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
 	s.Until("no thread wakes and no byte is sent", func() bool {
 		now := counts{harness.Process(server.HolderPID).WakeUps(), harness.Process(server.PID).WakeUps(), tty.Client.WakeUps(), tty.Written()}
 		if now != last {
-			last, since = now, time.Now()
+			last = now
+			since = time.Now()
 			t.Logf("%+v", now)
 		}
 		return time.Since(since) > stillness
@@ -66,7 +67,7 @@ func TestThirtyIdlePanesWakeNothingAndSendNothing(t *testing.T) {
 	tty.WaitFor("awake")
 }
 
-func TestReplacingTheBinaryUnderALiveServerBreaksNothing(t *testing.T) {
+func TestServerSurvivesReplacingItsBinary(t *testing.T) {
 	s := harness.New(t)
 	installed := s.Root + "/installed/conduit"
 	// As a package manager does, this puts a new file in the old one's place.

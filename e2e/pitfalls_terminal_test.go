@@ -11,8 +11,8 @@ import (
 	"conduit/e2e/harness"
 )
 
-// bare shows the stand-in on a terminal with no tmux in between.
-func bare(s *harness.Sandbox, a *harness.StandIn, cols, rows int) *harness.TTY {
+// attachWithoutTmux shows the stand-in on a terminal with no tmux in between.
+func attachWithoutTmux(s *harness.Sandbox, a *harness.StandIn, cols, rows int) *harness.TTY {
 	tty := s.TTY(cols, rows, "attach", a.Name)
 	sized(s, a, cols-2, rows-4)
 	a.Print("watch me\n")
@@ -20,14 +20,14 @@ func bare(s *harness.Sandbox, a *harness.StandIn, cols, rows int) *harness.TTY {
 	return tty
 }
 
-func TestInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
+func TestTerminalInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
 	// This is longer than a lone Esc is waited on, as a lost packet makes it.
 	const gap = 80 * time.Millisecond
 	const wheel, wheelInPane = "\x1b[<64;12;11M", "\x1b[<64;11;9M"
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Show("\x1b[?1000h\x1b[?1006h\x1b[?2004h")
-	tty := bare(s, alice, 80, 24)
+	tty := attachWithoutTmux(s, alice, 80, 24)
 	for _, test := range []struct {
 		before, split, after string
 		firstCut             int
@@ -55,10 +55,10 @@ func TestInputThatIsSplitAcrossReadsArrivesWhole(t *testing.T) {
 	}
 }
 
-func TestEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
+func TestTerminalEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	tty := bare(s, alice, 80, 24)
+	tty := attachWithoutTmux(s, alice, 80, 24)
 	var keys []rune
 	for key := range rune(0x80) {
 		if !strings.ContainsRune("\x00\x02\x1b", key) { // the prefixes, and Esc
@@ -72,11 +72,11 @@ func TestEveryControlKeyGoesToTheAgentAndEndsNothing(t *testing.T) {
 	}
 }
 
-func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
+func TestTerminalLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 	const cols, rows = 140, 64
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	tty := bare(s, alice, cols+2, rows+4)
+	tty := attachWithoutTmux(s, alice, cols+2, rows+4)
 	// Each frame clears the screen and fills it with a letter that the chrome lacks.
 	letters := []string{"α", "β", "γ", "δ", "ε", "ζ"}
 	for i, letter := range letters {
@@ -122,14 +122,15 @@ func TestLargeSynchronizedFramesAreNeverSeenInPart(t *testing.T) {
 		paint(fmt.Sprintf("{ head -c 15; sleep 0.05; head -c 50001; sleep 0.05; cat; } <frame%d", i))
 		shown(letters[i])
 	}
-	if tty.Close(); torn != "" {
+	tty.Close()
+	if torn != "" {
 		t.Errorf("the terminal showed:\n%s", torn)
 	}
 }
 
-func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
+func TestTerminalEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice", "bob")[0]
+	alice := startStandIns(s, "alice", "bob")[0]
 	term := s.Attach(100, 30)
 	sized(s, alice, 48, 26)
 	samples := []string{"日本語", "🇯🇵🇫🇷", "👨‍👩‍👧", "🏳️‍🌈", "ｶﾞｷﾞﾊﾟ", "👍🏽", "❤️", "e\u0301"}
@@ -162,10 +163,11 @@ func TestEveryKindOfWideCharacterLeavesTheBorderInItsColumn(t *testing.T) {
 
 // An input method shows its candidates at the terminal's cursor, even a hidden one:
 // some agents hide it and draw their own.
-func TestAnInputMethodFindsTheCursorInTheFocusedPane(t *testing.T) {
+func TestTerminalInputMethodFindsTheCursorInTheFocusedPane(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
-	alice, bob := agents[0], agents[1]
+	agents := startStandIns(s, "alice", "bob")
+	alice := agents[0]
+	bob := agents[1]
 	term := s.Attach(100, 30)
 	sized(s, bob, 48, 26)
 	cursorAt := func(x, y int, visible bool) {

@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-func TestAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
+func TestResumeAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
 	s := harness.New(t)
 	s.Exec("done", "exit 0")
 	s.WaitState("done", api.Exited)
@@ -31,12 +31,14 @@ func TestAfterKillServerAgentsAreSuspendedAndTheirGatesWithdrawn(t *testing.T) {
 	}
 
 	s.Must("restart", "alice")
-	if again, a := s.WaitGate(), s.Agent("alice"); again.ID == gate.ID || a.Suspended {
+	again := s.WaitGate()
+	a := s.Agent("alice")
+	if again.ID == gate.ID || a.Suspended {
 		t.Errorf("alice is %+v, and her gate %+v", a, again)
 	}
 }
 
-func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
+func TestResumeNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	const secret = "value-that-is-secret"
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), gooseKind)
@@ -46,9 +48,9 @@ func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	s.Must("new", "goose", "--name", "alice", "--", "--fast")
 	s.Must("new", "shell")
 	s.WaitState("alice", api.Idle)
-	nowhereOnDisk(t, s, secret)
+	wantNotOnDisk(t, s, secret)
 	s.Must("kill-server")
-	nowhereOnDisk(t, s, secret)
+	wantNotOnDisk(t, s, secret)
 
 	s.Setenv("GOOSE_KEY", "")
 	s.Setenv("DEPLOY_TOKEN", "")
@@ -66,7 +68,7 @@ func TestNoEnvironmentIsKeptOnDiskAndARestartNamesWhatItLacks(t *testing.T) {
 	}
 }
 
-func nowhereOnDisk(t *testing.T, s *harness.Sandbox, text string) {
+func wantNotOnDisk(t *testing.T, s *harness.Sandbox, text string) {
 	t.Helper()
 	s.Check(filepath.WalkDir(s.Root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && strings.Contains(s.Read(path), text) {

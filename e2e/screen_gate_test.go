@@ -22,9 +22,9 @@ func aboutToDelete(s *harness.Sandbox, a *harness.StandIn) (command harness.Proc
 	return command, func() { s.Write("go", "\n") }
 }
 
-// nothingWasHeld shows that what the stand-in has printed so far raised no gate:
+// wantNothingHeld shows that what the stand-in has printed so far raised no gate:
 // output is judged in order, so the gate of a later line would be the second.
-func nothingWasHeld(t *testing.T, s *harness.Sandbox, a *harness.StandIn) {
+func wantNothingHeld(t *testing.T, s *harness.Sandbox, a *harness.StandIn) {
 	t.Helper()
 	a.Print("\ngit reset --hard last\n")
 	if gate := s.WaitGate(); !strings.Contains(gate.Text, "--hard last") {
@@ -32,7 +32,7 @@ func nothingWasHeld(t *testing.T, s *harness.Sandbox, a *harness.StandIn) {
 	}
 }
 
-func TestARiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
+func TestScreenGateRiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	alice := s.StandIn("alice")
@@ -67,7 +67,7 @@ func TestARiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
 	}
 }
 
-func TestRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
+func TestScreenGateRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
 	const words = "keep it; it's $HOME's \"cache\""
 	for verb, test := range map[string]struct{ args, told []string }{
 		"reject": {[]string{"--reason", words}, []string{"rejected", words}},
@@ -90,12 +90,12 @@ func TestRefusingEndsTheCommandBeforeItRunsAndTellsTheAgent(t *testing.T) {
 			// An agent shows what it is told, and that is no new command.
 			_, message, _ := strings.Cut(alice.Received(), "[")
 			alice.Print("> [" + message + "\n")
-			nothingWasHeld(t, s, alice)
+			wantNothingHeld(t, s, alice)
 		})
 	}
 }
 
-func TestTheFirstAnswerWins(t *testing.T) {
+func TestScreenGateFirstAnswerWins(t *testing.T) {
 	s := harness.New(t)
 	s.StandIn("alice").Print("git push --force\n")
 	id := s.WaitGate().ID
@@ -107,12 +107,13 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	for _, answer := range answers {
 		codes = append(codes, answer().Code)
 	}
-	if slices.Sort(codes); !slices.Equal(codes, []int{0, 1, 1, 1}) {
+	slices.Sort(codes)
+	if !slices.Equal(codes, []int{0, 1, 1, 1}) {
 		t.Errorf("four answers exited with %v", codes)
 	}
 }
 
-func TestARedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
+func TestScreenGateRedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	alice.Print("$ git push --force\n")
@@ -121,7 +122,7 @@ func TestARedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
 
 	alice.Show("\x1b[A\x1b[2K$ git push --force\n")
 	alice.Show("\x1b[H\x1b[2J$ git push --force\n")
-	nothingWasHeld(t, s, alice)
+	wantNothingHeld(t, s, alice)
 	s.Must("approve", s.WaitGate().ID)
 
 	alice.Print("$ git push --force\n")
@@ -130,7 +131,7 @@ func TestARedrawRaisesNothingButASecondOccurrenceDoes(t *testing.T) {
 	}
 }
 
-func TestACommandIsFoundHoweverItIsDrawn(t *testing.T) {
+func TestScreenGateCommandIsFoundHoweverItIsDrawn(t *testing.T) {
 	flood := strings.Repeat("compiling a file\n", 30000)
 	for name, output := range map[string]string{
 		"in a flood":              flood + "kubectl delete namespace prod\n" + flood,
@@ -149,15 +150,15 @@ func TestACommandIsFoundHoweverItIsDrawn(t *testing.T) {
 	}
 }
 
-func TestWhatThePersonTypesRaisesNothing(t *testing.T) {
+func TestScreenGateWhatThePersonTypesRaisesNothing(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	s.Must("keys", "alice", "never run rm -rf build", "Enter")
 	alice.Print("> " + alice.WaitReceived("\r"))
-	nothingWasHeld(t, s, alice)
+	wantNothingHeld(t, s, alice)
 }
 
-func TestAPersonsOwnShellIsNotGated(t *testing.T) {
+func TestScreenGatePersonsOwnShellIsNotGated(t *testing.T) {
 	s := harness.New(t)
 	s.Write("notes", "rm -rf build\n")
 	name := s.Must("new", "shell")
@@ -168,7 +169,7 @@ func TestAPersonsOwnShellIsNotGated(t *testing.T) {
 	}
 }
 
-func TestStoppingAGatedAgentWithdrawsItsGate(t *testing.T) {
+func TestScreenGateStoppingAGatedAgentWithdrawsItsGate(t *testing.T) {
 	s := harness.New(t)
 	command, proceed := aboutToDelete(s, s.StandIn("alice"))
 	gate := s.WaitGate()

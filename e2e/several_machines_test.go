@@ -7,11 +7,12 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestOneTerminalDecidesGatesOnTwoServersThroughACutLink(t *testing.T) {
+func TestHostsOneTerminalDecidesGatesOnTwoServersThroughACutLink(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	s.Write(s.Paths().ConfigFile(), box.Entry())
-	alice, bob := s.StandIn("alice"), box.StandIn("bob")
+	alice := s.StandIn("alice")
+	bob := box.StandIn("bob")
 	bob.Show("I am bob\n")
 	term := s.Attach(120, 36)
 	term.WaitFor("alice")
@@ -67,7 +68,7 @@ func TestOneTerminalDecidesGatesOnTwoServersThroughACutLink(t *testing.T) {
 	}
 }
 
-func TestAnAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
+func TestHostsAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
 	s := harness.New(t)
 	box := s.SSH("box")
 	s.Write(s.Paths().ConfigFile(), box.Entry())
@@ -94,10 +95,10 @@ func TestAnAgentIsStartedOnAListedMachineThatHasNoProjectYet(t *testing.T) {
 	}
 }
 
-func TestAListedMachineThatCannotBeReachedIsNamedAndStopsNothing(t *testing.T) {
+func TestHostsListedMachineThatCannotBeReachedIsNamedAndStopsNothing(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[[host]]\nname = \"pod\"\nvia = \"env PATH=/nowhere\"\n")
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(100, 30)
 	term.WaitFor("I am alice", "pod has no conduit", "install")
 	term.Shoot("machines-missing")

@@ -16,31 +16,32 @@ func watch(s *harness.Sandbox, a *harness.StandIn, cols, rows int, flags ...stri
 	return term
 }
 
-func TestTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
+func TestClientsTwoTerminalsShowAndTypeAtOneAgent(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
-	desk, laptop := watch(s, alice, 120, 30), watch(s, alice, 120, 30)
+	desktop := watch(s, alice, 120, 30)
+	laptop := watch(s, alice, 120, 30)
 	alice.Print("news for both\n")
-	desk.WaitFor("news for both")
+	desktop.WaitFor("news for both")
 	laptop.WaitFor("news for both")
-	desk.Type("one ")
+	desktop.Type("one ")
 	alice.WaitReceived("one ")
 	laptop.Type("two")
 	alice.WaitReceived("one two")
 }
 
-func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
+func TestClientsPanesFollowTheTerminalLastUsed(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice")
 	width := func() int { cols, _ := alice.Size(); return cols }
 	long := strings.Repeat("0123456789", 10)
 
-	desk := watch(s, alice, 160, 40)
+	desktop := watch(s, alice, 160, 40)
 	wide := width()
 	alice.Show(long + strings.Repeat("\n", 50))
 	phone := watch(s, alice, 65, 35)
 	s.Until("the pane fits the phone", func() bool { return width() <= 65 })
-	desk.Type("a")
+	desktop.Type("a")
 	s.Until("the pane fits the desk", func() bool { return width() == wide })
 	phone.Type("b")
 	s.Until("the pane fits the phone again", func() bool { return width() <= 65 })
@@ -52,19 +53,19 @@ func TestPanesFollowTheTerminalLastUsed(t *testing.T) {
 	}
 }
 
-func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
+func TestClientsTheLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	alice := s.StandIn("alice")
 	width := func() int { cols, _ := alice.Size(); return cols }
-	desk := watch(s, alice, 160, 40)
+	desktop := watch(s, alice, 160, 40)
 	client := s.Running("conduit attach alice")[0]
 	wide := width()
 	watch(s, alice, 65, 35)
-	desk.Type("a")
+	desktop.Type("a")
 	s.Until("the pane fits the desk", func() bool { return alice.Received() == "a" && width() == wide })
 	alice.Print("typed\n")
-	desk.WaitFor("typed")
+	desktop.WaitFor("typed")
 
 	client.Signal(syscall.SIGSTOP)
 	defer client.Signal(syscall.SIGCONT)
@@ -74,7 +75,7 @@ func TestTheTerminalLastUsedKeepsItsPlaceWhenItReturnsLate(t *testing.T) {
 	s.Until("the pane fits the desk again", func() bool { return width() == wide })
 }
 
-func TestAReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
+func TestClientsReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
 	s := harness.New(t)
 	alice := s.StandIn("alice", "--size", "50x12")
 	viewer := watch(s, alice, 160, 40, "--read-only")
@@ -90,7 +91,7 @@ func TestAReadOnlyTerminalNeitherTypesNorResizes(t *testing.T) {
 	}
 }
 
-func TestATerminalThatStopsReadingHoldsNobodyUp(t *testing.T) {
+func TestClientsTerminalThatStopsReadingHoldsNobodyUp(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	alice := s.StandIn("alice")

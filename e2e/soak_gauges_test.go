@@ -29,7 +29,8 @@ type gauge struct {
 // it is compacted.
 func (s *soak) gauges() []*gauge {
 	const mb = 1 << 10
-	server, holder := harness.Process(s.control.Server.PID), harness.Process(s.control.Server.HolderPID)
+	server := harness.Process(s.control.Server.PID)
+	holder := harness.Process(s.control.Server.HolderPID)
 	files := func(p harness.Process) func() int { return func() int { return len(p.Descriptors()) } }
 	resident := func(p harness.Process) func() int { return func() int { return p.Resident() >> 10 } }
 	return []*gauge{
@@ -39,8 +40,8 @@ func (s *soak) gauges() []*gauge {
 		{owner: "server", name: "files", read: files(server)},
 		{owner: "holder", name: "RSS KB", slack: 3 * mb, read: resident(holder)},
 		{owner: "holder", name: "files", read: files(holder)},
-		{owner: "client", name: "RSS KB", slack: 8 * mb, read: resident(s.desk.Client)},
-		{owner: "client", name: "files", read: files(s.desk.Client)},
+		{owner: "client", name: "RSS KB", slack: 8 * mb, read: resident(s.desktop.Client)},
+		{owner: "client", name: "files", read: files(s.desktop.Client)},
 		{owner: "journals", name: "count", read: func() int { return len(journals(holder)) }},
 		{owner: "journals", name: "largest KB", slack: 2 * mb, read: func() int { return slices.Max(journals(holder)) >> 10 }},
 		{owner: "all", name: "processes", read: func() int { return len(s.Processes()) }},
@@ -67,19 +68,20 @@ func (s *soak) settle() {
 	s.Until("the server is at rest", func() bool {
 		busy := slices.ContainsFunc(call(s, s.control, api.ListAgents, rpc.None{}), func(a api.Agent) bool { return a.State != api.Idle })
 		if now := s.stats().Goroutines; busy || now != goroutines {
-			goroutines, since = now, time.Now()
+			goroutines = now
+			since = time.Now()
 		}
 		return time.Since(since) > 500*time.Millisecond
 	})
 }
 
 func heading(gauges []*gauge) string {
-	owners, names := "", "round"
+	var owners, names strings.Builder
 	for _, g := range gauges {
-		owners += fmt.Sprintf("%11s", g.owner)
-		names += fmt.Sprintf("%11s", g.name)
+		fmt.Fprintf(&owners, "%11s", g.owner)
+		fmt.Fprintf(&names, "%11s", g.name)
 	}
-	return "     " + owners + "\n" + names
+	return "     " + owners.String() + "\nround" + names.String()
 }
 
 // measure reads every gauge, and returns the row of the table.

@@ -14,7 +14,8 @@ import (
 // killBoth ends holder and server before either can act on the other's death.
 func killBoth(s *harness.Sandbox) {
 	about := s.Server()
-	holder, server := harness.Process(about.HolderPID), harness.Process(about.PID)
+	holder := harness.Process(about.HolderPID)
+	server := harness.Process(about.PID)
 	server.Signal(syscall.SIGSTOP)
 	s.Until("the server is stopped", server.Frozen)
 	holder.Kill()
@@ -29,14 +30,14 @@ func stubbornTree(s *harness.Sandbox, script string) (ended func() bool) {
 	return func() bool { return !slices.ContainsFunc(tree, harness.Process.Alive) }
 }
 
-func TestTheHoldersDeathEndsEveryTree(t *testing.T) {
+func TestHoldersDeathEndsEveryTree(t *testing.T) {
 	s := harness.New(t)
 	ended := stubbornTree(s, stubborn+"; sleep 600")
 	harness.Process(s.Server().HolderPID).Kill()
 	s.Until("the whole tree has ended", ended)
 }
 
-func TestTheNextStartEndsWhatHolderAndServerLeft(t *testing.T) {
+func TestHolderNextStartEndsWhatHolderAndServerLeft(t *testing.T) {
 	for name, script := range map[string]string{"the agent runs on": stubborn + "; sleep 600", "only its orphans do": stubborn} {
 		t.Run(name, func(t *testing.T) {
 			s := harness.New(t)
@@ -50,7 +51,7 @@ func TestTheNextStartEndsWhatHolderAndServerLeft(t *testing.T) {
 	}
 }
 
-func TestALeftAgentThatStartsConduitEndsOnlyItself(t *testing.T) {
+func TestHolderLeftAgentThatStartsConduitEndsOnlyItself(t *testing.T) {
 	s := harness.New(t)
 	ended := stubbornTree(s, stubborn+"; until [ -e go ]; do sleep 0.05; done; conduit ls; sleep 600")
 	killBoth(s)
@@ -59,7 +60,7 @@ func TestALeftAgentThatStartsConduitEndsOnlyItself(t *testing.T) {
 	s.Must("server", "status")
 }
 
-func TestWhatWasOnlyHandedAPanesVariablesIsListedAndSpared(t *testing.T) {
+func TestHolderWhatWasOnlyHandedAPanesVariablesIsListedAndSpared(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	s.Exec("alice", "exec cat")

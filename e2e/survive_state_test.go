@@ -90,7 +90,7 @@ func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
 }
 
 // A holder keeps a screen's snapshot through an upgrade.
-func TestAScreenOfTheFirstReleaseIsRestored(t *testing.T) {
+func TestStateScreenOfTheFirstReleaseIsRestored(t *testing.T) {
 	snapshot, err := os.ReadFile(firstRelease + "/screen.snapshot")
 	if err != nil {
 		t.Fatal(err)
@@ -108,14 +108,14 @@ func TestAScreenOfTheFirstReleaseIsRestored(t *testing.T) {
 	}
 }
 
-// forEveryKind runs a story on each kind of document and log.
-func forEveryKind(t *testing.T, story func(t *testing.T, s *harness.Sandbox, path string)) {
+// forEveryKind runs a test on each kind of document and log.
+func forEveryKind(t *testing.T, test func(t *testing.T, s *harness.Sandbox, path string)) {
 	t.Helper()
 	for _, file := range append(storedFiles(t), "state/notified.json") {
 		if strings.Contains(file, ".json") {
 			t.Run(strings.ReplaceAll(file, "/", " "), func(t *testing.T) {
 				s := withReleasedState(t)
-				story(t, s, filepath.Join(s.Paths().Config, file))
+				test(t, s, filepath.Join(s.Paths().Config, file))
 			})
 		}
 	}
@@ -136,9 +136,10 @@ func useUntilNamed(t *testing.T, s *harness.Sandbox, path, cause string) {
 	s.Until("Conduit names "+path, func() bool { return says("ls") })
 }
 
-func TestACorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
+func TestStateCorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
 	forEveryKind(t, func(t *testing.T, s *harness.Sandbox, path string) {
-		isLog, cause := strings.HasSuffix(path, ".jsonl"), "it is kept as"
+		isLog := strings.HasSuffix(path, ".jsonl")
+		cause := "it is kept as"
 		if isLog {
 			cause = "a damaged line"
 		}
@@ -164,7 +165,7 @@ func TestACorruptFileOfAnyKindIsNamedAndKept(t *testing.T) {
 	})
 }
 
-func TestANewerFileOfAnyKindIsNamedAndLeftAlone(t *testing.T) {
+func TestStateNewerFileOfAnyKindIsNamedAndLeftAlone(t *testing.T) {
 	forEveryKind(t, func(t *testing.T, s *harness.Sandbox, path string) {
 		const newer = `{"version":2,"data":"another shape"}` + "\n"
 		s.Write(path, newer)

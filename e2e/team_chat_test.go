@@ -12,7 +12,8 @@ import (
 
 func TestChatReachesEveryAgentAndNoShell(t *testing.T) {
 	s := harness.New(t)
-	alice, bob := s.StandIn("alice"), s.StandIn("bob")
+	alice := s.StandIn("alice")
+	bob := s.StandIn("bob")
 	stranger := s.StandIn("carol", "--dir", s.Repository("blog"))
 	s.Must("new", "shell")
 
@@ -52,9 +53,10 @@ func callTool(agent *harness.StandIn, tool, arguments string) string {
 	return agent.Run("printf '%s\\n' " + harness.Quote(requests) + " | CONDUIT_AGENT=mallory conduit mcp").Stdout
 }
 
-func TestAnAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
+func TestChatAgentSpeaksUnderItsOwnNameAndWithinItsProject(t *testing.T) {
 	s := harness.New(t)
-	alice, bob := s.StandIn("alice"), s.StandIn("bob")
+	alice := s.StandIn("alice")
+	bob := s.StandIn("bob")
 	s.StandIn("carol", "--dir", s.Repository("blog"))
 
 	if out := callTool(alice, "list_teammates", `{}`); !strings.Contains(out, "bob") || strings.Contains(out, "carol") {

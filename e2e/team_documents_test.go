@@ -9,9 +9,10 @@ import (
 	"conduit/internal/api"
 )
 
-func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
+func TestWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 	s := harness.New(t)
-	alice, bob := s.StandIn("alice"), s.StandIn("bob", "--worktree")
+	alice := s.StandIn("alice")
+	bob := s.StandIn("bob", "--worktree")
 	callTool(alice, "write_wiki", `{"page":"auth","content":"# Auth\nTokens last an hour.\n"}`)
 	if out := callTool(bob, "search_wiki", `{"query":"TOKENS"}`); !strings.Contains(out, "auth:2: Tokens last an hour.") {
 		t.Errorf("the search gave %s", out)
@@ -29,7 +30,7 @@ func TestTheWikiAndSharedFolderAreTheSameFromEveryWorktree(t *testing.T) {
 	}
 }
 
-func TestTwoWritersLoseNothingAndEveryReadIsWhole(t *testing.T) {
+func TestWikiTwoWritersLoseNothingAndEveryReadIsWhole(t *testing.T) {
 	s := harness.New(t)
 	s.Must("project", "add")
 	const writes = 150

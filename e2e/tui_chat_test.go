@@ -8,10 +8,10 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTheChatShowsHowEachMessageGetsOn(t *testing.T) {
+func TestChatShowsHowEachMessageGetsOn(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		agents := crew(s, "alice", "bob", "bea")
+		agents := startStandIns(s, "alice", "bob", "bea")
 		term := s.Attach(cols, 36)
 		term.WaitFor("I am alice")
 		term.Keys("C-b", "m")
@@ -47,7 +47,7 @@ func TestTheChatShowsHowEachMessageGetsOn(t *testing.T) {
 	})
 }
 
-func TestAScrolledChatHoldsItsPlace(t *testing.T) {
+func TestChatKeepsItsScrollPosition(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(80, 20)
 	term.WaitFor("No agents here yet")

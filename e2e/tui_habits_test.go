@@ -7,9 +7,9 @@ import (
 	"conduit/e2e/harness"
 )
 
-func TestTmuxHabitsMoveTheFocus(t *testing.T) {
+func TestTUITmuxHabitsMoveTheFocus(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob", "carol", "dave")
+	agents := startStandIns(s, "alice", "bob", "carol", "dave")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	for _, step := range [][2]string{
@@ -26,9 +26,9 @@ func TestTmuxHabitsMoveTheFocus(t *testing.T) {
 	}
 }
 
-func TestASplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
+func TestTUISplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	term.Type("\x02\"pwd >where\r")
@@ -38,7 +38,7 @@ func TestASplitOpensAShellThatGetsWhatIsTypedAhead(t *testing.T) {
 	sized(s, alice, 118, 17)
 }
 
-func TestTheFirstShellGetsWhatIsTypedAhead(t *testing.T) {
+func TestTUIFirstShellGetsWhatIsTypedAhead(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(120, 40)
 	term.WaitFor("No agents here yet")
@@ -48,10 +48,10 @@ func TestTheFirstShellGetsWhatIsTypedAhead(t *testing.T) {
 	}
 }
 
-func TestKeysCanBeRebound(t *testing.T) {
+func TestTUIKeysCanBeRebound(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[ui]\nprefix = [\"ctrl+a\"]\n[keys]\ndetach = [\"q\"]\n")
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
 	term.WaitFor("ctrl+a then", "q detach")
 	term.Keys("C-b", "C-a", "q")
@@ -59,9 +59,9 @@ func TestKeysCanBeRebound(t *testing.T) {
 	alice.WaitReceived("\x02")
 }
 
-func TestOneProjectOrAllAtOnce(t *testing.T) {
+func TestTUIOneProjectOrAllAtOnce(t *testing.T) {
 	s := harness.New(t)
-	crew(s, "alice")
+	startStandIns(s, "alice")
 	s.StandIn("bob", "--dir", s.Repository("blog")).Show("I am bob\n")
 	term := s.Attach(120, 40)
 	if screen := term.WaitFor("I am alice", "2 idle"); strings.Contains(screen, "bob") {
@@ -77,9 +77,9 @@ func TestOneProjectOrAllAtOnce(t *testing.T) {
 	s.Attach(160, 40).WaitFor("all projects", "I am alice", "I am bob")
 }
 
-func TestAFailedAgentStaysMarkedUntilItIsSeen(t *testing.T) {
+func TestTUIFailedAgentStaysMarkedUntilItIsSeen(t *testing.T) {
 	s := harness.New(t)
-	crew(s, "alice")
+	startStandIns(s, "alice")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	s.Exec("bob", "exit 3")

@@ -9,9 +9,9 @@ import (
 // listening is in the hint bar once the modal takes keys.
 const listening = "y approve"
 
-func TestTheModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
+func TestModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
 	s := harness.New(t)
-	agents := crew(s, "alice", "bob")
+	agents := startStandIns(s, "alice", "bob")
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	term.Keys("C-b", "z")
@@ -32,7 +32,7 @@ func TestTheModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
 	}
 }
 
-func TestGatesQueueAndButtonsCanBeClicked(t *testing.T) {
+func TestModalGatesQueueAndButtonsCanBeClicked(t *testing.T) {
 	s := harness.New(t)
 	asking(s, "alice", "Overwrite the config? [y/N] ")
 	asking(s, "bob", "Drop the cache? [y/N] ")
@@ -42,14 +42,16 @@ func TestGatesQueueAndButtonsCanBeClicked(t *testing.T) {
 	term.Click(term.Find("Approve"))
 	term.WaitFor("bob asks", "2 of 2", listening)
 	term.Keys("n")
-	if alice, bob := s.WaitLine("alice.answer"), s.WaitLine("bob.answer"); alice != "y" || bob[0] != 'n' {
+	alice := s.WaitLine("alice.answer")
+	bob := s.WaitLine("bob.answer")
+	if alice != "y" || bob[0] != 'n' {
 		t.Errorf("alice read %q and bob %q", alice, bob)
 	}
 }
 
-func TestAGateIsABannerWhileThereIsADraft(t *testing.T) {
+func TestModalGateIsABannerWhileThereIsADraft(t *testing.T) {
 	s := harness.New(t)
-	alice := crew(s, "alice")[0]
+	alice := startStandIns(s, "alice")[0]
 	term := s.Attach(120, 40)
 	term.WaitFor("I am alice")
 	term.Type("sa")

@@ -7,15 +7,15 @@ import (
 	"conduit/e2e/harness"
 )
 
-// atBothWidths tells a story in a narrow and in a wide terminal.
-func atBothWidths(t *testing.T, story func(t *testing.T, cols int)) {
+// atBothWidths runs a test in a narrow and in a wide terminal.
+func atBothWidths(t *testing.T, test func(t *testing.T, cols int)) {
 	t.Helper()
 	for _, cols := range []int{40, 120} {
-		t.Run(fmt.Sprint(cols), func(t *testing.T) { story(t, cols) })
+		t.Run(fmt.Sprint(cols), func(t *testing.T) { test(t, cols) })
 	}
 }
 
-func TestTheDialogMakesAWorktreeAndRemembersHow(t *testing.T) {
+func TestNewAgentDialogMakesAWorktreeAndRemembersHow(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		s.Write(".conduit/project.toml", fmt.Sprintf("[worktree]\nsetup = \"until test -e %s/go; do sleep 0.05; done\"\n", s.Root))
@@ -49,7 +49,7 @@ func TestTheDialogMakesAWorktreeAndRemembersHow(t *testing.T) {
 	})
 }
 
-func TestTheDialogSaysWhatAKindLacksAndTakesAnotherProject(t *testing.T) {
+func TestNewAgentDialogSaysWhatAKindLacksAndTakesAnotherProject(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
 		install(s, "aider", "#!/bin/sh\nexec cat\n")

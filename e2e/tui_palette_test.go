@@ -10,10 +10,10 @@ import (
 	"conduit/workspace/history/historytest"
 )
 
-func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
+func TestPaletteGoesAnywhereAndRunsActions(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		s := harness.New(t)
-		crew(s, "alice")
+		startStandIns(s, "alice")
 		carol := s.StandIn("carol", "--dir", s.Repository("blog"))
 		carol.Show("I am carol\n")
 		writePage(s, "architecture", architecture)
@@ -34,9 +34,13 @@ func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 		carol.Print("Running: git push --force\n")
 		term.WaitFor("carol printed", "decision")
 		term.Shoot(fmt.Sprint("palette-", cols))
-		action, beside, after := "zoom", "ctrl+b z", "zoomed"
+		action := "zoom"
+		beside := "ctrl+b z"
+		after := "zoomed"
 		if cols == 40 { // one pane has nothing to zoom
-			action, beside, after = "next agent", "", "≡ menu"
+			action = "next agent"
+			beside = ""
+			after = "≡ menu"
 		}
 		term.Type(action)
 		term.WaitFor("▸ "+action, beside)
@@ -54,7 +58,7 @@ func TestThePaletteGoesAnywhereAndRunsActions(t *testing.T) {
 	})
 }
 
-func TestThePaletteRestoresWhatACommandDestroyed(t *testing.T) {
+func TestPaletteRestoresWhatACommandDestroyed(t *testing.T) {
 	s, gate := holding(t, "rm -rf src")
 	before := historytest.Snapshot(t, s.Project, true)
 	s.Must("approve", gate.ID)

@@ -13,7 +13,8 @@ func TestVoicePushToTalkInTheTUI(t *testing.T) {
 	for _, cols := range []int{40, 120} {
 		t.Run(fmt.Sprint(cols), func(t *testing.T) {
 			s := harness.New(t)
-			d, whisper := newDesk(s), onWhisper(t, s, "")
+			d := newFakeAudio(s)
+			whisper := onWhisper(t, s, "")
 			alice := s.StandIn("alice")
 			term := s.Attach(cols, 20)
 			term.WaitFor("alice")
@@ -52,7 +53,7 @@ func TestVoicePushToTalkInTheTUI(t *testing.T) {
 
 func TestVoiceApprovesTheGateInTheModal(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	onSonic(t, s)
 	_, proceed := aboutToDelete(s, s.StandIn("alice"))
 	s.WaitGate()
@@ -84,9 +85,9 @@ func TestVoiceApprovesTheGateInTheModal(t *testing.T) {
 	s.Until("the command has run", func() bool { return !s.Exists(artifact) })
 }
 
-func TestVoiceFaultsInTheTUI(t *testing.T) {
+func TestVoiceErrorsInTheTUI(t *testing.T) {
 	s := harness.New(t)
-	d := newDesk(s)
+	d := newFakeAudio(s)
 	s.StandIn("alice")
 	term := s.Attach(40, 20)
 	term.WaitFor("alice")

@@ -27,12 +27,12 @@ func liveVoice(tb testing.TB, s *harness.Sandbox, settings string) *voicetest.So
 	return sonic
 }
 
-// overWire speaks the protocol with none of a real client's care.
-type overWire struct{ *rpc.Client }
+// rawVoiceClient sends the voice protocol directly, with none of a real client's checks.
+type rawVoiceClient struct{ *rpc.Client }
 
-func (c overWire) Hear(pcm []byte)     { _ = api.VoiceAudio.Send(c.Client, pcm) }
-func (c overWire) EndUtterance()       { _ = api.EndUtterance.Send(c.Client, rpc.None{}) }
-func (c overWire) Played(p api.Played) { _ = api.VoicePlayed.Send(c.Client, p) }
+func (c rawVoiceClient) Hear(pcm []byte)     { _ = api.VoiceAudio.Send(c.Client, pcm) }
+func (c rawVoiceClient) EndUtterance()       { _ = api.EndUtterance.Send(c.Client, rpc.None{}) }
+func (c rawVoiceClient) Played(p api.Played) { _ = api.VoicePlayed.Send(c.Client, p) }
 
 func talkAt(tb testing.TB, socket string, hello rpc.Hello) (*voicetest.Person, error) {
 	tb.Helper()
@@ -46,7 +46,7 @@ func talkAt(tb testing.TB, socket string, hello rpc.Hello) (*voicetest.Person, e
 	}
 	tb.Cleanup(func() { client.Close() })
 	p := voicetest.NewPerson(tb)
-	p.Mouth = overWire{client}
+	p.Mouth = rawVoiceClient{client}
 	api.VoiceEvents.Listen(client, p.Tell)
 	_, err = api.StartVoice.Call(tb.Context(), client, api.VoiceStart{Mode: api.PushToTalk})
 	return p, err
@@ -60,8 +60,8 @@ func mustTalk(tb testing.TB, s *harness.Sandbox) *voicetest.Person {
 	return p
 }
 
-func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
-	if socket := os.Getenv("STORY_SOCKET"); socket != "" {
+func TestVoiceLiveIsNotForPanesOrWatchers(t *testing.T) {
+	if socket := os.Getenv("TEST_SOCKET"); socket != "" {
 		_, err := talkAt(t, socket, rpc.Hello{})
 		fmt.Println(err)
 		return
@@ -70,7 +70,7 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	sonic := liveVoice(t, s, "")
 	self, err := os.Executable()
 	s.Check(err)
-	command := fmt.Sprintf("STORY_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
+	command := fmt.Sprintf("TEST_SOCKET=%s %s -test.run '^%s$'", harness.Quote(s.Paths().Socket()), harness.Quote(self), t.Name())
 	if got := s.StandIn("alice").Run(command); !strings.Contains(got.Stdout, "does not start inside a Conduit pane") {
 		t.Errorf("in the pane it gave %s", got)
 	}
@@ -87,7 +87,7 @@ func TestLiveVoiceIsNotForPanesOrWatchers(t *testing.T) {
 	}
 }
 
-func TestLiveVoiceHasOneListenerAndEndsWithIt(t *testing.T) {
+func TestVoiceLiveHasOneListenerAndEndsWithIt(t *testing.T) {
 	s := harness.New(t)
 	sonic := liveVoice(t, s, "")
 	first := mustTalk(t, s)
@@ -98,11 +98,11 @@ func TestLiveVoiceHasOneListenerAndEndsWithIt(t *testing.T) {
 	if heard := sonic.Heard(); len(heard) != 1 {
 		t.Errorf("the model heard %q", heard)
 	}
-	second.Mouth.(overWire).Close()
+	second.Mouth.(rawVoiceClient).Close()
 	s.Until("the stream is closed", func() bool { return sonic.Open() == 0 })
 }
 
-func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
+func TestVoiceLiveSaysWhyItCannotStart(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange func(*harness.Sandbox, *voicetest.Sonic)
 		want    []string
@@ -130,14 +130,15 @@ func TestLiveVoiceSaysWhyItCannotStart(t *testing.T) {
 			c.arrange(s, liveVoice(t, s, ""))
 			s.Must("project", "ls")
 			_, err := talkAt(t, s.Paths().Socket(), rpc.Hello{})
-			if t.Log(err); err == nil || !harness.ContainsAll(err.Error(), c.want...) {
+			t.Log(err)
+			if err == nil || !harness.ContainsAll(err.Error(), c.want...) {
 				t.Errorf("want all of %q", c.want)
 			}
 		})
 	}
 }
 
-func TestSimpleVoiceAsksLunaAndNeverApproves(t *testing.T) {
+func TestVoiceSimpleAsksLunaAndNeverApproves(t *testing.T) {
 	s, _ := holding(t, "rm -rf src")
 	whisper := voicetest.NewWhisper(t)
 	lunasModel(t, s, whisper.Config()).Script(llmtest.Say("A gate walks into a bar."))
@@ -147,7 +148,8 @@ func TestSimpleVoiceAsksLunaAndNeverApproves(t *testing.T) {
 	p.Ask(voicetest.ReadTheGate, spokenScript)
 	p.Ask(voicetest.ApproveIt, "cannot take an approval")
 	p.Ask(voicetest.RejectIt, "Gate 1 is rejected")
-	if s.WaitLine(s.Home + "/ran"); !s.Exists("src") {
+	s.WaitLine(s.Home + "/ran")
+	if !s.Exists("src") {
 		t.Error("the command ran")
 	}
 }

@@ -22,7 +22,7 @@ const (
 
 type op string
 
-// Orders, from the server. Each gets one reply.
+// Requests, from the server. Each gets one reply.
 const (
 	opSpawn    op = "spawn"   // carries the journal; the reply carries the master
 	opJournal  op = "journal" // carries the journal that replaces the pane's
@@ -84,7 +84,8 @@ func writePacket(conn *net.UnixConn, p packet) error {
 }
 
 func readPacket(conn *net.UnixConn) (p packet, err error) {
-	header, oob := make([]byte, headerSize), make([]byte, unix.CmsgSpace(4*maxFDs))
+	header := make([]byte, headerSize)
+	oob := make([]byte, unix.CmsgSpace(4*maxFDs))
 	n, oobn, _, _, err := conn.ReadMsgUnix(header, oob)
 	if err != nil {
 		return p, err
@@ -98,7 +99,8 @@ func readPacket(conn *net.UnixConn) (p packet, err error) {
 	}
 	if err == nil {
 		body := make([]byte, binary.BigEndian.Uint32(header))
-		if _, err = io.ReadFull(conn, body); err == nil {
+		_, err = io.ReadFull(conn, body)
+		if err == nil {
 			err = json.Unmarshal(body, &p)
 		}
 	}
@@ -119,8 +121,8 @@ func controlConn(fd int) (*net.UnixConn, error) {
 	return nil, errors.Join(errors.New("no control socket; only the holder starts a server"), err)
 }
 
-// withFD lends out a file's descriptor. Unlike File.Fd, it leaves the blocking
-// mode alone, which every process that shares the descriptor would feel.
+// withFD calls use with a file's descriptor. Unlike File.Fd, it does not switch to
+// blocking mode, which would affect every process that shares the descriptor.
 func withFD(file syscall.Conn, use func(fd int) error) error {
 	raw, err := file.SyscallConn()
 	if err != nil {
@@ -131,8 +133,8 @@ func withFD(file syscall.Conn, use func(fd int) error) error {
 	return errors.Join(err, useErr)
 }
 
-// detach closes file and returns a bare descriptor for what it had open.
-func detach(file interface {
+// dupAndClose closes file and returns a duplicate of its descriptor.
+func dupAndClose(file interface {
 	syscall.Conn
 	io.Closer
 },

@@ -23,7 +23,8 @@ func (h *holder) startServer() error {
 	}
 	startup := os.Stderr
 	if h.startup != nil {
-		startup, h.startup = h.startup, nil
+		startup = h.startup
+		h.startup = nil
 		defer startup.Close()
 	}
 	attr := &syscall.ProcAttr{
@@ -31,7 +32,8 @@ func (h *holder) startServer() error {
 		Files: []uintptr{0, 1, 2, startupFD: startup.Fd(), listenerFD: uintptr(h.listener), controlFD: uintptr(pair[1])},
 	}
 	args := []string{h.binary, ServerCommand}
-	if h.serverPID, err = syscall.ForkExec(h.binary, args, attr); errors.Is(err, fs.ErrNotExist) {
+	h.serverPID, err = syscall.ForkExec(h.binary, args, attr)
+	if errors.Is(err, fs.ErrNotExist) {
 		// The binary was removed under us, and agents still need a server.
 		h.serverPID, err = syscall.ForkExec(runningBinary(h.binary), args, attr)
 	}
@@ -39,14 +41,20 @@ func (h *holder) startServer() error {
 		return errors.Join(err, control.Close())
 	}
 
-	orders := make(chan packet, 1) // a server waits for each reply, so its last order fits
+	requests := make(chan packet, 1) // a server waits for each reply, so its last order fits
 	go func() {
-		defer close(orders)
-		for order, err := readPacket(control); err == nil; order, err = readPacket(control) {
-			orders <- order
+		defer close(requests)
+		for {
+			request, err := readPacket(control)
+			if err != nil {
+				return
+			}
+			requests <- request
 		}
 	}()
-	h.control, h.orders, h.ready = control, orders, false
+	h.control = control
+	h.requests = requests
+	h.ready = false
 	for _, pane := range h.panes {
 		h.report(pane.packet(opHeld, pane.master, pane.journal))
 	}
@@ -54,7 +62,8 @@ func (h *holder) startServer() error {
 	return nil
 }
 
-// report needs no error: the next server is told everything afresh.
+// report sends a packet to the server. It ignores errors, since the next server is sent
+// the whole state.
 func (h *holder) report(p packet) {
 	if h.control != nil {
 		_ = writePacket(h.control, p)
@@ -63,10 +72,12 @@ func (h *holder) report(p packet) {
 
 func (h *holder) dropServer() {
 	_ = h.control.Close()
-	if h.orders != nil {
-		for unanswered := range h.orders {
+	if h.requests != nil {
+		for unanswered := range h.requests {
 			closeFDs(unanswered.fds...)
 		}
 	}
-	h.serverPID, h.control, h.orders = 0, nil, nil
+	h.serverPID = 0
+	h.control = nil
+	h.requests = nil
 }

@@ -58,30 +58,33 @@ func startHolder(ctx context.Context, paths store.Paths) error {
 		return err
 	}
 	defer log.Close()
-	verdict, startup, err := os.Pipe()
+	startupReader, startup, err := os.Pipe()
 	if err != nil {
 		return err
 	}
-	defer verdict.Close()
+	defer startupReader.Close()
 
 	holder := exec.Command(binary, HolderCommand)
 	holder.Dir = "/" // so that it keeps no file system busy
 	if os.Getenv("CONDUIT_HOME") != "" {
 		holder.Env = append(os.Environ(), "CONDUIT_HOME="+paths.Config) // it may have been relative
 	}
-	holder.Stdout, holder.Stderr, holder.ExtraFiles = log, log, []*os.File{startup}
+	holder.Stdout = log
+	holder.Stderr = log
+	holder.ExtraFiles = []*os.File{startup}
 	holder.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := errors.Join(holder.Start(), startup.Close()); err != nil {
 		return err
 	}
 	go func() { _ = holder.Wait() }()
 
-	defer context.AfterFunc(ctx, func() { _ = verdict.Close() })()
-	switch fault, err := io.ReadAll(verdict); {
+	defer context.AfterFunc(ctx, func() { _ = startupReader.Close() })()
+	message, err := io.ReadAll(startupReader)
+	switch {
 	case err != nil:
 		return fmt.Errorf("it was not ready in time; see %s", paths.ServerLog())
-	case len(fault) > 0:
-		return errors.New(string(fault))
+	case len(message) > 0:
+		return errors.New(string(message))
 	}
 	return nil
 }
@@ -114,10 +117,11 @@ func EndHolder(paths store.Paths) (pid int, err error) {
 	}
 	defer conn.Close()
 	// The peer of a connection is whoever began to listen.
-	if pid, _, err = Peer(conn); err != nil || !slices.Contains(CommandLine(pid), HolderCommand) {
+	pid, _, err = Peer(conn)
+	if err != nil || !slices.Contains(CommandLine(pid), HolderCommand) {
 		return 0, errors.Join(errors.New("the socket is not a holder's"), err)
 	}
-	if line, err := Ancestry(os.Getpid()); err != nil || slices.Contains(line, pid) {
+	if ancestors, err := Ancestry(os.Getpid()); err != nil || slices.Contains(ancestors, pid) {
 		return 0, errors.New("run this outside Conduit")
 	}
 	return pid, syscall.Kill(pid, syscall.SIGTERM)

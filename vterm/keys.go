@@ -51,7 +51,9 @@ func (t *Terminal) EncodeKey(k uv.Key) []byte {
 		k.Code = code
 	}
 	if lower := unicode.ToLower(k.Code); lower != k.Code {
-		k.Code, k.ShiftedCode, k.Mod = lower, k.Code, k.Mod|uv.ModShift
+		k.ShiftedCode = k.Code
+		k.Code = lower
+		k.Mod |= uv.ModShift
 	}
 	flags := t.screen.kitty.flags
 	switch f, isFunction := functionKeys[k.Code]; {
@@ -102,7 +104,7 @@ func (t *Terminal) encodeLegacy(k uv.Key) []byte {
 		return []byte(k.Text)
 	}
 	if k.Mod&(uv.ModSuper|uv.ModHyper) != 0 {
-		return nil // a shortcut that went astray is not a letter
+		return nil // a Super or Hyper shortcut must not type its letter
 	}
 	var b []byte
 	if k.Mod&(uv.ModAlt|uv.ModMeta) != 0 {

@@ -20,7 +20,7 @@ func (t *Terminal) osc(body, terminator string) {
 	command, arg, _ := strings.Cut(body, ";")
 	switch command {
 	case "0", "2":
-		t.setTitle(label(arg))
+		t.setTitle(sanitizeLabel(arg))
 	case "4":
 		t.reportPalette(arg, terminator)
 	case "10", "11", "12":
@@ -63,7 +63,8 @@ func (t *Terminal) reportPalette(arg, terminator string) {
 func (t *Terminal) reportColors(first int, arg, terminator string) {
 	for i, c := range []rgb{t.fg, t.bg, t.fg}[first:] {
 		var field string
-		if field, arg, _ = strings.Cut(arg, ";"); field == "?" {
+		field, arg, _ = strings.Cut(arg, ";")
+		if field == "?" {
 			t.reply("\x1b]%d;%v%s", 10+first+i, c, terminator)
 		}
 	}
@@ -85,8 +86,8 @@ func parseLink(arg string) string {
 	return string(link)
 }
 
-// label makes a program's text one bounded line of UTF-8 without controls.
-func label(s string) string {
+// sanitizeLabel makes a program's text one bounded line of UTF-8 without controls.
+func sanitizeLabel(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':

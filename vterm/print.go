@@ -44,14 +44,15 @@ func (t *Terminal) printRune(r rune) {
 // extendGrapheme replaces the cell left of the cursor, which holds
 // grapheme[:had], by the whole of grapheme.
 func (t *Terminal) extendGrapheme(grapheme []byte, had int) {
-	was, width := graphemeWidth(grapheme[:had]), graphemeWidth(grapheme)
+	was := graphemeWidth(grapheme[:had])
+	width := graphemeWidth(grapheme)
 	if len(grapheme) > maxGrapheme || width == 0 || width > t.cols {
 		return
 	}
 	s := t.screen
 	r := s.rows[s.y]
 	if !r.inGrid() && s.x-was+width <= t.cols {
-		r.touch()
+		r.markChanged()
 		r.text = append(r.text, grapheme[had:]...)
 		r.width += width - was
 		s.x = r.width

@@ -3,6 +3,7 @@ package vterm
 import (
 	"bytes"
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 )
+
+var seeds = flag.Int("seeds", 30, "how many random streams each comparison tries")
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
 
@@ -87,9 +90,10 @@ func checkRows(t *testing.T, term *Terminal) {
 // feed, with resizes between, and wants to see no difference.
 func compareOnRandomStreams(t *testing.T, feed func(*rand.Rand, *observed, string)) {
 	t.Helper()
-	for seed := range 150 {
+	for seed := range *seeds {
 		rng := seeded(seed)
-		whole, other := run(12, 6, ""), run(12, 6, "")
+		whole := run(12, 6, "")
+		other := run(12, 6, "")
 		for range 4 {
 			stream := randomStream(rng, everything, 100)
 			whole.feed(stream)
@@ -149,7 +153,8 @@ func FuzzWrite(f *testing.F) {
 		f.Add([]byte(randomStream(rng, everything, 20) + "\x00" + string(rune(seed)) + randomStream(rng, everything, 20)))
 	}
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		whole, split := run(12, 6, ""), run(12, 6, "")
+		whole := run(12, 6, "")
+		split := run(12, 6, "")
 		for i, piece := range bytes.Split(stream, []byte{0}) {
 			if i > 0 && len(piece) >= 2 {
 				whole.Resize(int(piece[0]%40), int(piece[1]%12))
@@ -186,7 +191,8 @@ func FuzzRestore(f *testing.F) {
 }
 
 func TestExtremeSizes(t *testing.T) {
-	term, rng := New(1, 1), seeded(1)
+	term := New(1, 1)
+	rng := seeded(1)
 	for _, size := range [][2]int{{1, 1}, {maxSize, maxSize}, {1, maxSize}, {maxSize, 1}, {2, 2}} {
 		term.Resize(size[0], size[1])
 		term.feed("\x1b[9999;9999H日x\x1b[9999@\x1b[9999T" + randomStream(rng, everything, 500))

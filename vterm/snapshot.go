@@ -43,14 +43,17 @@ func Restore(snapshot []byte) (*Terminal, error) {
 	if crc32.ChecksumIEEE(snapshot[:end]) != binary.BigEndian.Uint32(snapshot[end:]) {
 		return nil, errDamagedSnapshot
 	}
-	t, c := New(1, 1), codec{reading: true, data: body[1 : len(body)-crc32.Size]}
-	if t.transfer(&c); c.failed || len(c.data) > 0 {
+	t := New(1, 1)
+	c := codec{reading: true, data: body[1 : len(body)-crc32.Size]}
+	t.transfer(&c)
+	if c.failed || len(c.data) > 0 {
 		return nil, errDamagedSnapshot
 	}
 	return t, nil
 }
 
-// transfer writes t to c or reads it from c: one list of fields serves both.
+// transfer encodes t into c, or decodes it from c, so that both directions share one
+// list of fields.
 func (t *Terminal) transfer(c *codec) {
 	number(c, &t.cols, 1, maxSize)
 	number(c, &t.rows, 1, maxSize)
@@ -64,7 +67,8 @@ func (t *Terminal) transfer(c *codec) {
 
 	t.transferScreen(c, t.main)
 	alternate := t.onAlternate()
-	if c.flags(&alternate); alternate {
+	c.flags(&alternate)
+	if alternate {
 		if c.reading {
 			t.screen = new(screen)
 		}
@@ -83,7 +87,7 @@ func (t *Terminal) transfer(c *codec) {
 
 	c.strings(&t.title)
 	list(c, &t.titles, maxSavedTitles, func(title *string) { c.strings(title) })
-	for _, s := range []*Status{&t.status, &t.blocker} {
+	for _, s := range []*Status{&t.status, &t.blockedPart} {
 		c.strings(&s.State, &s.Kind, &s.ID, &s.Message)
 	}
 
@@ -115,9 +119,10 @@ func (t *Terminal) transferScreen(c *codec, s *screen) {
 }
 
 func (r *row) transfer(c *codec) {
-	c.flags(&r.wrapped, &r.recalled)
+	c.flags(&r.wrapped, &r.fromHistory)
 	p := r.packed
-	if p.transfer(c); c.reading {
+	p.transfer(c)
+	if c.reading {
 		for cell := range p.cells() {
 			r.add(cell.text, cell.width, cell.style)
 			c.failed = c.failed || cell.width == 0
@@ -145,7 +150,8 @@ func (p *packed) transfer(c *codec) {
 	c.bytes(&p.text)
 	c.bytes(&p.runs)
 	if c.reading && !p.valid() {
-		*p, c.failed = packed{}, true
+		*p = packed{}
+		c.failed = true
 	}
 }
 
@@ -156,7 +162,8 @@ func (p packed) valid() bool {
 	for len(c.data) > 0 && !c.failed {
 		var span, set, field int
 		number(&c, &span, 0, len(text))
-		if text = text[span:]; len(text) > 0 && !utf8.RuneStart(text[0]) {
+		text = text[span:]
+		if len(text) > 0 && !utf8.RuneStart(text[0]) {
 			return false
 		}
 		if len(c.data) == 0 || c.data[0] >= 1<<styleFields {
@@ -164,7 +171,8 @@ func (p packed) valid() bool {
 		}
 		number(&c, &set, 0, 1<<styleFields-1)
 		for i := range styleFields {
-			if field = 0; set>>i&1 != 0 {
+			field = 0
+			if set>>i&1 != 0 {
 				number(&c, &field, 0, math.MaxInt32)
 			}
 		}
@@ -181,8 +189,8 @@ func isPrintable(text []byte) bool {
 }
 
 func (s *style) transfer(c *codec) {
-	for _, k := range []*ink{&s.fg, &s.bg, &s.underlineInk} {
-		number(c, k, 0, newInk(inkRGB, 0xffffff))
+	for _, k := range []*termColor{&s.fg, &s.bg, &s.underlineColor} {
+		number(c, k, 0, newColor(colorRGB, 0xffffff))
 	}
 	number(c, &s.attrs, 0, math.MaxUint16)
 	c.strings(&s.link)

@@ -31,7 +31,8 @@ func (m *tmux) run(args ...string) string {
 	m.t.Helper()
 	// The socket's path is relative, since a long one does not fit in an address.
 	cmd := exec.Command("tmux", append([]string{"-u", "-S", "socket", "-f", os.DevNull}, args...)...)
-	cmd.Dir, cmd.Env = m.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.dir, "SHELL=/bin/sh", "LC_ALL=C.UTF-8"}
+	cmd.Dir = m.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.dir, "SHELL=/bin/sh", "LC_ALL=C.UTF-8"}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		m.t.Fatalf("tmux %q: %v: %s", args, err, out)
@@ -61,9 +62,9 @@ func (m *tmux) show(cols, rows int, output string) (screen string, x, y int) {
 	return strings.TrimSuffix(screen, "\n"), min(x, cols-1), y
 }
 
-// inked describes each visible character and its style. tmux does not report
+// visibleCells describes each visible character and its style. tmux does not report
 // all blanks, nor links in all versions.
-func inked(term *Terminal) (cells []string) {
+func visibleCells(term *Terminal) (cells []string) {
 	for y, r := range term.screen.rows {
 		x := 0
 		for c := range term.grid.pack(r).cells() {
@@ -79,13 +80,14 @@ func inked(term *Terminal) (cells []string) {
 func (m *tmux) compare(cols, rows int, output string) {
 	m.t.Helper()
 	screen, x, y := m.show(cols, rows, output)
-	got, what := run(cols, rows, output), fmt.Sprintf("after %.2000q, ", output)
+	got := run(cols, rows, output)
+	what := fmt.Sprintf("after %.2000q, ", output)
 	var text []string
 	for row := range strings.SplitSeq(styling.ReplaceAllString(screen, ""), "\n") {
 		text = append(text, strings.TrimRight(row, " "))
 	}
 	equal(m.t, what+"text", got.Text(false), text)
-	equal(m.t, what+"styles", inked(got.Terminal), inked(run(cols, rows, strings.ReplaceAll(screen, "\n", "\r\n")).Terminal))
+	equal(m.t, what+"styles", visibleCells(got.Terminal), visibleCells(run(cols, rows, strings.ReplaceAll(screen, "\n", "\r\n")).Terminal))
 	equal(m.t, what+"cursor", [2]int{got.Cursor().X, got.Cursor().Y}, [2]int{x, y})
 }
 
@@ -103,7 +105,7 @@ var common = []string{
 
 func TestRandomStreamsLookAsInTmux(t *testing.T) {
 	m := startTmux(t)
-	for seed := range 40 {
+	for seed := range *seeds / 3 { // fewer, since each starts processes
 		m.compare(24, 8, randomStream(seeded(seed), common, 80))
 	}
 }

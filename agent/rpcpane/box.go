@@ -18,7 +18,7 @@ const (
 	maxInline = 2000
 )
 
-// box is a place to type in, which grows with its text.
+// box is a text input that grows with its content.
 type box struct {
 	area textarea.Model
 	// pastes are pairs of a token and the text that it stands for.
@@ -29,8 +29,11 @@ type box struct {
 func newBox(placeholder string) box {
 	area := textarea.New()
 	area.Placeholder = textfmt.VisibleLine(placeholder)
-	area.ShowLineNumbers, area.DynamicHeight = false, true
-	area.MaxWidth, area.MaxHeight, area.MaxContentHeight = 0, maxBoxRows, api.MaxText
+	area.ShowLineNumbers = false
+	area.DynamicHeight = true
+	area.MaxWidth = 0
+	area.MaxHeight = maxBoxRows
+	area.MaxContentHeight = api.MaxText
 	area.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("ctrl+j", "alt+enter", "shift+enter"))
 	area.SetPromptFunc(2, func(at textarea.PromptInfo) string {
 		if at.LineNumber == 0 {
@@ -53,12 +56,14 @@ func (b *box) fit(width, paneHeight int) {
 	}
 }
 
-// paste inserts text. What the box would change or hide goes in as a token.
+// paste inserts text. Text that is long, or that the textarea would alter or hide, is
+// shown as a token and expanded again by text.
 func (b *box) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if len(text) > maxInline || textfmt.Visible(text) != text {
 		token := fmt.Sprintf("[Pasted text %d: %d bytes]", len(b.pastes)/2+1, len(text))
-		b.pastes, text = append(b.pastes, token, text), token
+		b.pastes = append(b.pastes, token, text)
+		text = token
 	}
 	b.area, _ = b.area.Update(tea.PasteMsg{Content: text})
 }

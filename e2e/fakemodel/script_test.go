@@ -4,10 +4,11 @@ import (
 	"testing"
 )
 
-func TestTheReplyFollowsFromTheConversation(t *testing.T) {
+func TestReplyFollowsFromTheConversation(t *testing.T) {
 	script := []Rule{On("tidy", Shell("ls"), Say("Tidied.")), On("wait", Stall{})}
 	prompt := func(text string) Message { return Message{Texts: []string{text}} }
-	reply, result := Message{FromModel: true, Texts: []string{"wait"}}, Message{Results: []string{"wait"}}
+	reply := Message{FromModel: true, Texts: []string{"wait"}}
+	result := Message{Results: []string{"wait"}}
 	for name, test := range map[string]struct {
 		messages []Message
 		want     Step

@@ -24,7 +24,7 @@ END
 done
 `
 
-// Hooked is a hook-guarded agent that the story plays. It runs the hook that
+// Hooked is a fake hook-guarded agent that the test controls. It runs the hook that
 // Conduit gave it, and never the command.
 type Hooked struct {
 	s               *Sandbox
@@ -37,7 +37,8 @@ func (s *Sandbox) Hooked(name string) *Hooked {
 	s.t.Helper()
 	a := &Hooked{s: s, dir: filepath.Join(s.Root, unique("hooked"))}
 	s.Write(a.dir+"/claude", hookRunner)
-	a.calls, a.statuses = s.pipe(a.dir+"/calls"), s.pipe(a.dir+"/statuses")
+	a.calls = s.pipe(a.dir + "/calls")
+	a.statuses = s.pipe(a.dir + "/statuses")
 	if r := s.Finish(s.Command("env", "HOOKED="+a.dir, "PATH="+a.dir+":"+s.env["PATH"], "conduit", "new", "claude", "--name", name)); r.Code != 0 {
 		s.t.Fatalf("start %s: %s", name, r)
 	}
@@ -68,7 +69,7 @@ func (a *Hooked) Ask(command string) (wait func() Result) {
 	}
 }
 
-// pipe makes a named pipe, which stays open until the story ends.
+// pipe makes a named pipe, which stays open until the test ends.
 func (s *Sandbox) pipe(path string) *os.File {
 	s.t.Helper()
 	s.Check(syscall.Mkfifo(path, 0o600))

@@ -7,7 +7,7 @@ import (
 	"conduit/gate/screen"
 )
 
-func TestAWatcherFollowsThePolicy(t *testing.T) {
+func TestWatcherFollowsThePolicy(t *testing.T) {
 	m := newMachine(t, holdDeploy+passBuild+ruleText("prod", "deny", "pattern", `^psql -h prod$`)+ruleText("word", "hold", "pattern", "WIPING"))
 	for line, want := range map[string]string{
 		"Running: make deploy":                       "hold deploy: make deploy",
@@ -35,7 +35,7 @@ func TestAWatcherFollowsThePolicy(t *testing.T) {
 	}
 }
 
-func TestANewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
+func TestNewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
 	m := newMachine(t, holdDeploy)
 	w := screen.NewWatcher(m.at())
 	w.Settle([]string{"$ make deploy", ""}, 1)
@@ -48,9 +48,10 @@ func TestANewRuleDoesNotReportWhatIsOnScreenAlready(t *testing.T) {
 	}
 }
 
-func TestAnOrdinaryLineCostsNoAllocation(t *testing.T) {
+func TestOrdinaryLineCostsNoAllocation(t *testing.T) {
 	m := newMachine(t, passBuild)
-	w, line := screen.NewWatcher(m.at()), []byte("ok  	shop/cart	0.012s	coverage: 81% of statements")
+	w := screen.NewWatcher(m.at())
+	line := []byte("ok  	shop/cart	0.012s	coverage: 81% of statements")
 	w.Use(m.now())
 	if n := testing.AllocsPerRun(100, func() { w.Scrolled(line) }); n != 0 {
 		t.Errorf("%v allocations", n)

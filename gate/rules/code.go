@@ -2,7 +2,8 @@ package rules
 
 import "strings"
 
-// language is the little that tells code from data in Python, JavaScript, Ruby, Perl and PHP.
+// language is the minimum of syntax needed to tell code from comments and strings in
+// Python, JavaScript, Ruby, Perl and PHP.
 type language struct {
 	comment   string
 	backticks bool // they run a command
@@ -86,7 +87,8 @@ func readString(code string) (text string, n int) {
 		case code[n] == '\n' && oneOf(quote, `' "`):
 			return "", n // no string after all: perhaps a quote in a regular expression
 		case code[n] == '\\' && n+1 < len(code):
-			if n++; code[n] == 'n' {
+			n++
+			if code[n] == 'n' {
 				b.WriteByte('\n')
 				continue
 			}

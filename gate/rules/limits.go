@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A command past any of these limits is held unread.
+// A command that exceeds any of these limits is held without being judged.
 const (
 	MaxSize  = 256 << 10 // bytes in a command, or in one word of it once expanded
 	MaxDepth = 64        // levels of blocks, substitutions, functions and wrappers
@@ -28,13 +28,15 @@ var (
 // exceed ends the walk because of a limit.
 func (w *walker) exceed(limit *Rule) {
 	if w.exceeded == nil {
-		w.exceeded, w.err = limit, errors.New(limit.Reason)
+		w.exceeded = limit
+		w.err = errors.New(limit.Reason)
 	}
 }
 
 // spend accounts for work, and reports whether the walk may go on.
 func (w *walker) spend(steps int) bool {
-	if w.steps += steps; w.steps > MaxSteps {
+	w.steps += steps
+	if w.steps > MaxSteps {
 		w.exceed(&tooComplex)
 	}
 	return w.exceeded == nil
@@ -47,7 +49,8 @@ const bytesPerStep = 64
 // descend enters one level of nesting, and reports whether the walk may go on.
 // Either way the caller must ascend.
 func (w *walker) descend() bool {
-	if w.depth++; w.depth > MaxDepth {
+	w.depth++
+	if w.depth > MaxDepth {
 		w.exceed(&tooDeep)
 	}
 	return w.spend(1)
@@ -62,21 +65,22 @@ var errTooDeep = errors.New("nested too deeply")
 func parse(source string) (*syntax.File, error) {
 	p := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(p)
-	return p.Parse(&shallowReader{Reader: strings.NewReader(source)}, "")
+	return p.Parse(&depthLimitReader{Reader: strings.NewReader(source)}, "")
 }
 
-// shallowReader fails once its caller has recursed far past MaxDepth. The
+// depthLimitReader fails once its caller has recursed far past MaxDepth. The
 // parser has no limit of its own, and a long run of "(" would cost it hundreds
 // of megabytes of stack; it reads a kilobyte at a time, so this stops it early.
-type shallowReader struct {
+type depthLimitReader struct {
 	io.Reader
 	reads int
 }
 
-func (r *shallowReader) Read(p []byte) (int, error) {
+func (r *depthLimitReader) Read(p []byte) (int, error) {
 	const maxFrames = 64 * MaxDepth
 	var pc [1]uintptr
-	if r.reads++; r.reads > 2 && runtime.Callers(maxFrames, pc[:]) > 0 {
+	r.reads++
+	if r.reads > 2 && runtime.Callers(maxFrames, pc[:]) > 0 {
 		return 0, errTooDeep
 	}
 	return r.Reader.Read(p)

@@ -52,7 +52,7 @@ type Match struct {
 	Call         Call
 }
 
-// Rule is one kind of damage.
+// Rule describes one kind of destructive command.
 type Rule struct {
 	ID         string   // family.name; stable, as policies and the audit log refer to it
 	Reason     string   // one sentence for the person who decides
@@ -120,7 +120,8 @@ func (v *Verdict) Join(other Verdict) {
 	for _, m := range other.Matches {
 		v.add(m.Call, &Rule{ID: m.Rule, Reason: m.Reason})
 	}
-	v.Others, v.Unparsed = append(v.Others, other.Others...), append(v.Unparsed, other.Unparsed...)
+	v.Others = append(v.Others, other.Others...)
+	v.Unparsed = append(v.Unparsed, other.Unparsed...)
 }
 
 // add takes in one part, and the rule that holds it, if any does.
@@ -129,12 +130,16 @@ func (v *Verdict) add(c Call, rule *Rule) {
 		v.Others = append(v.Others, c)
 		return
 	}
-	if v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Call: c}); len(v.Matches) == 1 {
-		v.Action, v.Rule, v.Reason, v.Part = Hold, rule.ID, rule.Reason, c.Text
+	v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Call: c})
+	if len(v.Matches) == 1 {
+		v.Action = Hold
+		v.Rule = rule.ID
+		v.Reason = rule.Reason
+		v.Part = c.Text
 	}
 }
 
-// holds is the verdict on a command whose one part r holds.
+// holds returns the verdict that r holds the call.
 func (r *Rule) holds(c Call) (v Verdict) {
 	v.add(c, r)
 	return v

@@ -32,7 +32,7 @@ func (c *command) fileEffects() (effects effect) {
 	for _, name := range c.changedFiles() {
 		effects |= c.writeEffects(name)
 	}
-	if effects != 0 && c.rehearses() {
+	if effects != 0 && c.isDryRun() {
 		return 0
 	}
 	return effects
@@ -99,7 +99,8 @@ func (c *command) copyTargets() []Word {
 		if len(sources) < 2 {
 			return nil
 		}
-		sources, dest = sources[:len(sources)-1], sources[len(sources)-1]
+		dest = sources[len(sources)-1]
+		sources = sources[:len(sources)-1]
 	}
 	var targets []Word
 	for _, source := range sources {

@@ -45,7 +45,8 @@ func Connect(ctx context.Context, stream io.ReadWriteCloser, hello Hello) (*Clie
 	}
 	hello.Protocol = Protocol
 	var err error
-	if c.Server, err = Greet.Call(ctx, c, hello); err != nil {
+	c.Server, err = Greet.Call(ctx, c, hello)
+	if err != nil {
 		_ = c.Close()
 		if errors.Is(err, context.DeadlineExceeded) {
 			return nil, errors.New("the server took the connection but does not answer")
@@ -70,7 +71,8 @@ func (c *Client) dispatch() {
 			return
 		}
 		c.mu.Lock()
-		reply, listen := c.waiting[m.ID], c.listeners[m.Name]
+		reply := c.waiting[m.ID]
+		listen := c.listeners[m.Name]
 		delete(c.waiting, m.ID)
 		c.mu.Unlock()
 		switch {
@@ -102,7 +104,7 @@ func (m Method[P, R]) Call(ctx context.Context, c *Client, params P) (R, error) 
 		c.abandon(id)
 		return none, ctx.Err()
 	case <-c.done:
-		// The reply may have been the server's last words.
+		// The reply may have arrived just before the connection closed.
 		if len(reply) > 0 {
 			return result[R](<-reply)
 		}

@@ -19,12 +19,13 @@ type event struct {
 	Waiting []attention.Waiting `json:"waiting"`
 }
 
-func newEvent(kind, news string, waiting []attention.Waiting) event {
-	host, _ := os.Hostname() // a machine with no name still has news
-	return event{kind, host, time.Now(), "Conduit on " + cmp.Or(host, "your machine") + ": " + news, waiting}
+func newEvent(kind, summary string, waiting []attention.Waiting) event {
+	host, _ := os.Hostname() // without one the message says "your machine"
+	return event{kind, host, time.Now(), "Conduit on " + cmp.Or(host, "your machine") + ": " + summary, waiting}
 }
 
-// waitingEvent redacts before anything is cut short, as half a secret has no shape.
+// waitingEvent redacts before the summary truncates the text, since a truncated secret
+// is no longer recognised.
 func waitingEvent(waiting []attention.Waiting, redact func(string) string) event {
 	for i := range waiting {
 		waiting[i].Text = redact(waiting[i].Text)
@@ -33,9 +34,10 @@ func waitingEvent(waiting []attention.Waiting, redact func(string) string) event
 }
 
 // encode gives one line in either format, since `curl -d @-` drops newlines.
-func (e event) encode(format config.EventFormat) (line []byte, err error) {
-	if line = []byte(e.Message); format == config.EventJSON {
-		line, err = json.Marshal(e)
+func (e event) encode(format config.EventFormat) ([]byte, error) {
+	if format != config.EventJSON {
+		return []byte(e.Message + "\n"), nil
 	}
+	line, err := json.Marshal(e)
 	return append(line, '\n'), err
 }

@@ -34,7 +34,7 @@ type AgentKind struct {
 	Model    string   `toml:"model"`
 }
 
-// UI is how the terminal interface looks and listens.
+// UI is the [ui] section: the terminal interface's prefix keys, theme and mouse.
 type UI struct {
 	Prefix []string `toml:"prefix"`
 	Theme  Theme    `toml:"theme"`
@@ -53,7 +53,8 @@ var (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (t *Theme) UnmarshalText(text []byte) error {
-	if *t = (Theme{string(text)}); *t != ThemeAuto && *t != ThemeDark && *t != ThemeLight {
+	*t = Theme{string(text)}
+	if *t != ThemeAuto && *t != ThemeDark && *t != ThemeLight {
 		return fmt.Errorf(`the theme is "auto", "dark" or "light", not %q`, text)
 	}
 	return nil
