@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 	"conduit/store/config"
 )
@@ -79,9 +81,9 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 			s.adopt(a)
 			continue
 		}
-		next = earliest(next, s.reviewSignals(a, w, o))
+		next = timeutil.Earliest(next, s.reviewSignals(a, w, o))
 		if due := w.due(a, o); due.After(time.Now()) {
-			next = earliest(next, due)
+			next = timeutil.Earliest(next, due)
 		} else if !due.IsZero() {
 			ready = append(ready, waiting{a, w, w.lastRead()})
 		}
@@ -158,9 +160,10 @@ func (w *watch) due(a api.Agent, o outlook) (at time.Time) {
 	case w.firstNews.IsZero():
 		return at
 	default:
-		at = earliest(w.lastNews.Add(o.Quiet.Duration), w.firstNews.Add(patience*o.Quiet.Duration))
+		at = timeutil.Earliest(w.lastNews.Add(o.Quiet.Duration), w.firstNews.Add(patience*o.Quiet.Duration))
 	}
-	return latest(at, w.readAt.Add(o.MinInterval.Duration), o.retryAt)
+	allowedAt := timeutil.Later(w.readAt.Add(o.MinInterval.Duration), o.retryAt)
+	return timeutil.Later(at, allowedAt)
 }
 
 func (w *watch) lastRead() time.Time {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 	"conduit/internal/llm"
 	"conduit/store/config"
@@ -125,34 +127,17 @@ func (p *pace) notice(a api.Agent, limits config.Supervisor) (s signal, next tim
 		case *told || limit == 0:
 			return false
 		case time.Since(from) < limit:
-			next = earliest(next, from.Add(limit))
+			next = timeutil.Earliest(next, from.Add(limit))
 			return false
 		}
 		*told = true
 		return true
 	}
 	switch {
-	case due(&p.toldSilent, latest(p.began, p.progressed, a.Since), limits.Silence.Duration):
+	case due(&p.toldSilent, timeutil.Later(p.began, timeutil.Later(p.progressed, a.Since)), limits.Silence.Duration):
 		s = signal{silent, "is working, but has shown nothing new for " + limits.Silence.String()}
 	case due(&p.toldTooLong, p.began, limits.Overlong.Duration):
 		s = signal{overlong, "has been at work on one prompt for over " + limits.Overlong.String()}
 	}
 	return s, next
-}
-
-// earliest takes the zero time for never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func latest(times ...time.Time) (last time.Time) {
-	for _, t := range times {
-		if t.After(last) {
-			last = t
-		}
-	}
-	return last
 }

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"conduit/internal/bounded"
+
 	"conduit/internal/api"
 )
 
@@ -93,36 +95,23 @@ func runAgent(cmd *exec.Cmd, env api.Env, prompt string) (string, error) {
 
 // run returns what a program prints. Cancelling ends its whole process group.
 func run(cmd *exec.Cmd, prompt string) (string, error) {
-	var stdout, stderr bounded
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), &stdout, &stderr
+	stdout := bounded.New(maxOutput, bounded.Fail)
+	stderr := bounded.New(maxComplaint, bounded.KeepEnd)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 2 * time.Second
 	err := cmd.Run()
-	complaint := strings.Join(strings.Fields(string(stderr.data[max(0, len(stderr.data)-maxComplaint):])), " ")
+	complaint := strings.Join(strings.Fields(stderr.String()), " ")
 	switch {
-	case stdout.full:
+	case stdout.Overflowed():
 		err = errTooLong
 	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, and left a child that holds the pipe
 		err = nil
 	case err != nil && complaint != "":
 		err = fmt.Errorf("%w: %q", err, complaint)
 	}
-	return string(stdout.data), err
+	return stdout.String(), err
 }
 
 var errTooLong = fmt.Errorf("it printed more than %d MiB", maxOutput>>20)
-
-// bounded fails when it is full, which breaks the pipe of an endless writer.
-type bounded struct {
-	data []byte
-	full bool
-}
-
-func (b *bounded) Write(data []byte) (int, error) {
-	if b.full = len(b.data)+len(data) > maxOutput; b.full {
-		return 0, errTooLong
-	}
-	b.data = append(b.data, data...)
-	return len(data), nil
-}

@@ -135,13 +135,6 @@ func compose(root board.Root, parts []part, q api.BoardQuery) api.Board {
 
 func byTime(a, b api.CardUpdate) int { return cmp.Or(a.At.Compare(b.At), a.Seq-b.Seq) }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // short makes one bounded line of prose.
 func short(text string) string {
 	return strings.Join(strings.Fields(fmt.Sprintf("%.300s", text)), " ")

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/board"
 	"conduit/internal/api"
 )
@@ -39,7 +41,7 @@ func newPart(phase api.Phase, s *board.Status) part {
 			p.Reason = strings.TrimSuffix(p.title(s.FailedStep)+": "+p.Reason, ": ")
 		}
 	}
-	p.Last = later(p.Began, later(p.Since, s.EndedAt.Time()))
+	p.Last = timeutil.Later(p.Began, timeutil.Later(p.Since, s.EndedAt.Time()))
 	comments := map[board.ID]int{}
 	for _, note := range s.Notes {
 		if note.Status != board.Removed {
@@ -51,7 +53,7 @@ func newPart(phase api.Phase, s *board.Status) part {
 		card := p.card(id)
 		card.Comments = comments[id]
 		p.cards = append(p.cards, card)
-		p.Last = later(p.Last, later(card.Began, card.Ended))
+		p.Last = timeutil.Later(p.Last, timeutil.Later(card.Began, card.Ended))
 		p.Updates += len(s.Steps[id].Beats)
 	}
 	return p

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/board"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
@@ -30,7 +32,7 @@ type event struct {
 
 // Since is what to ask the next board's log for. It reaches back a little, as
 // another program may write an update some time after it read the clock.
-func (p *Progress) Since() time.Time { return later(p.From, p.latest.Add(-5*time.Second)) }
+func (p *Progress) Since() time.Time { return timeutil.Later(p.From, p.latest.Add(-5*time.Second)) }
 
 // Lines returns what is new on a board, safe for a terminal.
 func (p *Progress) Lines(b api.Board, now time.Time) (lines []string) {
@@ -83,7 +85,7 @@ func (p *Progress) standing(b api.Board, now time.Time) string {
 func (p *Progress) events(b api.Board) (events []api.CardUpdate) {
 	lastSeq := map[api.CardKey]int{}
 	for _, u := range b.Log {
-		p.latest, lastSeq[u.Card] = later(p.latest, u.At), u.Seq
+		p.latest, lastSeq[u.Card] = timeutil.Later(p.latest, u.At), u.Seq
 		// A card's end says more than that it passed.
 		if !u.System || !strings.HasPrefix(u.Note, board.LogPassed) {
 			events = append(events, u)

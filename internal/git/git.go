@@ -12,12 +12,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"conduit/internal/bounded"
 )
 
 // Repo says where and how to run git. It is a value: copy it to vary it.
@@ -74,7 +77,9 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	if verb == "diff" || verb == "log" || verb == "show" {
 		line = append(line, "--no-ext-diff", "--no-textconv", "--no-color")
 	}
-	out, words := &capped{limit: r.Limit}, &bytes.Buffer{}
+	// A full buffer fails the write, which closes the pipe and so ends the command.
+	out := bounded.New(cmp.Or(r.Limit, math.MaxInt), bounded.Fail)
+	words := &bytes.Buffer{}
 	cmd := Detached(ctx, "git", append(line, args...)...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.environ(), strings.NewReader(r.Input), out, words
 	if r.Lock != nil {
@@ -86,7 +91,7 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a hook has left something running
 		err = nil
-	case out.full:
+	case out.Overflowed():
 		err = ErrTooLong
 	case ctx.Err() != nil:
 		err = fmt.Errorf("git %s: %w", verb, ctx.Err())
@@ -95,7 +100,7 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	case errors.Is(err, exec.ErrNotFound):
 		err = errors.New("there is no git on the PATH that Conduit was started with; install it")
 	}
-	return out.text.String(), err
+	return out.String(), err
 }
 
 // Do is Run for a command whose output is of no interest.
@@ -152,20 +157,4 @@ func (r Repo) environ() []string {
 		env = append(env, "GIT_INDEX_FILE="+r.Index)
 	}
 	return env
-}
-
-// capped fails once it is full, which closes the pipe and so ends the command.
-type capped struct {
-	text  strings.Builder
-	limit int
-	full  bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if room := c.limit - c.text.Len(); c.limit > 0 && len(p) > room {
-		c.text.Write(p[:room])
-		c.full = true
-		return room, ErrTooLong
-	}
-	return c.text.Write(p)
 }

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"conduit/internal/bounded"
+
 	"conduit/internal/api"
 )
 
@@ -81,8 +83,9 @@ func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens
 	if err != nil {
 		return reply, used, err
 	}
-	var stdout, stderr head
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	stdout := bounded.New(maxReply, bounded.KeepStart)
+	stderr := bounded.New(maxReply, bounded.KeepStart)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	failure := cmd.Run()
 
 	var result struct {
@@ -91,8 +94,8 @@ func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens
 		Output  *claudeTurn `json:"structured_output"`
 		Usage   anthropicUsage
 	}
-	if err := cmp.Or(json.Unmarshal(stdout, &result), failure); err != nil || result.IsError {
-		what := cmp.Or(result.Result, string(stderr), fmt.Sprint(cmp.Or(failure, err)))
+	if err := cmp.Or(json.Unmarshal([]byte(stdout.String()), &result), failure); err != nil || result.IsError {
+		what := cmp.Or(result.Result, stderr.String(), fmt.Sprint(cmp.Or(failure, err)))
 		return reply, result.Usage.tokens(), &fault{what: "claude failed: " + what, next: "run `claude` to log in, and `claude update` if it is old"}
 	}
 	output := cmp.Or(result.Output, &claudeTurn{Text: result.Result})
@@ -101,12 +104,4 @@ func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens
 		reply.calls = append(reply.calls, call{name: c.Name, input: c.Input})
 	}
 	return reply, result.Usage.tokens(), nil
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(data []byte) (int, error) {
-	*h = append(*h, data[:min(len(data), maxReply-len(*h))]...)
-	return len(data), nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 )
 
@@ -73,10 +75,10 @@ func (s *Session) hear(pcm []byte, now time.Time) {
 		e.lastSound = now
 	}
 	// Sound that comes in a burst was captured earlier than it arrived.
-	if e.sounding > 0 && now.Add(-e.sounding).Before(later(s.floor.silentAt, s.floor.mightSoundUntil)) {
+	if e.sounding > 0 && now.Add(-e.sounding).Before(timeutil.Later(s.floor.silentAt, s.floor.mightSoundUntil)) {
 		e.doubtful = true
 	}
-	switch e.paidUntil = later(e.paidUntil, now).Add(max(length, leastPiece)); {
+	switch e.paidUntil = timeutil.Later(e.paidUntil, now).Add(max(length, leastPiece)); {
 	case e.paidUntil.Sub(now) > maxAhead:
 		s.end(errTooFast)
 	case len(pcm)%2 != 0:

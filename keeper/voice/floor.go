@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 )
 
@@ -21,13 +23,6 @@ var errNotPlayed = errors.New("the client never finished playing a reply; check 
 
 func lengthOf(pcm []byte, rate int) time.Duration {
 	return time.Duration(len(pcm)/2) * time.Second / time.Duration(rate)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }
 
 // floor knows when the session's own speech may be in the microphone. It takes the
@@ -61,7 +56,7 @@ func (f *floor) add(piece *api.Speech, now time.Time) bool {
 	if piece.ID, f.growing = f.last, !piece.End; !slices.Contains(f.unplayed, f.last) {
 		return false
 	}
-	f.soundsUntil = later(f.soundsUntil, now).Add(lengthOf(piece.PCM, api.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
+	f.soundsUntil = timeutil.Later(f.soundsUntil, now).Add(lengthOf(piece.PCM, api.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
 	if len(piece.PCM) > 0 {
 		f.mightSoundUntil = f.soundsUntil
 	}
@@ -73,7 +68,7 @@ func (f *floor) played(p api.Played, now time.Time) {
 	if at < 0 {
 		return
 	}
-	if f.silentAt = later(now, f.mightSoundUntil); p.Interrupted || p.ID == f.last && f.growing {
+	if f.silentAt = timeutil.Later(now, f.mightSoundUntil); p.Interrupted || p.ID == f.last && f.growing {
 		f.cuts++
 		f.silentAt = now
 	}

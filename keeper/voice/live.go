@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 	"conduit/internal/llm"
 	"conduit/keeper/voice/sonic"
@@ -213,10 +215,10 @@ func (l *live) tendStream(now time.Time) {
 		l.fail(errOutOfTime)
 	case l.ear.passing || l.calls > 0:
 	case l.replying || l.untranscribed:
-		if l.reached(later(l.stirred, l.floor.soundsUntil).Add(l.answerWithin), now) {
+		if l.reached(timeutil.Later(l.stirred, l.floor.soundsUntil).Add(l.answerWithin), now) {
 			l.giveUp()
 		}
-	case l.overheard || l.reached(l.opened.Add(l.renewAfter), now) || l.reached(later(l.stirred, l.floor.soundsUntil).Add(l.hangUpAfter), now):
+	case l.overheard || l.reached(l.opened.Add(l.renewAfter), now) || l.reached(timeutil.Later(l.stirred, l.floor.soundsUntil).Add(l.hangUpAfter), now):
 		l.close()
 	}
 }
