@@ -23,8 +23,8 @@ import (
 // Tool is something that a model may call.
 type Tool struct {
 	Name, Description string
-	// Schema is a JSON schema of an object. Run is given only input that has its
-	// required properties, of their types and within their enums.
+	// Schema is a JSON schema of an object. Run is given only input that is valid
+	// against it, apart from null and unknown properties.
 	Schema json.RawMessage
 	// Run's result, or its error, goes back to the model. Once it has succeeded
 	// it is not run again with the same input in that request.

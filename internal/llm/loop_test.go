@@ -85,8 +85,8 @@ func TestAToolRunsAndTheModelGoesOn(t *testing.T) {
 func TestASlipIsAskedAboutOnce(t *testing.T) {
 	slips := map[string]llmtest.Reply{
 		"did not call report": llmtest.Say("It is good."), "not a JSON object": llmtest.Use("report", `{"class": `),
-		"class is missing": llmtest.Use("report", `{}`), "must be one of": llmtest.Use("report", `{"class":"fine"}`),
-		"of type string": llmtest.Use("report", `{"class":1}`), "no tool": llmtest.Use("rm -rf", `{}`),
+		"missing properties": llmtest.Use("report", `{}`), "does not equal any of": llmtest.Use("report", `{"class":"fine"}`),
+		`want "string"`: llmtest.Use("report", `{"class":1}`), "no tool": llmtest.Use("rm -rf", `{}`),
 	}
 	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		r.MustCall = "report"
@@ -106,6 +106,18 @@ func TestASlipIsAskedAboutOnce(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestToolInputMayHaveNullAndUnknownProperties(t *testing.T) {
+	model := llmtest.New(t)
+	r := newReporter(false)
+	r.MustCall = "report"
+	r.Tools[0].Schema = json.RawMessage(`{"type":"object","additionalProperties":false,"properties":{"class":{"type":"string"},"note":{"type":"string"}}}`)
+	model.Script(llmtest.Use("report", `{"class":"good","note":null,"extra":1}`))
+	_, err := model.Client(t, config.OpenAI).Run(t.Context(), r.Request)
+	if err != nil || !slices.Equal(r.classes, []string{"good"}) {
+		t.Errorf("got %v, and ran %q", err, r.classes)
+	}
 }
 
 func TestARunawayLoopIsStopped(t *testing.T) {

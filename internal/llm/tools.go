@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 // toolbox runs one request's calls.
 type toolbox struct {
 	offered []Tool
-	schemas map[string]schema
+	schemas map[string]*jsonschema.Resolved
 	redact  func(string) string
 	// done holds the result of each call that succeeded, by tool and input.
 	done map[string]map[string]string
@@ -32,13 +31,13 @@ type toolbox struct {
 }
 
 func newToolbox(tools []Tool, redact func(string) string) (toolbox, error) {
-	box := toolbox{redact: redact, schemas: map[string]schema{}, done: map[string]map[string]string{}}
+	box := toolbox{redact: redact, schemas: map[string]*jsonschema.Resolved{}, done: map[string]map[string]string{}}
 	for _, tool := range tools {
 		if len(tool.Schema) == 0 {
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
-		var s schema
-		if err := json.Unmarshal(tool.Schema, &s); err != nil {
+		s, err := resolveSchema(tool.Schema)
+		if err != nil {
 			return box, fmt.Errorf("the schema of %s: %w", tool.Name, err)
 		}
 		tool.Description = cmp.Or(tool.Description, tool.Name) // Bedrock refuses an empty one
@@ -99,7 +98,9 @@ func (b *toolbox) check(c *call) error {
 	if !known {
 		return fmt.Errorf("there is no tool %q", name)
 	}
-	if err := s.check(input); err != nil {
+	// Many models write null for a property that they leave out.
+	maps.DeleteFunc(input, func(_ string, value any) bool { return value == nil })
+	if err := s.Validate(input); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -125,46 +126,13 @@ func (b *toolbox) runOnce(ctx context.Context, c call) (string, error) {
 	return text, err
 }
 
-// schema is as much of JSON Schema as models get wrong: the top level.
-type schema struct {
-	Required   []string `json:"required"`
-	Properties map[string]struct {
-		// Type is a name or a list of names.
-		Type any   `json:"type"`
-		Enum []any `json:"enum"`
-	} `json:"properties"`
-}
-
-func (s schema) check(input map[string]any) error {
-	for _, name := range s.Required {
-		if input[name] == nil {
-			return errors.New(name + " is missing")
-		}
+// resolveSchema prepares a tool's schema for validation. Unknown properties pass: the
+// tool may refuse them itself, and that does not count as a malformed call.
+func resolveSchema(text json.RawMessage) (*jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(input)) {
-		value, property := input[name], s.Properties[name]
-		want, single := property.Type.(string)
-		switch {
-		case value == nil:
-		case single && !hasType(value, want):
-			return fmt.Errorf("%s must be of type %s", name, want)
-		case property.Enum != nil && !slices.ContainsFunc(property.Enum, func(v any) bool { return reflect.DeepEqual(v, value) }):
-			return fmt.Errorf("%s must be one of %v", name, property.Enum)
-		}
-	}
-	return nil
-}
-
-func hasType(value any, name string) bool {
-	switch value := value.(type) {
-	case string:
-		return name == "string"
-	case bool:
-		return name == "boolean"
-	case float64:
-		return name == "number" || name == "integer" && value == math.Trunc(value)
-	case []any:
-		return name == "array"
-	}
-	return name == "object"
+	schema.AdditionalProperties = nil
+	return schema.Resolve(nil)
 }
