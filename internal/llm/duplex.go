@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"net/http"
-	"reflect"
 	"strings"
 	"time"
 
@@ -110,7 +109,9 @@ func forOneStream(client bedrockruntime.HTTPClient) bedrockruntime.HTTPClient {
 	return g
 }
 
-// watch passes on the request's outcome, and ends the goroutines that the SDK would not.
+// watch sends the request's outcome to d.answer, and closes the request's body when the
+// stream ends. The SDK (as of v1.64.0) still leaves one idle goroutine for each stream,
+// waiting for a retry, and has no exported way to end it.
 func (d *Duplex) watch(stack *middleware.Stack) error {
 	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("Watch",
 		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
@@ -120,20 +121,9 @@ func (d *Duplex) watch(stack *middleware.Stack) error {
 				}
 			}
 			out, metadata, err := next.HandleDeserialize(ctx, in)
-			expectNoRetry(stack)
 			d.answer <- err
 			return out, metadata, err
 		}), middleware.Before)
-}
-
-// expectNoRetry closes the channel on which a goroutine of the SDK (as of v1.64.0)
-// waits for ever for another attempt's response. There is no exported way to it.
-func expectNoRetry(stack *middleware.Stack) {
-	if step, ok := stack.Deserialize.Get("OperationEventStreamDeserializer"); ok {
-		if field := reflect.Indirect(reflect.ValueOf(step)).FieldByName("asyncResult"); field.Kind() == reflect.Chan && !field.IsNil() {
-			reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Close()
-		}
-	}
 }
 
 // Accepted waits for the service to take the stream or refuse it. Call it once.

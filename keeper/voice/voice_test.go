@@ -77,14 +77,23 @@ func enter(t *testing.T, toml string, env map[string]string, mode api.VoiceMode,
 		until(t, "the session's goroutines have ended", func() bool {
 			var stacks strings.Builder
 			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
-			return !slices.ContainsFunc([]string{"voice.(*Session).run", "voice.(*live)", "voice.(*simple)", "voice/sonic.", "aws-sdk-go", "smithy-go", "ClientConn", "persistConn"},
-				func(name string) bool { return strings.Contains(stacks.String(), name) })
+			return !slices.ContainsFunc(strings.Split(stacks.String(), "\n\n"), isSessionGoroutine)
 		})
 	})
 	if _, err := r.session.Start(nil); err != nil {
 		t.Fatal(err)
 	}
 	return r
+}
+
+// isSessionGoroutine reports whether a stack belongs to a session or its connections. It
+// excepts the one idle goroutine that the AWS SDK leaves behind for each stream.
+func isSessionGoroutine(stack string) bool {
+	if strings.Contains(stack, "newAsyncEventStreamReader") && !strings.Contains(stack, "io.Copy") {
+		return false
+	}
+	names := []string{"voice.(*Session).run", "voice.(*live)", "voice.(*simple)", "voice/sonic.", "aws-sdk-go", "smithy-go", "ClientConn", "persistConn"}
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(stack, name) })
 }
 
 func enterLive(t *testing.T, adjust func(*timing)) (*room, *voicetest.Sonic) {
