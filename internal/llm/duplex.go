@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -91,7 +90,7 @@ func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, sign
 		UseFIPS:      new(o.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled),
 		UseDualStack: new(o.EndpointOptions.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled),
 	}); err != nil || !smithyhttp.ValidHostLabel(o.Region) {
-		return nil, signer, &fault{what: "there is no endpoint for the region " + o.Region, next: "check region and base_url"}
+		return nil, signer, &fault{what: "there is no endpoint for the region " + o.Region, next: "check region and " + l.urlSetting()}
 	}
 	l.client.Store(client)
 	return client, signer, nil
@@ -133,7 +132,7 @@ func (d *Duplex) Accepted() error {
 	case err := <-d.answer:
 		return d.explain(err)
 	case <-time.After(within):
-		return d.line.explain(silentFor(within))
+		return d.line.explain(d.line.noAnswer(within))
 	}
 }
 
@@ -145,9 +144,9 @@ func (d *Duplex) explain(err error) error {
 	err = bedrockFault(err, d.region, d.line.ladder[0])
 	switch f, explained := errors.AsType[*fault](err); {
 	case !explained:
-	case strings.Contains(f.next, "list-inference-profiles"): // Nova Sonic has none
+	case f.cause == causeUnknownModel: // Nova Sonic has no inference profiles
 		f.next = "set model and region under [voice] to a Nova Sonic that the region offers"
-	case strings.Contains(f.what, "(403)"):
+	case f.cause == causeForbidden:
 		f.next = "check that these AWS credentials are allowed bedrock:InvokeModel on " + d.line.ladder[0] + " in " + d.region
 	}
 	return d.line.explain(err)

@@ -11,9 +11,29 @@ import (
 // maxFault bounds each part of a fault, in bytes.
 const maxFault = 600
 
-// fault is a failure with its remedy.
+// cause classifies a failure, so that a caller with settings of its own can give its
+// own remedy. See [SpeechClient.remedy].
+type cause int
+
+const (
+	causeOther cause = iota
+	causeNoKey
+	causeKeyRefused
+	causeForbidden
+	causeRedirected
+	causeBadRequest
+	causeUnreachable
+	causeUnknownModel
+	causeAWSCredentialsRefused
+)
+
+// fault is a failed request, with advice for the person.
 type fault struct {
+	cause cause
+	// what says what went wrong, and next what to do about it under [[providers]].
 	what, next string
+	// location is where a redirect pointed.
+	location string
 	// wait is how long the provider asked to be left alone.
 	wait time.Duration
 	// whole means that the provider's other models would fail alike.
@@ -35,26 +55,31 @@ func cutOff() error {
 	return &fault{what: "the reply broke off", next: "try again; if it goes on, check any proxy on the way"}
 }
 
-func silentFor(span time.Duration) error {
-	return &fault{what: fmt.Sprintf("no answer within %v", span), next: "check base_url and the network"}
-}
-
 // statusFault explains an HTTP status, and keeps the provider's own words.
 func statusFault(status int, header http.Header, message string) *fault {
-	f := &fault{next: "check base_url and the model's name"}
+	f := &fault{}
 	what := "refused"
 	switch {
 	case status == http.StatusUnauthorized:
+		f.cause = causeKeyRefused
 		what, f.next, f.whole = "the key was refused", "put a valid key in Settings", true
 	case status == http.StatusForbidden || status == http.StatusPaymentRequired:
 		what, f.next = "not allowed", "check that the account has credit, and that the key may use this model"
+		if status == http.StatusForbidden {
+			f.cause = causeForbidden
+		}
 	case status == http.StatusTooManyRequests:
 		what, f.next, f.busy = "rate limited", "wait, or add a smaller model to the ladder", true
 	case status >= http.StatusInternalServerError:
 		what, f.next, f.busy = "overloaded or down", "wait, or add another provider to fall back on", true
 	case status < http.StatusBadRequest:
 		what, f.whole = "redirected, and a key is never sent on", true
-		f.next = "if you trust " + header.Get("Location") + ", make base_url lead there"
+		f.cause = causeRedirected
+		f.location = header.Get("Location")
+		f.next = "if you trust " + f.location + ", make base_url lead there"
+	default:
+		f.cause = causeBadRequest
+		f.next = "check base_url and the model's name"
 	}
 	f.what = fmt.Sprintf("%s (%d): %s", what, status, message)
 	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 32); err == nil {

@@ -29,7 +29,7 @@ func (g guarded) Do(request *http.Request) (*http.Response, error) {
 	client := http.Client{Transport: g.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, &fault{what: "unreachable: " + errors.Unwrap(err).Error(), next: "check base_url and the network, and that a local server is running", whole: true}
+		return nil, &fault{cause: causeUnreachable, what: "unreachable: " + errors.Unwrap(err).Error(), next: "check base_url and the network, and that a local server is running", whole: true}
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, cmp.Or(g.limit, maxReply))
 	return response, nil
@@ -41,11 +41,15 @@ func (p provider) requireKey() error {
 	if p.key != "" || p.APIKeyEnv == "" && p.endpoint != vendors[p.Kind].endpoint {
 		return nil
 	}
-	next := "put a key in Settings"
-	if p.keyEnv != "" {
-		next += ", or set " + p.keyEnv + " before the server starts (`conduit kill-server` ends it, and its agents)"
+	return &fault{cause: causeNoKey, what: "there is no key", next: "put a key in Settings" + p.keyEnvAdvice(), whole: true}
+}
+
+// keyEnvAdvice ends the remedy for a missing key, if a variable could hold that key.
+func (p provider) keyEnvAdvice() string {
+	if p.keyEnv == "" {
+		return ""
 	}
-	return &fault{what: "there is no key", next: next, whole: true}
+	return ", or set " + p.keyEnv + " before the server starts (`conduit kill-server` ends it, and its agents)"
 }
 
 // post sends JSON, and has whole read the reply, or streamed if it is a stream.

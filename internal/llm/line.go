@@ -69,14 +69,14 @@ func (l *Line) Transcribe(ctx context.Context, wav []byte) (string, error) {
 	var reply struct{ Text *string }
 	read := func(r io.Reader) error {
 		if json.NewDecoder(r).Decode(&reply) != nil || reply.Text == nil {
-			return &fault{what: "the reply is no transcript", next: "check that base_url serves /audio/transcriptions"}
+			return &fault{what: "the reply is no transcript", next: "check that " + l.urlSetting() + " serves /audio/transcriptions"}
 		}
 		return nil
 	}
 	header := http.Header{"Content-Type": {form.FormDataContentType()}, "Connection": {"close"}}
 	if err := l.send(ctx, "/audio/transcriptions", header, body.Bytes(), read, read); err != nil {
 		if ctx.Err() != nil {
-			err = silentFor(within)
+			err = l.noAnswer(within)
 		}
 		return "", l.explain(err)
 	}
@@ -90,21 +90,43 @@ func (l *Line) explain(err error) error {
 	}
 	f, explained := errors.AsType[*fault](err)
 	if !explained {
-		f = &fault{what: err.Error(), next: "try again; if it goes on, check base_url and the network"}
+		f = &fault{what: err.Error(), next: "try again; if it goes on, check " + l.urlSetting() + " and the network"}
 	}
-	next, setting := f.next, "base_url under [voice]"
-	switch {
-	case f.busy:
-		next = "wait a moment, and try again"
-	case l.Kind == config.OpenAI:
-		setting = "whisper_url under [voice]"
-	}
-	next = strings.NewReplacer(
-		"base_url", setting,
-		"put a key in Settings", "name the key's variable with whisper_key_env under [voice]",
-		"put a valid key in Settings", "check the variable that whisper_key_env names under [voice]",
-		", or store a new Bedrock API key in Settings", "",
-	).Replace(next)
-	f = fault{what: f.what, next: next}.tidied(l.Redact)
+	f = fault{what: f.what, next: l.remedy(f)}.tidied(l.Redact)
 	return fmt.Errorf("%s: %s; %s", l.destination(), f.what, f.next)
+}
+
+// remedy says what to do about a failure, naming the [voice] settings where a
+// provider's own remedy would name those of [[providers]].
+func (l *Line) remedy(f *fault) string {
+	if f.busy {
+		return "wait a moment, and try again"
+	}
+	switch f.cause {
+	case causeNoKey:
+		return "name the key's variable with whisper_key_env under [voice]" + l.keyEnvAdvice()
+	case causeKeyRefused:
+		return "check the variable that whisper_key_env names under [voice]"
+	case causeRedirected:
+		return "if you trust " + f.location + ", make " + l.urlSetting() + " lead there"
+	case causeBadRequest:
+		return "check " + l.urlSetting() + " and the model's name"
+	case causeUnreachable:
+		return "check " + l.urlSetting() + " and the network, and that a local server is running"
+	case causeAWSCredentialsRefused:
+		return "run `aws sso login` or `aws configure`"
+	}
+	return f.next
+}
+
+// urlSetting names the setting that holds the service's address.
+func (l *Line) urlSetting() string {
+	if l.Kind == config.OpenAI {
+		return "whisper_url under [voice]"
+	}
+	return "base_url under [voice]"
+}
+
+func (l *Line) noAnswer(within time.Duration) error {
+	return &fault{what: fmt.Sprintf("no answer within %v", within), next: "check " + l.urlSetting() + " and the network"}
 }

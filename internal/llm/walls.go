@@ -15,17 +15,20 @@ type wall struct {
 	signs      []string
 	what, next string
 	whole      bool
+	cause      cause
 }
 
 // walls is in the order of matching: Marketplace's refusal says "not authorized" too.
 var walls = []wall{
 	{
 		signs: []string{"on-demand throughput"}, what: "this model needs an inference profile",
-		next: "use a profile's id, such as global.{model} or us.{model}; `aws bedrock list-inference-profiles --region {region}` lists them",
+		next:  "use a profile's id, such as global.{model} or us.{model}; `aws bedrock list-inference-profiles --region {region}` lists them",
+		cause: causeUnknownModel,
 	},
 	{
 		signs: []string{"end of its life", "marked by provider as legacy", "model identifier is invalid"}, what: "this model id is retired or unknown",
-		next: "choose a current one from `aws bedrock list-inference-profiles --region {region}`",
+		next:  "choose a current one from `aws bedrock list-inference-profiles --region {region}`",
+		cause: causeUnknownModel,
 	},
 	{
 		signs: []string{"aws-marketplace:", "invalid_payment_instrument"}, what: "the account has no Marketplace subscription to this model",
@@ -51,6 +54,7 @@ var walls = []wall{
 	{
 		signs: []string{"unrecognizedclient", "expiredtoken", "invalidsignature", "api key"}, what: "the AWS credentials were refused",
 		next: "run `aws sso login` or `aws configure`, or store a new Bedrock API key in Settings", whole: true,
+		cause: causeAWSCredentialsRefused,
 	},
 }
 
@@ -68,7 +72,7 @@ func bedrockFault(err error, region, model string) error {
 	for _, w := range walls {
 		if slices.ContainsFunc(w.signs, func(sign string) bool { return strings.Contains(strings.ToLower(said), sign) }) {
 			next := strings.NewReplacer("{model}", model, "{region}", region, "{resource}", resource).Replace(w.next)
-			return &fault{what: w.what + " (" + said + ")", next: next, whole: w.whole}
+			return &fault{cause: w.cause, what: w.what + " (" + said + ")", next: next, whole: w.whole}
 		}
 	}
 	if response, ok := errors.AsType[*awshttp.ResponseError](err); ok {
