@@ -33,7 +33,7 @@ install: $(if $(HAVE_GO),all,$(if $(wildcard bin/share),,all)) ## Install under 
 uninstall: ## Remove what install put under PREFIX; settings and state stay
 	@tools/release/install.sh uninstall
 
-dist: ## Write archives, .debs and SHA256SUMS to dist/; takes TARGETS, VERSION, MAINTAINER
+dist: ## Write archives, .debs, .rpms and SHA256SUMS to dist/; takes TARGETS, VERSION, MAINTAINER
 	$(if $(HAVE_GO),,$(error Go 1.26 is needed, and there is no go on the PATH))
 	rm -rf dist
 	$(RELEASE) dist dist $(TARGETS)

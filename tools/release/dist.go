@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
@@ -18,8 +17,8 @@ var installer []byte
 
 var versionShape = regexp.MustCompile(`^v?[0-9][0-9A-Za-z.+-]*$`)
 
-// writeDist fills dir with an archive for each target, a .deb for each of Linux,
-// and their checksums.
+// writeDist fills dir with an archive for each target, a .deb and an .rpm for each Linux
+// target, and their checksums.
 func writeDist(dir string, targets []string) error {
 	r, err := newRelease()
 	if err != nil {
@@ -54,7 +53,7 @@ func writeDist(dir string, targets []string) error {
 	return nil
 }
 
-// pack adds t's archive and package to dist.
+// pack adds t's archive and packages to dist.
 func (r release) pack(dist tree, t target) error {
 	files, err := r.share(t)
 	if err != nil {
@@ -64,9 +63,11 @@ func (r release) pack(dist tree, t target) error {
 		return err
 	}
 	if t.os == "linux" {
-		name := fmt.Sprintf("conduit_%s_%s.deb", debianVersion(r.version), t.arch)
-		if dist[name], err = r.deb(files, t.arch, cmp.Or(os.Getenv("MAINTAINER"), "unspecified")); err != nil {
-			return err
+		for _, format := range []packageFormat{deb, rpm} {
+			dist[format.fileName(r.version, t.arch)], err = r.linuxPackage(format, files, t.arch)
+			if err != nil {
+				return err
+			}
 		}
 	}
 	files["install.sh"] = installer
@@ -80,6 +81,6 @@ func noteWhatIsMissing() {
 		fmt.Println("Note: there is no LICENSE file, so these carry no licence for Conduit itself.")
 	}
 	if os.Getenv("MAINTAINER") == "" {
-		fmt.Println("Note: a .deb names no maintainer until you give MAINTAINER='Name <address>'.")
+		fmt.Println("Note: a package names no maintainer until you give MAINTAINER='Name <address>'.")
 	}
 }

@@ -1,7 +1,8 @@
 // Release makes what is installed beside the binary, and the archives and packages
 // that hold both. The Makefile runs it from the top of the module.
 //
-// Its output depends only on the source, the version and the Go toolchain.
+// Its output depends only on the source, the version, the Go toolchain and the pinned
+// version of nfpm.
 package main
 
 import (

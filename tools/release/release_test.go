@@ -42,7 +42,7 @@ func TestDpkgSortsVersionsAsTheyWereMade(t *testing.T) {
 		"v1.0.0", "v1.0.0-9-gfff1234", "v1.0.0-10-g0001234", "v1.0.0-10-g0001234+dirty", "v1.0.1",
 	}
 	for i := range len(made) - 1 {
-		old, next := debianVersion(made[i]), debianVersion(made[i+1])
+		old, next := packageVersion(made[i]), packageVersion(made[i+1])
 		if out, err := exec.Command("dpkg", "--compare-versions", old, "lt", next).CombinedOutput(); err != nil || len(out) > 0 {
 			t.Errorf("%s is not before %s: %s", old, next, out)
 		}
@@ -54,7 +54,7 @@ func TestTheInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
 		dir := t.TempDir()
 		files := tree{"archive/install.sh": installer, place + "/conductor-board": []byte("original")}
 		for _, name := range []string{
-			binaryPath, manPath, zshPath, docDir + "README.md",
+			binaryPath, manPath, zshPath, docDir + "README.md", docDir + "CHANGELOG.md",
 			"share/bash-completion/completions/conduit", "share/fish/vendor_completions.d/conduit.fish",
 		} {
 			files["archive/"+name] = []byte("ours")
@@ -71,6 +71,10 @@ func TestTheInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
 			cmd.Env = []string{"PREFIX=" + dir + "/prefix", "PATH=/usr/bin:/bin:" + dir + "/npm"}
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v\n%s", verb, err, out)
+			}
+			_, err := os.Stat(dir + "/prefix/" + docDir + "CHANGELOG.md")
+			if (err == nil) != (verb == "install") {
+				t.Errorf("after %s, the changelog gives %v", verb, err)
 			}
 			to, _ := os.Readlink(dir + "/prefix/bin/conductor-board")
 			if kept, _ := os.ReadFile(original); string(kept) != "original" || (to == "conduit") != (linked && verb == "install") {

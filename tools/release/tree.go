@@ -56,7 +56,7 @@ func (t tree) tarball(top string, date time.Time) ([]byte, error) {
 	}
 	made := map[string]bool{}
 	for _, name := range t.names() {
-		// dpkg wants each directory before what it holds.
+		// Each directory comes before what it holds, so that its mode is set too.
 		full := top + name
 		for i := range full {
 			if dir := full[:i+1]; full[i] == '/' && !made[dir] {
