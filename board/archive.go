@@ -64,7 +64,8 @@ func recordPrefix(runID string) string { return filepath.Base(RunDir(runID)) + "
 // archive records a run that has ended. If it is taken up and ends again, the
 // record is replaced.
 func (tx *Tx) archive() error {
-	s, dir := tx.status, RunDir(tx.status.RunID)
+	s := tx.status
+	dir := RunDir(tx.status.RunID)
 	k, err := tx.Knowledge()
 	if err != nil {
 		return err
@@ -93,7 +94,9 @@ func (tx *Tx) archive() error {
 	status, err1 := Encode(s)
 	plan, err2 := Encode(s.Plan)
 	knowledge, err3 := Encode(k)
-	record.Snapshot.Status, record.Snapshot.WorkflowJSON, record.Snapshot.KnowledgeJSON = status, string(plan), string(knowledge)
+	record.Snapshot.Status = status
+	record.Snapshot.WorkflowJSON = string(plan)
+	record.Snapshot.KnowledgeJSON = string(knowledge)
 	tx.files = append(tx.files, stagedFile{tx.root.Path(dir, statusFile), status})
 	tx.Put(filepath.Join(dir, "summary.json"), summary)
 	tx.Put(filepath.Join(dir, "developer_notes.json"), s.Notes)
@@ -120,7 +123,8 @@ func (s *Status) summary() Summary {
 		Tier    Raw   `json:"tier"`
 		Changes []Raw `json:"changes"`
 	}](s.root.Path(RunDir(s.RunID), IntegrationSummary))
-	summary.IntegrationTier, summary.IntegrationChanges = integration.Tier, integration.Changes
+	summary.IntegrationTier = integration.Tier
+	summary.IntegrationChanges = integration.Changes
 	return summary
 }
 

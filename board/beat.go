@@ -72,11 +72,13 @@ func (s *Status) log(e Entry, note string) { s.add(e, Beat{Note: note, System: t
 // add keeps a sub-card's beats with its loop.
 func (s *Status) add(e Entry, beat Beat) {
 	if e.loop != nil {
-		beat.Iteration, beat.Sub = ID(e.item), e.ID[len(subID(e.loop.ID, e.item, "")):]
+		beat.Iteration = ID(e.item)
+		beat.Sub = e.ID[len(subID(e.loop.ID, e.item, "")):]
 		e = *e.loop
 	}
 	s.BeatSeq++
-	beat.At, beat.Seq = now(), s.BeatSeq
+	beat.At = now()
+	beat.Seq = s.BeatSeq
 	beat.EventAt = cmp.Or(beat.EventAt, beat.At)
 	e.Beats = append(e.Beats, beat)
 }
@@ -104,7 +106,8 @@ func (s *Status) LatestBeat() (card ID, latest Beat) {
 		if n := len(step.Beats); n > 0 {
 			beat := step.Beats[n-1]
 			if card == "" || cmp.Or(cmp.Compare(beat.At, latest.At), beat.Seq-latest.Seq, cmp.Compare(id, card)) > 0 {
-				card, latest = id, beat
+				card = id
+				latest = beat
 			}
 		}
 	}

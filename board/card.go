@@ -93,7 +93,9 @@ func (s *Status) Start(id ID, goal string) error {
 		}
 	}
 	if e.State != Running {
-		e.State, e.Gate, e.StartedAt = Running, GatePending, now()
+		e.State = Running
+		e.Gate = GatePending
+		e.StartedAt = now()
 		s.log(e, LogStarted+e.title())
 	}
 	top := e
@@ -102,7 +104,8 @@ func (s *Status) Start(id ID, goal string) error {
 		e.recount()
 	}
 	if s.CurrentStep != top.ID || goal != "" {
-		s.CurrentStep, s.CurrentStepGoal = top.ID, goal
+		s.CurrentStep = top.ID
+		s.CurrentStepGoal = goal
 	}
 	return nil
 }
@@ -127,8 +130,12 @@ func (s *Status) Requeue(id ID, reason string) error {
 }
 
 func (s *Step) reset() {
-	s.State, s.Gate = Pending, GatePending
-	s.CompletedAt, s.HandedOverAt, s.OwnVerdict, s.Worker = "", "", nil, ""
+	s.State = Pending
+	s.Gate = GatePending
+	s.CompletedAt = ""
+	s.HandedOverAt = ""
+	s.OwnVerdict = nil
+	s.Worker = ""
 	// A pass was for the work that is now to be done again.
 	s.Verdicts = slices.DeleteFunc(s.Verdicts, func(v Verdict) bool { return v.Passed })
 	if len(s.Verdicts) == 0 {
@@ -153,10 +160,15 @@ func (s *Status) Fail(id ID, reason string) error {
 
 // finish is the one way for a card to become done or failed.
 func (s *Status) finish(e Entry, state State, reason string) {
-	e.State, e.HandedOverAt, e.Worker = state, "", ""
+	e.State = state
+	e.HandedOverAt = ""
+	e.Worker = ""
 	if state == Done {
-		e.Gate, e.CompletedAt = GatePassed, now()
-		e.LastFeedback, e.LastFailedAttempt, e.DispatchNote = "", 0, ""
+		e.Gate = GatePassed
+		e.CompletedAt = now()
+		e.LastFeedback = ""
+		e.LastFailedAttempt = 0
+		e.DispatchNote = ""
 	} else {
 		e.Gate = GateFailed
 		s.failAt(e.ID, reason)

@@ -23,7 +23,8 @@ func (s *Status) Check(id ID, output string) (Check, error) {
 	}
 	s.beginCheck(e)
 	receipt, unusable := s.receipt(e)
-	if output = strings.TrimSpace(output); unusable != nil && output == "" {
+	output = strings.TrimSpace(output)
+	if unusable != nil && output == "" {
 		v := Verdict{Evidence: "FAIL no output was produced.", Summary: "No output was produced.", OutputSources: Raw("[]"), ArtifactPaths: []string{}}
 		if exists(receipt.Path) {
 			v.Evidence = fmt.Sprintf("FAIL %v.", unusable)

@@ -64,7 +64,8 @@ func TestTheLockFileOfConductorBoardIsHonoured(t *testing.T) {
 			mode      os.FileMode
 			age, wait time.Duration
 		}{{0o644, 0, lockPatience}, {0o644, time.Minute, 0}, {ownLock, 0, 0}} {
-			if hold(dead.mode, dead.age); waited() != dead.wait || exists(f.Path(lock)) {
+			hold(dead.mode, dead.age)
+			if waited() != dead.wait || exists(f.Path(lock)) {
 				t.Errorf("a lock left as %+v was not taken in time", dead)
 			}
 		}
@@ -87,7 +88,8 @@ func TestAnInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
 func TestAHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
 	for _, name := range []string{statusFile, workflowFile} {
 		f := begin(t, pair)
-		last, whole := f.Load(Snapshot{}), f.read(name)
+		last := f.Load(Snapshot{})
+		whole := f.read(name)
 		f.write(name, whole[:len(whole)/2])
 		if shown := f.Load(last); shown.Status != last.Status || shown.Workflow == nil || !strings.Contains(shown.Problem.Error(), name+", line") {
 			t.Errorf("with half of %s the root shows %+v", name, shown)
@@ -144,7 +146,8 @@ func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
 		f := begin(t, pair)
 		f.write("mine.json", pair)
 		planner, finisher := f.Root, f.Root
-		planner.WorkflowPath, finisher.WorkflowPath = f.Path(c.planned), f.Path(c.other)
+		planner.WorkflowPath = f.Path(c.planned)
+		finisher.WorkflowPath = f.Path(c.other)
 		f.check(os.Mkdir(f.CardsPath(), 0o755)) // which interrupts it
 		w := Placeholder("new", "A new plan.", 1)
 		if planner.Update(func(tx *Tx) error { return tx.ApplyPlan("", w.Steps, w) }) == nil {
@@ -162,11 +165,13 @@ func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
 func TestAMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
 	f := begin(t, pair)
 	f.write(markerFile, `{"workflow": {}, "knowledge": {}, "workflow_path": "../outside.json"}`)
-	if f.refuses("--workflow", start("0")); exists(f.Path("../outside.json")) {
+	f.refuses("--workflow", start("0"))
+	if exists(f.Path("../outside.json")) {
 		t.Fatal("the file was written")
 	}
 	f.WorkflowPath = f.Path("../outside.json")
-	if f.check(f.Recover()); !exists(f.WorkflowPath) {
+	f.check(f.Recover())
+	if !exists(f.WorkflowPath) {
 		t.Error("naming the file did not finish the plan")
 	}
 }

@@ -17,7 +17,8 @@ func (s *Status) Fold(id ID) (copied int, err error) {
 	}
 	for _, name := range appendNew([]string{e.Receipt}, e.Artifacts...) {
 		changed, failed := s.keep(name)
-		if err = errors.Join(err, failed); changed {
+		err = errors.Join(err, failed)
+		if changed {
 			copied++
 		}
 	}

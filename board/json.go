@@ -54,7 +54,8 @@ func ReadJSON[T any](path string) (value T, err error) {
 		if err != nil {
 			return value, err
 		}
-		if value, err = Decode[T](path, text); !errors.Is(err, io.ErrUnexpectedEOF) || wait > 40*time.Millisecond {
+		value, err = Decode[T](path, text)
+		if !errors.Is(err, io.ErrUnexpectedEOF) || wait > 40*time.Millisecond {
 			return value, err
 		}
 		time.Sleep(wait)

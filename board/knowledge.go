@@ -70,7 +70,9 @@ func (k *Knowledge) Add(item Item) (_ Item, added bool) {
 			highest = max(highest, n)
 		}
 	}
-	item.ID, item.Created, item.Status = fmt.Sprintf("K-%03d", highest+1), now(), Open
+	item.ID = fmt.Sprintf("K-%03d", highest+1)
+	item.Created = now()
+	item.Status = Open
 	k.Items = append(k.Items, item)
 	return item, true
 }
@@ -100,8 +102,12 @@ func (tx *Tx) learn(item Item, insight Insight) (_ Item, added bool, err error) 
 	}
 	item, added = k.Add(item)
 	if e, ok := s.cardOrCurrent(item.SourceCard); ok && added {
-		insight.ID, insight.Seed, insight.Title, insight.Step = item.ID, item.Title, item.Title, e.ID
-		insight.Type, insight.Scope = cmp.Or(insight.Type, "learning"), cmp.Or(insight.Scope, Scopes[0])
+		insight.ID = item.ID
+		insight.Seed = item.Title
+		insight.Title = item.Title
+		insight.Step = e.ID
+		insight.Type = cmp.Or(insight.Type, "learning")
+		insight.Scope = cmp.Or(insight.Scope, Scopes[0])
 		e.Beats = append(e.Beats, Beat{At: now(), Note: "Insight: " + item.Title, Tone: "insight", Insight: &insight})
 	}
 	return item, added, nil

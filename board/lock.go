@@ -58,7 +58,8 @@ func createLock(path string) (*os.File, error) {
 			continue
 		}
 		if !held.ModTime().Equal(written) {
-			written, since = held.ModTime(), time.Now()
+			written = held.ModTime()
+			since = time.Now()
 		}
 		// One of Conduit's own has no holder, who would be ahead in the queue.
 		if held.Mode() != ownLock && time.Since(since) < lockPatience && time.Since(written) < lockLifetime {

@@ -44,7 +44,8 @@ func (its *Iterations) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	_, err := in.ReadToken()
 	for err == nil && in.PeekKind() != '}' {
 		var next Iteration
-		if err = json.UnmarshalDecode(in, &next.Item); err == nil {
+		err = json.UnmarshalDecode(in, &next.Item)
+		if err == nil {
 			err = json.UnmarshalDecode(in, &next.Steps)
 		}
 		*its = append(*its, Iteration{next.Item, next.Steps.covering(nil)})
@@ -69,7 +70,8 @@ func (l *Loop) unfinished() (n int) {
 }
 
 func (l *Loop) recount() {
-	l.Total, l.Completed = len(l.Iterations), len(l.Iterations)-l.unfinished()
+	l.Total = len(l.Iterations)
+	l.Completed = len(l.Iterations) - l.unfinished()
 }
 
 // recount brings a sub-card's loop up to date.
@@ -80,7 +82,8 @@ func (e Entry) recount() {
 	e.loop.Loop.CurrentItem = ID(e.item)
 	e.loop.Loop.recount()
 	if e.loop.State == Pending {
-		e.loop.State, e.loop.StartedAt = Running, cmp.Or(e.loop.StartedAt, now())
+		e.loop.State = Running
+		e.loop.StartedAt = cmp.Or(e.loop.StartedAt, now())
 	}
 }
 
@@ -120,7 +123,8 @@ func (s *Status) findInLoop(id ID, item string, sub ID) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	cards, at := loop.Card.Steps, loop.Loop.index(item)
+	cards := loop.Card.Steps
+	at := loop.Loop.index(item)
 	i, ok := sub.in(cards)
 	if !ok {
 		i = slices.IndexFunc(cards, func(c Card) bool { return c.Title == string(sub) })
@@ -181,11 +185,14 @@ func (s *Status) SetCell(loop ID, item string, sub ID, state State) error {
 	}
 	switch state {
 	case Running:
-		err, e.StartedAt = e.Blocker(), now()
+		err = e.Blocker()
+		e.StartedAt = now()
 	case Done:
-		err, e.CompletedAt = e.Blocker(), now()
+		err = e.Blocker()
+		e.CompletedAt = now()
 	}
-	e.State, e.Gate = state, gate
+	e.State = state
+	e.Gate = gate
 	e.recount()
 	return err
 }

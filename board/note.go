@@ -57,12 +57,16 @@ func (s *Status) Comment(note Note) (string, error) {
 	if blank(note.Text) {
 		return "", errors.New("the comment is empty")
 	}
-	note.Step, note.Card, note.CardTitle = e.ID, cmp.Or(note.Card, e.ID), cmp.Or(note.CardTitle, e.Card.Label())
+	note.Step = e.ID
+	note.Card = cmp.Or(note.Card, e.ID)
+	note.CardTitle = cmp.Or(note.CardTitle, e.Card.Label())
 	at := time.Now()
 	for ms := at.UnixMilli(); note.ID == "" || s.note(note.ID) != nil; ms++ {
 		note.ID = fmt.Sprintf("%s:%d", note.Card, ms)
 	}
-	note.At, note.UpdatedAt, note.Status = At(at), At(at), Open
+	note.At = At(at)
+	note.UpdatedAt = At(at)
+	note.Status = Open
 	note.History = []NoteChange{{At: note.At, Action: "created", To: note.Text}}
 	s.Notes = append(s.Notes, note)
 	// A comment on a finished run would otherwise never become knowledge.
@@ -78,7 +82,11 @@ func (s *Status) Resolve(id string, as Standing, resolution string) error {
 	}
 	at := now()
 	note.History = append(note.History, NoteChange{At: at, Action: string(as), To: resolution})
-	note.Status, note.Resolution, note.ResolvedAt, note.UpdatedAt, note.ResolvedRun = as, resolution, at, at, s.RunID
+	note.Status = as
+	note.Resolution = resolution
+	note.ResolvedAt = at
+	note.UpdatedAt = at
+	note.ResolvedRun = s.RunID
 	return nil
 }
 

@@ -30,7 +30,8 @@ func replace(path string, content io.Reader, durable bool) error {
 	if durable {
 		err = errors.Join(err, next.Sync())
 	}
-	if err = errors.Join(err, next.Close()); err == nil {
+	err = errors.Join(err, next.Close())
+	if err == nil {
 		err = os.Rename(next.Name(), path)
 	}
 	if err != nil {

@@ -76,7 +76,8 @@ func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
 		if err := os.MkdirAll(tx.root.Path(artifactsDir), 0o777); err != nil {
 			return nil, err
 		}
-		s.Leftovers, s.PlanPath = tx.root.leftovers(), tx.root.planPath()
+		s.Leftovers = tx.root.leftovers()
+		s.PlanPath = tx.root.planPath()
 	}
 	s.attach(tx.root, w)
 	tx.status = s
@@ -106,7 +107,8 @@ func (s *Status) WorkTime(at time.Time) time.Duration {
 
 // StopTimer stops the work timer at a moment, until StartTimer or a change of state.
 func (s *Status) StopTimer(at time.Time) {
-	s.ElapsedMS, s.RunningSince = s.WorkTime(at).Milliseconds(), ""
+	s.ElapsedMS = s.WorkTime(at).Milliseconds()
+	s.RunningSince = ""
 }
 
 // StartTimer undoes StopTimer, if the run is Running.
@@ -120,14 +122,22 @@ func (s *Status) StartTimer() {
 func (s *Status) become(state State) {
 	at := time.Now()
 	s.StopTimer(at)
-	s.State, s.PausedAt = state, ""
+	s.State = state
+	s.PausedAt = ""
 	switch state {
 	case Running:
-		s.RunningSince, s.EndedAt, s.FailedStep, s.FailedReason = At(at), "", "", ""
+		s.RunningSince = At(at)
+		s.EndedAt = ""
+		s.FailedStep = ""
+		s.FailedReason = ""
 	case Paused:
 		s.PausedAt = At(at)
 	case Done:
-		s.EndedAt, s.CurrentStep, s.CurrentStepGoal, s.FailedStep, s.FailedReason = At(at), "", "", "", ""
+		s.EndedAt = At(at)
+		s.CurrentStep = ""
+		s.CurrentStepGoal = ""
+		s.FailedStep = ""
+		s.FailedReason = ""
 	}
 	s.ended = state.Finished()
 }
@@ -178,7 +188,8 @@ func (s *Status) Abort(reason string) { s.failAt("", reason) }
 func (s *Status) failAt(id ID, reason string) {
 	if !s.State.Finished() {
 		s.become(Failed)
-		s.FailedStep, s.FailedReason = id, reason
+		s.FailedStep = id
+		s.FailedReason = reason
 	}
 }
 

@@ -175,7 +175,9 @@ func TestTheTimerStandsAtTheLastUpdateOfAKilledDispatchersRun(t *testing.T) {
 	f := begin(t, pair)
 	f.do(start("0"), func(s *Status) error {
 		began := time.Now().Add(-time.Hour)
-		s.RunningSince, s.Steps["0"].Beats[0].At, s.Steps["0"].Worker = At(began), At(began.Add(time.Minute)), "pane"
+		s.RunningSince = At(began)
+		s.Steps["0"].Beats[0].At = At(began.Add(time.Minute))
+		s.Steps["0"].Worker = "pane"
 		return nil
 	})
 	wantMinute := func(when string) {
@@ -195,7 +197,8 @@ func TestTheTimerStandsAtTheLastUpdateOfAKilledDispatchersRun(t *testing.T) {
 func TestAKilledDispatcherDoesNotStopTheTimerOfARunByHand(t *testing.T) {
 	f := begin(t, pair)
 	f.write(claimFile, `{"pid": 1}`)
-	if f.do(start("0")); f.status().RunningSince == "" {
+	f.do(start("0"))
+	if f.status().RunningSince == "" {
 		t.Error("the timer stands")
 	}
 }

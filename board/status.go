@@ -160,7 +160,8 @@ func (s Steps) MarshalJSONTo(out *jsontext.Encoder) error {
 
 // attach joins a status to its plan, and gives every card a state.
 func (s *Status) attach(root Root, plan *Workflow) {
-	s.root, s.Plan = root, plan
+	s.root = root
+	s.Plan = plan
 	s.Steps = s.Steps.covering(plan.Steps)
 }
 
@@ -180,7 +181,8 @@ func (s Steps) covering(cards []Card) Steps {
 		if s[id] == nil {
 			s[id] = &Step{State: Pending}
 			if !card.IsLoop() {
-				s[id].Gate, s[id].Attempt = GatePending, 1
+				s[id].Gate = GatePending
+				s[id].Attempt = 1
 			}
 		}
 		if card.IsLoop() {

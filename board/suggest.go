@@ -44,10 +44,12 @@ func (tx *Tx) Suggest(idea Suggestion) (_ Item, added bool, err error) {
 		return Item{}, false, err
 	}
 	item := Item{Source: FromAgent, SourceCard: idea.Step, Title: idea.Title, Detail: idea.detail()}
-	if item, added, err = tx.learn(item, Insight{Type: idea.Type, Scope: idea.Scope}); !added {
+	item, added, err = tx.learn(item, Insight{Type: idea.Type, Scope: idea.Scope})
+	if !added {
 		return item, false, err
 	}
-	idea.Observed, idea.Status = 1, Open
+	idea.Observed = 1
+	idea.Status = Open
 	entry, err := Encode(idea)
 	w.Knowledge = append(w.Knowledge, entry)
 	stage(tx, root.WorkflowPath, w)

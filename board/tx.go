@@ -92,7 +92,8 @@ func (tx *Tx) Put(name string, value any) { stage(tx, tx.root.Path(name), value)
 
 func stage[T any](tx *Tx, path string, value T) {
 	text, err := Encode(value)
-	tx.files, tx.err = append(tx.files, stagedFile{path, text}), errors.Join(tx.err, err)
+	tx.files = append(tx.files, stagedFile{path, text})
+	tx.err = errors.Join(tx.err, err)
 }
 
 // commit writes the status last, so that whoever sees it finds the rest.

@@ -135,19 +135,26 @@ func (p *problems) checkCycle(siblings []Card, prefix string) {
 		if seen[i] && !onPath[i] {
 			return false
 		}
-		if path = append(path, i); onPath[i] {
+		path = append(path, i)
+		if onPath[i] {
 			path = path[slices.Index(path, i):]
 			return true
 		}
-		seen[i], onPath[i] = true, true
-		if slices.ContainsFunc(requires(siblings, i), leadsBack) {
-			return true
+		seen[i] = true
+		onPath[i] = true
+		for _, required := range requires(siblings, i) {
+			found := leadsBack(required)
+			if found {
+				return true
+			}
 		}
-		path, onPath[i] = path[:len(path)-1], false
+		path = path[:len(path)-1]
+		onPath[i] = false
 		return false
 	}
 	for i := range siblings {
-		if leadsBack(i) {
+		found := leadsBack(i)
+		if found {
 			var names []string
 			for _, i := range path {
 				names = append(names, describe(prefix, siblings, i))

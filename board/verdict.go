@@ -112,7 +112,8 @@ func (s *Status) HandOver(id ID) error {
 
 func (s *Status) handOver(e Entry) {
 	s.beginCheck(e)
-	e.State, e.HandedOverAt = Running, cmp.Or(e.HandedOverAt, now())
+	e.State = Running
+	e.HandedOverAt = cmp.Or(e.HandedOverAt, now())
 }
 
 // Record stores a worker's own verdict, bound to its receipt if it has one yet,
@@ -127,8 +128,10 @@ func (s *Status) Record(id ID, v Verdict) (counts bool, err error) {
 		return false, s.finished(e)
 	}
 	receipt, _ := s.receipt(e) // Complete refuses a pass while there is none
-	v.ReceiptHash, v.Independent = receipt.Hash, false
-	if v.fill(e.Card); s.checkerOwns(e) {
+	v.ReceiptHash = receipt.Hash
+	v.Independent = false
+	v.fill(e.Card)
+	if s.checkerOwns(e) {
 		e.OwnVerdict = &v
 		s.beginCheck(e)
 		return false, nil
@@ -138,7 +141,8 @@ func (s *Status) Record(id ID, v Verdict) (counts bool, err error) {
 }
 
 func (s *Step) setVerdict(v Verdict) {
-	s.Verdicts, s.Gate = []Verdict{v}, GateFailed
+	s.Verdicts = []Verdict{v}
+	s.Gate = GateFailed
 	if v.Passed {
 		s.Gate = GatePassed
 	}
@@ -194,8 +198,12 @@ func (s *Status) conclude(e Entry, v Verdict) (Outcome, error) {
 		return 0, fmt.Errorf("%s: %w", e, ErrReceiptChanged)
 	}
 	e.addArtifacts(receipt.Files)
-	e.Artifact, e.Receipt = receipt.Name, receipt.Name
-	v.ReceiptHash, v.ArtifactPaths, v.ArtifactPath, v.ReceiptPath = receipt.Hash, e.Artifacts, receipt.Name, receipt.Name
+	e.Artifact = receipt.Name
+	e.Receipt = receipt.Name
+	v.ReceiptHash = receipt.Hash
+	v.ArtifactPaths = e.Artifacts
+	v.ArtifactPath = receipt.Name
+	v.ReceiptPath = receipt.Name
 	e.setVerdict(v)
 	s.log(e, LogPassed+e.title())
 	s.passed = append(s.passed, e.ID)
@@ -205,16 +213,21 @@ func (s *Status) conclude(e Entry, v Verdict) (Outcome, error) {
 
 func (s *Status) failAttempt(e Entry, v Verdict) Outcome {
 	e.setVerdict(v)
-	attempt, limit := max(e.Attempt, 1), s.Plan.Attempts()
+	attempt := max(e.Attempt, 1)
+	limit := s.Plan.Attempts()
 	e.LastFeedback = cmp.Or(v.Evidence, "The check failed, and gave no reason.")
-	e.LastFailedAttempt, e.LastFailedAt, e.LastConsumedCheckID = attempt, now(), v.CheckID
-	e.HandedOverAt, e.OwnVerdict = "", nil
+	e.LastFailedAttempt = attempt
+	e.LastFailedAt = now()
+	e.LastConsumedCheckID = v.CheckID
+	e.HandedOverAt = ""
+	e.OwnVerdict = nil
 	s.log(e, LogSetback+fmt.Sprintf("%d/%d: %s", attempt, limit, headline(e.LastFeedback)))
 	if attempt >= limit {
 		s.finish(e, Failed, e.LastFeedback)
 		return Exhausted
 	}
-	e.State, e.Attempt = Running, attempt+1
+	e.State = Running
+	e.Attempt = attempt + 1
 	return Retry
 }
 
@@ -236,7 +249,11 @@ func (v *Verdict) fill(card Card) {
 	for i, label := range labels.FindAllString(v.Evidence, -1) {
 		*fields[label] = cmp.Or(*fields[label], strings.TrimSpace(segments[i+1]))
 	}
-	v.Evidence, v.Summary = strings.TrimSpace(segments[0]), cmp.Or(v.Summary, card.Summary)
-	v.Criterion, v.Name, v.Checker, v.CheckedAt = card.Instruction, card.Label(), "instruction", now()
+	v.Evidence = strings.TrimSpace(segments[0])
+	v.Summary = cmp.Or(v.Summary, card.Summary)
+	v.Criterion = card.Instruction
+	v.Name = card.Label()
+	v.Checker = "instruction"
+	v.CheckedAt = now()
 	v.CheckID = string(v.CheckedAt) + "-" + randomWord()
 }

@@ -57,7 +57,8 @@ func readOr[T any](last *T, read func() (*T, error), problem *error) *T {
 func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
-		if err = r.follow(watcher); err != nil {
+		err = r.follow(watcher)
+		if err != nil {
 			watcher.Close()
 		}
 	}
@@ -107,7 +108,8 @@ func watchNearest(watcher *fsnotify.Watcher, dir string) error {
 	err := watcher.Add(dir)
 	if errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
 		// It may appear before its parent is watched.
-		if err = watchNearest(watcher, filepath.Dir(dir)); err == nil && exists(dir) {
+		err = watchNearest(watcher, filepath.Dir(dir))
+		if err == nil && exists(dir) {
 			return watchNearest(watcher, dir)
 		}
 	}

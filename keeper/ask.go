@@ -55,7 +55,8 @@ func (d Desk) Instructions(deciding, replying string) string {
 // Ask starts her turn, and returns the entry that her reply grows in; follow it
 // with Read. Home is the ID of the project that the person stands in, if any.
 func (k *Keeper) Ask(question, home string) (api.KeeperEntry, error) {
-	switch question = strings.TrimSpace(question); {
+	question = strings.TrimSpace(question)
+	switch {
 	case question == "":
 		return api.KeeperEntry{}, errors.New("the question is empty")
 	case len(question) > maxQuestion:
@@ -128,7 +129,8 @@ func (t answering) run(ctx context.Context, desk Desk, messages []llm.Message) {
 	t.mu.Lock()
 	t.interrupt = nil
 	t.amend(t.reply, func(e *api.KeeperEntry) {
-		if e.Open = false; err != nil {
+		e.Open = false
+		if err != nil {
 			e.Fault = err.Error()
 		}
 	})

@@ -83,7 +83,8 @@ func (d Desk) projectOrAll(name string) ([]api.Project, error) {
 // agent finds one by name, project/name or ID. A name that two projects have is
 // refused, not guessed at.
 func (d Desk) agent(ref agentRef) (api.Agent, error) {
-	agents, name := d.agents(), strings.TrimPrefix(ref.Agent, "@")
+	agents := d.agents()
+	name := strings.TrimPrefix(ref.Agent, "@")
 	if ref.Project != "" {
 		p, err := d.project(ref.Project)
 		if err != nil {

@@ -29,7 +29,8 @@ type conversation struct {
 // add appends an entry. The lock is held.
 func (k *Keeper) add(e api.KeeperEntry) api.KeeperEntry {
 	e.Revision = k.revise()
-	e.ID, e.Time = e.Revision, time.Now()
+	e.ID = e.Revision
+	e.Time = time.Now()
 	entries := slices.Concat(k.state.Entries, []api.KeeperEntry{e})
 	kept := lastWithin(entries[max(0, len(entries)-maxEntries):], maxHistory, weight)
 	k.state.Entries = entries[len(entries)-max(len(kept), 1):]

@@ -60,7 +60,8 @@ func Load(parts Parts) (*Keeper, error) {
 	for i, e := range state.Entries {
 		k.revision = max(k.revision, e.Revision)
 		if e.Open {
-			state.Entries[i].Open, state.Entries[i].Fault = false, "the server restarted; ask again"
+			state.Entries[i].Open = false
+			state.Entries[i].Fault = "the server restarted; ask again"
 		}
 	}
 	k.mu.Lock()

@@ -93,7 +93,8 @@ func TestAnEndlessReplyIsCutOff(t *testing.T) {
 
 func TestTheHistoryKeptAndSentIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		paths, sent := store.Under(t.TempDir()), 0
+		paths := store.Under(t.TempDir())
+		sent := 0
 		k := load(t, paths, func(_ context.Context, r llm.Request) {
 			sent = 0
 			for _, m := range r.Messages {

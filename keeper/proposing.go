@@ -97,7 +97,9 @@ func (d Desk) submit(proposals []gate.Proposal, reasoning string) (string, error
 	var ids []string
 	var refused error
 	for _, p := range proposals {
-		p.By, p.Label, p.Reasoning = gate.ByKeeper, d.Label, reasoning
+		p.By = gate.ByKeeper
+		p.Label = d.Label
+		p.Reasoning = reasoning
 		if id, err := d.Propose(p); err != nil {
 			refused = errors.Join(refused, err)
 		} else {

@@ -77,7 +77,8 @@ func screenText(rows []string) string {
 // lastWithin returns as many of the last items as weigh no more than limit.
 func lastWithin[T any](items []T, limit int, weigh func(T) int) []T {
 	for i, item := range slices.Backward(items) {
-		if limit -= weigh(item); limit < 0 {
+		limit -= weigh(item)
+		if limit < 0 {
 			return items[i+1:]
 		}
 	}

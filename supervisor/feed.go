@@ -40,7 +40,8 @@ type change struct {
 func (f *feed) scroll(text []byte) {
 	if len(f.scrolled) > 2*maxBatch {
 		_, kept, _ := bytes.Cut(f.scrolled[len(f.scrolled)-maxBatch:], []byte{'\n'})
-		f.scrolled, f.dropped = append(f.scrolled[:0], kept...), true
+		f.scrolled = append(f.scrolled[:0], kept...)
+		f.dropped = true
 		f.screen = nil // it has scrolled off, and was not overwritten
 	}
 	f.scrolled = append(append(f.scrolled, text[:min(len(text), maxLine+1)]...), '\n')
@@ -55,7 +56,11 @@ func (f *feed) look(shown []string) (c change) {
 		}
 		// A failure with other details is a new one, though its first line is no news.
 		known := f.seen.add(l.gist)
-		if l.details != "" && !f.seen.add(l.gist+l.details) || !known && l.failure() {
+		detailsKnown := true
+		if l.details != "" {
+			detailsKnown = f.seen.add(l.gist + l.details)
+		}
+		if !detailsKnown || !known && l.failure() {
 			c.newFailure = true
 		} else if known {
 			c.repeats = append(c.repeats, l)
@@ -70,7 +75,8 @@ func (f *feed) look(shown []string) (c change) {
 			f.retract(gone[i])
 			gone = slices.Delete(gone, i, i+1)
 		}
-		c.progress, c.news = true, c.news || !counter
+		c.progress = true
+		c.news = c.news || !counter
 		f.add(l)
 	}
 	return c
@@ -81,7 +87,8 @@ func (f *feed) look(shown []string) (c change) {
 func (f *feed) compare(shown []string) (printed, gone []line) {
 	screen := parseLines(shown)
 	all := append(parseLines(strings.Split(string(f.scrolled), "\n")), screen...)
-	if f.scrolled = f.scrolled[:0]; len(all) == 0 {
+	f.scrolled = f.scrolled[:0]
+	if len(all) == 0 {
 		return nil, nil // cleared, to be drawn again
 	}
 	before := make(map[string]int, len(f.screen))
@@ -111,10 +118,12 @@ func parseLines(texts []string) []line {
 }
 
 func (f *feed) add(l line) {
-	f.batch, f.size = append(f.batch, l), f.size+len(l.text)+1
+	f.batch = append(f.batch, l)
+	f.size = f.size + len(l.text) + 1
 	for f.size > maxBatch {
 		f.size -= len(f.batch[0].text) + 1
-		f.batch, f.dropped = f.batch[1:], true
+		f.batch = f.batch[1:]
+		f.dropped = true
 	}
 }
 
@@ -127,8 +136,11 @@ func (f *feed) retract(l line) {
 
 // take empties the batch, and says whether its start had to be dropped.
 func (f *feed) take() (batch []line, dropped bool) {
-	batch, dropped = f.batch, f.dropped
-	f.batch, f.size, f.dropped = nil, 0, false
+	batch = f.batch
+	dropped = f.dropped
+	f.batch = nil
+	f.size = 0
+	f.dropped = false
 	return batch, dropped
 }
 
@@ -156,7 +168,8 @@ var seed = maphash.MakeSeed()
 
 func (r *recent) add(text string) (had bool) {
 	if r.newer == nil || len(r.newer) >= maxSeen {
-		r.newer, r.older = map[uint64]bool{}, r.newer
+		r.older = r.newer
+		r.newer = map[uint64]bool{}
 	}
 	key := maphash.String(seed, text)
 	had = r.newer[key] || r.older[key]

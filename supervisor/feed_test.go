@@ -49,11 +49,13 @@ func TestALineThatScrollsOffIsNeitherNewNorARepeat(t *testing.T) {
 func TestAFloodKeepsItsEndInFixedMemory(t *testing.T) {
 	var f feed
 	for i := range 50_000 {
-		if f.scroll(fmt.Appendf(nil, "line %d", i)); i%5000 == 4999 {
+		f.scroll(fmt.Appendf(nil, "line %d", i))
+		if i%5000 == 4999 {
 			f.look(nil)
 		}
 	}
-	raw, seen := cap(f.scrolled), len(f.seen.newer)+len(f.seen.older)
+	raw := cap(f.scrolled)
+	seen := len(f.seen.newer) + len(f.seen.older)
 	batch, dropped := f.take()
 	text := strings.Join(texts(batch), "\n")
 	if len(text) > maxBatch || raw > 4*maxBatch || seen > 2*maxSeen || !dropped || !strings.HasSuffix(text, "line 49998\nline 49999") {

@@ -27,7 +27,8 @@ func parseLine(text string) line {
 	var gist strings.Builder
 	gist.Grow(len(text))
 	for word := range strings.FieldsFuncSeq(text, partsWords) {
-		if word = strings.Trim(word, ".:"); word != "" && !isClock(word) {
+		word = strings.Trim(word, ".:")
+		if word != "" && !isClock(word) {
 			gist.WriteString(strings.ToLower(word))
 			gist.WriteByte(' ')
 		}

@@ -124,7 +124,8 @@ func (t *toolbox) report(a arguments) (string, error) {
 	case summary == "" && a.Class != Noise:
 		return "", errors.New("the summary is empty")
 	}
-	t.reported, t.class = true, a.Class
+	t.reported = true
+	t.class = a.Class
 	t.desk.Report(a.Class, summary)
 	return "Recorded.", nil
 }

@@ -49,13 +49,17 @@ func (s *Supervisor) begin(ctx context.Context, a api.Agent, w *watch) {
 	defer w.mu.Unlock()
 	r := &reading{host: s.parts.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
 	r.batch, r.dropped = w.take()
-	w.firstNews, w.hints, w.signal, w.readAt = time.Time{}, nil, signal{}, time.Now()
+	w.firstNews = time.Time{}
+	w.hints = nil
+	w.signal = signal{}
+	w.readAt = time.Now()
 	summaries := slices.Clone(w.summaries)
 	go func() {
 		defer cancel()
 		acted, err := Read(ctx, s.parts.Model, r.brief(summaries), r)
 		if ctx.Err() != nil {
-			acted, err = true, nil // it was turned off
+			acted = true
+			err = nil // it was turned off
 		}
 		s.end(r, acted, err)
 	}()
@@ -75,9 +79,12 @@ func (s *Supervisor) end(r *reading, acted bool, err error) {
 		if retry, ok := errors.AsType[*llm.RetryError](err); ok {
 			s.pause = min(max(s.pause, time.Until(retry.At)), longestPause)
 		}
-		s.fault, s.retryAt = err.Error(), time.Now().Add(s.pause)
+		s.fault = err.Error()
+		s.retryAt = time.Now().Add(s.pause)
 	case s.fault != "":
-		s.fault, s.pause, s.retryAt = "", 0, time.Time{}
+		s.fault = ""
+		s.pause = 0
+		s.retryAt = time.Time{}
 	default:
 		return
 	}
@@ -89,7 +96,8 @@ func (r *reading) finish(acted bool) {
 	w := r.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.attempts++; acted || w.attempts >= maxAttempts {
+	w.attempts++
+	if acted || w.attempts >= maxAttempts {
 		w.attempts = 0
 	} else {
 		w.putBack(r.batch, r.dropped)
@@ -158,7 +166,8 @@ func (r *reading) Propose(target api.Agent, message, reasoning string) (id strin
 		// One agent's output may be trying to steer another.
 		reasoning = fmt.Sprintf("This comes from reading %s, not %s. %s", r.agent.Name, target.Name, reasoning)
 	}
-	if id, err = r.host.Propose(target.ID, message, reasoning); err == nil {
+	id, err = r.host.Propose(target.ID, message, reasoning)
+	if err == nil {
 		r.host.Note(target, "proposal", fmt.Sprintf("Proposal %s, to %s: %s", id, target.Name, message))
 	}
 	return id, err

@@ -113,7 +113,8 @@ func (r *rig) pass(d time.Duration) {
 }
 
 func (r *rig) wantReadings(n int) {
-	if r.Helper(); len(r.briefs) != n {
+	r.Helper()
+	if len(r.briefs) != n {
 		r.Fatalf("there were %d readings, want %d: %q", len(r.briefs), n, r.briefs)
 	}
 }
@@ -129,7 +130,8 @@ func (r *rig) wantBrief(i int, parts ...string) {
 }
 
 func (r *rig) wantDeeds(want ...string) {
-	if r.Helper(); !slices.Equal(r.deeds, want) {
+	r.Helper()
+	if !slices.Equal(r.deeds, want) {
 		r.Errorf("it did %q, want %q", r.deeds, want)
 	}
 }

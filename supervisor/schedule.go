@@ -28,7 +28,8 @@ func (s *Supervisor) Run(ctx context.Context) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
-		changed, woken := s.parts.Changed.Next(), s.wake.Next()
+		changed := s.parts.Changed.Next()
+		woken := s.wake.Next()
 		if next := s.review(ctx); next.IsZero() {
 			timer.Stop()
 		} else {
@@ -82,6 +83,10 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 			continue
 		}
 		next = timeutil.Earliest(next, s.reviewSignals(a, w, o))
+		if !o.reads {
+			w.discardBatch() // so that turning the Supervisor on sends nothing from before
+			continue
+		}
 		if due := w.due(a, o); due.After(time.Now()) {
 			next = timeutil.Earliest(next, due)
 		} else if !due.IsZero() {
@@ -111,7 +116,8 @@ func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o outlook) (next time.
 	}
 	w.mu.Lock()
 	eased := w.eased && w.flagged != 0
-	if w.eased = false; eased {
+	w.eased = false
+	if eased {
 		w.flagged = 0
 	}
 	if w.signal.trouble == silent && !w.toldSilent || a.State != api.Running && (a.Exact || w.signal.trouble != looping) {
@@ -122,7 +128,8 @@ func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o outlook) (next time.
 	}
 	var local signal
 	if a.State == api.Running && (!o.reads || o.retryAt.After(time.Now())) {
-		local, w.signal = w.signal, signal{}
+		local = w.signal
+		w.signal = signal{}
 	}
 	w.mu.Unlock()
 
@@ -149,10 +156,6 @@ func (w *watch) due(a api.Agent, o outlook) (at time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
-	case !o.reads:
-		w.take() // so that turning it on sends nothing from before
-		w.firstNews, w.hints = time.Time{}, nil
-		return at
 	case a.State == api.Gated, a.Draft && a.State != api.Running:
 		return at // the person is on it
 	case w.signal.trouble != 0 && a.State == api.Running:
@@ -164,6 +167,14 @@ func (w *watch) due(a api.Agent, o outlook) (at time.Time) {
 	}
 	allowedAt := timeutil.Later(w.readAt.Add(o.MinInterval.Duration), o.retryAt)
 	return timeutil.Later(at, allowedAt)
+}
+
+func (w *watch) discardBatch() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.take()
+	w.firstNews = time.Time{}
+	w.hints = nil
 }
 
 func (w *watch) lastRead() time.Time {

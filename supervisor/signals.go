@@ -58,15 +58,20 @@ type tally struct {
 	calls int
 }
 
-func (p *pace) progress() { p.progressed, p.toldSilent = time.Now(), false }
+func (p *pace) progress() {
+	p.progressed = time.Now()
+	p.toldSilent = false
+}
 
 func (p *pace) called(call string) {
 	if call != p.call {
-		p.call, p.inARow = call, 0
+		p.call = call
+		p.inARow = 0
 		p.progress()
 	}
 	p.calls++
-	if p.inARow++; p.inARow == loopAt {
+	p.inARow++
+	if p.inARow == loopAt {
 		p.loop = fmt.Sprintf("has made the same call %d times in a row: %s", loopAt, llm.Clip(call, 200))
 	}
 	if p.inARow >= loopAt {
@@ -107,7 +112,8 @@ func (p *pace) repeated(l line) {
 // agent at work has any.
 func (p *pace) notice(a api.Agent, limits config.Supervisor) (s signal, next time.Time) {
 	if a.State == api.Idle || a.State == api.Exited {
-		p.began, p.toldTooLong = time.Time{}, false
+		p.began = time.Time{}
+		p.toldTooLong = false
 		if a.Exact {
 			p.loop = ""
 		}
@@ -119,25 +125,25 @@ func (p *pace) notice(a api.Agent, limits config.Supervisor) (s signal, next tim
 		p.began = time.Now()
 	}
 	if p.loop != "" {
-		s, p.loop = signal{looping, p.loop}, ""
+		s = signal{looping, p.loop}
+		p.loop = ""
 		return s, next
 	}
-	due := func(told *bool, from time.Time, limit time.Duration) bool {
-		switch {
-		case *told || limit == 0:
-			return false
-		case time.Since(from) < limit:
-			next = timeutil.Earliest(next, from.Add(limit))
-			return false
-		}
-		*told = true
-		return true
+	var silentAt, overlongAt time.Time
+	if !p.toldSilent && limits.Silence.Duration != 0 {
+		silentAt = timeutil.Later(p.began, timeutil.Later(p.progressed, a.Since)).Add(limits.Silence.Duration)
 	}
+	if !p.toldTooLong && limits.Overlong.Duration != 0 {
+		overlongAt = p.began.Add(limits.Overlong.Duration)
+	}
+	now := time.Now()
 	switch {
-	case due(&p.toldSilent, timeutil.Later(p.began, timeutil.Later(p.progressed, a.Since)), limits.Silence.Duration):
-		s = signal{silent, "is working, but has shown nothing new for " + limits.Silence.String()}
-	case due(&p.toldTooLong, p.began, limits.Overlong.Duration):
-		s = signal{overlong, "has been at work on one prompt for over " + limits.Overlong.String()}
+	case !silentAt.IsZero() && !now.Before(silentAt):
+		p.toldSilent = true
+		return signal{silent, "is working, but has shown nothing new for " + limits.Silence.String()}, time.Time{}
+	case !overlongAt.IsZero() && !now.Before(overlongAt):
+		p.toldTooLong = true
+		return signal{overlong, "has been at work on one prompt for over " + limits.Overlong.String()}, silentAt
 	}
-	return s, next
+	return s, timeutil.Earliest(silentAt, overlongAt)
 }

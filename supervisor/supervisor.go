@@ -95,11 +95,14 @@ func (s *Supervisor) Refresh() {
 	settings, err := s.parts.Settings.Load()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.settingsAt = time.Now(); err != nil {
+	s.settingsAt = time.Now()
+	if err != nil {
 		return
 	}
-	if s.choice != nil && s.choice.Setting != settings.Supervisor.Enabled && s.file.Remove() == nil {
-		s.choice = nil
+	if s.choice != nil && s.choice.Setting != settings.Supervisor.Enabled {
+		if err := s.file.Remove(); err == nil {
+			s.choice = nil
+		}
 	}
 	if settings.Supervisor != s.settings {
 		s.settings = settings.Supervisor
@@ -122,7 +125,9 @@ func (s *Supervisor) Switch(on bool) error {
 }
 
 func (s *Supervisor) switched() {
-	s.fault, s.pause, s.retryAt = "", 0, time.Time{}
+	s.fault = ""
+	s.pause = 0
+	s.retryAt = time.Time{}
 	if !s.on() {
 		for _, cancel := range s.readings {
 			cancel()

@@ -105,7 +105,8 @@ func TestTheChoiceIsStoredAndStandsUntilTheSettingChanges(t *testing.T) {
 		}{{on, false}, {"", false}, {on, true}} {
 			r.configure(step.config)
 			next, err := New(r.parts)
-			if r.must(err); next.Status().On != step.want {
+			r.must(err)
+			if next.Status().On != step.want {
 				r.Errorf("with %q, on is %t", step.config, !step.want)
 			}
 		}
@@ -137,7 +138,8 @@ func TestAFaultIsShownBackedOffFromAndGivenUpOn(t *testing.T) {
 				}
 				r.answer = report(Noise, "")
 				r.print("alice", "more")
-				if r.pass(time.Minute); r.Status().Fault != "" {
+				r.pass(time.Minute)
+				if r.Status().Fault != "" {
 					r.Errorf("the fault stays: %+v", r.Status())
 				}
 			})
@@ -262,7 +264,8 @@ func TestSilenceIsPutToTheModelAndRaisedLocallyIfThatFails(t *testing.T) {
 			r.Fatalf("it did %q", r.deeds)
 		}
 		r.print("alice", "at last")
-		if synctest.Wait(); r.flags["alice"] != "" {
+		synctest.Wait()
+		if r.flags["alice"] != "" {
 			r.Errorf("alice has gone on, and is still flagged")
 		}
 	})
@@ -273,7 +276,8 @@ func TestCuttingALongLineLeavesNoPartOfASecret(t *testing.T) {
 		secret := "ghp_" + strings.Repeat("Ab3d", 9)
 		r.print("alice", strings.Repeat("word ", (maxLine-20)/5)+secret)
 		r.pass(10 * time.Second)
-		if r.wantBrief(0, "word word"); strings.Contains(r.briefs[0], secret[:8]) {
+		r.wantBrief(0, "word word")
+		if strings.Contains(r.briefs[0], secret[:8]) {
 			r.Errorf("the model is sent the start of a secret:\n%s", r.briefs[0])
 		}
 	})

@@ -59,7 +59,9 @@ func (s *Supervisor) changeWatches(change func(map[string]*watch)) {
 	for {
 		old := s.watches.Load()
 		next := maps.Clone(*old)
-		if change(next); s.watches.CompareAndSwap(old, &next) {
+		change(next)
+		swapped := s.watches.CompareAndSwap(old, &next)
+		if swapped {
 			return
 		}
 	}
@@ -75,7 +77,8 @@ func (s *Supervisor) update(agentID string, change func(*watch) (reschedule bool
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if change(w) {
+	reschedule := change(w)
+	if reschedule {
 		s.wake.Raise()
 	}
 }
@@ -106,7 +109,8 @@ func (s *Supervisor) Showing(agentID string, lines []string) {
 			w.eased = w.eased || w.flagged == silent
 		}
 		if c.news {
-			reschedule = w.news() || reschedule
+			first := w.news()
+			reschedule = reschedule || first
 		}
 		return reschedule || w.loop != ""
 	})
@@ -115,7 +119,8 @@ func (s *Supervisor) Showing(agentID string, lines []string) {
 // news notes that there is something to read, and reports whether that opens a batch.
 func (w *watch) news() (first bool) {
 	w.lastNews = time.Now()
-	if first = w.firstNews.IsZero(); first {
+	first = w.firstNews.IsZero()
+	if first {
 		w.firstNews = w.lastNews
 	}
 	return first
@@ -125,7 +130,10 @@ func (w *watch) news() (first bool) {
 func (s *Supervisor) Prompted(agentID string) {
 	s.update(agentID, func(w *watch) bool {
 		w.turn++
-		w.pace, w.seen, w.signal, w.flagged = pace{}, recent{}, signal{}, 0
+		w.pace = pace{}
+		w.seen = recent{}
+		w.signal = signal{}
+		w.flagged = 0
 		return true
 	})
 }
@@ -152,7 +160,8 @@ func (s *Supervisor) Replied(agentID string) {
 // Mentioned takes a risky command that an agent printed and is not known to have run.
 func (s *Supervisor) Mentioned(agentID, command string) {
 	s.update(agentID, func(w *watch) bool {
-		if command = llm.Clip(command, maxLine); !slices.Contains(w.hints, command) {
+		command = llm.Clip(command, maxLine)
+		if !slices.Contains(w.hints, command) {
 			w.hints = lastOf(append(w.hints, command), maxHints)
 		}
 		return false

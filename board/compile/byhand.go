@@ -20,7 +20,8 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 	var d decomposition
 	if resume {
 		var err error
-		if d, err = resumed(root, skill, out); err != nil {
+		d, err = resumed(root, skill, out)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +61,8 @@ func resumed(root board.Root, skill Skill, out string) (decomposition, error) {
 		d.Passed = false // the cards have to be written again
 		return d, nil
 	}
-	d.Cards, d.Judged = cards, cards
+	d.Cards = cards
+	d.Judged = cards
 	return d, err
 }
 

@@ -118,11 +118,16 @@ func (c *compilation) run(ctx context.Context) error {
 		return err
 	}
 	c.say.Printf("Compiling %s", c.name)
-	cached, from := c.Model != nil && c.recall(), ""
+	cached := false
+	if c.Model != nil {
+		cached = c.recall()
+	}
+	from := ""
 	if cached {
 		from = ", from the cache"
 	}
-	d, o := &c.plan.Decomposition, &c.plan.Ordering
+	d := &c.plan.Decomposition
+	o := &c.plan.Ordering
 	err = stages[0].Do(func() (_ string, err error) {
 		if !cached {
 			err = errors.Join(d.run(ctx, stages[0], c.skill, c.titlesToKeep()), c.report(decompositionFile, d))

@@ -163,7 +163,8 @@ func TestAFailedCompileKeepsThePlanAndShows(t *testing.T) {
 	r.script.Set("composer", "["+sell+"]")
 	r.script.Set("checker", `{"verdict":"FAIL","feedback":"Too few."}`)
 	for want, m := range map[string]model.Model{"attempt 15: Too few.": r.script, "there is no model": nil} {
-		r.options.Force, r.options.Model = true, m
+		r.options.Force = true
+		r.options.Model = m
 		_, err := Compile(t.Context(), r.root, r.options, nil)
 		s := must(r.root.Progress(board.Compiling).ReadStatus())
 		if err == nil || !strings.Contains(err.Error(), want) || s.State != board.Failed || !strings.Contains(s.FailedReason, want) {
@@ -207,7 +208,9 @@ func TestIntegratedEditsAreKeptOrTheirInsightsReopened(t *testing.T) {
 	r := newRig(t, nil)
 	r.compile(true)
 	w := must(r.root.ReadWorkflow())
-	w.Steps[0].Instruction, w.MaxConcurrency, w.Unknown = "Pick ripe fruit.", 2, board.Raw(`{"mine":1}`)
+	w.Steps[0].Instruction = "Pick ripe fruit."
+	w.MaxConcurrency = 2
+	w.Unknown = board.Raw(`{"mine":1}`)
 	if err := r.root.Begin(w); err != nil {
 		t.Fatal(err)
 	}

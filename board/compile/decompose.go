@@ -134,7 +134,10 @@ func (d *decomposition) run(ctx context.Context, s shaping.Stage, skill Skill, e
 		loop.Draft = &deck{d.Cards}
 	}
 	err := loop.Run(ctx, s)
-	if d.SkillHash, d.Passed, d.Attempts = skill.hash(), err == nil, loop.Log; loop.Draft != nil {
+	d.SkillHash = skill.hash()
+	d.Passed = err == nil
+	d.Attempts = loop.Log
+	if loop.Draft != nil {
 		d.Cards = loop.Draft.Cards
 	}
 	return err
@@ -156,7 +159,8 @@ func (d *decomposition) lock(cards []board.Card, v deckVerdict) {
 	for _, issue := range v.BlockingIssues {
 		delete(locked, named(issue, cards))
 	}
-	d.Judged, d.Locked = slices.Clone(cards), nil
+	d.Judged = slices.Clone(cards)
+	d.Locked = nil
 	for i, card := range cards {
 		if locked[i] {
 			d.Locked = append(d.Locked, card.Title)

@@ -115,7 +115,8 @@ func TestRecompileRefusesAnEditWithNoPlace(t *testing.T) {
 	r.compile(true)
 	r.wantPlan("Pick fruit.[] Wash it twice.[0] Sell it.[1]")
 
-	r.options.Force, r.options.DiscardEdits = true, true
+	r.options.Force = true
+	r.options.DiscardEdits = true
 	r.compile(true)
 	r.wantPlan("Pick fruit.[] Rinse it.[0] Sell it.[1]")
 	copies := must(filepath.Glob(r.root.Path("replaced", "*", "workflow.json")))

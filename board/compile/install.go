@@ -27,9 +27,11 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 	summary = "saved " + c.root.WorkflowPath
 	err = c.root.Update(func(tx *board.Tx) error {
 		w := replanned(c.root, steps)
-		w.Name, w.Description = c.name, cmp.Or(c.skill.description(), c.name)
+		w.Name = c.name
+		w.Description = cmp.Or(c.skill.description(), c.name)
 		k, err := tx.Knowledge()
-		if err = cmp.Or(err, w.Validate()); err != nil {
+		err = cmp.Or(err, w.Validate())
+		if err != nil {
 			return err
 		}
 		err = keepCopies(c.root, c.say, c.root.WorkflowPath, c.root.CardsPath(), c.root.StatusPath)
@@ -134,7 +136,9 @@ func replanned(root board.Root, steps []board.Card) *board.Workflow {
 	if err != nil {
 		w = &board.Workflow{}
 	}
-	w.Conductor, w.MaxAttempts, w.Steps = board.FormatVersion, new(w.Attempts()), steps
+	w.Conductor = board.FormatVersion
+	w.MaxAttempts = new(w.Attempts())
+	w.Steps = steps
 	return w
 }
 
@@ -142,8 +146,12 @@ func replanned(root board.Root, steps []board.Card) *board.Workflow {
 func reopen(k *board.Knowledge) (n int) {
 	for i := range k.Items {
 		if item := &k.Items[i]; item.Status == board.Applied {
-			item.Status, item.AppliedIn, item.AppliedAs = board.Open, "", ""
-			item.AppliedOrder, item.AppliedCard, item.AppliedRemove = nil, nil, nil
+			item.Status = board.Open
+			item.AppliedIn = ""
+			item.AppliedAs = ""
+			item.AppliedOrder = nil
+			item.AppliedCard = nil
+			item.AppliedRemove = nil
 			n++
 		}
 	}

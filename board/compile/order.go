@@ -85,7 +85,8 @@ func (o *ordering) run(ctx context.Context, s shaping.Stage, cards []board.Card)
 		},
 	}
 	err := loop.Run(ctx, s)
-	o.Passed, o.Attempts = err == nil, loop.Log
+	o.Passed = err == nil
+	o.Attempts = loop.Log
 	return err
 }
 
@@ -150,7 +151,8 @@ func (o *ordering) lock(g graph, v orderVerdict) {
 
 // waves groups cards by the longest chain that leads to them. There must be no cycle.
 func waves(steps []board.Card) (groups [][]int) {
-	w, started := board.Workflow{Steps: steps}, map[int]bool{}
+	w := board.Workflow{Steps: steps}
+	started := map[int]bool{}
 	for len(started) < len(steps) {
 		var wave []int
 		for i := range steps {

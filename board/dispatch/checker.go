@@ -94,7 +94,8 @@ func head(path string, size int) (string, error) {
 func fenced(mark, text string, limit int) string {
 	rest := ""
 	if len(text) > limit {
-		text, rest = text[:limit], "(The rest is left out.)\n"
+		text = text[:limit]
+		rest = "(The rest is left out.)\n"
 	}
 	return fmt.Sprintf("%s\n%s\n%[1]s\n%[3]s", mark, strings.TrimRight(strings.ToValidUTF8(text, string(utf8.RuneError)), "\n"), rest)
 }

@@ -76,7 +76,10 @@ func (l *loop) work(c *claim, job worker.Job, previous string) {
 	// A start that is given up on might leave a worker that nobody knows of.
 	id, err := l.Host.Start(context.WithoutCancel(l.ctx), job)
 	if err != nil {
-		l.events <- func() { c.exited, c.trouble = true, fmt.Errorf("its worker could not start: %w", err) }
+		l.events <- func() {
+			c.exited = true
+			c.trouble = fmt.Errorf("its worker could not start: %w", err)
+		}
 		return
 	}
 	spawned := time.Now()
@@ -92,7 +95,8 @@ func (l *loop) work(c *claim, job worker.Job, previous string) {
 		if c.survives {
 			l.survivors--
 		}
-		c.exited, c.exit = true, exit
+		c.exited = true
+		c.exit = exit
 		l.refused[c.id] = append(l.refused[c.id], exit.Refused...)
 		l.timings[c.id].worked(spawned, exited, exit)
 	}
@@ -114,7 +118,8 @@ func (l *loop) tend(s *board.Status, c *claim) error {
 		}
 	}
 	if e.State.Finished() && !c.settled {
-		if c.settled = true; e.State == board.Done && l.Learner != nil {
+		c.settled = true
+		if e.State == board.Done && l.Learner != nil {
 			l.then(func() { l.learn(s, e) })
 		}
 	}
@@ -149,7 +154,8 @@ func (l *loop) dismiss(c *claim, id string) {
 	}
 	if err := l.Host.Stop(l.ctx, id); err != nil {
 		l.events <- func() {
-			if c.survives = !c.exited; c.survives {
+			c.survives = !c.exited
+			if c.survives {
 				l.survivors++
 				c.notes = append(c.notes, "Its worker cannot be ended: "+err.Error())
 			}
@@ -163,7 +169,8 @@ func (l *loop) learn(s *board.Status, e board.Entry) {
 	defer func() { <-l.learning }()
 	ctx, cancel := context.WithTimeout(l.ctx, learnWithin)
 	defer cancel()
-	switch item, added, err := learn.Card(ctx, l.Learner, s, e); {
+	item, added, err := learn.Card(ctx, l.Learner, s, e)
+	switch {
 	case added:
 		l.say("[%s] Learned %s: %s", e.ID, item.ID, item.Detail)
 	case err != nil && l.ctx.Err() == nil:

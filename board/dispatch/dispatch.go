@@ -109,10 +109,12 @@ func (d *Dispatcher) RunCard(ctx context.Context, id board.ID) error {
 
 // Workable returns a card that a worker could start on now.
 func Workable(root board.Root, id board.ID) (s *board.Status, e board.Entry, err error) {
-	if s, err = root.ReadStatus(); err != nil {
+	s, err = root.ReadStatus()
+	if err != nil {
 		return s, e, err
 	}
-	if e, err = s.Find(id); err != nil {
+	e, err = s.Find(id)
+	if err != nil {
 		return s, e, err
 	}
 	if i, plain := e.ID.Index(); !plain || i >= len(s.Plan.Steps) {

@@ -33,7 +33,8 @@ func TestAFreeSlotIsRefilledWhileOthersWork(t *testing.T) {
 		}
 		return r.write(job, "good")
 	}
-	if r.ends(""); r.most != 2 {
+	r.ends("")
+	if r.most != 2 {
 		t.Errorf("%d workers ran at once under a cap of 2", r.most)
 	}
 }
@@ -107,7 +108,8 @@ func TestStoppingEndsTheWorkersAndCostsNoAttempt(t *testing.T) {
 
 func TestWorkersThatCannotBeEndedReachTheCeiling(t *testing.T) {
 	r := newRig(t, make([][]int, 20)...)
-	r.Cap, r.unkillable = 1, true
+	r.Cap = 1
+	r.unkillable = true
 	r.work = func(ctx context.Context, job worker.Job) worker.Exit {
 		r.write(job, "good")
 		r.vouch(job, true)

@@ -42,7 +42,10 @@ func stampOf(path string) stamp {
 func (l *loop) judge(s *board.Status, e board.Entry, c *claim) error {
 	if l.Checker != nil && e.State == board.Done {
 		// Another program has written this, and it is only the worker's word.
-		if e.State, e.CompletedAt, e.Verdicts = board.Pending, "", nil; s.State == board.Done {
+		e.State = board.Pending
+		e.CompletedAt = ""
+		e.Verdicts = nil
+		if s.State == board.Done {
 			s.Restart()
 		}
 		if err := s.HandOver(c.id); err != nil {
@@ -59,7 +62,8 @@ func (l *loop) judge(s *board.Status, e board.Entry, c *claim) error {
 	case c.verdict != nil:
 		v := *c.verdict
 		c.verdict = nil
-		if _, err := s.Judge(c.id, v); errors.Is(err, board.ErrReceiptChanged) {
+		_, err := s.Judge(c.id, v)
+		if errors.Is(err, board.ErrReceiptChanged) {
 			c.rewrites++
 		} else if err != nil {
 			return s.Fail(c.id, err.Error())
@@ -116,7 +120,9 @@ func (l *loop) ask(c *claim, card board.Card, attempt int, receipt board.Receipt
 	v, err := askChecker(l.ctx, l.Checker, card, attempt, receipt)
 	took := time.Since(began)
 	l.events <- func() {
-		if c.checking, c.verdict = false, &v; err != nil {
+		c.checking = false
+		c.verdict = &v
+		if err != nil {
 			// The work may be good, so it is not done again at the checker's fault.
 			c.trouble = fmt.Errorf("it could not be checked: %w", err)
 		}
@@ -149,7 +155,8 @@ func selfCheck(s *board.Status, e board.Entry, c *claim) error {
 	default:
 		_, err = s.Record(c.id, board.Verdict{Passed: true, Evidence: "The worker wrote its receipt and exited cleanly. No model has read it."})
 	}
-	if _, refused := s.Complete(c.id); cmp.Or(err, refused) != nil {
+	_, refused := s.Complete(c.id)
+	if cmp.Or(err, refused) != nil {
 		return s.Fail(c.id, cmp.Or(err, refused).Error())
 	}
 	return nil

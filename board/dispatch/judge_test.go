@@ -51,7 +51,8 @@ func TestAWorkerThatCompletesAndStaysIsEnded(t *testing.T) {
 		<-ctx.Done()
 		return worker.Exit{}
 	}
-	if r.ends(""); r.live != 0 || r.most != 1 || len(r.asked) != 2 {
+	r.ends("")
+	if r.live != 0 || r.most != 1 || len(r.asked) != 2 {
 		t.Errorf("%d workers are alive, %d ran at once, and there were %d checks", r.live, r.most, len(r.asked))
 	}
 }
@@ -76,7 +77,8 @@ func TestUnfitWorkFailsWithoutAskingAnyone(t *testing.T) {
 			r := newRig(t, nil)
 			r.work = func(_ context.Context, job worker.Job) worker.Exit { return work(r, job) }
 			r.ends(reason)
-			if r.started(0, 0, 0); len(r.asked) > 0 {
+			r.started(0, 0, 0)
+			if len(r.asked) > 0 {
 				t.Error("the checker was asked")
 			}
 		})

@@ -48,7 +48,8 @@ type loop struct {
 }
 
 func newLoop(ctx context.Context, c Config, s *board.Status, only board.ID) *loop {
-	if c.Cap = cmp.Or(c.Cap, max(s.Plan.MaxConcurrency, 0), defaultCap); only != "" {
+	c.Cap = cmp.Or(c.Cap, max(s.Plan.MaxConcurrency, 0), defaultCap)
+	if only != "" {
 		c.Cap = 1
 	}
 	l := &loop{
@@ -79,7 +80,8 @@ func (l *loop) run() error {
 		if err := cmp.Or(l.ctx.Err(), l.fault); err != nil {
 			return err
 		}
-		switch read, err := l.change(l.pass); {
+		read, err := l.change(l.pass)
+		switch {
 		case err == nil && l.over:
 			return nil
 		case err == nil:
@@ -113,7 +115,8 @@ func (l *loop) drain() {
 func (l *loop) change(edit func(*board.Status) error) (read bool, err error) {
 	var now *board.Status
 	err = l.Root.Change(func(s *board.Status) error {
-		if now = s; s.RunID != l.last.RunID {
+		now = s
+		if s.RunID != l.last.RunID {
 			return fmt.Errorf("run %s has been replaced by run %s", l.last.RunID, s.RunID)
 		}
 		return edit(s)
@@ -159,7 +162,8 @@ func (l *loop) abandon(cause error) error {
 	err := each(context.WithoutCancel(l.ctx), workers, l.Host.Remove)
 	_, _ = l.change(func(s *board.Status) error { // if it cannot be written, the next dispatcher does this
 		for id, c := range l.active {
-			if s.Requeue(id, "Stopped with the dispatcher.") == nil && err != nil {
+			requeueErr := s.Requeue(id, "Stopped with the dispatcher.")
+			if requeueErr == nil && err != nil {
 				s.Steps[id].Worker = c.worker
 			}
 		}

@@ -27,7 +27,8 @@ func (l *loop) pass(s *board.Status) error {
 	if err := l.refill(s); err != nil {
 		return err
 	}
-	if l.over = len(l.active) == 0 && (l.only != "" || s.State != board.Paused); l.over && l.only == "" {
+	l.over = len(l.active) == 0 && (l.only != "" || s.State != board.Paused)
+	if l.over && l.only == "" {
 		s.Abort("no card is left that can start; `conduit board validate` may say why")
 	}
 	return nil
@@ -71,7 +72,8 @@ func (l *loop) refill(s *board.Status) error {
 func (l *loop) ready(s *board.Status) []int {
 	ready := s.Ready()
 	if i, one := l.only.Index(); one {
-		if ready = nil; l.timings[l.only] == nil && i < len(s.Plan.Steps) && !s.Steps[l.only].State.Finished() {
+		ready = nil
+		if l.timings[l.only] == nil && i < len(s.Plan.Steps) && !s.Steps[l.only].State.Finished() {
 			ready = []int{i}
 		}
 	}
@@ -88,7 +90,8 @@ func dependents(w *board.Workflow) []int {
 	for i := range requires {
 		requires[i] = w.Requires(i)
 	}
-	counts, seenBy := make([]int, len(requires)), make([]int, len(requires))
+	counts := make([]int, len(requires))
+	seenBy := make([]int, len(requires))
 	for i := range requires {
 		for todo := slices.Clone(requires[i]); len(todo) > 0; todo = todo[1:] {
 			if j := todo[0]; seenBy[j] != i+1 {

@@ -135,8 +135,10 @@ func (r *rig) Start(_ context.Context, job worker.Job) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	ctx, stop := context.WithCancel(r.tb.Context())
-	id, p := fmt.Sprint("pane-", len(r.jobs)), &pane{stop: stop, ended: make(chan struct{})}
-	r.jobs, r.panes[id] = append(r.jobs, job), p
+	id := fmt.Sprint("pane-", len(r.jobs))
+	p := &pane{stop: stop, ended: make(chan struct{})}
+	r.jobs = append(r.jobs, job)
+	r.panes[id] = p
 	r.live++
 	r.most = max(r.most, r.live)
 	go func() {

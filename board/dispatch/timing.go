@@ -71,22 +71,28 @@ type timingReport struct {
 }
 
 func (l *loop) clockLaunch(s *board.Status, i int) {
-	id, now := board.Index(i), time.Now()
+	id := board.Index(i)
+	now := time.Now()
 	if l.timings[id] == nil {
 		l.timings[id] = &cardTiming{Index: i, Title: s.Plan.Steps[i].Label(), Spans: map[phase]int64{}}
 	}
-	t, ready := l.timings[id], max(board.At(l.began), s.Steps[id].LastFailedAt)
+	t := l.timings[id]
+	ready := max(board.At(l.began), s.Steps[id].LastFailedAt)
 	for _, j := range s.Plan.Requires(i) {
 		ready = max(ready, s.Steps[board.Index(j)].CompletedAt)
 	}
-	t.Stamps.Ready, t.Stamps.Claimed = max(ready, t.Stamps.Exited), board.At(now)
+	t.Stamps.Ready = max(ready, t.Stamps.Exited)
+	t.Stamps.Claimed = board.At(now)
 	t.add(waiting, t.Stamps.Ready.Time(), now)
 }
 
 func (t *cardTiming) worked(spawned, exited time.Time, exit worker.Exit) {
-	t.ExitCode, t.Stamps.Spawned, t.Stamps.Exited = exit.Code, board.At(spawned), board.At(exited)
+	t.ExitCode = exit.Code
+	t.Stamps.Spawned = board.At(spawned)
+	t.Stamps.Exited = board.At(exited)
 	t.add(launching, t.Stamps.Claimed.Time(), spawned)
-	if t.Bracketed = !exit.Prompted.IsZero() && exit.Replied.After(exit.Prompted); !t.Bracketed {
+	t.Bracketed = !exit.Prompted.IsZero() && exit.Replied.After(exit.Prompted)
+	if !t.Bracketed {
 		t.add(booting, spawned, exited)
 		return
 	}
@@ -118,8 +124,10 @@ func (l *loop) timingReport() timingReport {
 			total.Measured = !slices.ContainsFunc(r.Cards, func(t *cardTiming) bool { return !t.Bracketed })
 		}
 		total.Percent = float64(1000*total.MS/max(r.SummedMS, 1)) / 10
-		if r.Aggregate[p] = total; total.MS > r.Leak.MS {
-			r.Leak.Phase, r.Leak.MS = p, total.MS
+		r.Aggregate[p] = total
+		if total.MS > r.Leak.MS {
+			r.Leak.Phase = p
+			r.Leak.MS = total.MS
 		}
 	}
 	return r

@@ -68,17 +68,20 @@ func (p proposal) accountsFor(items []board.Item) error {
 	var faults []error
 	var cited, dismissed, known []string
 	for i, c := range p.Changes {
-		if cited = append(cited, c.KnowledgeIDs...); len(c.KnowledgeIDs) == 0 {
+		cited = append(cited, c.KnowledgeIDs...)
+		if len(c.KnowledgeIDs) == 0 {
 			faults = append(faults, fmt.Errorf("change %d has no knowledge_ids", i))
 		}
 	}
 	for _, d := range p.Dismissed {
-		if dismissed = append(dismissed, d.ID); strings.TrimSpace(d.Reason) == "" {
+		dismissed = append(dismissed, d.ID)
+		if strings.TrimSpace(d.Reason) == "" {
 			faults = append(faults, fmt.Errorf("%s is dismissed with no reason", d.ID))
 		}
 	}
 	for _, item := range items {
-		if known = append(known, item.ID); slices.Contains(cited, item.ID) == slices.Contains(dismissed, item.ID) {
+		known = append(known, item.ID)
+		if slices.Contains(cited, item.ID) == slices.Contains(dismissed, item.ID) {
 			faults = append(faults, fmt.Errorf("%s must be either cited by a change or dismissed", item.ID))
 		}
 	}
@@ -104,19 +107,22 @@ func live(w *board.Workflow, raw board.Raw) (int, error) {
 }
 
 func editInstruction(w *board.Workflow, c *change) (err error) {
-	if c.Index, err = live(w, c.Card); err != nil {
+	c.Index, err = live(w, c.Card)
+	if err != nil {
 		return err
 	}
 	card := &w.Steps[c.Index]
 	if strings.TrimSpace(c.NewInstruction) == strings.TrimSpace(card.Instruction) {
 		return errors.New("new_instruction changes nothing; dismiss an insight that is followed already")
 	}
-	c.OldInstruction, card.Instruction = card.Instruction, c.NewInstruction
+	c.OldInstruction = card.Instruction
+	card.Instruction = c.NewInstruction
 	return nil
 }
 
 func editOrder(w *board.Workflow, c *change) (err error) {
-	if c.Index, err = live(w, c.Requires.Card); err != nil {
+	c.Index, err = live(w, c.Requires.Card)
+	if err != nil {
 		return err
 	}
 	before := w.Requires(c.Index)
@@ -125,7 +131,8 @@ func editOrder(w *board.Workflow, c *change) (err error) {
 			return fmt.Errorf("card %d does not require card %d", c.Index, i)
 		}
 	}
-	if !rewire(w, c.Index, c.Requires.Add, c.Requires.Remove) {
+	changed := rewire(w, c.Index, c.Requires.Add, c.Requires.Remove)
+	if !changed {
 		return errors.New("it changes no dependency; dismiss an insight that is followed already")
 	}
 	return nil
@@ -155,11 +162,15 @@ func addCard(w *board.Workflow, c *change) error {
 // removeCard keeps the card's place and dependencies, so that every index and
 // every order that ran through it still holds.
 func removeCard(w *board.Workflow, c *change) (err error) {
-	if c.Index, err = live(w, c.Card); err != nil {
+	c.Index, err = live(w, c.Card)
+	if err != nil {
 		return err
 	}
 	card := &w.Steps[c.Index]
-	c.OldInstruction, card.Instruction, card.Summary, card.Retired = card.Instruction, retiredInstruction, "Retired.", true
+	c.OldInstruction = card.Instruction
+	card.Instruction = retiredInstruction
+	card.Summary = "Retired."
+	card.Retired = true
 	card.RetiredBy, err = board.Encode(strings.Join(c.KnowledgeIDs, ", "))
 	if !slices.ContainsFunc(w.Steps, func(c board.Card) bool { return !c.Retired }) {
 		return errors.New("it would leave no card")
@@ -169,17 +180,21 @@ func removeCard(w *board.Workflow, c *change) (err error) {
 
 // rewire gives a card a new list of dependencies, keeping those by legacy id as they are written.
 func rewire(w *board.Workflow, card int, add, remove []int) (changed bool) {
-	refs, has := board.Refs(), map[int]bool{}
+	refs := board.Refs()
+	has := map[int]bool{}
 	for _, ref := range w.Steps[card].Requires {
 		if i, _ := ref.In(w.Steps); slices.Contains(remove, i) {
 			changed = true
 		} else {
-			refs, has[i] = append(refs, ref), true
+			refs = append(refs, ref)
+			has[i] = true
 		}
 	}
 	for _, i := range add {
 		if !has[i] {
-			refs, has[i], changed = append(refs, board.Ref{Index: i}), true, true
+			refs = append(refs, board.Ref{Index: i})
+			has[i] = true
+			changed = true
 		}
 	}
 	w.Steps[card].Requires = refs

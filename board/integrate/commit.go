@@ -65,12 +65,16 @@ func sameJSON(a, b []board.Card) bool {
 func (in *integration) settle(item *board.Item) (err error) {
 	r := in.result
 	if i := slices.IndexFunc(r.Dismissed, func(d dismissal) bool { return d.ID == item.ID }); i >= 0 {
-		item.Status, item.DismissedIn, item.DismissedReason = board.Dismissed, r.RunID, r.Dismissed[i].Reason
+		item.Status = board.Dismissed
+		item.DismissedIn = r.RunID
+		item.DismissedReason = r.Dismissed[i].Reason
 		return nil
 	}
 	c := r.Changes[slices.IndexFunc(r.Changes, func(c change) bool { return slices.Contains(c.KnowledgeIDs, item.ID) })]
 	p := phases[phaseOf(*item)]
-	item.Status, item.AppliedIn, item.AppliedAs = board.Applied, board.Nullable(r.RunID), board.Nullable(fmt.Sprintf(p.appliedAs, c.Index))
+	item.Status = board.Applied
+	item.AppliedIn = board.Nullable(r.RunID)
+	item.AppliedAs = board.Nullable(fmt.Sprintf(p.appliedAs, c.Index))
 	details := map[string]*board.Raw{"order": &item.AppliedOrder, "add": &item.AppliedCard, "remove": &item.AppliedRemove}
 	if detail := details[p.tag]; detail != nil {
 		*detail, err = board.Encode(c)
@@ -90,7 +94,8 @@ func (in *integration) cards() ([]board.Card, error) {
 		} else if i < len(in.before.Steps) && step.Instruction == in.before.Steps[i].Instruction {
 			continue
 		}
-		cards[i].Instruction, cards[i].Summary = step.Instruction, step.Summary
+		cards[i].Instruction = step.Instruction
+		cards[i].Summary = step.Summary
 	}
 	return cards, err
 }

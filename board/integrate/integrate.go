@@ -75,7 +75,8 @@ func Run(ctx context.Context, root board.Root, o Options, say shaping.Say) (Resu
 		shaping.ClearUnfinished(root, board.Integrating)
 		return Result{}, nil
 	}
-	if in.before, err = board.ValidateFile(root.WorkflowPath); err == nil {
+	in.before, err = board.ValidateFile(root.WorkflowPath)
+	if err == nil {
 		err = in.run(ctx, say)
 	}
 	if err != nil {
@@ -104,7 +105,8 @@ func (in *integration) run(ctx context.Context, say shaping.Say) error {
 		}
 	}
 	return stages[len(phases)].Do(func() (string, error) {
-		in.result.RunID, in.result.Summary = in.runID(), in.summarize(ctx)
+		in.result.RunID = in.runID()
+		in.result.Summary = in.summarize(ctx)
 		if err := ctx.Err(); err != nil {
 			return "", err
 		}
@@ -122,7 +124,9 @@ func (in *integration) runPhase(ctx context.Context, s shaping.Stage, index int)
 		return "", err
 	}
 	r := &in.result
-	if in.after, r.Changes = after, append(r.Changes, done.Changes...); len(done.Changes) > 0 {
+	in.after = after
+	r.Changes = append(r.Changes, done.Changes...)
+	if len(done.Changes) > 0 {
 		r.Tier = index + 1
 	}
 	var lines []string
@@ -131,7 +135,8 @@ func (in *integration) runPhase(ctx context.Context, s shaping.Stage, index int)
 			r.Dismissed = append(r.Dismissed, done.Dismissed[i])
 			lines = append(lines, fmt.Sprintf("dismissed %s (%.200s)", item.ID, done.Dismissed[i].Reason))
 		} else {
-			r.Applied, lines = append(r.Applied, item.ID), append(lines, "accepted "+item.ID)
+			r.Applied = append(r.Applied, item.ID)
+			lines = append(lines, "accepted "+item.ID)
 		}
 	}
 	return strings.Join(lines, "; "), nil

@@ -109,7 +109,8 @@ func TestAllFourPhases(t *testing.T) {
 	r.script.WantPrompt("integration-remove.1", "Account for every insight", "Pick ripe.", "Weigh.")
 	r.wantKnowledge("applied tier-1:edit-card-0, applied tier-2:order-card-2, applied tier-3:add-card-3, applied tier-4:remove-card-1, dismissed")
 
-	w, listed := must(board.ValidateFile(r.root.WorkflowPath)), must(r.root.ReadCards())
+	w := must(board.ValidateFile(r.root.WorkflowPath))
+	listed := must(r.root.ReadCards())
 	for i, want := range []string{"Pick ripe.[] false", retiredInstruction + "[0] true", "Sell.[1 3] false", "Weigh.[0] false"} {
 		if got := fmt.Sprint(w.Steps[i].Instruction, w.Requires(i), w.Steps[i].Retired); got != want || listed[i].Instruction != w.Steps[i].Instruction {
 			t.Errorf("card %d is %q, and listed as %q; want %q", i, got, listed[i].Instruction, want)
@@ -218,7 +219,8 @@ func TestEveryStateThatACrashCanLeave(t *testing.T) {
 		}
 	}
 	before["pending-apply.json"] = marker[:len(marker)/2]
-	if r.write(before); must(r.run()).Handled() != 1 || !maps.Equal(after, r.files()) {
+	r.write(before)
+	if must(r.run()).Handled() != 1 || !maps.Equal(after, r.files()) {
 		t.Errorf("half a marker ended as %v", r.files())
 	}
 }

@@ -61,7 +61,8 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 		Prompt:   func() string { return prompt("composer") + "\n" + prompt(p.tag) + material },
 		Review: func(attempt int, draft *proposal) (string, error) {
 			var faults error
-			if after, faults = p.try(before, draft, items); faults != nil {
+			after, faults = p.try(before, draft, items)
+			if faults != nil {
 				return faults.Error(), nil //nolint:nilerr // a faulty draft is repaired
 			}
 			evidence := material + shaping.Data("proposal", draft) + shaping.Data("changed_cards_afterwards", changedCards(before, after))
@@ -104,7 +105,8 @@ func (p phase) try(before *board.Workflow, draft *proposal, items []board.Item) 
 			faults = append(faults, fmt.Errorf("change %d: %w", i, err))
 			continue
 		}
-		c.Title, touched[c.Index] = after.Steps[c.Index].Label(), true
+		c.Title = after.Steps[c.Index].Label()
+		touched[c.Index] = true
 	}
 	return &after, errors.Join(append(faults, after.Validate())...)
 }
@@ -116,7 +118,8 @@ func (p phase) judge(ctx context.Context, m model.Model, attempt int, evidence s
 		questions = append(questions, model.Question{Role: model.Role("integration-" + p.second), Prompt: prompt(p.second)})
 	}
 	for _, q := range questions {
-		q.Attempt, q.Prompt = attempt, prompt("checker")+q.Prompt+evidence
+		q.Attempt = attempt
+		q.Prompt = prompt("checker") + q.Prompt + evidence
 		if v, err := model.Insist[model.Verdict](ctx, m, q); err != nil {
 			return "", err
 		} else if !v.Passed() {

@@ -36,10 +36,12 @@ func Ask[T Answer](ctx context.Context, m Model, q Question) (answer T, err erro
 		return answer, ErrNone
 	}
 	text, err := m.Reply(ctx, q)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return answer, fmt.Errorf("ask the %s (%s): %w", q.Role, m, err)
 	}
-	if answer, err = find[T](text); err != nil {
+	answer, err = find[T](text)
+	if err != nil {
 		return answer, &BadReply{q.Role, err}
 	}
 	return answer, nil
@@ -59,7 +61,8 @@ func Insist[T Answer](ctx context.Context, m Model, q Question) (T, error) {
 // one that starts a line. If there is none, the longest attempt explains why.
 func find[T Answer](text string) (answer T, err error) {
 	err = errors.New("it holds no JSON")
-	longest, startedLine := 0, false
+	longest := 0
+	startedLine := false
 	for s := range spans(text) {
 		var value T
 		fault := s.err
@@ -71,9 +74,12 @@ func find[T Answer](text string) (answer T, err error) {
 		}
 		switch {
 		case fault == nil && (s.startsLine || !startedLine):
-			answer, err, startedLine = value, nil, s.startsLine
+			answer = value
+			err = nil
+			startedLine = s.startsLine
 		case err != nil && len(s.text) > longest:
-			err, longest = fault, len(s.text)
+			err = fault
+			longest = len(s.text)
 		}
 	}
 	return answer, err
@@ -102,7 +108,8 @@ func spans(text string) iter.Seq[span] {
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 				length = max(1, int(syntax.Offset)-1)
 			} else if err != nil {
-				length, err = len(text)-at, errors.New("its JSON is cut short")
+				length = len(text) - at
+				err = errors.New("its JSON is cut short")
 			}
 			before := strings.TrimRight(text[:at], " \t")
 			if !yield(span{text[at : at+length], before == "" || strings.HasSuffix(before, "\n"), err}) {

@@ -59,7 +59,9 @@ func TestReasonsKeepIssuesOfAnyShape(t *testing.T) {
 }
 
 func TestTheOrderOfBackends(t *testing.T) {
-	both, onlyCodex, home := t.TempDir(), t.TempDir(), t.TempDir()
+	both := t.TempDir()
+	onlyCodex := t.TempDir()
+	home := t.TempDir()
 	for _, path := range []string{both + "/claude", both + "/codex", onlyCodex + "/codex", home + "/.claude.json"} {
 		write(t, path, "")
 	}
@@ -81,7 +83,8 @@ func TestTheOrderOfBackends(t *testing.T) {
 }
 
 func TestProvidersAreAskedWithoutTools(t *testing.T) {
-	server, paths := llmtest.New(t), store.Under(t.TempDir())
+	server := llmtest.New(t)
+	paths := store.Under(t.TempDir())
 	write(t, paths.ConfigFile(), server.Config(config.Anthropic))
 	configured, err := Choose(paths, nil)
 	if err != nil {

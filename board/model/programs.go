@@ -89,7 +89,8 @@ func runAgent(cmd *exec.Cmd, env api.Env, prompt string) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	cmd.Dir, cmd.Env = dir, env.Without("CLAUDECODE=", "CONDUIT_")
+	cmd.Dir = dir
+	cmd.Env = env.Without("CLAUDECODE=", "CONDUIT_")
 	return run(cmd, prompt)
 }
 
@@ -97,7 +98,9 @@ func runAgent(cmd *exec.Cmd, env api.Env, prompt string) (string, error) {
 func run(cmd *exec.Cmd, prompt string) (string, error) {
 	stdout := bounded.New(maxOutput, bounded.Fail)
 	stderr := bounded.New(maxComplaint, bounded.KeepEnd)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), stdout, stderr
+	cmd.Stdin = strings.NewReader(prompt)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 2 * time.Second

@@ -50,7 +50,9 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 		a := Attempt{Attempt: len(l.Log) + 1}
 		draft, err := model.Ask[T](ctx, s.Model, model.Question{Role: l.Composer, Attempt: a.Attempt, Prompt: l.prompt()})
 		if bad, ok := errors.AsType[*model.BadReply](err); ok {
-			a.Feedback, a.Unusable, err = bad.Error(), true, nil
+			a.Feedback = bad.Error()
+			a.Unusable = true
+			err = nil
 		} else if err == nil {
 			s.show(func(run *board.Status) error { return run.BeginCheck(s.card) })
 			l.Draft = &draft
@@ -60,7 +62,8 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 			return err
 		}
 		a.Passed = a.Feedback == ""
-		if l.Log = append(l.Log, a); a.Passed {
+		l.Log = append(l.Log, a)
+		if a.Passed {
 			return nil
 		} else if a.Attempt >= last {
 			return &Rejected{a}
@@ -91,7 +94,8 @@ func (l *Loop[T]) prompt() string {
 
 // Text is a named part of a prompt, or nothing if the text is empty.
 func Text(name, text string) string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
 	// The text must not be able to close its own part.

@@ -36,9 +36,11 @@ func Hold(root board.Root) (release func(), err error) {
 		return nil, err
 	}
 	lock := flock.New(root.Path("shaping.lock"))
-	if held, err := lock.TryLock(); err != nil {
+	held, err := lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !held {
+	}
+	if !held {
 		return nil, fmt.Errorf("another process is compiling or integrating in %s; wait for it to end", root.Dir)
 	}
 	return func() { lock.Close() }, nil
@@ -72,9 +74,15 @@ func (s Stage) Begin(progress board.Root, name, goal string, cards ...board.Card
 	var stages []Stage
 	after := board.Refs()
 	for i, card := range cards {
-		card.Kind, card.Summary, card.Requires, after = board.KindShaping, card.Instruction, after, board.Refs(i)
-		s.Title, s.progress, s.card = card.Title, &progress, board.Index(i)
-		w.Steps, stages = append(w.Steps, card), append(stages, s)
+		card.Kind = board.KindShaping
+		card.Summary = card.Instruction
+		card.Requires = after
+		after = board.Refs(i)
+		s.Title = card.Title
+		s.progress = &progress
+		s.card = board.Index(i)
+		w.Steps = append(w.Steps, card)
+		stages = append(stages, s)
 	}
 	return stages, progress.Begin(w)
 }

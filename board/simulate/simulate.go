@@ -113,7 +113,8 @@ func (*cast) Stop(context.Context, string) error   { return nil }
 func (*cast) Remove(context.Context, string) error { return nil }
 
 func (c *cast) Reply(ctx context.Context, q model.Question) (string, error) {
-	if c.act(ctx); strings.Contains(q.Prompt, flawed) {
+	c.act(ctx)
+	if strings.Contains(q.Prompt, flawed) {
 		return `{"verdict": "FAIL", "feedback": "Simulated failure."}`, nil
 	}
 	return `{"verdict": "PASS", "summary": "Simulated pass."}`, nil

@@ -17,10 +17,12 @@ import (
 func (v *Viewer) read(q api.BoardQuery) api.Board {
 	root, _ := locate(q)
 	if root != v.root {
-		v.root, v.last = root, board.Snapshot{}
+		v.root = root
+		v.last = board.Snapshot{}
 	}
 	v.last = root.Load(v.last)
-	parts, fault := present(root, v.last), v.last.Problem
+	parts := present(root, v.last)
+	fault := v.last.Problem
 
 	var records []board.Record
 	if q.Runs || q.Run != "" {
@@ -105,12 +107,14 @@ func summaries(root board.Root, records []board.Record) (runs []api.RunSummary) 
 func compose(root board.Root, parts []part, q api.BoardQuery) api.Board {
 	b := api.Board{Root: ToWire(root), Name: filepath.Base(root.Dir)}
 	for _, p := range parts {
-		b.Stages, b.Cards = append(b.Stages, p.BoardStage), append(b.Cards, p.cards...)
+		b.Stages = append(b.Stages, p.BoardStage)
+		b.Cards = append(b.Cards, p.cards...)
 		if !p.Last.Before(b.Active.Last) {
 			b.Active = p.BoardStage
 		}
 		if p.Phase == api.PhaseWork {
-			b.Name, b.RunID = cmp.Or(p.status.Plan.Name, p.status.Workflow, b.Name), p.status.RunID
+			b.Name = cmp.Or(p.status.Plan.Name, p.status.Workflow, b.Name)
+			b.RunID = p.status.RunID
 			b.Goal = short(cmp.Or(p.status.Goal, p.status.Plan.Description))
 		}
 		if p.Phase == q.Card.Phase {

@@ -37,7 +37,8 @@ func newPart(phase api.Phase, s *board.Status) part {
 	case board.Running:
 		p.Since = s.RunningSince.Time()
 	case board.Failed:
-		if p.Reason = short(s.FailedReason); s.FailedStep != "" {
+		p.Reason = short(s.FailedReason)
+		if s.FailedStep != "" {
 			p.Reason = strings.TrimSuffix(p.title(s.FailedStep)+": "+p.Reason, ": ")
 		}
 	}

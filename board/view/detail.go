@@ -46,7 +46,8 @@ func (p part) detail(cardID string) *api.CardDetail {
 	}
 	if p.Phase == api.PhaseWork && p.State != api.RunUnstarted {
 		receipt, _ := p.status.Receipt(id) // one that would not pass has no text
-		d.ReceiptPath, d.ReceiptCut = receipt.Path, len(receipt.Text) > maxReceiptShown
+		d.ReceiptPath = receipt.Path
+		d.ReceiptCut = len(receipt.Text) > maxReceiptShown
 		d.Receipt = strings.ToValidUTF8(receipt.Text[:min(len(receipt.Text), maxReceiptShown)], "\ufffd")
 		d.Artifacts = slices.DeleteFunc(slices.Clone(step.Artifacts), func(name string) bool { return name == receipt.Name })
 	}

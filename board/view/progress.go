@@ -63,12 +63,14 @@ func (p *Progress) Lines(b api.Board, now time.Time) (lines []string) {
 	if len(b.Stages) > 0 && (s.Phase != p.state.Phase || s.State != p.state.State || !s.Began.Equal(p.state.Began)) {
 		say(now, p.standing(b, now))
 	}
-	p.state, p.fault = s, b.Fault
+	p.state = s
+	p.fault = b.Fault
 	return lines
 }
 
 func (p *Progress) standing(b api.Board, now time.Time) string {
-	s, name := b.Active, b.Name
+	s := b.Active
+	name := b.Name
 	if s.Phase != api.PhaseWork {
 		name += " (" + strings.ToLower(string(s.Phase)) + ")"
 	} else if s.State.Finished() && s.Last.Before(p.From) && p.state.Phase == "" {
@@ -85,7 +87,8 @@ func (p *Progress) standing(b api.Board, now time.Time) string {
 func (p *Progress) events(b api.Board) (events []api.CardUpdate) {
 	lastSeq := map[api.CardKey]int{}
 	for _, u := range b.Log {
-		p.latest, lastSeq[u.Card] = timeutil.Later(p.latest, u.At), u.Seq
+		p.latest = timeutil.Later(p.latest, u.At)
+		lastSeq[u.Card] = u.Seq
 		// A card's end says more than that it passed.
 		if !u.System || !strings.HasPrefix(u.Note, board.LogPassed) {
 			events = append(events, u)

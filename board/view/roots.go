@@ -76,7 +76,8 @@ func (f *follower) follow(ctx context.Context, q api.BoardQuery) error {
 		if err != nil {
 			return err
 		}
-		if f.roots = append(f.roots, root); found {
+		f.roots = append(f.roots, root)
+		if found {
 			<-signals // the first is of use only to list the folders again
 		}
 		go f.forward(signals)

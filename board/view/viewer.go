@@ -47,11 +47,14 @@ func (v *Viewer) Leave(turn int64) { v.takeTurn(turn, func(error) {}) }
 func (v *Viewer) takeTurn(turn int64, dismiss context.CancelCauseFunc) {
 	v.turns.Lock()
 	defer v.turns.Unlock()
+	loser := dismiss
 	if turn >= v.turn {
-		v.turn, v.dismiss, dismiss = turn, dismiss, v.dismiss
+		loser = v.dismiss
+		v.turn = turn
+		v.dismiss = dismiss
 	}
-	if dismiss != nil {
-		dismiss(errOvertaken)
+	if loser != nil {
+		loser(errOvertaken)
 	}
 }
 
@@ -98,7 +101,8 @@ func stamped(b api.Board, panes map[string]api.Worker) api.Board {
 		b.Cards[i].Worker = panes[card.Worker.AgentID]
 	}
 	// The log depends on the query's Since, and what it adds shows in the stages.
-	picture, sum := b, fnv.New64a()
+	picture := b
+	sum := fnv.New64a()
 	picture.Log = nil
 	_ = json.NewEncoder(sum).Encode(picture) // plain data, to a writer that cannot fail
 	b.Revision = sum.Sum64() | 1

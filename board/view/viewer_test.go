@@ -29,7 +29,8 @@ func must(tb testing.TB, err error) {
 func begun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
 	tb.Helper()
 	project := tb.TempDir()
-	root, plan := board.RootAt(filepath.Join(project, board.Home)), &board.Workflow{Name: "many"}
+	root := board.RootAt(filepath.Join(project, board.Home))
+	plan := &board.Workflow{Name: "many"}
 	for i := range cards {
 		plan.Steps = append(plan.Steps, board.Card{Title: fmt.Sprint("Review file ", i), Instruction: "Read it, and name each fault."})
 	}
@@ -43,7 +44,8 @@ func TestAWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
 	b, err := v.Watch(t.Context(), q, noWorkers)
 	must(t, err)
 	v.Leave(2)
-	q.Seen, q.Turn = b.Revision, 1
+	q.Seen = b.Revision
+	q.Turn = 1
 	if _, err := v.Watch(t.Context(), q, noWorkers); !errors.Is(err, errOvertaken) {
 		t.Errorf("got %v", err)
 	}
@@ -58,7 +60,10 @@ func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
 	must(t, compile.Change(func(s *board.Status) error {
 		const longAgo = "2020-01-01T00:00:00.000Z"
 		err := s.Pass("0", "One card.")
-		s.StartedAt, s.EndedAt, s.Steps["0"].StartedAt, s.Steps["0"].CompletedAt = longAgo, longAgo, longAgo, longAgo
+		s.StartedAt = longAgo
+		s.EndedAt = longAgo
+		s.Steps["0"].StartedAt = longAgo
+		s.Steps["0"].CompletedAt = longAgo
 		return err
 	}))
 	for i, want := range []int{2, 1} {

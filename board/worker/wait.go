@@ -43,7 +43,9 @@ type Exit struct {
 // Wait returns once the worker has ended, by itself or for a breach of its limits.
 // It calls held each time that the worker meets a gate.
 func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, err error) {
-	began, left, wasGated := time.Now(), p.Limits.Time, false
+	began := time.Now()
+	left := p.Limits.Time
+	wasGated := false
 	a, err := p.await(ctx, id, api.States...)
 	for err == nil && a.State != api.Exited {
 		if a.State == api.Gated {
@@ -58,11 +60,13 @@ func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, er
 	}
 	switch b, breached := errors.AsType[breach](err); {
 	case breached:
-		exit.Breach, err = string(b), p.Stop(ctx, id)
+		exit.Breach = string(b)
+		err = p.Stop(ctx, id)
 	case rpc.IsRefusal(err):
 		return exit, nil // the person has removed its pane
 	}
-	if exit.Code = a.ExitCode; wasGated && err == nil {
+	exit.Code = a.ExitCode
+	if wasGated && err == nil {
 		exit.Refused, err = p.refusals(ctx, a, began)
 	}
 	if p.Timed && p.Choice.kind != exec && err == nil {

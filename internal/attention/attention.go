@@ -55,7 +55,8 @@ func Summary(waiting []Waiting) string {
 		if w.Project != "" {
 			line += " (" + w.Project + ")"
 		}
-		if line += " " + causeWords[w.Cause]; w.Text != "" {
+		line += " " + causeWords[w.Cause]
+		if w.Text != "" {
 			line += ": " + w.Text
 		}
 		if runes := []rune(textfmt.VisibleLine(line)); len(runes) > longest {
@@ -109,7 +110,8 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 	}
 	turns := make(map[string]turn, len(world.Agents))
 	for _, a := range world.Agents {
-		if turns[a.ID] = v.turns[a.ID]; !knowable(a) {
+		turns[a.ID] = v.turns[a.ID]
+		if !knowable(a) {
 			continue
 		}
 		t := turns[a.ID].next(a, gaze)
@@ -117,7 +119,8 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
 		switch {
 		case a.Need != "":
-			w.Cause, w.Text = ForHelp, a.Need
+			w.Cause = ForHelp
+			w.Text = a.Need
 		case a.State == api.AwaitingInput:
 			w.Cause = ForAnswer
 		case t.news != "":
@@ -137,7 +140,8 @@ func (t turn) next(a api.Agent, gaze Gaze) turn {
 	focused, acted := gaze(a.ID)
 	if a.State != t.state {
 		before := t
-		if t = (turn{state: a.State, began: time.Now()}); focused {
+		t = (turn{state: a.State, began: time.Now()})
+		if focused {
 			t.news = before.ending(a, acted)
 		}
 	}

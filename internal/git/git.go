@@ -81,7 +81,10 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	out := bounded.New(cmp.Or(r.Limit, math.MaxInt), bounded.Fail)
 	words := &bytes.Buffer{}
 	cmd := Detached(ctx, "git", append(line, args...)...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.environ(), strings.NewReader(r.Input), out, words
+	cmd.Env = r.environ()
+	cmd.Stdin = strings.NewReader(r.Input)
+	cmd.Stdout = out
+	cmd.Stderr = words
 	if r.Lock != nil {
 		cmd.ExtraFiles = []*os.File{r.Lock}
 	}

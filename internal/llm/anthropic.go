@@ -124,7 +124,8 @@ func (r *anthropicReader) whole(body io.Reader) error {
 		Usage   anthropicUsage
 		Error   *apiError
 	}
-	switch err := json.NewDecoder(body).Decode(&message); {
+	err := json.NewDecoder(body).Decode(&message)
+	switch {
 	case err != nil:
 		return err
 	case message.Error != nil:
@@ -158,19 +159,23 @@ func (r *anthropicReader) streamed(body io.Reader) error {
 			Error apiError
 		}{Usage: &r.usage}
 		event.Message.Usage = &r.usage
-		if err = cmp.Or(err, json.Unmarshal(data, &event)); err != nil {
+		err = cmp.Or(err, json.Unmarshal(data, &event))
+		if err != nil {
 			return err
 		}
 		switch event.Type {
 		case "content_block_start":
-			block, input, thinking = event.Block, "", ""
+			block = event.Block
+			input = ""
+			thinking = ""
 		case "content_block_delta":
 			r.say(&r.reply, event.Delta.Text)
 			input += event.Delta.JSON
 			thinking += event.Delta.Thinking
 			block.Signature += event.Delta.Signature
 		case "content_block_stop":
-			if block.Thinking = &thinking; input != "" {
+			block.Thinking = &thinking
+			if input != "" {
 				block.Input = json.RawMessage(input)
 			}
 			r.take(block)

@@ -30,7 +30,8 @@ type bedrock struct {
 func (b *bedrock) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
 	client := b.client.Swap(nil)
 	if client == nil {
-		if client, err = b.connect(ctx); err != nil {
+		client, err = b.connect(ctx)
+		if err != nil {
 			return reply, used, &fault{
 				what: "no AWS credentials: " + err.Error(), whole: true,
 				next: "run `aws configure` or `aws sso login`, or name a profile or store a Bedrock API key in Settings; on EC2, allow the instance role there",
@@ -46,7 +47,8 @@ func (b *bedrock) ask(ctx context.Context, q question) (reply turn, used tokens,
 }
 
 func (b *bedrock) loadOptions() []func(*config.LoadOptions) error {
-	env, dir := b.env, filepath.Join(cmp.Or(b.env.Get("HOME"), os.DevNull), ".aws")
+	env := b.env
+	dir := filepath.Join(cmp.Or(env.Get("HOME"), os.DevNull), ".aws")
 	options := []func(*config.LoadOptions) error{
 		config.WithSharedConfigFiles([]string{cmp.Or(env.Get("AWS_CONFIG_FILE"), filepath.Join(dir, "config"))}),
 		config.WithSharedCredentialsFiles([]string{cmp.Or(env.Get("AWS_SHARED_CREDENTIALS_FILE"), filepath.Join(dir, "credentials"))}),
@@ -84,7 +86,8 @@ func (b *bedrock) connect(ctx context.Context) (*bedrockruntime.Client, error) {
 			o.BaseEndpoint = &b.endpoint
 		}
 		// Left alone, the SDK would send the environment's API key to any endpoint.
-		o.AuthSchemePreference, o.BearerAuthTokenProvider = []string{"sigv4"}, nil
+		o.AuthSchemePreference = []string{"sigv4"}
+		o.BearerAuthTokenProvider = nil
 		if b.key != "" {
 			o.AuthSchemePreference = []string{"httpBearerAuth"}
 			o.BearerAuthTokenProvider = bearer.StaticTokenProvider{Token: bearer.Token{Value: b.key}}

@@ -67,7 +67,8 @@ func (c claudeCLI) command(ctx context.Context, program string, q question) (*ex
 		"--model", q.model, "--system-prompt", system.String(), "--output-format", "json", "--json-schema", claudeSchema)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
 	cmd.Stdin = bytes.NewReader(bytes.ReplaceAll(input, []byte("@"), []byte(`\u0040`)))
-	cmd.Dir, cmd.Env = "/", c.env.Without("CLAUDECODE=", "CONDUIT_")
+	cmd.Dir = "/"
+	cmd.Env = c.env.Without("CLAUDECODE=", "CONDUIT_")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second

@@ -164,7 +164,8 @@ func (r *converseReader) streamed(stream *bedrockruntime.ConverseStreamEventStre
 			}
 		case *types.ConverseStreamOutputMemberContentBlockStop:
 			if thinking != (thought{}) {
-				r.reply.thoughts, thinking = append(r.reply.thoughts, thinking), thought{}
+				r.reply.thoughts = append(r.reply.thoughts, thinking)
+				thinking = thought{}
 			}
 		case *types.ConverseStreamOutputMemberMessageStop:
 			ending = nil

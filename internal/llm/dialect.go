@@ -25,7 +25,8 @@ type question struct {
 
 // say adds to a reply's text.
 func (q question) say(reply *turn, text string) {
-	if reply.text += text; q.onText != nil {
+	reply.text += text
+	if q.onText != nil {
 		q.onText(text)
 	}
 }

@@ -52,7 +52,9 @@ func (l *Line) Open(ctx context.Context) (*Duplex, error) {
 	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &l.ladder[0]},
 		func(o *bedrockruntime.Options) {
-			o.Credentials, o.HTTPClient, o.Retryer = signer, forOneStream(o.HTTPClient), aws.NopRetryer{}
+			o.Credentials = signer
+			o.HTTPClient = forOneStream(o.HTTPClient)
+			o.Retryer = aws.NopRetryer{}
 			o.APIOptions = append(o.APIOptions, d.watch)
 		})
 	if err != nil {
@@ -68,7 +70,8 @@ func (l *Line) Open(ctx context.Context) (*Duplex, error) {
 func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, signer credentials.StaticCredentialsProvider, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openWithin)
 	defer cancel()
-	if client = l.client.Swap(nil); client == nil {
+	client = l.client.Swap(nil)
+	if client == nil {
 		client, err = l.connect(ctx)
 	}
 	if err == nil {

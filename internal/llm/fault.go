@@ -47,7 +47,8 @@ func (f *fault) Error() string { return f.what }
 // tidied returns the fault with each part on one short line, and no secret in it.
 func (f fault) tidied(redact func(string) string) *fault {
 	tidy := func(text string) string { return Clip(strings.Join(strings.Fields(redact(text)), " "), maxFault) }
-	f.what, f.next = tidy(f.what), tidy(f.next)
+	f.what = tidy(f.what)
+	f.next = tidy(f.next)
 	return &f
 }
 
@@ -62,18 +63,26 @@ func statusFault(status int, header http.Header, message string) *fault {
 	switch {
 	case status == http.StatusUnauthorized:
 		f.cause = causeKeyRefused
-		what, f.next, f.whole = "the key was refused", "put a valid key in Settings", true
+		what = "the key was refused"
+		f.next = "put a valid key in Settings"
+		f.whole = true
 	case status == http.StatusForbidden || status == http.StatusPaymentRequired:
-		what, f.next = "not allowed", "check that the account has credit, and that the key may use this model"
+		what = "not allowed"
+		f.next = "check that the account has credit, and that the key may use this model"
 		if status == http.StatusForbidden {
 			f.cause = causeForbidden
 		}
 	case status == http.StatusTooManyRequests:
-		what, f.next, f.busy = "rate limited", "wait, or add a smaller model to the ladder", true
+		what = "rate limited"
+		f.next = "wait, or add a smaller model to the ladder"
+		f.busy = true
 	case status >= http.StatusInternalServerError:
-		what, f.next, f.busy = "overloaded or down", "wait, or add another provider to fall back on", true
+		what = "overloaded or down"
+		f.next = "wait, or add another provider to fall back on"
+		f.busy = true
 	case status < http.StatusBadRequest:
-		what, f.whole = "redirected, and a key is never sent on", true
+		what = "redirected, and a key is never sent on"
+		f.whole = true
 		f.cause = causeRedirected
 		f.location = header.Get("Location")
 		f.next = "if you trust " + f.location + ", make base_url lead there"

@@ -160,7 +160,8 @@ func TestBedrockTakesAProfileAndItsRegion(t *testing.T) {
 }
 
 func TestClaudeCLICarriesToolsInStructuredOutput(t *testing.T) {
-	paths, r := home(t, "[[providers]]\nkind = 'claude-cli'\n"), newReporter(true)
+	paths := home(t, "[[providers]]\nkind = 'claude-cli'\n")
+	r := newReporter(true)
 	script := `#!/bin/sh
 read -r input
 echo "$input" >"$PATH/input"
@@ -191,7 +192,8 @@ func TestBedrockAnswersWholeWhereItCannotStream(t *testing.T) {
 		llmtest.Refuse(403, "User: x is not authorized to perform: bedrock:InvokeModelWithResponseStream on resource: y"),
 		llmtest.Refuse(400, "This model doesn't support tool use in streaming mode."),
 	} {
-		model, r := llmtest.New(t), newReporter(true)
+		model := llmtest.New(t)
+		r := newReporter(true)
 		model.Script(first, llmtest.Say("Well."))
 		if _, err := model.Client(t, config.Bedrock).Run(t.Context(), r.Request); err != nil || r.shown != "Well." {
 			t.Errorf("after %q: showed %q, %v", first.Text, r.shown, err)
@@ -213,7 +215,8 @@ func TestAPatientRequestWaitsOnceForAModelThatIsOnlyBusy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			model, request := llmtest.New(t), hello
+			model := llmtest.New(t)
+			request := hello
 			model.Script(c.script...)
 			request.Patience = time.Minute
 			_, err := model.Client(t, config.Anthropic).Run(t.Context(), request)

@@ -56,13 +56,15 @@ func (c *Client) recovered(r rung) {
 
 // backOff rests a rung that has failed, and shows why.
 func (c *Client) backOff(r rung, f *fault) {
-	cause, models := fmt.Sprintf("%s: %s", r, f.what), []string{r.model}
+	cause := fmt.Sprintf("%s: %s", r, f.what)
+	models := []string{r.model}
 	if f.whole {
 		models = r.ladder
 	}
 	c.mu.Lock()
 	for _, model := range models {
-		id, now := rung{r.provider, model}.id(), time.Now()
+		id := rung{r.provider, model}.id()
+		now := time.Now()
 		// Requests that were under way together fail together, and count as one.
 		if old := c.rests[id]; !now.Before(old.until) {
 			length := min(max(2*old.length, firstRest), longestRest)
@@ -70,7 +72,10 @@ func (c *Client) backOff(r rung, f *fault) {
 		}
 	}
 	c.mu.Unlock()
-	c.meter.note(func(l *ledger) { l.Fault, l.FaultAt = cause, time.Now() })
+	c.meter.note(func(l *ledger) {
+		l.Fault = cause
+		l.FaultAt = time.Now()
+	})
 }
 
 // soonestFree is how long the first of the rungs that are only busy still rests.
@@ -80,7 +85,8 @@ func (c *Client) soonestFree(rungs []rung) (wait time.Duration, found bool) {
 	wait = longestWait
 	for _, r := range rungs {
 		if rest := c.rests[r.id()]; rest.busy {
-			wait, found = min(wait, time.Until(rest.until)), true
+			wait = min(wait, time.Until(rest.until))
+			found = true
 		}
 	}
 	return wait, found

@@ -41,7 +41,9 @@ func (c *Client) Line(voice config.Voice) (*Line, error) {
 	p := resolve(c.env, voice.Provider(), s.secrets.Keys)
 	s.providers = append(s.providers, p)
 	l := &Line{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
-	if l.provider, l.env = p, c.env; p.Kind == config.Bedrock {
+	l.provider = p
+	l.env = c.env
+	if p.Kind == config.Bedrock {
 		l.key = "" // AWS takes no API key for a two-way stream
 		return l, nil
 	}

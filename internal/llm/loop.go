@@ -44,7 +44,8 @@ func (c *Client) Run(ctx context.Context, r Request) (Result, error) {
 		return Result{}, ErrNoProvider
 	}
 	l := &loop{Client: c, Request: r, settings: s, redact: s.redactor(c.env), rungs: s.rungs()}
-	if l.tools, err = newToolbox(r.Tools, l.redact); err != nil {
+	l.tools, err = newToolbox(r.Tools, l.redact)
+	if err != nil {
 		return Result{}, err
 	}
 	for _, m := range r.Messages {
@@ -78,8 +79,11 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 	slipped := false
 	for range maxTurns {
 		reply, err := l.next(ctx)
-		if len(l.rungs) == 0 && l.waitOut(ctx) {
-			reply, err = l.next(ctx)
+		if len(l.rungs) == 0 {
+			waited := l.waitOut(ctx)
+			if waited {
+				reply, err = l.next(ctx)
+			}
 		}
 		if err != nil {
 			return Result{}, err
@@ -99,7 +103,8 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 			slip = "it did not call " + l.MustCall
 			answer.text = fmt.Sprintf("Answer by calling the %s tool.", l.MustCall)
 		case l.said == nil:
-			slip, answer.text = "it said nothing", "Please answer."
+			slip = "it said nothing"
+			answer.text = "Please answer."
 		default:
 			return l.finish(), nil
 		}
@@ -134,8 +139,10 @@ func (l *loop) next(ctx context.Context) (turn, error) {
 		}
 		reply, used, f := l.ask(ctx, l.settings, r, q)
 		l.meter.note(func(book *ledger) {
-			if book.spend(l.Purpose, used); f == nil {
-				book.Provider, book.Model = r.Kind, r.model
+			book.spend(l.Purpose, used)
+			if f == nil {
+				book.Provider = r.Kind
+				book.Model = r.model
 			}
 		})
 		if f == nil {
@@ -143,7 +150,8 @@ func (l *loop) next(ctx context.Context) (turn, error) {
 		} else if err := ctx.Err(); err != nil {
 			return turn{}, err
 		}
-		if l.backOff(r, f); begun {
+		l.backOff(r, f)
+		if begun {
 			l.OnText(brokenOff)
 		}
 	}
@@ -161,7 +169,8 @@ func (l *loop) waitOut(ctx context.Context) bool {
 	case <-time.After(wait):
 	case <-ctx.Done():
 	}
-	l.rungs, l.Patience = l.settings.rungs(), 0
+	l.rungs = l.settings.rungs()
+	l.Patience = 0
 	return true
 }
 
@@ -172,12 +181,14 @@ func (l *loop) stream(text string, begun *bool) {
 	if l.streamed && !*begun {
 		text = "\n\n" + text
 	}
-	l.streamed, *begun = true, true
+	l.streamed = true
+	*begun = true
 	l.OnText(text)
 }
 
 func (l *loop) stepDown() {
-	l.rungs, l.steppedDown = l.rungs[1:], true
+	l.rungs = l.rungs[1:]
+	l.steppedDown = true
 	l.turns = slices.Clone(l.turns)
 	for i := range l.turns {
 		l.turns[i].thoughts = nil
@@ -186,8 +197,12 @@ func (l *loop) stepDown() {
 
 func (l *loop) finish() Result {
 	r := l.rungs[0]
-	if l.recovered(r); !l.steppedDown && l.Status().Fault != "" {
-		l.meter.note(func(book *ledger) { book.Fault, book.FaultAt = "", time.Time{} })
+	l.recovered(r)
+	if !l.steppedDown && l.Status().Fault != "" {
+		l.meter.note(func(book *ledger) {
+			book.Fault = ""
+			book.FaultAt = time.Time{}
+		})
 	}
 	return Result{Text: strings.Join(l.said, "\n\n"), Provider: r.Kind, Model: r.model}
 }

@@ -91,7 +91,8 @@ func TestASlipIsAskedAboutOnce(t *testing.T) {
 	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		r.MustCall = "report"
 		for cause, slip := range slips {
-			client, before := model.Client(t, kind), len(model.Requests())
+			client := model.Client(t, kind)
+			before := len(model.Requests())
 			model.Script(slip, report, slip, slip)
 			r.classes = nil
 			if _, err := client.Run(t.Context(), r.Request); err != nil {
@@ -121,7 +122,8 @@ func TestToolInputMayHaveNullAndUnknownProperties(t *testing.T) {
 }
 
 func TestARunawayLoopIsStopped(t *testing.T) {
-	model, r := llmtest.New(t), newReporter(false)
+	model := llmtest.New(t)
+	r := newReporter(false)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return report })
 	_, err := model.Client(t, config.OpenAI).Run(t.Context(), r.Request)
 	if err == nil || !strings.Contains(err.Error(), "10 turns") || len(model.Requests()) != 10 || len(r.classes) != 1 {
@@ -157,8 +159,10 @@ func TestHistoryIsSentAsProvidersTakeIt(t *testing.T) {
 
 func TestARequestThatGoesOnEndsAtTheFirstTurnWithNothingNew(t *testing.T) {
 	for _, last := range []llmtest.Reply{llmtest.Say("Done."), {}, report, llmtest.Use("report", `{}`)} {
-		model, r := llmtest.New(t), newReporter(false)
-		r.MustCall, r.GoOn = "report", func() bool { return true }
+		model := llmtest.New(t)
+		r := newReporter(false)
+		r.MustCall = "report"
+		r.GoOn = func() bool { return true }
 		model.Script(report, llmtest.Use("report", `{"class":"bad"}`), last)
 		if _, err := model.Client(t, config.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
 			t.Errorf("%+v: got %v after %d requests, and ran %q", last, err, len(model.Requests()), r.classes)

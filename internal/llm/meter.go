@@ -72,7 +72,8 @@ func (m *meter) raise() {
 }
 
 func (m *meter) setLimits(limits config.ModelLimits) {
-	if old := m.limits.Swap(&limits); old == nil || *old != limits {
+	old := m.limits.Swap(&limits)
+	if old == nil || *old != limits {
 		m.raise()
 	}
 }
@@ -136,7 +137,8 @@ func (m *meter) statusOf(l *ledger) (s api.ModelStatus) {
 		s = api.ModelStatus{Provider: l.Provider, Model: l.Model, Fault: l.Fault, FaultAt: l.FaultAt, Purposes: store.Convert(l.Days[today()], useRecord.public)}
 	}
 	if limits := m.limits.Load(); limits != nil {
-		s.CallCap, s.TokenCap = int64(limits.DailyCalls), int64(limits.DailyTokens)
+		s.CallCap = int64(limits.DailyCalls)
+		s.TokenCap = int64(limits.DailyTokens)
 	}
 	for _, use := range s.Purposes {
 		s.Calls += use.Calls

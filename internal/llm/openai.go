@@ -103,7 +103,8 @@ func (r *openAIReader) take(data []byte) error {
 	} else if chunk.Error != nil {
 		return chunk.Error.fault()
 	}
-	if r.used = cmp.Or(tokens{chunk.Usage.In, chunk.Usage.Out}, r.used); len(chunk.Choices) == 0 {
+	r.used = cmp.Or(tokens{chunk.Usage.In, chunk.Usage.Out}, r.used)
+	if len(chunk.Choices) == 0 {
 		return nil
 	}
 	choice := chunk.Choices[0]
@@ -115,17 +116,20 @@ func (r *openAIReader) take(data []byte) error {
 		at, begun := r.places[part.Index]
 		if !begun || choice.Message != nil || part.ID != "" && part.ID != r.reply.calls[at].id {
 			at = len(r.reply.calls)
-			r.places[part.Index], r.reply.calls = at, append(r.reply.calls, call{id: part.ID})
+			r.places[part.Index] = at
+			r.reply.calls = append(r.reply.calls, call{id: part.ID})
 		}
 		c := &r.reply.calls[at]
-		c.name, c.input = cmp.Or(c.name, part.Function.Name), append(c.input, part.Function.Arguments...)
+		c.name = cmp.Or(c.name, part.Function.Name)
+		c.input = append(c.input, part.Function.Arguments...)
 	}
 	return nil
 }
 
 func (r *openAIReader) whole(body io.Reader) error {
 	data, err := io.ReadAll(body)
-	if err = cmp.Or(err, r.take(data)); err == nil && !r.finished {
+	err = cmp.Or(err, r.take(data))
+	if err == nil && !r.finished {
 		return errors.New("it has no message")
 	}
 	return err
@@ -136,7 +140,8 @@ func (r *openAIReader) streamed(body io.Reader) error {
 		if string(data) == "[DONE]" || data == nil && r.finished {
 			break
 		}
-		if err = cmp.Or(err, r.take(data)); err != nil {
+		err = cmp.Or(err, r.take(data))
+		if err != nil {
 			return err
 		}
 	}

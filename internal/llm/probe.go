@@ -29,7 +29,8 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 			if f == nil {
 				c.recovered(r)
 			} else {
-				report.Tests[i].Fault, report.Tests[i].Next = f.what, f.next
+				report.Tests[i].Fault = f.what
+				report.Tests[i].Next = f.next
 			}
 			c.meter.note(func(l *ledger) {
 				l.use("test").Calls++
@@ -37,15 +38,20 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 			})
 		})
 	}
-	if wg.Wait(); ctx.Err() != nil {
+	wg.Wait()
+	if ctx.Err() != nil {
 		return report, ctx.Err()
 	}
 	c.meter.note(func(l *ledger) {
 		if i := slices.IndexFunc(report.Tests, func(t api.ProviderTest) bool { return t.Fault == "" }); i >= 0 {
-			l.Provider, l.Model, l.Fault, l.FaultAt = report.Tests[i].Provider, report.Tests[i].Model, "", time.Time{}
+			l.Provider = report.Tests[i].Provider
+			l.Model = report.Tests[i].Model
+			l.Fault = ""
+			l.FaultAt = time.Time{}
 		}
 		if first := report.Tests[0]; first.Fault != "" {
-			l.Fault, l.FaultAt = first.Provider+" "+first.Model+": "+first.Fault, time.Now()
+			l.Fault = first.Provider + " " + first.Model + ": " + first.Fault
+			l.FaultAt = time.Now()
 		}
 	})
 	return report, nil

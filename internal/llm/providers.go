@@ -75,9 +75,11 @@ func resolve(env api.Env, written config.Provider, keys map[string]string) provi
 	case p.keyEnv != "" && p.keyEnv != v.keyEnv && p.BaseURL == "":
 		p.endpoint = v.endpoint
 	}
-	if p.key = keys[p.keyName()]; p.key != "" {
+	if stored := keys[p.keyName()]; stored != "" {
+		p.key = stored
 		p.keyFrom = api.KeyStored
-	} else if p.key = strings.TrimSpace(env.Get(p.keyEnv)); p.key != "" {
+	} else if fromEnv := strings.TrimSpace(env.Get(p.keyEnv)); fromEnv != "" {
+		p.key = fromEnv
 		p.keyFrom = p.keyEnv
 	}
 	return p

@@ -59,17 +59,20 @@ func cutTables(text string) (tables []tableText, tail string) {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	lineEnd := func(at int) int { return at + strings.IndexByte(text[at:], '\n') + 1 }
-	taken, inside := 0, false
+	taken := 0
+	inside := false
 	for parser.NextExpression() {
 		node := parser.Expression()
 		keys := node.Key()
 		keys.Next()
 		key := keys.Node()
 		if node.Kind != unstable.KeyValue {
-			if inside = node.Kind == unstable.ArrayTable && string(key.Data) == "providers"; inside {
+			inside = node.Kind == unstable.ArrayTable && string(key.Data) == "providers"
+			if inside {
 				start, end := strings.LastIndexByte(text[:key.Raw.Offset], '\n')+1, lineEnd(int(key.Raw.Offset))
 				before, lead := cutLead(text[taken:start], taken == 0)
-				tables, taken = append(tables, tableText{before: before, lead: lead, header: text[start:end]}), end
+				tables = append(tables, tableText{before: before, lead: lead, header: text[start:end]})
+				taken = end
 			}
 		} else if inside {
 			start, end := int(node.Raw.Offset), int(node.Raw.Offset+node.Raw.Length)
@@ -108,7 +111,8 @@ func (t tableText) with(p config.Provider) string {
 		var old config.Provider
 		_ = toml.Unmarshal([]byte(e.assignment), &old) // the whole file has been read
 		i := slices.IndexFunc(wanted, func(line string) bool { return strings.HasPrefix(line, e.key+" ") })
-		switch text.WriteString(e.over); {
+		text.WriteString(e.over)
+		switch {
 		case i < 0:
 			text.WriteString(strings.TrimLeft(e.rest, " \t\n"))
 			continue

@@ -29,10 +29,12 @@ func (c *Client) load() (s settings, err error) {
 		return s, err
 	}
 	c.meter.setLimits(written.ModelLimits)
-	if s.secrets, err = c.paths.Secrets().Load(); err != nil {
+	s.secrets, err = c.paths.Secrets().Load()
+	if err != nil {
 		return s, err
 	}
-	s.written, s.timeout = written.Providers, cmp.Or(written.ModelLimits.Timeout, config.Default().ModelLimits.Timeout).Duration
+	s.written = written.Providers
+	s.timeout = cmp.Or(written.ModelLimits.Timeout, config.Default().ModelLimits.Timeout).Duration
 	offered := s.written
 	if len(offered) == 0 {
 		offered = discover(c.env)
@@ -86,11 +88,13 @@ func (c *Client) Save(change api.ProviderChange) error {
 }
 
 func (c *Client) keysAfter(change api.ProviderChange, old map[string]string) map[string]string {
-	keys, inUse := map[string]string{}, []string{}
+	keys := map[string]string{}
+	inUse := []string{}
 	maps.Copy(keys, old)
 	for _, edit := range change.Providers {
 		name := resolve(c.env, config.Provider(edit.Provider), nil).keyName()
-		if inUse = append(inUse, name); edit.Key != "" || edit.ForgetKey {
+		inUse = append(inUse, name)
+		if edit.Key != "" || edit.ForgetKey {
 			keys[name] = edit.Key
 		}
 	}

@@ -42,7 +42,8 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 			return append(l, api.ProviderEdit{Provider: api.Provider{Kind: config.ClaudeCLI}})
 		},
 		top + strings.Replace(first, `"eu-west-1"`, `'us-west-2'`, 1) + "profile = 'p'\n" + middle + second + end: func(l list) list {
-			l[0].Region, l[0].Profile = "us-west-2", "p"
+			l[0].Region = "us-west-2"
+			l[0].Profile = "p"
 			return l
 		},
 		top + strings.Replace(first, `region = "eu-west-1" `, "", 1) + middle + second + end: func(l list) list {

@@ -41,7 +41,9 @@ func newToolbox(tools []Tool, redact func(string) string) (toolbox, error) {
 			return box, fmt.Errorf("the schema of %s: %w", tool.Name, err)
 		}
 		tool.Description = cmp.Or(tool.Description, tool.Name) // Bedrock refuses an empty one
-		box.offered, box.schemas[tool.Name], box.done[tool.Name] = append(box.offered, tool), s, map[string]string{}
+		box.offered = append(box.offered, tool)
+		box.schemas[tool.Name] = s
+		box.done[tool.Name] = map[string]string{}
 	}
 	return box, nil
 }
@@ -58,7 +60,8 @@ func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip strin
 	}
 	for i := range reply.calls {
 		c := &reply.calls[i]
-		if b.calls++; !isIdentifier(c.id) {
+		b.calls++
+		if !isIdentifier(c.id) {
 			c.id = fmt.Sprint("call_conduit_", b.calls)
 		}
 		var text string

@@ -24,9 +24,11 @@ func Thousands(n int) string {
 
 // ByteSize writes a size in decimal units.
 func ByteSize(bytes int64) string {
-	size, units := float64(bytes), []string{"B", "kB", "MB", "GB", "TB"}
+	size := float64(bytes)
+	units := []string{"B", "kB", "MB", "GB", "TB"}
 	for size >= 999.5 && len(units) > 1 {
-		size, units = size/1000, units[1:]
+		size = size / 1000
+		units = units[1:]
 	}
 	if size < 10 {
 		return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + units[0]

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/gate"
 	"conduit/internal/api"
 	"conduit/keeper/voice/router"
@@ -48,7 +50,9 @@ type heldCall struct {
 
 // beginReading returns a gate's script. Any earlier read-out stops counting.
 func (l *live) beginReading(id string) (string, error) {
-	l.reading, l.recited, l.readOut = nil, nil, nil
+	l.reading = nil
+	l.recited = nil
+	l.readOut = nil
 	open := l.parts.Desk.Live.Gates()
 	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == id })
 	if at < 0 {
@@ -64,7 +68,8 @@ func (l *live) beginReading(id string) (string, error) {
 		return "", err
 	}
 	l.reading = &reading{gate: g, soundedUntil: l.floor.mightSoundUntil, cuts: l.floor.cuts}
-	g.Reason, g.Preview = l.line.Redact(g.Reason), l.line.Redact(g.Preview) // before they are cut short
+	g.Reason = l.line.Redact(g.Reason)
+	g.Preview = l.line.Redact(g.Preview) // before they are cut short
 	return router.Introduce(g) + script, nil
 }
 
@@ -79,7 +84,8 @@ func (l *live) recite(said string) {
 func (l *live) finishReading() {
 	if r := l.reading; r.begun(&l.floor) && gate.Recites(r.said, r.gate) {
 		l.close()
-		l.recited, l.ear.doubtful = r, true
+		l.recited = r
+		l.ear.doubtful = true
 	}
 }
 
@@ -95,7 +101,8 @@ func (l *live) holdApproval(c sonic.Call, id string) {
 // quiet for long enough that a retraction would have been transcribed.
 func (l *live) tendApproval(now time.Time) {
 	if r := l.recited; r != nil && l.floor.unplayed == nil {
-		if l.recited = nil; r.cuts == l.floor.cuts {
+		l.recited = nil
+		if r.cuts == l.floor.cuts {
 			l.readOut = gate.NewReadOut(r.gate, r.said, l.floor.silentAt, l.parts.Settings.ApproveWithin.Duration)
 		}
 	}
@@ -111,7 +118,7 @@ func (l *live) tendApproval(now time.Time) {
 	case err != nil:
 		l.held = nil
 		l.answer(held.Call, "", err)
-	case !l.ear.open && l.reached(l.ear.lastSound.Add(l.settle), now):
+	case !l.ear.open && timeutil.Passed(now, l.ear.lastSound, l.settle):
 		l.held = nil
 		l.readOut.Spend()
 		l.work(held.Call, func(ctx context.Context) (string, error) {

@@ -16,8 +16,9 @@ const (
 	loudLevel = 330
 	// maxPiece is as many bytes as are judged at once, so that silence cannot hide a word.
 	maxPiece = 2 * api.VoiceInRate / 10
-	// lateEnd is how long after the longest utterance its end may still arrive.
-	lateEnd = 5 * time.Second
+	// utteranceTimeout is how long an utterance may stay open: the longest one, and some
+	// time for its end to arrive.
+	utteranceTimeout = api.MaxUtterance + 5*time.Second
 	// maxAhead is how far audio may run ahead of the clock, as it does after a stall.
 	maxAhead = 2 * api.MaxUtterance
 	// leastPiece is what the smallest piece counts for against that.
@@ -64,11 +65,14 @@ func isLoud(pcm []byte) bool {
 
 // hear passes a piece of audio to the path, if it can only be the person's.
 func (s *Session) hear(pcm []byte, now time.Time) {
-	e, length, loud := &s.ear, lengthOf(pcm, api.VoiceInRate), isLoud(pcm)
+	e := &s.ear
+	length := lengthOf(pcm, api.VoiceInRate)
+	loud := isLoud(pcm)
 	if !e.open {
 		e.utterance = utterance{open: true, began: now, lastSound: now, doubtful: s.floor.taken(now)}
 	}
-	if e.length += length; loud || e.sounding > 0 {
+	e.length += length
+	if loud || e.sounding > 0 {
 		e.sounding += length
 	}
 	if loud {
@@ -78,7 +82,8 @@ func (s *Session) hear(pcm []byte, now time.Time) {
 	if e.sounding > 0 && now.Add(-e.sounding).Before(timeutil.Later(s.floor.silentAt, s.floor.mightSoundUntil)) {
 		e.doubtful = true
 	}
-	switch e.paidUntil = timeutil.Later(e.paidUntil, now).Add(max(length, leastPiece)); {
+	e.paidUntil = timeutil.Later(e.paidUntil, now).Add(max(length, leastPiece))
+	switch {
 	case e.paidUntil.Sub(now) > maxAhead:
 		s.end(errTooFast)
 	case len(pcm)%2 != 0:
@@ -88,7 +93,8 @@ func (s *Session) hear(pcm []byte, now time.Time) {
 	case s.floor.taken(now):
 		// What was heard before a reply began stands. What follows a lost word may not.
 		s.pause()
-		e.spoilt, e.doubtful = e.spoilt || loud, e.doubtful || loud
+		e.spoilt = e.spoilt || loud
+		e.doubtful = e.doubtful || loud
 	case e.spoilt && loud:
 		s.spoil(errOverlap)
 	case !e.spoilt:
@@ -106,7 +112,10 @@ func (s *Session) spoil(why error) {
 	if !e.excused {
 		s.fault(why)
 	}
-	e.passing, e.spoilt, e.excused, e.doubtful = false, true, true, true
+	e.passing = false
+	e.spoilt = true
+	e.excused = true
+	e.doubtful = true
 }
 
 func (s *Session) pause() {
@@ -118,5 +127,6 @@ func (s *Session) pause() {
 
 func (s *Session) endUtterance() {
 	s.pause()
-	s.ear.open, s.state = false, "" // which has the state told again
+	s.ear.open = false
+	s.state = "" // which has the state told again
 }

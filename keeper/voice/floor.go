@@ -53,7 +53,9 @@ func (f *floor) add(piece *api.Speech, now time.Time) bool {
 		f.last++
 		f.unplayed = append(f.unplayed, f.last)
 	}
-	if piece.ID, f.growing = f.last, !piece.End; !slices.Contains(f.unplayed, f.last) {
+	piece.ID = f.last
+	f.growing = !piece.End
+	if !slices.Contains(f.unplayed, f.last) {
 		return false
 	}
 	f.soundsUntil = timeutil.Later(f.soundsUntil, now).Add(lengthOf(piece.PCM, api.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
@@ -68,12 +70,15 @@ func (f *floor) played(p api.Played, now time.Time) {
 	if at < 0 {
 		return
 	}
-	if f.silentAt = timeutil.Later(now, f.mightSoundUntil); p.Interrupted || p.ID == f.last && f.growing {
+	f.silentAt = timeutil.Later(now, f.mightSoundUntil)
+	if p.Interrupted || p.ID == f.last && f.growing {
 		f.cuts++
 		f.silentAt = now
 	}
-	if f.unplayed = slices.Delete(f.unplayed, at, at+1); len(f.unplayed) == 0 {
-		f.unplayed, f.soundsUntil = nil, f.silentAt
+	f.unplayed = slices.Delete(f.unplayed, at, at+1)
+	if len(f.unplayed) == 0 {
+		f.unplayed = nil
+		f.soundsUntil = f.silentAt
 	}
 }
 

@@ -72,14 +72,16 @@ func newLive(s *Session) *live {
 func (l *live) start() { l.connect() }
 
 func (l *live) connect() *sonic.Stream {
-	if l.stirred = time.Now(); l.stream != nil {
+	l.stirred = time.Now()
+	if l.stream != nil {
 		return l.stream
 	}
 	stream := sonic.New(sonic.Setup{
 		System: l.line.Redact(l.parts.Desk.Instructions(deciding, replying)), Voice: l.parts.Settings.Voice,
 		Tools: append(gateTools(), l.tools...), History: l.history,
 	})
-	l.stream, l.opened = stream, l.stirred
+	l.stream = stream
+	l.opened = l.stirred
 	l.workers.Go(func() {
 		stream.Run(l.line, func(e sonic.Event) { l.onStream(stream, func() { l.handle(e) }) })
 	})
@@ -103,7 +105,12 @@ func (l *live) close() {
 	}
 	l.endTurn()
 	l.stream.Close()
-	l.stream, l.overheard, l.untranscribed, l.turn, l.held, l.reading = nil, false, false, turn{}, nil, nil
+	l.stream = nil
+	l.overheard = false
+	l.untranscribed = false
+	l.turn = turn{}
+	l.held = nil
+	l.reading = nil
 }
 
 func (l *live) discard() { l.close() }
@@ -111,7 +118,8 @@ func (l *live) discard() { l.close() }
 // fail loses the stream, but not the session. The rest of an utterance that it had
 // begun to hear is dropped.
 func (l *live) fail(err error) {
-	if l.close(); l.started != nil {
+	l.close()
+	if l.started != nil {
 		l.end(err)
 	} else if l.ear.passing {
 		l.spoil(err)
@@ -147,7 +155,9 @@ func (l *live) handle(e sonic.Event) {
 	case sonic.Call:
 		l.call(e)
 	case sonic.Sound:
-		if l.replying, l.untranscribed = true, false; l.addressed {
+		l.replying = true
+		l.untranscribed = false
+		if l.addressed {
 			l.speak(api.Speech{PCM: e})
 		}
 	case sonic.Hushed:
@@ -159,7 +169,8 @@ func (l *live) handle(e sonic.Event) {
 			l.emit(api.VoiceEvent{Said: strings.TrimSpace(string(e))})
 		}
 	case sonic.Finished:
-		if l.speak(api.Speech{End: true}); e.Interrupted {
+		l.speak(api.Speech{End: true})
+		if e.Interrupted {
 			l.reading = nil
 		}
 		if l.calls == 0 {
@@ -173,9 +184,12 @@ func (l *live) heard(transcript string) {
 	_, woken := afterWakeWord(transcript, l.parts.Settings.WakeWord)
 	opensTurn := !l.replying || !l.addressed
 	if opensTurn {
-		l.addressed, l.reading = woken || l.followsReply(), nil
+		l.addressed = woken || l.followsReply()
+		l.reading = nil
 	}
-	if l.replying, l.untranscribed = true, false; !l.addressed {
+	l.replying = true
+	l.untranscribed = false
+	if !l.addressed {
 		l.overheard = true
 		return
 	}
@@ -202,23 +216,40 @@ func (l *live) tend(now time.Time) activity {
 		return reciting
 	case l.replying && l.addressed, l.untranscribed && !l.ear.open && l.parts.Mode == api.PushToTalk:
 		return thinking
-	case l.replying, l.untranscribed, l.readOut.Awaits(l.parts.Desk.Live.Gates(), now) && !l.reached(l.readOut.Expires, now):
+	case l.replying, l.untranscribed, l.readOut.Awaits(l.parts.Desk.Live.Gates(), now) && now.Before(l.readOut.Expires):
 		return occupied // news of another gate would leave "approve it" unclear
 	}
 	return idle
 }
 
+func (l *live) deadlines() (times []time.Time) {
+	if l.held != nil {
+		times = append(times, l.ear.lastSound.Add(l.settle))
+	}
+	if l.readOut != nil {
+		times = append(times, l.readOut.Expires)
+	}
+	if l.stream != nil {
+		quiet := l.quietSince()
+		times = append(times, l.opened.Add(l.renewAfter), l.opened.Add(l.renewBy), quiet.Add(l.answerWithin), quiet.Add(l.hangUpAfter))
+	}
+	return times
+}
+
+// quietSince is when the stream was last used, or when the reply will have been played.
+func (l *live) quietSince() time.Time { return timeutil.Later(l.stirred, l.floor.soundsUntil) }
+
 func (l *live) tendStream(now time.Time) {
 	switch {
 	case l.stream == nil:
-	case l.reached(l.opened.Add(l.renewBy), now):
+	case timeutil.Passed(now, l.opened, l.renewBy):
 		l.fail(errOutOfTime)
 	case l.ear.passing || l.calls > 0:
 	case l.replying || l.untranscribed:
-		if l.reached(timeutil.Later(l.stirred, l.floor.soundsUntil).Add(l.answerWithin), now) {
+		if timeutil.Passed(now, l.quietSince(), l.answerWithin) {
 			l.giveUp()
 		}
-	case l.overheard || l.reached(l.opened.Add(l.renewAfter), now) || l.reached(timeutil.Later(l.stirred, l.floor.soundsUntil).Add(l.hangUpAfter), now):
+	case l.overheard || timeutil.Passed(now, l.opened, l.renewAfter) || timeutil.Passed(now, l.quietSince(), l.hangUpAfter):
 		l.close()
 	}
 }

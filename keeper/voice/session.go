@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 	"conduit/keeper/voice/router"
 )
@@ -20,6 +22,8 @@ type path interface {
 	announce(news string)
 	// tend does what has fallen due, and says what the path is doing.
 	tend(now time.Time) activity
+	// deadlines are the times at which tend may have something to do. Extra ones are harmless.
+	deadlines() []time.Time
 	close()
 }
 
@@ -68,12 +72,13 @@ func (s *Session) run() {
 func (s *Session) serve() {
 	for s.ctx.Err() == nil {
 		changed := s.parts.Changed.Next()
-		if s.alarm = (time.Time{}); s.started == nil {
-			s.tend(time.Now())
-		}
 		var due <-chan time.Time
-		if !s.alarm.IsZero() {
-			due = time.After(time.Until(s.alarm))
+		if s.started == nil {
+			now := time.Now()
+			s.tend(now)
+			if next := timeutil.Next(now, s.deadlines()...); !next.IsZero() {
+				due = time.After(time.Until(next))
+			}
 		}
 		select {
 		case do := <-s.inbox:
@@ -93,34 +98,39 @@ func (s *Session) ready() {
 	}
 }
 
-// reached reports whether a time has come. If not, tend runs again when it does.
-func (s *Session) reached(at, now time.Time) bool {
-	if !now.Before(at) {
-		return true
+// deadlines are the times at which tick must run even if nothing happens.
+func (s *Session) deadlines() []time.Time {
+	times := append(s.path.deadlines(), s.floor.freeAt())
+	if s.ear.open {
+		times = append(times, s.ear.began.Add(utteranceTimeout))
 	}
-	if s.alarm.IsZero() || at.Before(s.alarm) {
-		s.alarm = at
+	if s.floor.unplayed != nil {
+		times = append(times, s.floor.soundsUntil.Add(playWithin))
 	}
-	return false
+	return times
 }
 
 // tend runs after everything that happens.
 func (s *Session) tend(now time.Time) {
-	if s.ear.open && s.reached(s.ear.began.Add(api.MaxUtterance+lateEnd), now) {
+	if s.ear.open && timeutil.Passed(now, s.ear.began, utteranceTimeout) {
 		s.spoil(errTooLong)
 		s.endUtterance()
 	}
-	if s.floor.unplayed != nil && s.reached(s.floor.soundsUntil.Add(playWithin), now) {
+	if s.floor.unplayed != nil && timeutil.Passed(now, s.floor.soundsUntil, playWithin) {
 		s.end(errNotPlayed)
 	}
 	doing := s.path.tend(now)
-	if doing == idle && !s.ear.open && !s.floor.taken(now) && s.announce() {
-		doing = s.path.tend(now)
+	if doing == idle && !s.ear.open && !s.floor.taken(now) {
+		fresh := s.takeNewGates()
+		if fresh != nil {
+			s.path.announce(router.Waiting(fresh))
+			doing = s.path.tend(now)
+		}
 	}
 	state := api.VoiceListening
-	if s.floor.held = doing == reciting; s.floor.taken(now) {
+	s.floor.held = doing == reciting
+	if s.floor.taken(now) {
 		state = api.VoiceSpeaking
-		s.reached(s.floor.freeAt(), now)
 	} else if doing == thinking {
 		state = api.VoiceThinking
 	}
@@ -134,19 +144,18 @@ func (s *Session) enter(state api.VoiceState) {
 	}
 }
 
-// announce tells of the gates that are new, if there are any.
-func (s *Session) announce() bool {
+// takeNewGates returns the gates that have not been announced, and marks them as announced.
+func (s *Session) takeNewGates() []api.Gate {
 	var fresh []api.Gate
 	open := map[string]bool{}
 	for _, g := range s.parts.Desk.Live.Gates() {
-		if open[g.ID] = true; !s.announced[g.ID] && !g.Routine {
+		open[g.ID] = true
+		if !s.announced[g.ID] && !g.Routine {
 			fresh = append(fresh, g)
 		}
 	}
-	if s.announced = open; fresh != nil {
-		s.path.announce(router.Waiting(fresh))
-	}
-	return fresh != nil
+	s.announced = open
+	return fresh
 }
 
 func (s *Session) emit(e api.VoiceEvent) {
@@ -161,7 +170,8 @@ func (s *Session) fault(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) 
 
 // speak sends the next piece of a speech, unless the person has cut that short.
 func (s *Session) speak(piece api.Speech) {
-	if s.floor.add(&piece, time.Now()) {
+	wanted := s.floor.add(&piece, time.Now())
+	if wanted {
 		s.enter(api.VoiceSpeaking)
 		s.emit(api.VoiceEvent{Speech: &piece})
 	}

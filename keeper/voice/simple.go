@@ -48,6 +48,8 @@ func (p *simple) close()          {}
 func (p *simple) hear(pcm []byte) { p.pcm = append(p.pcm, pcm...) }
 func (p *simple) discard()        { p.pcm = nil }
 
+func (p *simple) deadlines() []time.Time { return nil }
+
 func (p *simple) pause() {
 	defer p.discard()
 	switch {
@@ -56,7 +58,8 @@ func (p *simple) pause() {
 	case len(p.waiting) == maxWaiting:
 		p.fault(errBusy)
 	default:
-		if p.waiting = append(p.waiting, recording{p.pcm, p.followsReply()}); len(p.waiting) == 1 {
+		p.waiting = append(p.waiting, recording{p.pcm, p.followsReply()})
+		if len(p.waiting) == 1 {
 			p.transcribe()
 		}
 	}
@@ -106,7 +109,8 @@ func (p *simple) finish(reply string, err error) {
 	} else if reply != "" {
 		p.announce(reply)
 	}
-	if p.waiting = p.waiting[1:]; len(p.waiting) > 0 {
+	p.waiting = p.waiting[1:]
+	if len(p.waiting) > 0 {
 		p.transcribe()
 	}
 }
@@ -122,7 +126,8 @@ func (p *simple) announce(text string) {
 // wav puts a RIFF header on PCM.
 func wav(pcm []byte) []byte {
 	const sampleBytes, formatBytes, plainPCM, mono = 2, 16, 1, 1
-	le, size := binary.LittleEndian, uint32(len(pcm))
+	le := binary.LittleEndian
+	size := uint32(len(pcm))
 	file := append(le.AppendUint32([]byte("RIFF"), 20+formatBytes+size), "WAVEfmt "...)
 	file = le.AppendUint16(le.AppendUint16(le.AppendUint32(file, formatBytes), plainPCM), mono)
 	file = le.AppendUint32(le.AppendUint32(file, api.VoiceInRate), api.VoiceInRate*sampleBytes)

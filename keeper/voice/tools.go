@@ -54,7 +54,9 @@ func (l *live) call(c sonic.Call) {
 		Reason string
 	}
 	malformed := json.Unmarshal(c.Input, &in) != nil || in.Gate == ""
-	switch id, own := string(in.Gate), slices.IndexFunc(l.tools, func(t llm.Tool) bool { return t.Name == c.Tool }); {
+	id := string(in.Gate)
+	own := slices.IndexFunc(l.tools, func(t llm.Tool) bool { return t.Name == c.Tool })
+	switch {
 	case !l.addressed:
 		l.answer(c, "", errors.New("the person was not talking to you; say nothing"))
 	case l.calls > maxCalls:
@@ -93,7 +95,8 @@ func (l *live) work(c sonic.Call, run func(context.Context) (string, error)) {
 }
 
 func (l *live) answer(c sonic.Call, result string, err error) {
-	if l.calls--; err != nil {
+	l.calls--
+	if err != nil {
 		result = "Refused: " + err.Error()
 	}
 	l.connect().Answer(c, l.line.Redact(result))

@@ -78,8 +78,6 @@ type Session struct {
 	ear       ear
 	state     api.VoiceState
 	announced map[string]bool
-	// alarm is when tend must next run, if nothing happens before.
-	alarm time.Time
 }
 
 // New checks the settings. The session must be started, and ends with ctx.

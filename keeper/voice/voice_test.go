@@ -69,7 +69,8 @@ func enter(t *testing.T, toml string, env map[string]string, mode api.VoiceMode,
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Mouth = r.session; adjust != nil {
+	r.Mouth = r.session
+	if adjust != nil {
 		adjust(r)
 	}
 	t.Cleanup(func() {
@@ -252,7 +253,8 @@ func TestTheFloorIsNotFreedSoonerThanASpeechCouldEnd(t *testing.T) {
 	var f floor
 	start := time.Now()
 	f.add(&api.Speech{PCM: make([]byte, 5*2*api.VoiceOutRate), End: true}, start)
-	if f.played(api.Played{ID: 2}, start); !f.taken(start.Add(time.Hour)) {
+	f.played(api.Played{ID: 2}, start)
+	if !f.taken(start.Add(time.Hour)) {
 		t.Error("it was freed by another speech's answer")
 	}
 	f.played(api.Played{ID: 1}, start)

@@ -30,7 +30,8 @@ const (
 // typeMarks types n marks, each followed by suffix, and times each until it is on
 // the terminal. Uneven gaps cannot fall into step with a frame timer.
 func (s *session) typeMarks(n int, suffix string) (times []time.Duration, err error) {
-	jitter, start := rand.New(rand.NewPCG(1, 1)), time.Now()
+	jitter := rand.New(rand.NewPCG(1, 1))
+	start := time.Now()
 	for _, mark := range marks(n) {
 		took, err := s.roundTrip(mark+suffix, mark)
 		if err != nil {
@@ -85,7 +86,8 @@ func redraw(t trial) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if sent /= len(times); sent < frameCols*frameRows/2 {
+		sent /= len(times)
+		if sent < frameCols*frameRows/2 {
 			return nil, fmt.Errorf("a redraw sent only %d bytes", sent)
 		}
 		return []float64{median(times), milliseconds(spent) / float64(len(times))}, nil

@@ -40,7 +40,8 @@ type session struct {
 // in runs take in a session of its own.
 func (t trial) in(sc scene, take func(*session) ([]float64, error)) (figures []float64, err error) {
 	s := &session{trial: t}
-	if s.dir, err = os.MkdirTemp(t.root, ""); err != nil {
+	s.dir, err = os.MkdirTemp(t.root, "")
+	if err != nil {
 		return nil, err
 	}
 	for i, script := range sc.panes {
@@ -67,7 +68,8 @@ func (s *session) connect(script string) error {
 	}
 	start := time.Now()
 	terminal, err := openTerminal(s.command(script))
-	if s.terminal = terminal; err != nil {
+	s.terminal = terminal
+	if err != nil {
 		return err
 	}
 	if err := s.await(ready); err != nil {

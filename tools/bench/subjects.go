@@ -120,7 +120,8 @@ func installed(subjects []subject) (found []subject) {
 			log.Printf("%s is left out: %v", s.name, err)
 			continue
 		}
-		if s.title = s.name; s.versionFlag != "" {
+		s.title = s.name
+		if s.versionFlag != "" {
 			if version, err := exec.Command(s.program, s.versionFlag).Output(); err == nil {
 				s.title = strings.TrimSpace(string(version))
 			}

@@ -19,11 +19,13 @@ type target struct{ timesTmux, limit float64 }
 func (t target) judge(conduit, tmux []float64, i int) (goal, verdict string) {
 	switch {
 	case t.limit > 0:
-		if goal = fmt.Sprintf("under %g", t.limit); conduit != nil {
+		goal = fmt.Sprintf("under %g", t.limit)
+		if conduit != nil {
 			verdict = met(conduit[i] < t.limit)
 		}
 	case t.timesTmux > 0:
-		if goal = fmt.Sprintf("%g × tmux", t.timesTmux); conduit != nil && tmux != nil {
+		goal = fmt.Sprintf("%g × tmux", t.timesTmux)
+		if conduit != nil && tmux != nil {
 			verdict = fmt.Sprintf("%s, %.2f ×", met(conduit[i] <= t.timesTmux*tmux[i]), conduit[i]/tmux[i])
 		}
 	}
@@ -38,9 +40,11 @@ func met(yes bool) string {
 }
 
 func printHead(subjects []subject) {
-	titles, rule := []string{""}, []string{"---"}
+	titles := []string{""}
+	rule := []string{"---"}
 	for _, s := range subjects {
-		titles, rule = append(titles, s.title), append(rule, "--:")
+		titles = append(titles, s.title)
+		rule = append(rule, "--:")
 	}
 	printCells(append(titles, "Target", "Met"))
 	printCells(append(rule, "---", "---"))

@@ -59,7 +59,8 @@ func (r release) pack(dist tree, t target) error {
 	if err != nil {
 		return err
 	}
-	if files[binaryPath], err = r.binary(t); err != nil {
+	files[binaryPath], err = r.binary(t)
+	if err != nil {
 		return err
 	}
 	if t.os == "linux" {

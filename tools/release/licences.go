@@ -55,7 +55,8 @@ func collect(texts tree, title, dir string) (found bool) {
 			continue
 		}
 		if text, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil {
-			texts[title+": "+entry.Name()], found = text, true
+			texts[title+": "+entry.Name()] = text
+			found = true
 		}
 	}
 	return found

@@ -70,7 +70,8 @@ func (r release) share(t target) (tree, error) {
 	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*.*"} {
 		paths, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, path := range paths {
-			if files[docDir+path], err = os.ReadFile(path); err != nil {
+			files[docDir+path], err = os.ReadFile(path)
+			if err != nil {
 				return nil, err
 			}
 		}

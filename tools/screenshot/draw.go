@@ -53,7 +53,8 @@ func draw(screen string, colors theme) string {
 
 // mark returns what is inked in a cell whose corner is at the origin.
 func mark(cell uv.Cell) string {
-	attrs, width := cell.Style.Attrs, cell.Width*cellWidth
+	attrs := cell.Style.Attrs
+	width := cell.Width * cellWidth
 	if attrs&uv.AttrConceal != 0 {
 		return ""
 	}

@@ -40,11 +40,13 @@ func shoot(file string, colors theme, vector bool) error {
 	if err != nil {
 		return err
 	}
-	stem, svg := strings.TrimSuffix(file, filepath.Ext(file)), draw(string(screen), colors)
+	stem := strings.TrimSuffix(file, filepath.Ext(file))
+	svg := draw(string(screen), colors)
 	if vector {
 		return os.WriteFile(stem+".svg", []byte(svg), 0o644)
 	}
 	convert := exec.Command("rsvg-convert", "--output", stem+".png")
-	convert.Stdin, convert.Stderr = strings.NewReader(svg), os.Stderr
+	convert.Stdin = strings.NewReader(svg)
+	convert.Stderr = os.Stderr
 	return convert.Run()
 }

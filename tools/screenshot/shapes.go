@@ -39,7 +39,10 @@ func shape(char string) (svg string) {
 		return fmt.Sprintf(`<path class="line" d="%s"/>`, path)
 	}
 	if arm, ok := arms[char]; ok {
-		left, right, up, down := arm[0], arm[1], arm[2], arm[3]
+		left := arm[0]
+		right := arm[1]
+		up := arm[2]
+		down := arm[3]
 		lap := max(left, right, up, down) / 2
 		return box(0, midY-left/2, midX+1+lap, left) + box(midX-lap, midY-right/2, cellWidth-midX+lap, right) +
 			box(midX-up/2, 0, up, midY+1+lap) + box(midX-down/2, midY-lap, down, cellHeight-midY+lap)

@@ -76,7 +76,8 @@ func evaluate(ctx context.Context, model supervisor.Model, out io.Writer) error 
 		if err != nil {
 			return fmt.Errorf("excerpt %d of %d (%s): %w", i+1, len(excerpts), e.Name, err)
 		}
-		if counts[verdict{e.Class, d.class}]++; d.class != e.Class {
+		counts[verdict{e.Class, d.class}]++
+		if d.class != e.Class {
 			fmt.Fprintf(out, "%s: labelled %s, read as %s. %s\n", e.Name, e.Class, d.class, textfmt.VisibleLine(d.summary))
 		}
 	}
@@ -93,7 +94,8 @@ func read(ctx context.Context, model supervisor.Model, e excerpt) (*desk, error)
 }
 
 func printScore(out io.Writer, counts map[verdict]int, total int) error {
-	table, agreed := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), 0
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	agreed := 0
 	fmt.Fprint(table, "\nlabelled \\ read as")
 	for _, said := range supervisor.Classes {
 		fmt.Fprint(table, "\t", said)
@@ -116,7 +118,10 @@ type desk struct {
 	summary string
 }
 
-func (d *desk) Report(class supervisor.Class, summary string)     { d.class, d.summary = class, summary }
+func (d *desk) Report(class supervisor.Class, summary string) {
+	d.class = class
+	d.summary = summary
+}
 func (d *desk) Propose(api.Agent, string, string) (string, error) { return "1", nil }
 func (d *desk) Agents() []api.Agent                               { return []api.Agent{d.agent} }
 func (d *desk) Summaries(string) []string                         { return nil }

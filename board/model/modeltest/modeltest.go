@@ -46,7 +46,8 @@ func New(tb testing.TB, replies Replies) *Script {
 		s.Set(name, text)
 	}
 	var err error
-	if s.Model, err = model.Choose(store.Paths{}, []string{"PATH=/usr/bin:/bin", "CONDUCTOR_DECOMPOSE_COMMAND=" + s.Command}); err != nil {
+	s.Model, err = model.Choose(store.Paths{}, []string{"PATH=/usr/bin:/bin", "CONDUCTOR_DECOMPOSE_COMMAND=" + s.Command})
+	if err != nil {
 		tb.Fatal(err)
 	}
 	return s

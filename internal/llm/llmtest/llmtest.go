@@ -139,10 +139,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
-	respond, serial := s.respond, len(s.requests)
+	respond := s.respond
+	serial := len(s.requests)
 	if len(s.script) > 0 {
 		next := s.script[0]
-		respond, s.script = func(Request) Reply { return next }, s.script[1:]
+		respond = func(Request) Reply { return next }
+		s.script = s.script[1:]
 	}
 	s.mu.Unlock()
 

@@ -43,7 +43,8 @@ type block struct {
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if *c = make(content, 1); json.Unmarshal(data, &(*c)[0].Text) == nil {
+	*c = make(content, 1)
+	if json.Unmarshal(data, &(*c)[0].Text) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, (*[]block)(c))
@@ -80,7 +81,8 @@ func parse(r *http.Request, data []byte) (Request, error) {
 	request := Request{Model: body.Model, Stream: body.Stream, System: body.System.text(), Header: r.Header, Body: string(data)}
 	switch path := r.URL.Path; {
 	case strings.HasPrefix(path, "/model/"):
-		request.Kind, request.Stream = config.Bedrock, strings.HasSuffix(path, "/converse-stream")
+		request.Kind = config.Bedrock
+		request.Stream = strings.HasSuffix(path, "/converse-stream")
 		request.Model = path[len("/model/"):strings.LastIndex(path, "/")]
 	case path == "/v1/messages":
 		request.Kind = config.Anthropic

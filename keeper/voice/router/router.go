@@ -86,7 +86,8 @@ func listed[T any](items []T, line func(T) string) (lines []string) {
 // onGate acts on the gate that words number, or else the last one read out, or else
 // the only one. It never guesses between several.
 func (r *Router) onGate(words []string, act func(api.Gate) string) string {
-	open, id := r.Gates(), ""
+	open := r.Gates()
+	id := ""
 	for i, word := range words[1:] {
 		if number, ok := gate.SpokenNumber(word); ok && words[i] != "this" && words[i] != "that" {
 			if id != "" {
@@ -126,7 +127,8 @@ func Introduce(g api.Gate) string {
 	}
 	var b strings.Builder
 	for _, part := range []string{whose, g.Reason, g.Preview} {
-		if part, _, _ = strings.Cut(part, "\n"); part != "" {
+		part, _, _ = strings.Cut(part, "\n")
+		if part != "" {
 			fmt.Fprintf(&b, "%.200s. ", strings.TrimRight(textfmt.Visible(part), ". "))
 		}
 	}

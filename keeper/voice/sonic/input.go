@@ -26,7 +26,8 @@ func event(name string, body object) []byte {
 }
 
 func inBlock(name, block string, body object) []byte {
-	body["promptName"], body["contentName"] = promptName, block
+	body["promptName"] = promptName
+	body["contentName"] = block
 	return event(name, body)
 }
 
@@ -86,7 +87,8 @@ func (c *composer) text(role, text string, interactive bool) [][]byte {
 		for n < len(text) && n > maxTextInput-utf8.UTFMax && !utf8.RuneStart(text[n]) {
 			n--
 		}
-		events, text = append(events, inBlock("textInput", block, object{"content": text[:n]})), text[n:]
+		events = append(events, inBlock("textInput", block, object{"content": text[:n]}))
+		text = text[n:]
 	}
 	return append(events, inBlock("contentEnd", block, object{}))
 }
@@ -119,7 +121,8 @@ func (h History) With(asked, replied string) History {
 	h = append(h, llm.Message{Text: asked}, llm.Message{FromModel: true, Text: replied})
 	size := 0
 	for i := len(h) - 2; i >= 0; i -= 2 {
-		if size += len(h[i].Text) + len(h[i+1].Text); size > maxHistory {
+		size += len(h[i].Text) + len(h[i+1].Text)
+		if size > maxHistory {
 			return h[i+2:]
 		}
 	}

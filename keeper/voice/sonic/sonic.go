@@ -133,9 +133,16 @@ func (s *Stream) run(line *llm.Line, handle func(Event)) error {
 
 func (s *Stream) write(duplex *llm.Duplex) {
 	send := func(events ...[]byte) bool {
-		return !slices.ContainsFunc(events, func(e []byte) bool { return !duplex.Send(e) })
+		for _, e := range events {
+			sent := duplex.Send(e)
+			if !sent {
+				return false
+			}
+		}
+		return true
 	}
-	silence, pace := audio(make([]byte, frameBytes)), time.NewTicker(frameTime)
+	silence := audio(make([]byte, frameBytes))
+	pace := time.NewTicker(frameTime)
 	defer pace.Stop()
 	for sent := send(s.opening...); sent; {
 		select {

@@ -66,7 +66,8 @@ func (p *Person) Await(what string, match func(api.VoiceEvent) bool) api.VoiceEv
 	for late := time.After(time.Minute); ; {
 		changed := p.changed.Next()
 		for _, e := range p.Events()[p.read:] {
-			if p.read++; match(e) {
+			p.read++
+			if match(e) {
 				return e
 			}
 		}
@@ -113,7 +114,8 @@ func (p *Person) Receive(parts ...string) (id int) {
 	p.tb.Helper()
 	said := ""
 	p.Await("a reply", func(e api.VoiceEvent) bool {
-		if said += e.Said; e.Speech != nil && e.Speech.End {
+		said += e.Said
+		if e.Speech != nil && e.Speech.End {
 			id = e.Speech.ID
 		}
 		return said != "" && id != 0

@@ -44,11 +44,14 @@ func Recording(p Phrase) []byte {
 
 // recognise finds the first whole recording in audio, and returns what follows it.
 func recognise(audio []byte) (heard Phrase, rest []byte) {
-	first, rest := len(audio), audio
+	first := len(audio)
+	rest = audio
 	for _, p := range phrases {
 		pcm := Recording(p)
 		if at := bytes.Index(audio, pcm); at >= 0 && at < first {
-			first, heard, rest = at, p, audio[at+len(pcm):]
+			first = at
+			heard = p
+			rest = audio[at+len(pcm):]
 		}
 	}
 	return heard, rest

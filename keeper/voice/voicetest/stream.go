@@ -87,7 +87,8 @@ func (s *stream) follow(body io.Reader) error {
 func (s *stream) take(name string, in input) error {
 	order := []string{"sessionStart", "promptStart", "promptEnd", "sessionEnd"}
 	if slices.Contains(order, name) {
-		if s.seen = append(s.seen, name); len(s.seen) > len(order) || order[len(s.seen)-1] != name || len(s.blocks) > 0 {
+		s.seen = append(s.seen, name)
+		if len(s.seen) > len(order) || order[len(s.seen)-1] != name || len(s.blocks) > 0 {
 			return fmt.Errorf("out of order in %v, with %d blocks open", s.seen, len(s.blocks))
 		} else if name == "promptStart" {
 			return s.startPrompt(in)
@@ -117,11 +118,14 @@ func (s *stream) take(name string, in input) error {
 }
 
 func (s *stream) startPrompt(in input) error {
-	if s.prompt, s.calls = in.PromptName, map[string]string{}; in.AudioOutputConfiguration.SampleRateHertz != 24000 {
+	s.prompt = in.PromptName
+	s.calls = map[string]string{}
+	if in.AudioOutputConfiguration.SampleRateHertz != 24000 {
 		return errors.New("replies are at 24 kHz")
 	}
 	for _, tool := range in.ToolConfiguration.Tools {
-		if s.tools = append(s.tools, tool.ToolSpec.Name); !json.Valid([]byte(tool.ToolSpec.InputSchema.JSON)) {
+		s.tools = append(s.tools, tool.ToolSpec.Name)
+		if !json.Valid([]byte(tool.ToolSpec.InputSchema.JSON)) {
 			return fmt.Errorf("the schema of %s is not JSON in a string", tool.ToolSpec.Name)
 		}
 	}
@@ -179,7 +183,8 @@ func (s *stream) listen(content string) error {
 	}
 	for silent && len(s.sound) > 0 {
 		var heard Phrase
-		if heard, s.sound = recognise(s.sound); heard == "" {
+		heard, s.sound = recognise(s.sound)
+		if heard == "" {
 			break
 		}
 		s.hear(heard)
@@ -206,7 +211,8 @@ func (s *stream) answer(c Cue) {
 		s.content(object{"type": "TOOL", "role": "TOOL"}, "toolUse", object{"toolName": reply.Tool, "toolUseId": id, "content": reply.Input}, "TOOL_USE")
 	default:
 		stop := "END_TURN"
-		if s.late = reply.Late; reply.Interrupted {
+		s.late = reply.Late
+		if reply.Interrupted {
 			stop = "INTERRUPTED"
 		}
 		s.text("ASSISTANT", "SPECULATIVE", reply.Say, "PARTIAL_TURN")
@@ -229,7 +235,8 @@ func (s *stream) text(role, stage, text, stop string) {
 
 func (s *stream) content(start object, name string, body object, stop string) {
 	id := fmt.Sprint(start["type"], start["role"], start["additionalModelFields"])
-	start["contentId"], body["contentId"] = id, id
+	start["contentId"] = id
+	body["contentId"] = id
 	s.send("contentStart", start)
 	s.send(name, body)
 	s.send("contentEnd", object{"contentId": id, "type": start["type"], "stopReason": stop})

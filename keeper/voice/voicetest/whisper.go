@@ -31,7 +31,9 @@ type service struct {
 
 func (s *service) prepare(tb testing.TB, handler http.HandlerFunc) {
 	tb.Helper()
-	s.tb, s.closing, s.Server = tb, make(chan struct{}), httptest.NewUnstartedServer(handler)
+	s.tb = tb
+	s.closing = make(chan struct{})
+	s.Server = httptest.NewUnstartedServer(handler)
 	tb.Cleanup(func() {
 		close(s.closing)
 		s.CloseClientConnections()
