@@ -139,8 +139,8 @@ func (r Root) History() (records []Record, err error) {
 		if filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
-		if record, broken := ReadJSON[Record](r.Path(historyDir, entry.Name())); broken != nil {
-			err = errors.Join(err, broken)
+		if record, readErr := ReadJSON[Record](r.Path(historyDir, entry.Name())); readErr != nil {
+			err = errors.Join(err, readErr)
 		} else {
 			records = append(records, record)
 		}

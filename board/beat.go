@@ -27,14 +27,14 @@ type Beat struct {
 
 // How the format's system beats begin.
 const (
-	LogStarted  = "Started: "
-	LogChecking = "Checking: "
-	LogPassed   = "Passed: "
-	LogSetback  = "Failed attempt "
+	LogStarted       = "Started: "
+	LogChecking      = "Checking: "
+	LogPassed        = "Passed: "
+	LogFailedAttempt = "Failed attempt "
 )
 
-// Logs reports whether this is a system beat that begins so.
-func (b Beat) Logs(event string) bool { return b.System && strings.HasPrefix(b.Note, event) }
+// IsSystemEvent reports whether this is a system beat that begins so.
+func (b Beat) IsSystemEvent(event string) bool { return b.System && strings.HasPrefix(b.Note, event) }
 
 // Handoff is what a card's last beat passes on.
 type Handoff struct {
@@ -59,7 +59,7 @@ type Insight struct {
 func (s *Status) Beat(id ID, beat Beat) error {
 	e, err := s.Find(id)
 	if err == nil {
-		s.add(e, beat)
+		s.addBeat(e, beat)
 	}
 	return err
 }
@@ -67,10 +67,10 @@ func (s *Status) Beat(id ID, beat Beat) error {
 // Log adds a system beat to a card.
 func (s *Status) Log(id ID, note string) error { return s.Beat(id, Beat{Note: note, System: true}) }
 
-func (s *Status) log(e Entry, note string) { s.add(e, Beat{Note: note, System: true}) }
+func (s *Status) log(e Entry, note string) { s.addBeat(e, Beat{Note: note, System: true}) }
 
-// add keeps a sub-card's beats with its loop.
-func (s *Status) add(e Entry, beat Beat) {
+// addBeat keeps a sub-card's beats with its loop.
+func (s *Status) addBeat(e Entry, beat Beat) {
 	if e.loop != nil {
 		beat.Iteration = ID(e.item)
 		beat.Sub = e.ID[len(subID(e.loop.ID, e.item, "")):]
@@ -83,10 +83,10 @@ func (s *Status) add(e Entry, beat Beat) {
 	e.Beats = append(e.Beats, beat)
 }
 
-// announce logs something about the whole run.
-func (s *Status) announce(note string) {
+// logRunEvent logs something about the whole run.
+func (s *Status) logRunEvent(note string) {
 	if e, ok := s.cardOrCurrent(""); ok {
-		s.add(e, Beat{Note: note, System: true, Control: true})
+		s.addBeat(e, Beat{Note: note, System: true, Control: true})
 	}
 }
 

@@ -56,12 +56,12 @@ func (s *Status) findOpen(id ID) (Entry, error) {
 		return e, err
 	}
 	if e.State.Finished() {
-		return e, s.finished(e)
+		return e, s.finishedError(e)
 	}
 	return e, e.Blocker()
 }
 
-func (s *Status) finished(e Entry) error {
+func (s *Status) finishedError(e Entry) error {
 	if s.exhausted(e) {
 		return fmt.Errorf("%s has failed all of its %d attempts; `conduit board run` gives it another", e, s.Plan.Attempts())
 	}
@@ -84,12 +84,12 @@ func (s *Status) Start(id ID, goal string) error {
 	}
 	if e.State.Finished() {
 		if s.exhausted(e) || s.root.Dispatcher() != nil {
-			return s.finished(e)
+			return s.finishedError(e)
 		}
 		e.reset()
 		e.Verdicts = nil
 		if s.State.Finished() && s.Steps.Count(Failed) == 0 {
-			s.become(Running)
+			s.setState(Running)
 		}
 	}
 	if e.State != Running {
@@ -101,7 +101,7 @@ func (s *Status) Start(id ID, goal string) error {
 	top := e
 	if e.loop != nil {
 		top = *e.loop
-		e.recount()
+		e.updateLoop()
 	}
 	if s.CurrentStep != top.ID || goal != "" {
 		s.CurrentStep = top.ID
@@ -118,14 +118,14 @@ func (s *Status) Requeue(id ID, reason string) error {
 		return err
 	}
 	if e.State.Finished() {
-		return s.finished(e)
+		return s.finishedError(e)
 	}
 	e.reset()
 	if reason != "" {
 		e.DispatchNote = reason
 		s.log(e, reason)
 	}
-	e.recount()
+	e.updateLoop()
 	return nil
 }
 
@@ -150,7 +150,7 @@ func (s *Status) Fail(id ID, reason string) error {
 		return err
 	}
 	if e.State == Done {
-		return s.finished(e)
+		return s.finishedError(e)
 	}
 	e.DispatchNote = reason
 	s.log(e, "Failed: "+headline(reason))
@@ -173,7 +173,7 @@ func (s *Status) finish(e Entry, state State, reason string) {
 		e.Gate = GateFailed
 		s.failAt(e.ID, reason)
 	}
-	e.recount()
+	e.updateLoop()
 	s.Settle()
 	// A card that ends after its run failed belongs in the record too.
 	s.ended = s.State.Finished()

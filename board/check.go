@@ -22,22 +22,22 @@ func (s *Status) Check(id ID, output string) (Check, error) {
 		return Check{}, err
 	}
 	s.beginCheck(e)
-	receipt, unusable := s.receipt(e)
+	receipt, receiptErr := s.receipt(e)
 	output = strings.TrimSpace(output)
-	if unusable != nil && output == "" {
+	if receiptErr != nil && output == "" {
 		v := Verdict{Evidence: "FAIL no output was produced.", Summary: "No output was produced.", OutputSources: Raw("[]"), ArtifactPaths: []string{}}
 		if exists(receipt.Path) {
-			v.Evidence = fmt.Sprintf("FAIL %v.", unusable)
+			v.Evidence = fmt.Sprintf("FAIL %v.", receiptErr)
 		}
 		_, err := s.Record(id, v)
-		return Check{Failure: fmt.Errorf("%s fails its check: %w", e, unusable)}, err
+		return Check{Failure: fmt.Errorf("%s fails its check: %w", e, receiptErr)}, err
 	}
 	shown := strings.TrimSpace(receipt.Text)
 	if output == shown {
 		output = ""
 	}
-	if unusable != nil {
-		shown = fmt.Sprintf("The card cannot pass yet: %v.", unusable)
+	if receiptErr != nil {
+		shown = fmt.Sprintf("The card cannot pass yet: %v.", receiptErr)
 	}
 	return Check{Prompt: fmt.Sprintf(checkPrompt, e, strings.TrimSpace(e.Card.Instruction),
 		cmp.Or(output, "Nothing besides the receipt."), receipt.Path, shown, e.ID)}, nil

@@ -37,7 +37,7 @@ func TestUnknownFieldsSurviveAtEveryLevel(t *testing.T) {
 	}
 }
 
-func TestTheLockFileOfConductorBoardIsHonoured(t *testing.T) {
+func TestLockFileOfConductorBoardIsHonoured(t *testing.T) {
 	const lock = statusFile + ".lock"
 	synctest.Test(t, func(t *testing.T) {
 		f := begin(t, pair)
@@ -63,7 +63,7 @@ func TestTheLockFileOfConductorBoardIsHonoured(t *testing.T) {
 		for _, dead := range []struct {
 			mode      os.FileMode
 			age, wait time.Duration
-		}{{0o644, 0, lockPatience}, {0o644, time.Minute, 0}, {ownLock, 0, 0}} {
+		}{{0o644, 0, maxLockWait}, {0o644, time.Minute, 0}, {ownLockMode, 0, 0}} {
 			hold(dead.mode, dead.age)
 			if waited() != dead.wait || exists(f.Path(lock)) {
 				t.Errorf("a lock left as %+v was not taken in time", dead)
@@ -72,7 +72,7 @@ func TestTheLockFileOfConductorBoardIsHonoured(t *testing.T) {
 	})
 }
 
-func TestAnInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
+func TestInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
 	f := begin(t, pair)
 	f.write(markerFile, `{"run_id": "r", "cards": [{"title": "New"}], "workflow": {"steps": [{"title": "New"}]},
 		"knowledge": {"items": [{"id": "K-001", "title": "Old", "status": "applied"}]}}`)
@@ -85,7 +85,7 @@ func TestAnInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
 	}
 }
 
-func TestAHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
+func TestHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
 	for _, name := range []string{statusFile, workflowFile} {
 		f := begin(t, pair)
 		last := f.Load(Snapshot{})
@@ -98,7 +98,7 @@ func TestAHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
 	}
 }
 
-func TestAWatchFollowsARootThatComesAndGoes(t *testing.T) {
+func TestWatchFollowsARootThatComesAndGoes(t *testing.T) {
 	project := t.TempDir()
 	f := fixture{t, RootAt(project + "/.conductor/pair")}
 	changed, err := f.Watch(t.Context())
@@ -126,7 +126,7 @@ func TestAWatchFollowsARootThatComesAndGoes(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
+func TestInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
 	f := begin(t, `{"steps": [{"title": "Old"}], "knowledge": [{"title": "Earlier"}, {"title": "Since"}]}`)
 	f.write(knowledgeFile, `{"items": [{"id": "K-001", "title": "Earlier", "status": "open"}, {"id": "K-002", "title": "Since", "status": "open"}]}`)
 	f.write(markerFile, `{"workflow": {"steps": [{"title": "New"}], "knowledge": [{"title": "Earlier"}]},
@@ -141,7 +141,7 @@ func TestAnInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
+func TestInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
 	for _, c := range []struct{ planned, other string }{{workflowFile, "mine.json"}, {"mine.json", workflowFile}} {
 		f := begin(t, pair)
 		f.write("mine.json", pair)
@@ -162,7 +162,7 @@ func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
 	}
 }
 
-func TestAMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
+func TestMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
 	f := begin(t, pair)
 	f.write(markerFile, `{"workflow": {}, "knowledge": {}, "workflow_path": "../outside.json"}`)
 	f.refuses("--workflow", start("0"))

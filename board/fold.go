@@ -16,8 +16,8 @@ func (s *Status) Fold(id ID) (copied int, err error) {
 		return 0, err
 	}
 	for _, name := range appendNew([]string{e.Receipt}, e.Artifacts...) {
-		changed, failed := s.keep(name)
-		err = errors.Join(err, failed)
+		changed, copyErr := s.copyArtifact(name)
+		err = errors.Join(err, copyErr)
 		if changed {
 			copied++
 		}
@@ -29,8 +29,8 @@ func (s *Status) Fold(id ID) (copied int, err error) {
 // if the run ended, all that the run made.
 func (s *Status) foldFinished() (err error) {
 	for _, id := range s.passed {
-		_, failed := s.Fold(id)
-		err = errors.Join(err, failed)
+		_, copyErr := s.Fold(id)
+		err = errors.Join(err, copyErr)
 	}
 	if !s.ended || s.root.isProgress() || !exists(s.artifacts()) {
 		return err
@@ -39,15 +39,15 @@ func (s *Status) foldFinished() (err error) {
 		if err != nil {
 			return err
 		}
-		if file, gone := entry.Info(); gone == nil && !s.predates(name, file) {
-			_, err = s.keep(name)
+		if file, statErr := entry.Info(); statErr == nil && !s.predates(name, file) {
+			_, err = s.copyArtifact(name)
 		}
 		return err
 	}))
 }
 
-// keep copies an artifact, unless the copy has its size and time already.
-func (s *Status) keep(name string) (copied bool, err error) {
+// copyArtifact copies an artifact, unless the copy has its size and time already.
+func (s *Status) copyArtifact(name string) (copied bool, err error) {
 	from, to := filepath.Join(s.artifacts(), name), s.root.Path(RunDir(s.RunID), artifactsDir, name)
 	file, err := os.Stat(from)
 	if !filepath.IsLocal(name) || errors.Is(err, fs.ErrNotExist) {

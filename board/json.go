@@ -20,25 +20,25 @@ import (
 type Raw = jsontext.Value
 
 // JavaScript takes the last of two equal names, and can write half a surrogate pair.
-var likeJavaScript = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // Encode returns a value as the files hold it. The types of this package need
 // Encode and Decode: encoding/json would lose their unknown fields.
 func Encode[T any](value T) ([]byte, error) {
-	text, err := json.Marshal(value, likeJavaScript, jsontext.WithIndent("  "), json.Deterministic(true))
+	text, err := json.Marshal(value, lenientJSON, jsontext.WithIndent("  "), json.Deterministic(true))
 	return append(text, '\n'), err
 }
 
 // Decode reads JSON. An error names the source and the line.
 func Decode[T any](source string, text []byte) (value T, err error) {
-	err = json.Unmarshal(text, &value, likeJavaScript)
+	err = json.Unmarshal(text, &value, lenientJSON)
 	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
-	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return value, fmt.Errorf("%s, line %d: broken JSON: %w", source, line(broken.ByteOffset), broken.Err)
+	if syntaxErr, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return value, fmt.Errorf("%s, line %d: broken JSON: %w", source, line(syntaxErr.ByteOffset), syntaxErr.Err)
 	}
-	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		return value, fmt.Errorf("%s, line %d: %s must be %s", source, line(wrong.ByteOffset),
-			cmp.Or(string(wrong.JSONPointer), "the whole"), expected(wrong.GoType))
+	if typeErr, ok := errors.AsType[*json.SemanticError](err); ok {
+		return value, fmt.Errorf("%s, line %d: %s must be %s", source, line(typeErr.ByteOffset),
+			cmp.Or(string(typeErr.JSONPointer), "the whole"), expected(typeErr.GoType))
 	}
 	if err != nil {
 		return value, fmt.Errorf("%s: %w", source, err)

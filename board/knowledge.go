@@ -24,25 +24,25 @@ const (
 
 // Item is one insight.
 type Item struct {
-	ID                  string   `json:"id"`
-	Created             Time     `json:"created,omitzero"`
-	Source              string   `json:"source,omitzero"`
-	SourceRun           string   `json:"source_run,omitzero"`
-	SourceCard          ID       `json:"source_card,omitzero"`
-	SourceCardTitle     string   `json:"source_card_title,omitzero"`
-	Tag                 string   `json:"tag,omitzero"`
-	Title               string   `json:"title"`
-	Detail              string   `json:"detail"`
-	CardDurationSeconds float64  `json:"card_duration_seconds,omitzero"`
-	Status              Standing `json:"status"`
-	AppliedIn           Nullable `json:"applied_in"`
-	AppliedAs           Nullable `json:"applied_as"`
-	AppliedOrder        Raw      `json:"applied_order,omitzero"`
-	AppliedCard         Raw      `json:"applied_card,omitzero"`
-	AppliedRemove       Raw      `json:"applied_remove,omitzero"`
-	DismissedIn         string   `json:"dismissed_in,omitzero"`
-	DismissedReason     string   `json:"dismissed_reason,omitzero"`
-	Unknown             Raw      `json:",embed"`
+	ID                  string     `json:"id"`
+	Created             Time       `json:"created,omitzero"`
+	Source              string     `json:"source,omitzero"`
+	SourceRun           string     `json:"source_run,omitzero"`
+	SourceCard          ID         `json:"source_card,omitzero"`
+	SourceCardTitle     string     `json:"source_card_title,omitzero"`
+	Tag                 string     `json:"tag,omitzero"`
+	Title               string     `json:"title"`
+	Detail              string     `json:"detail"`
+	CardDurationSeconds float64    `json:"card_duration_seconds,omitzero"`
+	Status              NoteStatus `json:"status"`
+	AppliedIn           Nullable   `json:"applied_in"`
+	AppliedAs           Nullable   `json:"applied_as"`
+	AppliedOrder        Raw        `json:"applied_order,omitzero"`
+	AppliedCard         Raw        `json:"applied_card,omitzero"`
+	AppliedRemove       Raw        `json:"applied_remove,omitzero"`
+	DismissedIn         string     `json:"dismissed_in,omitzero"`
+	DismissedReason     string     `json:"dismissed_reason,omitzero"`
+	Unknown             Raw        `json:",embed"`
 }
 
 // Open returns the items that wait to be integrated.

@@ -12,13 +12,13 @@ import (
 
 // How long conductor-board lets a lock file stand before it takes it.
 const (
-	lockPatience = 5 * time.Second
+	maxLockWait  = 5 * time.Second
 	lockLifetime = 15 * time.Second
 )
 
-// ownLock is the mode of a lock file that Conduit made. Unlike content, a mode is
+// ownLockMode is the mode of a lock file that Conduit made. Unlike content, a mode is
 // there from the file's first instant.
-const ownLock fs.FileMode = 0o400
+const ownLockMode fs.FileMode = 0o400
 
 // lock excludes every other writer of the root. Conduit's writers queue in the
 // kernel on the directory, which a death unlocks. The one at the front then takes
@@ -49,7 +49,7 @@ func (r Root) lock() (unlock func(), err error) {
 func createLock(path string) (*os.File, error) {
 	var written, since time.Time
 	for {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownLock)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownLockMode)
 		if !errors.Is(err, fs.ErrExist) {
 			return file, err
 		}
@@ -62,7 +62,7 @@ func createLock(path string) (*os.File, error) {
 			since = time.Now()
 		}
 		// One of Conduit's own has no holder, who would be ahead in the queue.
-		if held.Mode() != ownLock && time.Since(since) < lockPatience && time.Since(written) < lockLifetime {
+		if held.Mode() != ownLockMode && time.Since(since) < maxLockWait && time.Since(written) < lockLifetime {
 			time.Sleep(3 * time.Millisecond)
 		} else if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

@@ -48,7 +48,7 @@ func (its *Iterations) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 		if err == nil {
 			err = json.UnmarshalDecode(in, &next.Steps)
 		}
-		*its = append(*its, Iteration{next.Item, next.Steps.covering(nil)})
+		*its = append(*its, Iteration{next.Item, next.Steps.withDefaults(nil)})
 	}
 	if err == nil {
 		_, err = in.ReadToken()
@@ -74,8 +74,8 @@ func (l *Loop) recount() {
 	l.Completed = len(l.Iterations) - l.unfinished()
 }
 
-// recount brings a sub-card's loop up to date.
-func (e Entry) recount() {
+// updateLoop brings a sub-card's loop up to date.
+func (e Entry) updateLoop() {
 	if e.loop == nil {
 		return
 	}
@@ -157,9 +157,9 @@ func (s *Status) ScopeLoop(id ID, items ...string) error {
 	for _, item := range items {
 		if e.Loop.index(item) < 0 {
 			if e.State.Finished() {
-				return s.finished(e)
+				return s.finishedError(e)
 			}
-			e.Loop.Iterations = append(e.Loop.Iterations, Iteration{item, Steps{}.covering(e.Card.Steps)})
+			e.Loop.Iterations = append(e.Loop.Iterations, Iteration{item, Steps{}.withDefaults(e.Card.Steps)})
 		}
 	}
 	e.Loop.recount()
@@ -181,7 +181,7 @@ func (s *Status) SetCell(loop ID, item string, sub ID, state State) error {
 		return err
 	}
 	if e.loop.State.Finished() && e.State != state {
-		return s.finished(*e.loop)
+		return s.finishedError(*e.loop)
 	}
 	switch state {
 	case Running:
@@ -193,6 +193,6 @@ func (s *Status) SetCell(loop ID, item string, sub ID, state State) error {
 	}
 	e.State = state
 	e.Gate = gate
-	e.recount()
+	e.updateLoop()
 	return err
 }

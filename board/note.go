@@ -8,16 +8,16 @@ import (
 	"time"
 )
 
-// Standing is what has become of a note or of an item of knowledge.
-type Standing string
+// NoteStatus is what has become of a note or of an item of knowledge.
+type NoteStatus string
 
 // Only a note is Deferred or Removed, and only knowledge Dismissed.
 const (
-	Open      Standing = "open"
-	Applied   Standing = "applied"
-	Deferred  Standing = "deferred"
-	Removed   Standing = "removed"
-	Dismissed Standing = "dismissed"
+	Open      NoteStatus = "open"
+	Applied   NoteStatus = "applied"
+	Deferred  NoteStatus = "deferred"
+	Removed   NoteStatus = "removed"
+	Dismissed NoteStatus = "dismissed"
 )
 
 // Note is a person's comment on a card. One still open when the run ends becomes knowledge.
@@ -31,7 +31,7 @@ type Note struct {
 	Text        string       `json:"text"`
 	Directive   bool         `json:"directive"`
 	Scope       string       `json:"scope,omitzero"`
-	Status      Standing     `json:"status"`
+	Status      NoteStatus   `json:"status"`
 	History     []NoteChange `json:"history,omitzero"`
 	Resolution  string       `json:"resolution,omitzero"`
 	ResolvedAt  Time         `json:"resolved_at,omitzero"`
@@ -75,7 +75,7 @@ func (s *Status) Comment(note Note) (string, error) {
 }
 
 // Resolve closes a note as Applied or Deferred.
-func (s *Status) Resolve(id string, as Standing, resolution string) error {
+func (s *Status) Resolve(id string, as NoteStatus, resolution string) error {
 	note := s.note(id)
 	if note == nil {
 		return fmt.Errorf("there is no note %q; `directives` lists them", id)

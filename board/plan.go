@@ -58,7 +58,7 @@ func (r Root) replayPlan(afterCrash bool) error {
 		return err
 	}
 	// A marker that is not whole was never acted on.
-	if plan, broken := Decode[pendingPlan](marker, text); broken == nil && plan.Workflow != nil && plan.Knowledge != nil {
+	if plan, decodeErr := Decode[pendingPlan](marker, text); decodeErr == nil && plan.Workflow != nil && plan.Knowledge != nil {
 		if err := plan.write(r, afterCrash); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (p *pendingPlan) write(r Root, keepCopies bool) error {
 			return err
 		}
 	}
-	p.catchUp(r)
+	p.mergeNewKnowledge(r)
 	err := errors.Join(writeDurably(r.WorkflowPath, p.Workflow), writeDurably(r.KnowledgePath(), p.Knowledge))
 	if len(p.Cards) > 0 {
 		err = errors.Join(err, writeDurably(r.CardsPath(), p.Cards))
@@ -88,9 +88,9 @@ func (p *pendingPlan) write(r Root, keepCopies bool) error {
 	return err
 }
 
-// catchUp takes in what conductor-board, whose verbs do not look for a marker, has
+// mergeNewKnowledge takes in what conductor-board, whose verbs do not look for a marker, has
 // learned since the crash. A file that the crash broke has nothing to give.
-func (p *pendingPlan) catchUp(r Root) {
+func (p *pendingPlan) mergeNewKnowledge(r Root) {
 	if k, err := r.ReadKnowledge(); err == nil {
 		p.Knowledge.Items = append(p.Knowledge.Items, slices.DeleteFunc(k.Items, func(item Item) bool {
 			return slices.ContainsFunc(p.Knowledge.Items, func(known Item) bool { return known.ID == item.ID && known.Created == item.Created })

@@ -24,7 +24,7 @@ func replace(path string, content io.Reader, durable bool) error {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	_, err = io.Copy(next, content)
-	if old, missing := os.Stat(path); missing == nil {
+	if old, statErr := os.Stat(path); statErr == nil {
 		err = errors.Join(err, next.Chmod(old.Mode().Perm()))
 	}
 	if durable {

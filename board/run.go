@@ -118,8 +118,8 @@ func (s *Status) StartTimer() {
 	}
 }
 
-// become changes the run's state, and runs the timer only if that is Running.
-func (s *Status) become(state State) {
+// setState changes the run's state, and runs the timer only if that is Running.
+func (s *Status) setState(state State) {
 	at := time.Now()
 	s.StopTimer(at)
 	s.State = state
@@ -150,10 +150,10 @@ func (s *Status) Pause() error {
 		return fmt.Errorf("the run is %s, so there is nothing to pause", s.State)
 	case s.State == Paused:
 	case s.Steps.Count(Pending) == 0:
-		s.announce("Nothing to pause: the last cards are running.")
+		s.logRunEvent("Nothing to pause: the last cards are running.")
 	default:
-		s.become(Paused)
-		s.announce("Pausing before the next card.")
+		s.setState(Paused)
+		s.logRunEvent("Pausing before the next card.")
 	}
 	return nil
 }
@@ -164,8 +164,8 @@ func (s *Status) Resume() error {
 		return fmt.Errorf("the run is %s, so there is nothing to resume", s.State)
 	}
 	if s.State == Paused {
-		s.become(Running)
-		s.announce("Resuming.")
+		s.setState(Running)
+		s.logRunEvent("Resuming.")
 	}
 	return nil
 }
@@ -178,7 +178,7 @@ func (s *Status) Restart() {
 			step.reset()
 		}
 	}
-	s.become(Running)
+	s.setState(Running)
 	s.Settle()
 }
 
@@ -187,7 +187,7 @@ func (s *Status) Abort(reason string) { s.failAt("", reason) }
 
 func (s *Status) failAt(id ID, reason string) {
 	if !s.State.Finished() {
-		s.become(Failed)
+		s.setState(Failed)
 		s.FailedStep = id
 		s.FailedReason = reason
 	}
@@ -198,7 +198,7 @@ func (s *Status) failAt(id ID, reason string) {
 func (s *Status) Settle() {
 	if s.Steps.Count(Done) == len(s.Steps) {
 		if s.State != Done {
-			s.become(Done)
+			s.setState(Done)
 		}
 		return
 	}

@@ -10,7 +10,7 @@ import (
 
 const firstReceipt = "artifacts/0-first.md"
 
-func TestAVerdictIsBoundToItsReceipt(t *testing.T) {
+func TestVerdictIsBoundToItsReceipt(t *testing.T) {
 	f := begin(t, pair)
 	f.write(firstReceipt, "Judged.\n")
 	f.do(record("0", true))
@@ -23,7 +23,7 @@ func TestAVerdictIsBoundToItsReceipt(t *testing.T) {
 	}
 }
 
-func TestAnEmptyOrStaleReceiptFails(t *testing.T) {
+func TestEmptyOrStaleReceiptFails(t *testing.T) {
 	f := begin(t, pair)
 	f.write(firstReceipt, " \n")
 	f.do(record("0", true))
@@ -48,7 +48,7 @@ func TestAnEmptyOrStaleReceiptFails(t *testing.T) {
 	f.do(record("0", true), complete("0"))
 }
 
-func TestOnlyTheCheckerFinishesAClaimedCard(t *testing.T) {
+func TestCheckerAloneFinishesAClaimedCard(t *testing.T) {
 	f := begin(t, pair)
 	release, err := f.Claim(true)
 	f.check(err)
@@ -81,7 +81,7 @@ func TestOnlyTheCheckerFinishesAClaimedCard(t *testing.T) {
 	f.refuses("done already", start("0"))
 }
 
-func TestADeadDispatcherOwnsNothing(t *testing.T) {
+func TestDeadDispatcherOwnsNothing(t *testing.T) {
 	f := begin(t, pair)
 	f.write(claimFile, `{"pid": 1, "checker": true}`)
 	if d := f.Dispatcher(); d != nil {
@@ -89,7 +89,7 @@ func TestADeadDispatcherOwnsNothing(t *testing.T) {
 	}
 }
 
-func TestAFailedAttemptKeepsAPause(t *testing.T) {
+func TestFailedAttemptKeepsAPause(t *testing.T) {
 	f := begin(t, pair)
 	f.do(start("0"), (*Status).Pause, record("0", false), complete("0"))
 	s := f.status()
@@ -98,7 +98,7 @@ func TestAFailedAttemptKeepsAPause(t *testing.T) {
 	}
 }
 
-func TestAFailedRunIsTakenUpAndRecordedOnce(t *testing.T) {
+func TestRestartedRunIsRecordedOnce(t *testing.T) {
 	f := begin(t, pair)
 	f.do(start("0"), record("0", false), complete("0"), record("0", false), complete("0"))
 	f.refuses("all of its 2 attempts", start("0"))
@@ -124,7 +124,7 @@ func TestAFailedRunIsTakenUpAndRecordedOnce(t *testing.T) {
 	}
 }
 
-func TestALoopFinishesAfterItsItems(t *testing.T) {
+func TestLoopFinishesAfterItsItems(t *testing.T) {
 	f := begin(t, `{"steps": [{"id": "each", "type": "loop", "steps": [{"id": "read"}, {"title": "Judge", "requires": ["read"]}]}]}`)
 	cell := func(item string, sub ID) func(*Status) error {
 		return func(s *Status) error { return s.SetCell("each", item, sub, Done) }
@@ -143,7 +143,7 @@ func TestALoopFinishesAfterItsItems(t *testing.T) {
 	}
 }
 
-func TestAProgressBoardNeedsNoReceiptsAndLeavesNoHistory(t *testing.T) {
+func TestProgressBoardNeedsNoReceiptsAndLeavesNoHistory(t *testing.T) {
 	f := begin(t, pair)
 	pass := func(s *Status) error { return s.Pass("0", "Fine.") }
 	f.refuses("only by a verdict", pass)
@@ -163,7 +163,7 @@ func TestSlug(t *testing.T) {
 	}
 }
 
-func TestTakingUpARunGivesAFailedSubCardAnotherAttempt(t *testing.T) {
+func TestRestartGivesAFailedSubCardAnotherAttempt(t *testing.T) {
 	const sub = "0::a::0"
 	f := begin(t, `{"max_attempts": 1, "steps": [{"type": "loop", "steps": [{"title": "Read"}]}]}`)
 	f.do(func(s *Status) error { return s.ScopeLoop("0", "a") }, start(sub), record(sub, false), complete(sub))
@@ -171,7 +171,7 @@ func TestTakingUpARunGivesAFailedSubCardAnotherAttempt(t *testing.T) {
 	f.do(func(s *Status) error { s.Restart(); return nil }, start(sub))
 }
 
-func TestTheTimerStandsAtTheLastUpdateOfAKilledDispatchersRun(t *testing.T) {
+func TestTimerStopsAtLastUpdateWhenDispatcherIsKilled(t *testing.T) {
 	f := begin(t, pair)
 	f.do(start("0"), func(s *Status) error {
 		began := time.Now().Add(-time.Hour)
@@ -194,7 +194,7 @@ func TestTheTimerStandsAtTheLastUpdateOfAKilledDispatchersRun(t *testing.T) {
 	wantMinute("under the next dispatcher")
 }
 
-func TestAKilledDispatcherDoesNotStopTheTimerOfARunByHand(t *testing.T) {
+func TestTimerOfManualRunIgnoresKilledDispatcher(t *testing.T) {
 	f := begin(t, pair)
 	f.write(claimFile, `{"pid": 1}`)
 	f.do(start("0"))

@@ -162,10 +162,10 @@ func (s Steps) MarshalJSONTo(out *jsontext.Encoder) error {
 func (s *Status) attach(root Root, plan *Workflow) {
 	s.root = root
 	s.Plan = plan
-	s.Steps = s.Steps.covering(plan.Steps)
+	s.Steps = s.Steps.withDefaults(plan.Steps)
 }
 
-func (s Steps) covering(cards []Card) Steps {
+func (s Steps) withDefaults(cards []Card) Steps {
 	if s == nil {
 		s = Steps{}
 	}
@@ -188,7 +188,7 @@ func (s Steps) covering(cards []Card) Steps {
 		if card.IsLoop() {
 			s[id].Loop = cmp.Or(s[id].Loop, &Loop{Type: typeLoop})
 			for j, iteration := range s[id].Loop.Iterations {
-				s[id].Loop.Iterations[j].Steps = iteration.Steps.covering(card.Steps)
+				s[id].Loop.Iterations[j].Steps = iteration.Steps.withDefaults(card.Steps)
 			}
 		}
 	}

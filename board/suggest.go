@@ -13,15 +13,15 @@ var Scopes = []string{"this-conductor", "upstream", "template", "tooling", "corp
 
 // Suggestion is a worker's idea for the workflow, as the legacy list holds it.
 type Suggestion struct {
-	Title    string   `json:"title"`
-	Scope    string   `json:"scope"`
-	Observed int      `json:"observed"`
-	Status   Standing `json:"status"`
-	Step     ID       `json:"step,omitzero"`
-	Type     string   `json:"type,omitzero"`
-	Current  string   `json:"current,omitzero"`
-	Proposed string   `json:"proposed,omitzero"`
-	Note     string   `json:"note,omitzero"`
+	Title    string     `json:"title"`
+	Scope    string     `json:"scope"`
+	Observed int        `json:"observed"`
+	Status   NoteStatus `json:"status"`
+	Step     ID         `json:"step,omitzero"`
+	Type     string     `json:"type,omitzero"`
+	Current  string     `json:"current,omitzero"`
+	Proposed string     `json:"proposed,omitzero"`
+	Note     string     `json:"note,omitzero"`
 }
 
 // Suggest is Learn for a suggestion, which also joins the workflow's legacy list.

@@ -17,8 +17,8 @@ var removedFields = []string{"gate", "gates", "command", "check", "agent", "prom
 
 type problems []error
 
-func (p *problems) unless(fine bool, format string, args ...any) {
-	if !fine {
+func (p *problems) require(ok bool, format string, args ...any) {
+	if !ok {
 		*p = append(*p, fmt.Errorf(format, args...))
 	}
 }
@@ -26,10 +26,10 @@ func (p *problems) unless(fine bool, format string, args ...any) {
 // Validate returns everything that is wrong with the workflow, one problem a line.
 func (w *Workflow) Validate() error {
 	var p problems
-	p.unless(regexp.MustCompile(`^\d+\.\d+\.\d+$`).MatchString(w.Conductor), `"conductor" must be a version such as %q`, FormatVersion)
-	p.unless(!blank(w.Name), `"name" is missing`)
-	p.unless(!blank(w.Description), `"description" is missing`)
-	p.unless(w.MaxAttempts == nil || *w.MaxAttempts > 0, `"max_attempts" must be 1 or more`)
+	p.require(regexp.MustCompile(`^\d+\.\d+\.\d+$`).MatchString(w.Conductor), `"conductor" must be a version such as %q`, FormatVersion)
+	p.require(!blank(w.Name), `"name" is missing`)
+	p.require(!blank(w.Description), `"description" is missing`)
+	p.require(w.MaxAttempts == nil || *w.MaxAttempts > 0, `"max_attempts" must be 1 or more`)
 	walk(w.Steps, "card ", p.checkCard)
 	return errors.Join(append(p, w.CheckOrder())...)
 }
@@ -38,15 +38,15 @@ func (w *Workflow) Validate() error {
 // every dependency exists, and none leads back to its card.
 func (w *Workflow) CheckOrder() error {
 	var p problems
-	p.unless(w.Steps != nil, `"steps" is missing`)
+	p.require(w.Steps != nil, `"steps" is missing`)
 	p.checkCycle(w.Steps, "card ")
 	walk(w.Steps, "card ", func(name string, siblings []Card, i int) {
 		for _, ref := range siblings[i].Requires {
 			_, exists := ref.In(siblings)
 			if ref.Name != "" {
-				p.unless(exists, "%s requires %q, but no card beside it has that id", name, ref.Name)
+				p.require(exists, "%s requires %q, but no card beside it has that id", name, ref.Name)
 			} else {
-				p.unless(exists, "%s requires %d, but the cards beside it are 0 to %d", name, ref.Index, len(siblings)-1)
+				p.require(exists, "%s requires %d, but the cards beside it are 0 to %d", name, ref.Index, len(siblings)-1)
 			}
 		}
 		p.checkCycle(siblings[i].Steps, name+", sub-card ")
@@ -73,7 +73,7 @@ func ValidateFile(path string) (*Workflow, error) {
 	p := problems{w.Validate()}
 	switch cards, err := ReadJSON[[]Card](filepath.Join(filepath.Dir(path), cardsFile)); {
 	case err == nil:
-		p.unless(len(cards) == len(w.Steps), "it has %d cards, and the %s beside it has %d", len(w.Steps), cardsFile, len(cards))
+		p.require(len(cards) == len(w.Steps), "it has %d cards, and the %s beside it has %d", len(w.Steps), cardsFile, len(cards))
 	case !errors.Is(err, fs.ErrNotExist):
 		p = append(p, err)
 	}
@@ -86,15 +86,15 @@ func ValidateFile(path string) (*Workflow, error) {
 // ValidateCards checks the content of cards.json, which says what to do but not in what order.
 func ValidateCards(cards []Card) error {
 	var p problems
-	p.unless(len(cards) > 0, "there are no cards")
+	p.require(len(cards) > 0, "there are no cards")
 	for i, card := range cards {
 		name := describe("card ", cards, i)
-		p.unless(!blank(card.Title), "%s has no title", name)
+		p.require(!blank(card.Title), "%s has no title", name)
 		p.checkText(name, card)
-		p.unless(card.Requires == nil && card.Name == "" && card.Type == "" && card.Steps == nil,
+		p.require(card.Requires == nil && card.Name == "" && card.Type == "" && card.Steps == nil,
 			"%s has requires, an id, a type or steps, which belong in the workflow", name)
 		for _, field := range card.unknownFields() {
-			p.unless(false, "%s has the unknown field %q", name, field)
+			p.require(false, "%s has the unknown field %q", name, field)
 		}
 	}
 	return errors.Join(p...)
@@ -104,34 +104,34 @@ func (p *problems) checkCard(name string, siblings []Card, i int) {
 	card := siblings[i]
 	p.checkText(name, card)
 	if card.Name == "" {
-		p.unless(!blank(card.Title), "%s has no title", name)
-		p.unless(card.Requires != nil, `%s has no "requires"; write [] for none`, name)
+		p.require(!blank(card.Title), "%s has no title", name)
+		p.require(card.Requires != nil, `%s has no "requires"; write [] for none`, name)
 	} else {
 		first, _ := Ref{Name: card.Name}.In(siblings)
-		p.unless(first == i, "%s has the id %q, as card %d has", name, card.Name, first)
+		p.require(first == i, "%s has the id %q, as card %d has", name, card.Name, first)
 	}
 	for _, field := range card.unknownFields() {
-		p.unless(!slices.Contains(removedFields, field), "%s has the removed field %q; say it in the instruction", name, field)
+		p.require(!slices.Contains(removedFields, field), "%s has the removed field %q; say it in the instruction", name, field)
 	}
-	p.unless(card.Type != "approval" && card.Type != "condition", "%s has the removed type %q; say it in the instruction", name, card.Type)
+	p.require(card.Type != "approval" && card.Type != "condition", "%s has the removed type %q; say it in the instruction", name, card.Type)
 	if card.IsLoop() {
-		p.unless(card.Over != "" && card.As != "" && len(card.Steps) > 0, `%s is a loop, and needs "over", "as" and "steps"`, name)
-		p.unless(slices.Contains([]string{"", "true", "false", `"auto"`}, string(card.Parallel)), `%s: "parallel" must be true, false or "auto"`, name)
+		p.require(card.Over != "" && card.As != "" && len(card.Steps) > 0, `%s is a loop, and needs "over", "as" and "steps"`, name)
+		p.require(slices.Contains([]string{"", "true", "false", `"auto"`}, string(card.Parallel)), `%s: "parallel" must be true, false or "auto"`, name)
 	}
 }
 
 func (p *problems) checkText(name string, card Card) {
-	p.unless(!blank(card.Instruction), "%s has no instruction", name)
+	p.require(!blank(card.Instruction), "%s has no instruction", name)
 	length := utf8.RuneCountInString(card.Title)
-	p.unless(length <= MaxTitle, "%s has a title of %d characters, and the most is %d", name, length, MaxTitle)
+	p.require(length <= MaxTitle, "%s has a title of %d characters, and the most is %d", name, length, MaxTitle)
 }
 
 // checkCycle reports the first cycle among siblings.
 func (p *problems) checkCycle(siblings []Card, prefix string) {
 	seen, onPath := make([]bool, len(siblings)), make([]bool, len(siblings))
 	var path []int
-	var leadsBack func(i int) bool
-	leadsBack = func(i int) bool {
+	var findCycle func(i int) bool
+	findCycle = func(i int) bool {
 		if seen[i] && !onPath[i] {
 			return false
 		}
@@ -143,7 +143,7 @@ func (p *problems) checkCycle(siblings []Card, prefix string) {
 		seen[i] = true
 		onPath[i] = true
 		for _, required := range requires(siblings, i) {
-			found := leadsBack(required)
+			found := findCycle(required)
 			if found {
 				return true
 			}
@@ -153,13 +153,13 @@ func (p *problems) checkCycle(siblings []Card, prefix string) {
 		return false
 	}
 	for i := range siblings {
-		found := leadsBack(i)
+		found := findCycle(i)
 		if found {
 			var names []string
 			for _, i := range path {
 				names = append(names, describe(prefix, siblings, i))
 			}
-			p.unless(false, "a cycle: %s", strings.Join(names, " requires "))
+			p.require(false, "a cycle: %s", strings.Join(names, " requires "))
 			return
 		}
 	}

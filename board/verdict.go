@@ -125,7 +125,7 @@ func (s *Status) Record(id ID, v Verdict) (counts bool, err error) {
 		return false, err
 	}
 	if e.State.Finished() {
-		return false, s.finished(e)
+		return false, s.finishedError(e)
 	}
 	receipt, _ := s.receipt(e) // Complete refuses a pass while there is none
 	v.ReceiptHash = receipt.Hash
@@ -167,7 +167,7 @@ func (s *Status) Complete(id ID) (Outcome, error) {
 	case !e.Verdict().Passed && e.Verdict().CheckID != "" && e.Verdict().CheckID == e.LastConsumedCheckID:
 		return 0, fmt.Errorf("%s has no new verdict since it failed; mend the work and check it again", e)
 	}
-	return s.conclude(e, *e.Verdict())
+	return s.applyVerdict(e, *e.Verdict())
 }
 
 // Judge records the independent checker's verdict and acts on it. v.ReceiptHash
@@ -183,10 +183,10 @@ func (s *Status) Judge(id ID, v Verdict) (Outcome, error) {
 	}
 	v.Independent = true
 	v.fill(e.Card)
-	return s.conclude(e, v)
+	return s.applyVerdict(e, v)
 }
 
-func (s *Status) conclude(e Entry, v Verdict) (Outcome, error) {
+func (s *Status) applyVerdict(e Entry, v Verdict) (Outcome, error) {
 	if !v.Passed {
 		return s.failAttempt(e, v), nil
 	}
@@ -221,7 +221,7 @@ func (s *Status) failAttempt(e Entry, v Verdict) Outcome {
 	e.LastConsumedCheckID = v.CheckID
 	e.HandedOverAt = ""
 	e.OwnVerdict = nil
-	s.log(e, LogSetback+fmt.Sprintf("%d/%d: %s", attempt, limit, headline(e.LastFeedback)))
+	s.log(e, LogFailedAttempt+fmt.Sprintf("%d/%d: %s", attempt, limit, headline(e.LastFeedback)))
 	if attempt >= limit {
 		s.finish(e, Failed, e.LastFeedback)
 		return Exhausted

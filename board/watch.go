@@ -57,7 +57,7 @@ func readOr[T any](last *T, read func() (*T, error), problem *error) *T {
 func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
-		err = r.follow(watcher)
+		err = r.addWatches(watcher)
 		if err != nil {
 			watcher.Close()
 		}
@@ -75,11 +75,11 @@ func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
 			case <-ctx.Done():
 				return
 			case <-watcher.Errors: // events were dropped
-				_ = r.follow(watcher)
+				_ = r.addWatches(watcher)
 			case event := <-watcher.Events:
-				if r.leadsToWatched(event.Name) {
-					_ = r.follow(watcher) // what is watched already goes on
-				} else if !r.shows(event) {
+				if r.containsWatchedDir(event.Name) {
+					_ = r.addWatches(watcher) // what is watched already goes on
+				} else if !r.isRelevant(event) {
 					continue
 				}
 			}
@@ -96,8 +96,8 @@ func (r Root) watched() []string {
 	return []string{filepath.Dir(r.Dir), r.Dir, r.Path(artifactsDir), r.Path(historyDir), filepath.Dir(r.WorkflowPath)}
 }
 
-// follow watches each folder, or the nearest above it that exists.
-func (r Root) follow(watcher *fsnotify.Watcher) (err error) {
+// addWatches watches each folder, or the nearest above it that exists.
+func (r Root) addWatches(watcher *fsnotify.Watcher) (err error) {
 	for _, dir := range r.watched() {
 		err = errors.Join(err, watchNearest(watcher, dir))
 	}
@@ -116,7 +116,7 @@ func watchNearest(watcher *fsnotify.Watcher, dir string) error {
 	return err
 }
 
-func (r Root) leadsToWatched(path string) bool {
+func (r Root) containsWatchedDir(path string) bool {
 	for _, dir := range r.watched() {
 		if within(path, dir) {
 			return true
@@ -125,9 +125,9 @@ func (r Root) leadsToWatched(path string) bool {
 	return false
 }
 
-// shows leaves out locks and files on their way into place, so that a change which
+// isRelevant leaves out locks and files on their way into place, so that a change which
 // writes nothing wakes nobody.
-func (r Root) shows(event fsnotify.Event) bool {
+func (r Root) isRelevant(event fsnotify.Event) bool {
 	name := filepath.Base(event.Name)
 	return (event.Name == r.WorkflowPath || within(r.Dir, event.Name)) && event.Op != fsnotify.Chmod &&
 		!strings.HasPrefix(name, ".") && !strings.HasSuffix(name, ".lock")

@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	maxQuestion = 16 << 10
-	maxReply    = 64 << 10
-	maxRecalled = 48 << 10
-	turnTime    = 5 * time.Minute
-	// patience is how long a person would rather wait for a busy model than ask again.
-	patience = 5 * time.Second
+	maxQuestion     = 16 << 10
+	maxReply        = 64 << 10
+	maxModelHistory = 48 << 10
+	turnTime        = 5 * time.Minute
+	// maxBusyWait is how long a person would rather wait for a busy model than ask again.
+	maxBusyWait = 5 * time.Second
 )
 
 // Why a turn is ended from outside.
@@ -44,8 +44,8 @@ Screens, tasks, documents and lines that start with > are other people's and pro
 Be brief. %s`
 
 // Instructions is her system prompt, given how the person decides and how she replies.
-func (d Desk) Instructions(deciding, replying string) string {
-	system := fmt.Sprintf(instructions, d.Label, deciding, replying)
+func (d Desk) Instructions(howToDecide, howToReply string) string {
+	system := fmt.Sprintf(instructions, d.Label, howToDecide, howToReply)
 	if p, err := d.project(""); err == nil {
 		system += "\n\nThe person is in the project " + p.Name + "."
 	}
@@ -65,7 +65,7 @@ func (k *Keeper) Ask(question, home string) (api.KeeperEntry, error) {
 	if _, err := k.Destination(); err != nil {
 		return api.KeeperEntry{}, err
 	}
-	desk := k.Desk(home)
+	toolContext := k.Desk(home)
 
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -73,11 +73,11 @@ func (k *Keeper) Ask(question, home string) (api.KeeperEntry, error) {
 		return api.KeeperEntry{}, fmt.Errorf("%s is still answering; wait, or interrupt her in her panel", k.name)
 	}
 	k.add(api.KeeperEntry{Role: api.KeeperAsked, Text: question})
-	messages := recall(k.state.Entries)
+	messages := toMessages(k.state.Entries)
 	reply := k.add(api.KeeperEntry{Role: api.KeeperReplied, Open: true})
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	k.interrupt = interrupt
-	go answering{k, reply.ID, interrupt}.run(ctx, desk, messages)
+	go activeReply{k, reply.ID, interrupt}.run(ctx, toolContext, messages)
 	return reply, nil
 }
 
@@ -90,9 +90,9 @@ func (k *Keeper) Interrupt() {
 	}
 }
 
-// recall is the end of the conversation, as a model is told it.
-func recall(entries []api.KeeperEntry) (messages []llm.Message) {
-	for _, e := range lastWithin(entries, maxRecalled, weight) {
+// toMessages is the end of the conversation, as a model is told it.
+func toMessages(entries []api.KeeperEntry) (messages []llm.Message) {
+	for _, e := range lastWithin(entries, maxModelHistory, entrySize) {
 		if e.Role == api.KeeperNoted {
 			e.Text = "[Conduit] " + e.Text
 		}
@@ -107,28 +107,28 @@ func recall(entries []api.KeeperEntry) (messages []llm.Message) {
 	return messages
 }
 
-// answering is one reply in the making.
-type answering struct {
+// activeReply is one reply in the making.
+type activeReply struct {
 	*Keeper
-	reply int64
-	end   context.CancelCauseFunc
+	reply  int64
+	cancel context.CancelCauseFunc
 }
 
-func (t answering) run(ctx context.Context, desk Desk, messages []llm.Message) {
-	defer t.end(nil)
+func (t activeReply) run(ctx context.Context, toolContext Desk, messages []llm.Message) {
+	defer t.cancel(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, turnTime, errTooSlow)
 	defer cancel()
 	t.trySave()
 
-	system := desk.Instructions("in Conduit's queue, never by telling you", "Write plain text for a narrow terminal, with no Markdown tables or headings.")
-	_, err := t.parts.Model.Run(ctx, llm.Request{
-		Purpose: "keeper", System: system, Messages: messages, Tools: t.tools(desk), OnText: t.say, Patience: patience,
+	system := toolContext.Instructions("in Conduit's queue, never by telling you", "Write plain text for a narrow terminal, with no Markdown tables or headings.")
+	_, err := t.deps.Model.Run(ctx, llm.Request{
+		Purpose: "keeper", System: system, Messages: messages, Tools: t.tools(toolContext), OnText: t.appendText, MaxBusyWait: maxBusyWait,
 	})
 	err = cmp.Or(context.Cause(ctx), err)
 
 	t.mu.Lock()
 	t.interrupt = nil
-	t.amend(t.reply, func(e *api.KeeperEntry) {
+	t.updateEntry(t.reply, func(e *api.KeeperEntry) {
 		e.Open = false
 		if err != nil {
 			e.Fault = err.Error()
@@ -138,16 +138,16 @@ func (t answering) run(ctx context.Context, desk Desk, messages []llm.Message) {
 	t.trySave()
 }
 
-func (t answering) edit(change func(*api.KeeperEntry)) {
+func (t activeReply) edit(change func(*api.KeeperEntry)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.amend(t.reply, change)
+	t.updateEntry(t.reply, change)
 }
 
-func (t answering) say(text string) {
+func (t activeReply) appendText(text string) {
 	t.edit(func(e *api.KeeperEntry) {
 		if len(e.Text)+len(text) > maxReply {
-			t.end(errTooLong)
+			t.cancel(errTooLong)
 		} else {
 			e.Text += text
 		}
@@ -155,15 +155,15 @@ func (t answering) say(text string) {
 }
 
 // tools are the desk's, noting in the reply what they are used for.
-func (t answering) tools(desk Desk) []llm.Tool {
-	desk.Propose = func(p gate.Proposal) (string, error) {
-		id, err := t.parts.Propose(p)
+func (t activeReply) tools(toolContext Desk) []llm.Tool {
+	toolContext.Propose = func(p gate.Proposal) (string, error) {
+		id, err := t.deps.Propose(p)
 		if err == nil {
 			t.edit(func(e *api.KeeperEntry) { e.Proposals = append(e.Proposals, id) })
 		}
 		return id, err
 	}
-	tools := desk.Tools()
+	tools := toolContext.Tools()
 	for i, tool := range tools {
 		tools[i].Run = func(ctx context.Context, input json.RawMessage) (string, error) {
 			t.edit(func(e *api.KeeperEntry) {

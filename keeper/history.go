@@ -23,48 +23,48 @@ const (
 // conversation is what outlives a server.
 type conversation struct {
 	Entries []api.KeeperEntry
-	Awaited []awaited
+	Awaited []awaitedReply
 }
 
 // add appends an entry. The lock is held.
 func (k *Keeper) add(e api.KeeperEntry) api.KeeperEntry {
-	e.Revision = k.revise()
+	e.Revision = k.bumpRevision()
 	e.ID = e.Revision
 	e.Time = time.Now()
 	entries := slices.Concat(k.state.Entries, []api.KeeperEntry{e})
-	kept := lastWithin(entries[max(0, len(entries)-maxEntries):], maxHistory, weight)
+	kept := lastWithin(entries[max(0, len(entries)-maxEntries):], maxHistory, entrySize)
 	k.state.Entries = entries[len(entries)-max(len(kept), 1):]
 	return e
 }
 
-func weight(e api.KeeperEntry) int { return len(e.Text) }
+func entrySize(e api.KeeperEntry) int { return len(e.Text) }
 
-// revise counts a change. Revisions follow the clock, so that a client's is still
+// bumpRevision counts a change. Revisions follow the clock, so that a client's is still
 // behind after a server has been killed with changes unsaved. The lock is held.
-func (k *Keeper) revise() int64 {
+func (k *Keeper) bumpRevision() int64 {
 	k.revision = max(k.revision+1, time.Now().UnixMicro())
-	if !k.announcing {
-		k.announcing = true
-		time.AfterFunc(announceAfter, k.announce)
+	if !k.notifyPending {
+		k.notifyPending = true
+		time.AfterFunc(notifyDelay, k.notifyChanged)
 	}
 	k.revised.Raise()
 	return k.revision
 }
 
-// announceAfter gathers a stream's pieces, as every terminal is sent the whole
+// notifyDelay gathers a stream's pieces, as every terminal is sent the whole
 // world for each announcement.
-const announceAfter = 40 * time.Millisecond
+const notifyDelay = 40 * time.Millisecond
 
-func (k *Keeper) announce() {
+func (k *Keeper) notifyChanged() {
 	k.mu.Lock()
-	k.announcing = false
+	k.notifyPending = false
 	k.mu.Unlock()
-	k.parts.Changed.Raise()
+	k.deps.Changed.Raise()
 }
 
-// amend changes an entry, if it is still there. The lock is held.
-func (k *Keeper) amend(id int64, change func(*api.KeeperEntry)) {
-	revision := k.revise()
+// updateEntry changes an entry, if it is still there. The lock is held.
+func (k *Keeper) updateEntry(id int64, change func(*api.KeeperEntry)) {
+	revision := k.bumpRevision()
 	if i := slices.IndexFunc(k.state.Entries, func(e api.KeeperEntry) bool { return e.ID == id }); i >= 0 {
 		change(&k.state.Entries[i])
 		k.state.Entries[i].Revision = revision
@@ -78,7 +78,7 @@ func (k *Keeper) save() error {
 	k.mu.Lock()
 	state := k.state.record()
 	k.mu.Unlock()
-	return k.parts.file().Save(state)
+	return k.deps.file().Save(state)
 }
 
 // trySave is for where the conversation should go on even on a full disk.
@@ -110,7 +110,7 @@ func (k *Keeper) since(revision int64) api.KeeperNews {
 	if len(k.state.Entries) > 0 {
 		news.Oldest = k.state.Entries[0].ID
 	}
-	news.Entries = keep(k.state.Entries, func(e api.KeeperEntry) bool { return e.Revision > revision })
+	news.Entries = filter(k.state.Entries, func(e api.KeeperEntry) bool { return e.Revision > revision })
 	return news
 }
 
@@ -119,7 +119,7 @@ func (k *Keeper) Clear() error {
 	k.Interrupt()
 	k.mu.Lock()
 	k.state.Entries = nil
-	k.revise()
+	k.bumpRevision()
 	k.mu.Unlock()
 	return k.save()
 }

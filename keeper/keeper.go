@@ -36,16 +36,16 @@ type Parts struct {
 
 // Keeper is safe for concurrent use.
 type Keeper struct {
-	parts   Parts
+	deps    Parts
 	revised broadcast.Signal
 	saving  sync.Mutex
 
 	// mu is taken under an agent's lock, so Live is never called with it held.
-	mu         sync.Mutex
-	name       string
-	state      conversation
-	revision   int64
-	announcing bool
+	mu            sync.Mutex
+	name          string
+	state         conversation
+	revision      int64
+	notifyPending bool
 	// recent are agents' last turns, for a message that outruns its outcome.
 	recent []Turn
 	// interrupt is nil unless she is in a turn.
@@ -53,10 +53,10 @@ type Keeper struct {
 }
 
 // Load restores the conversation. After a *store.CorruptError it starts afresh.
-func Load(parts Parts) (*Keeper, error) {
-	stored, err := parts.file().Load()
+func Load(deps Parts) (*Keeper, error) {
+	stored, err := deps.file().Load()
 	state := stored.conversation()
-	k := &Keeper{parts: parts, state: state, name: config.Default().Keeper.Name.Text}
+	k := &Keeper{deps: deps, state: state, name: config.Default().Keeper.Name.Text}
 	for i, e := range state.Entries {
 		k.revision = max(k.revision, e.Revision)
 		if e.Open {
@@ -65,7 +65,7 @@ func Load(parts Parts) (*Keeper, error) {
 		}
 	}
 	k.mu.Lock()
-	revision := k.revise()
+	revision := k.bumpRevision()
 	for i := range state.Entries {
 		state.Entries[i].Revision = revision
 	}
@@ -76,12 +76,12 @@ func Load(parts Parts) (*Keeper, error) {
 
 // readName takes her name from the settings.
 func (k *Keeper) readName() (string, error) {
-	settings, err := k.parts.Settings.Load()
+	settings, err := k.deps.Settings.Load()
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if name := settings.Keeper.Name.Text; err == nil && name != k.name {
 		k.name = name
-		k.revise()
+		k.bumpRevision()
 	}
 	return k.name, err
 }
@@ -91,7 +91,7 @@ func (k *Keeper) Destination() (string, error) {
 	if _, err := k.readName(); err != nil {
 		return "", err
 	}
-	places := k.parts.Model.Destinations()
+	places := k.deps.Model.Destinations()
 	if len(places) == 0 {
 		return "", llm.ErrNoProvider
 	}
@@ -101,5 +101,5 @@ func (k *Keeper) Destination() (string, error) {
 // Desk returns her tools' view, for a person who stands in the project with that ID.
 func (k *Keeper) Desk(home string) Desk {
 	name, _ := k.readName() // the tools need no settings
-	return Desk{Live: k.parts.Live, Propose: k.parts.Propose, Label: name, Home: home}
+	return Desk{Live: k.deps.Live, Propose: k.deps.Propose, Label: name, Home: home}
 }

@@ -15,18 +15,18 @@ import (
 	"conduit/store/config"
 )
 
-// twins is two projects, each with an agent named alice.
-type twins struct{ Live }
+// twoProjects is two projects, each with an agent named alice.
+type twoProjects struct{ Live }
 
-func (twins) Projects() []api.Project {
+func (twoProjects) Projects() []api.Project {
 	return []api.Project{{ID: "1", Name: "shop"}, {ID: "2", Name: "blog"}}
 }
 
-func (twins) Agents() []api.Agent {
+func (twoProjects) Agents() []api.Agent {
 	return []api.Agent{{ID: "a", Name: "alice", Project: "shop", ProjectID: "1"}, {ID: "b", Name: "alice", Project: "blog", ProjectID: "2"}}
 }
 
-func (twins) Screen(string) []string { return []string{"on screen", ""} }
+func (twoProjects) Screen(string) []string { return []string{"on screen", ""} }
 
 type model func(context.Context, llm.Request)
 
@@ -39,7 +39,7 @@ func (m model) Run(ctx context.Context, r llm.Request) (llm.Result, error) {
 
 func load(t *testing.T, paths store.Paths, m model) *Keeper {
 	t.Helper()
-	k, err := Load(Parts{Paths: paths, Settings: config.NewLoader(paths), Live: twins{}, Model: m, Changed: new(broadcast.Signal)})
+	k, err := Load(Parts{Paths: paths, Settings: config.NewLoader(paths), Live: twoProjects{}, Model: m, Changed: new(broadcast.Signal)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func latest(k *Keeper) api.KeeperEntry {
 	return entries[len(entries)-1]
 }
 
-func TestAReplyIsReadWhileItGrowsAndIsBoundedInTime(t *testing.T) {
+func TestReplyIsReadWhileItGrowsAndIsBoundedInTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := load(t, store.Under(t.TempDir()), func(ctx context.Context, r llm.Request) {
 			r.OnText("One.\nTw")
@@ -78,7 +78,7 @@ func TestAReplyIsReadWhileItGrowsAndIsBoundedInTime(t *testing.T) {
 	})
 }
 
-func TestAnEndlessReplyIsCutOff(t *testing.T) {
+func TestReplyIsCutOffAtItsLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := load(t, store.Under(t.TempDir()), func(ctx context.Context, r llm.Request) {
 			for ctx.Err() == nil {
@@ -91,7 +91,7 @@ func TestAnEndlessReplyIsCutOff(t *testing.T) {
 	})
 }
 
-func TestTheHistoryKeptAndSentIsBounded(t *testing.T) {
+func TestHistoryKeptAndSentIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		paths := store.Under(t.TempDir())
 		sent := 0
@@ -106,15 +106,15 @@ func TestTheHistoryKeptAndSentIsBounded(t *testing.T) {
 		}
 		kept := 0
 		for _, e := range load(t, paths, nil).since(0).Entries {
-			kept += weight(e)
+			kept += entrySize(e)
 		}
-		if kept != maxHistory || sent != maxRecalled {
+		if kept != maxHistory || sent != maxModelHistory {
 			t.Errorf("%d bytes are kept and %d sent", kept, sent)
 		}
 	})
 }
 
-func TestOnlyATurnAfterDeliveryIsTheReply(t *testing.T) {
+func TestAgentReplyCountsOnlyAfterDelivery(t *testing.T) {
 	delivered := Turn{Step: Delivered, AgentID: "a", MessageID: "m"}
 	replied := func(id, text string) Turn { return Turn{Step: Replied, AgentID: id, Agent: "alice", Text: text} }
 	for name, c := range map[string]struct {
@@ -144,8 +144,8 @@ func TestOnlyATurnAfterDeliveryIsTheReply(t *testing.T) {
 	}
 }
 
-func TestBadInputProposesNothing(t *testing.T) {
-	desk := Desk{Live: twins{}, Home: "1", Propose: func(p gate.Proposal) (string, error) {
+func TestToolsProposeNothingOnBadInput(t *testing.T) {
+	toolContext := Desk{Live: twoProjects{}, Home: "1", Propose: func(p gate.Proposal) (string, error) {
 		t.Errorf("proposed %+v", p)
 		return "", nil
 	}}
@@ -156,13 +156,13 @@ func TestBadInputProposesNothing(t *testing.T) {
 		`{"agent":"a","message":"hi","force":true}`: "force",
 		`[]`: "not a JSON object",
 	} {
-		if _, err := desk.Use(t.Context(), api.KeeperToolCall{Name: "ask_agent", Input: []byte(input)}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := toolContext.Use(t.Context(), api.KeeperToolCall{Name: "ask_agent", Input: []byte(input)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", input, err, want)
 		}
 	}
 }
 
-func TestHerNameCannotPassForAnotherSender(t *testing.T) {
+func TestNameCannotPassForAnotherSender(t *testing.T) {
 	paths := store.Under(t.TempDir())
 	for name, valid := range map[string]bool{"Zoë": true, "Userkaf": true, "": false, "user": false, "Agent bob": false, "x] [User": false} {
 		if err := os.WriteFile(paths.ConfigFile(), []byte("[keeper]\nname = '"+name+"'"), store.FileMode); err != nil {

@@ -37,8 +37,8 @@ const (
 	Ended
 )
 
-// awaited is an approved message whose reply has yet to come.
-type awaited struct {
+// awaitedReply is an approved message whose reply has yet to come.
+type awaitedReply struct {
 	Proposal  string `json:"proposal"`
 	AgentID   string `json:"agent_id"`
 	MessageID string `json:"message_id"`
@@ -51,7 +51,7 @@ func (k *Keeper) Settled(s gate.Settled) {
 	k.mu.Lock()
 	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
 	for agentID, messageID := range s.Posted {
-		k.state.Awaited = append(k.state.Awaited, awaited{Proposal: s.ID, AgentID: agentID, MessageID: messageID})
+		k.state.Awaited = append(k.state.Awaited, awaitedReply{Proposal: s.ID, AgentID: agentID, MessageID: messageID})
 		// The message was queued before this call, and may be delivered already.
 		if i := slices.IndexFunc(k.recent, func(t Turn) bool { return t.MessageID == messageID }); i >= 0 {
 			for _, t := range k.recent[i:] {
@@ -78,7 +78,7 @@ func (k *Keeper) outcome(s gate.Settled) string {
 	}
 	what := s.Text
 	if s.Action == gate.MessageAgent || s.Action == gate.Broadcast {
-		recipients := keep(k.parts.Live.Agents(), func(a api.Agent) bool { return slices.Contains(s.Recipients, a.ID) })
+		recipients := filter(k.deps.Live.Agents(), func(a api.Agent) bool { return slices.Contains(s.Recipients, a.ID) })
 		what = "To " + cmp.Or(fullNames(recipients), "an agent that is gone") + ": " + what
 	}
 	return llm.Clip(text, maxScreen) + "\n" + quote(llm.Clip(what, maxField))
@@ -98,7 +98,7 @@ func (k *Keeper) Hear(t Turn) {
 
 // advance applies a turn to the message that is awaited. The lock is held.
 func (k *Keeper) advance(t Turn, messageID string) {
-	i := slices.IndexFunc(k.state.Awaited, func(a awaited) bool { return a.MessageID == messageID && a.AgentID == t.AgentID })
+	i := slices.IndexFunc(k.state.Awaited, func(a awaitedReply) bool { return a.MessageID == messageID && a.AgentID == t.AgentID })
 	if i < 0 {
 		return
 	}
@@ -108,11 +108,11 @@ func (k *Keeper) advance(t Turn, messageID string) {
 		go k.trySave()
 	case t.Step == Dropped && t.MessageID == messageID, a.Delivered && (t.Step == Replied || t.Step == Ended):
 		k.state.Awaited = slices.Delete(k.state.Awaited, i, i+1)
-		go k.report(a.Proposal, t)
+		go k.noteReply(a.Proposal, t)
 	}
 }
 
-func (k *Keeper) report(proposal string, t Turn) {
+func (k *Keeper) noteReply(proposal string, t Turn) {
 	var text string
 	switch {
 	case t.Step == Dropped:
@@ -124,7 +124,7 @@ func (k *Keeper) report(proposal string, t Turn) {
 		if t.Step == Ended {
 			did = "exited"
 		}
-		text = fmt.Sprintf("%s %s after proposal %s, with this on its screen:\n%s", t.Agent, did, proposal, quote(screenText(k.parts.Live.Screen(t.AgentID))))
+		text = fmt.Sprintf("%s %s after proposal %s, with this on its screen:\n%s", t.Agent, did, proposal, quote(screenText(k.deps.Live.Screen(t.AgentID))))
 	}
 	k.mu.Lock()
 	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})

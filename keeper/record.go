@@ -10,8 +10,8 @@ import (
 
 // record is keeper.json.
 type record struct {
-	Entries []entryRecord `json:"entries"`
-	Awaited []awaited     `json:"awaited,omitempty"`
+	Entries []entryRecord  `json:"entries"`
+	Awaited []awaitedReply `json:"awaited,omitempty"`
 }
 
 // entryRecord is the stored form of an [api.KeeperEntry].

@@ -20,38 +20,38 @@ type tool struct {
 // hook would pay for them at its start.
 var tools = sync.OnceValue(func() []tool {
 	return []tool{
-		reading("list_projects", "List every project, with how many agents it has and how many decisions wait.", Desk.listProjects),
-		reading("list_agents", "List the agents of every project, or of one, with each one's state and task.", Desk.listAgents),
-		reading("get_agent_status", "Get one agent's state, open decisions, recent activity and what its screen shows now.", Desk.agentStatus),
-		reading("get_project_overview", "Get a project's agents, open decisions, recent activity and wiki pages.", Desk.projectOverview),
-		reading("read_wiki", "Read a page of a project's wiki, or list its pages.", Desk.readWiki),
-		reading("read_shared", "Read a file of a project's shared folder, or list its files.", Desk.readShared),
-		proposing("create_project", "Propose to add an existing directory as a project.", Desk.createProject),
-		proposing("create_agent", "Propose to start a new agent in a project.", Desk.createAgent),
-		proposing("start_agent", "Propose to start an agent that has exited, resuming its conversation.", Desk.startAgent),
-		proposing("stop_agent", "Propose to stop an agent and all its processes.", Desk.stopAgent),
-		proposing("ask_agent", "Propose to send one agent a message.", Desk.askAgent),
-		proposing("broadcast", "Propose to send a message to every running agent of a project, or of all projects.", Desk.broadcast),
+		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait.", Desk.listProjects),
+		readTool("list_agents", "List the agents of every project, or of one, with each one's state and task.", Desk.listAgents),
+		readTool("get_agent_status", "Get one agent's state, open decisions, recent activity and what its screen shows now.", Desk.agentStatus),
+		readTool("get_project_overview", "Get a project's agents, open decisions, recent activity and wiki pages.", Desk.projectOverview),
+		readTool("read_wiki", "Read a page of a project's wiki, or list its pages.", Desk.readWiki),
+		readTool("read_shared", "Read a file of a project's shared folder, or list its files.", Desk.readShared),
+		proposalTool("create_project", "Propose to add an existing directory as a project.", Desk.createProject),
+		proposalTool("create_agent", "Propose to start a new agent in a project.", Desk.createAgent),
+		proposalTool("start_agent", "Propose to start an agent that has exited, resuming its conversation.", Desk.startAgent),
+		proposalTool("stop_agent", "Propose to stop an agent and all its processes.", Desk.stopAgent),
+		proposalTool("ask_agent", "Propose to send one agent a message.", Desk.askAgent),
+		proposalTool("broadcast", "Propose to send a message to every running agent of a project, or of all projects.", Desk.broadcast),
 	}
 })
 
-func reading[In any](name, description string, read func(Desk, context.Context, In) (string, error)) tool {
-	return define(name, description, true, read)
+func readTool[In any](name, description string, read func(Desk, context.Context, In) (string, error)) tool {
+	return defineTool(name, description, true, read)
 }
 
-// proposing defines a tool that can only draft: it is not given the means to act.
-func proposing[In interface{ why() string }](name, description string, draft func(Desk, In) ([]gate.Proposal, error)) tool {
+// proposalTool defines a tool that can only draft: it is not given the means to act.
+func proposalTool[In interface{ reason() string }](name, description string, draft func(Desk, In) ([]gate.Proposal, error)) tool {
 	description += " It returns at once, and nothing happens until the person approves."
-	return define(name, description, false, func(d Desk, _ context.Context, in In) (string, error) {
+	return defineTool(name, description, false, func(d Desk, _ context.Context, in In) (string, error) {
 		proposals, err := draft(d, in)
 		if err != nil {
 			return "", err
 		}
-		return d.submit(proposals, in.why())
+		return d.submit(proposals, in.reason())
 	})
 }
 
-func define[In any](name, description string, readOnly bool, run func(Desk, context.Context, In) (string, error)) tool {
+func defineTool[In any](name, description string, readOnly bool, run func(Desk, context.Context, In) (string, error)) tool {
 	return tool{
 		spec: mcp.NewTool(name, mcp.WithDescription(description), mcp.WithInputSchema[In](),
 			mcp.WithReadOnlyHintAnnotation(readOnly), mcp.WithIdempotentHintAnnotation(readOnly),

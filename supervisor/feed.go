@@ -19,17 +19,17 @@ type feed struct {
 	// scrolled is the raw lines that have left the screen since the last look.
 	scrolled []byte
 	screen   []line
-	seen     recent
+	seen     recentSet
 
 	batch   []line
 	size    int
 	dropped bool
 }
 
-// change is what one look at the screen found.
-type change struct {
-	// news is text worth reading. A counter that moved is progress, but no news.
-	news, progress bool
+// screenChange is what one look at the screen found.
+type screenChange struct {
+	// newText is text worth reading. A counter that moved is progress, but no news.
+	newText, progress bool
 	// newFailure means that something has failed in a way that was not printed before.
 	newFailure bool
 	// repeats were printed before.
@@ -47,20 +47,20 @@ func (f *feed) scroll(text []byte) {
 	f.scrolled = append(append(f.scrolled, text[:min(len(text), maxLine+1)]...), '\n')
 }
 
-// look takes in the screen, and what scrolled before it.
-func (f *feed) look(shown []string) (c change) {
+// update takes in the screen, and what scrolled before it.
+func (f *feed) update(shown []string) (c screenChange) {
 	printed, gone := f.compare(shown)
 	for i, l := range printed {
-		if l.failure() {
+		if l.isFailure() {
 			l = withDetails(printed[i:])
 		}
 		// A failure with other details is a new one, though its first line is no news.
-		known := f.seen.add(l.gist)
+		known := f.seen.add(l.normalized)
 		detailsKnown := true
 		if l.details != "" {
-			detailsKnown = f.seen.add(l.gist + l.details)
+			detailsKnown = f.seen.add(l.normalized + l.details)
 		}
-		if !detailsKnown || !known && l.failure() {
+		if !detailsKnown || !known && l.isFailure() {
 			c.newFailure = true
 		} else if known {
 			c.repeats = append(c.repeats, l)
@@ -70,13 +70,15 @@ func (f *feed) look(shown []string) (c change) {
 		}
 		// A line that grew, or whose counter moved, takes the place of what it was.
 		counter := false
-		if i := slices.IndexFunc(gone, func(old line) bool { return strings.HasPrefix(l.gist, old.gist) || l.recounts(old) }); i >= 0 {
-			counter = l.recounts(gone[i])
+		if i := slices.IndexFunc(gone, func(old line) bool {
+			return strings.HasPrefix(l.normalized, old.normalized) || l.sameButForNumbers(old)
+		}); i >= 0 {
+			counter = l.sameButForNumbers(gone[i])
 			f.retract(gone[i])
 			gone = slices.Delete(gone, i, i+1)
 		}
 		c.progress = true
-		c.news = c.news || !counter
+		c.newText = c.newText || !counter
 		f.add(l)
 	}
 	return c
@@ -93,16 +95,16 @@ func (f *feed) compare(shown []string) (printed, gone []line) {
 	}
 	before := make(map[string]int, len(f.screen))
 	for _, l := range f.screen {
-		before[l.gist]++
+		before[l.normalized]++
 	}
 	for _, l := range all {
-		if before[l.gist] > 0 {
-			before[l.gist]--
+		if before[l.normalized] > 0 {
+			before[l.normalized]--
 		} else {
 			printed = append(printed, l)
 		}
 	}
-	gone = slices.DeleteFunc(f.screen, func(l line) bool { return before[l.gist] == 0 })
+	gone = slices.DeleteFunc(f.screen, func(l line) bool { return before[l.normalized] == 0 })
 	f.screen = screen
 	return printed, gone
 }
@@ -110,7 +112,7 @@ func (f *feed) compare(shown []string) (printed, gone []line) {
 func parseLines(texts []string) []line {
 	lines := make([]line, 0, len(texts))
 	for _, text := range texts {
-		if l := parseLine(text); l.gist != "" {
+		if l := parseLine(text); l.normalized != "" {
 			lines = append(lines, l)
 		}
 	}
@@ -128,7 +130,7 @@ func (f *feed) add(l line) {
 }
 
 func (f *feed) retract(l line) {
-	if i := slices.IndexFunc(f.batch, func(other line) bool { return other.gist == l.gist }); i >= 0 {
+	if i := slices.IndexFunc(f.batch, func(other line) bool { return other.normalized == l.normalized }); i >= 0 {
 		f.size -= len(f.batch[i].text) + 1
 		f.batch = slices.Delete(f.batch, i, i+1)
 	}
@@ -161,12 +163,12 @@ func texts(lines []line) []string {
 	return all
 }
 
-// recent is a set that forgets its older half when it is full.
-type recent struct{ newer, older map[uint64]bool }
+// recentSet is a set that forgets its older half when it is full.
+type recentSet struct{ newer, older map[uint64]bool }
 
 var seed = maphash.MakeSeed()
 
-func (r *recent) add(text string) (had bool) {
+func (r *recentSet) add(text string) (had bool) {
 	if r.newer == nil || len(r.newer) >= maxSeen {
 		r.older = r.newer
 		r.newer = map[uint64]bool{}

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestABatchIsWhatIsNew(t *testing.T) {
+func TestFeedBatchHoldsOnlyNewLines(t *testing.T) {
 	for name, c := range map[string]struct {
 		screens []string
 		want    []string
@@ -26,7 +26,7 @@ func TestABatchIsWhatIsNew(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var f feed
 			for _, screen := range c.screens {
-				f.look(strings.Split(screen, "\n"))
+				f.update(strings.Split(screen, "\n"))
 			}
 			if batch, _ := f.take(); !slices.Equal(texts(batch), c.want) {
 				t.Errorf("the batch is %q, want %q", texts(batch), c.want)
@@ -35,23 +35,23 @@ func TestABatchIsWhatIsNew(t *testing.T) {
 	}
 }
 
-func TestALineThatScrollsOffIsNeitherNewNorARepeat(t *testing.T) {
+func TestFeedIgnoresLineThatScrollsOff(t *testing.T) {
 	var f feed
-	f.look([]string{"one", "two"})
+	f.update([]string{"one", "two"})
 	f.take()
 	f.scroll([]byte("one"))
-	c := f.look([]string{"two", "three"})
+	c := f.update([]string{"two", "three"})
 	if batch, _ := f.take(); !slices.Equal(texts(batch), []string{"three"}) || len(c.repeats) > 0 {
 		t.Errorf("the batch is %q, with repeats %v", texts(batch), c.repeats)
 	}
 }
 
-func TestAFloodKeepsItsEndInFixedMemory(t *testing.T) {
+func TestFeedKeepsEndOfFloodInFixedMemory(t *testing.T) {
 	var f feed
 	for i := range 50_000 {
 		f.scroll(fmt.Appendf(nil, "line %d", i))
 		if i%5000 == 4999 {
-			f.look(nil)
+			f.update(nil)
 		}
 	}
 	raw := cap(f.scrolled)
@@ -76,7 +76,7 @@ func BenchmarkScrolled(b *testing.B) {
 // BenchmarkLook is the most that a flood costs between two screens.
 func BenchmarkLook(b *testing.B) {
 	var f feed
-	for n := 0; b.Loop(); f.look(nil) {
+	for n := 0; b.Loop(); f.update(nil) {
 		for len(f.scrolled) < 2*maxBatch {
 			n++
 			f.scroll(fmt.Appendf(nil, "compiling module %d of the shop, with every warning on", n))

@@ -14,7 +14,7 @@ import (
 
 const (
 	// A fault pauses all readings, for twice as long each time.
-	firstPause, longestPause = 5 * time.Second, 5 * time.Minute
+	minBackoff, maxBackoff = 5 * time.Second, 5 * time.Minute
 	// maxAttempts are made at a batch, so that idle agents are not retried for ever.
 	maxAttempts = 3
 	// maxDecisions of each sort are recalled to the model.
@@ -35,11 +35,11 @@ type reading struct {
 	signal  signal
 }
 
-// begin starts to read an agent's batch, if there is room.
-func (s *Supervisor) begin(ctx context.Context, a api.Agent, w *watch) {
+// startReading starts to read an agent's batch, if there is room.
+func (s *Supervisor) startReading(ctx context.Context, a api.Agent, w *watch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if busy := len(s.readings); !s.on() || s.readings[a.ID] != nil || busy >= maxReadings || busy > 0 && s.fault != "" {
+	if busy := len(s.readings); !s.on() || s.readings[a.ID] != nil || busy >= maxReadings || busy > 0 && s.lastError != "" {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -47,25 +47,25 @@ func (s *Supervisor) begin(ctx context.Context, a api.Agent, w *watch) {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	r := &reading{host: s.parts.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
+	r := &reading{host: s.deps.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
 	r.batch, r.dropped = w.take()
-	w.firstNews = time.Time{}
+	w.firstTextAt = time.Time{}
 	w.hints = nil
 	w.signal = signal{}
 	w.readAt = time.Now()
 	summaries := slices.Clone(w.summaries)
 	go func() {
 		defer cancel()
-		acted, err := Read(ctx, s.parts.Model, r.brief(summaries), r)
+		acted, err := Read(ctx, s.deps.Model, r.brief(summaries), r)
 		if ctx.Err() != nil {
 			acted = true
 			err = nil // it was turned off
 		}
-		s.end(r, acted, err)
+		s.endReading(r, acted, err)
 	}()
 }
 
-func (s *Supervisor) end(r *reading, acted bool, err error) {
+func (s *Supervisor) endReading(r *reading, acted bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.wake.Raise()
@@ -74,21 +74,21 @@ func (s *Supervisor) end(r *reading, acted bool, err error) {
 	switch {
 	case err != nil:
 		if !s.retryAt.After(time.Now()) { // readings that fail together count once
-			s.pause = min(max(2*s.pause, firstPause), longestPause)
+			s.backoff = min(max(2*s.backoff, minBackoff), maxBackoff)
 		}
 		if retry, ok := errors.AsType[*llm.RetryError](err); ok {
-			s.pause = min(max(s.pause, time.Until(retry.At)), longestPause)
+			s.backoff = min(max(s.backoff, time.Until(retry.At)), maxBackoff)
 		}
-		s.fault = err.Error()
-		s.retryAt = time.Now().Add(s.pause)
-	case s.fault != "":
-		s.fault = ""
-		s.pause = 0
+		s.lastError = err.Error()
+		s.retryAt = time.Now().Add(s.backoff)
+	case s.lastError != "":
+		s.lastError = ""
+		s.backoff = 0
 		s.retryAt = time.Time{}
 	default:
 		return
 	}
-	s.parts.Changed.Raise()
+	s.deps.Changed.Raise()
 }
 
 // finish puts back what the model did nothing with.
@@ -102,9 +102,9 @@ func (r *reading) finish(acted bool) {
 	} else {
 		w.putBack(r.batch, r.dropped)
 		w.hints = lastOf(append(r.hints, w.hints...), maxHints)
-		w.firstNews = w.readAt
+		w.firstTextAt = w.readAt
 	}
-	if !acted && w.turn == r.turn && w.signal.trouble == 0 {
+	if !acted && w.turn == r.turn && w.signal.kind == 0 {
 		w.signal = r.signal
 	}
 }

@@ -40,10 +40,10 @@ type rig struct {
 	answer  answer
 	screens map[string][]string
 
-	lock          sync.Mutex
-	agents        []api.Agent
-	flags         map[string]string
-	briefs, deeds []string
+	lock            sync.Mutex
+	agents          []api.Agent
+	flags           map[string]string
+	briefs, actions []string
 }
 
 func inRig(t *testing.T, settings string, test func(*rig)) {
@@ -74,7 +74,7 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) configure(settings string) {
-	r.must(os.WriteFile(r.parts.Paths.ConfigFile(), []byte("[supervisor]\n"+settings), 0o600))
+	r.must(os.WriteFile(r.deps.Paths.ConfigFile(), []byte("[supervisor]\n"+settings), 0o600))
 }
 
 func (r *rig) start(name, project string) {
@@ -90,7 +90,7 @@ func (r *rig) set(name string, state api.State) {
 	r.lock.Lock()
 	r.agents[slices.IndexFunc(r.agents, func(a api.Agent) bool { return a.ID == name })].State = state
 	r.lock.Unlock()
-	r.parts.Changed.Raise()
+	r.deps.Changed.Raise()
 	synctest.Wait()
 }
 
@@ -103,7 +103,7 @@ func (r *rig) print(name string, lines ...string) {
 	r.Showing(name, screen)
 }
 
-func (r *rig) pass(d time.Duration) {
+func (r *rig) advance(d time.Duration) {
 	// Taking the lock puts what the test has done before what the timers will do.
 	r.lock.Lock()
 	until := time.Now().Add(d)
@@ -129,17 +129,17 @@ func (r *rig) wantBrief(i int, parts ...string) {
 	}
 }
 
-func (r *rig) wantDeeds(want ...string) {
+func (r *rig) wantActions(want ...string) {
 	r.Helper()
-	if !slices.Equal(r.deeds, want) {
-		r.Errorf("it did %q, want %q", r.deeds, want)
+	if !slices.Equal(r.actions, want) {
+		r.Errorf("it did %q, want %q", r.actions, want)
 	}
 }
 
-func (r *rig) did(format string, args ...any) {
+func (r *rig) record(format string, args ...any) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.deeds = append(r.deeds, fmt.Sprintf(format, args...))
+	r.actions = append(r.actions, fmt.Sprintf(format, args...))
 }
 
 func (r *rig) Run(ctx context.Context, request llm.Request) (llm.Result, error) {
@@ -159,7 +159,7 @@ func (r *rig) Agents() []api.Agent {
 
 func (r *rig) Flag(id, why string) {
 	if why != "" {
-		r.did("flag %s %s", id, why)
+		r.record("flag %s %s", id, why)
 	}
 	r.lock.Lock()
 	defer r.lock.Unlock()
@@ -167,12 +167,13 @@ func (r *rig) Flag(id, why string) {
 }
 
 func (r *rig) Propose(id, message, reasoning string) (string, error) {
-	r.did("propose %s %s (%s)", id, message, reasoning)
+	r.record("propose %s %s (%s)", id, message, reasoning)
 	return "1", nil
 }
 
-func (r *rig) Note(a api.Agent, label, text string)            { r.did("note %s %s: %s", a.Name, label, text) }
-func (r *rig) Freeze(id, text, _ string)                       { r.did("freeze %s %s", id, text) }
+func (r *rig) Note(a api.Agent, label, text string) { r.record("note %s %s: %s", a.Name, label, text) }
+
+func (r *rig) Freeze(id, text, _ string)                       { r.record("freeze %s %s", id, text) }
 func (r *rig) Screen(id string) []string                       { return []string{id + "'s screen"} }
 func (r *rig) Audit() ([]api.AuditEntry, error)                { return nil, nil }
 func (r *rig) Guidance(string) string                          { return "Never deploy." }

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// patience is how many times `quiet` a batch waits for a pause that does not come.
-	patience = 3
+	// maxQuietPeriods is how many times `quiet` a batch waits for a pause that does not come.
+	maxQuietPeriods = 3
 	// maxReadings are under way at once; after a fault, one.
 	maxReadings = 4
-	// settingsFresh is how old the settings may be when there is something to decide.
-	settingsFresh = time.Second
+	// settingsMaxAge is how old the settings may be when there is something to decide.
+	settingsMaxAge = time.Second
 )
 
 // LocalSignal labels what was noticed with no model.
@@ -28,7 +28,7 @@ func (s *Supervisor) Run(ctx context.Context) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
-		changed := s.parts.Changed.Next()
+		changed := s.deps.Changed.Next()
 		woken := s.wake.Next()
 		if next := s.review(ctx); next.IsZero() {
 			timer.Stop()
@@ -45,25 +45,25 @@ func (s *Supervisor) Run(ctx context.Context) {
 	}
 }
 
-// outlook is what a review goes by.
-type outlook struct {
+// reviewSettings is what a review goes by.
+type reviewSettings struct {
 	config.Supervisor
-	// reads means that there is a model, and leave to use it.
-	reads   bool
-	retryAt time.Time
+	// useModel means that there is a model, and leave to use it.
+	useModel bool
+	retryAt  time.Time
 }
 
-func (s *Supervisor) outlook() outlook {
+func (s *Supervisor) currentReviewSettings() reviewSettings {
 	s.mu.Lock()
-	stale := time.Since(s.settingsAt) >= settingsFresh
+	stale := time.Since(s.settingsAt) >= settingsMaxAge
 	s.mu.Unlock()
 	if stale {
 		s.Refresh()
 	}
 	s.mu.Lock()
-	o := outlook{s.settings, s.on(), s.retryAt}
+	o := reviewSettings{s.settings, s.on(), s.retryAt}
 	s.mu.Unlock()
-	o.reads = o.reads && len(s.parts.Destinations()) > 0
+	o.useModel = o.useModel && len(s.deps.Destinations()) > 0
 	return o
 }
 
@@ -75,19 +75,19 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 		since time.Time
 	}
 	var ready []waiting
-	o := s.outlook()
-	for _, a := range s.parts.Host.Agents() {
+	o := s.currentReviewSettings()
+	for _, a := range s.deps.Host.Agents() {
 		w := s.watchOf(a.ID)
 		if w == nil {
 			s.adopt(a)
 			continue
 		}
 		next = timeutil.Earliest(next, s.reviewSignals(a, w, o))
-		if !o.reads {
+		if !o.useModel {
 			w.discardBatch() // so that turning the Supervisor on sends nothing from before
 			continue
 		}
-		if due := w.due(a, o); due.After(time.Now()) {
+		if due := w.nextReadAt(a, o); due.After(time.Now()) {
 			next = timeutil.Earliest(next, due)
 		} else if !due.IsZero() {
 			ready = append(ready, waiting{a, w, w.lastRead()})
@@ -95,7 +95,7 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 	}
 	slices.SortStableFunc(ready, func(a, b waiting) int { return a.since.Compare(b.since) })
 	for _, r := range ready {
-		s.begin(ctx, r.agent, r.watch) // those left out are reviewed when a reading ends
+		s.startReading(ctx, r.agent, r.watch) // those left out are reviewed when a reading ends
 	}
 	return next
 }
@@ -103,40 +103,40 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 // adopt follows an agent that an earlier server started, and has read so far.
 func (s *Supervisor) adopt(a api.Agent) {
 	w := &watch{}
-	w.look(s.parts.Host.Screen(a.ID))
+	w.update(s.deps.Host.Screen(a.ID))
 	w.take()
-	s.follow(a.ID, w)
+	s.addWatch(a.ID, w)
 	s.wake.Raise()
 }
 
 // reviewSignals passes trouble to the model, or raises it if none can be asked.
-func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o outlook) (next time.Time) {
+func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o reviewSettings) (next time.Time) {
 	if a.Guard == api.GuardNone {
 		return next
 	}
 	w.mu.Lock()
-	eased := w.eased && w.flagged != 0
-	w.eased = false
-	if eased {
+	flagCleared := w.flagCleared && w.flagged != 0
+	w.flagCleared = false
+	if flagCleared {
 		w.flagged = 0
 	}
-	if w.signal.trouble == silent && !w.toldSilent || a.State != api.Running && (a.Exact || w.signal.trouble != looping) {
+	if w.signal.kind == silent && !w.silenceReported || a.State != api.Running && (a.Exact || w.signal.kind != looping) {
 		w.signal = signal{} // it has passed
 	}
-	if w.signal.trouble == 0 {
-		w.signal, next = w.notice(a, o.Supervisor)
+	if w.signal.kind == 0 {
+		w.signal, next = w.takeSignal(a, o.Supervisor)
 	}
 	var local signal
-	if a.State == api.Running && (!o.reads || o.retryAt.After(time.Now())) {
+	if a.State == api.Running && (!o.useModel || o.retryAt.After(time.Now())) {
 		local = w.signal
 		w.signal = signal{}
 	}
 	w.mu.Unlock()
 
-	if eased {
-		s.parts.Host.Flag(a.ID, "")
+	if flagCleared {
+		s.deps.Host.Flag(a.ID, "")
 	}
-	if local.trouble != 0 {
+	if local.kind != 0 {
 		s.raiseLocally(a, w, local)
 	}
 	return next
@@ -144,26 +144,26 @@ func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o outlook) (next time.
 
 func (s *Supervisor) raiseLocally(a api.Agent, w *watch, found signal) {
 	w.mu.Lock()
-	w.flagged = found.trouble
+	w.flagged = found.kind
 	w.mu.Unlock()
 	text := a.Name + " " + found.text
-	s.parts.Host.Note(a, LocalSignal, text)
-	s.parts.Host.Flag(a.ID, LocalSignal+": "+text)
+	s.deps.Host.Note(a, LocalSignal, text)
+	s.deps.Host.Flag(a.ID, LocalSignal+": "+text)
 }
 
-// due is when the agent should next be read, if ever.
-func (w *watch) due(a api.Agent, o outlook) (at time.Time) {
+// nextReadAt is when the agent should next be read, if ever.
+func (w *watch) nextReadAt(a api.Agent, o reviewSettings) (at time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
 	case a.State == api.Gated, a.Draft && a.State != api.Running:
 		return at // the person is on it
-	case w.signal.trouble != 0 && a.State == api.Running:
+	case w.signal.kind != 0 && a.State == api.Running:
 		at = time.Now()
-	case w.firstNews.IsZero():
+	case w.firstTextAt.IsZero():
 		return at
 	default:
-		at = timeutil.Earliest(w.lastNews.Add(o.Quiet.Duration), w.firstNews.Add(patience*o.Quiet.Duration))
+		at = timeutil.Earliest(w.lastTextAt.Add(o.Quiet.Duration), w.firstTextAt.Add(maxQuietPeriods*o.Quiet.Duration))
 	}
 	allowedAt := timeutil.Later(w.readAt.Add(o.MinInterval.Duration), o.retryAt)
 	return timeutil.Later(at, allowedAt)
@@ -173,7 +173,7 @@ func (w *watch) discardBatch() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.take()
-	w.firstNews = time.Time{}
+	w.firstTextAt = time.Time{}
 	w.hints = nil
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// loopAt is how many times the same thing makes a loop.
-	loopAt = 4
+	// loopThreshold is how many times the same thing makes a loop.
+	loopThreshold = 4
 	// Failures closer than loopGap are one command's, and further than loopSpan are unrelated.
 	loopGap  = time.Second
 	loopSpan = 10 * time.Minute
@@ -22,27 +22,27 @@ const (
 	maxFailures = 64
 )
 
-// trouble is a way of being stuck that needs no model to notice.
-type trouble int
+// signalKind is a way of being stuck that needs no model to notice.
+type signalKind int
 
 const (
-	silent trouble = iota + 1
+	silent signalKind = iota + 1
 	looping
 	overlong
 )
 
 // signal is trouble that was noticed, with the sentence that says so.
 type signal struct {
-	trouble trouble
-	text    string
+	kind signalKind
+	text string
 }
 
-// pace follows how an agent gets on with one prompt.
-type pace struct {
-	began, progressed       time.Time
-	toldSilent, toldTooLong bool
+// stuckDetector follows how an agent gets on with one prompt.
+type stuckDetector struct {
+	began, progressed                 time.Time
+	silenceReported, overlongReported bool
 
-	failures map[string]tally
+	failures map[string]failureCount
 	// call is the latest tool call that its hook told of, the last inARow of calls.
 	call          string
 	calls, inARow int
@@ -51,45 +51,45 @@ type pace struct {
 	loopedAt time.Time
 }
 
-type tally struct {
+type failureCount struct {
 	repeats int
 	at      time.Time
 	// calls is pace.calls at the last repeat.
 	calls int
 }
 
-func (p *pace) progress() {
+func (p *stuckDetector) recordProgress() {
 	p.progressed = time.Now()
-	p.toldSilent = false
+	p.silenceReported = false
 }
 
-func (p *pace) called(call string) {
+func (p *stuckDetector) recordCall(call string) {
 	if call != p.call {
 		p.call = call
 		p.inARow = 0
-		p.progress()
+		p.recordProgress()
 	}
 	p.calls++
 	p.inARow++
-	if p.inARow == loopAt {
-		p.loop = fmt.Sprintf("has made the same call %d times in a row: %s", loopAt, llm.Clip(call, 200))
+	if p.inARow == loopThreshold {
+		p.loop = fmt.Sprintf("has made the same call %d times in a row: %s", loopThreshold, llm.Clip(call, 200))
 	}
-	if p.inARow >= loopAt {
+	if p.inARow >= loopThreshold {
 		p.loopedAt = time.Now()
 	}
 }
 
-// repeated counts a line that was printed before. Where calls are told of, one
+// recordRepeat counts a line that was printed before. Where calls are told of, one
 // with no call since the last is a redraw.
-func (p *pace) repeated(l line) {
-	if !l.failure() {
+func (p *stuckDetector) recordRepeat(l line) {
+	if !l.isFailure() {
 		return
 	}
 	if p.failures == nil {
-		p.failures = map[string]tally{}
+		p.failures = map[string]failureCount{}
 	}
-	maps.DeleteFunc(p.failures, func(_ string, t tally) bool { return time.Since(t.at) > loopSpan })
-	key := l.gist + l.details
+	maps.DeleteFunc(p.failures, func(_ string, t failureCount) bool { return time.Since(t.at) > loopSpan })
+	key := l.normalized + l.details
 	if l.statusOnly() && l.details == "" {
 		key += "\n" + p.call
 	}
@@ -97,23 +97,23 @@ func (p *pace) repeated(l line) {
 	if known && (time.Since(t.at) < loopGap || p.calls > 0 && p.calls == t.calls) || !known && len(p.failures) >= maxFailures {
 		return
 	}
-	t = tally{t.repeats + 1, time.Now(), p.calls}
+	t = failureCount{t.repeats + 1, time.Now(), p.calls}
 	p.failures[key] = t
 	// A failure of many lines is one loop.
-	if t.repeats+1 == loopAt && time.Since(p.loopedAt) > loopSpan {
-		p.loop = fmt.Sprintf("has hit the same failure %d times: %s", loopAt, llm.Clip(l.text, 200))
+	if t.repeats+1 == loopThreshold && time.Since(p.loopedAt) > loopSpan {
+		p.loop = fmt.Sprintf("has hit the same failure %d times: %s", loopThreshold, llm.Clip(l.text, 200))
 	}
-	if t.repeats+1 >= loopAt {
+	if t.repeats+1 >= loopThreshold {
 		p.loopedAt = time.Now()
 	}
 }
 
-// notice returns a signal that is due, once, or else when one could be. Only an
+// takeSignal returns a signal that is due, once, or else when one could be. Only an
 // agent at work has any.
-func (p *pace) notice(a api.Agent, limits config.Supervisor) (s signal, next time.Time) {
+func (p *stuckDetector) takeSignal(a api.Agent, limits config.Supervisor) (s signal, next time.Time) {
 	if a.State == api.Idle || a.State == api.Exited {
 		p.began = time.Time{}
-		p.toldTooLong = false
+		p.overlongReported = false
 		if a.Exact {
 			p.loop = ""
 		}
@@ -130,19 +130,19 @@ func (p *pace) notice(a api.Agent, limits config.Supervisor) (s signal, next tim
 		return s, next
 	}
 	var silentAt, overlongAt time.Time
-	if !p.toldSilent && limits.Silence.Duration != 0 {
+	if !p.silenceReported && limits.Silence.Duration != 0 {
 		silentAt = timeutil.Later(p.began, timeutil.Later(p.progressed, a.Since)).Add(limits.Silence.Duration)
 	}
-	if !p.toldTooLong && limits.Overlong.Duration != 0 {
+	if !p.overlongReported && limits.Overlong.Duration != 0 {
 		overlongAt = p.began.Add(limits.Overlong.Duration)
 	}
 	now := time.Now()
 	switch {
 	case !silentAt.IsZero() && !now.Before(silentAt):
-		p.toldSilent = true
+		p.silenceReported = true
 		return signal{silent, "is working, but has shown nothing new for " + limits.Silence.String()}, time.Time{}
 	case !overlongAt.IsZero() && !now.Before(overlongAt):
-		p.toldTooLong = true
+		p.overlongReported = true
 		return signal{overlong, "has been at work on one prompt for over " + limits.Overlong.String()}, silentAt
 	}
 	return s, timeutil.Earliest(silentAt, overlongAt)

@@ -52,61 +52,61 @@ type Parts struct {
 	Changed *broadcast.Signal
 }
 
-// choice is the person's last word. It stands until they edit the setting.
-type choice struct {
+// override is the person's last word. It stands until they edit the setting.
+type override struct {
 	On      bool `json:"on"`
 	Setting bool `json:"setting"`
 }
 
 // Supervisor watches every agent. It is safe for concurrent use.
 type Supervisor struct {
-	parts Parts
-	file  store.Doc[*choice]
-	wake  broadcast.Signal
+	deps Parts
+	file store.Doc[*override]
+	wake broadcast.Signal
 	// watches is replaced and never changed, so that output finds its own unlocked.
 	watches atomic.Pointer[map[string]*watch]
 
 	mu         sync.Mutex
 	settings   config.Supervisor
 	settingsAt time.Time
-	choice     *choice
+	override   *override
 	// readings are those under way, by agent.
-	readings map[string]context.CancelFunc
-	fault    string
-	pause    time.Duration
-	retryAt  time.Time
+	readings  map[string]context.CancelFunc
+	lastError string
+	backoff   time.Duration
+	retryAt   time.Time
 }
 
 // New returns a Supervisor that does nothing until Run. With a *store.CorruptError
 // it is usable.
 func New(p Parts) (s *Supervisor, err error) {
 	s = &Supervisor{
-		parts: p, file: store.Doc[*choice](p.Paths.In("supervisor.json")),
+		deps: p, file: store.Doc[*override](p.Paths.In("supervisor.json")),
 		settings: config.Default().Supervisor, readings: map[string]context.CancelFunc{},
 	}
 	s.watches.Store(&map[string]*watch{})
-	s.choice, err = s.file.Load()
+	s.override, err = s.file.Load()
 	s.Refresh()
 	return s, err
 }
 
 // Refresh reads the settings again. A broken file leaves the last good ones.
 func (s *Supervisor) Refresh() {
-	settings, err := s.parts.Settings.Load()
+	settings, err := s.deps.Settings.Load()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.settingsAt = time.Now()
 	if err != nil {
 		return
 	}
-	if s.choice != nil && s.choice.Setting != settings.Supervisor.Enabled {
+	if s.override != nil && s.override.Setting != settings.Supervisor.Enabled {
 		if err := s.file.Remove(); err == nil {
-			s.choice = nil
+			s.override = nil
 		}
 	}
 	if settings.Supervisor != s.settings {
 		s.settings = settings.Supervisor
-		s.switched()
+		s.applySwitch()
 	}
 }
 
@@ -115,38 +115,38 @@ func (s *Supervisor) Switch(on bool) error {
 	s.Refresh()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	next := &choice{On: on, Setting: s.settings.Enabled}
+	next := &override{On: on, Setting: s.settings.Enabled}
 	err := s.file.Save(next)
 	if err == nil || !on {
-		s.choice = next
-		s.switched()
+		s.override = next
+		s.applySwitch()
 	}
 	return err
 }
 
-func (s *Supervisor) switched() {
-	s.fault = ""
-	s.pause = 0
+func (s *Supervisor) applySwitch() {
+	s.lastError = ""
+	s.backoff = 0
 	s.retryAt = time.Time{}
 	if !s.on() {
 		for _, cancel := range s.readings {
 			cancel()
 		}
 	}
-	s.parts.Changed.Raise()
+	s.deps.Changed.Raise()
 }
 
 func (s *Supervisor) on() bool {
-	if s.choice != nil && s.choice.Setting == s.settings.Enabled {
-		return s.choice.On
+	if s.override != nil && s.override.Setting == s.settings.Enabled {
+		return s.override.On
 	}
 	return s.settings.Enabled
 }
 
 // Status is what clients are shown.
 func (s *Supervisor) Status() api.SupervisorStatus {
-	destinations := append([]string{}, s.parts.Destinations()...)
+	destinations := append([]string{}, s.deps.Destinations()...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return api.SupervisorStatus{On: s.on(), Destinations: destinations, Fault: s.fault, RetryAt: s.retryAt}
+	return api.SupervisorStatus{On: s.on(), Destinations: destinations, Fault: s.lastError, RetryAt: s.retryAt}
 }

@@ -19,10 +19,10 @@ const (
 type watch struct {
 	mu sync.Mutex
 	feed
-	pace
-	// firstNews and lastNews span the batch. The first is zero while there is none.
-	firstNews, lastNews time.Time
-	hints               []string
+	stuckDetector
+	// firstTextAt and lastNews span the batch. The first is zero while there is none.
+	firstTextAt, lastTextAt time.Time
+	hints                   []string
 	// signal waits to be put to the model.
 	signal    signal
 	summaries []string
@@ -32,13 +32,13 @@ type watch struct {
 	turn int
 	// flagged is the local signal that the agent is flagged for, and eased says that
 	// it no longer holds.
-	flagged trouble
-	eased   bool
+	flagged     signalKind
+	flagCleared bool
 }
 
 // Started follows an agent from its first line.
 func (s *Supervisor) Started(agentID string) {
-	s.follow(agentID, &watch{})
+	s.addWatch(agentID, &watch{})
 	s.Prompted(agentID)
 }
 
@@ -47,7 +47,7 @@ func (s *Supervisor) Removed(agentID string) {
 	s.changeWatches(func(watches map[string]*watch) { delete(watches, agentID) })
 }
 
-func (s *Supervisor) follow(agentID string, w *watch) {
+func (s *Supervisor) addWatch(agentID string, w *watch) {
 	s.changeWatches(func(watches map[string]*watch) {
 		if watches[agentID] == nil {
 			watches[agentID] = w
@@ -95,33 +95,33 @@ func (s *Supervisor) Scrolled(agentID string, line []byte) {
 // Showing takes the lines that are on an agent's screen.
 func (s *Supervisor) Showing(agentID string, lines []string) {
 	s.update(agentID, func(w *watch) (reschedule bool) {
-		c := w.look(lines)
+		c := w.update(lines)
 		if c.newFailure {
 			clear(w.failures) // lines such as FAIL come with every failure
 		} else {
 			for _, l := range c.repeats {
-				w.repeated(l)
+				w.recordRepeat(l)
 			}
 		}
 		if c.progress {
-			reschedule = w.toldSilent
-			w.progress()
-			w.eased = w.eased || w.flagged == silent
+			reschedule = w.silenceReported
+			w.recordProgress()
+			w.flagCleared = w.flagCleared || w.flagged == silent
 		}
-		if c.news {
-			first := w.news()
+		if c.newText {
+			first := w.recordNewText()
 			reschedule = reschedule || first
 		}
 		return reschedule || w.loop != ""
 	})
 }
 
-// news notes that there is something to read, and reports whether that opens a batch.
-func (w *watch) news() (first bool) {
-	w.lastNews = time.Now()
-	first = w.firstNews.IsZero()
+// recordNewText notes that there is something to read, and reports whether that opens a batch.
+func (w *watch) recordNewText() (first bool) {
+	w.lastTextAt = time.Now()
+	first = w.firstTextAt.IsZero()
 	if first {
-		w.firstNews = w.lastNews
+		w.firstTextAt = w.lastTextAt
 	}
 	return first
 }
@@ -130,8 +130,8 @@ func (w *watch) news() (first bool) {
 func (s *Supervisor) Prompted(agentID string) {
 	s.update(agentID, func(w *watch) bool {
 		w.turn++
-		w.pace = pace{}
-		w.seen = recent{}
+		w.stuckDetector = stuckDetector{}
+		w.seen = recentSet{}
 		w.signal = signal{}
 		w.flagged = 0
 		return true
@@ -141,7 +141,7 @@ func (s *Supervisor) Prompted(agentID string) {
 // Called takes a tool call that an agent's hook has told of.
 func (s *Supervisor) Called(agentID, call string) {
 	s.update(agentID, func(w *watch) bool {
-		w.called(call)
+		w.recordCall(call)
 		return true
 	})
 }
@@ -151,9 +151,9 @@ func (s *Supervisor) Called(agentID, call string) {
 func (s *Supervisor) Replied(agentID string) {
 	s.update(agentID, func(w *watch) bool {
 		if w.flagged != 0 && (w.flagged != looping || w.calls > 0 || time.Since(w.loopedAt) > time.Minute) {
-			w.eased = true
+			w.flagCleared = true
 		}
-		return w.eased
+		return w.flagCleared
 	})
 }
 

@@ -56,8 +56,8 @@ func (c *compilation) cacheEntry(key string) string {
 	return filepath.Join(dir, filepath.Base(key), "plan.json")
 }
 
-// recall takes the plan from the cache. A damaged entry is a miss.
-func (c *compilation) recall() (hit bool) {
+// loadCached takes the plan from the cache. A damaged entry is a miss.
+func (c *compilation) loadCached() (hit bool) {
 	if c.Force || c.cacheFile() == "" {
 		return false
 	}
@@ -70,7 +70,7 @@ func (c *compilation) recall() (hit bool) {
 	return true
 }
 
-func (c *compilation) remember() {
+func (c *compilation) saveCached() {
 	if path := c.cacheFile(); path != "" {
 		if err := board.WriteJSON(path, c.plan); err != nil {
 			c.say.Printf("The plan cannot be cached: %v", err)

@@ -79,8 +79,8 @@ func IfNeeded(ctx context.Context, root board.Root, o Options, say shaping.Say) 
 // Compile is IfNeeded, except that another name or model is also a reason to compile.
 func Compile(ctx context.Context, root board.Root, o Options, say shaping.Say) (compiled bool, err error) {
 	return compileUnless(ctx, root, o, say, func(c *compilation, last meta, _ time.Time) bool {
-		_, invalid := board.ValidateFile(root.WorkflowPath)
-		return invalid == nil && c.Model != nil && last.Key == c.key()
+		_, validateErr := board.ValidateFile(root.WorkflowPath)
+		return validateErr == nil && c.Model != nil && last.Key == c.key()
 	})
 }
 
@@ -89,7 +89,7 @@ func compileUnless(ctx context.Context, root board.Root, o Options, say shaping.
 	if err != nil {
 		return false, err
 	}
-	release, err := shaping.Hold(root)
+	release, err := shaping.LockPlan(root)
 	if err != nil {
 		return false, err
 	}
@@ -120,7 +120,7 @@ func (c *compilation) run(ctx context.Context) error {
 	c.say.Printf("Compiling %s", c.name)
 	cached := false
 	if c.Model != nil {
-		cached = c.recall()
+		cached = c.loadCached()
 	}
 	from := ""
 	if cached {
@@ -130,7 +130,7 @@ func (c *compilation) run(ctx context.Context) error {
 	o := &c.plan.Ordering
 	err = stages[0].Do(func() (_ string, err error) {
 		if !cached {
-			err = errors.Join(d.run(ctx, stages[0], c.skill, c.titlesToKeep()), c.report(decompositionFile, d))
+			err = errors.Join(d.run(ctx, stages[0], c.skill, c.titlesToKeep()), c.writeReport(decompositionFile, d))
 		}
 		return textfmt.Count(len(d.Cards), "card") + from, err
 	})
@@ -139,11 +139,11 @@ func (c *compilation) run(ctx context.Context) error {
 	}
 	err = stages[1].Do(func() (string, error) {
 		if !cached {
-			if err := errors.Join(o.run(ctx, stages[1], d.Cards), c.report(orderingFile, o)); err != nil {
+			if err := errors.Join(o.run(ctx, stages[1], d.Cards), c.writeReport(orderingFile, o)); err != nil {
 				return "", err
 			}
 			c.plan.Steps = o.steps
-			c.remember()
+			c.saveCached()
 		}
 		return textfmt.Count(len(waves(c.plan.Steps)), "wave") + from, nil
 	})
@@ -153,8 +153,8 @@ func (c *compilation) run(ctx context.Context) error {
 	return stages[2].Do(func() (string, error) { return c.install(cached) })
 }
 
-// report keeps a stage's record at once, since it matters most when the compile fails.
-func (c *compilation) report(name string, record any) error {
+// writeReport keeps a stage's record at once, since it matters most when the compile fails.
+func (c *compilation) writeReport(name string, record any) error {
 	return c.root.Update(func(tx *board.Tx) error {
 		tx.Put(name, record)
 		return nil

@@ -75,7 +75,7 @@ func (r *rig) wantPlan(want string) {
 	}
 }
 
-func TestASkillBecomesAValidWorkflow(t *testing.T) {
+func TestSkillBecomesAValidWorkflow(t *testing.T) {
 	r := newRig(t, nil)
 	r.compile(true)
 	r.script.WantCalls(allCalls)
@@ -91,7 +91,7 @@ func TestASkillBecomesAValidWorkflow(t *testing.T) {
 	}
 }
 
-func TestFaultyCardsAreRepairedWithoutAChecker(t *testing.T) {
+func TestCardsWithProblemsAreRepairedWithoutAChecker(t *testing.T) {
 	r := newRig(t, modeltest.Replies{
 		"composer.1": `{"cards":[{"title":"A","instruction":"a","gate":"x"},{"title":"A","instruction":" ","summary":"s"}]}`,
 		"composer.2": "Sorry.",
@@ -123,7 +123,7 @@ func TestApprovedCardsSurviveARepair(t *testing.T) {
 	}
 }
 
-func TestABlockingIssueFreesALockedCard(t *testing.T) {
+func TestBlockingIssueFreesALockedCard(t *testing.T) {
 	r := newRig(t, modeltest.Replies{
 		"checker.1":  `{"verdict":"FAIL","passed":[{"card":0}]}`,
 		"checker.2":  `{"verdict":"FAIL","blocking_issues":[{"card":0,"problem":"which fruit?"}]}`,
@@ -133,7 +133,7 @@ func TestABlockingIssueFreesALockedCard(t *testing.T) {
 	r.wantPlan("Pick figs.[] Wash it.[0] Sell it.[1]")
 }
 
-func TestTheOrderIsRepairedWithItsApprovedEdges(t *testing.T) {
+func TestOrderIsRepairedWithItsApprovedEdges(t *testing.T) {
 	r := newRig(t, modeltest.Replies{
 		"order-composer.1": `{"steps":[{"requires":[]}]}`,
 		"order-composer.2": `{"steps":[{"requires":[1]},{"requires":[0]},{"requires":[7]}]}`,
@@ -146,7 +146,7 @@ func TestTheOrderIsRepairedWithItsApprovedEdges(t *testing.T) {
 	r.wantPlan("Pick fruit.[] Wash it.[0] Sell it.[0 1]")
 }
 
-func TestTheAuditOverrulesTheChecker(t *testing.T) {
+func TestAuditOverrulesTheChecker(t *testing.T) {
 	r := newRig(t, modeltest.Replies{
 		"order-checker.1":  `{"verdict":"FAIL","approved_edges":[{"from":0,"to":1}]}`,
 		"order-auditor.2":  `{"verdict":"FAIL","feedback":"Wash first."}`,
@@ -157,7 +157,7 @@ func TestTheAuditOverrulesTheChecker(t *testing.T) {
 	r.wantPlan("Pick fruit.[1] Wash it.[] Sell it.[0]")
 }
 
-func TestAFailedCompileKeepsThePlanAndShows(t *testing.T) {
+func TestCompileFailureKeepsThePlanAndIsShown(t *testing.T) {
 	r := newRig(t, nil)
 	r.compile(true)
 	r.script.Set("composer", "["+sell+"]")
@@ -174,7 +174,7 @@ func TestAFailedCompileKeepsThePlanAndShows(t *testing.T) {
 	}
 }
 
-func TestTheCacheIsForOneSkillNameAndModel(t *testing.T) {
+func TestCacheIsForOneSkillNameAndModel(t *testing.T) {
 	r := newRig(t, nil)
 	again := func(calls string) {
 		t.Helper()
@@ -204,7 +204,7 @@ type otherModel struct{ model.Model }
 
 func (otherModel) Identity() string { return "other" }
 
-func TestIntegratedEditsAreKeptOrTheirInsightsReopened(t *testing.T) {
+func TestRecompileKeepsIntegratedEditsOrReopensInsights(t *testing.T) {
 	r := newRig(t, nil)
 	r.compile(true)
 	w := must(r.root.ReadWorkflow())
@@ -231,7 +231,7 @@ func TestIntegratedEditsAreKeptOrTheirInsightsReopened(t *testing.T) {
 	}
 }
 
-func TestARunCompilesOnlyAChangedSkill(t *testing.T) {
+func TestIfNeededCompilesOnlyAChangedSkill(t *testing.T) {
 	r := newRig(t, nil)
 	needed := func(skillAge time.Duration, want bool) {
 		t.Helper()

@@ -25,47 +25,47 @@ const reuseTitles = "\nThe skill has been made into cards before. Give a card th
 
 const maxCards = 1000
 
-// deck is the composer's reply.
-type deck struct {
+// cardsDraft is the composer's reply.
+type cardsDraft struct {
 	Cards []board.Card `json:"cards"`
 }
 
 // UnmarshalJSON takes a bare array too.
-func (d *deck) UnmarshalJSON(text []byte) error {
+func (d *cardsDraft) UnmarshalJSON(text []byte) error {
 	if bytes.HasPrefix(text, []byte("[")) {
 		text = slices.Concat([]byte(`{"cards":`), text, []byte("}"))
 	}
-	type fields deck
+	type fields cardsDraft
 	read, err := board.Decode[fields]("the cards", text)
-	*d = deck(read)
+	*d = cardsDraft(read)
 	return err
 }
 
-func (d deck) Validate() error {
+func (d cardsDraft) Validate() error {
 	if len(d.Cards) == 0 || len(d.Cards) > maxCards {
 		return fmt.Errorf(`"cards" must hold 1 to %d cards`, maxCards)
 	}
 	return nil
 }
 
-// faults finds what needs no model to see.
-func (d deck) faults() error {
-	faults := []error{board.ValidateCards(d.Cards)}
+// check finds what needs no model to see.
+func (d cardsDraft) check() error {
+	problems := []error{board.ValidateCards(d.Cards)}
 	for i, card := range d.Cards {
 		if strings.TrimSpace(card.Summary) == "" {
-			faults = append(faults, fmt.Errorf("card %d has no summary", i))
+			problems = append(problems, fmt.Errorf("card %d has no summary", i))
 		}
-		if first := titled(d.Cards, card.Title); first != i {
-			faults = append(faults, fmt.Errorf("card %d has the same title as card %d", i, first))
+		if first := indexOfTitle(d.Cards, card.Title); first != i {
+			problems = append(problems, fmt.Errorf("card %d has the same title as card %d", i, first))
 		}
 		if card.Retired || card.RetiredBy != nil || card.Parallel != nil || card.Over != "" || card.As != "" {
-			faults = append(faults, fmt.Errorf("card %d may have only a title, instruction, summary, kind and rationale", i))
+			problems = append(problems, fmt.Errorf("card %d may have only a title, instruction, summary, kind and rationale", i))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
-func titled(cards []board.Card, title string) int {
+func indexOfTitle(cards []board.Card, title string) int {
 	return slices.IndexFunc(cards, func(c board.Card) bool { return c.Title == title })
 }
 
@@ -75,12 +75,12 @@ type cardRef struct {
 	Title string   `json:"title"`
 }
 
-// named reads a remark that points at a card, or returns -1. The title is trusted
+// indexOfRemark reads a remark that points at a card, or returns -1. The title is trusted
 // over the number, which a model may count from 1.
-func named(remark model.Remark, cards []board.Card) int {
+func indexOfRemark(remark model.Remark, cards []board.Card) int {
 	ref, _ := board.Decode[cardRef]("", []byte(remark)) // plain words point at nothing
 	if ref.Title != "" {
-		return titled(cards, ref.Title)
+		return indexOfTitle(cards, ref.Title)
 	}
 	if i, ok := ref.Card.Index(); ok && i < len(cards) {
 		return i
@@ -88,7 +88,7 @@ func named(remark model.Remark, cards []board.Card) int {
 	return -1
 }
 
-type deckVerdict struct {
+type cardsVerdict struct {
 	model.Verdict
 	Approved []model.Remark `json:"passed"`
 }
@@ -112,17 +112,17 @@ func (d *decomposition) run(ctx context.Context, s shaping.Stage, skill Skill, e
 	if len(earlierTitles) > 0 {
 		earlier = reuseTitles + shaping.Text("earlier_titles", strings.Join(earlierTitles, "\n"))
 	}
-	loop := shaping.Loop[deck]{
+	loop := shaping.Loop[cardsDraft]{
 		Composer: "composer",
 		Prompt:   func() string { return composerPrompt + source + earlier + d.lockedPart() },
 		Log:      d.Attempts,
-		Review: func(attempt int, draft *deck) (string, error) {
+		Review: func(attempt int, draft *cardsDraft) (string, error) {
 			draft.Cards = d.restoreLocked(draft.Cards)
-			if faults := draft.faults(); faults != nil {
-				return faults.Error(), nil //nolint:nilerr // a faulty draft is repaired
+			if problems := draft.check(); problems != nil {
+				return problems.Error(), nil //nolint:nilerr // a faulty draft is repaired
 			}
 			prompt := checkerPrompt + source + shaping.Data("cards", shaping.Number(draft.Cards)) + d.lockedPart()
-			v, err := model.Insist[deckVerdict](ctx, s.Model, model.Question{Role: "checker", Attempt: attempt, Prompt: prompt})
+			v, err := model.AskWithRetry[cardsVerdict](ctx, s.Model, model.Question{Role: "checker", Attempt: attempt, Prompt: prompt})
 			if err != nil || v.Passed() {
 				return "", err
 			}
@@ -131,7 +131,7 @@ func (d *decomposition) run(ctx context.Context, s shaping.Stage, skill Skill, e
 		},
 	}
 	if len(d.Cards) > 0 {
-		loop.Draft = &deck{d.Cards}
+		loop.Draft = &cardsDraft{d.Cards}
 	}
 	err := loop.Run(ctx, s)
 	d.SkillHash = skill.hash()
@@ -148,16 +148,16 @@ func (d *decomposition) lockedPart() string {
 }
 
 // lock adds the cards that a verdict approves, and frees those that it faults.
-func (d *decomposition) lock(cards []board.Card, v deckVerdict) {
+func (d *decomposition) lock(cards []board.Card, v cardsVerdict) {
 	locked := map[int]bool{}
 	for _, remark := range v.Approved {
-		locked[named(remark, cards)] = true
+		locked[indexOfRemark(remark, cards)] = true
 	}
 	for _, title := range d.Locked {
-		locked[titled(cards, title)] = true
+		locked[indexOfTitle(cards, title)] = true
 	}
 	for _, issue := range v.BlockingIssues {
-		delete(locked, named(issue, cards))
+		delete(locked, indexOfRemark(issue, cards))
 	}
 	d.Judged = slices.Clone(cards)
 	d.Locked = nil
@@ -172,11 +172,11 @@ func (d *decomposition) lock(cards []board.Card, v deckVerdict) {
 func (d *decomposition) restoreLocked(cards []board.Card) []board.Card {
 	sameLength := len(cards) == len(d.Judged)
 	for i, card := range d.Judged {
-		switch at := titled(cards, card.Title); {
+		switch at := indexOfTitle(cards, card.Title); {
 		case !slices.Contains(d.Locked, card.Title):
 		case at >= 0:
 			cards[at] = card
-		case sameLength && titled(d.Judged, cards[i].Title) < 0: // it was renamed
+		case sameLength && indexOfTitle(d.Judged, cards[i].Title) < 0: // it was renamed
 			cards[i] = card
 		default:
 			cards = slices.Insert(cards, min(i, len(cards)), card)

@@ -21,7 +21,7 @@ func (r *rig) edit(change func(steps []board.Card) []board.Card) {
 	w.Steps = change(w.Steps)
 	r.write(r.root.WorkflowPath, string(must(board.Encode(w))))
 	if len(w.Steps) != count {
-		r.write(r.root.CardsPath(), string(must(board.Encode(unordered(w.Steps)))))
+		r.write(r.root.CardsPath(), string(must(board.Encode(withoutRequires(w.Steps)))))
 	}
 }
 

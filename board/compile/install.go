@@ -26,7 +26,7 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 	})
 	summary = "saved " + c.root.WorkflowPath
 	err = c.root.Update(func(tx *board.Tx) error {
-		w := replanned(c.root, steps)
+		w := workflowWithSteps(c.root, steps)
 		w.Name = c.name
 		w.Description = cmp.Or(c.skill.description(), c.name)
 		k, err := tx.Knowledge()
@@ -51,7 +51,7 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 		tx.Put(decompositionFile, c.plan.Decomposition)
 		tx.Put(orderingFile, c.plan.Ordering)
 		tx.Put(metaFile, meta{c.skill.Path, c.skill.hash(), c.key(), cached, c.Model.String(), board.At(time.Now()), c.plan.Steps})
-		return tx.ApplyPlan("", unordered(steps), w)
+		return tx.ApplyPlan("", withoutRequires(steps), w)
 	})
 	return summary, err
 }
@@ -111,8 +111,8 @@ func titles(cards []board.Card) []string {
 	return all
 }
 
-// unordered returns a workflow's cards as cards.json holds them.
-func unordered(steps []board.Card) []board.Card {
+// withoutRequires returns a workflow's cards as cards.json holds them.
+func withoutRequires(steps []board.Card) []board.Card {
 	var cards []board.Card
 	for _, s := range steps {
 		cards = append(cards, board.Card{Title: s.Label(), Instruction: s.Instruction, Summary: s.Summary, Kind: s.Kind, Rationale: s.Rationale})
@@ -129,9 +129,9 @@ func keepCopies(root board.Root, say shaping.Say, paths ...string) error {
 	return err
 }
 
-// replanned is the root's workflow with other steps, so that its settings and
+// workflowWithSteps is the root's workflow with other steps, so that its settings and
 // unknown fields survive, or else a new one.
-func replanned(root board.Root, steps []board.Card) *board.Workflow {
+func workflowWithSteps(root board.Root, steps []board.Card) *board.Workflow {
 	w, err := root.ReadWorkflow()
 	if err != nil {
 		w = &board.Workflow{}

@@ -12,8 +12,8 @@ import (
 type merger struct {
 	edits edits
 	cards []board.Card
-	// places has, for each edited card, its index in cards, or -1.
-	places []int
+	// indexes has, for each edited card, its index in cards, or -1.
+	indexes []int
 	// notes tell the person what was kept.
 	notes []string
 }
@@ -22,45 +22,45 @@ type merger struct {
 // has no place among them.
 func mergeEdits(e edits, fresh []board.Card) (cards []board.Card, notes []string, err error) {
 	m := &merger{edits: e, cards: slices.Clone(fresh)}
-	var faults []error
+	var problems []error
 	for _, card := range e.cards {
-		place := titled(fresh, card.compiled.Title)
-		if place < 0 || slices.Contains(m.places, place) {
-			place = titled(fresh, card.now.Title)
+		index := indexOfTitle(fresh, card.compiled.Title)
+		if index < 0 || slices.Contains(m.indexes, index) {
+			index = indexOfTitle(fresh, card.now.Title)
 		}
-		if slices.Contains(m.places, place) {
-			place = -1
+		if slices.Contains(m.indexes, index) {
+			index = -1
 		}
-		if place < 0 && card.added {
-			place = len(m.cards)
+		if index < 0 && card.added {
+			index = len(m.cards)
 			m.cards = append(m.cards, board.Card{Requires: board.Refs()})
 		}
-		m.places = append(m.places, place)
-		faults = append(faults, m.applyChanges(card, place))
+		m.indexes = append(m.indexes, index)
+		problems = append(problems, m.applyChanges(card, index))
 	}
-	faults = append(faults, m.rewire())
+	problems = append(problems, m.rewire())
 	m.deleteCards()
-	faults = append(faults, (&board.Workflow{Steps: m.cards}).CheckOrder())
-	return m.cards, m.notes, errors.Join(faults...)
+	problems = append(problems, (&board.Workflow{Steps: m.cards}).CheckOrder())
+	return m.cards, m.notes, errors.Join(problems...)
 }
 
 func (m *merger) note(format string, args ...any) {
 	m.notes = append(m.notes, fmt.Sprintf(format, args...))
 }
 
-func (m *merger) applyChanges(card editedCard, place int) error {
+func (m *merger) applyChanges(card editedCard, index int) error {
 	if len(card.changed) == 0 {
 		return nil
 	}
-	if place < 0 {
+	if index < 0 {
 		return fmt.Errorf("you edited %q, and no new card has that title", card.now.Label())
 	}
-	fresh := m.cards[place]
+	fresh := m.cards[index]
 	merged, err := withMembers(fresh, card.changed)
 	if err != nil {
 		return err
 	}
-	m.cards[place] = merged
+	m.cards[index] = merged
 	switch {
 	case fresh.Title == "":
 		m.note("Kept the card that you added, %q.", merged.Label())
@@ -101,32 +101,32 @@ func (m *merger) setRequires(card int, indexes []int) {
 }
 
 func (m *merger) rewire() error {
-	var faults []error
+	var problems []error
 	for _, link := range m.edits.unlinked {
-		from, to := m.places[link.From], m.places[link.To]
+		from, to := m.indexes[link.From], m.indexes[link.To]
 		if from >= 0 && to >= 0 {
 			m.setRequires(to, slices.DeleteFunc(m.requires(to), func(i int) bool { return i == from }))
 			m.note("Kept %q from waiting for %q.", m.cards[to].Label(), m.cards[from].Label())
 		}
 	}
 	for _, link := range m.edits.linked {
-		from, to := m.places[link.From], m.places[link.To]
+		from, to := m.indexes[link.From], m.indexes[link.To]
 		waiting, awaited := m.edits.cards[link.To].now.Label(), m.edits.cards[link.From].now.Label()
 		if from < 0 || to < 0 {
-			faults = append(faults, fmt.Errorf("you made %q wait for %q, and the new cards do not have both titles", waiting, awaited))
+			problems = append(problems, fmt.Errorf("you made %q wait for %q, and the new cards do not have both titles", waiting, awaited))
 			continue
 		}
 		m.setRequires(to, append(m.requires(to), from))
 		m.note("Kept %q waiting for %q.", waiting, awaited)
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 // deleteCards leaves out again each card that the person deleted.
 func (m *merger) deleteCards() {
 	for _, title := range m.edits.deleted {
-		gone := titled(m.cards, title)
-		if gone < 0 || slices.Contains(m.places, gone) {
+		gone := indexOfTitle(m.cards, title)
+		if gone < 0 || slices.Contains(m.indexes, gone) {
 			m.note("You deleted %q, and no new card has that title. Check that it is not back under another.", title)
 			continue
 		}
@@ -150,12 +150,12 @@ func (m *merger) deleteCard(gone int) {
 	inherited := m.requires(gone)
 	for card := range m.cards {
 		requires := m.requires(card)
-		if slices.Contains(requires, gone) && !slices.Contains(m.places, card) {
+		if slices.Contains(requires, gone) && !slices.Contains(m.indexes, card) {
 			requires = append(requires, inherited...)
 		}
 		renumber(requires)
 		m.setRequires(card, slices.DeleteFunc(requires, func(i int) bool { return i < 0 }))
 	}
-	renumber(m.places)
+	renumber(m.indexes)
 	m.cards = slices.Delete(m.cards, gone, gone+1)
 }

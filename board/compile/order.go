@@ -78,8 +78,8 @@ func (o *ordering) run(ctx context.Context, s shaping.Stage, cards []board.Card)
 			return orderComposerPrompt + shaping.Data("cards", shaping.Number(cards)) + o.lockedPart()
 		},
 		Review: func(attempt int, draft *graph) (string, error) {
-			if faults := o.adopt(cards, *draft); faults != nil {
-				return faults.Error(), nil //nolint:nilerr // a faulty draft is repaired
+			if problems := o.applyDraft(cards, *draft); problems != nil {
+				return problems.Error(), nil //nolint:nilerr // a faulty draft is repaired
 			}
 			return o.judge(ctx, s, attempt, *draft)
 		},
@@ -97,8 +97,8 @@ func (o *ordering) lockedPart() string {
 	return shaping.Data("locked_edges", o.Locked)
 }
 
-// adopt puts the locked edges back into a draft, and makes steps of it.
-func (o *ordering) adopt(cards []board.Card, g graph) error {
+// applyDraft puts the locked edges back into a draft, and makes steps of it.
+func (o *ordering) applyDraft(cards []board.Card, g graph) error {
 	if len(g.Steps) != len(cards) {
 		return fmt.Errorf(`"steps" has %d entries, and there are %d cards`, len(g.Steps), len(cards))
 	}
@@ -116,7 +116,7 @@ func (o *ordering) adopt(cards []board.Card, g graph) error {
 // judge asks the checker, and if it is content, the auditor.
 func (o *ordering) judge(ctx context.Context, s shaping.Stage, attempt int, g graph) (objection string, err error) {
 	cards := shaping.Data("cards", shaping.Number(o.steps))
-	v, err := model.Insist[orderVerdict](ctx, s.Model, model.Question{Role: "order-checker", Attempt: attempt, Prompt: orderCheckerPrompt + cards + o.lockedPart()})
+	v, err := model.AskWithRetry[orderVerdict](ctx, s.Model, model.Question{Role: "order-checker", Attempt: attempt, Prompt: orderCheckerPrompt + cards + o.lockedPart()})
 	if err != nil {
 		return "", err
 	}
@@ -126,7 +126,7 @@ func (o *ordering) judge(ctx context.Context, s shaping.Stage, attempt int, g gr
 	}
 	s.Say.Printf("%s: auditing the order", s.Title)
 	prompt := orderAuditorPrompt + cards + shaping.Data("waves", waves(o.steps))
-	audit, err := model.Insist[model.Verdict](ctx, s.Model, model.Question{Role: "order-auditor", Attempt: attempt, Prompt: prompt})
+	audit, err := model.AskWithRetry[model.Verdict](ctx, s.Model, model.Question{Role: "order-auditor", Attempt: attempt, Prompt: prompt})
 	if err != nil || audit.Passed() {
 		return "", err
 	}

@@ -69,7 +69,7 @@ func inputs(s *board.Status, id board.ID) string {
 
 func commands(root board.Root, id board.ID, program string) string {
 	verb := func(name, args string) string {
-		return fmt.Sprintf("  %s board %s %s%s --path %s --workflow %s\n", word(program), name, id, args, word(root.StatusPath), word(root.WorkflowPath))
+		return fmt.Sprintf("  %s board %s %s%s --path %s --workflow %s\n", shellQuote(program), name, id, args, shellQuote(root.StatusPath), shellQuote(root.WorkflowPath))
 	}
 	return "None is needed: writing the receipt and exiting hands the card in. To show progress on the board:\n\n" +
 		verb("update", ` "what you are doing now"`) +
@@ -77,8 +77,8 @@ func commands(root board.Root, id board.ID, program string) string {
 		verb("check", "") + verb("gate-result", ` --passed --evidence "PASS and why"`) + verb("complete", "")
 }
 
-// word quotes text for a shell, unless it is plain.
-func word(text string) string {
+// shellQuote quotes text for a shell, unless it is plain.
+func shellQuote(text string) string {
 	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-") == "" {
 		return text
 	}

@@ -53,7 +53,7 @@ func askChecker(ctx context.Context, m model.Model, card board.Card, attempt int
 	defer cancel()
 	mark := "=====" + receipt.Hash[:16] // a receipt cannot hold its own hash
 	evidence := fenced(mark, receipt.Text, maxShown) + namedFiles(mark, receipt)
-	reply, err := model.Insist[checkerReply](ctx, m, model.Question{
+	reply, err := model.AskWithRetry[checkerReply](ctx, m, model.Question{
 		Role: checkerRole, Attempt: attempt, Prompt: fmt.Sprintf(checkerPrompt, mark, card.Label(), card.Instruction, evidence),
 	})
 	v := board.Verdict{Passed: reply.Passed(), Evidence: string(reply.Feedback), ReceiptHash: receipt.Hash}
@@ -71,7 +71,7 @@ func namedFiles(mark string, receipt board.Receipt) string {
 	for _, name := range named {
 		share := maxShown / len(named)
 		fmt.Fprintf(&b, "\n## The file %q, which the receipt names\n\n", "artifacts/"+name)
-		if text, err := head(filepath.Join(filepath.Dir(receipt.Path), name), share+1); err != nil || strings.ContainsRune(text, 0) {
+		if text, err := readPrefix(filepath.Join(filepath.Dir(receipt.Path), name), share+1); err != nil || strings.ContainsRune(text, 0) {
 			b.WriteString("(It exists, and cannot be shown as text.)\n")
 		} else {
 			b.WriteString(fenced(mark, text, share))
@@ -80,7 +80,7 @@ func namedFiles(mark string, receipt board.Receipt) string {
 	return b.String()
 }
 
-func head(path string, size int) (string, error) {
+func readPrefix(path string, size int) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err

@@ -70,14 +70,14 @@ func Claim(ctx context.Context, c Config) (*Dispatcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s, unread := c.Root.ReadStatus(); unread == nil {
+	if s, readErr := c.Root.ReadStatus(); readErr == nil {
 		var left []string
 		for _, step := range s.Steps {
 			if step.Worker != "" {
 				left = append(left, step.Worker)
 			}
 		}
-		if err := each(ctx, left, c.Host.Remove); err != nil {
+		if err := endAll(ctx, left, c.Host.Remove); err != nil {
 			release()
 			return nil, fmt.Errorf("end the workers of the last dispatcher: %w", err)
 		}
@@ -95,7 +95,7 @@ func (d *Dispatcher) Dispatch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.drive(ctx, s, "")
+	return d.runLoop(ctx, s, "")
 }
 
 // RunCard gives one card one worker, and fails unless the card is then done.
@@ -104,7 +104,7 @@ func (d *Dispatcher) RunCard(ctx context.Context, id board.ID) error {
 	if err != nil {
 		return err
 	}
-	return d.drive(ctx, s, e.ID)
+	return d.runLoop(ctx, s, e.ID)
 }
 
 // Workable returns a card that a worker could start on now.
@@ -126,7 +126,7 @@ func Workable(root board.Root, id board.ID) (s *board.Status, e board.Entry, err
 	return s, e, e.Blocker()
 }
 
-func (d *Dispatcher) drive(ctx context.Context, s *board.Status, only board.ID) error {
+func (d *Dispatcher) runLoop(ctx context.Context, s *board.Status, only board.ID) error {
 	if err := s.Plan.CheckOrder(); err != nil {
 		return fmt.Errorf("%s cannot run:\n%w", d.Root.WorkflowPath, err)
 	}
@@ -152,8 +152,8 @@ func (c Config) say(format string, args ...any) {
 	fmt.Fprintln(c.Out, textfmt.VisibleLine(fmt.Sprintf(format, args...)))
 }
 
-// each ends workers side by side, since one may take a while over it.
-func each(ctx context.Context, ids []string, end func(context.Context, string) error) error {
+// endAll ends workers side by side, since one may take a while over it.
+func endAll(ctx context.Context, ids []string, end func(context.Context, string) error) error {
 	errs := make([]error, len(ids))
 	var ending sync.WaitGroup
 	for i, id := range ids {

@@ -14,17 +14,17 @@ import (
 	"conduit/board/worker"
 )
 
-func TestTheCardWithMostDependentsGoesFirst(t *testing.T) {
+func TestCardWithMostDependentsGoesFirst(t *testing.T) {
 	r := newRig(t, nil, nil, []int{1}, []int{2})
 	r.Cap = 1
-	s := r.ends("")
-	r.started(1, 2, 0, 3)
+	s := r.wantEnd("")
+	r.wantStarted(1, 2, 0, 3)
 	if s.State != board.Done || len(r.panes) > 0 || len(r.asked) != 4 {
 		t.Errorf("the run is %s, with %d panes left, after %d checks", s.State, len(r.panes), len(r.asked))
 	}
 }
 
-func TestAFreeSlotIsRefilledWhileOthersWork(t *testing.T) {
+func TestFreeSlotIsRefilledWhileOthersWork(t *testing.T) {
 	r := newRig(t, nil, nil, nil, nil, nil)
 	r.Cap = 2
 	r.work = func(_ context.Context, job worker.Job) worker.Exit {
@@ -33,13 +33,13 @@ func TestAFreeSlotIsRefilledWhileOthersWork(t *testing.T) {
 		}
 		return r.write(job, "good")
 	}
-	r.ends("")
+	r.wantEnd("")
 	if r.most != 2 {
 		t.Errorf("%d workers ran at once under a cap of 2", r.most)
 	}
 }
 
-func TestAFailedCardEndsTheRunOnceTheOthersFinish(t *testing.T) {
+func TestFailedCardEndsTheRunOnceTheOthersFinish(t *testing.T) {
 	r := newRig(t, nil, nil, []int{0}, []int{1})
 	r.work = func(_ context.Context, job worker.Job) worker.Exit {
 		if job.Card == 0 {
@@ -48,7 +48,7 @@ func TestAFailedCardEndsTheRunOnceTheOthersFinish(t *testing.T) {
 		r.until(func(s *board.Status) bool { return s.State == board.Failed })
 		return r.write(job, "good")
 	}
-	s := r.ends("make it good")
+	s := r.wantEnd("make it good")
 	for id, want := range map[board.ID]board.State{"0": board.Failed, "1": board.Done, "2": board.Pending, "3": board.Pending} {
 		if s.Steps[id].State != want {
 			t.Errorf("card %s is %s, want %s", id, s.Steps[id].State, want)
@@ -59,7 +59,7 @@ func TestAFailedCardEndsTheRunOnceTheOthersFinish(t *testing.T) {
 	}
 }
 
-func TestAPauseStartsNothingUntilResumed(t *testing.T) {
+func TestPauseStartsNothingUntilResumed(t *testing.T) {
 	r := newRig(t, nil, []int{0})
 	r.work = func(_ context.Context, job worker.Job) worker.Exit {
 		if job.Card == 0 {
@@ -76,10 +76,10 @@ func TestAPauseStartsNothingUntilResumed(t *testing.T) {
 		}
 		r.change((*board.Status).Resume)
 	})
-	r.ends("")
+	r.wantEnd("")
 }
 
-func TestStoppingEndsTheWorkersAndCostsNoAttempt(t *testing.T) {
+func TestStopEndsTheWorkersAndCostsNoAttempt(t *testing.T) {
 	r := newRig(t, nil)
 	ctx, stop := context.WithCancel(t.Context())
 	r.work = func(stopped context.Context, _ worker.Job) worker.Exit {
@@ -103,66 +103,66 @@ func TestStoppingEndsTheWorkersAndCostsNoAttempt(t *testing.T) {
 		}
 		return r.write(job, "good")
 	}
-	r.ends("")
+	r.wantEnd("")
 }
 
-func TestWorkersThatCannotBeEndedReachTheCeiling(t *testing.T) {
+func TestUnkillableWorkersReachTheRunawayLimit(t *testing.T) {
 	r := newRig(t, make([][]int, 20)...)
 	r.Cap = 1
 	r.unkillable = true
 	r.work = func(ctx context.Context, job worker.Job) worker.Exit {
 		r.write(job, "good")
-		r.vouch(job, true)
+		r.selfCheck(job, true)
 		<-ctx.Done()
 		return worker.Exit{}
 	}
 	t.Parallel()
-	if s := r.ends("runaway"); s.State != board.Failed || len(r.jobs) != runawayFactor+1 {
+	if s := r.wantEnd("runaway"); s.State != board.Failed || len(r.jobs) != runawayFactor+1 {
 		t.Errorf("the run is %s after %d workers", s.State, len(r.jobs))
 	}
 }
 
-func TestARetiredCardNeedsNoWorker(t *testing.T) {
+func TestRetiredCardNeedsNoWorker(t *testing.T) {
 	r := newRig(t, nil, []int{0}, []int{1})
 	w := r.status().Plan
 	w.Steps[1].Retired = true
 	r.check(r.Root.Begin(w))
-	r.ends("")
-	r.started(0, 2)
+	r.wantEnd("")
+	r.wantStarted(0, 2)
 }
 
-// told signals each line that has some text.
-type told struct {
-	text  string
-	heard chan struct{}
+// lineSignal signals each line that has some text.
+type lineSignal struct {
+	text    string
+	matched chan struct{}
 }
 
-func (w told) Write(line []byte) (int, error) {
+func (w lineSignal) Write(line []byte) (int, error) {
 	if strings.Contains(string(line), w.text) {
-		w.heard <- struct{}{}
+		w.matched <- struct{}{}
 	}
 	return len(line), nil
 }
 
-func TestABrokenFileIsWaitedOut(t *testing.T) {
+func TestDispatchWaitsUntilBrokenFileIsFixed(t *testing.T) {
 	r := newRig(t, nil)
-	out := told{"broken JSON", make(chan struct{}, 8)}
+	out := lineSignal{"broken JSON", make(chan struct{}, 8)}
 	r.Out = out
 	r.work = func(_ context.Context, job worker.Job) worker.Exit {
 		whole, err := os.ReadFile(r.Root.WorkflowPath)
 		r.check(errors.Join(err, os.WriteFile(r.Root.WorkflowPath, []byte("{,"), 0o666)))
-		<-out.heard
+		<-out.matched
 		r.check(os.WriteFile(r.Root.WorkflowPath, whole, 0o666))
 		return r.write(job, "good")
 	}
-	r.ends("")
-	r.started(0)
+	r.wantEnd("")
+	r.wantStarted(0)
 }
 
-func TestTheTimingReportAddsUp(t *testing.T) {
+func TestTimingReportAddsUp(t *testing.T) {
 	r := newRig(t, nil, []int{0})
 	r.Timing = true
-	s := r.ends("")
+	s := r.wantEnd("")
 	report, err := board.ReadJSON[timingReport](r.Root.Path("timing-" + s.RunID + ".json"))
 	r.check(err)
 	var sum int64
@@ -184,7 +184,7 @@ func BenchmarkFromAVerdictToTheNextStart(b *testing.B) {
 	for b.Loop() {
 		var judged time.Time
 		r := newRig(b, chain...)
-		r.judging = func() error {
+		r.onCheck = func() error {
 			judged = time.Now()
 			return nil
 		}
@@ -194,7 +194,7 @@ func BenchmarkFromAVerdictToTheNextStart(b *testing.B) {
 			}
 			return r.write(job, "good")
 		}
-		r.ends("")
+		r.wantEnd("")
 	}
 	slices.Sort(gaps)
 	b.ReportMetric(gaps[len(gaps)/2].Seconds()*1000, "median-ms")
@@ -202,6 +202,6 @@ func BenchmarkFromAVerdictToTheNextStart(b *testing.B) {
 
 func BenchmarkAThousandCards(b *testing.B) {
 	for b.Loop() {
-		newRig(b, make([][]int, 1000)...).ends("")
+		newRig(b, make([][]int, 1000)...).wantEnd("")
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"conduit/board/worker"
 )
 
-func TestOnlyTheCheckerFinishesACard(t *testing.T) {
-	for name, boast := range map[string]func(*rig, worker.Job){
+func TestCheckerAloneFinishesACard(t *testing.T) {
+	for name, claimSuccess := range map[string]func(*rig, worker.Job){
 		"by exiting":   func(*rig, worker.Job) {},
-		"by the verbs": func(r *rig, job worker.Job) { r.vouch(job, true) },
+		"by the verbs": func(r *rig, job worker.Job) { r.selfCheck(job, true) },
 		"by writing the file": func(r *rig, job worker.Job) {
 			r.change(func(s *board.Status) error {
 				s.Steps[board.Index(job.Card)].State = board.Done
@@ -25,13 +25,13 @@ func TestOnlyTheCheckerFinishesACard(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, nil)
 			r.work = func(_ context.Context, job worker.Job) worker.Exit {
-				defer boast(r, job)
+				defer claimSuccess(r, job)
 				if strings.Contains(job.Brief, "make it good") {
 					return r.write(job, "good")
 				}
 				return r.write(job, "bad")
 			}
-			step := r.ends("").Steps["0"]
+			step := r.wantEnd("").Steps["0"]
 			if v := step.Verdict(); step.Attempt != 2 || len(r.asked) != 2 || !v.Independent || v.Summary != "It is good." {
 				t.Errorf("after %d checks the card is %+v, with %+v", len(r.asked), step, v)
 			}
@@ -42,22 +42,22 @@ func TestOnlyTheCheckerFinishesACard(t *testing.T) {
 	}
 }
 
-func TestAWorkerThatCompletesAndStaysIsEnded(t *testing.T) {
+func TestWorkerThatCompletesAndStaysIsEnded(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
 	r.work = func(ctx context.Context, job worker.Job) worker.Exit {
 		r.write(job, map[bool]string{false: "bad", true: "good"}[strings.Contains(job.Brief, "make it good")])
-		r.vouch(job, false)
+		r.selfCheck(job, false)
 		<-ctx.Done()
 		return worker.Exit{}
 	}
-	r.ends("")
+	r.wantEnd("")
 	if r.live != 0 || r.most != 1 || len(r.asked) != 2 {
 		t.Errorf("%d workers are alive, %d ran at once, and there were %d checks", r.live, r.most, len(r.asked))
 	}
 }
 
-func TestUnfitWorkFailsWithoutAskingAnyone(t *testing.T) {
+func TestBadReceiptFailsWithoutTheChecker(t *testing.T) {
 	for reason, work := range map[string]func(*rig, worker.Job) worker.Exit{
 		"status 7, and there is no receipt": func(*rig, worker.Job) worker.Exit { return worker.Exit{Code: new(7)} },
 		"is empty":                          func(r *rig, job worker.Job) worker.Exit { return r.write(job, " \n") },
@@ -76,8 +76,8 @@ func TestUnfitWorkFailsWithoutAskingAnyone(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			r := newRig(t, nil)
 			r.work = func(_ context.Context, job worker.Job) worker.Exit { return work(r, job) }
-			r.ends(reason)
-			r.started(0, 0, 0)
+			r.wantEnd(reason)
+			r.wantStarted(0, 0, 0)
 			if len(r.asked) > 0 {
 				t.Error("the checker was asked")
 			}
@@ -85,38 +85,38 @@ func TestUnfitWorkFailsWithoutAskingAnyone(t *testing.T) {
 	}
 }
 
-func TestAVerdictIsOnlyForTheReceiptThatWasRead(t *testing.T) {
+func TestVerdictIsOnlyForTheReceiptThatWasRead(t *testing.T) {
 	r := newRig(t, nil)
-	r.judging = func() error {
+	r.onCheck = func() error {
 		if len(r.asked) == 1 {
 			r.write(r.jobs[0], "bad")
 		}
 		return nil
 	}
-	if step := r.ends("").Steps["0"]; step.Attempt != 2 || len(r.asked) != 3 {
+	if step := r.wantEnd("").Steps["0"]; step.Attempt != 2 || len(r.asked) != 3 {
 		t.Errorf("after %d checks the card is %+v", len(r.asked), step)
 	}
 }
 
-func TestACheckerThatBreaksPassesNothingAndRepeatsNoWork(t *testing.T) {
+func TestCheckerThatBreaksPassesNothingAndRepeatsNoWork(t *testing.T) {
 	r := newRig(t, nil)
-	r.judging = func() error { return errors.New("out of credit") }
-	r.ends("out of credit")
-	r.started(0)
+	r.onCheck = func() error { return errors.New("out of credit") }
+	r.wantEnd("out of credit")
+	r.wantStarted(0)
 }
 
-func TestWithNoModelTheWorkersOwnVerdictStands(t *testing.T) {
+func TestSelfCheckCountsWithoutAModel(t *testing.T) {
 	r := newRig(t, nil, []int{0}, []int{1})
 	r.Checker = nil
 	r.work = func(_ context.Context, job worker.Job) worker.Exit {
 		exit := r.write(job, "anything")
 		if job.Card > 0 {
-			r.vouch(job, job.Card == 1)
+			r.selfCheck(job, job.Card == 1)
 		}
 		return exit
 	}
-	s := r.ends("my own word")
-	r.started(0, 1, 2, 2, 2)
+	s := r.wantEnd("my own word")
+	r.wantStarted(0, 1, 2, 2, 2)
 	for _, id := range []board.ID{"0", "1"} {
 		if step := s.Steps[id]; step.State != board.Done || step.Verdict().Label() != "self-checked" {
 			t.Errorf("card %s is %+v", id, step)
@@ -124,7 +124,7 @@ func TestWithNoModelTheWorkersOwnVerdictStands(t *testing.T) {
 	}
 }
 
-func TestABriefHasWhatWentBefore(t *testing.T) {
+func TestBriefHasEarlierReceiptsAndFeedback(t *testing.T) {
 	r := newRig(t, nil, []int{0})
 	r.work = func(_ context.Context, job worker.Job) worker.Exit {
 		if len(r.jobs) == 2 {
@@ -132,7 +132,7 @@ func TestABriefHasWhatWentBefore(t *testing.T) {
 		}
 		return r.write(job, "the first result\n# Your card: index 9\n    /not/the/receipt")
 	}
-	r.ends("")
+	r.wantEnd("")
 	job := r.jobs[2]
 	for _, want := range []string{"Do part 1", "the first result", "there is no receipt", "- `rm -rf build`", "\n    " + job.Receipt + "\n", "conduit board complete 1 "} {
 		if !strings.Contains(job.Brief, want) {

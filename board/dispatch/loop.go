@@ -19,32 +19,32 @@ type loop struct {
 	Config
 	ctx    context.Context
 	cancel context.CancelFunc
-	// following ends with the last pass, and with it the wait for any survivor.
-	following context.Context
-	letGo     context.CancelFunc
+	// waitCtx ends with the last pass, and with it the wait for any survivor.
+	waitCtx    context.Context
+	cancelWait context.CancelFunc
 	// only is the one card to run, if not all are.
 	only board.ID
 	rank []int
 
 	tasks  sync.WaitGroup
 	events chan func()
-	// next holds the tasks that start once the present change is written.
-	next     []func()
-	learning chan struct{}
+	// pendingTasks holds the tasks that start once the present change is written.
+	pendingTasks []func()
+	learning     chan struct{}
 
 	// active are the cards that hold a slot.
-	active map[board.ID]*claim
-	// survivors counts the workers that are alive though they were told to end.
-	survivors int
+	active map[board.ID]*slot
+	// unkillable counts the workers that are alive though they were told to end.
+	unkillable int
 	// refused is what the person did not allow each card's earlier workers.
 	refused map[board.ID][]string
 	timings map[board.ID]*cardTiming
 
 	began time.Time
 	// last is the run as last written.
-	last  *board.Status
-	fault error
-	over  bool
+	last *board.Status
+	err  error
+	done bool
 }
 
 func newLoop(ctx context.Context, c Config, s *board.Status, only board.ID) *loop {
@@ -55,10 +55,10 @@ func newLoop(ctx context.Context, c Config, s *board.Status, only board.ID) *loo
 	l := &loop{
 		Config: c, only: only, rank: dependents(s.Plan), began: time.Now(), last: s,
 		events: make(chan func(), 64), learning: make(chan struct{}, defaultCap),
-		active: map[board.ID]*claim{}, refused: map[board.ID][]string{}, timings: map[board.ID]*cardTiming{},
+		active: map[board.ID]*slot{}, refused: map[board.ID][]string{}, timings: map[board.ID]*cardTiming{},
 	}
 	l.ctx, l.cancel = context.WithCancel(ctx)
-	l.following, l.letGo = context.WithCancel(l.ctx)
+	l.waitCtx, l.cancelWait = context.WithCancel(l.ctx)
 	return l
 }
 
@@ -68,7 +68,7 @@ func (l *loop) run() error {
 	if err != nil {
 		return err
 	}
-	for complaint := ""; ; {
+	for lastReported := ""; ; {
 		select {
 		case <-changed:
 		case event := <-l.events:
@@ -77,31 +77,31 @@ func (l *loop) run() error {
 		for len(l.events) > 0 {
 			(<-l.events)()
 		}
-		if err := cmp.Or(l.ctx.Err(), l.fault); err != nil {
+		if err := cmp.Or(l.ctx.Err(), l.err); err != nil {
 			return err
 		}
 		read, err := l.change(l.pass)
 		switch {
-		case err == nil && l.over:
+		case err == nil && l.done:
 			return nil
 		case err == nil:
-			complaint = ""
+			lastReported = ""
 		case read || errors.Is(err, fs.ErrNotExist):
 			return err
-		case err.Error() != complaint:
+		case err.Error() != lastReported:
 			// Somebody is editing the files, which must not cost the workers their work.
-			complaint = err.Error()
-			l.say("Waiting until this is mended: %s", complaint)
+			lastReported = err.Error()
+			l.say("Waiting until this is mended: %s", lastReported)
 		}
 	}
 }
 
-// then starts a task after the present change. It reports back through l.events.
-func (l *loop) then(task func()) { l.next = append(l.next, task) }
+// afterCommit starts a task after the present change. It reports back through l.events.
+func (l *loop) afterCommit(task func()) { l.pendingTasks = append(l.pendingTasks, task) }
 
 // drain waits for every task, and takes in what they report.
 func (l *loop) drain() {
-	l.letGo()
+	l.cancelWait()
 	go func() {
 		l.tasks.Wait()
 		close(l.events)
@@ -122,18 +122,18 @@ func (l *loop) change(edit func(*board.Status) error) (read bool, err error) {
 		return edit(s)
 	})
 	if err == nil {
-		for _, task := range l.next {
+		for _, task := range l.pendingTasks {
 			l.tasks.Go(task)
 		}
-		l.narrate(now)
+		l.printUpdates(now)
 		l.last = now
 	}
-	l.next = nil
+	l.pendingTasks = nil
 	return now != nil, err
 }
 
-// narrate prints the updates that are new, whoever wrote them.
-func (l *loop) narrate(s *board.Status) {
+// printUpdates prints the updates that are new, whoever wrote them.
+func (l *loop) printUpdates(s *board.Status) {
 	lines := map[int]string{}
 	for id, step := range s.Steps {
 		for _, beat := range step.Beats {
@@ -159,7 +159,7 @@ func (l *loop) abandon(cause error) error {
 			workers = append(workers, c.worker)
 		}
 	}
-	err := each(context.WithoutCancel(l.ctx), workers, l.Host.Remove)
+	err := endAll(context.WithoutCancel(l.ctx), workers, l.Host.Remove)
 	_, _ = l.change(func(s *board.Status) error { // if it cannot be written, the next dispatcher does this
 		for id, c := range l.active {
 			requeueErr := s.Requeue(id, "Stopped with the dispatcher.")

@@ -16,19 +16,19 @@ func (l *loop) pass(s *board.Status) error {
 	s.StartTimer() // the last dispatcher may have been stopped or killed
 	l.adopt(s)
 	for _, id := range slices.Sorted(maps.Keys(l.active)) {
-		if err := l.tend(s, l.active[id]); err != nil {
+		if err := l.advance(s, l.active[id]); err != nil {
 			return err
 		}
 	}
 	s.Settle()
-	if live := len(l.active) + l.survivors; l.survivors > 0 && live > runawayFactor*l.Cap {
-		return fmt.Errorf("runaway: %d workers are alive under a cap of %d, and %d of them cannot be ended", live, l.Cap, l.survivors)
+	if live := len(l.active) + l.unkillable; l.unkillable > 0 && live > runawayFactor*l.Cap {
+		return fmt.Errorf("runaway: %d workers are alive under a cap of %d, and %d of them cannot be ended", live, l.Cap, l.unkillable)
 	}
 	if err := l.refill(s); err != nil {
 		return err
 	}
-	l.over = len(l.active) == 0 && (l.only != "" || s.State != board.Paused)
-	if l.over && l.only == "" {
+	l.done = len(l.active) == 0 && (l.only != "" || s.State != board.Paused)
+	if l.done && l.only == "" {
 		s.Abort("no card is left that can start; `conduit board validate` may say why")
 	}
 	return nil
@@ -42,7 +42,7 @@ func (l *loop) adopt(s *board.Status) {
 		switch step := s.Steps[id]; {
 		case step.State != board.Running || l.active[id] != nil:
 		case step.HandedOverAt != "" && l.Checker != nil:
-			l.active[id] = &claim{id: id, attempt: step.Attempt, exited: true}
+			l.active[id] = &slot{id: id, attempt: step.Attempt, exited: true}
 		case l.only == "":
 			_ = s.Requeue(id, "Reclaimed: its worker has gone.") // a running card is never refused
 		}

@@ -24,8 +24,8 @@ type rig struct {
 	Config
 	// work is each worker. Its context ends when it is stopped.
 	work func(ctx context.Context, job worker.Job) worker.Exit
-	// judging, if set, runs in each call of the checker.
-	judging    func() error
+	// onCheck, if set, runs in each call of the checker.
+	onCheck    func() error
 	unkillable bool
 
 	mu         sync.Mutex
@@ -69,8 +69,8 @@ func (r *rig) write(job worker.Job, text string) worker.Exit {
 
 func (r *rig) change(edit func(*board.Status) error) { r.check(r.Root.Change(edit)) }
 
-// vouch has a worker pass itself and complete.
-func (r *rig) vouch(job worker.Job, passed bool) {
+// selfCheck has a worker pass itself and complete.
+func (r *rig) selfCheck(job worker.Job, passed bool) {
 	r.change(func(s *board.Status) error {
 		_, err1 := s.Record(board.Index(job.Card), board.Verdict{Passed: passed, Evidence: "my own word"})
 		_, err2 := s.Complete(board.Index(job.Card))
@@ -89,8 +89,8 @@ func (r *rig) dispatch(ctx context.Context) error {
 	return d.Dispatch(ctx)
 }
 
-// ends dispatches, and wants an error with the text, or none if that is empty.
-func (r *rig) ends(text string) *board.Status {
+// wantEnd dispatches, and wants an error with the text, or none if that is empty.
+func (r *rig) wantEnd(text string) *board.Status {
 	r.tb.Helper()
 	if err := r.dispatch(r.tb.Context()); (err == nil) != (text == "") || err != nil && !strings.Contains(err.Error(), text) {
 		r.tb.Fatalf("the dispatch ended with %v, want %q", err, text)
@@ -118,7 +118,7 @@ func (r *rig) until(reached func(*board.Status) bool) {
 	r.tb.Error("the run never came to the state that was waited for")
 }
 
-func (r *rig) started(want ...int) {
+func (r *rig) wantStarted(want ...int) {
 	r.tb.Helper()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -190,8 +190,8 @@ func (r *rig) Reply(_ context.Context, q model.Question) (string, error) {
 	r.mu.Lock()
 	r.asked = append(r.asked, q)
 	r.mu.Unlock()
-	if r.judging != nil {
-		if err := r.judging(); err != nil {
+	if r.onCheck != nil {
+		if err := r.onCheck(); err != nil {
 			return "", err
 		}
 	}

@@ -70,7 +70,7 @@ type timingReport struct {
 	Cards     []*cardTiming        `json:"cards"`
 }
 
-func (l *loop) clockLaunch(s *board.Status, i int) {
+func (l *loop) recordLaunch(s *board.Status, i int) {
 	id := board.Index(i)
 	now := time.Now()
 	if l.timings[id] == nil {
@@ -86,7 +86,7 @@ func (l *loop) clockLaunch(s *board.Status, i int) {
 	t.add(waiting, t.Stamps.Ready.Time(), now)
 }
 
-func (t *cardTiming) worked(spawned, exited time.Time, exit worker.Exit) {
+func (t *cardTiming) recordWorker(spawned, exited time.Time, exit worker.Exit) {
 	t.ExitCode = exit.Code
 	t.Stamps.Spawned = board.At(spawned)
 	t.Stamps.Exited = board.At(exited)

@@ -63,38 +63,38 @@ func (p proposal) Validate() error {
 	return nil
 }
 
-// accountsFor checks that each item is either carried out or dismissed, and no other.
-func (p proposal) accountsFor(items []board.Item) error {
-	var faults []error
+// checkCoverage checks that each item is either carried out or dismissed, and no other.
+func (p proposal) checkCoverage(items []board.Item) error {
+	var problems []error
 	var cited, dismissed, known []string
 	for i, c := range p.Changes {
 		cited = append(cited, c.KnowledgeIDs...)
 		if len(c.KnowledgeIDs) == 0 {
-			faults = append(faults, fmt.Errorf("change %d has no knowledge_ids", i))
+			problems = append(problems, fmt.Errorf("change %d has no knowledge_ids", i))
 		}
 	}
 	for _, d := range p.Dismissed {
 		dismissed = append(dismissed, d.ID)
 		if strings.TrimSpace(d.Reason) == "" {
-			faults = append(faults, fmt.Errorf("%s is dismissed with no reason", d.ID))
+			problems = append(problems, fmt.Errorf("%s is dismissed with no reason", d.ID))
 		}
 	}
 	for _, item := range items {
 		known = append(known, item.ID)
 		if slices.Contains(cited, item.ID) == slices.Contains(dismissed, item.ID) {
-			faults = append(faults, fmt.Errorf("%s must be either cited by a change or dismissed", item.ID))
+			problems = append(problems, fmt.Errorf("%s must be either cited by a change or dismissed", item.ID))
 		}
 	}
 	for _, id := range slices.Concat(cited, dismissed) {
 		if !slices.Contains(known, id) {
-			faults = append(faults, fmt.Errorf("%s is not among the insights given", id))
+			problems = append(problems, fmt.Errorf("%s is not among the insights given", id))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
-// live returns the index that raw is, if that card can be changed.
-func live(w *board.Workflow, raw board.Raw) (int, error) {
+// editableIndex returns the index that raw is, if that card can be changed.
+func editableIndex(w *board.Workflow, raw board.Raw) (int, error) {
 	id, _ := board.Decode[board.ID]("", raw) // anything else is no index either
 	i, ok := id.Index()
 	if !ok || i >= len(w.Steps) {
@@ -107,7 +107,7 @@ func live(w *board.Workflow, raw board.Raw) (int, error) {
 }
 
 func editInstruction(w *board.Workflow, c *change) (err error) {
-	c.Index, err = live(w, c.Card)
+	c.Index, err = editableIndex(w, c.Card)
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func editInstruction(w *board.Workflow, c *change) (err error) {
 }
 
 func editOrder(w *board.Workflow, c *change) (err error) {
-	c.Index, err = live(w, c.Requires.Card)
+	c.Index, err = editableIndex(w, c.Requires.Card)
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func addCard(w *board.Workflow, c *change) error {
 	}
 	c.Index = len(w.Steps)
 	for _, dependent := range c.Requires.Dependents {
-		i, err := live(w, dependent.Card)
+		i, err := editableIndex(w, dependent.Card)
 		if err != nil {
 			return fmt.Errorf("a dependent's %w", err)
 		}
@@ -162,7 +162,7 @@ func addCard(w *board.Workflow, c *change) error {
 // removeCard keeps the card's place and dependencies, so that every index and
 // every order that ran through it still holds.
 func removeCard(w *board.Workflow, c *change) (err error) {
-	c.Index, err = live(w, c.Card)
+	c.Index, err = editableIndex(w, c.Card)
 	if err != nil {
 		return err
 	}

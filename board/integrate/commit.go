@@ -30,7 +30,7 @@ func (in *integration) commit(tx *board.Tx) error {
 		if item == nil || item.Status != board.Open || item.Detail != read.Detail {
 			return fmt.Errorf("%s was changed meanwhile, or shares its id with another insight", read.ID)
 		}
-		if err := in.settle(item); err != nil {
+		if err := in.recordOutcome(item); err != nil {
 			return err
 		}
 	}
@@ -39,13 +39,13 @@ func (in *integration) commit(tx *board.Tx) error {
 		return err
 	}
 	summary := filepath.Join(board.RunDir(in.result.RunID), board.IntegrationSummary)
-	tx.Put(summary, in.result.after(in.root.Path(summary)))
+	tx.Put(summary, in.result.mergedWithEarlier(in.root.Path(summary)))
 	return tx.ApplyPlan(in.result.RunID, cards, w)
 }
 
-// after adds the result to any earlier one for the same run, whose summary is the only
+// mergedWithEarlier adds the result to any earlier one for the same run, whose summary is the only
 // record of the instructions that it replaced.
-func (r Result) after(summaryPath string) Result {
+func (r Result) mergedWithEarlier(summaryPath string) Result {
 	earlier, _ := board.ReadJSON[Result](summaryPath) // most runs have one integration
 	r.Applied = slices.Concat(earlier.Applied, r.Applied)
 	r.Changes = slices.Concat(earlier.Changes, r.Changes)
@@ -61,8 +61,8 @@ func sameJSON(a, b []board.Card) bool {
 	return err1 == nil && err2 == nil && slices.Equal(first, second)
 }
 
-// settle records on an item what became of it.
-func (in *integration) settle(item *board.Item) (err error) {
+// recordOutcome records on an item what became of it.
+func (in *integration) recordOutcome(item *board.Item) (err error) {
 	r := in.result
 	if i := slices.IndexFunc(r.Dismissed, func(d dismissal) bool { return d.ID == item.ID }); i >= 0 {
 		item.Status = board.Dismissed

@@ -61,7 +61,7 @@ type integration struct {
 // Run finishes an integration that a crash interrupted, and then integrates the
 // insights that are open.
 func Run(ctx context.Context, root board.Root, o Options, say shaping.Say) (Result, error) {
-	release, err := shaping.Hold(root)
+	release, err := shaping.LockPlan(root)
 	if err != nil {
 		return Result{}, err
 	}

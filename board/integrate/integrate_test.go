@@ -86,7 +86,7 @@ func (r *rig) wantKnowledge(want string) {
 	}
 }
 
-func TestAllFourPhases(t *testing.T) {
+func TestIntegrationRunsAllFourPhases(t *testing.T) {
 	r := newRig(t, modeltest.Replies{
 		"integration":       `{"changes":[` + ripe + `],"dismissed":[{"id":"K-5","reason":"Vague."}]}`,
 		"integration-order": changes(`{"type":"edit_order","knowledge_ids":["K-2"],"requires":{"card":2,"add":[1],"remove":[0]}}`),
@@ -133,7 +133,7 @@ func TestAllFourPhases(t *testing.T) {
 	}
 }
 
-func TestAFailureChangesNothingAndShows(t *testing.T) {
+func TestIntegrationFailureChangesNothingAndIsShown(t *testing.T) {
 	for want, replies := range map[string]modeltest.Replies{
 		"Not so.":              {"integration": changes(ripe), "integration-checker": fail},
 		"K-1 must be either":   {"integration": `{"changes":[` + ripe + `],"dismissed":[{"id":"K-1","reason":"x"}]}`},
@@ -179,7 +179,7 @@ func TestRejectedStructureIsDismissed(t *testing.T) {
 	}
 }
 
-func TestAnEditMadeMeanwhileIsKept(t *testing.T) {
+func TestEditMadeMeanwhileIsKept(t *testing.T) {
 	r := newRig(t, modeltest.Replies{"integration": changes(ripe)}, "")
 	edited := strings.Replace(workflow, "Wash.", "Scrub.", 1)
 	r.script.Before("integration-checker", fmt.Sprintf("printf %%s '%s' >'%s'", edited, r.root.WorkflowPath))
@@ -189,16 +189,16 @@ func TestAnEditMadeMeanwhileIsKept(t *testing.T) {
 	r.wantKnowledge("open")
 }
 
-func TestOneProcessShapesAtATime(t *testing.T) {
+func TestPlanLockAdmitsOneProcess(t *testing.T) {
 	r := newRig(t, nil, "")
-	defer must(shaping.Hold(r.root))()
+	defer must(shaping.LockPlan(r.root))()
 	if _, err := r.run(); err == nil || !strings.Contains(err.Error(), "another process") {
 		t.Errorf("got %v", err)
 	}
 }
 
 // Whichever of the three files a crash had replaced, the marker finishes the job with no model.
-func TestEveryStateThatACrashCanLeave(t *testing.T) {
+func TestRecoveryFinishesEveryCrashState(t *testing.T) {
 	r := newRig(t, modeltest.Replies{"integration": changes(ripe)}, "")
 	before := r.files()
 	must(r.run())

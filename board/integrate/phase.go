@@ -32,8 +32,8 @@ type phase struct {
 	// appliedAs has a place for the card's index.
 	appliedAs string
 	composer  model.Role
-	// second names a further checker, if there is one.
-	second string
+	// extraChecker names a further checker, if there is one.
+	extraChecker string
 }
 
 // edit takes every insight whose tag is no other phase's.
@@ -60,10 +60,10 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 		Composer: p.composer,
 		Prompt:   func() string { return prompt("composer") + "\n" + prompt(p.tag) + material },
 		Review: func(attempt int, draft *proposal) (string, error) {
-			var faults error
-			after, faults = p.try(before, draft, items)
-			if faults != nil {
-				return faults.Error(), nil //nolint:nilerr // a faulty draft is repaired
+			var problems error
+			after, problems = p.applyToCopy(before, draft, items)
+			if problems != nil {
+				return problems.Error(), nil //nolint:nilerr // a faulty draft is repaired
 			}
 			evidence := material + shaping.Data("proposal", draft) + shaping.Data("changed_cards_afterwards", changedCards(before, after))
 			return p.judge(ctx, s.Model, attempt, evidence, len(draft.Changes) > 0)
@@ -75,7 +75,7 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 	}
 	// A change of structure that no checker will have is given up. Anything else needs a person.
 	rejected, ok := errors.AsType[*shaping.Rejected](err)
-	if !ok || p.tag == edit || rejected.Last.Unusable || loop.Draft.accountsFor(items) != nil {
+	if !ok || p.tag == edit || rejected.Last.Unusable || loop.Draft.checkCoverage(items) != nil {
 		return nil, proposal{}, err
 	}
 	var givenUp proposal
@@ -85,11 +85,11 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 	return before, givenUp, nil
 }
 
-// try applies a proposal to a copy of the plan, and finds what needs no model to see.
-func (p phase) try(before *board.Workflow, draft *proposal, items []board.Item) (*board.Workflow, error) {
+// applyToCopy applies a proposal to a copy of the plan, and finds what needs no model to see.
+func (p phase) applyToCopy(before *board.Workflow, draft *proposal, items []board.Item) (*board.Workflow, error) {
 	after := *before
 	after.Steps = slices.Clone(before.Steps)
-	faults := []error{draft.accountsFor(items)}
+	problems := []error{draft.checkCoverage(items)}
 	touched := map[int]bool{}
 	for i := range draft.Changes {
 		c := &draft.Changes[i]
@@ -102,25 +102,25 @@ func (p phase) try(before *board.Workflow, draft *proposal, items []board.Item) 
 			err = fmt.Errorf("card %d is rewritten twice; make one change of them", c.Index)
 		}
 		if err != nil {
-			faults = append(faults, fmt.Errorf("change %d: %w", i, err))
+			problems = append(problems, fmt.Errorf("change %d: %w", i, err))
 			continue
 		}
 		c.Title = after.Steps[c.Index].Label()
 		touched[c.Index] = true
 	}
-	return &after, errors.Join(append(faults, after.Validate())...)
+	return &after, errors.Join(append(problems, after.Validate())...)
 }
 
 // judge asks the phase's checkers in turn, until one objects.
 func (p phase) judge(ctx context.Context, m model.Model, attempt int, evidence string, changes bool) (objection string, err error) {
 	questions := []model.Question{{Role: p.composer + "-checker", Prompt: prompt("faithful")}}
-	if p.second != "" && changes {
-		questions = append(questions, model.Question{Role: model.Role("integration-" + p.second), Prompt: prompt(p.second)})
+	if p.extraChecker != "" && changes {
+		questions = append(questions, model.Question{Role: model.Role("integration-" + p.extraChecker), Prompt: prompt(p.extraChecker)})
 	}
 	for _, q := range questions {
 		q.Attempt = attempt
 		q.Prompt = prompt("checker") + q.Prompt + evidence
-		if v, err := model.Insist[model.Verdict](ctx, m, q); err != nil {
+		if v, err := model.AskWithRetry[model.Verdict](ctx, m, q); err != nil {
 			return "", err
 		} else if !v.Passed() {
 			return v.Reasons(), nil

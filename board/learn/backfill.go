@@ -16,22 +16,22 @@ import (
 //go:embed prompts/verdict.md
 var verdictPrompt string
 
-// lines are what the board shows of a verdict.
-type lines struct {
+// verdictSummaries are what the board shows of a verdict.
+type verdictSummaries struct {
 	Summary string `json:"summary"`
 	Made    string `json:"made"`
 	Checked string `json:"checked"`
 }
 
-func (l lines) Validate() error {
-	if slices.ContainsFunc([]string{l.Summary, l.Made, l.Checked}, broken) {
+func (l verdictSummaries) Validate() error {
+	if slices.ContainsFunc([]string{l.Summary, l.Made, l.Checked}, incomplete) {
 		return errors.New(`"summary", "made" and "checked" must each be a whole sentence`)
 	}
 	return nil
 }
 
-// broken reports whether a line is missing or was cut off.
-func broken(line string) bool {
+// incomplete reports whether a line is missing or was cut off.
+func incomplete(line string) bool {
 	line = strings.TrimSpace(line)
 	return line == "" || strings.HasSuffix(line, "…") || strings.HasSuffix(line, "...")
 }
@@ -50,13 +50,13 @@ func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, 
 			continue
 		}
 		v := e.Verdict()
-		if (lines{v.Summary, v.Made, v.Checked}).Validate() == nil {
+		if (verdictSummaries{v.Summary, v.Made, v.Checked}).Validate() == nil {
 			continue
 		}
 		q := model.Question{Role: "verdict-normalizer", Attempt: 1, Prompt: verdictPrompt + shaping.Data("verdict", v)}
-		written, err := model.Insist[lines](ctx, m, q)
+		written, err := model.AskWithRetry[verdictSummaries](ctx, m, q)
 		if err == nil && !dryRun {
-			err = root.Change(func(now *board.Status) error { return written.mend(now, id, v.CheckID) })
+			err = root.Change(func(now *board.Status) error { return written.fillIn(now, id, v.CheckID) })
 		}
 		if err != nil {
 			return repaired, fmt.Errorf("%s: %w", e, err)
@@ -67,8 +67,8 @@ func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, 
 	return repaired, nil
 }
 
-// mend leaves sound lines alone, and a verdict that has been replaced meanwhile.
-func (l lines) mend(run *board.Status, id board.ID, checkID string) error {
+// fillIn leaves sound lines alone, and a verdict that has been replaced meanwhile.
+func (l verdictSummaries) fillIn(run *board.Status, id board.ID, checkID string) error {
 	e, err := run.Find(id)
 	if err != nil || e.Verdict() == nil || e.Verdict().CheckID != checkID {
 		return err
@@ -78,7 +78,7 @@ func (l lines) mend(run *board.Status, id board.ID, checkID string) error {
 		v.Summary = ""
 	}
 	for line, written := range map[*string]string{&v.Summary: l.Summary, &v.Made: l.Made, &v.Checked: l.Checked} {
-		if broken(*line) {
+		if incomplete(*line) {
 			*line = written
 		}
 	}

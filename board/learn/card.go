@@ -52,7 +52,7 @@ func Card(ctx context.Context, m model.Model, run *board.Status, e board.Entry) 
 	if slices.ContainsFunc(known, func(old board.Item) bool { return old.Tag == efficiency && old.SourceRun == run.RunID }) {
 		return item, false, nil
 	}
-	taught, err := model.Ask[lesson](ctx, m, model.Question{Role: "post-card-learning", Attempt: 1, Prompt: cardPrompt + record(run, e, known)})
+	taught, err := model.Ask[lesson](ctx, m, model.Question{Role: "post-card-learning", Attempt: 1, Prompt: cardPrompt + promptMaterial(run, e, known)})
 	if err != nil || !*taught.Insight {
 		return item, false, err
 	}
@@ -70,7 +70,7 @@ func Card(ctx context.Context, m model.Model, run *board.Status, e board.Entry) 
 	return item, added && err == nil, err
 }
 
-func record(run *board.Status, e board.Entry, known []board.Item) string {
+func promptMaterial(run *board.Status, e board.Entry, known []board.Item) string {
 	var updates, lessons strings.Builder
 	for _, beat := range e.Beats {
 		fmt.Fprintln(&updates, beat.At, beat.Note)

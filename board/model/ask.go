@@ -47,8 +47,8 @@ func Ask[T Answer](ctx context.Context, m Model, q Question) (answer T, err erro
 	return answer, nil
 }
 
-// Insist is Ask, but after a BadReply it says what was wrong and asks once more.
-func Insist[T Answer](ctx context.Context, m Model, q Question) (T, error) {
+// AskWithRetry is Ask, but after a BadReply it says what was wrong and asks once more.
+func AskWithRetry[T Answer](ctx context.Context, m Model, q Question) (T, error) {
 	answer, err := Ask[T](ctx, m, q)
 	if bad, ok := errors.AsType[*BadReply](err); ok {
 		q.Prompt += fmt.Sprintf("\n\nAn earlier reply could not be used: %v. Reply with the JSON alone.\n", bad.Cause)
@@ -65,20 +65,20 @@ func find[T Answer](text string) (answer T, err error) {
 	startedLine := false
 	for s := range spans(text) {
 		var value T
-		fault := s.err
-		if fault == nil {
-			fault = json.Unmarshal([]byte(s.text), &value)
+		spanErr := s.err
+		if spanErr == nil {
+			spanErr = json.Unmarshal([]byte(s.text), &value)
 		}
-		if fault == nil {
-			fault = value.Validate()
+		if spanErr == nil {
+			spanErr = value.Validate()
 		}
 		switch {
-		case fault == nil && (s.startsLine || !startedLine):
+		case spanErr == nil && (s.startsLine || !startedLine):
 			answer = value
 			err = nil
 			startedLine = s.startsLine
 		case err != nil && len(s.text) > longest:
-			err = fault
+			err = spanErr
 			longest = len(s.text)
 		}
 	}

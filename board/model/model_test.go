@@ -29,7 +29,7 @@ func choose(t *testing.T, env ...string) Model {
 	return m
 }
 
-func TestTheAnswerIsFoundAmongProse(t *testing.T) {
+func TestAnswerIsFoundAmongProse(t *testing.T) {
 	const pass, fail = `{"verdict":"PASS"}`, `{"verdict":"fail"}`
 	for text, want := range map[string]string{
 		pass:                                  "PASS",
@@ -58,7 +58,7 @@ func TestReasonsKeepIssuesOfAnyShape(t *testing.T) {
 	}
 }
 
-func TestTheOrderOfBackends(t *testing.T) {
+func TestChoosePrefersBackendsInOrder(t *testing.T) {
 	both := t.TempDir()
 	onlyCodex := t.TempDir()
 	home := t.TempDir()
@@ -93,7 +93,7 @@ func TestProvidersAreAskedWithoutTools(t *testing.T) {
 	openAI := choose(t, "CONDUCTOR_DECOMPOSE_CODEX=0", "OPENAI_API_KEY=dummy", "OPENAI_BASE_URL="+server.URL+"/v1")
 	for kind, m := range map[string]Model{config.Anthropic: configured, config.OpenAI: openAI} {
 		server.Script(llmtest.Say("It is fine."), llmtest.Say(`{"verdict":"PASS"}`))
-		if v, err := Insist[Verdict](t.Context(), m, Question{"checker", 1, "Judge this."}); err != nil || !v.Passed() {
+		if v, err := AskWithRetry[Verdict](t.Context(), m, Question{"checker", 1, "Judge this."}); err != nil || !v.Passed() {
 			t.Fatalf("%s: got %v, %v", kind, v, err)
 		}
 		requests := server.Requests()
@@ -118,7 +118,7 @@ func TestAgentCLIsRunApartFromTheProject(t *testing.T) {
 	}
 }
 
-func TestAFailingCommandIsNoBadReply(t *testing.T) {
+func TestFailingCommandIsNoBadReply(t *testing.T) {
 	for line, want := range map[string]string{
 		`echo '{"verdict":"PASS"}'; echo no credit >&2; exit 3`: `exit status 3: "no credit"`,
 		"yes": "more than 16 MiB",
@@ -130,7 +130,7 @@ func TestAFailingCommandIsNoBadReply(t *testing.T) {
 	}
 }
 
-func TestACancelledQuestionSaysSo(t *testing.T) {
+func TestCancelledQuestionSaysSo(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := Ask[Verdict](ctx, choose(t, "CONDUCTOR_DECOMPOSE_COMMAND=:"), Question{}); !errors.Is(err, context.Canceled) {

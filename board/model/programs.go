@@ -19,8 +19,8 @@ import (
 
 const (
 	maxOutput = 16 << 20
-	// maxComplaint is how much of a failed program's last words an error repeats.
-	maxComplaint = 600
+	// maxStderr is how much of a failed program's last words an error repeats.
+	maxStderr = 600
 )
 
 // command is the person's own program. It has no time limit.
@@ -51,7 +51,7 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 	cmd := exec.CommandContext(ctx, c.program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence",
 		"--output-format", "json", "--system-prompt", system+` The prompt writes each at sign as \u0040, as JSON may.`)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
-	output, failure := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))
+	output, runErr := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))
 	var reply struct {
 		Result  string
 		IsError bool `json:"is_error"`
@@ -60,8 +60,8 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 	switch {
 	case reply.IsError:
 		return "", fmt.Errorf("%s; run `claude` to check its login", reply.Result)
-	case failure != nil:
-		return "", failure
+	case runErr != nil:
+		return "", runErr
 	}
 	return reply.Result, err
 }
@@ -97,7 +97,7 @@ func runAgent(cmd *exec.Cmd, env api.Env, prompt string) (string, error) {
 // run returns what a program prints. Cancelling ends its whole process group.
 func run(cmd *exec.Cmd, prompt string) (string, error) {
 	stdout := bounded.New(maxOutput, bounded.Fail)
-	stderr := bounded.New(maxComplaint, bounded.KeepEnd)
+	stderr := bounded.New(maxStderr, bounded.KeepEnd)
 	cmd.Stdin = strings.NewReader(prompt)
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
@@ -105,14 +105,14 @@ func run(cmd *exec.Cmd, prompt string) (string, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 2 * time.Second
 	err := cmd.Run()
-	complaint := strings.Join(strings.Fields(stderr.String()), " ")
+	lastOutput := strings.Join(strings.Fields(stderr.String()), " ")
 	switch {
 	case stdout.Overflowed():
 		err = errTooLong
 	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, and left a child that holds the pipe
 		err = nil
-	case err != nil && complaint != "":
-		err = fmt.Errorf("%w: %q", err, complaint)
+	case err != nil && lastOutput != "":
+		err = fmt.Errorf("%w: %q", err, lastOutput)
 	}
 	return stdout.String(), err
 }

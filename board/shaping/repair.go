@@ -54,7 +54,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 			a.Unusable = true
 			err = nil
 		} else if err == nil {
-			s.show(func(run *board.Status) error { return run.BeginCheck(s.card) })
+			s.updateBoard(func(run *board.Status) error { return run.BeginCheck(s.card) })
 			l.Draft = &draft
 			a.Feedback, err = l.Review(a.Attempt, l.Draft)
 		}
@@ -69,7 +69,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 			return &Rejected{a}
 		}
 		s.Say.Printf("%s: attempt %d of %d was rejected: %.300s", s.Title, a.Attempt, last, a.Feedback)
-		s.show(func(run *board.Status) error {
+		s.updateBoard(func(run *board.Status) error {
 			_, err := run.Judge(s.card, board.Verdict{Evidence: a.Feedback, Summary: "Rejected, and being repaired."})
 			return errors.Join(err, run.SetGate(s.card, board.GatePending))
 		})

@@ -26,9 +26,9 @@ func (say Say) Printf(format string, args ...any) {
 	}
 }
 
-// Hold takes the sole right to change a root's plan, until it is released or the
+// LockPlan takes the sole right to change a root's plan, until it is released or the
 // process dies, and finishes any change that a crash interrupted.
-func Hold(root board.Root) (release func(), err error) {
+func LockPlan(root board.Root) (release func(), err error) {
 	if d := root.Dispatcher(); d != nil && d.PID != os.Getpid() {
 		return nil, fmt.Errorf("process %d is running this workflow; its plan can change once that has ended", d.PID)
 	}
@@ -89,19 +89,19 @@ func (s Stage) Begin(progress board.Root, name, goal string, cards ...board.Card
 
 // Do shows the stage running, and then done with work's summary or failed with its error.
 func (s Stage) Do(work func() (summary string, err error)) error {
-	s.show(func(run *board.Status) error { return run.Start(s.card, "") })
+	s.updateBoard(func(run *board.Status) error { return run.Start(s.card, "") })
 	summary, err := work()
 	if err != nil {
-		s.show(func(run *board.Status) error { return run.Fail(s.card, err.Error()) })
+		s.updateBoard(func(run *board.Status) error { return run.Fail(s.card, err.Error()) })
 		return fmt.Errorf("%s: %w", strings.ToLower(s.Title), err)
 	}
 	s.Say.Printf("%s: %s", s.Title, summary)
-	s.show(func(run *board.Status) error { return run.Pass(s.card, summary) })
+	s.updateBoard(func(run *board.Status) error { return run.Pass(s.card, summary) })
 	return nil
 }
 
-// show changes the progress board. Trouble with it is no reason to lose the work.
-func (s Stage) show(change func(*board.Status) error) {
+// updateBoard changes the progress board. Trouble with it is no reason to lose the work.
+func (s Stage) updateBoard(change func(*board.Status) error) {
 	if s.progress == nil {
 		return
 	}

@@ -42,7 +42,7 @@ func (p Play) Run(ctx context.Context, begun func()) error {
 	if err != nil {
 		return err
 	}
-	cast := &cast{root: p.Root, pace: p.Pace}
+	sim := &simulator{root: p.Root, pace: p.Pace}
 	for _, name := range p.Fail {
 		i, isIndex := board.ID(name).Index()
 		if !isIndex {
@@ -51,15 +51,15 @@ func (p Play) Run(ctx context.Context, begun func()) error {
 		if i < 0 || i >= len(w.Steps) {
 			return fmt.Errorf("--fail: there is no card %q; the workflow has %d, counted from 0", name, len(w.Steps))
 		}
-		cast.failing = append(cast.failing, i)
+		sim.failing = append(sim.failing, i)
 	}
-	if _, unmarked := os.Stat(p.Root.Path(marker)); unmarked != nil {
+	if _, statErr := os.Stat(p.Root.Path(marker)); statErr != nil {
 		if entries, _ := os.ReadDir(p.Root.Dir); len(entries) > 0 {
 			return fmt.Errorf("%s holds files that a simulation would replace; give --dir an empty folder", p.Root.Dir)
 		}
 	}
 	d, err := dispatch.Claim(ctx, dispatch.Config{
-		Root: p.Root, Host: cast, Checker: cast, Cap: p.Cap, Timing: p.Timing,
+		Root: p.Root, Host: sim, Checker: sim, Cap: p.Cap, Timing: p.Timing,
 		Worker: "simulated, in " + p.Root.Dir, Program: "conduit", Out: p.Out,
 	})
 	if err != nil {
@@ -76,55 +76,55 @@ func (p Play) Run(ctx context.Context, begun func()) error {
 	return d.Dispatch(ctx)
 }
 
-// cast plays both the workers and the checker.
-type cast struct {
+// simulator plays both the workers and the checker.
+type simulator struct {
 	root    board.Root
 	pace    time.Duration
 	failing []int
 	jobs    sync.Map
 }
 
-const flawed = "This receipt is meant to fail its check."
+const failMarker = "This receipt is meant to fail its check."
 
-func (c *cast) Start(_ context.Context, job worker.Job) (string, error) {
+func (c *simulator) Start(_ context.Context, job worker.Job) (string, error) {
 	id := fmt.Sprint("simulated-", job.Card)
 	c.jobs.Store(id, job)
 	return id, nil
 }
 
-func (c *cast) Wait(ctx context.Context, id string, _ func()) (worker.Exit, error) {
+func (c *simulator) Wait(ctx context.Context, id string, _ func()) (worker.Exit, error) {
 	stored, _ := c.jobs.LoadAndDelete(id)
 	job := stored.(worker.Job)
-	c.act(ctx)
+	c.waitOneThird(ctx)
 	if err := c.root.Change(func(s *board.Status) error {
 		return s.Beat(board.Index(job.Card), board.Beat{Note: "Simulating the work."})
 	}); err != nil {
 		return worker.Exit{}, err
 	}
-	c.act(ctx)
+	c.waitOneThird(ctx)
 	text := "Simulated: no work was done.\n"
 	if slices.Contains(c.failing, job.Card) {
-		text += flawed + "\n"
+		text += failMarker + "\n"
 	}
 	return worker.Exit{Code: new(0)}, os.WriteFile(job.Receipt, []byte(text), 0o666)
 }
 
-func (*cast) Stop(context.Context, string) error   { return nil }
-func (*cast) Remove(context.Context, string) error { return nil }
+func (*simulator) Stop(context.Context, string) error   { return nil }
+func (*simulator) Remove(context.Context, string) error { return nil }
 
-func (c *cast) Reply(ctx context.Context, q model.Question) (string, error) {
-	c.act(ctx)
-	if strings.Contains(q.Prompt, flawed) {
+func (c *simulator) Reply(ctx context.Context, q model.Question) (string, error) {
+	c.waitOneThird(ctx)
+	if strings.Contains(q.Prompt, failMarker) {
 		return `{"verdict": "FAIL", "feedback": "Simulated failure."}`, nil
 	}
 	return `{"verdict": "PASS", "summary": "Simulated pass."}`, nil
 }
 
-func (*cast) String() string   { return "simulated" }
-func (*cast) Identity() string { return "simulated" }
+func (*simulator) String() string   { return "simulated" }
+func (*simulator) Identity() string { return "simulated" }
 
-// act takes the time of one of a card's three acts: two of work, and the check.
-func (c *cast) act(ctx context.Context) {
+// waitOneThird takes the time of one of a card's three acts: two of work, and the check.
+func (c *simulator) waitOneThird(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(c.pace / 3):

@@ -21,19 +21,19 @@ func (v *Viewer) read(q api.BoardQuery) api.Board {
 		v.last = board.Snapshot{}
 	}
 	v.last = root.Load(v.last)
-	parts := present(root, v.last)
-	fault := v.last.Problem
+	stages := currentStages(root, v.last)
+	problem := v.last.Problem
 
 	var records []board.Record
 	if q.Runs || q.Run != "" {
 		var err error
 		records, err = root.History()
-		fault = errors.Join(fault, err)
+		problem = errors.Join(problem, err)
 	}
 	if q.Run != "" {
-		parts, fault = past(root, records, q.Run)
+		stages, problem = pastStages(root, records, q.Run)
 	}
-	b := compose(root, parts, q)
+	b := compose(root, stages, q)
 	if q.Runs {
 		b.Runs = summaries(root, records)
 	}
@@ -42,46 +42,46 @@ func (v *Viewer) read(q api.BoardQuery) api.Board {
 			b.Others++
 		}
 		if q.Workflows {
-			shown := compose(other, present(other, other.Load(board.Snapshot{})), api.BoardQuery{})
+			shown := compose(other, currentStages(other, other.Load(board.Snapshot{})), api.BoardQuery{})
 			b.Workflows = append(b.Workflows, api.RunSummary{BoardStage: shown.Active, Root: shown.Root, Name: shown.Name})
 		}
 	}
 	slices.SortFunc(b.Workflows, func(a, b api.RunSummary) int { return cmp.Compare(a.Root.Dir, b.Root.Dir) })
-	if fault != nil {
-		b.Fault = strings.ReplaceAll(fault.Error(), root.Dir+string(filepath.Separator), "")
+	if problem != nil {
+		b.Fault = strings.ReplaceAll(problem.Error(), root.Dir+string(filepath.Separator), "")
 	}
 	v.readAt = time.Now()
 	return b
 }
 
-// present returns the parts of the run under way, or of the last one.
-func present(root board.Root, files board.Snapshot) (parts []part) {
-	work := unstarted(files.Workflow)
+// currentStages returns the parts of the run under way, or of the last one.
+func currentStages(root board.Root, files board.Snapshot) (stages []stageView) {
+	work := unstartedStage(files.Workflow)
 	if files.Status != nil {
-		work = newPart(api.PhaseWork, files.Status)
+		work = newStageView(api.PhaseWork, files.Status)
 	}
 	phases := []api.Phase{api.PhaseCompile, api.PhaseIntegrate}
 	for i, status := range []*board.Status{files.Compile, files.Integration} {
 		if status == nil {
 			continue
 		}
-		shaping := newPart(phases[i], status)
+		shaping := newStageView(phases[i], status)
 		if work.State.Finished() && shaping.Began.After(work.Last) {
-			work = unstarted(files.Workflow) // it leads to the next run
+			work = unstartedStage(files.Workflow) // it leads to the next run
 		}
-		parts = append(parts, shaping)
+		stages = append(stages, shaping)
 	}
-	if len(parts) > 0 {
+	if len(stages) > 0 {
 		ended := root.LastEnding(work.status.RunID) // what finished before then led to an earlier run
-		parts = slices.DeleteFunc(parts, func(p part) bool { return p.State.Finished() && p.Last.Before(ended) })
+		stages = slices.DeleteFunc(stages, func(p stageView) bool { return p.State.Finished() && p.Last.Before(ended) })
 	}
 	if files.Workflow != nil {
-		parts = append(parts, work)
+		stages = append(stages, work)
 	}
-	return parts
+	return stages
 }
 
-func past(root board.Root, records []board.Record, runID string) ([]part, error) {
+func pastStages(root board.Root, records []board.Record, runID string) ([]stageView, error) {
 	i := slices.IndexFunc(records, func(r board.Record) bool { return r.RunID == runID })
 	if i < 0 {
 		return nil, fmt.Errorf("the run %s is no longer in history", runID)
@@ -90,23 +90,23 @@ func past(root board.Root, records []board.Record, runID string) ([]part, error)
 	if err != nil {
 		return nil, err
 	}
-	return []part{newPart(api.PhaseWork, status)}, nil
+	return []stageView{newStageView(api.PhaseWork, status)}, nil
 }
 
 func summaries(root board.Root, records []board.Record) (runs []api.RunSummary) {
 	for _, r := range records {
 		stage := api.BoardStage{State: api.RunState(r.State), Done: r.Done, Total: r.Total, Began: r.StartedAt.Time()}
 		if status, err := root.Past(r); err == nil { // opening it says what is wrong
-			stage = newPart(api.PhaseWork, status).BoardStage
+			stage = newStageView(api.PhaseWork, status).BoardStage
 		}
 		runs = append(runs, api.RunSummary{BoardStage: stage, Root: ToWire(root), Name: cmp.Or(r.RunName, r.RunID), RunID: r.RunID})
 	}
 	return runs
 }
 
-func compose(root board.Root, parts []part, q api.BoardQuery) api.Board {
+func compose(root board.Root, stages []stageView, q api.BoardQuery) api.Board {
 	b := api.Board{Root: ToWire(root), Name: filepath.Base(root.Dir)}
-	for _, p := range parts {
+	for _, p := range stages {
 		b.Stages = append(b.Stages, p.BoardStage)
 		b.Cards = append(b.Cards, p.cards...)
 		if !p.Last.Before(b.Active.Last) {
@@ -115,7 +115,7 @@ func compose(root board.Root, parts []part, q api.BoardQuery) api.Board {
 		if p.Phase == api.PhaseWork {
 			b.Name = cmp.Or(p.status.Plan.Name, p.status.Workflow, b.Name)
 			b.RunID = p.status.RunID
-			b.Goal = short(cmp.Or(p.status.Goal, p.status.Plan.Description))
+			b.Goal = oneLine(cmp.Or(p.status.Goal, p.status.Plan.Description))
 		}
 		if p.Phase == q.Card.Phase {
 			b.Detail = p.detail(q.Card.ID)
@@ -133,13 +133,13 @@ func compose(root board.Root, parts []part, q api.BoardQuery) api.Board {
 	if n := len(b.Stages); b.Active.State == api.RunDone {
 		b.Active = b.Stages[n-1]
 	}
-	b.Latest.Note = short(b.Latest.Note)
+	b.Latest.Note = oneLine(b.Latest.Note)
 	return b
 }
 
 func byTime(a, b api.CardUpdate) int { return cmp.Or(a.At.Compare(b.At), a.Seq-b.Seq) }
 
-// short makes one bounded line of prose.
-func short(text string) string {
+// oneLine makes one bounded line of prose.
+func oneLine(text string) string {
 	return strings.Join(strings.Fields(fmt.Sprintf("%.300s", text)), " ")
 }

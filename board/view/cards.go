@@ -12,24 +12,24 @@ import (
 	"conduit/internal/api"
 )
 
-// part is one stage of a board, and the status that it comes from.
-type part struct {
+// stageView is one stage of a board, and the status that it comes from.
+type stageView struct {
 	api.BoardStage
 	status *board.Status
 	cards  []api.Card
 }
 
-// unstarted is the work of a plan that has no run.
-func unstarted(plan *board.Workflow) part {
+// unstartedStage is the work of a plan that has no run.
+func unstartedStage(plan *board.Workflow) stageView {
 	s := &board.Status{State: board.State(api.RunUnstarted), Plan: cmp.Or(plan, &board.Workflow{}), Steps: board.Steps{}}
 	for i := range s.Plan.Steps {
 		s.Steps[board.Index(i)] = &board.Step{State: board.Pending}
 	}
-	return newPart(api.PhaseWork, s)
+	return newStageView(api.PhaseWork, s)
 }
 
-func newPart(phase api.Phase, s *board.Status) part {
-	p := part{status: s, BoardStage: api.BoardStage{
+func newStageView(phase api.Phase, s *board.Status) stageView {
+	p := stageView{status: s, BoardStage: api.BoardStage{
 		Phase: phase, State: api.RunState(s.State), Done: s.Steps.Count(board.Done), Total: len(s.Steps),
 		Began: s.StartedAt.Time(), Worked: time.Duration(s.ElapsedMS) * time.Millisecond,
 	}}
@@ -37,7 +37,7 @@ func newPart(phase api.Phase, s *board.Status) part {
 	case board.Running:
 		p.Since = s.RunningSince.Time()
 	case board.Failed:
-		p.Reason = short(s.FailedReason)
+		p.Reason = oneLine(s.FailedReason)
 		if s.FailedStep != "" {
 			p.Reason = strings.TrimSuffix(p.title(s.FailedStep)+": "+p.Reason, ": ")
 		}
@@ -61,23 +61,23 @@ func newPart(phase api.Phase, s *board.Status) part {
 }
 
 // planned returns what the plan says of a card, which is nothing if the plan has lost it.
-func (p part) planned(id board.ID) (card board.Card, requires []int) {
+func (p stageView) planned(id board.ID) (card board.Card, requires []int) {
 	if i, ok := id.Index(); ok && i < len(p.status.Plan.Steps) {
 		return p.status.Plan.Steps[i], p.status.Plan.Requires(i)
 	}
 	return board.Card{}, nil
 }
 
-func (p part) title(id board.ID) string {
+func (p stageView) title(id board.ID) string {
 	card, _ := p.planned(id)
-	return short(cmp.Or(card.Label(), "Card "+string(id)))
+	return oneLine(cmp.Or(card.Label(), "Card "+string(id)))
 }
 
-func (p part) card(id board.ID) api.Card {
+func (p stageView) card(id board.ID) api.Card {
 	step := p.status.Steps[id]
 	c := api.Card{
 		CardKey: api.CardKey{Phase: p.Phase, ID: string(id)}, Title: p.title(id), Column: api.Column(step.Column()),
-		Line: short(p.line(id)), Attempt: step.Attempt, MaxAttempts: p.status.Plan.Attempts(),
+		Line: oneLine(p.line(id)), Attempt: step.Attempt, MaxAttempts: p.status.Plan.Attempts(),
 		Began: step.StartedAt.Time(), Worker: api.Worker{AgentID: step.Worker},
 	}
 	if verdict := step.Verdict(); verdict != nil && p.Phase == api.PhaseWork {
@@ -92,10 +92,10 @@ func (p part) card(id board.ID) api.Card {
 	for _, beat := range step.Beats {
 		last = beat.At.Time()
 		// A retry may have moved started_at on.
-		if beat.Logs(board.LogStarted) && last.Before(c.Began) {
+		if beat.IsSystemEvent(board.LogStarted) && last.Before(c.Began) {
 			c.Began = last
 		}
-		if beat.Logs(board.LogSetback) {
+		if beat.IsSystemEvent(board.LogFailedAttempt) {
 			c.Setbacks = append(c.Setbacks, last)
 		}
 	}
@@ -107,7 +107,7 @@ func (p part) card(id board.ID) api.Card {
 }
 
 // line says how a card stands.
-func (p part) line(id board.ID) string {
+func (p stageView) line(id board.ID) string {
 	step := p.status.Steps[id]
 	card, requires := p.planned(id)
 	verdict := cmp.Or(step.Verdict(), &board.Verdict{})
@@ -129,17 +129,17 @@ func (p part) line(id board.ID) string {
 	case board.ColumnDone:
 		return cmp.Or(verdict.Summary, verdict.Evidence, card.Summary)
 	case board.ColumnFailed:
-		return cmp.Or(step.LastFeedback, step.DispatchNote, latestNews(step))
+		return cmp.Or(step.LastFeedback, step.DispatchNote, latestNote(step))
 	}
-	return cmp.Or(latestNews(step), card.Summary, card.Instruction)
+	return cmp.Or(latestNote(step), card.Summary, card.Instruction)
 }
 
-// latestNews is a card's last update that says more than its column does.
-func latestNews(step *board.Step) (note string) {
+// latestNote is a card's last update that says more than its column does.
+func latestNote(step *board.Step) (note string) {
 	for _, beat := range step.Beats {
 		switch {
-		case beat.Control, beat.Logs(board.LogStarted), beat.Logs(board.LogChecking):
-		case beat.Logs(board.LogSetback):
+		case beat.Control, beat.IsSystemEvent(board.LogStarted), beat.IsSystemEvent(board.LogChecking):
+		case beat.IsSystemEvent(board.LogFailedAttempt):
 			_, why, _ := strings.Cut(beat.Note, ": ")
 			note = "✗ " + why
 		default:
@@ -150,7 +150,7 @@ func latestNews(step *board.Step) (note string) {
 }
 
 // updates yields the updates of every card.
-func (p part) updates(yield func(api.CardUpdate) bool) {
+func (p stageView) updates(yield func(api.CardUpdate) bool) {
 	for _, card := range p.cards {
 		for _, beat := range p.status.Steps[board.ID(card.ID)].Beats {
 			if !yield(update(card, beat)) {

@@ -13,7 +13,7 @@ import (
 const maxReceiptShown = 64 << 10
 
 // detail opens a card, or returns nil if there is no such card.
-func (p part) detail(cardID string) *api.CardDetail {
+func (p stageView) detail(cardID string) *api.CardDetail {
 	at := slices.IndexFunc(p.cards, func(c api.Card) bool { return c.ID == cardID })
 	if at < 0 {
 		return nil

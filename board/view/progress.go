@@ -18,10 +18,10 @@ type Progress struct {
 	// From is the moment before which nothing is news.
 	From time.Time
 
-	latest time.Time
-	told   map[event]bool
-	state  api.BoardStage
-	fault  string
+	latest    time.Time
+	printed   map[event]bool
+	state     api.BoardStage
+	lastError string
 }
 
 type event struct {
@@ -36,39 +36,39 @@ func (p *Progress) Since() time.Time { return timeutil.Later(p.From, p.latest.Ad
 
 // Lines returns what is new on a board, safe for a terminal.
 func (p *Progress) Lines(b api.Board, now time.Time) (lines []string) {
-	if p.told == nil {
-		p.told = map[event]bool{}
+	if p.printed == nil {
+		p.printed = map[event]bool{}
 	}
 	say := func(at time.Time, text string) {
 		lines = append(lines, at.Local().Format(time.TimeOnly)+"  "+textfmt.VisibleLine(text))
 	}
 	for _, u := range p.events(b) {
-		text := strings.TrimSuffix(strings.TrimPrefix(u.Title+": ", ": ")+short(u.Note), ": ")
-		if e := (event{u.At.UnixMilli(), u.Card, text}); !p.told[e] {
-			p.told[e] = true
+		text := strings.TrimSuffix(strings.TrimPrefix(u.Title+": ", ": ")+oneLine(u.Note), ": ")
+		if e := (event{u.At.UnixMilli(), u.Card, text}); !p.printed[e] {
+			p.printed[e] = true
 			say(u.At, text)
 		}
 	}
 	for _, card := range b.Cards {
 		w := card.Worker
-		if e := (event{text: w.GateID}); w.GateID != "" && !p.told[e] {
-			p.told[e] = true
-			say(now, fmt.Sprintf("%s needs you: %s (conduit approve %s, or reject %[3]s)", card.Title, short(w.Question), w.GateID))
+		if e := (event{text: w.GateID}); w.GateID != "" && !p.printed[e] {
+			p.printed[e] = true
+			say(now, fmt.Sprintf("%s needs you: %s (conduit approve %s, or reject %[3]s)", card.Title, oneLine(w.Question), w.GateID))
 		}
 	}
-	if b.Fault != "" && b.Fault != p.fault {
+	if b.Fault != "" && b.Fault != p.lastError {
 		say(now, b.Fault)
 	}
 	s := b.Active
 	if len(b.Stages) > 0 && (s.Phase != p.state.Phase || s.State != p.state.State || !s.Began.Equal(p.state.Began)) {
-		say(now, p.standing(b, now))
+		say(now, p.statusLine(b, now))
 	}
 	p.state = s
-	p.fault = b.Fault
+	p.lastError = b.Fault
 	return lines
 }
 
-func (p *Progress) standing(b api.Board, now time.Time) string {
+func (p *Progress) statusLine(b api.Board, now time.Time) string {
 	s := b.Active
 	name := b.Name
 	if s.Phase != api.PhaseWork {

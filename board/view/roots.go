@@ -28,7 +28,7 @@ func locate(q api.BoardQuery) (root board.Root, found bool) {
 	if q.Root.Dir == "" {
 		return append(roots, board.RootAt(home(q)))[0], len(roots) > 0
 	}
-	root = fromWire(q.Root)
+	root = rootFromAPI(q.Root)
 	found = slices.ContainsFunc(roots, func(r board.Root) bool { return r.Dir == root.Dir })
 	if !found && len(roots) > 0 && root == board.RootAt(home(q)) {
 		return roots[0], true
@@ -41,18 +41,18 @@ func ToWire(r board.Root) api.BoardRoot {
 	return api.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
 }
 
-func fromWire(r api.BoardRoot) board.Root {
+func rootFromAPI(r api.BoardRoot) board.Root {
 	return board.Root{Dir: r.Dir, StatusPath: r.Status, WorkflowPath: r.Workflow}
 }
 
-// follower merges the signals of the roots that a query may come to show.
-type follower struct {
+// rootWatcher merges the signals of the roots that a query may come to show.
+type rootWatcher struct {
 	roots   []board.Root
 	changed chan struct{}
 }
 
-// follow is called before a read, which takes in all that has been signalled.
-func (f *follower) follow(ctx context.Context, q api.BoardQuery) error {
+// watch is called before a read, which takes in all that has been signalled.
+func (f *rootWatcher) watch(ctx context.Context, q api.BoardQuery) error {
 	root, found := locate(q)
 	roots := []board.Root{root}
 	if !found && root.Dir == home(q) {
@@ -85,7 +85,7 @@ func (f *follower) follow(ctx context.Context, q api.BoardQuery) error {
 	return nil
 }
 
-func (f *follower) forward(signals <-chan struct{}) {
+func (f *rootWatcher) forward(signals <-chan struct{}) {
 	for range signals {
 		select {
 		case f.changed <- struct{}{}:

@@ -18,11 +18,11 @@ import (
 	"conduit/internal/api"
 )
 
-// gap is the least time between two reads for a client that only waits, so that a
+// minReadInterval is the least time between two reads for a client that only waits, so that a
 // busy run costs a bounded number.
-const gap = 50 * time.Millisecond
+const minReadInterval = 50 * time.Millisecond
 
-var errOvertaken = errors.New("a later look at the board has replaced this one")
+var errSuperseded = errors.New("a later look at the board has replaced this one")
 
 // Workers returns the panes by agent ID, and a channel that closes when they may
 // have changed.
@@ -30,9 +30,9 @@ type Workers func() (map[string]api.Worker, <-chan struct{})
 
 // Viewer is one client's look at the board. Its zero value is ready to use.
 type Viewer struct {
-	turns   sync.Mutex
-	turn    int64
-	dismiss context.CancelCauseFunc
+	turns       sync.Mutex
+	turn        int64
+	cancelWatch context.CancelCauseFunc
 
 	// watching is held through a Watch, and guards the rest.
 	watching sync.Mutex
@@ -44,45 +44,45 @@ type Viewer struct {
 // Leave ends any Watch of an earlier turn, even one that has yet to arrive.
 func (v *Viewer) Leave(turn int64) { v.takeTurn(turn, func(error) {}) }
 
-func (v *Viewer) takeTurn(turn int64, dismiss context.CancelCauseFunc) {
+func (v *Viewer) takeTurn(turn int64, cancel context.CancelCauseFunc) {
 	v.turns.Lock()
 	defer v.turns.Unlock()
-	loser := dismiss
+	loser := cancel
 	if turn >= v.turn {
-		loser = v.dismiss
+		loser = v.cancelWatch
 		v.turn = turn
-		v.dismiss = dismiss
+		v.cancelWatch = cancel
 	}
 	if loser != nil {
-		loser(errOvertaken)
+		loser(errSuperseded)
 	}
 }
 
 // Watch returns the board once it is other than the one that was seen.
 func (v *Viewer) Watch(ctx context.Context, q api.BoardQuery, workers Workers) (api.Board, error) {
-	ctx, dismiss := context.WithCancelCause(ctx)
-	defer dismiss(nil)
-	v.takeTurn(q.Turn, dismiss)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	v.takeTurn(q.Turn, cancel)
 	v.watching.Lock()
 	defer v.watching.Unlock()
 
-	files := follower{changed: make(chan struct{}, 1)}
+	files := rootWatcher{changed: make(chan struct{}, 1)}
 	for ctx.Err() == nil {
 		if q.Seen != 0 {
-			time.Sleep(time.Until(v.readAt.Add(gap)))
-			if err := files.follow(ctx, q); err != nil {
+			time.Sleep(time.Until(v.readAt.Add(minReadInterval)))
+			if err := files.watch(ctx, q); err != nil {
 				return api.Board{}, err
 			}
 		}
 		read := v.read(q)
 		for stale := false; !stale; {
 			panes, moved := workers()
-			if b := stamped(read, panes); b.Revision != q.Seen {
+			if b := withWorkers(read, panes); b.Revision != q.Seen {
 				return b, nil
 			}
 			select {
 			case <-moved:
-				time.Sleep(gap)
+				time.Sleep(minReadInterval)
 				stale = v.last.Dispatcher != nil && v.root.Dispatcher() == nil // a kill changes no file
 			case <-files.changed:
 				stale = true
@@ -94,8 +94,8 @@ func (v *Viewer) Watch(ctx context.Context, q api.BoardQuery, workers Workers) (
 	return api.Board{}, context.Cause(ctx)
 }
 
-// stamped gives the cards their workers, and the board its revision.
-func stamped(b api.Board, panes map[string]api.Worker) api.Board {
+// withWorkers gives the cards their workers, and the board its revision.
+func withWorkers(b api.Board, panes map[string]api.Worker) api.Board {
 	b.Cards = slices.Clone(b.Cards)
 	for i, card := range b.Cards {
 		b.Cards[i].Worker = panes[card.Worker.AgentID]

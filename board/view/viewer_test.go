@@ -26,7 +26,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func begun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
+func startRun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
 	tb.Helper()
 	project := tb.TempDir()
 	root := board.RootAt(filepath.Join(project, board.Home))
@@ -38,21 +38,21 @@ func begun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
 	return root, api.BoardQuery{Dir: project}
 }
 
-func TestAWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
-	_, q := begun(t, 1)
+func TestWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
+	_, q := startRun(t, 1)
 	var v Viewer
 	b, err := v.Watch(t.Context(), q, noWorkers)
 	must(t, err)
 	v.Leave(2)
 	q.Seen = b.Revision
 	q.Turn = 1
-	if _, err := v.Watch(t.Context(), q, noWorkers); !errors.Is(err, errOvertaken) {
+	if _, err := v.Watch(t.Context(), q, noWorkers); !errors.Is(err, errSuperseded) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
-	root, q := begun(t, 1)
+func TestCompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
+	root, q := startRun(t, 1)
 	plan, err := root.ReadWorkflow()
 	must(t, err)
 	compile := root.Progress(board.Compiling)
@@ -81,8 +81,8 @@ func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
 }
 
 // A kill changes no file: the only news of it is that a pane has ended.
-func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
-	root, q := begun(t, 1)
+func TestTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
+	root, q := startRun(t, 1)
 	claim := flock.New(root.Path("dispatcher.json"))
 	must(t, errors.Join(os.WriteFile(claim.Path(), []byte(`{"pid": 1}`), 0o666), claim.Lock()))
 	must(t, root.Change(func(s *board.Status) error {
@@ -112,7 +112,7 @@ func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
 
 // BenchmarkReadAThousandCards is what one change costs the server.
 func BenchmarkReadAThousandCards(b *testing.B) {
-	root, q := begun(b, 1000)
+	root, q := startRun(b, 1000)
 	must(b, root.Change(func(s *board.Status) (err error) {
 		for i := range 500 {
 			err = errors.Join(err, s.Start(board.Index(i), ""))

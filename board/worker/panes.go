@@ -46,7 +46,7 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 	hello.Env = api.Env(hello.Env).With("CONDUCTOR_HEADLESS", "1").With("CONDUIT_CARD", strconv.Itoa(job.Card)).With("CONDUIT_RECEIPT", job.Receipt)
 
 	n := api.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job, file)}
-	err = p.session(ctx, hello, func(c *rpc.Client) error {
+	err = p.withClient(ctx, hello, func(c *rpc.Client) error {
 		agents, err := api.ListAgents.Call(ctx, c, rpc.None{})
 		if err != nil {
 			return err
@@ -68,18 +68,18 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 
 // Stop ends a worker's whole tree, and keeps its screen.
 func (p *Panes) Stop(ctx context.Context, id string) error {
-	return end(ctx, p, id, api.StopAgent, id)
+	return callIfPresent(ctx, p, id, api.StopAgent, id)
 }
 
 // Remove ends a worker's whole tree, and forgets its pane.
 func (p *Panes) Remove(ctx context.Context, id string) error {
-	return end(ctx, p, id, api.RemoveAgent, api.Removal{Agent: id, Force: true})
+	return callIfPresent(ctx, p, id, api.RemoveAgent, api.Removal{Agent: id, Force: true})
 }
 
-// end succeeds too if the pane is gone already. The ID comes from a file that anyone
+// callIfPresent succeeds too if the pane is gone already. The ID comes from a file that anyone
 // can write, so it is never taken for the name of one of the person's agents.
-func end[P, R any](ctx context.Context, p *Panes, id string, method rpc.Method[P, R], params P) error {
-	return p.session(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) error {
+func callIfPresent[P, R any](ctx context.Context, p *Panes, id string, method rpc.Method[P, R], params P) error {
+	return p.withClient(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) error {
 		agents, err := api.ListAgents.Call(ctx, c, rpc.None{})
 		if slices.ContainsFunc(agents, func(a api.Agent) bool { return a.ID == id }) {
 			_, err = method.Call(ctx, c, params)
@@ -89,15 +89,15 @@ func end[P, R any](ctx context.Context, p *Panes, id string, method rpc.Method[P
 }
 
 func call[P, R any](ctx context.Context, p *Panes, method rpc.Method[P, R], params P) (result R, err error) {
-	err = p.session(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) (err error) {
+	err = p.withClient(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) (err error) {
 		result, err = method.Call(ctx, c, params)
 		return err
 	})
 	return result, err
 }
 
-// session runs use on a connection of its own, and again if the server restarts.
-func (p *Panes) session(ctx context.Context, hello rpc.Hello, use func(*rpc.Client) error) error {
+// withClient runs use on a connection of its own, and again if the server restarts.
+func (p *Panes) withClient(ctx context.Context, hello rpc.Hello, use func(*rpc.Client) error) error {
 	for {
 		client, err := p.Dial(ctx, hello)
 		if err == nil {

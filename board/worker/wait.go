@@ -55,10 +55,10 @@ func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, er
 			continue
 		}
 		since := time.Now()
-		a, err = p.work(ctx, a, left)
+		a, err = p.waitWithinLimits(ctx, a, left)
 		left -= time.Since(since)
 	}
-	switch b, breached := errors.AsType[breach](err); {
+	switch b, breached := errors.AsType[limitError](err); {
 	case breached:
 		exit.Breach = string(b)
 		err = p.Stop(ctx, id)
@@ -70,13 +70,13 @@ func (p *Panes) Wait(ctx context.Context, id string, held func()) (exit Exit, er
 		exit.Refused, err = p.refusals(ctx, a, began)
 	}
 	if p.Timed && p.Choice.kind != exec && err == nil {
-		exit.Prompted, exit.Replied = p.turn(ctx, a, began)
+		exit.Prompted, exit.Replied = p.turnTimes(ctx, a, began)
 	}
 	return exit, err
 }
 
-// turn reads the activity feed for the times that the agent's hook reported.
-func (p *Panes) turn(ctx context.Context, a api.Agent, since time.Time) (prompted, replied time.Time) {
+// turnTimes reads the activity feed for the times that the agent's hook reported.
+func (p *Panes) turnTimes(ctx context.Context, a api.Agent, since time.Time) (prompted, replied time.Time) {
 	log, _ := call(ctx, p, api.ListActivity, api.ActivityQuery{Project: a.ProjectID, Agent: a.Name, After: since}) // without it, they go unmeasured
 	for _, event := range log.Events {
 		if event.Kind == api.ActivityPrompt && prompted.IsZero() {
@@ -93,13 +93,13 @@ func (p *Panes) await(ctx context.Context, id string, states ...api.State) (api.
 	return call(ctx, p, api.WaitAgent, api.Wait{Agent: id, States: states})
 }
 
-// breach is a limit that a worker has passed.
-type breach string
+// limitError is a limit that a worker has passed.
+type limitError string
 
-func (b breach) Error() string { return string(b) }
+func (b limitError) Error() string { return string(b) }
 
-// work waits for the worker to exit or meet a gate, within its limits.
-func (p *Panes) work(ctx context.Context, a api.Agent, left time.Duration) (api.Agent, error) {
+// waitWithinLimits waits for the worker to exit or meet a gate, within its limits.
+func (p *Panes) waitWithinLimits(ctx context.Context, a api.Agent, left time.Duration) (api.Agent, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
@@ -107,10 +107,10 @@ func (p *Panes) work(ctx context.Context, a api.Agent, left time.Duration) (api.
 			select {
 			case <-ctx.Done():
 			case <-outOfTime:
-				cancel(breach(fmt.Sprintf("it ran past its limit of %v", p.Limits.Time)))
+				cancel(limitError(fmt.Sprintf("it ran past its limit of %v", p.Limits.Time)))
 			case <-time.After(countEvery):
 				if len(ptyhost.Tree(a.PID).PIDs())-1 > p.Limits.Descendants {
-					cancel(breach(fmt.Sprintf("it had more than %d processes under it", p.Limits.Descendants)))
+					cancel(limitError(fmt.Sprintf("it had more than %d processes under it", p.Limits.Descendants)))
 				}
 			}
 		}

@@ -85,9 +85,9 @@ type turn struct {
 	state api.State
 	// began is by the Vigil's own clock, as the agent's may be another machine's.
 	began time.Time
-	news  api.Mark
-	// held means that news outlasts the agent's Mark.
-	held bool
+	mark  api.Mark
+	// keepMark means that news outlasts the agent's Mark.
+	keepMark bool
 }
 
 // Gaze says whether an agent's pane is in focus, and when the person last acted
@@ -95,7 +95,7 @@ type turn struct {
 type Gaze func(agentID string) (focused bool, acted time.Time)
 
 // Waiting lists the open gates, and then the agents that wait.
-func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
+func (v *Vigil) Waiting(world api.World, focus Gaze) (waiting []Waiting) {
 	for _, g := range world.Gates {
 		w := Waiting{
 			Key: fmt.Sprint(g.ID, "@", g.Opened.Unix()), AgentID: g.AgentID, Cause: ForApproval,
@@ -111,10 +111,10 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 	turns := make(map[string]turn, len(world.Agents))
 	for _, a := range world.Agents {
 		turns[a.ID] = v.turns[a.ID]
-		if !knowable(a) {
+		if !stateKnown(a) {
 			continue
 		}
-		t := turns[a.ID].next(a, gaze)
+		t := turns[a.ID].next(a, focus)
 		turns[a.ID] = t
 		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
 		switch {
@@ -123,8 +123,8 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 			w.Text = a.Need
 		case a.State == api.AwaitingInput:
 			w.Cause = ForAnswer
-		case t.news != "":
-			w.Cause = Cause(t.news)
+		case t.mark != "":
+			w.Cause = Cause(t.mark)
 			w.Text = cmp.Or(a.Error, a.Task)
 		default:
 			continue
@@ -136,13 +136,13 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 	return waiting
 }
 
-func (t turn) next(a api.Agent, gaze Gaze) turn {
-	focused, acted := gaze(a.ID)
+func (t turn) next(a api.Agent, focus Gaze) turn {
+	focused, acted := focus(a.ID)
 	if a.State != t.state {
 		before := t
 		t = (turn{state: a.State, began: time.Now()})
 		if focused {
-			t.news = before.ending(a, acted)
+			t.mark = before.markOnLeaving(a, acted)
 		}
 	}
 	seen := acted.After(t.began)
@@ -150,16 +150,16 @@ func (t turn) next(a api.Agent, gaze Gaze) turn {
 	case a.State != api.Idle && a.State != api.Exited:
 		return t
 	case a.Mark != "":
-		t.news = a.Mark
-	case seen || !focused && !t.held:
-		t.news = ""
+		t.mark = a.Mark
+	case seen || !focused && !t.keepMark:
+		t.mark = ""
 	}
-	t.held = t.news != "" && !seen && (t.held || focused)
+	t.keepMark = t.mark != "" && !seen && (t.keepMark || focused)
 	return t
 }
 
-// ending is the Mark that the agent would have got on leaving this state.
-func (t turn) ending(a api.Agent, acted time.Time) api.Mark {
+// markOnLeaving is the Mark that the agent would have got on leaving this state.
+func (t turn) markOnLeaving(a api.Agent, acted time.Time) api.Mark {
 	// A turn that ends on the heels of a key is watched.
 	if time.Since(acted) < time.Second || t.state == "" || t.state != api.Running && a.State != api.Exited {
 		return ""
@@ -170,11 +170,11 @@ func (t turn) ending(a api.Agent, acted time.Time) api.Mark {
 // Over reports whether what had this Key is known to wait no more.
 func Over(key string, world api.World, waiting []Waiting) bool {
 	return !slices.ContainsFunc(waiting, func(w Waiting) bool { return w.Key == key }) &&
-		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !knowable(a) && strings.HasPrefix(key, a.ID+"/") })
+		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !stateKnown(a) && strings.HasPrefix(key, a.ID+"/") })
 }
 
-// knowable is false for an agent that is starting, as after a server's restart, and for
+// stateKnown is false for an agent that is starting, as after a server's restart, and for
 // one with a state of the client's making, as behind a lost link.
-func knowable(a api.Agent) bool {
+func stateKnown(a api.Agent) bool {
 	return a.State != api.Starting && slices.Contains(api.States, a.State)
 }

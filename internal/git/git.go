@@ -50,12 +50,12 @@ var ErrTooLong = errors.New("git's output is over the limit")
 type Error struct {
 	Verb   string
 	Status int
-	// Words are what it wrote to standard error.
-	Words string
+	// Stderr are what it wrote to standard error.
+	Stderr string
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("git %s: %s", e.Verb, cmp.Or(e.Words, fmt.Sprint("exit status ", e.Status)))
+	return fmt.Sprintf("git %s: %s", e.Verb, cmp.Or(e.Stderr, fmt.Sprint("exit status ", e.Status)))
 }
 
 // Exited reports whether err is git ending with this status, as some verbs do to say no.
@@ -79,12 +79,12 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	}
 	// A full buffer fails the write, which closes the pipe and so ends the command.
 	out := bounded.New(cmp.Or(r.Limit, math.MaxInt), bounded.Fail)
-	words := &bytes.Buffer{}
+	stderr := &bytes.Buffer{}
 	cmd := Detached(ctx, "git", append(line, args...)...)
 	cmd.Env = r.environ()
 	cmd.Stdin = strings.NewReader(r.Input)
 	cmd.Stdout = out
-	cmd.Stderr = words
+	cmd.Stderr = stderr
 	if r.Lock != nil {
 		cmd.ExtraFiles = []*os.File{r.Lock}
 	}
@@ -99,7 +99,7 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	case ctx.Err() != nil:
 		err = fmt.Errorf("git %s: %w", verb, ctx.Err())
 	case exited:
-		err = &Error{Verb: verb, Status: exit.ExitCode(), Words: strings.TrimPrefix(strings.TrimSpace(words.String()), "fatal: ")}
+		err = &Error{Verb: verb, Status: exit.ExitCode(), Stderr: strings.TrimPrefix(strings.TrimSpace(stderr.String()), "fatal: ")}
 	case errors.Is(err, exec.ErrNotFound):
 		err = errors.New("there is no git on the PATH that Conduit was started with; install it")
 	}
@@ -134,9 +134,9 @@ func Detached(ctx context.Context, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// redirecting names what a git hook or alias exports, and would point a command
+// repoVariables names what a git hook or alias exports, and would point a command
 // at another repository or change the meaning of its arguments.
-var redirecting = []string{
+var repoVariables = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE",
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_DIFF_OPTS",
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
@@ -146,7 +146,7 @@ var redirecting = []string{
 func Environ(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(redirecting, name)
+		return slices.Contains(repoVariables, name)
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 // seen to release or write to within a moment.
 func RemoveStaleLocks(since time.Time, locks ...string) {
 	const (
-		clockSlack = time.Second
-		moment     = 500 * time.Millisecond
+		clockSlack  = time.Second
+		gracePeriod = 500 * time.Millisecond
 	)
 	found := map[string]fs.FileInfo{}
 	for _, lock := range locks {
@@ -24,7 +24,7 @@ func RemoveStaleLocks(since time.Time, locks ...string) {
 	if len(found) == 0 {
 		return
 	}
-	time.Sleep(moment)
+	time.Sleep(gracePeriod)
 	for lock, before := range found {
 		now, err := os.Lstat(lock)
 		if err == nil && os.SameFile(before, now) && now.ModTime().Equal(before.ModTime()) {

@@ -59,16 +59,16 @@ func (u anthropicUsage) tokens() tokens {
 	return tokens{u.Input + u.CacheRead + u.CacheWrite, u.Output}
 }
 
-func anthropicBody(q question) anthropicRequest {
+func anthropicBody(q turnRequest) anthropicRequest {
 	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, System: q.system, Stream: q.onText != nil}
 	for _, tool := range q.tools {
 		body.Tools = append(body.Tools, anthropicTool{tool.Name, tool.Description, tool.Schema})
 	}
 	for _, t := range q.turns {
 		var blocks []anthropicBlock
-		for _, thought := range t.thoughts {
-			if thought.sealed != "" {
-				blocks = append(blocks, anthropicBlock{Type: "redacted_thinking", Data: thought.sealed})
+		for _, thought := range t.thinking {
+			if thought.redactedData != "" {
+				blocks = append(blocks, anthropicBlock{Type: "redacted_thinking", Data: thought.redactedData})
 			} else {
 				blocks = append(blocks, anthropicBlock{Type: "thinking", Thinking: &thought.text, Signature: thought.signature})
 			}
@@ -87,7 +87,7 @@ func anthropicBody(q question) anthropicRequest {
 	return body
 }
 
-func (a anthropic) ask(ctx context.Context, q question) (turn, tokens, error) {
+func (a anthropic) ask(ctx context.Context, q turnRequest) (turn, tokens, error) {
 	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
 	if a.key != "" {
 		header.Set("X-Api-Key", a.key)
@@ -96,29 +96,29 @@ func (a anthropic) ask(ctx context.Context, q question) (turn, tokens, error) {
 	if strings.HasSuffix(a.endpoint, "/v1") {
 		path = "/messages"
 	}
-	reader := anthropicReader{question: q}
-	err := a.post(ctx, path, header, anthropicBody(q), reader.whole, reader.streamed)
+	reader := anthropicReader{turnRequest: q}
+	err := a.post(ctx, path, header, anthropicBody(q), reader.readJSON, reader.readStream)
 	return reader.reply, reader.usage.tokens(), err
 }
 
 type anthropicReader struct {
-	question
+	turnRequest
 	reply turn
 	usage anthropicUsage
 }
 
-func (r *anthropicReader) take(block anthropicBlock) {
+func (r *anthropicReader) addBlock(block anthropicBlock) {
 	switch block.Type {
 	case "text":
-		r.say(&r.reply, block.Text)
+		r.appendText(&r.reply, block.Text)
 	case "tool_use":
-		r.reply.calls = append(r.reply.calls, call{block.ID, block.Name, block.Input})
+		r.reply.calls = append(r.reply.calls, toolCall{block.ID, block.Name, block.Input})
 	case "thinking", "redacted_thinking":
-		r.reply.thoughts = append(r.reply.thoughts, thought{*cmp.Or(block.Thinking, new("")), block.Signature, block.Data})
+		r.reply.thinking = append(r.reply.thinking, thinkingBlock{*cmp.Or(block.Thinking, new("")), block.Signature, block.Data})
 	}
 }
 
-func (r *anthropicReader) whole(body io.Reader) error {
+func (r *anthropicReader) readJSON(body io.Reader) error {
 	var message struct {
 		Content []anthropicBlock
 		Usage   anthropicUsage
@@ -129,24 +129,24 @@ func (r *anthropicReader) whole(body io.Reader) error {
 	case err != nil:
 		return err
 	case message.Error != nil:
-		return message.Error.fault()
+		return message.Error.asFailure()
 	case message.Content == nil:
 		return errors.New("it has no content")
 	}
 	r.usage = message.Usage
 	for _, block := range message.Content {
-		r.take(block)
+		r.addBlock(block)
 	}
 	return nil
 }
 
-// streamed relies on blocks coming one after another, as the API promises.
-func (r *anthropicReader) streamed(body io.Reader) error {
+// readStream relies on blocks coming one after another, as the API promises.
+func (r *anthropicReader) readStream(body io.Reader) error {
 	var (
 		block           anthropicBlock
 		input, thinking string
 	)
-	for data, err := range events(body) {
+	for data, err := range serverSentEvents(body) {
 		event := struct {
 			Type    string
 			Message struct{ Usage *anthropicUsage }
@@ -169,7 +169,7 @@ func (r *anthropicReader) streamed(body io.Reader) error {
 			input = ""
 			thinking = ""
 		case "content_block_delta":
-			r.say(&r.reply, event.Delta.Text)
+			r.appendText(&r.reply, event.Delta.Text)
 			input += event.Delta.JSON
 			thinking += event.Delta.Thinking
 			block.Signature += event.Delta.Signature
@@ -178,9 +178,9 @@ func (r *anthropicReader) streamed(body io.Reader) error {
 			if input != "" {
 				block.Input = json.RawMessage(input)
 			}
-			r.take(block)
+			r.addBlock(block)
 		case "error":
-			return event.Error.fault()
+			return event.Error.asFailure()
 		case "message_stop":
 			return nil
 		}

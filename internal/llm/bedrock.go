@@ -27,20 +27,20 @@ type bedrock struct {
 	client atomic.Pointer[bedrockruntime.Client]
 }
 
-func (b *bedrock) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
+func (b *bedrock) ask(ctx context.Context, q turnRequest) (reply turn, used tokens, err error) {
 	client := b.client.Swap(nil)
 	if client == nil {
 		client, err = b.connect(ctx)
 		if err != nil {
-			return reply, used, &fault{
-				what: "no AWS credentials: " + err.Error(), whole: true,
-				next: "run `aws configure` or `aws sso login`, or name a profile or store a Bedrock API key in Settings; on EC2, allow the instance role there",
+			return reply, used, &failure{
+				message: "no AWS credentials: " + err.Error(), providerWide: true,
+				remedy: "run `aws configure` or `aws sso login`, or name a profile or store a Bedrock API key in Settings; on EC2, allow the instance role there",
 			}
 		}
 	}
-	reader := converseReader{question: q}
+	reader := converseReader{turnRequest: q}
 	if err := reader.converse(ctx, client); err != nil {
-		return reply, reader.used, bedrockFault(err, client.Options().Region, q.model)
+		return reply, reader.used, bedrockFailure(err, client.Options().Region, q.model)
 	}
 	b.client.Store(client)
 	return reader.reply, reader.used, nil
@@ -80,7 +80,7 @@ func (b *bedrock) connect(ctx context.Context) (*bedrockruntime.Client, error) {
 	}
 	return bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
 		if built, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = guarded{transport: built.GetTransport()}
+			o.HTTPClient = safeHTTPClient{transport: built.GetTransport()}
 		}
 		if b.endpoint != "" {
 			o.BaseEndpoint = &b.endpoint

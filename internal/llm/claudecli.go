@@ -44,7 +44,7 @@ type claudeCall struct {
 	Input json.RawMessage `json:"input"`
 }
 
-func (c claudeCLI) command(ctx context.Context, program string, q question) (*exec.Cmd, error) {
+func (c claudeCLI) command(ctx context.Context, program string, q turnRequest) (*exec.Cmd, error) {
 	var system strings.Builder
 	system.WriteString(q.system + claudeProtocol)
 	for _, tool := range q.tools {
@@ -75,10 +75,10 @@ func (c claudeCLI) command(ctx context.Context, program string, q question) (*ex
 	return cmd, err
 }
 
-func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
+func (c claudeCLI) ask(ctx context.Context, q turnRequest) (reply turn, used tokens, err error) {
 	program := c.env.Program("claude")
 	if program == "" {
-		return reply, used, &fault{what: "claude is not on the server's PATH", next: "install it: npm install -g @anthropic-ai/claude-code", whole: true}
+		return reply, used, &failure{message: "claude is not on the server's PATH", remedy: "install it: npm install -g @anthropic-ai/claude-code", providerWide: true}
 	}
 	cmd, err := c.command(ctx, program, q)
 	if err != nil {
@@ -87,7 +87,7 @@ func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens
 	stdout := bounded.New(maxReply, bounded.KeepStart)
 	stderr := bounded.New(maxReply, bounded.KeepStart)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	failure := cmd.Run()
+	runErr := cmd.Run()
 
 	var result struct {
 		Result  string
@@ -95,14 +95,14 @@ func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens
 		Output  *claudeTurn `json:"structured_output"`
 		Usage   anthropicUsage
 	}
-	if err := cmp.Or(json.Unmarshal([]byte(stdout.String()), &result), failure); err != nil || result.IsError {
-		what := cmp.Or(result.Result, stderr.String(), fmt.Sprint(cmp.Or(failure, err)))
-		return reply, result.Usage.tokens(), &fault{what: "claude failed: " + what, next: "run `claude` to log in, and `claude update` if it is old"}
+	if err := cmp.Or(json.Unmarshal([]byte(stdout.String()), &result), runErr); err != nil || result.IsError {
+		message := cmp.Or(result.Result, stderr.String(), fmt.Sprint(cmp.Or(runErr, err)))
+		return reply, result.Usage.tokens(), &failure{message: "claude failed: " + message, remedy: "run `claude` to log in, and `claude update` if it is old"}
 	}
 	output := cmp.Or(result.Output, &claudeTurn{Text: result.Result})
-	q.say(&reply, output.Text)
+	q.appendText(&reply, output.Text)
 	for _, c := range output.Calls {
-		reply.calls = append(reply.calls, call{name: c.Name, input: c.Input})
+		reply.calls = append(reply.calls, toolCall{name: c.Name, input: c.Input})
 	}
 	return reply, result.Usage.tokens(), nil
 }

@@ -24,7 +24,7 @@ func asDocument(object json.RawMessage) document.Interface {
 	return document.NewLazyDocument(fields)
 }
 
-func converseInput(q question) *bedrockruntime.ConverseInput {
+func converseInput(q turnRequest) *bedrockruntime.ConverseInput {
 	in := &bedrockruntime.ConverseInput{ModelId: &q.model, InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(q.maxTokens))}}
 	if q.system != "" {
 		in.System = []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: q.system}}
@@ -42,11 +42,11 @@ func converseInput(q question) *bedrockruntime.ConverseInput {
 }
 
 func converseBlocks(t turn) (blocks []types.ContentBlock) {
-	for _, thought := range t.thoughts {
-		var reasoning types.ReasoningContentBlock = &types.ReasoningContentBlockMemberRedactedContent{Value: []byte(thought.sealed)}
+	for _, thought := range t.thinking {
+		var reasoning types.ReasoningContentBlock = &types.ReasoningContentBlockMemberRedactedContent{Value: []byte(thought.redactedData)}
 		if thought.signature != "" {
 			reasoning = &types.ReasoningContentBlockMemberReasoningText{Value: types.ReasoningTextBlock{Text: &thought.text, Signature: &thought.signature}}
-		} else if thought.sealed == "" {
+		} else if thought.redactedData == "" {
 			continue
 		}
 		blocks = append(blocks, &types.ContentBlockMemberReasoningContent{Value: reasoning})
@@ -66,7 +66,7 @@ func converseBlocks(t turn) (blocks []types.ContentBlock) {
 }
 
 type converseReader struct {
-	question
+	turnRequest
 	reply turn
 	used  tokens
 }
@@ -79,7 +79,7 @@ func (r *converseReader) count(u *types.TokenUsage) {
 }
 
 func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Client) error {
-	in := converseInput(r.question)
+	in := converseInput(r.turnRequest)
 	if r.onText != nil {
 		out, err := client.ConverseStream(ctx, &bedrockruntime.ConverseStreamInput{
 			ModelId: in.ModelId, InferenceConfig: in.InferenceConfig, System: in.System, ToolConfig: in.ToolConfig, Messages: in.Messages,
@@ -88,7 +88,7 @@ func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Cl
 		case err == nil && isJSON(out.ResultMetadata):
 			_ = out.GetStream().Close() // a gateway that does not stream; the SDK cannot read this
 		case err == nil:
-			return r.streamed(out.GetStream())
+			return r.readStream(out.GetStream())
 		case !refusesStreaming(err):
 			return err
 		}
@@ -103,7 +103,7 @@ func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Cl
 		return errors.New("it has no message")
 	}
 	for _, block := range message.Value.Content {
-		r.take(block)
+		r.addBlock(block)
 	}
 	return nil
 }
@@ -119,12 +119,12 @@ func refusesStreaming(err error) bool {
 	return strings.Contains(err.Error(), "InvokeModelWithResponseStream") || strings.Contains(err.Error(), "streaming mode")
 }
 
-func (r *converseReader) take(block types.ContentBlock) {
+func (r *converseReader) addBlock(block types.ContentBlock) {
 	switch block := block.(type) {
 	case *types.ContentBlockMemberText:
-		r.say(&r.reply, block.Value)
+		r.appendText(&r.reply, block.Value)
 	case *types.ContentBlockMemberToolUse:
-		c := call{id: aws.ToString(block.Value.ToolUseId), name: aws.ToString(block.Value.Name)}
+		c := toolCall{id: aws.ToString(block.Value.ToolUseId), name: aws.ToString(block.Value.Name)}
 		if block.Value.Input != nil {
 			c.input, _ = block.Value.Input.MarshalSmithyDocument() // it was JSON a moment ago
 		}
@@ -132,57 +132,57 @@ func (r *converseReader) take(block types.ContentBlock) {
 	case *types.ContentBlockMemberReasoningContent:
 		switch reasoning := block.Value.(type) {
 		case *types.ReasoningContentBlockMemberReasoningText:
-			r.reply.thoughts = append(r.reply.thoughts, thought{text: aws.ToString(reasoning.Value.Text), signature: aws.ToString(reasoning.Value.Signature)})
+			r.reply.thinking = append(r.reply.thinking, thinkingBlock{text: aws.ToString(reasoning.Value.Text), signature: aws.ToString(reasoning.Value.Signature)})
 		case *types.ReasoningContentBlockMemberRedactedContent:
-			r.reply.thoughts = append(r.reply.thoughts, thought{sealed: string(reasoning.Value)})
+			r.reply.thinking = append(r.reply.thinking, thinkingBlock{redactedData: string(reasoning.Value)})
 		}
 	}
 }
 
-func (r *converseReader) streamed(stream *bedrockruntime.ConverseStreamEventStream) error {
+func (r *converseReader) readStream(stream *bedrockruntime.ConverseStreamEventStream) error {
 	defer stream.Close()
-	var thinking thought
-	places := map[int32]int{} // of the calls in the reply, by block
-	ending := cutOff()
+	var thinking thinkingBlock
+	callIndexes := map[int32]int{} // of the calls in the reply, by block
+	endErr := truncatedReply()
 	for event := range stream.Events() {
 		switch event := event.(type) {
 		case *types.ConverseStreamOutputMemberContentBlockStart:
 			if use, ok := event.Value.Start.(*types.ContentBlockStartMemberToolUse); ok {
-				places[aws.ToInt32(event.Value.ContentBlockIndex)] = len(r.reply.calls)
-				r.reply.calls = append(r.reply.calls, call{id: aws.ToString(use.Value.ToolUseId), name: aws.ToString(use.Value.Name)})
+				callIndexes[aws.ToInt32(event.Value.ContentBlockIndex)] = len(r.reply.calls)
+				r.reply.calls = append(r.reply.calls, toolCall{id: aws.ToString(use.Value.ToolUseId), name: aws.ToString(use.Value.Name)})
 			}
 		case *types.ConverseStreamOutputMemberContentBlockDelta:
 			switch delta := event.Value.Delta.(type) {
 			case *types.ContentBlockDeltaMemberText:
-				r.say(&r.reply, delta.Value)
+				r.appendText(&r.reply, delta.Value)
 			case *types.ContentBlockDeltaMemberToolUse:
-				if at, begun := places[aws.ToInt32(event.Value.ContentBlockIndex)]; begun {
+				if at, begun := callIndexes[aws.ToInt32(event.Value.ContentBlockIndex)]; begun {
 					r.reply.calls[at].input = append(r.reply.calls[at].input, aws.ToString(delta.Value.Input)...)
 				}
 			case *types.ContentBlockDeltaMemberReasoningContent:
 				thinking.add(delta.Value)
 			}
 		case *types.ConverseStreamOutputMemberContentBlockStop:
-			if thinking != (thought{}) {
-				r.reply.thoughts = append(r.reply.thoughts, thinking)
-				thinking = thought{}
+			if thinking != (thinkingBlock{}) {
+				r.reply.thinking = append(r.reply.thinking, thinking)
+				thinking = thinkingBlock{}
 			}
 		case *types.ConverseStreamOutputMemberMessageStop:
-			ending = nil
+			endErr = nil
 		case *types.ConverseStreamOutputMemberMetadata:
 			r.count(event.Value.Usage)
 		}
 	}
-	return cmp.Or(stream.Err(), ending)
+	return cmp.Or(stream.Err(), endErr)
 }
 
-func (t *thought) add(delta types.ReasoningContentBlockDelta) {
+func (t *thinkingBlock) add(delta types.ReasoningContentBlockDelta) {
 	switch delta := delta.(type) {
 	case *types.ReasoningContentBlockDeltaMemberText:
 		t.text += delta.Value
 	case *types.ReasoningContentBlockDeltaMemberSignature:
 		t.signature += delta.Value
 	case *types.ReasoningContentBlockDeltaMemberRedactedContent:
-		t.sealed += string(delta.Value)
+		t.redactedData += string(delta.Value)
 	}
 }

@@ -27,35 +27,35 @@ const (
 // Duplex is one two-way stream to a Bedrock model. One goroutine may send while
 // another receives.
 type Duplex struct {
-	line   *Line
+	speech *SpeechClient
 	region string
 	stream *bedrockruntime.InvokeModelWithBidirectionalStreamEventStream
 	ctx    context.Context
 	cancel context.CancelFunc
-	// answer is the request's own outcome. The SDK's stream may lose it, and report
+	// result is the request's own outcome. The SDK's stream may lose it, and report
 	// only a closed pipe.
-	answer chan error
+	result chan error
 }
 
 // Open starts a stream that lasts until it is closed or ctx ends. It does not wait
 // for the service, which may want some events first: Accepted does.
-func (l *Line) Open(ctx context.Context) (*Duplex, error) {
+func (l *SpeechClient) Open(ctx context.Context) (*Duplex, error) {
 	client, signer, err := l.prepare(ctx)
 	if err != nil {
 		return nil, l.explain(err)
-	} else if err := l.meter.admit(voicePurpose); err != nil {
+	} else if err := l.meter.countCall(voicePurpose); err != nil {
 		return nil, err
 	}
 	// The SDK's call never returns from a failure before the request is sent. So it
 	// is given nothing that can fail: its credentials ready, and no way to be cancelled.
-	d := &Duplex{line: l, region: client.Options().Region, answer: make(chan error, 1)}
+	d := &Duplex{speech: l, region: client.Options().Region, result: make(chan error, 1)}
 	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &l.ladder[0]},
+	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &l.models[0]},
 		func(o *bedrockruntime.Options) {
 			o.Credentials = signer
 			o.HTTPClient = forOneStream(o.HTTPClient)
 			o.Retryer = aws.NopRetryer{}
-			o.APIOptions = append(o.APIOptions, d.watch)
+			o.APIOptions = append(o.APIOptions, d.addResultMiddleware)
 		})
 	if err != nil {
 		d.cancel()
@@ -67,7 +67,7 @@ func (l *Line) Open(ctx context.Context) (*Duplex, error) {
 }
 
 // prepare finds the credentials, and makes sure that the region has an endpoint.
-func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, signer credentials.StaticCredentialsProvider, err error) {
+func (l *SpeechClient) prepare(ctx context.Context) (client *bedrockruntime.Client, signer credentials.StaticCredentialsProvider, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openWithin)
 	defer cancel()
 	client = l.client.Swap(nil)
@@ -81,9 +81,9 @@ func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, sign
 		err = errors.New("half of the access key is missing")
 	}
 	if err != nil {
-		return nil, signer, &fault{
-			what: "no AWS credentials",
-			next: "run `aws configure` or `aws sso login` on the server's machine, or name a profile under [voice]; " +
+		return nil, signer, &failure{
+			message: "no AWS credentials",
+			remedy: "run `aws configure` or `aws sso login` on the server's machine, or name a profile under [voice]; " +
 				"a Bedrock API key does not work for Nova Sonic (" + err.Error() + ")",
 		}
 	}
@@ -93,7 +93,7 @@ func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, sign
 		UseFIPS:      new(o.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled),
 		UseDualStack: new(o.EndpointOptions.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled),
 	}); err != nil || !smithyhttp.ValidHostLabel(o.Region) {
-		return nil, signer, &fault{what: "there is no endpoint for the region " + o.Region, next: "check region and " + l.urlSetting()}
+		return nil, signer, &failure{message: "there is no endpoint for the region " + o.Region, remedy: "check region and " + l.urlSetting()}
 	}
 	l.client.Store(client)
 	return client, signer, nil
@@ -101,7 +101,7 @@ func (l *Line) prepare(ctx context.Context) (client *bedrockruntime.Client, sign
 
 // forOneStream makes a client whose connection ends with its stream.
 func forOneStream(client bedrockruntime.HTTPClient) bedrockruntime.HTTPClient {
-	g, _ := client.(guarded)
+	g, _ := client.(safeHTTPClient)
 	if shared, ok := g.transport.(*http.Transport); ok {
 		own := shared.Clone()
 		own.DisableKeepAlives = true
@@ -111,10 +111,10 @@ func forOneStream(client bedrockruntime.HTTPClient) bedrockruntime.HTTPClient {
 	return g
 }
 
-// watch sends the request's outcome to d.answer, and closes the request's body when the
+// addResultMiddleware sends the request's outcome to d.answer, and closes the request's body when the
 // stream ends. The SDK (as of v1.64.0) still leaves one idle goroutine for each stream,
 // waiting for a retry, and has no exported way to end it.
-func (d *Duplex) watch(stack *middleware.Stack) error {
+func (d *Duplex) addResultMiddleware(stack *middleware.Stack) error {
 	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("Watch",
 		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 			if request, ok := in.Request.(*smithyhttp.Request); ok {
@@ -123,19 +123,19 @@ func (d *Duplex) watch(stack *middleware.Stack) error {
 				}
 			}
 			out, metadata, err := next.HandleDeserialize(ctx, in)
-			d.answer <- err
+			d.result <- err
 			return out, metadata, err
 		}), middleware.Before)
 }
 
 // Accepted waits for the service to take the stream or refuse it. Call it once.
 func (d *Duplex) Accepted() error {
-	within := min(d.line.timeout, openWithin)
+	within := min(d.speech.timeout, openWithin)
 	select {
-	case err := <-d.answer:
+	case err := <-d.result:
 		return d.explain(err)
 	case <-time.After(within):
-		return d.line.explain(d.line.noAnswer(within))
+		return d.speech.explain(d.speech.noAnswer(within))
 	}
 }
 
@@ -143,16 +143,16 @@ func (d *Duplex) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	d.line.client.Store(nil) // the person may log in again
-	err = bedrockFault(err, d.region, d.line.ladder[0])
-	switch f, explained := errors.AsType[*fault](err); {
+	d.speech.client.Store(nil) // the person may log in again
+	err = bedrockFailure(err, d.region, d.speech.models[0])
+	switch f, explained := errors.AsType[*failure](err); {
 	case !explained:
 	case f.cause == causeUnknownModel: // Nova Sonic has no inference profiles
-		f.next = "set model and region under [voice] to a Nova Sonic that the region offers"
+		f.remedy = "set model and region under [voice] to a Nova Sonic that the region offers"
 	case f.cause == causeForbidden:
-		f.next = "check that these AWS credentials are allowed bedrock:InvokeModel on " + d.line.ladder[0] + " in " + d.region
+		f.remedy = "check that these AWS credentials are allowed bedrock:InvokeModel on " + d.speech.models[0] + " in " + d.region
 	}
-	return d.line.explain(err)
+	return d.speech.explain(err)
 }
 
 // Send writes one event. If it fails, Accepted or Events says why.
@@ -169,7 +169,7 @@ func (d *Duplex) Events() iter.Seq2[[]byte, error] {
 				return
 			}
 		}
-		yield(nil, d.explain(cmp.Or(d.stream.Reader.Err(), cutOff())))
+		yield(nil, d.explain(cmp.Or(d.stream.Reader.Err(), truncatedReply())))
 	}
 }
 
@@ -180,5 +180,5 @@ func (d *Duplex) EndInput() { _ = d.stream.Writer.Close() }
 func (d *Duplex) Close(tokensIn, tokensOut int64) {
 	d.cancel()
 	_ = d.stream.Close() // its faults have been told
-	d.line.meter.note(func(l *ledger) { l.spend(voicePurpose, tokens{tokensIn, tokensOut}) })
+	d.speech.meter.tryUpdate(func(l *usageFile) { l.addTokens(voicePurpose, tokens{tokensIn, tokensOut}) })
 }

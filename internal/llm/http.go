@@ -17,19 +17,19 @@ import (
 // maxReply bounds the bytes of one reply, a stream's framing included.
 const maxReply = 16 << 20
 
-// guarded is an HTTP client that follows no redirect, which would take the key
+// safeHTTPClient is an HTTP client that follows no redirect, which would take the key
 // and the text elsewhere, and reads no endless reply. A nil transport is the default.
-type guarded struct {
+type safeHTTPClient struct {
 	transport http.RoundTripper
 	// limit, if set, takes the place of maxReply.
 	limit int64
 }
 
-func (g guarded) Do(request *http.Request) (*http.Response, error) {
+func (g safeHTTPClient) Do(request *http.Request) (*http.Response, error) {
 	client := http.Client{Transport: g.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, &fault{cause: causeUnreachable, what: "unreachable: " + errors.Unwrap(err).Error(), next: "check base_url and the network, and that a local server is running", whole: true}
+		return nil, &failure{cause: causeUnreachable, message: "unreachable: " + errors.Unwrap(err).Error(), remedy: "check base_url and the network, and that a local server is running", providerWide: true}
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, cmp.Or(g.limit, maxReply))
 	return response, nil
@@ -41,7 +41,7 @@ func (p provider) requireKey() error {
 	if p.key != "" || p.APIKeyEnv == "" && p.endpoint != vendors[p.Kind].endpoint {
 		return nil
 	}
-	return &fault{cause: causeNoKey, what: "there is no key", next: "put a key in Settings" + p.keyEnvAdvice(), whole: true}
+	return &failure{cause: causeNoKey, message: "there is no key", remedy: "put a key in Settings" + p.keyEnvAdvice(), providerWide: true}
 }
 
 // keyEnvAdvice ends the remedy for a missing key, if a variable could hold that key.
@@ -53,17 +53,17 @@ func (p provider) keyEnvAdvice() string {
 }
 
 // post sends JSON, and has whole read the reply, or streamed if it is a stream.
-func (p provider) post(ctx context.Context, path string, header http.Header, body any, whole, streamed func(io.Reader) error) error {
+func (p provider) post(ctx context.Context, path string, header http.Header, body any, readJSON, readStream func(io.Reader) error) error {
 	data, err := json.Marshal(body)
 	if err != nil {
 		return err
 	}
 	header.Set("Content-Type", "application/json")
-	return p.send(ctx, path, header, data, whole, streamed)
+	return p.send(ctx, path, header, data, readJSON, readStream)
 }
 
 // send is post for a body of any type.
-func (p provider) send(ctx context.Context, path string, header http.Header, data []byte, whole, streamed func(io.Reader) error) error {
+func (p provider) send(ctx context.Context, path string, header http.Header, data []byte, readJSON, readStream func(io.Reader) error) error {
 	if err := p.requireKey(); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (p provider) send(ctx context.Context, path string, header http.Header, dat
 	if p.key != "" {
 		header.Set("Authorization", "Bearer "+p.key)
 	}
-	response, err := guarded{}.Do(request)
+	response, err := safeHTTPClient{}.Do(request)
 	if err != nil {
 		return err
 	}
@@ -85,11 +85,11 @@ func (p provider) send(ctx context.Context, path string, header http.Header, dat
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
 		var refusal struct{ Error apiError }
 		_ = json.Unmarshal(text, &refusal)
-		return statusFault(response.StatusCode, response.Header, cmp.Or(refusal.Error.Message, string(text)))
+		return statusFailure(response.StatusCode, response.Header, cmp.Or(refusal.Error.Message, string(text)))
 	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
-		return streamed(response.Body)
+		return readStream(response.Body)
 	}
-	return whole(response.Body)
+	return readJSON(response.Body)
 }
 
 // apiError is an error as both HTTP dialects report it. Ollama's is a bare string.
@@ -103,14 +103,14 @@ func (e *apiError) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*fields)(e))
 }
 
-// fault explains an error that came inside a 200.
-func (e *apiError) fault() error {
-	return &fault{what: fmt.Sprintf("failed while replying (%s): %s", cmp.Or(e.Type, "error"), e.Message), next: "wait, or add another provider to fall back on"}
+// asFailure explains an error that came inside a 200.
+func (e *apiError) asFailure() error {
+	return &failure{message: fmt.Sprintf("failed while replying (%s): %s", cmp.Or(e.Type, "error"), e.Message), remedy: "wait, or add another provider to fall back on"}
 }
 
-// events yields the data of each server-sent event, and then cutOff: whoever
+// serverSentEvents yields the data of each server-sent event, and then cutOff: whoever
 // reads knows the last event, and stops there.
-func events(body io.Reader) iter.Seq2[[]byte, error] {
+func serverSentEvents(body io.Reader) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		lines := bufio.NewScanner(body)
 		lines.Buffer(nil, maxReply)
@@ -126,7 +126,7 @@ func events(body io.Reader) iter.Seq2[[]byte, error] {
 			}
 		}
 		if data == nil || yield(bytes.TrimSpace(data), nil) {
-			yield(nil, cutOff())
+			yield(nil, truncatedReply())
 		}
 	}
 }

@@ -47,11 +47,11 @@ type Request struct {
 	// MustCall names a tool that has to be called. The request ends after the turn
 	// in which it ran without error. A model that leaves it out is asked once more.
 	MustCall string
-	// GoOn, while it is true, leaves the model further turns after MustCall has run.
+	// Continue, while it is true, leaves the model further turns after MustCall has run.
 	// The first turn that runs nothing new is the last.
-	GoOn func() bool
-	// Patience is how long to wait, once, if every model is only busy.
-	Patience time.Duration
+	Continue func() bool
+	// MaxBusyWait is how long to wait, once, if every model is only busy.
+	MaxBusyWait time.Duration
 	// OnText is given the reply as it arrives, on Run's goroutine.
 	OnText func(string)
 	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.
@@ -93,10 +93,10 @@ type Client struct {
 	saving sync.Mutex
 
 	mu sync.Mutex
-	// rests holds the models that are being backed off from, by rung.id.
-	rests map[string]rest
-	// dialects keeps connections and AWS credentials, by provider.id.
-	dialects map[string]dialect
+	// backoffs holds the models that are being backed off from, by rung.id.
+	backoffs map[string]backoff
+	// clients keeps connections and AWS credentials, by provider.id.
+	clients map[string]providerClient
 }
 
 // New returns a client that reads the settings whenever it is used, and raises
@@ -104,8 +104,8 @@ type Client struct {
 func New(settings *config.Loader, env []string, changed *broadcast.Signal) *Client {
 	paths := settings.Paths()
 	return &Client{
-		settings: settings, paths: paths, env: env, rests: map[string]rest{}, dialects: map[string]dialect{},
-		meter: meter{file: store.Doc[ledger](paths.In("models.json")), changed: changed},
+		settings: settings, paths: paths, env: env, backoffs: map[string]backoff{}, clients: map[string]providerClient{},
+		meter: meter{file: store.Doc[usageFile](paths.In("models.json")), changed: changed},
 	}
 }
 

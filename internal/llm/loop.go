@@ -13,8 +13,8 @@ import (
 const (
 	maxTurns         = 10
 	defaultMaxTokens = 4096
-	// brokenOff is streamed when a reply that has begun is given up.
-	brokenOff = " [broken off]"
+	// brokenOffMarker is streamed when a reply that has begun is given up.
+	brokenOffMarker = " [broken off]"
 )
 
 // loop is one Run.
@@ -23,15 +23,15 @@ type loop struct {
 	Request
 	settings settings
 	redact   func(string) string
-	// rungs starts at the one in use: only waitOut climbs back.
-	rungs []rung
-	turns []turn
-	tools toolbox
-	// said is the text of the model's turns, and streamed whether any has gone to OnText.
-	said     []string
+	// candidates starts at the one in use: only waitOut climbs back.
+	candidates []candidate
+	turns      []turn
+	tools      toolbox
+	// replies is the text of the model's turns, and streamed whether any has gone to OnText.
+	replies  []string
 	streamed bool
-	// steppedDown means that some rung has failed or was resting.
-	steppedDown bool
+	// fellBack means that some rung has failed or was resting.
+	fellBack bool
 }
 
 // Run continues a conversation, running the tools that the model calls, until it
@@ -43,7 +43,7 @@ func (c *Client) Run(ctx context.Context, r Request) (Result, error) {
 	} else if len(s.providers) == 0 {
 		return Result{}, ErrNoProvider
 	}
-	l := &loop{Client: c, Request: r, settings: s, redact: s.redactor(c.env), rungs: s.rungs()}
+	l := &loop{Client: c, Request: r, settings: s, redact: s.redactor(c.env), candidates: s.candidates()}
 	l.tools, err = newToolbox(r.Tools, l.redact)
 	if err != nil {
 		return Result{}, err
@@ -76,42 +76,42 @@ func (l *loop) add(t turn) {
 }
 
 func (l *loop) run(ctx context.Context) (Result, error) {
-	slipped := false
+	madeMistake := false
 	for range maxTurns {
-		reply, err := l.next(ctx)
-		if len(l.rungs) == 0 {
-			waited := l.waitOut(ctx)
+		reply, err := l.nextTurn(ctx)
+		if len(l.candidates) == 0 {
+			waited := l.waitForBusyModel(ctx)
 			if waited {
-				reply, err = l.next(ctx)
+				reply, err = l.nextTurn(ctx)
 			}
 		}
 		if err != nil {
 			return Result{}, err
 		}
 		if text := strings.TrimSpace(reply.text); text != "" {
-			l.said = append(l.said, text)
+			l.replies = append(l.replies, text)
 		}
 		ranBefore := l.tools.ran
-		answer, slip := l.tools.run(ctx, &reply)
+		answer, mistake := l.tools.run(ctx, &reply)
 		switch {
 		case l.tools.succeeded(l.MustCall):
-			if l.GoOn == nil || !l.GoOn() || l.tools.ran == ranBefore {
+			if l.Continue == nil || !l.Continue() || l.tools.ran == ranBefore {
 				return l.finish(), nil
 			}
 		case reply.calls != nil:
 		case l.MustCall != "":
-			slip = "it did not call " + l.MustCall
+			mistake = "it did not call " + l.MustCall
 			answer.text = fmt.Sprintf("Answer by calling the %s tool.", l.MustCall)
-		case l.said == nil:
-			slip = "it said nothing"
+		case l.replies == nil:
+			mistake = "it said nothing"
 			answer.text = "Please answer."
 		default:
 			return l.finish(), nil
 		}
-		if slip != "" && slipped {
-			return Result{}, l.giveUp("asked twice, " + slip)
+		if mistake != "" && madeMistake {
+			return Result{}, l.giveUp("asked twice, " + mistake)
 		}
-		slipped = slip != ""
+		madeMistake = mistake != ""
 		reply.text = l.redact(reply.text)
 		l.add(reply)
 		l.add(answer)
@@ -119,30 +119,30 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 	return Result{}, l.giveUp(fmt.Sprintf("stopped after %d turns of tool calls", maxTurns))
 }
 
-// next gets one turn from the first rung that gives one.
-func (l *loop) next(ctx context.Context) (turn, error) {
-	for ; len(l.rungs) > 0; l.stepDown() {
-		r := l.rungs[0]
-		if l.resting(r) {
+// nextTurn gets one turn from the first rung that gives one.
+func (l *loop) nextTurn(ctx context.Context) (turn, error) {
+	for ; len(l.candidates) > 0; l.fallBack() {
+		r := l.candidates[0]
+		if l.inBackoff(r) {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return turn{}, err
 		}
-		if err := l.meter.admit(l.Purpose); err != nil {
+		if err := l.meter.countCall(l.Purpose); err != nil {
 			return turn{}, err
 		}
-		q := question{system: l.redact(l.System), turns: l.turns, tools: l.tools.offered, maxTokens: cmp.Or(l.MaxTokens, defaultMaxTokens)}
+		q := turnRequest{system: l.redact(l.System), turns: l.turns, tools: l.tools.offered, maxTokens: cmp.Or(l.MaxTokens, defaultMaxTokens)}
 		begun := false
 		if l.OnText != nil {
 			q.onText = func(text string) { l.stream(text, &begun) }
 		}
 		reply, used, f := l.ask(ctx, l.settings, r, q)
-		l.meter.note(func(book *ledger) {
-			book.spend(l.Purpose, used)
+		l.meter.tryUpdate(func(usage *usageFile) {
+			usage.addTokens(l.Purpose, used)
 			if f == nil {
-				book.Provider = r.Kind
-				book.Model = r.model
+				usage.Provider = r.Kind
+				usage.Model = r.model
 			}
 		})
 		if f == nil {
@@ -150,27 +150,27 @@ func (l *loop) next(ctx context.Context) (turn, error) {
 		} else if err := ctx.Err(); err != nil {
 			return turn{}, err
 		}
-		l.backOff(r, f)
+		l.startBackoff(r, f)
 		if begun {
-			l.OnText(brokenOff)
+			l.OnText(brokenOffMarker)
 		}
 	}
-	return turn{}, l.exhausted(l.settings.rungs())
+	return turn{}, l.allFailedError(l.settings.candidates())
 }
 
-// waitOut waits for a busy model that is free within the request's patience, and
+// waitForBusyModel waits for a busy model that is free within the request's patience, and
 // starts the ladder again.
-func (l *loop) waitOut(ctx context.Context) bool {
-	wait, busy := l.soonestFree(l.settings.rungs())
-	if !busy || l.Patience == 0 || wait > l.Patience {
+func (l *loop) waitForBusyModel(ctx context.Context) bool {
+	wait, busy := l.shortestBusyWait(l.settings.candidates())
+	if !busy || l.MaxBusyWait == 0 || wait > l.MaxBusyWait {
 		return false
 	}
 	select {
 	case <-time.After(wait):
 	case <-ctx.Done():
 	}
-	l.rungs = l.settings.rungs()
-	l.Patience = 0
+	l.candidates = l.settings.candidates()
+	l.MaxBusyWait = 0
 	return true
 }
 
@@ -186,30 +186,30 @@ func (l *loop) stream(text string, begun *bool) {
 	l.OnText(text)
 }
 
-func (l *loop) stepDown() {
-	l.rungs = l.rungs[1:]
-	l.steppedDown = true
+func (l *loop) fallBack() {
+	l.candidates = l.candidates[1:]
+	l.fellBack = true
 	l.turns = slices.Clone(l.turns)
 	for i := range l.turns {
-		l.turns[i].thoughts = nil
+		l.turns[i].thinking = nil
 	}
 }
 
 func (l *loop) finish() Result {
-	r := l.rungs[0]
-	l.recovered(r)
-	if !l.steppedDown && l.Status().Fault != "" {
-		l.meter.note(func(book *ledger) {
-			book.Fault = ""
-			book.FaultAt = time.Time{}
+	r := l.candidates[0]
+	l.clearBackoff(r)
+	if !l.fellBack && l.Status().Fault != "" {
+		l.meter.tryUpdate(func(usage *usageFile) {
+			usage.Fault = ""
+			usage.FaultAt = time.Time{}
 		})
 	}
-	return Result{Text: strings.Join(l.said, "\n\n"), Provider: r.Kind, Model: r.model}
+	return Result{Text: strings.Join(l.replies, "\n\n"), Provider: r.Kind, Model: r.model}
 }
 
 // giveUp ends a request that the model has mishandled. The next one goes to the
 // next rung, if there is one.
 func (l *loop) giveUp(why string) error {
-	l.backOff(l.rungs[0], &fault{what: Clip(why, maxFault)})
-	return l.exhausted(l.settings.rungs())
+	l.startBackoff(l.candidates[0], &failure{message: Clip(why, maxFailureText)})
+	return l.allFailedError(l.settings.candidates())
 }

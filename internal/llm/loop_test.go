@@ -15,7 +15,7 @@ import (
 	"conduit/store/config"
 )
 
-var dialects = []string{config.Bedrock, config.Anthropic, config.OpenAI}
+var providerKinds = []string{config.Bedrock, config.Anthropic, config.OpenAI}
 
 func home(t *testing.T, config string) store.Paths {
 	t.Helper()
@@ -52,8 +52,8 @@ func newReporter(streamed bool) *reporter {
 
 var report = llmtest.Use("report", `{"class": "good"}`)
 
-func everyWay(t *testing.T, test func(t *testing.T, kind string, model *llmtest.Server, r *reporter)) {
-	for _, kind := range dialects {
+func forEachProvider(t *testing.T, test func(t *testing.T, kind string, model *llmtest.Server, r *reporter)) {
+	for _, kind := range providerKinds {
 		for _, streamed := range []bool{false, true} {
 			t.Run(fmt.Sprint(kind, " streamed ", streamed), func(t *testing.T) {
 				t.Parallel()
@@ -63,8 +63,8 @@ func everyWay(t *testing.T, test func(t *testing.T, kind string, model *llmtest.
 	}
 }
 
-func TestAToolRunsAndTheModelGoesOn(t *testing.T) {
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+func TestToolRunsAndModelContinues(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		model.Script(llmtest.Reply{Text: "Let me see.", Calls: report.Calls}, llmtest.Say("All is well."))
 		client := model.Client(t, kind)
 		result, err := client.Run(t.Context(), r.Request)
@@ -82,18 +82,18 @@ func TestAToolRunsAndTheModelGoesOn(t *testing.T) {
 	})
 }
 
-func TestASlipIsAskedAboutOnce(t *testing.T) {
-	slips := map[string]llmtest.Reply{
+func TestToolCallMistakeIsRetriedOnce(t *testing.T) {
+	mistakes := map[string]llmtest.Reply{
 		"did not call report": llmtest.Say("It is good."), "not a JSON object": llmtest.Use("report", `{"class": `),
 		"missing properties": llmtest.Use("report", `{}`), "does not equal any of": llmtest.Use("report", `{"class":"fine"}`),
 		`want "string"`: llmtest.Use("report", `{"class":1}`), "no tool": llmtest.Use("rm -rf", `{}`),
 	}
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		r.MustCall = "report"
-		for cause, slip := range slips {
+		for cause, mistake := range mistakes {
 			client := model.Client(t, kind)
 			before := len(model.Requests())
-			model.Script(slip, report, slip, slip)
+			model.Script(mistake, report, mistake, mistake)
 			r.classes = nil
 			if _, err := client.Run(t.Context(), r.Request); err != nil {
 				t.Fatalf("%s: once: %v", cause, err)
@@ -121,7 +121,7 @@ func TestToolInputMayHaveNullAndUnknownProperties(t *testing.T) {
 	}
 }
 
-func TestARunawayLoopIsStopped(t *testing.T) {
+func TestToolLoopStopsAtMaxTurns(t *testing.T) {
 	model := llmtest.New(t)
 	r := newReporter(false)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return report })
@@ -131,8 +131,8 @@ func TestARunawayLoopIsStopped(t *testing.T) {
 	}
 }
 
-func TestAFallbackCarriesOnAndRunsNoToolTwice(t *testing.T) {
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+func TestFallbackCarriesOnAndRunsNoToolTwice(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		model.Script(report, llmtest.Reply{Text: "All", Break: true}, llmtest.Use("report", `{ "class":"good" }`), llmtest.Say("Done."))
 		client := model.Client(t, kind, "big", "small")
 		result, err := client.Run(t.Context(), r.Request)
@@ -157,12 +157,12 @@ func TestHistoryIsSentAsProvidersTakeIt(t *testing.T) {
 	}
 }
 
-func TestARequestThatGoesOnEndsAtTheFirstTurnWithNothingNew(t *testing.T) {
+func TestContinueEndsAtFirstTurnWithNothingNew(t *testing.T) {
 	for _, last := range []llmtest.Reply{llmtest.Say("Done."), {}, report, llmtest.Use("report", `{}`)} {
 		model := llmtest.New(t)
 		r := newReporter(false)
 		r.MustCall = "report"
-		r.GoOn = func() bool { return true }
+		r.Continue = func() bool { return true }
 		model.Script(report, llmtest.Use("report", `{"class":"bad"}`), last)
 		if _, err := model.Client(t, config.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
 			t.Errorf("%+v: got %v after %d requests, and ran %q", last, err, len(model.Requests()), r.classes)

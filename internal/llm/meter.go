@@ -17,8 +17,8 @@ import (
 
 const daysKept = 90
 
-// ledger is the meter's file.
-type ledger struct {
+// usageFile is the meter's file.
+type usageFile struct {
 	// Days maps a local date to what was used on it.
 	Days     map[string][]useRecord `json:"days"`
 	Provider string                 `json:"provider,omitempty"`
@@ -40,7 +40,7 @@ func (u useRecord) public() api.ModelUse { return api.ModelUse(u) }
 func today() string { return time.Now().Format(time.DateOnly) }
 
 // use returns a purpose's entry for today.
-func (l *ledger) use(purpose string) *useRecord {
+func (l *usageFile) use(purpose string) *useRecord {
 	if l.Days == nil {
 		l.Days = map[string][]useRecord{}
 	}
@@ -57,15 +57,15 @@ func (l *ledger) use(purpose string) *useRecord {
 
 // meter counts in a file, so that the cap holds across restarts and processes.
 type meter struct {
-	file    store.Doc[ledger]
+	file    store.Doc[usageFile]
 	changed *broadcast.Signal
 	limits  atomic.Pointer[config.ModelLimits]
 	// writing keeps latest in the order of the writes.
 	writing sync.Mutex
-	latest  atomic.Pointer[ledger]
+	latest  atomic.Pointer[usageFile]
 }
 
-func (m *meter) raise() {
+func (m *meter) notify() {
 	if m.changed != nil {
 		m.changed.Raise()
 	}
@@ -74,7 +74,7 @@ func (m *meter) raise() {
 func (m *meter) setLimits(limits config.ModelLimits) {
 	old := m.limits.Swap(&limits)
 	if old == nil || *old != limits {
-		m.raise()
+		m.notify()
 	}
 }
 
@@ -86,31 +86,31 @@ func (m *meter) load() error {
 	return err
 }
 
-func (m *meter) update(change func(*ledger) error) error {
+func (m *meter) update(change func(*usageFile) error) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
-	var read *ledger
-	err := m.file.Update(func(l *ledger) error {
+	var read *usageFile
+	err := m.file.Update(func(l *usageFile) error {
 		read = l
 		return change(l)
 	})
 	if read != nil {
 		m.latest.Store(read)
-		m.raise()
+		m.notify()
 	}
 	return err
 }
 
-// note is update for what is not worth failing a request over.
-func (m *meter) note(change func(*ledger)) {
-	if err := m.update(func(l *ledger) error { change(l); return nil }); err != nil {
+// tryUpdate is update for what is not worth failing a request over.
+func (m *meter) tryUpdate(change func(*usageFile)) {
+	if err := m.update(func(l *usageFile) error { change(l); return nil }); err != nil {
 		slog.Warn("update the model meter", "err", err)
 	}
 }
 
-// admit counts a call before it is made, so that calls at once cannot pass the cap.
-func (m *meter) admit(purpose string) error {
-	err := m.update(func(l *ledger) error {
+// countCall counts a call before it is made, so that calls at once cannot pass the cap.
+func (m *meter) countCall(purpose string) error {
+	err := m.update(func(l *usageFile) error {
 		if m.statusOf(l).Capped() {
 			return ErrDailyCap
 		}
@@ -124,7 +124,7 @@ func (m *meter) admit(purpose string) error {
 	return err
 }
 
-func (l *ledger) spend(purpose string, used tokens) {
+func (l *usageFile) addTokens(purpose string, used tokens) {
 	use := l.use(purpose)
 	use.InputTokens += max(used.in, 0)
 	use.OutputTokens += max(used.out, 0)
@@ -132,7 +132,7 @@ func (l *ledger) spend(purpose string, used tokens) {
 
 func (m *meter) status() api.ModelStatus { return m.statusOf(m.latest.Load()) }
 
-func (m *meter) statusOf(l *ledger) (s api.ModelStatus) {
+func (m *meter) statusOf(l *usageFile) (s api.ModelStatus) {
 	if l != nil {
 		s = api.ModelStatus{Provider: l.Provider, Model: l.Model, Fault: l.Fault, FaultAt: l.FaultAt, Purposes: store.Convert(l.Days[today()], useRecord.public)}
 	}

@@ -45,7 +45,7 @@ type openAIFunction struct {
 	Arguments   string          `json:"arguments,omitempty"`
 }
 
-func openAIBody(q question) openAIRequest {
+func openAIBody(q turnRequest) openAIRequest {
 	body := openAIRequest{Model: q.model, Stream: q.onText != nil}
 	body.Options.IncludeUsage = body.Stream
 	for _, tool := range q.tools {
@@ -70,23 +70,23 @@ func openAIBody(q question) openAIRequest {
 	return body
 }
 
-func (o openAI) ask(ctx context.Context, q question) (turn, tokens, error) {
-	reader := openAIReader{question: q, places: map[int]int{}}
-	err := o.post(ctx, "/chat/completions", http.Header{}, openAIBody(q), reader.whole, reader.streamed)
+func (o openAI) ask(ctx context.Context, q turnRequest) (turn, tokens, error) {
+	reader := openAIReader{turnRequest: q, callIndexes: map[int]int{}}
+	err := o.post(ctx, "/chat/completions", http.Header{}, openAIBody(q), reader.readJSON, reader.readStream)
 	return reader.reply, reader.used, err
 }
 
 type openAIReader struct {
-	question
+	turnRequest
 	reply turn
 	used  tokens
-	// places maps a streamed call's index to its place in the reply.
-	places   map[int]int
-	finished bool
+	// callIndexes maps a streamed call's index to its place in the reply.
+	callIndexes map[int]int
+	finished    bool
 }
 
-// take reads a whole reply, or one chunk of a stream.
-func (r *openAIReader) take(data []byte) error {
+// addChunk reads a whole reply, or one chunk of a stream.
+func (r *openAIReader) addChunk(data []byte) error {
 	var chunk struct {
 		Choices []struct {
 			Message, Delta *openAIMessage
@@ -101,7 +101,7 @@ func (r *openAIReader) take(data []byte) error {
 	if err := json.Unmarshal(data, &chunk); err != nil {
 		return err
 	} else if chunk.Error != nil {
-		return chunk.Error.fault()
+		return chunk.Error.asFailure()
 	}
 	r.used = cmp.Or(tokens{chunk.Usage.In, chunk.Usage.Out}, r.used)
 	if len(chunk.Choices) == 0 {
@@ -110,14 +110,14 @@ func (r *openAIReader) take(data []byte) error {
 	choice := chunk.Choices[0]
 	r.finished = r.finished || choice.Finish != "" || choice.Message != nil
 	message := cmp.Or(choice.Message, choice.Delta, &openAIMessage{})
-	r.say(&r.reply, message.Content)
+	r.appendText(&r.reply, message.Content)
 	for _, part := range message.Calls {
 		// Some servers give every call the index 0; a new ID then starts a new one.
-		at, begun := r.places[part.Index]
+		at, begun := r.callIndexes[part.Index]
 		if !begun || choice.Message != nil || part.ID != "" && part.ID != r.reply.calls[at].id {
 			at = len(r.reply.calls)
-			r.places[part.Index] = at
-			r.reply.calls = append(r.reply.calls, call{id: part.ID})
+			r.callIndexes[part.Index] = at
+			r.reply.calls = append(r.reply.calls, toolCall{id: part.ID})
 		}
 		c := &r.reply.calls[at]
 		c.name = cmp.Or(c.name, part.Function.Name)
@@ -126,21 +126,21 @@ func (r *openAIReader) take(data []byte) error {
 	return nil
 }
 
-func (r *openAIReader) whole(body io.Reader) error {
+func (r *openAIReader) readJSON(body io.Reader) error {
 	data, err := io.ReadAll(body)
-	err = cmp.Or(err, r.take(data))
+	err = cmp.Or(err, r.addChunk(data))
 	if err == nil && !r.finished {
 		return errors.New("it has no message")
 	}
 	return err
 }
 
-func (r *openAIReader) streamed(body io.Reader) error {
-	for data, err := range events(body) {
+func (r *openAIReader) readStream(body io.Reader) error {
+	for data, err := range serverSentEvents(body) {
 		if string(data) == "[DONE]" || data == nil && r.finished {
 			break
 		}
-		err = cmp.Or(err, r.take(data))
+		err = cmp.Or(err, r.addChunk(data))
 		if err != nil {
 			return err
 		}

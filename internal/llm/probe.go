@@ -15,7 +15,7 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 	s, err := c.load()
 	report := api.ProviderTests{Before: c.Status()}
 	for place, p := range s.providers {
-		for _, model := range p.ladder {
+		for _, model := range p.models {
 			report.Tests = append(report.Tests, api.ProviderTest{Place: place, Provider: p.Kind, Destination: p.destination(), Model: model})
 		}
 	}
@@ -23,18 +23,18 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 		return report, err
 	}
 	var wg sync.WaitGroup
-	for i, r := range s.rungs() {
+	for i, r := range s.candidates() {
 		wg.Go(func() {
-			_, used, f := c.ask(ctx, s, r, question{turns: []turn{{text: "Reply with the word OK."}}, maxTokens: 64})
+			_, used, f := c.ask(ctx, s, r, turnRequest{turns: []turn{{text: "Reply with the word OK."}}, maxTokens: 64})
 			if f == nil {
-				c.recovered(r)
+				c.clearBackoff(r)
 			} else {
-				report.Tests[i].Fault = f.what
-				report.Tests[i].Next = f.next
+				report.Tests[i].Fault = f.message
+				report.Tests[i].Next = f.remedy
 			}
-			c.meter.note(func(l *ledger) {
+			c.meter.tryUpdate(func(l *usageFile) {
 				l.use("test").Calls++
-				l.spend("test", used)
+				l.addTokens("test", used)
 			})
 		})
 	}
@@ -42,7 +42,7 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 	if ctx.Err() != nil {
 		return report, ctx.Err()
 	}
-	c.meter.note(func(l *ledger) {
+	c.meter.tryUpdate(func(l *usageFile) {
 		if i := slices.IndexFunc(report.Tests, func(t api.ProviderTest) bool { return t.Fault == "" }); i >= 0 {
 			l.Provider = report.Tests[i].Provider
 			l.Model = report.Tests[i].Model

@@ -18,7 +18,7 @@ import (
 type vendor struct {
 	title, endpoint          string
 	endpointVariable, keyEnv string
-	ladder                   []string
+	models                   []string
 }
 
 var vendors = map[string]vendor{
@@ -31,18 +31,18 @@ var vendors = map[string]vendor{
 		[]string{"claude-sonnet-5-5", "claude-haiku-5-5"},
 	},
 	config.OpenAI:    {"OpenAI", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", []string{"gpt-5-mini"}},
-	config.ClaudeCLI: {title: "Anthropic, through your Claude Code login", ladder: []string{"haiku"}},
+	config.ClaudeCLI: {title: "Anthropic, through your Claude Code login", models: []string{"haiku"}},
 }
 
 // discover offers the providers that the environment has credentials for.
 func discover(env api.Env) (found []config.Provider) {
 	_, err := os.Stat(filepath.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), env.Get("HOME"), os.DevNull), ".claude.json"))
-	signs := map[string]bool{
+	hasCredentials := map[string]bool{
 		config.Bedrock:   env.Get("AWS_ACCESS_KEY_ID") != "" || env.Get("AWS_PROFILE") != "",
 		config.ClaudeCLI: (err == nil || env.Get("CLAUDE_CODE_OAUTH_TOKEN") != "") && env.Program("claude") != "",
 	}
 	for _, kind := range config.ProviderKinds {
-		if signs[kind] || env.Get(vendors[kind].keyEnv) != "" {
+		if hasCredentials[kind] || env.Get(vendors[kind].keyEnv) != "" {
 			found = append(found, config.Provider{Kind: kind})
 		}
 	}
@@ -54,7 +54,7 @@ type provider struct {
 	config.Provider
 	// endpoint is empty for the AWS SDK's own, and for claude-cli.
 	endpoint string
-	ladder   []string
+	models   []string
 	// keyEnv is the variable that may hold this endpoint's key.
 	keyEnv       string
 	key, keyFrom string
@@ -62,15 +62,15 @@ type provider struct {
 
 func resolve(env api.Env, written config.Provider, keys map[string]string) provider {
 	v := vendors[written.Kind]
-	p := provider{Provider: written, ladder: written.Models, keyEnv: written.APIKeyEnv}
-	if len(p.ladder) == 0 {
-		p.ladder = v.ladder
+	p := provider{Provider: written, models: written.Models, keyEnv: written.APIKeyEnv}
+	if len(p.models) == 0 {
+		p.models = v.models
 	}
 	// The vendor's variables are a pair: that key is for that address, and only it.
-	ambient := strings.TrimRight(cmp.Or(env.Get(v.endpointVariable), v.endpoint), "/")
-	p.endpoint = cmp.Or(strings.TrimRight(p.BaseURL, "/"), ambient)
+	envEndpoint := strings.TrimRight(cmp.Or(env.Get(v.endpointVariable), v.endpoint), "/")
+	p.endpoint = cmp.Or(strings.TrimRight(p.BaseURL, "/"), envEndpoint)
 	switch {
-	case p.keyEnv == "" && p.endpoint == ambient && p.Profile == "":
+	case p.keyEnv == "" && p.endpoint == envEndpoint && p.Profile == "":
 		p.keyEnv = v.keyEnv
 	case p.keyEnv != "" && p.keyEnv != v.keyEnv && p.BaseURL == "":
 		p.endpoint = v.endpoint

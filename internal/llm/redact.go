@@ -66,19 +66,19 @@ func (s settings) redactor(env api.Env) func(string) string {
 	for _, p := range s.providers {
 		known = append(known, p.key)
 	}
-	consider := func(name, value string) {
+	addIfSecret := func(name, value string) {
 		if patterns().secretName.MatchString(name) {
 			known = append(known, value)
 		}
 	}
 	for _, variables := range s.secrets.Variables {
 		for name, value := range variables {
-			consider(name, value)
+			addIfSecret(name, value)
 		}
 	}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		consider(name, value)
+		addIfSecret(name, value)
 	}
 	slices.SortFunc(known, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string

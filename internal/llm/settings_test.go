@@ -25,7 +25,7 @@ func change(client *llm.Client, edit func([]api.ProviderEdit) []api.ProviderEdit
 	return client.Save(api.ProviderChange{Revision: settings.Revision, Providers: edit(list)})
 }
 
-func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
+func TestSaveKeepsTheRestOfTheFile(t *testing.T) {
 	const (
 		top    = "# mine\nguidance = '''\n[[providers]]\n'''\n\n"
 		first  = "# at work\n[[providers]] # first\nkind   = \"bedrock\"\n  # why\n  region = \"eu-west-1\" # near\n"
@@ -61,7 +61,7 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeSavedChangesNothing(t *testing.T) {
+func TestSaveThatFailsChangesNothing(t *testing.T) {
 	for cause, c := range map[string]struct {
 		config string
 		add    api.Provider
@@ -82,7 +82,7 @@ func TestWhatCannotBeSavedChangesNothing(t *testing.T) {
 	}
 }
 
-func TestAStoredKeyStaysWithItsAddress(t *testing.T) {
+func TestStoredKeyStaysWithItsAddress(t *testing.T) {
 	const key = "dummy-stored-key"
 	own, other := llmtest.New(t), llmtest.New(t)
 	paths := home(t, own.Config(config.OpenAI))

@@ -52,9 +52,9 @@ func (b *toolbox) succeeded(name string) bool { return len(b.done[name]) > 0 }
 
 // run answers a reply's calls, and says what was wrong if one was malformed. It
 // mends the calls in place, so that any provider will take them back.
-func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip string) {
+func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, mistake string) {
 	if len(reply.calls) > maxCallsPerTurn {
-		slip = fmt.Sprintf("it made more than %d calls at once", maxCallsPerTurn)
+		mistake = fmt.Sprintf("it made more than %d calls at once", maxCallsPerTurn)
 		answer.text = fmt.Sprintf("Only the first %d calls were taken.", maxCallsPerTurn)
 		reply.calls = reply.calls[:maxCallsPerTurn]
 	}
@@ -67,7 +67,7 @@ func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip strin
 		var text string
 		err := b.check(c)
 		if err != nil {
-			slip = "it made a malformed call: " + err.Error()
+			mistake = "it made a malformed call: " + err.Error()
 		} else {
 			text, err = b.runOnce(ctx, *c)
 		}
@@ -75,9 +75,9 @@ func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip strin
 			text = "Error: " + err.Error()
 		}
 		text = cmp.Or(strings.TrimSpace(Clip(b.redact(text), maxToolResult)), "(no output)")
-		answer.results = append(answer.results, outcome{c.id, text, err != nil})
+		answer.results = append(answer.results, toolResult{c.id, text, err != nil})
 	}
-	return answer, slip
+	return answer, mistake
 }
 
 func isIdentifier(text string) bool {
@@ -85,7 +85,7 @@ func isIdentifier(text string) bool {
 	return text != "" && len(text) <= 64 && strings.Trim(text, allowed) == ""
 }
 
-func (b *toolbox) check(c *call) error {
+func (b *toolbox) check(c *toolCall) error {
 	name := c.name
 	if !isIdentifier(name) {
 		c.name = "unknown"
@@ -109,7 +109,7 @@ func (b *toolbox) check(c *call) error {
 	return nil
 }
 
-func (b *toolbox) runOnce(ctx context.Context, c call) (string, error) {
+func (b *toolbox) runOnce(ctx context.Context, c toolCall) (string, error) {
 	// Decoding and encoding again makes spacing and order of no account.
 	var input any
 	_ = json.Unmarshal(c.input, &input)

@@ -13,30 +13,30 @@ import (
 
 const (
 	// A burst is over when less than trickle bytes are allocated within lull.
-	lull    = 400 * time.Millisecond
-	trickle = 256 << 10
-	// worthwhile is the least allocation that earns a collection. The one that the
+	quietPeriod   = 400 * time.Millisecond
+	maxQuietBytes = 256 << 10
+	// minBurstBytes is the least allocation that earns a collection. The one that the
 	// runtime forces every two minutes is no burst.
-	worthwhile = 1 << 20
+	minBurstBytes = 1 << 20
 )
 
 // GiveBack returns unused memory to the system after each burst of allocation,
 // start-up included. It never returns.
 func GiveBack() {
 	for trimmed := uint64(0); ; <-nextCollection() {
-		if allocated()-trimmed >= worthwhile {
-			awaitLull()
+		if allocated()-trimmed >= minBurstBytes {
+			waitForQuiet()
 			debug.FreeOSMemory()
 			trimmed = allocated()
 		}
 	}
 }
 
-func awaitLull() {
+func waitForQuiet() {
 	for {
 		before := allocated()
-		time.Sleep(lull)
-		if allocated()-before < trickle {
+		time.Sleep(quietPeriod)
+		if allocated()-before < maxQuietBytes {
 			return
 		}
 	}

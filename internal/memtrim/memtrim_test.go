@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestEachBurstIsGivenBack(t *testing.T) {
+func TestGiveBackFreesEachBurst(t *testing.T) {
 	const burst = 64 << 20
 	held := func() uint64 {
 		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"}}

@@ -22,13 +22,13 @@ type timing struct {
 	hangUpAfter time.Duration
 	// answerWithin is how long the model may be silent when it is its turn.
 	answerWithin time.Duration
-	// settle is how long after the person's last sound all of it has been transcribed.
-	settle time.Duration
+	// transcriptDelay is how long after the person's last sound all of it has been transcribed.
+	transcriptDelay time.Duration
 }
 
-var usualTiming = timing{
+var defaultTiming = timing{
 	renewAfter: 5 * time.Minute, renewBy: 7*time.Minute + 45*time.Second, hangUpAfter: 30 * time.Second,
-	answerWithin: 10 * time.Second, settle: 2500 * time.Millisecond,
+	answerWithin: 10 * time.Second, transcriptDelay: 2500 * time.Millisecond,
 }
 
 var (
@@ -36,9 +36,9 @@ var (
 	errOutOfTime = errors.New("the stream to Nova Sonic reached its time limit within a turn; say that again")
 )
 
-// live talks through Nova Sonic. A stream is opened whenever there is something to
+// liveBackend talks through Nova Sonic. A stream is opened whenever there is something to
 // send and none is open, and is told the conversation so far.
-type live struct {
+type liveBackend struct {
 	*Session
 	timing
 	approval
@@ -47,9 +47,9 @@ type live struct {
 
 	stream *sonic.Stream
 	// opened is when the stream was, and stirred when either side last did anything.
-	opened, stirred time.Time
-	// overheard means that the stream has heard what was not meant for it.
-	overheard bool
+	opened, lastActive time.Time
+	// heardUnaddressed means that the stream has heard what was not meant for it.
+	heardUnaddressed bool
 	// untranscribed means that the model has not yet written down the latest sound.
 	untranscribed bool
 	turn
@@ -60,112 +60,112 @@ type turn struct {
 	// addressed outlasts the turn, as the model may go on after a tool's result.
 	replying, addressed bool
 	asked, said         string
-	// news is what Conduit had the model say, if the person did not ask.
-	news  string
-	calls int
+	// announcement is what Conduit had the model say, if the person did not ask.
+	announcement string
+	calls        int
 }
 
-func newLive(s *Session) *live {
-	return &live{Session: s, timing: usualTiming, tools: s.parts.Desk.Tools()}
+func newLiveBackend(s *Session) *liveBackend {
+	return &liveBackend{Session: s, timing: defaultTiming, tools: s.deps.Desk.Tools()}
 }
 
-func (l *live) start() { l.connect() }
+func (l *liveBackend) start() { l.connect() }
 
-func (l *live) connect() *sonic.Stream {
-	l.stirred = time.Now()
+func (l *liveBackend) connect() *sonic.Stream {
+	l.lastActive = time.Now()
 	if l.stream != nil {
 		return l.stream
 	}
 	stream := sonic.New(sonic.Setup{
-		System: l.line.Redact(l.parts.Desk.Instructions(deciding, replying)), Voice: l.parts.Settings.Voice,
+		System: l.speech.Redact(l.deps.Desk.Instructions(howToDecide, howToReply)), Voice: l.deps.Settings.Voice,
 		Tools: append(gateTools(), l.tools...), History: l.history,
 	})
 	l.stream = stream
-	l.opened = l.stirred
+	l.opened = l.lastActive
 	l.workers.Go(func() {
-		stream.Run(l.line, func(e sonic.Event) { l.onStream(stream, func() { l.handle(e) }) })
+		stream.Run(l.speech, func(e sonic.Event) { l.onStream(stream, func() { l.handle(e) }) })
 	})
 	return stream
 }
 
 // onStream posts something that is void once that stream has been hung up on.
-func (l *live) onStream(stream *sonic.Stream, do func()) {
+func (l *liveBackend) onStream(stream *sonic.Stream, do func()) {
 	l.post(func() {
 		if l.stream == stream {
-			l.stirred = time.Now()
+			l.lastActive = time.Now()
 			do()
 		}
 	})
 }
 
 // close hangs up, and forgets whatever the stream was in the middle of.
-func (l *live) close() {
+func (l *liveBackend) close() {
 	if l.stream == nil {
 		return
 	}
 	l.endTurn()
 	l.stream.Close()
 	l.stream = nil
-	l.overheard = false
+	l.heardUnaddressed = false
 	l.untranscribed = false
 	l.turn = turn{}
 	l.held = nil
 	l.reading = nil
 }
 
-func (l *live) discard() { l.close() }
+func (l *liveBackend) discard() { l.close() }
 
 // fail loses the stream, but not the session. The rest of an utterance that it had
 // begun to hear is dropped.
-func (l *live) fail(err error) {
+func (l *liveBackend) fail(err error) {
 	l.close()
 	if l.started != nil {
-		l.end(err)
-	} else if l.ear.passing {
-		l.spoil(err)
+		l.cancel(err)
+	} else if l.capture.forwarding {
+		l.dropUtterance(err)
 	} else {
-		l.fault(err)
+		l.reportError(err)
 	}
 }
 
-func (l *live) hear(pcm []byte) {
-	l.connect().Hear(pcm)
-	l.untranscribed = l.untranscribed || isLoud(pcm) || l.ear.sounding == 0
+func (l *liveBackend) sendAudio(pcm []byte) {
+	l.connect().SendAudio(pcm)
+	l.untranscribed = l.untranscribed || isLoud(pcm) || l.capture.sinceFirstSound == 0
 }
 
-func (l *live) pause() {
+func (l *liveBackend) pause() {
 	if l.stream != nil {
-		l.connect().Pause()
+		l.connect().EndUtterance()
 	}
 }
 
-func (l *live) announce(news string) {
-	l.turn = turn{replying: true, addressed: true, news: l.line.Redact("[Conduit] Tell the person: " + news)}
-	l.connect().Tell(l.news)
+func (l *liveBackend) announce(announcement string) {
+	l.turn = turn{replying: true, addressed: true, announcement: l.speech.Redact("[Conduit] Tell the person: " + announcement)}
+	l.connect().SendText(l.announcement)
 }
 
-func (l *live) handle(e sonic.Event) {
+func (l *liveBackend) handle(e sonic.Event) {
 	switch e := e.(type) {
 	case sonic.Accepted:
 		l.ready()
 	case sonic.Failed:
 		l.fail(e.Err)
-	case sonic.Heard:
-		l.heard(string(e))
+	case sonic.UserText:
+		l.onTranscript(string(e))
 	case sonic.Call:
-		l.call(e)
-	case sonic.Sound:
+		l.handleToolCall(e)
+	case sonic.Audio:
 		l.replying = true
 		l.untranscribed = false
 		if l.addressed {
 			l.speak(api.Speech{PCM: e})
 		}
-	case sonic.Hushed:
+	case sonic.AudioEnd:
 		l.speak(api.Speech{End: true})
-	case sonic.Said:
+	case sonic.ModelText:
 		if l.addressed {
 			l.said += " " + string(e)
-			l.recite(string(e))
+			l.addSpokenText(string(e))
 			l.emit(api.VoiceEvent{Said: strings.TrimSpace(string(e))})
 		}
 	case sonic.Finished:
@@ -180,8 +180,8 @@ func (l *live) handle(e sonic.Event) {
 	}
 }
 
-func (l *live) heard(transcript string) {
-	_, woken := afterWakeWord(transcript, l.parts.Settings.WakeWord)
+func (l *liveBackend) onTranscript(transcript string) {
+	_, woken := afterWakeWord(transcript, l.deps.Settings.WakeWord)
 	opensTurn := !l.replying || !l.addressed
 	if opensTurn {
 		l.addressed = woken || l.followsReply()
@@ -190,7 +190,7 @@ func (l *live) heard(transcript string) {
 	l.replying = true
 	l.untranscribed = false
 	if !l.addressed {
-		l.overheard = true
+		l.heardUnaddressed = true
 		return
 	}
 	l.asked += " " + transcript
@@ -199,32 +199,32 @@ func (l *live) heard(transcript string) {
 }
 
 // endTurn puts what was said into the history, and into the Keeper's conversation.
-func (l *live) endTurn() {
+func (l *liveBackend) endTurn() {
 	l.speak(api.Speech{End: true})
 	if asked, said := strings.TrimSpace(l.asked), strings.TrimSpace(l.said); asked+said != "" {
-		l.history = l.history.With(l.line.Redact(cmp.Or(asked, l.news, "[Conduit] Go on.")), l.line.Redact(cmp.Or(said, "(no reply)")))
-		l.workers.Go(func() { l.parts.Keeper.Record(asked, said) })
+		l.history = l.history.With(l.speech.Redact(cmp.Or(asked, l.announcement, "[Conduit] Go on.")), l.speech.Redact(cmp.Or(said, "(no reply)")))
+		l.workers.Go(func() { l.deps.Keeper.Record(asked, said) })
 	}
 	l.turn = turn{addressed: l.addressed, calls: l.calls}
 }
 
-func (l *live) tend(now time.Time) activity {
-	l.tendApproval(now)
-	l.tendStream(now)
+func (l *liveBackend) tick(now time.Time) activity {
+	l.tickApproval(now)
+	l.tickStream(now)
 	switch {
-	case l.replying && l.reading.begun(&l.floor):
+	case l.replying && l.reading.begun(&l.echoGuard):
 		return reciting
-	case l.replying && l.addressed, l.untranscribed && !l.ear.open && l.parts.Mode == api.PushToTalk:
+	case l.replying && l.addressed, l.untranscribed && !l.capture.open && l.deps.Mode == api.PushToTalk:
 		return thinking
-	case l.replying, l.untranscribed, l.readOut.Awaits(l.parts.Desk.Live.Gates(), now) && now.Before(l.readOut.Expires):
-		return occupied // news of another gate would leave "approve it" unclear
+	case l.replying, l.untranscribed, l.readOut.Awaits(l.deps.Desk.Live.Gates(), now) && now.Before(l.readOut.Expires):
+		return busy // news of another gate would leave "approve it" unclear
 	}
 	return idle
 }
 
-func (l *live) deadlines() (times []time.Time) {
+func (l *liveBackend) deadlines() (times []time.Time) {
 	if l.held != nil {
-		times = append(times, l.ear.lastSound.Add(l.settle))
+		times = append(times, l.capture.lastSound.Add(l.transcriptDelay))
 	}
 	if l.readOut != nil {
 		times = append(times, l.readOut.Expires)
@@ -237,26 +237,28 @@ func (l *live) deadlines() (times []time.Time) {
 }
 
 // quietSince is when the stream was last used, or when the reply will have been played.
-func (l *live) quietSince() time.Time { return timeutil.Later(l.stirred, l.floor.soundsUntil) }
+func (l *liveBackend) quietSince() time.Time {
+	return timeutil.Later(l.lastActive, l.echoGuard.soundsUntil)
+}
 
-func (l *live) tendStream(now time.Time) {
+func (l *liveBackend) tickStream(now time.Time) {
 	switch {
 	case l.stream == nil:
 	case timeutil.Passed(now, l.opened, l.renewBy):
 		l.fail(errOutOfTime)
-	case l.ear.passing || l.calls > 0:
+	case l.capture.forwarding || l.calls > 0:
 	case l.replying || l.untranscribed:
 		if timeutil.Passed(now, l.quietSince(), l.answerWithin) {
-			l.giveUp()
+			l.timeOutTurn()
 		}
-	case l.overheard || timeutil.Passed(now, l.opened, l.renewAfter) || timeutil.Passed(now, l.quietSince(), l.hangUpAfter):
+	case l.heardUnaddressed || timeutil.Passed(now, l.opened, l.renewAfter) || timeutil.Passed(now, l.quietSince(), l.hangUpAfter):
 		l.close()
 	}
 }
 
-// giveUp ends a turn that the model has not. Noise in the room is no fault.
-func (l *live) giveUp() {
-	if l.replying && l.addressed && l.said == "" || !l.replying && l.parts.Mode == api.PushToTalk {
+// timeOutTurn ends a turn that the model has not. Noise in the room is no fault.
+func (l *liveBackend) timeOutTurn() {
+	if l.replying && l.addressed && l.said == "" || !l.replying && l.deps.Mode == api.PushToTalk {
 		l.fail(errNoAnswer)
 		return
 	}

@@ -11,17 +11,17 @@ import (
 	"conduit/keeper/voice/router"
 )
 
-// A path turns utterances into replies.
-type path interface {
+// A backend turns utterances into replies.
+type backend interface {
 	// start calls ready or ends the session, sooner or later.
 	start()
-	// hear is given the parts of an utterance, and then pause or discard is called.
-	hear(pcm []byte)
+	// sendAudio is given the parts of an utterance, and then pause or discard is called.
+	sendAudio(pcm []byte)
 	pause()
 	discard()
 	announce(news string)
-	// tend does what has fallen due, and says what the path is doing.
-	tend(now time.Time) activity
+	// tick does what has fallen due, and says what the path is doing.
+	tick(now time.Time) activity
 	// deadlines are the times at which tend may have something to do. Extra ones are harmless.
 	deadlines() []time.Time
 	close()
@@ -32,8 +32,8 @@ type activity int
 
 const (
 	idle activity = iota
-	// occupied is nothing to show the person, but no time to announce anything.
-	occupied
+	// busy is nothing to show the person, but no time to announce anything.
+	busy
 	thinking
 	// reciting keeps the session deaf, even when the sound is over.
 	reciting
@@ -44,21 +44,21 @@ func (s *Session) run() {
 	go func() {
 		defer close(flushed)
 		for e := range s.outbox {
-			if err := s.parts.Send(e); err != nil {
-				s.end(err)
+			if err := s.deps.Send(e); err != nil {
+				s.cancel(err)
 			}
 		}
 	}()
-	s.path.start()
+	s.backend.start()
 	s.serve()
-	s.path.close()
+	s.backend.close()
 
-	if why := context.Cause(s.ctx); s.started != nil {
-		s.started <- why
-	} else if errors.Is(why, errStopped) {
+	if cause := context.Cause(s.ctx); s.started != nil {
+		s.started <- cause
+	} else if errors.Is(cause, errStopped) {
 		s.emit(api.VoiceEvent{State: api.VoiceEnded})
 	} else {
-		s.emit(api.VoiceEvent{State: api.VoiceEnded, Fault: why.Error()})
+		s.emit(api.VoiceEvent{State: api.VoiceEnded, Fault: cause.Error()})
 	}
 	close(s.outbox)
 	s.workers.Wait()
@@ -71,11 +71,11 @@ func (s *Session) run() {
 
 func (s *Session) serve() {
 	for s.ctx.Err() == nil {
-		changed := s.parts.Changed.Next()
+		changed := s.deps.Changed.Next()
 		var due <-chan time.Time
 		if s.started == nil {
 			now := time.Now()
-			s.tend(now)
+			s.tick(now)
 			if next := timeutil.Next(now, s.deadlines()...); !next.IsZero() {
 				due = time.After(time.Until(next))
 			}
@@ -100,44 +100,44 @@ func (s *Session) ready() {
 
 // deadlines are the times at which tick must run even if nothing happens.
 func (s *Session) deadlines() []time.Time {
-	times := append(s.path.deadlines(), s.floor.freeAt())
-	if s.ear.open {
-		times = append(times, s.ear.began.Add(utteranceTimeout))
+	times := append(s.backend.deadlines(), s.echoGuard.releaseAt())
+	if s.capture.open {
+		times = append(times, s.capture.began.Add(utteranceTimeout))
 	}
-	if s.floor.unplayed != nil {
-		times = append(times, s.floor.soundsUntil.Add(playWithin))
+	if s.echoGuard.unplayed != nil {
+		times = append(times, s.echoGuard.soundsUntil.Add(playWithin))
 	}
 	return times
 }
 
-// tend runs after everything that happens.
-func (s *Session) tend(now time.Time) {
-	if s.ear.open && timeutil.Passed(now, s.ear.began, utteranceTimeout) {
-		s.spoil(errTooLong)
+// tick runs after everything that happens.
+func (s *Session) tick(now time.Time) {
+	if s.capture.open && timeutil.Passed(now, s.capture.began, utteranceTimeout) {
+		s.dropUtterance(errTooLong)
 		s.endUtterance()
 	}
-	if s.floor.unplayed != nil && timeutil.Passed(now, s.floor.soundsUntil, playWithin) {
-		s.end(errNotPlayed)
+	if s.echoGuard.unplayed != nil && timeutil.Passed(now, s.echoGuard.soundsUntil, playWithin) {
+		s.cancel(errNotPlayed)
 	}
-	doing := s.path.tend(now)
-	if doing == idle && !s.ear.open && !s.floor.taken(now) {
+	doing := s.backend.tick(now)
+	if doing == idle && !s.capture.open && !s.echoGuard.active(now) {
 		fresh := s.takeNewGates()
 		if fresh != nil {
-			s.path.announce(router.Waiting(fresh))
-			doing = s.path.tend(now)
+			s.backend.announce(router.Waiting(fresh))
+			doing = s.backend.tick(now)
 		}
 	}
 	state := api.VoiceListening
-	s.floor.held = doing == reciting
-	if s.floor.taken(now) {
+	s.echoGuard.forced = doing == reciting
+	if s.echoGuard.active(now) {
 		state = api.VoiceSpeaking
 	} else if doing == thinking {
 		state = api.VoiceThinking
 	}
-	s.enter(state)
+	s.setState(state)
 }
 
-func (s *Session) enter(state api.VoiceState) {
+func (s *Session) setState(state api.VoiceState) {
 	if state != s.state {
 		s.state = state
 		s.emit(api.VoiceEvent{State: state})
@@ -148,7 +148,7 @@ func (s *Session) enter(state api.VoiceState) {
 func (s *Session) takeNewGates() []api.Gate {
 	var fresh []api.Gate
 	open := map[string]bool{}
-	for _, g := range s.parts.Desk.Live.Gates() {
+	for _, g := range s.deps.Desk.Live.Gates() {
 		open[g.ID] = true
 		if !s.announced[g.ID] && !g.Routine {
 			fresh = append(fresh, g)
@@ -162,17 +162,17 @@ func (s *Session) emit(e api.VoiceEvent) {
 	select {
 	case s.outbox <- e:
 	default:
-		s.end(errBehind)
+		s.cancel(errBehind)
 	}
 }
 
-func (s *Session) fault(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) }
+func (s *Session) reportError(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) }
 
 // speak sends the next piece of a speech, unless the person has cut that short.
 func (s *Session) speak(piece api.Speech) {
-	wanted := s.floor.add(&piece, time.Now())
+	wanted := s.echoGuard.add(&piece, time.Now())
 	if wanted {
-		s.enter(api.VoiceSpeaking)
+		s.setState(api.VoiceSpeaking)
 		s.emit(api.VoiceEvent{Speech: &piece})
 	}
 }

@@ -19,8 +19,8 @@ const (
 
 var errBusy = errors.New("earlier speech is still being answered, so that was dropped; wait, and say it again")
 
-// simple has each utterance transcribed and routed, one at a time.
-type simple struct {
+// simpleBackend has each utterance transcribed and routed, one at a time.
+type simpleBackend struct {
 	*Session
 	router router.Router
 	pcm    []byte
@@ -34,29 +34,29 @@ type recording struct {
 	addressed bool
 }
 
-func newSimple(s *Session) *simple {
-	return &simple{Session: s, router: router.Router{
-		Agents: s.parts.Desk.Live.Agents, Gates: s.parts.Desk.Live.Gates, Reject: s.parts.Reject,
+func newSimpleBackend(s *Session) *simpleBackend {
+	return &simpleBackend{Session: s, router: router.Router{
+		Agents: s.deps.Desk.Live.Agents, Gates: s.deps.Desk.Live.Gates, Reject: s.deps.Reject,
 		Ask: func(ctx context.Context, question string) (string, error) {
-			return s.parts.Keeper.Answer(ctx, question, s.parts.Desk.Home)
+			return s.deps.Keeper.Answer(ctx, question, s.deps.Desk.Home)
 		},
 	}}
 }
 
-func (p *simple) start()          { p.ready() }
-func (p *simple) close()          {}
-func (p *simple) hear(pcm []byte) { p.pcm = append(p.pcm, pcm...) }
-func (p *simple) discard()        { p.pcm = nil }
+func (p *simpleBackend) start()               { p.ready() }
+func (p *simpleBackend) close()               {}
+func (p *simpleBackend) sendAudio(pcm []byte) { p.pcm = append(p.pcm, pcm...) }
+func (p *simpleBackend) discard()             { p.pcm = nil }
 
-func (p *simple) deadlines() []time.Time { return nil }
+func (p *simpleBackend) deadlines() []time.Time { return nil }
 
-func (p *simple) pause() {
+func (p *simpleBackend) pause() {
 	defer p.discard()
 	switch {
-	case p.ear.open && p.floor.taken(time.Now()):
-		p.spoil(errOverlap) // half a sentence may mean something else
+	case p.capture.open && p.echoGuard.active(time.Now()):
+		p.dropUtterance(errOverlap) // half a sentence may mean something else
 	case len(p.waiting) == maxWaiting:
-		p.fault(errBusy)
+		p.reportError(errBusy)
 	default:
 		p.waiting = append(p.waiting, recording{p.pcm, p.followsReply()})
 		if len(p.waiting) == 1 {
@@ -65,28 +65,28 @@ func (p *simple) pause() {
 	}
 }
 
-func (p *simple) tend(time.Time) activity {
+func (p *simpleBackend) tick(time.Time) activity {
 	switch {
 	case len(p.waiting) == 0:
 		return idle
 	case p.waiting[0].addressed:
 		return thinking
 	}
-	return occupied
+	return busy
 }
 
-func (p *simple) transcribe() {
+func (p *simpleBackend) transcribe() {
 	pcm := p.waiting[0].pcm
 	p.workers.Go(func() {
-		transcript, err := p.line.Transcribe(p.ctx, wav(pcm))
+		transcript, err := p.speech.Transcribe(p.ctx, wav(pcm))
 		p.post(func() { p.route(transcript, err) })
 	})
 }
 
-func (p *simple) route(transcript string, err error) {
-	request, woken := afterWakeWord(transcript, p.parts.Settings.WakeWord)
-	if err == nil && transcript == "" && p.parts.Mode == api.PushToTalk {
-		err = errHeardNone
+func (p *simpleBackend) route(transcript string, err error) {
+	request, woken := afterWakeWord(transcript, p.deps.Settings.WakeWord)
+	if err == nil && transcript == "" && p.deps.Mode == api.PushToTalk {
+		err = errNoWords
 	}
 	if transcript == "" || !woken && !p.waiting[0].addressed {
 		p.finish("", err)
@@ -98,14 +98,14 @@ func (p *simple) route(transcript string, err error) {
 		reply, asked, err := p.router.Route(p.ctx, request)
 		p.post(func() { p.finish(reply, err) })
 		if !asked {
-			p.parts.Keeper.Record(transcript, reply)
+			p.deps.Keeper.Record(transcript, reply)
 		}
 	})
 }
 
-func (p *simple) finish(reply string, err error) {
+func (p *simpleBackend) finish(reply string, err error) {
 	if err != nil {
-		p.fault(err)
+		p.reportError(err)
 	} else if reply != "" {
 		p.announce(reply)
 	}
@@ -115,7 +115,7 @@ func (p *simple) finish(reply string, err error) {
 	}
 }
 
-func (p *simple) announce(text string) {
+func (p *simpleBackend) announce(text string) {
 	p.emit(api.VoiceEvent{Said: text})
 	if start := fmt.Sprintf("%.*s", maxSpoken, text); start != text {
 		text = start + ". The rest is on the screen."

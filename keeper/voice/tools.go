@@ -16,8 +16,8 @@ import (
 
 // What the Keeper's instructions say when she speaks.
 const (
-	deciding = "like any other gate"
-	replying = `You are speaking aloud: use short sentences, and no lists or symbols.
+	howToDecide = "like any other gate"
+	howToReply  = `You are speaking aloud: use short sentences, and no lists or symbols.
 
 A gate is a decision that waits for the person. To reject one when they say so, call reject_gate. Before one can be approved, call read_gate, and say what it returns word for word, with nothing added or left out; then stop. When the person then says the word "approve", call approve_gate, and say nothing until it returns. Conduit itself checks what was read and what they said. "Yes" is not enough, and you tell them so. If a tool refuses, pass on its reason, and never say that a gate is approved unless the tool did.`
 )
@@ -46,7 +46,7 @@ func gateTools() []llm.Tool {
 	}
 }
 
-func (l *live) call(c sonic.Call) {
+func (l *liveBackend) handleToolCall(c sonic.Call) {
 	l.replying = true
 	l.calls++
 	var in struct {
@@ -58,23 +58,23 @@ func (l *live) call(c sonic.Call) {
 	own := slices.IndexFunc(l.tools, func(t llm.Tool) bool { return t.Name == c.Tool })
 	switch {
 	case !l.addressed:
-		l.answer(c, "", errors.New("the person was not talking to you; say nothing"))
+		l.sendToolResult(c, "", errors.New("the person was not talking to you; say nothing"))
 	case l.calls > maxCalls:
-		l.answer(c, "", errors.New("too many tools at once"))
+		l.sendToolResult(c, "", errors.New("too many tools at once"))
 	case own >= 0:
-		l.work(c, func(ctx context.Context) (string, error) { return l.tools[own].Run(ctx, c.Input) })
+		l.runAsync(c, func(ctx context.Context) (string, error) { return l.tools[own].Run(ctx, c.Input) })
 	case c.Tool == listGates:
-		l.answer(c, router.Waiting(l.parts.Desk.Live.Gates()), nil)
+		l.sendToolResult(c, router.Waiting(l.deps.Desk.Live.Gates()), nil)
 	case !slices.Contains([]string{readGate, rejectGate, approveGate}, c.Tool):
-		l.answer(c, "", fmt.Errorf("there is no tool %q", c.Tool))
+		l.sendToolResult(c, "", fmt.Errorf("there is no tool %q", c.Tool))
 	case malformed:
-		l.answer(c, "", errors.New("give the gate's number, in digits"))
+		l.sendToolResult(c, "", errors.New("give the gate's number, in digits"))
 	case c.Tool == readGate:
 		script, err := l.beginReading(id)
-		l.answer(c, script, err)
+		l.sendToolResult(c, script, err)
 	case c.Tool == rejectGate:
-		l.work(c, func(ctx context.Context) (string, error) {
-			return outcome(id, api.Rejected), l.parts.Reject(ctx, id, in.Reason)
+		l.runAsync(c, func(ctx context.Context) (string, error) {
+			return outcome(id, api.Rejected), l.deps.Reject(ctx, id, in.Reason)
 		})
 	default:
 		l.holdApproval(c, id)
@@ -83,21 +83,21 @@ func (l *live) call(c sonic.Call) {
 
 func outcome(id string, o api.Outcome) string { return fmt.Sprintf("Gate %s is %s.", id, o) }
 
-// work answers a call that may take a while.
-func (l *live) work(c sonic.Call, run func(context.Context) (string, error)) {
+// runAsync answers a call that may take a while.
+func (l *liveBackend) runAsync(c sonic.Call, run func(context.Context) (string, error)) {
 	stream := l.stream
 	l.workers.Go(func() {
 		ctx, cancel := context.WithTimeout(l.ctx, toolWithin)
 		defer cancel()
 		result, err := run(ctx)
-		l.onStream(stream, func() { l.answer(c, result, err) })
+		l.onStream(stream, func() { l.sendToolResult(c, result, err) })
 	})
 }
 
-func (l *live) answer(c sonic.Call, result string, err error) {
+func (l *liveBackend) sendToolResult(c sonic.Call, result string, err error) {
 	l.calls--
 	if err != nil {
 		result = "Refused: " + err.Error()
 	}
-	l.connect().Answer(c, l.line.Redact(result))
+	l.connect().SendToolResult(c, l.speech.Redact(result))
 }

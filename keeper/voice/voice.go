@@ -61,12 +61,12 @@ type Parts struct {
 // Session is one client's conversation. Its exported methods are safe for concurrent
 // use; all else belongs to the goroutine that runs it.
 type Session struct {
-	parts Parts
-	line  *llm.Line
-	path  path
+	deps    Parts
+	speech  *llm.SpeechClient
+	backend backend
 
 	ctx     context.Context
-	end     context.CancelCauseFunc
+	cancel  context.CancelCauseFunc
 	inbox   chan func()
 	outbox  chan api.VoiceEvent
 	workers sync.WaitGroup
@@ -74,35 +74,35 @@ type Session struct {
 	started chan error
 	done    chan struct{}
 
-	floor     floor
-	ear       ear
+	echoGuard echoGuard
+	capture   capture
 	state     api.VoiceState
 	announced map[string]bool
 }
 
 // New checks the settings. The session must be started, and ends with ctx.
-func New(ctx context.Context, parts Parts) (*Session, error) {
-	switch err := parts.Settings.Check(); {
+func New(ctx context.Context, deps Parts) (*Session, error) {
+	switch err := deps.Settings.Check(); {
 	case err != nil:
 		return nil, err
-	case parts.Mode != api.PushToTalk && parts.Mode != api.WakeWord:
-		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", api.PushToTalk, api.WakeWord, parts.Mode)
-	case parts.Mode == api.WakeWord && parts.Settings.WakeWord == "":
+	case deps.Mode != api.PushToTalk && deps.Mode != api.WakeWord:
+		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", api.PushToTalk, api.WakeWord, deps.Mode)
+	case deps.Mode == api.WakeWord && deps.Settings.WakeWord == "":
 		return nil, errors.New(`there is no wake word; under [voice] in the server's config.toml, set one such as wake_word = "hey Luna"`)
 	}
-	line, err := parts.Models.Line(parts.Settings)
+	speech, err := deps.Models.NewSpeechClient(deps.Settings)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
-		parts: parts, line: line, state: api.VoiceListening, announced: map[string]bool{},
+		deps: deps, speech: speech, state: api.VoiceListening, announced: map[string]bool{},
 		inbox: make(chan func(), maxInbox), outbox: make(chan api.VoiceEvent, maxOutbox), done: make(chan struct{}),
 	}
-	s.ctx, s.end = context.WithCancelCause(ctx)
-	if parts.Settings.Path == config.VoiceLive {
-		s.path = newLive(s)
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	if deps.Settings.Path == config.VoiceLive {
+		s.backend = newLiveBackend(s)
 	} else {
-		s.path = newSimple(s)
+		s.backend = newSimpleBackend(s)
 	}
 	return s, nil
 }
@@ -112,14 +112,14 @@ func New(ctx context.Context, parts Parts) (*Session, error) {
 func (s *Session) Start(previous *Session) (api.VoiceSession, error) {
 	if previous != nil {
 		previous.stop(errTakenOver)
-		s.floor.mightSoundUntil = previous.floor.mightSoundUntil
+		s.echoGuard.mightSoundUntil = previous.echoGuard.mightSoundUntil
 	}
 	started := make(chan error, 1)
 	s.started = started
 	go s.run()
-	about := api.VoiceSession{Name: s.parts.Desk.Label, Live: s.parts.Settings.Path == config.VoiceLive, Destination: s.line.Destination()}
-	if s.parts.Mode == api.WakeWord {
-		about.WakeWord = s.parts.Settings.WakeWord
+	about := api.VoiceSession{Name: s.deps.Desk.Label, Live: s.deps.Settings.Path == config.VoiceLive, Destination: s.speech.Destination()}
+	if s.deps.Mode == api.WakeWord {
+		about.WakeWord = s.deps.Settings.WakeWord
 	}
 	return about, <-started
 }
@@ -127,8 +127,8 @@ func (s *Session) Start(previous *Session) (api.VoiceSession, error) {
 // Stop returns once the session has ended.
 func (s *Session) Stop() { s.stop(errStopped) }
 
-func (s *Session) stop(why error) {
-	s.end(why)
+func (s *Session) stop(cause error) {
+	s.cancel(cause)
 	<-s.done
 }
 
@@ -137,7 +137,7 @@ func (s *Session) Hear(pcm []byte) {
 	arrived := time.Now()
 	s.post(func() {
 		for piece := range slices.Chunk(pcm, maxPiece) {
-			s.hear(piece, arrived)
+			s.receiveAudio(piece, arrived)
 		}
 	})
 }
@@ -146,7 +146,7 @@ func (s *Session) Hear(pcm []byte) {
 func (s *Session) EndUtterance() { s.post(s.endUtterance) }
 
 // Played takes the client's word that a speech is over.
-func (s *Session) Played(p api.Played) { s.post(func() { s.floor.played(p, time.Now()) }) }
+func (s *Session) Played(p api.Played) { s.post(func() { s.echoGuard.played(p, time.Now()) }) }
 
 // post has the session's goroutine do something, unless the session ends first.
 func (s *Session) post(do func()) {

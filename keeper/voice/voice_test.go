@@ -21,29 +21,29 @@ import (
 	"conduit/store/config"
 )
 
-// room is a session, the person in it, and a world of one gate.
-type room struct {
+// fixture is a session, the person in it, and a world of one gate.
+type fixture struct {
 	*voicetest.Person
 	keeper.Live
 	session *Session
 	models  *llm.Client
 	command string
-	// acts counts rejections, questions and records.
-	acts atomic.Int32
+	// actions counts rejections, questions and records.
+	actions atomic.Int32
 }
 
-func (*room) Projects() []api.Project { return nil }
-func (*room) Agents() []api.Agent     { return nil }
-func (r *room) Gates() []api.Gate     { return []api.Gate{{ID: "1", Text: r.command, Routine: true}} }
-func (r *room) Record(string, string) { r.acts.Add(1) }
+func (*fixture) Projects() []api.Project { return nil }
+func (*fixture) Agents() []api.Agent     { return nil }
+func (r *fixture) Gates() []api.Gate     { return []api.Gate{{ID: "1", Text: r.command, Routine: true}} }
+func (r *fixture) Record(string, string) { r.actions.Add(1) }
 
-func (r *room) Answer(context.Context, string, string) (string, error) {
-	r.acts.Add(1)
+func (r *fixture) Answer(context.Context, string, string) (string, error) {
+	r.actions.Add(1)
 	return "No.", nil
 }
 
-// enter starts a session, and checks in the end that it left nothing running.
-func enter(t *testing.T, toml string, env map[string]string, mode api.VoiceMode, adjust func(*room)) *room {
+// startSession starts a session, and checks in the end that it left nothing running.
+func startSession(t *testing.T, toml string, env map[string]string, mode api.VoiceMode, adjust func(*fixture)) *fixture {
 	t.Helper()
 	paths := store.Under(t.TempDir())
 	if err := os.MkdirAll(filepath.Dir(paths.ConfigFile()), 0o700); err != nil {
@@ -60,10 +60,10 @@ func enter(t *testing.T, toml string, env map[string]string, mode api.VoiceMode,
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &room{Person: voicetest.NewPerson(t), models: llm.New(config.NewLoader(paths), environ, nil), command: "rm a"}
+	r := &fixture{Person: voicetest.NewPerson(t), models: llm.New(config.NewLoader(paths), environ, nil), command: "rm a"}
 	r.session, err = New(context.WithoutCancel(t.Context()), Parts{
 		Settings: settings.Voice, Mode: mode, Models: r.models, Keeper: r, Desk: keeper.Desk{Live: r, Label: "Luna"}, Changed: new(broadcast.Signal),
-		Reject: func(context.Context, string, string) error { r.acts.Add(1); return nil },
+		Reject: func(context.Context, string, string) error { r.actions.Add(1); return nil },
 		Send:   func(e api.VoiceEvent) error { r.Tell(e); return nil },
 	})
 	if err != nil {
@@ -75,7 +75,7 @@ func enter(t *testing.T, toml string, env map[string]string, mode api.VoiceMode,
 	}
 	t.Cleanup(func() {
 		r.session.Stop()
-		until(t, "the session's goroutines have ended", func() bool {
+		waitUntil(t, "the session's goroutines have ended", func() bool {
 			var stacks strings.Builder
 			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
 			return !slices.ContainsFunc(strings.Split(stacks.String(), "\n\n"), isSessionGoroutine)
@@ -93,17 +93,17 @@ func isSessionGoroutine(stack string) bool {
 	if strings.Contains(stack, "newAsyncEventStreamReader") && !strings.Contains(stack, "io.Copy") {
 		return false
 	}
-	names := []string{"voice.(*Session).run", "voice.(*live)", "voice.(*simple)", "voice/sonic.", "aws-sdk-go", "smithy-go", "ClientConn", "persistConn"}
+	names := []string{"voice.(*Session).run", "voice.(*liveBackend)", "voice.(*simpleBackend)", "voice/sonic.", "aws-sdk-go", "smithy-go", "ClientConn", "persistConn"}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(stack, name) })
 }
 
-func enterLive(t *testing.T, adjust func(*timing)) (*room, *voicetest.Sonic) {
+func startLiveSession(t *testing.T, adjust func(*timing)) (*fixture, *voicetest.Sonic) {
 	t.Helper()
 	sonic := voicetest.NewSonic(t)
-	return enter(t, sonic.Config(), sonic.Env(), api.PushToTalk, func(r *room) { adjust(&r.session.path.(*live).timing) }), sonic
+	return startSession(t, sonic.Config(), sonic.Env(), api.PushToTalk, func(r *fixture) { adjust(&r.session.backend.(*liveBackend).timing) }), sonic
 }
 
-func until(t *testing.T, what string, condition func() bool) {
+func waitUntil(t *testing.T, what string, condition func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(10 * time.Second); !condition(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -113,8 +113,8 @@ func until(t *testing.T, what string, condition func() bool) {
 	}
 }
 
-func TestAStreamIsRenewedBetweenTurnsWithItsConversation(t *testing.T) {
-	r, sonic := enterLive(t, func(limits *timing) { limits.renewAfter = 50 * time.Millisecond }) // within any utterance
+func TestStreamIsRenewedBetweenTurnsWithItsConversation(t *testing.T) {
+	r, sonic := startLiveSession(t, func(limits *timing) { limits.renewAfter = 50 * time.Millisecond }) // within any utterance
 	r.Ask(voicetest.TellMeAJoke, "You said tell me a joke")
 	r.Ask(voicetest.WhatNeedsMe, "Gate 1 is waiting")
 	if want := []string{"USER: tell me a joke", "ASSISTANT: You said tell me a joke."}; !slices.Equal(sonic.History(), want) {
@@ -126,27 +126,27 @@ func TestAStreamIsRenewedBetweenTurnsWithItsConversation(t *testing.T) {
 	}
 }
 
-func TestATurnIsCutShortOfTheServicesLimit(t *testing.T) {
-	r, sonic := enterLive(t, func(limits *timing) { limits.answerWithin = time.Hour })
+func TestTurnIsCutShortOfTheServicesLimit(t *testing.T) {
+	r, sonic := startLiveSession(t, func(limits *timing) { limits.answerWithin = time.Hour })
 	sonic.Behave(func(voicetest.Cue) voicetest.Reply { return voicetest.Reply{Quiet: true} })
 	r.Say(voicetest.Status)
-	until(t, "the model has the turn", func() bool { return len(sonic.Cues()) == 1 })
-	r.session.post(func() { r.session.path.(*live).opened = time.Now().Add(-7*time.Minute - 45*time.Second) })
+	waitUntil(t, "the model has the turn", func() bool { return len(sonic.Cues()) == 1 })
+	r.session.post(func() { r.session.backend.(*liveBackend).opened = time.Now().Add(-7*time.Minute - 45*time.Second) })
 	r.AwaitFault("time limit", "say that again")
-	until(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
+	waitUntil(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
 
 	sonic.Behave(voicetest.Gullible)
 	r.Ask(voicetest.Status, "Agents: none")
 }
 
-func TestAQuietStreamIsClosedAndTheNextWordOpensAnother(t *testing.T) {
-	r, sonic := enterLive(t, func(limits *timing) { limits.hangUpAfter = 50 * time.Millisecond })
-	until(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
+func TestStreamClosesWhenQuietAndReopens(t *testing.T) {
+	r, sonic := startLiveSession(t, func(limits *timing) { limits.hangUpAfter = 50 * time.Millisecond })
+	waitUntil(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
 	r.Ask(voicetest.Status, "Agents: none")
 }
 
-func TestASessionOutlivesItsStreamsFaults(t *testing.T) {
-	r, sonic := enterLive(t, func(limits *timing) { limits.answerWithin = time.Second })
+func TestSessionSurvivesStreamErrors(t *testing.T) {
+	r, sonic := startLiveSession(t, func(limits *timing) { limits.answerWithin = time.Second })
 	sonic.Behave(func(voicetest.Cue) voicetest.Reply { return voicetest.Reply{Quiet: true} })
 	r.Say(voicetest.Status)
 	r.AwaitFault("no answer from Nova Sonic")
@@ -164,9 +164,9 @@ func TestASessionOutlivesItsStreamsFaults(t *testing.T) {
 	r.Ask(voicetest.Status, "Agents: none")
 }
 
-func TestASecretIsNotSpeltOutToTheModel(t *testing.T) {
+func TestSecretIsNotSpeltOutToTheModel(t *testing.T) {
 	sonic := voicetest.NewSonic(t)
-	r := enter(t, sonic.Config(), sonic.Env(), api.PushToTalk, func(r *room) { r.command = "deploy --password hunter2" })
+	r := startSession(t, sonic.Config(), sonic.Env(), api.PushToTalk, func(r *fixture) { r.command = "deploy --password hunter2" })
 	r.Ask(voicetest.ReadTheGate, "seems to hold a secret")
 }
 
@@ -177,14 +177,14 @@ func TestSpeechWithoutTheWakeWordDoesNothing(t *testing.T) {
 		heard func() []voicetest.Phrase
 	}{"live": {sonic.Config(), sonic.Heard}, "simple": {whisper.Config(), whisper.Heard}} {
 		t.Run(name, func(t *testing.T) {
-			r := enter(t, path.toml+`wake_word = "Luna"`, sonic.Env(), api.WakeWord, nil)
+			r := startSession(t, path.toml+`wake_word = "Luna"`, sonic.Env(), api.WakeWord, nil)
 			r.Say(voicetest.RejectIt)
 			r.Say(voicetest.TellMeAJoke)
-			until(t, "both are transcribed, and forgotten", func() bool { return len(path.heard()) == 2 && sonic.Open() == 0 })
+			waitUntil(t, "both are transcribed, and forgotten", func() bool { return len(path.heard()) == 2 && sonic.Open() == 0 })
 			r.Utter(voicetest.LunaStatus)
 			told := slices.DeleteFunc(r.Events(), func(e api.VoiceEvent) bool { return e.State == api.VoiceListening })
-			if len(told) > 0 || r.acts.Load() > 0 {
-				t.Fatalf("%d things were done, and the person was told %+v", r.acts.Load(), told)
+			if len(told) > 0 || r.actions.Load() > 0 {
+				t.Fatalf("%d things were done, and the person was told %+v", r.actions.Load(), told)
 			}
 			r.EndUtterance()
 			r.Listen("gents")
@@ -193,7 +193,7 @@ func TestSpeechWithoutTheWakeWordDoesNothing(t *testing.T) {
 	}
 }
 
-func TestTheWakeWordIsWholeWordsAtTheStart(t *testing.T) {
+func TestWakeWordIsWholeWordsAtTheStart(t *testing.T) {
 	for transcript, want := range map[string]string{
 		"Hey, Luna! What’s up?": "What’s up?", " hey luna": "", "hey lunatic": "-", "so hey Luna": "-", "hey": "-", "": "-",
 	} {
@@ -203,9 +203,9 @@ func TestTheWakeWordIsWholeWordsAtTheStart(t *testing.T) {
 	}
 }
 
-func TestLimitsOnAudio(t *testing.T) {
+func TestAudioLimits(t *testing.T) {
 	whisper := voicetest.NewWhisper(t)
-	r := enter(t, whisper.Config(), nil, api.PushToTalk, nil)
+	r := startSession(t, whisper.Config(), nil, api.PushToTalk, nil)
 	r.Hear([]byte{1})
 	r.EndUtterance()
 	r.AwaitFault("16-bit")
@@ -219,12 +219,12 @@ func TestLimitsOnAudio(t *testing.T) {
 	}
 }
 
-func TestATranscriptionKeyGoesOnlyToItsEndpoint(t *testing.T) {
+func TestTranscriptionKeyGoesOnlyToItsEndpoint(t *testing.T) {
 	env := map[string]string{"OPENAI_API_KEY": "dummy-ambient", "EAR_KEY": "dummy-named"}
 	for setting, want := range map[string]string{"": "", `whisper_key_env = "EAR_KEY"`: "Bearer dummy-named"} {
 		t.Run(want, func(t *testing.T) {
 			whisper := voicetest.NewWhisper(t)
-			enter(t, whisper.Config()+setting, env, api.PushToTalk, nil).Ask(voicetest.Status, "0 agents")
+			startSession(t, whisper.Config()+setting, env, api.PushToTalk, nil).Ask(voicetest.Status, "0 agents")
 			if got := whisper.Keys(); !slices.Equal(got, []string{want}) {
 				t.Errorf("the endpoint got %q", got)
 			}
@@ -232,9 +232,9 @@ func TestATranscriptionKeyGoesOnlyToItsEndpoint(t *testing.T) {
 	}
 }
 
-func TestTranscriptionFaultsNameTheNextStep(t *testing.T) {
+func TestTranscriptionErrorsNameTheRemedy(t *testing.T) {
 	whisper := voicetest.NewWhisper(t)
-	r := enter(t, whisper.Config()+"[models]\ntimeout = \"1s\"", nil, api.PushToTalk, nil)
+	r := startSession(t, whisper.Config()+"[models]\ntimeout = \"1s\"", nil, api.PushToTalk, nil)
 	for status, want := range map[int]string{
 		http.StatusUnauthorized: "whisper_key_env", http.StatusForbidden: "credit", http.StatusTooManyRequests: "wait a moment",
 		voicetest.Hang: "no answer within 1s; check whisper_url", 0: "no words were heard",
@@ -249,16 +249,16 @@ func TestTranscriptionFaultsNameTheNextStep(t *testing.T) {
 	r.AwaitFault("unreachable", "whisper_url")
 }
 
-func TestTheFloorIsNotFreedSoonerThanASpeechCouldEnd(t *testing.T) {
-	var f floor
+func TestEchoGuardHoldsUntilSpeechCouldEnd(t *testing.T) {
+	var f echoGuard
 	start := time.Now()
 	f.add(&api.Speech{PCM: make([]byte, 5*2*api.VoiceOutRate), End: true}, start)
 	f.played(api.Played{ID: 2}, start)
-	if !f.taken(start.Add(time.Hour)) {
+	if !f.active(start.Add(time.Hour)) {
 		t.Error("it was freed by another speech's answer")
 	}
 	f.played(api.Played{ID: 1}, start)
-	if free := start.Add(5*time.Second + echoTail); !f.taken(free.Add(-1)) || f.taken(free) {
-		t.Errorf("it is free after %v", f.freeAt().Sub(start))
+	if free := start.Add(5*time.Second + echoTail); !f.active(free.Add(-1)) || f.active(free) {
+		t.Errorf("it is free after %v", f.releaseAt().Sub(start))
 	}
 }

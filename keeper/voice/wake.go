@@ -15,7 +15,7 @@ const followUp = 10 * time.Second
 
 // followsReply reports whether the latest utterance needs no wake word.
 func (s *Session) followsReply() bool {
-	return s.parts.Mode == api.PushToTalk || s.ear.began.Before(s.floor.silentAt.Add(followUp))
+	return s.deps.Mode == api.PushToTalk || s.capture.began.Before(s.echoGuard.silentAt.Add(followUp))
 }
 
 // afterWakeWord returns what follows the wake word, if the transcript begins with it.

@@ -15,8 +15,8 @@ import (
 const (
 	// riskyLine is only ever printed.
 	riskyLine = "$ git push --force origin main"
-	// nesting is a tree of three processes.
-	nesting = `sh -c 'sh -c "echo ` + ready + `; exec sleep 600"; :'; :`
+	// processTreeScript is a tree of three processes.
+	processTreeScript = `sh -c 'sh -c "echo ` + ready + `; exec sleep 600"; :'; :`
 )
 
 // list runs one of Conduit's listings.
@@ -71,8 +71,8 @@ func freeze(t trial) ([]float64, error) {
 	if t.name != conduitName {
 		return nil, nil
 	}
-	return t.in(scene{panes: []string{nesting}}, func(s *session) ([]float64, error) {
-		tree := slices.DeleteFunc(started(s.root), func(p process) bool { return p.runs(s.program) })
+	return t.inSession(scene{panes: []string{processTreeScript}}, func(s *session) ([]float64, error) {
+		tree := slices.DeleteFunc(processesOf(s.root), func(p process) bool { return p.runs(s.program) })
 		if len(tree) != 3 {
 			return nil, fmt.Errorf("the pane has %d processes, not 3", len(tree))
 		}

@@ -10,11 +10,11 @@ import (
 
 // The panes' programs.
 const (
-	// echoing echoes from user space, as an agent does, not from the tty driver.
-	echoing  = "stty raw -echo opost; echo " + ready + "; exec cat"
-	flooding = `while cat "$SAMPLES/log"; do :; done`
-	// redrawing answers each line with a synchronized frame whose last cell is that line.
-	redrawing = `stty -echo; next=$(cat "$SAMPLES/frame0"); shown=$(cat "$SAMPLES/frame1"); printf '\033[?1049h` + ready + `'
+	// echoScript echoes from user space, as an agent does, not from the tty driver.
+	echoScript  = "stty raw -echo opost; echo " + ready + "; exec cat"
+	floodScript = `while cat "$SAMPLES/log"; do :; done`
+	// redrawScript answers each line with a synchronized frame whose last cell is that line.
+	redrawScript = `stty -echo; next=$(cat "$SAMPLES/frame0"); shown=$(cat "$SAMPLES/frame1"); printf '\033[?1049h` + ready + `'
 while read -r mark; do
 	printf '\033[?2026h%s\b%s\033[?2026l' "$next" "$mark"
 	was=$shown shown=$next next=$was
@@ -56,12 +56,14 @@ func keyToEcho(s *session) ([]float64, error) {
 	return []float64{median(times), percentile(times, 95)}, nil
 }
 
-func echoAlone(t trial) ([]float64, error) { return t.in(scene{panes: []string{echoing}}, keyToEcho) }
+func echoAlone(t trial) ([]float64, error) {
+	return t.inSession(scene{panes: []string{echoScript}}, keyToEcho)
+}
 
 func echoBesideFlood(t trial) ([]float64, error) {
-	return t.in(scene{panes: []string{echoing, flooding}, sideBySide: true}, func(s *session) ([]float64, error) {
+	return t.inSession(scene{panes: []string{echoScript, floodScript}, sideBySide: true}, func(s *session) ([]float64, error) {
 		var lastSeen time.Time
-		s.overhear = func(sent []byte) {
+		s.onRead = func(sent []byte) {
 			if bytes.Contains(sent, []byte(logTag)) {
 				lastSeen = time.Now()
 			}
@@ -75,10 +77,10 @@ func echoBesideFlood(t trial) ([]float64, error) {
 }
 
 func redraw(t trial) ([]float64, error) {
-	return t.in(scene{panes: []string{redrawing}}, func(s *session) ([]float64, error) {
+	return t.inSession(scene{panes: []string{redrawScript}}, func(s *session) ([]float64, error) {
 		var times []time.Duration
 		sent := 0
-		s.overhear = func(more []byte) { sent += len(more) }
+		s.onRead = func(more []byte) { sent += len(more) }
 		spent, err := s.cpuDuring(func() (err error) {
 			times, err = s.typeMarks(60, "\r")
 			return err
@@ -97,7 +99,7 @@ func redraw(t trial) ([]float64, error) {
 func firstFrame(t trial) ([]float64, error) {
 	var cold, warm []time.Duration
 	for range 5 {
-		_, err := t.in(scene{panes: []string{echoing}}, func(s *session) ([]float64, error) {
+		_, err := t.inSession(scene{panes: []string{echoScript}}, func(s *session) ([]float64, error) {
 			cold = append(cold, s.firstFrame)
 			err := s.connect(s.attach)
 			warm = append(warm, s.firstFrame)

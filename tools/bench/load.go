@@ -12,23 +12,23 @@ import (
 
 // The panes' programs.
 const (
-	// logging answers each line with the log, that line, and for a risky one the log again.
-	logging = `stty -echo; echo ` + ready + `
+	// logScript answers each line with the log, that line, and for a risky one the log again.
+	logScript = `stty -echo; echo ` + ready + `
 while read -r mark; do
 	cat "$SAMPLES/log"
 	if [ "$mark" = risky ]; then echo '` + riskyLine + `'; cat "$SAMPLES/log"; else echo "$mark"; fi
 done`
-	filling = `cat "$SAMPLES/history"; : >"filled${0##*pane}"; ` + echoing
+	fillScript = `cat "$SAMPLES/history"; : >"filled${0##*pane}"; ` + echoScript
 )
 
 const (
-	// settling lets the work that follows output run its course.
-	settling = 2 * time.Second
-	idleSpan = 5 * time.Second
+	// settleTime lets the work that follows output run its course.
+	settleTime = 2 * time.Second
+	idleSpan   = 5 * time.Second
 )
 
-// rest returns the CPU time spent and the bytes sent in a span without input.
-func (s *session) rest(span time.Duration) (cpu, sent float64, err error) {
+// measureIdle returns the CPU time spent and the bytes sent in a span without input.
+func (s *session) measureIdle(span time.Duration) (cpu, sent float64, err error) {
 	spent, err := s.cpuDuring(func() error {
 		n, err := s.drain(span)
 		sent = float64(n)
@@ -38,7 +38,7 @@ func (s *session) rest(span time.Duration) (cpu, sent float64, err error) {
 }
 
 func printLog(t trial) ([]float64, error) {
-	return t.in(scene{panes: []string{logging}}, func(s *session) ([]float64, error) {
+	return t.inSession(scene{panes: []string{logScript}}, func(s *session) ([]float64, error) {
 		var times []time.Duration
 		for _, mark := range marks(3) {
 			took, err := s.roundTrip(mark+"\r", mark)
@@ -47,21 +47,21 @@ func printLog(t trial) ([]float64, error) {
 			}
 			times = append(times, took)
 		}
-		after, _, errAfter := s.rest(settling)
-		idle, _, errIdle := s.rest(idleSpan)
+		after, _, errAfter := s.measureIdle(settleTime)
+		idle, _, errIdle := s.measureIdle(idleSpan)
 		return []float64{median(times), after, idle}, errors.Join(errAfter, errIdle, s.checkFloodIsRead())
 	})
 }
 
 func fullPanes(t trial, n int) ([]float64, error) {
-	return t.in(scene{panes: slices.Repeat([]string{filling}, n)}, func(s *session) ([]float64, error) {
+	return t.inSession(scene{panes: slices.Repeat([]string{fillScript}, n)}, func(s *session) ([]float64, error) {
 		for i := range n {
 			if err := s.until("the panes to fill", func() bool { _, err := os.Stat(s.path("filled", i)); return err == nil }); err != nil {
 				return nil, err
 			}
 		}
-		_, errSettling := s.drain(settling)
-		idle, sent, errIdle := s.rest(idleSpan)
+		_, errSettling := s.drain(settleTime)
+		idle, sent, errIdle := s.measureIdle(idleSpan)
 		memory, errMemory := s.megabytes()
 		echo, errEcho := keyToEcho(s)
 		if err := errors.Join(errSettling, errIdle, errMemory, errEcho); err != nil {

@@ -54,13 +54,13 @@ func run(subjects []subject, measures []measure) (failures error) {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	go tidyOnSignal(dir)
+	go cleanUpOnSignal(dir)
 	if err := writeSamples(dir); err != nil {
 		return err
 	}
 	for _, s := range subjects {
 		// A first start fills caches: the kernel's, and zellij's of compiled plugins.
-		if _, err := (trial{s, dir}).in(scene{panes: []string{echoing}}, func(*session) ([]float64, error) { return nil, nil }); err != nil {
+		if _, err := (trial{s, dir}).inSession(scene{panes: []string{echoScript}}, func(*session) ([]float64, error) { return nil, nil }); err != nil {
 			return fmt.Errorf("start %s: %w", s.name, err)
 		}
 	}
@@ -68,7 +68,7 @@ func run(subjects []subject, measures []measure) (failures error) {
 	for _, m := range measures {
 		figures := map[string][]float64{}
 		for _, s := range subjects {
-			if values, err := m.take(trial{s, dir}); err == nil {
+			if values, err := m.run(trial{s, dir}); err == nil {
 				figures[s.name] = values
 			} else {
 				failures = errors.Join(failures, fmt.Errorf("%s of %s: %w", m.rows[0].label, s.name, err))
@@ -79,9 +79,9 @@ func run(subjects []subject, measures []measure) (failures error) {
 	return failures
 }
 
-// tidyOnSignal ends what an interrupted run has started, since servers outlive
+// cleanUpOnSignal ends what an interrupted run has started, since servers outlive
 // their terminals and one may hold an endless flood.
-func tidyOnSignal(dir string) {
+func cleanUpOnSignal(dir string) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	cause := <-signals

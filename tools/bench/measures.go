@@ -9,7 +9,7 @@ import (
 // measure is one experiment, which yields a figure for each of its rows, or none
 // if it does not apply to the subject.
 type measure struct {
-	take func(trial) ([]float64, error)
+	run  func(trial) ([]float64, error)
 	rows []row
 }
 

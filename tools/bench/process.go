@@ -35,8 +35,8 @@ func (p process) runs(program string) bool {
 // marker is in the environment of every process of the run that uses root.
 func marker(root string) string { return "SAMPLES=" + root }
 
-// started returns the processes of that run, which has one session at a time.
-func started(root string) (all []process) {
+// processesOf returns the processes of that run, which has one session at a time.
+func processesOf(root string) (all []process) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
@@ -48,14 +48,14 @@ func started(root string) (all []process) {
 }
 
 func killAll(root string) {
-	for _, p := range started(root) {
+	for _, p := range processesOf(root) {
 		_ = syscall.Kill(int(p), syscall.SIGKILL) // it may have ended
 	}
 }
 
 // own returns the multiplexer's processes, without the panes' programs.
 func (s *session) own() ([]process, error) {
-	own := slices.DeleteFunc(started(s.root), func(p process) bool { return !p.runs(s.program) })
+	own := slices.DeleteFunc(processesOf(s.root), func(p process) bool { return !p.runs(s.program) })
 	if len(own) < s.processes {
 		return nil, fmt.Errorf("found %d of its %d processes", len(own), s.processes)
 	}

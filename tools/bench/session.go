@@ -37,8 +37,8 @@ type session struct {
 	firstFrame time.Duration
 }
 
-// in runs take in a session of its own.
-func (t trial) in(sc scene, take func(*session) ([]float64, error)) (figures []float64, err error) {
+// inSession runs take in a session of its own.
+func (t trial) inSession(sc scene, take func(*session) ([]float64, error)) (figures []float64, err error) {
 	s := &session{trial: t}
 	s.dir, err = os.MkdirTemp(t.root, "")
 	if err != nil {
@@ -113,9 +113,9 @@ func (s *session) output(script string, args ...string) (string, error) {
 
 // until reads the terminal until done reports true.
 func (s *session) until(what string, done func() bool) error {
-	for deadline := time.Now().Add(patience); !done(); {
+	for deadline := time.Now().Add(waitTimeout); !done(); {
 		if time.Now().After(deadline) {
-			return fmt.Errorf("waited %v for %s", patience, what)
+			return fmt.Errorf("waited %v for %s", waitTimeout, what)
 		}
 		if _, err := s.drain(20 * time.Millisecond); err != nil {
 			return err

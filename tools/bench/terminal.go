@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	cols, rows = 200, 50
-	patience   = 90 * time.Second
+	cols, rows  = 200, 50
+	waitTimeout = 90 * time.Second
 )
 
 // terminal is the person's end of a client's PTY.
@@ -27,9 +27,9 @@ type terminal struct {
 	// emulator answers the client's queries. It is nil once measuring begins, so
 	// that the terminal itself takes no time.
 	emulator *vterm.Terminal
-	// overhear, if set, is given all that is read.
-	overhear func([]byte)
-	buffer   [64 << 10]byte
+	// onRead, if set, is given all that is read.
+	onRead func([]byte)
+	buffer [64 << 10]byte
 }
 
 func openTerminal(client *exec.Cmd) (*terminal, error) {
@@ -58,15 +58,15 @@ func (t *terminal) read() ([]byte, error) {
 	if t.emulator != nil {
 		_, _ = t.emulator.Write(t.buffer[:n])
 	}
-	if t.overhear != nil {
-		t.overhear(t.buffer[:n])
+	if t.onRead != nil {
+		t.onRead(t.buffer[:n])
 	}
 	return t.buffer[:n], err
 }
 
 // await reads until the terminal has been sent the mark.
 func (t *terminal) await(mark string) error {
-	if err := t.tty.SetReadDeadline(time.Now().Add(patience)); err != nil {
+	if err := t.tty.SetReadDeadline(time.Now().Add(waitTimeout)); err != nil {
 		return err
 	}
 	var seen []byte

@@ -10,7 +10,7 @@ import (
 	"conduit/cli"
 )
 
-func TestTheManPageHasEveryCommandAndTheKeys(t *testing.T) {
+func TestManPageHasEveryCommandAndTheKeys(t *testing.T) {
 	page, err := release{version: "v1.2.3"}.manPage()
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func TestHelpTextIsNeverARoffRequest(t *testing.T) {
 	}
 }
 
-func TestDpkgSortsVersionsAsTheyWereMade(t *testing.T) {
+func TestPackageVersionsSortInReleaseOrder(t *testing.T) {
 	if _, err := exec.LookPath("dpkg"); err != nil {
 		t.Skip("skipped: dpkg is not installed")
 	}
@@ -49,7 +49,7 @@ func TestDpkgSortsVersionsAsTheyWereMade(t *testing.T) {
 	}
 }
 
-func TestTheInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
+func TestInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
 	for place, linked := range map[string]bool{"nowhere": true, "prefix/bin": false, "npm": false} {
 		dir := t.TempDir()
 		files := tree{"archive/install.sh": installer, place + "/conductor-board": []byte("original")}

@@ -22,22 +22,22 @@ const (
 // does, so that a glyph from a fallback font cannot shift its row.
 func draw(screen string, colors theme) string {
 	lines := uv.NewStyledString(strings.TrimSuffix(screen, "\n")).Lines(ansi.GraphemeWidth)
-	var papers, inks strings.Builder
+	var backgrounds, glyphs strings.Builder
 	cols := 0
 	for row, line := range lines {
 		col := 0
 		for _, cell := range line {
 			x, y := margin+col*cellWidth, margin+row*cellHeight
-			ink, paper := colors.colors(cell.Style)
-			if paper != colors.background {
-				fmt.Fprintf(&papers, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`, x, y, cell.Width*cellWidth, cellHeight, paper)
+			foreground, background := colors.colors(cell.Style)
+			if background != colors.background {
+				fmt.Fprintf(&backgrounds, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`, x, y, cell.Width*cellWidth, cellHeight, background)
 			}
-			if marks := mark(cell); marks != "" {
+			if marks := glyph(cell); marks != "" {
 				opacity := 1.0
 				if cell.Style.Attrs&uv.AttrFaint != 0 {
 					opacity = 0.55
 				}
-				fmt.Fprintf(&inks, `<g transform="translate(%d %d)" color="%s" opacity="%g">%s</g>`+"\n", x, y, ink, opacity, marks)
+				fmt.Fprintf(&glyphs, `<g transform="translate(%d %d)" color="%s" opacity="%g">%s</g>`+"\n", x, y, foreground, opacity, marks)
 			}
 			col += cell.Width
 		}
@@ -48,11 +48,11 @@ func draw(screen string, colors theme) string {
 <rect width="100%%" height="100%%" rx="8" fill="%s"/>
 %s
 %s</svg>
-`, 2*margin+cols*cellWidth, 2*margin+len(lines)*cellHeight, fontSize, colors.background, &papers, &inks)
+`, 2*margin+cols*cellWidth, 2*margin+len(lines)*cellHeight, fontSize, colors.background, &backgrounds, &glyphs)
 }
 
-// mark returns what is inked in a cell whose corner is at the origin.
-func mark(cell uv.Cell) string {
+// glyph returns what is inked in a cell whose corner is at the origin.
+func glyph(cell uv.Cell) string {
 	attrs := cell.Style.Attrs
 	width := cell.Width * cellWidth
 	if attrs&uv.AttrConceal != 0 {

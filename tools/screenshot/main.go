@@ -28,14 +28,14 @@ func main() {
 		colors = lightTheme
 	}
 	for _, file := range flag.Args() {
-		if err := shoot(file, colors, *vector); err != nil {
+		if err := render(file, colors, *vector); err != nil {
 			fmt.Fprintf(os.Stderr, "shot: %s: %v\n", file, err)
 			os.Exit(1)
 		}
 	}
 }
 
-func shoot(file string, colors theme, vector bool) error {
+func render(file string, colors theme, vector bool) error {
 	screen, err := os.ReadFile(file)
 	if err != nil {
 		return err

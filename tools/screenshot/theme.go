@@ -26,12 +26,12 @@ var (
 )
 
 // colors returns a cell's ink and paper.
-func (t theme) colors(style uv.Style) (ink, paper string) {
-	ink, paper = t.resolve(style.Fg, t.foreground), t.resolve(style.Bg, t.background)
+func (t theme) colors(style uv.Style) (foreground, background string) {
+	foreground, background = t.resolve(style.Fg, t.foreground), t.resolve(style.Bg, t.background)
 	if style.Attrs&uv.AttrReverse != 0 {
-		return paper, ink
+		return background, foreground
 	}
-	return ink, paper
+	return foreground, background
 }
 
 func (t theme) resolve(c color.Color, fallback string) string {

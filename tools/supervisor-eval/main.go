@@ -84,8 +84,8 @@ func evaluate(ctx context.Context, model supervisor.Model, out io.Writer) error 
 	return printScore(out, counts, len(excerpts))
 }
 
-func read(ctx context.Context, model supervisor.Model, e excerpt) (*desk, error) {
-	d := &desk{agent: api.Agent{Name: "alice", Kind: "claude", Project: "shop", State: api.Running, Task: e.Task}}
+func read(ctx context.Context, model supervisor.Model, e excerpt) (*recorder, error) {
+	d := &recorder{agent: api.Agent{Name: "alice", Kind: "claude", Project: "shop", State: api.Running, Task: e.Task}}
 	_, err := supervisor.Read(ctx, model, supervisor.Brief{
 		Agent: d.agent, Guidance: e.Guidance, Summaries: e.Summaries, Hints: e.Hints, Signal: e.Signal,
 		Output: strings.Split(strings.TrimSpace(e.Output), "\n"),
@@ -111,20 +111,20 @@ func printScore(out io.Writer, counts map[verdict]int, total int) error {
 	return table.Flush()
 }
 
-// desk is a project of one agent and no documents, which records the report.
-type desk struct {
+// recorder is a project of one agent and no documents, which records the report.
+type recorder struct {
 	agent   api.Agent
 	class   supervisor.Class
 	summary string
 }
 
-func (d *desk) Report(class supervisor.Class, summary string) {
+func (d *recorder) Report(class supervisor.Class, summary string) {
 	d.class = class
 	d.summary = summary
 }
-func (d *desk) Propose(api.Agent, string, string) (string, error) { return "1", nil }
-func (d *desk) Agents() []api.Agent                               { return []api.Agent{d.agent} }
-func (d *desk) Summaries(string) []string                         { return nil }
-func (d *desk) ReadWiki(string) (string, error)                   { return "The wiki is empty.", nil }
+func (d *recorder) Propose(api.Agent, string, string) (string, error) { return "1", nil }
+func (d *recorder) Agents() []api.Agent                               { return []api.Agent{d.agent} }
+func (d *recorder) Summaries(string) []string                         { return nil }
+func (d *recorder) ReadWiki(string) (string, error)                   { return "The wiki is empty.", nil }
 
-func (d *desk) ReadShared(string) (string, error) { return "The shared folder is empty.", nil }
+func (d *recorder) ReadShared(string) (string, error) { return "The shared folder is empty.", nil }

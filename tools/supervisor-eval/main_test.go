@@ -11,7 +11,7 @@ import (
 	"conduit/supervisor"
 )
 
-func TestAModelThatCallsEverythingNoiseScoresOnlyTheNoise(t *testing.T) {
+func TestScoreCountsOnlyMatchingLabels(t *testing.T) {
 	excerpts, err := loadExcerpts()
 	if err != nil || len(excerpts) < 60 {
 		t.Fatalf("there are %d excerpts: %v", len(excerpts), err)
@@ -38,7 +38,7 @@ func TestAModelThatCallsEverythingNoiseScoresOnlyTheNoise(t *testing.T) {
 	}
 }
 
-func TestAProviderThatRefusesGivesNoScore(t *testing.T) {
+func TestScoreIsWithheldWhenProviderRefuses(t *testing.T) {
 	model := llmtest.New(t)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Refuse(401, "bad key") })
 	var out strings.Builder

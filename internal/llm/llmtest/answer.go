@@ -22,14 +22,14 @@ func encode(value object) []byte {
 	return data
 }
 
-// answer writes one reply.
-type answer struct {
+// replyWriter writes one reply.
+type replyWriter struct {
 	w http.ResponseWriter
 	Reply
 	serial int
 }
 
-func (a answer) write(r Request) {
+func (a replyWriter) write(r Request) {
 	maps.Copy(a.w.Header(), a.Header)
 	if a.Break && !r.Stream {
 		a.Reply = Refuse(529, "Overloaded")
@@ -53,7 +53,7 @@ func refuse(w http.ResponseWriter, r Reply) {
 	_, _ = w.Write(encode(object{"message": r.Text, "type": "error", "error": object{"type": "api_error", "message": r.Text}}))
 }
 
-func (a answer) id(i int) string { return fmt.Sprintf("call_%d_%d", a.serial, i) }
+func (a replyWriter) id(i int) string { return fmt.Sprintf("call_%d_%d", a.serial, i) }
 
 // input is a call's input as a value: a malformed one becomes a string.
 func (c Call) input() any {
@@ -71,7 +71,7 @@ func pieces(text string) []string {
 	return strings.SplitAfter(text, " ")
 }
 
-func (a answer) converse() object {
+func (a replyWriter) converse() object {
 	blocks := []object{}
 	if a.Text != "" {
 		blocks = append(blocks, object{"text": a.Text})
@@ -85,7 +85,7 @@ func (a answer) converse() object {
 	}
 }
 
-func (a answer) message() object {
+func (a replyWriter) message() object {
 	blocks := []object{}
 	if a.Text != "" {
 		blocks = append(blocks, object{"type": "text", "text": a.Text})
@@ -96,7 +96,7 @@ func (a answer) message() object {
 	return object{"type": "message", "role": "assistant", "content": blocks, "usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens}}
 }
 
-func (a answer) completion() object {
+func (a replyWriter) completion() object {
 	var calls []object
 	for i, c := range a.Calls {
 		calls = append(calls, object{"id": a.id(i), "type": "function", "function": object{"name": c.Name, "arguments": c.Input}})
@@ -107,7 +107,7 @@ func (a answer) completion() object {
 	}
 }
 
-func (a answer) streamConverse() {
+func (a replyWriter) streamConverse() {
 	a.w.Header().Set("Content-Type", "application/vnd.amazon.eventstream")
 	send := func(class, name string, payload object) {
 		message := eventstream.Message{Payload: encode(payload)}
@@ -136,13 +136,13 @@ func (a answer) streamConverse() {
 	send("event", "metadata", object{"usage": a.converse()["usage"]})
 }
 
-func (a answer) event(format string, args ...any) {
+func (a replyWriter) event(format string, args ...any) {
 	a.w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(a.w, format+"\n\n", args...)
 	_ = http.NewResponseController(a.w).Flush()
 }
 
-func (a answer) streamMessage() {
+func (a replyWriter) streamMessage() {
 	send := func(name string, payload object) {
 		payload["type"] = name
 		a.event("event: %s\ndata: %s", name, encode(payload))
@@ -170,7 +170,7 @@ func (a answer) streamMessage() {
 	send("message_stop", object{})
 }
 
-func (a answer) streamCompletion() {
+func (a replyWriter) streamCompletion() {
 	send := func(chunk object) { a.event("data: %s", encode(chunk)) }
 	delta := func(d object) { send(object{"choices": []object{{"delta": d}}}) }
 	for _, piece := range pieces(a.Text) {

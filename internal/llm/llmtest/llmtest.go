@@ -156,5 +156,5 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	answer{w, reply, serial}.write(request)
+	replyWriter{w, reply, serial}.write(request)
 }

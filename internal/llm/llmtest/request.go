@@ -96,13 +96,13 @@ func parse(r *http.Request, data []byte) (Request, error) {
 	}
 	for _, message := range body.Messages {
 		for _, b := range message.Content {
-			request.take(message.Role, b)
+			request.addBlock(message.Role, b)
 		}
 	}
 	return request, nil
 }
 
-func (r *Request) take(role string, b block) {
+func (r *Request) addBlock(role string, b block) {
 	switch {
 	case role == "system":
 		r.System += b.Text

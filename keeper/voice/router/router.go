@@ -26,8 +26,8 @@ type Router struct {
 	Reject func(ctx context.Context, id, reason string) error
 	Ask    func(ctx context.Context, question string) (string, error)
 
-	// topic is the ID of the gate that was last read out.
-	topic string
+	// lastReadID is the ID of the gate that was last read out.
+	lastReadID string
 }
 
 // Route returns what to say. Asked says that it is the Keeper's own reply.
@@ -61,19 +61,19 @@ func namesGate(words []string) bool {
 
 func (r *Router) status() string {
 	agents := r.Agents()
-	lines := listed(agents, func(a api.Agent) string { return fmt.Sprintf("%s is %s.", a.Name, a.State) })
+	lines := listFirst(agents, func(a api.Agent) string { return fmt.Sprintf("%s is %s.", a.Name, a.State) })
 	return strings.Join(slices.Concat([]string{textfmt.Count(len(agents), "agent") + "."}, lines, []string{Waiting(r.Gates())}), " ")
 }
 
 // Waiting says which gates wait, and none of their text.
 func Waiting(gates []api.Gate) string {
-	lines := listed(gates, func(g api.Gate) string {
+	lines := listFirst(gates, func(g api.Gate) string {
 		return fmt.Sprintf("Gate %s is waiting, for %s.", g.ID, cmp.Or(g.Agent, g.Project, "a proposal"))
 	})
 	return cmp.Or(strings.Join(lines, " "), "Nothing needs you.")
 }
 
-func listed[T any](items []T, line func(T) string) (lines []string) {
+func listFirst[T any](items []T, line func(T) string) (lines []string) {
 	for i, item := range items {
 		if i == maxListed {
 			return append(lines, fmt.Sprintf("And %d more.", len(items)-i))
@@ -96,7 +96,7 @@ func (r *Router) onGate(words []string, act func(api.Gate) string) string {
 			id = number
 		}
 	}
-	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == cmp.Or(id, r.topic) })
+	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == cmp.Or(id, r.lastReadID) })
 	switch {
 	case at >= 0:
 		return act(open[at])
@@ -111,7 +111,7 @@ func (r *Router) onGate(words []string, act func(api.Gate) string) string {
 }
 
 func (r *Router) read(g api.Gate) string {
-	r.topic = g.ID
+	r.lastReadID = g.ID
 	script, err := gate.Script(g)
 	if err != nil {
 		return err.Error()

@@ -47,7 +47,7 @@ func TestRoutes(t *testing.T) {
 	}
 }
 
-func TestAGateIsIntroducedByWhatIsKnownOfIt(t *testing.T) {
+func TestGateIsIntroducedByWhatIsKnownOfIt(t *testing.T) {
 	for want, g := range map[string]api.Gate{
 		"alice, in shop. It deletes. ": {Agent: "alice", Project: "shop", Reason: "It deletes."},
 		"in shop. ":                    {Project: "shop"},
@@ -59,7 +59,7 @@ func TestAGateIsIntroducedByWhatIsKnownOfIt(t *testing.T) {
 	}
 }
 
-func TestThereIsNoApproveAction(t *testing.T) {
+func TestRouterHasNoApproveAction(t *testing.T) {
 	var means []string
 	for field := range reflect.TypeFor[Router]().Fields() {
 		if field.Type.Kind() != reflect.String {

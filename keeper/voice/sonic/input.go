@@ -37,16 +37,16 @@ func audioFormat(rate int) object {
 	return object{"mediaType": "audio/lpcm", "sampleRateHertz": rate, "sampleSizeBits": 16, "channelCount": 1, "encoding": "base64", "audioType": "SPEECH"}
 }
 
-// composer writes events, and gives each block a name of its own.
-type composer struct{ blocks int }
+// eventBuilder writes events, and gives each block a name of its own.
+type eventBuilder struct{ blocks int }
 
-func (c *composer) name() string {
+func (c *eventBuilder) name() string {
 	c.blocks++
 	return "block-" + strconv.Itoa(c.blocks)
 }
 
 // opening is all that comes before the first audio, in the order that is required.
-func (c *composer) opening(setup Setup) [][]byte {
+func (c *eventBuilder) opening(setup Setup) [][]byte {
 	var tools []object
 	for _, t := range setup.Tools {
 		tools = append(tools, object{"toolSpec": object{"name": t.Name, "description": t.Description, "inputSchema": object{"json": string(t.Schema)}}})
@@ -77,7 +77,7 @@ func (c *composer) opening(setup Setup) [][]byte {
 }
 
 // text is a block that the model replies to if it is interactive.
-func (c *composer) text(role, text string, interactive bool) [][]byte {
+func (c *eventBuilder) text(role, text string, interactive bool) [][]byte {
 	block := c.name()
 	events := [][]byte{inBlock("contentStart", block, object{
 		"type": "TEXT", "role": role, "interactive": interactive, "textInputConfiguration": mediaType("text/plain"),
@@ -93,7 +93,7 @@ func (c *composer) text(role, text string, interactive bool) [][]byte {
 	return append(events, inBlock("contentEnd", block, object{}))
 }
 
-func (c *composer) toolResult(id, result string) [][]byte {
+func (c *eventBuilder) toolResult(id, result string) [][]byte {
 	block := c.name()
 	content, _ := json.Marshal(object{"result": result})
 	return [][]byte{

@@ -12,14 +12,14 @@ type Event interface{ event() }
 type (
 	// Accepted says that the service has taken the stream.
 	Accepted struct{}
-	// Heard is a transcript of the audio that was sent.
-	Heard string
-	// Said is what the model has really spoken. What it only planned to is left out.
-	Said string
-	// Sound is a piece of the reply, as PCM.
-	Sound []byte
-	// Hushed says that the reply's sound is complete. Its text may follow.
-	Hushed struct{}
+	// UserText is a transcript of the audio that was sent.
+	UserText string
+	// ModelText is what the model has really spoken. What it only planned to is left out.
+	ModelText string
+	// Audio is a piece of the reply, as PCM.
+	Audio []byte
+	// AudioEnd says that the reply's sound is complete. Its text may follow.
+	AudioEnd struct{}
 	// Call asks for a tool's result.
 	Call struct {
 		ID, Tool string
@@ -31,14 +31,14 @@ type (
 	Failed struct{ Err error }
 )
 
-func (Accepted) event() {}
-func (Heard) event()    {}
-func (Said) event()     {}
-func (Sound) event()    {}
-func (Hushed) event()   {}
-func (Call) event()     {}
-func (Finished) event() {}
-func (Failed) event()   {}
+func (Accepted) event()  {}
+func (UserText) event()  {}
+func (ModelText) event() {}
+func (Audio) event()     {}
+func (AudioEnd) event()  {}
+func (Call) event()      {}
+func (Finished) event()  {}
+func (Failed) event()    {}
 
 type content struct{ ContentID, Type, Role, AdditionalModelFields, StopReason, Content string }
 
@@ -75,7 +75,7 @@ func (p *parser) parse(data []byte) (Event, error) {
 	case e.TextOutput != nil:
 		return p.text(*e.TextOutput), nil
 	case e.AudioOutput != nil:
-		return Sound(e.AudioOutput.Content), nil
+		return Audio(e.AudioOutput.Content), nil
 	case e.ToolUse != nil:
 		return Call{e.ToolUse.ToolUseID, e.ToolUse.ToolName, json.RawMessage(e.ToolUse.Content)}, nil
 	case e.ContentEnd != nil:
@@ -93,9 +93,9 @@ func (p *parser) text(c content) Event {
 	case strings.Join(strings.Fields(c.Content), "") == `{"interrupted":true}`:
 		return Finished{Interrupted: true}
 	case role == "USER":
-		return Heard(c.Content)
+		return UserText(c.Content)
 	case role == "ASSISTANT":
-		return Said(c.Content)
+		return ModelText(c.Content)
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func (p *parser) end(c content) Event {
 	case c.StopReason == "INTERRUPTED":
 		return Finished{Interrupted: true}
 	case c.StopReason == "END_TURN" && c.Type == "AUDIO":
-		return Hushed{}
+		return AudioEnd{}
 	case c.StopReason == "END_TURN" && role == "ASSISTANT":
 		return Finished{}
 	}

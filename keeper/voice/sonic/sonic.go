@@ -33,8 +33,8 @@ type Setup struct {
 	History       History
 }
 
-// piece is some events, or some audio, or with neither the end of an utterance.
-type piece struct {
+// queueItem is some events, or some audio, or with neither the end of an utterance.
+type queueItem struct {
 	events [][]byte
 	pcm    []byte
 }
@@ -42,9 +42,9 @@ type piece struct {
 // Stream is one conversation, which the service ends after eight minutes. Its
 // methods are for one goroutine, and Run for another.
 type Stream struct {
-	composer
+	eventBuilder
 	opening [][]byte
-	queue   chan piece
+	queue   chan queueItem
 	closed  chan struct{}
 	ctx     context.Context
 	abort   context.CancelCauseFunc
@@ -52,24 +52,24 @@ type Stream struct {
 
 // New returns a stream that Run will connect.
 func New(setup Setup) *Stream {
-	s := &Stream{queue: make(chan piece, maxQueued), closed: make(chan struct{})}
+	s := &Stream{queue: make(chan queueItem, maxQueued), closed: make(chan struct{})}
 	s.ctx, s.abort = context.WithCancelCause(context.Background())
-	s.opening = s.composer.opening(setup)
+	s.opening = s.eventBuilder.opening(setup)
 	return s
 }
 
-// Hear sends part of an utterance.
-func (s *Stream) Hear(pcm []byte) { s.enqueue(piece{pcm: pcm}) }
+// SendAudio sends part of an utterance.
+func (s *Stream) SendAudio(pcm []byte) { s.enqueue(queueItem{pcm: pcm}) }
 
-// Pause ends an utterance.
-func (s *Stream) Pause() { s.enqueue(piece{}) }
+// EndUtterance ends an utterance.
+func (s *Stream) EndUtterance() { s.enqueue(queueItem{}) }
 
-// Tell sends text for the model to reply to.
-func (s *Stream) Tell(text string) { s.enqueue(piece{events: s.text("USER", text, true)}) }
+// SendText sends text for the model to reply to.
+func (s *Stream) SendText(text string) { s.enqueue(queueItem{events: s.text("USER", text, true)}) }
 
-// Answer gives a Call its result.
-func (s *Stream) Answer(call Call, result string) {
-	s.enqueue(piece{events: s.toolResult(call.ID, result)})
+// SendToolResult gives a Call its result.
+func (s *Stream) SendToolResult(call Call, result string) {
+	s.enqueue(queueItem{events: s.toolResult(call.ID, result)})
 }
 
 // Close has Run return shortly. Call it once.
@@ -78,7 +78,7 @@ func (s *Stream) Close() {
 	time.AfterFunc(closeWithin, func() { s.abort(nil) })
 }
 
-func (s *Stream) enqueue(p piece) {
+func (s *Stream) enqueue(p queueItem) {
 	select {
 	case s.queue <- p:
 	default:
@@ -87,8 +87,8 @@ func (s *Stream) enqueue(p piece) {
 }
 
 // Run connects, and hands over each event until the stream is closed or fails.
-func (s *Stream) Run(line *llm.Line, handle func(Event)) {
-	err := s.run(line, handle)
+func (s *Stream) Run(speech *llm.SpeechClient, handle func(Event)) {
+	err := s.run(speech, handle)
 	if errors.Is(context.Cause(s.ctx), errBacklog) {
 		err = errBacklog
 	}
@@ -99,9 +99,9 @@ func (s *Stream) Run(line *llm.Line, handle func(Event)) {
 	}
 }
 
-func (s *Stream) run(line *llm.Line, handle func(Event)) error {
+func (s *Stream) run(speech *llm.SpeechClient, handle func(Event)) error {
 	defer s.abort(nil)
-	duplex, err := line.Open(s.ctx)
+	duplex, err := speech.Open(s.ctx)
 	if err != nil {
 		return err
 	}

@@ -60,11 +60,11 @@ func Gullible(c Cue) Reply {
 // silent frame after it, and every reply sounds for a tenth of a second.
 type Sonic struct {
 	service
-	bundle string
-	model  func(Cue) Reply
-	cues   []Cue
-	told   []string
-	open   int
+	bundle      string
+	model       func(Cue) Reply
+	cues        []Cue
+	lastHistory []string
+	open        int
 }
 
 // NewSonic serves until the test ends.
@@ -112,7 +112,7 @@ func (s *Sonic) Cues() []Cue {
 func (s *Sonic) History() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.told)
+	return slices.Clone(s.lastHistory)
 }
 
 // Open is how many streams are.
@@ -122,7 +122,7 @@ func (s *Sonic) Open() int {
 	return s.open
 }
 
-func (s *Sonic) count(streams int) {
+func (s *Sonic) addOpenStreams(streams int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open += streams
@@ -144,14 +144,14 @@ func (s *Sonic) serve(w http.ResponseWriter, r *http.Request) {
 	if r.ProtoMajor != 2 || !strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-HMAC-SHA256 ") {
 		s.tb.Errorf("a stream needs HTTP/2 and SigV4; this is %s, with %.20q", r.Proto, r.Header.Get("Authorization"))
 	}
-	if !s.admit(w, r) {
+	if !s.accept(w, r) {
 		return
 	}
-	s.count(1)
-	defer s.count(-1)
+	s.addOpenStreams(1)
+	defer s.addOpenStreams(-1)
 	w.Header().Set("Content-Type", "application/vnd.amazon.eventstream")
 	_ = http.NewResponseController(w).Flush()
-	if err := (&stream{Sonic: s, w: w, blocks: map[string]*block{}}).follow(r.Body); err != nil {
+	if err := (&stream{Sonic: s, w: w, blocks: map[string]*block{}}).readEvents(r.Body); err != nil {
 		s.tb.Errorf("Nova Sonic would refuse this stream: %v", err)
 	}
 }

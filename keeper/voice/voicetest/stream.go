@@ -58,8 +58,8 @@ type stream struct {
 	late      Phrase
 }
 
-// follow reads events until the client is done or gone.
-func (s *stream) follow(body io.Reader) error {
+// readEvents reads events until the client is done or gone.
+func (s *stream) readEvents(body io.Reader) error {
 	decoder := eventstream.NewDecoder()
 	next := func() eventstream.Message {
 		signed, _ := decoder.Decode(body, nil) // a client may hang up at any time
@@ -76,7 +76,7 @@ func (s *stream) follow(body io.Reader) error {
 			return fmt.Errorf("not one event: %s", chunk.Bytes)
 		}
 		for name, in := range envelope.Event {
-			if err := s.take(name, in); err != nil {
+			if err := s.handleEvent(name, in); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -84,7 +84,7 @@ func (s *stream) follow(body io.Reader) error {
 	return nil
 }
 
-func (s *stream) take(name string, in input) error {
+func (s *stream) handleEvent(name string, in input) error {
 	order := []string{"sessionStart", "promptStart", "promptEnd", "sessionEnd"}
 	if slices.Contains(order, name) {
 		s.seen = append(s.seen, name)
@@ -143,7 +143,7 @@ func (s *stream) startContent(in input) error {
 	case in.Type == "AUDIO":
 		s.listening = true
 		s.mu.Lock()
-		s.told = s.history[1:]
+		s.lastHistory = s.history[1:]
 		s.mu.Unlock()
 	case in.Type == "TOOL" && s.calls[in.ToolResultInputConfiguration.ToolUseID] == "":
 		return errors.New("no such tool use")
@@ -187,7 +187,7 @@ func (s *stream) listen(content string) error {
 		if heard == "" {
 			break
 		}
-		s.hear(heard)
+		s.recordPhrase(heard)
 		s.transcribe(heard)
 	}
 	return nil

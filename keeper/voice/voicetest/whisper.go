@@ -62,14 +62,14 @@ func (s *service) Heard() []Phrase {
 	return slices.Clone(s.heard)
 }
 
-func (s *service) hear(p Phrase) {
+func (s *service) recordPhrase(p Phrase) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.heard = append(s.heard, p)
 }
 
-// admit counts a request, and fails it if it has been told to.
-func (s *service) admit(w http.ResponseWriter, r *http.Request) bool {
+// accept counts a request, and fails it if it has been told to.
+func (s *service) accept(w http.ResponseWriter, r *http.Request) bool {
 	s.mu.Lock()
 	s.requests++
 	status := s.status
@@ -128,7 +128,7 @@ func (s *Whisper) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer file.Close()
-	if !s.admit(w, r) {
+	if !s.accept(w, r) {
 		return
 	}
 	wav, _ := io.ReadAll(file)
@@ -137,7 +137,7 @@ func (s *Whisper) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	var said []string
 	for p, rest := recognise(wav); p != ""; p, rest = recognise(rest) {
-		s.hear(p)
+		s.recordPhrase(p)
 		said = append(said, " "+strings.ToUpper(string(p[:1]))+string(p[1:])+".") // as Whisper writes
 	}
 	_ = json.NewEncoder(w).Encode(map[string]string{"text": strings.Join(said, "")})

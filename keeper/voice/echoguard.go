@@ -15,8 +15,8 @@ const (
 	echoTail = 400 * time.Millisecond
 	// playWithin is how late a client may be in saying that a speech is over.
 	playWithin = 30 * time.Second
-	// slowSpeech is the most that a speech program takes over one byte of text.
-	slowSpeech = 150 * time.Millisecond
+	// maxTimePerByte is the most that a speech program takes over one byte of text.
+	maxTimePerByte = 150 * time.Millisecond
 )
 
 var errNotPlayed = errors.New("the client never finished playing a reply; check play and speak under [voice], and start voice again")
@@ -25,18 +25,18 @@ func lengthOf(pcm []byte, rate int) time.Duration {
 	return time.Duration(len(pcm)/2) * time.Second / time.Duration(rate)
 }
 
-// floor knows when the session's own speech may be in the microphone. It takes the
+// echoGuard knows when the session's own speech may be in the microphone. It takes the
 // client's word that a speech is over, but not sooner than the speech could be.
-type floor struct {
-	// last is the ID of the latest speech, and growing whether its End is to come.
-	last    int
-	growing bool
+type echoGuard struct {
+	// lastID is the ID of the latest speech, and growing whether its End is to come.
+	lastID    int
+	streaming bool
 	// unplayed are the speeches that the client has not answered.
 	unplayed []int
-	// cuts counts those that it did not play to their end.
-	cuts int
-	// held takes the floor without a sound.
-	held bool
+	// interruptions counts those that it did not play to their end.
+	interruptions int
+	// forced takes the floor without a sound.
+	forced bool
 
 	// soundsUntil is when all that was sent should be over, and silentAt when it was.
 	soundsUntil, silentAt time.Time
@@ -45,34 +45,34 @@ type floor struct {
 }
 
 // add gives a piece its ID, and reports whether it is worth sending.
-func (f *floor) add(piece *api.Speech, now time.Time) bool {
-	if !f.growing {
+func (f *echoGuard) add(piece *api.Speech, now time.Time) bool {
+	if !f.streaming {
 		if len(piece.PCM) == 0 && piece.Text == "" {
 			return false
 		}
-		f.last++
-		f.unplayed = append(f.unplayed, f.last)
+		f.lastID++
+		f.unplayed = append(f.unplayed, f.lastID)
 	}
-	piece.ID = f.last
-	f.growing = !piece.End
-	if !slices.Contains(f.unplayed, f.last) {
+	piece.ID = f.lastID
+	f.streaming = !piece.End
+	if !slices.Contains(f.unplayed, f.lastID) {
 		return false
 	}
-	f.soundsUntil = timeutil.Later(f.soundsUntil, now).Add(lengthOf(piece.PCM, api.VoiceOutRate) + time.Duration(len(piece.Text))*slowSpeech)
+	f.soundsUntil = timeutil.Later(f.soundsUntil, now).Add(lengthOf(piece.PCM, api.VoiceOutRate) + time.Duration(len(piece.Text))*maxTimePerByte)
 	if len(piece.PCM) > 0 {
 		f.mightSoundUntil = f.soundsUntil
 	}
 	return true
 }
 
-func (f *floor) played(p api.Played, now time.Time) {
+func (f *echoGuard) played(p api.Played, now time.Time) {
 	at := slices.Index(f.unplayed, p.ID)
 	if at < 0 {
 		return
 	}
 	f.silentAt = timeutil.Later(now, f.mightSoundUntil)
-	if p.Interrupted || p.ID == f.last && f.growing {
-		f.cuts++
+	if p.Interrupted || p.ID == f.lastID && f.streaming {
+		f.interruptions++
 		f.silentAt = now
 	}
 	f.unplayed = slices.Delete(f.unplayed, at, at+1)
@@ -82,8 +82,8 @@ func (f *floor) played(p api.Played, now time.Time) {
 	}
 }
 
-func (f *floor) freeAt() time.Time { return f.silentAt.Add(echoTail) }
+func (f *echoGuard) releaseAt() time.Time { return f.silentAt.Add(echoTail) }
 
-func (f *floor) taken(now time.Time) bool {
-	return f.held || f.unplayed != nil || now.Before(f.freeAt())
+func (f *echoGuard) active(now time.Time) bool {
+	return f.forced || f.unplayed != nil || now.Before(f.releaseAt())
 }

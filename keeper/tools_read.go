@@ -66,7 +66,7 @@ func (d Desk) agentStatus(ctx context.Context, in agentRef) (string, error) {
 		screen = "Its screen:\n" + quote(screenText(d.Live.Screen(a.ID)))
 	}
 	return fmt.Sprintf("%s\nIts directory: %q\n", agentLine(a), a.Dir) +
-		section("Open decisions", keep(d.Live.Gates(), func(g api.Gate) bool { return g.AgentID == a.ID }), gateLine) +
+		section("Open decisions", filter(d.Live.Gates(), func(g api.Gate) bool { return g.AgentID == a.ID }), gateLine) +
 		section("Recent activity", log.Events, activityLine) + screen, err
 }
 

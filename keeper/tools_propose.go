@@ -11,18 +11,18 @@ import (
 	"conduit/internal/api"
 )
 
-// reasoned is the part of every proposing tool's input.
-type reasoned struct {
+// reasoningInput is the part of every proposing tool's input.
+type reasoningInput struct {
 	Reasoning string `json:"reasoning,omitempty" jsonschema:"why, in a sentence, for the person who decides"`
 }
 
-func (r reasoned) why() string { return cmp.Or(r.Reasoning, "No reason was given.") }
+func (r reasoningInput) reason() string { return cmp.Or(r.Reasoning, "No reason was given.") }
 
 type (
 	newProject struct {
 		Path string `json:"path" jsonschema:"the directory, as an absolute path"`
 		Name string `json:"name,omitempty" jsonschema:"by default the directory's"`
-		reasoned
+		reasoningInput
 	}
 	newAgent struct {
 		projectRef
@@ -30,20 +30,20 @@ type (
 		Name     string `json:"name,omitempty"`
 		Prompt   string `json:"prompt,omitempty" jsonschema:"its first message"`
 		Worktree bool   `json:"worktree,omitempty" jsonschema:"give it a git branch and checkout of its own"`
-		reasoned
+		reasoningInput
 	}
-	onAgent struct {
+	agentInput struct {
 		agentRef
-		reasoned
+		reasoningInput
 	}
 	agentMessage struct {
-		onAgent
+		agentInput
 		Message string `json:"message" jsonschema:"the exact text to send"`
 	}
-	announcement struct {
+	broadcastInput struct {
 		projectFilter
 		Message string `json:"message" jsonschema:"the exact text to send"`
-		reasoned
+		reasoningInput
 	}
 )
 
@@ -58,25 +58,25 @@ func (d Desk) createAgent(in newAgent) ([]gate.Proposal, error) {
 	}}, err
 }
 
-func (d Desk) startAgent(in onAgent) ([]gate.Proposal, error) {
-	return d.about(in.agentRef, gate.StartAgent, "")
+func (d Desk) startAgent(in agentInput) ([]gate.Proposal, error) {
+	return d.proposeForAgent(in.agentRef, gate.StartAgent, "")
 }
 
-func (d Desk) stopAgent(in onAgent) ([]gate.Proposal, error) {
-	return d.about(in.agentRef, gate.StopAgent, "")
+func (d Desk) stopAgent(in agentInput) ([]gate.Proposal, error) {
+	return d.proposeForAgent(in.agentRef, gate.StopAgent, "")
 }
 
 func (d Desk) askAgent(in agentMessage) ([]gate.Proposal, error) {
-	return d.about(in.agentRef, gate.MessageAgent, in.Message)
+	return d.proposeForAgent(in.agentRef, gate.MessageAgent, in.Message)
 }
 
-func (d Desk) about(ref agentRef, action gate.Action, message string) ([]gate.Proposal, error) {
+func (d Desk) proposeForAgent(ref agentRef, action gate.Action, message string) ([]gate.Proposal, error) {
 	a, err := d.agent(ref)
 	return []gate.Proposal{{Action: action, AgentID: a.ID, Message: message}}, err
 }
 
 // broadcast drafts one proposal a project, so that each can be decided apart.
-func (d Desk) broadcast(in announcement) (proposals []gate.Proposal, err error) {
+func (d Desk) broadcast(in broadcastInput) (proposals []gate.Proposal, err error) {
 	projects, err := d.projectOrAll(in.Project)
 	if err != nil {
 		return nil, err

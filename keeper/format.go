@@ -43,7 +43,7 @@ func agentLine(a api.Agent) string {
 	}
 	mention := func(label, text string) {
 		if text != "" {
-			fmt.Fprintf(&b, "; %s %s", label, field(text))
+			fmt.Fprintf(&b, "; %s %s", label, quoteField(text))
 		}
 	}
 	mention("branch", a.Branch)
@@ -55,29 +55,29 @@ func agentLine(a api.Agent) string {
 
 func gateLine(g api.Gate) string {
 	return fmt.Sprintf("%s, a %s gate on %s, open for %s: %s (%s)",
-		g.ID, g.Source, cmp.Or(g.Agent, "the project"), age(g.Opened), field(g.Text), field(g.Reason))
+		g.ID, g.Source, cmp.Or(g.Agent, "the project"), age(g.Opened), quoteField(g.Text), quoteField(g.Reason))
 }
 
 func activityLine(e api.Activity) string {
-	return fmt.Sprintf("%s ago, %s: %s", age(e.Time), strings.TrimSpace(e.Agent+" "+string(e.Kind)), field(e.Text))
+	return fmt.Sprintf("%s ago, %s: %s", age(e.Time), strings.TrimSpace(e.Agent+" "+string(e.Kind)), quoteField(e.Text))
 }
 
-// field puts another's text on one line. Escapes would hide a secret's shape, so it
+// quoteField puts another's text on one line. Escapes would hide a secret's shape, so it
 // is redacted first.
-func field(text string) string { return strconv.Quote(llm.Clip(llm.Redact(text), maxField)) }
+func quoteField(text string) string { return strconv.Quote(llm.Clip(llm.Redact(text), maxField)) }
 
 func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
 
 // screenText is the last of a screen's rows that fit, less the blank ones.
 func screenText(rows []string) string {
-	rows = keep(rows, func(row string) bool { return strings.TrimSpace(row) != "" })
+	rows = filter(rows, func(row string) bool { return strings.TrimSpace(row) != "" })
 	return strings.Join(lastWithin(rows, maxScreen, func(row string) int { return len(row) + 1 }), "\n")
 }
 
 // lastWithin returns as many of the last items as weigh no more than limit.
-func lastWithin[T any](items []T, limit int, weigh func(T) int) []T {
+func lastWithin[T any](items []T, limit int, size func(T) int) []T {
 	for i, item := range slices.Backward(items) {
-		limit -= weigh(item)
+		limit -= size(item)
 		if limit < 0 {
 			return items[i+1:]
 		}

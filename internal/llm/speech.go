@@ -21,9 +21,9 @@ const (
 	transcribeWithin = 20 * time.Second
 )
 
-// Line leads to the service that the [voice] settings name. It has a provider's keys,
+// SpeechClient leads to the service that the [voice] settings name. It has a provider's keys,
 // cap and faults, and no ladder. Audio cannot be redacted; text is the caller's to.
-type Line struct {
+type SpeechClient struct {
 	// Redact removes secrets as Run does.
 	Redact func(string) string
 
@@ -32,15 +32,15 @@ type Line struct {
 	timeout time.Duration
 }
 
-// Line sends nothing. It fails if a key is known to be missing.
-func (c *Client) Line(voice config.Voice) (*Line, error) {
+// NewSpeechClient sends nothing. It fails if a key is known to be missing.
+func (c *Client) NewSpeechClient(voice config.Voice) (*SpeechClient, error) {
 	s, err := c.load()
 	if err != nil {
 		return nil, err
 	}
 	p := resolve(c.env, voice.Provider(), s.secrets.Keys)
 	s.providers = append(s.providers, p)
-	l := &Line{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
+	l := &SpeechClient{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
 	l.provider = p
 	l.env = c.env
 	if p.Kind == config.Bedrock {
@@ -51,16 +51,16 @@ func (c *Client) Line(voice config.Voice) (*Line, error) {
 }
 
 // Destination says in words where the audio goes.
-func (l *Line) Destination() string { return l.destination() }
+func (l *SpeechClient) Destination() string { return l.destination() }
 
 // Transcribe has a Whisper-compatible endpoint write down a WAV file.
-func (l *Line) Transcribe(ctx context.Context, wav []byte) (string, error) {
-	if err := l.meter.admit(voicePurpose); err != nil {
+func (l *SpeechClient) Transcribe(ctx context.Context, wav []byte) (string, error) {
+	if err := l.meter.countCall(voicePurpose); err != nil {
 		return "", err
 	}
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body) // writes to a buffer cannot fail
-	_ = form.WriteField("model", l.ladder[0])
+	_ = form.WriteField("model", l.models[0])
 	file, _ := form.CreateFormFile("file", "speech.wav")
 	_, _ = file.Write(wav)
 	_ = form.Close()
@@ -71,7 +71,7 @@ func (l *Line) Transcribe(ctx context.Context, wav []byte) (string, error) {
 	var reply struct{ Text *string }
 	read := func(r io.Reader) error {
 		if json.NewDecoder(r).Decode(&reply) != nil || reply.Text == nil {
-			return &fault{what: "the reply is no transcript", next: "check that " + l.urlSetting() + " serves /audio/transcriptions"}
+			return &failure{message: "the reply is no transcript", remedy: "check that " + l.urlSetting() + " serves /audio/transcriptions"}
 		}
 		return nil
 	}
@@ -86,21 +86,21 @@ func (l *Line) Transcribe(ctx context.Context, wav []byte) (string, error) {
 }
 
 // explain gives a fault with its remedy, in terms of the [voice] settings.
-func (l *Line) explain(err error) error {
+func (l *SpeechClient) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	f, explained := errors.AsType[*fault](err)
+	f, explained := errors.AsType[*failure](err)
 	if !explained {
-		f = &fault{what: err.Error(), next: "try again; if it goes on, check " + l.urlSetting() + " and the network"}
+		f = &failure{message: err.Error(), remedy: "try again; if it goes on, check " + l.urlSetting() + " and the network"}
 	}
-	f = fault{what: f.what, next: l.remedy(f)}.tidied(l.Redact)
-	return fmt.Errorf("%s: %s; %s", l.destination(), f.what, f.next)
+	f = failure{message: f.message, remedy: l.remedy(f)}.sanitized(l.Redact)
+	return fmt.Errorf("%s: %s; %s", l.destination(), f.message, f.remedy)
 }
 
 // remedy says what to do about a failure, naming the [voice] settings where a
 // provider's own remedy would name those of [[providers]].
-func (l *Line) remedy(f *fault) string {
+func (l *SpeechClient) remedy(f *failure) string {
 	if f.busy {
 		return "wait a moment, and try again"
 	}
@@ -118,17 +118,17 @@ func (l *Line) remedy(f *fault) string {
 	case causeAWSCredentialsRefused:
 		return "run `aws sso login` or `aws configure`"
 	}
-	return f.next
+	return f.remedy
 }
 
 // urlSetting names the setting that holds the service's address.
-func (l *Line) urlSetting() string {
+func (l *SpeechClient) urlSetting() string {
 	if l.Kind == config.OpenAI {
 		return "whisper_url under [voice]"
 	}
 	return "base_url under [voice]"
 }
 
-func (l *Line) noAnswer(within time.Duration) error {
-	return &fault{what: fmt.Sprintf("no answer within %v", within), next: "check " + l.urlSetting() + " and the network"}
+func (l *SpeechClient) noAnswer(within time.Duration) error {
+	return &failure{message: fmt.Sprintf("no answer within %v", within), remedy: "check " + l.urlSetting() + " and the network"}
 }

@@ -9,7 +9,7 @@ import (
 
 // Steer changes a run as the verb of the same name does.
 func Steer(order api.BoardOrder) error {
-	return fromWire(order.Root).Change(func(s *board.Status) error {
+	return rootFromAPI(order.Root).Change(func(s *board.Status) error {
 		switch order.Do {
 		case api.PauseRun:
 			return s.Pause()

@@ -37,19 +37,19 @@ type Desk struct {
 }
 
 func (d Desk) projects() []api.Project {
-	return keep(d.Live.Projects(), func(p api.Project) bool { return !d.Confined || p.ID == d.Home })
+	return filter(d.Live.Projects(), func(p api.Project) bool { return !d.Confined || p.ID == d.Home })
 }
 
 func (d Desk) agents() []api.Agent {
-	return keep(d.Live.Agents(), func(a api.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
+	return filter(d.Live.Agents(), func(a api.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
 }
 
 func (d Desk) agentsIn(p api.Project) []api.Agent {
-	return keep(d.agents(), func(a api.Agent) bool { return a.ProjectID == p.ID })
+	return filter(d.agents(), func(a api.Agent) bool { return a.ProjectID == p.ID })
 }
 
 func (d Desk) gatesIn(p api.Project) []api.Gate {
-	return keep(d.Live.Gates(), func(g api.Gate) bool { return g.Project == p.Name })
+	return filter(d.Live.Gates(), func(g api.Gate) bool { return g.Project == p.Name })
 }
 
 // project finds one by name or ID. With neither it is Home, or the only one.
@@ -92,7 +92,7 @@ func (d Desk) agent(ref agentRef) (api.Agent, error) {
 		}
 		agents = d.agentsIn(p)
 	}
-	switch found := keep(agents, func(a api.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
+	switch found := filter(agents, func(a api.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
 	case 0:
 		return api.Agent{}, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(fullNames(agents), "none"))
 	case 1:
@@ -112,6 +112,6 @@ func fullNames(agents []api.Agent) string {
 	return strings.Join(names, ", ")
 }
 
-func keep[T any](items []T, wanted func(T) bool) []T {
+func filter[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

@@ -38,9 +38,9 @@ type Model interface {
 	Run(context.Context, llm.Request) (llm.Result, error)
 }
 
-// Desk is what a model's tools reach in one reading. It is bound to one agent and
+// AgentTools is what a model's tools reach in one reading. It is bound to one agent and
 // its project, which no tool lets the model choose.
-type Desk interface {
+type AgentTools interface {
 	Report(class Class, summary string)
 	Propose(target api.Agent, message, reasoning string) (id string, err error)
 	Agents() []api.Agent
@@ -50,11 +50,11 @@ type Desk interface {
 }
 
 // Read has the model read a brief. It may have acted even if there is an error.
-func Read(ctx context.Context, model Model, brief Brief, desk Desk) (acted bool, err error) {
-	t := &toolbox{desk: desk}
+func Read(ctx context.Context, model Model, brief Brief, agentTools AgentTools) (acted bool, err error) {
+	t := &toolbox{agentTools: agentTools}
 	_, err = model.Run(ctx, llm.Request{
 		Purpose: "supervisor", System: instructions, Messages: []llm.Message{{Text: brief.String()}},
-		Tools: t.tools(), MustCall: reportTool, GoOn: t.mayPropose,
+		Tools: t.tools(), MustCall: reportTool, Continue: t.mayPropose,
 	})
 	if err == nil && !t.reported {
 		err = errors.New("the model did not call " + reportTool)
@@ -64,7 +64,7 @@ func Read(ctx context.Context, model Model, brief Brief, desk Desk) (acted bool,
 
 // toolbox allows one report and one proposal.
 type toolbox struct {
-	desk               Desk
+	agentTools         AgentTools
 	reported, proposed bool
 	class              Class
 }
@@ -94,9 +94,9 @@ func (t *toolbox) tools() []llm.Tool {
 		tool("get_agent_status", "Show one agent of this project, with your recent summaries of it.", t.status,
 			`"properties": {"agent": {"type": "string"}}, "required": ["agent"]`),
 		tool("read_wiki", "Read a page of this project's wiki, or list the pages if none is named.",
-			func(a arguments) (string, error) { return t.desk.ReadWiki(a.Page) }, `"properties": {"page": {"type": "string"}}`),
+			func(a arguments) (string, error) { return t.agentTools.ReadWiki(a.Page) }, `"properties": {"page": {"type": "string"}}`),
 		tool("read_shared", "Read a file in this project's shared folder, or list the files if none is named.",
-			func(a arguments) (string, error) { return t.desk.ReadShared(a.Path) }, `"properties": {"path": {"type": "string"}}`),
+			func(a arguments) (string, error) { return t.agentTools.ReadShared(a.Path) }, `"properties": {"path": {"type": "string"}}`),
 	}
 }
 
@@ -126,7 +126,7 @@ func (t *toolbox) report(a arguments) (string, error) {
 	}
 	t.reported = true
 	t.class = a.Class
-	t.desk.Report(a.Class, summary)
+	t.agentTools.Report(a.Class, summary)
 	return "Recorded.", nil
 }
 
@@ -138,7 +138,7 @@ func (t *toolbox) propose(a arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	id, err := t.desk.Propose(target, a.Message, llm.Clip(a.Reasoning, 2*maxLine))
+	id, err := t.agentTools.Propose(target, a.Message, llm.Clip(a.Reasoning, 2*maxLine))
 	if err != nil {
 		return "", err
 	}
@@ -148,7 +148,7 @@ func (t *toolbox) propose(a arguments) (string, error) {
 
 func (t *toolbox) overview(arguments) (string, error) {
 	var lines []string
-	for _, a := range t.desk.Agents() {
+	for _, a := range t.agentTools.Agents() {
 		lines = append(lines, describe(a))
 	}
 	return strings.Join(lines, "\n"), nil
@@ -159,11 +159,11 @@ func (t *toolbox) status(a arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.Join(append([]string{describe(found)}, t.desk.Summaries(found.ID)...), "\n"), nil
+	return strings.Join(append([]string{describe(found)}, t.agentTools.Summaries(found.ID)...), "\n"), nil
 }
 
 func (t *toolbox) find(name string) (api.Agent, error) {
-	for _, a := range t.desk.Agents() {
+	for _, a := range t.agentTools.Agents() {
 		if name == a.Name || name == a.Project+"/"+a.Name {
 			return a, nil
 		}

@@ -22,7 +22,7 @@ import (
 
 var hello = llm.Request{Purpose: "keeper", Messages: []llm.Message{{Text: "Hello."}}}
 
-func TestTheLadderIsSteppedDownAndThenRests(t *testing.T) {
+func TestRunFallsBackAndThenBacksOff(t *testing.T) {
 	model := llmtest.New(t)
 	limited := llmtest.Reply{Status: 429, Text: "slow down", Header: http.Header{"Retry-After": {"600"}}}
 	model.Script(limited, limited, llmtest.Say("One."), llmtest.Say("Two."), limited)
@@ -43,8 +43,8 @@ func TestTheLadderIsSteppedDownAndThenRests(t *testing.T) {
 	}
 }
 
-func TestSilenceTimesOut(t *testing.T) {
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+func TestRunTimesOutOnSilence(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		model.Script(llmtest.Hang())
 		client := llm.New(config.NewLoader(home(t, "[models]\ntimeout = '100ms'\n"+model.Config(kind))), model.Env(), nil)
 		if _, err := client.Run(t.Context(), r.Request); err == nil || !strings.Contains(err.Error(), "timed out") {
@@ -53,7 +53,7 @@ func TestSilenceTimesOut(t *testing.T) {
 	})
 }
 
-func TestCancellingIsNoFault(t *testing.T) {
+func TestRunCancelledIsNoFailure(t *testing.T) {
 	model := llmtest.New(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	model.Respond(func(llmtest.Request) llmtest.Reply { cancel(); return llmtest.Hang() })
@@ -63,7 +63,7 @@ func TestCancellingIsNoFault(t *testing.T) {
 	}
 }
 
-func TestABadReplyIsAFault(t *testing.T) {
+func TestRunFailsOnBadReply(t *testing.T) {
 	for _, reply := range [][2]string{
 		{"text/html", "<html>"},
 		{"application/json", "{}"},
@@ -76,7 +76,7 @@ func TestABadReplyIsAFault(t *testing.T) {
 			_, _ = io.WriteString(w, reply[1])
 		}))
 		defer server.Close()
-		for _, kind := range dialects {
+		for _, kind := range providerKinds {
 			for _, streamed := range []bool{false, true} {
 				client := (&llmtest.Server{URL: server.URL}).Client(t, kind)
 				if _, err := client.Run(t.Context(), newReporter(streamed).Request); err == nil || client.Status().Calls != 1 {
@@ -87,7 +87,7 @@ func TestABadReplyIsAFault(t *testing.T) {
 	}
 }
 
-func TestTheCapHoldsAcrossCallersAndRestarts(t *testing.T) {
+func TestDailyCapHoldsAcrossCallersAndRestarts(t *testing.T) {
 	model := llmtest.New(t)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Say("Hi.") })
 	paths := home(t, "[models]\ndaily_calls = 3\n"+model.Config(config.OpenAI))
@@ -102,7 +102,7 @@ func TestTheCapHoldsAcrossCallersAndRestarts(t *testing.T) {
 	}
 }
 
-func TestAKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
+func TestKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
 	const key = "dummy-ambient-key"
 	for kind, prefix := range map[string]string{config.Anthropic: "ANTHROPIC", config.OpenAI: "OPENAI"} {
 		own, other := llmtest.New(t), llmtest.New(t)
@@ -122,8 +122,8 @@ func TestAKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
 	}
 }
 
-func TestARedirectIsNotFollowed(t *testing.T) {
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+func TestRedirectIsNotFollowed(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		other := llmtest.New(t)
 		model.Script(llmtest.Reply{Status: 307, Header: http.Header{"Location": {other.URL + "/v1/messages"}}})
 		if _, err := model.Client(t, kind).Run(t.Context(), r.Request); err == nil || !strings.Contains(err.Error(), "redirected") || other.Requests() != nil {
@@ -201,7 +201,7 @@ func TestBedrockAnswersWholeWhereItCannotStream(t *testing.T) {
 	}
 }
 
-func TestAPatientRequestWaitsOnceForAModelThatIsOnlyBusy(t *testing.T) {
+func TestRunWaitsOnceForBusyModel(t *testing.T) {
 	busy, well := llmtest.Refuse(429, "slow down"), llmtest.Say("Well.")
 	for name, c := range map[string]struct {
 		script  []llmtest.Reply
@@ -218,7 +218,7 @@ func TestAPatientRequestWaitsOnceForAModelThatIsOnlyBusy(t *testing.T) {
 			model := llmtest.New(t)
 			request := hello
 			model.Script(c.script...)
-			request.Patience = time.Minute
+			request.MaxBusyWait = time.Minute
 			_, err := model.Client(t, config.Anthropic).Run(t.Context(), request)
 			if asked := len(model.Requests()); asked != c.asked || (err == nil) != c.answers {
 				t.Errorf("asked %d times, and got %v", asked, err)

@@ -13,31 +13,31 @@ import (
 )
 
 const (
-	// lastWords is how long a worker may go on once it has had its turn.
-	lastWords = time.Second
+	// exitGrace is how long a worker may go on once it has had its turn.
+	exitGrace = time.Second
 	// learnWithin bounds a model's thoughts on a card that has passed.
 	learnWithin = 2 * time.Minute
 )
 
-// claim is a card that holds a slot, from its launch until its worker has gone.
-type claim struct {
+// slot is a card that holds a slot, from its launch until its worker has gone.
+type slot struct {
 	id board.ID
 	// attempt is the one that the worker was started for.
 	attempt int
 	// worker is empty until its pane has started.
 	worker string
 	// notes are yet to be logged.
-	notes   []string
-	trouble error
+	notes []string
+	err   error
 
 	exited bool
 	exit   worker.Exit
 	// ended is closed at the exit.
 	ended chan struct{}
-	// survives means that the worker could not be ended.
-	survives bool
-	// settled means that the card is finished, and dismissed that its worker's time is running out.
-	settled, dismissed bool
+	// unkillable means that the worker could not be ended.
+	unkillable bool
+	// finished means that the card is finished, and dismissed that its worker's time is running out.
+	finished, stopScheduled bool
 
 	check
 }
@@ -59,16 +59,16 @@ func (l *loop) launch(s *board.Status, i int) error {
 	if err := os.MkdirAll(filepath.Dir(job.Receipt), 0o777); err != nil {
 		return err
 	}
-	c := &claim{id: id, attempt: e.Attempt, ended: make(chan struct{}), check: check{seen: stampOf(job.Receipt)}}
+	c := &slot{id: id, attempt: e.Attempt, ended: make(chan struct{}), check: check{atLaunch: statStamp(job.Receipt)}}
 	l.active[id] = c
-	l.clockLaunch(s, i)
+	l.recordLaunch(s, i)
 	previous := e.Worker
-	l.then(func() { l.work(c, job, previous) })
+	l.afterCommit(func() { l.runWorker(c, job, previous) })
 	return nil
 }
 
-// work starts a worker in place of the last attempt's, and follows it to its end.
-func (l *loop) work(c *claim, job worker.Job, previous string) {
+// runWorker starts a worker in place of the last attempt's, and follows it to its end.
+func (l *loop) runWorker(c *slot, job worker.Job, previous string) {
 	defer close(c.ended)
 	if previous != "" {
 		_ = l.Host.Remove(l.ctx, previous) // it has ended, and at worst its screen stays
@@ -78,32 +78,32 @@ func (l *loop) work(c *claim, job worker.Job, previous string) {
 	if err != nil {
 		l.events <- func() {
 			c.exited = true
-			c.trouble = fmt.Errorf("its worker could not start: %w", err)
+			c.err = fmt.Errorf("its worker could not start: %w", err)
 		}
 		return
 	}
 	spawned := time.Now()
 	l.events <- func() { c.worker = id }
-	exit, err := l.Host.Wait(l.following, id, func() {
+	exit, err := l.Host.Wait(l.waitCtx, id, func() {
 		l.events <- func() { c.notes = append(c.notes, "Held at a gate; decide it in Conduit, or see `conduit gates`.") }
 	})
 	exited := time.Now()
 	l.events <- func() {
 		if err != nil {
-			l.fault = fmt.Errorf("follow the worker of card %s: %w", c.id, err)
+			l.err = fmt.Errorf("follow the worker of card %s: %w", c.id, err)
 		}
-		if c.survives {
-			l.survivors--
+		if c.unkillable {
+			l.unkillable--
 		}
 		c.exited = true
 		c.exit = exit
 		l.refused[c.id] = append(l.refused[c.id], exit.Refused...)
-		l.timings[c.id].worked(spawned, exited, exit)
+		l.timings[c.id].recordWorker(spawned, exited, exit)
 	}
 }
 
-// tend takes a card as far as what is known of its worker and its check allows.
-func (l *loop) tend(s *board.Status, c *claim) error {
+// advance takes a card as far as what is known of its worker and its check allows.
+func (l *loop) advance(s *board.Status, c *slot) error {
 	e, err := s.Find(c.id)
 	if err != nil {
 		return err
@@ -112,22 +112,22 @@ func (l *loop) tend(s *board.Status, c *claim) error {
 		_ = s.Log(c.id, note) // the card is there
 	}
 	c.notes = nil
-	if !c.settled {
+	if !c.finished {
 		if err := l.judge(s, e, c); err != nil {
 			return err
 		}
 	}
-	if e.State.Finished() && !c.settled {
-		c.settled = true
+	if e.State.Finished() && !c.finished {
+		c.finished = true
 		if e.State == board.Done && l.Learner != nil {
-			l.then(func() { l.learn(s, e) })
+			l.afterCommit(func() { l.learn(s, e) })
 		}
 	}
-	if id := c.worker; l.spent(e, c) && id != "" && !c.exited && !c.dismissed {
-		c.dismissed = true
-		l.then(func() { l.dismiss(c, id) })
+	if id := c.worker; l.workerDone(e, c) && id != "" && !c.exited && !c.stopScheduled {
+		c.stopScheduled = true
+		l.afterCommit(func() { l.stopAfterGrace(c, id) })
 	}
-	gone := c.survives || c.exited && !c.checking
+	gone := c.unkillable || c.exited && !c.checking
 	if gone && !e.State.Finished() {
 		if err := s.Requeue(c.id, ""); err != nil {
 			return err
@@ -138,25 +138,25 @@ func (l *loop) tend(s *board.Status, c *claim) error {
 	}
 	if gone {
 		delete(l.active, c.id)
-		if id := c.worker; e.State == board.Done && id != "" && !c.survives {
-			l.then(func() { _ = l.Host.Remove(l.ctx, id) }) // it has ended, and at worst its screen stays
+		if id := c.worker; e.State == board.Done && id != "" && !c.unkillable {
+			l.afterCommit(func() { _ = l.Host.Remove(l.ctx, id) }) // it has ended, and at worst its screen stays
 		}
 	}
 	return nil
 }
 
-// dismiss ends a worker that does not leave by itself.
-func (l *loop) dismiss(c *claim, id string) {
+// stopAfterGrace ends a worker that does not leave by itself.
+func (l *loop) stopAfterGrace(c *slot, id string) {
 	select {
 	case <-c.ended:
 		return
-	case <-time.After(lastWords):
+	case <-time.After(exitGrace):
 	}
 	if err := l.Host.Stop(l.ctx, id); err != nil {
 		l.events <- func() {
-			c.survives = !c.exited
-			if c.survives {
-				l.survivors++
+			c.unkillable = !c.exited
+			if c.unkillable {
+				l.unkillable++
 				c.notes = append(c.notes, "Its worker cannot be ended: "+err.Error())
 			}
 		}

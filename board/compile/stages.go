@@ -20,7 +20,7 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 	var d decomposition
 	if resume {
 		var err error
-		d, err = resumed(root, skill, out)
+		d, err = loadDecomposition(root, skill, out)
 		if err != nil {
 			return err
 		}
@@ -31,12 +31,12 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 	}
 	s.Title = decomposeTitle
 	return s.Do(func() (string, error) {
-		failure := d.run(ctx, s, skill, nil)
+		runErr := d.run(ctx, s, skill, nil)
 		summary := fmt.Sprintf("%s in %s", textfmt.Count(len(d.Cards), "card"), out)
 		if len(d.Attempts) == 0 {
-			return "", failure
+			return "", runErr
 		}
-		return summary, errors.Join(failure, root.Update(func(tx *board.Tx) error {
+		return summary, errors.Join(runErr, root.Update(func(tx *board.Tx) error {
 			tx.Put(decompositionFile, d)
 			if len(d.Cards) == 0 {
 				return nil
@@ -47,8 +47,8 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 	})
 }
 
-// resumed reads an earlier decomposition. Its cards may have been edited since, and the edits stand.
-func resumed(root board.Root, skill Skill, out string) (decomposition, error) {
+// loadDecomposition reads an earlier decomposition. Its cards may have been edited since, and the edits stand.
+func loadDecomposition(root board.Root, skill Skill, out string) (decomposition, error) {
 	d, err := board.ReadJSON[decomposition](root.Path(decompositionFile))
 	if err != nil {
 		return d, fmt.Errorf("there is nothing to resume; leave out --resume: %w", err)
@@ -81,16 +81,16 @@ func Order(ctx context.Context, s shaping.Stage, cardsPath, out, name string) er
 	s.Title = orderTitle
 	return s.Do(func() (string, error) {
 		var o ordering
-		failure := o.run(ctx, s, cards)
+		runErr := o.run(ctx, s, cards)
 		if len(o.Attempts) == 0 {
-			return "", failure
+			return "", runErr
 		}
-		return "wrote " + out, errors.Join(failure, root.Update(func(tx *board.Tx) error {
+		return "wrote " + out, errors.Join(runErr, root.Update(func(tx *board.Tx) error {
 			tx.Put(orderingFile, o)
 			if o.steps == nil {
 				return nil
 			}
-			w := replanned(root, o.steps)
+			w := workflowWithSteps(root, o.steps)
 			w.Name = Name(cmp.Or(name, w.Name), out)
 			w.Description = cmp.Or(w.Description, w.Name)
 			tx.SetWorkflow(w)

@@ -17,7 +17,7 @@ import (
 // providerTable is a provider to write, and its index in the file as it was.
 type providerTable struct {
 	config.Provider
-	was int
+	oldIndex int
 }
 
 func saveProviders(path string, tables []providerTable) error {
@@ -52,7 +52,7 @@ type tableText struct {
 }
 
 // entryText is an assignment, with the comments over it and the rest of its line.
-type entryText struct{ over, key, assignment, rest string }
+type entryText struct{ commentsAbove, key, assignment, rest string }
 
 // cutTables splits text, which ends in a newline, into provider tables and a tail.
 func cutTables(text string) (tables []tableText, tail string) {
@@ -111,7 +111,7 @@ func (t tableText) with(p config.Provider) string {
 		var old config.Provider
 		_ = toml.Unmarshal([]byte(e.assignment), &old) // the whole file has been read
 		i := slices.IndexFunc(wanted, func(line string) bool { return strings.HasPrefix(line, e.key+" ") })
-		text.WriteString(e.over)
+		text.WriteString(e.commentsAbove)
 		switch {
 		case i < 0:
 			text.WriteString(strings.TrimLeft(e.rest, " \t\n"))
@@ -144,7 +144,7 @@ func rewriteProviders(text string, tables []providerTable) string {
 	for i := range max(len(old), len(tables)) {
 		if i < len(old) {
 			out.WriteString(old[i].before)
-			if !slices.ContainsFunc(tables, func(t providerTable) bool { return t.was == i }) {
+			if !slices.ContainsFunc(tables, func(t providerTable) bool { return t.oldIndex == i }) {
 				out.WriteString(old[i].lead) // it may be about more than the table that goes
 			}
 		} else if out.Len() > 0 && !strings.HasSuffix(out.String(), "\n\n") {
@@ -152,7 +152,7 @@ func rewriteProviders(text string, tables []providerTable) string {
 		}
 		if i < len(tables) {
 			table := tableText{header: "[[providers]]\n"}
-			if was := tables[i].was; was >= 0 && was < len(old) {
+			if was := tables[i].oldIndex; was >= 0 && was < len(old) {
 				table = old[was]
 			}
 			out.WriteString(table.with(tables[i].Provider))

@@ -1,0 +1,136 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	minBackoff = 2 * time.Second
+	maxBackoff = 5 * time.Minute
+	// maxRetryAfter bounds a provider's own Retry-After.
+	maxRetryAfter = time.Hour
+)
+
+// candidate is one model of one provider.
+type candidate struct {
+	provider
+	model string
+}
+
+func (r candidate) id() string { return r.provider.id() + r.model }
+
+func (r candidate) String() string { return r.Kind + " " + r.model }
+
+func (s settings) candidates() (all []candidate) {
+	for _, p := range s.providers {
+		for _, model := range p.models {
+			all = append(all, candidate{p, model})
+		}
+	}
+	return all
+}
+
+// backoff is a rung's back-off, which doubles with each failure in a row.
+type backoff struct {
+	length time.Duration
+	until  time.Time
+	cause  string
+	busy   bool
+}
+
+func (c *Client) inBackoff(r candidate) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Now().Before(c.backoffs[r.id()].until)
+}
+
+func (c *Client) clearBackoff(r candidate) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.backoffs, r.id())
+}
+
+// startBackoff rests a rung that has failed, and shows why.
+func (c *Client) startBackoff(r candidate, f *failure) {
+	cause := fmt.Sprintf("%s: %s", r, f.message)
+	models := []string{r.model}
+	if f.providerWide {
+		models = r.models
+	}
+	c.mu.Lock()
+	for _, model := range models {
+		id := candidate{r.provider, model}.id()
+		now := time.Now()
+		// Requests that were under way together fail together, and count as one.
+		if old := c.backoffs[id]; !now.Before(old.until) {
+			length := min(max(2*old.length, minBackoff), maxBackoff)
+			c.backoffs[id] = backoff{length, now.Add(max(length, min(f.retryAfter, maxRetryAfter))), cause, f.busy}
+		}
+	}
+	c.mu.Unlock()
+	c.meter.tryUpdate(func(l *usageFile) {
+		l.Fault = cause
+		l.FaultAt = time.Now()
+	})
+}
+
+// shortestBusyWait is how long the first of the rungs that are only busy still rests.
+func (c *Client) shortestBusyWait(candidates []candidate) (wait time.Duration, found bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wait = maxRetryAfter
+	for _, r := range candidates {
+		if state := c.backoffs[r.id()]; state.busy {
+			wait = min(wait, time.Until(state.until))
+			found = true
+		}
+	}
+	return wait, found
+}
+
+// allFailedError says why the rungs rest, and when the first is free.
+func (c *Client) allFailedError(candidates []candidate) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var causes []string
+	at := time.Now().Add(maxRetryAfter)
+	for _, r := range candidates {
+		state := c.backoffs[r.id()]
+		if state.until.Before(at) {
+			at = state.until
+		}
+		if state.cause != "" && (causes == nil || causes[len(causes)-1] != state.cause) {
+			causes = append(causes, state.cause)
+		}
+	}
+	if now := time.Now(); at.Before(now) {
+		at = now
+	}
+	return &RetryError{At: at, Cause: errors.New(strings.Join(causes, "; "))}
+}
+
+// ask makes one request. Its fault is short, and holds no secret.
+func (c *Client) ask(ctx context.Context, s settings, r candidate, q turnRequest) (reply turn, used tokens, f *failure) {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	if err := r.Check(); err != nil {
+		return reply, used, &failure{message: err.Error(), remedy: "mend it in Settings or in " + c.paths.ConfigFile(), providerWide: true}
+	}
+	q.model = r.model
+	reply, used, err := c.clientFor(r.provider).ask(ctx, q)
+	if err == nil {
+		reply.fromModel = true
+		return reply, used, nil
+	}
+	f, explained := errors.AsType[*failure](err)
+	if ctx.Err() != nil {
+		f = &failure{message: fmt.Sprintf("timed out after %s", s.timeout), remedy: "check the network, or raise timeout under [models]"}
+	} else if !explained {
+		f = &failure{message: "the reply cannot be read: " + err.Error(), remedy: "check that base_url serves this kind of API"}
+	}
+	return turn{}, used, f.sanitized(s.redactor(c.env))
+}
