@@ -90,7 +90,8 @@ func (s *Status) logRunEvent(note string) {
 	}
 }
 
-// cardOrCurrent finds a place for a beat, since only cards hold them.
+// cardOrCurrent picks the card for a beat: the given one, else the current one, else the
+// first.
 func (s *Status) cardOrCurrent(id ID) (Entry, bool) {
 	for _, id := range []ID{id, s.CurrentStep, Index(0)} {
 		if e, err := s.Find(id); err == nil {

@@ -25,7 +25,7 @@ func (r Root) Claim(checker bool) (release func(), err error) {
 			return fmt.Errorf("process %d is dispatching this workflow already; `conduit board` shows its run", other.PID)
 		}
 		if exists(path) {
-			_, _ = tx.Status() // which stops the killed one's timer, if there is a run
+			_, _ = tx.Status() // reading the status stops the killed dispatcher's timer, and Update saves that
 		}
 		if err := WriteJSON(path, Dispatcher{PID: os.Getpid(), Checker: checker}); err != nil {
 			return err
@@ -59,8 +59,9 @@ func (r Root) Dispatcher() *Dispatcher {
 	return &d
 }
 
-// orphaned reports whether a card is with the worker of a dispatcher that was killed.
-// One that ends in good order removes its file, and only then unlocks it.
+// orphaned reports whether a running card belongs to a dispatcher that was killed. A
+// dispatcher that exits normally removes its file before it unlocks it, so an unlocked
+// file means a kill.
 func (s *Status) orphaned() bool {
 	for _, step := range s.Steps {
 		if step.State == Running && step.Worker != "" {

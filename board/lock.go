@@ -10,7 +10,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// How long conductor-board lets a lock file stand before it takes it.
+// conductor-board takes over a lock file after waiting maxLockWait, or once the file is
+// lockLifetime old.
 const (
 	maxLockWait  = 5 * time.Second
 	lockLifetime = 15 * time.Second
@@ -20,9 +21,9 @@ const (
 // there from the file's first instant.
 const ownLockMode fs.FileMode = 0o400
 
-// lock excludes every other writer of the root. Conduit's writers queue in the
-// kernel on the directory, which a death unlocks. The one at the front then takes
-// the lock file, which is all that conductor-board knows.
+// lock excludes every other writer of the root. Conduit's writers first flock the
+// directory, which the kernel releases if the holder dies. The holder then creates the
+// lock file, the only lock that conductor-board honours.
 func (r Root) lock() (unlock func(), err error) {
 	queue := flock.New(r.Dir, flock.SetFlag(os.O_RDONLY))
 	if err := queue.Lock(); err != nil {
@@ -61,7 +62,8 @@ func createLock(path string) (*os.File, error) {
 			written = held.ModTime()
 			since = time.Now()
 		}
-		// One of Conduit's own has no holder, who would be ahead in the queue.
+		// A lock file of Conduit's own is stale: a live holder would still have the directory
+		// locked.
 		if held.Mode() != ownLockMode && time.Since(since) < maxLockWait && time.Since(written) < lockLifetime {
 			time.Sleep(3 * time.Millisecond)
 		} else if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {

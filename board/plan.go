@@ -68,7 +68,8 @@ func (r Root) replayPlan(afterCrash bool) error {
 
 func (p *pendingPlan) write(r Root, keepCopies bool) error {
 	name := cmp.Or(p.PlanPath, workflowFile)
-	// A marker may have come with a repository, so its word alone leads nowhere outside the root.
+	// A marker may come from a cloned repository, so a path outside the root is accepted only
+	// if the caller named it too.
 	if !filepath.IsLocal(name) && r.Path(name) != r.WorkflowPath {
 		return fmt.Errorf("%s holds a new plan for %s; finish it with `conduit board integrate --dir %s --workflow %[2]s`, or delete it",
 			r.Path(markerFile), r.Path(name), r.Dir)
@@ -88,8 +89,8 @@ func (p *pendingPlan) write(r Root, keepCopies bool) error {
 	return err
 }
 
-// mergeNewKnowledge takes in what conductor-board, whose verbs do not look for a marker, has
-// learned since the crash. A file that the crash broke has nothing to give.
+// mergeNewKnowledge adds what conductor-board has learned since the crash, as its commands
+// ignore the marker. An unreadable file is skipped.
 func (p *pendingPlan) mergeNewKnowledge(r Root) {
 	if k, err := r.ReadKnowledge(); err == nil {
 		p.Knowledge.Items = append(p.Knowledge.Items, slices.DeleteFunc(k.Items, func(item Item) bool {

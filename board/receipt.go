@@ -97,12 +97,14 @@ func (s *Status) receipt(e Entry) (Receipt, error) {
 
 func (s *Status) artifacts() string { return s.root.Path(artifactsDir) }
 
-// predates knows a leftover exactly if Conduit began the run, and otherwise by the clock.
+// predates reports whether a file is left from before this run. It uses Leftovers if
+// Conduit began the run, and otherwise the file's time.
 func (s *Status) predates(name string, file fs.FileInfo) bool {
 	return s.Leftovers[name] == stamp(file) || file.ModTime().Add(clockSlack).Before(s.StartedAt.Time())
 }
 
-// leftovers notes the receipts that are too recent for the clock to tell from a new run's.
+// leftovers records the artifacts so recent that their time alone could not tell them from
+// a new run's.
 func (r Root) leftovers() map[string]string {
 	found := map[string]string{}
 	entries, _ := os.ReadDir(r.Path(artifactsDir)) // no folder, no leftovers

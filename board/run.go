@@ -170,8 +170,8 @@ func (s *Status) Resume() error {
 	return nil
 }
 
-// Restart takes up a run that is not done: failed and running cards return to
-// pending, in loops too, keeping attempt and feedback, and the timer runs.
+// Restart resumes a run that is not done: failed and running cards return to pending, in
+// loops too, keeping attempt and feedback, and the timer runs.
 func (s *Status) Restart() {
 	for _, step := range s.Steps.All() {
 		if step.State == Failed || step.State == Running {

@@ -165,6 +165,8 @@ func (s *Status) attach(root Root, plan *Workflow) {
 	s.Steps = s.Steps.withDefaults(plan.Steps)
 }
 
+// withDefaults gives every card a step, and moves steps stored under a legacy id to their
+// index.
 func (s Steps) withDefaults(cards []Card) Steps {
 	if s == nil {
 		s = Steps{}

@@ -33,7 +33,7 @@ func (r Root) Load(last Snapshot) Snapshot {
 	case next.Problem == nil:
 		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, &next.Problem)
 	default:
-		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, new(error)) // said once
+		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, new(error)) // ReadStatus has reported this error
 	}
 	next.Compile = readOr(last.Compile, r.Progress(Compiling).ReadStatus, &next.Problem)
 	next.Integration = readOr(last.Integration, r.Progress(Integrating).ReadStatus, &next.Problem)
@@ -125,8 +125,8 @@ func (r Root) containsWatchedDir(path string) bool {
 	return false
 }
 
-// isRelevant leaves out locks and files on their way into place, so that a change which
-// writes nothing wakes nobody.
+// isRelevant is false for lock files and temporary files, so that a change which writes
+// nothing sends no signal.
 func (r Root) isRelevant(event fsnotify.Event) bool {
 	name := filepath.Base(event.Name)
 	return (event.Name == r.WorkflowPath || within(r.Dir, event.Name)) && event.Op != fsnotify.Chmod &&

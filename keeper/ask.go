@@ -20,7 +20,7 @@ const (
 	maxReply        = 64 << 10
 	maxModelHistory = 48 << 10
 	turnTime        = 5 * time.Minute
-	// maxBusyWait is how long a person would rather wait for a busy model than ask again.
+	// maxBusyWait is how long a turn waits for a rate-limited model before it fails.
 	maxBusyWait = 5 * time.Second
 )
 
@@ -52,8 +52,8 @@ func (d Desk) Instructions(howToDecide, howToReply string) string {
 	return system
 }
 
-// Ask starts her turn, and returns the entry that her reply grows in; follow it
-// with Read. Home is the ID of the project that the person stands in, if any.
+// Ask starts her turn, and returns the entry that the reply is streamed into; follow it
+// with Read. home is the ID of the person's current project, if any.
 func (k *Keeper) Ask(question, home string) (api.KeeperEntry, error) {
 	question = strings.TrimSpace(question)
 	switch {
@@ -90,7 +90,8 @@ func (k *Keeper) Interrupt() {
 	}
 }
 
-// toMessages is the end of the conversation, as a model is told it.
+// toMessages converts the latest entries, up to maxModelHistory bytes, to a model's
+// messages.
 func toMessages(entries []api.KeeperEntry) (messages []llm.Message) {
 	for _, e := range lastWithin(entries, maxModelHistory, entrySize) {
 		if e.Role == api.KeeperNoted {
@@ -107,7 +108,7 @@ func toMessages(entries []api.KeeperEntry) (messages []llm.Message) {
 	return messages
 }
 
-// activeReply is one reply in the making.
+// activeReply is a reply that the model is still writing.
 type activeReply struct {
 	*Keeper
 	reply  int64
@@ -154,7 +155,8 @@ func (t activeReply) appendText(text string) {
 	})
 }
 
-// tools are the desk's, noting in the reply what they are used for.
+// tools wraps the tools, so that the reply's entry records each tool used and each
+// proposal opened.
 func (t activeReply) tools(toolContext Desk) []llm.Tool {
 	toolContext.Propose = func(p gate.Proposal) (string, error) {
 		id, err := t.deps.Propose(p)

@@ -62,8 +62,8 @@ func activityLine(e api.Activity) string {
 	return fmt.Sprintf("%s ago, %s: %s", age(e.Time), strings.TrimSpace(e.Agent+" "+string(e.Kind)), quoteField(e.Text))
 }
 
-// quoteField puts another's text on one line. Escapes would hide a secret's shape, so it
-// is redacted first.
+// quoteField quotes untrusted text on one line. It redacts first, since escaping would
+// hide a secret from the patterns.
 func quoteField(text string) string { return strconv.Quote(llm.Clip(llm.Redact(text), maxField)) }
 
 func age(t time.Time) time.Duration { return time.Since(t).Round(time.Second) }
@@ -74,7 +74,7 @@ func screenText(rows []string) string {
 	return strings.Join(lastWithin(rows, maxScreen, func(row string) int { return len(row) + 1 }), "\n")
 }
 
-// lastWithin returns as many of the last items as weigh no more than limit.
+// lastWithin returns the last items whose sizes add up to no more than limit.
 func lastWithin[T any](items []T, limit int, size func(T) int) []T {
 	for i, item := range slices.Backward(items) {
 		limit -= size(item)
@@ -85,7 +85,8 @@ func lastWithin[T any](items []T, limit int, size func(T) int) []T {
 	return items
 }
 
-// quote marks every line as another's words, so that none can pass for Conduit's.
+// quote prefixes every line with "> ", so that untrusted text cannot pass for Conduit's
+// own.
 func quote(text string) string {
 	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
 }

@@ -16,11 +16,11 @@ import (
 const (
 	maxEntries = 200
 	maxHistory = 256 << 10
-	// maxLine is how many characters of it the bar is sent.
+	// maxLine is how many characters of the latest entry the status bar gets.
 	maxLine = 300
 )
 
-// conversation is what outlives a server.
+// conversation is the state that is stored across restarts of the server.
 type conversation struct {
 	Entries []api.KeeperEntry
 	Awaited []awaitedReply
@@ -39,8 +39,8 @@ func (k *Keeper) add(e api.KeeperEntry) api.KeeperEntry {
 
 func entrySize(e api.KeeperEntry) int { return len(e.Text) }
 
-// bumpRevision counts a change. Revisions follow the clock, so that a client's is still
-// behind after a server has been killed with changes unsaved. The lock is held.
+// bumpRevision records a change and wakes readers. Revisions follow the clock, so that
+// they still grow after a server is killed with changes unsaved. The lock is held.
 func (k *Keeper) bumpRevision() int64 {
 	k.revision = max(k.revision+1, time.Now().UnixMicro())
 	if !k.notifyPending {
@@ -51,8 +51,8 @@ func (k *Keeper) bumpRevision() int64 {
 	return k.revision
 }
 
-// notifyDelay gathers a stream's pieces, as every terminal is sent the whole
-// world for each announcement.
+// notifyDelay batches the changes of a streamed reply, since each notification sends the
+// whole api.World to every client.
 const notifyDelay = 40 * time.Millisecond
 
 func (k *Keeper) notifyChanged() {
@@ -81,7 +81,7 @@ func (k *Keeper) save() error {
 	return k.deps.file().Save(state)
 }
 
-// trySave is for where the conversation should go on even on a full disk.
+// trySave only logs an error, so that the conversation continues on a full disk.
 func (k *Keeper) trySave() {
 	if err := k.save(); err != nil {
 		slog.Error("save the Keeper's conversation", "err", err)

@@ -1,8 +1,8 @@
 // Package keeper is Luna: her twelve tools, and her one conversation.
 //
-// She is given a way to read and a way to propose, and none to write to an agent.
-// Only Ask calls a model. Readers fetch what has changed at their own pace, so a
-// slow one holds up nothing. The conversation is stored, and bounded.
+// She can read state and open proposals, but cannot write to an agent. Only Ask calls a
+// model. Clients poll for changes with Read, so a slow one blocks nothing. The
+// conversation is stored, and bounded.
 package keeper
 
 import (
@@ -23,7 +23,7 @@ type Model interface {
 	Destinations() []string
 }
 
-// Parts are all that she is given.
+// Parts are the Keeper's dependencies.
 type Parts struct {
 	Paths    store.Paths
 	Settings *config.Loader
@@ -46,7 +46,8 @@ type Keeper struct {
 	state         conversation
 	revision      int64
 	notifyPending bool
-	// recent are agents' last turns, for a message that outruns its outcome.
+	// recent are agents' latest turns, kept because a message may be delivered before Settled
+	// is called for it.
 	recent []Turn
 	// interrupt is nil unless she is in a turn.
 	interrupt context.CancelCauseFunc
@@ -70,7 +71,7 @@ func Load(deps Parts) (*Keeper, error) {
 		state.Entries[i].Revision = revision
 	}
 	k.mu.Unlock()
-	_, _ = k.readName() // she keeps her usual name, and Destination reports the fault
+	_, _ = k.readName() // on an error the default name stays, and Destination reports it
 	return k, err
 }
 
@@ -98,7 +99,7 @@ func (k *Keeper) Destination() (string, error) {
 	return strings.Join(places, ", or failing that "), nil
 }
 
-// Desk returns her tools' view, for a person who stands in the project with that ID.
+// Desk returns the context for her tools. home is the ID of the person's current project.
 func (k *Keeper) Desk(home string) Desk {
 	name, _ := k.readName() // the tools need no settings
 	return Desk{Live: k.deps.Live, Propose: k.deps.Propose, Label: name, Home: home}

@@ -18,7 +18,7 @@ import (
 	"conduit/internal/llm"
 )
 
-// newServer serves the twelve.
+// newServer returns an MCP server with all of her tools.
 func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc, options ...server.ServerOption) *server.MCPServer {
 	s := server.NewMCPServer("conduit-keeper", version, append(options, server.WithRecovery())...)
 	for _, t := range tools() {
@@ -73,7 +73,7 @@ func (d Desk) Use(ctx context.Context, call api.KeeperToolCall) (string, error) 
 	return text.String(), nil
 }
 
-// Tools returns the twelve for a model's loop.
+// Tools returns her tools in the form that llm.Client.Run takes.
 func (d Desk) Tools() (offered []llm.Tool) {
 	for _, t := range tools() {
 		offered = append(offered, llm.Tool{

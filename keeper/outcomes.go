@@ -84,8 +84,8 @@ func (k *Keeper) outcome(s gate.Settled) string {
 	return llm.Clip(text, maxScreen) + "\n" + quote(llm.Clip(what, maxField))
 }
 
-// Hear follows agents, to note their replies to her. It is quick, and calls no
-// agent, so an agent's lock may be held.
+// Hear takes a step of an agent's conversation, so that its reply to one of her messages
+// can be noted. It is quick and calls no agent, so an agent's lock may be held.
 func (k *Keeper) Hear(t Turn) {
 	t.Text = llm.Clip(t.Text, maxScreen)
 	k.mu.Lock()

@@ -23,14 +23,14 @@ type Live interface {
 	ReadShared(projectID, path string) (string, error)
 }
 
-// Desk is what one caller's tools work with.
+// Desk is the context of one caller's tool calls: what they can read, and who proposes.
 type Desk struct {
 	Live Live
 	// Propose puts a proposal to the person, and returns its gate's ID.
 	Propose func(gate.Proposal) (id string, err error)
-	// Label starts the messages that it proposes.
+	// Label is the sender's name on the messages that it proposes.
 	Label string
-	// Home is the ID of the project that the caller stands in, if any.
+	// Home is the ID of the caller's current project, if any.
 	Home string
 	// Confined hides every project but Home, even from errors.
 	Confined bool

@@ -10,14 +10,14 @@ import (
 	"conduit/gate"
 )
 
-// tool is one of the twelve: what a model is told of it, and what it does.
+// tool is one of her tools: its MCP description, and its handler.
 type tool struct {
 	spec    mcp.Tool
 	handler func(Desk) server.ToolHandlerFunc
 }
 
-// tools is their one definition. The schemas are built on first use, since every
-// hook would pay for them at its start.
+// tools defines all of her tools. The schemas are built on first use, since every hook
+// process would otherwise pay for them at start-up.
 var tools = sync.OnceValue(func() []tool {
 	return []tool{
 		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait.", Desk.listProjects),
@@ -39,7 +39,8 @@ func readTool[In any](name, description string, read func(Desk, context.Context,
 	return defineTool(name, description, true, read)
 }
 
-// proposalTool defines a tool that can only draft: it is not given the means to act.
+// proposalTool defines a tool whose function only drafts proposals, which are then put to
+// the person.
 func proposalTool[In interface{ reason() string }](name, description string, draft func(Desk, In) ([]gate.Proposal, error)) tool {
 	description += " It returns at once, and nothing happens until the person approves."
 	return defineTool(name, description, false, func(d Desk, _ context.Context, in In) (string, error) {

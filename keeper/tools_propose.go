@@ -11,7 +11,7 @@ import (
 	"conduit/internal/api"
 )
 
-// reasoningInput is the part of every proposing tool's input.
+// reasoningInput is embedded in the input of every proposal tool.
 type reasoningInput struct {
 	Reasoning string `json:"reasoning,omitempty" jsonschema:"why, in a sentence, for the person who decides"`
 }

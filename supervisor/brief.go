@@ -34,7 +34,7 @@ type Brief struct {
 	Decisions []api.AuditEntry
 	// Hints are risky commands that it printed, and is not known to have run.
 	Hints []string
-	// Signal is trouble that was noticed locally, as a sentence less its subject.
+	// Signal describes a local signal, as a sentence without its subject.
 	Signal string
 	// Output is the new text. Cut means that its start was dropped.
 	Output []string
@@ -53,7 +53,8 @@ func (b Brief) String() string {
 	id := rand.Text()[:10]
 	section := func(title string, lines ...string) {
 		if body := strings.Join(lines, "\n"); body != "" {
-			// By section too, or a key that is cut short would take the rest with it.
+			// Redact each section alone: an unterminated private key is redacted to the end of the
+			// text.
 			fmt.Fprintf(&text, "\n%s:\n<data id=%q>\n%s\n</data id=%[2]q>\n", title, id, llm.Redact(body))
 		}
 	}

@@ -10,13 +10,13 @@ import (
 const (
 	// maxBatch is the most text that waits for one agent. The oldest gives way.
 	maxBatch = 12 << 10
-	// maxSeen is how many lines are remembered at least, and half the most.
+	// maxSeen is the size of each of recentSet's two generations.
 	maxSeen = 2048
 )
 
 // feed turns what a terminal shows into the lines that are new, in fixed memory.
 type feed struct {
-	// scrolled is the raw lines that have left the screen since the last look.
+	// scrolled is the raw lines that have left the screen since the last update.
 	scrolled []byte
 	screen   []line
 	seen     recentSet
@@ -26,9 +26,9 @@ type feed struct {
 	dropped bool
 }
 
-// screenChange is what one look at the screen found.
+// screenChange is what one update found.
 type screenChange struct {
-	// newText is text worth reading. A counter that moved is progress, but no news.
+	// newText means that there is text worth reading. A counter that moved sets only progress.
 	newText, progress bool
 	// newFailure means that something has failed in a way that was not printed before.
 	newFailure bool
@@ -54,7 +54,7 @@ func (f *feed) update(shown []string) (c screenChange) {
 		if l.isFailure() {
 			l = withDetails(printed[i:])
 		}
-		// A failure with other details is a new one, though its first line is no news.
+		// A failure with different details is new, even if its first line was seen before.
 		known := f.seen.add(l.normalized)
 		detailsKnown := true
 		if l.details != "" {

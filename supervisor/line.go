@@ -18,7 +18,7 @@ type line struct {
 	// normalized is its words, without what a redraw changes: spacing, punctuation,
 	// spinners and clocks. It is empty for a line that says nothing.
 	normalized string
-	// details is the gist of the lines that belong to a failure, where they were printed with it.
+	// details is the normalized text of the indented lines under a failure.
 	details string
 }
 
@@ -86,7 +86,7 @@ func (l line) statusOnly() bool { return exitStatus.MatchString(l.normalized) }
 
 func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
 
-// withDetails returns lines[0] with the lines that hang under it.
+// withDetails returns lines[0], with the lines indented under it as its details.
 func withDetails(lines []line) line {
 	l := lines[0]
 	for _, next := range lines[1:] {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A fault pauses all readings, for twice as long each time.
+	// A model error pauses all readings, for twice as long each time.
 	minBackoff, maxBackoff = 5 * time.Second, 5 * time.Minute
 	// maxAttempts are made at a batch, so that idle agents are not retried for ever.
 	maxAttempts = 3
@@ -21,7 +21,8 @@ const (
 	maxDecisions = 8
 )
 
-// reading is one batch before the model, and the Desk that it is read at.
+// reading is one batch that the model is reading. It implements AgentTools for that
+// request.
 type reading struct {
 	host    Host
 	agent   api.Agent
@@ -91,7 +92,8 @@ func (s *Supervisor) endReading(r *reading, acted bool, err error) {
 	s.deps.Changed.Raise()
 }
 
-// finish puts back what the model did nothing with.
+// finish returns the batch to the watch if the model did not act on it, up to maxAttempts
+// times.
 func (r *reading) finish(acted bool) {
 	w := r.watch
 	w.mu.Lock()

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// maxQuietPeriods is how many times `quiet` a batch waits for a pause that does not come.
+	// maxQuietPeriods bounds the wait for a pause in continuous output, as a multiple of the
+	// quiet setting.
 	maxQuietPeriods = 3
-	// maxReadings are under way at once; after a fault, one.
+	// maxReadings may run at once. After a model error only one does.
 	maxReadings = 4
 	// settingsMaxAge is how old the settings may be when there is something to decide.
 	settingsMaxAge = time.Second
@@ -45,10 +46,10 @@ func (s *Supervisor) Run(ctx context.Context) {
 	}
 }
 
-// reviewSettings is what a review goes by.
+// reviewSettings is a snapshot of the settings and the back-off, for one review.
 type reviewSettings struct {
 	config.Supervisor
-	// useModel means that there is a model, and leave to use it.
+	// useModel means that the Supervisor is on and has a model.
 	useModel bool
 	retryAt  time.Time
 }
@@ -100,7 +101,8 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 	return next
 }
 
-// adopt follows an agent that an earlier server started, and has read so far.
+// adopt starts to watch an agent that an earlier server started. What is on its screen
+// counts as read.
 func (s *Supervisor) adopt(a api.Agent) {
 	w := &watch{}
 	w.update(s.deps.Host.Screen(a.ID))
@@ -109,7 +111,8 @@ func (s *Supervisor) adopt(a api.Agent) {
 	s.wake.Raise()
 }
 
-// reviewSignals passes trouble to the model, or raises it if none can be asked.
+// reviewSignals queues a local signal for the model, or flags the agent directly if no
+// model can be asked.
 func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o reviewSettings) (next time.Time) {
 	if a.Guard == api.GuardNone {
 		return next
@@ -157,7 +160,7 @@ func (w *watch) nextReadAt(a api.Agent, o reviewSettings) (at time.Time) {
 	defer w.mu.Unlock()
 	switch {
 	case a.State == api.Gated, a.Draft && a.State != api.Running:
-		return at // the person is on it
+		return at // the person is already dealing with this agent
 	case w.signal.kind != 0 && a.State == api.Running:
 		at = time.Now()
 	case w.firstTextAt.IsZero():

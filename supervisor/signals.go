@@ -31,22 +31,23 @@ const (
 	overlong
 )
 
-// signal is trouble that was noticed, with the sentence that says so.
+// signal is a sign that an agent is stuck, with a sentence that describes it.
 type signal struct {
 	kind signalKind
 	text string
 }
 
-// stuckDetector follows how an agent gets on with one prompt.
+// stuckDetector watches one prompt's work for silence, loops and excessive length.
 type stuckDetector struct {
 	began, progressed                 time.Time
 	silenceReported, overlongReported bool
 
 	failures map[string]failureCount
-	// call is the latest tool call that its hook told of, the last inARow of calls.
+	// call is the latest tool call that the hook reported. calls counts all calls, and inARow
+	// the consecutive repeats of this one.
 	call          string
 	calls, inARow int
-	// loop is one that has yet to be raised.
+	// loop describes a loop that was detected and has not been reported.
 	loop     string
 	loopedAt time.Time
 }
@@ -54,7 +55,7 @@ type stuckDetector struct {
 type failureCount struct {
 	repeats int
 	at      time.Time
-	// calls is pace.calls at the last repeat.
+	// calls is stuckDetector.calls at the last repeat.
 	calls int
 }
 
@@ -79,8 +80,8 @@ func (p *stuckDetector) recordCall(call string) {
 	}
 }
 
-// recordRepeat counts a line that was printed before. Where calls are told of, one
-// with no call since the last is a redraw.
+// recordRepeat counts a failure line that was printed before. For an agent whose hook
+// reports calls, a repeat with no call since the last one is a redraw, and is ignored.
 func (p *stuckDetector) recordRepeat(l line) {
 	if !l.isFailure() {
 		return
@@ -108,8 +109,8 @@ func (p *stuckDetector) recordRepeat(l line) {
 	}
 }
 
-// takeSignal returns a signal that is due, once, or else when one could be. Only an
-// agent at work has any.
+// takeSignal returns a signal that is due and marks it as reported, or else returns when
+// the next could be due. Only a running agent has signals.
 func (p *stuckDetector) takeSignal(a api.Agent, limits config.Supervisor) (s signal, next time.Time) {
 	if a.State == api.Idle || a.State == api.Exited {
 		p.began = time.Time{}

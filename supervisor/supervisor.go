@@ -52,7 +52,8 @@ type Parts struct {
 	Changed *broadcast.Signal
 }
 
-// override is the person's last word. It stands until they edit the setting.
+// override is the person's latest Switch. It applies until they edit the setting, whose
+// value at that time is Setting.
 type override struct {
 	On      bool `json:"on"`
 	Setting bool `json:"setting"`
@@ -63,7 +64,7 @@ type Supervisor struct {
 	deps Parts
 	file store.Doc[*override]
 	wake broadcast.Signal
-	// watches is replaced and never changed, so that output finds its own unlocked.
+	// watches is copied on write, so that the output path can look one up without a lock.
 	watches atomic.Pointer[map[string]*watch]
 
 	mu         sync.Mutex

@@ -69,8 +69,8 @@ type toolbox struct {
 	class              Class
 }
 
-// mayPropose keeps a reading open after a report of trouble, for a model that makes
-// one call a turn. Most readings are noise or progress, and cost one call.
+// mayPropose gives the model another turn after it reports a problem, since some models
+// make only one call a turn. Noise and progress end the reading after one request.
 func (t *toolbox) mayPropose() bool { return !t.proposed && t.class != Noise && t.class != Progress }
 
 // arguments are those of all the tools.

@@ -20,7 +20,8 @@ type watch struct {
 	mu sync.Mutex
 	feed
 	stuckDetector
-	// firstTextAt and lastNews span the batch. The first is zero while there is none.
+	// firstTextAt and lastTextAt are when the batch first and last grew. firstTextAt is zero
+	// while there is no batch.
 	firstTextAt, lastTextAt time.Time
 	hints                   []string
 	// signal waits to be put to the model.
@@ -30,8 +31,8 @@ type watch struct {
 	attempts  int
 	// turn counts prompts, so that a slow reading does not flag what is answered.
 	turn int
-	// flagged is the local signal that the agent is flagged for, and eased says that
-	// it no longer holds.
+	// flagged is the local signal that the agent is flagged for. flagCleared means that the
+	// next review should remove the flag.
 	flagged     signalKind
 	flagCleared bool
 }

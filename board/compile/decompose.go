@@ -48,7 +48,7 @@ func (d cardsDraft) Validate() error {
 	return nil
 }
 
-// check finds what needs no model to see.
+// check finds the problems that can be found without a model.
 func (d cardsDraft) check() error {
 	problems := []error{board.ValidateCards(d.Cards)}
 	for i, card := range d.Cards {
@@ -147,7 +147,7 @@ func (d *decomposition) lockedPart() string {
 	return shaping.Text("locked_cards", strings.Join(d.Locked, "\n"))
 }
 
-// lock adds the cards that a verdict approves, and frees those that it faults.
+// lock adds the cards that a verdict approves, and unlocks those that it objects to.
 func (d *decomposition) lock(cards []board.Card, v cardsVerdict) {
 	locked := map[int]bool{}
 	for _, remark := range v.Approved {

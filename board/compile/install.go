@@ -56,8 +56,8 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 	return summary, err
 }
 
-// compiledCards returns the cards that the last compile made. A record that lacks them
-// leads to the cache, and failing that cards.json has all but their order.
+// compiledCards returns the cards that the last compile made. If its record lacks them it
+// uses the cache, and then cards.json, which has no dependencies.
 func (c *compilation) compiledCards(last meta) []board.Card {
 	if last.Steps != nil {
 		return last.Steps

@@ -113,7 +113,7 @@ func (o *ordering) applyDraft(cards []board.Card, g graph) error {
 	return (&board.Workflow{Steps: o.steps}).CheckOrder()
 }
 
-// judge asks the checker, and if it is content, the auditor.
+// judge asks the checker and, if that passes the order, the auditor.
 func (o *ordering) judge(ctx context.Context, s shaping.Stage, attempt int, g graph) (objection string, err error) {
 	cards := shaping.Data("cards", shaping.Number(o.steps))
 	v, err := model.AskWithRetry[orderVerdict](ctx, s.Model, model.Question{Role: "order-checker", Attempt: attempt, Prompt: orderCheckerPrompt + cards + o.lockedPart()})
@@ -135,7 +135,7 @@ func (o *ordering) judge(ctx context.Context, s shaping.Stage, attempt int, g gr
 	return "The audit found: " + audit.Reasons(), nil
 }
 
-// lock adds the edges that a verdict approves, and frees those that it faults.
+// lock adds the edges that a verdict approves, and unlocks those that it objects to.
 func (o *ordering) lock(g graph, v orderVerdict) {
 	for _, remark := range v.Approved {
 		if e, ok := g.find(remark); ok && !slices.Contains(o.Locked, e) {

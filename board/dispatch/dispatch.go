@@ -152,7 +152,7 @@ func (c Config) say(format string, args ...any) {
 	fmt.Fprintln(c.Out, textfmt.VisibleLine(fmt.Sprintf(format, args...)))
 }
 
-// endAll ends workers side by side, since one may take a while over it.
+// endAll ends workers concurrently, since each may take a while.
 func endAll(ctx context.Context, ids []string, end func(context.Context, string) error) error {
 	errs := make([]error, len(ids))
 	var ending sync.WaitGroup

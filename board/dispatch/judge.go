@@ -15,7 +15,7 @@ import (
 // costs an attempt.
 const maxRewrites = 3
 
-// check follows the judging of a claim's receipt.
+// check is the state of the check of a slot's receipt.
 type check struct {
 	// atLaunch is the receipt as it was at the launch.
 	atLaunch fileStamp
@@ -41,7 +41,7 @@ func statStamp(path string) fileStamp {
 // judge records what is known of the work, or has the checker asked about it.
 func (l *loop) judge(s *board.Status, e board.Entry, c *slot) error {
 	if l.Checker != nil && e.State == board.Done {
-		// Another program has written this, and it is only the worker's word.
+		// Another program marked the card as done, so it has not been checked. Reopen it.
 		e.State = board.Pending
 		e.CompletedAt = ""
 		e.Verdicts = nil
@@ -86,13 +86,13 @@ func (l *loop) judge(s *board.Status, e board.Entry, c *slot) error {
 	return s.HandOver(c.id)
 }
 
-// workerDone reports whether a worker has had its turn. Under a checker that is one
-// verdict, so that each retry starts from a brief with the feedback.
+// workerDone reports whether the worker is no longer needed. With a checker, a worker gets
+// one verdict, so that each retry starts from a brief with the feedback.
 func (l *loop) workerDone(e board.Entry, c *slot) bool {
 	return e.State.Finished() || l.Checker != nil && e.Attempt != c.attempt
 }
 
-// receiptProblem is why the work fails with no need to ask anyone, if it does.
+// receiptProblem returns why the attempt fails without asking the checker, or nil.
 func (c *slot) receiptProblem(receipt board.Receipt, receiptErr error) error {
 	switch {
 	case c.exit.Breach != "":
@@ -123,7 +123,7 @@ func (l *loop) runChecker(c *slot, card board.Card, attempt int, receipt board.R
 		c.checking = false
 		c.verdict = &v
 		if err != nil {
-			// The work may be good, so it is not done again at the checker's fault.
+			// The work may be good, so fail the card rather than have it redone.
 			c.err = fmt.Errorf("it could not be checked: %w", err)
 		}
 		if t := l.timings[c.id]; t != nil {

@@ -19,7 +19,7 @@ type loop struct {
 	Config
 	ctx    context.Context
 	cancel context.CancelFunc
-	// waitCtx ends with the last pass, and with it the wait for any survivor.
+	// waitCtx ends after the last pass, which stops the waits for unkillable workers.
 	waitCtx    context.Context
 	cancelWait context.CancelFunc
 	// only is the one card to run, if not all are.

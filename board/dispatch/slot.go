@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// exitGrace is how long a worker may go on once it has had its turn.
+	// exitGrace is how long a worker may keep running after it is no longer needed.
 	exitGrace = time.Second
-	// learnWithin bounds a model's thoughts on a card that has passed.
+	// learnWithin bounds the model request that draws an insight from a passed card.
 	learnWithin = 2 * time.Minute
 )
 
-// slot is a card that holds a slot, from its launch until its worker has gone.
+// slot is a card that counts against the cap, from its launch until its worker has gone.
 type slot struct {
 	id board.ID
 	// attempt is the one that the worker was started for.
@@ -36,7 +36,8 @@ type slot struct {
 	ended chan struct{}
 	// unkillable means that the worker could not be ended.
 	unkillable bool
-	// finished means that the card is finished, and dismissed that its worker's time is running out.
+	// finished means that the card is done or failed. stopScheduled means that stopAfterGrace
+	// has been started for its worker.
 	finished, stopScheduled bool
 
 	check
@@ -73,7 +74,7 @@ func (l *loop) runWorker(c *slot, job worker.Job, previous string) {
 	if previous != "" {
 		_ = l.Host.Remove(l.ctx, previous) // it has ended, and at worst its screen stays
 	}
-	// A start that is given up on might leave a worker that nobody knows of.
+	// Start is never cancelled, since that could leave a worker whose ID is unknown.
 	id, err := l.Host.Start(context.WithoutCancel(l.ctx), job)
 	if err != nil {
 		l.events <- func() {
@@ -102,7 +103,7 @@ func (l *loop) runWorker(c *slot, job worker.Job, previous string) {
 	}
 }
 
-// advance takes a card as far as what is known of its worker and its check allows.
+// advance moves a card on, according to the latest state of its worker and its check.
 func (l *loop) advance(s *board.Status, c *slot) error {
 	e, err := s.Find(c.id)
 	if err != nil {
@@ -145,7 +146,7 @@ func (l *loop) advance(s *board.Status, c *slot) error {
 	return nil
 }
 
-// stopAfterGrace ends a worker that does not leave by itself.
+// stopAfterGrace stops a worker that has not exited within exitGrace.
 func (l *loop) stopAfterGrace(c *slot, id string) {
 	select {
 	case <-c.ended:
@@ -163,7 +164,8 @@ func (l *loop) stopAfterGrace(c *slot, id string) {
 	}
 }
 
-// learn holds up no card, only the dispatcher's exit.
+// learn draws an insight from a passed card. It delays no other card, only the
+// dispatcher's exit.
 func (l *loop) learn(s *board.Status, e board.Entry) {
 	l.learning <- struct{}{}
 	defer func() { <-l.learning }()

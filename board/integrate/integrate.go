@@ -1,9 +1,9 @@
 // Package integrate works open insights into a workflow, in four checked phases:
 // instructions, order, new cards and removals.
 //
-// The phases work on a copy. The plan and the insights' standing then change in
-// one crash-safe step, so each insight is applied exactly once, and an
-// integration that fails changes neither.
+// The phases work on a copy. The plan and the insights' statuses then change in one
+// crash-safe step, so each insight is applied exactly once, and an integration that fails
+// changes neither.
 package integrate
 
 import (
@@ -160,7 +160,8 @@ func (s summaryReply) Validate() error {
 	return nil
 }
 
-// summarize falls back on counts: checked changes are not lost for want of a sentence.
+// summarize asks the model for a summary. If that fails it gives counts, so that the
+// checked changes are not lost.
 func (in *integration) summarize(ctx context.Context) string {
 	q := model.Question{Role: "integration-summary", Attempt: 1}
 	q.Prompt = prompt("summary") + shaping.Data("insights", in.open) + shaping.Data("record", in.result)

@@ -73,7 +73,8 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 	if err == nil {
 		return after, *loop.Draft, nil
 	}
-	// A change of structure that no checker will have is given up. Anything else needs a person.
+	// If the checkers keep rejecting a change of structure, its insights are dismissed. Any
+	// other failure is returned.
 	rejected, ok := errors.AsType[*shaping.Rejected](err)
 	if !ok || p.tag == edit || rejected.Last.Unusable || loop.Draft.checkCoverage(items) != nil {
 		return nil, proposal{}, err
@@ -85,7 +86,8 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 	return before, givenUp, nil
 }
 
-// applyToCopy applies a proposal to a copy of the plan, and finds what needs no model to see.
+// applyToCopy applies a proposal to a copy of the plan, and returns the problems that can
+// be found without a model.
 func (p phase) applyToCopy(before *board.Workflow, draft *proposal, items []board.Item) (*board.Workflow, error) {
 	after := *before
 	after.Steps = slices.Clone(before.Steps)

@@ -67,7 +67,8 @@ func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, 
 	return repaired, nil
 }
 
-// fillIn leaves sound lines alone, and a verdict that has been replaced meanwhile.
+// fillIn replaces a verdict's incomplete summaries, unless the verdict has been replaced
+// meanwhile.
 func (l verdictSummaries) fillIn(run *board.Status, id board.ID, checkID string) error {
 	e, err := run.Find(id)
 	if err != nil || e.Verdict() == nil || e.Verdict().CheckID != checkID {

@@ -92,8 +92,8 @@ type span struct {
 	err        error
 }
 
-// spans reads text once. What is nested in a broken value, before the break, is
-// not offered: half of an answer is no answer.
+// spans yields the top-level JSON values in text, in one pass. It skips values nested in a
+// broken one, so that a fragment is not taken for the answer.
 func spans(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for at := 0; ; {

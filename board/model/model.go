@@ -54,7 +54,7 @@ func Choose(paths store.Paths, env api.Env) (Model, error) {
 	settings, err := client.Settings()
 	noCodex := get("CONDUCTOR_DECOMPOSE_CODEX") == "0"
 	if err == nil && settings.Discovered && noCodex && get("OPENAI_API_KEY") != "" {
-		// This pair has always meant OpenAI, whatever other keys lie about.
+		// conductor-board takes these two variables to mean OpenAI, whatever other keys are set.
 		client = llm.New(config.NewLoader(paths), env.Without("AWS_", "ANTHROPIC_", "PATH="), nil)
 		settings, err = client.Settings()
 	}

@@ -19,7 +19,7 @@ import (
 
 const (
 	maxOutput = 16 << 20
-	// maxStderr is how much of a failed program's last words an error repeats.
+	// maxStderr is how much of the end of a failed program's standard error is quoted.
 	maxStderr = 600
 )
 

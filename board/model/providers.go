@@ -15,12 +15,13 @@ const (
 	system = "You are one step of a workflow tool. Do what the prompt asks, and reply with the JSON that it describes and nothing else."
 	// maxTokens leaves room for all the cards of a long skill in one reply.
 	maxTokens = 16000
-	// A provider's hiccup is waited out, so that it does not cost a whole compile.
+	// A brief provider failure is retried, so that it does not cost a whole compile.
 	retries     = 2
 	longestWait = time.Minute
 )
 
-// providers asks Conduit's own providers, down their ladder.
+// providers asks the providers in Conduit's settings, falling back from one model to the
+// next.
 type providers struct {
 	client *llm.Client
 	views  []api.ProviderView

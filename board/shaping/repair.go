@@ -77,7 +77,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 }
 
 func (l *Loop[T]) prompt() string {
-	// An unusable reply mended nothing, so what was said of the draft before it stands.
+	// An unusable reply changed nothing, so the feedback on the draft before it still applies.
 	var feedback []string
 	for _, a := range l.Log {
 		if !a.Unusable {

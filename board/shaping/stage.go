@@ -100,7 +100,8 @@ func (s Stage) Do(work func() (summary string, err error)) error {
 	return nil
 }
 
-// updateBoard changes the progress board. Trouble with it is no reason to lose the work.
+// updateBoard changes the progress board. It only reports an error, which must not fail
+// the work.
 func (s Stage) updateBoard(change func(*board.Status) error) {
 	if s.progress == nil {
 		return

@@ -123,7 +123,8 @@ func (c *simulator) Reply(ctx context.Context, q model.Question) (string, error)
 func (*simulator) String() string   { return "simulated" }
 func (*simulator) Identity() string { return "simulated" }
 
-// waitOneThird takes the time of one of a card's three acts: two of work, and the check.
+// waitOneThird waits for a third of a card's time. The work takes two thirds, and the
+// check one.
 func (c *simulator) waitOneThird(ctx context.Context) {
 	select {
 	case <-ctx.Done():

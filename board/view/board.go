@@ -54,7 +54,7 @@ func (v *Viewer) read(q api.BoardQuery) api.Board {
 	return b
 }
 
-// currentStages returns the parts of the run under way, or of the last one.
+// currentStages returns the stages of the run under way, or of the last one.
 func currentStages(root board.Root, files board.Snapshot) (stages []stageView) {
 	work := unstartedStage(files.Workflow)
 	if files.Status != nil {
@@ -129,7 +129,7 @@ func compose(root board.Root, stages []stageView, q api.BoardQuery) api.Board {
 			}
 		}
 	}
-	// Once the plan is shaped, it is the work that there is to see.
+	// Once compiling or integrating is done, show the last stage.
 	if n := len(b.Stages); b.Active.State == api.RunDone {
 		b.Active = b.Stages[n-1]
 	}

@@ -106,7 +106,7 @@ func (p stageView) card(id board.ID) api.Card {
 	return c
 }
 
-// line says how a card stands.
+// line is the one-line status shown under a card's title.
 func (p stageView) line(id board.ID) string {
 	step := p.status.Steps[id]
 	card, requires := p.planned(id)

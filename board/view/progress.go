@@ -13,9 +13,10 @@ import (
 	"conduit/internal/textfmt"
 )
 
-// Progress tells a run in lines, each once, for where there is no board to look at.
+// Progress prints a run as lines of text, each event once, for output that is not a
+// terminal board.
 type Progress struct {
-	// From is the moment before which nothing is news.
+	// From is the time before which events are not printed.
 	From time.Time
 
 	latest    time.Time

@@ -51,7 +51,8 @@ type rootWatcher struct {
 	changed chan struct{}
 }
 
-// watch is called before a read, which takes in all that has been signalled.
+// watch starts to watch any new roots, and clears the pending signal. Call it before each
+// read.
 func (f *rootWatcher) watch(ctx context.Context, q api.BoardQuery) error {
 	root, found := locate(q)
 	roots := []board.Root{root}

@@ -28,7 +28,7 @@ var errSuperseded = errors.New("a later look at the board has replaced this one"
 // have changed.
 type Workers func() (map[string]api.Worker, <-chan struct{})
 
-// Viewer is one client's look at the board. Its zero value is ready to use.
+// Viewer serves the board to one client. Its zero value is ready to use.
 type Viewer struct {
 	turns       sync.Mutex
 	turn        int64

@@ -76,8 +76,9 @@ func (p *Panes) Remove(ctx context.Context, id string) error {
 	return callIfPresent(ctx, p, id, api.RemoveAgent, api.Removal{Agent: id, Force: true})
 }
 
-// callIfPresent succeeds too if the pane is gone already. The ID comes from a file that anyone
-// can write, so it is never taken for the name of one of the person's agents.
+// callIfPresent calls method only if an agent has exactly this ID. The ID comes from a
+// file that anyone can write, so it must not be resolved as the name of one of the
+// person's agents.
 func callIfPresent[P, R any](ctx context.Context, p *Panes, id string, method rpc.Method[P, R], params P) error {
 	return p.withClient(ctx, rpc.Hello{Dir: p.Hello.Dir}, func(c *rpc.Client) error {
 		agents, err := api.ListAgents.Call(ctx, c, rpc.None{})

@@ -89,6 +89,7 @@ func (p *Panes) turnTimes(ctx context.Context, a api.Agent, since time.Time) (pr
 	return prompted, replied
 }
 
+// await waits until the agent is in one of the states.
 func (p *Panes) await(ctx context.Context, id string, states ...api.State) (api.Agent, error) {
 	return call(ctx, p, api.WaitAgent, api.Wait{Agent: id, States: states})
 }

@@ -51,7 +51,7 @@ func Summary(waiting []Waiting) string {
 	const mostNamed, longest = 6, 160
 	var parts []string
 	for _, w := range waiting[:min(len(waiting), mostNamed)] {
-		line := cmp.Or(w.Agent, "Luna") // she alone proposes what concerns no one agent
+		line := cmp.Or(w.Agent, "Luna") // only Luna's proposals have no agent
 		if w.Project != "" {
 			line += " (" + w.Project + ")"
 		}
@@ -71,22 +71,22 @@ func Summary(waiting []Waiting) string {
 	return strings.Join(parts, " · ")
 }
 
-// Vigil follows successive worlds, and says what waits in each. The zero Vigil is
-// ready to use.
+// Vigil follows successive api.World snapshots, and lists what waits for the person in
+// each. The zero Vigil is ready to use.
 //
-// An agent gets no Mark while a client has its pane in focus, though that client may
-// be a shut laptop. There a Vigil goes by the Ending, and takes only a key
-// as a sign that the person has seen it too.
+// The server gives an agent no Mark while any client has its pane in focus, even a client
+// that nobody is looking at. In that case a Vigil uses the agent's Ending as its mark, and
+// clears it only when the person presses a key.
 type Vigil struct {
 	turns map[string]turn
 }
 
 type turn struct {
 	state api.State
-	// began is by the Vigil's own clock, as the agent's may be another machine's.
+	// began is by the local clock, since the agent may be on another machine.
 	began time.Time
 	mark  api.Mark
-	// keepMark means that news outlasts the agent's Mark.
+	// keepMark means that mark stays although the agent has no Mark of its own.
 	keepMark bool
 }
 
@@ -160,21 +160,21 @@ func (t turn) next(a api.Agent, focus Gaze) turn {
 
 // markOnLeaving is the Mark that the agent would have got on leaving this state.
 func (t turn) markOnLeaving(a api.Agent, acted time.Time) api.Mark {
-	// A turn that ends on the heels of a key is watched.
+	// If a key was pressed within the last second, the person saw the turn end.
 	if time.Since(acted) < time.Second || t.state == "" || t.state != api.Running && a.State != api.Exited {
 		return ""
 	}
 	return a.Ending
 }
 
-// Over reports whether what had this Key is known to wait no more.
+// Over reports whether the item with this Key has certainly stopped waiting.
 func Over(key string, world api.World, waiting []Waiting) bool {
 	return !slices.ContainsFunc(waiting, func(w Waiting) bool { return w.Key == key }) &&
 		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !stateKnown(a) && strings.HasPrefix(key, a.ID+"/") })
 }
 
 // stateKnown is false for an agent that is starting, as after a server's restart, and for
-// one with a state of the client's making, as behind a lost link.
+// one whose state the client made up because the connection is lost.
 func stateKnown(a api.Agent) bool {
 	return a.State != api.Starting && slices.Contains(api.States, a.State)
 }

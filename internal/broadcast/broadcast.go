@@ -1,7 +1,7 @@
 // Package broadcast tells any number of goroutines that something has changed.
 //
-// A pulse carries no value and never blocks its sender. A burst collapses into
-// one wake-up, after which the waiter reads the latest state for itself.
+// A signal carries no value and never blocks its sender. A burst collapses into one
+// wake-up, after which the waiter reads the latest state for itself.
 package broadcast
 
 import "sync"

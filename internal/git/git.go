@@ -50,7 +50,7 @@ var ErrTooLong = errors.New("git's output is over the limit")
 type Error struct {
 	Verb   string
 	Status int
-	// Stderr are what it wrote to standard error.
+	// Stderr is what git wrote to standard error.
 	Stderr string
 }
 

@@ -34,7 +34,7 @@ func (s settings) candidates() (all []candidate) {
 	return all
 }
 
-// backoff is a rung's back-off, which doubles with each failure in a row.
+// backoff is how long a candidate is skipped. It doubles with each failure in a row.
 type backoff struct {
 	length time.Duration
 	until  time.Time
@@ -54,7 +54,8 @@ func (c *Client) clearBackoff(r candidate) {
 	delete(c.backoffs, r.id())
 }
 
-// startBackoff rests a rung that has failed, and shows why.
+// startBackoff puts a candidate that has failed in back-off, and records the cause for
+// Status.
 func (c *Client) startBackoff(r candidate, f *failure) {
 	cause := fmt.Sprintf("%s: %s", r, f.message)
 	models := []string{r.model}
@@ -78,7 +79,7 @@ func (c *Client) startBackoff(r candidate, f *failure) {
 	})
 }
 
-// shortestBusyWait is how long the first of the rungs that are only busy still rests.
+// shortestBusyWait is the time until the first busy candidate leaves its back-off.
 func (c *Client) shortestBusyWait(candidates []candidate) (wait time.Duration, found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,7 +93,8 @@ func (c *Client) shortestBusyWait(candidates []candidate) (wait time.Duration, f
 	return wait, found
 }
 
-// allFailedError says why the rungs rest, and when the first is free.
+// allFailedError says why each candidate is in back-off, and when the first can be tried
+// again.
 func (c *Client) allFailedError(candidates []candidate) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -113,7 +115,7 @@ func (c *Client) allFailedError(candidates []candidate) error {
 	return &RetryError{At: at, Cause: errors.New(strings.Join(causes, "; "))}
 }
 
-// ask makes one request. Its fault is short, and holds no secret.
+// ask makes one request. Its failure is short, and holds no secret.
 func (c *Client) ask(ctx context.Context, s settings, r candidate, q turnRequest) (reply turn, used tokens, f *failure) {
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()

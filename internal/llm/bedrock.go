@@ -55,7 +55,7 @@ func (b *bedrock) loadOptions() []func(*config.LoadOptions) error {
 		config.WithSharedConfigProfile(cmp.Or(b.Profile, env.Get("AWS_PROFILE"))),
 		config.WithRegion(cmp.Or(b.Region, env.Get("AWS_REGION"), env.Get("AWS_DEFAULT_REGION"))),
 		config.WithDefaultRegion("us-east-1"),
-		config.WithRetryMaxAttempts(1),                    // the ladder does the retrying
+		config.WithRetryMaxAttempts(1),                    // loop.nextTurn does the retrying
 		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" asks the instance metadata
 		config.WithHTTPClient(awshttp.NewBuildableClient()),
 		config.WithLogger(logging.Nop{}),

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/smithy-go"
 )
 
-// knownError is one of the ways in which Bedrock turns an account away.
+// knownError is a Bedrock error that has a specific remedy.
 type knownError struct {
 	// patterns are looked for in the lower-cased code and message.
 	patterns        []string
@@ -18,7 +18,8 @@ type knownError struct {
 	cause           cause
 }
 
-// knownErrors is in the order of matching: Marketplace's refusal says "not authorized" too.
+// knownErrors are tried in order. Marketplace's error also says "not authorized", so it
+// comes before IAM's.
 var knownErrors = []knownError{
 	{
 		patterns: []string{"on-demand throughput"}, message: "this model needs an inference profile",
@@ -58,7 +59,7 @@ var knownErrors = []knownError{
 	},
 }
 
-// bedrockFailure names the wall, if err is one, and keeps AWS's own words.
+// bedrockFailure adds a remedy to an AWS API error, and keeps AWS's own message.
 func bedrockFailure(err error, region, model string) error {
 	refusal, ok := errors.AsType[smithy.APIError](err)
 	if !ok {

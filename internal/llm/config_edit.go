@@ -43,10 +43,10 @@ func saveProviders(path string, tables []providerTable) error {
 	return store.WriteFile(path, []byte(text))
 }
 
-// tableText is one [[providers]] table, cut up so that its values can change and
-// all between them stay.
+// tableText is one [[providers]] table, split so that its values can change while its
+// comments and spacing stay.
 type tableText struct {
-	// before is all since the last table, and lead the comment just over this one.
+	// before is the text since the last table, and lead the comment directly above this one.
 	before, lead, header string
 	entries              []entryText
 }
@@ -84,7 +84,8 @@ func cutTables(text string) (tables []tableText, tail string) {
 	return tables, text[taken:]
 }
 
-// cutLead cuts the comment lines off the end. Those that open the file are the file's.
+// cutLead splits the trailing comment lines from text. A comment at the very start of the
+// file is not a table's, and stays in before.
 func cutLead(text string, opensFile bool) (before, lead string) {
 	lines := slices.Collect(strings.Lines(text))
 	i := len(lines)

@@ -32,8 +32,8 @@ type Duplex struct {
 	stream *bedrockruntime.InvokeModelWithBidirectionalStreamEventStream
 	ctx    context.Context
 	cancel context.CancelFunc
-	// result is the request's own outcome. The SDK's stream may lose it, and report
-	// only a closed pipe.
+	// result gets the HTTP request's error, or nil. The SDK's stream may lose that error, and
+	// report only a closed pipe.
 	result chan error
 }
 
@@ -111,9 +111,9 @@ func forOneStream(client bedrockruntime.HTTPClient) bedrockruntime.HTTPClient {
 	return g
 }
 
-// addResultMiddleware sends the request's outcome to d.answer, and closes the request's body when the
-// stream ends. The SDK (as of v1.64.0) still leaves one idle goroutine for each stream,
-// waiting for a retry, and has no exported way to end it.
+// addResultMiddleware sends the request's outcome to d.result, and closes the request's
+// body when the stream ends. The SDK (as of v1.64.0) still leaves one idle goroutine for
+// each stream, waiting for a retry, and has no exported way to end it.
 func (d *Duplex) addResultMiddleware(stack *middleware.Stack) error {
 	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("Watch",
 		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
@@ -179,6 +179,6 @@ func (d *Duplex) EndInput() { _ = d.stream.Writer.Close() }
 // Close ends the stream, and puts the tokens that it used on the meter.
 func (d *Duplex) Close(tokensIn, tokensOut int64) {
 	d.cancel()
-	_ = d.stream.Close() // its faults have been told
+	_ = d.stream.Close() // Accepted or Events has reported any error
 	d.speech.meter.tryUpdate(func(l *usageFile) { l.addTokens(voicePurpose, tokens{tokensIn, tokensOut}) })
 }

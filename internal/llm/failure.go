@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// maxFailureText bounds each part of a fault, in bytes.
+// maxFailureText bounds a failure's message and its remedy, in bytes.
 const maxFailureText = 600
 
 // cause classifies a failure, so that a caller with settings of its own can give its
@@ -30,11 +30,11 @@ const (
 // failure is a failed request, with advice for the person.
 type failure struct {
 	cause cause
-	// message says what went wrong, and next what to do about it under [[providers]].
+	// message says what went wrong, and remedy what to do about it under [[providers]].
 	message, remedy string
 	// location is where a redirect pointed.
 	location string
-	// retryAfter is how long the provider asked to be left alone.
+	// retryAfter is the provider's Retry-After.
 	retryAfter time.Duration
 	// providerWide means that the provider's other models would fail alike.
 	providerWide bool
@@ -44,7 +44,8 @@ type failure struct {
 
 func (f *failure) Error() string { return f.message }
 
-// sanitized returns the fault with each part on one short line, and no secret in it.
+// sanitized returns a copy whose message and remedy are each one short line, with secrets
+// removed.
 func (f failure) sanitized(redact func(string) string) *failure {
 	tidy := func(text string) string { return Clip(strings.Join(strings.Fields(redact(text)), " "), maxFailureText) }
 	f.message = tidy(f.message)

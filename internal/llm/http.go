@@ -52,7 +52,8 @@ func (p provider) keyEnvAdvice() string {
 	return ", or set " + p.keyEnv + " before the server starts (`conduit kill-server` ends it, and its agents)"
 }
 
-// post sends JSON, and has whole read the reply, or streamed if it is a stream.
+// post sends JSON. It passes the reply to readStream if that is server-sent events, and
+// otherwise to readJSON.
 func (p provider) post(ctx context.Context, path string, header http.Header, body any, readJSON, readStream func(io.Reader) error) error {
 	data, err := json.Marshal(body)
 	if err != nil {
@@ -92,7 +93,8 @@ func (p provider) send(ctx context.Context, path string, header http.Header, dat
 	return readJSON(response.Body)
 }
 
-// apiError is an error as both HTTP dialects report it. Ollama's is a bare string.
+// apiError is an error as the Anthropic and OpenAI APIs report it. Ollama's is a bare
+// string.
 type apiError struct{ Type, Message string }
 
 func (e *apiError) UnmarshalJSON(data []byte) error {
@@ -108,8 +110,9 @@ func (e *apiError) asFailure() error {
 	return &failure{message: fmt.Sprintf("failed while replying (%s): %s", cmp.Or(e.Type, "error"), e.Message), remedy: "wait, or add another provider to fall back on"}
 }
 
-// serverSentEvents yields the data of each server-sent event, and then cutOff: whoever
-// reads knows the last event, and stops there.
+// serverSentEvents yields the data of each event, and then a truncatedReply error. A
+// caller stops at its protocol's last event, so it sees that error only if the stream
+// ended early.
 func serverSentEvents(body io.Reader) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		lines := bufio.NewScanner(body)

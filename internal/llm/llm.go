@@ -1,9 +1,9 @@
 // Package llm asks language models, through one tool loop for every provider.
 //
-// Nothing is sent except by Run, Test and a Line, and all that Run sends is redacted.
-// A key goes only to its own endpoint. Every request is bounded in time and size,
-// and counted against a daily cap. A model that fails is backed off from, and the
-// next one carries on from the same transcript, so that no tool runs twice.
+// Nothing is sent except by Run, Test and a SpeechClient, and all that Run sends is
+// redacted. A key goes only to its own endpoint. Every request is bounded in time and
+// size, and counted against a daily cap. When a model fails it is put in back-off, and the
+// next one continues from the same transcript, so that no tool runs twice.
 package llm
 
 import (
@@ -47,10 +47,11 @@ type Request struct {
 	// MustCall names a tool that has to be called. The request ends after the turn
 	// in which it ran without error. A model that leaves it out is asked once more.
 	MustCall string
-	// Continue, while it is true, leaves the model further turns after MustCall has run.
-	// The first turn that runs nothing new is the last.
+	// Continue, while it returns true, gives the model more turns after MustCall has run. The
+	// first turn that runs no new call is the last.
 	Continue func() bool
-	// MaxBusyWait is how long to wait, once, if every model is only busy.
+	// MaxBusyWait is how long to wait, once, if no model answers and one is rate limited or
+	// overloaded.
 	MaxBusyWait time.Duration
 	// OnText is given the reply as it arrives, on Run's goroutine.
 	OnText func(string)
@@ -93,7 +94,7 @@ type Client struct {
 	saving sync.Mutex
 
 	mu sync.Mutex
-	// backoffs holds the models that are being backed off from, by rung.id.
+	// backoffs holds the back-off of each model that has failed, by candidate.id.
 	backoffs map[string]backoff
 	// clients keeps connections and AWS credentials, by provider.id.
 	clients map[string]providerClient
@@ -131,9 +132,9 @@ func (c *Client) Load() error {
 // Status reads no file, and waits for none.
 func (c *Client) Status() api.ModelStatus { return c.meter.status() }
 
-// Redact takes out of text what is taken out of all that a model is sent: what the
-// function Redact finds, and the very secrets that Conduit holds.
+// Redact removes from text what Run removes from a request: anything that the function
+// Redact matches, and the exact secrets that Conduit holds.
 func (c *Client) Redact(text string) string {
-	s, _ := c.load() // faulty settings leave the shapes and the environment to go by
+	s, _ := c.load() // without settings, the patterns and the environment still apply
 	return s.redactor(c.env)(text)
 }

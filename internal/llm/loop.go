@@ -23,14 +23,14 @@ type loop struct {
 	Request
 	settings settings
 	redact   func(string) string
-	// candidates starts at the one in use: only waitOut climbs back.
+	// candidates starts at the one in use. Only waitForBusyModel resets it to the full list.
 	candidates []candidate
 	turns      []turn
 	tools      toolbox
-	// replies is the text of the model's turns, and streamed whether any has gone to OnText.
+	// replies holds the text of the model's turns. streamed is whether any has gone to OnText.
 	replies  []string
 	streamed bool
-	// fellBack means that some rung has failed or was resting.
+	// fellBack means that some candidate failed or was in back-off.
 	fellBack bool
 }
 
@@ -119,7 +119,7 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 	return Result{}, l.giveUp(fmt.Sprintf("stopped after %d turns of tool calls", maxTurns))
 }
 
-// nextTurn gets one turn from the first rung that gives one.
+// nextTurn gets one turn from the first candidate that answers.
 func (l *loop) nextTurn(ctx context.Context) (turn, error) {
 	for ; len(l.candidates) > 0; l.fallBack() {
 		r := l.candidates[0]
@@ -158,8 +158,8 @@ func (l *loop) nextTurn(ctx context.Context) (turn, error) {
 	return turn{}, l.allFailedError(l.settings.candidates())
 }
 
-// waitForBusyModel waits for a busy model that is free within the request's patience, and
-// starts the ladder again.
+// waitForBusyModel waits for a busy model whose back-off ends within MaxBusyWait, and then
+// starts again from the first candidate. It reports whether it waited.
 func (l *loop) waitForBusyModel(ctx context.Context) bool {
 	wait, busy := l.shortestBusyWait(l.settings.candidates())
 	if !busy || l.MaxBusyWait == 0 || wait > l.MaxBusyWait {
@@ -207,8 +207,8 @@ func (l *loop) finish() Result {
 	return Result{Text: strings.Join(l.replies, "\n\n"), Provider: r.Kind, Model: r.model}
 }
 
-// giveUp ends a request that the model has mishandled. The next one goes to the
-// next rung, if there is one.
+// giveUp ends a request in which the model kept making mistakes. The model is put in
+// back-off, so the next request goes to the next candidate.
 func (l *loop) giveUp(why string) error {
 	l.startBackoff(l.candidates[0], &failure{message: Clip(why, maxFailureText)})
 	return l.allFailedError(l.settings.candidates())

@@ -101,14 +101,15 @@ func (m *meter) update(change func(*usageFile) error) error {
 	return err
 }
 
-// tryUpdate is update for what is not worth failing a request over.
+// tryUpdate is update that only logs an error, for changes that must not fail a request.
 func (m *meter) tryUpdate(change func(*usageFile)) {
 	if err := m.update(func(l *usageFile) error { change(l); return nil }); err != nil {
 		slog.Warn("update the model meter", "err", err)
 	}
 }
 
-// countCall counts a call before it is made, so that calls at once cannot pass the cap.
+// countCall counts a call before it is made, so that concurrent calls cannot exceed the
+// cap.
 func (m *meter) countCall(purpose string) error {
 	err := m.update(func(l *usageFile) error {
 		if m.statusOf(l).Capped() {

@@ -66,7 +66,8 @@ func resolve(env api.Env, written config.Provider, keys map[string]string) provi
 	if len(p.models) == 0 {
 		p.models = v.models
 	}
-	// The vendor's variables are a pair: that key is for that address, and only it.
+	// The vendor's key variable is used only with the vendor's endpoint variable, or its
+	// default endpoint.
 	envEndpoint := strings.TrimRight(cmp.Or(env.Get(v.endpointVariable), v.endpoint), "/")
 	p.endpoint = cmp.Or(strings.TrimRight(p.BaseURL, "/"), envEndpoint)
 	switch {
@@ -88,7 +89,7 @@ func resolve(env api.Env, written config.Provider, keys map[string]string) provi
 // keyName is what the provider's stored key is filed under.
 func (p provider) keyName() string { return strings.TrimSpace(p.Kind + " " + p.endpoint) }
 
-// id changes with any setting, so that a mended provider is tried at once.
+// id changes with any setting, so that editing a provider clears its back-off.
 func (p provider) id() string { return digest(p) }
 
 func digest[T any](value T) string {

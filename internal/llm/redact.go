@@ -58,8 +58,8 @@ func Redact(text string) string {
 	return urlPassword().ReplaceAllString(text, "${1}"+redacted+"@")
 }
 
-// redactor is Redact, and removes besides the very secrets that Conduit holds,
-// whatever they look like.
+// redactor returns a function that applies Redact, and also removes the exact secrets that
+// Conduit holds, whatever they look like.
 func (s settings) redactor(env api.Env) func(string) string {
 	const shortest = 8
 	known := slices.Collect(maps.Values(s.secrets.Keys))

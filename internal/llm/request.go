@@ -7,13 +7,13 @@ import (
 	"conduit/store/config"
 )
 
-// A providerClient asks one provider for one turn, once.
+// A providerClient makes one request to one provider, in that provider's protocol.
 type providerClient interface {
 	ask(ctx context.Context, q turnRequest) (turn, tokens, error)
 }
 
-// turnRequest is a conversation in no provider's format. Its turns alternate, and
-// start and end with the person's side.
+// turnRequest is a conversation in a provider-neutral form. Its turns alternate, and start
+// and end with the user's side.
 type turnRequest struct {
 	model, system string
 	turns         []turn
@@ -23,7 +23,7 @@ type turnRequest struct {
 	onText func(string)
 }
 
-// appendText adds to a reply's text.
+// appendText adds text to a reply, and streams it if that was asked for.
 func (q turnRequest) appendText(reply *turn, text string) {
 	reply.text += text
 	if q.onText != nil {
@@ -37,7 +37,7 @@ type turn struct {
 	text      string
 	calls     []toolCall
 	results   []toolResult
-	// thinking must go back, untouched, to the model that had them and to no other.
+	// thinking must be sent back unchanged to the model that produced it, and to no other.
 	thinking []thinkingBlock
 }
 

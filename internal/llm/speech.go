@@ -17,12 +17,13 @@ import (
 
 const (
 	voicePurpose = "voice"
-	// transcribeWithin is as long as a person will stand waiting.
+	// transcribeWithin bounds one transcription, which a person is waiting for.
 	transcribeWithin = 20 * time.Second
 )
 
-// SpeechClient leads to the service that the [voice] settings name. It has a provider's keys,
-// cap and faults, and no ladder. Audio cannot be redacted; text is the caller's to.
+// SpeechClient calls the speech service that the [voice] settings name. It shares the
+// providers' keys, daily cap and error handling, but has no fallback model. Audio cannot
+// be redacted, and the caller must redact any text.
 type SpeechClient struct {
 	// Redact removes secrets as Run does.
 	Redact func(string) string
@@ -32,7 +33,7 @@ type SpeechClient struct {
 	timeout time.Duration
 }
 
-// NewSpeechClient sends nothing. It fails if a key is known to be missing.
+// NewSpeechClient makes no request. It fails if a key is known to be missing.
 func (c *Client) NewSpeechClient(voice config.Voice) (*SpeechClient, error) {
 	s, err := c.load()
 	if err != nil {
@@ -85,7 +86,7 @@ func (l *SpeechClient) Transcribe(ctx context.Context, wav []byte) (string, erro
 	return strings.TrimSpace(*reply.Text), nil
 }
 
-// explain gives a fault with its remedy, in terms of the [voice] settings.
+// explain adds the destination and a remedy to an error.
 func (l *SpeechClient) explain(err error) error {
 	if err == nil {
 		return nil

@@ -26,7 +26,7 @@ type toolbox struct {
 	redact  func(string) string
 	// done holds the result of each call that succeeded, by tool and input.
 	done map[string]map[string]string
-	// calls were made, and ran of them succeeded for the first time.
+	// calls counts all calls, and ran those that succeeded for the first time.
 	calls, ran int
 }
 
@@ -50,8 +50,9 @@ func newToolbox(tools []Tool, redact func(string) string) (toolbox, error) {
 
 func (b *toolbox) succeeded(name string) bool { return len(b.done[name]) > 0 }
 
-// run answers a reply's calls, and says what was wrong if one was malformed. It
-// mends the calls in place, so that any provider will take them back.
+// run executes a reply's calls and returns their results. mistake describes a malformed
+// call, if there was one. It repairs the calls in place, so that any provider accepts them
+// in the transcript.
 func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, mistake string) {
 	if len(reply.calls) > maxCallsPerTurn {
 		mistake = fmt.Sprintf("it made more than %d calls at once", maxCallsPerTurn)
@@ -110,7 +111,7 @@ func (b *toolbox) check(c *toolCall) error {
 }
 
 func (b *toolbox) runOnce(ctx context.Context, c toolCall) (string, error) {
-	// Decoding and encoding again makes spacing and order of no account.
+	// Decoding and encoding again normalises spacing and the order of keys.
 	var input any
 	_ = json.Unmarshal(c.input, &input)
 	canonical, _ := json.Marshal(input)

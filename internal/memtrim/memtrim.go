@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// A burst is over when less than trickle bytes are allocated within lull.
+	// A burst is over when less than maxQuietBytes are allocated within quietPeriod.
 	quietPeriod   = 400 * time.Millisecond
 	maxQuietBytes = 256 << 10
-	// minBurstBytes is the least allocation that earns a collection. The one that the
-	// runtime forces every two minutes is no burst.
+	// minBurstBytes is the least allocation that is worth a collection. It keeps the
+	// collection that the runtime forces every two minutes from counting as a burst.
 	minBurstBytes = 1 << 20
 )
 

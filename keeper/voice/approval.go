@@ -20,8 +20,9 @@ var (
 	errOneAtOnce = errors.New("one approval is under way already")
 )
 
-// approval gathers the evidence that package gate judges. A gate is first being
-// read, then recited and still playing, and then read out.
+// approval gathers the evidence for a spoken approval, which package gate checks. A gate
+// moves from reading (the model is speaking its script) to recited (the client is still
+// playing that) to readOut (the person has heard it).
 type approval struct {
 	reading, recited *gateReading
 	readOut          *gate.ReadOut
@@ -33,12 +34,13 @@ type gateReading struct {
 	gate api.Gate
 	// said is what the model has really spoken since it was given the script.
 	said string
-	// soundedUntil and cuts are the floor's at that time.
+	// soundedUntil and interruptions are the echo guard's values when the reading began.
 	soundedUntil  time.Time
 	interruptions int
 }
 
-// begun reports whether the model has made any sound since.
+// begun reports whether the model has produced audio since the reading began, with no
+// interruption.
 func (r *gateReading) begun(f *echoGuard) bool {
 	return r != nil && r.interruptions == f.interruptions && !f.mightSoundUntil.Equal(r.soundedUntil)
 }
@@ -79,8 +81,8 @@ func (l *liveBackend) addSpokenText(said string) {
 	}
 }
 
-// finishReading hangs up once the script has been spoken. Transcripts carry no time,
-// but the next stream will have heard nothing from before the read-out's end.
+// finishReading closes the stream once the script has been spoken. Transcripts have no
+// timestamps, so only a new stream guarantees that "approve" was said after the read-out.
 func (l *liveBackend) finishReading() {
 	if r := l.reading; r.begun(&l.echoGuard) && gate.Recites(r.said, r.gate) {
 		l.close()
@@ -97,8 +99,8 @@ func (l *liveBackend) holdApproval(c sonic.Call, id string) {
 	l.held = &heldCall{c, id}
 }
 
-// tickApproval believes a refusal at once, and an approval once the person has been
-// quiet for long enough that a retraction would have been transcribed.
+// tickApproval refuses a held approval as soon as a check fails. It grants one only after
+// the person has been quiet for long enough that a retraction would have been transcribed.
 func (l *liveBackend) tickApproval(now time.Time) {
 	if r := l.recited; r != nil && l.echoGuard.unplayed == nil {
 		l.recited = nil

@@ -14,14 +14,15 @@ import (
 const (
 	// loudLevel is the root mean square above which audio may be speech: -40 dB.
 	loudLevel = 330
-	// maxPiece is as many bytes as are judged at once, so that silence cannot hide a word.
+	// maxPiece is the most bytes whose loudness is measured together, so that silence cannot
+	// average out a word.
 	maxPiece = 2 * api.VoiceInRate / 10
 	// utteranceTimeout is how long an utterance may stay open: the longest one, and some
 	// time for its end to arrive.
 	utteranceTimeout = api.MaxUtterance + 5*time.Second
 	// maxAhead is how far audio may run ahead of the clock, as it does after a stall.
 	maxAhead = 2 * api.MaxUtterance
-	// minPieceTime is what the smallest piece counts for against that.
+	// minPieceTime is the least that a piece counts for against maxAhead.
 	minPieceTime = 5 * time.Millisecond
 )
 
@@ -33,24 +34,28 @@ var (
 	errNoWords = errors.New("no words were heard; check the microphone, and say it again")
 )
 
-// capture follows the person's utterances.
+// capture tracks the microphone's audio.
 type capture struct {
 	utterance
-	// audioEndsAt is when the audio so far would have ended, at the pace of speech.
+	// audioEndsAt is when the audio received so far would end if it were played in real time.
 	audioEndsAt time.Time
 }
 
-// utterance is the latest one, whether or not it is still open.
+// utterance is the person's latest utterance, open or ended.
 type utterance struct {
 	open             bool
 	began, lastSound time.Time
-	// length is that of all its audio, and sounding that from its first sound on.
+	// length is the duration of all its audio, and sinceFirstSound that of the part from the
+	// first loud piece on.
 	length, sinceFirstSound time.Duration
-	// forwarding means that the path has been given some, and is owed an end.
+	// forwarding means that the backend has had some audio, and still needs a pause or a
+	// discard.
 	forwarding bool
-	// dropped means that the rest is dropped, and excused that the person knows why.
+	// dropped means that the rest of it is ignored. dropReported means that the person has
+	// been told why.
 	dropped, dropReported bool
-	// unreliable means that it may lack words of the person's, or hold the session's own.
+	// unreliable means that it may lack some of the person's words, or hold the session's own
+	// speech. It then cannot approve a gate.
 	unreliable bool
 }
 
@@ -63,7 +68,8 @@ func isLoud(pcm []byte) bool {
 	return energy > loudLevel*loudLevel*int64(len(pcm)/2)
 }
 
-// receiveAudio passes a piece of audio to the path, if it can only be the person's.
+// receiveAudio passes a piece of audio to the backend, unless it may hold the session's
+// own speech.
 func (s *Session) receiveAudio(pcm []byte, now time.Time) {
 	e := &s.capture
 	length := lengthOf(pcm, api.VoiceInRate)
@@ -91,7 +97,8 @@ func (s *Session) receiveAudio(pcm []byte, now time.Time) {
 	case e.length > api.MaxUtterance:
 		s.dropUtterance(errTooLong)
 	case s.echoGuard.active(now):
-		// What was heard before a reply began stands. What follows a lost word may not.
+		// Audio from before the reply began is kept. If a word is lost under the reply, the rest
+		// is dropped.
 		s.pause()
 		e.dropped = e.dropped || loud
 		e.unreliable = e.unreliable || loud
@@ -128,5 +135,5 @@ func (s *Session) pause() {
 func (s *Session) endUtterance() {
 	s.pause()
 	s.capture.open = false
-	s.state = "" // which has the state told again
+	s.state = "" // clearing the state makes the next tick send it again
 }

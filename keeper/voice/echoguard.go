@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// echoTail covers the room, and the buffers of the player and the recorder.
+	// echoTail allows for the room's echo, and for the buffers of the player and the recorder.
 	echoTail = 400 * time.Millisecond
 	// playWithin is how late a client may be in saying that a speech is over.
 	playWithin = 30 * time.Second
@@ -25,26 +25,30 @@ func lengthOf(pcm []byte, rate int) time.Duration {
 	return time.Duration(len(pcm)/2) * time.Second / time.Duration(rate)
 }
 
-// echoGuard knows when the session's own speech may be in the microphone. It takes the
-// client's word that a speech is over, but not sooner than the speech could be.
+// echoGuard tracks when the session's own speech may reach the microphone. It trusts the
+// client's report that a speech has ended, but not before the audio could have been
+// played.
 type echoGuard struct {
-	// lastID is the ID of the latest speech, and growing whether its End is to come.
+	// lastID is the ID of the latest speech. streaming means that its last piece has not been
+	// sent.
 	lastID    int
 	streaming bool
-	// unplayed are the speeches that the client has not answered.
+	// unplayed are the IDs of the speeches that the client has not reported as played.
 	unplayed []int
-	// interruptions counts those that it did not play to their end.
+	// interruptions counts the speeches that the client did not play to their end.
 	interruptions int
-	// forced takes the floor without a sound.
+	// forced keeps the guard active although nothing is playing.
 	forced bool
 
-	// soundsUntil is when all that was sent should be over, and silentAt when it was.
+	// soundsUntil is when all the speech sent should end. silentAt is when playback did end.
 	soundsUntil, silentAt time.Time
-	// mightSoundUntil is when the PCM would be over if it was not cut short after all.
+	// mightSoundUntil is when the PCM sent would end if played whole, even if the client
+	// reports an interruption.
 	mightSoundUntil time.Time
 }
 
-// add gives a piece its ID, and reports whether it is worth sending.
+// add records a piece of speech and sets its ID. It returns false if the piece need not be
+// sent: the speech is empty, or the client has already stopped it.
 func (f *echoGuard) add(piece *api.Speech, now time.Time) bool {
 	if !f.streaming {
 		if len(piece.PCM) == 0 && piece.Text == "" {

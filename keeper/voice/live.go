@@ -13,12 +13,12 @@ import (
 	"conduit/keeper/voice/sonic"
 )
 
-// timing is a live path's, which tests shorten.
+// timing holds the live backend's time limits. Tests shorten them.
 type timing struct {
 	// A stream is replaced between turns from renewAfter on, and at renewBy even within
 	// one. The service allows eight minutes.
 	renewAfter, renewBy time.Duration
-	// hangUpAfter ends a stream that nobody talks to. The service would, and bills till then.
+	// hangUpAfter closes an idle stream, which the service bills for as long as it is open.
 	hangUpAfter time.Duration
 	// answerWithin is how long the model may be silent when it is its turn.
 	answerWithin time.Duration
@@ -46,9 +46,9 @@ type liveBackend struct {
 	history sonic.History
 
 	stream *sonic.Stream
-	// opened is when the stream was, and stirred when either side last did anything.
+	// opened is when the stream was opened, and lastActive when either side last used it.
 	opened, lastActive time.Time
-	// heardUnaddressed means that the stream has heard what was not meant for it.
+	// heardUnaddressed means that the stream has heard speech without the wake word.
 	heardUnaddressed bool
 	// untranscribed means that the model has not yet written down the latest sound.
 	untranscribed bool
@@ -57,7 +57,8 @@ type liveBackend struct {
 
 // turn is one exchange.
 type turn struct {
-	// addressed outlasts the turn, as the model may go on after a tool's result.
+	// addressed means that the person is talking to the Keeper. It is kept after the turn, as
+	// the model may continue after a tool's result.
 	replying, addressed bool
 	asked, said         string
 	// announcement is what Conduit had the model say, if the person did not ask.
@@ -88,7 +89,7 @@ func (l *liveBackend) connect() *sonic.Stream {
 	return stream
 }
 
-// onStream posts something that is void once that stream has been hung up on.
+// onStream runs do on the session's goroutine, unless that stream has been closed by then.
 func (l *liveBackend) onStream(stream *sonic.Stream, do func()) {
 	l.post(func() {
 		if l.stream == stream {
@@ -98,7 +99,7 @@ func (l *liveBackend) onStream(stream *sonic.Stream, do func()) {
 	})
 }
 
-// close hangs up, and forgets whatever the stream was in the middle of.
+// close closes the stream, and drops any turn, reading or approval in progress.
 func (l *liveBackend) close() {
 	if l.stream == nil {
 		return
@@ -115,8 +116,8 @@ func (l *liveBackend) close() {
 
 func (l *liveBackend) discard() { l.close() }
 
-// fail loses the stream, but not the session. The rest of an utterance that it had
-// begun to hear is dropped.
+// fail closes the stream and reports the error. The session continues, unless it is still
+// starting. The rest of an utterance in progress is dropped.
 func (l *liveBackend) fail(err error) {
 	l.close()
 	if l.started != nil {
@@ -256,7 +257,8 @@ func (l *liveBackend) tickStream(now time.Time) {
 	}
 }
 
-// timeOutTurn ends a turn that the model has not. Noise in the room is no fault.
+// timeOutTurn ends a turn that the model has left open. That is an error only if the
+// person was owed an answer, and not after background noise.
 func (l *liveBackend) timeOutTurn() {
 	if l.replying && l.addressed && l.said == "" || !l.replying && l.deps.Mode == api.PushToTalk {
 		l.fail(errNoAnswer)

@@ -11,31 +11,33 @@ import (
 	"conduit/keeper/voice/router"
 )
 
-// A backend turns utterances into replies.
+// A backend turns utterances into replies. The setting [voice] path selects one.
 type backend interface {
-	// start calls ready or ends the session, sooner or later.
+	// start must lead to a call of Session.ready, or cancel the session.
 	start()
-	// sendAudio is given the parts of an utterance, and then pause or discard is called.
+	// sendAudio gets each piece of an utterance. Then pause ends the utterance, or discard
+	// drops it.
 	sendAudio(pcm []byte)
 	pause()
 	discard()
 	announce(news string)
-	// tick does what has fallen due, and says what the path is doing.
+	// tick does what is due, and returns what the backend is doing.
 	tick(now time.Time) activity
-	// deadlines are the times at which tend may have something to do. Extra ones are harmless.
+	// deadlines are the times at which tick may have something to do. Extra ones are harmless.
 	deadlines() []time.Time
 	close()
 }
 
-// activity is what a path is doing, from the least to the most.
+// activity is what a backend is doing.
 type activity int
 
 const (
 	idle activity = iota
-	// busy is nothing to show the person, but no time to announce anything.
+	// busy shows as listening, but holds back announcements of new gates.
 	busy
 	thinking
-	// reciting keeps the session deaf, even when the sound is over.
+	// reciting means that a gate is being read out. The microphone is ignored, even between
+	// sounds.
 	reciting
 )
 
@@ -110,7 +112,8 @@ func (s *Session) deadlines() []time.Time {
 	return times
 }
 
-// tick runs after everything that happens.
+// tick runs after every event and deadline. It applies time-outs, announces new gates and
+// updates the client's state.
 func (s *Session) tick(now time.Time) {
 	if s.capture.open && timeutil.Passed(now, s.capture.began, utteranceTimeout) {
 		s.dropUtterance(errTooLong)

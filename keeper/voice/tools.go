@@ -33,7 +33,7 @@ const (
 	maxCalls = 8
 )
 
-// gateTools are offered besides the Keeper's own. They are run by call.
+// gateTools are offered besides the Keeper's own. handleToolCall runs them.
 func gateTools() []llm.Tool {
 	schema := func(more string) json.RawMessage {
 		return json.RawMessage(`{"type":"object","required":["gate"],"properties":{"gate":{"type":"string","description":"the gate's number, in digits"}` + more + `}}`)
@@ -83,7 +83,7 @@ func (l *liveBackend) handleToolCall(c sonic.Call) {
 
 func outcome(id string, o api.Outcome) string { return fmt.Sprintf("Gate %s is %s.", id, o) }
 
-// runAsync answers a call that may take a while.
+// runAsync runs a tool on another goroutine, and then sends its result.
 func (l *liveBackend) runAsync(c sonic.Call, run func(context.Context) (string, error)) {
 	stream := l.stream
 	l.workers.Go(func() {

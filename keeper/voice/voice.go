@@ -1,8 +1,8 @@
 // Package voice is the server's side of talking to the Keeper.
 //
-// A Session sends nothing anywhere before it is started, and leaves nothing running
-// when it ends. It is deaf while any speech of its own may be sounding. It approves
-// a gate only on the live path, and only when package gate accepts the evidence.
+// A Session sends nothing anywhere before it is started, and closes its streams when it
+// ends. It ignores the microphone while its own speech may be playing. It approves a gate
+// only with the live backend, and only when package gate accepts the evidence.
 package voice
 
 import (
@@ -34,13 +34,13 @@ var (
 	errBehind    = errors.New("the client is not keeping up with the speech; check the link, and start voice again")
 )
 
-// Keeper is her conversation, which what is spoken joins.
+// Keeper answers spoken questions, and records spoken exchanges in her conversation.
 type Keeper interface {
 	Answer(ctx context.Context, question, home string) (string, error)
 	Record(asked, replied string)
 }
 
-// Parts are all that a session is given.
+// Parts are a session's dependencies.
 type Parts struct {
 	Settings config.Voice
 	Mode     api.VoiceMode
@@ -49,7 +49,7 @@ type Parts struct {
 	Desk     keeper.Desk
 	// Changed is raised when a gate opens or closes.
 	Changed *broadcast.Signal
-	// CheckSpoken is the gate queue's.
+	// CheckSpoken is the gate queue's check that a spoken approval is valid.
 	CheckSpoken func(r *gate.ReadOut, id string, now time.Time, names ...string) error
 	// Approve and Reject decide in the person's name.
 	Approve func(ctx context.Context, id string) error
@@ -145,7 +145,7 @@ func (s *Session) Hear(pcm []byte) {
 // EndUtterance says that the person has stopped speaking.
 func (s *Session) EndUtterance() { s.post(s.endUtterance) }
 
-// Played takes the client's word that a speech is over.
+// Played takes the client's report that it has finished playing a speech.
 func (s *Session) Played(p api.Played) { s.post(func() { s.echoGuard.played(p, time.Now()) }) }
 
 // post has the session's goroutine do something, unless the session ends first.

@@ -21,7 +21,7 @@ import (
 	"conduit/store/config"
 )
 
-// fixture is a session, the person in it, and a world of one gate.
+// fixture is a session with a fake client and one open gate.
 type fixture struct {
 	*voicetest.Person
 	keeper.Live

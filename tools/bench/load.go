@@ -22,7 +22,7 @@ done`
 )
 
 const (
-	// settleTime lets the work that follows output run its course.
+	// settleTime lets the work that follows output finish before idle CPU is measured.
 	settleTime = 2 * time.Second
 	idleSpan   = 5 * time.Second
 )

@@ -51,7 +51,7 @@ func draw(screen string, colors theme) string {
 `, 2*margin+cols*cellWidth, 2*margin+len(lines)*cellHeight, fontSize, colors.background, &backgrounds, &glyphs)
 }
 
-// glyph returns what is inked in a cell whose corner is at the origin.
+// glyph returns the SVG for a cell's content, with the cell's corner at the origin.
 func glyph(cell uv.Cell) string {
 	attrs := cell.Style.Attrs
 	width := cell.Width * cellWidth

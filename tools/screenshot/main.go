@@ -1,4 +1,4 @@
-// Shot draws captured terminal screens as pictures.
+// Screenshot draws captured terminal screens as pictures.
 //
 //	go run ./tools/screenshot [-light] [-svg] FILE.ansi...
 //

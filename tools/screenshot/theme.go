@@ -25,7 +25,7 @@ var (
 	}}
 )
 
-// colors returns a cell's ink and paper.
+// colors returns a cell's foreground and background.
 func (t theme) colors(style uv.Style) (foreground, background string) {
 	foreground, background = t.resolve(style.Fg, t.foreground), t.resolve(style.Bg, t.background)
 	if style.Attrs&uv.AttrReverse != 0 {

@@ -1,5 +1,5 @@
-// Command eval scores the Supervisor's reading of model-labelled excerpts, through
-// the model providers in the person's own settings.
+// Supervisor-eval scores the Supervisor's reading of model-labelled excerpts, through the
+// model providers in the person's own settings.
 package main
 
 import (

@@ -106,8 +106,7 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// Config returns a [[providers]] table for this server. With no models given, the
-// ladder is "test-model" alone.
+// Config returns a [[providers]] table for this server. The default model is "test-model".
 func (s *Server) Config(kind string, models ...string) string {
 	if len(models) == 0 {
 		models = []string{"test-model"}

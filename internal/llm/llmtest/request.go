@@ -11,9 +11,9 @@ import (
 	"conduit/store/config"
 )
 
-// Request is what a model was asked, in no dialect.
+// Request is what a model was asked, in a provider-neutral form.
 type Request struct {
-	// Kind is the dialect, as a kind of provider.
+	// Kind is the kind of provider whose protocol was used.
 	Kind, Model string
 	Stream      bool
 	System      string
@@ -33,7 +33,7 @@ func (r Request) Text() string {
 // Offers reports whether the tool is on offer.
 func (r Request) Offers(tool string) bool { return slices.Contains(r.Tools, tool) }
 
-// content is a string or a list of blocks, in any of the dialects.
+// content is a string or a list of blocks, in any of the protocols.
 type content []block
 
 type block struct {

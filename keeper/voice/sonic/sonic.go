@@ -20,7 +20,7 @@ const (
 	frameTime  = 32 * time.Millisecond
 	frameBytes = 2 * api.VoiceInRate * 32 / 1000
 	maxQueued  = 4096
-	// closeWithin is how long the service is given to take its leave.
+	// closeWithin is how long the service has to end a stream after Close.
 	closeWithin = 500 * time.Millisecond
 )
 
@@ -33,7 +33,7 @@ type Setup struct {
 	History       History
 }
 
-// queueItem is some events, or some audio, or with neither the end of an utterance.
+// queueItem holds events or audio. An empty one marks the end of an utterance.
 type queueItem struct {
 	events [][]byte
 	pcm    []byte

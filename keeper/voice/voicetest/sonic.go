@@ -115,7 +115,7 @@ func (s *Sonic) History() []string {
 	return slices.Clone(s.lastHistory)
 }
 
-// Open is how many streams are.
+// Open is the number of open streams.
 func (s *Sonic) Open() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -41,7 +41,8 @@ func (s *service) prepare(tb testing.TB, handler http.HandlerFunc) {
 	})
 }
 
-// Fail answers further requests with an HTTP status, or Hang. Zero mends it.
+// Fail answers further requests with an HTTP status, or Hang. Zero restores normal
+// replies.
 func (s *service) Fail(status int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
