@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"conduit/board"
 	"conduit/board/model"
@@ -48,6 +49,9 @@ type Config struct {
 	Program string
 	// Out gets a line for each step. With a Learner, several goroutines write to it.
 	Out io.Writer
+
+	// exitGrace, if set, replaces defaultExitGrace. Tests shorten it.
+	exitGrace time.Duration
 }
 
 const (

@@ -110,6 +110,7 @@ func TestUnkillableWorkersReachTheRunawayLimit(t *testing.T) {
 	r := newRig(t, make([][]int, 20)...)
 	r.Cap = 1
 	r.unkillable = true
+	r.exitGrace = time.Millisecond
 	r.work = func(ctx context.Context, job worker.Job) worker.Exit {
 		r.write(job, "good")
 		r.selfCheck(job, true)

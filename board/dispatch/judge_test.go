@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"conduit/board"
 	"conduit/board/worker"
@@ -45,6 +46,7 @@ func TestCheckerAloneFinishesACard(t *testing.T) {
 func TestWorkerThatCompletesAndStaysIsEnded(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
+	r.exitGrace = time.Millisecond
 	r.work = func(ctx context.Context, job worker.Job) worker.Exit {
 		r.write(job, map[bool]string{false: "bad", true: "good"}[strings.Contains(job.Brief, "make it good")])
 		r.selfCheck(job, false)

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,8 +14,8 @@ import (
 )
 
 const (
-	// exitGrace is how long a worker may keep running after it is no longer needed.
-	exitGrace = time.Second
+	// defaultExitGrace is how long a worker may keep running after it is no longer needed.
+	defaultExitGrace = time.Second
 	// learnWithin bounds the model request that draws an insight from a passed card.
 	learnWithin = 2 * time.Minute
 )
@@ -151,7 +152,7 @@ func (l *loop) stopAfterGrace(c *slot, id string) {
 	select {
 	case <-c.ended:
 		return
-	case <-time.After(exitGrace):
+	case <-time.After(cmp.Or(l.exitGrace, defaultExitGrace)):
 	}
 	if err := l.Host.Stop(l.ctx, id); err != nil {
 		l.events <- func() {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	minBackoff = 2 * time.Second
-	maxBackoff = 5 * time.Minute
+	defaultMinBackoff = 2 * time.Second
+	maxBackoff        = 5 * time.Minute
 	// maxRetryAfter bounds a provider's own Retry-After.
 	maxRetryAfter = time.Hour
 )
@@ -68,7 +68,7 @@ func (c *Client) startBackoff(r candidate, f *failure) {
 		now := time.Now()
 		// Requests that were under way together fail together, and count as one.
 		if old := c.backoffs[id]; !now.Before(old.until) {
-			length := min(max(2*old.length, minBackoff), maxBackoff)
+			length := min(max(2*old.length, c.minBackoff), maxBackoff)
 			c.backoffs[id] = backoff{length, now.Add(max(length, min(f.retryAfter, maxRetryAfter))), cause, f.busy}
 		}
 	}

@@ -219,7 +219,9 @@ func TestRunWaitsOnceForBusyModel(t *testing.T) {
 			request := hello
 			model.Script(c.script...)
 			request.MaxBusyWait = time.Minute
-			_, err := model.Client(t, config.Anthropic).Run(t.Context(), request)
+			client := model.Client(t, config.Anthropic)
+			client.SetMinBackoff(10 * time.Millisecond)
+			_, err := client.Run(t.Context(), request)
 			if asked := len(model.Requests()); asked != c.asked || (err == nil) != c.answers {
 				t.Errorf("asked %d times, and got %v", asked, err)
 			}

@@ -90,6 +90,8 @@ type Client struct {
 	paths    store.Paths
 	env      api.Env
 	meter    meter
+	// minBackoff is the length of a first back-off. Tests shorten it.
+	minBackoff time.Duration
 	// saving lets one change of the settings through at a time.
 	saving sync.Mutex
 
@@ -106,7 +108,8 @@ func New(settings *config.Loader, env []string, changed *broadcast.Signal) *Clie
 	paths := settings.Paths()
 	return &Client{
 		settings: settings, paths: paths, env: env, backoffs: map[string]backoff{}, clients: map[string]providerClient{},
-		meter: meter{file: store.Doc[usageFile](paths.In("models.json")), changed: changed},
+		meter:      meter{file: store.Doc[usageFile](paths.In("models.json")), changed: changed},
+		minBackoff: defaultMinBackoff,
 	}
 }
 

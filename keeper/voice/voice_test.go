@@ -70,6 +70,7 @@ func startSession(t *testing.T, toml string, env map[string]string, mode api.Voi
 		t.Fatal(err)
 	}
 	r.Mouth = r.session
+	r.FrameInterval = 4 * time.Millisecond
 	if adjust != nil {
 		adjust(r)
 	}
@@ -146,10 +147,11 @@ func TestStreamClosesWhenQuietAndReopens(t *testing.T) {
 }
 
 func TestSessionSurvivesStreamErrors(t *testing.T) {
-	r, sonic := startLiveSession(t, func(limits *timing) { limits.answerWithin = time.Second })
+	r, sonic := startLiveSession(t, func(limits *timing) { limits.answerWithin = 50 * time.Millisecond })
 	sonic.Behave(func(voicetest.Cue) voicetest.Reply { return voicetest.Reply{Quiet: true} })
 	r.Say(voicetest.Status)
 	r.AwaitFault("no answer from Nova Sonic")
+	r.session.post(func() { r.session.backend.(*liveBackend).answerWithin = time.Minute })
 
 	sonic.Behave(voicetest.Gullible)
 	sonic.Fail(http.StatusTooManyRequests)

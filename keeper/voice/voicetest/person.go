@@ -22,6 +22,9 @@ type Mouth interface {
 type Person struct {
 	// Mouth must be set before the session starts.
 	Mouth
+	// FrameInterval is the time between frames of audio. It starts at the pace of speech.
+	FrameInterval time.Duration
+
 	tb      testing.TB
 	changed broadcast.Signal
 
@@ -34,7 +37,7 @@ type Person struct {
 // NewPerson logs all that the person was told, if the test fails.
 func NewPerson(tb testing.TB) *Person {
 	tb.Helper()
-	p := &Person{tb: tb}
+	p := &Person{tb: tb, FrameInterval: 32 * time.Millisecond}
 	tb.Cleanup(func() {
 		for _, e := range p.Events() {
 			if tb.Failed() && e.Speech == nil {
@@ -91,10 +94,10 @@ func (p *Person) AwaitFault(parts ...string) {
 	p.expect(p.Await("a fault", func(e api.VoiceEvent) bool { return e.Fault != "" }).Fault, parts)
 }
 
-// Utter sends a phrase at the pace of speech, and leaves the utterance open.
+// Utter sends a phrase frame by frame, and leaves the utterance open.
 func (p *Person) Utter(phrase Phrase) {
-	const frameTime, frameBytes = 32 * time.Millisecond, 1024
-	pace := time.NewTicker(frameTime)
+	const frameBytes = 1024
+	pace := time.NewTicker(p.FrameInterval)
 	defer pace.Stop()
 	for frame := range slices.Chunk(Recording(phrase), frameBytes) {
 		<-pace.C
