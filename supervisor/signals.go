@@ -5,10 +5,9 @@ import (
 	"maps"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/internal/api"
 	"conduit/internal/llm"
+	"conduit/internal/timeutil"
 	"conduit/store/config"
 )
 

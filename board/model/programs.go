@@ -12,9 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"conduit/internal/bounded"
-
 	"conduit/internal/api"
+	"conduit/internal/bounded"
 )
 
 const (

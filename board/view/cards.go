@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/board"
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 )
 
 // stageView is one stage of a board, and the status that it comes from.

@@ -6,11 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/board"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
+	"conduit/internal/timeutil"
 )
 
 // Progress prints a run as lines of text, each event once, for output that is not a

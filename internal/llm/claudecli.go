@@ -11,9 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"conduit/internal/bounded"
-
 	"conduit/internal/api"
+	"conduit/internal/bounded"
 )
 
 // claudeCLI runs `claude -p` with none of its own tools, hooks or servers. Our

@@ -39,18 +39,18 @@ type Duplex struct {
 
 // Open starts a stream that lasts until it is closed or ctx ends. It does not wait
 // for the service, which may want some events first: Accepted does.
-func (l *SpeechClient) Open(ctx context.Context) (*Duplex, error) {
-	client, signer, err := l.prepare(ctx)
+func (sc *SpeechClient) Open(ctx context.Context) (*Duplex, error) {
+	client, signer, err := sc.prepare(ctx)
 	if err != nil {
-		return nil, l.explain(err)
-	} else if err := l.meter.countCall(voicePurpose); err != nil {
+		return nil, sc.explain(err)
+	} else if err := sc.meter.countCall(voicePurpose); err != nil {
 		return nil, err
 	}
 	// The SDK's call never returns from a failure before the request is sent. So it
 	// is given nothing that can fail: its credentials ready, and no way to be cancelled.
-	d := &Duplex{speech: l, region: client.Options().Region, result: make(chan error, 1)}
+	d := &Duplex{speech: sc, region: client.Options().Region, result: make(chan error, 1)}
 	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &l.models[0]},
+	opened, err := client.InvokeModelWithBidirectionalStream(d.ctx, &bedrockruntime.InvokeModelWithBidirectionalStreamInput{ModelId: &sc.models[0]},
 		func(o *bedrockruntime.Options) {
 			o.Credentials = signer
 			o.HTTPClient = forOneStream(o.HTTPClient)
@@ -59,7 +59,7 @@ func (l *SpeechClient) Open(ctx context.Context) (*Duplex, error) {
 		})
 	if err != nil {
 		d.cancel()
-		return nil, l.explain(err)
+		return nil, sc.explain(err)
 	}
 	d.stream = opened.GetStream()
 	context.AfterFunc(ctx, d.cancel)
@@ -67,12 +67,12 @@ func (l *SpeechClient) Open(ctx context.Context) (*Duplex, error) {
 }
 
 // prepare finds the credentials, and makes sure that the region has an endpoint.
-func (l *SpeechClient) prepare(ctx context.Context) (client *bedrockruntime.Client, signer credentials.StaticCredentialsProvider, err error) {
+func (sc *SpeechClient) prepare(ctx context.Context) (client *bedrockruntime.Client, signer credentials.StaticCredentialsProvider, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openWithin)
 	defer cancel()
-	client = l.client.Swap(nil)
+	client = sc.client.Swap(nil)
 	if client == nil {
-		client, err = l.connect(ctx)
+		client, err = sc.connect(ctx)
 	}
 	if err == nil {
 		signer.Value, err = client.Options().Credentials.Retrieve(ctx)
@@ -93,9 +93,9 @@ func (l *SpeechClient) prepare(ctx context.Context) (client *bedrockruntime.Clie
 		UseFIPS:      new(o.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled),
 		UseDualStack: new(o.EndpointOptions.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled),
 	}); err != nil || !smithyhttp.ValidHostLabel(o.Region) {
-		return nil, signer, &failure{message: "there is no endpoint for the region " + o.Region, remedy: "check region and " + l.urlSetting()}
+		return nil, signer, &failure{message: "there is no endpoint for the region " + o.Region, remedy: "check region and " + sc.urlSetting()}
 	}
-	l.client.Store(client)
+	sc.client.Store(client)
 	return client, signer, nil
 }
 

@@ -41,81 +41,81 @@ func (c *Client) NewSpeechClient(voice config.Voice) (*SpeechClient, error) {
 	}
 	p := resolve(c.env, voice.Provider(), s.secrets.Keys)
 	s.providers = append(s.providers, p)
-	l := &SpeechClient{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
-	l.provider = p
-	l.env = c.env
+	sc := &SpeechClient{Redact: s.redactor(c.env), meter: &c.meter, timeout: s.timeout}
+	sc.provider = p
+	sc.env = c.env
 	if p.Kind == config.Bedrock {
-		l.key = "" // AWS takes no API key for a two-way stream
-		return l, nil
+		sc.key = "" // AWS takes no API key for a two-way stream
+		return sc, nil
 	}
-	return l, l.explain(p.requireKey())
+	return sc, sc.explain(p.requireKey())
 }
 
 // Destination says in words where the audio goes.
-func (l *SpeechClient) Destination() string { return l.destination() }
+func (sc *SpeechClient) Destination() string { return sc.destination() }
 
 // Transcribe has a Whisper-compatible endpoint write down a WAV file.
-func (l *SpeechClient) Transcribe(ctx context.Context, wav []byte) (string, error) {
-	if err := l.meter.countCall(voicePurpose); err != nil {
+func (sc *SpeechClient) Transcribe(ctx context.Context, wav []byte) (string, error) {
+	if err := sc.meter.countCall(voicePurpose); err != nil {
 		return "", err
 	}
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body) // writes to a buffer cannot fail
-	_ = form.WriteField("model", l.models[0])
+	_ = form.WriteField("model", sc.models[0])
 	file, _ := form.CreateFormFile("file", "speech.wav")
 	_, _ = file.Write(wav)
 	_ = form.Close()
 
-	within := min(l.timeout, transcribeWithin)
+	within := min(sc.timeout, transcribeWithin)
 	ctx, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	var reply struct{ Text *string }
 	read := func(r io.Reader) error {
 		if json.NewDecoder(r).Decode(&reply) != nil || reply.Text == nil {
-			return &failure{message: "the reply is no transcript", remedy: "check that " + l.urlSetting() + " serves /audio/transcriptions"}
+			return &failure{message: "the reply is no transcript", remedy: "check that " + sc.urlSetting() + " serves /audio/transcriptions"}
 		}
 		return nil
 	}
 	header := http.Header{"Content-Type": {form.FormDataContentType()}, "Connection": {"close"}}
-	if err := l.send(ctx, "/audio/transcriptions", header, body.Bytes(), read, read); err != nil {
+	if err := sc.send(ctx, "/audio/transcriptions", header, body.Bytes(), read, read); err != nil {
 		if ctx.Err() != nil {
-			err = l.noAnswer(within)
+			err = sc.noAnswer(within)
 		}
-		return "", l.explain(err)
+		return "", sc.explain(err)
 	}
 	return strings.TrimSpace(*reply.Text), nil
 }
 
 // explain adds the destination and a remedy to an error.
-func (l *SpeechClient) explain(err error) error {
+func (sc *SpeechClient) explain(err error) error {
 	if err == nil {
 		return nil
 	}
 	f, explained := errors.AsType[*failure](err)
 	if !explained {
-		f = &failure{message: err.Error(), remedy: "try again; if it goes on, check " + l.urlSetting() + " and the network"}
+		f = &failure{message: err.Error(), remedy: "try again; if it goes on, check " + sc.urlSetting() + " and the network"}
 	}
-	f = failure{message: f.message, remedy: l.remedy(f)}.sanitized(l.Redact)
-	return fmt.Errorf("%s: %s; %s", l.destination(), f.message, f.remedy)
+	f = failure{message: f.message, remedy: sc.remedy(f)}.sanitized(sc.Redact)
+	return fmt.Errorf("%s: %s; %s", sc.destination(), f.message, f.remedy)
 }
 
 // remedy says what to do about a failure, naming the [voice] settings where a
 // provider's own remedy would name those of [[providers]].
-func (l *SpeechClient) remedy(f *failure) string {
+func (sc *SpeechClient) remedy(f *failure) string {
 	if f.busy {
 		return "wait a moment, and try again"
 	}
 	switch f.cause {
 	case causeNoKey:
-		return "name the key's variable with whisper_key_env under [voice]" + l.keyEnvAdvice()
+		return "name the key's variable with whisper_key_env under [voice]" + sc.keyEnvAdvice()
 	case causeKeyRefused:
 		return "check the variable that whisper_key_env names under [voice]"
 	case causeRedirected:
-		return "if you trust " + f.location + ", make " + l.urlSetting() + " lead there"
+		return "if you trust " + f.location + ", make " + sc.urlSetting() + " lead there"
 	case causeBadRequest:
-		return "check " + l.urlSetting() + " and the model's name"
+		return "check " + sc.urlSetting() + " and the model's name"
 	case causeUnreachable:
-		return "check " + l.urlSetting() + " and the network, and that a local server is running"
+		return "check " + sc.urlSetting() + " and the network, and that a local server is running"
 	case causeAWSCredentialsRefused:
 		return "run `aws sso login` or `aws configure`"
 	}
@@ -123,13 +123,13 @@ func (l *SpeechClient) remedy(f *failure) string {
 }
 
 // urlSetting names the setting that holds the service's address.
-func (l *SpeechClient) urlSetting() string {
-	if l.Kind == config.OpenAI {
+func (sc *SpeechClient) urlSetting() string {
+	if sc.Kind == config.OpenAI {
 		return "whisper_url under [voice]"
 	}
 	return "base_url under [voice]"
 }
 
-func (l *SpeechClient) noAnswer(within time.Duration) error {
-	return &failure{message: fmt.Sprintf("no answer within %v", within), remedy: "check " + l.urlSetting() + " and the network"}
+func (sc *SpeechClient) noAnswer(within time.Duration) error {
+	return &failure{message: fmt.Sprintf("no answer within %v", within), remedy: "check " + sc.urlSetting() + " and the network"}
 }

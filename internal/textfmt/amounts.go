@@ -27,7 +27,7 @@ func ByteSize(bytes int64) string {
 	size := float64(bytes)
 	units := []string{"B", "kB", "MB", "GB", "TB"}
 	for size >= 999.5 && len(units) > 1 {
-		size = size / 1000
+		size /= 1000
 		units = units[1:]
 	}
 	if size < 10 {

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/gate"
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 	"conduit/keeper/voice/router"
 	"conduit/keeper/voice/sonic"
 )

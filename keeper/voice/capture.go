@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 )
 
 const (

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 )
 
 const (

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/internal/api"
 	"conduit/internal/llm"
+	"conduit/internal/timeutil"
 	"conduit/keeper/voice/sonic"
 )
 
@@ -120,11 +119,12 @@ func (l *liveBackend) discard() { l.close() }
 // starting. The rest of an utterance in progress is dropped.
 func (l *liveBackend) fail(err error) {
 	l.close()
-	if l.started != nil {
+	switch {
+	case l.started != nil:
 		l.cancel(err)
-	} else if l.capture.forwarding {
+	case l.capture.forwarding:
 		l.dropUtterance(err)
-	} else {
+	default:
 		l.reportError(err)
 	}
 }

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 	"conduit/keeper/voice/router"
 )
 
