@@ -27,14 +27,14 @@ type Beat struct {
 
 // How the format's system beats begin.
 const (
-	LogStarted  = "Started: "
-	LogChecking = "Checking: "
-	LogPassed   = "Passed: "
-	LogSetback  = "Failed attempt "
+	LogStarted       = "Started: "
+	LogChecking      = "Checking: "
+	LogPassed        = "Passed: "
+	LogFailedAttempt = "Failed attempt "
 )
 
-// Logs reports whether this is a system beat that begins so.
-func (b Beat) Logs(event string) bool { return b.System && strings.HasPrefix(b.Note, event) }
+// IsSystemEvent reports whether this is a system beat that begins so.
+func (b Beat) IsSystemEvent(event string) bool { return b.System && strings.HasPrefix(b.Note, event) }
 
 // Handoff is what a card's last beat passes on.
 type Handoff struct {
@@ -59,7 +59,7 @@ type Insight struct {
 func (s *Status) Beat(id ID, beat Beat) error {
 	e, err := s.Find(id)
 	if err == nil {
-		s.add(e, beat)
+		s.addBeat(e, beat)
 	}
 	return err
 }
@@ -67,28 +67,31 @@ func (s *Status) Beat(id ID, beat Beat) error {
 // Log adds a system beat to a card.
 func (s *Status) Log(id ID, note string) error { return s.Beat(id, Beat{Note: note, System: true}) }
 
-func (s *Status) log(e Entry, note string) { s.add(e, Beat{Note: note, System: true}) }
+func (s *Status) log(e Entry, note string) { s.addBeat(e, Beat{Note: note, System: true}) }
 
-// add keeps a sub-card's beats with its loop.
-func (s *Status) add(e Entry, beat Beat) {
+// addBeat keeps a sub-card's beats with its loop.
+func (s *Status) addBeat(e Entry, beat Beat) {
 	if e.loop != nil {
-		beat.Iteration, beat.Sub = ID(e.item), e.ID[len(subID(e.loop.ID, e.item, "")):]
+		beat.Iteration = ID(e.item)
+		beat.Sub = e.ID[len(subID(e.loop.ID, e.item, "")):]
 		e = *e.loop
 	}
 	s.BeatSeq++
-	beat.At, beat.Seq = now(), s.BeatSeq
+	beat.At = now()
+	beat.Seq = s.BeatSeq
 	beat.EventAt = cmp.Or(beat.EventAt, beat.At)
 	e.Beats = append(e.Beats, beat)
 }
 
-// announce logs something about the whole run.
-func (s *Status) announce(note string) {
+// logRunEvent logs something about the whole run.
+func (s *Status) logRunEvent(note string) {
 	if e, ok := s.cardOrCurrent(""); ok {
-		s.add(e, Beat{Note: note, System: true, Control: true})
+		s.addBeat(e, Beat{Note: note, System: true, Control: true})
 	}
 }
 
-// cardOrCurrent finds a place for a beat, since only cards hold them.
+// cardOrCurrent picks the card for a beat: the given one, else the current one, else the
+// first.
 func (s *Status) cardOrCurrent(id ID) (Entry, bool) {
 	for _, id := range []ID{id, s.CurrentStep, Index(0)} {
 		if e, err := s.Find(id); err == nil {
@@ -104,7 +107,8 @@ func (s *Status) LatestBeat() (card ID, latest Beat) {
 		if n := len(step.Beats); n > 0 {
 			beat := step.Beats[n-1]
 			if card == "" || cmp.Or(cmp.Compare(beat.At, latest.At), beat.Seq-latest.Seq, cmp.Compare(id, card)) > 0 {
-				card, latest = id, beat
+				card = id
+				latest = beat
 			}
 		}
 	}

@@ -56,12 +56,12 @@ func (s *Status) findOpen(id ID) (Entry, error) {
 		return e, err
 	}
 	if e.State.Finished() {
-		return e, s.finished(e)
+		return e, s.finishedError(e)
 	}
 	return e, e.Blocker()
 }
 
-func (s *Status) finished(e Entry) error {
+func (s *Status) finishedError(e Entry) error {
 	if s.exhausted(e) {
 		return fmt.Errorf("%s has failed all of its %d attempts; `conduit board run` gives it another", e, s.Plan.Attempts())
 	}
@@ -84,25 +84,28 @@ func (s *Status) Start(id ID, goal string) error {
 	}
 	if e.State.Finished() {
 		if s.exhausted(e) || s.root.Dispatcher() != nil {
-			return s.finished(e)
+			return s.finishedError(e)
 		}
 		e.reset()
 		e.Verdicts = nil
 		if s.State.Finished() && s.Steps.Count(Failed) == 0 {
-			s.become(Running)
+			s.setState(Running)
 		}
 	}
 	if e.State != Running {
-		e.State, e.Gate, e.StartedAt = Running, GatePending, now()
+		e.State = Running
+		e.Gate = GatePending
+		e.StartedAt = now()
 		s.log(e, LogStarted+e.title())
 	}
 	top := e
 	if e.loop != nil {
 		top = *e.loop
-		e.recount()
+		e.updateLoop()
 	}
 	if s.CurrentStep != top.ID || goal != "" {
-		s.CurrentStep, s.CurrentStepGoal = top.ID, goal
+		s.CurrentStep = top.ID
+		s.CurrentStepGoal = goal
 	}
 	return nil
 }
@@ -115,20 +118,24 @@ func (s *Status) Requeue(id ID, reason string) error {
 		return err
 	}
 	if e.State.Finished() {
-		return s.finished(e)
+		return s.finishedError(e)
 	}
 	e.reset()
 	if reason != "" {
 		e.DispatchNote = reason
 		s.log(e, reason)
 	}
-	e.recount()
+	e.updateLoop()
 	return nil
 }
 
 func (s *Step) reset() {
-	s.State, s.Gate = Pending, GatePending
-	s.CompletedAt, s.HandedOverAt, s.OwnVerdict, s.Worker = "", "", nil, ""
+	s.State = Pending
+	s.Gate = GatePending
+	s.CompletedAt = ""
+	s.HandedOverAt = ""
+	s.OwnVerdict = nil
+	s.Worker = ""
 	// A pass was for the work that is now to be done again.
 	s.Verdicts = slices.DeleteFunc(s.Verdicts, func(v Verdict) bool { return v.Passed })
 	if len(s.Verdicts) == 0 {
@@ -143,7 +150,7 @@ func (s *Status) Fail(id ID, reason string) error {
 		return err
 	}
 	if e.State == Done {
-		return s.finished(e)
+		return s.finishedError(e)
 	}
 	e.DispatchNote = reason
 	s.log(e, "Failed: "+headline(reason))
@@ -153,15 +160,20 @@ func (s *Status) Fail(id ID, reason string) error {
 
 // finish is the one way for a card to become done or failed.
 func (s *Status) finish(e Entry, state State, reason string) {
-	e.State, e.HandedOverAt, e.Worker = state, "", ""
+	e.State = state
+	e.HandedOverAt = ""
+	e.Worker = ""
 	if state == Done {
-		e.Gate, e.CompletedAt = GatePassed, now()
-		e.LastFeedback, e.LastFailedAttempt, e.DispatchNote = "", 0, ""
+		e.Gate = GatePassed
+		e.CompletedAt = now()
+		e.LastFeedback = ""
+		e.LastFailedAttempt = 0
+		e.DispatchNote = ""
 	} else {
 		e.Gate = GateFailed
 		s.failAt(e.ID, reason)
 	}
-	e.recount()
+	e.updateLoop()
 	s.Settle()
 	// A card that ends after its run failed belongs in the record too.
 	s.ended = s.State.Finished()

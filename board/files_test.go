@@ -37,7 +37,7 @@ func TestUnknownFieldsSurviveAtEveryLevel(t *testing.T) {
 	}
 }
 
-func TestTheLockFileOfConductorBoardIsHonoured(t *testing.T) {
+func TestLockFileOfConductorBoardIsHonoured(t *testing.T) {
 	const lock = statusFile + ".lock"
 	synctest.Test(t, func(t *testing.T) {
 		f := begin(t, pair)
@@ -63,15 +63,16 @@ func TestTheLockFileOfConductorBoardIsHonoured(t *testing.T) {
 		for _, dead := range []struct {
 			mode      os.FileMode
 			age, wait time.Duration
-		}{{0o644, 0, lockPatience}, {0o644, time.Minute, 0}, {ownLock, 0, 0}} {
-			if hold(dead.mode, dead.age); waited() != dead.wait || exists(f.Path(lock)) {
+		}{{0o644, 0, maxLockWait}, {0o644, time.Minute, 0}, {ownLockMode, 0, 0}} {
+			hold(dead.mode, dead.age)
+			if waited() != dead.wait || exists(f.Path(lock)) {
 				t.Errorf("a lock left as %+v was not taken in time", dead)
 			}
 		}
 	})
 }
 
-func TestAnInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
+func TestInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
 	f := begin(t, pair)
 	f.write(markerFile, `{"run_id": "r", "cards": [{"title": "New"}], "workflow": {"steps": [{"title": "New"}]},
 		"knowledge": {"items": [{"id": "K-001", "title": "Old", "status": "applied"}]}}`)
@@ -84,10 +85,11 @@ func TestAnInterruptedPlanIsFinishedBeforeTheNextChange(t *testing.T) {
 	}
 }
 
-func TestAHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
+func TestHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
 	for _, name := range []string{statusFile, workflowFile} {
 		f := begin(t, pair)
-		last, whole := f.Load(Snapshot{}), f.read(name)
+		last := f.Load(Snapshot{})
+		whole := f.read(name)
 		f.write(name, whole[:len(whole)/2])
 		if shown := f.Load(last); shown.Status != last.Status || shown.Workflow == nil || !strings.Contains(shown.Problem.Error(), name+", line") {
 			t.Errorf("with half of %s the root shows %+v", name, shown)
@@ -96,7 +98,7 @@ func TestAHalfWrittenFileKeepsTheLastSnapshot(t *testing.T) {
 	}
 }
 
-func TestAWatchFollowsARootThatComesAndGoes(t *testing.T) {
+func TestWatchFollowsARootThatComesAndGoes(t *testing.T) {
 	project := t.TempDir()
 	f := fixture{t, RootAt(project + "/.conductor/pair")}
 	changed, err := f.Watch(t.Context())
@@ -124,7 +126,7 @@ func TestAWatchFollowsARootThatComesAndGoes(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
+func TestInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
 	f := begin(t, `{"steps": [{"title": "Old"}], "knowledge": [{"title": "Earlier"}, {"title": "Since"}]}`)
 	f.write(knowledgeFile, `{"items": [{"id": "K-001", "title": "Earlier", "status": "open"}, {"id": "K-002", "title": "Since", "status": "open"}]}`)
 	f.write(markerFile, `{"workflow": {"steps": [{"title": "New"}], "knowledge": [{"title": "Earlier"}]},
@@ -139,12 +141,13 @@ func TestAnInterruptedPlanKeepsWhatAnotherProgramLearnedSince(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
+func TestInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
 	for _, c := range []struct{ planned, other string }{{workflowFile, "mine.json"}, {"mine.json", workflowFile}} {
 		f := begin(t, pair)
 		f.write("mine.json", pair)
 		planner, finisher := f.Root, f.Root
-		planner.WorkflowPath, finisher.WorkflowPath = f.Path(c.planned), f.Path(c.other)
+		planner.WorkflowPath = f.Path(c.planned)
+		finisher.WorkflowPath = f.Path(c.other)
 		f.check(os.Mkdir(f.CardsPath(), 0o755)) // which interrupts it
 		w := Placeholder("new", "A new plan.", 1)
 		if planner.Update(func(tx *Tx) error { return tx.ApplyPlan("", w.Steps, w) }) == nil {
@@ -159,14 +162,16 @@ func TestAnInterruptedPlanGoesToItsOwnFileWhoeverFinishesIt(t *testing.T) {
 	}
 }
 
-func TestAMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
+func TestMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
 	f := begin(t, pair)
 	f.write(markerFile, `{"workflow": {}, "knowledge": {}, "workflow_path": "../outside.json"}`)
-	if f.refuses("--workflow", start("0")); exists(f.Path("../outside.json")) {
+	f.refuses("--workflow", start("0"))
+	if exists(f.Path("../outside.json")) {
 		t.Fatal("the file was written")
 	}
 	f.WorkflowPath = f.Path("../outside.json")
-	if f.check(f.Recover()); !exists(f.WorkflowPath) {
+	f.check(f.Recover())
+	if !exists(f.WorkflowPath) {
 		t.Error("naming the file did not finish the plan")
 	}
 }

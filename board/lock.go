@@ -10,19 +10,20 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// How long conductor-board lets a lock file stand before it takes it.
+// conductor-board takes over a lock file after waiting maxLockWait, or once the file is
+// lockLifetime old.
 const (
-	lockPatience = 5 * time.Second
+	maxLockWait  = 5 * time.Second
 	lockLifetime = 15 * time.Second
 )
 
-// ownLock is the mode of a lock file that Conduit made. Unlike content, a mode is
+// ownLockMode is the mode of a lock file that Conduit made. Unlike content, a mode is
 // there from the file's first instant.
-const ownLock fs.FileMode = 0o400
+const ownLockMode fs.FileMode = 0o400
 
-// lock excludes every other writer of the root. Conduit's writers queue in the
-// kernel on the directory, which a death unlocks. The one at the front then takes
-// the lock file, which is all that conductor-board knows.
+// lock excludes every other writer of the root. Conduit's writers first flock the
+// directory, which the kernel releases if the holder dies. The holder then creates the
+// lock file, the only lock that conductor-board honours.
 func (r Root) lock() (unlock func(), err error) {
 	queue := flock.New(r.Dir, flock.SetFlag(os.O_RDONLY))
 	if err := queue.Lock(); err != nil {
@@ -49,7 +50,7 @@ func (r Root) lock() (unlock func(), err error) {
 func createLock(path string) (*os.File, error) {
 	var written, since time.Time
 	for {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownLock)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownLockMode)
 		if !errors.Is(err, fs.ErrExist) {
 			return file, err
 		}
@@ -58,10 +59,12 @@ func createLock(path string) (*os.File, error) {
 			continue
 		}
 		if !held.ModTime().Equal(written) {
-			written, since = held.ModTime(), time.Now()
+			written = held.ModTime()
+			since = time.Now()
 		}
-		// One of Conduit's own has no holder, who would be ahead in the queue.
-		if held.Mode() != ownLock && time.Since(since) < lockPatience && time.Since(written) < lockLifetime {
+		// A lock file of Conduit's own is stale: a live holder would still have the directory
+		// locked.
+		if held.Mode() != ownLockMode && time.Since(since) < maxLockWait && time.Since(written) < lockLifetime {
 			time.Sleep(3 * time.Millisecond)
 		} else if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

@@ -44,10 +44,11 @@ func (its *Iterations) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	_, err := in.ReadToken()
 	for err == nil && in.PeekKind() != '}' {
 		var next Iteration
-		if err = json.UnmarshalDecode(in, &next.Item); err == nil {
+		err = json.UnmarshalDecode(in, &next.Item)
+		if err == nil {
 			err = json.UnmarshalDecode(in, &next.Steps)
 		}
-		*its = append(*its, Iteration{next.Item, next.Steps.covering(nil)})
+		*its = append(*its, Iteration{next.Item, next.Steps.withDefaults(nil)})
 	}
 	if err == nil {
 		_, err = in.ReadToken()
@@ -69,18 +70,20 @@ func (l *Loop) unfinished() (n int) {
 }
 
 func (l *Loop) recount() {
-	l.Total, l.Completed = len(l.Iterations), len(l.Iterations)-l.unfinished()
+	l.Total = len(l.Iterations)
+	l.Completed = len(l.Iterations) - l.unfinished()
 }
 
-// recount brings a sub-card's loop up to date.
-func (e Entry) recount() {
+// updateLoop brings a sub-card's loop up to date.
+func (e Entry) updateLoop() {
 	if e.loop == nil {
 		return
 	}
 	e.loop.Loop.CurrentItem = ID(e.item)
 	e.loop.Loop.recount()
 	if e.loop.State == Pending {
-		e.loop.State, e.loop.StartedAt = Running, cmp.Or(e.loop.StartedAt, now())
+		e.loop.State = Running
+		e.loop.StartedAt = cmp.Or(e.loop.StartedAt, now())
 	}
 }
 
@@ -120,7 +123,8 @@ func (s *Status) findInLoop(id ID, item string, sub ID) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	cards, at := loop.Card.Steps, loop.Loop.index(item)
+	cards := loop.Card.Steps
+	at := loop.Loop.index(item)
 	i, ok := sub.in(cards)
 	if !ok {
 		i = slices.IndexFunc(cards, func(c Card) bool { return c.Title == string(sub) })
@@ -153,9 +157,9 @@ func (s *Status) ScopeLoop(id ID, items ...string) error {
 	for _, item := range items {
 		if e.Loop.index(item) < 0 {
 			if e.State.Finished() {
-				return s.finished(e)
+				return s.finishedError(e)
 			}
-			e.Loop.Iterations = append(e.Loop.Iterations, Iteration{item, Steps{}.covering(e.Card.Steps)})
+			e.Loop.Iterations = append(e.Loop.Iterations, Iteration{item, Steps{}.withDefaults(e.Card.Steps)})
 		}
 	}
 	e.Loop.recount()
@@ -177,15 +181,18 @@ func (s *Status) SetCell(loop ID, item string, sub ID, state State) error {
 		return err
 	}
 	if e.loop.State.Finished() && e.State != state {
-		return s.finished(*e.loop)
+		return s.finishedError(*e.loop)
 	}
 	switch state {
 	case Running:
-		err, e.StartedAt = e.Blocker(), now()
+		err = e.Blocker()
+		e.StartedAt = now()
 	case Done:
-		err, e.CompletedAt = e.Blocker(), now()
+		err = e.Blocker()
+		e.CompletedAt = now()
 	}
-	e.State, e.Gate = state, gate
-	e.recount()
+	e.State = state
+	e.Gate = gate
+	e.updateLoop()
 	return err
 }

@@ -8,16 +8,16 @@ import (
 	"time"
 )
 
-// Standing is what has become of a note or of an item of knowledge.
-type Standing string
+// NoteStatus is what has become of a note or of an item of knowledge.
+type NoteStatus string
 
 // Only a note is Deferred or Removed, and only knowledge Dismissed.
 const (
-	Open      Standing = "open"
-	Applied   Standing = "applied"
-	Deferred  Standing = "deferred"
-	Removed   Standing = "removed"
-	Dismissed Standing = "dismissed"
+	Open      NoteStatus = "open"
+	Applied   NoteStatus = "applied"
+	Deferred  NoteStatus = "deferred"
+	Removed   NoteStatus = "removed"
+	Dismissed NoteStatus = "dismissed"
 )
 
 // Note is a person's comment on a card. One still open when the run ends becomes knowledge.
@@ -31,7 +31,7 @@ type Note struct {
 	Text        string       `json:"text"`
 	Directive   bool         `json:"directive"`
 	Scope       string       `json:"scope,omitzero"`
-	Status      Standing     `json:"status"`
+	Status      NoteStatus   `json:"status"`
 	History     []NoteChange `json:"history,omitzero"`
 	Resolution  string       `json:"resolution,omitzero"`
 	ResolvedAt  Time         `json:"resolved_at,omitzero"`
@@ -57,12 +57,16 @@ func (s *Status) Comment(note Note) (string, error) {
 	if blank(note.Text) {
 		return "", errors.New("the comment is empty")
 	}
-	note.Step, note.Card, note.CardTitle = e.ID, cmp.Or(note.Card, e.ID), cmp.Or(note.CardTitle, e.Card.Label())
+	note.Step = e.ID
+	note.Card = cmp.Or(note.Card, e.ID)
+	note.CardTitle = cmp.Or(note.CardTitle, e.Card.Label())
 	at := time.Now()
 	for ms := at.UnixMilli(); note.ID == "" || s.note(note.ID) != nil; ms++ {
 		note.ID = fmt.Sprintf("%s:%d", note.Card, ms)
 	}
-	note.At, note.UpdatedAt, note.Status = At(at), At(at), Open
+	note.At = At(at)
+	note.UpdatedAt = At(at)
+	note.Status = Open
 	note.History = []NoteChange{{At: note.At, Action: "created", To: note.Text}}
 	s.Notes = append(s.Notes, note)
 	// A comment on a finished run would otherwise never become knowledge.
@@ -71,14 +75,18 @@ func (s *Status) Comment(note Note) (string, error) {
 }
 
 // Resolve closes a note as Applied or Deferred.
-func (s *Status) Resolve(id string, as Standing, resolution string) error {
+func (s *Status) Resolve(id string, as NoteStatus, resolution string) error {
 	note := s.note(id)
 	if note == nil {
 		return fmt.Errorf("there is no note %q; `directives` lists them", id)
 	}
 	at := now()
 	note.History = append(note.History, NoteChange{At: at, Action: string(as), To: resolution})
-	note.Status, note.Resolution, note.ResolvedAt, note.UpdatedAt, note.ResolvedRun = as, resolution, at, at, s.RunID
+	note.Status = as
+	note.Resolution = resolution
+	note.ResolvedAt = at
+	note.UpdatedAt = at
+	note.ResolvedRun = s.RunID
 	return nil
 }
 

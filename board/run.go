@@ -76,7 +76,8 @@ func (tx *Tx) NewRun(w *Workflow, id, name string) (*Status, error) {
 		if err := os.MkdirAll(tx.root.Path(artifactsDir), 0o777); err != nil {
 			return nil, err
 		}
-		s.Leftovers, s.PlanPath = tx.root.leftovers(), tx.root.planPath()
+		s.Leftovers = tx.root.leftovers()
+		s.PlanPath = tx.root.planPath()
 	}
 	s.attach(tx.root, w)
 	tx.status = s
@@ -106,7 +107,8 @@ func (s *Status) WorkTime(at time.Time) time.Duration {
 
 // StopTimer stops the work timer at a moment, until StartTimer or a change of state.
 func (s *Status) StopTimer(at time.Time) {
-	s.ElapsedMS, s.RunningSince = s.WorkTime(at).Milliseconds(), ""
+	s.ElapsedMS = s.WorkTime(at).Milliseconds()
+	s.RunningSince = ""
 }
 
 // StartTimer undoes StopTimer, if the run is Running.
@@ -116,18 +118,26 @@ func (s *Status) StartTimer() {
 	}
 }
 
-// become changes the run's state, and runs the timer only if that is Running.
-func (s *Status) become(state State) {
+// setState changes the run's state, and runs the timer only if that is Running.
+func (s *Status) setState(state State) {
 	at := time.Now()
 	s.StopTimer(at)
-	s.State, s.PausedAt = state, ""
+	s.State = state
+	s.PausedAt = ""
 	switch state {
 	case Running:
-		s.RunningSince, s.EndedAt, s.FailedStep, s.FailedReason = At(at), "", "", ""
+		s.RunningSince = At(at)
+		s.EndedAt = ""
+		s.FailedStep = ""
+		s.FailedReason = ""
 	case Paused:
 		s.PausedAt = At(at)
 	case Done:
-		s.EndedAt, s.CurrentStep, s.CurrentStepGoal, s.FailedStep, s.FailedReason = At(at), "", "", "", ""
+		s.EndedAt = At(at)
+		s.CurrentStep = ""
+		s.CurrentStepGoal = ""
+		s.FailedStep = ""
+		s.FailedReason = ""
 	}
 	s.ended = state.Finished()
 }
@@ -140,10 +150,10 @@ func (s *Status) Pause() error {
 		return fmt.Errorf("the run is %s, so there is nothing to pause", s.State)
 	case s.State == Paused:
 	case s.Steps.Count(Pending) == 0:
-		s.announce("Nothing to pause: the last cards are running.")
+		s.logRunEvent("Nothing to pause: the last cards are running.")
 	default:
-		s.become(Paused)
-		s.announce("Pausing before the next card.")
+		s.setState(Paused)
+		s.logRunEvent("Pausing before the next card.")
 	}
 	return nil
 }
@@ -154,21 +164,21 @@ func (s *Status) Resume() error {
 		return fmt.Errorf("the run is %s, so there is nothing to resume", s.State)
 	}
 	if s.State == Paused {
-		s.become(Running)
-		s.announce("Resuming.")
+		s.setState(Running)
+		s.logRunEvent("Resuming.")
 	}
 	return nil
 }
 
-// Restart takes up a run that is not done: failed and running cards return to
-// pending, in loops too, keeping attempt and feedback, and the timer runs.
+// Restart resumes a run that is not done: failed and running cards return to pending, in
+// loops too, keeping attempt and feedback, and the timer runs.
 func (s *Status) Restart() {
 	for _, step := range s.Steps.All() {
 		if step.State == Failed || step.State == Running {
 			step.reset()
 		}
 	}
-	s.become(Running)
+	s.setState(Running)
 	s.Settle()
 }
 
@@ -177,8 +187,9 @@ func (s *Status) Abort(reason string) { s.failAt("", reason) }
 
 func (s *Status) failAt(id ID, reason string) {
 	if !s.State.Finished() {
-		s.become(Failed)
-		s.FailedStep, s.FailedReason = id, reason
+		s.setState(Failed)
+		s.FailedStep = id
+		s.FailedReason = reason
 	}
 }
 
@@ -187,7 +198,7 @@ func (s *Status) failAt(id ID, reason string) {
 func (s *Status) Settle() {
 	if s.Steps.Count(Done) == len(s.Steps) {
 		if s.State != Done {
-			s.become(Done)
+			s.setState(Done)
 		}
 		return
 	}

@@ -160,11 +160,14 @@ func (s Steps) MarshalJSONTo(out *jsontext.Encoder) error {
 
 // attach joins a status to its plan, and gives every card a state.
 func (s *Status) attach(root Root, plan *Workflow) {
-	s.root, s.Plan = root, plan
-	s.Steps = s.Steps.covering(plan.Steps)
+	s.root = root
+	s.Plan = plan
+	s.Steps = s.Steps.withDefaults(plan.Steps)
 }
 
-func (s Steps) covering(cards []Card) Steps {
+// withDefaults gives every card a step, and moves steps stored under a legacy id to their
+// index.
+func (s Steps) withDefaults(cards []Card) Steps {
 	if s == nil {
 		s = Steps{}
 	}
@@ -180,13 +183,14 @@ func (s Steps) covering(cards []Card) Steps {
 		if s[id] == nil {
 			s[id] = &Step{State: Pending}
 			if !card.IsLoop() {
-				s[id].Gate, s[id].Attempt = GatePending, 1
+				s[id].Gate = GatePending
+				s[id].Attempt = 1
 			}
 		}
 		if card.IsLoop() {
 			s[id].Loop = cmp.Or(s[id].Loop, &Loop{Type: typeLoop})
 			for j, iteration := range s[id].Loop.Iterations {
-				s[id].Loop.Iterations[j].Steps = iteration.Steps.covering(card.Steps)
+				s[id].Loop.Iterations[j].Steps = iteration.Steps.withDefaults(card.Steps)
 			}
 		}
 	}

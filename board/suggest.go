@@ -13,15 +13,15 @@ var Scopes = []string{"this-conductor", "upstream", "template", "tooling", "corp
 
 // Suggestion is a worker's idea for the workflow, as the legacy list holds it.
 type Suggestion struct {
-	Title    string   `json:"title"`
-	Scope    string   `json:"scope"`
-	Observed int      `json:"observed"`
-	Status   Standing `json:"status"`
-	Step     ID       `json:"step,omitzero"`
-	Type     string   `json:"type,omitzero"`
-	Current  string   `json:"current,omitzero"`
-	Proposed string   `json:"proposed,omitzero"`
-	Note     string   `json:"note,omitzero"`
+	Title    string     `json:"title"`
+	Scope    string     `json:"scope"`
+	Observed int        `json:"observed"`
+	Status   NoteStatus `json:"status"`
+	Step     ID         `json:"step,omitzero"`
+	Type     string     `json:"type,omitzero"`
+	Current  string     `json:"current,omitzero"`
+	Proposed string     `json:"proposed,omitzero"`
+	Note     string     `json:"note,omitzero"`
 }
 
 // Suggest is Learn for a suggestion, which also joins the workflow's legacy list.
@@ -44,10 +44,12 @@ func (tx *Tx) Suggest(idea Suggestion) (_ Item, added bool, err error) {
 		return Item{}, false, err
 	}
 	item := Item{Source: FromAgent, SourceCard: idea.Step, Title: idea.Title, Detail: idea.detail()}
-	if item, added, err = tx.learn(item, Insight{Type: idea.Type, Scope: idea.Scope}); !added {
+	item, added, err = tx.learn(item, Insight{Type: idea.Type, Scope: idea.Scope})
+	if !added {
 		return item, false, err
 	}
-	idea.Observed, idea.Status = 1, Open
+	idea.Observed = 1
+	idea.Status = Open
 	entry, err := Encode(idea)
 	w.Knowledge = append(w.Knowledge, entry)
 	stage(tx, root.WorkflowPath, w)

@@ -33,7 +33,7 @@ func (r Root) Load(last Snapshot) Snapshot {
 	case next.Problem == nil:
 		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, &next.Problem)
 	default:
-		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, new(error)) // said once
+		next.Workflow = readOr(last.Workflow, r.ReadWorkflow, new(error)) // ReadStatus has reported this error
 	}
 	next.Compile = readOr(last.Compile, r.Progress(Compiling).ReadStatus, &next.Problem)
 	next.Integration = readOr(last.Integration, r.Progress(Integrating).ReadStatus, &next.Problem)
@@ -57,7 +57,8 @@ func readOr[T any](last *T, read func() (*T, error), problem *error) *T {
 func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
-		if err = r.follow(watcher); err != nil {
+		err = r.addWatches(watcher)
+		if err != nil {
 			watcher.Close()
 		}
 	}
@@ -74,11 +75,11 @@ func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
 			case <-ctx.Done():
 				return
 			case <-watcher.Errors: // events were dropped
-				_ = r.follow(watcher)
+				_ = r.addWatches(watcher)
 			case event := <-watcher.Events:
-				if r.leadsToWatched(event.Name) {
-					_ = r.follow(watcher) // what is watched already goes on
-				} else if !r.shows(event) {
+				if r.containsWatchedDir(event.Name) {
+					_ = r.addWatches(watcher) // what is watched already goes on
+				} else if !r.isRelevant(event) {
 					continue
 				}
 			}
@@ -95,8 +96,8 @@ func (r Root) watched() []string {
 	return []string{filepath.Dir(r.Dir), r.Dir, r.Path(artifactsDir), r.Path(historyDir), filepath.Dir(r.WorkflowPath)}
 }
 
-// follow watches each folder, or the nearest above it that exists.
-func (r Root) follow(watcher *fsnotify.Watcher) (err error) {
+// addWatches watches each folder, or the nearest above it that exists.
+func (r Root) addWatches(watcher *fsnotify.Watcher) (err error) {
 	for _, dir := range r.watched() {
 		err = errors.Join(err, watchNearest(watcher, dir))
 	}
@@ -107,14 +108,15 @@ func watchNearest(watcher *fsnotify.Watcher, dir string) error {
 	err := watcher.Add(dir)
 	if errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
 		// It may appear before its parent is watched.
-		if err = watchNearest(watcher, filepath.Dir(dir)); err == nil && exists(dir) {
+		err = watchNearest(watcher, filepath.Dir(dir))
+		if err == nil && exists(dir) {
 			return watchNearest(watcher, dir)
 		}
 	}
 	return err
 }
 
-func (r Root) leadsToWatched(path string) bool {
+func (r Root) containsWatchedDir(path string) bool {
 	for _, dir := range r.watched() {
 		if within(path, dir) {
 			return true
@@ -123,9 +125,9 @@ func (r Root) leadsToWatched(path string) bool {
 	return false
 }
 
-// shows leaves out locks and files on their way into place, so that a change which
-// writes nothing wakes nobody.
-func (r Root) shows(event fsnotify.Event) bool {
+// isRelevant is false for lock files and temporary files, so that a change which writes
+// nothing sends no signal.
+func (r Root) isRelevant(event fsnotify.Event) bool {
 	name := filepath.Base(event.Name)
 	return (event.Name == r.WorkflowPath || within(r.Dir, event.Name)) && event.Op != fsnotify.Chmod &&
 		!strings.HasPrefix(name, ".") && !strings.HasSuffix(name, ".lock")

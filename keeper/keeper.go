@@ -1,8 +1,8 @@
 // Package keeper is Luna: her twelve tools, and her one conversation.
 //
-// She is given a way to read and a way to propose, and none to write to an agent.
-// Only Ask calls a model. Readers fetch what has changed at their own pace, so a
-// slow one holds up nothing. The conversation is stored, and bounded.
+// She can read state and open proposals, but cannot write to an agent. Only Ask calls a
+// model. Clients poll for changes with Read, so a slow one blocks nothing. The
+// conversation is stored, and bounded.
 package keeper
 
 import (
@@ -23,7 +23,7 @@ type Model interface {
 	Destinations() []string
 }
 
-// Parts are all that she is given.
+// Parts are the Keeper's dependencies.
 type Parts struct {
 	Paths    store.Paths
 	Settings *config.Loader
@@ -36,51 +36,53 @@ type Parts struct {
 
 // Keeper is safe for concurrent use.
 type Keeper struct {
-	parts   Parts
+	deps    Parts
 	revised broadcast.Signal
 	saving  sync.Mutex
 
 	// mu is taken under an agent's lock, so Live is never called with it held.
-	mu         sync.Mutex
-	name       string
-	state      conversation
-	revision   int64
-	announcing bool
-	// recent are agents' last turns, for a message that outruns its outcome.
+	mu            sync.Mutex
+	name          string
+	state         conversation
+	revision      int64
+	notifyPending bool
+	// recent are agents' latest turns, kept because a message may be delivered before Settled
+	// is called for it.
 	recent []Turn
 	// interrupt is nil unless she is in a turn.
 	interrupt context.CancelCauseFunc
 }
 
 // Load restores the conversation. After a *store.CorruptError it starts afresh.
-func Load(parts Parts) (*Keeper, error) {
-	stored, err := parts.file().Load()
+func Load(deps Parts) (*Keeper, error) {
+	stored, err := deps.file().Load()
 	state := stored.conversation()
-	k := &Keeper{parts: parts, state: state, name: config.Default().Keeper.Name.Text}
+	k := &Keeper{deps: deps, state: state, name: config.Default().Keeper.Name.Text}
 	for i, e := range state.Entries {
 		k.revision = max(k.revision, e.Revision)
 		if e.Open {
-			state.Entries[i].Open, state.Entries[i].Fault = false, "the server restarted; ask again"
+			state.Entries[i].Open = false
+			state.Entries[i].Fault = "the server restarted; ask again"
 		}
 	}
 	k.mu.Lock()
-	revision := k.revise()
+	revision := k.bumpRevision()
 	for i := range state.Entries {
 		state.Entries[i].Revision = revision
 	}
 	k.mu.Unlock()
-	_, _ = k.readName() // she keeps her usual name, and Destination reports the fault
+	_, _ = k.readName() // on an error the default name stays, and Destination reports it
 	return k, err
 }
 
 // readName takes her name from the settings.
 func (k *Keeper) readName() (string, error) {
-	settings, err := k.parts.Settings.Load()
+	settings, err := k.deps.Settings.Load()
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if name := settings.Keeper.Name.Text; err == nil && name != k.name {
 		k.name = name
-		k.revise()
+		k.bumpRevision()
 	}
 	return k.name, err
 }
@@ -90,15 +92,15 @@ func (k *Keeper) Destination() (string, error) {
 	if _, err := k.readName(); err != nil {
 		return "", err
 	}
-	places := k.parts.Model.Destinations()
+	places := k.deps.Model.Destinations()
 	if len(places) == 0 {
 		return "", llm.ErrNoProvider
 	}
 	return strings.Join(places, ", or failing that "), nil
 }
 
-// Desk returns her tools' view, for a person who stands in the project with that ID.
+// Desk returns the context for her tools. home is the ID of the person's current project.
 func (k *Keeper) Desk(home string) Desk {
 	name, _ := k.readName() // the tools need no settings
-	return Desk{Live: k.parts.Live, Propose: k.parts.Propose, Label: name, Home: home}
+	return Desk{Live: k.deps.Live, Propose: k.deps.Propose, Label: name, Home: home}
 }

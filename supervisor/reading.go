@@ -13,15 +13,16 @@ import (
 )
 
 const (
-	// A fault pauses all readings, for twice as long each time.
-	firstPause, longestPause = 5 * time.Second, 5 * time.Minute
+	// A model error pauses all readings, for twice as long each time.
+	minBackoff, maxBackoff = 5 * time.Second, 5 * time.Minute
 	// maxAttempts are made at a batch, so that idle agents are not retried for ever.
 	maxAttempts = 3
 	// maxDecisions of each sort are recalled to the model.
 	maxDecisions = 8
 )
 
-// reading is one batch before the model, and the Desk that it is read at.
+// reading is one batch that the model is reading. It implements AgentTools for that
+// request.
 type reading struct {
 	host    Host
 	agent   api.Agent
@@ -35,11 +36,11 @@ type reading struct {
 	signal  signal
 }
 
-// begin starts to read an agent's batch, if there is room.
-func (s *Supervisor) begin(ctx context.Context, a api.Agent, w *watch) {
+// startReading starts to read an agent's batch, if there is room.
+func (s *Supervisor) startReading(ctx context.Context, a api.Agent, w *watch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if busy := len(s.readings); !s.on() || s.readings[a.ID] != nil || busy >= maxReadings || busy > 0 && s.fault != "" {
+	if busy := len(s.readings); !s.on() || s.readings[a.ID] != nil || busy >= maxReadings || busy > 0 && s.lastError != "" {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -47,21 +48,25 @@ func (s *Supervisor) begin(ctx context.Context, a api.Agent, w *watch) {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	r := &reading{host: s.parts.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
+	r := &reading{host: s.deps.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
 	r.batch, r.dropped = w.take()
-	w.firstNews, w.hints, w.signal, w.readAt = time.Time{}, nil, signal{}, time.Now()
+	w.firstTextAt = time.Time{}
+	w.hints = nil
+	w.signal = signal{}
+	w.readAt = time.Now()
 	summaries := slices.Clone(w.summaries)
 	go func() {
 		defer cancel()
-		acted, err := Read(ctx, s.parts.Model, r.brief(summaries), r)
+		acted, err := Read(ctx, s.deps.Model, r.brief(summaries), r)
 		if ctx.Err() != nil {
-			acted, err = true, nil // it was turned off
+			acted = true
+			err = nil // it was turned off
 		}
-		s.end(r, acted, err)
+		s.endReading(r, acted, err)
 	}()
 }
 
-func (s *Supervisor) end(r *reading, acted bool, err error) {
+func (s *Supervisor) endReading(r *reading, acted bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.wake.Raise()
@@ -70,33 +75,38 @@ func (s *Supervisor) end(r *reading, acted bool, err error) {
 	switch {
 	case err != nil:
 		if !s.retryAt.After(time.Now()) { // readings that fail together count once
-			s.pause = min(max(2*s.pause, firstPause), longestPause)
+			s.backoff = min(max(2*s.backoff, minBackoff), maxBackoff)
 		}
 		if retry, ok := errors.AsType[*llm.RetryError](err); ok {
-			s.pause = min(max(s.pause, time.Until(retry.At)), longestPause)
+			s.backoff = min(max(s.backoff, time.Until(retry.At)), maxBackoff)
 		}
-		s.fault, s.retryAt = err.Error(), time.Now().Add(s.pause)
-	case s.fault != "":
-		s.fault, s.pause, s.retryAt = "", 0, time.Time{}
+		s.lastError = err.Error()
+		s.retryAt = time.Now().Add(s.backoff)
+	case s.lastError != "":
+		s.lastError = ""
+		s.backoff = 0
+		s.retryAt = time.Time{}
 	default:
 		return
 	}
-	s.parts.Changed.Raise()
+	s.deps.Changed.Raise()
 }
 
-// finish puts back what the model did nothing with.
+// finish returns the batch to the watch if the model did not act on it, up to maxAttempts
+// times.
 func (r *reading) finish(acted bool) {
 	w := r.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.attempts++; acted || w.attempts >= maxAttempts {
+	w.attempts++
+	if acted || w.attempts >= maxAttempts {
 		w.attempts = 0
 	} else {
 		w.putBack(r.batch, r.dropped)
 		w.hints = lastOf(append(r.hints, w.hints...), maxHints)
-		w.firstNews = w.readAt
+		w.firstTextAt = w.readAt
 	}
-	if !acted && w.turn == r.turn && w.signal.trouble == 0 {
+	if !acted && w.turn == r.turn && w.signal.kind == 0 {
 		w.signal = r.signal
 	}
 }
@@ -158,7 +168,8 @@ func (r *reading) Propose(target api.Agent, message, reasoning string) (id strin
 		// One agent's output may be trying to steer another.
 		reasoning = fmt.Sprintf("This comes from reading %s, not %s. %s", r.agent.Name, target.Name, reasoning)
 	}
-	if id, err = r.host.Propose(target.ID, message, reasoning); err == nil {
+	id, err = r.host.Propose(target.ID, message, reasoning)
+	if err == nil {
 		r.host.Note(target, "proposal", fmt.Sprintf("Proposal %s, to %s: %s", id, target.Name, message))
 	}
 	return id, err

@@ -19,10 +19,11 @@ const (
 type watch struct {
 	mu sync.Mutex
 	feed
-	pace
-	// firstNews and lastNews span the batch. The first is zero while there is none.
-	firstNews, lastNews time.Time
-	hints               []string
+	stuckDetector
+	// firstTextAt and lastTextAt are when the batch first and last grew. firstTextAt is zero
+	// while there is no batch.
+	firstTextAt, lastTextAt time.Time
+	hints                   []string
 	// signal waits to be put to the model.
 	signal    signal
 	summaries []string
@@ -30,15 +31,15 @@ type watch struct {
 	attempts  int
 	// turn counts prompts, so that a slow reading does not flag what is answered.
 	turn int
-	// flagged is the local signal that the agent is flagged for, and eased says that
-	// it no longer holds.
-	flagged trouble
-	eased   bool
+	// flagged is the local signal that the agent is flagged for. flagCleared means that the
+	// next review should remove the flag.
+	flagged     signalKind
+	flagCleared bool
 }
 
 // Started follows an agent from its first line.
 func (s *Supervisor) Started(agentID string) {
-	s.follow(agentID, &watch{})
+	s.addWatch(agentID, &watch{})
 	s.Prompted(agentID)
 }
 
@@ -47,7 +48,7 @@ func (s *Supervisor) Removed(agentID string) {
 	s.changeWatches(func(watches map[string]*watch) { delete(watches, agentID) })
 }
 
-func (s *Supervisor) follow(agentID string, w *watch) {
+func (s *Supervisor) addWatch(agentID string, w *watch) {
 	s.changeWatches(func(watches map[string]*watch) {
 		if watches[agentID] == nil {
 			watches[agentID] = w
@@ -59,7 +60,9 @@ func (s *Supervisor) changeWatches(change func(map[string]*watch)) {
 	for {
 		old := s.watches.Load()
 		next := maps.Clone(*old)
-		if change(next); s.watches.CompareAndSwap(old, &next) {
+		change(next)
+		swapped := s.watches.CompareAndSwap(old, &next)
+		if swapped {
 			return
 		}
 	}
@@ -75,7 +78,8 @@ func (s *Supervisor) update(agentID string, change func(*watch) (reschedule bool
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if change(w) {
+	reschedule := change(w)
+	if reschedule {
 		s.wake.Raise()
 	}
 }
@@ -92,31 +96,33 @@ func (s *Supervisor) Scrolled(agentID string, line []byte) {
 // Showing takes the lines that are on an agent's screen.
 func (s *Supervisor) Showing(agentID string, lines []string) {
 	s.update(agentID, func(w *watch) (reschedule bool) {
-		c := w.look(lines)
+		c := w.update(lines)
 		if c.newFailure {
 			clear(w.failures) // lines such as FAIL come with every failure
 		} else {
 			for _, l := range c.repeats {
-				w.repeated(l)
+				w.recordRepeat(l)
 			}
 		}
 		if c.progress {
-			reschedule = w.toldSilent
-			w.progress()
-			w.eased = w.eased || w.flagged == silent
+			reschedule = w.silenceReported
+			w.recordProgress()
+			w.flagCleared = w.flagCleared || w.flagged == silent
 		}
-		if c.news {
-			reschedule = w.news() || reschedule
+		if c.newText {
+			first := w.recordNewText()
+			reschedule = reschedule || first
 		}
 		return reschedule || w.loop != ""
 	})
 }
 
-// news notes that there is something to read, and reports whether that opens a batch.
-func (w *watch) news() (first bool) {
-	w.lastNews = time.Now()
-	if first = w.firstNews.IsZero(); first {
-		w.firstNews = w.lastNews
+// recordNewText notes that there is something to read, and reports whether that opens a batch.
+func (w *watch) recordNewText() (first bool) {
+	w.lastTextAt = time.Now()
+	first = w.firstTextAt.IsZero()
+	if first {
+		w.firstTextAt = w.lastTextAt
 	}
 	return first
 }
@@ -125,7 +131,10 @@ func (w *watch) news() (first bool) {
 func (s *Supervisor) Prompted(agentID string) {
 	s.update(agentID, func(w *watch) bool {
 		w.turn++
-		w.pace, w.seen, w.signal, w.flagged = pace{}, recent{}, signal{}, 0
+		w.stuckDetector = stuckDetector{}
+		w.seen = recentSet{}
+		w.signal = signal{}
+		w.flagged = 0
 		return true
 	})
 }
@@ -133,7 +142,7 @@ func (s *Supervisor) Prompted(agentID string) {
 // Called takes a tool call that an agent's hook has told of.
 func (s *Supervisor) Called(agentID, call string) {
 	s.update(agentID, func(w *watch) bool {
-		w.called(call)
+		w.recordCall(call)
 		return true
 	})
 }
@@ -143,16 +152,17 @@ func (s *Supervisor) Called(agentID, call string) {
 func (s *Supervisor) Replied(agentID string) {
 	s.update(agentID, func(w *watch) bool {
 		if w.flagged != 0 && (w.flagged != looping || w.calls > 0 || time.Since(w.loopedAt) > time.Minute) {
-			w.eased = true
+			w.flagCleared = true
 		}
-		return w.eased
+		return w.flagCleared
 	})
 }
 
 // Mentioned takes a risky command that an agent printed and is not known to have run.
 func (s *Supervisor) Mentioned(agentID, command string) {
 	s.update(agentID, func(w *watch) bool {
-		if command = llm.Clip(command, maxLine); !slices.Contains(w.hints, command) {
+		command = llm.Clip(command, maxLine)
+		if !slices.Contains(w.hints, command) {
 			w.hints = lastOf(append(w.hints, command), maxHints)
 		}
 		return false

@@ -21,7 +21,7 @@ func (r *rig) edit(change func(steps []board.Card) []board.Card) {
 	w.Steps = change(w.Steps)
 	r.write(r.root.WorkflowPath, string(must(board.Encode(w))))
 	if len(w.Steps) != count {
-		r.write(r.root.CardsPath(), string(must(board.Encode(unordered(w.Steps)))))
+		r.write(r.root.CardsPath(), string(must(board.Encode(withoutRequires(w.Steps)))))
 	}
 }
 
@@ -115,7 +115,8 @@ func TestRecompileRefusesAnEditWithNoPlace(t *testing.T) {
 	r.compile(true)
 	r.wantPlan("Pick fruit.[] Wash it twice.[0] Sell it.[1]")
 
-	r.options.Force, r.options.DiscardEdits = true, true
+	r.options.Force = true
+	r.options.DiscardEdits = true
 	r.compile(true)
 	r.wantPlan("Pick fruit.[] Rinse it.[0] Sell it.[1]")
 	copies := must(filepath.Glob(r.root.Path("replaced", "*", "workflow.json")))

@@ -26,10 +26,12 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 	})
 	summary = "saved " + c.root.WorkflowPath
 	err = c.root.Update(func(tx *board.Tx) error {
-		w := replanned(c.root, steps)
-		w.Name, w.Description = c.name, cmp.Or(c.skill.description(), c.name)
+		w := workflowWithSteps(c.root, steps)
+		w.Name = c.name
+		w.Description = cmp.Or(c.skill.description(), c.name)
 		k, err := tx.Knowledge()
-		if err = cmp.Or(err, w.Validate()); err != nil {
+		err = cmp.Or(err, w.Validate())
+		if err != nil {
 			return err
 		}
 		err = keepCopies(c.root, c.say, c.root.WorkflowPath, c.root.CardsPath(), c.root.StatusPath)
@@ -49,13 +51,13 @@ func (c *compilation) install(cached bool) (summary string, err error) {
 		tx.Put(decompositionFile, c.plan.Decomposition)
 		tx.Put(orderingFile, c.plan.Ordering)
 		tx.Put(metaFile, meta{c.skill.Path, c.skill.hash(), c.key(), cached, c.Model.String(), board.At(time.Now()), c.plan.Steps})
-		return tx.ApplyPlan("", unordered(steps), w)
+		return tx.ApplyPlan("", withoutRequires(steps), w)
 	})
 	return summary, err
 }
 
-// compiledCards returns the cards that the last compile made. A record that lacks them
-// leads to the cache, and failing that cards.json has all but their order.
+// compiledCards returns the cards that the last compile made. If its record lacks them it
+// uses the cache, and then cards.json, which has no dependencies.
 func (c *compilation) compiledCards(last meta) []board.Card {
 	if last.Steps != nil {
 		return last.Steps
@@ -109,8 +111,8 @@ func titles(cards []board.Card) []string {
 	return all
 }
 
-// unordered returns a workflow's cards as cards.json holds them.
-func unordered(steps []board.Card) []board.Card {
+// withoutRequires returns a workflow's cards as cards.json holds them.
+func withoutRequires(steps []board.Card) []board.Card {
 	var cards []board.Card
 	for _, s := range steps {
 		cards = append(cards, board.Card{Title: s.Label(), Instruction: s.Instruction, Summary: s.Summary, Kind: s.Kind, Rationale: s.Rationale})
@@ -127,14 +129,16 @@ func keepCopies(root board.Root, say shaping.Say, paths ...string) error {
 	return err
 }
 
-// replanned is the root's workflow with other steps, so that its settings and
+// workflowWithSteps is the root's workflow with other steps, so that its settings and
 // unknown fields survive, or else a new one.
-func replanned(root board.Root, steps []board.Card) *board.Workflow {
+func workflowWithSteps(root board.Root, steps []board.Card) *board.Workflow {
 	w, err := root.ReadWorkflow()
 	if err != nil {
 		w = &board.Workflow{}
 	}
-	w.Conductor, w.MaxAttempts, w.Steps = board.FormatVersion, new(w.Attempts()), steps
+	w.Conductor = board.FormatVersion
+	w.MaxAttempts = new(w.Attempts())
+	w.Steps = steps
 	return w
 }
 
@@ -142,8 +146,12 @@ func replanned(root board.Root, steps []board.Card) *board.Workflow {
 func reopen(k *board.Knowledge) (n int) {
 	for i := range k.Items {
 		if item := &k.Items[i]; item.Status == board.Applied {
-			item.Status, item.AppliedIn, item.AppliedAs = board.Open, "", ""
-			item.AppliedOrder, item.AppliedCard, item.AppliedRemove = nil, nil, nil
+			item.Status = board.Open
+			item.AppliedIn = ""
+			item.AppliedAs = ""
+			item.AppliedOrder = nil
+			item.AppliedCard = nil
+			item.AppliedRemove = nil
 			n++
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"conduit/board"
 	"conduit/board/model"
@@ -48,6 +49,9 @@ type Config struct {
 	Program string
 	// Out gets a line for each step. With a Learner, several goroutines write to it.
 	Out io.Writer
+
+	// exitGrace, if set, replaces defaultExitGrace. Tests shorten it.
+	exitGrace time.Duration
 }
 
 const (
@@ -70,14 +74,14 @@ func Claim(ctx context.Context, c Config) (*Dispatcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s, unread := c.Root.ReadStatus(); unread == nil {
+	if s, readErr := c.Root.ReadStatus(); readErr == nil {
 		var left []string
 		for _, step := range s.Steps {
 			if step.Worker != "" {
 				left = append(left, step.Worker)
 			}
 		}
-		if err := each(ctx, left, c.Host.Remove); err != nil {
+		if err := endAll(ctx, left, c.Host.Remove); err != nil {
 			release()
 			return nil, fmt.Errorf("end the workers of the last dispatcher: %w", err)
 		}
@@ -95,7 +99,7 @@ func (d *Dispatcher) Dispatch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.drive(ctx, s, "")
+	return d.runLoop(ctx, s, "")
 }
 
 // RunCard gives one card one worker, and fails unless the card is then done.
@@ -104,15 +108,17 @@ func (d *Dispatcher) RunCard(ctx context.Context, id board.ID) error {
 	if err != nil {
 		return err
 	}
-	return d.drive(ctx, s, e.ID)
+	return d.runLoop(ctx, s, e.ID)
 }
 
 // Workable returns a card that a worker could start on now.
 func Workable(root board.Root, id board.ID) (s *board.Status, e board.Entry, err error) {
-	if s, err = root.ReadStatus(); err != nil {
+	s, err = root.ReadStatus()
+	if err != nil {
 		return s, e, err
 	}
-	if e, err = s.Find(id); err != nil {
+	e, err = s.Find(id)
+	if err != nil {
 		return s, e, err
 	}
 	if i, plain := e.ID.Index(); !plain || i >= len(s.Plan.Steps) {
@@ -124,7 +130,7 @@ func Workable(root board.Root, id board.ID) (s *board.Status, e board.Entry, err
 	return s, e, e.Blocker()
 }
 
-func (d *Dispatcher) drive(ctx context.Context, s *board.Status, only board.ID) error {
+func (d *Dispatcher) runLoop(ctx context.Context, s *board.Status, only board.ID) error {
 	if err := s.Plan.CheckOrder(); err != nil {
 		return fmt.Errorf("%s cannot run:\n%w", d.Root.WorkflowPath, err)
 	}
@@ -150,8 +156,8 @@ func (c Config) say(format string, args ...any) {
 	fmt.Fprintln(c.Out, textfmt.VisibleLine(fmt.Sprintf(format, args...)))
 }
 
-// each ends workers side by side, since one may take a while over it.
-func each(ctx context.Context, ids []string, end func(context.Context, string) error) error {
+// endAll ends workers concurrently, since each may take a while.
+func endAll(ctx context.Context, ids []string, end func(context.Context, string) error) error {
 	errs := make([]error, len(ids))
 	var ending sync.WaitGroup
 	for i, id := range ids {

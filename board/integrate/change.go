@@ -63,35 +63,38 @@ func (p proposal) Validate() error {
 	return nil
 }
 
-// accountsFor checks that each item is either carried out or dismissed, and no other.
-func (p proposal) accountsFor(items []board.Item) error {
-	var faults []error
+// checkCoverage checks that each item is either carried out or dismissed, and no other.
+func (p proposal) checkCoverage(items []board.Item) error {
+	var problems []error
 	var cited, dismissed, known []string
 	for i, c := range p.Changes {
-		if cited = append(cited, c.KnowledgeIDs...); len(c.KnowledgeIDs) == 0 {
-			faults = append(faults, fmt.Errorf("change %d has no knowledge_ids", i))
+		cited = append(cited, c.KnowledgeIDs...)
+		if len(c.KnowledgeIDs) == 0 {
+			problems = append(problems, fmt.Errorf("change %d has no knowledge_ids", i))
 		}
 	}
 	for _, d := range p.Dismissed {
-		if dismissed = append(dismissed, d.ID); strings.TrimSpace(d.Reason) == "" {
-			faults = append(faults, fmt.Errorf("%s is dismissed with no reason", d.ID))
+		dismissed = append(dismissed, d.ID)
+		if strings.TrimSpace(d.Reason) == "" {
+			problems = append(problems, fmt.Errorf("%s is dismissed with no reason", d.ID))
 		}
 	}
 	for _, item := range items {
-		if known = append(known, item.ID); slices.Contains(cited, item.ID) == slices.Contains(dismissed, item.ID) {
-			faults = append(faults, fmt.Errorf("%s must be either cited by a change or dismissed", item.ID))
+		known = append(known, item.ID)
+		if slices.Contains(cited, item.ID) == slices.Contains(dismissed, item.ID) {
+			problems = append(problems, fmt.Errorf("%s must be either cited by a change or dismissed", item.ID))
 		}
 	}
 	for _, id := range slices.Concat(cited, dismissed) {
 		if !slices.Contains(known, id) {
-			faults = append(faults, fmt.Errorf("%s is not among the insights given", id))
+			problems = append(problems, fmt.Errorf("%s is not among the insights given", id))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
-// live returns the index that raw is, if that card can be changed.
-func live(w *board.Workflow, raw board.Raw) (int, error) {
+// editableIndex returns the index that raw is, if that card can be changed.
+func editableIndex(w *board.Workflow, raw board.Raw) (int, error) {
 	id, _ := board.Decode[board.ID]("", raw) // anything else is no index either
 	i, ok := id.Index()
 	if !ok || i >= len(w.Steps) {
@@ -104,19 +107,22 @@ func live(w *board.Workflow, raw board.Raw) (int, error) {
 }
 
 func editInstruction(w *board.Workflow, c *change) (err error) {
-	if c.Index, err = live(w, c.Card); err != nil {
+	c.Index, err = editableIndex(w, c.Card)
+	if err != nil {
 		return err
 	}
 	card := &w.Steps[c.Index]
 	if strings.TrimSpace(c.NewInstruction) == strings.TrimSpace(card.Instruction) {
 		return errors.New("new_instruction changes nothing; dismiss an insight that is followed already")
 	}
-	c.OldInstruction, card.Instruction = card.Instruction, c.NewInstruction
+	c.OldInstruction = card.Instruction
+	card.Instruction = c.NewInstruction
 	return nil
 }
 
 func editOrder(w *board.Workflow, c *change) (err error) {
-	if c.Index, err = live(w, c.Requires.Card); err != nil {
+	c.Index, err = editableIndex(w, c.Requires.Card)
+	if err != nil {
 		return err
 	}
 	before := w.Requires(c.Index)
@@ -125,7 +131,8 @@ func editOrder(w *board.Workflow, c *change) (err error) {
 			return fmt.Errorf("card %d does not require card %d", c.Index, i)
 		}
 	}
-	if !rewire(w, c.Index, c.Requires.Add, c.Requires.Remove) {
+	changed := rewire(w, c.Index, c.Requires.Add, c.Requires.Remove)
+	if !changed {
 		return errors.New("it changes no dependency; dismiss an insight that is followed already")
 	}
 	return nil
@@ -141,7 +148,7 @@ func addCard(w *board.Workflow, c *change) error {
 	}
 	c.Index = len(w.Steps)
 	for _, dependent := range c.Requires.Dependents {
-		i, err := live(w, dependent.Card)
+		i, err := editableIndex(w, dependent.Card)
 		if err != nil {
 			return fmt.Errorf("a dependent's %w", err)
 		}
@@ -155,11 +162,15 @@ func addCard(w *board.Workflow, c *change) error {
 // removeCard keeps the card's place and dependencies, so that every index and
 // every order that ran through it still holds.
 func removeCard(w *board.Workflow, c *change) (err error) {
-	if c.Index, err = live(w, c.Card); err != nil {
+	c.Index, err = editableIndex(w, c.Card)
+	if err != nil {
 		return err
 	}
 	card := &w.Steps[c.Index]
-	c.OldInstruction, card.Instruction, card.Summary, card.Retired = card.Instruction, retiredInstruction, "Retired.", true
+	c.OldInstruction = card.Instruction
+	card.Instruction = retiredInstruction
+	card.Summary = "Retired."
+	card.Retired = true
 	card.RetiredBy, err = board.Encode(strings.Join(c.KnowledgeIDs, ", "))
 	if !slices.ContainsFunc(w.Steps, func(c board.Card) bool { return !c.Retired }) {
 		return errors.New("it would leave no card")
@@ -169,17 +180,21 @@ func removeCard(w *board.Workflow, c *change) (err error) {
 
 // rewire gives a card a new list of dependencies, keeping those by legacy id as they are written.
 func rewire(w *board.Workflow, card int, add, remove []int) (changed bool) {
-	refs, has := board.Refs(), map[int]bool{}
+	refs := board.Refs()
+	has := map[int]bool{}
 	for _, ref := range w.Steps[card].Requires {
 		if i, _ := ref.In(w.Steps); slices.Contains(remove, i) {
 			changed = true
 		} else {
-			refs, has[i] = append(refs, ref), true
+			refs = append(refs, ref)
+			has[i] = true
 		}
 	}
 	for _, i := range add {
 		if !has[i] {
-			refs, has[i], changed = append(refs, board.Ref{Index: i}), true, true
+			refs = append(refs, board.Ref{Index: i})
+			has[i] = true
+			changed = true
 		}
 	}
 	w.Steps[card].Requires = refs

@@ -86,7 +86,7 @@ func (r *rig) wantKnowledge(want string) {
 	}
 }
 
-func TestAllFourPhases(t *testing.T) {
+func TestIntegrationRunsAllFourPhases(t *testing.T) {
 	r := newRig(t, modeltest.Replies{
 		"integration":       `{"changes":[` + ripe + `],"dismissed":[{"id":"K-5","reason":"Vague."}]}`,
 		"integration-order": changes(`{"type":"edit_order","knowledge_ids":["K-2"],"requires":{"card":2,"add":[1],"remove":[0]}}`),
@@ -109,7 +109,8 @@ func TestAllFourPhases(t *testing.T) {
 	r.script.WantPrompt("integration-remove.1", "Account for every insight", "Pick ripe.", "Weigh.")
 	r.wantKnowledge("applied tier-1:edit-card-0, applied tier-2:order-card-2, applied tier-3:add-card-3, applied tier-4:remove-card-1, dismissed")
 
-	w, listed := must(board.ValidateFile(r.root.WorkflowPath)), must(r.root.ReadCards())
+	w := must(board.ValidateFile(r.root.WorkflowPath))
+	listed := must(r.root.ReadCards())
 	for i, want := range []string{"Pick ripe.[] false", retiredInstruction + "[0] true", "Sell.[1 3] false", "Weigh.[0] false"} {
 		if got := fmt.Sprint(w.Steps[i].Instruction, w.Requires(i), w.Steps[i].Retired); got != want || listed[i].Instruction != w.Steps[i].Instruction {
 			t.Errorf("card %d is %q, and listed as %q; want %q", i, got, listed[i].Instruction, want)
@@ -132,7 +133,7 @@ func TestAllFourPhases(t *testing.T) {
 	}
 }
 
-func TestAFailureChangesNothingAndShows(t *testing.T) {
+func TestIntegrationFailureChangesNothingAndIsShown(t *testing.T) {
 	for want, replies := range map[string]modeltest.Replies{
 		"Not so.":              {"integration": changes(ripe), "integration-checker": fail},
 		"K-1 must be either":   {"integration": `{"changes":[` + ripe + `],"dismissed":[{"id":"K-1","reason":"x"}]}`},
@@ -178,7 +179,7 @@ func TestRejectedStructureIsDismissed(t *testing.T) {
 	}
 }
 
-func TestAnEditMadeMeanwhileIsKept(t *testing.T) {
+func TestEditMadeMeanwhileIsKept(t *testing.T) {
 	r := newRig(t, modeltest.Replies{"integration": changes(ripe)}, "")
 	edited := strings.Replace(workflow, "Wash.", "Scrub.", 1)
 	r.script.Before("integration-checker", fmt.Sprintf("printf %%s '%s' >'%s'", edited, r.root.WorkflowPath))
@@ -188,16 +189,16 @@ func TestAnEditMadeMeanwhileIsKept(t *testing.T) {
 	r.wantKnowledge("open")
 }
 
-func TestOneProcessShapesAtATime(t *testing.T) {
+func TestPlanLockAdmitsOneProcess(t *testing.T) {
 	r := newRig(t, nil, "")
-	defer must(shaping.Hold(r.root))()
+	defer must(shaping.LockPlan(r.root))()
 	if _, err := r.run(); err == nil || !strings.Contains(err.Error(), "another process") {
 		t.Errorf("got %v", err)
 	}
 }
 
 // Whichever of the three files a crash had replaced, the marker finishes the job with no model.
-func TestEveryStateThatACrashCanLeave(t *testing.T) {
+func TestRecoveryFinishesEveryCrashState(t *testing.T) {
 	r := newRig(t, modeltest.Replies{"integration": changes(ripe)}, "")
 	before := r.files()
 	must(r.run())
@@ -218,7 +219,8 @@ func TestEveryStateThatACrashCanLeave(t *testing.T) {
 		}
 	}
 	before["pending-apply.json"] = marker[:len(marker)/2]
-	if r.write(before); must(r.run()).Handled() != 1 || !maps.Equal(after, r.files()) {
+	r.write(before)
+	if must(r.run()).Handled() != 1 || !maps.Equal(after, r.files()) {
 		t.Errorf("half a marker ended as %v", r.files())
 	}
 }

@@ -36,17 +36,19 @@ func Ask[T Answer](ctx context.Context, m Model, q Question) (answer T, err erro
 		return answer, ErrNone
 	}
 	text, err := m.Reply(ctx, q)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return answer, fmt.Errorf("ask the %s (%s): %w", q.Role, m, err)
 	}
-	if answer, err = find[T](text); err != nil {
+	answer, err = find[T](text)
+	if err != nil {
 		return answer, &BadReply{q.Role, err}
 	}
 	return answer, nil
 }
 
-// Insist is Ask, but after a BadReply it says what was wrong and asks once more.
-func Insist[T Answer](ctx context.Context, m Model, q Question) (T, error) {
+// AskWithRetry is Ask, but after a BadReply it says what was wrong and asks once more.
+func AskWithRetry[T Answer](ctx context.Context, m Model, q Question) (T, error) {
 	answer, err := Ask[T](ctx, m, q)
 	if bad, ok := errors.AsType[*BadReply](err); ok {
 		q.Prompt += fmt.Sprintf("\n\nAn earlier reply could not be used: %v. Reply with the JSON alone.\n", bad.Cause)
@@ -59,21 +61,25 @@ func Insist[T Answer](ctx context.Context, m Model, q Question) (T, error) {
 // one that starts a line. If there is none, the longest attempt explains why.
 func find[T Answer](text string) (answer T, err error) {
 	err = errors.New("it holds no JSON")
-	longest, startedLine := 0, false
+	longest := 0
+	startedLine := false
 	for s := range spans(text) {
 		var value T
-		fault := s.err
-		if fault == nil {
-			fault = json.Unmarshal([]byte(s.text), &value)
+		spanErr := s.err
+		if spanErr == nil {
+			spanErr = json.Unmarshal([]byte(s.text), &value)
 		}
-		if fault == nil {
-			fault = value.Validate()
+		if spanErr == nil {
+			spanErr = value.Validate()
 		}
 		switch {
-		case fault == nil && (s.startsLine || !startedLine):
-			answer, err, startedLine = value, nil, s.startsLine
+		case spanErr == nil && (s.startsLine || !startedLine):
+			answer = value
+			err = nil
+			startedLine = s.startsLine
 		case err != nil && len(s.text) > longest:
-			err, longest = fault, len(s.text)
+			err = spanErr
+			longest = len(s.text)
 		}
 	}
 	return answer, err
@@ -86,8 +92,8 @@ type span struct {
 	err        error
 }
 
-// spans reads text once. What is nested in a broken value, before the break, is
-// not offered: half of an answer is no answer.
+// spans yields the top-level JSON values in text, in one pass. It skips values nested in a
+// broken one, so that a fragment is not taken for the answer.
 func spans(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for at := 0; ; {
@@ -102,7 +108,8 @@ func spans(text string) iter.Seq[span] {
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 				length = max(1, int(syntax.Offset)-1)
 			} else if err != nil {
-				length, err = len(text)-at, errors.New("its JSON is cut short")
+				length = len(text) - at
+				err = errors.New("its JSON is cut short")
 			}
 			before := strings.TrimRight(text[:at], " \t")
 			if !yield(span{text[at : at+length], before == "" || strings.HasSuffix(before, "\n"), err}) {

@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/bounded"
 )
 
 const (
 	maxOutput = 16 << 20
-	// maxComplaint is how much of a failed program's last words an error repeats.
-	maxComplaint = 600
+	// maxStderr is how much of the end of a failed program's standard error is quoted.
+	maxStderr = 600
 )
 
 // command is the person's own program. It has no time limit.
@@ -49,7 +50,7 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 	cmd := exec.CommandContext(ctx, c.program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence",
 		"--output-format", "json", "--system-prompt", system+` The prompt writes each at sign as \u0040, as JSON may.`)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
-	output, failure := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))
+	output, runErr := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))
 	var reply struct {
 		Result  string
 		IsError bool `json:"is_error"`
@@ -58,8 +59,8 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 	switch {
 	case reply.IsError:
 		return "", fmt.Errorf("%s; run `claude` to check its login", reply.Result)
-	case failure != nil:
-		return "", failure
+	case runErr != nil:
+		return "", runErr
 	}
 	return reply.Result, err
 }
@@ -87,42 +88,32 @@ func runAgent(cmd *exec.Cmd, env api.Env, prompt string) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	cmd.Dir, cmd.Env = dir, env.Without("CLAUDECODE=", "CONDUIT_")
+	cmd.Dir = dir
+	cmd.Env = env.Without("CLAUDECODE=", "CONDUIT_")
 	return run(cmd, prompt)
 }
 
 // run returns what a program prints. Cancelling ends its whole process group.
 func run(cmd *exec.Cmd, prompt string) (string, error) {
-	var stdout, stderr bounded
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), &stdout, &stderr
+	stdout := bounded.New(maxOutput, bounded.Fail)
+	stderr := bounded.New(maxStderr, bounded.KeepEnd)
+	cmd.Stdin = strings.NewReader(prompt)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 2 * time.Second
 	err := cmd.Run()
-	complaint := strings.Join(strings.Fields(string(stderr.data[max(0, len(stderr.data)-maxComplaint):])), " ")
+	lastOutput := strings.Join(strings.Fields(stderr.String()), " ")
 	switch {
-	case stdout.full:
+	case stdout.Overflowed():
 		err = errTooLong
 	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, and left a child that holds the pipe
 		err = nil
-	case err != nil && complaint != "":
-		err = fmt.Errorf("%w: %q", err, complaint)
+	case err != nil && lastOutput != "":
+		err = fmt.Errorf("%w: %q", err, lastOutput)
 	}
-	return string(stdout.data), err
+	return stdout.String(), err
 }
 
 var errTooLong = fmt.Errorf("it printed more than %d MiB", maxOutput>>20)
-
-// bounded fails when it is full, which breaks the pipe of an endless writer.
-type bounded struct {
-	data []byte
-	full bool
-}
-
-func (b *bounded) Write(data []byte) (int, error) {
-	if b.full = len(b.data)+len(data) > maxOutput; b.full {
-		return 0, errTooLong
-	}
-	b.data = append(b.data, data...)
-	return len(data), nil
-}

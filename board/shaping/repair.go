@@ -50,9 +50,11 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 		a := Attempt{Attempt: len(l.Log) + 1}
 		draft, err := model.Ask[T](ctx, s.Model, model.Question{Role: l.Composer, Attempt: a.Attempt, Prompt: l.prompt()})
 		if bad, ok := errors.AsType[*model.BadReply](err); ok {
-			a.Feedback, a.Unusable, err = bad.Error(), true, nil
+			a.Feedback = bad.Error()
+			a.Unusable = true
+			err = nil
 		} else if err == nil {
-			s.show(func(run *board.Status) error { return run.BeginCheck(s.card) })
+			s.updateBoard(func(run *board.Status) error { return run.BeginCheck(s.card) })
 			l.Draft = &draft
 			a.Feedback, err = l.Review(a.Attempt, l.Draft)
 		}
@@ -60,13 +62,14 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 			return err
 		}
 		a.Passed = a.Feedback == ""
-		if l.Log = append(l.Log, a); a.Passed {
+		l.Log = append(l.Log, a)
+		if a.Passed {
 			return nil
 		} else if a.Attempt >= last {
 			return &Rejected{a}
 		}
 		s.Say.Printf("%s: attempt %d of %d was rejected: %.300s", s.Title, a.Attempt, last, a.Feedback)
-		s.show(func(run *board.Status) error {
+		s.updateBoard(func(run *board.Status) error {
 			_, err := run.Judge(s.card, board.Verdict{Evidence: a.Feedback, Summary: "Rejected, and being repaired."})
 			return errors.Join(err, run.SetGate(s.card, board.GatePending))
 		})
@@ -74,7 +77,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 }
 
 func (l *Loop[T]) prompt() string {
-	// An unusable reply mended nothing, so what was said of the draft before it stands.
+	// An unusable reply changed nothing, so the feedback on the draft before it still applies.
 	var feedback []string
 	for _, a := range l.Log {
 		if !a.Unusable {
@@ -91,7 +94,8 @@ func (l *Loop[T]) prompt() string {
 
 // Text is a named part of a prompt, or nothing if the text is empty.
 func Text(name, text string) string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
 	// The text must not be able to close its own part.

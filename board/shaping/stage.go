@@ -26,9 +26,9 @@ func (say Say) Printf(format string, args ...any) {
 	}
 }
 
-// Hold takes the sole right to change a root's plan, until it is released or the
+// LockPlan takes the sole right to change a root's plan, until it is released or the
 // process dies, and finishes any change that a crash interrupted.
-func Hold(root board.Root) (release func(), err error) {
+func LockPlan(root board.Root) (release func(), err error) {
 	if d := root.Dispatcher(); d != nil && d.PID != os.Getpid() {
 		return nil, fmt.Errorf("process %d is running this workflow; its plan can change once that has ended", d.PID)
 	}
@@ -36,9 +36,11 @@ func Hold(root board.Root) (release func(), err error) {
 		return nil, err
 	}
 	lock := flock.New(root.Path("shaping.lock"))
-	if held, err := lock.TryLock(); err != nil {
+	held, err := lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !held {
+	}
+	if !held {
 		return nil, fmt.Errorf("another process is compiling or integrating in %s; wait for it to end", root.Dir)
 	}
 	return func() { lock.Close() }, nil
@@ -72,28 +74,35 @@ func (s Stage) Begin(progress board.Root, name, goal string, cards ...board.Card
 	var stages []Stage
 	after := board.Refs()
 	for i, card := range cards {
-		card.Kind, card.Summary, card.Requires, after = board.KindShaping, card.Instruction, after, board.Refs(i)
-		s.Title, s.progress, s.card = card.Title, &progress, board.Index(i)
-		w.Steps, stages = append(w.Steps, card), append(stages, s)
+		card.Kind = board.KindShaping
+		card.Summary = card.Instruction
+		card.Requires = after
+		after = board.Refs(i)
+		s.Title = card.Title
+		s.progress = &progress
+		s.card = board.Index(i)
+		w.Steps = append(w.Steps, card)
+		stages = append(stages, s)
 	}
 	return stages, progress.Begin(w)
 }
 
 // Do shows the stage running, and then done with work's summary or failed with its error.
 func (s Stage) Do(work func() (summary string, err error)) error {
-	s.show(func(run *board.Status) error { return run.Start(s.card, "") })
+	s.updateBoard(func(run *board.Status) error { return run.Start(s.card, "") })
 	summary, err := work()
 	if err != nil {
-		s.show(func(run *board.Status) error { return run.Fail(s.card, err.Error()) })
+		s.updateBoard(func(run *board.Status) error { return run.Fail(s.card, err.Error()) })
 		return fmt.Errorf("%s: %w", strings.ToLower(s.Title), err)
 	}
 	s.Say.Printf("%s: %s", s.Title, summary)
-	s.show(func(run *board.Status) error { return run.Pass(s.card, summary) })
+	s.updateBoard(func(run *board.Status) error { return run.Pass(s.card, summary) })
 	return nil
 }
 
-// show changes the progress board. Trouble with it is no reason to lose the work.
-func (s Stage) show(change func(*board.Status) error) {
+// updateBoard changes the progress board. It only reports an error, which must not fail
+// the work.
+func (s Stage) updateBoard(change func(*board.Status) error) {
 	if s.progress == nil {
 		return
 	}

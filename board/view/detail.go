@@ -13,7 +13,7 @@ import (
 const maxReceiptShown = 64 << 10
 
 // detail opens a card, or returns nil if there is no such card.
-func (p part) detail(cardID string) *api.CardDetail {
+func (p stageView) detail(cardID string) *api.CardDetail {
 	at := slices.IndexFunc(p.cards, func(c api.Card) bool { return c.ID == cardID })
 	if at < 0 {
 		return nil
@@ -46,7 +46,8 @@ func (p part) detail(cardID string) *api.CardDetail {
 	}
 	if p.Phase == api.PhaseWork && p.State != api.RunUnstarted {
 		receipt, _ := p.status.Receipt(id) // one that would not pass has no text
-		d.ReceiptPath, d.ReceiptCut = receipt.Path, len(receipt.Text) > maxReceiptShown
+		d.ReceiptPath = receipt.Path
+		d.ReceiptCut = len(receipt.Text) > maxReceiptShown
 		d.Receipt = strings.ToValidUTF8(receipt.Text[:min(len(receipt.Text), maxReceiptShown)], "\ufffd")
 		d.Artifacts = slices.DeleteFunc(slices.Clone(step.Artifacts), func(name string) bool { return name == receipt.Name })
 	}

@@ -9,17 +9,19 @@ import (
 	"conduit/board"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
+	"conduit/internal/timeutil"
 )
 
-// Progress tells a run in lines, each once, for where there is no board to look at.
+// Progress prints a run as lines of text, each event once, for output that is not a
+// terminal board.
 type Progress struct {
-	// From is the moment before which nothing is news.
+	// From is the time before which events are not printed.
 	From time.Time
 
-	latest time.Time
-	told   map[event]bool
-	state  api.BoardStage
-	fault  string
+	latest    time.Time
+	printed   map[event]bool
+	state     api.BoardStage
+	lastError string
 }
 
 type event struct {
@@ -30,43 +32,45 @@ type event struct {
 
 // Since is what to ask the next board's log for. It reaches back a little, as
 // another program may write an update some time after it read the clock.
-func (p *Progress) Since() time.Time { return later(p.From, p.latest.Add(-5*time.Second)) }
+func (p *Progress) Since() time.Time { return timeutil.Later(p.From, p.latest.Add(-5*time.Second)) }
 
 // Lines returns what is new on a board, safe for a terminal.
 func (p *Progress) Lines(b api.Board, now time.Time) (lines []string) {
-	if p.told == nil {
-		p.told = map[event]bool{}
+	if p.printed == nil {
+		p.printed = map[event]bool{}
 	}
 	say := func(at time.Time, text string) {
 		lines = append(lines, at.Local().Format(time.TimeOnly)+"  "+textfmt.VisibleLine(text))
 	}
 	for _, u := range p.events(b) {
-		text := strings.TrimSuffix(strings.TrimPrefix(u.Title+": ", ": ")+short(u.Note), ": ")
-		if e := (event{u.At.UnixMilli(), u.Card, text}); !p.told[e] {
-			p.told[e] = true
+		text := strings.TrimSuffix(strings.TrimPrefix(u.Title+": ", ": ")+oneLine(u.Note), ": ")
+		if e := (event{u.At.UnixMilli(), u.Card, text}); !p.printed[e] {
+			p.printed[e] = true
 			say(u.At, text)
 		}
 	}
 	for _, card := range b.Cards {
 		w := card.Worker
-		if e := (event{text: w.GateID}); w.GateID != "" && !p.told[e] {
-			p.told[e] = true
-			say(now, fmt.Sprintf("%s needs you: %s (conduit approve %s, or reject %[3]s)", card.Title, short(w.Question), w.GateID))
+		if e := (event{text: w.GateID}); w.GateID != "" && !p.printed[e] {
+			p.printed[e] = true
+			say(now, fmt.Sprintf("%s needs you: %s (conduit approve %s, or reject %[3]s)", card.Title, oneLine(w.Question), w.GateID))
 		}
 	}
-	if b.Fault != "" && b.Fault != p.fault {
+	if b.Fault != "" && b.Fault != p.lastError {
 		say(now, b.Fault)
 	}
 	s := b.Active
 	if len(b.Stages) > 0 && (s.Phase != p.state.Phase || s.State != p.state.State || !s.Began.Equal(p.state.Began)) {
-		say(now, p.standing(b, now))
+		say(now, p.statusLine(b, now))
 	}
-	p.state, p.fault = s, b.Fault
+	p.state = s
+	p.lastError = b.Fault
 	return lines
 }
 
-func (p *Progress) standing(b api.Board, now time.Time) string {
-	s, name := b.Active, b.Name
+func (p *Progress) statusLine(b api.Board, now time.Time) string {
+	s := b.Active
+	name := b.Name
 	if s.Phase != api.PhaseWork {
 		name += " (" + strings.ToLower(string(s.Phase)) + ")"
 	} else if s.State.Finished() && s.Last.Before(p.From) && p.state.Phase == "" {
@@ -83,7 +87,8 @@ func (p *Progress) standing(b api.Board, now time.Time) string {
 func (p *Progress) events(b api.Board) (events []api.CardUpdate) {
 	lastSeq := map[api.CardKey]int{}
 	for _, u := range b.Log {
-		p.latest, lastSeq[u.Card] = later(p.latest, u.At), u.Seq
+		p.latest = timeutil.Later(p.latest, u.At)
+		lastSeq[u.Card] = u.Seq
 		// A card's end says more than that it passed.
 		if !u.System || !strings.HasPrefix(u.Note, board.LogPassed) {
 			events = append(events, u)

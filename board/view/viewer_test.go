@@ -26,10 +26,11 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func begun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
+func startRun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
 	tb.Helper()
 	project := tb.TempDir()
-	root, plan := board.RootAt(filepath.Join(project, board.Home)), &board.Workflow{Name: "many"}
+	root := board.RootAt(filepath.Join(project, board.Home))
+	plan := &board.Workflow{Name: "many"}
 	for i := range cards {
 		plan.Steps = append(plan.Steps, board.Card{Title: fmt.Sprint("Review file ", i), Instruction: "Read it, and name each fault."})
 	}
@@ -37,20 +38,21 @@ func begun(tb testing.TB, cards int) (board.Root, api.BoardQuery) {
 	return root, api.BoardQuery{Dir: project}
 }
 
-func TestAWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
-	_, q := begun(t, 1)
+func TestWatchThatArrivesAfterItsLeaveEndsAtOnce(t *testing.T) {
+	_, q := startRun(t, 1)
 	var v Viewer
 	b, err := v.Watch(t.Context(), q, noWorkers)
 	must(t, err)
 	v.Leave(2)
-	q.Seen, q.Turn = b.Revision, 1
-	if _, err := v.Watch(t.Context(), q, noWorkers); !errors.Is(err, errOvertaken) {
+	q.Seen = b.Revision
+	q.Turn = 1
+	if _, err := v.Watch(t.Context(), q, noWorkers); !errors.Is(err, errSuperseded) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
-	root, q := begun(t, 1)
+func TestCompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
+	root, q := startRun(t, 1)
 	plan, err := root.ReadWorkflow()
 	must(t, err)
 	compile := root.Progress(board.Compiling)
@@ -58,7 +60,10 @@ func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
 	must(t, compile.Change(func(s *board.Status) error {
 		const longAgo = "2020-01-01T00:00:00.000Z"
 		err := s.Pass("0", "One card.")
-		s.StartedAt, s.EndedAt, s.Steps["0"].StartedAt, s.Steps["0"].CompletedAt = longAgo, longAgo, longAgo, longAgo
+		s.StartedAt = longAgo
+		s.EndedAt = longAgo
+		s.Steps["0"].StartedAt = longAgo
+		s.Steps["0"].CompletedAt = longAgo
 		return err
 	}))
 	for i, want := range []int{2, 1} {
@@ -76,8 +81,8 @@ func TestACompileShowsOnlyWithTheRunThatFollowedIt(t *testing.T) {
 }
 
 // A kill changes no file: the only news of it is that a pane has ended.
-func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
-	root, q := begun(t, 1)
+func TestTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
+	root, q := startRun(t, 1)
 	claim := flock.New(root.Path("dispatcher.json"))
 	must(t, errors.Join(os.WriteFile(claim.Path(), []byte(`{"pid": 1}`), 0o666), claim.Lock()))
 	must(t, root.Change(func(s *board.Status) error {
@@ -107,7 +112,7 @@ func TestTheTimerStopsOnTheBoardWhenTheDispatcherIsKilled(t *testing.T) {
 
 // BenchmarkReadAThousandCards is what one change costs the server.
 func BenchmarkReadAThousandCards(b *testing.B) {
-	root, q := begun(b, 1000)
+	root, q := startRun(b, 1000)
 	must(b, root.Change(func(s *board.Status) (err error) {
 		for i := range 500 {
 			err = errors.Join(err, s.Start(board.Index(i), ""))

@@ -51,11 +51,12 @@ func Summary(waiting []Waiting) string {
 	const mostNamed, longest = 6, 160
 	var parts []string
 	for _, w := range waiting[:min(len(waiting), mostNamed)] {
-		line := cmp.Or(w.Agent, "Luna") // she alone proposes what concerns no one agent
+		line := cmp.Or(w.Agent, "Luna") // only Luna's proposals have no agent
 		if w.Project != "" {
 			line += " (" + w.Project + ")"
 		}
-		if line += " " + causeWords[w.Cause]; w.Text != "" {
+		line += " " + causeWords[w.Cause]
+		if w.Text != "" {
 			line += ": " + w.Text
 		}
 		if runes := []rune(textfmt.VisibleLine(line)); len(runes) > longest {
@@ -70,23 +71,23 @@ func Summary(waiting []Waiting) string {
 	return strings.Join(parts, " · ")
 }
 
-// Vigil follows successive worlds, and says what waits in each. The zero Vigil is
-// ready to use.
+// Vigil follows successive api.World snapshots, and lists what waits for the person in
+// each. The zero Vigil is ready to use.
 //
-// An agent gets no Mark while a client has its pane in focus, though that client may
-// be a shut laptop. There a Vigil goes by the Ending, and takes only a key
-// as a sign that the person has seen it too.
+// The server gives an agent no Mark while any client has its pane in focus, even a client
+// that nobody is looking at. In that case a Vigil uses the agent's Ending as its mark, and
+// clears it only when the person presses a key.
 type Vigil struct {
 	turns map[string]turn
 }
 
 type turn struct {
 	state api.State
-	// began is by the Vigil's own clock, as the agent's may be another machine's.
+	// began is by the local clock, since the agent may be on another machine.
 	began time.Time
-	news  api.Mark
-	// held means that news outlasts the agent's Mark.
-	held bool
+	mark  api.Mark
+	// keepMark means that mark stays although the agent has no Mark of its own.
+	keepMark bool
 }
 
 // Gaze says whether an agent's pane is in focus, and when the person last acted
@@ -94,7 +95,7 @@ type turn struct {
 type Gaze func(agentID string) (focused bool, acted time.Time)
 
 // Waiting lists the open gates, and then the agents that wait.
-func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
+func (v *Vigil) Waiting(world api.World, focus Gaze) (waiting []Waiting) {
 	for _, g := range world.Gates {
 		w := Waiting{
 			Key: fmt.Sprint(g.ID, "@", g.Opened.Unix()), AgentID: g.AgentID, Cause: ForApproval,
@@ -109,19 +110,21 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 	}
 	turns := make(map[string]turn, len(world.Agents))
 	for _, a := range world.Agents {
-		if turns[a.ID] = v.turns[a.ID]; !knowable(a) {
+		turns[a.ID] = v.turns[a.ID]
+		if !stateKnown(a) {
 			continue
 		}
-		t := turns[a.ID].next(a, gaze)
+		t := turns[a.ID].next(a, focus)
 		turns[a.ID] = t
 		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
 		switch {
 		case a.Need != "":
-			w.Cause, w.Text = ForHelp, a.Need
+			w.Cause = ForHelp
+			w.Text = a.Need
 		case a.State == api.AwaitingInput:
 			w.Cause = ForAnswer
-		case t.news != "":
-			w.Cause = Cause(t.news)
+		case t.mark != "":
+			w.Cause = Cause(t.mark)
 			w.Text = cmp.Or(a.Error, a.Task)
 		default:
 			continue
@@ -133,12 +136,13 @@ func (v *Vigil) Waiting(world api.World, gaze Gaze) (waiting []Waiting) {
 	return waiting
 }
 
-func (t turn) next(a api.Agent, gaze Gaze) turn {
-	focused, acted := gaze(a.ID)
+func (t turn) next(a api.Agent, focus Gaze) turn {
+	focused, acted := focus(a.ID)
 	if a.State != t.state {
 		before := t
-		if t = (turn{state: a.State, began: time.Now()}); focused {
-			t.news = before.ending(a, acted)
+		t = (turn{state: a.State, began: time.Now()})
+		if focused {
+			t.mark = before.markOnLeaving(a, acted)
 		}
 	}
 	seen := acted.After(t.began)
@@ -146,31 +150,31 @@ func (t turn) next(a api.Agent, gaze Gaze) turn {
 	case a.State != api.Idle && a.State != api.Exited:
 		return t
 	case a.Mark != "":
-		t.news = a.Mark
-	case seen || !focused && !t.held:
-		t.news = ""
+		t.mark = a.Mark
+	case seen || !focused && !t.keepMark:
+		t.mark = ""
 	}
-	t.held = t.news != "" && !seen && (t.held || focused)
+	t.keepMark = t.mark != "" && !seen && (t.keepMark || focused)
 	return t
 }
 
-// ending is the Mark that the agent would have got on leaving this state.
-func (t turn) ending(a api.Agent, acted time.Time) api.Mark {
-	// A turn that ends on the heels of a key is watched.
+// markOnLeaving is the Mark that the agent would have got on leaving this state.
+func (t turn) markOnLeaving(a api.Agent, acted time.Time) api.Mark {
+	// If a key was pressed within the last second, the person saw the turn end.
 	if time.Since(acted) < time.Second || t.state == "" || t.state != api.Running && a.State != api.Exited {
 		return ""
 	}
 	return a.Ending
 }
 
-// Over reports whether what had this Key is known to wait no more.
+// Over reports whether the item with this Key has certainly stopped waiting.
 func Over(key string, world api.World, waiting []Waiting) bool {
 	return !slices.ContainsFunc(waiting, func(w Waiting) bool { return w.Key == key }) &&
-		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !knowable(a) && strings.HasPrefix(key, a.ID+"/") })
+		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !stateKnown(a) && strings.HasPrefix(key, a.ID+"/") })
 }
 
-// knowable is false for an agent that is starting, as after a server's restart, and for
-// one with a state of the client's making, as behind a lost link.
-func knowable(a api.Agent) bool {
+// stateKnown is false for an agent that is starting, as after a server's restart, and for
+// one whose state the client made up because the connection is lost.
+func stateKnown(a api.Agent) bool {
 	return a.State != api.Starting && slices.Contains(api.States, a.State)
 }

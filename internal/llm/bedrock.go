@@ -27,33 +27,35 @@ type bedrock struct {
 	client atomic.Pointer[bedrockruntime.Client]
 }
 
-func (b *bedrock) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
+func (b *bedrock) ask(ctx context.Context, q turnRequest) (reply turn, used tokens, err error) {
 	client := b.client.Swap(nil)
 	if client == nil {
-		if client, err = b.connect(ctx); err != nil {
-			return reply, used, &fault{
-				what: "no AWS credentials: " + err.Error(), whole: true,
-				next: "run `aws configure` or `aws sso login`, or name a profile or store a Bedrock API key in Settings; on EC2, allow the instance role there",
+		client, err = b.connect(ctx)
+		if err != nil {
+			return reply, used, &failure{
+				message: "no AWS credentials: " + err.Error(), providerWide: true,
+				remedy: "run `aws configure` or `aws sso login`, or name a profile or store a Bedrock API key in Settings; on EC2, allow the instance role there",
 			}
 		}
 	}
-	reader := converseReader{question: q}
+	reader := converseReader{turnRequest: q}
 	if err := reader.converse(ctx, client); err != nil {
-		return reply, reader.used, bedrockFault(err, client.Options().Region, q.model)
+		return reply, reader.used, bedrockFailure(err, client.Options().Region, q.model)
 	}
 	b.client.Store(client)
 	return reader.reply, reader.used, nil
 }
 
 func (b *bedrock) loadOptions() []func(*config.LoadOptions) error {
-	env, dir := b.env, filepath.Join(cmp.Or(b.env.Get("HOME"), os.DevNull), ".aws")
+	env := b.env
+	dir := filepath.Join(cmp.Or(env.Get("HOME"), os.DevNull), ".aws")
 	options := []func(*config.LoadOptions) error{
 		config.WithSharedConfigFiles([]string{cmp.Or(env.Get("AWS_CONFIG_FILE"), filepath.Join(dir, "config"))}),
 		config.WithSharedCredentialsFiles([]string{cmp.Or(env.Get("AWS_SHARED_CREDENTIALS_FILE"), filepath.Join(dir, "credentials"))}),
 		config.WithSharedConfigProfile(cmp.Or(b.Profile, env.Get("AWS_PROFILE"))),
 		config.WithRegion(cmp.Or(b.Region, env.Get("AWS_REGION"), env.Get("AWS_DEFAULT_REGION"))),
 		config.WithDefaultRegion("us-east-1"),
-		config.WithRetryMaxAttempts(1),                    // the ladder does the retrying
+		config.WithRetryMaxAttempts(1),                    // loop.nextTurn does the retrying
 		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" asks the instance metadata
 		config.WithHTTPClient(awshttp.NewBuildableClient()),
 		config.WithLogger(logging.Nop{}),
@@ -78,13 +80,14 @@ func (b *bedrock) connect(ctx context.Context) (*bedrockruntime.Client, error) {
 	}
 	return bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
 		if built, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = guarded{transport: built.GetTransport()}
+			o.HTTPClient = safeHTTPClient{transport: built.GetTransport()}
 		}
 		if b.endpoint != "" {
 			o.BaseEndpoint = &b.endpoint
 		}
 		// Left alone, the SDK would send the environment's API key to any endpoint.
-		o.AuthSchemePreference, o.BearerAuthTokenProvider = []string{"sigv4"}, nil
+		o.AuthSchemePreference = []string{"sigv4"}
+		o.BearerAuthTokenProvider = nil
 		if b.key != "" {
 			o.AuthSchemePreference = []string{"httpBearerAuth"}
 			o.BearerAuthTokenProvider = bearer.StaticTokenProvider{Token: bearer.Token{Value: b.key}}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/bounded"
 )
 
 // claudeCLI runs `claude -p` with none of its own tools, hooks or servers. Our
@@ -42,7 +43,7 @@ type claudeCall struct {
 	Input json.RawMessage `json:"input"`
 }
 
-func (c claudeCLI) command(ctx context.Context, program string, q question) (*exec.Cmd, error) {
+func (c claudeCLI) command(ctx context.Context, program string, q turnRequest) (*exec.Cmd, error) {
 	var system strings.Builder
 	system.WriteString(q.system + claudeProtocol)
 	for _, tool := range q.tools {
@@ -65,25 +66,27 @@ func (c claudeCLI) command(ctx context.Context, program string, q question) (*ex
 		"--model", q.model, "--system-prompt", system.String(), "--output-format", "json", "--json-schema", claudeSchema)
 	// Claude reads the file that an @path in its prompt names, tools or no tools.
 	cmd.Stdin = bytes.NewReader(bytes.ReplaceAll(input, []byte("@"), []byte(`\u0040`)))
-	cmd.Dir, cmd.Env = "/", c.env.Without("CLAUDECODE=", "CONDUIT_")
+	cmd.Dir = "/"
+	cmd.Env = c.env.Without("CLAUDECODE=", "CONDUIT_")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
 	return cmd, err
 }
 
-func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens, err error) {
+func (c claudeCLI) ask(ctx context.Context, q turnRequest) (reply turn, used tokens, err error) {
 	program := c.env.Program("claude")
 	if program == "" {
-		return reply, used, &fault{what: "claude is not on the server's PATH", next: "install it: npm install -g @anthropic-ai/claude-code", whole: true}
+		return reply, used, &failure{message: "claude is not on the server's PATH", remedy: "install it: npm install -g @anthropic-ai/claude-code", providerWide: true}
 	}
 	cmd, err := c.command(ctx, program, q)
 	if err != nil {
 		return reply, used, err
 	}
-	var stdout, stderr head
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	failure := cmd.Run()
+	stdout := bounded.New(maxReply, bounded.KeepStart)
+	stderr := bounded.New(maxReply, bounded.KeepStart)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	runErr := cmd.Run()
 
 	var result struct {
 		Result  string
@@ -91,22 +94,14 @@ func (c claudeCLI) ask(ctx context.Context, q question) (reply turn, used tokens
 		Output  *claudeTurn `json:"structured_output"`
 		Usage   anthropicUsage
 	}
-	if err := cmp.Or(json.Unmarshal(stdout, &result), failure); err != nil || result.IsError {
-		what := cmp.Or(result.Result, string(stderr), fmt.Sprint(cmp.Or(failure, err)))
-		return reply, result.Usage.tokens(), &fault{what: "claude failed: " + what, next: "run `claude` to log in, and `claude update` if it is old"}
+	if err := cmp.Or(json.Unmarshal([]byte(stdout.String()), &result), runErr); err != nil || result.IsError {
+		message := cmp.Or(result.Result, stderr.String(), fmt.Sprint(cmp.Or(runErr, err)))
+		return reply, result.Usage.tokens(), &failure{message: "claude failed: " + message, remedy: "run `claude` to log in, and `claude update` if it is old"}
 	}
 	output := cmp.Or(result.Output, &claudeTurn{Text: result.Result})
-	q.say(&reply, output.Text)
+	q.appendText(&reply, output.Text)
 	for _, c := range output.Calls {
-		reply.calls = append(reply.calls, call{name: c.Name, input: c.Input})
+		reply.calls = append(reply.calls, toolCall{name: c.Name, input: c.Input})
 	}
 	return reply, result.Usage.tokens(), nil
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(data []byte) (int, error) {
-	*h = append(*h, data[:min(len(data), maxReply-len(*h))]...)
-	return len(data), nil
 }

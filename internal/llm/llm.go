@@ -1,9 +1,9 @@
 // Package llm asks language models, through one tool loop for every provider.
 //
-// Nothing is sent except by Run, Test and a Line, and all that Run sends is redacted.
-// A key goes only to its own endpoint. Every request is bounded in time and size,
-// and counted against a daily cap. A model that fails is backed off from, and the
-// next one carries on from the same transcript, so that no tool runs twice.
+// Nothing is sent except by Run, Test and a SpeechClient, and all that Run sends is
+// redacted. A key goes only to its own endpoint. Every request is bounded in time and
+// size, and counted against a daily cap. When a model fails it is put in back-off, and the
+// next one continues from the same transcript, so that no tool runs twice.
 package llm
 
 import (
@@ -23,8 +23,8 @@ import (
 // Tool is something that a model may call.
 type Tool struct {
 	Name, Description string
-	// Schema is a JSON schema of an object. Run is given only input that has its
-	// required properties, of their types and within their enums.
+	// Schema is a JSON schema of an object. Run is given only input that is valid
+	// against it, apart from null and unknown properties.
 	Schema json.RawMessage
 	// Run's result, or its error, goes back to the model. Once it has succeeded
 	// it is not run again with the same input in that request.
@@ -47,11 +47,12 @@ type Request struct {
 	// MustCall names a tool that has to be called. The request ends after the turn
 	// in which it ran without error. A model that leaves it out is asked once more.
 	MustCall string
-	// GoOn, while it is true, leaves the model further turns after MustCall has run.
-	// The first turn that runs nothing new is the last.
-	GoOn func() bool
-	// Patience is how long to wait, once, if every model is only busy.
-	Patience time.Duration
+	// Continue, while it returns true, gives the model more turns after MustCall has run. The
+	// first turn that runs no new call is the last.
+	Continue func() bool
+	// MaxBusyWait is how long to wait, once, if no model answers and one is rate limited or
+	// overloaded.
+	MaxBusyWait time.Duration
 	// OnText is given the reply as it arrives, on Run's goroutine.
 	OnText func(string)
 	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.
@@ -89,14 +90,16 @@ type Client struct {
 	paths    store.Paths
 	env      api.Env
 	meter    meter
+	// minBackoff is the length of a first back-off. Tests shorten it.
+	minBackoff time.Duration
 	// saving lets one change of the settings through at a time.
 	saving sync.Mutex
 
 	mu sync.Mutex
-	// rests holds the models that are being backed off from, by rung.id.
-	rests map[string]rest
-	// dialects keeps connections and AWS credentials, by provider.id.
-	dialects map[string]dialect
+	// backoffs holds the back-off of each model that has failed, by candidate.id.
+	backoffs map[string]backoff
+	// clients keeps connections and AWS credentials, by provider.id.
+	clients map[string]providerClient
 }
 
 // New returns a client that reads the settings whenever it is used, and raises
@@ -104,8 +107,9 @@ type Client struct {
 func New(settings *config.Loader, env []string, changed *broadcast.Signal) *Client {
 	paths := settings.Paths()
 	return &Client{
-		settings: settings, paths: paths, env: env, rests: map[string]rest{}, dialects: map[string]dialect{},
-		meter: meter{file: store.Doc[ledger](paths.In("models.json")), changed: changed},
+		settings: settings, paths: paths, env: env, backoffs: map[string]backoff{}, clients: map[string]providerClient{},
+		meter:      meter{file: store.Doc[usageFile](paths.In("models.json")), changed: changed},
+		minBackoff: defaultMinBackoff,
 	}
 }
 
@@ -131,9 +135,9 @@ func (c *Client) Load() error {
 // Status reads no file, and waits for none.
 func (c *Client) Status() api.ModelStatus { return c.meter.status() }
 
-// Redact takes out of text what is taken out of all that a model is sent: what the
-// function Redact finds, and the very secrets that Conduit holds.
+// Redact removes from text what Run removes from a request: anything that the function
+// Redact matches, and the exact secrets that Conduit holds.
 func (c *Client) Redact(text string) string {
-	s, _ := c.load() // faulty settings leave the shapes and the environment to go by
+	s, _ := c.load() // without settings, the patterns and the environment still apply
 	return s.redactor(c.env)(text)
 }

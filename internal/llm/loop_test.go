@@ -15,7 +15,7 @@ import (
 	"conduit/store/config"
 )
 
-var dialects = []string{config.Bedrock, config.Anthropic, config.OpenAI}
+var providerKinds = []string{config.Bedrock, config.Anthropic, config.OpenAI}
 
 func home(t *testing.T, config string) store.Paths {
 	t.Helper()
@@ -52,8 +52,8 @@ func newReporter(streamed bool) *reporter {
 
 var report = llmtest.Use("report", `{"class": "good"}`)
 
-func everyWay(t *testing.T, test func(t *testing.T, kind string, model *llmtest.Server, r *reporter)) {
-	for _, kind := range dialects {
+func forEachProvider(t *testing.T, test func(t *testing.T, kind string, model *llmtest.Server, r *reporter)) {
+	for _, kind := range providerKinds {
 		for _, streamed := range []bool{false, true} {
 			t.Run(fmt.Sprint(kind, " streamed ", streamed), func(t *testing.T) {
 				t.Parallel()
@@ -63,8 +63,8 @@ func everyWay(t *testing.T, test func(t *testing.T, kind string, model *llmtest.
 	}
 }
 
-func TestAToolRunsAndTheModelGoesOn(t *testing.T) {
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+func TestToolRunsAndModelContinues(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		model.Script(llmtest.Reply{Text: "Let me see.", Calls: report.Calls}, llmtest.Say("All is well."))
 		client := model.Client(t, kind)
 		result, err := client.Run(t.Context(), r.Request)
@@ -82,17 +82,18 @@ func TestAToolRunsAndTheModelGoesOn(t *testing.T) {
 	})
 }
 
-func TestASlipIsAskedAboutOnce(t *testing.T) {
-	slips := map[string]llmtest.Reply{
+func TestToolCallMistakeIsRetriedOnce(t *testing.T) {
+	mistakes := map[string]llmtest.Reply{
 		"did not call report": llmtest.Say("It is good."), "not a JSON object": llmtest.Use("report", `{"class": `),
-		"class is missing": llmtest.Use("report", `{}`), "must be one of": llmtest.Use("report", `{"class":"fine"}`),
-		"of type string": llmtest.Use("report", `{"class":1}`), "no tool": llmtest.Use("rm -rf", `{}`),
+		"missing properties": llmtest.Use("report", `{}`), "does not equal any of": llmtest.Use("report", `{"class":"fine"}`),
+		`want "string"`: llmtest.Use("report", `{"class":1}`), "no tool": llmtest.Use("rm -rf", `{}`),
 	}
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		r.MustCall = "report"
-		for cause, slip := range slips {
-			client, before := model.Client(t, kind), len(model.Requests())
-			model.Script(slip, report, slip, slip)
+		for cause, mistake := range mistakes {
+			client := model.Client(t, kind)
+			before := len(model.Requests())
+			model.Script(mistake, report, mistake, mistake)
 			r.classes = nil
 			if _, err := client.Run(t.Context(), r.Request); err != nil {
 				t.Fatalf("%s: once: %v", cause, err)
@@ -108,8 +109,21 @@ func TestASlipIsAskedAboutOnce(t *testing.T) {
 	})
 }
 
-func TestARunawayLoopIsStopped(t *testing.T) {
-	model, r := llmtest.New(t), newReporter(false)
+func TestToolInputMayHaveNullAndUnknownProperties(t *testing.T) {
+	model := llmtest.New(t)
+	r := newReporter(false)
+	r.MustCall = "report"
+	r.Tools[0].Schema = json.RawMessage(`{"type":"object","additionalProperties":false,"properties":{"class":{"type":"string"},"note":{"type":"string"}}}`)
+	model.Script(llmtest.Use("report", `{"class":"good","note":null,"extra":1}`))
+	_, err := model.Client(t, config.OpenAI).Run(t.Context(), r.Request)
+	if err != nil || !slices.Equal(r.classes, []string{"good"}) {
+		t.Errorf("got %v, and ran %q", err, r.classes)
+	}
+}
+
+func TestToolLoopStopsAtMaxTurns(t *testing.T) {
+	model := llmtest.New(t)
+	r := newReporter(false)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return report })
 	_, err := model.Client(t, config.OpenAI).Run(t.Context(), r.Request)
 	if err == nil || !strings.Contains(err.Error(), "10 turns") || len(model.Requests()) != 10 || len(r.classes) != 1 {
@@ -117,8 +131,8 @@ func TestARunawayLoopIsStopped(t *testing.T) {
 	}
 }
 
-func TestAFallbackCarriesOnAndRunsNoToolTwice(t *testing.T) {
-	everyWay(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
+func TestFallbackCarriesOnAndRunsNoToolTwice(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, kind string, model *llmtest.Server, r *reporter) {
 		model.Script(report, llmtest.Reply{Text: "All", Break: true}, llmtest.Use("report", `{ "class":"good" }`), llmtest.Say("Done."))
 		client := model.Client(t, kind, "big", "small")
 		result, err := client.Run(t.Context(), r.Request)
@@ -143,10 +157,12 @@ func TestHistoryIsSentAsProvidersTakeIt(t *testing.T) {
 	}
 }
 
-func TestARequestThatGoesOnEndsAtTheFirstTurnWithNothingNew(t *testing.T) {
+func TestContinueEndsAtFirstTurnWithNothingNew(t *testing.T) {
 	for _, last := range []llmtest.Reply{llmtest.Say("Done."), {}, report, llmtest.Use("report", `{}`)} {
-		model, r := llmtest.New(t), newReporter(false)
-		r.MustCall, r.GoOn = "report", func() bool { return true }
+		model := llmtest.New(t)
+		r := newReporter(false)
+		r.MustCall = "report"
+		r.Continue = func() bool { return true }
 		model.Script(report, llmtest.Use("report", `{"class":"bad"}`), last)
 		if _, err := model.Client(t, config.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
 			t.Errorf("%+v: got %v after %d requests, and ran %q", last, err, len(model.Requests()), r.classes)

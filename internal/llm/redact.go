@@ -58,27 +58,27 @@ func Redact(text string) string {
 	return urlPassword().ReplaceAllString(text, "${1}"+redacted+"@")
 }
 
-// redactor is Redact, and removes besides the very secrets that Conduit holds,
-// whatever they look like.
+// redactor returns a function that applies Redact, and also removes the exact secrets that
+// Conduit holds, whatever they look like.
 func (s settings) redactor(env api.Env) func(string) string {
 	const shortest = 8
 	known := slices.Collect(maps.Values(s.secrets.Keys))
 	for _, p := range s.providers {
 		known = append(known, p.key)
 	}
-	consider := func(name, value string) {
+	addIfSecret := func(name, value string) {
 		if patterns().secretName.MatchString(name) {
 			known = append(known, value)
 		}
 	}
 	for _, variables := range s.secrets.Variables {
 		for name, value := range variables {
-			consider(name, value)
+			addIfSecret(name, value)
 		}
 	}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		consider(name, value)
+		addIfSecret(name, value)
 	}
 	slices.SortFunc(known, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string

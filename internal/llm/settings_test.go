@@ -25,7 +25,7 @@ func change(client *llm.Client, edit func([]api.ProviderEdit) []api.ProviderEdit
 	return client.Save(api.ProviderChange{Revision: settings.Revision, Providers: edit(list)})
 }
 
-func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
+func TestSaveKeepsTheRestOfTheFile(t *testing.T) {
 	const (
 		top    = "# mine\nguidance = '''\n[[providers]]\n'''\n\n"
 		first  = "# at work\n[[providers]] # first\nkind   = \"bedrock\"\n  # why\n  region = \"eu-west-1\" # near\n"
@@ -42,7 +42,8 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 			return append(l, api.ProviderEdit{Provider: api.Provider{Kind: config.ClaudeCLI}})
 		},
 		top + strings.Replace(first, `"eu-west-1"`, `'us-west-2'`, 1) + "profile = 'p'\n" + middle + second + end: func(l list) list {
-			l[0].Region, l[0].Profile = "us-west-2", "p"
+			l[0].Region = "us-west-2"
+			l[0].Profile = "p"
 			return l
 		},
 		top + strings.Replace(first, `region = "eu-west-1" `, "", 1) + middle + second + end: func(l list) list {
@@ -60,7 +61,7 @@ func TestSavingKeepsTheRestOfTheFile(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeSavedChangesNothing(t *testing.T) {
+func TestSaveThatFailsChangesNothing(t *testing.T) {
 	for cause, c := range map[string]struct {
 		config string
 		add    api.Provider
@@ -81,7 +82,7 @@ func TestWhatCannotBeSavedChangesNothing(t *testing.T) {
 	}
 }
 
-func TestAStoredKeyStaysWithItsAddress(t *testing.T) {
+func TestStoredKeyStaysWithItsAddress(t *testing.T) {
 	const key = "dummy-stored-key"
 	own, other := llmtest.New(t), llmtest.New(t)
 	paths := home(t, own.Config(config.OpenAI))

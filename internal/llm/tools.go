@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 const (
@@ -23,49 +22,53 @@ const (
 // toolbox runs one request's calls.
 type toolbox struct {
 	offered []Tool
-	schemas map[string]schema
+	schemas map[string]*jsonschema.Resolved
 	redact  func(string) string
 	// done holds the result of each call that succeeded, by tool and input.
 	done map[string]map[string]string
-	// calls were made, and ran of them succeeded for the first time.
+	// calls counts all calls, and ran those that succeeded for the first time.
 	calls, ran int
 }
 
 func newToolbox(tools []Tool, redact func(string) string) (toolbox, error) {
-	box := toolbox{redact: redact, schemas: map[string]schema{}, done: map[string]map[string]string{}}
+	box := toolbox{redact: redact, schemas: map[string]*jsonschema.Resolved{}, done: map[string]map[string]string{}}
 	for _, tool := range tools {
 		if len(tool.Schema) == 0 {
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
-		var s schema
-		if err := json.Unmarshal(tool.Schema, &s); err != nil {
+		s, err := resolveSchema(tool.Schema)
+		if err != nil {
 			return box, fmt.Errorf("the schema of %s: %w", tool.Name, err)
 		}
 		tool.Description = cmp.Or(tool.Description, tool.Name) // Bedrock refuses an empty one
-		box.offered, box.schemas[tool.Name], box.done[tool.Name] = append(box.offered, tool), s, map[string]string{}
+		box.offered = append(box.offered, tool)
+		box.schemas[tool.Name] = s
+		box.done[tool.Name] = map[string]string{}
 	}
 	return box, nil
 }
 
 func (b *toolbox) succeeded(name string) bool { return len(b.done[name]) > 0 }
 
-// run answers a reply's calls, and says what was wrong if one was malformed. It
-// mends the calls in place, so that any provider will take them back.
-func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip string) {
+// run executes a reply's calls and returns their results. mistake describes a malformed
+// call, if there was one. It repairs the calls in place, so that any provider accepts them
+// in the transcript.
+func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, mistake string) {
 	if len(reply.calls) > maxCallsPerTurn {
-		slip = fmt.Sprintf("it made more than %d calls at once", maxCallsPerTurn)
+		mistake = fmt.Sprintf("it made more than %d calls at once", maxCallsPerTurn)
 		answer.text = fmt.Sprintf("Only the first %d calls were taken.", maxCallsPerTurn)
 		reply.calls = reply.calls[:maxCallsPerTurn]
 	}
 	for i := range reply.calls {
 		c := &reply.calls[i]
-		if b.calls++; !isIdentifier(c.id) {
+		b.calls++
+		if !isIdentifier(c.id) {
 			c.id = fmt.Sprint("call_conduit_", b.calls)
 		}
 		var text string
 		err := b.check(c)
 		if err != nil {
-			slip = "it made a malformed call: " + err.Error()
+			mistake = "it made a malformed call: " + err.Error()
 		} else {
 			text, err = b.runOnce(ctx, *c)
 		}
@@ -73,9 +76,9 @@ func (b *toolbox) run(ctx context.Context, reply *turn) (answer turn, slip strin
 			text = "Error: " + err.Error()
 		}
 		text = cmp.Or(strings.TrimSpace(Clip(b.redact(text), maxToolResult)), "(no output)")
-		answer.results = append(answer.results, outcome{c.id, text, err != nil})
+		answer.results = append(answer.results, toolResult{c.id, text, err != nil})
 	}
-	return answer, slip
+	return answer, mistake
 }
 
 func isIdentifier(text string) bool {
@@ -83,7 +86,7 @@ func isIdentifier(text string) bool {
 	return text != "" && len(text) <= 64 && strings.Trim(text, allowed) == ""
 }
 
-func (b *toolbox) check(c *call) error {
+func (b *toolbox) check(c *toolCall) error {
 	name := c.name
 	if !isIdentifier(name) {
 		c.name = "unknown"
@@ -99,14 +102,16 @@ func (b *toolbox) check(c *call) error {
 	if !known {
 		return fmt.Errorf("there is no tool %q", name)
 	}
-	if err := s.check(input); err != nil {
+	// Many models write null for a property that they leave out.
+	maps.DeleteFunc(input, func(_ string, value any) bool { return value == nil })
+	if err := s.Validate(input); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
 
-func (b *toolbox) runOnce(ctx context.Context, c call) (string, error) {
-	// Decoding and encoding again makes spacing and order of no account.
+func (b *toolbox) runOnce(ctx context.Context, c toolCall) (string, error) {
+	// Decoding and encoding again normalises spacing and the order of keys.
 	var input any
 	_ = json.Unmarshal(c.input, &input)
 	canonical, _ := json.Marshal(input)
@@ -125,46 +130,13 @@ func (b *toolbox) runOnce(ctx context.Context, c call) (string, error) {
 	return text, err
 }
 
-// schema is as much of JSON Schema as models get wrong: the top level.
-type schema struct {
-	Required   []string `json:"required"`
-	Properties map[string]struct {
-		// Type is a name or a list of names.
-		Type any   `json:"type"`
-		Enum []any `json:"enum"`
-	} `json:"properties"`
-}
-
-func (s schema) check(input map[string]any) error {
-	for _, name := range s.Required {
-		if input[name] == nil {
-			return errors.New(name + " is missing")
-		}
+// resolveSchema prepares a tool's schema for validation. Unknown properties pass: the
+// tool may refuse them itself, and that does not count as a malformed call.
+func resolveSchema(text json.RawMessage) (*jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(input)) {
-		value, property := input[name], s.Properties[name]
-		want, single := property.Type.(string)
-		switch {
-		case value == nil:
-		case single && !hasType(value, want):
-			return fmt.Errorf("%s must be of type %s", name, want)
-		case property.Enum != nil && !slices.ContainsFunc(property.Enum, func(v any) bool { return reflect.DeepEqual(v, value) }):
-			return fmt.Errorf("%s must be one of %v", name, property.Enum)
-		}
-	}
-	return nil
-}
-
-func hasType(value any, name string) bool {
-	switch value := value.(type) {
-	case string:
-		return name == "string"
-	case bool:
-		return name == "boolean"
-	case float64:
-		return name == "number" || name == "integer" && value == math.Trunc(value)
-	case []any:
-		return name == "array"
-	}
-	return name == "object"
+	schema.AdditionalProperties = nil
+	return schema.Resolve(nil)
 }

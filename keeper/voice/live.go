@@ -8,25 +8,26 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/llm"
+	"conduit/internal/timeutil"
 	"conduit/keeper/voice/sonic"
 )
 
-// timing is a live path's, which tests shorten.
+// timing holds the live backend's time limits. Tests shorten them.
 type timing struct {
 	// A stream is replaced between turns from renewAfter on, and at renewBy even within
 	// one. The service allows eight minutes.
 	renewAfter, renewBy time.Duration
-	// hangUpAfter ends a stream that nobody talks to. The service would, and bills till then.
+	// hangUpAfter closes an idle stream, which the service bills for as long as it is open.
 	hangUpAfter time.Duration
 	// answerWithin is how long the model may be silent when it is its turn.
 	answerWithin time.Duration
-	// settle is how long after the person's last sound all of it has been transcribed.
-	settle time.Duration
+	// transcriptDelay is how long after the person's last sound all of it has been transcribed.
+	transcriptDelay time.Duration
 }
 
-var usualTiming = timing{
+var defaultTiming = timing{
 	renewAfter: 5 * time.Minute, renewBy: 7*time.Minute + 45*time.Second, hangUpAfter: 30 * time.Second,
-	answerWithin: 10 * time.Second, settle: 2500 * time.Millisecond,
+	answerWithin: 10 * time.Second, transcriptDelay: 2500 * time.Millisecond,
 }
 
 var (
@@ -34,9 +35,9 @@ var (
 	errOutOfTime = errors.New("the stream to Nova Sonic reached its time limit within a turn; say that again")
 )
 
-// live talks through Nova Sonic. A stream is opened whenever there is something to
+// liveBackend talks through Nova Sonic. A stream is opened whenever there is something to
 // send and none is open, and is told the conversation so far.
-type live struct {
+type liveBackend struct {
 	*Session
 	timing
 	approval
@@ -44,10 +45,10 @@ type live struct {
 	history sonic.History
 
 	stream *sonic.Stream
-	// opened is when the stream was, and stirred when either side last did anything.
-	opened, stirred time.Time
-	// overheard means that the stream has heard what was not meant for it.
-	overheard bool
+	// opened is when the stream was opened, and lastActive when either side last used it.
+	opened, lastActive time.Time
+	// heardUnaddressed means that the stream has heard speech without the wake word.
+	heardUnaddressed bool
 	// untranscribed means that the model has not yet written down the latest sound.
 	untranscribed bool
 	turn
@@ -55,109 +56,122 @@ type live struct {
 
 // turn is one exchange.
 type turn struct {
-	// addressed outlasts the turn, as the model may go on after a tool's result.
+	// addressed means that the person is talking to the Keeper. It is kept after the turn, as
+	// the model may continue after a tool's result.
 	replying, addressed bool
 	asked, said         string
-	// news is what Conduit had the model say, if the person did not ask.
-	news  string
-	calls int
+	// announcement is what Conduit had the model say, if the person did not ask.
+	announcement string
+	calls        int
 }
 
-func newLive(s *Session) *live {
-	return &live{Session: s, timing: usualTiming, tools: s.parts.Desk.Tools()}
+func newLiveBackend(s *Session) *liveBackend {
+	return &liveBackend{Session: s, timing: defaultTiming, tools: s.deps.Desk.Tools()}
 }
 
-func (l *live) start() { l.connect() }
+func (l *liveBackend) start() { l.connect() }
 
-func (l *live) connect() *sonic.Stream {
-	if l.stirred = time.Now(); l.stream != nil {
+func (l *liveBackend) connect() *sonic.Stream {
+	l.lastActive = time.Now()
+	if l.stream != nil {
 		return l.stream
 	}
 	stream := sonic.New(sonic.Setup{
-		System: l.line.Redact(l.parts.Desk.Instructions(deciding, replying)), Voice: l.parts.Settings.Voice,
+		System: l.speech.Redact(l.deps.Desk.Instructions(howToDecide, howToReply)), Voice: l.deps.Settings.Voice,
 		Tools: append(gateTools(), l.tools...), History: l.history,
 	})
-	l.stream, l.opened = stream, l.stirred
+	l.stream = stream
+	l.opened = l.lastActive
 	l.workers.Go(func() {
-		stream.Run(l.line, func(e sonic.Event) { l.onStream(stream, func() { l.handle(e) }) })
+		stream.Run(l.speech, func(e sonic.Event) { l.onStream(stream, func() { l.handle(e) }) })
 	})
 	return stream
 }
 
-// onStream posts something that is void once that stream has been hung up on.
-func (l *live) onStream(stream *sonic.Stream, do func()) {
+// onStream runs do on the session's goroutine, unless that stream has been closed by then.
+func (l *liveBackend) onStream(stream *sonic.Stream, do func()) {
 	l.post(func() {
 		if l.stream == stream {
-			l.stirred = time.Now()
+			l.lastActive = time.Now()
 			do()
 		}
 	})
 }
 
-// close hangs up, and forgets whatever the stream was in the middle of.
-func (l *live) close() {
+// close closes the stream, and drops any turn, reading or approval in progress.
+func (l *liveBackend) close() {
 	if l.stream == nil {
 		return
 	}
 	l.endTurn()
 	l.stream.Close()
-	l.stream, l.overheard, l.untranscribed, l.turn, l.held, l.reading = nil, false, false, turn{}, nil, nil
+	l.stream = nil
+	l.heardUnaddressed = false
+	l.untranscribed = false
+	l.turn = turn{}
+	l.held = nil
+	l.reading = nil
 }
 
-func (l *live) discard() { l.close() }
+func (l *liveBackend) discard() { l.close() }
 
-// fail loses the stream, but not the session. The rest of an utterance that it had
-// begun to hear is dropped.
-func (l *live) fail(err error) {
-	if l.close(); l.started != nil {
-		l.end(err)
-	} else if l.ear.passing {
-		l.spoil(err)
-	} else {
-		l.fault(err)
+// fail closes the stream and reports the error. The session continues, unless it is still
+// starting. The rest of an utterance in progress is dropped.
+func (l *liveBackend) fail(err error) {
+	l.close()
+	switch {
+	case l.started != nil:
+		l.cancel(err)
+	case l.capture.forwarding:
+		l.dropUtterance(err)
+	default:
+		l.reportError(err)
 	}
 }
 
-func (l *live) hear(pcm []byte) {
-	l.connect().Hear(pcm)
-	l.untranscribed = l.untranscribed || isLoud(pcm) || l.ear.sounding == 0
+func (l *liveBackend) sendAudio(pcm []byte) {
+	l.connect().SendAudio(pcm)
+	l.untranscribed = l.untranscribed || isLoud(pcm) || l.capture.sinceFirstSound == 0
 }
 
-func (l *live) pause() {
+func (l *liveBackend) pause() {
 	if l.stream != nil {
-		l.connect().Pause()
+		l.connect().EndUtterance()
 	}
 }
 
-func (l *live) announce(news string) {
-	l.turn = turn{replying: true, addressed: true, news: l.line.Redact("[Conduit] Tell the person: " + news)}
-	l.connect().Tell(l.news)
+func (l *liveBackend) announce(announcement string) {
+	l.turn = turn{replying: true, addressed: true, announcement: l.speech.Redact("[Conduit] Tell the person: " + announcement)}
+	l.connect().SendText(l.announcement)
 }
 
-func (l *live) handle(e sonic.Event) {
+func (l *liveBackend) handle(e sonic.Event) {
 	switch e := e.(type) {
 	case sonic.Accepted:
 		l.ready()
 	case sonic.Failed:
 		l.fail(e.Err)
-	case sonic.Heard:
-		l.heard(string(e))
+	case sonic.UserText:
+		l.onTranscript(string(e))
 	case sonic.Call:
-		l.call(e)
-	case sonic.Sound:
-		if l.replying, l.untranscribed = true, false; l.addressed {
+		l.handleToolCall(e)
+	case sonic.Audio:
+		l.replying = true
+		l.untranscribed = false
+		if l.addressed {
 			l.speak(api.Speech{PCM: e})
 		}
-	case sonic.Hushed:
+	case sonic.AudioEnd:
 		l.speak(api.Speech{End: true})
-	case sonic.Said:
+	case sonic.ModelText:
 		if l.addressed {
 			l.said += " " + string(e)
-			l.recite(string(e))
+			l.addSpokenText(string(e))
 			l.emit(api.VoiceEvent{Said: strings.TrimSpace(string(e))})
 		}
 	case sonic.Finished:
-		if l.speak(api.Speech{End: true}); e.Interrupted {
+		l.speak(api.Speech{End: true})
+		if e.Interrupted {
 			l.reading = nil
 		}
 		if l.calls == 0 {
@@ -167,14 +181,17 @@ func (l *live) handle(e sonic.Event) {
 	}
 }
 
-func (l *live) heard(transcript string) {
-	_, woken := afterWakeWord(transcript, l.parts.Settings.WakeWord)
+func (l *liveBackend) onTranscript(transcript string) {
+	_, woken := afterWakeWord(transcript, l.deps.Settings.WakeWord)
 	opensTurn := !l.replying || !l.addressed
 	if opensTurn {
-		l.addressed, l.reading = woken || l.followsReply(), nil
+		l.addressed = woken || l.followsReply()
+		l.reading = nil
 	}
-	if l.replying, l.untranscribed = true, false; !l.addressed {
-		l.overheard = true
+	l.replying = true
+	l.untranscribed = false
+	if !l.addressed {
+		l.heardUnaddressed = true
 		return
 	}
 	l.asked += " " + transcript
@@ -183,47 +200,67 @@ func (l *live) heard(transcript string) {
 }
 
 // endTurn puts what was said into the history, and into the Keeper's conversation.
-func (l *live) endTurn() {
+func (l *liveBackend) endTurn() {
 	l.speak(api.Speech{End: true})
 	if asked, said := strings.TrimSpace(l.asked), strings.TrimSpace(l.said); asked+said != "" {
-		l.history = l.history.With(l.line.Redact(cmp.Or(asked, l.news, "[Conduit] Go on.")), l.line.Redact(cmp.Or(said, "(no reply)")))
-		l.workers.Go(func() { l.parts.Keeper.Record(asked, said) })
+		l.history = l.history.With(l.speech.Redact(cmp.Or(asked, l.announcement, "[Conduit] Go on.")), l.speech.Redact(cmp.Or(said, "(no reply)")))
+		l.workers.Go(func() { l.deps.Keeper.Record(asked, said) })
 	}
 	l.turn = turn{addressed: l.addressed, calls: l.calls}
 }
 
-func (l *live) tend(now time.Time) activity {
-	l.tendApproval(now)
-	l.tendStream(now)
+func (l *liveBackend) tick(now time.Time) activity {
+	l.tickApproval(now)
+	l.tickStream(now)
 	switch {
-	case l.replying && l.reading.begun(&l.floor):
+	case l.replying && l.reading.begun(&l.echoGuard):
 		return reciting
-	case l.replying && l.addressed, l.untranscribed && !l.ear.open && l.parts.Mode == api.PushToTalk:
+	case l.replying && l.addressed, l.untranscribed && !l.capture.open && l.deps.Mode == api.PushToTalk:
 		return thinking
-	case l.replying, l.untranscribed, l.readOut.Awaits(l.parts.Desk.Live.Gates(), now) && !l.reached(l.readOut.Expires, now):
-		return occupied // news of another gate would leave "approve it" unclear
+	case l.replying, l.untranscribed, l.readOut.Awaits(l.deps.Desk.Live.Gates(), now) && now.Before(l.readOut.Expires):
+		return busy // news of another gate would leave "approve it" unclear
 	}
 	return idle
 }
 
-func (l *live) tendStream(now time.Time) {
+func (l *liveBackend) deadlines() (times []time.Time) {
+	if l.held != nil {
+		times = append(times, l.capture.lastSound.Add(l.transcriptDelay))
+	}
+	if l.readOut != nil {
+		times = append(times, l.readOut.Expires)
+	}
+	if l.stream != nil {
+		quiet := l.quietSince()
+		times = append(times, l.opened.Add(l.renewAfter), l.opened.Add(l.renewBy), quiet.Add(l.answerWithin), quiet.Add(l.hangUpAfter))
+	}
+	return times
+}
+
+// quietSince is when the stream was last used, or when the reply will have been played.
+func (l *liveBackend) quietSince() time.Time {
+	return timeutil.Later(l.lastActive, l.echoGuard.soundsUntil)
+}
+
+func (l *liveBackend) tickStream(now time.Time) {
 	switch {
 	case l.stream == nil:
-	case l.reached(l.opened.Add(l.renewBy), now):
+	case timeutil.Passed(now, l.opened, l.renewBy):
 		l.fail(errOutOfTime)
-	case l.ear.passing || l.calls > 0:
+	case l.capture.forwarding || l.calls > 0:
 	case l.replying || l.untranscribed:
-		if l.reached(later(l.stirred, l.floor.soundsUntil).Add(l.answerWithin), now) {
-			l.giveUp()
+		if timeutil.Passed(now, l.quietSince(), l.answerWithin) {
+			l.timeOutTurn()
 		}
-	case l.overheard || l.reached(l.opened.Add(l.renewAfter), now) || l.reached(later(l.stirred, l.floor.soundsUntil).Add(l.hangUpAfter), now):
+	case l.heardUnaddressed || timeutil.Passed(now, l.opened, l.renewAfter) || timeutil.Passed(now, l.quietSince(), l.hangUpAfter):
 		l.close()
 	}
 }
 
-// giveUp ends a turn that the model has not. Noise in the room is no fault.
-func (l *live) giveUp() {
-	if l.replying && l.addressed && l.said == "" || !l.replying && l.parts.Mode == api.PushToTalk {
+// timeOutTurn ends a turn that the model has left open. That is an error only if the
+// person was owed an answer, and not after background noise.
+func (l *liveBackend) timeOutTurn() {
+	if l.replying && l.addressed && l.said == "" || !l.replying && l.deps.Mode == api.PushToTalk {
 		l.fail(errNoAnswer)
 		return
 	}

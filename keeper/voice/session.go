@@ -6,32 +6,37 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 	"conduit/keeper/voice/router"
 )
 
-// A path turns utterances into replies.
-type path interface {
-	// start calls ready or ends the session, sooner or later.
+// A backend turns utterances into replies. The setting [voice] path selects one.
+type backend interface {
+	// start must lead to a call of Session.ready, or cancel the session.
 	start()
-	// hear is given the parts of an utterance, and then pause or discard is called.
-	hear(pcm []byte)
+	// sendAudio gets each piece of an utterance. Then pause ends the utterance, or discard
+	// drops it.
+	sendAudio(pcm []byte)
 	pause()
 	discard()
 	announce(news string)
-	// tend does what has fallen due, and says what the path is doing.
-	tend(now time.Time) activity
+	// tick does what is due, and returns what the backend is doing.
+	tick(now time.Time) activity
+	// deadlines are the times at which tick may have something to do. Extra ones are harmless.
+	deadlines() []time.Time
 	close()
 }
 
-// activity is what a path is doing, from the least to the most.
+// activity is what a backend is doing.
 type activity int
 
 const (
 	idle activity = iota
-	// occupied is nothing to show the person, but no time to announce anything.
-	occupied
+	// busy shows as listening, but holds back announcements of new gates.
+	busy
 	thinking
-	// reciting keeps the session deaf, even when the sound is over.
+	// reciting means that a gate is being read out. The microphone is ignored, even between
+	// sounds.
 	reciting
 )
 
@@ -40,21 +45,21 @@ func (s *Session) run() {
 	go func() {
 		defer close(flushed)
 		for e := range s.outbox {
-			if err := s.parts.Send(e); err != nil {
-				s.end(err)
+			if err := s.deps.Send(e); err != nil {
+				s.cancel(err)
 			}
 		}
 	}()
-	s.path.start()
+	s.backend.start()
 	s.serve()
-	s.path.close()
+	s.backend.close()
 
-	if why := context.Cause(s.ctx); s.started != nil {
-		s.started <- why
-	} else if errors.Is(why, errStopped) {
+	if cause := context.Cause(s.ctx); s.started != nil {
+		s.started <- cause
+	} else if errors.Is(cause, errStopped) {
 		s.emit(api.VoiceEvent{State: api.VoiceEnded})
 	} else {
-		s.emit(api.VoiceEvent{State: api.VoiceEnded, Fault: why.Error()})
+		s.emit(api.VoiceEvent{State: api.VoiceEnded, Fault: cause.Error()})
 	}
 	close(s.outbox)
 	s.workers.Wait()
@@ -67,13 +72,14 @@ func (s *Session) run() {
 
 func (s *Session) serve() {
 	for s.ctx.Err() == nil {
-		changed := s.parts.Changed.Next()
-		if s.alarm = (time.Time{}); s.started == nil {
-			s.tend(time.Now())
-		}
+		changed := s.deps.Changed.Next()
 		var due <-chan time.Time
-		if !s.alarm.IsZero() {
-			due = time.After(time.Until(s.alarm))
+		if s.started == nil {
+			now := time.Now()
+			s.tick(now)
+			if next := timeutil.Next(now, s.deadlines()...); !next.IsZero() {
+				due = time.After(time.Until(next))
+			}
 		}
 		select {
 		case do := <-s.inbox:
@@ -93,76 +99,82 @@ func (s *Session) ready() {
 	}
 }
 
-// reached reports whether a time has come. If not, tend runs again when it does.
-func (s *Session) reached(at, now time.Time) bool {
-	if !now.Before(at) {
-		return true
+// deadlines are the times at which tick must run even if nothing happens.
+func (s *Session) deadlines() []time.Time {
+	times := append(s.backend.deadlines(), s.echoGuard.releaseAt())
+	if s.capture.open {
+		times = append(times, s.capture.began.Add(utteranceTimeout))
 	}
-	if s.alarm.IsZero() || at.Before(s.alarm) {
-		s.alarm = at
+	if s.echoGuard.unplayed != nil {
+		times = append(times, s.echoGuard.soundsUntil.Add(playWithin))
 	}
-	return false
+	return times
 }
 
-// tend runs after everything that happens.
-func (s *Session) tend(now time.Time) {
-	if s.ear.open && s.reached(s.ear.began.Add(api.MaxUtterance+lateEnd), now) {
-		s.spoil(errTooLong)
+// tick runs after every event and deadline. It applies time-outs, announces new gates and
+// updates the client's state.
+func (s *Session) tick(now time.Time) {
+	if s.capture.open && timeutil.Passed(now, s.capture.began, utteranceTimeout) {
+		s.dropUtterance(errTooLong)
 		s.endUtterance()
 	}
-	if s.floor.unplayed != nil && s.reached(s.floor.soundsUntil.Add(playWithin), now) {
-		s.end(errNotPlayed)
+	if s.echoGuard.unplayed != nil && timeutil.Passed(now, s.echoGuard.soundsUntil, playWithin) {
+		s.cancel(errNotPlayed)
 	}
-	doing := s.path.tend(now)
-	if doing == idle && !s.ear.open && !s.floor.taken(now) && s.announce() {
-		doing = s.path.tend(now)
+	doing := s.backend.tick(now)
+	if doing == idle && !s.capture.open && !s.echoGuard.active(now) {
+		fresh := s.takeNewGates()
+		if fresh != nil {
+			s.backend.announce(router.Waiting(fresh))
+			doing = s.backend.tick(now)
+		}
 	}
 	state := api.VoiceListening
-	if s.floor.held = doing == reciting; s.floor.taken(now) {
+	s.echoGuard.forced = doing == reciting
+	if s.echoGuard.active(now) {
 		state = api.VoiceSpeaking
-		s.reached(s.floor.freeAt(), now)
 	} else if doing == thinking {
 		state = api.VoiceThinking
 	}
-	s.enter(state)
+	s.setState(state)
 }
 
-func (s *Session) enter(state api.VoiceState) {
+func (s *Session) setState(state api.VoiceState) {
 	if state != s.state {
 		s.state = state
 		s.emit(api.VoiceEvent{State: state})
 	}
 }
 
-// announce tells of the gates that are new, if there are any.
-func (s *Session) announce() bool {
+// takeNewGates returns the gates that have not been announced, and marks them as announced.
+func (s *Session) takeNewGates() []api.Gate {
 	var fresh []api.Gate
 	open := map[string]bool{}
-	for _, g := range s.parts.Desk.Live.Gates() {
-		if open[g.ID] = true; !s.announced[g.ID] && !g.Routine {
+	for _, g := range s.deps.Desk.Live.Gates() {
+		open[g.ID] = true
+		if !s.announced[g.ID] && !g.Routine {
 			fresh = append(fresh, g)
 		}
 	}
-	if s.announced = open; fresh != nil {
-		s.path.announce(router.Waiting(fresh))
-	}
-	return fresh != nil
+	s.announced = open
+	return fresh
 }
 
 func (s *Session) emit(e api.VoiceEvent) {
 	select {
 	case s.outbox <- e:
 	default:
-		s.end(errBehind)
+		s.cancel(errBehind)
 	}
 }
 
-func (s *Session) fault(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) }
+func (s *Session) reportError(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) }
 
 // speak sends the next piece of a speech, unless the person has cut that short.
 func (s *Session) speak(piece api.Speech) {
-	if s.floor.add(&piece, time.Now()) {
-		s.enter(api.VoiceSpeaking)
+	wanted := s.echoGuard.add(&piece, time.Now())
+	if wanted {
+		s.setState(api.VoiceSpeaking)
 		s.emit(api.VoiceEvent{Speech: &piece})
 	}
 }

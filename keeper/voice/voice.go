@@ -1,8 +1,8 @@
 // Package voice is the server's side of talking to the Keeper.
 //
-// A Session sends nothing anywhere before it is started, and leaves nothing running
-// when it ends. It is deaf while any speech of its own may be sounding. It approves
-// a gate only on the live path, and only when package gate accepts the evidence.
+// A Session sends nothing anywhere before it is started, and closes its streams when it
+// ends. It ignores the microphone while its own speech may be playing. It approves a gate
+// only with the live backend, and only when package gate accepts the evidence.
 package voice
 
 import (
@@ -34,13 +34,13 @@ var (
 	errBehind    = errors.New("the client is not keeping up with the speech; check the link, and start voice again")
 )
 
-// Keeper is her conversation, which what is spoken joins.
+// Keeper answers spoken questions, and records spoken exchanges in her conversation.
 type Keeper interface {
 	Answer(ctx context.Context, question, home string) (string, error)
 	Record(asked, replied string)
 }
 
-// Parts are all that a session is given.
+// Parts are a session's dependencies.
 type Parts struct {
 	Settings config.Voice
 	Mode     api.VoiceMode
@@ -49,7 +49,7 @@ type Parts struct {
 	Desk     keeper.Desk
 	// Changed is raised when a gate opens or closes.
 	Changed *broadcast.Signal
-	// CheckSpoken is the gate queue's.
+	// CheckSpoken is the gate queue's check that a spoken approval is valid.
 	CheckSpoken func(r *gate.ReadOut, id string, now time.Time, names ...string) error
 	// Approve and Reject decide in the person's name.
 	Approve func(ctx context.Context, id string) error
@@ -61,12 +61,12 @@ type Parts struct {
 // Session is one client's conversation. Its exported methods are safe for concurrent
 // use; all else belongs to the goroutine that runs it.
 type Session struct {
-	parts Parts
-	line  *llm.Line
-	path  path
+	deps    Parts
+	speech  *llm.SpeechClient
+	backend backend
 
 	ctx     context.Context
-	end     context.CancelCauseFunc
+	cancel  context.CancelCauseFunc
 	inbox   chan func()
 	outbox  chan api.VoiceEvent
 	workers sync.WaitGroup
@@ -74,37 +74,35 @@ type Session struct {
 	started chan error
 	done    chan struct{}
 
-	floor     floor
-	ear       ear
+	echoGuard echoGuard
+	capture   capture
 	state     api.VoiceState
 	announced map[string]bool
-	// alarm is when tend must next run, if nothing happens before.
-	alarm time.Time
 }
 
 // New checks the settings. The session must be started, and ends with ctx.
-func New(ctx context.Context, parts Parts) (*Session, error) {
-	switch err := parts.Settings.Check(); {
+func New(ctx context.Context, deps Parts) (*Session, error) {
+	switch err := deps.Settings.Check(); {
 	case err != nil:
 		return nil, err
-	case parts.Mode != api.PushToTalk && parts.Mode != api.WakeWord:
-		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", api.PushToTalk, api.WakeWord, parts.Mode)
-	case parts.Mode == api.WakeWord && parts.Settings.WakeWord == "":
+	case deps.Mode != api.PushToTalk && deps.Mode != api.WakeWord:
+		return nil, fmt.Errorf("the mode of voice is %q or %q, not %q", api.PushToTalk, api.WakeWord, deps.Mode)
+	case deps.Mode == api.WakeWord && deps.Settings.WakeWord == "":
 		return nil, errors.New(`there is no wake word; under [voice] in the server's config.toml, set one such as wake_word = "hey Luna"`)
 	}
-	line, err := parts.Models.Line(parts.Settings)
+	speech, err := deps.Models.NewSpeechClient(deps.Settings)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
-		parts: parts, line: line, state: api.VoiceListening, announced: map[string]bool{},
+		deps: deps, speech: speech, state: api.VoiceListening, announced: map[string]bool{},
 		inbox: make(chan func(), maxInbox), outbox: make(chan api.VoiceEvent, maxOutbox), done: make(chan struct{}),
 	}
-	s.ctx, s.end = context.WithCancelCause(ctx)
-	if parts.Settings.Path == config.VoiceLive {
-		s.path = newLive(s)
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	if deps.Settings.Path == config.VoiceLive {
+		s.backend = newLiveBackend(s)
 	} else {
-		s.path = newSimple(s)
+		s.backend = newSimpleBackend(s)
 	}
 	return s, nil
 }
@@ -114,14 +112,14 @@ func New(ctx context.Context, parts Parts) (*Session, error) {
 func (s *Session) Start(previous *Session) (api.VoiceSession, error) {
 	if previous != nil {
 		previous.stop(errTakenOver)
-		s.floor.mightSoundUntil = previous.floor.mightSoundUntil
+		s.echoGuard.mightSoundUntil = previous.echoGuard.mightSoundUntil
 	}
 	started := make(chan error, 1)
 	s.started = started
 	go s.run()
-	about := api.VoiceSession{Name: s.parts.Desk.Label, Live: s.parts.Settings.Path == config.VoiceLive, Destination: s.line.Destination()}
-	if s.parts.Mode == api.WakeWord {
-		about.WakeWord = s.parts.Settings.WakeWord
+	about := api.VoiceSession{Name: s.deps.Desk.Label, Live: s.deps.Settings.Path == config.VoiceLive, Destination: s.speech.Destination()}
+	if s.deps.Mode == api.WakeWord {
+		about.WakeWord = s.deps.Settings.WakeWord
 	}
 	return about, <-started
 }
@@ -129,8 +127,8 @@ func (s *Session) Start(previous *Session) (api.VoiceSession, error) {
 // Stop returns once the session has ended.
 func (s *Session) Stop() { s.stop(errStopped) }
 
-func (s *Session) stop(why error) {
-	s.end(why)
+func (s *Session) stop(cause error) {
+	s.cancel(cause)
 	<-s.done
 }
 
@@ -139,7 +137,7 @@ func (s *Session) Hear(pcm []byte) {
 	arrived := time.Now()
 	s.post(func() {
 		for piece := range slices.Chunk(pcm, maxPiece) {
-			s.hear(piece, arrived)
+			s.receiveAudio(piece, arrived)
 		}
 	})
 }
@@ -147,8 +145,8 @@ func (s *Session) Hear(pcm []byte) {
 // EndUtterance says that the person has stopped speaking.
 func (s *Session) EndUtterance() { s.post(s.endUtterance) }
 
-// Played takes the client's word that a speech is over.
-func (s *Session) Played(p api.Played) { s.post(func() { s.floor.played(p, time.Now()) }) }
+// Played takes the client's report that it has finished playing a speech.
+func (s *Session) Played(p api.Played) { s.post(func() { s.echoGuard.played(p, time.Now()) }) }
 
 // post has the session's goroutine do something, unless the session ends first.
 func (s *Session) post(do func()) {

@@ -10,11 +10,11 @@ import (
 
 // The panes' programs.
 const (
-	// echoing echoes from user space, as an agent does, not from the tty driver.
-	echoing  = "stty raw -echo opost; echo " + ready + "; exec cat"
-	flooding = `while cat "$SAMPLES/log"; do :; done`
-	// redrawing answers each line with a synchronized frame whose last cell is that line.
-	redrawing = `stty -echo; next=$(cat "$SAMPLES/frame0"); shown=$(cat "$SAMPLES/frame1"); printf '\033[?1049h` + ready + `'
+	// echoScript echoes from user space, as an agent does, not from the tty driver.
+	echoScript  = "stty raw -echo opost; echo " + ready + "; exec cat"
+	floodScript = `while cat "$SAMPLES/log"; do :; done`
+	// redrawScript answers each line with a synchronized frame whose last cell is that line.
+	redrawScript = `stty -echo; next=$(cat "$SAMPLES/frame0"); shown=$(cat "$SAMPLES/frame1"); printf '\033[?1049h` + ready + `'
 while read -r mark; do
 	printf '\033[?2026h%s\b%s\033[?2026l' "$next" "$mark"
 	was=$shown shown=$next next=$was
@@ -30,7 +30,8 @@ const (
 // typeMarks types n marks, each followed by suffix, and times each until it is on
 // the terminal. Uneven gaps cannot fall into step with a frame timer.
 func (s *session) typeMarks(n int, suffix string) (times []time.Duration, err error) {
-	jitter, start := rand.New(rand.NewPCG(1, 1)), time.Now()
+	jitter := rand.New(rand.NewPCG(1, 1))
+	start := time.Now()
 	for _, mark := range marks(n) {
 		took, err := s.roundTrip(mark+suffix, mark)
 		if err != nil {
@@ -55,12 +56,14 @@ func keyToEcho(s *session) ([]float64, error) {
 	return []float64{median(times), percentile(times, 95)}, nil
 }
 
-func echoAlone(t trial) ([]float64, error) { return t.in(scene{panes: []string{echoing}}, keyToEcho) }
+func echoAlone(t trial) ([]float64, error) {
+	return t.inSession(scene{panes: []string{echoScript}}, keyToEcho)
+}
 
 func echoBesideFlood(t trial) ([]float64, error) {
-	return t.in(scene{panes: []string{echoing, flooding}, sideBySide: true}, func(s *session) ([]float64, error) {
+	return t.inSession(scene{panes: []string{echoScript, floodScript}, sideBySide: true}, func(s *session) ([]float64, error) {
 		var lastSeen time.Time
-		s.overhear = func(sent []byte) {
+		s.onRead = func(sent []byte) {
 			if bytes.Contains(sent, []byte(logTag)) {
 				lastSeen = time.Now()
 			}
@@ -74,10 +77,10 @@ func echoBesideFlood(t trial) ([]float64, error) {
 }
 
 func redraw(t trial) ([]float64, error) {
-	return t.in(scene{panes: []string{redrawing}}, func(s *session) ([]float64, error) {
+	return t.inSession(scene{panes: []string{redrawScript}}, func(s *session) ([]float64, error) {
 		var times []time.Duration
 		sent := 0
-		s.overhear = func(more []byte) { sent += len(more) }
+		s.onRead = func(more []byte) { sent += len(more) }
 		spent, err := s.cpuDuring(func() (err error) {
 			times, err = s.typeMarks(60, "\r")
 			return err
@@ -85,7 +88,8 @@ func redraw(t trial) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if sent /= len(times); sent < frameCols*frameRows/2 {
+		sent /= len(times)
+		if sent < frameCols*frameRows/2 {
 			return nil, fmt.Errorf("a redraw sent only %d bytes", sent)
 		}
 		return []float64{median(times), milliseconds(spent) / float64(len(times))}, nil
@@ -95,7 +99,7 @@ func redraw(t trial) ([]float64, error) {
 func firstFrame(t trial) ([]float64, error) {
 	var cold, warm []time.Duration
 	for range 5 {
-		_, err := t.in(scene{panes: []string{echoing}}, func(s *session) ([]float64, error) {
+		_, err := t.inSession(scene{panes: []string{echoScript}}, func(s *session) ([]float64, error) {
 			cold = append(cold, s.firstFrame)
 			err := s.connect(s.attach)
 			warm = append(warm, s.firstFrame)

@@ -10,7 +10,7 @@ import (
 	"conduit/cli"
 )
 
-func TestTheManPageHasEveryCommandAndTheKeys(t *testing.T) {
+func TestManPageHasEveryCommandAndTheKeys(t *testing.T) {
 	page, err := release{version: "v1.2.3"}.manPage()
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func TestHelpTextIsNeverARoffRequest(t *testing.T) {
 	}
 }
 
-func TestDpkgSortsVersionsAsTheyWereMade(t *testing.T) {
+func TestPackageVersionsSortInReleaseOrder(t *testing.T) {
 	if _, err := exec.LookPath("dpkg"); err != nil {
 		t.Skip("skipped: dpkg is not installed")
 	}
@@ -42,19 +42,19 @@ func TestDpkgSortsVersionsAsTheyWereMade(t *testing.T) {
 		"v1.0.0", "v1.0.0-9-gfff1234", "v1.0.0-10-g0001234", "v1.0.0-10-g0001234+dirty", "v1.0.1",
 	}
 	for i := range len(made) - 1 {
-		old, next := debianVersion(made[i]), debianVersion(made[i+1])
+		old, next := packageVersion(made[i]), packageVersion(made[i+1])
 		if out, err := exec.Command("dpkg", "--compare-versions", old, "lt", next).CombinedOutput(); err != nil || len(out) > 0 {
 			t.Errorf("%s is not before %s: %s", old, next, out)
 		}
 	}
 }
 
-func TestTheInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
+func TestInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
 	for place, linked := range map[string]bool{"nowhere": true, "prefix/bin": false, "npm": false} {
 		dir := t.TempDir()
 		files := tree{"archive/install.sh": installer, place + "/conductor-board": []byte("original")}
 		for _, name := range []string{
-			binaryPath, manPath, zshPath, docDir + "README.md",
+			binaryPath, manPath, zshPath, docDir + "README.md", docDir + "CHANGELOG.md",
 			"share/bash-completion/completions/conduit", "share/fish/vendor_completions.d/conduit.fish",
 		} {
 			files["archive/"+name] = []byte("ours")
@@ -71,6 +71,10 @@ func TestTheInstallerLeavesTheOriginalConductorBoardAlone(t *testing.T) {
 			cmd.Env = []string{"PREFIX=" + dir + "/prefix", "PATH=/usr/bin:/bin:" + dir + "/npm"}
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v\n%s", verb, err, out)
+			}
+			_, err := os.Stat(dir + "/prefix/" + docDir + "CHANGELOG.md")
+			if (err == nil) != (verb == "install") {
+				t.Errorf("after %s, the changelog gives %v", verb, err)
 			}
 			to, _ := os.Readlink(dir + "/prefix/bin/conductor-board")
 			if kept, _ := os.ReadFile(original); string(kept) != "original" || (to == "conduit") != (linked && verb == "install") {

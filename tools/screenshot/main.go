@@ -1,4 +1,4 @@
-// Shot draws captured terminal screens as pictures.
+// Screenshot draws captured terminal screens as pictures.
 //
 //	go run ./tools/screenshot [-light] [-svg] FILE.ansi...
 //
@@ -28,23 +28,25 @@ func main() {
 		colors = lightTheme
 	}
 	for _, file := range flag.Args() {
-		if err := shoot(file, colors, *vector); err != nil {
+		if err := render(file, colors, *vector); err != nil {
 			fmt.Fprintf(os.Stderr, "shot: %s: %v\n", file, err)
 			os.Exit(1)
 		}
 	}
 }
 
-func shoot(file string, colors theme, vector bool) error {
+func render(file string, colors theme, vector bool) error {
 	screen, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	stem, svg := strings.TrimSuffix(file, filepath.Ext(file)), draw(string(screen), colors)
+	stem := strings.TrimSuffix(file, filepath.Ext(file))
+	svg := draw(string(screen), colors)
 	if vector {
 		return os.WriteFile(stem+".svg", []byte(svg), 0o644)
 	}
 	convert := exec.Command("rsvg-convert", "--output", stem+".png")
-	convert.Stdin, convert.Stderr = strings.NewReader(svg), os.Stderr
+	convert.Stdin = strings.NewReader(svg)
+	convert.Stderr = os.Stderr
 	return convert.Run()
 }

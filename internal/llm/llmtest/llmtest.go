@@ -106,8 +106,7 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// Config returns a [[providers]] table for this server. With no models given, the
-// ladder is "test-model" alone.
+// Config returns a [[providers]] table for this server. The default model is "test-model".
 func (s *Server) Config(kind string, models ...string) string {
 	if len(models) == 0 {
 		models = []string{"test-model"}
@@ -139,10 +138,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
-	respond, serial := s.respond, len(s.requests)
+	respond := s.respond
+	serial := len(s.requests)
 	if len(s.script) > 0 {
 		next := s.script[0]
-		respond, s.script = func(Request) Reply { return next }, s.script[1:]
+		respond = func(Request) Reply { return next }
+		s.script = s.script[1:]
 	}
 	s.mu.Unlock()
 
@@ -154,5 +155,5 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	answer{w, reply, serial}.write(request)
+	replyWriter{w, reply, serial}.write(request)
 }

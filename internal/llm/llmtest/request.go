@@ -11,9 +11,9 @@ import (
 	"conduit/store/config"
 )
 
-// Request is what a model was asked, in no dialect.
+// Request is what a model was asked, in a provider-neutral form.
 type Request struct {
-	// Kind is the dialect, as a kind of provider.
+	// Kind is the kind of provider whose protocol was used.
 	Kind, Model string
 	Stream      bool
 	System      string
@@ -33,7 +33,7 @@ func (r Request) Text() string {
 // Offers reports whether the tool is on offer.
 func (r Request) Offers(tool string) bool { return slices.Contains(r.Tools, tool) }
 
-// content is a string or a list of blocks, in any of the dialects.
+// content is a string or a list of blocks, in any of the protocols.
 type content []block
 
 type block struct {
@@ -43,7 +43,8 @@ type block struct {
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if *c = make(content, 1); json.Unmarshal(data, &(*c)[0].Text) == nil {
+	*c = make(content, 1)
+	if json.Unmarshal(data, &(*c)[0].Text) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, (*[]block)(c))
@@ -80,7 +81,8 @@ func parse(r *http.Request, data []byte) (Request, error) {
 	request := Request{Model: body.Model, Stream: body.Stream, System: body.System.text(), Header: r.Header, Body: string(data)}
 	switch path := r.URL.Path; {
 	case strings.HasPrefix(path, "/model/"):
-		request.Kind, request.Stream = config.Bedrock, strings.HasSuffix(path, "/converse-stream")
+		request.Kind = config.Bedrock
+		request.Stream = strings.HasSuffix(path, "/converse-stream")
 		request.Model = path[len("/model/"):strings.LastIndex(path, "/")]
 	case path == "/v1/messages":
 		request.Kind = config.Anthropic
@@ -94,13 +96,13 @@ func parse(r *http.Request, data []byte) (Request, error) {
 	}
 	for _, message := range body.Messages {
 		for _, b := range message.Content {
-			request.take(message.Role, b)
+			request.addBlock(message.Role, b)
 		}
 	}
 	return request, nil
 }
 
-func (r *Request) take(role string, b block) {
+func (r *Request) addBlock(role string, b block) {
 	switch {
 	case role == "system":
 		r.System += b.Text

@@ -26,8 +26,8 @@ type Router struct {
 	Reject func(ctx context.Context, id, reason string) error
 	Ask    func(ctx context.Context, question string) (string, error)
 
-	// topic is the ID of the gate that was last read out.
-	topic string
+	// lastReadID is the ID of the gate that was last read out.
+	lastReadID string
 }
 
 // Route returns what to say. Asked says that it is the Keeper's own reply.
@@ -61,19 +61,19 @@ func namesGate(words []string) bool {
 
 func (r *Router) status() string {
 	agents := r.Agents()
-	lines := listed(agents, func(a api.Agent) string { return fmt.Sprintf("%s is %s.", a.Name, a.State) })
+	lines := listFirst(agents, func(a api.Agent) string { return fmt.Sprintf("%s is %s.", a.Name, a.State) })
 	return strings.Join(slices.Concat([]string{textfmt.Count(len(agents), "agent") + "."}, lines, []string{Waiting(r.Gates())}), " ")
 }
 
 // Waiting says which gates wait, and none of their text.
 func Waiting(gates []api.Gate) string {
-	lines := listed(gates, func(g api.Gate) string {
+	lines := listFirst(gates, func(g api.Gate) string {
 		return fmt.Sprintf("Gate %s is waiting, for %s.", g.ID, cmp.Or(g.Agent, g.Project, "a proposal"))
 	})
 	return cmp.Or(strings.Join(lines, " "), "Nothing needs you.")
 }
 
-func listed[T any](items []T, line func(T) string) (lines []string) {
+func listFirst[T any](items []T, line func(T) string) (lines []string) {
 	for i, item := range items {
 		if i == maxListed {
 			return append(lines, fmt.Sprintf("And %d more.", len(items)-i))
@@ -86,7 +86,8 @@ func listed[T any](items []T, line func(T) string) (lines []string) {
 // onGate acts on the gate that words number, or else the last one read out, or else
 // the only one. It never guesses between several.
 func (r *Router) onGate(words []string, act func(api.Gate) string) string {
-	open, id := r.Gates(), ""
+	open := r.Gates()
+	id := ""
 	for i, word := range words[1:] {
 		if number, ok := gate.SpokenNumber(word); ok && words[i] != "this" && words[i] != "that" {
 			if id != "" {
@@ -95,7 +96,7 @@ func (r *Router) onGate(words []string, act func(api.Gate) string) string {
 			id = number
 		}
 	}
-	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == cmp.Or(id, r.topic) })
+	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == cmp.Or(id, r.lastReadID) })
 	switch {
 	case at >= 0:
 		return act(open[at])
@@ -110,7 +111,7 @@ func (r *Router) onGate(words []string, act func(api.Gate) string) string {
 }
 
 func (r *Router) read(g api.Gate) string {
-	r.topic = g.ID
+	r.lastReadID = g.ID
 	script, err := gate.Script(g)
 	if err != nil {
 		return err.Error()
@@ -126,7 +127,8 @@ func Introduce(g api.Gate) string {
 	}
 	var b strings.Builder
 	for _, part := range []string{whose, g.Reason, g.Preview} {
-		if part, _, _ = strings.Cut(part, "\n"); part != "" {
+		part, _, _ = strings.Cut(part, "\n")
+		if part != "" {
 			fmt.Fprintf(&b, "%.200s. ", strings.TrimRight(textfmt.Visible(part), ". "))
 		}
 	}

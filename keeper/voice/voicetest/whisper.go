@@ -31,7 +31,9 @@ type service struct {
 
 func (s *service) prepare(tb testing.TB, handler http.HandlerFunc) {
 	tb.Helper()
-	s.tb, s.closing, s.Server = tb, make(chan struct{}), httptest.NewUnstartedServer(handler)
+	s.tb = tb
+	s.closing = make(chan struct{})
+	s.Server = httptest.NewUnstartedServer(handler)
 	tb.Cleanup(func() {
 		close(s.closing)
 		s.CloseClientConnections()
@@ -39,7 +41,8 @@ func (s *service) prepare(tb testing.TB, handler http.HandlerFunc) {
 	})
 }
 
-// Fail answers further requests with an HTTP status, or Hang. Zero mends it.
+// Fail answers further requests with an HTTP status, or Hang. Zero restores normal
+// replies.
 func (s *service) Fail(status int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -60,14 +63,14 @@ func (s *service) Heard() []Phrase {
 	return slices.Clone(s.heard)
 }
 
-func (s *service) hear(p Phrase) {
+func (s *service) recordPhrase(p Phrase) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.heard = append(s.heard, p)
 }
 
-// admit counts a request, and fails it if it has been told to.
-func (s *service) admit(w http.ResponseWriter, r *http.Request) bool {
+// accept counts a request, and fails it if it has been told to.
+func (s *service) accept(w http.ResponseWriter, r *http.Request) bool {
 	s.mu.Lock()
 	s.requests++
 	status := s.status
@@ -126,7 +129,7 @@ func (s *Whisper) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer file.Close()
-	if !s.admit(w, r) {
+	if !s.accept(w, r) {
 		return
 	}
 	wav, _ := io.ReadAll(file)
@@ -135,7 +138,7 @@ func (s *Whisper) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	var said []string
 	for p, rest := recognise(wav); p != ""; p, rest = recognise(rest) {
-		s.hear(p)
+		s.recordPhrase(p)
 		said = append(said, " "+strings.ToUpper(string(p[:1]))+string(p[1:])+".") // as Whisper writes
 	}
 	_ = json.NewEncoder(w).Encode(map[string]string{"text": strings.Join(said, "")})

@@ -17,7 +17,7 @@ import (
 // providerTable is a provider to write, and its index in the file as it was.
 type providerTable struct {
 	config.Provider
-	was int
+	oldIndex int
 }
 
 func saveProviders(path string, tables []providerTable) error {
@@ -43,33 +43,36 @@ func saveProviders(path string, tables []providerTable) error {
 	return store.WriteFile(path, []byte(text))
 }
 
-// tableText is one [[providers]] table, cut up so that its values can change and
-// all between them stay.
+// tableText is one [[providers]] table, split so that its values can change while its
+// comments and spacing stay.
 type tableText struct {
-	// before is all since the last table, and lead the comment just over this one.
+	// before is the text since the last table, and lead the comment directly above this one.
 	before, lead, header string
 	entries              []entryText
 }
 
 // entryText is an assignment, with the comments over it and the rest of its line.
-type entryText struct{ over, key, assignment, rest string }
+type entryText struct{ commentsAbove, key, assignment, rest string }
 
 // cutTables splits text, which ends in a newline, into provider tables and a tail.
 func cutTables(text string) (tables []tableText, tail string) {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	lineEnd := func(at int) int { return at + strings.IndexByte(text[at:], '\n') + 1 }
-	taken, inside := 0, false
+	taken := 0
+	inside := false
 	for parser.NextExpression() {
 		node := parser.Expression()
 		keys := node.Key()
 		keys.Next()
 		key := keys.Node()
 		if node.Kind != unstable.KeyValue {
-			if inside = node.Kind == unstable.ArrayTable && string(key.Data) == "providers"; inside {
+			inside = node.Kind == unstable.ArrayTable && string(key.Data) == "providers"
+			if inside {
 				start, end := strings.LastIndexByte(text[:key.Raw.Offset], '\n')+1, lineEnd(int(key.Raw.Offset))
 				before, lead := cutLead(text[taken:start], taken == 0)
-				tables, taken = append(tables, tableText{before: before, lead: lead, header: text[start:end]}), end
+				tables = append(tables, tableText{before: before, lead: lead, header: text[start:end]})
+				taken = end
 			}
 		} else if inside {
 			start, end := int(node.Raw.Offset), int(node.Raw.Offset+node.Raw.Length)
@@ -81,7 +84,8 @@ func cutTables(text string) (tables []tableText, tail string) {
 	return tables, text[taken:]
 }
 
-// cutLead cuts the comment lines off the end. Those that open the file are the file's.
+// cutLead splits the trailing comment lines from text. A comment at the very start of the
+// file is not a table's, and stays in before.
 func cutLead(text string, opensFile bool) (before, lead string) {
 	lines := slices.Collect(strings.Lines(text))
 	i := len(lines)
@@ -108,7 +112,8 @@ func (t tableText) with(p config.Provider) string {
 		var old config.Provider
 		_ = toml.Unmarshal([]byte(e.assignment), &old) // the whole file has been read
 		i := slices.IndexFunc(wanted, func(line string) bool { return strings.HasPrefix(line, e.key+" ") })
-		switch text.WriteString(e.over); {
+		text.WriteString(e.commentsAbove)
+		switch {
 		case i < 0:
 			text.WriteString(strings.TrimLeft(e.rest, " \t\n"))
 			continue
@@ -140,7 +145,7 @@ func rewriteProviders(text string, tables []providerTable) string {
 	for i := range max(len(old), len(tables)) {
 		if i < len(old) {
 			out.WriteString(old[i].before)
-			if !slices.ContainsFunc(tables, func(t providerTable) bool { return t.was == i }) {
+			if !slices.ContainsFunc(tables, func(t providerTable) bool { return t.oldIndex == i }) {
 				out.WriteString(old[i].lead) // it may be about more than the table that goes
 			}
 		} else if out.Len() > 0 && !strings.HasSuffix(out.String(), "\n\n") {
@@ -148,7 +153,7 @@ func rewriteProviders(text string, tables []providerTable) string {
 		}
 		if i < len(tables) {
 			table := tableText{header: "[[providers]]\n"}
-			if was := tables[i].was; was >= 0 && was < len(old) {
+			if was := tables[i].oldIndex; was >= 0 && was < len(old) {
 				table = old[was]
 			}
 			out.WriteString(table.with(tables[i].Provider))

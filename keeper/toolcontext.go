@@ -23,33 +23,33 @@ type Live interface {
 	ReadShared(projectID, path string) (string, error)
 }
 
-// Desk is what one caller's tools work with.
+// Desk is the context of one caller's tool calls: what they can read, and who proposes.
 type Desk struct {
 	Live Live
 	// Propose puts a proposal to the person, and returns its gate's ID.
 	Propose func(gate.Proposal) (id string, err error)
-	// Label starts the messages that it proposes.
+	// Label is the sender's name on the messages that it proposes.
 	Label string
-	// Home is the ID of the project that the caller stands in, if any.
+	// Home is the ID of the caller's current project, if any.
 	Home string
 	// Confined hides every project but Home, even from errors.
 	Confined bool
 }
 
 func (d Desk) projects() []api.Project {
-	return keep(d.Live.Projects(), func(p api.Project) bool { return !d.Confined || p.ID == d.Home })
+	return filter(d.Live.Projects(), func(p api.Project) bool { return !d.Confined || p.ID == d.Home })
 }
 
 func (d Desk) agents() []api.Agent {
-	return keep(d.Live.Agents(), func(a api.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
+	return filter(d.Live.Agents(), func(a api.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
 }
 
 func (d Desk) agentsIn(p api.Project) []api.Agent {
-	return keep(d.agents(), func(a api.Agent) bool { return a.ProjectID == p.ID })
+	return filter(d.agents(), func(a api.Agent) bool { return a.ProjectID == p.ID })
 }
 
 func (d Desk) gatesIn(p api.Project) []api.Gate {
-	return keep(d.Live.Gates(), func(g api.Gate) bool { return g.Project == p.Name })
+	return filter(d.Live.Gates(), func(g api.Gate) bool { return g.Project == p.Name })
 }
 
 // project finds one by name or ID. With neither it is Home, or the only one.
@@ -83,7 +83,8 @@ func (d Desk) projectOrAll(name string) ([]api.Project, error) {
 // agent finds one by name, project/name or ID. A name that two projects have is
 // refused, not guessed at.
 func (d Desk) agent(ref agentRef) (api.Agent, error) {
-	agents, name := d.agents(), strings.TrimPrefix(ref.Agent, "@")
+	agents := d.agents()
+	name := strings.TrimPrefix(ref.Agent, "@")
 	if ref.Project != "" {
 		p, err := d.project(ref.Project)
 		if err != nil {
@@ -91,7 +92,7 @@ func (d Desk) agent(ref agentRef) (api.Agent, error) {
 		}
 		agents = d.agentsIn(p)
 	}
-	switch found := keep(agents, func(a api.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
+	switch found := filter(agents, func(a api.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
 	case 0:
 		return api.Agent{}, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(fullNames(agents), "none"))
 	case 1:
@@ -111,6 +112,6 @@ func fullNames(agents []api.Agent) string {
 	return strings.Join(names, ", ")
 }
 
-func keep[T any](items []T, wanted func(T) bool) []T {
+func filter[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }
