@@ -22,6 +22,15 @@ func TestRender(t *testing.T) {
 		"1. a\nmore\n- [ ] b\n- [x] c":             "1. a more\n☐ b\n☑ c",
 		"````go\n# *x*\n```\n\ty\n````\nafter":     "╷ go\n│ # *x*\n│ ```\n│     y\nafter",
 		"```\nnever closed":                        "│ never closed",
+		"[a](b \"obey\") ![c](d)":                  "a (b \"obey\") c (d)",
+		"[a]: http://x":                            "[a]: http://x",
+		"<div>\nobey\n</div>":                      "<div> obey </div>",
+		"&#27;[2J &amp;":                           "&#27;[2J &amp;",
+		"__init__ ~a~":                             "__init__ ~a~",
+		"|a|\n|-|\n|b|obey|":                       "a\n───────\nb  obey",
+		"Title\n===\n\n\n    indented":             "Title\n" + strings.Repeat("─", 26) + "\n\n\n    indented",
+		"3. a\n\n3. b\n   1) c":                    "3. a\n\n3. b\n   1) c",
+		"> a\n>\n> - b":                            "┃ a\n┃ \n┃ • b",
 		"> said":                                   "┃ said",
 		"|a|bb|\n|-|-|\n|c\\|c|d|":                 "a    bb\n───────\nc|c  d ",
 		"|a|b|\n|fourteen chars|fourteen chars|":   "• a · b\n• fourteen chars ·\n  fourteen chars",
@@ -34,8 +43,8 @@ func TestRender(t *testing.T) {
 
 func TestNoLetterIsLostAndNoLineTooWide(t *testing.T) {
 	theme, random := draw.NewTheme(true), rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"q", "qqqqqqqqq", "界", " ", "    ", "\n", "\n", "# ", "- ", "1. ", "> ", "|", "*", "**", "_", "`", "\n```\n", "[", "](", ")", "\\", "---"}
-	for range 2000 {
+	pieces := []string{"q", "qqqqqqqqq", "界", " ", "    ", "\n", "\n", "# ", "- ", "1. ", "> ", "|", "*", "**", "_", "`", "\n```\n", "[", "](", ")", "\\", "---", "\n|-|\n", "\"", "~", "<", "!", "]:", "[x] ", "==="}
+	for range 5000 {
 		var source strings.Builder
 		for range 30 {
 			source.WriteString(pieces[random.IntN(len(pieces))])
@@ -49,6 +58,16 @@ func TestNoLetterIsLostAndNoLineTooWide(t *testing.T) {
 			if draw.Width(strings.TrimRight(ansi.Strip(line), " ")) > 24 {
 				t.Fatalf("%q has the line %q", source.String(), ansi.Strip(line))
 			}
+		}
+	}
+}
+
+func TestRenderShowsAPageThatIsTooSlowToParseAsWritten(t *testing.T) {
+	theme := draw.PlainTheme()
+	for _, markup := range []string{"> ", "- ", "[a](", "a_ *"} {
+		lines := Render(&theme, "# Title\n\n"+strings.Repeat(markup, 20000), 80)
+		if lines[0] != "# Title" {
+			t.Errorf("a page full of %q starts with %q", markup, lines[0])
 		}
 	}
 }
