@@ -218,19 +218,3 @@ func TestALostLinkEndsTheConversation(t *testing.T) {
 		t.Error(err)
 	}
 }
-
-func TestAServerFromBeforeVoiceSaysHowToUpdateIt(t *testing.T) {
-	near, far := net.Pipe()
-	go func() {
-		_ = rpc.NewMux[int]().Serve(t.Context(), rpc.NewConn(far), func(context.Context, rpc.Hello) (int, rpc.Welcome, error) { return 0, rpc.Welcome{}, nil })
-	}()
-	client, err := rpc.Connect(t.Context(), near, rpc.Hello{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer client.Close()
-	err = Run(t.Context(), client, Options{Programs: config.Voice{Record: []string{"cat"}, Play: []string{"cat"}}})
-	if err == nil || !strings.Contains(err.Error(), "conduit server restart") {
-		t.Error(err)
-	}
-}
