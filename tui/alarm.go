@@ -26,18 +26,3 @@ func (a *alarm) set(at time.Time, send func(tea.Msg), msg tea.Msg) {
 }
 
 func (a *alarm) armed() bool { return a.timer != nil }
-
-// sooner takes the zero time for never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}

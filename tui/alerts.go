@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
@@ -139,17 +141,15 @@ func (a *alerts) sift(waiting []attention.Waiting, inFront func(attention.Waitin
 		if !pending {
 			since = time.Now()
 		}
-		at := latest(since.Add(alertGather), a.noticed.Add(alertGap))
+		at := timeutil.Later(since.Add(alertGather), a.noticed.Add(alertGap))
 		if inFront(w) && a.focus != focusLost {
 			if a.focus == focusHeld || a.acted.After(since) {
 				a.know(w)
 				continue
 			}
-			at = latest(at, a.acted.Add(attentionSpan))
+			at = timeutil.Later(at, a.acted.Add(attentionSpan))
 		}
-		if due.IsZero() || at.Before(due) {
-			due = at
-		}
+		due = timeutil.Earliest(due, at)
 		arrived[w.Key], news = since, append(news, w)
 	}
 	a.arrived = arrived
@@ -167,7 +167,7 @@ func (m *model) announce(news []attention.Waiting) {
 
 // ring passes on a pane's own bell, once for as long as the pane keeps ringing.
 func (m *model) ring() {
-	m.ringUnlessSince(latest(m.alerts.rang, m.alerts.bellAsked))
+	m.ringUnlessSince(timeutil.Later(m.alerts.rang, m.alerts.bellAsked))
 	m.alerts.bellAsked = time.Now()
 }
 

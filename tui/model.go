@@ -5,6 +5,8 @@ import (
 	"os"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -230,9 +232,9 @@ func (m *model) settle(acted bool) {
 		m.notice = notice{}
 	}
 	if list, open := m.panel.(*needs.Panel); open {
-		due = sooner(due, list.Due(now))
+		due = timeutil.Earliest(due, list.Due(now))
 	}
-	m.wake.set(sooner(due, m.notice.until), m.send, woken{})
+	m.wake.set(timeutil.Earliest(due, m.notice.until), m.send, woken{})
 }
 
 // busy reports whether the next key is surely meant for something else than a

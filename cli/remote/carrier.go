@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"conduit/internal/bounded"
 	"conduit/ptyhost"
 )
 
@@ -22,6 +23,8 @@ const (
 	grace = 500 * time.Millisecond
 	// maxPreamble is how much a login script may print.
 	maxPreamble = 1 << 20
+	// outputKept is how many bytes of a failed carrier's output are kept for the error.
+	outputKept = 4 << 10
 )
 
 var errBabble = fmt.Errorf("it printed over %d MB, and no relay's greeting", maxPreamble>>20)
@@ -41,7 +44,7 @@ type carrier struct {
 	stdin, stdout *os.File
 	output        *bufio.Reader
 	// said is its standard error, and printed what came before the relay.
-	said, printed tail
+	said, printed *bounded.Buffer
 	exited        chan struct{}
 	// end returns once the process has gone.
 	end func()
@@ -75,7 +78,10 @@ func (m *Machine) launch(prompts bool) (*carrier, error) {
 	if m.closed {
 		return nil, m.lost()
 	}
-	c := &carrier{cmd: m.command(prompts), exited: make(chan struct{})}
+	c := &carrier{
+		cmd: m.command(prompts), exited: make(chan struct{}),
+		said: bounded.New(outputKept, bounded.KeepEnd), printed: bounded.New(outputKept, bounded.KeepEnd),
+	}
 	if err := c.start(); err != nil {
 		// Not wrapped: a missing program must not read as a missing server.
 		return nil, fmt.Errorf("cannot reach %s: %s", m.Host.Name, err.Error())
@@ -95,7 +101,7 @@ func (c *carrier) start() error {
 		return errors.Join(err, stdin.Close())
 	}
 	defer itsStdout.Close()
-	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = itsStdin, itsStdout, &c.said, grace
+	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = itsStdin, itsStdout, c.said, grace
 	if err := c.cmd.Start(); err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
 	"conduit/internal/textfmt"
 )
@@ -52,27 +51,6 @@ func (m *Machine) silence(said string) error {
 func (m *Machine) probe() string {
 	prefix := cmp.Or(strings.TrimSpace(m.Host.Via), "ssh "+m.destination())
 	return textfmt.VisibleLine(fmt.Sprintf("that `%s %s version` works", prefix, m.binary()))
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	const keep = 4 << 10
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p...)
-	t.text = t.text[max(0, len(t.text)-keep):]
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return string(t.text)
 }
 
 // trailer is a line with which kubectl or ssh follows the real reason.

@@ -94,15 +94,17 @@ func (r Relay) join(ctx context.Context, l *link, start bool) error {
 // passGreeting keeps the fields that only a newer client and server know.
 func (r Relay) passGreeting(l *link, server io.Writer) error {
 	greeting, err := receive[struct {
-		ID   uint64         `json:"id"`
-		Name string         `json:"name"`
-		Body map[string]any `json:"body"`
+		ID   uint64                     `json:"id"`
+		Name string                     `json:"name"`
+		Body map[string]json.RawMessage `json:"body"`
 	}](l)
 	if err != nil {
 		return err
 	}
 	if hello := greeting.Body; hello != nil {
-		hello["dir"], hello["env"], hello["relayed"] = r.Here.Dir, r.Here.Env, true
+		hello["dir"], _ = json.Marshal(r.Here.Dir) // strings always encode
+		hello["env"], _ = json.Marshal(r.Here.Env)
+		hello["relayed"] = json.RawMessage("true")
 	}
 	return json.NewEncoder(server).Encode(greeting)
 }

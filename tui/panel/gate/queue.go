@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"conduit/internal/timeutil"
+
 	"conduit/internal/api"
 )
 
@@ -153,9 +155,7 @@ func (q *Queue) Deaf(now time.Time) bool { return now.Before(q.listenFrom) }
 func (q *Queue) Deafen(now time.Time) { q.stayDeaf(now.Add(deafness)) }
 
 func (q *Queue) stayDeaf(until time.Time) {
-	if until.After(q.listenFrom) {
-		q.listenFrom = until
-	}
+	q.listenFrom = timeutil.Later(q.listenFrom, until)
 }
 
 // place is the "2 of 5" of the current gate.

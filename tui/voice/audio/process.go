@@ -8,14 +8,19 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"conduit/internal/bounded"
 )
+
+// stderrKept is how many bytes are kept from the end of a program's standard error.
+const stderrKept = 300
 
 // command prepares the program to run in a session of its own, so that it has no
 // terminal and can be ended with all that it starts.
 func (p program) command(ctx context.Context) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, p[0], p[1:]...)
 	cmd.SysProcAttr = detached()
-	cmd.Stderr = &tail{}
+	cmd.Stderr = bounded.New(stderrKept, bounded.KeepEnd)
 	cmd.Cancel = func() error { return endGroup(cmd) }
 	cmd.WaitDelay = 200 * time.Millisecond // for a child that keeps stderr open
 	return cmd
@@ -36,17 +41,7 @@ func finish(cmd *exec.Cmd) error {
 // complaint is the last line that a finished command wrote to stderr, or else the
 // fallback.
 func complaint(cmd *exec.Cmd, fallback string) error {
-	said := strings.TrimSpace(string(*cmd.Stderr.(*tail)))
+	said := strings.TrimSpace(cmd.Stderr.(*bounded.Buffer).String())
 	said = said[strings.LastIndexByte(said, '\n')+1:]
 	return fmt.Errorf("%s: %s", cmd.Args[0], cmp.Or(strings.TrimPrefix(said, cmd.Args[0]+": "), fallback))
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 300
-	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-kept, 0):]
-	return len(p), nil
 }
