@@ -28,31 +28,6 @@ import (
 	"conduit/tui/widget"
 )
 
-// onBoard is the mode of the board, where no agent wants the keys.
-const onBoard keymap.Mode = "board"
-
-// The actions that the chrome names.
-const (
-	newAction      keymap.Action = "new-agent"
-	shellAction    keymap.Action = "shell-beside"
-	restartAction  keymap.Action = "restart"
-	resumeAction   keymap.Action = "resume-all"
-	forgetAction   keymap.Action = "forget"
-	deliverAction  keymap.Action = "deliver"
-	attendAction   keymap.Action = "attend"
-	layoutAction   keymap.Action = "layout"
-	projectsAction keymap.Action = "projects"
-	detachAction   keymap.Action = "detach"
-	helpAction     keymap.Action = "help"
-	activityAction keymap.Action = "activity"
-	paletteAction  keymap.Action = "palette"
-	usageAction    keymap.Action = "usage"
-	keeperAction   keymap.Action = "keeper"
-	needsAction    keymap.Action = "needs"
-	voiceAction    keymap.Action = "voice"
-	settingsAction keymap.Action = "settings"
-)
-
 // action is a row of the action table.
 type action struct {
 	keymap.Binding
@@ -82,26 +57,26 @@ func actionTable() []group {
 	bind := keymap.Bind
 	return []group{
 		{"Agents", keymap.Prefixed, []action{
-			{Binding: bind(newAction, "c", "new agent", "new"), run: (*model).newAgent, changes: true},
-			{Binding: bind(shellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, changes: true},
+			{Binding: bind(keymap.NewAction, "c", "new agent", "new"), run: (*model).newAgent, changes: true},
+			{Binding: bind(keymap.ShellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, changes: true},
 			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, changes: true},
-			{Binding: bind(attendAction, "g", "the next that needs you", "needs you"), run: plainly((*model).attend)},
-			{Binding: bind(needsAction, "G", "list all that needs you", ""), run: plainly((*model).showNeeds)},
+			{Binding: bind(keymap.AttendAction, "g", "the next that needs you", "needs you"), run: plainly((*model).attend)},
+			{Binding: bind(keymap.NeedsAction, "G", "list all that needs you", ""), run: plainly((*model).showNeeds)},
 			{Binding: bind("rename", ",", "rename", ""), run: onFocused((*model).rename), changes: true},
 			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: onFocused((*model).stop), changes: true},
-			{Binding: bind(restartAction, "r", "restart or resume one", ""), run: onFocused((*model).restart), changes: true},
-			{Binding: bind(resumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, changes: true},
-			{Binding: bind(forgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
-			{Binding: bind(deliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
+			{Binding: bind(keymap.RestartAction, "r", "restart or resume one", ""), run: onFocused((*model).restart), changes: true},
+			{Binding: bind(keymap.ResumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, changes: true},
+			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
+			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: onFocused((*model).showDiff)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, changes: true},
-			{Binding: bind(usageAction, "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
+			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
 		}},
 		{"The team", keymap.Prefixed, []action{
-			{Binding: bind(keeperAction, "j", "talk to Luna", ""), run: opening(keeper.New)},
-			{Binding: bind(voiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).talk, changes: true},
+			{Binding: bind(keymap.KeeperAction, "j", "talk to Luna", ""), run: opening(keeper.New)},
+			{Binding: bind(keymap.VoiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).talk, changes: true},
 			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openingHere(chat.New)},
-			{Binding: bind(activityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
+			{Binding: bind(keymap.ActivityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
 			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(api.Wiki)},
 			{Binding: bind("shared", "f", "shared files", ""), run: browsing(api.Shared)},
 			{Binding: bind("workflow", "b", "the workflow board", ""), run: openingHere(openWorkflow)},
@@ -111,32 +86,32 @@ func actionTable() []group {
 			numbered(),
 			arrows("focus", "", "focus that way", "focus", false, (*model).focusToward),
 			[]action{
-				{Binding: bind(paletteAction, "k :", "palette: go anywhere, do anything", "palette"), run: (*model).showPalette},
+				{Binding: bind(keymap.PaletteAction, "k :", "palette: go anywhere, do anything", "palette"), run: (*model).showPalette},
 				{Binding: bind("next", "n o", "next agent", "next"), run: arranging(func(a *layout.Arrangement) { a.Step(1) })},
 				{Binding: bind("previous", "p", "previous agent", ""), run: arranging(func(a *layout.Arrangement) { a.Step(-1) })},
 				{Binding: bind("last", "; l", "the one focused before", ""), run: arranging(func(a *layout.Arrangement) { a.SetFocus(a.Last) })},
-				{Binding: bind(projectsAction, "s", "projects, or all at once", "projects"), run: plainly(func(m *model) { m.panel = projects.New(m, m.scope) })},
+				{Binding: bind(keymap.ProjectsAction, "s", "projects, or all at once", "projects"), run: plainly(func(m *model) { m.panel = projects.New(m, m.scope) })},
 			},
 		)},
 		{layoutGroup, keymap.Prefixed, slices.Concat(
 			[]action{
-				{Binding: bind(layoutAction, "space", "next layout", "layout"), run: rearranging(func(m *model) { m.layout().NextMode() })},
+				{Binding: bind(keymap.LayoutAction, "space", "next layout", "layout"), run: rearranging(func(m *model) { m.layout().NextMode() })},
 				{Binding: bind("zoom", "z", "zoom", "zoom"), run: rearranging(func(m *model) { toggleZoom(m.layout()) })},
 				{Binding: bind("swap-back", "{", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(-1) })},
 				{Binding: bind("swap-forward", "}", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(1) })},
 			},
-			arrows("resize", "ctrl+", "resize; repeats", "", true, func(m *model, way image.Point) { m.layout().Resize(m.scene.stage, stride(way)) }),
-			arrows("move", "shift+", "move on the canvas; repeats", "", true, func(m *model, way image.Point) { m.layout().Move(m.scene.stage, stride(way)) }),
+			arrows("resize", "ctrl+", "resize; repeats", "", true, func(m *model, way image.Point) { m.layout().Resize(m.scene.Stage, stride(way)) }),
+			arrows("move", "shift+", "move on the canvas; repeats", "", true, func(m *model, way image.Point) { m.layout().Move(m.scene.Stage, stride(way)) }),
 			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: rearranging((*model).toggleSidebar)}},
 		)},
 		{"Terminal", keymap.Prefixed, []action{
-			{Binding: bind(detachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
+			{Binding: bind(keymap.DetachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
 			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, changes: true},
-			{Binding: bind(settingsAction, "S", "settings: models, keys, environments", ""), run: opening(settings.New), changes: true},
-			{Binding: bind(helpAction, "?", "help", "help"), run: plainly(func(m *model) { m.panel = help.New(m) })},
+			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: opening(settings.New), changes: true},
+			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: plainly(func(m *model) { m.panel = help.New(m) })},
 		}},
-		{"On the board", onBoard, append(
+		{"On the board", keymap.OnBoard, append(
 			arrows("board", "", "choose a card", "choose", false, (*model).focusToward),
 			action{Binding: bind("board-open", "enter", "open it; zoom goes back", "open"), run: arranging(toggleZoom)},
 		)},

@@ -110,7 +110,7 @@ func (m *model) restart(agent api.Agent) tea.Cmd {
 }
 
 func (m *model) resumeAll() (restart tea.Cmd) {
-	suspended := resume.Suspended(m.world)
+	suspended := resume.Suspended(m.World())
 	if len(suspended) == 0 {
 		m.Tell("No agent is suspended.")
 		return nil

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
 	"conduit/internal/attention"
 	"conduit/internal/rpc"
+	"conduit/internal/timeutil"
 	"conduit/tui/client"
 )
 
@@ -79,7 +78,7 @@ func (a *alerts) act(m *model) {
 		return
 	}
 	if a.reported = a.acted; !m.options.ReadOnly {
-		for conn := range m.links() {
+		for conn := range m.machines.Conns() {
 			client.Notify(conn, api.Present, rpc.None{})
 		}
 	}
@@ -91,7 +90,7 @@ func (a *alerts) act(m *model) {
 // alert is called after every change.
 func (m *model) alert() {
 	a := &m.alerts
-	waiting := a.vigil.Waiting(m.world, func(agent string) (bool, time.Time) {
+	waiting := a.vigil.Waiting(m.World(), func(agent string) (bool, time.Time) {
 		if agent != m.looking() && agent != a.actedOn {
 			return false, time.Time{}
 		}
@@ -100,7 +99,7 @@ func (m *model) alert() {
 	if m.options.Config.Notify.Title {
 		m.console.SetTitle(waitingTitle(waiting))
 	}
-	a.forget(m.world, waiting)
+	a.forget(m.World(), waiting)
 	news, due := a.sift(waiting, func(w attention.Waiting) bool { return m.panel == nil && w.AgentID == m.looking() })
 	if len(news) > 0 && !time.Now().Before(due) {
 		m.announce(news)

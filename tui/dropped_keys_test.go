@@ -12,7 +12,7 @@ func TestALineBegunOnALostLinkIsDroppedUntilAPause(t *testing.T) {
 		r.press("x")
 		box.unreachable.Store(false)
 		for range 40 {
-			r.wait(dropTime / 2)
+			r.wait(500 * ms)
 			r.press("x")
 		}
 		r.shows("Connected again")

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -14,6 +13,7 @@ import (
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
+	"conduit/tui/view"
 )
 
 // A notice stays for noticeTime, or for as long as it takes to read.
@@ -32,10 +32,10 @@ type notice struct {
 func (m *model) Keys() *keymap.Map { return m.keys }
 
 // World implements panel.Host.
-func (m *model) World() api.World { return m.world }
+func (m *model) World() api.World { return m.machines.World() }
 
 // Server implements panel.Host.
-func (m *model) Server() *client.Conn { return m.current().conn }
+func (m *model) Server() *client.Conn { return m.current().Conn() }
 
 // Qualify implements panel.Host. The joined world's names have their machine already.
 func (*model) Qualify(name string) string { return textfmt.VisibleLine(name) }
@@ -91,27 +91,12 @@ func (m *model) noticed(n api.Notice) tea.Cmd {
 	return nil
 }
 
-func (m *model) agent(id string) (api.Agent, bool) {
-	if i := slices.IndexFunc(m.world.Agents, func(a api.Agent) bool { return a.ID == id }); i >= 0 {
-		return m.world.Agents[i], true
-	}
-	return api.Agent{}, false
-}
-
-func (m *model) project(id string) (api.Project, bool) { return findProject(m.world, id) }
-
-// name is what an agent is called on screen: with its project when several show.
-func (m *model) name(a api.Agent) string {
-	if a.ProjectID != m.scope && len(m.world.Projects) > 1 {
-		return textfmt.VisibleLine(a.Project + "/" + a.Name)
-	}
-	return textfmt.VisibleLine(a.Name)
-}
+func (m *model) agent(id string) (api.Agent, bool) { return panel.FindAgent(m.World(), id) }
 
 // fullName is for a question about an agent, which on a listed host always names that.
 func (m *model) fullName(a api.Agent) string {
-	if mc, _ := m.locate(a.ID); mc != m.home() {
+	if mc, _ := m.machines.Locate(a.ID); mc != m.machines.Home() {
 		return textfmt.VisibleLine(a.Project + "/" + a.Name)
 	}
-	return m.name(a)
+	return view.AgentName(m.World(), m.scope, a)
 }

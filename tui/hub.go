@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -10,30 +9,31 @@ import (
 	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
+	"conduit/tui/machines"
 	"conduit/tui/panel"
 )
 
 // Locate implements panel.Hub.
 func (m *model) Locate(id string) (*client.Conn, string) {
-	mc, own := m.locate(id)
-	return mc.conn, own
+	mc, own := m.machines.Locate(id)
+	return mc.Conn(), own
 }
 
 // Machines implements panel.Hub.
 func (m *model) Machines() []panel.Machine {
-	all := make([]panel.Machine, len(m.machines))
-	for i, mc := range m.machines {
-		all[i] = panel.Machine{Host: site{m, mc}, Name: mc.Name, Up: mc.up, Fault: mc.fault, Mark: mc.mark}
+	var all []panel.Machine
+	for _, mc := range m.machines.All() {
+		all = append(all, panel.Machine{Host: site{m, mc}, Name: mc.Name(), Up: mc.Up(), Fault: mc.Failure(), Mark: mc.Prefix})
 	}
 	return all
 }
 
 // Visit implements panel.Hub.
 func (m *model) Visit(name string) tea.Cmd {
-	mc, _ := m.locate(name + ":")
-	if !mc.up {
-		mc.Hurry()
-		m.Tell("Trying " + name + " now. " + mc.fault)
+	mc, _ := m.machines.Locate(name + ":")
+	if !mc.Up() {
+		mc.RetryNow()
+		m.Tell("Trying " + name + " now. " + mc.Failure())
 		return nil
 	}
 	return site{m, mc}.browse(api.Project{})
@@ -43,32 +43,32 @@ func (m *model) Visit(name string) tea.Cmd {
 // knows of no other, so it cannot send one what was meant for another.
 type site struct {
 	*model
-	machine *machine
+	machine *machines.Machine
 }
 
 // site is the machine that the person is working on.
 func (m *model) site() site { return site{m, m.current()} }
 
 // World implements panel.Host.
-func (s site) World() api.World { return s.machine.world }
+func (s site) World() api.World { return s.machine.World() }
 
 // Server implements panel.Host.
-func (s site) Server() *client.Conn { return s.machine.conn }
+func (s site) Server() *client.Conn { return s.machine.Conn() }
 
 // Qualify implements panel.Host.
 func (s site) Qualify(name string) string {
-	return textfmt.VisibleLine(draw.Join(":", s.machine.Name, name))
+	return textfmt.VisibleLine(draw.Join(":", s.machine.Name(), name))
 }
 
 // ShowProject implements panel.Host.
-func (s site) ShowProject(id string) { s.model.ShowProject(s.machine.mark(id)) }
+func (s site) ShowProject(id string) { s.model.ShowProject(s.machine.Prefix(id)) }
 
 // Mute implements panel.Host.
 func (s site) Mute() string {
 	switch {
 	case s.options.ReadOnly:
 		return "This terminal is read-only."
-	case !s.machine.up:
+	case !s.machine.Up():
 		return "Not connected: that was not sent."
 	}
 	return ""
@@ -79,16 +79,9 @@ func (s site) here() api.Project {
 	id := s.scope
 	if id == panel.AllProjects {
 		focused, _ := s.agent(s.layout().Focus)
-		id = cmp.Or(focused.ProjectID, s.home().conn.Attached.ProjectID)
+		id = cmp.Or(focused.ProjectID, s.machines.Home().Conn().Attached.ProjectID)
 	}
-	_, own := s.locate(id)
-	project, _ := findProject(s.World(), own)
+	_, own := s.machines.Locate(id)
+	project, _ := panel.FindProject(s.World(), own)
 	return project
-}
-
-func findProject(world api.World, id string) (api.Project, bool) {
-	if i := slices.IndexFunc(world.Projects, func(p api.Project) bool { return p.ID == id }); i >= 0 {
-		return world.Projects[i], true
-	}
-	return api.Project{}, false
 }

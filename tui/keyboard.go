@@ -11,12 +11,8 @@ import (
 	"conduit/tui/widget"
 )
 
-const (
-	// repeatTime is how long after a resize or a move the next needs no prefix.
-	repeatTime = 600 * time.Millisecond
-	// dropTime is the pause that ends a run of keys whose start was not sent.
-	dropTime = time.Second
-)
+// repeatTime is how long after a resize or a move the next needs no prefix.
+const repeatTime = 600 * time.Millisecond
 
 // keyboard is what earlier keys mean for the next one.
 type keyboard struct {
@@ -55,7 +51,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case !was.prefixed:
 		return m.route(key, api.Input{Key: wireKey(key)})
 	case key.Code != tea.KeyEscape:
-		m.Tell("Nothing is bound to " + name + "; " + m.keys.Key(helpAction) + " lists the keys.")
+		m.Tell("Nothing is bound to " + name + "; " + m.keys.Key(keymap.HelpAction) + " lists the keys.")
 	}
 	return nil
 }
@@ -82,10 +78,10 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 	case !pressed:
 	case m.layout().Focus == "":
 		if widget.Action(m.keys, key) == widget.Accept {
-			return m.perform(newAction)
+			return m.Perform(keymap.NewAction)
 		}
 	default:
-		return m.perform(m.keys.Action(onBoard, key.String()))
+		return m.Perform(m.keys.Action(keymap.OnBoard, key.String()))
 	}
 	return nil
 }
@@ -94,7 +90,7 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 // when the first was lost.
 func (m *model) whyNotType() string {
 	why := m.Mute()
-	if why == "" && time.Now().Before(m.current().dropping) {
+	if why == "" && m.current().DroppingInput(time.Now()) {
 		return "Connected again. That was not sent: pause, then type it from the start."
 	}
 	return why
@@ -104,14 +100,14 @@ func (m *model) whyNotType() string {
 func (m *model) input(input api.Input) {
 	switch why := m.whyNotType(); {
 	case why != "":
-		m.current().dropping = time.Now().Add(dropTime)
-		m.current().Hurry()
+		m.current().DropInput(time.Now())
+		m.current().RetryNow()
 		m.Tell(why)
 	case m.split != nil:
 		m.split.typed = append(m.split.typed, input)
 	default:
 		input.Agent = m.looking()
-		m.painter.echoOf = input.Agent
+		m.painter.ExpectEcho(input.Agent)
 		client.Notify(m.Server(), api.Type, input)
 	}
 }

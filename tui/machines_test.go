@@ -35,6 +35,10 @@ func (box *farBox) raiseDropTable(r *rig) {
 	box.world.Gates = append(box.world.Gates, api.Gate{
 		ID: "1", Agent: "bob", AgentID: "bob", Source: api.SourceHook, Text: "drop table users", Opened: time.Now(),
 	})
+	box.sendWorld(r)
+}
+
+func (box *farBox) sendWorld(r *rig) {
 	if err := api.WorldChanged.Send(box.server, box.world); err != nil {
 		r.Fatal(err)
 	}
@@ -126,12 +130,13 @@ func TestEveryPanelNamesTheListedHostThatItActsOn(t *testing.T) {
 		"f": "Shared · box:shop", "b": "Workflow board · box", "v": "─ box:bob ", "c": "New agent in box:shop",
 		"x": "Stop box:shop/bob?", "X": "Forget box:shop/bob?", ",": "Rename box:shop/bob",
 	} {
-		withBox(t, func(r *rig, _ *farBox) {
+		withBox(t, func(r *rig, box *farBox) {
 			r.press("prefix " + key)
 			r.lacks("box")
 			r.m.panel = nil
 			r.m.Focus("bob")
-			r.m.current().world.Keeper.Name = "Luna"
+			box.world.Keeper.Name = "Luna"
+			box.sendWorld(r)
 			r.press("prefix " + key)
 			r.shows(title)
 			r.resize(40, 20)

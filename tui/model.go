@@ -5,21 +5,22 @@ import (
 	"os"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 	"conduit/tui/client"
 	"conduit/tui/console"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
+	"conduit/tui/machines"
+	"conduit/tui/paint"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/needs"
-	"conduit/tui/panel/projects"
-	"conduit/tui/widget"
+	"conduit/tui/panel/newagent"
+	"conduit/tui/view"
 )
 
 type model struct {
@@ -30,11 +31,9 @@ type model struct {
 	// interrupts gets the keySignals, unless the terminal is lent.
 	interrupts chan os.Signal
 
-	// What the servers say, each and together, and what they have been told.
-	machines []*machine
-	world    api.World
-	screens  map[string]*screen
-	colors   api.Colors
+	machines *machines.Set
+	// colors are the terminal's own, which the servers are told.
+	colors api.Colors
 
 	// What the person has chosen to see.
 	size         image.Point
@@ -44,17 +43,17 @@ type model struct {
 	awaited      string
 	split        *split
 	starts       starts
+	// memories are what the new-agent dialog remembers, for each machine.
+	memories map[*machines.Machine]*newagent.Memory
 
 	// What is over and beside the panes.
-	panel   panel.Panel
-	gates   *gate.Queue
-	modal   *gate.Modal
-	sidebar projects.Sidebar
-	notice  notice
-	bar     widget.Bar
-	wake    alarm
-	alerts  alerts
-	voice   voicing
+	panel  panel.Panel
+	gates  *gate.Queue
+	modal  *gate.Modal
+	notice notice
+	wake   alarm
+	alerts alerts
+	voice  voicing
 
 	keyboard keyboard
 	// drag is given the mouse's events while its button is down.
@@ -62,8 +61,9 @@ type model struct {
 	opener    opener
 	clipboard string
 
-	scene   scene
-	painter painter
+	scene   view.Scene
+	view    *view.View
+	painter *paint.Painter
 
 	serverEnded bool
 	err         error
@@ -71,17 +71,21 @@ type model struct {
 
 func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.Line, conn *client.Conn) *model {
 	m := &model{
-		options: o, keys: keys, console: term, gates: gate.NewQueue(), machines: []*machine{{Line: home}},
-		arrangements: map[string]*layout.Arrangement{}, screens: map[string]*screen{},
+		options: o, keys: keys, console: term, gates: gate.NewQueue(),
+		arrangements: map[string]*layout.Arrangement{}, memories: map[*machines.Machine]*newagent.Memory{},
 		scope: conn.Attached.ProjectID, awaited: conn.Attached.AgentID,
 	}
+	var others []*client.Line
 	for _, other := range o.Others {
-		m.machines = append(m.machines, &machine{Line: client.NewLine(other.Name, other.Connect)})
+		others = append(others, client.NewLine(other.Name, other.Connect))
 	}
+	m.machines = machines.New(o.Name, home, conn, others...)
 	m.modal = gate.NewModal(m, m.gates, o.ReadOnly)
+	m.painter = paint.New(term, m.drawAll, func(msg tea.Msg) { m.send(msg) })
+	m.view = view.New(keys, m.painter, m.modal, m)
 	m.setTheme(true)
-	m.connect(m.home(), conn)
-	m.mergeWorlds()
+	m.restore(m.machines.Home())
+	m.gates.Sync(m.World().Gates, time.Now())
 	if m.habits.All {
 		m.scope = panel.AllProjects
 	}
@@ -91,11 +95,11 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.L
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
-	if digest := m.home().conn.Attached.Digest; digest != "" {
-		m.Tell(digest + " " + m.keys.Key(activityAction) + " shows more.")
+	if digest := m.machines.Home().Conn().Attached.Digest; digest != "" {
+		m.Tell(digest + " " + m.keys.Key(keymap.ActivityAction) + " shows more.")
 	}
 	m.settle(true)
-	m.redraw()
+	m.painter.Redraw()
 	return nil
 }
 
@@ -117,6 +121,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if toTell && m.panel != leaver {
 		cmd = tea.Batch(cmd, leaver.Leave(), func() tea.Msg { return woken{} })
 	}
+	if err := m.painter.Err(); err != nil {
+		m.err = err
+	}
 	if m.err != nil {
 		return m, tea.Quit
 	}
@@ -126,10 +133,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case api.Frame:
-		m.applyFrame(msg)
+		m.painter.ApplyFrame(msg)
 		return nil
-	case frameDue:
-		m.paint()
+	case paint.Due:
+		m.painter.Paint()
 		return nil
 	case tea.KeyPressMsg:
 		if m.typeThrough(msg) {
@@ -142,15 +149,15 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		}
 	case client.Changed:
 		// News often comes just ahead of an echo, and must not hold it up.
-		cmd := m.follow(msg)
+		cmd := m.applyMachineEvent(msg)
 		m.settle(false)
-		m.redrawSoon()
+		m.painter.RedrawSoon()
 		return cmd
 	}
 	size := m.size // Bubble Tea also reports one at start-up, which is nobody's doing
 	cmd := m.handle(msg)
 	m.settle(isAct(msg) || m.size != size)
-	m.redraw()
+	m.painter.Redraw()
 	return cmd
 }
 
@@ -198,7 +205,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case client.Reply:
 		return msg()
 	case client.Event:
-		return m.follow(msg)
+		return m.applyMachineEvent(msg)
 	default:
 		return m.voice.update(m, msg)
 	}
@@ -207,7 +214,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
-		for conn := range m.links() {
+		for conn := range m.machines.Conns() {
 			client.Notify(conn, api.SetColors, m.colors)
 		}
 	}
@@ -217,8 +224,8 @@ func (m *model) shareColors() {
 func (m *model) settle(acted bool) {
 	now := time.Now()
 	m.arrange()
-	was := m.scene.middle
-	if m.scene = m.compose(); m.scene.middle != was && m.deciding() {
+	was := m.scene.Middle
+	if m.scene = view.Compose(m.viewState(), m.painter.Theme()); m.scene.Middle != was && m.deciding() {
 		m.gates.Deafen(now)
 	}
 	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.looking() {
@@ -255,3 +262,5 @@ func (m *model) deciding() bool {
 	_, open := m.gates.Current()
 	return open
 }
+
+func (m *model) narrow() bool { return view.IsNarrow(m.size) }

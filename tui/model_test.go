@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"image"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -139,7 +140,7 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 					r.press(keys[random.IntN(len(keys))])
 				}
 				r.wait(200 * ms)
-				if got := r.m.painter.surface.Cells.Bounds().Size(); got != r.m.size {
+				if got := r.m.painter.Canvas(image.Rect(0, 0, 1000, 1000)).Area.Size(); got != r.m.size {
 					t.Fatalf("step %d painted %v on a terminal of %v", step, got, r.m.size)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"conduit/internal/api"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
+	"conduit/tui/view"
 )
 
 func position(msg tea.MouseMsg) image.Point { return image.Pt(msg.Mouse().X, msg.Mouse().Y) }
@@ -62,9 +63,9 @@ func (m *model) tap(msg tea.MouseMsg) tea.Cmd {
 // hoverRoom returns where the focused program is drawn, if it is to hear of the
 // mouse moving with no button held.
 func (m *model) hoverRoom() image.Rectangle {
-	for _, slot := range m.scene.panes {
-		if slot.Agent == m.looking() && m.screen(slot.Agent).Hover && m.panel == nil && !m.deciding() && m.Mute() == "" {
-			return inside(slot.Area)
+	for _, slot := range m.scene.Panes {
+		if slot.Agent == m.looking() && m.painter.Screen(slot.Agent).Hover && m.panel == nil && !m.deciding() && m.Mute() == "" {
+			return view.Inside(slot.Area)
 		}
 	}
 	return image.Rectangle{}
@@ -89,7 +90,7 @@ func (m *model) front() interface{ Update(tea.Msg) tea.Cmd } {
 }
 
 func (m *model) paneAt(p image.Point) (layout.Slot, bool) {
-	for _, slot := range slices.Backward(m.scene.panes) {
+	for _, slot := range slices.Backward(m.scene.Panes) {
 		if p.In(slot.Area) {
 			return slot, true
 		}
@@ -100,8 +101,8 @@ func (m *model) paneAt(p image.Point) (layout.Slot, bool) {
 func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	at, left := position(msg), msg.Mouse().Button == tea.MouseLeft
 	// A click is aimed at the picture, which must not be behind the model.
-	m.paint()
-	if click := m.painter.surface.Hotspot(at); click != nil && left {
+	m.painter.Paint()
+	if click := m.painter.Hotspot(at); click != nil && left {
 		return click()
 	}
 	if front := m.front(); front != nil {
@@ -111,12 +112,12 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	if !found {
 		return nil
 	}
-	a, body := m.layout(), inside(slot.Area)
+	a, body := m.layout(), view.Inside(slot.Area)
 	wasFocused := a.Focus == slot.Agent
 	a.SetFocus(slot.Agent)
 	switch {
 	case !at.In(body):
-		if move := a.Grab(m.scene.stage, at); move != nil && left {
+		if move := a.Grab(m.scene.Stage, at); move != nil && left {
 			m.drag = func(msg tea.MouseMsg) tea.Cmd {
 				move(position(msg))
 				return nil
@@ -125,7 +126,7 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	case m.panel != nil && wasFocused:
 		m.drag = dragIn(m.panel)
 		return m.panel.Update(msg)
-	case m.screen(slot.Agent).Mouse && !m.options.ReadOnly:
+	case m.painter.Screen(slot.Agent).Mouse && !m.options.ReadOnly:
 		// The click that only chooses a pane is not the program's.
 		if wasFocused {
 			m.drag = func(msg tea.MouseMsg) tea.Cmd { return m.forward(msg, body) }
@@ -165,9 +166,9 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 		return inset.Update(msg)
 	}
 	m.layout().SetFocus(slot.Agent)
-	switch screen := m.screen(slot.Agent); {
+	switch screen := m.painter.Screen(slot.Agent); {
 	case screen.Mouse && !m.options.ReadOnly:
-		return m.forward(msg, inside(slot.Area))
+		return m.forward(msg, view.Inside(slot.Area))
 	case screen.Alternate && button == tea.MouseWheelUp:
 		// A full-screen program has no history, and terminals send it arrows.
 		m.input(api.Input{Key: &api.Key{Code: tea.KeyUp}})

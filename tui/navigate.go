@@ -10,6 +10,7 @@ import (
 	"conduit/tui/layout"
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/scrollback"
+	"conduit/tui/view"
 )
 
 // stride is one step of a resize or a move. A cell is twice as tall as wide.
@@ -28,7 +29,7 @@ func rearranging(change func(*model)) func(*model) tea.Cmd {
 	})
 }
 
-func (m *model) toggleSidebar() { m.habits.Sidebar = new(m.scene.sidebar.Empty()) }
+func (m *model) toggleSidebar() { m.habits.Sidebar = new(m.scene.Sidebar.Empty()) }
 
 func (m *model) focusNumber(i int) {
 	if a := m.layout(); i < len(a.Order) {
@@ -41,8 +42,8 @@ func (m *model) focusNumber(i int) {
 // focusToward goes to the neighbour. Past the edge are the agents that the
 // layout has no room for.
 func (m *model) focusToward(way image.Point) {
-	a, slots := m.layout(), m.scene.panes
-	for _, column := range m.scene.board {
+	a, slots := m.layout(), m.scene.Panes
+	for _, column := range m.scene.Board {
 		slots = append(slots, column.Cards...)
 	}
 	if next := layout.Neighbour(slots, a.Focus, way); next != "" {
@@ -53,10 +54,10 @@ func (m *model) focusToward(way image.Point) {
 }
 
 func (m *model) openScrollback() tea.Cmd {
-	for _, slot := range m.scene.panes {
+	for _, slot := range m.scene.Panes {
 		if slot.Agent == m.looking() {
 			var load tea.Cmd
-			m.panel, load = scrollback.New(m.site(), slot.Agent, m.screen(slot.Agent).Screen, inside(slot.Area))
+			m.panel, load = scrollback.New(m.site(), slot.Agent, m.painter.Screen(slot.Agent), view.Inside(slot.Area))
 			return load
 		}
 	}

@@ -29,7 +29,7 @@ func (m *model) attend() {
 	at := func(agent string) int {
 		return slices.IndexFunc(waiting, func(n needs.Need) bool { return n.Agent.ID == agent })
 	}
-	for _, n := range needs.In(m.world) {
+	for _, n := range needs.In(m.World()) {
 		if n.Agent.ID != "" && at(n.Agent.ID) < 0 {
 			waiting = append(waiting, needs.Need{Agent: n.Agent})
 		}
@@ -44,8 +44,8 @@ func (m *model) attend() {
 
 // goToGate opens a gate's modal, or for a routine one goes to its pane.
 func (m *model) goToGate(id string) {
-	i := slices.IndexFunc(m.world.Gates, func(g api.Gate) bool { return g.ID == id })
+	i := slices.IndexFunc(m.World().Gates, func(g api.Gate) bool { return g.ID == id })
 	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
-		m.Focus(m.world.Gates[i].AgentID)
+		m.Focus(m.World().Gates[i].AgentID)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"conduit/store/config"
 	"conduit/tui/client"
 	"conduit/tui/console"
+	"conduit/tui/view"
 )
 
 // busy returns a model that shows three full panes at 200x50, and has no server.
@@ -26,32 +27,34 @@ func busy(b *testing.B) *model {
 	if err != nil {
 		b.Fatal(err)
 	}
-	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), client.NewLine("", nil), &client.Conn{
+	home := client.NewLine("", nil)
+	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), home, &client.Conn{
 		Attached: api.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
-	m.home().up, m.size, m.send = false, image.Pt(200, 50), func(tea.Msg) {}
+	m.machines.Apply(client.Down{Line: home})
+	m.size, m.send = image.Pt(200, 50), func(tea.Msg) {}
 	m.settle(false)
-	for _, slot := range m.scene.panes {
-		size := inside(slot.Area).Size()
-		m.applyFrame(frame(slot.Agent, size.X, size.Y, strings.Repeat("\x1b[38;2;1;2;3mword\x1b[m and ", 8)))
+	for _, slot := range m.scene.Panes {
+		size := view.Inside(slot.Area).Size()
+		m.painter.ApplyFrame(frame(slot.Agent, size.X, size.Y, strings.Repeat("\x1b[38;2;1;2;3mword\x1b[m and ", 8)))
 	}
-	m.paint()
+	m.painter.Paint()
 	return m
 }
 
 func BenchmarkEcho(b *testing.B) {
 	m := busy(b)
 	for i := 0; b.Loop(); i++ {
-		m.painter.echoOf = "alice"
-		edit := api.RowEdit{Head: len(m.screen("alice").Rows[0]) - 1, Text: "xy"[i%2:][:1]}
-		m.applyFrame(api.Frame{Agent: "alice", Rows: []api.RowEdit{edit}})
+		m.painter.ExpectEcho("alice")
+		edit := api.RowEdit{Head: len(m.painter.Screen("alice").Rows[0]) - 1, Text: "xy"[i%2:][:1]}
+		m.painter.ApplyFrame(api.Frame{Agent: "alice", Rows: []api.RowEdit{edit}})
 	}
 }
 
 func BenchmarkWholePicture(b *testing.B) {
 	m := busy(b)
 	for b.Loop() {
-		m.painter.stale = true
-		m.paint()
+		m.painter.RedrawSoon()
+		m.painter.Paint()
 	}
 }

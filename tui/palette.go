@@ -18,10 +18,10 @@ import (
 )
 
 func (m *model) showPalette() (load tea.Cmd) {
-	leads := palette.Leads{Perform: m.perform, Gate: m.goToGate, Page: m.showPage, Undo: m.undo}
+	leads := palette.Leads{Perform: m.Perform, Gate: m.goToGate, Page: m.showPage, Undo: m.undo}
 	for _, g := range actionTable() {
 		for _, a := range g.actions {
-			if g.mode == keymap.Prefixed && a.Action != paletteAction && (!m.narrow() || g.suitsPhone(a)) {
+			if g.mode == keymap.Prefixed && a.Action != keymap.PaletteAction && (!m.narrow() || g.suitsPhone(a)) {
 				leads.Actions = append(leads.Actions, a.Binding)
 			}
 		}

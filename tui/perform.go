@@ -23,8 +23,8 @@ func findAction(name keymap.Action) (action, bool) {
 	return action{}, false
 }
 
-// perform runs the action of that name, if there is one.
-func (m *model) perform(name keymap.Action) tea.Cmd {
+// Perform implements view.Controls. An unknown action does nothing.
+func (m *model) Perform(name keymap.Action) tea.Cmd {
 	if a, exists := findAction(name); exists {
 		return m.do(a)
 	}
@@ -37,7 +37,7 @@ func (m *model) do(a action) tea.Cmd {
 		m.Tell(why)
 		return nil
 	}
-	if a.Action != attendAction && a.Action != voiceAction {
+	if a.Action != keymap.AttendAction && a.Action != keymap.VoiceAction {
 		// The person has turned to something else.
 		m.gates.PutOff()
 	}

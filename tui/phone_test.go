@@ -180,8 +180,8 @@ func TestTabsReachEveryAgent(t *testing.T) {
 				r.tap("日本語")
 			}
 		}
-		if len(r.m.scene.panes) != 1 {
-			t.Errorf("the panes are %v", r.m.scene.panes)
+		if len(r.m.scene.Panes) != 1 {
+			t.Errorf("the panes are %v", r.m.scene.Panes)
 		}
 		r.tap("‹")
 		r.lacks("▸ 5")

@@ -27,6 +27,7 @@ import (
 type rig struct {
 	*testing.T
 	m     *model
+	home  *client.Line
 	inbox chan tea.Msg
 	out   *os.File
 	world api.World
@@ -80,6 +81,7 @@ func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machin
 			t.Fatal(err)
 		}
 		home := client.NewLine("", r.dial)
+		r.home = home
 		conn, err := home.Attach(t.Context(), api.Attachment{})
 		if err != nil {
 			t.Fatal(err)
@@ -89,7 +91,7 @@ func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machin
 		r.m = newModel(o, keys, terminal, home, conn)
 		r.m.send = func(msg tea.Msg) { r.inbox <- msg }
 		r.m.Init()
-		r.m.keepLinks(t.Context())
+		r.m.machines.Start(t.Context(), r.m.send)
 		r.resize(120, 40)
 		story(r)
 	})
@@ -231,7 +233,7 @@ func (r *rig) change(change func(*api.World)) {
 	r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
 	change(&r.world)
 	r.mu.Unlock()
-	r.give(client.Changed{Line: r.m.home().Line, World: r.world})
+	r.give(client.Changed{Line: r.home, World: r.world})
 }
 
 func (r *rig) raise(id, agent string) {
@@ -241,8 +243,8 @@ func (r *rig) raise(id, agent string) {
 }
 
 func (r *rig) screen() string {
-	r.m.paint()
-	return r.m.painter.surface.Cells.String()
+	r.m.painter.Paint()
+	return r.m.painter.Text()
 }
 
 func (r *rig) shows(texts ...string) {

@@ -87,7 +87,7 @@ func Run(ctx context.Context, o Options) error {
 
 func (m *model) run(ctx context.Context) error {
 	defer func() {
-		for conn := range m.links() {
+		for conn := range m.machines.Conns() {
 			conn.Close()
 		}
 	}()
@@ -116,7 +116,7 @@ func (m *model) run(ctx context.Context) error {
 	// The connections outlast a signal, so that the open panel can still save its work.
 	linked, unlink := context.WithCancel(context.WithoutCancel(ctx))
 	defer unlink()
-	m.keepLinks(linked)
+	m.machines.Start(linked, m.send)
 	go watchSize(ctx, m.send)
 
 	_, err := program.Run()

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"conduit/internal/api"
-	"conduit/tui/client"
 	"conduit/tui/layout"
+	"conduit/tui/machines"
 	"conduit/tui/panel"
 	"conduit/tui/panel/newagent"
 )
@@ -26,28 +25,31 @@ type habits struct {
 
 // restore takes up what an earlier terminal left on a machine. What cannot be read
 // starts afresh. Each keeps its own projects' arrangements, and home the rest.
-func (m *model) restore(mc *machine, left []api.Arrangement) {
-	mc.saved = map[string]string{}
-	for _, stored := range left {
+func (m *model) restore(mc *machines.Machine) {
+	m.memories[mc] = &newagent.Memory{}
+	for _, stored := range mc.Conn().Attached.Arrangements {
 		switch stored.Scope {
 		case habitsScope:
-			if mc == m.home() {
+			if mc == m.machines.Home() {
 				_ = json.Unmarshal(stored.Layout, &m.habits)
 			}
 		case memoryScope:
-			_ = json.Unmarshal(stored.Layout, &mc.memory)
+			_ = json.Unmarshal(stored.Layout, m.memories[mc])
 		default:
-			if a := new(layout.Arrangement); json.Unmarshal(stored.Layout, a) == nil {
-				m.arrangements[mc.mark(stored.Scope)] = a
+			a := new(layout.Arrangement)
+			if err := json.Unmarshal(stored.Layout, a); err == nil {
+				m.arrangements[mc.Prefix(stored.Scope)] = a
 			}
 		}
-		mc.saved[stored.Scope] = string(stored.Layout)
 	}
 	// The arrangement of all projects had no place for this machine's agents until now.
 	// The focus stays, since the person may be typing.
-	if a, now := new(layout.Arrangement), m.arrangements[panel.AllProjects]; now != nil && json.Unmarshal([]byte(m.home().saved[panel.AllProjects]), a) == nil {
-		a.Focus = cmp.Or(now.Focus, a.Focus)
-		*now = *a
+	shown := m.arrangements[panel.AllProjects]
+	var stored layout.Arrangement
+	err := json.Unmarshal(m.machines.Home().Stored(panel.AllProjects), &stored)
+	if shown != nil && err == nil {
+		stored.Focus = cmp.Or(shown.Focus, stored.Focus)
+		*shown = stored
 	}
 }
 
@@ -57,17 +59,16 @@ func (m *model) save() {
 	if m.options.ReadOnly || m.drag != nil {
 		return
 	}
-	mc, scope := m.locate(m.scope)
+	mc, scope := m.machines.Locate(m.scope)
 	// A phone must not put its copy of the layout over what a desk has saved since.
 	if !m.narrow() {
 		saveAs(mc, scope, m.layout())
 	}
-	saveAs(m.home(), habitsScope, m.habits)
+	saveAs(m.machines.Home(), habitsScope, m.habits)
 }
 
-func saveAs[T *layout.Arrangement | habits | newagent.Memory](mc *machine, scope string, value T) {
-	if data, err := json.Marshal(value); err == nil && mc.up && string(data) != mc.saved[scope] {
-		mc.saved[scope] = string(data)
-		client.Notify(mc.conn, api.Arrange, api.Arrangement{Scope: scope, Layout: data})
+func saveAs[T *layout.Arrangement | habits | newagent.Memory](mc *machines.Machine, scope string, value T) {
+	if data, err := json.Marshal(value); err == nil {
+		mc.Store(scope, data)
 	}
 }

@@ -51,7 +51,7 @@ func (m *model) finishSplit() {
 		return
 	}
 	m.split = nil
-	s.of.Split(m.scene.stage, s.shell, s.below)
+	s.of.Split(m.scene.Stage, s.shell, s.below)
 	m.save()
 	server, _ := m.Locate(s.shell)
 	for _, input := range s.typed {

@@ -7,6 +7,8 @@ import (
 
 	"conduit/internal/api"
 	"conduit/tui/client"
+	"conduit/tui/keymap"
+	"conduit/tui/machines"
 	"conduit/tui/panel"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/newagent"
@@ -27,7 +29,7 @@ func (m *model) newAgent() tea.Cmd {
 	}
 	on := m.site()
 	project := on.here()
-	if last, exists := findProject(on.World(), on.machine.memory.Project); exists && m.scope == panel.AllProjects {
+	if last, exists := panel.FindProject(on.World(), m.memories[on.machine].Project); exists && m.scope == panel.AllProjects {
 		project = last
 	}
 	return on.offerAgent(project.ID, "")
@@ -35,7 +37,7 @@ func (m *model) newAgent() tea.Cmd {
 
 func (s site) offerAgent(project, dir string) (load tea.Cmd) {
 	s.panel, load = newagent.New(s, newagent.Options{
-		Project: project, Dir: dir, Memory: &s.machine.memory,
+		Project: project, Dir: dir, Memory: s.memories[s.machine],
 		Start: func(n api.NewAgent, done func(error)) tea.Cmd { return s.start(s.machine, n, done) },
 	})
 	return load
@@ -43,21 +45,21 @@ func (s site) offerAgent(project, dir string) (load tea.Cmd) {
 
 // start can take minutes. If the person has turned to something else by then,
 // the outcome is only told.
-func (m *model) start(mc *machine, n api.NewAgent, done func(error)) tea.Cmd {
+func (m *model) start(mc *machines.Machine, n api.NewAgent, done func(error)) tea.Cmd {
 	dialog := m.panel
 	m.starts.pending++
-	return client.Await(mc.conn, api.StartAgent, n, func(agent api.Agent, err error) tea.Cmd {
+	return client.Await(mc.Conn(), api.StartAgent, n, func(agent api.Agent, err error) tea.Cmd {
 		m.starts.pending--
 		done(err)
 		watched := m.panel == dialog
 		if err != nil {
 			if !watched {
 				m.starts.refused = dialog
-				m.Tell("The agent did not start (" + m.keys.Key(newAction) + " tries again): " + err.Error())
+				m.Tell("The agent did not start (" + m.keys.Key(keymap.NewAction) + " tries again): " + err.Error())
 			}
 			return nil
 		}
-		saveAs(mc, memoryScope, mc.memory)
+		saveAs(mc, memoryScope, *m.memories[mc])
 		switch {
 		case !watched:
 			m.Tell(agent.Name + " has started. " + agent.Warning)

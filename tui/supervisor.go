@@ -9,6 +9,7 @@ import (
 	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/client"
+	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 )
@@ -52,7 +53,7 @@ func (m *model) switchSupervisor() tea.Cmd {
 func (m *model) disclosure(status api.SupervisorStatus) string {
 	if len(status.Destinations) == 0 {
 		return "No model is set up, so for now nothing would be sent, and only silence and loops noticed. " +
-			"Once you add one (" + m.keys.Key(settingsAction) + "), what your agents print goes to it."
+			"Once you add one (" + m.keys.Key(keymap.SettingsAction) + "), what your agents print goes to it."
 	}
 	var b strings.Builder
 	b.WriteString("What your agents print, their tasks, and the wiki pages and shared files that it reads will go to:\n\n")

@@ -8,6 +8,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/tui/client"
+	"conduit/tui/view"
 	"conduit/tui/voice"
 )
 
@@ -22,7 +23,7 @@ type voicing struct {
 	// phase is empty unless something is going on.
 	phase voice.Phase
 	// transcript is of the latest turn.
-	transcript []remark
+	transcript []view.Remark
 	fade, idle alarm
 }
 
@@ -53,11 +54,11 @@ type (
 func (m *model) talk() tea.Cmd {
 	v, mc := &m.voice, m.current()
 	if g, open := m.gates.Current(); open {
-		mc, _ = m.locate(g.ID)
+		mc, _ = m.machines.Locate(g.ID)
 	}
 	var listen tea.Cmd
-	if v.conversation == nil || v.ctx.Err() != nil || v.phase == "" && v.conn != mc.conn {
-		v.start(m, mc.conn)
+	if v.conversation == nil || v.ctx.Err() != nil || v.phase == "" && v.conn != mc.Conn() {
+		v.start(m, mc.Conn())
 		listen = v.next
 	}
 	if v.phase == "" {
@@ -137,11 +138,11 @@ func (v *voicing) take(m *model, news voice.News) {
 	switch {
 	case news.Started != nil:
 		v.name = news.Started.Name
-		v.add(remark{text: "Your voice goes to " + news.Started.Destination + "."})
+		v.add(view.Remark{Text: "Your voice goes to " + news.Started.Destination + "."})
 	case news.Heard != "":
-		v.transcript = []remark{{who: "You", text: news.Heard}}
+		v.transcript = []view.Remark{{Speaker: "You", Text: news.Heard}}
 	case news.Said != "":
-		v.add(remark{who: v.name, text: news.Said})
+		v.add(view.Remark{Speaker: v.name, Text: news.Said})
 	case news.Fault != "":
 		v.fail(m, news.Fault)
 	case news.Phase == voice.Ready:
@@ -154,12 +155,12 @@ func (v *voicing) take(m *model, news voice.News) {
 
 // fail shows a fault. Under a modal that is a notice, which a tap shows whole.
 func (v *voicing) fail(m *model, fault string) {
-	if v.add(remark{fault: true, text: fault}); m.deciding() {
+	if v.add(view.Remark{IsError: true, Text: fault}); m.deciding() {
 		m.Tell(fault)
 	}
 }
 
-func (v *voicing) add(r remark) {
+func (v *voicing) add(r view.Remark) {
 	const kept = 4
 	v.transcript = append(v.transcript[max(len(v.transcript)+1-kept, 0):], r)
 }
@@ -170,8 +171,8 @@ func (v *voicing) enter(m *model, phase voice.Phase) {
 	if v.phase = phase; phase == "" {
 		fade, idle = time.Now().Add(noticeTime), time.Now().Add(voiceIdle)
 		for _, r := range v.transcript {
-			if r.fault { // the rest has been heard, and needs no time to read
-				fade = fade.Add(time.Duration(len(r.text)) * letterTime)
+			if r.IsError { // the rest has been heard, and needs no time to read
+				fade = fade.Add(time.Duration(len(r.Text)) * letterTime)
 			}
 		}
 	}

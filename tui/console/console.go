@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"conduit/store/config"
 	"conduit/tui/draw"
 )
 
@@ -175,4 +176,13 @@ func (c *Console) Paint(s *draw.Surface) error {
 		return fmt.Errorf("writing to the terminal: %w", err)
 	}
 	return nil
+}
+
+// Theme returns the theme that suits the settings and the terminal's colours.
+func (c *Console) Theme(settings config.Config, terminalIsDark bool) draw.Theme {
+	if c.Profile == colorprofile.ASCII {
+		return draw.PlainTheme()
+	}
+	chosen := settings.UI.Theme
+	return draw.NewTheme(chosen == config.ThemeDark || chosen != config.ThemeLight && terminalIsDark)
 }

@@ -4,6 +4,7 @@ package panel
 
 import (
 	"os/exec"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -125,3 +126,19 @@ func Request[P, R any](host Host, method rpc.Method[P, R], params P) tea.Cmd {
 
 // Listens reports whether an agent takes messages. A person's own shell would run them.
 func Listens(a api.Agent) bool { return a.State != api.Exited && a.Guard != api.GuardNone }
+
+// FindProject returns the project with that ID.
+func FindProject(world api.World, id string) (api.Project, bool) {
+	if i := slices.IndexFunc(world.Projects, func(p api.Project) bool { return p.ID == id }); i >= 0 {
+		return world.Projects[i], true
+	}
+	return api.Project{}, false
+}
+
+// FindAgent returns the agent with that ID.
+func FindAgent(world api.World, id string) (api.Agent, bool) {
+	if i := slices.IndexFunc(world.Agents, func(a api.Agent) bool { return a.ID == id }); i >= 0 {
+		return world.Agents[i], true
+	}
+	return api.Agent{}, false
+}

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"conduit/internal/timeutil"
-
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 )
 
 const (

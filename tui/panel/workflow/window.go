@@ -11,7 +11,6 @@ import (
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 
 	"conduit/internal/api"
 	"conduit/internal/rpc"
@@ -143,11 +142,8 @@ func (w *window) attend(ctx context.Context, conn *rpc.Client, program *tea.Prog
 }
 
 func (w *window) setTheme(terminalIsDark bool) {
-	theme := w.Config.UI.Theme
-	w.surface.Theme, w.panel.sheet.lines = draw.NewTheme(theme == config.ThemeDark || theme != config.ThemeLight && terminalIsDark), nil
-	if w.console.Profile == colorprofile.ASCII {
-		w.surface.Theme = draw.PlainTheme()
-	}
+	w.surface.Theme = w.console.Theme(w.Config, terminalIsDark)
+	w.panel.sheet.lines = nil
 }
 
 // Init implements tea.Model.

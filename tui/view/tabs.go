@@ -1,4 +1,4 @@
-package tui
+package view
 
 import (
 	"fmt"
@@ -10,16 +10,16 @@ import (
 )
 
 // drawTabs lists the agents here, shown or not, keeping the focused one in view.
-func (m *model) drawTabs(c draw.Canvas) {
-	t, a := c.Theme, m.layout()
+func (v *View) drawTabs(c draw.Canvas) {
+	t, a := c.Theme, v.state.Layout
 	tabs := make([]string, len(a.Order))
 	for i, id := range a.Order {
-		agent, _ := m.agent(id)
+		agent, _ := v.agent(id)
 		name := t.Muted
 		if id == a.Focus {
 			name = t.Strong
 		}
-		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", draw.Fit(m.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
+		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", draw.Fit(v.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
 	}
 	const arrow = 3
 	focus, first := slices.Index(a.Order, a.Focus), 0
@@ -30,8 +30,7 @@ func (m *model) drawTabs(c draw.Canvas) {
 	leads := func(to, x, width int) {
 		id := a.Order[to]
 		c.Sub(x, 0, width, 1).OnClick(func() tea.Cmd {
-			m.gates.PutOff()
-			m.Focus(id)
+			v.controls.FocusTab(id)
 			return nil
 		})
 	}

@@ -1,4 +1,4 @@
-package tui
+package view
 
 import (
 	"fmt"
@@ -9,18 +9,19 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/keymap"
 )
 
 // label is an agent's number and name, with a pointer if it has the focus.
-func (m *model) label(t *draw.Theme, agent api.Agent, focused bool) string {
+func (v *View) label(t *draw.Theme, agent api.Agent, focused bool) string {
 	number := ""
-	if i := slices.Index(m.layout().Order, agent.ID); i >= 0 {
+	if i := slices.Index(v.state.Layout.Order, agent.ID); i >= 0 {
 		number = fmt.Sprint(i + 1)
 	}
 	if focused {
-		return t.Accent.Bold(true).Render(draw.Join(" ", "▸", number, m.name(agent)))
+		return t.Accent.Bold(true).Render(draw.Join(" ", "▸", number, v.name(agent)))
 	}
-	return draw.Join(" ", t.Muted.Render(number), t.Strong.Render(m.name(agent)))
+	return draw.Join(" ", t.Muted.Render(number), t.Strong.Render(v.name(agent)))
 }
 
 func borderStyle(t *draw.Theme, agent api.Agent, focused bool) lipgloss.Style {
@@ -47,11 +48,11 @@ const leastNote = 12
 
 // drawFrame draws a pane's border, which says all that is known of its agent. As
 // room runs out it shortens words, and then moves the note and the guard to the bottom edge.
-func (m *model) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
+func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 	t, room := c.Theme, c.LabelRoom()
 	c.Box(borderStyle(t, agent, focused), focused)
 
-	name, flags, guard := m.label(t, agent, focused), t.Flags(agent), t.Muted.Render(draw.Guard(agent))
+	name, flags, guard := v.label(t, agent, focused), t.Flags(agent), t.Muted.Render(draw.Guard(agent))
 	long, short := state(t, agent)
 	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, flags), draw.Join("  ", name, short, flags))
 	corner := t.Muted.Render(draw.Fit(textfmt.VisibleLine(agent.Branch), room/3))
@@ -70,17 +71,17 @@ func (m *model) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 }
 
 // drawSuspended says, in place of a pane's screen, how to get its agent back.
-func (m *model) drawSuspended(c draw.Canvas, agent api.Agent) {
+func (v *View) drawSuspended(c draw.Canvas, agent api.Agent) {
 	t := c.Theme
 	lines := draw.Wrap(t.Strong, "This agent ended with Conduit.", c.Width()-2)
-	if !m.options.ReadOnly {
+	if !v.state.ReadOnly {
 		one := "resumes it"
-		if agent.ID != m.looking() {
+		if agent.ID != v.state.Focused {
 			one = "resumes it, once focused"
 		}
 		lines = append(lines,
-			t.Hint(m.keys.Hint(restartAction, one)),
-			t.Hint(m.keys.Hint(resumeAction, "resumes all")))
+			t.Hint(v.keys.Hint(keymap.RestartAction, one)),
+			t.Hint(v.keys.Hint(keymap.ResumeAction, "resumes all")))
 	}
 	width := draw.Width(slices.MaxFunc(lines, func(a, b string) int { return draw.Width(a) - draw.Width(b) }))
 	c.Sub(max((c.Width()-width)/2, 0), max((c.Height()-len(lines))/2, 0), width, len(lines)).Lines(lines)

@@ -1,4 +1,4 @@
-package tui
+package view
 
 import (
 	"fmt"
@@ -15,13 +15,13 @@ var columnTitles = [draw.Groups]string{
 	draw.NeedsYou: "Needs you", draw.Working: "Working", draw.Resting: "Idle", draw.Ended: "Exited",
 }
 
-func (m *model) drawBoard(stage draw.Canvas) {
-	t, canvas := stage.Theme, m.painter.surface.Canvas
-	for i, column := range m.scene.board {
+func (v *View) drawBoard(stage draw.Canvas) {
+	t, canvas := stage.Theme, v.painter.Canvas
+	for i, column := range v.state.Scene.Board {
 		hidden := 0
 		for _, card := range column.Cards {
 			if card.Area.In(stage.Area) && !card.Area.Overlaps(column.Heading) {
-				m.drawCard(canvas(card.Area), card.Agent)
+				v.drawCard(canvas(card.Area), card.Agent)
 			} else {
 				hidden++
 			}
@@ -35,16 +35,16 @@ func (m *model) drawBoard(stage draw.Canvas) {
 	}
 }
 
-func (m *model) drawCard(c draw.Canvas, id string) {
-	t, a := c.Theme, m.layout()
-	agent, _ := m.agent(id)
+func (v *View) drawCard(c draw.Canvas, id string) {
+	t, a := c.Theme, v.state.Layout
+	agent, _ := v.agent(id)
 	focused := id == a.Focus
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
-	c.Label(0, m.label(t, agent, focused), "")
+	c.Label(0, v.label(t, agent, focused), "")
 
 	doing := draw.Join(t.Muted.Render(" · "), t.Accent.Render(draw.Brief(agent.Note)), t.Doing(agent))
-	if i := slices.IndexFunc(m.world.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
-		doing = t.Warn.Render(draw.Brief(m.world.Gates[i].Text))
+	if i := slices.IndexFunc(v.state.World.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
+		doing = t.Warn.Render(draw.Brief(v.state.World.Gates[i].Text))
 	}
 	long, short := state(t, agent)
 	body.Lines([]string{
@@ -54,8 +54,7 @@ func (m *model) drawCard(c draw.Canvas, id string) {
 	})
 	c.Label(c.Height()-1, "", t.Muted.Render(textfmt.VisibleLine(agent.Kind)))
 	c.OnClick(func() tea.Cmd {
-		a.Zoom = focused
-		a.SetFocus(id)
+		v.controls.FocusCard(id, focused)
 		return nil
 	})
 }

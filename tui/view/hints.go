@@ -1,4 +1,4 @@
-package tui
+package view
 
 import (
 	"image"
@@ -6,11 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/panel/ask"
 	"conduit/tui/widget"
 )
 
@@ -18,117 +16,115 @@ import (
 const steadyTime = 500 * time.Millisecond
 
 // drawHints draws the bottom row: the keys of the moment or a notice, and the layout.
-func (m *model) drawHints(c draw.Canvas) {
+func (v *View) drawHints(c draw.Canvas) {
 	t := c.Theme
 	c.Clear()
-	c = m.drawVoice(c)
-	busy := m.keyboard.prefixed || m.notice.text != "" || m.deciding() || m.panel != nil
-	lost := m.lost()
-	if !busy || !m.narrow() {
-		c = m.drawKeeper(c, busy || lost || m.narrow() && !m.current().world.Keeper.Thinking)
+	c = v.drawVoice(c)
+	busy := v.state.Prefixed || v.state.Notice != "" || v.deciding() || v.state.Panel != nil
+	lost := v.lost()
+	if !busy || !v.narrow() {
+		c = v.drawKeeper(c, busy || lost || v.narrow() && !v.state.MachineWorld.Keeper.Thinking)
 	}
 	if lost {
-		c = m.drawLost(c, busy)
+		c = v.drawLost(c, busy)
 	}
 	switch {
 	case c.Area.Empty():
-		m.bar.Hide()
-	case m.keyboard.prefixed:
-		x := c.Put(0, 0, draw.Pill(t.Accent, m.keys.Prefixes()[0])) + 1
-		widget.Hints(c.Sub(x, 0, c.Width(), 1), m.keys.Hints(keymap.Prefixed), m.tapIn(keymap.Prefixed))
-	case m.notice.text != "":
-		m.bar.Hide()
-		m.drawNotice(c)
-	case m.deciding():
-		m.bar.Draw(c.Sub(1, 0, c.Width(), 1), m.modal.Hints(), widget.Pressing(m.pressFromBar))
-	case m.panel != nil:
-		m.bar.Draw(c.Sub(1, 0, c.Width(), 1), m.panel.Hints(), widget.Pressing(m.pressFromBar))
-	case m.narrow():
-		m.drawPhoneBar(c)
+		v.bar.Hide()
+	case v.state.Prefixed:
+		x := c.Put(0, 0, draw.Pill(t.Accent, v.keys.Prefixes()[0])) + 1
+		widget.Hints(c.Sub(x, 0, c.Width(), 1), v.keys.Hints(keymap.Prefixed), v.tapIn(keymap.Prefixed))
+	case v.state.Notice != "":
+		v.bar.Hide()
+		v.drawNotice(c)
+	case v.deciding():
+		v.bar.Draw(c.Sub(1, 0, c.Width(), 1), v.modal.Hints(), widget.Pressing(v.pressFromBar))
+	case v.state.Panel != nil:
+		v.bar.Draw(c.Sub(1, 0, c.Width(), 1), v.state.Panel.Hints(), widget.Pressing(v.pressFromBar))
+	case v.narrow():
+		v.drawPhoneBar(c)
 	default:
-		m.bar.Hide()
-		end := c.PutRight(0, m.describeLayout(t)+" ")
-		m.clickable(c.Sub(end, 0, c.Width(), 1), layoutAction)
-		m.drawStandingHints(c.Sub(1, 0, end-3, 1))
+		v.bar.Hide()
+		end := c.PutRight(0, v.describeLayout(t)+" ")
+		v.clickable(c.Sub(end, 0, c.Width(), 1), keymap.LayoutAction)
+		v.drawStandingHints(c.Sub(1, 0, end-3, 1))
 	}
 }
 
 // lost reports whether the machine in view is lost. Another's gate can still be decided.
-func (m *model) lost() bool { return !m.current().up && !m.deciding() }
+func (v *View) lost() bool { return v.state.Lost && !v.deciding() }
 
 // drawLost says that the machine in view is lost, and returns what is left of the bar.
-func (m *model) drawLost(bar draw.Canvas, busy bool) draw.Canvas {
+func (v *View) drawLost(bar draw.Canvas, busy bool) draw.Canvas {
 	const brief = " Typing is not sent. "
 	pill := draw.Pill(bar.Theme.Bad, "Connection lost")
-	if m.narrow() && !bar.Area.Empty() {
+	if v.narrow() && !bar.Area.Empty() {
 		// The bar is a phone's only way to the other machines.
-		m.rowsAbove(bar, 1).Put(0, 0, pill+brief)
+		v.rowsAbove(bar, 1).Put(0, 0, pill+brief)
 		return bar
 	}
 	rest := bar.Sub(bar.Put(0, 0, pill), 0, bar.Width(), 1)
 	if busy {
 		return rest
 	}
-	hints, tap := m.offered([]offer{{m.keys.Hint(detachAction, "leaves"), detachAction}})
+	hints, tap := v.offered([]offer{{v.keys.Hint(keymap.DetachAction, "leaves"), keymap.DetachAction}})
 	x := rest.Put(0, 0, draw.FirstFit(rest.Width()-draw.Width(rest.Theme.Hint(hints[0])), " Reconnecting; what you type is not sent. ", brief))
 	widget.Hints(rest.Sub(x, 0, rest.Width(), 1), hints, tap)
 	return rest.Rows(0, 0)
 }
 
-func (m *model) tapIn(mode keymap.Mode) widget.Tap {
-	return func(_ keymap.Hint, key string) tea.Cmd { return m.perform(m.keys.Action(mode, key)) }
+func (v *View) tapIn(mode keymap.Mode) widget.Tap {
+	return func(_ keymap.Hint, key string) tea.Cmd { return v.controls.Perform(v.keys.Action(mode, key)) }
 }
 
 // pressFromBar gives a tapped key to the gate or the panel. A tap that was aimed at
 // what the bar showed a moment ago decides nothing.
-func (m *model) pressFromBar(key tea.Msg) tea.Cmd {
-	if (m.deciding() || widget.Action(m.keys, key) == widget.Yes) && m.bar.Age() < steadyTime {
+func (v *View) pressFromBar(key tea.Msg) tea.Cmd {
+	if (v.deciding() || widget.Action(v.keys, key) == widget.Yes) && v.bar.Age() < steadyTime {
 		return nil
 	}
-	return m.route(key, api.Input{})
+	return v.controls.Press(key)
 }
 
 // rowsAbove clears the n rows over the hint bar, and returns them.
-func (m *model) rowsAbove(bar draw.Canvas, n int) draw.Canvas {
-	rows := m.painter.surface.Canvas(image.Rect(0, bar.Area.Min.Y-n, m.size.X, bar.Area.Min.Y))
+func (v *View) rowsAbove(bar draw.Canvas, n int) draw.Canvas {
+	rows := v.painter.Canvas(image.Rect(0, bar.Area.Min.Y-n, v.state.Size.X, bar.Area.Min.Y))
 	if rows.Clear(); n > 0 {
-		clear(m.painter.exposed)
+		v.painter.CoverPanes()
 	}
 	return rows
 }
 
 // drawNotice takes the hint bar, and the rows above it if the notice is long. A tap
 // puts it away, or shows all of one that was cut.
-func (m *model) drawNotice(bar draw.Canvas) {
-	text, width := m.notice.text, bar.Width()-2
+func (v *View) drawNotice(bar draw.Canvas) {
+	text, width := v.state.Notice, bar.Width()-2
 	lines := draw.Wrap(bar.Theme.Warn, text, width)
-	above := min(len(lines)-1, m.size.Y/3)
-	if m.deciding() {
+	above := min(len(lines)-1, v.state.Size.Y/3)
+	if v.deciding() {
 		above = 0 // a gate's modal is never covered
 	}
 	area := bar.Area
-	area.Min.Y -= m.rowsAbove(bar, above).Height()
-	c := m.painter.surface.Canvas(area)
+	area.Min.Y -= v.rowsAbove(bar, above).Height()
+	c := v.painter.Canvas(area)
 	c.Inset(1, 0).Lines(draw.Clip(lines, c.Height(), width))
 	c.OnClick(func() tea.Cmd {
-		if m.notice = (notice{}); len(lines) > c.Height() && m.panel == nil && !m.deciding() {
-			m.panel = &ask.Report{Host: m, Title: "Notice", Text: text}
-		}
+		v.controls.DismissNotice(text, len(lines) > c.Height())
 		return nil
 	})
 }
 
 // drawKeeper draws Luna's bar at the right of the hint bar, and returns the room
 // that is left. She gives way to the keys of a mode, down to her sign.
-func (m *model) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
+func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	const sign, narrow = "☾", 80
-	t, keeper := c.Theme, m.current().world.Keeper
+	t, keeper := c.Theme, v.state.MachineWorld.Keeper
 	name, says := draw.Fit(textfmt.VisibleLine(keeper.Name), 12), t.Text.Render(draw.Brief(keeper.Line))
 	switch {
 	case keeper.Thinking:
 		says = t.Accent.Render("thinking…")
 	case keeper.Line == "":
-		says = t.Muted.Render(m.keys.Key(keeperAction))
+		says = t.Muted.Render(v.keys.Key(keymap.KeeperAction))
 	}
 	switch {
 	case c.Width() < narrow && modal:
@@ -140,6 +136,6 @@ func (m *model) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	}
 	bar := draw.Fit(draw.Join(" ", t.Accent.Bold(true).Render(draw.Join(" ", sign, name)), says), c.Width()*2/5)
 	x := c.PutRight(0, t.Line.Render(" │ ")+bar+" ")
-	m.clickable(c.Sub(x, 0, c.Width(), 1), keeperAction)
+	v.clickable(c.Sub(x, 0, c.Width(), 1), keymap.KeeperAction)
 	return c.Sub(0, 0, x, c.Height())
 }

@@ -1,0 +1,117 @@
+package view
+
+import (
+	"slices"
+
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
+	"conduit/tui/draw"
+	"conduit/tui/layout"
+	"conduit/tui/panel"
+	"conduit/tui/panel/gate"
+)
+
+// Draw draws the whole picture. Its buttons act on this state until the next Draw.
+func (v *View) Draw(state State) {
+	v.state = state
+	whole := v.painter.Begin(state.Size)
+	canvas := v.painter.Canvas
+	if !v.state.Scene.Sidebar.Empty() {
+		side := canvas(v.state.Scene.Sidebar).Inset(0, 1)
+		current := v.state.Layout.Focus
+		if current == "" {
+			current = v.state.Scope
+		}
+		v.sidebar.Draw(side.Sub(0, 0, side.Width()-1, side.Height()), v.controls, current)
+	}
+	if !v.state.Scene.Tabs.Empty() {
+		v.drawTabs(canvas(v.state.Scene.Tabs))
+	}
+	switch {
+	case v.state.Layout.Focus == "":
+		v.drawWelcome(canvas(v.state.Scene.Stage))
+	case v.state.Scene.Board != nil:
+		v.drawBoard(canvas(v.state.Scene.Stage))
+	default:
+		v.drawPanes()
+	}
+
+	if v.deciding() {
+		v.drawGate(canvas(v.state.Scene.Middle), *v.state.Gate)
+	} else if v.hasDialog() {
+		if v.narrow() {
+			// The little that would show round a dialog is only clutter.
+			canvas(v.state.Scene.Middle).Clear()
+		}
+		v.state.Panel.Draw(canvas(v.state.Scene.Middle))
+	}
+	v.drawStrip(canvas(v.state.Scene.Strip))
+	canvas(v.state.Scene.Caption).Put(1, 0, whole.Theme.Warn.Render(textfmt.VisibleLine(v.state.Caption)))
+	v.drawHints(canvas(v.state.Scene.Hints))
+}
+
+func (v *View) drawPanes() {
+	p := v.painter
+	for i, slot := range v.state.Scene.Panes {
+		agent, _ := v.agent(slot.Agent)
+		focused := slot.Agent == v.state.Focused
+		box, body := p.Canvas(slot.Area), p.Canvas(Inside(slot.Area))
+		if box.Area != body.Area {
+			v.drawFrame(box, agent, focused)
+		} else {
+			box.Clear()
+		}
+		if inset, open := v.state.Panel.(panel.Inset); open && focused {
+			inset.Draw(box)
+			p.Hide(slot.Agent)
+			continue
+		}
+		if agent.Suspended {
+			v.drawSuspended(body, agent)
+			continue
+		}
+		p.DrawScreen(body, slot.Agent, focused && agent.State != api.Exited)
+		covers := func(other layout.Slot) bool { return other.Area.Overlaps(body.Area) }
+		if !slices.ContainsFunc(v.state.Scene.Panes[i+1:], covers) {
+			p.Expose(slot.Agent, body.Area)
+		}
+	}
+	if v.deciding() || v.hasDialog() {
+		p.CoverPanes()
+	}
+}
+
+// drawGate brings the gate's pane forward, with the modal under it. The layout
+// stays as it is behind them, so there is nothing to restore.
+func (v *View) drawGate(c draw.Canvas, g api.Gate) {
+	const border, leastPane = 2, 5
+	width := min(max(v.painter.Screen(g.AgentID).Size.Cols+border, gate.Width), c.Width())
+	x := (c.Width() - width) / 2
+	column := c.Sub(x, 0, width, c.Height())
+
+	// A long command gets its room before the pane does, down to a glimpse.
+	modal := min(v.modal.Height(column), c.Height())
+	paneWants := max(v.painter.UsedRows(g.AgentID)+border, leastPane)
+	if c.Height() >= 16 && !v.narrow() {
+		modal = min(modal, c.Height()-min(paneWants, max(c.Height()/4, leastPane)))
+	}
+	pane := min(paneWants, c.Height()-modal)
+	agent, exists := v.agent(g.AgentID)
+	if pane <= border || !exists {
+		pane = 0
+	}
+	y := (c.Height() - pane - modal) / 2
+	if v.narrow() {
+		// The buttons stay by the thumb, even when a preview comes late.
+		y = c.Height() - pane - modal
+		c.Clear()
+	}
+
+	c.Dim()
+	c.Sub(x-1, y, width+2, pane+modal).Clear()
+	if pane > 0 {
+		v.drawFrame(column.Rows(y, pane), agent, true)
+		v.painter.DrawScreen(column.Rows(y, pane).Inset(1, 1), g.AgentID, false)
+	}
+	v.modal.Draw(column.Rows(y+pane, modal))
+}

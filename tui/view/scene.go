@@ -1,0 +1,83 @@
+package view
+
+import (
+	"image"
+
+	"conduit/tui/draw"
+	"conduit/tui/layout"
+	"conduit/tui/panel"
+)
+
+const (
+	sidebarWidth = 28
+	// roomyWidth is the width from which the sidebar shows unless it is hidden.
+	roomyWidth = 150
+	// tabsHeight is the height from which a narrow screen gives the tabs a row.
+	tabsHeight = 16
+)
+
+// Scene is where everything goes. Banners and notices take no room of their own,
+// so that no agent is ever resized for one.
+type Scene struct {
+	Strip, Caption, Hints image.Rectangle
+	// Middle is the sidebar, the tabs and the stage together.
+	Middle, Sidebar, Tabs, Stage image.Rectangle
+	Panes                        []layout.Slot
+	Board                        []layout.Column
+}
+
+// IsNarrow reports whether a terminal has room for one pane only. Its size is zero until measured.
+func IsNarrow(size image.Point) bool { return size.X > 0 && size.X < draw.Narrow }
+
+// Compose works out where everything goes. It does not read state.Scene.
+func Compose(state State, t *draw.Theme) Scene {
+	var s Scene
+	rest := image.Rectangle{Max: state.Size}
+	lastRow := func() image.Rectangle {
+		rest.Max.Y--
+		return image.Rect(0, rest.Max.Y, rest.Max.X, rest.Max.Y+1)
+	}
+	if rest.Dy() > 3 {
+		s.Hints = lastRow()
+	}
+	if rest.Dy() > 1 && state.Caption != "" {
+		s.Caption = lastRow()
+	}
+	if rest.Dy() > 3 {
+		s.Strip, rest.Min.Y = image.Rect(0, 0, rest.Max.X, 1), 1
+	}
+	s.Middle = rest
+
+	a := state.Layout
+	wanted := state.Size.X >= roomyWidth && len(state.World.Agents) > 0
+	if state.Sidebar != nil {
+		wanted = *state.Sidebar
+	}
+	if wanted && !a.Zoom && !IsNarrow(state.Size) {
+		s.Sidebar = rest
+		s.Sidebar.Max.X, rest.Min.X = sidebarWidth, sidebarWidth
+	}
+	if IsNarrow(state.Size) && state.Size.Y >= tabsHeight && len(a.Order) > 1 {
+		s.Tabs = image.Rect(0, rest.Min.Y, rest.Max.X, rest.Min.Y+1)
+		rest.Min.Y++
+	}
+	s.Stage, s.Panes = rest, a.Place(rest)
+	if a.ShowsCards() && a.Focus != "" {
+		groups := make([][]string, draw.Groups)
+		for _, id := range a.Order {
+			agent, _ := panel.FindAgent(state.World, id)
+			group := t.Status(agent).Group
+			groups[group] = append(groups[group], id)
+		}
+		s.Board = layout.Cards(rest, groups, a.Focus)
+	}
+	return s
+}
+
+// Inside returns a pane's room without its border, which a tiny one goes without.
+func Inside(area image.Rectangle) image.Rectangle {
+	if area.Dx() < 5 || area.Dy() < 3 {
+		return area
+	}
+	return area.Inset(1)
+}
