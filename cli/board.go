@@ -49,7 +49,8 @@ func (a *app) boardCommand() *cobra.Command {
 	c.Long = c.Short + `.
 Its verbs and files are conductor-board's, and a link named conductor-board to this
 program is the same as ` + "`conduit board`" + `. A CARD is an index, counted from 0.`
-	c.Args, c.Version = cobra.NoArgs, Version()
+	c.Args = cobra.NoArgs
+	c.Version = Version()
 	flags := c.PersistentFlags()
 	flags.String("dir", "", "the workflow's `folder` (default: .conductor, or the latest in it)")
 	flags.StringP("path", "p", "", "the status `file`")

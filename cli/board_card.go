@@ -60,7 +60,8 @@ func loopProgress(s *board.Status, id string, err error) (string, error) {
 func (a *app) boardStepCommand() *cobra.Command {
 	var goal string
 	c := boardVerb("step CARD STATE", "Mark a card running, done or failed", func(_ context.Context, root board.Root, args []string) error {
-		id, state := board.ID(args[0]), board.State(args[1])
+		id := board.ID(args[0])
+		state := board.State(args[1])
 		if state == board.Done {
 			return a.completeCard(root, id)
 		}
@@ -91,7 +92,8 @@ func (a *app) boardUpdateCommand() *cobra.Command {
 	)
 	c := a.boardChange("update CARD NOTE", "Add an update to a card", func(s *board.Status, args []string) (string, error) {
 		id := board.ID(args[0])
-		if beat.Note = args[1]; strings.TrimSpace(beat.Note) == "" {
+		beat.Note = args[1]
+		if strings.TrimSpace(beat.Note) == "" {
 			return "", errors.New("the note is empty")
 		}
 		if eventAt != "" {

@@ -49,7 +49,8 @@ func (a *app) boardCheckCommand() *cobra.Command {
 			check, err = s.Check(board.ID(args[0]), output)
 			return err
 		})
-		if err = cmp.Or(err, check.Failure); err != nil {
+		err = cmp.Or(err, check.Failure)
+		if err != nil {
 			return err
 		}
 		return a.boardSay("%s", check.Prompt)
@@ -124,6 +125,7 @@ func learnInBackground(root board.Root, id board.ID) error {
 		return err
 	}
 	learn := exec.Command(self, "board", "learn-card", string(id), "--path", root.StatusPath, "--workflow", root.WorkflowPath)
-	learn.Args[0], learn.SysProcAttr = "conduit", &syscall.SysProcAttr{Setsid: true}
+	learn.Args[0] = "conduit"
+	learn.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return learn.Start()
 }

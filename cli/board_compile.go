@@ -38,7 +38,8 @@ func (a *app) modelVerb(use, short string, attempts int, run func(context.Contex
 		if stage.Attempts < 1 {
 			return errors.New("--max-attempts must be 1 or more")
 		}
-		if stage.Model, err = model.Choose(a.paths, os.Environ()); err != nil && !errors.Is(err, model.ErrNone) {
+		stage.Model, err = model.Choose(a.paths, os.Environ())
+		if err != nil && !errors.Is(err, model.ErrNone) {
 			return err
 		}
 		// The model's program is in a session of its own, which only this ends.
@@ -163,7 +164,8 @@ func (a *app) boardLearnCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		switch item, added, err := learn.Card(ctx, s.Model, run, e); {
+		item, added, err := learn.Card(ctx, s.Model, run, e)
+		switch {
 		case err != nil: // learning is a bonus, and fails no script
 			return a.boardSay("Nothing was learned from %s: %v", e, err)
 		case added:

@@ -55,7 +55,8 @@ func (a *app) boardSuggestCommand() *cobra.Command {
 func (a *app) boardCommentCommand() *cobra.Command {
 	var note board.Note
 	c := a.boardChange("comment CARD TEXT", "Leave a note on a card", func(s *board.Status, args []string) (string, error) {
-		note.Step, note.Text = board.ID(args[0]), args[1]
+		note.Step = board.ID(args[0])
+		note.Text = args[1]
 		id, err := s.Comment(note)
 		return "Added the note " + id + ".", err
 	})

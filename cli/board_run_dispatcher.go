@@ -42,7 +42,8 @@ func (a *app) dispatch(ctx context.Context, d dispatching, root board.Root, job 
 		defer log.Close()
 		out = io.MultiWriter(log, out)
 	}
-	switch err := a.beDispatcher(ctx, d, root, out, job); {
+	err := a.beDispatcher(ctx, d, root, out, job)
+	switch {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:

@@ -123,7 +123,8 @@ func (r *logReader) follow(ctx context.Context, path string) {
 	var written chan fsnotify.Event
 	if watcher, err := fsnotify.NewWatcher(); err == nil {
 		defer watcher.Close()
-		written, _ = watcher.Events, watcher.Add(path)
+		written = watcher.Events
+		_ = watcher.Add(path)
 	}
 	for ctx.Err() == nil {
 		r.copy()
@@ -138,7 +139,8 @@ func (r *logReader) follow(ctx context.Context, path string) {
 func (r *logReader) copy() {
 	for {
 		text, err := r.from.ReadString('\n')
-		if r.partial += text; err != nil {
+		r.partial += text
+		if err != nil {
 			return
 		}
 		if strings.HasPrefix(r.partial, errorMark) {

@@ -28,7 +28,10 @@ func (a *app) boardSimulateCommand() *cobra.Command {
 	c = command("simulate FILE", "Play a workflow on the board, with no agent and no model", func(ctx context.Context, args []string) error {
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		play.File, play.Cap, play.Pace, play.Out = args[0], int(limit), pace.milliseconds(), a.out
+		play.File = args[0]
+		play.Cap = int(limit)
+		play.Pace = pace.milliseconds()
+		play.Out = a.out
 		play.Root = board.RootAt(cmp.Or(boardLocation(c).Dir, filepath.Join(board.Home, "simulation")))
 		var err error
 		if wantsBoard(c) {
@@ -50,10 +53,12 @@ func (a *app) boardSimulateCommand() *cobra.Command {
 // simulateOnBoard ends when the person closes the board, and then prints the progress.
 func (a *app) simulateOnBoard(ctx context.Context, play simulate.Play) error {
 	var lines bytes.Buffer
-	play.Pace, play.Out = cmp.Or(play.Pace, cardPace), &lines
+	play.Pace = cmp.Or(play.Pace, cardPace)
+	play.Out = &lines
 	playing, stop := context.WithCancel(ctx)
 	defer stop()
-	begun, result := make(chan struct{}), make(chan error, 1)
+	begun := make(chan struct{})
+	result := make(chan error, 1)
 	go func() { result <- play.Run(playing, func() { close(begun) }) }()
 	select {
 	case err := <-result:

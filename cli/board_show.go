@@ -20,7 +20,8 @@ var launched = time.Now().Truncate(time.Millisecond)
 // a terminal it is headless.
 func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (err error) {
 	if a.paths == (store.Paths{}) {
-		if a.paths, err = store.Locate(); err != nil {
+		a.paths, err = store.Locate()
+		if err != nil {
 			return err
 		}
 	}
@@ -56,7 +57,8 @@ func (a *app) printProgress(ctx context.Context, q api.BoardQuery) error {
 	progress := view.Progress{From: launched}
 	client, err := a.connect(lasting, a.hello())
 	for err == nil {
-		if err = a.printUntilLost(ctx, client, q, &progress); !errors.Is(err, rpc.ErrLost) {
+		err = a.printUntilLost(ctx, client, q, &progress)
+		if !errors.Is(err, rpc.ErrLost) {
 			break
 		}
 		client, err = a.dialRunning(lasting)
@@ -67,13 +69,16 @@ func (a *app) printProgress(ctx context.Context, q api.BoardQuery) error {
 func (a *app) printUntilLost(ctx context.Context, client *rpc.Client, q api.BoardQuery, progress *view.Progress) error {
 	defer client.Close()
 	for last := false; !last; {
-		patience := ctx
-		if last = ctx.Err() != nil; last {
-			patience, q.Seen = context.WithoutCancel(ctx), 0
+		callCtx := ctx
+		last = ctx.Err() != nil
+		if last {
+			callCtx = context.WithoutCancel(ctx)
+			q.Seen = 0
 		}
-		q.Turn, q.Since = q.Turn+1, progress.Since()
-		b, err := api.WatchBoard.Call(patience, client, q)
-		if patience.Err() != nil {
+		q.Turn = q.Turn + 1
+		q.Since = progress.Since()
+		b, err := api.WatchBoard.Call(callCtx, client, q)
+		if callCtx.Err() != nil {
 			continue
 		} else if err != nil {
 			return err

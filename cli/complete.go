@@ -28,7 +28,8 @@ func addCompletionCommand(root *cobra.Command, group string) {
 	shells := given.Commands()
 	for _, shell := range shells {
 		shell.Short = "Print the completion script for " + shell.Name()
-		shell.Long, shell.Example = "", "  "+loadCompletion[shell.Name()]
+		shell.Long = ""
+		shell.Example = "  " + loadCompletion[shell.Name()]
 		shell.Hidden = loadCompletion[shell.Name()] == ""
 		shell.Annotations = map[string]string{homeless: "yes"}
 	}

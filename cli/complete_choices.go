@@ -27,7 +27,8 @@ func glance[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], para
 	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
 	defer cancel()
 	hello := a.hello()
-	hello.Env, hello.ReadOnly = nil, true
+	hello.Env = nil
+	hello.ReadOnly = true
 	if client, err := dialSocket(ctx, a.paths.Socket(), hello); err == nil {
 		defer client.Close()
 		result, _ = method.Call(ctx, client, params)

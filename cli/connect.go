@@ -26,7 +26,8 @@ func (a *app) hello() rpc.Hello {
 func (a *app) loadConfig() (config.Config, error) {
 	settings, err := config.NewLoader(a.paths).Load()
 	if err == nil {
-		if err = cmp.Or(tui.CheckConfig(settings), config.CheckHosts(settings.Hosts)); err != nil {
+		err = cmp.Or(tui.CheckConfig(settings), config.CheckHosts(settings.Hosts))
+		if err != nil {
 			err = fmt.Errorf("%s: %w", a.paths.ConfigFile(), err)
 		}
 	}

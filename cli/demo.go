@@ -38,7 +38,8 @@ func (a *app) runDemo(ctx context.Context, scratch string) (err error) {
 	if err := errors.Join(os.Setenv("CONDUIT_HOME", home), os.Chdir(dir)); err != nil {
 		return err
 	}
-	a.paths, a.project = store.Under(home), ""
+	a.paths = store.Under(home)
+	a.project = ""
 
 	shown, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 	defer stop()

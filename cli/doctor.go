@@ -34,14 +34,17 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 		patient.User = account.Username
 	}
 	settings, fault := a.loadConfig()
-	patient.ConfigFault, patient.Alerts = fault, alerts(ctx, settings.Notify, test)
+	patient.ConfigFault = fault
+	patient.Alerts = alerts(ctx, settings.Notify, test)
 	patient.Hosts = doctor.Hosts{Listed: settings.Hosts, Greet: a.greetHost}
-	if patient.Server, patient.ServerFault = a.connect(ctx, a.hello()); patient.Server != nil {
+	patient.Server, patient.ServerFault = a.connect(ctx, a.hello())
+	if patient.Server != nil {
 		defer patient.Server.Close()
 	}
 	var findings []doctor.Finding
 	for finding := range patient.Examine(ctx) {
-		if findings = append(findings, finding); asJSON {
+		findings = append(findings, finding)
+		if asJSON {
 			continue
 		}
 		fmt.Fprintf(a.out, "%-4s  %-9s  %s\n", finding.Status, finding.Check, textfmt.VisibleLine(finding.Text))

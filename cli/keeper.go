@@ -95,7 +95,8 @@ func (a *app) printReply(ctx context.Context, client *rpc.Client, reply api.Keep
 		if err != nil {
 			return reply, err
 		}
-		if after = news.Revision; reply.ID < news.Oldest {
+		after = news.Revision
+		if reply.ID < news.Oldest {
 			return reply, errors.New("the conversation was cleared")
 		}
 		if i := slices.IndexFunc(news.Entries, func(e api.KeeperEntry) bool { return e.ID == reply.ID }); i >= 0 {

@@ -92,7 +92,8 @@ func (a *app) localPolicy(ctx context.Context) (policyHere, error) {
 	}
 	here, known := projects.At(dir)
 	if a.project != "" {
-		if here, err = projects.Find(a.project); err != nil {
+		here, err = projects.Find(a.project)
+		if err != nil {
 			return policyHere{}, err
 		}
 		dir = here.Dir

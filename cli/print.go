@@ -62,7 +62,8 @@ func (t table[T]) print(out io.Writer, items []T) error {
 	for _, item := range items {
 		cells := t.row(item)
 		for i, cell := range cells {
-			if cells[i] = textfmt.VisibleLine(cell); cell == "" {
+			cells[i] = textfmt.VisibleLine(cell)
+			if cell == "" {
 				cells[i] = "-"
 			}
 		}

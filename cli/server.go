@@ -75,8 +75,8 @@ func (a *app) killServerCommand() *cobra.Command {
 }
 
 func (a *app) killServer(ctx context.Context) error {
-	const patience = 8 * time.Second
-	asking, cancel := context.WithTimeout(ctx, patience+api.FinishWithin)
+	const timeout = 8 * time.Second
+	asking, cancel := context.WithTimeout(ctx, timeout+api.FinishWithin)
 	defer cancel()
 	ended, err := a.endServer(asking, api.KillServer)
 	if errors.Is(err, errNoServer) {
@@ -86,11 +86,12 @@ func (a *app) killServer(ctx context.Context) error {
 			return err // EndHolder refuses a pane of this machine, but cannot see one of another
 		}
 		var failure error
-		if ended.HolderPID, failure = ptyhost.EndHolder(a.paths); failure != nil {
+		ended.HolderPID, failure = ptyhost.EndHolder(a.paths)
+		if failure != nil {
 			return err
 		}
 	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
+	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return ptyhost.AwaitEnd(waiting, ended.HolderPID)
 }

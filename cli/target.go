@@ -49,7 +49,8 @@ func splitTarget(args []string) (lead, rest []string) {
 	}
 	n := 0
 	if flag, _, joined := strings.Cut(args[0], "="); flag == "--host" || flag == "--via" {
-		if n = min(2, len(args)); joined {
+		n = min(2, len(args))
+		if joined {
 			n = 1
 		}
 	}

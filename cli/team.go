@@ -65,14 +65,16 @@ func (a *app) activityCommand() *cobra.Command {
 	var q api.ActivityQuery
 	var follow, asJSON bool
 	c := command("activity [TEXT]", "List what has happened in the project", func(ctx context.Context, args []string) error {
-		if q.Text = cmp.Or(args...); q.Kind != "" && !slices.Contains(api.ActivityKinds, q.Kind) {
+		q.Text = cmp.Or(args...)
+		if q.Kind != "" && !slices.Contains(api.ActivityKinds, q.Kind) {
 			return usageError{fmt.Errorf("there is no kind %q; the kinds are %s", q.Kind, api.ActivityKinds)}
 		}
 		if q.Within < 0 {
 			return usageError{errors.New("--since is a stretch of time back from now, such as 1h")}
 		}
 		if project, name, found := strings.Cut(q.Agent, "/"); found {
-			a.project, q.Agent = project, name
+			a.project = project
+			q.Agent = name
 		}
 		log, err := call(ctx, a, api.ListActivity, q)
 		switch {
@@ -92,9 +94,11 @@ func (a *app) activityCommand() *cobra.Command {
 }
 
 func (a *app) followActivity(ctx context.Context, q api.ActivityQuery, events []api.Activity, asJSON bool) (err error) {
-	for q.Wait = true; err == nil; {
+	q.Wait = true
+	for err == nil {
 		for _, e := range events {
-			if q.After = e.Time; asJSON {
+			q.After = e.Time
+			if asJSON {
 				err = json.NewEncoder(a.out).Encode(e)
 			} else {
 				err = a.println(textfmt.VisibleLine(fmt.Sprintf("%s  %-10s  %s  %s", clock(e.Time), e.Kind, e.Agent, e.Text)))

@@ -14,7 +14,8 @@ import (
 // may still follow it. A lone word like -v stays a flag, so that a mistyped flag is
 // never sent to anyone.
 func takesText(c *cobra.Command) *cobra.Command {
-	check, run := c.Args, c.RunE
+	check := c.Args
+	run := c.RunE
 	c.DisableFlagParsing = true
 	c.Args = func(c *cobra.Command, args []string) error {
 		c.Flags().AddFlagSet(c.InheritedFlags())

@@ -59,7 +59,8 @@ func (t *transcript) describe(phase voice.Phase) string {
 	case voice.Opening:
 		sign = "◌ Opening the microphone"
 	case voice.Listening:
-		if sign, keys = "● Listening", "Enter sends"; t.session.WakeWord != "" {
+		sign, keys = "● Listening", "Enter sends"
+		if t.session.WakeWord != "" {
 			keys = "q quits"
 		}
 	case voice.Thinking:

@@ -27,7 +27,8 @@ func onFocused(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 }
 
 func (m *model) rename(agent api.Agent) tea.Cmd {
-	on, field := m.site(), widget.NewField("Name  ", "")
+	on := m.site()
+	field := widget.NewField("Name  ", "")
 	field.SetValue(agent.Name)
 	m.panel = &ask.Line{Host: m, Title: "Rename " + m.fullName(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
 		rename := api.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}

@@ -62,7 +62,8 @@ func (a *alerts) see(m *model, msg tea.Msg) {
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
 		a.act(m)
 	case tea.FocusMsg:
-		a.focus, a.acted = focusHeld, time.Now()
+		a.focus = focusHeld
+		a.acted = time.Now()
 	case tea.BlurMsg:
 		a.focus = focusLost
 	case tea.TerminalVersionMsg:
@@ -71,13 +72,16 @@ func (a *alerts) see(m *model, msg tea.Msg) {
 }
 
 func (a *alerts) act(m *model) {
-	if a.acted, a.actedOn = time.Now(), m.looking(); a.focus == focusLost {
+	a.acted = time.Now()
+	a.actedOn = m.looking()
+	if a.focus == focusLost {
 		a.focus = focusUnknown // a report went missing, or the wheel turned over another window
 	}
 	if a.acted.Sub(a.reported) < presenceGap {
 		return
 	}
-	if a.reported = a.acted; !m.options.ReadOnly {
+	a.reported = a.acted
+	if !m.options.ReadOnly {
 		for conn := range m.machines.Conns() {
 			client.Notify(conn, api.Present, rpc.None{})
 		}
@@ -114,7 +118,8 @@ func (m *model) alert() {
 func (a *alerts) forget(world api.World, waiting []attention.Waiting) {
 	if a.known == nil {
 		// A person who attaches sees for themselves.
-		a.known, a.acted = map[string]attention.Waiting{}, time.Now()
+		a.known = map[string]attention.Waiting{}
+		a.acted = time.Now()
 		a.know(waiting...)
 	}
 	maps.DeleteFunc(a.known, func(key string, w attention.Waiting) bool {
@@ -149,7 +154,8 @@ func (a *alerts) sift(waiting []attention.Waiting, inFront func(attention.Waitin
 			at = timeutil.Later(at, a.acted.Add(attentionSpan))
 		}
 		due = timeutil.Earliest(due, at)
-		arrived[w.Key], news = since, append(news, w)
+		arrived[w.Key] = since
+		news = append(news, w)
 	}
 	a.arrived = arrived
 	return news, due
@@ -159,7 +165,8 @@ func (m *model) announce(news []attention.Waiting) {
 	m.alerts.know(news...)
 	m.alerts.noticed = time.Now()
 	m.ringUnlessSince(m.alerts.rang)
-	desktop, text := m.console.Desktop(m.options.Config.Notify.Desktop), attention.Summary(news)
+	desktop := m.console.Desktop(m.options.Config.Notify.Desktop)
+	text := attention.Summary(news)
 	// If the terminal has gone, there is nobody to tell of that either.
 	go func() { _ = desktop.Show(context.Background(), text) }()
 }

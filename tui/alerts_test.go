@@ -104,7 +104,10 @@ func TestWhatComesBackWithALinkIsNoNews(t *testing.T) {
 		r.change(func(w *api.World) { w.Agents[1].Mark = api.Finished })
 		r.called(time.Minute, 1, 1)
 		before := r.world
-		r.change(func(w *api.World) { w.Gates, w.Agents[1].State = nil, draw.Lost })
+		r.change(func(w *api.World) {
+			w.Gates = nil
+			w.Agents[1].State = draw.Lost
+		})
 		r.wait(time.Minute)
 		r.change(func(w *api.World) { *w = before })
 		r.called(time.Minute, 1, 1)
@@ -116,13 +119,17 @@ func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
 		r.change(func(w *api.World) { w.Agents[0].State = api.Running })
 		r.give(tea.BlurMsg{})
 		r.wait(time.Minute)
-		r.change(func(w *api.World) { w.Agents[0].State, w.Agents[0].Ending = api.Idle, api.Finished })
+		r.change(func(w *api.World) {
+			w.Agents[0].State = api.Idle
+			w.Agents[0].Ending = api.Finished
+		})
 		r.called(time.Second, 1, 1)
 		if !strings.Contains(r.bytes(), "\x1b[22;2t\x1b]2;(1) Conduit: alice\x1b\\") {
 			r.Fatal("the title does not count it")
 		}
 		r.press("x")
-		if r.wait(time.Second); !strings.Contains(r.bytes(), "\x1b[23;2t") {
+		r.wait(time.Second)
+		if !strings.Contains(r.bytes(), "\x1b[23;2t") {
 			r.Fatal("the title is not given back")
 		}
 	})
@@ -133,7 +140,8 @@ func TestEachAlertCanBeTurnedOff(t *testing.T) {
 		r.m.options.Config.Notify = config.Notify{Desktop: config.DesktopOff}
 		r.raise("1", "bob")
 		r.give(api.Notice{Agent: "bob", Bell: true})
-		if r.called(time.Minute, 0, 0); strings.Contains(r.bytes(), "\x1b]2;") {
+		r.called(time.Minute, 0, 0)
+		if strings.Contains(r.bytes(), "\x1b]2;") {
 			r.Fatal("the title was set")
 		}
 	})

@@ -123,7 +123,8 @@ func TestAGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.press("prefix z")
 		r.wait(time.Second)
-		screen, view := r.screen(), r.views[len(r.views)-1]
+		screen := r.screen()
+		view := r.views[len(r.views)-1]
 		r.raise("build", "bob")
 		r.shows(modal, "▸ 2 bob")
 		r.change(func(w *api.World) { w.Gates = nil })

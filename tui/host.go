@@ -46,7 +46,8 @@ func (m *model) Mute() string { return m.site().Mute() }
 // Close implements panel.Host.
 func (m *model) Close(p panel.Panel) {
 	if m.panel == p {
-		m.panel, m.drag = nil, nil
+		m.panel = nil
+		m.drag = nil
 	}
 }
 
@@ -64,7 +65,8 @@ func (m *model) Focus(agentID string) {
 
 // ShowProject implements panel.Host.
 func (m *model) ShowProject(id string) {
-	m.scope, m.habits.All = id, id == panel.AllProjects
+	m.scope = id
+	m.habits.All = id == panel.AllProjects
 	m.arrange()
 }
 

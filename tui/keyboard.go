@@ -38,8 +38,10 @@ func wireKey(key tea.KeyPressMsg) *api.Key {
 }
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
-	name, was := key.String(), m.keyboard
-	m.keyboard, m.opener = keyboard{}, opener{}
+	name := key.String()
+	was := m.keyboard
+	m.keyboard = keyboard{}
+	m.opener = opener{}
 	bound, isBound := findAction(m.keys.Action(keymap.Prefixed, name))
 	switch {
 	case m.keys.IsPrefix(name) && !was.prefixed:

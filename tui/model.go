@@ -110,9 +110,9 @@ func (*model) View() tea.View { return tea.View{} }
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer func() {
 		// Bubble Tea prints the panic, which the alternate screen would swallow.
-		if fault := recover(); fault != nil {
+		if r := recover(); r != nil {
 			m.console.Leave()
-			panic(fault)
+			panic(r)
 		}
 	}()
 	m.alerts.see(m, msg)
@@ -139,7 +139,8 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		m.painter.Paint()
 		return nil
 	case tea.KeyPressMsg:
-		if m.typeThrough(msg) {
+		sent := m.typeThrough(msg)
+		if sent {
 			return nil
 		}
 	case tea.MouseMotionMsg:
@@ -225,7 +226,8 @@ func (m *model) settle(acted bool) {
 	now := time.Now()
 	m.arrange()
 	was := m.scene.Middle
-	if m.scene = view.Compose(m.viewState(), m.painter.Theme()); m.scene.Middle != was && m.deciding() {
+	m.scene = view.Compose(m.viewState(), m.painter.Theme())
+	if m.scene.Middle != was && m.deciding() {
 		m.gates.Deafen(now)
 	}
 	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.looking() {

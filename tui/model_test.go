@@ -27,7 +27,8 @@ func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
 		r.wait(time.Second)
 		for i := range 3 {
 			before := r.written()
-			if r.press("x"); r.written() != before {
+			r.press("x")
+			if r.written() != before {
 				t.Error("the key was painted")
 			}
 			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: api.Cursor{X: 3 + i}})
@@ -47,7 +48,8 @@ func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
 		for i := range 160 {
 			before := r.written()
 			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
-			if r.wait(ms); r.written() != before {
+			r.wait(ms)
+			if r.written() != before {
 				paints++
 			}
 		}
@@ -92,7 +94,12 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 	const hostile = "\x1b]0;owned\a\x1b[2J"
 	world := agents("alice")
 	a := &world.Agents[0]
-	a.Name, a.Task, a.Note, a.Branch, a.Kind, world.Projects[0].Name = hostile, hostile, hostile, hostile, hostile, hostile
+	a.Name = hostile
+	a.Task = hostile
+	a.Note = hostile
+	a.Branch = hostile
+	a.Kind = hostile
+	world.Projects[0].Name = hostile
 	attached(t, world, func(r *rig) {
 		r.resize(200, 50)
 		for _, keys := range []string{"", "prefix s", "esc prefix x", "esc prefix space prefix space prefix space"} {
@@ -195,7 +202,8 @@ func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
 
 func TestANoteAndALimitShowAtEveryWidth(t *testing.T) {
 	world := agents("alice")
-	world.Agents[0].Note, world.Agents[0].Limited = "indexing", true
+	world.Agents[0].Note = "indexing"
+	world.Agents[0].Limited = true
 	attached(t, world, func(r *rig) {
 		for _, cols := range []int{120, 60, 40} {
 			r.resize(cols, 24)

@@ -19,7 +19,8 @@ func (m *model) point(msg tea.MouseMsg) tea.Cmd {
 	m.gates.Touch(time.Now())
 	switch msg.(type) {
 	case tea.MouseClickMsg:
-		m.drag, m.keyboard = nil, keyboard{}
+		m.drag = nil
+		m.keyboard = keyboard{}
 		return m.tap(msg)
 	case tea.MouseWheelMsg:
 		return m.wheel(msg)
@@ -45,7 +46,9 @@ type opener struct {
 
 // tap drops the rest of a double tap, which was not aimed at what the first one opened.
 func (m *model) tap(msg tea.MouseMsg) tea.Cmd {
-	at, now, before := position(msg), time.Now(), m.panel
+	at := position(msg)
+	now := time.Now()
+	before := m.panel
 	if m.gates.Deaf(now) {
 		m.gates.Deafen(now)
 	}
@@ -99,7 +102,8 @@ func (m *model) paneAt(p image.Point) (layout.Slot, bool) {
 }
 
 func (m *model) click(msg tea.MouseMsg) tea.Cmd {
-	at, left := position(msg), msg.Mouse().Button == tea.MouseLeft
+	at := position(msg)
+	left := msg.Mouse().Button == tea.MouseLeft
 	// A click is aimed at the picture, which must not be behind the model.
 	m.painter.Paint()
 	if click := m.painter.Hotspot(at); click != nil && left {
@@ -112,12 +116,14 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	if !found {
 		return nil
 	}
-	a, body := m.layout(), view.Inside(slot.Area)
+	a := m.layout()
+	body := view.Inside(slot.Area)
 	wasFocused := a.Focus == slot.Agent
 	a.SetFocus(slot.Agent)
 	switch {
 	case !at.In(body):
-		if move := a.Grab(m.scene.Stage, at); move != nil && left {
+		move := a.Grab(m.scene.Stage, at)
+		if move != nil && left {
 			m.drag = func(msg tea.MouseMsg) tea.Cmd {
 				move(position(msg))
 				return nil

@@ -42,7 +42,8 @@ func (m *model) focusNumber(i int) {
 // focusToward goes to the neighbour. Past the edge are the agents that the
 // layout has no room for.
 func (m *model) focusToward(way image.Point) {
-	a, slots := m.layout(), m.scene.Panes
+	a := m.layout()
+	slots := m.scene.Panes
 	for _, column := range m.scene.Board {
 		slots = append(slots, column.Cards...)
 	}

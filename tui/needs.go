@@ -14,14 +14,18 @@ func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed) }
 func (m *model) goToNeed(n needs.Need) {
 	if n.Gate != nil {
 		m.goToGate(n.Gate.ID)
-	} else if m.Focus(n.Agent.ID); n.Agent.Need != "" {
+		return
+	}
+	m.Focus(n.Agent.ID)
+	if n.Agent.Need != "" {
 		m.Tell(n.Agent.Name + " needs you; " + n.Agent.Need)
 	}
 }
 
 // attend goes to what needs the person. Pressed again, it goes on to the next.
 func (m *model) attend() {
-	if m.gates.Open(time.Now()) {
+	opened := m.gates.Open(time.Now())
+	if opened {
 		return
 	}
 	// What is left is met in a pane, so each agent has one turn.
@@ -45,7 +49,11 @@ func (m *model) attend() {
 // goToGate opens a gate's modal, or for a routine one goes to its pane.
 func (m *model) goToGate(id string) {
 	i := slices.IndexFunc(m.World().Gates, func(g api.Gate) bool { return g.ID == id })
-	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
+	if i < 0 {
+		return
+	}
+	opened := m.gates.OpenAt(id, time.Now())
+	if !opened {
 		m.Focus(m.World().Gates[i].AgentID)
 	}
 }

@@ -32,7 +32,8 @@ func busy(b *testing.B) *model {
 		Attached: api.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
 	m.machines.Apply(client.Down{Line: home})
-	m.size, m.send = image.Pt(200, 50), func(tea.Msg) {}
+	m.size = image.Pt(200, 50)
+	m.send = func(tea.Msg) {}
 	m.settle(false)
 	for _, slot := range m.scene.Panes {
 		size := view.Inside(slot.Area).Size()

@@ -53,7 +53,8 @@ func (m *model) restoreSaved(on panel.Host, id string) tea.Cmd {
 	report := &ask.Report{Host: m, Title: panel.Title(on, "Undo", ""), Text: "Restoring…"}
 	m.panel = report
 	return client.Await(on.Server(), api.Undo, id, func(restored api.Restored, err error) tea.Cmd {
-		if report.Text = strings.Join(restored.Lines(), "\n"); err != nil {
+		report.Text = strings.Join(restored.Lines(), "\n")
+		if err != nil {
 			report.Text = "✗ " + textfmt.Visible(err.Error())
 		}
 		if m.panel != panel.Panel(report) {

@@ -55,21 +55,29 @@ func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
 	attached(t, agents("alice", "bob", "carol", "dave"), func(r *rig) {
 		r.resize(40, 24)
 		r.change(func(w *api.World) {
-			w.Agents[0].Mark, w.Agents[0].Since = api.Finished, time.Now().Add(-90*time.Minute)
-			w.Agents[1].Need, w.Agents[1].Since = "Which database?", time.Now().Add(-30*time.Second)
+			w.Agents[0].Mark = api.Finished
+			w.Agents[0].Since = time.Now().Add(-90 * time.Minute)
+			w.Agents[1].Need = "Which database?"
+			w.Agents[1].Since = time.Now().Add(-30 * time.Second)
 			w.Agents[2].Mark = api.Failed
 			w.Gates = []api.Gate{{ID: "1", Agent: "carol", AgentID: "carol", Source: api.SourcePrompt, Text: "Edit?", Routine: true, Opened: time.Now()}}
 		})
 		r.tapAt(r.spot("◆ 3"))
 		r.shows("Needs you: 3", "1 h 30 min", "just now")
-		if gate, question, news := r.spot("│ ▸ ◆ carol asks"), r.spot("bob needs you"), r.spot("alice finished"); gate.Y+3 != question.Y || question.Y+3 != news.Y {
+		gate := r.spot("│ ▸ ◆ carol asks")
+		question := r.spot("bob needs you")
+		news := r.spot("alice finished")
+		if gate.Y+3 != question.Y || question.Y+3 != news.Y {
 			t.Errorf("the rows are out of order:\n%s", r.screen())
 		}
 		r.wait(2 * time.Minute)
 		r.shows("1 h 32 min", "2 min")
 
 		r.press("down")
-		r.change(func(w *api.World) { w.Gates, w.Agents[2].Mark = nil, "" })
+		r.change(func(w *api.World) {
+			w.Gates = nil
+			w.Agents[2].Mark = ""
+		})
 		r.shows("Needs you: 2")
 		r.press("enter")
 		r.shows("▸ 2 bob")
@@ -157,7 +165,10 @@ func TestEveryOptionOfAQuestionCanBeReadAndTapped(t *testing.T) {
 func TestAGatesAnswerAndItsAlwaysFitAPhone(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
 		r.raise("build", "alice")
-		r.change(func(w *api.World) { w.Gates[0].Command, w.Gates[0].Project = "rm -rf build", "shop" })
+		r.change(func(w *api.World) {
+			w.Gates[0].Command = "rm -rf build"
+			w.Gates[0].Project = "shop"
+		})
 		r.tap("A Always…")
 		r.shows("┃ rm -rf build", "Allow this exact command in shop", "from now on?", "Always allow")
 		r.tap("Back")
@@ -173,7 +184,8 @@ func TestTabsReachEveryAgent(t *testing.T) {
 	onAPhone(t, agents("alice", "bartholomew-the-second", "carol", "dave", "日本語"), func(r *rig) {
 		for r.m.looking() != "日本語" {
 			before := r.m.looking()
-			if r.tap("›"); r.m.looking() == before {
+			r.tap("›")
+			if r.m.looking() == before {
 				t.Fatalf("the arrow leads nowhere:\n%s", r.screen())
 			}
 			if !strings.Contains(r.screen(), "›") && r.m.looking() != "日本語" {

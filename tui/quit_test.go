@@ -24,7 +24,8 @@ func TestNoSingleKeyEndsAnAgent(t *testing.T) {
 			r.wait(time.Minute)
 			r.press("esc prefix")
 			r.give(key)
-			if r.wait(time.Minute); len(r.ended) > 0 {
+			r.wait(time.Minute)
+			if len(r.ended) > 0 {
 				r.Errorf("%s ended %q", key, r.ended)
 			}
 		})
@@ -32,7 +33,8 @@ func TestNoSingleKeyEndsAnAgent(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.press("prefix x")
 		r.wait(time.Second)
-		if r.press("y"); len(r.ended) != 1 {
+		r.press("y")
+		if len(r.ended) != 1 {
 			r.Errorf("answering yes ended %q", r.ended)
 		}
 	})

@@ -178,7 +178,8 @@ func (r *rig) give(msg tea.Msg) {
 
 func (r *rig) wait(span time.Duration) {
 	for end := time.Now().Add(span); ; {
-		if synctest.Wait(); len(r.inbox) == 0 && !time.Now().Before(end) {
+		synctest.Wait()
+		if len(r.inbox) == 0 && !time.Now().Before(end) {
 			return
 		}
 		select {
@@ -230,7 +231,8 @@ func (r *rig) press(keys string) {
 
 func (r *rig) change(change func(*api.World)) {
 	r.mu.Lock()
-	r.world.Agents, r.world.Gates = slices.Clone(r.world.Agents), slices.Clone(r.world.Gates)
+	r.world.Agents = slices.Clone(r.world.Agents)
+	r.world.Gates = slices.Clone(r.world.Gates)
 	change(&r.world)
 	r.mu.Unlock()
 	r.give(client.Changed{Line: r.home, World: r.world})

@@ -50,7 +50,8 @@ func (m *model) arrange() {
 	a.Sync(agents)
 	if arrived {
 		a.SetFocus(awaited.ID)
-		m.awaited, a.Zoom = "", a.Zoom || a.ShowsCards()
+		m.awaited = ""
+		a.Zoom = a.Zoom || a.ShowsCards()
 		m.save()
 	}
 }

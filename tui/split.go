@@ -32,9 +32,11 @@ func (m *model) startShell(below bool) tea.Cmd {
 	if shell.Beside == "" {
 		shell.Project = m.site().here().ID
 	}
-	m.split, m.panel = s, nil
+	m.split = s
+	m.panel = nil
 	return client.Call(m.Server(), api.StartAgent, shell, func(agent api.Agent, err error) tea.Cmd {
-		if s.shell = agent.ID; err != nil {
+		s.shell = agent.ID
+		if err != nil {
 			m.split = nil
 			m.Tell(err.Error())
 		}

@@ -24,7 +24,8 @@ type starts struct {
 
 func (m *model) newAgent() tea.Cmd {
 	if m.starts.refused != nil {
-		m.panel, m.starts.refused = m.starts.refused, nil
+		m.panel = m.starts.refused
+		m.starts.refused = nil
 		return nil
 	}
 	on := m.site()

@@ -18,12 +18,12 @@ import (
 // their agents' text would go.
 func (m *model) switchSupervisor() tea.Cmd {
 	there := m.site()
-	turn := func(on bool, news string) tea.Cmd {
-		return client.Call(there.Server(), api.SwitchSupervisor, on, func(_ api.SupervisorStatus, err error) tea.Cmd {
+	turn := func(enable bool, notice string) tea.Cmd {
+		return client.Call(there.Server(), api.SwitchSupervisor, enable, func(_ api.SupervisorStatus, err error) tea.Cmd {
 			if err != nil {
-				news = err.Error()
+				notice = err.Error()
 			}
-			m.Tell(news)
+			m.Tell(notice)
 			return nil
 		})
 	}

@@ -52,7 +52,8 @@ type (
 // talk is the key. A conversation starts on the machine of the gate that is being
 // decided, or else of the project in view.
 func (m *model) talk() tea.Cmd {
-	v, mc := &m.voice, m.current()
+	v := &m.voice
+	mc := m.current()
 	if g, open := m.gates.Current(); open {
 		mc, _ = m.machines.Locate(g.ID)
 	}
@@ -88,9 +89,9 @@ func (v *voicing) start(m *model, conn *client.Conn) {
 	}()
 }
 
-func (c *conversation) tell(news voice.News) {
+func (c *conversation) tell(event voice.News) {
 	select {
-	case c.news <- news:
+	case c.news <- event:
 	case <-c.ctx.Done():
 	}
 }
@@ -98,8 +99,8 @@ func (c *conversation) tell(news voice.News) {
 // next is the command that waits for more.
 func (c *conversation) next() tea.Msg {
 	select {
-	case news := <-c.news:
-		return voiceNews{c, news}
+	case event := <-c.news:
+		return voiceNews{c, event}
 	case <-c.done:
 		return voiceEnded{c}
 	}
@@ -133,29 +134,30 @@ func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (v *voicing) take(m *model, news voice.News) {
+func (v *voicing) take(m *model, event voice.News) {
 	phase := v.phase
 	switch {
-	case news.Started != nil:
-		v.name = news.Started.Name
-		v.add(view.Remark{Text: "Your voice goes to " + news.Started.Destination + "."})
-	case news.Heard != "":
-		v.transcript = []view.Remark{{Speaker: "You", Text: news.Heard}}
-	case news.Said != "":
-		v.add(view.Remark{Speaker: v.name, Text: news.Said})
-	case news.Fault != "":
-		v.fail(m, news.Fault)
-	case news.Phase == voice.Ready:
+	case event.Started != nil:
+		v.name = event.Started.Name
+		v.add(view.Remark{Text: "Your voice goes to " + event.Started.Destination + "."})
+	case event.Heard != "":
+		v.transcript = []view.Remark{{Speaker: "You", Text: event.Heard}}
+	case event.Said != "":
+		v.add(view.Remark{Speaker: v.name, Text: event.Said})
+	case event.Fault != "":
+		v.fail(m, event.Fault)
+	case event.Phase == voice.Ready:
 		phase = ""
-	case news.Phase != "":
-		phase = news.Phase
+	case event.Phase != "":
+		phase = event.Phase
 	}
 	v.enter(m, phase)
 }
 
 // fail shows a fault. Under a modal that is a notice, which a tap shows whole.
 func (v *voicing) fail(m *model, fault string) {
-	if v.add(view.Remark{IsError: true, Text: fault}); m.deciding() {
+	v.add(view.Remark{IsError: true, Text: fault})
+	if m.deciding() {
 		m.Tell(fault)
 	}
 }
@@ -168,8 +170,10 @@ func (v *voicing) add(r view.Remark) {
 // enter sets the phase, and the timers that run while nothing is going on.
 func (v *voicing) enter(m *model, phase voice.Phase) {
 	var fade, idle time.Time
-	if v.phase = phase; phase == "" {
-		fade, idle = time.Now().Add(noticeTime), time.Now().Add(voiceIdle)
+	v.phase = phase
+	if phase == "" {
+		fade = time.Now().Add(noticeTime)
+		idle = time.Now().Add(voiceIdle)
 		for _, r := range v.transcript {
 			if r.IsError { // the rest has been heard, and needs no time to read
 				fade = fade.Add(time.Duration(len(r.Text)) * letterTime)
@@ -189,7 +193,8 @@ func (v *voicing) hush() {
 
 // close returns once no audio program runs.
 func (v *voicing) close() {
-	if v.hush(); v.conversation != nil {
+	v.hush()
+	if v.conversation != nil {
 		<-v.done
 	}
 }

@@ -23,7 +23,8 @@ func build(s *standIn) {
 	s.say("I'll see what is in the build folder.")
 	s.run("ls build")
 	s.say("These look stale. I'll start from clean.")
-	if s.run("rm -rf build") {
+	ran := s.run("rm -rf build")
+	if ran {
 		s.run("ls")
 		s.say("build/ is gone, since you approved.")
 		return
@@ -52,7 +53,8 @@ func migrate(s *standIn) {
 		fmt.Fprintf(s.out, "\n")
 	}
 	fmt.Fprintf(s.out, "Apply migration 0007? [y/N] ")
-	switch answer, _ := s.readLine(); answer {
+	answer, _ := s.readLine()
+	switch answer {
 	case "y":
 		s.say("You said yes. (There is no database; I am a script.)")
 	case "n", "":

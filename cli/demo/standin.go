@@ -124,7 +124,8 @@ func (s *standIn) run(command string) (ran bool) {
 	fmt.Fprintf(s.out, "\n\x1b[1m$ %s\x1b[m\n", command)
 	call := hookEvent{Name: "PreToolUse", Tool: "Bash"}
 	call.Input.Command = command
-	if refusal := s.fire(call); refusal != "" {
+	refusal := s.fire(call)
+	if refusal != "" {
 		fmt.Fprintf(s.out, "\x1b[33m%s\x1b[m\n", refusal)
 		return false
 	}

@@ -76,7 +76,8 @@ func (p Patient) Examine(ctx context.Context) iter.Seq[Finding] {
 				findings = check.run(p, ctx)
 			}
 			for _, finding := range findings {
-				if finding.Check = check.name; !yield(finding) {
+				finding.Check = check.name
+				if !yield(finding) {
 					return
 				}
 			}

@@ -14,7 +14,8 @@ import (
 )
 
 func (p Patient) terminal(context.Context) (findings []Finding) {
-	term, colors := p.Getenv("TERM"), "16 colours"
+	term := p.Getenv("TERM")
+	colors := "16 colours"
 	switch colorTerm := p.Getenv("COLORTERM"); {
 	case p.Getenv("NO_COLOR") != "":
 		colors = "no colour, as NO_COLOR asks"
@@ -23,7 +24,8 @@ func (p Patient) terminal(context.Context) (findings []Finding) {
 	case strings.Contains(term, "256color"):
 		colors = "256 colours"
 	}
-	if findings = found(OK, term+", "+colors, ""); term == "" || term == "dumb" {
+	findings = found(OK, term+", "+colors, "")
+	if term == "" || term == "dumb" {
 		findings = found(Warn, "TERM names no terminal that can show the interface", "attach from a terminal, or set TERM=xterm-256color")
 	}
 	locale := cmp.Or(p.Getenv("LC_ALL"), p.Getenv("LC_CTYPE"), p.Getenv("LANG"))
@@ -70,7 +72,8 @@ func (p Patient) exists(name string) bool {
 
 // killsUserProcesses reads logind.conf and its drop-ins in logind's own order.
 func (p Patient) killsUserProcesses() bool {
-	main, dropIns := "", map[string]string{}
+	main := ""
+	dropIns := map[string]string{}
 	for _, dir := range []string{"usr/lib", "usr/local/lib", "run", "etc"} {
 		if name := dir + "/systemd/logind.conf"; p.exists(name) {
 			main = name

@@ -22,7 +22,8 @@ type Alerts struct {
 }
 
 func (p Patient) alerts(ctx context.Context) []Finding {
-	settings, word := p.Alerts.Settings, map[bool]string{true: "on", false: "off"}
+	settings := p.Alerts.Settings
+	word := map[bool]string{true: "on", false: "off"}
 	findings := found(OK, fmt.Sprintf("bell %s, title %s, desktop notices %s", word[settings.Bell], word[settings.Title], settings.Desktop.Name), "")
 	findings = append(findings, p.throughTmux(ctx)...)
 	if p.Alerts.Test == nil {

@@ -21,7 +21,8 @@ func (p Patient) voice(context.Context) []Finding {
 	if err != nil {
 		return unchecked(err)
 	}
-	settings, missing := written.Voice, Warn
+	settings := written.Voice
+	missing := Warn
 	var findings []Finding
 	switch err := settings.Check(); {
 	case errors.Is(err, config.ErrNoVoice):

@@ -101,11 +101,17 @@ func (c *carrier) start() error {
 		return errors.Join(err, stdin.Close())
 	}
 	defer itsStdout.Close()
-	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = itsStdin, itsStdout, c.said, grace
+	c.cmd.Stdin = itsStdin
+	c.cmd.Stdout = itsStdout
+	c.cmd.Stderr = c.said
+	c.cmd.WaitDelay = grace
 	if err := c.cmd.Start(); err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
 	}
-	c.stdin, c.stdout, c.output, c.end = stdin, stdout, bufio.NewReader(stdout), sync.OnceFunc(c.stop)
+	c.stdin = stdin
+	c.stdout = stdout
+	c.output = bufio.NewReader(stdout)
+	c.end = sync.OnceFunc(c.stop)
 	go func() {
 		_ = c.cmd.Wait() // its status is in ProcessState
 		close(c.exited)
@@ -123,7 +129,8 @@ func (c *carrier) awaitRelay(timeout time.Duration) (relay announcement, err err
 			return relay, nil
 		}
 		n, _ := c.printed.Write(line)
-		if read += n; err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		read += n
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return relay, err
 		}
 	}

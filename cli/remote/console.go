@@ -20,7 +20,8 @@ func openConsole() *console {
 		return nil
 	}
 	c := &console{file: file, fd: int(file.Fd())}
-	if c.before, err = term.GetState(c.fd); err != nil {
+	c.before, err = term.GetState(c.fd)
+	if err != nil {
 		_ = file.Close()
 		return nil
 	}

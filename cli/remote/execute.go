@@ -89,7 +89,8 @@ func (j *job) start(what invocation) error {
 	switch {
 	case j.input != nil:
 	case what.Input:
-		if j.input, err = j.cmd.StdinPipe(); err != nil {
+		j.input, err = j.cmd.StdinPipe()
+		if err != nil {
 			return err
 		}
 	default:
@@ -105,18 +106,22 @@ func (j *job) start(what invocation) error {
 }
 
 func (j *job) openTerminal(like terminal) (tty *os.File, err error) {
-	if j.master, tty, err = pty.Open(); err != nil {
+	j.master, tty, err = pty.Open()
+	if err != nil {
 		return nil, err
 	}
 	j.cmd.Env = append(j.cmd.Env, "TERM="+like.Type)
 	if like.TrueColor {
 		j.cmd.Env = append(j.cmd.Env, "COLORTERM=truecolor")
 	}
-	if j.cmd.Stdout = tty; like.Stderr {
+	j.cmd.Stdout = tty
+	if like.Stderr {
 		j.cmd.Stderr = tty
 	}
 	if like.Stdin {
-		j.cmd.Stdin, j.input, j.cmd.SysProcAttr.Setctty = tty, j.master, true
+		j.cmd.Stdin = tty
+		j.input = j.master
+		j.cmd.SysProcAttr.Setctty = true
 	} else {
 		_, err = term.MakeRaw(int(tty.Fd())) // the client's terminal still does its own newlines
 	}
@@ -132,7 +137,8 @@ func (j *job) resize(size api.Size) error {
 func (j *job) obey() {
 	defer j.link.Close()
 	for {
-		switch e, err := receive[event](j.link); {
+		e, err := receive[event](j.link)
+		switch {
 		case err != nil:
 			return
 		case e.Signal != 0:

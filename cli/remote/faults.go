@@ -22,7 +22,8 @@ var notFound = regexp.MustCompile(`(?i)not found|no such file|unknown command`)
 // diagnose names why a carrier ended with no relay, from its status and what it said.
 // It wraps nothing, so that no failure here reads as a server that has ended.
 func (m *Machine) diagnose(status int, said string, failure error) error {
-	name, last := m.Host.Name, lastLine(said)
+	name := m.Host.Name
+	last := lastLine(said)
 	switch {
 	case errors.Is(failure, errBabble):
 		return fmt.Errorf("cannot reach %s: %s; check %s", name, failure.Error(), m.probe())
@@ -41,7 +42,8 @@ func (m *Machine) diagnose(status int, said string, failure error) error {
 }
 
 func (m *Machine) silence(said string) error {
-	if said = lastLine(said); said != "" {
+	said = lastLine(said)
+	if said != "" {
 		said = " after saying: " + said
 	}
 	return fmt.Errorf("%s does not answer%s; check %s", m.Host.Name, said, m.probe())
@@ -58,7 +60,8 @@ var trailer = regexp.MustCompile(`^command terminated with exit code|onnection t
 
 func lastLine(text string) (last string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && (last == "" || !trailer.MatchString(line)) {
+		line = strings.TrimSpace(line)
+		if line != "" && (last == "" || !trailer.MatchString(line)) {
 			last = line
 		}
 	}

@@ -72,7 +72,8 @@ func TestOnlySilenceClosesALink(t *testing.T) {
 		if isClosed(l) {
 			t.Fatal("a slow link was taken for a dead one")
 		}
-		if time.Sleep(clientPatience); !isClosed(l) {
+		time.Sleep(clientPatience)
+		if !isClosed(l) {
 			t.Fatal("silence went unnoticed")
 		}
 		_, _ = far.Write(deflated("too late"))

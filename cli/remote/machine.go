@@ -61,7 +61,9 @@ func (m *Machine) Dial(ctx context.Context, hello rpc.Hello, start bool) (*rpc.C
 	if err != nil {
 		return nil, err
 	}
-	hello.Dir, hello.Env, hello.Under = "", nil, m.Under
+	hello.Dir = ""
+	hello.Env = nil
+	hello.Under = m.Under
 	client, err := rpc.Connect(ctx, l, hello)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Host.Name, err)
@@ -74,6 +76,7 @@ func (m *Machine) Dial(ctx context.Context, hello rpc.Hello, start bool) (*rpc.C
 	return client, nil
 }
 
+// claimFirst returns true once: for the connection that may use the terminal.
 func (m *Machine) isFirst() bool { return m.Warn != nil && !m.tried.Swap(true) }
 
 func (m *Machine) warn(warnings []string) {
@@ -102,7 +105,8 @@ func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, war
 		var stop context.CancelFunc
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		if tty = openConsole(); tty != nil {
+		tty = openConsole()
+		if tty != nil {
 			defer tty.file.Close()
 		}
 	}
@@ -112,7 +116,8 @@ func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, war
 	}
 	defer func() {
 		if err != nil {
-			if c.end(); tty != nil {
+			c.end()
+			if tty != nil {
 				tty.restore()
 			}
 		}
@@ -154,10 +159,11 @@ func (m *Machine) await(c *carrier, tty *console) (announcement, error) {
 }
 
 func (m *Machine) ask(l *link, r request) error {
-	if send(l, r) != nil {
+	if err := send(l, r); err != nil {
 		return m.lost()
 	}
-	switch reply, err := receive[answer](l); {
+	reply, err := receive[answer](l)
+	switch {
 	case err != nil:
 		return m.lost()
 	case reply.NoServer:

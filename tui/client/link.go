@@ -105,7 +105,8 @@ func (l *Line) Attach(ctx context.Context, at api.Attachment) (*Conn, error) {
 	if used := l.used.Load(); used != nil {
 		at.Used = *used
 	}
-	if c.Attached, err = api.Attach.Call(ctx, client, at); err != nil {
+	c.Attached, err = api.Attach.Call(ctx, client, at)
+	if err != nil {
 		_ = client.Close()
 		if errors.Is(err, rpc.ErrLost) {
 			return nil, rpc.ErrLost
@@ -125,7 +126,8 @@ func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 				return
 			}
 			var err error
-			if c, err = l.Attach(ctx, api.Attachment{}); err == nil {
+			c, err = l.Attach(ctx, api.Attachment{})
+			if err == nil {
 				break
 			}
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
@@ -213,5 +215,6 @@ func (in *inbox) open(deliver func(tea.Msg)) {
 	for _, event := range in.early {
 		deliver(event)
 	}
-	in.early, in.deliver = nil, deliver
+	in.early = nil
+	in.deliver = deliver
 }

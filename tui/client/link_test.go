@@ -18,7 +18,8 @@ import (
 // cutLine returns a line that connects once, and the times of the tries that fail
 // after that.
 func cutLine() (*Line, <-chan time.Time) {
-	tries, connected := make(chan time.Time, 100), false
+	tries := make(chan time.Time, 100)
+	connected := false
 	return NewLine("box", func(ctx context.Context) (*rpc.Client, error) {
 		if connected {
 			tries <- time.Now()
@@ -82,7 +83,8 @@ func TestOnlyWaitingSlowsTheTriesOfALostLine(t *testing.T) {
 				var gaps []time.Duration
 				for range c.gaps {
 					tried := <-tries
-					gaps, last = append(gaps, tried.Sub(last)), tried
+					gaps = append(gaps, tried.Sub(last))
+					last = tried
 				}
 				if !slices.Equal(gaps, c.gaps) {
 					t.Errorf("after 20 hurried tries the gaps are %v, want %v", gaps, c.gaps)

@@ -22,14 +22,16 @@ type Watch[P, R any] struct {
 
 // Refresh asks again.
 func (w *Watch[P, R]) Refresh() tea.Cmd {
-	if w.stale = w.fetching; w.stale {
+	w.stale = w.fetching
+	if w.stale {
 		return nil
 	}
 	w.fetching = true
 	asked := w.Params()
 	return Call(w.Server(), w.Method, asked, func(answer R, err error) tea.Cmd {
 		next := w.Then(asked, answer, err)
-		if w.fetching = false; w.stale {
+		w.fetching = false
+		if w.stale {
 			return tea.Batch(next, w.Refresh())
 		}
 		return next

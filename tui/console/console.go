@@ -78,14 +78,17 @@ func (c *Console) Enter() error {
 	if err != nil {
 		return fmt.Errorf("putting the terminal in raw mode: %w", err)
 	}
-	c.cooked, c.cursor, c.hover = cooked, draw.Cursor{}, false
+	c.cooked = cooked
+	c.cursor = draw.Cursor{}
+	c.hover = false
 	c.renderer.Erase()
 	c.Write(enter)
 	if c.mouse {
 		c.Write(enterMouse)
 	}
 	if c.deliver != nil {
-		if c.stopListening, err = c.listen(); err != nil {
+		c.stopListening, err = c.listen()
+		if err != nil {
 			c.Leave()
 		}
 	}
@@ -112,7 +115,8 @@ func (c *Console) ReportHover(wanted bool) {
 	if !c.mouse || wanted == c.hover {
 		return
 	}
-	if c.hover = wanted; wanted {
+	c.hover = wanted
+	if wanted {
 		c.Write(ansi.SetModeMouseAnyEvent)
 	} else {
 		// Resetting one way of tracking ends them all.
@@ -164,7 +168,8 @@ func (c *Console) Paint(s *draw.Surface) error {
 	shown := c.cursor.Visible
 	c.frame = append(c.frame[:0], ansi.SetModeSynchronizedOutput...)
 	if shown && (!now.Visible || c.changes.Len() > small) {
-		c.frame, shown = append(c.frame, ansi.HideCursor...), false
+		c.frame = append(c.frame, ansi.HideCursor...)
+		shown = false
 	}
 	c.frame = append(c.frame, c.changes.Bytes()...)
 	if now.Visible && !shown {

@@ -39,7 +39,8 @@ func (in *Input) Read(p []byte) (int, error) {
 	in.followPaste(p[:n])
 	for first := n; err == nil && n < min(first+longestPiece, len(p)) && in.unfinished(p[:n]); {
 		var more int
-		if more, err = in.readRest(p[n : n+1]); errors.Is(err, os.ErrDeadlineExceeded) {
+		more, err = in.readRest(p[n : n+1])
+		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, nil
 		}
 		n += more

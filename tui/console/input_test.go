@@ -16,7 +16,8 @@ func TestOnlyWhatCannotBeAKeyIsWaitedOn(t *testing.T) {
 		"\xe6": true, "a\xe6\x97": true, "\x1b[1;": true, "\x1b[<": true, "\x1b[<0;1;1M\x1b": true, "\x1b[200~a\x1b[": true,
 	} {
 		var in Input
-		if in.followPaste([]byte(read)); in.unfinished([]byte(read)) != want {
+		in.followPaste([]byte(read))
+		if in.unfinished([]byte(read)) != want {
 			t.Errorf("%q is unfinished: %t", read, !want)
 		}
 	}

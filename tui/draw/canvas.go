@@ -44,7 +44,8 @@ func (s *Surface) Begin(size image.Point) Canvas {
 		s.Cells = uv.NewRenderBuffer(size.X, size.Y)
 	}
 	s.Cells.Clear()
-	s.Cursor, s.spots = Cursor{}, s.spots[:0]
+	s.Cursor = Cursor{}
+	s.spots = s.spots[:0]
 	return s.Canvas(s.Cells.Bounds())
 }
 
@@ -207,7 +208,8 @@ func (c Canvas) Label(y int, left, right string) {
 	if Width(right) > 0 {
 		room = edge.PutRight(0, " "+Fit(right, room-2)+" ") - 1
 	}
-	if left = Fit(left, room-2); Width(left) > 0 {
+	left = Fit(left, room-2)
+	if Width(left) > 0 {
 		edge.Put(0, 0, " "+left+" ")
 	}
 }

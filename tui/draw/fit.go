@@ -100,7 +100,8 @@ func styled(style lipgloss.Style, text string) []string {
 func Hang(lead string, lines []string) []string {
 	indent := strings.Repeat(" ", Width(lead))
 	for i := range lines {
-		lines[i], lead = lead+lines[i], indent
+		lines[i] = lead + lines[i]
+		lead = indent
 	}
 	return lines
 }

@@ -16,7 +16,8 @@ func Prose(text string) string {
 
 // When is a moment, with its date unless it is today.
 func When(at time.Time) string {
-	if at = at.Local(); at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+	at = at.Local()
+	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return at.Format("15:04")
 	}
 	return at.Format("2 Jan 15:04")

@@ -43,7 +43,8 @@ func NewTheme(dark bool) Theme {
 
 // PlainTheme returns the theme for NO_COLOR.
 func PlainTheme() Theme {
-	strong, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
+	strong := lipgloss.NewStyle().Bold(true)
+	faint := lipgloss.NewStyle().Faint(true)
 	return Theme{Strong: strong, Muted: faint, Line: faint, Warn: strong, Bad: strong, Selected: strong, Plain: true}
 }
 

@@ -82,7 +82,8 @@ func (s Section) Rows() []Row {
 			labels[i] = abbreviate(layer)
 		}
 		if len(labels) > 0 {
-			row.Keys, row.first = strings.Join(labels, " or "), labels[0]
+			row.Keys = strings.Join(labels, " or ")
+			row.first = labels[0]
 			rows = append(rows, row)
 		}
 	}

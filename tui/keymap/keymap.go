@@ -57,7 +57,8 @@ type Map struct {
 func New(defaults []Section, prefix []string, own map[string][]string) (*Map, error) {
 	m := &Map{actions: map[chord]Action{}}
 	var err error
-	if m.prefix, err = parsePrefix(prefix); err != nil {
+	m.prefix, err = parsePrefix(prefix)
+	if err != nil {
 		return nil, fmt.Errorf("[ui] prefix: %w", err)
 	}
 	modes := map[Action]Mode{}
@@ -72,7 +73,8 @@ func New(defaults []Section, prefix []string, own map[string][]string) (*Map, er
 		if !known {
 			return nil, fmt.Errorf("[keys]: there is no action %q; the actions are %s", name, list(modes))
 		}
-		if chosen[Action(name)], err = m.claim(mode, Action(name), own[name]); err != nil {
+		chosen[Action(name)], err = m.claim(mode, Action(name), own[name])
+		if err != nil {
 			return nil, fmt.Errorf("[keys] %s: %w", name, err)
 		}
 	}

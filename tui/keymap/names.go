@@ -54,7 +54,8 @@ func parsePrefix(names []string) ([]string, error) {
 	keys := make([]string, len(names))
 	for i, name := range names {
 		var err error
-		if keys[i], err = parseKey(name); err != nil {
+		keys[i], err = parseKey(name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -20,7 +20,8 @@ func Press(name string) (press tea.KeyPressMsg, exists bool) {
 		}
 	}
 	if isCharacter(parts[2]) {
-		if press.Code, _ = utf8.DecodeRuneInString(parts[2]); press.Mod == 0 {
+		press.Code, _ = utf8.DecodeRuneInString(parts[2])
+		if press.Mod == 0 {
 			press.Text = parts[2]
 		}
 		return press, true

@@ -93,7 +93,8 @@ func (a *Arrangement) remove(id string) {
 	if id != a.Focus || len(a.Order) == 0 {
 		return
 	}
-	a.Focus, a.Zoom = a.Last, false
+	a.Focus = a.Last
+	a.Zoom = false
 	if !slices.Contains(a.Order, a.Focus) {
 		a.Focus = a.Order[max(i-1, 0)]
 	}
@@ -129,7 +130,8 @@ func (a *Arrangement) along(by int) int {
 // NextMode steps to the next way of placing panes.
 func (a *Arrangement) NextMode() {
 	a.Mode = Modes[(slices.Index(Modes, a.Mode)+1)%len(Modes)]
-	a.Tiles, a.Zoom = nil, false
+	a.Tiles = nil
+	a.Zoom = false
 }
 
 // ShowsCards reports whether the board is on screen, and so no pane is.
@@ -162,7 +164,8 @@ func Neighbour(slots []Slot, from string, toward image.Point) string {
 	if i < 0 {
 		return ""
 	}
-	here, across := slots[i].Area, image.Pt(abs(toward.Y), abs(toward.X))
+	here := slots[i].Area
+	across := image.Pt(abs(toward.Y), abs(toward.X))
 	best, least := "", 0
 	for _, slot := range slots {
 		there := slot.Area

@@ -73,7 +73,9 @@ func (a *Arrangement) reshape(area image.Rectangle, move, grow image.Point) {
 
 func (a *Arrangement) setFloat(area, room image.Rectangle) {
 	if i := a.float(a.Focus); i >= 0 && !area.Empty() {
-		w, h, corner := float64(area.Dx()), float64(area.Dy()), room.Min.Sub(area.Min)
+		w := float64(area.Dx())
+		h := float64(area.Dy())
+		corner := room.Min.Sub(area.Min)
 		a.Floats[i] = Float{a.Focus, float64(corner.X) / w, float64(corner.Y) / h, float64(room.Dx()) / w, float64(room.Dy()) / h}
 	}
 }

@@ -26,7 +26,8 @@ func placed(t *testing.T, a *Arrangement, want string) {
 
 func TestEveryArrangementKeepsThePackagesPromise(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	a, area := arranged(Grid), stage
+	a := arranged(Grid)
+	area := stage
 	var agents []string
 	point := func() image.Point { return image.Pt(random.IntN(240)-20, random.IntN(80)-10) }
 	for step := range 20000 {
@@ -50,27 +51,30 @@ func TestEveryArrangementKeepsThePackagesPromise(t *testing.T) {
 			a.Resize(area, point().Div(8))
 			a.Move(area, point().Div(8))
 		case 9:
-			if drag := a.Grab(area, point()); drag != nil {
+			drag := a.Grab(area, point())
+			if drag != nil {
 				drag(point())
 			}
 		case 10:
 			stored, err := json.Marshal(a)
-			if a = new(Arrangement); err != nil || json.Unmarshal(stored, a) != nil {
+			a = new(Arrangement)
+			if err != nil || json.Unmarshal(stored, a) != nil {
 				t.Fatalf("step %d: cannot store %s: %v", step, stored, err)
 			}
 		}
 		a.Sync(agents)
-		if fault := check(a, area); fault != "" {
-			t.Fatalf("step %d: %s in %v: %v", step, fault, area, a.Place(area))
+		if problem := check(a, area); problem != "" {
+			t.Fatalf("step %d: %s in %v: %v", step, problem, area, a.Place(area))
 		}
 	}
 }
 
-func check(a *Arrangement, area image.Rectangle) (fault string) {
+func check(a *Arrangement, area image.Rectangle) (problem string) {
 	if len(a.Order) == 0 || a.ShowsCards() {
 		return ""
 	}
-	slots, cells := a.Place(area), 0
+	slots := a.Place(area)
+	cells := 0
 	for i, slot := range slots {
 		cells += slot.Area.Dx() * slot.Area.Dy()
 		if slot.Area.Empty() || !slot.Area.In(area) {
@@ -95,9 +99,10 @@ func TestNonsenseThatWasStoredIsHarmless(t *testing.T) {
 	if err := json.Unmarshal([]byte(stored), &a); err != nil {
 		t.Fatal(err)
 	}
-	for a.Sync([]string{"a", "b", "c"}); a.Mode != TwoUp; a.NextMode() {
-		if fault := check(&a, stage); fault != "" {
-			t.Errorf("%s: %s", a.Mode, fault)
+	a.Sync([]string{"a", "b", "c"})
+	for ; a.Mode != TwoUp; a.NextMode() {
+		if problem := check(&a, stage); problem != "" {
+			t.Errorf("%s: %s", a.Mode, problem)
 		}
 	}
 }
@@ -106,7 +111,8 @@ func TestASplitCutsTheFocusedPaneAndClosingUndoesIt(t *testing.T) {
 	a := arranged(TwoUp, "a", "b")
 	a.Split(stage, "shell", true)
 	placed(t, a, "[{a (0,1)-(60,21)} {shell (0,21)-(60,41)} {b (60,1)-(120,41)}]")
-	if a.Sync([]string{"a", "b"}); a.Focus != "a" {
+	a.Sync([]string{"a", "b"})
+	if a.Focus != "a" {
 		t.Errorf("the focus went to %s", a.Focus)
 	}
 	placed(t, a, "[{a (0,1)-(60,41)} {b (60,1)-(120,41)}]")

@@ -40,7 +40,8 @@ func (a *Arrangement) fit(area image.Rectangle) *Tile {
 			}
 		}
 	}
-	n, focus := tiles.count(), slices.Index(a.Order, a.Focus)
+	n := tiles.count()
+	focus := slices.Index(a.Order, a.Focus)
 	a.First = clamp(clamp(a.First, focus-n+1, focus), 0, len(a.Order)-n)
 	return tiles
 }
@@ -50,7 +51,8 @@ func (a *Arrangement) Split(area image.Rectangle, id string, below bool) {
 	focus := slices.Index(a.Order, a.Focus)
 	if a.tiled() && focus >= 0 && !a.Single {
 		tiles := a.fit(area).clone()
-		if tiles = tiles.split(focus-a.First, below); tiles.fits(area) {
+		tiles = tiles.split(focus-a.First, below)
+		if tiles.fits(area) {
 			a.Tiles = tiles
 			for a.Mode != Grid && a.Mode.capacity() < tiles.count() {
 				a.Mode = Modes[slices.Index(Modes, a.Mode)+1]

@@ -23,7 +23,10 @@ func merge(all []*Machine) api.World {
 		for _, a := range m.world.Agents {
 			a.ProjectID, a.Project = m.Prefix(a.ProjectID), m.Prefix(a.Project)
 			if !m.up {
-				a.State, a.Mark, a.Need, a.Suspended = draw.Lost, "", "", false
+				a.State = draw.Lost
+				a.Mark = ""
+				a.Need = ""
+				a.Suspended = false
 			}
 			merged.Agents = append(merged.Agents, a)
 		}

@@ -75,7 +75,8 @@ func Render(t *draw.Theme, page string, width int) []string {
 // quadratic in the depth of nesting, and in the inline markup of one paragraph.
 func tooSlowToParse(page string) bool {
 	const maxIndent, maxCost = 200, 100_000_000
-	cost, marks := 0, 0
+	cost := 0
+	marks := 0
 	for line := range strings.Lines(page) {
 		prefix := strings.TrimSuffix(line, strings.TrimLeft(line, "> -*+0123456789.)"))
 		if strings.Count(prefix, " ")+strings.Count(prefix, ">") > maxIndent {

@@ -42,7 +42,8 @@ func TestRender(t *testing.T) {
 }
 
 func TestNoLetterIsLostAndNoLineTooWide(t *testing.T) {
-	theme, random := draw.NewTheme(true), rand.New(rand.NewPCG(1, 2))
+	theme := draw.NewTheme(true)
+	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"q", "qqqqqqqqq", "界", " ", "    ", "\n", "\n", "# ", "- ", "1. ", "> ", "|", "*", "**", "_", "`", "\n```\n", "[", "](", ")", "\\", "---", "\n|-|\n", "\"", "~", "<", "!", "]:", "[x] ", "==="}
 	for range 5000 {
 		var source strings.Builder

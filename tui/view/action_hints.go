@@ -84,7 +84,8 @@ func (v *View) drawPhoneBar(c draw.Canvas) {
 
 // drawStandingHints names the prefix once, and after it the keys most likely wanted.
 func (v *View) drawStandingHints(c draw.Canvas) {
-	t, offers := c.Theme, v.timely()
+	t := c.Theme
+	offers := v.timely()
 	if v.state.Layout.Zoom {
 		offers = append(offers, v.offer("zoom", "unzoom"))
 	}

@@ -16,7 +16,8 @@ var columnTitles = [draw.Groups]string{
 }
 
 func (v *View) drawBoard(stage draw.Canvas) {
-	t, canvas := stage.Theme, v.painter.Canvas
+	t := stage.Theme
+	canvas := v.painter.Canvas
 	for i, column := range v.state.Scene.Board {
 		hidden := 0
 		for _, card := range column.Cards {
@@ -36,7 +37,8 @@ func (v *View) drawBoard(stage draw.Canvas) {
 }
 
 func (v *View) drawCard(c draw.Canvas, id string) {
-	t, a := c.Theme, v.state.Layout
+	t := c.Theme
+	a := v.state.Layout
 	agent, _ := v.agent(id)
 	focused := id == a.Focus
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)

@@ -55,7 +55,8 @@ func (v *View) drawPanes() {
 	for i, slot := range v.state.Scene.Panes {
 		agent, _ := v.agent(slot.Agent)
 		focused := slot.Agent == v.state.Focused
-		box, body := p.Canvas(slot.Area), p.Canvas(Inside(slot.Area))
+		box := p.Canvas(slot.Area)
+		body := p.Canvas(Inside(slot.Area))
 		if box.Area != body.Area {
 			v.drawFrame(box, agent, focused)
 		} else {

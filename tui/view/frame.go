@@ -49,17 +49,21 @@ const leastNote = 12
 // drawFrame draws a pane's border, which says all that is known of its agent. As
 // room runs out it shortens words, and then moves the note and the guard to the bottom edge.
 func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
-	t, room := c.Theme, c.LabelRoom()
+	t := c.Theme
+	room := c.LabelRoom()
 	c.Box(borderStyle(t, agent, focused), focused)
 
-	name, flags, guard := v.label(t, agent, focused), t.Flags(agent), t.Muted.Render(draw.Guard(agent))
+	name := v.label(t, agent, focused)
+	flags := t.Flags(agent)
+	guard := t.Muted.Render(draw.Guard(agent))
 	long, short := state(t, agent)
 	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, flags), draw.Join("  ", name, short, flags))
 	corner := t.Muted.Render(draw.Fit(textfmt.VisibleLine(agent.Branch), room/3))
 	note := t.Accent.Render(draw.Brief(agent.Note))
 	if spare := room - draw.Width(title+guard); spare >= 0 {
 		if spare-2 >= min(draw.Width(note), leastNote) {
-			title, note = draw.Join("  ", title, note), ""
+			title = draw.Join("  ", title, note)
+			note = ""
 		}
 		c.Label(0, title, guard)
 	} else {

@@ -89,7 +89,8 @@ func (v *View) pressFromBar(key tea.Msg) tea.Cmd {
 // rowsAbove clears the n rows over the hint bar, and returns them.
 func (v *View) rowsAbove(bar draw.Canvas, n int) draw.Canvas {
 	rows := v.painter.Canvas(image.Rect(0, bar.Area.Min.Y-n, v.state.Size.X, bar.Area.Min.Y))
-	if rows.Clear(); n > 0 {
+	rows.Clear()
+	if n > 0 {
 		v.painter.CoverPanes()
 	}
 	return rows
@@ -98,7 +99,8 @@ func (v *View) rowsAbove(bar draw.Canvas, n int) draw.Canvas {
 // drawNotice takes the hint bar, and the rows above it if the notice is long. A tap
 // puts it away, or shows all of one that was cut.
 func (v *View) drawNotice(bar draw.Canvas) {
-	text, width := v.state.Notice, bar.Width()-2
+	text := v.state.Notice
+	width := bar.Width() - 2
 	lines := draw.Wrap(bar.Theme.Warn, text, width)
 	above := min(len(lines)-1, v.state.Size.Y/3)
 	if v.deciding() {
@@ -118,8 +120,10 @@ func (v *View) drawNotice(bar draw.Canvas) {
 // that is left. She gives way to the keys of a mode, down to her sign.
 func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	const sign, narrow = "☾", 80
-	t, keeper := c.Theme, v.state.MachineWorld.Keeper
-	name, says := draw.Fit(textfmt.VisibleLine(keeper.Name), 12), t.Text.Render(draw.Brief(keeper.Line))
+	t := c.Theme
+	keeper := v.state.MachineWorld.Keeper
+	name := draw.Fit(textfmt.VisibleLine(keeper.Name), 12)
+	says := t.Text.Render(draw.Brief(keeper.Line))
 	switch {
 	case keeper.Thinking:
 		says = t.Accent.Render("thinking…")
@@ -128,9 +132,11 @@ func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	}
 	switch {
 	case c.Width() < narrow && modal:
-		name, says = "", ""
+		name = ""
+		says = ""
 	case c.Width() < narrow && keeper.Thinking:
-		name, says = name+"…", ""
+		name = name + "…"
+		says = ""
 	case c.Width() < narrow, modal:
 		says = ""
 	}

@@ -44,7 +44,8 @@ func Compose(state State, t *draw.Theme) Scene {
 		s.Caption = lastRow()
 	}
 	if rest.Dy() > 3 {
-		s.Strip, rest.Min.Y = image.Rect(0, 0, rest.Max.X, 1), 1
+		s.Strip = image.Rect(0, 0, rest.Max.X, 1)
+		rest.Min.Y = 1
 	}
 	s.Middle = rest
 
@@ -61,7 +62,8 @@ func Compose(state State, t *draw.Theme) Scene {
 		s.Tabs = image.Rect(0, rest.Min.Y, rest.Max.X, rest.Min.Y+1)
 		rest.Min.Y++
 	}
-	s.Stage, s.Panes = rest, a.Place(rest)
+	s.Stage = rest
+	s.Panes = a.Place(rest)
 	if a.ShowsCards() && a.Focus != "" {
 		groups := make([][]string, draw.Groups)
 		for _, id := range a.Order {

@@ -83,7 +83,8 @@ func (v *View) countNeeds(t *draw.Theme) string {
 // tally counts the agents of all projects, in words and in signs.
 func (v *View) tally(t *draw.Theme) (words, signs string) {
 	for _, like := range []api.Agent{{State: api.Running}, {State: api.Gated}, {Mark: api.Failed}, {Mark: api.Finished}, {Suspended: true}, {State: api.Idle}} {
-		kind, n := t.Status(like), 0
+		kind := t.Status(like)
+		n := 0
 		for _, agent := range v.state.World.Agents {
 			if status := t.Status(agent); status.Word == kind.Word || kind.Group < draw.Resting && status.Group == kind.Group {
 				n++
@@ -119,7 +120,8 @@ func (v *View) drawBanner(c draw.Canvas, g api.Gate) {
 		does += fmt.Sprintf(" (1 of %d)", n)
 	}
 	key := draw.FirstFit(c.Width()/2, v.keys.Key(keymap.AttendAction)+does, v.keys.Key(keymap.AttendAction))
-	if key = "  " + key; v.narrow() {
+	key = "  " + key
+	if v.narrow() {
 		key = ""
 	}
 	text := draw.Pad("◆ "+gate.Headline(g, v.state.World)+": "+draw.Brief(g.Text), c.Width()-draw.Width(key)-2)

@@ -11,7 +11,8 @@ import (
 
 // drawTabs lists the agents here, shown or not, keeping the focused one in view.
 func (v *View) drawTabs(c draw.Canvas) {
-	t, a := c.Theme, v.state.Layout
+	t := c.Theme
+	a := v.state.Layout
 	tabs := make([]string, len(a.Order))
 	for i, id := range a.Order {
 		agent, _ := v.agent(id)
@@ -22,7 +23,8 @@ func (v *View) drawTabs(c draw.Canvas) {
 		tabs[i] = name.Render(fmt.Sprint(" ", i+1, " ", draw.Fit(v.name(agent), 20))) + " " + t.Status(agent).Mark() + " "
 	}
 	const arrow = 3
-	focus, first := slices.Index(a.Order, a.Focus), 0
+	focus := slices.Index(a.Order, a.Focus)
+	first := 0
 	for first < focus && draw.Width(draw.Join("", tabs[first:focus+1]...)) > c.Width()-2*arrow {
 		first++
 	}
@@ -50,7 +52,8 @@ func (v *View) drawTabs(c draw.Canvas) {
 			return
 		}
 		tab := c.Sub(x, 0, min(draw.Width(tabs[i]), room), 1)
-		if tab.Put(0, 0, tabs[i]); i == focus {
+		tab.Put(0, 0, tabs[i])
+		if i == focus {
 			tab.Highlight()
 		}
 		leads(i, x, tab.Width())

@@ -59,7 +59,8 @@ func (talk Voice) sign(t *draw.Theme) (pill, key string) {
 // drawVoice draws the transcript above the hint bar and the sign in it, and returns
 // what is left of the bar. Nothing hides the sign.
 func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
-	talk, t := v.state.Voice, bar.Theme
+	talk := v.state.Voice
+	t := bar.Theme
 	if talk.Phase == "" && len(talk.Transcript) == 0 {
 		return bar
 	}
@@ -97,7 +98,8 @@ func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
 
 // drawTranscript covers the rows above the bar, and drops whole remarks for the latest.
 func (v *View) drawTranscript(bar draw.Canvas) {
-	t, room := bar.Theme, max(v.state.Size.Y/3, 1)
+	t := bar.Theme
+	room := max(v.state.Size.Y/3, 1)
 	var rows []string
 	for _, r := range slices.Backward(v.state.Voice.Transcript) {
 		more := r.rows(t, v.state.Size.X-2)

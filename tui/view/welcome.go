@@ -22,7 +22,8 @@ func (v *View) drawWelcome(c draw.Canvas) {
 	lines := []string{t.Accent.Bold(true).Render("◆ conduit"), ""}
 	lines = append(lines, draw.Wrap(t.Text, "Run coding agents side by side, and be asked before one does something risky.", width)...)
 	lines = append(lines, "", t.Muted.Render("No agents here yet."), "")
-	first, keyWidth := len(lines), len(v.keys.Prefixes()[0])+5
+	first := len(lines)
+	keyWidth := len(v.keys.Prefixes()[0]) + 5
 	for _, step := range steps {
 		lines = append(lines, draw.Pad(t.Accent.Render(v.keys.Key(step.action)), keyWidth)+step.does)
 	}

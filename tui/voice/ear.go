@@ -45,8 +45,10 @@ type ear struct {
 
 func (c *conversation) record(ctx context.Context) {
 	ctx, c.stop = context.WithCancel(ctx)
-	frames, recorded := make(chan []byte), make(chan error, 1)
-	c.frames, c.recorded = frames, recorded
+	frames := make(chan []byte)
+	recorded := make(chan error, 1)
+	c.frames = frames
+	c.recorded = recorded
 	c.programs.Go(func() {
 		recorded <- c.kit.Record(ctx, func(frame []byte) {
 			select {
@@ -118,7 +120,9 @@ func (c *conversation) sendHeld() {
 func (c *conversation) endUtterance() {
 	if c.sent > 0 {
 		notify(c.link, api.EndUtterance, rpc.None{})
-		c.sent, c.spoiled, c.unanswered = 0, c.detector.Busy(), time.After(linger)
+		c.sent = 0
+		c.spoiled = c.detector.Busy()
+		c.unanswered = time.After(linger)
 	}
 	if !c.handsFree() {
 		c.closeMicrophone("")

@@ -33,7 +33,8 @@ func newLink(client *rpc.Client) *link {
 	api.VoiceEvents.Listen(client, func(event api.VoiceEvent) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.events = append(l.events, event); len(l.events) == 1 {
+		l.events = append(l.events, event)
+		if len(l.events) == 1 {
 			l.arrived <- struct{}{}
 		}
 	})

@@ -35,7 +35,8 @@ func (m *mouth) queue(piece api.Speech) {
 		m.speeches = append(m.speeches, &speech{id: piece.ID, text: piece.Text})
 	}
 	s := m.speeches[len(m.speeches)-1]
-	if s.complete = piece.End; len(piece.PCM) > 0 {
+	s.complete = piece.End
+	if len(piece.PCM) > 0 {
 		s.pieces = append(s.pieces, piece.PCM)
 	}
 }
@@ -48,8 +49,10 @@ func (c *conversation) play(ctx context.Context) {
 	s := c.speeches[0]
 	if c.played == nil {
 		ctx, c.silence = context.WithCancel(ctx)
-		feed, played := make(chan []byte), make(chan error, 1)
-		c.feed, c.played = feed, played
+		feed := make(chan []byte)
+		played := make(chan error, 1)
+		c.feed = feed
+		c.played = played
 		c.programs.Go(func() {
 			if s.text == "" {
 				played <- c.kit.Play(ctx, feed)
@@ -77,8 +80,11 @@ func (m *mouth) fed() { m.speeches[0].pieces = m.speeches[0].pieces[1:] }
 // finishSpeech answers the first speech, which was heard whole unless there is an error.
 func (c *conversation) finishSpeech(err error) {
 	c.silence()
-	c.answered, c.lastPlayed = c.speeches[0].id, time.Now()
-	c.speeches, c.feed, c.played = c.speeches[1:], nil, nil
+	c.answered = c.speeches[0].id
+	c.lastPlayed = time.Now()
+	c.speeches = c.speeches[1:]
+	c.feed = nil
+	c.played = nil
 	notify(c.link, api.VoicePlayed, api.Played{ID: c.answered, Interrupted: err != nil})
 	if err != nil && !errors.Is(err, context.Canceled) {
 		c.Tell(News{Fault: err.Error()})

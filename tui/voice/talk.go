@@ -128,7 +128,8 @@ func (c *conversation) converse(ctx context.Context) error {
 	defer c.programs.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if c.wanted = c.handsFree(); len(c.Presses) > 0 {
+	c.wanted = c.handsFree()
+	if len(c.Presses) > 0 {
 		<-c.Presses
 		c.press()
 	}
@@ -185,7 +186,8 @@ func ending(last api.VoiceEvent) error {
 func (c *conversation) receive(event api.VoiceEvent) {
 	switch {
 	case event.State != "":
-		c.state, c.unanswered = event.State, nil
+		c.state = event.State
+		c.unanswered = nil
 	case event.Speech != nil:
 		c.queue(*event.Speech)
 	default:

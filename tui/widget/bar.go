@@ -63,7 +63,8 @@ func (b *Bar) Draw(c draw.Canvas, hints []keymap.Hint, tap Tap) {
 	turn := c.Sub(x-1, 0, draw.Width(more)+hintGap, 1)
 	turn.Put(1, 0, c.Theme.Accent.Render(more))
 	turn.OnClick(func() tea.Cmd {
-		b.first, b.since = end%last, time.Now()
+		b.first = end % last
+		b.since = time.Now()
 		return nil
 	})
 	drawHints(c.Sub(x+draw.Width(more)+hintGap, 0, c.Width(), 1), hints[last:], tap)
@@ -72,7 +73,8 @@ func (b *Bar) Draw(c draw.Canvas, hints []keymap.Hint, tap Tap) {
 // Hints draws as many hints as fit, and returns the column after them. The last
 // is kept longest.
 func Hints(c draw.Canvas, hints []keymap.Hint, tap Tap) int {
-	if hints = bound(hints); len(hints) == 0 {
+	hints = bound(hints)
+	if len(hints) == 0 {
 		return 0
 	}
 	last := len(hints) - 1

@@ -30,14 +30,18 @@ func place(width int, buttons []Button) []placed {
 		roomy += draw.Width(b.Key+b.Does) + 3 + roomyGap
 	}
 	var all []placed
-	x, row := 0, 0
+	x := 0
+	row := 0
 	for _, b := range buttons {
-		text, gap := draw.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), roomyGap
+		text := draw.Pill(b.Style, b.Key) + " " + b.Style.Render(b.Does)
+		gap := roomyGap
 		if roomy > width {
-			text, gap = draw.Pill(b.Style, draw.Join(" ", b.Key, b.Does)), tightGap
+			text = draw.Pill(b.Style, draw.Join(" ", b.Key, b.Does))
+			gap = tightGap
 		}
 		if x > 0 && x+draw.Width(text) > width {
-			x, row = 0, row+1
+			x = 0
+			row = row + 1
 		}
 		all = append(all, placed{text, x, row})
 		x += draw.Width(text) + gap

@@ -44,10 +44,12 @@ func (f *Form) Draw(c draw.Canvas) {
 		})
 	}
 	for y := range min(c.Height(), len(f.Controls)-top) {
-		i, row := top+y, c.Rows(y, 1)
+		i := top + y
+		row := c.Rows(y, 1)
 		above, below := y == 0 && i > 0, y == c.Height()-1 && i < len(f.Controls)-1
 		if above || below {
-			arrow, to := row.Sub(row.Width()-arrowWidth, 0, arrowWidth, 1), i-1
+			arrow := row.Sub(row.Width()-arrowWidth, 0, arrowWidth, 1)
+			to := i - 1
 			if below {
 				to = i + 1
 			}
@@ -94,7 +96,8 @@ func (c *Choice) Draw(row draw.Canvas, active bool) {
 	if active {
 		row.Highlight()
 		row.OnClick(func() tea.Cmd {
-			if c.step(1); c.Clicked == nil {
+			c.step(1)
+			if c.Clicked == nil {
 				return nil
 			}
 			return c.Clicked()

@@ -89,7 +89,8 @@ func (l *List) Draw(c draw.Canvas, n int, draw func(i int, row draw.Canvas), pic
 	l.page = c.Height() / height
 	l.top = max(min(max(l.top, l.Current-l.page+1), l.Current, n-l.page), 0)
 	for y := range min(l.page, n-l.top) {
-		i, row := l.top+y, c.Rows(y*height, height)
+		i := l.top + y
+		row := c.Rows(y*height, height)
 		draw(i, row.Sub(2, 0, row.Width()-3, height))
 		x := 0
 		if i == l.Current {

@@ -23,10 +23,16 @@ type Tail struct {
 }
 
 // Follow goes back to the end.
-func (t *Tail) Follow() { t.anchor, t.skip = time.Time{}, 0 }
+func (t *Tail) Follow() {
+	t.anchor = time.Time{}
+	t.skip = 0
+}
 
 // Show scrolls to the first entry at or after a time.
-func (t *Tail) Show(at time.Time) { t.anchor, t.skip = at, 0 }
+func (t *Tail) Show(at time.Time) {
+	t.anchor = at
+	t.skip = 0
+}
 
 // Scroll follows a dialog's action.
 func (t *Tail) Scroll(action keymap.Action) { t.skip += rows(action, t.page) }
@@ -34,9 +40,11 @@ func (t *Tail) Scroll(action keymap.Action) { t.skip += rows(action, t.page) }
 // Draw draws the entries, oldest first, over a rule that counts what is out of sight.
 func (t *Tail) Draw(c draw.Canvas, entries []Entry) {
 	t.page = max(c.Height()-1, 0)
-	total, start := 0, 0
+	total := 0
+	start := 0
 	for _, e := range entries {
-		if total += len(e.Lines); e.Time.Before(t.anchor) {
+		total += len(e.Lines)
+		if e.Time.Before(t.anchor) {
 			start = total
 		}
 	}
@@ -50,7 +58,8 @@ func (t *Tail) Draw(c draw.Canvas, entries []Entry) {
 	y := -top
 	for _, e := range entries {
 		if y <= 0 && top < end {
-			t.anchor, t.skip = e.Time, -y
+			t.anchor = e.Time
+			t.skip = -y
 		}
 		for _, line := range e.Lines {
 			if y >= 0 && y < t.page {

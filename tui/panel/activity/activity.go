@@ -56,7 +56,8 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 	}
 	p.form.Controls = []widget.Control{p.text, &p.agent, &p.kind}
 	p.watch = client.Watch[api.ActivityQuery, api.ActivityLog]{Server: host.Server, Method: api.ListActivity, Params: p.query, Then: p.take}
-	p.agent.Clicked, p.kind.Clicked = p.refilter, p.refilter
+	p.agent.Clicked = p.refilter
+	p.kind.Clicked = p.refilter
 	return p, p.Refresh()
 }
 
@@ -75,11 +76,13 @@ func chosen(c widget.Choice) string {
 }
 
 func (p *Panel) take(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cmd {
-	if p.fault = err; err != nil {
+	p.fault = err
+	if err != nil {
 		return nil
 	}
 	if !p.loaded {
-		p.leftOff, p.loaded = log.LeftOff, true
+		p.leftOff = log.LeftOff
+		p.loaded = true
 		p.tail.Show(p.leftOff)
 	}
 	p.events = log.Events
@@ -138,7 +141,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.tail.Scroll(action)
 	default:
 		before := p.query()
-		if p.form.Active().Update(msg); p.query() != before {
+		p.form.Active().Update(msg)
+		if p.query() != before {
 			return p.refilter()
 		}
 	}

@@ -48,7 +48,8 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 			lines = draw.Wrap(t.Muted, fmt.Sprintf("These are the latest %d; a filter reaches further back.", shown), width)
 		}
 		if next := e.Time.Local().Format("Monday 2 January"); next != day {
-			day, lines = next, append(lines, t.Strong.Render(next))
+			day = next
+			lines = append(lines, t.Strong.Render(next))
 		}
 		entries = append(entries, widget.Entry{Time: e.Time, Lines: append(lines, event(t, e, width)...)})
 	}
@@ -84,7 +85,8 @@ func (p *Panel) mark(t *draw.Theme, missed []api.Activity, width int) []string {
 }
 
 func event(t *draw.Theme, e api.Activity, width int) []string {
-	when, agent := t.Muted.Render(e.Time.Local().Format("15:04")), t.Strong.Render(textfmt.VisibleLine(e.Agent))
+	when := t.Muted.Render(e.Time.Local().Format("15:04"))
+	agent := t.Strong.Render(textfmt.VisibleLine(e.Agent))
 	kind := kindStyle(t, e.Kind).Render(textfmt.VisibleLine(string(e.Kind)))
 	text := func(lead string) []string {
 		room := width - draw.Width(lead)

@@ -28,7 +28,8 @@ type Confirm struct {
 // Update implements panel.Panel.
 func (c *Confirm) Update(msg tea.Msg) tea.Cmd {
 	action := widget.Action(c.Host.Keys(), msg)
-	switch c.text.Scroll(action); action {
+	c.text.Scroll(action)
+	switch action {
 	case widget.Yes:
 		return c.yes()
 	case widget.No, widget.Cancel:
@@ -49,7 +50,8 @@ func (c *Confirm) no() tea.Cmd {
 
 // Draw implements panel.Panel.
 func (c *Confirm) Draw(canvas draw.Canvas) {
-	dialog, hints := widget.Dialog{Title: c.Title, Width: width}, c.Hints()
+	dialog := widget.Dialog{Title: c.Title, Width: width}
+	hints := c.Hints()
 	lines := draw.Wrap(canvas.Theme.Text, c.Question, dialog.Room(canvas))
 	inside := dialog.Draw(canvas, len(lines)+2)
 	c.text.Draw(inside.Rows(0, inside.Height()-1), lines)
@@ -89,7 +91,8 @@ func (l *Line) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (l *Line) done(err error) {
-	if l.fault = err; err == nil {
+	l.fault = err
+	if err == nil {
 		l.Host.Close(l)
 	}
 }

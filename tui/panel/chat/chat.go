@@ -42,8 +42,10 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 		Server: host.Server, Method: api.ListChat,
 		Params: func() api.ChatQuery { return api.ChatQuery{Project: project.ID, Limit: shown} },
 		Then: func(_ api.ChatQuery, messages []api.ChatMessage, err error) tea.Cmd {
-			if p.unread = err; err == nil {
-				p.messages, p.loaded = messages, true
+			p.unread = err
+			if err == nil {
+				p.messages = messages
+				p.loaded = true
 				p.entries.Drop()
 			}
 			return nil
@@ -94,7 +96,8 @@ func (p *Panel) completions() (names []string) {
 	if len(words) == 0 || strings.HasSuffix(text, " ") || slices.ContainsFunc(words, func(w string) bool { return w[0] != '@' }) {
 		return nil
 	}
-	earlier, begun := words[:len(words)-1], strings.ToLower(words[len(words)-1])
+	earlier := words[:len(words)-1]
+	begun := strings.ToLower(words[len(words)-1])
 	for _, a := range p.host.World().Agents {
 		name := "@" + a.Name
 		if a.ProjectID == p.project.ID && panel.Listens(a) && strings.HasPrefix(strings.ToLower(name), begun) && !slices.Contains(earlier, name) {
@@ -119,7 +122,8 @@ func (p *Panel) post() tea.Cmd {
 	p.input.SetValue("")
 	p.tail.Follow()
 	return client.Call(p.host.Server(), api.PostChat, api.ChatPost{Project: p.project.ID, Text: text}, func(_ api.ChatMessage, err error) tea.Cmd {
-		if p.unsent = err; err != nil {
+		p.unsent = err
+		if err != nil {
 			p.input.SetValue(text + p.input.Value())
 		}
 		return nil

@@ -45,14 +45,16 @@ func (p *Panel) Draw(c draw.Canvas) {
 }
 
 func (p *Panel) drawCompletions(c draw.Canvas) {
-	x, style := 2, c.Theme.Accent.Bold(true)
+	x := 2
+	style := c.Theme.Accent.Bold(true)
 	for _, name := range p.completions() {
 		end := c.Put(x, 0, style.Render(textfmt.VisibleLine(name)))
 		c.Sub(x, 0, end-x, 1).OnClick(func() tea.Cmd {
 			p.complete(name)
 			return nil
 		})
-		x, style = end+2, c.Theme.Muted
+		x = end + 2
+		style = c.Theme.Muted
 	}
 }
 
@@ -82,7 +84,9 @@ func body(text string) string {
 }
 
 func heading(t *draw.Theme, m api.ChatMessage) string {
-	from, to, when := textfmt.VisibleLine(m.From), textfmt.VisibleLine(m.To), t.Muted.Render(draw.When(m.Time))
+	from := textfmt.VisibleLine(m.From)
+	to := textfmt.VisibleLine(m.To)
+	when := t.Muted.Render(draw.When(m.Time))
 	if m.Label != "" {
 		return draw.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+textfmt.VisibleLine(m.Label)+"]"), to, when)
 	}

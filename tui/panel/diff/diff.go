@@ -55,9 +55,12 @@ func request[P, R any](p *Panel, doing string, method rpc.Method[P, R], params P
 	if p.busy != "" {
 		return nil
 	}
-	p.busy, p.fault = doing, nil
+	p.busy = doing
+	p.fault = nil
 	return client.Call(p.host.Server(), method, params, func(result R, err error) tea.Cmd {
-		if p.busy, p.fault = "", err; err != nil {
+		p.busy = ""
+		p.fault = err
+		if err != nil {
 			return nil
 		}
 		return then(result)

@@ -34,7 +34,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 
 func (p *Panel) label(box draw.Canvas) {
 	t := box.Theme
-	name, totals := t.Strong.Render(p.host.Qualify(p.agent.Name)), ""
+	name := t.Strong.Render(p.host.Qualify(p.agent.Name))
+	totals := ""
 	if len(p.diff.Files) > 0 {
 		totals = t.Muted.Render(p.diff.Totals())
 	}

@@ -32,11 +32,13 @@ func (p *Panel) drawRows(c draw.Canvas) {
 		}
 		area.OnClick(func() tea.Cmd {
 			if p.field == nil {
-				p.cursor, p.listing = i, false
+				p.cursor = i
+				p.listing = false
 			}
 			return nil
 		})
-		y, p.page = y+len(lines), max(i-p.top, 1)
+		y = y + len(lines)
+		p.page = max(i-p.top, 1)
 	}
 }
 
@@ -44,7 +46,8 @@ func (p *Panel) drawRows(c draw.Canvas) {
 func (p *Panel) highestTop(c draw.Canvas, bottom int) int {
 	room := c.Height() - 1 // the file's name may need one
 	for i := bottom; i >= 0; i-- {
-		if room -= len(p.render(c, p.rows[i])); room < 0 {
+		room -= len(p.render(c, p.rows[i]))
+		if room < 0 {
 			return min(i+1, bottom)
 		}
 	}
@@ -64,8 +67,10 @@ func heading(c draw.Canvas, f api.FileDiff) string {
 
 // render wraps a row to the canvas's width, and to no more than its height.
 func (p *Panel) render(c draw.Canvas, r row) []string {
-	t, margin := c.Theme, strings.Repeat(" ", p.digits+1)
-	width, most := max(c.Width()-len(margin)-2, 1), max(c.Height()-1, 1)
+	t := c.Theme
+	margin := strings.Repeat(" ", p.digits+1)
+	width := max(c.Width()-len(margin)-2, 1)
+	most := max(c.Height()-1, 1)
 	tab := "    "
 	if width < 60 {
 		tab = "  "
@@ -74,17 +79,21 @@ func (p *Panel) render(c draw.Canvas, r row) []string {
 	text := textfmt.VisibleCode(r.text[:min(len(r.text), (most+1)*width*bytesPerCell)], tab)
 	text = strings.ReplaceAll(text, "\n", " ↵ ")
 
-	style, gutter, rest := t.Muted, margin+"  ", margin+"  "
+	style := t.Muted
+	gutter := margin + "  "
+	rest := margin + "  "
 	switch r.kind {
 	case fileRow:
 		return []string{heading(c, p.diff.Files[r.file])}
 	case hunkRow:
 		return []string{t.Accent.Render(text)}
 	case commentRow:
-		style, gutter = t.Warn, margin+t.Warn.Render("┃ ")
+		style = t.Warn
+		gutter = margin + t.Warn.Render("┃ ")
 		rest = gutter
 	case codeRow:
-		switch style = t.Text; r.Line[0] {
+		style = t.Text
+		switch r.Line[0] {
 		case '+':
 			style = t.Good
 		case '-':
@@ -95,7 +104,8 @@ func (p *Panel) render(c draw.Canvas, r row) []string {
 	}
 	lines := draw.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)
 	for i, line := range lines {
-		lines[i], gutter = gutter+style.Render(line), rest
+		lines[i] = gutter + style.Render(line)
+		gutter = rest
 	}
 	return lines
 }

@@ -52,9 +52,13 @@ func (p *Panel) askToMerge(squashing bool) {
 		p.fault = err
 		return
 	}
-	title, verb, how := "Merge", "merge", ""
+	title := "Merge"
+	verb := "merge"
+	how := ""
 	if squashing {
-		title, verb, how = "Squash", "squash", ", as one commit"
+		title = "Squash"
+		verb = "squash"
+		how = ", as one commit"
 	}
 	question := fmt.Sprintf("%s\n\nThis puts the work of %s on %s%s.", p.diff.Totals(), w.Branch, w.Target, how)
 	if w.Uncommitted > 0 {
@@ -73,7 +77,8 @@ func (p *Panel) askToMerge(squashing bool) {
 }
 
 func (p *Panel) askToRemove() tea.Cmd {
-	if p.worktree() == nil {
+	w := p.worktree()
+	if w == nil {
 		return nil
 	}
 	return request(p, "Reading…", api.PreviewRemoval, p.agent.ID, func(preview api.RemovalReport) tea.Cmd {

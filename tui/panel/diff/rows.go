@@ -29,12 +29,14 @@ type row struct {
 
 // layOut strings every file's rows together, each comment under its line.
 func (p *Panel) layOut() {
-	p.rows, p.digits = nil, 1
+	p.rows = nil
+	p.digits = 1
 	waiting := slices.Clone(p.comments)
 	for i, f := range p.diff.Files {
 		for _, r := range rowsOf(f) {
 			r.file = i
-			p.rows, p.digits = append(p.rows, r), max(p.digits, len(strconv.Itoa(r.Number)))
+			p.rows = append(p.rows, r)
+			p.digits = max(p.digits, len(strconv.Itoa(r.Number)))
 			if at := find(waiting, r.DiffPlace); at >= 0 {
 				p.rows = append(p.rows, row{r.DiffPlace, commentRow, i, waiting[at].Text})
 				waiting = slices.Delete(waiting, at, at+1)

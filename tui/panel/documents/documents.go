@@ -94,10 +94,12 @@ func (p *Panel) isWiki() bool { return p.shelf.Place == api.Wiki }
 func (p *Panel) Refresh() tea.Cmd { return p.lister.Refresh() }
 
 func (p *Panel) listed(_ api.Shelf, listing api.Listing, err error) tea.Cmd {
-	if p.unlisted = err; err != nil || p.loaded && slices.EqualFunc(listing.Documents, p.listing.Documents, same) {
+	p.unlisted = err
+	if err != nil || p.loaded && slices.EqualFunc(listing.Documents, p.listing.Documents, same) {
 		return nil
 	}
-	p.listing, p.loaded = listing, true
+	p.listing = listing
+	p.loaded = true
 	return p.find()
 }
 
@@ -118,14 +120,16 @@ func (p *Panel) found(asked api.DocumentSearch, matches []api.DocumentMatch, err
 	if asked.Text != p.query() || asked.Text == "" {
 		return nil
 	}
-	p.matches, p.unlisted = matches, err
+	p.matches = matches
+	p.unlisted = err
 	return p.relist()
 }
 
 func (p *Panel) read(asked api.DocumentRef, document api.Document, err error) tea.Cmd {
 	if now := p.current(); asked.Name == now.name && now.isDocument() {
 		document.Name = asked.Name
-		p.document, p.unread = document, err
+		p.document = document
+		p.unread = err
 		p.lines.Drop()
 	}
 	return nil
@@ -135,7 +139,8 @@ func (p *Panel) read(asked api.DocumentRef, document api.Document, err error) te
 func (p *Panel) preview(was row) tea.Cmd {
 	now := p.current()
 	if !now.is(was) {
-		p.text, p.unread = widget.Text{}, nil
+		p.text = widget.Text{}
+		p.unread = nil
 		p.lines.Drop()
 	}
 	switch {
@@ -157,14 +162,16 @@ func (p *Panel) ready() bool { return p.document.Name != "" && p.unread == nil }
 func (p *Panel) showHistory() tea.Cmd {
 	page := p.current().name
 	return client.Call(p.host.Server(), api.ListVersions, p.ref(page), func(versions []api.Version, err error) tea.Cmd {
-		if p.fault = err; err != nil || page != p.current().name {
+		p.fault = err
+		if err != nil || page != p.current().name {
 			return nil
 		}
 		if len(versions) == 0 {
 			p.host.Tell("No version of " + page + " has been written through Conduit.")
 			return nil
 		}
-		p.history, p.reading = historyRows(page, versions), false
+		p.history = historyRows(page, versions)
+		p.reading = false
 		return p.relist()
 	})
 }
@@ -174,7 +181,8 @@ func (p *Panel) enter(folder string) tea.Cmd {
 	if strings.HasPrefix(p.folder, folder) {
 		p.wanted = p.folder
 	}
-	p.folder, p.list.Current = folder, 0
+	p.folder = folder
+	p.list.Current = 0
 	return p.relist()
 }
 

@@ -75,13 +75,16 @@ func (p *Panel) emptiness() string {
 }
 
 func (p *Panel) drawList(c draw.Canvas, beside bool) {
-	t, was := c.Theme, p.current()
+	t := c.Theme
+	was := p.current()
 	p.list.Draw(c, len(p.rows), func(i int, line draw.Canvas) {
-		r, style := p.rows[i], t.Text
+		r := p.rows[i]
+		style := t.Text
 		if r.isFolder() {
 			style = t.Accent
 		}
-		label, detail := style.Render(textfmt.VisibleLine(r.label)), t.Muted.Render(textfmt.VisibleLine(r.detail))
+		label := style.Render(textfmt.VisibleLine(r.label))
+		detail := t.Muted.Render(textfmt.VisibleLine(r.detail))
 		if r.line > 0 {
 			line.Put(0, 0, label+" "+detail)
 		} else {
@@ -98,7 +101,8 @@ func (p *Panel) drawList(c draw.Canvas, beside bool) {
 }
 
 func (p *Panel) drawText(c draw.Canvas) {
-	t, d := c.Theme, p.document
+	t := c.Theme
+	d := p.document
 	if p.unread != nil {
 		c.Lines(t.Fault(p.unread, c.Width()))
 	}
@@ -126,7 +130,8 @@ func (p *Panel) layOut(t *draw.Theme, width int) []string {
 		}
 		return draw.Break(t.Text, strings.TrimRight(draw.Prose(text), "\n"), width)
 	}
-	if line, source := p.current().line, strings.Split(d.Text, "\n"); line > 1 && line <= len(source) {
+	source := strings.Split(d.Text, "\n")
+	if line := p.current().line; line > 1 && line <= len(source) {
 		p.text.Show(len(render(strings.Join(source[:line-1], "\n"))) - 1)
 	}
 	if d.Partial {

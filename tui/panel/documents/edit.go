@@ -26,7 +26,8 @@ type draft struct {
 }
 
 func (p *Panel) create(page string) tea.Cmd {
-	if page = strings.TrimSuffix(page, ".md"); page == "" {
+	page = strings.TrimSuffix(page, ".md")
+	if page == "" {
 		return nil
 	}
 	return p.edit(page)
@@ -55,7 +56,8 @@ func (p *Panel) edit(page string) tea.Cmd {
 		}
 		p.name.SetValue("")
 		d, err := newDraft(page, present.Exact())
-		if p.fault = err; err != nil {
+		p.fault = err
+		if err != nil {
 			return nil
 		}
 		return p.openEditor(d)
@@ -118,7 +120,8 @@ func (p *Panel) save(d *draft, text string) tea.Cmd {
 
 func (p *Panel) restore(page string, number int) tea.Cmd {
 	return client.Call(p.host.Server(), api.RestoreVersion, api.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ rpc.None, err error) tea.Cmd {
-		if p.fault = err; err != nil {
+		p.fault = err
+		if err != nil {
 			return nil
 		}
 		return p.written(page, "Restored that version of "+page+".")
@@ -129,7 +132,8 @@ func (p *Panel) restore(page string, number int) tea.Cmd {
 func (p *Panel) written(page, news string) tea.Cmd {
 	p.host.Tell(news)
 	p.search.SetValue("")
-	p.wanted, p.history = page, nil
+	p.wanted = page
+	p.history = nil
 	return tea.Batch(p.find(), p.Refresh())
 }
 
@@ -153,7 +157,8 @@ func (p *Panel) Leave() tea.Cmd {
 	for _, d := range p.drafts {
 		files = append(files, d.file)
 	}
-	if slices.Sort(files); files != nil {
+	slices.Sort(files)
+	if files != nil {
 		p.host.Tell("What was not saved is kept in " + strings.Join(files, ", "))
 	}
 	return nil

@@ -90,7 +90,8 @@ func (p *Panel) write(action keymap.Action, msg tea.Msg) tea.Cmd {
 	field := p.typing
 	switch action {
 	case widget.Accept:
-		if p.typing = nil; field == p.name {
+		p.typing = nil
+		if field == p.name {
 			return p.create(strings.TrimSpace(p.name.Value()))
 		}
 		return nil
@@ -100,7 +101,8 @@ func (p *Panel) write(action keymap.Action, msg tea.Msg) tea.Cmd {
 	default:
 		field.Update(msg)
 	}
-	if p.fault = nil; field == p.name {
+	p.fault = nil
+	if field == p.name {
 		return nil
 	}
 	return p.find()
@@ -118,7 +120,8 @@ func (p *Panel) do(action keymap.Action) tea.Cmd {
 	case back:
 		return p.back()
 	case search:
-		p.typing, p.reading = p.search, false
+		p.typing = p.search
+		p.reading = false
 	case create:
 		p.typing = p.name
 	case edit:
@@ -144,7 +147,8 @@ func (p *Panel) back() tea.Cmd {
 	case p.reading:
 		p.reading = false
 	case p.history != nil:
-		p.wanted, p.history = p.current().name, nil
+		p.wanted = p.current().name
+		p.history = nil
 		return p.relist()
 	case p.query() != "":
 		p.search.SetValue("")

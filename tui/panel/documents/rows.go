@@ -51,7 +51,10 @@ func (p *Panel) relist() tea.Cmd {
 	i := slices.IndexFunc(p.rows, func(r row) bool { return r.name == p.wanted })
 	if i >= 0 {
 		p.wanted = ""
-	} else if i = slices.IndexFunc(p.rows, was.is); i < 0 {
+	} else {
+		i = slices.IndexFunc(p.rows, was.is)
+	}
+	if i < 0 {
 		p.reading = false
 	}
 	p.list.Current = max(i, 0)
@@ -81,7 +84,9 @@ func matchRows(matches []api.DocumentMatch) (rows []row) {
 	for _, m := range matches {
 		r := row{name: m.Name, label: m.Name}
 		if m.Line > 0 {
-			r.label, r.detail, r.line = fmt.Sprint(m.Name, ":", m.Line), m.Text, m.Line
+			r.label = fmt.Sprint(m.Name, ":", m.Line)
+			r.detail = m.Text
+			r.line = m.Line
 		}
 		rows = append(rows, r)
 	}

@@ -73,12 +73,14 @@ func (p *Panel) enter(dir string) tea.Cmd {
 		if dir != p.wanted {
 			return nil
 		}
-		if p.fault = err; err != nil {
+		p.fault = err
+		if err != nil {
 			p.wanted = p.folder.Dir
 			return nil
 		}
 		left := p.folder.Dir
-		p.folder, p.wanted = folder, folder.Dir
+		p.folder = folder
+		p.wanted = folder.Dir
 		p.list.Current = max(slices.IndexFunc(p.rows(), func(e api.Entry) bool { return p.pathOf(e) == left }), 0)
 		return nil
 	})
@@ -129,8 +131,10 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case action == widget.Cancel:
 		p.host.Close(p)
 	default:
-		if p.filter.Update(msg); p.filter.Value() != before {
-			p.list.Current, p.fault = 0, nil
+		p.filter.Update(msg)
+		if p.filter.Value() != before {
+			p.list.Current = 0
+			p.fault = nil
 		}
 	}
 	return nil
@@ -157,7 +161,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 		return
 	}
 	const height = 22
-	t, rows := c.Theme, p.rows()
+	t := c.Theme
+	rows := p.rows()
 	inside := widget.Dialog{Title: panel.Title(p.host, "Files", ""), Width: 72}.Draw(c, height)
 	inside.Put(0, 0, t.Strong.Render(draw.FitEnd(textfmt.VisibleLine(p.folder.Dir), inside.Width())))
 	p.filter.Draw(inside.Rows(1, 1), true)
@@ -191,7 +196,8 @@ func (p *Panel) Hints() []keymap.Hint {
 	if p.question != nil {
 		return p.question.hints()
 	}
-	keys, does := p.host.Keys(), "open"
+	keys := p.host.Keys()
+	does := "open"
 	if e, found := p.current(); found && !e.IsDir {
 		does = "ask about it"
 	}

@@ -41,7 +41,8 @@ func (p *Panel) ask(file string) (*question, error) {
 		if a.ID == p.options.Agent {
 			q.to.Current = len(q.agents)
 		}
-		q.agents, q.to.Values = append(q.agents, a), append(q.to.Values, a.Project+"/"+a.Name)
+		q.agents = append(q.agents, a)
+		q.to.Values = append(q.to.Values, a.Project+"/"+a.Name)
 	}
 	if len(q.agents) == 0 {
 		return nil, errors.New("no agent is running to ask; start one here first")
@@ -65,7 +66,9 @@ func (q *question) update(msg tea.Msg) tea.Cmd {
 }
 
 func (q *question) send() tea.Cmd {
-	host, to, words := q.picker.host, q.agents[q.to.Current], strings.TrimSpace(q.words.Value())
+	host := q.picker.host
+	to := q.agents[q.to.Current]
+	words := strings.TrimSpace(q.words.Value())
 	if q.sending || words == "" {
 		return nil
 	}
@@ -73,7 +76,9 @@ func (q *question) send() tea.Cmd {
 	// Quoted, a file's name cannot pass for the person's words.
 	message := api.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
 	return client.Call(host.Server(), api.SendMessage, message, func(d api.Delivery, err error) tea.Cmd {
-		if q.sending, q.fault = false, err; err != nil {
+		q.sending = false
+		q.fault = err
+		if err != nil {
 			return nil
 		}
 		host.Close(q.picker)

@@ -58,7 +58,8 @@ func (m *Modal) foot(t *draw.Theme, width int) (words []string, buttons []widget
 	case s.always:
 		label := "Allow this exact command in " + textfmt.VisibleLine(gate.Project) + " from now on"
 		if draw.Width(label) > width-len("  y     A  Back ") {
-			words, label = draw.Wrap(t.Warn, label+"?", width), "Always allow"
+			words = draw.Wrap(t.Warn, label+"?", width)
+			label = "Always allow"
 		}
 		add(approve, label, t.Warn)
 		add(always, "Back", t.Muted)

@@ -58,7 +58,8 @@ func (m *Modal) current() (api.Gate, *sheet) {
 // Update takes a key press, a paste or a turn of the wheel.
 func (m *Modal) Update(msg tea.Msg) tea.Cmd {
 	gate, s := m.current()
-	keys, now := m.host.Keys(), time.Now()
+	keys := m.host.Keys()
+	now := time.Now()
 	key, pressed := msg.(tea.KeyPressMsg)
 	action := keys.Action(inGate, key.String())
 	if wheel, turned := msg.(tea.MouseWheelMsg); turned && image.Pt(wheel.X, wheel.Y).In(s.optionsAt) {
@@ -166,7 +167,8 @@ func (m *Modal) decide(outcome api.Outcome, words string) tea.Cmd {
 	server, id := m.host.Locate(gate.ID)
 	decision := api.Decision{ID: id, Outcome: outcome, Words: words, Always: s.always && outcome == api.Approved}
 	return client.Call(server, api.Decide, decision, func(_ rpc.None, err error) tea.Cmd {
-		if s.sending = false; err != nil {
+		s.sending = false
+		if err != nil {
 			m.host.Tell(err.Error())
 			return nil
 		}

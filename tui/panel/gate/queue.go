@@ -85,7 +85,9 @@ func (q *Queue) next() string {
 }
 
 func (q *Queue) show(id string, now time.Time) {
-	if q.current, q.listenFrom = id, now.Add(deafness); id == "" {
+	q.current = id
+	q.listenFrom = now.Add(deafness)
+	if id == "" {
 		q.passed = 0
 	}
 }
@@ -136,7 +138,8 @@ func (q *Queue) PutOff() {
 	for _, g := range q.gates {
 		q.putOff[identify(g)] = true
 	}
-	q.current, q.passed = "", 0
+	q.current = ""
+	q.passed = 0
 }
 
 // Current returns the gate that is in the modal.
@@ -169,7 +172,8 @@ func (q *Queue) step(by int, now time.Time) {
 }
 
 func (q *Queue) settle(id string, now time.Time) {
-	if q.decided[id] = true; q.current != "" {
+	q.decided[id] = true
+	if q.current != "" {
 		q.passed++
 	}
 	q.keep(q.gates, now)

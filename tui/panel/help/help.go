@@ -56,7 +56,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: "Keys", Width: 3*(widest+gutter) - gutter}
-	room, keys := dialog.Room(c), p.host.Keys()
+	room := dialog.Room(c)
+	keys := p.host.Keys()
 	columns := min(max((room+gutter)/(narrowest+gutter), 1), max(room/widest+1, 2), 3)
 	width := (room+gutter)/columns - gutter
 
@@ -97,7 +98,8 @@ func section(t *draw.Theme, title string, rows []keymap.Row, width int) []string
 	}
 	lines := []string{"", title}
 	for _, row := range rows {
-		keys, help := draw.Wrap(t.Accent, row.Keys, keyWidth-1), draw.Wrap(t.Text, row.Help, width-keyWidth)
+		keys := draw.Wrap(t.Accent, row.Keys, keyWidth-1)
+		help := draw.Wrap(t.Text, row.Help, width-keyWidth)
 		for i := range max(len(keys), len(help)) {
 			lines = append(lines, draw.Pad(line(keys, i), keyWidth)+line(help, i))
 		}

@@ -23,7 +23,8 @@ const (
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: panel.Title(p.host, textfmt.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
-	t, width := c.Theme, dialog.Room(c)
+	t := c.Theme
+	width := dialog.Room(c)
 	foot := p.footnote(t, width)
 	inside := dialog.Draw(c, min(c.Height()-2, tallest))
 	foot = foot[:min(len(foot), inside.Height()/2)]
@@ -64,12 +65,14 @@ func (p *Panel) layOut(c draw.Canvas) (all []widget.Entry) {
 
 // entryLines indents the text under its heading, so no text can pass for one.
 func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []string {
-	heading, style := t.Strong.Render("You"), t.Text
+	heading := t.Strong.Render("You")
+	style := t.Text
 	switch e.Role {
 	case api.KeeperReplied:
 		heading = t.Accent.Bold(true).Render(textfmt.VisibleLine(name))
 	case api.KeeperNoted:
-		heading, style = t.Muted.Bold(true).Render("Conduit"), t.Muted
+		heading = t.Muted.Bold(true).Render("Conduit")
+		style = t.Muted
 	case api.KeeperAsked:
 	}
 	heading += t.Muted.Render(" " + e.Time.Local().Format("15:04"))
@@ -78,7 +81,8 @@ func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []stri
 	}
 	var body []string
 	add := func(style lipgloss.Style, label, text string) {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			body = append(body, draw.Wrap(style, label+textfmt.Visible(text), width-2)...)
 		}
 	}

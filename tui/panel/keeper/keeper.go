@@ -55,7 +55,8 @@ func (p *Panel) Refresh() tea.Cmd {
 }
 
 func (p *Panel) take(_ api.KeeperQuery, news api.KeeperNews, err error) tea.Cmd {
-	if p.unread = err; err != nil {
+	p.unread = err
+	if err != nil {
 		return nil
 	}
 	p.news = news
@@ -101,7 +102,8 @@ func (p *Panel) ask() tea.Cmd {
 	p.input.SetValue("")
 	p.tail.Follow()
 	return client.Call(p.host.Server(), api.AskKeeper, question, func(_ api.KeeperEntry, err error) tea.Cmd {
-		if p.unsent = err; err != nil {
+		p.unsent = err
+		if err != nil {
 			p.input.SetValue(question + p.input.Value())
 		}
 		return p.watch.Refresh()
@@ -110,7 +112,8 @@ func (p *Panel) ask() tea.Cmd {
 
 // Hints implements panel.Panel.
 func (p *Panel) Hints() []keymap.Hint {
-	keys, leave := p.host.Keys(), "close"
+	keys := p.host.Keys()
+	leave := "close"
 	if p.thinking() {
 		leave = "interrupt"
 	}

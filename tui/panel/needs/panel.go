@@ -86,7 +86,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 	if len(p.rows) > 0 {
 		dialog.Title = fmt.Sprint("Needs you: ", len(p.rows))
 	}
-	inside, now := dialog.Draw(c, height), time.Now()
+	inside := dialog.Draw(c, height)
+	now := time.Now()
 	if len(p.rows) == 0 {
 		inside.Put(2, 0, c.Theme.Muted.Render("Nothing needs you."))
 	}
@@ -97,9 +98,12 @@ func (p *Panel) drawRow(c draw.Canvas, n Need, now time.Time) {
 	t := c.Theme
 	status := t.Status(n.Agent)
 	title := draw.Join(" ", status.Mark(), t.Strong.Render(textfmt.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
-	detail, project := t.Doing(n.Agent), n.Agent.Project
+	detail := t.Doing(n.Agent)
+	project := n.Agent.Project
 	if g := n.Gate; g != nil {
-		title, detail, project = t.Warn.Bold(true).Render("◆ "+gate.Headline(*g, p.host.World())), draw.Brief(g.Text), g.Project
+		title = t.Warn.Bold(true).Render("◆ " + gate.Headline(*g, p.host.World()))
+		detail = draw.Brief(g.Text)
+		project = g.Project
 	}
 	c.Put(0, 0, title)
 	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), textfmt.VisibleLine(project)))

@@ -35,8 +35,10 @@ func (p *Panel) Draw(c draw.Canvas) {
 
 func (p *Panel) drawKind(i int, row draw.Canvas) {
 	const roomy = 48
-	kind, t := p.kinds[i], row.Theme
-	name, lack := t.Muted, ""
+	kind := p.kinds[i]
+	t := row.Theme
+	name := t.Muted
+	lack := ""
 	switch readinessOf(kind) {
 	case ready:
 		name = t.Text

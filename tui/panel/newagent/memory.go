@@ -29,7 +29,8 @@ type Habit struct {
 }
 
 func (m *Memory) note(n api.NewAgent, args string, projects []api.Project) {
-	m.Kind, m.Project = n.Kind, n.Project
+	m.Kind = n.Kind
+	m.Project = n.Project
 	if m.Args == nil {
 		m.Args = map[string]string{}
 	}
@@ -40,7 +41,8 @@ func (m *Memory) note(n api.NewAgent, args string, projects []api.Project) {
 		m.Args[n.Kind] = args
 	}
 	habit := m.Habits[n.Project]
-	if habit.Worktree = n.Worktree; n.Worktree {
+	habit.Worktree = n.Worktree
+	if n.Worktree {
 		habit.Base = n.Base
 	}
 	if n.Prompt != "" && len(n.Prompt) <= longestRemembered {

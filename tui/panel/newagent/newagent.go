@@ -74,7 +74,8 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 	p.refresh()
 	return p, client.Call(host.Server(), api.ListKinds, rpc.None{}, func(kinds []api.Kind, err error) tea.Cmd {
 		slices.SortStableFunc(kinds, func(a, b api.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
-		p.kinds, p.fault = kinds, err
+		p.kinds = kinds
+		p.fault = err
 		p.list.Current = max(slices.IndexFunc(kinds, func(k api.Kind) bool { return k.Name == o.Memory.Kind }), 0)
 		p.refresh()
 		return nil
@@ -114,18 +115,22 @@ func (p *Panel) inWorktree() bool { return p.worktree.Current == 1 }
 // refresh fits the form to the chosen kind and project. What is remembered never
 // replaces arguments that the person has just typed.
 func (p *Panel) refresh() {
-	memory, kind, project := p.options.Memory, p.kind().Name, p.place().ID
+	memory := p.options.Memory
+	kind := p.kind().Name
+	project := p.place().ID
 	if kind != p.recalled.kind && p.args.Value() == memory.Args[p.recalled.kind] {
 		p.args.SetValue(memory.Args[kind])
 	}
 	habit := memory.Habits[project]
 	if project != p.recalled.project {
-		if p.worktree.Current = 0; habit.Worktree {
+		p.worktree.Current = 0
+		if habit.Worktree {
 			p.worktree.Current = 1
 		}
 		p.base.SetValue(habit.Base)
 	}
-	p.recalled.kind, p.recalled.project = kind, project
+	p.recalled.kind = kind
+	p.recalled.project = project
 	p.prompt.Placeholder = "what to do first"
 	if habit.Prompt != "" {
 		p.prompt.Placeholder = "last: " + habit.Prompt
@@ -135,7 +140,8 @@ func (p *Panel) refresh() {
 	if p.choosesProject() {
 		p.form.Controls = append(p.form.Controls, p.project)
 	}
-	if p.form.Controls = append(p.form.Controls, p.worktree); p.inWorktree() {
+	p.form.Controls = append(p.form.Controls, p.worktree)
+	if p.inWorktree() {
 		p.form.Controls = append(p.form.Controls, p.base)
 	}
 }
@@ -186,7 +192,8 @@ func (p *Panel) start() tea.Cmd {
 		return nil
 	}
 	args, err := splitArguments(p.args.Value())
-	if p.fault = err; err != nil {
+	p.fault = err
+	if err != nil {
 		return nil
 	}
 	n := api.NewAgent{
@@ -198,7 +205,9 @@ func (p *Panel) start() tea.Cmd {
 	}
 	p.starting = true
 	return p.options.Start(n, func(err error) {
-		if p.starting, p.fault = false, err; err == nil {
+		p.starting = false
+		p.fault = err
+		if err == nil {
 			p.options.Memory.note(n, p.args.Value(), p.host.World().Projects)
 		}
 	})

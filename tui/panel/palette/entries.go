@@ -45,7 +45,8 @@ func (p *Panel) entries() (all []entry) {
 			return nil
 		})
 	}
-	world, theme := p.host.World(), draw.PlainTheme()
+	world := p.host.World()
+	theme := draw.PlainTheme()
 	for _, g := range world.Gates {
 		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Text, g.Project, p.leads.Gate)
 	}
@@ -105,9 +106,11 @@ func rank(all []entry, query string) (ranked []entry) {
 		return all
 	}
 	query = strings.ToLower(query)
-	texts, distance := make([]string, len(all)), make([]int, len(all))
+	texts := make([]string, len(all))
+	distance := make([]int, len(all))
 	for i, e := range all {
-		texts[i], distance[i] = e.text(), closeness(e, query)
+		texts[i] = e.text()
+		distance[i] = closeness(e, query)
 	}
 	matches := fuzzy.Find(query, texts)
 	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(distance[a.Index], distance[b.Index]) })

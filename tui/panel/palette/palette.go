@@ -65,18 +65,23 @@ func New(host panel.Hub, leads Leads) (*Panel, tea.Cmd) {
 
 // fetch keeps a place in lists, so that their order is not that of their coming.
 func fetch[P, R any](p *Panel, on panel.Machine, lists *[][]entry, method rpc.Method[P, R], params P, read func(R) []entry) tea.Cmd {
-	place, awaited := len(*lists), on.Server() == p.host.Server()
-	if *lists = append(*lists, nil); awaited {
+	place := len(*lists)
+	awaited := on.Server() == p.host.Server()
+	*lists = append(*lists, nil)
+	if awaited {
 		p.awaited++
 	}
 	return client.Call(on.Server(), method, params, func(result R, err error) tea.Cmd {
-		if (*lists)[place] = read(result); err != nil {
+		(*lists)[place] = read(result)
+		if err != nil {
 			p.fault = err
 		}
-		if p.filter(); !awaited {
+		p.filter()
+		if !awaited {
 			return nil
 		}
-		if p.awaited--; p.accepted && p.awaited == 0 {
+		p.awaited--
+		if p.accepted && p.awaited == 0 {
 			return p.pick()
 		}
 		return nil
@@ -111,7 +116,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.host.Close(p)
 	case p.accepted:
 	case action == widget.Accept:
-		if p.accepted = true; p.awaited == 0 || p.pointed {
+		p.accepted = true
+		if p.awaited == 0 || p.pointed {
 			return p.pick()
 		}
 	case widget.Moves(action):
@@ -119,8 +125,10 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.list.Move(action, len(p.rows))
 	default:
 		before := p.query.Value()
-		if p.query.Update(msg); p.query.Value() != before {
-			p.rows, p.pointed = nil, false
+		p.query.Update(msg)
+		if p.query.Value() != before {
+			p.rows = nil
+			p.pointed = false
 			p.filter()
 		}
 	}
@@ -128,7 +136,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (p *Panel) pick() tea.Cmd {
-	if p.accepted = false; p.list.Current >= len(p.rows) {
+	p.accepted = false
+	if p.list.Current >= len(p.rows) {
 		return nil
 	}
 	p.host.Close(p)
@@ -152,7 +161,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 		side := t.Muted.Render(e.kind)
 		if e.key != "" && c.Width() < draw.Narrow {
 			// It is a phone's menu, where the words matter more than the key.
-			side, e.detail = "", ""
+			side = ""
+			e.detail = ""
 		} else if e.key != "" {
 			side = t.Accent.Render(e.key)
 		}

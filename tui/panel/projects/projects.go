@@ -88,7 +88,8 @@ func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 
 func (e entry) draw(row draw.Canvas) {
 	const nameWidth, stateWidth = 20, 14
-	t, wide := row.Theme, row.Width() > 50
+	t := row.Theme
+	wide := row.Width() > 50
 	if e.machine != nil {
 		drawMachine(row, *e.machine, wide)
 		return
@@ -101,7 +102,8 @@ func (e entry) draw(row draw.Canvas) {
 		return
 	}
 	status := t.Status(*e.agent)
-	name, word := " "+status.Mark()+" "+textfmt.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
+	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
+	word := status.Style.Render(status.Word)
 	if wide {
 		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
 		return
@@ -154,7 +156,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.host.Close(p)
 	default:
 		before := p.filter.Value()
-		if p.filter.Update(msg); p.filter.Value() != before {
+		p.filter.Update(msg)
+		if p.filter.Value() != before {
 			p.list.Current = 0
 		}
 	}

@@ -74,7 +74,8 @@ func (p *Panel) finish() {
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	if p.text.Read(p.host.Keys(), msg) {
+	done := p.text.Read(p.host.Keys(), msg)
+	if done {
 		p.host.Close(p)
 	}
 	return nil
@@ -82,7 +83,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 
 // Draw implements panel.Panel. Failures come first.
 func (p *Panel) Draw(c draw.Canvas) {
-	t, dialog := c.Theme, widget.Dialog{Title: "Resume all", Width: 70}
+	t := c.Theme
+	dialog := widget.Dialog{Title: "Resume all", Width: 70}
 	var failed, others []string
 	for i, agent := range p.agents {
 		name := textfmt.VisibleLine(agent.Project + "/" + agent.Name)

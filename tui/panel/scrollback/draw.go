@@ -32,7 +32,8 @@ func (p *Panel) Draw(box draw.Canvas) {
 	foot := box.Sub(1, box.Height()-1, box.Width()-2, 1)
 	foot.Clear()
 	left := foot.PutRight(0, c.Theme.Muted.Render(p.position())+" ")
-	if foot = foot.Sub(1, 0, left-2, 1); p.query != nil {
+	foot = foot.Sub(1, 0, left-2, 1)
+	if p.query != nil {
 		p.query.Draw(foot, true)
 	} else {
 		foot.Put(0, 0, c.Theme.Warn.Render(p.status()))

@@ -64,7 +64,8 @@ func (p *Panel) load(rows []api.HistoryRow, err error) tea.Cmd {
 		p.host.Tell(err.Error())
 	} else if len(rows) > 0 {
 		added := max(len(rows)-len(p.text), 0)
-		p.text, p.top = rows, p.top+added
+		p.text = rows
+		p.top = p.top + added
 		p.move(0, added)
 	}
 	p.loaded = true
@@ -110,7 +111,8 @@ func (p *Panel) point(msg tea.MouseMsg) tea.Cmd {
 	switch msg.(type) {
 	case tea.MouseClickMsg:
 		p.moveTo(at)
-		p.anchor, p.selecting = p.cursor, nothing
+		p.anchor = p.cursor
+		p.selecting = nothing
 	case tea.MouseMotionMsg:
 		p.moveTo(at)
 		p.selecting = byCell
@@ -173,7 +175,8 @@ func (p *Panel) copy() tea.Cmd {
 }
 
 func (p *Panel) ask(sign string, backward bool) {
-	p.query, p.backward = widget.NewField(sign+" ", "search"), backward
+	p.query = widget.NewField(sign+" ", "search")
+	p.backward = backward
 }
 
 func (p *Panel) typeQuery(msg tea.Msg) {

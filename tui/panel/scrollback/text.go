@@ -31,12 +31,14 @@ func (t text) cut(s span) string {
 	var b strings.Builder
 	for y := s.from.Y; y <= s.to.Y; y++ {
 		var part strings.Builder
-		for rest, x := t.plain(y), 0; rest != ""; {
+		x := 0
+		for rest := t.plain(y); rest != ""; {
 			cluster, width := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
 			if before(s.from, image.Pt(x+width, y)) && before(image.Pt(x, y), s.to) {
 				part.WriteString(cluster)
 			}
-			rest, x = rest[len(cluster):], x+width
+			rest = rest[len(cluster):]
+			x = x + width
 		}
 		switch {
 		case y == s.to.Y:
@@ -64,12 +66,15 @@ func literal(words string) *regexp.Regexp {
 func (t text) find(pattern *regexp.Regexp, y, end int) []span {
 	var found []span
 	for y < end {
-		first, rows := y, []string{t.plain(y)}
-		for y++; y < len(t) && t[y-1].Wrapped; y++ {
+		first := y
+		rows := []string{t.plain(y)}
+		y++
+		for ; y < len(t) && t[y-1].Wrapped; y++ {
 			rows = append(rows, t.plain(y))
 		}
 		// Offsets only grow, so the walk never starts over.
-		row, start := 0, 0
+		row := 0
+		start := 0
 		point := func(offset int) image.Point {
 			for ; row < len(rows)-1 && offset >= start+len(rows[row]); row++ {
 				start += len(rows[row])

@@ -14,15 +14,20 @@ const dialogWidth, labelWidth, formRows, noteRows = 76, 11, 9, 4
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	dialog, rows := widget.Dialog{Title: "Settings", Width: dialogWidth}, p.rows()
-	height, note := len(rows), rows[p.list.Current].note
+	dialog := widget.Dialog{Title: "Settings", Width: dialogWidth}
+	rows := p.rows()
+	height := len(rows)
+	note := rows[p.list.Current].note
 	switch {
 	case p.editor != nil:
-		dialog.Title, height, note = p.editor.title, formRows, []phrase{{plain, p.editor.fit()}}
+		dialog.Title = p.editor.title
+		height = formRows
+		note = []phrase{{plain, p.editor.fit()}}
 	case p.removing:
 		note = []phrase{{warning, "Remove it, and the secret stored for it?"}}
 	case !p.loaded:
-		height, note = 0, []phrase{{plain, "One moment…"}}
+		height = 0
+		note = []phrase{{plain, "One moment…"}}
 	}
 	dialog.Title = panel.Title(p.host, dialog.Title, "")
 	var lines []string

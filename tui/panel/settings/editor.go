@@ -29,7 +29,8 @@ func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
 	e := p.editor
 	switch {
 	case action == widget.Cancel:
-		p.editor, p.fault = nil, nil
+		p.editor = nil
+		p.fault = nil
 	case p.saving:
 	case action == widget.Accept:
 		return e.submit()
@@ -85,10 +86,12 @@ var providerHelp = map[string]string{
 
 // editProvider opens the provider at a place, or a new one just past the last.
 func (p *Panel) editProvider(place int) tea.Cmd {
-	change, e := p.change(), &editor{title: "Add a provider"}
+	change := p.change()
+	e := &editor{title: "Add a provider"}
 	var old api.ProviderView
 	if place < len(change.Providers) {
-		old, e.title = p.settings.Providers[place], "Edit a provider"
+		old = p.settings.Providers[place]
+		e.title = "Edit a provider"
 	} else {
 		change.Providers = append(change.Providers, api.ProviderEdit{})
 	}
@@ -108,7 +111,8 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 	}
 	keyControls := []widget.Control{address, key, keyEnv}
 	if old.KeyFrom == api.KeyStored {
-		key.Placeholder, keyControls = mask+" stored", append(keyControls, keep)
+		key.Placeholder = mask + " stored"
+		keyControls = append(keyControls, keep)
 	}
 	e.fit = func() string {
 		e.form.Controls = []widget.Control{kind, models}
@@ -151,7 +155,9 @@ func (p *Panel) editVariable(old api.Variable) tea.Cmd {
 	if old.Kind != "" || kinds == nil {
 		kinds = []string{old.Kind}
 	}
-	kind, name, value := p.choice("Agent", kinds, old.Kind), field("Name", "such as GROQ_API_KEY", old.Name), secret{field("Value", "", "")}
+	kind := p.choice("Agent", kinds, old.Kind)
+	name := field("Name", "such as GROQ_API_KEY", old.Name)
+	value := secret{field("Value", "", "")}
 	p.editor = &editor{
 		title: "An agent's variable", form: widget.Form{Controls: []widget.Control{kind, name, value}},
 		fit: func() string { return "It is set for agents of this kind when they start or restart." },

@@ -74,7 +74,8 @@ func (p *Panel) providerRow(i int) row {
 			r.state = phrase{bad, "✗ fails"}
 			r.note = append(r.note, phrase{bad, t.Model + ": " + t.Fault}, phrase{warning, "Next: " + t.Next})
 		} else if t.Place == i {
-			if r.note = append(r.note, phrase{good, t.Model + " answered."}); r.state.tone != bad {
+			r.note = append(r.note, phrase{good, t.Model + " answered."})
+			if r.state.tone != bad {
 				r.state = phrase{good, "✓ answers"}
 			}
 		}
@@ -109,13 +110,15 @@ func keyNote(view api.ProviderView) string {
 func (p *Panel) supervisorRow() row {
 	r := row{label: "Supervisor", state: phrase{plain, "○ off"}, verb: "turn on", open: p.switchSupervisor}
 	if p.host.World().Supervisor.On {
-		r.state, r.verb = phrase{good, "● on"}, "turn off"
+		r.state = phrase{good, "● on"}
+		r.verb = "turn off"
 	}
 	var places []string
 	for _, view := range p.settings.Providers {
 		places = append(places, view.Destination)
 	}
-	if r.note = []phrase{{plain, "With no provider it sends nothing, and raises only local signals."}}; places != nil {
+	r.note = []phrase{{plain, "With no provider it sends nothing, and raises only local signals."}}
+	if places != nil {
 		r.note = []phrase{{warning, "While it is on, agents' output goes to " + strings.Join(places, "; failing that, ") + ". Secrets are redacted first."}}
 	}
 	return r

@@ -68,8 +68,13 @@ func New(host panel.Host) (*Panel, tea.Cmd) {
 func save[P any](p *Panel, method rpc.Method[P, api.Settings], params P, row int) tea.Cmd {
 	p.saving = true
 	return client.Call(p.host.Server(), method, params, func(settings api.Settings, err error) tea.Cmd {
-		if p.saving, p.fault = false, err; err == nil {
-			p.settings, p.loaded, p.editor, p.tests = settings, true, nil, nil
+		p.saving = false
+		p.fault = err
+		if err == nil {
+			p.settings = settings
+			p.loaded = true
+			p.editor = nil
+			p.tests = nil
 			p.list.Current = min(row, len(p.rows())-1)
 		}
 		return nil
@@ -80,14 +85,16 @@ func save[P any](p *Panel, method rpc.Method[P, api.Settings], params P, row int
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	own := widget.Pressed(p.host.Keys(), inSettings, msg)
 	_, pressed := msg.(tea.KeyPressMsg)
-	action, current := widget.Action(p.host.Keys(), msg), p.rows()[p.list.Current]
+	action := widget.Action(p.host.Keys(), msg)
+	current := p.rows()[p.list.Current]
 	switch {
 	case action == widget.PageUp || action == widget.PageDown:
 		p.text.Scroll(action)
 	case p.editor != nil:
 		return p.edit(action, msg)
 	case p.removing:
-		if p.removing = !pressed; action == widget.Yes {
+		p.removing = !pressed
+		if action == widget.Yes {
 			return current.remove()
 		}
 	case action == widget.Cancel:
@@ -97,7 +104,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		return p.open()
 	case widget.Moves(action):
 		p.list.Move(action, len(p.rows()))
-		p.fault, p.text = nil, widget.Text{}
+		p.fault = nil
+		p.text = widget.Text{}
 	case own == test:
 		return p.test()
 	case own == remove:
@@ -111,7 +119,9 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (p *Panel) open() tea.Cmd {
-	p.fault, p.text, p.removing = nil, widget.Text{}, false
+	p.fault = nil
+	p.text = widget.Text{}
+	p.removing = false
 	return p.rows()[p.list.Current].open()
 }
 
@@ -125,7 +135,9 @@ func (p *Panel) change() api.ProviderChange {
 }
 
 func (p *Panel) move(by int) tea.Cmd {
-	change, from, to := p.change(), p.list.Current, p.list.Current+by
+	change := p.change()
+	from := p.list.Current
+	to := p.list.Current + by
 	if min(from, to) < 0 || max(from, to) >= len(change.Providers) {
 		return nil
 	}
@@ -137,13 +149,16 @@ func (p *Panel) test() tea.Cmd {
 	if p.testing || len(p.settings.Providers) == 0 {
 		return nil
 	}
-	p.testing, p.tests = true, nil
+	p.testing = true
+	p.tests = nil
 	tested := &p.settings.Providers[0]
 	return client.Await(p.host.Server(), api.TestProviders, rpc.None{}, func(report api.ProviderTests, err error) tea.Cmd {
-		if p.testing = false; len(p.settings.Providers) == 0 || tested != &p.settings.Providers[0] {
+		p.testing = false
+		if len(p.settings.Providers) == 0 || tested != &p.settings.Providers[0] {
 			return nil // a save has overtaken it
 		}
-		p.tests, p.fault = report.Tests, err
+		p.tests = report.Tests
+		p.fault = err
 		if len(p.tests) > 0 && p.editor == nil && !p.removing {
 			failed := slices.IndexFunc(p.tests, func(t api.ProviderTest) bool { return t.Fault != "" })
 			p.list.Current = min(p.tests[max(failed, 0)].Place, len(p.settings.Providers)-1)

@@ -68,11 +68,13 @@ func window(t *draw.Theme, limit api.Limit, now time.Time, width int) []string {
 	label := draw.Pad("  "+textfmt.VisibleLine(limit.Window), labelWidth-1) + " "
 	reset := "reset time unknown"
 	if at := limit.Resets; !at.IsZero() {
-		if reset = "resets " + clock(at, now); !at.After(now) {
+		reset = "resets " + clock(at, now)
+		if !at.After(now) {
 			return []string{label + t.Muted.Render(draw.FirstFit(width-labelWidth, "unknown since its reset at "+clock(at, now), "unknown since its reset"))}
 		}
 	}
-	room, reset := width-labelWidth-shareWidth, t.Muted.Render(reset)
+	room := width - labelWidth - shareWidth
+	reset = t.Muted.Render(reset)
 	share := fmt.Sprintf(" %3.0f%% used", math.Floor(limit.UsedPercent))
 	if room-resetWidth < 10 {
 		return []string{label + bar(t, limit.UsedPercent, room) + share, draw.Pad("", labelWidth) + reset}
@@ -82,7 +84,8 @@ func window(t *draw.Theme, limit api.Limit, now time.Time, width int) []string {
 
 // clock gives a moment and not a countdown, which would need a timer.
 func clock(at, now time.Time) string {
-	if at = at.In(now.Location()); at.Format(time.DateOnly) == now.Format(time.DateOnly) {
+	at = at.In(now.Location())
+	if at.Format(time.DateOnly) == now.Format(time.DateOnly) {
 		return at.Format("15:04")
 	}
 	return at.Format("Mon 2 Jan 15:04")

@@ -10,7 +10,8 @@ import (
 
 // models is what Conduit's own calls have used today, and how they are faring.
 func models(t *draw.Theme, world api.World, width int) []string {
-	m, state := world.Models, "off"
+	m := world.Models
+	state := "off"
 	if world.Supervisor.On {
 		state = "on"
 	}
@@ -27,8 +28,8 @@ func models(t *draw.Theme, world api.World, width int) []string {
 	fact("Tokens", outOf(m.Tokens, m.TokenCap))
 	fact("Supervisor", state)
 	fact("Answered by", draw.Join(" ", m.Provider, m.Model))
-	if fault := draw.ModelFault(world); fault != "" {
-		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(fault), width)...)
+	if problem := draw.ModelFault(world); problem != "" {
+		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(problem), width)...)
 	}
 	return lines
 }

@@ -39,7 +39,8 @@ func spending(t *draw.Theme, agents []api.AgentUsage, width int) []string {
 	spread := slices.ContainsFunc(agents, func(a api.AgentUsage) bool { return a.Project != agents[0].Project })
 	lines := []string{columns(t, width, t.Strong.Render("Tokens"), t.Muted.Render("in"), t.Muted.Render("out"), t.Muted.Render("cost"))}
 	for _, a := range agents {
-		name, room := textfmt.VisibleLine(a.Agent), width-3*columnWidth(width)
+		name := textfmt.VisibleLine(a.Agent)
+		room := width - 3*columnWidth(width)
 		if spread {
 			name = draw.FirstFit(room, textfmt.VisibleLine(a.Project)+"/"+name, name)
 		}
@@ -74,9 +75,11 @@ func tokens(n int64) string {
 	if n < 10_000 {
 		return fmt.Sprint(n)
 	}
-	scaled, units := float64(n)/1000, "kMB"
+	scaled := float64(n) / 1000
+	units := "kMB"
 	for scaled >= 999.95 && len(units) > 1 {
-		scaled, units = scaled/1000, units[1:]
+		scaled = scaled / 1000
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f%c", scaled, units[0])
 }

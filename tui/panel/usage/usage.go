@@ -35,7 +35,9 @@ func New(host panel.Host) (*Panel, tea.Cmd) {
 	p.watch = client.Watch[rpc.None, []api.AgentUsage]{
 		Server: host.Server, Method: api.ListUsage, Params: func() rpc.None { return rpc.None{} },
 		Then: func(_ rpc.None, agents []api.AgentUsage, err error) tea.Cmd {
-			p.agents, p.fault, p.loaded = agents, err, true
+			p.agents = agents
+			p.fault = err
+			p.loaded = true
 			return nil
 		},
 	}
@@ -50,7 +52,8 @@ func (*Panel) Passive() {}
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	if p.text.Read(p.host.Keys(), msg) {
+	done := p.text.Read(p.host.Keys(), msg)
+	if done {
 		p.host.Close(p)
 	}
 	return nil

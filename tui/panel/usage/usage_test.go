@@ -29,7 +29,8 @@ func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
 }
 
 func TestAnAccountShowsItsFreshestReport(t *testing.T) {
-	theme, now := draw.PlainTheme(), time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
+	theme := draw.PlainTheme()
+	now := time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 	report := func(window string, used float64, resetsIn time.Duration) api.AgentUsage {
 		limit := api.Limit{Window: window, UsedPercent: used, Resets: now.Add(resetsIn)}
 		return api.AgentUsage{Kind: "claude", Usage: api.Usage{Limits: []api.Limit{limit}}}

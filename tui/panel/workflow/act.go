@@ -38,7 +38,8 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == comment && card.Phase != api.PhaseWork:
 		p.host.Tell("Comments go on the workflow's own cards.")
 	case action == comment:
-		p.comment, p.chosen = widget.NewProseField("Comment › ", "What should "+card.Title+" do differently next run?"), true
+		p.comment = widget.NewProseField("Comment › ", "What should "+card.Title+" do differently next run?")
+		p.chosen = true
 	case action == toWorker && card.Worker.AgentID == "":
 		p.host.Tell(card.Title + " has no worker's pane now.")
 	case action == toWorker:
@@ -52,7 +53,8 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == right:
 		p.moveAcross(1)
 	case action == flip:
-		if p.flipped = !p.flipped; !p.chosen {
+		p.flipped = !p.flipped
+		if !p.chosen {
 			p.selected = p.mostPressing()
 		}
 	}
@@ -60,7 +62,9 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 }
 
 func (p *Panel) openCard() tea.Cmd {
-	p.chosen, p.sheet, p.board.Detail = true, sheet{}, nil
+	p.chosen = true
+	p.sheet = sheet{}
+	p.board.Detail = nil
 	return p.ask(func(q *api.BoardQuery) { q.Card = p.selected })
 }
 
@@ -81,7 +85,8 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 	case widget.Cancel:
 		p.comment = nil
 	case widget.Accept:
-		if p.comment = nil; strings.TrimSpace(field.Value()) != "" {
+		p.comment = nil
+		if strings.TrimSpace(field.Value()) != "" {
 			order := api.BoardOrder{Do: api.CommentOn, Card: p.selected.ID, Text: field.Value()}
 			return p.steer(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
 		}

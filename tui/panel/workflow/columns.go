@@ -24,7 +24,8 @@ func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 	if len(p.columns[api.CardFailed]) == 0 {
 		count--
 	}
-	if p.narrow = c.Width() < narrowest*int(api.Columns) || c.Height() < 9; p.narrow {
+	p.narrow = c.Width() < narrowest*int(api.Columns) || c.Height() < 9
+	if p.narrow {
 		p.drawStack(c, now)
 		return
 	}
@@ -34,7 +35,8 @@ func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 	}
 	width := (c.Width() + gap) / count
 	for column := range api.Column(count) {
-		x, w := int(column)*width, width-gap
+		x := int(column) * width
+		w := width - gap
 		if int(column) == count-1 {
 			w = c.Width() - x
 		}
@@ -43,7 +45,8 @@ func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 }
 
 func (p *Panel) heading(t *draw.Theme, column api.Column) string {
-	n, style := len(p.columns[column]), t.Strong
+	n := len(p.columns[column])
+	style := t.Strong
 	if n == 0 {
 		style = t.Muted
 	}
@@ -51,7 +54,8 @@ func (p *Panel) heading(t *draw.Theme, column api.Column) string {
 }
 
 func (p *Panel) drawColumn(c draw.Canvas, column api.Column, now time.Time) {
-	t, cards := c.Theme, p.columns[column]
+	t := c.Theme
+	cards := p.columns[column]
 	c.Put(1, 0, p.heading(t, column))
 	pad := 0
 	if c.Width() >= padded {
@@ -66,7 +70,8 @@ func (p *Panel) drawColumn(c draw.Canvas, column api.Column, now time.Time) {
 	if selected >= 0 {
 		top = selected
 		for used := len(text(selected)) + 2; top > p.tops[column]; top-- {
-			if used += len(text(top-1)) + 2; used > room.Height() {
+			used += len(text(top-1)) + 2
+			if used > room.Height() {
 				break
 			}
 		}
@@ -102,12 +107,15 @@ func outOfSight(above, below int) string {
 
 // cardText is a card's title, news and labels, in no more than height lines.
 func cardText(t *draw.Theme, card api.Card, width, height int) []string {
-	title, most := t.Strong, 3
+	title := t.Strong
+	most := 3
 	switch card.Column {
 	case api.CardPending:
-		title, most = t.Text, 1
+		title = t.Text
+		most = 1
 	case api.CardDone:
-		title, most = t.Text, 2
+		title = t.Text
+		most = 2
 	}
 	lines := draw.Clip(draw.Wrap(title, draw.Brief(card.Title), width), 3, width)
 	if line, style := news(t, card); line != "" {
@@ -127,9 +135,11 @@ func cardText(t *draw.Theme, card api.Card, width, height int) []string {
 
 // drawCard draws a card's frame, and returns the inside.
 func (p *Panel) drawCard(c draw.Canvas, index int, now time.Time) draw.Canvas {
-	t, card := c.Theme, p.board.Cards[index]
+	t := c.Theme
+	card := p.board.Cards[index]
 	selected := card.CardKey == p.selected
-	border, name := t.Line, t.Muted.Render(number(card))
+	border := t.Line
+	name := t.Muted.Render(number(card))
 	if atGate(card) || card.Column == api.CardFailed {
 		border = cardSign(t, card).style
 	}
@@ -159,7 +169,8 @@ func (p *Panel) makeClickable(c draw.Canvas, index int) {
 		case p.selected == key:
 			return p.openCard()
 		default:
-			p.selected, p.chosen = key, true
+			p.selected = key
+			p.chosen = true
 		}
 		return nil
 	})

@@ -10,17 +10,21 @@ import (
 func (p *Panel) take(b api.Board) {
 	if len(b.Stages) == 0 && b.Fault != "" && b.Root == p.board.Root {
 		// A new server has no last good picture of a broken file.
-		p.board.Fault, p.query.Seen = b.Fault, b.Revision
+		p.board.Fault = b.Fault
+		p.query.Seen = b.Revision
 		return
 	}
 	if b.RunID != p.board.RunID || b.Root != p.board.Root {
-		p.flipped, p.chosen = false, p.chosen && (p.comment != nil || p.opened())
+		p.flipped = false
+		p.chosen = p.chosen && (p.comment != nil || p.opened())
 	}
 	if b.Active.State.Finished() != p.board.Active.State.Finished() {
 		p.flipped = false
 	}
 	arrived := p.query.Seen == 0
-	p.board, p.query.Seen, p.sheet.lines = b, b.Revision, nil
+	p.board = b
+	p.query.Seen = b.Revision
+	p.sheet.lines = nil
 	if len(b.Stages) > 0 && p.query.Root == (api.BoardRoot{}) {
 		p.query.Root = b.Root // or it would follow whichever workflow was written last
 	}
@@ -29,9 +33,11 @@ func (p *Panel) take(b api.Board) {
 	}
 	p.picker.Move("", len(p.choices()))
 
-	p.columns, p.at = [api.Columns][]int{}, make(map[api.CardKey]int, len(b.Cards))
+	p.columns = [api.Columns][]int{}
+	p.at = make(map[api.CardKey]int, len(b.Cards))
 	for i, card := range b.Cards {
-		p.columns[card.Column], p.at[card.CardKey] = append(p.columns[card.Column], i), i
+		p.columns[card.Column] = append(p.columns[card.Column], i)
+		p.at[card.CardKey] = i
 	}
 	// What has just been done, and what needs the person, is at the top.
 	slices.SortStableFunc(p.columns[api.CardDone], func(i, j int) int { return b.Cards[j].Ended.Compare(b.Cards[i].Ended) })
@@ -39,7 +45,9 @@ func (p *Panel) take(b api.Board) {
 		return min(len(b.Cards[j].Worker.GateID), 1) - min(len(b.Cards[i].Worker.GateID), 1)
 	})
 	if _, exists := p.current(); !exists {
-		p.chosen, p.comment, p.query.Card = false, nil, api.CardKey{}
+		p.chosen = false
+		p.comment = nil
+		p.query.Card = api.CardKey{}
 	}
 	if !p.chosen {
 		p.selected = p.mostPressing()
@@ -68,7 +76,10 @@ func (p *Panel) current() (api.Card, bool) {
 	return api.Card{}, false
 }
 
-func (p *Panel) choose(card int) { p.selected, p.chosen = p.board.Cards[card].CardKey, true }
+func (p *Panel) choose(card int) {
+	p.selected = p.board.Cards[card].CardKey
+	p.chosen = true
+}
 
 // moveDown goes through the list, or through the selected card's column.
 func (p *Panel) moveDown(by int) {

@@ -39,14 +39,16 @@ func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 
 // drawHeader names the run and its stages, and returns the row after it.
 func (p *Panel) drawHeader(c draw.Canvas) (y int) {
-	t, b := c.Theme, p.board
+	t := c.Theme
+	b := p.board
 	state := stateSign(t, b.Active.State)
 	title := t.Strong.Render(draw.Fit(p.host.Qualify(draw.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+draw.Brief(string(b.Active.State)))
 	if p.query.Run != "" {
 		title += "  " + draw.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
 	}
 	x := c.Put(0, 0, title)
-	if y = 1; len(b.Stages) > 1 || b.Active.Phase != api.PhaseWork {
+	y = 1
+	if len(b.Stages) > 1 || b.Active.Phase != api.PhaseWork {
 		if trail := p.trail(t); x+2+draw.Width(trail) <= c.Width() {
 			c.PutRight(0, trail)
 		} else {
@@ -83,7 +85,8 @@ func (p *Panel) trail(t *draw.Theme) string {
 
 // drawFooter draws the latest update, the progress and the timer, and returns its first row.
 func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
-	t, y := c.Theme, c.Height()-1
+	t := c.Theme
+	y := c.Height() - 1
 	line := c.Rows(y, 1)
 	if c.Width() < 60 && c.Height() >= 12 {
 		c.Put(0, y, p.progress(t, c.Width(), now))
@@ -125,7 +128,8 @@ func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 	}
 	figures := fmt.Sprintf(" %d/%d  %s", stage.Done, stage.Total, timer)
 	room := max(width-draw.Width(figures), 0)
-	full, style := room*stage.Done/max(stage.Total, 1), t.Good
+	full := room * stage.Done / max(stage.Total, 1)
+	style := t.Good
 	if stage.State == api.RunFailed {
 		style = t.Bad
 	}
@@ -134,7 +138,8 @@ func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 
 // drawEmpty says how to get a workflow, or why there is none to show.
 func (p *Panel) drawEmpty(c draw.Canvas) {
-	t, width := c.Theme, min(62, c.Width()-2)
+	t := c.Theme
+	width := min(62, c.Width()-2)
 	lines := []string{t.Accent.Bold(true).Render(draw.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
 	switch fault := p.trouble(); {
 	case fault != "":
@@ -144,12 +149,13 @@ func (p *Panel) drawEmpty(c draw.Canvas) {
 	default:
 		lines = append(lines, draw.Wrap(t.Text, "No workflow here yet. A workflow is a skill cut into cards, each done by an agent and then checked.", width)...)
 		lines = append(lines, "")
-		for _, way := range [][2]string{
+		for _, example := range [][2]string{
 			{"conduit board run SKILL.md", "compile a skill and run it"},
 			{"conduit board init", "write the cards yourself"},
 			{"conduit board simulate FILE", "play one with no agent"},
 		} {
-			command, does := t.Accent.Render(way[0]), t.Muted.Render(way[1])
+			command := t.Accent.Render(example[0])
+			does := t.Muted.Render(example[1])
 			if line := draw.Pad(command, 30) + does; width >= 56 {
 				lines = append(lines, line)
 			} else {

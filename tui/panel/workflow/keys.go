@@ -84,7 +84,9 @@ func (p *Panel) Hints() (hints []keymap.Hint) {
 		}
 	}
 	card, exists := p.current()
-	stage, present, cards := p.board.Active, p.query.Run == "", exists && !p.opened()
+	stage := p.board.Active
+	present := p.query.Run == ""
+	cards := exists && !p.opened()
 	started := stage.State != api.RunUnstarted
 	if p.opened() {
 		hints = append(hints, widget.UpDown(keys, "scroll"))

@@ -37,7 +37,8 @@ func (p *Panel) listed() []row {
 
 // drawRows has draw fill each row that is in view, keeping the selected card there.
 func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas)) {
-	selected, page := p.at[p.selected], c.Height()
+	selected := p.at[p.selected]
+	page := c.Height()
 	if len(rows) > page {
 		page = max(page-1, 1)
 	}
@@ -46,7 +47,8 @@ func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas))
 		p.rowsTop = 0
 	}
 	p.rowsTop = min(max(p.rowsTop, at+2-page), at-min(page-1, 1))
-	p.page, p.rowsTop = page/2, max(min(p.rowsTop, len(rows)-page), 0)
+	p.page = page / 2
+	p.rowsTop = max(min(p.rowsTop, len(rows)-page), 0)
 	end := min(p.rowsTop+page, len(rows))
 	for y, r := range rows[p.rowsTop:end] {
 		line := c.Rows(y, 1)
@@ -82,7 +84,8 @@ func (p *Panel) stackRows() (rows []row) {
 		}
 		rows = append(rows, row{headingRow, int(column)})
 		for _, i := range p.columns[column] {
-			if rows = append(rows, row{titleRow, i}); column != api.CardPending {
+			rows = append(rows, row{titleRow, i})
+			if column != api.CardPending {
 				rows = append(rows, row{newsRow, i})
 			}
 		}

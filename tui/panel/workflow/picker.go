@@ -34,7 +34,9 @@ func (p *Panel) pick(action keymap.Action) tea.Cmd {
 		return p.ask(func(q *api.BoardQuery) {
 			if action == open && len(choices) > 0 {
 				choice := choices[p.picker.Current]
-				q.Root, q.Run, q.Card = choice.Root, choice.RunID, api.CardKey{}
+				q.Root = choice.Root
+				q.Run = choice.RunID
+				q.Card = api.CardKey{}
 			}
 			q.Runs, q.Workflows = false, false
 		})
@@ -47,10 +49,13 @@ func (p *Panel) pick(action keymap.Action) tea.Cmd {
 }
 
 func (p *Panel) drawPicker(c draw.Canvas) {
-	t, choices := c.Theme, p.choices()
-	dialog, none := widget.Dialog{Title: "Workflows", Width: 64}, "This project has no workflow yet."
+	t := c.Theme
+	choices := p.choices()
+	dialog := widget.Dialog{Title: "Workflows", Width: 64}
+	none := "This project has no workflow yet."
 	if p.query.Runs {
-		dialog.Title, none = "Past runs", "No run has ended yet."
+		dialog.Title = "Past runs"
+		none = "No run has ended yet."
 	}
 	inside := dialog.Draw(c, max(len(choices), 1))
 	if len(choices) == 0 && p.query.Seen != 0 {
@@ -58,11 +63,13 @@ func (p *Panel) drawPicker(c draw.Canvas) {
 	}
 	p.picker.Draw(inside, len(choices), func(i int, row draw.Canvas) {
 		choice := choices[i]
-		name, sign := draw.Brief(choice.Name), stateSign(t, choice.State)
+		name := draw.Brief(choice.Name)
+		sign := stateSign(t, choice.State)
 		if p.query.Runs {
 			name = choice.Began.Local().Format("Mon 2 Jan 15:04:05")
 		}
-		count, took := fmt.Sprintf("%d/%d", choice.Done, choice.Total), ""
+		count := fmt.Sprintf("%d/%d", choice.Done, choice.Total)
+		took := ""
 		if choice.State.Finished() {
 			took = textfmt.Stopwatch(choice.Worked)
 		}

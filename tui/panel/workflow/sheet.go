@@ -22,7 +22,8 @@ type sheet struct {
 }
 
 func (p *Panel) drawSheet(c draw.Canvas, now time.Time) {
-	t, s := c.Theme, &p.sheet
+	t := c.Theme
+	s := &p.sheet
 	card, _ := p.current()
 	width := min(c.Width(), widestSheet)
 	box := c.Sub((c.Width()-width)/2, 0, width, c.Height())
@@ -34,7 +35,8 @@ func (p *Panel) drawSheet(c draw.Canvas, now time.Time) {
 		return
 	}
 	if s.lines == nil || s.width != inside.Width() {
-		s.width, s.lines = inside.Width(), describe(t, card, p.board.Detail, inside.Width())
+		s.width = inside.Width()
+		s.lines = describe(t, card, p.board.Detail, inside.Width())
 	}
 	p.page = inside.Height()
 	s.top = max(min(s.top, len(s.lines)-p.page), 0)
@@ -58,7 +60,8 @@ func (w *page) heading(title, aside string) {
 
 // prose adds text from anyone, hanging it after a styled lead.
 func (w *page) prose(lead string, style lipgloss.Style, text string) {
-	if text = strings.TrimRight(text, "\r\n "); text == "" {
+	text = strings.TrimRight(text, "\r\n ")
+	if text == "" {
 		return
 	}
 	w.lines = append(w.lines, draw.Hang(lead, draw.Wrap(style, draw.Prose(text), w.width-draw.Width(lead)))...)
@@ -121,7 +124,8 @@ func (w *page) receipt(d *api.CardDetail) {
 		return
 	}
 	w.heading("Receipt", t.Muted.Render(draw.FitEnd(textfmt.VisibleLine(d.ReceiptPath), w.width-9)))
-	if w.prose("", t.Text, d.Receipt); d.Receipt == "" {
+	w.prose("", t.Text, d.Receipt)
+	if d.Receipt == "" {
 		w.prose("", t.Muted, "None from this run.")
 	}
 	if d.ReceiptCut {

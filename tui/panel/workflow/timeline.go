@@ -59,7 +59,8 @@ func (p *Panel) spanOf(phase api.Phase, now time.Time) span {
 
 func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 	const tookWidth, roomForSummaries = 8, 100
-	t, names := c.Theme, len(api.PhaseIntegrate)
+	t := c.Theme
+	names := len(api.PhaseIntegrate)
 	for _, card := range p.board.Cards {
 		names = max(names, len(card.Title))
 	}
@@ -94,7 +95,9 @@ func (p *Panel) drawBar(track draw.Canvas, card api.Card, now time.Time) {
 	if card.Began.IsZero() || card.Column == api.CardPending {
 		return
 	}
-	t, span, width := track.Theme, p.spanOf(card.Phase, now), track.Width()
+	t := track.Theme
+	span := p.spanOf(card.Phase, now)
+	width := track.Width()
 	from, to := span.cell(card.Began, width), span.cell(p.end(card, now), width)
 	track.Put(from, 0, cardSign(t, card).style.Render(strings.Repeat("━", max(to-from, 0)+1)))
 	for _, at := range card.Setbacks {

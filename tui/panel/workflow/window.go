@@ -41,7 +41,8 @@ func (a Alone) Show(ctx context.Context) (err error) {
 	defer stop()
 	w := &window{Alone: a, console: console.New(os.Stdin, os.Stdout, a.Config.UI.Mouse)}
 	w.panel = &Panel{host: w, query: a.Where}
-	if w.keys, err = ownKeys(a.Config); err != nil {
+	w.keys, err = ownKeys(a.Config)
+	if err != nil {
 		return err
 	}
 	w.setTheme(true)
@@ -59,7 +60,8 @@ func (a Alone) Show(ctx context.Context) (err error) {
 
 // ownKeys is the part of the person's keymap that the board uses.
 func ownKeys(settings config.Config) (*keymap.Map, error) {
-	bindings, own := slices.Concat(Keys.Bindings, widget.Keys.Bindings), maps.Clone(settings.Keys)
+	bindings := slices.Concat(Keys.Bindings, widget.Keys.Bindings)
+	own := maps.Clone(settings.Keys)
 	maps.DeleteFunc(own, func(name string, _ []string) bool {
 		return !slices.ContainsFunc(bindings, func(b keymap.Binding) bool { return string(b.Action) == name })
 	})
@@ -98,7 +100,8 @@ func callDirectly[P, R any](conn *rpc.Client, method rpc.Method[P, R], params P,
 }
 
 func (w *window) run(ctx context.Context) (err error) {
-	if w.conn, err = w.Connect(context.WithoutCancel(ctx)); err != nil {
+	w.conn, err = w.Connect(context.WithoutCancel(ctx))
+	if err != nil {
 		return err
 	}
 	defer func() { w.conn.Close() }()
@@ -106,7 +109,10 @@ func (w *window) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer w.console.Leave()
-	w.visit, w.closed, w.panel.ticking, w.panel.query.Seen = "", false, false, 0
+	w.visit = ""
+	w.closed = false
+	w.panel.ticking = false
+	w.panel.query.Seen = 0
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -132,7 +138,9 @@ func (w *window) attend(ctx context.Context, conn *rpc.Client, program *tea.Prog
 			var err error
 			if ctx.Err() != nil {
 				return
-			} else if conn, err = w.Connect(ctx); err != nil {
+			}
+			conn, err = w.Connect(ctx)
+			if err != nil {
 				program.Send(client.Over{Err: err})
 				return
 			}
@@ -172,7 +180,8 @@ func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	} else {
 		w.bar.Draw(bar, w.panel.Hints(), widget.Pressing(w.panel.Update))
 	}
-	if w.err = w.console.Paint(&w.surface); w.err != nil {
+	w.err = w.console.Paint(&w.surface)
+	if w.err != nil {
 		return w, tea.Quit
 	}
 	return w, cmd

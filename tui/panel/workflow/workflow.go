@@ -88,7 +88,8 @@ func (p *Panel) watch() tea.Cmd {
 		if turn != p.query.Turn {
 			return nil
 		}
-		if p.fault = err; err != nil {
+		p.fault = err
+		if err != nil {
 			p.query.Seen = 0
 			return nil
 		}
@@ -137,7 +138,8 @@ func (p *Panel) onceDrawn(delay time.Duration, then client.Reply) tea.Cmd {
 	if p.drawn == nil {
 		p.drawn = make(chan struct{})
 	}
-	drawn, due := p.drawn, time.Now().Add(delay)
+	drawn := p.drawn
+	due := time.Now().Add(delay)
 	return func() tea.Msg {
 		<-drawn
 		time.Sleep(time.Until(due))

@@ -76,11 +76,13 @@ func TestTheChosenCardIsAlwaysInView(t *testing.T) {
 
 func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 	for _, state := range []api.RunState{api.RunUnstarted, api.RunRunning, api.RunPaused, api.RunDone, api.RunFailed} {
-		p, b := &Panel{host: &window{}}, crowded(1, state, "")
+		p := &Panel{host: &window{}}
+		b := crowded(1, state, "")
 		if state == api.RunRunning {
 			b.Active.Since = time.Now()
 		}
-		if p.take(b); (p.tick() != nil) != (state == api.RunRunning) {
+		p.take(b)
+		if (p.tick() != nil) != (state == api.RunRunning) {
 			t.Errorf("%s: ticking is %v", state, p.ticking)
 		}
 	}
@@ -90,7 +92,8 @@ func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 func BenchmarkAThousandCards(b *testing.B) {
 	for name, state := range map[string]api.RunState{"columns": api.RunRunning, "timeline": api.RunDone} {
 		b.Run(name, func(b *testing.B) {
-			p, board := &Panel{host: &window{}}, crowded(1000, state, "Review the file for faults")
+			p := &Panel{host: &window{}}
+			board := crowded(1000, state, "Review the file for faults")
 			surface := draw.Surface{Theme: draw.NewTheme(true)}
 			for b.Loop() {
 				p.take(board)

@@ -43,8 +43,10 @@ func (d *Detector) Hear(frame []byte) (speech [][]byte, ended bool) {
 		return [][]byte{frame}, !d.speaking
 	}
 	d.lead = keepLast(append(d.lead, frame), leadFrames+onsetFrames)
-	if d.speaking = d.loud >= onsetFrames; d.speaking {
-		speech, d.lead = d.lead, nil
+	d.speaking = d.loud >= onsetFrames
+	if d.speaking {
+		speech = d.lead
+		d.lead = nil
 	}
 	return speech, false
 }

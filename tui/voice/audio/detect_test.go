@@ -28,8 +28,10 @@ func detect(parts ...[]byte) (utterances [][]byte, clipped bool) {
 		if len(speech) > 0 && current == nil && utterances == nil {
 			clipped = d.Clipped()
 		}
-		if current = append(current, slices.Concat(speech...)...); ended {
-			utterances, current = append(utterances, current), nil
+		current = append(current, slices.Concat(speech...)...)
+		if ended {
+			utterances = append(utterances, current)
+			current = nil
 		}
 	}
 	return utterances, clipped

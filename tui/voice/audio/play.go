@@ -73,7 +73,8 @@ func (k *Kit) play(ctx context.Context, pieces <-chan []byte) error {
 
 // feed writes the pieces, and returns the earliest that they can all have been heard.
 func (k *Kit) feed(in *os.File, pieces <-chan []byte, ended <-chan struct{}) (due time.Time, err error) {
-	for due = time.Now(); ; {
+	due = time.Now()
+	for {
 		select {
 		case <-ended:
 			return due, io.ErrClosedPipe

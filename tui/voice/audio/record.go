@@ -37,7 +37,8 @@ func (k *Kit) Record(ctx context.Context, heard func(frame []byte)) error {
 		} else if opened {
 			return fmt.Errorf("the microphone stopped (%w): check that it is still plugged in", err)
 		}
-		if faults = append(faults, err.Error()); errors.Is(err, errNoSound) {
+		faults = append(faults, err.Error())
+		if errors.Is(err, errNoSound) {
 			break
 		}
 	}
@@ -67,7 +68,8 @@ func (k *Kit) record(ctx context.Context, recorder program, heard func([]byte)) 
 	for err == nil {
 		frame := make([]byte, FrameSize)
 		_ = out.SetReadDeadline(time.Now().Add(k.patience)) // fails only once closed, as the read then does
-		if _, err = io.ReadFull(out, frame); err == nil {
+		_, err = io.ReadFull(out, frame)
+		if err == nil {
 			heard(frame)
 		}
 	}

@@ -72,7 +72,8 @@ func (k *Kit) utter(ctx context.Context, text string) ([]byte, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	switch err := finish(cmd); {
+	err := finish(cmd)
+	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s does not finish", cmd.Args[0])
 	case err != nil || !k.voice.writesWAV:
