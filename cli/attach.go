@@ -19,7 +19,7 @@ import (
 	"conduit/tui"
 )
 
-type attachment struct {
+type attachOptions struct {
 	agent    string
 	readOnly bool
 	caption  string
@@ -27,12 +27,12 @@ type attachment struct {
 }
 
 func (a *app) attachCommand() *cobra.Command {
-	var how attachment
+	var opts attachOptions
 	c := command("attach [AGENT]", "Attach this terminal; any number can be attached at once", func(ctx context.Context, args []string) error {
-		how.agent = cmp.Or(args...)
-		return a.attach(ctx, how)
+		opts.agent = cmp.Or(args...)
+		return a.attach(ctx, opts)
 	})
-	c.Flags().BoolVarP(&how.readOnly, "read-only", "r", false, "watch, without typing or deciding")
+	c.Flags().BoolVarP(&opts.readOnly, "read-only", "r", false, "watch, without typing or deciding")
 	return c
 }
 
@@ -43,7 +43,7 @@ func needTerminal() error {
 	return nil
 }
 
-func (a *app) attach(ctx context.Context, how attachment) error {
+func (a *app) attach(ctx context.Context, opts attachOptions) error {
 	settings, err := a.loadConfig()
 	if err != nil {
 		return err
@@ -55,9 +55,9 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 	runtime.GOMAXPROCS(1)
 	go memtrim.GiveBack()
 	hello := a.hello()
-	hello.ReadOnly = how.readOnly
+	hello.ReadOnly = opts.readOnly
 	options := tui.Options{
-		Agent: how.agent, ReadOnly: how.readOnly, Caption: how.caption, Farewell: how.farewell, Config: settings,
+		Agent: opts.agent, ReadOnly: opts.readOnly, Caption: opts.caption, Farewell: opts.farewell, Config: settings,
 		Connect: startingOnce(func(ctx context.Context, start bool) (*rpc.Client, error) {
 			if start {
 				return a.connect(ctx, hello)
@@ -76,7 +76,7 @@ func (a *app) attach(ctx context.Context, how attachment) error {
 			options.Others = append(options.Others, tui.Machine{
 				Name: host.Name,
 				Connect: startingOnce(func(ctx context.Context, start bool) (*rpc.Client, error) {
-					return machine.Dial(ctx, rpc.Hello{ReadOnly: how.readOnly}, start)
+					return machine.Dial(ctx, rpc.Hello{ReadOnly: opts.readOnly}, start)
 				}),
 			})
 		}

@@ -65,12 +65,12 @@ program is the same as ` + "`conduit board`" + `. A CARD is an index, counted fr
 	return c
 }
 
-// boardVerb builds a command on the root that --dir, --path and --workflow name.
-// It is homeless: delete that annotation from one that needs a.paths.
+// boardVerb builds a command on the root that --dir, --path and --workflow name. It is
+// marked noStateDir: delete that annotation from one that needs a.paths.
 func boardVerb(use, short string, run func(ctx context.Context, root board.Root, args []string) error) *cobra.Command {
 	var c *cobra.Command
 	c = command(use, short, func(ctx context.Context, args []string) error { return run(ctx, boardLocation(c).Root(), args) })
-	c.Annotations = map[string]string{homeless: "yes"}
+	c.Annotations = map[string]string{noStateDir: "yes"}
 	return c
 }
 
@@ -78,20 +78,20 @@ func boardVerb(use, short string, run func(ctx context.Context, root board.Root,
 // the line that the change returned.
 func (a *app) boardChange(use, short string, change func(s *board.Status, args []string) (string, error)) *cobra.Command {
 	return boardVerb(use, short, func(_ context.Context, root board.Root, args []string) error {
-		var said string
+		var message string
 		err := root.Change(func(s *board.Status) (err error) {
-			said, err = change(s, args)
+			message, err = change(s, args)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		return a.boardSay("%s", said)
+		return a.boardPrintf("%s", message)
 	})
 }
 
-// boardSay prints a line that may hold text from a workflow or a worker.
-func (a *app) boardSay(format string, args ...any) error {
+// boardPrintf prints a line that may hold text from a workflow or a worker.
+func (a *app) boardPrintf(format string, args ...any) error {
 	return a.println(textfmt.Visible(fmt.Sprintf(format, args...)))
 }
 

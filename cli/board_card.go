@@ -44,7 +44,7 @@ func (a *app) boardCardCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.boardSay("Files copied: %d.", copied)
+		return a.boardPrintf("Files copied: %d.", copied)
 	})
 	return []*cobra.Command{a.boardStepCommand(), gate, a.boardUpdateCommand(), scope, loop, pause, resume, fold}
 }
@@ -77,7 +77,7 @@ func (a *app) boardStepCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.boardSay("Card %s is %s.", id, state)
+		return a.boardPrintf("Card %s is %s.", id, state)
 	})
 	c.Long = c.Short + ".\nDone is `complete`, so it needs a passing verdict and a receipt."
 	c.Flags().StringVar(&goal, "goal", "", "what the card is to achieve, as `text`")

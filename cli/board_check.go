@@ -29,7 +29,7 @@ func (a *app) boardCheckCommands() []*cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.boardSay("%s\nattempts_remaining: %d", cmp.Or(e.LastFeedback, "No check of this card has failed."), s.AttemptsLeft(e))
+		return a.boardPrintf("%s\nattempts_remaining: %d", cmp.Or(e.LastFeedback, "No check of this card has failed."), s.AttemptsLeft(e))
 	})
 	return []*cobra.Command{a.boardCheckCommand(), a.boardGateResultCommand(), complete, feedback}
 }
@@ -53,7 +53,7 @@ func (a *app) boardCheckCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.boardSay("%s", check.Prompt)
+		return a.boardPrintf("%s", check.Prompt)
 	})
 	c.Flags().StringVar(&output, "output", "", "what the card produced besides its receipt, as `text`")
 	c.Flags().StringVar(&outputFile, "output-file", "", "the same, from a `file`")
@@ -108,14 +108,14 @@ func (a *app) completeCard(root board.Root, id board.ID) error {
 	case board.Exhausted:
 		return fmt.Errorf("%s failed its last attempt, and so the run has failed: %s", e, e.LastFeedback)
 	case board.HandedOver:
-		return a.boardSay("Handed %s to the independent checker. You have nothing more to do.", e)
+		return a.boardPrintf("Handed %s to the independent checker. You have nothing more to do.", e)
 	case board.AlreadyDone:
-		return a.boardSay("Already done: %s.", e)
+		return a.boardPrintf("Already done: %s.", e)
 	}
 	if err := learnInBackground(run.Root(), e.ID); err != nil {
 		warn("nothing will be learned from this card: " + err.Error())
 	}
-	return a.boardSay("Done: %s, %s. The run is %s.", e, e.Verdict().Label(), run.State)
+	return a.boardPrintf("Done: %s, %s. The run is %s.", e, e.Verdict().Label(), run.State)
 }
 
 // learnInBackground starts learn-card, whose model call no worker should wait for.

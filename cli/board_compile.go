@@ -47,7 +47,7 @@ func (a *app) modelVerb(use, short string, attempts int, run func(context.Contex
 		defer stop()
 		return run(ctx, root, stage, args)
 	})
-	delete(c.Annotations, homeless)
+	delete(c.Annotations, noStateDir)
 	if attempts > 0 {
 		c.Flags().IntVar(&stage.Attempts, "max-attempts", attempts, "give up after `n` drafts")
 	}
@@ -75,7 +75,7 @@ func (a *app) boardCompileCommand() *cobra.Command {
 		if err != nil || compiled {
 			return err
 		}
-		return a.boardSay("%s is up to date; --force compiles it again.", root.WorkflowPath)
+		return a.boardPrintf("%s is up to date; --force compiles it again.", root.WorkflowPath)
 	})
 	requiredSkill(c, &o.Skill)
 	c.Flags().StringVar(&o.Name, "name", "", "the workflow's `name` (default: that of the skill's folder)")
@@ -147,7 +147,7 @@ func (a *app) boardIntegrateCommand() *cobra.Command {
 		if err != nil || result.Handled() > 0 {
 			return err
 		}
-		return a.boardSay("No insight is open.")
+		return a.boardPrintf("No insight is open.")
 	})
 	c.Flags().StringVar(&path, "skill", "", "the skill's `file`, as background for the model")
 	c.Flags().StringVar(&runID, "run-id", "", "the `id` of the run that the changes are for")
@@ -167,11 +167,11 @@ func (a *app) boardLearnCommand() *cobra.Command {
 		item, added, err := learn.Card(ctx, s.Model, run, e)
 		switch {
 		case err != nil: // learning is a bonus, and fails no script
-			return a.boardSay("Nothing was learned from %s: %v", e, err)
+			return a.boardPrintf("Nothing was learned from %s: %v", e, err)
 		case added:
-			return a.boardSay("Learned %s: %s", item.ID, item.Detail)
+			return a.boardPrintf("Learned %s: %s", item.ID, item.Detail)
 		}
-		return a.boardSay("Nothing was learned from %s.", e)
+		return a.boardPrintf("Nothing was learned from %s.", e)
 	})
 }
 
@@ -185,9 +185,9 @@ func (a *app) boardBackfillCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if dryRun {
-			return a.boardSay("Would repair %s.", textfmt.Count(n, "verdict"))
+			return a.boardPrintf("Would repair %s.", textfmt.Count(n, "verdict"))
 		}
-		return a.boardSay("Repaired %s.", textfmt.Count(n, "verdict"))
+		return a.boardPrintf("Repaired %s.", textfmt.Count(n, "verdict"))
 	})
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "print the lines, and change nothing")
 	return c

@@ -38,9 +38,9 @@ func (a *app) boardSuggestCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case !added:
-			return a.boardSay("That is known already, as %s (%s).", item.ID, item.Status)
+			return a.boardPrintf("That is known already, as %s (%s).", item.ID, item.Status)
 		}
-		return a.boardSay("Added %s.", item.ID)
+		return a.boardPrintf("Added %s.", item.ID)
 	})
 	flags := c.Flags()
 	flags.StringVar(&idea.Scope, "scope", "", "its `scope`: this-conductor, upstream, template, tooling or corpus")

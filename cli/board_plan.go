@@ -23,7 +23,7 @@ func (a *app) boardPlanCommands() []*cobra.Command {
 		for _, warning := range w.Warnings() {
 			warn(warning)
 		}
-		return a.boardSay("%s is valid: %s, %s.", path, w.Name, cardCount(len(w.Steps)))
+		return a.boardPrintf("%s is valid: %s, %s.", path, w.Name, cardCount(len(w.Steps)))
 	})
 	cards := boardVerb("cards [FILE]", "Check a cards.json", func(_ context.Context, root board.Root, args []string) error {
 		path := cmp.Or(append(args, root.CardsPath())...)
@@ -34,7 +34,7 @@ func (a *app) boardPlanCommands() []*cobra.Command {
 		if err := board.ValidateCards(cards); err != nil {
 			return fmt.Errorf("%s is not valid:\n%w", path, err)
 		}
-		return a.boardSay("%s is valid: %s.", path, cardCount(len(cards)))
+		return a.boardPrintf("%s is valid: %s.", path, cardCount(len(cards)))
 	})
 	return []*cobra.Command{a.boardInitCommand(), validate, cards, a.boardStatusInitCommand()}
 }
@@ -79,7 +79,7 @@ func (a *app) boardInitCommand() *cobra.Command {
 		if kept != "" {
 			warn("the workflow that this replaces is kept in " + kept)
 		}
-		return a.boardSay("Wrote %s, with %s to fill in.", root.WorkflowPath, cardCount(steps))
+		return a.boardPrintf("Wrote %s, with %s to fill in.", root.WorkflowPath, cardCount(steps))
 	})
 	c.Flags().StringVar(&name, "name", "my-workflow", "the workflow's `name`")
 	c.Flags().StringVar(&description, "description", "TODO: say what this workflow is for.", "its goal, as `text`")
@@ -100,7 +100,7 @@ func (a *app) boardStatusInitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.boardSay("Started %s, with %s, in %s.", s.RunName, cardCount(len(s.Steps)), s.Root().StatusPath)
+		return a.boardPrintf("Started %s, with %s, in %s.", s.RunName, cardCount(len(s.Steps)), s.Root().StatusPath)
 	})
 	c.Flags().StringVar(&id, "run-id", "", "the run's `id` (default: the time)")
 	c.Flags().StringVar(&name, "run-name", "", "the run's `name`")

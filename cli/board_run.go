@@ -19,7 +19,7 @@ func (a *app) boardRunCommands() []*cobra.Command {
 
 func (a *app) boardRunCommand() *cobra.Command {
 	var (
-		d dispatching
+		d dispatchOptions
 		o compile.Options
 	)
 	d.command = command("run SKILL", "Compile a skill if need be, apply what was learned, and run it", func(ctx context.Context, args []string) error {
@@ -49,7 +49,7 @@ the server if you close the board or the terminal. SIGINT and SIGTERM stop it.`
 }
 
 func (a *app) boardDispatchCommand() *cobra.Command {
-	var d dispatching
+	var d dispatchOptions
 	d.command = command("dispatch", "Give the cards of a started run to workers, until it ends", func(ctx context.Context, _ []string) error {
 		root := boardLocation(d.command).Root()
 		if _, err := root.ReadStatus(); err != nil {
@@ -62,7 +62,7 @@ func (a *app) boardDispatchCommand() *cobra.Command {
 
 func (a *app) boardRunCardCommand() *cobra.Command {
 	var (
-		d          = dispatching{linesOnly: true}
+		d          = dispatchOptions{linesOnly: true}
 		printBrief bool
 	)
 	d.command = command("run-card CARD", "Give one card to one worker, and have it checked", func(ctx context.Context, args []string) error {
@@ -72,7 +72,7 @@ func (a *app) boardRunCardCommand() *cobra.Command {
 			return err
 		}
 		if printBrief {
-			return a.boardSay("%s", dispatch.Brief(s, e, ownProgram(), nil))
+			return a.boardPrintf("%s", dispatch.Brief(s, e, ownProgram(), nil))
 		}
 		return a.dispatch(ctx, d, root, func(ctx context.Context, d *dispatch.Dispatcher) error { return d.RunCard(ctx, e.ID) })
 	})
@@ -81,8 +81,8 @@ func (a *app) boardRunCardCommand() *cobra.Command {
 	return d.withLogFlag()
 }
 
-// dispatching is what the verbs that start workers share.
-type dispatching struct {
+// dispatchOptions is what the verbs that start workers share.
+type dispatchOptions struct {
 	command        *cobra.Command
 	cap, timeoutMS positive
 	timing         bool
@@ -91,7 +91,7 @@ type dispatching struct {
 	log string
 }
 
-func (d *dispatching) withRunFlags() *cobra.Command {
+func (d *dispatchOptions) withRunFlags() *cobra.Command {
 	paceFlags(d.command, &d.cap, &d.timing)
 	d.command.Flags().Bool("no-prewarm", false, "ignored: no workers are started to warm up")
 	return d.withLogFlag()
@@ -104,7 +104,7 @@ func paceFlags(c *cobra.Command, limit *positive, timing *bool) {
 
 const logFlag = "dispatcher-log"
 
-func (d *dispatching) withLogFlag() *cobra.Command {
+func (d *dispatchOptions) withLogFlag() *cobra.Command {
 	d.command.Flags().StringVar(&d.log, logFlag, "", "")
 	d.command.Flag(logFlag).Hidden = true
 	return d.command

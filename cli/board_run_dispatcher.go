@@ -21,15 +21,15 @@ import (
 
 const (
 	interrupted exitStatus = 130
-	// errorMark begins the dispatcher's last words, if it fails.
-	errorMark = "conduit: "
+	// errorPrefix starts the line with the dispatcher's error, if it fails.
+	errorPrefix = "conduit: "
 )
 
 type dispatcherJob func(context.Context, *dispatch.Dispatcher) error
 
 // dispatch runs a job in a pane of its own, where it outlives this terminal: the
 // same command starts again there, and this one follows it.
-func (a *app) dispatch(ctx context.Context, d dispatching, root board.Root, job dispatcherJob) error {
+func (a *app) dispatch(ctx context.Context, d dispatchOptions, root board.Root, job dispatcherJob) error {
 	if d.log == "" {
 		return a.followDispatcher(ctx, d, root)
 	}
@@ -42,7 +42,7 @@ func (a *app) dispatch(ctx context.Context, d dispatching, root board.Root, job 
 		defer log.Close()
 		out = io.MultiWriter(log, out)
 	}
-	err := a.beDispatcher(ctx, d, root, out, job)
+	err := a.runDispatcher(ctx, d, root, out, job)
 	switch {
 	case err == nil:
 		return nil
@@ -50,12 +50,12 @@ func (a *app) dispatch(ctx context.Context, d dispatching, root board.Root, job 
 		fmt.Fprintln(out, "Stopped. The same command takes the run up again.")
 		return interrupted
 	default:
-		fmt.Fprintln(out, errorMark+textfmt.Visible(err.Error()))
+		fmt.Fprintln(out, errorPrefix+textfmt.Visible(err.Error()))
 		return exitStatus(1)
 	}
 }
 
-func (a *app) beDispatcher(ctx context.Context, d dispatching, root board.Root, out io.Writer, job dispatcherJob) error {
+func (a *app) runDispatcher(ctx context.Context, d dispatchOptions, root board.Root, out io.Writer, job dispatcherJob) error {
 	var descendants positive
 	if err := errors.Join(d.cap.orVariable("CONDUCTOR_MAX_CONCURRENCY"), descendants.orVariable("CONDUCTOR_WORKER_CAP")); err != nil {
 		return err

@@ -23,7 +23,7 @@ import (
 
 // followDispatcher starts a dispatcher, shows its run, and ends as it does. SIGINT
 // and SIGTERM are passed on; anything else that ends this process leaves the run going.
-func (a *app) followDispatcher(ctx context.Context, d dispatching, root board.Root) error {
+func (a *app) followDispatcher(ctx context.Context, d dispatchOptions, root board.Root) error {
 	stopping, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	// A file, unlike a pipe, never holds the run up for a follower that is slow or stopped.
@@ -61,7 +61,7 @@ func (a *app) followDispatcher(ctx context.Context, d dispatching, root board.Ro
 			warn(err.Error())
 		} else if running.Err() == nil && stopping.Err() == nil {
 			lines.copy()
-			return a.boardSay("The run goes on: `conduit board` shows it, and `conduit stop %s` stops it.", pane.Name)
+			return a.boardPrintf("The run goes on: `conduit board` shows it, and `conduit stop %s` stops it.", pane.Name)
 		}
 	}
 	lines.follow(running, log.Name())
@@ -143,7 +143,7 @@ func (r *logReader) copy() {
 		if err != nil {
 			return
 		}
-		if strings.HasPrefix(r.partial, errorMark) {
+		if strings.HasPrefix(r.partial, errorPrefix) {
 			r.to = os.Stderr
 		}
 		fmt.Fprint(r.to, r.partial)

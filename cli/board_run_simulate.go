@@ -65,12 +65,12 @@ func (a *app) simulateOnBoard(ctx context.Context, play simulate.Play) error {
 		return err
 	case <-begun:
 	}
-	unshown := a.showBoard(ctx, play.Root, false)
+	showErr := a.showBoard(ctx, play.Root, false)
 	stop()
 	err := <-result
 	if errors.Is(err, context.Canceled) {
 		err = nil
 	}
-	_, unwritten := lines.WriteTo(a.out)
-	return errors.Join(unshown, err, unwritten)
+	_, writeErr := lines.WriteTo(a.out)
+	return errors.Join(showErr, err, writeErr)
 }

@@ -13,7 +13,8 @@ import (
 	"conduit/tui/panel/workflow"
 )
 
-// launched is when this process began, so that a run which it starts is told whole.
+// launched is when this process began. Progress is printed from then, so none of a run
+// that it starts is missed.
 var launched = time.Now().Truncate(time.Millisecond)
 
 // showBoard follows a root until ctx ends or the person closes the board. Without
@@ -35,7 +36,7 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 	}
 	// Only the first connection may start a server: a later one must not undo kill-server.
 	started := false
-	return workflow.Alone{
+	return workflow.Standalone{
 		Where: where, Config: settings,
 		Connect: func(ctx context.Context) (*rpc.Client, error) {
 			if started {
@@ -46,22 +47,22 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 		},
 		Visit: func(agentID string) error {
 			// The end of a run is no reason to take a person out of a pane.
-			return a.attach(context.WithoutCancel(ctx), attachment{agent: agentID, farewell: "Back to the board."})
+			return a.attach(context.WithoutCancel(ctx), attachOptions{agent: agentID, farewell: "Back to the board."})
 		},
 	}.Show(ctx)
 }
 
 func (a *app) printProgress(ctx context.Context, q api.BoardQuery) error {
 	// The last lines are fetched after ctx has ended.
-	lasting := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	progress := view.Progress{From: launched}
-	client, err := a.connect(lasting, a.hello())
+	client, err := a.connect(uncancelled, a.hello())
 	for err == nil {
 		err = a.printUntilLost(ctx, client, q, &progress)
 		if !errors.Is(err, rpc.ErrLost) {
 			break
 		}
-		client, err = a.dialRunning(lasting)
+		client, err = a.dialRunning(uncancelled)
 	}
 	return err
 }
@@ -75,7 +76,7 @@ func (a *app) printUntilLost(ctx context.Context, client *rpc.Client, q api.Boar
 			callCtx = context.WithoutCancel(ctx)
 			q.Seen = 0
 		}
-		q.Turn = q.Turn + 1
+		q.Turn++
 		q.Since = progress.Since()
 		b, err := api.WatchBoard.Call(callCtx, client, q)
 		if callCtx.Err() != nil {

@@ -82,12 +82,12 @@ An AGENT is a name, or project/name.`,
 				return err
 			}
 			a.parsed = true
-			if command.Annotations[homeless] == "" {
+			if command.Annotations[noStateDir] == "" {
 				a.paths, err = store.Locate()
 			}
 			return err
 		},
-		RunE: func(command *cobra.Command, _ []string) error { return a.attach(command.Context(), attachment{}) },
+		RunE: func(command *cobra.Command, _ []string) error { return a.attach(command.Context(), attachOptions{}) },
 	}
 	root.PersistentFlags().StringVar(&a.project, "project", "", "work in the project with this `name`, not the current directory's")
 	a.targetFlags(root)
@@ -112,6 +112,6 @@ An AGENT is a name, or project/name.`,
 	group("Server", a.serverCommand(), a.killServerCommand(), a.relayCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
 	addCompletionCommand(root, "Server")
-	a.placeCommands(root)
+	a.routeCommands(root)
 	return root
 }

@@ -10,10 +10,10 @@ import (
 
 // Annotations on commands.
 const (
-	// homeless needs none of Conduit's directories.
-	homeless = "homeless"
-	// onlyHolds does nothing but hold subcommands.
-	onlyHolds = "only holds"
+	// noStateDir needs none of Conduit's directories.
+	noStateDir = "homeless"
+	// groupOnly does nothing but hold subcommands.
+	groupOnly = "only holds"
 )
 
 // command builds a command. Its arguments are counted from use, where a word in
@@ -42,7 +42,7 @@ func command(use, short string, run func(ctx context.Context, args []string) err
 // parent is a command that only holds others.
 func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
 	command := &cobra.Command{
-		Use: use, Short: short, Args: cobra.NoArgs, Annotations: map[string]string{onlyHolds: "yes"},
+		Use: use, Short: short, Args: cobra.NoArgs, Annotations: map[string]string{groupOnly: "yes"},
 		RunE: func(command *cobra.Command, _ []string) error {
 			return usageError{fmt.Errorf("%s needs a subcommand", command.CommandPath())}
 		},

@@ -31,7 +31,7 @@ func addCompletionCommand(root *cobra.Command, group string) {
 		shell.Long = ""
 		shell.Example = "  " + loadCompletion[shell.Name()]
 		shell.Hidden = loadCompletion[shell.Name()] == ""
-		shell.Annotations = map[string]string{homeless: "yes"}
+		shell.Annotations = map[string]string{noStateDir: "yes"}
 	}
 	c := parent("completion", "Print a shell's completion script", shells...)
 	c.GroupID = group
@@ -103,21 +103,21 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 	case word == "AGENT", word == "agent":
 		choices = a.agentChoices(ctx, typed)
 	case word == "PROJECT", word == "project":
-		choices = live(ctx, a, api.ListProjects, func(p api.Project) choice { return choice{p.Name, p.Dir} })
+		choices = serverChoices(ctx, a, api.ListProjects, func(p api.Project) choice { return choice{p.Name, p.Dir} })
 	case word == "KIND":
 		choices = a.kindChoices()
 	case word == "kind":
-		choices = fixed(api.ActivityKinds)
+		choices = fixedChoices(api.ActivityKinds)
 	case word == "states":
-		choices = fixed(api.States)
+		choices = fixedChoices(api.States)
 	case word == "machine":
 		choices = a.hostChoices()
 	case word == "ID" && under("undo"):
-		choices = live(ctx, a, api.ListSaved, func(s api.Saved) choice { return choice{s.ID, s.Command} })
+		choices = serverChoices(ctx, a, api.ListSaved, func(s api.Saved) choice { return choice{s.ID, s.Command} })
 	case word == "ID" && under("policy"):
-		choices = live(ctx, a, api.ListAllowances, func(allowed api.Allowance) choice { return choice{allowed.ID, allowed.Command} })
+		choices = serverChoices(ctx, a, api.ListAllowances, func(allowed api.Allowance) choice { return choice{allowed.ID, allowed.Command} })
 	case word == "ID":
-		choices = live(ctx, a, api.ListGates, func(g api.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Text} })
+		choices = serverChoices(ctx, a, api.ListGates, func(g api.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Text} })
 	case word == "PAGE":
 		choices = a.documentChoices(ctx, api.Wiki)
 	case word == "FILE" && under("shared"):

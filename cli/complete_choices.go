@@ -15,16 +15,16 @@ import (
 // choice is a word that a shell may offer, and what it is.
 type choice struct{ name, about string }
 
-// glanceTimeout is the longest that a Tab may take.
-const glanceTimeout = time.Second
+// quickCallTimeout is the longest that a Tab may take.
+const quickCallTimeout = time.Second
 
-// glance asks this machine's server, if one runs and answers at once. It starts
-// none and dials no other machine, and a fault is only an empty answer.
-func glance[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) (result R) {
+// quickCall calls this machine's server, if one runs and answers at once. It starts none,
+// dials no other machine, and returns the zero value on any error.
+func quickCall[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], params P) (result R) {
 	if a.target != (target{}) {
 		return result
 	}
-	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	ctx, cancel := context.WithTimeout(ctx, quickCallTimeout)
 	defer cancel()
 	hello := a.hello()
 	hello.Env = nil
@@ -36,11 +36,11 @@ func glance[P, R any](ctx context.Context, a *app, method rpc.Method[P, R], para
 	return result
 }
 
-func live[T any](ctx context.Context, a *app, list rpc.Method[rpc.None, []T], describe func(T) choice) []choice {
-	return describeAll(glance(ctx, a, list, rpc.None{}), describe)
+func serverChoices[T any](ctx context.Context, a *app, list rpc.Method[rpc.None, []T], describe func(T) choice) []choice {
+	return describeAll(quickCall(ctx, a, list, rpc.None{}), describe)
 }
 
-func fixed[S ~string](names []S) []choice {
+func fixedChoices[S ~string](names []S) []choice {
 	return describeAll(names, func(name S) choice { return choice{name: string(name)} })
 }
 
@@ -54,7 +54,7 @@ func describeAll[T any](items []T, describe func(T) choice) []choice {
 
 // agentChoices offers project/name where the name is shared, or the project is being typed.
 func (a *app) agentChoices(ctx context.Context, typed string) []choice {
-	agents := glance(ctx, a, api.ListAgents, rpc.None{})
+	agents := quickCall(ctx, a, api.ListAgents, rpc.None{})
 	named := map[string]int{}
 	for _, each := range agents {
 		named[each.Name]++
@@ -85,6 +85,6 @@ func (a *app) hostChoices() (choices []choice) {
 }
 
 func (a *app) documentChoices(ctx context.Context, place api.Place) []choice {
-	listing := glance(ctx, a, api.ListDocuments, api.Shelf{Place: place})
+	listing := quickCall(ctx, a, api.ListDocuments, api.Shelf{Place: place})
 	return describeAll(listing.Documents, func(d api.DocumentInfo) choice { return choice{name: d.Name} })
 }

@@ -52,5 +52,5 @@ func (a *app) runDemo(ctx context.Context, scratch string) (err error) {
 	if err := demo.Start(ctx, client); err != nil {
 		return err
 	}
-	return a.attach(shown, attachment{caption: demo.Caption, farewell: demo.Farewell})
+	return a.attach(shown, attachOptions{caption: demo.Caption, farewell: demo.Farewell})
 }

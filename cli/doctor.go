@@ -29,20 +29,20 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
-	patient := doctor.Patient{Root: os.DirFS("/"), Getenv: os.Getenv, User: os.Getenv("USER"), Version: Version(), ConfigFile: a.paths.ConfigFile()}
+	env := doctor.Environment{Root: os.DirFS("/"), Getenv: os.Getenv, User: os.Getenv("USER"), Version: Version(), ConfigFile: a.paths.ConfigFile()}
 	if account, err := user.Current(); err == nil {
-		patient.User = account.Username
+		env.User = account.Username
 	}
-	settings, fault := a.loadConfig()
-	patient.ConfigFault = fault
-	patient.Alerts = alerts(ctx, settings.Notify, test)
-	patient.Hosts = doctor.Hosts{Listed: settings.Hosts, Greet: a.greetHost}
-	patient.Server, patient.ServerFault = a.connect(ctx, a.hello())
-	if patient.Server != nil {
-		defer patient.Server.Close()
+	settings, problem := a.loadConfig()
+	env.ConfigErr = problem
+	env.Alerts = alerts(ctx, settings.Notify, test)
+	env.Hosts = doctor.Hosts{Listed: settings.Hosts, Greet: a.greetHost}
+	env.Server, env.ServerErr = a.connect(ctx, a.hello())
+	if env.Server != nil {
+		defer env.Server.Close()
 	}
 	var findings []doctor.Finding
-	for finding := range patient.Examine(ctx) {
+	for finding := range env.Check(ctx) {
 		findings = append(findings, finding)
 		if asJSON {
 			continue

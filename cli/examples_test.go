@@ -59,14 +59,14 @@ func parseOnly(args []string, whole bool) error {
 	return errors.Join(c.ValidateArgs(rest), c.ValidateRequiredFlags(), c.ValidateFlagGroups())
 }
 
-func TestEveryExampleInTheManualParses(t *testing.T) {
+func TestManualExamplesParse(t *testing.T) {
 	checked := 0
 	check := func(page manual.Page, script string, whole bool) {
 		calls, err := callsOfConduit(script)
 		for _, args := range calls {
 			checked++
-			if fault := parseOnly(args, whole); fault != nil && !slices.Contains(args, "COMMAND") {
-				err = cmp.Or(err, fmt.Errorf("conduit %s: %w", strings.Join(args, " "), fault))
+			if problem := parseOnly(args, whole); problem != nil && !slices.Contains(args, "COMMAND") {
+				err = cmp.Or(err, fmt.Errorf("conduit %s: %w", strings.Join(args, " "), problem))
 			}
 		}
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 // internalCommands are the roles in which the binary starts itself.
 func (a *app) internalCommands() []*cobra.Command {
 	holder := command(ptyhost.HolderCommand, "", func(context.Context, []string) error {
-		if err := remote.Disown(); err != nil {
+		if err := remote.ClearRelayed(); err != nil {
 			return err
 		}
 		go memtrim.GiveBack()
@@ -33,7 +33,7 @@ func (a *app) internalCommands() []*cobra.Command {
 
 	commands := []*cobra.Command{standIn, a.guestCommand(), a.rpcPaneCommand()}
 	for _, c := range commands {
-		c.Annotations = map[string]string{homeless: "yes"}
+		c.Annotations = map[string]string{noStateDir: "yes"}
 	}
 	commands = append(commands, holder, serve)
 	for _, c := range commands {

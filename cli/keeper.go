@@ -43,12 +43,12 @@ func (a *app) keeperHistoryCommand() *cobra.Command {
 		empty:   "Nothing has been asked yet.",
 		row:     func(e api.KeeperEntry) []string { return []string{clock(e.Time), string(e.Role), e.Fault, e.Text} },
 	}, func(ctx context.Context, _ []string) ([]api.KeeperEntry, error) {
-		news, err := call(ctx, a, api.ReadKeeper, api.KeeperQuery{})
-		return append([]api.KeeperEntry{}, news.Entries...), err
+		update, err := call(ctx, a, api.ReadKeeper, api.KeeperQuery{})
+		return append([]api.KeeperEntry{}, update.Entries...), err
 	})
 }
 
-// ask prints her reply alone on standard output, and what surrounds it on standard error.
+// ask prints Luna's reply on standard output, and everything else on standard error.
 func (a *app) ask(ctx context.Context, question string) error {
 	client, err := a.connect(ctx, a.hello())
 	if err != nil {
@@ -61,11 +61,11 @@ func (a *app) ask(ctx context.Context, question string) error {
 	if err != nil {
 		return err
 	}
-	news, err := api.ReadKeeper.Call(ctx, client, api.KeeperQuery{After: reply.Revision})
+	update, err := api.ReadKeeper.Call(ctx, client, api.KeeperQuery{After: reply.Revision})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Your question, and what %s reads for it, goes to %s.\n", news.Name, textfmt.VisibleLine(news.Destination))
+	fmt.Fprintf(os.Stderr, "Your question, and what %s reads for it, goes to %s.\n", update.Name, textfmt.VisibleLine(update.Destination))
 
 	reply, err = a.printReply(listening, client, reply)
 	for _, id := range reply.Proposals {
@@ -91,16 +91,16 @@ func (a *app) printReply(ctx context.Context, client *rpc.Client, reply api.Keep
 		}
 	}()
 	for after := reply.Revision; reply.Open; {
-		news, err := api.ReadKeeper.Call(ctx, client, api.KeeperQuery{After: after, Wait: true})
+		update, err := api.ReadKeeper.Call(ctx, client, api.KeeperQuery{After: after, Wait: true})
 		if err != nil {
 			return reply, err
 		}
-		after = news.Revision
-		if reply.ID < news.Oldest {
+		after = update.Revision
+		if reply.ID < update.Oldest {
 			return reply, errors.New("the conversation was cleared")
 		}
-		if i := slices.IndexFunc(news.Entries, func(e api.KeeperEntry) bool { return e.ID == reply.ID }); i >= 0 {
-			reply = news.Entries[i]
+		if i := slices.IndexFunc(update.Entries, func(e api.KeeperEntry) bool { return e.ID == reply.ID }); i >= 0 {
+			reply = update.Entries[i]
 		}
 		text := textfmt.Visible(strings.TrimSpace(reply.Text))
 		if _, err := fmt.Fprint(a.out, text[min(printed, len(text)):]); err != nil {

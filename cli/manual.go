@@ -16,7 +16,7 @@ func Documented(c *cobra.Command) []*cobra.Command {
 		return nil
 	}
 	var commands []*cobra.Command
-	if c.Annotations[onlyHolds] == "" {
+	if c.Annotations[groupOnly] == "" {
 		commands = append(commands, c)
 	}
 	for _, sub := range c.Commands() {

@@ -12,7 +12,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/commands.md")
 
-func TestTheManualListsEveryCommand(t *testing.T) {
+func TestManualListsEveryCommand(t *testing.T) {
 	const path, begin, end = "../docs/commands.md", "<!-- generated -->\n", "<!-- end -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {

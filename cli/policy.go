@@ -42,8 +42,8 @@ func (a *app) explainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for _, fault := range local.faults {
-			warn(fault)
+		for _, problem := range local.problems {
+			warn(problem)
 		}
 		v := local.policy.JudgeCommand(text, local.place)
 		if v.Rule == "" {
@@ -72,38 +72,38 @@ func describeVerdict(v rules.Verdict) string {
 	return fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, textfmt.VisibleLine(v.Rule), textfmt.VisibleLine(v.Reason), textfmt.VisibleLine(part))
 }
 
-// policyHere is the policy for the current directory, and what of it is not in force.
-type policyHere struct {
-	policy *policy.Policy
-	place  rules.Place
-	faults []string
+// localPolicyInfo is the policy for the current directory, and what of it is not in force.
+type localPolicyInfo struct {
+	policy   *policy.Policy
+	place    rules.Place
+	problems []string
 }
 
 // localPolicy reads the current project's policy from its files, with no server.
-func (a *app) localPolicy(ctx context.Context) (policyHere, error) {
-	var unheard broadcast.Signal
+func (a *app) localPolicy(ctx context.Context) (localPolicyInfo, error) {
+	var unused broadcast.Signal
 	dir, err := os.Getwd()
 	if err != nil {
-		return policyHere{}, fmt.Errorf("find the current directory: %w", err)
+		return localPolicyInfo{}, fmt.Errorf("find the current directory: %w", err)
 	}
-	projects, err := project.Load(a.paths, &unheard)
+	projects, err := project.Load(a.paths, &unused)
 	if err != nil {
-		return policyHere{}, err
+		return localPolicyInfo{}, err
 	}
 	here, known := projects.At(dir)
 	if a.project != "" {
 		here, err = projects.Find(a.project)
 		if err != nil {
-			return policyHere{}, err
+			return localPolicyInfo{}, err
 		}
 		dir = here.Dir
 	} else if root := project.Root(dir); !known {
 		here = api.Project{ID: project.IDOf(root), Name: project.NameOf(root), Dir: root}
 	}
-	policies := policy.New(a.paths, &unheard)
+	policies := policy.New(a.paths, &unused)
 	inForce := policies.For(here)
-	faults := slices.Concat(inForce.Faults(), policies.Unread(here, dir), policy.NotCheckedOut(ctx, here))
-	return policyHere{policy: inForce, place: policies.Place(here, dir), faults: faults}, nil
+	problems := slices.Concat(inForce.Faults(), policies.Unread(here, dir), policy.NotCheckedOut(ctx, here))
+	return localPolicyInfo{policy: inForce, place: policies.Place(here, dir), problems: problems}, nil
 }
 
 func (a *app) policyCommand() *cobra.Command {
@@ -130,8 +130,8 @@ func (a *app) checkPolicy(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if len(local.faults) > 0 {
-		return errors.New(strings.Join(local.faults, "\n"))
+	if len(local.problems) > 0 {
+		return errors.New(strings.Join(local.problems, "\n"))
 	}
 	return a.println("All of the policy is in force.")
 }

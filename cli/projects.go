@@ -32,7 +32,7 @@ func (a *app) projectCommand() *cobra.Command {
 		}),
 		a.trustCommand(),
 		command("rm PROJECT", "Forget a project and its exited agents; the repository is not touched", func(ctx context.Context, args []string) error {
-			return a.sayingWhatIsKept(ctx, func() error { return do(ctx, a, api.RemoveProject, args[0]) })
+			return a.reportKeptWorktrees(ctx, func() error { return do(ctx, a, api.RemoveProject, args[0]) })
 		}),
 	)
 }

@@ -17,14 +17,14 @@ import (
 	"conduit/store"
 )
 
-// Under --host or --via the relay runs a command on the other machine, unless the
-// command, or one that holds it, is named in one of these two.
+// Under --host or --via the relay runs a command on the other machine, unless the command,
+// or its parent, is in runsLocally or localOnly.
 var (
-	// stayHere use this terminal, microphone and speaker, and reach the server
-	// through connect. So does `conduit` alone.
-	stayHere = []string{"attach", "voice"}
-	// senseless have the reason why they are refused.
-	senseless = map[string]string{
+	// runsLocally are the commands that use this terminal, microphone and speaker, and reach
+	// the other server through connect. So does `conduit` alone.
+	runsLocally = []string{"attach", "voice"}
+	// localOnly are the commands that refuse --host and --via, with the reason.
+	localOnly = map[string]string{
 		"demo":              "the demo has a scratch server of its own on this machine",
 		remote.RelayCommand: "the relay is what those flags run on the other machine",
 	}
@@ -37,32 +37,32 @@ var inputs = map[string]remote.Input{
 	"board simulate": remote.Keyboard, "board dispatch": remote.Keyboard, "board run-card": remote.Keyboard,
 }
 
-// placeCommands has c and all under it heed --host and --via, so that no command
-// can forget to.
-func (a *app) placeCommands(c *cobra.Command) {
+// routeCommands wraps c and its subcommands so that they obey --host and --via, and no
+// command can forget to.
+func (a *app) routeCommands(c *cobra.Command) {
 	for _, sub := range c.Commands() {
-		a.placeCommands(sub)
+		a.routeCommands(sub)
 	}
 	here := c.RunE
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if a.target == (target{}) || c.Annotations[onlyHolds] != "" {
+		if a.target == (target{}) || c.Annotations[groupOnly] != "" {
 			return here(c, args)
 		}
 		path := strings.TrimPrefix(c.CommandPath(), c.Root().Name()+" ")
 		top, _, _ := strings.Cut(path, " ")
-		if reason := senseless[top]; reason != "" {
+		if reason := localOnly[top]; reason != "" {
 			return usageError{fmt.Errorf("%s takes no --host or --via: %s", top, reason)}
 		} else if c.Hidden && c.Parent() == c.Root() {
 			return usageError{fmt.Errorf("%s takes no --host or --via: Conduit runs it for itself", top)}
 		}
-		if err := a.reach(c.Context()); err != nil {
+		if err := a.selectMachine(c.Context()); err != nil {
 			return err
 		}
 		defer a.machine.Close()
-		if !c.HasParent() || slices.Contains(stayHere, top) {
+		if !c.HasParent() || slices.Contains(runsLocally, top) {
 			return here(c, args)
 		}
-		return a.runThere(c.Context(), inputOf(c, path, args))
+		return a.runRemotely(c.Context(), inputOf(c, path, args))
 	}
 }
 
@@ -76,8 +76,8 @@ func inputOf(c *cobra.Command, path string, args []string) remote.Input {
 	return inputs[path]
 }
 
-// reach makes the target the machine that connect and dial go to.
-func (a *app) reach(ctx context.Context) error {
+// selectMachine makes the target the machine that connect and dial go to.
+func (a *app) selectMachine(ctx context.Context) error {
 	paths, err := store.Locate()
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (a *app) reach(ctx context.Context) error {
 	return err
 }
 
-func (a *app) runThere(ctx context.Context, input remote.Input) error {
+func (a *app) runRemotely(ctx context.Context, input remote.Input) error {
 	status, err := a.machine.Run(ctx, a.target.strip(a.args), input)
 	if err == nil && status != 0 {
 		return exitStatus(status)

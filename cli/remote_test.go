@@ -23,7 +23,7 @@ func walk(c *cobra.Command, path []string, visit func(c *cobra.Command, path []s
 
 // Each command is given a prefix that fails in a way of its own. One that ends in
 // any other way has not tried the other machine first.
-func TestNoCommandActsHereUnderVia(t *testing.T) {
+func TestViaKeepsEveryCommandFromActingLocally(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("CONDUIT_HOME", filepath.Join(home, "conduit"))
 	t.Chdir(home)
@@ -33,8 +33,8 @@ func TestNoCommandActsHereUnderVia(t *testing.T) {
 	}
 	walk(new(app).root(), nil, func(c *cobra.Command, path []string) {
 		delete(unseen, strings.Join(path, " "))
-		if len(path) == 0 || slices.Contains(stayHere, path[0]) || c.Annotations[onlyHolds] != "" {
-			return // the first two need a terminal, and have stories
+		if len(path) == 0 || slices.Contains(runsLocally, path[0]) || c.Annotations[groupOnly] != "" {
+			return // the first two need a terminal, and have e2e tests
 		}
 		a := &app{out: io.Discard, args: slices.Concat([]string{"--via", "echo went there >&2; false"}, path)}
 		c.Flags().VisitAll(func(f *pflag.Flag) {
@@ -51,7 +51,7 @@ func TestNoCommandActsHereUnderVia(t *testing.T) {
 		want := "went there"
 		if path[0] == demo.StandInCommand {
 			want = "runs only in" // it parses no flags at all
-		} else if senseless[path[0]] != "" || c.Hidden && len(path) == 1 {
+		} else if localOnly[path[0]] != "" || c.Hidden && len(path) == 1 {
 			want = "takes no --host or --via"
 		}
 		if err := root.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
@@ -66,7 +66,7 @@ func TestNoCommandActsHereUnderVia(t *testing.T) {
 	}
 }
 
-func TestOnlyTheTargetIsStripped(t *testing.T) {
+func TestTargetStripRemovesOnlyItsOwnFlag(t *testing.T) {
 	for line, want := range map[string]string{
 		"--host box ls":                       "ls",
 		"ls --json --host=box":                "ls --json",

@@ -42,7 +42,7 @@ func (a *app) targetFlags(root *cobra.Command) {
 	add("via", "work on the machine where this shell `prefix` runs a program, such as 'kubectl exec -i POD --'")
 }
 
-// splitTarget parts a leading --host or --via from the rest of a command line.
+// splitTarget separates a leading --host or --via from the rest of a command line.
 func splitTarget(args []string) (lead, rest []string) {
 	if len(args) == 0 {
 		return nil, nil

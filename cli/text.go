@@ -19,7 +19,7 @@ func takesText(c *cobra.Command) *cobra.Command {
 	c.DisableFlagParsing = true
 	c.Args = func(c *cobra.Command, args []string) error {
 		c.Flags().AddFlagSet(c.InheritedFlags())
-		if err := c.Flags().Parse(shieldSentences(args)); err != nil {
+		if err := c.Flags().Parse(escapeSentences(args)); err != nil {
 			return fmt.Errorf("%w; to send it as text, put -- before it", err)
 		}
 		if c.Flags().Changed("help") {
@@ -30,22 +30,22 @@ func takesText(c *cobra.Command) *cobra.Command {
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		words := c.Flags().Args()
 		for i, word := range words {
-			words[i] = strings.TrimPrefix(word, shield)
+			words[i] = strings.TrimPrefix(word, dashEscape)
 		}
 		return run(c, words)
 	}
 	return c
 }
 
-// shield hides a leading dash from the parser. No real argument can hold it.
-const shield = "\x00"
+// dashEscape hides a leading dash from the parser. No real argument can hold it.
+const dashEscape = "\x00"
 
-// shieldSentences marks the arguments that start like a flag but cannot be one.
-func shieldSentences(args []string) []string {
+// escapeSentences marks the arguments that start like a flag but cannot be one.
+func escapeSentences(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "-") && strings.ContainsFunc(name, unicode.IsSpace) {
-			args[i] = shield + arg
+			args[i] = dashEscape + arg
 		}
 	}
 	return args

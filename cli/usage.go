@@ -14,12 +14,12 @@ func (a *app) usageCommand() *cobra.Command {
 		columns: "AGENT PROJECT KIND INPUT OUTPUT COST LIMITS",
 		empty:   "No agents.",
 		row: func(u api.AgentUsage) []string {
-			return []string{u.Agent, u.Project, u.Kind, known("%d", u.InputTokens), known("%d", u.OutputTokens), known("$%.2f", u.CostUSD), limitsText(u)}
+			return []string{u.Agent, u.Project, u.Kind, orUnknown("%d", u.InputTokens), orUnknown("%d", u.OutputTokens), orUnknown("$%.2f", u.CostUSD), limitsText(u)}
 		},
 	}, all(a, api.ListUsage))
 }
 
-func known[T int64 | float64](format string, value *T) string {
+func orUnknown[T int64 | float64](format string, value *T) string {
 	if value == nil {
 		return "unknown"
 	}

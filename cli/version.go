@@ -47,6 +47,6 @@ func (a *app) versionCommand() *cobra.Command {
 	c := command("version", "Print the version", func(context.Context, []string) error {
 		return a.println("conduit " + Version())
 	})
-	c.Annotations = map[string]string{homeless: "yes"}
+	c.Annotations = map[string]string{noStateDir: "yes"}
 	return c
 }

@@ -2,7 +2,7 @@ package cli
 
 import "testing"
 
-func TestTheVersionComesFromTheBestSource(t *testing.T) {
+func TestVersionComesFromTheBestSource(t *testing.T) {
 	const commit, untouched = "1798239514 0123456789abcdef0123456789abcdef01234567 ", "%ct %H %(describe)"
 	for _, test := range []struct{ how, stamped, exported, built, want string }{
 		{"make", "v2.0.0", commit + "v1.0.0", "v3.0.0", "v2.0.0"},

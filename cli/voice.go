@@ -56,7 +56,8 @@ func (a *app) voice(ctx context.Context, start api.VoiceStart) error {
 		t.route = "through " + a.machine.Host.Name + " "
 	}
 	if stdin := int(os.Stdin.Fd()); term.IsTerminal(stdin) {
-		// Raw, there is no Ctrl-Z to leave a recorder running behind a shell's prompt.
+		// Raw mode disables Ctrl-Z, which would leave the recorder running behind a shell's
+		// prompt.
 		saved, err := term.MakeRaw(stdin)
 		if err != nil {
 			return err
@@ -68,8 +69,8 @@ func (a *app) voice(ctx context.Context, start api.VoiceStart) error {
 		go readTalkLines(os.Stdin, presses, start.Mode == api.PushToTalk)
 	}
 	defer t.status("")
-	err = voice.Run(ctx, client, voice.Options{Start: start, Programs: settings.Voice, Presses: presses, Tell: t.tell})
-	if err == nil && ctx.Err() == nil && t.faulted {
+	err = voice.Run(ctx, client, voice.Options{Start: start, Programs: settings.Voice, Presses: presses, OnEvent: t.printEvent})
+	if err == nil && ctx.Err() == nil && t.failed {
 		return exitStatus(1)
 	}
 	return err

@@ -23,31 +23,31 @@ type transcript struct {
 	route   string
 	session api.VoiceSession
 	phase   string
-	faulted bool
+	failed  bool
 }
 
-func (t *transcript) tell(news voice.News) {
+func (t *transcript) printEvent(update voice.Event) {
 	switch {
-	case news.Started != nil:
-		t.session = *news.Started
+	case update.Started != nil:
+		t.session = *update.Started
 		to := t.route + "to " + t.session.Destination
 		where := "What you say goes " + to + "."
 		if word := t.session.WakeWord; word != "" {
 			where = fmt.Sprintf("The microphone stays open, and all speech in the room goes %s. %s answers to %q.", to, t.session.Name, word)
 		}
 		t.print(os.Stderr, where)
-	case news.Heard != "":
-		t.print(t.out, "You: "+news.Heard)
-	case news.Said != "":
-		t.print(t.out, t.session.Name+": "+news.Said)
-	case news.Fault != "":
-		t.faulted = true
-		t.print(os.Stderr, "✗ "+news.Fault)
-	case news.Phase != "" && t.live:
-		t.phase = t.describe(news.Phase)
+	case update.Heard != "":
+		t.print(t.out, "You: "+update.Heard)
+	case update.Said != "":
+		t.print(t.out, t.session.Name+": "+update.Said)
+	case update.Failure != "":
+		t.failed = true
+		t.print(os.Stderr, "✗ "+update.Failure)
+	case update.Phase != "" && t.live:
+		t.phase = t.describe(update.Phase)
 		t.status(t.phase)
-	case news.Phase != "":
-		t.print(os.Stderr, t.describe(news.Phase))
+	case update.Phase != "":
+		t.print(os.Stderr, t.describe(update.Phase))
 	}
 }
 

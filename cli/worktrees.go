@@ -28,13 +28,13 @@ func (a *app) worktreeCommands() []*cobra.Command {
 	rm := command("rm AGENT", "Delete a worktree and its branch; stop and forget its agent", func(ctx context.Context, args []string) error {
 		return a.removeWorktree(ctx, api.WorktreeRemoval{Worktree: args[0], Discard: discard})
 	})
-	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused. What git does not have, such as\nignored files, is saved first, and `conduit undo` brings the worktree back.\n\n" + orItsBranch
+	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused. What git does not have, such as\nignored files, is saved first, and `conduit undo` brings the worktree back.\n\n" + branchOrDirHelp
 	rm.Flags().BoolVar(&discard, "discard", false, "remove it even with unmerged or uncommitted work")
 
 	return []*cobra.Command{a.diffCommand(), a.mergeCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
 }
 
-const orItsBranch = "In place of AGENT you may give the worktree's branch or directory."
+const branchOrDirHelp = "In place of AGENT you may give the worktree's branch or directory."
 
 func (a *app) mergeCommand() *cobra.Command {
 	var m api.Merge
@@ -55,7 +55,7 @@ func (a *app) mergeCommand() *cobra.Command {
 A target with uncommitted changes is refused. Conflicts leave the target as it was,
 and go to the agent as a message.
 
-` + orItsBranch
+` + branchOrDirHelp
 	c.Flags().BoolVar(&m.Squash, "squash", false, "make it one commit")
 	c.Flags().BoolVar(&m.Commit, "commit", false, "first commit what the agent has not")
 	c.Flags().StringVarP(&m.Message, "message", "m", "", "the `text` of any commit that this makes")
@@ -84,9 +84,9 @@ func explainLost(err error, check string) error {
 	return err
 }
 
-// sayingWhatIsKept runs forget, and names the worktrees that it has left without
+// reportKeptWorktrees runs forget, and names the worktrees that it has left without
 // their project.
-func (a *app) sayingWhatIsKept(ctx context.Context, forget func() error) error {
+func (a *app) reportKeptWorktrees(ctx context.Context, forget func() error) error {
 	everywhere := *a
 	everywhere.project = ""
 	before, err := call(ctx, &everywhere, api.ListWorktrees, rpc.None{})

@@ -32,8 +32,8 @@ import (
 type action struct {
 	keymap.Binding
 	run func(*model) tea.Cmd
-	// changes is set if it needs a connection that may change things.
-	changes bool
+	// needsWrite is set if the action is refused on a read-only or lost connection.
+	needsWrite bool
 	// repeats is set if it may be pressed again without the prefix.
 	repeats bool
 }
@@ -47,7 +47,7 @@ type group struct {
 // layoutGroup is the title of the actions that arrange several panes.
 const layoutGroup = "Layout"
 
-// suitsPhone reports whether an action is worth a row in a narrow screen's menu.
+// suitsPhone reports whether an action is listed in the palette on a narrow screen.
 func (g group) suitsPhone(a action) bool {
 	return g.title != layoutGroup && a.Action != "shell-below" && !strings.HasPrefix(string(a.Action), "focus-")
 }
@@ -57,63 +57,63 @@ func actionTable() []group {
 	bind := keymap.Bind
 	return []group{
 		{"Agents", keymap.Prefixed, []action{
-			{Binding: bind(keymap.NewAction, "c", "new agent", "new"), run: (*model).newAgent, changes: true},
-			{Binding: bind(keymap.ShellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, changes: true},
-			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, changes: true},
-			{Binding: bind(keymap.AttendAction, "g", "the next that needs you", "needs you"), run: plainly((*model).attend)},
-			{Binding: bind(keymap.NeedsAction, "G", "list all that needs you", ""), run: plainly((*model).showNeeds)},
-			{Binding: bind("rename", ",", "rename", ""), run: onFocused((*model).rename), changes: true},
-			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: onFocused((*model).stop), changes: true},
-			{Binding: bind(keymap.RestartAction, "r", "restart or resume one", ""), run: onFocused((*model).restart), changes: true},
-			{Binding: bind(keymap.ResumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, changes: true},
-			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: onFocused((*model).forget), changes: true},
-			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: onFocused((*model).deliver), changes: true},
-			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: onFocused((*model).showDiff)},
-			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, changes: true},
-			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: opening(usage.New)},
+			{Binding: bind(keymap.NewAction, "c", "new agent", "new"), run: (*model).newAgent, needsWrite: true},
+			{Binding: bind(keymap.ShellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, needsWrite: true},
+			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, needsWrite: true},
+			{Binding: bind(keymap.AttendAction, "g", "the next that needs you", "needs you"), run: withoutCmd((*model).goToNextNeed)},
+			{Binding: bind(keymap.NeedsAction, "G", "list all that needs you", ""), run: withoutCmd((*model).showNeeds)},
+			{Binding: bind("rename", ",", "rename", ""), run: withFocusedAgent((*model).rename), needsWrite: true},
+			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: withFocusedAgent((*model).stop), needsWrite: true},
+			{Binding: bind(keymap.RestartAction, "r", "restart or resume one", ""), run: withFocusedAgent((*model).restart), needsWrite: true},
+			{Binding: bind(keymap.ResumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, needsWrite: true},
+			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: withFocusedAgent((*model).forget), needsWrite: true},
+			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: withFocusedAgent((*model).deliver), needsWrite: true},
+			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: withFocusedAgent((*model).showDiff)},
+			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, needsWrite: true},
+			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: openPanel(usage.New)},
 		}},
 		{"The team", keymap.Prefixed, []action{
-			{Binding: bind(keymap.KeeperAction, "j", "talk to Luna", ""), run: opening(keeper.New)},
-			{Binding: bind(keymap.VoiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).talk, changes: true},
-			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openingHere(chat.New)},
-			{Binding: bind(keymap.ActivityAction, "a", "activity: what did I miss", "activity"), run: openingHere(activity.New)},
-			{Binding: bind("wiki", "w", "wiki", "wiki"), run: browsing(api.Wiki)},
-			{Binding: bind("shared", "f", "shared files", ""), run: browsing(api.Shared)},
-			{Binding: bind("workflow", "b", "the workflow board", ""), run: openingHere(openWorkflow)},
-			{Binding: bind("supervisor", "V", "Supervisor on or off", ""), run: (*model).switchSupervisor, changes: true},
+			{Binding: bind(keymap.KeeperAction, "j", "talk to Luna", ""), run: openPanel(keeper.New)},
+			{Binding: bind(keymap.VoiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).pushToTalk, needsWrite: true},
+			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openProjectPanel(chat.New)},
+			{Binding: bind(keymap.ActivityAction, "a", "activity: what did I miss", "activity"), run: openProjectPanel(activity.New)},
+			{Binding: bind("wiki", "w", "wiki", "wiki"), run: openDocuments(api.Wiki)},
+			{Binding: bind("shared", "f", "shared files", ""), run: openDocuments(api.Shared)},
+			{Binding: bind("workflow", "b", "the workflow board", ""), run: openProjectPanel(openWorkflow)},
+			{Binding: bind("supervisor", "V", "Supervisor on or off", ""), run: (*model).switchSupervisor, needsWrite: true},
 		}},
 		{"Moving about", keymap.Prefixed, slices.Concat(
-			numbered(),
-			arrows("focus", "", "focus that way", "focus", false, (*model).focusToward),
+			numberActions(),
+			arrowActions("focus", "", "focus that way", "focus", false, (*model).focusToward),
 			[]action{
 				{Binding: bind(keymap.PaletteAction, "k :", "palette: go anywhere, do anything", "palette"), run: (*model).showPalette},
-				{Binding: bind("next", "n o", "next agent", "next"), run: arranging(func(a *layout.Arrangement) { a.Step(1) })},
-				{Binding: bind("previous", "p", "previous agent", ""), run: arranging(func(a *layout.Arrangement) { a.Step(-1) })},
-				{Binding: bind("last", "; l", "the one focused before", ""), run: arranging(func(a *layout.Arrangement) { a.SetFocus(a.Last) })},
-				{Binding: bind(keymap.ProjectsAction, "s", "projects, or all at once", "projects"), run: plainly(func(m *model) { m.panel = projects.New(m, m.scope) })},
+				{Binding: bind("next", "n o", "next agent", "next"), run: changeLayout(func(a *layout.Arrangement) { a.Step(1) })},
+				{Binding: bind("previous", "p", "previous agent", ""), run: changeLayout(func(a *layout.Arrangement) { a.Step(-1) })},
+				{Binding: bind("last", "; l", "the one focused before", ""), run: changeLayout(func(a *layout.Arrangement) { a.SetFocus(a.Last) })},
+				{Binding: bind(keymap.ProjectsAction, "s", "projects, or all at once", "projects"), run: withoutCmd(func(m *model) { m.panel = projects.New(m, m.scope) })},
 			},
 		)},
 		{layoutGroup, keymap.Prefixed, slices.Concat(
 			[]action{
-				{Binding: bind(keymap.LayoutAction, "space", "next layout", "layout"), run: rearranging(func(m *model) { m.layout().NextMode() })},
-				{Binding: bind("zoom", "z", "zoom", "zoom"), run: rearranging(func(m *model) { toggleZoom(m.layout()) })},
-				{Binding: bind("swap-back", "{", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(-1) })},
-				{Binding: bind("swap-forward", "}", "reorder", ""), run: arranging(func(a *layout.Arrangement) { a.Swap(1) })},
+				{Binding: bind(keymap.LayoutAction, "space", "next layout", "layout"), run: whenWide(func(m *model) { m.layout().NextMode() })},
+				{Binding: bind("zoom", "z", "zoom", "zoom"), run: whenWide(func(m *model) { toggleZoom(m.layout()) })},
+				{Binding: bind("swap-back", "{", "reorder", ""), run: changeLayout(func(a *layout.Arrangement) { a.Swap(-1) })},
+				{Binding: bind("swap-forward", "}", "reorder", ""), run: changeLayout(func(a *layout.Arrangement) { a.Swap(1) })},
 			},
-			arrows("resize", "ctrl+", "resize; repeats", "", true, func(m *model, way image.Point) { m.layout().Resize(m.scene.Stage, stride(way)) }),
-			arrows("move", "shift+", "move on the canvas; repeats", "", true, func(m *model, way image.Point) { m.layout().Move(m.scene.Stage, stride(way)) }),
-			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: rearranging((*model).toggleSidebar)}},
+			arrowActions("resize", "ctrl+", "resize; repeats", "", true, func(m *model, direction image.Point) { m.layout().Resize(m.scene.Stage, cellStep(direction)) }),
+			arrowActions("move", "shift+", "move on the canvas; repeats", "", true, func(m *model, direction image.Point) { m.layout().Move(m.scene.Stage, cellStep(direction)) }),
+			[]action{{Binding: bind("sidebar", "e", "show or hide the sidebar", ""), run: whenWide((*model).toggleSidebar)}},
 		)},
 		{"Terminal", keymap.Prefixed, []action{
 			{Binding: bind(keymap.DetachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
 			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
-			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, changes: true},
-			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: opening(settings.New), changes: true},
-			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: plainly(func(m *model) { m.panel = help.New(m) })},
+			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, needsWrite: true},
+			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: openPanel(settings.New), needsWrite: true},
+			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: withoutCmd(func(m *model) { m.panel = help.New(m) })},
 		}},
 		{"On the board", keymap.OnBoard, append(
-			arrows("board", "", "choose a card", "choose", false, (*model).focusToward),
-			action{Binding: bind("board-open", "enter", "open it; zoom goes back", "open"), run: arranging(toggleZoom)},
+			arrowActions("board", "", "choose a card", "choose", false, (*model).focusToward),
+			action{Binding: bind("board-open", "enter", "open it; zoom goes back", "open"), run: changeLayout(toggleZoom)},
 		)},
 	}
 }
@@ -130,22 +130,22 @@ func newKeymap(written config.Config) (*keymap.Map, error) {
 	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 
-func arrows(name, held, help, hint string, repeats bool, do func(*model, image.Point)) []action {
+func arrowActions(name, modifier, help, hint string, repeats bool, do func(*model, image.Point)) []action {
 	var actions []action
-	for i, way := range []image.Point{layout.Left, layout.Down, layout.Up, layout.Right} {
+	for i, direction := range []image.Point{layout.Left, layout.Down, layout.Up, layout.Right} {
 		key := []string{"left", "down", "up", "right"}[i]
-		binding := keymap.Bind(keymap.Action(name+"-"+key), held+key, help, hint)
-		actions = append(actions, action{Binding: binding, run: plainly(func(m *model) { do(m, way) }), repeats: repeats})
+		binding := keymap.Bind(keymap.Action(name+"-"+key), modifier+key, help, hint)
+		actions = append(actions, action{Binding: binding, run: withoutCmd(func(m *model) { do(m, direction) }), repeats: repeats})
 	}
 	return actions
 }
 
-func numbered() []action {
+func numberActions() []action {
 	var actions []action
 	for i := range 9 {
 		key := fmt.Sprint(i + 1)
 		binding := keymap.Bind(keymap.Action("focus-"+key), key, "focus by number", "")
-		actions = append(actions, action{Binding: binding, run: plainly(func(m *model) { m.focusNumber(i) })})
+		actions = append(actions, action{Binding: binding, run: withoutCmd(func(m *model) { m.focusNumber(i) })})
 	}
 	return actions
 }

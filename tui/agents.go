@@ -15,11 +15,11 @@ import (
 	"conduit/tui/widget"
 )
 
-func onFocused(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
+func withFocusedAgent(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		agent, exists := m.agent(m.layout().Focus)
 		if !exists {
-			m.Tell("There is no agent here yet.")
+			m.Notify("There is no agent here yet.")
 			return nil
 		}
 		return do(m, agent)
@@ -27,12 +27,12 @@ func onFocused(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 }
 
 func (m *model) rename(agent api.Agent) tea.Cmd {
-	on := m.site()
+	host := m.currentHost()
 	field := widget.NewField("Name  ", "")
 	field.SetValue(agent.Name)
-	m.panel = &ask.Line{Host: m, Title: "Rename " + m.fullName(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
+	m.panel = &ask.TextPrompt{Host: m, Title: "Rename " + m.fullName(agent), Field: field, Submit: func(name string, done func(error)) tea.Cmd {
 		rename := api.Rename{Target: agent.ID, Name: strings.TrimSpace(name)}
-		return client.Call(on.Server(), api.RenameAgent, rename, func(_ rpc.None, err error) tea.Cmd {
+		return client.Call(host.Server(), api.RenameAgent, rename, func(_ rpc.None, err error) tea.Cmd {
 			done(err)
 			return nil
 		})
@@ -44,26 +44,26 @@ func (m *model) stop(agent api.Agent) tea.Cmd {
 	if agent.State == api.Exited {
 		return m.forget(agent)
 	}
-	on := m.site()
+	host := m.currentHost()
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Stop " + m.fullName(agent) + "?", Verb: "stop it",
 		Question: "This ends the agent and all that it has started. Its screen stays, and it can be restarted.",
-		Do:       func() tea.Cmd { return panel.Request(on, api.StopAgent, agent.ID) },
+		Do:       func() tea.Cmd { return panel.Request(host, api.StopAgent, agent.ID) },
 	}
 	return nil
 }
 
-// forget asks first. For an agent that may be in a worktree, the question waits until
-// the server has said what would become of that.
+// forget asks for confirmation. If the agent may have a worktree, it first asks the server
+// what removing that would lose.
 func (m *model) forget(agent api.Agent) tea.Cmd {
-	on := m.site()
+	host := m.currentHost()
 	if agent.Branch == "" {
-		m.askToForget(on, agent, nil)
+		m.askToForget(host, agent, nil)
 		return nil
 	}
 	waiting := &ask.Report{Host: m, Title: "Forget " + m.fullName(agent), Text: "Looking at its checkout…"}
 	m.panel = waiting
-	return client.Call(on.Server(), api.PreviewRemoval, agent.ID, func(preview api.RemovalReport, err error) tea.Cmd {
+	return client.Call(host.Server(), api.PreviewRemoval, agent.ID, func(preview api.RemovalReport, err error) tea.Cmd {
 		if m.panel != panel.Panel(waiting) {
 			return nil
 		}
@@ -74,12 +74,12 @@ func (m *model) forget(agent api.Agent) tea.Cmd {
 		if err != nil {
 			notes = []string{"If it has a worktree with no work, that goes too. Conduit could not look: " + textfmt.Visible(err.Error())}
 		}
-		m.askToForget(on, agent, notes)
+		m.askToForget(host, agent, notes)
 		return nil
 	})
 }
 
-func (m *model) askToForget(on panel.Host, agent api.Agent, notes []string) {
+func (m *model) askToForget(host panel.Host, agent api.Agent, notes []string) {
 	running := agent.State != api.Exited
 	question := "This closes the pane and drops its history."
 	if running {
@@ -90,11 +90,11 @@ func (m *model) askToForget(on panel.Host, agent api.Agent, notes []string) {
 		Question: strings.Join(append([]string{question}, notes...), "\n\n"),
 		Do: func() tea.Cmd {
 			removal := api.Removal{Agent: agent.ID, Force: running}
-			return client.Await(on.Server(), api.RemoveAgent, removal, func(report api.RemovalReport, err error) tea.Cmd {
+			return client.Await(host.Server(), api.RemoveAgent, removal, func(report api.RemovalReport, err error) tea.Cmd {
 				if err != nil {
-					m.Tell(err.Error())
+					m.Notify(err.Error())
 				} else if report.Dir != "" {
-					m.Tell(report.Brief())
+					m.Notify(report.Brief())
 				}
 				return nil
 			})
@@ -104,7 +104,7 @@ func (m *model) askToForget(on panel.Host, agent api.Agent, notes []string) {
 
 func (m *model) restart(agent api.Agent) tea.Cmd {
 	if agent.State != api.Exited {
-		m.Tell(agent.Name + " is still running; stop it first.")
+		m.Notify(agent.Name + " is still running; stop it first.")
 		return nil
 	}
 	return panel.Request(m, api.RestartAgent, agent.ID)
@@ -113,7 +113,7 @@ func (m *model) restart(agent api.Agent) tea.Cmd {
 func (m *model) resumeAll() (restart tea.Cmd) {
 	suspended := resume.Suspended(m.World())
 	if len(suspended) == 0 {
-		m.Tell("No agent is suspended.")
+		m.Notify("No agent is suspended.")
 		return nil
 	}
 	m.panel, restart = resume.New(m, suspended)
@@ -122,7 +122,7 @@ func (m *model) resumeAll() (restart tea.Cmd) {
 
 func (m *model) deliver(agent api.Agent) tea.Cmd {
 	if agent.Queued == 0 {
-		m.Tell("No message is waiting for " + agent.Name + ".")
+		m.Notify("No message is waiting for " + agent.Name + ".")
 		return nil
 	}
 	return panel.Request(m, api.DeliverNow, agent.ID)

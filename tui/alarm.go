@@ -6,15 +6,16 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// woken is the coming of a moment that the model asked to be told of.
-type woken struct{}
+// wakeMsg is sent by a timer to make the model update and redraw.
+type wakeMsg struct{}
 
-// alarm is a timer that is armed for one moment at most.
+// alarm is a timer with at most one pending deadline.
 type alarm struct {
 	timer *time.Timer
 }
 
-// set replaces the moment; the zero time is none.
+// set sends msg at the given time, in place of any earlier deadline. The zero time
+// cancels.
 func (a *alarm) set(at time.Time, send func(tea.Msg), msg tea.Msg) {
 	if a.timer != nil {
 		a.timer.Stop()

@@ -18,14 +18,14 @@ import (
 )
 
 const (
-	// A notice waits for alertGather, for the rest of its burst, and for alertGap after
-	// the last one.
-	alertGather = 300 * time.Millisecond
-	alertGap    = 5 * time.Second
-	// Bells with less than bellRest between them are one bell.
-	bellRest = 2 * time.Second
-	// attentionSpan is how long a key shows that the person is here, at a terminal that
-	// has not said whether it has the focus.
+	// A desktop notice waits alertDelay, so that a burst becomes one notice, and at least
+	// alertGap after the previous one.
+	alertDelay = 300 * time.Millisecond
+	alertGap   = 5 * time.Second
+	// Bells with less than bellGap between them are one bell.
+	bellGap = 2 * time.Second
+	// attentionSpan is how long the person counts as present after a key, if the terminal
+	// does not report its focus.
 	attentionSpan = 10 * time.Second
 	// presenceGap is the least time between two reports of keys to the servers.
 	presenceGap = time.Second
@@ -39,31 +39,33 @@ const (
 	focusLost
 )
 
-// alerts calls a person who is elsewhere to what waits.
+// alerts rings the bell and sends desktop notices when something waits and the person is
+// not looking.
 type alerts struct {
 	focus terminalFocus
-	// acted is when the person last pressed a key or came back to this terminal.
-	acted, reported time.Time
-	// actedOn is the agent that was in front at the last key.
-	actedOn string
+	// lastInput is when the person last pressed a key or came back to this terminal.
+	lastInput, lastPresenceReport time.Time
+	// lastInputAgent is the agent that was in front at the last key.
+	lastInputAgent string
 
-	vigil attention.Vigil
-	// known has what the person has seen or been told of, and arrived the rest, by key.
+	tracker attention.Vigil
+	// known holds, by key, what the person has seen or been told of. arrived holds when each
+	// other item began to wait.
 	known   map[string]attention.Waiting
 	arrived map[string]time.Time
 
-	noticed, rang, bellAsked time.Time
-	due                      alarm
+	lastAnnounced, lastBell, lastPaneBell time.Time
+	due                                   alarm
 }
 
-// see is shown every message before the model handles it.
-func (a *alerts) see(m *model, msg tea.Msg) {
+// observe tracks input and focus. It gets every message before the model handles it.
+func (a *alerts) observe(m *model, msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
-		a.act(m)
+		a.recordActivity(m)
 	case tea.FocusMsg:
 		a.focus = focusHeld
-		a.acted = time.Now()
+		a.lastInput = time.Now()
 	case tea.BlurMsg:
 		a.focus = focusLost
 	case tea.TerminalVersionMsg:
@@ -71,56 +73,55 @@ func (a *alerts) see(m *model, msg tea.Msg) {
 	}
 }
 
-func (a *alerts) act(m *model) {
-	a.acted = time.Now()
-	a.actedOn = m.looking()
+func (a *alerts) recordActivity(m *model) {
+	a.lastInput = time.Now()
+	a.lastInputAgent = m.focusedAgent()
 	if a.focus == focusLost {
 		a.focus = focusUnknown // a report went missing, or the wheel turned over another window
 	}
-	if a.acted.Sub(a.reported) < presenceGap {
+	if a.lastInput.Sub(a.lastPresenceReport) < presenceGap {
 		return
 	}
-	a.reported = a.acted
+	a.lastPresenceReport = a.lastInput
 	if !m.options.ReadOnly {
 		for conn := range m.machines.Conns() {
 			client.Notify(conn, api.Present, rpc.None{})
 		}
 	}
 	if m.console.HasTitle() {
-		a.due.set(a.acted.Add(alertGather), m.send, woken{}) // news may have been seen now
+		a.due.set(a.lastInput.Add(alertDelay), m.send, wakeMsg{}) // the key may clear the count in the title
 	}
 }
 
-// alert is called after every change.
-func (m *model) alert() {
+// updateAlerts sets the title and announces what is due. It is called after every change.
+func (m *model) updateAlerts() {
 	a := &m.alerts
-	waiting := a.vigil.Waiting(m.World(), func(agent string) (bool, time.Time) {
-		if agent != m.looking() && agent != a.actedOn {
+	waiting := a.tracker.Waiting(m.World(), func(agent string) (bool, time.Time) {
+		if agent != m.focusedAgent() && agent != a.lastInputAgent {
 			return false, time.Time{}
 		}
-		return agent == m.looking(), a.acted
+		return agent == m.focusedAgent(), a.lastInput
 	})
 	if m.options.Config.Notify.Title {
 		m.console.SetTitle(waitingTitle(waiting))
 	}
-	a.forget(m.World(), waiting)
-	news, due := a.sift(waiting, func(w attention.Waiting) bool { return m.panel == nil && w.AgentID == m.looking() })
-	if len(news) > 0 && !time.Now().Before(due) {
-		m.announce(news)
+	a.pruneKnown(m.World(), waiting)
+	fresh, due := a.unannounced(waiting, func(w attention.Waiting) bool { return m.panel == nil && w.AgentID == m.focusedAgent() })
+	if len(fresh) > 0 && !time.Now().Before(due) {
+		m.announce(fresh)
 		due = time.Time{}
 	}
-	a.due.set(due, m.send, woken{})
+	a.due.set(due, m.send, wakeMsg{})
 }
 
-// forget lets an agent be news again once it has been seen not to wait. What is
-// merely out of sight, behind a lost link, stays known; and so does a gate, whose key
-// never comes again.
-func (a *alerts) forget(world api.World, waiting []attention.Waiting) {
+// pruneKnown forgets agents that no longer wait, so that they can be announced again.
+// Agents behind a lost link stay known, and so do gates, whose keys are never reused.
+func (a *alerts) pruneKnown(world api.World, waiting []attention.Waiting) {
 	if a.known == nil {
-		// A person who attaches sees for themselves.
+		// What already waits on attaching is on the screen, so it is not announced.
 		a.known = map[string]attention.Waiting{}
-		a.acted = time.Now()
-		a.know(waiting...)
+		a.lastInput = time.Now()
+		a.markKnown(waiting...)
 	}
 	maps.DeleteFunc(a.known, func(key string, w attention.Waiting) bool {
 		return w.Gate == "" && attention.Over(key, world, waiting) &&
@@ -128,14 +129,14 @@ func (a *alerts) forget(world api.World, waiting []attention.Waiting) {
 	})
 }
 
-func (a *alerts) know(waiting ...attention.Waiting) {
+func (a *alerts) markKnown(waiting ...attention.Waiting) {
 	for _, w := range waiting {
 		a.known[w.Key] = attention.Waiting{AgentID: w.AgentID, Gate: w.Gate}
 	}
 }
 
-// sift returns what the person does not know of, and when to tell them.
-func (a *alerts) sift(waiting []attention.Waiting, inFront func(attention.Waiting) bool) (news []attention.Waiting, due time.Time) {
+// unannounced returns what the person does not know of, and when to tell them.
+func (a *alerts) unannounced(waiting []attention.Waiting, inFront func(attention.Waiting) bool) (fresh []attention.Waiting, due time.Time) {
 	arrived := map[string]time.Time{}
 	for _, w := range waiting {
 		if _, known := a.known[w.Key]; known {
@@ -145,41 +146,41 @@ func (a *alerts) sift(waiting []attention.Waiting, inFront func(attention.Waitin
 		if !pending {
 			since = time.Now()
 		}
-		at := timeutil.Later(since.Add(alertGather), a.noticed.Add(alertGap))
+		at := timeutil.Later(since.Add(alertDelay), a.lastAnnounced.Add(alertGap))
 		if inFront(w) && a.focus != focusLost {
-			if a.focus == focusHeld || a.acted.After(since) {
-				a.know(w)
+			if a.focus == focusHeld || a.lastInput.After(since) {
+				a.markKnown(w)
 				continue
 			}
-			at = timeutil.Later(at, a.acted.Add(attentionSpan))
+			at = timeutil.Later(at, a.lastInput.Add(attentionSpan))
 		}
 		due = timeutil.Earliest(due, at)
 		arrived[w.Key] = since
-		news = append(news, w)
+		fresh = append(fresh, w)
 	}
 	a.arrived = arrived
-	return news, due
+	return fresh, due
 }
 
-func (m *model) announce(news []attention.Waiting) {
-	m.alerts.know(news...)
-	m.alerts.noticed = time.Now()
-	m.ringUnlessSince(m.alerts.rang)
+func (m *model) announce(fresh []attention.Waiting) {
+	m.alerts.markKnown(fresh...)
+	m.alerts.lastAnnounced = time.Now()
+	m.ringUnlessSince(m.alerts.lastBell)
 	desktop := m.console.Desktop(m.options.Config.Notify.Desktop)
-	text := attention.Summary(news)
-	// If the terminal has gone, there is nobody to tell of that either.
+	text := attention.Summary(fresh)
+	// The only failure is a terminal that has gone, where no error can be shown.
 	go func() { _ = desktop.Show(context.Background(), text) }()
 }
 
-// ring passes on a pane's own bell, once for as long as the pane keeps ringing.
-func (m *model) ring() {
-	m.ringUnlessSince(timeutil.Later(m.alerts.rang, m.alerts.bellAsked))
-	m.alerts.bellAsked = time.Now()
+// ringForPane passes on a pane's own bell, once for as long as the pane keeps ringing.
+func (m *model) ringForPane() {
+	m.ringUnlessSince(timeutil.Later(m.alerts.lastBell, m.alerts.lastPaneBell))
+	m.alerts.lastPaneBell = time.Now()
 }
 
 func (m *model) ringUnlessSince(last time.Time) {
-	if m.options.Config.Notify.Bell && time.Since(last) >= bellRest {
-		m.alerts.rang = time.Now()
+	if m.options.Config.Notify.Bell && time.Since(last) >= bellGap {
+		m.alerts.lastBell = time.Now()
 		m.console.Ring()
 	}
 }

@@ -13,14 +13,14 @@ import (
 	"conduit/tui/draw"
 )
 
-// alerted starts with alice in front, at a terminal that takes OSC 777.
-func alerted(t *testing.T, story func(*rig)) {
+// withAlerts starts with alice in front, at a terminal that takes OSC 777.
+func withAlerts(t *testing.T, test func(*rig)) {
 	t.Helper()
 	attached(t, agents("alice", "bob"), func(r *rig) {
-		r.give(tea.TerminalVersionMsg{Name: "foot(1.20)"})
+		r.send(tea.TerminalVersionMsg{Name: "foot(1.20)"})
 		r.press("prefix 1")
 		r.wait(time.Minute)
-		story(r)
+		test(r)
 	})
 }
 
@@ -32,8 +32,8 @@ func (r *rig) bytes() string {
 	return string(written)
 }
 
-// called lets time pass, and wants so many bells and notices since the start.
-func (r *rig) called(span time.Duration, bells, notices int) {
+// wantAlerts lets time pass, and checks the number of bells and notices since the start.
+func (r *rig) wantAlerts(span time.Duration, bells, notices int) {
 	r.Helper()
 	r.wait(span)
 	if b, n := strings.Count(r.bytes(), "\a"), strings.Count(r.bytes(), "\x1b]777;notify;"); b != bells || n != notices {
@@ -41,7 +41,7 @@ func (r *rig) called(span time.Duration, bells, notices int) {
 	}
 }
 
-func TestOnlyAPersonWhoIsElsewhereIsCalled(t *testing.T) {
+func TestAlertsFireOnlyWhenThePersonIsElsewhere(t *testing.T) {
 	for name, c := range map[string]struct {
 		before      tea.Msg
 		agent       string
@@ -50,16 +50,16 @@ func TestOnlyAPersonWhoIsElsewhereIsCalled(t *testing.T) {
 		"looking at it":          {tea.FocusMsg{}, "alice", 0, 0},
 		"looking at another":     {tea.FocusMsg{}, "bob", 1, 1},
 		"in another window":      {tea.BlurMsg{}, "alice", 1, 1},
-		"no report, and no key":  {woken{}, "alice", 1, 1},
+		"no report, and no key":  {wakeMsg{}, "alice", 1, 1},
 		"no report, a last key":  {tea.KeyPressMsg{Code: 'x', Text: "x"}, "alice", 0, 1},
 		"a key in another agent": {tea.KeyPressMsg{Code: 'x', Text: "x"}, "bob", 1, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			alerted(t, func(r *rig) {
-				r.give(c.before)
+			withAlerts(t, func(r *rig) {
+				r.send(c.before)
 				r.raise("1", c.agent)
-				r.called(time.Second, c.soon, c.soon)
-				r.called(time.Hour, c.later, c.later)
+				r.wantAlerts(time.Second, c.soon, c.soon)
+				r.wantAlerts(time.Hour, c.later, c.later)
 				if r.m.alerts.due.armed() {
 					r.Error("a timer runs with nothing left to tell")
 				}
@@ -68,41 +68,41 @@ func TestOnlyAPersonWhoIsElsewhereIsCalled(t *testing.T) {
 	}
 }
 
-func TestSomeoneWhoTypesOnIsNotCalled(t *testing.T) {
-	alerted(t, func(r *rig) {
+func TestAlertsSkipAPersonWhoKeepsTyping(t *testing.T) {
+	withAlerts(t, func(r *rig) {
 		r.press("x")
 		r.raise("1", "alice")
 		r.wait(time.Second)
 		r.press("x")
-		r.called(time.Hour, 0, 0)
+		r.wantAlerts(time.Hour, 0, 0)
 	})
 }
 
-func TestBurstsAreMerged(t *testing.T) {
-	alerted(t, func(r *rig) {
-		r.give(tea.BlurMsg{})
+func TestAlertsMergeBursts(t *testing.T) {
+	withAlerts(t, func(r *rig) {
+		r.send(tea.BlurMsg{})
 		r.raise("1", "alice")
 		r.raise("2", "bob")
-		r.called(time.Second, 1, 1)
+		r.wantAlerts(time.Second, 1, 1)
 		for _, id := range []string{"3", "4", "5"} {
 			r.raise(id, "bob")
-			r.called(time.Second, 1, 1)
+			r.wantAlerts(time.Second, 1, 1)
 		}
-		r.called(time.Minute, 2, 2)
+		r.wantAlerts(time.Minute, 2, 2)
 		for range 100 {
-			r.give(api.Notice{Agent: "bob", Bell: true})
+			r.send(api.Notice{Agent: "bob", Bell: true})
 			r.wait(time.Second)
 		}
-		r.called(0, 3, 2)
+		r.wantAlerts(0, 3, 2)
 	})
 }
 
-func TestWhatComesBackWithALinkIsNoNews(t *testing.T) {
-	alerted(t, func(r *rig) {
-		r.give(tea.BlurMsg{})
+func TestAlertsDoNotRepeatAfterReconnecting(t *testing.T) {
+	withAlerts(t, func(r *rig) {
+		r.send(tea.BlurMsg{})
 		r.raise("1", "alice")
 		r.change(func(w *api.World) { w.Agents[1].Mark = api.Finished })
-		r.called(time.Minute, 1, 1)
+		r.wantAlerts(time.Minute, 1, 1)
 		before := r.world
 		r.change(func(w *api.World) {
 			w.Gates = nil
@@ -110,20 +110,20 @@ func TestWhatComesBackWithALinkIsNoNews(t *testing.T) {
 		})
 		r.wait(time.Minute)
 		r.change(func(w *api.World) { *w = before })
-		r.called(time.Minute, 1, 1)
+		r.wantAlerts(time.Minute, 1, 1)
 	})
 }
 
-func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
-	alerted(t, func(r *rig) {
+func TestAlertsCountAnUnseenTurnInTheTitleUntilAKey(t *testing.T) {
+	withAlerts(t, func(r *rig) {
 		r.change(func(w *api.World) { w.Agents[0].State = api.Running })
-		r.give(tea.BlurMsg{})
+		r.send(tea.BlurMsg{})
 		r.wait(time.Minute)
 		r.change(func(w *api.World) {
 			w.Agents[0].State = api.Idle
 			w.Agents[0].Ending = api.Finished
 		})
-		r.called(time.Second, 1, 1)
+		r.wantAlerts(time.Second, 1, 1)
 		if !strings.Contains(r.bytes(), "\x1b[22;2t\x1b]2;(1) Conduit: alice\x1b\\") {
 			r.Fatal("the title does not count it")
 		}
@@ -135,12 +135,12 @@ func TestATurnThatEndsInFrontOfNobodyIsNewsUntilAKey(t *testing.T) {
 	})
 }
 
-func TestEachAlertCanBeTurnedOff(t *testing.T) {
-	alerted(t, func(r *rig) {
+func TestAlertsCanEachBeTurnedOff(t *testing.T) {
+	withAlerts(t, func(r *rig) {
 		r.m.options.Config.Notify = config.Notify{Desktop: config.DesktopOff}
 		r.raise("1", "bob")
-		r.give(api.Notice{Agent: "bob", Bell: true})
-		r.called(time.Minute, 0, 0)
+		r.send(api.Notice{Agent: "bob", Bell: true})
+		r.wantAlerts(time.Minute, 0, 0)
 		if strings.Contains(r.bytes(), "\x1b]2;") {
 			r.Fatal("the title was set")
 		}

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-func TestALineBegunOnALostLinkIsDroppedUntilAPause(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestInputBegunOnALostLinkIsDroppedUntilAPause(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.m.Focus("bob")
 		box.cut(r)
 		r.press("x")

@@ -17,7 +17,7 @@ const (
 	banner = "ctrl+b g to decide"
 )
 
-func TestTheModalWaitsForASecondOfQuiet(t *testing.T) {
+func TestGateModalWaitsForASecondOfQuiet(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.press("y")
 		r.raise("build", "bob")
@@ -28,14 +28,14 @@ func TestTheModalWaitsForASecondOfQuiet(t *testing.T) {
 		}
 		r.wait(1000 * ms)
 		r.shows(modal, "rm -rf build")
-		r.decided()
+		r.wantDecisions()
 		if len(r.typed) != 6 {
 			t.Errorf("alice got %d of 6 keys", len(r.typed))
 		}
 	})
 }
 
-func TestTheModalWaitsWhileThePersonIsInTheMiddleOfSomething(t *testing.T) {
+func TestGateModalWaitsWhileThePersonIsBusy(t *testing.T) {
 	draft := func(is bool) func(*rig) {
 		return func(r *rig) { r.change(func(w *api.World) { w.Agents[0].Draft = is }) }
 	}
@@ -55,29 +55,29 @@ func TestTheModalWaitsWhileThePersonIsInTheMiddleOfSomething(t *testing.T) {
 				test.end(r)
 				r.wait(time.Second)
 				r.shows(modal)
-				r.decided()
+				r.wantDecisions()
 			})
 		})
 	}
 }
 
-func TestEachGateIsDeafAfresh(t *testing.T) {
+func TestGateInputDelayRestartsForEachGate(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.raise("one", "alice")
 		r.raise("two", "bob")
 		r.wait(400 * ms)
 		r.press("y")
-		r.decided()
+		r.wantDecisions()
 		r.wait(100 * ms)
 		r.shows("1 of 2")
 		r.press("y y")
 		r.shows("2 of 2", "rm -rf two")
 		r.wait(499 * ms)
 		r.press("n")
-		r.decided("one approved")
+		r.wantDecisions("one approved")
 		r.wait(100 * ms)
 		r.press("n")
-		r.decided("one approved", "two rejected")
+		r.wantDecisions("one approved", "two rejected")
 		r.lacks(modal)
 		if len(r.typed) > 0 {
 			t.Errorf("the modal let keys through: %v", r.typed)
@@ -85,25 +85,25 @@ func TestEachGateIsDeafAfresh(t *testing.T) {
 	})
 }
 
-func TestProseAHeldKeyAndAPasteDecideNothing(t *testing.T) {
+func TestGateIgnoresProseHeldKeysAndPastes(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.raise("build", "alice")
 		for _, letter := range "please try any other way" {
 			r.wait(150 * ms)
-			r.give(tea.KeyPressMsg{Code: letter, Text: string(letter)})
+			r.send(tea.KeyPressMsg{Code: letter, Text: string(letter)})
 		}
 		for range 100 {
 			r.wait(30 * ms)
 			r.press("y")
 		}
 		r.wait(time.Second)
-		r.give(tea.PasteMsg{Content: "y"})
+		r.send(tea.PasteMsg{Content: "y"})
 		r.shows(modal, "Approve")
-		r.decided()
+		r.wantDecisions()
 	})
 }
 
-func TestEscPutsGatesOffUntilTheyAreAskedFor(t *testing.T) {
+func TestGateIsPostponedByEscUntilAskedFor(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.raise("one", "bob")
 		r.raise("two", "bob")
@@ -112,14 +112,14 @@ func TestEscPutsGatesOffUntilTheyAreAskedFor(t *testing.T) {
 		r.wait(time.Hour)
 		r.shows(banner)
 		r.press("prefix g y")
-		r.decided()
+		r.wantDecisions()
 		r.wait(500 * ms)
 		r.press("a n o enter")
-		r.decided("one answered no")
+		r.wantDecisions("one answered no")
 	})
 }
 
-func TestAGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
+func TestGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.press("prefix z")
 		r.wait(time.Second)
@@ -134,7 +134,7 @@ func TestAGateDecidedElsewhereLeavesTheViewAsItWas(t *testing.T) {
 	})
 }
 
-func TestWordsForOneGateNeverAnswerTheNext(t *testing.T) {
+func TestGateAnswerDoesNotCarryOverToTheNext(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.raise("one", "alice")
 		r.raise("two", "bob")
@@ -143,11 +143,11 @@ func TestWordsForOneGateNeverAnswerTheNext(t *testing.T) {
 		r.change(func(w *api.World) { w.Gates = w.Gates[1:] })
 		r.wait(time.Second)
 		r.press("enter")
-		r.decided()
+		r.wantDecisions()
 	})
 }
 
-func TestARoutineQuestionIsOnlyABanner(t *testing.T) {
+func TestGateThatIsRoutineIsOnlyABanner(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.change(func(w *api.World) {
 			w.Gates = []api.Gate{{ID: "1", Agent: "bob", AgentID: "bob", Source: api.SourcePrompt, Text: "Edit?", Routine: true}}
@@ -155,14 +155,14 @@ func TestARoutineQuestionIsOnlyABanner(t *testing.T) {
 		r.wait(time.Hour)
 		r.shows("bob asks: Edit?", "to go there")
 		r.press("prefix g y")
-		r.decided()
+		r.wantDecisions()
 		if len(r.typed) != 1 || r.typed[0].Agent != "bob" {
 			t.Errorf("the key went to %v", r.typed)
 		}
 	})
 }
 
-func TestTheModalHidesNothingOfACommand(t *testing.T) {
+func TestGateModalShowsTheWholeCommand(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.raise("\x1b[8mx\u202e"+strings.Repeat("\n", 100)+"; the end", "alice")
 		r.shows("rm -rf ␛[8mx<U+202E>", "more below", modal)
@@ -180,7 +180,7 @@ func (r *rig) ask(id string, options ...string) {
 	})
 }
 
-func TestAStrayKeyPicksNoOption(t *testing.T) {
+func TestQuestionIgnoresStrayKeys(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.ask("one", "red", "green")
 		r.ask("two", "tea", "coffee")
@@ -190,33 +190,33 @@ func TestAStrayKeyPicksNoOption(t *testing.T) {
 			r.press(stray)
 		}
 		r.wait(time.Second)
-		r.give(tea.PasteMsg{Content: "1"})
-		r.decided()
+		r.send(tea.PasteMsg{Content: "1"})
+		r.wantDecisions()
 		r.lacks("Approve")
 
 		r.press("down down enter enter 1")
 		r.wait(time.Second)
 		r.press("enter")
-		r.decided("one answered green")
+		r.wantDecisions("one answered green")
 		r.press("1")
-		r.decided("one answered green", "two answered tea")
+		r.wantDecisions("one answered green", "two answered tea")
 	})
 }
 
-func TestAQuestionTakesWordsOnlyWhenAskedTo(t *testing.T) {
+func TestQuestionTakesWordsOnlyWhenAskedTo(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.ask("name")
 		r.wait(time.Second)
 		r.press("y e s enter")
-		r.decided()
+		r.wantDecisions()
 		r.lacks("Approve")
 		r.wait(time.Second)
 		r.press("a y e s enter")
-		r.decided("name answered yes")
+		r.wantDecisions("name answered yes")
 	})
 }
 
-func TestAPreviewThatComesLateIsShown(t *testing.T) {
+func TestGateShowsALatePreview(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.raise("build", "alice")
 		r.shows(modal)
@@ -225,7 +225,7 @@ func TestAPreviewThatComesLateIsShown(t *testing.T) {
 	})
 }
 
-func TestAReadOnlyTerminalIsNotInvitedToDecide(t *testing.T) {
+func TestGateBannerOffersOnlyReadingWhenReadOnly(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.m.options.ReadOnly = true
 		r.raise("build", "alice")

@@ -18,11 +18,11 @@ import (
 
 // A notice stays for noticeTime, or for as long as it takes to read.
 const (
-	noticeTime = 4 * time.Second
-	letterTime = 60 * time.Millisecond
+	noticeTime      = 4 * time.Second
+	readTimePerChar = 60 * time.Millisecond
 )
 
-// notice is a passing line in the hint bar.
+// notice is a temporary message in the hint bar.
 type notice struct {
 	text  string
 	until time.Time
@@ -40,8 +40,8 @@ func (m *model) Server() *client.Conn { return m.current().Conn() }
 // Qualify implements panel.Host. The joined world's names have their machine already.
 func (*model) Qualify(name string) string { return textfmt.VisibleLine(name) }
 
-// Mute implements panel.Host.
-func (m *model) Mute() string { return m.site().Mute() }
+// ReadOnlyReason implements panel.Host.
+func (m *model) ReadOnlyReason() string { return m.currentHost().ReadOnlyReason() }
 
 // Close implements panel.Host.
 func (m *model) Close(p panel.Panel) {
@@ -51,51 +51,52 @@ func (m *model) Close(p panel.Panel) {
 	}
 }
 
-// Tell implements panel.Host.
-func (m *model) Tell(text string) {
+// Notify implements panel.Host.
+func (m *model) Notify(text string) {
 	text = draw.Brief(text)
-	m.notice = notice{text, time.Now().Add(max(noticeTime, time.Duration(len(text))*letterTime))}
+	m.notice = notice{text, time.Now().Add(max(noticeTime, time.Duration(len(text))*readTimePerChar))}
 }
 
 // Focus implements panel.Host.
 func (m *model) Focus(agentID string) {
-	m.awaited = agentID
-	m.arrange()
+	m.pendingFocus = agentID
+	m.syncLayout()
 }
 
 // ShowProject implements panel.Host.
 func (m *model) ShowProject(id string) {
 	m.scope = id
-	m.habits.All = id == panel.AllProjects
-	m.arrange()
+	m.preferences.All = id == panel.AllProjects
+	m.syncLayout()
 }
 
 // Copy implements panel.Host.
 func (m *model) Copy(text string) tea.Cmd {
 	if text == "" {
-		m.Tell("There is nothing there to copy.")
+		m.Notify("There is nothing there to copy.")
 		return nil
 	}
 	m.clipboard = text
-	m.Tell(fmt.Sprintf("Copied %s.", textfmt.Count(utf8.RuneCountInString(text), "character")))
+	m.Notify(fmt.Sprintf("Copied %s.", textfmt.Count(utf8.RuneCountInString(text), "character")))
 	return m.console.Copy(text)
 }
 
-func (m *model) noticed(n api.Notice) tea.Cmd {
+func (m *model) handleNotice(n api.Notice) tea.Cmd {
 	switch {
 	case n.Clipboard != "":
 		return m.Copy(n.Clipboard)
 	case n.Bell:
-		m.ring()
+		m.ringForPane()
 	case n.Text != "":
-		m.Tell(n.Text)
+		m.Notify(n.Text)
 	}
 	return nil
 }
 
 func (m *model) agent(id string) (api.Agent, bool) { return panel.FindAgent(m.World(), id) }
 
-// fullName is for a question about an agent, which on a listed host always names that.
+// fullName is an agent's name in a confirmation. On a listed host it includes the machine
+// and project.
 func (m *model) fullName(a api.Agent) string {
 	if mc, _ := m.machines.Locate(a.ID); mc != m.machines.Home() {
 		return textfmt.VisibleLine(a.Project + "/" + a.Name)

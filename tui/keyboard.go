@@ -14,52 +14,52 @@ import (
 // repeatTime is how long after a resize or a move the next needs no prefix.
 const repeatTime = 600 * time.Millisecond
 
-// keyboard is what earlier keys mean for the next one.
+// keyboard is the state of a key sequence in progress.
 type keyboard struct {
 	prefixed    bool
 	repeatUntil time.Time
 }
 
-// typeThrough sends a key straight to the focused agent if nothing else could
+// sendKeyDirectly sends a key straight to the focused agent if nothing else could
 // want it, and reports whether it did. It repaints nothing.
-func (m *model) typeThrough(key tea.KeyPressMsg) bool {
+func (m *model) sendKeyDirectly(key tea.KeyPressMsg) bool {
 	now := time.Now()
-	m.gates.Touch(now)
+	m.gates.RecordInput(now)
 	if m.keyboard.prefixed || now.Before(m.keyboard.repeatUntil) || m.panel != nil || m.deciding() ||
-		m.looking() == "" || m.whyNotType() != "" || m.keys.IsPrefix(key.String()) {
+		m.focusedAgent() == "" || m.inputBlockedReason() != "" || m.keys.IsPrefix(key.String()) {
 		return false
 	}
-	m.input(api.Input{Key: wireKey(key)})
+	m.sendInput(api.Input{Key: apiKey(key)})
 	return true
 }
 
-func wireKey(key tea.KeyPressMsg) *api.Key {
+func apiKey(key tea.KeyPressMsg) *api.Key {
 	return &api.Key{Code: key.Code, Shifted: key.ShiftedCode, Mod: int(key.Mod), Text: key.Text}
 }
 
-func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+func (m *model) handleKey(key tea.KeyPressMsg) tea.Cmd {
 	name := key.String()
 	was := m.keyboard
 	m.keyboard = keyboard{}
-	m.opener = opener{}
+	m.lastPanelClick = panelClick{}
 	bound, isBound := findAction(m.keys.Action(keymap.Prefixed, name))
 	switch {
 	case m.keys.IsPrefix(name) && !was.prefixed:
 		m.keyboard.prefixed = true
 	case m.keys.IsPrefix(name):
-		return m.route(key, api.Input{Key: wireKey(key)})
+		return m.route(key, api.Input{Key: apiKey(key)})
 	case isBound && (was.prefixed || bound.repeats && time.Now().Before(was.repeatUntil)):
-		return m.do(bound)
+		return m.runAction(bound)
 	case !was.prefixed:
-		return m.route(key, api.Input{Key: wireKey(key)})
+		return m.route(key, api.Input{Key: apiKey(key)})
 	case key.Code != tea.KeyEscape:
-		m.Tell("Nothing is bound to " + name + "; " + m.keys.Key(keymap.HelpAction) + " lists the keys.")
+		m.Notify("Nothing is bound to " + name + "; " + m.keys.Key(keymap.HelpAction) + " lists the keys.")
 	}
 	return nil
 }
 
 func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
-	m.gates.Touch(time.Now())
+	m.gates.RecordInput(time.Now())
 	m.keyboard = keyboard{}
 	if msg.Content == "" {
 		return nil
@@ -75,8 +75,8 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 		return m.modal.Update(msg)
 	case m.panel != nil:
 		return m.panel.Update(msg)
-	case m.looking() != "" || m.split != nil:
-		m.input(input)
+	case m.focusedAgent() != "" || m.split != nil:
+		m.sendInput(input)
 	case !pressed:
 	case m.layout().Focus == "":
 		if widget.Action(m.keys, key) == widget.Accept {
@@ -88,27 +88,27 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 	return nil
 }
 
-// whyNotType is Mute, and also keeps the second half of a line from arriving
-// when the first was lost.
-func (m *model) whyNotType() string {
-	why := m.Mute()
+// inputBlockedReason says why input cannot be sent, or returns "". After input was dropped
+// it blocks until a pause, so that the end of a line does not arrive without its start.
+func (m *model) inputBlockedReason() string {
+	why := m.ReadOnlyReason()
 	if why == "" && m.current().DroppingInput(time.Now()) {
 		return "Connected again. That was not sent: pause, then type it from the start."
 	}
 	return why
 }
 
-// input sends to the focused agent.
-func (m *model) input(input api.Input) {
-	switch why := m.whyNotType(); {
+// sendInput sends to the focused agent.
+func (m *model) sendInput(input api.Input) {
+	switch why := m.inputBlockedReason(); {
 	case why != "":
 		m.current().DropInput(time.Now())
 		m.current().RetryNow()
-		m.Tell(why)
+		m.Notify(why)
 	case m.split != nil:
 		m.split.typed = append(m.split.typed, input)
 	default:
-		input.Agent = m.looking()
+		input.Agent = m.focusedAgent()
 		m.painter.ExpectEcho(input.Agent)
 		client.Notify(m.Server(), api.Type, input)
 	}

@@ -12,7 +12,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/keys.md")
 
-func TestTheManualListsTheKeys(t *testing.T) {
+func TestManualListsTheKeys(t *testing.T) {
 	const path, mark = "../docs/keys.md", "<!-- The rest is written by `go test ./tui -run Manual -update`. -->\n\n"
 	keys, err := newKeymap(config.Default())
 	if err != nil {
@@ -34,7 +34,7 @@ func TestTheManualListsTheKeys(t *testing.T) {
 	}
 }
 
-func TestNoTwoDefaultsShareAKeyOrAName(t *testing.T) {
+func TestDefaultKeysAndActionNamesAreUnique(t *testing.T) {
 	keys, err := newKeymap(config.Default())
 	if err != nil {
 		t.Fatal(err)

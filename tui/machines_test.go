@@ -11,15 +11,15 @@ import (
 	"conduit/internal/rpc"
 )
 
-// farBox is a second server, whose project and gates have the same IDs as home's.
-type farBox struct {
+// remoteServer is a second server, whose project and gates have the same IDs as home's.
+type remoteServer struct {
 	*rig
 	unreachable atomic.Bool
 }
 
-func withBox(t *testing.T, story func(r *rig, box *farBox)) {
+func withBox(t *testing.T, test func(r *rig, box *remoteServer)) {
 	t.Helper()
-	box := &farBox{}
+	box := &remoteServer{}
 	attachedWith(t, agents("alice"), func(home *rig) []Machine {
 		box.rig = &rig{T: home.T, world: agents("bob")}
 		return []Machine{{Name: "box", Connect: func(ctx context.Context) (*rpc.Client, error) {
@@ -28,31 +28,31 @@ func withBox(t *testing.T, story func(r *rig, box *farBox)) {
 			}
 			return box.dial(ctx)
 		}}}
-	}, func(r *rig) { story(r, box) })
+	}, func(r *rig) { test(r, box) })
 }
 
-func (box *farBox) raiseDropTable(r *rig) {
+func (box *remoteServer) raiseDropTable(r *rig) {
 	box.world.Gates = append(box.world.Gates, api.Gate{
 		ID: "1", Agent: "bob", AgentID: "bob", Source: api.SourceHook, Text: "drop table users", Opened: time.Now(),
 	})
 	box.sendWorld(r)
 }
 
-func (box *farBox) sendWorld(r *rig) {
+func (box *remoteServer) sendWorld(r *rig) {
 	if err := api.WorldChanged.Send(box.server, box.world); err != nil {
 		r.Fatal(err)
 	}
 	r.wait(0)
 }
 
-func (box *farBox) cut(r *rig) {
+func (box *remoteServer) cut(r *rig) {
 	box.unreachable.Store(true)
 	_ = box.server.Close()
 	r.wait(time.Second)
 }
 
-func TestGatesWithOneIDOnTwoMachinesAreEachDecidedOnTheirOwn(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestMachinesDecideGatesWithTheSameIDSeparately(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.raise("1", "alice")
 		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
@@ -61,13 +61,13 @@ func TestGatesWithOneIDOnTwoMachinesAreEachDecidedOnTheirOwn(t *testing.T) {
 		r.wait(time.Second)
 		r.shows("box:bob wants to run", "drop table users")
 		r.press("y")
-		r.decided("1 rejected")
-		box.decided("1 approved")
+		r.wantDecisions("1 rejected")
+		box.wantDecisions("1 approved")
 	})
 }
 
-func TestKeysAndSizesGoOnlyToTheMachineOfThePane(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestMachineGetsKeysAndSizesOnlyForItsPanes(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.m.Focus("bob")
 		r.press("x")
 		r.resize(100, 30)
@@ -86,8 +86,8 @@ func TestKeysAndSizesGoOnlyToTheMachineOfThePane(t *testing.T) {
 	})
 }
 
-func TestALostMachineIsShownAsLostAndGetsNothingLate(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestMachineThatIsLostIsShownSoAndGetsNoLateInput(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.m.Focus("bob")
 		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
@@ -99,7 +99,7 @@ func TestALostMachineIsShownAsLostAndGetsNothingLate(t *testing.T) {
 		r.raise("7", "alice")
 		r.wait(5 * time.Second)
 		r.press("y")
-		r.decided("7 approved")
+		r.wantDecisions("7 approved")
 		r.press("prefix s")
 		r.shows("✗ no route to host")
 		r.press("esc")
@@ -107,14 +107,14 @@ func TestALostMachineIsShownAsLostAndGetsNothingLate(t *testing.T) {
 		box.unreachable.Store(false)
 		r.wait(20 * time.Second)
 		r.shows("drop table users")
-		box.decided()
+		box.wantDecisions()
 		if len(box.typed) != 0 {
 			t.Errorf("the box was sent %v", box.typed)
 		}
 	})
 }
 
-func TestAMachineThatListsItselfIsShownOnce(t *testing.T) {
+func TestMachineThatListsItselfIsShownOnce(t *testing.T) {
 	itself := func(home *rig) []Machine { return []Machine{{Name: "box", Connect: home.dial}} }
 	attachedWith(t, agents("alice"), itself, func(r *rig) {
 		r.press("prefix s")
@@ -123,14 +123,14 @@ func TestAMachineThatListsItselfIsShownOnce(t *testing.T) {
 	})
 }
 
-func TestEveryPanelNamesTheListedHostThatItActsOn(t *testing.T) {
+func TestPanelsNameTheMachineThatTheyActOn(t *testing.T) {
 	for key, title := range map[string]string{
 		"S": "Settings · box", "V": "Turn the Supervisor on? · box", "j": "Luna · box", "u": "Usage · box",
 		"F": "Files · box", "m": "Chat · box:shop", "a": "Activity · box:shop", "w": "Wiki · box:shop",
 		"f": "Shared · box:shop", "b": "Workflow board · box", "v": "─ box:bob ", "c": "New agent in box:shop",
 		"x": "Stop box:shop/bob?", "X": "Forget box:shop/bob?", ",": "Rename box:shop/bob",
 	} {
-		withBox(t, func(r *rig, box *farBox) {
+		withBox(t, func(r *rig, box *remoteServer) {
 			r.press("prefix " + key)
 			r.lacks("box")
 			r.m.panel = nil
@@ -145,8 +145,8 @@ func TestEveryPanelNamesTheListedHostThatItActsOn(t *testing.T) {
 	}
 }
 
-func TestAGateBehindALostLinkIsNotCountedAsDecided(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestGateBehindALostLinkIsNotCountedAsDecided(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.raise("1", "alice")
 		r.raise("2", "alice")
 		box.raiseDropTable(r)
@@ -164,8 +164,8 @@ func TestAGateBehindALostLinkIsNotCountedAsDecided(t *testing.T) {
 	})
 }
 
-func TestAGateThatWasPutOffStaysSoThroughALostLink(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestGateStaysPostponedThroughALostLink(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		box.raiseDropTable(r)
 		r.wait(2 * time.Second)
 		r.press("esc")
@@ -177,14 +177,14 @@ func TestAGateThatWasPutOffStaysSoThroughALostLink(t *testing.T) {
 	})
 }
 
-func TestOnAPhoneALostLinkCoversNoFaultOfTheVoice(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestVoiceErrorShowsBesideALostLinkOnAPhone(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.resize(40, 20)
 		r.m.Focus("bob")
 		box.cut(r)
 		r.wait(time.Minute)
 		r.m.voice.fail(r.m, "no microphone")
-		r.give(woken{})
+		r.send(wakeMsg{})
 		r.shows("no microphone", "Connection lost")
 	})
 }

@@ -28,7 +28,7 @@ type model struct {
 	keys    *keymap.Map
 	console *console.Console
 	send    func(tea.Msg)
-	// interrupts gets the keySignals, unless the terminal is lent.
+	// interrupts gets the keySignals, except while an external process has the terminal.
 	interrupts chan os.Signal
 
 	machines *machines.Set
@@ -39,10 +39,10 @@ type model struct {
 	size         image.Point
 	scope        string
 	arrangements map[string]*layout.Arrangement
-	habits       habits
-	awaited      string
-	split        *split
-	starts       starts
+	preferences  preferences
+	pendingFocus string
+	split        *pendingSplit
+	starts       agentStarts
 	// memories are what the new-agent dialog remembers, for each machine.
 	memories map[*machines.Machine]*newagent.Memory
 
@@ -53,13 +53,13 @@ type model struct {
 	notice notice
 	wake   alarm
 	alerts alerts
-	voice  voicing
+	voice  voiceSession
 
 	keyboard keyboard
 	// drag is given the mouse's events while its button is down.
-	drag      func(tea.MouseMsg) tea.Cmd
-	opener    opener
-	clipboard string
+	drag           func(tea.MouseMsg) tea.Cmd
+	lastPanelClick panelClick
+	clipboard      string
 
 	scene   view.Scene
 	view    *view.View
@@ -69,24 +69,24 @@ type model struct {
 	err         error
 }
 
-func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.Line, conn *client.Conn) *model {
+func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.Reconnector, conn *client.Conn) *model {
 	m := &model{
 		options: o, keys: keys, console: term, gates: gate.NewQueue(),
 		arrangements: map[string]*layout.Arrangement{}, memories: map[*machines.Machine]*newagent.Memory{},
-		scope: conn.Attached.ProjectID, awaited: conn.Attached.AgentID,
+		scope: conn.Attached.ProjectID, pendingFocus: conn.Attached.AgentID,
 	}
-	var others []*client.Line
+	var others []*client.Reconnector
 	for _, other := range o.Others {
-		others = append(others, client.NewLine(other.Name, other.Connect))
+		others = append(others, client.NewReconnector(other.Name, other.Connect))
 	}
 	m.machines = machines.New(o.Name, home, conn, others...)
 	m.modal = gate.NewModal(m, m.gates, o.ReadOnly)
 	m.painter = paint.New(term, m.drawAll, func(msg tea.Msg) { m.send(msg) })
 	m.view = view.New(keys, m.painter, m.modal, m)
 	m.setTheme(true)
-	m.restore(m.machines.Home())
+	m.loadSaved(m.machines.Home())
 	m.gates.Sync(m.World().Gates, time.Now())
-	if m.habits.All {
+	if m.preferences.All {
 		m.scope = panel.AllProjects
 	}
 	return m
@@ -96,9 +96,9 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.L
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
 	if digest := m.machines.Home().Conn().Attached.Digest; digest != "" {
-		m.Tell(digest + " " + m.keys.Key(keymap.ActivityAction) + " shows more.")
+		m.Notify(digest + " " + m.keys.Key(keymap.ActivityAction) + " shows more.")
 	}
-	m.settle(true)
+	m.reconcile(true)
 	m.painter.Redraw()
 	return nil
 }
@@ -115,11 +115,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			panic(r)
 		}
 	}()
-	m.alerts.see(m, msg)
-	leaver, toTell := m.panel.(panel.Leaver)
+	m.alerts.observe(m, msg)
+	listener, listens := m.panel.(panel.CloseListener)
 	cmd := m.update(msg)
-	if toTell && m.panel != leaver {
-		cmd = tea.Batch(cmd, leaver.Leave(), func() tea.Msg { return woken{} })
+	if listens && m.panel != listener {
+		cmd = tea.Batch(cmd, listener.OnClose(), func() tea.Msg { return wakeMsg{} })
 	}
 	if err := m.painter.Err(); err != nil {
 		m.err = err
@@ -139,7 +139,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		m.painter.Paint()
 		return nil
 	case tea.KeyPressMsg:
-		sent := m.typeThrough(msg)
+		sent := m.sendKeyDirectly(msg)
 		if sent {
 			return nil
 		}
@@ -149,21 +149,21 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			return nil
 		}
 	case client.Changed:
-		// News often comes just ahead of an echo, and must not hold it up.
+		// A world update often arrives just before a key's echo, and must not delay it.
 		cmd := m.applyMachineEvent(msg)
-		m.settle(false)
+		m.reconcile(false)
 		m.painter.RedrawSoon()
 		return cmd
 	}
-	size := m.size // Bubble Tea also reports one at start-up, which is nobody's doing
+	size := m.size // Bubble Tea also reports one at start-up, which is not user input
 	cmd := m.handle(msg)
-	m.settle(isAct(msg) || m.size != size)
+	m.reconcile(isUserInput(msg) || m.size != size)
 	m.painter.Redraw()
 	return cmd
 }
 
-// isAct reports whether a message shows that the person is at this terminal.
-func isAct(msg tea.Msg) bool {
+// isUserInput reports whether a message shows that the person is at this terminal.
+func isUserInput(msg tea.Msg) bool {
 	switch msg.(type) {
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, tea.FocusMsg:
 		return true
@@ -182,13 +182,13 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		defer m.save()
-		return m.press(msg)
+		return m.handleKey(msg)
 	case tea.PasteMsg:
 		return m.paste(msg)
 	case tea.MouseMsg:
 		defer m.save()
-		return m.point(msg)
-	case console.Gone:
+		return m.handleMouse(msg)
+	case console.Closed:
 		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.size = m.console.Measure()
@@ -202,7 +202,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
 		m.console.Write(console.AskColors)
 	case api.Notice:
-		return m.noticed(msg)
+		return m.handleNotice(msg)
 	case client.Reply:
 		return msg()
 	case client.Event:
@@ -221,21 +221,22 @@ func (m *model) shareColors() {
 	}
 }
 
-// settle works out all that follows from a change, and tells the server.
-func (m *model) settle(acted bool) {
+// reconcile recomputes the layout, the gate modal, alerts and timers after a change, and
+// sends the view to the servers.
+func (m *model) reconcile(acted bool) {
 	now := time.Now()
-	m.arrange()
+	m.syncLayout()
 	was := m.scene.Middle
 	m.scene = view.Compose(m.viewState(), m.painter.Theme())
 	if m.scene.Middle != was && m.deciding() {
-		m.gates.Deafen(now)
+		m.gates.IgnoreInput(now)
 	}
-	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.looking() {
+	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.focusedAgent() {
 		m.panel = nil
 	}
 	due := m.gates.Advance(now, m.busy())
-	m.show(acted)
-	m.alert()
+	m.sendView(acted)
+	m.updateAlerts()
 
 	if !now.Before(m.notice.until) {
 		m.notice = notice{}
@@ -243,11 +244,11 @@ func (m *model) settle(acted bool) {
 	if list, open := m.panel.(*needs.Panel); open {
 		due = timeutil.Earliest(due, list.Due(now))
 	}
-	m.wake.set(timeutil.Earliest(due, m.notice.until), m.send, woken{})
+	m.wake.set(timeutil.Earliest(due, m.notice.until), m.send, wakeMsg{})
 }
 
-// busy reports whether the next key is surely meant for something else than a
-// gate, however long it is in coming.
+// busy reports whether the person is in the middle of something, so that a gate's modal
+// must not open however long they pause.
 func (m *model) busy() bool {
 	if m.panel != nil {
 		_, passive := m.panel.(panel.Passive)
@@ -255,7 +256,7 @@ func (m *model) busy() bool {
 			return true
 		}
 	}
-	agent, _ := m.agent(m.looking())
+	agent, _ := m.agent(m.focusedAgent())
 	draft := agent.Draft && agent.State != api.Exited
 	return draft || m.keyboard.prefixed || m.drag != nil || m.options.ReadOnly
 }

@@ -21,9 +21,9 @@ func frame(agent string, cols, rows int, text string) api.Frame {
 	return f
 }
 
-func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
+func TestPaintSkipsAKeyAndSendsOneCellForItsEcho(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
-		r.give(frame("alice", 58, 36, "$ "))
+		r.send(frame("alice", 58, 36, "$ "))
 		r.wait(time.Second)
 		for i := range 3 {
 			before := r.written()
@@ -31,7 +31,7 @@ func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
 			if r.written() != before {
 				t.Error("the key was painted")
 			}
-			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: api.Cursor{X: 3 + i}})
+			r.send(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: api.Cursor{X: 3 + i}})
 			if n := r.written() - before; n == 0 || n > 32 {
 				t.Errorf("echo %d cost %d bytes, with no time passing", i, n)
 			}
@@ -40,14 +40,14 @@ func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
 	})
 }
 
-func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
+func TestPaintIsPacedInAFloodAndStopsWhenIdle(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
-		r.give(frame("alice", 118, 36, ""))
+		r.send(frame("alice", 118, 36, ""))
 		r.wait(time.Second)
 		paints := 0
 		for i := range 160 {
 			before := r.written()
-			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
+			r.send(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
 			r.wait(ms)
 			if r.written() != before {
 				paints++
@@ -64,7 +64,7 @@ func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
 	})
 }
 
-func TestNothingTypedIsReplayedAfterAReconnection(t *testing.T) {
+func TestInputIsNotReplayedAfterReconnecting(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.server.Close()
 		r.wait(0)
@@ -81,7 +81,7 @@ func TestNothingTypedIsReplayedAfterAReconnection(t *testing.T) {
 	})
 }
 
-func TestAStalledServerDoesNotHangTheInterface(t *testing.T) {
+func TestInterfaceRespondsWhileTheServerIsStalled(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.stalled = make(chan struct{})
 		defer close(r.stalled)
@@ -109,7 +109,7 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 	})
 }
 
-func TestNoSizeAndNoInputPanics(t *testing.T) {
+func TestInterfaceSurvivesRandomSizesAndInput(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % F u R m f k h j @ esc esc enter tab down right ctrl+right shift+down`)
 	sides := []int{1, 2, 3, 4, 5, 7, 12, 24, 40, 81}
@@ -121,16 +121,16 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 				case 0:
 					r.resize(sides[random.IntN(len(sides))], sides[random.IntN(len(sides)-2)])
 				case 1:
-					r.give(tea.MouseClickMsg(at))
+					r.send(tea.MouseClickMsg(at))
 				case 2:
-					r.give(tea.MouseMotionMsg(at))
+					r.send(tea.MouseMotionMsg(at))
 				case 3:
-					r.give(tea.MouseReleaseMsg(at))
+					r.send(tea.MouseReleaseMsg(at))
 				case 4:
 					at.Button = tea.MouseWheelUp
-					r.give(tea.MouseWheelMsg(at))
+					r.send(tea.MouseWheelMsg(at))
 				case 5:
-					r.give(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
+					r.send(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
 				case 6:
 					r.raise(strings.Repeat("x", step%200+1), "alice")
 					r.change(func(w *api.World) {
@@ -155,7 +155,7 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 	}
 }
 
-func TestOnlyThePersonsDoingClaimsThePanesSize(t *testing.T) {
+func TestPaneSizeIsClaimedOnlyOnUserInput(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		shown := len(r.views)
 		r.change(func(w *api.World) { *w = agents("alice", "bob") })
@@ -166,7 +166,7 @@ func TestOnlyThePersonsDoingClaimsThePanesSize(t *testing.T) {
 	})
 }
 
-func TestUsageIsFetchedOnNewsAndNeverByTheClock(t *testing.T) {
+func TestUsageIsFetchedOnChangesAndNotByATimer(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.press("prefix u")
 		r.wait(time.Hour)
@@ -180,7 +180,7 @@ func TestUsageIsFetchedOnNewsAndNeverByTheClock(t *testing.T) {
 	})
 }
 
-func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
+func TestNewAgentStartContinuesAfterItsDialogCloses(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.press("prefix c b o b tab tab tab tab space enter")
 		r.wait(time.Hour)
@@ -200,7 +200,7 @@ func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
 	})
 }
 
-func TestANoteAndALimitShowAtEveryWidth(t *testing.T) {
+func TestPaneFrameShowsNoteAndLimitAtEveryWidth(t *testing.T) {
 	world := agents("alice")
 	world.Agents[0].Note = "indexing"
 	world.Agents[0].Limited = true

@@ -15,8 +15,8 @@ import (
 
 func position(msg tea.MouseMsg) image.Point { return image.Pt(msg.Mouse().X, msg.Mouse().Y) }
 
-func (m *model) point(msg tea.MouseMsg) tea.Cmd {
-	m.gates.Touch(time.Now())
+func (m *model) handleMouse(msg tea.MouseMsg) tea.Cmd {
+	m.gates.RecordInput(time.Now())
 	switch msg.(type) {
 	case tea.MouseClickMsg:
 		m.drag = nil
@@ -38,36 +38,37 @@ func (m *model) point(msg tea.MouseMsg) tea.Cmd {
 // doubleTap is the longest gap between the two halves of a double tap.
 const doubleTap = 400 * time.Millisecond
 
-// opener is the last click, if it opened or closed a panel.
-type opener struct {
+// panelClick is the last click, if it opened or closed a panel.
+type panelClick struct {
 	at   image.Point
 	time time.Time
 }
 
-// tap drops the rest of a double tap, which was not aimed at what the first one opened.
+// tap handles a click. It ignores the second half of a double tap if the first opened or
+// closed a panel.
 func (m *model) tap(msg tea.MouseMsg) tea.Cmd {
 	at := position(msg)
 	now := time.Now()
 	before := m.panel
-	if m.gates.Deaf(now) {
-		m.gates.Deafen(now)
+	if m.gates.IgnoringInput(now) {
+		m.gates.IgnoreInput(now)
 	}
-	thumb := image.Rect(-2, -1, 3, 2).Add(m.opener.at)
-	if at.In(thumb) && now.Sub(m.opener.time) < doubleTap {
+	thumb := image.Rect(-2, -1, 3, 2).Add(m.lastPanelClick.at)
+	if at.In(thumb) && now.Sub(m.lastPanelClick.time) < doubleTap {
 		return nil
 	}
 	cmd := m.click(msg)
 	if m.panel != before {
-		m.opener = opener{at, now}
+		m.lastPanelClick = panelClick{at, now}
 	}
 	return cmd
 }
 
-// hoverRoom returns where the focused program is drawn, if it is to hear of the
-// mouse moving with no button held.
-func (m *model) hoverRoom() image.Rectangle {
+// hoverArea returns where the focused program is drawn, if that program wants mouse motion
+// with no button held.
+func (m *model) hoverArea() image.Rectangle {
 	for _, slot := range m.scene.Panes {
-		if slot.Agent == m.looking() && m.painter.Screen(slot.Agent).Hover && m.panel == nil && !m.deciding() && m.Mute() == "" {
+		if slot.Agent == m.focusedAgent() && m.painter.Screen(slot.Agent).Hover && m.panel == nil && !m.deciding() && m.ReadOnlyReason() == "" {
 			return view.Inside(slot.Area)
 		}
 	}
@@ -76,13 +77,13 @@ func (m *model) hoverRoom() image.Rectangle {
 
 // hover repaints nothing, and does not count as the person being busy.
 func (m *model) hover(msg tea.MouseMsg) {
-	if room := m.hoverRoom(); position(msg).In(room) && m.split == nil {
-		m.forward(msg, room)
+	if room := m.hoverArea(); position(msg).In(room) && m.split == nil {
+		m.forwardMouse(msg, room)
 	}
 }
 
-// front returns the panel or the modal that has the whole stage, or nil.
-func (m *model) front() interface{ Update(tea.Msg) tea.Cmd } {
+// frontDialog returns the panel or the modal that has the whole stage, or nil.
+func (m *model) frontDialog() interface{ Update(tea.Msg) tea.Cmd } {
 	if m.deciding() {
 		return m.modal
 	}
@@ -104,12 +105,12 @@ func (m *model) paneAt(p image.Point) (layout.Slot, bool) {
 func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	at := position(msg)
 	left := msg.Mouse().Button == tea.MouseLeft
-	// A click is aimed at the picture, which must not be behind the model.
+	// Paint first, so that the hotspots match the current state.
 	m.painter.Paint()
 	if click := m.painter.Hotspot(at); click != nil && left {
 		return click()
 	}
-	if front := m.front(); front != nil {
+	if front := m.frontDialog(); front != nil {
 		return front.Update(msg)
 	}
 	slot, found := m.paneAt(at)
@@ -133,9 +134,9 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 		m.drag = dragIn(m.panel)
 		return m.panel.Update(msg)
 	case m.painter.Screen(slot.Agent).Mouse && !m.options.ReadOnly:
-		// The click that only chooses a pane is not the program's.
+		// A click that only focuses a pane is not forwarded to its program.
 		if wasFocused {
-			m.drag = func(msg tea.MouseMsg) tea.Cmd { return m.forward(msg, body) }
+			m.drag = func(msg tea.MouseMsg) tea.Cmd { return m.forwardMouse(msg, body) }
 			return m.drag(msg)
 		}
 	case left:
@@ -147,7 +148,7 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 // selectFrom returns a drag that opens the scrollback once the mouse moves.
 func (m *model) selectFrom(press tea.MouseMsg) func(tea.MouseMsg) tea.Cmd {
 	return func(msg tea.MouseMsg) tea.Cmd {
-		if _, moved := msg.(tea.MouseMotionMsg); !moved || m.looking() == "" {
+		if _, moved := msg.(tea.MouseMotionMsg); !moved || m.focusedAgent() == "" {
 			return nil
 		}
 		load := m.openScrollback()
@@ -157,7 +158,7 @@ func (m *model) selectFrom(press tea.MouseMsg) func(tea.MouseMsg) tea.Cmd {
 }
 
 func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
-	if front := m.front(); front != nil {
+	if front := m.frontDialog(); front != nil {
 		return front.Update(msg)
 	}
 	button := msg.Mouse().Button
@@ -174,12 +175,12 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 	m.layout().SetFocus(slot.Agent)
 	switch screen := m.painter.Screen(slot.Agent); {
 	case screen.Mouse && !m.options.ReadOnly:
-		return m.forward(msg, view.Inside(slot.Area))
+		return m.forwardMouse(msg, view.Inside(slot.Area))
 	case screen.Alternate && button == tea.MouseWheelUp:
 		// A full-screen program has no history, and terminals send it arrows.
-		m.input(api.Input{Key: &api.Key{Code: tea.KeyUp}})
+		m.sendInput(api.Input{Key: &api.Key{Code: tea.KeyUp}})
 	case screen.Alternate && button == tea.MouseWheelDown:
-		m.input(api.Input{Key: &api.Key{Code: tea.KeyDown}})
+		m.sendInput(api.Input{Key: &api.Key{Code: tea.KeyDown}})
 	case button == tea.MouseWheelUp:
 		load := m.openScrollback()
 		return tea.Batch(load, m.panel.Update(msg))
@@ -187,8 +188,8 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 	return nil
 }
 
-// forward sends a mouse event to the focused program, which is drawn in body.
-func (m *model) forward(msg tea.MouseMsg, body image.Rectangle) tea.Cmd {
+// forwardMouse sends a mouse event to the focused program, which is drawn in body.
+func (m *model) forwardMouse(msg tea.MouseMsg, body image.Rectangle) tea.Cmd {
 	at := position(msg).Sub(body.Min)
 	event := api.Mouse{
 		X: max(min(at.X, body.Dx()-1), 0), Y: max(min(at.Y, body.Dy()-1), 0),
@@ -204,7 +205,7 @@ func (m *model) forward(msg tea.MouseMsg, body image.Rectangle) tea.Cmd {
 	case tea.MouseWheelMsg:
 		event.Action = api.Wheel
 	}
-	m.input(api.Input{Mouse: &event})
+	m.sendInput(api.Input{Mouse: &event})
 	return nil
 }
 

@@ -18,17 +18,17 @@ func (m *model) goToNeed(n needs.Need) {
 	}
 	m.Focus(n.Agent.ID)
 	if n.Agent.Need != "" {
-		m.Tell(n.Agent.Name + " needs you; " + n.Agent.Need)
+		m.Notify(n.Agent.Name + " needs you; " + n.Agent.Need)
 	}
 }
 
-// attend goes to what needs the person. Pressed again, it goes on to the next.
-func (m *model) attend() {
+// goToNextNeed goes to what needs the person. Pressed again, it goes on to the next.
+func (m *model) goToNextNeed() {
 	opened := m.gates.Open(time.Now())
 	if opened {
 		return
 	}
-	// What is left is met in a pane, so each agent has one turn.
+	// No gate has a modal, so the other needs are handled in panes. List each agent once.
 	var waiting []needs.Need
 	at := func(agent string) int {
 		return slices.IndexFunc(waiting, func(n needs.Need) bool { return n.Agent.ID == agent })
@@ -39,11 +39,11 @@ func (m *model) attend() {
 		}
 	}
 	if len(waiting) == 0 {
-		m.Tell("Nothing needs you.")
+		m.Notify("Nothing needs you.")
 		return
 	}
 	m.panel = nil
-	m.goToNeed(waiting[(at(m.looking())+1)%len(waiting)])
+	m.goToNeed(waiting[(at(m.focusedAgent())+1)%len(waiting)])
 }
 
 // goToGate opens a gate's modal, or for a routine one goes to its pane.

@@ -15,8 +15,8 @@ import (
 	"conduit/tui/view"
 )
 
-// busy returns a model that shows three full panes at 200x50, and has no server.
-func busy(b *testing.B) *model {
+// busyModel returns a model that shows three full panes at 200x50, and has no server.
+func busyModel(b *testing.B) *model {
 	b.Helper()
 	out, err := os.Create(os.DevNull)
 	if err != nil {
@@ -27,14 +27,14 @@ func busy(b *testing.B) *model {
 	if err != nil {
 		b.Fatal(err)
 	}
-	home := client.NewLine("", nil)
+	home := client.NewReconnector("", nil)
 	m := newModel(Options{ReadOnly: true}, keys, console.New(out, out, true), home, &client.Conn{
 		Attached: api.Attached{ProjectID: "p", World: agents("alice", "bob", "carol")},
 	})
-	m.machines.Apply(client.Down{Line: home})
+	m.machines.Apply(client.Down{Reconnector: home})
 	m.size = image.Pt(200, 50)
 	m.send = func(tea.Msg) {}
-	m.settle(false)
+	m.reconcile(false)
 	for _, slot := range m.scene.Panes {
 		size := view.Inside(slot.Area).Size()
 		m.painter.ApplyFrame(frame(slot.Agent, size.X, size.Y, strings.Repeat("\x1b[38;2;1;2;3mword\x1b[m and ", 8)))
@@ -44,7 +44,7 @@ func busy(b *testing.B) *model {
 }
 
 func BenchmarkEcho(b *testing.B) {
-	m := busy(b)
+	m := busyModel(b)
 	for i := 0; b.Loop(); i++ {
 		m.painter.ExpectEcho("alice")
 		edit := api.RowEdit{Head: len(m.painter.Screen("alice").Rows[0]) - 1, Text: "xy"[i%2:][:1]}
@@ -53,7 +53,7 @@ func BenchmarkEcho(b *testing.B) {
 }
 
 func BenchmarkWholePicture(b *testing.B) {
-	m := busy(b)
+	m := busyModel(b)
 	for b.Loop() {
 		m.painter.RedrawSoon()
 		m.painter.Paint()

@@ -26,20 +26,20 @@ func findAction(name keymap.Action) (action, bool) {
 // Perform implements view.Controls. An unknown action does nothing.
 func (m *model) Perform(name keymap.Action) tea.Cmd {
 	if a, exists := findAction(name); exists {
-		return m.do(a)
+		return m.runAction(a)
 	}
 	return nil
 }
 
-func (m *model) do(a action) tea.Cmd {
+func (m *model) runAction(a action) tea.Cmd {
 	m.notice = notice{}
-	if why := m.Mute(); a.changes && why != "" {
-		m.Tell(why)
+	if why := m.ReadOnlyReason(); a.needsWrite && why != "" {
+		m.Notify(why)
 		return nil
 	}
 	if a.Action != keymap.AttendAction && a.Action != keymap.VoiceAction {
 		// The person has turned to something else.
-		m.gates.PutOff()
+		m.gates.Postpone()
 	}
 	if a.repeats {
 		m.keyboard.repeatUntil = time.Now().Add(repeatTime)
@@ -47,34 +47,34 @@ func (m *model) do(a action) tea.Cmd {
 	return a.run(m)
 }
 
-func plainly(do func(*model)) func(*model) tea.Cmd {
+func withoutCmd(do func(*model)) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		do(m)
 		return nil
 	}
 }
 
-func opening[P panel.Panel](open func(panel.Host) (P, tea.Cmd)) func(*model) tea.Cmd {
+func openPanel[P panel.Panel](open func(panel.Host) (P, tea.Cmd)) func(*model) tea.Cmd {
 	return func(m *model) (load tea.Cmd) {
-		m.panel, load = open(m.site())
+		m.panel, load = open(m.currentHost())
 		return load
 	}
 }
 
-func arranging(change func(*layout.Arrangement)) func(*model) tea.Cmd {
-	return plainly(func(m *model) { change(m.layout()) })
+func changeLayout(change func(*layout.Arrangement)) func(*model) tea.Cmd {
+	return withoutCmd(func(m *model) { change(m.layout()) })
 }
 
-// openingHere opens a panel on the project that is shown.
-func openingHere[P panel.Panel](open func(panel.Host, api.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
+// openProjectPanel opens a panel on the project that is shown.
+func openProjectPanel[P panel.Panel](open func(panel.Host, api.Project) (P, tea.Cmd)) func(*model) tea.Cmd {
 	return func(m *model) (load tea.Cmd) {
-		m.panel, load = open(m.site(), m.site().here())
+		m.panel, load = open(m.currentHost(), m.currentHost().currentProject())
 		return load
 	}
 }
 
-func browsing(place api.Place) func(*model) tea.Cmd {
-	return openingHere(func(host panel.Host, project api.Project) (*documents.Panel, tea.Cmd) {
+func openDocuments(place api.Place) func(*model) tea.Cmd {
+	return openProjectPanel(func(host panel.Host, project api.Project) (*documents.Panel, tea.Cmd) {
 		return documents.New(host, project, place, "")
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"conduit/tui/draw"
 )
 
-// spot returns the cell where a text starts.
-func (r *rig) spot(text string) tea.Mouse {
+// find returns the cell where a text starts.
+func (r *rig) find(text string) tea.Mouse {
 	r.Helper()
 	r.shows(text)
 	before, _, _ := strings.Cut(r.screen(), text)
@@ -22,8 +22,8 @@ func (r *rig) spot(text string) tea.Mouse {
 }
 
 func (r *rig) tapAt(at tea.Mouse) {
-	r.give(tea.MouseClickMsg(at))
-	r.give(tea.MouseReleaseMsg(at))
+	r.send(tea.MouseClickMsg(at))
+	r.send(tea.MouseReleaseMsg(at))
 }
 
 // tap looks for a moment first, as a person does.
@@ -33,25 +33,25 @@ func (r *rig) tap(text string) {
 	r.wait(600 * ms)
 	r.screen()
 	r.wait(600 * ms)
-	r.tapAt(r.spot(text))
+	r.tapAt(r.find(text))
 }
 
 func (r *rig) swipeDown(at tea.Mouse) {
 	at.Button = tea.MouseWheelDown
-	r.give(tea.MouseWheelMsg(at))
+	r.send(tea.MouseWheelMsg(at))
 }
 
-func onAPhone(t *testing.T, world api.World, story func(*rig)) {
+func onAPhone(t *testing.T, world api.World, test func(*rig)) {
 	t.Helper()
 	for _, rows := range []int{12, 20} {
 		attached(t, world, func(r *rig) {
 			r.resize(40, rows)
-			story(r)
+			test(r)
 		})
 	}
 }
 
-func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
+func TestNeedsListIsOrderedAndUpdatesItsTimes(t *testing.T) {
 	attached(t, agents("alice", "bob", "carol", "dave"), func(r *rig) {
 		r.resize(40, 24)
 		r.change(func(w *api.World) {
@@ -62,12 +62,12 @@ func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
 			w.Agents[2].Mark = api.Failed
 			w.Gates = []api.Gate{{ID: "1", Agent: "carol", AgentID: "carol", Source: api.SourcePrompt, Text: "Edit?", Routine: true, Opened: time.Now()}}
 		})
-		r.tapAt(r.spot("◆ 3"))
+		r.tapAt(r.find("◆ 3"))
 		r.shows("Needs you: 3", "1 h 30 min", "just now")
-		gate := r.spot("│ ▸ ◆ carol asks")
-		question := r.spot("bob needs you")
-		news := r.spot("alice finished")
-		if gate.Y+3 != question.Y || question.Y+3 != news.Y {
+		gate := r.find("│ ▸ ◆ carol asks")
+		question := r.find("bob needs you")
+		fresh := r.find("alice finished")
+		if gate.Y+3 != question.Y || question.Y+3 != fresh.Y {
 			t.Errorf("the rows are out of order:\n%s", r.screen())
 		}
 		r.wait(2 * time.Minute)
@@ -84,67 +84,67 @@ func TestTheListOfNeedsIsInOrderAndKeepsTime(t *testing.T) {
 	})
 }
 
-func TestTapsThatOpenAGateCannotDecideIt(t *testing.T) {
+func TestGateIsNotDecidedByTheTapsThatOpenIt(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
 		for id := range strings.FieldsSeq("a b c d e f") {
 			r.raise(id, "alice")
 		}
 		for _, button := range []string{"y Approve", "n Reject"} {
-			at := r.spot(button)
+			at := r.find(button)
 			r.tap("◆ 6")
 			r.wait(time.Second)
 			r.raise("late", "alice")
 			r.change(func(w *api.World) { w.Gates = w.Gates[1:] })
-			if r.spot("esc close").Y-at.Y < 4 {
+			if r.find("esc close").Y-at.Y < 4 {
 				at.Y-- // the list's last row ends above the buttons
 			}
 			r.tapAt(at)
-			at = r.spot(button)
+			at = r.find(button)
 			for range 10 {
 				r.wait(300 * ms)
 				r.tapAt(at)
 			}
-			r.decided()
+			r.wantDecisions()
 			r.change(func(w *api.World) { w.Gates[5].ID += button })
 		}
 	})
 }
 
-func TestTheRestOfADoubleTapDoesNothing(t *testing.T) {
+func TestDoubleTapActsOnce(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
 		r.change(func(w *api.World) { w.Agents[0].State = api.Exited })
 		r.tap("forget")
-		r.tapAt(r.spot("y forget it"))
+		r.tapAt(r.find("y forget it"))
 		r.shows("Forget alice?")
 		r.tap("n keep it")
 		r.lacks("Forget alice?")
 
 		r.press("prefix ?")
-		at := r.spot("esc close")
+		at := r.find("esc close")
 		r.tapAt(at)
 		r.tapAt(at)
 		r.shows("▸ restart")
 	})
 }
 
-func TestRotationHidesNothingOfACommandAndDecidesNothing(t *testing.T) {
+func TestGateMustBeReadAgainAfterRotation(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.resize(40, 12)
 		r.raise(strings.Repeat("x", 500)+"MIDDLE"+strings.Repeat("x", 900), "alice")
 		r.wait(time.Second)
 		for range 9 {
-			r.swipeDown(r.spot("┃"))
+			r.swipeDown(r.find("┃"))
 			r.lacks("MIDDLE")
 		}
 		r.resize(100, 12)
 		r.shows("┃ rm -rf x")
-		r.tapAt(r.spot("Reject"))
+		r.tapAt(r.find("Reject"))
 		r.tap("Approve")
-		r.decided()
+		r.wantDecisions()
 	})
 }
 
-func TestEveryOptionOfAQuestionCanBeReadAndTapped(t *testing.T) {
+func TestQuestionOptionsCanAllBeReadAndTapped(t *testing.T) {
 	var options []string
 	for i := range 14 {
 		options = append(options, fmt.Sprintf("region %d, with every replica that it has, and LAST%d", i, i))
@@ -152,17 +152,17 @@ func TestEveryOptionOfAQuestionCanBeReadAndTapped(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
 		r.ask("where", options...)
 		r.wait(time.Second)
-		at := r.spot("region 1")
+		at := r.find("region 1")
 		for i := range options {
 			r.swipeDown(at)
 			r.shows(fmt.Sprint("LAST", i))
 		}
 		r.tap("enter Pick")
-		r.decided("where answered " + options[13])
+		r.wantDecisions("where answered " + options[13])
 	})
 }
 
-func TestAGatesAnswerAndItsAlwaysFitAPhone(t *testing.T) {
+func TestGateAnswerAndAlwaysFitAPhone(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
 		r.raise("build", "alice")
 		r.change(func(w *api.World) {
@@ -173,22 +173,22 @@ func TestAGatesAnswerAndItsAlwaysFitAPhone(t *testing.T) {
 		r.shows("┃ rm -rf build", "Allow this exact command in shop", "from now on?", "Always allow")
 		r.tap("Back")
 		r.tap("a Answer")
-		r.give(tea.PasteMsg{Content: "leave the folder where it is, and go on to the tests"})
+		r.send(tea.PasteMsg{Content: "leave the folder where it is, and go on to the tests"})
 		r.shows("┃ rm -rf build", "on to the tests")
 		r.tap("send the answer")
-		r.decided("build answered leave the folder where it is, and go on to the tests")
+		r.wantDecisions("build answered leave the folder where it is, and go on to the tests")
 	})
 }
 
 func TestTabsReachEveryAgent(t *testing.T) {
 	onAPhone(t, agents("alice", "bartholomew-the-second", "carol", "dave", "日本語"), func(r *rig) {
-		for r.m.looking() != "日本語" {
-			before := r.m.looking()
+		for r.m.focusedAgent() != "日本語" {
+			before := r.m.focusedAgent()
 			r.tap("›")
-			if r.m.looking() == before {
+			if r.m.focusedAgent() == before {
 				t.Fatalf("the arrow leads nowhere:\n%s", r.screen())
 			}
-			if !strings.Contains(r.screen(), "›") && r.m.looking() != "日本語" {
+			if !strings.Contains(r.screen(), "›") && r.m.focusedAgent() != "日本語" {
 				r.tap("日本語")
 			}
 		}
@@ -200,13 +200,13 @@ func TestTabsReachEveryAgent(t *testing.T) {
 	})
 }
 
-func TestANoticeThatIsCutOpensWhole(t *testing.T) {
+func TestNoticeThatIsCutOpensWhole(t *testing.T) {
 	onAPhone(t, agents("alice"), func(r *rig) {
-		r.give(api.Notice{Text: strings.Repeat("Much has happened. ", 15) + "That is all."})
+		r.send(api.Notice{Text: strings.Repeat("Much has happened. ", 15) + "That is all."})
 		r.lacks("That is all.")
 		r.tap("…")
 		for range 5 {
-			r.swipeDown(r.spot("Notice"))
+			r.swipeDown(r.find("Notice"))
 		}
 		r.shows("all.")
 	})

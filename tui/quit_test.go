@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-func TestNoSingleKeyEndsAnAgent(t *testing.T) {
+func TestStoppingAnAgentTakesMoreThanOneKey(t *testing.T) {
 	var keys []tea.KeyPressMsg
 	for code := ' '; code <= '~'; code++ {
 		keys = append(keys, tea.KeyPressMsg{Code: code, Text: string(code)})
@@ -20,10 +20,10 @@ func TestNoSingleKeyEndsAnAgent(t *testing.T) {
 	}
 	for _, key := range keys {
 		attached(t, agents("alice"), func(r *rig) {
-			r.give(key)
+			r.send(key)
 			r.wait(time.Minute)
 			r.press("esc prefix")
-			r.give(key)
+			r.send(key)
 			r.wait(time.Minute)
 			if len(r.ended) > 0 {
 				r.Errorf("%s ended %q", key, r.ended)

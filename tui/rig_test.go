@@ -23,11 +23,11 @@ import (
 	"conduit/tui/console"
 )
 
-// rig runs the model on a fake clock, against a server that only takes notes.
+// rig runs the model on a fake clock, against a server that records its calls.
 type rig struct {
 	*testing.T
 	m     *model
-	home  *client.Line
+	home  *client.Reconnector
 	inbox chan tea.Msg
 	out   *os.File
 	world api.World
@@ -57,13 +57,13 @@ func agents(names ...string) api.World {
 	return world
 }
 
-func attached(t *testing.T, world api.World, story func(*rig)) {
+func attached(t *testing.T, world api.World, test func(*rig)) {
 	t.Helper()
-	attachedWith(t, world, nil, story)
+	attachedWith(t, world, nil, test)
 }
 
 // attachedWith also joins the machines that others returns.
-func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machine, story func(*rig)) {
+func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machine, test func(*rig)) {
 	t.Helper()
 	out, err := os.Create(t.TempDir() + "/terminal")
 	if err != nil {
@@ -80,7 +80,7 @@ func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machin
 		if err != nil {
 			t.Fatal(err)
 		}
-		home := client.NewLine("", r.dial)
+		home := client.NewReconnector("", r.dial)
 		r.home = home
 		conn, err := home.Attach(t.Context(), api.Attachment{})
 		if err != nil {
@@ -93,7 +93,7 @@ func attachedWith(t *testing.T, world api.World, others func(home *rig) []Machin
 		r.m.Init()
 		r.m.machines.Start(t.Context(), r.m.send)
 		r.resize(120, 40)
-		story(r)
+		test(r)
 	})
 }
 
@@ -105,7 +105,7 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 		return api.Attached{ProjectID: "p", World: r.world}, nil
 	})
 	rpc.Handle(mux, api.Decide, func(r *rig, _ context.Context, d api.Decision) (rpc.None, error) {
-		note(r, &r.decisions, d)
+		record(r, &r.decisions, d)
 		return rpc.None{}, nil
 	})
 	rpc.Handle(mux, api.ListKinds, func(*rig, context.Context, rpc.None) ([]api.Kind, error) {
@@ -120,35 +120,35 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 		}
 	})
 	rpc.Handle(mux, api.ListUsage, func(r *rig, _ context.Context, none rpc.None) ([]api.AgentUsage, error) {
-		note(r, &r.usageCalls, none)
+		record(r, &r.usageCalls, none)
 		return []api.AgentUsage{{Agent: "alice", Kind: "claude"}}, nil
 	})
 	rpc.Handle(mux, api.ListFiles, func(_ *rig, _ context.Context, dir string) (api.Folder, error) {
 		return api.Folder{Dir: dir, Entries: []api.Entry{{Name: "src", IsDir: true}, {Name: "a\x1b[2J"}}}, nil
 	})
 	rpc.Handle(mux, api.StopAgent, func(r *rig, _ context.Context, id string) (rpc.None, error) {
-		note(r, &r.ended, id)
+		record(r, &r.ended, id)
 		return rpc.None{}, nil
 	})
 	rpc.Handle(mux, api.RemoveAgent, func(r *rig, _ context.Context, rm api.Removal) (api.RemovalReport, error) {
-		note(r, &r.ended, rm.Agent)
+		record(r, &r.ended, rm.Agent)
 		return api.RemovalReport{}, nil
 	})
 	rpc.Handle(mux, api.PreviewRemoval, func(*rig, context.Context, string) (api.RemovalReport, error) {
 		return api.RemovalReport{}, nil
 	})
 	rpc.Handle(mux, api.KillServer, func(r *rig, _ context.Context, _ rpc.None) (rpc.None, error) {
-		note(r, &r.ended, "all")
+		record(r, &r.ended, "all")
 		return rpc.None{}, nil
 	})
 	rpc.Handle(mux, api.RestartAgent, func(r *rig, _ context.Context, id string) (api.Agent, error) {
-		note(r, &r.ended, id)
+		record(r, &r.ended, id)
 		return api.Agent{}, nil
 	})
 	teamRoutes(mux)
-	rpc.Receive(mux, api.Show, func(r *rig, v api.View) { note(r, &r.views, v) })
+	rpc.Receive(mux, api.Show, func(r *rig, v api.View) { record(r, &r.views, v) })
 	rpc.Receive(mux, api.Type, func(r *rig, in api.Input) {
-		note(r, &r.typed, in)
+		record(r, &r.typed, in)
 		if r.stalled != nil {
 			<-r.stalled
 		}
@@ -164,14 +164,14 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 	return rpc.Connect(ctx, ours, rpc.Hello{})
 }
 
-func note[T any](r *rig, list *[]T, item T) {
+func record[T any](r *rig, list *[]T, item T) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	*list = append(*list, item)
 }
 
-// give hands the model a message, and then all that follows from it at once.
-func (r *rig) give(msg tea.Msg) {
+// send hands the model a message, and then all that follows from it at once.
+func (r *rig) send(msg tea.Msg) {
 	r.inbox <- msg
 	r.wait(0)
 }
@@ -210,7 +210,7 @@ func (r *rig) start(cmd tea.Cmd) {
 
 func (r *rig) resize(cols, rows int) {
 	r.m.size = image.Pt(cols, rows)
-	r.give(woken{})
+	r.send(wakeMsg{})
 }
 
 var named = map[string]tea.KeyPressMsg{
@@ -225,7 +225,7 @@ func (r *rig) press(keys string) {
 		if !special {
 			key = tea.KeyPressMsg{Code: rune(name[0]), Text: name}
 		}
-		r.give(key)
+		r.send(key)
 	}
 }
 
@@ -235,7 +235,7 @@ func (r *rig) change(change func(*api.World)) {
 	r.world.Gates = slices.Clone(r.world.Gates)
 	change(&r.world)
 	r.mu.Unlock()
-	r.give(client.Changed{Line: r.home, World: r.world})
+	r.send(client.Changed{Reconnector: r.home, World: r.world})
 }
 
 func (r *rig) raise(id, agent string) {
@@ -265,7 +265,7 @@ func (r *rig) lacks(text string) {
 	}
 }
 
-func (r *rig) decided(want ...string) {
+func (r *rig) wantDecisions(want ...string) {
 	r.Helper()
 	var got []string
 	for _, d := range r.decisions {

@@ -1,10 +1,10 @@
-// Package tui is Conduit's terminal interface: one Bubble Tea model whose
-// children are plain structs that draw into a rectangle.
+// Package tui is Conduit's terminal interface. Its Bubble Tea model routes input and
+// server events; package machines holds what the servers say, package view draws, and
+// package paint decides when the terminal is written to.
 //
-// It owns nothing but its view, and reaches the server only through wire. It
-// paints cells itself, in place of Bubble Tea's renderer, so that a key goes to
-// its agent with no repaint and the echo costs one row. With nothing happening it
-// runs no timer and writes no byte.
+// It reaches the server only through internal/api. It paints cells itself, in place of
+// Bubble Tea's renderer, so that a key goes to its agent with no repaint and the echo
+// costs one row. With nothing happening it runs no timer and writes no byte.
 package tui
 
 import (
@@ -68,7 +68,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	home := client.NewLine("", o.Connect)
+	home := client.NewReconnector("", o.Connect)
 	conn, err := home.Attach(ctx, api.Attachment{Agent: o.Agent})
 	if err != nil {
 		return err
@@ -120,8 +120,8 @@ func (m *model) run(ctx context.Context) error {
 	go watchSize(ctx, m.send)
 
 	_, err := program.Run()
-	if open, ok := m.panel.(panel.Leaver); ok {
-		open.Leave() // what it queues goes out as the connections close
+	if open, ok := m.panel.(panel.CloseListener); ok {
+		open.OnClose() // what it queues goes out as the connections close
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return err

@@ -12,26 +12,26 @@ import (
 
 // These are stored beside the arrangements, which are named by project ID.
 const (
-	habitsScope = "habits"
-	memoryScope = "new-agent"
+	preferencesScope = "habits"
+	memoryScope      = "new-agent"
 )
 
-// habits are the choices that belong to no one project.
-type habits struct {
+// preferences are the choices that belong to no one project.
+type preferences struct {
 	All bool `json:"all,omitempty"`
 	// Sidebar is unset until the person chooses; the width then decides.
 	Sidebar *bool `json:"sidebar,omitempty"`
 }
 
-// restore takes up what an earlier terminal left on a machine. What cannot be read
-// starts afresh. Each keeps its own projects' arrangements, and home the rest.
-func (m *model) restore(mc *machines.Machine) {
+// loadSaved loads what earlier terminals stored on a machine, ignoring what does not
+// parse. Each machine stores its own projects' arrangements, and home stores the rest.
+func (m *model) loadSaved(mc *machines.Machine) {
 	m.memories[mc] = &newagent.Memory{}
 	for _, stored := range mc.Conn().Attached.Arrangements {
 		switch stored.Scope {
-		case habitsScope:
+		case preferencesScope:
 			if mc == m.machines.Home() {
-				_ = json.Unmarshal(stored.Layout, &m.habits)
+				_ = json.Unmarshal(stored.Layout, &m.preferences)
 			}
 		case memoryScope:
 			_ = json.Unmarshal(stored.Layout, m.memories[mc])
@@ -42,8 +42,8 @@ func (m *model) restore(mc *machines.Machine) {
 			}
 		}
 	}
-	// The arrangement of all projects had no place for this machine's agents until now.
-	// The focus stays, since the person may be typing.
+	// Reload the arrangement of all projects, which dropped this machine's agents while it
+	// was not connected. The focus stays, since the person may be typing.
 	shown := m.arrangements[panel.AllProjects]
 	var stored layout.Arrangement
 	err := json.Unmarshal(m.machines.Home().Stored(panel.AllProjects), &stored)
@@ -60,14 +60,14 @@ func (m *model) save() {
 		return
 	}
 	mc, scope := m.machines.Locate(m.scope)
-	// A phone must not put its copy of the layout over what a desk has saved since.
+	// A narrow terminal cannot change the layout, and must not overwrite a wide terminal's.
 	if !m.narrow() {
 		saveAs(mc, scope, m.layout())
 	}
-	saveAs(m.machines.Home(), habitsScope, m.habits)
+	saveAs(m.machines.Home(), preferencesScope, m.preferences)
 }
 
-func saveAs[T *layout.Arrangement | habits | newagent.Memory](mc *machines.Machine, scope string, value T) {
+func saveAs[T *layout.Arrangement | preferences | newagent.Memory](mc *machines.Machine, scope string, value T) {
 	if data, err := json.Marshal(value); err == nil {
 		mc.Store(scope, data)
 	}

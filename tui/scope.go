@@ -19,17 +19,17 @@ func (m *model) layout() *layout.Arrangement {
 	return m.arrangements[m.scope]
 }
 
-// looking returns the agent that keys go to, or "".
-func (m *model) looking() string {
+// focusedAgent returns the agent that keys go to, or "".
+func (m *model) focusedAgent() string {
 	if m.layout().ShowsCards() {
 		return ""
 	}
 	return m.layout().Focus
 }
 
-// arrange brings the arrangement into line with the world.
-func (m *model) arrange() {
-	awaited, arrived := m.agent(m.awaited)
+// syncLayout brings the arrangement into line with the world.
+func (m *model) syncLayout() {
+	awaited, arrived := m.agent(m.pendingFocus)
 	if arrived && m.scope != panel.AllProjects {
 		m.scope = awaited.ProjectID
 	}
@@ -42,24 +42,24 @@ func (m *model) arrange() {
 	var agents []string
 	for _, agent := range m.World().Agents {
 		inScope := m.scope == panel.AllProjects || agent.ProjectID == m.scope
-		// During a split a newcomer may be the shell, which has its own place.
-		if inScope && (m.split == nil || m.split.of != a || slices.Contains(a.Order, agent.ID)) {
+		// During a split a new agent may be the shell, which finishSplit places.
+		if inScope && (m.split == nil || m.split.arrangement != a || slices.Contains(a.Order, agent.ID)) {
 			agents = append(agents, agent.ID)
 		}
 	}
 	a.Sync(agents)
 	if arrived {
 		a.SetFocus(awaited.ID)
-		m.awaited = ""
+		m.pendingFocus = ""
 		a.Zoom = a.Zoom || a.ShowsCards()
 		m.save()
 	}
 }
 
-// show tells the servers which panes to send, if that has changed. When the person
+// sendView tells the servers which panes to send, if that has changed. When the person
 // has acted it always does, which makes the panes take this terminal's size.
-func (m *model) show(acted bool) {
-	shown := api.View{Focus: m.looking(), Passive: !acted}
+func (m *model) sendView(acted bool) {
+	shown := api.View{Focus: m.focusedAgent(), Passive: !acted}
 	for _, slot := range m.scene.Panes {
 		port := api.Viewport{Agent: slot.Agent}
 		if size := view.Inside(slot.Area).Size(); !m.options.ReadOnly {

@@ -8,10 +8,10 @@ import (
 	"conduit/tui/layout"
 )
 
-// split is a shell that has been asked for and is not on screen yet.
-type split struct {
-	of    *layout.Arrangement
-	below bool
+// pendingSplit is a shell that has been asked for and is not on screen yet.
+type pendingSplit struct {
+	arrangement *layout.Arrangement
+	below       bool
 	// shell is known once the server answers.
 	shell string
 	// typed is meant for the shell, and must not reach the agent beside it.
@@ -24,13 +24,13 @@ func (m *model) shellBelow() tea.Cmd { return m.startShell(true) }
 
 func (m *model) startShell(below bool) tea.Cmd {
 	if m.split != nil {
-		m.Tell("The last shell is still starting.")
+		m.Notify("The last shell is still starting.")
 		return nil
 	}
-	s := &split{of: m.layout(), below: below}
-	shell := api.NewAgent{Kind: "shell", Beside: s.of.Focus}
+	s := &pendingSplit{arrangement: m.layout(), below: below}
+	shell := api.NewAgent{Kind: "shell", Beside: s.arrangement.Focus}
 	if shell.Beside == "" {
-		shell.Project = m.site().here().ID
+		shell.Project = m.currentHost().currentProject().ID
 	}
 	m.split = s
 	m.panel = nil
@@ -38,7 +38,7 @@ func (m *model) startShell(below bool) tea.Cmd {
 		s.shell = agent.ID
 		if err != nil {
 			m.split = nil
-			m.Tell(err.Error())
+			m.Notify(err.Error())
 		}
 		return nil
 	})
@@ -53,7 +53,7 @@ func (m *model) finishSplit() {
 		return
 	}
 	m.split = nil
-	s.of.Split(m.scene.Stage, s.shell, s.below)
+	s.arrangement.Split(m.scene.Stage, s.shell, s.below)
 	m.save()
 	server, _ := m.Locate(s.shell)
 	for _, input := range s.typed {

@@ -17,32 +17,33 @@ import (
 // switchSupervisor turns it off at once, and on once the person has seen where
 // their agents' text would go.
 func (m *model) switchSupervisor() tea.Cmd {
-	there := m.site()
+	host := m.currentHost()
 	turn := func(enable bool, notice string) tea.Cmd {
-		return client.Call(there.Server(), api.SwitchSupervisor, enable, func(_ api.SupervisorStatus, err error) tea.Cmd {
+		return client.Call(host.Server(), api.SwitchSupervisor, enable, func(_ api.SupervisorStatus, err error) tea.Cmd {
 			if err != nil {
 				notice = err.Error()
 			}
-			m.Tell(notice)
+			m.Notify(notice)
 			return nil
 		})
 	}
-	if there.World().Supervisor.On {
+	if host.World().Supervisor.On {
 		return turn(false, "The Supervisor is off.")
 	}
-	// This holds the keys meanwhile, which must not reach an agent or say yes unseen.
-	var waiting panel.Panel = &ask.Report{Host: m, Title: panel.Title(there, "Supervisor", ""), Text: "One moment…"}
+	// A placeholder takes the keys until the answer comes, so that they neither reach an
+	// agent nor confirm an unseen question.
+	var waiting panel.Panel = &ask.Report{Host: m, Title: panel.Title(host, "Supervisor", ""), Text: "One moment…"}
 	m.panel = waiting
-	return client.Call(there.Server(), api.ShowSupervisor, rpc.None{}, func(status api.SupervisorStatus, err error) tea.Cmd {
+	return client.Call(host.Server(), api.ShowSupervisor, rpc.None{}, func(status api.SupervisorStatus, err error) tea.Cmd {
 		switch {
 		case m.panel != waiting:
 		case err != nil:
 			m.Close(waiting)
-			m.Tell(err.Error())
+			m.Notify(err.Error())
 		default:
 			m.panel = &ask.Confirm{
-				Host: m, Title: panel.Title(there, "Turn the Supervisor on?", ""),
-				Question: m.disclosure(status), Verb: "turn on", Decline: "leave off",
+				Host: m, Title: panel.Title(host, "Turn the Supervisor on?", ""),
+				Question: m.supervisorDisclosure(status), Verb: "turn on", Decline: "leave off",
 				Do: func() tea.Cmd { return turn(true, "The Supervisor is on.") },
 			}
 		}
@@ -50,7 +51,7 @@ func (m *model) switchSupervisor() tea.Cmd {
 	})
 }
 
-func (m *model) disclosure(status api.SupervisorStatus) string {
+func (m *model) supervisorDisclosure(status api.SupervisorStatus) string {
 	if len(status.Destinations) == 0 {
 		return "No model is set up, so for now nothing would be sent, and only silence and loops noticed. " +
 			"Once you add one (" + m.keys.Key(keymap.SettingsAction) + "), what your agents print goes to it."

@@ -20,14 +20,14 @@ func answer[P, R any](mux *rpc.Mux[*rig], method rpc.Method[P, R], reply func(*r
 
 func teamRoutes(mux *rpc.Mux[*rig]) {
 	answer(mux, api.ListChat, func(r *rig, q api.ChatQuery) []api.ChatMessage {
-		note(r, &r.limits, q.Limit)
+		record(r, &r.limits, q.Limit)
 		return []api.ChatMessage{{
 			Time: time.Now(), From: hostile, To: hostile, Label: hostile, Text: hostile,
 			Receipts: []api.Receipt{{Agent: hostile, Failed: hostile}},
 		}}
 	})
 	answer(mux, api.ListActivity, func(r *rig, q api.ActivityQuery) api.ActivityLog {
-		note(r, &r.limits, q.Limit)
+		record(r, &r.limits, q.Limit)
 		return api.ActivityLog{LeftOff: time.Now(), Events: []api.Activity{{Time: time.Now(), Agent: hostile, Text: hostile}}}
 	})
 	answer(mux, api.ShowSupervisor, func(*rig, rpc.None) api.SupervisorStatus { return api.SupervisorStatus{} })
@@ -48,7 +48,7 @@ func teamRoutes(mux *rpc.Mux[*rig]) {
 	answer(mux, api.ListVersions, func(*rig, api.DocumentRef) []api.Version { return []api.Version{{Author: hostile, Text: hostile}} })
 }
 
-func TestTheTeamsPanelsShowAnyTextAtAnySize(t *testing.T) {
+func TestTeamPanelsShowAnyTextAtAnySize(t *testing.T) {
 	for _, keys := range []string{"m", "a", "w", "w enter", "w h", "w / x", "f down", "k"} {
 		attached(t, agents("alice"), func(r *rig) {
 			r.press("prefix " + keys)
@@ -66,7 +66,7 @@ func TestTheTeamsPanelsShowAnyTextAtAnySize(t *testing.T) {
 	}
 }
 
-func TestChatAndActivityAreFetchedOnNewsAloneAndBounded(t *testing.T) {
+func TestChatAndActivityFetchABoundedListOnlyOnChanges(t *testing.T) {
 	for _, key := range []string{"m", "a"} {
 		attached(t, agents("alice"), func(r *rig) {
 			r.press("prefix " + key)
@@ -80,7 +80,7 @@ func TestChatAndActivityAreFetchedOnNewsAloneAndBounded(t *testing.T) {
 	}
 }
 
-func TestThePalettesPointerStaysOnItsRow(t *testing.T) {
+func TestPalettePointerStaysOnItsRow(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
 		r.press("prefix k down")
 		r.raise("1", "alice")
@@ -90,7 +90,7 @@ func TestThePalettesPointerStaysOnItsRow(t *testing.T) {
 	})
 }
 
-func TestAProposalWithNoAgentAsksForNoPane(t *testing.T) {
+func TestProposalWithNoAgentAsksForNoPane(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.change(func(w *api.World) {
 			w.Keeper.Name = "Selene"
@@ -103,6 +103,6 @@ func TestAProposalWithNoAgentAsksForNoPane(t *testing.T) {
 			t.Errorf("the view has the panes %+v", panes)
 		}
 		r.press("a enter")
-		r.decided("1 rejected")
+		r.wantDecisions("1 rejected")
 	})
 }

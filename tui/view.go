@@ -13,7 +13,7 @@ func (m *model) viewState() view.State {
 	current := m.current()
 	state := view.State{
 		Name: m.options.Name, Caption: m.options.Caption, ReadOnly: m.options.ReadOnly,
-		Size: m.size, Scene: m.scene, Layout: m.layout(), Sidebar: m.habits.Sidebar, Scope: m.scope, Focused: m.looking(),
+		Size: m.size, Scene: m.scene, Layout: m.layout(), Sidebar: m.preferences.Sidebar, Scope: m.scope, Focused: m.focusedAgent(),
 		World: m.World(), MachineWorld: current.World(), Lost: !current.Up(), Unreachable: m.machines.Unreachable(),
 		Starting: m.starts.pending, Panel: m.panel, Prefixed: m.keyboard.prefixed, Notice: m.notice.text,
 		Voice: view.Voice{Phase: m.voice.phase, Transcript: m.voice.transcript},
@@ -27,7 +27,7 @@ func (m *model) viewState() view.State {
 // drawAll is called by the painter when it needs a whole picture.
 func (m *model) drawAll() {
 	m.view.Draw(m.viewState())
-	m.console.ReportHover(!m.hoverRoom().Empty())
+	m.console.ReportHover(!m.hoverArea().Empty())
 }
 
 func (m *model) setTheme(terminalIsDark bool) {
@@ -39,7 +39,7 @@ func (m *model) Press(key tea.Msg) tea.Cmd { return m.route(key, api.Input{}) }
 
 // FocusTab implements view.Controls.
 func (m *model) FocusTab(agentID string) {
-	m.gates.PutOff()
+	m.gates.Postpone()
 	m.Focus(agentID)
 }
 

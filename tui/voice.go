@@ -12,12 +12,12 @@ import (
 	"conduit/tui/voice"
 )
 
-// A conversation ends after voiceIdle with nothing said, since an open stream is
-// paid for. That outlasts the minute in which a read-out can be approved.
+// A conversation ends after voiceIdle with nothing said, since an open stream costs money.
+// That is longer than the minute in which a proposal that was read out can be approved.
 const voiceIdle = 75 * time.Second
 
-// voicing is push-to-talk: the latest conversation, and what is shown of it.
-type voicing struct {
+// voiceSession is push-to-talk: the latest conversation, and what is shown of it.
+type voiceSession struct {
 	*conversation
 	name string
 	// phase is empty unless something is going on.
@@ -31,27 +31,27 @@ type voicing struct {
 type conversation struct {
 	conn    *client.Conn
 	presses chan struct{}
-	news    chan voice.News
+	events  chan voice.Event
 	ctx     context.Context
-	end     context.CancelFunc
+	cancel  context.CancelFunc
 	// err is set once done is closed.
 	done chan struct{}
 	err  error
 }
 
 type (
-	voiceNews struct {
+	voiceEvent struct {
 		from *conversation
-		voice.News
+		voice.Event
 	}
 	voiceEnded struct{ from *conversation }
 	voiceFaded struct{}
 	voiceIdled struct{}
 )
 
-// talk is the key. A conversation starts on the machine of the gate that is being
-// decided, or else of the project in view.
-func (m *model) talk() tea.Cmd {
+// pushToTalk handles the talk key. A conversation starts on the machine of the gate that
+// is being decided, or else of the project in view.
+func (m *model) pushToTalk() tea.Cmd {
 	v := &m.voice
 	mc := m.current()
 	if g, open := m.gates.Current(); open {
@@ -64,7 +64,7 @@ func (m *model) talk() tea.Cmd {
 	}
 	if v.phase == "" {
 		v.transcript = nil
-		v.enter(m, voice.Opening)
+		v.setPhase(m, voice.Opening)
 	}
 	select {
 	case v.presses <- struct{}{}:
@@ -73,13 +73,13 @@ func (m *model) talk() tea.Cmd {
 	return listen
 }
 
-func (v *voicing) start(m *model, conn *client.Conn) {
-	v.hush()
+func (v *voiceSession) start(m *model, conn *client.Conn) {
+	v.stop()
 	last := v.conversation
-	c := &conversation{conn: conn, presses: make(chan struct{}, 4), news: make(chan voice.News), done: make(chan struct{})}
-	c.ctx, c.end = context.WithCancel(context.Background())
+	c := &conversation{conn: conn, presses: make(chan struct{}, 4), events: make(chan voice.Event), done: make(chan struct{})}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
 	v.conversation = c
-	options := voice.Options{Start: api.VoiceStart{Mode: api.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
+	options := voice.Options{Start: api.VoiceStart{Mode: api.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, OnEvent: c.emit}
 	go func() {
 		defer close(c.done)
 		if last != nil {
@@ -89,38 +89,38 @@ func (v *voicing) start(m *model, conn *client.Conn) {
 	}()
 }
 
-func (c *conversation) tell(event voice.News) {
+func (c *conversation) emit(event voice.Event) {
 	select {
-	case c.news <- event:
+	case c.events <- event:
 	case <-c.ctx.Done():
 	}
 }
 
-// next is the command that waits for more.
+// next is a tea.Cmd that waits for the conversation's next event.
 func (c *conversation) next() tea.Msg {
 	select {
-	case event := <-c.news:
-		return voiceNews{c, event}
+	case event := <-c.events:
+		return voiceEvent{c, event}
 	case <-c.done:
 		return voiceEnded{c}
 	}
 }
 
 // update is given the messages that the model does not know.
-func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
+func (v *voiceSession) update(m *model, msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case voiceNews:
+	case voiceEvent:
 		if msg.from == v.conversation {
-			v.take(m, msg.News)
+			v.applyEvent(m, msg.Event)
 			return v.next
 		}
 	case voiceEnded:
 		if msg.from == v.conversation {
-			v.hush()
+			v.stop()
 			if v.err != nil {
 				v.fail(m, v.err.Error())
 			}
-			v.enter(m, "")
+			v.setPhase(m, "")
 		}
 	case voiceFaded:
 		if v.phase == "" {
@@ -128,13 +128,13 @@ func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
 		}
 	case voiceIdled:
 		if v.phase == "" {
-			v.hush()
+			v.stop()
 		}
 	}
 	return nil
 }
 
-func (v *voicing) take(m *model, event voice.News) {
+func (v *voiceSession) applyEvent(m *model, event voice.Event) {
 	phase := v.phase
 	switch {
 	case event.Started != nil:
@@ -144,31 +144,32 @@ func (v *voicing) take(m *model, event voice.News) {
 		v.transcript = []view.Remark{{Speaker: "You", Text: event.Heard}}
 	case event.Said != "":
 		v.add(view.Remark{Speaker: v.name, Text: event.Said})
-	case event.Fault != "":
-		v.fail(m, event.Fault)
+	case event.Failure != "":
+		v.fail(m, event.Failure)
 	case event.Phase == voice.Ready:
 		phase = ""
 	case event.Phase != "":
 		phase = event.Phase
 	}
-	v.enter(m, phase)
+	v.setPhase(m, phase)
 }
 
-// fail shows a fault. Under a modal that is a notice, which a tap shows whole.
-func (v *voicing) fail(m *model, fault string) {
-	v.add(view.Remark{IsError: true, Text: fault})
+// fail adds an error to the transcript. While a gate's modal is open it is also a notice,
+// which a tap shows whole.
+func (v *voiceSession) fail(m *model, failure string) {
+	v.add(view.Remark{IsError: true, Text: failure})
 	if m.deciding() {
-		m.Tell(fault)
+		m.Notify(failure)
 	}
 }
 
-func (v *voicing) add(r view.Remark) {
+func (v *voiceSession) add(r view.Remark) {
 	const kept = 4
 	v.transcript = append(v.transcript[max(len(v.transcript)+1-kept, 0):], r)
 }
 
-// enter sets the phase, and the timers that run while nothing is going on.
-func (v *voicing) enter(m *model, phase voice.Phase) {
+// setPhase sets the phase, and the timers that run while nothing is going on.
+func (v *voiceSession) setPhase(m *model, phase voice.Phase) {
 	var fade, idle time.Time
 	v.phase = phase
 	if phase == "" {
@@ -176,7 +177,7 @@ func (v *voicing) enter(m *model, phase voice.Phase) {
 		idle = time.Now().Add(voiceIdle)
 		for _, r := range v.transcript {
 			if r.IsError { // the rest has been heard, and needs no time to read
-				fade = fade.Add(time.Duration(len(r.Text)) * letterTime)
+				fade = fade.Add(time.Duration(len(r.Text)) * readTimePerChar)
 			}
 		}
 	}
@@ -184,16 +185,16 @@ func (v *voicing) enter(m *model, phase voice.Phase) {
 	v.idle.set(idle, m.send, voiceIdled{})
 }
 
-// hush ends the conversation without waiting.
-func (v *voicing) hush() {
+// stop ends the conversation without waiting.
+func (v *voiceSession) stop() {
 	if v.conversation != nil {
-		v.end()
+		v.cancel()
 	}
 }
 
 // close returns once no audio program runs.
-func (v *voicing) close() {
-	v.hush()
+func (v *voiceSession) close() {
+	v.stop()
 	if v.conversation != nil {
 		<-v.done
 	}

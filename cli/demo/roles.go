@@ -36,7 +36,7 @@ func build(s *standIn) {
 func test(s *standIn) {
 	s.say("Running the suite, which needs nothing from you.")
 	for _, name := range []string{"empty cart", "one item", "tax per line", "rounding", "coupons", "refunds", "shipping", "checkout"} {
-		time.Sleep(beat)
+		time.Sleep(stepDelay)
 		fmt.Fprintf(s.out, "  \x1b[32m✓\x1b[m %s\n", name)
 	}
 	s.say("That was the last of the script's tests.")
@@ -47,7 +47,7 @@ func migrate(s *standIn) {
 	for _, step := range []string{"reading the schema", "checking indexes", "counting rows", "planning", "writing 0007_orders.sql"} {
 		fmt.Fprintf(s.out, "  %s ", step)
 		for range 4 {
-			time.Sleep(beat)
+			time.Sleep(stepDelay)
 			fmt.Fprintf(s.out, ".")
 		}
 		fmt.Fprintf(s.out, "\n")

@@ -17,8 +17,8 @@ import (
 // StandInCommand is the hidden command that plays a role.
 const StandInCommand = "stand-in"
 
-// beat paces the script for a person to follow.
-const beat = 600 * time.Millisecond
+// stepDelay paces the script for a person to follow.
+const stepDelay = 600 * time.Millisecond
 
 type standIn struct {
 	role
@@ -71,7 +71,7 @@ func (s *standIn) loadHooks(path string) error {
 }
 
 func (s *standIn) say(text string) {
-	time.Sleep(beat)
+	time.Sleep(stepDelay)
 	fmt.Fprintf(s.out, "\n\x1b[36m●\x1b[m %s\n", text)
 }
 
@@ -120,7 +120,7 @@ func (s *standIn) fire(e hookEvent) (refusal string) {
 
 // run really runs a command, if the gate lets it.
 func (s *standIn) run(command string) (ran bool) {
-	time.Sleep(beat)
+	time.Sleep(stepDelay)
 	fmt.Fprintf(s.out, "\n\x1b[1m$ %s\x1b[m\n", command)
 	call := hookEvent{Name: "PreToolUse", Tool: "Bash"}
 	call.Input.Command = command

@@ -9,8 +9,8 @@ import (
 	"conduit/internal/rpc"
 )
 
-func (p Patient) agents(ctx context.Context) (findings []Finding) {
-	kinds, err := api.ListKinds.Call(ctx, p.Server, rpc.None{})
+func (e Environment) agents(ctx context.Context) (findings []Finding) {
+	kinds, err := api.ListKinds.Call(ctx, e.Server, rpc.None{})
 	if err != nil {
 		return unchecked(err)
 	}
@@ -29,8 +29,8 @@ func (p Patient) agents(ctx context.Context) (findings []Finding) {
 }
 
 // hooks goes by the agents that run, since only they can show that a hook has loaded.
-func (p Patient) hooks(ctx context.Context) (findings []Finding) {
-	agents, err := api.ListAgents.Call(ctx, p.Server, rpc.None{})
+func (e Environment) hooks(ctx context.Context) (findings []Finding) {
+	agents, err := api.ListAgents.Call(ctx, e.Server, rpc.None{})
 	if err != nil {
 		return unchecked(err)
 	}

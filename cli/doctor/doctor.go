@@ -1,5 +1,5 @@
 // Package doctor checks what Conduit depends on, and gives the next step for each
-// fault. It changes nothing, and sends a model, or on request the notify command, only
+// error. It changes nothing, and sends a model, or on request the notify command, only
 // a few fixed words. A new check is a function and a row of the table.
 package doctor
 
@@ -31,18 +31,18 @@ type Finding struct {
 	Next   string `json:"next,omitempty"`
 }
 
-// Patient is what the checks look at.
-type Patient struct {
+// Environment is what the checks look at.
+type Environment struct {
 	// Root is the machine's file system.
 	Root          fs.FS
 	Getenv        func(string) string
 	User, Version string
-	// ConfigFile is where the settings are, and ConfigFault what is wrong with them.
-	ConfigFile  string
-	ConfigFault error
-	// Server is nil if it cannot be reached, and ServerFault then says why.
-	Server      *rpc.Client
-	ServerFault error
+	// ConfigFile is where the settings are, and ConfigErr what is wrong with them.
+	ConfigFile string
+	ConfigErr  error
+	// Server is nil if it cannot be reached, and ServerErr then says why.
+	Server    *rpc.Client
+	ServerErr error
 	// Alerts is how this terminal calls the person.
 	Alerts Alerts
 	Hosts  Hosts
@@ -51,29 +51,29 @@ type Patient struct {
 var checks = []struct {
 	name        string
 	needsServer bool
-	run         func(Patient, context.Context) []Finding
+	run         func(Environment, context.Context) []Finding
 }{
-	{"settings", false, Patient.settings},
-	{"server", false, Patient.server},
-	{"terminal", false, Patient.terminal},
-	{"processes", false, Patient.processes},
-	{"logout", true, Patient.logout},
-	{"agents", true, Patient.agents},
-	{"hooks", true, Patient.hooks},
-	{"models", true, Patient.models},
-	{"hosts", false, Patient.hosts},
-	{"alerts", false, Patient.alerts},
-	{"notify", true, Patient.notify},
-	{"voice", true, Patient.voice},
+	{"settings", false, Environment.settings},
+	{"server", false, Environment.server},
+	{"terminal", false, Environment.terminal},
+	{"processes", false, Environment.processes},
+	{"logout", true, Environment.logout},
+	{"agents", true, Environment.agents},
+	{"hooks", true, Environment.hooks},
+	{"models", true, Environment.models},
+	{"hosts", false, Environment.hosts},
+	{"alerts", false, Environment.alerts},
+	{"notify", true, Environment.notify},
+	{"voice", true, Environment.voice},
 }
 
-// Examine yields the findings as they are made.
-func (p Patient) Examine(ctx context.Context) iter.Seq[Finding] {
+// Check yields the findings as they are made.
+func (e Environment) Check(ctx context.Context) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, check := range checks {
 			findings := found(Note, "not checked, as there is no server", "")
-			if p.Server != nil || !check.needsServer {
-				findings = check.run(p, ctx)
+			if e.Server != nil || !check.needsServer {
+				findings = check.run(e, ctx)
 			}
 			for _, finding := range findings {
 				finding.Check = check.name
@@ -93,21 +93,21 @@ func unchecked(err error) []Finding {
 	return found(Warn, "not checked: "+err.Error(), "run `conduit doctor` again, outside any agent, once that is mended")
 }
 
-func (p Patient) settings(context.Context) []Finding {
-	if p.ConfigFault != nil {
-		return found(Fail, p.ConfigFault.Error(), "mend that line, or move the file away to use the defaults")
+func (e Environment) settings(context.Context) []Finding {
+	if e.ConfigErr != nil {
+		return found(Fail, e.ConfigErr.Error(), "mend that line, or move the file away to use the defaults")
 	}
-	return found(OK, "no fault in "+p.ConfigFile, "")
+	return found(OK, "no fault in "+e.ConfigFile, "")
 }
 
-func (p Patient) server(context.Context) []Finding {
+func (e Environment) server(context.Context) []Finding {
 	switch {
-	case p.Server == nil && p.ConfigFault != nil:
+	case e.Server == nil && e.ConfigErr != nil:
 		return found(Fail, "none runs, and none starts while the settings are faulty", "mend the settings")
-	case p.Server == nil:
-		return found(Fail, p.ServerFault.Error(), "run `conduit kill-server`, which ends any agents too, and try again")
-	case p.Server.Server.Version != p.Version:
-		return found(Warn, fmt.Sprintf("it is %s, and this command is %s", p.Server.Server.Version, p.Version), "run `conduit server restart`; agents run on")
+	case e.Server == nil:
+		return found(Fail, e.ServerErr.Error(), "run `conduit kill-server`, which ends any agents too, and try again")
+	case e.Server.Server.Version != e.Version:
+		return found(Warn, fmt.Sprintf("it is %s, and this command is %s", e.Server.Server.Version, e.Version), "run `conduit server restart`; agents run on")
 	}
-	return found(OK, fmt.Sprintf("%s, pid %d", p.Version, p.Server.Server.PID), "")
+	return found(OK, fmt.Sprintf("%s, pid %d", e.Version, e.Server.Server.PID), "")
 }

@@ -20,25 +20,25 @@ type Hosts struct {
 
 // hosts tries all at once, since a silent one takes a while. One that cannot be
 // reached is only a warning: this machine works without it.
-func (p Patient) hosts(ctx context.Context) []Finding {
-	findings := make([][]Finding, len(p.Hosts.Listed))
+func (e Environment) hosts(ctx context.Context) []Finding {
+	findings := make([][]Finding, len(e.Hosts.Listed))
 	var all sync.WaitGroup
-	for i, host := range p.Hosts.Listed {
-		all.Go(func() { findings[i] = p.host(ctx, host) })
+	for i, host := range e.Hosts.Listed {
+		all.Go(func() { findings[i] = e.host(ctx, host) })
 	}
 	all.Wait()
 	return slices.Concat(findings...)
 }
 
-func (p Patient) host(ctx context.Context, host config.Host) []Finding {
-	welcome, err := p.Hosts.Greet(ctx, host)
+func (e Environment) host(ctx context.Context, host config.Host) []Finding {
+	welcome, err := e.Hosts.Greet(ctx, host)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return found(OK, host.Name+" answers, and has no server yet; attaching starts one", "")
 	case err != nil:
-		return found(Warn, err.Error(), "mend or remove the [[host]] named "+host.Name+" in "+p.ConfigFile+"; it must let you in with no password")
-	case welcome.Version != p.Version:
-		return found(Warn, host.Name+" runs "+welcome.Version+", and this command is "+p.Version,
+		return found(Warn, err.Error(), "mend or remove the [[host]] named "+host.Name+" in "+e.ConfigFile+"; it must let you in with no password")
+	case welcome.Version != e.Version:
+		return found(Warn, host.Name+" runs "+welcome.Version+", and this command is "+e.Version,
 			"install the same release on both, and run `conduit --host "+host.Name+" server restart`")
 	}
 	return found(OK, host.Name+" answers, and its server runs", "")

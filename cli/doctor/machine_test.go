@@ -28,7 +28,7 @@ func TestLogout(t *testing.T) {
 		for name, text := range c.files {
 			root[name] = &fstest.MapFile{Data: []byte(text)}
 		}
-		got := Patient{Root: root, User: "ann"}.atLogout(7)[0]
+		got := Environment{Root: root, User: "ann"}.atLogout(7)[0]
 		if (got.Status == OK) != (c.next == "") || !strings.Contains(got.Next, c.next) {
 			t.Errorf("%+v: got %+v", c, got)
 		}

@@ -9,13 +9,13 @@ import (
 	"conduit/internal/rpc"
 )
 
-func (p Patient) models(ctx context.Context) (findings []Finding) {
-	report, err := api.TestProviders.Call(ctx, p.Server, rpc.None{})
+func (e Environment) models(ctx context.Context) (findings []Finding) {
+	report, err := api.TestProviders.Call(ctx, e.Server, rpc.None{})
 	if err != nil {
 		return unchecked(err)
 	} else if len(report.Tests) == 0 {
 		return found(Note, "no provider is set up; gates work without one, but the Supervisor's reading and Luna do not",
-			"add one in Settings (prefix, then S), or under [[providers]] in "+p.ConfigFile)
+			"add one in Settings (prefix, then S), or under [[providers]] in "+e.ConfigFile)
 	}
 	for _, test := range report.Tests {
 		if name := fmt.Sprintf("%s %s, to %s: ", test.Provider, test.Model, test.Destination); test.Fault == "" {

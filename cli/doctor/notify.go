@@ -21,24 +21,24 @@ type Alerts struct {
 	Test func(context.Context) error
 }
 
-func (p Patient) alerts(ctx context.Context) []Finding {
-	settings := p.Alerts.Settings
+func (e Environment) alerts(ctx context.Context) []Finding {
+	settings := e.Alerts.Settings
 	word := map[bool]string{true: "on", false: "off"}
 	findings := found(OK, fmt.Sprintf("bell %s, title %s, desktop notices %s", word[settings.Bell], word[settings.Title], settings.Desktop.Name), "")
-	findings = append(findings, p.throughTmux(ctx)...)
-	if p.Alerts.Test == nil {
+	findings = append(findings, e.throughTmux(ctx)...)
+	if e.Alerts.Test == nil {
 		return findings
 	}
-	if err := p.Alerts.Test(ctx); err != nil {
+	if err := e.Alerts.Test(ctx); err != nil {
 		return append(findings, found(Warn, "no test was sent to the terminal: "+err.Error(), "run this in the terminal that you attach from, without --host or --via")...)
 	}
 	return append(findings, found(Note, "sent a test to this terminal, which may show none while it has the focus",
 		"if none shows, let the terminal send notifications, or try another `desktop` under [notify]")...)
 }
 
-func (p Patient) throughTmux(ctx context.Context) (findings []Finding) {
-	if p.Getenv("TMUX") == "" {
-		if strings.HasPrefix(p.Getenv("TERM"), "tmux") {
+func (e Environment) throughTmux(ctx context.Context) (findings []Finding) {
+	if e.Getenv("TMUX") == "" {
+		if strings.HasPrefix(e.Getenv("TERM"), "tmux") {
 			return found(Note, "behind a tmux on another machine, which decides whether desktop notices pass",
 				"there, `set -g allow-passthrough all` (`on` before tmux 3.4, for the shown window only)")
 		}
@@ -62,17 +62,17 @@ func (p Patient) throughTmux(ctx context.Context) (findings []Finding) {
 	return findings
 }
 
-func (p Patient) notify(ctx context.Context) []Finding {
+func (e Environment) notify(ctx context.Context) []Finding {
 	const mend = "mend `command` under [notify], and run `conduit doctor --notify`"
-	status, err := api.ShowNotifier.Call(ctx, p.Server, rpc.None{})
+	status, err := api.ShowNotifier.Call(ctx, e.Server, rpc.None{})
 	switch {
 	case err != nil:
 		return unchecked(err)
 	case !status.HasCommand:
 		return found(Note, "no notify command is set, so nothing calls you away from the terminal",
 			`set one under [notify] in the server's config.toml, such as command = "ntfy publish TOPIC"`)
-	case p.Alerts.Test != nil:
-		if _, err := api.TestNotifier.Call(ctx, p.Server, rpc.None{}); err != nil {
+	case e.Alerts.Test != nil:
+		if _, err := api.TestNotifier.Call(ctx, e.Server, rpc.None{}); err != nil {
 			return found(Fail, "the test of the notify command failed: "+err.Error(), mend)
 		}
 		return found(OK, "the notify command took a test", "")

@@ -12,7 +12,7 @@ import (
 
 // voice opens no microphone and calls no model. A missing program is only a warning,
 // since the person may speak from another machine.
-func (p Patient) voice(context.Context) []Finding {
+func (e Environment) voice(context.Context) []Finding {
 	paths, err := store.Locate()
 	if err != nil {
 		return unchecked(err)
@@ -27,9 +27,9 @@ func (p Patient) voice(context.Context) []Finding {
 	switch err := settings.Check(); {
 	case errors.Is(err, config.ErrNoVoice):
 		missing = Note
-		findings = found(Note, "not set up on this machine's server", `set path = "live" or "simple" under [voice] in `+p.ConfigFile)
+		findings = found(Note, "not set up on this machine's server", `set path = "live" or "simple" under [voice] in `+e.ConfigFile)
 	case err != nil:
-		findings = found(Fail, err.Error(), "mend that in "+p.ConfigFile)
+		findings = found(Fail, err.Error(), "mend that in "+e.ConfigFile)
 	default:
 		text := fmt.Sprintf("the %s path, with %s", settings.Path, settings.Provider().Models[0])
 		if settings.WakeWord != "" {
@@ -39,12 +39,12 @@ func (p Patient) voice(context.Context) []Finding {
 	}
 
 	const where = "on the machine that this check ran on, "
-	kit, err := audio.Find(settings)
+	programs, err := audio.Find(settings)
 	if err == nil && settings.Path == config.VoiceSimple {
-		err = kit.CheckSpeech()
+		err = programs.CheckSpeech()
 	}
 	if err != nil {
 		return append(findings, found(missing, where+err.Error(), "with --host, only the machine that you sit at needs them: run `conduit doctor` there")...)
 	}
-	return append(findings, found(OK, fmt.Sprint(where, kit, "; no device was opened"), "")...)
+	return append(findings, found(OK, fmt.Sprint(where, programs, "; no device was opened"), "")...)
 }

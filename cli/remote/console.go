@@ -6,7 +6,7 @@ import (
 	"golang.org/x/term"
 )
 
-// console is the terminal on which a carrier may ask for a password.
+// console is the terminal on which a transport may ask for a password.
 type console struct {
 	file   *os.File
 	fd     int

@@ -15,8 +15,8 @@ import (
 	"conduit/internal/api"
 )
 
-// hangUpPatience is how long a command may outlive its link.
-const hangUpPatience = 3 * time.Second
+// hangUpTimeout is how long a command may outlive its link.
+const hangUpTimeout = 3 * time.Second
 
 // job is a command that the relay runs for a client.
 type job struct {
@@ -29,16 +29,16 @@ type job struct {
 
 // execute runs this binary with the client's arguments, and hangs up on it if the
 // link ends first.
-func execute(l *link, what invocation) error {
+func execute(l *link, inv invocation) error {
 	j := &job{link: l}
 	if err := send(l, answer{}); err != nil {
 		return err
 	}
-	if err := j.start(what); err != nil {
+	if err := j.start(inv); err != nil {
 		return send(l, event{Stderr: fmt.Appendln(nil, "conduit: the relay cannot run the command:", err), Exit: new(1)})
 	}
 	exited := make(chan struct{})
-	go j.obey()
+	go j.forwardInput()
 	go func() {
 		defer l.Close()
 		if j.master != nil {
@@ -53,7 +53,7 @@ func execute(l *link, what invocation) error {
 	_ = j.cmd.Process.Signal(syscall.SIGHUP) // most often it has ended already
 	select {
 	case <-exited:
-	case <-time.After(hangUpPatience):
+	case <-time.After(hangUpTimeout):
 		_ = j.cmd.Process.Kill()
 	}
 	return nil
@@ -70,17 +70,17 @@ func (j *job) stdout() io.Writer {
 	return eventWriter{j.link, func(p []byte) event { return event{Stdout: p} }}
 }
 
-func (j *job) start(what invocation) error {
+func (j *job) start(inv invocation) error {
 	binary, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	j.cmd = exec.Command(binary, what.Args...)
-	j.cmd.Env = append(os.Environ(), relayedVariable+"="+string(what.Under))
+	j.cmd = exec.Command(binary, inv.Args...)
+	j.cmd.Env = append(os.Environ(), relayedVariable+"="+string(inv.Under))
 	j.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	j.cmd.Stdout, j.cmd.Stderr = j.stdout(), eventWriter{j.link, func(p []byte) event { return event{Stderr: p} }}
-	if what.Terminal != nil {
-		tty, err := j.openTerminal(*what.Terminal)
+	if inv.Terminal != nil {
+		tty, err := j.openTerminal(*inv.Terminal)
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (j *job) start(what invocation) error {
 	}
 	switch {
 	case j.input != nil:
-	case what.Input:
+	case inv.Input:
 		j.input, err = j.cmd.StdinPipe()
 		if err != nil {
 			return err
@@ -132,9 +132,9 @@ func (j *job) resize(size api.Size) error {
 	return pty.Setsize(j.master, &pty.Winsize{Cols: uint16(size.Cols), Rows: uint16(size.Rows)})
 }
 
-// obey does as the client says. What fails here has failed because the command is
-// ending, which its status will tell.
-func (j *job) obey() {
+// forwardInput passes the client's input, signals and resizes to the command. Errors are
+// ignored: they mean that the command is ending, which its exit status reports.
+func (j *job) forwardInput() {
 	defer j.link.Close()
 	for {
 		e, err := receive[event](j.link)

@@ -9,13 +9,13 @@ import (
 	"time"
 )
 
-// Each end sends a beat, an empty block, when it has sent nothing for beatGap. The
-// relay's patience is the shorter by more than that, so it has gone before a client
-// shows the link as lost: keys that were stuck on the way have nowhere to arrive.
+// Each end sends an empty block as a keepalive after keepaliveInterval without a write.
+// The relay's timeout is shorter than the client's by more than that, so the relay has
+// exited before a client shows the link as lost, and delayed keys cannot arrive late.
 const (
-	beatGap        = 4 * time.Second
-	relayPatience  = 15 * time.Second
-	clientPatience = 20 * time.Second
+	keepaliveInterval = 4 * time.Second
+	relayTimeout      = 15 * time.Second
+	clientTimeout     = 20 * time.Second
 )
 
 // link is a stream that closes itself when the other end falls silent. It is
@@ -33,14 +33,14 @@ type link struct {
 	idle *time.Timer
 }
 
-func newLink(in io.Reader, out io.Writer, patience time.Duration) *link {
+func newLink(in io.Reader, out io.Writer, timeout time.Duration) *link {
 	l := &link{out: bufio.NewWriter(out), closed: make(chan struct{})}
 	l.close = sync.OnceFunc(func() { close(l.closed) })
-	l.Reader = bufio.NewReader(flate.NewReader(listener{in, patience, l.close}))
+	l.Reader = bufio.NewReader(flate.NewReader(timeoutReader{in, timeout, l.close}))
 	l.deflater, _ = flate.NewWriter(l.out, flate.DefaultCompression) // only a bad level fails
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	l.idle = time.AfterFunc(beatGap, func() { _, _ = l.Write(nil) }) // the reader meets any fault too
+	l.idle = time.AfterFunc(keepaliveInterval, func() { _, _ = l.Write(nil) }) // the reader meets any error too
 	return l
 }
 
@@ -53,7 +53,7 @@ func (l *link) Write(p []byte) (int, error) {
 		return 0, io.ErrClosedPipe
 	default:
 	}
-	defer l.idle.Reset(beatGap)
+	defer l.idle.Reset(keepaliveInterval)
 	n, err := l.deflater.Write(p)
 	return n, cmp.Or(err, l.deflater.Flush(), l.out.Flush())
 }
@@ -63,16 +63,16 @@ func (l *link) Close() error {
 	return nil
 }
 
-// listener counts only the time spent waiting for a byte as silence, so neither a
-// slow link nor a slow reader is taken for a dead one.
-type listener struct {
-	in       io.Reader
-	patience time.Duration
-	giveUp   func()
+// timeoutReader calls giveUp if one Read blocks for timeout. Time between reads does not
+// count, so neither a slow link nor a slow reader is taken for a dead one.
+type timeoutReader struct {
+	in      io.Reader
+	timeout time.Duration
+	giveUp  func()
 }
 
-func (l listener) Read(p []byte) (int, error) {
-	silence := time.AfterFunc(l.patience, l.giveUp)
+func (l timeoutReader) Read(p []byte) (int, error) {
+	silence := time.AfterFunc(l.timeout, l.giveUp)
 	n, err := l.in.Read(p)
 	if !silence.Stop() {
 		return 0, io.ErrClosedPipe // too late: it has been given up

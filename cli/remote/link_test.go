@@ -35,13 +35,13 @@ func isClosed(l *link) bool {
 	}
 }
 
-func TestAnIdleLinkLivesOnBeatsThatNobodySees(t *testing.T) {
+func TestLinkStaysOpenOnKeepalives(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fromClient, toRelay := io.Pipe()
 		fromRelay, toClient := io.Pipe()
 		defer toRelay.Close()
 		defer toClient.Close()
-		client, relay := newLink(fromRelay, toRelay, clientPatience), newLink(fromClient, toClient, relayPatience)
+		client, relay := newLink(fromRelay, toRelay, clientTimeout), newLink(fromClient, toClient, relayTimeout)
 		defer client.Close()
 		defer relay.Close()
 		go func() { _, _ = io.Copy(relay, relay.Reader) }()
@@ -52,10 +52,10 @@ func TestAnIdleLinkLivesOnBeatsThatNobodySees(t *testing.T) {
 	})
 }
 
-func TestOnlySilenceClosesALink(t *testing.T) {
+func TestLinkClosesOnlyOnSilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, far := io.Pipe()
-		l := newLink(in, io.Discard, clientPatience)
+		l := newLink(in, io.Discard, clientTimeout)
 		time.Sleep(time.Hour)
 		if isClosed(l) {
 			t.Fatal("a slow reader was taken for a dead link")
@@ -66,13 +66,13 @@ func TestOnlySilenceClosesALink(t *testing.T) {
 			read <- string(text)
 		}()
 		for _, b := range deflated("slow") {
-			time.Sleep(clientPatience - time.Second)
+			time.Sleep(clientTimeout - time.Second)
 			_, _ = far.Write([]byte{b})
 		}
 		if isClosed(l) {
 			t.Fatal("a slow link was taken for a dead one")
 		}
-		time.Sleep(clientPatience)
+		time.Sleep(clientTimeout)
 		if !isClosed(l) {
 			t.Fatal("silence went unnoticed")
 		}
@@ -83,7 +83,7 @@ func TestOnlySilenceClosesALink(t *testing.T) {
 	})
 }
 
-func TestOnlyTheRelayCanSayThatNoServerRuns(t *testing.T) {
+func TestDialReportsNoServerOnlyIfTheRelaySaysSo(t *testing.T) {
 	answering := func(answer string) string {
 		file := filepath.Join(t.TempDir(), "relay")
 		if err := os.WriteFile(file, append([]byte(marker+`{"protocol":1}`+"\n"), deflated(answer+"\n")...), 0o600); err != nil {

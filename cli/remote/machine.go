@@ -32,15 +32,15 @@ type Machine struct {
 	Version string
 	// Under is declared on every connection.
 	Under rpc.Standing
-	// Warn, if set, makes the first connection the person's own: it may ask on the
-	// terminal, and its warnings go here. No other ever touches the terminal.
+	// Warn, if set, makes the first connection interactive: it may prompt on the terminal,
+	// and its warnings go here. Later connections never touch the terminal.
 	Warn func(string)
 
 	tried atomic.Bool
 
-	mu       sync.Mutex
-	carriers []*carrier
-	closed   bool
+	mu         sync.Mutex
+	transports []*transport
+	closed     bool
 }
 
 // noServerError alone among this package's errors is an fs.ErrNotExist.
@@ -56,7 +56,7 @@ func (noServerError) Unwrap() error { return fs.ErrNotExist }
 // line, and wraps fs.ErrNotExist only if the relay said that no server runs.
 // Warnings that Warn did not get stay in the client's Server.Warnings.
 func (m *Machine) Dial(ctx context.Context, hello rpc.Hello, start bool) (*rpc.Client, error) {
-	first := m.isFirst()
+	first := m.claimFirst()
 	l, warnings, err := m.open(ctx, first, request{Start: start})
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (m *Machine) Dial(ctx context.Context, hello rpc.Hello, start bool) (*rpc.C
 }
 
 // claimFirst returns true once: for the connection that may use the terminal.
-func (m *Machine) isFirst() bool { return m.Warn != nil && !m.tried.Swap(true) }
+func (m *Machine) claimFirst() bool { return m.Warn != nil && !m.tried.Swap(true) }
 
 func (m *Machine) warn(warnings []string) {
 	for _, warning := range warnings {
@@ -89,10 +89,10 @@ func (m *Machine) warn(warnings []string) {
 func (m *Machine) Close() {
 	m.mu.Lock()
 	m.closed = true
-	carriers := m.carriers
+	transports := m.transports
 	m.mu.Unlock()
 	var all sync.WaitGroup
-	for _, c := range carriers {
+	for _, c := range transports {
 		all.Go(c.end)
 	}
 	all.Wait()
@@ -129,10 +129,10 @@ func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, war
 	case ctx.Err() != nil:
 		return nil, nil, fmt.Errorf("interrupted while connecting to %s", m.Host.Name)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, nil, m.silence(c.lastWords())
+		return nil, nil, m.noAnswerError(c.recentOutput())
 	case err != nil:
 		c.end()
-		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.lastWords(), err)
+		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.recentOutput(), err)
 	case relay.Protocol != rpc.Protocol:
 		return nil, nil, fmt.Errorf("%s has Conduit %s, which speaks protocol %d, and this is %s, with protocol %d; install the same release on both",
 			m.Host.Name, textfmt.VisibleLine(relay.Version), relay.Protocol, m.Version, rpc.Protocol)
@@ -144,14 +144,14 @@ func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, war
 	return l, warnings, m.ask(l, r)
 }
 
-// await gives a person at tty, if there is one, time to answer the carrier's questions.
-func (m *Machine) await(c *carrier, tty *console) (announcement, error) {
+// await gives a person at tty, if there is one, time to answer the transport's questions.
+func (m *Machine) await(c *transport, tty *console) (announcement, error) {
 	if tty == nil {
 		return c.awaitRelay(answerTimeout)
 	}
 	slow := time.AfterFunc(answerTimeout, func() {
 		if !tty.changed() {
-			m.Warn(m.silence(c.lastWords()).Error() + "; still waiting, and Ctrl-C gives up")
+			m.Warn(m.noAnswerError(c.recentOutput()).Error() + "; still waiting, and Ctrl-C gives up")
 		}
 	})
 	defer slow.Stop()
@@ -160,21 +160,21 @@ func (m *Machine) await(c *carrier, tty *console) (announcement, error) {
 
 func (m *Machine) ask(l *link, r request) error {
 	if err := send(l, r); err != nil {
-		return m.lost()
+		return m.lostError()
 	}
 	reply, err := receive[answer](l)
 	switch {
 	case err != nil:
-		return m.lost()
+		return m.lostError()
 	case reply.NoServer:
 		return noServerError{m.Host.Name}
-	case reply.Fault != "":
-		return fmt.Errorf("%s: %s", m.Host.Name, textfmt.VisibleLine(reply.Fault))
+	case reply.Error != "":
+		return fmt.Errorf("%s: %s", m.Host.Name, textfmt.VisibleLine(reply.Error))
 	}
 	return nil
 }
 
-func (m *Machine) lost() error { return fmt.Errorf("lost the link to %s", m.Host.Name) }
+func (m *Machine) lostError() error { return fmt.Errorf("lost the link to %s", m.Host.Name) }
 
 func (m *Machine) binary() string { return cmp.Or(m.Host.Binary, "conduit") }
 

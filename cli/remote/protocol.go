@@ -36,10 +36,10 @@ type request struct {
 	Start bool `json:"start,omitempty"`
 }
 
-// answer is the relay's reply to a request. After one with no fault come wire's
+// answer is the relay's reply to a request. After one with no error come RPC
 // messages, or for a command, events.
 type answer struct {
-	Fault    string `json:"fault,omitempty"`
+	Error    string `json:"fault,omitempty"`
 	NoServer bool   `json:"no_server,omitempty"`
 }
 

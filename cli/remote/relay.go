@@ -25,7 +25,7 @@ type Relay struct {
 
 // Serve returns when the client has gone or fallen silent, or its work is done.
 func (r Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	// The client ignores SIGINT for its carrier. Catching it keeps what is started
+	// The client ignores SIGINT for its transport. Catching it keeps what is started
 	// here from inheriting that, and catching SIGPIPE lets a command be hung up on.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
@@ -39,7 +39,7 @@ func (r Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if _, err := fmt.Fprintf(out, "\n%s%s\n", marker, text); err != nil {
 		return err
 	}
-	l := newLink(in, out, relayPatience)
+	l := newLink(in, out, relayTimeout)
 	defer l.Close()
 	defer context.AfterFunc(ctx, l.close)()
 
@@ -65,18 +65,18 @@ func (r Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return r.join(ctx, l, asked.Start)
 }
 
-// join carries wire's messages both ways. Only the greeting is changed.
+// join carries RPC messages both ways. Only the greeting is changed.
 func (r Relay) join(ctx context.Context, l *link, start bool) error {
 	server, err := r.Dial(ctx, start)
 	if err != nil {
 		absent := !start && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED))
-		return send(l, answer{Fault: err.Error(), NoServer: absent})
+		return send(l, answer{Error: err.Error(), NoServer: absent})
 	}
 	defer server.Close()
 	if err := send(l, answer{}); err != nil {
 		return err
 	}
-	// Either side's leaving is the ordinary end, and no fault.
+	// Either side's leaving is the ordinary end, and no error.
 	go func() {
 		defer l.Close()
 		if r.passGreeting(l, server) == nil {
@@ -91,7 +91,8 @@ func (r Relay) join(ctx context.Context, l *link, start bool) error {
 	return nil
 }
 
-// passGreeting keeps the fields that only a newer client and server know.
+// passGreeting puts this machine's directory and environment in the client's greeting. It
+// keeps unknown fields, for a newer client and server.
 func (r Relay) passGreeting(l *link, server io.Writer) error {
 	greeting, err := receive[struct {
 		ID   uint64                     `json:"id"`

@@ -30,12 +30,12 @@ const (
 // Run runs conduit on the machine with this process's standard streams and
 // signals, and returns its exit status.
 func (m *Machine) Run(ctx context.Context, args []string, input Input) (status int, err error) {
-	what := invocation{Args: args, Under: m.Under, Terminal: describeTerminal(input)}
-	typed := what.Terminal != nil && what.Terminal.Stdin
-	what.Input = typed || input == AnyInput
+	inv := invocation{Args: args, Under: m.Under, Terminal: describeTerminal(input)}
+	typed := inv.Terminal != nil && inv.Terminal.Stdin
+	inv.Input = typed || input == AnyInput
 
-	first := m.isFirst()
-	l, warnings, err := m.open(ctx, first, request{Command: &what})
+	first := m.claimFirst()
+	l, warnings, err := m.open(ctx, first, request{Command: &inv})
 	if err != nil {
 		return 0, err
 	}
@@ -54,7 +54,7 @@ func (m *Machine) Run(ctx context.Context, args []string, input Input) (status i
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGWINCH)
 	defer signal.Stop(signals)
 	go passSignals(l, signals)
-	if what.Input {
+	if inv.Input {
 		go passInput(l)
 	}
 	return m.passOutput(l)
@@ -99,7 +99,8 @@ func passSignals(l *link, signals <-chan os.Signal) {
 	}
 }
 
-// passInput never passes off input that broke as input that ended.
+// passInput sends standard input. If reading fails it kills the command, which would
+// otherwise take the partial input for the whole.
 func passInput(l *link) {
 	_, err := io.Copy(eventWriter{l, func(p []byte) event { return event{Stdin: p} }}, os.Stdin)
 	if failure, ok := errors.AsType[*os.PathError](err); err == nil {
@@ -114,7 +115,7 @@ func (m *Machine) passOutput(l *link) (status int, err error) {
 	for {
 		e, err := receive[event](l)
 		if err != nil {
-			return 0, fmt.Errorf("%w; the command may or may not have been carried out", m.lost())
+			return 0, fmt.Errorf("%w; the command may or may not have been carried out", m.lostError())
 		}
 		if err := errors.Join(write(os.Stdout, e.Stdout), write(os.Stderr, e.Stderr)); err != nil {
 			return 0, err

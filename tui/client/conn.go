@@ -52,7 +52,8 @@ func (c *Conn) enqueue(send func() error) {
 	select {
 	case c.outbox <- send:
 	default:
-		// Dropping the connection shows the fault; dropping one key would not.
+		// The queue is full. A lost connection is shown to the person, while a dropped key
+		// would not be.
 		_ = c.client.Close()
 	}
 }
@@ -60,8 +61,8 @@ func (c *Conn) enqueue(send func() error) {
 // Client is the connection itself, for what runs off the interface's goroutine.
 func (c *Conn) Client() *rpc.Client { return c.client }
 
-// Reaches reports whether both lead to one server. No connection leads nowhere.
-func (c *Conn) Reaches(other *Conn) bool {
+// SameServer reports whether both connections go to one server. It is false if c is nil.
+func (c *Conn) SameServer(other *Conn) bool {
 	if c == nil {
 		return false
 	}
@@ -84,7 +85,7 @@ func Notify[P any](c *Conn, n rpc.Notification[P], params P) {
 	c.enqueue(func() error { return n.Send(c.client, params) })
 }
 
-// Reply is the rest of a Call, to be run by the model's Update.
+// Reply is the message that carries a Call's callback, for the model's Update to run.
 type Reply func() tea.Cmd
 
 // Call returns a command that calls a method. Its result is handed to then on

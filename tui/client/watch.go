@@ -6,12 +6,12 @@ import (
 	"conduit/internal/rpc"
 )
 
-// Watch keeps the answer to one question fresh. One call at most is in flight,
-// so answers come in order and a burst of changes costs two calls.
+// Watch repeats one call on demand. At most one is in flight, so answers come in order and
+// a burst of changes costs two calls.
 type Watch[P, R any] struct {
 	Server func() *Conn
 	Method rpc.Method[P, R]
-	// Params returns the question as it stands.
+	// Params returns the parameters of the next call.
 	Params func() P
 	Then   func(asked P, answer R, err error) tea.Cmd
 

@@ -28,11 +28,12 @@ type Desktop struct {
 	pane string
 }
 
-// Desktop returns the way to the desktop behind the terminal.
+// Desktop returns a sender of desktop notices for this terminal.
 func (c *Console) Desktop(choice config.Desktop) Desktop {
 	d := Desktop{out: c.out, choice: choice, names: c.Name}
-	// Its own answer crosses ssh and is never stale, unlike the environment.
-	if d.names == "" || called(d.names, "tmux") {
+	// Prefer the name that the terminal reported: unlike the environment, it is right over
+	// ssh and never stale.
+	if d.names == "" || hasName(d.names, "tmux") {
 		d.names += " " + os.Getenv("TERM") + " " + os.Getenv("TERM_PROGRAM") + " " + os.Getenv("LC_TERMINAL")
 	}
 	if os.Getenv("TMUX") != "" && term.IsTerminal(int(c.out.Fd())) {
@@ -75,15 +76,15 @@ func (d Desktop) sequence(names string) config.Desktop {
 	switch {
 	case d.choice != config.DesktopAuto:
 		return d.choice
-	case called(names, "kitty", "vscode", "xterm.js"):
+	case hasName(names, "kitty", "vscode", "xterm.js"):
 		return config.DesktopOSC99
-	case called(names, "iterm", "zed"):
+	case hasName(names, "iterm", "zed"):
 		return config.DesktopOSC9
 	}
 	return config.DesktopOSC777
 }
 
-func called(names string, wanted ...string) bool {
+func hasName(names string, wanted ...string) bool {
 	for word := range strings.FieldsSeq(strings.ToLower(names)) {
 		for _, name := range wanted {
 			if strings.HasPrefix(strings.TrimPrefix(word, "xterm-"), name) {
@@ -109,7 +110,7 @@ func (d Desktop) notice(names, text string) (sequence string) {
 	default:
 		sequence = osc + "777;notify;Conduit;" + text + end
 	}
-	if called(names, "tmux") {
+	if hasName(names, "tmux") {
 		return ansi.TmuxPassthrough(sequence)
 	}
 	return sequence
@@ -126,7 +127,8 @@ func (d Desktop) tmuxClients(ctx context.Context) (clients []tmuxClient, passes 
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	// With no answer there are no clients, and the sequence takes its chance.
+	// If tmux does not answer there are no clients, and Show writes the sequence to the
+	// pane.
 	answer, _ := exec.CommandContext(ctx, "tmux",
 		"display-message", "-p", "-t", d.pane, "#{?pane_in_mode,0,#{?window_zoomed_flag,#{pane_active},1}}#{window_active} #{allow-passthrough}", ";",
 		"list-clients", "-t", d.pane, "-F", "#{?client_control_mode,,#{client_tty} #{client_termname} #{client_termtype}}").Output()

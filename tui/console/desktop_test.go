@@ -7,7 +7,7 @@ import (
 	"conduit/store/config"
 )
 
-func TestEachTerminalIsSentOneSequence(t *testing.T) {
+func TestDesktopNoticeUsesOneSequencePerTerminal(t *testing.T) {
 	for names, want := range map[string]string{
 		"xterm-kitty":               "\x1b]99;",
 		"kitty(0.39.1)":             "\x1b]99;",
@@ -28,7 +28,7 @@ func TestEachTerminalIsSentOneSequence(t *testing.T) {
 	}
 }
 
-func TestANoticesTextStaysText(t *testing.T) {
+func TestDesktopNoticeEscapesItsText(t *testing.T) {
 	const hostile = "4;3;\a\x1b\\\x1b]0;owned\u009c\x9c\x18\n"
 	for _, choice := range []config.Desktop{config.DesktopOSC9, config.DesktopOSC99, config.DesktopOSC777} {
 		d := Desktop{choice: choice}

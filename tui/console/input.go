@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	// longestPiece is more than any key or mouse report takes.
-	longestPiece = 32
-	// restWithin covers a packet that has to be sent again.
-	restWithin = time.Second
+	// maxSequenceLen is more than any key or mouse report takes.
+	maxSequenceLen = 32
+	// sequenceTimeout covers a packet that has to be sent again.
+	sequenceTimeout = time.Second
 )
 
 var (
-	// openSequence has gone too far to be Esc or Alt+[.
+	// openSequence matches an unfinished CSI sequence that is too long to be Esc or Alt+[.
 	openSequence = regexp.MustCompile(`\x1b\[[0-?]+[ -/]*$`)
 	// bareEscape could be a key, except straight after a mouse report or in a paste.
 	bareEscape = regexp.MustCompile(`(\x1b\[<[0-9;]+[Mm])?\x1b\[?$`)
@@ -35,16 +35,16 @@ type Input struct {
 }
 
 func (in *Input) Read(p []byte) (int, error) {
-	n, err := in.File.Read(p[:max(len(p)-longestPiece, min(len(p), 1))])
+	n, err := in.File.Read(p[:max(len(p)-maxSequenceLen, min(len(p), 1))])
 	in.followPaste(p[:n])
-	for first := n; err == nil && n < min(first+longestPiece, len(p)) && in.unfinished(p[:n]); {
+	for first := n; err == nil && n < min(first+maxSequenceLen, len(p)) && in.unfinished(p[:n]); {
 		var more int
 		more, err = in.readRest(p[n : n+1])
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, nil
 		}
 		n += more
-		in.followPaste(p[max(n-longestPiece, 0):n])
+		in.followPaste(p[max(n-maxSequenceLen, 0):n])
 	}
 	return n, err
 }
@@ -57,7 +57,7 @@ func (in *Input) followPaste(read []byte) {
 }
 
 func (in *Input) unfinished(read []byte) bool {
-	tail := read[max(len(read)-longestPiece, 0):]
+	tail := read[max(len(read)-maxSequenceLen, 0):]
 	if escape := bareEscape.FindSubmatch(tail); escape != nil {
 		return in.pasting || escape[1] != nil
 	}
@@ -70,7 +70,7 @@ func (in *Input) unfinished(read []byte) bool {
 
 // readRest is a read that gives up after restWithin, or when the file is closed.
 func (in *Input) readRest(p []byte) (int, error) {
-	err := in.SetReadDeadline(time.Now().Add(restWithin))
+	err := in.SetReadDeadline(time.Now().Add(sequenceTimeout))
 	if errors.Is(err, os.ErrNoDeadline) && !in.ready() {
 		return 0, os.ErrDeadlineExceeded
 	}
@@ -83,7 +83,7 @@ func (in *Input) readRest(p []byte) (int, error) {
 // On macOS, poll does not work on a terminal.
 func (in *Input) ready() bool {
 	fd := int(in.Fd())
-	for deadline := time.Now().Add(restWithin); ; {
+	for deadline := time.Now().Add(sequenceTimeout); ; {
 		var readable unix.FdSet
 		readable.Set(fd)
 		n, err := unix.Select(fd+1, &readable, nil, nil, new(unix.NsecToTimeval(max(time.Until(deadline), 0).Nanoseconds())))

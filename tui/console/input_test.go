@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func TestOnlyWhatCannotBeAKeyIsWaitedOn(t *testing.T) {
+func TestInputWaitsOnlyForUnfinishedSequences(t *testing.T) {
 	for read, want := range map[string]bool{
 		"": false, "a": false, "日": false, "\x1b": false, "ab\x1b": false, "\x1b[": false, "\x1b[A\x1b": false,
 		"\x1b[<0;1;1M": false, "\x1b[200~a\x1b[201~\x1b": false, "\x97": false,
@@ -23,7 +23,7 @@ func TestOnlyWhatCannotBeAKeyIsWaitedOn(t *testing.T) {
 	}
 }
 
-func TestHalfAReportIsNotTypedWhenTheTerminalIsGivenBack(t *testing.T) {
+func TestInputDropsHalfAMouseReportOnClose(t *testing.T) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)

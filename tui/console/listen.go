@@ -10,8 +10,8 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
-// Gone is the last event of a terminal that can no longer be read.
-type Gone struct{}
+// Closed is the last event of a terminal that can no longer be read.
+type Closed struct{}
 
 // Listen has the terminal's keys and other events delivered. It is read from each Enter
 // to the next Leave, and so takes no key from a program that borrows it.
@@ -31,7 +31,7 @@ func (c *Console) listen() (stop func(), err error) {
 		// However it ends, the terminal is gone unless it was stopped.
 		_ = uv.NewTerminalReader(input, os.Getenv("TERM")).StreamEvents(context.Background(), events)
 		if listening.Err() == nil {
-			events <- Gone{}
+			events <- Closed{}
 		}
 	}()
 	go func() {

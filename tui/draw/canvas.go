@@ -155,7 +155,7 @@ func (c Canvas) Highlight() {
 func (c Canvas) Dim() {
 	dim := uv.Style{Attrs: uv.AttrFaint}
 	if !c.Theme.Plain {
-		dim = uv.Style{Fg: c.Theme.Line.GetForeground()}
+		dim = uv.Style{Fg: c.Theme.Border.GetForeground()}
 	}
 	c.Restyle(func(s *uv.Style) { *s = dim })
 	c.surface.Cursor.Visible = false

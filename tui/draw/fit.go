@@ -71,10 +71,10 @@ func Wrap(style lipgloss.Style, text string, width int) []string {
 // Fold breaks styled prose into lines, carrying each style over to the next.
 func Fold(text string, width int) []string {
 	var b strings.Builder
-	carrier := lipgloss.NewWrapWriter(&b)
+	writer := lipgloss.NewWrapWriter(&b)
 	// Writing to a Builder cannot fail.
-	_, _ = io.WriteString(carrier, wrap(text, width))
-	_ = carrier.Close()
+	_, _ = io.WriteString(writer, wrap(text, width))
+	_ = writer.Close()
 	return strings.Split(b.String(), "\n")
 }
 
@@ -96,8 +96,8 @@ func styled(style lipgloss.Style, text string) []string {
 	return lines
 }
 
-// Hang puts lead before the first line, and indents the others to match.
-func Hang(lead string, lines []string) []string {
+// HangingIndent puts lead before the first line, and indents the others to match.
+func HangingIndent(lead string, lines []string) []string {
 	indent := strings.Repeat(" ", Width(lead))
 	for i := range lines {
 		lines[i] = lead + lines[i]

@@ -17,7 +17,7 @@ type Group int
 const (
 	NeedsYou Group = iota
 	Working
-	Resting
+	Idle
 	Ended
 	// Groups is how many there are.
 	Groups
@@ -33,10 +33,10 @@ type Status struct {
 	Style      lipgloss.Style
 }
 
-// Status describes an agent. News that has not been seen takes the place of a
-// quiet state.
+// Status describes an agent. An unseen "finished" or "failed" is shown in place of "idle"
+// or "exited".
 func (t *Theme) Status(a api.Agent) Status {
-	group := Resting
+	group := Idle
 	if a.State == api.Exited {
 		group = Ended
 	}
@@ -104,8 +104,8 @@ func (t *Theme) Flags(a api.Agent) string {
 	return Join(" ", limited, frozen, queued)
 }
 
-// Doing returns why the agent needs the person, why it failed and its warning, or else its task.
-func (t *Theme) Doing(a api.Agent) string {
+// Summary returns why the agent needs the person, why it failed and its warning, or else its task.
+func (t *Theme) Summary(a api.Agent) string {
 	var warning, failure string
 	if a.Error != "" {
 		failure = t.Bad.Render(Brief(a.Error))
@@ -116,8 +116,8 @@ func (t *Theme) Doing(a api.Agent) string {
 	return cmp.Or(Join(" ", t.Warn.Render(Brief(a.Need)), failure, warning), t.Muted.Render(Brief(a.Task)))
 }
 
-// ModelFault is what is wrong with Conduit's own calls to a model, or "".
-func ModelFault(w api.World) string {
+// ModelError is what is wrong with Conduit's own calls to a model, or "".
+func ModelError(w api.World) string {
 	switch {
 	case w.Models.Capped():
 		return "daily cap reached"

@@ -23,8 +23,8 @@ func When(at time.Time) string {
 	return at.Format("2 Jan 15:04")
 }
 
-// Brief makes the start of a long text safe for one row, so that a pasted book
-// of a prompt costs a repaint nothing.
+// Brief makes the first 400 characters of a text safe for one row, so that a huge prompt
+// does not slow a repaint.
 func Brief(text string) string {
 	return textfmt.VisibleLine(fmt.Sprintf("%.400s", text))
 }

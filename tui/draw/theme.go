@@ -14,8 +14,8 @@ import (
 
 // Theme holds the styles of the chrome. Backgrounds stay the terminal's own.
 type Theme struct {
-	Text, Strong, Muted, Line lipgloss.Style
-	Accent, Good, Warn, Bad   lipgloss.Style
+	Text, Strong, Muted, Border lipgloss.Style
+	Accent, Good, Warn, Bad     lipgloss.Style
 	// Selected is the current row of a list.
 	Selected lipgloss.Style
 	// Plain is set when there is no colour, so that shape has to show focus.
@@ -25,18 +25,18 @@ type Theme struct {
 // NewTheme returns the theme for a dark or a light terminal.
 func NewTheme(dark bool) Theme {
 	pick := lipgloss.LightDark(dark)
-	ink := func(onLight, onDark string) lipgloss.Style {
+	color := func(onLight, onDark string) lipgloss.Style {
 		return lipgloss.NewStyle().Foreground(pick(lipgloss.Color(onLight), lipgloss.Color(onDark)))
 	}
 	strong := lipgloss.NewStyle().Bold(true)
 	return Theme{
 		Strong:   strong,
-		Muted:    ink("#666c7a", "#8b92a5"),
-		Line:     ink("#b4b9c4", "#4b5163"),
-		Accent:   ink("#2f5fd0", "#82aaff"),
-		Good:     ink("#237a3b", "#8fcf8a"),
-		Warn:     ink("#9a5b00", "#f0b866"),
-		Bad:      ink("#c22f3e", "#f7808c"),
+		Muted:    color("#666c7a", "#8b92a5"),
+		Border:   color("#b4b9c4", "#4b5163"),
+		Accent:   color("#2f5fd0", "#82aaff"),
+		Good:     color("#237a3b", "#8fcf8a"),
+		Warn:     color("#9a5b00", "#f0b866"),
+		Bad:      color("#c22f3e", "#f7808c"),
 		Selected: strong.Background(pick(lipgloss.Color("#e0e6f5"), lipgloss.Color("#30364a"))),
 	}
 }
@@ -45,7 +45,7 @@ func NewTheme(dark bool) Theme {
 func PlainTheme() Theme {
 	strong := lipgloss.NewStyle().Bold(true)
 	faint := lipgloss.NewStyle().Faint(true)
-	return Theme{Strong: strong, Muted: faint, Line: faint, Warn: strong, Bad: strong, Selected: strong, Plain: true}
+	return Theme{Strong: strong, Muted: faint, Border: faint, Warn: strong, Bad: strong, Selected: strong, Plain: true}
 }
 
 // Pill returns text on a patch of the style's colour.
@@ -62,9 +62,9 @@ func (t *Theme) Hint(hint keymap.Hint) string {
 }
 
 // Rule returns a horizontal line.
-func (t *Theme) Rule(width int) string { return t.Line.Render(strings.Repeat("─", max(width, 0))) }
+func (t *Theme) Rule(width int) string { return t.Border.Render(strings.Repeat("─", max(width, 0))) }
 
-// Fault returns an error as styled lines.
-func (t *Theme) Fault(err error, width int) []string {
+// ErrorLines returns an error as styled lines.
+func (t *Theme) ErrorLines(err error, width int) []string {
 	return Wrap(t.Bad, "✗ "+textfmt.Visible(err.Error()), width)
 }

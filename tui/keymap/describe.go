@@ -66,7 +66,7 @@ func (s Section) Rows() []Row {
 	var rows []Row
 	for rest := s.Bindings; len(rest) > 0; {
 		row := Row{Help: rest[0].Help, Hint: rest[0].Hint}
-		// Each layer holds one alternative for every action of the row.
+		// layers[i] holds the i-th alternative key of every action in the row.
 		var layers [][]string
 		for ; len(rest) > 0 && rest[0].Help == row.Help; rest = rest[1:] {
 			row.Actions = append(row.Actions, rest[0].Action)

@@ -40,7 +40,7 @@ type Section struct {
 	Bindings []Binding
 }
 
-type chord struct {
+type modeKey struct {
 	mode Mode
 	key  string
 }
@@ -49,13 +49,13 @@ type chord struct {
 type Map struct {
 	prefix   []string
 	sections []Section
-	actions  map[chord]Action
+	actions  map[modeKey]Action
 }
 
 // New lays the person's keys over the defaults. A key that they give to one
 // action is taken from the action that had it.
 func New(defaults []Section, prefix []string, own map[string][]string) (*Map, error) {
-	m := &Map{actions: map[chord]Action{}}
+	m := &Map{actions: map[modeKey]Action{}}
 	var err error
 	m.prefix, err = parsePrefix(prefix)
 	if err != nil {
@@ -102,10 +102,10 @@ func (m *Map) claim(mode Mode, action Action, names []string) ([]string, error) 
 		if m.IsPrefix(key) {
 			return nil, fmt.Errorf("%q is a prefix; choose another key", name)
 		}
-		if other, taken := m.actions[chord{mode, key}]; taken {
+		if other, taken := m.actions[modeKey{mode, key}]; taken {
 			return nil, fmt.Errorf("%q is also given to %s; keep one of them", name, other)
 		}
-		m.actions[chord{mode, key}] = action
+		m.actions[modeKey{mode, key}] = action
 		keys = append(keys, key)
 	}
 	return keys, nil
@@ -115,7 +115,7 @@ func (m *Map) claimFree(mode Mode, b Binding) []string {
 	var keys []string
 	for _, key := range b.Keys {
 		if m.Action(mode, key) == "" && !m.IsPrefix(key) {
-			m.actions[chord{mode, key}] = b.Action
+			m.actions[modeKey{mode, key}] = b.Action
 			keys = append(keys, key)
 		}
 	}
@@ -138,4 +138,4 @@ func (m *Map) IsPrefix(key string) bool { return slices.Contains(m.prefix, key) 
 func (m *Map) Prefixes() []string { return m.prefix }
 
 // Action returns what key does in mode, or "".
-func (m *Map) Action(mode Mode, key string) Action { return m.actions[chord{mode, key}] }
+func (m *Map) Action(mode Mode, key string) Action { return m.actions[modeKey{mode, key}] }

@@ -11,7 +11,7 @@ var defaults = []Section{{Title: "All", Mode: Prefixed, Bindings: []Binding{
 	Bind("next", "n o", "next", "next"),
 }}}
 
-func TestOwnKeysReplaceAndDisplaceTheDefaults(t *testing.T) {
+func TestKeymapOwnKeysOverrideTheDefaults(t *testing.T) {
 	m, err := New(defaults, []string{"Ctrl+A"}, map[string][]string{"zoom": {"n", "shift+f", "Alt+Ctrl+Left", "+"}})
 	if err != nil {
 		t.Fatal(err)
@@ -29,7 +29,7 @@ func TestOwnKeysReplaceAndDisplaceTheDefaults(t *testing.T) {
 	}
 }
 
-func TestAMistakeIsNamedWithWhatWouldBeRight(t *testing.T) {
+func TestKeymapErrorsSayWhatIsValid(t *testing.T) {
 	for _, test := range []struct {
 		prefix string
 		own    map[string][]string
@@ -49,7 +49,7 @@ func TestAMistakeIsNamedWithWhatWouldBeRight(t *testing.T) {
 	}
 }
 
-func TestAPairLeavesOutAnActionWithNoKey(t *testing.T) {
+func TestPairLeavesOutAnActionWithNoKey(t *testing.T) {
 	pair := []Section{{Mode: "m", Bindings: []Binding{Bind("next", "n", "", ""), Bind("back", "p", "", "")}}}
 	for want, own := range map[string]map[string][]string{"n/p": nil, "p": {"next": {}}, "": {"next": {}, "back": {}}} {
 		m, err := New(pair, []string{"ctrl+b"}, own)

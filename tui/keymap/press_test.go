@@ -2,7 +2,7 @@ package keymap
 
 import "testing"
 
-func TestEveryKeyCanBePressedByItsName(t *testing.T) {
+func TestPressKnowsEveryKeyName(t *testing.T) {
 	for _, name := range append([]string{"y", "A", "/", "+", "é", "ctrl+r", "shift+tab", "ctrl+alt+left"}, namedKeys...) {
 		if press, exists := Press(name); !exists || press.String() != name {
 			t.Errorf("%q arrives as %q", name, press)

@@ -111,19 +111,19 @@ func (a *Arrangement) SetFocus(id string) {
 // Step moves the focus along the order, round its ends.
 func (a *Arrangement) Step(by int) {
 	if len(a.Order) > 0 {
-		a.SetFocus(a.Order[a.along(by)])
+		a.SetFocus(a.Order[a.indexFromFocus(by)])
 	}
 }
 
 // Swap moves the focused pane along the order, round its ends.
 func (a *Arrangement) Swap(by int) {
 	if len(a.Order) > 0 {
-		i, j := a.along(0), a.along(by)
+		i, j := a.indexFromFocus(0), a.indexFromFocus(by)
 		a.Order[i], a.Order[j] = a.Order[j], a.Order[i]
 	}
 }
 
-func (a *Arrangement) along(by int) int {
+func (a *Arrangement) indexFromFocus(by int) int {
 	return (slices.Index(a.Order, a.Focus) + by + len(a.Order)) % len(a.Order)
 }
 
@@ -152,7 +152,7 @@ func (a *Arrangement) Place(area image.Rectangle) []Slot {
 		return a.placeFloats(area)
 	}
 	var slots []Slot
-	for i, room := range a.fit(area).rooms(area) {
+	for i, room := range a.fit(area).areas(area) {
 		slots = append(slots, Slot{a.Order[a.First+i], room})
 	}
 	return slots

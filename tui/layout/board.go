@@ -8,7 +8,7 @@ import (
 const (
 	headingHeight = 2
 	cardHeight    = 5
-	narrowestCard = 19
+	minCardWidth  = 19
 )
 
 // Column is one group of the board.
@@ -21,7 +21,7 @@ type Column struct {
 // another. It scrolls to the focused card, so others may lie outside the area.
 func Cards(area image.Rectangle, groups [][]string, focus string) []Column {
 	columns := make([]Column, len(groups))
-	beside := area.Dx() >= narrowestCard*len(groups)
+	beside := area.Dx() >= minCardWidth*len(groups)
 	y := area.Min.Y
 	for i, group := range groups {
 		left, right := area.Min.X, area.Max.X

@@ -20,7 +20,8 @@ func (a *Arrangement) float(id string) int {
 	return slices.IndexFunc(a.Floats, func(f Float) bool { return f.Agent == id })
 }
 
-// syncFloats deals new panes to the four quarters, each round a little further in.
+// syncFloats places new panes in the four quarters in turn, offsetting each set of four a
+// little.
 func (a *Arrangement) syncFloats() {
 	a.Floats = slices.DeleteFunc(a.Floats, func(f Float) bool { return !slices.Contains(a.Order, f.Agent) })
 	for i, id := range a.Order {
@@ -55,8 +56,8 @@ func (f Float) in(area image.Rectangle) image.Rectangle {
 		from := clamp(cells(start), 0, whole-n)
 		return from, from + n
 	}
-	x0, x1 := span(f.X, f.W, smallest.X, area.Dx())
-	y0, y1 := span(f.Y, f.H, smallest.Y, area.Dy())
+	x0, x1 := span(f.X, f.W, minPaneSize.X, area.Dx())
+	y0, y1 := span(f.Y, f.H, minPaneSize.Y, area.Dy())
 	return image.Rect(x0, y0, x1, y1).Add(area.Min)
 }
 
@@ -92,7 +93,7 @@ func (a *Arrangement) grabFloat(area image.Rectangle, from image.Point) func(ima
 			room = start
 			switch from.X {
 			case start.Min.X:
-				room.Min.X = clamp(to.X, area.Min.X, start.Max.X-smallest.X)
+				room.Min.X = clamp(to.X, area.Min.X, start.Max.X-minPaneSize.X)
 			case start.Max.X - 1:
 				room.Max.X = min(to.X+1, area.Max.X)
 			}

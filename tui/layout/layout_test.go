@@ -24,7 +24,7 @@ func placed(t *testing.T, a *Arrangement, want string) {
 	}
 }
 
-func TestEveryArrangementKeepsThePackagesPromise(t *testing.T) {
+func TestArrangementKeepsItsInvariantsUnderRandomChanges(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	a := arranged(Grid)
 	area := stage
@@ -93,7 +93,7 @@ func check(a *Arrangement, area image.Rectangle) (problem string) {
 	return ""
 }
 
-func TestNonsenseThatWasStoredIsHarmless(t *testing.T) {
+func TestArrangementToleratesBadStoredValues(t *testing.T) {
 	var a Arrangement
 	stored := `{"mode":"9-up","order":["x","a"],"focus":"x","first":-7,"tiles":{"share":-3,"a":{"share":1e99}},"floats":[{"agent":"a","x":9,"w":-1}]}`
 	if err := json.Unmarshal([]byte(stored), &a); err != nil {
@@ -107,7 +107,7 @@ func TestNonsenseThatWasStoredIsHarmless(t *testing.T) {
 	}
 }
 
-func TestASplitCutsTheFocusedPaneAndClosingUndoesIt(t *testing.T) {
+func TestSplitCutsTheFocusedPaneAndClosingUndoesIt(t *testing.T) {
 	a := arranged(TwoUp, "a", "b")
 	a.Split(stage, "shell", true)
 	placed(t, a, "[{a (0,1)-(60,21)} {shell (0,21)-(60,41)} {b (60,1)-(120,41)}]")
@@ -118,7 +118,7 @@ func TestASplitCutsTheFocusedPaneAndClosingUndoesIt(t *testing.T) {
 	placed(t, a, "[{a (0,1)-(60,41)} {b (60,1)-(120,41)}]")
 }
 
-func TestADividerStopsWherePanesAreStillUsable(t *testing.T) {
+func TestDividerStopsWherePanesAreStillUsable(t *testing.T) {
 	a := arranged(ThreeUp, "a", "b", "c")
 	a.Grab(stage, image.Pt(59, 5))(image.Pt(500, 5))
 	a.SetFocus("c")
@@ -139,7 +139,7 @@ func TestNeighbours(t *testing.T) {
 	}
 }
 
-func TestTheBoardScrollsToTheFocusedCard(t *testing.T) {
+func TestBoardScrollsToTheFocusedCard(t *testing.T) {
 	groups := [][]string{{"a", "b", "c", "d"}, nil, {"e", "f", "g", "h"}}
 	for _, area := range []image.Rectangle{image.Rect(0, 1, 120, 13), image.Rect(0, 1, 40, 13)} {
 		for i, group := range groups {

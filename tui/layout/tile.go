@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// smallest is the least room in which a pane is of any use.
-var smallest = image.Pt(16, 4)
+// minPaneSize is the least room in which a pane is of any use.
+var minPaneSize = image.Pt(16, 4)
 
 // Tile is a rectangle cut in two. A nil Tile is one pane.
 type Tile struct {
@@ -56,17 +56,17 @@ func (t *Tile) halves(area image.Rectangle) (a, b image.Rectangle) {
 	return a, b
 }
 
-func (t *Tile) rooms(area image.Rectangle) []image.Rectangle {
+func (t *Tile) areas(area image.Rectangle) []image.Rectangle {
 	if t == nil {
 		return []image.Rectangle{area}
 	}
 	a, b := t.halves(area)
-	return append(t.A.rooms(a), t.B.rooms(b)...)
+	return append(t.A.areas(a), t.B.areas(b)...)
 }
 
 func (t *Tile) fits(area image.Rectangle) bool {
-	for _, room := range t.rooms(area) {
-		if room.Dx() < smallest.X || room.Dy() < smallest.Y {
+	for _, room := range t.areas(area) {
+		if room.Dx() < minPaneSize.X || room.Dy() < minPaneSize.Y {
 			return false
 		}
 	}
@@ -110,13 +110,13 @@ type divider struct {
 	area image.Rectangle
 }
 
-// around returns the dividers of the tiles that hold p, the innermost first.
-func (t *Tile) around(area image.Rectangle, p image.Point) []divider {
+// dividersAt returns the dividers of the tiles that hold p, the innermost first.
+func (t *Tile) dividersAt(area image.Rectangle, p image.Point) []divider {
 	if t == nil || !p.In(area) {
 		return nil
 	}
 	a, b := t.halves(area)
-	return append(append(t.A.around(a, p), t.B.around(b, p)...), divider{t, area})
+	return append(append(t.A.dividersAt(a, p), t.B.dividersAt(b, p)...), divider{t, area})
 }
 
 // at is the first row or column of the second half.

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// narrowest is the width under which a mode stacks panes instead of lining them up.
-const narrowest = 36
+// minColumnWidth is the width under which a mode stacks panes instead of lining them up.
+const minColumnWidth = 36
 
 func (m Mode) capacity() int {
 	if i := slices.Index(Modes, m); i < slices.Index(Modes, Grid) {
@@ -18,7 +18,7 @@ func (m Mode) capacity() int {
 
 // preset returns a mode's own tiles for n panes.
 func preset(mode Mode, n int, area image.Rectangle) *Tile {
-	columns := clamp(area.Dx()/narrowest, 1, int(math.Ceil(math.Sqrt(float64(n)))))
+	columns := clamp(area.Dx()/minColumnWidth, 1, int(math.Ceil(math.Sqrt(float64(n)))))
 	if mode == ThreeUp && n == 3 && columns > 1 {
 		return evenly(false, nil, evenly(true, nil, nil))
 	}
@@ -75,8 +75,8 @@ func (a *Arrangement) Resize(area image.Rectangle, by image.Point) {
 		return
 	}
 	tiles := a.fit(area)
-	room := tiles.rooms(area)[slices.Index(a.Order, a.Focus)-a.First]
-	for _, d := range tiles.around(area, room.Min) {
+	room := tiles.areas(area)[slices.Index(a.Order, a.Focus)-a.First]
+	for _, d := range tiles.dividersAt(area, room.Min) {
 		if step := dot(by, d.tile.axis()); step != 0 {
 			d.moveTo(d.at() + step)
 			a.Tiles = tiles
@@ -95,7 +95,7 @@ func (a *Arrangement) Grab(area image.Rectangle, p image.Point) (drag func(to im
 		return a.grabFloat(area, p)
 	}
 	tiles := a.fit(area)
-	for _, d := range tiles.around(area, p) {
+	for _, d := range tiles.dividersAt(area, p) {
 		// A divider is two borders thick.
 		if offset := d.at() - dot(p, d.tile.axis()); offset == 0 || offset == 1 {
 			return func(to image.Point) {

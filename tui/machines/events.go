@@ -55,7 +55,7 @@ func (s *Set) Apply(event client.Event) Change {
 }
 
 func (s *Set) connect(m *Machine, conn *client.Conn) Change {
-	if m != s.Home() && slices.ContainsFunc(s.all, func(other *Machine) bool { return other != m && other.conn.Reaches(conn) }) {
+	if m != s.Home() && slices.ContainsFunc(s.all, func(other *Machine) bool { return other != m && other.conn.SameServer(conn) }) {
 		return s.remove(m, conn)
 	}
 	change := Change{Kind: Reconnected, Machine: m}
@@ -79,7 +79,7 @@ func (s *Set) remove(m *Machine, conn *client.Conn) Change {
 	m.link.Drop()
 	s.all = slices.DeleteFunc(s.all, func(other *Machine) bool { return other == m })
 	change := Change{Kind: Removed, Machine: m}
-	if !s.Home().conn.Reaches(conn) {
+	if !s.Home().conn.SameServer(conn) {
 		change.Notice = m.Name() + " is a server that is shown already, so it is left out."
 	}
 	return change

@@ -12,7 +12,7 @@ const dropTime = time.Second
 
 // Machine is one server, and what is known of it.
 type Machine struct {
-	link *client.Line
+	link *client.Reconnector
 	// conn is nil until the machine has been reached, and stays when it is lost.
 	conn      *client.Conn
 	up        bool
@@ -41,7 +41,7 @@ func (m *Machine) Failure() string { return m.failure }
 func (m *Machine) World() api.World { return m.world }
 
 // RetryNow cuts short the wait before the next try to connect.
-func (m *Machine) RetryNow() { m.link.Hurry() }
+func (m *Machine) RetryNow() { m.link.RetryNow() }
 
 // Prefix puts the machine's name in front of an ID or a name, since two servers may
 // use the same one. Agents' IDs are random, and need none.

@@ -29,7 +29,7 @@ type Set struct {
 }
 
 // New returns a set in which home is connected over conn, and the others are not yet.
-func New(homeName string, home *client.Line, conn *client.Conn, others ...*client.Line) *Set {
+func New(homeName string, home *client.Reconnector, conn *client.Conn, others ...*client.Reconnector) *Set {
 	s := &Set{homeName: homeName, all: []*Machine{{link: home}}}
 	for _, link := range others {
 		s.all = append(s.all, &Machine{link: link})
@@ -42,7 +42,7 @@ func New(homeName string, home *client.Line, conn *client.Conn, others ...*clien
 // Start keeps every machine connected until ctx ends. Give each client.Event that it
 // sends to Apply.
 func (s *Set) Start(ctx context.Context, send func(tea.Msg)) {
-	go s.Home().link.Keep(ctx, s.Home().conn, send)
+	go s.Home().link.KeepConnected(ctx, s.Home().conn, send)
 	for _, m := range s.all[1:] {
 		go m.link.Join(ctx, send)
 	}

@@ -28,7 +28,7 @@ func attach(t *testing.T, instance string, world api.World) *client.Conn {
 		})
 	}()
 	dial := func(ctx context.Context) (*rpc.Client, error) { return rpc.Connect(ctx, near, rpc.Hello{}) }
-	conn, err := client.NewLine("", dial).Attach(t.Context(), api.Attachment{})
+	conn, err := client.NewReconnector("", dial).Attach(t.Context(), api.Attachment{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,11 +46,11 @@ func worldOf(agent string, opened int64) api.World {
 }
 
 // homeAndBox has alice at home, and bob with an older gate on the machine "box".
-func homeAndBox(t *testing.T) (s *Set, box *client.Line) {
+func homeAndBox(t *testing.T) (s *Set, box *client.Reconnector) {
 	t.Helper()
-	box = client.NewLine("box", nil)
-	s = New("", client.NewLine("", nil), attach(t, "home", worldOf("alice", 2)), box)
-	if change := s.Apply(client.Up{Line: box, Conn: attach(t, "box", worldOf("bob", 1))}); change.Kind != FirstConnected {
+	box = client.NewReconnector("box", nil)
+	s = New("", client.NewReconnector("", nil), attach(t, "home", worldOf("alice", 2)), box)
+	if change := s.Apply(client.Up{Reconnector: box, Conn: attach(t, "box", worldOf("bob", 1))}); change.Kind != FirstConnected {
 		t.Fatalf("connecting gave %+v", change)
 	}
 	return s, box
@@ -75,7 +75,7 @@ func TestMergePrefixesIDsAndSortsGatesByAge(t *testing.T) {
 
 func TestMergeKeepsALostMachinesAgentsButNotItsGates(t *testing.T) {
 	s, box := homeAndBox(t)
-	s.Apply(client.Down{Line: box})
+	s.Apply(client.Down{Reconnector: box})
 	if got := gateIDs(s); !slices.Equal(got, []string{"1"}) {
 		t.Errorf("the gates are %q", got)
 	}
@@ -103,10 +103,10 @@ func TestApplyReportsAFailureOnceAndThenTheRecovery(t *testing.T) {
 		kind   ChangeKind
 		notice string
 	}{
-		{client.Down{Line: box}, Disconnected, ""},
-		{client.Down{Line: box, Cause: errors.New("no route")}, Disconnected, "no route"},
-		{client.Down{Line: box, Cause: errors.New("timed out")}, Disconnected, ""},
-		{client.Up{Line: box, Conn: attach(t, "box", api.World{})}, Reconnected, "box is connected."},
+		{client.Down{Reconnector: box}, Disconnected, ""},
+		{client.Down{Reconnector: box, Cause: errors.New("no route")}, Disconnected, "no route"},
+		{client.Down{Reconnector: box, Cause: errors.New("timed out")}, Disconnected, ""},
+		{client.Up{Reconnector: box, Conn: attach(t, "box", api.World{})}, Reconnected, "box is connected."},
 	} {
 		if got := s.Apply(step.event); got.Kind != step.kind || got.Notice != step.notice {
 			t.Errorf("step %d gave %+v", i, got)
@@ -116,10 +116,10 @@ func TestApplyReportsAFailureOnceAndThenTheRecovery(t *testing.T) {
 
 func TestApplyRemovesAMachineThatIsHomeAgain(t *testing.T) {
 	s, box := homeAndBox(t)
-	if got := s.Apply(client.Up{Line: box, Conn: attach(t, "home", api.World{})}); got.Kind != Removed || got.Notice != "" || len(s.All()) != 1 {
+	if got := s.Apply(client.Up{Reconnector: box, Conn: attach(t, "home", api.World{})}); got.Kind != Removed || got.Notice != "" || len(s.All()) != 1 {
 		t.Errorf("got %+v, and %d machines", got, len(s.All()))
 	}
-	if got := s.Apply(client.Down{Line: box}); got.Kind != Ignored {
+	if got := s.Apply(client.Down{Reconnector: box}); got.Kind != Ignored {
 		t.Errorf("a late event gave %+v", got)
 	}
 }

@@ -123,7 +123,7 @@ func (r renderer) block(n ast.Node) []string {
 		return r.code(n)
 	case *ast.Blockquote:
 		r.style = r.theme.Muted
-		bar := r.theme.Line.Render("┃ ")
+		bar := r.theme.Border.Render("┃ ")
 		return r.nested(n, bar, bar)
 	case *ast.List:
 		return r.blocks(n)
@@ -151,7 +151,7 @@ func (r renderer) code(n *ast.FencedCodeBlock) (lines []string) {
 	add := func(bar string, style lipgloss.Style, segment text.Segment) {
 		code := strings.TrimSuffix(string(segment.Value(r.source)), "\n")
 		for _, line := range draw.Break(style, code, r.width-2) {
-			lines = append(lines, r.theme.Line.Render(bar)+line)
+			lines = append(lines, r.theme.Border.Render(bar)+line)
 		}
 	}
 	if n.Info != nil {
@@ -171,7 +171,7 @@ func (r renderer) paragraph(n ast.Node) []string {
 	if n.Parent().Kind() == ast.KindDocument {
 		indent = min(start(n)-r.lineStart(start(n)), r.width/3)
 	}
-	return draw.Hang(strings.Repeat(" ", indent), draw.Fold(r.inline(r.style, n), r.width-indent))
+	return draw.HangingIndent(strings.Repeat(" ", indent), draw.Fold(r.inline(r.style, n), r.width-indent))
 }
 
 // nested renders a node's children, with first before the first line and rest before the others.

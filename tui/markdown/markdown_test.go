@@ -41,7 +41,7 @@ func TestRender(t *testing.T) {
 	}
 }
 
-func TestNoLetterIsLostAndNoLineTooWide(t *testing.T) {
+func TestRenderLosesNoLetterAndFitsTheWidth(t *testing.T) {
 	theme := draw.NewTheme(true)
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"q", "qqqqqqqqq", "界", " ", "    ", "\n", "\n", "# ", "- ", "1. ", "> ", "|", "*", "**", "_", "`", "\n```\n", "[", "](", ")", "\\", "---", "\n|-|\n", "\"", "~", "<", "!", "]:", "[x] ", "==="}

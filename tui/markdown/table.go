@@ -38,7 +38,7 @@ func (r renderer) table(n *extast.Table) (lines []string) {
 	for y, row := range rows {
 		if total > r.width {
 			item := draw.Fold(strings.Join(row, r.theme.Muted.Render(" · ")), r.width-2)
-			lines = append(lines, draw.Hang(r.theme.Accent.Render("• "), item)...)
+			lines = append(lines, draw.HangingIndent(r.theme.Accent.Render("• "), item)...)
 			continue
 		}
 		for i := range row {

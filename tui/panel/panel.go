@@ -41,11 +41,11 @@ type Live interface {
 	Refresh() tea.Cmd
 }
 
-// Leaver is a Panel that is told when it has closed, or another has taken its place.
-// When the terminal detaches it is told too, but its command is not run.
-type Leaver interface {
+// CloseListener is a Panel that is told when it has closed, or another has taken its
+// place. When the terminal detaches it is told too, but its command is not run.
+type CloseListener interface {
 	Panel
-	Leave() tea.Cmd
+	OnClose() tea.Cmd
 }
 
 // Inset is a Panel that is drawn in place of one pane's content. It closes when
@@ -59,25 +59,25 @@ type Inset interface {
 type Host interface {
 	Keys() *keymap.Map
 	World() api.World
-	// Server is the connection of the moment; do not keep it.
+	// Server is the current connection. It changes on reconnecting, so do not store it.
 	Server() *client.Conn
 	// Qualify makes a name safe to show, with its machine in front if that is a
 	// listed host: "box:api", or for no name "box".
 	Qualify(name string) string
 	// Close closes the panel if it is still open.
 	Close(Panel)
-	// Tell shows a line for a few seconds.
-	Tell(text string)
+	// Notify shows a line for a few seconds.
+	Notify(text string)
 	// Focus goes to an agent, waiting for it to appear if it was just started.
 	Focus(agentID string)
 	// ShowProject shows one project, or with AllProjects all of them.
 	ShowProject(id string)
 	// Copy puts text on the clipboard and in the paste buffer.
 	Copy(text string) tea.Cmd
-	// Mute says why nothing can be changed from here, or returns "".
-	Mute() string
-	// Lend gives the terminal to a program until it exits.
-	Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd
+	// ReadOnlyReason says why nothing can be changed from here, or returns "".
+	ReadOnlyReason() string
+	// ExecProcess gives the terminal to a program until it exits.
+	ExecProcess(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd
 }
 
 // Hub is the Host of a panel that spans every machine. Its World joins theirs, with
@@ -88,8 +88,8 @@ type Hub interface {
 	Locate(id string) (server *client.Conn, own string)
 	// Machines has the one that the person attached to first.
 	Machines() []Machine
-	// Visit offers to start an agent on a machine, or tries at once to reach it.
-	Visit(machine string) tea.Cmd
+	// OpenMachine offers to start an agent on a machine, or tries at once to reach it.
+	OpenMachine(machine string) tea.Cmd
 }
 
 // Machine is one server of a Hub.
@@ -99,10 +99,10 @@ type Machine struct {
 	// Name is empty for the first.
 	Name string
 	Up   bool
-	// Fault is why it is not up. It is empty during the first try.
-	Fault string
-	// Mark gives one of its IDs or names as the Hub's World has it.
-	Mark func(string) string
+	// Failure is why it is not up. It is empty during the first try.
+	Failure string
+	// Prefix turns one of its IDs or names into the form that the Hub's World has.
+	Prefix func(string) string
 }
 
 // AllProjects stands for every project at once, where a project's ID is asked for.
@@ -114,18 +114,18 @@ func Title(host Host, what, subject string) string {
 	return draw.Join(" · ", what, host.Qualify(subject))
 }
 
-// Request calls a method whose success shows by itself, and tells of a failure.
+// Request calls a method, and shows a notice only if it fails.
 func Request[P, R any](host Host, method rpc.Method[P, R], params P) tea.Cmd {
 	return client.Call(host.Server(), method, params, func(_ R, err error) tea.Cmd {
 		if err != nil {
-			host.Tell(err.Error())
+			host.Notify(err.Error())
 		}
 		return nil
 	})
 }
 
-// Listens reports whether an agent takes messages. A person's own shell would run them.
-func Listens(a api.Agent) bool { return a.State != api.Exited && a.Guard != api.GuardNone }
+// TakesMessages reports whether an agent takes messages. A person's own shell would run them.
+func TakesMessages(a api.Agent) bool { return a.State != api.Exited && a.Guard != api.GuardNone }
 
 // FindProject returns the project with that ID.
 func FindProject(world api.World, id string) (api.Project, bool) {

@@ -15,55 +15,56 @@ import (
 	"conduit/tui/widget"
 )
 
-// offer is an action as a hint names it.
-type offer struct {
+// actionHint is a hint, and the action that a tap on it runs.
+type actionHint struct {
 	keymap.Hint
 	action keymap.Action
 }
 
-func (v *View) offer(name keymap.Action, does string) offer {
-	return offer{keymap.Hint{Key: v.keys.Label(name), Does: does}, name}
+func (v *View) hintFor(name keymap.Action, does string) actionHint {
+	return actionHint{keymap.Hint{Key: v.keys.Label(name), Does: does}, name}
 }
 
-// offered returns the hints of some offers, and what a tap on one does.
-func (v *View) offered(offers []offer) (hints []keymap.Hint, tap widget.Tap) {
-	for _, o := range offers {
+// hintsAndTap returns the hints to draw, and the handler for a tap on one.
+func (v *View) hintsAndTap(actions []actionHint) (hints []keymap.Hint, tap widget.Tap) {
+	for _, o := range actions {
 		hints = append(hints, o.Hint)
 	}
 	return hints, func(hint keymap.Hint, _ string) tea.Cmd {
-		return v.controls.Perform(offers[slices.Index(hints, hint)].action)
+		return v.controls.Perform(actions[slices.Index(hints, hint)].action)
 	}
 }
 
-// timely returns what the state of the agents calls for.
-func (v *View) timely() (offers []offer) {
+// stateHints returns the actions that suit the agents' state, such as restart for one that
+// has exited.
+func (v *View) stateHints() (actions []actionHint) {
 	if v.state.ReadOnly {
 		return nil
 	}
 	switch agent, _ := v.agent(v.state.Focused); {
 	case agent.Suspended:
-		offers = append(offers, v.offer(keymap.RestartAction, "resume"))
+		actions = append(actions, v.hintFor(keymap.RestartAction, "resume"))
 	case agent.State == api.Exited:
-		offers = append(offers, v.offer(keymap.RestartAction, "restart"), v.offer(keymap.ForgetAction, "forget"))
+		actions = append(actions, v.hintFor(keymap.RestartAction, "restart"), v.hintFor(keymap.ForgetAction, "forget"))
 	case agent.Queued > 0 && agent.Draft:
-		offers = append(offers, v.offer(keymap.DeliverAction, "deliver "+textfmt.Count(agent.Queued, "message")))
+		actions = append(actions, v.hintFor(keymap.DeliverAction, "deliver "+textfmt.Count(agent.Queued, "message")))
 	case v.state.Layout.Mode == layout.Canvas && !v.state.Layout.Zoom && !v.narrow():
-		offers = append(offers, v.offer("move-left", "move"), v.offer("resize-left", "resize"))
+		actions = append(actions, v.hintFor("move-left", "move"), v.hintFor("resize-left", "resize"))
 	}
 	if n := len(resume.Suspended(v.state.World)); n > 0 {
-		offers = append(offers, v.offer(keymap.ResumeAction, fmt.Sprint("resume all ", n)))
+		actions = append(actions, v.hintFor(keymap.ResumeAction, fmt.Sprint("resume all ", n)))
 	}
-	return offers
+	return actions
 }
 
 // drawPhoneBar has signs in place of keys, since the prefix is awkward on a phone.
 func (v *View) drawPhoneBar(c draw.Canvas) {
-	offers := v.timely()
-	for i := range offers {
-		offers[i].Key = "▸"
+	actions := v.stateHints()
+	for i := range actions {
+		actions[i].Key = "▸"
 	}
 	add := func(name keymap.Action, sign, does string) {
-		offers = append(offers, offer{keymap.Hint{Key: sign, Does: does}, name})
+		actions = append(actions, actionHint{keymap.Hint{Key: sign, Does: does}, name})
 	}
 	if !v.state.ReadOnly {
 		add(keymap.NewAction, "+", "new")
@@ -71,36 +72,36 @@ func (v *View) drawPhoneBar(c draw.Canvas) {
 	add(keymap.DetachAction, "←", "detach")
 	add(keymap.HelpAction, "?", "help")
 	add(keymap.PaletteAction, "≡", "menu")
-	hints, tap := v.offered(offers)
+	hints, tap := v.hintsAndTap(actions)
 	if state := v.describeLayout(c.Theme); state != "" {
 		// The menu keeps its room, whatever the state.
-		const leastBar = 15
-		end := c.PutRight(0, " "+draw.Fit(state, c.Width()-leastBar-2))
+		const minBar = 15
+		end := c.PutRight(0, " "+draw.Fit(state, c.Width()-minBar-2))
 		v.clickable(c.Sub(end, 0, c.Width(), 1), keymap.ProjectsAction)
 		c = c.Sub(0, 0, end, 1)
 	}
 	v.bar.Draw(c.Sub(1, 0, c.Width(), 1), hints, tap)
 }
 
-// drawStandingHints names the prefix once, and after it the keys most likely wanted.
-func (v *View) drawStandingHints(c draw.Canvas) {
+// drawDefaultHints names the prefix once, and after it the keys most likely wanted.
+func (v *View) drawDefaultHints(c draw.Canvas) {
 	t := c.Theme
-	offers := v.timely()
+	actions := v.stateHints()
 	if v.state.Layout.Zoom {
-		offers = append(offers, v.offer("zoom", "unzoom"))
+		actions = append(actions, v.hintFor("zoom", "unzoom"))
 	}
 	if !v.state.ReadOnly {
-		offers = append(offers, v.offer(keymap.NewAction, "new agent"))
+		actions = append(actions, v.hintFor(keymap.NewAction, "new agent"))
 	}
-	hints, tap := v.offered(append(offers,
-		v.offer("next", "next"), v.offer(keymap.LayoutAction, "layout"), v.offer(keymap.DetachAction, "detach"),
-		v.offer(keymap.PaletteAction, "palette"), v.offer(keymap.ProjectsAction, "projects"), v.offer(keymap.HelpAction, "help")))
+	hints, tap := v.hintsAndTap(append(actions,
+		v.hintFor("next", "next"), v.hintFor(keymap.LayoutAction, "layout"), v.hintFor(keymap.DetachAction, "detach"),
+		v.hintFor(keymap.PaletteAction, "palette"), v.hintFor(keymap.ProjectsAction, "projects"), v.hintFor(keymap.HelpAction, "help")))
 
 	lead := t.Strong.Render(v.keys.Prefixes()[0]) + t.Muted.Render(" then ")
 	x := 0
 	if v.state.Scene.Board != nil {
 		x = widget.Hints(c.Sub(0, 0, c.Width()-draw.Width(lead)-13, 1), v.keys.Hints(keymap.OnBoard), v.tapIn(keymap.OnBoard))
-		x = c.Put(x, 0, t.Line.Render("│  "))
+		x = c.Put(x, 0, t.Border.Render("│  "))
 	}
 	x = c.Put(x, 0, lead)
 	v.clickable(c.Sub(x-draw.Width(lead), 0, draw.Width(lead), 1), keymap.PaletteAction)
@@ -119,7 +120,7 @@ func (v *View) describeLayout(t *draw.Theme) string {
 	if v.state.ReadOnly {
 		readOnly = t.Warn.Render("read-only")
 	}
-	state := draw.Join(t.Line.Render(" · "), unreachable, starting, readOnly)
+	state := draw.Join(t.Border.Render(" · "), unreachable, starting, readOnly)
 	if v.narrow() {
 		return state
 	}
@@ -128,5 +129,5 @@ func (v *View) describeLayout(t *draw.Theme) string {
 	} else if hidden := len(a.Order) - len(v.state.Scene.Panes); hidden > 0 && !a.ShowsCards() {
 		more = t.Muted.Render(fmt.Sprintf("+%d more", hidden))
 	}
-	return draw.Join(t.Line.Render(" · "), state, zoomed, more, t.Muted.Render(string(a.Mode)))
+	return draw.Join(t.Border.Render(" · "), state, zoomed, more, t.Muted.Render(string(a.Mode)))
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var columnTitles = [draw.Groups]string{
-	draw.NeedsYou: "Needs you", draw.Working: "Working", draw.Resting: "Idle", draw.Ended: "Exited",
+	draw.NeedsYou: "Needs you", draw.Working: "Working", draw.Idle: "Idle", draw.Ended: "Exited",
 }
 
 func (v *View) drawBoard(stage draw.Canvas) {
@@ -44,11 +44,11 @@ func (v *View) drawCard(c draw.Canvas, id string) {
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
 	c.Label(0, v.label(t, agent, focused), "")
 
-	doing := draw.Join(t.Muted.Render(" · "), t.Accent.Render(draw.Brief(agent.Note)), t.Doing(agent))
+	doing := draw.Join(t.Muted.Render(" · "), t.Accent.Render(draw.Brief(agent.Note)), t.Summary(agent))
 	if i := slices.IndexFunc(v.state.World.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
 		doing = t.Warn.Render(draw.Brief(v.state.World.Gates[i].Text))
 	}
-	long, short := state(t, agent)
+	long, short := stateLabels(t, agent)
 	body.Lines([]string{
 		draw.FirstFit(body.Width(), draw.Join(" ", long, t.Flags(agent)), draw.Join(" ", short, t.Flags(agent))),
 		doing,

@@ -85,16 +85,16 @@ func (v *View) drawPanes() {
 // drawGate brings the gate's pane forward, with the modal under it. The layout
 // stays as it is behind them, so there is nothing to restore.
 func (v *View) drawGate(c draw.Canvas, g api.Gate) {
-	const border, leastPane = 2, 5
+	const border, minPane = 2, 5
 	width := min(max(v.painter.Screen(g.AgentID).Size.Cols+border, gate.Width), c.Width())
 	x := (c.Width() - width) / 2
 	column := c.Sub(x, 0, width, c.Height())
 
-	// A long command gets its room before the pane does, down to a glimpse.
+	// A long command takes room from the pane, which keeps a few rows at least.
 	modal := min(v.modal.Height(column), c.Height())
-	paneWants := max(v.painter.UsedRows(g.AgentID)+border, leastPane)
+	paneWants := max(v.painter.UsedRows(g.AgentID)+border, minPane)
 	if c.Height() >= 16 && !v.narrow() {
-		modal = min(modal, c.Height()-min(paneWants, max(c.Height()/4, leastPane)))
+		modal = min(modal, c.Height()-min(paneWants, max(c.Height()/4, minPane)))
 	}
 	pane := min(paneWants, c.Height()-modal)
 	agent, exists := v.agent(g.AgentID)
@@ -103,7 +103,7 @@ func (v *View) drawGate(c draw.Canvas, g api.Gate) {
 	}
 	y := (c.Height() - pane - modal) / 2
 	if v.narrow() {
-		// The buttons stay by the thumb, even when a preview comes late.
+		// Anchor at the bottom, so that the buttons do not move when a preview arrives late.
 		y = c.Height() - pane - modal
 		c.Clear()
 	}

@@ -31,11 +31,11 @@ func borderStyle(t *draw.Theme, agent api.Agent, focused bool) lipgloss.Style {
 	case t.Status(agent).Group == draw.NeedsYou && !t.Plain:
 		return t.Warn
 	}
-	return t.Line
+	return t.Border
 }
 
-// state is an agent's sign and word, at length and in short.
-func state(t *draw.Theme, agent api.Agent) (long, short string) {
+// stateLabels is an agent's sign and word, at length and in short.
+func stateLabels(t *draw.Theme, agent api.Agent) (long, short string) {
 	status := t.Status(agent)
 	if draw.Guessed(agent) {
 		return status.String() + t.Muted.Render(" (guessed)"), status.String() + status.Style.Render("?")
@@ -43,8 +43,8 @@ func state(t *draw.Theme, agent api.Agent) (long, short string) {
 	return status.String(), status.String()
 }
 
-// leastNote is the width below which a note is not worth cutting.
-const leastNote = 12
+// minNoteWidth is the width below which a note is not worth cutting.
+const minNoteWidth = 12
 
 // drawFrame draws a pane's border, which says all that is known of its agent. As
 // room runs out it shortens words, and then moves the note and the guard to the bottom edge.
@@ -56,12 +56,12 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 	name := v.label(t, agent, focused)
 	flags := t.Flags(agent)
 	guard := t.Muted.Render(draw.Guard(agent))
-	long, short := state(t, agent)
+	long, short := stateLabels(t, agent)
 	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, flags), draw.Join("  ", name, short, flags))
 	corner := t.Muted.Render(draw.Fit(textfmt.VisibleLine(agent.Branch), room/3))
 	note := t.Accent.Render(draw.Brief(agent.Note))
 	if spare := room - draw.Width(title+guard); spare >= 0 {
-		if spare-2 >= min(draw.Width(note), leastNote) {
+		if spare-2 >= min(draw.Width(note), minNoteWidth) {
 			title = draw.Join("  ", title, note)
 			note = ""
 		}
@@ -71,7 +71,7 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 		c.Label(0, draw.Fit(name, max(room-draw.Width(rest), 8))+" "+rest, "")
 		corner = draw.FirstFit(room*2/3, draw.Join(t.Muted.Render(" · "), guard, corner), guard)
 	}
-	c.Label(c.Height()-1, draw.Join(t.Muted.Render(" · "), note, t.Doing(agent)), corner)
+	c.Label(c.Height()-1, draw.Join(t.Muted.Render(" · "), note, t.Summary(agent)), corner)
 }
 
 // drawSuspended says, in place of a pane's screen, how to get its agent back.

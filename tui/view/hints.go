@@ -12,8 +12,9 @@ import (
 	"conduit/tui/widget"
 )
 
-// steadyTime is how long a hint must have stood before a tap on it can say yes.
-const steadyTime = 500 * time.Millisecond
+// minHintAge is how long a hint must have been shown before a tap on it can confirm
+// anything.
+const minHintAge = 500 * time.Millisecond
 
 // drawHints draws the bottom row: the keys of the moment or a notice, and the layout.
 func (v *View) drawHints(c draw.Canvas) {
@@ -38,20 +39,21 @@ func (v *View) drawHints(c draw.Canvas) {
 		v.bar.Hide()
 		v.drawNotice(c)
 	case v.deciding():
-		v.bar.Draw(c.Sub(1, 0, c.Width(), 1), v.modal.Hints(), widget.Pressing(v.pressFromBar))
+		v.bar.Draw(c.Sub(1, 0, c.Width(), 1), v.modal.Hints(), widget.PressKey(v.pressFromBar))
 	case v.state.Panel != nil:
-		v.bar.Draw(c.Sub(1, 0, c.Width(), 1), v.state.Panel.Hints(), widget.Pressing(v.pressFromBar))
+		v.bar.Draw(c.Sub(1, 0, c.Width(), 1), v.state.Panel.Hints(), widget.PressKey(v.pressFromBar))
 	case v.narrow():
 		v.drawPhoneBar(c)
 	default:
 		v.bar.Hide()
 		end := c.PutRight(0, v.describeLayout(t)+" ")
 		v.clickable(c.Sub(end, 0, c.Width(), 1), keymap.LayoutAction)
-		v.drawStandingHints(c.Sub(1, 0, end-3, 1))
+		v.drawDefaultHints(c.Sub(1, 0, end-3, 1))
 	}
 }
 
-// lost reports whether the machine in view is lost. Another's gate can still be decided.
+// lost reports whether to show that the machine in view is lost. An open modal, which is
+// another machine's, keeps the bar.
 func (v *View) lost() bool { return v.state.Lost && !v.deciding() }
 
 // drawLost says that the machine in view is lost, and returns what is left of the bar.
@@ -67,7 +69,7 @@ func (v *View) drawLost(bar draw.Canvas, busy bool) draw.Canvas {
 	if busy {
 		return rest
 	}
-	hints, tap := v.offered([]offer{{v.keys.Hint(keymap.DetachAction, "leaves"), keymap.DetachAction}})
+	hints, tap := v.hintsAndTap([]actionHint{{v.keys.Hint(keymap.DetachAction, "leaves"), keymap.DetachAction}})
 	x := rest.Put(0, 0, draw.FirstFit(rest.Width()-draw.Width(rest.Theme.Hint(hints[0])), " Reconnecting; what you type is not sent. ", brief))
 	widget.Hints(rest.Sub(x, 0, rest.Width(), 1), hints, tap)
 	return rest.Rows(0, 0)
@@ -80,7 +82,7 @@ func (v *View) tapIn(mode keymap.Mode) widget.Tap {
 // pressFromBar gives a tapped key to the gate or the panel. A tap that was aimed at
 // what the bar showed a moment ago decides nothing.
 func (v *View) pressFromBar(key tea.Msg) tea.Cmd {
-	if (v.deciding() || widget.Action(v.keys, key) == widget.Yes) && v.bar.Age() < steadyTime {
+	if (v.deciding() || widget.Action(v.keys, key) == widget.Yes) && v.bar.Age() < minHintAge {
 		return nil
 	}
 	return v.controls.Press(key)
@@ -116,8 +118,8 @@ func (v *View) drawNotice(bar draw.Canvas) {
 	})
 }
 
-// drawKeeper draws Luna's bar at the right of the hint bar, and returns the room
-// that is left. She gives way to the keys of a mode, down to her sign.
+// drawKeeper draws Luna's status at the right of the hint bar, and returns the room that
+// is left. It shrinks to an icon when a mode's hints need the room.
 func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	const sign, narrow = "☾", 80
 	t := c.Theme
@@ -135,13 +137,13 @@ func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 		name = ""
 		says = ""
 	case c.Width() < narrow && keeper.Thinking:
-		name = name + "…"
+		name += "…"
 		says = ""
 	case c.Width() < narrow, modal:
 		says = ""
 	}
 	bar := draw.Fit(draw.Join(" ", t.Accent.Bold(true).Render(draw.Join(" ", sign, name)), says), c.Width()*2/5)
-	x := c.PutRight(0, t.Line.Render(" │ ")+bar+" ")
+	x := c.PutRight(0, t.Border.Render(" │ ")+bar+" ")
 	v.clickable(c.Sub(x, 0, c.Width(), 1), keymap.KeeperAction)
 	return c.Sub(0, 0, x, c.Height())
 }

@@ -10,8 +10,8 @@ import (
 
 const (
 	sidebarWidth = 28
-	// roomyWidth is the width from which the sidebar shows unless it is hidden.
-	roomyWidth = 150
+	// sidebarMinWidth is the width from which the sidebar shows unless it is hidden.
+	sidebarMinWidth = 150
 	// tabsHeight is the height from which a narrow screen gives the tabs a row.
 	tabsHeight = 16
 )
@@ -50,7 +50,7 @@ func Compose(state State, t *draw.Theme) Scene {
 	s.Middle = rest
 
 	a := state.Layout
-	wanted := state.Size.X >= roomyWidth && len(state.World.Agents) > 0
+	wanted := state.Size.X >= sidebarMinWidth && len(state.World.Agents) > 0
 	if state.Sidebar != nil {
 		wanted = *state.Sidebar
 	}

@@ -16,8 +16,9 @@ import (
 	"conduit/tui/panel/needs"
 )
 
-// leastBanner is the width that a banner wants before the tally has any.
-const leastBanner = 50
+// minBannerWidth is the width under which the count of states shrinks to make room for a
+// banner.
+const minBannerWidth = 50
 
 // drawStrip draws the top row: where the person is, the agents here or a gate's
 // banner, and a count over all projects.
@@ -25,13 +26,13 @@ func (v *View) drawStrip(c draw.Canvas) {
 	t := c.Theme
 	c.Clear()
 	g, waiting := v.bannerGate()
-	words, signs := v.tally(t)
+	words, signs := v.countStates(t)
 	room := c.Width() / 2
 	if v.describeModels(t, room) != "" {
 		room = c.Width() / 4
 	}
 	count := draw.FirstFit(room, words, signs) + " "
-	if v.narrow() || waiting && c.Width()-draw.Width(count) <= leastBanner {
+	if v.narrow() || waiting && c.Width()-draw.Width(count) <= minBannerWidth {
 		count = v.countNeeds(t)
 	}
 	end := c.PutRight(0, count)
@@ -43,7 +44,7 @@ func (v *View) drawStrip(c draw.Canvas) {
 
 	// Where the tabs have no row of their own, a model's name alone gives way to them.
 	world := v.state.MachineWorld
-	crowded := v.narrow() && v.state.Scene.Tabs.Empty() && len(v.state.Layout.Order) > 1 && !world.Supervisor.On && draw.ModelFault(world) == ""
+	crowded := v.narrow() && v.state.Scene.Tabs.Empty() && len(v.state.Layout.Order) > 1 && !world.Supervisor.On && draw.ModelError(world) == ""
 	if models := v.describeModels(t, end/2-2); models != "" && !crowded {
 		tally := end
 		end = c.Sub(0, 0, tally, 1).PutRight(0, models+"  ")
@@ -55,7 +56,7 @@ func (v *View) drawStrip(c draw.Canvas) {
 	}
 	place = t.Strong.Render(draw.Fit(place, end/3))
 	if c.Width() >= 80 {
-		place = t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(cmp.Or(v.state.Name, "conduit")), 16)) + t.Line.Render(" │ ") + place
+		place = t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(cmp.Or(v.state.Name, "conduit")), 16)) + t.Border.Render(" │ ") + place
 	}
 	x := c.Put(1, 0, place)
 	v.clickable(c.Sub(0, 0, x, 1), keymap.ProjectsAction)
@@ -73,20 +74,20 @@ func (v *View) countNeeds(t *draw.Theme) string {
 	switch all := needs.In(v.state.World); {
 	case len(all) == 0:
 		return t.Muted.Render(" ◇ 0 ")
-	case all[0].Pressing():
+	case all[0].Urgent():
 		return draw.Pill(t.Warn, fmt.Sprint("◆ ", len(all)))
 	default:
 		return draw.Pill(t.Good, fmt.Sprint("◇ ", len(all)))
 	}
 }
 
-// tally counts the agents of all projects, in words and in signs.
-func (v *View) tally(t *draw.Theme) (words, signs string) {
+// countStates counts the agents of all projects, in words and in signs.
+func (v *View) countStates(t *draw.Theme) (words, signs string) {
 	for _, like := range []api.Agent{{State: api.Running}, {State: api.Gated}, {Mark: api.Failed}, {Mark: api.Finished}, {Suspended: true}, {State: api.Idle}} {
 		kind := t.Status(like)
 		n := 0
 		for _, agent := range v.state.World.Agents {
-			if status := t.Status(agent); status.Word == kind.Word || kind.Group < draw.Resting && status.Group == kind.Group {
+			if status := t.Status(agent); status.Word == kind.Word || kind.Group < draw.Idle && status.Group == kind.Group {
 				n++
 			}
 		}
@@ -130,24 +131,24 @@ func (v *View) drawBanner(c draw.Canvas, g api.Gate) {
 }
 
 // describeModels says whether the Supervisor is on, who answered last and any
-// fault, as fully as there is room for.
+// error, as fully as there is room for.
 func (v *View) describeModels(t *draw.Theme, room int) string {
 	world := v.state.MachineWorld
 	status := world.Models
 	who := textfmt.VisibleLine(draw.Join(" ", status.Provider, status.Model))
-	var sign, on, mark, fault string
+	var sign, on, mark, failure string
 	if world.Supervisor.On {
 		sign, on = t.Good.Render("◉"), t.Good.Render("◉ Supervisor")
 	}
-	if why := draw.ModelFault(world); why != "" {
-		mark, fault = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(draw.Brief(why), who+": "))
+	if why := draw.ModelError(world); why != "" {
+		mark, failure = t.Bad.Render("✗"), t.Bad.Render("✗ "+strings.TrimPrefix(draw.Brief(why), who+": "))
 	}
 	who = t.Muted.Render(who)
-	switch whole := draw.Join(" ", on, who, fault); {
+	switch whole := draw.Join(" ", on, who, failure); {
 	case draw.Width(whole) <= room:
 		return whole
-	case draw.Width(draw.Join(" ", sign, who, mark))+leastNote <= room:
-		return draw.Fit(draw.Join(" ", sign, who, fault), room)
+	case draw.Width(draw.Join(" ", sign, who, mark))+minNoteWidth <= room:
+		return draw.Fit(draw.Join(" ", sign, who, failure), room)
 	}
 	model := t.Muted.Render(textfmt.VisibleLine(status.Model))
 	return draw.Fit(draw.FirstFit(room, draw.Join(" ", sign, mark, who), draw.Join(" ", sign, mark, model)), max(room, 4))

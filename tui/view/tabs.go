@@ -29,7 +29,7 @@ func (v *View) drawTabs(c draw.Canvas) {
 		first++
 	}
 	// An arrow leads to the nearest tab that is out of sight.
-	leads := func(to, x, width int) {
+	linkTo := func(to, x, width int) {
 		id := a.Order[to]
 		c.Sub(x, 0, width, 1).OnClick(func() tea.Cmd {
 			v.controls.FocusTab(id)
@@ -39,7 +39,7 @@ func (v *View) drawTabs(c draw.Canvas) {
 	x := 0
 	if first > 0 {
 		x = c.Put(0, 0, t.Muted.Render(" ‹ "))
-		leads(first-1, 0, x)
+		linkTo(first-1, 0, x)
 	}
 	for i := first; i < len(tabs); i++ {
 		room := c.Width() - x
@@ -48,7 +48,7 @@ func (v *View) drawTabs(c draw.Canvas) {
 		}
 		if i > focus && draw.Width(tabs[i]) > room {
 			c.Put(x, 0, t.Muted.Render(" › "))
-			leads(i, x, c.Width())
+			linkTo(i, x, c.Width())
 			return
 		}
 		tab := c.Sub(x, 0, min(draw.Width(tabs[i]), room), 1)
@@ -56,7 +56,7 @@ func (v *View) drawTabs(c draw.Canvas) {
 		if i == focus {
 			tab.Highlight()
 		}
-		leads(i, x, tab.Width())
+		linkTo(i, x, tab.Width())
 		x += tab.Width()
 	}
 }

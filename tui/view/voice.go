@@ -27,11 +27,11 @@ type Remark struct {
 
 // rows wraps the remark.
 func (r Remark) rows(t *draw.Theme, width int) []string {
-	lead, style := r.lead(t)
-	return draw.Hang(lead, draw.Wrap(style, draw.Brief(r.Text), width-draw.Width(lead)))
+	lead, style := r.prefix(t)
+	return draw.HangingIndent(lead, draw.Wrap(style, draw.Brief(r.Text), width-draw.Width(lead)))
 }
 
-func (r Remark) lead(t *draw.Theme) (string, lipgloss.Style) {
+func (r Remark) prefix(t *draw.Theme) (string, lipgloss.Style) {
 	switch {
 	case r.IsError:
 		return t.Bad.Render("✗ "), t.Warn
@@ -41,8 +41,8 @@ func (r Remark) lead(t *draw.Theme) (string, lipgloss.Style) {
 	return t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(r.Speaker), 12) + ": "), t.Text
 }
 
-// sign says what is going on, and what the key would do.
-func (talk Voice) sign(t *draw.Theme) (pill, key string) {
+// indicator returns the phase's badge, and what the talk key would do.
+func (talk Voice) indicator(t *draw.Theme) (pill, key string) {
 	switch talk.Phase {
 	case voice.Opening:
 		return draw.Pill(t.Warn, "◌ Opening mic"), "cancel"
@@ -56,8 +56,8 @@ func (talk Voice) sign(t *draw.Theme) (pill, key string) {
 	return "", ""
 }
 
-// drawVoice draws the transcript above the hint bar and the sign in it, and returns
-// what is left of the bar. Nothing hides the sign.
+// drawVoice draws the transcript above the hint bar and the phase's badge in it, and
+// returns what is left of the bar. The badge is always visible.
 func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
 	talk := v.state.Voice
 	t := bar.Theme
@@ -68,7 +68,7 @@ func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
 		bar = v.painter.Canvas(image.Rect(0, v.state.Size.Y-1, v.state.Size.X, v.state.Size.Y))
 		v.painter.CoverPanes()
 	}
-	pill, does := talk.sign(t)
+	pill, does := talk.indicator(t)
 	x := bar.Put(0, 0, pill)
 	v.clickable(bar.Sub(0, 0, x, 1), keymap.VoiceAction)
 	rest := bar.Sub(x, 0, bar.Width()-x, 1)
@@ -78,7 +78,7 @@ func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
 		return rest
 	case n > 0 && v.deciding():
 		// A gate's modal is never covered, so the latest remark shares the bar.
-		lead, style := talk.Transcript[n-1].lead(t)
+		lead, style := talk.Transcript[n-1].prefix(t)
 		if talk.Phase == "" || v.narrow() && talk.Phase != voice.Listening {
 			text = ""
 		}
@@ -96,7 +96,8 @@ func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
 	return rest.Sub(0, 0, 0, 0)
 }
 
-// drawTranscript covers the rows above the bar, and drops whole remarks for the latest.
+// drawTranscript covers the rows above the bar. The oldest remarks are left out if there
+// is no room.
 func (v *View) drawTranscript(bar draw.Canvas) {
 	t := bar.Theme
 	room := max(v.state.Size.Y/3, 1)

@@ -20,16 +20,16 @@ type link struct {
 	client *rpc.Client
 	outbox chan func()
 	closed atomic.Bool
-	// jammed is closed when the outbox has overflowed. Nothing is sent after the gap.
-	jammed  chan struct{}
-	arrived chan struct{}
+	// overflowed is closed when the outbox has overflowed. Nothing is sent after the gap.
+	overflowed chan struct{}
+	arrived    chan struct{}
 
 	mu     sync.Mutex
 	events []api.VoiceEvent
 }
 
 func newLink(client *rpc.Client) *link {
-	l := &link{client: client, outbox: make(chan func(), backlog), jammed: make(chan struct{}), arrived: make(chan struct{}, 1)}
+	l := &link{client: client, outbox: make(chan func(), backlog), overflowed: make(chan struct{}), arrived: make(chan struct{}, 1)}
 	api.VoiceEvents.Listen(client, func(event api.VoiceEvent) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -48,8 +48,8 @@ func newLink(client *rpc.Client) *link {
 	return l
 }
 
-// take returns the events that have come. Call it once for each receipt from arrived.
-func (l *link) take() []api.VoiceEvent {
+// drain returns the events that have come. Call it once for each receipt from arrived.
+func (l *link) drain() []api.VoiceEvent {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	events := l.events
@@ -59,14 +59,14 @@ func (l *link) take() []api.VoiceEvent {
 
 func notify[P any](l *link, n rpc.Notification[P], params P) {
 	select {
-	case <-l.jammed:
+	case <-l.overflowed:
 		return
 	default:
 	}
 	select {
 	case l.outbox <- func() { _ = n.Send(l.client, params) }: // a failure shows as client.Done
 	default:
-		close(l.jammed)
+		close(l.overflowed)
 	}
 }
 

@@ -20,8 +20,8 @@ const (
 // Tap is told which hint was tapped, and which of its keys.
 type Tap func(hint keymap.Hint, key string) tea.Cmd
 
-// Pressing returns the Tap that presses the key.
-func Pressing(update func(tea.Msg) tea.Cmd) Tap {
+// PressKey returns the Tap that presses the key.
+func PressKey(update func(tea.Msg) tea.Cmd) Tap {
 	return func(_ keymap.Hint, key string) tea.Cmd {
 		if press, exists := keymap.Press(key); exists {
 			return update(press)
@@ -30,8 +30,8 @@ func Pressing(update func(tea.Msg) tea.Cmd) Tap {
 	}
 }
 
-// Bar is a row of hints that can be tapped. Those that do not fit are on further
-// pages, and the last, which is the way out, is on every page.
+// Bar is a row of hints that can be tapped. Those that do not fit are on further pages.
+// The last, which usually closes or cancels, is on every page.
 type Bar struct {
 	hints []keymap.Hint
 	area  image.Rectangle
@@ -48,7 +48,7 @@ func (b *Bar) Age() time.Duration { return time.Since(b.since) }
 
 // Draw draws the current page.
 func (b *Bar) Draw(c draw.Canvas, hints []keymap.Hint, tap Tap) {
-	hints = bound(hints)
+	hints = withKeys(hints)
 	if !slices.Equal(hints, b.hints) || c.Area != b.area {
 		*b = Bar{hints: hints, area: c.Area, since: time.Now()}
 	}
@@ -58,8 +58,8 @@ func (b *Bar) Draw(c draw.Canvas, hints []keymap.Hint, tap Tap) {
 		return
 	}
 	end := b.first + max(fitting(hints[b.first:last], c.Width()-span(hints[last:])-draw.Width(more)-2*hintGap), 1)
-	wayOut := c.Width() - span(hints[last:]) - draw.Width(more) - hintGap
-	x := min(drawHints(c.Sub(0, 0, wayOut-1, 1), hints[b.first:end], tap), wayOut)
+	lastAt := c.Width() - span(hints[last:]) - draw.Width(more) - hintGap
+	x := min(drawHints(c.Sub(0, 0, lastAt-1, 1), hints[b.first:end], tap), lastAt)
 	turn := c.Sub(x-1, 0, draw.Width(more)+hintGap, 1)
 	turn.Put(1, 0, c.Theme.Accent.Render(more))
 	turn.OnClick(func() tea.Cmd {
@@ -73,7 +73,7 @@ func (b *Bar) Draw(c draw.Canvas, hints []keymap.Hint, tap Tap) {
 // Hints draws as many hints as fit, and returns the column after them. The last
 // is kept longest.
 func Hints(c draw.Canvas, hints []keymap.Hint, tap Tap) int {
-	hints = bound(hints)
+	hints = withKeys(hints)
 	if len(hints) == 0 {
 		return 0
 	}
@@ -82,8 +82,8 @@ func Hints(c draw.Canvas, hints []keymap.Hint, tap Tap) int {
 	return drawHints(c, append(hints[:n], hints[last]), tap)
 }
 
-// bound leaves out the hints of actions that have no key.
-func bound(hints []keymap.Hint) []keymap.Hint {
+// withKeys leaves out the hints of actions that have no key.
+func withKeys(hints []keymap.Hint) []keymap.Hint {
 	return slices.DeleteFunc(slices.Clone(hints), func(h keymap.Hint) bool { return h.Key == "" })
 }
 

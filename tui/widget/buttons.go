@@ -41,7 +41,7 @@ func place(width int, buttons []Button) []placed {
 		}
 		if x > 0 && x+draw.Width(text) > width {
 			x = 0
-			row = row + 1
+			row++
 		}
 		all = append(all, placed{text, x, row})
 		x += draw.Width(text) + gap
@@ -67,7 +67,8 @@ func Buttons(c draw.Canvas, buttons ...Button) {
 	all := place(c.Width(), buttons)
 	for i, p := range all {
 		if last := all[len(all)-1]; pitch == 1 && p.row > 0 && p.row == last.row {
-			// With no row between them, these keep from under the first button.
+			// With no gap between rows, right-align the last, so that a tap meant for it misses
+			// the first button.
 			p.x += max(c.Width()-last.x-draw.Width(last.text), 0)
 		}
 		button := c.Sub(p.x, p.row*pitch, draw.Width(p.text), 1)

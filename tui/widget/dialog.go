@@ -83,18 +83,18 @@ func (d Dialog) Room(c draw.Canvas) int { return max(min(d.Width, c.Width()-2-2*
 
 // Draw draws the box round height rows of content, and returns the room for them.
 func (d Dialog) Draw(c draw.Canvas, height int) draw.Canvas {
-	air := 1
+	margin := 1
 	if height+4 > c.Height() && (c.Height() < 20 || c.Width() < draw.Narrow) {
-		air = 0
+		margin = 0
 	}
-	width, height := d.Room(c)+2+2*Padding(c), min(height+2+2*air, c.Height())
+	width, height := d.Room(c)+2+2*Padding(c), min(height+2+2*margin, c.Height())
 	x, y := (c.Width()-width)/2, (c.Height()-height)*2/5
 	c.Dim()
 	c.Sub(x-1, y, width+2, height).Clear()
 	box := c.Sub(x, y, width, height)
 	inside := box.Box(c.Theme.Accent, true)
 	box.Label(0, c.Theme.Strong.Render(d.Title), "")
-	return inside.Inset(Padding(c), air)
+	return inside.Inset(Padding(c), margin)
 }
 
 // Padding is the space to leave inside a box's sides.

@@ -53,7 +53,7 @@ func (f *Form) Draw(c draw.Canvas) {
 			if below {
 				to = i + 1
 			}
-			arrow.PutRight(0, beyond(c.Theme, above, below))
+			arrow.PutRight(0, overflowArrow(c.Theme, above, below))
 			activate(arrow, to)
 			row = row.Sub(0, 0, row.Width()-arrowWidth, 1)
 		}

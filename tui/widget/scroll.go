@@ -33,8 +33,8 @@ type Text struct{ top, page int }
 // Scroll follows a dialog's action.
 func (t *Text) Scroll(action keymap.Action) { t.top = max(t.top+rows(action, t.page), 0) }
 
-// Read is the Update of a dialog that is only read, and reports whether it is to close.
-func (t *Text) Read(keys *keymap.Map, msg tea.Msg) (done bool) {
+// HandleReadOnly is the Update of a dialog that is only read, and reports whether it is to close.
+func (t *Text) HandleReadOnly(keys *keymap.Map, msg tea.Msg) (done bool) {
 	action := Action(keys, msg)
 	t.Scroll(action)
 	return action == Accept || action == Cancel
@@ -97,7 +97,7 @@ func (l *List) Draw(c draw.Canvas, n int, draw func(i int, row draw.Canvas), pic
 			row.Put(0, 0, c.Theme.Accent.Render("▸"))
 			x = row.Width() - 1
 		}
-		row.Put(x, 0, beyond(c.Theme, y == 0 && i > 0, y == l.page-1 && i < n-1))
+		row.Put(x, 0, overflowArrow(c.Theme, y == 0 && i > 0, y == l.page-1 && i < n-1))
 		if i == l.Current {
 			row.Highlight()
 		}
@@ -108,8 +108,8 @@ func (l *List) Draw(c draw.Canvas, n int, draw func(i int, row draw.Canvas), pic
 	}
 }
 
-// beyond is the mark of a row that has others out of sight next to it.
-func beyond(t *draw.Theme, above, below bool) string {
+// overflowArrow is the mark of a row that has others out of sight next to it.
+func overflowArrow(t *draw.Theme, above, below bool) string {
 	switch {
 	case below:
 		return t.Muted.Render("↓")

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// shown is how many of the latest matching events the panel asks for.
-	shown = 300
+	// maxEvents is how many of the latest matching events the panel asks for.
+	maxEvents = 300
 	// unfiltered is the first value of each choice.
 	unfiltered = "(all)"
 )
@@ -32,13 +32,13 @@ type Panel struct {
 	agent, kind widget.Choice
 	form        widget.Form
 
-	watch  client.Watch[api.ActivityQuery, api.ActivityLog]
-	news   uint64
-	events []api.Activity
+	watch    client.Watch[api.ActivityQuery, api.ActivityLog]
+	revision uint64
+	events   []api.Activity
 	// leftOff stays as it was on opening.
 	leftOff time.Time
 	loaded  bool
-	fault   error
+	err     error
 
 	tail    widget.Tail
 	entries widget.Cache[[]widget.Entry]
@@ -55,7 +55,7 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 		p.kind.Values = append(p.kind.Values, string(kind))
 	}
 	p.form.Controls = []widget.Control{p.text, &p.agent, &p.kind}
-	p.watch = client.Watch[api.ActivityQuery, api.ActivityLog]{Server: host.Server, Method: api.ListActivity, Params: p.query, Then: p.take}
+	p.watch = client.Watch[api.ActivityQuery, api.ActivityLog]{Server: host.Server, Method: api.ListActivity, Params: p.query, Then: p.applyLog}
 	p.agent.Clicked = p.refilter
 	p.kind.Clicked = p.refilter
 	return p, p.Refresh()
@@ -63,7 +63,7 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 
 func (p *Panel) query() api.ActivityQuery {
 	return api.ActivityQuery{
-		Project: p.project.ID, Limit: shown,
+		Project: p.project.ID, Limit: maxEvents,
 		Text: strings.TrimSpace(p.text.Value()), Agent: chosen(p.agent), Kind: api.ActivityKind(chosen(p.kind)),
 	}
 }
@@ -75,8 +75,8 @@ func chosen(c widget.Choice) string {
 	return c.Values[c.Current]
 }
 
-func (p *Panel) take(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cmd {
-	p.fault = err
+func (p *Panel) applyLog(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cmd {
+	p.err = err
 	if err != nil {
 		return nil
 	}
@@ -86,15 +86,15 @@ func (p *Panel) take(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cm
 		p.tail.Show(p.leftOff)
 	}
 	p.events = log.Events
-	p.entries.Drop()
+	p.entries.Invalidate()
 	for _, e := range p.events {
-		p.offer(e.Agent)
+		p.addAgentFilter(e.Agent)
 	}
 	return nil
 }
 
-// offer adds an agent to the filter. One that is gone may still have events.
-func (p *Panel) offer(agent string) {
+// addAgentFilter adds an agent to the filter. One that is gone may still have events.
+func (p *Panel) addAgentFilter(agent string) {
 	if agent != "" && !slices.Contains(p.agent.Values, agent) {
 		p.agent.Values = append(p.agent.Values, agent)
 	}
@@ -105,13 +105,13 @@ func (p *Panel) Refresh() tea.Cmd {
 	world := p.host.World()
 	for _, a := range world.Agents {
 		if a.ProjectID == p.project.ID {
-			p.offer(a.Name)
+			p.addAgentFilter(a.Name)
 		}
 	}
-	if p.loaded && p.fault == nil && world.News == p.news {
+	if p.loaded && p.err == nil && world.News == p.revision {
 		return nil
 	}
-	p.news = world.News
+	p.revision = world.News
 	return p.watch.Refresh()
 }
 
@@ -120,9 +120,9 @@ func (p *Panel) refilter() tea.Cmd {
 	return p.watch.Refresh()
 }
 
-// Leave implements panel.Leaver.
-func (p *Panel) Leave() tea.Cmd {
-	if !p.loaded || p.host.Mute() != "" {
+// OnClose implements panel.CloseListener.
+func (p *Panel) OnClose() tea.Cmd {
+	if !p.loaded || p.host.ReadOnlyReason() != "" {
 		return nil
 	}
 	return panel.Request(p.host, api.MarkRead, p.project.ID)

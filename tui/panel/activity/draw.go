@@ -19,8 +19,8 @@ const (
 	kindWidth, agentWidth = 11, 12
 	// tableWidth is the width from which an event's text is beside its heading.
 	tableWidth = 70
-	// tallest is how many rows one event's text may take.
-	tallest = 3
+	// maxEventRows is how many rows one event's text may take.
+	maxEventRows = 3
 )
 
 // Draw implements panel.Panel.
@@ -29,8 +29,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 	inside := widget.Dialog{Title: panel.Title(p.host, "Activity", p.project.Name), Width: 110}.Draw(c, c.Height())
 	filters := min(len(p.form.Controls), inside.Height()/3)
 	log := inside.Rows(0, inside.Height()-filters)
-	if p.fault != nil {
-		log.Lines(t.Fault(p.fault, log.Width()))
+	if p.err != nil {
+		log.Lines(t.ErrorLines(p.err, log.Width()))
 	} else {
 		p.tail.Draw(log, p.entries.Get(log, p.layOut))
 	}
@@ -44,8 +44,8 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 	day := ""
 	for i, e := range p.events {
 		var lines []string
-		if i == 0 && len(p.events) == shown {
-			lines = draw.Wrap(t.Muted, fmt.Sprintf("These are the latest %d; a filter reaches further back.", shown), width)
+		if i == 0 && len(p.events) == maxEvents {
+			lines = draw.Wrap(t.Muted, fmt.Sprintf("These are the latest %d; a filter reaches further back.", maxEvents), width)
 		}
 		if next := e.Time.Local().Format("Monday 2 January"); next != day {
 			day = next
@@ -57,11 +57,11 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 		return entries
 	}
 	seen, _ := slices.BinarySearchFunc(p.events, p.leftOff, func(e api.Activity, at time.Time) int { return e.Time.Compare(at) })
-	return slices.Insert(entries, seen, widget.Entry{Time: p.leftOff, Lines: p.mark(t, p.events[seen:], width)})
+	return slices.Insert(entries, seen, widget.Entry{Time: p.leftOff, Lines: p.leftOffMarker(t, p.events[seen:], width)})
 }
 
-// mark is the line where the person left off, and a count of what came after.
-func (p *Panel) mark(t *draw.Theme, missed []api.Activity, width int) []string {
+// leftOffMarker is the line where the person left off, and a count of what came after.
+func (p *Panel) leftOffMarker(t *draw.Theme, missed []api.Activity, width int) []string {
 	rule := "── you left off here, " + draw.When(p.leftOff) + " "
 	lines := []string{t.Accent.Render(rule + strings.Repeat("─", max(width-draw.Width(rule), 0)))}
 	counts := map[api.ActivityKind]int{}
@@ -78,7 +78,7 @@ func (p *Panel) mark(t *draw.Theme, missed []api.Activity, width int) []string {
 	switch len(missed) {
 	case 0:
 		summary = "Nothing new."
-	case shown:
+	case maxEvents:
 		summary = "At least " + summary
 	}
 	return append(lines, draw.Wrap(t.Accent, summary, width)...)
@@ -90,7 +90,7 @@ func event(t *draw.Theme, e api.Activity, width int) []string {
 	kind := kindStyle(t, e.Kind).Render(textfmt.VisibleLine(string(e.Kind)))
 	text := func(lead string) []string {
 		room := width - draw.Width(lead)
-		return draw.Hang(lead, draw.Clip(draw.Wrap(t.Text, textfmt.VisibleLine(e.Text), room), tallest, room))
+		return draw.HangingIndent(lead, draw.Clip(draw.Wrap(t.Text, textfmt.VisibleLine(e.Text), room), maxEventRows, room))
 	}
 	if width < tableWidth {
 		return append([]string{draw.Join(" ", when, kind, agent)}, text("  ")...)

@@ -66,19 +66,19 @@ func (c *Confirm) Hints() []keymap.Hint {
 	return []keymap.Hint{keys.Hint(widget.Yes, c.Verb), keys.Hint(widget.No, cmp.Or(c.Decline, "keep it"))}
 }
 
-// Line asks for a line of text, and stays open if the text is refused.
-type Line struct {
+// TextPrompt asks for a line of text, and stays open if the text is refused.
+type TextPrompt struct {
 	Host  panel.Host
 	Title string
 	Field *widget.Field
 	// Submit arranges for done to be called with the outcome.
 	Submit func(text string, done func(error)) tea.Cmd
 
-	fault error
+	err error
 }
 
 // Update implements panel.Panel.
-func (l *Line) Update(msg tea.Msg) tea.Cmd {
+func (l *TextPrompt) Update(msg tea.Msg) tea.Cmd {
 	switch widget.Action(l.Host.Keys(), msg) {
 	case widget.Accept:
 		return l.Submit(l.Field.Value(), l.done)
@@ -90,19 +90,19 @@ func (l *Line) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (l *Line) done(err error) {
-	l.fault = err
+func (l *TextPrompt) done(err error) {
+	l.err = err
 	if err == nil {
 		l.Host.Close(l)
 	}
 }
 
 // Draw implements panel.Panel.
-func (l *Line) Draw(c draw.Canvas) {
+func (l *TextPrompt) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: l.Title, Width: width}
 	lines := []string{""}
-	if l.fault != nil {
-		lines = append(append(lines, ""), c.Theme.Fault(l.fault, dialog.Room(c))...)
+	if l.err != nil {
+		lines = append(append(lines, ""), c.Theme.ErrorLines(l.err, dialog.Room(c))...)
 	}
 	inside := dialog.Draw(c, len(lines))
 	inside.Lines(lines)
@@ -110,7 +110,7 @@ func (l *Line) Draw(c draw.Canvas) {
 }
 
 // Hints implements panel.Panel.
-func (l *Line) Hints() []keymap.Hint {
+func (l *TextPrompt) Hints() []keymap.Hint {
 	keys := l.Host.Keys()
 	return []keymap.Hint{keys.Hint(widget.Accept, "accept"), keys.Hint(widget.Cancel, "cancel")}
 }

@@ -20,7 +20,7 @@ type Report struct {
 
 // Update implements panel.Panel.
 func (r *Report) Update(msg tea.Msg) tea.Cmd {
-	done := r.view.Read(r.Host.Keys(), msg)
+	done := r.view.HandleReadOnly(r.Host.Keys(), msg)
 	if done {
 		r.Host.Close(r)
 	}

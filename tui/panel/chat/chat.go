@@ -15,8 +15,8 @@ import (
 	"conduit/tui/widget"
 )
 
-// shown is how many of the latest messages the panel asks for.
-const shown = 200
+// maxMessages is how many of the latest messages the panel asks for.
+const maxMessages = 200
 
 // Panel is the stream, over a box to write in.
 type Panel struct {
@@ -25,11 +25,11 @@ type Panel struct {
 	input   *widget.Field
 
 	watch    client.Watch[api.ChatQuery, []api.ChatMessage]
-	news     uint64
+	revision uint64
 	messages []api.ChatMessage
 	loaded   bool
-	// unread is why the stream could not be read, and unsent why a post was refused.
-	unread, unsent error
+	// readErr is why the chat could not be read, and sendErr why a post was refused.
+	readErr, sendErr error
 
 	tail    widget.Tail
 	entries widget.Cache[[]widget.Entry]
@@ -40,13 +40,13 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, project: project, input: widget.NewProseField("› ", "To every agent, or @name")}
 	p.watch = client.Watch[api.ChatQuery, []api.ChatMessage]{
 		Server: host.Server, Method: api.ListChat,
-		Params: func() api.ChatQuery { return api.ChatQuery{Project: project.ID, Limit: shown} },
+		Params: func() api.ChatQuery { return api.ChatQuery{Project: project.ID, Limit: maxMessages} },
 		Then: func(_ api.ChatQuery, messages []api.ChatMessage, err error) tea.Cmd {
-			p.unread = err
+			p.readErr = err
 			if err == nil {
 				p.messages = messages
 				p.loaded = true
-				p.entries.Drop()
+				p.entries.Invalidate()
 			}
 			return nil
 		},
@@ -54,17 +54,18 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 	return p, p.Refresh()
 }
 
-// Refresh implements panel.Live. What a message waits for changes without news.
+// Refresh implements panel.Live. It also fetches while a message is pending, since the
+// reason changes without a new revision.
 func (p *Panel) Refresh() tea.Cmd {
 	news := p.host.World().News
-	if p.loaded && p.unread == nil && news == p.news && !slices.ContainsFunc(p.messages, waits) {
+	if p.loaded && p.readErr == nil && news == p.revision && !slices.ContainsFunc(p.messages, isPending) {
 		return nil
 	}
-	p.news = news
+	p.revision = news
 	return p.watch.Refresh()
 }
 
-func waits(m api.ChatMessage) bool {
+func isPending(m api.ChatMessage) bool {
 	return slices.ContainsFunc(m.Receipts, func(r api.Receipt) bool { return !r.Delivered && r.Failed == "" })
 }
 
@@ -83,7 +84,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.tail.Scroll(action)
 	default:
 		p.input.Update(msg)
-		p.unsent = nil
+		p.sendErr = nil
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func (p *Panel) completions() (names []string) {
 	begun := strings.ToLower(words[len(words)-1])
 	for _, a := range p.host.World().Agents {
 		name := "@" + a.Name
-		if a.ProjectID == p.project.ID && panel.Listens(a) && strings.HasPrefix(strings.ToLower(name), begun) && !slices.Contains(earlier, name) {
+		if a.ProjectID == p.project.ID && panel.TakesMessages(a) && strings.HasPrefix(strings.ToLower(name), begun) && !slices.Contains(earlier, name) {
 			names = append(names, name)
 		}
 	}
@@ -113,7 +114,7 @@ func (p *Panel) complete(name string) {
 	p.input.SetValue(text[:strings.LastIndex(text, " ")+1] + name + " ")
 }
 
-// post gives the text back if it is refused.
+// post sends the text, and puts it back in the field if that fails.
 func (p *Panel) post() tea.Cmd {
 	text := p.input.Value()
 	if strings.TrimSpace(text) == "" {
@@ -122,7 +123,7 @@ func (p *Panel) post() tea.Cmd {
 	p.input.SetValue("")
 	p.tail.Follow()
 	return client.Call(p.host.Server(), api.PostChat, api.ChatPost{Project: p.project.ID, Text: text}, func(_ api.ChatMessage, err error) tea.Cmd {
-		p.unsent = err
+		p.sendErr = err
 		if err != nil {
 			p.input.SetValue(text + p.input.Value())
 		}

@@ -17,28 +17,28 @@ import (
 
 const (
 	welcome = "Nothing has been said yet. What you write goes to every running agent of the project, and never to a shell."
-	// longest is how many characters of a message are shown.
-	longest = 4000
+	// maxMessageLen is how many characters of a message are shown.
+	maxMessageLen = 4000
 )
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	t := c.Theme
 	inside := widget.Dialog{Title: panel.Title(p.host, "Chat", p.project.Name), Width: 96}.Draw(c, c.Height())
-	var fault []string
-	if err := cmp.Or(p.unsent, p.unread); err != nil {
-		fault = t.Fault(err, inside.Width())
-		fault = fault[:min(len(fault), inside.Height()/2)]
+	var errLines []string
+	if err := cmp.Or(p.sendErr, p.readErr); err != nil {
+		errLines = t.ErrorLines(err, inside.Width())
+		errLines = errLines[:min(len(errLines), inside.Height()/2)]
 	}
-	box := max(inside.Height()-1-max(len(fault), 1), 0)
+	box := max(inside.Height()-1-max(len(errLines), 1), 0)
 
 	p.tail.Draw(inside.Rows(0, box), p.entries.Get(inside, p.layOut))
 	if p.loaded && len(p.messages) == 0 {
 		inside.Rows(0, box-1).Lines(draw.Wrap(t.Muted, welcome, inside.Width()))
 	}
 	p.input.Draw(inside.Rows(box, 1), true)
-	if foot := inside.Rows(box+1, inside.Height()); fault != nil {
-		foot.Lines(fault)
+	if foot := inside.Rows(box+1, inside.Height()); errLines != nil {
+		foot.Lines(errLines)
 	} else {
 		p.drawCompletions(foot)
 	}
@@ -63,13 +63,13 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 		var lines []string
 		if i > 0 {
 			lines = []string{""}
-		} else if len(p.messages) == shown {
+		} else if len(p.messages) == maxMessages {
 			lines = draw.Wrap(t.Muted, "`conduit chat` lists the earlier ones.\n", width)
 		}
 		lines = append(lines, heading(t, m))
-		// Indented, no text can pass for a heading; barred, none for a receipt.
+		// The bar in front keeps a message's text from imitating a heading or a receipt.
 		for _, line := range draw.Wrap(t.Text, body(m.Text), width-2) {
-			lines = append(lines, t.Line.Render("│ ")+line)
+			lines = append(lines, t.Border.Render("│ ")+line)
 		}
 		entries = append(entries, widget.Entry{Time: m.Time, Lines: append(lines, receipts(t, m, width)...)})
 	}
@@ -77,7 +77,7 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 }
 
 func body(text string) string {
-	if start := fmt.Sprintf("%.*s", longest, text); start != text {
+	if start := fmt.Sprintf("%.*s", maxMessageLen, text); start != text {
 		text = start + "… (`conduit chat` has the rest)"
 	}
 	return draw.Prose(strings.TrimSpace(text))
@@ -105,7 +105,7 @@ func labelStyle(t *draw.Theme, label string) lipgloss.Style {
 
 func receipts(t *draw.Theme, m api.ChatMessage, width int) (lines []string) {
 	add := func(style lipgloss.Style, sign, text string) {
-		lines = append(lines, draw.Hang(style.Render(sign+" "), draw.Wrap(style, draw.Brief(text), width-2))...)
+		lines = append(lines, draw.HangingIndent(style.Render(sign+" "), draw.Wrap(style, draw.Brief(text), width-2))...)
 	}
 	var delivered []string
 	for _, r := range m.Receipts {

@@ -22,7 +22,7 @@ func find(comments []api.Comment, at api.DiffPlace) int {
 func (p *Panel) loadComments() tea.Cmd {
 	return client.Queue(p.host.Server(), api.ListComments, p.agent.ID, func(stored []api.Comment, err error) tea.Cmd {
 		if err != nil {
-			p.host.Tell("Earlier comments cannot be shown: " + err.Error())
+			p.host.Notify("Earlier comments cannot be shown: " + err.Error())
 			return nil
 		}
 		for _, written := range p.comments {
@@ -40,13 +40,13 @@ func (p *Panel) beginComment() {
 	if len(p.rows) == 0 {
 		return
 	}
-	if why := p.host.Mute(); why != "" {
-		p.host.Tell(why)
+	if why := p.host.ReadOnlyReason(); why != "" {
+		p.host.Notify(why)
 		return
 	}
-	p.about = p.current().DiffPlace
-	p.field = widget.NewProseField("Comment  ", "on "+textfmt.VisibleLine(p.about.Where()))
-	if i := find(p.comments, p.about); i >= 0 {
+	p.commentAt = p.current().DiffPlace
+	p.field = widget.NewProseField("Comment  ", "on "+textfmt.VisibleLine(p.commentAt.Where()))
+	if i := find(p.comments, p.commentAt); i >= 0 {
 		p.field.SetValue(p.comments[i].Text)
 		p.field.Placeholder = "leave it empty to delete it"
 	}
@@ -55,8 +55,8 @@ func (p *Panel) beginComment() {
 func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 	switch widget.Action(p.host.Keys(), msg) {
 	case widget.Accept:
-		if why := p.host.Mute(); why != "" {
-			p.host.Tell(why) // the text stays in the field until it can be stored
+		if why := p.host.ReadOnlyReason(); why != "" {
+			p.host.Notify(why) // the text stays in the field until it can be stored
 			return nil
 		}
 		return p.saveComment()
@@ -70,22 +70,22 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 
 // saveComment closes the field, and has the server store what it held.
 func (p *Panel) saveComment() tea.Cmd {
-	written := api.Comment{DiffPlace: p.about, Text: strings.TrimSpace(p.field.Value())}
+	written := api.Comment{DiffPlace: p.commentAt, Text: strings.TrimSpace(p.field.Value())}
 	p.comments = api.WithComment(p.comments, written)
 	p.field = nil
 	p.layOut()
 	review := api.Review{Agent: p.agent.ID, Comments: []api.Comment{written}}
 	return client.Queue(p.host.Server(), api.SaveComments, review, func(_ rpc.None, err error) tea.Cmd {
 		if err != nil {
-			p.fault = fmt.Errorf("the comment on %s is only in this panel, so send it or enter it again before you close that: %w", written.Where(), err)
-			p.host.Tell("A comment was not stored: " + err.Error())
+			p.err = fmt.Errorf("the comment on %s is only in this panel, so send it or enter it again before you close that: %w", written.Where(), err)
+			p.host.Notify("A comment was not stored: " + err.Error())
 		}
 		return nil
 	})
 }
 
-// Leave implements panel.Leaver. It keeps a comment that was half written.
-func (p *Panel) Leave() tea.Cmd {
+// OnClose implements panel.CloseListener. It keeps a comment that was half written.
+func (p *Panel) OnClose() tea.Cmd {
 	if p.field == nil || strings.TrimSpace(p.field.Value()) == "" {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (p *Panel) Leave() tea.Cmd {
 func (p *Panel) send() tea.Cmd {
 	review := api.Review{Agent: p.agent.ID, Comments: slices.Clone(p.comments)}
 	if len(review.Comments) == 0 {
-		p.host.Tell("There is no comment to send; " + p.host.Keys().Key(addComment) + " writes one.")
+		p.host.Notify("There is no comment to send; " + p.host.Keys().Key(addComment) + " writes one.")
 		return nil
 	}
 	return request(p, "Sending…", api.SendReview, review, func(delivery api.Delivery) tea.Cmd {
@@ -103,9 +103,9 @@ func (p *Panel) send() tea.Cmd {
 		p.layOut()
 		count := textfmt.Count(len(review.Comments), "comment")
 		if delivery.Delivered {
-			p.host.Tell("Sent " + count + " to " + p.agent.Name + ".")
+			p.host.Notify("Sent " + count + " to " + p.agent.Name + ".")
 		} else {
-			p.host.Tell("Queued " + count + ": " + delivery.Waiting + ".")
+			p.host.Notify("Queued " + count + ": " + delivery.Waiting + ".")
 		}
 		return nil
 	})

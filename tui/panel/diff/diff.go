@@ -34,14 +34,14 @@ type Panel struct {
 	// listing gives the keys to the list of files.
 	listing bool
 
-	// field is set while a comment is being written, about that place.
-	field *widget.Field
-	about api.DiffPlace
+	// field is set while a comment is being written, and commentAt is its line.
+	field     *widget.Field
+	commentAt api.DiffPlace
 	// question is set while one is asked.
 	question *ask.Confirm
-	// busy says what the server is doing for the panel, and fault what it refused.
-	busy  string
-	fault error
+	// busy describes the call in progress, and err is why the last one failed.
+	busy string
+	err  error
 }
 
 // New returns the panel, and the command that fetches the diff and its comments.
@@ -56,10 +56,10 @@ func request[P, R any](p *Panel, doing string, method rpc.Method[P, R], params P
 		return nil
 	}
 	p.busy = doing
-	p.fault = nil
+	p.err = nil
 	return client.Call(p.host.Server(), method, params, func(result R, err error) tea.Cmd {
 		p.busy = ""
-		p.fault = err
+		p.err = err
 		if err != nil {
 			return nil
 		}
@@ -93,12 +93,12 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case p.field != nil:
 		return p.editComment(msg)
 	case pressed:
-		action := keys.Action(reviewing, key.String())
+		action := keys.Action(inDiff, key.String())
 		if p.listing && (action == addComment || action == leave) {
 			action = listFiles
 		}
 		if len(p.rows) > 0 {
-			p.fault = nil // it has been seen, and there is something else to show
+			p.err = nil // it has been seen, and there is something else to show
 		}
 		return p.perform(action)
 	case widget.Action(keys, msg) == widget.Up:
@@ -112,7 +112,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 func (p *Panel) close() {
 	p.host.Close(p)
 	if n := len(p.comments); n > 0 {
-		p.host.Tell("Not sent, and kept in the diff: " + textfmt.Count(n, "comment") + ".")
+		p.host.Notify("Not sent, and kept in the diff: " + textfmt.Count(n, "comment") + ".")
 	}
 }
 
@@ -139,8 +139,8 @@ func (p *Panel) scroll(by int) {
 }
 
 // jump brings the nearest row of a kind, one way or the other, to the top.
-func (p *Panel) jump(to kind, way int) {
-	for i := p.cursor + way; i >= 0 && i < len(p.rows); i += way {
+func (p *Panel) jump(to kind, direction int) {
+	for i := p.cursor + direction; i >= 0 && i < len(p.rows); i += direction {
 		if p.rows[i].kind == to {
 			p.cursor, p.top = i, i
 			return

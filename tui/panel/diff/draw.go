@@ -63,8 +63,8 @@ func (p *Panel) drawFoot(c draw.Canvas) int {
 	switch {
 	case p.field != nil:
 		lines = []string{""}
-	case p.fault != nil:
-		lines = c.Theme.Fault(p.fault, c.Width()-2)
+	case p.err != nil:
+		lines = c.Theme.ErrorLines(p.err, c.Width()-2)
 	default:
 		return 0
 	}
@@ -92,7 +92,7 @@ func (p *Panel) drawBody(c draw.Canvas) {
 		side := min(c.Width()*3/10, 48)
 		p.drawFiles(c.Sub(0, 0, side, c.Height()))
 		for y := range c.Height() {
-			c.Put(side, y, c.Theme.Line.Render("│"))
+			c.Put(side, y, c.Theme.Border.Render("│"))
 		}
 		p.drawRows(c.Sub(side+1, 0, c.Width(), c.Height()))
 	case p.listing:
@@ -108,7 +108,7 @@ func (p *Panel) drawFiles(c draw.Canvas) {
 	p.files.Draw(c, len(p.diff.Files), func(i int, row draw.Canvas) {
 		f := p.diff.Files[i]
 		room := row.PutRight(0, counts(t, f)) - 3
-		row.Put(0, 0, letter(t, f)+" "+draw.FitEnd(textfmt.VisibleLine(f.Path), room))
+		row.Put(0, 0, changeLetter(t, f)+" "+draw.FitEnd(textfmt.VisibleLine(f.Path), room))
 	}, func() tea.Cmd {
 		if p.field == nil {
 			p.showFile(p.files.Current)
@@ -118,8 +118,8 @@ func (p *Panel) drawFiles(c draw.Canvas) {
 	})
 }
 
-// letter is the file's sign in `git status`.
-func letter(t *draw.Theme, f api.FileDiff) string {
+// changeLetter is the file's sign in `git status`.
+func changeLetter(t *draw.Theme, f api.FileDiff) string {
 	switch f.Change {
 	case api.FileAdded:
 		return t.Good.Render("A")

@@ -7,7 +7,7 @@ import (
 	"conduit/tui/widget"
 )
 
-const reviewing keymap.Mode = "diff"
+const inDiff keymap.Mode = "diff"
 
 const (
 	down         keymap.Action = "diff-down"
@@ -31,7 +31,7 @@ const (
 )
 
 // Keys are the panel's default keys.
-var Keys = keymap.Section{Title: "In a diff", Mode: reviewing, Bindings: []keymap.Binding{
+var Keys = keymap.Section{Title: "In a diff", Mode: inDiff, Bindings: []keymap.Binding{
 	keymap.Bind(down, "down j", "move", ""),
 	keymap.Bind(up, "up k", "move", ""),
 	keymap.Bind(pageUp, "pgup", "a page up or down", ""),

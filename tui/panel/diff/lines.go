@@ -37,7 +37,7 @@ func (p *Panel) drawRows(c draw.Canvas) {
 			}
 			return nil
 		})
-		y = y + len(lines)
+		y += len(lines)
 		p.page = max(i-p.top, 1)
 	}
 }
@@ -60,9 +60,9 @@ func heading(c draw.Canvas, f api.FileDiff) string {
 	if f.Stage != api.Committed {
 		stage = t.Warn.Render(string(f.Stage))
 	}
-	name := letter(t, f) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
+	name := changeLetter(t, f) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
 	rule := strings.Repeat("─", max(c.Width()-draw.Width(name+stage)-2, 0))
-	return draw.Join(" ", name, t.Line.Render(rule), stage)
+	return draw.Join(" ", name, t.Border.Render(rule), stage)
 }
 
 // render wraps a row to the canvas's width, and to no more than its height.

@@ -14,42 +14,43 @@ import (
 	"conduit/tui/panel/ask"
 )
 
-// asking is the host of a question, whose closing goes back to the diff.
-type asking struct {
+// confirmHost is the host of a confirmation inside the diff. Close returns to the diff.
+type confirmHost struct {
 	panel.Host
 	diff *Panel
 }
 
-func (a asking) Close(panel.Panel) { a.diff.question = nil }
+func (a confirmHost) Close(panel.Panel) { a.diff.question = nil }
 
 func (p *Panel) ask(title, question, verb string, do func() tea.Cmd) {
 	if p.field == nil { // else the next letter typed would answer it
 		p.question = &ask.Confirm{
-			Host: asking{p.host, p}, Title: panel.Title(p.host, textfmt.VisibleLine(title), ""),
+			Host: confirmHost{p.host, p}, Title: panel.Title(p.host, textfmt.VisibleLine(title), ""),
 			Question: textfmt.Visible(question), Verb: verb, Do: do,
 		}
 	}
 }
 
-// worktree returns nil, and says why, if there is none to act on.
-func (p *Panel) worktree() *api.Worktree {
+// requireWorktree returns the agent's worktree. Without one it sets the panel's error and
+// returns nil.
+func (p *Panel) requireWorktree() *api.Worktree {
 	if p.diff.Worktree == nil {
-		p.fault = errors.New(p.agent.Name + " works in your own checkout, so it has no worktree to merge or remove")
+		p.err = errors.New(p.agent.Name + " works in your own checkout, so it has no worktree to merge or remove")
 	}
 	return p.diff.Worktree
 }
 
 func (p *Panel) askToMerge(squashing bool) {
-	w := p.worktree()
+	w := p.requireWorktree()
 	if w == nil {
 		return
 	}
 	if w.Target == "" {
-		p.fault = errors.New("it did not start from a branch; name one with `conduit merge --into BRANCH`")
+		p.err = errors.New("it did not start from a branch; name one with `conduit merge --into BRANCH`")
 		return
 	}
 	if err := w.MergeRefusal(); err != nil {
-		p.fault = err
+		p.err = err
 		return
 	}
 	title := "Merge"
@@ -70,20 +71,20 @@ func (p *Panel) askToMerge(squashing bool) {
 	m := api.Merge{Worktree: p.agent.ID, Squash: squashing, Commit: w.Uncommitted > 0}
 	p.ask(title+" into "+w.Target+"?", question, verb, func() tea.Cmd {
 		return request(p, "Merging…", api.MergeWorktree, m, func(merged api.Merged) tea.Cmd {
-			p.host.Tell(fmt.Sprintf("Merged into %s, now at %.7s.", merged.Into, merged.Commit))
+			p.host.Notify(fmt.Sprintf("Merged into %s, now at %.7s.", merged.Into, merged.Commit))
 			return p.reloadThen(func() {})
 		})
 	})
 }
 
 func (p *Panel) askToRemove() tea.Cmd {
-	w := p.worktree()
+	w := p.requireWorktree()
 	if w == nil {
 		return nil
 	}
 	return request(p, "Reading…", api.PreviewRemoval, p.agent.ID, func(preview api.RemovalReport) tea.Cmd {
 		if preview.Kept != "" {
-			p.fault = errors.New(preview.Kept)
+			p.err = errors.New(preview.Kept)
 			return nil
 		}
 		agents := append([]string{p.agent.Name}, preview.Others...)
@@ -96,7 +97,7 @@ func (p *Panel) askToRemove() tea.Cmd {
 func (p *Panel) remove() tea.Cmd {
 	return request(p, "Removing…", api.RemoveWorktree, api.WorktreeRemoval{Worktree: p.agent.ID}, func(report api.RemovalReport) tea.Cmd {
 		p.host.Close(p)
-		p.host.Tell(report.Brief())
+		p.host.Notify(report.Brief())
 		return nil
 	})
 }

@@ -19,7 +19,7 @@ import (
 type Panel struct {
 	host    panel.Host
 	project api.Project
-	shelf   api.Shelf
+	scope   api.Shelf
 
 	listing api.Listing
 	loaded  bool
@@ -36,22 +36,22 @@ type Panel struct {
 	wanted string
 
 	document api.Document
-	// unread is why the current row has no text.
-	unread error
-	text   widget.Text
-	lines  widget.Cache[[]string]
+	// readErr is why the current row has no text.
+	readErr error
+	text    widget.Text
+	lines   widget.Cache[[]string]
 
 	// reading gives the text the keys and the whole panel.
 	reading bool
 	// typing is the field that has the keys, if one has.
 	typing *widget.Field
 	name   *widget.Field
-	// unlisted is why the list is out of date, and fault why the last act failed.
-	unlisted, fault error
+	// listErr is why the list is out of date, and err why the last action failed.
+	listErr, err error
 	// drafts are the edits that could not be saved, by page.
 	drafts map[string]*draft
-	// left is set once the panel has closed, and can show no fault.
-	left bool
+	// closed is set once the panel has closed. Errors are then shown as notices.
+	closed bool
 
 	lister   client.Watch[api.Shelf, api.Listing]
 	searcher client.Watch[api.DocumentSearch, []api.DocumentMatch]
@@ -62,39 +62,39 @@ type Panel struct {
 // command that fills it.
 func New(host panel.Host, project api.Project, place api.Place, name string) (*Panel, tea.Cmd) {
 	p := &Panel{
-		host: host, project: project, shelf: api.Shelf{Project: project.ID, Place: place},
+		host: host, project: project, scope: api.Shelf{Project: project.ID, Place: place},
 		wanted: name, reading: name != "", drafts: map[string]*draft{},
 		search: widget.NewField("Search  ", "names and text"), name: widget.NewField("New page  ", "its name"),
 	}
 	p.lister = client.Watch[api.Shelf, api.Listing]{
-		Server: host.Server, Method: api.ListDocuments, Then: p.listed,
-		Params: func() api.Shelf { return p.shelf },
+		Server: host.Server, Method: api.ListDocuments, Then: p.applyListing,
+		Params: func() api.Shelf { return p.scope },
 	}
 	p.searcher = client.Watch[api.DocumentSearch, []api.DocumentMatch]{
-		Server: host.Server, Method: api.SearchDocuments, Then: p.found,
-		Params: func() api.DocumentSearch { return api.DocumentSearch{Shelf: p.shelf, Text: p.query()} },
+		Server: host.Server, Method: api.SearchDocuments, Then: p.applyMatches,
+		Params: func() api.DocumentSearch { return api.DocumentSearch{Shelf: p.scope, Text: p.query()} },
 	}
 	p.reader = client.Watch[api.DocumentRef, api.Document]{
-		Server: host.Server, Method: api.ReadDocument, Then: p.read,
+		Server: host.Server, Method: api.ReadDocument, Then: p.applyDocument,
 		Params: func() api.DocumentRef { return p.ref(p.current().name) },
 	}
 	return p, p.Refresh()
 }
 
 func (p *Panel) ref(name string) api.DocumentRef {
-	return api.DocumentRef{Shelf: p.shelf, Name: name}
+	return api.DocumentRef{Shelf: p.scope, Name: name}
 }
 
 func (p *Panel) query() string { return strings.TrimSpace(p.search.Value()) }
 
-func (p *Panel) isWiki() bool { return p.shelf.Place == api.Wiki }
+func (p *Panel) isWiki() bool { return p.scope.Place == api.Wiki }
 
-// Refresh implements panel.Live. Agents write these folders directly too, which
-// makes no news, so it lists them on any change and reads only what differs.
+// Refresh implements panel.Live. Agents also write these folders directly, which the
+// server does not report, so it lists them on any change and reads only what differs.
 func (p *Panel) Refresh() tea.Cmd { return p.lister.Refresh() }
 
-func (p *Panel) listed(_ api.Shelf, listing api.Listing, err error) tea.Cmd {
-	p.unlisted = err
+func (p *Panel) applyListing(_ api.Shelf, listing api.Listing, err error) tea.Cmd {
+	p.listErr = err
 	if err != nil || p.loaded && slices.EqualFunc(listing.Documents, p.listing.Documents, same) {
 		return nil
 	}
@@ -116,21 +116,21 @@ func (p *Panel) find() tea.Cmd {
 	return p.relist()
 }
 
-func (p *Panel) found(asked api.DocumentSearch, matches []api.DocumentMatch, err error) tea.Cmd {
+func (p *Panel) applyMatches(asked api.DocumentSearch, matches []api.DocumentMatch, err error) tea.Cmd {
 	if asked.Text != p.query() || asked.Text == "" {
 		return nil
 	}
 	p.matches = matches
-	p.unlisted = err
+	p.listErr = err
 	return p.relist()
 }
 
-func (p *Panel) read(asked api.DocumentRef, document api.Document, err error) tea.Cmd {
+func (p *Panel) applyDocument(asked api.DocumentRef, document api.Document, err error) tea.Cmd {
 	if now := p.current(); asked.Name == now.name && now.isDocument() {
 		document.Name = asked.Name
 		p.document = document
-		p.unread = err
-		p.lines.Drop()
+		p.readErr = err
+		p.lines.Invalidate()
 	}
 	return nil
 }
@@ -140,8 +140,8 @@ func (p *Panel) preview(was row) tea.Cmd {
 	now := p.current()
 	if !now.is(was) {
 		p.text = widget.Text{}
-		p.unread = nil
-		p.lines.Drop()
+		p.readErr = nil
+		p.lines.Invalidate()
 	}
 	switch {
 	case now.version != nil:
@@ -157,17 +157,17 @@ func (p *Panel) preview(was row) tea.Cmd {
 }
 
 // ready reports whether the text of the current row has come.
-func (p *Panel) ready() bool { return p.document.Name != "" && p.unread == nil }
+func (p *Panel) ready() bool { return p.document.Name != "" && p.readErr == nil }
 
 func (p *Panel) showHistory() tea.Cmd {
 	page := p.current().name
 	return client.Call(p.host.Server(), api.ListVersions, p.ref(page), func(versions []api.Version, err error) tea.Cmd {
-		p.fault = err
+		p.err = err
 		if err != nil || page != p.current().name {
 			return nil
 		}
 		if len(versions) == 0 {
-			p.host.Tell("No version of " + page + " has been written through Conduit.")
+			p.host.Notify("No version of " + page + " has been written through Conduit.")
 			return nil
 		}
 		p.history = historyRows(page, versions)

@@ -22,8 +22,8 @@ const splitWidth = 70
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	inside := widget.Dialog{Title: p.title(), Width: 110}.Draw(c, c.Height())
-	if err := cmp.Or(p.fault, p.unlisted); err != nil {
-		lines := c.Theme.Fault(err, inside.Width())
+	if err := cmp.Or(p.err, p.listErr); err != nil {
+		lines := c.Theme.ErrorLines(err, inside.Width())
 		rows := max(inside.Height()-len(lines), 0)
 		inside.Rows(rows, len(lines)).Lines(lines)
 		inside = inside.Rows(0, rows-1)
@@ -34,7 +34,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 	}
 	switch {
 	case len(p.rows) == 0:
-		inside.Lines(draw.Wrap(c.Theme.Muted, p.emptiness(), inside.Width()))
+		inside.Lines(draw.Wrap(c.Theme.Muted, p.emptyText(), inside.Width()))
 	case p.reading:
 		p.drawText(inside)
 	case inside.Width() < splitWidth:
@@ -46,7 +46,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 		}
 		p.drawList(inside.Sub(0, 0, width, inside.Height()), true)
 		for y := range inside.Height() {
-			inside.Put(width, y, c.Theme.Line.Render("│"))
+			inside.Put(width, y, c.Theme.Border.Render("│"))
 		}
 		p.drawText(inside.Sub(width+2, 0, inside.Width(), inside.Height()))
 	}
@@ -62,7 +62,7 @@ func (p *Panel) title() string {
 	return panel.Title(p.host, "Shared", path.Join(p.project.Name, p.folder))
 }
 
-func (p *Panel) emptiness() string {
+func (p *Panel) emptyText() string {
 	switch {
 	case !p.loaded:
 		return ""
@@ -103,8 +103,8 @@ func (p *Panel) drawList(c draw.Canvas, beside bool) {
 func (p *Panel) drawText(c draw.Canvas) {
 	t := c.Theme
 	d := p.document
-	if p.unread != nil {
-		c.Lines(t.Fault(p.unread, c.Width()))
+	if p.readErr != nil {
+		c.Lines(t.ErrorLines(p.readErr, c.Width()))
 	}
 	if !p.ready() {
 		return

@@ -36,8 +36,8 @@ func (p *Panel) create(page string) tea.Cmd {
 // edit opens the editor on a page, new or not. Reading it first also finds a bad
 // name before anything is typed under it.
 func (p *Panel) edit(page string) tea.Cmd {
-	if why := p.host.Mute(); why != "" {
-		p.host.Tell(why)
+	if why := p.host.ReadOnlyReason(); why != "" {
+		p.host.Notify(why)
 		return nil
 	}
 	if d := p.drafts[page]; d != nil {
@@ -45,18 +45,18 @@ func (p *Panel) edit(page string) tea.Cmd {
 	}
 	return client.Call(p.host.Server(), api.OpenDocument, p.ref(page), func(present api.Document, err error) tea.Cmd {
 		switch {
-		case p.left:
+		case p.closed:
 			return nil
 		case err != nil:
-			p.fault = err
+			p.err = err
 			return nil
 		case present.Partial || present.Binary:
-			p.fault = fmt.Errorf("only text of up to %d KB is edited here; the file is in %s", api.MaxDocument>>10, p.listing.Dir)
+			p.err = fmt.Errorf("only text of up to %d KB is edited here; the file is in %s", api.MaxDocument>>10, p.listing.Dir)
 			return nil
 		}
 		p.name.SetValue("")
 		d, err := newDraft(page, present.Exact())
-		p.fault = err
+		p.err = err
 		if err != nil {
 			return nil
 		}
@@ -80,7 +80,7 @@ func newDraft(page, text string) (*draft, error) {
 // arguments. The trap keeps that shell waiting through a Ctrl+C that the editor survives.
 func (p *Panel) openEditor(d *draft) tea.Cmd {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	return p.host.Lend(exec.Command("/bin/sh", "-c", "trap : INT QUIT; "+editor+` "$@"`, "sh", d.file), func(failure error) tea.Cmd {
+	return p.host.ExecProcess(exec.Command("/bin/sh", "-c", "trap : INT QUIT; "+editor+` "$@"`, "sh", d.file), func(failure error) tea.Cmd {
 		if failure != nil {
 			failure = fmt.Errorf("the editor, %s, failed (%w); check $VISUAL and $EDITOR", editor, failure)
 		}
@@ -88,12 +88,12 @@ func (p *Panel) openEditor(d *draft) tea.Cmd {
 		switch {
 		case err == nil && string(text) == d.base, errors.Is(err, fs.ErrNotExist):
 			p.discard(d)
-			p.fault = failure
-			p.host.Tell("Nothing was changed.")
+			p.err = failure
+			p.host.Notify("Nothing was changed.")
 		case failure != nil || err != nil:
-			p.keep(d, cmp.Or(failure, err))
+			p.keepDraft(d, cmp.Or(failure, err))
 		case !utf8.Valid(text):
-			p.keep(d, errors.New("it is not UTF-8"))
+			p.keepDraft(d, errors.New("it is not UTF-8"))
 		default:
 			return p.save(d, string(text))
 		}
@@ -103,45 +103,45 @@ func (p *Panel) openEditor(d *draft) tea.Cmd {
 
 // save writes the page, and says so if that replaces what somebody wrote meanwhile.
 func (p *Panel) save(d *draft, text string) tea.Cmd {
-	return client.Call(p.host.Server(), api.ReadDocument, p.ref(d.page), func(present api.Document, unread error) tea.Cmd {
+	return client.Call(p.host.Server(), api.ReadDocument, p.ref(d.page), func(present api.Document, readErr error) tea.Cmd {
 		return client.Call(p.host.Server(), api.WriteDocument, api.DocumentWrite{DocumentRef: p.ref(d.page), Text: text}, func(_ rpc.None, err error) tea.Cmd {
 			if err != nil {
-				p.keep(d, err)
+				p.keepDraft(d, err)
 				return nil
 			}
 			p.discard(d)
-			if unread == nil && present.Exact() != d.base {
-				return p.written(d.page, "Saved over a change made meanwhile ("+present.Author+"), which is kept among the versions.")
+			if readErr == nil && present.Exact() != d.base {
+				return p.showWritten(d.page, "Saved over a change made meanwhile ("+present.Author+"), which is kept among the versions.")
 			}
-			return p.written(d.page, "Saved "+d.page+".")
+			return p.showWritten(d.page, "Saved "+d.page+".")
 		})
 	})
 }
 
 func (p *Panel) restore(page string, number int) tea.Cmd {
 	return client.Call(p.host.Server(), api.RestoreVersion, api.VersionRef{DocumentRef: p.ref(page), Number: number}, func(_ rpc.None, err error) tea.Cmd {
-		p.fault = err
+		p.err = err
 		if err != nil {
 			return nil
 		}
-		return p.written(page, "Restored that version of "+page+".")
+		return p.showWritten(page, "Restored that version of "+page+".")
 	})
 }
 
-// written goes to a page that has just been written.
-func (p *Panel) written(page, news string) tea.Cmd {
-	p.host.Tell(news)
+// showWritten goes to a page that has just been written.
+func (p *Panel) showWritten(page, notice string) tea.Cmd {
+	p.host.Notify(notice)
 	p.search.SetValue("")
 	p.wanted = page
 	p.history = nil
 	return tea.Batch(p.find(), p.Refresh())
 }
 
-func (p *Panel) keep(d *draft, cause error) {
+func (p *Panel) keepDraft(d *draft, cause error) {
 	p.drafts[d.page] = d
-	p.fault = fmt.Errorf("%s is not saved: %w\nYour text is kept in %s, and editing the page again opens it", d.page, cause, d.file)
-	if p.left {
-		p.host.Tell(p.fault.Error())
+	p.err = fmt.Errorf("%s is not saved: %w\nYour text is kept in %s, and editing the page again opens it", d.page, cause, d.file)
+	if p.closed {
+		p.host.Notify(p.err.Error())
 	}
 }
 
@@ -150,16 +150,16 @@ func (p *Panel) discard(d *draft) {
 	_ = os.Remove(d.file)
 }
 
-// Leave implements panel.Leaver.
-func (p *Panel) Leave() tea.Cmd {
-	p.left = true
+// OnClose implements panel.CloseListener.
+func (p *Panel) OnClose() tea.Cmd {
+	p.closed = true
 	var files []string
 	for _, d := range p.drafts {
 		files = append(files, d.file)
 	}
 	slices.Sort(files)
 	if files != nil {
-		p.host.Tell("What was not saved is kept in " + strings.Join(files, ", "))
+		p.host.Notify("What was not saved is kept in " + strings.Join(files, ", "))
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"conduit/tui/widget"
 )
 
-const onShelf keymap.Mode = "documents"
+const inDocuments keymap.Mode = "documents"
 
 const (
 	open     keymap.Action = "page-open"
@@ -25,7 +25,7 @@ const (
 )
 
 // Keys are the default keys of the wiki and the shared folder.
-var Keys = keymap.Section{Title: "In the wiki and shared files", Mode: onShelf, Bindings: []keymap.Binding{
+var Keys = keymap.Section{Title: "In the wiki and shared files", Mode: inDocuments, Bindings: []keymap.Binding{
 	keymap.Bind(open, "enter right", "read it, or open a folder", ""),
 	keymap.Bind(back, "esc q left backspace", "back, or close", ""),
 	keymap.Bind(search, "/", "search names and text", ""),
@@ -37,8 +37,8 @@ var Keys = keymap.Section{Title: "In the wiki and shared files", Mode: onShelf, 
 	keymap.Bind(reload, "r", "list again", ""),
 }}
 
-// offers reports whether an action means anything just now.
-func (p *Panel) offers(action keymap.Action) bool {
+// available reports whether an action means anything just now.
+func (p *Panel) available(action keymap.Action) bool {
 	now := p.current()
 	switch action {
 	case open:
@@ -62,13 +62,13 @@ func (p *Panel) offers(action keymap.Action) bool {
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	common := widget.Action(p.host.Keys(), msg)
-	own := widget.Pressed(p.host.Keys(), onShelf, msg)
+	own := widget.Pressed(p.host.Keys(), inDocuments, msg)
 	switch {
 	case widget.Moves(common):
 		return p.move(common)
 	case p.typing != nil:
-		return p.write(common, msg)
-	case p.offers(own):
+		return p.editField(common, msg)
+	case p.available(own):
 		return p.do(own)
 	case common == widget.Cancel:
 		p.host.Close(p)
@@ -86,7 +86,7 @@ func (p *Panel) move(action keymap.Action) tea.Cmd {
 	return p.preview(was)
 }
 
-func (p *Panel) write(action keymap.Action, msg tea.Msg) tea.Cmd {
+func (p *Panel) editField(action keymap.Action, msg tea.Msg) tea.Cmd {
 	field := p.typing
 	switch action {
 	case widget.Accept:
@@ -101,7 +101,7 @@ func (p *Panel) write(action keymap.Action, msg tea.Msg) tea.Cmd {
 	default:
 		field.Update(msg)
 	}
-	p.fault = nil
+	p.err = nil
 	if field == p.name {
 		return nil
 	}
@@ -110,7 +110,7 @@ func (p *Panel) write(action keymap.Action, msg tea.Msg) tea.Cmd {
 
 func (p *Panel) do(action keymap.Action) tea.Cmd {
 	now := p.current()
-	p.fault = nil
+	p.err = nil
 	switch action {
 	case open:
 		if now.isFolder() {
@@ -168,7 +168,7 @@ func (p *Panel) Hints() (hints []keymap.Hint) {
 		return []keymap.Hint{keys.Hint(widget.Accept, "accept"), keys.Hint(widget.Cancel, "cancel")}
 	}
 	offer := func(action keymap.Action, does string) {
-		if p.offers(action) {
+		if p.available(action) {
 			hints = append(hints, keys.Hint(action, does))
 		}
 	}

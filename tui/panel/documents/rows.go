@@ -46,7 +46,7 @@ func (p *Panel) relist() tea.Cmd {
 	case p.query() != "":
 		p.rows = matchRows(p.matches)
 	default:
-		p.rows = p.shelfRows()
+		p.rows = p.listingRows()
 	}
 	i := slices.IndexFunc(p.rows, func(r row) bool { return r.name == p.wanted })
 	if i >= 0 {
@@ -61,8 +61,8 @@ func (p *Panel) relist() tea.Cmd {
 	return p.preview(was)
 }
 
-// shelfRows are all the pages of a wiki, or one folder of files, folders first.
-func (p *Panel) shelfRows() []row {
+// listingRows are all the pages of a wiki, or one folder of files, folders first.
+func (p *Panel) listingRows() []row {
 	var folders, documents []row
 	for _, d := range p.listing.Documents {
 		name, within := strings.CutPrefix(d.Name, p.folder)

@@ -54,7 +54,7 @@ type Panel struct {
 	wanted string
 	filter *widget.Field
 	list   widget.List
-	fault  error
+	err    error
 
 	question *question
 }
@@ -73,7 +73,7 @@ func (p *Panel) enter(dir string) tea.Cmd {
 		if dir != p.wanted {
 			return nil
 		}
-		p.fault = err
+		p.err = err
 		if err != nil {
 			p.wanted = p.folder.Dir
 			return nil
@@ -134,7 +134,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.filter.Update(msg)
 		if p.filter.Value() != before {
 			p.list.Current = 0
-			p.fault = nil
+			p.err = nil
 		}
 	}
 	return nil
@@ -149,7 +149,7 @@ func (p *Panel) pick() tea.Cmd {
 	case e.IsDir:
 		return p.enter(p.pathOf(e))
 	case found:
-		p.question, p.fault = p.ask(p.pathOf(e))
+		p.question, p.err = p.ask(p.pathOf(e))
 	}
 	return nil
 }
@@ -168,8 +168,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 	p.filter.Draw(inside.Rows(1, 1), true)
 
 	var note []string
-	if p.fault != nil {
-		note = t.Fault(p.fault, inside.Width())
+	if p.err != nil {
+		note = t.ErrorLines(p.err, inside.Width())
 	} else if p.folder.More > 0 {
 		note = []string{t.Warn.Render(fmt.Sprintf("%d more are not listed.", p.folder.More))}
 	}

@@ -26,7 +26,7 @@ type question struct {
 	words   *widget.Field
 	form    widget.Form
 	sending bool
-	fault   error
+	err     error
 }
 
 func (p *Panel) ask(file string) (*question, error) {
@@ -35,7 +35,7 @@ func (p *Panel) ask(file string) (*question, error) {
 		words: widget.NewProseField("Question  ", "what you want to know"),
 	}
 	for _, a := range p.host.World().Agents {
-		if !panel.Listens(a) {
+		if !panel.TakesMessages(a) {
 			continue
 		}
 		if a.ID == p.options.Agent {
@@ -77,14 +77,14 @@ func (q *question) send() tea.Cmd {
 	message := api.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
 	return client.Call(host.Server(), api.SendMessage, message, func(d api.Delivery, err error) tea.Cmd {
 		q.sending = false
-		q.fault = err
+		q.err = err
 		if err != nil {
 			return nil
 		}
 		host.Close(q.picker)
 		host.Focus(to.ID)
 		if !d.Delivered {
-			host.Tell("The question is waiting: " + d.Waiting)
+			host.Notify("The question is waiting: " + d.Waiting)
 		}
 		return nil
 	})
@@ -93,8 +93,8 @@ func (q *question) send() tea.Cmd {
 func (q *question) draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: "Ask about " + q.picker.host.Qualify(path.Base(q.file)), Width: 72}
 	lines := []string{c.Theme.Muted.Render(draw.FitEnd(textfmt.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
-	if q.fault != nil {
-		lines = append(append(lines, ""), c.Theme.Fault(q.fault, dialog.Room(c))...)
+	if q.err != nil {
+		lines = append(append(lines, ""), c.Theme.ErrorLines(q.err, dialog.Room(c))...)
 	}
 	inside := dialog.Draw(c, len(lines))
 	inside.Lines(lines)

@@ -17,10 +17,10 @@ import (
 // Width is the width at which the modal reads best.
 const Width = 84
 
-// airyHeight is the height from which rows of buttons are always kept apart.
-const airyHeight = 14
+// spacedHeight is the height from which rows of buttons are always kept apart.
+const spacedHeight = 14
 
-// minReadable is the width under which nothing counts as shown.
+// minReadable is the width under which the text does not count as read.
 const minReadable = 12
 
 // Headline says in a few plain words what a gate is about.
@@ -51,8 +51,8 @@ func proposer(g api.Gate, world api.World) string {
 	return "Supervisor"
 }
 
-// standing says what has happened so far, claiming no more than is known.
-func standing(t *draw.Theme, g api.Gate, width int) []string {
+// statusLines says whether the command has run, as far as that is known.
+func statusLines(t *draw.Theme, g api.Gate, width int) []string {
 	switch g.Source {
 	case api.SourceHook:
 		return draw.Wrap(t.Good, "Held: this has not run.\n", width)
@@ -79,13 +79,13 @@ func layOut(t *draw.Theme, g api.Gate, width, pointed int) (text, facts []string
 	const labelWidth = 11
 	fact := func(label, value string, style lipgloss.Style) {
 		if value != "" {
-			facts = append(facts, draw.Hang(t.Muted.Render(draw.Pad(label, labelWidth)), draw.Wrap(style, textfmt.Visible(value), width-labelWidth))...)
+			facts = append(facts, draw.HangingIndent(t.Muted.Render(draw.Pad(label, labelWidth)), draw.Wrap(style, textfmt.Visible(value), width-labelWidth))...)
 		}
 	}
-	if isCut(g, pointed, width) {
+	if isTruncated(g, pointed, width) {
 		facts = draw.Wrap(t.Accent, "▸ "+textfmt.Visible(g.Options[pointed]), width)
 	}
-	facts = append(facts, standing(t, g, width)...)
+	facts = append(facts, statusLines(t, g, width)...)
 	if g.Part != g.Text {
 		fact("Matched", g.Part, t.Warn)
 	}
@@ -105,33 +105,33 @@ func layOut(t *draw.Theme, g api.Gate, width, pointed int) (text, facts []string
 	return text, facts
 }
 
-// page is a gate's content, kept because a command may be a megabyte long.
-type page struct {
-	madeFor     setting
+// cachedLayout is a gate's content, kept because a command may be a megabyte long.
+type cachedLayout struct {
+	key         layoutKey
 	text, facts []string
 }
 
-// setting is all that a page depends on.
-type setting struct {
+// layoutKey is all that a cachedLayout depends on.
+type layoutKey struct {
 	revision, width, pointed int
-	ink                      color.Color
+	color                    color.Color
 }
 
 func (m *Modal) content(c draw.Canvas) (text, facts []string) {
 	gate, s := m.current()
-	now := setting{m.queue.revision, c.Width() - 2 - 2*widget.Padding(c), s.options.Current, c.Theme.Warn.GetForeground()}
-	if was := s.page.madeFor; was != now {
+	now := layoutKey{m.queue.revision, c.Width() - 2 - 2*widget.Padding(c), s.options.Current, c.Theme.Warn.GetForeground()}
+	if was := s.layout.key; was != now {
 		text, facts = layOut(c.Theme, gate, now.width, now.pointed)
-		s.page = page{now, text, facts}
+		s.layout = cachedLayout{now, text, facts}
 		switch {
-		case was.width != now.width && !s.read:
+		case was.width != now.width && !s.seenToEnd:
 			// At another width the same line number may lie past what was never shown.
 			s.text.Show(0)
-		case was.pointed != now.pointed && isCut(gate, now.pointed, now.width):
+		case was.pointed != now.pointed && isTruncated(gate, now.pointed, now.width):
 			s.text.Show(len(text))
 		}
 	}
-	return s.page.text, s.page.facts
+	return s.layout.text, s.layout.facts
 }
 
 // Height returns how many rows the modal wants at the width of c.
@@ -139,7 +139,7 @@ func (m *Modal) Height(c draw.Canvas) int {
 	text, facts := m.content(c)
 	const borders, gaps = 2, 3
 	gate, _ := m.current()
-	return len(text) + len(facts) + optionRows(gate) + borders + gaps + m.footRows(c.Theme, c.Width()-2-2*widget.Padding(c), true)
+	return len(text) + len(facts) + optionRows(gate) + borders + gaps + m.footerRows(c.Theme, c.Width()-2-2*widget.Padding(c), true)
 }
 
 // Draw fills c with the modal.
@@ -148,13 +148,13 @@ func (m *Modal) Draw(c draw.Canvas) {
 	t := c.Theme
 	inside := c.Box(t.Warn, true).Inset(widget.Padding(c), 0)
 	place := ""
-	if n, of := m.queue.place(); of > 1 {
+	if n, of := m.queue.position(); of > 1 {
 		place = t.Warn.Render(fmt.Sprintf("%d of %d", n, of))
 	}
 	c.Label(0, t.Warn.Bold(true).Render("◆ "+Headline(gate, m.host.World())), place)
 
 	text, facts := m.content(c)
-	footRows := m.footRows(t, inside.Width(), inside.Height() >= airyHeight || c.Height() >= m.Height(c))
+	footRows := m.footerRows(t, inside.Width(), inside.Height() >= spacedHeight || c.Height() >= m.Height(c))
 	body := inside.Rows(0, inside.Height()-footRows)
 	// The options get their room before the facts do, but not before the question,
 	// nor before the whole text of one that is cut.
@@ -176,7 +176,7 @@ func (m *Modal) Draw(c draw.Canvas) {
 		s.text.Draw(body, slices.Concat(text, facts))
 	}
 
-	s.read = s.read || s.text.Reached() >= len(text) && body.Width() >= minReadable && body.Height() > 0
+	s.seenToEnd = s.seenToEnd || s.text.Reached() >= len(text) && body.Width() >= minReadable && body.Height() > 0
 
-	m.drawFoot(inside.Rows(inside.Height()-footRows, footRows))
+	m.drawFooter(inside.Rows(inside.Height()-footRows, footRows))
 }

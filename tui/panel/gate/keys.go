@@ -49,9 +49,9 @@ func (m *Modal) Hints() []keymap.Hint {
 	switch {
 	case s.sending:
 		return []keymap.Hint{{Key: "…", Does: "waiting for the server"}}
-	case s.words != nil:
+	case s.answerField != nil:
 		return []keymap.Hint{keys.Hint(widget.Accept, send), keys.Hint(widget.Cancel, "back")}
-	case m.queue.Deaf(time.Now()):
+	case m.queue.IgnoringInput(time.Now()):
 		return []keymap.Hint{{Key: "…", Does: "keys are ignored for a moment"}}
 	case m.readOnly:
 		return []keymap.Hint{keys.Hint(later, "close")}
@@ -60,7 +60,7 @@ func (m *Modal) Hints() []keymap.Hint {
 	}
 	var hints []keymap.Hint
 	offer := func(action keymap.Action, hint keymap.Hint) {
-		if offers(gate, action) {
+		if available(gate, action) {
 			hints = append(hints, hint)
 		}
 	}

@@ -21,25 +21,25 @@ type Modal struct {
 	host     panel.Hub
 	queue    *Queue
 	readOnly bool
-	sheet    *sheet
+	state    *gateState
 }
 
-// sheet is the modal's state for one gate. None of it carries over to the next.
-type sheet struct {
+// gateState is the modal's state for one gate. None of it carries over to the next.
+type gateState struct {
 	gate    string
 	text    widget.Text
 	options widget.List
 	// ticked are the options chosen so far, of a question that takes several.
 	ticked map[int]bool
 	// optionsAt is where the wheel moves through the options.
-	optionsAt image.Rectangle
-	words     *widget.Field
-	// always makes an approval last.
+	optionsAt   image.Rectangle
+	answerField *widget.Field
+	// always makes an approval apply to this command from now on.
 	always bool
-	// read means that the end of the text has been on the screen.
-	read    bool
-	sending bool
-	page    page
+	// seenToEnd means that the end of the text has been on the screen.
+	seenToEnd bool
+	sending   bool
+	layout    cachedLayout
 }
 
 // NewModal returns the modal of a queue.
@@ -47,12 +47,12 @@ func NewModal(host panel.Hub, queue *Queue, readOnly bool) *Modal {
 	return &Modal{host: host, queue: queue, readOnly: readOnly}
 }
 
-func (m *Modal) current() (api.Gate, *sheet) {
+func (m *Modal) current() (api.Gate, *gateState) {
 	gate, _ := m.queue.Current()
-	if m.sheet == nil || m.sheet.gate != gate.ID {
-		m.sheet = &sheet{gate: gate.ID, options: widget.List{Current: -1}, ticked: map[int]bool{}}
+	if m.state == nil || m.state.gate != gate.ID {
+		m.state = &gateState{gate: gate.ID, options: widget.List{Current: -1}, ticked: map[int]bool{}}
 	}
-	return gate, m.sheet
+	return gate, m.state
 }
 
 // Update takes a key press, a paste or a turn of the wheel.
@@ -66,48 +66,48 @@ func (m *Modal) Update(msg tea.Msg) tea.Cmd {
 		s.options.Move(widget.Action(keys, msg), len(gate.Options))
 		return nil
 	}
-	if !pressed || s.words != nil || !offers(gate, action) {
+	if !pressed || s.answerField != nil || !available(gate, action) {
 		action = ""
 		s.text.Scroll(widget.Action(keys, msg))
 	}
 	switch {
-	case s.words != nil:
-		return m.write(msg)
+	case s.answerField != nil:
+		return m.editAnswer(msg)
 	case !pressed:
 	case action == "" && key.Text != "":
-		// This is prose meant for something else, and its next letter may be y.
-		m.queue.stayDeaf(now.Add(deafness))
-	case m.queue.Deaf(now):
-		m.queue.stayDeaf(now.Add(keyRepeat))
+		// The person is typing text meant for something else, and its next letter may be y.
+		m.queue.ignoreInputUntil(now.Add(inputDelay))
+	case m.queue.IgnoringInput(now):
+		m.queue.ignoreInputUntil(now.Add(keyRepeat))
 	}
 	return m.do(action)
 }
 
-// do is the one way in for keys and for clicks.
+// do runs an action, from a key or a click, unless input is being ignored.
 func (m *Modal) do(action keymap.Action) tea.Cmd {
 	now := time.Now()
-	if m.queue.Deaf(now) {
+	if m.queue.IgnoringInput(now) {
 		return nil
 	}
 	gate, s := m.current()
 	switch action {
 	case approve:
-		if s.read {
+		if s.seenToEnd {
 			return m.decide(api.Approved, "")
 		}
 		s.text.Scroll(widget.PageDown)
-		m.queue.stayDeaf(now.Add(deafness)) // or a held key would page through and approve
-		m.host.Tell("Not approved yet: read the rest.")
+		m.queue.ignoreInputUntil(now.Add(inputDelay)) // or a held key would page through and approve
+		m.host.Notify("Not approved yet: read the rest.")
 	case reject:
 		return m.decide(api.Rejected, "")
 	case answer:
 		if !m.readOnly {
-			s.words = wordsFor(gate)
+			s.answerField = newAnswerField(gate)
 		}
 	case always:
-		// It may be the capital of a sentence, whose next letter may be y.
+		// The key is A, which may start a typed sentence whose next letter is y.
 		s.always = !s.always && !m.readOnly
-		m.queue.stayDeaf(now.Add(deafness))
+		m.queue.ignoreInputUntil(now.Add(inputDelay))
 	case optionUp:
 		s.options.Move(widget.Up, len(gate.Options))
 	case optionDown:
@@ -121,17 +121,17 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 	case next:
 		m.queue.step(1, now)
 	case visit:
-		m.queue.PutOff()
+		m.queue.Postpone()
 		m.host.Focus(gate.AgentID)
 	case later:
-		m.queue.PutOff()
+		m.queue.Postpone()
 	default:
 		return m.choose(slices.Index(numbered, action))
 	}
 	return nil
 }
 
-func wordsFor(g api.Gate) *widget.Field {
+func newAnswerField(g api.Gate) *widget.Field {
 	switch {
 	case g.WantsText:
 		return widget.NewProseField("Answer  ", "in your own words")
@@ -141,19 +141,19 @@ func wordsFor(g api.Gate) *widget.Field {
 	return widget.NewProseField("Answer  ", "what the agent should do")
 }
 
-func (m *Modal) write(msg tea.Msg) tea.Cmd {
+func (m *Modal) editAnswer(msg tea.Msg) tea.Cmd {
 	switch widget.Action(m.host.Keys(), msg) {
 	case widget.Accept:
 		gate, s := m.current()
-		if words := s.words.Value(); gate.Source == api.SourceProposal {
+		if words := s.answerField.Value(); gate.Source == api.SourceProposal {
 			return m.decide(api.Rejected, strings.TrimSpace(words))
 		} else if strings.TrimSpace(words) != "" {
 			return m.decide(api.Answered, words)
 		}
 	case widget.Cancel:
-		m.sheet.words = nil
+		m.state.answerField = nil
 	default:
-		m.sheet.words.Update(msg)
+		m.state.answerField.Update(msg)
 	}
 	return nil
 }
@@ -169,10 +169,10 @@ func (m *Modal) decide(outcome api.Outcome, words string) tea.Cmd {
 	return client.Call(server, api.Decide, decision, func(_ rpc.None, err error) tea.Cmd {
 		s.sending = false
 		if err != nil {
-			m.host.Tell(err.Error())
+			m.host.Notify(err.Error())
 			return nil
 		}
-		m.queue.settle(gate.ID, time.Now())
+		m.queue.markDecided(gate.ID, time.Now())
 		return nil
 	})
 }

@@ -31,8 +31,8 @@ func optionBindings() []keymap.Binding {
 		keymap.Bind(pick, "enter", "pick those ticked, or the one pointed at", ""))
 }
 
-// offers reports whether an action means anything for a gate.
-func offers(g api.Gate, action keymap.Action) bool {
+// available reports whether an action means anything for a gate.
+func available(g api.Gate, action keymap.Action) bool {
 	switch action {
 	case approve:
 		return len(g.Options) == 0 && !g.WantsText
@@ -67,7 +67,7 @@ func (m *Modal) choose(i int) tea.Cmd {
 
 // chosen returns the options that are ticked, or else the one pointed at. None is
 // pointed at to begin with, so that a stray Enter picks nothing.
-func (s *sheet) chosen() []int {
+func (s *gateState) chosen() []int {
 	if len(s.ticked) == 0 && s.options.Current >= 0 {
 		return []int{s.options.Current}
 	}
@@ -89,8 +89,8 @@ func (m *Modal) sendChoice() tea.Cmd {
 // optionMargin is how much of an option's row is not its text.
 const optionMargin = 6
 
-// isCut reports whether there is such an option, and it is too long for its row.
-func isCut(g api.Gate, option, width int) bool {
+// isTruncated reports whether there is such an option, and it is too long for its row.
+func isTruncated(g api.Gate, option, width int) bool {
 	return option >= 0 && option < len(g.Options) && isLong(g.Options[option], width)
 }
 

@@ -1,5 +1,5 @@
-// Package gate puts open gates to the person. A stray key decides nothing: the
-// modal opens only on a quiet keyboard, is deaf at first for each gate, takes no
+// Package gate shows open gates and takes decisions. A stray key decides nothing: the
+// modal opens only after a pause in typing, ignores input at first for each gate, takes no
 // paste for an answer, and does not come back by itself after Esc.
 package gate
 
@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// quiet is how long the keyboard must rest before the modal opens.
-	quiet = time.Second
-	// deafness is how long the modal ignores keys for each gate.
-	deafness = 500 * time.Millisecond
+	// quietPeriod is how long the keyboard must rest before the modal opens.
+	quietPeriod = time.Second
+	// inputDelay is how long the modal ignores keys for each gate.
+	inputDelay = 500 * time.Millisecond
 	// keyRepeat is longer than the gap between the repeats of a held key.
 	keyRepeat = 100 * time.Millisecond
 )
@@ -26,9 +26,9 @@ const (
 type Queue struct {
 	// gates are the open ones that may have a modal.
 	gates []api.Gate
-	// putOff are those that the person has closed the modal on. They are kept when
+	// postponed are those that the person has closed the modal on. They are kept when
 	// they leave the list, as they do for as long as a link is lost.
-	putOff map[identity]bool
+	postponed map[identity]bool
 	// decided are those answered from here that the server may still list.
 	decided map[string]bool
 
@@ -36,10 +36,10 @@ type Queue struct {
 	revision int
 
 	current string
-	// passed counts the gates that were answered here since the modal opened.
-	passed     int
-	quietAt    time.Time
-	listenFrom time.Time
+	// answered counts the gates that were answered here since the modal opened.
+	answered      int
+	quietAt       time.Time
+	acceptInputAt time.Time
 }
 
 // identity tells a gate from one that a later server gives the same ID.
@@ -51,17 +51,17 @@ type identity struct {
 func identify(g api.Gate) identity { return identity{g.ID, g.Opened.UnixMilli()} }
 
 // NewQueue returns an empty queue.
-func NewQueue() *Queue { return &Queue{putOff: map[identity]bool{}, decided: map[string]bool{}} }
+func NewQueue() *Queue { return &Queue{postponed: map[identity]bool{}, decided: map[string]bool{}} }
 
 // Sync takes the server's open gates. If the one in the modal has gone, the next
 // takes its place.
 func (q *Queue) Sync(open []api.Gate, now time.Time) {
 	q.revision++
 	maps.DeleteFunc(q.decided, func(id string, _ bool) bool { return index(open, id) < 0 })
-	q.keep(open, now)
+	q.setGates(open, now)
 }
 
-func (q *Queue) keep(open []api.Gate, now time.Time) {
+func (q *Queue) setGates(open []api.Gate, now time.Time) {
 	q.gates = slices.DeleteFunc(slices.Clone(open), func(g api.Gate) bool { return g.Routine || q.decided[g.ID] })
 	for i, g := range q.gates {
 		if g.HasYes {
@@ -78,7 +78,7 @@ func index(gates []api.Gate, id string) int {
 }
 
 func (q *Queue) next() string {
-	if i := slices.IndexFunc(q.gates, func(g api.Gate) bool { return !q.putOff[identify(g)] }); i >= 0 {
+	if i := slices.IndexFunc(q.gates, func(g api.Gate) bool { return !q.postponed[identify(g)] }); i >= 0 {
 		return q.gates[i].ID
 	}
 	return ""
@@ -86,18 +86,17 @@ func (q *Queue) next() string {
 
 func (q *Queue) show(id string, now time.Time) {
 	q.current = id
-	q.listenFrom = now.Add(deafness)
+	q.acceptInputAt = now.Add(inputDelay)
 	if id == "" {
-		q.passed = 0
+		q.answered = 0
 	}
 }
 
-// Touch notes that the person is at the keyboard or the mouse.
-func (q *Queue) Touch(now time.Time) { q.quietAt = now.Add(quiet) }
+// RecordInput notes that the person is at the keyboard or the mouse.
+func (q *Queue) RecordInput(now time.Time) { q.quietAt = now.Add(quietPeriod) }
 
-// Advance opens the modal if it is time to. Busy is a person in the middle of
-// something, however long they pause. It returns the next moment at which time
-// alone changes anything, or the zero time.
+// Advance opens the modal if it is time to, which is never while busy is set. It returns
+// when to call it again, or the zero time.
 func (q *Queue) Advance(now time.Time, busy bool) time.Time {
 	if q.current == "" && !busy && q.next() != "" {
 		if now.Before(q.quietAt) {
@@ -105,8 +104,8 @@ func (q *Queue) Advance(now time.Time, busy bool) time.Time {
 		}
 		q.show(q.next(), now)
 	}
-	if q.current != "" && q.Deaf(now) {
-		return q.listenFrom
+	if q.current != "" && q.IgnoringInput(now) {
+		return q.acceptInputAt
 	}
 	return time.Time{}
 }
@@ -114,7 +113,7 @@ func (q *Queue) Advance(now time.Time, busy bool) time.Time {
 // Open opens the modal because the person asked, and reports whether there was
 // a gate to open it on.
 func (q *Queue) Open(now time.Time) bool {
-	clear(q.putOff)
+	clear(q.postponed)
 	if q.current == "" {
 		q.show(q.next(), now)
 	}
@@ -130,16 +129,16 @@ func (q *Queue) OpenAt(id string, now time.Time) bool {
 	return true
 }
 
-// PutOff closes the modal. Only a new gate opens it again by itself.
-func (q *Queue) PutOff() {
+// Postpone closes the modal. Only a new gate opens it again by itself.
+func (q *Queue) Postpone() {
 	if q.current == "" {
 		return
 	}
 	for _, g := range q.gates {
-		q.putOff[identify(g)] = true
+		q.postponed[identify(g)] = true
 	}
 	q.current = ""
-	q.passed = 0
+	q.answered = 0
 }
 
 // Current returns the gate that is in the modal.
@@ -150,19 +149,20 @@ func (q *Queue) Current() (api.Gate, bool) {
 	return q.gates[index(q.gates, q.current)], true
 }
 
-// Deaf reports whether keys are still being ignored.
-func (q *Queue) Deaf(now time.Time) bool { return now.Before(q.listenFrom) }
+// IgnoringInput reports whether keys are still being ignored.
+func (q *Queue) IgnoringInput(now time.Time) bool { return now.Before(q.acceptInputAt) }
 
-// Deafen starts the deafness afresh, as when the buttons have moved under a finger.
-func (q *Queue) Deafen(now time.Time) { q.stayDeaf(now.Add(deafness)) }
+// IgnoreInput restarts the input delay after a layout change, so that a click in flight
+// misses.
+func (q *Queue) IgnoreInput(now time.Time) { q.ignoreInputUntil(now.Add(inputDelay)) }
 
-func (q *Queue) stayDeaf(until time.Time) {
-	q.listenFrom = timeutil.Later(q.listenFrom, until)
+func (q *Queue) ignoreInputUntil(until time.Time) {
+	q.acceptInputAt = timeutil.Later(q.acceptInputAt, until)
 }
 
-// place is the "2 of 5" of the current gate.
-func (q *Queue) place() (n, of int) {
-	return q.passed + index(q.gates, q.current) + 1, q.passed + len(q.gates)
+// position is the "2 of 5" of the current gate.
+func (q *Queue) position() (n, of int) {
+	return q.answered + index(q.gates, q.current) + 1, q.answered + len(q.gates)
 }
 
 func (q *Queue) step(by int, now time.Time) {
@@ -171,10 +171,10 @@ func (q *Queue) step(by int, now time.Time) {
 	}
 }
 
-func (q *Queue) settle(id string, now time.Time) {
+func (q *Queue) markDecided(id string, now time.Time) {
 	q.decided[id] = true
 	if q.current != "" {
-		q.passed++
+		q.answered++
 	}
-	q.keep(q.gates, now)
+	q.setGates(q.gates, now)
 }

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	narrowest, widest = 35, 52
-	gutter            = 3
+	minColumnWidth, maxColumnWidth = 35, 52
+	gutter                         = 3
 )
 
-// signs explains the words on a pane's border.
-var signs = []keymap.Row{
+// legend explains the words on a pane's border.
+var legend = []keymap.Row{
 	{Keys: "hook guard", Help: "held before a command runs"},
 	{Keys: "screen guard", Help: "frozen when it prints one"},
 	{Keys: "idle?", Help: "a state guessed from output"},
@@ -55,10 +55,10 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	dialog := widget.Dialog{Title: "Keys", Width: 3*(widest+gutter) - gutter}
+	dialog := widget.Dialog{Title: "Keys", Width: 3*(maxColumnWidth+gutter) - gutter}
 	room := dialog.Room(c)
 	keys := p.host.Keys()
-	columns := min(max((room+gutter)/(narrowest+gutter), 1), max(room/widest+1, 2), 3)
+	columns := min(max((room+gutter)/(minColumnWidth+gutter), 1), max(room/maxColumnWidth+1, 2), 3)
 	width := (room+gutter)/columns - gutter
 
 	// Each section goes to the column that is shortest so far.
@@ -78,7 +78,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 		}
 	}
 	// The panels come last, since each shows its own keys when it is open.
-	add(c.Theme.Strong.Render("On a pane"), signs)
+	add(c.Theme.Strong.Render("On a pane"), legend)
 	for _, s := range keys.Sections() {
 		if s.Mode != keymap.Prefixed {
 			add(c.Theme.Strong.Render(s.Title), s.Rows())

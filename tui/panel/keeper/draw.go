@@ -14,19 +14,19 @@ import (
 )
 
 const (
-	widest  = 88
-	tallest = 40
-	welcome = "Ask what your agents are doing, or have one told, started or stopped. " +
+	maxWidth  = 88
+	maxHeight = 40
+	welcome   = "Ask what your agents are doing, or have one told, started or stopped. " +
 		"Whatever would change something is only proposed, and waits for you."
 )
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	dialog := widget.Dialog{Title: panel.Title(p.host, textfmt.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
+	dialog := widget.Dialog{Title: panel.Title(p.host, textfmt.VisibleLine(p.host.World().Keeper.Name), ""), Width: maxWidth}
 	t := c.Theme
 	width := dialog.Room(c)
 	foot := p.footnote(t, width)
-	inside := dialog.Draw(c, min(c.Height()-2, tallest))
+	inside := dialog.Draw(c, min(c.Height()-2, maxHeight))
 	foot = foot[:min(len(foot), inside.Height()/2)]
 	rule := max(inside.Height()-len(foot)-2, 0)
 
@@ -38,11 +38,12 @@ func (p *Panel) Draw(c draw.Canvas) {
 	inside.Rows(rule+2, len(foot)).Lines(foot)
 }
 
-// footnote is under the box: what stands in the way, or else where the text goes.
+// footnote is the text under the input: an error or advice, or else where the text is
+// sent.
 func (p *Panel) footnote(t *draw.Theme, width int) []string {
-	switch fault := cmp.Or(p.unsent, p.unread); {
-	case fault != nil:
-		return t.Fault(fault, width)
+	switch err := cmp.Or(p.sendErr, p.readErr); {
+	case err != nil:
+		return t.ErrorLines(err, width)
 	case p.news.Advice != "":
 		return draw.Wrap(t.Warn, textfmt.Visible(p.news.Advice), width)
 	case p.news.Destination == "":
@@ -92,5 +93,5 @@ func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []stri
 		add(t.Warn, "◆ opened proposal ", id)
 	}
 	add(t.Bad, "✗ ", e.Fault)
-	return append([]string{heading}, draw.Hang("  ", body)...)
+	return append([]string{heading}, draw.HangingIndent("  ", body)...)
 }

@@ -25,9 +25,10 @@ type Panel struct {
 	// news is the last answer, and entries what all of them add up to.
 	news    api.KeeperNews
 	entries []entry
-	// unread is why the conversation could not be read, and unsent why a question was refused.
-	unread, unsent error
-	tail           widget.Tail
+	// readErr is why the conversation could not be read, and sendErr why a question was
+	// refused.
+	readErr, sendErr error
+	tail             widget.Tail
 }
 
 // entry keeps its own lines, so that a growing reply wraps no other again.
@@ -40,7 +41,7 @@ type entry struct {
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, input: widget.NewProseField("› ", "Ask about any project or agent")}
 	p.watch = client.Watch[api.KeeperQuery, api.KeeperNews]{
-		Server: host.Server, Method: api.ReadKeeper, Then: p.take,
+		Server: host.Server, Method: api.ReadKeeper, Then: p.applyUpdate,
 		Params: func() api.KeeperQuery { return api.KeeperQuery{After: p.news.Revision} },
 	}
 	return p, p.watch.Refresh()
@@ -54,8 +55,8 @@ func (p *Panel) Refresh() tea.Cmd {
 	return p.watch.Refresh()
 }
 
-func (p *Panel) take(_ api.KeeperQuery, news api.KeeperNews, err error) tea.Cmd {
-	p.unread = err
+func (p *Panel) applyUpdate(_ api.KeeperQuery, news api.KeeperNews, err error) tea.Cmd {
+	p.readErr = err
 	if err != nil {
 		return nil
 	}
@@ -102,7 +103,7 @@ func (p *Panel) ask() tea.Cmd {
 	p.input.SetValue("")
 	p.tail.Follow()
 	return client.Call(p.host.Server(), api.AskKeeper, question, func(_ api.KeeperEntry, err error) tea.Cmd {
-		p.unsent = err
+		p.sendErr = err
 		if err != nil {
 			p.input.SetValue(question + p.input.Value())
 		}

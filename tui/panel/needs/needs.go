@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-// Need is a gate, or an agent that waits or has news.
+// Need is a gate, or an agent that waits or has an unseen result.
 type Need struct {
 	// Agent is empty for a proposal that has no target.
 	Agent api.Agent
@@ -19,7 +19,7 @@ type Need struct {
 }
 
 // In returns a world's needs, most pressing first: gates, then questions in a
-// pane, then news. An agent with a gate is not listed again.
+// pane, then unseen results. An agent with a gate is not listed again.
 func In(world api.World) []Need {
 	var all []Need
 	for i, gate := range world.Gates {
@@ -33,7 +33,7 @@ func In(world api.World) []Need {
 	for _, agent := range world.Agents {
 		switch {
 		case slices.ContainsFunc(all, func(n Need) bool { return n.Agent.ID == agent.ID }):
-		case Need{Agent: agent}.Pressing():
+		case Need{Agent: agent}.Urgent():
 			questions = append(questions, Need{Agent: agent})
 		case agent.Mark != "":
 			news = append(news, Need{Agent: agent})
@@ -42,8 +42,8 @@ func In(world api.World) []Need {
 	return slices.Concat(all, questions, news)
 }
 
-// Pressing reports whether work is held up by it.
-func (n Need) Pressing() bool {
+// Urgent reports whether work is held up by it.
+func (n Need) Urgent() bool {
 	return n.Gate != nil || n.Agent.State == api.AwaitingInput || n.Agent.Need != ""
 }
 

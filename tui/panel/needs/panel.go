@@ -15,7 +15,7 @@ import (
 	"conduit/tui/widget"
 )
 
-// rowHeight is enough for a thumb.
+// rowHeight makes a row easy to tap on a phone.
 const rowHeight = 3
 
 // Panel is the list. Its pointer follows its row as others come and go.
@@ -98,7 +98,7 @@ func (p *Panel) drawRow(c draw.Canvas, n Need, now time.Time) {
 	t := c.Theme
 	status := t.Status(n.Agent)
 	title := draw.Join(" ", status.Mark(), t.Strong.Render(textfmt.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
-	detail := t.Doing(n.Agent)
+	detail := t.Summary(n.Agent)
 	project := n.Agent.Project
 	if g := n.Gate; g != nil {
 		title = t.Warn.Bold(true).Render("◆ " + gate.Headline(*g, p.host.World()))

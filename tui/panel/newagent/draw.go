@@ -19,13 +19,13 @@ const formRows, noteRows = 6, 2
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	p.refresh()
-	dialog := widget.Dialog{Title: draw.Join(" in ", "New agent", p.host.Qualify(p.place().Name)), Width: 70}
+	dialog := widget.Dialog{Title: draw.Join(" in ", "New agent", p.host.Qualify(p.chosenProject().Name)), Width: 70}
 	note := p.note(c.Theme, dialog.Room(c))
 	below := 1 + formRows + 1 + max(len(note), noteRows)
 	inside := dialog.Draw(c, len(p.kinds)+below)
 	listed := max(inside.Height()-below, min(len(p.kinds), 3), 1)
 	p.list.Draw(inside.Rows(0, listed), len(p.kinds), p.drawKind, func() tea.Cmd {
-		p.fault = nil
+		p.err = nil
 		return nil
 	})
 	fields := min(max(inside.Height()-listed-2-len(note), 1), formRows)
@@ -59,8 +59,8 @@ func variables(kind api.Kind) string { return textfmt.VisibleLine(strings.Join(k
 
 func (p *Panel) note(t *draw.Theme, width int) []string {
 	switch {
-	case p.fault != nil:
-		return t.Fault(p.fault, width)
+	case p.err != nil:
+		return t.ErrorLines(p.err, width)
 	case p.starting && p.inWorktree():
 		return draw.Wrap(t.Accent, "◌ Making the worktree. If the project has a set-up command, this can take minutes.", width)
 	case p.starting || len(p.kinds) == 0:

@@ -46,7 +46,7 @@ type Panel struct {
 	recalled struct{ kind, project string }
 
 	starting bool
-	fault    error
+	err      error
 	// text is the note under the form.
 	text widget.Text
 }
@@ -75,7 +75,7 @@ func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 	return p, client.Call(host.Server(), api.ListKinds, rpc.None{}, func(kinds []api.Kind, err error) tea.Cmd {
 		slices.SortStableFunc(kinds, func(a, b api.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
 		p.kinds = kinds
-		p.fault = err
+		p.err = err
 		p.list.Current = max(slices.IndexFunc(kinds, func(k api.Kind) bool { return k.Name == o.Memory.Kind }), 0)
 		p.refresh()
 		return nil
@@ -108,7 +108,7 @@ func (p *Panel) kind() api.Kind {
 	return p.kinds[p.list.Current]
 }
 
-func (p *Panel) place() api.Project { return p.projects[p.project.Current] }
+func (p *Panel) chosenProject() api.Project { return p.projects[p.project.Current] }
 
 func (p *Panel) inWorktree() bool { return p.worktree.Current == 1 }
 
@@ -117,23 +117,23 @@ func (p *Panel) inWorktree() bool { return p.worktree.Current == 1 }
 func (p *Panel) refresh() {
 	memory := p.options.Memory
 	kind := p.kind().Name
-	project := p.place().ID
+	project := p.chosenProject().ID
 	if kind != p.recalled.kind && p.args.Value() == memory.Args[p.recalled.kind] {
 		p.args.SetValue(memory.Args[kind])
 	}
-	habit := memory.Habits[project]
+	defaults := memory.Defaults[project]
 	if project != p.recalled.project {
 		p.worktree.Current = 0
-		if habit.Worktree {
+		if defaults.Worktree {
 			p.worktree.Current = 1
 		}
-		p.base.SetValue(habit.Base)
+		p.base.SetValue(defaults.Base)
 	}
 	p.recalled.kind = kind
 	p.recalled.project = project
 	p.prompt.Placeholder = "what to do first"
-	if habit.Prompt != "" {
-		p.prompt.Placeholder = "last: " + habit.Prompt
+	if defaults.Prompt != "" {
+		p.prompt.Placeholder = "last: " + defaults.Prompt
 	}
 
 	p.form.Controls = []widget.Control{p.name, p.args, p.prompt}
@@ -146,14 +146,14 @@ func (p *Panel) refresh() {
 	}
 }
 
-func (p *Panel) choosesProject() bool { return p.options.Dir == "" && p.place().ID != "" }
+func (p *Panel) choosesProject() bool { return p.options.Dir == "" && p.chosenProject().ID != "" }
 
-// offered returns the last prompt, while it can be recalled.
-func (p *Panel) offered() string {
+// recallablePrompt returns the last prompt, while it can be recalled.
+func (p *Panel) recallablePrompt() string {
 	if p.form.Active() != p.prompt || p.prompt.Value() != "" {
 		return ""
 	}
-	return p.options.Memory.Habits[p.place().ID].Prompt
+	return p.options.Memory.Defaults[p.chosenProject().ID].Prompt
 }
 
 // Update implements panel.Panel.
@@ -165,17 +165,17 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case p.starting:
 	case action == widget.Accept:
 		return p.start()
-	case p.fault != nil && (action == widget.PageUp || action == widget.PageDown):
+	case p.err != nil && (action == widget.PageUp || action == widget.PageDown):
 		p.text.Scroll(action)
 	case widget.Moves(action):
 		p.list.Move(action, len(p.kinds))
-		p.fault = nil
+		p.err = nil
 	case action == widget.Next:
 		p.form.Step(1)
 	case action == widget.Previous:
 		p.form.Step(-1)
-	case action == widget.Right && !typed(msg) && p.offered() != "":
-		p.prompt.SetValue(p.offered())
+	case action == widget.Right && !typed(msg) && p.recallablePrompt() != "":
+		p.prompt.SetValue(p.recallablePrompt())
 	default:
 		p.form.Active().Update(msg)
 	}
@@ -192,12 +192,12 @@ func (p *Panel) start() tea.Cmd {
 		return nil
 	}
 	args, err := splitArguments(p.args.Value())
-	p.fault = err
+	p.err = err
 	if err != nil {
 		return nil
 	}
 	n := api.NewAgent{
-		Kind: p.kind().Name, Name: strings.TrimSpace(p.name.Value()), Project: p.place().ID, Dir: p.options.Dir,
+		Kind: p.kind().Name, Name: strings.TrimSpace(p.name.Value()), Project: p.chosenProject().ID, Dir: p.options.Dir,
 		Prompt: p.prompt.Value(), Args: args, Worktree: p.inWorktree(),
 	}
 	if n.Worktree {
@@ -206,9 +206,9 @@ func (p *Panel) start() tea.Cmd {
 	p.starting = true
 	return p.options.Start(n, func(err error) {
 		p.starting = false
-		p.fault = err
+		p.err = err
 		if err == nil {
-			p.options.Memory.note(n, p.args.Value(), p.host.World().Projects)
+			p.options.Memory.remember(n, p.args.Value(), p.host.World().Projects)
 		}
 	})
 }
@@ -232,7 +232,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	hints := []keymap.Hint{keys.Hint(widget.Accept, "start")}
 	if p.form.Choosing() {
 		hints = append(hints, widget.LeftRight(keys, "change"))
-	} else if p.offered() != "" {
+	} else if p.recallablePrompt() != "" {
 		hints = append(hints, keys.Hint(widget.Right, "use the last"))
 	}
 	return append(hints, keys.Hint(widget.Next, "next field"), widget.UpDown(keys, "kind"), keys.Hint(widget.Cancel, "cancel"))

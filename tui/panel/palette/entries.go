@@ -48,7 +48,7 @@ func (p *Panel) entries() (all []entry) {
 	world := p.host.World()
 	theme := draw.PlainTheme()
 	for _, g := range world.Gates {
-		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Text, g.Project, p.leads.Gate)
+		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Text, g.Project, p.targets.Gate)
 	}
 	for _, a := range world.Agents {
 		jump("agent", a.ID, a.Name, draw.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)
@@ -60,32 +60,32 @@ func (p *Panel) entries() (all []entry) {
 		jump("project", panel.AllProjects, "all projects", "", p.host.ShowProject)
 	}
 	all = append(all, slices.Concat(p.undos...)...)
-	for _, a := range p.leads.Actions {
-		add("action", string(a.Action), a.Help, string(a.Action), func() tea.Cmd { return p.leads.Perform(a.Action) })
+	for _, a := range p.targets.Actions {
+		add("action", string(a.Action), a.Help, string(a.Action), func() tea.Cmd { return p.targets.Perform(a.Action) })
 		all[len(all)-1].key = p.host.Keys().Key(a.Action)
 	}
 	return append(all, slices.Concat(p.pages...)...)
 }
 
-func (p *Panel) undoEntries(on panel.Machine, saved []api.Saved) (entries []entry) {
+func (p *Panel) undoEntries(machine panel.Machine, saved []api.Saved) (entries []entry) {
 	for _, s := range saved {
-		detail := draw.Join(" · ", s.Contents(), on.Mark(s.Project)+"/"+s.Agent, draw.When(s.Time))
-		entries = append(entries, newEntry("undo", on.Mark(s.ID), "undo "+s.Command, detail, func() tea.Cmd { return p.leads.Undo(on, s) }))
+		detail := draw.Join(" · ", s.Contents(), machine.Prefix(s.Project)+"/"+s.Agent, draw.When(s.Time))
+		entries = append(entries, newEntry("undo", machine.Prefix(s.ID), "undo "+s.Command, detail, func() tea.Cmd { return p.targets.Undo(machine, s) }))
 	}
 	return entries
 }
 
-func (p *Panel) pageEntries(on panel.Machine, project api.Project, wiki api.Listing) (entries []entry) {
+func (p *Panel) pageEntries(machine panel.Machine, project api.Project, wiki api.Listing) (entries []entry) {
 	for _, page := range wiki.Documents {
-		open := func() tea.Cmd { return p.leads.Page(on, project, page.Name) }
-		entries = append(entries, newEntry("page", on.Mark(project.ID)+"/"+page.Name, page.Name, on.Mark(project.Name), open))
+		open := func() tea.Cmd { return p.targets.Page(machine, project, page.Name) }
+		entries = append(entries, newEntry("page", machine.Prefix(project.ID)+"/"+page.Name, page.Name, machine.Prefix(project.Name), open))
 	}
 	return entries
 }
 
-// closeness is least for the entry that a query most likely means. The fuzzy score
+// matchDistance is least for the entry that a query most likely means. The fuzzy score
 // alone would put the initials of a long sentence before a short name.
-func closeness(e entry, query string) int {
+func matchDistance(e entry, query string) int {
 	title := strings.ToLower(e.title)
 	switch {
 	case title == query:
@@ -110,7 +110,7 @@ func rank(all []entry, query string) (ranked []entry) {
 	distance := make([]int, len(all))
 	for i, e := range all {
 		texts[i] = e.text()
-		distance[i] = closeness(e, query)
+		distance[i] = matchDistance(e, query)
 	}
 	matches := fuzzy.Find(query, texts)
 	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return cmp.Compare(distance[a.Index], distance[b.Index]) })

@@ -18,70 +18,72 @@ import (
 	"conduit/tui/widget"
 )
 
-// Leads are what the palette leads to, besides what its host offers.
-type Leads struct {
+// Targets are the actions and callbacks that the palette's rows run.
+type Targets struct {
 	Actions []keymap.Binding
 	Perform func(keymap.Action) tea.Cmd
 	Gate    func(id string)
-	Page    func(on panel.Host, project api.Project, name string) tea.Cmd
-	Undo    func(on panel.Host, saved api.Saved) tea.Cmd
+	Page    func(machine panel.Host, project api.Project, name string) tea.Cmd
+	Undo    func(machine panel.Host, saved api.Saved) tea.Cmd
 }
 
 // Panel is the palette.
 type Panel struct {
-	host  panel.Hub
-	leads Leads
-	query *widget.Field
-	rows  []entry
-	list  widget.List
+	host    panel.Hub
+	targets Targets
+	query   *widget.Field
+	rows    []entry
+	list    widget.List
 
-	// undos and pages are the entries that the world lacks, by the list that they came in.
+	// undos and pages are fetched separately from the world. Each inner list is one call's
+	// answer.
 	undos, pages [][]entry
-	fault        error
-	// awaited counts the lists that have yet to come from the machine in view.
-	awaited int
-	// pointed is set once the person has moved the pointer, and accepted once they
-	// have pressed Enter.
-	pointed, accepted bool
+	err          error
+	// pending counts the lists that have yet to come from the machine in view.
+	pending int
+	// moved is set once the person has moved the pointer, and accepted once they have
+	// pressed Enter.
+	moved, accepted bool
 }
 
 // New returns the palette, and the command that fetches what the world lacks.
-func New(host panel.Hub, leads Leads) (*Panel, tea.Cmd) {
-	p := &Panel{host: host, leads: leads, query: widget.NewField("› ", "Go anywhere, do anything")}
+func New(host panel.Hub, targets Targets) (*Panel, tea.Cmd) {
+	p := &Panel{host: host, targets: targets, query: widget.NewField("› ", "Go anywhere, do anything")}
 	var loads []tea.Cmd
-	for _, on := range host.Machines() {
-		if !on.Up {
+	for _, machine := range host.Machines() {
+		if !machine.Up {
 			continue
 		}
-		loads = append(loads, fetch(p, on, &p.undos, api.ListSaved, rpc.None{}, func(saved []api.Saved) []entry { return p.undoEntries(on, saved) }))
-		for _, project := range on.World().Projects {
+		loads = append(loads, fetch(p, machine, &p.undos, api.ListSaved, rpc.None{}, func(saved []api.Saved) []entry { return p.undoEntries(machine, saved) }))
+		for _, project := range machine.World().Projects {
 			wiki := api.Shelf{Project: project.ID, Place: api.Wiki}
-			loads = append(loads, fetch(p, on, &p.pages, api.ListDocuments, wiki, func(l api.Listing) []entry { return p.pageEntries(on, project, l) }))
+			loads = append(loads, fetch(p, machine, &p.pages, api.ListDocuments, wiki, func(l api.Listing) []entry { return p.pageEntries(machine, project, l) }))
 		}
 	}
 	p.filter()
 	return p, tea.Batch(loads...)
 }
 
-// fetch keeps a place in lists, so that their order is not that of their coming.
-func fetch[P, R any](p *Panel, on panel.Machine, lists *[][]entry, method rpc.Method[P, R], params P, read func(R) []entry) tea.Cmd {
+// fetch reserves a slot in lists for the answer, so that the order does not depend on
+// which comes first.
+func fetch[P, R any](p *Panel, machine panel.Machine, lists *[][]entry, method rpc.Method[P, R], params P, read func(R) []entry) tea.Cmd {
 	place := len(*lists)
-	awaited := on.Server() == p.host.Server()
+	awaited := machine.Server() == p.host.Server()
 	*lists = append(*lists, nil)
 	if awaited {
-		p.awaited++
+		p.pending++
 	}
-	return client.Call(on.Server(), method, params, func(result R, err error) tea.Cmd {
+	return client.Call(machine.Server(), method, params, func(result R, err error) tea.Cmd {
 		(*lists)[place] = read(result)
 		if err != nil {
-			p.fault = err
+			p.err = err
 		}
 		p.filter()
 		if !awaited {
 			return nil
 		}
-		p.awaited--
-		if p.accepted && p.awaited == 0 {
+		p.pending--
+		if p.accepted && p.pending == 0 {
 			return p.pick()
 		}
 		return nil
@@ -94,15 +96,15 @@ func (p *Panel) Refresh() tea.Cmd {
 	return nil
 }
 
-// Leave implements panel.Leaver.
-func (p *Panel) Leave() tea.Cmd {
+// OnClose implements panel.CloseListener.
+func (p *Panel) OnClose() tea.Cmd {
 	p.accepted = false
 	return nil
 }
 
 func (p *Panel) filter() {
 	var was entry
-	if len(p.rows) > 0 && (p.pointed || p.awaited == 0) {
+	if len(p.rows) > 0 && (p.moved || p.pending == 0) {
 		was = p.rows[p.list.Current]
 	}
 	p.rows = rank(p.entries(), strings.TrimSpace(p.query.Value()))
@@ -117,18 +119,18 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case p.accepted:
 	case action == widget.Accept:
 		p.accepted = true
-		if p.awaited == 0 || p.pointed {
+		if p.pending == 0 || p.moved {
 			return p.pick()
 		}
 	case widget.Moves(action):
-		p.pointed = true
+		p.moved = true
 		p.list.Move(action, len(p.rows))
 	default:
 		before := p.query.Value()
 		p.query.Update(msg)
 		if p.query.Value() != before {
 			p.rows = nil
-			p.pointed = false
+			p.moved = false
 			p.filter()
 		}
 	}
@@ -150,10 +152,10 @@ func (p *Panel) Draw(c draw.Canvas) {
 	t := c.Theme
 	inside := widget.Dialog{Title: "Palette", Width: 84}.Draw(c, height)
 	p.query.Draw(inside.Rows(0, 1), true)
-	if p.fault != nil {
-		inside.Rows(1, 1).Lines(t.Fault(p.fault, inside.Width()))
+	if p.err != nil {
+		inside.Rows(1, 1).Lines(t.ErrorLines(p.err, inside.Width()))
 	}
-	if len(p.rows) == 0 && p.awaited == 0 {
+	if len(p.rows) == 0 && p.pending == 0 {
 		inside.Put(2, 2, t.Muted.Render("Nothing matches."))
 	}
 	p.list.Draw(inside.Rows(2, height), len(p.rows), func(i int, row draw.Canvas) {

@@ -31,7 +31,7 @@ func entries(hub panel.Hub) []entry {
 			all = append(all, entry{machine: &machine})
 		}
 		for _, project := range machine.World().Projects {
-			project.ID, project.Name = machine.Mark(project.ID), machine.Mark(project.Name)
+			project.ID, project.Name = machine.Prefix(project.ID), machine.Prefix(project.Name)
 			all = append(all, entry{project: project})
 			for i, agent := range world.Agents {
 				if agent.ProjectID == project.ID {
@@ -63,7 +63,7 @@ func (e entry) matches(filter string) bool {
 func (e entry) open(host panel.Hub) tea.Cmd {
 	switch {
 	case e.machine != nil:
-		return host.Visit(e.machine.Name)
+		return host.OpenMachine(e.machine.Name)
 	case e.agent != nil:
 		host.Focus(e.agent.ID)
 	default:
@@ -78,9 +78,9 @@ func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 	switch {
 	case machine.Up:
 		state = t.Good.Render("connected")
-	case machine.Fault != "" && wide:
-		state = t.Bad.Render("✗ " + machine.Fault)
-	case machine.Fault != "":
+	case machine.Failure != "" && wide:
+		state = t.Bad.Render("✗ " + machine.Failure)
+	case machine.Failure != "":
 		state = t.Bad.Render("✗ lost")
 	}
 	row.Put(0, 0, draw.Fit(t.Accent.Bold(true).Render("⇄ "+textfmt.VisibleLine(machine.Name))+"  "+state, row.Width()))
@@ -105,10 +105,10 @@ func (e entry) draw(row draw.Canvas) {
 	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
 	word := status.Style.Render(status.Word)
 	if wide {
-		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
+		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Summary(*e.agent)))
 		return
 	}
-	if e.agent.Limited && status.Group == draw.Resting {
+	if e.agent.Limited && status.Group == draw.Idle {
 		word = t.Bad.Render(draw.LimitReached)
 	}
 	row.Put(0, 0, draw.Fit(name, row.PutRight(0, word)-1))

@@ -69,12 +69,12 @@ func (p *Panel) finish() {
 	if p.resumed() == len(p.agents) {
 		p.host.Close(p)
 	}
-	p.host.Tell(fmt.Sprintf("Resumed %d of %d.", p.resumed(), len(p.agents)))
+	p.host.Notify(fmt.Sprintf("Resumed %d of %d.", p.resumed(), len(p.agents)))
 }
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	done := p.text.Read(p.host.Keys(), msg)
+	done := p.text.HandleReadOnly(p.host.Keys(), msg)
 	if done {
 		p.host.Close(p)
 	}
@@ -95,7 +95,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 			others = append(others, t.Good.Render("✓ ")+name+t.Muted.Render(" resumed"))
 		default:
 			failed = append(failed, t.Bad.Render("✗ ")+name+t.Bad.Render(" not resumed"))
-			failed = append(failed, draw.Hang("  ", draw.Wrap(t.Text, textfmt.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
+			failed = append(failed, draw.HangingIndent("  ", draw.Wrap(t.Text, textfmt.Visible(p.outcomes[i].Error()), dialog.Room(c)-2))...)
 		}
 	}
 	lines := slices.Concat(failed, others)

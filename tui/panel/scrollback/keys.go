@@ -9,7 +9,7 @@ import (
 	"conduit/tui/widget"
 )
 
-const scrolling keymap.Mode = "scrollback"
+const inScrollback keymap.Mode = "scrollback"
 
 type command struct {
 	keymap.Binding
@@ -33,19 +33,19 @@ var commands = []command{
 	{keymap.Bind("scroll-line-end", "$ end", "start or end of the row", ""), func(p *Panel) { p.moveTo(image.Pt(p.text.end(p.cursor.Y)-1, p.cursor.Y)) }},
 	{keymap.Bind("scroll-word-back", "b", "previous or next word", ""), func(p *Panel) { p.moveTo(p.text.wordFrom(p.cursor, true)) }},
 	{keymap.Bind("scroll-word", "w", "previous or next word", ""), func(p *Panel) { p.moveTo(p.text.wordFrom(p.cursor, false)) }},
-	{keymap.Bind("scroll-search", "/ ctrl+s", "search down or up", "search"), func(p *Panel) { p.ask("/", false) }},
-	{keymap.Bind("scroll-search-back", "? ctrl+r", "search down or up", "search"), func(p *Panel) { p.ask("?", true) }},
+	{keymap.Bind("scroll-search", "/ ctrl+s", "search down or up", "search"), func(p *Panel) { p.beginSearch("/", false) }},
+	{keymap.Bind("scroll-search-back", "? ctrl+r", "search down or up", "search"), func(p *Panel) { p.beginSearch("?", true) }},
 	{keymap.Bind("scroll-match", "n", "next or previous match", "match"), func(p *Panel) { p.jump(p.backward) }},
 	{keymap.Bind("scroll-match-back", "N", "next or previous match", "match"), func(p *Panel) { p.jump(!p.backward) }},
-	{keymap.Bind("scroll-select", "v space", "select", "select"), func(p *Panel) { p.mark(byCell) }},
-	{keymap.Bind("scroll-select-rows", "V", "select whole rows", ""), func(p *Panel) { p.mark(byRow) }},
+	{keymap.Bind("scroll-select", "v space", "select", "select"), func(p *Panel) { p.toggleSelection(byCell) }},
+	{keymap.Bind("scroll-select-rows", "V", "select whole rows", ""), func(p *Panel) { p.toggleSelection(byRow) }},
 	{keymap.Bind(copyAction, "y enter", "copy the selection, or the row", "copy"), nil},
 	{keymap.Bind("scroll-leave", "q esc ctrl+c", "leave", "leave"), func(p *Panel) { p.host.Close(p) }},
 }
 
 // Keys returns the scrollback's default keys.
 func Keys() keymap.Section {
-	section := keymap.Section{Title: "In scrollback", Mode: scrolling}
+	section := keymap.Section{Title: "In scrollback", Mode: inScrollback}
 	for _, c := range commands {
 		section.Bindings = append(section.Bindings, c.Binding)
 	}
@@ -54,7 +54,7 @@ func Keys() keymap.Section {
 
 func (p *Panel) press(key tea.KeyPressMsg) tea.Cmd {
 	p.byWheel = false
-	action := p.host.Keys().Action(scrolling, key.String())
+	action := p.host.Keys().Action(inScrollback, key.String())
 	if action == copyAction {
 		return p.copy()
 	}
@@ -72,5 +72,5 @@ func (p *Panel) Hints() []keymap.Hint {
 	if p.query != nil {
 		return []keymap.Hint{keys.Hint(widget.Accept, "search"), keys.Hint(widget.Cancel, "cancel")}
 	}
-	return keys.Hints(scrolling)
+	return keys.Hints(inScrollback)
 }

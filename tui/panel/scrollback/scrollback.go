@@ -37,9 +37,9 @@ type Panel struct {
 	selecting      selecting
 	// byWheel is set until a key is pressed: scrolling to the bottom then leaves.
 	byWheel bool
-	// early is what the person did before the history arrived.
-	early  []tea.Msg
-	loaded bool
+	// pendingInput is what the person did before the history arrived.
+	pendingInput []tea.Msg
+	loaded       bool
 
 	query    *widget.Field
 	pattern  *regexp.Regexp
@@ -61,19 +61,19 @@ func New(host panel.Host, agent string, screen api.Screen, area image.Rectangle)
 
 func (p *Panel) load(rows []api.HistoryRow, err error) tea.Cmd {
 	if err != nil {
-		p.host.Tell(err.Error())
+		p.host.Notify(err.Error())
 	} else if len(rows) > 0 {
 		added := max(len(rows)-len(p.text), 0)
 		p.text = rows
-		p.top = p.top + added
+		p.top += added
 		p.move(0, added)
 	}
 	p.loaded = true
 	var cmds []tea.Cmd
-	for _, msg := range p.early {
+	for _, msg := range p.pendingInput {
 		cmds = append(cmds, p.Update(msg))
 	}
-	p.early = nil
+	p.pendingInput = nil
 	return tea.Batch(cmds...)
 }
 
@@ -88,9 +88,9 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case !p.loaded && widget.Action(p.host.Keys(), msg) == widget.Cancel:
 		p.host.Close(p)
 	case !p.loaded:
-		p.early = append(p.early, msg)
+		p.pendingInput = append(p.pendingInput, msg)
 	case moused:
-		return p.point(mouse)
+		return p.handleMouse(mouse)
 	case p.query != nil:
 		p.typeQuery(msg)
 	case pressed:
@@ -99,7 +99,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (p *Panel) point(msg tea.MouseMsg) tea.Cmd {
+func (p *Panel) handleMouse(msg tea.MouseMsg) tea.Cmd {
 	mouse := msg.Mouse()
 	at := image.Pt(mouse.X, mouse.Y+p.top).Sub(p.area.Min)
 	switch mouse.Button {
@@ -143,8 +143,8 @@ func (p *Panel) scroll(rows int) {
 	p.moveTo(image.Pt(p.cursor.X, min(p.cursor.Y+rows, p.top+p.area.Dy()-1)))
 }
 
-// mark starts a selection, or drops one of the same kind.
-func (p *Panel) mark(kind selecting) {
+// toggleSelection starts a selection, or drops one of the same kind.
+func (p *Panel) toggleSelection(kind selecting) {
 	switch p.selecting {
 	case nothing:
 		p.anchor = p.cursor
@@ -174,7 +174,7 @@ func (p *Panel) copy() tea.Cmd {
 	return p.host.Copy(p.text.cut(p.selection()))
 }
 
-func (p *Panel) ask(sign string, backward bool) {
+func (p *Panel) beginSearch(sign string, backward bool) {
 	p.query = widget.NewField(sign+" ", "search")
 	p.backward = backward
 }

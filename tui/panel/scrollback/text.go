@@ -38,7 +38,7 @@ func (t text) cut(s span) string {
 				part.WriteString(cluster)
 			}
 			rest = rest[len(cluster):]
-			x = x + width
+			x += width
 		}
 		switch {
 		case y == s.to.Y:

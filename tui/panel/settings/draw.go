@@ -22,20 +22,20 @@ func (p *Panel) Draw(c draw.Canvas) {
 	case p.editor != nil:
 		dialog.Title = p.editor.title
 		height = formRows
-		note = []phrase{{plain, p.editor.fit()}}
+		note = []styledText{{plain, p.editor.refresh()}}
 	case p.removing:
-		note = []phrase{{warning, "Remove it, and the secret stored for it?"}}
+		note = []styledText{{warning, "Remove it, and the secret stored for it?"}}
 	case !p.loaded:
 		height = 0
-		note = []phrase{{plain, "One moment…"}}
+		note = []styledText{{plain, "One moment…"}}
 	}
 	dialog.Title = panel.Title(p.host, dialog.Title, "")
 	var lines []string
 	for _, phrase := range note {
 		lines = append(lines, draw.Wrap(phrase.style(c.Theme), textfmt.VisibleLine(phrase.text), dialog.Room(c))...)
 	}
-	if p.fault != nil {
-		lines = c.Theme.Fault(p.fault, dialog.Room(c))
+	if p.err != nil {
+		lines = c.Theme.ErrorLines(p.err, dialog.Room(c))
 	}
 	inside := dialog.Draw(c, height+1+max(len(lines), noteRows))
 	height = min(height, max(inside.Height()-1-len(lines), inside.Height()/3, 1))
@@ -56,6 +56,6 @@ func (r row) draw(c draw.Canvas) {
 	c.Put(0, 0, draw.Fit(text, room))
 }
 
-func (p phrase) style(t *draw.Theme) lipgloss.Style {
+func (p styledText) style(t *draw.Theme) lipgloss.Style {
 	return [...]lipgloss.Style{plain: t.Muted, good: t.Good, warning: t.Warn, bad: t.Bad}[p.tone]
 }

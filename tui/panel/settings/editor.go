@@ -20,9 +20,9 @@ const mask = "••••••••"
 type editor struct {
 	title string
 	form  widget.Form
-	// fit chooses the controls, and returns a word of help.
-	fit    func() string
-	submit func() tea.Cmd
+	// refresh chooses the controls, and returns a word of help.
+	refresh func() string
+	submit  func() tea.Cmd
 }
 
 func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
@@ -30,7 +30,7 @@ func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
 	switch {
 	case action == widget.Cancel:
 		p.editor = nil
-		p.fault = nil
+		p.err = nil
 	case p.saving:
 	case action == widget.Accept:
 		return e.submit()
@@ -40,7 +40,7 @@ func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
 		e.form.Step(-1)
 	default:
 		e.form.Active().Update(msg)
-		e.fit()
+		e.refresh()
 	}
 	return nil
 }
@@ -84,7 +84,7 @@ var providerHelp = map[string]string{
 	config.ClaudeCLI: "Runs claude -p, with your Claude Code login and none of its tools.",
 }
 
-// editProvider opens the provider at a place, or a new one just past the last.
+// editProvider opens the provider at an index. The index after the last adds one.
 func (p *Panel) editProvider(place int) tea.Cmd {
 	change := p.change()
 	e := &editor{title: "Add a provider"}
@@ -114,7 +114,7 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 		key.Placeholder = mask + " stored"
 		keyControls = append(keyControls, keep)
 	}
-	e.fit = func() string {
+	e.refresh = func() string {
 		e.form.Controls = []widget.Control{kind, models}
 		if kind.Values[kind.Current] == config.Bedrock {
 			e.form.Controls = append(e.form.Controls, profile, region, role)
@@ -144,7 +144,7 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 		}
 		return save(p, api.SaveProviders, change, place)
 	}
-	e.fit()
+	e.refresh()
 	p.editor = e
 	return nil
 }
@@ -160,11 +160,11 @@ func (p *Panel) editVariable(old api.Variable) tea.Cmd {
 	value := secret{field("Value", "", "")}
 	p.editor = &editor{
 		title: "An agent's variable", form: widget.Form{Controls: []widget.Control{kind, name, value}},
-		fit: func() string { return "It is set for agents of this kind when they start or restart." },
+		refresh: func() string { return "It is set for agents of this kind when they start or restart." },
 		submit: func() tea.Cmd {
 			v := api.Variable{Kind: kinds[kind.Current], Name: strings.TrimSpace(name.Value()), Value: strings.TrimSpace(value.Value())}
 			if v.Value == "" {
-				p.fault = errors.New("give it a value")
+				p.err = errors.New("give it a value")
 				return nil
 			}
 			return save(p, api.SetVariable, v, p.list.Current)

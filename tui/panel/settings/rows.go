@@ -21,7 +21,7 @@ const (
 	bad
 )
 
-type phrase struct {
+type styledText struct {
 	tone tone
 	text string
 }
@@ -29,9 +29,9 @@ type phrase struct {
 // row is a line of the list. The providers come first, so that their rows are their places.
 type row struct {
 	label, detail string
-	state         phrase
+	state         styledText
 	// note is shown while the row is current.
-	note []phrase
+	note []styledText
 	// verb is what open does.
 	verb         string
 	open, remove func() tea.Cmd
@@ -43,23 +43,23 @@ func (p *Panel) rows() (rows []row) {
 	}
 	rows = append(rows, row{
 		label: "+ Add a provider", verb: "add", open: func() tea.Cmd { return p.editProvider(len(p.settings.Providers)) },
-		note: []phrase{{plain, "Providers are tried from the top, each down its list of models. Gates work without any."}},
+		note: []styledText{{plain, "Providers are tried from the top, each down its list of models. Gates work without any."}},
 	})
 	if len(p.settings.Providers) > 0 {
-		rows = append(rows, row{label: "Test the providers", verb: "test", open: p.test, note: []phrase{{plain, "Sends five fixed words to each model."}}})
+		rows = append(rows, row{label: "Test the providers", verb: "test", open: p.test, note: []styledText{{plain, "Sends five fixed words to each model."}}})
 	}
 	rows = append(rows, p.supervisorRow())
 	for _, v := range p.settings.Variables {
 		rows = append(rows, row{
 			label: v.Kind, detail: v.Name + "=" + mask, verb: "change",
-			note:   []phrase{{plain, "Set for each " + v.Kind + " agent that starts or restarts."}},
+			note:   []styledText{{plain, "Set for each " + v.Kind + " agent that starts or restarts."}},
 			open:   func() tea.Cmd { return p.editVariable(v) },
 			remove: func() tea.Cmd { return save(p, api.SetVariable, v, p.list.Current) },
 		})
 	}
 	return append(rows, row{
 		label: "+ Add an agent's variable", verb: "add", open: func() tea.Cmd { return p.editVariable(api.Variable{}) },
-		note: []phrase{{plain, "A key or other variable for one kind of agent, stored where only you can read it."}},
+		note: []styledText{{plain, "A key or other variable for one kind of agent, stored where only you can read it."}},
 	})
 }
 
@@ -71,21 +71,21 @@ func (p *Panel) providerRow(i int) row {
 	}
 	for _, t := range p.tests {
 		if t.Place == i && t.Fault != "" {
-			r.state = phrase{bad, "✗ fails"}
-			r.note = append(r.note, phrase{bad, t.Model + ": " + t.Fault}, phrase{warning, "Next: " + t.Next})
+			r.state = styledText{bad, "✗ fails"}
+			r.note = append(r.note, styledText{bad, t.Model + ": " + t.Fault}, styledText{warning, "Next: " + t.Next})
 		} else if t.Place == i {
-			r.note = append(r.note, phrase{good, t.Model + " answered."})
+			r.note = append(r.note, styledText{good, t.Model + " answered."})
 			if r.state.tone != bad {
-				r.state = phrase{good, "✓ answers"}
+				r.state = styledText{good, "✓ answers"}
 			}
 		}
 	}
 	if p.testing {
-		r.state = phrase{plain, "◌ testing"}
+		r.state = styledText{plain, "◌ testing"}
 	}
-	r.note = append(r.note, phrase{plain, draw.Join(" ", "Text goes to "+view.Destination+".", keyNote(view))})
+	r.note = append(r.note, styledText{plain, draw.Join(" ", "Text goes to "+view.Destination+".", keyNote(view))})
 	if p.settings.Discovered {
-		r.note = append(r.note, phrase{plain, "Found in the environment, as none is written down."})
+		r.note = append(r.note, styledText{plain, "Found in the environment, as none is written down."})
 	}
 	if !p.settings.Discovered || len(p.settings.Providers) > 1 {
 		r.remove = func() tea.Cmd {
@@ -108,18 +108,18 @@ func keyNote(view api.ProviderView) string {
 }
 
 func (p *Panel) supervisorRow() row {
-	r := row{label: "Supervisor", state: phrase{plain, "○ off"}, verb: "turn on", open: p.switchSupervisor}
+	r := row{label: "Supervisor", state: styledText{plain, "○ off"}, verb: "turn on", open: p.switchSupervisor}
 	if p.host.World().Supervisor.On {
-		r.state = phrase{good, "● on"}
+		r.state = styledText{good, "● on"}
 		r.verb = "turn off"
 	}
 	var places []string
 	for _, view := range p.settings.Providers {
 		places = append(places, view.Destination)
 	}
-	r.note = []phrase{{plain, "With no provider it sends nothing, and raises only local signals."}}
+	r.note = []styledText{{plain, "With no provider it sends nothing, and raises only local signals."}}
 	if places != nil {
-		r.note = []phrase{{warning, "While it is on, agents' output goes to " + strings.Join(places, "; failing that, ") + ". Secrets are redacted first."}}
+		r.note = []styledText{{warning, "While it is on, agents' output goes to " + strings.Join(places, "; failing that, ") + ". Secrets are redacted first."}}
 	}
 	return r
 }

@@ -45,7 +45,7 @@ type Panel struct {
 	text widget.Text
 
 	loaded, saving, testing bool
-	fault                   error
+	err                     error
 	// removing is set while the person is asked whether the current row should go.
 	removing bool
 	editor   *editor
@@ -69,7 +69,7 @@ func save[P any](p *Panel, method rpc.Method[P, api.Settings], params P, row int
 	p.saving = true
 	return client.Call(p.host.Server(), method, params, func(settings api.Settings, err error) tea.Cmd {
 		p.saving = false
-		p.fault = err
+		p.err = err
 		if err == nil {
 			p.settings = settings
 			p.loaded = true
@@ -104,7 +104,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		return p.open()
 	case widget.Moves(action):
 		p.list.Move(action, len(p.rows()))
-		p.fault = nil
+		p.err = nil
 		p.text = widget.Text{}
 	case own == test:
 		return p.test()
@@ -119,7 +119,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (p *Panel) open() tea.Cmd {
-	p.fault = nil
+	p.err = nil
 	p.text = widget.Text{}
 	p.removing = false
 	return p.rows()[p.list.Current].open()
@@ -158,7 +158,7 @@ func (p *Panel) test() tea.Cmd {
 			return nil // a save has overtaken it
 		}
 		p.tests = report.Tests
-		p.fault = err
+		p.err = err
 		if len(p.tests) > 0 && p.editor == nil && !p.removing {
 			failed := slices.IndexFunc(p.tests, func(t api.ProviderTest) bool { return t.Fault != "" })
 			p.list.Current = min(p.tests[max(failed, 0)].Place, len(p.settings.Providers)-1)
@@ -169,7 +169,7 @@ func (p *Panel) test() tea.Cmd {
 
 func (p *Panel) switchSupervisor() tea.Cmd {
 	return client.Call(p.host.Server(), api.SwitchSupervisor, !p.host.World().Supervisor.On, func(_ api.SupervisorStatus, err error) tea.Cmd {
-		p.fault = err
+		p.err = err
 		return nil
 	})
 }

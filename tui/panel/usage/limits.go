@@ -25,7 +25,7 @@ func accounts(agents []api.AgentUsage) map[string][]api.Limit {
 		for _, limit := range a.Limits {
 			if i := slices.IndexFunc(windows, func(l api.Limit) bool { return l.Window == limit.Window }); i < 0 {
 				windows = append(windows, limit)
-			} else if fresher(limit, windows[i]) {
+			} else if isNewer(limit, windows[i]) {
 				windows[i] = limit
 			}
 		}
@@ -34,8 +34,8 @@ func accounts(agents []api.AgentUsage) map[string][]api.Limit {
 	return byKind
 }
 
-// fresher relies on use only growing within a window.
-func fresher(a, b api.Limit) bool {
+// isNewer reports whether a is the later report. Within one window, use only grows.
+func isNewer(a, b api.Limit) bool {
 	if a.Resets.Sub(b.Resets).Abs() > sameWindow {
 		return a.Resets.After(b.Resets)
 	}
@@ -101,5 +101,5 @@ func bar(t *draw.Theme, percent float64, width int) string {
 	}
 	width = max(width, 0)
 	used := int(min(max(percent, 0), 100) / 100 * float64(width))
-	return style.Render(strings.Repeat("━", used)) + t.Line.Render(strings.Repeat("┄", width-used))
+	return style.Render(strings.Repeat("━", used)) + t.Border.Render(strings.Repeat("┄", width-used))
 }

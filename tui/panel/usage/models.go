@@ -21,14 +21,14 @@ func models(t *draw.Theme, world api.World, width int) []string {
 	}
 	fact := func(label, value string) {
 		if value != "" {
-			lines = append(lines, draw.Hang(t.Muted.Render(draw.Pad(label, 12)), draw.Wrap(t.Text, textfmt.Visible(value), width-12))...)
+			lines = append(lines, draw.HangingIndent(t.Muted.Render(draw.Pad(label, 12)), draw.Wrap(t.Text, textfmt.Visible(value), width-12))...)
 		}
 	}
 	fact("Calls", outOf(m.Calls, m.CallCap))
 	fact("Tokens", outOf(m.Tokens, m.TokenCap))
 	fact("Supervisor", state)
 	fact("Answered by", draw.Join(" ", m.Provider, m.Model))
-	if problem := draw.ModelFault(world); problem != "" {
+	if problem := draw.ModelError(world); problem != "" {
 		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(problem), width)...)
 	}
 	return lines

@@ -52,7 +52,8 @@ func spending(t *draw.Theme, agents []api.AgentUsage, width int) []string {
 	return append(lines, t.Rule(width), columns(t, width, t.Strong.Render("Total"), figures(agents...)...))
 }
 
-// total adds up a figure. If some agents have not reported it, the sum is a floor.
+// total adds up a figure. If some agents have not reported it, the sum is shown as a lower
+// bound.
 func total[N int64 | float64](agents []api.AgentUsage, figure func(api.AgentUsage) *N, format func(N) string) string {
 	var sum N
 	known := 0
@@ -78,7 +79,7 @@ func tokens(n int64) string {
 	scaled := float64(n) / 1000
 	units := "kMB"
 	for scaled >= 999.95 && len(units) > 1 {
-		scaled = scaled / 1000
+		scaled /= 1000
 		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f%c", scaled, units[0])

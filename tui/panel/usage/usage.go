@@ -22,7 +22,7 @@ import (
 type Panel struct {
 	host   panel.Host
 	agents []api.AgentUsage
-	fault  error
+	err    error
 	text   widget.Text
 
 	watch  client.Watch[rpc.None, []api.AgentUsage]
@@ -36,7 +36,7 @@ func New(host panel.Host) (*Panel, tea.Cmd) {
 		Server: host.Server, Method: api.ListUsage, Params: func() rpc.None { return rpc.None{} },
 		Then: func(_ rpc.None, agents []api.AgentUsage, err error) tea.Cmd {
 			p.agents = agents
-			p.fault = err
+			p.err = err
 			p.loaded = true
 			return nil
 		},
@@ -52,7 +52,7 @@ func (*Panel) Passive() {}
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	done := p.text.Read(p.host.Keys(), msg)
+	done := p.text.HandleReadOnly(p.host.Keys(), msg)
 	if done {
 		p.host.Close(p)
 	}
@@ -69,8 +69,8 @@ func (p *Panel) Draw(c draw.Canvas) {
 // lines are the agents' sections, one under another.
 func (p *Panel) lines(t *draw.Theme, width int) []string {
 	switch {
-	case p.fault != nil:
-		return t.Fault(p.fault, width)
+	case p.err != nil:
+		return t.ErrorLines(p.err, width)
 	case !p.loaded:
 		return []string{t.Muted.Render("One moment…")}
 	case len(p.agents) == 0:

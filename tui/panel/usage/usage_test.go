@@ -15,7 +15,7 @@ func words(lines []string) string {
 	return strings.Join(strings.Fields(ansi.Strip(strings.Join(lines, " "))), " ")
 }
 
-func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
+func TestTotalWithUnknownPartsIsALowerBound(t *testing.T) {
 	theme := draw.PlainTheme()
 	got := words(spending(&theme, []api.AgentUsage{
 		{Agent: "a", Usage: api.Usage{InputTokens: new(int64(999_960)), OutputTokens: new(int64(12))}},
@@ -28,7 +28,7 @@ func TestATotalWithUnknownPartsIsAFloor(t *testing.T) {
 	}
 }
 
-func TestAnAccountShowsItsFreshestReport(t *testing.T) {
+func TestAccountShowsItsFreshestReport(t *testing.T) {
 	theme := draw.PlainTheme()
 	now := time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 	report := func(window string, used float64, resetsIn time.Duration) api.AgentUsage {

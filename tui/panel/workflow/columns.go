@@ -13,9 +13,9 @@ import (
 
 const (
 	// Below narrowest cells a column, the columns are stacked.
-	narrowest = 15
+	minColumnWidth = 15
 	// From padded cells on, a card has space inside its border.
-	padded = 22
+	minPaddedWidth = 22
 )
 
 // drawColumns draws only the cards that are in view, however many there are.
@@ -24,13 +24,13 @@ func (p *Panel) drawColumns(c draw.Canvas, now time.Time) {
 	if len(p.columns[api.CardFailed]) == 0 {
 		count--
 	}
-	p.narrow = c.Width() < narrowest*int(api.Columns) || c.Height() < 9
+	p.narrow = c.Width() < minColumnWidth*int(api.Columns) || c.Height() < 9
 	if p.narrow {
 		p.drawStack(c, now)
 		return
 	}
 	gap := 0
-	if c.Width()/count > padded {
+	if c.Width()/count > minPaddedWidth {
 		gap = 1
 	}
 	width := (c.Width() + gap) / count
@@ -58,7 +58,7 @@ func (p *Panel) drawColumn(c draw.Canvas, column api.Column, now time.Time) {
 	cards := p.columns[column]
 	c.Put(1, 0, p.heading(t, column))
 	pad := 0
-	if c.Width() >= padded {
+	if c.Width() >= minPaddedWidth {
 		pad = 1
 	}
 	// The last row is for the count of what is out of sight.
@@ -90,10 +90,10 @@ func (p *Panel) drawColumn(c draw.Canvas, column api.Column, now time.Time) {
 	if selected >= 0 {
 		p.page = next - top
 	}
-	c.Put(1, c.Height()-1, t.Muted.Render(outOfSight(top, len(cards)-next)))
+	c.Put(1, c.Height()-1, t.Muted.Render(overflowText(top, len(cards)-next)))
 }
 
-func outOfSight(above, below int) string {
+func overflowText(above, below int) string {
 	switch {
 	case above > 0 && below > 0:
 		return fmt.Sprintf("↑ %d  ↓ %d", above, below)
@@ -105,7 +105,7 @@ func outOfSight(above, below int) string {
 	return ""
 }
 
-// cardText is a card's title, news and labels, in no more than height lines.
+// cardText is a card's title, status and labels, in no more than height lines.
 func cardText(t *draw.Theme, card api.Card, width, height int) []string {
 	title := t.Strong
 	most := 3
@@ -118,7 +118,7 @@ func cardText(t *draw.Theme, card api.Card, width, height int) []string {
 		most = 2
 	}
 	lines := draw.Clip(draw.Wrap(title, draw.Brief(card.Title), width), 3, width)
-	if line, style := news(t, card); line != "" {
+	if line, style := statusLine(t, card); line != "" {
 		lines = append(lines, draw.Clip(draw.Wrap(style, line, width), most, width)...)
 	}
 	var foot []string
@@ -138,7 +138,7 @@ func (p *Panel) drawCard(c draw.Canvas, index int, now time.Time) draw.Canvas {
 	t := c.Theme
 	card := p.board.Cards[index]
 	selected := card.CardKey == p.selected
-	border := t.Line
+	border := t.Border
 	name := t.Muted.Render(number(card))
 	if atGate(card) || card.Column == api.CardFailed {
 		border = cardSign(t, card).style
@@ -150,7 +150,7 @@ func (p *Panel) drawCard(c draw.Canvas, index int, now time.Time) draw.Canvas {
 		name = border.Bold(true).Render("▸ " + number(card))
 	}
 	inside := c.Box(border, selected)
-	took := t.Muted.Render(p.took(card, now))
+	took := t.Muted.Render(p.elapsed(card, now))
 	if draw.Width(name+took) > c.LabelRoom() {
 		c.Label(c.Height()-1, "", took)
 		took = ""

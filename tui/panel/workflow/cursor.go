@@ -6,10 +6,10 @@ import (
 	"conduit/internal/api"
 )
 
-// take makes a new picture the one shown.
-func (p *Panel) take(b api.Board) {
+// applyBoard shows a new snapshot of the board.
+func (p *Panel) applyBoard(b api.Board) {
 	if len(b.Stages) == 0 && b.Fault != "" && b.Root == p.board.Root {
-		// A new server has no last good picture of a broken file.
+		// A restarted server has no earlier snapshot of a broken file, so keep showing ours.
 		p.board.Fault = b.Fault
 		p.query.Seen = b.Revision
 		return
@@ -24,7 +24,7 @@ func (p *Panel) take(b api.Board) {
 	arrived := p.query.Seen == 0
 	p.board = b
 	p.query.Seen = b.Revision
-	p.sheet.lines = nil
+	p.detail.lines = nil
 	if len(b.Stages) > 0 && p.query.Root == (api.BoardRoot{}) {
 		p.query.Root = b.Root // or it would follow whichever workflow was written last
 	}
@@ -50,18 +50,19 @@ func (p *Panel) take(b api.Board) {
 		p.query.Card = api.CardKey{}
 	}
 	if !p.chosen {
-		p.selected = p.mostPressing()
+		p.selected = p.mostUrgent()
 	}
 }
 
-// pressing is the columns in the order in which they deserve a look.
-var pressing = []api.Column{api.CardFailed, api.CardRunning, api.CardChecking, api.CardPending, api.CardDone}
+// columnsByUrgency is the order in which columns are stacked and searched for a card to
+// select.
+var columnsByUrgency = []api.Column{api.CardFailed, api.CardRunning, api.CardChecking, api.CardPending, api.CardDone}
 
-func (p *Panel) mostPressing() api.CardKey {
+func (p *Panel) mostUrgent() api.CardKey {
 	if rows := p.listed(); p.board.Active.State == api.RunDone && len(rows) > 1 && rows[1].kind == titleRow {
 		return p.board.Cards[rows[1].index].CardKey // a run is read from its start
 	}
-	for _, column := range pressing {
+	for _, column := range columnsByUrgency {
 		if cards := p.columns[column]; len(cards) > 0 {
 			return p.board.Cards[cards[0]].CardKey
 		}
@@ -100,13 +101,13 @@ func (p *Panel) moveDown(by int) {
 }
 
 // moveAcross goes to the nearest column that way which has a card.
-func (p *Panel) moveAcross(way api.Column) {
+func (p *Panel) moveAcross(direction api.Column) {
 	card, exists := p.current()
 	if !exists || p.onTimeline() {
 		return
 	}
 	depth := max(slices.Index(p.columns[card.Column], p.at[p.selected])-p.tops[card.Column], 0)
-	for column := card.Column + way; column >= 0 && column < api.Columns; column += way {
+	for column := card.Column + direction; column >= 0 && column < api.Columns; column += direction {
 		if cards := p.columns[column]; len(cards) > 0 {
 			p.choose(cards[min(p.tops[column]+depth, len(cards)-1)])
 			return

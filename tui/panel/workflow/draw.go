@@ -12,7 +12,7 @@ import (
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	p.release()
+	p.signalDrawn()
 	c.Clear()
 	if len(p.board.Stages) == 0 {
 		p.drawEmpty(c)
@@ -29,7 +29,7 @@ func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 	bottom := p.drawFooter(c, now)
 	switch body := c.Rows(top, bottom-top); {
 	case p.opened():
-		p.drawSheet(body, now)
+		p.drawDetail(body, now)
 	case p.onTimeline():
 		p.drawTimeline(body, now)
 	default:
@@ -49,7 +49,7 @@ func (p *Panel) drawHeader(c draw.Canvas) (y int) {
 	x := c.Put(0, 0, title)
 	y = 1
 	if len(b.Stages) > 1 || b.Active.Phase != api.PhaseWork {
-		if trail := p.trail(t); x+2+draw.Width(trail) <= c.Width() {
+		if trail := p.stageTrail(t); x+2+draw.Width(trail) <= c.Width() {
 			c.PutRight(0, trail)
 		} else {
 			c.Put(0, y, trail)
@@ -70,8 +70,8 @@ func (p *Panel) drawHeader(c draw.Canvas) (y int) {
 	return y + len(lines)
 }
 
-// trail is the way from compile to work.
-func (p *Panel) trail(t *draw.Theme) string {
+// stageTrail is the way from compile to work.
+func (p *Panel) stageTrail(t *draw.Theme) string {
 	var steps []string
 	for _, stage := range p.board.Stages {
 		style := t.Muted
@@ -80,7 +80,7 @@ func (p *Panel) trail(t *draw.Theme) string {
 		}
 		steps = append(steps, stateSign(t, stage.State).String()+" "+style.Render(draw.Brief(string(stage.Phase))))
 	}
-	return strings.Join(steps, t.Line.Render(" › "))
+	return strings.Join(steps, t.Border.Render(" › "))
 }
 
 // drawFooter draws the latest update, the progress and the timer, and returns its first row.
@@ -103,8 +103,8 @@ func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 	case p.board.Active.State == api.RunUnstarted:
 		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
 	}
-	if fault := p.trouble(); fault != "" {
-		lines := draw.Clip(draw.Wrap(t.Warn, "! "+draw.Brief(fault), c.Width()), 2, c.Width())
+	if failure := p.errorText(); failure != "" {
+		lines := draw.Clip(draw.Wrap(t.Warn, "! "+draw.Brief(failure), c.Width()), 2, c.Width())
 		y -= len(lines)
 		c.Rows(y, len(lines)).Lines(lines)
 	}
@@ -112,9 +112,9 @@ func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 	return y - 1
 }
 
-func (p *Panel) trouble() string {
-	if p.fault != nil {
-		return p.fault.Error()
+func (p *Panel) errorText() string {
+	if p.err != nil {
+		return p.err.Error()
 	}
 	return p.board.Fault
 }
@@ -141,9 +141,9 @@ func (p *Panel) drawEmpty(c draw.Canvas) {
 	t := c.Theme
 	width := min(62, c.Width()-2)
 	lines := []string{t.Accent.Bold(true).Render(draw.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
-	switch fault := p.trouble(); {
-	case fault != "":
-		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(fault), width)...)
+	switch failure := p.errorText(); {
+	case failure != "":
+		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(failure), width)...)
 	case p.board.Revision == 0:
 		return
 	default:

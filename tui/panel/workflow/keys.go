@@ -8,7 +8,7 @@ import (
 	"conduit/tui/widget"
 )
 
-const watching keymap.Mode = "workflow"
+const inWorkflow keymap.Mode = "workflow"
 
 const (
 	left      keymap.Action = "workflow-left"
@@ -31,7 +31,7 @@ const (
 )
 
 // Keys are the panel's default keys.
-var Keys = keymap.Section{Title: "On the workflow board", Mode: watching, Bindings: []keymap.Binding{
+var Keys = keymap.Section{Title: "On the workflow board", Mode: inWorkflow, Bindings: []keymap.Binding{
 	keymap.Bind(left, "left h", "choose a card", ""),
 	keymap.Bind(down, "down j", "choose a card", ""),
 	keymap.Bind(up, "up k", "choose a card", ""),
@@ -56,7 +56,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	keys := p.host.Keys()
 	var action keymap.Action
 	if key, pressed := msg.(tea.KeyPressMsg); pressed {
-		action = keys.Action(watching, key.String())
+		action = keys.Action(inWorkflow, key.String())
 	} else {
 		action = map[keymap.Action]keymap.Action{widget.Up: up, widget.Down: down}[widget.Action(keys, msg)]
 	}

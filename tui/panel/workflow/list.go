@@ -21,7 +21,7 @@ const (
 	blankRow rowKind = iota
 	headingRow
 	titleRow
-	newsRow
+	statusRow
 )
 
 // listed returns the rows, or nil while the columns are side by side.
@@ -61,7 +61,7 @@ func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas))
 			line.Highlight()
 		}
 	}
-	c.Put(2, page, c.Theme.Muted.Render(outOfSight(countCards(rows[:p.rowsTop]), countCards(rows[end:]))))
+	c.Put(2, page, c.Theme.Muted.Render(overflowText(countCards(rows[:p.rowsTop]), countCards(rows[end:]))))
 }
 
 func countCards(rows []row) (n int) {
@@ -75,7 +75,7 @@ func countCards(rows []row) (n int) {
 
 // stackRows puts the columns one above another, the most pressing first.
 func (p *Panel) stackRows() (rows []row) {
-	for _, column := range pressing {
+	for _, column := range columnsByUrgency {
 		if len(p.columns[column]) == 0 {
 			continue
 		}
@@ -86,7 +86,7 @@ func (p *Panel) stackRows() (rows []row) {
 		for _, i := range p.columns[column] {
 			rows = append(rows, row{titleRow, i})
 			if column != api.CardPending {
-				rows = append(rows, row{newsRow, i})
+				rows = append(rows, row{statusRow, i})
 			}
 		}
 	}
@@ -101,16 +101,16 @@ func (p *Panel) drawStack(c draw.Canvas, now time.Time) {
 			line.Put(0, 0, p.heading(t, api.Column(r.index)))
 		case titleRow:
 			card := p.board.Cards[r.index]
-			end := line.PutRight(0, t.Muted.Render(p.took(card, now)))
+			end := line.PutRight(0, t.Muted.Render(p.elapsed(card, now)))
 			line.Put(2, 0, draw.Fit(draw.Brief(card.Title), end-3))
-		case newsRow:
+		case statusRow:
 			line.Put(4, 0, summary(t, p.board.Cards[r.index]))
 		}
 	})
 }
 
-// summary is a card's labels and news on one line.
+// summary is a card's labels and status on one line.
 func summary(t *draw.Theme, card api.Card) string {
-	line, style := news(t, card)
-	return draw.Join(t.Line.Render(" · "), append(labels(t, card), style.Render(line))...)
+	line, style := statusLine(t, card)
+	return draw.Join(t.Border.Render(" · "), append(labels(t, card), style.Render(line))...)
 }

@@ -31,7 +31,7 @@ func (p *Panel) pick(action keymap.Action) tea.Cmd {
 	choices := p.choices()
 	switch action {
 	case open, leave, history:
-		return p.ask(func(q *api.BoardQuery) {
+		return p.changeQuery(func(q *api.BoardQuery) {
 			if action == open && len(choices) > 0 {
 				choice := choices[p.picker.Current]
 				q.Root = choice.Root
@@ -43,7 +43,7 @@ func (p *Panel) pick(action keymap.Action) tea.Cmd {
 	case workflows:
 		p.picker.Current = (p.picker.Current + 1) % max(len(choices), 1)
 	default:
-		p.picker.Current = max(min(p.picker.Current+p.travel(action), len(choices)-1), 0)
+		p.picker.Current = max(min(p.picker.Current+p.rowsMoved(action), len(choices)-1), 0)
 	}
 	return nil
 }

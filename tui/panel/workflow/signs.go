@@ -56,8 +56,8 @@ func number(card api.Card) string {
 	return "#" + draw.Brief(card.ID)
 }
 
-// news returns the card's line, safe to draw, and its style.
-func news(t *draw.Theme, card api.Card) (string, lipgloss.Style) {
+// statusLine returns the card's latest status, safe to draw, and its style.
+func statusLine(t *draw.Theme, card api.Card) (string, lipgloss.Style) {
 	switch {
 	case atGate(card):
 		return "needs you: " + draw.Brief(card.Worker.Question), t.Warn
@@ -95,8 +95,8 @@ func (p *Panel) end(card api.Card, now time.Time) time.Time {
 	return now
 }
 
-// took is how long a card has been worked on, or "".
-func (p *Panel) took(card api.Card, now time.Time) string {
+// elapsed is how long a card has been worked on, or "".
+func (p *Panel) elapsed(card api.Card, now time.Time) string {
 	if card.Column == api.CardPending || card.Began.IsZero() {
 		return ""
 	}

@@ -78,13 +78,13 @@ func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 		case headingRow:
 			stage := p.board.Stages[r.index]
 			line.Put(2, 0, t.Strong.Render(draw.Brief(string(stage.Phase))))
-			track.Put(0, 0, t.Line.Render("├"+strings.Repeat("─", max(bars-2, 0))+"┤"))
+			track.Put(0, 0, t.Border.Render("├"+strings.Repeat("─", max(bars-2, 0))+"┤"))
 			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Strong.Render(textfmt.Stopwatch(p.spanOf(stage.Phase, now).length)))
 		case titleRow:
 			card := p.board.Cards[r.index]
 			line.Put(2, 0, cardSign(t, card).String()+" "+draw.Fit(draw.Brief(card.Title), names-6))
 			p.drawBar(track, card, now)
-			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Muted.Render(p.took(card, now)))
+			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Muted.Render(p.elapsed(card, now)))
 			line.Put(names+bars+tookWidth+2, 0, summary(t, card))
 		}
 	})

@@ -24,9 +24,9 @@ import (
 	"conduit/tui/widget"
 )
 
-// Alone is the board with a terminal to itself. It does not attach, so it may run
+// Standalone is the board with a terminal to itself. It does not attach, so it may run
 // inside a pane.
-type Alone struct {
+type Standalone struct {
 	Where  api.BoardQuery
 	Config config.Config
 	// Connect greets the server, and is called again if the connection is lost.
@@ -36,10 +36,10 @@ type Alone struct {
 }
 
 // Show runs the board until the person closes it, a signal comes or ctx ends.
-func (a Alone) Show(ctx context.Context) (err error) {
+func (a Standalone) Show(ctx context.Context) (err error) {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	w := &window{Alone: a, console: console.New(os.Stdin, os.Stdout, a.Config.UI.Mouse)}
+	w := &window{Standalone: a, console: console.New(os.Stdin, os.Stdout, a.Config.UI.Mouse)}
 	w.panel = &Panel{host: w, query: a.Where}
 	w.keys, err = ownKeys(a.Config)
 	if err != nil {
@@ -52,7 +52,7 @@ func (a Alone) Show(ctx context.Context) (err error) {
 		}
 		if err := a.Visit(w.visit); err != nil {
 			card, _ := w.panel.current()
-			w.Tell("Its worker is the pane " + card.Worker.Name + ", but " + err.Error())
+			w.Notify("Its worker is the pane " + card.Worker.Name + ", but " + err.Error())
 		}
 	}
 	return nil
@@ -70,7 +70,7 @@ func ownKeys(settings config.Config) (*keymap.Map, error) {
 
 // window is the host of a board that is shown alone.
 type window struct {
-	Alone
+	Standalone
 	keys    *keymap.Map
 	console *console.Console
 	surface draw.Surface
@@ -89,7 +89,7 @@ type window struct {
 func (w *window) Keys() *keymap.Map        { return w.keys }
 func (*window) Qualify(name string) string { return textfmt.VisibleLine(name) }
 func (w *window) Close(panel.Panel)        { w.closed = true }
-func (w *window) Tell(text string)         { w.notice = draw.Brief(text) }
+func (w *window) Notify(text string)       { w.notice = draw.Brief(text) }
 func (w *window) Focus(agentID string)     { w.visit = agentID }
 
 func callDirectly[P, R any](conn *rpc.Client, method rpc.Method[P, R], params P, then func(R, error) tea.Cmd) tea.Cmd {
@@ -117,13 +117,13 @@ func (w *window) run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	program := tea.NewProgram(w, tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithColorProfile(w.console.Profile))
-	go w.attend(ctx, w.conn, program)
+	go w.forwardEvents(ctx, w.conn, program)
 	_, err = program.Run()
 	return errors.Join(err, w.err)
 }
 
-// attend tells the program of a resize, of a new connection, and of the end.
-func (w *window) attend(ctx context.Context, conn *rpc.Client, program *tea.Program) {
+// forwardEvents tells the program of a resize, of a new connection, and of the end.
+func (w *window) forwardEvents(ctx context.Context, conn *rpc.Client, program *tea.Program) {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
@@ -141,7 +141,7 @@ func (w *window) attend(ctx context.Context, conn *rpc.Client, program *tea.Prog
 			}
 			conn, err = w.Connect(ctx)
 			if err != nil {
-				program.Send(client.Over{Err: err})
+				program.Send(client.Ended{Err: err})
 				return
 			}
 			program.Send(conn)
@@ -151,7 +151,7 @@ func (w *window) attend(ctx context.Context, conn *rpc.Client, program *tea.Prog
 
 func (w *window) setTheme(terminalIsDark bool) {
 	w.surface.Theme = w.console.Theme(w.Config, terminalIsDark)
-	w.panel.sheet.lines = nil
+	w.panel.detail.lines = nil
 }
 
 // Init implements tea.Model.
@@ -178,7 +178,7 @@ func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if bar := c.Rows(c.Height()-len(foot), len(foot)).Inset(1, 0); w.notice != "" {
 		bar.Lines(foot)
 	} else {
-		w.bar.Draw(bar, w.panel.Hints(), widget.Pressing(w.panel.Update))
+		w.bar.Draw(bar, w.panel.Hints(), widget.PressKey(w.panel.Update))
 	}
 	w.err = w.console.Paint(&w.surface)
 	if w.err != nil {
@@ -203,7 +203,7 @@ func (w *window) handle(msg tea.Msg) tea.Cmd {
 		w.setTheme(msg.IsDark())
 	case client.Reply:
 		return msg()
-	case client.Over:
+	case client.Ended:
 		w.err = msg.Err
 	case *rpc.Client:
 		w.conn = msg

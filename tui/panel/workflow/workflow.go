@@ -1,9 +1,8 @@
 // Package workflow is the workflow board: a run's cards as they move, its timeline
 // once it has ended, and the runs before it.
 //
-// It asks for the next picture only after drawing the last, so a busy run builds no
-// backlog, and a board that is out of sight costs nothing. Its clock ticks only
-// while something runs.
+// It asks for the next snapshot only after drawing the last, so a busy run builds no
+// backlog, and a hidden board costs nothing. Its clock ticks only while something runs.
 package workflow
 
 import (
@@ -24,7 +23,7 @@ type host interface {
 	Keys() *keymap.Map
 	Qualify(name string) string
 	Close(panel.Panel)
-	Tell(text string)
+	Notify(text string)
 	Focus(agentID string)
 }
 
@@ -35,10 +34,10 @@ type Panel struct {
 	server *client.Conn
 	query  api.BoardQuery
 	board  api.Board
-	fault  error
+	err    error
 
-	ticking, left bool
-	// drawn, if set, is closed by the next Draw, or by Leave.
+	ticking, closed bool
+	// drawn, if set, is closed by the next Draw, or by OnClose.
 	drawn chan struct{}
 
 	// columns and at index board.Cards.
@@ -55,7 +54,7 @@ type Panel struct {
 	tops    [api.Columns]int
 	page    int
 
-	sheet   sheet
+	detail  cardDetail
 	picker  widget.List
 	comment *widget.Field
 }
@@ -74,7 +73,7 @@ func call[P, R any](p *Panel, method rpc.Method[P, R], params P, then func(R, er
 	return client.Await(p.server, method, params, then)
 }
 
-// nextTurn numbers a watch above all before it, those of earlier panels too.
+// nextTurn returns a watch number higher than any before, those of earlier panels too.
 func (p *Panel) nextTurn() int64 {
 	p.query.Turn = max(p.query.Turn+1, time.Now().UnixNano())
 	return p.query.Turn
@@ -83,17 +82,17 @@ func (p *Panel) nextTurn() int64 {
 // watch waits for the board to change, in place of any earlier wait.
 func (p *Panel) watch() tea.Cmd {
 	turn := p.nextTurn()
-	p.fault = nil
+	p.err = nil
 	return call(p, api.WatchBoard, p.query, func(b api.Board, err error) tea.Cmd {
 		if turn != p.query.Turn {
 			return nil
 		}
-		p.fault = err
+		p.err = err
 		if err != nil {
 			p.query.Seen = 0
 			return nil
 		}
-		p.take(b)
+		p.applyBoard(b)
 		return tea.Batch(p.tick(), p.onceDrawn(0, func() tea.Cmd {
 			if turn != p.query.Turn {
 				return nil
@@ -103,8 +102,8 @@ func (p *Panel) watch() tea.Cmd {
 	})
 }
 
-// ask changes what is looked at.
-func (p *Panel) ask(change func(*api.BoardQuery)) tea.Cmd {
+// changeQuery edits the query and fetches the board again.
+func (p *Panel) changeQuery(change func(*api.BoardQuery)) tea.Cmd {
 	change(&p.query)
 	p.query.Seen = 0
 	return p.watch()
@@ -123,7 +122,7 @@ func (p *Panel) Refresh() tea.Cmd {
 func (p *Panel) tick() tea.Cmd {
 	stage := p.board.Active
 	finishing := stage.State == api.RunPaused && len(p.columns[api.CardRunning])+len(p.columns[api.CardChecking]) > 0
-	if p.ticking || p.left || stage.Since.IsZero() && !finishing {
+	if p.ticking || p.closed || stage.Since.IsZero() && !finishing {
 		return nil
 	}
 	p.ticking = true
@@ -147,31 +146,32 @@ func (p *Panel) onceDrawn(delay time.Duration, then client.Reply) tea.Cmd {
 	}
 }
 
-func (p *Panel) release() {
+func (p *Panel) signalDrawn() {
 	if p.drawn != nil {
 		close(p.drawn)
 		p.drawn = nil
 	}
 }
 
-// Leave implements panel.Leaver. It ends the watching and the clock.
-func (p *Panel) Leave() tea.Cmd {
-	p.left = true
-	p.release()
-	// Not the next turn, which would also end the watch of a board that took this one's place.
+// OnClose implements panel.CloseListener. It ends the watching and the clock.
+func (p *Panel) OnClose() tea.Cmd {
+	p.closed = true
+	p.signalDrawn()
+	// Add one rather than call nextTurn, which would also cancel the watch of a board that
+	// replaced this one.
 	p.query.Turn++
 	return call(p, api.LeaveBoard, p.query.Turn, func(rpc.None, error) tea.Cmd { return nil })
 }
 
-// steer sends an order, and calls refused if it is not carried out.
-func (p *Panel) steer(order api.BoardOrder, done string, refused func()) tea.Cmd {
+// sendOrder sends an order, and calls refused if it is not carried out.
+func (p *Panel) sendOrder(order api.BoardOrder, done string, refused func()) tea.Cmd {
 	order.Root = p.board.Root
 	return call(p, api.SteerBoard, order, func(_ rpc.None, err error) tea.Cmd {
 		if err != nil {
-			p.host.Tell(err.Error())
+			p.host.Notify(err.Error())
 			refused()
 		} else if done != "" {
-			p.host.Tell(done)
+			p.host.Notify(done)
 		}
 		return nil
 	})

@@ -12,8 +12,8 @@ import (
 	"conduit/tui/keymap"
 )
 
-// crowded returns a board of n cards in every column, with text in each of its fields.
-func crowded(n int, state api.RunState, text string) api.Board {
+// fullBoard returns a board of n cards in every column, with text in each of its fields.
+func fullBoard(n int, state api.RunState, text string) api.Board {
 	began := time.Now().Add(-time.Hour)
 	stage := api.BoardStage{Phase: api.PhaseWork, State: state, Reason: text, Done: n / 5, Total: n, Began: began, Last: began.Add(time.Hour)}
 	b := api.Board{
@@ -34,22 +34,22 @@ func crowded(n int, state api.RunState, text string) api.Board {
 	return b
 }
 
-func picture(p *Panel, cols, rows int) string {
+func render(p *Panel, cols, rows int) string {
 	surface := draw.Surface{Theme: draw.PlainTheme()}
 	p.Draw(surface.Begin(image.Pt(cols, rows)))
 	return surface.Cells.String()
 }
 
-func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
+func TestBoardDrawsEscapedTextAtAnySize(t *testing.T) {
 	card := api.CardKey{Phase: api.PhaseWork, ID: "1"}
 	for _, p := range []*Panel{{}, {flipped: true}, {query: api.BoardQuery{Runs: true}}, {query: api.BoardQuery{Card: card}, selected: card, chosen: true}} {
 		p.host = &window{}
 		flipped := p.flipped
-		p.take(crowded(12, api.RunRunning, "\x1b[2J\u202e会計\nand on"))
+		p.applyBoard(fullBoard(12, api.RunRunning, "\x1b[2J\u202e会計\nand on"))
 		p.flipped = flipped
 		for _, cols := range []int{0, 1, 5, 20, 40, 77, 200} {
 			for _, rows := range []int{0, 1, 4, 9, 14, 40} {
-				shown := picture(p, cols, rows)
+				shown := render(p, cols, rows)
 				if strings.ContainsAny(shown, "\x1b\u202e") || cols == 200 && rows == 40 && !strings.Contains(shown, "␛[2J<U+202E>") {
 					t.Fatalf("%dx%d:\n%s", cols, rows, shown)
 				}
@@ -58,15 +58,15 @@ func TestEveryViewDrawsAtAnySizeAndTextStaysText(t *testing.T) {
 	}
 }
 
-func TestTheChosenCardIsAlwaysInView(t *testing.T) {
+func TestChosenCardIsAlwaysInView(t *testing.T) {
 	for _, state := range []api.RunState{api.RunRunning, api.RunDone} {
 		for _, cols := range []int{40, 80, 200} {
 			p := &Panel{host: &window{}}
-			p.take(crowded(1000, state, "a title"))
+			p.applyBoard(fullBoard(1000, state, "a title"))
 			for _, action := range []keymap.Action{left, pageDown, last, up, left, pageUp, first, right, down} {
 				p.perform(action)
 				card, _ := p.current()
-				if shown := picture(p, cols, 24); !strings.Contains(shown, "c"+card.ID+"x") {
+				if shown := render(p, cols, 24); !strings.Contains(shown, "c"+card.ID+"x") {
 					t.Fatalf("after %s, card %s is not in:\n%s", action, card.ID, shown)
 				}
 			}
@@ -74,29 +74,29 @@ func TestTheChosenCardIsAlwaysInView(t *testing.T) {
 	}
 }
 
-func TestTheClockTicksOnlyWhileSomethingRuns(t *testing.T) {
+func TestClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 	for _, state := range []api.RunState{api.RunUnstarted, api.RunRunning, api.RunPaused, api.RunDone, api.RunFailed} {
 		p := &Panel{host: &window{}}
-		b := crowded(1, state, "")
+		b := fullBoard(1, state, "")
 		if state == api.RunRunning {
 			b.Active.Since = time.Now()
 		}
-		p.take(b)
+		p.applyBoard(b)
 		if (p.tick() != nil) != (state == api.RunRunning) {
 			t.Errorf("%s: ticking is %v", state, p.ticking)
 		}
 	}
 }
 
-// BenchmarkAThousandCards is a new picture taken in and drawn, at 200 by 50.
+// BenchmarkAThousandCards is a new snapshot applied and drawn, at 200 by 50.
 func BenchmarkAThousandCards(b *testing.B) {
 	for name, state := range map[string]api.RunState{"columns": api.RunRunning, "timeline": api.RunDone} {
 		b.Run(name, func(b *testing.B) {
 			p := &Panel{host: &window{}}
-			board := crowded(1000, state, "Review the file for faults")
+			board := fullBoard(1000, state, "Review the file for faults")
 			surface := draw.Surface{Theme: draw.NewTheme(true)}
 			for b.Loop() {
-				p.take(board)
+				p.applyBoard(board)
 				p.Draw(surface.Begin(image.Pt(200, 50)))
 			}
 		})

@@ -17,8 +17,8 @@ import (
 
 func shell(script string) []string { return []string{"/bin/sh", "-c", script} }
 
-// kit has stand-in programs, which run in a scratch directory.
-func kit(t *testing.T, own config.Voice) *Kit {
+// fakePrograms has stand-in programs, which run in a scratch directory.
+func fakePrograms(t *testing.T, own config.Voice) *Programs {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	if own.Record == nil {
@@ -46,7 +46,7 @@ func install(t *testing.T, scripts map[string]string) {
 	t.Setenv("PATH", dir)
 }
 
-func wantFault(t *testing.T, err error, parts ...string) {
+func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if err == nil || !strings.Contains(err.Error(), part) {
@@ -65,19 +65,19 @@ func whole(pcm []byte) <-chan []byte {
 func TestFindNamesWhatIsMissing(t *testing.T) {
 	install(t, nil)
 	_, err := Find(config.Voice{})
-	wantFault(t, err, "install sox, pulseaudio-utils or alsa-utils")
+	wantError(t, err, "install sox, pulseaudio-utils or alsa-utils")
 
 	install(t, map[string]string{"arecord": "", "aplay": ""})
 	_, err = Find(config.Voice{Play: []string{"nosuch"}})
-	wantFault(t, err, `"nosuch"`, "`play`")
+	wantError(t, err, `"nosuch"`, "`play`")
 	k, err := Find(config.Voice{})
 	if err != nil || k.String() != "arecord records, aplay plays" {
 		t.Fatal(k, err)
 	}
-	wantFault(t, k.CheckSpeech(), "install espeak-ng")
+	wantError(t, k.CheckSpeech(), "install espeak-ng")
 }
 
-func TestARecorderThatCannotOpenGivesWayWithItsPlayer(t *testing.T) {
+func TestRecordFallsBackToTheNextRecorderAndPlayer(t *testing.T) {
 	t.Chdir(t.TempDir())
 	install(t, map[string]string{"parec": "exit 1", "pacat": "exit 1", "arecord": "cat /dev/zero", "aplay": "cat >played"})
 	k, _ := Find(config.Voice{})
@@ -93,7 +93,7 @@ func TestARecorderThatCannotOpenGivesWayWithItsPlayer(t *testing.T) {
 	}
 }
 
-func TestRecorderFaults(t *testing.T) {
+func TestRecordErrors(t *testing.T) {
 	for script, want := range map[string][]string{
 		"echo noise >&2; echo no such card >&2; exit 1": {"no microphone", "no such card"},
 		"true":                   {"no microphone", "ended"},
@@ -101,16 +101,16 @@ func TestRecorderFaults(t *testing.T) {
 		"exec >&-; sleep 60":     {"no microphone"},
 		"head -c 4096 /dev/zero": {"the microphone stopped"},
 	} {
-		k := kit(t, config.Voice{Record: shell(script)})
+		k := fakePrograms(t, config.Voice{Record: shell(script)})
 		if script == "sleep 60" {
-			k.patience = 50 * time.Millisecond
+			k.stallTimeout = 50 * time.Millisecond
 		}
-		wantFault(t, k.Record(t.Context(), func([]byte) {}), want...)
+		wantError(t, k.Record(t.Context(), func([]byte) {}), want...)
 	}
 }
 
-func TestARecordersChildrenEndWithIt(t *testing.T) {
-	k := kit(t, config.Voice{Record: shell("exec 3>alive; sleep 60 & cat /dev/zero")})
+func TestRecordEndsTheRecordersChildren(t *testing.T) {
+	k := fakePrograms(t, config.Voice{Record: shell("exec 3>alive; sleep 60 & cat /dev/zero")})
 	if err := exec.Command("mkfifo", "alive").Run(); err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestARecordersChildrenEndWithIt(t *testing.T) {
 func TestPlayingSucceedsOnlyOnceAllCanHaveBeenHeard(t *testing.T) {
 	tenth := make([]byte, api.VoiceOutRate*sampleSize/10)
 	start := time.Now()
-	if err := kit(t, config.Voice{}).Play(t.Context(), whole(tenth)); err != nil || time.Since(start) < time.Second/10 {
+	if err := fakePrograms(t, config.Voice{}).Play(t.Context(), whole(tenth)); err != nil || time.Since(start) < time.Second/10 {
 		t.Errorf("a tenth of a second took %v: %v", time.Since(start), err)
 	}
 	for script, want := range map[string]string{
@@ -134,16 +134,16 @@ func TestPlayingSucceedsOnlyOnceAllCanHaveBeenHeard(t *testing.T) {
 		"cat >played; echo busy >&2; exit 1": "busy",
 		"cat >played; sleep 60":              "does not play",
 	} {
-		k := kit(t, config.Voice{Play: shell(script)})
+		k := fakePrograms(t, config.Voice{Play: shell(script)})
 		if strings.Contains(script, "sleep") {
-			k.patience = 50 * time.Millisecond
+			k.stallTimeout = 50 * time.Millisecond
 		}
-		wantFault(t, k.Play(t.Context(), whole(tenth)), "no speaker", want)
+		wantError(t, k.Play(t.Context(), whole(tenth)), "no speaker", want)
 	}
 }
 
-func TestTextReachesTheSpeechProgramAsText(t *testing.T) {
-	k := kit(t, config.Voice{Speak: shell("cat >spoken")})
+func TestSpeakPassesTextWithoutCommands(t *testing.T) {
+	k := fakePrograms(t, config.Voice{Speak: shell("cat >spoken")})
 	if err := k.Speak(t.Context(), "-v x [[volm 0]] \x010A $(id)"); err != nil {
 		t.Fatal(err)
 	}
@@ -156,7 +156,7 @@ func TestEspeakIsPlayedByThePlayer(t *testing.T) {
 	if !voices[1].installed() {
 		t.Skip("espeak-ng is not installed")
 	}
-	k := kit(t, config.Voice{})
+	k := fakePrograms(t, config.Voice{})
 	k.voice = voices[1]
 	if err := k.Speak(t.Context(), "Hi"); err != nil {
 		t.Fatal(err)
@@ -165,5 +165,5 @@ func TestEspeakIsPlayedByThePlayer(t *testing.T) {
 		t.Errorf("the player got %d bytes, and no bare speech", len(played))
 	}
 	k.systems[0].play = shell("exit 1")
-	wantFault(t, k.Speak(t.Context(), "Hi"), "no speaker")
+	wantError(t, k.Speak(t.Context(), "Hi"), "no speaker")
 }

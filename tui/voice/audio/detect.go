@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	// Speech is overFloor times louder than the quietest frame of the last floorFrames,
+	// Speech is noiseRatio times louder than the quietest frame of the last floorFrames,
 	// and louder than leastLevel, which is 46 dB under full scale.
-	overFloor   = 3
-	leastLevel  = 160
-	floorFrames = int(3 * time.Second / FrameTime)
+	noiseRatio  = 3
+	minLevel    = 160
+	noiseFrames = int(3 * time.Second / FrameTime)
 	// A click is shorter than onsetFrames, and a pause for breath than pauseFrames.
 	onsetFrames = 3
 	pauseFrames = int(800 * time.Millisecond / FrameTime)
@@ -28,11 +28,11 @@ type Detector struct {
 	speaking    bool
 }
 
-// Hear takes the next frame, and returns those that it now knows to be part of an
+// Feed takes the next frame, and returns those that it now knows to be part of an
 // utterance, and whether that has ended.
-func (d *Detector) Hear(frame []byte) (speech [][]byte, ended bool) {
+func (d *Detector) Feed(frame []byte) (speech [][]byte, ended bool) {
 	level := loudness(frame)
-	d.levels = keepLast(append(d.levels, level), floorFrames)
+	d.levels = keepLast(append(d.levels, level), noiseFrames)
 	if level > d.threshold() {
 		d.loud, d.quiet = d.loud+1, 0
 	} else {
@@ -51,13 +51,13 @@ func (d *Detector) Hear(frame []byte) (speech [][]byte, ended bool) {
 	return speech, false
 }
 
-func (d *Detector) threshold() float64 { return max(leastLevel, overFloor*slices.Min(d.levels)) }
+func (d *Detector) threshold() float64 { return max(minLevel, noiseRatio*slices.Min(d.levels)) }
 
 // Busy reports whether an utterance is under way, or may be just starting.
 func (d *Detector) Busy() bool { return d.speaking || d.loud > 0 }
 
-// Forget drops the frames that were kept for the start of the next utterance.
-func (d *Detector) Forget() { d.lead = nil }
+// DropLead drops the frames that were kept for the start of the next utterance.
+func (d *Detector) DropLead() { d.lead = nil }
 
 // Clipped reports whether the recording began in the midst of a sound, too short a
 // while ago for that to have been another utterance.
@@ -89,9 +89,9 @@ func loudness(frame []byte) float64 {
 	return math.Sqrt(max(squares/float64(n)-mean*mean, 0))
 }
 
-// Dead reports whether a frame is digital silence, which a room never gives, and a
+// IsSilent reports whether a frame is digital silence, which a room never gives, and a
 // muted microphone does.
-func Dead(frame []byte) bool { return loudness(frame) < 1 }
+func IsSilent(frame []byte) bool { return loudness(frame) < 1 }
 
 // Audible reports whether a frame is loud enough to hold speech, in any room.
-func Audible(frame []byte) bool { return loudness(frame) > leastLevel }
+func Audible(frame []byte) bool { return loudness(frame) > minLevel }

@@ -10,8 +10,8 @@ import (
 	"conduit/keeper/voice/voicetest"
 )
 
-// hiss is so many frames of noise, of up to that amplitude.
-func hiss(frames, amplitude int) (pcm []byte) {
+// noise is so many frames of noise, of up to that amplitude.
+func noise(frames, amplitude int) (pcm []byte) {
 	random := rand.New(rand.NewPCG(1, uint64(frames)))
 	for range frames * FrameSize / sampleSize {
 		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(random.IntN(2*amplitude+1)-amplitude))
@@ -24,7 +24,7 @@ func detect(parts ...[]byte) (utterances [][]byte, clipped bool) {
 	var d Detector
 	var current []byte
 	for frame := range slices.Chunk(slices.Concat(parts...), FrameSize) {
-		speech, ended := d.Hear(frame)
+		speech, ended := d.Feed(frame)
 		if len(speech) > 0 && current == nil && utterances == nil {
 			clipped = d.Clipped()
 		}
@@ -37,10 +37,10 @@ func detect(parts ...[]byte) (utterances [][]byte, clipped bool) {
 	return utterances, clipped
 }
 
-func TestEachUtteranceIsFoundWholeInAnyRoom(t *testing.T) {
+func TestDetectorFindsWholeUtterancesAtAnyNoiseLevel(t *testing.T) {
 	first, second := voicetest.Recording(voicetest.DoNotApprove), voicetest.Recording(voicetest.Yes)
 	for _, room := range []int{0, 20, 600} {
-		got, clipped := detect(hiss(5, room), first, hiss(100, room), second, hiss(200, room))
+		got, clipped := detect(noise(5, room), first, noise(100, room), second, noise(200, room))
 		if len(got) != 2 || clipped || !bytes.Contains(got[0], first) || !bytes.Contains(got[1], second) {
 			t.Fatalf("in a room of %d: %d utterances, clipped %v", room, len(got), clipped)
 		}
@@ -50,25 +50,25 @@ func TestEachUtteranceIsFoundWholeInAnyRoom(t *testing.T) {
 	}
 }
 
-func TestARoomAloneIsNoUtterance(t *testing.T) {
+func TestDetectorIgnoresBackgroundNoise(t *testing.T) {
 	for name, room := range map[string][]byte{
-		"loud":   hiss(300, 5000),
-		"offset": slices.Concat(hiss(50, 0), bytes.Repeat([]byte{0, 16}, 200*FrameSize)),
-		"click":  slices.Concat(hiss(50, 20), hiss(2, 20000), hiss(50, 20)),
+		"loud":   noise(300, 5000),
+		"offset": slices.Concat(noise(50, 0), bytes.Repeat([]byte{0, 16}, 200*FrameSize)),
+		"click":  slices.Concat(noise(50, 20), noise(2, 20000), noise(50, 20)),
 	} {
 		if got, _ := detect(room); len(got) > 0 {
 			t.Errorf("%s: %d utterances", name, len(got))
 		}
 	}
-	if got, _ := detect(hiss(50, 20), hiss(1000, 3000)); len(got) != 1 || len(got[0]) > 2*floorFrames*FrameSize {
+	if got, _ := detect(noise(50, 20), noise(1000, 3000)); len(got) != 1 || len(got[0]) > 2*noiseFrames*FrameSize {
 		t.Errorf("a fan that starts is not got used to: %d utterances", len(got))
 	}
 }
 
-func TestARecordingThatOpensMidPhraseIsClipped(t *testing.T) {
+func TestDetectorReportsAClippedStart(t *testing.T) {
 	phrase := voicetest.Recording(voicetest.DoNotApprove)
 	for lost := FrameSize; lost < len(phrase)*2/3; lost += FrameSize {
-		if got, clipped := detect(phrase[lost:], hiss(50, 20)); len(got) > 0 && !clipped {
+		if got, clipped := detect(phrase[lost:], noise(50, 20)); len(got) > 0 && !clipped {
 			t.Errorf("with %d bytes lost, the rest passes for whole", lost)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // Play plays the pieces as they come, until the channel is closed. It returns nil
 // only if the player took all of them and ended well, and no sooner than they can
 // have been heard.
-func (k *Kit) Play(ctx context.Context, pieces <-chan []byte) error {
+func (k *Programs) Play(ctx context.Context, pieces <-chan []byte) error {
 	err := k.play(ctx, pieces)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -24,7 +24,7 @@ func (k *Kit) Play(ctx context.Context, pieces <-chan []byte) error {
 	return nil
 }
 
-func (k *Kit) play(ctx context.Context, pieces <-chan []byte) error {
+func (k *Programs) play(ctx context.Context, pieces <-chan []byte) error {
 	// The reading end stays open here too, to show what the player has left unread.
 	unread, in, err := os.Pipe()
 	if err != nil {
@@ -39,10 +39,10 @@ func (k *Kit) play(ctx context.Context, pieces <-chan []byte) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	var fault error
+	var exitErr error
 	ended := make(chan struct{})
 	go func() {
-		fault = finish(cmd)
+		exitErr = waitAndKill(cmd)
 		_ = in.Close()
 		close(ended)
 	}()
@@ -53,15 +53,15 @@ func (k *Kit) play(ctx context.Context, pieces <-chan []byte) error {
 		stop(stalled)
 	}
 	_ = in.Close()
-	defer time.AfterFunc(time.Until(due)+k.patience, func() { stop(stalled) }).Stop()
+	defer time.AfterFunc(time.Until(due)+k.stallTimeout, func() { stop(stalled) }).Stop()
 	<-ended
 	if cause := context.Cause(running); cause != nil {
 		return cause
-	} else if fault != nil {
-		return fault
+	} else if exitErr != nil {
+		return exitErr
 	}
 	if left, _ := io.Copy(io.Discard, unread); left > 0 || err != nil {
-		return complaint(cmd, "ended before the audio did")
+		return stderrError(cmd, "ended before the audio did")
 	}
 	// A player may end while a sound server still has the last of it.
 	select {
@@ -72,7 +72,7 @@ func (k *Kit) play(ctx context.Context, pieces <-chan []byte) error {
 }
 
 // feed writes the pieces, and returns the earliest that they can all have been heard.
-func (k *Kit) feed(in *os.File, pieces <-chan []byte, ended <-chan struct{}) (due time.Time, err error) {
+func (k *Programs) feed(in *os.File, pieces <-chan []byte, ended <-chan struct{}) (due time.Time, err error) {
 	due = time.Now()
 	for {
 		select {
@@ -84,7 +84,7 @@ func (k *Kit) feed(in *os.File, pieces <-chan []byte, ended <-chan struct{}) (du
 			}
 			length := time.Duration(len(piece)/sampleSize) * time.Second / api.VoiceOutRate
 			due = time.Now().Add(max(time.Until(due), 0) + length)
-			_ = in.SetWriteDeadline(due.Add(k.patience)) // fails only once closed, as the write then does
+			_ = in.SetWriteDeadline(due.Add(k.stallTimeout)) // fails only once closed, as the write then does
 			if _, err := in.Write(piece); err != nil {
 				return due, err
 			}

@@ -28,19 +28,19 @@ func (p program) command(ctx context.Context) *exec.Cmd {
 
 func endGroup(cmd *exec.Cmd) error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 
-// finish waits for a started command, and ends whatever it has left running.
-func finish(cmd *exec.Cmd) error {
+// waitAndKill waits for a started command, and ends whatever it has left running.
+func waitAndKill(cmd *exec.Cmd) error {
 	err := cmd.Wait()
 	_ = endGroup(cmd) // usually there is nothing
 	if err != nil {
-		return complaint(cmd, err.Error())
+		return stderrError(cmd, err.Error())
 	}
 	return nil
 }
 
-// complaint is the last line that a finished command wrote to stderr, or else the
+// stderrError is the last line that a finished command wrote to stderr, or else the
 // fallback.
-func complaint(cmd *exec.Cmd, fallback string) error {
+func stderrError(cmd *exec.Cmd, fallback string) error {
 	said := strings.TrimSpace(cmd.Stderr.(*bounded.Buffer).String())
 	said = said[strings.LastIndexByte(said, '\n')+1:]
 	return fmt.Errorf("%s: %s", cmd.Args[0], cmp.Or(strings.TrimPrefix(said, cmd.Args[0]+": "), fallback))

@@ -23,8 +23,8 @@ const FrameSize = int(api.VoiceInRate * sampleSize * FrameTime / time.Second)
 //
 // A machine may have PulseAudio's programs and no PulseAudio, so a recorder that
 // exits before its first frame gives way to the next.
-func (k *Kit) Record(ctx context.Context, heard func(frame []byte)) error {
-	var faults []string
+func (k *Programs) Record(ctx context.Context, heard func(frame []byte)) error {
+	var failures []string
 	for i, s := range k.systems {
 		opened := false
 		err := k.record(ctx, s.record, func(frame []byte) {
@@ -37,18 +37,18 @@ func (k *Kit) Record(ctx context.Context, heard func(frame []byte)) error {
 		} else if opened {
 			return fmt.Errorf("the microphone stopped (%w): check that it is still plugged in", err)
 		}
-		faults = append(faults, err.Error())
+		failures = append(failures, err.Error())
 		if errors.Is(err, errNoSound) {
 			break
 		}
 	}
-	return fmt.Errorf("no microphone (%s): plug one in, or set `record` under [voice]; ssh carries none, so use `conduit --host` from the machine that you sit at", strings.Join(faults, "; "))
+	return fmt.Errorf("no microphone (%s): plug one in, or set `record` under [voice]; ssh carries none, so use `conduit --host` from the machine that you sit at", strings.Join(failures, "; "))
 }
 
 var errNoSound = errors.New("gives no audio")
 
 // record runs one recorder, and always returns why it ended.
-func (k *Kit) record(ctx context.Context, recorder program, heard func([]byte)) error {
+func (k *Programs) record(ctx context.Context, recorder program, heard func([]byte)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	out, end, err := os.Pipe()
@@ -67,7 +67,7 @@ func (k *Kit) record(ctx context.Context, recorder program, heard func([]byte)) 
 
 	for err == nil {
 		frame := make([]byte, FrameSize)
-		_ = out.SetReadDeadline(time.Now().Add(k.patience)) // fails only once closed, as the read then does
+		_ = out.SetReadDeadline(time.Now().Add(k.stallTimeout)) // fails only once closed, as the read then does
 		_, err = io.ReadFull(out, frame)
 		if err == nil {
 			heard(frame)
@@ -75,13 +75,13 @@ func (k *Kit) record(ctx context.Context, recorder program, heard func([]byte)) 
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		cancel()
-		_ = finish(cmd)
+		_ = waitAndKill(cmd)
 		return fmt.Errorf("%s %w", recorder[0], errNoSound)
 	}
 	// It has closed its output, and gets a moment to say why.
 	defer time.AfterFunc(cmd.WaitDelay, cancel).Stop()
-	if err := finish(cmd); err != nil {
+	if err := waitAndKill(cmd); err != nil {
 		return err
 	}
-	return complaint(cmd, "ended")
+	return stderrError(cmd, "ended")
 }

@@ -20,7 +20,8 @@ type voice struct {
 	writesWAV bool
 }
 
-// With no speaker, espeak exits as if it had spoken, so it is not left to play.
+// espeak exits successfully even with no speaker, so its output is captured and given to
+// the player.
 var voices = []voice{
 	{program{"say"}, false},
 	{program{"espeak-ng", "--stdin", "-b", "1", "--stdout"}, true},
@@ -39,12 +40,12 @@ func findVoice(own program) voice {
 	return voice{}
 }
 
-// slowestLetter bounds how long speech may take.
-const slowestLetter = 200 * time.Millisecond
+// maxTimePerChar bounds how long speech may take.
+const maxTimePerChar = 200 * time.Millisecond
 
 // Speak says the text, and returns nil only once it has been said.
-func (k *Kit) Speak(ctx context.Context, text string) error {
-	pcm, err := k.utter(ctx, text)
+func (k *Programs) Speak(ctx context.Context, text string) error {
+	pcm, err := k.synthesize(ctx, text)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -59,12 +60,12 @@ func (k *Kit) Speak(ctx context.Context, text string) error {
 	return k.Play(ctx, whole)
 }
 
-// utter runs the speech program, and returns what is left to play.
-func (k *Kit) utter(ctx context.Context, text string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, k.patience+time.Duration(len(text))*slowestLetter)
+// synthesize runs the speech program, and returns what is left to play.
+func (k *Programs) synthesize(ctx context.Context, text string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, k.stallTimeout+time.Duration(len(text))*maxTimePerChar)
 	defer cancel()
 	cmd := k.voice.command(ctx)
-	cmd.Stdin = strings.NewReader(plain(text) + "\n")
+	cmd.Stdin = strings.NewReader(stripSpeechCommands(text) + "\n")
 	var wav bytes.Buffer
 	if k.voice.writesWAV {
 		cmd.Stdout = &wav
@@ -72,7 +73,7 @@ func (k *Kit) utter(ctx context.Context, text string) ([]byte, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	err := finish(cmd)
+	err := waitAndKill(cmd)
 	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s does not finish", cmd.Args[0])
@@ -82,9 +83,9 @@ func (k *Kit) utter(ctx context.Context, text string) ([]byte, error) {
 	return fromWAV(wav.Bytes())
 }
 
-// plain disarms what speech programs take for commands: say and espeak read [[…]]
-// as settings or phonemes, and espeak has more behind control characters.
-func plain(text string) string {
+// stripSpeechCommands removes what speech programs take for commands: say and espeak read
+// [[…]] as settings or phonemes, and espeak has more behind control characters.
+func stripSpeechCommands(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '[':

@@ -11,25 +11,25 @@ import (
 	"conduit/tui/draw"
 )
 
-// widestSheet keeps prose readable in a wide terminal.
-const widestSheet = 110
+// maxDetailWidth keeps prose readable in a wide terminal.
+const maxDetailWidth = 110
 
-// sheet is an open card. Its lines are kept, as a receipt can have thousands.
-type sheet struct {
+// cardDetail is an open card. Its lines are kept, as a receipt can have thousands.
+type cardDetail struct {
 	top   int
 	width int
 	lines []string
 }
 
-func (p *Panel) drawSheet(c draw.Canvas, now time.Time) {
+func (p *Panel) drawDetail(c draw.Canvas, now time.Time) {
 	t := c.Theme
-	s := &p.sheet
+	s := &p.detail
 	card, _ := p.current()
-	width := min(c.Width(), widestSheet)
+	width := min(c.Width(), maxDetailWidth)
 	box := c.Sub((c.Width()-width)/2, 0, width, c.Height())
 	inside := box.Box(t.Accent, true).Inset(1, 0)
 	sign := cardSign(t, card)
-	state := sign.style.Render(draw.Join(" ", sign.mark, columnNames[card.Column], p.took(card, now)))
+	state := sign.style.Render(draw.Join(" ", sign.mark, columnNames[card.Column], p.elapsed(card, now)))
 	box.Label(0, t.Muted.Render(number(card))+" "+t.Strong.Render(draw.Brief(card.Title)), draw.FirstFit(width/3, state, sign.String()))
 	if p.board.Detail == nil {
 		return
@@ -41,7 +41,7 @@ func (p *Panel) drawSheet(c draw.Canvas, now time.Time) {
 	p.page = inside.Height()
 	s.top = max(min(s.top, len(s.lines)-p.page), 0)
 	inside.Lines(s.lines[s.top:])
-	box.Label(box.Height()-1, "", t.Muted.Render(outOfSight(s.top, len(s.lines)-s.top-p.page)))
+	box.Label(box.Height()-1, "", t.Muted.Render(overflowText(s.top, len(s.lines)-s.top-p.page)))
 }
 
 // page gathers wrapped lines.
@@ -64,7 +64,7 @@ func (w *page) prose(lead string, style lipgloss.Style, text string) {
 	if text == "" {
 		return
 	}
-	w.lines = append(w.lines, draw.Hang(lead, draw.Wrap(style, draw.Prose(text), w.width-draw.Width(lead)))...)
+	w.lines = append(w.lines, draw.HangingIndent(lead, draw.Wrap(style, draw.Prose(text), w.width-draw.Width(lead)))...)
 }
 
 func describe(t *draw.Theme, card api.Card, d *api.CardDetail, width int) []string {

@@ -19,38 +19,38 @@ const (
 // notFound is how shells and container runtimes say that a program is missing.
 var notFound = regexp.MustCompile(`(?i)not found|no such file|unknown command`)
 
-// diagnose names why a carrier ended with no relay, from its status and what it said.
+// diagnose names why a transport ended with no relay, from its status and what it said.
 // It wraps nothing, so that no failure here reads as a server that has ended.
-func (m *Machine) diagnose(status int, said string, failure error) error {
+func (m *Machine) diagnose(status int, output string, failure error) error {
 	name := m.Host.Name
-	last := lastLine(said)
+	last := lastLine(output)
 	switch {
-	case errors.Is(failure, errBabble):
-		return fmt.Errorf("cannot reach %s: %s; check %s", name, failure.Error(), m.probe())
-	case strings.Contains(said, fmt.Sprintf("unknown command %q", RelayCommand)):
+	case errors.Is(failure, errLongPreamble):
+		return fmt.Errorf("cannot reach %s: %s; check %s", name, failure.Error(), m.checkHint())
+	case strings.Contains(output, fmt.Sprintf("unknown command %q", RelayCommand)):
 		return fmt.Errorf("the Conduit on %s is too old to have `conduit relay`; install %s there", name, m.Version)
 	case strings.Contains(last, m.binary()) && notFound.MatchString(last):
 		return fmt.Errorf("%s has no %s, or not on the PATH of a non-interactive shell; install Conduit there in /usr/local/bin, or give its path as binary in a [[host]] of config.toml", name, m.binary())
 	case m.Host.Via == "" && status == statusNotFound && strings.Contains(last, "ssh"):
 		return fmt.Errorf("cannot reach %s: ssh is not installed here; install OpenSSH's client", name)
 	case m.Host.Via == "" && status == statusSSH:
-		return fmt.Errorf("ssh to %s failed: %s; check %s", name, strings.TrimSuffix(cmp.Or(last, "it gave no reason"), "."), m.probe())
+		return fmt.Errorf("ssh to %s failed: %s; check %s", name, strings.TrimSuffix(cmp.Or(last, "it gave no reason"), "."), m.checkHint())
 	case last == "" && status == 0:
 		last = "it ended without running the relay"
 	}
-	return fmt.Errorf("cannot reach %s: %s; check %s", name, cmp.Or(last, fmt.Sprint("exit status ", status)), m.probe())
+	return fmt.Errorf("cannot reach %s: %s; check %s", name, cmp.Or(last, fmt.Sprint("exit status ", status)), m.checkHint())
 }
 
-func (m *Machine) silence(said string) error {
-	said = lastLine(said)
-	if said != "" {
-		said = " after saying: " + said
+func (m *Machine) noAnswerError(output string) error {
+	output = lastLine(output)
+	if output != "" {
+		output = " after saying: " + output
 	}
-	return fmt.Errorf("%s does not answer%s; check %s", m.Host.Name, said, m.probe())
+	return fmt.Errorf("%s does not answer%s; check %s", m.Host.Name, output, m.checkHint())
 }
 
-// probe is a command that tries the same way in.
-func (m *Machine) probe() string {
+// checkHint is a command that tries the same way in.
+func (m *Machine) checkHint() string {
 	prefix := cmp.Or(strings.TrimSpace(m.Host.Via), "ssh "+m.destination())
 	return textfmt.VisibleLine(fmt.Sprintf("that `%s %s version` works", prefix, m.binary()))
 }

@@ -21,31 +21,31 @@ import (
 // Dialer connects to a server and greets it.
 type Dialer func(context.Context) (*rpc.Client, error)
 
-// Event is news of one Line. Frames and notices, which name their agent, are
+// Event is a change on one Reconnector. Frames and notices, which name their agent, are
 // delivered as they are.
-type Event interface{ From() *Line }
+type Event interface{ From() *Reconnector }
 
 // The events.
 type (
 	// Changed is the server's latest world.
 	Changed struct {
-		*Line
+		*Reconnector
 		World api.World
 	}
 	// Up is a new connection.
 	Up struct {
-		*Line
+		*Reconnector
 		Conn *Conn
 	}
 	// Down is the loss of the connection or, with a Cause, the failure to make
 	// one. Another will be tried.
 	Down struct {
-		*Line
+		*Reconnector
 		Cause error
 	}
-	// Over is the end of trying. Err is nil if no server is there any more.
-	Over struct {
-		*Line
+	// Ended is the end of trying. Err is nil if no server is there any more.
+	Ended struct {
+		*Reconnector
 		Err error
 	}
 )
@@ -57,38 +57,38 @@ const (
 	slowestRetry = 15 * time.Second
 )
 
-// Line is the way to one server, over one connection after another.
-type Line struct {
+// Reconnector connects to one server, and connects again whenever the connection is lost.
+type Reconnector struct {
 	Name string
 
-	dial    Dialer
-	again   bool // it has been attached before
-	used    atomic.Pointer[time.Time]
-	hurried chan struct{}
-	dropped chan struct{}
+	dial           Dialer
+	attachedBefore bool // it has been attached before
+	used           atomic.Pointer[time.Time]
+	retryNow       chan struct{}
+	dropped        chan struct{}
 }
 
-// NewLine returns a line that is not connected yet.
-func NewLine(name string, dial Dialer) *Line {
-	return &Line{Name: name, dial: dial, hurried: make(chan struct{}), dropped: make(chan struct{})}
+// NewReconnector returns one that is not connected yet.
+func NewReconnector(name string, dial Dialer) *Reconnector {
+	return &Reconnector{Name: name, dial: dial, retryNow: make(chan struct{}), dropped: make(chan struct{})}
 }
 
-// From implements Event, for the events that embed a Line.
-func (l *Line) From() *Line { return l }
+// From implements Event, for the events that embed a Reconnector.
+func (l *Reconnector) From() *Reconnector { return l }
 
-// Hurry cuts short the wait for the next try, if there is one.
-func (l *Line) Hurry() {
+// RetryNow cuts short the wait for the next try, if there is one.
+func (l *Reconnector) RetryNow() {
 	select {
-	case l.hurried <- struct{}{}:
+	case l.retryNow <- struct{}{}:
 	default:
 	}
 }
 
-// Drop ends the line for good.
-func (l *Line) Drop() { close(l.dropped) }
+// Drop closes the connection and stops reconnecting.
+func (l *Reconnector) Drop() { close(l.dropped) }
 
-// Attach opens a connection. Its events wait for Keep.
-func (l *Line) Attach(ctx context.Context, at api.Attachment) (*Conn, error) {
+// Attach opens a connection. Its events are buffered until KeepConnected is called.
+func (l *Reconnector) Attach(ctx context.Context, at api.Attachment) (*Conn, error) {
 	client, err := l.dial(ctx)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (l *Line) Attach(ctx context.Context, at api.Attachment) (*Conn, error) {
 
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
-	at.Again = l.again
+	at.Again = l.attachedBefore
 	if used := l.used.Load(); used != nil {
 		at.Used = *used
 	}
@@ -113,13 +113,13 @@ func (l *Line) Attach(ctx context.Context, at api.Attachment) (*Conn, error) {
 		}
 		return nil, explain(err)
 	}
-	l.again = true
+	l.attachedBefore = true
 	return c, nil
 }
 
-// Keep delivers the events of c, and then of each connection that it makes to
-// replace it, until ctx ends or it delivers Over.
-func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
+// KeepConnected delivers the events of c, and then of each connection that it makes to
+// replace it, until ctx ends or it delivers Ended.
+func (l *Reconnector) KeepConnected(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 	for l.follow(ctx, c, deliver) {
 		for pause := firstRetry; ; {
 			if !l.wait(ctx, &pause) {
@@ -131,11 +131,11 @@ func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 				break
 			}
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
-				deliver(Over{l, nil})
+				deliver(Ended{l, nil})
 				return
 			}
 			if rpc.IsRefusal(err) {
-				deliver(Over{l, err})
+				deliver(Ended{l, err})
 				return
 			}
 			deliver(Down{l, err})
@@ -144,9 +144,9 @@ func (l *Line) Keep(ctx context.Context, c *Conn, deliver func(tea.Msg)) {
 	}
 }
 
-// Join is Keep for a machine that the interface can do without: it makes the first
-// connection too, and never gives up.
-func (l *Line) Join(ctx context.Context, deliver func(tea.Msg)) {
+// Join is KeepConnected for an optional machine: it makes the first connection too, and
+// never gives up.
+func (l *Reconnector) Join(ctx context.Context, deliver func(tea.Msg)) {
 	for pause := time.Duration(0); l.wait(ctx, &pause); {
 		c, err := l.Attach(ctx, api.Attachment{Aside: true})
 		if err != nil {
@@ -162,11 +162,11 @@ func (l *Line) Join(ctx context.Context, deliver func(tea.Msg)) {
 
 // follow delivers a connection's events while it lasts, and reports whether
 // another is wanted.
-func (l *Line) follow(ctx context.Context, c *Conn, deliver func(tea.Msg)) bool {
+func (l *Reconnector) follow(ctx context.Context, c *Conn, deliver func(tea.Msg)) bool {
 	c.events.open(deliver)
 	select {
 	case <-c.client.Done():
-		deliver(Down{Line: l})
+		deliver(Down{Reconnector: l})
 		return true
 	case <-ctx.Done():
 	case <-l.dropped:
@@ -175,24 +175,23 @@ func (l *Line) follow(ctx context.Context, c *Conn, deliver func(tea.Msg)) bool 
 	return false
 }
 
-// wait reports whether the line is still wanted after a pause, which it lengthens
-// for the next time. A hurried one stays as it is, or typing at a lost link would
-// put off its return.
-func (l *Line) wait(ctx context.Context, pause *time.Duration) bool {
+// wait sleeps for the pause and doubles it, and reports whether to try again. RetryNow
+// ends the sleep without doubling, or typing on a lost link would delay reconnecting.
+func (l *Reconnector) wait(ctx context.Context, pause *time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false
 	case <-l.dropped:
 		return false
-	case <-l.hurried:
+	case <-l.retryNow:
 	case <-time.After(*pause):
 		*pause = min(*pause*2, slowestRetry)
 	}
 	return true
 }
 
-// inbox holds events that outrun the reply to Attach, and after that passes
-// them straight on.
+// inbox buffers events that arrive before the reply to Attach is handled, and after that
+// delivers them directly.
 type inbox struct {
 	mu      sync.Mutex
 	early   []tea.Msg

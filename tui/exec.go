@@ -16,10 +16,10 @@ import (
 // keySignals are those that keys send while the terminal is not raw.
 var keySignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT}
 
-// Lend implements panel.Host.
-func (m *model) Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
-	m.voice.hush()
-	return tea.Exec(loan{m, program}, func(err error) tea.Msg {
+// ExecProcess implements panel.Host.
+func (m *model) ExecProcess(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
+	m.voice.stop()
+	return tea.Exec(externalProcess{m, program}, func(err error) tea.Msg {
 		return client.Reply(func() tea.Cmd {
 			m.size = m.console.Measure()
 			return then(err)
@@ -27,19 +27,19 @@ func (m *model) Lend(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd {
 	})
 }
 
-// loan is a program with the terminal to itself. The console stops reading keys
-// for it, and Bubble Tea runs it on the interface's goroutine.
-type loan struct {
+// externalProcess is a tea.ExecCommand that gives the terminal to a program. The console
+// stops reading keys meanwhile, and Bubble Tea runs it on the interface's goroutine.
+type externalProcess struct {
 	m       *model
 	program *exec.Cmd
 }
 
 // SetStdin gives the program the terminal itself, which Bubble Tea does not have.
-func (l loan) SetStdin(io.Reader)    { l.program.Stdin = os.Stdin }
-func (l loan) SetStdout(w io.Writer) { l.program.Stdout = w }
-func (l loan) SetStderr(w io.Writer) { l.program.Stderr = w }
+func (l externalProcess) SetStdin(io.Reader)    { l.program.Stdin = os.Stdin }
+func (l externalProcess) SetStdout(w io.Writer) { l.program.Stdout = w }
+func (l externalProcess) SetStderr(w io.Writer) { l.program.Stderr = w }
 
-func (l loan) Run() error {
+func (l externalProcess) Run() error {
 	// Ctrl+C is then meant for the program. It is caught here, since an ignored
 	// signal would be inherited.
 	dropped := make(chan os.Signal, 1)

@@ -10,8 +10,8 @@ import (
 	"conduit/tui/widget"
 )
 
-// travel returns how many rows an action moves.
-func (p *Panel) travel(action keymap.Action) int {
+// rowsMoved returns how many rows an action moves.
+func (p *Panel) rowsMoved(action keymap.Action) int {
 	const all = 1 << 30
 	page := max(p.page-1, 1)
 	return map[keymap.Action]int{up: -1, down: 1, pageUp: -page, pageDown: page, first: -all, last: all}[action]
@@ -19,29 +19,29 @@ func (p *Panel) travel(action keymap.Action) int {
 
 func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	card, exists := p.current()
-	switch by := p.travel(action); {
+	switch by := p.rowsMoved(action); {
 	case by != 0 && p.opened():
-		p.sheet.top = max(p.sheet.top+by, 0)
+		p.detail.top = max(p.detail.top+by, 0)
 	case by != 0:
 		p.moveDown(by)
 	case action == leave, action == open && p.opened():
 		return p.back()
 	case action == history, action == workflows:
-		return p.ask(func(q *api.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
+		return p.changeQuery(func(q *api.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
 	case (action == pause || action == resume || action == comment) && p.query.Run != "":
-		p.host.Tell("This is a past run, which does not change.")
+		p.host.Notify("This is a past run, which does not change.")
 	case action == pause:
-		return p.steer(api.BoardOrder{Do: api.PauseRun}, "", func() {})
+		return p.sendOrder(api.BoardOrder{Do: api.PauseRun}, "", func() {})
 	case action == resume:
-		return p.steer(api.BoardOrder{Do: api.ResumeRun}, "", func() {})
+		return p.sendOrder(api.BoardOrder{Do: api.ResumeRun}, "", func() {})
 	case !exists:
 	case action == comment && card.Phase != api.PhaseWork:
-		p.host.Tell("Comments go on the workflow's own cards.")
+		p.host.Notify("Comments go on the workflow's own cards.")
 	case action == comment:
 		p.comment = widget.NewProseField("Comment › ", "What should "+card.Title+" do differently next run?")
 		p.chosen = true
 	case action == toWorker && card.Worker.AgentID == "":
-		p.host.Tell(card.Title + " has no worker's pane now.")
+		p.host.Notify(card.Title + " has no worker's pane now.")
 	case action == toWorker:
 		p.host.Close(p)
 		p.host.Focus(card.Worker.AgentID)
@@ -55,7 +55,7 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case action == flip:
 		p.flipped = !p.flipped
 		if !p.chosen {
-			p.selected = p.mostPressing()
+			p.selected = p.mostUrgent()
 		}
 	}
 	return nil
@@ -63,18 +63,18 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 
 func (p *Panel) openCard() tea.Cmd {
 	p.chosen = true
-	p.sheet = sheet{}
+	p.detail = cardDetail{}
 	p.board.Detail = nil
-	return p.ask(func(q *api.BoardQuery) { q.Card = p.selected })
+	return p.changeQuery(func(q *api.BoardQuery) { q.Card = p.selected })
 }
 
 // back leaves a card, then a past run, then the board.
 func (p *Panel) back() tea.Cmd {
 	switch {
 	case p.opened():
-		return p.ask(func(q *api.BoardQuery) { q.Card = api.CardKey{} })
+		return p.changeQuery(func(q *api.BoardQuery) { q.Card = api.CardKey{} })
 	case p.query.Run != "":
-		return p.ask(func(q *api.BoardQuery) { q.Run = "" })
+		return p.changeQuery(func(q *api.BoardQuery) { q.Run = "" })
 	}
 	p.host.Close(p)
 	return nil
@@ -88,7 +88,7 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 		p.comment = nil
 		if strings.TrimSpace(field.Value()) != "" {
 			order := api.BoardOrder{Do: api.CommentOn, Card: p.selected.ID, Text: field.Value()}
-			return p.steer(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
+			return p.sendOrder(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
 		}
 	default:
 		field.Update(msg)

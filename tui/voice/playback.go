@@ -8,7 +8,8 @@ import (
 	"conduit/internal/api"
 )
 
-// speech is one thing to play, as far as it has come and has not been played.
+// speech is one reply of the Keeper. pieces holds the audio that has arrived and is not
+// played yet.
 type speech struct {
 	id       int
 	text     string
@@ -16,19 +17,19 @@ type speech struct {
 	complete bool
 }
 
-// mouth plays the speeches in order. The first is sounding while played is set.
-type mouth struct {
-	speeches []*speech
-	feed     chan []byte
-	played   chan error
-	silence  context.CancelFunc
-	// answered is the ID of the last speech that the server has been told about.
-	answered   int
-	lastPlayed time.Time
+// playback plays the speeches in order. The first is playing while played is not nil.
+type playback struct {
+	speeches   []*speech
+	feed       chan []byte
+	played     chan error
+	stopPlayer context.CancelFunc
+	// acknowledged is the ID of the last speech that the server has been told about.
+	acknowledged int
+	lastPlayed   time.Time
 }
 
-func (m *mouth) queue(piece api.Speech) {
-	if piece.ID <= m.answered {
+func (m *playback) queue(piece api.Speech) {
+	if piece.ID <= m.acknowledged {
 		return
 	}
 	if n := len(m.speeches); n == 0 || m.speeches[n-1].id != piece.ID {
@@ -41,23 +42,24 @@ func (m *mouth) queue(piece api.Speech) {
 	}
 }
 
-// play starts the first speech, and tells its player once it has been given all.
+// play starts the player for the first speech, and closes its input once all the audio is
+// written.
 func (c *conversation) play(ctx context.Context) {
 	if len(c.speeches) == 0 {
 		return
 	}
 	s := c.speeches[0]
 	if c.played == nil {
-		ctx, c.silence = context.WithCancel(ctx)
+		ctx, c.stopPlayer = context.WithCancel(ctx)
 		feed := make(chan []byte)
 		played := make(chan error, 1)
 		c.feed = feed
 		c.played = played
 		c.programs.Go(func() {
 			if s.text == "" {
-				played <- c.kit.Play(ctx, feed)
+				played <- c.audio.Play(ctx, feed)
 			} else {
-				played <- c.kit.Speak(ctx, s.text)
+				played <- c.audio.Speak(ctx, s.text)
 			}
 		})
 	}
@@ -68,32 +70,32 @@ func (c *conversation) play(ctx context.Context) {
 }
 
 // nextPiece returns a nil channel if there is nothing for the player.
-func (m *mouth) nextPiece() (chan<- []byte, []byte) {
+func (m *playback) nextPiece() (chan<- []byte, []byte) {
 	if m.feed == nil || len(m.speeches[0].pieces) == 0 {
 		return nil, nil
 	}
 	return m.feed, m.speeches[0].pieces[0]
 }
 
-func (m *mouth) fed() { m.speeches[0].pieces = m.speeches[0].pieces[1:] }
+func (m *playback) dropPiece() { m.speeches[0].pieces = m.speeches[0].pieces[1:] }
 
-// finishSpeech answers the first speech, which was heard whole unless there is an error.
+// finishSpeech acknowledges the first speech to the server, as interrupted if err is set.
 func (c *conversation) finishSpeech(err error) {
-	c.silence()
-	c.answered = c.speeches[0].id
+	c.stopPlayer()
+	c.acknowledged = c.speeches[0].id
 	c.lastPlayed = time.Now()
 	c.speeches = c.speeches[1:]
 	c.feed = nil
 	c.played = nil
-	notify(c.link, api.VoicePlayed, api.Played{ID: c.answered, Interrupted: err != nil})
+	notify(c.link, api.VoicePlayed, api.Played{ID: c.acknowledged, Interrupted: err != nil})
 	if err != nil && !errors.Is(err, context.Canceled) {
-		c.Tell(News{Fault: err.Error()})
+		c.OnEvent(Event{Failure: err.Error()})
 	}
 }
 
-// cutOff ends the speech that is sounding, and drops those that wait.
-func (c *conversation) cutOff() {
-	c.silence()
+// interruptSpeech ends the speech that is playing, and drops those that wait.
+func (c *conversation) interruptSpeech() {
+	c.stopPlayer()
 	<-c.played
 	for len(c.speeches) > 0 {
 		c.finishSpeech(context.Canceled)

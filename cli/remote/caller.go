@@ -23,24 +23,25 @@ func Hello() rpc.Hello {
 	return rpc.Hello{Dir: dir, Env: env, Relayed: relayed, Under: rpc.Standing(under)}
 }
 
-// Disown is for a holder, which outlives the relayed command that started it.
-func Disown() error { return os.Unsetenv(relayedVariable) }
+// ClearRelayed removes relayedVariable. A holder calls it, since it outlives the relayed
+// command that started it.
+func ClearRelayed() error { return os.Unsetenv(relayedVariable) }
 
-// Standing says what this process runs under, for another machine's server, which
-// cannot see that. The process tree shows any holder, and only the one that listens
-// on socket can vouch that its pane is a person's shell.
+// Standing says whether this process runs in an agent's pane, in a shell pane, or outside
+// Conduit, since another machine's server cannot see that. Any holder among its ancestors
+// counts as an agent's, unless the server on socket says that the pane is a shell.
 func Standing(ctx context.Context, socket string) rpc.Standing {
-	standing := Hello().Under
+	scope := Hello().Under
 	line, err := ptyhost.Ancestry(os.Getpid())
 	if err != nil {
 		return rpc.UnderAgent
 	}
 	for _, pid := range line {
 		if isHolder(pid) {
-			standing = standing.Lower(standingUnder(ctx, pid, socket))
+			scope = scope.Lower(scopeUnder(ctx, pid, socket))
 		}
 	}
-	return standing
+	return scope
 }
 
 func isHolder(pid int) bool {
@@ -49,7 +50,7 @@ func isHolder(pid int) bool {
 	return len(args) == 2 && args[1] == ptyhost.HolderCommand && group == pid
 }
 
-func standingUnder(ctx context.Context, holder int, socket string) rpc.Standing {
+func scopeUnder(ctx context.Context, holder int, socket string) rpc.Standing {
 	conn, err := rpc.Dial(socket)
 	if err != nil {
 		return rpc.UnderAgent

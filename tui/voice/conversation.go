@@ -1,8 +1,8 @@
-// Package voice is a client's side of a spoken conversation with the Keeper: it
-// carries this machine's microphone to a server, and her speech back.
+// Package voice is a client's side of a spoken conversation with the Keeper: it sends
+// this machine's microphone to a server, and plays the Keeper's speech.
 //
-// Nothing recorded while she sounds is sent, and neither is the rest of an utterance
-// that began then. A speech is acknowledged only once it has been heard to its end.
+// Nothing recorded during playback is sent, and neither is the rest of an utterance
+// that began then. A speech is acknowledged only once it has been played to its end.
 // Nothing is sent twice, and no audio program outlives Run.
 package voice
 
@@ -19,7 +19,7 @@ import (
 	"conduit/tui/voice/audio"
 )
 
-// Phase is what the person should know to be going on.
+// Phase is the state of the conversation, as shown to the person.
 type Phase string
 
 // The phases. With push-to-talk, the microphone is open in Opening and Listening
@@ -32,15 +32,15 @@ const (
 	Speaking  Phase = "speaking"
 )
 
-// News has one field set. Pass its strings through textfmt.Visible before showing them.
-type News struct {
+// Event has one field set. Pass its strings through textfmt.Visible before showing them.
+type Event struct {
 	// Started comes first, before the microphone is opened.
 	Started *api.VoiceSession
 	Phase   Phase
 	// Heard is a transcript of the person, and Said one of the Keeper.
 	Heard, Said string
-	// Fault is something wrong that does not end the conversation.
-	Fault string
+	// Failure is an error that does not end the conversation.
+	Failure string
 }
 
 // Options say how to converse.
@@ -48,12 +48,12 @@ type Options struct {
 	Start api.VoiceStart
 	// Programs are the settings of this machine.
 	Programs config.Voice
-	// Presses are those of the one key. It cuts her off if she is speaking. Otherwise,
-	// with push-to-talk, it opens the microphone, or sends what was said; and closing
+	// Presses gets each press of the talk key. A press interrupts the Keeper's speech.
+	// Otherwise, with push-to-talk, it opens the microphone or sends what was said. Closing
 	// the channel ends the conversation once the turn is over.
 	Presses <-chan struct{}
-	// Tell is called on Run's goroutine.
-	Tell func(News)
+	// OnEvent is called on Run's goroutine.
+	OnEvent func(Event)
 }
 
 const (
@@ -66,11 +66,11 @@ var errLost = fmt.Errorf("%w: the microphone is closed, and nothing that you sai
 // Run converses until ctx ends, which is no error. A connection has one
 // conversation at a time.
 func Run(ctx context.Context, client *rpc.Client, o Options) error {
-	kit, err := audio.Find(o.Programs)
+	programs, err := audio.Find(o.Programs)
 	if err != nil {
 		return err
 	}
-	c := &conversation{Options: o, kit: kit, link: newLink(client), state: api.VoiceListening}
+	c := &conversation{Options: o, audio: programs, link: newLink(client), state: api.VoiceListening}
 	defer c.link.close()
 	err = c.start(ctx)
 	if err == nil {
@@ -87,18 +87,18 @@ func Run(ctx context.Context, client *rpc.Client, o Options) error {
 
 type conversation struct {
 	Options
-	kit  *audio.Kit
-	link *link
+	audio *audio.Programs
+	link  *link
 	// programs are the goroutines that wait for audio programs.
 	programs sync.WaitGroup
 
 	state api.VoiceState
-	// unanswered runs from the end of an utterance until the server's next state.
-	unanswered <-chan time.Time
-	phase      Phase
+	// replyTimeout runs from the end of an utterance until the server's next state.
+	replyTimeout <-chan time.Time
+	phase        Phase
 
-	ear
-	mouth
+	capture
+	playback
 }
 
 func (c *conversation) handsFree() bool { return c.Start.Mode == api.WakeWord }
@@ -113,16 +113,16 @@ func (c *conversation) start(ctx context.Context) error {
 		return err
 	}
 	if !session.Live {
-		if err := c.kit.CheckSpeech(); err != nil {
+		if err := c.audio.CheckSpeech(); err != nil {
 			return err
 		}
 	}
-	c.Tell(News{Started: &session})
+	c.OnEvent(Event{Started: &session})
 	return nil
 }
 
-// linger is how long the server may take to show that a turn is not over.
-const linger = 1500 * time.Millisecond
+// turnGrace is how long the server may take to show that a turn is not over.
+const turnGrace = 1500 * time.Millisecond
 
 func (c *conversation) converse(ctx context.Context) error {
 	defer c.programs.Wait()
@@ -137,7 +137,7 @@ func (c *conversation) converse(ctx context.Context) error {
 		c.advance(ctx)
 		var over <-chan time.Time
 		if c.Presses == nil && c.phase == Ready {
-			over = time.After(linger)
+			over = time.After(turnGrace)
 		}
 		feed, piece := c.nextPiece()
 		select {
@@ -147,17 +147,17 @@ func (c *conversation) converse(ctx context.Context) error {
 			return nil
 		case <-c.link.client.Done():
 			return rpc.ErrLost
-		case <-c.link.jammed:
+		case <-c.link.overflowed:
 			return errors.New("the connection is too slow for speech, so the microphone is closed")
 		case <-c.link.arrived:
-			for _, event := range c.link.take() {
+			for _, event := range c.link.drain() {
 				if event.State == api.VoiceEnded {
-					return ending(event)
+					return endError(event)
 				}
 				c.receive(event)
 			}
-		case <-c.unanswered:
-			c.unanswered = nil
+		case <-c.replyTimeout:
+			c.replyTimeout = nil
 		case _, open := <-c.Presses:
 			if open {
 				c.press()
@@ -165,18 +165,18 @@ func (c *conversation) converse(ctx context.Context) error {
 				c.Presses = nil
 			}
 		case frame := <-c.frames:
-			c.hear(frame)
+			c.handleFrame(frame)
 		case err := <-c.recorded:
 			return err
 		case feed <- piece:
-			c.fed()
+			c.dropPiece()
 		case err := <-c.played:
 			c.finishSpeech(err)
 		}
 	}
 }
 
-func ending(last api.VoiceEvent) error {
+func endError(last api.VoiceEvent) error {
 	if last.Fault == "" {
 		return errors.New("the server ended the conversation")
 	}
@@ -187,14 +187,14 @@ func (c *conversation) receive(event api.VoiceEvent) {
 	switch {
 	case event.State != "":
 		c.state = event.State
-		c.unanswered = nil
+		c.replyTimeout = nil
 	case event.Speech != nil:
 		c.queue(*event.Speech)
 	default:
-		c.Tell(News{Heard: event.Heard, Said: event.Said, Fault: event.Fault})
+		c.OnEvent(Event{Heard: event.Heard, Said: event.Said, Failure: event.Fault})
 	}
-	if c.sounding() && c.frames != nil {
-		// One who has yet to speak gets the microphone back when she has finished.
+	if c.speaking() && c.frames != nil {
+		// If the person had not begun to speak, the microphone reopens after playback.
 		waiting := c.sent == 0
 		c.endUtterance()
 		c.wanted = c.wanted || waiting
@@ -204,7 +204,7 @@ func (c *conversation) receive(event api.VoiceEvent) {
 func (c *conversation) press() {
 	switch {
 	case len(c.speeches) > 0:
-		c.cutOff()
+		c.interruptSpeech()
 		c.wanted = c.handsFree()
 	case c.handsFree():
 	case c.wanted:
@@ -214,19 +214,19 @@ func (c *conversation) press() {
 	}
 }
 
-// sounding reports whether she, or her echo, may be in the microphone.
-func (c *conversation) sounding() bool {
+// speaking reports whether the Keeper's speech, or its echo, may reach the microphone.
+func (c *conversation) speaking() bool {
 	return len(c.speeches) > 0 || c.state == api.VoiceSpeaking
 }
 
-// advance starts what is due, and tells the phase before a microphone opens.
+// advance reports the phase, and then starts playback or recording if either is due.
 func (c *conversation) advance(ctx context.Context) {
 	if phase := c.currentPhase(); phase != c.phase {
 		c.phase = phase
-		c.Tell(News{Phase: phase})
+		c.OnEvent(Event{Phase: phase})
 	}
 	c.play(ctx)
-	if c.wanted && c.frames == nil && !c.sounding() {
+	if c.wanted && c.frames == nil && !c.speaking() {
 		c.record(ctx)
 	}
 }
@@ -237,11 +237,11 @@ func (c *conversation) currentPhase() Phase {
 		return Speaking
 	case c.wanted && c.count == 0:
 		return Opening
-	case c.sounding() || c.spoiled:
+	case c.speaking() || c.dropped:
 		return Speaking
 	case c.sent > 0 || c.wanted && !c.handsFree():
 		return Listening
-	case c.state == api.VoiceThinking || c.unanswered != nil:
+	case c.state == api.VoiceThinking || c.replyTimeout != nil:
 		return Thinking
 	case c.wanted:
 		return Listening

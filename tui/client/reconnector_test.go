@@ -15,12 +15,12 @@ import (
 	"conduit/internal/rpc"
 )
 
-// cutLine returns a line that connects once, and the times of the tries that fail
-// after that.
-func cutLine() (*Line, <-chan time.Time) {
+// failingReconnector connects once. The channel gets the time of each failed try after
+// that.
+func failingReconnector() (*Reconnector, <-chan time.Time) {
 	tries := make(chan time.Time, 100)
 	connected := false
-	return NewLine("box", func(ctx context.Context) (*rpc.Client, error) {
+	return NewReconnector("box", func(ctx context.Context) (*rpc.Client, error) {
 		if connected {
 			tries <- time.Now()
 			return nil, errors.New("no route to host")
@@ -40,25 +40,25 @@ func cutLine() (*Line, <-chan time.Time) {
 	}), tries
 }
 
-func TestOnlyWaitingSlowsTheTriesOfALostLine(t *testing.T) {
+func TestReconnectorBackoffIgnoresRetryNow(t *testing.T) {
 	const ms = time.Millisecond
 	for name, c := range map[string]struct {
-		lose func(*testing.T, *Line)
+		lose func(*testing.T, *Reconnector)
 		gaps []time.Duration
 	}{
 		"home": {
-			func(t *testing.T, l *Line) {
+			func(t *testing.T, l *Reconnector) {
 				conn, err := l.Attach(t.Context(), api.Attachment{})
 				if err != nil {
 					t.Fatal(err)
 				}
 				conn.Close()
-				go l.Keep(t.Context(), conn, func(tea.Msg) {})
+				go l.KeepConnected(t.Context(), conn, func(tea.Msg) {})
 			},
 			[]time.Duration{50 * ms, 100 * ms, 200 * ms, 400 * ms, 800 * ms, 1600 * ms, 3200 * ms, 6400 * ms, 12800 * ms, 15000 * ms, 15000 * ms},
 		},
 		"listed": {
-			func(t *testing.T, l *Line) {
+			func(t *testing.T, l *Reconnector) {
 				go l.Join(t.Context(), func(event tea.Msg) {
 					if up, is := event.(Up); is {
 						up.Conn.Close()
@@ -70,12 +70,12 @@ func TestOnlyWaitingSlowsTheTriesOfALostLine(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				line, tries := cutLine()
-				c.lose(t, line)
+				link, tries := failingReconnector()
+				c.lose(t, link)
 				last := time.Now()
 				for range 20 {
 					synctest.Wait()
-					line.Hurry()
+					link.RetryNow()
 					if tried := <-tries; !tried.Equal(last) {
 						t.Fatalf("a hurried try came after %v", tried.Sub(last))
 					}

@@ -1,7 +1,7 @@
 // Package audio records, plays and speaks through programs on this machine, since
-// Conduit links no sound library. Audio is in the formats that wire carries.
+// Conduit links no sound library. Audio is in the formats that internal/api defines.
 //
-// Every call ends: a program that stalls is a fault. A program has no terminal to
+// Every call returns: a program that stalls is an error. A program has no terminal to
 // write to, and has ended, with its children, by the time its call returns.
 package audio
 
@@ -46,20 +46,20 @@ var systems = []system{
 	},
 }
 
-// Kit is the programs that this machine has.
-type Kit struct {
+// Programs is the programs that this machine has.
+type Programs struct {
 	systems []system
 	// working is the system that recorded last, and so the one that plays.
 	working atomic.Int32
 	voice   voice
-	// patience is how long a program may be late.
-	patience time.Duration
+	// stallTimeout is how long a program may be late.
+	stallTimeout time.Duration
 }
 
 // Find looks for the programs, and fails without a recorder and a player. The
 // person's own commands come first. It runs nothing.
-func Find(own config.Voice) (*Kit, error) {
-	k := &Kit{voice: findVoice(own.Speak), patience: 3 * time.Second}
+func Find(own config.Voice) (*Programs, error) {
+	k := &Programs{voice: findVoice(own.Speak), stallTimeout: 3 * time.Second}
 	for setting, command := range map[string]program{"record": own.Record, "play": own.Play, "speak": own.Speak} {
 		if len(command) > 0 && !command.installed() {
 			return nil, fmt.Errorf("%q cannot be run: install it, or mend `%s` under [voice]", command[0], setting)
@@ -83,8 +83,9 @@ func Find(own config.Voice) (*Kit, error) {
 	return k, nil
 }
 
-// CheckSpeech says why Speak may not be called.
-func (k *Kit) CheckSpeech() error {
+// CheckSpeech returns an error if there is no speech program. Speak must then not be
+// called.
+func (k *Programs) CheckSpeech() error {
 	if k.voice.program == nil {
 		return errors.New("no program to speak with: install espeak-ng on the machine that you sit at, or set `speak` under [voice]")
 	}
@@ -92,7 +93,7 @@ func (k *Kit) CheckSpeech() error {
 }
 
 // String names the programs.
-func (k *Kit) String() string {
+func (k *Programs) String() string {
 	text := fmt.Sprintf("%s records, %s plays", k.systems[0].record[0], k.systems[0].play[0])
 	if k.voice.program != nil {
 		text += ", " + k.voice.program[0] + " speaks"

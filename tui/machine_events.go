@@ -22,7 +22,7 @@ func (m *model) current() *machines.Machine {
 
 // applyMachineEvent passes an event to the machines, and reacts to what it changed.
 func (m *model) applyMachineEvent(event client.Event) tea.Cmd {
-	if over, is := event.(client.Over); is {
+	if over, is := event.(client.Ended); is {
 		m.serverEnded = true
 		m.err = over.Err
 		return tea.Quit
@@ -34,7 +34,7 @@ func (m *model) applyMachineEvent(event client.Event) tea.Cmd {
 		return nil
 	case machines.FirstConnected, machines.Reconnected:
 		if change.Kind == machines.FirstConnected {
-			m.restore(change.Machine)
+			m.loadSaved(change.Machine)
 		}
 		m.shareColors()
 		if change.Machine == current {
@@ -52,7 +52,7 @@ func (m *model) applyMachineEvent(event client.Event) tea.Cmd {
 		}
 	}
 	if change.Notice != "" {
-		m.Tell(change.Notice)
+		m.Notify(change.Notice)
 	}
 	m.gates.Sync(m.World().Gates, time.Now())
 	return m.refreshPanel()

@@ -23,48 +23,48 @@ func (m *model) Locate(id string) (*client.Conn, string) {
 func (m *model) Machines() []panel.Machine {
 	var all []panel.Machine
 	for _, mc := range m.machines.All() {
-		all = append(all, panel.Machine{Host: site{m, mc}, Name: mc.Name(), Up: mc.Up(), Fault: mc.Failure(), Mark: mc.Prefix})
+		all = append(all, panel.Machine{Host: machineHost{m, mc}, Name: mc.Name(), Up: mc.Up(), Failure: mc.Failure(), Prefix: mc.Prefix})
 	}
 	return all
 }
 
-// Visit implements panel.Hub.
-func (m *model) Visit(name string) tea.Cmd {
+// OpenMachine implements panel.Hub.
+func (m *model) OpenMachine(name string) tea.Cmd {
 	mc, _ := m.machines.Locate(name + ":")
 	if !mc.Up() {
 		mc.RetryNow()
-		m.Tell("Trying " + name + " now. " + mc.Failure())
+		m.Notify("Trying " + name + " now. " + mc.Failure())
 		return nil
 	}
-	return site{m, mc}.browse(api.Project{})
+	return machineHost{m, mc}.browse(api.Project{})
 }
 
-// site is the interface as a panel sees it that works on one machine. Such a panel
-// knows of no other, so it cannot send one what was meant for another.
-type site struct {
+// machineHost is the panel.Host of a panel that works on one machine. It exposes only that
+// machine's world and connection, so the panel cannot call the wrong server.
+type machineHost struct {
 	*model
 	machine *machines.Machine
 }
 
-// site is the machine that the person is working on.
-func (m *model) site() site { return site{m, m.current()} }
+// currentHost returns the host for the machine that the person is working on.
+func (m *model) currentHost() machineHost { return machineHost{m, m.current()} }
 
 // World implements panel.Host.
-func (s site) World() api.World { return s.machine.World() }
+func (s machineHost) World() api.World { return s.machine.World() }
 
 // Server implements panel.Host.
-func (s site) Server() *client.Conn { return s.machine.Conn() }
+func (s machineHost) Server() *client.Conn { return s.machine.Conn() }
 
 // Qualify implements panel.Host.
-func (s site) Qualify(name string) string {
+func (s machineHost) Qualify(name string) string {
 	return textfmt.VisibleLine(draw.Join(":", s.machine.Name(), name))
 }
 
 // ShowProject implements panel.Host.
-func (s site) ShowProject(id string) { s.model.ShowProject(s.machine.Prefix(id)) }
+func (s machineHost) ShowProject(id string) { s.model.ShowProject(s.machine.Prefix(id)) }
 
-// Mute implements panel.Host.
-func (s site) Mute() string {
+// ReadOnlyReason implements panel.Host.
+func (s machineHost) ReadOnlyReason() string {
 	switch {
 	case s.options.ReadOnly:
 		return "This terminal is read-only."
@@ -74,8 +74,8 @@ func (s site) Mute() string {
 	return ""
 }
 
-// here returns the project that a new agent goes into.
-func (s site) here() api.Project {
+// currentProject returns the project that a new agent goes into.
+func (s machineHost) currentProject() api.Project {
 	id := s.scope
 	if id == panel.AllProjects {
 		focused, _ := s.agent(s.layout().Focus)

@@ -13,35 +13,35 @@ import (
 	"conduit/tui/widget"
 )
 
-// footRows is the room that the buttons, or what stands in for them, must have.
-func (m *Modal) footRows(t *draw.Theme, width int, airy bool) int {
-	words, buttons := m.foot(t, width)
+// footerRows is the room that the buttons, or what stands in for them, must have.
+func (m *Modal) footerRows(t *draw.Theme, width int, spaced bool) int {
+	words, buttons := m.footer(t, width)
 	rows := widget.ButtonRows(width, buttons...)
-	if airy && rows > 1 {
+	if spaced && rows > 1 {
 		rows = 2*rows - 1
 	}
 	return max(len(words)+rows, 1)
 }
 
-func (m *Modal) drawFoot(c draw.Canvas) {
-	if _, s := m.current(); s.words != nil {
-		s.words.Draw(c, true)
+func (m *Modal) drawFooter(c draw.Canvas) {
+	if _, s := m.current(); s.answerField != nil {
+		s.answerField.Draw(c, true)
 		return
 	}
-	words, buttons := m.foot(c.Theme, c.Width())
+	words, buttons := m.footer(c.Theme, c.Width())
 	c.Lines(words)
 	widget.Buttons(c.Rows(len(words), c.Height()), buttons...)
 }
 
-// foot returns the buttons, and any lines that go above them.
-func (m *Modal) foot(t *draw.Theme, width int) (words []string, buttons []widget.Button) {
+// footer returns the buttons, and any lines that go above them.
+func (m *Modal) footer(t *draw.Theme, width int) (words []string, buttons []widget.Button) {
 	gate, s := m.current()
 	add := func(action keymap.Action, label string, style lipgloss.Style) {
-		if !offers(gate, action) {
+		if !available(gate, action) {
 			return
 		}
-		if m.queue.Deaf(time.Now()) || action == pick && len(s.chosen()) == 0 {
-			style = t.Line
+		if m.queue.IgnoringInput(time.Now()) || action == pick && len(s.chosen()) == 0 {
+			style = t.Border
 		}
 		buttons = append(buttons, widget.Button{Hint: m.host.Keys().Hint(action, label), Style: style, Click: func() tea.Cmd {
 			if m.queue.current != gate.ID {
@@ -51,7 +51,7 @@ func (m *Modal) foot(t *draw.Theme, width int) (words []string, buttons []widget
 		}})
 	}
 	switch {
-	case s.words != nil:
+	case s.answerField != nil:
 		return nil, nil
 	case m.readOnly:
 		return draw.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil

@@ -25,7 +25,7 @@ type rig struct {
 	*testing.T
 	server     *rpc.Conn
 	presses    chan struct{}
-	news       chan News
+	events     chan Event
 	utterances chan []byte
 	played     chan api.Played
 	result     chan error
@@ -38,7 +38,7 @@ func start(t *testing.T, mode api.VoiceMode, player string) *rig {
 		t.Fatal(err)
 	}
 	near, far := net.Pipe()
-	r := &rig{t, rpc.NewConn(far), make(chan struct{}), make(chan News, 99), make(chan []byte, 9), make(chan api.Played, 9), make(chan error, 1)}
+	r := &rig{t, rpc.NewConn(far), make(chan struct{}), make(chan Event, 99), make(chan []byte, 9), make(chan api.Played, 9), make(chan error, 1)}
 	mux := rpc.NewMux[*[]byte]()
 	rpc.Handle(mux, api.StartVoice, func(*[]byte, context.Context, api.VoiceStart) (api.VoiceSession, error) {
 		return api.VoiceSession{Live: true}, nil
@@ -59,7 +59,7 @@ func start(t *testing.T, mode api.VoiceMode, player string) *rig {
 	go func() {
 		defer close(r.result)
 		r.result <- Run(t.Context(), client, Options{
-			Start: api.VoiceStart{Mode: mode}, Presses: r.presses, Tell: func(n News) { r.news <- n },
+			Start: api.VoiceStart{Mode: mode}, Presses: r.presses, OnEvent: func(n Event) { r.events <- n },
 			Programs: config.Voice{Record: []string{"sh", "-c", "exec cat <>room"}, Play: []string{"sh", "-c", player}},
 		})
 	}()
@@ -83,14 +83,14 @@ func next[T any](r *rig, c <-chan T) T {
 
 func (r *rig) until(phase Phase) {
 	r.Helper()
-	for next(r, r.news).Phase != phase {
+	for next(r, r.events).Phase != phase {
 		continue
 	}
 }
 
-func (r *rig) untilFault(part string) {
+func (r *rig) untilFailure(part string) {
 	r.Helper()
-	for !strings.Contains(next(r, r.news).Fault, part) {
+	for !strings.Contains(next(r, r.events).Failure, part) {
 		continue
 	}
 }
@@ -103,7 +103,7 @@ func (r *rig) sound(parts ...[]byte) {
 	}
 }
 
-func (r *rig) tell(events ...api.VoiceEvent) {
+func (r *rig) send(events ...api.VoiceEvent) {
 	for _, event := range events {
 		_ = api.VoiceEvents.Send(r.server, event)
 	}
@@ -128,67 +128,67 @@ var (
 	refusal   = voicetest.Recording(voicetest.DoNotApprove)
 )
 
-func TestListeningIsClaimedOnlyOnceSoundComesAndAPauseSends(t *testing.T) {
+func TestListeningStartsWithSoundAndAPauseSends(t *testing.T) {
 	r := start(t, api.PushToTalk, "cat")
 	r.presses <- struct{}{}
 	r.until(Opening)
-	r.tell(api.VoiceEvent{Said: "marker"})
-	if news := next(r, r.news); news.Said != "marker" {
-		t.Fatalf("before any sound: %+v", news)
+	r.send(api.VoiceEvent{Said: "marker"})
+	if event := next(r, r.events); event.Said != "marker" {
+		t.Fatalf("before any sound: %+v", event)
 	}
 	r.sound(quiet(1), refusal, quiet(30))
 	r.until(Listening)
 	r.wantUtterance(voicetest.DoNotApprove)
 }
 
-func TestAnUtteranceThatBeganOverHerIsDroppedWhole(t *testing.T) {
+func TestUtteranceBegunDuringPlaybackIsDropped(t *testing.T) {
 	r := start(t, api.WakeWord, "cat")
 	r.sound(quiet(10))
 	r.until(Listening)
-	r.tell(speaking)
+	r.send(speaking)
 	r.until(Speaking)
 	// More than the pipes hold, so that the first words have been taken in by the end.
 	for range 20 {
 		r.sound(refusal)
 	}
-	r.tell(listening)
+	r.send(listening)
 	r.sound(voicetest.Recording(voicetest.ApproveIt), quiet(30))
 	r.until(Listening)
 	r.sound(voicetest.Recording(voicetest.Status), quiet(30))
 	r.wantUtterance(voicetest.Status)
 }
 
-func TestAnUtteranceThatBeganBeforeTheMicrophoneIsNotSentAfterSheHasSpoken(t *testing.T) {
+func TestUtteranceWithAClippedStartIsDroppedAfterPlayback(t *testing.T) {
 	r := start(t, api.PushToTalk, "cat")
 	r.until(Ready)
-	r.tell(speaking, piece(1, "aa", true), listening)
+	r.send(speaking, piece(1, "aa", true), listening)
 	next(r, r.played)
 	r.presses <- struct{}{}
 	r.sound(refusal[len(refusal)/4*2-4*audio.FrameSize:], quiet(10))
-	r.untilFault("before the microphone was open")
+	r.untilFailure("before the microphone was open")
 	r.presses <- struct{}{}
 	r.sound(quiet(10), voicetest.Recording(voicetest.Status), quiet(30))
 	r.wantUtterance(voicetest.Status)
 }
 
-func TestOnlyASpeechHeardToItsEndIsAcknowledged(t *testing.T) {
+func TestSpeechIsAcknowledgedOnlyWhenPlayedWhole(t *testing.T) {
 	r := start(t, api.PushToTalk, "cat >>played && ! grep -q zz played")
 	r.until(Ready)
-	r.tell(speaking, piece(1, "aa", false), piece(1, "bb", true))
+	r.send(speaking, piece(1, "aa", false), piece(1, "bb", true))
 	if got := next(r, r.played); got != (api.Played{ID: 1}) {
 		t.Errorf("played whole: %+v", got)
 	}
-	r.tell(piece(2, "", false), api.VoiceEvent{Fault: "marker"})
-	r.untilFault("marker")
+	r.send(piece(2, "", false), api.VoiceEvent{Fault: "marker"})
+	r.untilFailure("marker")
 	r.presses <- struct{}{}
 	if got := next(r, r.played); got != (api.Played{ID: 2, Interrupted: true}) {
 		t.Errorf("cut off: %+v", got)
 	}
-	r.tell(piece(2, "cc", true), piece(3, "zz", true))
+	r.send(piece(2, "cc", true), piece(3, "zz", true))
 	if got := next(r, r.played); got != (api.Played{ID: 3, Interrupted: true}) {
 		t.Errorf("with a player that failed: %+v", got)
 	}
-	r.untilFault("no speaker")
+	r.untilFailure("no speaker")
 	if played, _ := os.ReadFile("played"); string(played) != "aabbzz" {
 		t.Errorf("the player got %q", played)
 	}
@@ -197,11 +197,11 @@ func TestOnlyASpeechHeardToItsEndIsAcknowledged(t *testing.T) {
 func TestSilenceIsNeverSent(t *testing.T) {
 	r := start(t, api.PushToTalk, "cat")
 	r.presses <- struct{}{}
-	r.sound(make([]byte, deadFrames*audio.FrameSize))
-	r.untilFault("digital silence")
+	r.sound(make([]byte, mutedFrames*audio.FrameSize))
+	r.untilFailure("digital silence")
 	r.presses <- struct{}{}
 	r.sound(quiet(idleFrames))
-	r.untilFault("Nothing was heard")
+	r.untilFailure("Nothing was heard")
 	r.presses <- struct{}{}
 	r.sound(quiet(5), refusal, quiet(30))
 	if got := next(r, r.utterances); len(got) > len(refusal)+35*audio.FrameSize {
@@ -209,7 +209,7 @@ func TestSilenceIsNeverSent(t *testing.T) {
 	}
 }
 
-func TestALostLinkEndsTheConversation(t *testing.T) {
+func TestConversationEndsWhenTheLinkIsLost(t *testing.T) {
 	r := start(t, api.WakeWord, "cat")
 	r.sound(quiet(5))
 	r.until(Listening)

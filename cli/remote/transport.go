@@ -19,46 +19,46 @@ import (
 )
 
 const (
-	// grace is how long a carrier has to end by itself, and again after SIGTERM.
+	// grace is how long a transport has to end by itself, and again after SIGTERM.
 	grace = 500 * time.Millisecond
 	// maxPreamble is how much a login script may print.
 	maxPreamble = 1 << 20
-	// outputKept is how many bytes of a failed carrier's output are kept for the error.
+	// outputKept is how many bytes of a failed transport's output are kept for the error.
 	outputKept = 4 << 10
 )
 
-var errBabble = fmt.Errorf("it printed over %d MB, and no relay's greeting", maxPreamble>>20)
+var errLongPreamble = fmt.Errorf("it printed over %d MB, and no relay's greeting", maxPreamble>>20)
 
-// sshOptions keep a host's settings for logging in from breaking a plain pipe, as
-// scp's do. A master that others shared could not be ended with the link, so this
-// ssh uses one but never becomes one.
+// sshOptions keep a host's login settings from breaking a plain pipe, as scp's do. This
+// ssh may use a control master but never becomes one, since it is killed with its link.
 var sshOptions = []string{
 	"-T", "-e", "none",
 	"-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no", "-o", "ClearAllForwardings=yes",
 	"-o", "ControlMaster=no", "-o", "ServerAliveInterval=15",
 }
 
-// carrier is the ssh, or the prefix, that one link runs through.
-type carrier struct {
+// transport is the ssh, or the prefix, that one link runs through.
+type transport struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	output        *bufio.Reader
-	// said is its standard error, and printed what came before the relay.
-	said, printed *bounded.Buffer
-	exited        chan struct{}
+	// stderrTail is the end of its standard error, and preamble of its output before the greeting.
+	stderrTail, preamble *bounded.Buffer
+	exited               chan struct{}
 	// end returns once the process has gone.
 	end func()
 }
 
-// command ignores Ctrl-C, which is for the client to pass on or act upon.
+// command returns the transport's process. It ignores Ctrl-C, which the client handles or
+// passes on.
 func (m *Machine) command(prompts bool) *exec.Cmd {
-	const deaf = "trap '' INT\n"
+	const ignoreInterrupt = "trap '' INT\n"
 	cmd := exec.Command("/bin/sh", "-c")
 	if via := strings.TrimSpace(m.Host.Via); via != "" {
 		// The quotes leave a ~ to the other machine.
-		cmd.Args = append(cmd.Args, fmt.Sprintf("%s%s '%s' %s", deaf, via, m.binary(), RelayCommand))
+		cmd.Args = append(cmd.Args, fmt.Sprintf("%s%s '%s' %s", ignoreInterrupt, via, m.binary(), RelayCommand))
 	} else {
-		cmd.Args = slices.Concat(cmd.Args, []string{deaf + `exec ssh "$@"`, "sh"}, sshOptions)
+		cmd.Args = slices.Concat(cmd.Args, []string{ignoreInterrupt + `exec ssh "$@"`, "sh"}, sshOptions)
 		if !prompts {
 			cmd.Args = append(cmd.Args, "-o", "BatchMode=yes")
 		}
@@ -72,25 +72,25 @@ func (m *Machine) command(prompts bool) *exec.Cmd {
 	return cmd
 }
 
-func (m *Machine) launch(prompts bool) (*carrier, error) {
+func (m *Machine) launch(prompts bool) (*transport, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
-		return nil, m.lost()
+		return nil, m.lostError()
 	}
-	c := &carrier{
+	c := &transport{
 		cmd: m.command(prompts), exited: make(chan struct{}),
-		said: bounded.New(outputKept, bounded.KeepEnd), printed: bounded.New(outputKept, bounded.KeepEnd),
+		stderrTail: bounded.New(outputKept, bounded.KeepEnd), preamble: bounded.New(outputKept, bounded.KeepEnd),
 	}
 	if err := c.start(); err != nil {
 		// Not wrapped: a missing program must not read as a missing server.
 		return nil, fmt.Errorf("cannot reach %s: %s", m.Host.Name, err.Error())
 	}
-	m.carriers = append(slices.DeleteFunc(m.carriers, func(old *carrier) bool { return old.exitsWithin(0) }), c)
+	m.transports = append(slices.DeleteFunc(m.transports, func(old *transport) bool { return old.exitsWithin(0) }), c)
 	return c, nil
 }
 
-func (c *carrier) start() error {
+func (c *transport) start() error {
 	itsStdin, stdin, err := os.Pipe()
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (c *carrier) start() error {
 	defer itsStdout.Close()
 	c.cmd.Stdin = itsStdin
 	c.cmd.Stdout = itsStdout
-	c.cmd.Stderr = c.said
+	c.cmd.Stderr = c.stderrTail
 	c.cmd.WaitDelay = grace
 	if err := c.cmd.Start(); err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
@@ -120,7 +120,7 @@ func (c *carrier) start() error {
 }
 
 // awaitRelay reads past whatever a login script prints.
-func (c *carrier) awaitRelay(timeout time.Duration) (relay announcement, err error) {
+func (c *transport) awaitRelay(timeout time.Duration) (relay announcement, err error) {
 	late := time.AfterFunc(timeout, c.stopReading)
 	defer late.Stop()
 	for read := 0; read < maxPreamble; {
@@ -128,22 +128,22 @@ func (c *carrier) awaitRelay(timeout time.Duration) (relay announcement, err err
 		if text, found := bytes.CutPrefix(line, []byte(marker)); found && json.Unmarshal(text, &relay) == nil {
 			return relay, nil
 		}
-		n, _ := c.printed.Write(line)
+		n, _ := c.preamble.Write(line)
 		read += n
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return relay, err
 		}
 	}
-	return relay, errBabble
+	return relay, errLongPreamble
 }
 
-// lastWords includes standard output, where docker, and anything that runs in a
-// terminal, reports a fault.
-func (c *carrier) lastWords() string { return c.printed.String() + "\n" + c.said.String() }
+// recentOutput includes standard output, where docker, and anything that runs in a
+// terminal, reports errors.
+func (c *transport) recentOutput() string { return c.preamble.String() + "\n" + c.stderrTail.String() }
 
-// link takes over the carrier, which ends with it.
-func (c *carrier) link() *link {
-	l := newLink(c.output, c.stdin, clientPatience)
+// link takes over the transport, which ends with it.
+func (c *transport) link() *link {
+	l := newLink(c.output, c.stdin, clientTimeout)
 	go func() {
 		<-l.closed
 		c.end()
@@ -151,10 +151,11 @@ func (c *carrier) link() *link {
 	return l
 }
 
-func (c *carrier) stopReading() { _ = c.stdout.SetReadDeadline(time.Now()) } // it fails only once closed
+func (c *transport) stopReading() { _ = c.stdout.SetReadDeadline(time.Now()) } // it fails only once closed
 
-// stop lets the last bytes written go out, if they can.
-func (c *carrier) stop() {
+// stop closes the transport's input, waits briefly for it to exit, and then kills it and
+// its children.
+func (c *transport) stop() {
 	defer c.stdout.Close()
 	c.stopReading()
 	// The list is made first, since a shell that exits leaves its children to init.
@@ -180,9 +181,9 @@ type member struct {
 
 func (p member) alive() bool { return p.identity != "" && ptyhost.Identity(p.pid) == p.identity }
 
-// members are the carrier and its descendants, less those that have detached: with
+// members are the transport and its descendants, less those that have detached: with
 // a prefix that stays on this machine, the holder is one.
-func (c *carrier) members() (members []member) {
+func (c *transport) members() (members []member) {
 	if c.exitsWithin(0) {
 		return nil
 	}
@@ -195,7 +196,7 @@ func (c *carrier) members() (members []member) {
 	return members
 }
 
-func (c *carrier) exitsWithin(span time.Duration) bool {
+func (c *transport) exitsWithin(span time.Duration) bool {
 	select {
 	case <-c.exited:
 	case <-time.After(span):
