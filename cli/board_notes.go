@@ -38,9 +38,9 @@ func (a *app) boardSuggestCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case !added:
-			return a.boardSay("That is known already, as %s (%s).", item.ID, item.Status)
+			return a.boardPrintf("That is known already, as %s (%s).", item.ID, item.Status)
 		}
-		return a.boardSay("Added %s.", item.ID)
+		return a.boardPrintf("Added %s.", item.ID)
 	})
 	flags := c.Flags()
 	flags.StringVar(&idea.Scope, "scope", "", "its `scope`: this-conductor, upstream, template, tooling or corpus")
@@ -55,7 +55,8 @@ func (a *app) boardSuggestCommand() *cobra.Command {
 func (a *app) boardCommentCommand() *cobra.Command {
 	var note board.Note
 	c := a.boardChange("comment CARD TEXT", "Leave a note on a card", func(s *board.Status, args []string) (string, error) {
-		note.Step, note.Text = board.ID(args[0]), args[1]
+		note.Step = board.ID(args[0])
+		note.Text = args[1]
 		id, err := s.Comment(note)
 		return "Added the note " + id + ".", err
 	})

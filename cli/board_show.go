@@ -13,14 +13,16 @@ import (
 	"conduit/tui/panel/workflow"
 )
 
-// launched is when this process began, so that a run which it starts is told whole.
+// launched is when this process began. Progress is printed from then, so none of a run
+// that it starts is missed.
 var launched = time.Now().Truncate(time.Millisecond)
 
 // showBoard follows a root until ctx ends or the person closes the board. Without
 // a terminal it is headless.
 func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (err error) {
 	if a.paths == (store.Paths{}) {
-		if a.paths, err = store.Locate(); err != nil {
+		a.paths, err = store.Locate()
+		if err != nil {
 			return err
 		}
 	}
@@ -34,7 +36,7 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 	}
 	// Only the first connection may start a server: a later one must not undo kill-server.
 	started := false
-	return workflow.Alone{
+	return workflow.Standalone{
 		Where: where, Config: settings,
 		Connect: func(ctx context.Context) (*rpc.Client, error) {
 			if started {
@@ -45,21 +47,22 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 		},
 		Visit: func(agentID string) error {
 			// The end of a run is no reason to take a person out of a pane.
-			return a.attach(context.WithoutCancel(ctx), attachment{agent: agentID, farewell: "Back to the board."})
+			return a.attach(context.WithoutCancel(ctx), attachOptions{agent: agentID, farewell: "Back to the board."})
 		},
 	}.Show(ctx)
 }
 
 func (a *app) printProgress(ctx context.Context, q api.BoardQuery) error {
 	// The last lines are fetched after ctx has ended.
-	lasting := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	progress := view.Progress{From: launched}
-	client, err := a.connect(lasting, a.hello())
+	client, err := a.connect(uncancelled, a.hello())
 	for err == nil {
-		if err = a.printUntilLost(ctx, client, q, &progress); !errors.Is(err, rpc.ErrLost) {
+		err = a.printUntilLost(ctx, client, q, &progress)
+		if !errors.Is(err, rpc.ErrLost) {
 			break
 		}
-		client, err = a.dialRunning(lasting)
+		client, err = a.dialRunning(uncancelled)
 	}
 	return err
 }
@@ -67,13 +70,16 @@ func (a *app) printProgress(ctx context.Context, q api.BoardQuery) error {
 func (a *app) printUntilLost(ctx context.Context, client *rpc.Client, q api.BoardQuery, progress *view.Progress) error {
 	defer client.Close()
 	for last := false; !last; {
-		patience := ctx
-		if last = ctx.Err() != nil; last {
-			patience, q.Seen = context.WithoutCancel(ctx), 0
+		callCtx := ctx
+		last = ctx.Err() != nil
+		if last {
+			callCtx = context.WithoutCancel(ctx)
+			q.Seen = 0
 		}
-		q.Turn, q.Since = q.Turn+1, progress.Since()
-		b, err := api.WatchBoard.Call(patience, client, q)
-		if patience.Err() != nil {
+		q.Turn++
+		q.Since = progress.Since()
+		b, err := api.WatchBoard.Call(callCtx, client, q)
+		if callCtx.Err() != nil {
 			continue
 		} else if err != nil {
 			return err

@@ -38,7 +38,8 @@ func (a *app) runDemo(ctx context.Context, scratch string) (err error) {
 	if err := errors.Join(os.Setenv("CONDUIT_HOME", home), os.Chdir(dir)); err != nil {
 		return err
 	}
-	a.paths, a.project = store.Under(home), ""
+	a.paths = store.Under(home)
+	a.project = ""
 
 	shown, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
@@ -51,5 +52,5 @@ func (a *app) runDemo(ctx context.Context, scratch string) (err error) {
 	if err := demo.Start(ctx, client); err != nil {
 		return err
 	}
-	return a.attach(shown, attachment{caption: demo.Caption, farewell: demo.Farewell})
+	return a.attach(shown, attachOptions{caption: demo.Caption, farewell: demo.Farewell})
 }

@@ -6,15 +6,16 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// woken is the coming of a moment that the model asked to be told of.
-type woken struct{}
+// wakeMsg is sent by a timer to make the model update and redraw.
+type wakeMsg struct{}
 
-// alarm is a timer that is armed for one moment at most.
+// alarm is a timer with at most one pending deadline.
 type alarm struct {
 	timer *time.Timer
 }
 
-// set replaces the moment; the zero time is none.
+// set sends msg at the given time, in place of any earlier deadline. The zero time
+// cancels.
 func (a *alarm) set(at time.Time, send func(tea.Msg), msg tea.Msg) {
 	if a.timer != nil {
 		a.timer.Stop()
@@ -26,18 +27,3 @@ func (a *alarm) set(at time.Time, send func(tea.Msg), msg tea.Msg) {
 }
 
 func (a *alarm) armed() bool { return a.timer != nil }
-
-// sooner takes the zero time for never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}

@@ -5,14 +5,14 @@ import (
 	"time"
 )
 
-func TestALineBegunOnALostLinkIsDroppedUntilAPause(t *testing.T) {
-	withBox(t, func(r *rig, box *farBox) {
+func TestInputBegunOnALostLinkIsDroppedUntilAPause(t *testing.T) {
+	withBox(t, func(r *rig, box *remoteServer) {
 		r.m.Focus("bob")
 		box.cut(r)
 		r.press("x")
 		box.unreachable.Store(false)
 		for range 40 {
-			r.wait(dropTime / 2)
+			r.wait(500 * ms)
 			r.press("x")
 		}
 		r.shows("Connected again")

@@ -9,15 +9,18 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 	"conduit/tui/client"
 	"conduit/tui/console"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
+	"conduit/tui/machines"
+	"conduit/tui/paint"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/needs"
-	"conduit/tui/panel/projects"
-	"conduit/tui/widget"
+	"conduit/tui/panel/newagent"
+	"conduit/tui/view"
 )
 
 type model struct {
@@ -25,62 +28,65 @@ type model struct {
 	keys    *keymap.Map
 	console *console.Console
 	send    func(tea.Msg)
-	// interrupts gets the keySignals, unless the terminal is lent.
+	// interrupts gets the keySignals, except while an external process has the terminal.
 	interrupts chan os.Signal
 
-	// What the servers say, each and together, and what they have been told.
-	machines []*machine
-	world    api.World
-	screens  map[string]*screen
-	colors   api.Colors
+	machines *machines.Set
+	// colors are the terminal's own, which the servers are told.
+	colors api.Colors
 
 	// What the person has chosen to see.
 	size         image.Point
 	scope        string
 	arrangements map[string]*layout.Arrangement
-	habits       habits
-	awaited      string
-	split        *split
-	starts       starts
+	preferences  preferences
+	pendingFocus string
+	split        *pendingSplit
+	starts       agentStarts
+	// memories are what the new-agent dialog remembers, for each machine.
+	memories map[*machines.Machine]*newagent.Memory
 
 	// What is over and beside the panes.
-	panel   panel.Panel
-	gates   *gate.Queue
-	modal   *gate.Modal
-	sidebar projects.Sidebar
-	notice  notice
-	bar     widget.Bar
-	wake    alarm
-	alerts  alerts
-	voice   voicing
+	panel  panel.Panel
+	gates  *gate.Queue
+	modal  *gate.Modal
+	notice notice
+	wake   alarm
+	alerts alerts
+	voice  voiceSession
 
 	keyboard keyboard
 	// drag is given the mouse's events while its button is down.
-	drag      func(tea.MouseMsg) tea.Cmd
-	opener    opener
-	clipboard string
+	drag           func(tea.MouseMsg) tea.Cmd
+	lastPanelClick panelClick
+	clipboard      string
 
-	scene   scene
-	painter painter
+	scene   view.Scene
+	view    *view.View
+	painter *paint.Painter
 
 	serverEnded bool
 	err         error
 }
 
-func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.Line, conn *client.Conn) *model {
+func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.Reconnector, conn *client.Conn) *model {
 	m := &model{
-		options: o, keys: keys, console: term, gates: gate.NewQueue(), machines: []*machine{{Line: home}},
-		arrangements: map[string]*layout.Arrangement{}, screens: map[string]*screen{},
-		scope: conn.Attached.ProjectID, awaited: conn.Attached.AgentID,
+		options: o, keys: keys, console: term, gates: gate.NewQueue(),
+		arrangements: map[string]*layout.Arrangement{}, memories: map[*machines.Machine]*newagent.Memory{},
+		scope: conn.Attached.ProjectID, pendingFocus: conn.Attached.AgentID,
 	}
+	var others []*client.Reconnector
 	for _, other := range o.Others {
-		m.machines = append(m.machines, &machine{Line: client.NewLine(other.Name, other.Connect)})
+		others = append(others, client.NewReconnector(other.Name, other.Connect))
 	}
+	m.machines = machines.New(o.Name, home, conn, others...)
 	m.modal = gate.NewModal(m, m.gates, o.ReadOnly)
+	m.painter = paint.New(term, m.drawAll, func(msg tea.Msg) { m.send(msg) })
+	m.view = view.New(keys, m.painter, m.modal, m)
 	m.setTheme(true)
-	m.connect(m.home(), conn)
-	m.mergeWorlds()
-	if m.habits.All {
+	m.loadSaved(m.machines.Home())
+	m.gates.Sync(m.World().Gates, time.Now())
+	if m.preferences.All {
 		m.scope = panel.AllProjects
 	}
 	return m
@@ -89,11 +95,11 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.L
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
-	if digest := m.home().conn.Attached.Digest; digest != "" {
-		m.Tell(digest + " " + m.keys.Key(activityAction) + " shows more.")
+	if digest := m.machines.Home().Conn().Attached.Digest; digest != "" {
+		m.Notify(digest + " " + m.keys.Key(keymap.ActivityAction) + " shows more.")
 	}
-	m.settle(true)
-	m.redraw()
+	m.reconcile(true)
+	m.painter.Redraw()
 	return nil
 }
 
@@ -104,16 +110,19 @@ func (*model) View() tea.View { return tea.View{} }
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer func() {
 		// Bubble Tea prints the panic, which the alternate screen would swallow.
-		if fault := recover(); fault != nil {
+		if r := recover(); r != nil {
 			m.console.Leave()
-			panic(fault)
+			panic(r)
 		}
 	}()
-	m.alerts.see(m, msg)
-	leaver, toTell := m.panel.(panel.Leaver)
+	m.alerts.observe(m, msg)
+	listener, listens := m.panel.(panel.CloseListener)
 	cmd := m.update(msg)
-	if toTell && m.panel != leaver {
-		cmd = tea.Batch(cmd, leaver.Leave(), func() tea.Msg { return woken{} })
+	if listens && m.panel != listener {
+		cmd = tea.Batch(cmd, listener.OnClose(), func() tea.Msg { return wakeMsg{} })
+	}
+	if err := m.painter.Err(); err != nil {
+		m.err = err
 	}
 	if m.err != nil {
 		return m, tea.Quit
@@ -124,13 +133,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case api.Frame:
-		m.applyFrame(msg)
+		m.painter.ApplyFrame(msg)
 		return nil
-	case frameDue:
-		m.paint()
+	case paint.Due:
+		m.painter.Paint()
 		return nil
 	case tea.KeyPressMsg:
-		if m.typeThrough(msg) {
+		sent := m.sendKeyDirectly(msg)
+		if sent {
 			return nil
 		}
 	case tea.MouseMotionMsg:
@@ -139,21 +149,21 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			return nil
 		}
 	case client.Changed:
-		// News often comes just ahead of an echo, and must not hold it up.
-		cmd := m.follow(msg)
-		m.settle(false)
-		m.redrawSoon()
+		// A world update often arrives just before a key's echo, and must not delay it.
+		cmd := m.applyMachineEvent(msg)
+		m.reconcile(false)
+		m.painter.RedrawSoon()
 		return cmd
 	}
-	size := m.size // Bubble Tea also reports one at start-up, which is nobody's doing
+	size := m.size // Bubble Tea also reports one at start-up, which is not user input
 	cmd := m.handle(msg)
-	m.settle(isAct(msg) || m.size != size)
-	m.redraw()
+	m.reconcile(isUserInput(msg) || m.size != size)
+	m.painter.Redraw()
 	return cmd
 }
 
-// isAct reports whether a message shows that the person is at this terminal.
-func isAct(msg tea.Msg) bool {
+// isUserInput reports whether a message shows that the person is at this terminal.
+func isUserInput(msg tea.Msg) bool {
 	switch msg.(type) {
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, tea.FocusMsg:
 		return true
@@ -172,13 +182,13 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		defer m.save()
-		return m.press(msg)
+		return m.handleKey(msg)
 	case tea.PasteMsg:
 		return m.paste(msg)
 	case tea.MouseMsg:
 		defer m.save()
-		return m.point(msg)
-	case console.Gone:
+		return m.handleMouse(msg)
+	case console.Closed:
 		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.size = m.console.Measure()
@@ -192,11 +202,11 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
 		m.console.Write(console.AskColors)
 	case api.Notice:
-		return m.noticed(msg)
+		return m.handleNotice(msg)
 	case client.Reply:
 		return msg()
 	case client.Event:
-		return m.follow(msg)
+		return m.applyMachineEvent(msg)
 	default:
 		return m.voice.update(m, msg)
 	}
@@ -205,38 +215,40 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
-		for conn := range m.links() {
+		for conn := range m.machines.Conns() {
 			client.Notify(conn, api.SetColors, m.colors)
 		}
 	}
 }
 
-// settle works out all that follows from a change, and tells the server.
-func (m *model) settle(acted bool) {
+// reconcile recomputes the layout, the gate modal, alerts and timers after a change, and
+// sends the view to the servers.
+func (m *model) reconcile(acted bool) {
 	now := time.Now()
-	m.arrange()
-	was := m.scene.middle
-	if m.scene = m.compose(); m.scene.middle != was && m.deciding() {
-		m.gates.Deafen(now)
+	m.syncLayout()
+	was := m.scene.Middle
+	m.scene = view.Compose(m.viewState(), m.painter.Theme())
+	if m.scene.Middle != was && m.deciding() {
+		m.gates.IgnoreInput(now)
 	}
-	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.looking() {
+	if inset, ok := m.panel.(panel.Inset); ok && inset.Agent() != m.focusedAgent() {
 		m.panel = nil
 	}
 	due := m.gates.Advance(now, m.busy())
-	m.show(acted)
-	m.alert()
+	m.sendView(acted)
+	m.updateAlerts()
 
 	if !now.Before(m.notice.until) {
 		m.notice = notice{}
 	}
 	if list, open := m.panel.(*needs.Panel); open {
-		due = sooner(due, list.Due(now))
+		due = timeutil.Earliest(due, list.Due(now))
 	}
-	m.wake.set(sooner(due, m.notice.until), m.send, woken{})
+	m.wake.set(timeutil.Earliest(due, m.notice.until), m.send, wakeMsg{})
 }
 
-// busy reports whether the next key is surely meant for something else than a
-// gate, however long it is in coming.
+// busy reports whether the person is in the middle of something, so that a gate's modal
+// must not open however long they pause.
 func (m *model) busy() bool {
 	if m.panel != nil {
 		_, passive := m.panel.(panel.Passive)
@@ -244,7 +256,7 @@ func (m *model) busy() bool {
 			return true
 		}
 	}
-	agent, _ := m.agent(m.looking())
+	agent, _ := m.agent(m.focusedAgent())
 	draft := agent.Draft && agent.State != api.Exited
 	return draft || m.keyboard.prefixed || m.drag != nil || m.options.ReadOnly
 }
@@ -253,3 +265,5 @@ func (m *model) deciding() bool {
 	_, open := m.gates.Current()
 	return open
 }
+
+func (m *model) narrow() bool { return view.IsNarrow(m.size) }

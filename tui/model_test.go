@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"image"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -20,16 +21,17 @@ func frame(agent string, cols, rows int, text string) api.Frame {
 	return f
 }
 
-func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
+func TestPaintSkipsAKeyAndSendsOneCellForItsEcho(t *testing.T) {
 	attached(t, agents("alice", "bob"), func(r *rig) {
-		r.give(frame("alice", 58, 36, "$ "))
+		r.send(frame("alice", 58, 36, "$ "))
 		r.wait(time.Second)
 		for i := range 3 {
 			before := r.written()
-			if r.press("x"); r.written() != before {
+			r.press("x")
+			if r.written() != before {
 				t.Error("the key was painted")
 			}
-			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: api.Cursor{X: 3 + i}})
+			r.send(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Head: 2 + i, Text: "x"}}, Cursor: api.Cursor{X: 3 + i}})
 			if n := r.written() - before; n == 0 || n > 32 {
 				t.Errorf("echo %d cost %d bytes, with no time passing", i, n)
 			}
@@ -38,15 +40,16 @@ func TestAKeyPaintsNothingAndItsEchoOneCell(t *testing.T) {
 	})
 }
 
-func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
+func TestPaintIsPacedInAFloodAndStopsWhenIdle(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
-		r.give(frame("alice", 118, 36, ""))
+		r.send(frame("alice", 118, 36, ""))
 		r.wait(time.Second)
 		paints := 0
 		for i := range 160 {
 			before := r.written()
-			r.give(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
-			if r.wait(ms); r.written() != before {
+			r.send(api.Frame{Agent: "alice", Rows: []api.RowEdit{{Text: strings.Repeat("x", i%100+1)}}})
+			r.wait(ms)
+			if r.written() != before {
 				paints++
 			}
 		}
@@ -61,7 +64,7 @@ func TestAFloodIsPacedAndIdlenessIsFree(t *testing.T) {
 	})
 }
 
-func TestNothingTypedIsReplayedAfterAReconnection(t *testing.T) {
+func TestInputIsNotReplayedAfterReconnecting(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.server.Close()
 		r.wait(0)
@@ -78,7 +81,7 @@ func TestNothingTypedIsReplayedAfterAReconnection(t *testing.T) {
 	})
 }
 
-func TestAStalledServerDoesNotHangTheInterface(t *testing.T) {
+func TestInterfaceRespondsWhileTheServerIsStalled(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.stalled = make(chan struct{})
 		defer close(r.stalled)
@@ -91,7 +94,12 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 	const hostile = "\x1b]0;owned\a\x1b[2J"
 	world := agents("alice")
 	a := &world.Agents[0]
-	a.Name, a.Task, a.Note, a.Branch, a.Kind, world.Projects[0].Name = hostile, hostile, hostile, hostile, hostile, hostile
+	a.Name = hostile
+	a.Task = hostile
+	a.Note = hostile
+	a.Branch = hostile
+	a.Kind = hostile
+	world.Projects[0].Name = hostile
 	attached(t, world, func(r *rig) {
 		r.resize(200, 50)
 		for _, keys := range []string{"", "prefix s", "esc prefix x", "esc prefix space prefix space prefix space"} {
@@ -101,7 +109,7 @@ func TestTextFromAgentsCannotMoveTheCursor(t *testing.T) {
 	})
 }
 
-func TestNoSizeAndNoInputPanics(t *testing.T) {
+func TestInterfaceSurvivesRandomSizesAndInput(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	keys := strings.Fields(`1 3 n ; z space space { } e [ / v V w $ G y a s ? c , x X g % F u R m f k h j @ esc esc enter tab down right ctrl+right shift+down`)
 	sides := []int{1, 2, 3, 4, 5, 7, 12, 24, 40, 81}
@@ -113,16 +121,16 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 				case 0:
 					r.resize(sides[random.IntN(len(sides))], sides[random.IntN(len(sides)-2)])
 				case 1:
-					r.give(tea.MouseClickMsg(at))
+					r.send(tea.MouseClickMsg(at))
 				case 2:
-					r.give(tea.MouseMotionMsg(at))
+					r.send(tea.MouseMotionMsg(at))
 				case 3:
-					r.give(tea.MouseReleaseMsg(at))
+					r.send(tea.MouseReleaseMsg(at))
 				case 4:
 					at.Button = tea.MouseWheelUp
-					r.give(tea.MouseWheelMsg(at))
+					r.send(tea.MouseWheelMsg(at))
 				case 5:
-					r.give(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
+					r.send(frame("alice", 1+random.IntN(50), 1+random.IntN(30), "\x1b[31m語 wide 👩‍💻"))
 				case 6:
 					r.raise(strings.Repeat("x", step%200+1), "alice")
 					r.change(func(w *api.World) {
@@ -139,7 +147,7 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 					r.press(keys[random.IntN(len(keys))])
 				}
 				r.wait(200 * ms)
-				if got := r.m.painter.surface.Cells.Bounds().Size(); got != r.m.size {
+				if got := r.m.painter.Canvas(image.Rect(0, 0, 1000, 1000)).Area.Size(); got != r.m.size {
 					t.Fatalf("step %d painted %v on a terminal of %v", step, got, r.m.size)
 				}
 			}
@@ -147,7 +155,7 @@ func TestNoSizeAndNoInputPanics(t *testing.T) {
 	}
 }
 
-func TestOnlyThePersonsDoingClaimsThePanesSize(t *testing.T) {
+func TestPaneSizeIsClaimedOnlyOnUserInput(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		shown := len(r.views)
 		r.change(func(w *api.World) { *w = agents("alice", "bob") })
@@ -158,7 +166,7 @@ func TestOnlyThePersonsDoingClaimsThePanesSize(t *testing.T) {
 	})
 }
 
-func TestUsageIsFetchedOnNewsAndNeverByTheClock(t *testing.T) {
+func TestUsageIsFetchedOnChangesAndNotByATimer(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.press("prefix u")
 		r.wait(time.Hour)
@@ -172,7 +180,7 @@ func TestUsageIsFetchedOnNewsAndNeverByTheClock(t *testing.T) {
 	})
 }
 
-func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
+func TestNewAgentStartContinuesAfterItsDialogCloses(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.press("prefix c b o b tab tab tab tab space enter")
 		r.wait(time.Hour)
@@ -192,9 +200,10 @@ func TestASlowStartOutlivesItsDialogAndLosesNothing(t *testing.T) {
 	})
 }
 
-func TestANoteAndALimitShowAtEveryWidth(t *testing.T) {
+func TestPaneFrameShowsNoteAndLimitAtEveryWidth(t *testing.T) {
 	world := agents("alice")
-	world.Agents[0].Note, world.Agents[0].Limited = "indexing", true
+	world.Agents[0].Note = "indexing"
+	world.Agents[0].Limited = true
 	attached(t, world, func(r *rig) {
 		for _, cols := range []int{120, 60, 40} {
 			r.resize(cols, 24)

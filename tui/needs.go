@@ -14,38 +14,46 @@ func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed) }
 func (m *model) goToNeed(n needs.Need) {
 	if n.Gate != nil {
 		m.goToGate(n.Gate.ID)
-	} else if m.Focus(n.Agent.ID); n.Agent.Need != "" {
-		m.Tell(n.Agent.Name + " needs you; " + n.Agent.Need)
+		return
+	}
+	m.Focus(n.Agent.ID)
+	if n.Agent.Need != "" {
+		m.Notify(n.Agent.Name + " needs you; " + n.Agent.Need)
 	}
 }
 
-// attend goes to what needs the person. Pressed again, it goes on to the next.
-func (m *model) attend() {
-	if m.gates.Open(time.Now()) {
+// goToNextNeed goes to what needs the person. Pressed again, it goes on to the next.
+func (m *model) goToNextNeed() {
+	opened := m.gates.Open(time.Now())
+	if opened {
 		return
 	}
-	// What is left is met in a pane, so each agent has one turn.
+	// No gate has a modal, so the other needs are handled in panes. List each agent once.
 	var waiting []needs.Need
 	at := func(agent string) int {
 		return slices.IndexFunc(waiting, func(n needs.Need) bool { return n.Agent.ID == agent })
 	}
-	for _, n := range needs.In(m.world) {
+	for _, n := range needs.In(m.World()) {
 		if n.Agent.ID != "" && at(n.Agent.ID) < 0 {
 			waiting = append(waiting, needs.Need{Agent: n.Agent})
 		}
 	}
 	if len(waiting) == 0 {
-		m.Tell("Nothing needs you.")
+		m.Notify("Nothing needs you.")
 		return
 	}
 	m.panel = nil
-	m.goToNeed(waiting[(at(m.looking())+1)%len(waiting)])
+	m.goToNeed(waiting[(at(m.focusedAgent())+1)%len(waiting)])
 }
 
 // goToGate opens a gate's modal, or for a routine one goes to its pane.
 func (m *model) goToGate(id string) {
-	i := slices.IndexFunc(m.world.Gates, func(g api.Gate) bool { return g.ID == id })
-	if i >= 0 && !m.gates.OpenAt(id, time.Now()) {
-		m.Focus(m.world.Gates[i].AgentID)
+	i := slices.IndexFunc(m.World().Gates, func(g api.Gate) bool { return g.ID == id })
+	if i < 0 {
+		return
+	}
+	opened := m.gates.OpenAt(id, time.Now())
+	if !opened {
+		m.Focus(m.World().Gates[i].AgentID)
 	}
 }

@@ -8,21 +8,22 @@ import (
 
 	"conduit/internal/api"
 	"conduit/tui/client"
+	"conduit/tui/view"
 	"conduit/tui/voice"
 )
 
-// A conversation ends after voiceIdle with nothing said, since an open stream is
-// paid for. That outlasts the minute in which a read-out can be approved.
+// A conversation ends after voiceIdle with nothing said, since an open stream costs money.
+// That is longer than the minute in which a proposal that was read out can be approved.
 const voiceIdle = 75 * time.Second
 
-// voicing is push-to-talk: the latest conversation, and what is shown of it.
-type voicing struct {
+// voiceSession is push-to-talk: the latest conversation, and what is shown of it.
+type voiceSession struct {
 	*conversation
 	name string
 	// phase is empty unless something is going on.
 	phase voice.Phase
 	// transcript is of the latest turn.
-	transcript []remark
+	transcript []view.Remark
 	fade, idle alarm
 }
 
@@ -30,39 +31,40 @@ type voicing struct {
 type conversation struct {
 	conn    *client.Conn
 	presses chan struct{}
-	news    chan voice.News
+	events  chan voice.Event
 	ctx     context.Context
-	end     context.CancelFunc
+	cancel  context.CancelFunc
 	// err is set once done is closed.
 	done chan struct{}
 	err  error
 }
 
 type (
-	voiceNews struct {
+	voiceEvent struct {
 		from *conversation
-		voice.News
+		voice.Event
 	}
 	voiceEnded struct{ from *conversation }
 	voiceFaded struct{}
 	voiceIdled struct{}
 )
 
-// talk is the key. A conversation starts on the machine of the gate that is being
-// decided, or else of the project in view.
-func (m *model) talk() tea.Cmd {
-	v, mc := &m.voice, m.current()
+// pushToTalk handles the talk key. A conversation starts on the machine of the gate that
+// is being decided, or else of the project in view.
+func (m *model) pushToTalk() tea.Cmd {
+	v := &m.voice
+	mc := m.current()
 	if g, open := m.gates.Current(); open {
-		mc, _ = m.locate(g.ID)
+		mc, _ = m.machines.Locate(g.ID)
 	}
 	var listen tea.Cmd
-	if v.conversation == nil || v.ctx.Err() != nil || v.phase == "" && v.conn != mc.conn {
-		v.start(m, mc.conn)
+	if v.conversation == nil || v.ctx.Err() != nil || v.phase == "" && v.conn != mc.Conn() {
+		v.start(m, mc.Conn())
 		listen = v.next
 	}
 	if v.phase == "" {
 		v.transcript = nil
-		v.enter(m, voice.Opening)
+		v.setPhase(m, voice.Opening)
 	}
 	select {
 	case v.presses <- struct{}{}:
@@ -71,13 +73,13 @@ func (m *model) talk() tea.Cmd {
 	return listen
 }
 
-func (v *voicing) start(m *model, conn *client.Conn) {
-	v.hush()
+func (v *voiceSession) start(m *model, conn *client.Conn) {
+	v.stop()
 	last := v.conversation
-	c := &conversation{conn: conn, presses: make(chan struct{}, 4), news: make(chan voice.News), done: make(chan struct{})}
-	c.ctx, c.end = context.WithCancel(context.Background())
+	c := &conversation{conn: conn, presses: make(chan struct{}, 4), events: make(chan voice.Event), done: make(chan struct{})}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
 	v.conversation = c
-	options := voice.Options{Start: api.VoiceStart{Mode: api.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, Tell: c.tell}
+	options := voice.Options{Start: api.VoiceStart{Mode: api.PushToTalk}, Programs: m.options.Config.Voice, Presses: c.presses, OnEvent: c.emit}
 	go func() {
 		defer close(c.done)
 		if last != nil {
@@ -87,38 +89,38 @@ func (v *voicing) start(m *model, conn *client.Conn) {
 	}()
 }
 
-func (c *conversation) tell(news voice.News) {
+func (c *conversation) emit(event voice.Event) {
 	select {
-	case c.news <- news:
+	case c.events <- event:
 	case <-c.ctx.Done():
 	}
 }
 
-// next is the command that waits for more.
+// next is a tea.Cmd that waits for the conversation's next event.
 func (c *conversation) next() tea.Msg {
 	select {
-	case news := <-c.news:
-		return voiceNews{c, news}
+	case event := <-c.events:
+		return voiceEvent{c, event}
 	case <-c.done:
 		return voiceEnded{c}
 	}
 }
 
 // update is given the messages that the model does not know.
-func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
+func (v *voiceSession) update(m *model, msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case voiceNews:
+	case voiceEvent:
 		if msg.from == v.conversation {
-			v.take(m, msg.News)
+			v.applyEvent(m, msg.Event)
 			return v.next
 		}
 	case voiceEnded:
 		if msg.from == v.conversation {
-			v.hush()
+			v.stop()
 			if v.err != nil {
 				v.fail(m, v.err.Error())
 			}
-			v.enter(m, "")
+			v.setPhase(m, "")
 		}
 	case voiceFaded:
 		if v.phase == "" {
@@ -126,52 +128,56 @@ func (v *voicing) update(m *model, msg tea.Msg) tea.Cmd {
 		}
 	case voiceIdled:
 		if v.phase == "" {
-			v.hush()
+			v.stop()
 		}
 	}
 	return nil
 }
 
-func (v *voicing) take(m *model, news voice.News) {
+func (v *voiceSession) applyEvent(m *model, event voice.Event) {
 	phase := v.phase
 	switch {
-	case news.Started != nil:
-		v.name = news.Started.Name
-		v.add(remark{text: "Your voice goes to " + news.Started.Destination + "."})
-	case news.Heard != "":
-		v.transcript = []remark{{who: "You", text: news.Heard}}
-	case news.Said != "":
-		v.add(remark{who: v.name, text: news.Said})
-	case news.Fault != "":
-		v.fail(m, news.Fault)
-	case news.Phase == voice.Ready:
+	case event.Started != nil:
+		v.name = event.Started.Name
+		v.add(view.Remark{Text: "Your voice goes to " + event.Started.Destination + "."})
+	case event.Heard != "":
+		v.transcript = []view.Remark{{Speaker: "You", Text: event.Heard}}
+	case event.Said != "":
+		v.add(view.Remark{Speaker: v.name, Text: event.Said})
+	case event.Failure != "":
+		v.fail(m, event.Failure)
+	case event.Phase == voice.Ready:
 		phase = ""
-	case news.Phase != "":
-		phase = news.Phase
+	case event.Phase != "":
+		phase = event.Phase
 	}
-	v.enter(m, phase)
+	v.setPhase(m, phase)
 }
 
-// fail shows a fault. Under a modal that is a notice, which a tap shows whole.
-func (v *voicing) fail(m *model, fault string) {
-	if v.add(remark{fault: true, text: fault}); m.deciding() {
-		m.Tell(fault)
+// fail adds an error to the transcript. While a gate's modal is open it is also a notice,
+// which a tap shows whole.
+func (v *voiceSession) fail(m *model, failure string) {
+	v.add(view.Remark{IsError: true, Text: failure})
+	if m.deciding() {
+		m.Notify(failure)
 	}
 }
 
-func (v *voicing) add(r remark) {
+func (v *voiceSession) add(r view.Remark) {
 	const kept = 4
 	v.transcript = append(v.transcript[max(len(v.transcript)+1-kept, 0):], r)
 }
 
-// enter sets the phase, and the timers that run while nothing is going on.
-func (v *voicing) enter(m *model, phase voice.Phase) {
+// setPhase sets the phase, and the timers that run while nothing is going on.
+func (v *voiceSession) setPhase(m *model, phase voice.Phase) {
 	var fade, idle time.Time
-	if v.phase = phase; phase == "" {
-		fade, idle = time.Now().Add(noticeTime), time.Now().Add(voiceIdle)
+	v.phase = phase
+	if phase == "" {
+		fade = time.Now().Add(noticeTime)
+		idle = time.Now().Add(voiceIdle)
 		for _, r := range v.transcript {
-			if r.fault { // the rest has been heard, and needs no time to read
-				fade = fade.Add(time.Duration(len(r.text)) * letterTime)
+			if r.IsError { // the rest has been heard, and needs no time to read
+				fade = fade.Add(time.Duration(len(r.Text)) * readTimePerChar)
 			}
 		}
 	}
@@ -179,16 +185,17 @@ func (v *voicing) enter(m *model, phase voice.Phase) {
 	v.idle.set(idle, m.send, voiceIdled{})
 }
 
-// hush ends the conversation without waiting.
-func (v *voicing) hush() {
+// stop ends the conversation without waiting.
+func (v *voiceSession) stop() {
 	if v.conversation != nil {
-		v.end()
+		v.cancel()
 	}
 }
 
 // close returns once no audio program runs.
-func (v *voicing) close() {
-	if v.hush(); v.conversation != nil {
+func (v *voiceSession) close() {
+	v.stop()
+	if v.conversation != nil {
 		<-v.done
 	}
 }

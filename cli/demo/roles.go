@@ -23,7 +23,8 @@ func build(s *standIn) {
 	s.say("I'll see what is in the build folder.")
 	s.run("ls build")
 	s.say("These look stale. I'll start from clean.")
-	if s.run("rm -rf build") {
+	ran := s.run("rm -rf build")
+	if ran {
 		s.run("ls")
 		s.say("build/ is gone, since you approved.")
 		return
@@ -35,7 +36,7 @@ func build(s *standIn) {
 func test(s *standIn) {
 	s.say("Running the suite, which needs nothing from you.")
 	for _, name := range []string{"empty cart", "one item", "tax per line", "rounding", "coupons", "refunds", "shipping", "checkout"} {
-		time.Sleep(beat)
+		time.Sleep(stepDelay)
 		fmt.Fprintf(s.out, "  \x1b[32m✓\x1b[m %s\n", name)
 	}
 	s.say("That was the last of the script's tests.")
@@ -46,13 +47,14 @@ func migrate(s *standIn) {
 	for _, step := range []string{"reading the schema", "checking indexes", "counting rows", "planning", "writing 0007_orders.sql"} {
 		fmt.Fprintf(s.out, "  %s ", step)
 		for range 4 {
-			time.Sleep(beat)
+			time.Sleep(stepDelay)
 			fmt.Fprintf(s.out, ".")
 		}
 		fmt.Fprintf(s.out, "\n")
 	}
 	fmt.Fprintf(s.out, "Apply migration 0007? [y/N] ")
-	switch answer, _ := s.readLine(); answer {
+	answer, _ := s.readLine()
+	switch answer {
 	case "y":
 		s.say("You said yes. (There is no database; I am a script.)")
 	case "n", "":

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/term"
 )
 
-// console is the terminal on which a carrier may ask for a password.
+// console is the terminal on which a transport may ask for a password.
 type console struct {
 	file   *os.File
 	fd     int
@@ -20,7 +20,8 @@ func openConsole() *console {
 		return nil
 	}
 	c := &console{file: file, fd: int(file.Fd())}
-	if c.before, err = term.GetState(c.fd); err != nil {
+	c.before, err = term.GetState(c.fd)
+	if err != nil {
 		_ = file.Close()
 		return nil
 	}

@@ -6,12 +6,12 @@ import (
 	"conduit/internal/rpc"
 )
 
-// Watch keeps the answer to one question fresh. One call at most is in flight,
-// so answers come in order and a burst of changes costs two calls.
+// Watch repeats one call on demand. At most one is in flight, so answers come in order and
+// a burst of changes costs two calls.
 type Watch[P, R any] struct {
 	Server func() *Conn
 	Method rpc.Method[P, R]
-	// Params returns the question as it stands.
+	// Params returns the parameters of the next call.
 	Params func() P
 	Then   func(asked P, answer R, err error) tea.Cmd
 
@@ -22,14 +22,16 @@ type Watch[P, R any] struct {
 
 // Refresh asks again.
 func (w *Watch[P, R]) Refresh() tea.Cmd {
-	if w.stale = w.fetching; w.stale {
+	w.stale = w.fetching
+	if w.stale {
 		return nil
 	}
 	w.fetching = true
 	asked := w.Params()
 	return Call(w.Server(), w.Method, asked, func(answer R, err error) tea.Cmd {
 		next := w.Then(asked, answer, err)
-		if w.fetching = false; w.stale {
+		w.fetching = false
+		if w.stale {
 			return tea.Batch(next, w.Refresh())
 		}
 		return next

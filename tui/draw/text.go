@@ -16,14 +16,15 @@ func Prose(text string) string {
 
 // When is a moment, with its date unless it is today.
 func When(at time.Time) string {
-	if at = at.Local(); at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+	at = at.Local()
+	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		return at.Format("15:04")
 	}
 	return at.Format("2 Jan 15:04")
 }
 
-// Brief makes the start of a long text safe for one row, so that a pasted book
-// of a prompt costs a repaint nothing.
+// Brief makes the first 400 characters of a text safe for one row, so that a huge prompt
+// does not slow a repaint.
 func Brief(text string) string {
 	return textfmt.VisibleLine(fmt.Sprintf("%.400s", text))
 }

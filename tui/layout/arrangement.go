@@ -93,7 +93,8 @@ func (a *Arrangement) remove(id string) {
 	if id != a.Focus || len(a.Order) == 0 {
 		return
 	}
-	a.Focus, a.Zoom = a.Last, false
+	a.Focus = a.Last
+	a.Zoom = false
 	if !slices.Contains(a.Order, a.Focus) {
 		a.Focus = a.Order[max(i-1, 0)]
 	}
@@ -110,26 +111,27 @@ func (a *Arrangement) SetFocus(id string) {
 // Step moves the focus along the order, round its ends.
 func (a *Arrangement) Step(by int) {
 	if len(a.Order) > 0 {
-		a.SetFocus(a.Order[a.along(by)])
+		a.SetFocus(a.Order[a.indexFromFocus(by)])
 	}
 }
 
 // Swap moves the focused pane along the order, round its ends.
 func (a *Arrangement) Swap(by int) {
 	if len(a.Order) > 0 {
-		i, j := a.along(0), a.along(by)
+		i, j := a.indexFromFocus(0), a.indexFromFocus(by)
 		a.Order[i], a.Order[j] = a.Order[j], a.Order[i]
 	}
 }
 
-func (a *Arrangement) along(by int) int {
+func (a *Arrangement) indexFromFocus(by int) int {
 	return (slices.Index(a.Order, a.Focus) + by + len(a.Order)) % len(a.Order)
 }
 
 // NextMode steps to the next way of placing panes.
 func (a *Arrangement) NextMode() {
 	a.Mode = Modes[(slices.Index(Modes, a.Mode)+1)%len(Modes)]
-	a.Tiles, a.Zoom = nil, false
+	a.Tiles = nil
+	a.Zoom = false
 }
 
 // ShowsCards reports whether the board is on screen, and so no pane is.
@@ -150,7 +152,7 @@ func (a *Arrangement) Place(area image.Rectangle) []Slot {
 		return a.placeFloats(area)
 	}
 	var slots []Slot
-	for i, room := range a.fit(area).rooms(area) {
+	for i, room := range a.fit(area).areas(area) {
 		slots = append(slots, Slot{a.Order[a.First+i], room})
 	}
 	return slots
@@ -162,7 +164,8 @@ func Neighbour(slots []Slot, from string, toward image.Point) string {
 	if i < 0 {
 		return ""
 	}
-	here, across := slots[i].Area, image.Pt(abs(toward.Y), abs(toward.X))
+	here := slots[i].Area
+	across := image.Pt(abs(toward.Y), abs(toward.X))
 	best, least := "", 0
 	for _, slot := range slots {
 		there := slot.Area

@@ -30,14 +30,18 @@ func place(width int, buttons []Button) []placed {
 		roomy += draw.Width(b.Key+b.Does) + 3 + roomyGap
 	}
 	var all []placed
-	x, row := 0, 0
+	x := 0
+	row := 0
 	for _, b := range buttons {
-		text, gap := draw.Pill(b.Style, b.Key)+" "+b.Style.Render(b.Does), roomyGap
+		text := draw.Pill(b.Style, b.Key) + " " + b.Style.Render(b.Does)
+		gap := roomyGap
 		if roomy > width {
-			text, gap = draw.Pill(b.Style, draw.Join(" ", b.Key, b.Does)), tightGap
+			text = draw.Pill(b.Style, draw.Join(" ", b.Key, b.Does))
+			gap = tightGap
 		}
 		if x > 0 && x+draw.Width(text) > width {
-			x, row = 0, row+1
+			x = 0
+			row++
 		}
 		all = append(all, placed{text, x, row})
 		x += draw.Width(text) + gap
@@ -63,7 +67,8 @@ func Buttons(c draw.Canvas, buttons ...Button) {
 	all := place(c.Width(), buttons)
 	for i, p := range all {
 		if last := all[len(all)-1]; pitch == 1 && p.row > 0 && p.row == last.row {
-			// With no row between them, these keep from under the first button.
+			// With no gap between rows, right-align the last, so that a tap meant for it misses
+			// the first button.
 			p.x += max(c.Width()-last.x-draw.Width(last.text), 0)
 		}
 		button := c.Sub(p.x, p.row*pitch, draw.Width(p.text), 1)

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// shown is how many of the latest matching events the panel asks for.
-	shown = 300
+	// maxEvents is how many of the latest matching events the panel asks for.
+	maxEvents = 300
 	// unfiltered is the first value of each choice.
 	unfiltered = "(all)"
 )
@@ -32,13 +32,13 @@ type Panel struct {
 	agent, kind widget.Choice
 	form        widget.Form
 
-	watch  client.Watch[api.ActivityQuery, api.ActivityLog]
-	news   uint64
-	events []api.Activity
+	watch    client.Watch[api.ActivityQuery, api.ActivityLog]
+	revision uint64
+	events   []api.Activity
 	// leftOff stays as it was on opening.
 	leftOff time.Time
 	loaded  bool
-	fault   error
+	err     error
 
 	tail    widget.Tail
 	entries widget.Cache[[]widget.Entry]
@@ -55,14 +55,15 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 		p.kind.Values = append(p.kind.Values, string(kind))
 	}
 	p.form.Controls = []widget.Control{p.text, &p.agent, &p.kind}
-	p.watch = client.Watch[api.ActivityQuery, api.ActivityLog]{Server: host.Server, Method: api.ListActivity, Params: p.query, Then: p.take}
-	p.agent.Clicked, p.kind.Clicked = p.refilter, p.refilter
+	p.watch = client.Watch[api.ActivityQuery, api.ActivityLog]{Server: host.Server, Method: api.ListActivity, Params: p.query, Then: p.applyLog}
+	p.agent.Clicked = p.refilter
+	p.kind.Clicked = p.refilter
 	return p, p.Refresh()
 }
 
 func (p *Panel) query() api.ActivityQuery {
 	return api.ActivityQuery{
-		Project: p.project.ID, Limit: shown,
+		Project: p.project.ID, Limit: maxEvents,
 		Text: strings.TrimSpace(p.text.Value()), Agent: chosen(p.agent), Kind: api.ActivityKind(chosen(p.kind)),
 	}
 }
@@ -74,24 +75,26 @@ func chosen(c widget.Choice) string {
 	return c.Values[c.Current]
 }
 
-func (p *Panel) take(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cmd {
-	if p.fault = err; err != nil {
+func (p *Panel) applyLog(_ api.ActivityQuery, log api.ActivityLog, err error) tea.Cmd {
+	p.err = err
+	if err != nil {
 		return nil
 	}
 	if !p.loaded {
-		p.leftOff, p.loaded = log.LeftOff, true
+		p.leftOff = log.LeftOff
+		p.loaded = true
 		p.tail.Show(p.leftOff)
 	}
 	p.events = log.Events
-	p.entries.Drop()
+	p.entries.Invalidate()
 	for _, e := range p.events {
-		p.offer(e.Agent)
+		p.addAgentFilter(e.Agent)
 	}
 	return nil
 }
 
-// offer adds an agent to the filter. One that is gone may still have events.
-func (p *Panel) offer(agent string) {
+// addAgentFilter adds an agent to the filter. One that is gone may still have events.
+func (p *Panel) addAgentFilter(agent string) {
 	if agent != "" && !slices.Contains(p.agent.Values, agent) {
 		p.agent.Values = append(p.agent.Values, agent)
 	}
@@ -102,13 +105,13 @@ func (p *Panel) Refresh() tea.Cmd {
 	world := p.host.World()
 	for _, a := range world.Agents {
 		if a.ProjectID == p.project.ID {
-			p.offer(a.Name)
+			p.addAgentFilter(a.Name)
 		}
 	}
-	if p.loaded && p.fault == nil && world.News == p.news {
+	if p.loaded && p.err == nil && world.News == p.revision {
 		return nil
 	}
-	p.news = world.News
+	p.revision = world.News
 	return p.watch.Refresh()
 }
 
@@ -117,9 +120,9 @@ func (p *Panel) refilter() tea.Cmd {
 	return p.watch.Refresh()
 }
 
-// Leave implements panel.Leaver.
-func (p *Panel) Leave() tea.Cmd {
-	if !p.loaded || p.host.Mute() != "" {
+// OnClose implements panel.CloseListener.
+func (p *Panel) OnClose() tea.Cmd {
+	if !p.loaded || p.host.ReadOnlyReason() != "" {
 		return nil
 	}
 	return panel.Request(p.host, api.MarkRead, p.project.ID)
@@ -138,7 +141,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.tail.Scroll(action)
 	default:
 		before := p.query()
-		if p.form.Active().Update(msg); p.query() != before {
+		p.form.Active().Update(msg)
+		if p.query() != before {
 			return p.refilter()
 		}
 	}

@@ -28,7 +28,8 @@ type Confirm struct {
 // Update implements panel.Panel.
 func (c *Confirm) Update(msg tea.Msg) tea.Cmd {
 	action := widget.Action(c.Host.Keys(), msg)
-	switch c.text.Scroll(action); action {
+	c.text.Scroll(action)
+	switch action {
 	case widget.Yes:
 		return c.yes()
 	case widget.No, widget.Cancel:
@@ -49,7 +50,8 @@ func (c *Confirm) no() tea.Cmd {
 
 // Draw implements panel.Panel.
 func (c *Confirm) Draw(canvas draw.Canvas) {
-	dialog, hints := widget.Dialog{Title: c.Title, Width: width}, c.Hints()
+	dialog := widget.Dialog{Title: c.Title, Width: width}
+	hints := c.Hints()
 	lines := draw.Wrap(canvas.Theme.Text, c.Question, dialog.Room(canvas))
 	inside := dialog.Draw(canvas, len(lines)+2)
 	c.text.Draw(inside.Rows(0, inside.Height()-1), lines)
@@ -64,19 +66,19 @@ func (c *Confirm) Hints() []keymap.Hint {
 	return []keymap.Hint{keys.Hint(widget.Yes, c.Verb), keys.Hint(widget.No, cmp.Or(c.Decline, "keep it"))}
 }
 
-// Line asks for a line of text, and stays open if the text is refused.
-type Line struct {
+// TextPrompt asks for a line of text, and stays open if the text is refused.
+type TextPrompt struct {
 	Host  panel.Host
 	Title string
 	Field *widget.Field
 	// Submit arranges for done to be called with the outcome.
 	Submit func(text string, done func(error)) tea.Cmd
 
-	fault error
+	err error
 }
 
 // Update implements panel.Panel.
-func (l *Line) Update(msg tea.Msg) tea.Cmd {
+func (l *TextPrompt) Update(msg tea.Msg) tea.Cmd {
 	switch widget.Action(l.Host.Keys(), msg) {
 	case widget.Accept:
 		return l.Submit(l.Field.Value(), l.done)
@@ -88,18 +90,19 @@ func (l *Line) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (l *Line) done(err error) {
-	if l.fault = err; err == nil {
+func (l *TextPrompt) done(err error) {
+	l.err = err
+	if err == nil {
 		l.Host.Close(l)
 	}
 }
 
 // Draw implements panel.Panel.
-func (l *Line) Draw(c draw.Canvas) {
+func (l *TextPrompt) Draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: l.Title, Width: width}
 	lines := []string{""}
-	if l.fault != nil {
-		lines = append(append(lines, ""), c.Theme.Fault(l.fault, dialog.Room(c))...)
+	if l.err != nil {
+		lines = append(append(lines, ""), c.Theme.ErrorLines(l.err, dialog.Room(c))...)
 	}
 	inside := dialog.Draw(c, len(lines))
 	inside.Lines(lines)
@@ -107,7 +110,7 @@ func (l *Line) Draw(c draw.Canvas) {
 }
 
 // Hints implements panel.Panel.
-func (l *Line) Hints() []keymap.Hint {
+func (l *TextPrompt) Hints() []keymap.Hint {
 	keys := l.Host.Keys()
 	return []keymap.Hint{keys.Hint(widget.Accept, "accept"), keys.Hint(widget.Cancel, "cancel")}
 }

@@ -22,8 +22,8 @@ const splitWidth = 70
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	inside := widget.Dialog{Title: p.title(), Width: 110}.Draw(c, c.Height())
-	if err := cmp.Or(p.fault, p.unlisted); err != nil {
-		lines := c.Theme.Fault(err, inside.Width())
+	if err := cmp.Or(p.err, p.listErr); err != nil {
+		lines := c.Theme.ErrorLines(err, inside.Width())
 		rows := max(inside.Height()-len(lines), 0)
 		inside.Rows(rows, len(lines)).Lines(lines)
 		inside = inside.Rows(0, rows-1)
@@ -34,7 +34,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 	}
 	switch {
 	case len(p.rows) == 0:
-		inside.Lines(draw.Wrap(c.Theme.Muted, p.emptiness(), inside.Width()))
+		inside.Lines(draw.Wrap(c.Theme.Muted, p.emptyText(), inside.Width()))
 	case p.reading:
 		p.drawText(inside)
 	case inside.Width() < splitWidth:
@@ -46,7 +46,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 		}
 		p.drawList(inside.Sub(0, 0, width, inside.Height()), true)
 		for y := range inside.Height() {
-			inside.Put(width, y, c.Theme.Line.Render("│"))
+			inside.Put(width, y, c.Theme.Border.Render("│"))
 		}
 		p.drawText(inside.Sub(width+2, 0, inside.Width(), inside.Height()))
 	}
@@ -62,7 +62,7 @@ func (p *Panel) title() string {
 	return panel.Title(p.host, "Shared", path.Join(p.project.Name, p.folder))
 }
 
-func (p *Panel) emptiness() string {
+func (p *Panel) emptyText() string {
 	switch {
 	case !p.loaded:
 		return ""
@@ -75,13 +75,16 @@ func (p *Panel) emptiness() string {
 }
 
 func (p *Panel) drawList(c draw.Canvas, beside bool) {
-	t, was := c.Theme, p.current()
+	t := c.Theme
+	was := p.current()
 	p.list.Draw(c, len(p.rows), func(i int, line draw.Canvas) {
-		r, style := p.rows[i], t.Text
+		r := p.rows[i]
+		style := t.Text
 		if r.isFolder() {
 			style = t.Accent
 		}
-		label, detail := style.Render(textfmt.VisibleLine(r.label)), t.Muted.Render(textfmt.VisibleLine(r.detail))
+		label := style.Render(textfmt.VisibleLine(r.label))
+		detail := t.Muted.Render(textfmt.VisibleLine(r.detail))
 		if r.line > 0 {
 			line.Put(0, 0, label+" "+detail)
 		} else {
@@ -98,9 +101,10 @@ func (p *Panel) drawList(c draw.Canvas, beside bool) {
 }
 
 func (p *Panel) drawText(c draw.Canvas) {
-	t, d := c.Theme, p.document
-	if p.unread != nil {
-		c.Lines(t.Fault(p.unread, c.Width()))
+	t := c.Theme
+	d := p.document
+	if p.readErr != nil {
+		c.Lines(t.ErrorLines(p.readErr, c.Width()))
 	}
 	if !p.ready() {
 		return
@@ -126,7 +130,8 @@ func (p *Panel) layOut(t *draw.Theme, width int) []string {
 		}
 		return draw.Break(t.Text, strings.TrimRight(draw.Prose(text), "\n"), width)
 	}
-	if line, source := p.current().line, strings.Split(d.Text, "\n"); line > 1 && line <= len(source) {
+	source := strings.Split(d.Text, "\n")
+	if line := p.current().line; line > 1 && line <= len(source) {
 		p.text.Show(len(render(strings.Join(source[:line-1], "\n"))) - 1)
 	}
 	if d.Partial {

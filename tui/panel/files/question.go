@@ -26,7 +26,7 @@ type question struct {
 	words   *widget.Field
 	form    widget.Form
 	sending bool
-	fault   error
+	err     error
 }
 
 func (p *Panel) ask(file string) (*question, error) {
@@ -35,13 +35,14 @@ func (p *Panel) ask(file string) (*question, error) {
 		words: widget.NewProseField("Question  ", "what you want to know"),
 	}
 	for _, a := range p.host.World().Agents {
-		if !panel.Listens(a) {
+		if !panel.TakesMessages(a) {
 			continue
 		}
 		if a.ID == p.options.Agent {
 			q.to.Current = len(q.agents)
 		}
-		q.agents, q.to.Values = append(q.agents, a), append(q.to.Values, a.Project+"/"+a.Name)
+		q.agents = append(q.agents, a)
+		q.to.Values = append(q.to.Values, a.Project+"/"+a.Name)
 	}
 	if len(q.agents) == 0 {
 		return nil, errors.New("no agent is running to ask; start one here first")
@@ -65,7 +66,9 @@ func (q *question) update(msg tea.Msg) tea.Cmd {
 }
 
 func (q *question) send() tea.Cmd {
-	host, to, words := q.picker.host, q.agents[q.to.Current], strings.TrimSpace(q.words.Value())
+	host := q.picker.host
+	to := q.agents[q.to.Current]
+	words := strings.TrimSpace(q.words.Value())
 	if q.sending || words == "" {
 		return nil
 	}
@@ -73,13 +76,15 @@ func (q *question) send() tea.Cmd {
 	// Quoted, a file's name cannot pass for the person's words.
 	message := api.Message{Agent: to.ID, Text: fmt.Sprintf("About the file %q: %s", q.file, words)}
 	return client.Call(host.Server(), api.SendMessage, message, func(d api.Delivery, err error) tea.Cmd {
-		if q.sending, q.fault = false, err; err != nil {
+		q.sending = false
+		q.err = err
+		if err != nil {
 			return nil
 		}
 		host.Close(q.picker)
 		host.Focus(to.ID)
 		if !d.Delivered {
-			host.Tell("The question is waiting: " + d.Waiting)
+			host.Notify("The question is waiting: " + d.Waiting)
 		}
 		return nil
 	})
@@ -88,8 +93,8 @@ func (q *question) send() tea.Cmd {
 func (q *question) draw(c draw.Canvas) {
 	dialog := widget.Dialog{Title: "Ask about " + q.picker.host.Qualify(path.Base(q.file)), Width: 72}
 	lines := []string{c.Theme.Muted.Render(draw.FitEnd(textfmt.VisibleLine(q.file), dialog.Room(c))), "", "", ""}
-	if q.fault != nil {
-		lines = append(append(lines, ""), c.Theme.Fault(q.fault, dialog.Room(c))...)
+	if q.err != nil {
+		lines = append(append(lines, ""), c.Theme.ErrorLines(q.err, dialog.Room(c))...)
 	}
 	inside := dialog.Draw(c, len(lines))
 	inside.Lines(lines)

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	narrowest, widest = 35, 52
-	gutter            = 3
+	minColumnWidth, maxColumnWidth = 35, 52
+	gutter                         = 3
 )
 
-// signs explains the words on a pane's border.
-var signs = []keymap.Row{
+// legend explains the words on a pane's border.
+var legend = []keymap.Row{
 	{Keys: "hook guard", Help: "held before a command runs"},
 	{Keys: "screen guard", Help: "frozen when it prints one"},
 	{Keys: "idle?", Help: "a state guessed from output"},
@@ -55,9 +55,10 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	dialog := widget.Dialog{Title: "Keys", Width: 3*(widest+gutter) - gutter}
-	room, keys := dialog.Room(c), p.host.Keys()
-	columns := min(max((room+gutter)/(narrowest+gutter), 1), max(room/widest+1, 2), 3)
+	dialog := widget.Dialog{Title: "Keys", Width: 3*(maxColumnWidth+gutter) - gutter}
+	room := dialog.Room(c)
+	keys := p.host.Keys()
+	columns := min(max((room+gutter)/(minColumnWidth+gutter), 1), max(room/maxColumnWidth+1, 2), 3)
 	width := (room+gutter)/columns - gutter
 
 	// Each section goes to the column that is shortest so far.
@@ -77,7 +78,7 @@ func (p *Panel) Draw(c draw.Canvas) {
 		}
 	}
 	// The panels come last, since each shows its own keys when it is open.
-	add(c.Theme.Strong.Render("On a pane"), signs)
+	add(c.Theme.Strong.Render("On a pane"), legend)
 	for _, s := range keys.Sections() {
 		if s.Mode != keymap.Prefixed {
 			add(c.Theme.Strong.Render(s.Title), s.Rows())
@@ -97,7 +98,8 @@ func section(t *draw.Theme, title string, rows []keymap.Row, width int) []string
 	}
 	lines := []string{"", title}
 	for _, row := range rows {
-		keys, help := draw.Wrap(t.Accent, row.Keys, keyWidth-1), draw.Wrap(t.Text, row.Help, width-keyWidth)
+		keys := draw.Wrap(t.Accent, row.Keys, keyWidth-1)
+		help := draw.Wrap(t.Text, row.Help, width-keyWidth)
 		for i := range max(len(keys), len(help)) {
 			lines = append(lines, draw.Pad(line(keys, i), keyWidth)+line(help, i))
 		}

@@ -14,18 +14,19 @@ import (
 )
 
 const (
-	widest  = 88
-	tallest = 40
-	welcome = "Ask what your agents are doing, or have one told, started or stopped. " +
+	maxWidth  = 88
+	maxHeight = 40
+	welcome   = "Ask what your agents are doing, or have one told, started or stopped. " +
 		"Whatever would change something is only proposed, and waits for you."
 )
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	dialog := widget.Dialog{Title: panel.Title(p.host, textfmt.VisibleLine(p.host.World().Keeper.Name), ""), Width: widest}
-	t, width := c.Theme, dialog.Room(c)
+	dialog := widget.Dialog{Title: panel.Title(p.host, textfmt.VisibleLine(p.host.World().Keeper.Name), ""), Width: maxWidth}
+	t := c.Theme
+	width := dialog.Room(c)
 	foot := p.footnote(t, width)
-	inside := dialog.Draw(c, min(c.Height()-2, tallest))
+	inside := dialog.Draw(c, min(c.Height()-2, maxHeight))
 	foot = foot[:min(len(foot), inside.Height()/2)]
 	rule := max(inside.Height()-len(foot)-2, 0)
 
@@ -37,11 +38,12 @@ func (p *Panel) Draw(c draw.Canvas) {
 	inside.Rows(rule+2, len(foot)).Lines(foot)
 }
 
-// footnote is under the box: what stands in the way, or else where the text goes.
+// footnote is the text under the input: an error or advice, or else where the text is
+// sent.
 func (p *Panel) footnote(t *draw.Theme, width int) []string {
-	switch fault := cmp.Or(p.unsent, p.unread); {
-	case fault != nil:
-		return t.Fault(fault, width)
+	switch err := cmp.Or(p.sendErr, p.readErr); {
+	case err != nil:
+		return t.ErrorLines(err, width)
 	case p.news.Advice != "":
 		return draw.Wrap(t.Warn, textfmt.Visible(p.news.Advice), width)
 	case p.news.Destination == "":
@@ -64,12 +66,14 @@ func (p *Panel) layOut(c draw.Canvas) (all []widget.Entry) {
 
 // entryLines indents the text under its heading, so no text can pass for one.
 func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []string {
-	heading, style := t.Strong.Render("You"), t.Text
+	heading := t.Strong.Render("You")
+	style := t.Text
 	switch e.Role {
 	case api.KeeperReplied:
 		heading = t.Accent.Bold(true).Render(textfmt.VisibleLine(name))
 	case api.KeeperNoted:
-		heading, style = t.Muted.Bold(true).Render("Conduit"), t.Muted
+		heading = t.Muted.Bold(true).Render("Conduit")
+		style = t.Muted
 	case api.KeeperAsked:
 	}
 	heading += t.Muted.Render(" " + e.Time.Local().Format("15:04"))
@@ -78,7 +82,8 @@ func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []stri
 	}
 	var body []string
 	add := func(style lipgloss.Style, label, text string) {
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			body = append(body, draw.Wrap(style, label+textfmt.Visible(text), width-2)...)
 		}
 	}
@@ -88,5 +93,5 @@ func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []stri
 		add(t.Warn, "◆ opened proposal ", id)
 	}
 	add(t.Bad, "✗ ", e.Fault)
-	return append([]string{heading}, draw.Hang("  ", body)...)
+	return append([]string{heading}, draw.HangingIndent("  ", body)...)
 }

@@ -31,7 +31,7 @@ func entries(hub panel.Hub) []entry {
 			all = append(all, entry{machine: &machine})
 		}
 		for _, project := range machine.World().Projects {
-			project.ID, project.Name = machine.Mark(project.ID), machine.Mark(project.Name)
+			project.ID, project.Name = machine.Prefix(project.ID), machine.Prefix(project.Name)
 			all = append(all, entry{project: project})
 			for i, agent := range world.Agents {
 				if agent.ProjectID == project.ID {
@@ -63,7 +63,7 @@ func (e entry) matches(filter string) bool {
 func (e entry) open(host panel.Hub) tea.Cmd {
 	switch {
 	case e.machine != nil:
-		return host.Visit(e.machine.Name)
+		return host.OpenMachine(e.machine.Name)
 	case e.agent != nil:
 		host.Focus(e.agent.ID)
 	default:
@@ -78,9 +78,9 @@ func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 	switch {
 	case machine.Up:
 		state = t.Good.Render("connected")
-	case machine.Fault != "" && wide:
-		state = t.Bad.Render("✗ " + machine.Fault)
-	case machine.Fault != "":
+	case machine.Failure != "" && wide:
+		state = t.Bad.Render("✗ " + machine.Failure)
+	case machine.Failure != "":
 		state = t.Bad.Render("✗ lost")
 	}
 	row.Put(0, 0, draw.Fit(t.Accent.Bold(true).Render("⇄ "+textfmt.VisibleLine(machine.Name))+"  "+state, row.Width()))
@@ -88,7 +88,8 @@ func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 
 func (e entry) draw(row draw.Canvas) {
 	const nameWidth, stateWidth = 20, 14
-	t, wide := row.Theme, row.Width() > 50
+	t := row.Theme
+	wide := row.Width() > 50
 	if e.machine != nil {
 		drawMachine(row, *e.machine, wide)
 		return
@@ -101,12 +102,13 @@ func (e entry) draw(row draw.Canvas) {
 		return
 	}
 	status := t.Status(*e.agent)
-	name, word := " "+status.Mark()+" "+textfmt.VisibleLine(e.agent.Name), status.Style.Render(status.Word)
+	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
+	word := status.Style.Render(status.Word)
 	if wide {
-		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Doing(*e.agent)))
+		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Summary(*e.agent)))
 		return
 	}
-	if e.agent.Limited && status.Group == draw.Resting {
+	if e.agent.Limited && status.Group == draw.Idle {
 		word = t.Bad.Render(draw.LimitReached)
 	}
 	row.Put(0, 0, draw.Fit(name, row.PutRight(0, word)-1))
@@ -154,7 +156,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.host.Close(p)
 	default:
 		before := p.filter.Value()
-		if p.filter.Update(msg); p.filter.Value() != before {
+		p.filter.Update(msg)
+		if p.filter.Value() != before {
 			p.list.Current = 0
 		}
 	}

@@ -20,16 +20,17 @@ const mask = "••••••••"
 type editor struct {
 	title string
 	form  widget.Form
-	// fit chooses the controls, and returns a word of help.
-	fit    func() string
-	submit func() tea.Cmd
+	// refresh chooses the controls, and returns a word of help.
+	refresh func() string
+	submit  func() tea.Cmd
 }
 
 func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
 	e := p.editor
 	switch {
 	case action == widget.Cancel:
-		p.editor, p.fault = nil, nil
+		p.editor = nil
+		p.err = nil
 	case p.saving:
 	case action == widget.Accept:
 		return e.submit()
@@ -39,7 +40,7 @@ func (p *Panel) edit(action keymap.Action, msg tea.Msg) tea.Cmd {
 		e.form.Step(-1)
 	default:
 		e.form.Active().Update(msg)
-		e.fit()
+		e.refresh()
 	}
 	return nil
 }
@@ -83,12 +84,14 @@ var providerHelp = map[string]string{
 	config.ClaudeCLI: "Runs claude -p, with your Claude Code login and none of its tools.",
 }
 
-// editProvider opens the provider at a place, or a new one just past the last.
+// editProvider opens the provider at an index. The index after the last adds one.
 func (p *Panel) editProvider(place int) tea.Cmd {
-	change, e := p.change(), &editor{title: "Add a provider"}
+	change := p.change()
+	e := &editor{title: "Add a provider"}
 	var old api.ProviderView
 	if place < len(change.Providers) {
-		old, e.title = p.settings.Providers[place], "Edit a provider"
+		old = p.settings.Providers[place]
+		e.title = "Edit a provider"
 	} else {
 		change.Providers = append(change.Providers, api.ProviderEdit{})
 	}
@@ -108,9 +111,10 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 	}
 	keyControls := []widget.Control{address, key, keyEnv}
 	if old.KeyFrom == api.KeyStored {
-		key.Placeholder, keyControls = mask+" stored", append(keyControls, keep)
+		key.Placeholder = mask + " stored"
+		keyControls = append(keyControls, keep)
 	}
-	e.fit = func() string {
+	e.refresh = func() string {
 		e.form.Controls = []widget.Control{kind, models}
 		if kind.Values[kind.Current] == config.Bedrock {
 			e.form.Controls = append(e.form.Controls, profile, region, role)
@@ -140,7 +144,7 @@ func (p *Panel) editProvider(place int) tea.Cmd {
 		}
 		return save(p, api.SaveProviders, change, place)
 	}
-	e.fit()
+	e.refresh()
 	p.editor = e
 	return nil
 }
@@ -151,14 +155,16 @@ func (p *Panel) editVariable(old api.Variable) tea.Cmd {
 	if old.Kind != "" || kinds == nil {
 		kinds = []string{old.Kind}
 	}
-	kind, name, value := p.choice("Agent", kinds, old.Kind), field("Name", "such as GROQ_API_KEY", old.Name), secret{field("Value", "", "")}
+	kind := p.choice("Agent", kinds, old.Kind)
+	name := field("Name", "such as GROQ_API_KEY", old.Name)
+	value := secret{field("Value", "", "")}
 	p.editor = &editor{
 		title: "An agent's variable", form: widget.Form{Controls: []widget.Control{kind, name, value}},
-		fit: func() string { return "It is set for agents of this kind when they start or restart." },
+		refresh: func() string { return "It is set for agents of this kind when they start or restart." },
 		submit: func() tea.Cmd {
 			v := api.Variable{Kind: kinds[kind.Current], Name: strings.TrimSpace(name.Value()), Value: strings.TrimSpace(value.Value())}
 			if v.Value == "" {
-				p.fault = errors.New("give it a value")
+				p.err = errors.New("give it a value")
 				return nil
 			}
 			return save(p, api.SetVariable, v, p.list.Current)

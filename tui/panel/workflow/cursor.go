@@ -6,21 +6,25 @@ import (
 	"conduit/internal/api"
 )
 
-// take makes a new picture the one shown.
-func (p *Panel) take(b api.Board) {
+// applyBoard shows a new snapshot of the board.
+func (p *Panel) applyBoard(b api.Board) {
 	if len(b.Stages) == 0 && b.Fault != "" && b.Root == p.board.Root {
-		// A new server has no last good picture of a broken file.
-		p.board.Fault, p.query.Seen = b.Fault, b.Revision
+		// A restarted server has no earlier snapshot of a broken file, so keep showing ours.
+		p.board.Fault = b.Fault
+		p.query.Seen = b.Revision
 		return
 	}
 	if b.RunID != p.board.RunID || b.Root != p.board.Root {
-		p.flipped, p.chosen = false, p.chosen && (p.comment != nil || p.opened())
+		p.flipped = false
+		p.chosen = p.chosen && (p.comment != nil || p.opened())
 	}
 	if b.Active.State.Finished() != p.board.Active.State.Finished() {
 		p.flipped = false
 	}
 	arrived := p.query.Seen == 0
-	p.board, p.query.Seen, p.sheet.lines = b, b.Revision, nil
+	p.board = b
+	p.query.Seen = b.Revision
+	p.detail.lines = nil
 	if len(b.Stages) > 0 && p.query.Root == (api.BoardRoot{}) {
 		p.query.Root = b.Root // or it would follow whichever workflow was written last
 	}
@@ -29,9 +33,11 @@ func (p *Panel) take(b api.Board) {
 	}
 	p.picker.Move("", len(p.choices()))
 
-	p.columns, p.at = [api.Columns][]int{}, make(map[api.CardKey]int, len(b.Cards))
+	p.columns = [api.Columns][]int{}
+	p.at = make(map[api.CardKey]int, len(b.Cards))
 	for i, card := range b.Cards {
-		p.columns[card.Column], p.at[card.CardKey] = append(p.columns[card.Column], i), i
+		p.columns[card.Column] = append(p.columns[card.Column], i)
+		p.at[card.CardKey] = i
 	}
 	// What has just been done, and what needs the person, is at the top.
 	slices.SortStableFunc(p.columns[api.CardDone], func(i, j int) int { return b.Cards[j].Ended.Compare(b.Cards[i].Ended) })
@@ -39,21 +45,24 @@ func (p *Panel) take(b api.Board) {
 		return min(len(b.Cards[j].Worker.GateID), 1) - min(len(b.Cards[i].Worker.GateID), 1)
 	})
 	if _, exists := p.current(); !exists {
-		p.chosen, p.comment, p.query.Card = false, nil, api.CardKey{}
+		p.chosen = false
+		p.comment = nil
+		p.query.Card = api.CardKey{}
 	}
 	if !p.chosen {
-		p.selected = p.mostPressing()
+		p.selected = p.mostUrgent()
 	}
 }
 
-// pressing is the columns in the order in which they deserve a look.
-var pressing = []api.Column{api.CardFailed, api.CardRunning, api.CardChecking, api.CardPending, api.CardDone}
+// columnsByUrgency is the order in which columns are stacked and searched for a card to
+// select.
+var columnsByUrgency = []api.Column{api.CardFailed, api.CardRunning, api.CardChecking, api.CardPending, api.CardDone}
 
-func (p *Panel) mostPressing() api.CardKey {
+func (p *Panel) mostUrgent() api.CardKey {
 	if rows := p.listed(); p.board.Active.State == api.RunDone && len(rows) > 1 && rows[1].kind == titleRow {
 		return p.board.Cards[rows[1].index].CardKey // a run is read from its start
 	}
-	for _, column := range pressing {
+	for _, column := range columnsByUrgency {
 		if cards := p.columns[column]; len(cards) > 0 {
 			return p.board.Cards[cards[0]].CardKey
 		}
@@ -68,7 +77,10 @@ func (p *Panel) current() (api.Card, bool) {
 	return api.Card{}, false
 }
 
-func (p *Panel) choose(card int) { p.selected, p.chosen = p.board.Cards[card].CardKey, true }
+func (p *Panel) choose(card int) {
+	p.selected = p.board.Cards[card].CardKey
+	p.chosen = true
+}
 
 // moveDown goes through the list, or through the selected card's column.
 func (p *Panel) moveDown(by int) {
@@ -89,13 +101,13 @@ func (p *Panel) moveDown(by int) {
 }
 
 // moveAcross goes to the nearest column that way which has a card.
-func (p *Panel) moveAcross(way api.Column) {
+func (p *Panel) moveAcross(direction api.Column) {
 	card, exists := p.current()
 	if !exists || p.onTimeline() {
 		return
 	}
 	depth := max(slices.Index(p.columns[card.Column], p.at[p.selected])-p.tops[card.Column], 0)
-	for column := card.Column + way; column >= 0 && column < api.Columns; column += way {
+	for column := card.Column + direction; column >= 0 && column < api.Columns; column += direction {
 		if cards := p.columns[column]; len(cards) > 0 {
 			p.choose(cards[min(p.tops[column]+depth, len(cards)-1)])
 			return

@@ -12,7 +12,7 @@ import (
 
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
-	p.release()
+	p.signalDrawn()
 	c.Clear()
 	if len(p.board.Stages) == 0 {
 		p.drawEmpty(c)
@@ -29,7 +29,7 @@ func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 	bottom := p.drawFooter(c, now)
 	switch body := c.Rows(top, bottom-top); {
 	case p.opened():
-		p.drawSheet(body, now)
+		p.drawDetail(body, now)
 	case p.onTimeline():
 		p.drawTimeline(body, now)
 	default:
@@ -39,15 +39,17 @@ func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 
 // drawHeader names the run and its stages, and returns the row after it.
 func (p *Panel) drawHeader(c draw.Canvas) (y int) {
-	t, b := c.Theme, p.board
+	t := c.Theme
+	b := p.board
 	state := stateSign(t, b.Active.State)
 	title := t.Strong.Render(draw.Fit(p.host.Qualify(draw.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+draw.Brief(string(b.Active.State)))
 	if p.query.Run != "" {
 		title += "  " + draw.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
 	}
 	x := c.Put(0, 0, title)
-	if y = 1; len(b.Stages) > 1 || b.Active.Phase != api.PhaseWork {
-		if trail := p.trail(t); x+2+draw.Width(trail) <= c.Width() {
+	y = 1
+	if len(b.Stages) > 1 || b.Active.Phase != api.PhaseWork {
+		if trail := p.stageTrail(t); x+2+draw.Width(trail) <= c.Width() {
 			c.PutRight(0, trail)
 		} else {
 			c.Put(0, y, trail)
@@ -68,8 +70,8 @@ func (p *Panel) drawHeader(c draw.Canvas) (y int) {
 	return y + len(lines)
 }
 
-// trail is the way from compile to work.
-func (p *Panel) trail(t *draw.Theme) string {
+// stageTrail is the way from compile to work.
+func (p *Panel) stageTrail(t *draw.Theme) string {
 	var steps []string
 	for _, stage := range p.board.Stages {
 		style := t.Muted
@@ -78,12 +80,13 @@ func (p *Panel) trail(t *draw.Theme) string {
 		}
 		steps = append(steps, stateSign(t, stage.State).String()+" "+style.Render(draw.Brief(string(stage.Phase))))
 	}
-	return strings.Join(steps, t.Line.Render(" › "))
+	return strings.Join(steps, t.Border.Render(" › "))
 }
 
 // drawFooter draws the latest update, the progress and the timer, and returns its first row.
 func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
-	t, y := c.Theme, c.Height()-1
+	t := c.Theme
+	y := c.Height() - 1
 	line := c.Rows(y, 1)
 	if c.Width() < 60 && c.Height() >= 12 {
 		c.Put(0, y, p.progress(t, c.Width(), now))
@@ -100,8 +103,8 @@ func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 	case p.board.Active.State == api.RunUnstarted:
 		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
 	}
-	if fault := p.trouble(); fault != "" {
-		lines := draw.Clip(draw.Wrap(t.Warn, "! "+draw.Brief(fault), c.Width()), 2, c.Width())
+	if failure := p.errorText(); failure != "" {
+		lines := draw.Clip(draw.Wrap(t.Warn, "! "+draw.Brief(failure), c.Width()), 2, c.Width())
 		y -= len(lines)
 		c.Rows(y, len(lines)).Lines(lines)
 	}
@@ -109,9 +112,9 @@ func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 	return y - 1
 }
 
-func (p *Panel) trouble() string {
-	if p.fault != nil {
-		return p.fault.Error()
+func (p *Panel) errorText() string {
+	if p.err != nil {
+		return p.err.Error()
 	}
 	return p.board.Fault
 }
@@ -125,7 +128,8 @@ func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 	}
 	figures := fmt.Sprintf(" %d/%d  %s", stage.Done, stage.Total, timer)
 	room := max(width-draw.Width(figures), 0)
-	full, style := room*stage.Done/max(stage.Total, 1), t.Good
+	full := room * stage.Done / max(stage.Total, 1)
+	style := t.Good
 	if stage.State == api.RunFailed {
 		style = t.Bad
 	}
@@ -134,22 +138,24 @@ func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 
 // drawEmpty says how to get a workflow, or why there is none to show.
 func (p *Panel) drawEmpty(c draw.Canvas) {
-	t, width := c.Theme, min(62, c.Width()-2)
+	t := c.Theme
+	width := min(62, c.Width()-2)
 	lines := []string{t.Accent.Bold(true).Render(draw.Join(" · ", "◆ Workflow board", p.host.Qualify(""))), ""}
-	switch fault := p.trouble(); {
-	case fault != "":
-		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(fault), width)...)
+	switch failure := p.errorText(); {
+	case failure != "":
+		lines = append(lines, draw.Wrap(t.Bad, "✗ "+textfmt.Visible(failure), width)...)
 	case p.board.Revision == 0:
 		return
 	default:
 		lines = append(lines, draw.Wrap(t.Text, "No workflow here yet. A workflow is a skill cut into cards, each done by an agent and then checked.", width)...)
 		lines = append(lines, "")
-		for _, way := range [][2]string{
+		for _, example := range [][2]string{
 			{"conduit board run SKILL.md", "compile a skill and run it"},
 			{"conduit board init", "write the cards yourself"},
 			{"conduit board simulate FILE", "play one with no agent"},
 		} {
-			command, does := t.Accent.Render(way[0]), t.Muted.Render(way[1])
+			command := t.Accent.Render(example[0])
+			does := t.Muted.Render(example[1])
 			if line := draw.Pad(command, 30) + does; width >= 56 {
 				lines = append(lines, line)
 			} else {

@@ -21,7 +21,7 @@ const (
 	blankRow rowKind = iota
 	headingRow
 	titleRow
-	newsRow
+	statusRow
 )
 
 // listed returns the rows, or nil while the columns are side by side.
@@ -37,7 +37,8 @@ func (p *Panel) listed() []row {
 
 // drawRows has draw fill each row that is in view, keeping the selected card there.
 func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas)) {
-	selected, page := p.at[p.selected], c.Height()
+	selected := p.at[p.selected]
+	page := c.Height()
 	if len(rows) > page {
 		page = max(page-1, 1)
 	}
@@ -46,7 +47,8 @@ func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas))
 		p.rowsTop = 0
 	}
 	p.rowsTop = min(max(p.rowsTop, at+2-page), at-min(page-1, 1))
-	p.page, p.rowsTop = page/2, max(min(p.rowsTop, len(rows)-page), 0)
+	p.page = page / 2
+	p.rowsTop = max(min(p.rowsTop, len(rows)-page), 0)
 	end := min(p.rowsTop+page, len(rows))
 	for y, r := range rows[p.rowsTop:end] {
 		line := c.Rows(y, 1)
@@ -59,7 +61,7 @@ func (p *Panel) drawRows(c draw.Canvas, rows []row, draw func(row, draw.Canvas))
 			line.Highlight()
 		}
 	}
-	c.Put(2, page, c.Theme.Muted.Render(outOfSight(countCards(rows[:p.rowsTop]), countCards(rows[end:]))))
+	c.Put(2, page, c.Theme.Muted.Render(overflowText(countCards(rows[:p.rowsTop]), countCards(rows[end:]))))
 }
 
 func countCards(rows []row) (n int) {
@@ -73,7 +75,7 @@ func countCards(rows []row) (n int) {
 
 // stackRows puts the columns one above another, the most pressing first.
 func (p *Panel) stackRows() (rows []row) {
-	for _, column := range pressing {
+	for _, column := range columnsByUrgency {
 		if len(p.columns[column]) == 0 {
 			continue
 		}
@@ -82,8 +84,9 @@ func (p *Panel) stackRows() (rows []row) {
 		}
 		rows = append(rows, row{headingRow, int(column)})
 		for _, i := range p.columns[column] {
-			if rows = append(rows, row{titleRow, i}); column != api.CardPending {
-				rows = append(rows, row{newsRow, i})
+			rows = append(rows, row{titleRow, i})
+			if column != api.CardPending {
+				rows = append(rows, row{statusRow, i})
 			}
 		}
 	}
@@ -98,16 +101,16 @@ func (p *Panel) drawStack(c draw.Canvas, now time.Time) {
 			line.Put(0, 0, p.heading(t, api.Column(r.index)))
 		case titleRow:
 			card := p.board.Cards[r.index]
-			end := line.PutRight(0, t.Muted.Render(p.took(card, now)))
+			end := line.PutRight(0, t.Muted.Render(p.elapsed(card, now)))
 			line.Put(2, 0, draw.Fit(draw.Brief(card.Title), end-3))
-		case newsRow:
+		case statusRow:
 			line.Put(4, 0, summary(t, p.board.Cards[r.index]))
 		}
 	})
 }
 
-// summary is a card's labels and news on one line.
+// summary is a card's labels and status on one line.
 func summary(t *draw.Theme, card api.Card) string {
-	line, style := news(t, card)
-	return draw.Join(t.Line.Render(" · "), append(labels(t, card), style.Render(line))...)
+	line, style := statusLine(t, card)
+	return draw.Join(t.Border.Render(" · "), append(labels(t, card), style.Render(line))...)
 }

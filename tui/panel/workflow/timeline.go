@@ -59,7 +59,8 @@ func (p *Panel) spanOf(phase api.Phase, now time.Time) span {
 
 func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 	const tookWidth, roomForSummaries = 8, 100
-	t, names := c.Theme, len(api.PhaseIntegrate)
+	t := c.Theme
+	names := len(api.PhaseIntegrate)
 	for _, card := range p.board.Cards {
 		names = max(names, len(card.Title))
 	}
@@ -77,13 +78,13 @@ func (p *Panel) drawTimeline(c draw.Canvas, now time.Time) {
 		case headingRow:
 			stage := p.board.Stages[r.index]
 			line.Put(2, 0, t.Strong.Render(draw.Brief(string(stage.Phase))))
-			track.Put(0, 0, t.Line.Render("├"+strings.Repeat("─", max(bars-2, 0))+"┤"))
+			track.Put(0, 0, t.Border.Render("├"+strings.Repeat("─", max(bars-2, 0))+"┤"))
 			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Strong.Render(textfmt.Stopwatch(p.spanOf(stage.Phase, now).length)))
 		case titleRow:
 			card := p.board.Cards[r.index]
 			line.Put(2, 0, cardSign(t, card).String()+" "+draw.Fit(draw.Brief(card.Title), names-6))
 			p.drawBar(track, card, now)
-			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Muted.Render(p.took(card, now)))
+			line.Sub(names+bars, 0, tookWidth, 1).PutRight(0, t.Muted.Render(p.elapsed(card, now)))
 			line.Put(names+bars+tookWidth+2, 0, summary(t, card))
 		}
 	})
@@ -94,7 +95,9 @@ func (p *Panel) drawBar(track draw.Canvas, card api.Card, now time.Time) {
 	if card.Began.IsZero() || card.Column == api.CardPending {
 		return
 	}
-	t, span, width := track.Theme, p.spanOf(card.Phase, now), track.Width()
+	t := track.Theme
+	span := p.spanOf(card.Phase, now)
+	width := track.Width()
 	from, to := span.cell(card.Began, width), span.cell(p.end(card, now), width)
 	track.Put(from, 0, cardSign(t, card).style.Render(strings.Repeat("━", max(to-from, 0)+1)))
 	for _, at := range card.Setbacks {

@@ -1,0 +1,67 @@
+package remote
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"conduit/internal/rpc"
+	"conduit/ptyhost"
+)
+
+// relayedVariable marks a command that a relay runs, and all that it starts. Its
+// value is what the client declared.
+const relayedVariable = "CONDUIT_RELAYED"
+
+// Hello is the greeting of this process, with any declaration that a relay passed on.
+func Hello() rpc.Hello {
+	dir, _ := os.Getwd() // a deleted directory is no project, which the server says
+	under, relayed := os.LookupEnv(relayedVariable)
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, relayedVariable+"=") })
+	return rpc.Hello{Dir: dir, Env: env, Relayed: relayed, Under: rpc.Standing(under)}
+}
+
+// ClearRelayed removes relayedVariable. A holder calls it, since it outlives the relayed
+// command that started it.
+func ClearRelayed() error { return os.Unsetenv(relayedVariable) }
+
+// Standing says whether this process runs in an agent's pane, in a shell pane, or outside
+// Conduit, since another machine's server cannot see that. Any holder among its ancestors
+// counts as an agent's, unless the server on socket says that the pane is a shell.
+func Standing(ctx context.Context, socket string) rpc.Standing {
+	scope := Hello().Under
+	line, err := ptyhost.Ancestry(os.Getpid())
+	if err != nil {
+		return rpc.UnderAgent
+	}
+	for _, pid := range line {
+		if isHolder(pid) {
+			scope = scope.Lower(scopeUnder(ctx, pid, socket))
+		}
+	}
+	return scope
+}
+
+func isHolder(pid int) bool {
+	args := ptyhost.CommandLine(pid)
+	group, _ := syscall.Getpgid(pid)
+	return len(args) == 2 && args[1] == ptyhost.HolderCommand && group == pid
+}
+
+func scopeUnder(ctx context.Context, holder int, socket string) rpc.Standing {
+	conn, err := rpc.Dial(socket)
+	if err != nil {
+		return rpc.UnderAgent
+	}
+	client, err := rpc.Connect(ctx, conn, rpc.Hello{})
+	if err != nil {
+		return rpc.UnderAgent
+	}
+	defer client.Close()
+	if client.Server.HolderPID == holder && client.Server.Under == rpc.UnderShell {
+		return rpc.UnderShell
+	}
+	return rpc.UnderAgent
+}
