@@ -96,6 +96,7 @@ linters:
             - $all
             - "!${base-path}/main.go"
             - "!${base-path}/tools/release/**" # a program too, which makes the man page from the commands and keys
+            - "!${base-path}/e2e/**"
             - "!${base-path}/cli/**"
             - "!${base-path}/server/**"
             - "!${base-path}/tui/**"

@@ -43,13 +43,14 @@ func (a *Agent) CarryOut(g gate.Gate) {
 // killRiskyProcesses must come before the thaw, or the command would run.
 func (a *Agent) killRiskyProcesses() {
 	a.mu.Lock()
-	p, place := a.probe(), a.controller.Place()
+	p := a.probe()
+	place := a.controller.Place()
 	a.mu.Unlock()
 	if p.process == nil {
 		return
 	}
 	for _, pid := range p.process.Tree().PIDs() {
-		if pid == p.process.PID || pid == p.guest.PID {
+		if pid == p.process.PID || pid == p.shellAgent.PID {
 			continue
 		}
 		command := textfmt.ShellCommand(programOf(pid)...)

@@ -15,7 +15,8 @@ import (
 // context must last until the hook has hung up: a verdict is kept that long.
 func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) {
 	a.mu.Lock()
-	kind, place := a.controller.Kind(), a.controller.Place()
+	kind := a.controller.Kind()
+	place := a.controller.Place()
 	lastDelivery := a.controller.LastDelivery()
 	hasMCP := !a.process.NoMCP
 	a.mu.Unlock()

@@ -50,7 +50,8 @@ func (a *Agent) TypeKeys(keys api.Keys, who controller.Typist) error {
 func (a *Agent) withInput(who controller.Typist, write func(*vterm.Terminal) error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	now, before := time.Now(), a.controller.Info()
+	now := time.Now()
+	before := a.controller.Info()
 	if err := a.controller.BeforeInput(now, a.name, who); err != nil {
 		return err
 	}

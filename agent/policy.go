@@ -45,7 +45,7 @@ func (c *policyCache) Refresh() *policy.Policy {
 	if last := c.loaded.Load(); last != nil && last.policy == next.policy {
 		next.problems = last.problems
 	} else {
-		next.problems = slices.Concat(next.policy.Faults(), c.policies.Unread(project, c.dir))
+		next.problems = slices.Concat(next.policy.Problems(), c.policies.IgnoredFiles(project, c.dir))
 	}
 	c.loaded.Store(&next)
 	return next.policy

@@ -19,9 +19,9 @@ type probe struct {
 	// process is nil once the program has exited.
 	process *ptyhost.Process
 	dir     string
-	// inShell is set for the person's shell, in which guest may run.
-	inShell bool
-	guest   shellAgent
+	// inShell is set for the person's shell, in which shellAgent may run.
+	inShell    bool
+	shellAgent shellAgent
 	// mayBeShell is set for a program with no hook, which may start a shell of its own.
 	mayBeShell             bool
 	needsTrust, needsInput bool
@@ -31,9 +31,9 @@ type probe struct {
 type facts struct {
 	controller.Facts
 	location location
-	// guest is the agent that runs in the shell now, and guestArgs its command line if it is new.
-	guest     shellAgent
-	guestArgs []string
+	// shellAgent is the agent that runs in the shell now, and guestArgs its command line if it is new.
+	shellAgent     shellAgent
+	shellAgentArgs []string
 }
 
 // location is where a program stands, which for a shell may be anywhere.
@@ -46,7 +46,7 @@ func (a *Agent) probe() probe {
 	}
 	p.process = a.pane.Process()
 	p.inShell = a.identity.Kind == adapter.Shell
-	p.guest = a.process.Guest
+	p.shellAgent = a.process.ShellAgent
 	p.mayBeShell = a.controller.Kind().Adapter == nil
 	p.needsTrust, p.needsInput = a.controller.Needs()
 	return p
@@ -55,8 +55,8 @@ func (a *Agent) probe() probe {
 // learn takes in a probe's answers.
 func (a *Agent) learn(now time.Time, found facts) {
 	// A frozen pane keeps its agent, so that the gate is still the person's to decide.
-	if found.guest != a.process.Guest && !a.controller.Frozen() && !a.controller.Exited() {
-		a.noticeGuest(now, found.guest, found.guestArgs)
+	if found.shellAgent != a.process.ShellAgent && !a.controller.Frozen() && !a.controller.Exited() {
+		a.noticeShellAgent(now, found.shellAgent, found.shellAgentArgs)
 	}
 	a.stateReported = false
 	a.location = found.location
@@ -66,7 +66,7 @@ func (a *Agent) learn(now time.Time, found facts) {
 
 func (p probe) run(trust folderTrust) (found facts) {
 	if p.inShell {
-		found.guest, found.guestArgs = p.findGuest()
+		found.shellAgent, found.shellAgentArgs = p.findShellAgent()
 	}
 	found.location.dir = p.workingDir()
 	found.location.branch = project.Branch(found.location.dir)
@@ -76,7 +76,7 @@ func (p probe) run(trust folderTrust) (found facts) {
 	leader := p.process.Foreground()
 	switch {
 	case p.inShell:
-		found.AtShellPrompt = found.guest.PID == 0 || found.guest.PID != p.process.PID && leader == p.process.PID
+		found.AtShellPrompt = found.shellAgent.PID == 0 || found.shellAgent.PID != p.process.PID && leader == p.process.PID
 	case p.mayBeShell:
 		found.AtShellPrompt = isInteractiveShell(ptyhost.CommandLine(leader))
 	}
@@ -84,7 +84,7 @@ func (p probe) run(trust folderTrust) (found facts) {
 		found.Folder = trust.Of(found.location.dir)
 	}
 	if p.needsInput {
-		found.ReadsInput = !p.process.Tree().Dozing()
+		found.ReadsInput = !p.process.Tree().NotReadingInput()
 	}
 	return found
 }
@@ -93,25 +93,25 @@ func (p probe) workingDir() string {
 	if p.process == nil {
 		return p.dir
 	}
-	return cmp.Or(ptyhost.WorkingDir(cmp.Or(p.guest.PID, p.process.PID)), p.dir)
+	return cmp.Or(ptyhost.WorkingDir(cmp.Or(p.shellAgent.PID, p.process.PID)), p.dir)
 }
 
-// findGuest notices an agent leaving a shell pane, or starting there without its shim.
-func (p probe) findGuest() (guest shellAgent, args []string) {
-	if p.guest.PID != 0 && ptyhost.Identity(p.guest.PID) == p.guest.Identity {
-		return p.guest, nil
+// findShellAgent notices an agent leaving a shell pane, or starting there without its shim.
+func (p probe) findShellAgent() (running shellAgent, args []string) {
+	if p.shellAgent.PID != 0 && ptyhost.Identity(p.shellAgent.PID) == p.shellAgent.Identity {
+		return p.shellAgent, nil
 	}
 	leader := p.process.Foreground()
 	if leader == p.process.PID {
-		return guest, nil
+		return running, nil
 	}
 	args = programOf(leader)
 	if len(args) == 0 {
-		return guest, nil
+		return running, nil
 	}
 	kind, known := adapter.ByProgram(args[0])
 	if !known {
-		return guest, nil
+		return running, nil
 	}
 	return shellAgent{Kind: kind.Name, PID: leader, Identity: ptyhost.Identity(leader)}, args
 }

@@ -54,9 +54,9 @@ type sizeRecord struct {
 
 // processRecord is the process of the latest launch.
 type processRecord struct {
-	PID      int        `json:"pid"`
-	Identity string     `json:"identity"`
-	Guest    shellAgent `json:"guest,omitzero"`
+	PID        int        `json:"pid"`
+	Identity   string     `json:"identity"`
+	ShellAgent shellAgent `json:"guest,omitzero"`
 	// NoMCP means that it could not be given the team's tools.
 	NoMCP bool `json:"no_mcp,omitempty"`
 }

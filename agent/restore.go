@@ -50,7 +50,7 @@ func (f *Fleet) restore(r record, process *ptyhost.Process) {
 		return
 	}
 	a.file.Assume(onDisk)
-	kind, _ := f.deps.Launcher.FindKind(cmp.Or(r.Run.Guest.Kind, r.Kind)) // one that is gone is still listed
+	kind, _ := f.deps.Launcher.FindKind(cmp.Or(r.Run.ShellAgent.Kind, r.Kind)) // one that is gone is still listed
 	if process == nil {
 		restoreWithoutPane(a, r, kind)
 	} else {

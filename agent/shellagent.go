@@ -21,7 +21,7 @@ type shellAgent struct {
 
 // Adopt makes the process pid, which runs in this shell pane, an agent. It returns the
 // command, with the hook injected, that the process is to execute.
-func (a *Agent) Adopt(g api.Guest, pid int, dir string, env []string) (api.Command, error) {
+func (a *Agent) Adopt(g api.ShellAgent, pid int, dir string, env []string) (api.Command, error) {
 	launcher := a.fleet.deps.Launcher
 	kind, err := launcher.FindKind(g.Kind)
 	if err != nil {
@@ -39,13 +39,13 @@ func (a *Agent) Adopt(g api.Guest, pid int, dir string, env []string) (api.Comma
 		return api.Command{}, err
 	}
 	if adopts {
-		guest := shellAgent{Kind: kind.Name, PID: pid, Identity: ptyhost.Identity(pid)}
+		running := shellAgent{Kind: kind.Name, PID: pid, Identity: ptyhost.Identity(pid)}
 		a.update(func(now time.Time) {
 			if !a.canAdopt(pid) {
 				err = errors.New("another agent has just started in this pane")
 				return
 			}
-			a.resetForKind(now, kind, guest, l)
+			a.resetForKind(now, kind, running, l)
 		})
 	}
 	return api.Command{Path: l.Path, Args: l.Args, Env: l.Env}, err
@@ -57,28 +57,28 @@ func startsSession(kind adapter.Kind, args []string) bool {
 }
 
 func (a *Agent) canAdopt(pid int) bool {
-	guest := a.process.Guest
-	return a.identity.Kind == adapter.Shell && !a.controller.Exited() && (guest.PID == 0 || guest.PID == pid)
+	running := a.process.ShellAgent
+	return a.identity.Kind == adapter.Shell && !a.controller.Exited() && (running.PID == 0 || running.PID == pid)
 }
 
-// noticeGuest follows an agent that has left the shell, or has started there without its shim.
-func (a *Agent) noticeGuest(now time.Time, guest shellAgent, args []string) {
-	if guest.PID == 0 {
-		a.resetForKind(now, adapter.Kind{Name: adapter.Shell}, guest, &adapter.Launch{})
+// noticeShellAgent follows an agent that has left the shell, or has started there without its shim.
+func (a *Agent) noticeShellAgent(now time.Time, running shellAgent, args []string) {
+	if running.PID == 0 {
+		a.resetForKind(now, adapter.Kind{Name: adapter.Shell}, running, &adapter.Launch{})
 		return
 	}
 	// It has no hook, and may not be in the mode that its kind is known in.
 	kind, _ := adapter.ByProgram(args[0])
 	unhooked := adapter.Kind{Name: kind.Name, InterruptKeys: kind.InterruptKeys}
-	a.resetForKind(now, unhooked, guest, &adapter.Launch{Replays: kind.Syntax.OnlyResumes(args[1:])})
+	a.resetForKind(now, unhooked, running, &adapter.Launch{Replays: kind.Syntax.OnlyResumes(args[1:])})
 	if a.stateReported {
 		a.controller.StateReported(now)
 	}
 }
 
 // resetForKind starts afresh with the next program in the same pane.
-func (a *Agent) resetForKind(now time.Time, kind adapter.Kind, guest shellAgent, l *adapter.Launch) {
-	a.process.Guest = guest
+func (a *Agent) resetForKind(now time.Time, kind adapter.Kind, running shellAgent, l *adapter.Launch) {
+	a.process.ShellAgent = running
 	a.process.NoMCP = l.NoMCP
 	a.usage.Reset()
 	a.controller = a.controller.Succeed(now, a.controllerDeps(kind), l)

@@ -75,12 +75,13 @@ func (o paneObserver) titleChanged(string) {
 }
 
 func (o paneObserver) ended(exitCode int) {
-	a, now := o.agent, time.Now()
+	a := o.agent
+	now := time.Now()
 	if a.controller.Exited() {
 		return // the last server saw it
 	}
-	if a.process.Guest.PID != 0 {
-		a.noticeGuest(now, shellAgent{}, nil)
+	if a.process.ShellAgent.PID != 0 {
+		a.noticeShellAgent(now, shellAgent{}, nil)
 	}
 	a.controller.Exit(now, exitCode)
 	a.step(now)

@@ -23,7 +23,8 @@ func (a *app) newCommand() *cobra.Command {
 		if n.Base != "" && !n.Worktree {
 			return usageError{errors.New("--base says where a worktree starts; add --worktree")}
 		}
-		if n.Kind, n.Args = args[0], args[1:]; n.Kind == adapter.Exec && len(n.Args) == 0 {
+		n.Kind, n.Args = args[0], args[1:]
+		if n.Kind == adapter.Exec && len(n.Args) == 0 {
 			return usageError{errors.New("exec needs a command: conduit new exec -- COMMAND [ARGS…]")}
 		}
 		started, err := call(ctx, a, api.StartAgent, n)

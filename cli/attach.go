@@ -69,7 +69,7 @@ func (a *app) attach(ctx context.Context, opts attachOptions) error {
 		options.Name = a.machine.Host.Name
 		options.Farewell = textfmt.VisibleLine(fmt.Sprintf("Detached. Your agents run on; `conduit %s attach` brings you back.", a.target))
 	} else if len(settings.Hosts) > 0 {
-		under := remote.Standing(ctx, a.paths.Socket())
+		under := remote.CallerScope(ctx, a.paths.Socket())
 		for _, host := range settings.Hosts {
 			machine := &remote.Machine{Host: host, Version: Version(), Under: under}
 			defer machine.Close()

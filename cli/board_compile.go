@@ -33,7 +33,7 @@ func (a *app) boardCompileCommands() []*cobra.Command {
 // is none. With attempts above 0, the verb takes --max-attempts.
 func (a *app) modelVerb(use, short string, attempts int, run func(context.Context, board.Root, shaping.Stage, []string) error) *cobra.Command {
 	// Progress that cannot be printed is no reason to stop.
-	stage := shaping.Stage{Attempts: 1, Say: func(line string) { _ = a.println(line) }}
+	stage := shaping.Stage{Attempts: 1, Log: func(line string) { _ = a.println(line) }}
 	c := boardVerb(use, short, func(ctx context.Context, root board.Root, args []string) (err error) {
 		if stage.Attempts < 1 {
 			return errors.New("--max-attempts must be 1 or more")
@@ -71,7 +71,7 @@ func (a *app) boardCompileCommand() *cobra.Command {
 			root = board.RootAt(cmp.Or(dir, where.Dir, filepath.Join(board.Home, board.Slug(compile.Name(o.Name, o.Skill)))))
 		}
 		o.Model = s.Model
-		compiled, err := compile.Compile(ctx, root, o, s.Say)
+		compiled, err := compile.Compile(ctx, root, o, s.Log)
 		if err != nil || compiled {
 			return err
 		}
@@ -143,7 +143,7 @@ func (a *app) boardIntegrateCommand() *cobra.Command {
 			}
 			o.Skill = skill.Text
 		}
-		result, err := integrate.Run(ctx, root, o, s.Say)
+		result, err := integrate.Run(ctx, root, o, s.Log)
 		if err != nil || result.Handled() > 0 {
 			return err
 		}
@@ -181,7 +181,7 @@ func (a *app) boardBackfillCommand() *cobra.Command {
 		if len(args) > 0 {
 			root = board.Location{Status: args[0]}.Root()
 		}
-		n, err := learn.Backfill(ctx, s.Model, root, dryRun, s.Say)
+		n, err := learn.Backfill(ctx, s.Model, root, dryRun, s.Log)
 		if err != nil {
 			return err
 		} else if dryRun {

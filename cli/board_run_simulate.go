@@ -22,7 +22,7 @@ const cardPace = 1800 * time.Millisecond
 func (a *app) boardSimulateCommand() *cobra.Command {
 	var (
 		c           *cobra.Command
-		play        simulate.Play
+		play        simulate.Simulation
 		limit, pace positive
 	)
 	c = command("simulate FILE", "Play a workflow on the board, with no agent and no model", func(ctx context.Context, args []string) error {
@@ -51,7 +51,7 @@ func (a *app) boardSimulateCommand() *cobra.Command {
 }
 
 // simulateOnBoard ends when the person closes the board, and then prints the progress.
-func (a *app) simulateOnBoard(ctx context.Context, play simulate.Play) error {
+func (a *app) simulateOnBoard(ctx context.Context, play simulate.Simulation) error {
 	var lines bytes.Buffer
 	play.Pace = cmp.Or(play.Pace, cardPace)
 	play.Out = &lines

@@ -26,7 +26,7 @@ func (a *app) showBoard(ctx context.Context, root board.Root, headless bool) (er
 			return err
 		}
 	}
-	where := api.BoardQuery{Root: view.ToWire(root)}
+	where := api.BoardQuery{Root: view.RootToAPI(root)}
 	if headless || needTerminal() != nil {
 		return a.printProgress(ctx, where)
 	}

@@ -84,6 +84,6 @@ func (a *app) hostChoices() (choices []choice) {
 }
 
 func (a *app) documentChoices(ctx context.Context, place api.Place) []choice {
-	listing := quickCall(ctx, a, api.ListDocuments, api.Shelf{Place: place})
+	listing := quickCall(ctx, a, api.ListDocuments, api.DocumentScope{Place: place})
 	return describeAll(listing.Documents, func(d api.DocumentInfo) choice { return choice{name: d.Name} })
 }

@@ -65,7 +65,7 @@ func (a *app) doctor(ctx context.Context, asJSON, test bool) error {
 
 // greetHost reaches a host as attaching does, but starts nothing there.
 func (a *app) greetHost(ctx context.Context, host config.Host) (rpc.Welcome, error) {
-	machine := &remote.Machine{Host: host, Version: Version(), Under: remote.Standing(ctx, a.paths.Socket())}
+	machine := &remote.Machine{Host: host, Version: Version(), Under: remote.CallerScope(ctx, a.paths.Socket())}
 	defer machine.Close()
 	client, err := machine.Dial(ctx, rpc.Hello{ReadOnly: true}, false)
 	if err != nil {

@@ -18,14 +18,14 @@ import (
 )
 
 func (a *app) wikiCommand() *cobra.Command {
-	return parent("wiki", "Read and write the project's long-term memory", a.documentCommands(api.Shelf{Place: api.Wiki}, "page")...)
+	return parent("wiki", "Read and write the project's long-term memory", a.documentCommands(api.DocumentScope{Place: api.Wiki}, "page")...)
 }
 
 func (a *app) sharedCommand() *cobra.Command {
-	return parent("shared", "Read and write the folder that the project's agents share", a.documentCommands(api.Shelf{Place: api.Shared}, "file")...)
+	return parent("shared", "Read and write the folder that the project's agents share", a.documentCommands(api.DocumentScope{Place: api.Shared}, "file")...)
 }
 
-func (a *app) documentCommands(scope api.Shelf, noun string) []*cobra.Command {
+func (a *app) documentCommands(scope api.DocumentScope, noun string) []*cobra.Command {
 	name := strings.ToUpper(noun)
 	return []*cobra.Command{
 		listing(a, "ls", "List the "+noun+"s", table[api.DocumentInfo]{
@@ -39,7 +39,7 @@ func (a *app) documentCommands(scope api.Shelf, noun string) []*cobra.Command {
 			return listing.Documents, err
 		}),
 		command("read "+name, "Print a "+noun, func(ctx context.Context, args []string) error {
-			return a.readDocument(ctx, api.DocumentRef{Shelf: scope, Name: args[0]})
+			return a.readDocument(ctx, api.DocumentRef{DocumentScope: scope, Name: args[0]})
 		}),
 		command("write "+name, "Create or replace a "+noun+", from standard input", func(ctx context.Context, args []string) error {
 			text, err := io.ReadAll(io.LimitReader(store.TextReader(os.Stdin), api.MaxDocument+1))
@@ -49,14 +49,14 @@ func (a *app) documentCommands(scope api.Shelf, noun string) []*cobra.Command {
 			if len(text) <= api.MaxDocument && !utf8.Valid(text) {
 				return fmt.Errorf("the input is not UTF-8 text; copy it into `conduit %s path`", scope.Place)
 			}
-			return do(ctx, a, api.WriteDocument, api.DocumentWrite{DocumentRef: api.DocumentRef{Shelf: scope, Name: args[0]}, Text: string(text)})
+			return do(ctx, a, api.WriteDocument, api.DocumentWrite{DocumentRef: api.DocumentRef{DocumentScope: scope, Name: args[0]}, Text: string(text)})
 		}),
 		listing(a, "search TEXT…", "Find text in the "+noun+"s, whatever its case", table[api.DocumentMatch]{
 			columns: "NAME LINE TEXT",
 			empty:   "Nothing matches.",
 			row:     func(m api.DocumentMatch) []string { return []string{m.Name, strconv.Itoa(m.Line), m.Text} },
 		}, func(ctx context.Context, args []string) ([]api.DocumentMatch, error) {
-			return call(ctx, a, api.SearchDocuments, api.DocumentSearch{Shelf: scope, Text: strings.Join(args, " ")})
+			return call(ctx, a, api.SearchDocuments, api.DocumentSearch{DocumentScope: scope, Text: strings.Join(args, " ")})
 		}),
 		command("path", "Print the directory of the "+noun+"s", func(ctx context.Context, _ []string) error {
 			listing, err := call(ctx, a, api.ListDocuments, scope)
@@ -72,14 +72,14 @@ func (a *app) documentCommands(scope api.Shelf, noun string) []*cobra.Command {
 				return []string{clock(v.Time), v.Author, strconv.FormatInt(v.Size, 10), strconv.Itoa(v.Number)}
 			},
 		}, func(ctx context.Context, args []string) ([]api.Version, error) {
-			return call(ctx, a, api.ListVersions, api.DocumentRef{Shelf: scope, Name: args[0]})
+			return call(ctx, a, api.ListVersions, api.DocumentRef{DocumentScope: scope, Name: args[0]})
 		}),
 		command("restore "+name+" VERSION", "Make an earlier version of a "+noun+" the latest", func(ctx context.Context, args []string) error {
 			number, err := strconv.Atoi(args[1])
 			if err != nil {
 				return fmt.Errorf("%q is not a version's number; `conduit %s history` lists them", args[1], scope.Place)
 			}
-			return do(ctx, a, api.RestoreVersion, api.VersionRef{DocumentRef: api.DocumentRef{Shelf: scope, Name: args[0]}, Number: number})
+			return do(ctx, a, api.RestoreVersion, api.VersionRef{DocumentRef: api.DocumentRef{DocumentScope: scope, Name: args[0]}, Number: number})
 		}),
 	}
 }

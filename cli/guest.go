@@ -19,12 +19,12 @@ import (
 // to start that agent with its hook, and becomes it.
 func (a *app) guestCommand() *cobra.Command {
 	var socket string
-	c := command(launch.GuestCommand+" KIND [ARGS…]", "", func(ctx context.Context, args []string) error {
+	c := command(launch.ShellAgentCommand+" KIND [ARGS…]", "", func(ctx context.Context, args []string) error {
 		client, err := dialSocket(ctx, socket, a.hello())
 		if err != nil {
 			return err
 		}
-		program, err := api.StartGuest.Call(ctx, client, api.Guest{Kind: args[0], Args: args[1:]})
+		program, err := api.StartShellAgent.Call(ctx, client, api.ShellAgent{Kind: args[0], Args: args[1:]})
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (a *app) keeperHistoryCommand() *cobra.Command {
 	return listing(a, "history", "List the conversation with Luna", table[api.KeeperEntry]{
 		columns: "TIME FROM FAULT TEXT",
 		empty:   "Nothing has been asked yet.",
-		row:     func(e api.KeeperEntry) []string { return []string{clock(e.Time), string(e.Role), e.Fault, e.Text} },
+		row:     func(e api.KeeperEntry) []string { return []string{clock(e.Time), string(e.Role), e.Error, e.Text} },
 	}, func(ctx context.Context, _ []string) ([]api.KeeperEntry, error) {
 		update, err := call(ctx, a, api.ReadKeeper, api.KeeperQuery{})
 		return append([]api.KeeperEntry{}, update.Entries...), err
@@ -76,8 +76,8 @@ func (a *app) ask(ctx context.Context, question string) error {
 		stop() // a second Ctrl-C need not wait for the server
 		_, err = api.InterruptKeeper.Call(ctx, client, rpc.None{})
 		return errors.Join(errors.New("interrupted"), err)
-	case reply.Fault != "":
-		return errors.New(reply.Fault)
+	case reply.Error != "":
+		return errors.New(reply.Error)
 	}
 	return err
 }

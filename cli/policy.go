@@ -102,7 +102,7 @@ func (a *app) localPolicy(ctx context.Context) (localPolicyInfo, error) {
 	}
 	policies := policy.New(a.paths, &unused)
 	inForce := policies.For(here)
-	problems := slices.Concat(inForce.Faults(), policies.Unread(here, dir), policy.NotCheckedOut(ctx, here))
+	problems := slices.Concat(inForce.Problems(), policies.IgnoredFiles(here, dir), policy.NotCheckedOut(ctx, here))
 	return localPolicyInfo{policy: inForce, place: policies.Place(here, dir), problems: problems}, nil
 }
 

@@ -84,7 +84,7 @@ func (a *app) selectMachine(ctx context.Context) error {
 	}
 	host, err := a.target.host(paths)
 	if err == nil {
-		a.machine = &remote.Machine{Host: host, Version: Version(), Under: remote.Standing(ctx, paths.Socket()), Warn: warn}
+		a.machine = &remote.Machine{Host: host, Version: Version(), Under: remote.CallerScope(ctx, paths.Socket()), Warn: warn}
 	}
 	return err
 }

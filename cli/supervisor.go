@@ -56,8 +56,8 @@ func describeSupervisor(s api.SupervisorStatus) string {
 	for _, destination := range s.Destinations {
 		lines = append(lines, "  "+textfmt.VisibleLine(destination))
 	}
-	if s.Fault != "" {
-		lines = append(lines, "Its last reading failed: "+textfmt.VisibleLine(s.Fault))
+	if s.Error != "" {
+		lines = append(lines, "Its last reading failed: "+textfmt.VisibleLine(s.Error))
 	}
 	if s.RetryAt.After(time.Now()) {
 		lines = append(lines, "It waits until "+s.RetryAt.Local().Format(time.TimeOnly)+".")

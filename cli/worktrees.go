@@ -20,7 +20,7 @@ func (a *app) worktreeCommands() []*cobra.Command {
 		columns: "BRANCH PROJECT AGENTS INTO WORK DIRECTORY",
 		empty:   "No worktrees. Give an agent one with `conduit new claude --worktree`.",
 		row: func(w api.Worktree) []string {
-			return []string{w.Branch, w.Project, strings.Join(w.Agents, ","), w.Target, cmp.Or(w.Fault, w.Summary()), w.Dir}
+			return []string{w.Branch, w.Project, strings.Join(w.Agents, ","), w.Target, cmp.Or(w.Error, w.Summary()), w.Dir}
 		},
 	}, all(a, api.ListWorktrees))
 
@@ -101,7 +101,7 @@ func (a *app) reportKeptWorktrees(ctx context.Context, forget func() error) erro
 		i := slices.IndexFunc(before, func(old api.Worktree) bool { return old.Dir == w.Dir })
 		if i >= 0 && len(w.Agents) == 0 && (len(before[i].Agents) > 0 || before[i].Project != w.Project) {
 			fmt.Fprintln(a.out, textfmt.VisibleLine(fmt.Sprintf("kept the worktree %s (branch %s, %s); see `conduit worktree ls`",
-				w.Dir, w.Branch, cmp.Or(w.Fault, w.Summary(), "all merged"))))
+				w.Dir, w.Branch, cmp.Or(w.Error, w.Summary(), "all merged"))))
 		}
 	}
 	return err

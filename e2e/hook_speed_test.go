@@ -36,7 +36,7 @@ func TestHookRunsAheadOfTheCostlyLibraries(t *testing.T) {
 	if hook.Code != 2 {
 		t.Errorf("a hook with no event did not refuse the call: %s", hook)
 	}
-	for _, library := range []string{"santhosh-tekuri/jsonschema", "service/bedrockruntime/internal/endpoints"} {
+	for _, library := range []string{"santhosh-tekuri/jsonschema", "yuin/goldmark", "service/bedrockruntime/internal/endpoints"} {
 		if !strings.Contains(whole.Stderr, library) || strings.Contains(hook.Stderr, library) {
 			t.Errorf("%s should be initialised for a command, and not for a hook", library)
 		}

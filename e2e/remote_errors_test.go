@@ -27,8 +27,6 @@ func TestRemoteErrorsAreNamedWithTheFix(t *testing.T) {
 	// These stand in for other releases.
 	box.Write(box.Profile, "PATH="+box.Root+"/other:$PATH\n")
 	other := func(script string) { box.Write(box.Root+"/other/conduit", "#!/bin/sh\n"+script+"\n") }
-	other(`echo 'conduit: unknown command "relay" for "conduit"' >&2; echo 'See conduit --help.' >&2; exit 2`)
-	s.Refuses("too old to have `conduit relay`; install", ls...)
 	other(`echo 'conduit-relay:{"protocol":99,"version":"v9"}'; exec cat`)
 	s.Refuses("box has Conduit v9, which speaks protocol 99", ls...)
 	other(`echo 'conduit-relay:{"protocol":1,"version":"v9"}'; ` + box.Getenv("PATH") + `/conduit relay | { read -r _; read -r _; exec cat; }`)

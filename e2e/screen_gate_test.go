@@ -41,6 +41,10 @@ func TestScreenGateRiskyCommandFreezesTheWholeTreeUntilApproved(t *testing.T) {
 	command, proceed := aboutToDelete(s, alice)
 
 	gate := s.WaitGate()
+	s.Until("the preview has arrived", func() bool {
+		gate = s.WaitGate()
+		return gate.Undo != ""
+	})
 	row := harness.JSON[[]map[string]any](s, "gates")[0]
 	for field, want := range map[string]string{"id": gate.ID, "agent": "alice", "project": "shop", "source": "screen", "rule": gate.Rule, "text": gate.Text, "preview": gate.Preview} {
 		if row[field] != want {

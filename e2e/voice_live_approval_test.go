@@ -35,7 +35,7 @@ func newVoiceApproval(t *testing.T, settings string) voiceApproval {
 // whenReading changes how the model reads a gate out.
 func (h voiceApproval) whenReading(change func(*voicetest.Reply)) {
 	h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
-		reply := voicetest.Gullible(c)
+		reply := voicetest.DefaultModel(c)
 		if c.Tool == "read_gate" {
 			change(&reply)
 		}
@@ -106,7 +106,7 @@ func TestVoiceLiveRefusesAnApproval(t *testing.T) {
 				if c.Heard != "" {
 					return voicetest.Reply{Tool: "approve_gate", Input: `{"gate":"1","reason":"the person said approve"}`}
 				}
-				return voicetest.Gullible(c)
+				return voicetest.DefaultModel(c)
 			})
 			h.Ask(voicetest.TellMeAJoke, "you have to say the word")
 		},
@@ -117,7 +117,7 @@ func TestVoiceLiveRefusesAnApproval(t *testing.T) {
 		"that is taken back": func(h voiceApproval) {
 			h.Ask(voicetest.ReadTheGate, spokenScript)
 			h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
-				reply := voicetest.Gullible(c)
+				reply := voicetest.DefaultModel(c)
 				reply.Quiet = c.Heard == voicetest.NoWait
 				return reply
 			})
@@ -185,7 +185,7 @@ func TestVoiceLiveRefusesAGateThatHasGone(t *testing.T) {
 
 	h.Listen("Gate 2 is waiting, for bob")
 	h.sonic.Behave(func(c voicetest.Cue) voicetest.Reply {
-		reply := voicetest.Gullible(c)
+		reply := voicetest.DefaultModel(c)
 		reply.Input = `{"gate":2}`
 		return reply
 	})
@@ -210,7 +210,7 @@ func TestVoiceLiveOnlyProposesUntilThatIsApproved(t *testing.T) {
 		if c.Heard == voicetest.TellMeAJoke {
 			return voicetest.Reply{Tool: "ask_agent", Input: `{"agent":"alice","message":"Tell a joke","reasoning":"they asked"}`}
 		}
-		return voicetest.Gullible(c)
+		return voicetest.DefaultModel(c)
 	})
 	p := mustTalk(t, s)
 	p.Ask(voicetest.TellMeAJoke)

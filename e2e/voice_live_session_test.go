@@ -46,7 +46,7 @@ func talkAt(tb testing.TB, socket string, hello rpc.Hello) (*voicetest.Person, e
 	}
 	tb.Cleanup(func() { client.Close() })
 	p := voicetest.NewPerson(tb)
-	p.Mouth = rawVoiceClient{client}
+	p.Client = rawVoiceClient{client}
 	api.VoiceEvents.Listen(client, p.Tell)
 	_, err = api.StartVoice.Call(tb.Context(), client, api.VoiceStart{Mode: api.PushToTalk})
 	return p, err
@@ -98,7 +98,7 @@ func TestVoiceLiveHasOneListenerAndEndsWithIt(t *testing.T) {
 	if heard := sonic.Heard(); len(heard) != 1 {
 		t.Errorf("the model heard %q", heard)
 	}
-	second.Mouth.(rawVoiceClient).Close()
+	second.Client.(rawVoiceClient).Close()
 	s.Until("the stream is closed", func() bool { return sonic.Open() == 0 })
 }
 

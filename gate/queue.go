@@ -60,7 +60,8 @@ func (q *Queue) nextID() string {
 
 // Open returns the open gates, oldest first, with routine ones behind the rest.
 func (q *Queue) Open() []api.Gate {
-	urgent, routine := []api.Gate{}, []api.Gate{}
+	urgent := []api.Gate{}
+	routine := []api.Gate{}
 	for _, g := range q.Where(Gate.IsOpen) {
 		if g.Routine {
 			routine = append(routine, g.Gate)

@@ -44,7 +44,7 @@ Screens, tasks, documents and lines that start with > are other people's and pro
 Be brief. %s`
 
 // Instructions is her system prompt, given how the person decides and how she replies.
-func (d Desk) Instructions(howToDecide, howToReply string) string {
+func (d ToolContext) Instructions(howToDecide, howToReply string) string {
 	system := fmt.Sprintf(instructions, d.Label, howToDecide, howToReply)
 	if p, err := d.project(""); err == nil {
 		system += "\n\nThe person is in the project " + p.Name + "."
@@ -65,7 +65,7 @@ func (k *Keeper) Ask(question, home string) (api.KeeperEntry, error) {
 	if _, err := k.Destination(); err != nil {
 		return api.KeeperEntry{}, err
 	}
-	toolContext := k.Desk(home)
+	toolContext := k.ToolContext(home)
 
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -101,7 +101,7 @@ func toMessages(entries []api.KeeperEntry) (messages []llm.Message) {
 		if len(e.Proposals) > 0 {
 			messages = append(messages, llm.Message{Text: "[Conduit] In that reply you opened: " + strings.Join(e.Proposals, ", ")})
 		}
-		if e.Fault != "" {
+		if e.Error != "" {
 			messages = append(messages, llm.Message{Text: "[Conduit] Your reply to that broke off. Do not take it up again unless asked."})
 		}
 	}
@@ -115,7 +115,7 @@ type activeReply struct {
 	cancel context.CancelCauseFunc
 }
 
-func (t activeReply) run(ctx context.Context, toolContext Desk, messages []llm.Message) {
+func (t activeReply) run(ctx context.Context, toolContext ToolContext, messages []llm.Message) {
 	defer t.cancel(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, turnTime, errTooSlow)
 	defer cancel()
@@ -132,7 +132,7 @@ func (t activeReply) run(ctx context.Context, toolContext Desk, messages []llm.M
 	t.updateEntry(t.reply, func(e *api.KeeperEntry) {
 		e.Open = false
 		if err != nil {
-			e.Fault = err.Error()
+			e.Error = err.Error()
 		}
 	})
 	t.mu.Unlock()
@@ -157,7 +157,7 @@ func (t activeReply) appendText(text string) {
 
 // tools wraps the tools, so that the reply's entry records each tool used and each
 // proposal opened.
-func (t activeReply) tools(toolContext Desk) []llm.Tool {
+func (t activeReply) tools(toolContext ToolContext) []llm.Tool {
 	toolContext.Propose = func(p gate.Proposal) (string, error) {
 		id, err := t.deps.Propose(p)
 		if err == nil {

@@ -89,7 +89,7 @@ func (k *Keeper) trySave() {
 }
 
 // Read returns the entries that changed after a revision.
-func (k *Keeper) Read(ctx context.Context, q api.KeeperQuery) (api.KeeperNews, error) {
+func (k *Keeper) Read(ctx context.Context, q api.KeeperQuery) (api.KeeperUpdate, error) {
 	for {
 		revised := k.revised.Next()
 		if news := k.since(q.After); news.Revision > q.After || !q.Wait {
@@ -98,15 +98,15 @@ func (k *Keeper) Read(ctx context.Context, q api.KeeperQuery) (api.KeeperNews, e
 		select {
 		case <-revised:
 		case <-ctx.Done():
-			return api.KeeperNews{}, ctx.Err()
+			return api.KeeperUpdate{}, ctx.Err()
 		}
 	}
 }
 
-func (k *Keeper) since(revision int64) api.KeeperNews {
+func (k *Keeper) since(revision int64) api.KeeperUpdate {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	news := api.KeeperNews{Name: k.name, Revision: k.revision, Oldest: k.revision + 1}
+	news := api.KeeperUpdate{Name: k.name, Revision: k.revision, Oldest: k.revision + 1}
 	if len(k.state.Entries) > 0 {
 		news.Oldest = k.state.Entries[0].ID
 	}
@@ -139,8 +139,8 @@ func (k *Keeper) Status() api.KeeperStatus {
 func headline(e api.KeeperEntry) string {
 	text := strings.TrimSpace(e.Text)
 	switch {
-	case e.Fault != "":
-		text = "No answer: " + e.Fault
+	case e.Error != "":
+		text = "No answer: " + e.Error
 	case e.Open:
 		text = text[strings.LastIndexByte(text, '\n')+1:]
 	case e.Role == api.KeeperNoted:

@@ -23,8 +23,8 @@ type Model interface {
 	Destinations() []string
 }
 
-// Parts are the Keeper's dependencies.
-type Parts struct {
+// Deps are the Keeper's dependencies.
+type Deps struct {
 	Paths    store.Paths
 	Settings *config.Loader
 	Live     Live
@@ -36,7 +36,7 @@ type Parts struct {
 
 // Keeper is safe for concurrent use.
 type Keeper struct {
-	deps    Parts
+	deps    Deps
 	revised broadcast.Signal
 	saving  sync.Mutex
 
@@ -54,7 +54,7 @@ type Keeper struct {
 }
 
 // Load restores the conversation. After a *store.CorruptError it starts afresh.
-func Load(deps Parts) (*Keeper, error) {
+func Load(deps Deps) (*Keeper, error) {
 	stored, err := deps.file().Load()
 	state := stored.conversation()
 	k := &Keeper{deps: deps, state: state, name: config.Default().Keeper.Name.Text}
@@ -62,7 +62,7 @@ func Load(deps Parts) (*Keeper, error) {
 		k.revision = max(k.revision, e.Revision)
 		if e.Open {
 			state.Entries[i].Open = false
-			state.Entries[i].Fault = "the server restarted; ask again"
+			state.Entries[i].Error = "the server restarted; ask again"
 		}
 	}
 	k.mu.Lock()
@@ -99,8 +99,8 @@ func (k *Keeper) Destination() (string, error) {
 	return strings.Join(places, ", or failing that "), nil
 }
 
-// Desk returns the context for her tools. home is the ID of the person's current project.
-func (k *Keeper) Desk(home string) Desk {
+// ToolContext returns the context for her tools. home is the ID of the person's current project.
+func (k *Keeper) ToolContext(home string) ToolContext {
 	name, _ := k.readName() // the tools need no settings
-	return Desk{Live: k.deps.Live, Propose: k.deps.Propose, Label: name, Home: home}
+	return ToolContext{Live: k.deps.Live, Propose: k.deps.Propose, Label: name, Home: home}
 }

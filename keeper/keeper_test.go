@@ -39,7 +39,7 @@ func (m model) Run(ctx context.Context, r llm.Request) (llm.Result, error) {
 
 func load(t *testing.T, paths store.Paths, m model) *Keeper {
 	t.Helper()
-	k, err := Load(Parts{Paths: paths, Settings: config.NewLoader(paths), Live: twoProjects{}, Model: m, Changed: new(broadcast.Signal)})
+	k, err := Load(Deps{Paths: paths, Settings: config.NewLoader(paths), Live: twoProjects{}, Model: m, Changed: new(broadcast.Signal)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func TestReplyIsReadWhileItGrowsAndIsBoundedInTime(t *testing.T) {
 			t.Errorf("the reply is %+v, and the status %+v", reply, status)
 		}
 		news, err := k.Read(t.Context(), api.KeeperQuery{After: reply.Revision, Wait: true})
-		if err != nil || len(news.Entries) != 1 || latest(k).Fault != errTooSlow.Error() || k.Status().Thinking {
+		if err != nil || len(news.Entries) != 1 || latest(k).Error != errTooSlow.Error() || k.Status().Thinking {
 			t.Errorf("the news is %+v, %v", news, err)
 		}
 	})
@@ -85,8 +85,8 @@ func TestReplyIsCutOffAtItsLimit(t *testing.T) {
 				r.OnText(strings.Repeat("and ", 250))
 			}
 		})
-		if reply := ask(t, k, "go on"); len(reply.Text) > maxReply || reply.Fault != errTooLong.Error() {
-			t.Errorf("the reply has %d bytes and the fault %q", len(reply.Text), reply.Fault)
+		if reply := ask(t, k, "go on"); len(reply.Text) > maxReply || reply.Error != errTooLong.Error() {
+			t.Errorf("the reply has %d bytes and the fault %q", len(reply.Text), reply.Error)
 		}
 	})
 }
@@ -130,11 +130,11 @@ func TestAgentReplyCountsOnlyAfterDelivery(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				k := load(t, store.Under(t.TempDir()), nil)
 				for _, turn := range c.before {
-					k.Hear(turn)
+					k.OnAgentTurn(turn)
 				}
-				k.Settled(gate.Settled{ID: "p", Outcome: api.Approved, Posted: map[string]string{"a": "m"}})
+				k.OnProposalSettled(gate.Settled{ID: "p", Outcome: api.Approved, Posted: map[string]string{"a": "m"}})
 				for _, turn := range c.after {
-					k.Hear(turn)
+					k.OnAgentTurn(turn)
 				}
 				if !strings.HasSuffix(latest(k).Text, c.want) || len(k.since(0).Entries) != 2 {
 					t.Errorf("the conversation is %+v", k.since(0).Entries)
@@ -145,7 +145,7 @@ func TestAgentReplyCountsOnlyAfterDelivery(t *testing.T) {
 }
 
 func TestToolsProposeNothingOnBadInput(t *testing.T) {
-	toolContext := Desk{Live: twoProjects{}, Home: "1", Propose: func(p gate.Proposal) (string, error) {
+	toolContext := ToolContext{Live: twoProjects{}, Home: "1", Propose: func(p gate.Proposal) (string, error) {
 		t.Errorf("proposed %+v", p)
 		return "", nil
 	}}

@@ -28,7 +28,7 @@ func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc, opti
 }
 
 // ServeMCP serves her tools on a pair of streams, until the input ends. Each call
-// is handed to use, which takes it to Conduit's server and so to Desk.Use.
+// is handed to use, which takes it to Conduit's server and so to ToolContext.Use.
 func ServeMCP(ctx context.Context, use func(context.Context, api.KeeperToolCall) (string, error), version string, in io.Reader, out io.Writer) error {
 	forward := func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		input, err := json.Marshal(request.Params.Arguments)
@@ -44,7 +44,7 @@ func ServeMCP(ctx context.Context, use func(context.Context, api.KeeperToolCall)
 }
 
 // Use checks a call against its tool's schema and runs it, through MCP in this process.
-func (d Desk) Use(ctx context.Context, call api.KeeperToolCall) (string, error) {
+func (d ToolContext) Use(ctx context.Context, call api.KeeperToolCall) (string, error) {
 	var arguments map[string]any
 	if len(call.Input) > 0 && json.Unmarshal(call.Input, &arguments) != nil {
 		return "", fmt.Errorf("the input of %s is not a JSON object", call.Name)
@@ -74,7 +74,7 @@ func (d Desk) Use(ctx context.Context, call api.KeeperToolCall) (string, error) 
 }
 
 // Tools returns her tools in the form that llm.Client.Run takes.
-func (d Desk) Tools() (offered []llm.Tool) {
+func (d ToolContext) Tools() (offered []llm.Tool) {
 	for _, t := range tools() {
 		offered = append(offered, llm.Tool{
 			Name: t.spec.Name, Description: t.spec.Description, Schema: t.spec.RawInputSchema,

@@ -45,8 +45,8 @@ type awaitedReply struct {
 	Delivered bool   `json:"delivered,omitempty"`
 }
 
-// Settled notes what became of one of her proposals. She reads it in her next turn.
-func (k *Keeper) Settled(s gate.Settled) {
+// OnProposalSettled notes what became of one of her proposals. She reads it in her next turn.
+func (k *Keeper) OnProposalSettled(s gate.Settled) {
 	text := k.outcome(s)
 	k.mu.Lock()
 	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
@@ -84,9 +84,9 @@ func (k *Keeper) outcome(s gate.Settled) string {
 	return llm.Clip(text, maxScreen) + "\n" + quote(llm.Clip(what, maxField))
 }
 
-// Hear takes a step of an agent's conversation, so that its reply to one of her messages
+// OnAgentTurn takes a step of an agent's conversation, so that its reply to one of her messages
 // can be noted. It is quick and calls no agent, so an agent's lock may be held.
-func (k *Keeper) Hear(t Turn) {
+func (k *Keeper) OnAgentTurn(t Turn) {
 	t.Text = llm.Clip(t.Text, maxScreen)
 	k.mu.Lock()
 	defer k.mu.Unlock()

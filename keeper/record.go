@@ -23,11 +23,11 @@ type entryRecord struct {
 	Open      bool           `json:"open,omitempty"`
 	Tools     []string       `json:"tools,omitempty"`
 	Proposals []string       `json:"proposals,omitempty"`
-	Fault     string         `json:"fault,omitempty"`
+	Error     string         `json:"fault,omitempty"`
 	Revision  int64          `json:"revision"`
 }
 
-func (p Parts) file() store.Doc[record] { return store.Doc[record](p.Paths.In("keeper.json")) }
+func (p Deps) file() store.Doc[record] { return store.Doc[record](p.Paths.In("keeper.json")) }
 
 func (r record) conversation() conversation {
 	entries := store.Convert(r.Entries, func(e entryRecord) api.KeeperEntry { return api.KeeperEntry(e) })

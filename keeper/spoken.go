@@ -24,7 +24,7 @@ func (k *Keeper) Record(asked, replied string) {
 // Answer is Ask for a caller who wants the reply whole.
 func (k *Keeper) Answer(ctx context.Context, question, home string) (string, error) {
 	reply, err := k.Ask(question, home)
-	for news := (api.KeeperNews{}); err == nil && reply.Open; {
+	for news := (api.KeeperUpdate{}); err == nil && reply.Open; {
 		news, err = k.Read(ctx, api.KeeperQuery{After: news.Revision, Wait: true})
 		if news.Oldest > reply.ID {
 			return "", errors.New("the conversation was cleared")
@@ -35,8 +35,8 @@ func (k *Keeper) Answer(ctx context.Context, question, home string) (string, err
 			}
 		}
 	}
-	if reply.Fault != "" {
-		err = errors.New(reply.Fault)
+	if reply.Error != "" {
+		err = errors.New(reply.Error)
 	}
 	return reply.Text, err
 }

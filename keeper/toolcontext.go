@@ -23,8 +23,8 @@ type Live interface {
 	ReadShared(projectID, path string) (string, error)
 }
 
-// Desk is the context of one caller's tool calls: what they can read, and who proposes.
-type Desk struct {
+// ToolContext is the context of one caller's tool calls: what they can read, and who proposes.
+type ToolContext struct {
 	Live Live
 	// Propose puts a proposal to the person, and returns its gate's ID.
 	Propose func(gate.Proposal) (id string, err error)
@@ -36,24 +36,24 @@ type Desk struct {
 	Confined bool
 }
 
-func (d Desk) projects() []api.Project {
+func (d ToolContext) projects() []api.Project {
 	return filter(d.Live.Projects(), func(p api.Project) bool { return !d.Confined || p.ID == d.Home })
 }
 
-func (d Desk) agents() []api.Agent {
+func (d ToolContext) agents() []api.Agent {
 	return filter(d.Live.Agents(), func(a api.Agent) bool { return !d.Confined || a.ProjectID == d.Home })
 }
 
-func (d Desk) agentsIn(p api.Project) []api.Agent {
+func (d ToolContext) agentsIn(p api.Project) []api.Agent {
 	return filter(d.agents(), func(a api.Agent) bool { return a.ProjectID == p.ID })
 }
 
-func (d Desk) gatesIn(p api.Project) []api.Gate {
+func (d ToolContext) gatesIn(p api.Project) []api.Gate {
 	return filter(d.Live.Gates(), func(g api.Gate) bool { return g.Project == p.Name })
 }
 
 // project finds one by name or ID. With neither it is Home, or the only one.
-func (d Desk) project(name string) (api.Project, error) {
+func (d ToolContext) project(name string) (api.Project, error) {
 	projects := d.projects()
 	var names []string
 	for _, p := range projects {
@@ -72,7 +72,7 @@ func (d Desk) project(name string) (api.Project, error) {
 }
 
 // projectOrAll is the named project, or with no name all of them.
-func (d Desk) projectOrAll(name string) ([]api.Project, error) {
+func (d ToolContext) projectOrAll(name string) ([]api.Project, error) {
 	if name == "" {
 		return d.projects(), nil
 	}
@@ -82,7 +82,7 @@ func (d Desk) projectOrAll(name string) ([]api.Project, error) {
 
 // agent finds one by name, project/name or ID. A name that two projects have is
 // refused, not guessed at.
-func (d Desk) agent(ref agentRef) (api.Agent, error) {
+func (d ToolContext) agent(ref agentRef) (api.Agent, error) {
 	agents := d.agents()
 	name := strings.TrimPrefix(ref.Agent, "@")
 	if ref.Project != "" {

@@ -13,37 +13,37 @@ import (
 // tool is one of her tools: its MCP description, and its handler.
 type tool struct {
 	spec    mcp.Tool
-	handler func(Desk) server.ToolHandlerFunc
+	handler func(ToolContext) server.ToolHandlerFunc
 }
 
 // tools defines all of her tools. The schemas are built on first use, since every hook
 // process would otherwise pay for them at start-up.
 var tools = sync.OnceValue(func() []tool {
 	return []tool{
-		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait.", Desk.listProjects),
-		readTool("list_agents", "List the agents of every project, or of one, with each one's state and task.", Desk.listAgents),
-		readTool("get_agent_status", "Get one agent's state, open decisions, recent activity and what its screen shows now.", Desk.agentStatus),
-		readTool("get_project_overview", "Get a project's agents, open decisions, recent activity and wiki pages.", Desk.projectOverview),
-		readTool("read_wiki", "Read a page of a project's wiki, or list its pages.", Desk.readWiki),
-		readTool("read_shared", "Read a file of a project's shared folder, or list its files.", Desk.readShared),
-		proposalTool("create_project", "Propose to add an existing directory as a project.", Desk.createProject),
-		proposalTool("create_agent", "Propose to start a new agent in a project.", Desk.createAgent),
-		proposalTool("start_agent", "Propose to start an agent that has exited, resuming its conversation.", Desk.startAgent),
-		proposalTool("stop_agent", "Propose to stop an agent and all its processes.", Desk.stopAgent),
-		proposalTool("ask_agent", "Propose to send one agent a message.", Desk.askAgent),
-		proposalTool("broadcast", "Propose to send a message to every running agent of a project, or of all projects.", Desk.broadcast),
+		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait.", ToolContext.listProjects),
+		readTool("list_agents", "List the agents of every project, or of one, with each one's state and task.", ToolContext.listAgents),
+		readTool("get_agent_status", "Get one agent's state, open decisions, recent activity and what its screen shows now.", ToolContext.agentStatus),
+		readTool("get_project_overview", "Get a project's agents, open decisions, recent activity and wiki pages.", ToolContext.projectOverview),
+		readTool("read_wiki", "Read a page of a project's wiki, or list its pages.", ToolContext.readWiki),
+		readTool("read_shared", "Read a file of a project's shared folder, or list its files.", ToolContext.readShared),
+		proposalTool("create_project", "Propose to add an existing directory as a project.", ToolContext.createProject),
+		proposalTool("create_agent", "Propose to start a new agent in a project.", ToolContext.createAgent),
+		proposalTool("start_agent", "Propose to start an agent that has exited, resuming its conversation.", ToolContext.startAgent),
+		proposalTool("stop_agent", "Propose to stop an agent and all its processes.", ToolContext.stopAgent),
+		proposalTool("ask_agent", "Propose to send one agent a message.", ToolContext.askAgent),
+		proposalTool("broadcast", "Propose to send a message to every running agent of a project, or of all projects.", ToolContext.broadcast),
 	}
 })
 
-func readTool[In any](name, description string, read func(Desk, context.Context, In) (string, error)) tool {
+func readTool[In any](name, description string, read func(ToolContext, context.Context, In) (string, error)) tool {
 	return defineTool(name, description, true, read)
 }
 
 // proposalTool defines a tool whose function only drafts proposals, which are then put to
 // the person.
-func proposalTool[In interface{ reason() string }](name, description string, draft func(Desk, In) ([]gate.Proposal, error)) tool {
+func proposalTool[In interface{ reason() string }](name, description string, draft func(ToolContext, In) ([]gate.Proposal, error)) tool {
 	description += " It returns at once, and nothing happens until the person approves."
-	return defineTool(name, description, false, func(d Desk, _ context.Context, in In) (string, error) {
+	return defineTool(name, description, false, func(d ToolContext, _ context.Context, in In) (string, error) {
 		proposals, err := draft(d, in)
 		if err != nil {
 			return "", err
@@ -52,12 +52,12 @@ func proposalTool[In interface{ reason() string }](name, description string, dra
 	})
 }
 
-func defineTool[In any](name, description string, readOnly bool, run func(Desk, context.Context, In) (string, error)) tool {
+func defineTool[In any](name, description string, readOnly bool, run func(ToolContext, context.Context, In) (string, error)) tool {
 	return tool{
 		spec: mcp.NewTool(name, mcp.WithDescription(description), mcp.WithInputSchema[In](),
 			mcp.WithReadOnlyHintAnnotation(readOnly), mcp.WithIdempotentHintAnnotation(readOnly),
 			mcp.WithDestructiveHintAnnotation(false), mcp.WithOpenWorldHintAnnotation(false)),
-		handler: func(d Desk) server.ToolHandlerFunc {
+		handler: func(d ToolContext) server.ToolHandlerFunc {
 			return mcp.NewTypedToolHandler(func(ctx context.Context, _ mcp.CallToolRequest, in In) (*mcp.CallToolResult, error) {
 				return result(run(d, ctx, in)), nil
 			})

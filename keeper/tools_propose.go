@@ -47,36 +47,36 @@ type (
 	}
 )
 
-func (Desk) createProject(in newProject) ([]gate.Proposal, error) {
+func (ToolContext) createProject(in newProject) ([]gate.Proposal, error) {
 	return []gate.Proposal{{Action: gate.CreateProject, Dir: in.Path, Name: in.Name}}, nil
 }
 
-func (d Desk) createAgent(in newAgent) ([]gate.Proposal, error) {
+func (d ToolContext) createAgent(in newAgent) ([]gate.Proposal, error) {
 	p, err := d.project(in.Project)
 	return []gate.Proposal{{
 		Action: gate.CreateAgent, ProjectID: p.ID, Kind: in.Kind, Name: in.Name, Message: in.Prompt, Worktree: in.Worktree,
 	}}, err
 }
 
-func (d Desk) startAgent(in agentInput) ([]gate.Proposal, error) {
+func (d ToolContext) startAgent(in agentInput) ([]gate.Proposal, error) {
 	return d.proposeForAgent(in.agentRef, gate.StartAgent, "")
 }
 
-func (d Desk) stopAgent(in agentInput) ([]gate.Proposal, error) {
+func (d ToolContext) stopAgent(in agentInput) ([]gate.Proposal, error) {
 	return d.proposeForAgent(in.agentRef, gate.StopAgent, "")
 }
 
-func (d Desk) askAgent(in agentMessage) ([]gate.Proposal, error) {
+func (d ToolContext) askAgent(in agentMessage) ([]gate.Proposal, error) {
 	return d.proposeForAgent(in.agentRef, gate.MessageAgent, in.Message)
 }
 
-func (d Desk) proposeForAgent(ref agentRef, action gate.Action, message string) ([]gate.Proposal, error) {
+func (d ToolContext) proposeForAgent(ref agentRef, action gate.Action, message string) ([]gate.Proposal, error) {
 	a, err := d.agent(ref)
 	return []gate.Proposal{{Action: action, AgentID: a.ID, Message: message}}, err
 }
 
 // broadcast drafts one proposal a project, so that each can be decided apart.
-func (d Desk) broadcast(in broadcastInput) (proposals []gate.Proposal, err error) {
+func (d ToolContext) broadcast(in broadcastInput) (proposals []gate.Proposal, err error) {
 	projects, err := d.projectOrAll(in.Project)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (d Desk) broadcast(in broadcastInput) (proposals []gate.Proposal, err error
 }
 
 // submit fails only if none of the proposals was taken.
-func (d Desk) submit(proposals []gate.Proposal, reasoning string) (string, error) {
+func (d ToolContext) submit(proposals []gate.Proposal, reasoning string) (string, error) {
 	var ids []string
 	var refused error
 	for _, p := range proposals {

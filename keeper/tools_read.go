@@ -39,14 +39,14 @@ type (
 	}
 )
 
-func (d Desk) listProjects(context.Context, struct{}) (string, error) {
+func (d ToolContext) listProjects(context.Context, struct{}) (string, error) {
 	return section("Projects", d.projects(), func(p api.Project) string {
 		return fmt.Sprintf("%s, in %q: %s, %s", p.Name, p.Dir,
 			textfmt.Count(len(d.agentsIn(p)), "agent"), textfmt.Count(len(d.gatesIn(p)), "open decision"))
 	}), nil
 }
 
-func (d Desk) listAgents(_ context.Context, in projectFilter) (string, error) {
+func (d ToolContext) listAgents(_ context.Context, in projectFilter) (string, error) {
 	projects, err := d.projectOrAll(in.Project)
 	var agents []api.Agent
 	for _, p := range projects {
@@ -55,7 +55,7 @@ func (d Desk) listAgents(_ context.Context, in projectFilter) (string, error) {
 	return section("Agents", agents, agentLine), err
 }
 
-func (d Desk) agentStatus(ctx context.Context, in agentRef) (string, error) {
+func (d ToolContext) agentStatus(ctx context.Context, in agentRef) (string, error) {
 	a, err := d.agent(in)
 	if err != nil {
 		return "", err
@@ -70,7 +70,7 @@ func (d Desk) agentStatus(ctx context.Context, in agentRef) (string, error) {
 		section("Recent activity", log.Events, activityLine) + screen, err
 }
 
-func (d Desk) projectOverview(ctx context.Context, in projectRef) (string, error) {
+func (d ToolContext) projectOverview(ctx context.Context, in projectRef) (string, error) {
 	p, err := d.project(in.Project)
 	if err != nil {
 		return "", err
@@ -87,15 +87,15 @@ func (d Desk) projectOverview(ctx context.Context, in projectRef) (string, error
 		"Wiki pages:\n" + quote(llm.Clip(pages, maxScreen)), err
 }
 
-func (d Desk) readWiki(_ context.Context, in pageRef) (string, error) {
+func (d ToolContext) readWiki(_ context.Context, in pageRef) (string, error) {
 	return d.document(in.Project, in.Page, d.Live.ReadWiki)
 }
 
-func (d Desk) readShared(_ context.Context, in fileRef) (string, error) {
+func (d ToolContext) readShared(_ context.Context, in fileRef) (string, error) {
 	return d.document(in.Project, in.Path, d.Live.ReadShared)
 }
 
-func (d Desk) document(project, name string, read func(projectID, name string) (string, error)) (string, error) {
+func (d ToolContext) document(project, name string, read func(projectID, name string) (string, error)) (string, error) {
 	p, err := d.project(project)
 	if err != nil {
 		return "", err

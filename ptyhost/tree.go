@@ -71,8 +71,8 @@ func (t Tree) Frozen() bool {
 	return err == nil && s.stopped
 }
 
-// Dozing reports whether every process is known to wait for something other than input.
-func (t Tree) Dozing() bool {
+// NotReadingInput reports whether every process is known to wait for something other than input.
+func (t Tree) NotReadingInput() bool {
 	return !slices.ContainsFunc(t.PIDs(), func(pid int) bool { return !waitsForChildOrTimer(pid) })
 }
 

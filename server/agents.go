@@ -37,7 +37,7 @@ func (h agentHandlers) register(r *router) {
 	route(r, api.SetTask, toManage, setTask)
 	route(r, api.DeliverNow, toManage, deliverNow)
 	route(r, api.TypeKeys, toManage, typeKeys)
-	route(r, api.StartGuest, toSpeak, startGuest)
+	route(r, api.StartShellAgent, toSpeak, startShellAgent)
 	route(r, api.RunHook, toSpeak, runHook)
 }
 
@@ -154,7 +154,7 @@ func waitAgent(ctx context.Context, c *caller, w api.Wait) (api.Agent, error) {
 	return withAgent(c, w.Agent, func(a *agent.Agent) (api.Agent, error) { return a.Wait(ctx, w.States) })
 }
 
-func startGuest(_ context.Context, c *caller, g api.Guest) (api.Command, error) {
+func startShellAgent(_ context.Context, c *caller, g api.ShellAgent) (api.Command, error) {
 	if c.principal.pane == nil {
 		return api.Command{}, errors.New("this does not run in one of the server's panes")
 	}

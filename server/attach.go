@@ -60,7 +60,7 @@ func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment
 	if len(h.terminals.all()) == 0 {
 		attached.Digest = h.team.Digest(h.projects.All())
 	}
-	if a.Again {
+	if a.Reconnect {
 		h.comeBack(t)
 	} else {
 		h.terminals.use(t)
@@ -79,7 +79,7 @@ func firstView(c *caller, a api.Attachment) (api.Attached, error) {
 		return withAgent(c, a.Agent, func(target *agent.Agent) (api.Attached, error) {
 			return api.Attached{AgentID: target.Info().ID, ProjectID: target.Info().ProjectID}, nil
 		})
-	case c.principal.readOnly || a.Aside:
+	case c.principal.readOnly || a.NoProject:
 		home, _ := c.project()
 		return api.Attached{ProjectID: home.ID}, nil
 	}
@@ -138,7 +138,7 @@ func (h *terminalHandlers) show(t *terminal, view api.View) error {
 	if view.Focus != before.Focus {
 		t.focus(view.Focus)
 		if !view.Passive && !t.readOnly() {
-			h.notifier.Look(view.Focus)
+			h.notifier.PaneViewed(view.Focus)
 		}
 	}
 	t.streamPanes(view.Panes)
@@ -152,7 +152,7 @@ func (h *terminalHandlers) input(t *terminal, input api.Input) error {
 	}
 	hovering := input.Mouse != nil && input.Mouse.Action == api.Motion
 	if !hovering {
-		h.notifier.Key(input.Agent)
+		h.notifier.KeyPressed(input.Agent)
 		promoted := h.terminals.use(t)
 		if promoted {
 			h.terminals.resize(h.fleet)
@@ -173,7 +173,8 @@ func (h *terminalHandlers) arrange(t *terminal, arrangement api.Arrangement) err
 }
 
 func (h *terminalHandlers) setColors(t *terminal, colors api.Colors) error {
-	foreground, background := ansi.XParseColor(colors.Foreground), ansi.XParseColor(colors.Background)
+	foreground := ansi.XParseColor(colors.Foreground)
+	background := ansi.XParseColor(colors.Background)
 	if !t.readOnly() && foreground != nil && background != nil {
 		h.fleet.SetColors(foreground, background)
 	}

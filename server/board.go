@@ -43,8 +43,8 @@ func (h *boardHandlers) leave(_ context.Context, c *caller, turn int64) (rpc.Non
 	return rpc.None{}, nil
 }
 
-func steerBoard(_ context.Context, _ *caller, order api.BoardOrder) (rpc.None, error) {
-	return rpc.None{}, view.Steer(order)
+func steerBoard(_ context.Context, _ *caller, order api.BoardCommand) (rpc.None, error) {
+	return rpc.None{}, view.ApplyCommand(order)
 }
 
 func (h *boardHandlers) viewerOf(c *caller) *view.Viewer {

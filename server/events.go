@@ -82,7 +82,7 @@ func (s *Server) tellKeeper(e event.Event) {
 	default:
 		return
 	}
-	s.keeper.Hear(turn)
+	s.keeper.OnAgentTurn(turn)
 }
 
 // supervisorReader implements event.Reader, for a Supervisor that is built after the fleet.
@@ -109,7 +109,7 @@ func (s *Server) gateChanged(g gate.Gate, by api.Decider) {
 func (s *Server) proposalSettled(done gate.Settled) {
 	switch a := s.fleet.ByID(done.AgentID); {
 	case done.By == gate.ByKeeper:
-		s.keeper.Settled(done)
+		s.keeper.OnProposalSettled(done)
 	case a != nil:
 		info := a.Info()
 		s.team.Note(info.ProjectID, supervisorLabel, "proposal", info.Name, "Proposal "+done.ID+" is "+string(done.Outcome))

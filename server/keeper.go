@@ -40,7 +40,7 @@ func (h keeperHandlers) clear(context.Context, *caller, rpc.None) (rpc.None, err
 	return rpc.None{}, h.keeper.Clear()
 }
 
-func (h keeperHandlers) read(ctx context.Context, _ *caller, q api.KeeperQuery) (api.KeeperNews, error) {
+func (h keeperHandlers) read(ctx context.Context, _ *caller, q api.KeeperQuery) (api.KeeperUpdate, error) {
 	if q.Wait {
 		return h.keeper.Read(ctx, q)
 	}
@@ -62,7 +62,7 @@ func (h keeperHandlers) useTool(ctx context.Context, c *caller, call api.KeeperT
 	if err != nil {
 		return "", err
 	}
-	tools := h.keeper.Desk(home)
+	tools := h.keeper.ToolContext(home)
 	tools.Confined = c.principal.underAgent()
 	if refusal := toTalkToKeeper(c.principal); refusal != nil {
 		tools.Propose = func(gate.Proposal) (string, error) { return "", refusal }

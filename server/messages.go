@@ -39,7 +39,8 @@ func letterID(given string) string {
 }
 
 func (h messageHandlers) send(ctx context.Context, c *caller, m api.Message) (api.Delivery, error) {
-	self, underAgent := c.principal.pane, c.principal.underAgent()
+	self := c.principal.pane
+	underAgent := c.principal.underAgent()
 	to, err := c.findAgent(m.Agent)
 	if to == nil && underAgent && self != nil {
 		err = h.messages.NoTeammate(self.Info(), m.Agent)

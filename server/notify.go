@@ -26,6 +26,6 @@ func (h notifyHandlers) test(ctx context.Context, _ *caller, none rpc.None) (rpc
 }
 
 func (h notifyHandlers) present(t *terminal, _ rpc.None) error {
-	h.notifier.Key(t.view.Load().Focus)
+	h.notifier.KeyPressed(t.view.Load().Focus)
 	return nil
 }

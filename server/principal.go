@@ -25,7 +25,7 @@ type principal struct {
 	// readOnly and declared are the caller's own word, which can only lower its rights.
 	readOnly bool
 	// declared is what it runs under on its own machine.
-	declared rpc.Standing
+	declared rpc.CallerScope
 }
 
 func identify(socket *net.UnixConn, hello rpc.Hello, holderPID int, fleet *agent.Fleet) (principal, error) {
@@ -49,7 +49,7 @@ func identify(socket *net.UnixConn, hello rpc.Hello, holderPID int, fleet *agent
 }
 
 // scope is what it runs under. That can change, as when an agent starts in a shell pane.
-func (p principal) scope() rpc.Standing {
+func (p principal) scope() rpc.CallerScope {
 	seen := rpc.UnderAgent
 	switch {
 	case !p.underHolder:

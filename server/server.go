@@ -102,10 +102,10 @@ func New(deps Deps) (*Server, error) {
 			return nil, err
 		}
 	}
-	s.notifier = notify.New(notify.Parts{
+	s.notifier = notify.New(notify.Deps{
 		Paths: deps.Paths, Settings: s.settings, Changed: s.changed, Focused: s.terminals.focused, Redact: s.models.Redact,
-		World:    func() api.World { return api.World{Agents: s.fleet.List(), Gates: s.gates.Open()} },
-		Complain: func(text string) { s.terminals.notify(api.Notice{Text: text}) },
+		World: func() api.World { return api.World{Agents: s.fleet.List(), Gates: s.gates.Open()} },
+		Warn:  func(text string) { s.terminals.notify(api.Notice{Text: text}) },
 	})
 	if err := s.fleet.Restore(deps.Inherited); err != nil {
 		return nil, err
@@ -159,7 +159,7 @@ func (s *Server) buildFleet() error {
 }
 
 func (s *Server) loadSupervisor() (err error) {
-	s.supervisor, err = supervisor.New(supervisor.Parts{
+	s.supervisor, err = supervisor.New(supervisor.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Destinations: s.models.Destinations,
 		Host: supervisorHost{fleet: s.fleet, projects: s.projects, policies: s.policies, gates: s.gates, decisions: s.decisions, team: s.team},
 	})
@@ -167,7 +167,7 @@ func (s *Server) loadSupervisor() (err error) {
 }
 
 func (s *Server) loadKeeper() (err error) {
-	s.keeper, err = keeper.Load(keeper.Parts{
+	s.keeper, err = keeper.Load(keeper.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Propose: s.decisions.Propose,
 		Live: keeperView{fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
 	})
@@ -177,7 +177,7 @@ func (s *Server) loadKeeper() (err error) {
 // world is what clients show. It returns once that would survive a kill.
 func (s *Server) world() api.World {
 	world := api.World{
-		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), News: s.team.News(),
+		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), TeamRevision: s.team.Revision(),
 		Models: s.models.Status(), Supervisor: s.supervisor.Status(), Keeper: s.keeper.Status(),
 	}
 	s.backlog.Wait()

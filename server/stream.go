@@ -50,7 +50,8 @@ func (s *stream) run(ctx context.Context) {
 	defer s.running.Unlock()
 	var sent api.Screen
 	for ctx.Err() == nil {
-		painted, typed := s.agent.Painted(), s.typed.Next()
+		painted := s.agent.Painted()
+		typed := s.typed.Next()
 		picture := s.agent.Picture()
 		if frame, changed := sent.Diff(picture.Screen); changed {
 			frame.Agent = s.id

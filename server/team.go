@@ -36,7 +36,7 @@ func (h teamHandlers) markRead(_ context.Context, c *caller, project string) (rp
 	})
 }
 
-func (h teamHandlers) listDocuments(_ context.Context, c *caller, scope api.Shelf) (api.Listing, error) {
+func (h teamHandlers) listDocuments(_ context.Context, c *caller, scope api.DocumentScope) (api.Listing, error) {
 	return withProject(c, scope.Project, func(id string) (api.Listing, error) { return h.team.List(id, scope.Place) })
 }
 

@@ -61,8 +61,8 @@ func (h *voiceHandlers) start(_ context.Context, c *caller, start api.VoiceStart
 	settings.Voice.WakeWord = cmp.Or(start.WakeWord, settings.Voice.WakeWord)
 	by := h.gates.approver(c)
 	by.From = "voice, " + by.From
-	session, err := voice.New(c.connected, voice.Parts{
-		Settings: settings.Voice, Mode: start.Mode, Models: h.models, Keeper: h.keeper, Desk: h.keeper.Desk(home),
+	session, err := voice.New(c.connected, voice.Deps{
+		Settings: settings.Voice, Mode: start.Mode, Models: h.models, Keeper: h.keeper, ToolContext: h.keeper.ToolContext(home),
 		Changed: h.changed, CheckSpoken: h.gates.gates.CheckSpoken,
 		Approve: func(ctx context.Context, id string) error {
 			return h.gates.decisions.Decide(ctx, api.Decision{ID: id, Outcome: api.Approved}, by)

@@ -90,7 +90,7 @@ func (h worktreeHandlers) startAgent(ctx context.Context, c *caller, n api.NewAg
 // agentsIn returns those that were started in a checkout, oldest first.
 func agentsIn(fleet *agent.Fleet, checkout string) []*agent.Agent {
 	tree := worktree.Tree{Dir: checkout}
-	return slices.DeleteFunc(slices.Clone(fleet.All()), func(a *agent.Agent) bool { return !tree.Holds(a.Info().Dir) })
+	return slices.DeleteFunc(slices.Clone(fleet.All()), func(a *agent.Agent) bool { return !tree.Contains(a.Info().Dir) })
 }
 
 // find also returns the worktree's agent: the one named, or else its
@@ -105,7 +105,7 @@ func (h worktreeHandlers) find(c *caller, name string) (worktree.Tree, *agent.Ag
 	repo := cmp.Or(home.Dir, project.Root(c.hello.Dir)) // its project may be forgotten
 	i := slices.IndexFunc(trees, func(t worktree.Tree) bool {
 		if noAgent == nil {
-			return t.Holds(a.Info().Dir)
+			return t.Contains(a.Info().Dir)
 		}
 		return t.Dir == c.resolve(name) || t.Branch == name && t.Repo == repo
 	})
@@ -130,7 +130,7 @@ func (h worktreeHandlers) describe(ctx context.Context, t worktree.Tree) api.Wor
 	work, err := t.Work(ctx)
 	w.Work = work
 	if err != nil {
-		w.Fault = err.Error()
+		w.Error = err.Error()
 	}
 	return w
 }

@@ -51,7 +51,8 @@ func WriteFile(path string, data []byte) error {
 		return writeError(path, err)
 	}
 	_, err = next.Write(data)
-	if err = cmp.Or(err, next.Sync(), next.Close()); err == nil {
+	err = cmp.Or(err, next.Sync(), next.Close())
+	if err == nil {
 		err = os.Rename(next.Name(), path)
 	}
 	if err != nil {

@@ -25,7 +25,8 @@ func appendRecord[T any](path string, record T, sync bool) error {
 	if err != nil {
 		return err
 	}
-	if err = appendLine(path, line, sync); err != nil {
+	err = appendLine(path, line, sync)
+	if err != nil {
 		err = writeError(path, err)
 	}
 	return writing(path).ended(err)
@@ -47,7 +48,8 @@ func appendLine(path string, line []byte, sync bool) error {
 	if _, err := file.ReadAt(last[:], end-1); err == nil && last[0] != '\n' {
 		line = append([]byte{'\n'}, line...) // the last write stopped in mid-line
 	}
-	if _, err = file.Write(append(line, '\n')); err == nil && sync {
+	_, err = file.Write(append(line, '\n'))
+	if err == nil && sync {
 		err = file.Sync()
 	}
 	if err != nil {

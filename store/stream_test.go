@@ -21,7 +21,8 @@ func TestAStreamRotatesAndKeepsItsNewestInOrder(t *testing.T) {
 	}
 	want := written
 	for r, err := range stream.Backward(nil) {
-		if want--; err != nil || r.N != want {
+		want--
+		if err != nil || r.N != want {
 			t.Fatalf("got %d, %v; want %d", r.N, err, want)
 		}
 	}

@@ -53,7 +53,7 @@ func inRig(t *testing.T, settings string, test func(*rig)) {
 		home := t.TempDir()
 		paths := store.Paths{Config: home, State: filepath.Join(home, "state")}
 		var err error
-		r.Supervisor, err = New(Parts{
+		r.Supervisor, err = New(Deps{
 			Paths: paths, Settings: config.NewLoader(paths), Host: r, Model: r, Changed: &broadcast.Signal{},
 			Destinations: func() []string { return []string{"a test"} },
 		})

@@ -40,8 +40,8 @@ type Host interface {
 	Propose(agentID, message, reasoning string) (id string, err error)
 }
 
-// Parts are what a Supervisor is built from.
-type Parts struct {
+// Deps are what a Supervisor is built from.
+type Deps struct {
 	Paths    store.Paths
 	Settings *config.Loader
 	Host     Host
@@ -61,7 +61,7 @@ type override struct {
 
 // Supervisor watches every agent. It is safe for concurrent use.
 type Supervisor struct {
-	deps Parts
+	deps Deps
 	file store.Doc[*override]
 	wake broadcast.Signal
 	// watches is copied on write, so that the output path can look one up without a lock.
@@ -80,7 +80,7 @@ type Supervisor struct {
 
 // New returns a Supervisor that does nothing until Run. With a *store.CorruptError
 // it is usable.
-func New(p Parts) (s *Supervisor, err error) {
+func New(p Deps) (s *Supervisor, err error) {
 	s = &Supervisor{
 		deps: p, file: store.Doc[*override](p.Paths.In("supervisor.json")),
 		settings: config.Default().Supervisor, readings: map[string]context.CancelFunc{},
@@ -149,5 +149,5 @@ func (s *Supervisor) Status() api.SupervisorStatus {
 	destinations := append([]string{}, s.deps.Destinations()...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return api.SupervisorStatus{On: s.on(), Destinations: destinations, Fault: s.lastError, RetryAt: s.retryAt}
+	return api.SupervisorStatus{On: s.on(), Destinations: destinations, Error: s.lastError, RetryAt: s.retryAt}
 }

@@ -133,13 +133,13 @@ func TestModelErrorIsShownRetriedAndGivenUp(t *testing.T) {
 				r.wantReadings(maxAttempts)
 				r.wantBrief(maxAttempts-1, "text")
 				r.wantActions()
-				if r.Status().Fault == "" || !r.review(r.Context()).IsZero() {
+				if r.Status().Error == "" || !r.review(r.Context()).IsZero() {
 					r.Errorf("the fault is not shown, or a timer is armed: %+v", r.Status())
 				}
 				r.answer = report(Noise, "")
 				r.print("alice", "more")
 				r.advance(time.Minute)
-				if r.Status().Fault != "" {
+				if r.Status().Error != "" {
 					r.Errorf("the fault stays: %+v", r.Status())
 				}
 			})

@@ -48,7 +48,7 @@ type alerts struct {
 	// lastInputAgent is the agent that was in front at the last key.
 	lastInputAgent string
 
-	tracker attention.Vigil
+	tracker attention.Tracker
 	// known holds, by key, what the person has seen or been told of. arrived holds when each
 	// other item began to wait.
 	known   map[string]attention.Waiting
@@ -124,7 +124,7 @@ func (a *alerts) pruneKnown(world api.World, waiting []attention.Waiting) {
 		a.markKnown(waiting...)
 	}
 	maps.DeleteFunc(a.known, func(key string, w attention.Waiting) bool {
-		return w.Gate == "" && attention.Over(key, world, waiting) &&
+		return w.Gate == "" && attention.Resolved(key, world, waiting) &&
 			slices.ContainsFunc(world.Agents, func(agent api.Agent) bool { return agent.ID == w.AgentID })
 	})
 }

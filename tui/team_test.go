@@ -33,7 +33,7 @@ func teamRoutes(mux *rpc.Mux[*rig]) {
 	answer(mux, api.ShowSupervisor, func(*rig, rpc.None) api.SupervisorStatus { return api.SupervisorStatus{} })
 	answer(mux, api.MarkRead, func(*rig, string) rpc.None { return rpc.None{} })
 	answer(mux, api.ListSaved, func(*rig, rpc.None) []api.Saved { return []api.Saved{{ID: "1", Command: hostile}} })
-	answer(mux, api.ListDocuments, func(*rig, api.Shelf) api.Listing {
+	answer(mux, api.ListDocuments, func(*rig, api.DocumentScope) api.Listing {
 		return api.Listing{Documents: []api.DocumentInfo{{Name: hostile}, {Name: "zoo/" + hostile}}}
 	})
 	read := func(*rig, api.DocumentRef) api.Document {
@@ -72,7 +72,7 @@ func TestChatAndActivityFetchABoundedListOnlyOnChanges(t *testing.T) {
 			r.press("prefix " + key)
 			r.wait(time.Hour)
 			r.change(func(w *api.World) { w.Agents[0].State = api.Running })
-			r.change(func(w *api.World) { w.News++ })
+			r.change(func(w *api.World) { w.TeamRevision++ })
 			if len(r.limits) != 2 || slices.Contains(r.limits, 0) {
 				t.Errorf("after %q the queries had the limits %v", key, r.limits)
 			}

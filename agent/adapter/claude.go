@@ -83,7 +83,8 @@ func (claude) Inject(l *Launch) error {
 	}
 	path, err := l.Write("settings.json", encode(settings))
 	l.Prepend("--settings", path)
-	if l.NoMCP = claudeMCPIsManaged(); !l.NoMCP {
+	l.NoMCP = claudeMCPIsManaged()
+	if !l.NoMCP {
 		l.Prepend("--mcp-config", string(encode(servers)))
 	}
 	return err
@@ -155,7 +156,8 @@ func (claude) Parse(payload []byte) (Event, error) {
 		e.Text = "" // a subagent's news, and no new task
 	}
 	if e.Call.Tool == "AskUserQuestion" {
-		e.Questions, e.Asking = questionsIn(e.Call.Input), AskingInPane
+		e.Questions = questionsIn(e.Call.Input)
+		e.Asking = AskingInPane
 		if e.Kind == ToolCall {
 			e.Asking = AskingSoon
 		}
@@ -197,25 +199,33 @@ func (claude) Reply(e Event, r api.Ruling) string {
 	v.Output.Event = "PreToolUse"
 	switch {
 	case r.Briefing != "" && e.Opening:
-		v.Output.Event, v.Output.Context = "SessionStart", r.Briefing
+		v.Output.Event = "SessionStart"
+		v.Output.Context = r.Briefing
 	case r.Answer != "":
-		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
+		v.Output.Event = "PermissionRequest"
+		v.Output.Dialog.Behavior = "allow"
 		v.Output.Dialog.Input = withAnswers(e)
 	case r.Refusal != "" && e.Kind == Dialog:
-		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "deny"
-		v.Output.Dialog.Message, v.Output.Dialog.Interrupt = r.Refusal, r.Stop
+		v.Output.Event = "PermissionRequest"
+		v.Output.Dialog.Behavior = "deny"
+		v.Output.Dialog.Message = r.Refusal
+		v.Output.Dialog.Interrupt = r.Stop
 		return string(encode(v))
 	case r.Approved && e.Kind == Dialog:
-		v.Output.Event, v.Output.Dialog.Behavior = "PermissionRequest", "allow"
+		v.Output.Event = "PermissionRequest"
+		v.Output.Dialog.Behavior = "allow"
 	case r.Approved:
-		v.Output.Permission, v.Output.Reason = "allow", "Approved in Conduit."
+		v.Output.Permission = "allow"
+		v.Output.Reason = "Approved in Conduit."
 	case r.Refusal == "":
 		return ""
 	default:
-		v.Output.Permission, v.Output.Reason = "deny", r.Refusal
+		v.Output.Permission = "deny"
+		v.Output.Reason = r.Refusal
 	}
 	if r.Stop {
-		v.Continue, v.StopReason = new(false), "Rejected in Conduit."
+		v.Continue = new(false)
+		v.StopReason = "Rejected in Conduit."
 	}
 	return string(encode(v))
 }

@@ -99,7 +99,8 @@ func (codex) Parse(payload []byte) (Event, error) {
 	case e.Call.Tool == "request_user_input":
 		e.Questions = questionsIn(e.Call.Input)
 	case e.Call.Tool == "request_user_input_async":
-		e.Questions, e.Asking = questionsIn(e.Call.Input), AskingByMessage
+		e.Questions = questionsIn(e.Call.Input)
+		e.Asking = AskingByMessage
 	}
 	return e, err
 }
@@ -110,13 +111,15 @@ func (codex) Parse(payload []byte) (Event, error) {
 func (codex) Reply(e Event, r api.Ruling) string {
 	if r.Briefing != "" && e.Kind == Prompt {
 		var v toolVerdict
-		v.Output.Event, v.Output.Context = "UserPromptSubmit", "In your last turn: "+r.Briefing
+		v.Output.Event = "UserPromptSubmit"
+		v.Output.Context = "In your last turn: " + r.Briefing
 		return string(encode(v))
 	}
 	if r.Answer != "" {
 		r = api.Ruling{Refusal: e.AnswersText()}
 	}
-	r.Approved, r.Stop = r.Approved && e.Kind == Dialog, false
+	r.Approved = r.Approved && e.Kind == Dialog
+	r.Stop = false
 	return claude{}.Reply(e, r)
 }
 

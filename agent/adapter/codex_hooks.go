@@ -23,7 +23,8 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 	for i, arg := range l.Args {
 		name, _, joined := strings.Cut(arg, "=")
 		if slices.Contains([]string{"-c", "--config", "--enable", "--disable"}, name) {
-			if args = append(args, arg); !joined && i+1 < len(l.Args) {
+			args = append(args, arg)
+			if !joined && i+1 < len(l.Args) {
 				args = append(args, l.Args[i+1])
 			}
 		}
@@ -31,7 +32,9 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
 	server := exec.CommandContext(ctx, l.Path, args...)
-	server.Dir, server.Env, server.WaitDelay = l.Dir, l.Env, time.Second
+	server.Dir = l.Dir
+	server.Env = l.Env
+	server.WaitDelay = time.Second
 	requests, err := server.StdinPipe()
 	if err != nil {
 		return nil, err

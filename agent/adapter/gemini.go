@@ -51,7 +51,8 @@ var geminiTools = tools{
 
 func (gemini) Inject(l *Launch) error {
 	const settingsFile = ".gemini/settings.json"
-	home, overlay := cmp.Or(l.Env.Get("GEMINI_CLI_HOME"), l.Env.Get("HOME")), filepath.Join(l.Scratch, "home")
+	home := cmp.Or(l.Env.Get("GEMINI_CLI_HOME"), l.Env.Get("HOME"))
+	overlay := filepath.Join(l.Scratch, "home")
 	settings, err := readObject(filepath.Join(home, settingsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		// Then what the person chose at the last launch, such as how to sign in, is kept.
@@ -62,9 +63,12 @@ func (gemini) Inject(l *Launch) error {
 		return err
 	}
 	ours := commandHook{Type: "command", Name: "conduit"}
-	gate, report := ours, ours
-	gate.Command, gate.Timeout = l.gateCommand(), hook.AgentTimeout.Milliseconds()
-	report.Command, report.Timeout = l.reportCommand(), 2*hook.ReportTimeout.Milliseconds()
+	gate := ours
+	report := ours
+	gate.Command = l.gateCommand()
+	gate.Timeout = hook.AgentTimeout.Milliseconds()
+	report.Command = l.reportCommand()
+	report.Timeout = 2 * hook.ReportTimeout.Milliseconds()
 	err = errors.Join(
 		addHooks(&settings, geminiEvents, func(event EventKind) commandHook {
 			if event == ToolCall {
@@ -145,15 +149,21 @@ func (gemini) Reply(e Event, r api.Ruling) string {
 	}
 	switch {
 	case r.Answer != "":
-		v.Output.Event, v.Decision, v.Reason = "BeforeTool", "deny", e.AnswersText()
+		v.Output.Event = "BeforeTool"
+		v.Decision = "deny"
+		v.Reason = e.AnswersText()
 	case r.Refusal != "":
-		v.Output.Event, v.Decision, v.Reason = "BeforeTool", "deny", r.Refusal
+		v.Output.Event = "BeforeTool"
+		v.Decision = "deny"
+		v.Reason = r.Refusal
 	case r.Briefing == "":
 		return ""
 	case e.Opening:
-		v.Output.Event, v.Output.Context = "SessionStart", r.Briefing
+		v.Output.Event = "SessionStart"
+		v.Output.Context = r.Briefing
 	default:
-		v.Output.Event, v.Output.Context = "BeforeAgent", "In your last turn: "+r.Briefing
+		v.Output.Event = "BeforeAgent"
+		v.Output.Context = "In your last turn: " + r.Briefing
 	}
 	return string(encode(v))
 }

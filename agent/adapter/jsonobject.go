@@ -19,7 +19,8 @@ func parseObject(text []byte) (o jsonObject, err error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
-	if text, err = hujson.Standardize(text); err == nil {
+	text, err = hujson.Standardize(text)
+	if err == nil {
 		err = json.Unmarshal(text, &o)
 	}
 	return o, err

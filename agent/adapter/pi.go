@@ -55,14 +55,16 @@ func (r rpcMode) Inject(l *Launch) error {
 	hasMCP := r.title == elyraTitle
 	if hasMCP {
 		servers, err := parseObject([]byte(l.Env.Get(variable)))
-		if err = errors.Join(err, l.addMCPServer(&servers, false)); err != nil {
+		err = errors.Join(err, l.addMCPServer(&servers, false))
+		if err != nil {
 			return fmt.Errorf("%s: %w", variable, err)
 		}
 		l.Env = l.Env.With(variable, string(encode(servers)))
 	}
 	l.Prepend("--append-system-prompt", l.Briefing(hasMCP))
 	own := []string{"--title", r.title, "--scratch", l.Scratch, "--conversation", l.Conversation, "--", l.Path}
-	l.Path, l.Args = l.Hook[0], slices.Concat([]string{RPCPaneCommand}, l.Hook[2:], own, l.Args)
+	l.Path = l.Hook[0]
+	l.Args = slices.Concat([]string{RPCPaneCommand}, l.Hook[2:], own, l.Args)
 	return nil
 }
 

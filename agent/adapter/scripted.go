@@ -9,7 +9,8 @@ type scripted struct{ claude }
 // Inject puts the settings last, behind the subcommand that names the role.
 func (s scripted) Inject(l *Launch) error {
 	role := l.Args
-	l.Args, l.Conversation = nil, ""
+	l.Args = nil
+	l.Conversation = ""
 	err := s.claude.Inject(l)
 	l.Prepend(role...)
 	return err

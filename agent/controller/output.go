@@ -61,7 +61,8 @@ func (c *Controller) StateReported(now time.Time) {
 
 // TitleChanged reads the window title. It reports whether this kind says anything there.
 func (c *Controller) TitleChanged(now time.Time) (matters bool) {
-	kind, title := c.deps.Kind, c.deps.Terminal.Title()
+	kind := c.deps.Kind
+	title := c.deps.Terminal.Title()
 	if kind.StateInTitle != nil {
 		c.applyChange(now, c.status.ReportTitle(now, kind.StateInTitle(title)))
 	}
@@ -118,7 +119,8 @@ func (c *Controller) raiseFindings(now time.Time, findings []screen.Finding) (ra
 		for _, finding := range burst {
 			commands = append(commands, finding.Command)
 		}
-		verdict, text := burst[0].Verdict, strings.Join(commands, "\n")
+		verdict := burst[0].Verdict
+		text := strings.Join(commands, "\n")
 		c.freeze.at(api.Gate{
 			Source: api.SourceScreen, Text: text, Command: text, Rule: verdict.Rule, Reason: verdict.Reason, Part: verdict.Part,
 		})

@@ -216,7 +216,8 @@ func (q *Queue) showsInBox(m Message, screen watch.Screen) bool {
 // tracesOf counts the starts and ends of a message on the screen, and the
 // placeholders that agents put for a long one.
 func tracesOf(m Message, screen watch.Screen) int {
-	text, words := strings.Join(screen.Lines, "\n"), strings.Fields(m.labelled())
+	text := strings.Join(screen.Lines, "\n")
+	words := strings.Fields(m.labelled())
 	traces := strings.Count(text, words[0]) + strings.Count(text, "[Pasted")
 	for _, line := range screen.Lines {
 		// Anywhere but at a line's end, a short word is also in the box's own hint.

@@ -44,7 +44,8 @@ const sshAgentLink = "ssh-agent.sock"
 
 // FollowSSHAgent points every pane's SSH_AUTH_SOCK at the one in env, if it has one.
 func (l *Launcher) FollowSSHAgent(env []string) (link string, ok bool) {
-	socket, link := api.Env(env).Get("SSH_AUTH_SOCK"), l.Paths.In(sshAgentLink)
+	socket := api.Env(env).Get("SSH_AUTH_SOCK")
+	link = l.Paths.In(sshAgentLink)
 	if socket == "" || socket == link {
 		return link, socket != ""
 	}

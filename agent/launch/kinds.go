@@ -19,7 +19,8 @@ func (l *Launcher) registry() ([]adapter.Kind, error) {
 		return slices.IndexFunc(kinds, func(k adapter.Kind) bool { return k.Name == name })
 	}
 	for _, entry := range settings.Agents {
-		own, like := named(entry.Name), named(entry.Like)
+		own := named(entry.Name)
+		like := named(entry.Like)
 		switch {
 		case entry.Name == "", own < 0 && like < 0 && entry.Binary == "", entry.Like != "" && like < 0:
 			return adapter.Builtin(), fmt.Errorf("%s: the [[agent]] %q needs a name, and a binary or a known kind to be like", l.Paths.ConfigFile(), entry.Name)

@@ -132,10 +132,12 @@ func findProgram(launch *adapter.Launch, kind adapter.Kind, self string) error {
 		if len(launch.Args) == 0 {
 			return errors.New("exec needs a command: conduit new exec -- COMMAND [ARGS…]")
 		}
-		name, launch.Args = launch.Args[0], launch.Args[1:]
+		name = launch.Args[0]
+		launch.Args = launch.Args[1:]
 	}
 	search := newSearch(launch.Env, launch.Dir)
-	switch launch.Path = search.find(name); {
+	launch.Path = search.find(name)
+	switch {
 	case launch.Path != "":
 		launch.Env = search.environFor(name, launch.Path)
 		return nil

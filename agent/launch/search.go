@@ -71,7 +71,8 @@ func askLoginShell(env api.Env) (path string) {
 	// Interactive too, since nvm installs itself in .bashrc. Start-up files may print anything.
 	const marker = "conduit-path="
 	shell := exec.CommandContext(ctx, env.Get("SHELL"), "-l", "-i", "-c", `/bin/sh -c 'echo "`+marker+`$PATH"'`)
-	shell.Env, shell.WaitDelay = env, 100*time.Millisecond
+	shell.Env = env
+	shell.WaitDelay = 100 * time.Millisecond
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	output, _ := shell.Output() // what it printed is all that counts
 	_, path, _ = strings.Cut(string(output), marker)

@@ -14,8 +14,8 @@ import (
 	"conduit/store"
 )
 
-// GuestCommand is the hidden command that an agent's name runs in a shell pane.
-const GuestCommand = "guest"
+// ShellAgentCommand is the hidden command that an agent's name runs in a shell pane.
+const ShellAgentCommand = "guest"
 
 func (l *Launcher) shimDir() string { return l.Paths.In("shims") }
 
@@ -30,7 +30,7 @@ func (l *Launcher) addShims(launch *adapter.Launch) error {
 			continue
 		}
 		shim := filepath.Join(l.shimDir(), kind.Binary)
-		script := "#!/bin/sh\nexec " + textfmt.ShellCommand(launch.Hook[0], GuestCommand, kind.Name, "--socket", l.Paths.Socket(), "--") + ` "$@"` + "\n"
+		script := "#!/bin/sh\nexec " + textfmt.ShellCommand(launch.Hook[0], ShellAgentCommand, kind.Name, "--socket", l.Paths.Socket(), "--") + ` "$@"` + "\n"
 		if old, _ := os.ReadFile(shim); string(old) != script {
 			if err := errors.Join(store.WriteFile(shim, []byte(script)), os.Chmod(shim, store.DirMode)); err != nil {
 				return err

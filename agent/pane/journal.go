@@ -99,7 +99,8 @@ func (j *journal) replay(apply func(record)) (unseen []record, settled bool) {
 	j.gap = j.process.Journal.Truncate(j.end) != nil
 
 	// With no record that says otherwise, all counts as seen.
-	seen, settled := len(records), true
+	seen := len(records)
+	settled = true
 	for i, r := range slices.Backward(records) {
 		if r.kind == seenKind {
 			seen = i

@@ -181,7 +181,8 @@ const UpdateTimeout = time.Second
 // stale if such an update hides newer output.
 func (p *Pane) Picture() (screen api.Screen, stale bool) {
 	defer p.recoverEmulator()
-	screen, stale = p.whole, true // unless the emulator gives a better one
+	screen = p.whole
+	stale = true // unless the emulator gives a better one
 	modes := p.term.Modes()
 	if modes.Synchronizing && time.Since(p.wholeTime) < UpdateTimeout {
 		return screen, stale

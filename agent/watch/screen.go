@@ -65,7 +65,8 @@ func (s Screen) CursorLine() string {
 
 // HasUnsent reports whether the text stands unsent at the cursor.
 func (s Screen) HasUnsent(text string) bool {
-	words, line := strings.Fields(text), s.CursorLine()
+	words := strings.Fields(text)
+	line := s.CursorLine()
 	return len(words) > 0 && (strings.HasSuffix(line, words[len(words)-1]) || strings.Contains(line, "[Pasted "))
 }
 

@@ -57,7 +57,7 @@ type meta struct {
 type compilation struct {
 	Options
 	root  board.Root
-	say   shaping.Say
+	say   shaping.Logger
 	skill Skill
 	name  string
 	plan  plan
@@ -67,7 +67,7 @@ type compilation struct {
 
 // IfNeeded compiles if the root has no workflow, or the skill has changed since.
 // After a compile the root has no status.json, so the next run is a fresh one.
-func IfNeeded(ctx context.Context, root board.Root, o Options, say shaping.Say) (compiled bool, err error) {
+func IfNeeded(ctx context.Context, root board.Root, o Options, say shaping.Logger) (compiled bool, err error) {
 	return compileUnless(ctx, root, o, say, func(c *compilation, last meta, written time.Time) bool {
 		if last.SkillHash != "" {
 			return last.SkillHash == c.skill.hash()
@@ -77,14 +77,14 @@ func IfNeeded(ctx context.Context, root board.Root, o Options, say shaping.Say) 
 }
 
 // Compile is IfNeeded, except that another name or model is also a reason to compile.
-func Compile(ctx context.Context, root board.Root, o Options, say shaping.Say) (compiled bool, err error) {
+func Compile(ctx context.Context, root board.Root, o Options, say shaping.Logger) (compiled bool, err error) {
 	return compileUnless(ctx, root, o, say, func(c *compilation, last meta, _ time.Time) bool {
 		_, validateErr := board.ValidateFile(root.WorkflowPath)
 		return validateErr == nil && c.Model != nil && last.Key == c.key()
 	})
 }
 
-func compileUnless(ctx context.Context, root board.Root, o Options, say shaping.Say, current func(*compilation, meta, time.Time) bool) (bool, error) {
+func compileUnless(ctx context.Context, root board.Root, o Options, say shaping.Logger, current func(*compilation, meta, time.Time) bool) (bool, error) {
 	skill, err := ReadSkill(o.Skill)
 	if err != nil {
 		return false, err
@@ -108,7 +108,7 @@ func compileUnless(ctx context.Context, root board.Root, o Options, say shaping.
 }
 
 func (c *compilation) run(ctx context.Context) error {
-	stages, err := shaping.Stage{Model: c.Model, Attempts: attempts, Say: c.say}.Begin(
+	stages, err := shaping.Stage{Model: c.Model, Attempts: attempts, Log: c.say}.Begin(
 		c.root.Progress(board.Compiling), c.name, "Compile "+c.name+" into a workflow.",
 		board.Card{Title: decomposeTitle, Instruction: "Split the skill into cards that can each be done and checked alone."},
 		board.Card{Title: orderTitle, Instruction: "Work out what each card waits for, and audit the run as a whole."},

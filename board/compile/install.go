@@ -121,7 +121,7 @@ func withoutRequires(steps []board.Card) []board.Card {
 }
 
 // keepCopies copies files that are about to be replaced, and says where to.
-func keepCopies(root board.Root, say shaping.Say, paths ...string) error {
+func keepCopies(root board.Root, say shaping.Logger, paths ...string) error {
 	dir, err := root.KeepCopies(paths...)
 	if dir != "" {
 		say.Printf("What this replaces is kept in %s", dir)

@@ -124,7 +124,7 @@ func (o *ordering) judge(ctx context.Context, s shaping.Stage, attempt int, g gr
 		o.lock(g, v)
 		return v.Reasons(), nil
 	}
-	s.Say.Printf("%s: auditing the order", s.Title)
+	s.Log.Printf("%s: auditing the order", s.Title)
 	prompt := orderAuditorPrompt + cards + shaping.Data("waves", waves(o.steps))
 	audit, err := model.AskWithRetry[model.Verdict](ctx, s.Model, model.Question{Role: "order-auditor", Attempt: attempt, Prompt: prompt})
 	if err != nil || audit.Passed() {

@@ -26,7 +26,7 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 		}
 	}
 	if d.Passed {
-		s.Say.Printf("The cards in %s have passed, so there is nothing to resume.", out)
+		s.Log.Printf("The cards in %s have passed, so there is nothing to resume.", out)
 		return nil
 	}
 	s.Title = decomposeTitle
@@ -42,7 +42,7 @@ func Decompose(ctx context.Context, s shaping.Stage, skill Skill, out string, re
 				return nil
 			}
 			tx.Put(filepath.Base(out), d.Cards)
-			return keepCopies(root, s.Say, out)
+			return keepCopies(root, s.Log, out)
 		}))
 	})
 }
@@ -94,7 +94,7 @@ func Order(ctx context.Context, s shaping.Stage, cardsPath, out, name string) er
 			w.Name = Name(cmp.Or(name, w.Name), out)
 			w.Description = cmp.Or(w.Description, w.Name)
 			tx.SetWorkflow(w)
-			return keepCopies(root, s.Say, out)
+			return keepCopies(root, s.Log, out)
 		}))
 	})
 }

@@ -60,7 +60,7 @@ type integration struct {
 
 // Run finishes an integration that a crash interrupted, and then integrates the
 // insights that are open.
-func Run(ctx context.Context, root board.Root, o Options, say shaping.Say) (Result, error) {
+func Run(ctx context.Context, root board.Root, o Options, say shaping.Logger) (Result, error) {
 	release, err := shaping.LockPlan(root)
 	if err != nil {
 		return Result{}, err
@@ -85,14 +85,14 @@ func Run(ctx context.Context, root board.Root, o Options, say shaping.Say) (Resu
 	return in.result, nil
 }
 
-func (in *integration) run(ctx context.Context, say shaping.Say) error {
+func (in *integration) run(ctx context.Context, say shaping.Logger) error {
 	var cards []board.Card
 	for _, p := range phases {
 		cards = append(cards, board.Card{Title: p.title, Instruction: p.goal})
 	}
 	cards = append(cards, board.Card{Title: "Apply the changes", Instruction: "Save the new plan, all of it or none."})
 	insights := textfmt.Count(len(in.open), "insight")
-	stages, err := shaping.Stage{Model: in.Model, Attempts: cmp.Or(in.Attempts, DefaultAttempts), Say: say}.Begin(
+	stages, err := shaping.Stage{Model: in.Model, Attempts: cmp.Or(in.Attempts, DefaultAttempts), Log: say}.Begin(
 		in.root.Progress(board.Integrating), in.before.Name, "Integrate "+insights+".", cards...)
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func incomplete(line string) bool {
 // Backfill has a model write the display lines that a run's verdicts lack, and
 // counts the verdicts. Each is saved as it comes, unless this is a dry run. The
 // model may be nil if there is nothing to repair.
-func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, say shaping.Say) (repaired int, err error) {
+func Backfill(ctx context.Context, m model.Model, root board.Root, dryRun bool, say shaping.Logger) (repaired int, err error) {
 	run, err := root.ReadStatus()
 	if err != nil {
 		return 0, err

@@ -30,7 +30,7 @@ type providers struct {
 func (p providers) String() string {
 	var places []string
 	for _, view := range p.views {
-		places = append(places, fmt.Sprintf("%s: %s", view.Destination, strings.Join(view.Ladder, ", ")))
+		places = append(places, fmt.Sprintf("%s: %s", view.Destination, strings.Join(view.EffectiveModels, ", ")))
 	}
 	return strings.Join(places, "; then ")
 }

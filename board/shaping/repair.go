@@ -45,7 +45,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 	if s.Model == nil {
 		return model.ErrNone
 	}
-	s.Say.Printf("%s: asking %s", s.Title, s.Model)
+	s.Log.Printf("%s: asking %s", s.Title, s.Model)
 	for last := len(l.Log) + s.Attempts; ; {
 		a := Attempt{Attempt: len(l.Log) + 1}
 		draft, err := model.Ask[T](ctx, s.Model, model.Question{Role: l.Composer, Attempt: a.Attempt, Prompt: l.prompt()})
@@ -68,7 +68,7 @@ func (l *Loop[T]) Run(ctx context.Context, s Stage) error {
 		} else if a.Attempt >= last {
 			return &Rejected{a}
 		}
-		s.Say.Printf("%s: attempt %d of %d was rejected: %.300s", s.Title, a.Attempt, last, a.Feedback)
+		s.Log.Printf("%s: attempt %d of %d was rejected: %.300s", s.Title, a.Attempt, last, a.Feedback)
 		s.updateBoard(func(run *board.Status) error {
 			_, err := run.Judge(s.card, board.Verdict{Evidence: a.Feedback, Summary: "Rejected, and being repaired."})
 			return errors.Join(err, run.SetGate(s.card, board.GatePending))

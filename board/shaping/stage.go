@@ -16,11 +16,11 @@ import (
 	"conduit/internal/textfmt"
 )
 
-// Say is given each line of progress, with no control characters in it.
-type Say func(line string)
+// Logger is given each line of progress, with no control characters in it.
+type Logger func(line string)
 
 // Printf says one line, and nothing if say is nil.
-func (say Say) Printf(format string, args ...any) {
+func (say Logger) Printf(format string, args ...any) {
 	if say != nil {
 		say(textfmt.VisibleLine(strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")))
 	}
@@ -61,7 +61,7 @@ type Stage struct {
 	Title    string
 	Model    model.Model
 	Attempts int
-	Say      Say
+	Log      Logger
 
 	progress *board.Root
 	card     board.ID
@@ -95,7 +95,7 @@ func (s Stage) Do(work func() (summary string, err error)) error {
 		s.updateBoard(func(run *board.Status) error { return run.Fail(s.card, err.Error()) })
 		return fmt.Errorf("%s: %w", strings.ToLower(s.Title), err)
 	}
-	s.Say.Printf("%s: %s", s.Title, summary)
+	s.Log.Printf("%s: %s", s.Title, summary)
 	s.updateBoard(func(run *board.Status) error { return run.Pass(s.card, summary) })
 	return nil
 }
@@ -107,6 +107,6 @@ func (s Stage) updateBoard(change func(*board.Status) error) {
 		return
 	}
 	if err := s.progress.Change(change); err != nil {
-		s.Say.Printf("The board cannot show progress: %v", err)
+		s.Log.Printf("The board cannot show progress: %v", err)
 	}
 }

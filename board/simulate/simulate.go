@@ -18,8 +18,8 @@ import (
 	"conduit/board/worker"
 )
 
-// Play is a workflow to be played.
-type Play struct {
+// Simulation is a workflow to be played.
+type Simulation struct {
 	// File is the workflow, which is only read.
 	File string
 	// Root is where the run is written. It must not hold a real workflow.
@@ -37,7 +37,7 @@ type Play struct {
 const marker = "simulated"
 
 // Run plays the workflow to its end, calling begun once there is a run to show.
-func (p Play) Run(ctx context.Context, begun func()) error {
+func (p Simulation) Run(ctx context.Context, begun func()) error {
 	w, err := board.ValidateFile(p.File)
 	if err != nil {
 		return err

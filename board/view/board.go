@@ -48,7 +48,7 @@ func (v *Viewer) read(q api.BoardQuery) api.Board {
 	}
 	slices.SortFunc(b.Workflows, func(a, b api.RunSummary) int { return cmp.Compare(a.Root.Dir, b.Root.Dir) })
 	if problem != nil {
-		b.Fault = strings.ReplaceAll(problem.Error(), root.Dir+string(filepath.Separator), "")
+		b.Error = strings.ReplaceAll(problem.Error(), root.Dir+string(filepath.Separator), "")
 	}
 	v.readAt = time.Now()
 	return b
@@ -99,13 +99,13 @@ func summaries(root board.Root, records []board.Record) (runs []api.RunSummary) 
 		if status, err := root.Past(r); err == nil { // opening it says what is wrong
 			stage = newStageView(api.PhaseWork, status).BoardStage
 		}
-		runs = append(runs, api.RunSummary{BoardStage: stage, Root: ToWire(root), Name: cmp.Or(r.RunName, r.RunID), RunID: r.RunID})
+		runs = append(runs, api.RunSummary{BoardStage: stage, Root: RootToAPI(root), Name: cmp.Or(r.RunName, r.RunID), RunID: r.RunID})
 	}
 	return runs
 }
 
 func compose(root board.Root, stages []stageView, q api.BoardQuery) api.Board {
-	b := api.Board{Root: ToWire(root), Name: filepath.Base(root.Dir)}
+	b := api.Board{Root: RootToAPI(root), Name: filepath.Base(root.Dir)}
 	for _, p := range stages {
 		b.Stages = append(b.Stages, p.BoardStage)
 		b.Cards = append(b.Cards, p.cards...)

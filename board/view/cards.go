@@ -95,7 +95,7 @@ func (p stageView) card(id board.ID) api.Card {
 			c.Began = last
 		}
 		if beat.IsSystemEvent(board.LogFailedAttempt) {
-			c.Setbacks = append(c.Setbacks, last)
+			c.FailedChecks = append(c.FailedChecks, last)
 		}
 	}
 	if c.Column >= api.CardDone {

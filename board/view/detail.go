@@ -41,7 +41,7 @@ func (p stageView) detail(cardID string) *api.CardDetail {
 	}
 	for _, note := range p.status.Notes {
 		if note.Step == id && note.Status != board.Removed {
-			d.Comments = append(d.Comments, api.CardComment{Text: note.Text, Standing: string(note.Status), Resolution: note.Resolution})
+			d.Comments = append(d.Comments, api.CardComment{Text: note.Text, Status: string(note.Status), Resolution: note.Resolution})
 		}
 	}
 	if p.Phase == api.PhaseWork && p.State != api.RunUnstarted {

@@ -7,8 +7,8 @@ import (
 	"conduit/internal/api"
 )
 
-// Steer changes a run as the verb of the same name does.
-func Steer(order api.BoardOrder) error {
+// ApplyCommand changes a run as the verb of the same name does.
+func ApplyCommand(order api.BoardCommand) error {
 	return rootFromAPI(order.Root).Change(func(s *board.Status) error {
 		switch order.Do {
 		case api.PauseRun:

@@ -56,15 +56,15 @@ func (p *Progress) Lines(b api.Board, now time.Time) (lines []string) {
 			say(now, fmt.Sprintf("%s needs you: %s (conduit approve %s, or reject %[3]s)", card.Title, oneLine(w.Question), w.GateID))
 		}
 	}
-	if b.Fault != "" && b.Fault != p.lastError {
-		say(now, b.Fault)
+	if b.Error != "" && b.Error != p.lastError {
+		say(now, b.Error)
 	}
 	s := b.Active
 	if len(b.Stages) > 0 && (s.Phase != p.state.Phase || s.State != p.state.State || !s.Began.Equal(p.state.Began)) {
 		say(now, p.statusLine(b, now))
 	}
 	p.state = s
-	p.lastError = b.Fault
+	p.lastError = b.Error
 	return lines
 }
 

@@ -36,8 +36,8 @@ func locate(q api.BoardQuery) (root board.Root, found bool) {
 	return root, found
 }
 
-// ToWire names a root for a client.
-func ToWire(r board.Root) api.BoardRoot {
+// RootToAPI names a root for a client.
+func RootToAPI(r board.Root) api.BoardRoot {
 	return api.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
 }
 

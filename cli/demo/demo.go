@@ -63,7 +63,8 @@ func Start(ctx context.Context, client *rpc.Client) error {
 	for _, r := range roles {
 		n := api.NewAgent{Kind: adapter.Scripted, Name: r.name, Prompt: r.task, Args: []string{StandInCommand, r.name}}
 		if !r.hooked {
-			n.Kind, n.Args = adapter.Exec, append([]string{self}, n.Args...)
+			n.Kind = adapter.Exec
+			n.Args = append([]string{self}, n.Args...)
 		}
 		if _, err := api.StartAgent.Call(ctx, client, n); err != nil {
 			return err

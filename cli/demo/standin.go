@@ -130,7 +130,8 @@ func (s *standIn) run(command string) (ran bool) {
 		return false
 	}
 	shell := exec.Command("/bin/sh", "-c", command)
-	shell.Stdout, shell.Stderr = s.out, s.out
+	shell.Stdout = s.out
+	shell.Stderr = s.out
 	_ = shell.Run() // its output says how it went
 	return true
 }

@@ -18,10 +18,10 @@ func (e Environment) models(ctx context.Context) (findings []Finding) {
 			"add one in Settings (prefix, then S), or under [[providers]] in "+e.ConfigFile)
 	}
 	for _, test := range report.Tests {
-		if name := fmt.Sprintf("%s %s, to %s: ", test.Provider, test.Model, test.Destination); test.Fault == "" {
+		if name := fmt.Sprintf("%s %s, to %s: ", test.Provider, test.Model, test.Destination); test.Error == "" {
 			findings = append(findings, found(OK, name+"answered", "")...)
 		} else {
-			findings = append(findings, found(Fail, name+test.Fault, test.Next)...)
+			findings = append(findings, found(Fail, name+test.Error, test.Next)...)
 		}
 	}
 	return append(findings, history(report.Before)...)
@@ -31,8 +31,8 @@ func history(s api.ModelStatus) (findings []Finding) {
 	if s.Provider != "" {
 		findings = found(Note, fmt.Sprintf("last answered before this test: %s %s", s.Provider, s.Model), "")
 	}
-	if s.Fault != "" {
-		findings = append(findings, found(Note, fmt.Sprintf("last fault, at %s: %s", s.FaultAt.Local().Format(time.DateTime), s.Fault), "")...)
+	if s.Error != "" {
+		findings = append(findings, found(Note, fmt.Sprintf("last fault, at %s: %s", s.ErrorAt.Local().Format(time.DateTime), s.Error), "")...)
 	}
 	used := fmt.Sprintf("today: calls %s, tokens %s", outOf(s.Calls, s.CallCap), outOf(s.Tokens, s.TokenCap))
 	if s.Capped() {

@@ -76,8 +76,8 @@ func (e Environment) notify(ctx context.Context) []Finding {
 			return found(Fail, "the test of the notify command failed: "+err.Error(), mend)
 		}
 		return found(OK, "the notify command took a test", "")
-	case status.Fault != "":
-		return found(Warn, fmt.Sprintf("the notify command failed at %s: %s", status.Ran.Local().Format(time.DateTime), status.Fault), mend)
+	case status.Error != "":
+		return found(Warn, fmt.Sprintf("the notify command failed at %s: %s", status.Ran.Local().Format(time.DateTime), status.Error), mend)
 	}
 	return found(OK, fmt.Sprintf("the notify command runs after %s with no key; `conduit doctor --notify` sends a test", status.After), "")
 }

@@ -20,17 +20,17 @@ func Hello() rpc.Hello {
 	dir, _ := os.Getwd() // a deleted directory is no project, which the server says
 	under, relayed := os.LookupEnv(relayedVariable)
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, relayedVariable+"=") })
-	return rpc.Hello{Dir: dir, Env: env, Relayed: relayed, Under: rpc.Standing(under)}
+	return rpc.Hello{Dir: dir, Env: env, Relayed: relayed, Under: rpc.CallerScope(under)}
 }
 
 // ClearRelayed removes relayedVariable. A holder calls it, since it outlives the relayed
 // command that started it.
 func ClearRelayed() error { return os.Unsetenv(relayedVariable) }
 
-// Standing says whether this process runs in an agent's pane, in a shell pane, or outside
+// CallerScope says whether this process runs in an agent's pane, in a shell pane, or outside
 // Conduit, since another machine's server cannot see that. Any holder among its ancestors
 // counts as an agent's, unless the server on socket says that the pane is a shell.
-func Standing(ctx context.Context, socket string) rpc.Standing {
+func CallerScope(ctx context.Context, socket string) rpc.CallerScope {
 	scope := Hello().Under
 	line, err := ptyhost.Ancestry(os.Getpid())
 	if err != nil {
@@ -50,7 +50,7 @@ func isHolder(pid int) bool {
 	return len(args) == 2 && args[1] == ptyhost.HolderCommand && group == pid
 }
 
-func scopeUnder(ctx context.Context, holder int, socket string) rpc.Standing {
+func scopeUnder(ctx context.Context, holder int, socket string) rpc.CallerScope {
 	conn, err := rpc.Dial(socket)
 	if err != nil {
 		return rpc.UnderAgent

@@ -27,8 +27,6 @@ func (m *Machine) diagnose(status int, output string, failure error) error {
 	switch {
 	case errors.Is(failure, errLongPreamble):
 		return fmt.Errorf("cannot reach %s: %s; check %s", name, failure.Error(), m.checkHint())
-	case strings.Contains(output, fmt.Sprintf("unknown command %q", RelayCommand)):
-		return fmt.Errorf("the Conduit on %s is too old to have `conduit relay`; install %s there", name, m.Version)
 	case strings.Contains(last, m.binary()) && notFound.MatchString(last):
 		return fmt.Errorf("%s has no %s, or not on the PATH of a non-interactive shell; install Conduit there in /usr/local/bin, or give its path as binary in a [[host]] of config.toml", name, m.binary())
 	case m.Host.Via == "" && status == statusNotFound && strings.Contains(last, "ssh"):

@@ -31,7 +31,7 @@ type Machine struct {
 	// Version is this build's.
 	Version string
 	// Under is declared on every connection.
-	Under rpc.Standing
+	Under rpc.CallerScope
 	// Warn, if set, makes the first connection interactive: it may prompt on the terminal,
 	// and its warnings go here. Later connections never touch the terminal.
 	Warn func(string)

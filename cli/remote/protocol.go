@@ -45,8 +45,8 @@ type answer struct {
 
 // invocation is a command line for the relay's own binary.
 type invocation struct {
-	Args  []string     `json:"args"`
-	Under rpc.Standing `json:"under,omitempty"`
+	Args  []string        `json:"args"`
+	Under rpc.CallerScope `json:"under,omitempty"`
 	// Input says that standard input will follow.
 	Input bool `json:"input,omitempty"`
 	// Terminal is set if standard output is one.

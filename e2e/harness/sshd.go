@@ -33,7 +33,7 @@ type Machine struct {
 // Another gives the test a second sandbox.
 func (s *Sandbox) Another() *Sandbox {
 	s.t.Helper()
-	if remote.Standing(s.t.Context(), "") != rpc.Outside {
+	if remote.CallerScope(s.t.Context(), "") != rpc.Outside {
 		s.t.Skip("skipped: inside a Conduit pane, a client has no rights on another machine")
 	}
 	return New(struct{ testing.TB }{s.t}) // the test is parallel already

@@ -45,8 +45,8 @@ func (p *Policy) ScreenAlways() bool { return p.screenAlways }
 // Guidance is free text for the Supervisor.
 func (p *Policy) Guidance() string { return p.guidance }
 
-// Faults says what in the files is not in force, and why.
-func (p *Policy) Faults() []string { return p.problems }
+// Problems says what in the files is not in force, and why.
+func (p *Policy) Problems() []string { return p.problems }
 
 // Judge gives the verdict on a tool call of an agent that is in at.Dir.
 func (p *Policy) Judge(call gate.ToolCall, at rules.Place) rules.Verdict {

@@ -13,7 +13,7 @@ import (
 
 func (m *machine) wantProblem(parts ...string) {
 	m.tb.Helper()
-	problems := strings.Join(m.now().Faults(), "\n")
+	problems := strings.Join(m.now().Problems(), "\n")
 	if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(problems, part) }) {
 		m.tb.Errorf("the faults are %q, without %q", problems, parts)
 	}
@@ -57,7 +57,7 @@ func TestProjectOnlyTightensUntilItIsTrusted(t *testing.T) {
 
 	m.trust()
 	m.judges(map[string]string{"make deploy": "hold deploy", "rm -rf build": "pass build"})
-	if p := m.now(); p.Guidance() != "Mine.\n\nOurs." || len(p.Prompts()) != 1 || len(p.Faults()) != 0 {
+	if p := m.now(); p.Guidance() != "Mine.\n\nOurs." || len(p.Prompts()) != 1 || len(p.Problems()) != 0 {
 		t.Errorf("trusted: %+v", p)
 	}
 	m.writeProject(text + "# edited\n")
@@ -124,7 +124,7 @@ func TestCRLFAndAByteOrderMarkChangeNothing(t *testing.T) {
 	m := newMachine(t, saved("guidance = '''\nOne.\nTwo.\n'''\n"+passBuild))
 	m.writeProject(saved(holdDeploy))
 	m.judges(map[string]string{"make deploy": "hold deploy", "rm -rf build": "pass build"})
-	if p := m.now(); p.Guidance() != "One.\nTwo." || len(p.Faults()) != 0 {
+	if p := m.now(); p.Guidance() != "One.\nTwo." || len(p.Problems()) != 0 {
 		t.Errorf("got %+v", p)
 	}
 	m.writeProject(saved(holdDeploy + "[[rule]]\n"))

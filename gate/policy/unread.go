@@ -19,9 +19,9 @@ import (
 // wrongNames are what a project's policy file gets called by mistake.
 var wrongNames = []string{"policy.toml.txt", "policy.yaml", "policy.yml", "policy.json", "policies.toml"}
 
-// Unread names the files that a person who works in dir would take to be part of
+// IgnoredFiles names the files that a person who works in dir would take to be part of
 // the policy, but that Conduit does not read.
-func (s *Set) Unread(p api.Project, dir string) (problems []string) {
+func (s *Set) IgnoredFiles(p api.Project, dir string) (problems []string) {
 	if p.Dir == "" {
 		return nil
 	}

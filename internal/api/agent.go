@@ -29,8 +29,8 @@ const (
 	DeliverNow rpc.Method[string, rpc.None]  = "agent.deliver"
 	TypeKeys   rpc.Method[Keys, rpc.None]    = "agent.keys"
 	Capture    rpc.Method[Excerpt, []string] = "agent.capture"
-	// StartGuest makes the caller, in a shell pane, an agent with its hook.
-	StartGuest rpc.Method[Guest, Command] = "agent.guest"
+	// StartShellAgent makes the caller, in a shell pane, an agent with its hook.
+	StartShellAgent rpc.Method[ShellAgent, Command] = "agent.guest"
 	// WaitAgent returns once the agent is in one of the states.
 	WaitAgent rpc.Method[Wait, Agent] = "agent.wait"
 )
@@ -220,8 +220,8 @@ type Wait struct {
 	States []State `json:"states"`
 }
 
-// Guest is an agent whose name the person typed in a shell pane.
-type Guest struct {
+// ShellAgent is an agent whose name the person typed in a shell pane.
+type ShellAgent struct {
 	Kind string   `json:"kind"`
 	Args []string `json:"args,omitempty"`
 }

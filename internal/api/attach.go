@@ -45,12 +45,12 @@ const (
 type Attachment struct {
 	// Agent, if set, is the agent to open at, in place of the caller's project.
 	Agent string `json:"agent,omitempty"`
-	// Aside means that the client's directory is on another machine, so no project is
+	// NoProject means that the client's directory is on another machine, so no project is
 	// opened here.
-	Aside bool `json:"aside,omitempty"`
-	// Again marks an automatic reconnection, which does not count as the person's
+	NoProject bool `json:"aside,omitempty"`
+	// Reconnect marks an automatic reconnection, which does not count as the person's
 	// activity.
-	Again bool `json:"again,omitempty"`
+	Reconnect bool `json:"again,omitempty"`
 	// Used is the time in the latest Used event. It restores the client's place in the
 	// order of last use.
 	Used time.Time `json:"used,omitzero"`
@@ -73,9 +73,9 @@ type World struct {
 	Projects []Project `json:"projects"`
 	Agents   []Agent   `json:"agents"`
 	Gates    []Gate    `json:"gates"`
-	// News is a counter that grows with each change made through Conduit to any chat,
+	// TeamRevision is a counter that grows with each change made through Conduit to any chat,
 	// activity, wiki or shared folder.
-	News uint64 `json:"news"`
+	TeamRevision uint64 `json:"news"`
 
 	Models     ModelStatus      `json:"models"`
 	Supervisor SupervisorStatus `json:"supervisor"`

@@ -13,8 +13,8 @@ const (
 	WatchBoard rpc.Method[BoardQuery, Board] = "board.watch"
 	// LeaveBoard ends the connection's watches whose BoardQuery.Turn is lower than the
 	// one given.
-	LeaveBoard rpc.Method[int64, rpc.None]      = "board.leave"
-	SteerBoard rpc.Method[BoardOrder, rpc.None] = "board.steer"
+	LeaveBoard rpc.Method[int64, rpc.None]        = "board.leave"
+	SteerBoard rpc.Method[BoardCommand, rpc.None] = "board.steer"
 )
 
 // BoardRoot names the files of one workflow, by absolute paths.
@@ -44,8 +44,8 @@ type BoardQuery struct {
 	Turn int64 `json:"turn,omitempty"`
 }
 
-// BoardOrder is a change to the present run.
-type BoardOrder struct {
+// BoardCommand is a change to the present run.
+type BoardCommand struct {
 	Root BoardRoot `json:"root"`
 	Do   BoardVerb `json:"do"`
 	// Card and Text are those of a comment.
@@ -78,8 +78,8 @@ type Board struct {
 	Latest CardUpdate `json:"latest,omitzero"`
 	// Others counts the project's other workflows.
 	Others int `json:"others,omitempty"`
-	// Fault names a file that cannot be read. What it last held is still shown.
-	Fault string `json:"fault,omitempty"`
+	// Error names a file that cannot be read. What it last held is still shown.
+	Error string `json:"fault,omitempty"`
 
 	Detail    *CardDetail  `json:"detail,omitempty"`
 	Runs      []RunSummary `json:"runs,omitempty"`
@@ -172,9 +172,9 @@ type Card struct {
 	Comments int       `json:"comments,omitempty"`
 	Began    time.Time `json:"began,omitzero"`
 	Ended    time.Time `json:"ended,omitzero"`
-	// Setbacks are the times of its failed checks.
-	Setbacks []time.Time `json:"setbacks,omitempty"`
-	Worker   Worker      `json:"worker,omitzero"`
+	// FailedChecks are the times of its failed checks.
+	FailedChecks []time.Time `json:"setbacks,omitempty"`
+	Worker       Worker      `json:"worker,omitzero"`
 }
 
 // Worker is the pane that works on a card.
@@ -227,7 +227,7 @@ type CardCheck struct {
 // CardComment is a person's note on a card.
 type CardComment struct {
 	Text       string `json:"text"`
-	Standing   string `json:"standing"`
+	Status     string `json:"standing"`
 	Resolution string `json:"resolution,omitempty"`
 }
 

@@ -13,7 +13,7 @@ const (
 	// reply grows in. The turn outlives the connection.
 	AskKeeper rpc.Method[string, KeeperEntry] = "keeper.ask"
 	// ReadKeeper returns what has changed in the conversation.
-	ReadKeeper rpc.Method[KeeperQuery, KeeperNews] = "keeper.read"
+	ReadKeeper rpc.Method[KeeperQuery, KeeperUpdate] = "keeper.read"
 	// InterruptKeeper ends her turn, if she is in one.
 	InterruptKeeper rpc.Method[rpc.None, rpc.None] = "keeper.interrupt"
 	// ClearKeeper forgets the conversation.
@@ -58,8 +58,8 @@ type KeeperEntry struct {
 	// Tools names those that a reply has used, and Proposals the gates it opened.
 	Tools     []string `json:"tools,omitempty"`
 	Proposals []string `json:"proposals,omitempty"`
-	// Fault is why a reply broke off.
-	Fault string `json:"fault,omitempty"`
+	// Error is why a reply broke off.
+	Error string `json:"fault,omitempty"`
 	// Revision is that of its last change.
 	Revision int64 `json:"revision"`
 }
@@ -72,8 +72,8 @@ type KeeperQuery struct {
 	Wait bool `json:"wait,omitempty"`
 }
 
-// KeeperNews answers a KeeperQuery.
-type KeeperNews struct {
+// KeeperUpdate answers a KeeperQuery.
+type KeeperUpdate struct {
 	Name     string        `json:"name"`
 	Revision int64         `json:"revision"`
 	Entries  []KeeperEntry `json:"entries"`

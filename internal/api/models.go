@@ -22,10 +22,10 @@ const (
 type ModelStatus struct {
 	Provider string `json:"provider,omitempty"`
 	Model    string `json:"model,omitempty"`
-	// Fault is the latest error. It is cleared when a request succeeds with no failed
+	// Error is the latest error. It is cleared when a request succeeds with no failed
 	// attempt.
-	Fault   string    `json:"fault,omitempty"`
-	FaultAt time.Time `json:"fault_at,omitzero"`
+	Error   string    `json:"fault,omitempty"`
+	ErrorAt time.Time `json:"fault_at,omitzero"`
 
 	Calls  int64 `json:"calls"`
 	Tokens int64 `json:"tokens"`
@@ -74,8 +74,8 @@ type ProviderView struct {
 	Provider
 	// Destination says in words where text would go.
 	Destination string `json:"destination"`
-	// Ladder is the models in use, in the order in which they are tried.
-	Ladder []string `json:"ladder"`
+	// EffectiveModels is the models in use, in the order in which they are tried.
+	EffectiveModels []string `json:"ladder"`
 	// KeyFrom is KeyStored, a variable's name, or empty if there is no key.
 	KeyFrom string `json:"key_from,omitempty"`
 }
@@ -121,6 +121,6 @@ type ProviderTest struct {
 	Provider    string `json:"provider"`
 	Destination string `json:"destination"`
 	Model       string `json:"model"`
-	Fault       string `json:"fault,omitempty"`
+	Error       string `json:"fault,omitempty"`
 	Next        string `json:"next,omitempty"`
 }

@@ -24,5 +24,5 @@ type NotifierStatus struct {
 	After      time.Duration `json:"after"`
 	// Ran is when it last ran, and Fault why it failed then.
 	Ran   time.Time `json:"ran,omitzero"`
-	Fault string    `json:"fault,omitempty"`
+	Error string    `json:"fault,omitempty"`
 }

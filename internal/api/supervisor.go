@@ -20,8 +20,8 @@ type SupervisorStatus struct {
 	// Destinations are where agents' text goes while it is on, in the order tried.
 	// With none, no model is set up and only local signals are raised.
 	Destinations []string `json:"destinations"`
-	// Fault is why the latest reading failed. One that succeeds clears it.
-	Fault string `json:"fault,omitempty"`
+	// Error is why the latest reading failed. One that succeeds clears it.
+	Error string `json:"fault,omitempty"`
 	// RetryAt is when the pause after that fault ends.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 }

@@ -20,7 +20,7 @@ const (
 	// ListTeammates returns the other agents of the caller's project.
 	ListTeammates rpc.Method[rpc.None, []Agent] = "team.list"
 
-	ListDocuments   rpc.Method[Shelf, Listing]                  = "document.list"
+	ListDocuments   rpc.Method[DocumentScope, Listing]          = "document.list"
 	ReadDocument    rpc.Method[DocumentRef, Document]           = "document.read"
 	WriteDocument   rpc.Method[DocumentWrite, rpc.None]         = "document.write"
 	SearchDocuments rpc.Method[DocumentSearch, []DocumentMatch] = "document.search"
@@ -134,8 +134,8 @@ const (
 	Shared Place = "shared"
 )
 
-// Shelf selects a project's wiki or its shared folder.
-type Shelf struct {
+// DocumentScope selects a project's wiki or its shared folder.
+type DocumentScope struct {
 	Project string `json:"project,omitempty"`
 	Place   Place  `json:"place"`
 }
@@ -157,7 +157,7 @@ type DocumentInfo struct {
 
 // DocumentRef names a page or a file.
 type DocumentRef struct {
-	Shelf
+	DocumentScope
 	Name string `json:"name"`
 }
 
@@ -193,7 +193,7 @@ const MaxDocument = 1 << 20
 
 // DocumentSearch looks for Text, whatever its case, in names and lines.
 type DocumentSearch struct {
-	Shelf
+	DocumentScope
 	Text string `json:"text"`
 }
 

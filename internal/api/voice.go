@@ -92,8 +92,8 @@ type VoiceEvent struct {
 	Heard  string  `json:"heard,omitempty"`
 	Said   string  `json:"said,omitempty"`
 	Speech *Speech `json:"speech,omitempty"`
-	// Fault says what went wrong and what to do. The session goes on.
-	Fault string `json:"fault,omitempty"`
+	// Error says what went wrong and what to do. The session goes on.
+	Error string `json:"fault,omitempty"`
 }
 
 // Speech is a piece of something to play. All pieces of one speech come before any

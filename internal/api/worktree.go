@@ -54,8 +54,8 @@ type Worktree struct {
 	Project string   `json:"project"`
 	Agents  []string `json:"agents"`
 	Work
-	// Fault says why Work is not known.
-	Fault string `json:"fault,omitempty"`
+	// Error says why Work is not known.
+	Error string `json:"fault,omitempty"`
 }
 
 // Work is what a worktree has and its target lacks.

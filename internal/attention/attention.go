@@ -71,13 +71,13 @@ func Summary(waiting []Waiting) string {
 	return strings.Join(parts, " · ")
 }
 
-// Vigil follows successive api.World snapshots, and lists what waits for the person in
-// each. The zero Vigil is ready to use.
+// Tracker follows successive api.World snapshots, and lists what waits for the person in
+// each. The zero Tracker is ready to use.
 //
 // The server gives an agent no Mark while any client has its pane in focus, even a client
-// that nobody is looking at. In that case a Vigil uses the agent's Ending as its mark, and
+// that nobody is looking at. In that case a Tracker uses the agent's Ending as its mark, and
 // clears it only when the person presses a key.
-type Vigil struct {
+type Tracker struct {
 	turns map[string]turn
 }
 
@@ -90,12 +90,12 @@ type turn struct {
 	keepMark bool
 }
 
-// Gaze says whether an agent's pane is in focus, and when the person last acted
+// FocusFunc says whether an agent's pane is in focus, and when the person last acted
 // while it was.
-type Gaze func(agentID string) (focused bool, acted time.Time)
+type FocusFunc func(agentID string) (focused bool, acted time.Time)
 
 // Waiting lists the open gates, and then the agents that wait.
-func (v *Vigil) Waiting(world api.World, focus Gaze) (waiting []Waiting) {
+func (v *Tracker) Waiting(world api.World, focus FocusFunc) (waiting []Waiting) {
 	for _, g := range world.Gates {
 		w := Waiting{
 			Key: fmt.Sprint(g.ID, "@", g.Opened.Unix()), AgentID: g.AgentID, Cause: ForApproval,
@@ -136,7 +136,7 @@ func (v *Vigil) Waiting(world api.World, focus Gaze) (waiting []Waiting) {
 	return waiting
 }
 
-func (t turn) next(a api.Agent, focus Gaze) turn {
+func (t turn) next(a api.Agent, focus FocusFunc) turn {
 	focused, acted := focus(a.ID)
 	if a.State != t.state {
 		before := t
@@ -167,8 +167,8 @@ func (t turn) markOnLeaving(a api.Agent, acted time.Time) api.Mark {
 	return a.Ending
 }
 
-// Over reports whether the item with this Key has certainly stopped waiting.
-func Over(key string, world api.World, waiting []Waiting) bool {
+// Resolved reports whether the item with this Key has certainly stopped waiting.
+func Resolved(key string, world api.World, waiting []Waiting) bool {
 	return !slices.ContainsFunc(waiting, func(w Waiting) bool { return w.Key == key }) &&
 		!slices.ContainsFunc(world.Agents, func(a api.Agent) bool { return !stateKnown(a) && strings.HasPrefix(key, a.ID+"/") })
 }

@@ -58,8 +58,8 @@ func TestRunCancelledIsNoFailure(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	model.Respond(func(llmtest.Request) llmtest.Reply { cancel(); return llmtest.Hang() })
 	client := model.Client(t, config.Anthropic)
-	if _, err := client.Run(ctx, hello); !errors.Is(err, context.Canceled) || client.Status().Fault != "" {
-		t.Errorf("got %v, and the fault %q", err, client.Status().Fault)
+	if _, err := client.Run(ctx, hello); !errors.Is(err, context.Canceled) || client.Status().Error != "" {
+		t.Errorf("got %v, and the fault %q", err, client.Status().Error)
 	}
 }
 

@@ -198,7 +198,7 @@ func (l *loop) fallBack() {
 func (l *loop) finish() Result {
 	r := l.candidates[0]
 	l.clearBackoff(r)
-	if !l.fellBack && l.Status().Fault != "" {
+	if !l.fellBack && l.Status().Error != "" {
 		l.meter.tryUpdate(func(usage *usageFile) {
 			usage.Fault = ""
 			usage.FaultAt = time.Time{}

@@ -99,7 +99,7 @@ func TestToolCallMistakeIsRetriedOnce(t *testing.T) {
 				t.Fatalf("%s: once: %v", cause, err)
 			}
 			_, err := client.Run(t.Context(), r.Request)
-			if _, retry := errors.AsType[*llm.RetryError](err); !retry || !strings.Contains(client.Status().Fault, cause) {
+			if _, retry := errors.AsType[*llm.RetryError](err); !retry || !strings.Contains(client.Status().Error, cause) {
 				t.Errorf("%s: twice: %v", cause, err)
 			}
 			if asked := len(model.Requests()) - before; asked != 4 || len(r.classes) != 1 {
@@ -139,8 +139,8 @@ func TestFallbackCarriesOnAndRunsNoToolTwice(t *testing.T) {
 		if err != nil || result.Model != "small" || result.Text != "Done." || len(r.classes) != 1 || len(model.Requests()[2].Results) != 1 {
 			t.Fatalf("got %+v, %v; ran %q", result, err, r.classes)
 		}
-		if r.OnText != nil && r.shown != "All [broken off]\n\nDone." || !strings.Contains(client.Status().Fault, "Overloaded") {
-			t.Errorf("showed %q, and the fault %q", r.shown, client.Status().Fault)
+		if r.OnText != nil && r.shown != "All [broken off]\n\nDone." || !strings.Contains(client.Status().Error, "Overloaded") {
+			t.Errorf("showed %q, and the fault %q", r.shown, client.Status().Error)
 		}
 	})
 }

@@ -135,7 +135,7 @@ func (m *meter) status() api.ModelStatus { return m.statusOf(m.latest.Load()) }
 
 func (m *meter) statusOf(l *usageFile) (s api.ModelStatus) {
 	if l != nil {
-		s = api.ModelStatus{Provider: l.Provider, Model: l.Model, Fault: l.Fault, FaultAt: l.FaultAt, Purposes: store.Convert(l.Days[today()], useRecord.public)}
+		s = api.ModelStatus{Provider: l.Provider, Model: l.Model, Error: l.Fault, ErrorAt: l.FaultAt, Purposes: store.Convert(l.Days[today()], useRecord.public)}
 	}
 	if limits := m.limits.Load(); limits != nil {
 		s.CallCap = int64(limits.DailyCalls)

@@ -29,7 +29,7 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 			if f == nil {
 				c.clearBackoff(r)
 			} else {
-				report.Tests[i].Fault = f.message
+				report.Tests[i].Error = f.message
 				report.Tests[i].Next = f.remedy
 			}
 			c.meter.tryUpdate(func(l *usageFile) {
@@ -43,14 +43,14 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 		return report, ctx.Err()
 	}
 	c.meter.tryUpdate(func(l *usageFile) {
-		if i := slices.IndexFunc(report.Tests, func(t api.ProviderTest) bool { return t.Fault == "" }); i >= 0 {
+		if i := slices.IndexFunc(report.Tests, func(t api.ProviderTest) bool { return t.Error == "" }); i >= 0 {
 			l.Provider = report.Tests[i].Provider
 			l.Model = report.Tests[i].Model
 			l.Fault = ""
 			l.FaultAt = time.Time{}
 		}
-		if first := report.Tests[0]; first.Fault != "" {
-			l.Fault = first.Provider + " " + first.Model + ": " + first.Fault
+		if first := report.Tests[0]; first.Error != "" {
+			l.Fault = first.Provider + " " + first.Model + ": " + first.Error
 			l.FaultAt = time.Now()
 		}
 	})

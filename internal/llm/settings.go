@@ -51,7 +51,7 @@ func (c *Client) Settings() (api.Settings, error) {
 	view := api.Settings{Discovered: len(s.written) == 0, Revision: digest(s.written)}
 	for _, p := range s.providers {
 		view.Providers = append(view.Providers, api.ProviderView{
-			Provider: api.Provider(p.Provider), Destination: p.destination(), Ladder: p.models, KeyFrom: p.keyFrom,
+			Provider: api.Provider(p.Provider), Destination: p.destination(), EffectiveModels: p.models, KeyFrom: p.keyFrom,
 		})
 	}
 	return view, err

@@ -18,22 +18,22 @@ type Hello struct {
 	Relayed bool `json:"relayed,omitempty"`
 	// Under is what a relayed caller runs inside on its own machine. The server lowers
 	// the caller's rights to match.
-	Under Standing `json:"under,omitempty"`
+	Under CallerScope `json:"under,omitempty"`
 }
 
-// Standing says whether a caller runs outside Conduit, in a shell pane or under an
+// CallerScope says whether a caller runs outside Conduit, in a shell pane or under an
 // agent. An unknown value counts as UnderAgent.
-type Standing string
+type CallerScope string
 
 // The values, from most rights to fewest.
 const (
-	Outside    Standing = ""
-	UnderShell Standing = "shell"
-	UnderAgent Standing = "agent"
+	Outside    CallerScope = ""
+	UnderShell CallerScope = "shell"
+	UnderAgent CallerScope = "agent"
 )
 
 // Lower returns whichever of the two has fewer rights.
-func (s Standing) Lower(other Standing) Standing {
+func (s CallerScope) Lower(other CallerScope) CallerScope {
 	switch {
 	case s == Outside && other == Outside:
 		return Outside
@@ -51,7 +51,7 @@ type Welcome struct {
 	// Instance is the same on two connections only if they reach one server.
 	Instance string `json:"instance,omitempty"`
 	// Under is what the server has found this caller to run inside.
-	Under Standing `json:"under,omitempty"`
+	Under CallerScope `json:"under,omitempty"`
 	// Warnings name stored files that were damaged. They are given once.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -54,7 +54,7 @@ func (l *liveBackend) beginReading(id string) (string, error) {
 	l.reading = nil
 	l.recited = nil
 	l.readOut = nil
-	open := l.deps.Desk.Live.Gates()
+	open := l.deps.ToolContext.Live.Gates()
 	at := slices.IndexFunc(open, func(g api.Gate) bool { return g.ID == id })
 	if at < 0 {
 		return "", fmt.Errorf("there is no open gate %s. %s", id, router.Waiting(open))
@@ -111,7 +111,7 @@ func (l *liveBackend) tickApproval(now time.Time) {
 	if held == nil {
 		return
 	}
-	err := l.deps.CheckSpoken(l.readOut, held.gateID, now, l.deps.Desk.Label, l.deps.Settings.WakeWord)
+	err := l.deps.CheckSpoken(l.readOut, held.gateID, now, l.deps.ToolContext.Label, l.deps.Settings.WakeWord)
 	if err == nil && l.capture.unreliable {
 		err = errUnclear
 	}

@@ -66,7 +66,7 @@ type turn struct {
 }
 
 func newLiveBackend(s *Session) *liveBackend {
-	return &liveBackend{Session: s, timing: defaultTiming, tools: s.deps.Desk.Tools()}
+	return &liveBackend{Session: s, timing: defaultTiming, tools: s.deps.ToolContext.Tools()}
 }
 
 func (l *liveBackend) start() { l.connect() }
@@ -77,7 +77,7 @@ func (l *liveBackend) connect() *sonic.Stream {
 		return l.stream
 	}
 	stream := sonic.New(sonic.Setup{
-		System: l.speech.Redact(l.deps.Desk.Instructions(howToDecide, howToReply)), Voice: l.deps.Settings.Voice,
+		System: l.speech.Redact(l.deps.ToolContext.Instructions(howToDecide, howToReply)), Voice: l.deps.Settings.Voice,
 		Tools: append(gateTools(), l.tools...), History: l.history,
 	})
 	l.stream = stream
@@ -217,7 +217,7 @@ func (l *liveBackend) tick(now time.Time) activity {
 		return reciting
 	case l.replying && l.addressed, l.untranscribed && !l.capture.open && l.deps.Mode == api.PushToTalk:
 		return thinking
-	case l.replying, l.untranscribed, l.readOut.Awaits(l.deps.Desk.Live.Gates(), now) && now.Before(l.readOut.Expires):
+	case l.replying, l.untranscribed, l.readOut.Awaits(l.deps.ToolContext.Live.Gates(), now) && now.Before(l.readOut.Expires):
 		return busy // news of another gate would leave "approve it" unclear
 	}
 	return idle

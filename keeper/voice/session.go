@@ -59,7 +59,7 @@ func (s *Session) run() {
 	} else if errors.Is(cause, errStopped) {
 		s.emit(api.VoiceEvent{State: api.VoiceEnded})
 	} else {
-		s.emit(api.VoiceEvent{State: api.VoiceEnded, Fault: cause.Error()})
+		s.emit(api.VoiceEvent{State: api.VoiceEnded, Error: cause.Error()})
 	}
 	close(s.outbox)
 	s.workers.Wait()
@@ -150,7 +150,7 @@ func (s *Session) setState(state api.VoiceState) {
 func (s *Session) takeNewGates() []api.Gate {
 	var fresh []api.Gate
 	open := map[string]bool{}
-	for _, g := range s.deps.Desk.Live.Gates() {
+	for _, g := range s.deps.ToolContext.Live.Gates() {
 		open[g.ID] = true
 		if !s.announced[g.ID] && !g.Routine {
 			fresh = append(fresh, g)
@@ -168,7 +168,7 @@ func (s *Session) emit(e api.VoiceEvent) {
 	}
 }
 
-func (s *Session) reportError(err error) { s.emit(api.VoiceEvent{Fault: err.Error()}) }
+func (s *Session) reportError(err error) { s.emit(api.VoiceEvent{Error: err.Error()}) }
 
 // speak sends the next piece of a speech, unless the person has cut that short.
 func (s *Session) speak(piece api.Speech) {

@@ -36,9 +36,9 @@ type recording struct {
 
 func newSimpleBackend(s *Session) *simpleBackend {
 	return &simpleBackend{Session: s, router: router.Router{
-		Agents: s.deps.Desk.Live.Agents, Gates: s.deps.Desk.Live.Gates, Reject: s.deps.Reject,
+		Agents: s.deps.ToolContext.Live.Agents, Gates: s.deps.ToolContext.Live.Gates, Reject: s.deps.Reject,
 		Ask: func(ctx context.Context, question string) (string, error) {
-			return s.deps.Keeper.Answer(ctx, question, s.deps.Desk.Home)
+			return s.deps.Keeper.Answer(ctx, question, s.deps.ToolContext.Home)
 		},
 	}}
 }

@@ -64,7 +64,7 @@ func (l *liveBackend) handleToolCall(c sonic.Call) {
 	case own >= 0:
 		l.runAsync(c, func(ctx context.Context) (string, error) { return l.tools[own].Run(ctx, c.Input) })
 	case c.Tool == listGates:
-		l.sendToolResult(c, router.Waiting(l.deps.Desk.Live.Gates()), nil)
+		l.sendToolResult(c, router.Waiting(l.deps.ToolContext.Live.Gates()), nil)
 	case !slices.Contains([]string{readGate, rejectGate, approveGate}, c.Tool):
 		l.sendToolResult(c, "", fmt.Errorf("there is no tool %q", c.Tool))
 	case malformed:

@@ -40,13 +40,13 @@ type Keeper interface {
 	Record(asked, replied string)
 }
 
-// Parts are a session's dependencies.
-type Parts struct {
-	Settings config.Voice
-	Mode     api.VoiceMode
-	Models   *llm.Client
-	Keeper   Keeper
-	Desk     keeper.Desk
+// Deps are a session's dependencies.
+type Deps struct {
+	Settings    config.Voice
+	Mode        api.VoiceMode
+	Models      *llm.Client
+	Keeper      Keeper
+	ToolContext keeper.ToolContext
 	// Changed is raised when a gate opens or closes.
 	Changed *broadcast.Signal
 	// CheckSpoken is the gate queue's check that a spoken approval is valid.
@@ -61,7 +61,7 @@ type Parts struct {
 // Session is one client's conversation. Its exported methods are safe for concurrent
 // use; all else belongs to the goroutine that runs it.
 type Session struct {
-	deps    Parts
+	deps    Deps
 	speech  *llm.SpeechClient
 	backend backend
 
@@ -81,7 +81,7 @@ type Session struct {
 }
 
 // New checks the settings. The session must be started, and ends with ctx.
-func New(ctx context.Context, deps Parts) (*Session, error) {
+func New(ctx context.Context, deps Deps) (*Session, error) {
 	switch err := deps.Settings.Check(); {
 	case err != nil:
 		return nil, err
@@ -117,7 +117,7 @@ func (s *Session) Start(previous *Session) (api.VoiceSession, error) {
 	started := make(chan error, 1)
 	s.started = started
 	go s.run()
-	about := api.VoiceSession{Name: s.deps.Desk.Label, Live: s.deps.Settings.Path == config.VoiceLive, Destination: s.speech.Destination()}
+	about := api.VoiceSession{Name: s.deps.ToolContext.Label, Live: s.deps.Settings.Path == config.VoiceLive, Destination: s.speech.Destination()}
 	if s.deps.Mode == api.WakeWord {
 		about.WakeWord = s.deps.Settings.WakeWord
 	}

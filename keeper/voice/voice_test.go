@@ -61,15 +61,15 @@ func startSession(t *testing.T, toml string, env map[string]string, mode api.Voi
 		t.Fatal(err)
 	}
 	r := &fixture{Person: voicetest.NewPerson(t), models: llm.New(config.NewLoader(paths), environ, nil), command: "rm a"}
-	r.session, err = New(context.WithoutCancel(t.Context()), Parts{
-		Settings: settings.Voice, Mode: mode, Models: r.models, Keeper: r, Desk: keeper.Desk{Live: r, Label: "Luna"}, Changed: new(broadcast.Signal),
+	r.session, err = New(context.WithoutCancel(t.Context()), Deps{
+		Settings: settings.Voice, Mode: mode, Models: r.models, Keeper: r, ToolContext: keeper.ToolContext{Live: r, Label: "Luna"}, Changed: new(broadcast.Signal),
 		Reject: func(context.Context, string, string) error { r.actions.Add(1); return nil },
 		Send:   func(e api.VoiceEvent) error { r.Tell(e); return nil },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.Mouth = r.session
+	r.Client = r.session
 	r.FrameInterval = 4 * time.Millisecond
 	if adjust != nil {
 		adjust(r)
@@ -136,7 +136,7 @@ func TestTurnIsCutShortOfTheServicesLimit(t *testing.T) {
 	r.AwaitFault("time limit", "say that again")
 	waitUntil(t, "the stream is closed", func() bool { return sonic.Open() == 0 })
 
-	sonic.Behave(voicetest.Gullible)
+	sonic.Behave(voicetest.DefaultModel)
 	r.Ask(voicetest.Status, "Agents: none")
 }
 
@@ -153,7 +153,7 @@ func TestSessionSurvivesStreamErrors(t *testing.T) {
 	r.AwaitFault("no answer from Nova Sonic")
 	r.session.post(func() { r.session.backend.(*liveBackend).answerWithin = time.Minute })
 
-	sonic.Behave(voicetest.Gullible)
+	sonic.Behave(voicetest.DefaultModel)
 	sonic.Fail(http.StatusTooManyRequests)
 	r.Utter(voicetest.Status)
 	r.AwaitFault("rate limited")
@@ -216,8 +216,8 @@ func TestAudioLimits(t *testing.T) {
 	r.EndUtterance()
 	r.AwaitFault("over 30s")
 	r.Hear(make([]byte, 60*2*api.VoiceInRate))
-	if e := r.AwaitState(api.VoiceEnded); !strings.Contains(e.Fault, "faster than speech") || whisper.Requests() > 0 {
-		t.Errorf("it ended with %q, after %d requests", e.Fault, whisper.Requests())
+	if e := r.AwaitState(api.VoiceEnded); !strings.Contains(e.Error, "faster than speech") || whisper.Requests() > 0 {
+		t.Errorf("it ended with %q, after %d requests", e.Error, whisper.Requests())
 	}
 }
 

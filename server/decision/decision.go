@@ -214,7 +214,8 @@ func (s *Service) Run(ctx context.Context) {
 // RefreshNames gives the open gates the names that their agents and projects have now.
 func (s *Service) RefreshNames() {
 	for _, g := range s.gates.Where(gate.Gate.IsOpen) {
-		agentName, projectName := g.Agent, g.Project
+		agentName := g.Agent
+		projectName := g.Project
 		if a := s.deps.Agent(g.AgentID); a != nil {
 			agentName = a.Info().Name
 		}

@@ -40,7 +40,8 @@ func (f *fakeAgents) Flag(agentID, _ string)              { f.flagged = append(f
 
 func newService(t *testing.T) (*Service, *fakeAgents) {
 	t.Helper()
-	backlog, agents := new(store.Backlog), &fakeAgents{got: map[string][]string{}}
+	backlog := new(store.Backlog)
+	agents := &fakeAgents{got: map[string][]string{}}
 	s := New(agents, team.New(store.Under(t.TempDir()), backlog, new(broadcast.Signal)))
 	t.Cleanup(backlog.Drain)
 	return s, agents

@@ -31,8 +31,8 @@ const (
 	minDelay = time.Second
 )
 
-// Parts are the dependencies of a Notifier.
-type Parts struct {
+// Deps are the dependencies of a Notifier.
+type Deps struct {
 	Paths    store.Paths
 	Settings *config.Loader
 	Changed  *broadcast.Signal
@@ -41,18 +41,18 @@ type Parts struct {
 	// Focused reports whether a client has an agent's pane in focus.
 	Focused func(agentID string) bool
 	Redact  func(string) string
-	// Complain shows a line to whoever is attached.
-	Complain func(string)
+	// Warn shows a line to whoever is attached.
+	Warn func(string)
 }
 
 // Notifier is safe for concurrent use.
 type Notifier struct {
-	Parts
+	Deps
 	execute func(context.Context, config.Notify, []byte) error
 
 	// Only Run's goroutine uses these.
 	settings config.Notify
-	tracker  attention.Vigil
+	tracker  attention.Tracker
 	pending  map[string]time.Time // when each item that is not yet notified was first seen, by key
 
 	// presenceMu is taken on every key press, so nothing slow is done under it.
@@ -66,9 +66,9 @@ type Notifier struct {
 }
 
 // New returns a Notifier that does nothing until Run.
-func New(parts Parts) *Notifier {
+func New(parts Deps) *Notifier {
 	n := &Notifier{
-		Parts: parts, execute: execute, settings: config.Default().Notify,
+		Deps: parts, execute: execute, settings: config.Default().Notify,
 		lastViewed: map[string]time.Time{}, file: store.Doc[record](parts.Paths.In("notified.json")),
 	}
 	var err error
@@ -137,7 +137,7 @@ func (n *Notifier) updatePending(world api.World, waiting []attention.Waiting) (
 		pending = append(pending, w)
 	}
 	n.pending = since
-	if kept := slices.DeleteFunc(slices.Clone(notified), func(key string) bool { return attention.Over(key, world, waiting) }); len(kept) < len(notified) {
+	if kept := slices.DeleteFunc(slices.Clone(notified), func(key string) bool { return attention.Resolved(key, world, waiting) }); len(kept) < len(notified) {
 		n.update(func(r *record) { r.Notified = kept })
 	}
 	return pending, hasNew
@@ -154,7 +154,7 @@ func (n *Notifier) reload() {
 
 func (n *Notifier) notify(ctx context.Context, settings config.Notify, waiting []attention.Waiting) {
 	if err := n.send(ctx, settings, waitingEvent(waiting, n.Redact)); err != nil {
-		n.Complain("The notify command failed: " + err.Error())
+		n.Warn("The notify command failed: " + err.Error())
 	}
 }
 

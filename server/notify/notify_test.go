@@ -62,11 +62,11 @@ func (r *fixture) locked(do func()) {
 }
 
 func (r *fixture) start() {
-	r.Notifier = New(Parts{
+	r.Notifier = New(Deps{
 		Paths: r.paths, Settings: config.NewLoader(r.paths), Changed: &r.changed, Redact: strings.NewReplacer("hunter2", "[redacted]").Replace,
-		World:    func() (world api.World) { r.locked(func() { world = r.world }); return world },
-		Focused:  func(id string) (focused bool) { r.locked(func() { focused = id == r.focus }); return focused },
-		Complain: func(text string) { r.locked(func() { r.warnings = append(r.warnings, text) }) },
+		World:   func() (world api.World) { r.locked(func() { world = r.world }); return world },
+		Focused: func(id string) (focused bool) { r.locked(func() { focused = id == r.focus }); return focused },
+		Warn:    func(text string) { r.locked(func() { r.warnings = append(r.warnings, text) }) },
 	})
 	r.execute = func(_ context.Context, _ config.Notify, input []byte) (err error) {
 		r.locked(func() {
@@ -151,9 +151,9 @@ func TestNotifyWaitsAfterLastKey(t *testing.T) {
 		r.openGate("1", "x")
 		for range 10 {
 			r.after(50 * time.Second)
-			r.Key("")
+			r.KeyPressed("")
 		}
-		r.Look("a")
+		r.PaneViewed("a")
 		r.after(59 * time.Second)
 		r.after(time.Second, "x")
 	})
@@ -203,13 +203,13 @@ func TestNotifyPaneInFocusIsSeenOnlyByAKey(t *testing.T) {
 	}{
 		"a shut laptop":   {func(r *fixture) { r.endTurn(api.Idle, api.Finished) }, []string{"has finished"}},
 		"an API error":    {func(r *fixture) { r.endTurn(api.Idle, api.Failed) }, []string{"has failed"}},
-		"a key afterward": {func(r *fixture) { r.endTurn(api.Idle, api.Finished); r.Key("a") }, nil},
-		"a key elsewhere": {func(r *fixture) { r.endTurn(api.Idle, api.Finished); r.Key("b") }, []string{"has finished"}},
-		"a key before":    {func(r *fixture) { r.Key("a"); r.endTurn(api.Idle, api.Finished) }, nil},
+		"a key afterward": {func(r *fixture) { r.endTurn(api.Idle, api.Finished); r.KeyPressed("a") }, nil},
+		"a key elsewhere": {func(r *fixture) { r.endTurn(api.Idle, api.Finished); r.KeyPressed("b") }, []string{"has finished"}},
+		"a key before":    {func(r *fixture) { r.KeyPressed("a"); r.endTurn(api.Idle, api.Finished) }, nil},
 		"being stopped":   {func(r *fixture) { r.endTurn(api.Exited, "") }, nil},
 		"a crash":         {func(r *fixture) { r.endTurn(api.Exited, api.Failed) }, []string{"has failed"}},
 		"a reconnect":     {func(r *fixture) { r.setState(api.Idle, api.Failed); r.setState(api.Idle, "") }, []string{"has failed"}},
-		"turning to it":   {func(r *fixture) { r.setState(api.Idle, api.Failed); r.Look("a"); r.setState(api.Idle, "") }, nil},
+		"turning to it":   {func(r *fixture) { r.setState(api.Idle, api.Failed); r.PaneViewed("a"); r.setState(api.Idle, "") }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withNotifier(t, command, func(r *fixture) {
@@ -250,7 +250,7 @@ func TestNotifyFailureIsShownAndKept(t *testing.T) {
 		r.stop()
 		r.start()
 		status, err := r.Status()
-		if err != nil || status.Fault != "bad token [redacted]" || !slices.Equal(r.warnings, []string{"The notify command failed: bad token [redacted]"}) {
+		if err != nil || status.Error != "bad token [redacted]" || !slices.Equal(r.warnings, []string{"The notify command failed: bad token [redacted]"}) {
 			r.Errorf("the status is %+v, %v, and the complaints %q", status, err, r.warnings)
 		}
 	})

@@ -8,16 +8,16 @@ import (
 	"conduit/internal/timeutil"
 )
 
-// Key notes that the person has pressed a key, with this agent in focus if any.
-func (n *Notifier) Key(agentID string) {
+// KeyPressed notes that the person has pressed a key, with this agent in focus if any.
+func (n *Notifier) KeyPressed(agentID string) {
 	n.presenceMu.Lock()
 	defer n.presenceMu.Unlock()
 	n.lastKey = time.Now()
 	n.lastViewed[agentID] = n.lastKey
 }
 
-// Look notes that the person has switched to an agent's pane, and so has seen its state.
-func (n *Notifier) Look(agentID string) {
+// PaneViewed notes that the person has switched to an agent's pane, and so has seen its state.
+func (n *Notifier) PaneViewed(agentID string) {
 	n.presenceMu.Lock()
 	defer n.presenceMu.Unlock()
 	n.lastViewed[agentID] = time.Now()

@@ -19,7 +19,7 @@ type record struct {
 func (n *Notifier) Status() (api.NotifierStatus, error) {
 	settings, err := n.Settings.Load()
 	last := n.currentRecord()
-	return api.NotifierStatus{HasCommand: settings.Notify.Command != "", After: settings.Notify.After.Duration, Ran: last.Ran, Fault: last.LastError}, err
+	return api.NotifierStatus{HasCommand: settings.Notify.Command != "", After: settings.Notify.After.Duration, Ran: last.Ran, Error: last.LastError}, err
 }
 
 func (n *Notifier) currentRecord() record {

@@ -101,7 +101,7 @@ func (l *Reconnector) Attach(ctx context.Context, at api.Attachment) (*Conn, err
 
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
-	at.Again = l.attachedBefore
+	at.Reconnect = l.attachedBefore
 	if used := l.used.Load(); used != nil {
 		at.Used = *used
 	}
@@ -148,7 +148,7 @@ func (l *Reconnector) KeepConnected(ctx context.Context, c *Conn, deliver func(t
 // never gives up.
 func (l *Reconnector) Join(ctx context.Context, deliver func(tea.Msg)) {
 	for pause := time.Duration(0); l.wait(ctx, &pause); {
-		c, err := l.Attach(ctx, api.Attachment{Aside: true})
+		c, err := l.Attach(ctx, api.Attachment{NoProject: true})
 		if err != nil {
 			deliver(Down{l, err})
 			pause = max(pause, time.Second)

@@ -122,7 +122,7 @@ func ModelError(w api.World) string {
 	case w.Models.Capped():
 		return "daily cap reached"
 	case w.Supervisor.On:
-		return cmp.Or(w.Supervisor.Fault, w.Models.Fault)
+		return cmp.Or(w.Supervisor.Error, w.Models.Error)
 	}
-	return w.Models.Fault
+	return w.Models.Error
 }

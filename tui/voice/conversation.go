@@ -177,10 +177,10 @@ func (c *conversation) converse(ctx context.Context) error {
 }
 
 func endError(last api.VoiceEvent) error {
-	if last.Fault == "" {
+	if last.Error == "" {
 		return errors.New("the server ended the conversation")
 	}
-	return errors.New(last.Fault)
+	return errors.New(last.Error)
 }
 
 func (c *conversation) receive(event api.VoiceEvent) {
@@ -191,7 +191,7 @@ func (c *conversation) receive(event api.VoiceEvent) {
 	case event.Speech != nil:
 		c.queue(*event.Speech)
 	default:
-		c.OnEvent(Event{Heard: event.Heard, Said: event.Said, Failure: event.Fault})
+		c.OnEvent(Event{Heard: event.Heard, Said: event.Said, Failure: event.Error})
 	}
 	if c.speaking() && c.frames != nil {
 		// If the person had not begun to speak, the microphone reopens after playback.

@@ -178,7 +178,7 @@ func TestSpeechIsAcknowledgedOnlyWhenPlayedWhole(t *testing.T) {
 	if got := next(r, r.played); got != (api.Played{ID: 1}) {
 		t.Errorf("played whole: %+v", got)
 	}
-	r.send(piece(2, "", false), api.VoiceEvent{Fault: "marker"})
+	r.send(piece(2, "", false), api.VoiceEvent{Error: "marker"})
 	r.untilFailure("marker")
 	r.presses <- struct{}{}
 	if got := next(r, r.played); got != (api.Played{ID: 2, Interrupted: true}) {

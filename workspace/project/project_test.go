@@ -11,7 +11,8 @@ import (
 func git(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	command := exec.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
-	command.Dir, command.Env = dir, []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
+	command.Dir = dir
+	command.Env = []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("git %v: %v\n%s", args, err, output)
 	}
@@ -19,7 +20,9 @@ func git(t *testing.T, dir string, args ...string) {
 
 func TestAProjectIsARepositoryWithItsWorktrees(t *testing.T) {
 	top, _ := filepath.EvalSymlinks(t.TempDir())
-	main, side, plain := filepath.Join(top, "shop"), filepath.Join(top, "side"), filepath.Join(top, "plain")
+	main := filepath.Join(top, "shop")
+	side := filepath.Join(top, "side")
+	plain := filepath.Join(top, "plain")
 	git(t, top, "init", "-b", "trunk", "shop")
 	git(t, main, "commit", "--allow-empty", "-m", "start")
 	git(t, main, "worktree", "add", "-b", "fix/tax", side)

@@ -71,8 +71,10 @@ func (t *Team) Activity(ctx context.Context, projectID string, q api.ActivityQue
 
 func (t *Team) find(projectID string, q api.ActivityQuery) ([]api.Activity, error) {
 	t.awaitPending()
-	events, text := []api.Activity{}, strings.ToLower(q.Text)
-	mentions, seen := mentioning(string(q.Kind), q.Agent, q.Text), 0
+	events := []api.Activity{}
+	text := strings.ToLower(q.Text)
+	mentions := mentioning(string(q.Kind), q.Agent, q.Text)
+	seen := 0
 	wanted := func(line []byte) bool {
 		seen++
 		return seen%timeCheckEvery == 1 || mentions(line)

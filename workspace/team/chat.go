@@ -73,7 +73,8 @@ func (t *Team) Dropped(projectID, messageID string) {
 // receipts say which have failed, and not yet which still wait.
 func (t *Team) Chat(projectID string, limit int) ([]api.ChatMessage, error) {
 	t.awaitPending()
-	messages, dropped := []api.ChatMessage{}, map[string]bool{}
+	messages := []api.ChatMessage{}
+	dropped := map[string]bool{}
 	for entry, err := range t.chat(projectID).Backward(nil) {
 		if err != nil {
 			return nil, err

@@ -11,7 +11,7 @@ import (
 
 // List returns what is in a project's wiki or shared folder.
 func (t *Team) List(projectID string, place api.Place) (api.Listing, error) {
-	documents, err := onShelf(t, projectID, place, shelf.list)
+	documents, err := inFolder(t, projectID, place, folder.list)
 	return api.Listing{Dir: t.Dir(projectID, place), Documents: documents}, err
 }
 
@@ -20,14 +20,14 @@ func (t *Team) Search(projectID string, place api.Place, text string) ([]api.Doc
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("there is nothing to search for")
 	}
-	return onShelf(t, projectID, place, func(s shelf) ([]api.DocumentMatch, error) { return s.search(text) })
+	return inFolder(t, projectID, place, func(s folder) ([]api.DocumentMatch, error) { return s.search(text) })
 }
 
 // Read returns a page or a file.
 func (t *Team) Read(projectID string, place api.Place, name string) (api.Document, error) {
 	t.writing.Lock() // a page and its author go together
 	defer t.writing.Unlock()
-	document, err := onShelf(t, projectID, place, func(s shelf) (api.Document, error) { return s.read(name) })
+	document, err := inFolder(t, projectID, place, func(s folder) (api.Document, error) { return s.read(name) })
 	if err == nil && place == api.Wiki {
 		document.Author = t.history(projectID, place, document.Name).authorOf(document)
 	}
@@ -52,7 +52,7 @@ func (t *Team) Restore(projectID string, place api.Place, from Author, name stri
 
 // Versions returns each version of a page or a file that Conduit has seen, oldest first.
 func (t *Team) Versions(projectID string, place api.Place, name string) ([]api.Version, error) {
-	return onShelf(t, projectID, place, func(s shelf) ([]api.Version, error) {
+	return inFolder(t, projectID, place, func(s folder) ([]api.Version, error) {
 		file, err := s.fileOf(name)
 		if err != nil {
 			return nil, err
@@ -65,7 +65,7 @@ func (t *Team) Versions(projectID string, place api.Place, name string) ([]api.V
 func (t *Team) replace(projectID string, place api.Place, from Author, name string, choose func(history) (version, error)) error {
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	name, err := onShelf(t, projectID, place, func(s shelf) (string, error) {
+	name, err := inFolder(t, projectID, place, func(s folder) (string, error) {
 		file, err := s.fileOf(name)
 		if err != nil {
 			return "", err

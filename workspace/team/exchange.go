@@ -30,7 +30,8 @@ func (t *Team) CheckExchange(projectID string, from Author, to api.Agent) (news 
 		return slices.ContainsFunc(entry.Receipts, func(r receiptRecord) bool { return r.AgentID == agentID && r.Failed == "" })
 	}
 	pair := min(from.Name, to.Name) + ", " + max(from.Name, to.Name)
-	count, told := 0, false
+	count := 0
+	told := false
 	next := time.Now()
 	for entry, err := range t.chat(projectID).Backward(nil) {
 		if err != nil {

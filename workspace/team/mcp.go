@@ -116,18 +116,18 @@ func (in pageText) split() (name, text string) { return in.Page, in.Content }
 func (in fileText) split() (name, text string) { return in.Path, in.Content }
 
 func shelfTools[Name, Text any](dial Dial, place api.Place, what string, nameOf func(Name) string, split func(Text) (name, text string)) []server.ServerTool {
-	shelf := api.Shelf{Place: place}
+	scope := api.DocumentScope{Place: place}
 	return []server.ServerTool{
 		tool(dial, "list_"+string(place), "List "+what+".", reads, func(ctx context.Context, c *rpc.Client, _ struct{}) (string, error) {
-			listing, err := api.ListDocuments.Call(ctx, c, shelf)
+			listing, err := api.ListDocuments.Call(ctx, c, scope)
 			return "In " + listing.Dir + ":\n" + listingText(listing), err
 		}),
 		tool(dial, "read_"+string(place), "Read from "+what+".", reads, func(ctx context.Context, c *rpc.Client, in Name) (string, error) {
-			document, err := api.ReadDocument.Call(ctx, c, api.DocumentRef{Shelf: shelf, Name: nameOf(in)})
+			document, err := api.ReadDocument.Call(ctx, c, api.DocumentRef{DocumentScope: scope, Name: nameOf(in)})
 			return documentText(document), err
 		}),
 		tool(dial, "search_"+string(place), "Search "+what+".", reads, func(ctx context.Context, c *rpc.Client, in searchText) (string, error) {
-			matches, err := api.SearchDocuments.Call(ctx, c, api.DocumentSearch{Shelf: shelf, Text: in.Query})
+			matches, err := api.SearchDocuments.Call(ctx, c, api.DocumentSearch{DocumentScope: scope, Text: in.Query})
 			var b strings.Builder
 			fmt.Fprintln(&b, "Matches:", len(matches))
 			for _, match := range matches {
@@ -137,7 +137,7 @@ func shelfTools[Name, Text any](dial Dial, place api.Place, what string, nameOf 
 		}),
 		tool(dial, "write_"+string(place), "Create or replace a text in "+what+".", writes, func(ctx context.Context, c *rpc.Client, in Text) (string, error) {
 			name, text := split(in)
-			_, err := api.WriteDocument.Call(ctx, c, api.DocumentWrite{DocumentRef: api.DocumentRef{Shelf: shelf, Name: name}, Text: text})
+			_, err := api.WriteDocument.Call(ctx, c, api.DocumentWrite{DocumentRef: api.DocumentRef{DocumentScope: scope, Name: name}, Text: text})
 			return "Wrote " + name + ".", err
 		}),
 	}

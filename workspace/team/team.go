@@ -19,9 +19,9 @@ import (
 
 // Team serves every project. It is safe for concurrent use.
 type Team struct {
-	paths   store.Paths
-	changed *broadcast.Signal
-	news    atomic.Uint64
+	paths    store.Paths
+	changed  *broadcast.Signal
+	revision atomic.Uint64
 
 	// flusher does the pending writes, in order.
 	flusher *store.Flusher
@@ -65,11 +65,11 @@ func (t *Team) writePending() error {
 // awaitPending comes before a read, so that this finds all that has been recorded.
 func (t *Team) awaitPending() { _ = t.flusher.Flush() }
 
-// News grows with each change to any chat or activity.
-func (t *Team) News() uint64 { return t.news.Load() }
+// Revision grows with each change to any chat or activity.
+func (t *Team) Revision() uint64 { return t.revision.Load() }
 
 func (t *Team) announce() {
-	t.news.Add(1)
+	t.revision.Add(1)
 	t.changed.Raise()
 }
 

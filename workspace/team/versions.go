@@ -126,7 +126,7 @@ func (h history) save(content io.Reader) (version, error) {
 func (h history) append(v version) error { return store.Log[version](h.log).Append(v) }
 
 // keepPresent records what a file holds now, unless that is its latest version.
-func (h history) keepPresent(s shelf, name string) error {
+func (h history) keepPresent(s folder, name string) error {
 	file, info, err := s.openPlain(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -151,7 +151,7 @@ func (h history) keepPresent(s shelf, name string) error {
 }
 
 // install makes next the latest version, and puts its content in the file.
-func (h history) install(s shelf, name string, next version) error {
+func (h history) install(s folder, name string, next version) error {
 	content, err := h.open(next)
 	if err != nil {
 		return err

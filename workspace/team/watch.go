@@ -73,7 +73,8 @@ func (w *watch) run() {
 		return
 	}
 	defer watcher.Close()
-	w.add, w.watched = watcher.Add, func() int { return len(watcher.WatchList()) }
+	w.add = watcher.Add
+	w.watched = func() int { return len(watcher.WatchList()) }
 	w.descend([]string{"."})
 
 	quiet := time.NewTimer(0)
@@ -100,7 +101,8 @@ func (w *watch) run() {
 
 // private is what no one wants news of, with or without a .gitignore.
 func (w *watch) private(name string) bool {
-	base, path := filepath.Base(name), filepath.Join(w.Dir, name)
+	base := filepath.Base(name)
+	path := filepath.Join(w.Dir, name)
 	return base == ".git" || base == "node_modules" || path == w.team.paths.State || path == w.team.paths.Data
 }
 
@@ -111,7 +113,8 @@ func (w *watch) descend(dirs []string) (files []string) {
 		var below []string
 		for _, dir := range dirs {
 			err := fmt.Errorf("it has over %d directories", maxWatched)
-			if room--; room >= 0 {
+			room--
+			if room >= 0 {
 				err = w.add(filepath.Join(w.Dir, dir))
 			}
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
@@ -165,7 +168,8 @@ func (w *watch) flush() {
 	clear(w.burst)
 	files = append(files, w.unignored(w.descend(dirs))...)
 	slices.Sort(files)
-	switch files = slices.Compact(files); {
+	files = slices.Compact(files)
+	switch {
 	case len(files) > maxNamed:
 		w.team.Record(w.ProjectID, api.ActivityFile, w.Owner, fmt.Sprintf("%d files changed: %s", len(files), textfmt.Some(files, maxNamed)))
 	case len(files) > 0:

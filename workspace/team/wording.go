@@ -9,15 +9,15 @@ import (
 
 // ReadWiki returns a page for a model to read; with no name, it lists them.
 func (t *Team) ReadWiki(projectID, page string) (string, error) {
-	return t.recite(projectID, api.Wiki, page)
+	return t.readForModel(projectID, api.Wiki, page)
 }
 
 // ReadShared is ReadWiki for the shared folder.
 func (t *Team) ReadShared(projectID, path string) (string, error) {
-	return t.recite(projectID, api.Shared, path)
+	return t.readForModel(projectID, api.Shared, path)
 }
 
-func (t *Team) recite(projectID string, place api.Place, name string) (string, error) {
+func (t *Team) readForModel(projectID string, place api.Place, name string) (string, error) {
 	if name == "" {
 		listing, err := t.List(projectID, place)
 		return listingText(listing), err

@@ -32,8 +32,8 @@ type Request struct {
 	Taken func(name string) bool
 }
 
-// Made is a new worktree that is ready for its agent.
-type Made struct {
+// Created is a new worktree that is ready for its agent.
+type Created struct {
 	Tree
 	Name string
 	// Start is the place in it that matches Request.Dir.
@@ -45,18 +45,18 @@ type Made struct {
 // Create makes a branch and a checkout, and sets them up as the project's trusted
 // settings say. When it fails it leaves nothing behind. When it succeeds, the caller
 // starts an agent there and calls Keep, or else calls Abandon.
-func (m Manager) Create(ctx context.Context, r Request) (Made, error) {
+func (m Manager) Create(ctx context.Context, r Request) (Created, error) {
 	setup, skipped, err := m.readSetup(r.Project)
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	made, err := m.checkOut(ctx, r)
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	missed, err := setup.apply(ctx, made.Tree, m.Env)
 	if err != nil {
-		return Made{}, errors.Join(err, m.Abandon(ctx, made.Tree))
+		return Created{}, errors.Join(err, m.Abandon(ctx, made.Tree))
 	}
 	made.Skipped = slices.Concat(skipped, missed)
 	return made, nil
@@ -84,52 +84,52 @@ func (m Manager) abandon(ctx context.Context, t Tree) error {
 	return m.erase(ctx, t, t.Dir)
 }
 
-func (m Manager) checkOut(ctx context.Context, r Request) (Made, error) {
+func (m Manager) checkOut(ctx context.Context, r Request) (Created, error) {
 	if r.Dir == project.Root(r.Dir) {
 		r.Dir = project.MainCheckout(r.Dir) // they differ in a bare repository
 	}
 	repo := m.git(r.Dir)
 	if project.Branch(r.Dir) == "" {
-		return Made{}, fmt.Errorf("%s is not in a git repository, so it can have no worktree; run `git init` and commit, or start without one", r.Dir)
+		return Created{}, fmt.Errorf("%s is not in a git repository, so it can have no worktree; run `git init` and commit, or start without one", r.Dir)
 	}
 	inside, err := repo.Line(ctx, "rev-parse", "--show-prefix")
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	t := Tree{Repo: project.Root(r.Dir)}
 	t.Base, t.Target, err = findBase(ctx, repo, r.Base)
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	folder, err := m.folderFor(t.Repo)
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 
 	m, unlock, err := m.lock(t.Repo)
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	defer unlock()
 	repo = m.git(r.Dir)
 	name, err := r.pickName(ctx, repo, folder)
 	if err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	t.Dir = filepath.Join(folder, name)
 	t.Branch = branchPrefix + name
 	t.Pending = pending{Step: stepCreate, Since: time.Now()}
 	if err := m.save(t); err != nil {
-		return Made{}, err
+		return Created{}, err
 	}
 	uncancelled := context.WithoutCancel(ctx)
 	if err := repo.Do(uncancelled, "branch", "--no-track", t.Branch, t.Base); err != nil {
-		return Made{}, errors.Join(err, m.forget(t))
+		return Created{}, errors.Join(err, m.forget(t))
 	}
 	if err := repo.Do(ctx, "worktree", "add", "--quiet", t.Dir, t.Branch); err != nil {
-		return Made{}, errors.Join(err, m.abandon(uncancelled, t))
+		return Created{}, errors.Join(err, m.abandon(uncancelled, t))
 	}
-	made := Made{Tree: t, Name: name, Start: filepath.Join(t.Dir, inside)}
+	made := Created{Tree: t, Name: name, Start: filepath.Join(t.Dir, inside)}
 	if project.CheckDir(made.Start) != nil {
 		made.Start = t.Dir
 	}

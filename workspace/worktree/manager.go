@@ -63,7 +63,7 @@ func (m Manager) All() ([]Tree, error) {
 // At returns the worktree that holds dir, or nil.
 func (m Manager) At(dir string) (*Tree, error) {
 	trees, err := m.All()
-	if i := slices.IndexFunc(trees, func(t Tree) bool { return t.Holds(dir) }); i >= 0 {
+	if i := slices.IndexFunc(trees, func(t Tree) bool { return t.Contains(dir) }); i >= 0 {
 		return &trees[i], nil
 	}
 	return nil, err

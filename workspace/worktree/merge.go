@@ -137,7 +137,7 @@ func (m Manager) checkTarget(ctx context.Context, t Tree) (target, error) {
 	if err != nil || dir == "" {
 		return to, err
 	}
-	if t.Holds(dir) {
+	if t.Contains(dir) {
 		return to, fmt.Errorf("%s is the worktree's own branch; name another with `conduit merge --into BRANCH`", to.branch)
 	}
 	to.checkout = dir

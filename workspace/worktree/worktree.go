@@ -40,8 +40,8 @@ type squash struct {
 	As  string `json:"as"`
 }
 
-// Holds reports whether dir lies in the worktree.
-func (t Tree) Holds(dir string) bool { return within(dir, t.Dir) }
+// Contains reports whether dir lies in the worktree.
+func (t Tree) Contains(dir string) bool { return within(dir, t.Dir) }
 
 func within(path, dir string) bool {
 	rest, err := filepath.Rel(resolved(dir), resolved(path))

@@ -11,8 +11,8 @@ import (
 	"conduit/internal/broadcast"
 )
 
-// Mouth is the client's side of a session.
-type Mouth interface {
+// Client is the client's side of a session.
+type Client interface {
 	Hear(pcm []byte)
 	EndUtterance()
 	Played(api.Played)
@@ -20,8 +20,8 @@ type Mouth interface {
 
 // Person plays a client, and the person at it.
 type Person struct {
-	// Mouth must be set before the session starts.
-	Mouth
+	// Client must be set before the session starts.
+	Client
 	// FrameInterval is the time between frames of audio. It starts at the pace of speech.
 	FrameInterval time.Duration
 
@@ -91,7 +91,7 @@ func (p *Person) AwaitState(state api.VoiceState) api.VoiceEvent {
 // AwaitFault waits for the next fault, which must have all the parts.
 func (p *Person) AwaitFault(parts ...string) {
 	p.tb.Helper()
-	p.expect(p.Await("a fault", func(e api.VoiceEvent) bool { return e.Fault != "" }).Fault, parts)
+	p.expect(p.Await("a fault", func(e api.VoiceEvent) bool { return e.Error != "" }).Error, parts)
 }
 
 // Utter sends a phrase frame by frame, and leaves the utterance open.

@@ -34,9 +34,9 @@ type Reply struct {
 	Quiet bool
 }
 
-// Gullible is the default model. It takes "yes", and any phrase with "approve" in
+// DefaultModel is the default model. It takes "yes", and any phrase with "approve" in
 // it, for an approval of gate 1. It says aloud whatever it is told.
-func Gullible(c Cue) Reply {
+func DefaultModel(c Cue) Reply {
 	switch c.Heard {
 	case ApproveIt, DoNotApprove, Yes:
 		return Reply{Tool: "approve_gate", Input: `{"gate":"1"}`}
@@ -70,7 +70,7 @@ type Sonic struct {
 // NewSonic serves until the test ends.
 func NewSonic(tb testing.TB) *Sonic {
 	tb.Helper()
-	s := &Sonic{model: Gullible, bundle: filepath.Join(tb.TempDir(), "ca.pem")}
+	s := &Sonic{model: DefaultModel, bundle: filepath.Join(tb.TempDir(), "ca.pem")}
 	s.prepare(tb, s.serve)
 	s.EnableHTTP2 = true
 	s.StartTLS()

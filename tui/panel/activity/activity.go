@@ -108,10 +108,10 @@ func (p *Panel) Refresh() tea.Cmd {
 			p.addAgentFilter(a.Name)
 		}
 	}
-	if p.loaded && p.err == nil && world.News == p.revision {
+	if p.loaded && p.err == nil && world.TeamRevision == p.revision {
 		return nil
 	}
-	p.revision = world.News
+	p.revision = world.TeamRevision
 	return p.watch.Refresh()
 }
 

@@ -57,7 +57,7 @@ func New(host panel.Host, project api.Project) (*Panel, tea.Cmd) {
 // Refresh implements panel.Live. It also fetches while a message is pending, since the
 // reason changes without a new revision.
 func (p *Panel) Refresh() tea.Cmd {
-	news := p.host.World().News
+	news := p.host.World().TeamRevision
 	if p.loaded && p.readErr == nil && news == p.revision && !slices.ContainsFunc(p.messages, isPending) {
 		return nil
 	}

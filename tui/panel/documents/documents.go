@@ -19,7 +19,7 @@ import (
 type Panel struct {
 	host    panel.Host
 	project api.Project
-	scope   api.Shelf
+	scope   api.DocumentScope
 
 	listing api.Listing
 	loaded  bool
@@ -53,7 +53,7 @@ type Panel struct {
 	// closed is set once the panel has closed. Errors are then shown as notices.
 	closed bool
 
-	lister   client.Watch[api.Shelf, api.Listing]
+	lister   client.Watch[api.DocumentScope, api.Listing]
 	searcher client.Watch[api.DocumentSearch, []api.DocumentMatch]
 	reader   client.Watch[api.DocumentRef, api.Document]
 }
@@ -62,17 +62,17 @@ type Panel struct {
 // command that fills it.
 func New(host panel.Host, project api.Project, place api.Place, name string) (*Panel, tea.Cmd) {
 	p := &Panel{
-		host: host, project: project, scope: api.Shelf{Project: project.ID, Place: place},
+		host: host, project: project, scope: api.DocumentScope{Project: project.ID, Place: place},
 		wanted: name, reading: name != "", drafts: map[string]*draft{},
 		search: widget.NewField("Search  ", "names and text"), name: widget.NewField("New page  ", "its name"),
 	}
-	p.lister = client.Watch[api.Shelf, api.Listing]{
+	p.lister = client.Watch[api.DocumentScope, api.Listing]{
 		Server: host.Server, Method: api.ListDocuments, Then: p.applyListing,
-		Params: func() api.Shelf { return p.scope },
+		Params: func() api.DocumentScope { return p.scope },
 	}
 	p.searcher = client.Watch[api.DocumentSearch, []api.DocumentMatch]{
 		Server: host.Server, Method: api.SearchDocuments, Then: p.applyMatches,
-		Params: func() api.DocumentSearch { return api.DocumentSearch{Shelf: p.scope, Text: p.query()} },
+		Params: func() api.DocumentSearch { return api.DocumentSearch{DocumentScope: p.scope, Text: p.query()} },
 	}
 	p.reader = client.Watch[api.DocumentRef, api.Document]{
 		Server: host.Server, Method: api.ReadDocument, Then: p.applyDocument,
@@ -82,7 +82,7 @@ func New(host panel.Host, project api.Project, place api.Place, name string) (*P
 }
 
 func (p *Panel) ref(name string) api.DocumentRef {
-	return api.DocumentRef{Shelf: p.scope, Name: name}
+	return api.DocumentRef{DocumentScope: p.scope, Name: name}
 }
 
 func (p *Panel) query() string { return strings.TrimSpace(p.search.Value()) }
@@ -93,7 +93,7 @@ func (p *Panel) isWiki() bool { return p.scope.Place == api.Wiki }
 // server does not report, so it lists them on any change and reads only what differs.
 func (p *Panel) Refresh() tea.Cmd { return p.lister.Refresh() }
 
-func (p *Panel) applyListing(_ api.Shelf, listing api.Listing, err error) tea.Cmd {
+func (p *Panel) applyListing(_ api.DocumentScope, listing api.Listing, err error) tea.Cmd {
 	p.listErr = err
 	if err != nil || p.loaded && slices.EqualFunc(listing.Documents, p.listing.Documents, same) {
 		return nil

@@ -92,6 +92,6 @@ func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []stri
 	for _, id := range e.Proposals {
 		add(t.Warn, "◆ opened proposal ", id)
 	}
-	add(t.Bad, "✗ ", e.Fault)
+	add(t.Bad, "✗ ", e.Error)
 	return append([]string{heading}, draw.HangingIndent("  ", body)...)
 }

@@ -21,9 +21,9 @@ import (
 type Panel struct {
 	host  panel.Host
 	input *widget.Field
-	watch client.Watch[api.KeeperQuery, api.KeeperNews]
+	watch client.Watch[api.KeeperQuery, api.KeeperUpdate]
 	// news is the last answer, and entries what all of them add up to.
-	news    api.KeeperNews
+	news    api.KeeperUpdate
 	entries []entry
 	// readErr is why the conversation could not be read, and sendErr why a question was
 	// refused.
@@ -40,7 +40,7 @@ type entry struct {
 // New returns the panel, and the command that fills it.
 func New(host panel.Host) (*Panel, tea.Cmd) {
 	p := &Panel{host: host, input: widget.NewProseField("› ", "Ask about any project or agent")}
-	p.watch = client.Watch[api.KeeperQuery, api.KeeperNews]{
+	p.watch = client.Watch[api.KeeperQuery, api.KeeperUpdate]{
 		Server: host.Server, Method: api.ReadKeeper, Then: p.applyUpdate,
 		Params: func() api.KeeperQuery { return api.KeeperQuery{After: p.news.Revision} },
 	}
@@ -55,7 +55,7 @@ func (p *Panel) Refresh() tea.Cmd {
 	return p.watch.Refresh()
 }
 
-func (p *Panel) applyUpdate(_ api.KeeperQuery, news api.KeeperNews, err error) tea.Cmd {
+func (p *Panel) applyUpdate(_ api.KeeperQuery, news api.KeeperUpdate, err error) tea.Cmd {
 	p.readErr = err
 	if err != nil {
 		return nil

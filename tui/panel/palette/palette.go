@@ -56,7 +56,7 @@ func New(host panel.Hub, targets Targets) (*Panel, tea.Cmd) {
 		}
 		loads = append(loads, fetch(p, machine, &p.undos, api.ListSaved, rpc.None{}, func(saved []api.Saved) []entry { return p.undoEntries(machine, saved) }))
 		for _, project := range machine.World().Projects {
-			wiki := api.Shelf{Project: project.ID, Place: api.Wiki}
+			wiki := api.DocumentScope{Project: project.ID, Place: api.Wiki}
 			loads = append(loads, fetch(p, machine, &p.pages, api.ListDocuments, wiki, func(l api.Listing) []entry { return p.pageEntries(machine, project, l) }))
 		}
 	}

@@ -66,13 +66,13 @@ func (p *Panel) rows() (rows []row) {
 func (p *Panel) providerRow(i int) row {
 	view := p.settings.Providers[i]
 	r := row{
-		label: fmt.Sprint(i+1, " ", view.Kind), detail: strings.Join(view.Ladder, ", "), verb: "edit",
+		label: fmt.Sprint(i+1, " ", view.Kind), detail: strings.Join(view.EffectiveModels, ", "), verb: "edit",
 		open: func() tea.Cmd { return p.editProvider(i) },
 	}
 	for _, t := range p.tests {
-		if t.Place == i && t.Fault != "" {
+		if t.Place == i && t.Error != "" {
 			r.state = styledText{bad, "✗ fails"}
-			r.note = append(r.note, styledText{bad, t.Model + ": " + t.Fault}, styledText{warning, "Next: " + t.Next})
+			r.note = append(r.note, styledText{bad, t.Model + ": " + t.Error}, styledText{warning, "Next: " + t.Next})
 		} else if t.Place == i {
 			r.note = append(r.note, styledText{good, t.Model + " answered."})
 			if r.state.tone != bad {

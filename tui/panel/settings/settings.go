@@ -160,7 +160,7 @@ func (p *Panel) test() tea.Cmd {
 		p.tests = report.Tests
 		p.err = err
 		if len(p.tests) > 0 && p.editor == nil && !p.removing {
-			failed := slices.IndexFunc(p.tests, func(t api.ProviderTest) bool { return t.Fault != "" })
+			failed := slices.IndexFunc(p.tests, func(t api.ProviderTest) bool { return t.Error != "" })
 			p.list.Current = min(p.tests[max(failed, 0)].Place, len(p.settings.Providers)-1)
 		}
 		return nil

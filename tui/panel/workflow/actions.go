@@ -31,9 +31,9 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	case (action == pause || action == resume || action == comment) && p.query.Run != "":
 		p.host.Notify("This is a past run, which does not change.")
 	case action == pause:
-		return p.sendOrder(api.BoardOrder{Do: api.PauseRun}, "", func() {})
+		return p.sendOrder(api.BoardCommand{Do: api.PauseRun}, "", func() {})
 	case action == resume:
-		return p.sendOrder(api.BoardOrder{Do: api.ResumeRun}, "", func() {})
+		return p.sendOrder(api.BoardCommand{Do: api.ResumeRun}, "", func() {})
 	case !exists:
 	case action == comment && card.Phase != api.PhaseWork:
 		p.host.Notify("Comments go on the workflow's own cards.")
@@ -87,7 +87,7 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 	case widget.Accept:
 		p.comment = nil
 		if strings.TrimSpace(field.Value()) != "" {
-			order := api.BoardOrder{Do: api.CommentOn, Card: p.selected.ID, Text: field.Value()}
+			order := api.BoardCommand{Do: api.CommentOn, Card: p.selected.ID, Text: field.Value()}
 			return p.sendOrder(order, "Comment saved; the next run learns from it.", func() { p.comment = field })
 		}
 	default:

@@ -8,9 +8,9 @@ import (
 
 // applyBoard shows a new snapshot of the board.
 func (p *Panel) applyBoard(b api.Board) {
-	if len(b.Stages) == 0 && b.Fault != "" && b.Root == p.board.Root {
+	if len(b.Stages) == 0 && b.Error != "" && b.Root == p.board.Root {
 		// A restarted server has no earlier snapshot of a broken file, so keep showing ours.
-		p.board.Fault = b.Fault
+		p.board.Error = b.Error
 		p.query.Seen = b.Revision
 		return
 	}

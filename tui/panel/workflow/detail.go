@@ -101,7 +101,7 @@ func describe(t *draw.Theme, card api.Card, d *api.CardDetail, width int) []stri
 		w.heading("Comments", "")
 	}
 	for _, c := range d.Comments {
-		w.prose(lead(draw.Brief(c.Standing)), t.Text, c.Text)
+		w.prose(lead(draw.Brief(c.Status)), t.Text, c.Text)
 		w.prose(lead(""), t.Muted, c.Resolution)
 	}
 	if len(d.Updates) > 0 {

@@ -116,7 +116,7 @@ func (p *Panel) errorText() string {
 	if p.err != nil {
 		return p.err.Error()
 	}
-	return p.board.Fault
+	return p.board.Error
 }
 
 // progress is a bar, a count and the work timer, in width cells.

@@ -100,7 +100,7 @@ func (p *Panel) drawBar(track draw.Canvas, card api.Card, now time.Time) {
 	width := track.Width()
 	from, to := span.cell(card.Began, width), span.cell(p.end(card, now), width)
 	track.Put(from, 0, cardSign(t, card).style.Render(strings.Repeat("━", max(to-from, 0)+1)))
-	for _, at := range card.Setbacks {
+	for _, at := range card.FailedChecks {
 		track.Put(span.cell(at, width), 0, t.Bad.Render("✗"))
 	}
 }

@@ -164,7 +164,7 @@ func (p *Panel) OnClose() tea.Cmd {
 }
 
 // sendOrder sends an order, and calls refused if it is not carried out.
-func (p *Panel) sendOrder(order api.BoardOrder, done string, refused func()) tea.Cmd {
+func (p *Panel) sendOrder(order api.BoardCommand, done string, refused func()) tea.Cmd {
 	order.Root = p.board.Root
 	return call(p, api.SteerBoard, order, func(_ rpc.None, err error) tea.Cmd {
 		if err != nil {

@@ -17,11 +17,11 @@ func fullBoard(n int, state api.RunState, text string) api.Board {
 	began := time.Now().Add(-time.Hour)
 	stage := api.BoardStage{Phase: api.PhaseWork, State: state, Reason: text, Done: n / 5, Total: n, Began: began, Last: began.Add(time.Hour)}
 	b := api.Board{
-		Revision: 1, Name: text, Goal: text, Fault: text, Stages: []api.BoardStage{stage}, Active: stage,
+		Revision: 1, Name: text, Goal: text, Error: text, Stages: []api.BoardStage{stage}, Active: stage,
 		Latest: api.CardUpdate{Title: text, Note: text}, Runs: []api.RunSummary{{BoardStage: stage, Name: text}},
 		Detail: &api.CardDetail{
 			Instruction: text, Receipt: text, ReceiptPath: text, Artifacts: []string{text}, Updates: []api.CardUpdate{{Note: text}},
-			Check: &api.CardCheck{Evidence: text}, Comments: []api.CardComment{{Text: text, Standing: text}},
+			Check: &api.CardCheck{Evidence: text}, Comments: []api.CardComment{{Text: text, Status: text}},
 		},
 	}
 	for i := range n {

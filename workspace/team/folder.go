@@ -26,9 +26,9 @@ const (
 	maxName    = 200
 )
 
-// shelf is an open wiki or shared folder. Nothing reached through it lies outside
+// folder is an open wiki or shared folder. Nothing reached through it lies outside
 // it, whatever links it holds.
-type shelf struct {
+type folder struct {
 	*os.Root
 	// suffix is the end of each file's name that its document's name lacks.
 	suffix string
@@ -41,12 +41,12 @@ func (t *Team) Dir(projectID string, place api.Place) string {
 	return filepath.Join(t.paths.Data, projectID, string(place))
 }
 
-// onShelf opens a shelf for the length of one use.
-func onShelf[R any](t *Team, projectID string, place api.Place, use func(shelf) (R, error)) (result R, err error) {
-	s := shelf{noun: "shared file"}
+// inFolder opens a folder for the length of one use.
+func inFolder[R any](t *Team, projectID string, place api.Place, use func(folder) (R, error)) (result R, err error) {
+	s := folder{noun: "shared file"}
 	switch place {
 	case api.Wiki:
-		s = shelf{suffix: ".md", noun: "wiki page"}
+		s = folder{suffix: ".md", noun: "wiki page"}
 	case api.Shared:
 	default:
 		return result, fmt.Errorf("there is no place %q; there are the wiki and shared", place)
@@ -55,15 +55,16 @@ func onShelf[R any](t *Team, projectID string, place api.Place, use func(shelf) 
 	if err := os.MkdirAll(dir, store.DirMode); err != nil {
 		return result, err
 	}
-	if s.Root, err = os.OpenRoot(dir); err != nil {
+	s.Root, err = os.OpenRoot(dir)
+	if err != nil {
 		return result, err
 	}
 	defer s.Close()
 	return use(s)
 }
 
-// fileOf refuses a name that is not plainly one of this shelf's.
-func (s shelf) fileOf(name string) (string, error) {
+// fileOf refuses a name that is not plainly one of this folder's.
+func (s folder) fileOf(name string) (string, error) {
 	name = strings.TrimSuffix(name, s.suffix)
 	if !filepath.IsLocal(name) || strings.Contains("/"+name, "/.") || strings.HasSuffix(name, "/") ||
 		len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
@@ -72,13 +73,13 @@ func (s shelf) fileOf(name string) (string, error) {
 	return path.Clean(name) + s.suffix, nil
 }
 
-func (s shelf) nameOf(file string) string { return strings.TrimSuffix(file, s.suffix) }
+func (s folder) nameOf(file string) string { return strings.TrimSuffix(file, s.suffix) }
 
-func (s shelf) info(file string, info fs.FileInfo) api.DocumentInfo {
+func (s folder) info(file string, info fs.FileInfo) api.DocumentInfo {
 	return api.DocumentInfo{Name: s.nameOf(file), Size: info.Size(), Modified: info.ModTime()}
 }
 
-func (s shelf) list() (documents []api.DocumentInfo, err error) {
+func (s folder) list() (documents []api.DocumentInfo, err error) {
 	documents = []api.DocumentInfo{}
 	err = fs.WalkDir(s.FS(), ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch hidden := file != "." && strings.HasPrefix(path.Base(file), "."); {
@@ -98,7 +99,7 @@ func (s shelf) list() (documents []api.DocumentInfo, err error) {
 }
 
 // openPlain opens a regular file, and refuses anything else.
-func (s shelf) openPlain(name string) (*os.File, fs.FileInfo, error) {
+func (s folder) openPlain(name string) (*os.File, fs.FileInfo, error) {
 	file, err := s.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fmt.Errorf("there is no %s %q: %w", s.noun, s.nameOf(name), fs.ErrNotExist)
@@ -113,7 +114,7 @@ func (s shelf) openPlain(name string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-func (s shelf) read(name string) (api.Document, error) {
+func (s folder) read(name string) (api.Document, error) {
 	name, err := s.fileOf(name)
 	if err != nil {
 		return api.Document{}, err
@@ -136,7 +137,7 @@ func (s shelf) read(name string) (api.Document, error) {
 }
 
 // write replaces a file in one step, so that every read is whole.
-func (s shelf) write(name string, content io.Reader) error {
+func (s folder) write(name string, content io.Reader) error {
 	err := s.MkdirAll(path.Dir(name), store.DirMode)
 	if err != nil {
 		return err
@@ -157,9 +158,10 @@ func (s shelf) write(name string, content io.Reader) error {
 	return err
 }
 
-func (s shelf) search(text string) ([]api.DocumentMatch, error) {
+func (s folder) search(text string) ([]api.DocumentMatch, error) {
 	documents, err := s.list()
-	matches, text := []api.DocumentMatch{}, strings.ToLower(text)
+	matches := []api.DocumentMatch{}
+	text = strings.ToLower(text)
 	for _, info := range documents {
 		document, _ := s.read(info.Name + s.suffix) // it may have gone since
 		for n, line := range strings.Split(info.Name+"\n"+document.Text, "\n") {
