@@ -29,7 +29,7 @@ func (s *Server) Serve(ctx context.Context) {
 	running.Go(func() { s.supervisor.Run(ctx) })
 	running.Go(func() { s.notifier.Run(ctx) })
 	running.Go(func() { followCheckouts(ctx, s.fleet, s.team, s.changed) })
-	running.Go(history.In(s.deps.Paths).Expire)
+	running.Go(func() { history.In(s.deps.Paths).Expire(ctx) })
 
 	mux := s.routes().mux
 	defer context.AfterFunc(ctx, func() { _ = s.deps.Listener.Close() })()

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -98,10 +99,13 @@ func (s Store) Discard(id string) {
 	}
 }
 
-// Expire deletes each copy when its time is up. It never returns.
-func (s Store) Expire() {
-	for {
-		time.Sleep(time.Until(s.Prune()))
+// Expire deletes each copy when its time is up, until ctx ends.
+func (s Store) Expire(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case <-time.After(time.Until(s.Prune())):
+		case <-ctx.Done():
+		}
 	}
 }
 

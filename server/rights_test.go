@@ -1,0 +1,82 @@
+package server
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"conduit/internal/rpc"
+	"conduit/store"
+)
+
+// callers are the kinds of principal, as each would greet the server.
+var callers = map[string]rpc.Hello{
+	"person": {},
+	"viewer": {ReadOnly: true},
+	"shell":  {Under: rpc.UnderShell},
+	"agent":  {Under: rpc.UnderAgent},
+}
+
+// allowed lists, for each set of callers, the routes that exactly those may use.
+var allowed = map[string]string{
+	"agent person shell viewer": `
+		agent.list agent.kinds agent.capture agent.wait scrollback usage.list project.list gate.list gate.audit gate.audit.page
+		policy.allowances undo.list worktree.diff worktree.list worktree.preview chat.list team.list activity.list
+		document.list document.read document.open document.search document.versions settings.get supervisor.status
+		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors`,
+	"agent person shell":  `hook agent.guest agent.send chat.post document.write document.restore board.steer`,
+	"person shell viewer": `review.list keeper.read`,
+	"person shell": `
+		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
+		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
+		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear`,
+	"person viewer": `attach files.list`,
+	"person": `
+		gate.decide type present policy.allow project.files project.trust settings.providers settings.variable
+		supervisor.switch voice.start`,
+}
+
+func TestRightsOfEveryRoute(t *testing.T) {
+	rights := serve(t, store.Under(t.TempDir()), noHolder).routes().rights
+	for want, routes := range allowed {
+		for route := range strings.FieldsSeq(routes) {
+			if rights[route] == nil {
+				t.Fatalf("there is no route %s", route)
+			}
+			var got []string
+			for _, name := range slices.Sorted(maps.Keys(callers)) {
+				if rights[route](principal{readOnly: callers[name].ReadOnly, declared: callers[name].Under}) == nil {
+					got = append(got, name)
+				}
+			}
+			if strings.Join(got, " ") != want {
+				t.Errorf("%s is open to %q, want %q", route, got, want)
+			}
+			delete(rights, route)
+		}
+	}
+	if len(rights) > 0 {
+		t.Errorf("the table lacks %q", slices.Sorted(maps.Keys(rights)))
+	}
+}
+
+func TestRightsAreCheckedBeforeAnyHandlerRuns(t *testing.T) {
+	s := serve(t, store.Under(t.TempDir()), noHolder)
+	notifications := []string{"type", "present"}
+	for name, hello := range callers {
+		client := connect(t, s, hello)
+		for who, routes := range allowed {
+			for route := range strings.FieldsSeq(routes) {
+				if strings.Contains(who, name) || slices.Contains(notifications, route) {
+					continue
+				}
+				_, err := rpc.Method[json.RawMessage, json.RawMessage](route).Call(t.Context(), client, json.RawMessage("null"))
+				if rpc.CodeOf(err) != rpc.Forbidden {
+					t.Errorf("%s, called by the %s, gave %v", route, name, err)
+				}
+			}
+		}
+	}
+}
