@@ -46,7 +46,7 @@ var pitfalls = []struct{ problem, tests string }{
 	{"an upgrade strands running agents and their hooks", "TestServerSurvivesReplacingItsBinary"},
 	{"a reboot loses an agent's flags or conversation", "e2e/agents/TestStateModelAndTheConversationComeBackAfterAPowerCut e2e/agents/TestResumeKeepsTheConversationAndItsFlags"},
 	{"idle panes cost CPU, the more so on a busy machine", "TestServerSleepsWithThirtyIdlePanes"},
-	{"a slip of the finger ends agents", "TestTerminalEveryControlKeyGoesToTheAgentAndEndsNothing tui/TestNoSingleKeyEndsAnAgent"},
+	{"a slip of the finger ends agents", "TestTerminalEveryControlKeyGoesToTheAgentAndEndsNothing tui/TestStoppingAnAgentTakesMoreThanOneKey"},
 
 	{"a new worktree lacks .env", "TestWorktreeIsSetUpOnlyAsTrusted"},
 	{"unmerged work goes with its worktree", "TestWorktreeIsMergedAndRemoved TestMergeForgettingKeepsAWorktreeThatHoldsWork"},

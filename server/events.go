@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"strings"
 
 	"conduit/agent/event"
 	"conduit/gate"
@@ -32,7 +31,7 @@ func (s *Server) tellTeam(e event.Event) {
 	case event.Exited:
 		s.team.Record(e.ProjectID, api.ActivityStop, e.Agent, e.Text)
 	case event.Prompted:
-		if e.Text != "" && !strings.HasPrefix(e.Text, "[") { // one with a label was a message
+		if e.Text != "" && e.Sender() == "" { // a message has been logged already
 			s.team.Record(e.ProjectID, api.ActivityPrompt, e.Agent, e.Text)
 		}
 	case event.Replied:

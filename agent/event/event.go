@@ -1,6 +1,8 @@
 // Package event names what agents do, for the parts of the server that follow them.
 package event
 
+import "strings"
+
 // Kind says what an Event is.
 type Kind string
 
@@ -28,6 +30,16 @@ type Event struct {
 	AgentID   string
 	Agent     string
 	ProjectID string
+}
+
+// Sender is the label of the message that a prompt starts with, such as "User" or
+// "Conduit". It is empty for a prompt that was typed in the pane.
+func (e Event) Sender() string {
+	label, _, closed := strings.Cut(strings.TrimSpace(e.Text), "] ")
+	if sender, opened := strings.CutPrefix(label, "["); opened && closed && !strings.ContainsAny(sender, "#\n") {
+		return sender
+	}
+	return ""
 }
 
 // Listener is given every event. All but Removed come under the agent's lock, so it

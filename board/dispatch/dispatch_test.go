@@ -111,15 +111,20 @@ func TestUnkillableWorkersReachTheRunawayLimit(t *testing.T) {
 	r.Cap = 1
 	r.unkillable = true
 	r.exitGrace = time.Millisecond
+	checked := make(chan struct{}, 20)
 	r.work = func(ctx context.Context, job worker.Job) worker.Exit {
 		r.write(job, "good")
 		r.selfCheck(job, true)
+		checked <- struct{}{}
 		<-ctx.Done()
 		return worker.Exit{}
 	}
 	t.Parallel()
 	if s := r.wantEnd("runaway"); s.State != board.Failed || len(r.jobs) != runawayFactor+1 {
 		t.Errorf("the run is %s after %d workers", s.State, len(r.jobs))
+	}
+	for range r.jobs {
+		<-checked // the last may still be writing
 	}
 }
 
