@@ -17,6 +17,8 @@ import (
 // ToolCall is something that an agent is about to do. Its adapter has said what a tool
 // that it knows would run or write. Any other tool is judged by its arguments.
 type ToolCall struct {
+	// ID is the same in a call and in its result. It is the agent's own, where that has one.
+	ID    string
 	Tool  string
 	Input json.RawMessage
 	// Dir is where it would run. An empty or relative one starts from the agent's own.
@@ -25,6 +27,8 @@ type ToolCall struct {
 	Command string
 	// Writes are the files that it writes, if it is a file tool.
 	Writes []string
+	// WritesNothing means that the tool is known to change no file, as a search does.
+	WritesNothing bool
 	// Unreadable means that the tool is known, and its input is not as expected.
 	Unreadable bool
 }

@@ -35,6 +35,8 @@ const (
 	Read = EventKind(api.ReportRead)
 	// ToolCall comes before Call runs.
 	ToolCall = EventKind(api.ReportTool)
+	// ToolResult says that Call has ended, with its output in Text.
+	ToolResult = EventKind(api.ReportResult)
 	// Dialog means that the agent would itself ask about Call.
 	Dialog = EventKind(api.ReportDialog)
 	// Asks puts Question to the person.
@@ -51,6 +53,8 @@ type Event struct {
 	Text     string
 	Call     gate.ToolCall
 	Question Question
+	// Failed means that the call of a ToolResult failed, as a command does with a status other than 0.
+	Failed bool
 
 	// Questions are what Call asks the person, and Answers what they have said so far.
 	Questions []Question

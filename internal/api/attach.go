@@ -76,6 +76,8 @@ type World struct {
 	// TeamRevision is a counter that grows with each change made through Conduit to any chat,
 	// activity, wiki or shared folder.
 	TeamRevision uint64 `json:"news"`
+	// HistoryRevision grows whenever a turn changes.
+	HistoryRevision uint64 `json:"history_revision,omitempty"`
 
 	Models     ModelStatus      `json:"models"`
 	Supervisor SupervisorStatus `json:"supervisor"`

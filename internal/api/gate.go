@@ -96,6 +96,8 @@ const (
 	Answered Outcome = "answered"
 	// Denied is a call that a policy refused, with no gate.
 	Denied Outcome = "denied"
+	// LetThrough is a call that a rule matched, and that was saved and run with no gate.
+	LetThrough Outcome = "saved"
 	// Withdrawn is a gate whose question went away.
 	Withdrawn Outcome = "withdrawn"
 )

@@ -17,6 +17,9 @@ type Report struct {
 	Tool  string          `json:"tool,omitempty"`
 	Input json.RawMessage `json:"input,omitempty"`
 	Dir   string          `json:"dir,omitempty"`
+	// Call pairs a result with its tool call. Text is then the result.
+	Call   string `json:"call,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
 
 	// Error is why the turn failed, with the State "error".
 	Error string `json:"error,omitempty"`
@@ -41,6 +44,8 @@ const (
 	ReportRead ReportEvent = "read"
 	// ReportTool comes before a tool call runs.
 	ReportTool ReportEvent = "tool"
+	// ReportResult comes when a tool call has ended, however it went.
+	ReportResult ReportEvent = "result"
 	// ReportDialog comes when the agent would itself ask about a tool call.
 	ReportDialog ReportEvent = "dialog"
 	// ReportQuestion puts a question in the decision queue.

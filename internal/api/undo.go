@@ -16,6 +16,8 @@ const (
 	// Undo restores the copy with this ID, or for "" the latest of the caller's
 	// project. It overwrites no newer work, and may be repeated.
 	Undo rpc.Method[string, Restored] = "undo.restore"
+	// PreviewUndo says what Undo would do.
+	PreviewUndo rpc.Method[string, Restored] = "undo.preview"
 )
 
 // Saved is a copy of what an approved command was about to destroy. Its strings
@@ -54,16 +56,14 @@ func (s Saved) Contents() string {
 // Restored is what an undo did.
 type Restored struct {
 	From Saved `json:"from"`
-	// Files and Folders were put back. Removed are files that git had put where
-	// there were none, and InPlace those that needed nothing.
-	Files   int       `json:"files"`
-	Bytes   int64     `json:"bytes"`
-	Folders int       `json:"folders"`
-	Removed int       `json:"removed"`
-	InPlace int       `json:"in_place"`
-	Skipped []Skipped `json:"skipped"`
-	// Notes are sentences, such as how to get dropped commits back.
-	Notes []string `json:"notes"`
+	// Files and Folders were put back. Removed are files that the command had put
+	// where there were none, and InPlace those that needed nothing.
+	Files   int   `json:"files"`
+	Bytes   int64 `json:"bytes"`
+	Folders int   `json:"folders"`
+	Removed int   `json:"removed"`
+	InPlace int   `json:"in_place"`
+	Reverted
 }
 
 // Skipped is a path, branch or stash that an undo left as it is.
@@ -81,7 +81,7 @@ func (r Restored) Lines() []string {
 		done = append(done, "restored "+textfmt.Count(r.Folders, "folder"))
 	}
 	if r.Removed > 0 {
-		done = append(done, "removed "+textfmt.Count(r.Removed, "file")+" that git had put back")
+		done = append(done, "removed "+textfmt.Count(r.Removed, "file")+" that it had made")
 	}
 	if r.InPlace > 0 {
 		done = append(done, textfmt.Count(r.InPlace, "file")+" already in place")
@@ -90,6 +90,7 @@ func (r Restored) Lines() []string {
 	if len(done) > 0 {
 		lines = append(lines, strings.Join(done, "; "))
 	}
+	lines = append(lines, r.Git...)
 	for _, s := range r.Skipped {
 		lines = append(lines, fmt.Sprintf("skipped %s: %s", s.Name, s.Reason))
 	}

@@ -34,4 +34,6 @@ type AgentUsage struct {
 	Usage
 	// Limited means that a window is used up and has not reset.
 	Limited bool `json:"limited"`
+	// Removed means that the agent is no longer listed.
+	Removed bool `json:"removed"`
 }

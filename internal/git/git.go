@@ -43,6 +43,16 @@ type Repo struct {
 	Lock *os.File
 }
 
+// Offline runs git without the repository's hooks, and without fetching what a partial
+// clone lacks. A nil env is this process's.
+func Offline(dir string, env []string) Repo {
+	if env == nil {
+		env = os.Environ()
+	}
+	env = append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	return Repo{Dir: dir, Env: env, Config: []string{"core.hooksPath=" + os.DevNull}}
+}
+
 // ErrTooLong comes with the first Limit bytes of a longer output.
 var ErrTooLong = errors.New("git's output is over the limit")
 

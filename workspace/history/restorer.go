@@ -38,7 +38,7 @@ type restorer struct {
 
 func (c labelled) newRestorer() *restorer {
 	return &restorer{
-		Restored:   api.Restored{From: api.Saved(c.Saved), Skipped: []api.Skipped{}, Notes: []string{}},
+		Restored:   api.Restored{From: api.Saved(c.Saved), Reverted: api.Reverted{Skipped: []api.Skipped{}, Notes: []string{}}},
 		from:       c.Copy,
 		newFolders: map[rawName]bool{},
 		placed:     map[int]string{},

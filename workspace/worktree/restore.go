@@ -55,7 +55,7 @@ func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
 		return api.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.stagingDir()))
 	}
 	note := fmt.Sprintf("restored the worktree %s and the branch %s; `conduit new KIND --dir DIRECTORY` starts an agent there", t.Dir, t.Branch)
-	restored := api.Restored{From: about, Skipped: []api.Skipped{}, Notes: []string{note}}
+	restored := api.Restored{From: about, Reverted: api.Reverted{Skipped: []api.Skipped{}, Notes: []string{note}}}
 	return restored, errors.Join(m.finish(t), saved.MarkUndone())
 }
 
