@@ -18,6 +18,8 @@ type turn struct {
 	running, aborting bool
 	// halted refuses every call until the model is given the next prompt.
 	halted bool
+	// allowed are the calls that the gate has let run, and that have not ended.
+	allowed []api.Report
 	// activity names work between turns, such as "compacting".
 	activity string
 	// unreportedTurns counts the turns that have ended and are not yet reported. The wait
@@ -76,7 +78,8 @@ func (p *pane) handleEvent(e event) {
 		p.updateTool(e.ToolCallID, e.PartialResult.text())
 	case "tool_execution_end":
 		p.endTool(e.ToolCallID, e.Result.text(), e.IsError)
-		p.dropHolds(func(h hold) bool { return h.toolCall == e.ToolCallID })
+		p.reportResult(e.ToolCallID, e.Result.text(), e.IsError)
+		p.dropHolds(func(h hold) bool { return h.call.Call == e.ToolCallID })
 		p.dropDialogs(func(d *dialog) bool { return d.duringTool && len(p.tools) == 0 })
 	case "queue_update":
 		p.queued = slices.Concat(e.Steering, e.FollowUp)
@@ -115,6 +118,7 @@ func (p *pane) handleMessage(m message) {
 
 func (p *pane) endTurn() {
 	p.dropRequests()
+	p.failUnfinishedCalls()
 	p.finishOpen()
 	if p.aborting || p.outcome == tea.ProgramStateIdle {
 		p.outcome = tea.ProgramStateIdle

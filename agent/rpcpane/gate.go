@@ -22,7 +22,7 @@ const (
 // hold is a tool call that waits for a ruling.
 type hold struct {
 	request  string
-	toolCall string
+	call     api.Report
 	withdraw context.CancelFunc
 }
 
@@ -72,8 +72,9 @@ func (p *pane) holdCall(r request) {
 	case p.aborting, p.halted:
 		p.respond(r.ID, answer{Cancelled: true})
 	default:
-		withdraw := p.requestRuling(r.ID, api.Report{Event: api.ReportTool, Tool: call.Tool, Input: call.Input, Dir: call.Dir})
-		p.holds = append(p.holds, hold{r.ID, call.ID, withdraw})
+		report := api.Report{Event: api.ReportTool, Call: call.ID, Tool: call.Tool, Input: call.Input, Dir: call.Dir}
+		withdraw := p.requestRuling(r.ID, report)
+		p.holds = append(p.holds, hold{r.ID, report, withdraw})
 	}
 }
 
@@ -83,6 +84,7 @@ func (p *pane) ruleOnCall(r rulingMsg) {
 	if i < 0 {
 		return
 	}
+	call := p.holds[i].call
 	p.holds = slices.Delete(p.holds, i, i+1)
 	switch {
 	case r.err != nil:
@@ -90,10 +92,32 @@ func (p *pane) ruleOnCall(r rulingMsg) {
 	case r.Refusal != "" || r.Stop:
 		p.refuse(r.request, r.Refusal)
 	default:
+		p.allowed = append(p.allowed, call)
 		p.respond(r.request, answer{Value: new(gateRun)})
 	}
 	if r.Stop {
 		p.halt()
+	}
+}
+
+// reportResult reports the end of a call, if the gate let it run.
+func (p *pane) reportResult(id, output string, failed bool) {
+	i := slices.IndexFunc(p.allowed, func(call api.Report) bool { return call.Call == id })
+	if i < 0 {
+		return
+	}
+	result := p.allowed[i]
+	result.Event = api.ReportResult
+	result.Text = output
+	result.Failed = failed
+	p.allowed = slices.Delete(p.allowed, i, i+1)
+	p.sendReport(result)
+}
+
+// failUnfinishedCalls reports as failed the calls whose end the agent will not announce.
+func (p *pane) failUnfinishedCalls() {
+	for len(p.allowed) > 0 {
+		p.reportResult(p.allowed[0].Call, "", true)
 	}
 }
 

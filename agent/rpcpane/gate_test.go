@@ -2,6 +2,7 @@ package rpcpane
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -44,6 +45,45 @@ func TestCallRunsOnlyOnARulingThatLetsIt(t *testing.T) {
 				}
 				r.rule(c.ruling, c.err)
 				r.wantWrites(c.want)
+			})
+		})
+	}
+}
+
+func TestResultFollowsOnlyACallThatRan(t *testing.T) {
+	ended := func(isError string) tea.Msg {
+		return decode([]byte(`{"type":"tool_execution_end","toolCallId":"c","result":{"content":[{"type":"text","text":"out"}]},"isError":` + isError + `}`))
+	}
+	type result struct {
+		call, tool, text string
+		failed           bool
+	}
+	for name, c := range map[string]struct {
+		ruling api.Ruling
+		end    tea.Msg
+		want   []result
+	}{
+		"succeeded":    {end: ended("false"), want: []result{{"c", "bash", "out", false}}},
+		"failed":       {end: ended("true"), want: []result{{"c", "bash", "out", true}}},
+		"turn ended":   {end: event{Type: "agent_end"}, want: []result{{"c", "bash", "", true}}},
+		"agent exited": {end: exitMsg{1}, want: []result{{"c", "bash", "", true}}},
+		"refused":      {ruling: api.Ruling{Refusal: "No."}, end: ended("true")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withPaneInTurn(t, func(r *fixture) {
+				r.emit(rmCall)
+				r.rule(c.ruling, nil)
+				r.feed(c.end)
+				r.emit(agentEnd)
+				var got []result
+				for _, report := range r.reported {
+					if report.Event == api.ReportResult {
+						got = append(got, result{report.Call, report.Tool, report.Text, report.Failed})
+					}
+				}
+				if r.gates[0].Call != "c" || !slices.Equal(got, c.want) {
+					r.t.Fatalf("the call %q has the results %+v, want %+v", r.gates[0].Call, got, c.want)
+				}
 			})
 		})
 	}

@@ -204,6 +204,7 @@ func (p *pane) restart() {
 
 func (p *pane) exited(code int) {
 	p.dropRequests()
+	p.failUnfinishedCalls()
 	p.finishOpen()
 	if p.restarting && p.err == nil {
 		p.restarted = true
