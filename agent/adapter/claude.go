@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"conduit/agent/hook"
+	"conduit/gate"
 	"conduit/internal/api"
 )
 
@@ -35,12 +37,14 @@ var claudeKind = Kind{
 type claude struct{}
 
 var claudeEvents = hookEvents{
-	"SessionStart":      Status,
-	"UserPromptSubmit":  Prompt,
-	"PreToolUse":        ToolCall,
-	"PermissionRequest": Dialog,
-	"PostToolBatch":     Read,
-	"Stop":              Reply,
+	"SessionStart":       Status,
+	"UserPromptSubmit":   Prompt,
+	"PreToolUse":         ToolCall,
+	"PermissionRequest":  Dialog,
+	"PostToolUse":        ToolResult,
+	"PostToolUseFailure": ToolResult,
+	"PostToolBatch":      Read,
+	"Stop":               Reply,
 }
 
 var claudeTools = tools{
@@ -50,7 +54,10 @@ var claudeTools = tools{
 	"Edit":         fileTool("file_path"),
 	"MultiEdit":    fileTool("file_path"),
 	"NotebookEdit": fileTool("notebook_path"),
-}
+}.withNonWriting("mcp__"+mcpName+"__", `Read Grep Glob LS WebFetch WebSearch ToolSearch
+	ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool ReadNotifications ReportFindings ScheduleWakeup
+	TodoWrite TaskCreate TaskGet TaskList TaskUpdate CronList EnterPlanMode ExitPlanMode AskUserQuestion
+	Agent Task TaskOutput ListAgents SendMessage`)
 
 func (claude) Inject(l *Launch) error {
 	settings, err := claudeSettings(l)
@@ -60,6 +67,8 @@ func (claude) Inject(l *Launch) error {
 			switch event {
 			case ToolCall:
 				return commandHook{Type: "command", Command: l.gateCommand(), Timeout: patience, OnFailure: "block", StatusMessage: "Held by Conduit"}
+			case ToolResult:
+				return commandHook{Type: "command", Command: l.resultCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())}
 			case Dialog:
 				return commandHook{Type: "command", Command: l.questionCommand(), Timeout: patience}
 			}
@@ -155,6 +164,10 @@ func (claude) Parse(payload []byte) (Event, error) {
 	if strings.HasPrefix(e.Text, "<task-notification>") {
 		e.Text = "" // a subagent's news, and no new task
 	}
+	if e.Kind == ToolResult {
+		e.Text, e.Failed = claudeResult(payload, e.Call)
+		return e, err
+	}
 	if e.Call.Tool == "AskUserQuestion" {
 		e.Questions = questionsIn(e.Call.Input)
 		e.Asking = AskingInPane
@@ -173,6 +186,39 @@ func (claude) Parse(payload []byte) (Event, error) {
 		}
 	}
 	return e, err
+}
+
+// claudeResult reads a tool's result. The hook is given the tool's data, and not the
+// words that Claude Code makes of it for the model. No hook runs for an interrupted call.
+func claudeResult(payload []byte, call gate.ToolCall) (text string, failed bool) {
+	var p struct {
+		Event    string          `json:"hook_event_name"`
+		Error    json.RawMessage `json:"error"`
+		Response json.RawMessage `json:"tool_response"`
+	}
+	_ = json.Unmarshal(payload, &p) // it has been parsed once
+	var data struct {
+		Stdout, Stderr string
+		Interrupted    bool
+		// ReturnCodeInterpretation explains a status other than 0 that Claude Code takes
+		// for no error, such as grep's 1.
+		ReturnCodeInterpretation string
+		File                     *struct{ Content string }
+		Result                   string
+	}
+	_ = json.Unmarshal(p.Response, &data) // each tool has only some of these
+	switch {
+	case p.Event == "PostToolUseFailure":
+		return plainText(p.Error), true
+	case call.Tool == "Bash":
+		output := slices.DeleteFunc([]string{data.Stdout, data.Stderr}, func(s string) bool { return s == "" })
+		return strings.Join(output, "\n"), data.Interrupted || data.ReturnCodeInterpretation != ""
+	case len(call.Writes) > 0:
+		return "", false // the data is the file before and after, which the model does not get
+	case data.File != nil:
+		return data.File.Content, false
+	}
+	return cmp.Or(data.Result, plainText(p.Response)), false
 }
 
 // countClaudeTokens adds up the transcript, where a message is repeated for each of its blocks.

@@ -36,14 +36,19 @@ var codexEvents = hookEvents{
 	"UserPromptSubmit":  Prompt,
 	"PreToolUse":        ToolCall,
 	"PermissionRequest": Dialog,
+	"PostToolUse":       ToolResult,
 	"Interrupt":         Interrupt,
 	"Stop":              Reply,
 }
 
+// Codex joins a tool's namespace and name with nothing between them.
 var codexTools = tools{
 	"Bash":        shellTool("command", ""),
 	"apply_patch": patchTool("command"),
-}
+}.withNonWriting("mcp__"+mcpName+"__", `view_image web_search update_plan request_user_input request_user_input_async
+	list_mcp_resources list_mcp_resource_templates read_mcp_resource
+	clockcurr_time get_goal create_goal update_goal
+	spawn_agent wait_agent collaborationspawn_agent collaborationwait_agent collaborationlist_agents`)
 
 func (codex) Inject(l *Launch) error {
 	// With a terminal of its own, a command takes later input that no hook sees.
@@ -53,6 +58,8 @@ func (codex) Inject(l *Launch) error {
 		switch codexEvents[name] {
 		case Interrupt:
 			setting = fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand())) // the most that Codex allows
+		case ToolResult:
+			setting = fmt.Sprintf("command=%s,timeout=%.0f", encode(l.resultCommand()), 2*hook.ReportTimeout.Seconds())
 		case ToolCall:
 			setting = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), hook.AgentTimeout.Seconds())
 		}
@@ -94,6 +101,8 @@ func (codex) Inject(l *Launch) error {
 func (codex) Parse(payload []byte) (Event, error) {
 	e, err := codexEvents.parse(payload, codexTools)
 	switch {
+	case e.Kind == ToolResult:
+		e.Text, e.Failed = codexResult(payload, e)
 	case e.Kind == Reply:
 		e.DialogFollows = true // in plan mode
 	case e.Call.Tool == "request_user_input":
@@ -103,6 +112,42 @@ func (codex) Parse(payload []byte) (Event, error) {
 		e.Asking = AskingByMessage
 	}
 	return e, err
+}
+
+// codexResult reads a tool's result. Codex runs no hook after a patch or an MCP call that
+// fails. For a command that outlasts its wait, it runs one only when a poll sees the end.
+//
+// The hook is given neither a command's exit status nor what it printed before the last
+// poll, so those come from the rollout file. Without that, the command counts as a success.
+func codexResult(payload []byte, e Event) (text string, failed bool) {
+	var p struct {
+		Response json.RawMessage `json:"tool_response"`
+	}
+	_ = json.Unmarshal(payload, &p) // it has been parsed once
+	text = plainText(p.Response)
+	if e.Call.Command == "" {
+		return text, false
+	}
+	type record struct {
+		Payload struct {
+			Item struct {
+				ID       string
+				ExitCode *int   `json:"exit_code"`
+				Output   string `json:"aggregated_output"`
+			}
+		}
+	}
+	ended, found := lastRecord(e.Transcript, func(r record) bool {
+		return r.Payload.Item.ID == e.Call.ID && r.Payload.Item.ExitCode != nil
+	})
+	if !found {
+		return text, false
+	}
+	command := ended.Payload.Item
+	if strings.HasSuffix(command.Output, text) { // or else the model got it shortened
+		text = command.Output
+	}
+	return text, *command.ExitCode != 0
 }
 
 // Reply leaves out two things that Claude Code takes: to Codex "allow" is a failed

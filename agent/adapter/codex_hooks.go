@@ -71,7 +71,7 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 				hooks = append(hooks, place.Hooks...)
 			}
 			return slices.DeleteFunc(hooks, func(hook codexHook) bool {
-				return hook.Command != l.gateCommand() && hook.Command != l.reportCommand()
+				return !slices.Contains([]string{l.gateCommand(), l.reportCommand(), l.resultCommand()}, hook.Command)
 			}), nil
 		}
 	}

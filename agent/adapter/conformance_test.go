@@ -39,28 +39,34 @@ type sample struct {
 	// Handwritten marks a payload that was not recorded from the real program.
 	Handwritten bool            `json:"handwritten"`
 	Payload     json.RawMessage `json:"payload"`
+	// Transcript has the lines of the file that the payload names as its transcript_path.
+	Transcript []json.RawMessage `json:"transcript"`
 }
 
 // meaning is what a payload must be parsed into. Dir is checked only where it is given.
 type meaning struct {
-	Kind      EventKind `json:"kind"`
-	Command   string    `json:"command,omitempty"`
-	Dir       string    `json:"dir,omitempty"`
-	Writes    []string  `json:"writes,omitempty"`
-	Text      string    `json:"text,omitempty"`
-	Questions []string  `json:"questions,omitempty"`
+	Kind          EventKind `json:"kind"`
+	Command       string    `json:"command,omitempty"`
+	Dir           string    `json:"dir,omitempty"`
+	Writes        []string  `json:"writes,omitempty"`
+	Text          string    `json:"text,omitempty"`
+	Questions     []string  `json:"questions,omitempty"`
+	Failed        bool      `json:"failed,omitempty"`
+	WritesNothing bool      `json:"writes_nothing,omitempty"`
 	// Waits means that the hook stays for the answers to Questions.
 	Waits bool `json:"waits,omitempty"`
 }
 
 func meaningOf(e Event) meaning {
 	m := meaning{
-		Kind:    e.Kind,
-		Command: e.Call.Command,
-		Dir:     e.Call.Dir,
-		Writes:  e.Call.Writes,
-		Text:    e.Text,
-		Waits:   e.WaitsForAnswers(),
+		Kind:          e.Kind,
+		Command:       e.Call.Command,
+		Dir:           e.Call.Dir,
+		Writes:        e.Call.Writes,
+		Text:          e.Text,
+		Failed:        e.Failed,
+		WritesNothing: e.Call.WritesNothing,
+		Waits:         e.WaitsForAnswers(),
 	}
 	for _, q := range e.Questions {
 		m.Questions = append(m.Questions, q.Text)
@@ -114,6 +120,14 @@ func readSamples(t *testing.T, name string) (samples []sample) {
 
 func (a subject) mustParse(t *testing.T, s sample) Event {
 	t.Helper()
+	if s.Transcript != nil {
+		payload, err := parseObject(s.Payload)
+		if err != nil {
+			t.Fatal(err)
+		}
+		set(&payload, "transcript_path", writeLines(t, s.Transcript...))
+		s.Payload = encode(payload)
+	}
 	e, err := a.Parse(s.Payload)
 	if err != nil {
 		t.Fatalf("%s: %v", s.Payload, err)
@@ -148,6 +162,23 @@ func TestParseGivesTheNeutralEvent(t *testing.T) {
 			}
 			if e.Kind == ToolCall && !e.Hooked {
 				t.Errorf("line %d is a tool call, and does not count as proof of the hook", i+1)
+			}
+		}
+	})
+}
+
+func TestResultHasTheIDOfItsCall(t *testing.T) {
+	forEachAdapter(t, func(t *testing.T, a subject) {
+		calls := a.events(t, ToolCall)
+		for _, result := range a.events(t, ToolResult) {
+			for _, call := range calls {
+				same := call.Call.Text() == result.Call.Text()
+				if same && (call.Call.ID == "" || call.Call.ID != result.Call.ID) {
+					t.Errorf("%s has the ID %q, and its result %q", call.Call.Text(), call.Call.ID, result.Call.ID)
+				}
+			}
+			if !slices.ContainsFunc(calls, func(call Event) bool { return call.Call.ID == result.Call.ID }) {
+				t.Errorf("the result of %s has no call", result.Call.Text())
 			}
 		}
 	})

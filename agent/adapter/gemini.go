@@ -3,15 +3,19 @@ package adapter
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"conduit/agent/hook"
 	"conduit/agent/status"
+	"conduit/gate"
 	"conduit/internal/api"
 	"conduit/store"
 )
@@ -40,6 +44,7 @@ var geminiEvents = hookEvents{
 	"SessionStart": Status,
 	"BeforeAgent":  Prompt,
 	"BeforeTool":   ToolCall,
+	"AfterTool":    ToolResult,
 	"AfterAgent":   Reply,
 }
 
@@ -47,7 +52,9 @@ var geminiTools = tools{
 	"run_shell_command": shellTool("command", "dir_path"),
 	"write_file":        fileTool("file_path"),
 	"replace":           fileTool("file_path"),
-}
+}.withNonWriting("mcp_"+mcpName+"_", `read_file read_many_files list_directory glob grep_search web_fetch google_web_search
+	get_internal_docs activate_skill list_mcp_resources read_mcp_resource list_background_processes read_background_output
+	write_todos update_topic enter_plan_mode exit_plan_mode ask_user invoke_agent complete_task`)
 
 func (gemini) Inject(l *Launch) error {
 	const settingsFile = ".gemini/settings.json"
@@ -63,16 +70,21 @@ func (gemini) Inject(l *Launch) error {
 		return err
 	}
 	ours := commandHook{Type: "command", Name: "conduit"}
-	gate := ours
+	gating := ours
 	report := ours
-	gate.Command = l.gateCommand()
-	gate.Timeout = hook.AgentTimeout.Milliseconds()
+	gating.Command = l.gateCommand()
+	gating.Timeout = hook.AgentTimeout.Milliseconds()
 	report.Command = l.reportCommand()
 	report.Timeout = 2 * hook.ReportTimeout.Milliseconds()
+	result := report
+	result.Command = l.resultCommand()
 	err = errors.Join(
 		addHooks(&settings, geminiEvents, func(event EventKind) commandHook {
-			if event == ToolCall {
-				return gate
+			switch event {
+			case ToolCall:
+				return gating
+			case ToolResult:
+				return result
 			}
 			return report
 		}),
@@ -121,21 +133,77 @@ func linkGeminiHome(home, overlay string) error {
 
 func (gemini) Parse(payload []byte) (Event, error) {
 	e, err := geminiEvents.parse(payload, geminiTools)
-	if e.Call.Tool == "ask_user" {
-		e.Questions = questionsIn(e.Call.Input)
-	}
-	if e.Kind == Reply {
-		// Its text repeats streamed chunks, so it only tells a reply from an API error.
-		var p struct {
-			Response string `json:"prompt_response"`
+	switch e.Kind {
+	case ToolCall:
+		e.Call.ID = geminiCallID(e.Call)
+		if e.Call.Tool == "ask_user" {
+			e.Questions = questionsIn(e.Call.Input)
 		}
-		e.Text = ""
-		e.Ending = status.Done
-		if json.Unmarshal(payload, &p) == nil && p.Response == "[no response text]" {
-			e.Ending = status.Failed
-		}
+	case ToolResult:
+		e.Call.ID = geminiCallID(e.Call)
+		e.Text, e.Failed = geminiResult(payload, e.Call)
+	case Reply:
+		e.Text, e.Ending = geminiReply(payload, e.Transcript)
 	}
 	return e, err
+}
+
+// geminiCallID stands in for the ID that its hooks lack, so equal calls share one. It
+// leaves out what can change between a call and its result: a file's new text, which the
+// person may edit in the dialog, and the lines of context that a search picks for itself.
+func geminiCallID(call gate.ToolCall) string {
+	var input jsonObject
+	if len(call.Writes) > 0 {
+		set(&input, "writes", call.Writes)
+	} else {
+		_ = json.Unmarshal(call.Input, &input) // Gemini CLI runs no tool on other input
+		delete(input, "context")
+	}
+	sum := sha256.Sum256(append([]byte(call.Tool), encode(input)...))
+	return hex.EncodeToString(sum[:8])
+}
+
+// geminiFailure matches the words with which Gemini CLI frames the output of a command
+// that failed, was killed or was cancelled. Its hook is told of that in no other way.
+var geminiFailure = regexp.MustCompile(`^Command was (?:automatically )?cancelled|` +
+	`\n(?:Exit Code: -?\d+|Signal: \w+)(?:\nBackground PIDs: .*)?(?:\nProcess Group PGID: \d+)?$`)
+
+// geminiResult reads a tool's result.
+func geminiResult(payload []byte, call gate.ToolCall) (text string, failed bool) {
+	var p struct {
+		Response struct {
+			Content json.RawMessage `json:"llmContent"`
+			Error   *struct{ Message string }
+		} `json:"tool_response"`
+	}
+	_ = json.Unmarshal(payload, &p) // a result in another form has no text
+	if p.Response.Error != nil {
+		return p.Response.Error.Message, true
+	}
+	text = plainText(p.Response.Content)
+	text = strings.TrimPrefix(text, "<untrusted_context>\n")
+	text = strings.TrimSuffix(text, "\n</untrusted_context>")
+	return text, call.Command != "" && geminiFailure.MatchString(text)
+}
+
+// geminiReply takes the last reply from the transcript. The hook's own text repeats
+// streamed chunks, so it only tells a reply from an API error.
+func geminiReply(payload []byte, transcript string) (text string, ending status.Activity) {
+	var p struct {
+		Response string `json:"prompt_response"`
+	}
+	if json.Unmarshal(payload, &p) == nil && p.Response == "[no response text]" {
+		return "", status.Failed
+	}
+	type message struct {
+		Type    string
+		Content json.RawMessage
+	}
+	last, _ := lastRecord(transcript, func(m message) bool { return m.Type == "gemini" || m.Type == "user" })
+	if last.Type != "gemini" {
+		return "", status.Done
+	}
+	return plainText(last.Content), status.Done
 }
 
 // Reply never ends the turn, which would leave the title at "Working". The

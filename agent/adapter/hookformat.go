@@ -16,6 +16,7 @@ type hookPayload struct {
 	Reply      string          `json:"last_assistant_message"`
 	Tool       string          `json:"tool_name"`
 	Input      json.RawMessage `json:"tool_input"`
+	CallID     string          `json:"tool_use_id"`
 }
 
 // hookEvents maps an agent's names for events to ours.
@@ -27,12 +28,14 @@ func (events hookEvents) parse(payload []byte, known tools) (Event, error) {
 		return Event{}, err
 	}
 	kind, hooked := events[p.Event]
+	call := known.read(p.Tool, p.Input, p.Dir)
+	call.ID = p.CallID
 	return Event{
 		Kind:         kind,
 		Text:         p.Prompt + p.Reply,
 		Conversation: p.Session,
 		Transcript:   p.Transcript,
-		Call:         known.read(p.Tool, p.Input, p.Dir),
+		Call:         call,
 		Hooked:       hooked,
 		Opening:      p.Event == "SessionStart",
 		Cleared:      p.Source == "clear",

@@ -48,6 +48,13 @@ type Launch struct {
 // reportCommand tells the server of an event, and never gets in the agent's way.
 func (l *Launch) reportCommand() string { return textfmt.ShellCommand(l.Hook...) + " || true" }
 
+// resultCommand tells the server of a tool's result. It prints nothing, since agents
+// add a hook's output to the result or show it. What the hook leaves unread of a
+// result that is too large is drained, so that the agent's write does not fail.
+func (l *Launch) resultCommand() string {
+	return textfmt.ShellCommand(l.Hook...) + " >/dev/null 2>&1 || cat >/dev/null || true"
+}
+
 // questionCommand waits for the person's answer. If it fails, the agent's own dialog remains.
 func (l *Launch) questionCommand() string { return textfmt.ShellCommand(l.Hook...) + " --gate || true" }
 

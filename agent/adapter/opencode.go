@@ -29,7 +29,8 @@ var openCodeTools = tools{
 	"multiedit":   fileTool("filePath"),
 	"apply_patch": patchTool("patchText"),
 	"patch":       patchTool("patchText"),
-}
+}.withNonWriting(mcpName+"_", `read grep glob list lsp webfetch websearch codesearch skill
+	todoread todowrite plan_enter plan_exit question task invalid`)
 
 //go:embed opencode.js
 var openCodePlugin string

@@ -12,6 +12,8 @@ const ask = (report, { wait, signal } = {}) =>
     child.stdin.end(JSON.stringify(report))
   }).then(JSON.parse)
 
+const textOf = (parts) => parts?.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
+
 export const Conduit = async ({ client, directory }) => {
   const subagents = new Set()
   const dialogs = new Set()
@@ -28,13 +30,21 @@ export const Conduit = async ({ client, directory }) => {
   const tell = (report) => (queue = queue.then(() => ask(report)).catch(() => ({})))
   const tellState = () => tell({ event: "status", state: dialogs.size ? "blocked" : state, error: failure })
 
+  // A call that was let through gets one result, and one that was refused gets none.
+  const tellResult = (id, text, failed) => {
+    const call = calls.get(id)
+    if (!call) return
+    calls.delete(id)
+    return tell({ ...call, event: "result", text, failed })
+  }
+
   const tellReply = async (id) => {
     const { data = [] } = await client.session.messages({ path: { id } })
     const replies = data.filter(({ info }) => info.role === "assistant")
     const sum = (of) => replies.reduce((total, { info }) => total + (of(info) || 0), 0)
     tell({
       event: "reply",
-      text: replies.at(-1)?.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n"),
+      text: textOf(replies.at(-1)?.parts),
       usage: {
         input_tokens: sum(({ tokens }) => tokens.input + tokens.cache.read + tokens.cache.write),
         output_tokens: sum(({ tokens }) => tokens.output + tokens.reasoning),
@@ -74,6 +84,10 @@ export const Conduit = async ({ client, directory }) => {
       if (!unread || info.parentID !== unread) return
       unread = undefined
       tell({ event: "read" })
+    },
+    // A tool that throws gets no tool.execute.after.
+    "message.part.updated": ({ part }) => {
+      if (part.type === "tool" && part.state.status === "error") tellResult(part.callID, part.state.error, true)
     },
     "session.created": ({ info }) => info.parentID && subagents.add(info.id),
     "session.status": ({ sessionID, status }) => {
@@ -132,16 +146,19 @@ export const Conduit = async ({ client, directory }) => {
     },
     // A throw blocks the call, so an unreachable Conduit blocks it too.
     "tool.execute.before": async ({ tool, callID }, { args }) => {
-      const call = { event: "tool", tool, input: args, dir: directory }
+      const call = { event: "tool", call: callID, tool, input: args, dir: directory }
       const before = interrupts
-      calls.set(callID, call)
-      const { refusal } = await ask(call, { wait: true })
+      await queue // earlier results arrive first
+      const { refusal } = interrupts === before ? await ask(call, { wait: true }) : {}
       // OpenCode would still start a command that is allowed after an interrupt.
-      if (refusal || interrupts !== before) {
-        calls.delete(callID)
-        throw new Error(refusal || "The user interrupted before this could run.")
-      }
+      if (refusal || interrupts !== before) throw new Error(refusal || "The user interrupted before this could run.")
+      calls.set(callID, call)
     },
-    "tool.execute.after": async ({ callID }) => void calls.delete(callID),
+    "tool.execute.after": async ({ tool, callID }, result) => {
+      // An MCP tool has content in place of output. A command that was killed has a null exit.
+      const text = result?.output ?? textOf(result?.content)
+      const failed = tool === "bash" ? result?.metadata?.exit !== 0 : result?.isError === true
+      await tellResult(callID, text, failed)
+    },
   }
 }

@@ -43,7 +43,7 @@ var piTools = tools{
 	"bash":  shellTool("command", ""),
 	"write": fileTool("path"),
 	"edit":  fileTool("path"),
-}
+}.withNonWriting(mcpName+"_", "read grep find ls")
 
 func (r rpcMode) Inject(l *Launch) error {
 	if l.Conversation != "" {

@@ -13,11 +13,14 @@ func parseReport(payload []byte, known tools) (Event, error) {
 	if err := json.Unmarshal(payload, &r); err != nil {
 		return Event{}, err
 	}
+	call := known.read(r.Tool, r.Input, r.Dir)
+	call.ID = r.Call
 	return Event{
 		Kind:         EventKind(r.Event),
 		Text:         r.Text,
 		Conversation: r.Conversation,
-		Call:         known.read(r.Tool, r.Input, r.Dir),
+		Call:         call,
+		Failed:       r.Failed,
 		Question:     Question{Text: r.Text, Options: r.Options, Multiple: r.Multiple, WantsText: r.WantsText},
 		State:        status.Activity(r.State),
 		Error:        r.Error,

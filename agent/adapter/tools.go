@@ -26,11 +26,32 @@ func (t tools) read(name string, input json.RawMessage, dir string) gate.ToolCal
 	}
 	var arguments jsonObject
 	err := json.Unmarshal(input, &arguments)
-	if err == nil {
-		err = reader(arguments, &call)
-	}
-	call.Unreadable = err != nil
+	err = errors.Join(err, reader(arguments, &call))
+	call.Unreadable = err != nil && !call.WritesNothing
 	return call
+}
+
+// teamTools are the tools of Conduit's MCP server. They are listed in full, since
+// another server's tools may have names with the same prefix.
+var teamTools = strings.Fields(`list_teammates message_agent
+	list_wiki read_wiki search_wiki write_wiki list_shared read_shared search_shared write_shared`)
+
+// withNonWriting adds the tools that change no file in a checkout: those in the
+// space-separated names, and the team's tools under the agent's prefix for them.
+func (t tools) withNonWriting(teamPrefix, names string) tools {
+	for name := range strings.FieldsSeq(names) {
+		t[name] = nonWritingTool
+	}
+	for _, name := range teamTools {
+		t[teamPrefix+name] = nonWritingTool
+	}
+	return t
+}
+
+// nonWritingTool changes no file, whatever its input.
+func nonWritingTool(_ jsonObject, call *gate.ToolCall) error {
+	call.WritesNothing = true
+	return nil
 }
 
 // shellTool runs the command in one argument, in the directory that another may name.
