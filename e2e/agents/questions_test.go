@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
@@ -65,10 +66,29 @@ func withQuestions(t *testing.T, c cli, script ...fakemodel.Rule) testEnv {
 	t.Helper()
 	s := startAgent(t, c, promptsOn, script...)
 	if c.kind == codex.kind {
-		s.Must("keys", "alice", "BTab")
-		s.WaitScreen("alice", "Plan mode")
+		s.enterCodexPlanMode()
 	}
 	return s
+}
+
+// enterCodexPlanMode presses Shift-Tab until the footer shows the mode, since Codex drops
+// the key while it starts. The key toggles, so each press is given time to show.
+func (s testEnv) enterCodexPlanMode() {
+	s.t.Helper()
+	const repeatAfter = 5 * time.Second
+	var pressed time.Time
+	s.Until("Codex is in Plan mode", func() bool {
+		screen := s.Screen("alice")
+		footer := screen[strings.LastIndex(screen, "\n")+1:]
+		if strings.Contains(footer, "Plan mode") {
+			return true
+		}
+		if strings.Contains(screen, codex.ready) && time.Since(pressed) > repeatAfter {
+			s.Must("keys", "alice", "BTab")
+			pressed = time.Now()
+		}
+		return false
+	})
 }
 
 // waitQuestion waits for the gate of a question, and checks that it lists the options.
