@@ -25,29 +25,29 @@ func (p *Panel) loadComments() tea.Cmd {
 			p.host.Notify("Earlier comments cannot be shown: " + err.Error())
 			return nil
 		}
-		for _, written := range p.comments {
+		for _, written := range p.view.comments {
 			stored = api.WithComment(stored, written)
 		}
-		p.comments = stored
-		if p.diff.Dir != "" { // otherwise they are laid out when the diff comes
-			p.layOut()
+		p.view.comments = stored
+		if p.view.diff.Dir != "" { // otherwise they are laid out when the diff comes
+			p.view.layOut()
 		}
 		return nil
 	})
 }
 
 func (p *Panel) beginComment() {
-	if len(p.rows) == 0 {
+	if len(p.view.rows) == 0 {
 		return
 	}
 	if why := p.host.ReadOnlyReason(); why != "" {
 		p.host.Notify(why)
 		return
 	}
-	p.commentAt = p.current().DiffPlace
+	p.commentAt = p.view.current().DiffPlace
 	p.field = widget.NewProseField("Comment  ", "on "+textfmt.VisibleLine(p.commentAt.Where()))
-	if i := find(p.comments, p.commentAt); i >= 0 {
-		p.field.SetValue(p.comments[i].Text)
+	if i := find(p.view.comments, p.commentAt); i >= 0 {
+		p.field.SetValue(p.view.comments[i].Text)
 		p.field.Placeholder = "leave it empty to delete it"
 	}
 }
@@ -71,9 +71,9 @@ func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 // saveComment closes the field, and has the server store what it held.
 func (p *Panel) saveComment() tea.Cmd {
 	written := api.Comment{DiffPlace: p.commentAt, Text: strings.TrimSpace(p.field.Value())}
-	p.comments = api.WithComment(p.comments, written)
+	p.view.comments = api.WithComment(p.view.comments, written)
 	p.field = nil
-	p.layOut()
+	p.view.layOut()
 	review := api.Review{Agent: p.agent.ID, Comments: []api.Comment{written}}
 	return client.Queue(p.host.Server(), api.SaveComments, review, func(_ rpc.None, err error) tea.Cmd {
 		if err != nil {
@@ -93,14 +93,14 @@ func (p *Panel) OnClose() tea.Cmd {
 }
 
 func (p *Panel) send() tea.Cmd {
-	review := api.Review{Agent: p.agent.ID, Comments: slices.Clone(p.comments)}
+	review := api.Review{Agent: p.agent.ID, Comments: slices.Clone(p.view.comments)}
 	if len(review.Comments) == 0 {
 		p.host.Notify("There is no comment to send; " + p.host.Keys().Key(addComment) + " writes one.")
 		return nil
 	}
 	return request(p, "Sending…", api.SendReview, review, func(delivery api.Delivery) tea.Cmd {
-		p.comments = slices.DeleteFunc(p.comments, func(c api.Comment) bool { return slices.Contains(review.Comments, c) })
-		p.layOut()
+		p.view.comments = slices.DeleteFunc(p.view.comments, func(c api.Comment) bool { return slices.Contains(review.Comments, c) })
+		p.view.layOut()
 		count := textfmt.Count(len(review.Comments), "comment")
 		if delivery.Delivered {
 			p.host.Notify("Sent " + count + " to " + p.agent.Name + ".")

@@ -4,8 +4,6 @@
 package diff
 
 import (
-	"slices"
-
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
@@ -21,18 +19,7 @@ import (
 type Panel struct {
 	host  panel.Host
 	agent api.Agent
-	diff  api.Diff
-	// comments are those not yet sent. The server stores them too.
-	comments []api.Comment
-
-	rows []row
-	// cursor and top index rows; page is how many were last in view.
-	cursor, top, page int
-	// digits is the width of the longest line number.
-	digits int
-	files  widget.List
-	// listing gives the keys to the list of files.
-	listing bool
+	view  View
 
 	// field is set while a comment is being written, and commentAt is its line.
 	field     *widget.Field
@@ -69,15 +56,7 @@ func request[P, R any](p *Panel, doing string, method rpc.Method[P, R], params P
 
 func (p *Panel) reloadThen(next func()) tea.Cmd {
 	return request(p, "Reading…", api.ReadDiff, p.agent.ID, func(diff api.Diff) tea.Cmd {
-		was := p.current().DiffPlace
-		p.diff = diff
-		p.layOut()
-		at := slices.IndexFunc(p.rows, func(r row) bool { return r.DiffPlace == was })
-		if at < 0 {
-			at = slices.IndexFunc(p.rows, func(r row) bool { return r.Path == was.Path })
-		}
-		p.top += at - p.cursor
-		p.moveTo(at)
+		p.view.Show(diff)
 		next()
 		return nil
 	})
@@ -85,7 +64,6 @@ func (p *Panel) reloadThen(next func()) tea.Cmd {
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	const wheelRows = 3
 	keys := p.host.Keys()
 	switch key, pressed := msg.(tea.KeyPressMsg); {
 	case p.question != nil:
@@ -94,62 +72,21 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		return p.editComment(msg)
 	case pressed:
 		action := keys.Action(inDiff, key.String())
-		if p.listing && (action == addComment || action == leave) {
+		if p.view.listing && (action == addComment || action == leave) {
 			action = listFiles
 		}
-		if len(p.rows) > 0 {
+		if len(p.view.rows) > 0 {
 			p.err = nil // it has been seen, and there is something else to show
 		}
 		return p.perform(action)
-	case widget.Action(keys, msg) == widget.Up:
-		p.scroll(-wheelRows)
-	case widget.Action(keys, msg) == widget.Down:
-		p.scroll(wheelRows)
 	}
+	p.view.Navigate(keys, msg)
 	return nil
 }
 
 func (p *Panel) close() {
 	p.host.Close(p)
-	if n := len(p.comments); n > 0 {
+	if n := len(p.view.comments); n > 0 {
 		p.host.Notify("Not sent, and kept in the diff: " + textfmt.Count(n, "comment") + ".")
-	}
-}
-
-func (p *Panel) current() row {
-	if len(p.rows) == 0 {
-		return row{}
-	}
-	return p.rows[p.cursor]
-}
-
-func (p *Panel) moveTo(i int) { p.cursor = max(min(i, len(p.rows)-1), 0) }
-
-func (p *Panel) step(by int) {
-	if p.listing {
-		p.showFile(p.current().file + by)
-	} else {
-		p.moveTo(p.cursor + by)
-	}
-}
-
-func (p *Panel) scroll(by int) {
-	p.top += by
-	p.moveTo(p.cursor + by)
-}
-
-// jump brings the nearest row of a kind, one way or the other, to the top.
-func (p *Panel) jump(to kind, direction int) {
-	for i := p.cursor + direction; i >= 0 && i < len(p.rows); i += direction {
-		if p.rows[i].kind == to {
-			p.cursor, p.top = i, i
-			return
-		}
-	}
-}
-
-func (p *Panel) showFile(file int) {
-	if i := slices.IndexFunc(p.rows, func(r row) bool { return r.file == file }); i >= 0 {
-		p.cursor, p.top = i, i
 	}
 }

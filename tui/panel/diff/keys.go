@@ -54,28 +54,8 @@ var Keys = keymap.Section{Title: "In a diff", Mode: inDiff, Bindings: []keymap.B
 
 func (p *Panel) perform(action keymap.Action) tea.Cmd {
 	switch action {
-	case down:
-		p.step(1)
-	case up:
-		p.step(-1)
-	case pageDown:
-		p.scroll(p.page)
-	case pageUp:
-		p.scroll(-p.page)
-	case first:
-		p.moveTo(0)
-	case last:
-		p.moveTo(len(p.rows))
-	case nextFile:
-		p.jump(fileRow, 1)
-	case previousFile:
-		p.jump(fileRow, -1)
-	case nextHunk:
-		p.jump(hunkRow, 1)
-	case previousHunk:
-		p.jump(hunkRow, -1)
 	case listFiles:
-		p.listing = !p.listing
+		p.view.listing = !p.view.listing
 	case addComment:
 		p.beginComment()
 	case sendComments:
@@ -88,6 +68,8 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 		return p.reloadThen(func() {})
 	case leave:
 		p.close()
+	default:
+		p.view.move(action)
 	}
 	return nil
 }
@@ -100,19 +82,19 @@ func (p *Panel) Hints() []keymap.Hint {
 		return p.question.Hints()
 	case p.field != nil:
 		return []keymap.Hint{keys.Hint(widget.Accept, "keep"), keys.Hint(widget.Cancel, "cancel")}
-	case p.listing:
+	case p.view.listing:
 		return []keymap.Hint{keys.Pair(up, down, "choose"), keys.Hint(listFiles, "its lines"), keys.Hint(leave, "close")}
 	}
 	var hints []keymap.Hint
-	if len(p.comments) > 0 {
+	if len(p.view.comments) > 0 {
 		hints = append(hints, keys.Hint(sendComments, "send"))
 	}
-	if len(p.rows) > 0 {
+	if len(p.view.rows) > 0 {
 		hints = append(hints, keys.Hint(addComment, "comment"), keys.Hint(listFiles, "files"))
 	}
-	if p.diff.Worktree != nil {
+	if p.view.diff.Worktree != nil {
 		hints = append(hints, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(remove, "remove"))
 	}
-	return append(hints, keys.Pair(nextFile, previousFile, "file"), keys.Pair(nextHunk, previousHunk, "hunk"),
+	return append(hints, FileHint(keys), keys.Pair(nextHunk, previousHunk, "hunk"),
 		keys.Hint(reload, "reload"), keys.Hint(leave, "close"))
 }

@@ -12,41 +12,47 @@ import (
 	"conduit/tui/draw"
 )
 
-// drawRows draws the rows round the cursor, under the name of the first one's file.
+// Draw draws the rows round the cursor, under the name of the first one's file.
 // Only those are wrapped, so a long diff costs no more than a short one.
-func (p *Panel) drawRows(c draw.Canvas) {
-	text := c.Sub(2, 0, c.Width()-3, c.Height())
-	p.top = min(max(p.top, p.highestTop(text, p.cursor)), p.cursor, p.highestTop(text, len(p.rows)-1))
+func (v *View) Draw(c draw.Canvas) {
+	if len(v.rows) == 0 {
+		return
+	}
+	text := TextArea(c)
+	v.top = min(max(v.top, v.highestTop(text, v.cursor)), v.cursor, v.highestTop(text, len(v.rows)-1))
 	y := 0
-	if r := p.rows[p.top]; r.kind != fileRow && r.file < len(p.diff.Files) {
-		text.Put(0, 0, heading(text, p.diff.Files[r.file]))
+	if r := v.rows[v.top]; r.kind != fileRow && r.kind != introRow && r.file < len(v.diff.Files) {
+		text.Put(0, 0, heading(text, v.diff.Files[r.file]))
 		y++
 	}
-	for i := p.top; i < len(p.rows) && y < c.Height(); i++ {
-		lines := p.render(text, p.rows[i])
+	for i := v.top; i < len(v.rows) && y < c.Height(); i++ {
+		lines := v.render(text, v.rows[i])
 		text.Rows(y, len(lines)).Lines(lines)
 		area := c.Rows(y, len(lines))
-		if i == p.cursor && !p.listing {
+		if i == v.cursor && !v.listing {
 			area.Put(0, 0, c.Theme.Accent.Render("▸"))
 			area.Highlight()
 		}
 		area.OnClick(func() tea.Cmd {
-			if p.field == nil {
-				p.cursor = i
-				p.listing = false
+			if !v.locked {
+				v.cursor = i
+				v.listing = false
 			}
 			return nil
 		})
 		y += len(lines)
-		p.page = max(i-p.top, 1)
+		v.page = max(i-v.top, 1)
 	}
 }
 
+// TextArea is the part of c that a View fills with text, beside its cursor.
+func TextArea(c draw.Canvas) draw.Canvas { return c.Sub(2, 0, c.Width()-3, c.Height()) }
+
 // highestTop returns the earliest row from which the row at bottom is still in view.
-func (p *Panel) highestTop(c draw.Canvas, bottom int) int {
+func (v *View) highestTop(c draw.Canvas, bottom int) int {
 	room := c.Height() - 1 // the file's name may need one
 	for i := bottom; i >= 0; i-- {
-		room -= len(p.render(c, p.rows[i]))
+		room -= len(v.render(c, v.rows[i]))
 		if room < 0 {
 			return min(i+1, bottom)
 		}
@@ -60,15 +66,18 @@ func heading(c draw.Canvas, f api.FileDiff) string {
 	if f.Stage != api.Committed {
 		stage = t.Warn.Render(string(f.Stage))
 	}
-	name := changeLetter(t, f) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
+	name := ChangeLetter(t, f.Change) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
 	rule := strings.Repeat("─", max(c.Width()-draw.Width(name+stage)-2, 0))
 	return draw.Join(" ", name, t.Border.Render(rule), stage)
 }
 
 // render wraps a row to the canvas's width, and to no more than its height.
-func (p *Panel) render(c draw.Canvas, r row) []string {
+func (v *View) render(c draw.Canvas, r row) []string {
+	if r.kind == introRow {
+		return []string{r.text}
+	}
 	t := c.Theme
-	margin := strings.Repeat(" ", p.digits+1)
+	margin := strings.Repeat(" ", v.digits+1)
 	width := max(c.Width()-len(margin)-2, 1)
 	most := max(c.Height()-1, 1)
 	tab := "    "
@@ -84,7 +93,7 @@ func (p *Panel) render(c draw.Canvas, r row) []string {
 	rest := margin + "  "
 	switch r.kind {
 	case fileRow:
-		return []string{heading(c, p.diff.Files[r.file])}
+		return []string{heading(c, v.diff.Files[r.file])}
 	case hunkRow:
 		return []string{t.Accent.Render(text)}
 	case commentRow:
@@ -99,7 +108,7 @@ func (p *Panel) render(c draw.Canvas, r row) []string {
 		case '-':
 			style = t.Bad
 		}
-		gutter = t.Muted.Render(fmt.Sprintf("%*d ", p.digits, r.Number)) + style.Render(r.Line[:1]) + " "
+		gutter = t.Muted.Render(fmt.Sprintf("%*d ", v.digits, r.Number)) + style.Render(r.Line[:1]) + " "
 		rest = margin + t.Muted.Render("↪ ")
 	}
 	lines := draw.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)

@@ -34,10 +34,10 @@ func (p *Panel) ask(title, question, verb string, do func() tea.Cmd) {
 // requireWorktree returns the agent's worktree. Without one it sets the panel's error and
 // returns nil.
 func (p *Panel) requireWorktree() *api.Worktree {
-	if p.diff.Worktree == nil {
+	if p.view.diff.Worktree == nil {
 		p.err = errors.New(p.agent.Name + " works in your own checkout, so it has no worktree to merge or remove")
 	}
-	return p.diff.Worktree
+	return p.view.diff.Worktree
 }
 
 func (p *Panel) askToMerge(squashing bool) {
@@ -61,7 +61,7 @@ func (p *Panel) askToMerge(squashing bool) {
 		verb = "squash"
 		how = ", as one commit"
 	}
-	question := fmt.Sprintf("%s\n\nThis puts the work of %s on %s%s.", p.diff.Totals(), w.Branch, w.Target, how)
+	question := fmt.Sprintf("%s\n\nThis puts the work of %s on %s%s.", p.view.diff.Totals(), w.Branch, w.Target, how)
 	if w.Uncommitted > 0 {
 		question += fmt.Sprintf(" It first commits %s.", textfmt.Count(w.Uncommitted, "uncommitted file"))
 	}

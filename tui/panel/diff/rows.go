@@ -16,39 +16,45 @@ const (
 	codeRow
 	noteRow
 	commentRow
+	// introRow is a Line, whose text is styled already.
+	introRow
 )
 
 // row is a line of the panel, before it is wrapped.
 type row struct {
 	api.DiffPlace
 	kind kind
-	// file indexes the diff's files. It is past them for a comment that has lost its place.
+	// file indexes the diff's files. It is past them for a comment that has lost its place,
+	// and -1 in the intro.
 	file int
 	text string
 }
 
 // layOut strings every file's rows together, each comment under its line.
-func (p *Panel) layOut() {
-	p.rows = nil
-	p.digits = 1
-	waiting := slices.Clone(p.comments)
-	for i, f := range p.diff.Files {
+func (v *View) layOut() {
+	v.rows = nil
+	for _, line := range v.intro {
+		v.rows = append(v.rows, row{api.DiffPlace{Path: line.Path}, introRow, -1, line.Text})
+	}
+	v.digits = 1
+	waiting := slices.Clone(v.comments)
+	for i, f := range v.diff.Files {
 		for _, r := range rowsOf(f) {
 			r.file = i
-			p.rows = append(p.rows, r)
-			p.digits = max(p.digits, len(strconv.Itoa(r.Number)))
+			v.rows = append(v.rows, r)
+			v.digits = max(v.digits, len(strconv.Itoa(r.Number)))
 			if at := find(waiting, r.DiffPlace); at >= 0 {
-				p.rows = append(p.rows, row{r.DiffPlace, commentRow, i, waiting[at].Text})
+				v.rows = append(v.rows, row{r.DiffPlace, commentRow, i, waiting[at].Text})
 				waiting = slices.Delete(waiting, at, at+1)
 			}
 		}
 	}
 	for _, c := range waiting {
-		p.rows = append(p.rows,
-			row{c.DiffPlace, noteRow, len(p.diff.Files), c.Where() + " has changed since this comment"},
-			row{c.DiffPlace, commentRow, len(p.diff.Files), c.Text})
+		v.rows = append(v.rows,
+			row{c.DiffPlace, noteRow, len(v.diff.Files), c.Where() + " has changed since this comment"},
+			row{c.DiffPlace, commentRow, len(v.diff.Files), c.Text})
 	}
-	p.moveTo(p.cursor)
+	v.moveTo(v.cursor)
 }
 
 func rowsOf(f api.FileDiff) []row {

@@ -1,0 +1,154 @@
+package diff
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"conduit/internal/api"
+	"conduit/tui/keymap"
+	"conduit/tui/widget"
+)
+
+// View is a diff's rows with a cursor. The zero value is empty.
+type View struct {
+	intro []Line
+	diff  api.Diff
+	// comments are those not yet sent. The server stores them too.
+	comments []api.Comment
+
+	rows []row
+	// cursor and top index rows; page is how many were last in view.
+	cursor, top, page int
+	// digits is the width of the longest line number.
+	digits int
+	files  widget.List
+	// listing gives the keys to the list of files.
+	listing bool
+	// locked keeps a click from moving the cursor.
+	locked bool
+}
+
+// Line is a row of text above the first file.
+type Line struct {
+	// Text is styled, and safe to show.
+	Text string
+	// Path is set if the row is about one file.
+	Path string
+}
+
+// Show replaces the diff. The cursor stays on its line, or else in its file.
+func (v *View) Show(diff api.Diff) {
+	was := v.current()
+	v.diff = diff
+	v.layOut()
+	if was.kind == introRow {
+		return
+	}
+	rows := v.rows[len(v.intro):]
+	at := slices.IndexFunc(rows, func(r row) bool { return r.DiffPlace == was.DiffPlace })
+	if at < 0 {
+		at = slices.IndexFunc(rows, func(r row) bool { return r.Path == was.Path })
+	}
+	if at >= 0 {
+		at += len(v.intro)
+	}
+	v.top += at - v.cursor
+	v.moveTo(at)
+}
+
+// SetIntro replaces the rows above the first file. A cursor in the diff stays on its line.
+func (v *View) SetIntro(intro []Line) {
+	if slices.Equal(intro, v.intro) {
+		return
+	}
+	if len(v.intro) > 0 && v.cursor >= len(v.intro) {
+		grown := len(intro) - len(v.intro)
+		v.cursor += grown
+		v.top += grown
+	}
+	v.intro = intro
+	v.layOut()
+}
+
+// Path returns the file under the cursor, or "".
+func (v *View) Path() string { return v.current().Path }
+
+// FileHint is the hint for the keys that go from file to file.
+func FileHint(keys *keymap.Map) keymap.Hint { return keys.Pair(nextFile, previousFile, "file") }
+
+// Navigate follows the wheel, or a key that moves about in a diff.
+func (v *View) Navigate(keys *keymap.Map, msg tea.Msg) {
+	const wheelRows = 3
+	switch key, pressed := msg.(tea.KeyPressMsg); {
+	case pressed:
+		v.move(keys.Action(inDiff, key.String()))
+	case widget.Action(keys, msg) == widget.Up:
+		v.scroll(-wheelRows)
+	case widget.Action(keys, msg) == widget.Down:
+		v.scroll(wheelRows)
+	}
+}
+
+func (v *View) move(action keymap.Action) {
+	switch action {
+	case down:
+		v.step(1)
+	case up:
+		v.step(-1)
+	case pageDown:
+		v.scroll(v.page)
+	case pageUp:
+		v.scroll(-v.page)
+	case first:
+		v.moveTo(0)
+	case last:
+		v.moveTo(len(v.rows))
+	case nextFile:
+		v.jump(fileRow, 1)
+	case previousFile:
+		v.jump(fileRow, -1)
+	case nextHunk:
+		v.jump(hunkRow, 1)
+	case previousHunk:
+		v.jump(hunkRow, -1)
+	}
+}
+
+func (v *View) current() row {
+	if len(v.rows) == 0 {
+		return row{}
+	}
+	return v.rows[v.cursor]
+}
+
+func (v *View) moveTo(i int) { v.cursor = max(min(i, len(v.rows)-1), 0) }
+
+func (v *View) step(by int) {
+	if v.listing {
+		v.showFile(v.current().file + by)
+	} else {
+		v.moveTo(v.cursor + by)
+	}
+}
+
+func (v *View) scroll(by int) {
+	v.top += by
+	v.moveTo(v.cursor + by)
+}
+
+// jump brings the nearest row of a kind, one way or the other, to the top.
+func (v *View) jump(to kind, direction int) {
+	for i := v.cursor + direction; i >= 0 && i < len(v.rows); i += direction {
+		if v.rows[i].kind == to {
+			v.cursor, v.top = i, i
+			return
+		}
+	}
+}
+
+func (v *View) showFile(file int) {
+	if i := slices.IndexFunc(v.rows, func(r row) bool { return r.file == file }); i >= 0 {
+		v.cursor, v.top = i, i
+	}
+}
