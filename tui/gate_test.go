@@ -232,3 +232,32 @@ func TestGateBannerOffersOnlyReadingWhenReadOnly(t *testing.T) {
 		r.shows("ctrl+b g to read")
 	})
 }
+
+func TestGateAlwaysOffersTheMatchingPartFirst(t *testing.T) {
+	const command = "make && rm -rf build"
+	for _, test := range []struct {
+		part, keys, shown string
+		wantPart          bool
+	}{
+		{"rm -rf build", "", "▸ 1 this part: rm -rf build", true},
+		{"rm -rf build", "down", "▸ 2 the exact command", false},
+		{"rm -rf build", "2 1", "▸ 1 this part", true},
+		{command, "", "Allow this exact command", false},
+		{"", "", "Allow this exact command", false},
+	} {
+		onAPhone(t, agents("alice"), func(r *rig) {
+			r.change(func(w *api.World) {
+				w.Gates = []api.Gate{{ID: "1", Agent: "alice", AgentID: "alice", Source: api.SourceHook, Text: command, Command: command, Part: test.part}}
+			})
+			r.tap("A Always…")
+			r.wait(time.Second)
+			r.press(test.keys)
+			r.shows(test.shown)
+			r.press("y")
+			want := api.Decision{ID: "1", Outcome: api.Approved, Always: true, AlwaysPart: test.wantPart}
+			if !slices.Equal(r.decisions, []api.Decision{want}) {
+				t.Errorf("for the part %q and the keys %q the decisions are %+v", test.part, test.keys, r.decisions)
+			}
+		})
+	}
+}

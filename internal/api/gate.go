@@ -111,6 +111,8 @@ type Decision struct {
 	// Always, with Approved, also allows the gate's exact Command in its project
 	// from now on.
 	Always bool `json:"always,omitempty"`
+	// AlwaysPart, with Always, allows the gate's Part in place of its exact Command.
+	AlwaysPart bool `json:"always_part,omitempty"`
 }
 
 // Decider is who closed a gate, as the server found out.

@@ -30,6 +30,9 @@ func (m *Modal) drawFooter(c draw.Canvas) {
 	}
 	words, buttons := m.footer(c.Theme, c.Width())
 	c.Lines(words)
+	if m.choosingScope() {
+		m.onScopeClick(c.Rows(0, len(words)))
+	}
 	widget.Buttons(c.Rows(len(words), c.Height()), buttons...)
 }
 
@@ -55,6 +58,10 @@ func (m *Modal) footer(t *draw.Theme, width int) (words []string, buttons []widg
 		return nil, nil
 	case m.readOnly:
 		return draw.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil
+	case m.choosingScope():
+		add(approve, "Always allow", t.Warn)
+		add(always, "Back", t.Muted)
+		return m.scopeLines(t, width), buttons
 	case s.always:
 		label := "Allow this exact command in " + textfmt.VisibleLine(gate.Project) + " from now on"
 		if draw.Width(label) > width-len("  y     A  Back ") {

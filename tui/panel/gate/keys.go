@@ -31,7 +31,7 @@ var Keys = keymap.Section{Title: "In a gate", Mode: inGate, Bindings: append([]k
 	keymap.Bind(approve, "y", "approve", ""),
 	keymap.Bind(reject, "n", "reject, and end the agent's turn", ""),
 	keymap.Bind(answer, "a", "answer in words; a command or proposal is refused", ""),
-	keymap.Bind(always, "A", "then approve: allow this exact command in this project", ""),
+	keymap.Bind(always, "A", "then approve: allow it, or its matching part, in this project", ""),
 	keymap.Bind(visit, "tab", "leave it open, go to its pane", ""),
 	keymap.Bind(previous, "left", "previous or next gate", ""),
 	keymap.Bind(next, "right", "previous or next gate", ""),
@@ -55,6 +55,8 @@ func (m *Modal) Hints() []keymap.Hint {
 		return []keymap.Hint{{Key: "…", Does: "keys are ignored for a moment"}}
 	case m.readOnly:
 		return []keymap.Hint{keys.Hint(later, "close")}
+	case m.choosingScope():
+		return []keymap.Hint{keys.Hint(approve, "allow from now on"), keys.Pair(optionUp, optionDown, "choose"), keys.Hint(always, "back"), keys.Hint(later, "later")}
 	case s.always:
 		return []keymap.Hint{keys.Hint(approve, "allow from now on"), keys.Hint(always, "back"), keys.Hint(later, "later")}
 	}

@@ -36,6 +36,8 @@ type gateState struct {
 	answerField *widget.Field
 	// always makes an approval apply to this command from now on.
 	always bool
+	// exact makes that the exact command, where its matching part is offered too.
+	exact bool
 	// seenToEnd means that the end of the text has been on the screen.
 	seenToEnd bool
 	sending   bool
@@ -66,7 +68,7 @@ func (m *Modal) Update(msg tea.Msg) tea.Cmd {
 		s.options.Move(widget.Action(keys, msg), len(gate.Options))
 		return nil
 	}
-	if !pressed || s.answerField != nil || !available(gate, action) {
+	if !pressed || s.answerField != nil || !available(gate, action) && !m.isScopeAction(action) {
 		action = ""
 		s.text.Scroll(widget.Action(keys, msg))
 	}
@@ -90,6 +92,10 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 		return nil
 	}
 	gate, s := m.current()
+	if m.isScopeAction(action) {
+		s.exact = action == optionDown || action == numbered[1]
+		return nil
+	}
 	switch action {
 	case approve:
 		if s.seenToEnd {
@@ -166,6 +172,7 @@ func (m *Modal) decide(outcome api.Outcome, words string) tea.Cmd {
 	s.sending = true
 	server, id := m.host.Locate(gate.ID)
 	decision := api.Decision{ID: id, Outcome: outcome, Words: words, Always: s.always && outcome == api.Approved}
+	decision.AlwaysPart = decision.Always && m.choosingScope() && !s.exact
 	return client.Call(server, api.Decide, decision, func(_ rpc.None, err error) tea.Cmd {
 		s.sending = false
 		if err != nil {
