@@ -28,3 +28,17 @@ func When(at time.Time) string {
 func Brief(text string) string {
 	return textfmt.VisibleLine(fmt.Sprintf("%.400s", text))
 }
+
+// Tokens is a count of tokens in a few cells, such as 12.3k.
+func Tokens(n int64) string {
+	if n < 10_000 {
+		return fmt.Sprint(n)
+	}
+	scaled := float64(n) / 1000
+	units := "kMB"
+	for scaled >= 999.95 && len(units) > 1 {
+		scaled /= 1000
+		units = units[1:]
+	}
+	return fmt.Sprintf("%.1f%c", scaled, units[0])
+}

@@ -17,7 +17,7 @@ func models(t *draw.Theme, world api.World, width int) []string {
 	}
 	lines := []string{columns(t, width, t.Strong.Render(draw.FirstFit(width-3*columnWidth(width), "Conduit's models, today", "Models")), t.Muted.Render("calls"), t.Muted.Render("in"), t.Muted.Render("out"))}
 	for _, use := range m.Purposes {
-		lines = append(lines, columns(t, width, textfmt.VisibleLine(use.Purpose), fmt.Sprint(use.Calls), tokens(use.InputTokens), tokens(use.OutputTokens)))
+		lines = append(lines, columns(t, width, textfmt.VisibleLine(use.Purpose), fmt.Sprint(use.Calls), draw.Tokens(use.InputTokens), draw.Tokens(use.OutputTokens)))
 	}
 	fact := func(label, value string) {
 		if value != "" {
@@ -36,7 +36,7 @@ func models(t *draw.Theme, world api.World, width int) []string {
 
 func outOf(used, limit int64) string {
 	if limit == 0 {
-		return tokens(used) + ", with no cap"
+		return draw.Tokens(used) + ", with no cap"
 	}
-	return tokens(used) + " of " + tokens(limit) + " a day"
+	return draw.Tokens(used) + " of " + draw.Tokens(limit) + " a day"
 }

@@ -10,7 +10,10 @@ import (
 	"conduit/tui/draw"
 )
 
-const unknown = "unknown"
+const (
+	unknown = "unknown"
+	removed = "(removed)"
+)
 
 func columnWidth(width int) int { return min(max(width/6, len(unknown)+1), 11) }
 
@@ -31,8 +34,8 @@ func columns(t *draw.Theme, width int, name string, cells ...string) string {
 func spending(t *draw.Theme, agents []api.AgentUsage, width int) []string {
 	figures := func(of ...api.AgentUsage) []string {
 		return []string{
-			total(of, func(a api.AgentUsage) *int64 { return a.InputTokens }, tokens),
-			total(of, func(a api.AgentUsage) *int64 { return a.OutputTokens }, tokens),
+			total(of, func(a api.AgentUsage) *int64 { return a.InputTokens }, draw.Tokens),
+			total(of, func(a api.AgentUsage) *int64 { return a.OutputTokens }, draw.Tokens),
 			total(of, func(a api.AgentUsage) *float64 { return a.CostUSD }, dollars),
 		}
 	}
@@ -44,9 +47,19 @@ func spending(t *draw.Theme, agents []api.AgentUsage, width int) []string {
 		if spread {
 			name = draw.FirstFit(room, textfmt.VisibleLine(a.Project)+"/"+name, name)
 		}
-		lines = append(lines, columns(t, width, draw.FirstFit(room, name+"  "+t.Muted.Render(textfmt.VisibleLine(a.Kind)), name), figures(a)...))
-		if a.Limited {
-			lines = append(lines, "  "+t.Bad.Render(draw.LimitReached))
+		label := draw.FirstFit(room, name+"  "+t.Muted.Render(textfmt.VisibleLine(a.Kind)), name)
+		var note string
+		switch {
+		case a.Removed && draw.Width(name+" "+removed) <= room:
+			label = name + " " + t.Muted.Render(removed)
+		case a.Removed:
+			note = t.Muted.Render(removed)
+		case a.Limited:
+			note = t.Bad.Render(draw.LimitReached)
+		}
+		lines = append(lines, columns(t, width, label, figures(a)...))
+		if note != "" {
+			lines = append(lines, "  "+note)
 		}
 	}
 	return append(lines, t.Rule(width), columns(t, width, t.Strong.Render("Total"), figures(agents...)...))
@@ -70,19 +83,6 @@ func total[N int64 | float64](agents []api.AgentUsage, figure func(api.AgentUsag
 		return format(sum)
 	}
 	return "≥" + format(sum)
-}
-
-func tokens(n int64) string {
-	if n < 10_000 {
-		return fmt.Sprint(n)
-	}
-	scaled := float64(n) / 1000
-	units := "kMB"
-	for scaled >= 999.95 && len(units) > 1 {
-		scaled /= 1000
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f%c", scaled, units[0])
 }
 
 func dollars(cost float64) string {

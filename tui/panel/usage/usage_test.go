@@ -54,3 +54,16 @@ func TestAccountShowsItsFreshestReport(t *testing.T) {
 		}
 	}
 }
+
+func TestTotalCountsRemovedAgents(t *testing.T) {
+	theme := draw.PlainTheme()
+	for _, width := range []int{34, 72} {
+		got := words(spending(&theme, []api.AgentUsage{
+			{Agent: "alice", Usage: api.Usage{CostUSD: new(1.0)}},
+			{Agent: "bob", Usage: api.Usage{CostUSD: new(2.0)}, Removed: true},
+		}, width))
+		if strings.Count(got, "(removed)") != 1 || !strings.HasSuffix(got, "$3.00") {
+			t.Errorf("at width %d the table is %q", width, got)
+		}
+	}
+}
