@@ -23,6 +23,7 @@ import (
 	"conduit/tui/panel/projects"
 	"conduit/tui/panel/scrollback"
 	"conduit/tui/panel/settings"
+	"conduit/tui/panel/timeline"
 	"conduit/tui/panel/usage"
 	"conduit/tui/panel/workflow"
 	"conduit/tui/widget"
@@ -69,6 +70,7 @@ func actionTable() []group {
 			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: withFocusedAgent((*model).forget), needsWrite: true},
 			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: withFocusedAgent((*model).deliver), needsWrite: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: withFocusedAgent((*model).showDiff)},
+			{Binding: bind(keymap.TimelineAction, "h", "timeline: its turns, rewind", "timeline"), run: withFocusedAgent((*model).showTimeline)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, needsWrite: true},
 			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: openPanel(usage.New)},
 		}},
@@ -127,7 +129,7 @@ func newKeymap(written config.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 
 func arrowActions(name, modifier, help, hint string, repeats bool, do func(*model, image.Point)) []action {

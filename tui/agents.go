@@ -12,6 +12,7 @@ import (
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
 	"conduit/tui/panel/resume"
+	"conduit/tui/panel/timeline"
 	"conduit/tui/widget"
 )
 
@@ -24,6 +25,11 @@ func withFocusedAgent(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 		}
 		return do(m, agent)
 	}
+}
+
+func (m *model) showTimeline(agent api.Agent) (load tea.Cmd) {
+	m.panel, load = timeline.New(m.currentHost(), agent)
+	return load
 }
 
 func (m *model) rename(agent api.Agent) tea.Cmd {

@@ -18,7 +18,6 @@ import (
 	"conduit/tui/paint"
 	"conduit/tui/panel"
 	"conduit/tui/panel/gate"
-	"conduit/tui/panel/needs"
 	"conduit/tui/panel/newagent"
 	"conduit/tui/view"
 )
@@ -241,8 +240,8 @@ func (m *model) reconcile(acted bool) {
 	if !now.Before(m.notice.until) {
 		m.notice = notice{}
 	}
-	if list, open := m.panel.(*needs.Panel); open {
-		due = timeutil.Earliest(due, list.Due(now))
+	if timed, is := m.panel.(panel.Timed); is {
+		due = timeutil.Earliest(due, timed.Due(now))
 	}
 	m.wake.set(timeutil.Earliest(due, m.notice.until), m.send, wakeMsg{})
 }

@@ -45,6 +45,9 @@ type rig struct {
 	usageCalls []rpc.None
 	// limits has the Limit of each query of chat or activity.
 	limits []int
+	// turnLists has the agent of each request for turns, and rewinds each rewind or dry run.
+	turnLists []string
+	rewinds   []api.RewindRequest
 }
 
 func agents(names ...string) api.World {
@@ -146,6 +149,7 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 		return api.Agent{}, nil
 	})
 	teamRoutes(mux)
+	historyRoutes(mux)
 	rpc.Receive(mux, api.Show, func(r *rig, v api.View) { record(r, &r.views, v) })
 	rpc.Receive(mux, api.Type, func(r *rig, in api.Input) {
 		record(r, &r.typed, in)

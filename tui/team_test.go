@@ -24,6 +24,8 @@ func teamRoutes(mux *rpc.Mux[*rig]) {
 		return []api.ChatMessage{{
 			Time: time.Now(), From: hostile, To: hostile, Label: hostile, Text: hostile,
 			Receipts: []api.Receipt{{Agent: hostile, Failed: hostile}},
+		}, {
+			Time: time.Now(), From: "alice", To: "user", Label: "reply", Text: strings.Repeat("and so on\n", 20) + "the end",
 		}}
 	})
 	answer(mux, api.ListActivity, func(r *rig, q api.ActivityQuery) api.ActivityLog {
@@ -49,7 +51,7 @@ func teamRoutes(mux *rpc.Mux[*rig]) {
 }
 
 func TestTeamPanelsShowAnyTextAtAnySize(t *testing.T) {
-	for _, keys := range []string{"m", "a", "w", "w enter", "w h", "w / x", "f down", "k"} {
+	for _, keys := range []string{"m", "a", "w", "w enter", "w h", "w / x", "f down", "k", "h", "h enter", "h enter G", "h r"} {
 		attached(t, agents("alice"), func(r *rig) {
 			r.press("prefix " + keys)
 			r.shows("a␛[2J<U+202E>語")
@@ -104,5 +106,14 @@ func TestProposalWithNoAgentAsksForNoPane(t *testing.T) {
 		}
 		r.press("a enter")
 		r.wantDecisions("1 rejected")
+	})
+}
+
+func TestChatShortensALongReply(t *testing.T) {
+	attached(t, agents("alice"), func(r *rig) {
+		r.press("prefix m")
+		r.shows("alice replied to user", "│ and so on", "have the rest")
+		r.lacks("the end")
+		r.lacks("no agent was running")
 	})
 }

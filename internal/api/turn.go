@@ -56,12 +56,31 @@ func (t Turn) Totals() string {
 	if len(t.Files) == 0 {
 		return ""
 	}
-	var added, removed int
+	added, removed := t.LineCounts()
+	return fmt.Sprintf("%s +%d -%d", textfmt.Count(len(t.Files), "file"), added, removed)
+}
+
+// Running reports whether the turn has yet to end.
+func (t Turn) Running() bool { return t.Ended == nil }
+
+// LineCounts adds up the lines that the turn added and removed.
+func (t Turn) LineCounts() (added, removed int) {
 	for _, f := range t.Files {
 		added += f.Added
 		removed += f.Removed
 	}
-	return fmt.Sprintf("%s +%d -%d", textfmt.Count(len(t.Files), "file"), added, removed)
+	return added, removed
+}
+
+// FlagKinds names the kinds of its flags, each once.
+func (t Turn) FlagKinds() []string {
+	var kinds []string
+	for _, flag := range t.Flags {
+		if kind := string(flag.Kind); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
 }
 
 // TurnCall is one tool call.

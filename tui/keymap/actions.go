@@ -23,4 +23,5 @@ const (
 	NeedsAction    Action = "needs"
 	VoiceAction    Action = "voice"
 	SettingsAction Action = "settings"
+	TimelineAction Action = "timeline"
 )

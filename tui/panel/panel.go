@@ -5,6 +5,7 @@ package panel
 import (
 	"os/exec"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -39,6 +40,13 @@ type Passive interface {
 type Live interface {
 	Panel
 	Refresh() tea.Cmd
+}
+
+// Timed is a Panel whose picture changes with time alone.
+type Timed interface {
+	Panel
+	// Due returns when to draw it again, or the zero time.
+	Due(now time.Time) time.Time
 }
 
 // CloseListener is a Panel that is told when it has closed, or another has taken its

@@ -19,6 +19,10 @@ const (
 	welcome = "Nothing has been said yet. What you write goes to every running agent of the project, and never to a shell."
 	// maxMessageLen is how many characters of a message are shown.
 	maxMessageLen = 4000
+	// replyLabel marks what an agent said at the end of a turn.
+	replyLabel = "reply"
+	// maxReplyRows is how many rows a reply may take, so that it does not bury the chat.
+	maxReplyRows = 6
 )
 
 // Draw implements panel.Panel.
@@ -68,12 +72,21 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 		}
 		lines = append(lines, heading(t, m))
 		// The bar in front keeps a message's text from imitating a heading or a receipt.
-		for _, line := range draw.Wrap(t.Text, body(m.Text), width-2) {
+		for _, line := range bodyLines(t, m, width-2) {
 			lines = append(lines, t.Border.Render("│ ")+line)
 		}
 		entries = append(entries, widget.Entry{Time: m.Time, Lines: append(lines, receipts(t, m, width)...)})
 	}
 	return entries
+}
+
+func bodyLines(t *draw.Theme, m api.ChatMessage, width int) []string {
+	lines := draw.Wrap(t.Text, body(m.Text), width)
+	if m.Label != replyLabel || len(lines) <= maxReplyRows {
+		return lines
+	}
+	rest := draw.FirstFit(width, "… (`conduit chat` and its timeline have the rest)", "… (more in its timeline)")
+	return append(lines[:maxReplyRows-1], t.Muted.Render(rest))
 }
 
 func body(text string) string {
@@ -87,6 +100,13 @@ func heading(t *draw.Theme, m api.ChatMessage) string {
 	from := textfmt.VisibleLine(m.From)
 	to := textfmt.VisibleLine(m.To)
 	when := t.Muted.Render(draw.When(m.Time))
+	if m.Label == replyLabel {
+		verb := "replied"
+		if to != "" {
+			verb = "replied to"
+		}
+		return draw.Join(" ", t.Good.Bold(true).Render(from), t.Muted.Render(verb), to, when)
+	}
 	if m.Label != "" {
 		return draw.Join(" ", t.Strong.Render(from), labelStyle(t, m.Label).Render("["+textfmt.VisibleLine(m.Label)+"]"), to, when)
 	}
