@@ -104,6 +104,7 @@ An AGENT is a name, or project/name.`,
 	group("Agents", a.newCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(),
 		a.waitCommand(), a.taskCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand())
 	group("Worktrees", a.worktreeCommands()...)
+	group("History", a.turnsCommand(), a.rewindCommand(), takesText(a.searchCommand()), a.historyCommand())
 	group("Decisions", a.gatesCommand(), a.approveCommand(), a.rejectCommand(), a.answerCommand(), a.auditCommand(),
 		a.undoCommand(), a.explainCommand(), a.policyCommand())
 	group("Team", a.teamCommands()...)

@@ -118,6 +118,10 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 		choices = serverChoices(ctx, a, api.ListAllowances, func(allowed api.Allowance) choice { return choice{allowed.ID, allowed.Command} })
 	case word == "ID":
 		choices = serverChoices(ctx, a, api.ListGates, func(g api.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Text} })
+	case word == "TURN", word == "n" && under("diff"):
+		choices = a.turnChoices(ctx, c.Flags().Arg(0))
+	case word == "path" && under("rewind"):
+		choices = a.turnFileChoices(ctx, c.Flags().Arg(0), c.Flags().Arg(1))
 	case word == "PAGE":
 		choices = a.documentChoices(ctx, api.Wiki)
 	case word == "FILE" && under("shared"):

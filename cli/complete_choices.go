@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -66,6 +68,20 @@ func (a *app) agentChoices(ctx context.Context, typed string) []choice {
 		}
 		return choice{name, each.Kind + ", " + stateText(each)}
 	})
+}
+
+func (a *app) turnChoices(ctx context.Context, agent string) []choice {
+	return describeAll(quickCall(ctx, a, api.ListTurns, agent), func(t api.Turn) choice { return choice{strconv.Itoa(t.Number), excerpt(t.Prompt)} })
+}
+
+// turnFileChoices offers the files of the turn with that number, or else of the latest that is not rewound.
+func (a *app) turnFileChoices(ctx context.Context, agent, number string) []choice {
+	for _, turn := range slices.Backward(quickCall(ctx, a, api.ListTurns, agent)) {
+		if number == strconv.Itoa(turn.Number) || number == "" && !turn.Rewound {
+			return describeAll(turn.Files, func(f api.TurnFile) choice { return choice{f.Path, string(f.Change)} })
+		}
+	}
+	return nil
 }
 
 // kindChoices needs no server, since `new` is often the first command.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/colorprofile"
@@ -18,8 +19,9 @@ import (
 
 func (a *app) diffCommand() *cobra.Command {
 	var stat, asJSON bool
+	var turn positive
 	c := command("diff AGENT", "Show what an agent has changed", func(ctx context.Context, args []string) error {
-		diff, err := call(ctx, a, api.ReadDiff, args[0])
+		diff, err := a.readDiff(ctx, args[0], int(turn))
 		if err != nil {
 			return err
 		}
@@ -29,7 +31,7 @@ func (a *app) diffCommand() *cobra.Command {
 			}
 			return printJSON(a.out, diff)
 		}
-		for _, caveat := range diff.Caveats() {
+		for _, caveat := range diffCaveats(diff, turn != 0) {
 			fmt.Fprintln(a.out, textfmt.VisibleLine(caveat))
 		}
 		if stat || len(diff.Files) == 0 {
@@ -39,10 +41,31 @@ func (a *app) diffCommand() *cobra.Command {
 		return err
 	})
 	c.Long = `Show the committed, uncommitted and untracked changes in an agent's checkout,
-since its worktree left its base or, without one, since the agent first started.`
+since its worktree left its base or, without one, since the agent first started.
+With --turn, show what that one turn changed.`
+	c.Flags().Var(&turn, "turn", "only what turn `n` changed")
 	c.Flags().BoolVar(&stat, "stat", false, "list the files, without their lines")
 	jsonFlag(c, &asJSON)
 	return c
+}
+
+// readDiff reads one turn's changes, or for turn 0 all of the agent's.
+func (a *app) readDiff(ctx context.Context, agent string, turn int) (api.Diff, error) {
+	if turn == 0 {
+		return call(ctx, a, api.ReadDiff, agent)
+	}
+	return call(ctx, a, api.ReadTurnDiff, api.TurnRef{Agent: agent, Turn: turn})
+}
+
+// diffCaveats does not say of a turn that the checkout is shared, since others' changes are left out of it.
+func diffCaveats(diff api.Diff, ofTurn bool) []string {
+	switch {
+	case !ofTurn:
+		return diff.Caveats()
+	case diff.Unlisted > 0:
+		return []string{"Not listed: " + textfmt.Count(diff.Unlisted, "more file") + "."}
+	}
+	return nil
 }
 
 func (a *app) printStat(diff api.Diff) error {
@@ -70,7 +93,8 @@ func patchText(diff api.Diff) string {
 	}
 	write := func(kind byte, line string) { text.WriteString(styles[kind].Styled(line) + "\n") }
 	for _, f := range diff.Files {
-		write('=', strings.TrimSuffix(fmt.Sprintf("=== %s: %s, %s, %s", f.Title(), f.Change, f.Stage, f.Note), ", "))
+		facts := slices.DeleteFunc([]string{string(f.Change), string(f.Stage), f.Note}, func(fact string) bool { return fact == "" })
+		write('=', "=== "+f.Title()+": "+textfmt.VisibleLine(strings.Join(facts, ", ")))
 		from, to := "a/"+cmp.Or(f.From, f.Path), "b/"+f.Path
 		switch f.Change {
 		case api.FileAdded:

@@ -19,6 +19,8 @@ import (
 type table[T any] struct {
 	columns string // the headings, parted by spaces
 	row     func(T) []string
+	// more, if set, gives further lines for the last column.
+	more func(T) []string
 	// empty is said when there is nothing to list.
 	empty string
 }
@@ -68,6 +70,12 @@ func (t table[T]) print(out io.Writer, items []T) error {
 			}
 		}
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+		if t.more == nil {
+			continue
+		}
+		for _, line := range t.more(item) {
+			fmt.Fprintln(columns, strings.Repeat("\t", len(cells)-1)+textfmt.VisibleLine(line))
+		}
 	}
 	return columns.Flush()
 }

@@ -35,6 +35,7 @@ var inputs = map[string]remote.Input{
 	"wiki write": remote.AnyInput, "shared write": remote.AnyInput, "mcp": remote.AnyInput, "keeper mcp": remote.AnyInput,
 	"project trust": remote.Keyboard, "board": remote.Keyboard, "board run": remote.Keyboard,
 	"board simulate": remote.Keyboard, "board dispatch": remote.Keyboard, "board run-card": remote.Keyboard,
+	"rewind": remote.Keyboard, "undo": remote.Keyboard, "history clear": remote.Keyboard,
 }
 
 // routeCommands wraps c and its subcommands so that they obey --host and --via, and no
@@ -54,6 +55,9 @@ func (a *app) routeCommands(c *cobra.Command) {
 			return usageError{fmt.Errorf("%s takes no --host or --via: %s", top, reason)}
 		} else if c.Hidden && c.Parent() == c.Root() {
 			return usageError{fmt.Errorf("%s takes no --host or --via: Conduit runs it for itself", top)}
+		}
+		if err := checkCanAskRemotely(c); err != nil {
+			return err
 		}
 		if err := a.selectMachine(c.Context()); err != nil {
 			return err

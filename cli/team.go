@@ -29,8 +29,9 @@ func (a *app) chatCommand() *cobra.Command {
 		columns: "TIME FROM TO LABEL DELIVERY TEXT",
 		empty:   "Nothing has been said yet.",
 		row: func(m api.ChatMessage) []string {
-			return []string{clock(m.Time), m.From, m.To, m.Label, receiptsText(m.Receipts), m.Text}
+			return []string{clock(m.Time), m.From, m.To, m.Label, receiptsText(m.Receipts), chatLines(m)[0]}
 		},
+		more: func(m api.ChatMessage) []string { return chatLines(m)[1:] },
 	}, func(ctx context.Context, args []string) ([]api.ChatMessage, error) {
 		if len(args) == 0 {
 			return call(ctx, a, api.ListChat, api.ChatQuery{})
@@ -41,6 +42,14 @@ func (a *app) chatCommand() *cobra.Command {
 		}
 		return []api.ChatMessage{posted}, err
 	})
+}
+
+// chatLines gives an agent's reply a row for each of its lines, and any other message one row.
+func chatLines(m api.ChatMessage) []string {
+	if m.Label != "reply" {
+		return []string{m.Text}
+	}
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(m.Text)), "\n")
 }
 
 func receiptsText(receipts []api.Receipt) string {

@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"conduit/internal/api"
 	"conduit/internal/rpc"
@@ -69,12 +66,11 @@ func (a *app) showProjectFile(file api.ProjectFile) {
 }
 
 func (a *app) askToTrust() error {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !stdinIsTerminal() {
 		return errors.New("there is no terminal to ask on, so nothing was trusted; to trust what is shown, add --yes")
 	}
 	fmt.Fprint(a.out, "These can run commands as you and loosen the gate. Trust them? [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is a no
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	if !readYes() {
 		return errors.New("nothing was trusted")
 	}
 	return nil

@@ -14,9 +14,17 @@ func (a *app) usageCommand() *cobra.Command {
 		columns: "AGENT PROJECT KIND INPUT OUTPUT COST LIMITS",
 		empty:   "No agents.",
 		row: func(u api.AgentUsage) []string {
-			return []string{u.Agent, u.Project, u.Kind, orUnknown("%d", u.InputTokens), orUnknown("%d", u.OutputTokens), orUnknown("$%.2f", u.CostUSD), limitsText(u)}
+			return []string{agentCell(u.Agent, u.Removed), u.Project, u.Kind, orUnknown("%d", u.InputTokens), orUnknown("%d", u.OutputTokens), orUnknown("$%.2f", u.CostUSD), limitsText(u)}
 		},
 	}, all(a, api.ListUsage))
+}
+
+// agentCell is an agent's name in a listing that includes removed ones.
+func agentCell(name string, removed bool) string {
+	if removed {
+		return name + " (removed)"
+	}
+	return name
 }
 
 func orUnknown[T int64 | float64](format string, value *T) string {
