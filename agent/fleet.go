@@ -17,6 +17,7 @@ import (
 	"conduit/agent/launch"
 	"conduit/gate"
 	"conduit/gate/policy"
+	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/rpc"
@@ -43,6 +44,26 @@ type Decisions interface {
 	Await(ctx context.Context, id string) (gate.Gate, error)
 }
 
+// Call is a tool call, with all that it is judged by.
+type Call struct {
+	gate.ToolCall
+	Agent api.Agent
+	// Request stays the same when the hook dials a new server.
+	Request string
+	Policy  *policy.Policy
+	Place   rules.Place
+	Env     []string
+}
+
+// ToolCalls follows what agents are about to do to files. It is called with no lock held.
+type ToolCalls interface {
+	// Judge gives the verdict on a call. The call runs only once ruled has returned.
+	Judge(context.Context, Call) (v rules.Verdict, ruled func(api.Ruling))
+	Finished(ctx context.Context, a api.Agent, call gate.ToolCall, result string, failed bool)
+	// AwaitSnapshot comes before input to an agent that has no hook to announce its calls.
+	AwaitSnapshot(context.Context, api.Agent)
+}
+
 // Deps are what a Fleet is built from.
 type Deps struct {
 	Paths     store.Paths
@@ -52,6 +73,7 @@ type Deps struct {
 	Projects  *project.List
 	Policies  *policy.Set
 	Decisions Decisions
+	ToolCalls ToolCalls
 
 	// Changed is raised whenever an agent's Info changes.
 	Changed  *broadcast.Signal
@@ -203,6 +225,7 @@ func (f *Fleet) Remove(ctx context.Context, a *Agent) error {
 	if err := a.Stop(ctx); err != nil {
 		return err
 	}
+	used := a.Usage().Usage
 	f.changing.Lock()
 	defer f.changing.Unlock()
 	f.setAgents(slices.DeleteFunc(slices.Clone(f.All()), func(other *Agent) bool { return other == a }))
@@ -211,7 +234,7 @@ func (f *Fleet) Remove(ctx context.Context, a *Agent) error {
 	a.removed = true
 	a.mu.Unlock()
 	info := a.Info()
-	f.deps.Listener(event.Event{Kind: event.Removed, AgentID: info.ID, Agent: info.Name, ProjectID: info.ProjectID})
+	f.deps.Listener(event.Event{Kind: event.Removed, AgentID: info.ID, Agent: info.Name, ProjectID: info.ProjectID, AgentKind: info.Kind, Dir: info.Dir, Used: used})
 	return errors.Join(releasePane(a), f.erase(a))
 }
 

@@ -16,7 +16,6 @@ import (
 func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) {
 	a.mu.Lock()
 	kind := a.controller.Kind()
-	place := a.controller.Place()
 	lastDelivery := a.controller.LastDelivery()
 	hasMCP := !a.process.NoMCP
 	a.mu.Unlock()
@@ -30,10 +29,17 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) 
 	a.usage.Note(e)
 
 	run := controller.HookRun{Event: e, Request: hook.Request}
-	if e.Kind == adapter.ToolCall {
+	ruled := func(api.Ruling) {}
+	switch e.Kind {
+	case adapter.ToolResult:
+		a.fleet.deps.ToolCalls.Finished(ctx, a.Workplace(), e.Call, e.Text, e.Failed)
+	case adapter.ToolCall:
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(inbox.DialogWithin/2 - time.Since(lastDelivery))
-		run.Verdict = a.policy.Refresh().Judge(e.Call, place)
+		place, env := a.Surroundings()
+		run.Verdict, ruled = a.fleet.deps.ToolCalls.Judge(ctx, Call{
+			ToolCall: e.Call, Agent: a.Workplace(), Request: hook.Request, Policy: a.policy.Refresh(), Place: place, Env: env,
+		})
 	}
 	r, err := a.awaitRuling(ctx, run)
 	if err == nil && r.Refusal == "" && e.WaitsForAnswers() {
@@ -42,6 +48,7 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) 
 	if err != nil {
 		return api.HookReply{}, err
 	}
+	ruled(r)
 	if e.Opening {
 		r.Briefing = a.fleet.deps.Launcher.Briefing(a.identity.ProjectID, hasMCP)
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -31,6 +32,7 @@ func (a *Agent) Type(input api.Input) error {
 
 // TypeKeys types key names and literal text, as `tmux send-keys` does.
 func (a *Agent) TypeKeys(keys api.Keys, who controller.Typist) error {
+	a.awaitSnapshot()
 	return a.withInput(who, func(*vterm.Terminal) (err error) {
 		for _, word := range keys.Keys {
 			if key, named := vterm.ParseKey(word); named && !keys.Literal {
@@ -44,6 +46,13 @@ func (a *Agent) TypeKeys(keys api.Keys, who controller.Typist) error {
 		}
 		return nil
 	})
+}
+
+// awaitSnapshot comes before input that may set an agent with no hook to work.
+func (a *Agent) awaitSnapshot() {
+	if info := a.Workplace(); info.Guard == api.GuardScreen && info.State != api.Exited {
+		a.fleet.deps.ToolCalls.AwaitSnapshot(context.Background(), info)
+	}
 }
 
 // withInput runs write under the lock, if the program may be typed into now.

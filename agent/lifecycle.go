@@ -42,6 +42,24 @@ func (a *Agent) stop(ctx context.Context, suspend bool) error {
 	return err
 }
 
+// interruptWithin is how long an agent has to stop working.
+const interruptWithin = 15 * time.Second
+
+// Interrupt ends the agent's turn, and returns once it no longer works.
+func (a *Agent) Interrupt(ctx context.Context) (err error) {
+	a.update(func(now time.Time) { err = a.controller.Interrupt(now, a.name) })
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, interruptWithin)
+	defer cancel()
+	_, err = a.until(ctx, func(info api.Agent) bool { return info.State != api.Running && info.State != api.Gated })
+	if err != nil {
+		return fmt.Errorf("%s works on in spite of an interrupt; stop it with `conduit stop %[1]s`", a.Info().Name)
+	}
+	return nil
+}
+
 // Wait returns once the agent is in one of the states. It is not idle while it has a
 // prompt to start on. Wait fails if it exits in another state, from which it would
 // never come.

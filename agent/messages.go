@@ -13,6 +13,7 @@ const sendPatience = 3 * time.Second
 
 // Post queues a message, stores it, and returns its ID.
 func (a *Agent) Post(l inbox.Letter) (id string, err error) {
+	a.awaitSnapshot()
 	a.update(func(time.Time) { id, err = a.controller.Post(a.name, l) })
 	_ = a.file.Flush() // the agent shows a failure, and the message goes all the same
 	return id, err

@@ -31,7 +31,7 @@ type probe struct {
 type facts struct {
 	controller.Facts
 	location location
-	// shellAgent is the agent that runs in the shell now, and guestArgs its command line if it is new.
+	// shellAgent is the agent that runs in the shell now, and shellAgentArgs its command line if it is new.
 	shellAgent     shellAgent
 	shellAgentArgs []string
 }
@@ -113,7 +113,7 @@ func (p probe) findShellAgent() (running shellAgent, args []string) {
 	if !known {
 		return running, nil
 	}
-	return shellAgent{Kind: kind.Name, PID: leader, Identity: ptyhost.Identity(leader)}, args
+	return shellAgent{Kind: kind.Name, PID: leader, Identity: ptyhost.Identity(leader), Dir: ptyhost.WorkingDir(leader)}, args
 }
 
 // isInteractiveShell reports whether args start a shell with no script to run.

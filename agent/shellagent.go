@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -17,6 +19,8 @@ type shellAgent struct {
 	Kind     string `json:"kind"`
 	PID      int    `json:"pid"`
 	Identity string `json:"identity"`
+	// Dir is where it was started.
+	Dir string `json:"dir,omitempty"`
 }
 
 // Adopt makes the process pid, which runs in this shell pane, an agent. It returns the
@@ -39,7 +43,12 @@ func (a *Agent) Adopt(g api.ShellAgent, pid int, dir string, env []string) (api.
 		return api.Command{}, err
 	}
 	if adopts {
-		running := shellAgent{Kind: kind.Name, PID: pid, Identity: ptyhost.Identity(pid)}
+		running := shellAgent{Kind: kind.Name, PID: pid, Identity: ptyhost.Identity(pid), Dir: dir}
+		if kind.Adapter == nil {
+			info := a.Info()
+			info.Dir = dir
+			a.fleet.deps.ToolCalls.AwaitSnapshot(context.Background(), info)
+		}
 		a.update(func(now time.Time) {
 			if !a.canAdopt(pid) {
 				err = errors.New("another agent has just started in this pane")
@@ -78,11 +87,24 @@ func (a *Agent) noticeShellAgent(now time.Time, running shellAgent, args []strin
 
 // resetForKind starts afresh with the next program in the same pane.
 func (a *Agent) resetForKind(now time.Time, kind adapter.Kind, running shellAgent, l *adapter.Launch) {
+	a.controller = a.controller.Succeed(now, a.controllerDeps(kind), l)
 	a.process.ShellAgent = running
 	a.process.NoMCP = l.NoMCP
 	a.usage.Reset()
-	a.controller = a.controller.Succeed(now, a.controllerDeps(kind), l)
+	a.controller.Join()
 	if a.viewers > 0 {
 		a.controller.SetWatched(now, true)
 	}
+}
+
+// startDir is where the program that runs now was started. The lock is held.
+func (a *Agent) startDir() string { return cmp.Or(a.process.ShellAgent.Dir, a.identity.Dir) }
+
+// Workplace is Info, but for an agent in a shell pane its Dir is where that was started.
+func (a *Agent) Workplace() api.Agent {
+	info := a.Info()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	info.Dir = a.startDir()
+	return info
 }

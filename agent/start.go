@@ -54,6 +54,9 @@ func (f *Fleet) Start(n api.NewAgent, from string, env []string) (*Agent, error)
 		r.Inbox = queued.Waiting
 		r.Task = conversation.Task
 	}
+	if kind.Adapter == nil && !kind.Personal() { // it may change files at once
+		f.deps.ToolCalls.AwaitSnapshot(context.Background(), api.Agent{ID: r.ID, Name: r.Name, Kind: r.Kind, ProjectID: r.ProjectID, Dir: r.Dir})
+	}
 	a, err := f.add(n, r, kind, l)
 	if err != nil {
 		return nil, err
@@ -155,6 +158,7 @@ func (f *Fleet) run(a *Agent, p *pane.Pane, kind adapter.Kind, l *adapter.Launch
 	}
 	paneObserver{a}.start()
 	agentEvents{a}.Emit(event.Event{Kind: event.Started, Text: a.identity.Kind})
+	a.controller.Join()
 }
 
 func (f *Fleet) plan(n api.NewAgent, env api.Env) (r record, kind adapter.Kind, err error) {

@@ -121,6 +121,12 @@ func (l agentEvents) Emit(e event.Event) {
 	e.AgentID = a.identity.ID
 	e.Agent = a.name
 	e.ProjectID = a.identity.ProjectID
+	e.AgentKind = a.controller.Kind().Name
+	e.Dir = a.startDir()
+	e.Unhooked = a.controller.Kind().Adapter == nil
+	if e.Kind == event.Left {
+		_, e.Used = a.usage.Stored()
+	}
 	a.fleet.deps.Listener(e)
 	if e.Kind == event.Paused && a.controller.Kind().CountTokens != nil {
 		go a.Usage() // it may have hit a limit

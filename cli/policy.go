@@ -25,6 +25,8 @@ type explanation struct {
 	Rule    string       `json:"rule"`
 	Reason  string       `json:"reason"`
 	Part    string       `json:"part"`
+	// Unless says when an agent with a hook would be let through, if ever.
+	Unless string `json:"unless"`
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -50,7 +52,7 @@ func (a *app) explainCommand() *cobra.Command {
 			v.Reason = "No rule holds it."
 		}
 		if asJSON {
-			return printJSON(a.out, explanation{v.Action, v.Rule, v.Reason, v.Part})
+			return printJSON(a.out, explanation{v.Action, v.Rule, v.Reason, v.Part, v.Unless})
 		}
 		return a.println(describeVerdict(v))
 	})
@@ -69,7 +71,11 @@ func describeVerdict(v rules.Verdict) string {
 	if len(part) > maxPart {
 		part = strings.ToValidUTF8(part[:maxPart], "") + "…"
 	}
-	return fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, textfmt.VisibleLine(v.Rule), textfmt.VisibleLine(v.Reason), textfmt.VisibleLine(part))
+	text := fmt.Sprintf("%s, by rule %s\n  %s\n  Matching part: %s", v.Action, textfmt.VisibleLine(v.Rule), textfmt.VisibleLine(v.Reason), textfmt.VisibleLine(part))
+	if v.Unless != "" {
+		text += "\n  Unless " + v.Unless + ": then it is saved and let through."
+	}
+	return text
 }
 
 // localPolicyInfo is the policy for the current directory, and what of it is not in force.

@@ -46,7 +46,7 @@ func (a *app) chatCommand() *cobra.Command {
 
 // chatLines gives an agent's reply a row for each of its lines, and any other message one row.
 func chatLines(m api.ChatMessage) []string {
-	if m.Label != "reply" {
+	if m.Label != api.ReplyLabel {
 		return []string{m.Text}
 	}
 	return strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(m.Text)), "\n")

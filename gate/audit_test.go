@@ -17,7 +17,7 @@ func TestAuditVerdictSurvivesRestartBehindManyDecisions(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range recentDecisions + 10 {
-		q.Deny(held("b"))
+		deny(q, held("b"))
 	}
 
 	gates := restart(t, q, paths).Where(func(g Gate) bool { return g.ID == id })
@@ -37,4 +37,10 @@ func TestAuditTellsALateAnswerWhoDecided(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "already withdrawn, by conduit") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func deny(q *Queue, g Gate) {
+	g.ID = q.NewID()
+	g.Outcome = api.Denied
+	q.Log(g, ByPolicy)
 }

@@ -88,15 +88,19 @@ func (q *Queue) Withdraw(id, why string) (_ Gate, withdrawn bool) {
 	return *g, true
 }
 
-// Deny records a call that a policy refused, for which no gate was opened.
-func (q *Queue) Deny(g Gate) Gate {
+// NewID returns an ID that no gate has had.
+func (q *Queue) NewID() string {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	g.ID = q.nextID()
-	g.Outcome = api.Denied
-	entry := auditRecordOf(g, ByPolicy)
+	return q.nextID()
+}
+
+// Log records what became of a call for which no gate was opened. It has an ID and an outcome.
+func (q *Queue) Log(g Gate, by api.Decider) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	entry := auditRecordOf(g, by)
 	q.auditLater(entry)
 	q.apply(entry)
-	q.saveLater() // replayAudit relies on denials not piling up between saves
-	return g
+	q.saveLater() // replayAudit relies on these not piling up between saves
 }

@@ -159,7 +159,7 @@ func TestQueueAnswersFromMemoryWhileItsFileIsLocked(t *testing.T) {
 
 	gone := q.Raise(held("a"))
 	q.Raise(held("b"))
-	q.Deny(held("c"))
+	deny(q, held("c"))
 	q.Withdraw(gone.ID, "gone")
 	q.Finish(gone.ID)
 	if open := q.Open(); len(open) != 1 || open[0].Text != "b" || q.Saved() {

@@ -26,7 +26,6 @@ type agentHandlers struct {
 func (h agentHandlers) register(r *router) {
 	route(r, api.ListAgents, toRead, h.list)
 	route(r, api.ListKinds, toRead, h.listKinds)
-	route(r, api.ListUsage, toRead, h.listUsage)
 	route(r, api.Capture, toRead, capture)
 	route(r, api.Scrollback, toRead, scrollback)
 	route(r, api.WaitAgent, toRead, waitAgent)
@@ -47,16 +46,6 @@ func (h agentHandlers) list(_ context.Context, c *caller, _ rpc.None) ([]api.Age
 
 func (h agentHandlers) listKinds(_ context.Context, c *caller, _ rpc.None) ([]api.Kind, error) {
 	return h.launcher.Kinds(c.hello.Env)
-}
-
-func (h agentHandlers) listUsage(_ context.Context, c *caller, _ rpc.None) ([]api.AgentUsage, error) {
-	rows := []api.AgentUsage{}
-	for _, a := range h.fleet.All() {
-		if a.Info().Guard != api.GuardNone {
-			rows = append(rows, a.Usage())
-		}
-	}
-	return inScope(c, rows, func(u api.AgentUsage) string { return u.Project })
 }
 
 func (h agentHandlers) start(ctx context.Context, c *caller, n api.NewAgent) (api.Agent, error) {

@@ -48,14 +48,18 @@ func (h allowances) revoke(_ context.Context, c *caller, id string) (none rpc.No
 	return none, h.policies.Revoke(home, id)
 }
 
-// allowGate lets an approved gate's exact command pass in its project from now on.
-func (h allowances) allowGate(g gate.Gate, by api.Decider) error {
+// allowGate lets an approved gate's exact command, or its matching part, pass in its project from now on.
+func (h allowances) allowGate(g gate.Gate, part bool, by api.Decider) error {
 	home, err := h.projects.Find(g.ProjectID)
 	if g.Hold != gate.HookCall || g.Command == "" {
 		err = errors.New("only a shell command that a hook holds can be allowed for good")
 	}
+	allow := h.policies.Allow
+	if part && g.Part != g.Command {
+		allow = h.policies.AllowPart
+	}
 	if err == nil {
-		err = h.policies.Allow(home, g.Command, g.Dir, by)
+		err = allow(home, g.Command, g.Dir, by)
 	}
 	if err != nil {
 		return fmt.Errorf("approved this once only: %w", err)

@@ -11,14 +11,16 @@ import (
 
 // Who sends which event to whom:
 //
-//	an agent  → event.Event   → the team's activity, the Supervisor, the Keeper
+//	an agent  → event.Event   → history, the team's activity, the Supervisor, the Keeper
 //	an agent  → its text      → the Supervisor
+//	history   → a reply       → the team's chat
 //	decisions → a gate        → the team's activity
 //	decisions → gate.Settled  → the model that proposed it
 //	anything  → changed       → terminals, previews, the notifier, the Supervisor, boards
 
 // agentEvent runs under the agent's lock, except for Removed.
 func (s *Server) agentEvent(e event.Event) {
+	s.tellHistory(e)
 	s.tellTeam(e)
 	s.tellSupervisor(e)
 	s.tellKeeper(e)
@@ -31,7 +33,7 @@ func (s *Server) tellTeam(e event.Event) {
 	case event.Exited:
 		s.team.Record(e.ProjectID, api.ActivityStop, e.Agent, e.Text)
 	case event.Prompted:
-		if e.Text != "" && e.Sender() == "" { // a message has been logged already
+		if e.Text != "" && event.Sender(e.Text) == "" { // a message has been logged already
 			s.team.Record(e.ProjectID, api.ActivityPrompt, e.Agent, e.Text)
 		}
 	case event.Replied:

@@ -76,8 +76,8 @@ func (b *agentsByID) heldAgent(agentID string) decision.Agent {
 }
 
 // followCheckouts has the team watch files wherever an agent runs, and nowhere else.
-func followCheckouts(ctx context.Context, fleet *agent.Fleet, t *team.Team, changed *broadcast.Signal) {
-	defer t.Watch(nil)
+func followCheckouts(ctx context.Context, fleet *agent.Fleet, t *team.Team, authors team.Authors, changed *broadcast.Signal) {
+	defer t.Watch(nil, nil)
 	var last []workplace
 	for ctx.Err() == nil {
 		next := changed.Next()
@@ -88,7 +88,7 @@ func followCheckouts(ctx context.Context, fleet *agent.Fleet, t *team.Team, chan
 			}
 		}
 		if !slices.Equal(places, last) {
-			t.Watch(checkoutsOf(places))
+			t.Watch(checkoutsOf(places), authors)
 		}
 		last = places
 		select {

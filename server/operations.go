@@ -3,19 +3,16 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"strings"
 
 	"golang.org/x/sync/semaphore"
 
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
-	"conduit/workspace/history"
 )
 
 // fileOperations are the calls that change a person's files in several steps: merges,
-// the making and removing of worktrees, and undo. A server that is asked to end lets
+// the making and removing of worktrees, undo and rewind. A server that is asked to end lets
 // them reach a whole state first, and one that starts cleans up after a kill first.
 type fileOperations struct {
 	// running has one unit taken by each operation, and all of them by a pause.
@@ -71,14 +68,10 @@ func (o *fileOperations) pause() (resume func()) {
 // recoverOperations deals with those that the last server was killed in. It runs in the
 // background, so that only new operations wait for it, and no gate does.
 func (s *Server) recoverOperations(ctx context.Context) {
+	for _, news := range s.history.Recover(ctx) {
+		s.warnings.add(news)
+	}
 	for _, news := range s.worktreeHandlers().manager(nil).Recover(ctx) {
 		s.warnings.add(errors.New(news))
-	}
-	finished, err := history.In(s.deps.Paths).Resume(ctx)
-	for _, restored := range finished {
-		s.warnings.add(fmt.Errorf("finished what was cut short: %s", strings.Join(restored.Lines(), "; ")))
-	}
-	if err != nil {
-		s.warnings.add(fmt.Errorf("finish an undo that was cut short: %w", err))
 	}
 }

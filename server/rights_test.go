@@ -25,13 +25,15 @@ var allowed = map[string]string{
 		agent.list agent.kinds agent.capture agent.wait scrollback usage.list project.list gate.list gate.audit gate.audit.page
 		policy.allowances undo.list worktree.diff worktree.list worktree.preview chat.list team.list activity.list
 		document.list document.read document.open document.search document.versions settings.get supervisor.status
-		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors`,
+		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors
+		turn.list turn.diff turn.search history.size`,
 	"agent person shell":  `hook agent.guest agent.send chat.post document.write document.restore board.steer`,
 	"person shell viewer": `review.list keeper.read`,
 	"person shell": `
 		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
-		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear`,
+		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
+		turn.rewind history.clear undo.preview`,
 	"person viewer": `attach files.list`,
 	"person": `
 		gate.decide type present policy.allow project.files project.trust settings.providers settings.variable

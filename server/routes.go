@@ -6,7 +6,6 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/store"
-	"conduit/workspace/history"
 )
 
 // routes is the whole of what a client can ask. Each group gets only the parts that it uses.
@@ -17,13 +16,14 @@ func (s *Server) routes() *router {
 	agents := agentHandlers{fleet: s.fleet, launcher: s.launcher, projects: s.projects, decisions: s.decisions, worktrees: worktrees}
 	gates := gateHandlers{gates: s.gates, decisions: s.decisions, projects: s.projects, agents: agents}
 	for _, group := range []interface{ register(*router) }{
-		adminHandlers{fleet: s.fleet, gates: s.gates, backlog: s.backlog, operations: s.operations, host: s.deps.Host, exit: s.deps.Exit},
+		adminHandlers{fleet: s.fleet, gates: s.gates, history: s.history, backlog: s.backlog, operations: s.operations, host: s.deps.Host, exit: s.deps.Exit},
 		projectHandlers{paths: paths, projects: s.projects, fleet: s.fleet, decisions: s.decisions},
 		agents,
 		worktrees,
 		gates,
 		allowances{projects: s.projects, policies: s.policies},
-		undoHandlers{history: history.In(paths), projects: s.projects, worktrees: worktrees, operations: s.operations},
+		undoHandlers{history: s.history, projects: s.projects, worktrees: worktrees, operations: s.operations},
+		turnHandlers{history: s.history, fleet: s.fleet, projects: s.projects, team: s.team, operations: s.operations},
 		messageHandlers{messages: s.messages, fleet: s.fleet, team: s.team},
 		teamHandlers{team: s.team},
 		modelHandlers{paths: paths, models: s.models, changed: s.changed},
@@ -43,7 +43,7 @@ func (s *Server) routes() *router {
 }
 
 func (s *Server) worktreeHandlers() worktreeHandlers {
-	return worktreeHandlers{paths: s.deps.Paths, projects: s.projects, fleet: s.fleet, operations: s.operations}
+	return worktreeHandlers{paths: s.deps.Paths, projects: s.projects, fleet: s.fleet, history: s.history, operations: s.operations}
 }
 
 // router checks each message's right before its handler sees it.

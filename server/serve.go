@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"conduit/internal/rpc"
-	"conduit/workspace/history"
 )
 
 // Serve runs the background work and answers clients, until ctx ends.
 func (s *Server) Serve(ctx context.Context) {
 	var running sync.WaitGroup
 	defer s.backlog.Drain()
+	defer s.history.Close(context.WithoutCancel(ctx))
 	defer running.Wait()
 
 	resume := s.operations.pause()
@@ -28,8 +28,8 @@ func (s *Server) Serve(ctx context.Context) {
 	running.Go(func() { s.decisions.Run(ctx) })
 	running.Go(func() { s.supervisor.Run(ctx) })
 	running.Go(func() { s.notifier.Run(ctx) })
-	running.Go(func() { followCheckouts(ctx, s.fleet, s.team, s.changed) })
-	running.Go(func() { history.In(s.deps.Paths).Expire(ctx) })
+	running.Go(func() { followCheckouts(ctx, s.fleet, s.team, s.history.Authors, s.changed) })
+	running.Go(func() { s.history.Run(ctx) })
 
 	mux := s.routes().mux
 	defer context.AfterFunc(ctx, func() { _ = s.deps.Listener.Close() })()

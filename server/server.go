@@ -25,6 +25,7 @@ import (
 	"conduit/server/message"
 	"conduit/server/notify"
 	"conduit/server/proposal"
+	"conduit/server/toolcall"
 	"conduit/store"
 	"conduit/store/config"
 	"conduit/supervisor"
@@ -74,6 +75,7 @@ type Server struct {
 	policies     *policy.Set
 	models       *llm.Client
 	team         *team.Team
+	history      *history.History
 	launcher     *launch.Launcher
 	fleet        *agent.Fleet
 	decisions    *decision.Service
@@ -141,18 +143,21 @@ func (s *Server) buildFleet() error {
 	s.team = team.New(paths, s.backlog, s.changed)
 	s.launcher = &launch.Launcher{Paths: paths, Settings: s.settings, Briefing: s.team.Briefing, ExtraEnv: agentVariables(paths)}
 
+	s.history = history.New(s.historyDeps())
+
 	// Agents raise gates, and decisions go back to agents, so the fleet is filled in last.
 	agents := &agentsByID{launcher: s.launcher}
 	s.messages = message.New(agents, s.team)
 	s.decisions = decision.New(decision.Deps{
-		Gates: s.gates, Projects: s.projects, History: history.In(paths), Proposals: proposal.Runner{Agents: agents, Projects: s.projects},
+		Gates: s.gates, Projects: s.projects, History: s.history, Proposals: proposal.Runner{Agents: agents, Projects: s.projects},
 		Agent: agents.heldAgent, Allow: allowances{s.projects, s.policies}.allowGate,
 		Changed: s.changed, Observe: s.gateChanged, Settled: s.proposalSettled,
 	})
 	s.fleet = agent.NewFleet(agent.Deps{
 		Paths: paths, Backlog: s.backlog, Host: s.deps.Host, Launcher: s.launcher,
 		Projects: s.projects, Policies: s.policies, Decisions: s.decisions,
-		Changed: s.changed, Listener: s.agentEvent, Reader: supervisorReader{s}, Notify: s.terminals.notify, Warn: s.warnings.add,
+		ToolCalls: toolcall.Service{History: s.history, Decisions: s.decisions, Projects: s.projects, Notify: s.terminals.notify},
+		Changed:   s.changed, Listener: s.agentEvent, Reader: supervisorReader{s}, Notify: s.terminals.notify, Warn: s.warnings.add,
 	})
 	agents.fleet = s.fleet
 	return nil
@@ -177,7 +182,7 @@ func (s *Server) loadKeeper() (err error) {
 // world is what clients show. It returns once that would survive a kill.
 func (s *Server) world() api.World {
 	world := api.World{
-		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), TeamRevision: s.team.Revision(),
+		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), TeamRevision: s.team.Revision(), HistoryRevision: s.history.Revision(),
 		Models: s.models.Status(), Supervisor: s.supervisor.Status(), Keeper: s.keeper.Status(),
 	}
 	s.backlog.Wait()

@@ -15,6 +15,7 @@ import (
 	"conduit/internal/git"
 	"conduit/internal/rpc"
 	"conduit/store"
+	"conduit/workspace/history"
 	"conduit/workspace/project"
 	"conduit/workspace/worktree"
 )
@@ -24,6 +25,7 @@ type worktreeHandlers struct {
 	paths      store.Paths
 	projects   *project.List
 	fleet      *agent.Fleet
+	history    *history.History
 	operations *fileOperations
 }
 
@@ -38,7 +40,7 @@ func (h worktreeHandlers) register(r *router) {
 
 // manager runs git and set-up commands with a caller's environment.
 func (h worktreeHandlers) manager(env api.Env) worktree.Manager {
-	return worktree.Manager{Paths: h.paths, Env: env, Agents: worktreeAgents{h.fleet}, Projects: h.projects}
+	return worktree.Manager{Paths: h.paths, Env: env, Agents: worktreeAgents{h.fleet}, Projects: h.projects, History: h.history}
 }
 
 // worktreeAgents implements worktree.Agents.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -18,6 +19,27 @@ type Log[T any] string
 // Append adds a record, and returns once it is on the disk.
 func (l Log[T]) Append(record T) error {
 	return locked(string(l), func() error { return appendRecord(string(l), record, true) })
+}
+
+// AppendUnsynced is Append for a log that only this process writes. The record survives
+// a kill, and perhaps not a loss of power.
+func (l Log[T]) AppendUnsynced(record T) error {
+	if err := os.MkdirAll(filepath.Dir(string(l)), DirMode); err != nil {
+		return err
+	}
+	return appendRecord(string(l), record, false)
+}
+
+// All returns every record, oldest first.
+func (l Log[T]) All() (all []T, err error) {
+	for offset := int64(0); ; {
+		records, next, err := l.Page(offset)
+		all = append(all, records...)
+		if err != nil || next == 0 {
+			return all, err
+		}
+		offset = next
+	}
 }
 
 func appendRecord[T any](path string, record T, sync bool) error {

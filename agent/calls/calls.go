@@ -32,6 +32,8 @@ type Tracker struct {
 	lastAt  time.Time
 	// approved are calls that the agent may yet ask about by itself.
 	approved []string
+	// letThrough are those that a rule has matched, and that were saved instead of held.
+	letThrough []string
 
 	// halted is the refusal for every call from a rejection until the next prompt.
 	halted string
@@ -68,6 +70,7 @@ func (t *Tracker) Prompted() (refusal string) {
 	t.halted = ""
 	t.haltAt = time.Time{}
 	t.approved = nil
+	t.letThrough = nil
 	return refusal
 }
 
@@ -78,6 +81,14 @@ func (t *Tracker) TakeApproval(matches func(text string) bool) bool {
 		t.approved = slices.Delete(t.approved, i, i+1)
 	}
 	return i >= 0
+}
+
+// LetThrough notes a call that was saved instead of held.
+func (t *Tracker) LetThrough(text string) { t.letThrough = append(t.letThrough, text) }
+
+// WasLetThrough reports whether a call of this turn was.
+func (t *Tracker) WasLetThrough(matches func(text string) bool) bool {
+	return slices.ContainsFunc(t.letThrough, matches)
 }
 
 // HookArrived notes that a hook waits at a gate.

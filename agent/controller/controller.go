@@ -97,6 +97,7 @@ type Controller struct {
 	inbox  *inbox.Queue
 	draft  inbox.Draft
 	freeze freezer
+	turn   turnState
 
 	conversation Conversation
 	// replaying means that any command on the screen is from a resumed conversation.
@@ -125,6 +126,7 @@ func New(now time.Time, deps Deps, stored Stored, p *policy.Policy) *Controller 
 		freeze:       freezer{terminal: deps.Terminal, gates: deps.Gates},
 		conversation: stored.Conversation,
 		replaying:    stored.Replaying,
+		turn:         turnState{open: true, since: now, failure: stored.Status.Error},
 	}
 	if stored.Drafting {
 		c.draft.Type("…")

@@ -9,6 +9,7 @@ import (
 	"conduit/agent/adapter"
 	"conduit/agent/dialog"
 	"conduit/agent/inbox"
+	"conduit/agent/status"
 	"conduit/gate"
 	"conduit/internal/api"
 )
@@ -61,6 +62,7 @@ func (c *Controller) answerInPane(now time.Time, g gate.Gate) (trustsFolder bool
 	if g.Outcome != api.Rejected {
 		choice.Option = slices.Index(g.Options, g.Words) + 1
 	}
+	c.noteInput(now, "")
 	c.choose(prompt, choice)
 	if choice == (dialog.Choice{}) && g.Words != "" {
 		// Words are never typed at the question, which might read them as a yes.
@@ -90,6 +92,18 @@ func (c *Controller) Flag(why string) {
 	if !c.Exited() {
 		c.status.SetNeed(why)
 	}
+}
+
+// Interrupt ends the agent's turn for the person, with any call that waits at a gate. Name is the agent's.
+func (c *Controller) Interrupt(now time.Time, name string) error {
+	if c.freeze.frozen {
+		return fmt.Errorf("%s is frozen at a gate; decide that first", name)
+	}
+	if state := c.state(); state == api.Running || state == api.Gated || c.status.View().Reported == status.Blocked {
+		c.withdrawWhere(isHookCall, "the user interrupted the agent")
+		c.interrupt(now)
+	}
+	return nil
 }
 
 // interrupt ends the agent's turn.

@@ -116,6 +116,8 @@ func (c *Controller) applyToolCall(now time.Time, run HookRun) (r api.Ruling, ga
 		return api.Ruling{Refusal: c.deps.Gates.Deny(held).Refusal()}, ""
 	case run.Verdict.Action != rules.Pass:
 		gateID = c.deps.Gates.Raise(held).ID
+	case run.Verdict.Unless != "":
+		c.calls.LetThrough(run.Call.Text())
 	}
 
 	switch run.Asking {

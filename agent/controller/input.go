@@ -2,6 +2,7 @@ package controller
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -31,7 +32,7 @@ func (c *Controller) BeforeInput(now time.Time, name string, who Typist) error {
 		return fmt.Errorf("%s waits for a person's decision, and nothing started inside a pane may type into it", name)
 	}
 	if c.inbox.HalfTyped() && !c.awaitsDecision(now) {
-		c.applyInbox(c.inbox.EnterNow(now, c.status.View()))
+		c.applyInbox(now, c.inbox.EnterNow(now, c.status.View()))
 	}
 	c.lastInput = now
 	return nil
@@ -87,6 +88,14 @@ func (c *Controller) Pasted(text string) {
 // Entered notes that the draft has been sent.
 func (c *Controller) Entered() {
 	draft := c.draft.Text()
+	switch now := c.lastInput; {
+	case !c.guessesTurns():
+	case c.screen().AsksSecret(), c.awaitsDecision(now), strings.TrimSpace(draft) == "":
+		c.noteInput(now, "")
+	default:
+		c.noteInput(now, draft)
+		c.status.SawText(now, time.Time{})
+	}
 	c.text.ExpectEcho(draft)
 	c.text.Drafting("")
 	c.draft.Send()

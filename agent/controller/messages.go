@@ -13,7 +13,7 @@ import (
 // Post queues a letter and returns its ID. Name is the agent's.
 func (c *Controller) Post(name string, l inbox.Letter) (id string, err error) {
 	if !c.inbox.Served(l.Key) {
-		err = c.checkMessage(name, l.Text)
+		err = c.checkMessage(name, l)
 	}
 	if err != nil {
 		return "", err
@@ -21,10 +21,10 @@ func (c *Controller) Post(name string, l inbox.Letter) (id string, err error) {
 	return c.inbox.Add(l), nil
 }
 
-func (c *Controller) checkMessage(name, text string) error {
+func (c *Controller) checkMessage(name string, l inbox.Letter) error {
 	kind := c.deps.Kind
 	switch {
-	case c.Exited():
+	case c.Exited() && l.From != inbox.FromConduit: // which waits for a restart
 		return errExited(name)
 	case kind.Name == adapter.Shell, kind.Name == adapter.Exec && c.facts.AtShellPrompt:
 		return fmt.Errorf("%s is a shell, which would run a message as a command; to type into it, use `conduit keys`", name)
@@ -33,7 +33,7 @@ func (c *Controller) checkMessage(name, text string) error {
 	case c.inbox.Len() >= inbox.MaxWaiting:
 		return fmt.Errorf("%s already has %d messages waiting, which is the limit", name, inbox.MaxWaiting)
 	}
-	return api.CheckText(text)
+	return api.CheckText(l.Text)
 }
 
 func errExited(name string) error {
@@ -79,11 +79,11 @@ func (c *Controller) stepInbox(now time.Time, saved bool) time.Time {
 	o := c.observeInbox(now)
 	o.Stored = saved
 	actions, deadline := c.inbox.Step(now, o)
-	c.applyInbox(actions)
+	c.applyInbox(now, actions)
 	return deadline
 }
 
-func (c *Controller) applyInbox(actions inbox.Actions) {
+func (c *Controller) applyInbox(now time.Time, actions inbox.Actions) {
 	if actions.Warning != "" {
 		c.warning = actions.Warning
 	}
@@ -101,6 +101,7 @@ func (c *Controller) applyInbox(actions inbox.Actions) {
 		c.status.SetNeed("")
 		c.replaying = false
 		c.conversation.OfferTask(actions.Task)
+		c.noteInput(now, "["+m.From+"] "+m.Text)
 		c.deps.Listener.Emit(event.Event{Kind: event.Delivered, Text: m.Text, MessageID: m.ID})
 	}
 }

@@ -91,6 +91,7 @@ func (c *Controller) applyChange(now time.Time, change status.Change) {
 			c.draft.Interrupt(now)
 		}
 	}
+	c.noteReport(change)
 	if change.Replied {
 		c.emit(event.Replied, "")
 	}

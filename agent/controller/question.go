@@ -91,6 +91,8 @@ func (c *Controller) ask(prompt screen.Prompt) {
 	case prompt.Command == "":
 	case verdict.Action == rules.Pass:
 		g.Reason = "The agent asks before it runs this. No rule holds it."
+	case c.calls.WasLetThrough(func(call string) bool { return dialog.Same(call, prompt.Command) }):
+		g.Reason = "The agent asks before it runs this. What it destroys is saved."
 	default:
 		g.Rule = verdict.Rule
 		g.Reason = verdict.Reason

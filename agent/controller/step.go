@@ -28,6 +28,7 @@ func (c *Controller) Step(now time.Time, saved bool) (deadline time.Time) {
 		c.stepDraft(now),
 		c.stepDialog(now, saved),
 		c.stepInbox(now, saved),
+		c.stepTurn(now),
 	)
 }
 

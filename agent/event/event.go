@@ -1,7 +1,11 @@
 // Package event names what agents do, for the parts of the server that follow them.
 package event
 
-import "strings"
+import (
+	"strings"
+
+	"conduit/internal/api"
+)
 
 // Kind says what an Event is.
 type Kind string
@@ -18,6 +22,16 @@ const (
 	Mentioned   Kind = "mentioned"   // a risky command that it printed but is not known to have run
 	Delivered   Kind = "delivered"   // the message
 	Undelivered Kind = "undelivered" // the message, which was dropped
+
+	// These mark out turns for history.
+	Entered   Kind = "entered"    // what an agent with no hook is given as a prompt
+	Resumed   Kind = "resumed"    // empty; an agent with no hook works again, with no new prompt
+	Blocked   Kind = "blocked"    // empty; a dialog of its own has opened
+	Unblocked Kind = "unblocked"  // empty
+	TurnEnded Kind = "turn ended" // the end of the screen, if it has no hook
+	Failed    Kind = "failed"     // why its turn failed
+	Joined    Kind = "joined"     // empty; an agent's program has begun to run in the pane
+	Left      Kind = "left"       // empty; it has ended
 )
 
 // Event is one thing that an agent did, or that was done to it.
@@ -30,12 +44,18 @@ type Event struct {
 	AgentID   string
 	Agent     string
 	ProjectID string
+	// AgentKind and Dir are those of the program that runs in the pane.
+	AgentKind, Dir string
+	// Unhooked means that the kind has no hook at all.
+	Unhooked bool
+	// Used is set for Left and Removed.
+	Used api.Usage
 }
 
 // Sender is the label of the message that a prompt starts with, such as "User" or
 // "Conduit". It is empty for a prompt that was typed in the pane.
-func (e Event) Sender() string {
-	label, _, closed := strings.Cut(strings.TrimSpace(e.Text), "] ")
+func Sender(prompt string) string {
+	label, _, closed := strings.Cut(strings.TrimSpace(prompt), "] ")
 	if sender, opened := strings.CutPrefix(label, "["); opened && closed && !strings.ContainsAny(sender, "#\n") {
 		return sender
 	}

@@ -6,7 +6,7 @@ func TestSenderIsTheLabelOfAMessage(t *testing.T) {
 	for prompt, want := range map[string]string{
 		"[User] fix it": "User", " [Agent web] done": "Agent web", "fix [this] bug": "", "[Image #1] what is this": "", "[": "",
 	} {
-		if got := (Event{Kind: Prompted, Text: prompt}).Sender(); got != want {
+		if got := Sender(prompt); got != want {
 			t.Errorf("%q is from %q, want %q", prompt, got, want)
 		}
 	}

@@ -7,8 +7,8 @@
 //  2. a limit, or a write to Conduit's own files, which is held;
 //  3. an allowance for the exact command;
 //  4. a hold rule;
-//  5. a pass rule, for those parts of the command that it matches;
-//  6. the built-in rules.
+//  5. a pass rule or an allowance for a part, for those parts of the command that it matches;
+//  6. the built-in rules, some of whose matches may yet be saved and let through.
 //
 // So neither the order of rules nor the file that they are in matters. A project's
 // file only tightens until its content is trusted, and a broken file leaves the
@@ -32,7 +32,7 @@ import (
 type Policy struct {
 	settings
 	root     string
-	allowed  []string
+	allowed  []allowance
 	problems []string
 }
 
@@ -48,9 +48,11 @@ func (p *Policy) Guidance() string { return p.guidance }
 // Problems says what in the files is not in force, and why.
 func (p *Policy) Problems() []string { return p.problems }
 
-// Judge gives the verdict on a tool call of an agent that is in at.Dir.
-func (p *Policy) Judge(call gate.ToolCall, at rules.Place) rules.Verdict {
+// Judge gives the verdict on a tool call of an agent that is in at.Dir. Found are matches
+// that its text alone does not show.
+func (p *Policy) Judge(call gate.ToolCall, at rules.Place, found ...rules.Match) rules.Verdict {
 	v := call.Judge(at)
+	v.Join(rules.Verdict{Matches: found})
 	at.Dir = call.WorkDir(at.Dir)
 	return p.apply(call.Command, v, at)
 }
@@ -62,9 +64,6 @@ func (p *Policy) JudgeCommand(command string, at rules.Place) rules.Verdict {
 
 // apply revises the built-in verdict on a command, which is empty for other tools.
 func (p *Policy) apply(command string, builtIn rules.Verdict, at rules.Place) rules.Verdict {
-	if len(p.deny)+len(p.hold)+len(p.pass)+len(p.allowed) == 0 {
-		return builtIn
-	}
 	if denied := find(p.deny, command, builtIn, at); len(denied) > 0 {
 		return verdict(rules.Deny, denied[0], denied)
 	}
@@ -76,23 +75,57 @@ func (p *Policy) apply(command string, builtIn rules.Verdict, at rules.Place) ru
 	switch own := all[len(builtIn.Matches):]; {
 	case len(all) == 0:
 		return builtIn
-	case slices.Contains(p.allowed, command) && p.covers(at.Dir):
+	case slices.ContainsFunc(p.allowed, func(a allowance) bool { return a.Command == command && a.PartIn == "" }) && p.covers(at.Dir):
 		allowance := rules.Match{Rule: "allowance", Reason: "You allowed this exact command in this project.", Call: rules.Call{Text: command}}
 		return verdict(rules.Pass, allowance, nil)
 	case len(own) > 0:
 		return verdict(rules.Hold, own[0], all)
 	}
 	var passed rules.Match
+	var held []rules.Match
 	for _, m := range all {
-		i := slices.IndexFunc(p.pass, func(r rule) bool { return r.matchesStrictly(m) })
-		if i < 0 || len(builtIn.Unparsed) > 0 { // in text that did not parse, an argument may have been missed
-			return verdict(rules.Hold, m, all)
-		}
-		if passed.Rule == "" {
-			passed = p.pass[i].match(m.Call)
+		by, passes := p.passes(m)
+		if !passes || len(builtIn.Unparsed) > 0 { // in text that did not parse, an argument may have been missed
+			held = append(held, m)
+		} else if passed.Rule == "" {
+			passed = by
 		}
 	}
-	return verdict(rules.Pass, passed, nil)
+	if len(held) == 0 {
+		return verdict(rules.Pass, passed, nil)
+	}
+	v := verdict(rules.Hold, held[0], all)
+	v.Others = builtIn.Others
+	if !p.holdAlways && len(builtIn.Unparsed) == 0 && !slices.ContainsFunc(held, func(m rules.Match) bool { return m.Unless == "" }) {
+		v.Unless = held[0].Unless
+	}
+	return v
+}
+
+// passes returns the pass rule or the allowance that lets one part of a command through.
+func (p *Policy) passes(m rules.Match) (by rules.Match, passes bool) {
+	if i := slices.IndexFunc(p.pass, func(r rule) bool { return r.matchesStrictly(m) }); i >= 0 {
+		return p.pass[i].match(m.Call), true
+	}
+	allows := func(a allowance) bool {
+		return a.PartIn != "" && a.Command == m.Call.Text && a.PartIn == p.placeOfPart(m.Call)
+	}
+	return rules.Match{Rule: "allowance", Reason: "You allowed this part in this project.", Call: m.Call}, slices.ContainsFunc(p.allowed, allows)
+}
+
+// placeOfPart is where a part runs, from the top of its checkout. It is empty if that is not
+// sure to be in the project, or if the same text could mean something else another time.
+func (p *Policy) placeOfPart(c rules.Call) string {
+	varies := c.Remote || c.Open || len(c.Args) == 0 || strings.ContainsAny(c.Text, "$`")
+	if varies || project.CheckDir(c.Dir) != nil || !p.covers(c.Dir) {
+		return ""
+	}
+	dir, _ := filepath.EvalSymlinks(c.Dir)
+	place, _ := filepath.Rel(project.Checkout(dir), dir)
+	if project.GitDir(project.Checkout(dir)) == "" {
+		place, _ = filepath.Rel(p.root, dir)
+	}
+	return place
 }
 
 // covers reports whether dir is in the project or one of its worktrees.

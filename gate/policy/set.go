@@ -41,7 +41,7 @@ type loaded struct {
 type sources struct {
 	config, project source
 	trusted         bool
-	allowed         []string
+	allowed         []allowance
 	allowedErr      string
 }
 
@@ -130,12 +130,9 @@ func (s *Set) read(p api.Project) (from sources) {
 	}
 	from.project = sourceOf(file.Text, err)
 	from.trusted = file.Trusted
-	allowed, err := s.Allowances(p)
+	from.allowed, err = s.loadAllowances(p)
 	if err != nil {
 		from.allowedErr = err.Error()
-	}
-	for _, allowance := range allowed {
-		from.allowed = append(from.allowed, allowance.Command)
 	}
 	return from
 }

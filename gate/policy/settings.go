@@ -23,6 +23,7 @@ type settings struct {
 	deny, hold, pass []rule
 	prompts          []screen.PromptRule
 	screenAlways     bool
+	holdAlways       bool
 	guidance         string
 }
 
@@ -30,7 +31,7 @@ func (s settings) join(other settings) settings {
 	return settings{
 		deny: slices.Concat(s.deny, other.deny), hold: slices.Concat(s.hold, other.hold), pass: slices.Concat(s.pass, other.pass),
 		prompts: slices.Concat(s.prompts, other.prompts), screenAlways: s.screenAlways || other.screenAlways,
-		guidance: strings.TrimSpace(s.guidance + "\n\n" + other.guidance),
+		holdAlways: s.holdAlways || other.holdAlways, guidance: strings.TrimSpace(s.guidance + "\n\n" + other.guidance),
 	}
 }
 
@@ -38,7 +39,7 @@ func (s settings) join(other settings) settings {
 // Prompts are dropped because one can make "no" type a yes, and guidance because it can
 // tell the Supervisor to ignore things.
 func (s settings) restrictionsOnly() (kept settings, dropped bool) {
-	return settings{deny: s.deny, hold: s.hold, screenAlways: s.screenAlways}, len(s.pass)+len(s.prompts)+len(s.guidance) > 0
+	return settings{deny: s.deny, hold: s.hold, screenAlways: s.screenAlways, holdAlways: s.holdAlways}, len(s.pass)+len(s.prompts)+len(s.guidance) > 0
 }
 
 func parseConfig(file, text string) (settings, error) {
@@ -70,6 +71,10 @@ func compile(file, text string, written config.Policy) (s settings, err error) {
 	if !slices.Contains([]string{"", "auto", "always"}, written.Screen) {
 		return settings{}, locate("screen", 0, &settingError{err: fmt.Errorf(`screen is "auto" or "always", not %q`, written.Screen)})
 	}
+	if !slices.Contains([]string{"", "auto", "always"}, written.Hold) {
+		return settings{}, locate("hold", 0, &settingError{err: fmt.Errorf(`hold is "auto" or "always", not %q`, written.Hold)})
+	}
+	s.holdAlways = written.Hold == "always"
 	s.screenAlways = written.Screen == "always"
 	s.guidance = strings.TrimSpace(written.Guidance)
 	for i, r := range written.Rules {

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"conduit/gate/rules"
-	"conduit/workspace/history"
 )
 
 func (s *survey) rm(call rules.Call) error {
 	if n := len(call.Via); n > 0 && filepath.Base(call.Via[n-1][0].Value) == "find" {
 		return nil // find accounts for it
 	}
+	s.doubtAfter(movesFiles)
 	args, unknown := s.expand(call)
 	a := parse(args, "")
 	recursive := a.has("-r -R --recursive") || call.Program() == "rimraf"
@@ -91,28 +91,22 @@ func (s *survey) delete(path string, info fs.FileInfo) error {
 	if info.Mode()&(fs.ModeSocket|fs.ModeDevice|fs.ModeIrregular) != 0 {
 		return nil // it holds no data, and cannot be made again
 	}
-	file := history.File{Path: path, Info: info}
-	isNew, err := s.include(file)
-	if isNew {
-		s.deleted = append(s.deleted, file)
-	}
-	return err
+	return s.include(File{Path: path, Info: info})
 }
 
-// include adds a file to the plan, once.
-func (s *survey) include(file history.File) (isNew bool, err error) {
-	if len(s.plan.Files) > history.MaxFiles {
-		return false, errTooMany
+// include lists a file once. A deletion counts for more than a replacement.
+func (s *survey) include(file File) error {
+	i, listed := s.listed[file.Path]
+	switch {
+	case len(s.Files) > maxFiles:
+		return errTooMany
+	case !listed:
+		s.listed[file.Path] = len(s.Files)
+		s.Files = append(s.Files, file)
+	case file.Blobs == nil:
+		s.Files[i] = file
 	}
-	if i, ok := s.planned[file.Path]; ok {
-		if file.Becomes != "" {
-			s.plan.Files[i].Becomes = file.Becomes
-		}
-		return false, nil
-	}
-	s.planned[file.Path] = len(s.plan.Files)
-	s.plan.Files = append(s.plan.Files, file)
-	return true, nil
+	return nil
 }
 
 // short names a path from the gate's directory, if it lies under that.

@@ -2,15 +2,14 @@ package preview
 
 import (
 	"cmp"
-	"fmt"
+	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"conduit/internal/git"
 	"conduit/internal/textfmt"
-	"conduit/workspace/history"
 )
 
 // overwrite is git replacing files with another version of them.
@@ -22,6 +21,8 @@ type overwrite struct {
 	overlay bool
 	// index is set if the index is overwritten too.
 	index bool
+	// dropsCommits is set if what is committed now is lost as well.
+	dropsCommits bool
 }
 
 var wholeTree = []string{":/"}
@@ -37,17 +38,18 @@ func (s *survey) reset(r repo, a arguments) error {
 			return err
 		}
 	}
-	if err := s.discard(r, overwrite{source: target, pathspecs: wholeTree, index: true}); err != nil {
+	dropped, err := r.commits(head, "^"+target)
+	if err != nil {
 		return err
 	}
-	dropped, err := r.commits(head, "^"+target)
+	err = s.discard(r, overwrite{source: target, pathspecs: wholeTree, index: true, dropsCommits: len(dropped.titles) > 0})
 	if err != nil || len(dropped.titles) == 0 {
 		return err
 	}
 	branch, err := r.git.Branch(s.ctx)
 	branch = cmp.Or(branch, "HEAD")
 	s.say("Drops %s from %s: %s", textfmt.Count(len(dropped.titles), "commit"), clip(branch), examples(dropped.titles))
-	s.plan.History = append(s.plan.History, history.History{Kind: history.Commits, Repo: r.top, Name: branch, Hash: head, Bases: []string{target}})
+	s.Refs = append(s.Refs, Ref{Kind: ResetBranch, Repo: r.top, Name: git.Heads + branch, Commit: head, Base: target})
 	return err
 }
 
@@ -72,7 +74,7 @@ func (s *survey) checkout(r repo, a arguments) error {
 	case a.has("-f --force"):
 		return s.forceSwitch(r, a)
 	}
-	return nil // git refuses a switch that would lose changes
+	return errUnknownTool // git refuses a switch that would lose changes
 }
 
 func (s *survey) forceSwitch(r repo, a arguments) error {
@@ -101,8 +103,12 @@ func (s *survey) restore(r repo, a arguments) (err error) {
 	return s.discard(r, o)
 }
 
-// discard takes in every file that would change, and names those with uncommitted work.
+// discard takes in the files whose present content git would not keep.
 func (s *survey) discard(r repo, o overwrite) error {
+	s.doubtAfter(changesIndex)
+	if recurse, _ := r.line("config", "--type=bool", "submodule.recurse"); recurse == "true" {
+		s.unknown(errSubmodules)
+	}
 	files, err := r.tracked(o.pathspecs)
 	if err != nil {
 		return err
@@ -113,24 +119,31 @@ func (s *survey) discard(r repo, o overwrite) error {
 	}
 	var lost []string
 	for _, name := range slices.Sorted(maps.Keys(becomes)) {
-		existed, err := s.replace(r, name, becomes[name])
-		if err != nil {
+		tracked, isTracked := files[name]
+		file := File{Path: filepath.Join(r.top, name), Blobs: []string{becomes[name]}}
+		if o.index && tracked.staged && tracked.edited {
+			file.Blobs = append(file.Blobs, tracked.blob)
+		}
+		if err := s.findInTheWay(r, &file); err != nil {
 			return err
 		}
-		file, isTracked := files[name]
-		if file.edited || file.staged && o.index || !isTracked && existed {
-			lost = append(lost, s.short(filepath.Join(r.top, name)))
+		uncommitted := tracked.edited || tracked.staged && o.index || !isTracked && file.Info != nil
+		if uncommitted {
+			lost = append(lost, s.short(file.Path))
 		}
-		if o.index && file.staged && file.edited {
-			s.plan.History = append(s.plan.History, history.History{Kind: history.Staged, Repo: r.top, Name: name, Hash: file.blob})
+		if uncommitted || o.dropsCommits {
+			err = cmp.Or(err, s.include(file))
 		}
 	}
-	if len(lost) == 0 {
-		s.say("No uncommitted changes are lost")
-	} else {
+	switch {
+	case len(lost) > 0:
 		s.say("Loses uncommitted changes to %s: %s", textfmt.Count(len(lost), "file"), examples(lost))
+	case s.Unsure || s.Provisional:
+		s.say("It would lose no uncommitted change as things are, but the command may first change that")
+	default:
+		s.say("No uncommitted changes are lost")
 	}
-	return nil
+	return err
 }
 
 // outcome maps each path that would change to its new blob, or to "" if it goes.
@@ -148,65 +161,32 @@ func (r repo) outcome(o overwrite, files map[string]indexed) (map[string]string,
 	if err != nil {
 		return nil, err
 	}
-	for pair := range slices.Chunk(diff, 2) {
-		var mode, indexMode, blob string
-		if _, err := fmt.Sscanf(pair[0], ":%s %s %s", &mode, &indexMode, &blob); err != nil || len(pair) < 2 {
-			return nil, fmt.Errorf("git diff-index printed %q", pair)
-		}
-		switch name := pair[1]; {
-		case mode != "000000":
-			becomes[name] = blob
-		case o.overlay:
+	inSource, err := oldBlobs(diff)
+	for name, blob := range inSource {
+		if blob == "" && o.overlay {
 			delete(becomes, name)
-		default:
-			becomes[name] = ""
+		} else {
+			becomes[name] = blob
 		}
 	}
-	return becomes, nil
+	return becomes, err
 }
 
-// replace takes in a path that git would write or delete, and what is in its way.
-func (s *survey) replace(r repo, name, blob string) (existed bool, err error) {
-	if err := s.includeParents(r, name); err != nil {
-		return false, err
-	}
-	file := history.File{Path: filepath.Join(r.top, name), Becomes: blob}
-	if path, info := locate(file.Path); path == file.Path {
-		file.Info = info
-	}
-	if file.Info != nil && file.Info.IsDir() && blob != "" {
-		s.deletes = true
-		if err := s.deleteTree(file.Path); err != nil {
-			return false, err
-		}
-	}
-	if file.Info != nil || blob != "" {
-		_, err = s.include(file)
-	}
-	return file.Info != nil, err
-}
-
-// includeParents takes in the folders above a path, which git makes and removes
-// as it needs, even where a file has the name.
-func (s *survey) includeParents(r repo, name string) error {
-	path, reachable := r.top, true
-	for folder := range strings.SplitSeq(filepath.Dir(name), "/") {
-		if folder == "." {
-			break
-		}
-		path = filepath.Join(path, folder)
-		file := history.File{Path: path}
-		if reachable {
-			file.Info, _ = os.Lstat(path)
-		}
-		if reachable = file.Info != nil && file.Info.IsDir(); file.Info != nil && !reachable {
+// findInTheWay notes what is at a path that git would write. Git deletes a folder there,
+// and a file where it needs a folder.
+func (s *survey) findInTheWay(r repo, file *File) error {
+	path := r.top
+	for name := range strings.SplitSeq(strings.TrimPrefix(file.Path, r.top+"/"), "/") {
+		var info fs.FileInfo
+		path, info = locate(filepath.Join(path, name))
+		switch isLast := path == file.Path; {
+		case info == nil:
+			return nil
+		case isLast && !info.IsDir():
+			file.Info = info
+		case isLast == info.IsDir() && file.Blobs[0] != "":
 			s.deletes = true
-			if err := s.delete(path, file.Info); err != nil {
-				return err
-			}
-		}
-		if _, err := s.include(file); err != nil {
-			return err
+			return s.deleteTree(path)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,7 +12,6 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 
 	"conduit/gate/rules"
-	"conduit/workspace/history"
 )
 
 var errNoDir = errors.New("its directory is only known when it runs")
@@ -26,7 +26,7 @@ func (s *survey) expand(call rules.Call) (args []string, err error) {
 		case !word.Known:
 			err = fmt.Errorf("%s is only known when it runs", clip(word.Value))
 		case word.Glob:
-			args = append(args, s.glob(call.Dir, word.Value)...)
+			args = append(args, glob(s.ctx, call.Dir, word.Value)...)
 		default:
 			args = append(args, word.Value)
 		}
@@ -37,17 +37,17 @@ func (s *survey) expand(call rules.Call) (args []string, err error) {
 // glob expands a word as bash does by default: * skips a leading dot, ** is *,
 // and a word that matches nothing stays. A Word does not say which of its
 // characters were quoted, so a name such as [id] also matches itself.
-func (s *survey) glob(dir, word string) []string {
+func glob(ctx context.Context, dir, word string) []string {
 	paths := []string{""}
 	for part := range strings.SplitAfterSeq(word, "/") {
 		name, slash := strings.CutSuffix(part, "/")
 		var next []string
 		for _, path := range paths {
-			for _, match := range s.matchesIn(under(dir, path), name) {
+			for _, match := range matchesIn(ctx, under(dir, path), name) {
 				if slash {
 					match += "/"
 				}
-				if exists(under(dir, path+match)) && len(next) <= history.MaxFiles {
+				if exists(under(dir, path+match)) && len(next) <= maxFiles {
 					next = append(next, path+match)
 				}
 			}
@@ -60,8 +60,8 @@ func (s *survey) glob(dir, word string) []string {
 	return paths
 }
 
-func (s *survey) matchesIn(dir, glob string) (names []string) {
-	if !strings.ContainsAny(glob, "*?[") || s.ctx.Err() != nil {
+func matchesIn(ctx context.Context, dir, glob string) (names []string) {
+	if !strings.ContainsAny(glob, "*?[") || ctx.Err() != nil {
 		return []string{glob}
 	}
 	matcher, err := compile(strings.ReplaceAll(glob, `\`, `\\`), 0)

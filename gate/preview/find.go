@@ -39,7 +39,7 @@ type search struct {
 
 func (s *survey) find(call rules.Call) error {
 	if !slices.ContainsFunc(rules.Values(call.Args), func(arg string) bool { return arg == "-delete" || isRemover(arg) }) {
-		return nil
+		return errUnknownTool
 	}
 	args, err := s.expand(call)
 	if err != nil {
@@ -64,6 +64,7 @@ func (s *survey) find(call rules.Call) error {
 		roots = []string{"."}
 	}
 	s.deletes = true
+	s.doubtAfter(movesFiles)
 	for _, root := range roots {
 		if err := s.search(call.Dir, root, q, matches); err != nil {
 			return err

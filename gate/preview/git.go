@@ -3,9 +3,9 @@ package preview
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"conduit/gate/rules"
@@ -40,6 +40,8 @@ var gitVerbs = map[string]gitVerb{
 	"push":     {"-o --push-option --repo --receive-pack", rewritesRemote, (*survey).push},
 }
 
+var errSubmodules = errors.New("submodules are not looked into")
+
 func (s *survey) git(call rules.Call) error {
 	words, at := rules.Values(call.Args), 1
 	const valuedGlobals = "-C -c --git-dir --work-tree --namespace"
@@ -69,77 +71,72 @@ func (s *survey) git(call rules.Call) error {
 		return errNoDir
 	case globals.has("--git-dir --work-tree") || strings.Contains(s.command, "GIT_DIR=") || strings.Contains(s.command, "GIT_WORK_TREE="):
 		return errors.New("git is pointed at another repository")
+	case globals.has("-c") && words[at] != "push":
+		s.doubt("git is given settings, which may change what it does")
 	case a.has("--pathspec-from-file"):
 		return errors.New("git reads its paths from a file")
 	case a.has("--recurse-submodules") && words[at] != "push":
-		s.unknown(errors.New("submodules are not looked into"))
+		s.unknown(errSubmodules)
+	}
+	if path := resolveParent(dir + "/"); !exists(path) && s.ranEarlier("mkdir") && s.ranEarlier("git init") {
+		s.say("It works in %s, a repository that the command makes", clip(s.short(path)))
+		return s.include(File{Path: path})
 	}
 	r, err := s.open(dir)
 	if err != nil {
 		return err
 	}
+	if !slices.Contains(s.Scope.Repos, r.top) && words[at] != "push" {
+		s.Scope.Repos = append(s.Scope.Repos, r.top)
+	}
 	return verb.survey(s, r, a)
 }
 
+// clean asks git itself, whose choice of files is hard to foresee.
 func (s *survey) clean(r repo, a arguments) error {
-	var options []string
-	if !a.has("-x") {
-		options = append(options, "--exclude-standard")
+	s.doubtAfter(changesIndex)
+	if slices.ContainsFunc(s.Files, func(f File) bool { return filepath.Base(f.Path) == ".gitignore" }) {
+		s.doubt("the command first changes a .gitignore, so ignored files may go too")
 	}
-	if a.has("-X") {
-		options = append(options, "--ignored")
+	args := []string{"--dry-run"}
+	for _, option := range []string{"-d", "-x", "-X"} {
+		if a.has(option) {
+			args = append(args, option)
+		}
 	}
+	args = append(args, slices.Repeat([]string{"-f"}, a.count("-f --force"))...)
 	for _, exclude := range a.all("-e --exclude") {
-		options = append(options, "--exclude="+exclude)
+		args = append(args, "--exclude="+exclude)
 	}
-	files, errFiles := r.others(options, a.operands)
-	folders, errFolders := r.others(append(options, "--directory"), a.operands)
-	if err := cmp.Or(errFiles, errFolders); err != nil {
-		return err
-	}
-	folders = slices.DeleteFunc(folders, func(name string) bool { return !strings.HasSuffix(name, "/") })
-	descends := a.has("-d") || len(a.operands) > 0
+	r.git.Env = append(r.git.Env, "LC_ALL=C")
+	r.git.Config = append(r.git.Config, "core.quotePath=true")
+	listing, err := r.line("clean", slices.Concat(args, []string{"--"}, a.operands)...)
 	s.deletes = true
-	for _, name := range files {
-		isRepository := strings.HasSuffix(name, "/")
-		holdsIt := func(folder string) bool { return strings.HasPrefix(name, folder) }
-		if isRepository && a.count("-f --force") < 2 || !descends && slices.ContainsFunc(folders, holdsIt) {
+	for line := range strings.SplitSeq(listing, "\n") {
+		name, removes := strings.CutPrefix(line, "Would remove ")
+		if !removes {
 			continue
 		}
-		if err := s.deleteTree(filepath.Join(r.top, name)); err != nil {
-			return err
+		if strings.HasPrefix(name, `"`) {
+			name, _ = strconv.Unquote(name)
+		}
+		if path, info := locate(under(r.git.Dir, name)); info != nil {
+			err = cmp.Or(err, s.deleteTree(path))
 		}
 	}
-	if !descends {
-		return nil
-	}
-	return s.deleteFolders(r, folders)
+	return err
 }
 
-// deleteFolders takes in trees' folders, for their modes and for the empty ones.
-func (s *survey) deleteFolders(r repo, trees []string) error {
-	for _, tree := range trees {
-		err := s.walk(filepath.Join(r.top, tree), func(path string, info fs.FileInfo) error {
-			if !info.IsDir() {
-				return nil
-			}
-			return s.delete(path, info)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// gitRm counts a submodule with all that is in it.
 func (s *survey) gitRm(r repo, a arguments) error {
 	if len(a.operands) == 0 {
 		return nil
 	}
-	files, err := r.tracked(a.operands)
+	s.doubtAfter(changesIndex)
+	names, err := r.fields("ls-files", append([]string{"-z", "--full-name", "--"}, a.operands...)...)
 	s.deletes = true
-	for name := range files {
-		err = cmp.Or(err, s.includeParents(r, name), s.deleteTree(filepath.Join(r.top, name)))
+	for _, name := range names {
+		err = cmp.Or(err, s.deleteTree(filepath.Join(r.top, name)))
 	}
 	return err
 }

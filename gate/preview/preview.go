@@ -9,28 +9,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
-	"conduit/workspace/history"
 )
 
 const (
 	maxLines = 6
+	maxFiles = 200_000
 	// maxNamed is how many files or commits a line gives as examples.
 	maxNamed = 3
 )
-
-// Damage is what a command would destroy.
-type Damage struct {
-	// Text is a few lines for the person who decides.
-	Text string
-	// Plan is the part that can be saved.
-	Plan history.Plan
-}
 
 // survey gathers the damage of one command, call by call.
 type survey struct {
@@ -38,26 +33,26 @@ type survey struct {
 	command string
 	at      rules.Place
 	env     api.Env
-	// earlier are the calls that run before the one in hand.
-	earlier []rules.Call
+	// earlier are the calls that run before the one in hand, and rearranging those of them
+	// whose effects are not counted.
+	earlier, rearranging []rules.Call
 
+	Damage
 	lines []string
-	plan  history.Plan
-	// planned is each path's place in plan.Files.
-	planned map[string]int
+	// listed is each path's place in Files.
+	listed map[string]int
 	// deletes is set once a call deletes files, even if it finds none.
 	deletes bool
-	deleted []history.File
 }
 
 var (
-	errUnknownTool = errors.New("only local deletes and git discards are saved")
+	errUnknownTool = errors.New("only local files and git work are saved")
 	errTooMany     = errors.New("counting stopped at the limit")
 )
 
 // Of surveys a shell command that would run at a place, in an environment.
 func Of(ctx context.Context, command string, at rules.Place, env []string) Damage {
-	s := &survey{ctx: ctx, command: command, at: at, env: env, planned: map[string]int{}}
+	s := &survey{ctx: ctx, command: command, at: at, env: env, listed: map[string]int{}}
 	calls, err := rules.Calls(command, at)
 	if err != nil {
 		s.unknown(errors.New("the command could not be read to its end"))
@@ -65,46 +60,84 @@ func Of(ctx context.Context, command string, at rules.Place, env []string) Damag
 	held := rules.Judge(command, at).Matches
 	for i, call := range calls {
 		s.earlier = calls[:i]
-		isHeld := slices.ContainsFunc(held, func(m rules.Match) bool { return slices.Equal(m.Call.Args, call.Args) })
-		s.consider(call, isHeld || len(held) == 0 && len(calls) == 1) // a policy may hold any command
+		var rule string
+		if i := slices.IndexFunc(held, func(m rules.Match) bool { return slices.Equal(m.Call.Args, call.Args) }); i >= 0 {
+			rule = held[i].Rule
+		} else if len(held) == 0 && !call.OnlyReads() {
+			rule = policyRule
+		}
+		for _, call := range s.whereItMayRun(call) {
+			s.add(call, rule)
+		}
 	}
 	if slices.ContainsFunc(held, func(m rules.Match) bool { return len(m.Call.Args) == 0 }) && err == nil {
 		s.gap(errUnknownTool.Error())
 	}
-	if len(s.lines) == 0 && !s.deletes && len(s.plan.Gaps) == 0 {
+	if len(s.lines) == 0 && !s.deletes && len(s.Gaps) == 0 {
 		s.gap(errUnknownTool.Error())
 	}
 	if s.deletes {
 		s.lines = append(s.describeDeletes(), s.lines...)
 	}
-	if len(s.lines) > maxLines {
-		s.lines = append(s.lines[:maxLines-1], fmt.Sprintf("Partial: %d more lines are left out", len(s.lines)-maxLines+1))
-	}
-	for i, line := range s.lines {
-		s.lines[i] = textfmt.VisibleLine(line)
-	}
-	return Damage{Text: strings.Join(s.lines, "\n"), Plan: s.plan}
+	s.Text = joinLines(s.lines)
+	s.addNamedFiles()
+	s.DeletesHistory = slices.ContainsFunc(at.Protected, func(dir string) bool {
+		path, _ := locate(filepath.Join(dir, "history"))
+		_, goes := s.listed[filepath.Dir(path)]
+		return goes
+	})
+	return s.Damage
 }
 
-// consider takes in a call. One that no rule holds counts as well, since the
-// approval lets it run too, but only if it is understood to destroy something.
-func (s *survey) consider(call rules.Call, held bool) {
-	found := len(s.plan.Files) + len(s.plan.History)
-	switch err := s.dispatch(call, held); {
+// policyRule stands for a rule of the person's, which may hold any command.
+const policyRule = "policy"
+
+func joinLines(lines []string) string {
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines-1], fmt.Sprintf("Partial: %d more lines are left out", len(lines)-maxLines+1))
+	}
+	for i, line := range lines {
+		lines[i] = textfmt.VisibleLine(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// whereItMayRun adds the call as it would run if a cd before it failed, if that may.
+func (s *survey) whereItMayRun(call rules.Call) []rules.Call {
+	dir, info := locate(call.Dir + "/")
+	_, deleted := s.listed[dir]
+	if call.DirIfCdFails == "" || call.Dir == "" || call.OnlyReads() || info != nil && !deleted && unix.Access(dir, unix.X_OK) == nil {
+		return []rules.Call{call}
+	}
+	s.doubt("the cd to %s may fail, and the rest then runs in %s", clip(s.short(call.Dir)), clip(call.DirIfCdFails))
+	elsewhere := call
+	elsewhere.Dir = call.DirIfCdFails
+	return []rules.Call{call, elsewhere}
+}
+
+// add takes in a call, and the rule that holds it if any. One that no rule holds counts
+// as well, since the approval lets it run too, but only if it is understood to destroy something.
+func (s *survey) add(call rules.Call, rule string) {
+	err := s.dispatch(call, rule != "")
+	switch {
 	case err == nil:
 	case errors.Is(err, errTooMany):
-		s.say("Partial: counting stopped at %s files", textfmt.Thousands(history.MaxFiles))
+		s.Unfinished = true
+		s.say("Partial: counting stopped at %s files", textfmt.Thousands(maxFiles))
 	case s.ctx.Err() != nil:
-		s.plan.Unfinished = true
+		s.Unfinished = true
 		s.say("Partial: there was no time to look at everything")
 	case !errors.Is(err, errUnknownTool):
 		s.unknown(err)
-	case held:
+	case rule == "":
+	case rule == policyRule, strings.HasPrefix(rule, "filesystem."), strings.HasPrefix(rule, "git."):
+		s.unknown(fmt.Errorf("what this %s would change cannot be worked out", clip(call.Program())))
+	default:
 		s.say("Unknown: Conduit cannot work out what this %s would change", clip(call.Program()))
 		s.gap(err.Error())
 	}
-	if len(s.plan.Files)+len(s.plan.History) > found || held && s.deletes {
-		s.noteEarlierChanges()
+	if err != nil && !call.OnlyReads() {
+		s.rearranging = append(s.rearranging, call)
 	}
 }
 
@@ -115,7 +148,9 @@ func (s *survey) dispatch(call rules.Call, held bool) error {
 	program := call.Program()
 	switch {
 	case call.Remote && held:
-		return errors.New("it runs on another machine or in a container")
+		s.say("Unknown: it runs on another machine or in a container")
+		s.gap("what is on another machine is not saved")
+		return nil
 	case call.Remote:
 		return nil
 	case isRemover(program):
@@ -149,23 +184,29 @@ func (s *survey) aimed(call rules.Call, held bool, what string, target func(rule
 	return nil
 }
 
-// noteEarlierChanges owns up to earlier calls that change what a later one finds.
-func (s *survey) noteEarlierChanges() {
-	for _, name := range []string{
-		"mv", "ln", "rsync", "shopt",
-		"git add", "git mv", "git pull", "git fetch", "git merge", "git rebase", "git switch", "git pop", "git apply",
-	} {
-		if s.ranEarlier(name) {
-			s.say("Partial: counted before the %s in this command has run", name)
-			s.gap("not what " + name + " changes first")
+// What earlier calls in the same command change of what a later one finds.
+var (
+	movesFiles   = []string{"mv", "ln", "rsync", "mount", "shopt", "git mv", "git pop", "git apply", "git checkout", "git switch", "git pull", "git merge", "git rebase"}
+	changesIndex = append([]string{"git add", "git rm", "git reset", "git restore", "git stash", "git commit", "git fetch", "git config"}, movesFiles...)
+	movesRefs    = []string{"git commit", "git merge", "git rebase", "git cherry-pick", "git am", "git reset", "git pull", "git branch", "git stash"}
+)
+
+// doubtAfter owns up to those earlier calls that are among some names.
+func (s *survey) doubtAfter(names []string) {
+	for _, name := range names {
+		if isAmong(s.rearranging, name) {
+			s.doubt("counted before the %s in this command has run", name)
 		}
 	}
+	s.Provisional = s.Provisional || len(s.rearranging) > 0
 }
 
-// ranEarlier looks for a program, or for a program with a word among its arguments.
-func (s *survey) ranEarlier(name string) bool {
+func (s *survey) ranEarlier(name string) bool { return isAmong(s.earlier, name) }
+
+// isAmong looks for a program, or for a program with a word among its arguments.
+func isAmong(calls []rules.Call, name string) bool {
 	program, word, _ := strings.Cut(name, " ")
-	return slices.ContainsFunc(s.earlier, func(c rules.Call) bool {
+	return slices.ContainsFunc(calls, func(c rules.Call) bool {
 		return c.Program() == program && (word == "" || slices.Contains(rules.Values(c.Args), word))
 	})
 }
@@ -177,14 +218,20 @@ func (s *survey) say(format string, args ...any) {
 }
 
 func (s *survey) gap(why string) {
-	if !slices.Contains(s.plan.Gaps, why) && len(s.plan.Gaps) < maxNamed {
-		s.plan.Gaps = append(s.plan.Gaps, why)
+	if !slices.Contains(s.Gaps, why) && len(s.Gaps) < maxNamed {
+		s.Gaps = append(s.Gaps, why)
 	}
 }
 
+// unknown notes local damage that cannot be listed.
 func (s *survey) unknown(why error) {
 	s.say("Unknown: %v", why)
-	s.gap(why.Error())
+	s.Unlisted = true
+}
+
+func (s *survey) doubt(format string, args ...any) {
+	s.say("Unsure: "+format, args...)
+	s.Unsure = true
 }
 
 // getenv returns a variable as the call would see it, if that can be known.

@@ -2,8 +2,6 @@ package preview
 
 import (
 	"context"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,82 +10,65 @@ import (
 
 	"conduit/gate/rules"
 	"conduit/internal/api"
-	"conduit/store"
 	"conduit/workspace/history"
 	"conduit/workspace/history/historytest"
+	"conduit/workspace/history/turn"
 )
 
 // checkout is a scratch repository with historytest.Work in it.
-type checkout struct {
-	t     *testing.T
-	at    rules.Place
-	env   []string
-	saved history.Store
-}
+type checkout struct{ *historytest.Checkout }
 
 func newCheckout(t *testing.T, setUp string) checkout {
 	t.Helper()
 	t.Parallel()
-	root, _ := locate(t.TempDir())
-	c := checkout{t: t, at: rules.Place{Dir: root, Home: root}, saved: history.In(store.Under(root + "/conduit"))}
-	c.env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + root, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
-	}
-	c.run("git init -qb main shop; cd shop; echo hi >README.md; git add .; git commit -qm Start\n" + historytest.Work + setUp)
-	c.at.Dir += "/shop"
-	return c
+	return checkout{historytest.NewCheckout(t, historytest.Work+setUp)}
 }
 
-func (c checkout) run(script string) string {
-	c.t.Helper()
-	cmd := exec.Command("bash", "-c", script)
-	cmd.Dir, cmd.Env = c.at.Dir, c.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		c.t.Fatalf("%s: %v\n%s", script, err, out)
-	}
-	return string(out)
+func (c checkout) place() rules.Place {
+	return rules.Place{Dir: c.Dir, Home: c.Home, Protected: c.Paths.Protected()}
 }
 
 // previews checks a command's preview and its promise, which are read as one text.
 func (c checkout) previews(command string, parts ...string) Damage {
-	c.t.Helper()
-	damage := Of(c.t.Context(), command, c.at, c.env)
-	text := damage.Text + "\nUndo " + string(c.saved.Promise(damage.Plan))
+	c.Helper()
+	damage := Of(c.Context(), command, c.place(), c.Env)
+	text := damage.Text + "\nUndo " + string(damage.Promise(true))
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			c.t.Errorf("the preview of %s lacks %q:\n%s", command, part, text)
+			c.Errorf("the preview of %s lacks %q:\n%s", command, part, text)
 		}
 	}
 	if strings.Contains(text, "hunter") {
-		c.t.Errorf("the preview of %s shows a password:\n%s", command, text)
+		c.Errorf("the preview of %s shows a password:\n%s", command, text)
 	}
 	return damage
 }
 
-// approve saves a command's damage and runs it.
-func (c checkout) approve(command string, parts ...string) {
-	c.t.Helper()
+// approve saves a command and runs it. Its hook may report its end.
+func (c checkout) approve(command string, reportsEnd bool, parts ...string) {
+	c.Helper()
 	const repository = "cksum .git/index; git for-each-ref; git stash list; git count-objects"
-	before := c.run(repository)
+	before := c.Run(repository)
 	damage := c.previews(command, append(parts, "Undo Yes")...)
-	if _, err := c.saved.Save(c.t.Context(), damage.Plan, api.Saved{ID: "1", Dir: c.at.Dir}); err != nil {
-		c.t.Fatal(err)
+	recorder := c.Recorder("alice")
+	recorder.Called(turn.Call{Key: "k", ID: "k"})
+	lacking, err := recorder.Save(c.Context(), history.Command{About: api.Saved{ID: "1", Dir: c.Dir, Command: command}, Key: "k", Scope: damage.Scope})
+	if after := c.Run(repository); err != nil || lacking != "" || after != before {
+		c.Fatalf("saving: %v, lacking %q, and the repository went from\n%s to\n%s", err, lacking, before, after)
 	}
-	if after := c.run(repository); after != before {
-		c.t.Errorf("saving changed the repository from\n%s to\n%s", before, after)
+	c.Run(command)
+	if reportsEnd {
+		recorder.Finished(c.Context(), history.Result{ID: "k"})
 	}
-	c.run(command)
 }
 
-func (c checkout) undo() string {
-	c.t.Helper()
-	restored, err := c.saved.Restore(c.t.Context(), "1")
+func (c checkout) undo() api.Restored {
+	c.Helper()
+	restored, err := c.History.Undo(c.Context(), "1", false)
 	if err != nil || len(restored.Skipped) > 0 {
-		c.t.Fatal(err, restored.Skipped)
+		c.Fatal(err, restored.Skipped)
 	}
-	return strings.Join(restored.Lines(), "\n")
+	return restored
 }
 
 // The real command runs, so whatever the preview overlooks is missed afterwards.
@@ -130,25 +111,48 @@ func TestWhatIsPreviewedIsWhatIsLostAndComesBack(t *testing.T) {
 		{"git add src/edited.go", "git restore -SW src", "3 files"},
 		{"", "git restore --source HEAD~1 src", "3 files"},
 		{"", "git rm -rf src/lib", "1 modified"},
+		{"echo .env >>.gitignore; echo K=1 >.env", "git reset --hard && git clean -fd", "Unsure: the command first changes a .gitignore"},
+		{"git add -A", "git restore --staged . && git restore .", "Unsure: counted before the git restore"},
+		{"", "cd build; rm -rf *", "10 files"},
+		{"echo data >>.gitignore; mkdir -p data/tool; echo db >data/app.db; touch data/tool/x", "git clean -fdX -- data/tool", "data/"},
+		{"git init -q ../lib; git -C ../lib commit -q --allow-empty -m L; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm Lib; echo x >lib/edit", "git rm -rf lib", "lib/edit"},
+		{"mkdir d; echo f >d/f; echo q >q; echo r >r", "rm -rf d && cp r q", "1 file"},
+		{"mkdir d; echo f >d/f", ": > d/f; rm -rf d", "1 file"},
+		{"echo dist >>.gitignore; mkdir dist; echo built >dist/app", "git clean -fdx", "only while there is room"},
+		{"mkdir ../loose; echo a >../loose/a", "mv ../loose/a src; rm -rf src", "Unsure: counted before the mv"},
+		{"git clone -q . ../other; echo x >../other/README.md", "git -C ../other reset --hard", "other/README.md"},
+		{"", "cd .. && rm -rf shop", "Deletes the repository"},
 	} {
 		t.Run(test.command, func(t *testing.T) {
 			c := newCheckout(t, test.setUp)
-			before := historytest.Snapshot(t, c.at.Dir, false)
-			c.approve(test.command, test.preview)
-			if cmp.Equal(before, historytest.Snapshot(t, c.at.Dir, false)) {
+			before := c.State()
+			c.approve(test.command, true, test.preview)
+			if cmp.Equal(before, c.State()) {
 				t.Fatal("the command changed nothing")
 			}
 			c.undo()
-			if diff := cmp.Diff(before, historytest.Snapshot(t, c.at.Dir, false)); diff != "" {
+			if diff := cmp.Diff(before, c.State()); diff != "" {
 				t.Error(diff)
 			}
-			if again := c.undo(); strings.Contains(again, "restored") {
-				t.Errorf("a second undo says: %s", again)
+			if again := c.undo(); !again.ChangesNothing() {
+				t.Errorf("a second undo says: %s", again.Details())
 			}
 		})
 	}
 }
 
+func TestSmallWorkComesBackBesideBuildOutputThatIsTooLarge(t *testing.T) {
+	c := newCheckout(t, "echo target >>.gitignore; mkdir target; truncate -s 2200M target/app; echo source >new.rs")
+	damage := c.previews("git clean -fdx", "Undo Partly", "over the limit of 2 GB")
+	lacking, err := c.Recorder("alice").Save(t.Context(), history.Command{About: api.Saved{ID: "1", Dir: c.Dir}, Scope: damage.Scope})
+	c.Run("git clean -fdx")
+	restored, undoErr := c.History.Undo(t.Context(), "1", false)
+	if err != nil || undoErr != nil || lacking != "target/app (it is too large)" || len(restored.Skipped) != 1 || c.Run("cat new.rs") != "source\n" {
+		t.Errorf("it lacks %q, and skips %v: %v, %v", lacking, restored.Skipped, err, undoErr)
+	}
+}
+
+// With no word of a command's end, an undo moves no branch.
 func TestHistoryComesBackAfterGitHasPrunedIt(t *testing.T) {
 	for _, test := range []struct{ setUp, command, preview, check, want string }{
 		{"git switch -qc spike; git commit -qam Spike; git switch -q main", "git branch -D spike", "spike has 1 commit found nowhere else", "git log -1 --format=%s spike", "Spike"},
@@ -159,11 +163,13 @@ func TestHistoryComesBackAfterGitHasPrunedIt(t *testing.T) {
 	} {
 		t.Run(test.command, func(t *testing.T) {
 			c := newCheckout(t, test.setUp)
-			c.approve(test.command, test.preview)
-			c.run("rm -f .git/ORIG_HEAD; git reflog expire --expire=now --all; git gc -q --prune=now")
-			_, advice, _ := strings.Cut(c.undo(), "`")
+			c.approve(test.command, false, test.preview)
+			c.Recorder("alice").End("", "")
+			c.History.Flush(t.Context())
+			c.Run("rm -f .git/ORIG_HEAD; git reflog expire --expire=now --all; git gc -q --prune=now")
+			_, advice, _ := strings.Cut(strings.Join(c.undo().Notes, "\n"), "`")
 			advice, _, _ = strings.Cut(advice, "`")
-			if got := c.run(strings.Replace(test.check, "ADVICE", advice, 1)); got != test.want+"\n" {
+			if got := c.Run(strings.Replace(test.check, "ADVICE", advice, 1)); got != test.want+"\n" {
 				t.Errorf("%s printed %q", test.check, got)
 			}
 		})
@@ -183,23 +189,25 @@ func TestAForcePushNamesTheCommitsThatItDrops(t *testing.T) {
 
 func TestWhatCannotBeKnownIsSaid(t *testing.T) {
 	c := newCheckout(t, "mkdir -p ../conduit/state")
-	c.previews(`rm -rf "$dir"`, "Unknown: $dir is only known when it runs", "Undo No")
+	c.previews(`rm -rf "$dir"`, "Unknown: $dir is only known when it runs", "Undo Partly", "outside the checkout")
 	c.previews(`rm -rf src/lib "$dir"`, "1 file", "Unknown", "Undo Partly")
-	c.previews(`cd "$dir" && rm -rf src`, "Unknown: its directory", "Undo No")
-	c.previews("cat list | xargs rm -rf", "Unknown: xargs", "Undo No")
+	c.previews(`cd "$dir" && rm -rf src`, "Unknown: its directory", "Undo Partly")
+	c.previews("cat list | xargs rm -rf", "Unknown: xargs", "Undo Partly")
 	c.previews("ssh web rm -rf src", "Unknown: it runs on another machine", "Undo No")
 	c.previews("docker exec app git reset --hard", "in a container", "Undo No")
-	c.previews("find . -newer x -delete", "Unknown: what find selects with -newer", "Undo No")
-	c.previews("mv README.md src && rm -rf src", "Partial: counted before the mv", "Undo Partly")
+	c.previews("find . -newer x -delete", "Unknown: what find selects with -newer", "Undo Partly")
 	c.previews("rm -rf src; terraform destroy", "9 files", "Unknown", "Undo Partly")
-	c.previews("GIT_DIR=x git reset --hard", "another repository", "Undo No")
-	c.previews("rm -rf missing", "Nothing is there", "Undo Nothing to save")
+	c.previews("terraform destroy", "Undo No")
+	c.previews("GIT_DIR=x git reset --hard", "another repository", "Undo Partly")
+	c.previews("ls; rm -rf missing", "Nothing is there", "Undo Nothing to save")
+	c.previews("./fill.sh; rm -rf missing", "the command may first put some there", "Undo Yes")
+	c.previews("cd build; rm -rf *", "Unsure: the cd to build may fail")
 	c.previews("cd src/drafts && git clean -f", "Nothing is there")
 	c.previews("rm -rf ~/conduit", "Undo No: it deletes")
 
 	late, cancel := context.WithCancel(t.Context())
 	cancel()
-	if d := Of(late, "rm -rf src", c.at, c.env); !strings.HasPrefix(d.Text, "Partial") || !d.Plan.Unfinished {
+	if d := Of(late, "rm -rf src", c.place(), c.Env); !strings.HasPrefix(d.Text, "Partial") || !d.Unfinished {
 		t.Errorf("with no time, the preview is %+v", d)
 	}
 }
@@ -209,11 +217,11 @@ func TestNoProgramOfTheRepositoryRuns(t *testing.T) {
 echo '*.go filter=a=b diff=x' >.gitattributes; echo '*.sh filter=p' >>.gitattributes
 for key in filter.a=b.clean filter.p.process diff.x.textconv diff.external core.fsmonitor; do git config "$key" "$ran"; done
 git config filter.p.required true
-printf '#!/bin/sh\n%s' "$ran" >.git/hooks/post-index-change; chmod +x .git/hooks/post-index-change
+mkdir -p .git/hooks; printf '#!/bin/sh\n%s' "$ran" >.git/hooks/post-index-change; chmod +x .git/hooks/post-index-change
 touch -t 202001020304 src/clean.go; chmod 644 src/lib/run.sh`)
 	c.previews("rm -rf src $(touch ~/ran)", "1 modified")
 	c.previews("git reset --hard; git clean -fd", "changes to 2 files")
-	if exists(filepath.Join(c.at.Home, "ran")) {
+	if exists(filepath.Join(c.Home, "ran")) {
 		t.Error("a program ran")
 	}
 }
@@ -225,7 +233,7 @@ contexts: [{name: live, context: {cluster: eu, namespace: shop}}, {name: dev, co
 clusters: [{name: eu, cluster: {server: "https://me:hunter2@eu.example.com:6443"}}]
 users: [{name: me, user: {token: hunter2}}]
 END`)
-	c.env = append(c.env, "PGHOST=pg.example.com", "DATABASE_URL=postgres://me:hunter2@live.example.com/shop")
+	c.Env = append(c.Env, "PGHOST=pg.example.com", "DATABASE_URL=postgres://me:hunter2@live.example.com/shop")
 	for command, want := range map[string]string{
 		"kubectl delete pods --all":                                         "Context live, cluster eu (eu.example.com:6443), namespace shop",
 		"kubectl --context=dev delete pod a":                                "Context dev, cluster kind, namespace default",

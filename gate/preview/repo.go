@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"conduit/internal/git"
-	"conduit/workspace/history"
 )
 
 const maxGitOutput = 64 << 20
@@ -20,7 +19,7 @@ type repo struct {
 }
 
 func (s *survey) open(dir string) (repo, error) {
-	r := repo{ctx: s.ctx, git: history.RepoAt(dir, s.env)}
+	r := repo{ctx: s.ctx, git: git.Offline(dir, append([]string{}, s.env...))}
 	r.git.Limit = maxGitOutput
 	// To compare a file, git passes it through its filter. The environment can
 	// turn off one with any name, which -c cannot.
@@ -57,9 +56,9 @@ type indexed struct {
 	blob string
 	// staged differs from HEAD in the index, and edited from the index on disk.
 	staged, edited bool
+	// added means that HEAD does not have it.
+	added bool
 }
-
-const submoduleMode = "160000"
 
 // tracked returns the files of the index by their paths from the top.
 func (r repo) tracked(pathspecs []string) (map[string]indexed, error) {
@@ -70,7 +69,7 @@ func (r repo) tracked(pathspecs []string) (map[string]indexed, error) {
 	files := map[string]indexed{}
 	for _, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
-		if f := strings.Fields(about); len(f) == 4 && f[1] != submoduleMode { // tag, mode, blob, stage
+		if f := strings.Fields(about); len(f) == 4 && f[1] != git.Gitlink { // tag, mode, blob, stage
 			// Git does not look at a file with another tag, such as assume-unchanged.
 			files[name] = indexed{blob: f[2], edited: f[0] != "H" && exists(r.top+"/"+name)}
 		}
@@ -79,7 +78,9 @@ func (r repo) tracked(pathspecs []string) (map[string]indexed, error) {
 	changes, err := r.fields("status", append([]string{"-z", "--porcelain", "--no-renames", "--untracked-files=no", "--ignore-submodules=all", "--"}, pathspecs...)...)
 	for _, change := range changes {
 		if file, ok := files[change[min(3, len(change)):]]; ok {
-			file.staged, file.edited = change[0] != ' ', file.edited || change[1] != ' '
+			file.staged = change[0] != ' '
+			file.added = change[0] == 'A'
+			file.edited = file.edited || change[1] != ' '
 			files[change[3:]] = file
 		}
 	}
@@ -111,4 +112,29 @@ func (r repo) commits(revisions ...string) (span, error) {
 		}
 	}
 	return found, err
+}
+
+// changedBetween returns the files that differ between two commits, each with its blob in the first.
+func (r repo) changedBetween(from, to string) (map[string]string, error) {
+	diff, err := r.fields("diff-tree", "-z", "-r", "--raw", "--no-renames", from, to)
+	if err != nil {
+		return nil, err
+	}
+	return oldBlobs(diff)
+}
+
+// oldBlobs reads a raw diff. A file that the old side lacks has an empty blob.
+func oldBlobs(diff []string) (map[string]string, error) {
+	blobs := map[string]string{}
+	for pair := range slices.Chunk(diff, 2) {
+		var mode, newMode, blob string
+		if _, err := fmt.Sscanf(pair[0], ":%s %s %s", &mode, &newMode, &blob); err != nil || len(pair) < 2 {
+			return nil, fmt.Errorf("git printed the diff %q", pair)
+		}
+		if mode == "000000" {
+			blob = ""
+		}
+		blobs[pair[1]] = blob
+	}
+	return blobs, nil
 }

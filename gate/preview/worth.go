@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"conduit/internal/textfmt"
-	"conduit/workspace/history"
 )
 
 // Why a file exists nowhere else, with the likeliest to be work first.
@@ -24,26 +23,31 @@ func (s *survey) describeDeletes() []string {
 	var files, folders int
 	var bytes int64
 	byRepo, tops := map[string][]string{}, map[string]string{}
-	for _, f := range s.deleted {
+	for _, f := range s.Files {
+		if f.Blobs != nil || f.Info == nil {
+			continue
+		}
 		if f.Info.IsDir() {
 			folders++
 			continue
 		}
-		if files++; f.Info.Mode().IsRegular() {
+		files++
+		if f.Info.Mode().IsRegular() {
 			bytes += f.Info.Size()
 		}
 		top := checkoutOf(filepath.Dir(f.Path), tops)
 		byRepo[top] = append(byRepo[top], f.Path)
 	}
-	isPartial := s.plan.Unfinished || len(s.plan.Files) > history.MaxFiles
 	switch {
-	case files == 0 && isPartial:
+	case files == 0 && (s.Unfinished || s.Unlisted):
 		return nil
 	case files == 0 && folders > 0:
 		return []string{"No files, only " + textfmt.Count(folders, "folder")}
+	case files == 0 && (s.Unsure || s.Provisional):
+		return []string{"No file is there yet; the command may first put some there"}
 	case files == 0:
 		return []string{"Nothing is there to delete"}
-	case isPartial:
+	case s.Unfinished:
 		return []string{"At least " + textfmt.FilesAndBytes(files, bytes)}
 	}
 	amount, only := textfmt.FilesAndBytes(files, bytes), map[string][]string{}
@@ -51,6 +55,7 @@ func (s *survey) describeDeletes() []string {
 	for top, paths := range byRepo {
 		note, err := s.sortOut(top, paths, only)
 		if err != nil {
+			s.Unsure = true
 			return []string{fmt.Sprintf("%s; unknown how many exist nowhere else (%s)", amount, clip(err.Error()))}
 		}
 		if note != "" {
@@ -123,8 +128,10 @@ func (s *survey) sortOut(top string, paths []string, only map[string][]string) (
 	for _, path := range paths {
 		name := strings.TrimPrefix(path, top+"/")
 		_, isOther := slices.BinarySearch(others, name)
+		file, isTracked := tracked[name]
+		s.Files[s.listed[path]].Committed = isTracked && !file.added && note == ""
 		why := ignored
-		switch file, isTracked := tracked[name]; {
+		switch {
 		case name == ".git" || strings.HasPrefix(name, ".git/"):
 			if note != "" {
 				continue // the note speaks for these
@@ -148,7 +155,7 @@ func (s *survey) sortOut(top string, paths []string, only map[string][]string) (
 func (s *survey) repositoryLoss(r repo) (note string, headIsLost bool, err error) {
 	objects, err := r.line("rev-parse", "--git-path", "objects")
 	path, _ := locate(under(r.top, objects))
-	if _, goes := s.planned[path]; err != nil || !goes {
+	if _, goes := s.listed[path]; err != nil || !goes {
 		return "", false, err
 	}
 	local, err := r.commits("--all", "--not", "--remotes")

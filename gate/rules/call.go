@@ -11,6 +11,9 @@ type Call struct {
 	Via    [][]Word // the whole command line of each wrapper around it, outermost first
 	Env    []Word   // NAME=value, for what is assigned in front of it or of a wrapper
 	Open   bool     // xargs, find or the like supplies arguments, which Args shows as unknown words
+
+	// DirIfCdFails is where it would run even so, if the cd before it failed.
+	DirIfCdFails string
 }
 
 // Word is one argument.

@@ -5,6 +5,7 @@ import "slices"
 var filesystemRules = []Rule{{
 	ID:     "filesystem.rm-recursive",
 	Reason: "Deletes a folder and everything in it.",
+	Unless: ownFiles,
 	forms:  []string{"rm|grm -r|-R|--recursive", "rimraf|del-cli|premove", "Remove-Item -Recurse !-WhatIf"},
 	when:   func(c *command) bool { return c.anyNotDisposable(c.operands("")) },
 	Hold: []string{
@@ -18,6 +19,7 @@ var filesystemRules = []Rule{{
 }, {
 	ID:     "filesystem.rm-wildcard",
 	Reason: "Deletes every file in a folder, or all its source files of one kind.",
+	Unless: ownFiles,
 	forms:  []string{"rm|grm"},
 	when:   func(c *command) bool { return slices.ContainsFunc(c.operands(""), c.isBroadGlob) },
 	Hold:   []string{"rm *", "rm -f src/*.go", "rm -- ./*.*", `rm "$dir"/*`},
@@ -37,6 +39,7 @@ var filesystemRules = []Rule{{
 }, {
 	ID:     "filesystem.find-delete",
 	Reason: "Deletes every file that a search finds.",
+	Unless: ownFiles,
 	forms:  []string{"find -delete", "rm|grm|unlink"},
 	when: func(c *command) bool {
 		if c.tool == "find" {

@@ -8,18 +8,21 @@ import (
 var gitRules = []Rule{{
 	ID:     "git.reset-hard",
 	Reason: "Discards all uncommitted changes.",
+	Unless: ownEdits,
 	forms:  []string{"git reset --hard", "git read-tree --reset -u"},
 	Hold:   []string{"git reset --hard", "git -C ../api reset HEAD~2 --har"},
 	Pass:   []string{"git reset --soft HEAD~1", "git reset HEAD a.go"},
 }, {
 	ID:     "git.clean",
 	Reason: "Deletes untracked files, which git cannot bring back.",
+	Unless: ownFiles,
 	forms:  []string{"git clean -f|--force|-d|-x|-X !-n|-i|--interactive"},
 	Hold:   []string{"git clean -f", "git clean -xdf"},
 	Pass:   []string{"git clean -nfd", "git clean -fd --dry-run"},
 }, {
 	ID:     "git.checkout",
 	Reason: "Overwrites uncommitted changes with a committed version.",
+	Unless: ownEdits,
 	forms:  []string{"git checkout !-p|--patch|--ours|--theirs", "git switch -f|--force|--discard-changes", "git checkout-index -f|--force"},
 	when:   checkoutDiscards,
 	Hold:   []string{"git checkout -- a", "git checkout HEAD src", "git checkout main.go", "git checkout -f main", "git switch -f main"},
@@ -27,24 +30,28 @@ var gitRules = []Rule{{
 }, {
 	ID:     "git.restore",
 	Reason: "Discards uncommitted changes to these files.",
+	Unless: ownEdits,
 	forms:  []string{"git restore * !-S|--staged|-p|--patch|--ours|--theirs", "git restore -W|--worktree"},
 	Hold:   []string{"git restore src/", "git restore -SW .", "git restore --source=HEAD~1 a.go"},
 	Pass:   []string{"git restore --staged ."},
 }, {
 	ID:     "git.rm-force",
 	Reason: "Deletes files even if they have uncommitted changes.",
+	Unless: ownFiles,
 	forms:  []string{"git rm -f|--force !--cached|-n", "git submodule deinit -f|--force"},
 	Hold:   []string{"git rm -rf src"},
 	Pass:   []string{"git rm -r old", "git rm -rf --cached ."},
 }, {
 	ID:     "git.stash-drop",
 	Reason: "Discards stashed work.",
+	Unless: ownBranch,
 	forms:  []string{"git stash drop|clear"},
 	Hold:   []string{"git stash clear", "git stash drop 'stash@{1}'"},
 	Pass:   []string{"git stash pop", "git stash push -m drop"},
 }, {
 	ID:     "git.branch-force-delete",
 	Reason: "Deletes a branch even if its commits are merged nowhere.",
+	Unless: ownBranch,
 	forms:  []string{"git branch -D !-r|--remotes", "git branch -d|--delete -f|--force", "git update-ref -d"},
 	Hold:   []string{"git branch -D spike", "git branch -df spike"},
 	Pass:   []string{"git branch -d merged", "git branch -M main"},
@@ -57,6 +64,7 @@ var gitRules = []Rule{{
 }, {
 	ID:     "git.push-force",
 	Reason: "Overwrites history on the remote, which others may have built on.",
+	Unless: ownLease,
 	forms:  []string{"git push -f|--force|--force-with-lease|--mirror !-n", "git push ... +* !-n"},
 	Hold:   []string{"git push -uf origin main", "git push --force-with-lease=main", "git push origin +main", "git push --mirror"},
 	Pass:   []string{"git push -u origin main", "git push --force --dry-run", "git push -nf"},

@@ -140,6 +140,7 @@ func (w *walker) program(c *command, code string, lang language) {
 		}
 		for _, name := range call.changedFiles() {
 			c.effects |= c.writeEffects(name)
+			w.name(NamedFile{Word: name, Tree: call.removesTree()})
 		}
 	}
 	for _, text := range p.commands {

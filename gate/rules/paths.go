@@ -32,18 +32,23 @@ func isCache(p string) bool {
 // temporaryPath stands for whatever mktemp and its like would make.
 const temporaryPath = "$TMPDIR/tmp.XXXXXXXXXX"
 
-func isTemporary(p string) bool {
+// IsTemporary reports whether p lies under a directory for temporary files.
+func IsTemporary(p string) bool {
 	p = strings.TrimPrefix(p, "/private")
+	// Each user of macOS has /var/folders/XX/YYYY/T.
+	if names := strings.SplitN(p, "/", 7); len(names) == 7 && strings.HasPrefix(p, "/var/folders/") {
+		return names[5] == "T"
+	}
 	return strings.HasPrefix(p, "/tmp/") || strings.HasPrefix(p, "/var/tmp/") || strings.HasPrefix(p, "$TMPDIR/")
 }
 
 // isTemporaryTemplate reports whether mktemp would make its file in the temporary directory.
 func isTemporaryTemplate(c *command) bool {
 	if dir, ok := c.value("-p"); ok {
-		return isTemporary(dir.Value + "/")
+		return IsTemporary(dir.Value + "/")
 	}
 	template := c.operands("")
-	return len(template) == 0 || c.has("-t") || isTemporary(template[0].Value)
+	return len(template) == 0 || c.has("-t") || IsTemporary(template[0].Value)
 }
 
 // disposable reports whether deleting the path loses nothing of worth: it is a
@@ -59,20 +64,35 @@ func (c *command) disposable(word Word) bool {
 		p = c.Dir + "/" + p
 	}
 	p = path.Clean(p)
-	project := cmp.Or(c.at.Project, c.at.Dir)
-	if c.Remote || project == "" || project == "/" {
-		return isCache(p) || isTemporary(p)
+	if c.Remote {
+		return isCache(p) || IsTemporary(p)
 	}
 	// macOS's /tmp is a link to /private/tmp.
 	p = strings.TrimPrefix(p, "/private")
-	project = strings.TrimPrefix(path.Clean(project), "/private")
-	if inner, ok := strings.CutPrefix(p, project+"/"); ok {
-		return isCache(inner)
+	for _, kept := range c.at.keptFolders() {
+		kept = strings.TrimPrefix(path.Clean(kept), "/private")
+		if inner, ok := strings.CutPrefix(p, kept+"/"); ok {
+			return isCache(inner)
+		}
+		if wild := strings.IndexAny(p, "*?[${"); wild >= 0 && strings.HasPrefix(kept, p[:wild]) && path.IsAbs(p) {
+			return isCache(p[wild:])
+		}
+		if within(kept, p) {
+			return false
+		}
 	}
-	if wild := strings.IndexAny(p, "*?[${"); wild >= 0 && strings.HasPrefix(project, p[:wild]) && path.IsAbs(p) {
-		return isCache(p[wild:])
+	return isCache(p) || IsTemporary(p)
+}
+
+// keptFolders hold work, even where they lie in a temporary directory.
+func (at *Place) keptFolders() (folders []string) {
+	if project := cmp.Or(at.Project, at.Dir); len(project) > 1 {
+		folders = append(folders, project, project+".worktrees")
 	}
-	return !within(project, p) && (isCache(p) || isTemporary(p))
+	if len(at.Home) > 1 && IsTemporary(at.Home) {
+		folders = append(folders, at.Home)
+	}
+	return folders
 }
 
 // anyNotDisposable reports whether any of the paths is not disposable.

@@ -39,6 +39,7 @@ type Verdict struct {
 	Action       Action
 	Rule, Reason string
 	Part         string  // the matching part, as written
+	Unless       string  // when the command is saved and let through after all; set by a policy
 	Matches      []Match // every part that a rule holds, in order
 	// Others are the parts that no rule holds, and Unparsed any source that is
 	// not bash. They are there for a policy to judge.
@@ -49,6 +50,7 @@ type Verdict struct {
 // Match is one part of a command, and the rule that holds it.
 type Match struct {
 	Rule, Reason string
+	Unless       string
 	Call         Call
 }
 
@@ -56,12 +58,21 @@ type Match struct {
 type Rule struct {
 	ID         string   // family.name; stable, as policies and the audit log refer to it
 	Reason     string   // one sentence for the person who decides
+	Unless     string   // when a match at a hook needs no gate, if it ever does not
 	Hold, Pass []string // examples, which the tests run
 
 	forms  []string            // the commands it holds; see form
 	when   func(*command) bool // narrows forms, if set
 	effect effect              // also holds any command found to have this effect
 }
+
+// When a match is saved and let through. Package harmless decides that.
+const (
+	ownFiles  = "all that it deletes is the agent's own, ignored build output, or in a temporary folder"
+	ownEdits  = "all that it discards is the agent's own work"
+	ownBranch = "the agent made it, of its own work"
+	ownLease  = "it is --force-with-lease to a branch other than the default, and drops only your own commits"
+)
 
 // All returns the built-in rules, family by family.
 func All() []Rule {
@@ -118,7 +129,7 @@ func (m Match) Fixed() bool {
 // Join adds the verdict on another part of the same tool call.
 func (v *Verdict) Join(other Verdict) {
 	for _, m := range other.Matches {
-		v.add(m.Call, &Rule{ID: m.Rule, Reason: m.Reason})
+		v.add(m.Call, &Rule{ID: m.Rule, Reason: m.Reason, Unless: m.Unless})
 	}
 	v.Others = append(v.Others, other.Others...)
 	v.Unparsed = append(v.Unparsed, other.Unparsed...)
@@ -130,7 +141,7 @@ func (v *Verdict) add(c Call, rule *Rule) {
 		v.Others = append(v.Others, c)
 		return
 	}
-	v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Call: c})
+	v.Matches = append(v.Matches, Match{Rule: rule.ID, Reason: rule.Reason, Unless: rule.Unless, Call: c})
 	if len(v.Matches) == 1 {
 		v.Action = Hold
 		v.Rule = rule.ID

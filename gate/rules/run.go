@@ -69,6 +69,7 @@ func (w *walker) run(text string, args []Word, in Word) Word {
 		w.subshell(func() { w.shellCode(c, file, c.args, in) })
 	}
 	c.effects |= w.databaseEffects(c, in) | c.fileEffects()
+	w.nameFilesOf(c)
 	w.builtin(c, in)
 	return w.output(c, in)
 }
@@ -76,7 +77,7 @@ func (w *walker) run(text string, args []Word, in Word) Word {
 // record adds a command to those that would run.
 func (w *walker) record(text string, args []Word) *command {
 	c := &command{
-		Call: Call{Text: text, Args: args, Dir: w.dir, Remote: w.remote, Via: w.via, Env: w.env, Open: w.placeholder.Value != ""},
+		Call: Call{Text: text, Args: args, Dir: w.dir, Remote: w.remote, Via: w.via, Env: w.env, Open: w.placeholder.Value != "", DirIfCdFails: w.dirIfCdFails},
 		argv: launchedTool(newArgv(args)), at: &w.at, dirIsCertain: w.dirIsCertain,
 	}
 	w.commands = append(w.commands, c)

@@ -53,6 +53,7 @@ func (w *walker) heredoc(r *syntax.Redirect) Word {
 // redirect sends a statement's output to its targets, and returns what is left.
 func (w *walker) redirect(s *syntax.Stmt, out Word, targets []target) Word {
 	for _, t := range targets {
+		w.name(NamedFile{Word: t.name, Appends: t.appends})
 		here := command{Call: Call{Dir: w.dir, Remote: w.remote}, at: &w.at}
 		if effects := here.writeEffects(t.name); effects != 0 {
 			w.record(strings.TrimRight(w.text(s), " ;&"), nil).effects = effects

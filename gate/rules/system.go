@@ -21,7 +21,7 @@ var systemRules = []Rule{{
 			return false // a dry run; for FAT, -n gives the label
 		}
 		return c.mentions("/dev/") || !slices.ContainsFunc(c.args, func(w Word) bool {
-			return isTemporary(w.Value) || oneOf(path.Ext(w.Value), ".img .raw") || baseName(w.Value) == "swapfile"
+			return IsTemporary(w.Value) || oneOf(path.Ext(w.Value), ".img .raw") || baseName(w.Value) == "swapfile"
 		})
 	},
 	Hold: []string{"sudo mkfs.ext4 /dev/sdb1", `mkfs -t xfs "$disk"`, "mkfs.vfat -n BOOT /dev/sdb1"},

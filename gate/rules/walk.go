@@ -20,6 +20,7 @@ type walker struct {
 	source   string          // the script being walked
 	files    map[string]Word // what the command has written so far, by path
 	commands []*command
+	named    []NamedFile
 	whole    string   // the command as it was given
 	unread   []string // scripts in it that are not bash
 
@@ -34,6 +35,7 @@ type walker struct {
 type scope struct {
 	dir          string
 	dirIsCertain bool // see command.entered
+	dirIfCdFails string
 	remote       bool
 	vars         map[string][]Word
 	exported     map[string]bool
@@ -108,6 +110,7 @@ func (w *walker) stmts(list []*syntax.Stmt, in Word) Word {
 		outputs[i] = w.stmt(s, in)
 		if w.dir != dir {
 			w.dirIsCertain = false // the next statement runs even if the cd failed
+			w.dirIfCdFails = dir
 		}
 	}
 	return w.concat(outputs)
@@ -205,6 +208,7 @@ func (w *walker) chain(last *syntax.BinaryCmd, in Word) (out Word) {
 		}
 		return out
 	}
+	dir := w.dir
 	outputs := []Word{w.stmt(links[0].X, in)}
 	for _, link := range links {
 		if link.Op == syntax.AndStmt {
@@ -212,6 +216,9 @@ func (w *walker) chain(last *syntax.BinaryCmd, in Word) (out Word) {
 			continue
 		}
 		w.dirIsCertain = false
+		if w.dir != dir {
+			w.dirIfCdFails = dir
+		}
 		w.conditionally(func() { outputs = append(outputs, w.stmt(link.Y, in)) })
 	}
 	return w.concat(outputs)

@@ -16,10 +16,13 @@ const (
 	RevokeAllowance rpc.Method[string, rpc.None] = "policy.revoke"
 )
 
-// Allowance lets one exact command pass in one project.
+// Allowance lets one exact command, or one part, pass in one project.
 type Allowance struct {
-	ID      string    `json:"id"`
-	Command string    `json:"command"`
-	Time    time.Time `json:"time"`
+	ID      string `json:"id"`
+	Command string `json:"command"`
+	// PartIn is set if Command passes as a part of any command. It is the folder in which
+	// it does, from the top of the checkout.
+	PartIn string    `json:"part_in,omitempty"`
+	Time   time.Time `json:"time"`
 	Decider
 }

@@ -223,3 +223,6 @@ type VersionRef struct {
 	DocumentRef
 	Number int `json:"number"`
 }
+
+// ReplyLabel marks a ChatMessage that is an agent's reply to another.
+const ReplyLabel = "reply"

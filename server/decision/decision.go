@@ -9,6 +9,7 @@ package decision
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"conduit/gate"
 	"conduit/gate/rules"
@@ -44,12 +45,12 @@ type Proposals interface {
 type Deps struct {
 	Gates     *gate.Queue
 	Projects  *project.List
-	History   history.Store
+	History   *history.History
 	Proposals Proposals
 	// Agent returns nil if there is no such agent.
 	Agent func(id string) Agent
-	// Allow lets an approved gate's exact command pass in its project from now on.
-	Allow func(g gate.Gate, by api.Decider) error
+	// Allow lets an approved gate's exact command, or its matching part, pass from now on.
+	Allow func(g gate.Gate, part bool, by api.Decider) error
 
 	// Changed is raised whenever a gate, an agent or a project changes.
 	Changed *broadcast.Signal
@@ -63,6 +64,8 @@ type Deps struct {
 type Service struct {
 	deps  Deps
 	gates *gate.Queue
+	// approving is held from an approval's save to its record, so that no gate gets two saves.
+	approving sync.Mutex
 }
 
 // New returns a service. Call Recover once the agents are restored, and then Run.
@@ -77,9 +80,21 @@ func (s *Service) Raise(g gate.Gate) gate.Gate {
 
 // Deny records a call that a policy has refused.
 func (s *Service) Deny(g gate.Gate) gate.Gate {
-	g = s.gates.Deny(g)
+	g.ID = s.gates.NewID()
+	g.Outcome = api.Denied
+	s.gates.Log(g, gate.ByPolicy)
 	s.deps.Observe(g, gate.ByPolicy)
 	return g
+}
+
+// NewID returns one for LetThrough.
+func (s *Service) NewID() string { return s.gates.NewID() }
+
+// LetThrough records a call that a rule has matched, and that was saved and run with no gate.
+func (s *Service) LetThrough(g gate.Gate) {
+	g.Outcome = api.LetThrough
+	s.gates.Log(g, gate.ByConduit)
+	s.deps.Observe(g, gate.ByConduit)
 }
 
 // Withdraw closes a gate whose question has gone, unless a person has been quicker.
@@ -128,26 +143,30 @@ func (s *Service) Decide(ctx context.Context, d api.Decision, by proposal.Approv
 	}
 	meant, _ := gate.Interpret(d, g.Gate) // the queue refuses what makes no sense
 	if meant.Outcome == api.Approved {
-		return s.approve(ctx, a, g, meant, by.Decider)
+		return s.approve(ctx, a, meant, by.Decider)
 	}
 	return s.decideHeld(a, g, d, by.Decider)
 }
 
 // approve saves what the command will destroy, and only then lets it run.
-func (s *Service) approve(ctx context.Context, a Agent, g gate.Gate, d api.Decision, by api.Decider) error {
+func (s *Service) approve(ctx context.Context, a Agent, d api.Decision, by api.Decider) error {
+	s.approving.Lock()
+	defer s.approving.Unlock()
+	g, err := s.gates.FindOpen(d.ID) // another approval may have come first
+	if err != nil {
+		return err
+	}
 	saved, err := s.save(ctx, a, g)
 	if err != nil {
 		return err
 	}
 	if err := s.decideHeld(a, g, d, by); err != nil {
-		saved.Discard()
+		saved.discard()
 		return err
 	}
-	if saved != "" {
-		go s.deps.History.Prune()
-	}
+	saved.runs()
 	if d.Always {
-		return s.deps.Allow(g, by)
+		return s.deps.Allow(g, d.AlwaysPart, by)
 	}
 	return nil
 }

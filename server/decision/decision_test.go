@@ -13,7 +13,7 @@ import (
 	"conduit/internal/broadcast"
 	"conduit/server/proposal"
 	"conduit/store"
-	"conduit/workspace/history"
+	"conduit/workspace/history/historytest"
 	"conduit/workspace/project"
 )
 
@@ -61,7 +61,7 @@ func (f *fixture) startServer() {
 	projects, err := project.Load(f.paths, changed)
 	f.must(err)
 	f.Service = New(Deps{
-		Gates: gates, Projects: projects, History: history.In(f.paths), Proposals: f, Changed: changed,
+		Gates: gates, Projects: projects, History: historytest.Open(f.t, f.paths, ""), Proposals: f, Changed: changed,
 		Agent: func(id string) Agent {
 			if id != "a" {
 				return nil

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"conduit/gate"
+	"conduit/gate/harmless"
 	"conduit/gate/preview"
 	"conduit/internal/api"
 	"conduit/workspace/history"
@@ -16,8 +16,6 @@ import (
 const (
 	previewWithin  = 5 * time.Second
 	previewsAtOnce = 2
-	// saveWithin bounds how long an approval waits for its copy.
-	saveWithin = time.Minute
 )
 
 // previewer runs one preview for each gate, a few at a time.
@@ -61,7 +59,7 @@ func (s *Service) preview(ctx context.Context, g gate.Gate) {
 	ctx, cancel := context.WithTimeout(ctx, previewWithin)
 	defer cancel()
 	damage := damageOf(ctx, a, g)
-	promise := s.deps.History.Promise(damage.Plan)
+	promise := damage.Promise(s.recorder(a).TakesSnapshots())
 	s.gates.Amend(g.ID, func(shown *api.Gate) {
 		shown.Preview = damage.Text
 		shown.Undo = cmp.Or(shown.Undo, string(promise))
@@ -71,34 +69,67 @@ func (s *Service) preview(ctx context.Context, g gate.Gate) {
 func damageOf(ctx context.Context, a Agent, g gate.Gate) preview.Damage {
 	place, env := a.Surroundings()
 	place.Dir = g.Dir
+	if g.Rule == harmless.OverwriteRule && g.Command == "" {
+		return preview.OfWrite(g.Part)
+	}
 	damage := preview.Of(ctx, g.Command, place, env)
 	if g.Source == api.SourceScreen {
-		damage.Plan.Gaps = append(damage.Plan.Gaps, "it may have run already")
+		damage.Gaps = append(damage.Gaps, "it may have run already")
 	}
 	return damage
 }
 
-// save saves what the gate's command would destroy now, which may be nothing. If that
-// is less than the gate promised, the gate is corrected and this fails, so that the
-// person decides again.
-func (s *Service) save(ctx context.Context, a Agent, g gate.Gate) (saved history.Copy, err error) {
-	limited, cancel := context.WithTimeout(ctx, saveWithin)
+func (s *Service) recorder(a Agent) *history.Recorder {
+	return s.deps.History.Of(history.AgentOf(a.Info()))
+}
+
+// saving is the save of an approved command. The zero one is none.
+type saving struct {
+	recorder *history.Recorder
+	command  history.Command
+	lacking  string
+}
+
+func (s saving) runs() {
+	if s.recorder != nil {
+		s.recorder.Runs(s.command, s.lacking)
+	}
+}
+
+func (s saving) discard() {
+	if s.recorder != nil {
+		s.recorder.Discard(s.command)
+	}
+}
+
+// save takes a snapshot for the gate's command. If that is less than the gate promised,
+// the gate is corrected and this fails, so that the person decides again.
+func (s *Service) save(ctx context.Context, a Agent, g gate.Gate) (saved saving, err error) {
+	if g.Routine || g.Command == "" && g.Hold != gate.HookCall {
+		return saved, nil // a hook has seen to the call, or there is none
+	}
+	limited, cancel := context.WithTimeout(ctx, previewWithin)
 	defer cancel()
-	damage := damageOf(limited, a, g)
-	promise := s.deps.History.Promise(damage.Plan)
-	if !damage.Plan.Empty() {
-		saved, err = s.deps.History.Save(limited, damage.Plan, api.Saved{
-			ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: a.Info().ProjectID, Command: g.Command, Dir: g.Dir,
-		})
-		if err != nil {
-			slog.Warn("save for undo", "gate", g.ID, "err", err)
-			promise = history.Refused(fmt.Errorf("saving failed: %w", err))
-		}
-	} else if g.Source == api.SourceScreen {
-		return "", nil // it has run, which the gate warned of
+	damage, recorder := damageOf(limited, a, g), s.recorder(a)
+	promise := damage.Promise(recorder.TakesSnapshots())
+	if damage.IsLocal() {
+		saved = saving{recorder: recorder, command: history.Command{
+			About: api.Saved{ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Command: cmp.Or(g.Command, g.Part), Dir: g.Dir},
+			Key:   g.Request, Scope: damage.Scope, Objects: damage.Objects(),
+		}}
+		saved.lacking, err = recorder.Save(ctx, saved.command)
+	}
+	switch {
+	case err != nil:
+		promise = preview.No("saving failed: " + err.Error())
+		saved = saving{}
+	case saved.lacking != "":
+		promise = preview.Partly("not " + saved.lacking)
+	case damage.Unfinished, g.Source == api.SourceScreen && !damage.IsLocal():
+		promise = preview.Promise(g.Undo) // all is saved, or it has run as the gate warned
 	}
 	err = ctx.Err()
-	if err == nil && !promise.Keeps(history.Promise(g.Undo)) {
+	if err == nil && !promise.Keeps(preview.Promise(g.Undo)) {
 		s.gates.Amend(g.ID, func(shown *api.Gate) {
 			shown.Preview = damage.Text
 			shown.Undo = string(promise)
@@ -106,8 +137,7 @@ func (s *Service) save(ctx context.Context, a Agent, g gate.Gate) (saved history
 		err = fmt.Errorf("gate %s stays open, since undo is not as promised (%s); approve again to go ahead anyway", g.ID, promise)
 	}
 	if err != nil {
-		saved.Discard()
-		return "", err
+		saved.discard()
 	}
-	return saved, nil
+	return saved, err
 }

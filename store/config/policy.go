@@ -8,6 +8,8 @@ type Policy struct {
 	Prompts []PolicyPrompt `toml:"prompt"`
 	// Screen is "always" to gate on what even a hook-guarded agent prints.
 	Screen string `toml:"screen"`
+	// Hold is "always" to hold even a match that destroys only the agent's own work.
+	Hold string `toml:"hold"`
 	// Guidance is free text for the Supervisor.
 	Guidance string `toml:"guidance"`
 }

@@ -1,96 +1,115 @@
 package history
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"io/fs"
-	"log/slog"
-	"os"
-	"path/filepath"
-	"strconv"
-	"time"
 
-	"conduit/store"
+	"conduit/internal/api"
+	"conduit/internal/textfmt"
+	"conduit/workspace/history/content"
+	"conduit/workspace/history/revert"
+	"conduit/workspace/history/snapshot"
 )
 
-// Copy is the directory of one saved copy, or empty for none.
-type Copy string
+// Copy is what Conduit itself is about to delete, such as a worktree.
+type Copy struct {
+	// Files are absolute paths with no link before their last names. A folder stands for itself alone.
+	Files map[string]fs.FileInfo
+	// Objects go with them.
+	Objects []Objects
+}
 
-// Discard deletes the copy.
-func (c Copy) Discard() {
-	if err := os.RemoveAll(string(c)); err != nil {
-		slog.Error("discard a saved copy", "err", err)
+// Check fails if the copy is past a limit.
+func (c Copy) Check() error {
+	if len(c.Files) > snapshot.Deep.ScanFiles {
+		return fmt.Errorf("it is over the limit of %s files", textfmt.Thousands(snapshot.Deep.ScanFiles))
 	}
+	var bytes int64
+	for _, info := range c.Files {
+		if info.Mode().IsRegular() {
+			bytes += info.Size()
+		}
+	}
+	if bytes > snapshot.Deep.ScanBytes {
+		return fmt.Errorf("it is over the limit of %s", textfmt.ByteSize(snapshot.Deep.ScanBytes))
+	}
+	return nil
 }
 
-// File returns a path in the copy, for whoever made it to keep a record of their own.
-func (c Copy) File(name string) string { return filepath.Join(string(c), name) }
-
-// labelFile is written last, so a copy that has one is whole.
-func (c Copy) labelFile() store.Doc[label] { return store.Doc[label](c.File("label.json")) }
-
-func (c Copy) contentsFile() store.Doc[contents] { return store.Doc[contents](c.File("contents.json")) }
-
-func (c Copy) data(n int) string { return c.File(strconv.Itoa(n)) }
-
-func (c Copy) pack(n int) string { return c.data(n) + ".pack" }
-
-type label struct {
-	Saved savedRecord `json:"saved"`
-	// Size is what counts towards MaxTotal.
-	Size int64 `json:"size"`
-	// Restoring is set from the start of a restore to its end.
-	Restoring *progress `json:"restoring,omitempty"`
+// Keep saves all of a copy or else none, and keeps it for its whole time.
+func (h *History) Keep(ctx context.Context, about api.Saved, files Copy) (Save, error) {
+	if err := files.Check(); err != nil {
+		return "", err
+	}
+	p := h.project(about.ProjectID)
+	save := p.save(about.ID)
+	err := p.withStore(func(store *content.Store) error {
+		record := newSaveRecord(about)
+		record.Pinned = true
+		changes, err := record.pack(ctx, store, files.Objects)
+		if err != nil {
+			return err
+		}
+		for path := range files.Files {
+			entry, err := snapshot.Read(ctx, store, path)
+			switch {
+			case err != nil:
+				return err
+			case entry == nil:
+			case entry.Skipped != "":
+				return fmt.Errorf("%s: %s", path, entry.Skipped)
+			default:
+				changes.Files = append(changes.Files, snapshot.FileChange{Path: snapshot.Name(path), Before: entry, Private: true})
+			}
+		}
+		return save.write(store, record, changes)
+	})
+	if err != nil {
+		save.discard()
+	}
+	return save, err
 }
 
-// savedRecord is the stored form of an [api.Saved].
-type savedRecord struct {
-	ID        string    `json:"id"`
-	Time      time.Time `json:"time"`
-	Expires   time.Time `json:"expires"`
-	Agent     string    `json:"agent"`
-	Project   string    `json:"project"`
-	ProjectID string    `json:"project_id"`
-	Command   string    `json:"command"`
-	Dir       string    `json:"dir"`
-	Files     int       `json:"files"`
-	Bytes     int64     `json:"bytes"`
-	History   []string  `json:"history,omitempty"`
-	Worktree  string    `json:"worktree,omitempty"`
-	Undone    time.Time `json:"undone,omitzero"`
+// write stores a whole save. Its record comes last.
+func (s Save) write(contents *content.Store, record saveRecord, changes snapshot.Changes) error {
+	record.count(changes)
+	if err := cmp.Or(contents.Sync(), s.changes().AppendSynced(changes)); err != nil {
+		return err
+	}
+	return s.record().Save(record)
 }
 
-// progress is what the next server needs in order to finish a restore.
-type progress struct {
-	Since time.Time `json:"since"`
-	// Folders were not there at the start, so their modes and times are to be set.
-	Folders []rawName `json:"folders"`
+// Unpack puts a copy's files and objects back. The caller cleans up after a kill, and
+// ends with MarkUndone.
+func (h *History) Unpack(ctx context.Context, id string) error {
+	p, record, err := h.findSave(id)
+	if err != nil {
+		return err
+	}
+	changes, err := p.save(record.Saved.ID).changes().Read()
+	if err != nil {
+		return err
+	}
+	if changes.Empty() {
+		return fmt.Errorf("the list of what was saved is missing from %s", p.save(id))
+	}
+	return p.withStore(func(store *content.Store) error {
+		plan, err := revert.Plan(ctx, store, changes, revert.Options{Careful: true, Revive: true, KeepTimes: true})
+		if err != nil {
+			return err
+		}
+		if skipped := append(plan.Skipped, revert.Apply(ctx, store, plan.Changes, id)...); len(skipped) > 0 {
+			return fmt.Errorf("%s: %s", skipped[0].Path+skipped[0].Name, skipped[0].Reason)
+		}
+		return nil
+	})
 }
 
-type contents struct {
-	// Entries are sorted, so a folder comes before what is in it.
-	Entries []entry   `json:"entries"`
-	History []History `json:"history"`
-}
-
-// entry is a path as it was before the command.
-type entry struct {
-	Path     rawName     `json:"path"`
-	Absent   bool        `json:"absent,omitempty"`
-	Mode     fs.FileMode `json:"mode"`
-	Modified time.Time   `json:"modified,omitzero"`
-	Size     int64       `json:"size,omitempty"`
-	// Data numbers a regular file's bytes. Hard links to one file share it.
-	Data    int     `json:"data,omitempty"`
-	Target  rawName `json:"target,omitempty"`
-	Becomes string  `json:"becomes,omitempty"`
-}
-
-// rawName is a file name, which JSON would spoil if it is not UTF-8.
-type rawName string
-
-func (n rawName) MarshalText() ([]byte, error) { return strconv.AppendQuote(nil, string(n)), nil }
-
-func (n *rawName) UnmarshalText(text []byte) error {
-	name, err := strconv.Unquote(string(text))
-	*n = rawName(name)
-	return err
+// Discard deletes the save with this ID, whole or not.
+func (h *History) Discard(id string) {
+	for _, p := range h.allProjects() {
+		p.save(id).discard()
+	}
 }

@@ -1,114 +1,170 @@
+// Package history records what each agent does, and takes it back.
+//
+// A [Recorder] follows one agent. It logs each turn, and has the agent's checkout scanned
+// before and after each tool call. What changes in between is the call's. [History.Rewind]
+// reverts the changes of turns, and [History.Undo] those of one command.
+//
+// The parts: content stores bytes, snapshot finds changes, revert takes them back, turn has
+// the logs, diff shows them, and authorship says whose work a file is. Each project has a
+// folder of its own, so damage to one leaves the others alone.
 package history
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
-	"conduit/internal/git"
-	"conduit/internal/textfmt"
+	"conduit/internal/broadcast"
 	"conduit/store"
-	"conduit/workspace/project"
+	"conduit/workspace/history/turn"
 )
 
-// RepoAt runs git without the repository's hooks, and without fetching what a
-// partial clone lacks.
-func RepoAt(dir string, env []string) git.Repo {
-	offline := append(slices.Clip(env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	return git.Repo{Dir: dir, Env: offline, Config: []string{"core.hooksPath=" + os.DevNull}}
+// Deps are what a History is built from.
+type Deps struct {
+	Paths store.Paths
+	// Home is the person's home, which is never taken in as a checkout.
+	Home string
+	// Changed is raised whenever Revision grows.
+	Changed *broadcast.Signal
+	// Running reports whether an agent's program still runs.
+	Running func(agentID string) bool
+	// Usage returns what an agent has used so far. It may wait for the disk.
+	Usage func(agentID string) turn.Usage
+	// Replied is given each reply that a hook reports, with the From of its prompt.
+	Replied func(agent Agent, from, reply string)
+	// Warn tells the person of an error that no call fails with.
+	Warn func(error)
 }
 
-// save packs the objects into a file. A ref would keep them too, but would show
-// in `git log --all` and leave with `git push --mirror`.
-func (h History) save(ctx context.Context, file string) (size int64, err error) {
-	repo := RepoAt(h.Repo, os.Environ())
-	revisions := append([]string{h.Hash}, h.Also...)
-	for _, base := range h.Bases {
-		revisions = append(revisions, "^"+base)
-	}
-	repo.Input = strings.Join(revisions, "\n") + "\n"
-	repo.Limit = maxPack
-	pack, err := repo.Run(ctx, "pack-objects", "--revs", "--stdout", "--quiet")
-	if errors.Is(err, git.ErrTooLong) {
-		err = fmt.Errorf("the git objects for %s are over the limit of %s", h, textfmt.ByteSize(maxPack))
-	}
-	if err != nil {
-		return 0, err
-	}
-	return int64(len(pack)), store.WriteFile(file, []byte(pack))
+// History is every project's. It is safe for concurrent use.
+type History struct {
+	deps Deps
+	// state is the state directory, with no link in its path.
+	state    string
+	revision atomic.Uint64
+	// grown has a value if the budget is to be checked.
+	grown chan struct{}
+
+	mu        sync.Mutex
+	projects  map[string]*projectHistory
+	recorders map[string]*Recorder
 }
 
-// restore puts the objects back, and returns a sentence on what became of them.
-// It moves no branch and leaves the index alone.
-func (h History) restore(ctx context.Context, file, id string) (string, error) {
-	pack, err := os.ReadFile(file)
-	if err != nil {
-		return "", err
+// New reads nothing yet. Call Recover, and then Run.
+func New(deps Deps) *History {
+	deps.Home = resolve(deps.Home)
+	return &History{
+		deps: deps, state: resolve(deps.Paths.State), grown: make(chan struct{}, 1),
+		projects: map[string]*projectHistory{}, recorders: map[string]*Recorder{},
 	}
-	repo := RepoAt(h.Repo, os.Environ())
-	unpacking := repo
-	unpacking.Input = string(pack)
-	if err := unpacking.Do(ctx, "unpack-objects", "-q"); err != nil {
-		return "", err
-	}
-	switch h.Kind {
-	case Branch:
-		return h.restoreBranch(ctx, repo, id)
-	case Stash:
-		return h.restoreStash(ctx, repo)
-	case Objects:
-		return "restored " + h.Name, nil
-	case Staged:
-		return fmt.Sprintf("%s had another version staged: `git show %.12s` prints it", h.Name, h.Hash), nil
-	}
-	head, _ := repo.Commit(ctx, "HEAD")
-	branch, _ := repo.Branch(ctx)
-	switch {
-	case repo.Contains(ctx, "HEAD", h.Hash):
-		return fmt.Sprintf("the commits of %s are in place", h.Name), nil
-	case slices.Contains(h.Bases, head) && (branch == h.Name || branch == ""):
-		return fmt.Sprintf("%s was at %.12s: `git reset %.12[2]s` gets its commits back, and leaves the files as they are", h.Name, h.Hash), nil
-	}
-	return fmt.Sprintf("%s was at %.12s, and has moved on: %s", h.Name, h.Hash, h.asNewBranch(id)), nil
 }
 
-// locks lists the files that git locks while it restores h.
-func (h History) locks() []string {
-	common := project.CommonDir(project.Checkout(h.Repo))
-	switch {
-	case common == "":
-		return nil
-	case h.Kind == Branch:
-		return []string{filepath.Join(common, git.Heads+h.Name+".lock")}
-	case h.Kind == Stash:
-		return []string{filepath.Join(common, "refs/stash.lock")}
+// resolve follows the links in as much of a path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || !filepath.IsAbs(path) {
+		return resolved
 	}
-	return nil
+	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
-func (h History) asNewBranch(id string) string {
-	return fmt.Sprintf("`git branch undo-%s %.12s` gets the old commits back", id, h.Hash)
+// Revision grows with each change to any turn.
+func (h *History) Revision() uint64 { return h.revision.Load() }
+
+func (h *History) announce() {
+	h.revision.Add(1)
+	h.deps.Changed.Raise()
 }
 
-func (h History) restoreBranch(ctx context.Context, repo git.Repo, id string) (string, error) {
-	if _, exists := repo.Commit(ctx, git.Heads+h.Name); !exists {
-		const mustBeNew = ""
-		return fmt.Sprintf("restored %s, at %.12s", h, h.Hash), repo.Do(ctx, "update-ref", git.Heads+h.Name, h.Hash, mustBeNew)
+func (h *History) dir() string { return filepath.Join(h.state, "history") }
+
+func (h *History) project(id string) *projectHistory {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.projects[id] == nil {
+		h.projects[id] = &projectHistory{history: h, id: id, dir: filepath.Join(h.dir(), id)}
 	}
-	if repo.Contains(ctx, git.Heads+h.Name, h.Hash) {
-		return h.String() + " is in place", nil
-	}
-	return "", errors.New("a newer branch has its name; " + h.asNewBranch(id))
+	return h.projects[id]
 }
 
-func (h History) restoreStash(ctx context.Context, repo git.Repo) (string, error) {
-	// This fails where there is no stash at all.
-	if stashes, _ := repo.Run(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--"); strings.Contains(stashes, h.Hash) {
-		return fmt.Sprintf("stash %q is in place", h.Name), nil
+// allProjects returns those that have a folder.
+func (h *History) allProjects() (projects []*projectHistory) {
+	for _, dir := range foldersIn(h.dir()) {
+		projects = append(projects, h.project(filepath.Base(dir)))
 	}
-	return fmt.Sprintf("restored stash %q", h.Name), repo.Do(ctx, "stash", "store", "--message", h.Name, h.Hash)
+	return projects
 }
+
+func foldersIn(dir string) (folders []string) {
+	entries, _ := os.ReadDir(dir) // it may not have been made yet
+	for _, entry := range entries {
+		if entry.IsDir() {
+			folders = append(folders, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return folders
+}
+
+// Of returns an agent's recorder. It does not wait for the disk.
+func (h *History) Of(agent Agent) *Recorder {
+	project := h.project(agent.ProjectID)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r := h.recorders[agent.ID]
+	if r == nil {
+		r = &Recorder{project: project, outlasting: map[string]window{}, log: &turnLog{project: project, folder: project.agent(agent.ID)}}
+		h.recorders[agent.ID] = r
+	}
+	r.describe(agent)
+	return r
+}
+
+// recorder returns nil for an agent that this server has not heard of.
+func (h *History) recorder(agentID string) *Recorder {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.recorders[agentID]
+}
+
+func (h *History) allRecorders() []*Recorder {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Values(h.recorders))
+}
+
+// Forget lets go of the recorder of an agent that is removed. Its turns stay.
+func (h *History) Forget(agentID string) {
+	if r := h.recorder(agentID); r != nil {
+		r.queue.do(func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			delete(h.recorders, agentID)
+		})
+	}
+}
+
+// Flush waits, for a limited time, until all that the recorders have been told is on the disk.
+func (h *History) Flush(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, flushWithin)
+	defer cancel()
+	for _, r := range h.allRecorders() {
+		r.flush(ctx)
+	}
+}
+
+// Close is Flush for a server that ends. It gives back every watch and open file.
+func (h *History) Close(ctx context.Context) {
+	h.Flush(ctx)
+	for _, p := range h.allProjects() {
+		p.using.Lock()
+		p.closeAll()
+		p.using.Unlock()
+	}
+}
+
+// flushWithin is how long a reader waits for a slow snapshot.
+const flushWithin = 5 * time.Second

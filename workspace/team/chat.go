@@ -59,6 +59,11 @@ func (t *Team) Note(projectID, from, label, agent, text string) {
 	t.Record(projectID, api.ActivitySupervisor, agent, label+": "+text)
 }
 
+// LogReply puts an agent's reply to a message in the chat. No agent gets it.
+func (t *Team) LogReply(projectID, from, to, text string) {
+	t.log(projectID, chatEntry{Time: time.Now(), From: from, To: to, Label: api.ReplyLabel, Text: text})
+}
+
 // Delivered notes that a message has arrived, so that whoever shows the chat looks again.
 func (t *Team) Delivered() { t.announce() }
 

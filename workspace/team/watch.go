@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,8 +37,12 @@ type Checkout struct {
 	Owner string
 }
 
+// Authors returns the agent behind the latest change to each of some paths from a checkout's
+// root, where that is known.
+type Authors func(projectID, root string, paths []string) map[string]string
+
 // Watch follows file changes in these checkouts, and no longer in any others.
-func (t *Team) Watch(checkouts []Checkout) {
+func (t *Team) Watch(checkouts []Checkout, authors Authors) {
 	t.watching.Lock()
 	defer t.watching.Unlock()
 	for checkout, w := range t.watches {
@@ -48,7 +53,7 @@ func (t *Team) Watch(checkouts []Checkout) {
 	}
 	for _, checkout := range checkouts {
 		if t.watches[checkout] == nil {
-			t.watches[checkout] = &watch{Checkout: checkout, team: t, stop: make(chan struct{}), burst: map[string]bool{}}
+			t.watches[checkout] = &watch{Checkout: checkout, team: t, authors: authors, stop: make(chan struct{}), burst: map[string]bool{}}
 			go t.watches[checkout].run()
 		}
 	}
@@ -57,13 +62,15 @@ func (t *Team) Watch(checkouts []Checkout) {
 // watch turns the changes under one checkout into activity.
 type watch struct {
 	Checkout
-	team *Team
-	stop chan struct{}
+	team    *Team
+	authors Authors
+	stop    chan struct{}
 
 	add     func(dir string) error
 	watched func() int
 	warned  bool
-	burst   map[string]bool // by path from Dir
+	// burst has the changed paths from Dir, and whether each was made in this burst.
+	burst map[string]bool
 }
 
 func (w *watch) run() {
@@ -86,7 +93,9 @@ func (w *watch) run() {
 				if len(w.burst) == 0 {
 					began = time.Now()
 				}
-				w.burst[name] = true
+				if _, seen := w.burst[name]; !seen {
+					w.burst[name] = event.Has(fsnotify.Create)
+				}
 				quiet.Reset(min(burstQuiet, time.Until(began.Add(burstLongest))))
 			}
 		case <-watcher.Errors: // the kernel's queue overflowed, and this burst is undercounted
@@ -159,22 +168,43 @@ func (w *watch) unignored(names []string) []string {
 func (w *watch) flush() {
 	var files, dirs []string
 	for _, name := range w.unignored(slices.Collect(maps.Keys(w.burst))) {
-		if info, err := os.Lstat(filepath.Join(w.Dir, name)); err == nil && info.IsDir() {
+		switch info, err := os.Lstat(filepath.Join(w.Dir, name)); {
+		case err == nil && info.IsDir():
 			dirs = append(dirs, name)
-		} else {
+		case err == nil || !w.burst[name]: // what came and went was temporary
 			files = append(files, name)
 		}
 	}
 	clear(w.burst)
 	files = append(files, w.unignored(w.descend(dirs))...)
 	slices.Sort(files)
-	files = slices.Compact(files)
-	switch {
-	case len(files) > maxNamed:
-		w.team.Record(w.ProjectID, api.ActivityFile, w.Owner, fmt.Sprintf("%d files changed: %s", len(files), textfmt.Some(files, maxNamed)))
-	case len(files) > 0:
-		w.team.Record(w.ProjectID, api.ActivityFile, w.Owner, "changed "+strings.Join(files, ", "))
+	files = slices.DeleteFunc(slices.Compact(files), isEditorFile)
+	if len(files) == 0 {
+		return
 	}
+	authors, byAuthor := w.authors(w.ProjectID, w.Dir, files), map[string][]string{}
+	for _, name := range files {
+		author := cmp.Or(authors[name], w.Owner)
+		byAuthor[author] = append(byAuthor[author], name)
+	}
+	for _, author := range slices.Sorted(maps.Keys(byAuthor)) {
+		w.team.Record(w.ProjectID, api.ActivityFile, author, describeChanged(byAuthor[author]))
+	}
+}
+
+// isEditorFile reports whether a file is an editor's swap, backup or lock.
+func isEditorFile(name string) bool {
+	return slices.ContainsFunc([]string{".*.sw[a-px]", "*~", ".#*", "#*#", "*.tmp.[0-9]*"}, func(pattern string) bool {
+		matched, _ := filepath.Match(pattern, filepath.Base(name)) // the patterns are well formed
+		return matched
+	})
+}
+
+func describeChanged(files []string) string {
+	if len(files) > maxNamed {
+		return fmt.Sprintf("%d files changed: %s", len(files), textfmt.Some(files, maxNamed))
+	}
+	return "changed " + strings.Join(files, ", ")
 }
 
 func (w *watch) warn(cause error) {

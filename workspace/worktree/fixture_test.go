@@ -11,6 +11,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
+	"conduit/workspace/history/historytest"
 	"conduit/workspace/project"
 )
 
@@ -56,7 +57,7 @@ func newFixture(t *testing.T) *fixture {
 	f.check(paths.Create())
 	projects, err := project.Load(paths, new(broadcast.Signal))
 	f.check(err)
-	f.Manager = Manager{Paths: paths, Agents: f.agents, Projects: projects, Env: api.Env{
+	f.Manager = Manager{Paths: paths, Agents: f.agents, Projects: projects, History: historytest.Open(t, paths, root), Env: api.Env{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + root, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",

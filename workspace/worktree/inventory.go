@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"conduit/internal/git"
 	"conduit/internal/textfmt"
 	"conduit/workspace/history"
+	"conduit/workspace/history/snapshot"
 	"conduit/workspace/project"
 )
 
@@ -29,7 +29,7 @@ type inventory struct {
 	// build output. All other files are saved.
 	committed, unsaved []string
 	// objects are the commits and staged files that only the worktree refers to.
-	objects []history.History
+	objects []history.Objects
 	// names lists, for display, what exists nowhere else.
 	names []string
 }
@@ -59,7 +59,10 @@ func (t Tree) inventory(ctx context.Context) (inventory, error) {
 		inv.names = slices.Insert(inv.names, 0, name)
 	}
 	if objects := slices.Concat(unreferenced, staged); len(objects) > 0 {
-		inv.objects = []history.History{{Kind: history.Objects, Repo: t.repoDir(), Name: name, Hash: objects[0], Also: objects[1:], Bases: bases}}
+		for _, base := range bases {
+			objects = append(objects, "^"+base)
+		}
+		inv.objects = []history.Objects{{Repo: t.repoDir(), Name: name, Revisions: objects}}
 	}
 	return inv, nil
 }
@@ -151,8 +154,8 @@ func (t Tree) privateTips(ctx context.Context) (tips []string) {
 }
 
 // plan lists all that is to be saved, with the checkout at dir.
-func (inv inventory) plan(dir string) (history.Plan, error) {
-	plan := history.Plan{History: inv.objects}
+func (inv inventory) plan(dir string) (history.Copy, error) {
+	plan := history.Copy{Files: map[string]fs.FileInfo{}, Objects: inv.objects}
 	dir = resolved(dir)
 	leftOut := map[string]bool{}
 	for _, name := range slices.Concat(inv.committed, inv.unsaved) {
@@ -166,10 +169,10 @@ func (inv inventory) plan(dir string) (history.Plan, error) {
 		case leftOut[path] && info.IsDir():
 			return fs.SkipDir
 		case leftOut[path] || info.Mode()&unsavable != 0:
-		case len(plan.Files) > history.MaxFiles:
-			return fmt.Errorf("it is over the limit of %s files", textfmt.Thousands(history.MaxFiles))
+		case len(plan.Files) > snapshot.Deep.ScanFiles:
+			return plan.Check()
 		default:
-			plan.Files = append(plan.Files, history.File{Path: path, Info: info})
+			plan.Files[path] = info
 		}
 		return nil
 	}

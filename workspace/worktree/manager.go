@@ -14,6 +14,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/store"
+	"conduit/workspace/history"
 	"conduit/workspace/project"
 )
 
@@ -24,6 +25,7 @@ type Manager struct {
 	Env      api.Env
 	Agents   Agents
 	Projects *project.List
+	History  *history.History
 
 	// lockFile is the repository's lock, in the copy that lock returns.
 	lockFile *os.File

@@ -43,7 +43,7 @@ func (m Manager) checkRemoval(ctx context.Context, t Tree, discard bool) (invent
 	}
 	plan, err := inv.plan(t.Dir)
 	if err == nil {
-		err = history.In(m.Paths).Admit(plan)
+		err = plan.Check()
 	}
 	if err != nil {
 		return inventory{}, inv.cannotSave(t, err)
@@ -66,7 +66,7 @@ func (inv inventory) cannotSave(t Tree, cause error) error {
 }
 
 func (inv inventory) report(t Tree) api.RemovalReport {
-	return api.RemovalReport{Dir: t.Dir, Branch: t.Branch, Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.MaxAge / (24 * time.Hour))}
+	return api.RemovalReport{Dir: t.Dir, Branch: t.Branch, Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.KeepContent / (24 * time.Hour))}
 }
 
 // Remove deletes a checkout and its branch, and forgets its agents. It first saves all
@@ -123,7 +123,7 @@ type removedTree struct {
 	Committed pathList `json:"committed"`
 }
 
-func recordIn(saved history.Copy) store.Doc[removedTree] {
+func recordIn(saved history.Save) store.Doc[removedTree] {
 	return store.Doc[removedTree](saved.File("worktree.json"))
 }
 
@@ -143,10 +143,10 @@ func (m Manager) saveCopy(ctx context.Context, t Tree, inv inventory, discard bo
 	if !known {
 		owner = api.Project{ID: project.IDOf(t.Repo), Name: project.NameOf(t.Repo)}
 	}
-	saved, err := history.In(m.Paths).Save(ctx, plan, api.Saved{
+	saved, err := m.History.Keep(ctx, api.Saved{
 		ID: t.Pending.CopyID, Agent: filepath.Base(t.Dir), Project: owner.Name, ProjectID: owner.ID,
 		Command: command, Dir: t.Dir, Worktree: t.Dir,
-	})
+	}, plan)
 	if err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (m Manager) cancelRemoval(t Tree) error {
 			return err
 		}
 	}
-	history.In(m.Paths).Discard(t.Pending.CopyID)
+	m.History.Discard(t.Pending.CopyID)
 	return m.finish(t)
 }
 

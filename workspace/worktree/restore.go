@@ -9,13 +9,12 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/workspace/history"
 	"conduit/workspace/project"
 )
 
 // Restore brings back a removed worktree with its branch, whole or not at all.
 func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
-	saved, about, err := history.In(m.Paths).Find(id)
+	saved, about, err := m.History.Find(id)
 	if err != nil {
 		return api.Restored{}, err
 	}
@@ -55,18 +54,22 @@ func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
 		return api.Restored{}, errors.Join(fmt.Errorf("nothing was restored: %w", err), m.erase(ctx, t, t.stagingDir()))
 	}
 	note := fmt.Sprintf("restored the worktree %s and the branch %s; `conduit new KIND --dir DIRECTORY` starts an agent there", t.Dir, t.Branch)
-	restored := api.Restored{From: about, Reverted: api.Reverted{Skipped: []api.Skipped{}, Notes: []string{note}}}
-	return restored, errors.Join(m.finish(t), saved.MarkUndone())
+	return withNote(about, note), errors.Join(m.finish(t), saved.MarkUndone())
+}
+
+// PreviewRestore says what Restore is to do with a save.
+func PreviewRestore(about api.Saved) api.Restored {
+	return withNote(about, "brings back the worktree "+about.Worktree+" and its branch")
+}
+
+func withNote(about api.Saved, note string) api.Restored {
+	return api.Restored{From: about, Reverted: api.Reverted{Changes: []api.RevertedFile{}, Git: []string{}, Skipped: []api.Skipped{}, Notes: []string{note}}}
 }
 
 // rebuild assembles the checkout in the staging directory, and moves it into place last.
 func (m Manager) rebuild(ctx context.Context, t Tree, committed pathList) error {
-	unpacked, err := history.In(m.Paths).Unpack(ctx, t.Pending.CopyID)
-	if err != nil {
+	if err := m.History.Unpack(ctx, t.Pending.CopyID); err != nil {
 		return err
-	}
-	if len(unpacked.Skipped) > 0 {
-		return fmt.Errorf("%s: %s", unpacked.Skipped[0].Name, unpacked.Skipped[0].Reason)
 	}
 	if t.Pending.Tip != "" {
 		const mustBeNew = ""

@@ -19,8 +19,6 @@ const (
 	welcome = "Nothing has been said yet. What you write goes to every running agent of the project, and never to a shell."
 	// maxMessageLen is how many characters of a message are shown.
 	maxMessageLen = 4000
-	// replyLabel marks what an agent said at the end of a turn.
-	replyLabel = "reply"
 	// maxReplyRows is how many rows a reply may take, so that it does not bury the chat.
 	maxReplyRows = 6
 )
@@ -82,7 +80,7 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 
 func bodyLines(t *draw.Theme, m api.ChatMessage, width int) []string {
 	lines := draw.Wrap(t.Text, body(m.Text), width)
-	if m.Label != replyLabel || len(lines) <= maxReplyRows {
+	if m.Label != api.ReplyLabel || len(lines) <= maxReplyRows {
 		return lines
 	}
 	rest := draw.FirstFit(width, "… (`conduit chat` and its timeline have the rest)", "… (more in its timeline)")
@@ -100,7 +98,7 @@ func heading(t *draw.Theme, m api.ChatMessage) string {
 	from := textfmt.VisibleLine(m.From)
 	to := textfmt.VisibleLine(m.To)
 	when := t.Muted.Render(draw.When(m.Time))
-	if m.Label == replyLabel {
+	if m.Label == api.ReplyLabel {
 		verb := "replied"
 		if to != "" {
 			verb = "replied to"

@@ -1,5 +1,5 @@
-// Package historytest has what the tests of preview and undo share: a checkout with
-// every kind of work in it, and a way to compare it before and after.
+// Package historytest has what the tests of previews, undo and rewind share: a checkout with
+// every kind of work in it, agents that work there, and a way to compare it before and after.
 package historytest
 
 import (
