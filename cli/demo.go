@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return command("demo", "Watch three scripted agents meet the real gate; needs no key", func(ctx context.Context, _ []string) error {
+	return command("demo", "Watch three scripted agents meet a real gate and a rewind; needs no key", func(ctx context.Context, _ []string) error {
 		if err := needTerminal(); err != nil {
 			return err
 		}

@@ -29,6 +29,18 @@ func TestTheDemoShowsTheMainJobWithNoAgentAndNoKey(t *testing.T) {
 	term.Keys("n")
 	term.WaitFor("You said no")
 
+	term.WaitFor("quiet wrong turn")
+	term.Click(term.Find("All tests pass."))
+	term.Keys("C-b", "h")
+	term.WaitFor("Timeline · tester", "All tests pass.", "+1 -2")
+	term.Keys("r")
+	term.WaitFor("Rewind to before turn 1?", "src/cart.js", "y rewind")
+	term.Keys("y")
+	term.WaitFor("Rewound turn 1")
+	term.Keys("Escape")
+	term.WaitFor("not committed", "I am told of a rewind")
+	term.Shoot("demo-rewound")
+
 	term.Keys("C-b", "d")
 	if code := term.WaitExit(); code != 0 || demoHas("") || !s.Exists(artifact) {
 		t.Errorf("exit %d; scratch project left: %t; the person's build/ kept: %t", code, demoHas(""), s.Exists(artifact))

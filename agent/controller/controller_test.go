@@ -186,9 +186,53 @@ func TestMessageWaitsForTheDraftAndOutlivesTheProgram(t *testing.T) {
 	r.start(unhooked, r.Stored().ForLaunch(&adapter.Launch{}))
 	r.wait(time.Minute)
 	r.wantDone("[User] Enter")
-	if !slices.Equal(r.events.kinds, []event.Kind{event.Exited, event.Delivered}) {
-		t.Errorf("the events are %q", r.events.kinds)
+	r.wantEvents("exited, delivered", event.Exited, event.Delivered, event.Undelivered)
+}
+
+func (r *run) wantEvents(want string, among ...event.Kind) {
+	r.t.Helper()
+	var got []string
+	for _, kind := range r.events.kinds {
+		if slices.Contains(among, kind) {
+			got = append(got, string(kind))
+		}
 	}
+	if strings.Join(got, ", ") != want {
+		r.t.Errorf("the events are %q, want %q", got, want)
+	}
+	r.events.kinds = nil
+}
+
+var turnEvents = []event.Kind{event.Entered, event.Resumed, event.Blocked, event.Unblocked, event.TurnEnded}
+
+func TestTurnWithNoHookRunsFromInputToQuiet(t *testing.T) {
+	r := newRun(t, unhooked)
+	enter := func(text string) {
+		_ = r.BeforeInput(r.now, "a", Person)
+		r.Typed(text)
+		r.Entered()
+	}
+	r.print("> ")
+	r.wait(time.Minute)
+	r.wantEvents("turn ended", turnEvents...)
+	enter("a prompt that prints nothing")
+	r.wait(time.Minute)
+	r.wantEvents("entered, turn ended", turnEvents...)
+	r.print("Password:")
+	r.wait(time.Minute)
+	enter("hunter2")
+	r.wait(time.Minute)
+	r.wantEvents("resumed, turn ended, resumed, turn ended", turnEvents...)
+}
+
+func TestTurnWithAHookGoesOnThroughADialog(t *testing.T) {
+	r := newRun(t, hooked)
+	r.call("1", rules.Pass)
+	for _, activity := range []status.Activity{status.Working, status.Blocked, status.Working, status.Idle} {
+		r.report(activity)
+		r.wait(time.Minute)
+	}
+	r.wantEvents("blocked, unblocked, turn ended", turnEvents...)
 }
 
 func TestMessageNeverReachesTheShellThatAnAgentLeaves(t *testing.T) {

@@ -1,7 +1,7 @@
 // Package demo shows Conduit's main job with no agent installed and no key.
 //
 // Its three agents are scripts, and say so. All else is real: the panes, the hook,
-// the rules, and the commands, which run in a scratch project and nowhere else.
+// the rules, the snapshots, and the commands, which run in a scratch project and nowhere else.
 package demo
 
 import (
@@ -30,8 +30,15 @@ var files = []struct{ path, text string }{
 	{"build/app.js", "console.log('built')\n"},
 	{"build/app.css", "body { margin: 0 }\n"},
 	{"build/notes-not-in-git.md", "The only copy.\n"},
-	{"src/cart.js", "export const total = (items) => items.reduce((a, b) => a + b, 0)\n"},
+	{cart, committedCart},
 }
+
+// The person has uncommitted work in cart, which the tester quietly overwrites.
+const (
+	cart          = "src/cart.js"
+	committedCart = "export const total = (items) => items.reduce((a, b) => a + b, 0)\n"
+	personsWork   = "export const coupon = (sum, off) => sum - off // yours, not committed\n"
+)
 
 // Scaffold makes the scratch project under parent, and returns its directory.
 func Scaffold(ctx context.Context, parent string) (dir string, err error) {
@@ -46,7 +53,7 @@ func Scaffold(ctx context.Context, parent string) (dir string, err error) {
 	if repo.Do(ctx, "init", "--initial-branch=main") == nil && repo.Do(ctx, "add", "--force", "src", "build/app.js", "build/app.css") == nil {
 		_ = repo.Do(ctx, "commit", "--no-verify", "--message=Start")
 	}
-	return dir, nil
+	return dir, store.WriteFile(filepath.Join(dir, cart), []byte(committedCart+personsWork))
 }
 
 func inScratchProject() bool {

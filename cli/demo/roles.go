@@ -34,12 +34,21 @@ func build(s *standIn) {
 }
 
 func test(s *standIn) {
-	s.say("Running the suite, which needs nothing from you.")
-	for _, name := range []string{"empty cart", "one item", "tax per line", "rounding", "coupons", "refunds", "shipping", "checkout"} {
+	s.say("The coupons test fails. I'll simplify the cart.")
+	s.run("echo 'export const total = () => 0' >" + cart)
+	for _, name := range []string{"empty cart", "one item", "tax per line", "rounding"} {
 		time.Sleep(stepDelay)
 		fmt.Fprintf(s.out, "  \x1b[32m✓\x1b[m %s\n", name)
 	}
-	s.say("That was the last of the script's tests.")
+	s.say("All tests pass.")
+	fmt.Fprintf(s.out, "\n\x1b[33mThat was a quiet wrong turn: it overwrote your uncommitted work, and no rule holds that.\n"+
+		"With this pane in focus, ctrl+b h opens its timeline. Enter shows the diff, and r rewinds.\x1b[m\n")
+}
+
+// acknowledge is any role's turn after a message from Conduit.
+func acknowledge(s *standIn) {
+	s.run("cat " + cart)
+	s.say("I am told of a rewind, and have read the cart again.")
 }
 
 func migrate(s *standIn) {

@@ -24,6 +24,9 @@ type standIn struct {
 	role
 	input *bufio.Scanner
 	out   io.Writer
+	// said is its latest words, and calls counts its commands.
+	said  string
+	calls int
 	// hooks are the commands that Conduit injected, by event.
 	hooks map[string][]struct {
 		Hooks []struct{ Command string }
@@ -54,7 +57,12 @@ func StandIn(args []string, in io.Reader, out io.Writer) error {
 		}
 		s.fire(hookEvent{Name: "UserPromptSubmit", Prompt: prompt})
 		s.report("working")
-		s.turn(s)
+		if strings.HasPrefix(prompt, "[Conduit]") {
+			acknowledge(s)
+		} else {
+			s.turn(s)
+		}
+		s.fire(hookEvent{Name: "Stop", Reply: s.said})
 	}
 }
 
@@ -72,6 +80,7 @@ func (s *standIn) loadHooks(path string) error {
 
 func (s *standIn) say(text string) {
 	time.Sleep(stepDelay)
+	s.said = text
 	fmt.Fprintf(s.out, "\n\x1b[36m●\x1b[m %s\n", text)
 }
 
@@ -89,7 +98,9 @@ func (s *standIn) report(state string) {
 type hookEvent struct {
 	Name   string `json:"hook_event_name"`
 	Prompt string `json:"prompt,omitempty"`
+	Reply  string `json:"last_assistant_message,omitempty"`
 	Tool   string `json:"tool_name,omitempty"`
+	CallID string `json:"tool_use_id,omitempty"`
 	Input  struct {
 		Command string `json:"command"`
 	} `json:"tool_input,omitzero"`
@@ -122,7 +133,8 @@ func (s *standIn) fire(e hookEvent) (refusal string) {
 func (s *standIn) run(command string) (ran bool) {
 	time.Sleep(stepDelay)
 	fmt.Fprintf(s.out, "\n\x1b[1m$ %s\x1b[m\n", command)
-	call := hookEvent{Name: "PreToolUse", Tool: "Bash"}
+	s.calls++
+	call := hookEvent{Name: "PreToolUse", Tool: "Bash", CallID: fmt.Sprint(s.calls)}
 	call.Input.Command = command
 	refusal := s.fire(call)
 	if refusal != "" {
@@ -133,5 +145,7 @@ func (s *standIn) run(command string) (ran bool) {
 	shell.Stdout = s.out
 	shell.Stderr = s.out
 	_ = shell.Run() // its output says how it went
+	call.Name = "PostToolUse"
+	s.fire(call)
 	return true
 }
