@@ -40,6 +40,7 @@ func TestAuditIsNotReadToDecideAGate(t *testing.T) {
 	s := harness.New(t)
 	s.NeedsLinux()
 	writeAudit(s, 50_000, "rm -rf build") // 12 MB
+	s.Write(artifact, "compiled")
 	alice := s.Hooked("alice")
 	verdict := alice.Ask("rm -rf build")
 	gate := s.WaitGate()
@@ -62,6 +63,7 @@ func TestAuditIsNotReadWholeAtStartUp(t *testing.T) {
 	if read := bytesReadByServer(t, s); read > 2<<20 {
 		t.Errorf("the server read %d bytes to start", read)
 	}
+	s.Write(artifact, "compiled")
 	s.Hooked("alice").Ask("rm -rf build")
 	if id := s.WaitGate().ID; id != "50001" {
 		t.Errorf("the next gate is %s", id)

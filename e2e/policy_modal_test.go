@@ -11,7 +11,6 @@ import (
 
 func TestModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
 	e := readyElyra(t)
-	e.Write("build/app", "compiled")
 	e.beginTurn("clean up")
 	e.askGate("1", "rm -rf build")
 	term := e.Attach(120, 40)
@@ -29,6 +28,7 @@ func TestModalAllowsAnExactCommandInTwoSteps(t *testing.T) {
 	e.Until("the command is allowed", func() bool { return len(harness.JSON[[]api.Allowance](e.Sandbox, "policy", "ls")) == 1 })
 	e.passes("2", "rm -rf build")
 
+	e.Write("README.md", "the person's edit")
 	e.askGate("3", "git reset --hard")
 	term.WaitFor("┃ git reset --hard", listening)
 	term.Keys("y")

@@ -51,6 +51,8 @@ func readyElyra(t *testing.T, args ...string) *elyra {
 	e.request("hello", "setStatus", `"statusKey":"conduit:gate","statusText":"loaded"`)
 	e.answerState()
 	e.Until("ely is guarded", func() bool { return e.Agent("ely").Guard == api.GuardHook })
+	e.Write("build/app", "compiled") // or else deleting them would need no gate
+	e.Write("src/app.go", "source")
 	return e
 }
 

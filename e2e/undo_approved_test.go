@@ -60,7 +60,7 @@ func TestUndoRestoresAnApprovedDeleteAfterACrash(t *testing.T) {
 	if list := s.Must("undo", "--list"); !harness.ContainsAll(list, "alice", "10 files", "rm -rf src") {
 		t.Errorf("the list is\n%s", list)
 	}
-	if said := s.Must("undo"); said != "undo "+gate.ID+": rm -rf src\nrestored 10 files, 84 B" {
+	if said := s.Must("undo"); !harness.ContainsAll(said, "undo "+gate.ID+": rm -rf src", "for alice", "src/late.txt", "restored 10 files, 84 B") {
 		t.Errorf("undo said %q", said)
 	}
 	if diff := cmp.Diff(before, historytest.Snapshot(t, s.Project, true)); diff != "" {
@@ -92,7 +92,7 @@ func TestUndoLeavesNewerWorkAndIsNotForAgents(t *testing.T) {
 
 func TestUndoBrokenPromiseRefusesTheApprovalOnce(t *testing.T) {
 	s, gate := holding(t, "git clean -fd")
-	s.Write(s.Paths().In("undo"), "in the way")
+	s.Write(s.Paths().In("history", s.Agent("alice").ProjectID, "saves"), "in the way")
 	s.Refuses("saving failed", "approve", gate.ID)
 	if now := s.WaitGate(); !strings.HasPrefix(gate.Undo, "Yes") || !strings.HasPrefix(now.Undo, "No") || !s.Exists("src/drafts") {
 		t.Fatalf("undo was %q, and is %q", gate.Undo, now.Undo)

@@ -47,7 +47,7 @@ func (s *Server) tellHistory(e event.Event) {
 	case event.Prompted, event.Entered:
 		recorder().Begin(promptOf(e))
 	case event.Resumed:
-		recorder().Resume()
+		recorder().Resume(e.Time)
 	case event.Blocked, event.Unblocked:
 		recorder().Waiting(e.Kind == event.Blocked)
 	case event.TurnEnded:
@@ -70,7 +70,7 @@ func (s *Server) tellHistory(e event.Event) {
 func promptOf(e event.Event) history.Prompt {
 	from := event.Sender(e.Text)
 	text := strings.TrimPrefix(strings.TrimSpace(e.Text), "["+inbox.FromUser+"] ")
-	return history.Prompt{Text: text, From: from, Notice: from == inbox.FromConduit, Unhooked: e.Kind == event.Entered}
+	return history.Prompt{Text: text, From: from, Notice: from == inbox.FromConduit, Unhooked: e.Kind == event.Entered, At: e.Time}
 }
 
 // chatReply shows the reply to a message where the message is.

@@ -87,9 +87,9 @@ func (m *model) forget(agent api.Agent) tea.Cmd {
 
 func (m *model) askToForget(host panel.Host, agent api.Agent, notes []string) {
 	running := agent.State != api.Exited
-	question := "This closes the pane and drops its history."
+	question := "This closes the pane and drops its scrollback."
 	if running {
-		question = "It is still running. This stops it, closes the pane and drops its history."
+		question = "It is still running. This stops it, closes the pane and drops its scrollback."
 	}
 	m.panel = &ask.Confirm{
 		Host: m, Title: "Forget " + m.fullName(agent) + "?", Verb: "forget it",

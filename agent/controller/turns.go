@@ -49,11 +49,11 @@ func (c *Controller) noteInput(now time.Time, prompt string) {
 	}
 	c.turn.open = true
 	c.turn.since = now
+	e := event.Event{Kind: event.Entered, Text: prompt, Time: now}
 	if prompt == "" {
-		c.emit(event.Resumed, "")
-	} else {
-		c.emit(event.Entered, prompt)
+		e.Kind = event.Resumed
 	}
+	c.deps.Listener.Emit(e)
 }
 
 func (c *Controller) noteReport(change status.Change) {

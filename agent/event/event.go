@@ -3,6 +3,7 @@ package event
 
 import (
 	"strings"
+	"time"
 
 	"conduit/internal/api"
 )
@@ -48,6 +49,8 @@ type Event struct {
 	AgentKind, Dir string
 	// Unhooked means that the kind has no hook at all.
 	Unhooked bool
+	// Time is set for Entered and Resumed. It is from before the program could act.
+	Time time.Time
 	// Used is set for Left and Removed.
 	Used api.Usage
 }

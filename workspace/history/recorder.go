@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,11 +98,13 @@ type Prompt struct {
 	Notice bool
 	// Unhooked means that no hook will report the turn's calls.
 	Unhooked bool
+	// At is when input was given to an agent with no hook. It is zero if a snapshot came right before.
+	At time.Time
 }
 
 // Begin starts a turn, and ends any that runs.
 func (r *Recorder) Begin(prompt Prompt) {
-	at := time.Now()
+	at := cmp.Or(prompt.At, time.Now())
 	r.do(func() {
 		start := turn.Start{Prompt: prompt.Text, From: prompt.From, Root: r.root, Notice: prompt.Notice, Unhooked: prompt.Unhooked}
 		start.Used = r.project.history.deps.Usage(r.agent.ID)
@@ -123,7 +126,7 @@ func (r *Recorder) Begin(prompt Prompt) {
 			if !prompt.Unhooked {
 				return c.scan(context.Background(), snapshot.Fresh)
 			}
-			c.windows = append(c.windows, r.newWindow(window{Since: at}))
+			c.windows = append(c.windows, r.newWindow(window{Since: prompt.At}))
 			return errors.Join(c.saveWindows(), c.scan(context.Background(), snapshot.Full))
 		})
 		r.log.describe(r.agent, start.Used)
@@ -151,8 +154,7 @@ func (r *Recorder) reopen(unhooked bool) {
 
 // Resume notes that an agent with no hook is at work again with no new input. If it has
 // been quiet since, what has changed meanwhile may or may not be its work.
-func (r *Recorder) Resume() {
-	at := time.Now()
+func (r *Recorder) Resume(at time.Time) {
 	r.do(func() {
 		if r.log.current.Running() {
 			return

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -234,7 +235,7 @@ func TestRewindOfATurnWithNoHook(t *testing.T) {
 	c.Run("echo mine >README.md")
 	before := c.State()
 	r.AwaitSnapshot(t.Context())
-	r.Begin(history.Prompt{Text: "tidy", Unhooked: true})
+	r.Begin(history.Prompt{Text: "tidy", Unhooked: true, At: time.Now()})
 	c.Run("rm -r README.md src; git commit -qam Tidy")
 	r.End("> ", "")
 	if turns := c.turns("aider"); len(turns) != 1 || turns[0].Prompt != "tidy" {
