@@ -12,6 +12,6 @@ import (
 
 // Two small programs never reach main. Each runs in its package's init function and
 // ends there, so that it does not wait for the rest of the binary to be initialised:
-//   - agent/hook is the hook that an agent runs for each tool call;
+//   - agent/hook is the hook that an agent runs for each tool call, and what a shim asks;
 //   - ptyhost/launcher makes a pane's process a subreaper, and then execs its program.
 func main() { os.Exit(cli.Main()) }

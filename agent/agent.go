@@ -28,6 +28,7 @@ type Agent struct {
 	policy   *policyCache
 	usage    *usageMeter
 	alarm    *alarm
+	guard    *commandGuard
 	info     atomic.Pointer[api.Agent]
 	painted  broadcast.Signal
 
@@ -119,6 +120,7 @@ func (a *Agent) publish(now time.Time) {
 	info.Name = a.name
 	info.Base = a.base
 	info.PID = a.process.PID
+	info.CommandGuard = a.process.GuardFolder != "" && !a.process.Sandboxed
 	info.Branch = a.location.branch
 	info.Warning = cmp.Or(a.file.Warning(), info.Warning)
 	if !a.controller.Kind().Personal() {

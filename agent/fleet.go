@@ -59,6 +59,11 @@ type Call struct {
 type ToolCalls interface {
 	// Judge gives the verdict on a call. The call runs only once ruled has returned.
 	Judge(context.Context, Call) (v rules.Verdict, ruled func(api.Ruling))
+	// JudgeScripted is Judge for a command that a shim has stopped, with its policy's verdict.
+	// Ended closes once the command has ended.
+	JudgeScripted(ctx context.Context, call Call, v rules.Verdict, ended func() <-chan struct{}) (_ rules.Verdict, ruled func(api.Ruling))
+	// IsThrowaway reports whether such a command acts only where nothing is ever kept.
+	IsThrowaway(context.Context, Call, rules.Verdict) bool
 	Finished(ctx context.Context, a api.Agent, call gate.ToolCall, result string, failed bool)
 	// AwaitSnapshot comes before input to an agent that has no hook to announce its calls.
 	AwaitSnapshot(context.Context, api.Agent)
@@ -193,6 +198,7 @@ func (f *Fleet) project(id string) api.Project {
 // newAgent returns an agent that has no pane yet, and is not listed.
 func (f *Fleet) newAgent(r record) *Agent {
 	a := &Agent{fleet: f, identity: r.identity, name: r.Name, base: r.Base, process: r.Run.processRecord}
+	a.guard = &commandGuard{}
 	a.alarm = &alarm{ring: a.Refresh}
 	a.file = newRecordFile(f.deps.Paths.In("agents", r.ID+".json"), f.deps.Backlog, func() { a.alarm.Set(time.Now()) })
 	a.usage = &usageMeter{changed: f.deps.Changed, transcript: r.Transcript, used: r.Used.usage()}

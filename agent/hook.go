@@ -12,8 +12,9 @@ import (
 )
 
 // Hook handles one run of the agent's hook, and blocks while a gate holds it. The
-// context must last until the hook has hung up: a verdict is kept that long.
-func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) {
+// context must last until the hook has hung up: a verdict is kept that long. Ancestry is
+// the hook and its parents.
+func (a *Agent) Hook(ctx context.Context, hook api.Hook, ancestry []int) (api.HookReply, error) {
 	a.mu.Lock()
 	kind := a.controller.Kind()
 	lastDelivery := a.controller.LastDelivery()
@@ -27,6 +28,7 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) 
 		return api.HookReply{}, fmt.Errorf("read the hook's input: %w", err)
 	}
 	a.usage.Note(e)
+	a.guard.noteAgent(ancestry)
 
 	run := controller.HookRun{Event: e, Request: hook.Request}
 	ruled := func(api.Ruling) {}
@@ -37,11 +39,15 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook) (api.HookReply, error) 
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(inbox.DialogWithin/2 - time.Since(lastDelivery))
 		place, env := a.Surroundings()
+		a.refreshShims()
 		run.Verdict, ruled = a.fleet.deps.ToolCalls.Judge(ctx, Call{
 			ToolCall: e.Call, Agent: a.Workplace(), Request: hook.Request, Policy: a.policy.Refresh(), Place: place, Env: env,
 		})
 	}
 	r, err := a.awaitRuling(ctx, run)
+	if err == nil && r.Refusal == "" && e.Kind == adapter.ToolCall {
+		a.approveParts(e.Call, run.Verdict)
+	}
 	if err == nil && r.Refusal == "" && e.WaitsForAnswers() {
 		r, err = a.awaitAnswers(ctx, &e, hook.Request)
 	}
@@ -62,6 +68,10 @@ func (a *Agent) awaitRuling(ctx context.Context, run controller.HookRun) (r api.
 	if gateID == "" {
 		return r, nil
 	}
+	return a.awaitGate(ctx, gateID)
+}
+
+func (a *Agent) awaitGate(ctx context.Context, gateID string) (r api.Ruling, err error) {
 	context.AfterFunc(ctx, func() {
 		a.update(func(time.Time) { a.controller.HookLeft(gateID) })
 	})

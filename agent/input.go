@@ -51,6 +51,7 @@ func (a *Agent) TypeKeys(keys api.Keys, who controller.Typist) error {
 // awaitSnapshot comes before input that may set an agent with no hook to work.
 func (a *Agent) awaitSnapshot() {
 	if info := a.Workplace(); info.Guard == api.GuardScreen && info.State != api.Exited {
+		a.refreshShims()
 		a.fleet.deps.ToolCalls.AwaitSnapshot(context.Background(), info)
 	}
 }

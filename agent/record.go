@@ -3,6 +3,7 @@ package agent
 import (
 	"time"
 
+	"conduit/agent/adapter"
 	"conduit/agent/controller"
 	"conduit/agent/dialog"
 	"conduit/agent/inbox"
@@ -59,6 +60,9 @@ type processRecord struct {
 	ShellAgent shellAgent `json:"guest,omitzero"`
 	// NoMCP means that it could not be given the team's tools.
 	NoMCP bool `json:"no_mcp,omitempty"`
+	// GuardFolder holds the shims on its PATH, and Sandboxed means that they cannot reach the server.
+	GuardFolder string `json:"guard_folder,omitempty"`
+	Sandboxed   bool   `json:"sandboxed,omitempty"`
 }
 
 // runRecord is what is stored of the latest launch.
@@ -132,4 +136,10 @@ func (r record) stored() controller.Stored {
 		Dialog: dialog.Stored{Answer: run.Answer, AnsweredGate: run.AnsweredGate},
 		Halted: run.Halted, Replaying: run.Replaying, Drafting: run.Drafting,
 	}
+}
+
+func (p *processRecord) noteLaunch(l *adapter.Launch) {
+	p.NoMCP = l.NoMCP
+	p.GuardFolder = l.GuardFolder
+	p.Sandboxed = l.Sandboxed
 }

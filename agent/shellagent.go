@@ -89,7 +89,7 @@ func (a *Agent) noticeShellAgent(now time.Time, running shellAgent, args []strin
 func (a *Agent) resetForKind(now time.Time, kind adapter.Kind, running shellAgent, l *adapter.Launch) {
 	a.controller = a.controller.Succeed(now, a.controllerDeps(kind), l)
 	a.process.ShellAgent = running
-	a.process.NoMCP = l.NoMCP
+	a.process.noteLaunch(l)
 	a.usage.Reset()
 	a.controller.Join()
 	if a.viewers > 0 {

@@ -144,7 +144,8 @@ func (f *Fleet) spawn(a *Agent, name string, size api.Size, l *adapter.Launch) (
 // Last is called under the agent's lock, for the state that the launch goes on from.
 func (f *Fleet) run(a *Agent, p *pane.Pane, kind adapter.Kind, l *adapter.Launch, last func() controller.Stored) {
 	pid := p.Process().PID
-	process := processRecord{PID: pid, Identity: ptyhost.Identity(pid), NoMCP: l.NoMCP}
+	process := processRecord{PID: pid, Identity: ptyhost.Identity(pid)}
+	process.noteLaunch(l)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now := time.Now()

@@ -57,7 +57,7 @@ func (a *app) lsCommand() *cobra.Command {
 		columns: "NAME PROJECT KIND STATE GUARD BRANCH TASK",
 		empty:   "No agents. Start one with `conduit new claude`.",
 		row: func(a api.Agent) []string {
-			return []string{a.Name, a.Project, a.Kind, stateText(a), string(a.Guard), a.Branch, taskText(a)}
+			return []string{a.Name, a.Project, a.Kind, stateText(a), a.Guards(), a.Branch, taskText(a)}
 		},
 	}, all(a, api.ListAgents))
 }

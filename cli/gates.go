@@ -15,7 +15,7 @@ func (a *app) gatesCommand() *cobra.Command {
 		columns: "ID AGENT PROJECT SOURCE RULE TEXT",
 		empty:   "No open gates.",
 		row: func(g api.Gate) []string {
-			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, g.Text + optionsText(g)}
+			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, g.Text + optionsText(g) + chainText(g)}
 		},
 	}, all(a, api.ListGates))
 }
@@ -59,4 +59,11 @@ func (a *app) decide(ctx context.Context, d api.Decision) error {
 		return err
 	}
 	return a.println(string(d.Outcome))
+}
+
+func chainText(g api.Gate) string {
+	if g.Chain == "" {
+		return ""
+	}
+	return " (" + g.Chain + ")"
 }

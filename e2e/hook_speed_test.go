@@ -21,7 +21,7 @@ func BenchmarkAHookThatPasses(b *testing.B) {
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms/call")
 
 	// What was timed is a working gate.
-	alice.Ask("rm -rf build")
+	alice.Ask("rm -rf README.md")
 	if gate := s.WaitGate(); gate.Source != api.SourceHook {
 		b.Fatalf("the gate is %+v", gate)
 	}

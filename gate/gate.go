@@ -18,7 +18,7 @@ type Hold string
 
 // The kinds of hold.
 const (
-	// HookCall is a tool call. Its hook waits, and prints the ruling.
+	// HookCall is a tool call, or a command of a script. Its hook or shim waits, and prints the ruling.
 	HookCall Hold = "hook call"
 	// HookQuestion is a question. Its hook waits, and prints the answer.
 	HookQuestion Hold = "hook question"

@@ -33,6 +33,7 @@ type shownRecord struct {
 	Reason    string     `json:"reason"`
 	Text      string     `json:"text"`
 	Part      string     `json:"part,omitempty"`
+	Chain     string     `json:"chain,omitempty"`
 	Dir       string     `json:"dir"`
 	Task      string     `json:"task"`
 	Preview   string     `json:"preview"`
@@ -68,7 +69,7 @@ func (r gateRecord) hold() Hold {
 	switch {
 	case r.Proposal != nil:
 		return Proposed
-	case r.Source == api.SourceHook:
+	case api.Gate(r.shownRecord).HoldsCall():
 		return HookCall
 	case r.Source != api.SourcePrompt:
 		return Freeze

@@ -38,6 +38,7 @@ func (h agentHandlers) register(r *router) {
 	route(r, api.TypeKeys, toManage, typeKeys)
 	route(r, api.StartShellAgent, toSpeak, startShellAgent)
 	route(r, api.RunHook, toSpeak, runHook)
+	route(r, api.GuardCommand, toSpeak, guardCommand)
 }
 
 func (h agentHandlers) list(_ context.Context, c *caller, _ rpc.None) ([]api.Agent, error) {
@@ -154,5 +155,13 @@ func runHook(_ context.Context, c *caller, hook api.Hook) (api.HookReply, error)
 	if c.principal.pane == nil {
 		return api.HookReply{}, errors.New("this hook does not run under one of the server's agents")
 	}
-	return c.principal.pane.Hook(c.connected, hook)
+	return c.principal.pane.Hook(c.connected, hook, c.principal.ancestry)
+}
+
+// guardCommand lets go what does not run under an agent, such as a daemon that has its PATH.
+func guardCommand(_ context.Context, c *caller, command api.GuardedCommand) (refusal string, err error) {
+	if c.principal.pane == nil {
+		return "", nil
+	}
+	return c.principal.pane.Guard(c.connected, command, c.principal.ancestry[1:])
 }

@@ -52,7 +52,7 @@ func (h allowances) revoke(_ context.Context, c *caller, id string) (none rpc.No
 func (h allowances) allowGate(g gate.Gate, part bool, by api.Decider) error {
 	home, err := h.projects.Find(g.ProjectID)
 	if g.Hold != gate.HookCall || g.Command == "" {
-		err = errors.New("only a shell command that a hook holds can be allowed for good")
+		err = errors.New("only a shell command that a hook or the command guard holds can be allowed for good")
 	}
 	allow := h.policies.Allow
 	if part && g.Part != g.Command {

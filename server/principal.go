@@ -21,6 +21,8 @@ type principal struct {
 	// pane is the agent or shell that it runs under. With none, a process under the
 	// holder is a stray, or something that the server itself has started.
 	pane *agent.Agent
+	// ancestry is the caller and its parents, up to the pane's first process.
+	ancestry []int
 
 	// readOnly and declared are the caller's own word, which can only lower its rights.
 	readOnly bool
@@ -43,6 +45,7 @@ func identify(socket *net.UnixConn, hello rpc.Hello, holderPID int, fleet *agent
 	who := principal{pid: pid, uid: uid, readOnly: hello.ReadOnly, declared: hello.Under}
 	if i := slices.Index(ancestry, holderPID); i > 0 {
 		who.underHolder = true
+		who.ancestry = ancestry[:i]
 		who.pane = fleet.ByPID(ancestry[i-1])
 	}
 	return who, nil

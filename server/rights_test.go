@@ -27,7 +27,7 @@ var allowed = map[string]string{
 		document.list document.read document.open document.search document.versions settings.get supervisor.status
 		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors
 		turn.list turn.diff turn.search history.size`,
-	"agent person shell":  `hook agent.guest agent.send chat.post document.write document.restore board.steer`,
+	"agent person shell":  `hook guard agent.guest agent.send chat.post document.write document.restore board.steer`,
 	"person shell viewer": `review.list keeper.read`,
 	"person shell": `
 		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task

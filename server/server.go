@@ -16,6 +16,7 @@ import (
 	"conduit/agent/launch"
 	"conduit/gate"
 	"conduit/gate/policy"
+	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/llm"
@@ -141,7 +142,7 @@ func (s *Server) buildFleet() error {
 	paths := s.deps.Paths
 	s.policies = policy.New(paths, s.changed)
 	s.team = team.New(paths, s.backlog, s.changed)
-	s.launcher = &launch.Launcher{Paths: paths, Settings: s.settings, Briefing: s.team.Briefing, ExtraEnv: agentVariables(paths)}
+	s.launcher = &launch.Launcher{Paths: paths, Settings: s.settings, Briefing: s.team.Briefing, ExtraEnv: agentVariables(paths), Hints: s.hints}
 
 	s.history = history.New(s.historyDeps())
 
@@ -161,6 +162,11 @@ func (s *Server) buildFleet() error {
 	})
 	agents.fleet = s.fleet
 	return nil
+}
+
+func (s *Server) hints(projectID string) map[string][]rules.Hint {
+	found, _ := s.projects.Find(projectID) // with none, the person's own rules still count
+	return s.policies.For(found).Hints()
 }
 
 func (s *Server) loadSupervisor() (err error) {

@@ -51,6 +51,7 @@ var codexTools = tools{
 	spawn_agent wait_agent collaborationspawn_agent collaborationwait_agent collaborationlist_agents`)
 
 func (codex) Inject(l *Launch) error {
+	l.Sandboxed = codexIsSandboxed(l)
 	// With a terminal of its own, a command takes later input that no hook sees.
 	ours := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
 	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {

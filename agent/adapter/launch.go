@@ -37,6 +37,10 @@ type Launch struct {
 	HookVerified bool
 	// NoMCP means that the agent refuses MCP servers from its command line.
 	NoMCP bool
+	// GuardFolder holds the shims on its PATH, if it has any.
+	GuardFolder string
+	// Sandboxed means that its commands run where no shim can reach the server.
+	Sandboxed bool
 	// Prompted means that the arguments start a turn.
 	Prompted bool
 	// Replays means that the arguments only open an earlier conversation.

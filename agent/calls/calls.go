@@ -121,7 +121,7 @@ func (t *Tracker) Rule(now time.Time, g gate.Gate, working bool) (r api.Ruling, 
 		t.approved = append(t.approved, g.Text)
 		return api.Ruling{Approved: true}, letter
 	case g.Outcome == api.Rejected:
-		t.halt(now, g.Refusal())
+		t.Halt(now, g.Refusal())
 	case g.Outcome == api.Answered && movedOn:
 		letter = inbox.Letter{Key: g.ID, From: inbox.FromConduit, Text: g.Refusal() + "\nThe command was: " + textfmt.Shorten(g.Text, 200)}
 	}
@@ -141,13 +141,13 @@ func (t *Tracker) ruleOnQuestion(now time.Time, g gate.Gate) (r api.Ruling, lett
 	}
 	r = api.Ruling{Refusal: "The user declined.", Stop: g.Outcome == api.Rejected && !t.profile.Native}
 	if r.Stop {
-		t.halt(now, r.Refusal)
+		t.Halt(now, r.Refusal)
 	}
 	return r, letter
 }
 
-// halt sees to the end of a turn in which the person has rejected something.
-func (t *Tracker) halt(now time.Time, refusal string) {
+// Halt sees to the end of a turn in which the person has rejected something.
+func (t *Tracker) Halt(now time.Time, refusal string) {
 	t.haltAt = now
 	if !t.profile.OwnsTurn {
 		t.halted = refusal

@@ -98,6 +98,10 @@ type Controller struct {
 	draft  inbox.Draft
 	freeze freezer
 	turn   turnState
+	// approved are parts that a shim need not ask about, and guarded those that the screen need not.
+	approved, guarded calls.Parts
+	// answeredInPane is the last gate whose command was taken as approved for a key in the pane.
+	answeredInPane string
 
 	conversation Conversation
 	// replaying means that any command on the screen is from a resumed conversation.

@@ -37,6 +37,9 @@ func (c *Controller) CheckDecision(now time.Time, name string, g gate.Gate, outc
 // the agent gets no second answer. A frozen agent stays so until Release. CarryOut reports
 // whether the person has trusted the folder.
 func (c *Controller) CarryOut(now time.Time, g gate.Gate) (trustsFolder bool) {
+	if g.Outcome == api.Approved && g.Command != "" {
+		c.approveOnce(g.Command)
+	}
 	switch {
 	case c.Exited():
 	case g.Hold == gate.PaneQuestion:

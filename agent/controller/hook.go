@@ -24,11 +24,7 @@ type HookRun struct {
 // wait. For a gate, call Rule once it has closed, and HookLeft once the hook has hung up.
 func (c *Controller) ApplyHookEvent(now time.Time, run HookRun) (r api.Ruling, gateID string) {
 	c.noteHookFacts(now, run.Event)
-	for _, g := range c.deps.Gates.All() {
-		if g.Hold.AtHook() && g.Request == run.Request && run.Request != "" {
-			gateID = g.ID // it has dialled again
-		}
-	}
+	gateID = c.gateFor(run.Request)
 	if gateID == "" {
 		r, gateID = c.dispatch(now, run)
 	}
@@ -60,6 +56,9 @@ func (c *Controller) dispatch(now time.Time, run HookRun) (r api.Ruling, gateID 
 	case adapter.Prompt:
 		r.Briefing = c.calls.Prompted()
 		c.applyPrompt(run.Event)
+		c.forgetParts()
+	case adapter.ToolResult:
+		c.approved.EndCall(run.Call.ID)
 	case adapter.Interrupt:
 		c.withdrawWhere(isHookCall, "the agent was interrupted")
 	case adapter.Dialog:
@@ -136,6 +135,9 @@ func (c *Controller) applyToolCall(now time.Time, run HookRun) (r api.Ruling, ga
 
 // Rule turns a closed gate into what its hook tells the agent.
 func (c *Controller) Rule(now time.Time, g gate.Gate) api.Ruling {
+	if isCommand(g) {
+		return c.ruleOnCommand(now, g)
+	}
 	if askedBesideDialog(g) && c.status.View().Reported == status.Blocked {
 		c.dialog.LeaveToHook(now) // the dialog takes a moment to close
 	}

@@ -8,6 +8,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/agent/status"
+	"conduit/gate"
 )
 
 // This file follows the input that the owner writes to the terminal.
@@ -35,7 +36,20 @@ func (c *Controller) BeforeInput(now time.Time, name string, who Typist) error {
 		c.applyInbox(now, c.inbox.EnterNow(now, c.status.View()))
 	}
 	c.lastInput = now
+	if who == Person {
+		c.noteAnswerInPane()
+	}
 	return nil
+}
+
+// noteAnswerInPane takes a key at a question about a command as a yes. After a no, the command does not come.
+func (c *Controller) noteAnswerInPane() {
+	for _, g := range c.openGates() {
+		if g.Hold == gate.PaneQuestion && g.Command != "" && g.ID != c.answeredInPane {
+			c.answeredInPane = g.ID
+			c.approveOnce(g.Command)
+		}
+	}
 }
 
 // LastInput is when the person last typed, and so may be waiting for an echo.

@@ -140,7 +140,7 @@ func (c *Controller) notAskedYet(now time.Time, findings []screen.Finding) (fres
 	prompt := c.question(now)
 	for _, f := range findings {
 		waitsByItself := prompt.Command != "" && strings.Contains(prompt.Command, f.Verdict.Part)
-		if !asked[f.Command] && !waitsByItself {
+		if !asked[f.Command] && !waitsByItself && !c.guarded.Shows(f.Verdict.Matches) {
 			fresh = append(fresh, f)
 		}
 		asked[f.Command] = true

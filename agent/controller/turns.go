@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,8 @@ func (c *Controller) noteInput(now time.Time, prompt string) {
 	e := event.Event{Kind: event.Entered, Text: prompt, Time: now}
 	if prompt == "" {
 		e.Kind = event.Resumed
+	} else {
+		c.forgetParts()
 	}
 	c.deps.Listener.Emit(e)
 }
@@ -79,7 +82,7 @@ func (c *Controller) stepTurn(now time.Time) (deadline time.Time) {
 	}
 	working := c.status.State(false) == api.Running
 	switch {
-	case !c.guessesTurns(), c.freeze.frozen:
+	case !c.guessesTurns(), c.freeze.frozen, slices.ContainsFunc(c.deps.Gates.All(), isCommand):
 	case working && !c.turn.open && c.draft.Text() == "" && !c.inbox.Busy():
 		c.noteInput(now, "")
 	case working, !c.turn.open:

@@ -1,6 +1,7 @@
 // Package hook is the program that an agent runs for each of its events. It carries
 // the event to the server and prints the reply. It starts nothing and judges nothing,
-// so an old one serves a new server, and with no verdict it refuses the call.
+// so an old one serves a new server, and with no verdict it refuses the call. guard.go is
+// the same for a shim of the command guard.
 //
 // An agent waits for it before every command. So it runs as this package is
 // initialised, ahead of the libraries that the binary's other roles need, and it
@@ -39,9 +40,12 @@ const (
 const refuseCall = 2
 
 func init() {
-	if len(os.Args) > 2 && os.Args[1] == Command {
-		h := hook{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dial: dialSocket}
+	h := hook{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dial: dialSocket}
+	switch {
+	case len(os.Args) > 2 && os.Args[1] == Command:
 		os.Exit(h.run(os.Args[2], os.Args[3:]))
+	case len(os.Args) > 3 && os.Args[1] == GuardCommand:
+		os.Exit(h.guard(os.Args[2], os.Args[3:], os.Environ()))
 	}
 }
 
@@ -104,9 +108,12 @@ func Send(ctx context.Context, socket, kind string, payload json.RawMessage) (ap
 }
 
 func send(ctx context.Context, dial dialFunc, socket, kind string, payload json.RawMessage) (api.HookReply, error) {
-	event := api.Hook{Request: rand.Text(), Kind: kind, Payload: payload}
+	return callThroughRestarts(ctx, dial, socket, api.RunHook, api.Hook{Request: rand.Text(), Kind: kind, Payload: payload})
+}
+
+func callThroughRestarts[P, R any](ctx context.Context, dial dialFunc, socket string, method rpc.Method[P, R], params P) (R, error) {
 	for {
-		reply, err := call(ctx, dial, socket, event)
+		reply, err := call(ctx, dial, socket, method, params)
 		if !errors.Is(err, rpc.ErrLost) {
 			return reply, err
 		}
@@ -114,15 +121,15 @@ func send(ctx context.Context, dial dialFunc, socket, kind string, payload json.
 	}
 }
 
-func call(ctx context.Context, dial dialFunc, socket string, event api.Hook) (api.HookReply, error) {
+func call[P, R any](ctx context.Context, dial dialFunc, socket string, method rpc.Method[P, R], params P) (reply R, err error) {
 	conn, err := dial(socket)
 	if err != nil {
-		return api.HookReply{}, err
+		return reply, err
 	}
 	client, err := rpc.Connect(ctx, conn, rpc.Hello{})
 	if err != nil {
-		return api.HookReply{}, err
+		return reply, err
 	}
 	defer client.Close()
-	return api.RunHook.Call(ctx, client, event)
+	return method.Call(ctx, client, params)
 }

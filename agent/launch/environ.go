@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"conduit/agent/adapter"
+	"conduit/agent/guard"
 	"conduit/internal/api"
 )
 
@@ -17,7 +18,7 @@ var outerTerminal = []string{
 	"TMUX=", "TMUX_PANE=", "STY=", "ZELLIJ=", "ZELLIJ_PANE_ID=", "ZELLIJ_SESSION_NAME=",
 	"TERM_PROGRAM", "TERM_SESSION_ID=", "LC_TERMINAL", "TERMCAP=", "COLUMNS=", "LINES=", "WINDOWID=",
 	"KITTY_", "WEZTERM_", "ITERM_", "GHOSTTY_", "ALACRITTY_", "KONSOLE_", "VTE_VERSION=", "WT_SESSION=",
-	"CLAUDECODE=", "CLAUDE_CODE_ENTRYPOINT=",
+	"CONDUIT_SHIM=", "CLAUDECODE=", "CLAUDE_CODE_ENTRYPOINT=",
 }
 
 // missingFrom returns those of the names that are not set.
@@ -63,7 +64,7 @@ func (l *Launcher) environOf(kind adapter.Kind, caller api.Env) api.Env {
 }
 
 func (l *Launcher) paneEnviron(caller api.Env) api.Env {
-	env := l.withoutShims(caller).Without(outerTerminal...).With("TERM", "xterm-256color").With("COLORTERM", "truecolor")
+	env := guard.Without(l.withoutShims(caller)).Without(outerTerminal...).With("TERM", "xterm-256color").With("COLORTERM", "truecolor")
 	if link, ok := l.FollowSSHAgent(caller); ok {
 		env = env.With("SSH_AUTH_SOCK", link)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"conduit/agent/adapter"
 	"conduit/agent/hook"
+	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/store"
 	"conduit/store/config"
@@ -27,6 +28,8 @@ type Launcher struct {
 	Settings *config.Loader
 	// ExtraEnv is the variables that the person has set for a kind of agent.
 	ExtraEnv func(kind string) []string
+	// Hints are those of a project's policy.
+	Hints func(projectID string) map[string][]rules.Hint
 	// Briefing is what a new agent of a project is told.
 	Briefing func(projectID string, hasMCP bool) string
 }
@@ -71,6 +74,9 @@ func (l *Launcher) Prepare(r Request) (*adapter.Launch, error) {
 		err = r.Kind.Adapter.Inject(launch)
 	case r.Kind.Adjust != nil:
 		err = r.Kind.Adjust(launch)
+	}
+	if err == nil && !r.Kind.Personal() && r.Kind.Name != "" {
+		err = l.addCommandGuard(launch, r.ProjectID)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("set up %s: %w", r.Kind.Title, err)

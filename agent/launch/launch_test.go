@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/store"
 	"conduit/store/config"
@@ -22,6 +23,7 @@ func newLauncher(t *testing.T, settings string) (*Launcher, api.Env) {
 		t.Fatal(err)
 	}
 	return &Launcher{
+		Hints: func(string) map[string][]rules.Hint { return rules.Hints() },
 		Paths: paths, Settings: config.NewLoader(paths),
 		ExtraEnv: func(string) []string { return []string{"EXTRA=1"} },
 		Briefing: func(string, bool) string { return "" },

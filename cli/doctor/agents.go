@@ -42,6 +42,8 @@ func (e Environment) hooks(ctx context.Context) (findings []Finding) {
 			findings = append(findings, found(Warn, name+": "+a.Warning, "look at it with `conduit attach "+name+"`; `conduit restart "+name+"` loads its hook afresh")...)
 		case a.Guard == api.GuardHook:
 			findings = append(findings, found(OK, name+": its hook is loaded", "")...)
+		case a.CommandGuard:
+			findings = append(findings, found(Note, fmt.Sprintf("%s (%s) has no hook loaded, so only the programs that it finds on its PATH are held before they run", name, a.Kind), "")...)
 		default:
 			findings = append(findings, found(Note, fmt.Sprintf("%s (%s) has no hook loaded, so a command may run before its gate opens", name, a.Kind), "")...)
 		}

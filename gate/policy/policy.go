@@ -159,3 +159,10 @@ func find(set []rule, command string, v rules.Verdict, at rules.Place) (found []
 func verdict(action rules.Action, by rules.Match, matches []rules.Match) rules.Verdict {
 	return rules.Verdict{Action: action, Rule: by.Rule, Reason: by.Reason, Part: by.Call.Text, Matches: matches}
 }
+
+// HeldParts returns the parts of a call that any rule holds, whatever then passes them.
+func (p *Policy) HeldParts(call gate.ToolCall, at rules.Place) []rules.Match {
+	builtIn := call.Judge(at)
+	at.Dir = call.WorkDir(at.Dir)
+	return slices.Concat(builtIn.Matches, find(p.hold, call.Command, builtIn, at))
+}

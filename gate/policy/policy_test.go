@@ -191,3 +191,13 @@ func TestRulesApplyToOtherTools(t *testing.T) {
 		}
 	}
 }
+
+func TestProgramsThatAPatternNames(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`psql .*-h prod`: "psql", `^(psql|mysql)\s+.*prod`: "psql mysql", `\bdeploy-now\b`: "deploy-now", `make (deploy|ship)|fly deploy`: "make fly",
+	} {
+		if got := strings.Join(programsIn(pattern), " "); got != want {
+			t.Errorf("%s names %q, want %q", pattern, got, want)
+		}
+	}
+}

@@ -122,7 +122,7 @@ func (s *survey) pushOne(r repo, p pushed) (err error) {
 	if len(atRisk.titles) > 0 {
 		ref.Commit = theirs
 		ref.Base = cmp.Or(atRisk.bases...)
-		ref.Note = fmt.Sprintf("%s was at %.12s: `%s` puts it back", name, theirs, textfmt.ShellCommand("git", "push", "--force-with-lease", p.remote, theirs[:12]+":"+git.Heads+p.branch))
+		ref.Note = fmt.Sprintf("%s was at %.12s: `%s` puts it back", name, theirs, textfmt.ShellWords("git", "push", "--force-with-lease", p.remote, theirs[:12]+":"+git.Heads+p.branch))
 		ref.OnlyOwnLease = ref.OnlyOwnLease && r.areAllByUser(append([]string{theirs, "--not"}, staying...))
 	}
 	s.Refs = append(s.Refs, ref)

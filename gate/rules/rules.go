@@ -31,6 +31,8 @@ type Place struct {
 	Dir, Project, Home string
 	// Protected are Conduit's own configuration and state directories.
 	Protected []string
+	// DirIsExact means that Dir is where a process stands, and not where a shell last did.
+	DirIsExact bool
 }
 
 // Verdict is the judgement of a command. Rule, Reason and Part describe the

@@ -51,7 +51,9 @@ type function struct {
 	source string
 }
 
-func newWalker(at Place) *walker { return &walker{at: at, scope: scope{dir: at.Dir}} }
+func newWalker(at Place) *walker {
+	return &walker{at: at, scope: scope{dir: at.Dir, dirIsCertain: at.DirIsExact}}
+}
 
 func walk(source string, at Place) *walker {
 	w := newWalker(at)

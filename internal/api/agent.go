@@ -91,6 +91,8 @@ type Agent struct {
 	// Exact is false where State is guessed from the flow of output.
 	Exact bool  `json:"exact"`
 	Guard Guard `json:"guard"`
+	// CommandGuard means that what its scripts start is judged too.
+	CommandGuard bool `json:"command_guard"`
 	// ExitCode is null while it runs, and when nobody saw it end.
 	ExitCode *int `json:"exit_code"`
 	// Since is when State began.
@@ -231,4 +233,12 @@ type Command struct {
 	Path string   `json:"path"`
 	Args []string `json:"args"`
 	Env  []string `json:"env"`
+}
+
+// Guards names all that guard it, such as "command+hook".
+func (a Agent) Guards() string {
+	if a.CommandGuard {
+		return "command+" + string(a.Guard)
+	}
+	return string(a.Guard)
 }

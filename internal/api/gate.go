@@ -20,6 +20,9 @@ const (
 	ReadAudit rpc.Method[int64, AuditPage] = "gate.audit.page"
 	// RunHook reports an agent's hook event, and blocks while a gate holds it.
 	RunHook rpc.Method[Hook, HookReply] = "hook"
+	// GuardCommand asks whether a program may run, and blocks while a gate holds it. It
+	// returns why not, or "".
+	GuardCommand rpc.Method[GuardedCommand, string] = "guard"
 )
 
 // Source is what raised a gate.
@@ -29,6 +32,8 @@ type Source string
 const (
 	// SourceHook holds a tool call that has not run.
 	SourceHook Source = "hook"
+	// SourceCommand holds a program that a script is about to run.
+	SourceCommand Source = "command"
 	// SourceScreen freezes an agent that printed a command, which may have run.
 	SourceScreen Source = "screen"
 	// SourcePrompt is a question that the agent asks by itself.
@@ -54,8 +59,10 @@ type Gate struct {
 	// Text is the exact command or question, and Part the piece that matched.
 	Text string `json:"text"`
 	Part string `json:"part,omitempty"`
-	Dir  string `json:"dir"`
-	Task string `json:"task"`
+	// Chain is the programs that started a command, such as "make teardown → sh → kubectl".
+	Chain string `json:"chain,omitempty"`
+	Dir   string `json:"dir"`
+	Task  string `json:"task"`
 	// Preview says what would be lost. It may arrive after the gate opens.
 	Preview string `json:"preview"`
 	// Undo says whether `conduit undo` could bring it back, and arrives likewise.
@@ -74,6 +81,9 @@ type Gate struct {
 	Routine bool      `json:"routine,omitempty"`
 	Opened  time.Time `json:"opened"`
 }
+
+// HoldsCall reports whether the gate is about a command or a tool call that has not run.
+func (g Gate) HoldsCall() bool { return g.Source == SourceHook || g.Source == SourceCommand }
 
 // CanApprove reports whether a plain yes answers the gate.
 func (g Gate) CanApprove() bool { return g.HasYes || len(g.Options) == 0 && !g.WantsText }
@@ -159,6 +169,16 @@ type Hook struct {
 	// Kind says whose format Payload is in.
 	Kind    string          `json:"kind"`
 	Payload json.RawMessage `json:"payload"`
+}
+
+// GuardedCommand is a program that a shim is about to run. Its names need not be UTF-8.
+type GuardedCommand struct {
+	// Request stays the same when the shim dials again.
+	Request string   `json:"request"`
+	Args    [][]byte `json:"args"`
+	Dir     []byte   `json:"dir"`
+	// Env has the variables that say where it acts.
+	Env Env `json:"env,omitempty"`
 }
 
 // HookReply is what the hook prints for its agent.

@@ -55,11 +55,7 @@ func (s Service) Judge(ctx context.Context, call agent.Call) (v rules.Verdict, r
 	named := preview.NamedBy(ctx, call.ToolCall, call.Place)
 	v = call.Policy.Judge(call.ToolCall, call.Place, s.overwritesElsewhere(ctx, call, named)...)
 
-	isHeldAlready := slices.ContainsFunc(s.Decisions.Holding(call.Agent.ID), func(g gate.Gate) bool { return g.Request == call.Request })
-	var saved *history.Command
-	if v.Action == rules.Hold && v.Unless != "" && call.Command != "" && !isHeldAlready {
-		saved = s.saveIfHarmless(ctx, call)
-	}
+	saved := s.saveIfHarmless(ctx, call, v)
 	if saved != nil {
 		v.Action = rules.Pass
 	}
@@ -69,7 +65,7 @@ func (s Service) Judge(ctx context.Context, call agent.Call) (v rules.Verdict, r
 			recorder.Refused(call.Request, r.Refusal)
 		case saved != nil:
 			recorder.Runs(*saved, "")
-			s.announce(call, v, saved.About)
+			s.announce(call, api.SourceHook, v, saved.About)
 		default:
 			recorder.Allow(ctx, call.Request, call.Command, named.Scope)
 		}
@@ -115,7 +111,11 @@ func (s Service) overwritesElsewhere(ctx context.Context, call agent.Call, named
 }
 
 // saveIfHarmless returns nil for a call that must be held.
-func (s Service) saveIfHarmless(ctx context.Context, call agent.Call) *history.Command {
+func (s Service) saveIfHarmless(ctx context.Context, call agent.Call, v rules.Verdict) *history.Command {
+	isHeldAlready := slices.ContainsFunc(s.Decisions.Holding(call.Agent.ID), func(g gate.Gate) bool { return g.Request == call.Request })
+	if v.Action != rules.Hold || v.Unless == "" || call.Command == "" || isHeldAlready {
+		return nil
+	}
 	recorder, place := s.recorder(call.Agent), call.Place
 	place.Dir = call.WorkDir(place.Dir)
 	limited, cancel := context.WithTimeout(ctx, judgeWithin)
@@ -140,9 +140,9 @@ func (s Service) saveIfHarmless(ctx context.Context, call agent.Call) *history.C
 	return &command
 }
 
-func (s Service) announce(call agent.Call, v rules.Verdict, saved api.Saved) {
+func (s Service) announce(call agent.Call, source api.Source, v rules.Verdict, saved api.Saved) {
 	s.Decisions.LetThrough(gate.Gate{Hold: gate.HookCall, ProjectID: saved.ProjectID, Gate: api.Gate{
-		ID: saved.ID, Agent: saved.Agent, AgentID: call.Agent.ID, Project: saved.Project, Source: api.SourceHook, Rule: v.Rule, Text: call.Command, Dir: saved.Dir,
+		ID: saved.ID, Agent: saved.Agent, AgentID: call.Agent.ID, Project: saved.Project, Source: source, Rule: v.Rule, Text: call.Command, Dir: saved.Dir,
 	}})
 	s.Notify(api.Notice{Text: fmt.Sprintf("%s: saved and let through: %s (conduit undo %s)", saved.Agent, textfmt.Shorten(v.Part, 60), saved.ID)})
 }

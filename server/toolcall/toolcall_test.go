@@ -218,3 +218,22 @@ func TestAllowanceForAPartPassesItInAnyCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestThrowawayIsWhereOnlyProgramsKeepThings(t *testing.T) {
+	f := newFixture(t)
+	f.Run(`for repo in $OUT/test ~/.cargo/git/x ~/.claude ~/work dist/dep; do git init -q $repo; done; git init -q --bare $OUT/remote
+		git -C $OUT/test remote add origin ../remote; git -C $OUT/test remote add live https://example.com/x; git worktree add -q $OUT/tree`)
+	for command, want := range map[string]bool{
+		"git -C $OUT/test reset --hard": true, "git -C $OUT/test push -f": true, "git -C $OUT/test push -f live main": false,
+		"git -C ~/.cargo/git/x clean -fdx": true, "git -C dist/dep checkout -f": true, "sqlite3 $OUT/t.db 'DROP TABLE t'": true,
+		"git --git-dir ~/.cargo/git/x/.git --work-tree . gc --prune=now": true, "git --git-dir ~/.cargo/git/x/.git --work-tree . reset --hard": false,
+		"git reset --hard": false, "git -C ~/work reset --hard": false, "git -C ~/.claude reset --hard": false, "git -C $OUT/tree reset --hard": false,
+		"rm -rf ~/.cargo/git": false, "sqlite3 data/app.db 'DROP TABLE t'": false, "cd $OUT && kubectl delete pod a": false,
+	} {
+		call := agent.Call{Agent: api.Agent{Dir: f.Dir}, Place: rules.Place{Dir: f.Dir, Project: f.Dir, Home: f.Home}}
+		v := rules.Judge(strings.ReplaceAll(command, "$OUT", api.Env(f.Env).Get("OUT")), call.Place)
+		if got := f.service.IsThrowaway(t.Context(), call, v); got != want || v.Action != rules.Hold {
+			t.Errorf("%s: %s, throwaway %t", command, v.Action, got)
+		}
+	}
+}

@@ -10,12 +10,14 @@ import (
 type Config struct {
 	Policy
 	Models
-	Supervisor Supervisor `toml:"supervisor"`
-	Keeper     Keeper     `toml:"keeper"`
-	UI         UI         `toml:"ui"`
-	Notify     Notify     `toml:"notify"`
-	Voice      Voice      `toml:"voice"`
-	Hosts      []Host     `toml:"host"`
+	// CommandGuard is false to start agents with no shims.
+	CommandGuard *bool      `toml:"command_guard"`
+	Supervisor   Supervisor `toml:"supervisor"`
+	Keeper       Keeper     `toml:"keeper"`
+	UI           UI         `toml:"ui"`
+	Notify       Notify     `toml:"notify"`
+	Voice        Voice      `toml:"voice"`
+	Hosts        []Host     `toml:"host"`
 	// Keys maps an action to the keys that run it, in place of its default ones.
 	Keys   map[string][]string `toml:"keys"`
 	Agents []AgentKind         `toml:"agent"`

@@ -83,7 +83,7 @@ func Guard(a api.Agent) string {
 	if a.Guard == api.GuardNone || a.Guard == "" {
 		return "no guard"
 	}
-	return textfmt.VisibleLine(string(a.Guard)) + " guard"
+	return textfmt.VisibleLine(a.Guards()) + " guard"
 }
 
 // LimitReached marks an agent that has used up its allowance.

@@ -151,3 +151,37 @@ func (r *Recorder) isLatestCall(key string) bool {
 	calls := r.log.current.Calls
 	return len(calls) > 0 && calls[len(calls)-1].Key == key
 }
+
+// Pause says that the agent's work waits for the person, who may edit files meanwhile. So
+// what changes until resume returns is not sure to be the agent's.
+func (r *Recorder) Pause(ctx context.Context) (resume func()) {
+	setUnsureBefore := func(until time.Time) {
+		await(context.WithoutCancel(ctx), r.do(func() {
+			r.inCheckout(func(c *checkout) error {
+				err := c.scan(context.Background(), snapshot.Quick)
+				for _, w := range c.windowsOf(r.agent.ID) {
+					if w.SaveID == "" {
+						w.UnsureBefore = until
+					}
+				}
+				return cmp.Or(err, c.saveWindows())
+			})
+		}), snapshotWithin)
+	}
+	setUnsureBefore(time.Now().Add(KeepContent))
+	return func() { setUnsureBefore(time.Time{}) }
+}
+
+// Ended notes that a saved command of a script has ended. The script has gone on since, so
+// the changes are not the command's alone.
+func (r *Recorder) Ended(key string) {
+	at := time.Now()
+	r.do(func() {
+		r.inCheckout(func(c *checkout) error {
+			if w := c.window(r.agent.ID, key); w != nil {
+				w.Until = at
+			}
+			return c.scan(context.Background(), snapshot.Quick)
+		})
+	})
+}

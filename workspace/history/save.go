@@ -216,11 +216,14 @@ func (r *Recorder) save(ctx context.Context, c *checkout, command Command) ([]sn
 	return gaps, save.record().Save(record)
 }
 
+// ScriptTool is the Tool of a call that no hook has announced, since a script has started it.
+const ScriptTool = "script"
+
 // Runs notes that a saved command has been let go. Lacking is what Save returned.
 func (r *Recorder) Runs(command Command, lacking string) {
 	r.do(func() {
 		if command.Key != "" {
-			r.log.add(turn.Entry{Call: &turn.Call{Key: command.Key, Text: clip(command.About.Command, maxCall), UndoID: command.About.ID}})
+			r.log.add(turn.Entry{Call: &turn.Call{Key: command.Key, Tool: ScriptTool, Text: clip(command.About.Command, maxCall), UndoID: command.About.ID}})
 		}
 		if lacking != "" {
 			r.log.notSaved(errors.New(lacking))

@@ -30,7 +30,7 @@ func Headline(g api.Gate, world api.World) string {
 		name = draw.Join(":", machine, name)
 	}
 	switch g.Source {
-	case api.SourceHook:
+	case api.SourceHook, api.SourceCommand:
 		return name + " wants to run"
 	case api.SourceScreen:
 		return name + " printed"
@@ -54,7 +54,7 @@ func proposer(g api.Gate, world api.World) string {
 // statusLines says whether the command has run, as far as that is known.
 func statusLines(t *draw.Theme, g api.Gate, width int) []string {
 	switch g.Source {
-	case api.SourceHook:
+	case api.SourceHook, api.SourceCommand:
 		return draw.Wrap(t.Good, "Held: this has not run.\n", width)
 	case api.SourceScreen:
 		return draw.Wrap(t.Bad, "Frozen: this may have run already.\n", width)
@@ -89,6 +89,7 @@ func layOut(t *draw.Theme, g api.Gate, width, pointed int) (text, facts []string
 	if g.Part != g.Text {
 		fact("Matched", g.Part, t.Warn)
 	}
+	fact("Started by", g.Chain, t.Text)
 	target := "Agent"
 	if g.Source == api.SourceProposal {
 		target = "Target"

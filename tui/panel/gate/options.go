@@ -37,7 +37,7 @@ func available(g api.Gate, action keymap.Action) bool {
 	case approve:
 		return len(g.Options) == 0 && !g.WantsText
 	case always:
-		return g.Source == api.SourceHook && g.Command != ""
+		return g.HoldsCall() && g.Command != ""
 	case visit:
 		return g.AgentID != ""
 	case answer:
