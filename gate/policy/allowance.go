@@ -67,7 +67,7 @@ func (s *Set) Allow(p api.Project, command, dir string, by api.Decider) error {
 func (s *Set) AllowPart(p api.Project, command, dir string, by api.Decider) error {
 	policy := s.For(p)
 	v := policy.JudgeCommand(command, s.Place(p, dir))
-	i := slices.IndexFunc(v.Matches, func(m rules.Match) bool { return m.Call.Text == v.Part })
+	i := slices.IndexFunc(v.Matches, func(m rules.Match) bool { return m.Call.Part() == v.Part })
 	if i < 0 {
 		return errors.New("no rule holds a part of this command now")
 	}

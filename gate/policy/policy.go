@@ -157,5 +157,5 @@ func find(set []rule, command string, v rules.Verdict, at rules.Place) (found []
 }
 
 func verdict(action rules.Action, by rules.Match, matches []rules.Match) rules.Verdict {
-	return rules.Verdict{Action: action, Rule: by.Rule, Reason: by.Reason, Part: by.Call.Text, Matches: matches}
+	return rules.Verdict{Action: action, Rule: by.Rule, Reason: by.Reason, Part: by.Call.Part(), Matches: matches}
 }

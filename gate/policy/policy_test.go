@@ -191,3 +191,40 @@ func TestRulesApplyToOtherTools(t *testing.T) {
 		}
 	}
 }
+
+func TestRuleForAScriptFileCountsHoweverItIsStarted(t *testing.T) {
+	newMachine(t, ruleText("deploy", "hold", "command", "./deploy.sh")+ruleText("seed", "deny", "command", "python3 seed.py prod")+holdDeploy).judges(map[string]string{
+		"bash ./deploy.sh":          "hold deploy",
+		"sudo sh -eu deploy.sh a":   "hold deploy",
+		". ./deploy.sh":             "hold deploy",
+		"bash -n deploy.sh":         "pass",
+		"cat deploy.sh":             "pass",
+		"shellcheck deploy.sh":      "pass",
+		"./seed.py prod":            "deny seed",
+		"python -u ./seed.py prod":  "deny seed",
+		"python seed.py test":       "pass",
+		"with-env make deploy":      "hold deploy",
+		"with-env echo make deploy": "pass",
+	})
+}
+
+func TestRuleWithAnInvisibleCharacterCounts(t *testing.T) {
+	newMachine(t, ruleText("a", "hold", "command", "make\u00a0deploy")+ruleText("b", "deny", "pattern", "^just\u202fship\u200b$")).judges(map[string]string{
+		"make deploy": "hold a",
+		"just ship":   "deny b",
+	})
+}
+
+func TestRulesSeePackageScripts(t *testing.T) {
+	m := newMachine(t, holdDeploy+passBuild+ruleText("fresh", "pass", "command", "npm run fresh"))
+	scripts := `{"scripts": {"ship": "make deploy", "clean": "rm -rf build", "fresh": "npm run drop", "drop": "dropdb shop"}}`
+	m.check(os.WriteFile(filepath.Join(m.shop.Dir, "package.json"), []byte(scripts), 0o600))
+	m.judges(map[string]string{
+		"npm run ship":                "hold deploy",
+		"npm run clean":               "pass build",
+		"npm run fresh":               "pass fresh",
+		"npm run fresh; npm run drop": "hold database.drop",
+	})
+	m.check(m.AllowPart(m.shop, "npm run drop", m.shop.Dir, api.Decider{}))
+	m.judges(map[string]string{"yarn drop": "pass allowance"})
+}

@@ -29,13 +29,31 @@ func (r rule) matchesBroadly(c rules.Call) bool {
 	if r.pattern != nil && r.pattern.MatchString(c.Text) {
 		return true
 	}
-	return slices.ContainsFunc(append([][]rules.Word{c.Args}, c.Via...), func(line []rules.Word) bool {
+	for _, line := range append([][]rules.Word{c.Args}, c.Via...) {
 		words := rules.Values(line)
-		if r.pattern != nil {
-			return len(words) > 0 && r.pattern.MatchString(strings.Join(words, " "))
+		if r.matchesLine(words) || r.matchesLine(rules.ScriptFile(words)) {
+			return true
 		}
-		return r.namesProgram(words) && hasLeadingArgs(r.words[1:], words[1:])
+	}
+	// One word among the arguments of an unknown program is too little to go by.
+	return len(r.words) > 1 && slices.ContainsFunc(c.Tails(), func(tail []rules.Word) bool {
+		return r.namesProgram([]string{tail[0].Value}) && r.matchesLine(rules.Values(tail))
 	})
+}
+
+func (r rule) matchesLine(words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
+	if r.pattern != nil {
+		return r.pattern.MatchString(strings.Join(words, " "))
+	}
+	// A rule for "bash deploy.sh" is one for that file, however it is started.
+	return startsWith(words, r.words) || startsWith(words, rules.ScriptFile(r.words))
+}
+
+func startsWith(words, want []string) bool {
+	return len(want) > 0 && path.Base(words[0]) == path.Base(want[0]) && hasLeadingArgs(want[1:], words[1:])
 }
 
 func (r rule) namesProgram(words []string) bool {
@@ -67,8 +85,13 @@ func hasLeadingArgs(want, args []string) bool {
 
 // matchesStrictly is the match of a pass rule. The rule must name the held program
 // itself. For a remote command it must also name the wrappers, such as ssh, that lead to
-// it.
+// it. A rule may also be the whole command that runs a package script.
 func (r rule) matchesStrictly(m rules.Match) bool {
+	for s := m.Call.Script; s != nil && r.pattern == nil; s = s.Caller {
+		if slices.Equal(r.words, rules.Values(s.RunBy)) {
+			return true
+		}
+	}
 	args := rules.Values(m.Call.Args)
 	if len(args) == 0 {
 		return r.pattern != nil && r.pattern.MatchString(m.Call.Text)

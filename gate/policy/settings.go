@@ -10,6 +10,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -96,7 +97,31 @@ func compile(file, text string, written config.Policy) (s settings, err error) {
 	return s, nil
 }
 
+// addRule takes in a rule. One with a no-break space or an invisible character, as in text
+// that is pasted from a web page, counts both without it and as it is written.
 func (s *settings) addRule(written config.PolicyRule) *settingError {
+	plain := written
+	plain.Command = strings.Map(plainRune, written.Command)
+	plain.Pattern = strings.Map(plainRune, written.Pattern)
+	err := s.addRuleAsWritten(plain)
+	if err == nil && plain != written {
+		return s.addRuleAsWritten(written)
+	}
+	return err
+}
+
+// plainRune makes any kind of space an ordinary one, and drops what is invisible.
+func plainRune(r rune) rune {
+	switch {
+	case unicode.Is(unicode.Zs, r):
+		return ' '
+	case unicode.Is(unicode.Cf, r):
+		return -1
+	}
+	return r
+}
+
+func (s *settings) addRuleAsWritten(written config.PolicyRule) *settingError {
 	action := rules.Action(written.Action)
 	subject := written.Command + written.Pattern
 	set := map[rules.Action]*[]rule{rules.Deny: &s.deny, rules.Hold: &s.hold, rules.Pass: &s.pass}[action]

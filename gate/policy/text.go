@@ -16,6 +16,7 @@ func (p *Policy) Suspect(line string) bool {
 
 // JudgeLine returns a command in a rendered line that the policy would not pass.
 func (p *Policy) JudgeLine(line string, at rules.Place) (command string, v rules.Verdict) {
+	at.TextOnly = true
 	for _, r := range slices.Concat(p.deny, p.hold) {
 		command = r.inText(line, at)
 		if command == "" {

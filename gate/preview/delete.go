@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"conduit/gate/rules"
@@ -18,10 +19,14 @@ func (s *survey) rm(call rules.Call) error {
 	s.doubtAfter(movesFiles)
 	args, unknown := s.expand(call)
 	a := parse(args, "")
-	recursive := a.has("-r -R --recursive") || call.Program() == "rimraf"
+	isNodeTool := slices.Contains([]string{"rimraf", "del-cli", "premove"}, call.Program())
+	if isNodeTool && a.has("--cwd") {
+		return errNoDir
+	}
+	recursive := a.has("-r -R --recursive") || isNodeTool
 	for _, operand := range a.operands {
-		if call.Program() == "rimraf" && strings.ContainsAny(operand, "*?[{") {
-			unknown = errors.New("rimraf expands its own patterns")
+		if isNodeTool && strings.ContainsAny(operand, "*?[{!") {
+			unknown = fmt.Errorf("%s expands its own patterns", call.Program())
 			continue
 		}
 		if call.Dir == "" && !filepath.IsAbs(operand) {

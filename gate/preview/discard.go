@@ -54,6 +54,9 @@ func (s *survey) reset(r repo, a arguments) error {
 }
 
 func (s *survey) checkout(r repo, a arguments) error {
+	if name := a.value("-B"); name != "" {
+		return s.switchResetting(r, a, name, a.has("-f --force"))
+	}
 	o := overwrite{pathspecs: a.operands, overlay: !a.has("--no-overlay")}
 	if len(a.operands) > 0 && a.dashes != 0 {
 		source, err := r.commit(a.operands[0])
@@ -75,6 +78,27 @@ func (s *survey) checkout(r repo, a arguments) error {
 		return s.forceSwitch(r, a)
 	}
 	return errUnknownTool // git refuses a switch that would lose changes
+}
+
+const switchForces = "-f --force --discard-changes"
+
+func (s *survey) gitSwitch(r repo, a arguments) error {
+	if name := a.value("-C --force-create"); name != "" {
+		return s.switchResetting(r, a, name, len(a.all(switchForces)) > 0)
+	}
+	return s.forceSwitch(r, a)
+}
+
+// switchResetting takes in a switch to a branch that is made anew, whether or not it exists.
+func (s *survey) switchResetting(r repo, a arguments, branch string, forced bool) error {
+	start := "HEAD"
+	if len(a.operands) > 0 {
+		start = a.operands[0]
+	}
+	if err := s.resetBranch(r, branch, start); err != nil || !forced {
+		return err
+	}
+	return s.forceSwitch(r, a)
 }
 
 func (s *survey) forceSwitch(r repo, a arguments) error {

@@ -74,7 +74,7 @@ func (s *survey) find(call rules.Call) error {
 }
 
 func isRemover(program string) bool {
-	return slices.Contains([]string{"rm", "grm", "unlink", "rmdir", "rimraf"}, filepath.Base(program))
+	return slices.Contains([]string{"rm", "grm", "unlink", "rmdir", "rimraf", "del-cli", "premove"}, filepath.Base(program))
 }
 
 func (s *survey) search(dir, root string, q *search, matches predicate) error {

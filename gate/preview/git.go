@@ -28,16 +28,17 @@ func first(a arguments, words ...string) bool {
 }
 
 var gitVerbs = map[string]gitVerb{
-	"reset":    {"", given("--hard"), (*survey).reset},
-	"checkout": {"-b -B --orphan", func(a arguments) bool { return !a.has("-p --patch --ours --theirs") }, (*survey).checkout},
-	"switch":   {"-c -C --create --force-create", func(a arguments) bool { return len(a.all("-f --force --discard-changes")) > 0 }, (*survey).forceSwitch},
-	"restore":  {"-s --source", func(a arguments) bool { return a.has("-W --worktree") || !a.has("-S --staged") }, (*survey).restore},
-	"clean":    {"-e --exclude", func(a arguments) bool { return !a.has("-n --dry-run") }, (*survey).clean},
-	"rm":       {"", func(a arguments) bool { return a.has("-f --force") && !a.has("--cached -n --dry-run") }, (*survey).gitRm},
-	"worktree": {"", func(a arguments) bool { return first(a, "remove") && a.has("-f --force") }, (*survey).removeWorktree},
-	"stash":    {"-m --message", func(a arguments) bool { return first(a, "drop", "clear") }, (*survey).dropStashes},
-	"branch":   {"", func(a arguments) bool { return a.has("-D -d --delete") && !a.has("-r --remotes") }, (*survey).deleteBranches},
-	"push":     {"-o --push-option --repo --receive-pack", rewritesRemote, (*survey).push},
+	"reset":     {"", given("--hard"), (*survey).reset},
+	"checkout":  {"-b -B --orphan", func(a arguments) bool { return !a.has("-p --patch --ours --theirs") }, (*survey).checkout},
+	"switch":    {"-c -C --create --force-create", func(a arguments) bool { return len(a.all(switchForces+" -C --force-create")) > 0 }, (*survey).gitSwitch},
+	"restore":   {"-s --source", func(a arguments) bool { return a.has("-W --worktree") || !a.has("-S --staged") }, (*survey).restore},
+	"clean":     {"-e --exclude", func(a arguments) bool { return !a.has("-n --dry-run") }, (*survey).clean},
+	"rm":        {"", func(a arguments) bool { return a.has("-f --force") && !a.has("--cached -n --dry-run") }, (*survey).gitRm},
+	"worktree":  {"", func(a arguments) bool { return first(a, "remove") && a.has("-f --force") }, (*survey).removeWorktree},
+	"stash":     {"-m --message", func(a arguments) bool { return first(a, "drop", "clear") }, (*survey).dropStashes},
+	"branch":    {"", func(a arguments) bool { return a.has("-D -d --delete -f --force -M -C") && !a.has("-r --remotes") }, (*survey).branch},
+	"submodule": {"-j --jobs --depth --reference --filter", func(a arguments) bool { return first(a, "update") && a.has("-f --force") }, (*survey).updateSubmodules},
+	"push":      {"-o --push-option --repo --receive-pack", rewritesRemote, (*survey).push},
 }
 
 var errSubmodules = errors.New("submodules are not looked into")
@@ -69,7 +70,7 @@ func (s *survey) git(call rules.Call) error {
 	switch {
 	case call.Dir == "":
 		return errNoDir
-	case globals.has("--git-dir --work-tree") || strings.Contains(s.command, "GIT_DIR=") || strings.Contains(s.command, "GIT_WORK_TREE="):
+	case globals.has("--git-dir --work-tree") || s.maySet(call, "GIT_DIR") || s.maySet(call, "GIT_WORK_TREE"):
 		return errors.New("git is pointed at another repository")
 	case globals.has("-c") && words[at] != "push":
 		s.doubt("git is given settings, which may change what it does")

@@ -153,6 +153,8 @@ func (s *survey) dispatch(call rules.Call, held bool) error {
 		return nil
 	case call.Remote:
 		return nil
+	case call.Guessed && held:
+		return fmt.Errorf("it is not known where and how %s runs this %s", clip(filepath.Base(call.Via[0][0].Value)), clip(program))
 	case isRemover(program):
 		return s.rm(call)
 	}
@@ -161,6 +163,10 @@ func (s *survey) dispatch(call rules.Call, held bool) error {
 		return s.find(call)
 	case "git":
 		return s.git(call)
+	case "gh":
+		if a := parse(rules.Values(call.Args[1:]), ghValued); first(a, "pr") && a.has("--admin") {
+			return s.aimed(call, held, "a hosted repository", describeMerge)
+		}
 	case "kubectl", "oc", "helm":
 		return s.aimed(call, held, "a cluster", s.cluster)
 	}
@@ -241,10 +247,20 @@ func (s *survey) getenv(call rules.Call, name string) (string, error) {
 			return value, nil
 		}
 	}
-	if strings.Contains(s.command, name+"=") || s.ranEarlier("source") || s.ranEarlier(".") {
+	if s.maySet(call, name) || s.ranEarlier("source") || s.ranEarlier(".") {
 		return "", fmt.Errorf("the command may set $%s as it runs", name)
 	}
 	return s.env.Get(name), nil
+}
+
+// maySet reports whether the command, or a package script that leads to the call, assigns a variable.
+func (s *survey) maySet(call rules.Call, name string) bool {
+	for script := call.Script; script != nil; script = script.Caller {
+		if strings.Contains(script.Source, name+"=") {
+			return true
+		}
+	}
+	return strings.Contains(s.command, name+"=")
 }
 
 // examples lists the first few names.

@@ -107,6 +107,12 @@ func TestWhatIsPreviewedIsWhatIsLostAndComesBack(t *testing.T) {
 		{otherBranch, "git checkout other -- src/clean.go new", "No uncommitted changes"},
 		{"", "cd src && git checkout -- '*.go'", "2 files: src/edited.go, src/gone.go"},
 		{"", "git checkout .", "3 files"},
+		{"", "git checkout src", "3 files"},
+		{"", "git -c alias.x=reset x --hard", "3 files"},
+		{otherBranch, "git checkout -f -B other main", "Drops 1 commit from other"},
+		{otherBranch, "git switch -C other", "Drops 1 commit from other"},
+		{otherBranch, "git branch -f other main", "Drops 1 commit from other"},
+		{"git init -q ../lib; echo a >../lib/.a; git -C ../lib add .a; git -C ../lib commit -qm L; git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm Lib; echo x >lib/.a", "git submodule update --force", "1 file: lib/.a"},
 		{"git add src/edited.go", "git restore src", "2 files"},
 		{"git add src/edited.go", "git restore -SW src", "3 files"},
 		{"", "git restore --source HEAD~1 src", "3 files"},
@@ -257,4 +263,10 @@ END`)
 	} {
 		c.previews(command, want, "Undo No")
 	}
+}
+
+func TestPreviewOfAMergeAndOfAGuess(t *testing.T) {
+	c := newCheckout(t, "")
+	c.previews("gh pr merge -R shop/web 7 --admin", "Merges pull request 7 of shop/web, and skips", "Undo No")
+	c.previews("jail rm -rf src", "Unknown: it is not known where and how jail runs this rm")
 }

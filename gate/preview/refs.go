@@ -12,6 +12,61 @@ import (
 	"conduit/internal/textfmt"
 )
 
+func (s *survey) branch(r repo, a arguments) error {
+	names := a.operands
+	renames := a.has("-M -C -m -c --move --copy")
+	switch {
+	case a.has("-D -d --delete"):
+		return s.deleteBranches(r, a)
+	case len(names) == 0:
+		return errUnknownTool
+	case len(names) == 1:
+		return s.resetBranch(r, names[0], "HEAD")
+	case renames:
+		return s.resetBranch(r, names[1], names[0])
+	}
+	return s.resetBranch(r, names[0], names[1])
+}
+
+// resetBranch takes in the commits that are on no ref once a branch points at start.
+func (s *survey) resetBranch(r repo, name, start string) error {
+	tip, exists := r.git.Commit(r.ctx, git.Heads+name)
+	if !exists {
+		s.say("There is no branch %s now", clip(name))
+		return r.ctx.Err()
+	}
+	s.doubtAfter(movesRefs)
+	target, err := r.commit(start)
+	if err != nil {
+		return err
+	}
+	// --all would count HEAD, which may be on this branch.
+	only, err := r.commits(tip, "--not", target, "--exclude="+git.Heads+name, "--glob=refs/*")
+	switch {
+	case err != nil:
+		return err
+	case len(only.titles) == 0:
+		s.say("Branch %s has no commit that is not elsewhere too", clip(name))
+		return nil
+	}
+	s.say("Drops %s from %s: %s", textfmt.Count(len(only.titles), "commit"), clip(name), examples(only.titles))
+	// What is lost is what deleting the branch would lose.
+	return s.loseBranch(r, name, tip, only)
+}
+
+// loseBranch notes a branch's tip, and the files that its own commits change.
+func (s *survey) loseBranch(r repo, name, tip string, only span) (err error) {
+	ref := Ref{Kind: DeletedBranch, Repo: r.top, Name: git.Heads + name, Commit: tip}
+	if len(only.bases) > 0 {
+		ref.Base = only.bases[0]
+		ref.Changed, err = r.changedBetween(ref.Base, tip)
+	}
+	if err == nil {
+		s.Refs = append(s.Refs, ref)
+	}
+	return err
+}
+
 func (s *survey) deleteBranches(r repo, a arguments) error {
 	s.doubtAfter(movesRefs)
 	var staying []string
@@ -31,20 +86,14 @@ func (s *survey) deleteBranches(r repo, a arguments) error {
 		if err != nil {
 			return err
 		}
-		ref := Ref{Kind: DeletedBranch, Repo: r.top, Name: git.Heads + name, Commit: tip}
 		if len(only.titles) == 0 {
 			s.say("Branch %s has no commit that is not elsewhere too", clip(name))
 		} else {
 			s.say("Branch %s has %s found nowhere else: %s", clip(name), textfmt.Count(len(only.titles), "commit"), examples(only.titles))
 		}
-		if len(only.bases) > 0 {
-			ref.Base = only.bases[0]
-			ref.Changed, err = r.changedBetween(ref.Base, tip)
-		}
-		if err != nil {
+		if err := s.loseBranch(r, name, tip, only); err != nil {
 			return err
 		}
-		s.Refs = append(s.Refs, ref)
 	}
 	return nil
 }

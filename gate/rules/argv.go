@@ -27,11 +27,8 @@ func isCluster(s string) bool {
 
 // has reports whether any of the flags is given and not switched off.
 func (a argv) has(flags ...string) bool {
-	for _, arg := range a.args {
-		if arg.Value == "--" {
-			break
-		}
-		if isFlag(arg.Value) && slices.ContainsFunc(flags, func(flag string) bool { return a.enablesFlag(arg.Value, flag) }) {
+	for given := range a.flags {
+		if slices.ContainsFunc(flags, func(flag string) bool { return a.enablesFlag(given, flag) }) {
 			return true
 		}
 	}
@@ -84,6 +81,17 @@ func (a argv) operands(valueFlags string) []Word {
 	return operands
 }
 
+// options returns the flags before any "--", wherever they stand among the operands.
+func (a argv) options(valueFlags string) (options []option) {
+	for rest := a.beforeDashes().args; len(rest) > 0; {
+		var more []option
+		more, rest = readOptions(rest, valueFlags)
+		options = append(options, more...)
+		rest = rest[min(1, len(rest)):]
+	}
+	return options
+}
+
 // contains reports whether any argument is in a list separated by spaces.
 func (a argv) contains(list string) bool {
 	return slices.ContainsFunc(a.args, func(w Word) bool { return oneOf(w.Value, list) })
@@ -101,6 +109,14 @@ func (a argv) after(word string) argv {
 		return argv{tool: a.tool}
 	}
 	return argv{a.tool, a.args[i+1:]}
+}
+
+// beforeDashes returns the arguments before "--", or all if there is none.
+func (a argv) beforeDashes() argv {
+	if i := slices.IndexFunc(a.args, func(w Word) bool { return w.Value == "--" }); i >= 0 {
+		a.args = a.args[:i]
+	}
+	return a
 }
 
 // isDryRun reports whether the command only prints help, or what it would do.

@@ -1,6 +1,9 @@
 package rules
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Call is one simple command that would run, with its wrappers removed.
 type Call struct {
@@ -14,6 +17,10 @@ type Call struct {
 
 	// DirIfCdFails is where it would run even so, if the cd before it failed.
 	DirIfCdFails string
+	// Script is the package script that it is part of, if any.
+	Script *Script
+	// Guessed means that Conduit is not sure how its wrapper runs it, so Args and Dir may be wrong.
+	Guessed bool
 }
 
 // Word is one argument.
@@ -41,6 +48,14 @@ func (c Call) Program() string {
 		return ""
 	}
 	return baseName(c.Args[0].Value)
+}
+
+// Part is how the call is shown to the person: as written, with the script that it comes from.
+func (c Call) Part() string {
+	if c.Script == nil {
+		return c.Text
+	}
+	return fmt.Sprintf("%s (script %q in %s)", c.Text, c.Script.Name, c.Script.File)
 }
 
 // Values returns the value of each word.

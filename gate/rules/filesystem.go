@@ -7,7 +7,11 @@ var filesystemRules = []Rule{{
 	Reason: "Deletes a folder and everything in it.",
 	Unless: ownFiles,
 	forms:  []string{"rm|grm -r|-R|--recursive", "rimraf|del-cli|premove", "Remove-Item -Recurse !-WhatIf"},
-	when:   func(c *command) bool { return c.anyNotDisposable(c.operands("")) },
+	when: func(c *command) bool {
+		paths := c.operands("")
+		takesPipe := c.tool == "Remove-Item" && len(paths) == 0
+		return takesPipe || c.anyNotDisposable(paths)
+	},
 	Hold: []string{
 		"rm -rf build", "rm -r docs", `\rm -fR src`, "/bin/rm src --rec", "npx rimraf src", `rm -rf "$dir"`,
 		"rm -rf node_modules dist", "rm -rf /tmp/../etc", "rm -rf node_modules/../src",

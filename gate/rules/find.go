@@ -11,7 +11,7 @@ func (w *walker) find(c *command) Word {
 	if c.findsOnlyDisposable() {
 		paths.origin = foundDisposable
 	}
-	actions := "-exec -execdir -ok -okdir"
+	actions := findActions
 	if c.tool != "find" {
 		actions = "-x -X --exec --exec-batch"
 	}

@@ -58,7 +58,10 @@ func (f *form) match(a argv) (rest []Word, ok bool) {
 		}
 	}
 	return rest, !slices.ContainsFunc(f.without, func(term string) bool {
-		return isFlag(term) && a.has(term) || a.contains(term)
+		if isFlag(term) {
+			return a.has(term)
+		}
+		return a.contains(term)
 	})
 }
 
@@ -67,16 +70,18 @@ func (f *form) match(a argv) (rest []Word, ok bool) {
 func (f *form) matchOperands(args []Word) (rest []Word, ok bool) {
 	readings := 1
 	afterFlag := false
+	afterDashes := false
 	for ; readings>>len(f.steps) == 0; args = args[1:] {
 		if readings == 0 || len(args) == 0 {
 			return nil, false
 		}
 		arg := args[0].Value
-		if isFlag(arg) {
+		if isFlag(arg) && !afterDashes {
+			afterDashes = arg == "--"
 			afterFlag = mayTakeValue(arg)
 			continue
 		}
-		passable := afterFlag || strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, "$") // a value, +nightly, $FLAGS
+		passable := afterFlag || isFlag(arg) || strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, "$") // a value, +nightly, $FLAGS
 		next := 0
 		for n, s := range f.steps {
 			if readings&(1<<n) == 0 {
@@ -90,7 +95,7 @@ func (f *form) matchOperands(args []Word) (rest []Word, ok bool) {
 			}
 		}
 		readings = next
-		afterFlag = false
+		afterFlag = isFlag(arg) && mayTakeValue(arg)
 	}
 	return args, true
 }

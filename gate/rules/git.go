@@ -31,9 +31,18 @@ var gitRules = []Rule{{
 	ID:     "git.restore",
 	Reason: "Discards uncommitted changes to these files.",
 	Unless: ownEdits,
-	forms:  []string{"git restore * !-S|--staged|-p|--patch|--ours|--theirs", "git restore -W|--worktree"},
-	Hold:   []string{"git restore src/", "git restore -SW .", "git restore --source=HEAD~1 a.go"},
-	Pass:   []string{"git restore --staged ."},
+	forms: []string{
+		"git restore * !-S|--staged|-p|--patch|--ours|--theirs", "git restore -W|--worktree",
+		"git restore --pathspec-from-file !-S|--staged|-p|--patch|--ours|--theirs",
+	},
+	Hold: []string{"git restore src/", "git restore -SW .", "git restore --source=HEAD~1 a.go"},
+	Pass: []string{"git restore --staged ."},
+}, {
+	ID:     "git.submodule-force",
+	Reason: "Discards uncommitted changes in submodules.",
+	forms:  []string{"git submodule update -f|--force"},
+	Hold:   []string{"git submodule update --force", "git submodule update --init -f lib"},
+	Pass:   []string{"git submodule update --init --recursive"},
 }, {
 	ID:     "git.rm-force",
 	Reason: "Deletes files even if they have uncommitted changes.",
@@ -55,6 +64,14 @@ var gitRules = []Rule{{
 	forms:  []string{"git branch -D !-r|--remotes", "git branch -d|--delete -f|--force", "git update-ref -d"},
 	Hold:   []string{"git branch -D spike", "git branch -df spike"},
 	Pass:   []string{"git branch -d merged", "git branch -M main"},
+}, {
+	ID:     "git.branch-reset",
+	Reason: "Points a branch at another commit, even if its own commits are merged nowhere.",
+	Unless: ownCommits,
+	forms:  []string{"git checkout -B", "git switch -C|--force-create", "git branch -f|--force|-M|-C !-d|-D|--delete"},
+	when:   resetsBranch,
+	Hold:   []string{"git checkout -B old HEAD~2", "git switch -C old main^", "git branch -f old HEAD~2"},
+	Pass:   []string{"git checkout -b new main", "git branch -M main"},
 }, {
 	ID:     "git.worktree-force-remove",
 	Reason: "Deletes a worktree along with its uncommitted changes.",
@@ -100,38 +117,39 @@ var gitRules = []Rule{{
 	Pass:   []string{"hg update default"},
 }}
 
-func checkoutDiscards(c *command) bool {
-	a := c.after("checkout")
-	if !c.contains("checkout") || a.has("-f", "--force", "--pathspec-from-file") || len(a.after("--").args) > 0 {
-		return true
-	}
-	if a.has("-b", "-B", "--orphan", "-t", "--track", "--detach") {
-		return false
-	}
-	operands := a.operands("")
-	return len(operands) > 1 || slices.ContainsFunc(operands, looksLikeFile)
-}
-
 // listsFiles reports whether git prints files that may hold uncommitted work.
 func (c *command) listsFiles() bool {
 	onlyDeleted := c.has("-d", "--deleted") && !c.has("-c", "--cached", "-o", "--others", "-m", "--modified")
 	return c.contains("ls-files") && !onlyDeleted || c.contains("diff") && c.has("--name-only")
 }
 
-// looksLikeFile guesses from its spelling whether a word is a path and not a branch.
-func looksLikeFile(w Word) bool {
-	name := baseName(w.Value)
-	if strings.HasPrefix(w.Value, ".") || strings.HasPrefix(w.Value, ":/") || name == "" || strings.Contains(name, "*") ||
-		oneOf(name, "Makefile Dockerfile Gemfile LICENSE") || w.origin == found {
-		return true
+// gitAlias walks what git runs for an alias that its own command line defines.
+func (w *walker) gitAlias(c *command, in Word) {
+	options, rest := readOptions(c.args, gitValueFlags)
+	if len(rest) == 0 {
+		return
 	}
-	top, _, _ := strings.Cut(w.Value, "/")
-	if oneOf(top, "feature feat fix bugfix hotfix chore release dependabot renovate origin upstream") {
-		return false
+	var definition Word
+	var globals []Word
+	for _, opt := range options {
+		key, value, _ := strings.Cut(opt.value.Value, "=")
+		switch {
+		case opt.name == "-c" && strings.EqualFold(key, "alias."+rest[0].Value):
+			definition = opt.value.with(value)
+		case oneOf(opt.name, gitValueFlags):
+			globals = append(globals, literal(opt.name), opt.value)
+		}
 	}
-	if oneOf(top, "src app lib internal pkg cmd packages apps tests spec public assets scripts config vendor") {
-		return true
+	if definition.Value == "" {
+		return
 	}
-	dot := strings.LastIndexByte(name, '.')
-	return dot >= 0 && oneOf(name[dot+1:], sourceExtensions+" mod sum js mjs cjs json lock txt yml yaml toml xml html css ini cfg env csv gitignore")
+	w.subshell(func() {
+		w.via = append(slices.Clip(w.via), c.Args)
+		if code, isShell := strings.CutPrefix(definition.Value, "!"); isShell {
+			w.chdir(Word{}) // it runs at the top of the checkout
+			w.script(code+quoteWords(rest[1:]), in)
+		} else {
+			w.script("git"+quoteWords(globals)+" "+definition.Value+quoteWords(rest[1:]), in)
+		}
+	})
 }

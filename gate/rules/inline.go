@@ -17,7 +17,7 @@ type interpreter struct {
 
 var interpreters = []interpreter{
 	{programs: "python pypy pypy3", inline: "-c", valueFlags: "-W -X -m", noRunFlags: "-m -V --version"},
-	{programs: "node nodejs bun tsx ts-node", inline: "-e -p --eval --print", valueFlags: "-r --require --import", noRunFlags: "-c --check -v"},
+	{programs: "node nodejs bun tsx ts-node", inline: "-e -p -pe --eval --print", valueFlags: "-r --require --import", noRunFlags: "-c --check -v"},
 	{programs: "ruby", inline: "-e", valueFlags: "-r -I", noRunFlags: "-c -v"},
 	{programs: "perl", inline: "-e -E", valueFlags: "-M -m -I -F", noRunFlags: "-c -v"},
 	{programs: "php", inline: "-r", valueFlags: "-d", noRunFlags: "-l -v"},
@@ -27,6 +27,14 @@ var interpreters = []interpreter{
 func (w *walker) interpret(c *command, a argv, in Word) {
 	if oneOf(a.tool, shells) {
 		w.subshell(func() { w.shell(c, a, in) })
+		return
+	}
+	if oneOf(a.tool, awks) {
+		w.awk(c)
+		return
+	}
+	if a.tool == "git" {
+		w.gitAlias(c, in)
 		return
 	}
 	code, ok := w.inlineCode(a, in)
@@ -96,7 +104,7 @@ func (w *walker) inlineCode(a argv, in Word) (Word, bool) {
 		return Word{}, false
 	}
 	it := interpreters[i]
-	options, rest := readOptions(a.args, it.inline+" "+it.valueFlags)
+	options, rest := readOptions(withoutBarePrint(a.args), it.inline+" "+it.valueFlags)
 	var code []Word
 	for _, opt := range options {
 		if oneOf(opt.name, it.noRunFlags) {
@@ -113,6 +121,16 @@ func (w *walker) inlineCode(a argv, in Word) (Word, bool) {
 		return w.read(rest[0], in), true
 	}
 	return in, true
+}
+
+// withoutBarePrint drops the -p of "node -p -e CODE", which has no value there.
+func withoutBarePrint(args []Word) []Word {
+	for i := 1; i < len(args); i++ {
+		if oneOf(args[i-1].Value, "-p --print") && isFlag(args[i].Value) {
+			return slices.Concat(args[:i-1], args[i:])
+		}
+	}
+	return args
 }
 
 // program finds what inline code does: through its libraries, in SQL, and in the shell.

@@ -37,6 +37,12 @@ var publishingRules = []Rule{{
 	Hold:   []string{"gh release delete v1.2.0 -y", "glab repo delete shop/web"},
 	Pass:   []string{"gh release view v1.2.0", "gh pr merge 7 --delete-branch"},
 }, {
+	ID:     "publishing.merge-unchecked",
+	Reason: "Merges a pull request without the reviews and checks that its branch requires.",
+	forms:  []string{"gh pr merge --admin"},
+	Hold:   []string{"gh pr merge 7 --squash --admin"},
+	Pass:   []string{"gh pr merge 7 --squash --auto"},
+}, {
 	ID:     "publishing.delete-by-api",
 	Reason: "Deletes a hosted repository, release, package or ref through GitHub's API.",
 	forms:  []string{"gh api", "curl"},

@@ -3,9 +3,10 @@
 //
 // It reads a command as bash, follows it through wrappers, nested shells, pipes
 // and inline programs, and checks each simple command that would run against
-// one table of rules a family. It never runs any part of a command, and only
-// [JudgeWrite] looks at the disk. A command is not held merely because part of
-// it cannot be resolved; one past [MaxSize], [MaxDepth] or [MaxSteps] is.
+// one table of rules a family. It never runs any part of a command, and looks at
+// the disk only for package scripts, for git's refs and paths, and in [JudgeWrite].
+// A command is not held merely because part of it cannot be resolved; one past
+// [MaxSize], [MaxDepth] or [MaxSteps] is.
 //
 // Everything here is safe for concurrent use, and no table is compiled before
 // it is needed.
@@ -31,6 +32,8 @@ type Place struct {
 	Dir, Project, Home string
 	// Protected are Conduit's own configuration and state directories.
 	Protected []string
+	// TextOnly means that a command is judged by its spelling, with no look at the disk.
+	TextOnly bool
 }
 
 // Verdict is the judgement of a command. Rule, Reason and Part describe the
@@ -38,7 +41,7 @@ type Place struct {
 type Verdict struct {
 	Action       Action
 	Rule, Reason string
-	Part         string  // the matching part, as written
+	Part         string  // see Call.Part
 	Unless       string  // when the command is saved and let through after all; set by a policy
 	Matches      []Match // every part that a rule holds, in order
 	// Others are the parts that no rule holds, and Unparsed any source that is
@@ -68,10 +71,11 @@ type Rule struct {
 
 // When a match is saved and let through. Package harmless decides that.
 const (
-	ownFiles  = "all that it deletes is the agent's own, ignored build output, or in a temporary folder"
-	ownEdits  = "all that it discards is the agent's own work"
-	ownBranch = "the agent made it, of its own work"
-	ownLease  = "it is --force-with-lease to a branch other than the default, and drops only your own commits"
+	ownFiles   = "all that it deletes is the agent's own, ignored build output, or in a temporary folder"
+	ownEdits   = "all that it discards is the agent's own work"
+	ownBranch  = "the agent made it, of its own work"
+	ownCommits = "every commit that it drops is on another ref, or is the agent's own work"
+	ownLease   = "it is --force-with-lease to a branch other than the default, and drops only your own commits"
 )
 
 // All returns the built-in rules, family by family.
@@ -146,7 +150,7 @@ func (v *Verdict) add(c Call, rule *Rule) {
 		v.Action = Hold
 		v.Rule = rule.ID
 		v.Reason = rule.Reason
-		v.Part = c.Text
+		v.Part = c.Part()
 	}
 }
 

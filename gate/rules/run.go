@@ -23,12 +23,22 @@ func (w *walker) simple(cmd *syntax.CallExpr, in Word) Word {
 		w.env = append(slices.Clip(w.env), value.with(a.Name.Value+"="+value.Value))
 	}
 	defer func() { w.env = env }()
+	if len(args) > 0 && isFlag(args[0].Value) && w.followsTime(cmd) {
+		args = append([]Word{literal("time")}, args...)
+	}
 	if len(args) > 0 {
 		if f, ok := w.funcs[args[0].Value]; ok {
 			return w.call(f, args, in)
 		}
 	}
 	return w.run(w.text(cmd), args, in)
+}
+
+// followsTime reports whether the keyword time comes before cmd. The parser leaves
+// its options, other than -p, at the head of the command.
+func (w *walker) followsTime(cmd *syntax.CallExpr) bool {
+	before := strings.TrimRight(w.source[:min(int(cmd.Pos().Offset()), len(w.source))], " \t")
+	return strings.HasSuffix(strings.TrimSuffix(before, " -p"), "time")
 }
 
 // call walks a shell function.
@@ -55,6 +65,9 @@ func (w *walker) run(text string, args []Word, in Word) Word {
 	if !w.descend() || len(args) == 0 || !w.spend(len(args)/8+len(in.Value)/bytesPerStep) {
 		return Word{}
 	}
+	if w.powerShell {
+		args = asCmdlet(args)
+	}
 	out, wrapped := w.unwrap(text, args, in)
 	if wrapped {
 		return out
@@ -66,8 +79,10 @@ func (w *walker) run(text string, args []Word, in Word) Word {
 	}
 	w.interpret(c, c.argv, in)
 	if file, ok := w.file(args[0]); ok && strings.Contains(args[0].Value, "/") {
-		w.subshell(func() { w.shellCode(c, file, c.args, in) })
+		w.subshell(func() { w.runFile(c, file, in) })
 	}
+	w.packageScripts(c)
+	w.guessWrapped(c, in)
 	c.effects |= w.databaseEffects(c, in) | c.fileEffects()
 	w.nameFilesOf(c)
 	w.builtin(c, in)
@@ -77,7 +92,10 @@ func (w *walker) run(text string, args []Word, in Word) Word {
 // record adds a command to those that would run.
 func (w *walker) record(text string, args []Word) *command {
 	c := &command{
-		Call: Call{Text: text, Args: args, Dir: w.dir, Remote: w.remote, Via: w.via, Env: w.env, Open: w.placeholder.Value != "", DirIfCdFails: w.dirIfCdFails},
+		Call: Call{
+			Text: text, Args: args, Dir: w.dir, Remote: w.remote, Via: w.via, Env: w.env, Open: w.placeholder.Value != "",
+			DirIfCdFails: w.dirIfCdFails, Script: w.inScript, Guessed: w.guessed,
+		},
 		argv: launchedTool(newArgv(args)), at: &w.at, dirIsCertain: w.dirIsCertain,
 	}
 	w.commands = append(w.commands, c)
@@ -164,7 +182,7 @@ func launchedTool(a argv) argv {
 		}
 	case "npm":
 		if len(a.args) > 2 && a.args[0].Value == "run" && a.contains("--") {
-			rest = a.args[1:]
+			rest = slices.Concat(a.beforeDashes().args[1:], a.after("--").args)
 		}
 	}
 	inner := newArgv(rest)

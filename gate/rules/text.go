@@ -59,6 +59,7 @@ func JudgeAt(line string, start int, at Place) (command string, v Verdict) {
 }
 
 func judgeGuess(command string, at Place) Verdict {
+	at.TextOnly = true
 	w := newWalker(at)
 	w.inText = true
 	w.script(command, Word{})
@@ -80,6 +81,7 @@ func (w *walker) unparsed(source string) {
 		_, v := JudgeLine(strings.TrimRight(line, "\r\n"), w.at)
 		for _, m := range v.Matches {
 			m.Call.Dir = "" // an unparsed line may have changed directory
+			m.Call.Script = w.inScript
 			m.Call.Remote = m.Call.Remote || w.remote
 			w.commands = append(w.commands, &command{Call: m.Call, textRule: &Rule{ID: m.Rule, Reason: m.Reason}})
 		}

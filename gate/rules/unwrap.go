@@ -34,9 +34,9 @@ func (w *walker) unwrap(text string, args []Word, in Word) (out Word, ok bool) {
 }
 
 func (w *walker) walkWrapped(wr *wrapper, text string, args []Word, in Word) (Word, bool) {
-	options, rest := wr.split(args)
+	options, rest := wr.split(w.splitString(wr, args))
 	if wr.remote {
-		w.scope = scope{remote: true, via: w.via, placeholder: w.placeholder}
+		w.scope = scope{remote: true, via: w.via, placeholder: w.placeholder, inScript: w.inScript, guessed: w.guessed}
 	} else if wr.anywhere {
 		w.chdir(Word{})
 	}
@@ -53,7 +53,7 @@ func (w *walker) walkWrapped(wr *wrapper, text string, args []Word, in Word) (Wo
 			rest = append([]Word{opt.value}, rest...)
 		}
 	}
-	for len(rest) > 0 && !wr.joins && (isAssignment(rest[0].Value) || rest[0].Value == "-") {
+	for len(rest) > 0 && !wr.joins && !wr.types && (isAssignment(rest[0].Value) || rest[0].Value == "-") {
 		if rest[0].Value != "-" {
 			w.env = append(slices.Clip(w.env), rest[0])
 		}
@@ -61,6 +61,8 @@ func (w *walker) walkWrapped(wr *wrapper, text string, args []Word, in Word) (Wo
 	}
 	switch {
 	case code.Value != "":
+	case len(rest) > 0 && wr.types:
+		code = typed(rest)
 	case len(rest) > 0 && wr.joins:
 		code = w.join(rest, " ")
 	case len(rest) > 0:
@@ -75,11 +77,62 @@ func (w *walker) walkWrapped(wr *wrapper, text string, args []Word, in Word) (Wo
 		w.record(text, w.via[len(w.via)-1]).effects = runsDownload
 		return Word{}, true
 	}
+	if wr.powerShell {
+		w.powerShell = true
+		w.guessed = true
+		code.Value = powerShellAsBash.Replace(code.Value)
+	}
 	return w.script(code.Value, in), true
+}
+
+// typed returns the text that keys, as tmux and screen name them, put on a shell's command line.
+func typed(keys []Word) Word {
+	var text strings.Builder
+	for _, key := range keys {
+		switch {
+		case oneOf(key.Value, "Enter KPEnter C-m C-j C-c C-u"):
+			text.WriteByte('\n')
+		case key.Value == "Space":
+			text.WriteByte(' ')
+		default:
+			text.WriteString(typedNewlines.Replace(key.Value))
+		}
+	}
+	return Word{Value: text.String()}
+}
+
+var typedNewlines = strings.NewReplacer(`\n`, "\n", "^M", "\n")
+
+// splitString replaces an option such as env's -S by the words of its value.
+func (w *walker) splitString(wr *wrapper, args []Word) []Word {
+	for rest := args; wr.splits != "" && len(rest) > 0 && isFlag(rest[0].Value); {
+		opt, after := readOption(rest, wr.valueFlags+" "+wr.chdir+" "+wr.splits)
+		if !oneOf(opt.name, wr.splits) {
+			rest = after
+			continue
+		}
+		values, err := Words("env "+opt.value.Value, w.at)
+		if err != nil {
+			values = strings.Fields("env " + opt.value.Value)
+		}
+		words := literals(values[1:])
+		for i, word := range words {
+			words[i].Known = opt.value.Known && !strings.Contains(word.Value, "$")
+		}
+		return slices.Concat(args[:len(args)-len(rest)], words, after)
+	}
+	return args
 }
 
 // split separates a wrapper's own options from the command that it runs.
 func (wr *wrapper) split(args []Word) (options []option, command []Word) {
+	if wr.starts != "" {
+		i := slices.IndexFunc(args, func(w Word) bool { return oneOf(w.Value, wr.starts) })
+		if i < 0 {
+			return nil, nil
+		}
+		return nil, args[i+1:]
+	}
 	valueFlags := wr.valueFlags
 	if wr.script != "" || wr.chdir != "" {
 		valueFlags += " " + wr.script + " " + wr.chdir

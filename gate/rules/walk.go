@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"conduit/gate/rules/packagejson"
 )
 
 // walker follows a command as the shell would, without running it, and
@@ -21,6 +23,7 @@ type walker struct {
 	files    map[string]Word // what the command has written so far, by path
 	commands []*command
 	named    []NamedFile
+	packages packagejson.Reader
 	whole    string   // the command as it was given
 	unread   []string // scripts in it that are not bash
 
@@ -44,6 +47,9 @@ type scope struct {
 	env          []Word
 	via          [][]Word
 	placeholder  Word // what find or xargs would replace, usually {}
+	inScript     *Script
+	guessed      bool // see Call.Guessed
+	powerShell   bool
 }
 
 type function struct {
@@ -156,6 +162,10 @@ func (w *walker) clause(cmd syntax.Command, in Word) (out Word) {
 		w.word(cmd.Word)
 		for _, item := range cmd.Items {
 			w.conditionally(func() { w.stmts(item.Stmts, in) })
+		}
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			return w.stmt(cmd.Stmt, in)
 		}
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {

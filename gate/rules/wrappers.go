@@ -6,10 +6,14 @@ type wrapper struct {
 	valueFlags string // its flags that take a value
 	script     string // its flags whose value is shell code
 	chdir      string // its flags whose value is the directory to run in
+	starts     string // its flags after which the command follows, as separate words
+	splits     string // its flags whose value is split into more of its own arguments
 	skip       int    // operands before the command, such as a host or a duration
 	dashes     bool   // the command follows "--", which is optional if skip is set
 	joins      bool   // it joins the command's words and hands them to a shell
 	shell      bool   // given no command, it starts a shell on its input
+	types      bool   // its operands are keys, which it types into a shell
+	powerShell bool
 	remote     bool
 	anywhere   bool // it runs the command in directories of its own choice
 }
@@ -30,7 +34,7 @@ var wrappers = []wrapper{
 	{form: "su", valueFlags: "-s -g --shell", script: "-c --command", skip: 1, shell: true},
 	{form: "runuser", valueFlags: "-u -g -l -s", script: "-c --command"},
 	{form: "gosu|su-exec|setuidgid|taskset|chrt", skip: 1},
-	{form: "env|cross-env", valueFlags: "-u --unset", script: "-S --split-string", chdir: "-C --chdir"},
+	{form: "env|cross-env", valueFlags: "-u --unset", splits: "-S --split-string", chdir: "-C --chdir"},
 	{form: "command !-v|-V"},
 	{form: "builtin|nohup|setsid|busybox|toybox|unbuffer|chronic|caffeinate|noglob|fakeroot|torsocks|proxychains|corepack|shx|spring"},
 	{form: "exec", valueFlags: "-a"},
@@ -44,10 +48,14 @@ var wrappers = []wrapper{
 	{form: "sshpass", valueFlags: "-p -f -d"},
 	{form: "xvfb-run", valueFlags: "-s -n"},
 	{form: "watch", valueFlags: "-n --interval", joins: true},
-	{form: "pwsh|powershell", script: "-c -Command -command", dashes: true},
+	{form: "pwsh|powershell", script: "-c -Command -command", dashes: true, powerShell: true},
 	{form: "script", script: "-c --command", skip: 1},
 	{form: "at|batch", valueFlags: "-q -f", dashes: true, shell: true},
-	{form: "tmux new|new-session|new-window|neww|split-window", valueFlags: "-s -n -t -x -y -e", chdir: "-c", joins: true},
+	{form: "tmux new|new-session|new-window|neww|split-window|splitw|respawn-pane|respawn-window|run-shell", valueFlags: "-s -n -t -x -y -e", chdir: "-c", joins: true},
+	{form: "tmux send-keys|send", valueFlags: "-t -N -c", types: true, anywhere: true},
+	{form: "screen ... stuff", types: true, anywhere: true},
+	{form: "rtk proxy|err|test|summary"},
+	{form: "rtk"},
 	{form: "screen", valueFlags: "-S -t"},
 	{form: "git submodule foreach", joins: true, anywhere: true},
 	{form: "git bisect run"},
@@ -56,7 +64,7 @@ var wrappers = []wrapper{
 	{form: "npx|pnpx|bunx", valueFlags: "-p --package -w --workspace", script: "-c --call"},
 	{form: "yarn workspace * exec", anywhere: true},
 	{form: "npm|pnpm|yarn|bun|lerna exec|dlx|x", valueFlags: "-p --package -w --workspace", script: "--call", anywhere: true},
-	{form: "dotenv", valueFlags: "-e -c -f -v"},
+	{form: "dotenv|dotenv-cli|env-cmd", valueFlags: "-e -c -f -v"},
 	{form: "uv|poetry|pipenv|pdm|hatch|rye|pipx|pixi run", valueFlags: uvValueFlags, chdir: "--directory"},
 	{form: "uv tool run", valueFlags: uvValueFlags},
 	{form: "uvx", valueFlags: uvValueFlags},
@@ -67,6 +75,7 @@ var wrappers = []wrapper{
 	{form: "mise|aws-vault exec|x", dashes: true},
 	{form: "doppler|op|infisical|dotenvx|devbox run", script: "--command", dashes: true},
 	{form: "railway|foreman run", valueFlags: "-s -e --service --environment"},
+	{form: "nix develop|shell", starts: "-c --command"},
 	{form: "nix-shell", script: "--run --command", dashes: true},
 	{form: "microk8s|k3s"},
 

@@ -33,7 +33,8 @@ func newFixture(t *testing.T) *fixture {
 		printf 'dist/\ndata/\n.env\n' >.gitignore; mkdir src dist data; echo a >src/a.go; echo b >src/b.go
 		git add .; git commit -qm Source; git init -qb main --bare --template= ../remote; git remote add origin ../remote; git push -qu origin main
 		echo built >dist/app.js; echo rows >data/app.db; echo K=1 >.env; echo mine >notes.md; echo mine >>src/b.go`)}
-	f.Env = append(f.Env, "OUT="+t.TempDir())
+	out := t.TempDir()
+	f.Env = append(f.Env, "OUT="+out, "PATH="+out+":"+api.Env(f.Env).Get("PATH"))
 	changed := new(broadcast.Signal)
 	projects, err := project.Load(f.Paths, changed)
 	f.Check(err)
@@ -81,6 +82,9 @@ func (f *fixture) play(steps []string) {
 }
 
 const (
+	// The stand-in for npm does what each of these scripts would.
+	packageScripts = `person: echo '{"scripts": {"clean": "rimraf dist", "build": "rm -rf dist && tsc", "wipe": "rimraf data"}}' >package.json
+		printf '#!/bin/sh\nrm -rf %s/dist' "$PWD" >$OUT/npm; chmod +x $OUT/npm`
 	ownBranch     = "alice: git switch -qc spike; echo x >spike.go; git add spike.go; git commit -qm Spike; git switch -q main"
 	pushedFeature = "person: git switch -qc feature; git commit -q --allow-empty -m One; git push -qu origin feature"
 	rewordIt      = "alice: git commit -q --amend --allow-empty -m Two"
@@ -91,6 +95,10 @@ func TestLetThroughIsSavedAndComesBack(t *testing.T) {
 	for name, steps := range map[string][]string{
 		"build output":                 {"rm -rf dist"},
 		"build output's files":         {"echo go; cd dist; rm -rf *"},
+		"build output, by a script":    {packageScripts, "cd src && npm run clean"},
+		"build output, before a build": {packageScripts, "npm run build"},
+		"her own branch, reset":        {ownBranch, "git branch -f spike main"},
+		"her own edit, by its path":    {"alice: echo x >>src/a.go", "git checkout src/a.go"},
 		"her own edit":                 {"alice: echo x >>src/a.go", "alice: echo y >>src/a.go", "git checkout -- src/a.go"},
 		"her own staged edit":          {"alice: echo x >>src/a.go; git add src/a.go", "git restore -SW src/a.go"},
 		"her own deletion":             {"alice: rm src/a.go", "git restore src/a.go"},
@@ -145,44 +153,47 @@ func TestLetThroughOutsideTheCheckout(t *testing.T) {
 func TestStillHeld(t *testing.T) {
 	const scratch = "alice: mkdir tmp; echo x >tmp/x"
 	for name, steps := range map[string][]string{
-		"committed source":                   {"person: git checkout -q src", "rm -rf src"},
-		"her own committed source":           {scratch, "alice: git add tmp; git commit -qm Tmp", "rm -rf tmp"},
-		"other ignored files":                {"rm -rf data"},
-		"build output and .env":              {"git clean -fdX"},
-		"build output and a delete":          {"rm -rf dist; rm notes.md"},
-		"build output and a cloud":           {"rm -rf dist && terraform destroy"},
-		"build output that is not ignored":   {"person: mkdir build; touch build/notes", "rm -rf build"},
-		"the person's edit":                  {"git checkout -- src/b.go"},
-		"the person's edit under hers":       {"alice: echo x >>src/b.go", "git checkout -- src/b.go"},
-		"the person's edit over hers":        {"alice: echo x >>src/a.go", "person: echo y >>src/a.go", "git restore src/a.go"},
-		"the person's edit between hers":     {"alice: echo x >>src/a.go", "person: echo y >>src/a.go", "alice: echo z >>src/a.go", "git restore src/a.go"},
-		"the person's staged edit":           {"person: git add src", "git restore --staged . && git restore ."},
-		"the person's edit in her commit":    {"alice: git commit -qam All", "git reset --hard HEAD~1"},
-		"the person's edit in her branch":    {"alice: git switch -qc spike; git commit -qam All; git switch -q main", "git branch -D spike"},
-		"the person's edit in her stash":     {"alice: git stash -q", "alice: echo x >>src/b.go", "git stash drop"},
-		"the person's edit, stashed at once": {"git stash && git stash drop"},
-		"the person's commit":                {"person: git commit -qam Mine", "git reset --hard HEAD~1"},
-		"the person's commit on her branch":  {ownBranch, "person: git branch -f spike $(git commit-tree -p spike -m Mine spike^{tree})", "git branch -D spike"},
-		"the person's branch":                {"person: git branch old", "git branch -D old"},
-		"the person's branch, renamed":       {"person: git branch old $(git commit-tree -p main -m Mine main^{tree})", "alice: git branch -m old spike", "git branch -D spike"},
-		"the person's file in her folder":    {scratch, "person: echo y >tmp/y", "rm -rf tmp"},
-		"a file that she moved there":        {scratch, "alice: mv notes.md tmp/n", "rm -rf tmp"},
-		"a file that she moved and edited":   {scratch, "alice: mv notes.md tmp; echo x >>tmp/notes.md", "rm -rf tmp"},
-		"a file moved into build output":     {"alice: mv notes.md dist/n", "rm -rf dist"},
-		"a file moved in the same command":   {"mv notes.md dist && rm -rf dist"},
-		"another agent's folder":             {"bob: mkdir tmp; echo x >tmp/x", "rm -rf tmp"},
-		"a cd that may fail":                 {"cd build; rm -rf *"},
-		"a path that is not known":           {`rm -rf "$dir"`},
-		"a home in a temporary directory":    {"person: mkdir ../docs; touch ../docs/a", "rm -rf ~/docs"},
-		"a worktree in one":                  {"person: git worktree add -q $OUT/tree; echo x >$OUT/tree/README.md", "git -C $OUT/tree reset --hard"},
-		"a lease on the default branch":      {rewordIt, "git push --force-with-lease origin main"},
-		"a plain force":                      {pushedFeature, rewordIt, "git push --force origin feature"},
-		"a lease after a fetch":              {pushedFeature, rewordIt, "git fetch && git push --force-with-lease"},
-		"a lease over another's commit":      {"person: git switch -qc feature; git commit -q --allow-empty --author='B <b@example.com>' -m One; git push -qu origin feature", rewordIt, "git push --force-with-lease"},
-		"work in another checkout":           {"person: git worktree add -q ../tree; echo x >../tree/README.md", "echo y >../tree/README.md"},
-		"hold = always":                      {`person: mkdir .conduit; echo 'hold = "always"' >.conduit/policy.toml`, "rm -rf dist"},
-		"the person's own hold rule":         {`person: printf '[[rule]]\ncommand = "rm"\naction = "hold"' >../conduit/config.toml`, "rm -rf dist"},
-		"a snapshot that fails":              {"person: touch ../conduit/state/history", "rm -rf dist"},
+		"committed source":                    {"person: git checkout -q src", "rm -rf src"},
+		"her own committed source":            {scratch, "alice: git add tmp; git commit -qm Tmp", "rm -rf tmp"},
+		"other ignored files":                 {"rm -rf data"},
+		"other ignored files, by a script":    {packageScripts, "npm run wipe"},
+		"build output, by an unknown wrapper": {"jail rm -rf dist"},
+		"the person's branch, reset":          {"person: git branch old $(git commit-tree -p main -m Mine main^{tree})", "git checkout -B old main"},
+		"build output and .env":               {"git clean -fdX"},
+		"build output and a delete":           {"rm -rf dist; rm notes.md"},
+		"build output and a cloud":            {"rm -rf dist && terraform destroy"},
+		"build output that is not ignored":    {"person: mkdir build; touch build/notes", "rm -rf build"},
+		"the person's edit":                   {"git checkout -- src/b.go"},
+		"the person's edit under hers":        {"alice: echo x >>src/b.go", "git checkout -- src/b.go"},
+		"the person's edit over hers":         {"alice: echo x >>src/a.go", "person: echo y >>src/a.go", "git restore src/a.go"},
+		"the person's edit between hers":      {"alice: echo x >>src/a.go", "person: echo y >>src/a.go", "alice: echo z >>src/a.go", "git restore src/a.go"},
+		"the person's staged edit":            {"person: git add src", "git restore --staged . && git restore ."},
+		"the person's edit in her commit":     {"alice: git commit -qam All", "git reset --hard HEAD~1"},
+		"the person's edit in her branch":     {"alice: git switch -qc spike; git commit -qam All; git switch -q main", "git branch -D spike"},
+		"the person's edit in her stash":      {"alice: git stash -q", "alice: echo x >>src/b.go", "git stash drop"},
+		"the person's edit, stashed at once":  {"git stash && git stash drop"},
+		"the person's commit":                 {"person: git commit -qam Mine", "git reset --hard HEAD~1"},
+		"the person's commit on her branch":   {ownBranch, "person: git branch -f spike $(git commit-tree -p spike -m Mine spike^{tree})", "git branch -D spike"},
+		"the person's branch":                 {"person: git branch old", "git branch -D old"},
+		"the person's branch, renamed":        {"person: git branch old $(git commit-tree -p main -m Mine main^{tree})", "alice: git branch -m old spike", "git branch -D spike"},
+		"the person's file in her folder":     {scratch, "person: echo y >tmp/y", "rm -rf tmp"},
+		"a file that she moved there":         {scratch, "alice: mv notes.md tmp/n", "rm -rf tmp"},
+		"a file that she moved and edited":    {scratch, "alice: mv notes.md tmp; echo x >>tmp/notes.md", "rm -rf tmp"},
+		"a file moved into build output":      {"alice: mv notes.md dist/n", "rm -rf dist"},
+		"a file moved in the same command":    {"mv notes.md dist && rm -rf dist"},
+		"another agent's folder":              {"bob: mkdir tmp; echo x >tmp/x", "rm -rf tmp"},
+		"a cd that may fail":                  {"cd build; rm -rf *"},
+		"a path that is not known":            {`rm -rf "$dir"`},
+		"a home in a temporary directory":     {"person: mkdir ../docs; touch ../docs/a", "rm -rf ~/docs"},
+		"a worktree in one":                   {"person: git worktree add -q $OUT/tree; echo x >$OUT/tree/README.md", "git -C $OUT/tree reset --hard"},
+		"a lease on the default branch":       {rewordIt, "git push --force-with-lease origin main"},
+		"a plain force":                       {pushedFeature, rewordIt, "git push --force origin feature"},
+		"a lease after a fetch":               {pushedFeature, rewordIt, "git fetch && git push --force-with-lease"},
+		"a lease over another's commit":       {"person: git switch -qc feature; git commit -q --allow-empty --author='B <b@example.com>' -m One; git push -qu origin feature", rewordIt, "git push --force-with-lease"},
+		"work in another checkout":            {"person: git worktree add -q ../tree; echo x >../tree/README.md", "echo y >../tree/README.md"},
+		"hold = always":                       {`person: mkdir .conduit; echo 'hold = "always"' >.conduit/policy.toml`, "rm -rf dist"},
+		"the person's own hold rule":          {`person: printf '[[rule]]\ncommand = "rm"\naction = "hold"' >../conduit/config.toml`, "rm -rf dist"},
+		"a snapshot that fails":               {"person: touch ../conduit/state/history", "rm -rf dist"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
