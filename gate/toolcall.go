@@ -84,7 +84,8 @@ func (c ToolCall) Judge(at rules.Place) rules.Verdict {
 var (
 	sqlArgument     = regexp.MustCompile(`(?i)^(?:.*sql.*|query|queries|query_?(?:text|string)|statements?|stmts?|ddl|cql)$`)
 	pathArgument    = regexp.MustCompile(`(?i)^(?:(?:file_?|relative_)?path|file(?:_?name)?|source|destination)$`)
-	commandArgument = regexp.MustCompile(`(?i)^(?:cmd|(?:shell_?)?commands?|command_?line)$`)
+	commandArgument = regexp.MustCompile(`(?i)^(?:cmd|argv|(?:(?:shell|bash)_?)?commands?|(?:command|cmd)_?line|(?:shell|bash)_?script)$`)
+	dirArgument     = regexp.MustCompile(`(?i)^(?:cwd|dir|directory|work(?:ing)?_?dir(?:ectory)?)$`)
 	searchTool      = regexp.MustCompile(`(?i)(?:search|grep|docs|wiki|lookup)`)
 	writingTool     = regexp.MustCompile(`(?i)(?:write|edit|create|move|rename|delete|remove|replace|append)`)
 )
@@ -93,8 +94,9 @@ var (
 func (c ToolCall) judgeArgument(v *rules.Verdict, name string, value any, at rules.Place) {
 	switch value := value.(type) {
 	case map[string]any:
+		at.Dir = workDirIn(value, at.Dir)
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			c.judgeArgument(v, name, value[name], at)
+			c.judgeArgument(v, name, withArguments(name, value), at)
 		}
 	case []any:
 		for _, item := range value {
@@ -114,6 +116,33 @@ func (c ToolCall) judgeArgument(v *rules.Verdict, name string, value any, at rul
 			v.Join(rules.JudgeWrite(value, at))
 		}
 	}
+}
+
+// withArguments returns a member of an object. To a command it adds the arguments listed beside it.
+func withArguments(name string, object map[string]any) any {
+	command, isText := object[name].(string)
+	if !isText || !commandArgument.MatchString(name) {
+		return object[name]
+	}
+	for _, key := range []string{"args", "arguments"} {
+		switch args := object[key].(type) {
+		case []any:
+			command += " " + commandOf(args)
+		case string:
+			command += " " + args
+		}
+	}
+	return command
+}
+
+// workDirIn returns the directory that an object's members name, from dir.
+func workDirIn(object map[string]any, dir string) string {
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if to, ok := object[name].(string); ok && dirArgument.MatchString(name) {
+			return ToolCall{Dir: to}.WorkDir(dir)
+		}
+	}
+	return dir
 }
 
 // commandOf reads a JSON array as a program and its arguments.

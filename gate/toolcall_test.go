@@ -14,6 +14,8 @@ func TestUnknownToolIsJudgedByItsArguments(t *testing.T) {
 		{"terminal", `{"command": "git push --force"}`, "git.push-force"},
 		{"mcp__box__exec", `{"options": {"cmd": ["git", "push", "--force"]}}`, "git.push-force"},
 		{"batch", `{"commands": ["ls", "git push --force"]}`, "git.push-force"},
+		{"mcp__box__exec", `{"command": "git", "args": ["reset", "--hard"]}`, "git.reset-hard"},
+		{"mcp__box__exec", `{"command": "rm policy.toml", "cwd": ".conduit"}`, own},
 		{"editor", `{"command": "view", "path": "a.go"}`, ""},
 		{"SlashCommand", `{"command": "/review what's new (all of it"}`, ""},
 		{"mcp__files__write_file", `{"path": "/home/me/shop/.conduit/policy.toml"}`, own},

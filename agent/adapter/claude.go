@@ -50,6 +50,8 @@ var claudeEvents = hookEvents{
 var claudeTools = tools{
 	"Bash":         shellTool("command", ""),
 	"Monitor":      shellTool("command", ""),
+	"PowerShell":   powerShellTool,
+	"ExitWorktree": exitWorktreeTool,
 	"Write":        fileTool("file_path"),
 	"Edit":         fileTool("file_path"),
 	"MultiEdit":    fileTool("file_path"),

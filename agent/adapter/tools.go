@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"conduit/gate"
+	"conduit/internal/textfmt"
+	"conduit/workspace/project"
 )
 
 // tools maps an agent's names for its own tools to how their input is read. The gate
@@ -66,6 +68,36 @@ func shellTool(commandKey, dirKey string) toolReader {
 		}
 		return err
 	}
+}
+
+// powerShellTool runs its command in PowerShell.
+func powerShellTool(input jsonObject, call *gate.ToolCall) error {
+	var command string
+	err := member(input, "command", &command)
+	call.Command = "pwsh -Command " + textfmt.ShellCommand(command)
+	return err
+}
+
+// exitWorktreeTool is judged as the git commands that do the same. Unless it is told to
+// discard changes, it refuses to remove a worktree that has any.
+func exitWorktreeTool(input jsonObject, call *gate.ToolCall) error {
+	var action string
+	var discards bool
+	err := errors.Join(member(input, "action", &action), member(input, "discard_changes", &discards))
+	if action == "keep" || !discards {
+		return err
+	}
+	worktree, branch := ".", ""
+	if filepath.IsAbs(call.Dir) {
+		worktree = project.Checkout(call.Dir)
+		branch = project.Branch(call.Dir)
+	}
+	call.Command = "git worktree remove --force " + textfmt.ShellCommand(worktree)
+	if branch != "" {
+		call.Command += " && git branch -D " + textfmt.ShellCommand(branch)
+	}
+	call.Command += " # what ExitWorktree would do"
+	return err
 }
 
 // fileTool writes the file that one argument names.
