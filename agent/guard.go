@@ -173,7 +173,7 @@ func (a *Agent) chain(ancestry []int) string {
 	var names []string
 	for _, pid := range slices.Backward(ancestry[1:]) {
 		args := programOf(pid)
-		if len(args) == 0 || a.guard.isAgent(pid) {
+		if len(args) == 0 || a.guard.isAgent(pid) || filepath.Base(args[0]) == a.Info().Kind {
 			names = nil
 			continue
 		}

@@ -38,7 +38,7 @@ func Snapshot(tb testing.TB, dir string, times bool) map[string]string {
 		if err != nil || path == dir {
 			return err
 		}
-		if info.Name() == ".git" {
+		if info.Name() == ".git" && info.IsDir() {
 			return fs.SkipDir
 		}
 		about := info.Mode().String()
