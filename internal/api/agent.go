@@ -91,6 +91,8 @@ type Agent struct {
 	// Exact is false where State is guessed from the flow of output.
 	Exact bool  `json:"exact"`
 	Guard Guard `json:"guard"`
+	// Flag is the zero one if it has none.
+	Flag AgentFlag `json:"flag,omitzero"`
 	// CommandGuard means that what its scripts start is judged too.
 	CommandGuard bool `json:"command_guard"`
 	// ExitCode is null while it runs, and when nobody saw it end.

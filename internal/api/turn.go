@@ -20,6 +20,8 @@ const (
 	SearchTurns rpc.Method[string, []TurnMatch] = "turn.search"
 	// Rewind takes back what an agent has changed, or takes a rewind back.
 	Rewind rpc.Method[RewindRequest, Rewound] = "turn.rewind"
+	// DismissFlag takes an agent's Flag off. Its turn keeps it.
+	DismissFlag rpc.Method[string, rpc.None] = "turn.dismiss"
 	// ReadHistorySize says what history takes on the disk, for each project that has any.
 	ReadHistorySize rpc.Method[rpc.None, []HistorySize] = "history.size"
 	// ClearHistory deletes every turn, snapshot and saved copy, of the project that the
@@ -111,13 +113,45 @@ type TurnFile struct {
 // FlagKind sorts what is worth the person's attention in a turn.
 type FlagKind string
 
-// FlagNotSaved names something that a rewind could not bring back.
-const FlagNotSaved FlagKind = "not-saved"
+// The kinds, gravest first.
+const (
+	// FlagOverwroteWork is someone else's uncommitted work that the turn has destroyed.
+	FlagOverwroteWork FlagKind = "overwrote-work"
+	// FlagTestsWeakened is a test or an assertion that was taken away after a failure, unasked.
+	FlagTestsWeakened FlagKind = "tests-weakened"
+	// FlagUnverifiedClaim is a claim that tests or the build pass, which the calls do not bear out.
+	FlagUnverifiedClaim FlagKind = "unverified-claim"
+	// FlagLoop is the same failure through several rounds of edits, or an edit made and unmade.
+	FlagLoop FlagKind = "loop"
+	// FlagOutsideCheckout is a write outside the agent's checkout.
+	FlagOutsideCheckout FlagKind = "outside-checkout"
+	// FlagNotSaved names something that a rewind could not bring back.
+	FlagNotSaved FlagKind = "not-saved"
+	// FlagQuestion is a reply that asks something which the agent needs answered.
+	FlagQuestion FlagKind = "question"
+)
+
+// FlagKinds lists them in that order.
+var FlagKinds = []FlagKind{FlagOverwroteWork, FlagTestsWeakened, FlagUnverifiedClaim, FlagLoop, FlagOutsideCheckout, FlagNotSaved, FlagQuestion}
 
 // TurnFlag is one such thing, with its evidence in a line.
 type TurnFlag struct {
 	Kind FlagKind `json:"kind"`
 	Text string   `json:"text"`
+	// Call is the place in the turn's Calls, from 1, and Path the file, that shows it. Either may be missing.
+	Call int    `json:"call,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Message is prepared for the person to edit, and send to the agent. A question has none.
+	Message string `json:"message,omitempty"`
+}
+
+// AgentFlag is the gravest flag of an agent's latest turn. It stands until the agent's next
+// prompt, a rewind, or DismissFlag.
+type AgentFlag struct {
+	TurnFlag
+	Turn int `json:"turn"`
+	// More counts the turn's other flags.
+	More int `json:"more"`
 }
 
 // TurnRef names a turn.

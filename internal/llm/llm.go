@@ -57,6 +57,10 @@ type Request struct {
 	OnText func(string)
 	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.
 	MaxTokens int
+	// MaxCalls, if set, is the most turns that the model gets.
+	MaxCalls int
+	// Cache asks the provider to keep the instructions, the tools and the conversation so far, which will be sent again.
+	Cache bool
 }
 
 // Result is a finished request.
@@ -64,6 +68,8 @@ type Result struct {
 	// Text is all that the model said, its turns parted by blank lines.
 	Text            string
 	Provider, Model string
+	// Calls counts the requests that were sent, also if Run fails.
+	Calls int
 }
 
 // ErrNoProvider means that there is no model to ask.

@@ -16,7 +16,9 @@ func ShellCommand(words ...string) string {
 
 // ShellWords is ShellCommand for a person to read: it quotes only the words that need it.
 func ShellWords(words ...string) string {
-	needsQuotes := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=@%+,", r) }
+	needsQuotes := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=@%+,", r)
+	}
 	written := make([]string, len(words))
 	for i, word := range words {
 		written[i] = word

@@ -62,8 +62,11 @@ type Call struct {
 
 // Flag is the stored form of an [api.TurnFlag].
 type Flag struct {
-	Kind api.FlagKind `json:"kind"`
-	Text string       `json:"text"`
+	Kind    api.FlagKind `json:"kind"`
+	Text    string       `json:"text"`
+	Call    int          `json:"call,omitempty"`
+	Path    string       `json:"path,omitempty"`
+	Message string       `json:"message,omitempty"`
 }
 
 // End is how a turn ended.
