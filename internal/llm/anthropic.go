@@ -16,7 +16,7 @@ type anthropic struct{ provider }
 type anthropicRequest struct {
 	Model     string             `json:"model"`
 	MaxTokens int                `json:"max_tokens"`
-	System    string             `json:"system,omitempty"`
+	System    []anthropicBlock   `json:"system,omitempty"`
 	Messages  []anthropicMessage `json:"messages"`
 	Tools     []anthropicTool    `json:"tools,omitempty"`
 	Stream    bool               `json:"stream,omitempty"`
@@ -46,6 +46,18 @@ type anthropicBlock struct {
 	Thinking  *string `json:"thinking,omitempty"`
 	Signature string  `json:"signature,omitempty"`
 	Data      string  `json:"data,omitempty"`
+	// CacheControl has the request cached up to the end of this block.
+	CacheControl anthropicCacheControl `json:"cache_control,omitzero"`
+}
+
+type anthropicCacheControl struct {
+	Type string `json:"type"`
+}
+
+func cacheThrough(blocks []anthropicBlock) {
+	if len(blocks) > 0 {
+		blocks[len(blocks)-1].CacheControl.Type = "ephemeral"
+	}
 }
 
 type anthropicUsage struct {
@@ -60,7 +72,10 @@ func (u anthropicUsage) tokens() tokens {
 }
 
 func anthropicBody(q turnRequest) anthropicRequest {
-	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, System: q.system, Stream: q.onText != nil}
+	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, Stream: q.onText != nil}
+	if q.system != "" {
+		body.System = []anthropicBlock{{Type: "text", Text: q.system}}
+	}
 	for _, tool := range q.tools {
 		body.Tools = append(body.Tools, anthropicTool{tool.Name, tool.Description, tool.Schema})
 	}
@@ -83,6 +98,10 @@ func anthropicBody(q turnRequest) anthropicRequest {
 			blocks = append(blocks, anthropicBlock{Type: "tool_use", ID: c.id, Name: c.name, Input: c.input})
 		}
 		body.Messages = append(body.Messages, anthropicMessage{t.role(), blocks})
+	}
+	if q.cache {
+		cacheThrough(body.System)
+		cacheThrough(body.Messages[len(body.Messages)-1].Content)
 	}
 	return body
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,6 +26,8 @@ type bedrock struct {
 	env api.Env
 	// client is dropped after a failure, since the person may then log in again.
 	client atomic.Pointer[bedrockruntime.Client]
+	// uncached has the ID of each model that has refused cache points as a key.
+	uncached sync.Map
 }
 
 func (b *bedrock) ask(ctx context.Context, q turnRequest) (reply turn, used tokens, err error) {
@@ -38,8 +41,18 @@ func (b *bedrock) ask(ctx context.Context, q turnRequest) (reply turn, used toke
 			}
 		}
 	}
+	if _, refused := b.uncached.Load(q.model); refused {
+		q.cache = false
+	}
 	reader := converseReader{turnRequest: q}
-	if err := reader.converse(ctx, client); err != nil {
+	err = reader.converse(ctx, client)
+	if q.cache && refusesCaching(err) {
+		b.uncached.Store(q.model, true)
+		q.cache = false
+		reader = converseReader{turnRequest: q}
+		err = reader.converse(ctx, client)
+	}
+	if err != nil {
 		return reply, reader.used, bedrockFailure(err, client.Options().Region, q.model)
 	}
 	b.client.Store(client)

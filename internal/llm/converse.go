@@ -38,7 +38,26 @@ func converseInput(q turnRequest) *bedrockruntime.ConverseInput {
 	for _, t := range q.turns {
 		in.Messages = append(in.Messages, types.Message{Role: types.ConversationRole(t.role()), Content: converseBlocks(t)})
 	}
+	if q.cache {
+		addCachePoints(in)
+	}
 	return in
+}
+
+func addCachePoints(in *bedrockruntime.ConverseInput) {
+	point := types.CachePointBlock{Type: types.CachePointTypeDefault}
+	if in.System != nil {
+		in.System = append(in.System, &types.SystemContentBlockMemberCachePoint{Value: point})
+	}
+	last := &in.Messages[len(in.Messages)-1]
+	last.Content = append(last.Content, &types.ContentBlockMemberCachePoint{Value: point})
+}
+
+// refusesCaching reports whether the same request may work with no cache points. A model that
+// has no cache says "did not allow prompt caching", and one that takes them only in some
+// places says "extraneous key [cachePoint]".
+func refusesCaching(err error) bool {
+	return err != nil && (strings.Contains(err.Error(), "prompt caching") || strings.Contains(err.Error(), "cachePoint"))
 }
 
 func converseBlocks(t turn) (blocks []types.ContentBlock) {

@@ -102,6 +102,23 @@ func TestDailyCapHoldsAcrossCallersAndRestarts(t *testing.T) {
 	}
 }
 
+func TestDailyCapLeavesHalfToOthersThanTheSupervisor(t *testing.T) {
+	for _, limit := range []string{"daily_calls = 4", "daily_tokens = 440"} {
+		model := llmtest.New(t)
+		model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Say("Hi.") })
+		client := llm.New(config.NewLoader(home(t, "[models]\n"+limit+"\n"+model.Config(config.OpenAI))), nil, nil)
+		for i, step := range []struct {
+			purpose string
+			want    error
+		}{{"supervisor", nil}, {"supervisor", nil}, {"supervisor", llm.ErrSupervisorShare}, {"keeper", nil}, {"board", nil}, {"keeper", llm.ErrDailyCap}} {
+			_, err := client.Run(t.Context(), llm.Request{Purpose: step.purpose, Messages: hello.Messages})
+			if !errors.Is(err, step.want) || strings.Contains(client.Status().Error, "until midnight") != (i > 0) {
+				t.Errorf("%s, call %d: got %v, and the status %+v", limit, i, err, client.Status())
+			}
+		}
+	}
+}
+
 func TestKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
 	const key = "dummy-ambient-key"
 	for kind, prefix := range map[string]string{config.Anthropic: "ANTHROPIC", config.OpenAI: "OPENAI"} {

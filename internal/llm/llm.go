@@ -57,7 +57,8 @@ type Request struct {
 	OnText func(string)
 	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.
 	MaxTokens int
-	// MaxCalls, if set, is the most turns that the model gets.
+	// MaxCalls, if set, is the most turns that the model gets. A turn takes more than one
+	// request if a model fails. Using them all is no error once MustCall has run.
 	MaxCalls int
 	// Cache asks the provider to keep the instructions, the tools and the conversation so far, which will be sent again.
 	Cache bool
@@ -77,6 +78,10 @@ var ErrNoProvider = errors.New("no model provider is set up; add one in Settings
 
 // ErrDailyCap is the cause of a RetryError once today's allowance is spent.
 var ErrDailyCap = errors.New("the daily cap on model use is reached; raise daily_calls or daily_tokens under [models] in config.toml")
+
+// ErrSupervisorShare is the cause of a RetryError once the Supervisor has spent its half of
+// today's allowance. The other purposes go on.
+var ErrSupervisorShare = errors.New("the Supervisor has spent its half of the daily cap, and rests until midnight; raise daily_calls or daily_tokens under [models] in config.toml")
 
 // RetryError is a failure after which nothing is sent before At.
 type RetryError struct {

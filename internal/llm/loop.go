@@ -32,6 +32,8 @@ type loop struct {
 	streamed bool
 	// fellBack means that some candidate failed or was in back-off.
 	fellBack bool
+	// sent counts the requests to providers.
+	sent int
 }
 
 // Run continues a conversation, running the tools that the model calls, until it
@@ -54,7 +56,9 @@ func (c *Client) Run(ctx context.Context, r Request) (Result, error) {
 	if len(l.turns) == 0 || l.turns[len(l.turns)-1].fromModel {
 		return Result{}, errors.New("there is nothing to ask the model")
 	}
-	return l.run(ctx)
+	result, err := l.run(ctx)
+	result.Calls = l.sent
+	return result, err
 }
 
 // add keeps the transcript as every provider takes it: no empty turn, the sides
@@ -77,7 +81,10 @@ func (l *loop) add(t turn) {
 
 func (l *loop) run(ctx context.Context) (Result, error) {
 	madeMistake := false
-	for range maxTurns {
+	for left := cmp.Or(l.MaxCalls, maxTurns); left > 0; left-- {
+		if left == 1 && l.MustCall != "" && !l.tools.succeeded(l.MustCall) {
+			l.add(turn{text: fmt.Sprintf("This is your last turn: call %s now.", l.MustCall)})
+		}
 		reply, err := l.nextTurn(ctx)
 		if len(l.candidates) == 0 {
 			waited := l.waitForBusyModel(ctx)
@@ -116,7 +123,14 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 		l.add(reply)
 		l.add(answer)
 	}
-	return Result{}, l.giveUp(fmt.Sprintf("stopped after %d turns of tool calls", maxTurns))
+	switch {
+	case l.MaxCalls == 0:
+		return Result{}, l.giveUp(fmt.Sprintf("stopped after %d turns of tool calls", maxTurns))
+	case l.tools.succeeded(l.MustCall):
+		return l.finish(), nil
+	}
+	// The limit is this caller's own, so the model is not put in back-off for the others.
+	return Result{}, fmt.Errorf("%s had not finished when its turns ran out", l.candidates[0])
 }
 
 // nextTurn gets one turn from the first candidate that answers.
@@ -132,7 +146,11 @@ func (l *loop) nextTurn(ctx context.Context) (turn, error) {
 		if err := l.meter.countCall(l.Purpose); err != nil {
 			return turn{}, err
 		}
-		q := turnRequest{system: l.redact(l.System), turns: l.turns, tools: l.tools.offered, maxTokens: cmp.Or(l.MaxTokens, defaultMaxTokens)}
+		l.sent++
+		q := turnRequest{
+			system: l.redact(l.System), turns: l.turns, tools: l.tools.offered,
+			maxTokens: cmp.Or(l.MaxTokens, defaultMaxTokens), cache: l.Cache,
+		}
 		begun := false
 		if l.OnText != nil {
 			q.onText = func(text string) { l.stream(text, &begun) }

@@ -68,7 +68,7 @@ func TestToolRunsAndModelContinues(t *testing.T) {
 		model.Script(llmtest.Reply{Text: "Let me see.", Calls: report.Calls}, llmtest.Say("All is well."))
 		client := model.Client(t, kind)
 		result, err := client.Run(t.Context(), r.Request)
-		want := llm.Result{Text: "Let me see.\n\nAll is well.", Provider: kind, Model: "test-model"}
+		want := llm.Result{Text: "Let me see.\n\nAll is well.", Provider: kind, Model: "test-model", Calls: 2}
 		if err != nil || result != want || r.OnText != nil && r.shown != want.Text || !slices.Equal(r.classes, []string{"good"}) {
 			t.Fatalf("got %+v, %v; showed %q; ran %q", result, err, r.shown, r.classes)
 		}
@@ -167,5 +167,29 @@ func TestContinueEndsAtFirstTurnWithNothingNew(t *testing.T) {
 		if _, err := model.Client(t, config.Anthropic).Run(t.Context(), r.Request); err != nil || len(model.Requests()) != 3 || len(r.classes) != 2 {
 			t.Errorf("%+v: got %v after %d requests, and ran %q", last, err, len(model.Requests()), r.classes)
 		}
+	}
+}
+
+func TestMaxCallsIsNoErrorOnceTheRequiredToolHasRun(t *testing.T) {
+	model := llmtest.New(t)
+	client := model.Client(t, config.Anthropic)
+	r := newReporter(false)
+	r.MustCall = "report"
+	r.MaxCalls = 2
+	r.Continue = func() bool { return true }
+	r.Tools = append(r.Tools, llm.Tool{Name: "look", Run: func(context.Context, json.RawMessage) (string, error) { return "seen", nil }})
+	look := llmtest.Use("look", `{}`)
+
+	model.Script(look, look, look, report)
+	result, err := client.Run(t.Context(), r.Request)
+	if err == nil || result.Calls != 2 {
+		t.Errorf("with no report: got %+v, %v", result, err)
+	}
+	result, err = client.Run(t.Context(), r.Request)
+	if err != nil || result.Calls != 2 {
+		t.Fatalf("with a report: got %+v, %v", result, err)
+	}
+	if last := model.Requests()[3].Text(); !strings.Contains(last, "last turn: call report") {
+		t.Errorf("the last turn was sent %s", last)
 	}
 }

@@ -15,7 +15,11 @@ import (
 	"conduit/store/config"
 )
 
-const daysKept = 90
+const (
+	daysKept = 90
+	// supervisorPurpose calls a model unasked, so it may spend only half of each daily cap.
+	supervisorPurpose = "supervisor"
+)
 
 // usageFile is the meter's file.
 type usageFile struct {
@@ -25,6 +29,8 @@ type usageFile struct {
 	Model    string                 `json:"model,omitempty"`
 	Fault    string                 `json:"fault,omitempty"`
 	FaultAt  time.Time              `json:"fault_at,omitzero"`
+	// SupervisorCalledAt is the time of the Supervisor's latest call.
+	SupervisorCalledAt time.Time `json:"supervisor_called_at,omitzero"`
 }
 
 // useRecord is the stored form of an [api.ModelUse].
@@ -112,17 +118,33 @@ func (m *meter) tryUpdate(change func(*usageFile)) {
 // cap.
 func (m *meter) countCall(purpose string) error {
 	err := m.update(func(l *usageFile) error {
-		if m.statusOf(l).Capped() {
+		status := m.statusOf(l)
+		if status.Capped() {
 			return ErrDailyCap
+		}
+		if purpose == supervisorPurpose && supervisorShareSpent(status) {
+			return ErrSupervisorShare
+		}
+		if purpose == supervisorPurpose {
+			l.SupervisorCalledAt = time.Now()
 		}
 		l.use(purpose).Calls++
 		return nil
 	})
-	if errors.Is(err, ErrDailyCap) {
+	if errors.Is(err, ErrDailyCap) || errors.Is(err, ErrSupervisorShare) {
 		year, month, day := time.Now().Date()
-		return &RetryError{At: time.Date(year, month, day+1, 0, 0, 0, 0, time.Local), Cause: ErrDailyCap}
+		return &RetryError{At: time.Date(year, month, day+1, 0, 0, 0, 0, time.Local), Cause: err}
 	}
 	return err
+}
+
+func supervisorShareSpent(s api.ModelStatus) bool {
+	i := slices.IndexFunc(s.Purposes, func(u api.ModelUse) bool { return u.Purpose == supervisorPurpose })
+	if i < 0 {
+		return false
+	}
+	use := s.Purposes[i]
+	return s.CallCap > 0 && use.Calls >= s.CallCap/2 || s.TokenCap > 0 && use.InputTokens+use.OutputTokens >= s.TokenCap/2
 }
 
 func (l *usageFile) addTokens(purpose string, used tokens) {
@@ -131,7 +153,17 @@ func (l *usageFile) addTokens(purpose string, used tokens) {
 	use.OutputTokens += max(used.out, 0)
 }
 
-func (m *meter) status() api.ModelStatus { return m.statusOf(m.latest.Load()) }
+// status gives the Supervisor's spent share as the error, if there is no other. That is not
+// stored, so it goes as soon as the day ends or the cap is raised.
+func (m *meter) status() api.ModelStatus {
+	l := m.latest.Load()
+	s := m.statusOf(l)
+	if s.Error == "" && supervisorShareSpent(s) {
+		s.Error = ErrSupervisorShare.Error()
+		s.ErrorAt = l.SupervisorCalledAt
+	}
+	return s
+}
 
 func (m *meter) statusOf(l *usageFile) (s api.ModelStatus) {
 	if l != nil {

@@ -19,6 +19,9 @@ type turnRequest struct {
 	turns         []turn
 	tools         []Tool
 	maxTokens     int
+	// cache asks for a cache breakpoint after the system prompt, and one after the last turn.
+	// Providers put the tools before the system prompt, so the first covers them too.
+	cache bool
 	// onText is nil unless the reply is to be streamed.
 	onText func(string)
 }
@@ -60,6 +63,7 @@ type toolResult struct {
 
 type thinkingBlock struct{ text, signature, redactedData string }
 
+// tokens is what a request has used. in includes what was read from a cache or written to it.
 type tokens struct{ in, out int64 }
 
 func (c *Client) clientFor(p provider) providerClient {

@@ -81,7 +81,7 @@ func (a replyWriter) converse() object {
 	}
 	return object{
 		"output": object{"message": object{"role": "assistant", "content": blocks}},
-		"usage":  object{"inputTokens": InputTokens, "outputTokens": OutputTokens},
+		"usage":  object{"inputTokens": InputTokens, "outputTokens": OutputTokens, "cacheReadInputTokens": a.CacheRead, "cacheWriteInputTokens": a.CacheWrite},
 	}
 }
 
@@ -93,7 +93,11 @@ func (a replyWriter) message() object {
 	for i, c := range a.Calls {
 		blocks = append(blocks, object{"type": "tool_use", "id": a.id(i), "name": c.Name, "input": c.input()})
 	}
-	return object{"type": "message", "role": "assistant", "content": blocks, "usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens}}
+	return object{"type": "message", "role": "assistant", "content": blocks, "usage": a.messageUsage(OutputTokens)}
+}
+
+func (a replyWriter) messageUsage(output int) object {
+	return object{"input_tokens": InputTokens, "output_tokens": output, "cache_read_input_tokens": a.CacheRead, "cache_creation_input_tokens": a.CacheWrite}
 }
 
 func (a replyWriter) completion() object {
@@ -103,7 +107,10 @@ func (a replyWriter) completion() object {
 	}
 	return object{
 		"choices": []object{{"message": object{"role": "assistant", "content": a.Text, "tool_calls": calls}, "finish_reason": "stop"}},
-		"usage":   object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens},
+		"usage": object{
+			"prompt_tokens": InputTokens + a.CacheRead + a.CacheWrite, "completion_tokens": OutputTokens,
+			"prompt_tokens_details": object{"cached_tokens": a.CacheRead},
+		},
 	}
 }
 
@@ -154,7 +161,7 @@ func (a replyWriter) streamMessage() {
 		}
 		send("content_block_stop", object{"index": index})
 	}
-	usage := object{"input_tokens": InputTokens, "output_tokens": 1}
+	usage := a.messageUsage(1)
 	send("message_start", object{"message": object{"id": a.id(0), "type": "message", "role": "assistant", "content": []object{}, "usage": usage}})
 	block(0, object{"type": "text", "text": ""}, "text_delta", "text", a.Text)
 	if a.Break {

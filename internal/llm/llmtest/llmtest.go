@@ -46,6 +46,8 @@ type Reply struct {
 	Break bool
 	// Whole answers with plain JSON, even when asked for a stream.
 	Whole bool
+	// CacheRead and CacheWrite are input tokens on top of InputTokens.
+	CacheRead, CacheWrite int
 	// Hold delays the reply until it is closed, or the caller gives up.
 	Hold <-chan struct{}
 }
