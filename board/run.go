@@ -124,6 +124,7 @@ func (s *Status) setState(state State) {
 	s.StopTimer(at)
 	s.State = state
 	s.PausedAt = ""
+	s.PausedForCap = false
 	switch state {
 	case Running:
 		s.RunningSince = At(at)
@@ -149,6 +150,7 @@ func (s *Status) Pause() error {
 	case s.State.Finished():
 		return fmt.Errorf("the run is %s, so there is nothing to pause", s.State)
 	case s.State == Paused:
+		s.PausedForCap = false // the pause is now the person's to end
 	case s.Steps.Count(Pending) == 0:
 		s.logRunEvent("Nothing to pause: the last cards are running.")
 	default:
@@ -156,6 +158,15 @@ func (s *Status) Pause() error {
 		s.logRunEvent("Pausing before the next card.")
 	}
 	return nil
+}
+
+// PauseForCap pauses a running run because the daily cap on model use is spent.
+func (s *Status) PauseForCap() {
+	if s.State == Running {
+		s.setState(Paused)
+		s.PausedForCap = true
+		s.logRunEvent("Paused until the daily cap on model use allows a check.")
+	}
 }
 
 // Resume ends a pause.

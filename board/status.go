@@ -60,6 +60,9 @@ type Status struct {
 
 	// PlanPath leads from the root to the workflow, if that is not workflow.json.
 	PlanPath string `json:"workflow_path,omitzero"`
+	// PausedForCap means that the dispatcher paused the run, and will resume it when the
+	// daily cap on model use allows.
+	PausedForCap bool `json:"paused_for_cap,omitzero"`
 	// Leftovers has the time of change of each file that was in artifacts/ before the run.
 	Leftovers map[string]string `json:"leftover_artifacts,omitempty"`
 

@@ -142,7 +142,7 @@ func (d *Dispatcher) runLoop(ctx context.Context, s *board.Status, only board.ID
 	} else {
 		d.say("Checker: none, as there is no model; cards are self-checked")
 	}
-	if s.State == board.Paused && only == "" {
+	if s.State == board.Paused && !s.PausedForCap && only == "" {
 		d.say("The run is paused; `conduit board resume` goes on with it.")
 	}
 	if err := l.run(); err != nil {

@@ -20,6 +20,8 @@ type check struct {
 	// atLaunch is the receipt as it was at the launch.
 	atLaunch fileStamp
 	checking bool
+	// waitsForCap means that the daily cap on model use holds the check up.
+	waitsForCap bool
 	// verdict has come from the checker, and is yet to be recorded.
 	verdict  *board.Verdict
 	rewrites int
@@ -116,11 +118,21 @@ func failedVerdict(cause error, receipt board.Receipt) board.Verdict {
 }
 
 func (l *loop) runChecker(c *slot, card board.Card, attempt int, receipt board.Receipt) {
-	began := time.Now()
-	v, err := askChecker(l.ctx, l.Checker, card, attempt, receipt)
+	var began time.Time
+	ask := func() (board.Verdict, error) {
+		began = time.Now()
+		return askChecker(l.ctx, l.Checker, card, attempt, receipt)
+	}
+	v, err := waitOutCap(l.ctx, ask, func() {
+		l.events <- func() {
+			c.waitsForCap = true
+			c.notes = append(c.notes, capNote)
+		}
+	})
 	took := time.Since(began)
 	l.events <- func() {
 		c.checking = false
+		c.waitsForCap = false
 		c.verdict = &v
 		if err != nil {
 			// The work may be good, so fail the card rather than have it redone.

@@ -21,6 +21,7 @@ func (l *loop) pass(s *board.Status) error {
 		}
 	}
 	s.Settle()
+	l.followCap(s)
 	if live := len(l.active) + l.unkillable; l.unkillable > 0 && live > runawayFactor*l.Cap {
 		return fmt.Errorf("runaway: %d workers are alive under a cap of %d, and %d of them cannot be ended", live, l.Cap, l.unkillable)
 	}

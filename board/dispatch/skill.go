@@ -14,6 +14,9 @@ import (
 // dispatches whatever is not done. If all is done, it starts a fresh run.
 func (d *Dispatcher) RunSkill(ctx context.Context, o compile.Options) error {
 	say := func(line string) { d.say("%s", line) }
+	if o.Model != nil {
+		o.Model = capWaitingModel{o.Model, func() { say(capNote) }}
+	}
 	if _, err := compile.IfNeeded(ctx, d.Root, o, say); err != nil {
 		return err
 	}
