@@ -27,7 +27,7 @@ func (a *app) keeperCommands() []*cobra.Command {
 			command("clear", "Forget the conversation with Luna", func(ctx context.Context, _ []string) error {
 				return do(ctx, a, api.ClearKeeper, rpc.None{})
 			}),
-			command("mcp", "Serve Luna's twelve tools on stdio", func(ctx context.Context, _ []string) error {
+			command("mcp", "Serve Luna's tools on stdio", func(ctx context.Context, _ []string) error {
 				use := func(ctx context.Context, c api.KeeperToolCall) (string, error) {
 					return call(ctx, a, api.UseKeeperTool, c)
 				}

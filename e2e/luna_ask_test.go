@@ -78,14 +78,15 @@ func TestLunasMessageArrivesOnlyOnceApprovedAndSheHearsTheReply(t *testing.T) {
 
 	s.Crash()
 	s.WaitState("alice", api.Idle)
+	model.Script(llmtest.Say("Alice counts seventeen."))
 	s.Must("approve", proposal.ID)
 	if got := alice.WaitReceived("\r"); got != "[Nova] How many fail?\r" {
 		t.Errorf("alice received %q", got)
 	}
 	alice.Do("for i in 1 2 3 4 5 6 7 8; do echo seventeen of them; sleep 0.2; done")
-	waitLunaNotes(s, "seventeen of them")
-	if n := len(model.Requests()); n != 2 {
-		t.Errorf("one question made %d requests", n)
+	waitLunaNotes(s, "seventeen of them", "Alice counts seventeen.")
+	if n := len(model.Requests()); n != 3 {
+		t.Errorf("one question and one report made %d requests", n)
 	}
 	model.Script(llmtest.Say("Seventeen."))
 	s.Must("ask", "and?")
@@ -100,9 +101,10 @@ func TestLunaHearsAHookedAgentsOwnWords(t *testing.T) {
 	e.Must("approve", e.WaitGate().ID)
 	e.receives("[Luna] Status?")
 	e.emit(`{"type":"response","command":"prompt","success":true}`, `{"type":"agent_start"}`)
+	model.Script(llmtest.Say("Ely says that all is green."))
 	e.say("All green.")
 	e.endTurn()
-	waitLunaNotes(e.Sandbox, "ely replied", "All green.")
+	waitLunaNotes(e.Sandbox, "ely replied", "All green.", "Ely says that all is green.")
 }
 
 func TestLunaIsToldWhyAProposalWasRejected(t *testing.T) {

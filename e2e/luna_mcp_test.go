@@ -38,7 +38,7 @@ func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 	}
 
 	listed := shell(keeperMCP("tools/list", `{}`, ""))
-	if strings.Count(listed, `"readOnlyHint":true`) != 6 || strings.Count(listed, `"readOnlyHint":false`) != 6 {
+	if strings.Count(listed, `"readOnlyHint":true`) != 9 || strings.Count(listed, `"readOnlyHint":false`) != 6 {
 		t.Errorf("the tools are %s", listed)
 	}
 	shell("echo 'We use tabs.' | conduit wiki write style --project blog")
@@ -59,7 +59,7 @@ func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 	proposals := s.WaitGates(2)
 	s.Must("approve", proposals[0].ID)
 	s.Must("reject", proposals[1].ID)
-	alice.WaitReceived("[Luna] Freeze at five.\r")
+	alice.WaitReceived("[MCP client t] Freeze at five.\r")
 	if got := carol.Received(); got != "" {
 		t.Errorf("carol received %q", got)
 	}
@@ -74,6 +74,36 @@ func TestLunasToolsAreServedWithNoProvider(t *testing.T) {
 		t.Errorf("dan is in %s", got)
 	}
 	use("get_agent_status", `{"agent":"dan"}`, "screen is not shown")
+}
+
+func TestLunasMCPClientIsNamedAndLearnsTheOutcome(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	use := func(name, arguments string) string {
+		return s.Finish(s.Command("sh", "-c", keeperTool(name, arguments, ""))).Stdout
+	}
+	follow := func(id string) string { return use("get_proposal", fmt.Sprintf(`{"id":%q,"wait_seconds":5}`, id)) }
+
+	use("stop_agent", `{"agent":"alice"}`)
+	stop := s.WaitGate()
+	s.Must("reject", stop.ID, "--reason", "she is mid-migration")
+	if got := follow(stop.ID); stop.Proposer != "MCP client t" || !strings.Contains(got, "she is mid-migration") {
+		t.Errorf("the gate is %+v, and the client was told %s", stop, got)
+	}
+
+	use("ask_agent", `{"agent":"alice","message":"How many fail?"}`)
+	question := s.WaitGate()
+	s.Must("approve", question.ID)
+	alice.WaitReceived("[MCP client t] How many fail?\r")
+	alice.Do("for i in 1 2 3 4 5 6 7 8; do echo seventeen of them; sleep 0.2; done")
+	s.Until("the client has the reply", func() bool { return harness.ContainsAll(follow(question.ID), "was approved", "seventeen of them") })
+
+	if audit := s.Must("audit", "--json"); !harness.ContainsAll(audit, "client.stop-agent", "client.message") {
+		t.Errorf("the audit log is %s", audit)
+	}
+	if kept := harness.JSON[[]api.KeeperEntry](s, "keeper", "history"); len(kept) > 0 {
+		t.Errorf("her conversation has %v", kept)
+	}
 }
 
 func TestLunaGivesAnAgentNoOtherProject(t *testing.T) {
@@ -93,6 +123,8 @@ func TestLunaGivesAnAgentNoOtherProject(t *testing.T) {
 		{"list_agents", `{}`, "--project blog", "stays within its own"},
 		{"get_agent_status", `{"agent":"carol"}`, "", "no agent is named"},
 		{"read_wiki", `{"project":"blog"}`, "", "no project is named"},
+		{"read_turn", `{"agent":"carol"}`, "", "no agent is named"},
+		{"get_proposal", `{"id":"1"}`, "", "an agent may not"},
 		{"broadcast", `{"message":"hi"}`, "", "an agent may not"},
 		{"create_project", `{"path":"/"}`, "", "an agent may not"},
 	} {

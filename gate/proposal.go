@@ -19,6 +19,8 @@ type Proposer string
 const (
 	BySupervisor Proposer = "supervisor"
 	ByKeeper     Proposer = "keeper"
+	// ByClient is an outside MCP client that uses the Keeper's tools.
+	ByClient Proposer = "client"
 )
 
 // Action is what a proposal would do.
@@ -38,8 +40,8 @@ const (
 	// maxProposals is how many of one proposer's may be open.
 	maxProposals = 20
 	maxRefusals  = 500
-	// keeperRefusal is how long a refusal binds the Keeper. She proposes what the
-	// person asks for, and they may change their mind.
+	// keeperRefusal is how long a refusal binds the Keeper or a client. They propose what
+	// the person asks for, who may change their mind.
 	keeperRefusal = 10 * time.Minute
 )
 
@@ -130,12 +132,13 @@ func (q *Queue) Propose(p Proposal, shown api.Gate) (Gate, error) {
 		return Gate{}, fmt.Errorf("%d proposals wait for the person already, which is the limit", open)
 	}
 	for _, r := range q.refusals {
-		if p.repeats(r.Proposal) && (p.By != ByKeeper || time.Since(r.At) < keeperRefusal) {
+		if p.repeats(r.Proposal) && (p.By == BySupervisor || time.Since(r.At) < keeperRefusal) {
 			return Gate{}, fmt.Errorf("the person rejected that already (their reason: %s)", cmp.Or(r.Words, "none given"))
 		}
 	}
 	shown.Source = api.SourceProposal
 	shown.Rule = string(p.By) + "." + string(p.Action)
+	shown.Proposer = p.Label
 	shown.Reason = p.Reasoning
 	return q.raise(Gate{Gate: shown, Hold: Proposed, ProjectID: p.ProjectID, Proposal: &p}), nil
 }

@@ -30,6 +30,7 @@ type shownRecord struct {
 	Project   string     `json:"project"`
 	Source    api.Source `json:"source"`
 	Rule      string     `json:"rule"`
+	Proposer  string     `json:"proposer,omitempty"`
 	Reason    string     `json:"reason"`
 	Text      string     `json:"text"`
 	Part      string     `json:"part,omitempty"`

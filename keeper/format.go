@@ -50,6 +50,10 @@ func agentLine(a api.Agent) string {
 	mention("task", a.Task)
 	mention("needs the person", a.Need)
 	mention("warning", a.Warning)
+	mention(fmt.Sprintf("turn %d is flagged %s", a.Flag.Turn, a.Flag.Kind), a.Flag.Text)
+	if a.Flag.More > 0 {
+		fmt.Fprintf(&b, " and has %s", textfmt.Count(a.Flag.More, "other flag"))
+	}
 	return b.String()
 }
 

@@ -24,6 +24,8 @@ const (
 type conversation struct {
 	Entries []api.KeeperEntry
 	Awaited []awaitedReply
+	// ClientProposals are no part of what she is told.
+	ClientProposals []clientProposal
 }
 
 // add appends an entry. The lock is held.
@@ -118,6 +120,8 @@ func (k *Keeper) since(revision int64) api.KeeperUpdate {
 func (k *Keeper) Clear() error {
 	k.Interrupt()
 	k.mu.Lock()
+	k.stopReport()
+	k.unreported = nil
 	k.state.Entries = nil
 	k.bumpRevision()
 	k.mu.Unlock()

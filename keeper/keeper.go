@@ -1,8 +1,9 @@
-// Package keeper is Luna: her twelve tools, and her one conversation.
+// Package keeper is Luna: her tools, and her one conversation.
 //
-// She can read state and open proposals, but cannot write to an agent. Only Ask calls a
-// model. Clients poll for changes with Read, so a slow one blocks nothing. The
-// conversation is stored, and bounded.
+// She can read state and open proposals, but cannot write to an agent. A model is called
+// only by Ask, and to report an agent's reply to a message that the person approved. Clients
+// poll for changes with Read, so a slow one blocks nothing. The conversation is stored, and
+// bounded.
 package keeper
 
 import (
@@ -51,6 +52,10 @@ type Keeper struct {
 	recent []Turn
 	// interrupt is nil unless she is in a turn.
 	interrupt context.CancelCauseFunc
+	// unreported names the replies that she has yet to report, as "alice, to proposal 8".
+	unreported []string
+	// cancelReport is nil unless she is writing a report.
+	cancelReport context.CancelFunc
 }
 
 // Load restores the conversation. After a *store.CorruptError it starts afresh.
@@ -102,5 +107,5 @@ func (k *Keeper) Destination() (string, error) {
 // ToolContext returns the context for her tools. home is the ID of the person's current project.
 func (k *Keeper) ToolContext(home string) ToolContext {
 	name, _ := k.readName() // the tools need no settings
-	return ToolContext{Live: k.deps.Live, Propose: k.deps.Propose, Label: name, Home: home}
+	return ToolContext{Live: k.deps.Live, Propose: k.deps.Propose, By: gate.ByKeeper, Label: name, Home: home}
 }

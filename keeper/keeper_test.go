@@ -128,7 +128,7 @@ func TestAgentReplyCountsOnlyAfterDelivery(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				k := load(t, store.Under(t.TempDir()), nil)
+				k := load(t, store.Under(t.TempDir()), func(context.Context, llm.Request) {})
 				for _, turn := range c.before {
 					k.OnAgentTurn(turn)
 				}

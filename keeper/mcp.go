@@ -18,10 +18,10 @@ import (
 	"conduit/internal/llm"
 )
 
-// newServer returns an MCP server with all of her tools.
+// newServer returns an MCP server with all the tools that a client gets.
 func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc, options ...server.ServerOption) *server.MCPServer {
 	s := server.NewMCPServer("conduit-keeper", version, append(options, server.WithRecovery())...)
-	for _, t := range tools() {
+	for _, t := range clientTools() {
 		s.AddTool(t.spec, handlerOf(t))
 	}
 	return s
@@ -38,9 +38,17 @@ func ServeMCP(ctx context.Context, use func(context.Context, api.KeeperToolCall)
 		// The end of the input cancels ctx, and a call piped in still wants its answer.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		return result(use(ctx, api.KeeperToolCall{Name: request.Params.Name, Input: input})), nil
+		return result(use(ctx, api.KeeperToolCall{Name: request.Params.Name, Input: input, Client: clientName(ctx)})), nil
 	}
 	return server.NewStdioServer(newServer(version, func(tool) server.ToolHandlerFunc { return forward })).Listen(ctx, in, out)
+}
+
+// clientName is what the client called itself when it connected.
+func clientName(ctx context.Context) string {
+	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
+		return session.GetClientInfo().Name
+	}
+	return ""
 }
 
 // Use checks a call against its tool's schema and runs it, through MCP in this process.
@@ -74,8 +82,10 @@ func (d ToolContext) Use(ctx context.Context, call api.KeeperToolCall) (string, 
 }
 
 // Tools returns her tools in the form that llm.Client.Run takes.
-func (d ToolContext) Tools() (offered []llm.Tool) {
-	for _, t := range tools() {
+func (d ToolContext) Tools() []llm.Tool { return d.offer(tools()) }
+
+func (d ToolContext) offer(chosen []tool) (offered []llm.Tool) {
+	for _, t := range chosen {
 		offered = append(offered, llm.Tool{
 			Name: t.spec.Name, Description: t.spec.Description, Schema: t.spec.RawInputSchema,
 			Run: func(ctx context.Context, input json.RawMessage) (string, error) {

@@ -43,15 +43,24 @@ type awaitedReply struct {
 	AgentID   string `json:"agent_id"`
 	MessageID string `json:"message_id"`
 	Delivered bool   `json:"delivered,omitempty"`
+	// ForClient means that an MCP client proposed the message, and not she.
+	ForClient bool `json:"for_client,omitempty"`
 }
 
-// OnProposalSettled notes what became of one of her proposals. She reads it in her next turn.
+// OnProposalSettled notes what became of a proposal: in her conversation, or for the MCP
+// client that made it.
 func (k *Keeper) OnProposalSettled(s gate.Settled) {
 	text := k.outcome(s)
+	forClient := s.By == gate.ByClient
 	k.mu.Lock()
-	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
+	if forClient {
+		k.trackProposal(s.ID).Recipients = len(s.Posted)
+		k.noteForClient(s.ID, text)
+	} else {
+		k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
+	}
 	for agentID, messageID := range s.Posted {
-		k.state.Awaited = append(k.state.Awaited, awaitedReply{Proposal: s.ID, AgentID: agentID, MessageID: messageID})
+		k.state.Awaited = append(k.state.Awaited, awaitedReply{Proposal: s.ID, AgentID: agentID, MessageID: messageID, ForClient: forClient})
 		// The message was queued before this call, and may be delivered already.
 		if i := slices.IndexFunc(k.recent, func(t Turn) bool { return t.MessageID == messageID }); i >= 0 {
 			for _, t := range k.recent[i:] {
@@ -108,26 +117,39 @@ func (k *Keeper) advance(t Turn, messageID string) {
 		go k.trySave()
 	case t.Step == Dropped && t.MessageID == messageID, a.Delivered && (t.Step == Replied || t.Step == Ended):
 		k.state.Awaited = slices.Delete(k.state.Awaited, i, i+1)
-		go k.noteReply(a.Proposal, t)
+		go k.noteReply(a, t)
 	}
 }
 
-func (k *Keeper) noteReply(proposal string, t Turn) {
-	var text string
-	switch {
-	case t.Step == Dropped:
-		text = fmt.Sprintf("%s never got the message of proposal %s.", t.Agent, proposal)
-	case t.Text != "":
-		text = fmt.Sprintf("%s replied to proposal %s:\n%s", t.Agent, proposal, quote(t.Text))
-	default:
-		did := "paused"
-		if t.Step == Ended {
-			did = "exited"
-		}
-		text = fmt.Sprintf("%s %s after proposal %s, with this on its screen:\n%s", t.Agent, did, proposal, quote(screenText(k.deps.Live.Screen(t.AgentID))))
-	}
+func (k *Keeper) noteReply(a awaitedReply, t Turn) {
+	text := k.describeReply(a.Proposal, t)
 	k.mu.Lock()
-	k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
+	if a.ForClient {
+		k.noteForClient(a.Proposal, text)
+	} else {
+		k.add(api.KeeperEntry{Role: api.KeeperNoted, Text: text})
+	}
+	if !a.ForClient && t.Step == Replied {
+		k.unreported = append(k.unreported, fmt.Sprintf("%s, to proposal %s", t.Agent, a.Proposal))
+		k.startReport()
+	}
 	k.mu.Unlock()
 	k.trySave()
+}
+
+func (k *Keeper) describeReply(proposal string, t Turn) string {
+	switch {
+	case t.Step == Dropped:
+		return fmt.Sprintf("%s never got the message of proposal %s.", t.Agent, proposal)
+	case t.Text != "":
+		return fmt.Sprintf("%s replied to proposal %s:\n%s", t.Agent, proposal, quote(t.Text))
+	}
+	did := "paused"
+	if t.Step == Ended {
+		did = "exited"
+	}
+	if slices.ContainsFunc(k.deps.Live.Agents(), func(a api.Agent) bool { return a.ID == t.AgentID && a.Guard == api.GuardHook }) {
+		return fmt.Sprintf("%s %s after proposal %s, with no reply. Its latest turn shows what it did.", t.Agent, did, proposal)
+	}
+	return fmt.Sprintf("%s %s after proposal %s, with this on its screen:\n%s", t.Agent, did, proposal, quote(screenText(k.deps.Live.Screen(t.AgentID))))
 }

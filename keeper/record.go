@@ -10,8 +10,9 @@ import (
 
 // record is keeper.json.
 type record struct {
-	Entries []entryRecord  `json:"entries"`
-	Awaited []awaitedReply `json:"awaited,omitempty"`
+	Entries         []entryRecord    `json:"entries"`
+	Awaited         []awaitedReply   `json:"awaited,omitempty"`
+	ClientProposals []clientProposal `json:"client_proposals,omitempty"`
 }
 
 // entryRecord is the stored form of an [api.KeeperEntry].
@@ -31,11 +32,11 @@ func (p Deps) file() store.Doc[record] { return store.Doc[record](p.Paths.In("ke
 
 func (r record) conversation() conversation {
 	entries := store.Convert(r.Entries, func(e entryRecord) api.KeeperEntry { return api.KeeperEntry(e) })
-	return conversation{Entries: entries, Awaited: r.Awaited}
+	return conversation{Entries: entries, Awaited: r.Awaited, ClientProposals: r.ClientProposals}
 }
 
 // record returns a copy that can be saved without the lock.
 func (c conversation) record() record {
 	entries := store.Convert(c.Entries, func(e api.KeeperEntry) entryRecord { return entryRecord(e) })
-	return record{Entries: entries, Awaited: slices.Clone(c.Awaited)}
+	return record{Entries: entries, Awaited: slices.Clone(c.Awaited), ClientProposals: slices.Clone(c.ClientProposals)}
 }

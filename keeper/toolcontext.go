@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"conduit/gate"
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 )
 
 // Live is the state of every project. It can only be read.
@@ -18,6 +20,9 @@ type Live interface {
 	Agents() []api.Agent
 	Gates() []api.Gate
 	Screen(agentID string) []string
+	// ReadTurns returns up to count turns from the number first on, or with first 0 the latest
+	// count, oldest first. They hold nothing of ignored files' contents.
+	ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error)
 	Activity(ctx context.Context, projectID string, q api.ActivityQuery) (api.ActivityLog, error)
 	ReadWiki(projectID, page string) (string, error)
 	ReadShared(projectID, path string) (string, error)
@@ -28,12 +33,15 @@ type ToolContext struct {
 	Live Live
 	// Propose puts a proposal to the person, and returns its gate's ID.
 	Propose func(gate.Proposal) (id string, err error)
-	// Label is the sender's name on the messages that it proposes.
+	// By is the kind of caller, and Label its name on its proposals and their messages.
+	By    gate.Proposer
 	Label string
 	// Home is the ID of the caller's current project, if any.
 	Home string
 	// Confined hides every project but Home, even from errors.
 	Confined bool
+	// followProposal is set only for an MCP client.
+	followProposal func(ctx context.Context, id string, wait time.Duration) (string, error)
 }
 
 func (d ToolContext) projects() []api.Project {

@@ -2,6 +2,7 @@ package keeper
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -16,13 +17,22 @@ type tool struct {
 	handler func(ToolContext) server.ToolHandlerFunc
 }
 
+// clientTools are those that an MCP client gets. It has no conversation in which to be told
+// what became of a proposal, so it has a tool to ask.
+var clientTools = sync.OnceValue(func() []tool {
+	return append(slices.Clone(tools()), readTool("get_proposal",
+		"Get what became of a proposal: the outcome, the person's words, and then the agent's reply.", ToolContext.getProposal))
+})
+
 // tools defines all of her tools. The schemas are built on first use, since every hook
 // process would otherwise pay for them at start-up.
 var tools = sync.OnceValue(func() []tool {
 	return []tool{
 		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait.", ToolContext.listProjects),
-		readTool("list_agents", "List the agents of every project, or of one, with each one's state and task.", ToolContext.listAgents),
-		readTool("get_agent_status", "Get one agent's state, open decisions, recent activity and what its screen shows now.", ToolContext.agentStatus),
+		readTool("list_agents", "List the agents of every project, or of one, with each one's state, task, flag and latest turn.", ToolContext.listAgents),
+		readTool("get_agent_status", "Get one agent's state, flag, latest turn, open decisions and recent activity, and its screen if it has no hook.", ToolContext.agentStatus),
+		readTool("list_turns", "List an agent's turns, each with its prompt, the gist of its reply, its files and its flags.", ToolContext.listTurns),
+		readTool("read_turn", "Read one turn of an agent: the prompt, each tool call with its result, the diff, the reply and the flags.", ToolContext.readTurn),
 		readTool("get_project_overview", "Get a project's agents, open decisions, recent activity and wiki pages.", ToolContext.projectOverview),
 		readTool("read_wiki", "Read a page of a project's wiki, or list its pages.", ToolContext.readWiki),
 		readTool("read_shared", "Read a file of a project's shared folder, or list its files.", ToolContext.readShared),

@@ -97,7 +97,7 @@ func (d ToolContext) submit(proposals []gate.Proposal, reasoning string) (string
 	var ids []string
 	var refused error
 	for _, p := range proposals {
-		p.By = gate.ByKeeper
+		p.By = d.By
 		p.Label = d.Label
 		p.Reasoning = reasoning
 		if id, err := d.Propose(p); err != nil {
@@ -110,6 +110,9 @@ func (d ToolContext) submit(proposals []gate.Proposal, reasoning string) (string
 		return "", refused
 	}
 	text := fmt.Sprintf("Proposed as %s. Nothing has been done yet: it waits for the person's approval.", strings.Join(ids, ", "))
+	if d.By == gate.ByClient {
+		text += " get_proposal tells what becomes of it."
+	}
 	if refused != nil {
 		text += "\nFor other projects it was refused: " + refused.Error()
 	}

@@ -46,13 +46,13 @@ func (d ToolContext) listProjects(context.Context, struct{}) (string, error) {
 	}), nil
 }
 
-func (d ToolContext) listAgents(_ context.Context, in projectFilter) (string, error) {
+func (d ToolContext) listAgents(ctx context.Context, in projectFilter) (string, error) {
 	projects, err := d.projectOrAll(in.Project)
 	var agents []api.Agent
 	for _, p := range projects {
 		agents = append(agents, d.agentsIn(p)...)
 	}
-	return section("Agents", agents, agentLine), err
+	return d.agentSection(ctx, agents), err
 }
 
 func (d ToolContext) agentStatus(ctx context.Context, in agentRef) (string, error) {
@@ -61,11 +61,16 @@ func (d ToolContext) agentStatus(ctx context.Context, in agentRef) (string, erro
 		return "", err
 	}
 	log, err := d.Live.Activity(ctx, a.ProjectID, api.ActivityQuery{Agent: a.Name, Limit: maxActivity})
-	screen := "It is the person's own shell, so its screen is not shown."
-	if a.Guard != api.GuardNone {
+	var screen string
+	switch a.Guard {
+	case api.GuardNone:
+		screen = "It is the person's own shell, so its screen is not shown."
+	case api.GuardHook:
+		screen = "read_turn shows what it has run and changed."
+	default:
 		screen = "Its screen:\n" + quote(screenText(d.Live.Screen(a.ID)))
 	}
-	return fmt.Sprintf("%s\nIts directory: %q\n", agentLine(a), a.Dir) +
+	return fmt.Sprintf("%s\nIts directory: %q\n", d.agentSummary(ctx, a), a.Dir) +
 		section("Open decisions", filter(d.Live.Gates(), func(g api.Gate) bool { return g.AgentID == a.ID }), gateLine) +
 		section("Recent activity", log.Events, activityLine) + screen, err
 }
@@ -81,7 +86,7 @@ func (d ToolContext) projectOverview(ctx context.Context, in projectRef) (string
 	}
 	pages, err := d.Live.ReadWiki(p.ID, "")
 	return fmt.Sprintf("Project %s, in %q\n", p.Name, p.Dir) +
-		section("Agents", d.agentsIn(p), agentLine) +
+		d.agentSection(ctx, d.agentsIn(p)) +
 		section("Open decisions", d.gatesIn(p), gateLine) +
 		section("Recent activity", log.Events, activityLine) +
 		"Wiki pages:\n" + quote(llm.Clip(pages, maxScreen)), err

@@ -109,7 +109,7 @@ func (s *Server) gateChanged(g gate.Gate, by api.Decider) {
 
 func (s *Server) proposalSettled(done gate.Settled) {
 	switch a := s.fleet.ByID(done.AgentID); {
-	case done.By == gate.ByKeeper:
+	case done.By == gate.ByKeeper, done.By == gate.ByClient:
 		s.keeper.OnProposalSettled(done)
 	case a != nil:
 		info := a.Info()

@@ -6,6 +6,7 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 	"conduit/internal/rpc"
 	"conduit/keeper"
 	"conduit/workspace/project"
@@ -62,7 +63,7 @@ func (h keeperHandlers) useTool(ctx context.Context, c *caller, call api.KeeperT
 	if err != nil {
 		return "", err
 	}
-	tools := h.keeper.ToolContext(home)
+	tools := h.keeper.ClientContext(home, call.Client)
 	tools.Confined = c.principal.underAgent()
 	if refusal := toTalkToKeeper(c.principal); refusal != nil {
 		tools.Propose = func(gate.Proposal) (string, error) { return "", refusal }
@@ -76,6 +77,9 @@ type keeperView struct {
 	projects *project.List
 	gates    *gate.Queue
 	team     *team.Team
+	turns    interface {
+		ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error)
+	}
 }
 
 func (v keeperView) Projects() []api.Project { return v.projects.All() }
@@ -87,6 +91,10 @@ func (v keeperView) Screen(agentID string) []string {
 		return a.Text(false)
 	}
 	return nil
+}
+
+func (v keeperView) ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error) {
+	return v.turns.ReadTurns(ctx, agentID, first, count)
 }
 
 func (v keeperView) Activity(ctx context.Context, projectID string, q api.ActivityQuery) (api.ActivityLog, error) {

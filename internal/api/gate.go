@@ -54,6 +54,8 @@ type Gate struct {
 	Project string `json:"project"`
 	Source  Source `json:"source"`
 	Rule    string `json:"rule"`
+	// Proposer names who made a proposal, as the label of its message would.
+	Proposer string `json:"proposer,omitempty"`
 	// Reason says why the rule holds this, in a sentence.
 	Reason string `json:"reason"`
 	// Text is the exact command or question, and Part the piece that matched.

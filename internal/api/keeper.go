@@ -89,4 +89,6 @@ type KeeperUpdate struct {
 type KeeperToolCall struct {
 	Name  string          `json:"name"`
 	Input json.RawMessage `json:"input"`
+	// Client is the name that the MCP client gives itself, unchecked.
+	Client string `json:"client,omitempty"`
 }

@@ -48,6 +48,9 @@ func proposer(g api.Gate, world api.World) string {
 	if g.ByKeeper() {
 		return textfmt.VisibleLine(world.Keeper.Name)
 	}
+	if g.Proposer != "" {
+		return textfmt.VisibleLine(g.Proposer)
+	}
 	return "Supervisor"
 }
 
