@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client"
@@ -30,6 +31,7 @@ func newServer(version string, handlerOf func(tool) server.ToolHandlerFunc, opti
 // ServeMCP serves her tools on a pair of streams, until the input ends. Each call
 // is handed to use, which takes it to Conduit's server and so to ToolContext.Use.
 func ServeMCP(ctx context.Context, use func(context.Context, api.KeeperToolCall) (string, error), version string, in io.Reader, out io.Writer) error {
+	clientName, hooks := watchClientName()
 	forward := func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		input, err := json.Marshal(request.Params.Arguments)
 		if err != nil {
@@ -38,17 +40,32 @@ func ServeMCP(ctx context.Context, use func(context.Context, api.KeeperToolCall)
 		// The end of the input cancels ctx, and a call piped in still wants its answer.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		return result(use(ctx, api.KeeperToolCall{Name: request.Params.Name, Input: input, Client: clientName(ctx)})), nil
+		return result(use(ctx, api.KeeperToolCall{Name: request.Params.Name, Input: input, Client: clientName()})), nil
 	}
-	return server.NewStdioServer(newServer(version, func(tool) server.ToolHandlerFunc { return forward })).Listen(ctx, in, out)
+	s := newServer(version, func(tool) server.ToolHandlerFunc { return forward }, server.WithHooks(hooks))
+	return server.NewStdioServer(s).Listen(ctx, in, out)
 }
 
-// clientName is what the client called itself when it connected.
-func clientName(ctx context.Context) string {
-	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		return session.GetClientInfo().Name
-	}
-	return ""
+// watchClientName returns a function that gives the name from the client's initialize request,
+// and the hooks that it needs. A call that is piped in can overtake that request, so the
+// function waits for it, once and briefly.
+func watchClientName() (func() string, *server.Hooks) {
+	names := make(chan string, 1)
+	hooks := new(server.Hooks)
+	hooks.AddBeforeInitialize(func(_ context.Context, _ any, request *mcp.InitializeRequest) {
+		select {
+		case names <- request.Params.ClientInfo.Name:
+		default:
+		}
+	})
+	return sync.OnceValue(func() string {
+		select {
+		case name := <-names:
+			return name
+		case <-time.After(time.Second):
+			return ""
+		}
+	}), hooks
 }
 
 // Use checks a call against its tool's schema and runs it, through MCP in this process.
