@@ -22,13 +22,14 @@ const (
 	ForProposal Cause = "proposal"
 	ForAnswer   Cause = "question"
 	ForHelp     Cause = "attention"
+	ForFlag     Cause = "flag"
 	ForFinish         = Cause(api.Finished)
 	ForFailure        = Cause(api.Failed)
 )
 
 var causeWords = map[Cause]string{
 	ForApproval: "needs approval", ForProposal: "has a proposal to decide", ForAnswer: "waits for an answer",
-	ForHelp: "needs you", ForFinish: "has finished", ForFailure: "has failed",
+	ForHelp: "needs you", ForFlag: "is flagged", ForFinish: "has finished", ForFailure: "has failed",
 }
 
 // Waiting is one thing that waits for the person. Its strings come from agents.
@@ -41,7 +42,9 @@ type Waiting struct {
 	Project string `json:"project"`
 	// Gate is the ID to decide, if there is one.
 	Gate string `json:"gate,omitempty"`
-	// Text is the command, the question, the Supervisor's reason or the agent's task.
+	// Flag is the kind of flag, if it is one.
+	Flag api.FlagKind `json:"flag,omitempty"`
+	// Text is the command, the question, a flag's evidence, the Supervisor's reason or the agent's task.
 	Text  string    `json:"text"`
 	Since time.Time `json:"since"`
 }
@@ -88,6 +91,9 @@ type turn struct {
 	mark  api.Mark
 	// keepMark means that mark stays although the agent has no Mark of its own.
 	keepMark bool
+	// flagged means that a flag has been listed in this state. It stands in for "finished",
+	// also once it is dismissed.
+	flagged bool
 }
 
 // FocusFunc says whether an agent's pane is in focus, and when the person last acted
@@ -116,14 +122,17 @@ func (v *Tracker) Waiting(world api.World, focus FocusFunc) (waiting []Waiting) 
 		}
 		t := turns[a.ID].next(a, focus)
 		turns[a.ID] = t
+		if a.Flag.Kind != "" {
+			waiting = append(waiting, flagWaiting(a))
+		}
 		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
 		switch {
 		case a.Need != "":
 			w.Cause = ForHelp
 			w.Text = a.Need
-		case a.State == api.AwaitingInput:
+		case a.State == api.AwaitingInput && a.Flag.Kind != api.FlagQuestion:
 			w.Cause = ForAnswer
-		case t.mark != "":
+		case t.mark == api.Failed, t.mark == api.Finished && !t.flagged:
 			w.Cause = Cause(t.mark)
 			w.Text = cmp.Or(a.Error, a.Task)
 		default:
@@ -136,6 +145,19 @@ func (v *Tracker) Waiting(world api.World, focus FocusFunc) (waiting []Waiting) 
 	return waiting
 }
 
+// flagWaiting is an item of its own, so that a change of state does not announce the flag again.
+// Its Key leaves out the text, which may change as a loop goes on.
+func flagWaiting(a api.Agent) Waiting {
+	w := Waiting{
+		Key: fmt.Sprintf("%s/flag/%d/%s", a.ID, a.Flag.Turn, a.Flag.Kind), AgentID: a.ID, Cause: ForFlag,
+		Agent: a.Name, Project: a.Project, Flag: a.Flag.Kind, Text: a.Flag.Text, Since: a.Since,
+	}
+	if a.Flag.Kind == api.FlagQuestion {
+		w.Cause = ForAnswer
+	}
+	return w
+}
+
 func (t turn) next(a api.Agent, focus FocusFunc) turn {
 	focused, acted := focus(a.ID)
 	if a.State != t.state {
@@ -145,6 +167,7 @@ func (t turn) next(a api.Agent, focus FocusFunc) turn {
 			t.mark = before.markOnLeaving(a, acted)
 		}
 	}
+	t.flagged = t.flagged || a.Flag.Kind != ""
 	seen := acted.After(t.began)
 	switch {
 	case a.State != api.Idle && a.State != api.Exited:
