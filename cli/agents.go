@@ -57,9 +57,31 @@ func (a *app) lsCommand() *cobra.Command {
 		columns: "NAME PROJECT KIND STATE GUARD BRANCH TASK",
 		empty:   "No agents. Start one with `conduit new claude`.",
 		row: func(a api.Agent) []string {
-			return []string{a.Name, a.Project, a.Kind, stateText(a), a.Guards(), a.Branch, taskText(a)}
+			return []string{a.Name, a.Project, a.Kind, stateText(a) + flagSuffix(a.Flag.Kind), a.Guards(), a.Branch, taskText(a)}
 		},
+		more: agentFlagLines,
 	}, all(a, api.ListAgents))
+}
+
+func agentFlagLines(a api.Agent) []string {
+	switch {
+	case a.Flag.Kind == "":
+		return nil
+	case a.Flag.More > 0:
+		return []string{fmt.Sprintf("%s (turn %d, +%d more)", flagLine(a.Flag.TurnFlag), a.Flag.Turn, a.Flag.More)}
+	}
+	return []string{fmt.Sprintf("%s (turn %d)", flagLine(a.Flag.TurnFlag), a.Flag.Turn)}
+}
+
+// flagSuffix follows the state of a flagged agent.
+func flagSuffix(kind api.FlagKind) string {
+	switch kind {
+	case "":
+		return ""
+	case api.FlagQuestion:
+		return ", asks you"
+	}
+	return ", flagged"
 }
 
 func taskText(a api.Agent) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,11 +35,13 @@ var turnTable = table[api.Turn]{
 			lines = append(lines, "✗ "+excerpt(t.Error))
 		}
 		for _, flag := range t.Flags {
-			lines = append(lines, fmt.Sprintf("! %s: %s", flag.Kind, flag.Text))
+			lines = append(lines, flagLine(flag))
 		}
 		return lines
 	},
 }
+
+func flagLine(flag api.TurnFlag) string { return fmt.Sprintf("! %s: %s", flag.Kind, flag.Text) }
 
 func turnState(t api.Turn) string {
 	switch {
@@ -48,6 +51,10 @@ func turnState(t api.Turn) string {
 		return "running"
 	case t.Error != "":
 		return "failed"
+	case slices.ContainsFunc(t.Flags, func(flag api.TurnFlag) bool { return flag.Kind != api.FlagQuestion }):
+		return "flagged"
+	case len(t.Flags) > 0:
+		return "asked"
 	}
 	return "done"
 }

@@ -107,7 +107,9 @@ func serveHistory(t *testing.T) *historyServer {
 	t.Cleanup(func() { _ = listener.Close() })
 	s := &historyServer{}
 	mux := historyRoutes()
-	greet := func(context.Context, rpc.Hello) (*historyServer, rpc.Welcome, error) { return s, rpc.Welcome{}, nil }
+	greet := func(context.Context, rpc.Hello) (*historyServer, rpc.Welcome, error) {
+		return s, rpc.Welcome{Instance: "test"}, nil
+	}
 	go func() {
 		for {
 			conn, err := listener.Accept()
