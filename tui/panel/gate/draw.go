@@ -61,6 +61,9 @@ func statusLines(t *draw.Theme, g api.Gate, width int) []string {
 	case api.SourceSupervisor:
 		return draw.Wrap(t.Bad, "Frozen by the Supervisor, whose words these are. Approve lets it go on.\n", width)
 	case api.SourceProposal:
+		if strings.HasSuffix(g.Rule, ".rewind") {
+			return draw.Wrap(t.Good, "Nothing is rewound or sent unless you approve. Files may have changed since the preview.\n", width)
+		}
 		return draw.Wrap(t.Good, "Nothing is sent or done unless you approve, and then exactly this.\n", width)
 	}
 	return nil
