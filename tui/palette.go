@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -40,13 +42,36 @@ func (m *model) undo(host panel.Host, saved api.Saved) tea.Cmd {
 		m.Notify(why)
 		return nil
 	}
-	m.panel = &ask.Confirm{
-		Host: m, Title: panel.Title(host, "Undo this command?", ""), Verb: "restore", Decline: "leave it",
-		Question: fmt.Sprintf("%s\n\nThis puts back %s, saved at %s in %s. Newer work is not overwritten.",
-			draw.Brief(saved.Command), draw.Brief(saved.Contents()), draw.When(saved.Time), draw.Brief(saved.Dir)),
-		Do: func() tea.Cmd { return m.restoreSaved(host, saved.ID) },
+	waiting := &ask.Report{Host: m, Title: panel.Title(host, "Undo", ""), Text: "Looking at what would change…"}
+	m.panel = waiting
+	return client.Await(host.Server(), api.PreviewUndo, saved.ID, func(preview api.Restored, err error) tea.Cmd {
+		switch {
+		case m.panel != panel.Panel(waiting):
+		case err != nil:
+			waiting.Text = "✗ " + textfmt.Visible(err.Error())
+		default:
+			m.panel = &ask.Confirm{
+				Host: m, Title: panel.Title(host, "Undo this command?", ""), Verb: "restore", Decline: "leave it",
+				Question: undoQuestion(preview),
+				Do:       func() tea.Cmd { return m.restoreSaved(host, saved.ID) },
+			}
+		}
+		return nil
+	})
+}
+
+// undoQuestion puts what is skipped first, so that it is seen without scrolling.
+func undoQuestion(preview api.Restored) string {
+	saved := preview.From
+	origin := fmt.Sprintf("Saved at %s for %s: %s. Newer work is not overwritten.",
+		draw.When(saved.Time), draw.Brief(cmp.Or(saved.Agent, saved.Project)), draw.Brief(saved.Contents()))
+	skipped := api.Reverted{Skipped: preview.Skipped}
+	rest := api.Reverted{Changes: preview.Changes, Git: preview.Git, Notes: preview.Notes}
+	details := slices.Concat(skipped.Details(), rest.Details())
+	if len(details) == 0 {
+		details = []string{"No file would change."}
 	}
-	return nil
+	return draw.Join("\n\n", draw.Brief(saved.Command), origin, strings.Join(details, "\n"))
 }
 
 func (m *model) restoreSaved(host panel.Host, id string) tea.Cmd {
