@@ -17,6 +17,7 @@ import (
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/documents"
 	"conduit/tui/panel/files"
+	"conduit/tui/panel/flags"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/help"
 	"conduit/tui/panel/keeper"
@@ -71,6 +72,7 @@ func actionTable() []group {
 			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: withFocusedAgent((*model).deliver), needsWrite: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: withFocusedAgent((*model).showDiff)},
 			{Binding: bind(keymap.TimelineAction, "h", "timeline: its turns, rewind", "timeline"), run: withFocusedAgent((*model).showTimeline)},
+			{Binding: bind(keymap.FlagAction, "!", "its flag: evidence, message, rewind", ""), run: withFocusedAgent((*model).showFlag)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, needsWrite: true},
 			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: openPanel(usage.New)},
 		}},
@@ -129,7 +131,7 @@ func newKeymap(written config.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
+	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, flags.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 
 func arrowActions(name, modifier, help, hint string, repeats bool, do func(*model, image.Point)) []action {

@@ -8,7 +8,7 @@ import (
 	"conduit/tui/panel/needs"
 )
 
-func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed) }
+func (m *model) showNeeds() { m.panel = needs.New(m, m.goToNeed, m.actOnFlag) }
 
 // goToNeed opens a gate's modal, or goes to the pane.
 func (m *model) goToNeed(n needs.Need) {

@@ -48,6 +48,11 @@ type rig struct {
 	// turnLists has the agent of each request for turns, and rewinds each rewind or dry run.
 	turnLists []string
 	rewinds   []api.RewindRequest
+	// turns, if set, replaces the usual history.
+	turns    []api.Turn
+	messages []api.Message
+	// dismissed has the agent of each dismissed flag, and undone the ID of each undo.
+	dismissed, undone []string
 }
 
 func agents(names ...string) api.World {
@@ -150,6 +155,8 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 	})
 	teamRoutes(mux)
 	historyRoutes(mux)
+	flagRoutes(mux)
+	undoRoutes(mux)
 	rpc.Receive(mux, api.Show, func(r *rig, v api.View) { record(r, &r.views, v) })
 	rpc.Receive(mux, api.Type, func(r *rig, in api.Input) {
 		record(r, &r.typed, in)

@@ -51,7 +51,7 @@ func teamRoutes(mux *rpc.Mux[*rig]) {
 }
 
 func TestTeamPanelsShowAnyTextAtAnySize(t *testing.T) {
-	for _, keys := range []string{"m", "a", "w", "w enter", "w h", "w / x", "f down", "k", "h", "h enter", "h enter G", "h r"} {
+	for _, keys := range []string{"m", "a", "w", "w enter", "w h", "w / x", "f down", "k", "h", "h enter", "h enter G", "h r", "h e", "h m"} {
 		attached(t, agents("alice"), func(r *rig) {
 			r.press("prefix " + keys)
 			r.shows("a␛[2J<U+202E>語")

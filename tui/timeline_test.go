@@ -16,6 +16,9 @@ import (
 func historyRoutes(mux *rpc.Mux[*rig]) {
 	answer(mux, api.ListTurns, func(r *rig, agent string) []api.Turn {
 		record(r, &r.turnLists, agent)
+		if r.turns != nil {
+			return r.turns
+		}
 		now := time.Now()
 		turns := []api.Turn{
 			{Number: 1, Prompt: "add a cart", Error: "overloaded", Started: now, Ended: &now, Rewound: true},

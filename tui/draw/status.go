@@ -33,9 +33,17 @@ type Status struct {
 	Style      lipgloss.Style
 }
 
-// Status describes an agent. An unseen "finished" or "failed" is shown in place of "idle"
-// or "exited".
+// Status describes an agent. A flag leads, unless the agent needs the person anyway.
 func (t *Theme) Status(a api.Agent) Status {
+	status := t.stateStatus(a)
+	if a.Flag.Kind == "" || status.Group == NeedsYou {
+		return status
+	}
+	return t.flaggedStatus(a)
+}
+
+// stateStatus shows an unseen "finished" or "failed" in place of "idle" or "exited".
+func (t *Theme) stateStatus(a api.Agent) Status {
 	group := Idle
 	if a.State == api.Exited {
 		group = Ended
@@ -73,9 +81,9 @@ func (s Status) Mark() string { return s.Style.Render(s.Sign) }
 // String returns the styled sign and word.
 func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
 
-// Guessed reports whether the agent's state is only read from its output.
+// Guessed reports whether the agent's state is only read from its output. A flag is no guess.
 func Guessed(a api.Agent) bool {
-	return !a.Exact && a.Need == "" && a.State != api.Exited && a.State != api.Gated && a.State != api.Starting && a.State != Lost
+	return !a.Exact && a.Need == "" && a.Flag.Kind == "" && a.State != api.Exited && a.State != api.Gated && a.State != api.Starting && a.State != Lost
 }
 
 // Guard says how the agent's commands are watched.
@@ -89,8 +97,8 @@ func Guard(a api.Agent) string {
 // LimitReached marks an agent that has used up its allowance.
 const LimitReached = "limit reached"
 
-// Flags returns what is out of the ordinary about an agent, styled.
-func (t *Theme) Flags(a api.Agent) string {
+// Badges returns what is out of the ordinary about an agent, styled.
+func (t *Theme) Badges(a api.Agent) string {
 	var limited, frozen, queued string
 	if a.Limited {
 		limited = t.Bad.Render(LimitReached)
@@ -104,7 +112,8 @@ func (t *Theme) Flags(a api.Agent) string {
 	return Join(" ", limited, frozen, queued)
 }
 
-// Summary returns why the agent needs the person, why it failed and its warning, or else its task.
+// Summary returns the agent's flag, why it needs the person, why it failed and its warning,
+// or else its task.
 func (t *Theme) Summary(a api.Agent) string {
 	var warning, failure string
 	if a.Error != "" {
@@ -113,7 +122,7 @@ func (t *Theme) Summary(a api.Agent) string {
 	if a.Warning != "" {
 		warning = t.Bad.Render("! " + Brief(a.Warning))
 	}
-	return cmp.Or(Join(" ", t.Warn.Render(Brief(a.Need)), failure, warning), t.Muted.Render(Brief(a.Task)))
+	return cmp.Or(Join(" ", t.FlagLine(a.Flag.TurnFlag, a.Flag.More), t.Warn.Render(Brief(a.Need)), failure, warning), t.Muted.Render(Brief(a.Task)))
 }
 
 // ModelError is what is wrong with Conduit's own calls to a model, or "".

@@ -23,5 +23,6 @@ const (
 	NeedsAction    Action = "needs"
 	VoiceAction    Action = "voice"
 	SettingsAction Action = "settings"
+	FlagAction     Action = "flag"
 	TimelineAction Action = "timeline"
 )

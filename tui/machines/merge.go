@@ -26,6 +26,7 @@ func merge(all []*Machine) api.World {
 				a.State = draw.Lost
 				a.Mark = ""
 				a.Need = ""
+				a.Flag = api.AgentFlag{}
 				a.Suspended = false
 			}
 			merged.Agents = append(merged.Agents, a)

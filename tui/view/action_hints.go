@@ -38,10 +38,14 @@ func (v *View) hintsAndTap(actions []actionHint) (hints []keymap.Hint, tap widge
 // stateHints returns the actions that suit the agents' state, such as restart for one that
 // has exited.
 func (v *View) stateHints() (actions []actionHint) {
-	if v.state.ReadOnly {
-		return nil
+	agent, _ := v.agent(v.state.Focused)
+	if agent.Flag.Kind != "" {
+		actions = append(actions, v.hintFor(keymap.FlagAction, "flag"))
 	}
-	switch agent, _ := v.agent(v.state.Focused); {
+	if v.state.ReadOnly {
+		return actions
+	}
+	switch {
 	case agent.Suspended:
 		actions = append(actions, v.hintFor(keymap.RestartAction, "resume"))
 	case agent.State == api.Exited:

@@ -44,13 +44,13 @@ func (v *View) drawCard(c draw.Canvas, id string) {
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
 	c.Label(0, v.label(t, agent, focused), "")
 
-	doing := draw.Join(t.Muted.Render(" · "), t.Accent.Render(draw.Brief(agent.Note)), t.Summary(agent))
+	doing := summaryAndNote(t, agent, t.Accent.Render(draw.Brief(agent.Note)))
 	if i := slices.IndexFunc(v.state.World.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
 		doing = t.Warn.Render(draw.Brief(v.state.World.Gates[i].Text))
 	}
 	long, short := stateLabels(t, agent)
 	body.Lines([]string{
-		draw.FirstFit(body.Width(), draw.Join(" ", long, t.Flags(agent)), draw.Join(" ", short, t.Flags(agent))),
+		draw.FirstFit(body.Width(), draw.Join(" ", long, t.Badges(agent)), draw.Join(" ", short, t.Badges(agent))),
 		doing,
 		t.Muted.Render(draw.Join(" · ", draw.Guard(agent), textfmt.VisibleLine(agent.Branch))),
 	})

@@ -54,10 +54,10 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 	c.Box(borderStyle(t, agent, focused), focused)
 
 	name := v.label(t, agent, focused)
-	flags := t.Flags(agent)
+	badges := t.Badges(agent)
 	guard := t.Muted.Render(draw.Guard(agent))
 	long, short := stateLabels(t, agent)
-	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, flags), draw.Join("  ", name, short, flags))
+	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, badges), draw.Join("  ", name, short, badges))
 	corner := t.Muted.Render(draw.Fit(textfmt.VisibleLine(agent.Branch), room/3))
 	note := t.Accent.Render(draw.Brief(agent.Note))
 	if spare := room - draw.Width(title+guard); spare >= 0 {
@@ -67,11 +67,23 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 		}
 		c.Label(0, title, guard)
 	} else {
-		rest := draw.Join(" ", short, flags)
+		rest := draw.Join(" ", short, badges)
 		c.Label(0, draw.Fit(name, max(room-draw.Width(rest), 8))+" "+rest, "")
 		corner = draw.FirstFit(room*2/3, draw.Join(t.Muted.Render(" · "), guard, corner), guard)
 	}
-	c.Label(c.Height()-1, draw.Join(t.Muted.Render(" · "), note, t.Summary(agent)), corner)
+	bottom := summaryAndNote(t, agent, note)
+	if agent.Flag.Kind != "" && draw.Width(bottom+corner) > room {
+		corner = "" // the evidence needs the whole edge
+	}
+	c.Label(c.Height()-1, bottom, corner)
+}
+
+// summaryAndNote puts the note first, unless the summary has a flag's evidence.
+func summaryAndNote(t *draw.Theme, agent api.Agent, note string) string {
+	if agent.Flag.Kind != "" {
+		return draw.Join(t.Muted.Render(" · "), t.Summary(agent), note)
+	}
+	return draw.Join(t.Muted.Render(" · "), note, t.Summary(agent))
 }
 
 // drawSuspended says, in place of a pane's screen, how to get its agent back.

@@ -83,15 +83,16 @@ func (v *View) countNeeds(t *draw.Theme) string {
 
 // countStates counts the agents of all projects, in words and in signs.
 func (v *View) countStates(t *draw.Theme) (words, signs string) {
-	for _, like := range []api.Agent{{State: api.Running}, {State: api.Gated}, {Mark: api.Failed}, {Mark: api.Finished}, {Suspended: true}, {State: api.Idle}} {
+	flagged := api.Agent{State: api.Idle, Flag: api.AgentFlag{TurnFlag: api.TurnFlag{Kind: api.FlagLoop}}}
+	for _, like := range []api.Agent{{State: api.Running}, {State: api.Gated}, flagged, {Mark: api.Failed}, {Mark: api.Finished}, {Suspended: true}, {State: api.Idle}} {
 		kind := t.Status(like)
 		n := 0
 		for _, agent := range v.state.World.Agents {
-			if status := t.Status(agent); status.Word == kind.Word || kind.Group < draw.Idle && status.Group == kind.Group {
+			if countsAs(t.Status(agent), kind) {
 				n++
 			}
 		}
-		if n > 1 && kind.Group == draw.NeedsYou {
+		if n > 1 && like.State == api.Gated {
 			kind.Word = "need you"
 		}
 		if n > 0 {
@@ -100,6 +101,14 @@ func (v *View) countStates(t *draw.Theme) (words, signs string) {
 		}
 	}
 	return words, signs
+}
+
+// countsAs reports whether a status belongs in the count of a kind. Flags have a count of their own.
+func countsAs(status, kind draw.Status) bool {
+	if status.Sign == draw.FlagSign || kind.Sign == draw.FlagSign {
+		return status.Sign == kind.Sign
+	}
+	return status.Word == kind.Word || kind.Group < draw.Idle && status.Group == kind.Group
 }
 
 // bannerGate returns the first gate that waits out of sight.

@@ -77,11 +77,15 @@ func (f *Field) Draw(c draw.Canvas, active bool) {
 	before = draw.FitEnd(before, c.Width()-x-1)
 	c.Put(x, 0, before+textfmt.VisibleLine(string(text[f.input.Position():])))
 	if len(text) == 0 {
-		c.Put(x, 0, c.Theme.Muted.Faint(true).Render(draw.Brief(f.Placeholder)))
+		f.drawPlaceholder(c, x)
 	}
 	if active {
 		c.SetCursor(x+draw.Width(before), 0, steadyBar)
 	}
+}
+
+func (f *Field) drawPlaceholder(c draw.Canvas, x int) {
+	c.Put(x, 0, c.Theme.Muted.Faint(true).Render(draw.Brief(f.Placeholder)))
 }
 
 func labelStyle(t *draw.Theme, active bool) lipgloss.Style {

@@ -35,6 +35,8 @@ type Line struct {
 	Text string
 	// Path is set if the row is about one file.
 	Path string
+	// Anchor, if set, names the row for GoToAnchor.
+	Anchor string
 }
 
 // Show replaces the diff. The cursor stays on its line, or else in its file.
@@ -73,6 +75,20 @@ func (v *View) SetIntro(intro []Line) {
 
 // Path returns the file under the cursor, or "".
 func (v *View) Path() string { return v.current().Path }
+
+// GoToAnchor brings a row of the intro to the top, if there is one of that name.
+func (v *View) GoToAnchor(anchor string) {
+	v.showRow(slices.IndexFunc(v.intro, func(line Line) bool { return line.Anchor == anchor }))
+}
+
+// GoToPath brings a file's diff to the top, or else its row in the intro.
+func (v *View) GoToPath(path string) {
+	i := slices.IndexFunc(v.rows, func(r row) bool { return r.kind == fileRow && r.Path == path })
+	if i < 0 {
+		i = slices.IndexFunc(v.intro, func(line Line) bool { return line.Path == path })
+	}
+	v.showRow(i)
+}
 
 // FileHint is the hint for the keys that go from file to file.
 func FileHint(keys *keymap.Map) keymap.Hint { return keys.Pair(nextFile, previousFile, "file") }
@@ -148,7 +164,12 @@ func (v *View) jump(to kind, direction int) {
 }
 
 func (v *View) showFile(file int) {
-	if i := slices.IndexFunc(v.rows, func(r row) bool { return r.file == file }); i >= 0 {
+	v.showRow(slices.IndexFunc(v.rows, func(r row) bool { return r.file == file }))
+}
+
+// showRow brings a row to the top. For -1 it does nothing.
+func (v *View) showRow(i int) {
+	if i >= 0 {
 		v.cursor, v.top = i, i
 	}
 }

@@ -1,5 +1,5 @@
 // Package needs finds all that waits for the person, in every project, and lists
-// it. The list only leads there: nothing in it decides a gate.
+// it. Nothing in the list decides a gate.
 package needs
 
 import (
@@ -10,7 +10,7 @@ import (
 	"conduit/internal/api"
 )
 
-// Need is a gate, or an agent that waits or has an unseen result.
+// Need is a gate, or an agent that waits, is flagged or has an unseen result.
 type Need struct {
 	// Agent is empty for a proposal that has no target.
 	Agent api.Agent
@@ -19,7 +19,7 @@ type Need struct {
 }
 
 // In returns a world's needs, most pressing first: gates, then questions in a
-// pane, then unseen results. An agent with a gate is not listed again.
+// pane and flags, then unseen results. An agent with a gate is not listed again.
 func In(world api.World) []Need {
 	var all []Need
 	for i, gate := range world.Gates {
@@ -42,10 +42,12 @@ func In(world api.World) []Need {
 	return slices.Concat(all, questions, news)
 }
 
-// Urgent reports whether work is held up by it.
+// Urgent reports whether work is held up by it, or may have gone wrong.
 func (n Need) Urgent() bool {
-	return n.Gate != nil || n.Agent.State == api.AwaitingInput || n.Agent.Need != ""
+	return n.Gate != nil || n.Agent.State == api.AwaitingInput || n.Agent.Need != "" || n.flagged()
 }
+
+func (n Need) flagged() bool { return n.Gate == nil && n.Agent.Flag.Kind != "" }
 
 func (n Need) id() string {
 	if n.Gate != nil {

@@ -7,10 +7,12 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
+	"conduit/tui/panel/flags"
 	"conduit/tui/panel/gate"
 	"conduit/tui/widget"
 )
@@ -18,17 +20,21 @@ import (
 // rowHeight makes a row easy to tap on a phone.
 const rowHeight = 3
 
+// FlagFunc carries out one of the flags package's actions on an agent's flag.
+type FlagFunc func(api.Agent, keymap.Action) tea.Cmd
+
 // Panel is the list. Its pointer follows its row as others come and go.
 type Panel struct {
-	host panel.Host
-	open func(Need)
-	rows []Need
-	list widget.List
+	host      panel.Host
+	open      func(Need)
+	actOnFlag FlagFunc
+	rows      []Need
+	list      widget.List
 }
 
 // New returns the list, which closes and calls open when a row is chosen.
-func New(host panel.Host, open func(Need)) *Panel {
-	return &Panel{host: host, open: open, rows: In(host.World()), list: widget.List{Height: rowHeight}}
+func New(host panel.Host, open func(Need), actOnFlag FlagFunc) *Panel {
+	return &Panel{host: host, open: open, actOnFlag: actOnFlag, rows: In(host.World()), list: widget.List{Height: rowHeight}}
 }
 
 // Refresh implements panel.Live.
@@ -59,15 +65,26 @@ func (p *Panel) Due(now time.Time) time.Time {
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	switch action := widget.Action(p.host.Keys(), msg); action {
-	case widget.Accept:
+	flagAction := flags.Pressed(p.host.Keys(), msg)
+	switch action := widget.Action(p.host.Keys(), msg); {
+	case action == widget.Accept:
 		return p.pick()
-	case widget.Cancel:
+	case action == widget.Cancel:
 		p.host.Close(p)
+	case action == "" && flagAction != "" && p.current().flagged():
+		return p.actOnFlag(p.current().Agent, flagAction)
 	default:
 		p.list.Move(action, len(p.rows))
 	}
 	return nil
+}
+
+// current is the row that is pointed at, or the zero Need.
+func (p *Panel) current() Need {
+	if len(p.rows) == 0 {
+		return Need{}
+	}
+	return p.rows[p.list.Current]
 }
 
 func (p *Panel) pick() tea.Cmd {
@@ -106,7 +123,11 @@ func (p *Panel) drawRow(c draw.Canvas, n Need, now time.Time) {
 		project = g.Project
 	}
 	c.Put(0, 0, title)
-	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), textfmt.VisibleLine(project)))
+	var flagOrigin string
+	if n.flagged() {
+		flagOrigin = fmt.Sprintf("%s in turn %d", draw.Brief(string(n.Agent.Flag.Kind)), n.Agent.Flag.Turn)
+	}
+	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), textfmt.VisibleLine(project), flagOrigin))
 	c.Sub(2, 1, c.Width(), rowHeight).Lines(slices.DeleteFunc([]string{detail, where}, func(line string) bool { return draw.Width(line) == 0 }))
 }
 
@@ -126,5 +147,12 @@ func age(waited time.Duration) string {
 // Hints implements panel.Panel.
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
-	return []keymap.Hint{keys.Hint(widget.Accept, "open"), widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close")}
+	hints := []keymap.Hint{keys.Hint(widget.Accept, "open")}
+	if n := p.current(); n.flagged() {
+		hints = append(hints, keys.Hint(flags.EvidenceAction, "evidence"))
+		if p.host.ReadOnlyReason() == "" {
+			hints = append(hints, flags.MessageHint(keys, n.Agent.Flag.TurnFlag), keys.Hint(flags.RewindAction, "rewind"), keys.Hint(flags.DismissAction, "dismiss"))
+		}
+	}
+	return append(hints, widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close"))
 }

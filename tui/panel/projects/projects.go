@@ -105,7 +105,7 @@ func (e entry) draw(row draw.Canvas) {
 	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
 	word := status.Style.Render(status.Word)
 	if wide {
-		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Flags(*e.agent), t.Summary(*e.agent)))
+		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Badges(*e.agent), t.Summary(*e.agent)))
 		return
 	}
 	if e.agent.Limited && status.Group == draw.Idle {

@@ -16,7 +16,8 @@ import (
 	"conduit/tui/widget"
 )
 
-// resultEdge is how many rows are shown from each end of a long result, unless its call failed.
+// resultEdge is how many rows are shown from each end of a long result, unless its call failed
+// or a flag points at it.
 const resultEdge = 3
 
 // detail is one open turn: what was said and done, and under that its diff.
@@ -25,10 +26,15 @@ type detail struct {
 	intro widget.Cache[[]diff.Line]
 	view  diff.View
 
-	watch   client.Watch[api.TurnRef, api.Diff]
-	diffErr error
+	watch      client.Watch[api.TurnRef, api.Diff]
+	diffLoaded bool
+	diffErr    error
 	// unlisted counts the files that the diff leaves out.
 	unlisted int
+
+	// evidence is the zero one until the person asks for it.
+	evidence      evidence
+	scrollPending bool
 }
 
 func newDetail(host panel.Host, agentID string, turn api.Turn) (*detail, tea.Cmd) {
@@ -39,6 +45,7 @@ func newDetail(host panel.Host, agentID string, turn api.Turn) (*detail, tea.Cmd
 		Server: host.Server, Method: api.ReadTurnDiff,
 		Params: func() api.TurnRef { return api.TurnRef{Agent: agentID, Turn: turn.Number} },
 		Then: func(_ api.TurnRef, changed api.Diff, err error) tea.Cmd {
+			d.diffLoaded = true
 			d.diffErr = err
 			d.unlisted = changed.Unlisted
 			d.intro.Invalidate()
@@ -61,7 +68,11 @@ func (d *detail) setTurn(turn api.Turn) tea.Cmd {
 }
 
 func (d *detail) draw(c draw.Canvas) {
+	c = d.drawEvidence(c)
 	d.view.SetIntro(d.intro.Get(diff.TextArea(c), d.layOut))
+	if d.scrollPending {
+		d.scrollToEvidence()
+	}
 	d.view.Draw(c)
 }
 
@@ -81,9 +92,9 @@ func (d *detail) layOut(t *draw.Theme, width int) []diff.Line {
 		prompt = []string{t.Muted.Render("(no prompt)")}
 	}
 	section(title("Prompt")+"  "+t.Muted.Render(draw.When(turn.Started)), plain(prompt))
-	section(title("Flags"), plain(flagLines(t, turn.Flags, width)))
-	section(title("Calls"), plain(callLines(t, turn.Calls, width)))
-	section(title("Reply"), plain(quoted(t, t.Text, turn.Reply, width)))
+	section(title("Flags"), anchored(flagsAnchor, flagLines(t, turn.Flags, width)))
+	section(title("Calls"), callLines(t, turn, width))
+	section(title("Reply"), anchored(replyAnchor, quoted(t, t.Text, turn.Reply, width)))
 	section(title("Error"), plain(quoted(t, t.Bad, turn.Error, width)))
 	section(title("Git"), plain(gitLines(t, turn.Git, width)))
 	section(title("Files"), fileLines(t, turn.Files, width))
@@ -107,6 +118,15 @@ func plain(texts []string) []diff.Line {
 	return lines
 }
 
+// anchored makes plain lines, and names the first.
+func anchored(anchor string, texts []string) []diff.Line {
+	lines := plain(texts)
+	if len(lines) > 0 {
+		lines[0].Anchor = anchor
+	}
+	return lines
+}
+
 // quoted puts a bar in front of somebody's text, which keeps it from imitating a heading.
 func quoted(t *draw.Theme, style lipgloss.Style, text string, width int) []string {
 	text = strings.TrimSpace(text)
@@ -122,27 +142,31 @@ func quoted(t *draw.Theme, style lipgloss.Style, text string, width int) []strin
 
 func flagLines(t *draw.Theme, flags []api.TurnFlag, width int) (lines []string) {
 	for _, flag := range flags {
-		text := textfmt.VisibleLine(draw.Join(": ", string(flag.Kind), flag.Text))
-		lines = append(lines, draw.HangingIndent(t.Warn.Render("! "), draw.Wrap(t.Warn, text, width-2))...)
+		lines = append(lines, draw.HangingIndent(t.Warn.Render("! "), draw.Wrap(t.Warn, describeFlag(flag), width-2))...)
 	}
 	return lines
 }
 
-func callLines(t *draw.Theme, calls []api.TurnCall, width int) (lines []string) {
-	for _, call := range calls {
+func callLines(t *draw.Theme, turn api.Turn, width int) (lines []diff.Line) {
+	for i, call := range turn.Calls {
+		flagged := slices.ContainsFunc(turn.Flags, func(flag api.TurnFlag) bool { return flag.Call == i+1 })
 		sign := t.Muted.Render("· ")
 		head := t.Accent.Render(draw.Brief(call.Tool))
 		if call.Failed {
 			sign = t.Bad.Render("✗ ")
 			head += t.Bad.Render(" failed")
 		}
-		lines = append(lines, draw.HangingIndent(sign, draw.Fold(head+"  "+draw.Prose(call.Text), width-2))...)
+		if flagged {
+			sign = t.Warn.Render(draw.FlagSign + " ")
+		}
+		command := draw.HangingIndent(sign, draw.Fold(head+"  "+draw.Prose(call.Text), width-2))
+		lines = append(lines, anchored(callAnchor(i+1), command)...)
 		result := quoted(t, t.Muted, call.Result, width-2)
-		if hidden := len(result) - 2*resultEdge; hidden > 1 && !call.Failed {
+		if hidden := len(result) - 2*resultEdge; hidden > 1 && !call.Failed && !flagged {
 			gap := t.Muted.Render("⋮ " + textfmt.Count(hidden, "more line"))
 			result = slices.Replace(result, resultEdge, resultEdge+hidden, gap)
 		}
-		lines = append(lines, draw.HangingIndent("  ", result)...)
+		lines = append(lines, plain(draw.HangingIndent("  ", result))...)
 	}
 	return lines
 }

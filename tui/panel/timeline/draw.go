@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,9 @@ func (p *Panel) Draw(c draw.Canvas) {
 	if p.dialog != nil {
 		p.dialog.draw(c)
 	}
+	if p.message != nil {
+		p.message.Draw(c)
+	}
 }
 
 func (p *Panel) drawList(c draw.Canvas) {
@@ -54,6 +58,9 @@ func (p *Panel) drawList(c draw.Canvas) {
 	p.list.Height = 3
 	if c.Width() >= roomy {
 		p.list.Height = 2
+	}
+	if slices.ContainsFunc(p.turns, func(turn api.Turn) bool { return len(turn.Flags) > 0 }) {
+		p.list.Height++
 	}
 	digits := len(strconv.Itoa(p.turns[len(p.turns)-1].Number))
 	pointed := p.list.Current
@@ -82,13 +89,19 @@ func drawTurn(c draw.Canvas, turn api.Turn, digits int, wide bool) {
 	}
 	if wide {
 		putBoth(c, 0, when+"  "+prompt, draw.Join("  ", stateLabel(t, turn), changes(t, turn)))
-		putBoth(c, 1, outcome(t, turn), draw.Join("  ", flagKinds(t, turn), tokens(t, turn)))
+		putBoth(c, 1, outcome(t, turn), tokens(t, turn))
+		c.Put(0, 2, gravestFlag(t, turn))
 		return
 	}
 	putBoth(c, 0, when+" "+prompt, stateLabel(t, turn))
 	c.Put(0, 1, outcome(t, turn))
-	figures := draw.Join("  ", flagKinds(t, turn), changes(t, turn))
-	c.Put(2, 2, draw.FirstFit(c.Width()-2, draw.Join("  ", figures, tokens(t, turn)), figures))
+	figures := draw.FirstFit(c.Width()-2, draw.Join("  ", changes(t, turn), tokens(t, turn)), changes(t, turn))
+	if len(turn.Flags) == 0 {
+		c.Put(2, 2, figures)
+		return
+	}
+	c.Put(0, 2, t.FlagLine(turn.Flags[0], len(turn.Flags)-1))
+	c.Put(2, 3, figures)
 }
 
 // putBoth cuts the left text to leave room for the right, which may take half of the row.
@@ -150,9 +163,14 @@ func tokens(t *draw.Theme, turn api.Turn) string {
 	return draw.Join(" ", in, out)
 }
 
-func flagKinds(t *draw.Theme, turn api.Turn) string {
+// gravestFlag is the kind and the evidence of a turn's first flag, or "".
+func gravestFlag(t *draw.Theme, turn api.Turn) string {
 	if len(turn.Flags) == 0 {
 		return ""
 	}
-	return t.Warn.Render("! " + draw.Brief(strings.Join(turn.FlagKinds(), ", ")))
+	return t.Warn.Render(draw.Join(" ", draw.FlagSign, describeFlag(turn.Flags[0]), draw.MoreFlags(len(turn.Flags)-1)))
+}
+
+func describeFlag(flag api.TurnFlag) string {
+	return textfmt.VisibleLine(draw.Join(": ", string(flag.Kind), flag.Text))
 }

@@ -6,6 +6,7 @@ import (
 	"conduit/internal/api"
 	"conduit/tui/keymap"
 	"conduit/tui/panel/diff"
+	"conduit/tui/panel/flags"
 	"conduit/tui/widget"
 )
 
@@ -43,6 +44,9 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	if p.dialog != nil {
 		return p.dialog.update(msg)
 	}
+	if p.message != nil {
+		return p.message.Update(msg)
+	}
 	keys := p.host.Keys()
 	switch action := widget.Pressed(keys, inTimeline, msg); {
 	case action == rewind:
@@ -55,6 +59,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.detail = nil
 	case action == back:
 		p.host.Close(p)
+	case action == "" && flags.Pressed(keys, msg) != "":
+		return p.actOnFlag(flags.Pressed(keys, msg))
 	case p.detail != nil:
 		p.detail.view.Navigate(keys, msg)
 	case action == open:
@@ -78,6 +84,9 @@ func (p *Panel) Hints() []keymap.Hint {
 	if p.dialog != nil {
 		return p.dialog.hints()
 	}
+	if p.message != nil {
+		return p.message.Hints()
+	}
 	keys := p.host.Keys()
 	var hints []keymap.Hint
 	offer := func(applies bool, hint keymap.Hint) {
@@ -87,6 +96,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	}
 	writable := p.host.ReadOnlyReason() == "" && len(p.turns) > 0
 	if p.detail != nil {
+		hints = p.flagHints()
 		offer(writable, keys.Hint(rewind, "rewind"))
 		offer(writable && p.detail.view.Path() != "", keys.Hint(restoreFile, "restore file"))
 		offer(len(p.detail.turn.Files) > 0, diff.FileHint(keys))
@@ -95,6 +105,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	}
 	offer(len(p.turns) > 0, keys.Hint(open, "open"))
 	offer(writable, keys.Hint(rewind, "rewind"))
+	hints = append(hints, p.flagHints()...)
 	offer(writable, keys.Hint(redo, "redo"))
 	offer(len(p.turns) > 1, keys.Pair(up, down, "choose"))
 	return append(hints, keys.Hint(back, "close"))

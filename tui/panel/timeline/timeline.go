@@ -30,6 +30,10 @@ type Panel struct {
 	// detail is set while one turn is open, and dialog while a rewind is.
 	detail *detail
 	dialog *rewindDialog
+	// message is set while a flag's message is edited.
+	message panel.Panel
+	// atFlaggedTurn, if set, is what to do when the turns have first come.
+	atFlaggedTurn func() tea.Cmd
 }
 
 // historyVersion includes the connection, since each server counts its revisions afresh.
@@ -64,12 +68,16 @@ func (p *Panel) setTurns(_ string, turns []api.Turn, err error) tea.Cmd {
 	}
 	before := p.turns
 	selected, _ := p.selected()
-	following := p.list.Current >= len(before)-1 && p.detail == nil && p.dialog == nil
+	following := p.list.Current >= len(before)-1 && p.detail == nil && p.dialog == nil && p.message == nil
+	sortFlags(turns)
 	p.turns = turns
 	p.loaded = true
 	p.list.Current = p.index(selected.Number)
 	if following || p.list.Current < 0 {
 		p.list.Current = max(len(turns)-1, 0)
+	}
+	if p.atFlaggedTurn != nil {
+		return p.goToFlaggedTurn()
 	}
 	return tea.Batch(p.refreshDetail(), p.refreshDialog(before))
 }
