@@ -31,6 +31,10 @@ func (s *historyServer) record(change any) {
 	s.changes = append(s.changes, change)
 }
 
+func (s *historyServer) greet(context.Context, rpc.Hello) (*historyServer, rpc.Welcome, error) {
+	return s, rpc.Welcome{}, nil
+}
+
 func (s *historyServer) recorded() []any {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -107,16 +111,13 @@ func serveHistory(t *testing.T) *historyServer {
 	t.Cleanup(func() { _ = listener.Close() })
 	s := &historyServer{}
 	mux := historyRoutes()
-	greet := func(context.Context, rpc.Hello) (*historyServer, rpc.Welcome, error) {
-		return s, rpc.Welcome{Instance: "test"}, nil
-	}
 	go func() {
 		for {
 			conn, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go func() { _ = mux.Serve(t.Context(), rpc.NewConn(conn), greet) }()
+			go func() { _ = mux.Serve(t.Context(), rpc.NewConn(conn), s.greet) }()
 		}
 	}()
 	return s
