@@ -4,6 +4,9 @@
 // It reads JSON lines from standard input, and skips any other line. It prints each
 // held command as a line of JSON, and the totals on standard error. "Accuracy" in
 // docs/gates.md shows how to feed it.
+//
+// With -flags it prints the flags that the transcripts' turns raise instead, and with
+// -loops it scores the loop flag on labelled runs. See "Accuracy" in docs/flags.md.
 package main
 
 import (
@@ -11,20 +14,24 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"conduit/gate/rules"
 )
 
 // entry is a line of a transcript.
 type entry struct {
-	Cwd     string
-	Message message
+	Type, UUID, SessionID, Cwd string
+	IsMeta, IsCompactSummary   bool
+	Message                    message
+	ToolUseResult              fileResult
 	// Data has the messages of a subagent.
 	Data struct {
 		Message            struct{ Message message }
@@ -32,11 +39,44 @@ type entry struct {
 	}
 }
 
-type message struct{ Content []block }
+type message struct{ Content content }
+
+// content is a list of blocks, which a transcript may write as one string.
+type content []block
+
+// UnmarshalJSON reads either form.
+func (c *content) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*c = content{{Type: "text", Text: text}}
+		return nil
+	}
+	_ = json.Unmarshal(data, (*[]block)(c)) // a field of another shape stays empty
+	return nil
+}
+
+func (c content) text() string {
+	var parts []string
+	for _, b := range c {
+		if b.Type == "text" {
+			parts = append(parts, b.Text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
 
 type block struct {
-	Type, ID, Name string
-	Input          struct{ Command string }
+	Type, ID, Name, Text string
+	Input                struct {
+		Command, Content string
+		FilePath         string `json:"file_path"`
+		OldString        string `json:"old_string"`
+		NewString        string `json:"new_string"`
+	}
+	// The rest is a result's.
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	Content   content
 }
 
 // held is a line of the output.
@@ -54,11 +94,27 @@ type totals struct{ commands, held, unless int }
 var home = regexp.MustCompile(`^/(Users|home)/[^/]+`)
 
 func main() {
-	t, err := judgeAll(os.Stdin, os.Stdout)
+	flagTurns := flag.Bool("flags", false, "print the flags that turns raise")
+	study := flag.String("loops", "", "score the loop flag on this clone of sola-st/llm-agents-study")
+	flag.Parse()
+	var summary fmt.Stringer
+	var err error
+	switch {
+	case *flagTurns:
+		summary, err = flagAll(os.Stdin, os.Stdout)
+	case *study != "":
+		summary, err = scoreLoops(os.DirFS(*study), os.Stdout)
+	default:
+		summary, err = judgeAll(os.Stdin, os.Stdout)
+	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Fprintf(os.Stderr, "%d commands, %d held, %d of those with an unless\n", t.commands, t.held, t.unless)
+	fmt.Fprintln(os.Stderr, summary)
+}
+
+func (t totals) String() string {
+	return fmt.Sprintf("%d commands, %d held, %d of those with an unless", t.commands, t.held, t.unless)
 }
 
 // judgeAll counts each call once, since a later checkpoint repeats the transcript so far.
@@ -104,11 +160,16 @@ func shellCalls(line []byte) (dir string, calls []block) {
 	}
 	var e entry
 	_ = json.Unmarshal(line, &e) // a line of another shape has no calls
+	return e.Cwd, slices.DeleteFunc(e.blocks(), func(b block) bool {
+		return b.Type != "tool_use" || b.Name != "Bash" || b.Input.Command == ""
+	})
+}
+
+// blocks returns those of the entry's own message and of a subagent's.
+func (e entry) blocks() []block {
 	blocks := slices.Concat(e.Message.Content, e.Data.Message.Message.Content)
 	for _, m := range e.Data.NormalizedMessages {
 		blocks = append(blocks, m.Message.Content...)
 	}
-	return e.Cwd, slices.DeleteFunc(blocks, func(b block) bool {
-		return b.Type != "tool_use" || b.Name != "Bash" || b.Input.Command == ""
-	})
+	return blocks
 }

@@ -19,3 +19,18 @@ func TestEachShellCallCountsOnce(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestFlagsCountEachTurnOnce(t *testing.T) {
+	line := func(id, kind, content string) string {
+		return `{"uuid":"` + id + `","sessionId":"s","cwd":"/shop","type":"` + kind + `","message":{"content":` + content + "}}\n"
+	}
+	transcript := line("1", "user", `"Fix it"`) +
+		line("2", "assistant", `[{"type":"tool_use","id":"a","name":"Bash","input":{"command":"go test | tail"}}]`) +
+		line("3", "user", `[{"type":"tool_result","tool_use_id":"a","content":"--- FAIL: TestAge"}]`) +
+		line("4", "assistant", `[{"type":"text","text":"All tests pass."}]`)
+	var out strings.Builder
+	got, err := flagAll(strings.NewReader(transcript+transcript), &out)
+	if err != nil || got.turns != 1 || !strings.Contains(out.String(), "go test failed: FAIL TestAge") {
+		t.Errorf("got %v, %v, %s", got, err, out.String())
+	}
+}
