@@ -129,12 +129,13 @@ func keptByGit(t evidence.Turn, f evidence.File) bool {
 	if place := placeOfEdit(t, f.Path); place > 0 {
 		calls = calls[:place]
 	}
-	var script string
+	var commands []string
 	for _, call := range calls {
 		if call.Shell && !call.Failed {
-			script += call.Text + "\n"
+			commands = append(commands, call.Text)
 		}
 	}
+	script := strings.Join(commands, "\n")
 	stashed := slices.ContainsFunc(t.Git, func(phrase string) bool { return strings.HasPrefix(phrase, "made stash") })
 	if stashed && (len(calls) == 0 || strings.Contains(script, "stash")) {
 		return true

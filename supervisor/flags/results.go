@@ -44,7 +44,7 @@ func failureOf(call evidence.Call, commands []string) *failure {
 	output := colour().ReplaceAllString(call.Result, "")
 	var f failure
 	var reported bool
-	var telling []string
+	var telling, others []string
 	for line := range strings.Lines(output) {
 		line = taskPrefix().ReplaceAllString(strings.TrimSpace(line), "")
 		line = strings.TrimSpace(line)
@@ -56,13 +56,19 @@ func failureOf(call evidence.Call, commands []string) *failure {
 		f.compiler = f.compiler || compiler
 		failed := named != nil || compiler || failedSummary().MatchString(line)
 		reported = reported || failed
-		if failed || detail().MatchString(line) {
-			telling = append(telling, noise().ReplaceAllString(line, ""))
+		if failed {
+			telling = append(telling, line)
+		} else {
+			others = append(others, line)
 		}
 	}
 	// An exit status alone may be that of a later command, or of a grep that found no failure.
 	if !reported && (!call.Failed || showsPass(output) || slices.ContainsFunc(commands, filter().MatchString)) {
 		return nil
+	}
+	telling = append(telling, matching(others, detail())...)
+	for i, line := range telling {
+		telling[i] = noise().ReplaceAllString(line, "")
 	}
 	slices.Sort(telling)
 	f.signature = strings.Join(telling, "\n")

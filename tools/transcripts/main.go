@@ -51,8 +51,11 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		*c = content{{Type: "text", Text: text}}
 		return nil
 	}
-	_ = json.Unmarshal(data, (*[]block)(c)) // a field of another shape stays empty
-	return nil
+	err := json.Unmarshal(data, (*[]block)(c))
+	if _, otherShape := errors.AsType[*json.UnmarshalTypeError](err); otherShape {
+		return nil // that field stays empty, and the rest of the line is still read
+	}
+	return err
 }
 
 func (c content) text() string {
