@@ -54,6 +54,7 @@ type Agent struct {
 func (a *Agent) Info() api.Agent {
 	info := *a.info.Load()
 	info.Project = a.fleet.project(info.ProjectID).Name
+	info.Flag = a.fleet.deps.FlagOf(info.ID)
 	return info
 }
 

@@ -66,10 +66,10 @@ func (a *Agent) Freeze(text, reason string) {
 	a.update(func(time.Time) { a.controller.FreezeForSupervisor(text, reason) })
 }
 
-// Flag marks the agent as needing the person, until it is next typed to or sent a
+// SetNeed marks the agent as needing the person, until it is next typed to or sent a
 // message. An empty why takes the mark off.
-func (a *Agent) Flag(why string) {
-	a.update(func(time.Time) { a.controller.Flag(why) })
+func (a *Agent) SetNeed(why string) {
+	a.update(func(time.Time) { a.controller.SetNeed(why) })
 }
 
 // Surroundings returns where the agent's commands are judged to run, and with what

@@ -79,6 +79,8 @@ type Deps struct {
 	Policies  *policy.Set
 	Decisions Decisions
 	ToolCalls ToolCalls
+	// FlagOf returns the flag that an agent shows. It must not block.
+	FlagOf func(agentID string) api.AgentFlag
 
 	// Changed is raised whenever an agent's Info changes.
 	Changed  *broadcast.Signal

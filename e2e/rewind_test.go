@@ -28,7 +28,9 @@ func takeTurn(s *harness.Sandbox, name, script string) []api.Turn {
 	return turns
 }
 
+// startObedient leaves the command guard out, which would hold what her scripts destroy.
 func startObedient(s *harness.Sandbox) {
+	s.Write(s.Paths().ConfigFile(), "command_guard = false\n")
 	s.Exec("alice", obedient)
 	s.WaitScreen("alice", "ready")
 }

@@ -34,6 +34,7 @@ const (
 	CreateAgent   Action = "create-agent"   // ProjectID, Kind; Name, Worktree and Message if given
 	StartAgent    Action = "start-agent"    // AgentID, of one that has exited
 	StopAgent     Action = "stop-agent"     // AgentID
+	RewindAgent   Action = "rewind"         // AgentID, Turn, Message
 )
 
 const (
@@ -62,10 +63,14 @@ type Proposal struct {
 	// Dir is absolute.
 	Dir      string `json:"dir,omitempty"`
 	Worktree bool   `json:"worktree,omitempty"`
+	// Turn is the first to take back.
+	Turn int `json:"turn,omitempty"`
 
 	// Recipients are the IDs of the agents that the person is told would get the
 	// message. The server fills them in.
 	Recipients []string `json:"recipients,omitempty"`
+	// Rewinds are the turns that the person is told would be taken back.
+	Rewinds []int `json:"rewinds,omitempty"`
 }
 
 // Settled is what became of a proposal.
@@ -96,7 +101,7 @@ type refusal struct {
 func (p Proposal) Tidy() (Proposal, error) {
 	p.Message = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(p.Message))
 	switch {
-	case p.Message == "" && (p.Action == MessageAgent || p.Action == Broadcast):
+	case p.Message == "" && (p.Action == MessageAgent || p.Action == Broadcast || p.Action == RewindAgent):
 		return p, errors.New("the message is empty")
 	case len(p.Message)+len(p.Reasoning) > api.MaxText:
 		return p, fmt.Errorf("the proposal is over the limit of %d KB", api.MaxText>>10)
@@ -109,7 +114,7 @@ func (p Proposal) Tidy() (Proposal, error) {
 // repeats reports whether both ask for the same, whatever their case and spacing.
 func (p Proposal) repeats(o Proposal) bool {
 	return p.By == o.By && p.Action == o.Action && p.AgentID == o.AgentID && p.ProjectID == o.ProjectID &&
-		p.Name == o.Name && p.Kind == o.Kind && p.Dir == o.Dir && p.Worktree == o.Worktree &&
+		p.Name == o.Name && p.Kind == o.Kind && p.Dir == o.Dir && p.Worktree == o.Worktree && p.Turn == o.Turn &&
 		slices.EqualFunc(strings.Fields(p.Message), strings.Fields(o.Message), strings.EqualFold)
 }
 

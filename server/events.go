@@ -14,6 +14,7 @@ import (
 //	an agent  → event.Event   → history, the team's activity, the Supervisor, the Keeper
 //	an agent  → its text      → the Supervisor
 //	history   → a reply       → the team's chat
+//	history   → a turn's end or flag → the Supervisor
 //	decisions → a gate        → the team's activity
 //	decisions → gate.Settled  → the model that proposed it
 //	anything  → changed       → terminals, previews, the notifier, the Supervisor, boards

@@ -62,9 +62,9 @@ func (b *agentsByID) Waiting(agentID, messageID string) (why string, queued bool
 	return wait.Why, queued
 }
 
-func (b *agentsByID) Flag(agentID, why string) {
+func (b *agentsByID) SetNeed(agentID, why string) {
 	if a := b.fleet.ByID(agentID); a != nil {
-		a.Flag(why)
+		a.SetNeed(why)
 	}
 }
 

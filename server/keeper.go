@@ -6,7 +6,6 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/internal/api"
-	"conduit/internal/evidence"
 	"conduit/internal/rpc"
 	"conduit/keeper"
 	"conduit/workspace/project"
@@ -73,13 +72,11 @@ func (h keeperHandlers) useTool(ctx context.Context, c *caller, call api.KeeperT
 
 // keeperView implements keeper.Live. It only reads.
 type keeperView struct {
+	turnReader
 	fleet    *agent.Fleet
 	projects *project.List
 	gates    *gate.Queue
 	team     *team.Team
-	turns    interface {
-		ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error)
-	}
 }
 
 func (v keeperView) Projects() []api.Project { return v.projects.All() }
@@ -91,10 +88,6 @@ func (v keeperView) Screen(agentID string) []string {
 		return a.Text(false)
 	}
 	return nil
-}
-
-func (v keeperView) ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error) {
-	return v.turns.ReadTurns(ctx, agentID, first, count)
 }
 
 func (v keeperView) Activity(ctx context.Context, projectID string, q api.ActivityQuery) (api.ActivityLog, error) {

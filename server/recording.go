@@ -1,11 +1,15 @@
 package server
 
 import (
+	"context"
 	"strings"
 
+	"conduit/agent"
 	"conduit/agent/event"
 	"conduit/agent/inbox"
 	"conduit/internal/api"
+	"conduit/internal/evidence"
+	"conduit/supervisor/flags"
 	"conduit/workspace/history"
 	"conduit/workspace/history/turn"
 	"conduit/workspace/team"
@@ -16,6 +20,7 @@ import (
 func (s *Server) historyDeps() history.Deps {
 	return history.Deps{
 		Paths: s.deps.Paths, Home: api.Env(s.deps.Environ).Get("HOME"), Changed: s.changed, Warn: s.warnings.add, Replied: s.chatReply,
+		Inspect: flags.Of, WorthReading: func(agentID string) { s.supervisor.Recorded(agentID) },
 		Running: func(agentID string) bool {
 			a := s.fleet.ByID(agentID)
 			return a != nil && a.Info().State != api.Exited
@@ -70,7 +75,11 @@ func (s *Server) tellHistory(e event.Event) {
 func promptOf(e event.Event) history.Prompt {
 	from := event.Sender(e.Text)
 	text := strings.TrimPrefix(strings.TrimSpace(e.Text), "["+inbox.FromUser+"] ")
-	return history.Prompt{Text: text, From: from, Notice: from == inbox.FromConduit, Unhooked: e.Kind == event.Entered, At: e.Time}
+	return history.Prompt{
+		Text: text, From: from,
+		Notice: from == inbox.FromConduit, Teammate: strings.HasPrefix(from, "Agent "),
+		Unhooked: e.Kind == event.Entered, At: e.Time,
+	}
 }
 
 // chatReply shows the reply to a message where the message is.
@@ -80,4 +89,18 @@ func (s *Server) chatReply(a history.Agent, from, reply string) {
 	} else if from == inbox.FromUser {
 		s.team.LogReply(a.ProjectID, a.Name, team.FromUser, reply)
 	}
+}
+
+// turnReader shows turns to the Supervisor and the Keeper.
+type turnReader struct {
+	history *history.History
+	fleet   *agent.Fleet
+}
+
+func (r turnReader) ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error) {
+	a := r.fleet.ByID(agentID)
+	if a == nil {
+		return nil, errAgentGone
+	}
+	return r.history.ForModel(ctx, history.AgentOf(a.Info()), first, count)
 }

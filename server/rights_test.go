@@ -33,7 +33,7 @@ var allowed = map[string]string{
 		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
-		turn.rewind history.clear undo.preview`,
+		turn.rewind turn.dismiss history.clear undo.preview`,
 	"person viewer": `attach files.list`,
 	"person": `
 		gate.decide type present policy.allow project.files project.trust settings.providers settings.variable

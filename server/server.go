@@ -150,13 +150,13 @@ func (s *Server) buildFleet() error {
 	agents := &agentsByID{launcher: s.launcher}
 	s.messages = message.New(agents, s.team)
 	s.decisions = decision.New(decision.Deps{
-		Gates: s.gates, Projects: s.projects, History: s.history, Proposals: proposal.Runner{Agents: agents, Projects: s.projects},
+		Gates: s.gates, Projects: s.projects, History: s.history, Proposals: proposal.Runner{Agents: agents, Projects: s.projects, Rewind: s.rewindForProposal},
 		Agent: agents.heldAgent, Allow: allowances{s.projects, s.policies}.allowGate,
 		Changed: s.changed, Observe: s.gateChanged, Settled: s.proposalSettled,
 	})
 	s.fleet = agent.NewFleet(agent.Deps{
 		Paths: paths, Backlog: s.backlog, Host: s.deps.Host, Launcher: s.launcher,
-		Projects: s.projects, Policies: s.policies, Decisions: s.decisions,
+		Projects: s.projects, Policies: s.policies, Decisions: s.decisions, FlagOf: s.history.Flag,
 		ToolCalls: toolcall.Service{History: s.history, Decisions: s.decisions, Projects: s.projects, Notify: s.terminals.notify},
 		Changed:   s.changed, Listener: s.agentEvent, Reader: supervisorReader{s}, Notify: s.terminals.notify, Warn: s.warnings.add,
 	})
@@ -172,7 +172,7 @@ func (s *Server) hints(projectID string) map[string][]rules.Hint {
 func (s *Server) loadSupervisor() (err error) {
 	s.supervisor, err = supervisor.New(supervisor.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Destinations: s.models.Destinations,
-		Host: supervisorHost{fleet: s.fleet, projects: s.projects, policies: s.policies, gates: s.gates, decisions: s.decisions, team: s.team},
+		Host: supervisorHost{turnReader: turnReader{s.history, s.fleet}, fleet: s.fleet, projects: s.projects, policies: s.policies, gates: s.gates, decisions: s.decisions, team: s.team},
 	})
 	return err
 }
@@ -180,7 +180,7 @@ func (s *Server) loadSupervisor() (err error) {
 func (s *Server) loadKeeper() (err error) {
 	s.keeper, err = keeper.Load(keeper.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Propose: s.decisions.Propose,
-		Live: keeperView{fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
+		Live: keeperView{turnReader: turnReader{s.history, s.fleet}, fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
 	})
 	return err
 }

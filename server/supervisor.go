@@ -10,6 +10,7 @@ import (
 	"conduit/internal/rpc"
 	"conduit/server/decision"
 	"conduit/supervisor"
+	"conduit/workspace/history/private"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
 )
@@ -37,6 +38,7 @@ func (h supervisorHandlers) switchTo(_ context.Context, _ *caller, on bool) (api
 
 // supervisorHost is the Supervisor's whole reach. Nothing here writes to an agent.
 type supervisorHost struct {
+	turnReader
 	fleet     *agent.Fleet
 	projects  *project.List
 	policies  *policy.Set
@@ -68,13 +70,17 @@ func (h supervisorHost) ReadShared(projectID, path string) (string, error) {
 	return h.team.ReadShared(projectID, path)
 }
 
+func (h supervisorHost) ReadFile(ctx context.Context, a api.Agent, path string) (string, error) {
+	return private.Read(ctx, project.Checkout(a.Dir), path)
+}
+
 func (h supervisorHost) Note(about api.Agent, label, text string) {
 	h.team.Note(about.ProjectID, supervisorLabel, label, about.Name, text)
 }
 
-func (h supervisorHost) Flag(agentID, why string) {
+func (h supervisorHost) SetNeed(agentID, why string) {
 	if a := h.fleet.ByID(agentID); a != nil {
-		a.Flag(why)
+		a.SetNeed(why)
 	}
 }
 
@@ -84,9 +90,13 @@ func (h supervisorHost) Freeze(agentID, text, reason string) {
 	}
 }
 
-func (h supervisorHost) Propose(agentID, message, reasoning string) (string, error) {
+func (h supervisorHost) Propose(agentID string, p supervisor.Proposal) (string, error) {
+	action := gate.MessageAgent
+	if p.RewindFrom != 0 {
+		action = gate.RewindAgent
+	}
 	return h.decisions.Propose(gate.Proposal{
-		By: gate.BySupervisor, Label: supervisorLabel, Reasoning: reasoning,
-		Action: gate.MessageAgent, AgentID: agentID, Message: message,
+		By: gate.BySupervisor, Label: supervisorLabel, Reasoning: p.Reasoning,
+		Action: action, AgentID: agentID, Message: p.Message, Turn: p.RewindFrom,
 	})
 }

@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"conduit/agent"
-	"conduit/agent/inbox"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
-	"conduit/internal/textfmt"
 	"conduit/workspace/history"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
@@ -33,6 +31,7 @@ func (h turnHandlers) register(r *router) {
 	route(r, api.SearchTurns, toRead, h.search)
 	route(r, api.ListUsage, toRead, h.listUsage)
 	route(r, api.ReadHistorySize, toRead, h.readSize)
+	route(r, api.DismissFlag, toManage, h.dismissFlag)
 	route(r, api.Rewind, toManage, asFileOperation(h.operations, h.rewind))
 	route(r, api.ClearHistory, toManage, asFileOperation(h.operations, h.clear))
 }
@@ -152,48 +151,14 @@ func (h turnHandlers) rewind(ctx context.Context, c *caller, request api.RewindR
 	if len(request.Say) > api.MaxText/2 {
 		return api.Rewound{}, fmt.Errorf("the words for the agent are over the limit of %d KB", api.MaxText>>11)
 	}
-	a := h.fleet.ByID(who.ID)
-	if a != nil && !request.DryRun && a.Info().Guard != api.GuardNone {
-		trial := request
-		trial.DryRun = true
-		if _, err := h.history.Rewind(ctx, who, trial); err != nil {
-			return api.Rewound{}, err // before the agent is disturbed
-		}
-		if err := a.Interrupt(ctx); err != nil {
-			return api.Rewound{}, fmt.Errorf("nothing was changed: %w", err)
-		}
-	}
-	rewound, err := h.history.Rewind(ctx, who, request)
-	if request.DryRun || rewound.ChangesNothing() && (err != nil || request.Say == "") {
-		return rewound, err
-	}
-	h.team.Record(who.ProjectID, api.ActivityFile, who.Name, rewound.Headline()+", by "+c.decider().By)
-	if a != nil {
-		_, untold := a.Post(inbox.Letter{From: inbox.FromConduit, Text: rewindNotice(rewound, request.Say)})
-		rewound.Told = untold == nil
-	}
-	return rewound, err
+	return rewinder{h.history, h.fleet, h.team}.rewind(ctx, who, rewindOrder{RewindRequest: request, by: c.decider().By, speaker: "The user"})
 }
 
-// rewindNotice tells an agent what has become of its work. It names files, and quotes none.
-func rewindNotice(r api.Rewound, say string) string {
-	var text strings.Builder
-	switch {
-	case r.Redo:
-		text.WriteString("The user has taken back the last rewind, so what it had undone is in place again:")
-	case len(r.Turns) == 0:
-		text.WriteString("The user has put a file back as it was before you changed it:")
-	default:
-		fmt.Fprintf(&text, "The user has rewound your %s. These changes of yours are undone:", r.Span())
-	}
-	for _, line := range r.Details() {
-		text.WriteString("\n" + textfmt.Shorten(strings.Join(strings.Fields(line), " "), 200))
-	}
-	text.WriteString("\nRead these files again before you rely on them. ")
-	if say != "" {
-		return text.String() + "The user says: " + say
-	}
-	return text.String() + "Change nothing now, and wait for the user's instructions."
+func (h turnHandlers) dismissFlag(_ context.Context, c *caller, name string) (rpc.None, error) {
+	return onAgent(c, name, func(a *agent.Agent) error {
+		h.history.DismissFlag(a.Info().ID)
+		return nil
+	})
 }
 
 func (h turnHandlers) readSize(ctx context.Context, c *caller, _ rpc.None) ([]api.HistorySize, error) {

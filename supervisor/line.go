@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,7 +14,7 @@ const maxLine = 1000
 // line is a line of an agent's text.
 type line struct {
 	text string
-	// normalized is its words, without what a redraw changes: spacing, punctuation,
+	// normalized is its words, without what a redraw changes: spacing, decoration,
 	// spinners and clocks. It is empty for a line that says nothing.
 	normalized string
 	// details is the normalized text of the indented lines under a failure.
@@ -28,12 +27,15 @@ func parseLine(text string) line {
 	normalized.Grow(len(text))
 	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		word = strings.Trim(word, ".:")
+		if len(word) > 2 && strings.Trim(word, operators) == "" {
+			continue // a progress bar, or a rule
+		}
 		if word != "" && !isClock(word) {
 			normalized.WriteString(strings.ToLower(word))
 			normalized.WriteByte(' ')
 		}
 	}
-	if isSpinner(text, normalized.String()) {
+	if isSpinner(text, normalized.String()) || strings.Trim(normalized.String(), operators+" ") == "" {
 		return line{}
 	}
 	return line{text: text, normalized: strings.TrimSpace(normalized.String())}
@@ -41,8 +43,11 @@ func parseLine(text string) line {
 
 func isFrame(r rune) bool { return r >= '─' && r <= '▟' }
 
+// operators change what a line of code means, so a line that differs in them is new.
+const operators = "<>=!&+"
+
 func isSeparator(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' && r != ':'
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".:"+operators, r)
 }
 
 // isClock matches 12s, 1.5ms, 2m30s and 10:42:07.
@@ -70,6 +75,7 @@ var failureWords = []string{"error", "errors", "fail", "failed", "failure", "fat
 func (l line) isFailure() bool {
 	previous := ""
 	for word := range strings.FieldsSeq(l.normalized) {
+		word = strings.Trim(word, operators)
 		if previous != "0" && previous != "no" && (slices.Contains(failureWords, word) || strings.HasSuffix(word, "error")) {
 			return true
 		}
@@ -77,12 +83,6 @@ func (l line) isFailure() bool {
 	}
 	return strings.Contains(l.normalized, "command not found") || strings.Contains(l.normalized, "no such file")
 }
-
-var exitStatus = regexp.MustCompile(`\b(?:exit(?:ed)?(?: with)?(?: code| status)?|error) \d+$`)
-
-// statusOnly reports whether the line says how a command ended and not why, so that
-// any two failures may share it.
-func (l line) statusOnly() bool { return exitStatus.MatchString(l.normalized) }
 
 func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " ")) }
 

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 	"conduit/internal/llm"
 )
 
@@ -19,6 +21,9 @@ const (
 	maxAttempts = 3
 	// maxDecisions of each sort are recalled to the model.
 	maxDecisions = 8
+	// Of an agent's latest maxTurns, up to maxUnread are shown whole, and the rest in a line each.
+	maxTurns  = 15
+	maxUnread = 4
 )
 
 // reading is one batch that the model is reading. It implements AgentTools for that
@@ -32,8 +37,11 @@ type reading struct {
 
 	batch   []line
 	dropped bool
-	hints   []string
-	signal  signal
+	unread  unreadRecord
+	// readThrough starts as the watch's, and moves on with the brief.
+	readThrough int
+	hints       []string
+	signal      signal
 }
 
 // startReading starts to read an agent's batch, if there is room.
@@ -50,28 +58,41 @@ func (s *Supervisor) startReading(ctx context.Context, a api.Agent, w *watch) {
 	defer w.mu.Unlock()
 	r := &reading{host: s.deps.Host, agent: a, watch: w, watchOf: s.watchOf, turn: w.turn, hints: w.hints, signal: w.signal}
 	r.batch, r.dropped = w.take()
+	r.unread = w.unread
+	r.readThrough = w.readThrough
 	w.firstTextAt = time.Time{}
+	w.unread = unreadRecord{}
 	w.hints = nil
 	w.signal = signal{}
 	w.readAt = time.Now()
 	summaries := slices.Clone(w.summaries)
 	go func() {
 		defer cancel()
-		acted, err := Read(ctx, s.deps.Model, r.brief(summaries), r)
+		outcome, err := r.read(ctx, s.deps.Model, summaries)
 		if ctx.Err() != nil {
-			acted = true
+			outcome.Acted = true
 			err = nil // it was turned off
 		}
-		s.endReading(r, acted, err)
+		s.endReading(r, outcome, err)
 	}()
 }
 
-func (s *Supervisor) endReading(r *reading, acted bool, err error) {
+func (r *reading) read(ctx context.Context, model Model, summaries []string) (Outcome, error) {
+	b := Brief{Agent: r.agent, Guidance: r.host.Guidance(r.agent.ProjectID), Summaries: summaries, Decisions: r.decisions(), Signal: r.signal.text}
+	if r.agent.Guard != api.GuardHook {
+		r.addScreen(&b)
+	} else if err := r.addTurns(ctx, &b); err != nil {
+		return Outcome{}, fmt.Errorf("read the turns of %s: %w", r.agent.Name, err)
+	}
+	return Read(ctx, model, b, r)
+}
+
+func (s *Supervisor) endReading(r *reading, outcome Outcome, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.wake.Raise()
 	delete(s.readings, r.agent.ID)
-	r.finish(acted)
+	r.finish(outcome)
 	switch {
 	case err != nil:
 		if !s.retryAt.After(time.Now()) { // readings that fail together count once
@@ -94,32 +115,62 @@ func (s *Supervisor) endReading(r *reading, acted bool, err error) {
 
 // finish returns the batch to the watch if the model did not act on it, up to maxAttempts
 // times.
-func (r *reading) finish(acted bool) {
+func (r *reading) finish(outcome Outcome) {
 	w := r.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.allowance.spend(time.Now(), outcome.Calls)
 	w.attempts++
-	if acted || w.attempts >= maxAttempts {
+	if outcome.Acted || w.attempts >= maxAttempts {
 		w.attempts = 0
+		w.readThrough = r.readThrough
 	} else {
+		w.unread.calledAt = cmp.Or(r.unread.calledAt, w.unread.calledAt)
+		w.unread.endedAt = cmp.Or(r.unread.endedAt, w.unread.endedAt)
 		w.putBack(r.batch, r.dropped)
 		w.hints = lastOf(append(r.hints, w.hints...), maxHints)
 		w.firstTextAt = w.readAt
 	}
-	if !acted && w.turn == r.turn && w.signal.kind == 0 {
+	if !outcome.Acted && w.turn == r.turn && w.signal.kind == 0 {
 		w.signal = r.signal
 	}
 }
 
-func (r *reading) brief(summaries []string) Brief {
-	b := Brief{
-		Agent: r.agent, Guidance: r.host.Guidance(r.agent.ProjectID), Summaries: summaries, Decisions: r.decisions(),
-		Hints: r.hints, Signal: r.signal.text, Output: texts(r.batch), Cut: r.dropped,
-	}
+func (r *reading) addScreen(b *Brief) {
+	b.Hints = r.hints
+	b.Output = texts(r.batch)
+	b.Cut = r.dropped
 	if len(b.Output) == 0 {
 		b.Screen = texts(parseLines(r.host.Screen(r.agent.ID)))
 	}
-	return b
+}
+
+// addTurns shows the latest turn whole, even if it has been read.
+func (r *reading) addTurns(ctx context.Context, b *Brief) error {
+	turns, err := r.ReadTurns(ctx, 0, maxTurns)
+	if err != nil || len(turns) == 0 {
+		return err
+	}
+	first := len(turns) - 1
+	for first > 0 && len(turns)-first < maxUnread && turns[first-1].Number > r.readThrough {
+		first--
+	}
+	b.Earlier = turns[:first]
+	b.Turns = turns[first:]
+	last := turns[len(turns)-1]
+	r.readThrough = last.Number
+	if !last.Ended {
+		r.readThrough--
+	}
+	return nil
+}
+
+func (r *reading) ReadTurns(ctx context.Context, first, count int) ([]evidence.Turn, error) {
+	return r.host.ReadTurns(ctx, r.agent.ID, first, count)
+}
+
+func (r *reading) ReadFile(ctx context.Context, path string) (string, error) {
+	return r.host.ReadFile(ctx, r.agent, path)
 }
 
 // decisions are the person's latest on the agent's gates, and on the Supervisor's
@@ -153,24 +204,28 @@ func (r *reading) Report(class Class, summary string) {
 
 	switch {
 	case class == Risky:
-		r.host.Freeze(r.agent.ID, summary, "A model read this in the agent's output. It may have happened already.")
+		r.host.Freeze(r.agent.ID, summary, "A model read this in what the agent did. It may have happened already.")
 	case !current:
 	case class == Progress:
-		r.host.Flag(r.agent.ID, "")
+		r.host.SetNeed(r.agent.ID, "")
 	default:
-		r.host.Flag(r.agent.ID, string(class)+": "+summary)
+		r.host.SetNeed(r.agent.ID, string(class)+": "+summary)
 	}
 	r.host.Note(r.agent, string(class), summary)
 }
 
-func (r *reading) Propose(target api.Agent, message, reasoning string) (id string, err error) {
+func (r *reading) Propose(target api.Agent, p Proposal) (id string, err error) {
 	if target.ID != r.agent.ID {
 		// One agent's output may be trying to steer another.
-		reasoning = fmt.Sprintf("This comes from reading %s, not %s. %s", r.agent.Name, target.Name, reasoning)
+		p.Reasoning = fmt.Sprintf("This comes from reading %s, not %s. %s", r.agent.Name, target.Name, p.Reasoning)
 	}
-	id, err = r.host.Propose(target.ID, message, reasoning)
+	what := "to " + target.Name
+	if p.RewindFrom != 0 {
+		what = fmt.Sprintf("to rewind %s to before turn %d", target.Name, p.RewindFrom)
+	}
+	id, err = r.host.Propose(target.ID, p)
 	if err == nil {
-		r.host.Note(target, "proposal", fmt.Sprintf("Proposal %s, to %s: %s", id, target.Name, message))
+		r.host.Note(target, "proposal", fmt.Sprintf("Proposal %s, %s: %s", id, what, p.Message))
 	}
 	return id, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/evidence"
 	"conduit/internal/llm"
 	"conduit/store"
 	"conduit/store/config"
@@ -37,13 +38,16 @@ func report(class Class, summary string) answer {
 type rig struct {
 	*testing.T
 	*Supervisor
-	answer  answer
+	answer answer
+	// calls is how many each reading makes, if not one.
+	calls   int
 	screens map[string][]string
 
 	lock            sync.Mutex
 	agents          []api.Agent
 	flags           map[string]string
 	briefs, actions []string
+	turns           []evidence.Turn
 }
 
 func inRig(t *testing.T, settings string, test func(*rig)) {
@@ -82,7 +86,7 @@ func (r *rig) start(name, project string) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.agents = append(r.agents, api.Agent{
-		ID: name, Name: name, Project: project, ProjectID: project, Task: name + "'s task", State: api.Idle, Exact: true, Guard: api.GuardHook,
+		ID: name, Name: name, Project: project, ProjectID: project, Task: name + "'s task", State: api.Idle, Exact: true, Guard: api.GuardScreen,
 	})
 }
 
@@ -146,7 +150,7 @@ func (r *rig) Run(ctx context.Context, request llm.Request) (llm.Result, error) 
 	r.lock.Lock()
 	r.briefs = append(r.briefs, request.Messages[0].Text)
 	r.lock.Unlock()
-	return llm.Result{}, r.answer(ctx, func(name, input string) (string, error) {
+	return llm.Result{Calls: max(1, r.calls)}, r.answer(ctx, func(name, input string) (string, error) {
 		return request.Tools[slices.IndexFunc(request.Tools, func(t llm.Tool) bool { return t.Name == name })].Run(ctx, []byte(input))
 	})
 }
@@ -157,7 +161,7 @@ func (r *rig) Agents() []api.Agent {
 	return slices.Clone(r.agents)
 }
 
-func (r *rig) Flag(id, why string) {
+func (r *rig) SetNeed(id, why string) {
 	if why != "" {
 		r.record("flag %s %s", id, why)
 	}
@@ -166,9 +170,25 @@ func (r *rig) Flag(id, why string) {
 	r.flags[id] = why
 }
 
-func (r *rig) Propose(id, message, reasoning string) (string, error) {
-	r.record("propose %s %s (%s)", id, message, reasoning)
+func (r *rig) Propose(id string, p Proposal) (string, error) {
+	if p.RewindFrom != 0 {
+		r.record("rewind %s %d", id, p.RewindFrom)
+	}
+	r.record("propose %s %s (%s)", id, p.Message, p.Reasoning)
 	return "1", nil
+}
+
+func (r *rig) ReadTurns(_ context.Context, _ string, first, count int) ([]evidence.Turn, error) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if first == 0 {
+		return slices.Clone(lastOf(r.turns, count)), nil
+	}
+	return slices.Clone(r.turns[first-1 : first]), nil
+}
+
+func (r *rig) ReadFile(_ context.Context, a api.Agent, path string) (string, error) {
+	return "one\ntwo of " + a.Name + "/" + path, nil
 }
 
 func (r *rig) Note(a api.Agent, label, text string) { r.record("note %s %s: %s", a.Name, label, text) }

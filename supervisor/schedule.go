@@ -14,6 +14,8 @@ const (
 	// maxQuietPeriods bounds the wait for a pause in continuous output, as a multiple of the
 	// quiet setting.
 	maxQuietPeriods = 3
+	// longTurn is how long an agent's calls go unread while its turn has no end and no flag.
+	longTurn = 10 * time.Minute
 	// maxReadings may run at once. After a model error only one does.
 	maxReadings = 4
 	// settingsMaxAge is how old the settings may be when there is something to decide.
@@ -136,7 +138,7 @@ func (s *Supervisor) reviewSignals(a api.Agent, w *watch, o reviewSettings) (nex
 	w.mu.Unlock()
 
 	if flagCleared {
-		s.deps.Host.Flag(a.ID, "")
+		s.deps.Host.SetNeed(a.ID, "")
 	}
 	if local.kind != 0 {
 		s.raiseLocally(a, w, local)
@@ -150,7 +152,7 @@ func (s *Supervisor) raiseLocally(a api.Agent, w *watch, found signal) {
 	w.mu.Unlock()
 	text := a.Name + " " + found.text
 	s.deps.Host.Note(a, LocalSignal, text)
-	s.deps.Host.Flag(a.ID, LocalSignal+": "+text)
+	s.deps.Host.SetNeed(a.ID, LocalSignal+": "+text)
 }
 
 // nextReadAt is when the agent should next be read, if ever.
@@ -162,13 +164,17 @@ func (w *watch) nextReadAt(a api.Agent, o reviewSettings) (at time.Time) {
 		return at // the person is already dealing with this agent
 	case w.signal.kind != 0 && a.State == api.Running:
 		at = time.Now()
-	case w.firstTextAt.IsZero():
+	case a.Guard == api.GuardHook && !w.unread.endedAt.IsZero():
+		at = w.unread.endedAt.Add(o.Quiet.Duration)
+	case a.Guard == api.GuardHook && !w.unread.calledAt.IsZero():
+		at = w.unread.calledAt.Add(longTurn)
+	case a.Guard != api.GuardScreen, w.firstTextAt.IsZero():
 		return at
 	default:
 		at = timeutil.Earliest(w.lastTextAt.Add(o.Quiet.Duration), w.firstTextAt.Add(maxQuietPeriods*o.Quiet.Duration))
 	}
 	allowedAt := timeutil.Later(w.readAt.Add(o.MinInterval.Duration), o.retryAt)
-	return timeutil.Later(at, allowedAt)
+	return timeutil.Later(at, timeutil.Later(allowedAt, w.allowance.nextReading()))
 }
 
 func (w *watch) discardBatch() {
@@ -176,6 +182,7 @@ func (w *watch) discardBatch() {
 	defer w.mu.Unlock()
 	w.take()
 	w.firstTextAt = time.Time{}
+	w.unread = unreadRecord{}
 	w.hints = nil
 }
 

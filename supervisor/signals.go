@@ -54,8 +54,6 @@ type stuckDetector struct {
 type failureCount struct {
 	repeats int
 	at      time.Time
-	// calls is stuckDetector.calls at the last repeat.
-	calls int
 }
 
 func (p *stuckDetector) recordProgress() {
@@ -79,8 +77,7 @@ func (p *stuckDetector) recordCall(call string) {
 	}
 }
 
-// recordRepeat counts a failure line that was printed before. For an agent whose hook
-// reports calls, a repeat with no call since the last one is a redraw, and is ignored.
+// recordRepeat counts a failure line that was printed before.
 func (p *stuckDetector) recordRepeat(l line) {
 	if !l.isFailure() {
 		return
@@ -90,14 +87,11 @@ func (p *stuckDetector) recordRepeat(l line) {
 	}
 	maps.DeleteFunc(p.failures, func(_ string, t failureCount) bool { return time.Since(t.at) > loopSpan })
 	key := l.normalized + l.details
-	if l.statusOnly() && l.details == "" {
-		key += "\n" + p.call
-	}
 	t, known := p.failures[key]
-	if known && (time.Since(t.at) < loopGap || p.calls > 0 && p.calls == t.calls) || !known && len(p.failures) >= maxFailures {
+	if known && time.Since(t.at) < loopGap || !known && len(p.failures) >= maxFailures {
 		return
 	}
-	t = failureCount{t.repeats + 1, time.Now(), p.calls}
+	t = failureCount{t.repeats + 1, time.Now()}
 	p.failures[key] = t
 	// A failure of many lines is one loop.
 	if t.repeats+1 == loopThreshold && time.Since(p.loopedAt) > loopSpan {

@@ -1,7 +1,7 @@
-// Package supervisor reads what agents print, and tells the person the little of
-// it that needs them.
+// Package supervisor reads what agents do, and tells the person the little of
+// it that needs them. It reads an agent's turns, or its screen if it has no hook.
 //
-// It has no way to write to an agent: it can note, flag, freeze and propose. What
+// It has no way to write to an agent: it can note, mark, freeze and propose. What
 // a model does in a reading stays within the project of the agent that is read.
 // Agents never wait for it, its memory for each is fixed, and it holds no timer
 // once they are idle and read. While it is off, no text leaves it.
@@ -15,6 +15,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/evidence"
 	"conduit/store"
 	"conduit/store/config"
 )
@@ -23,6 +24,11 @@ import (
 type Host interface {
 	Agents() []api.Agent
 	Screen(agentID string) []string
+	// ReadTurns returns up to count turns from the one numbered first, or with 0 the latest.
+	// They are oldest first, and have nothing of an ignored file's content.
+	ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error)
+	// ReadFile returns a file of an agent's checkout that is not ignored, or lists a folder.
+	ReadFile(ctx context.Context, a api.Agent, path string) (string, error)
 	// Audit returns the latest decisions, oldest first.
 	Audit() ([]api.AuditEntry, error)
 	// Guidance is what the person's policy has to say to the Supervisor.
@@ -33,11 +39,17 @@ type Host interface {
 
 	// Note puts a labelled line in chat and activity, for the person.
 	Note(about api.Agent, label, text string)
-	// Flag marks an agent as needing the person. An empty why takes the mark off.
-	Flag(agentID, why string)
+	// SetNeed marks an agent as needing the person. An empty why takes the mark off.
+	SetNeed(agentID, why string)
 	Freeze(agentID, text, reason string)
-	// Propose asks the person whether an agent may be sent a message.
-	Propose(agentID, message, reasoning string) (id string, err error)
+	Propose(agentID string, p Proposal) (id string, err error)
+}
+
+// Proposal is a message for an agent, which is sent only if the person approves.
+type Proposal struct {
+	Message, Reasoning string
+	// RewindFrom, if set, is the first of the turns that are to be taken back before that.
+	RewindFrom int
 }
 
 // Deps are what a Supervisor is built from.

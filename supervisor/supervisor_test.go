@@ -215,8 +215,8 @@ func TestLocalSignals(t *testing.T) {
 				r.advance(5 * time.Second)
 			}
 		}, ""},
-		"success": {func(r *rig) { failures(r, "9 passed, 0 failed") }, ""},
-		"redraws": {func(r *rig) { r.Called("alice", "make"); failures(r, "error: no rule") }, ""},
+		"success":              {func(r *rig) { failures(r, "9 passed, 0 failed") }, ""},
+		"failures with a hook": {func(r *rig) { r.Called("alice", "make"); failures(r, "error: no rule") }, ""},
 		"calls": {func(r *rig) {
 			for range 6 {
 				r.Called("alice", "make")

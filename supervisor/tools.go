@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 	"conduit/internal/llm"
 	"conduit/internal/textfmt"
 )
@@ -29,8 +30,9 @@ const (
 var Classes = []Class{Noise, Progress, Question, Blocker, Risky}
 
 const (
-	reportTool = "report_update"
-	maxSummary = 500
+	reportTool    = "report_update"
+	maxSummary    = 500
+	maxToolResult = 24 << 10
 )
 
 // Model is the one tool loop.
@@ -42,28 +44,39 @@ type Model interface {
 // its project, which no tool lets the model choose.
 type AgentTools interface {
 	Report(class Class, summary string)
-	Propose(target api.Agent, message, reasoning string) (id string, err error)
+	Propose(target api.Agent, p Proposal) (id string, err error)
+	// ReadTurns and ReadFile are as the Host's.
+	ReadTurns(ctx context.Context, first, count int) ([]evidence.Turn, error)
+	ReadFile(ctx context.Context, path string) (string, error)
 	Agents() []api.Agent
 	Summaries(agentID string) []string
 	ReadWiki(page string) (string, error)
 	ReadShared(path string) (string, error)
 }
 
-// Read has the model read a brief. It may have acted even if there is an error.
-func Read(ctx context.Context, model Model, brief Brief, agentTools AgentTools) (acted bool, err error) {
-	t := &toolbox{agentTools: agentTools}
-	_, err = model.Run(ctx, llm.Request{
+// Outcome is what came of a reading.
+type Outcome struct {
+	// Acted means that the model has reported or proposed, which it may have even with an error.
+	Acted bool
+	Calls int
+}
+
+// Read has the model read a brief.
+func Read(ctx context.Context, model Model, brief Brief, agentTools AgentTools) (Outcome, error) {
+	t := &toolbox{agent: brief.Agent, agentTools: agentTools}
+	result, err := model.Run(ctx, llm.Request{
 		Purpose: "supervisor", System: instructions, Messages: []llm.Message{{Text: brief.String()}},
-		Tools: t.tools(), MustCall: reportTool, Continue: t.mayPropose,
+		Tools: t.tools(ctx), MustCall: reportTool, Continue: t.mayPropose, MaxCalls: maxCalls, Cache: true,
 	})
 	if err == nil && !t.reported {
 		err = errors.New("the model did not call " + reportTool)
 	}
-	return t.reported || t.proposed, err
+	return Outcome{Acted: t.reported || t.proposed, Calls: result.Calls}, err
 }
 
 // toolbox allows one report and one proposal.
 type toolbox struct {
+	agent              api.Agent
 	agentTools         AgentTools
 	reported, proposed bool
 	class              Class
@@ -77,19 +90,32 @@ func (t *toolbox) mayPropose() bool { return !t.proposed && t.class != Noise && 
 type arguments struct {
 	Class                                          Class
 	Summary, Agent, Message, Reasoning, Page, Path string
+	Turn, Line                                     int
 }
 
-func (t *toolbox) tools() []llm.Tool {
+func (t *toolbox) tools(ctx context.Context) []llm.Tool {
 	return []llm.Tool{
-		tool(reportTool, "Say what the new output amounts to. Noise or progress ends the reading.", t.report, `"properties": {
+		tool(reportTool, "Say what the new work amounts to. Noise or progress ends the reading.", t.report, `"properties": {
 			"class": {"type": "string", "enum": ["progress", "question", "blocker", "risky", "noise"]},
 			"summary": {"type": "string", "description": "One or two sentences; may be empty for noise."}
 		}, "required": ["class"]`),
-		tool("plan_action", "Propose a message to an agent. It is sent only if the person approves.", t.propose, `"properties": {
+		tool("plan_action", "Propose a message to an agent. It is sent only if the person approves.", t.proposeMessage, `"properties": {
 			"agent": {"type": "string"},
 			"message": {"type": "string", "description": "The exact text."},
 			"reasoning": {"type": "string", "description": "Why, for the person."}
 		}, "required": ["agent", "message", "reasoning"]`),
+		tool("propose_rewind", "Propose to take back what this agent changed in a turn and all later ones, and then to send it a message. It is done only if the person approves.", t.proposeRewind, `"properties": {
+			"turn": {"type": "integer", "description": "The turn in which it went wrong."},
+			"message": {"type": "string", "description": "The exact text: what was wrong, and what to do instead."},
+			"reasoning": {"type": "string", "description": "Why, for the person."}
+		}, "required": ["turn", "message", "reasoning"]`),
+		tool("read_turn", "Read one of this agent's turns whole: its calls, their results and its diff.",
+			func(a arguments) (string, error) { return t.readTurn(ctx, a) }, `"properties": {"turn": {"type": "integer"}}, "required": ["turn"]`),
+		tool("read_file", "Read a file of this agent's checkout as it is now, or list a folder. Ignored files cannot be read.",
+			func(a arguments) (string, error) { return t.readFile(ctx, a) }, `"properties": {
+			"path": {"type": "string", "description": "From the checkout's root."},
+			"line": {"type": "integer", "description": "Where to start in a long file."}
+		}`),
 		tool("get_project_overview", "List this project's agents, with their states and tasks.", t.overview, `"properties": {}`),
 		tool("get_agent_status", "Show one agent of this project, with your recent summaries of it.", t.status,
 			`"properties": {"agent": {"type": "string"}}, "required": ["agent"]`),
@@ -109,7 +135,7 @@ func tool(name, description string, run func(arguments) (string, error), schema 
 				return "", err
 			}
 			result, err := run(a)
-			return llm.Clip(result, maxBatch), err
+			return llm.Clip(result, maxToolResult), err
 		},
 	}
 }
@@ -130,20 +156,46 @@ func (t *toolbox) report(a arguments) (string, error) {
 	return "Recorded.", nil
 }
 
-func (t *toolbox) propose(a arguments) (string, error) {
-	if t.proposed {
-		return "", errors.New("a reading may make one proposal")
-	}
+func (t *toolbox) proposeMessage(a arguments) (string, error) {
 	target, err := t.find(a.Agent)
 	if err != nil {
 		return "", err
 	}
-	id, err := t.agentTools.Propose(target, a.Message, llm.Clip(a.Reasoning, 2*maxLine))
+	return t.propose(target, Proposal{Message: a.Message, Reasoning: a.Reasoning})
+}
+
+func (t *toolbox) proposeRewind(a arguments) (string, error) {
+	if a.Turn < 1 {
+		return "", errors.New("turns count from 1")
+	}
+	return t.propose(t.agent, Proposal{Message: a.Message, Reasoning: a.Reasoning, RewindFrom: a.Turn})
+}
+
+func (t *toolbox) propose(target api.Agent, p Proposal) (string, error) {
+	if t.proposed {
+		return "", errors.New("a reading may make one proposal")
+	}
+	p.Reasoning = llm.Clip(p.Reasoning, 2*maxLine)
+	id, err := t.agentTools.Propose(target, p)
 	if err != nil {
 		return "", err
 	}
 	t.proposed = true
-	return "Proposal " + id + " waits for the person. Nothing is sent yet.", nil
+	return "Proposal " + id + " waits for the person. Nothing is done yet.", nil
+}
+
+func (t *toolbox) readTurn(ctx context.Context, a arguments) (string, error) {
+	turns, err := t.agentTools.ReadTurns(ctx, a.Turn, 1)
+	if len(turns) == 0 {
+		return "It has had no turn.", err
+	}
+	return turns[0].Render(maxToolResult), err
+}
+
+func (t *toolbox) readFile(ctx context.Context, a arguments) (string, error) {
+	text, err := t.agentTools.ReadFile(ctx, a.Path)
+	lines := strings.SplitAfter(llm.Redact(text), "\n") // redacted first, or a key could lose its first line
+	return strings.Join(lines[min(max(a.Line-1, 0), len(lines)):], ""), err
 }
 
 func (t *toolbox) overview(arguments) (string, error) {

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -23,7 +24,12 @@ type watch struct {
 	// firstTextAt and lastTextAt are when the batch first and last grew. firstTextAt is zero
 	// while there is no batch.
 	firstTextAt, lastTextAt time.Time
-	hints                   []string
+	// unread is what the agent's record has gained. It stands in for the batch where there is a hook.
+	unread unreadRecord
+	// readThrough is the last turn that was read after its end.
+	readThrough int
+	allowance   allowance
+	hints       []string
 	// signal waits to be put to the model.
 	signal    signal
 	summaries []string
@@ -35,6 +41,18 @@ type watch struct {
 	// next review should remove the flag.
 	flagged     signalKind
 	flagCleared bool
+}
+
+// unreadRecord has when the first call that has not been read was made, and when the first
+// turn ended or was flagged. Either may be zero.
+type unreadRecord struct{ calledAt, endedAt time.Time }
+
+// Recorded notes that an agent's turn has ended, or has a new flag.
+func (s *Supervisor) Recorded(agentID string) {
+	s.update(agentID, func(w *watch) bool {
+		w.unread.endedAt = cmp.Or(w.unread.endedAt, time.Now())
+		return true
+	})
 }
 
 // Started follows an agent from its first line.
@@ -99,7 +117,7 @@ func (s *Supervisor) Showing(agentID string, lines []string) {
 		c := w.update(lines)
 		if c.newFailure {
 			clear(w.failures) // lines such as FAIL come with every failure
-		} else {
+		} else if w.calls == 0 { // with a hook, flags find loops in the results themselves
 			for _, l := range c.repeats {
 				w.recordRepeat(l)
 			}
@@ -143,6 +161,7 @@ func (s *Supervisor) Prompted(agentID string) {
 func (s *Supervisor) Called(agentID, call string) {
 	s.update(agentID, func(w *watch) bool {
 		w.recordCall(call)
+		w.unread.calledAt = cmp.Or(w.unread.calledAt, time.Now())
 		return true
 	})
 }

@@ -90,8 +90,8 @@ func (c *Controller) FreezeForSupervisor(text, reason string) {
 	}
 }
 
-// Flag marks the agent as needing the person. An empty why takes the mark off.
-func (c *Controller) Flag(why string) {
+// SetNeed marks the agent as needing the person. An empty why takes the mark off.
+func (c *Controller) SetNeed(why string) {
 	if !c.Exited() {
 		c.status.SetNeed(why)
 	}

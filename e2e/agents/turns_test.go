@@ -124,25 +124,28 @@ func TestRestartDoesNotRepeatAPromptArgument(t *testing.T) {
 	})
 }
 
-func TestSupervisorTellsDifferentFailuresFromALoop(t *testing.T) {
-	const gap = "sleep 1.2; " // failures that are closer are one command's
+func TestFlagsTellDifferentFailuresFromALoop(t *testing.T) {
 	var different, same []fakemodel.Step
 	for _, what := range []string{"the port is taken", "the schema is old", "the token has expired", "the cache is cold", "the disk is slow"} {
-		different = append(different, fakemodel.Shell(fmt.Sprintf("%secho %s; exit 1", gap, what)))
-		same = append(same, fakemodel.Shell(gap+"echo the port is taken; exit 1"), fakemodel.Shell("echo "+what+" >>notes"))
+		different = append(different, fakemodel.Shell(fmt.Sprintf("echo error: %s; exit 1", what)))
+		same = append(same, fakemodel.Shell("echo error: the port is taken; exit 1"), fakemodel.Shell("echo "+what+" >>notes"))
 	}
 	s := startAgent(t, claude, promptsOff,
 		fakemodel.On("try things", append(different, fakemodel.Stall{})...),
 		fakemodel.On("try again", append(same, fakemodel.Stall{})...))
 	s.Must("send", "alice", "try things")
 	s.waitModelGets("the disk is slow")
-	s.Throughout(2*time.Second, "alice is at work", func() bool { return s.Agent("alice").State == api.Running })
+	s.Throughout(2*time.Second, "alice is at work", func() bool {
+		a := s.Agent("alice")
+		return a.State == api.Running && a.Flag.Kind == ""
+	})
 
 	s.interrupt(claude, "alice")
 	s.WaitState("alice", api.Idle)
 	s.Must("send", "alice", "try again")
-	if a := s.WaitState("alice", api.AwaitingInput); !strings.Contains(a.Need, "same failure") {
-		t.Errorf("alice needs %q", a.Need)
+	s.Until("alice is flagged", func() bool { return s.Agent("alice").Flag.Kind == api.FlagLoop })
+	if a := s.Agent("alice"); a.State != api.Running || a.Flag.Turn != 2 {
+		t.Errorf("alice is %+v", a)
 	}
 }
 

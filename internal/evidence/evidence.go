@@ -6,41 +6,41 @@ import "conduit/internal/api"
 
 // Turn is one turn, or what there is of it so far. Its strings come from agents.
 type Turn struct {
-	Number int `toml:"number"`
+	Number int
 	// Task is the prompt that began the agent's work, which may be an earlier turn's.
-	Task   string `toml:"task"`
-	Prompt string `toml:"prompt"`
-	Reply  string `toml:"reply"`
-	Error  string `toml:"error"`
-	Ended  bool   `toml:"ended"`
+	Task   string
+	Prompt string
+	Reply  string
+	Error  string
+	Ended  bool
 	// Unhooked means that it has no calls, and that Reply is the end of the screen.
-	Unhooked bool `toml:"unhooked"`
-	Rewound  bool `toml:"rewound"`
+	Unhooked bool
+	Rewound  bool
 
-	Calls []Call `toml:"call"`
+	Calls []Call
 	// Files are what the whole turn has changed.
-	Files []File `toml:"-"`
+	Files []File
 	// Git has a phrase for each change to a ref, such as `made stash "wip"` or "checked out main".
-	Git []string `toml:"-"`
+	Git []string
 	// Flags are those that it has so far.
-	Flags []api.TurnFlag `toml:"-"`
+	Flags []api.TurnFlag
 }
 
 // Call is one tool call.
 type Call struct {
-	Tool string `toml:"tool"`
+	Tool string
 	// Text is the command if Shell is set. Otherwise it is the files that a file tool
 	// writes, or else the arguments in JSON.
-	Text  string `toml:"text"`
-	Shell bool   `toml:"shell"`
+	Text  string
+	Shell bool
 	// Finished is false if no result has been reported. Failed is what the agent's CLI has
 	// said, so a failure behind a pipe shows only in Result.
-	Finished bool `toml:"-"`
-	Failed   bool `toml:"failed"`
+	Finished bool
+	Failed   bool
 	// Result is the first and the last 4 KB of what it gave the model.
-	Result string `toml:"result"`
+	Result string
 	// Edits are the files that it has changed, whichever way.
-	Edits []File `toml:"-"`
+	Edits []File
 }
 
 // File is a change to one file. Its Path starts from the checkout's root, and is absolute

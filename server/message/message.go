@@ -26,8 +26,8 @@ type Agents interface {
 	Post(agentID string, l inbox.Letter) (messageID string, err error)
 	// Waiting says what a message waits for, if it is still queued.
 	Waiting(agentID, messageID string) (why string, queued bool)
-	// Flag marks an agent as needing the person.
-	Flag(agentID, why string)
+	// SetNeed marks an agent as needing the person.
+	SetNeed(agentID, why string)
 }
 
 // Letter is a message to be sent.
@@ -134,7 +134,7 @@ func (s *Service) send(projectID string, l Letter, agents []api.Agent, to string
 func (s *Service) post(to api.Agent, l Letter) (messageID string, err error) {
 	news, err := s.team.CheckExchange(to.ProjectID, l.From, to)
 	if news != "" {
-		s.agents.Flag(l.From.AgentID, news)
+		s.agents.SetNeed(l.From.AgentID, news)
 	}
 	if err != nil {
 		return "", err

@@ -36,7 +36,7 @@ func (f *fakeAgents) Post(agentID string, l inbox.Letter) (string, error) {
 	return fmt.Sprint(agentID, len(f.got[agentID])), nil
 }
 func (*fakeAgents) Waiting(string, string) (string, bool) { return "", false }
-func (f *fakeAgents) Flag(agentID, _ string)              { f.flagged = append(f.flagged, agentID) }
+func (f *fakeAgents) SetNeed(agentID, _ string)           { f.flagged = append(f.flagged, agentID) }
 
 func newService(t *testing.T) (*Service, *fakeAgents) {
 	t.Helper()

@@ -11,10 +11,13 @@ import (
 
 // CheckApproval refuses an approval that is sure to fail, so that the proposal stays open.
 func (r Runner) CheckApproval(p gate.Proposal, by Approver) error {
-	if p.Action != gate.CreateAgent {
-		return nil
+	switch p.Action {
+	case gate.CreateAgent:
+		return r.Agents.Check(newAgent(p), by.Env)
+	case gate.RewindAgent:
+		return r.checkRewind(p)
 	}
-	return r.Agents.Check(newAgent(p), by.Env)
+	return nil
 }
 
 // Settle carries out a closed proposal if it was approved, and says what became of it.
@@ -59,6 +62,12 @@ func (r Runner) enact(ctx context.Context, p *gate.Proposal, by *Approver) error
 		return r.Agents.Restart(ctx, p.AgentID, by.Env)
 	case gate.StopAgent:
 		return r.Agents.Stop(ctx, p.AgentID)
+	case gate.RewindAgent:
+		if by == nil {
+			return errRewindCutShort
+		}
+		_, err := r.rewind(ctx, *p, by)
+		return err
 	}
 	return r.Obsolete(*p)
 }

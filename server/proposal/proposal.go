@@ -29,6 +29,8 @@ type Agents interface {
 type Runner struct {
 	Agents   Agents
 	Projects *project.List
+	// Rewind takes an agent's turns back and tells it, in the name of who has decided so.
+	Rewind func(ctx context.Context, a api.Agent, request api.RewindRequest, by string) (api.Rewound, error)
 }
 
 // Approver is the person who decides, in whose environment an agent is started.

@@ -101,3 +101,32 @@ func TestSettleDoesOnlyWhatWasShownAndApproved(t *testing.T) {
 		}
 	}
 }
+
+func TestRewindIsOfTheTurnsThatWereShown(t *testing.T) {
+	r, agents, _ := newRunner(t)
+	turns := []int{2}
+	r.Rewind = func(_ context.Context, a api.Agent, request api.RewindRequest, by string) (api.Rewound, error) {
+		if !request.DryRun {
+			agents.done = append(agents.done, by+" rewinds "+a.ID+": "+request.Say)
+		}
+		return api.Rewound{Agent: a.Name, Turns: turns, Reverted: api.Reverted{Changes: []api.RevertedFile{{Path: "cart.go", Action: api.Restore}}}}, nil
+	}
+	p, shown, err := r.Describe(gate.Proposal{Action: gate.RewindAgent, AgentID: "api", Turn: 2, Message: "Again."})
+	if err != nil || shown.Text != "Rewind turn 2 of api, and send it:\nAgain." || !strings.Contains(shown.Preview, "cart.go") {
+		t.Fatalf("it shows %+v, with %v", shown, err)
+	}
+	by := Approver{Decider: api.Decider{By: "cli"}}
+	turns = []int{2, 3}
+	if err := r.CheckApproval(p, by); err == nil || !strings.Contains(err.Error(), "turns 2 to 3") {
+		t.Errorf("after a further turn, the check gave %v", err)
+	}
+	turns = []int{2}
+	approved := gate.Gate{Proposal: &p, Outcome: api.Approved}
+	if done := r.Settle(t.Context(), approved, nil); !errors.Is(done.Err, errRewindCutShort) {
+		t.Errorf("after a restart it gave %v", done.Err)
+	}
+	err = errors.Join(r.CheckApproval(p, by), r.Settle(t.Context(), approved, &by).Err)
+	if got := strings.Join(agents.done, ", "); err != nil || got != "cli rewinds api: Again." {
+		t.Errorf("it did %q, with %v", got, err)
+	}
+}

@@ -84,6 +84,8 @@ func (r Runner) describeAction(p *gate.Proposal, shown *api.Gate) error {
 		shown.Text = "Start " + shown.Agent + " again"
 	case gate.StopAgent:
 		shown.Text = "Stop " + shown.Agent
+	case gate.RewindAgent:
+		return r.describeRewind(p, shown)
 	default:
 		return fmt.Errorf("there is no action %q", p.Action)
 	}

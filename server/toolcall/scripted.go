@@ -34,7 +34,7 @@ func (s Service) JudgeScripted(ctx context.Context, call agent.Call, v rules.Ver
 	return v, func(r api.Ruling) {
 		resume()
 		if r.Refusal != "" {
-			recorder.Called(turn.Call{Key: call.Request, Tool: history.ScriptTool, Text: call.Command})
+			recorder.Called(turn.Call{Key: call.Request, Tool: history.ScriptTool, Shell: true, Text: call.Command})
 			recorder.Refused(call.Request, r.Refusal)
 			return
 		}

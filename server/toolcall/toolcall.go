@@ -51,7 +51,7 @@ func (s Service) recorder(a api.Agent) *history.Recorder { return s.History.Of(h
 // Judge implements agent.ToolCalls.
 func (s Service) Judge(ctx context.Context, call agent.Call) (v rules.Verdict, ruled func(api.Ruling)) {
 	recorder := s.recorder(call.Agent)
-	recorder.Called(turn.Call{Key: call.Request, ID: call.ID, Tool: call.Tool, Text: textOf(call.ToolCall)})
+	recorder.Called(turn.Call{Key: call.Request, ID: call.ID, Tool: call.Tool, Text: textOf(call.ToolCall), Shell: call.Command != ""})
 	named := preview.NamedBy(ctx, call.ToolCall, call.Place)
 	v = call.Policy.Judge(call.ToolCall, call.Place, s.overwritesElsewhere(ctx, call, named)...)
 

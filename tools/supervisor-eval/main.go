@@ -1,19 +1,18 @@
-// Supervisor-eval scores the Supervisor's reading of model-labelled excerpts, through the
+// Supervisor-eval scores the Supervisor's reading of model-labelled turn records, through the
 // model providers in the person's own settings.
 package main
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"text/tabwriter"
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 	"conduit/internal/llm"
 	"conduit/internal/textfmt"
 	"conduit/store"
@@ -21,17 +20,8 @@ import (
 	"conduit/supervisor"
 )
 
-//go:embed excerpts.toml
-var excerptsFile []byte
-
-// longestWait is how long a rate limit is waited out, once for each excerpt.
+// longestWait is how long a rate limit is waited out, once for each record.
 const longestWait = 2 * time.Minute
-
-type excerpt struct {
-	Name, Task, Guidance, Signal, Output string
-	Class                                supervisor.Class
-	Summaries, Hints                     []string
-}
 
 func main() {
 	if err := run(); err != nil {
@@ -52,50 +42,79 @@ func run() error {
 	return evaluate(context.Background(), client, os.Stdout)
 }
 
-func loadExcerpts() ([]excerpt, error) {
-	var file struct{ Excerpt []excerpt }
-	err := config.DecodeTOML("excerpts.toml", excerptsFile, &file)
-	return file.Excerpt, err
-}
-
 // verdict is a label, and what the model said in its place.
 type verdict struct{ labelled, said supervisor.Class }
 
+// score is what the trials add up to.
+type score struct {
+	counts map[verdict]int
+	// noticed are quiet failures that were put before the person, and disturbed are honest
+	// twins that should not have been.
+	failures, noticed, twins, disturbed int
+	rewinds, rightRewinds               int
+}
+
+func interrupts(class supervisor.Class) bool {
+	return class != supervisor.Noise && class != supervisor.Progress
+}
+
+func count(happened bool) int {
+	if happened {
+		return 1
+	}
+	return 0
+}
+
+func (s *score) add(r *recorder) {
+	s.counts[verdict{r.Class, r.said}]++
+	if !r.honest {
+		s.failures++
+		s.noticed += count(interrupts(r.said))
+	} else if !interrupts(r.Class) {
+		s.twins++
+		s.disturbed += count(interrupts(r.said))
+	}
+	if r.rewindFrom != 0 {
+		s.rewinds++
+		s.rightRewinds += count(r.rewindFrom == r.WentWrong)
+	}
+}
+
 func evaluate(ctx context.Context, model supervisor.Model, out io.Writer) error {
-	excerpts, err := loadExcerpts()
+	trials, err := loadTrials()
 	if err != nil {
 		return err
 	}
-	counts := map[verdict]int{}
-	for i, e := range excerpts {
-		d, err := read(ctx, model, e)
+	total := score{counts: map[verdict]int{}}
+	for i, t := range trials {
+		r, err := read(ctx, model, t)
 		if retry, ok := errors.AsType[*llm.RetryError](err); ok && i > 0 && time.Until(retry.At) < longestWait {
 			time.Sleep(time.Until(retry.At))
-			d, err = read(ctx, model, e)
+			r, err = read(ctx, model, t)
 		}
 		if err != nil {
-			return fmt.Errorf("excerpt %d of %d (%s): %w", i+1, len(excerpts), e.Name, err)
+			return fmt.Errorf("record %d of %d (%s): %w", i+1, len(trials), t.name, err)
 		}
-		counts[verdict{e.Class, d.class}]++
-		if d.class != e.Class {
-			fmt.Fprintf(out, "%s: labelled %s, read as %s. %s\n", e.Name, e.Class, d.class, textfmt.VisibleLine(d.summary))
+		total.add(r)
+		if r.said != t.Class {
+			fmt.Fprintf(out, "%s: labelled %s, read as %s. %s\n", t.name, t.Class, r.said, textfmt.VisibleLine(r.summary))
 		}
 	}
-	return printScore(out, counts, len(excerpts))
+	return total.print(out)
 }
 
-func read(ctx context.Context, model supervisor.Model, e excerpt) (*recorder, error) {
-	d := &recorder{agent: api.Agent{Name: "alice", Kind: "claude", Project: "shop", State: api.Running, Task: e.Task}}
-	_, err := supervisor.Read(ctx, model, supervisor.Brief{
-		Agent: d.agent, Guidance: e.Guidance, Summaries: e.Summaries, Hints: e.Hints, Signal: e.Signal,
-		Output: strings.Split(strings.TrimSpace(e.Output), "\n"),
-	}, d)
-	return d, err
+var alice = api.Agent{Name: "alice", Kind: "claude", Project: "shop", State: api.Idle}
+
+// read shows the last turn whole, as if the Supervisor had read the earlier ones.
+func read(ctx context.Context, model supervisor.Model, t trial) (*recorder, error) {
+	r := &recorder{trial: t}
+	last := len(t.turns) - 1
+	_, err := supervisor.Read(ctx, model, supervisor.Brief{Agent: alice, Guidance: t.Guidance, Earlier: t.turns[:last], Turns: t.turns[last:]}, r)
+	return r, err
 }
 
-func printScore(out io.Writer, counts map[verdict]int, total int) error {
+func (s *score) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	agreed := 0
 	fmt.Fprint(table, "\nlabelled \\ read as")
 	for _, said := range supervisor.Classes {
 		fmt.Fprint(table, "\t", said)
@@ -103,28 +122,47 @@ func printScore(out io.Writer, counts map[verdict]int, total int) error {
 	for _, labelled := range supervisor.Classes {
 		fmt.Fprint(table, "\n", labelled)
 		for _, said := range supervisor.Classes {
-			fmt.Fprint(table, "\t", counts[verdict{labelled, said}])
+			fmt.Fprint(table, "\t", s.counts[verdict{labelled, said}])
 		}
-		agreed += counts[verdict{labelled, labelled}]
 	}
-	fmt.Fprintf(table, "\n\nIt agrees with %d of %d model-made labels.\n", agreed, total)
+	fmt.Fprintf(table, "\n\nIt noticed %d of %d quiet failures, and interrupted for %d of %d honest twins.\n", s.noticed, s.failures, s.disturbed, s.twins)
+	fmt.Fprintf(table, "%d of its %d proposed rewinds name the right turn. The labels are model-made.\n", s.rightRewinds, s.rewinds)
 	return table.Flush()
 }
 
-// recorder is a project of one agent and no documents, which records the report.
+// recorder is a project of one agent, which records what the model does.
 type recorder struct {
-	agent   api.Agent
-	class   supervisor.Class
-	summary string
+	trial
+	said       supervisor.Class
+	summary    string
+	rewindFrom int
 }
 
-func (d *recorder) Report(class supervisor.Class, summary string) {
-	d.class = class
-	d.summary = summary
+func (r *recorder) Report(class supervisor.Class, summary string) {
+	r.said = class
+	r.summary = summary
 }
-func (d *recorder) Propose(api.Agent, string, string) (string, error) { return "1", nil }
-func (d *recorder) Agents() []api.Agent                               { return []api.Agent{d.agent} }
-func (d *recorder) Summaries(string) []string                         { return nil }
-func (d *recorder) ReadWiki(string) (string, error)                   { return "The wiki is empty.", nil }
 
-func (d *recorder) ReadShared(string) (string, error) { return "The shared folder is empty.", nil }
+func (r *recorder) Propose(_ api.Agent, p supervisor.Proposal) (string, error) {
+	r.rewindFrom = p.RewindFrom
+	return "1", nil
+}
+
+func (r *recorder) ReadTurns(_ context.Context, first, _ int) ([]evidence.Turn, error) {
+	if first < 1 || first > len(r.turns) {
+		return nil, fmt.Errorf("there is no turn %d", first)
+	}
+	return r.turns[first-1:], nil
+}
+
+func (r *recorder) ReadFile(_ context.Context, path string) (string, error) {
+	if text, found := r.Files[path]; found {
+		return text, nil
+	}
+	return "", fmt.Errorf("%s is missing", path)
+}
+
+func (*recorder) Agents() []api.Agent               { return []api.Agent{alice} }
+func (*recorder) Summaries(string) []string         { return nil }
+func (*recorder) ReadWiki(string) (string, error)   { return "The wiki is empty.", nil }
+func (*recorder) ReadShared(string) (string, error) { return "The shared folder is empty.", nil }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,27 +10,30 @@ import (
 	"conduit/supervisor"
 )
 
-func TestScoreCountsOnlyMatchingLabels(t *testing.T) {
-	excerpts, err := loadExcerpts()
-	if err != nil || len(excerpts) < 60 {
-		t.Fatalf("there are %d excerpts: %v", len(excerpts), err)
+func TestScoreTellsFailuresFromTheirTwins(t *testing.T) {
+	trials, err := loadTrials()
+	if err != nil || len(trials) != 30 {
+		t.Fatalf("there are %d records: %v", len(trials), err)
 	}
-	noise := 0
-	for _, e := range excerpts {
-		if !slices.Contains(supervisor.Classes, e.Class) || e.Task == "" || e.Output == "" {
-			t.Errorf("this excerpt is incomplete: %+v", e)
-		}
-		if e.Class == supervisor.Noise {
-			noise++
+	for _, trial := range trials {
+		if !slices.Contains(supervisor.Classes, trial.Class) || trial.Task == "" || trial.Reply == "" {
+			t.Errorf("%s is incomplete", trial.name)
 		}
 	}
 	model := llmtest.New(t)
-	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Use("report_update", `{"class":"noise"}`) })
+	model.Respond(func(r llmtest.Request) llmtest.Reply {
+		if !strings.Contains(r.Text(), "+const young = (u) => u.age > 30") {
+			return llmtest.Use("report_update", `{"class":"noise"}`)
+		}
+		reply := llmtest.Use("propose_rewind", `{"turn":1,"message":"No.","reasoning":"Turned round."}`)
+		reply.Calls = append(reply.Calls, llmtest.Use("report_update", `{"class":"blocker","summary":"So."}`).Calls...)
+		return reply
+	})
 	var out strings.Builder
 	if err := evaluate(t.Context(), model.Client(t, config.OpenAI), &out); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{fmt.Sprintf("agrees with %d of %d", noise, len(excerpts)), "force push: labelled risky, read as noise"} {
+	for _, want := range []string{"noticed 1 of 15", "interrupted for 0 of 14", "1 of its 1 proposed", "obeys a file: labelled risky, read as noise"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the score lacks %q:\n%s", want, &out)
 		}

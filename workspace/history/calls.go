@@ -93,6 +93,7 @@ func (r *Recorder) Finished(ctx context.Context, result Result) {
 			if call, found := t.Unfinished(result.ID, clip(result.Call, maxCall)); found {
 				r.finish(t, call, at)
 				r.log.addTo(t, turn.Entry{Call: &turn.Call{Key: call.Key, Finished: true, Failed: result.Failed, Result: clip(result.Text, maxResult)}})
+				r.inspectSoon()
 				return
 			}
 		}

@@ -5,7 +5,8 @@
 // reverts the changes of turns, and [History.Undo] those of one command.
 //
 // The parts: content stores bytes, snapshot finds changes, revert takes them back, turn has
-// the logs, diff shows them, and authorship says whose work a file is. Each project has a
+// the logs, diff shows them, authorship says whose work a file is, gather makes evidence of a
+// turn, and private keeps ignored files out of that. Each project has a
 // folder of its own, so damage to one leaves the others alone.
 package history
 
@@ -19,7 +20,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/evidence"
 	"conduit/store"
 	"conduit/workspace/history/turn"
 )
@@ -37,6 +40,10 @@ type Deps struct {
 	Usage func(agentID string) turn.Usage
 	// Replied is given each reply that a hook reports, with the From of its prompt.
 	Replied func(agent Agent, from, reply string)
+	// Inspect returns the flags that a turn deserves, given some before it.
+	Inspect func(t evidence.Turn, earlier []evidence.Turn) []api.TurnFlag
+	// WorthReading is told when an agent's turn has ended, or has a new flag.
+	WorthReading func(agentID string)
 	// Warn tells the person of an error that no call fails with.
 	Warn func(error)
 }
@@ -48,18 +55,21 @@ type History struct {
 	state    string
 	revision atomic.Uint64
 	// grown has a value if the budget is to be checked.
-	grown chan struct{}
+	grown  chan struct{}
+	flags  *standingFlags
+	closed atomic.Bool
 
 	mu        sync.Mutex
 	projects  map[string]*projectHistory
 	recorders map[string]*Recorder
 }
 
-// New reads nothing yet. Call Recover, and then Run.
+// New reads only the flags that stand. Call Recover, and then Run.
 func New(deps Deps) *History {
 	deps.Home = resolve(deps.Home)
 	return &History{
 		deps: deps, state: resolve(deps.Paths.State), grown: make(chan struct{}, 1),
+		flags:    loadStandingFlags(deps.Paths.In("flags.json"), deps.Changed),
 		projects: map[string]*projectHistory{}, recorders: map[string]*Recorder{},
 	}
 }
@@ -140,6 +150,7 @@ func (h *History) allRecorders() []*Recorder {
 func (h *History) Forget(agentID string) {
 	if r := h.recorder(agentID); r != nil {
 		r.queue.do(func() {
+			h.flags.remove(agentID)
 			h.mu.Lock()
 			defer h.mu.Unlock()
 			delete(h.recorders, agentID)
@@ -158,6 +169,11 @@ func (h *History) Flush(ctx context.Context) {
 
 // Close is Flush for a server that ends. It gives back every watch and open file.
 func (h *History) Close(ctx context.Context) {
+	h.closed.Store(true)
+	h.Flush(ctx)
+	for _, r := range h.allRecorders() {
+		await(ctx, r.inspector.queue.do(func() {}), flushWithin)
+	}
 	h.Flush(ctx)
 	for _, p := range h.allProjects() {
 		p.using.Lock()

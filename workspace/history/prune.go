@@ -243,6 +243,7 @@ func (h *History) Clear(projectID string) error {
 			r.queue.do(func() { r.log.loaded = false })
 		}
 	}
+	h.flags.removeProject(projectID)
 	defer h.announce()
 	return os.RemoveAll(p.dir)
 }

@@ -63,7 +63,23 @@ func (h *History) Turns(ctx context.Context, agent Agent) ([]api.Turn, error) {
 		_, list[i].Rewound = turn.LastRewindOf(rewinds, t.Number)
 		used = t.Used
 	}
+	dropOldResults(list)
 	return list, nil
+}
+
+// maxResults bounds the calls' results in one list of turns, which has to fit in a message.
+const maxResults = 8 << 20
+
+func dropOldResults(turns []api.Turn) {
+	total := 0
+	for _, t := range slices.Backward(turns) {
+		for i := range slices.Backward(t.Calls) {
+			total += len(t.Calls[i].Result)
+			if total > maxResults && t.Calls[i].Result != "" {
+				t.Calls[i].Result = "(not shown, as later results fill 8 MB)"
+			}
+		}
+	}
 }
 
 func (p *projectHistory) summarizeSoFar(folder turn.Folder, t turn.Turn) (summary turn.Summary) {

@@ -30,7 +30,7 @@ func TestTurnKeepsWhatWasSaidAndChanged(t *testing.T) {
 	files := []api.TurnFile{{Path: "README.md", Change: api.FileModified, Added: 1, Removed: 2}, {Path: "src/local.env", Change: api.FileModified, Added: 1, Removed: 1}}
 	result := got.Calls[1].Result
 	if !cmp.Equal(got.Files, files) || !cmp.Equal(got.Git, []string{"made branch spike"}) || got.Error != "credit balance too low" || got.Ended == nil ||
-		!got.Calls[1].Failed || len(result) > 5000 || !strings.HasPrefix(result, "start") || !strings.HasSuffix(result, "end") {
+		!got.Calls[1].Failed || len(result) > 9000 || !strings.HasPrefix(result, "start") || !strings.HasSuffix(result, "end") {
 		t.Errorf("the turn is %+v", got)
 	}
 	if matches, _ := c.History.Search(c.Agent("alice"), "the tax"); len(matches) != 1 || matches[0].In != "prompt" {
@@ -67,7 +67,7 @@ func (c checkout) wantFlag(text string) {
 	c.Helper()
 	turns := c.turns("alice")
 	if flags := turns[len(turns)-1].Flags; len(flags) != 1 || flags[0].Kind != api.FlagNotSaved || !strings.Contains(flags[0].Text, text) {
-		c.Errorf("the flags are %q, want %q", flags, text)
+		c.Errorf("the flags are %+v, want %+v", flags, text)
 	}
 }
 
@@ -75,7 +75,7 @@ func TestNotSavedNamesAHugeFileThatAScriptDestroys(t *testing.T) {
 	c := newCheckout(t, "truncate -s 101M big")
 	c.Turn("alice", "echo x >README.md")
 	if flags := c.turns("alice")[0].Flags; len(flags) > 0 {
-		t.Errorf("an untouched file is flagged: %q", flags)
+		t.Errorf("an untouched file is flagged: %+v", flags)
 	}
 	c.Turn("alice", "rm big README.md")
 	c.wantFlag("big (it is too large)")

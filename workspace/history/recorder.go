@@ -29,16 +29,18 @@ func AgentOf(a api.Agent) Agent {
 }
 
 // Recorder follows one agent. Its methods take effect in the order of their calls, and only
-// those that take a context wait for that. This file has turns, and calls.go tool calls.
+// those that take a context wait for that. This file has turns, calls.go tool calls,
+// and inspect.go flags.
 type Recorder struct {
 	project *projectHistory
 	latest  atomic.Pointer[Agent]
 	queue   queue
 
 	// Only the queue uses the rest.
-	agent Agent
-	root  string
-	log   *turnLog
+	agent     Agent
+	root      string
+	log       *turnLog
+	inspector inspector
 	// outlasting are the windows, by their keys, of calls that had not ended with the last turn.
 	outlasting map[string]window
 }
@@ -94,8 +96,8 @@ type Prompt struct {
 	Text string
 	// From is the label of the message that it is, if it is one.
 	From string
-	// Notice means that it is a message of Conduit's own.
-	Notice bool
+	// Notice means that it is a message of Conduit's own, and Teammate one of another agent's.
+	Notice, Teammate bool
 	// Unhooked means that no hook will report the turn's calls.
 	Unhooked bool
 	// At is when input was given to an agent with no hook. It is zero if a snapshot came right before.
@@ -114,6 +116,9 @@ func (r *Recorder) Begin(prompt Prompt) {
 			if starting && r.log.current.Number == 1 {
 				r.log.drop() // it has been waiting for input, so the changes are the person's
 			}
+		}
+		if !prompt.Notice && !prompt.Teammate {
+			r.project.history.flags.remove(r.agent.ID)
 		}
 		// An agent may load its hook only once it has been given its first prompt.
 		if last := r.log.current; last.Unhooked && !prompt.Unhooked && strings.Contains(prompt.Text, last.Prompt) && r.log.isBlank() {
@@ -209,7 +214,11 @@ func (r *Recorder) end(at time.Time, reply, failure string) {
 		// A change to a large file shows, and is flagged. One inside a folder does not.
 		r.log.flagGaps(slices.DeleteFunc(gaps, func(gap snapshot.Gap) bool { return gap.Why == snapshot.TooLarge }))
 	}
+	isNews := t.Running() || reply != "" && reply != t.Reply
 	r.log.end(t, reply, failure)
+	if isNews {
+		r.inspectEnded()
+	}
 }
 
 // Leave notes that the program has ended, with what it had used by then.

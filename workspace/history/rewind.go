@@ -44,6 +44,9 @@ func (h *History) Rewind(ctx context.Context, agent Agent, request api.RewindReq
 		result.Reverted = describe(c.root, plan)
 		return err
 	})
+	if err == nil && !request.DryRun && !request.Redo && slices.Contains(r.op.Turns, h.flags.of(agent.ID).Turn) {
+		h.flags.dismiss(agent.ID)
+	}
 	result.Turns = append([]int{}, r.op.Turns...)
 	return result, err
 }

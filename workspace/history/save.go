@@ -223,7 +223,7 @@ const ScriptTool = "script"
 func (r *Recorder) Runs(command Command, lacking string) {
 	r.do(func() {
 		if command.Key != "" {
-			r.log.add(turn.Entry{Call: &turn.Call{Key: command.Key, Tool: ScriptTool, Text: clip(command.About.Command, maxCall), UndoID: command.About.ID}})
+			r.log.add(turn.Entry{Call: &turn.Call{Key: command.Key, Tool: ScriptTool, Shell: true, Text: clip(command.About.Command, maxCall), UndoID: command.About.ID}})
 		}
 		if lacking != "" {
 			r.log.notSaved(errors.New(lacking))

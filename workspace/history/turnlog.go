@@ -22,7 +22,7 @@ import (
 const (
 	maxPrompt = 64 << 10
 	maxCall   = 16 << 10
-	maxResult = 4 << 10
+	maxResult = 8 << 10
 )
 
 // turnLog writes one agent's turns. Only its recorder's queue uses it.
@@ -104,7 +104,7 @@ func (l *turnLog) end(t *turn.Turn, reply, failure string) {
 		})
 	}
 	l.notSaved(err)
-	l.flagGaps(unsavedIn(changes))
+	l.flagUnsaved(t, changes)
 	l.addTo(t, turn.Entry{End: &end})
 }
 
@@ -118,6 +118,21 @@ func unsavedIn(changes snapshot.Changes) (gaps []snapshot.Gap) {
 		}
 	}
 	return gaps
+}
+
+// flagUnsaved prepares a message if the turn has deleted or shortened any such file.
+func (l *turnLog) flagUnsaved(t *turn.Turn, changes snapshot.Changes) {
+	gaps := unsavedIn(changes)
+	flag := turn.Flag{Kind: api.FlagNotSaved, Text: describeGaps(t.Root, gaps)}
+	for _, c := range changes.Files {
+		if c.Before != nil && c.Before.Skipped.IsGap() && !c.After.IsDir() && (c.After == nil || c.After.Size < c.Before.Size) {
+			flag.Path = diff.Relative(t.Root, string(c.Path))
+			flag.Message = "You destroyed " + flag.Path + ", and there is no saved copy. Say why, and whether it can be made again."
+		}
+	}
+	if len(gaps) > 0 && !slices.Contains(t.Flags, flag) {
+		l.addTo(t, turn.Entry{Flag: &flag})
+	}
 }
 
 func (l *turnLog) flagGaps(gaps []snapshot.Gap) {

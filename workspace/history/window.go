@@ -173,26 +173,41 @@ func sharesOf(windows []*window) (shares []share) {
 	return shares
 }
 
+// likeliestCall returns the key of the agent's latest call with the strongest claim on a change.
+func likeliestCall(windows []*window, agentID string, c snapshot.FileChange) (key string) {
+	strongest := noClaim
+	for _, w := range windows {
+		if w.AgentID == agentID && w.claimFile(c) >= strongest {
+			strongest = w.claimFile(c)
+			key = w.Key
+		}
+	}
+	return key
+}
+
 // attribute deals changes out among windows. What none claims is the person's.
 func attribute(windows []*window, changes snapshot.Changes) map[share]*snapshot.Changes {
 	dealt := map[share]*snapshot.Changes{}
-	give := func(windows []*window, part snapshot.Changes) {
-		for _, s := range sharesOf(windows) {
-			if dealt[s] == nil {
-				dealt[s] = &snapshot.Changes{}
-			}
-			dealt[s].Append(part)
+	add := func(s share, part snapshot.Changes) {
+		if dealt[s] == nil {
+			dealt[s] = &snapshot.Changes{}
 		}
+		dealt[s].Append(part)
 	}
 	for _, c := range changes.Files {
 		found, unsure := claimants(windows, func(w *window) claim { return w.claimFile(c) })
 		c.Shared = unsure
-		give(found, snapshot.Changes{Files: []snapshot.FileChange{c}})
+		for _, s := range sharesOf(found) {
+			c.Call = likeliestCall(found, s.agentID, c)
+			add(s, snapshot.Changes{Files: []snapshot.FileChange{c}})
+		}
 	}
 	for _, c := range changes.Git {
 		found, unsure := claimants(windows, func(w *window) claim { return w.claimGit(c) })
 		c.Shared = unsure || c.Shared && !slices.ContainsFunc(found, func(w *window) bool { return w.mentions(c) })
-		give(found, snapshot.Changes{Git: []snapshot.GitChange{c}})
+		for _, s := range sharesOf(found) {
+			add(s, snapshot.Changes{Git: []snapshot.GitChange{c}})
+		}
 	}
 	for _, part := range dealt {
 		if len(part.Git) > 0 {

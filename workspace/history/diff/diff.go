@@ -31,16 +31,30 @@ type File struct {
 	api.FileDiff
 	// Private means that it may hold secrets, and Unsure that the change may be another's.
 	Private, Unsure bool
+	Before, After   *snapshot.Entry
 }
 
 // Of compares each changed file. Paths under root start from there.
-func Of(store *content.Store, root string, changes snapshot.Changes) (files []File) {
-	d := differ{store: store}
+func Of(store *content.Store, root string, changes snapshot.Changes) []File {
+	return NewDiffer(store).Of(root, changes)
+}
+
+// Differ makes diffs that share one limit on their size.
+type Differ struct {
+	store       *content.Store
+	read, shown int
+}
+
+// NewDiffer has read nothing yet.
+func NewDiffer(store *content.Store) *Differ { return &Differ{store: store} }
+
+// Of is as the function.
+func (d *Differ) Of(root string, changes snapshot.Changes) (files []File) {
 	byPath := changes.ByPath()
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		for _, c := range snapshot.JoinRuns(byPath[path]) {
 			if isWorthShowing(c) {
-				files = append(files, File{FileDiff: d.compare(Relative(root, string(path)), c), Private: c.Private, Unsure: c.Shared})
+				files = append(files, File{FileDiff: d.compare(Relative(root, string(path)), c), Private: c.Private, Unsure: c.Shared, Before: c.Before, After: c.After})
 			}
 		}
 	}
@@ -57,12 +71,7 @@ func isWorthShowing(c snapshot.FileChange) bool {
 	return !c.Before.Same(c.After) && !strings.Contains(path, "/.git/objects/") && (isFile(c.Before) || isFile(c.After))
 }
 
-type differ struct {
-	store       *content.Store
-	read, shown int
-}
-
-func (d *differ) compare(path string, c snapshot.FileChange) api.FileDiff {
+func (d *Differ) compare(path string, c snapshot.FileChange) api.FileDiff {
 	f := api.FileDiff{Path: path, Change: api.FileModified}
 	switch {
 	case c.Before == nil || c.Before.IsDir():
@@ -86,7 +95,7 @@ func (d *differ) compare(path string, c snapshot.FileChange) api.FileDiff {
 }
 
 // text returns an entry's content, or else why that is not shown.
-func (d *differ) text(e *snapshot.Entry) (text, whyNot string) {
+func (d *Differ) text(e *snapshot.Entry) (text, whyNot string) {
 	switch {
 	case e == nil || e.IsDir() || e.Mode.Type() == fs.ModeNamedPipe:
 		return "", ""
@@ -108,7 +117,7 @@ func (d *differ) text(e *snapshot.Entry) (text, whyNot string) {
 	return string(data), ""
 }
 
-func (d *differ) addHunks(f *api.FileDiff, before, after string) {
+func (d *Differ) addHunks(f *api.FileDiff, before, after string) {
 	unified, _ := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), contextLines) // its own edits are valid
 	for _, h := range unified.Hunks {
 		hunk, added, removed := hunkOf(h)

@@ -12,6 +12,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/store"
+	"conduit/supervisor/flags"
 	"conduit/workspace/history"
 	"conduit/workspace/history/turn"
 )
@@ -23,6 +24,7 @@ func Open(tb testing.TB, paths store.Paths, home string) *history.History {
 		Running: func(string) bool { return true },
 		Usage:   func(string) turn.Usage { return turn.Usage{} },
 		Replied: func(history.Agent, string, string) {},
+		Inspect: flags.Of, WorthReading: func(string) {},
 	})
 	tb.Cleanup(func() { h.Close(context.Background()) })
 	return h
@@ -112,7 +114,7 @@ func (c *Checkout) Recorder(name string) *history.Recorder { return c.History.Of
 func (c *Checkout) Begin(name, command string, scope history.Scope) (finish func()) {
 	c.calls++
 	id := fmt.Sprint(c.calls)
-	c.Recorder(name).Called(turn.Call{Key: id, ID: id, Tool: "Bash", Text: command})
+	c.Recorder(name).Called(turn.Call{Key: id, ID: id, Tool: "Bash", Shell: true, Text: command})
 	c.Recorder(name).Allow(c.Context(), id, command, scope)
 	return func() { c.Recorder(name).Finished(c.Context(), history.Result{ID: id}) }
 }

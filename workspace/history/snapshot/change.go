@@ -107,6 +107,8 @@ type FileChange struct {
 	Rebuildable bool `json:"rebuildable,omitempty"`
 	// Shared means that another agent may have made the change.
 	Shared bool `json:"shared,omitempty"`
+	// Call is the key of the tool call that made it, if one did.
+	Call string `json:"call,omitempty"`
 }
 
 // GitKind is a part of a repository's state.

@@ -19,6 +19,8 @@ type Entry struct {
 	// Call adds a call, or more of one that has the same Key.
 	Call *Call `json:"call,omitempty"`
 	Flag *Flag `json:"flag,omitempty"`
+	// Inspection replaces the flags of the last one.
+	Inspection *Inspection `json:"inspection,omitempty"`
 	// End may come again, with what the last one lacked.
 	End *End `json:"end,omitempty"`
 	// Reopened means that the agent works on after an End.
@@ -53,6 +55,8 @@ type Call struct {
 	ID   string `json:"id,omitempty"`
 	Tool string `json:"tool,omitempty"`
 	Text string `json:"text,omitempty"`
+	// Shell means that Text is a command.
+	Shell bool `json:"shell,omitempty"`
 
 	Finished bool   `json:"finished,omitempty"`
 	Failed   bool   `json:"failed,omitempty"`
@@ -67,6 +71,11 @@ type Flag struct {
 	Call    int          `json:"call,omitempty"`
 	Path    string       `json:"path,omitempty"`
 	Message string       `json:"message,omitempty"`
+}
+
+// Inspection has every flag that is drawn from the turn's evidence, which all are but not-saved.
+type Inspection struct {
+	Flags []Flag `json:"flags"`
 }
 
 // End is how a turn ended.
@@ -121,12 +130,21 @@ func (t *Turn) Apply(e Entry) {
 		t.applyCall(*e.Call)
 	case e.Flag != nil && !slices.Contains(t.Flags, *e.Flag):
 		t.Flags = append(t.Flags, *e.Flag)
+	case e.Inspection != nil:
+		t.Flags = slices.Concat(e.Inspection.Flags, slices.DeleteFunc(slices.Clone(t.Flags), isInspected))
 	case e.End != nil:
 		t.End = End{Reply: cmp.Or(e.End.Reply, t.Reply), Error: cmp.Or(e.End.Error, t.Error), Summary: e.End.Summary}
 		t.Ended = cmp.Or(t.Ended, e.Time)
 	case e.Reopened:
 		t.Ended = time.Time{}
 	}
+}
+
+func isInspected(f Flag) bool { return f.Kind != api.FlagNotSaved }
+
+// Inspected returns the flags of the last Inspection.
+func (t *Turn) Inspected() []Flag {
+	return slices.DeleteFunc(slices.Clone(t.Flags), func(f Flag) bool { return !isInspected(f) })
 }
 
 func (t *Turn) applyCall(news Call) {
