@@ -75,7 +75,7 @@ fuzz: ## Run every fuzz target for FUZZTIME
 bench: build ## Measure Conduit beside tmux and zellij
 	go run ./tools/bench -conduit bin/conduit $(ARGS)
 
-eval-supervisor: ## Score the Supervisor on model-labelled excerpts; calls your model providers
+eval-supervisor: ## Score the Supervisor on model-labelled turn records; calls your model providers
 	go run ./tools/supervisor-eval
 
 help: ## List these targets

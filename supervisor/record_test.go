@@ -99,8 +99,10 @@ func TestNoHourCostsMoreThanThirtyCalls(t *testing.T) {
 				r.log("work", fmt.Sprint("result ", i), true)
 				r.advance(15 * time.Second)
 			}
-			if made := len(r.briefs) * calls; made > 30 || made < 20 {
-				r.Errorf("at %d a reading, the first hour took %d calls", calls, made)
+			made := len(r.briefs) * calls
+			r.Logf("at %d a reading, the first hour took %d calls", calls, made)
+			if made > 30 || made < 20 {
+				r.Error("that is not between 20 and 30")
 			}
 			r.advance(15 * time.Minute)
 			r.wantBrief(len(r.briefs)-1, "result 239")
