@@ -16,6 +16,7 @@ import (
 	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
+	"conduit/internal/timeutil"
 	"conduit/ptyhost"
 )
 
@@ -134,7 +135,11 @@ func (a *Agent) ruleOnCommand(ctx context.Context, call Call, v rules.Verdict, a
 	}
 	run := controller.CommandRun{Request: call.Request, Text: call.Command, Dir: call.Dir, Verdict: v}
 	var approved bool
-	a.update(func(time.Time) { approved = a.controller.TakeApproved(run) })
+	since := scriptStart(ancestry)
+	a.update(func(now time.Time) {
+		a.controller.AtWorkSince(now, since)
+		approved = a.controller.TakeApproved(run)
+	})
 	if approved {
 		return r, nil
 	}
@@ -151,6 +156,18 @@ func (a *Agent) ruleOnCommand(ctx context.Context, call Call, v rules.Verdict, a
 		r.Refusal = "The command was not run: its script stopped waiting."
 	}
 	return r, err
+}
+
+// maxSilentWork bounds how far back a silent script's changes count as sure to be its own.
+const maxSilentWork = time.Minute
+
+// scriptStart is since when the script that has started a shim is known to be at work. The
+// pane's first process may have been waiting for input, so its start says nothing.
+func scriptStart(ancestry []int) time.Time {
+	if len(ancestry) < 3 {
+		return time.Now()
+	}
+	return timeutil.Later(ptyhost.StartedAt(ancestry[1]), time.Now().Add(-maxSilentWork))
 }
 
 // commandLine has the variables in front that a script has set, where they say what it acts on.

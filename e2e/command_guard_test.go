@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"conduit/e2e/harness"
 	"conduit/internal/api"
@@ -60,7 +61,7 @@ func TestCommandGuardLetsHarmlessWorkThrough(t *testing.T) {
 	s.Write(".gitignore", "dist\n")
 	s.Write("dist/app.js", "built")
 	s.Write("work.sh", `set -e
-rm -rf dist
+rm -rf dist; mkdir dist; printf built >dist/app.js; rm -rf dist
 mkdir scratch; echo x >scratch/x; rm -rf scratch
 cd "$(mktemp -d)"; git init -q --bare remote; git clone -q remote clone 2>/dev/null; cd clone
 git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m A
@@ -68,8 +69,22 @@ git reset -q --hard; git push -qf origin HEAD; git gc -q --prune=now; cd ..; rm 
 echo all done`)
 	s.Must("new", "exec", "--name", "alice", "--", "sh", "work.sh")
 	s.WaitScreen("alice", "all done")
-	if audit := harness.JSON[[]api.AuditEntry](s, "audit"); len(audit) != 2 || audit[1].Outcome != api.LetThrough || audit[1].Source != api.SourceCommand {
+	if audit := harness.JSON[[]api.AuditEntry](s, "audit"); len(audit) != 3 || audit[1].Outcome != api.LetThrough || audit[1].Source != api.SourceCommand {
 		t.Errorf("the audit log has %+v", audit)
+	}
+}
+
+func TestCommandGuardKnowsTheWorkOfAScriptThatHasLongBeenSilent(t *testing.T) {
+	s := harness.New(t)
+	s.Write("configure", `echo built >a.out; rm -f -r a.out; rm -r photos`)
+	s.Finish(s.Command("mkfifo", s.Home+"/go"))
+	s.Exec("alice", `echo ready; read -r _ <~/go; sh configure; exec cat`)
+	s.Until("alice's first turn is over", func() bool { return s.Agent("alice").State == api.Idle })
+	s.Write("photos/only.jpg", "the person's")
+	s.Throughout(100*time.Millisecond, "the script has not begun", func() bool { return !s.Exists("a.out") })
+	s.Finish(s.Command("sh", "-c", "echo >~/go"))
+	if gate := s.WaitGate(); gate.Text != "rm -r photos" {
+		t.Errorf("the gate is %+v", gate)
 	}
 }
 

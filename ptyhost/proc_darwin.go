@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,6 +32,13 @@ func statusOf(pid int) (status, error) {
 		ended:   info.Proc.P_stat == szomb,
 		started: fmt.Sprintf("%d.%d", start.Sec, start.Usec),
 	}, nil
+}
+
+// startTime takes a status's started.
+func startTime(started string) time.Time {
+	var seconds, microseconds int64
+	_, _ = fmt.Sscanf(started, "%d.%d", &seconds, &microseconds) // statusOf has written it
+	return time.Unix(seconds, microseconds*1000)
 }
 
 // childLister returns a function that is good for one walk of a tree.

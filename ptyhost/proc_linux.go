@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -50,6 +51,15 @@ func statusOf(pid int) (status, error) {
 		ended:   fields[state] == "Z",
 		started: bootID() + "/" + fields[starttime],
 	}, err
+}
+
+// startTime takes a status's started, which counts hundredths of a second from the boot.
+func startTime(started string) time.Time {
+	_, text, _ := strings.Cut(started, "/")
+	ticks, _ := strconv.ParseInt(text, 10, 64)
+	var up unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) // it fails only for an unknown clock
+	return time.Now().Add(time.Duration(ticks)*10*time.Millisecond - time.Duration(up.Nano()))
 }
 
 // kernelListsChildren depends on CONFIG_PROC_CHILDREN.

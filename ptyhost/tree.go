@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -101,6 +102,15 @@ func Identity(pid int) string {
 		return ""
 	}
 	return s.started
+}
+
+// StartedAt returns when a process began, or the present time if it is gone.
+func StartedAt(pid int) time.Time {
+	s, err := statusOf(pid)
+	if err != nil {
+		return time.Now()
+	}
+	return startTime(s.started)
 }
 
 // Ancestry returns pid, its parent, and so on as far as this user can see.

@@ -59,6 +59,15 @@ func (c *Controller) noteInput(now time.Time, prompt string) {
 	c.deps.Listener.Emit(e)
 }
 
+// AtWorkSince notes that an agent with no hook has been at work, though it has printed nothing.
+func (c *Controller) AtWorkSince(now, since time.Time) {
+	if c.guessesTurns() && !c.turn.open {
+		c.turn.open = true
+		c.turn.since = now
+		c.deps.Listener.Emit(event.Event{Kind: event.Resumed, Time: since})
+	}
+}
+
 func (c *Controller) noteReport(change status.Change) {
 	wasBusy := change.From == status.Working || change.From == status.Blocked
 	if change.From == status.Blocked {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,12 +43,28 @@ func (j Judge) Check(ctx context.Context, d preview.Damage) error {
 		paths = append(paths, f.Path)
 	}
 	buildOutput, scratch := snapshot.BuildFolders(ctx, paths), scratchFinder{kept: j.Kept}
+	compiled := snapshot.IgnoreStatus(ctx, slices.DeleteFunc(paths, func(path string) bool { return buildOutput[path] != "" || !isCompiled(path) }))
 	for _, f := range d.Files {
-		if !j.isHarmlessFile(ctx, f, buildOutput[f.Path] != "", scratch.has(f.Path)) {
+		if !j.isHarmlessFile(ctx, f, buildOutput[f.Path] != "" || compiled[f.Path] == snapshot.Ignored, scratch.has(f.Path)) {
 			return fmt.Errorf("%s is not the agent's alone", f.Path)
 		}
 	}
 	return ctx.Err()
+}
+
+// isCompiled reports whether a file is a program, an object file or a library: ELF, Mach-O or ar.
+func isCompiled(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var magic [4]byte
+	_, _ = file.Read(magic[:]) // what cannot be read matches nothing
+	return slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "!<ar"}, string(magic[:]))
 }
 
 func (j Judge) isHarmlessFile(ctx context.Context, f preview.File, isBuildOutput, isScratch bool) bool {

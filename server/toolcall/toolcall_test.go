@@ -93,6 +93,7 @@ const (
 // Each case is some steps, and then alice's command.
 func TestLetThroughIsSavedAndComesBack(t *testing.T) {
 	for name, steps := range map[string][]string{
+		"an ignored program":           {`person: printf '\177ELF..' >data/app`, "rm -rf data/app"},
 		"build output":                 {"rm -rf dist"},
 		"build output's files":         {"echo go; cd dist; rm -rf *"},
 		"build output, by a script":    {packageScripts, "cd src && npm run clean"},

@@ -242,7 +242,7 @@ func (h *History) Authors(projectID, root string, paths []string) map[string]str
 			name := snapshot.Name(filepath.Join(root, path))
 			authors[path] = c.authors[name]
 			if authors[path] == "" {
-				authors[path] = c.soleClaimant(snapshot.FileChange{Path: name})
+				authors[path] = c.soleClaimant(snapshot.FileChange{Path: name, At: changedAt(string(name))})
 			}
 			delete(c.authors, name)
 		}

@@ -192,3 +192,20 @@ func TestDamageToOneProjectLeavesTheOthers(t *testing.T) {
 	c.wantSkipped(c.Rewind("alice", latest))
 	c.want("cat README.md", "hi")
 }
+
+func TestTurnWithNoHookKeepsWhatItChangesBeforeItsStartIsLogged(t *testing.T) {
+	for _, lastPrompt := range []string{"", "earlier"} {
+		t.Run("after "+lastPrompt, func(t *testing.T) {
+			c := newCheckout(t, "")
+			r := c.Recorder("alice")
+			r.Begin(history.Prompt{Text: lastPrompt, Unhooked: true})
+			r.AwaitSnapshot(t.Context())
+			before, at := c.State(), time.Now()
+			c.Run("rm src/edited.go; echo new >README.md")
+			r.Begin(history.Prompt{Text: "wreck", Unhooked: true, At: at})
+			r.End("", "")
+			c.Rewind("alice", api.RewindRequest{})
+			c.wantState(before)
+		})
+	}
+}

@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -110,12 +109,18 @@ func (r *Recorder) Begin(prompt Prompt) {
 	r.do(func() {
 		start := turn.Start{Prompt: prompt.Text, From: prompt.From, Root: r.root, Notice: prompt.Notice, Unhooked: prompt.Unhooked}
 		start.Used = r.project.history.deps.Usage(r.agent.ID)
+		r.dropIdleStart()
+		if prompt.Unhooked {
+			// The agent has its input already, so the next scan may find the new turn's first changes.
+			r.inCheckout(func(c *checkout) error {
+				w := r.newWindow(window{Since: prompt.At})
+				w.Turn++
+				c.windows = append(c.windows, w)
+				return c.saveWindows()
+			})
+		}
 		if r.log.current.Running() {
-			starting := r.log.current.Number == 1 && r.log.current.Unhooked && r.log.current.Prompt == ""
 			r.end(at.Add(-clockSlack), "", "")
-			if starting && r.log.current.Number == 1 {
-				r.log.drop() // it has been waiting for input, so the changes are the person's
-			}
 		}
 		if !prompt.Notice && !prompt.Teammate {
 			r.project.history.flags.remove(r.agent.ID)
@@ -131,11 +136,24 @@ func (r *Recorder) Begin(prompt Prompt) {
 			if !prompt.Unhooked {
 				return c.scan(context.Background(), snapshot.Fresh)
 			}
-			c.windows = append(c.windows, r.newWindow(window{Since: prompt.At}))
-			return errors.Join(c.saveWindows(), c.scan(context.Background(), snapshot.Full))
+			return c.scan(context.Background(), snapshot.Full)
 		})
 		r.log.describe(r.agent, start.Used)
 	})
+}
+
+// dropIdleStart deletes a running turn that had no prompt, if it is blank or the program's
+// first. The program has been waiting for input, so any changes are the person's.
+func (r *Recorder) dropIdleStart() {
+	t := r.log.current
+	if !t.Running() || !t.Unhooked || t.Prompt != "" || t.Number > 1 && !r.log.isBlank() {
+		return
+	}
+	r.inCheckout(func(c *checkout) error {
+		c.windows = slices.DeleteFunc(c.windows, func(w *window) bool { return w.AgentID == r.agent.ID && w.Key == "" })
+		return c.saveWindows()
+	})
+	r.log.drop()
 }
 
 func (r *Recorder) newWindow(w window) *window {
@@ -198,6 +216,9 @@ func (r *Recorder) end(at time.Time, reply, failure string) {
 	var gaps []snapshot.Gap
 	r.inCheckout(func(c *checkout) error {
 		for _, w := range c.windowsOf(r.agent.ID) {
+			if w.Turn > r.log.current.Number {
+				continue
+			}
 			r.outlasting[w.Key] = window{Key: w.Key, Command: w.Command, SaveID: w.SaveID, Named: w.Named, OnlyNamed: w.OnlyNamed}
 			w.Until = at
 		}

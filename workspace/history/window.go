@@ -78,7 +78,7 @@ func (w *window) claimFile(c snapshot.FileChange) claim {
 	}
 	at := c.At
 	if at.IsZero() && w.needsTimes() {
-		at = folderChangedAt(filepath.Dir(string(c.Path)))
+		at = changedAt(filepath.Dir(string(c.Path)))
 	}
 	return w.claimAt(at, w.names(c))
 }
@@ -105,7 +105,7 @@ func (w *window) claimGit(c snapshot.GitChange) claim {
 	if w.needsTimes() {
 		repo := string(c.Repo)
 		at = slices.MaxFunc([]time.Time{
-			folderChangedAt(project.GitDir(repo)), folderChangedAt(filepath.Join(project.CommonDir(repo), git.Heads)),
+			changedAt(project.GitDir(repo)), changedAt(filepath.Join(project.CommonDir(repo), git.Heads)),
 		}, time.Time.Compare)
 	}
 	return w.claimAt(at, runsGit)
@@ -120,13 +120,13 @@ func (w *window) mentions(c snapshot.GitChange) bool {
 	return strings.Contains(w.Command, name)
 }
 
-// folderChangedAt is when something last came into a folder or left it, or else the
-// nearest one above it that still exists.
-func folderChangedAt(dir string) time.Time {
+// changedAt is when a file last changed, or something came into a folder or left it. For
+// what is gone, it is that of the nearest folder above.
+func changedAt(path string) time.Time {
 	var st unix.Stat_t
-	err := unix.Lstat(dir, &st)
-	if os.IsNotExist(err) && dir != filepath.Dir(dir) {
-		return folderChangedAt(filepath.Dir(dir))
+	err := unix.Lstat(path, &st)
+	if os.IsNotExist(err) && path != filepath.Dir(path) {
+		return changedAt(filepath.Dir(path))
 	}
 	return time.Unix(0, st.Ctim.Nano())
 }
@@ -160,9 +160,9 @@ type share struct {
 	saveID  string
 }
 
-// sharesOf lists where a change of these windows goes: to one turn of each agent, and to each save.
+// sharesOf lists where a change of these windows goes: to the latest turn of each agent, and to each save.
 func sharesOf(windows []*window) (shares []share) {
-	for _, w := range windows {
+	for _, w := range slices.Backward(windows) {
 		if !slices.ContainsFunc(shares, func(s share) bool { return s.agentID == w.AgentID }) {
 			shares = append(shares, share{agentID: w.AgentID, turn: w.Turn})
 		}

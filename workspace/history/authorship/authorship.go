@@ -78,7 +78,7 @@ func (w *Work) addFiles(step int, changes []snapshot.FileChange) {
 	takenNames := map[string]bool{}
 	for _, c := range changes {
 		r := w.runFor(c)
-		if c.Before.IsRegular() && c.After == nil && !r.isOwn() && c.Before.Size > 0 {
+		if c.Before.IsRegular() && c.After == nil && !r.isOwn() && c.Before.Size > 0 && !c.Rebuildable {
 			w.taken[c.Before.Content] = true
 			w.sizes[c.Before.Size] = true
 			takenNames[filepath.Base(string(c.Path))] = true
