@@ -45,7 +45,7 @@ func (j Judge) Check(ctx context.Context, d preview.Damage) error {
 	buildOutput, scratch := snapshot.BuildFolders(ctx, paths), scratchFinder{kept: j.Kept}
 	compiled := snapshot.IgnoreStatus(ctx, slices.DeleteFunc(paths, func(path string) bool { return buildOutput[path] != "" || !isCompiled(path) }))
 	for _, f := range d.Files {
-		if !j.isHarmlessFile(ctx, f, buildOutput[f.Path] != "" || compiled[f.Path] == snapshot.Ignored, scratch.has(f.Path)) {
+		if compiled[f.Path] != snapshot.Ignored && !j.isHarmlessFile(ctx, f, buildOutput[f.Path] != "", scratch.has(f.Path)) {
 			return fmt.Errorf("%s is not the agent's alone", f.Path)
 		}
 	}
