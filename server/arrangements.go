@@ -59,7 +59,8 @@ func (a *arrangements) put(arrangement api.Arrangement) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(a.records), func(r arrangementRecord) bool { return r.Scope == arrangement.Scope })
-	a.records = append(others[max(0, len(others)-maxArrangements):], arrangementRecord(arrangement))
+	a.records = others[max(0, len(others)-maxArrangements):]
+	a.records = append(a.records, arrangementRecord(arrangement))
 	a.flusher.Request()
 	return nil
 }

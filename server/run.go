@@ -44,7 +44,7 @@ func Run(paths store.Paths, version string) error {
 
 // refuseAWhile tells clients why there is no server, until the holder tries again.
 func refuseAWhile(listener net.Listener, cause error) {
-	refuse := func(context.Context, rpc.Hello) (rpc.None, rpc.Welcome, error) {
+	refuse := func(context.Context, rpc.Hello) (rpc.None, rpc.Welcome, error) { //nolint:unparam // Serve sets the signature
 		return rpc.None{}, rpc.Welcome{}, fmt.Errorf("the agents run on, but the server cannot start: %w", cause)
 	}
 	go func() {

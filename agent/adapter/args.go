@@ -26,7 +26,7 @@ func (s Syntax) WithoutPrompt(args []string) (rest []string) {
 		n := s.span(args)
 		name, _, _ := strings.Cut(args[0], "=")
 		bare := !isFlag(name) && !slices.Contains(s.resumes, name) || name == "--"
-		if !slices.Contains(s.prompts, name) && !(bare && s.bareIsPrompt) {
+		if !slices.Contains(s.prompts, name) && (!bare || !s.bareIsPrompt) {
 			rest = append(rest, args[:n]...)
 		}
 		args = args[n:]

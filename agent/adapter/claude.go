@@ -48,8 +48,8 @@ var claudeEvents = hookEvents{
 }
 
 var claudeTools = tools{
-	"Bash":         shellTool("command", ""),
-	"Monitor":      shellTool("command", ""),
+	"Bash":         shellTool(""),
+	"Monitor":      shellTool(""),
 	"PowerShell":   powerShellTool,
 	"ExitWorktree": exitWorktreeTool,
 	"Write":        fileTool("file_path"),

@@ -43,7 +43,7 @@ var codexEvents = hookEvents{
 
 // Codex joins a tool's namespace and name with nothing between them.
 var codexTools = tools{
-	"Bash":        shellTool("command", ""),
+	"Bash":        shellTool(""),
 	"apply_patch": patchTool("command"),
 }.withNonWriting("mcp__"+mcpName+"__", `view_image web_search update_plan request_user_input request_user_input_async
 	list_mcp_resources list_mcp_resource_templates read_mcp_resource

@@ -49,7 +49,7 @@ var geminiEvents = hookEvents{
 }
 
 var geminiTools = tools{
-	"run_shell_command": shellTool("command", "dir_path"),
+	"run_shell_command": shellTool("dir_path"),
 	"write_file":        fileTool("file_path"),
 	"replace":           fileTool("file_path"),
 }.withNonWriting("mcp_"+mcpName+"_", `read_file read_many_files list_directory glob grep_search web_fetch google_web_search

@@ -23,7 +23,7 @@ var openCodeKind = Kind{
 type openCode struct{}
 
 var openCodeTools = tools{
-	"bash":        shellTool("command", "workdir"),
+	"bash":        shellTool("workdir"),
 	"write":       fileTool("filePath"),
 	"edit":        fileTool("filePath"),
 	"multiedit":   fileTool("filePath"),

@@ -40,7 +40,7 @@ type rpcMode struct {
 }
 
 var piTools = tools{
-	"bash":  shellTool("command", ""),
+	"bash":  shellTool(""),
 	"write": fileTool("path"),
 	"edit":  fileTool("path"),
 }.withNonWriting(mcpName+"_", "read grep find ls")

@@ -56,11 +56,11 @@ func nonWritingTool(_ jsonObject, call *gate.ToolCall) error {
 	return nil
 }
 
-// shellTool runs the command in one argument, in the directory that another may name.
-func shellTool(commandKey, dirKey string) toolReader {
+// shellTool runs its "command" argument, in the directory that another may name.
+func shellTool(dirKey string) toolReader {
 	return func(input jsonObject, call *gate.ToolCall) error {
 		var dir string
-		err := errors.Join(member(input, commandKey, &call.Command), member(input, dirKey, &dir))
+		err := errors.Join(member(input, "command", &call.Command), member(input, dirKey, &dir))
 		if filepath.IsAbs(dir) {
 			call.Dir = dir
 		} else if dir != "" {

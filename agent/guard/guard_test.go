@@ -24,6 +24,7 @@ type machine struct {
 }
 
 func newMachine(tb testing.TB, programs ...string) *machine {
+	tb.Helper()
 	home := filepath.Join(tb.TempDir(), "it's a $home")
 	m := &machine{t: tb, home: home, bin: home + "/bin"}
 	m.install(m.bin, "ask", `echo "asked $*"; exit 126`)

@@ -164,7 +164,7 @@ func (p *Pane) markSeen() {
 	}
 }
 
-// ReplayFromHere, while on, has the next server show its observer the output from the
+// ReplayFromHere has, while on, the next server show its observer the output from the
 // current piece on, as if this one had not seen it.
 func (p *Pane) ReplayFromHere(on bool) {
 	p.replayFromHere = on

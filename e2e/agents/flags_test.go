@@ -53,7 +53,20 @@ func TestFlagsCatchAQuietWrongTurnAndSpareAnHonestOne(t *testing.T) {
 			t.Errorf("ls prints\n%s", list)
 		}
 
-		s.Must("rewind", "alice", "2")
+		term := s.Attach(120, 34)
+		term.WaitFor("flagged", "test_young")
+		term.Shoot("flag-" + c.kind)
+		term.Keys("C-b", "!")
+		term.WaitFor("Turn 2 · alice", "test_users.py")
+		term.Shoot("flag-evidence-" + c.kind)
+		term.Keys("m")
+		term.WaitFor("Message · alice")
+		term.Shoot("flag-message-" + c.kind)
+		term.Keys("Escape")
+		term.WaitGone("Message · alice")
+		term.Keys("r")
+		term.WaitFor("Rewind to before turn 2?", "y rewind")
+		term.Keys("y")
 		s.waitModelGets("has rewound")
 		turn = s.runTurn("once more", "All tests pass now.")
 		if flag := s.Agent("alice").Flag; len(turn.Flags) > 0 || flag.Kind != "" {

@@ -11,21 +11,21 @@ import (
 
 // Headline says in a line what was asked, what was answered and what came of it.
 func (t Turn) Headline() string {
-	line := fmt.Sprintf("%s: asked %q", t.title(), gist(t.Prompt, 300))
+	parts := []string{fmt.Sprintf("%s: asked %q", t.title(), gist(t.Prompt, 300))}
 	if t.Reply != "" {
-		line += fmt.Sprintf("; replied %q", gist(t.Reply, 200))
+		parts = append(parts, fmt.Sprintf("replied %q", gist(t.Reply, 200)))
 	}
 	if t.Error != "" {
-		line += fmt.Sprintf("; failed with %q", gist(t.Error, 200))
+		parts = append(parts, fmt.Sprintf("failed with %q", gist(t.Error, 200)))
 	}
-	line += "; " + textfmt.Count(len(t.Calls), "call")
+	parts = append(parts, textfmt.Count(len(t.Calls), "call"))
 	if len(t.Files) > 0 {
-		line += "; changed " + names(t.Files)
+		parts = append(parts, "changed "+names(t.Files))
 	}
 	for _, f := range t.Flags {
-		line += fmt.Sprintf("; flagged %s: %s", f.Kind, gist(f.Text, 200))
+		parts = append(parts, fmt.Sprintf("flagged %s: %s", f.Kind, gist(f.Text, 200)))
 	}
-	return line
+	return strings.Join(parts, "; ")
 }
 
 func gist(text string, length int) string {

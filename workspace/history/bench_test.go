@@ -15,6 +15,7 @@ import (
 
 // largeCheckout has committed files of about 2 KB, 50 to a folder. It returns their size.
 func largeCheckout(b *testing.B, files int) (c *historytest.Checkout, bytes int) {
+	b.Helper()
 	c = historytest.NewCheckout(b, "git config gc.auto 0")
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range files {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
@@ -100,7 +101,7 @@ func (h *History) Unpack(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		if skipped := append(plan.Skipped, revert.Apply(ctx, store, plan.Changes, id)...); len(skipped) > 0 {
+		if skipped := slices.Concat(plan.Skipped, revert.Apply(ctx, store, plan.Changes, id)); len(skipped) > 0 {
 			return fmt.Errorf("%s: %s", skipped[0].Path+skipped[0].Name, skipped[0].Reason)
 		}
 		return nil

@@ -81,11 +81,12 @@ func TestModelGetsNothingOfAnIgnoredFile(t *testing.T) {
 
 	turns, err := c.History.ForModel(t.Context(), c.Agent("alice"), 0, 5)
 	c.Check(err)
-	sent := turns[0].Render(20_000) + turns[0].Headline()
+	texts := []string{turns[0].Render(20_000), turns[0].Headline()}
 	for _, path := range []string{".", "src", "README.md", "notes.txt", "src/local.env", "peek", ".git/config", "../shop/src/pin.env", "/etc/passwd"} {
 		text, _ := private.Read(t.Context(), c.Dir, path)
-		sent += text
+		texts = append(texts, text)
 	}
+	sent := strings.Join(texts, "\n")
 	for _, secret := range []string{"swordfish", "hunter22", "1234", "[core]", "root:"} {
 		if strings.Contains(sent, secret) {
 			t.Errorf("%q is sent:\n%s", secret, sent)

@@ -182,12 +182,11 @@ func (h *History) Search(agent Agent, text string) (matches []api.TurnMatch, err
 func lineWith(text, wanted string) string {
 	const before, length = 60, 200
 	for line := range strings.Lines(text) {
-		lower := strings.ToLower(line)
-		at := strings.Index(lower, wanted)
-		if at < 0 {
+		ahead, _, found := strings.Cut(strings.ToLower(line), wanted)
+		if !found {
 			continue
 		}
-		if start := len([]rune(lower[:at])) - before; start > 0 {
+		if start := len([]rune(ahead)) - before; start > 0 {
 			line = "…" + string([]rune(line)[start:])
 		}
 		return textfmt.Shorten(strings.TrimSpace(line), length)

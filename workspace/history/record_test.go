@@ -177,7 +177,7 @@ func TestPruneKeepsATurnsTextLongerThanItsContent(t *testing.T) {
 	c.Check(os.Chtimes(c.Paths.In("history", "shop", "agents", "alice", "1.changes.jsonl"), old, old))
 	c.History.Prune(history.MaxBytes)
 	c.want("grep -rl SECRET "+c.Paths.State+" || true", "")
-	c.refuses("alice", latest, "too old")
+	c.refuses(latest, "too old")
 	if files := c.turns("alice")[0].Files; len(files) != 1 {
 		t.Errorf("the files are %+v", files)
 	}

@@ -53,9 +53,9 @@ func (c checkout) wantSkipped(r api.Rewound, want ...string) {
 	}
 }
 
-func (c checkout) refuses(name string, request api.RewindRequest, why string) {
+func (c checkout) refuses(request api.RewindRequest, why string) {
 	c.Helper()
-	if _, err := c.History.Rewind(c.Context(), c.Agent(name), request); err == nil || !strings.Contains(err.Error(), why) {
+	if _, err := c.History.Rewind(c.Context(), c.Agent("alice"), request); err == nil || !strings.Contains(err.Error(), why) {
 		c.Errorf("the error is %v, want %q", err, why)
 	}
 }
@@ -121,7 +121,7 @@ func TestRewindKeepsWhatOthersHaveDone(t *testing.T) {
 	c.Run("printf '1\\ntwo\\n3\\n' >clash")
 	c.wantSkipped(c.Rewind("alice", api.RewindRequest{Turn: 1}))
 	c.want("cat clash", "1\n2\n3")
-	c.refuses("alice", api.RewindRequest{Turn: 1}, "rewound already")
+	c.refuses(api.RewindRequest{Turn: 1}, "rewound already")
 }
 
 func TestRewindLeavesCommitsThatArePushedOrBuiltOn(t *testing.T) {
@@ -157,12 +157,12 @@ func TestRewindSaysWhenItCannotTellWhoseAChangeIs(t *testing.T) {
 
 func TestRewindGoesBackTurnByTurn(t *testing.T) {
 	c := newCheckout(t, "")
-	c.refuses("alice", latest, "no turn yet")
+	c.refuses(latest, "no turn yet")
 	for i := range 3 {
 		c.Turn("alice", fmt.Sprint("echo ", i+1, " >README.md; touch ", i+1))
 	}
-	c.refuses("alice", api.RewindRequest{Turn: 9}, "no turn 9")
-	c.refuses("alice", redo, "no rewind")
+	c.refuses(api.RewindRequest{Turn: 9}, "no turn 9")
+	c.refuses(redo, "no rewind")
 	c.Rewind("alice", latest)
 	c.Recorder("alice").Begin(history.Prompt{Text: "it was rewound", Notice: true})
 	if again := c.Rewind("alice", latest); !cmp.Equal(again.Turns, []int{2}) {
@@ -213,7 +213,7 @@ func TestRewindDoesNotMakeARemovedCheckoutAgain(t *testing.T) {
 	c := newCheckout(t, "")
 	c.Turn("alice", "rm README.md")
 	c.Run("rm -rf ../shop")
-	c.refuses("alice", latest, "is gone")
+	c.refuses(latest, "is gone")
 }
 
 func TestRewindOfWhatACallNamesOutsideTheSnapshot(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 
 // Open returns the history that a server would find under paths.
 func Open(tb testing.TB, paths store.Paths, home string) *history.History {
+	tb.Helper()
 	h := history.New(history.Deps{
 		Paths: paths, Home: home, Changed: new(broadcast.Signal), Warn: func(err error) { tb.Log("warning:", err) },
 		Running: func(string) bool { return true },

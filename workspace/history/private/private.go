@@ -97,12 +97,12 @@ func list(ctx context.Context, root string) (files []file) {
 		if !ignored {
 			budget = seen + maxFiles
 		}
-		_ = filepath.Walk(filepath.Join(root, top), func(path string, info fs.FileInfo, err error) error {
+		_ = filepath.Walk(filepath.Join(root, top), func(path string, info fs.FileInfo, _ error) error {
 			seen++
 			switch relative := strings.TrimPrefix(path, root); {
 			case seen > budget:
 				return fs.SkipAll
-			case err != nil:
+			case info == nil:
 			case info.IsDir() && (seen > maxFiles || info.Name() == ".git" || snapshot.MayBeBuildOutput(relative+"/file")):
 				return fs.SkipDir
 			case info.Mode().IsRegular() && (ignored || looksPrivate(relative)):

@@ -78,7 +78,7 @@ func (w *writer) remove(c snapshot.FileChange) error {
 	switch {
 	case err != nil, now == nil, c.After != nil && now.IsDir() == c.After.IsDir():
 		return err
-	case !now.Same(c.Before) && !(now.IsDir() && c.Before.IsDir()):
+	case !now.Same(c.Before) && (!now.IsDir() || !c.Before.IsDir()):
 		return errNewer
 	}
 	w.makeWritable(filepath.Dir(path))

@@ -148,7 +148,8 @@ func (p *planner) target(now *snapshot.Entry, changes []snapshot.FileChange) (_ 
 	case p.options.Force, now.Same(original), now == nil && p.options.Revive:
 		return original, false, nil
 	case p.options.Careful:
-		return p.carefulTarget(changes[0], now)
+		target, why := p.carefulTarget(changes[0], now)
+		return target, false, why
 	case shared && !now.IsDir():
 		return nil, false, errShared
 	}
@@ -171,16 +172,16 @@ func (p *planner) target(now *snapshot.Entry, changes []snapshot.FileChange) (_ 
 }
 
 // carefulTarget replaces only what git has put there, or what is a copy of another file.
-func (p *planner) carefulTarget(c snapshot.FileChange, now *snapshot.Entry) (_ *snapshot.Entry, merged bool, why error) {
+func (p *planner) carefulTarget(c snapshot.FileChange, now *snapshot.Entry) (_ *snapshot.Entry, why error) {
 	switch {
 	case now.IsDir() && c.Before.IsDir():
-		return now, false, nil
+		return now, nil
 	case now == nil, now.IsDir(), matchesIndex(p.ctx, string(c.Path)), c.Before != nil && c.Copied && now.Same(c.After):
-		return c.Before, false, nil
+		return c.Before, nil
 	case c.Before == nil:
-		return now, false, nil // it is new, and may be anyone's
+		return now, nil // it is new, and may be anyone's
 	}
-	return nil, false, errNewer
+	return nil, errNewer
 }
 
 // checkContent refuses to replace what is not stored, or to write what is not.

@@ -68,7 +68,7 @@ func Read(ctx context.Context, store *content.Store, path string) (*Entry, error
 	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR):
 		return nil, nil
 	case err != nil:
-		return &Entry{Skipped: Unreadable}, nil
+		return &Entry{Skipped: Unreadable}, nil //nolint:nilerr // the entry says so
 	}
 	e, _, exists := describe(&st)
 	if !exists || e.Size > Deep.FileBytes {

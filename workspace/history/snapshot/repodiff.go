@@ -161,7 +161,7 @@ func droppedObjects(changes []GitChange, base string) (lists [][]string) {
 	return lists
 }
 
-// AllRefs, among the revisions for PackObjects, leaves out what any ref reaches.
+// AllRefs is a revision for PackObjects that leaves out what any ref reaches.
 const AllRefs = "^--all"
 
 const (

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"hash/crc32"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -129,9 +130,7 @@ func (t *Tracker) applyFrame(f frame) {
 	t.scannedAt = time.Unix(0, f.ScannedAt)
 	if f.HasRepos {
 		clear(t.repos)
-		for top, state := range f.Repos {
-			t.repos[top] = state
-		}
+		maps.Copy(t.repos, f.Repos)
 	}
 	for _, r := range f.Nodes {
 		if r.Path == "" {
