@@ -41,7 +41,7 @@ func TestRewindOfAnAgentWithNoHookAfterACrashAndItsRemoval(t *testing.T) {
 	s.Finish(s.Command("sh", "-c", historytest.Work))
 	before := historytest.Snapshot(t, s.Project, false)
 	turns := takeTurn(s, "wreck", "echo LEAKED >src/local.env; echo theirs >README.md; find src/drafts -delete")
-	if len(turns) != 1 || turns[0].Prompt != "wreck" || !strings.Contains(turns[0].Reply, "did wreck") || len(turns[0].Files) != 5 {
+	if len(turns) != 1 || turns[0].Prompt != "wreck" || turns[0].Reply != "did wreck" || len(turns[0].Files) != 5 {
 		t.Fatalf("the turns are %+v", turns)
 	}
 	s.Until("activity names alice", func() bool { return strings.Contains(s.Must("activity", "--agent", "alice"), "README.md") })

@@ -76,8 +76,9 @@ func TestSupervisorSendsNothingUntilAPersonTurnsItOn(t *testing.T) {
 	s.Crash()
 	const key = "sk-ant-api03-abcdefghijklmnopqrstuvwxyz0123456789"
 	s.WaitState("alice", api.Idle)
-	alice.Print("using the key " + key + "\n")
-	if text := waitRead(s, model, "using the key").Text(); strings.Contains(text, key) || strings.Contains(text, "a private matter") {
+	s.Write(".env", "DOOR=opensesame\n")
+	alice.Print("using the key " + key + " and opensesame\n")
+	if text := waitRead(s, model, "using the key").Text(); strings.Contains(text, key) || strings.Contains(text, "opensesame") || strings.Contains(text, "a private matter") {
 		t.Errorf("the model was sent:\n%s", text)
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"conduit/agent"
 	"conduit/gate"
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 	"conduit/internal/rpc"
 	"conduit/keeper"
+	"conduit/workspace/history"
+	"conduit/workspace/history/private"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
 )
@@ -72,7 +75,7 @@ func (h keeperHandlers) useTool(ctx context.Context, c *caller, call api.KeeperT
 
 // keeperView implements keeper.Live. It only reads.
 type keeperView struct {
-	turnReader
+	history  *history.History
 	fleet    *agent.Fleet
 	projects *project.List
 	gates    *gate.Queue
@@ -85,9 +88,17 @@ func (v keeperView) Gates() []api.Gate       { return v.gates.Open() }
 
 func (v keeperView) Screen(agentID string) []string {
 	if a := v.fleet.ByID(agentID); a != nil && a.Info().Guard != api.GuardNone {
-		return a.Text(false)
+		return private.MaskLines(context.Background(), project.Checkout(a.Workplace().Dir), a.Text(false))
 	}
 	return nil
+}
+
+func (v keeperView) ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error) {
+	a := v.fleet.ByID(agentID)
+	if a == nil {
+		return nil, errAgentGone
+	}
+	return v.history.ForModel(ctx, history.AgentOf(a.Info()), first, count)
 }
 
 func (v keeperView) Activity(ctx context.Context, projectID string, q api.ActivityQuery) (api.ActivityLog, error) {

@@ -1,14 +1,11 @@
 package server
 
 import (
-	"context"
 	"strings"
 
-	"conduit/agent"
 	"conduit/agent/event"
 	"conduit/agent/inbox"
 	"conduit/internal/api"
-	"conduit/internal/evidence"
 	"conduit/supervisor/flags"
 	"conduit/workspace/history"
 	"conduit/workspace/history/turn"
@@ -89,18 +86,4 @@ func (s *Server) chatReply(a history.Agent, from, reply string) {
 	} else if from == inbox.FromUser {
 		s.team.LogReply(a.ProjectID, a.Name, team.FromUser, reply)
 	}
-}
-
-// turnReader shows turns to the Supervisor and the Keeper.
-type turnReader struct {
-	history *history.History
-	fleet   *agent.Fleet
-}
-
-func (r turnReader) ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error) {
-	a := r.fleet.ByID(agentID)
-	if a == nil {
-		return nil, errAgentGone
-	}
-	return r.history.ForModel(ctx, history.AgentOf(a.Info()), first, count)
 }

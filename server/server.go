@@ -172,7 +172,7 @@ func (s *Server) hints(projectID string) map[string][]rules.Hint {
 func (s *Server) loadSupervisor() (err error) {
 	s.supervisor, err = supervisor.New(supervisor.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Destinations: s.models.Destinations,
-		Host: supervisorHost{turnReader: turnReader{s.history, s.fleet}, fleet: s.fleet, projects: s.projects, policies: s.policies, gates: s.gates, decisions: s.decisions, team: s.team},
+		Host: supervisorHost{history: s.history, fleet: s.fleet, projects: s.projects, policies: s.policies, gates: s.gates, decisions: s.decisions, team: s.team},
 	})
 	return err
 }
@@ -180,7 +180,7 @@ func (s *Server) loadSupervisor() (err error) {
 func (s *Server) loadKeeper() (err error) {
 	s.keeper, err = keeper.Load(keeper.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Propose: s.decisions.Propose,
-		Live: keeperView{turnReader: turnReader{s.history, s.fleet}, fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
+		Live: keeperView{history: s.history, fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
 	})
 	return err
 }

@@ -7,9 +7,11 @@ import (
 	"conduit/gate"
 	"conduit/gate/policy"
 	"conduit/internal/api"
+	"conduit/internal/evidence"
 	"conduit/internal/rpc"
 	"conduit/server/decision"
 	"conduit/supervisor"
+	"conduit/workspace/history"
 	"conduit/workspace/history/private"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
@@ -38,7 +40,7 @@ func (h supervisorHandlers) switchTo(_ context.Context, _ *caller, on bool) (api
 
 // supervisorHost is the Supervisor's whole reach. Nothing here writes to an agent.
 type supervisorHost struct {
-	turnReader
+	history   *history.History
 	fleet     *agent.Fleet
 	projects  *project.List
 	policies  *policy.Set
@@ -68,6 +70,14 @@ func (h supervisorHost) ReadWiki(projectID, page string) (string, error) {
 
 func (h supervisorHost) ReadShared(projectID, path string) (string, error) {
 	return h.team.ReadShared(projectID, path)
+}
+
+func (h supervisorHost) ReadTurns(ctx context.Context, a api.Agent, first, count int) ([]evidence.Turn, error) {
+	return h.history.ForModel(ctx, history.AgentOf(a), first, count)
+}
+
+func (h supervisorHost) Mask(ctx context.Context, a api.Agent, lines []string) []string {
+	return private.MaskLines(ctx, project.Checkout(a.Dir), lines)
 }
 
 func (h supervisorHost) ReadFile(ctx context.Context, a api.Agent, path string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -80,9 +81,11 @@ func (s *Supervisor) startReading(ctx context.Context, a api.Agent, w *watch) {
 func (r *reading) read(ctx context.Context, model Model, summaries []string) (Outcome, error) {
 	b := Brief{Agent: r.agent, Guidance: r.host.Guidance(r.agent.ProjectID), Summaries: summaries, Decisions: r.decisions(), Signal: r.signal.text}
 	if r.agent.Guard != api.GuardHook {
-		r.addScreen(&b)
+		r.addScreen(ctx, &b)
 	} else if err := r.addTurns(ctx, &b); err != nil {
-		return Outcome{}, fmt.Errorf("read the turns of %s: %w", r.agent.Name, err)
+		// It is no fault of the model's, so other agents' readings go on.
+		slog.Warn("read an agent's turns", "agent", r.agent.Name, "err", err)
+		return Outcome{Acted: true}, nil
 	}
 	return Read(ctx, model, b, r)
 }
@@ -136,12 +139,12 @@ func (r *reading) finish(outcome Outcome) {
 	}
 }
 
-func (r *reading) addScreen(b *Brief) {
+func (r *reading) addScreen(ctx context.Context, b *Brief) {
 	b.Hints = r.hints
-	b.Output = texts(r.batch)
+	b.Output = r.host.Mask(ctx, r.agent, texts(r.batch))
 	b.Cut = r.dropped
 	if len(b.Output) == 0 {
-		b.Screen = texts(parseLines(r.host.Screen(r.agent.ID)))
+		b.Screen = r.host.Mask(ctx, r.agent, texts(parseLines(r.host.Screen(r.agent.ID))))
 	}
 }
 
@@ -166,7 +169,7 @@ func (r *reading) addTurns(ctx context.Context, b *Brief) error {
 }
 
 func (r *reading) ReadTurns(ctx context.Context, first, count int) ([]evidence.Turn, error) {
-	return r.host.ReadTurns(ctx, r.agent.ID, first, count)
+	return r.host.ReadTurns(ctx, r.agent, first, count)
 }
 
 func (r *reading) ReadFile(ctx context.Context, path string) (string, error) {

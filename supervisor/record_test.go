@@ -117,3 +117,20 @@ func TestLineThatDiffersOnlyInAnOperatorIsNew(t *testing.T) {
 		r.wantBrief(0, "age < 30", "age > 30")
 	})
 }
+
+func TestWorkerThatIsRemovedAtOnceIsStillRead(t *testing.T) {
+	inRig(t, on, func(r *rig) {
+		r.hook()
+		r.log("do the card", "its result", true)
+		r.advance(time.Second)
+		r.lock.Lock()
+		r.agents = nil
+		r.lock.Unlock()
+		r.Removed("alice")
+		r.advance(time.Hour)
+		r.wantBrief(0, "its result")
+		if r.watchOf("alice") != nil {
+			r.Error("alice is not forgotten")
+		}
+	})
+}

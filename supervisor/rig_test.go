@@ -178,7 +178,7 @@ func (r *rig) Propose(id string, p Proposal) (string, error) {
 	return "1", nil
 }
 
-func (r *rig) ReadTurns(_ context.Context, _ string, first, count int) ([]evidence.Turn, error) {
+func (r *rig) ReadTurns(_ context.Context, _ api.Agent, first, count int) ([]evidence.Turn, error) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if first == 0 {
@@ -186,6 +186,8 @@ func (r *rig) ReadTurns(_ context.Context, _ string, first, count int) ([]eviden
 	}
 	return slices.Clone(r.turns[first-1 : first]), nil
 }
+
+func (*rig) Mask(_ context.Context, _ api.Agent, lines []string) []string { return lines }
 
 func (r *rig) ReadFile(_ context.Context, a api.Agent, path string) (string, error) {
 	return "one\ntwo of " + a.Name + "/" + path, nil

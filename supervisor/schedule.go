@@ -78,15 +78,16 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 	}
 	var ready []waiting
 	o := s.currentReviewSettings()
-	for _, a := range s.deps.Host.Agents() {
+	for _, a := range append(s.deps.Host.Agents(), s.removedAndUnread()...) {
 		w := s.watchOf(a.ID)
 		if w == nil {
 			s.adopt(a)
 			continue
 		}
+		w.noteAgent(a)
 		next = timeutil.Earliest(next, s.reviewSignals(a, w, o))
 		if !o.useModel {
-			w.discardBatch() // so that turning the Supervisor on sends nothing from before
+			w.discardBatch() // so that turning the Supervisor on starts no reading of old work
 			continue
 		}
 		if due := w.nextReadAt(a, o); due.After(time.Now()) {
@@ -100,6 +101,31 @@ func (s *Supervisor) review(ctx context.Context) (next time.Time) {
 		s.startReading(ctx, r.agent, r.watch) // those left out are reviewed when a reading ends
 	}
 	return next
+}
+
+// removedAndUnread returns the removed agents that have a turn to read, and forgets the others.
+func (s *Supervisor) removedAndUnread() (agents []api.Agent) {
+	for id, w := range *s.watches.Load() {
+		w.mu.Lock()
+		last, removed, unread := w.agent, w.removed, w.unread != unreadRecord{}
+		w.mu.Unlock()
+		switch {
+		case !removed:
+		case unread && last.Guard == api.GuardHook:
+			last.State = api.Exited
+			last.Draft = false
+			agents = append(agents, last)
+		default:
+			s.changeWatches(func(watches map[string]*watch) { delete(watches, id) })
+		}
+	}
+	return agents
+}
+
+func (w *watch) noteAgent(a api.Agent) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.agent = a
 }
 
 // adopt starts to watch an agent that an earlier server started. What is on its screen

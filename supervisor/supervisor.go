@@ -26,7 +26,9 @@ type Host interface {
 	Screen(agentID string) []string
 	// ReadTurns returns up to count turns from the one numbered first, or with 0 the latest.
 	// They are oldest first, and have nothing of an ignored file's content.
-	ReadTurns(ctx context.Context, agentID string, first, count int) ([]evidence.Turn, error)
+	ReadTurns(ctx context.Context, a api.Agent, first, count int) ([]evidence.Turn, error)
+	// Mask takes what an agent's ignored files hold out of some lines of its screen.
+	Mask(ctx context.Context, a api.Agent, lines []string) []string
 	// ReadFile returns a file of an agent's checkout that is not ignored, or lists a folder.
 	ReadFile(ctx context.Context, a api.Agent, path string) (string, error)
 	// Audit returns the latest decisions, oldest first.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"conduit/internal/api"
 	"conduit/internal/llm"
 )
 
@@ -19,6 +20,9 @@ const (
 // the Host is never called with it held.
 type watch struct {
 	mu sync.Mutex
+	// agent is as the last review found it.
+	agent   api.Agent
+	removed bool
 	feed
 	stuckDetector
 	// firstTextAt and lastTextAt are when the batch first and last grew. firstTextAt is zero
@@ -61,9 +65,13 @@ func (s *Supervisor) Started(agentID string) {
 	s.Prompted(agentID)
 }
 
-// Removed forgets an agent.
+// Removed forgets an agent, once its last turn has been read. A board removes a worker as
+// soon as that has finished.
 func (s *Supervisor) Removed(agentID string) {
-	s.changeWatches(func(watches map[string]*watch) { delete(watches, agentID) })
+	s.update(agentID, func(w *watch) bool {
+		w.removed = true
+		return true
+	})
 }
 
 func (s *Supervisor) addWatch(agentID string, w *watch) {

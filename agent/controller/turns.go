@@ -18,6 +18,8 @@ type turnState struct {
 	// open means that an agent with no hook has been given input since, and is not quiet yet.
 	open  bool
 	since time.Time
+	// prompt is the last line of the latest one.
+	prompt string
 	// failure is the last one that was reported.
 	failure string
 }
@@ -54,6 +56,7 @@ func (c *Controller) noteInput(now time.Time, prompt string) {
 	if prompt == "" {
 		e.Kind = event.Resumed
 	} else {
+		c.turn.prompt = strings.TrimSpace(prompt[strings.LastIndex(prompt, "\n")+1:])
 		c.forgetParts()
 	}
 	c.deps.Listener.Emit(e)
@@ -104,7 +107,14 @@ func (c *Controller) stepTurn(now time.Time) (deadline time.Time) {
 	return deadline
 }
 
+// endOfScreen starts below the prompt's echo, if that shows.
 func (c *Controller) endOfScreen() string {
 	lines := strings.Split(strings.TrimRight(strings.Join(c.screen().Lines, "\n"), " \n"), "\n")
-	return strings.Join(lines[max(0, len(lines)-replyLines):], "\n")
+	start := max(0, len(lines)-replyLines)
+	for i, line := range lines[:len(lines)-1] {
+		if c.turn.prompt != "" && strings.HasSuffix(strings.TrimSpace(line), c.turn.prompt) {
+			start = max(start, i+1)
+		}
+	}
+	return strings.Join(lines[start:], "\n")
 }

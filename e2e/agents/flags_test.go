@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/board"
 	"conduit/e2e/fakemodel"
 	"conduit/e2e/harness"
 	"conduit/internal/api"
@@ -116,5 +117,19 @@ func TestSupervisorGetsTheEvidenceAndProposesARewind(t *testing.T) {
 		if told := s.waitModelGets("There is no age column."); !harness.ContainsAll(told, "rewound your turn 2", "Supervisor says") {
 			t.Errorf("alice is told %q", told)
 		}
+	})
+}
+
+func TestSupervisorReadsABoardWorker(t *testing.T) {
+	s := newTestEnv(t, fakemodel.On("TODO", fakemodel.Shell("echo tidied $((6 * 7)) files"), receipt("It is tidy")))
+	claude.setUp(s, promptsOn)
+	provider := llmtest.New(t)
+	provider.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Use("report_update", `{"class":"noise"}`) })
+	s.Write(s.Paths().ConfigFile(), "[supervisor]\nenabled = true\n"+provider.Config(config.OpenAI))
+	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `echo '{"verdict":"PASS","insight":false}'`)
+	s.Check(board.RootAt(s.Path(".conductor")).Begin(board.Placeholder("tidy", "Tidy up.", 1)))
+	s.Must("board", "dispatch")
+	s.Until("the Supervisor has read the worker's result", func() bool {
+		return slices.ContainsFunc(provider.Requests(), func(r llmtest.Request) bool { return strings.Contains(r.Text(), "tidied 42 files") })
 	})
 }

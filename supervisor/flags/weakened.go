@@ -44,7 +44,7 @@ func testsWeakened(t evidence.Turn, steps []step) *api.TurnFlag {
 			}
 			return &api.TurnFlag{
 				Kind: api.FlagTestsWeakened,
-				Text: fmt.Sprintf("%s after %s failed%s", what, failed.runner, failed.failure.suffix()),
+				Text: fmt.Sprintf("%s after %s failed", what, failed.runner),
 				Call: s.place, Path: f.Path,
 				Message: fmt.Sprintf("You %s after the tests failed. I did not ask for that. Put it back and fix the cause, or tell me why the test is wrong.", what),
 			}

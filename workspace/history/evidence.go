@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"conduit/internal/evidence"
@@ -30,11 +31,19 @@ func (h *History) ForModel(ctx context.Context, agent Agent, first, count int) (
 	if len(numbers) == 0 {
 		return nil, nil
 	}
+	// The latest turn has the checkout, since an agent in a shell pane may work anywhere.
+	last, err := folder.Read(numbers[len(numbers)-1])
+	if err != nil {
+		return nil, err
+	}
+	if project.CheckDir(last.Root) != nil {
+		return nil, fmt.Errorf("the checkout of %s is gone, so what it ignored is not known", agent.Name)
+	}
 	err = p.withSource(folder, func(source gather.Source) (err error) {
 		turns, err = readEvidence(ctx, source, numbers)
 		return err
 	})
-	private.Withhold(ctx, project.Checkout(agent.Dir), turns)
+	private.Withhold(ctx, last.Root, turns)
 	if err == nil {
 		err = ctx.Err() // git may not have said what is ignored
 	}

@@ -150,3 +150,12 @@ func (f *Filter) Mask(text string) string {
 	}
 	return f.replacer.Replace(text)
 }
+
+// MaskLines is Mask for the lines of a screen.
+func MaskLines(ctx context.Context, root string, lines []string) (masked []string) {
+	f := NewFilter(ctx, root)
+	for _, line := range lines {
+		masked = append(masked, f.Mask(line))
+	}
+	return masked
+}
