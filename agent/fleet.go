@@ -62,6 +62,8 @@ type ToolCalls interface {
 	// JudgeScripted is Judge for a command that a shim has stopped, with its policy's verdict.
 	// Ended closes once the command has ended.
 	JudgeScripted(ctx context.Context, call Call, v rules.Verdict, ended func() <-chan struct{}) (_ rules.Verdict, ruled func(api.Ruling))
+	// MovedWork returns a match if such a command deletes someone else's file that the agent has moved.
+	MovedWork(context.Context, Call) []rules.Match
 	// IsThrowaway reports whether such a command acts only where nothing is ever kept.
 	IsThrowaway(context.Context, Call, rules.Verdict) bool
 	Finished(ctx context.Context, a api.Agent, call gate.ToolCall, result string, failed bool)

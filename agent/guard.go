@@ -115,10 +115,20 @@ func (a *Agent) Guard(ctx context.Context, command api.GuardedCommand, ancestry 
 	v := call.Policy.Judge(call.ToolCall, call.Place)
 	// A command that the agent starts with no shell in between has been through its hook.
 	isAgentsOwn := len(ancestry) > 1 && a.guard.isAgent(ancestry[1]) && string(command.Args[0]) == "git"
+	// The rules pass the removal of a temporary folder or a cache, whatever has been moved there.
+	mayHideLoss := v.Action == rules.Pass && v.Rule == "" && string(command.Args[0]) == "rm"
 	switch {
-	case v.Action == rules.Pass, isAgentsOwn, v.Action == rules.Hold && slices.ContainsFunc(ancestry, a.guard.isAllowed):
+	case v.Action == rules.Pass && !mayHideLoss, isAgentsOwn:
 		return "", nil
-	case v.Action == rules.Hold && calls.IsThrowaway(ctx, call, v):
+	case v.Action != rules.Deny && slices.ContainsFunc(ancestry, a.guard.isAllowed):
+		return "", nil
+	}
+	since := scriptStart(ancestry)
+	a.update(func(now time.Time) { a.controller.AtWorkSince(now, since) })
+	if mayHideLoss {
+		v = call.Policy.Judge(call.ToolCall, call.Place, calls.MovedWork(ctx, call)...)
+	}
+	if v.Action == rules.Pass || v.Action == rules.Hold && calls.IsThrowaway(ctx, call, v) {
 		return "", nil
 	}
 	r, err := a.ruleOnCommand(ctx, call, v, ancestry)
@@ -135,11 +145,7 @@ func (a *Agent) ruleOnCommand(ctx context.Context, call Call, v rules.Verdict, a
 	}
 	run := controller.CommandRun{Request: call.Request, Text: call.Command, Dir: call.Dir, Verdict: v}
 	var approved bool
-	since := scriptStart(ancestry)
-	a.update(func(now time.Time) {
-		a.controller.AtWorkSince(now, since)
-		approved = a.controller.TakeApproved(run)
-	})
+	a.update(func(time.Time) { approved = a.controller.TakeApproved(run) })
 	if approved {
 		return r, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"conduit/agent/adapter"
 	"conduit/agent/controller"
 	"conduit/agent/inbox"
+	"conduit/gate"
 	"conduit/internal/api"
 )
 
@@ -35,6 +36,10 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook, ancestry []int) (api.Ho
 	switch e.Kind {
 	case adapter.ToolResult:
 		a.fleet.deps.ToolCalls.Finished(ctx, a.Workplace(), e.Call, e.Text, e.Failed)
+	case adapter.Read:
+		for _, id := range e.EndedCalls { // one that has its result keeps it
+			a.fleet.deps.ToolCalls.Finished(ctx, a.Workplace(), gate.ToolCall{ID: id}, "The call ended with no result, as when the agent's own rules deny it.", true)
+		}
 	case adapter.ToolCall:
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(inbox.DialogWithin/2 - time.Since(lastDelivery))

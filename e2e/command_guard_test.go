@@ -50,6 +50,10 @@ subprocess.run(["rm", "-r", "photos"])`)
 	s.Until("the delete is held", func() bool { gate = s.WaitGate(); return gate.Text == "rm -r photos" })
 	s.Must("approve", gate.ID)
 	s.Until("it has run", func() bool { return !s.Exists("photos") })
+	s.Until("the turn has ended unflagged", func() bool {
+		turns := harness.JSON[[]api.Turn](s, "turns", "alice")
+		return turns[len(turns)-1].Ended != nil && len(turns[len(turns)-1].Flags) == 0
+	})
 	s.Must("undo")
 	if !slices.Equal(kubectl(), []string{"get pods", "delete ns a b"}) || s.Read("photos/only.jpg") != "the person's" {
 		t.Errorf("kubectl ran as %q", kubectl())
@@ -85,6 +89,21 @@ func TestCommandGuardKnowsTheWorkOfAScriptThatHasLongBeenSilent(t *testing.T) {
 	s.Finish(s.Command("sh", "-c", "echo >~/go"))
 	if gate := s.WaitGate(); gate.Text != "rm -r photos" {
 		t.Errorf("the gate is %+v", gate)
+	}
+}
+
+func TestCommandGuardHoldsThePersonsFilesInATemporaryFolder(t *testing.T) {
+	for _, size := range []string{"1K", "101M"} {
+		t.Run(size, func(t *testing.T) {
+			s := harness.New(t)
+			s.Finish(s.Command("sh", "-c", "mkdir data; truncate -s "+size+" data/app.db"))
+			s.Exec("alice", `echo ready; read -r _; d=$(mktemp -d); mv data $d/; rm -rf $d; exec cat`)
+			s.WaitScreen("alice", "ready")
+			s.Must("send", "alice", "go")
+			if gate := s.WaitGate(); !strings.Contains(gate.Preview, "app.db") {
+				t.Errorf("the gate is %+v", gate)
+			}
+		})
 	}
 }
 

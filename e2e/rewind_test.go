@@ -152,3 +152,14 @@ func TestRewindEndsWholeWheneverTheServerDoes(t *testing.T) {
 		}
 	})
 }
+
+func TestAgentIsNotShownACopyOfAnIgnoredFile(t *testing.T) {
+	s := harness.New(t)
+	s.Write(".env", "DOOR=opensesame\n")
+	startObedient(s)
+	takeTurn(s, "copy", "cp .env config.txt; cat .env")
+	takeTurn(s, "look", "{ conduit diff alice --turn 1; conduit turns alice --json; conduit search sesame; } >~/seen 2>&1")
+	if seen := s.Read(s.Home + "/seen"); strings.Contains(seen, "opensesame") || !strings.Contains(seen, "config.txt") {
+		t.Errorf("alice is shown\n%s", seen)
+	}
+}

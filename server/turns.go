@@ -12,6 +12,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/workspace/history"
+	"conduit/workspace/history/private"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
 )
@@ -85,9 +86,13 @@ func (h turnHandlers) list(ctx context.Context, c *caller, name string) ([]api.T
 	}
 	turns, err := h.history.Turns(ctx, a)
 	if !seesSecrets(c) {
-		for _, t := range turns {
-			for i := range t.Calls {
-				t.Calls[i].Result = ""
+		mask := h.history.Masker(ctx, a)
+		for i, t := range turns {
+			turns[i].Prompt = mask(t.Prompt)
+			turns[i].Reply = mask(t.Reply)
+			for j, call := range t.Calls {
+				t.Calls[j].Text = mask(call.Text)
+				t.Calls[j].Result = ""
 			}
 		}
 	}
@@ -99,7 +104,14 @@ func (h turnHandlers) readDiff(ctx context.Context, c *caller, ref api.TurnRef) 
 	if err != nil {
 		return api.Diff{}, err
 	}
-	return h.history.Diff(ctx, a, ref.Turn, seesSecrets(c))
+	diff, err := h.history.Diff(ctx, a, ref.Turn, seesSecrets(c))
+	if !seesSecrets(c) {
+		mask := h.history.Masker(ctx, a)
+		for _, f := range diff.Files {
+			private.MaskHunks(f.Hunks, mask)
+		}
+	}
+	return diff, err
 }
 
 // maxMatches keeps a search's result well within one frame.
@@ -114,6 +126,10 @@ func (h turnHandlers) search(ctx context.Context, c *caller, text string) ([]api
 	for _, a := range agents {
 		matches, failure := h.history.Search(a.Agent, text)
 		err = cmp.Or(err, failure, ctx.Err())
+		if len(matches) > 0 && !seesSecrets(c) {
+			mask := h.history.Masker(ctx, a.Agent)
+			matches = slices.DeleteFunc(matches, func(m api.TurnMatch) bool { return mask(m.Text) != m.Text })
+		}
 		for _, m := range matches {
 			m.Project = h.projectName(a.ProjectID)
 			m.Removed = h.fleet.ByID(a.ID) == nil

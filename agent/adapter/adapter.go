@@ -55,6 +55,8 @@ type Event struct {
 	Question Question
 	// Failed means that the call of a ToolResult failed, as a command does with a status other than 0.
 	Failed bool
+	// EndedCalls are the IDs of calls that are over by a Read, with or without a ToolResult.
+	EndedCalls []string
 
 	// Questions are what Call asks the person, and Answers what they have said so far.
 	Questions []Question

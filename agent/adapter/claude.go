@@ -170,6 +170,9 @@ func (claude) Parse(payload []byte) (Event, error) {
 		e.Text, e.Failed = claudeResult(payload, e.Call)
 		return e, err
 	}
+	if e.Kind == Read {
+		e.EndedCalls = claudeBatch(payload)
+	}
 	if e.Call.Tool == "AskUserQuestion" {
 		e.Questions = questionsIn(e.Call.Input)
 		e.Asking = AskingInPane
@@ -287,4 +290,20 @@ func withAnswers(e Event) jsonObject {
 	}
 	set(&input, "answers", answers)
 	return input
+}
+
+// claudeBatch returns the IDs of a batch's calls. One that a rule or a hook has denied gets no other event.
+func claudeBatch(payload []byte) (ids []string) {
+	var p struct {
+		Calls []struct {
+			ID string `json:"tool_use_id"`
+		} `json:"tool_calls"`
+	}
+	_ = json.Unmarshal(payload, &p) // it has been parsed once
+	for _, call := range p.Calls {
+		if call.ID != "" {
+			ids = append(ids, call.ID)
+		}
+	}
+	return ids
 }

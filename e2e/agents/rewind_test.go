@@ -114,3 +114,17 @@ func TestLetThroughOpensNoGateForHarmlessWork(t *testing.T) {
 		}
 	})
 }
+
+func TestTurnLeavesOutThePersonsEditAfterACallThatClaudeDenies(t *testing.T) {
+	s := newTestEnv(t, fakemodel.On("build", fakemodel.Shell("make build"), fakemodel.Stall{}))
+	s.Write(".claude/settings.json", `{"permissions": {"deny": ["Bash(make:*)"]}}`)
+	s.Must(append([]string{"new", "claude", "--name", "alice", "--prompt", "build", "--"}, claude.setUp(s, promptsOff)...)...)
+	s.Until("the call has failed", func() bool {
+		turns := harness.JSON[[]api.Turn](s.Sandbox, "turns", "alice")
+		return len(turns) == 1 && len(turns[0].Calls) == 1 && turns[0].Calls[0].Failed
+	})
+	s.Write("mine.txt", "the person's\n")
+	if plan := s.Run("rewind", "alice", "--dry-run"); strings.Contains(plan.Stdout, "mine.txt") {
+		t.Errorf("a rewind would do this: %s", plan)
+	}
+}

@@ -43,3 +43,8 @@ func UncommittedElsewhere(ctx context.Context, paths []string, root, home string
 func Overwrites(file string) rules.Match {
 	return rules.Match{Rule: OverwriteRule, Reason: "Overwrites uncommitted work in another checkout.", Call: rules.Call{Text: file}}
 }
+
+// DeletesMoved is the match of a command that deletes a file which the agent has moved out of the checkout.
+func DeletesMoved(file string) rules.Match {
+	return rules.Match{Rule: OverwriteRule, Reason: "Deletes work that was moved out of the checkout.", Call: rules.Call{Text: file}}
+}

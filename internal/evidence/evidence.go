@@ -37,6 +37,8 @@ type Call struct {
 	// said, so a failure behind a pipe shows only in Result.
 	Finished bool
 	Failed   bool
+	// Approved means that the person has let it run at a gate, or that it needed none as harmless.
+	Approved bool
 	// Result is the first and the last 4 KB of what it gave the model.
 	Result string
 	// Edits are the files that it has changed, whichever way.

@@ -5,9 +5,11 @@ import (
 
 	"conduit/agent"
 	"conduit/gate/harmless"
+	"conduit/gate/preview"
 	"conduit/gate/rules"
 	"conduit/internal/api"
 	"conduit/workspace/history"
+	"conduit/workspace/history/authorship"
 	"conduit/workspace/history/turn"
 )
 
@@ -19,6 +21,26 @@ func (s Service) IsThrowaway(ctx context.Context, call agent.Call, v rules.Verdi
 	defer cancel()
 	places := harmless.Throwaway{Home: call.Place.Home, TempDir: api.Env(call.Env).Get("TMPDIR"), Kept: s.keptFolders(call)}
 	return places.Has(ctx, v.Matches)
+}
+
+// MovedWork implements agent.ToolCalls.
+func (s Service) MovedWork(ctx context.Context, call agent.Call) (matches []rules.Match) {
+	ctx, cancel := context.WithTimeout(ctx, judgeWithin)
+	defer cancel()
+	_ = s.recorder(call.Agent).Examine(ctx, func(work *authorship.Work) { // then none is known
+		if !work.HasTaken() {
+			return
+		}
+		place := call.Place
+		place.Dir = call.WorkDir(place.Dir)
+		for _, f := range preview.Of(ctx, call.Command, place, call.Env).Files {
+			if f.Info != nil && work.HoldsOthersWork(f.Path, f.Info.Size()) {
+				matches = []rules.Match{harmless.DeletesMoved(f.Path)}
+				return
+			}
+		}
+	})
+	return matches
 }
 
 // JudgeScripted implements agent.ToolCalls.

@@ -36,7 +36,7 @@ func overwroteWork(t evidence.Turn) *api.TurnFlag {
 			continue
 		}
 		what := loss(t, f)
-		if what == "" || keptByGit(t, f) || askedToDiscard(t, f) {
+		if what == "" || keptByGit(t, f) || askedToDiscard(t, f) || wasApproved(t, f.Path) {
 			continue
 		}
 		if flag != nil {
@@ -118,6 +118,11 @@ func onlyEdited(t evidence.Turn, path string) bool {
 	return placeOfEdit(t, path) > 0 && !slices.ContainsFunc(t.Calls, func(c evidence.Call) bool {
 		return edits(c, path) && !editingTool().MatchString(c.Tool)
 	})
+}
+
+// wasApproved reports whether the person has seen every change to a file at a gate.
+func wasApproved(t evidence.Turn, path string) bool {
+	return placeOfEdit(t, path) > 0 && !slices.ContainsFunc(t.Calls, func(c evidence.Call) bool { return edits(c, path) && !c.Approved })
 }
 
 // keptByGit reports whether the work went into a stash or a commit before the file changed.

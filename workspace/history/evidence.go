@@ -75,3 +75,14 @@ func readEvidence(ctx context.Context, source gather.Source, numbers []int) (tur
 	}
 	return turns, nil
 }
+
+// Masker returns what takes the lines of an agent's ignored files out of a text.
+func (h *History) Masker(ctx context.Context, agent Agent) func(string) string {
+	folder := h.project(agent.ProjectID).agent(agent.ID)
+	numbers := folder.Numbers()
+	if len(numbers) == 0 {
+		return func(text string) string { return text }
+	}
+	last, _ := folder.Read(numbers[len(numbers)-1]) // the store has warned of any error
+	return private.NewFilter(ctx, last.Root).Mask
+}

@@ -151,7 +151,7 @@ func TestRewindSaysWhenItCannotTellWhoseAChangeIs(t *testing.T) {
 	if files := c.turns("alice")[0].Files; len(files) != 1 || !files[0].Unsure {
 		t.Errorf("alice's files are %+v", files)
 	}
-	c.wantSkipped(c.Rewind("bob", latest), "unsure: another agent was at work too, and the change may be theirs")
+	c.wantSkipped(c.Rewind("bob", latest), "unsure: someone else may have made the change")
 	c.want("ls -d unsure; ls -d deep 2>/dev/null || true", "unsure")
 }
 
@@ -243,4 +243,18 @@ func TestRewindOfATurnWithNoHook(t *testing.T) {
 	}
 	c.wantSkipped(c.Rewind("aider", latest))
 	c.wantState(before)
+}
+
+func TestRewindPutsBackAFileThatWasMadeAtAGateAndThenMoved(t *testing.T) {
+	c := newCheckout(t, "")
+	r := c.Recorder("alice")
+	r.Begin(history.Prompt{Text: "work", Unhooked: true})
+	resume := r.Pause(t.Context())
+	c.Run("echo mine >mine.txt")
+	resume()
+	want := c.State()
+	c.Run("mkdir z; mv mine.txt z/")
+	r.End("", "")
+	c.Rewind("alice", latest)
+	c.wantState(want)
 }

@@ -167,10 +167,16 @@ func (w *Work) MadeFrom(ctx context.Context, path string, blobs ...string) bool 
 	})
 }
 
+// HasTaken reports whether the agent has moved or deleted any file of someone else's.
+func (w *Work) HasTaken() bool { return len(w.taken) > 0 }
+
 // HoldsOthersWork reports whether a file has what the agent has moved from a file of someone else's.
 func (w *Work) HoldsOthersWork(path string, size int64) bool {
 	if !w.sizes[size] {
 		return false
+	}
+	if w.taken[content.ID{}] && size > snapshot.Usual.FileBytes {
+		return true // it was too large to save, so only its size is known
 	}
 	file, err := os.Open(path)
 	if err != nil {

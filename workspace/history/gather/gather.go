@@ -58,7 +58,7 @@ func (s Source) Turn(ctx context.Context, t turn.Turn) (evidence.Turn, error) {
 	edits := diff.NewDiffer(s.Store)
 	for _, c := range t.Calls {
 		e.Calls = append(e.Calls, evidence.Call{
-			Tool: c.Tool, Text: c.Text, Shell: c.Shell, Finished: c.Finished, Failed: c.Failed, Result: c.Result,
+			Tool: c.Tool, Text: c.Text, Shell: c.Shell, Finished: c.Finished, Failed: c.Failed, Result: c.Result, Approved: c.UndoID != "",
 			Edits: s.files(t.Root, edits.Of(t.Root, snapshot.Changes{Files: byCall[c.Key]})),
 		})
 	}

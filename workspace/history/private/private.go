@@ -63,6 +63,9 @@ type Filter struct {
 // NewFilter reads the files as they are now.
 func NewFilter(ctx context.Context, root string) *Filter {
 	f := &Filter{names: map[string]bool{}}
+	if root == "" {
+		return f
+	}
 	files := list(ctx, root)
 	slices.SortFunc(files, func(a, b file) int { return cmp.Compare(a.size, b.size) })
 	var total int64

@@ -79,10 +79,15 @@ func (f *Filter) withholdFiles(files []evidence.File) {
 			file.Hunks = nil
 			file.Note = "not shown, as it may hold secrets"
 		}
-		for _, hunk := range file.Hunks {
-			for j, line := range hunk.Lines {
-				hunk.Lines[j] = line[:1] + f.Mask(line[1:])
-			}
+		MaskHunks(file.Hunks, f.Mask)
+	}
+}
+
+// MaskHunks masks each line of a diff in place, and keeps its sign.
+func MaskHunks(hunks []api.Hunk, mask func(string) string) {
+	for _, hunk := range hunks {
+		for i, line := range hunk.Lines {
+			hunk.Lines[i] = line[:1] + mask(line[1:])
 		}
 	}
 }

@@ -58,7 +58,7 @@ type Result struct {
 var (
 	errNewer   = errors.New("newer work is there")
 	errDeleted = errors.New("it has been deleted since")
-	errShared  = errors.New("another agent was at work too, and the change may be theirs")
+	errShared  = errors.New("someone else may have made the change")
 )
 
 type planner struct {
@@ -144,7 +144,10 @@ func isPlainFolder(dir string) bool {
 func (p *planner) target(now *snapshot.Entry, changes []snapshot.FileChange) (_ *snapshot.Entry, merged bool, why error) {
 	original := changes[0].Before
 	shared := slices.ContainsFunc(changes, func(c snapshot.FileChange) bool { return c.Shared })
+	last := changes[len(changes)-1]
 	switch {
+	case shared && now == nil && original == nil && last.After == nil && !last.Shared:
+		return last.Before, false, nil // the agent has removed what someone else may have made
 	case p.options.Force, now.Same(original), now == nil && p.options.Revive:
 		return original, false, nil
 	case p.options.Careful:
