@@ -117,7 +117,7 @@ func TestUpgradeByServerRestartKeepsAgentsAndGates(t *testing.T) {
 	talker.WaitReceived("said after the upgrade")
 	s.Exec("newcomer", "echo hello; exit 3")
 	s.Until("the new agent's exit is seen", func() bool { return strings.Contains(s.Must("ls", "--json"), `"exit_code": 3`) })
-	again, verdict := hold(s, approver, "git reset --hard")
+	again, verdict := hold(s, approver, "terraform destroy")
 	s.Must("reject", again.ID)
 	if allowed(verdict()) {
 		t.Error("a hook that the release set up no longer holds")
