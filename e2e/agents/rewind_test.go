@@ -55,7 +55,7 @@ func TestRewindTakesBackAWrongTurn(t *testing.T) {
 
 		turn := s.runTurn("simplify", "All simple.")
 		if len(turn.Calls) != 5 || turn.Calls[0].Failed || !turn.Calls[4].Failed || !strings.Contains(turn.Calls[4].Result, "KEY=") ||
-			len(turn.Files) != 3 || len(turn.Flags) > 0 || s.Exists("app.db") {
+			len(turn.Files) != 3 || len(turn.Flags) != 1 || turn.Flags[0].Kind != api.FlagOverwroteWork || s.Exists("app.db") {
 			t.Fatalf("the turn is %+v", turn)
 		}
 		s.Write("other.js", "the person's later edit\n")
