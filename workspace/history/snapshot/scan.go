@@ -275,9 +275,20 @@ func (s *scan) readFiles() error {
 		if err := fill(s.ctx, store, u.path, &n.entry); err != nil {
 			return err
 		}
+		if n.entry.Skipped == Unreadable && u.before != nil && !u.before.entry.IsDir() && isGone(u.path) {
+			// It was deleted during the scan. The next one finds that, with the saved content.
+			n.entry = u.before.entry
+			n.stamp = stamp{}
+			continue
+		}
 		if u.before != nil && store.Size() == sizeBefore {
 			s.copied[n] = true
 		}
 	}
 	return nil
+}
+
+func isGone(path string) bool {
+	_, err := os.Lstat(path)
+	return os.IsNotExist(err)
 }

@@ -32,3 +32,18 @@ func TestChangeIsFoundAgainUntilItIsRecorded(t *testing.T) {
 		t.Errorf("the scans found %v", got)
 	}
 }
+
+func TestFileThatIsDeletedDuringAScanKeepsItsSavedContent(t *testing.T) {
+	root, state := t.TempDir(), t.TempDir()
+	store, err := content.Open(state + "/content")
+	if err != nil {
+		t.Fatal(err)
+	}
+	saved := Entry{Mode: 0o600, Size: 3, Content: content.ID{1}}
+	seen := &node{entry: Entry{Mode: 0o600, Size: 3}}
+	s := newScan(t.Context(), NewTracker(Options{Root: root, Store: store, Limits: Usual}), Full)
+	s.updates = []update{{path: root + "/gone", before: &node{entry: saved}, after: seen, unread: true}}
+	if err := s.readFiles(); err != nil || seen.entry != saved {
+		t.Errorf("the entry is %+v, with %v", seen.entry, err)
+	}
+}
