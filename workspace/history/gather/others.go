@@ -13,7 +13,6 @@ import (
 	"conduit/workspace/history/diff"
 	"conduit/workspace/history/snapshot"
 	"conduit/workspace/history/turn"
-	"conduit/workspace/project"
 )
 
 const (
@@ -51,13 +50,14 @@ type work struct {
 func (s Source) uncommitted(ctx context.Context, changes snapshot.Changes) map[snapshot.Name]work {
 	found := map[snapshot.Name]*snapshot.Entry{}
 	byRepo := map[string][]snapshot.Name{}
+	checkouts := snapshot.CheckoutFinder{}
 	for path, history := range changes.ByPath() {
 		first := history[0]
 		if len(found) == maxCompared || !first.Before.IsRegular() || first.Before.Size == 0 || first.Rebuildable ||
 			first.Before.Skipped != "" || strings.Contains(string(path), "/.git/") || strings.Contains(string(path), "\n") {
 			continue
 		}
-		if repo := repositoryOf(string(path)); repo != "" {
+		if repo := checkouts.Of(filepath.Dir(string(path))); repo != "" {
 			found[path] = first.Before
 			byRepo[repo] = append(byRepo[repo], path)
 		}
@@ -71,15 +71,6 @@ func (s Source) uncommitted(ctx context.Context, changes snapshot.Changes) map[s
 		}
 	}
 	return all
-}
-
-func repositoryOf(path string) string {
-	for dir := filepath.Dir(path); dir != "/"; dir = filepath.Dir(dir) {
-		if project.GitDir(dir) != "" {
-			return dir
-		}
-	}
-	return ""
 }
 
 func headBefore(changes snapshot.Changes, repo string) string {

@@ -83,10 +83,10 @@ func MayBeBuildOutput(path string) bool {
 // BuildFolders returns, for each path that is build output, the folder that makes it so.
 // Only folders inside the path's own checkout count.
 func BuildFolders(ctx context.Context, paths []string) map[string]string {
-	checkouts, candidates := checkoutFinder{}, map[string][]string{}
+	checkouts, candidates := CheckoutFinder{}, map[string][]string{}
 	var folders []string
 	for _, path := range paths {
-		top := checkouts.of(filepath.Dir(path))
+		top := checkouts.Of(filepath.Dir(path))
 		for dir := path; dir != top && dir != "/"; dir = filepath.Dir(dir) {
 			if isBuildFolder(dir, Ignored) && (dir != path || project.CheckDir(dir) == nil) {
 				candidates[path] = append(candidates[path], dir)
@@ -120,9 +120,9 @@ const (
 
 // IgnoreStatus asks each repository once about all of its paths.
 func IgnoreStatus(ctx context.Context, paths []string) map[string]Ignoring {
-	checkouts, byRepo := checkoutFinder{}, map[string][]string{}
+	checkouts, byRepo := CheckoutFinder{}, map[string][]string{}
 	for _, path := range paths {
-		if top := checkouts.of(filepath.Dir(path)); top != "" {
+		if top := checkouts.Of(filepath.Dir(path)); top != "" {
 			byRepo[top] = append(byRepo[top], path)
 		}
 	}
@@ -144,17 +144,18 @@ func IgnoreStatus(ctx context.Context, paths []string) map[string]Ignoring {
 	return status
 }
 
-// checkoutFinder remembers the top of the checkout that each folder is in, or "" for none.
-type checkoutFinder map[string]string
+// CheckoutFinder remembers the top of the checkout that each folder is in, or "" for none.
+type CheckoutFinder map[string]string
 
-func (known checkoutFinder) of(dir string) string {
+// Of returns the top for a folder.
+func (known CheckoutFinder) Of(dir string) string {
 	top, found := known[dir]
 	switch {
 	case found:
 	case project.GitDir(dir) != "" && filepath.Base(dir) != ".git":
 		top = dir
 	case dir != "/":
-		top = known.of(filepath.Dir(dir))
+		top = known.Of(filepath.Dir(dir))
 	}
 	known[dir] = top
 	return top
