@@ -163,3 +163,19 @@ func TestAgentIsNotShownACopyOfAnIgnoredFile(t *testing.T) {
 		t.Errorf("alice is shown\n%s", seen)
 	}
 }
+
+func TestFileThatASilentProgramOverwritesAtItsEndCanBeRestored(t *testing.T) {
+	s := harness.New(t)
+	s.Write("notes.md", "mine\n")
+	s.Finish(s.Command("mkfifo", s.Home+"/go"))
+	s.Exec("alice", `echo ready; read -r _ <~/go; echo theirs >notes.md`)
+	s.WaitScreen("alice", "ready")
+	s.WaitState("alice", api.Idle)
+	s.Until("the start-up turn is over", func() bool { return len(harness.JSON[[]api.Turn](s, "turns", "alice")) == 0 })
+	s.Finish(s.Command("sh", "-c", "echo >~/go"))
+	s.WaitState("alice", api.Exited)
+	s.Must("rewind", "alice", "--file", "notes.md")
+	if got := s.Read("notes.md"); got != "mine\n" {
+		t.Errorf("the file has %q", got)
+	}
+}

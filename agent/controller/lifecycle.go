@@ -22,7 +22,7 @@ func (c *Controller) Stopping(suspend bool) {
 
 // Exit notes the program's end. Its messages wait for a restart.
 func (c *Controller) Exit(now time.Time, code int) {
-	c.leave()
+	c.leave(now)
 	c.status.Exit(code, c.stopping)
 	c.freeze.frozen = false
 	c.draft.Clear()
@@ -42,7 +42,7 @@ func (c *Controller) Exit(now time.Time, code int) {
 // Succeed returns the controller of the next program in the same pane, as when an agent
 // starts or ends in a shell.
 func (c *Controller) Succeed(now time.Time, deps Deps, l *adapter.Launch) *Controller {
-	c.leave()
+	c.leave(now)
 	c.DropGates("the agent exited")
 	dropped := c.DropMessages()
 	last := c.status.View()

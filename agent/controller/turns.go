@@ -36,7 +36,10 @@ func (c *Controller) Join() {
 	}
 }
 
-func (c *Controller) leave() {
+func (c *Controller) leave(now time.Time) {
+	if !c.stopping { // it may have been at work in silence until its end
+		c.AtWorkSince(now, now)
+	}
 	if c.guessesTurns() {
 		c.emit(event.TurnEnded, c.endOfScreen())
 	}
