@@ -136,7 +136,7 @@ func (a *Agent) publish(now time.Time) {
 	if last != nil && last.State == info.State {
 		info.Since = last.Since
 	}
-	if last == nil || *last != info {
+	if last == nil || !last.Equal(info) {
 		a.info.Store(&info)
 		a.fleet.deps.Changed.Raise()
 	}

@@ -66,7 +66,7 @@ func (a *Agent) withInput(who controller.Typist, write func(*vterm.Terminal) err
 		return err
 	}
 	err := write(a.pane.Terminal())
-	if a.controller.Info() != before {
+	if !a.controller.Info().Equal(before) {
 		a.alarm.Set(now.Add(stepAfterInput))
 	}
 	return err

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 	"unicode"
@@ -126,7 +127,11 @@ type Agent struct {
 	Base string `json:"base,omitempty"`
 	// Warning is a fault that the person should know of, such as a lost message.
 	Warning string `json:"warning,omitempty"`
+	Result
 }
+
+// Equal reports whether a client would see no difference.
+func (a Agent) Equal(b Agent) bool { return reflect.DeepEqual(a, b) }
 
 // Kind is a program that Conduit knows how to host.
 type Kind struct {

@@ -111,14 +111,21 @@ type Merge struct {
 	Into   string `json:"into,omitempty"`
 	Squash bool   `json:"squash,omitempty"`
 	// Commit commits uncommitted work first. Without it such work is refused.
-	Commit  bool   `json:"commit,omitempty"`
+	Commit bool `json:"commit,omitempty"`
+	// Message defaults to the CommitSubject of the agent's task.
 	Message string `json:"message,omitempty"`
+	// NoCheck lands the work without running the project's check on the merged result.
+	NoCheck bool `json:"no_check,omitempty"`
 }
 
 // Merged is the branch that was merged into, and its new last commit.
 type Merged struct {
 	Into   string `json:"into"`
 	Commit string `json:"commit"`
+	// Checked means that the project's check has passed on that commit's files.
+	Checked bool `json:"checked"`
+	// Unchecked says why it has not been run, unless that was asked for.
+	Unchecked string `json:"unchecked,omitempty"`
 }
 
 // WorktreeRemoval is refused if it would lose work, unless Discard is set.

@@ -81,7 +81,7 @@ func (s *Service) Say(projectID string, l Letter) (api.ChatMessage, error) {
 		if i < 0 {
 			return api.ChatMessage{}, fmt.Errorf("no running agent here is named @%s; the names are: %s", name, cmp.Or(names(teammates, "@"), "none"))
 		}
-		if !slices.Contains(named, teammates[i]) {
+		if !slices.ContainsFunc(named, teammates[i].Equal) {
 			named = append(named, teammates[i])
 		}
 		l.Text = strings.TrimSpace(l.Text[len(word):])

@@ -14,60 +14,38 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/bounded"
 	"conduit/internal/git"
-	"conduit/store/config"
 	"conduit/workspace/project"
 )
 
 // maxSetupOutput is how many bytes from the end of the set-up command's output an error quotes.
 const maxSetupOutput = 4 << 10
 
-// setup is the [worktree] table of a project's settings.
-type setup struct {
-	// Copy are globs of ignored files, from the repository's root.
-	Copy    []string `toml:"copy"`
-	Command string   `toml:"setup"`
-}
+// setup makes a new checkout ready for work.
+type setup project.WorktreeSettings
 
 // readSetup returns an empty setup for settings that are not trusted, and says so.
 func (m Manager) readSetup(p api.Project) (_ setup, skipped []string, _ error) {
-	file, err := project.TrustIn(m.Paths).Read(p, project.SettingsFile)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return setup{}, nil, nil
-	case err != nil:
-		return setup{}, nil, err
-	case !file.Trusted:
-		return setup{}, []string{file.Name + " is not trusted as it stands, so nothing was copied or set up; see `conduit project trust`"}, nil
+	settings, err := project.TrustIn(m.Paths).Settings(p)
+	if errors.Is(err, project.ErrUntrusted) {
+		return setup{}, []string{err.Error() + ", so nothing was copied or set up; see `conduit project trust`"}, nil
 	}
-	var settings struct {
-		Worktree setup `toml:"worktree"`
-	}
-	path := project.FilePath(p, file.Name)
-	if err := config.DecodeTOML(path, []byte(file.Text), &settings); err != nil {
-		return setup{}, nil, err
-	}
-	for _, glob := range settings.Worktree.Copy {
-		if !filepath.IsLocal(glob) {
-			return setup{}, nil, fmt.Errorf("%s: %q is not inside the repository; write paths from its root", path, glob)
-		}
-	}
-	return settings.Worktree, nil, nil
+	return setup(settings.Worktree), nil, err
 }
 
 func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []string, err error) {
 	skipped, err = s.copyIgnored(ctx, t, env)
-	if err != nil || s.Command == "" {
+	if err != nil || s.Setup == "" {
 		return skipped, err
 	}
 	output := bounded.New(maxSetupOutput, bounded.KeepEnd)
-	cmd := git.Detached(ctx, "/bin/sh", "-c", s.Command)
+	cmd := git.Detached(ctx, "/bin/sh", "-c", s.Setup)
 	cmd.Dir = t.Dir
 	cmd.Stdout = output
 	cmd.Stderr = output
 	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("the set-up command of %s failed (%w), so the agent was not started:\n$ %s\n%s",
-			project.SettingsFile, err, strings.TrimSpace(s.Command), strings.TrimSpace(output.String()))
+			project.SettingsFile, err, strings.TrimSpace(s.Setup), strings.TrimSpace(output.String()))
 	}
 	return skipped, nil
 }
