@@ -55,6 +55,7 @@ func (a *Agent) Info() api.Agent {
 	info := *a.info.Load()
 	info.Project = a.fleet.project(info.ProjectID).Name
 	info.Flag = a.fleet.deps.FlagOf(info.ID)
+	info.Result = a.fleet.deps.ResultOf(info.ID)
 	return info
 }
 

@@ -43,8 +43,9 @@ func restoreFleet(t *testing.T, records ...string) (*Fleet, *[]event.Kind) {
 	must(t, err)
 	var kinds []event.Kind
 	f := NewFleet(Deps{
-		FlagOf: func(string) api.AgentFlag { return api.AgentFlag{} },
-		Paths:  paths, Backlog: new(store.Backlog), Host: emptyHost{}, Projects: projects, Policies: policy.New(paths, changed),
+		ResultOf: func(string) api.Result { return api.Result{} },
+		FlagOf:   func(string) api.AgentFlag { return api.AgentFlag{} },
+		Paths:    paths, Backlog: new(store.Backlog), Host: emptyHost{}, Projects: projects, Policies: policy.New(paths, changed),
 		Launcher: &launch.Launcher{Paths: paths, Settings: config.NewLoader(paths)}, Decisions: noGates{},
 		Changed: changed, Listener: func(e event.Event) { kinds = append(kinds, e.Kind) },
 	})

@@ -83,6 +83,8 @@ type Deps struct {
 	ToolCalls ToolCalls
 	// FlagOf returns the flag that an agent shows. It must not block.
 	FlagOf func(agentID string) api.AgentFlag
+	// ResultOf returns what has come of its work. It must not block either.
+	ResultOf func(agentID string) api.Result
 
 	// Changed is raised whenever an agent's Info changes.
 	Changed  *broadcast.Signal

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
@@ -59,8 +61,31 @@ func (a *app) lsCommand() *cobra.Command {
 		row: func(a api.Agent) []string {
 			return []string{a.Name, a.Project, a.Kind, stateText(a) + flagSuffix(a.Flag.Kind), a.Guards(), a.Branch, taskText(a)}
 		},
-		more: agentFlagLines,
+		more: func(a api.Agent) []string { return append(resultLines(a), agentFlagLines(a)...) },
 	}, all(a, api.ListAgents))
+}
+
+// resultLines say what has come of an agent's work, and what it said last.
+func resultLines(a api.Agent) (lines []string) {
+	facts := []string{a.Changes.String()}
+	if a.Check != "" {
+		facts = append(facts, "check "+string(a.Check))
+	}
+	if with := a.ConflictsWith(); len(with) > 0 {
+		facts = append(facts, "conflicts with "+strings.Join(with, " and "))
+	}
+	facts = append(facts, string(a.Landing), a.PullRequest.String())
+	if !a.RepliedAt.IsZero() {
+		facts = append(facts, time.Since(a.RepliedAt).Round(time.Second).String()+" ago")
+	}
+	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	if len(facts) > 0 {
+		lines = append(lines, strings.Join(facts, ", "))
+	}
+	if a.LastReply != "" {
+		lines = append(lines, "> "+excerpt(a.LastReply))
+	}
+	return lines
 }
 
 func agentFlagLines(a api.Agent) []string {

@@ -31,38 +31,10 @@ func (a *app) worktreeCommands() []*cobra.Command {
 	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused. What git does not have, such as\nignored files, is saved first, and `conduit undo` brings the worktree back.\n\n" + branchOrDirHelp
 	rm.Flags().BoolVar(&discard, "discard", false, "remove it even with unmerged or uncommitted work")
 
-	return []*cobra.Command{a.diffCommand(), a.mergeCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
+	return []*cobra.Command{a.diffCommand(), a.checkCommand(), a.mergeCommand(), a.prCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
 }
 
 const branchOrDirHelp = "In place of AGENT you may give the worktree's branch or directory."
-
-func (a *app) mergeCommand() *cobra.Command {
-	var m api.Merge
-	var remove bool
-	c := command("merge AGENT", "Merge an agent's worktree into the branch that it came from", func(ctx context.Context, args []string) error {
-		m.Worktree = args[0]
-		merged, err := call(ctx, a, api.MergeWorktree, m)
-		if err != nil {
-			return explainLost(err, "conduit worktree ls")
-		}
-		if err := a.println(fmt.Sprintf("merged into %s, now at %.7s", textfmt.VisibleLine(merged.Into), merged.Commit)); err != nil || !remove {
-			return err
-		}
-		return a.removeWorktree(ctx, api.WorktreeRemoval{Worktree: m.Worktree})
-	})
-	c.Long = c.Short + `.
-
-A target with uncommitted changes is refused. Conflicts leave the target as it was,
-and go to the agent as a message.
-
-` + branchOrDirHelp
-	c.Flags().BoolVar(&m.Squash, "squash", false, "make it one commit")
-	c.Flags().BoolVar(&m.Commit, "commit", false, "first commit what the agent has not")
-	c.Flags().StringVarP(&m.Message, "message", "m", "", "the `text` of any commit that this makes")
-	c.Flags().StringVar(&m.Into, "into", "", "merge into this `branch`")
-	c.Flags().BoolVar(&remove, "remove", false, "then remove the worktree and its agent")
-	return c
-}
 
 func (a *app) removeWorktree(ctx context.Context, removal api.WorktreeRemoval) error {
 	return a.printRemoval(call(ctx, a, api.RemoveWorktree, removal))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 )
 
 func TestWorktreeIsMergedAndRemoved(t *testing.T) {
@@ -18,14 +19,12 @@ func TestWorktreeIsMergedAndRemoved(t *testing.T) {
 			t.Errorf("%s by an agent: %s", command, result)
 		}
 	}
-	s.Refuses("main has uncommitted changes (c in", "merge", "alice", "--commit")
-	s.Write("c", "c\n")
 	s.Refuses("1 uncommitted file", "merge", "alice")
 	s.Refuses("1 unmerged commit and 1 uncommitted file", "worktree", "rm", "alice")
 	alice.Show("still running")
 
 	s.Must("merge", "alice", "--commit", "--remove")
-	if got := shellIn(t, s, s.Project, "cat a b c; git status -s; git log -1 --merges --format=%s"); got != "a\nb\nc\nMerge branch 'conduit/alice'" {
+	if got := shellIn(t, s, s.Project, "cat a b c; git status -s; git log -1 --merges --format=%s"); got != "a\nb\nc\ndirty\n M c\nMerge branch 'conduit/alice'" {
 		t.Errorf("main has %q", got)
 	}
 	wantNoWorktree(t, s)
@@ -75,6 +74,10 @@ func TestMergeConflictsGoBackToTheAgent(t *testing.T) {
 	shellIn(t, s, dir, "echo ours >README.md; git commit -qam Both")
 	if stat := s.Must("diff", "alice", "--stat"); strings.Contains(stat, "other") {
 		t.Errorf("main's own work is in the diff: %s", stat)
+	}
+	s.Until("the person is told", func() bool { return strings.Contains(s.Must("activity"), "alice has resolved its conflict with main") })
+	if a := s.Agent("alice"); a.Landing != api.Resolved || a.TargetConflict {
+		t.Errorf("alice is %+v", a)
 	}
 	s.Must("merge", "alice")
 	if got := s.Read("README.md"); got != "ours\n" {

@@ -12,6 +12,7 @@ import (
 	"conduit/internal/rpc"
 	"conduit/server/decision"
 	"conduit/workspace/project"
+	"conduit/workspace/result"
 )
 
 // agentHandlers start, stop, read and type into agents.
@@ -21,6 +22,7 @@ type agentHandlers struct {
 	projects  *project.List
 	decisions *decision.Service
 	worktrees worktreeHandlers
+	results   *result.Follower
 }
 
 func (h agentHandlers) register(r *router) {
@@ -38,10 +40,11 @@ func (h agentHandlers) register(r *router) {
 	route(r, api.TypeKeys, toManage, typeKeys)
 	route(r, api.StartShellAgent, toSpeak, startShellAgent)
 	route(r, api.RunHook, toSpeak, runHook)
-	route(r, api.GuardCommand, toSpeak, guardCommand)
+	route(r, api.GuardCommand, toSpeak, h.guardCommand)
 }
 
-func (h agentHandlers) list(_ context.Context, c *caller, _ rpc.None) ([]api.Agent, error) {
+func (h agentHandlers) list(ctx context.Context, c *caller, _ rpc.None) ([]api.Agent, error) {
+	h.results.Await(ctx)
 	return inScope(c, h.fleet.List(), func(a api.Agent) string { return a.Project })
 }
 
@@ -158,10 +161,14 @@ func runHook(_ context.Context, c *caller, hook api.Hook) (api.HookReply, error)
 	return c.principal.pane.Hook(c.connected, hook, c.principal.ancestry)
 }
 
-// guardCommand lets go what does not run under an agent, such as a daemon that has its PATH.
-func guardCommand(_ context.Context, c *caller, command api.GuardedCommand) (refusal string, err error) {
-	if c.principal.pane == nil {
-		return "", nil
+// guardCommand lets go what runs under neither an agent nor a check, such as a daemon that has its PATH.
+func (h agentHandlers) guardCommand(ctx context.Context, c *caller, command api.GuardedCommand) (refusal string, err error) {
+	if c.principal.pane != nil {
+		return c.principal.pane.Guard(c.connected, command, c.principal.ancestry[1:])
 	}
-	return c.principal.pane.Guard(c.connected, command, c.principal.ancestry[1:])
+	agentID, checkout, inCheck := h.results.Checks.Above(c.principal.ancestry)
+	if a := h.fleet.ByID(agentID); inCheck && a != nil && len(command.Args) > 0 {
+		return h.fleet.GuardCheck(ctx, a, checkout, command), nil
+	}
+	return "", nil
 }

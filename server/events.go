@@ -11,8 +11,9 @@ import (
 
 // Who sends which event to whom:
 //
-//	an agent  → event.Event   → history, the team's activity, the Supervisor, the Keeper
+//	an agent  → event.Event   → history, results, the team's activity, the Supervisor, the Keeper
 //	an agent  → its text      → the Supervisor
+//	history, the team → changed files → results
 //	history   → a reply       → the team's chat
 //	history   → a turn's end or flag → the Supervisor
 //	decisions → a gate        → the team's activity
@@ -22,6 +23,7 @@ import (
 // agentEvent runs under the agent's lock, except for Removed.
 func (s *Server) agentEvent(e event.Event) {
 	s.tellHistory(e)
+	s.tellResults(e)
 	s.tellTeam(e)
 	s.tellSupervisor(e)
 	s.tellKeeper(e)

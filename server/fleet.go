@@ -76,8 +76,8 @@ func (b *agentsByID) heldAgent(agentID string) decision.Agent {
 }
 
 // followCheckouts has the team watch files wherever an agent runs, and nowhere else.
-func followCheckouts(ctx context.Context, fleet *agent.Fleet, t *team.Team, authors team.Authors, changed *broadcast.Signal) {
-	defer t.Watch(nil, nil)
+func followCheckouts(ctx context.Context, fleet *agent.Fleet, t *team.Team, authors team.Authors, filesChanged func(root string), changed *broadcast.Signal) {
+	defer t.Watch(nil, nil, nil)
 	var last []workplace
 	for ctx.Err() == nil {
 		next := changed.Next()
@@ -88,7 +88,7 @@ func followCheckouts(ctx context.Context, fleet *agent.Fleet, t *team.Team, auth
 			}
 		}
 		if !slices.Equal(places, last) {
-			t.Watch(checkoutsOf(places), authors)
+			t.Watch(checkoutsOf(places), authors, filesChanged)
 		}
 		last = places
 		select {

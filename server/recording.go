@@ -18,6 +18,7 @@ func (s *Server) historyDeps() history.Deps {
 	return history.Deps{
 		Paths: s.deps.Paths, Home: api.Env(s.deps.Environ).Get("HOME"), Changed: s.changed, Warn: s.warnings.add, Replied: s.chatReply,
 		Inspect: flags.Of, WorthReading: func(agentID string) { s.supervisor.Recorded(agentID) },
+		FilesChanged: func(root string) { s.follower.FilesChanged(root) },
 		Running: func(agentID string) bool {
 			a := s.fleet.ByID(agentID)
 			return a != nil && a.Info().State != api.Exited

@@ -26,18 +26,20 @@ var allowed = map[string]string{
 		policy.allowances undo.list worktree.diff worktree.list worktree.preview chat.list team.list activity.list
 		document.list document.read document.open document.search document.versions settings.get supervisor.status
 		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors
-		turn.list turn.diff turn.search history.size`,
+		turn.list turn.diff turn.search history.size
+		check.read`,
 	"agent person shell":  `hook guard agent.guest agent.send chat.post document.write document.restore board.steer`,
 	"person shell viewer": `review.list keeper.read`,
 	"person shell": `
 		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
-		turn.rewind turn.dismiss history.clear undo.preview`,
+		turn.rewind turn.dismiss history.clear undo.preview
+		check.run check.send worktree.pr`,
 	"person viewer": `attach files.list`,
 	"person": `
 		gate.decide type present policy.allow project.files project.trust settings.providers settings.variable
-		supervisor.switch voice.start`,
+		supervisor.switch voice.start check.set`,
 }
 
 func TestRightsOfEveryRoute(t *testing.T) {

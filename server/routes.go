@@ -13,13 +13,15 @@ func (s *Server) routes() *router {
 	r := &router{mux: rpc.NewMux[*caller](), backlog: s.backlog, rights: map[string]right{}}
 	paths := s.deps.Paths
 	worktrees := s.worktreeHandlers()
-	agents := agentHandlers{fleet: s.fleet, launcher: s.launcher, projects: s.projects, decisions: s.decisions, worktrees: worktrees}
+	agents := agentHandlers{fleet: s.fleet, launcher: s.launcher, projects: s.projects, decisions: s.decisions, worktrees: worktrees, results: s.follower}
 	gates := gateHandlers{gates: s.gates, decisions: s.decisions, projects: s.projects, agents: agents}
 	for _, group := range []interface{ register(*router) }{
 		adminHandlers{fleet: s.fleet, gates: s.gates, history: s.history, backlog: s.backlog, operations: s.operations, host: s.deps.Host, exit: s.deps.Exit},
 		projectHandlers{paths: paths, projects: s.projects, fleet: s.fleet, decisions: s.decisions},
 		agents,
 		worktrees,
+		landingHandlers{worktrees: worktrees, results: s.results, follower: s.follower, team: s.team},
+		checkHandlers{paths: paths, projects: s.projects, history: s.history, messages: s.messages, checks: s.follower.Checks},
 		gates,
 		allowances{projects: s.projects, policies: s.policies},
 		undoHandlers{history: s.history, projects: s.projects, worktrees: worktrees, operations: s.operations},

@@ -28,7 +28,8 @@ func (s *Server) Serve(ctx context.Context) {
 	running.Go(func() { s.decisions.Run(ctx) })
 	running.Go(func() { s.supervisor.Run(ctx) })
 	running.Go(func() { s.notifier.Run(ctx) })
-	running.Go(func() { followCheckouts(ctx, s.fleet, s.team, s.history.Authors, s.changed) })
+	running.Go(func() { followCheckouts(ctx, s.fleet, s.team, s.history.Authors, s.follower.FilesChanged, s.changed) })
+	running.Go(func() { s.follower.Run(ctx) })
 	running.Go(func() { s.history.Run(ctx) })
 
 	mux := s.routes().mux

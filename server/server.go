@@ -32,6 +32,7 @@ import (
 	"conduit/supervisor"
 	"conduit/workspace/history"
 	"conduit/workspace/project"
+	"conduit/workspace/result"
 	"conduit/workspace/team"
 )
 
@@ -77,6 +78,8 @@ type Server struct {
 	models       *llm.Client
 	team         *team.Team
 	history      *history.History
+	results      *result.Table
+	follower     *result.Follower
 	launcher     *launch.Launcher
 	fleet        *agent.Fleet
 	decisions    *decision.Service
@@ -100,7 +103,7 @@ func New(deps Deps) (*Server, error) {
 	s.warnings = &warnings{terminals: s.terminals}
 	store.OnError(s.warnings.add)
 	// Each step uses what those before it have built. No event is sent until Restore.
-	for _, step := range []func() error{s.loadProjects, s.loadGates, s.loadArrangements, s.loadModels, s.buildFleet, s.loadSupervisor, s.loadKeeper} {
+	for _, step := range []func() error{s.loadProjects, s.loadGates, s.loadArrangements, s.loadModels, s.loadResults, s.buildFleet, s.loadSupervisor, s.loadKeeper} {
 		if err := step(); err != nil && !store.IsCorrupt(err) {
 			return nil, err
 		}
@@ -137,6 +140,11 @@ func (s *Server) loadModels() error {
 	return s.models.Load()
 }
 
+func (s *Server) loadResults() (err error) {
+	s.results, err = result.Load(s.deps.Paths, s.backlog, s.changed)
+	return err
+}
+
 // buildFleet builds the agents' fleet, and the services around it.
 func (s *Server) buildFleet() error {
 	paths := s.deps.Paths
@@ -156,11 +164,12 @@ func (s *Server) buildFleet() error {
 	})
 	s.fleet = agent.NewFleet(agent.Deps{
 		Paths: paths, Backlog: s.backlog, Host: s.deps.Host, Launcher: s.launcher,
-		Projects: s.projects, Policies: s.policies, Decisions: s.decisions, FlagOf: s.history.Flag,
+		Projects: s.projects, Policies: s.policies, Decisions: s.decisions, FlagOf: s.history.Flag, ResultOf: s.results.Of,
 		ToolCalls: toolcall.Service{History: s.history, Decisions: s.decisions, Projects: s.projects, Notify: s.terminals.notify},
 		Changed:   s.changed, Listener: s.agentEvent, Reader: supervisorReader{s}, Notify: s.terminals.notify, Warn: s.warnings.add,
 	})
 	agents.fleet = s.fleet
+	s.follower = result.NewFollower(s.resultDeps())
 	return nil
 }
 

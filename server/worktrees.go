@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"conduit/agent"
-	"conduit/agent/adapter"
-	"conduit/agent/inbox"
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/internal/rpc"
@@ -20,7 +18,7 @@ import (
 	"conduit/workspace/worktree"
 )
 
-// worktreeHandlers make, compare, merge and remove agents' worktrees.
+// worktreeHandlers make, compare and remove agents' worktrees.
 type worktreeHandlers struct {
 	paths      store.Paths
 	projects   *project.List
@@ -33,7 +31,6 @@ func (h worktreeHandlers) register(r *router) {
 	route(r, api.ReadDiff, toRead, h.readDiff)
 	route(r, api.PreviewRemoval, toRead, h.previewRemoval)
 	route(r, api.ListWorktrees, toRead, asFileOperation(h.operations, h.list))
-	route(r, api.MergeWorktree, toManage, asFileOperation(h.operations, h.merge))
 	route(r, api.RemoveWorktree, toManage, asFileOperation(h.operations, h.removeWorktree))
 	route(r, api.RemoveAgent, toManage, asFileOperation(h.operations, h.removeAgent))
 }
@@ -175,23 +172,4 @@ func (h worktreeHandlers) readDiff(ctx context.Context, c *caller, name string) 
 		}
 		return diff, nil
 	})
-}
-
-func (h worktreeHandlers) merge(ctx context.Context, c *caller, m api.Merge) (api.Merged, error) {
-	tree, a, err := h.find(c, m.Worktree)
-	if err != nil {
-		return api.Merged{}, err
-	}
-	merged, err := h.manager(c.hello.Env).Merge(ctx, tree, m)
-	conflict, conflicted := errors.AsType[*worktree.Conflict](err)
-	if !conflicted {
-		return merged, err
-	}
-	if a != nil && a.Info().Kind != adapter.Shell && a.Info().State != api.Exited {
-		_, unsent := a.Post(inbox.Letter{From: c.principal.label(), Text: conflict.Request()})
-		if unsent == nil {
-			return merged, fmt.Errorf("%w; %s has been asked to resolve that", err, a.Info().Name)
-		}
-	}
-	return merged, fmt.Errorf("%w; no agent there can be asked, so merge %s in %s yourself, or restart the agent and merge again", err, conflict.Into, tree.Dir)
 }

@@ -33,8 +33,8 @@ type Result struct {
 	LastReply string `json:"last_reply"`
 	// RepliedAt is when that turn ended.
 	RepliedAt time.Time `json:"replied_at,omitzero"`
-	// Changes is what its worktree has and the target lacks. With no worktree it is the
-	// sum of its turns that are not rewound.
+	// Changes is what its worktree has and the target lacks, or else what has landed.
+	// With no worktree it is the sum of its turns that are not rewound.
 	Changes Changes    `json:"changes"`
 	Check   CheckState `json:"check"`
 	// Target is the branch that its worktree merges into. It is empty with no worktree.
@@ -128,6 +128,29 @@ type Check struct {
 	Suggestion string `json:"suggestion,omitempty"`
 }
 
+// Headline says in a line how it went.
+func (c Check) Headline() string {
+	where := ""
+	if c.MergedInto != "" {
+		where = " on the result of merging into " + c.MergedInto
+	}
+	if c.State == CheckFailed {
+		return fmt.Sprintf("`%s` failed%s (%s)", c.Command, where, c.Failure)
+	}
+	return fmt.Sprintf("`%s` %s%s", c.Command, c.State, where)
+}
+
+// LastLines returns the end of the output.
+func (c Check) LastLines(count int) string {
+	const width = 400
+	lines := strings.Split(strings.TrimRight(c.Output, "\n"), "\n")
+	lines = lines[max(0, len(lines)-count):]
+	for i, line := range lines {
+		lines[i] = textfmt.Shorten(line, width)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // CheckSetting is a command for the project of an agent.
 type CheckSetting struct {
 	Agent   string `json:"agent"`
@@ -147,20 +170,29 @@ type PullRequestOrder struct {
 
 // PullRequest is one on GitHub, as gh last described it.
 type PullRequest struct {
-	Number int    `json:"number"`
-	URL    string `json:"url"`
-	// State is "open", "merged" or "closed".
-	State string `json:"state"`
+	Number int       `json:"number"`
+	URL    string    `json:"url"`
+	State  PullState `json:"state"`
 	// CI sums up its checks.
 	CI CheckState `json:"ci"`
 }
+
+// PullState says whether a pull request is still under review.
+type PullState string
+
+// The states.
+const (
+	PullOpen   PullState = "open"
+	PullMerged PullState = "merged"
+	PullClosed PullState = "closed"
+)
 
 // String is empty if there is no pull request.
 func (p PullRequest) String() string {
 	switch {
 	case p.URL == "":
 		return ""
-	case p.State == "open" && p.CI != "":
+	case p.State == PullOpen && p.CI != "":
 		return fmt.Sprintf("PR #%d, CI %s", p.Number, p.CI)
 	}
 	return fmt.Sprintf("PR #%d %s", p.Number, p.State)

@@ -82,6 +82,7 @@ const (
 	ActivityMessage    ActivityKind = "message"
 	ActivityGate       ActivityKind = "gate"
 	ActivityDecision   ActivityKind = "decision"
+	ActivityResult     ActivityKind = "result"
 	ActivityWiki       ActivityKind = "wiki"
 	ActivityShared     ActivityKind = "shared"
 	ActivitySupervisor ActivityKind = "supervisor"
@@ -91,7 +92,7 @@ const (
 // ActivityKinds lists every ActivityKind.
 var ActivityKinds = []ActivityKind{
 	ActivityFile, ActivityStart, ActivityStop, ActivityPrompt, ActivityReply, ActivityMessage,
-	ActivityGate, ActivityDecision, ActivityWiki, ActivityShared, ActivitySupervisor, ActivityWarning,
+	ActivityGate, ActivityDecision, ActivityResult, ActivityWiki, ActivityShared, ActivitySupervisor, ActivityWarning,
 }
 
 // Activity is one thing that happened in a project. No two have the same Time.

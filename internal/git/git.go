@@ -32,6 +32,9 @@ type Repo struct {
 	Env []string
 	// Index, if set, is a file to use in place of the checkout's index.
 	Index string
+	// Objects, if set, is a folder that takes all new objects, and Borrowed is the
+	// repository's own folder, from which the rest are read.
+	Objects, Borrowed string
 	// Config holds "name=value" settings that override the person's.
 	Config []string
 	// Input is the command's standard input.
@@ -168,6 +171,10 @@ func (r Repo) environ() []string {
 	env = append(Environ(env), "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:")
 	if r.Index != "" {
 		env = append(env, "GIT_INDEX_FILE="+r.Index)
+	}
+	if r.Objects != "" {
+		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(r.Borrowed) // or a colon would end it
+		env = append(env, "GIT_OBJECT_DIRECTORY="+r.Objects, `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+quoted+`"`)
 	}
 	return env
 }

@@ -32,17 +32,20 @@ const (
 	maxOutput = 100_000_000
 )
 
-// wrapper runs the command in $1, and writes its exit status to descriptor 3. It then
+// wrapper runs the set-up in $1 and the command in $2, and writes the exit status to descriptor 3. It then
 // stays, as the parent of all that the command has left running, until it is killed with
 // that. If Conduit dies first its standard input closes, and it kills its process group.
 const wrapper = `exec 4<&0 </dev/null
 { read -r _ <&4; kill -KILL 0; } &
-/bin/sh -c "$1" 3>&- 4<&-
+{ /bin/sh -c "$1" && /bin/sh -c "$2"; } 3>&- 4<&-
 echo $? >&3
 wait`
 
 // Run is one run of a check. It is safe for concurrent use.
 type Run struct {
+	// Setup, if set before it starts, is a command that has to succeed first.
+	Setup string
+
 	settings project.CheckSettings
 	output   *bounded.Buffer
 	pid      atomic.Int64
@@ -106,7 +109,7 @@ func (r *Run) execute(ctx context.Context, dir string, env api.Env, stop context
 	defer status.Close()
 	defer statusWriter.Close()
 
-	cmd := exec.CommandContext(ctx, self, launcher.Command, "/bin/sh", "-c", wrapper, "check", r.settings.Command)
+	cmd := exec.CommandContext(ctx, self, launcher.Command, "/bin/sh", "-c", wrapper, "check", r.Setup, r.settings.Command)
 	cmd.Dir = dir
 	cmd.Env = api.Env(git.Environ(env)).With("PWD", dir)
 	cmd.Stdout = &floodGuard{output: r.output, stop: stop}

@@ -193,6 +193,9 @@ func (c *checkout) recordFor(ctx context.Context, windows []*window, changes sna
 			return err
 		}
 	}
+	if len(changes.Files) > 0 {
+		c.project.history.deps.FilesChanged(c.root)
+	}
 	c.project.history.announce()
 	return nil
 }

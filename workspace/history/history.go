@@ -44,6 +44,8 @@ type Deps struct {
 	Inspect func(t evidence.Turn, earlier []evidence.Turn) []api.TurnFlag
 	// WorthReading is told when an agent's turn has ended, or has a new flag.
 	WorthReading func(agentID string)
+	// FilesChanged is told the root of a checkout that an agent, a rewind or an undo has changed.
+	FilesChanged func(root string)
 	// Warn tells the person of an error that no call fails with.
 	Warn func(error)
 }

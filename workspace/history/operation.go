@@ -99,6 +99,7 @@ func (c *checkout) finish(ctx context.Context, op operation) (failed []revert.Sk
 	} else if len(op.Skipped) == 0 {
 		err = c.project.save(op.SaveID).MarkUndone()
 	}
+	c.project.history.deps.FilesChanged(c.root)
 	c.project.history.announce()
 	return failed, errors.Join(scanErr, err, c.project.pending(op.ID).Remove())
 }

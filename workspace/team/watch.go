@@ -42,7 +42,8 @@ type Checkout struct {
 type Authors func(projectID, root string, paths []string) map[string]string
 
 // Watch follows file changes in these checkouts, and no longer in any others.
-func (t *Team) Watch(checkouts []Checkout, authors Authors) {
+// Changed is told the root of each in which something has changed.
+func (t *Team) Watch(checkouts []Checkout, authors Authors, changed func(root string)) {
 	t.watching.Lock()
 	defer t.watching.Unlock()
 	for checkout, w := range t.watches {
@@ -53,7 +54,7 @@ func (t *Team) Watch(checkouts []Checkout, authors Authors) {
 	}
 	for _, checkout := range checkouts {
 		if t.watches[checkout] == nil {
-			t.watches[checkout] = &watch{Checkout: checkout, team: t, authors: authors, stop: make(chan struct{}), burst: map[string]bool{}}
+			t.watches[checkout] = &watch{Checkout: checkout, team: t, authors: authors, changed: changed, stop: make(chan struct{}), burst: map[string]bool{}}
 			go t.watches[checkout].run()
 		}
 	}
@@ -64,6 +65,7 @@ type watch struct {
 	Checkout
 	team    *Team
 	authors Authors
+	changed func(root string)
 	stop    chan struct{}
 
 	add     func(dir string) error
@@ -182,6 +184,7 @@ func (w *watch) flush() {
 	if len(files) == 0 {
 		return
 	}
+	w.changed(w.Dir)
 	authors, byAuthor := w.authors(w.ProjectID, w.Dir, files), map[string][]string{}
 	for _, name := range files {
 		author := cmp.Or(authors[name], w.Owner)

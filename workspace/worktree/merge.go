@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"conduit/internal/api"
-	"conduit/internal/git"
 	"conduit/internal/textfmt"
+	"conduit/store"
 	"conduit/workspace/project"
 )
 
@@ -30,21 +31,78 @@ func (c *Conflict) Request() string {
 		"Merge %[1]s into your branch, resolve them and commit. Leave %[1]s itself as it is.", c.Into, textfmt.Some(c.Files, 50))
 }
 
-// Merge puts what the worktree has checked out on a branch, which becomes its
-// target. If they conflict the error is a *Conflict.
-func (m Manager) Merge(ctx context.Context, t Tree, request api.Merge) (api.Merged, error) {
-	m, unlock, err := m.lock(t.Repo)
+// MergeOrder is a request for a merge, with what only the server knows.
+type MergeOrder struct {
+	api.Merge
+	// Subject, if set, starts the message of any commit for which the request has none.
+	Subject string
+	// Verify, if set, is given a checkout of the merged result. Its error stops the merge.
+	Verify func(ctx context.Context, dir, into string) error
+}
+
+// maxMergeAttempts bounds how often a merge starts again for a target that has moved.
+const maxMergeAttempts = 3
+
+var errTargetMoved = errors.New("the target has moved each time that the merged result was checked; try again when it is quiet")
+
+// Merge puts what the worktree has checked out on a branch, which becomes its target. A
+// repository's merges go one at a time. If the two conflict the error is a *Conflict.
+func (m Manager) Merge(ctx context.Context, t Tree, order MergeOrder) (api.Merged, error) {
+	turn := flock.New(m.Paths.In("merge-"+project.IDOf(t.Repo)+".lock"), flock.SetPermissions(store.FileMode))
+	defer turn.Close()
+	if _, err := turn.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return api.Merged{}, fmt.Errorf("wait for another merge: %w", err)
+	}
+	for range maxMergeAttempts {
+		merged, err := m.attemptMerge(ctx, t, order)
+		if !errors.Is(err, errTargetMoved) {
+			return merged, err
+		}
+	}
+	return api.Merged{}, errTargetMoved
+}
+
+// attemptMerge does not hold the repository's lock while the result is verified, which may take minutes.
+func (m Manager) attemptMerge(ctx context.Context, t Tree, order MergeOrder) (api.Merged, error) {
+	move, err := withLock(m, t, func(m Manager, t Tree) (branchMove, error) {
+		move, err := m.prepareMerge(ctx, t, order)
+		return move, errors.Join(err, m.finish(t))
+	})
+	if err == nil && order.Verify != nil {
+		err = m.inTrial(ctx, t, move.To, func(dir string) error { return order.Verify(ctx, dir, move.Branch) })
+	}
 	if err != nil {
 		return api.Merged{}, err
+	}
+	return withLock(m, t, func(m Manager, t Tree) (api.Merged, error) { return m.moveTarget(ctx, t, move) })
+}
+
+// withLock gives change the repository's lock, and the worktree's record as it is then.
+func withLock[R any](m Manager, t Tree, change func(Manager, Tree) (R, error)) (result R, err error) {
+	m, unlock, err := m.lock(t.Repo)
+	if err != nil {
+		return result, err
 	}
 	defer unlock()
 	t, err = m.reload(t)
 	if err != nil {
+		return result, err
+	}
+	return change(m, t)
+}
+
+func (m Manager) moveTarget(ctx context.Context, t Tree, move branchMove) (api.Merged, error) {
+	target, err := m.checkTarget(ctx, t, move.Branch)
+	if err != nil {
 		return api.Merged{}, err
 	}
-	move, err := m.prepareMerge(ctx, t, request)
+	if target.commit != move.From {
+		return api.Merged{}, errTargetMoved
+	}
+	move.Checkout = target.checkout
+	move.Dirty, err = m.checkDirty(ctx, move)
 	if err != nil {
-		return api.Merged{}, errors.Join(err, m.finish(t))
+		return api.Merged{}, err
 	}
 	t.Pending = pending{Step: stepMerge, Since: time.Now(), Move: move}
 	if err := m.save(t); err != nil {
@@ -64,21 +122,17 @@ func (m Manager) Merge(ctx context.Context, t Tree, request api.Merge) (api.Merg
 
 // prepareMerge makes the commit that the target is to move to, and leaves the target
 // as it is.
-func (m Manager) prepareMerge(ctx context.Context, t Tree, request api.Merge) (branchMove, error) {
+func (m Manager) prepareMerge(ctx context.Context, t Tree, order MergeOrder) (branchMove, error) {
 	merging := t
-	merging.Target = cmp.Or(request.Into, t.Target)
-	if _, err := m.checkTarget(ctx, merging); err != nil {
+	merging.Target = cmp.Or(order.Into, t.Target)
+	target, err := m.checkTarget(ctx, t, merging.Target)
+	if err != nil {
 		return branchMove{}, err
 	}
 	if err := merging.checkMergeable(ctx); err != nil {
 		return branchMove{}, err
 	}
-	tip, err := m.commitWork(ctx, t, request)
-	if err != nil {
-		return branchMove{}, err
-	}
-	// Check the target again, since commit hooks can take minutes.
-	target, err := m.checkTarget(ctx, merging)
+	tip, err := m.commitWork(ctx, t, order)
 	if err != nil {
 		return branchMove{}, err
 	}
@@ -87,19 +141,37 @@ func (m Manager) prepareMerge(ctx context.Context, t Tree, request api.Merge) (b
 		return branchMove{}, target.errNothingToMerge()
 	}
 	move := branchMove{Branch: target.branch, Checkout: target.checkout, From: target.commit, To: tip}
-	if request.Squash || !repo.Contains(ctx, tip, target.commit) {
-		move.To, err = createMergeCommit(ctx, repo, merging, target, tip, request)
+	if order.Squash || !repo.Contains(ctx, tip, target.commit) {
+		move.To, err = createMergeCommit(ctx, repo, merging, target, tip, order)
 		if err != nil {
 			return branchMove{}, err
 		}
 	}
-	if request.Squash {
+	if order.Squash {
 		move.Squash = squash{Tip: tip, As: move.To}
 	}
-	if move.Checkout != "" {
-		move.Dirty, err = m.dirtyPaths(ctx, move)
+	if order.Verify != nil {
+		_, err = m.checkDirty(ctx, move) // so that no check is run in vain
 	}
 	return move, err
+}
+
+// checkDirty refuses a move that would write over the person's uncommitted changes. It
+// returns the untracked and ignored files that are in the way, which git refuses by itself.
+func (m Manager) checkDirty(ctx context.Context, move branchMove) (pathList, error) {
+	if move.Checkout == "" {
+		return nil, nil
+	}
+	dirty, err := m.dirtyPaths(ctx, move)
+	if err != nil || len(dirty) == 0 {
+		return nil, err
+	}
+	status, err := m.git(move.Checkout).Status(ctx)
+	if inTheWay := among(status.Changed, dirty.set()); len(inTheWay) > 0 {
+		err = fmt.Errorf("%s has uncommitted changes (%s in %s) to files that the merge would write; commit or stash them first",
+			move.Branch, textfmt.Some(inTheWay, 5), move.Checkout)
+	}
+	return dirty, err
 }
 
 // checkMergeable refuses a worktree with work that a merge of its HEAD would leave out.
@@ -126,10 +198,9 @@ type target struct {
 	checkout string
 }
 
-func (m Manager) checkTarget(ctx context.Context, t Tree) (target, error) {
-	repo := m.git(t.repoDir())
-	commit, found := repo.BranchTip(ctx, t.Target)
-	to := target{branch: t.Target, commit: commit}
+func (m Manager) checkTarget(ctx context.Context, t Tree, branch string) (target, error) {
+	commit, found := m.git(t.repoDir()).BranchTip(ctx, branch)
+	to := target{branch: branch, commit: commit}
 	if !found {
 		return to, fmt.Errorf("there is no branch %q to merge into; name one with `conduit merge --into BRANCH`", to.branch)
 	}
@@ -141,11 +212,7 @@ func (m Manager) checkTarget(ctx context.Context, t Tree) (target, error) {
 		return to, fmt.Errorf("%s is the worktree's own branch; name another with `conduit merge --into BRANCH`", to.branch)
 	}
 	to.checkout = dir
-	status, err := m.git(dir).Status(ctx)
-	if err == nil && len(status.Changed) > 0 {
-		err = fmt.Errorf("%s has uncommitted changes (%s in %s); commit or stash them first", to.branch, textfmt.Some(status.Changed, 5), dir)
-	}
-	return to, err
+	return to, nil
 }
 
 func (to target) errNothingToMerge() error {
@@ -159,72 +226,4 @@ func (m Manager) checkoutOf(ctx context.Context, t Tree, branch string) (string,
 		dir = project.Root(dir) // git names a submodule's git directory, not its checkout
 	}
 	return dir, err
-}
-
-// commitWork returns the commit that has all of the worktree's work.
-func (m Manager) commitWork(ctx context.Context, t Tree, request api.Merge) (string, error) {
-	repo := m.git(t.Dir)
-	status, err := repo.Status(ctx)
-	switch {
-	case err != nil:
-		return "", err
-	case len(status.Conflicted) > 0:
-		return "", fmt.Errorf("the conflicts in %s are not resolved yet; let the agent finish", textfmt.Some(status.Conflicted, 5))
-	case status.Count() > 0 && !request.Commit:
-		return "", fmt.Errorf("%s holds %s; have the agent commit, or merge with --commit", t.Dir, textfmt.Count(status.Count(), "uncommitted file"))
-	case status.Count() > 0:
-		t.Pending = pending{Step: stepCommit, Since: time.Now()}
-		if err := m.save(t); err != nil {
-			return "", err
-		}
-		if err := repo.Do(ctx, "add", "--all"); err != nil {
-			return "", err
-		}
-		if err := repo.Do(ctx, "commit", "--quiet", "--message", cmp.Or(request.Message, "Commit the work on "+t.Branch)); err != nil {
-			return "", err
-		}
-	}
-	return repo.Line(ctx, "rev-parse", "--verify", "HEAD")
-}
-
-// createMergeCommit makes the merge or squash commit, in the object store alone.
-func createMergeCommit(ctx context.Context, repo git.Repo, t Tree, to target, tip string, request api.Merge) (string, error) {
-	const conflicted, badUsage = 1, 129
-	out, err := repo.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", to.commit, tip)
-	switch {
-	case git.Exited(err, conflicted) && len(out) > 0:
-		return "", &Conflict{Into: to.branch, Files: out[1:]}
-	case git.Exited(err, badUsage):
-		return "", errors.New("this merge needs git 2.38 or later; upgrade it, or merge " + t.Branch + " by hand")
-	case err != nil:
-		return "", err
-	}
-	tree := out[0]
-	args := []string{tree, "-p", to.commit}
-	message := fmt.Sprintf("Merge branch '%s'", t.Branch)
-	if request.Squash {
-		unchanged := repo.Do(ctx, "diff", "--quiet", to.commit, tree, "--") == nil
-		if unchanged {
-			return "", to.errNothingToMerge()
-		}
-		message, err = squashMessage(ctx, repo, t, tip)
-		if err != nil {
-			return "", err
-		}
-	} else {
-		args = append(args, "-p", tip)
-	}
-	// Unlike commit, commit-tree does not read this setting.
-	if signs, _ := repo.Line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" {
-		args = append(args, "-S")
-	}
-	repo.Input = strings.TrimSpace(cmp.Or(request.Message, message)) + "\n"
-	return repo.Line(ctx, "commit-tree", args...)
-}
-
-// squashMessage is the messages of the squashed commits, oldest first.
-func squashMessage(ctx context.Context, repo git.Repo, t Tree, tip string) (string, error) {
-	args := []string{"--reverse", "--no-merges", "--no-show-signature", "--format=%B", tip, "--not"}
-	messages, err := repo.Run(ctx, "log", append(args, t.mergedRevisions(ctx)...)...)
-	return cmp.Or(strings.TrimSpace(messages), "Squash branch '"+t.Branch+"'"), err
 }

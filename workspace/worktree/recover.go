@@ -49,6 +49,9 @@ func (m Manager) Recover(ctx context.Context) (notices []string) {
 		return []string{err.Error()}
 	}
 	for _, t := range trees {
+		if err := t.trial().removeTrial(); err != nil {
+			notices = append(notices, fmt.Sprintf("the checkout in which a merge was checked is left: %v", err))
+		}
 		if t.Pending.Step == "" {
 			continue
 		}

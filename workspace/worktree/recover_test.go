@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"conduit/internal/api"
 )
 
 // Each test builds the state that a kill would leave at one step, and then recovers.
@@ -51,7 +49,7 @@ func (f *fixture) beginMerge() Tree {
 	tree := f.newTree()
 	f.write(tree.Dir, "a.txt", "changed\n")
 	f.commit(tree.Dir, "new/b.txt", "two\n")
-	move, err := f.prepareMerge(f.t.Context(), tree, api.Merge{})
+	move, err := f.prepareMerge(f.t.Context(), tree, MergeOrder{})
 	f.check(err)
 	tree.Pending = pending{Step: stepMerge, Since: time.Now(), Move: move}
 	f.check(f.save(tree))

@@ -159,7 +159,7 @@ func TestMergePutsWorkOnTarget(t *testing.T) {
 			if c.targetMoves {
 				f.commit(f.repo, "c.txt", "three\n")
 			}
-			merged, err := f.Merge(t.Context(), tree, api.Merge{Squash: c.squash})
+			merged, err := f.Merge(t.Context(), tree, MergeOrder{Merge: api.Merge{Squash: c.squash}})
 			f.check(err)
 			if merged != (api.Merged{Into: "main", Commit: f.head(f.repo)}) {
 				t.Errorf("merged %+v", merged)
@@ -177,9 +177,9 @@ func TestMergeCommitsWorkOnlyWhenAsked(t *testing.T) {
 	f := newFixture(t)
 	tree := f.newTree()
 	f.write(tree.Dir, "b.txt", "two\n")
-	_, err := f.Merge(t.Context(), tree, api.Merge{})
+	_, err := f.Merge(t.Context(), tree, MergeOrder{})
 	f.wantError(err, "1 uncommitted file")
-	_, err = f.Merge(t.Context(), tree, api.Merge{Commit: true})
+	_, err = f.Merge(t.Context(), tree, MergeOrder{Merge: api.Merge{Commit: true}})
 	f.check(err)
 	f.wantFile(f.repo, "b.txt", "two\n")
 }
@@ -189,7 +189,7 @@ func TestMergeRefusesTargetWithUncommittedChanges(t *testing.T) {
 	tree := f.newTree()
 	f.commit(tree.Dir, "a.txt", "the agent's\n")
 	f.write(f.repo, "a.txt", "the person's\n")
-	_, err := f.Merge(t.Context(), tree, api.Merge{})
+	_, err := f.Merge(t.Context(), tree, MergeOrder{})
 	f.wantError(err, "main has uncommitted changes")
 	f.wantFile(f.repo, "a.txt", "the person's\n")
 }
@@ -200,7 +200,7 @@ func TestMergeConflictLeavesTargetUntouched(t *testing.T) {
 	f.commit(tree.Dir, "a.txt", "the agent's\n")
 	f.commit(f.repo, "a.txt", "the person's\n")
 	before := f.head(f.repo)
-	_, err := f.Merge(t.Context(), tree, api.Merge{})
+	_, err := f.Merge(t.Context(), tree, MergeOrder{})
 	conflict, ok := errors.AsType[*Conflict](err)
 	if !ok || conflict.Into != "main" || !slices.Equal(conflict.Files, []string{"a.txt"}) {
 		t.Fatalf("the error is %v", err)

@@ -25,7 +25,7 @@ func Open(tb testing.TB, paths store.Paths, home string) *history.History {
 		Running: func(string) bool { return true },
 		Usage:   func(string) turn.Usage { return turn.Usage{} },
 		Replied: func(history.Agent, string, string) {},
-		Inspect: flags.Of, WorthReading: func(string) {},
+		Inspect: flags.Of, WorthReading: func(string) {}, FilesChanged: func(string) {},
 	})
 	tb.Cleanup(func() { h.Close(context.Background()) })
 	return h
