@@ -79,7 +79,10 @@ func (h undoHandlers) latestSaved(ctx context.Context, c *caller) (string, error
 	if !known {
 		return "", errors.New("this directory is in no project; give an ID from `conduit undo --list`")
 	}
-	i := slices.IndexFunc(list, func(saved api.Saved) bool { return saved.ProjectID == home.ID })
+	i := slices.IndexFunc(list, func(saved api.Saved) bool {
+		isBack := saved.Worktree != "" && !saved.Undone.IsZero()
+		return saved.ProjectID == home.ID && !isBack
+	})
 	if i < 0 {
 		return "", fmt.Errorf("nothing is saved for %s: a save is made before a delete or a git discard runs; to take back a whole turn, see `conduit rewind`", home.Name)
 	}
