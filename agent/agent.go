@@ -38,6 +38,7 @@ type Agent struct {
 	controller *controller.Controller
 	name       string
 	base       string
+	port       api.Port
 	process    processRecord
 	location   location
 	// viewers counts the clients that have the pane in focus.
@@ -121,6 +122,8 @@ func (a *Agent) publish(now time.Time) {
 	info.Dir = a.identity.Dir
 	info.Name = a.name
 	info.Base = a.base
+	info.Group = a.identity.Group
+	info.Port = a.port
 	info.PID = a.process.PID
 	info.CommandGuard = a.process.GuardFolder != "" && !a.process.Sandboxed
 	info.Branch = a.location.branch

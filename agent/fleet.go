@@ -189,7 +189,8 @@ func (f *Fleet) Find(name, home string, discreet bool) (*Agent, error) {
 	return nil, fmt.Errorf("%q could be %s; say which", name, strings.Join(matches, " or "))
 }
 
-func (f *Fleet) nameTaken(projectID string) func(string) bool {
+// NameTaken returns the test of whether an agent of a project has a name.
+func (f *Fleet) NameTaken(projectID string) func(string) bool {
 	return func(name string) bool {
 		return f.first(func(info *api.Agent) bool { return info.ProjectID == projectID && info.Name == name }) != nil
 	}
@@ -203,7 +204,7 @@ func (f *Fleet) project(id string) api.Project {
 
 // newAgent returns an agent that has no pane yet, and is not listed.
 func (f *Fleet) newAgent(r record) *Agent {
-	a := &Agent{fleet: f, identity: r.identity, name: r.Name, base: r.Base, process: r.Run.processRecord}
+	a := &Agent{fleet: f, identity: r.identity, name: r.Name, base: r.Base, port: api.Port(r.Port), process: r.Run.processRecord}
 	a.guard = &commandGuard{}
 	a.alarm = &alarm{ring: a.Refresh}
 	a.file = newRecordFile(f.deps.Paths.In("agents", r.ID+".json"), f.deps.Backlog, func() { a.alarm.Set(time.Now()) })
@@ -225,7 +226,7 @@ func (f *Fleet) Rename(a *Agent, name string) error {
 	if name == a.Info().Name {
 		return nil
 	}
-	if err := project.CheckName(name, f.nameTaken(a.identity.ProjectID)); err != nil {
+	if err := project.CheckName(name, f.NameTaken(a.identity.ProjectID)); err != nil {
 		return err
 	}
 	a.update(func(time.Time) { a.name = name })

@@ -18,6 +18,7 @@ type record struct {
 	identity
 	Name string `json:"name"`
 	Base string `json:"base,omitempty"`
+	Port int    `json:"port,omitempty"`
 
 	Task         string          `json:"task,omitempty"`
 	Conversation string          `json:"conversation,omitempty"`
@@ -43,6 +44,7 @@ type identity struct {
 	Args      []string   `json:"args,omitempty"`
 	Size      sizeRecord `json:"size"`
 	Created   time.Time  `json:"created"`
+	Group     string     `json:"group,omitempty"`
 	// Credentials names variables that the first launch had, so that a resume
 	// can say which it lacks.
 	Credentials []string `json:"credentials,omitempty"`
@@ -109,7 +111,7 @@ func (a *Agent) record() record {
 	s := a.controller.Stored()
 	transcript, used := a.usage.Stored()
 	return record{
-		identity: a.identity, Name: a.name, Base: a.base,
+		identity: a.identity, Name: a.name, Base: a.base, Port: int(a.port),
 		Task: s.Conversation.Task, Conversation: s.Conversation.ID, Prompted: s.Conversation.Prompted,
 		Mark: s.Status.Mark, Error: s.Status.Error,
 		Inbox: s.Inbox.Waiting, Unread: s.Inbox.Unread, Served: s.Inbox.Served,

@@ -26,27 +26,74 @@ import (
 
 var defaultSize = api.Size{Cols: 120, Rows: 40}
 
-// Check refuses what Start would for want of a program, a key or a name, and
-// returns the name that the agent would get.
-func (f *Fleet) Check(n api.NewAgent, env []string) (name string, err error) {
+// Check refuses what Start would for want of a program, a key or a name.
+func (f *Fleet) Check(n api.NewAgent, env []string) error {
 	r, kind, err := f.plan(n, env)
-	if err == nil {
-		err = f.deps.Launcher.Check(r.launchRequest(kind, env))
+	if err != nil {
+		return err
 	}
-	return r.Name, err
+	return f.deps.Launcher.Check(r.launchRequest(kind, env))
 }
 
 // Start opens a pane for a new agent. Project and Dir are resolved already: the
 // first is an ID. What cannot start is refused before there is a pane.
 func (f *Fleet) Start(n api.NewAgent, from string, env []string) (*Agent, error) {
-	r, kind, err := f.plan(n, env)
+	started, err := f.StartAll([]api.NewAgent{n}, from, env)
 	if err != nil {
 		return nil, err
 	}
+	return started[0], nil
+}
+
+// StartAll is Start for agents that start together, or not at all.
+func (f *Fleet) StartAll(all []api.NewAgent, from string, env []string) (_ []*Agent, err error) {
+	var ready []prepared
+	var started []*Agent
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, f.takeBack(ready, started))
+		}
+	}()
+	for _, n := range all {
+		p, err := f.prepare(n, from, env)
+		if err != nil {
+			return nil, err
+		}
+		ready = append(ready, p)
+	}
+	for _, p := range ready {
+		a, err := f.add(p)
+		if err != nil {
+			return nil, err
+		}
+		started = append(started, a)
+	}
+	// Asked only now, while the programs load, so that their start does not wait for git.
+	for _, a := range started {
+		base, _ := git.Repo{Dir: a.identity.Dir}.Commit(context.Background(), "HEAD")
+		a.update(func(time.Time) { a.base = base })
+	}
+	return started, nil
+}
+
+// prepared is a new agent that lacks only its pane.
+type prepared struct {
+	request api.NewAgent
+	record  record
+	kind    adapter.Kind
+	launch  *adapter.Launch
+}
+
+func (f *Fleet) prepare(n api.NewAgent, from string, env []string) (prepared, error) {
+	r, kind, err := f.plan(n, env)
+	if err != nil {
+		return prepared{}, err
+	}
 	l, err := f.deps.Launcher.Prepare(r.launchRequest(kind, env))
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(f.deps.Launcher.ScratchDir(r.ID)))
+		return prepared{}, errors.Join(err, os.RemoveAll(f.deps.Launcher.ScratchDir(r.ID)))
 	}
+	r.Port = int(l.Port)
 	if n.Prompt != "" {
 		queued, _ := inbox.Stored{}.Add(r.ID, inbox.Letter{From: from, Text: n.Prompt, Assigns: true})
 		var conversation controller.Conversation
@@ -57,33 +104,43 @@ func (f *Fleet) Start(n api.NewAgent, from string, env []string) (*Agent, error)
 	if kind.Adapter == nil && !kind.Personal() { // it may change files at once
 		f.deps.ToolCalls.AwaitSnapshot(context.Background(), api.Agent{ID: r.ID, Name: r.Name, Kind: r.Kind, ProjectID: r.ProjectID, Dir: r.Dir})
 	}
-	a, err := f.add(n, r, kind, l)
-	if err != nil {
-		return nil, err
-	}
-	// Asked only now, while the program loads, so that its start does not wait for git.
-	base, _ := git.Repo{Dir: r.Dir}.Commit(context.Background(), "HEAD")
-	a.update(func(time.Time) { a.base = base })
-	return a, nil
+	return prepared{request: n, record: r, kind: kind, launch: l}, nil
 }
 
-func (f *Fleet) add(n api.NewAgent, r record, kind adapter.Kind, l *adapter.Launch) (_ *Agent, err error) {
+// takeBack removes all that there is of a start that has failed.
+func (f *Fleet) takeBack(ready []prepared, started []*Agent) (err error) {
+	for _, a := range started {
+		err = errors.Join(err, f.Remove(context.Background(), a))
+	}
+	for _, p := range ready {
+		err = errors.Join(err, os.RemoveAll(f.deps.Launcher.ScratchDir(p.record.ID)))
+	}
+	return err
+}
+
+// Request returns the kind, directory and arguments that the agent was first started with.
+func (a *Agent) Request() api.NewAgent {
+	return api.NewAgent{Kind: a.identity.Kind, Dir: a.identity.Dir, Args: a.identity.Args}
+}
+
+func (f *Fleet) add(ready prepared) (_ *Agent, err error) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
+	r := ready.record
 	r.Created = time.Now()
-	r.Name, err = f.nameFor(n) // again, now that no other can take it
+	r.Name, err = f.nameFor(ready.request) // again, now that no other can take it
 	a := f.newAgent(r)
 	if err == nil {
 		err = a.file.doc.Save(r) // first, so that a full disk refuses it cleanly
 	}
 	var p *pane.Pane
 	if err == nil {
-		p, err = f.spawn(a, r.Name, api.Size(r.Size), l)
+		p, err = f.spawn(a, r.Name, api.Size(r.Size), ready.launch)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.erase(a))
 	}
-	f.run(a, p, kind, l, r.stored)
+	f.run(a, p, ready.kind, ready.launch, r.stored)
 	return a, nil
 }
 
@@ -150,6 +207,7 @@ func (f *Fleet) run(a *Agent, p *pane.Pane, kind adapter.Kind, l *adapter.Launch
 	defer a.mu.Unlock()
 	now := time.Now()
 	a.process = process
+	a.port = l.Port
 	a.attach(now, p, kind, last().ForLaunch(l))
 	a.controller.Warn(l.Warning)
 	a.file.Set(a.record())
@@ -167,9 +225,13 @@ func (f *Fleet) plan(n api.NewAgent, env api.Env) (r record, kind adapter.Kind, 
 	if err != nil {
 		return r, kind, err
 	}
+	args, err := kind.WithPermissions(n.Permissions, n.Args)
+	if err != nil {
+		return r, kind, err
+	}
 	r.identity = identity{
-		ID: strings.ToLower(rand.Text()[:10]), ProjectID: n.Project, Kind: kind.Name, Dir: n.Dir, Args: n.Args,
-		Size: sizeRecord(cmp.Or(n.Size, defaultSize)),
+		ID: strings.ToLower(rand.Text()[:10]), ProjectID: n.Project, Kind: kind.Name, Dir: n.Dir, Args: args,
+		Size: sizeRecord(cmp.Or(n.Size, defaultSize)), Group: n.Group,
 	}
 	if kind.Name != adapter.Shell {
 		r.Credentials = launch.CredentialsIn(env)
@@ -186,8 +248,8 @@ func (r record) launchRequest(kind adapter.Kind, env api.Env) launch.Request {
 }
 
 func (f *Fleet) nameFor(n api.NewAgent) (string, error) {
-	taken := f.nameTaken(n.Project)
-	name := cmp.Or(n.Name, project.FreeName(defaultName(n), taken))
+	taken := f.NameTaken(n.Project)
+	name := cmp.Or(n.Name, project.FreeName(DefaultName(n), taken))
 	return name, project.CheckName(name, taken)
 }
 
@@ -203,9 +265,14 @@ func checkNew(n api.NewAgent) error {
 	return api.CheckText(n.Prompt)
 }
 
-func defaultName(n api.NewAgent) string {
+// maxDerivedName is how many cells a name may take of a prompt or a branch.
+const maxDerivedName = 24
+
+// DefaultName is what an agent is called if it is given no name, and no other has this one.
+func DefaultName(n api.NewAgent) string {
+	program := n.Kind
 	if n.Kind == adapter.Exec && len(n.Args) > 0 {
-		return filepath.Base(n.Args[0])
+		program = filepath.Base(n.Args[0])
 	}
-	return n.Kind
+	return cmp.Or(project.NameFromText(n.Prompt, maxDerivedName), project.NameFromText(n.Branch, maxDerivedName), program)
 }

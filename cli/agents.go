@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,48 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"conduit/agent/adapter"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 )
-
-func (a *app) newCommand() *cobra.Command {
-	var n api.NewAgent
-	c := command("new KIND [-- ARGS…]", "Start an agent, and print its name", func(ctx context.Context, args []string) error {
-		if _, err := a.loadConfig(); err != nil {
-			return err
-		}
-		if n.Base != "" && !n.Worktree {
-			return usageError{errors.New("--base says where a worktree starts; add --worktree")}
-		}
-		n.Kind, n.Args = args[0], args[1:]
-		if n.Kind == adapter.Exec && len(n.Args) == 0 {
-			return usageError{errors.New("exec needs a command: conduit new exec -- COMMAND [ARGS…]")}
-		}
-		started, err := call(ctx, a, api.StartAgent, n)
-		if err != nil {
-			return err
-		}
-		for line := range strings.Lines(started.Warning) {
-			warn(strings.TrimSpace(line))
-		}
-		return a.println(started.Name)
-	})
-	c.Long = `Start an agent with your environment, and print its name.
-
-KIND is one of those that "conduit kinds" lists: an agent CLI, "shell", or "exec"
-for any command. ARGS go to that program; for exec they are the command.`
-	c.Example = `  conduit new claude --name api --prompt "fix the failing tests"
-  conduit new claude --worktree --base main
-  conduit new exec -- ./migrate.sh --all`
-	c.Flags().StringVar(&n.Name, "name", "", "call it this `name`")
-	c.Flags().StringVar(&n.Dir, "dir", "", "start in this `directory`")
-	c.Flags().Var((*sizeFlag)(&n.Size), "size", "its size while no terminal shows it (default 120x40)")
-	c.Flags().StringVar(&n.Prompt, "prompt", "", "send this `text` once it is ready")
-	c.Flags().BoolVar(&n.Worktree, "worktree", false, "give it a branch and a checkout of its own")
-	c.Flags().StringVar(&n.Base, "base", "", "start the worktree from this `branch` (default: the one checked out)")
-	return c
-}
 
 func (a *app) lsCommand() *cobra.Command {
 	return listing(a, "ls", "List agents", table[api.Agent]{

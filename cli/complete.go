@@ -81,7 +81,7 @@ func placeholder(use string, n int) string {
 
 func (a *app) complete(c *cobra.Command, word, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var before string
-	if word == "states" {
+	if word == "states" || word == "KIND,KIND" {
 		before = typed[:strings.LastIndex(typed, ",")+1]
 	}
 	choices, directive := a.choices(c.Context(), c, word, typed)
@@ -104,10 +104,12 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 		choices = a.agentChoices(ctx, typed)
 	case word == "PROJECT", word == "project":
 		choices = serverChoices(ctx, a, api.ListProjects, func(p api.Project) choice { return choice{p.Name, p.Dir} })
-	case word == "KIND":
+	case word == "KIND", word == "KIND,KIND":
 		choices = a.kindChoices()
 	case word == "kind":
 		choices = fixedChoices(api.ActivityKinds)
+	case word == "mode" && under("new"):
+		choices = describeAll(api.PermissionModes, func(p api.Permissions) choice { return choice{string(p), p.Meaning()} })
 	case word == "states":
 		choices = fixedChoices(api.States)
 	case word == "machine":

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"conduit/internal/api"
-	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/workspace/project"
 )
@@ -19,9 +18,9 @@ func (a *app) trustCommand() *cobra.Command {
 	var yes, revoke bool
 	c := command("trust", "Show the project's own settings, and let them count", func(ctx context.Context, _ []string) error {
 		if revoke {
-			return do(ctx, a, api.TrustProject, nil)
+			return do(ctx, a, api.TrustProject, api.Trust{})
 		}
-		files, err := call(ctx, a, api.ListProjectFiles, rpc.None{})
+		files, err := call(ctx, a, api.ListProjectFiles, api.Site{})
 		if err != nil {
 			return err
 		}
@@ -39,7 +38,7 @@ func (a *app) trustCommand() *cobra.Command {
 				return err
 			}
 		}
-		if err := do(ctx, a, api.TrustProject, files); err != nil {
+		if err := do(ctx, a, api.TrustProject, api.Trust{Files: files}); err != nil {
 			return err
 		}
 		return a.println("Trusted, until edited.")

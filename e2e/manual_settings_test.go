@@ -18,6 +18,8 @@ func TestManualSettingsExamplesAreAccepted(t *testing.T) {
 			t.Run(fmt.Sprint(path.Base(page.Path), "-", i+1), func(t *testing.T) {
 				if strings.HasPrefix(example, "[worktree]") {
 					setsUpAWorktree(t, example)
+				} else if strings.HasPrefix(example, "[[pane]]") {
+					startsPanes(t, example)
 				} else {
 					configures(t, example)
 				}
@@ -60,5 +62,16 @@ func setsUpAWorktree(t *testing.T, example string) {
 	args := s.Read(dir + "/npm.args")
 	if env != "PORT=1\n" || args != "ci\n" {
 		t.Errorf("the worktree has the .env %q, and npm was given %q", env, args)
+	}
+}
+
+func startsPanes(t *testing.T, example string) {
+	s := harness.New(t)
+	install(s, "npm", "#!/bin/sh\necho \"$*\" >npm.args\n")
+	s.Write(".conduit/project.toml", example)
+	s.Must("project", "trust", "--yes")
+	s.Must("up")
+	if args := s.WaitLine("npm.args"); args != "run dev" {
+		t.Errorf("npm was given %q", args)
 	}
 }

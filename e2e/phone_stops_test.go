@@ -36,6 +36,8 @@ var panelStops = []stop{
 	{"projects", "projects", "", "Projects and agents", texts("All projects", "alice", "broken"), texts("enter go there")},
 	{"help", "help", "", "Keys", texts("Every other key goes to the agent.", "talk to Luna"), nil},
 	{"new-agent", "new-agent", "", "New agent", texts("elyra", "Name"), texts("enter start", "tab next field")},
+	{"compare", "compare", "", "Compare", texts("and tick their kinds."), texts("q close")},
+	{"trust", "trust", "", "Trust", texts("There is nothing to trust"), nil},
 	{"rename", "rename", "", "Rename alice", texts("Name alice"), texts("enter accept")},
 	{"stop", "stop", "", "Stop alice?", texts("and it can be restarted.", "y stop it", "n keep it"), nil},
 	{"forget", "forget", "", "Forget alice?", texts("drops its scrollback.", "y forget it", "n keep it"), nil},

@@ -50,8 +50,10 @@ func TestFilePickerNewAgentStartsInTheFolderThatIsShown(t *testing.T) {
 
 	term.Keys("Tab")
 	term.Click(term.Find("exec"))
+	term.WaitFor("‹ yes ›")
+	term.Type("\t\tstylist\tsh -c 'pwd >where; cat'\t\t ")
 	term.WaitFor("Starts in", "shop/web")
-	term.Type("stylist\tsh -c 'pwd >where; cat'\r")
+	term.Keys("Enter")
 	if dir := s.WaitLine("web/where"); dir != s.Path("web") {
 		t.Errorf("it started in %s", dir)
 	}

@@ -24,12 +24,12 @@ func TestTUINewcomerIsLedToAFirstAgent(t *testing.T) {
 	term.Shoot("new-agent")
 
 	term.Click(term.Find("exec"))
-	term.Type("first\tno-such-program\r")
-	term.WaitFor("✗", "Name       first")
+	term.Type("\t\tfirst\tno-such-program\r")
+	term.WaitFor("✗", "Name         first")
 	term.Shoot("new-agent-refused")
 	term.Keys("C-u")
 	term.Type(`sh -c 'echo "ready $((6*7))"; cat'` + "\r")
-	term.WaitFor("▸ 1 first", "ready 42", "screen guard", "main")
+	term.WaitFor("▸ 1 first", "ready 42", "screen guard", "conduit/first")
 }
 
 func TestTUIAgentIsRenamedStoppedRestartedAndForgotten(t *testing.T) {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -27,11 +26,15 @@ type agentHandlers struct {
 
 func (h agentHandlers) register(r *router) {
 	route(r, api.ListAgents, toRead, h.list)
+	route(r, api.FindAgent, toRead, findAgent)
 	route(r, api.ListKinds, toRead, h.listKinds)
 	route(r, api.Capture, toRead, capture)
 	route(r, api.Scrollback, toRead, scrollback)
 	route(r, api.WaitAgent, toRead, waitAgent)
 	route(r, api.StartAgent, toManage, h.start)
+	route(r, api.StartGroup, toManage, asFileOperation(h.worktrees.operations, h.startGroup))
+	route(r, api.KeepAgent, toManage, asFileOperation(h.worktrees.operations, h.keep))
+	route(r, api.StartPanes, toManage, h.startPanes)
 	route(r, api.RenameAgent, toManage, h.rename)
 	route(r, api.RestartAgent, toManage, h.restart)
 	route(r, api.StopAgent, toManage, stopAgent)
@@ -52,51 +55,6 @@ func (h agentHandlers) listKinds(_ context.Context, c *caller, _ rpc.None) ([]ap
 	return h.launcher.Kinds(c.hello.Env)
 }
 
-func (h agentHandlers) start(ctx context.Context, c *caller, n api.NewAgent) (api.Agent, error) {
-	if n.Base != "" && !n.Worktree {
-		return api.Agent{}, errors.New("a base is where a worktree starts; ask for a worktree too, or leave the base out")
-	}
-	home, dir, err := h.placeOf(c, n)
-	if err != nil {
-		return api.Agent{}, err
-	}
-	n.Project = home.ID
-	n.Dir = dir
-	if n.Worktree {
-		return asFileOperation(h.worktrees.operations, h.worktrees.startAgent)(ctx, c, n)
-	}
-	a, err := h.fleet.Start(n, c.principal.label(), c.hello.Env)
-	if err != nil {
-		return api.Agent{}, err
-	}
-	return a.Info(), nil
-}
-
-// placeOf works out a new agent's project and directory.
-func (h agentHandlers) placeOf(c *caller, n api.NewAgent) (home api.Project, dir string, err error) {
-	if n.Dir != "" {
-		dir = c.resolve(n.Dir)
-	}
-	switch named := cmp.Or(n.Project, c.hello.Project); {
-	case n.Beside != "":
-		neighbour, err := c.findAgent(n.Beside)
-		if err != nil {
-			return home, "", err
-		}
-		home, err = h.projects.Find(neighbour.Info().ProjectID)
-		return home, cmp.Or(dir, neighbour.WorkingDir()), err
-	case named != "":
-		home, err = h.projects.Find(named)
-		if current, _ := h.projects.At(c.hello.Dir); current.ID == home.ID {
-			dir = cmp.Or(dir, c.hello.Dir)
-		}
-		return home, cmp.Or(dir, home.Dir), err
-	}
-	dir = cmp.Or(dir, c.hello.Dir)
-	home, err = h.projects.Open(dir, "")
-	return home, dir, err
-}
-
 func (h agentHandlers) rename(_ context.Context, c *caller, r api.Rename) (rpc.None, error) {
 	defer h.decisions.RefreshNames()
 	return onAgent(c, r.Target, func(a *agent.Agent) error { return h.fleet.Rename(a, r.Name) })
@@ -107,6 +65,10 @@ func (h agentHandlers) restart(ctx context.Context, c *caller, name string) (api
 		err := h.fleet.Restart(context.WithoutCancel(ctx), a, c.hello.Env) // the caller may be in that pane
 		return a.Info(), err
 	})
+}
+
+func findAgent(_ context.Context, c *caller, name string) (api.Agent, error) {
+	return withAgent(c, name, func(a *agent.Agent) (api.Agent, error) { return a.Info(), nil })
 }
 
 func stopAgent(ctx context.Context, c *caller, name string) (rpc.None, error) {

@@ -65,6 +65,14 @@ func (c *caller) openProject() (api.Project, error) {
 	return c.projects.Open(c.hello.Dir, "")
 }
 
+// dirIn is where the caller stands if that is in the project, and otherwise the project's directory.
+func (c *caller) dirIn(home api.Project) string {
+	if current, _ := c.projects.At(c.hello.Dir); current.ID == home.ID {
+		return c.hello.Dir
+	}
+	return home.Dir
+}
+
 // homeID is the ID of the caller's project, which need not exist unless they named it.
 func (c *caller) homeID() (string, error) {
 	if c.hello.Project != "" {

@@ -28,8 +28,7 @@ func (b *agentsByID) List() []api.Agent          { return b.fleet.List() }
 func (b *agentsByID) Kinds() ([]api.Kind, error) { return b.launcher.Kinds(nil) }
 
 func (b *agentsByID) Check(n api.NewAgent, env []string) error {
-	_, err := b.fleet.Check(n, env)
-	return err
+	return b.fleet.Check(n, env)
 }
 
 func (b *agentsByID) Restart(ctx context.Context, agentID string, env []string) error {

@@ -16,10 +16,8 @@ func (h worktreeHandlers) removeWorktree(ctx context.Context, c *caller, r api.W
 	if err != nil {
 		return api.RemovalReport{}, err
 	}
-	for _, a := range agentsIn(h.fleet, tree.Dir) {
-		if info := a.Info(); a != own && info.State != api.Exited {
-			return api.RemovalReport{}, fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
-		}
+	if err := h.checkNoOtherRuns(own, tree); err != nil {
+		return api.RemovalReport{}, err
 	}
 	if own != nil && own.Info().State != api.Exited {
 		// Checked first, so that a refusal leaves the agent running.
@@ -32,6 +30,15 @@ func (h worktreeHandlers) removeWorktree(ctx context.Context, c *caller, r api.W
 	}
 	report, err := h.manager(c.hello.Env).Remove(ctx, tree, r.Discard)
 	return report, withUndoHint(report, err)
+}
+
+func (h worktreeHandlers) checkNoOtherRuns(own *agent.Agent, tree worktree.Tree) error {
+	for _, a := range agentsIn(h.fleet, tree.Dir) {
+		if info := a.Info(); a != own && info.State != api.Exited {
+			return fmt.Errorf("%s also runs in %s; stop it first", info.Name, tree.Dir)
+		}
+	}
+	return nil
 }
 
 // withUndoHint names the saved copy in the error of a removal that failed late.

@@ -22,7 +22,7 @@ var callers = map[string]rpc.Hello{
 // allowed lists, for each set of callers, the routes that exactly those may use.
 var allowed = map[string]string{
 	"agent person shell viewer": `
-		agent.list agent.kinds agent.capture agent.wait scrollback usage.list project.list gate.list gate.audit gate.audit.page
+		agent.list agent.find agent.kinds agent.capture agent.wait scrollback usage.list project.list gate.list gate.audit gate.audit.page
 		policy.allowances undo.list worktree.diff worktree.list worktree.preview chat.list team.list activity.list
 		document.list document.read document.open document.search document.versions settings.get supervisor.status
 		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors
@@ -35,8 +35,8 @@ var allowed = map[string]string{
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
 		turn.rewind turn.dismiss history.clear undo.preview
-		check.run check.send worktree.pr`,
-	"person viewer": `attach files.list`,
+		check.run check.send worktree.pr agent.group agent.keep project.up`,
+	"person viewer": `attach files.list project.inspect`,
 	"person": `
 		gate.decide type present policy.allow project.files project.trust settings.providers settings.variable
 		supervisor.switch voice.start check.set`,

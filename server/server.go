@@ -150,7 +150,7 @@ func (s *Server) buildFleet() error {
 	paths := s.deps.Paths
 	s.policies = policy.New(paths, s.changed)
 	s.team = team.New(paths, s.backlog, s.changed)
-	s.launcher = &launch.Launcher{Paths: paths, Settings: s.settings, Briefing: s.team.Briefing, ExtraEnv: agentVariables(paths), Hints: s.hints}
+	s.launcher = &launch.Launcher{Paths: paths, Settings: s.settings, Briefing: s.team.Briefing, ExtraEnv: agentVariables(paths), Hints: s.hints, PortAt: s.portAt}
 
 	s.history = history.New(s.historyDeps())
 
@@ -176,6 +176,12 @@ func (s *Server) buildFleet() error {
 func (s *Server) hints(projectID string) map[string][]rules.Hint {
 	found, _ := s.projects.Find(projectID) // with none, the person's own rules still count
 	return s.policies.For(found).Hints()
+}
+
+// portAt lets an agent start even if the record of the worktrees cannot be read or written.
+func (s *Server) portAt(dir string) api.Port {
+	port, _ := s.worktreeHandlers().manager(nil).PortAt(dir) // the store has told the person
+	return port
 }
 
 func (s *Server) loadSupervisor() (err error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"conduit/agent"
 	"conduit/internal/api"
@@ -50,40 +49,6 @@ func (w worktreeAgents) ForgetIn(ctx context.Context, t worktree.Tree) (err erro
 		err = errors.Join(err, w.fleet.Remove(ctx, a))
 	}
 	return err
-}
-
-// startAgent makes a checkout only for an agent that can start.
-func (h worktreeHandlers) startAgent(ctx context.Context, c *caller, n api.NewAgent) (api.Agent, error) {
-	p, err := h.projects.Find(n.Project)
-	if err != nil {
-		return api.Agent{}, err
-	}
-	name, err := h.fleet.Check(n, c.hello.Env)
-	if err != nil {
-		return api.Agent{}, err
-	}
-	request := worktree.Request{Project: p, Dir: n.Dir, Base: n.Base, Name: name}
-	if n.Name == "" {
-		request.Taken = func(name string) bool {
-			return slices.ContainsFunc(h.fleet.In(p.ID), func(a *agent.Agent) bool { return a.Info().Name == name })
-		}
-	}
-	made, err := h.manager(c.hello.Env).Create(ctx, request)
-	if err != nil {
-		return api.Agent{}, err
-	}
-	n.Name = made.Name
-	n.Dir = made.Start
-	a, err := h.fleet.Start(n, c.principal.label(), c.hello.Env)
-	if err != nil {
-		return api.Agent{}, errors.Join(err, h.manager(c.hello.Env).Abandon(ctx, made.Tree))
-	}
-	if err := h.manager(c.hello.Env).Keep(made.Tree); err != nil {
-		return api.Agent{}, err
-	}
-	info := a.Info()
-	info.Warning = strings.TrimSpace(strings.Join(append(made.Skipped, info.Warning), "\n"))
-	return info, nil
 }
 
 // agentsIn returns those that were started in a checkout, oldest first.

@@ -14,6 +14,7 @@ import (
 	"conduit/tui/layout"
 	"conduit/tui/panel/activity"
 	"conduit/tui/panel/chat"
+	"conduit/tui/panel/compare"
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/documents"
 	"conduit/tui/panel/files"
@@ -21,6 +22,7 @@ import (
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/help"
 	"conduit/tui/panel/keeper"
+	"conduit/tui/panel/newagent"
 	"conduit/tui/panel/projects"
 	"conduit/tui/panel/scrollback"
 	"conduit/tui/panel/settings"
@@ -73,6 +75,7 @@ func actionTable() []group {
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: withFocusedAgent((*model).showDiff)},
 			{Binding: bind(keymap.TimelineAction, "h", "timeline: its turns, rewind", "timeline"), run: withFocusedAgent((*model).showTimeline)},
 			{Binding: bind(keymap.FlagAction, "!", "its flag: evidence, message, rewind", ""), run: withFocusedAgent((*model).showFlag)},
+			{Binding: bind(keymap.CompareAction, "=", "compare those on its prompt, keep one", ""), run: withFocusedAgent((*model).compare)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, needsWrite: true},
 			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: openPanel(usage.New)},
 		}},
@@ -113,6 +116,7 @@ func actionTable() []group {
 			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, needsWrite: true},
 			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: openPanel(settings.New), needsWrite: true},
+			{Binding: bind(keymap.TrustAction, "T", "read and trust the project's files", ""), run: (*model).showTrust, needsWrite: true},
 			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: withoutCmd(func(m *model) { m.panel = help.New(m) })},
 		}},
 		{"On the board", keymap.OnBoard, append(
@@ -131,7 +135,7 @@ func newKeymap(written config.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	return keymap.New(append(sections, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, flags.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
+	return keymap.New(append(sections, newagent.Keys, compare.Keys, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, flags.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 
 func arrowActions(name, modifier, help, hint string, repeats bool, do func(*model, image.Point)) []action {

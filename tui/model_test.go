@@ -182,7 +182,7 @@ func TestUsageIsFetchedOnChangesAndNotByATimer(t *testing.T) {
 
 func TestNewAgentStartContinuesAfterItsDialogCloses(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
-		r.press("prefix c b o b tab tab tab tab space enter")
+		r.press("prefix c tab tab b o b enter")
 		r.wait(time.Hour)
 		r.shows("Making the worktree")
 		r.press("esc")
@@ -192,7 +192,7 @@ func TestNewAgentStartContinuesAfterItsDialogCloses(t *testing.T) {
 		r.shows("did not start", "the set-up failed")
 
 		r.press("prefix c")
-		r.shows("Name       bob", "✗ the set-up failed")
+		r.shows("Name         bob", "✗ the set-up failed")
 		r.press("enter esc")
 		r.starts <- nil
 		r.change(func(w *api.World) { *w = agents("alice", "bob") })

@@ -41,7 +41,11 @@ type rig struct {
 	// ended has the target of each call that would end an agent.
 	ended []string
 	// starts answers each request to start an agent.
-	starts     chan error
+	starts chan error
+	// requested has each start, trusted each grant of trust, and kept each agent that was kept.
+	requested  []api.NewGroup
+	trusted    []api.Trust
+	kept       []string
 	usageCalls []rpc.None
 	// limits has the Limit of each query of chat or activity.
 	limits []int
@@ -117,9 +121,11 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 		return rpc.None{}, nil
 	})
 	rpc.Handle(mux, api.ListKinds, func(*rig, context.Context, rpc.None) ([]api.Kind, error) {
-		return []api.Kind{{Name: "codex", Install: "npm i codex"}, {Name: "claude", Installed: true}}, nil
+		return testKinds, nil
 	})
+	startRoutes(mux)
 	rpc.Handle(mux, api.StartAgent, func(r *rig, ctx context.Context, n api.NewAgent) (api.Agent, error) {
+		record(r, &r.requested, api.NewGroup{NewAgent: n})
 		select {
 		case err := <-r.starts:
 			return api.Agent{ID: n.Name, Name: n.Name}, err

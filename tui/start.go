@@ -1,17 +1,21 @@
 package tui
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
 	"conduit/tui/client"
+	"conduit/tui/draw"
 	"conduit/tui/keymap"
-	"conduit/tui/machines"
 	"conduit/tui/panel"
+	"conduit/tui/panel/compare"
 	"conduit/tui/panel/files"
 	"conduit/tui/panel/newagent"
+	"conduit/tui/panel/trust"
 )
 
 // agentStarts tracks starts that may outlast their new-agent dialog.
@@ -38,40 +42,72 @@ func (m *model) newAgent() tea.Cmd {
 
 func (s machineHost) openNewAgent(project, dir string) (load tea.Cmd) {
 	s.panel, load = newagent.New(s, newagent.Options{
-		Project: project, Dir: dir, Memory: s.memories[s.machine],
-		Start: func(n api.NewAgent, done func(error)) tea.Cmd { return s.startAgent(s.machine, n, done) },
+		Project: project, Dir: dir, Memory: s.memories[s.machine], Start: s.startAgents,
+		Open: func(p panel.Panel) { s.panel = p },
 	})
 	return load
 }
 
-// startAgent can take minutes. If its dialog has closed by then, the outcome is a notice
+// startAgents can take minutes. If its dialog has closed by then, the outcome is a notice
 // and the focus stays.
-func (m *model) startAgent(mc *machines.Machine, n api.NewAgent, done func(error)) tea.Cmd {
-	dialog := m.panel
-	m.starts.pending++
-	return client.Await(mc.Conn(), api.StartAgent, n, func(agent api.Agent, err error) tea.Cmd {
-		m.starts.pending--
+func (s machineHost) startAgents(dialog panel.Panel, g api.NewGroup, done func(error)) tea.Cmd {
+	s.starts.pending++
+	finish := func(started []api.Agent, err error) tea.Cmd {
+		s.starts.pending--
 		done(err)
-		watched := m.panel == dialog
-		if err != nil {
-			if !watched {
-				m.starts.failedDialog = dialog
-				m.Notify("The agent did not start (" + m.keys.Key(keymap.NewAction) + " tries again): " + err.Error())
-			}
-			return nil
+		if err == nil {
+			s.announceStart(dialog, started)
+		} else if s.panel != dialog {
+			s.starts.failedDialog = dialog
+			s.Notify("The agent did not start (" + s.keys.Key(keymap.NewAction) + " tries again): " + err.Error())
 		}
-		saveAs(mc, memoryScope, *m.memories[mc])
-		switch {
-		case !watched:
-			m.Notify(agent.Name + " has started. " + agent.Warning)
-			return nil
-		case agent.Warning != "":
-			m.Notify(agent.Warning)
-		}
-		m.Close(dialog)
-		m.Focus(agent.ID)
 		return nil
+	}
+	if len(g.Kinds) > 1 {
+		return client.Await(s.Server(), api.StartGroup, g, finish)
+	}
+	g.Kind = g.Kinds[0]
+	return client.Await(s.Server(), api.StartAgent, g.NewAgent, func(agent api.Agent, err error) tea.Cmd {
+		return finish([]api.Agent{agent}, err)
 	})
+}
+
+func (s machineHost) announceStart(dialog panel.Panel, started []api.Agent) {
+	saveAs(s.machine, memoryScope, *s.memories[s.machine])
+	watched := s.panel == dialog
+	var news string
+	if len(started) > 1 {
+		news = fmt.Sprintf("%d agents have started; %s compares them.", len(started), s.keys.Key(keymap.CompareAction))
+	} else if !watched {
+		news = started[0].Name + " has started."
+	}
+	news = draw.Join(" ", news, strings.Join(api.WarningsOf(started), "; "))
+	if news != "" {
+		s.Notify(news)
+	}
+	if watched {
+		s.Close(dialog)
+		s.Focus(started[0].ID)
+	}
+}
+
+// showTrust keeps what has been typed into a new-agent dialog, and returns to it.
+func (m *model) showTrust() (load tea.Cmd) {
+	if dialog, open := m.panel.(*newagent.Panel); open {
+		return dialog.ShowTrust()
+	}
+	host := m.currentHost()
+	project := host.currentProject()
+	m.panel, load = trust.New(host, api.Site{Project: project.ID}, project.Name, nil)
+	return load
+}
+
+func (m *model) compare(agent api.Agent) (load tea.Cmd) {
+	m.panel, load = compare.New(m.currentHost(), agent, func(chosen api.Agent) tea.Cmd {
+		m.Focus(chosen.ID)
+		return m.showDiff(chosen)
+	})
+	return load
 }
 
 func (m *model) browseHere() tea.Cmd { return m.currentHost().browse(m.currentHost().currentProject()) }

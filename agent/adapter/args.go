@@ -16,6 +16,8 @@ type Syntax struct {
 	resumes []string
 	// oneShots run the prompt and exit, so that there is no session to resume.
 	oneShots []string
+	// permissions say how much it may do without asking.
+	permissions []string
 	// bareIsPrompt means that an argument with no flag is a prompt.
 	bareIsPrompt bool
 }

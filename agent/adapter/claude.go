@@ -29,6 +29,14 @@ var claudeKind = Kind{
 		lists:    strings.Fields(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools`),
 		resumes:  strings.Fields(`-c --continue -r --resume --from-pr --teleport`),
 		oneShots: []string{"-p", "--print"}, bareIsPrompt: true,
+		permissions: []string{"--permission-mode", "--dangerously-skip-permissions"},
+	},
+	Modes: Modes{
+		api.PlanOnly:    {"--permission-mode", "plan"},
+		api.AskFirst:    {"--permission-mode", "manual"},
+		api.AcceptEdits: {"--permission-mode", "acceptEdits"},
+		api.AutoReview:  {"--permission-mode", "auto"},
+		api.NeverAsk:    {"--permission-mode", "bypassPermissions"},
 	},
 }
 

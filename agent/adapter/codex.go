@@ -22,6 +22,13 @@ var codexKind = Kind{
 			--full-auto --last --no-alt-screen --no-daemon --oss --search --strict-config --worktree --yolo`),
 		lists:   []string{"-i", "--image"},
 		prompts: []string{"-i", "--image"}, resumes: []string{"resume", "fork"}, bareIsPrompt: true,
+		permissions: strings.Fields(`-s --sandbox -a --ask-for-approval --approve-for-me --full-auto --yolo --dangerously-bypass-approvals-and-sandbox`),
+	},
+	Modes: Modes{
+		api.AskFirst:    {"--sandbox", "read-only", "--ask-for-approval", "on-request"},
+		api.AcceptEdits: {"--sandbox", "workspace-write", "--ask-for-approval", "on-request"},
+		api.AutoReview:  {"--approve-for-me"},
+		api.NeverAsk:    {"--dangerously-bypass-approvals-and-sandbox"},
 	},
 	NoSession: []string{"login", "logout", "mcp", "update", "doctor", "completion", "features", "app-server"},
 }

@@ -32,6 +32,13 @@ var geminiKind = Kind{
 		lists:    strings.Fields(`--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories --policy`),
 		prompts:  []string{"-i", "--prompt-interactive"}, resumes: []string{"-r", "--resume", "--session-file"},
 		oneShots: []string{"-p", "--prompt"}, bareIsPrompt: true,
+		permissions: []string{"--approval-mode", "-y", "--yolo"},
+	},
+	Modes: Modes{
+		api.PlanOnly:    {"--approval-mode", "plan"},
+		api.AskFirst:    {"--approval-mode", "default"},
+		api.AcceptEdits: {"--approval-mode", "auto_edit"},
+		api.NeverAsk:    {"--approval-mode", "yolo"},
 	},
 }
 

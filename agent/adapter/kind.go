@@ -37,6 +37,7 @@ type Kind struct {
 	// Adjust, if set, changes the launch of a program that has no Adapter.
 	Adjust func(*Launch) error
 	Syntax Syntax
+	Modes  Modes
 	// NoSession are arguments with which it only does a chore, and gets no hook in a shell pane.
 	NoSession []string
 

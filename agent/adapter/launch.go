@@ -19,6 +19,8 @@ type Launch struct {
 	Args []string
 	Dir  string
 	Env  api.Env
+	// Port is that of the worktree that holds Dir, and is in Env too.
+	Port api.Port
 
 	// Conversation, if set, is to be resumed.
 	Conversation string

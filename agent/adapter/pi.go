@@ -15,13 +15,13 @@ const RPCPaneCommand = "rpc-pane"
 const elyraTitle = "Elyra"
 
 var (
-	piKind    = rpcKind("pi", "pi", "npm install -g @mariozechner/pi-coding-agent")
-	elyraKind = rpcKind("elyra", elyraTitle, "npm install -g @elyracode/coding-agent")
+	piKind    = rpcKind("pi", "pi", "npm install -g @mariozechner/pi-coding-agent", Modes{api.NeverAsk: {}}) // it has no other
+	elyraKind = rpcKind("elyra", elyraTitle, "npm install -g @elyracode/coding-agent", nil)
 )
 
-func rpcKind(name, title, install string) Kind {
+func rpcKind(name, title, install string, modes Modes) Kind {
 	return Kind{
-		Name: name, Title: title, Binary: name, Install: install,
+		Name: name, Title: title, Binary: name, Install: install, Modes: modes,
 		Adapter: rpcMode{title: title}, InterruptKeys: []string{"Escape"},
 		Pastes: true, QuickEnter: true, OwnsTurn: true, Native: true, TakesEarly: true,
 		Syntax: Syntax{

@@ -74,7 +74,7 @@ func (l *Launcher) Kinds(env []string) ([]api.Kind, error) {
 	for _, kind := range kinds {
 		if !kind.Unlisted {
 			listed = append(listed, api.Kind{
-				Name: kind.Name, Title: kind.Title, Install: kind.Install,
+				Name: kind.Name, Title: kind.Title, Install: kind.Install, Permissions: kind.Modes,
 				Installed: kind.Binary == "" || search.find(kind.Binary) != "",
 				Missing:   missingFrom(l.environOf(kind, env), kind.Requires),
 			})

@@ -32,6 +32,8 @@ type Launcher struct {
 	Hints func(projectID string) map[string][]rules.Hint
 	// Briefing is what a new agent of a project is told.
 	Briefing func(projectID string, hasMCP bool) string
+	// PortAt is the port of the worktree that holds a directory, or zero.
+	PortAt func(dir string) api.Port
 }
 
 // Request is an agent to be started, for the first time or again.
@@ -95,10 +97,12 @@ func (l *Launcher) plain(r Request) (*adapter.Launch, error) {
 	}
 	kind := r.Kind
 	env := l.environOf(kind, r.Env)
+	port := l.PortAt(r.Dir)
 	launch := &adapter.Launch{
 		Args:         slices.Concat(kind.Args, r.Args),
 		Dir:          r.Dir,
-		Env:          l.paneEnviron(env).With("PWD", r.Dir),
+		Env:          port.In(l.paneEnviron(env)).With("PWD", r.Dir),
+		Port:         port,
 		Conversation: r.Conversation,
 		Again:        r.Again,
 		Hook:         []string{self, hook.Command, kind.Name, "--socket", l.Paths.Socket()},

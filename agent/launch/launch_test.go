@@ -27,6 +27,7 @@ func newLauncher(t *testing.T, settings string) (*Launcher, api.Env) {
 		Paths: paths, Settings: config.NewLoader(paths),
 		ExtraEnv: func(string) []string { return []string{"EXTRA=1"} },
 		Briefing: func(string, bool) string { return "" },
+		PortAt:   func(string) api.Port { return 0 },
 	}, api.Env{"PATH=" + bin, "HOME=" + t.TempDir(), "TMUX=/tmp/outer"}
 }
 

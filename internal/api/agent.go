@@ -17,6 +17,8 @@ const (
 	ListKinds   rpc.Method[rpc.None, []Kind]  = "agent.kinds"
 	StartAgent  rpc.Method[NewAgent, Agent]   = "agent.start"
 	RenameAgent rpc.Method[Rename, rpc.None]  = "agent.rename"
+	// FindAgent returns the agent that a name means.
+	FindAgent rpc.Method[string, Agent] = "agent.find"
 	// SetTask replaces what an agent is shown to be working on.
 	SetTask rpc.Method[Task, rpc.None] = "agent.task"
 	// StopAgent ends the agent's whole process tree and keeps its screen.
@@ -125,6 +127,10 @@ type Agent struct {
 	Suspended bool `json:"suspended,omitempty"`
 	// Base is the commit that its checkout was at when it first started.
 	Base string `json:"base,omitempty"`
+	// Group is shared by the agents that were started together, on one prompt.
+	Group string `json:"group,omitempty"`
+	// Port is the CONDUIT_PORT that it was last started with.
+	Port Port `json:"port"`
 	// Warning is a fault that the person should know of, such as a lost message.
 	Warning string `json:"warning,omitempty"`
 	Result
@@ -141,6 +147,8 @@ type Kind struct {
 	Install   string `json:"install,omitempty"`
 	// Missing names the variables that it needs and the caller has not set.
 	Missing []string `json:"missing,omitempty"`
+	// Permissions has the program's own flags for each mode that it offers.
+	Permissions map[Permissions][]string `json:"permissions,omitempty"`
 }
 
 // Size is a pane's size in cells.
@@ -162,10 +170,16 @@ type NewAgent struct {
 	Size   Size     `json:"size,omitzero"`
 	Prompt string   `json:"prompt,omitempty"`
 	Args   []string `json:"args,omitempty"`
+	// Permissions defaults to what the program's own settings say.
+	Permissions Permissions `json:"permissions,omitempty"`
 	// Worktree gives it a branch and a checkout of its own, starting from Base,
 	// which defaults to what the project has checked out.
 	Worktree bool   `json:"worktree,omitempty"`
 	Base     string `json:"base,omitempty"`
+	// Branch implies Worktree. It is made, or taken up if it is here or on a remote.
+	Branch string `json:"branch,omitempty"`
+	// Group is set by the server alone.
+	Group string `json:"-"`
 }
 
 // Removal forgets an agent. A running one is refused, unless Force stops it.

@@ -27,13 +27,19 @@ const (
 // or an undo.
 const FinishWithin = time.Minute
 
-// Methods on the files of the caller's project that count only once trusted.
+// Methods on the files of a project that count only once trusted.
 const (
-	ListProjectFiles rpc.Method[rpc.None, []ProjectFile] = "project.files"
+	ListProjectFiles rpc.Method[Site, []ProjectFile] = "project.files"
 	// TrustProject trusts exactly these files, each if it still has that Hash. With
 	// none, it withdraws all trust.
-	TrustProject rpc.Method[[]ProjectFile, rpc.None] = "project.trust"
+	TrustProject rpc.Method[Trust, rpc.None] = "project.trust"
 )
+
+// Trust is the files of a project as the person was shown them.
+type Trust struct {
+	Site
+	Files []ProjectFile `json:"files"`
+}
 
 // ProjectFile is a file of settings that came with a repository.
 type ProjectFile struct {
@@ -138,6 +144,8 @@ type WorktreeRemoval struct {
 type RemovalReport struct {
 	Dir    string `json:"dir"`
 	Branch string `json:"branch"`
+	// BranchStays means that the branch is the person's own, and is not deleted.
+	BranchStays bool `json:"branch_stays,omitempty"`
 	// Kept says why the worktree is not removed.
 	Kept string `json:"kept,omitempty"`
 	// Others are the other agents in it. Only a preview has them.
@@ -161,6 +169,10 @@ func (r RemovalReport) Lines() []string {
 		return nil
 	case r.Kept != "":
 		return []string{textfmt.VisibleLine("The worktree is kept: " + r.Kept + ".")}
+	case r.BranchStays && r.UndoID == "":
+		lines = append(lines, fmt.Sprintf("It deletes the worktree %s. The branch %s stays, with its commits.", r.Dir, r.Branch))
+	case r.BranchStays:
+		lines = append(lines, fmt.Sprintf("Removed the worktree %s. The branch %s stays, with its commits.", r.Dir, r.Branch))
 	case r.UndoID == "":
 		lines = append(lines, fmt.Sprintf("It deletes the branch %s and the worktree %s.", r.Branch, r.Dir))
 	default:

@@ -25,4 +25,6 @@ const (
 	SettingsAction Action = "settings"
 	FlagAction     Action = "flag"
 	TimelineAction Action = "timeline"
+	CompareAction  Action = "compare"
+	TrustAction    Action = "trust"
 )

@@ -17,11 +17,22 @@ type Control interface {
 // Form is controls of which one is active.
 type Form struct {
 	Controls []Control
-	active   int
+	// Blurred means that the keyboard is elsewhere in the dialog. A click on a row ends that.
+	Blurred bool
+	active  int
 }
 
 // Active returns the control that has the keyboard.
 func (f *Form) Active() Control { return f.Controls[f.active] }
+
+// Index returns the place of the active control among the Controls.
+func (f *Form) Index() int { return f.active }
+
+// Focus gives the keyboard to the control at an index.
+func (f *Form) Focus(i int) {
+	f.active = i
+	f.Blurred = false
+}
 
 // Choosing reports whether the active control has another value to change to.
 func (f *Form) Choosing() bool {
@@ -39,7 +50,7 @@ func (f *Form) Draw(c draw.Canvas) {
 	top := max(f.active-c.Height()+1, 0)
 	activate := func(spot draw.Canvas, i int) {
 		spot.OnClick(func() tea.Cmd {
-			f.active = i
+			f.Focus(i)
 			return nil
 		})
 	}
@@ -58,7 +69,7 @@ func (f *Form) Draw(c draw.Canvas) {
 			row = row.Sub(0, 0, row.Width()-arrowWidth, 1)
 		}
 		activate(row, i)
-		f.Controls[i].Draw(row, i == f.active)
+		f.Controls[i].Draw(row, i == f.active && !f.Blurred)
 	}
 }
 

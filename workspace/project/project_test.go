@@ -40,6 +40,33 @@ func TestAProjectIsARepositoryWithItsWorktrees(t *testing.T) {
 	}
 }
 
+func TestNameFromTextIsFitForAnAgentAndABranch(t *testing.T) {
+	for text, want := range map[string]string{
+		"Please fix the flaky tests in CI":        "fix-flaky-tests",
+		"Don't log\r\npasswords":                  "dont-log-passwords",
+		"review https://example.com/shop/pull/12": "review-12",
+		"internationalization reconciliation":     "internationalization",
+		"fix/123-login":                           "123-login",
+		"-x..lock @{1} $(y)":                      "x-lock-1",
+		"Исправь тесты":                           "исправь-тесты",
+		"परीक्षण ठीक करें":                        "परीक्षण-ठीक-करें",
+		"カートの合計金額が正しくないので直してください":                 "カートの合計金額が正しく",
+		"a\u202eb\u3164 \xff\u0301c ❤\ufe0f":      "b-c",
+		strings.Repeat("x", 1<<20):                strings.Repeat("x", 24),
+		"🎉 ?! /// ...":                            "",
+		"":                                        "",
+	} {
+		got := NameFromText(text, 24)
+		if got != want {
+			t.Errorf("%.40q gives %q, want %q", text, got, want)
+		}
+		if err := CheckName(got, func(string) bool { return false }); got != "" && err != nil {
+			t.Error(err)
+		}
+		git(t, t.TempDir(), "check-ref-format", "refs/heads/conduit/"+FreeName(got, func(string) bool { return false }))
+	}
+}
+
 func TestNames(t *testing.T) {
 	free := func(string) bool { return false }
 	for name, good := range map[string]bool{

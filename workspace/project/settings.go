@@ -15,6 +15,7 @@ import (
 type Settings struct {
 	Worktree WorktreeSettings `toml:"worktree"`
 	Check    CheckSettings    `toml:"check"`
+	Panes    []Pane           `toml:"pane"`
 }
 
 // WorktreeSettings make a new checkout ready for work.
@@ -65,5 +66,5 @@ func (s Settings) validate() error {
 	if s.Check.Timeout.Duration == 0 {
 		return errors.New(`the check's timeout must be over zero, such as "10m"`)
 	}
-	return nil
+	return checkPanes(s.Panes)
 }

@@ -181,7 +181,7 @@ func (c *Checks) execute(ctx context.Context, j *job) (api.Check, error) {
 	defer c.slots.Release(1)
 	id, deps := j.Agent.ID, c.follower.deps
 	content := c.watchContent(ctx, j)
-	outcome, err := j.run.In(ctx, j.dir(), j.Env.With("CONDUIT_PROJECT_DIR", project.MainCheckout(project.Root(j.dir()))))
+	outcome, err := j.run.In(ctx, j.dir(), j.Agent.Port.In(j.Env).With("CONDUIT_PROJECT_DIR", project.MainCheckout(project.Root(j.dir()))))
 	if err != nil && ctx.Err() == nil {
 		outcome = api.Check{Command: j.settings.Check.Command, State: api.CheckFailed, Failure: err.Error(), Started: time.Now()}
 	} else if err != nil {

@@ -4,30 +4,25 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"conduit/internal/api"
-	"conduit/internal/git"
 	"conduit/workspace/project"
 )
 
-// branchPrefix keeps agents' branches apart from the person's.
-const branchPrefix = "conduit/"
-
-// Request describes a worktree to make.
+// Request describes worktrees to make, which all start from one commit.
 type Request struct {
 	Project api.Project
-	// Dir is where the agent would have started without one.
+	// Dir is where the agents would have started without them.
 	Dir string
-	// Base defaults to what is checked out at Dir.
+	// Base defaults to what is checked out at Dir. For a Branch that exists, it only says
+	// what to merge into.
 	Base string
-	Name string
+	// Branch, if set, is made, or taken up if it is here or on a remote.
+	Branch string
+	Name   string
 	// Taken, if set, allows a number to be added to Name, and rules out names.
 	Taken func(name string) bool
 }
@@ -46,20 +41,54 @@ type Created struct {
 // settings say. When it fails it leaves nothing behind. When it succeeds, the caller
 // starts an agent there and calls Keep, or else calls Abandon.
 func (m Manager) Create(ctx context.Context, r Request) (Created, error) {
+	made, err := m.CreateEach(ctx, r, []string{""})
+	if err != nil {
+		return Created{}, err
+	}
+	return made[0], nil
+}
+
+// CreateEach is Create for a worktree with each suffix after its name and its branch. It
+// makes all of them or none. If the request's Branch exists, theirs start from it.
+func (m Manager) CreateEach(ctx context.Context, r Request, suffixes []string) (_ []Created, err error) {
 	setup, skipped, err := m.readSetup(r.Project)
 	if err != nil {
-		return Created{}, err
+		return nil, err
 	}
-	made, err := m.checkOut(ctx, r)
+	from, err := m.findStart(ctx, r)
 	if err != nil {
-		return Created{}, err
+		return nil, err
 	}
-	missed, err := setup.apply(ctx, made.Tree, m.Env)
-	if err != nil {
-		return Created{}, errors.Join(err, m.Abandon(ctx, made.Tree))
+	var made []Created
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, m.AbandonEach(ctx, made))
+		}
+	}()
+	for _, suffix := range suffixes {
+		one, err := m.checkOut(ctx, r, from, suffix)
+		if err != nil {
+			return nil, err
+		}
+		made = append(made, one)
 	}
-	made.Skipped = slices.Concat(skipped, missed)
+	// One at a time, since set-up commands often share a cache or a database.
+	for i := range made {
+		missed, err := setup.apply(ctx, made[i].Tree, m.Env)
+		if err != nil {
+			return nil, err
+		}
+		made[i].Skipped = slices.Concat(from.branch.unasked, skipped, missed)
+	}
 	return made, nil
+}
+
+// AbandonEach is Abandon for all that CreateEach has made.
+func (m Manager) AbandonEach(ctx context.Context, made []Created) (err error) {
+	for _, one := range made {
+		err = errors.Join(err, m.Abandon(ctx, one.Tree))
+	}
+	return err
 }
 
 // Keep marks a new worktree as complete, so that Recover leaves it alone.
@@ -77,113 +106,54 @@ func (m Manager) Abandon(ctx context.Context, t Tree) error {
 
 func (m Manager) abandon(ctx context.Context, t Tree) error {
 	tip, _ := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
-	t.Pending = pending{Step: stepAbandon, Since: time.Now(), GitDir: t.gitDir(), Tip: tip}
+	gitDir := t.gitDir()
+	if gitDir == "" {
+		// It was never checked out here, so any other commit on it is the person's.
+		tip = cmp.Or(t.Pending.Tip, t.Base)
+	}
+	t.Pending = pending{Step: stepAbandon, Since: time.Now(), GitDir: gitDir, Tip: tip}
 	if err := m.save(t); err != nil {
 		return err
 	}
 	return m.erase(ctx, t, t.Dir)
 }
 
-func (m Manager) checkOut(ctx context.Context, r Request) (Created, error) {
-	if r.Dir == project.Root(r.Dir) {
-		r.Dir = project.MainCheckout(r.Dir) // they differ in a bare repository
-	}
-	repo := m.git(r.Dir)
-	if project.Branch(r.Dir) == "" {
-		return Created{}, fmt.Errorf("%s is not in a git repository, so it can have no worktree; run `git init` and commit, or start without one", r.Dir)
-	}
-	inside, err := repo.Line(ctx, "rev-parse", "--show-prefix")
-	if err != nil {
-		return Created{}, err
-	}
-	t := Tree{Repo: project.Root(r.Dir)}
-	t.Base, t.Target, err = findBase(ctx, repo, r.Base)
-	if err != nil {
-		return Created{}, err
-	}
-	folder, err := m.folderFor(t.Repo)
-	if err != nil {
-		return Created{}, err
-	}
-
-	m, unlock, err := m.lock(t.Repo)
+func (m Manager) checkOut(ctx context.Context, r Request, from start, suffix string) (Created, error) {
+	m, unlock, err := m.lock(from.repo)
 	if err != nil {
 		return Created{}, err
 	}
 	defer unlock()
-	repo = m.git(r.Dir)
-	name, err := r.pickName(ctx, repo, folder)
+	repo := m.git(from.dir)
+	t, err := m.plan(ctx, r, from, suffix)
 	if err != nil {
 		return Created{}, err
 	}
-	t.Dir = filepath.Join(folder, name)
-	t.Branch = branchPrefix + name
-	t.Pending = pending{Step: stepCreate, Since: time.Now()}
+	t.Pending = pending{Step: stepCreate, Since: time.Now(), Tip: from.commit}
 	if err := m.save(t); err != nil {
 		return Created{}, err
 	}
 	uncancelled := context.WithoutCancel(ctx)
-	if err := repo.Do(uncancelled, "branch", "--no-track", t.Branch, t.Base); err != nil {
-		return Created{}, errors.Join(err, m.forget(t))
+	if t.Source != localBranch {
+		if err := repo.Do(uncancelled, "branch", "--no-track", t.Branch, from.commit); err != nil {
+			return Created{}, errors.Join(err, m.forget(t))
+		}
 	}
-	if err := repo.Do(ctx, "worktree", "add", "--quiet", t.Dir, t.Branch); err != nil {
+	if t.Source == remoteBranch {
+		err = from.branch.track(uncancelled, repo)
+	}
+	if err == nil {
+		err = repo.Do(ctx, "worktree", "add", "--quiet", t.Dir, t.Branch)
+	}
+	if err == nil {
+		t.Port, err = m.PortAt(t.Dir)
+	}
+	if err != nil {
 		return Created{}, errors.Join(err, m.abandon(uncancelled, t))
 	}
-	made := Created{Tree: t, Name: name, Start: filepath.Join(t.Dir, inside)}
+	made := Created{Tree: t, Name: filepath.Base(t.Dir), Start: filepath.Join(t.Dir, from.inside)}
 	if project.CheckDir(made.Start) != nil {
 		made.Start = t.Dir
 	}
 	return made, nil
-}
-
-// findBase returns the commit to start from and the branch to merge into: base
-// itself if it is a local branch, and else the one that is checked out.
-func findBase(ctx context.Context, repo git.Repo, base string) (commit, target string, err error) {
-	if tip, isBranch := repo.BranchTip(ctx, base); isBranch {
-		return tip, base, nil
-	}
-	commit, found := repo.Commit(ctx, cmp.Or(base, "HEAD"))
-	switch {
-	case !found && base == "":
-		return "", "", errors.New("the repository has no commit yet, and a worktree starts from one; commit something first")
-	case !found:
-		return "", "", fmt.Errorf("there is no branch or commit %q to start from; see `git branch --all`", base)
-	}
-	target, err = repo.Branch(ctx)
-	return commit, target, err
-}
-
-func (r Request) pickName(ctx context.Context, repo git.Repo, folder string) (string, error) {
-	checkFree := func(name string) error {
-		if _, exists := repo.BranchTip(ctx, branchPrefix+name); exists {
-			return fmt.Errorf("the branch %s already exists; choose another name, or see `conduit worktree ls`", branchPrefix+name)
-		}
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return fmt.Errorf("%s already exists; move it, or choose another name", filepath.Join(folder, name))
-		}
-		return nil
-	}
-	if r.Taken == nil {
-		return r.Name, checkFree(r.Name)
-	}
-	return project.FreeName(r.Name, func(name string) bool { return r.Taken(name) || checkFree(name) != nil }), nil
-}
-
-// folderFor returns where a repository's worktrees go: beside it, or else in the
-// XDG data directory. They stay out of Conduit's own directories, where the gate
-// would hold every write.
-func (m Manager) folderFor(repo string) (string, error) {
-	allowed := func(folder string) bool {
-		return filepath.IsAbs(folder) && !within(folder, m.Paths.Config) && !within(folder, m.Paths.State)
-	}
-	parent := filepath.Dir(repo)
-	beside := repo + project.WorktreesSuffix
-	if allowed(beside) && unix.Access(parent, unix.W_OK) == nil && project.Branch(parent) == "" {
-		return beside, nil
-	}
-	data := cmp.Or(m.Env.Get("XDG_DATA_HOME"), filepath.Join(m.Env.Get("HOME"), ".local", "share"))
-	if folder := filepath.Join(data, project.WorktreesHome, filepath.Base(repo)+"-"+project.IDOf(repo)); allowed(folder) {
-		return resolved(folder), nil
-	}
-	return "", fmt.Errorf("there is no place for a worktree beside %s; set XDG_DATA_HOME to a directory outside %s", repo, m.Paths.Config)
 }

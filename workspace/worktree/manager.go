@@ -90,6 +90,7 @@ func (m Manager) save(t Tree) error {
 		if *known == nil {
 			*known = map[string]Tree{}
 		}
+		t.Port = portFor(t, *known)
 		(*known)[t.Dir] = t
 		return nil
 	})

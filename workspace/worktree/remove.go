@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/git"
 	"conduit/internal/textfmt"
 	"conduit/store"
 	"conduit/workspace/history"
@@ -29,6 +30,12 @@ func (m Manager) checkRemoval(ctx context.Context, t Tree, discard bool) (invent
 		work, err := t.Work(ctx)
 		if err != nil {
 			return inventory{}, err
+		}
+		if !t.ownsBranch() { // it stays, and so do its commits
+			work.Unmerged, err = t.countCommits(ctx, append(t.mergedRevisions(ctx), git.Heads+t.Branch))
+			if err != nil {
+				return inventory{}, err
+			}
 		}
 		if work.Summary() != "" {
 			return inventory{}, work.Refusal(t.Dir)
@@ -66,11 +73,11 @@ func (inv inventory) cannotSave(t Tree, cause error) error {
 }
 
 func (inv inventory) report(t Tree) api.RemovalReport {
-	return api.RemovalReport{Dir: t.Dir, Branch: t.Branch, Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.KeepContent / (24 * time.Hour))}
+	return api.RemovalReport{Dir: t.Dir, Branch: t.Branch, BranchStays: !t.ownsBranch(), Saved: inv.names, Unsaved: inv.unsaved, Days: int(history.KeepContent / (24 * time.Hour))}
 }
 
-// Remove deletes a checkout and its branch, and forgets its agents. It first saves all
-// that Restore needs. Unless told to discard it, it refuses a worktree that holds work.
+// Remove deletes a checkout and the branch that was made for it, and forgets its agents. It
+// first saves all that Restore needs. Unless told to discard it, it refuses to delete work.
 // The report has an UndoID if the worktree is gone, even when there is an error.
 func (m Manager) Remove(ctx context.Context, t Tree, discard bool) (api.RemovalReport, error) {
 	m, unlock, err := m.lock(t.Repo)
@@ -180,10 +187,11 @@ func (m Manager) erase(ctx context.Context, t Tree, checkout string) error {
 	return errors.Join(append(errs, m.forget(t))...)
 }
 
-// deleteBranch spares a branch that has gained a commit since the removal began.
+// deleteBranch spares the person's branch, and one that has gained a commit since the
+// removal began.
 func (m Manager) deleteBranch(ctx context.Context, t Tree) error {
 	repo := m.git(t.repoDir())
-	if tip, found := repo.BranchTip(ctx, t.Branch); !found || tip != t.Pending.Tip {
+	if tip, found := repo.BranchTip(ctx, t.Branch); !found || tip != t.Pending.Tip || !t.ownsBranch() {
 		return nil
 	}
 	return repo.Do(ctx, "branch", "-D", t.Branch)

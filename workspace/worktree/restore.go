@@ -33,6 +33,7 @@ func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
 	defer unlock()
 
 	tip, branchExists := m.git(t.repoDir()).BranchTip(ctx, t.Branch)
+	checkout, _ := m.checkoutOf(ctx, t, t.Branch) // this fails if the repository is gone
 	switch {
 	case project.CommonDir(t.Repo) == "":
 		return api.Restored{}, fmt.Errorf("the repository %s is gone; put it back first", t.Repo)
@@ -40,8 +41,12 @@ func (m Manager) Restore(ctx context.Context, id string) (api.Restored, error) {
 		return api.Restored{}, fmt.Errorf("%s exists, so nothing was restored; remove it first", t.Dir)
 	case exists(t.Pending.GitDir):
 		return api.Restored{}, fmt.Errorf("another worktree uses %s, so nothing was restored; remove it first, or see `git worktree prune`", t.Pending.GitDir)
+	case branchExists && tip != t.Pending.Tip && !t.ownsBranch():
+		return api.Restored{}, fmt.Errorf("the branch %s has moved on from %.7s, so nothing was restored; rename it first", t.Branch, t.Pending.Tip)
 	case branchExists && tip != t.Pending.Tip:
 		return api.Restored{}, fmt.Errorf("a newer branch is named %s, so nothing was restored; rename it first", t.Branch)
+	case branchExists && checkout != "":
+		return api.Restored{}, fmt.Errorf("the branch %s is checked out in %s, so nothing was restored; switch away from it first", t.Branch, checkout)
 	case branchExists:
 		t.Pending.Tip = "" // it is neither to be made, nor deleted on a failure
 	}

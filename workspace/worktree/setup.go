@@ -42,7 +42,7 @@ func (s setup) apply(ctx context.Context, t Tree, env []string) (skipped []strin
 	cmd.Dir = t.Dir
 	cmd.Stdout = output
 	cmd.Stderr = output
-	cmd.Env = append(git.Environ(env), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
+	cmd.Env = append(t.Port.In(git.Environ(env)), "PWD="+t.Dir, "CONDUIT_PROJECT_DIR="+project.MainCheckout(t.Repo))
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("the set-up command of %s failed (%w), so the agent was not started:\n$ %s\n%s",
 			project.SettingsFile, err, strings.TrimSpace(s.Setup), strings.TrimSpace(output.String()))

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"conduit/internal/api"
 	"conduit/workspace/project"
 )
 
@@ -24,6 +25,10 @@ type Tree struct {
 	// Repo is the repository's [project.Root].
 	Repo   string `json:"repo"`
 	Branch string `json:"branch"`
+	// Source says where the branch was found, if Conduit did not make it up.
+	Source branchSource `json:"source,omitempty"`
+	// Port is the first of its ports. See Manager.PortAt.
+	Port api.Port `json:"port,omitempty"`
 	// Base is the commit that it started from.
 	Base string `json:"base"`
 	// Target is the branch that it merges into, if any.

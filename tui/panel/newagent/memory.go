@@ -22,34 +22,27 @@ type Memory struct {
 
 // ProjectDefaults is how the last agent of a project was started.
 type ProjectDefaults struct {
-	Worktree bool   `json:"worktree,omitempty"`
-	Base     string `json:"base,omitempty"`
+	NoWorktree  bool            `json:"no_worktree,omitempty"`
+	Permissions api.Permissions `json:"permissions,omitempty"`
+	Base        string          `json:"base,omitempty"`
 	// Prompt is offered and never filled in, so that Enter alone repeats no task.
 	Prompt string `json:"prompt,omitempty"`
 }
 
-func (m *Memory) remember(n api.NewAgent, args string, projects []api.Project) {
-	m.Kind = n.Kind
-	m.Project = n.Project
+func (m *Memory) remember(g api.NewGroup, args string, defaults ProjectDefaults, projects []api.Project) {
+	m.Kind = g.Kinds[0]
+	m.Project = g.Project
 	if m.Args == nil {
 		m.Args = map[string]string{}
 	}
 	if m.Defaults == nil {
 		m.Defaults = map[string]ProjectDefaults{}
 	}
-	if len(args) <= maxRemembered {
-		m.Args[n.Kind] = args
+	if len(g.Kinds) == 1 && len(args) <= maxRemembered {
+		m.Args[m.Kind] = args
 	}
-	defaults := m.Defaults[n.Project]
-	defaults.Worktree = n.Worktree
-	if n.Worktree {
-		defaults.Base = n.Base
-	}
-	if n.Prompt != "" && len(n.Prompt) <= maxRemembered {
-		defaults.Prompt = n.Prompt
-	}
-	m.Defaults[n.Project] = defaults
-	maps.DeleteFunc(m.Defaults, func(id string, _ ProjectDefaults) bool { return indexOf(projects, id) < 0 })
+	m.Defaults[g.Project] = defaults
+	maps.DeleteFunc(m.Defaults, func(id string, _ ProjectDefaults) bool { return id == "" || indexOf(projects, id) < 0 })
 }
 
 func indexOf(projects []api.Project, id string) int {

@@ -1,8 +1,7 @@
-// Package newagent is the dialog that starts an agent.
+// Package newagent is the dialog that starts an agent, or several on one prompt.
 package newagent
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,20 +13,22 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/tui/client"
-	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
 
-// Options say where the dialog opens, and how it starts an agent.
+// Options say where the dialog opens, and how it starts agents.
 type Options struct {
 	// Project is the ID of the project to offer first.
 	Project string
 	// Dir, if set, is where the agent starts; there is then no choice of project.
 	Dir    string
 	Memory *Memory
-	// Start arranges for done to be called with the outcome, and closes the dialog.
-	Start func(n api.NewAgent, done func(error)) tea.Cmd
+	// Start arranges for done to be called with the outcome, and closes the dialog. The
+	// group may have a single kind.
+	Start func(dialog panel.Panel, g api.NewGroup, done func(error)) tea.Cmd
+	// Open puts a panel in place of the one that is open.
+	Open func(panel.Panel)
 }
 
 // Panel is the dialog. What was typed stays in it if the start is refused.
@@ -35,182 +36,117 @@ type Panel struct {
 	host    panel.Host
 	options Options
 
-	kinds    []api.Kind
+	// The keyboard goes from the prompt to the kinds, and then through the form.
+	prompt  *widget.TextArea
+	kinds   kindList
+	form    widget.Form
+	onKinds bool
+
+	name, args, folder, branch, base *widget.Field
+	project, permissions, worktree   *widget.Choice
+	// projects and modes are what the values of those choices stand for.
 	projects []api.Project
-	list     widget.List
+	modes    []api.Permissions
+	// facts has what the server has said of each site so far.
+	facts map[api.Site]api.SiteFacts
+	// shown is what the form was last fitted to.
+	shown fitted
 
-	name, args, prompt, base *widget.Field
-	project, worktree        *widget.Choice
-	form                     widget.Form
-	// recalled is whose remembered values the form shows.
-	recalled struct{ kind, project string }
-
+	// accepted means that Enter came before the server's answers, and waits for them.
+	accepted bool
 	starting bool
 	err      error
 	// text is the note under the form.
 	text widget.Text
 }
 
-// New returns the dialog, and the command that fetches its kinds of agent.
+// New returns the dialog, and the command that fetches what it can offer.
 func New(host panel.Host, o Options) (*Panel, tea.Cmd) {
 	p := &Panel{
-		host: host, options: o, projects: host.World().Projects,
-		name:     widget.NewField("Name       ", "chosen for you"),
-		args:     widget.NewField("Arguments  ", "none"),
-		prompt:   widget.NewProseField("Prompt     ", ""),
-		project:  &widget.Choice{Keys: host.Keys(), Label: "Project    "},
-		worktree: &widget.Choice{Keys: host.Keys(), Label: "Worktree   ", Values: []string{"no", "yes"}},
-		base:     widget.NewField("Base       ", "the current branch"),
+		host: host, options: o, prompt: widget.NewTextArea(), facts: map[api.Site]api.SiteFacts{},
+		name:        widget.NewField("Name         ", ""),
+		args:        widget.NewField("Arguments    ", "none"),
+		project:     &widget.Choice{Keys: host.Keys(), Label: "Project      "},
+		folder:      widget.NewField("Folder       ", "such as ~/code/blog"),
+		permissions: &widget.Choice{Keys: host.Keys(), Label: "Permissions  "},
+		worktree:    &widget.Choice{Keys: host.Keys(), Label: "Worktree     "},
+		branch:      widget.NewField("Branch       ", "a new one, or one to take up"),
+		base:        widget.NewField("Base         ", ""),
 	}
-	at := indexOf(p.projects, o.Project)
-	if len(p.projects) == 0 || o.Dir != "" && at < 0 {
-		// The server finds the project by the directory.
-		p.projects = []api.Project{{}}
-	}
-	for _, project := range p.projects {
-		p.project.Values = append(p.project.Values, host.Qualify(project.Name))
-	}
-	p.project.Current = max(at, 0)
+	p.form.Blurred = true
+	p.project.Clicked = p.inspect
+	p.offerProjects(host.World().Projects, o.Project)
 	p.refresh()
-	return p, client.Call(host.Server(), api.ListKinds, rpc.None{}, func(kinds []api.Kind, err error) tea.Cmd {
-		slices.SortStableFunc(kinds, func(a, b api.Kind) int { return cmp.Compare(readinessOf(a), readinessOf(b)) })
-		p.kinds = kinds
-		p.err = err
-		p.list.Current = max(slices.IndexFunc(kinds, func(k api.Kind) bool { return k.Name == o.Memory.Kind }), 0)
-		p.refresh()
-		return nil
-	})
+	return p, p.load()
 }
 
-// readiness orders the kinds.
-type readiness int
-
-const (
-	ready readiness = iota
-	lacksVariables
-	notInstalled
-)
-
-func readinessOf(kind api.Kind) readiness {
-	switch {
-	case !kind.Installed:
-		return notInstalled
-	case len(kind.Missing) > 0:
-		return lacksVariables
-	}
-	return ready
-}
-
-func (p *Panel) kind() api.Kind {
-	if len(p.kinds) == 0 {
-		return api.Kind{}
-	}
-	return p.kinds[p.list.Current]
-}
-
-func (p *Panel) chosenProject() api.Project { return p.projects[p.project.Current] }
-
-func (p *Panel) inWorktree() bool { return p.worktree.Current == 1 }
-
-// refresh fits the form to the chosen kind and project. What is remembered never
-// replaces arguments that the person has just typed.
-func (p *Panel) refresh() {
-	memory := p.options.Memory
-	kind := p.kind().Name
-	project := p.chosenProject().ID
-	if kind != p.recalled.kind && p.args.Value() == memory.Args[p.recalled.kind] {
-		p.args.SetValue(memory.Args[kind])
-	}
-	defaults := memory.Defaults[project]
-	if project != p.recalled.project {
-		p.worktree.Current = 0
-		if defaults.Worktree {
-			p.worktree.Current = 1
+func (p *Panel) load() tea.Cmd {
+	return tea.Batch(p.inspect(), client.Call(p.host.Server(), api.ListKinds, rpc.None{}, func(kinds []api.Kind, err error) tea.Cmd {
+		if len(p.kinds.all) == 0 {
+			p.kinds.offer(kinds, p.options.Memory.Kind)
 		}
-		p.base.SetValue(defaults.Base)
-	}
-	p.recalled.kind = kind
-	p.recalled.project = project
-	p.prompt.Placeholder = "what to do first"
-	if defaults.Prompt != "" {
-		p.prompt.Placeholder = "last: " + defaults.Prompt
-	}
-
-	p.form.Controls = []widget.Control{p.name, p.args, p.prompt}
-	if p.choosesProject() {
-		p.form.Controls = append(p.form.Controls, p.project)
-	}
-	p.form.Controls = append(p.form.Controls, p.worktree)
-	if p.inWorktree() {
-		p.form.Controls = append(p.form.Controls, p.base)
-	}
+		return p.answered(err)
+	}))
 }
 
-func (p *Panel) choosesProject() bool { return p.options.Dir == "" && p.chosenProject().ID != "" }
-
-// recallablePrompt returns the last prompt, while it can be recalled.
-func (p *Panel) recallablePrompt() string {
-	if p.form.Active() != p.prompt || p.prompt.Value() != "" {
-		return ""
-	}
-	return p.options.Memory.Defaults[p.chosenProject().ID].Prompt
+// informed reports whether the server has said all that a start depends on. No default is
+// guessed before that, or an agent could start in the person's own checkout.
+func (p *Panel) informed() bool {
+	_, inspected := p.facts[p.site()]
+	return inspected && len(p.kinds.all) > 0
 }
 
-// Update implements panel.Panel.
-func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	defer p.refresh()
-	switch action := widget.Action(p.host.Keys(), msg); {
-	case action == widget.Cancel:
-		p.host.Close(p)
-	case p.starting:
-	case action == widget.Accept:
-		return p.start()
-	case p.err != nil && (action == widget.PageUp || action == widget.PageDown):
-		p.text.Scroll(action)
-	case widget.Moves(action):
-		p.list.Move(action, len(p.kinds))
-		p.err = nil
-	case action == widget.Next:
-		p.form.Step(1)
-	case action == widget.Previous:
-		p.form.Step(-1)
-	case action == widget.Right && !typed(msg) && p.recallablePrompt() != "":
-		p.prompt.SetValue(p.recallablePrompt())
-	default:
-		p.form.Active().Update(msg)
+// answered follows each of the server's answers.
+func (p *Panel) answered(err error) tea.Cmd {
+	p.refresh()
+	switch {
+	case err != nil:
+		p.err = err
+		p.accepted = false
+	case p.accepted && p.informed():
+		return p.accept()
 	}
 	return nil
 }
 
-func typed(msg tea.Msg) bool {
-	key, pressed := msg.(tea.KeyPressMsg)
-	return pressed && key.Text != ""
-}
-
-func (p *Panel) start() tea.Cmd {
-	if len(p.kinds) == 0 {
-		return nil
+func (p *Panel) accept() tea.Cmd {
+	if p.addsProject() {
+		return p.addProject()
 	}
-	args, err := splitArguments(p.args.Value())
+	if !p.informed() {
+		p.accepted = true
+		return p.load() // the first try may have failed
+	}
+	p.accepted = false
+	g, err := p.request()
 	p.err = err
 	if err != nil {
 		return nil
 	}
-	n := api.NewAgent{
-		Kind: p.kind().Name, Name: strings.TrimSpace(p.name.Value()), Project: p.chosenProject().ID, Dir: p.options.Dir,
-		Prompt: p.prompt.Value(), Args: args, Worktree: p.inWorktree(),
-	}
-	if n.Worktree {
-		n.Base = strings.TrimSpace(p.base.Value())
-	}
 	p.starting = true
-	return p.options.Start(n, func(err error) {
+	return p.options.Start(p, g, func(err error) {
 		p.starting = false
 		p.err = err
 		if err == nil {
-			p.options.Memory.remember(n, p.args.Value(), p.host.World().Projects)
+			p.options.Memory.remember(g, p.args.Value(), p.remembered(g), slices.Concat(p.host.World().Projects, p.projects))
 		}
 	})
+}
+
+func (p *Panel) request() (api.NewGroup, error) {
+	args, err := splitArguments(p.args.Value())
+	g := api.NewGroup{NewAgent: api.NewAgent{
+		Name: strings.TrimSpace(p.name.Value()), Project: p.site().Project, Dir: p.site().Dir,
+		Prompt: strings.TrimSpace(p.prompt.Value()), Args: args, Permissions: p.mode(), Worktree: p.inWorktree(),
+	}}
+	for _, kind := range p.kinds.chosen() {
+		g.Kinds = append(g.Kinds, kind.Name)
+	}
+	if g.Worktree {
+		g.Branch = strings.TrimSpace(p.branch.Value())
+		g.Base = strings.TrimSpace(p.base.Value())
+	}
+	return g, err
 }
 
 // splitArguments reads words as a shell would, but runs nothing.
@@ -221,19 +157,4 @@ func splitArguments(line string) ([]string, error) {
 			errors.New("quote them as in a shell; for a pipeline use sh -c '…'"))
 	}
 	return args, nil
-}
-
-// Hints implements panel.Panel.
-func (p *Panel) Hints() []keymap.Hint {
-	keys := p.host.Keys()
-	if p.starting {
-		return []keymap.Hint{keys.Hint(widget.Cancel, "close; it goes on starting")}
-	}
-	hints := []keymap.Hint{keys.Hint(widget.Accept, "start")}
-	if p.form.Choosing() {
-		hints = append(hints, widget.LeftRight(keys, "change"))
-	} else if p.recallablePrompt() != "" {
-		hints = append(hints, keys.Hint(widget.Right, "use the last"))
-	}
-	return append(hints, keys.Hint(widget.Next, "next field"), widget.UpDown(keys, "kind"), keys.Hint(widget.Cancel, "cancel"))
 }
