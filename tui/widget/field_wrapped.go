@@ -19,7 +19,8 @@ func (f *Field) DrawWrapped(c draw.Canvas) {
 	if c.Area.Empty() {
 		return
 	}
-	lines, cursor := f.wrap(c.Width())
+	lines, cells := f.wrap(c.Width())
+	cursor := cells[f.input.Position()]
 	top := max(cursor.Y+1-c.Height(), 0)
 	c.Lines(lines[top:])
 	if f.Value() == "" {
@@ -28,33 +29,35 @@ func (f *Field) DrawWrapped(c draw.Canvas) {
 	c.SetCursor(cursor.X, cursor.Y-top, steadyBar)
 }
 
-// wrap breaks the text between words. Unlike draw.Wrap it drops no space, so it can place the cursor.
-func (f *Field) wrap(width int) (lines []string, cursor image.Point) {
-	lines = []string{""}
+// wrap breaks the text at its line breaks and between words. Unlike draw.Wrap it drops no
+// space, so it can give the cell of each position of the cursor.
+func (f *Field) wrap(width int) (lines []string, cells []image.Point) {
+	var row strings.Builder
 	x := 0
-	makeRoom := func(cells int) {
+	endRow := func() {
+		lines = append(lines, row.String())
+		row.Reset()
+		x = 0
+	}
+	makeRoom := func(needed int) {
 		// The last column is kept for the cursor.
-		if x > 0 && x+cells >= width {
-			lines = append(lines, "")
-			x = 0
+		if x > 0 && x+needed >= width {
+			endRow()
 		}
 	}
-	position := 0
-	for word := range strings.SplitAfterSeq(f.Value(), " ") {
-		makeRoom(draw.Width(textfmt.VisibleLine(word)))
-		for _, r := range word {
-			shown := textfmt.VisibleLine(string(r))
-			makeRoom(draw.Width(shown))
-			if position == f.input.Position() {
-				cursor = image.Pt(x, len(lines)-1)
+	for line := range strings.SplitSeq(f.Value(), "\n") {
+		for word := range strings.SplitAfterSeq(line, " ") {
+			makeRoom(draw.Width(textfmt.Visible(word)))
+			for _, r := range word {
+				shown := textfmt.Visible(string(r))
+				makeRoom(draw.Width(shown))
+				cells = append(cells, image.Pt(x, len(lines)))
+				row.WriteString(shown)
+				x += draw.Width(shown)
 			}
-			lines[len(lines)-1] += shown
-			x += draw.Width(shown)
-			position++
 		}
+		cells = append(cells, image.Pt(x, len(lines)))
+		endRow()
 	}
-	if position == f.input.Position() {
-		cursor = image.Pt(x, len(lines)-1)
-	}
-	return lines, cursor
+	return lines, cells
 }
