@@ -122,6 +122,9 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 		choices = a.turnChoices(ctx, c.Flags().Arg(0))
 	case word == "path" && under("rewind"):
 		choices = a.turnFileChoices(ctx, c.Flags().Arg(0), c.Flags().Arg(1))
+	case word == "PATH" && under("revert"):
+		changed := quickCall(ctx, a, api.ReadDiff, api.DiffQuery{Agent: c.Flags().Arg(0), Context: new(0)}).Files
+		choices = describeAll(changed, func(f api.FileDiff) choice { return choice{f.Path, string(f.Change)} })
 	case word == "PAGE":
 		choices = a.documentChoices(ctx, api.Wiki)
 	case word == "FILE" && under("shared"):

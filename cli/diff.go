@@ -20,8 +20,10 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	var stat, asJSON bool
 	var turn positive
+	var query api.DiffQuery
 	c := command("diff AGENT", "Show what an agent has changed", func(ctx context.Context, args []string) error {
-		diff, err := a.readDiff(ctx, args[0], int(turn))
+		query.Agent = args[0]
+		diff, err := a.readDiff(ctx, query, int(turn))
 		if err != nil {
 			return err
 		}
@@ -43,18 +45,24 @@ func (a *app) diffCommand() *cobra.Command {
 	c.Long = `Show the committed, uncommitted and untracked changes in an agent's checkout,
 since its worktree left its base or, without one, since the agent first started.
 With --turn, show what that one turn changed.`
+	c.Example = `  conduit diff alice --stat
+  conduit diff alice --since-comments -U 10`
 	c.Flags().Var(&turn, "turn", "only what turn `n` changed")
 	c.Flags().BoolVar(&stat, "stat", false, "list the files, without their lines")
+	c.Flags().BoolVar(&query.SinceComments, "since-comments", false, "only what has changed since you last sent it comments")
+	query.Context = c.Flags().IntP("context", "U", api.UsualContext, "show this `number` of unchanged lines around each change")
 	jsonFlag(c, &asJSON)
+	c.MarkFlagsMutuallyExclusive("turn", "since-comments")
+	c.MarkFlagsMutuallyExclusive("turn", "context")
 	return c
 }
 
 // readDiff reads one turn's changes, or for turn 0 all of the agent's.
-func (a *app) readDiff(ctx context.Context, agent string, turn int) (api.Diff, error) {
+func (a *app) readDiff(ctx context.Context, query api.DiffQuery, turn int) (api.Diff, error) {
 	if turn == 0 {
-		return call(ctx, a, api.ReadDiff, agent)
+		return call(ctx, a, api.ReadDiff, query)
 	}
-	return call(ctx, a, api.ReadTurnDiff, api.TurnRef{Agent: agent, Turn: turn})
+	return call(ctx, a, api.ReadTurnDiff, api.TurnRef{Agent: query.Agent, Turn: turn})
 }
 
 // diffCaveats does not say of a turn that the checkout is shared, since others' changes are left out of it.

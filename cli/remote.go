@@ -35,7 +35,7 @@ var inputs = map[string]remote.Input{
 	"wiki write": remote.AnyInput, "shared write": remote.AnyInput, "mcp": remote.AnyInput, "keeper mcp": remote.AnyInput,
 	"project trust": remote.Keyboard, "board": remote.Keyboard, "board run": remote.Keyboard,
 	"board simulate": remote.Keyboard, "board dispatch": remote.Keyboard, "board run-card": remote.Keyboard,
-	"rewind": remote.Keyboard, "undo": remote.Keyboard, "history clear": remote.Keyboard,
+	"rewind": remote.Keyboard, "revert": remote.Keyboard, "undo": remote.Keyboard, "history clear": remote.Keyboard,
 }
 
 // routeCommands wraps c and its subcommands so that they obey --host and --via, and no

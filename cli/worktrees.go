@@ -31,7 +31,7 @@ func (a *app) worktreeCommands() []*cobra.Command {
 	rm.Long = rm.Short + ".\nOne with unmerged or uncommitted work is refused. What git does not have, such as\nignored files, is saved first, and `conduit undo` brings the worktree back.\n\n" + branchOrDirHelp
 	rm.Flags().BoolVar(&discard, "discard", false, "remove it even with unmerged or uncommitted work")
 
-	return []*cobra.Command{a.diffCommand(), a.checkCommand(), a.mergeCommand(), a.prCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
+	return []*cobra.Command{a.diffCommand(), a.revertCommand(), a.checkCommand(), a.mergeCommand(), a.prCommand(), parent("worktree", "List and remove agents' worktrees", ls, rm)}
 }
 
 const branchOrDirHelp = "In place of AGENT you may give the worktree's branch or directory."

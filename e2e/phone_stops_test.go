@@ -64,7 +64,7 @@ var panelStops = []stop{
 	{"diff-files", "", "Tab", "alice", texts("total.go", "logo.png"), texts("tab its lines")},
 	{"diff-comment", "", "Tab Down Down c", "alice", texts("Comment"), texts("enter keep", "esc cancel")},
 	{"diff-again", "diff", "", "alice", texts("README.md"), nil},
-	{"diff-merge", "", "m", "Merge into main?", texts("on main.", "y merge", "n keep it"), texts("y merge")},
+	{"diff-merge", "", "m", "Merge into main?", texts("on main,", "y merge", "n cancel"), texts("y merge")},
 
 	{"workflow", "workflow", "", "", texts("release-notes", "Group them by theme", "1/7"), texts("enter open", "p pause", "t timeline", "H history")},
 	{"workflow-card", "", "Enter", "Group them", texts("Group the changes under three to five themes.", "Sorting."), texts("c comment", "q back")},

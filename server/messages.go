@@ -10,14 +10,12 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/server/message"
-	"conduit/workspace/team"
 )
 
-// messageHandlers send messages, chat and reviews to agents.
+// messageHandlers send messages and chat to agents.
 type messageHandlers struct {
 	messages *message.Service
 	fleet    *agent.Fleet
-	team     *team.Team
 }
 
 func (h messageHandlers) register(r *router) {
@@ -25,9 +23,6 @@ func (h messageHandlers) register(r *router) {
 	route(r, api.PostChat, toSpeak, h.postChat)
 	route(r, api.ListChat, toRead, h.listChat)
 	route(r, api.ListTeammates, toRead, h.listTeammates)
-	route(r, api.ListComments, toReadDrafts, h.listComments)
-	route(r, api.SaveComments, toManage, h.saveComments)
-	route(r, api.SendReview, toManage, h.sendReview)
 }
 
 // letterID keeps a caller's ID for a message apart from those of gates, which are numbers.
@@ -78,22 +73,4 @@ func (h messageHandlers) listChat(_ context.Context, c *caller, q api.ChatQuery)
 
 func (h messageHandlers) listTeammates(_ context.Context, c *caller, _ rpc.None) ([]api.Agent, error) {
 	return withProject(c, "", func(id string) ([]api.Agent, error) { return h.messages.Teammates(id, c.author().AgentID), nil })
-}
-
-func (h messageHandlers) listComments(_ context.Context, c *caller, name string) ([]api.Comment, error) {
-	return withAgent(c, name, func(a *agent.Agent) ([]api.Comment, error) { return h.team.Comments(a.Info()) })
-}
-
-func (h messageHandlers) saveComments(_ context.Context, c *caller, review api.Review) (rpc.None, error) {
-	return onAgent(c, review.Agent, func(a *agent.Agent) error { return h.team.SaveComments(a.Info(), review.Comments) })
-}
-
-func (h messageHandlers) sendReview(ctx context.Context, c *caller, review api.Review) (api.Delivery, error) {
-	return withAgent(c, review.Agent, func(a *agent.Agent) (api.Delivery, error) {
-		sent, err := h.messages.SendReview(c.author(), a.Info(), review.Comments)
-		if err != nil {
-			return api.Delivery{}, err
-		}
-		return a.AwaitDelivery(ctx, sent.Receipts[0].MessageID), nil
-	})
 }

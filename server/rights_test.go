@@ -23,7 +23,7 @@ var callers = map[string]rpc.Hello{
 var allowed = map[string]string{
 	"agent person shell viewer": `
 		agent.list agent.kinds agent.capture agent.wait scrollback usage.list project.list gate.list gate.audit gate.audit.page
-		policy.allowances undo.list worktree.diff worktree.list worktree.preview chat.list team.list activity.list
+		policy.allowances undo.list review.diff worktree.list worktree.preview chat.list team.list activity.list
 		document.list document.read document.open document.search document.versions settings.get supervisor.status
 		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors
 		turn.list turn.diff turn.search history.size
@@ -31,6 +31,7 @@ var allowed = map[string]string{
 	"agent person shell":  `hook guard agent.guest agent.send chat.post document.write document.restore board.steer`,
 	"person shell viewer": `review.list keeper.read`,
 	"person shell": `
+		review.revert review.open review.write
 		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear

@@ -10,7 +10,6 @@ import (
 
 	"conduit/agent"
 	"conduit/internal/api"
-	"conduit/internal/git"
 	"conduit/internal/rpc"
 	"conduit/store"
 	"conduit/workspace/history"
@@ -28,7 +27,6 @@ type worktreeHandlers struct {
 }
 
 func (h worktreeHandlers) register(r *router) {
-	route(r, api.ReadDiff, toRead, h.readDiff)
 	route(r, api.PreviewRemoval, toRead, h.previewRemoval)
 	route(r, api.ListWorktrees, toRead, asFileOperation(h.operations, h.list))
 	route(r, api.RemoveWorktree, toManage, asFileOperation(h.operations, h.removeWorktree))
@@ -144,32 +142,4 @@ func (h worktreeHandlers) list(ctx context.Context, c *caller, _ rpc.None) ([]ap
 		all = append(all, h.describe(ctx, t))
 	}
 	return inScope(c, all, func(w api.Worktree) string { return w.Project })
-}
-
-func (h worktreeHandlers) readDiff(ctx context.Context, c *caller, name string) (api.Diff, error) {
-	return withAgent(c, name, func(a *agent.Agent) (api.Diff, error) {
-		info := a.Info()
-		tree, err := h.manager(c.hello.Env).At(info.Dir)
-		if err != nil {
-			return api.Diff{}, err
-		}
-		var described *api.Worktree
-		if tree != nil {
-			info.Base = tree.Fork(ctx)
-			described = new(h.describe(ctx, *tree))
-		}
-		diff, err := worktree.Diff(ctx, info.Dir, info.Base)
-		if err != nil {
-			return api.Diff{}, err
-		}
-		diff.Worktree = described
-		diff.SharedWith = []string{}
-		for _, other := range agentsIn(h.fleet, diff.Dir) {
-			// It may be in another checkout that is nested in this one.
-			if top, _ := (git.Repo{Dir: other.Info().Dir}).Top(ctx); other != a && top == diff.Dir {
-				diff.SharedWith = append(diff.SharedWith, other.Info().Name)
-			}
-		}
-		return diff, nil
-	})
 }

@@ -43,6 +43,9 @@ func (*model) Qualify(name string) string { return textfmt.VisibleLine(name) }
 // ReadOnlyReason implements panel.Host.
 func (m *model) ReadOnlyReason() string { return m.currentHost().ReadOnlyReason() }
 
+// Remote implements panel.Host.
+func (m *model) Remote() bool { return m.currentHost().Remote() }
+
 // Close implements panel.Host.
 func (m *model) Close(p panel.Panel) {
 	if m.panel == p {

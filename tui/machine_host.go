@@ -74,6 +74,9 @@ func (s machineHost) ReadOnlyReason() string {
 	return ""
 }
 
+// Remote implements panel.Host.
+func (s machineHost) Remote() bool { return s.machine.Name() != "" || s.options.Name != "" }
+
 // currentProject returns the project that a new agent goes into.
 func (s machineHost) currentProject() api.Project {
 	id := s.scope

@@ -17,6 +17,7 @@ import (
 	"conduit/tui/machines"
 	"conduit/tui/paint"
 	"conduit/tui/panel"
+	"conduit/tui/panel/diff"
 	"conduit/tui/panel/gate"
 	"conduit/tui/panel/newagent"
 	"conduit/tui/view"
@@ -44,6 +45,7 @@ type model struct {
 	starts       agentStarts
 	// memories are what the new-agent dialog remembers, for each machine.
 	memories map[*machines.Machine]*newagent.Memory
+	landings diff.Landings
 
 	// What is over and beside the panes.
 	panel  panel.Panel

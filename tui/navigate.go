@@ -67,7 +67,7 @@ func (m *model) openScrollback() tea.Cmd {
 }
 
 func (m *model) showDiff(agent api.Agent) (load tea.Cmd) {
-	m.panel, load = diff.New(m.currentHost(), agent)
+	m.panel, load = diff.New(m.currentHost(), agent, &m.landings)
 	return load
 }
 

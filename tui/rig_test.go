@@ -48,6 +48,7 @@ type rig struct {
 	// turnLists has the agent of each request for turns, and rewinds each rewind or dry run.
 	turnLists []string
 	rewinds   []api.RewindRequest
+	review    reviewServer
 	// turns, if set, replaces the usual history.
 	turns    []api.Turn
 	messages []api.Message
@@ -153,6 +154,7 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 		record(r, &r.ended, id)
 		return api.Agent{}, nil
 	})
+	reviewRoutes(mux)
 	teamRoutes(mux)
 	historyRoutes(mux)
 	flagRoutes(mux)

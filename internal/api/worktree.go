@@ -13,8 +13,6 @@ import (
 // Methods on an agent's work. A worktree is named by an agent that is in it, by
 // its branch or by its directory.
 const (
-	// ReadDiff returns what has changed in an agent's checkout since its base.
-	ReadDiff      rpc.Method[string, Diff]         = "worktree.diff"
 	ListWorktrees rpc.Method[rpc.None, []Worktree] = "worktree.list"
 	MergeWorktree rpc.Method[Merge, Merged]        = "worktree.merge"
 	// RemoveWorktree deletes a checkout and its branch, and forgets its agent.
@@ -201,6 +199,10 @@ type Diff struct {
 	Files      []FileDiff `json:"files"`
 	// Unlisted counts untracked files that are past the limit of Files.
 	Unlisted int `json:"unlisted,omitempty"`
+	// CommentsSent is when the person last sent the agent comments, if they have.
+	CommentsSent time.Time `json:"comments_sent,omitzero"`
+	// SinceComments means that Files are compared with how they were then, and not with Base.
+	SinceComments bool `json:"since_comments,omitempty"`
 }
 
 // Totals says how much has changed.
@@ -214,17 +216,25 @@ func (d Diff) Totals() string {
 
 // Caveats are what a reader must know so as not to be misled by the files.
 func (d Diff) Caveats() (caveats []string) {
-	others := d.SharedWith
-	if d.Worktree == nil {
-		others = append([]string{"you"}, others...)
-	}
-	if len(others) > 0 {
-		caveats = append(caveats, "The checkout is shared with "+strings.Join(others, ", ")+", so some changes may not be this agent's.")
+	if shared := d.SharedCaveat(); shared != "" {
+		caveats = append(caveats, shared)
 	}
 	if d.Unlisted > 0 {
 		caveats = append(caveats, "Not listed: "+textfmt.Count(d.Unlisted, "more untracked file")+".")
 	}
 	return caveats
+}
+
+// SharedCaveat is empty if the agent has the checkout to itself.
+func (d Diff) SharedCaveat() string {
+	others := d.SharedWith
+	if d.Worktree == nil {
+		others = append([]string{"you"}, others...)
+	}
+	if len(others) == 0 {
+		return ""
+	}
+	return "The checkout is shared with " + strings.Join(others, ", ") + ", so some changes may not be this agent's."
 }
 
 // Change is what happened to a file.

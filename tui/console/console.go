@@ -189,5 +189,7 @@ func (c *Console) Theme(settings config.Config, terminalIsDark bool) draw.Theme 
 		return draw.PlainTheme()
 	}
 	chosen := settings.UI.Theme
-	return draw.NewTheme(chosen == config.ThemeDark || chosen != config.ThemeLight && terminalIsDark)
+	theme := draw.NewTheme(chosen == config.ThemeDark || chosen != config.ThemeLight && terminalIsDark)
+	theme.Profile = c.Profile
+	return theme
 }

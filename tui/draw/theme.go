@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"conduit/internal/textfmt"
 	"conduit/tui/keymap"
@@ -20,6 +21,9 @@ type Theme struct {
 	Selected lipgloss.Style
 	// Plain is set when there is no colour, so that shape has to show focus.
 	Plain bool
+	// Dark is set for a dark terminal, and Profile is how many colours it has.
+	Dark    bool
+	Profile colorprofile.Profile
 }
 
 // NewTheme returns the theme for a dark or a light terminal.
@@ -30,6 +34,7 @@ func NewTheme(dark bool) Theme {
 	}
 	strong := lipgloss.NewStyle().Bold(true)
 	return Theme{
+		Dark:     dark,
 		Strong:   strong,
 		Muted:    color("#666c7a", "#8b92a5"),
 		Border:   color("#b4b9c4", "#4b5163"),

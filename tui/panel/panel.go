@@ -84,6 +84,8 @@ type Host interface {
 	Copy(text string) tea.Cmd
 	// ReadOnlyReason says why nothing can be changed from here, or returns "".
 	ReadOnlyReason() string
+	// Remote reports whether the server, and so its files, are on another machine.
+	Remote() bool
 	// ExecProcess gives the terminal to a program until it exits.
 	ExecProcess(program *exec.Cmd, then func(error) tea.Cmd) tea.Cmd
 }

@@ -22,8 +22,8 @@ import (
 	"conduit/workspace/project"
 )
 
-// operation is a rewind, a redo or an undo that is under way. It is stored before its first
-// write, so that the next server finishes one that a kill has cut short.
+// operation is a rewind, a redo, an undo or a replacement that is under way. It is stored
+// before its first write, so that the next server finishes one that a kill has cut short.
 type operation struct {
 	ID    string    `json:"id"`
 	Since time.Time `json:"since"`
@@ -94,9 +94,9 @@ func (c *checkout) finish(ctx context.Context, op operation) (failed []revert.Sk
 	for _, w := range c.windows {
 		c.adoptInExtras(ctx, w)
 	}
-	if op.SaveID == "" {
+	if op.AgentID != "" {
 		err = c.project.logRewind(op)
-	} else if len(op.Skipped) == 0 {
+	} else if op.SaveID != "" && len(op.Skipped) == 0 {
 		err = c.project.save(op.SaveID).MarkUndone()
 	}
 	c.project.history.deps.FilesChanged(c.root)

@@ -9,6 +9,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/store"
+	"conduit/workspace/worktree"
 )
 
 // unsentLabel marks, in the chat, the comments of an agent that was removed before it got them.
@@ -16,6 +17,11 @@ const unsentLabel = "unsent review"
 
 func (t *Team) review(projectID, agentID string) store.Doc[[]commentRecord] {
 	return store.Doc[[]commentRecord](t.state(projectID, "reviews", agentID+".json"))
+}
+
+// Baseline is how an agent's changed files stood when it was last sent comments.
+func (t *Team) Baseline(projectID, agentID string) store.Doc[worktree.Baseline] {
+	return store.Doc[worktree.Baseline](t.state(projectID, "reviews", agentID+".baseline.json"))
 }
 
 // Comments returns the person's unsent comments on an agent's diff.
@@ -46,7 +52,7 @@ func (t *Team) ForgetComments(agent api.Agent, comments []api.Comment) {
 }
 
 // MoveReviewToChat puts the unsent comments of a removed agent where the person can
-// still read them. No agent gets them.
+// still read them, and deletes its baseline. No agent gets them.
 func (t *Team) MoveReviewToChat(projectID, agentID, agentName string) error {
 	file := t.review(projectID, agentID)
 	comments, err := file.Load()
@@ -61,7 +67,7 @@ func (t *Team) MoveReviewToChat(projectID, agentID, agentName string) error {
 		}
 		t.Record(projectID, api.ActivityWarning, agentName, "was removed with "+textfmt.Count(len(comments), "unsent comment")+", which the chat now has")
 	}
-	return file.Remove()
+	return cmp.Or(file.Remove(), t.Baseline(projectID, agentID).Remove())
 }
 
 // ReviewText words comments as one message. It quotes the line of each, as the numbers

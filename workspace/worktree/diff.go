@@ -22,11 +22,15 @@ const (
 	maxUntracked = 1000
 )
 
-const tooLarge = "over 1 MB, not shown"
+// The notes of those files.
+const (
+	tooLarge     = "over 1 MB, not shown"
+	pastMaxPatch = "not shown, as the diff is over 4 MB"
+)
 
 // Diff compares the checkout that contains dir, untracked files included, with the
-// commit base. With no base every file is new.
-func Diff(ctx context.Context, dir, base string) (api.Diff, error) {
+// commit base. With no base every file is new. Each change has so many lines around it.
+func Diff(ctx context.Context, dir, base string, around int) (api.Diff, error) {
 	if err := project.CheckDir(dir); err != nil {
 		return api.Diff{}, err
 	}
@@ -44,7 +48,7 @@ func Diff(ctx context.Context, dir, base string) (api.Diff, error) {
 	}
 	listed := status.Untracked[:min(len(status.Untracked), maxUntracked)]
 	readable, unread := splitUntracked(top, listed)
-	files, err := compare(ctx, repo, base, readable)
+	files, err := compare(ctx, repo, base, readable, around)
 	if err != nil {
 		return api.Diff{}, err
 	}
@@ -93,7 +97,7 @@ func setStages(files []api.FileDiff, status git.Status) {
 
 // compare runs one diff, on a copy of the index to which the untracked files are
 // added, so that a file that was moved without git is seen as renamed.
-func compare(ctx context.Context, repo git.Repo, base string, untracked []string) ([]api.FileDiff, error) {
+func compare(ctx context.Context, repo git.Repo, base string, untracked []string, around int) ([]api.FileDiff, error) {
 	scratch, err := os.MkdirTemp("", "conduit-diff-")
 	if err != nil {
 		return nil, err
@@ -113,7 +117,7 @@ func compare(ctx context.Context, repo git.Repo, base string, untracked []string
 		}
 	}
 	repo.Limit = maxPatch
-	out, err := repo.Run(ctx, "diff", "-z", "--raw", "--numstat", "--patch", "--unified=3", "--find-renames", "--submodule=short", base, "--")
+	out, err := repo.Run(ctx, "diff", "-z", "--raw", "--numstat", "--patch", fmt.Sprint("--unified=", around), "--find-renames", "--submodule=short", base, "--")
 	cut := errors.Is(err, git.ErrTooLong)
 	if err != nil && !cut {
 		return nil, err

@@ -40,13 +40,20 @@ func parseDiff(out string, cut bool, isLarge func(path string) bool) ([]api.File
 		case binary:
 			f.Note = "binary"
 		case i >= len(patches):
-			f.Note = "not shown, as the diff is over 4 MB"
+			f.Note = pastMaxPatch
 		default:
 			f.Hunks = patches[i]
 		}
 	}
 	return files, nil
 }
+
+// Modes of files, as git writes them.
+const (
+	fileMode       = "100644"
+	executableMode = "100755"
+	linkMode       = "120000"
+)
 
 // readRaw reads ":OLDMODE NEWMODE OLDHASH NEWHASH STATUS" and the paths after it.
 func readRaw(next func() string) api.FileDiff {
@@ -62,14 +69,18 @@ func readRaw(next func() string) api.FileDiff {
 		f.From = f.Path
 		f.Path = next()
 	}
-	const link = "120000"
-	switch before, after := words[0], words[1]; {
-	case before != after && before != absent && after != absent:
-		f.Note = "mode " + before + " → " + after
-	case after == link:
-		f.Note = "a symbolic link"
-	}
+	f.Note = modeNote(words[0], words[1])
 	return f
+}
+
+func modeNote(before, after string) string {
+	switch {
+	case before != after && before != absent && after != absent:
+		return "mode " + before + " → " + after
+	case after == linkMode:
+		return "a symbolic link"
+	}
+	return ""
 }
 
 // readCounts reads "ADDED\tREMOVED\tPATH". For a rename PATH is empty, and two follow.

@@ -110,7 +110,7 @@ func TestDiffShowsEveryStageAndChangesNothing(t *testing.T) {
 	f.write(f.repo, ".env", "ignored\n")
 	status := f.runGit(f.repo, "status", "--short")
 
-	diff, err := Diff(t.Context(), f.repo, base)
+	diff, err := Diff(t.Context(), f.repo, base, api.UsualContext)
 	f.check(err)
 	var got []string
 	for _, file := range diff.Files {
@@ -136,7 +136,7 @@ func TestDiffShowsEveryStageAndChangesNothing(t *testing.T) {
 func TestDiffSeesRenameMadeWithoutGit(t *testing.T) {
 	f := newFixture(t)
 	f.check(os.Rename(filepath.Join(f.repo, "a.txt"), filepath.Join(f.repo, "b.txt")))
-	diff, err := Diff(t.Context(), f.repo, "HEAD")
+	diff, err := Diff(t.Context(), f.repo, "HEAD", api.UsualContext)
 	f.check(err)
 	if len(diff.Files) != 1 || diff.Files[0].Title() != "a.txt → b.txt" {
 		t.Errorf("the files are %+v", diff.Files)

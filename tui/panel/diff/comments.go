@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -15,7 +16,7 @@ import (
 )
 
 func find(comments []api.Comment, at api.DiffPlace) int {
-	return slices.IndexFunc(comments, func(c api.Comment) bool { return c.DiffPlace == at })
+	return slices.IndexFunc(comments, func(c api.Comment) bool { return samePlace(c.DiffPlace, at) })
 }
 
 // loadComments fetches the comments that were written before the panel opened.
@@ -37,16 +38,13 @@ func (p *Panel) loadComments() tea.Cmd {
 }
 
 func (p *Panel) beginComment() {
-	if len(p.view.rows) == 0 {
-		return
-	}
-	if why := p.host.ReadOnlyReason(); why != "" {
-		p.host.Notify(why)
+	if len(p.view.rows) == 0 || !p.requireWritable() {
 		return
 	}
 	p.commentAt = p.view.current().DiffPlace
 	p.field = widget.NewProseField("Comment  ", "on "+textfmt.VisibleLine(p.commentAt.Where()))
 	if i := find(p.view.comments, p.commentAt); i >= 0 {
+		p.commentAt = p.view.comments[i].DiffPlace
 		p.field.SetValue(p.view.comments[i].Text)
 		p.field.Placeholder = "leave it empty to delete it"
 	}
@@ -55,11 +53,9 @@ func (p *Panel) beginComment() {
 func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 	switch widget.Action(p.host.Keys(), msg) {
 	case widget.Accept:
-		if why := p.host.ReadOnlyReason(); why != "" {
-			p.host.Notify(why) // the text stays in the field until it can be stored
-			return nil
+		if p.requireWritable() { // or else the text stays in the field until it can be stored
+			return p.saveComment()
 		}
-		return p.saveComment()
 	case widget.Cancel:
 		p.field = nil
 	default:
@@ -86,6 +82,10 @@ func (p *Panel) saveComment() tea.Cmd {
 
 // OnClose implements panel.CloseListener. It keeps a comment that was half written.
 func (p *Panel) OnClose() tea.Cmd {
+	p.closed = true
+	if p.landing.panel == p {
+		p.landing.panel = nil
+	}
 	if p.field == nil || strings.TrimSpace(p.field.Value()) == "" {
 		return nil
 	}
@@ -106,6 +106,10 @@ func (p *Panel) send() tea.Cmd {
 			p.host.Notify("Sent " + count + " to " + p.agent.Name + ".")
 		} else {
 			p.host.Notify("Queued " + count + ": " + delivery.Waiting + ".")
+		}
+		p.view.diff.CommentsSent = time.Now()
+		if p.query.SinceComments {
+			return p.reload()
 		}
 		return nil
 	})

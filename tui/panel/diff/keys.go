@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/api"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
 )
@@ -28,6 +31,17 @@ const (
 	remove       keymap.Action = "diff-remove"
 	reload       keymap.Action = "diff-reload"
 	leave        keymap.Action = "diff-close"
+
+	search        keymap.Action = "diff-search"
+	previousMatch keymap.Action = "diff-previous-match"
+	moreContext   keymap.Action = "diff-more-context"
+	lessContext   keymap.Action = "diff-less-context"
+	sinceComments keymap.Action = "diff-since-comments"
+	edit          keymap.Action = "diff-edit"
+	revertFile    keymap.Action = "diff-revert"
+	showCheck     keymap.Action = "diff-check"
+	skipCheck     keymap.Action = "diff-no-check"
+	pullRequest   keymap.Action = "diff-pull-request"
 )
 
 // Keys are the panel's default keys.
@@ -43,31 +57,63 @@ var Keys = keymap.Section{Title: "In a diff", Mode: inDiff, Bindings: []keymap.B
 	keymap.Bind(nextHunk, "]", "next or previous hunk", ""),
 	keymap.Bind(previousHunk, "[", "next or previous hunk", ""),
 	keymap.Bind(listFiles, "tab", "the list of files", ""),
+	keymap.Bind(search, "/", "search; the keys for files then go to matches", ""),
+	keymap.Bind(previousMatch, "N", "previous match", ""),
+	keymap.Bind(moreContext, "+ =", "more or less context", ""),
+	keymap.Bind(lessContext, "-", "more or less context", ""),
+	keymap.Bind(sinceComments, "v", "only what is new since your comments", ""),
 	keymap.Bind(addComment, "c enter", "comment on the line", ""),
 	keymap.Bind(sendComments, "s", "send the comments", ""),
+	keymap.Bind(edit, "e", "edit the file; when asked, the message", ""),
+	keymap.Bind(revertFile, "R", "revert the file, after asking", ""),
+	keymap.Bind(showCheck, "C", "the check's output", ""),
 	keymap.Bind(merge, "m", "merge or squash, after asking", ""),
 	keymap.Bind(squash, "M", "merge or squash, after asking", ""),
+	keymap.Bind(skipCheck, "u", "when asked: merge without the check", ""),
+	keymap.Bind(pullRequest, "P", "open a pull request, after asking", ""),
 	keymap.Bind(remove, "x", "remove the worktree, after asking", ""),
 	keymap.Bind(reload, "r", "read it again", ""),
-	keymap.Bind(leave, "q esc", "close", ""),
+	keymap.Bind(leave, "q esc", "end a search, or close", ""),
 }}
 
 func (p *Panel) perform(action keymap.Action) tea.Cmd {
+	calling := []keymap.Action{sendComments, edit, revertFile, showCheck, merge, squash, pullRequest, remove}
+	if p.busy != "" && slices.Contains(calling, action) {
+		p.pending = action
+		return nil
+	}
 	switch action {
 	case listFiles:
 		p.view.listing = !p.view.listing
+	case search:
+		p.beginSearch()
+	case moreContext:
+		return p.stepContext(1)
+	case lessContext:
+		return p.stepContext(-1)
+	case sinceComments:
+		return p.toggleSinceComments()
 	case addComment:
 		p.beginComment()
 	case sendComments:
 		return p.send()
+	case edit:
+		return p.edit()
+	case revertFile:
+		return p.askToRevert()
+	case showCheck:
+		return p.showCheck()
 	case merge, squash:
-		return p.reloadThen(func() { p.askToMerge(action == squash) })
+		return p.askToLand(func(w *api.Worktree) *landingDialog { return p.mergeQuestion(w, action == squash) })
+	case pullRequest:
+		return p.askToLand(p.pullRequestQuestion)
 	case remove:
 		return p.askToRemove()
 	case reload:
-		return p.reloadThen(func() {})
+		p.done = ""
+		return p.reload()
 	case leave:
-		p.close()
+		p.back()
 	default:
 		p.view.move(action)
 	}
@@ -78,23 +124,42 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
 	switch {
-	case p.question != nil:
-		return p.question.Hints()
+	case p.dialog != nil:
+		return p.dialog.Hints()
 	case p.field != nil:
 		return []keymap.Hint{keys.Hint(widget.Accept, "keep"), keys.Hint(widget.Cancel, "cancel")}
+	case p.search != nil:
+		return []keymap.Hint{keys.Hint(widget.Accept, "search"), keys.Hint(widget.Cancel, "cancel")}
 	case p.view.listing:
 		return []keymap.Hint{keys.Pair(up, down, "choose"), keys.Hint(listFiles, "its lines"), keys.Hint(leave, "close")}
 	}
 	var hints []keymap.Hint
-	if len(p.view.comments) > 0 {
-		hints = append(hints, keys.Hint(sendComments, "send"))
+	offer := func(applies bool, more ...keymap.Hint) {
+		if applies {
+			hints = append(hints, more...)
+		}
 	}
-	if len(p.view.rows) > 0 {
-		hints = append(hints, keys.Hint(addComment, "comment"), keys.Hint(listFiles, "files"))
+	d := p.view.diff
+	searching, hasRows, failed := p.view.pattern != nil, len(p.view.rows) > 0, p.landing.failure != nil
+	check := p.latest().Check
+	urgent := failed || check == api.CheckFailed
+	offer(searching, keys.Pair(nextFile, previousMatch, "match"))
+	offer(len(p.view.comments) > 0, keys.Hint(sendComments, "send"))
+	offer(urgent, keys.Hint(showCheck, "check"))
+	offer(d.SinceComments, keys.Hint(sinceComments, "all"))
+	offer(!d.SinceComments && !d.CommentsSent.IsZero(), keys.Hint(sinceComments, "since comments"))
+	offer(hasRows, keys.Hint(addComment, "comment"), keys.Hint(listFiles, "files"))
+	offer(d.Worktree != nil, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(pullRequest, "PR"), keys.Hint(remove, "remove"))
+	offer(hasRows, keys.Hint(search, "search"), keys.Hint(edit, "edit"), keys.Hint(revertFile, "revert"), keys.Pair(moreContext, lessContext, "context"))
+	offer(hasRows && !searching, FileHint(keys))
+	offer(hasRows, keys.Pair(nextHunk, previousHunk, "hunk"))
+	offer(!urgent && check != "", keys.Hint(showCheck, "check"))
+	hints = append(hints, keys.Hint(reload, "reload"))
+	switch {
+	case searching:
+		return append(hints, keys.Hint(leave, "end search"))
+	case failed:
+		return append(hints, keys.Hint(leave, "dismiss"))
 	}
-	if p.view.diff.Worktree != nil {
-		hints = append(hints, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(remove, "remove"))
-	}
-	return append(hints, FileHint(keys), keys.Pair(nextHunk, previousHunk, "hunk"),
-		keys.Hint(reload, "reload"), keys.Hint(leave, "close"))
+	return append(hints, keys.Hint(leave, "close"))
 }

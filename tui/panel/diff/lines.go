@@ -1,14 +1,13 @@
 package diff
 
 import (
-	"fmt"
+	"image/color"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/internal/api"
-	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 )
 
@@ -19,6 +18,10 @@ func (v *View) Draw(c draw.Canvas) {
 		return
 	}
 	text := TextArea(c)
+	if shape := (shape{text.Area.Size(), c.Theme.Dark}); shape != v.shape {
+		v.shape = shape
+		v.rendered = nil
+	}
 	v.top = min(max(v.top, v.highestTop(text, v.cursor)), v.cursor, v.highestTop(text, len(v.rows)-1))
 	y := 0
 	if r := v.rows[v.top]; r.kind != fileRow && r.kind != introRow && r.file < len(v.diff.Files) {
@@ -26,12 +29,14 @@ func (v *View) Draw(c draw.Canvas) {
 		y++
 	}
 	for i := v.top; i < len(v.rows) && y < c.Height(); i++ {
-		lines := v.render(text, v.rows[i])
+		lines := v.lines(text, i)
 		text.Rows(y, len(lines)).Lines(lines)
 		area := c.Rows(y, len(lines))
 		if i == v.cursor && !v.listing {
 			area.Put(0, 0, c.Theme.Accent.Render("▸"))
-			area.Highlight()
+			fillBehind(area, c.Theme.Selected.GetBackground(), uv.AttrBold)
+		} else if r := v.rows[i]; r.kind == codeRow {
+			fillBehind(area, codeLook(c.Theme, r.Line[0]).tint, 0)
 		}
 		area.OnClick(func() tea.Cmd {
 			if !v.locked {
@@ -45,6 +50,16 @@ func (v *View) Draw(c draw.Canvas) {
 	}
 }
 
+// fillBehind is Canvas.Highlight for a row whose changed words keep their own background.
+func fillBehind(c draw.Canvas, background color.Color, attrs uint8) {
+	c.Restyle(func(s *uv.Style) {
+		s.Attrs |= attrs
+		if s.Bg == nil && !c.Theme.Plain {
+			s.Bg = background
+		}
+	})
+}
+
 // TextArea is the part of c that a View fills with text, beside its cursor.
 func TextArea(c draw.Canvas) draw.Canvas { return c.Sub(2, 0, c.Width()-3, c.Height()) }
 
@@ -52,7 +67,7 @@ func TextArea(c draw.Canvas) draw.Canvas { return c.Sub(2, 0, c.Width()-3, c.Hei
 func (v *View) highestTop(c draw.Canvas, bottom int) int {
 	room := c.Height() - 1 // the file's name may need one
 	for i := bottom; i >= 0; i-- {
-		room -= len(v.render(c, v.rows[i]))
+		room -= len(v.lines(c, i))
 		if room < 0 {
 			return min(i+1, bottom)
 		}
@@ -69,52 +84,4 @@ func heading(c draw.Canvas, f api.FileDiff) string {
 	name := ChangeLetter(t, f.Change) + " " + t.Strong.Render(draw.FitEnd(f.Title(), c.Width()-3-draw.Width(stage)))
 	rule := strings.Repeat("─", max(c.Width()-draw.Width(name+stage)-2, 0))
 	return draw.Join(" ", name, t.Border.Render(rule), stage)
-}
-
-// render wraps a row to the canvas's width, and to no more than its height.
-func (v *View) render(c draw.Canvas, r row) []string {
-	if r.kind == introRow {
-		return []string{r.text}
-	}
-	t := c.Theme
-	margin := strings.Repeat(" ", v.digits+1)
-	width := max(c.Width()-len(margin)-2, 1)
-	most := max(c.Height()-1, 1)
-	tab := "    "
-	if width < 60 {
-		tab = "  "
-	}
-	const bytesPerCell = 8 // ample, and spares wrapping the whole of a minified file
-	text := textfmt.VisibleCode(r.text[:min(len(r.text), (most+1)*width*bytesPerCell)], tab)
-	text = strings.ReplaceAll(text, "\n", " ↵ ")
-
-	style := t.Muted
-	gutter := margin + "  "
-	rest := margin + "  "
-	switch r.kind {
-	case fileRow:
-		return []string{heading(c, v.diff.Files[r.file])}
-	case hunkRow:
-		return []string{t.Accent.Render(text)}
-	case commentRow:
-		style = t.Warn
-		gutter = margin + t.Warn.Render("┃ ")
-		rest = gutter
-	case codeRow:
-		style = t.Text
-		switch r.Line[0] {
-		case '+':
-			style = t.Good
-		case '-':
-			style = t.Bad
-		}
-		gutter = t.Muted.Render(fmt.Sprintf("%*d ", v.digits, r.Number)) + style.Render(r.Line[:1]) + " "
-		rest = margin + t.Muted.Render("↪ ")
-	}
-	lines := draw.Clip(strings.Split(ansi.Wrap(text, width, ".,("), "\n"), most, width)
-	for i, line := range lines {
-		lines[i] = gutter + style.Render(line)
-		gutter = rest
-	}
-	return lines
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -27,6 +28,14 @@ type View struct {
 	listing bool
 	// locked keeps a click from moving the cursor.
 	locked bool
+
+	// pattern is set during a search, and matches indexes the rows that it is in.
+	pattern *regexp.Regexp
+	matches []int
+
+	// rendered has the lines of the rows that were lately drawn, for one shape.
+	rendered map[int][]string
+	shape    shape
 }
 
 // Line is a row of text above the first file.
@@ -39,24 +48,33 @@ type Line struct {
 	Anchor string
 }
 
-// Show replaces the diff. The cursor stays on its line, or else in its file.
+// Show replaces the diff. The cursor stays on its line, or else as near to it as it can.
 func (v *View) Show(diff api.Diff) {
 	was := v.current()
+	above := v.cursor - v.top
 	v.diff = diff
 	v.layOut()
 	if was.kind == introRow {
 		return
 	}
-	rows := v.rows[len(v.intro):]
-	at := slices.IndexFunc(rows, func(r row) bool { return r.DiffPlace == was.DiffPlace })
-	if at < 0 {
-		at = slices.IndexFunc(rows, func(r row) bool { return r.Path == was.Path })
+	v.moveTo(v.nearest(was))
+	v.top = v.cursor - above
+}
+
+// nearest returns the row that best stands for one of an earlier diff, or else 0.
+func (v *View) nearest(was row) (at int) {
+	passed := false
+	for i, r := range v.rows {
+		switch {
+		case r.kind == introRow || r.Path != was.Path:
+		case was.Line != "" && samePlace(r.DiffPlace, was.DiffPlace):
+			return i
+		case !passed:
+			at = i
+			passed = r.newNumber >= was.newNumber
+		}
 	}
-	if at >= 0 {
-		at += len(v.intro)
-	}
-	v.top += at - v.cursor
-	v.moveTo(at)
+	return at
 }
 
 // SetIntro replaces the rows above the first file. A cursor in the diff stays on its line.
@@ -107,6 +125,14 @@ func (v *View) Navigate(keys *keymap.Map, msg tea.Msg) {
 }
 
 func (v *View) move(action keymap.Action) {
+	if v.pattern != nil && action == nextFile {
+		v.goToMatch(v.cursor+1, 1)
+		return
+	}
+	if v.pattern != nil && (action == previousFile || action == previousMatch) {
+		v.goToMatch(v.cursor-1, -1)
+		return
+	}
 	switch action {
 	case down:
 		v.step(1)

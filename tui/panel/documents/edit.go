@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +15,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/tui/client"
+	"conduit/tui/panel"
 )
 
 // draft is a page's copy on this machine.
@@ -76,14 +76,8 @@ func newDraft(page, text string) (*draft, error) {
 	return &draft{page: page, file: file.Name(), base: text}, nil
 }
 
-// openEditor runs the editor through the shell, as git does, so that it may have
-// arguments. The trap keeps that shell waiting through a Ctrl+C that the editor survives.
 func (p *Panel) openEditor(d *draft) tea.Cmd {
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	return p.host.ExecProcess(exec.Command("/bin/sh", "-c", "trap : INT QUIT; "+editor+` "$@"`, "sh", d.file), func(failure error) tea.Cmd {
-		if failure != nil {
-			failure = fmt.Errorf("the editor, %s, failed (%w); check $VISUAL and $EDITOR", editor, failure)
-		}
+	return panel.Edit(p.host, d.file, 0, func(failure error) tea.Cmd {
 		text, err := os.ReadFile(d.file)
 		switch {
 		case err == nil && string(text) == d.base, errors.Is(err, fs.ErrNotExist):

@@ -183,7 +183,7 @@ func (p *Panel) typeQuery(msg tea.Msg) {
 	switch widget.Action(p.host.Keys(), msg) {
 	case widget.Accept:
 		if words := p.query.Value(); words != "" {
-			p.pattern = literal(words)
+			p.pattern = widget.SearchPattern(words)
 			p.matches = p.text.find(p.pattern, 0, len(p.text))
 		}
 		p.query = nil

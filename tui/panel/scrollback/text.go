@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -50,15 +49,6 @@ func (t text) cut(s span) string {
 		}
 	}
 	return b.String()
-}
-
-// literal matches words as they are; in any case, unless one is a capital.
-func literal(words string) *regexp.Regexp {
-	flags := "(?i)"
-	if strings.ContainsFunc(words, unicode.IsUpper) {
-		flags = ""
-	}
-	return regexp.MustCompile(flags + regexp.QuoteMeta(words))
 }
 
 // find returns the matches in the lines that start from row y up to row end. A

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"testing"
+
+	"conduit/tui/widget"
 )
 
 var sample = text{
@@ -25,7 +27,7 @@ func TestFind(t *testing.T) {
 		"(a+)":  "[{{6 2} {10 2}}]",
 		"hereE": "[]",
 	} {
-		if got := fmt.Sprint(sample.find(literal(words), 0, len(sample))); got != want {
+		if got := fmt.Sprint(sample.find(widget.SearchPattern(words), 0, len(sample))); got != want {
 			t.Errorf("%q is at %s, want %s", words, got, want)
 		}
 	}

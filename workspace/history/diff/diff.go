@@ -23,7 +23,6 @@ const (
 	maxTotalBytes = 20_000_000
 	// maxShownBytes bounds the lines of one diff.
 	maxShownBytes = 4_000_000
-	contextLines  = 3
 )
 
 // File is one stretch of changes to a file, with nobody else's in between.
@@ -118,20 +117,27 @@ func (d *Differ) text(e *snapshot.Entry) (text, whyNot string) {
 }
 
 func (d *Differ) addHunks(f *api.FileDiff, before, after string) {
-	unified, _ := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), contextLines) // its own edits are valid
+	d.shown += CompareLines(f, before, after, api.UsualContext)
+	if d.shown > maxShownBytes {
+		f.Hunks = nil
+		f.Note = "not shown, as the diff is over 4 MB"
+	}
+}
+
+// CompareLines gives f its hunks and its counts, and returns the size of those hunks in bytes.
+func CompareLines(f *api.FileDiff, before, after string, context int) (size int) {
+	unified, _ := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), context) // its own edits are valid
 	for _, h := range unified.Hunks {
+		h.ToLine = h.FromLine + f.Added - f.Removed // udiff's own count misses the lines between two edits of a hunk
 		hunk, added, removed := hunkOf(h)
 		f.Hunks = append(f.Hunks, hunk)
 		f.Added += added
 		f.Removed += removed
 		for _, line := range hunk.Lines {
-			d.shown += len(line)
+			size += len(line)
 		}
 	}
-	if d.shown > maxShownBytes {
-		f.Hunks = nil
-		f.Note = "not shown, as the diff is over 4 MB"
-	}
+	return size
 }
 
 func hunkOf(h *udiff.Hunk) (hunk api.Hunk, added, removed int) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"conduit/internal/api"
 	"conduit/workspace/history/content"
 	"conduit/workspace/history/snapshot"
 )
@@ -30,5 +31,15 @@ func TestOfJoinsAFilesChangesAndLeavesOutWhatIsUnmade(t *testing.T) {
 	}})
 	if len(files) != 2 || files[0].Path != "a" || !slices.Equal(files[0].Hunks[0].Lines, []string{"-one", "+three"}) || files[1].Note != "binary" {
 		t.Errorf("the diff is %+v", files)
+	}
+}
+
+func TestCompareLinesNumbersAHunkThatFollowsOneOfTwoEdits(t *testing.T) {
+	const before = "a\nb\nc\nd\ne\nf\ng\nh\ni\n"
+	const after = "A\nb\nC\nC\nd\ne\nf\ng\nh\nI\n"
+	var f api.FileDiff
+	CompareLines(&f, before, after, 1)
+	if len(f.Hunks) != 2 || f.Hunks[1].Header != "@@ -8,2 +9,2 @@" {
+		t.Errorf("the hunks are %+v", f.Hunks)
 	}
 }
