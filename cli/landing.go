@@ -159,7 +159,7 @@ func (a *app) editMessage(ctx context.Context, name, given string) (string, erro
 	if err := errors.Join(err, file.Close()); err != nil {
 		return "", err
 	}
-	cmd := editor.Command(file.Name())
+	cmd := editor.Command(file.Name(), 0)
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr

@@ -16,11 +16,14 @@ func TestManualSettingsExamplesAreAccepted(t *testing.T) {
 	for _, page := range manual.Pages(t) {
 		for i, example := range page.Blocks("toml") {
 			t.Run(fmt.Sprint(path.Base(page.Path), "-", i+1), func(t *testing.T) {
-				if strings.HasPrefix(example, "[worktree]") {
+				switch table, _, _ := strings.Cut(example, "\n"); table {
+				case "[worktree]":
 					setsUpAWorktree(t, example)
-				} else if strings.HasPrefix(example, "[[pane]]") {
+				case "[[pane]]":
 					startsPanes(t, example)
-				} else {
+				case "[check]":
+					runsACheck(t, example)
+				default:
 					configures(t, example)
 				}
 			})
@@ -73,5 +76,16 @@ func startsPanes(t *testing.T, example string) {
 	s.Must("up")
 	if args := s.WaitLine("npm.args"); args != "run dev" {
 		t.Errorf("npm was given %q", args)
+	}
+}
+
+func runsACheck(t *testing.T, example string) {
+	s := harness.New(t)
+	install(s, "make", "#!/bin/sh\necho \"made $*\"\n")
+	s.Write(".conduit/project.toml", example)
+	s.Must("project", "trust", "--yes")
+	inWorktree(s, "alice")
+	if said := s.Must("check", "alice"); !strings.Contains(said, "made test") {
+		t.Errorf("the check said %q", said)
 	}
 }

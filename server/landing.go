@@ -26,8 +26,19 @@ type landingHandlers struct {
 }
 
 func (h landingHandlers) register(r *router) {
-	route(r, api.MergeWorktree, toManage, asFileOperation(h.worktrees.operations, h.merge))
+	route(r, api.MergeWorktree, toManage, outlastingDetach(asFileOperation(h.worktrees.operations, h.merge)))
 	route(r, api.OpenPullRequest, toManage, asFileOperation(h.worktrees.operations, h.openPullRequest))
+}
+
+// outlastingDetach lets a person leave the interface while a merge is checked. A command
+// that is interrupted still ends its own.
+func outlastingDetach[P, R any](handle handler[P, R]) handler[P, R] {
+	return func(ctx context.Context, c *caller, params P) (R, error) {
+		if c.terminal.Load() != nil {
+			ctx = context.WithoutCancel(ctx)
+		}
+		return handle(ctx, c, params)
+	}
 }
 
 // owner describes a worktree's agent, or the worktree alone if that is forgotten.

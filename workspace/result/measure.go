@@ -138,6 +138,9 @@ func (f *Follower) findConflicts(ctx context.Context, agents []api.Agent) {
 	names, files := map[string][]string{}, map[string][]string{}
 	for i, a := range workers {
 		for _, b := range workers[:i] {
+			if a.Group != "" && a.Group == b.Group {
+				continue // only one of them is to land
+			}
 			pair := [2]string{f.states[a.ID].Commit, f.states[b.ID].Commit}
 			conflicts, isKnown := known[pair]
 			if !isKnown {

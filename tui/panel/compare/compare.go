@@ -122,7 +122,7 @@ func (p *Panel) readFiles(c *column) tea.Cmd {
 	}
 	c.reading = true
 	c.readAt = now
-	return client.Call(p.host.Server(), api.ReadDiff, c.agent.ID, func(diff api.Diff, err error) tea.Cmd {
+	return client.Call(p.host.Server(), api.ReadDiff, api.DiffQuery{Agent: c.agent.ID}, func(diff api.Diff, err error) tea.Cmd {
 		c.reading = false
 		c.err = err
 		if err == nil {
