@@ -1,4 +1,4 @@
-package panel
+package editor
 
 import (
 	"strings"
@@ -12,7 +12,7 @@ func TestEditorIsGivenTheLineInItsOwnWay(t *testing.T) {
 		"hx":                          "/a b.go:7",
 		"/home/me/code/bin/my-editor": "+7|/a b.go",
 	} {
-		if got := strings.Join(editorArguments(editor, "/a b.go", 7), "|"); got != want {
+		if got := strings.Join(arguments(editor, "/a b.go", 7), "|"); got != want {
 			t.Errorf("%s is given %s, want %s", editor, got, want)
 		}
 	}
