@@ -26,6 +26,10 @@ type Suggestion struct {
 
 // Suggest is Learn for a suggestion, which also joins the workflow's legacy list.
 func (tx *Tx) Suggest(idea Suggestion) (_ Item, added bool, err error) {
+	tag := string(ParseTag(idea.Type))
+	if tag != "" {
+		idea.Scope = cmp.Or(idea.Scope, Scopes[0]) // a change to the cards is about this workflow
+	}
 	if !slices.Contains(Scopes, idea.Scope) {
 		return Item{}, false, fmt.Errorf("--scope must be one of %s", strings.Join(Scopes, ", "))
 	}
@@ -43,10 +47,17 @@ func (tx *Tx) Suggest(idea Suggestion) (_ Item, added bool, err error) {
 	if err != nil {
 		return Item{}, false, err
 	}
-	item := Item{Source: FromAgent, SourceCard: idea.Step, Title: idea.Title, Detail: idea.detail()}
+	item := Item{Source: FromAgent, SourceCard: idea.Step, Tag: tag, Title: idea.Title, Detail: idea.detail()}
 	item, added, err = tx.learn(item, Insight{Type: idea.Type, Scope: idea.Scope})
-	if !added {
+	if err != nil {
 		return item, false, err
+	}
+	if !added {
+		// The same suggestion, made again with a type, gives that to the open insight.
+		if item.Status == Open && tag != "" {
+			tx.knowledge.Item(item.ID).Tag = tag
+		}
+		return item, false, nil
 	}
 	idea.Observed = 1
 	idea.Status = Open
@@ -65,4 +76,14 @@ func (s Suggestion) detail() string {
 		lines = append(lines, "Proposed: "+s.Proposed)
 	}
 	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), s.Title)
+}
+
+// ScopeOf returns the scope with which an insight was suggested, or else the first of [Scopes].
+func (w *Workflow) ScopeOf(item Item) string {
+	for _, entry := range w.Knowledge {
+		if idea, err := Decode[Suggestion]("", entry); err == nil && idea.Title == item.Title {
+			return cmp.Or(idea.Scope, Scopes[0])
+		}
+	}
+	return Scopes[0]
 }

@@ -12,10 +12,20 @@ import (
 
 const retiredInstruction = "This card is retired. Do no work: write a receipt that says it is retired."
 
+// newCard stands for the number of the card that a change adds, as in conductor-board.
+const newCard = "N"
+
 // proposal is a composer's reply.
 type proposal struct {
 	Changes   []change    `json:"changes"`
 	Dismissed []dismissal `json:"dismissed"`
+	// PassedOn are the insights that the first phase finds to be work for a later one.
+	PassedOn []referral `json:"passed_on,omitzero"`
+}
+
+type referral struct {
+	ID  string    `json:"id"`
+	Tag board.Tag `json:"tag"`
 }
 
 type dismissal struct {
@@ -27,6 +37,8 @@ type dismissal struct {
 type change struct {
 	Type         string   `json:"type"`
 	KnowledgeIDs []string `json:"knowledge_ids"`
+	// KnowledgeID is conductor-board's form for one insight. Reading moves it to KnowledgeIDs.
+	KnowledgeID string `json:"knowledge_id,omitzero"`
 	// Card is an index, or for add_card the new card.
 	Card           board.Raw `json:"card,omitzero"`
 	NewInstruction string    `json:"new_instruction,omitzero"`
@@ -45,7 +57,7 @@ type rewiring struct {
 	Self       []int     `json:"self,omitzero"`
 	Dependents []struct {
 		Card        board.Raw `json:"card"`
-		AddRequires []int     `json:"add_requires"`
+		AddRequires []board.Ref `json:"add_requires"`
 	} `json:"dependents,omitzero"`
 }
 
@@ -53,17 +65,26 @@ func (p *proposal) UnmarshalJSON(text []byte) error {
 	type fields proposal
 	read, err := board.Decode[fields]("the proposal", text)
 	*p = proposal(read)
+	for i, c := range p.Changes {
+		if c.KnowledgeID != "" {
+			p.Changes[i].KnowledgeIDs = append(c.KnowledgeIDs, c.KnowledgeID)
+			p.Changes[i].KnowledgeID = ""
+		}
+	}
+	for i, r := range p.PassedOn {
+		p.PassedOn[i].Tag = board.ParseTag(string(r.Tag))
+	}
 	return err
 }
 
 func (p proposal) Validate() error {
-	if p.Changes == nil && p.Dismissed == nil {
+	if p.Changes == nil && p.Dismissed == nil && p.PassedOn == nil {
 		return errors.New(`it has neither "changes" nor "dismissed"`)
 	}
 	return nil
 }
 
-// checkCoverage checks that each item is either carried out or dismissed, and no other.
+// checkCoverage checks that each item is either taken up or dismissed, and no other.
 func (p proposal) checkCoverage(items []board.Item) error {
 	var problems []error
 	var cited, dismissed, known []string
@@ -71,6 +92,12 @@ func (p proposal) checkCoverage(items []board.Item) error {
 		cited = append(cited, c.KnowledgeIDs...)
 		if len(c.KnowledgeIDs) == 0 {
 			problems = append(problems, fmt.Errorf("change %d has no knowledge_ids", i))
+		}
+	}
+	for _, r := range p.PassedOn {
+		cited = append(cited, r.ID)
+		if r.Tag == "" || r.Tag == board.TagEdit {
+			problems = append(problems, fmt.Errorf(`%s must be passed on with the tag "order", "add" or "remove"`, r.ID))
 		}
 	}
 	for _, d := range p.Dismissed {
@@ -152,7 +179,17 @@ func addCard(w *board.Workflow, c *change) error {
 		if err != nil {
 			return fmt.Errorf("a dependent's %w", err)
 		}
-		rewire(w, i, append([]int{c.Index}, dependent.AddRequires...), nil)
+		add := []int{c.Index}
+		for j, ref := range dependent.AddRequires {
+			if ref.Name == newCard {
+				ref = board.Ref{Index: c.Index}
+			} else if ref.Name != "" {
+				return fmt.Errorf(`"add_requires" takes numbers, not %q`, ref.Name)
+			}
+			dependent.AddRequires[j] = ref
+			add = append(add, ref.Index)
+		}
+		rewire(w, i, add, nil)
 	}
 	w.Steps = append(w.Steps, board.Card{Title: given.Title, Instruction: given.Instruction, Summary: cmp.Or(given.Summary, given.Title)})
 	rewire(w, c.Index, c.Requires.Self, nil)
@@ -200,3 +237,5 @@ func rewire(w *board.Workflow, card int, add, remove []int) (changed bool) {
 	w.Steps[card].Requires = refs
 	return changed
 }
+
+func (c change) cites(id string) bool { return slices.Contains(c.KnowledgeIDs, id) }

@@ -62,24 +62,44 @@ func sameJSON(a, b []board.Card) bool {
 }
 
 // recordOutcome records on an item what became of it.
-func (in *integration) recordOutcome(item *board.Item) (err error) {
+func (in *integration) recordOutcome(item *board.Item) error {
 	r := in.result
-	if i := slices.IndexFunc(r.Dismissed, func(d dismissal) bool { return d.ID == item.ID }); i >= 0 {
+	if tags := in.tags[item.ID]; item.Tag == "" && len(tags) == 1 && tags[0] != board.TagEdit {
+		item.Tag = string(tags[0])
+	}
+	if d := r.dismissal(item.ID); d != nil {
 		item.Status = board.Dismissed
 		item.DismissedIn = r.RunID
-		item.DismissedReason = r.Dismissed[i].Reason
+		item.DismissedReason = d.Reason
 		return nil
 	}
-	c := r.Changes[slices.IndexFunc(r.Changes, func(c change) bool { return slices.Contains(c.KnowledgeIDs, item.ID) })]
-	p := phases[phaseOf(*item)]
 	item.Status = board.Applied
 	item.AppliedIn = board.Nullable(r.RunID)
-	item.AppliedAs = board.Nullable(fmt.Sprintf(p.appliedAs, c.Index))
-	details := map[string]*board.Raw{"order": &item.AppliedOrder, "add": &item.AppliedCard, "remove": &item.AppliedRemove}
-	if detail := details[p.tag]; detail != nil {
-		*detail, err = board.Encode(c)
+	var errs []error
+	record := func(field *board.Raw, value any) {
+		text, err := board.Encode(value)
+		*field = text
+		errs = append(errs, err)
 	}
-	return err
+	for _, p := range phases {
+		i := slices.IndexFunc(r.Changes, func(c change) bool { return c.Type == p.changeType && c.cites(item.ID) })
+		if i < 0 {
+			continue
+		}
+		c := r.Changes[i]
+		item.AppliedAs = board.Nullable(fmt.Sprintf(p.appliedAs, c.Index))
+		switch p.tag {
+		case board.TagOrder:
+			record(&item.AppliedOrder, c.Requires)
+		case board.TagAdd:
+			record(&item.AppliedCard, c.Index)
+			record(&item.AppliedOrder, c.Requires)
+		case board.TagRemove:
+			record(&item.AppliedCard, c.Index)
+			record(&item.AppliedRemove, c)
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // cards brings cards.json into line with the new plan. A root without one gets none.

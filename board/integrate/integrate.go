@@ -50,10 +50,26 @@ type Result struct {
 // Handled counts the insights that were applied or dismissed.
 func (r Result) Handled() int { return len(r.Applied) + len(r.Dismissed) }
 
+func (r Result) dismissal(id string) *dismissal {
+	if i := slices.IndexFunc(r.Dismissed, func(d dismissal) bool { return d.ID == id }); i >= 0 {
+		return &r.Dismissed[i]
+	}
+	return nil
+}
+
+// halfApplied reports whether one phase has carried out an insight that another dismissed.
+func (r Result) halfApplied() bool {
+	return slices.ContainsFunc(r.Dismissed, func(d dismissal) bool {
+		return slices.ContainsFunc(r.Changes, func(c change) bool { return c.cites(d.ID) })
+	})
+}
+
 type integration struct {
 	Options
 	root          board.Root
 	open          []board.Item
+	// tags has the phases that each open insight goes to, by its id.
+	tags          map[string][]board.Tag
 	before, after *board.Workflow
 	result        Result
 }
@@ -99,12 +115,26 @@ func (in *integration) run(ctx context.Context, say shaping.Logger) error {
 	}
 	say.Printf("Integrating %s", insights)
 	in.after = in.before
+	in.tags = map[string][]board.Tag{}
+	for _, item := range in.open {
+		in.tags[item.ID] = item.Tags()
+	}
 	for i := range phases {
 		if err := stages[i].Do(func() (string, error) { return in.runPhase(ctx, stages[i], i) }); err != nil {
 			return err
 		}
 	}
+	if in.result.halfApplied() {
+		say.Printf("An insight was dismissed after a part of it was accepted; starting again without it")
+		in.result = Result{Dismissed: in.result.Dismissed}
+		return in.run(ctx, say)
+	}
 	return stages[len(phases)].Do(func() (string, error) {
+		for _, item := range in.open {
+			if in.result.dismissal(item.ID) == nil {
+				in.result.Applied = append(in.result.Applied, item.ID)
+			}
+		}
 		in.result.RunID = in.runID()
 		in.result.Summary = in.summarize(ctx)
 		if err := ctx.Err(); err != nil {
@@ -115,7 +145,9 @@ func (in *integration) run(ctx context.Context, say shaping.Logger) error {
 }
 
 func (in *integration) runPhase(ctx context.Context, s shaping.Stage, index int) (summary string, err error) {
-	items := slices.DeleteFunc(slices.Clone(in.open), func(item board.Item) bool { return phaseOf(item) != index })
+	items := slices.DeleteFunc(slices.Clone(in.open), func(item board.Item) bool {
+		return !slices.Contains(in.tags[item.ID], phases[index].tag) || in.result.dismissal(item.ID) != nil
+	})
 	if len(items) == 0 {
 		return "nothing to do", nil
 	}
@@ -129,15 +161,20 @@ func (in *integration) runPhase(ctx context.Context, s shaping.Stage, index int)
 	if len(done.Changes) > 0 {
 		r.Tier = index + 1
 	}
+	r.Dismissed = append(r.Dismissed, done.Dismissed...)
 	var lines []string
 	for _, item := range items {
-		if i := slices.IndexFunc(done.Dismissed, func(d dismissal) bool { return d.ID == item.ID }); i >= 0 {
-			r.Dismissed = append(r.Dismissed, done.Dismissed[i])
-			lines = append(lines, fmt.Sprintf("dismissed %s (%.200s)", item.ID, done.Dismissed[i].Reason))
-		} else {
-			r.Applied = append(r.Applied, item.ID)
+		if d := r.dismissal(item.ID); d != nil {
+			lines = append(lines, fmt.Sprintf("dismissed %s (%.200s)", item.ID, d.Reason))
+		} else if slices.ContainsFunc(done.Changes, func(c change) bool { return c.cites(item.ID) }) {
 			lines = append(lines, "accepted "+item.ID)
+		} else {
+			in.tags[item.ID] = slices.DeleteFunc(in.tags[item.ID], func(tag board.Tag) bool { return tag == board.TagEdit })
 		}
+	}
+	for _, to := range done.PassedOn {
+		in.tags[to.ID] = append(in.tags[to.ID], to.Tag)
+		lines = append(lines, fmt.Sprintf("tagged %s %s", to.ID, to.Tag))
 	}
 	return strings.Join(lines, "; "), nil
 }

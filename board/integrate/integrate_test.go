@@ -107,7 +107,7 @@ func TestIntegrationRunsAllFourPhases(t *testing.T) {
 		r.script.WantPrompt(call+".1", part)
 	}
 	r.script.WantPrompt("integration-remove.1", "Account for every insight", "Pick ripe.", "Weigh.")
-	r.wantKnowledge("applied tier-1:edit-card-0, applied tier-2:order-card-2, applied tier-3:add-card-3, applied tier-4:remove-card-1, dismissed")
+	r.wantKnowledge("applied tier-1:edit-card-0, applied tier-2:edit-order-card-2, applied tier-3:add-card-3, applied tier-4:remove-card-1, dismissed")
 
 	w := must(board.ValidateFile(r.root.WorkflowPath))
 	listed := must(r.root.ReadCards())
@@ -176,6 +176,62 @@ func TestRejectedStructureIsDismissed(t *testing.T) {
 	r.script.WantPrompt("integration-order.2", "a cycle")
 	if !sameJSON(before.Steps, must(r.root.ReadWorkflow()).Steps) || result.Summary != "Applied 0 insights and dismissed 3." {
 		t.Errorf("%s: %s", result.Summary, r.files()["workflow.json"])
+	}
+}
+
+const weigh = `{"type":"add_card","knowledge_ids":["K-1"],"card":{"title":"Weigh","instruction":"Weigh."}}`
+
+func TestCommentThatAsksForACardIsPassedOnAndTagged(t *testing.T) {
+	r := newRig(t, modeltest.Replies{
+		"integration.1":   `{"passed_on":[{"id":"K-001","tag":"more"}]}`,
+		"integration.2":   `{"passed_on":[{"id":"K-001","tag":"add"}]}`,
+		"integration-add": changes(strings.Replace(weigh, "K-1", "K-001", 1)),
+	})
+	must(r.root.StartRun("", ""))
+	must(0, r.root.Change(func(s *board.Status) error {
+		must(s.Comment(board.Note{Step: "2", Text: "Add a card that weighs the fruit."}))
+		return s.Fail("0", "No fruit.")
+	}))
+	must(r.run())
+	r.script.WantPrompt("integration.2", "weighs the fruit", `"passed_on"`, "must be passed on with the tag")
+	r.wantKnowledge("applied tier-3:add-card-3")
+	if w, item := must(r.root.ReadWorkflow()), must(r.root.ReadKnowledge()).Items[0]; len(w.Steps) != 4 || item.Tag != "add" {
+		t.Errorf("the tag is %q, and the plan %s", item.Tag, r.files()["workflow.json"])
+	}
+}
+
+func TestSuggestionGoesToThePhaseOfItsType(t *testing.T) {
+	r := newRig(t, modeltest.Replies{
+		"integration-order": changes(`{"type":"edit_order","knowledge_id":"K-001","requires":{"card":2,"add":[1]}}`),
+		"integration-add": changes(`{"type":"add_card","knowledge_ids":["K-002"],"card":{"title":"Weigh","instruction":"Weigh."},
+			"requires":{"dependents":[{"card":2,"add_requires":["N"]}]}}`),
+		"integration-remove":        changes(`{"type":"remove_card","knowledge_ids":["K-003"],"card":1}`),
+		"integration-remove-safety": `{"verdict":"SAFE"}`,
+	})
+	for _, idea := range [][2]string{{"Wash first", ""}, {"Wash first", "order"}, {"Weigh", "add-card"}, {"Do not wash", "remove-card"}} {
+		must(0, r.root.Update(func(tx *board.Tx) error {
+			_, _, err := tx.Suggest(board.Suggestion{Title: idea[0], Type: idea[1], Scope: "upstream"})
+			return err
+		}))
+	}
+	must(r.run())
+	r.wantKnowledge("applied tier-2:edit-order-card-2, applied tier-3:add-card-3, applied tier-4:remove-card-1")
+	if w := must(r.root.ReadWorkflow()); fmt.Sprint(w.Requires(2), w.Steps[1].Retired) != "[0 1 3] true" {
+		t.Errorf("the plan is %s", r.files()["workflow.json"])
+	}
+}
+
+func TestInsightWithTwoPartsIsAppliedWholeOrNotAtAll(t *testing.T) {
+	for quality, want := range map[string]string{modeltest.Pass: "Pick ripe. 4 applied", fail: "Pick. 3 dismissed"} {
+		t.Run(want, func(t *testing.T) {
+			r := newRig(t, modeltest.Replies{"integration": changes(ripe), "integration-add": changes(weigh), "integration-add-quality": quality})
+			r.write(map[string]string{"knowledge.json": `{"items":[{"id":"K-1","tags":["instruction","add-card"],"status":"open"}]}`})
+			handled := must(r.run()).Handled()
+			w := must(r.root.ReadWorkflow())
+			if got := fmt.Sprintf("%s %d %s", w.Steps[0].Instruction, len(w.Steps), must(r.root.ReadKnowledge()).Items[0].Status); got != want || handled != 1 {
+				t.Errorf("got %q, with %d handled", got, handled)
+			}
+		})
 	}
 }
 

@@ -3,6 +3,7 @@ package integrate
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -25,7 +26,7 @@ func prompt(name string) string {
 // phase is one of the four ways to change a plan.
 type phase struct {
 	// tag routes insights here, and names the prompt.
-	tag         string
+	tag         board.Tag
 	title, goal string
 	changeType  string
 	apply       func(*board.Workflow, *change) error
@@ -36,20 +37,13 @@ type phase struct {
 	extraChecker string
 }
 
-// edit takes every insight whose tag is no other phase's.
-const edit = "edit"
-
 var phases = []phase{
-	{edit, "Improve instructions", "Work insights into the cards' instructions.", "edit_instruction", editInstruction, "tier-1:edit-card-%d", "integration", ""},
-	{"order", "Change the order", "Add or remove dependencies.", "edit_order", editOrder, "tier-2:order-card-%d", "integration-order", ""},
-	{"add", "Add cards", "Add cards for work that is missing.", "add_card", addCard, "tier-3:add-card-%d", "integration-add", "add-quality"},
-	{"remove", "Remove cards", "Retire cards that are not needed.", "remove_card", removeCard, "tier-4:remove-card-%d", "integration-remove", "remove-safety"},
+	{board.TagEdit, "Improve instructions", "Work insights into the cards' instructions.", "edit_instruction", editInstruction, "tier-1:edit-card-%d", "integration", ""},
+	{board.TagOrder, "Change the order", "Add or remove dependencies.", "edit_order", editOrder, "tier-2:edit-order-card-%d", "integration-order", ""},
+	{board.TagAdd, "Add cards", "Add cards for work that is missing.", "add_card", addCard, "tier-3:add-card-%d", "integration-add", "add-quality"},
+	{board.TagRemove, "Remove cards", "Retire cards that are not needed.", "remove_card", removeCard, "tier-4:remove-card-%d", "integration-remove", "remove-safety"},
 }
 
-// phaseOf returns the index of the phase that handles an item.
-func phaseOf(item board.Item) int {
-	return max(0, slices.IndexFunc(phases, func(p phase) bool { return strings.EqualFold(p.tag, item.Tag) }))
-}
 
 // run returns the plan as the phase leaves it, and what was done with each item.
 func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow, items []board.Item, skill string) (*board.Workflow, proposal, error) {
@@ -58,7 +52,7 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 	var after *board.Workflow
 	loop := shaping.Loop[proposal]{
 		Composer: p.composer,
-		Prompt:   func() string { return prompt("composer") + "\n" + prompt(p.tag) + material },
+		Prompt:   func() string { return prompt("composer") + "\n" + prompt(string(p.tag)) + material },
 		Review: func(attempt int, draft *proposal) (string, error) {
 			var problems error
 			after, problems = p.applyToCopy(before, draft, items)
@@ -76,7 +70,7 @@ func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow,
 	// If the checkers keep rejecting a change of structure, its insights are dismissed. Any
 	// other failure is returned.
 	rejected, ok := errors.AsType[*shaping.Rejected](err)
-	if !ok || p.tag == edit || rejected.Last.Unusable || loop.Draft.checkCoverage(items) != nil {
+	if !ok || p.tag == board.TagEdit || rejected.Last.Unusable || loop.Draft.checkCoverage(items) != nil {
 		return nil, proposal{}, err
 	}
 	var givenUp proposal
@@ -92,6 +86,9 @@ func (p phase) applyToCopy(before *board.Workflow, draft *proposal, items []boar
 	after := *before
 	after.Steps = slices.Clone(before.Steps)
 	problems := []error{draft.checkCoverage(items)}
+	if len(draft.PassedOn) > 0 && p.tag != board.TagEdit {
+		problems = append(problems, errors.New("this phase passes nothing on; carry each insight out, or dismiss it"))
+	}
 	touched := map[int]bool{}
 	for i := range draft.Changes {
 		c := &draft.Changes[i]
@@ -100,7 +97,7 @@ func (p phase) applyToCopy(before *board.Workflow, draft *proposal, items []boar
 			err = p.apply(&after, c)
 		}
 		// The second rewrite of an instruction would silently drop the first one's insight.
-		if err == nil && p.tag == edit && touched[c.Index] {
+		if err == nil && p.tag == board.TagEdit && touched[c.Index] {
 			err = fmt.Errorf("card %d is rewritten twice; make one change of them", c.Index)
 		}
 		if err != nil {
@@ -113,6 +110,17 @@ func (p phase) applyToCopy(before *board.Workflow, draft *proposal, items []boar
 	return &after, errors.Join(append(problems, after.Validate())...)
 }
 
+// verdict is a checker's reply. conductor-board's safety checker says SAFE or UNSAFE.
+type verdict struct{ model.Verdict }
+
+func (v *verdict) UnmarshalJSON(text []byte) error {
+	err := json.Unmarshal(text, &v.Verdict)
+	if word, known := map[string]string{"SAFE": "PASS", "UNSAFE": "FAIL"}[strings.ToUpper(v.Verdict.Verdict)]; known {
+		v.Verdict.Verdict = word
+	}
+	return err
+}
+
 // judge asks the phase's checkers in turn, until one objects.
 func (p phase) judge(ctx context.Context, m model.Model, attempt int, evidence string, changes bool) (objection string, err error) {
 	questions := []model.Question{{Role: p.composer + "-checker", Prompt: prompt("faithful")}}
@@ -122,7 +130,7 @@ func (p phase) judge(ctx context.Context, m model.Model, attempt int, evidence s
 	for _, q := range questions {
 		q.Attempt = attempt
 		q.Prompt = prompt("checker") + q.Prompt + evidence
-		if v, err := model.AskWithRetry[model.Verdict](ctx, m, q); err != nil {
+		if v, err := model.AskWithRetry[verdict](ctx, m, q); err != nil {
 			return "", err
 		} else if !v.Passed() {
 			return v.Reasons(), nil
