@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"conduit/internal/textfmt"
 )
 
 // Home is the folder of a project that is a root, or holds roots.
@@ -49,6 +51,26 @@ func (r Root) planPath() string {
 		return from
 	}
 	return ""
+}
+
+// Command is a verb for this root as a person would type it in the current directory,
+// between backticks.
+func (r Root) Command(args ...string) string {
+	relative := func(path string) string {
+		if from, err := filepath.Rel(absolute("."), path); err == nil && filepath.IsLocal(from) {
+			return from
+		}
+		return path
+	}
+	// Any root but the flat one may have ceased to be the default by then.
+	switch r.StatusPath {
+	case RootAt(Home).StatusPath:
+	case r.Path(statusFile):
+		args = append(args, "--dir", relative(r.Dir))
+	default:
+		args = append(args, "--path", relative(r.StatusPath))
+	}
+	return "`conduit board " + textfmt.ShellWords(args...) + "`"
 }
 
 // Location is what a command line says of a root. Every part is optional.

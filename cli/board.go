@@ -61,7 +61,8 @@ program is the same as ` + "`conduit board`" + `. A CARD is an index, counted fr
 		return nil
 	})
 	c.AddCommand(slices.Concat(a.boardRunCommands(), a.boardCompileCommands(),
-		a.boardPlanCommands(), a.boardCardCommands(), a.boardCheckCommands(), a.boardNoteCommands())...)
+		a.boardPlanCommands(), a.boardCardCommands(), a.boardCheckCommands(), a.boardNoteCommands(), boardRefusedCommands())...)
+	c.SetGlobalNormalizationFunc(boardFlagName)
 	return c
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,7 +89,8 @@ func (a *app) boardUpdateCommand() *cobra.Command {
 	var (
 		beat                 board.Beat
 		opensCard            bool
-		to, eventAt, insight string
+		insight board.Insight
+		to, eventAt string
 	)
 	c := a.boardChange("update CARD NOTE", "Add an update to a card", func(s *board.Status, args []string) (string, error) {
 		id := board.ID(args[0])
@@ -109,8 +111,10 @@ func (a *app) boardUpdateCommand() *cobra.Command {
 		if beat.Final || to != "" {
 			beat.Handoff = &board.Handoff{Context: beat.Note, To: board.ID(to)}
 		}
-		if insight != "" {
-			beat.Insight = &board.Insight{Type: insight, Seed: beat.Note, Step: id}
+		if insight.Type != "" {
+			insight.Seed = cmp.Or(insight.Seed, beat.Note)
+			insight.Step = id
+			beat.Insight = &insight
 		}
 		return "Noted.", s.Beat(id, beat)
 	})
@@ -122,6 +126,12 @@ func (a *app) boardUpdateCommand() *cobra.Command {
 	flags.StringVar((*string)(&beat.Iteration), "iteration", "", "the loop's `item`")
 	flags.StringVar((*string)(&beat.Sub), "sub", "", "the loop's `sub`-card")
 	flags.StringVar(&eventAt, "event-at", "", "the `time` when it happened")
-	flags.StringVar(&insight, "insight-type", "", "mark the update as an insight of this `type`")
+	flags.StringVar(&insight.Type, "insight-type", "", "mark the update as an insight of this `type`")
+	flags.StringVar(&insight.Seed, "insight-seed", "", "the insight's `text` (default: NOTE)")
+	flags.StringVar(&insight.Scope, "insight-scope", "", "its `scope`, as for suggest")
+	flags.Func("insight-confidence", "how sure it is, in a `word`", func(word string) (err error) {
+		insight.Confidence, err = board.Encode(word)
+		return err
+	})
 	return c
 }

@@ -78,7 +78,7 @@ func (a *app) boardGateResultCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.BoolVar(&verdict.Passed, "passed", false, "the receipt meets the instruction")
 	flags.BoolVar(&failed, "failed", false, "it does not")
-	flags.StringVar(&verdict.Evidence, "evidence", "", "why, as `text`, which may end in SUMMARY:, MADE: and CHECKED: segments")
+	flags.StringVarP(&verdict.Evidence, "evidence", "e", "", "why, as `text`, which may end in SUMMARY:, MADE: and CHECKED: segments")
 	flags.StringVar(&verdict.Summary, "summary", "", "the result, in a `line`")
 	flags.StringVar(&verdict.Made, "made", "", "what was made, in a `line`")
 	flags.StringVar(&verdict.Checked, "checked", "", "how it was checked, in a `line`")
@@ -106,7 +106,7 @@ func (a *app) completeCard(root board.Root, id board.ID) error {
 	case board.Retry:
 		return fmt.Errorf("%s failed attempt %d of %d: %s", e, e.LastFailedAttempt, run.Plan.Attempts(), e.LastFeedback)
 	case board.Exhausted:
-		return fmt.Errorf("%s failed its last attempt, and so the run has failed: %s", e, e.LastFeedback)
+		return fmt.Errorf("%s failed its last attempt: %s\n%s gives it another", e, e.LastFeedback, run.Root().Command("retry", string(e.ID)))
 	case board.HandedOver:
 		return a.boardPrintf("Handed %s to the independent checker. You have nothing more to do.", e)
 	case board.AlreadyDone:

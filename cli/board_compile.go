@@ -24,7 +24,7 @@ const stageAttempts = 5
 
 func (a *app) boardCompileCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.boardCompileCommand(), a.boardDecomposeCommand(), a.boardOrderCommand(),
+		a.boardCompileCommand(), a.boardDecomposeCommand(), a.boardOrderCommand(), a.boardAuditCommand(),
 		a.boardIntegrateCommand(), a.boardLearnCommand(), a.boardBackfillCommand(),
 	}
 }
@@ -56,7 +56,7 @@ func (a *app) modelVerb(use, short string, attempts int, run func(context.Contex
 
 // requiredSkill adds --skill to a verb that cannot do without.
 func requiredSkill(c *cobra.Command, path *string) {
-	c.Flags().StringVar(path, "skill", "", "the skill's `file`")
+	c.Flags().StringVarP(path, "skill", "s", "", "the skill's `file`")
 	_ = c.MarkFlagRequired("skill")
 }
 
@@ -82,6 +82,7 @@ func (a *app) boardCompileCommand() *cobra.Command {
 	c.Flags().StringVar(&dir, "out-dir", "", "the `folder` to write (default: .conductor/NAME)")
 	c.Flags().BoolVar(&o.Force, "force", false, "ask the model, whatever is compiled or cached")
 	c.Flags().BoolVar(&o.NoCache, "no-cache", false, "as --force, and cache nothing")
+	c.Flags().StringVar(&o.CacheDir, "cache-dir", "", "the `folder` of cached plans")
 	c.Flags().BoolVar(&o.DiscardEdits, "discard-edits", false, "leave your edits to the cards out of the new plan")
 	return c
 }
@@ -126,6 +127,17 @@ func (a *app) boardOrderCommand() *cobra.Command {
 	c.Flags().StringVar(&cards, "cards", "", "the `file` to read (default: .conductor/cards.json)")
 	c.Flags().StringVar(&out, "out", "", "the `file` to write (default: workflow.json beside the cards)")
 	c.Flags().StringVar(&name, "name", "", "the workflow's `name`")
+	return c
+}
+
+func (a *app) boardAuditCommand() *cobra.Command {
+	c := a.modelVerb("order-audit", "Have a model look for faults in a workflow's dependencies", 0, func(ctx context.Context, root board.Root, s shaping.Stage, _ []string) error {
+		if err := compile.Audit(ctx, s.Model, root); err != nil {
+			return err
+		}
+		return a.boardPrintf("The order of %s passes the audit.", root.WorkflowPath)
+	})
+	c.Flags().Int("sample", 0, "ignored: the audit takes every card, and not `n` of them")
 	return c
 }
 

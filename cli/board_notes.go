@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"conduit/board"
+	"conduit/internal/textfmt"
 )
 
 var directiveTable = table[board.Note]{
@@ -19,7 +21,7 @@ var directiveTable = table[board.Note]{
 }
 
 func (a *app) boardNoteCommands() []*cobra.Command {
-	return []*cobra.Command{a.boardSuggestCommand(), a.boardCommentCommand(), a.boardDirectivesCommand(), a.boardResolveCommand()}
+	return []*cobra.Command{a.boardSuggestCommand(), a.boardKnowledgeCommand(), a.boardCommentCommand(), a.boardDirectivesCommand(), a.boardResolveCommand()}
 }
 
 func (a *app) boardSuggestCommand() *cobra.Command {
@@ -45,10 +47,50 @@ func (a *app) boardSuggestCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVar(&idea.Scope, "scope", "", "its `scope`: this-conductor, upstream, template, tooling or corpus")
 	flags.StringVar((*string)(&idea.Step), "step", "", "the `card` that it is about")
-	flags.StringVar(&idea.Type, "type", "", "its `type`")
+	flags.StringVar(&idea.Type, "type", "", "its `type`: add, remove or order asks for that change to the cards")
 	flags.StringVar(&idea.Note, "note", "", "the detail, as `text`")
 	flags.StringVar(&idea.Current, "current", "", "the `text` as it is")
 	flags.StringVar(&idea.Proposed, "proposed", "", "the `text` as it should be")
+	return c
+}
+
+func (a *app) boardKnowledgeCommand() *cobra.Command {
+	var (
+		scope, status     string
+		least, leastScope int
+	)
+	c := boardVerb("knowledge", "List the insights", func(_ context.Context, root board.Root, _ []string) error {
+		w, err := root.ReadWorkflow()
+		if err != nil {
+			return err
+		}
+		k, err := root.ReadKnowledge()
+		if err != nil {
+			return err
+		}
+		items := slices.DeleteFunc(k.Items, func(item board.Item) bool {
+			return scope != "" && w.ScopeOf(item) != scope || status != "" && string(item.Status) != status
+		})
+		scopes := map[string]bool{}
+		for _, item := range items {
+			scopes[w.ScopeOf(item)] = true
+		}
+		if len(items) < least || len(scopes) < leastScope {
+			return fmt.Errorf("too few, with %s in %s; `suggest` adds one", textfmt.Count(len(items), "insight"), textfmt.Count(len(scopes), "scope"))
+		}
+		return table[board.Item]{
+			columns: "ID STATUS SCOPE TAG TITLE",
+			empty:   "There are no insights. `suggest` adds one.",
+			row: func(item board.Item) []string {
+				return []string{item.ID, string(item.Status), w.ScopeOf(item), item.Tag, item.Title}
+			},
+		}.print(a.out, items)
+	})
+	flags := c.Flags()
+	flags.StringVar(&scope, "scope", "", "only those of this `scope`")
+	flags.StringVar(&status, "status", "", "only those with this `status`: open, applied or dismissed")
+	flags.IntVar(&least, "min", 0, "fail unless there are `n` or more")
+	flags.IntVar(&leastScope, "min-scopes", 0, "fail unless they span `n` scopes or more")
 	return c
 }
 

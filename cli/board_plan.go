@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,35 @@ func (a *app) boardPlanCommands() []*cobra.Command {
 		}
 		return a.boardPrintf("%s is valid: %s.", path, cardCount(len(cards)))
 	})
-	return []*cobra.Command{a.boardInitCommand(), validate, cards, a.boardStatusInitCommand()}
+	cards.Flags().String("skill", "", "ignored: the cards are not compared with the skill's `file`")
+	return []*cobra.Command{a.boardInitCommand(), validate, cards, a.boardCoverageCommand(), a.boardStatusInitCommand()}
+}
+
+func (a *app) boardCoverageCommand() *cobra.Command {
+	var path string
+	c := boardVerb("coverage", "Check that the workflow has each card of cards.json", func(_ context.Context, root board.Root, _ []string) error {
+		path = cmp.Or(path, root.CardsPath())
+		cards, err := board.ReadJSON[[]board.Card](path)
+		if err != nil {
+			return err
+		}
+		w, err := root.ReadWorkflow()
+		switch {
+		case err != nil:
+			return err
+		case len(cards) == 0:
+			return fmt.Errorf("%s has no cards", path)
+		case len(cards) <= len(w.Steps):
+			return a.boardPrintf("The workflow has a card for each of the %d in %s.", len(cards), path)
+		}
+		var missing []string
+		for i := len(w.Steps); i < len(cards); i++ {
+			missing = append(missing, fmt.Sprintf("card %d: %s", i, cards[i].Label()))
+		}
+		return fmt.Errorf("%s is missing %s:\n%s", root.WorkflowPath, cardCount(len(missing)), strings.Join(missing, "\n"))
+	})
+	c.Flags().StringVar(&path, "cards", "", "the `file` of cards (default: the workflow's cards.json)")
+	return c
 }
 
 func cardCount(n int) string {
@@ -81,10 +110,10 @@ func (a *app) boardInitCommand() *cobra.Command {
 		}
 		return a.boardPrintf("Wrote %s, with %s to fill in.", root.WorkflowPath, cardCount(steps))
 	})
-	c.Flags().StringVar(&name, "name", "my-workflow", "the workflow's `name`")
-	c.Flags().StringVar(&description, "description", "TODO: say what this workflow is for.", "its goal, as `text`")
-	c.Flags().IntVar(&steps, "steps", 3, "write `n` cards")
-	c.Flags().BoolVar(&force, "force", false, "replace a workflow that exists")
+	c.Flags().StringVarP(&name, "name", "n", "my-workflow", "the workflow's `name`")
+	c.Flags().StringVarP(&description, "description", "d", "TODO: say what this workflow is for.", "its goal, as `text`")
+	c.Flags().IntVarP(&steps, "steps", "s", 3, "write `n` cards")
+	c.Flags().BoolVarP(&force, "force", "f", false, "replace a workflow that exists")
 	return c
 }
 
@@ -102,6 +131,7 @@ func (a *app) boardStatusInitCommand() *cobra.Command {
 		}
 		return a.boardPrintf("Started %s, with %s, in %s.", s.RunName, cardCount(len(s.Steps)), s.Root().StatusPath)
 	})
+	c.Aliases = []string{"init-board"}
 	c.Flags().StringVar(&id, "run-id", "", "the run's `id` (default: the time)")
 	c.Flags().StringVar(&name, "run-name", "", "the run's `name`")
 	return c

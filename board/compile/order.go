@@ -125,14 +125,19 @@ func (o *ordering) judge(ctx context.Context, s shaping.Stage, attempt int, g gr
 		return v.Reasons(), nil
 	}
 	s.Log.Printf("%s: auditing the order", s.Title)
-	prompt := orderAuditorPrompt + cards + shaping.Data("waves", waves(o.steps))
-	audit, err := model.AskWithRetry[model.Verdict](ctx, s.Model, model.Question{Role: "order-auditor", Attempt: attempt, Prompt: prompt})
+	audit, err := askAuditor(ctx, s.Model, attempt, o.steps)
 	if err != nil || audit.Passed() {
 		return "", err
 	}
 	// The checker was wrong about this order, so its approvals bind no longer.
 	o.Locked = nil
 	return "The audit found: " + audit.Reasons(), nil
+}
+
+// askAuditor has a run of the steps rehearsed. There must be no cycle.
+func askAuditor(ctx context.Context, m model.Model, attempt int, steps []board.Card) (model.Verdict, error) {
+	prompt := orderAuditorPrompt + shaping.Data("cards", shaping.Number(steps)) + shaping.Data("waves", waves(steps))
+	return model.AskWithRetry[model.Verdict](ctx, m, model.Question{Role: "order-auditor", Attempt: attempt, Prompt: prompt})
 }
 
 // lock adds the edges that a verdict approves, and unlocks those that it objects to.

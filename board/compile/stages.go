@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"conduit/board"
+	"conduit/board/model"
 	"conduit/board/shaping"
 	"conduit/internal/textfmt"
 )
@@ -97,4 +98,30 @@ func Order(ctx context.Context, s shaping.Stage, cardsPath, out, name string) er
 			return keepCopies(root, s.Log, out)
 		}))
 	})
+}
+
+// auditReport is order-audit.json.
+type auditReport struct {
+	OK    bool          `json:"ok"`
+	Audit model.Verdict `json:"audit"`
+}
+
+// Audit is the last check of a compile's second stage alone. It writes its report in the
+// root, and fails with the auditor's reasons.
+func Audit(ctx context.Context, m model.Model, root board.Root) error {
+	w, err := board.ValidateFile(root.WorkflowPath)
+	if err != nil {
+		return err
+	}
+	verdict, err := askAuditor(ctx, m, 1, w.Steps)
+	if err != nil {
+		return err
+	}
+	if err := board.WriteJSON(root.Path(auditFile), auditReport{OK: verdict.Passed(), Audit: verdict}); err != nil {
+		return err
+	}
+	if !verdict.Passed() {
+		return errors.New("the audit found: " + verdict.Reasons())
+	}
+	return nil
 }
