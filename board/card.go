@@ -63,7 +63,7 @@ func (s *Status) findOpen(id ID) (Entry, error) {
 
 func (s *Status) finishedError(e Entry) error {
 	if s.exhausted(e) {
-		return fmt.Errorf("%s has failed all of its %d attempts; `conduit board run` gives it another", e, s.Plan.Attempts())
+		return fmt.Errorf("%s has failed all of its %d attempts; %s gives it another", e, s.Plan.Attempts(), s.root.Command("retry", string(e.ID)))
 	}
 	return fmt.Errorf("%s is %s already", e, e.State)
 }
@@ -96,6 +96,7 @@ func (s *Status) Start(id ID, goal string) error {
 		e.State = Running
 		e.Gate = GatePending
 		e.StartedAt = now()
+		s.StartTimer()
 		s.log(e, LogStarted+e.title())
 	}
 	top := e
@@ -103,8 +104,12 @@ func (s *Status) Start(id ID, goal string) error {
 		top = *e.loop
 		e.updateLoop()
 	}
-	if s.CurrentStep != top.ID || goal != "" {
-		s.CurrentStep = top.ID
+	current := top.ID
+	if id == ID(top.Card.Name) {
+		current = id // a script that goes by legacy ids looks for one here
+	}
+	if s.CurrentStep != current || goal != "" {
+		s.CurrentStep = current
 		s.CurrentStepGoal = goal
 	}
 	return nil
@@ -143,7 +148,7 @@ func (s *Step) reset() {
 	}
 }
 
-// Fail fails a card for good, and with it the run.
+// Fail fails a card for good, and with it the run, unless that is a queue.
 func (s *Status) Fail(id ID, reason string) error {
 	e, err := s.Find(id)
 	if err != nil || e.State == Failed {
@@ -171,7 +176,9 @@ func (s *Status) finish(e Entry, state State, reason string) {
 		e.DispatchNote = ""
 	} else {
 		e.Gate = GateFailed
-		s.failAt(e.ID, reason)
+		if !s.Plan.Queue { // a queue goes on, until Settle ends the run
+			s.failAt(e.ID, reason)
+		}
 	}
 	e.updateLoop()
 	s.Settle()

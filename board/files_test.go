@@ -175,3 +175,12 @@ func TestMarkerAloneWritesNothingOutsideItsRoot(t *testing.T) {
 		t.Error("naming the file did not finish the plan")
 	}
 }
+
+func TestLegacyIDNamesTheReceiptAndTheCurrentCard(t *testing.T) {
+	f := begin(t, strings.Replace(pair, `"title": "First"`, `"id": "one", "title": "First"`, 1))
+	f.write("artifacts/one-first.md", "Begun.")
+	f.do(start("one"), record("one", true), complete("one"))
+	if s := f.status(); s.CurrentStep != "one" || s.Steps["0"].Receipt != "one-first.md" {
+		t.Errorf("the current card is %q, and the receipt %q", s.CurrentStep, s.Steps["0"].Receipt)
+	}
+}

@@ -61,6 +61,8 @@ func (s *Status) receipt(e Entry) (Receipt, error) {
 	r := Receipt{Name: ReceiptName(e.ID, e.Card)}
 	if e.State == Done && plainName(e.Receipt) {
 		r.Name = e.Receipt // the title may have changed since
+	} else if s.hasLegacyReceipt(e) {
+		r.Name = ReceiptName(ID(e.Card.Name), e.Card)
 	}
 	r.Path = filepath.Join(s.artifacts(), r.Name)
 	file, err := os.Stat(r.Path)
@@ -93,6 +95,20 @@ func (s *Status) receipt(e Entry) (Receipt, error) {
 		}
 	}
 	return r, nil
+}
+
+// hasLegacyReceipt reports whether the card's latest receipt is named by its legacy id, as
+// a script for conductor-board names it. A dispatcher's workers are told the name to use.
+func (s *Status) hasLegacyReceipt(e Entry) bool {
+	if e.Card.Name == "" || e.loop != nil || s.root.Dispatcher() != nil {
+		return false
+	}
+	legacy, err := os.Stat(s.root.ReceiptPath(ID(e.Card.Name), e.Card))
+	if err != nil {
+		return false
+	}
+	indexed, err := os.Stat(s.root.ReceiptPath(e.ID, e.Card))
+	return err != nil || legacy.ModTime().After(indexed.ModTime())
 }
 
 func (s *Status) artifacts() string { return s.root.Path(artifactsDir) }

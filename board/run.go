@@ -204,13 +204,17 @@ func (s *Status) failAt(id ID, reason string) {
 	}
 }
 
-// Settle ends the run if its cards say so: done when all are, failed when one is.
+// Settle ends the run if its cards say so: done when all are, failed when one is. A
+// queue fails only once no other card can go on.
 // The other methods call it; a dispatcher does too, for what other programs wrote.
 func (s *Status) Settle() {
 	if s.Steps.Count(Done) == len(s.Steps) {
 		if s.State != Done {
 			s.setState(Done)
 		}
+		return
+	}
+	if s.Plan.Queue && s.canGoOn() {
 		return
 	}
 	for _, id := range s.Steps.IDs() {
@@ -221,11 +225,25 @@ func (s *Status) Settle() {
 	}
 }
 
+// canGoOn reports whether a card is running, or could start.
+func (s *Status) canGoOn() bool {
+	for i := range s.Plan.Steps {
+		if s.Steps[Index(i)].State == Running || s.canStart(i) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Status) canStart(i int) bool {
+	return s.Steps[Index(i)].State == Pending && len(unmet(s.Plan.Steps, s.Steps, i)) == 0
+}
+
 // Ready returns the pending cards whose dependencies are done, lowest first. There
 // are none unless the run is Running.
 func (s *Status) Ready() (ready []int) {
 	for i := range s.Plan.Steps {
-		if s.State == Running && s.Steps[Index(i)].State == Pending && len(unmet(s.Plan.Steps, s.Steps, i)) == 0 {
+		if s.State == Running && s.canStart(i) {
 			ready = append(ready, i)
 		}
 	}

@@ -167,7 +167,7 @@ func TestRestartGivesAFailedSubCardAnotherAttempt(t *testing.T) {
 	const sub = "0::a::0"
 	f := begin(t, `{"max_attempts": 1, "steps": [{"type": "loop", "steps": [{"title": "Read"}]}]}`)
 	f.do(func(s *Status) error { return s.ScopeLoop("0", "a") }, start(sub), record(sub, false), complete(sub))
-	f.refuses("`conduit board run` gives it another", start(sub))
+	f.refuses("`conduit board retry ", start(sub))
 	f.do(func(s *Status) error { s.Restart(); return nil }, start(sub))
 }
 

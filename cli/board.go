@@ -60,7 +60,7 @@ program is the same as ` + "`conduit board`" + `. A CARD is an index, counted fr
 		warn("--port is ignored: the board is in the terminal, and `conduit board` opens it")
 		return nil
 	})
-	c.AddCommand(slices.Concat(a.boardRunCommands(), a.boardCompileCommands(),
+	c.AddCommand(slices.Concat(a.boardQueueCommands(), a.boardRunCommands(), a.boardCompileCommands(),
 		a.boardPlanCommands(), a.boardCardCommands(), a.boardCheckCommands(), a.boardNoteCommands(), boardRefusedCommands())...)
 	c.SetGlobalNormalizationFunc(boardFlagName)
 	return c

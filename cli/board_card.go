@@ -87,9 +87,9 @@ func (a *app) boardStepCommand() *cobra.Command {
 
 func (a *app) boardUpdateCommand() *cobra.Command {
 	var (
-		beat                 board.Beat
-		opensCard            bool
-		insight board.Insight
+		beat        board.Beat
+		opensCard   bool
+		insight     board.Insight
 		to, eventAt string
 	)
 	c := a.boardChange("update CARD NOTE", "Add an update to a card", func(s *board.Status, args []string) (string, error) {

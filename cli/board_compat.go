@@ -25,7 +25,7 @@ func boardRefusedCommands() (commands []*cobra.Command) {
 			return fmt.Errorf("conductor-board's %s is not in Conduit: %s", verb.name, verb.instead)
 		})
 		c.Hidden = true
-		c.DisableFlagParsing = true
+		c.FParseErrWhitelist.UnknownFlags = true
 		commands = append(commands, c)
 	}
 	return commands

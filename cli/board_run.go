@@ -87,6 +87,8 @@ type dispatchOptions struct {
 	cap, timeoutMS positive
 	timing         bool
 	linesOnly      bool
+	// worker names the kind of worker, or is empty for the default.
+	worker string
 	// log is set in the dispatcher's own pane. Its follower reads that file.
 	log string
 }
@@ -105,6 +107,7 @@ func paceFlags(c *cobra.Command, limit *positive, timing *bool) {
 const logFlag = "dispatcher-log"
 
 func (d *dispatchOptions) withLogFlag() *cobra.Command {
+	d.command.Flags().StringVar(&d.worker, "worker", "", "the `kind` of worker: claude or codex (default: the first that you have)")
 	d.command.Flags().StringVar(&d.log, logFlag, "", "")
 	d.command.Flag(logFlag).Hidden = true
 	return d.command

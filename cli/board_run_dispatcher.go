@@ -60,7 +60,7 @@ func (a *app) runDispatcher(ctx context.Context, d dispatchOptions, root board.R
 	if err := errors.Join(d.cap.orVariable("CONDUCTOR_MAX_CONCURRENCY"), descendants.orVariable("CONDUCTOR_WORKER_CAP")); err != nil {
 		return err
 	}
-	choice, err := worker.Choose(os.Getenv("CONDUCTOR_WORKER_CMD"), func() ([]api.Kind, error) {
+	choice, err := worker.Choose(d.worker, os.Getenv("CONDUCTOR_WORKER_CMD"), func() ([]api.Kind, error) {
 		return callThroughRestarts(ctx, a, api.ListKinds, rpc.None{})
 	})
 	if err != nil {

@@ -95,7 +95,7 @@ func shootAtEveryWidth(term *harness.Terminal, name, text string) {
 func TestBoardViewFollowsARunFromNothingToItsTimeline(t *testing.T) {
 	s := harness.New(t)
 	term := s.Attach(120, 30, "board")
-	term.WaitFor("No workflow here yet", "conduit board run SKILL.md")
+	term.WaitFor("No cards here yet", "conduit board run SKILL.md")
 	term.Shoot("board-empty")
 
 	r := watchedRun{s, board.RootAt(s.Path(".conductor/notes"))}

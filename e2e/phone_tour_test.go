@@ -184,7 +184,7 @@ func TestPhoneScreensWithNoAgentRunningAtEveryWidth(t *testing.T) {
 	atEverySize(s, func(v *viewer) {
 		v.inspects(stop{name: "welcome", reads: texts("No agents here yet.", "start an agent", "detach; agents run on")})
 		v.Keys("C-b", "b")
-		v.inspects(stop{name: "workflow-empty", reads: texts("No workflow here yet.", "conduit board run SKILL.md"), hints: texts("q close")})
+		v.inspects(stop{name: "workflow-empty", reads: texts("No cards here yet.", "conduit board run SKILL.md"), hints: texts("q close")})
 	})
 
 	install(s, "aider", "#!/bin/sh\nexec cat\n")

@@ -18,6 +18,7 @@ import (
 // boardHandlers show and steer workflow boards.
 type boardHandlers struct {
 	fleet   *agent.Fleet
+	agents  agentHandlers
 	gates   *gate.Queue
 	changed *broadcast.Signal
 
@@ -31,6 +32,9 @@ func (h *boardHandlers) register(r *router) {
 	route(r, api.WatchBoard, toRead, h.watch)
 	route(r, api.LeaveBoard, toRead, h.leave)
 	route(r, api.SteerBoard, toSpeak, steerBoard)
+	route(r, api.ListWorkers, toRead, h.listWorkers)
+	route(r, api.ChangeCard, toManage, changeCard)
+	route(r, api.StartBoard, toManage, h.start)
 }
 
 func (h *boardHandlers) watch(ctx context.Context, c *caller, q api.BoardQuery) (api.Board, error) {

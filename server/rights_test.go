@@ -25,7 +25,7 @@ var allowed = map[string]string{
 		agent.list agent.find agent.kinds agent.capture agent.wait scrollback usage.list project.list gate.list gate.audit gate.audit.page
 		policy.allowances undo.list review.diff worktree.list worktree.preview chat.list team.list activity.list
 		document.list document.read document.open document.search document.versions settings.get supervisor.status
-		notify.status keeper.tool board.watch board.leave voice.stop show arrange colors
+		notify.status keeper.tool board.watch board.leave board.workers voice.stop show arrange colors
 		turn.list turn.diff turn.search history.size
 		check.read`,
 	"agent person shell":  `hook guard agent.guest agent.send chat.post document.write document.restore board.steer`,
@@ -35,7 +35,7 @@ var allowed = map[string]string{
 		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
-		turn.rewind turn.dismiss history.clear undo.preview
+		board.card board.start turn.rewind turn.dismiss history.clear undo.preview
 		check.run check.send worktree.pr agent.group agent.keep project.up`,
 	"person viewer": `attach files.list project.inspect`,
 	"person": `

@@ -33,7 +33,7 @@ func (s *Server) routes() *router {
 		supervisorHandlers{supervisor: s.supervisor},
 		keeperHandlers{keeper: s.keeper},
 		&voiceHandlers{settings: s.settings, models: s.models, keeper: s.keeper, gates: gates, changed: s.changed},
-		&boardHandlers{fleet: s.fleet, gates: s.gates, changed: s.changed},
+		&boardHandlers{fleet: s.fleet, agents: agents, gates: s.gates, changed: s.changed},
 		notifyHandlers{notifier: s.notifier},
 		&terminalHandlers{
 			terminals: s.terminals, arrangements: s.arrangements, fleet: s.fleet, launcher: s.launcher, projects: s.projects,

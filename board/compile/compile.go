@@ -25,7 +25,7 @@ const (
 	orderTitle        = "Map dependencies"
 	decompositionFile = "decomposition-check.json"
 	orderingFile      = "order-check.json"
-	auditFile = "order-audit.json"
+	auditFile         = "order-audit.json"
 	metaFile          = "compile-meta.json"
 )
 

@@ -194,6 +194,6 @@ func (l *loop) outcome() error {
 	if e, err := s.Find(s.FailedStep); err == nil {
 		where = " at " + e.String()
 	}
-	return fmt.Errorf("the run failed%s, with %d of %d cards done: %s\n`conduit board run` takes it up again",
-		where, s.Steps.Count(board.Done), len(s.Steps), s.FailedReason)
+	return fmt.Errorf("the run failed%s, with %d of %d cards done: %s\n%s",
+		where, s.Steps.Count(board.Done), len(s.Steps), s.FailedReason, s.NextStep())
 }

@@ -56,7 +56,7 @@ type rewiring struct {
 	Remove     []int     `json:"remove,omitzero"`
 	Self       []int     `json:"self,omitzero"`
 	Dependents []struct {
-		Card        board.Raw `json:"card"`
+		Card        board.Raw   `json:"card"`
 		AddRequires []board.Ref `json:"add_requires"`
 	} `json:"dependents,omitzero"`
 }

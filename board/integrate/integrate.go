@@ -66,8 +66,8 @@ func (r Result) halfApplied() bool {
 
 type integration struct {
 	Options
-	root          board.Root
-	open          []board.Item
+	root board.Root
+	open []board.Item
 	// tags has the phases that each open insight goes to, by its id.
 	tags          map[string][]board.Tag
 	before, after *board.Workflow

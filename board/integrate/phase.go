@@ -44,7 +44,6 @@ var phases = []phase{
 	{board.TagRemove, "Remove cards", "Retire cards that are not needed.", "remove_card", removeCard, "tier-4:remove-card-%d", "integration-remove", "remove-safety"},
 }
 
-
 // run returns the plan as the phase leaves it, and what was done with each item.
 func (p phase) run(ctx context.Context, s shaping.Stage, before *board.Workflow, items []board.Item, skill string) (*board.Workflow, proposal, error) {
 	material := shaping.Text("purpose", before.Description) + shaping.Text("skill", skill) +

@@ -34,6 +34,8 @@ func (v *Viewer) read(q api.BoardQuery) api.Board {
 		stages, problem = pastStages(root, records, q.Run)
 	}
 	b := compose(root, stages, q)
+	b.Dispatched = v.last.Dispatcher != nil
+	b.Queue = RootToAPI(board.Queue(home(q)))
 	if q.Runs {
 		b.Runs = summaries(root, records)
 	}
@@ -115,6 +117,7 @@ func compose(root board.Root, stages []stageView, q api.BoardQuery) api.Board {
 		if p.Phase == api.PhaseWork {
 			b.Name = cmp.Or(p.status.Plan.Name, p.status.Workflow, b.Name)
 			b.RunID = p.status.RunID
+			b.Cap = p.status.Plan.MaxConcurrency
 			b.Goal = oneLine(cmp.Or(p.status.Goal, p.status.Plan.Description))
 		}
 		if p.Phase == q.Card.Phase {

@@ -120,7 +120,7 @@ func (p stageView) line(id board.ID) string {
 		}
 		switch len(waits) {
 		case 0:
-			return cmp.Or(step.LastFeedback, step.DispatchNote, card.Summary, card.Instruction)
+			return cmp.Or(step.LastFeedback, step.DispatchNote, p.gist(card))
 		case 1:
 			return "after " + p.title(board.ID(waits[0]))
 		}
@@ -130,7 +130,16 @@ func (p stageView) line(id board.ID) string {
 	case board.ColumnFailed:
 		return cmp.Or(step.LastFeedback, step.DispatchNote, latestNote(step))
 	}
-	return cmp.Or(latestNote(step), card.Summary, card.Instruction)
+	return cmp.Or(latestNote(step), p.gist(card))
+}
+
+// gist is what a card is for, less what its title says already.
+func (p stageView) gist(card board.Card) string {
+	if p.status.Plan.Queue {
+		rest, _ := strings.CutPrefix(oneLine(card.Instruction), strings.TrimSuffix(card.Title, "…"))
+		return rest
+	}
+	return cmp.Or(card.Summary, card.Instruction)
 }
 
 // latestNote is a card's last update that says more than its column does.

@@ -28,7 +28,7 @@ func locate(q api.BoardQuery) (root board.Root, found bool) {
 	if q.Root.Dir == "" {
 		return append(roots, board.RootAt(home(q)))[0], len(roots) > 0
 	}
-	root = rootFromAPI(q.Root)
+	root = RootFromAPI(q.Root)
 	found = slices.ContainsFunc(roots, func(r board.Root) bool { return r.Dir == root.Dir })
 	if !found && len(roots) > 0 && root == board.RootAt(home(q)) {
 		return roots[0], true
@@ -41,7 +41,8 @@ func RootToAPI(r board.Root) api.BoardRoot {
 	return api.BoardRoot{Dir: r.Dir, Status: r.StatusPath, Workflow: r.WorkflowPath}
 }
 
-func rootFromAPI(r api.BoardRoot) board.Root {
+// RootFromAPI is the root that a client names.
+func RootFromAPI(r api.BoardRoot) board.Root {
 	return board.Root{Dir: r.Dir, StatusPath: r.Status, WorkflowPath: r.Workflow}
 }
 

@@ -28,22 +28,46 @@ const (
 	exec   = "exec"
 )
 
-// Choose picks the shell command if there is one, else Claude Code, else Codex.
-func Choose(command string, kinds func() ([]api.Kind, error)) (Choice, error) {
+// commandName is what the shell command is called. Its text may hold a secret.
+const commandName = "CONDUCTOR_WORKER_CMD"
+
+// Names lists the workers that could run, best first: the shell command if there is one,
+// Claude Code and Codex. It fails if there are none.
+func Names(command string, kinds []api.Kind) (names []string, err error) {
 	if strings.TrimSpace(command) != "" {
+		names = append(names, commandName)
+	}
+	for _, name := range []string{claude, codex} {
+		if slices.ContainsFunc(kinds, func(k api.Kind) bool { return k.Name == name && k.Installed }) {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return nil, errors.New("there is no worker to run the cards; install claude or codex, " +
+			"or set CONDUCTOR_WORKER_CMD to a command that reads a brief on its standard input")
+	}
+	return names, nil
+}
+
+// Choose picks the worker with a name, or with none the first of [Names].
+func Choose(name, command string, kinds func() ([]api.Kind, error)) (Choice, error) {
+	if (name == "" || name == commandName) && strings.TrimSpace(command) != "" {
 		return Choice{exec, command}, nil
 	}
 	known, err := kinds()
 	if err != nil {
 		return Choice{}, err
 	}
-	for _, name := range []string{claude, codex} {
-		if slices.ContainsFunc(known, func(k api.Kind) bool { return k.Name == name && k.Installed }) {
-			return Choice{kind: name}, nil
-		}
+	names, err := Names(command, known)
+	switch {
+	case err != nil:
+		return Choice{}, err
+	case name == "":
+		name = names[0]
+	case !slices.Contains(names, name):
+		return Choice{}, fmt.Errorf("%q is not a worker that can run here; there is %s", name, strings.Join(names, " and "))
 	}
-	return Choice{}, errors.New("there is no worker to run the cards; install claude or codex, " +
-		"or set CONDUCTOR_WORKER_CMD to a command that reads a brief on its standard input")
+	return Choice{kind: name}, nil
 }
 
 func (c Choice) String() string {

@@ -15,6 +15,12 @@ const (
 	// one given.
 	LeaveBoard rpc.Method[int64, rpc.None]        = "board.leave"
 	SteerBoard rpc.Method[BoardCommand, rpc.None] = "board.steer"
+	// ChangeCard returns the card's ID.
+	ChangeCard rpc.Method[CardChange, string] = "board.card"
+	// StartBoard returns once a dispatcher has taken the run, or has failed to.
+	StartBoard rpc.Method[BoardStart, rpc.None] = "board.start"
+	// ListWorkers returns the kinds that can work on the caller's cards, the default first.
+	ListWorkers rpc.Method[rpc.None, []string] = "board.workers"
 )
 
 // BoardRoot names the files of one workflow, by absolute paths.
@@ -63,6 +69,34 @@ const (
 	CommentOn BoardVerb = "comment"
 )
 
+// CardChange is a change to one card, which may lead a dispatcher to start a worker.
+type CardChange struct {
+	Root BoardRoot `json:"root"`
+	Do   CardVerb  `json:"do"`
+	Card string    `json:"card,omitempty"`
+	// Text is the instruction, and After the cards that a new one waits for.
+	Text  string   `json:"text,omitempty"`
+	After []string `json:"after,omitempty"`
+}
+
+// CardVerb is what a CardChange does.
+type CardVerb string
+
+// The changes to a card.
+const (
+	AddCard   CardVerb = "add"
+	EditCard  CardVerb = "edit"
+	RetryCard CardVerb = "retry"
+	DropCard  CardVerb = "drop"
+)
+
+// BoardStart gives a workflow's cards to workers of one kind, Cap at a time.
+type BoardStart struct {
+	Root   BoardRoot `json:"root"`
+	Worker string    `json:"worker"`
+	Cap    int       `json:"cap"`
+}
+
 // Board is one run of a workflow, with the compile and integration that led to it.
 type Board struct {
 	Revision uint64    `json:"revision"`
@@ -76,6 +110,11 @@ type Board struct {
 	Active BoardStage `json:"active"`
 	Cards  []Card     `json:"cards"`
 	Latest CardUpdate `json:"latest,omitzero"`
+	// Dispatched means that a dispatcher gives out the cards. Cap is the workflow's own limit, if any.
+	Dispatched bool `json:"dispatched,omitempty"`
+	Cap        int  `json:"cap,omitempty"`
+	// Queue is where the project's plain tasks go.
+	Queue BoardRoot `json:"queue"`
 	// Others counts the project's other workflows.
 	Others int `json:"others,omitempty"`
 	// Error names a file that cannot be read. What it last held is still shown.

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -28,15 +29,27 @@ func (p *Panel) perform(action keymap.Action) tea.Cmd {
 		return p.back()
 	case action == history, action == workflows:
 		return p.changeQuery(func(q *api.BoardQuery) { q.Runs, q.Workflows = action == history, action == workflows })
-	case (action == pause || action == resume || action == comment) && p.query.Run != "":
+	case slices.Contains([]keymap.Action{pause, resume, comment, add, edit, retry, start}, action) && p.query.Run != "":
 		p.host.Notify("This is a past run, which does not change.")
 	case action == pause:
 		return p.sendOrder(api.BoardCommand{Do: api.PauseRun}, "", func() {})
 	case action == resume:
 		return p.sendOrder(api.BoardCommand{Do: api.ResumeRun}, "", func() {})
+	case action == add && p.board.Revision != 0:
+		p.addCard()
+	case action == start && p.canStart():
+		return p.offerStart()
+	case action == start:
+		p.host.Notify(p.whyNoStart())
 	case !exists:
-	case action == comment && card.Phase != api.PhaseWork:
-		p.host.Notify("Comments go on the workflow's own cards.")
+	case (action == comment || action == edit || action == retry) && card.Phase != api.PhaseWork:
+		p.host.Notify("That is for the workflow's own cards.")
+	case action == edit && (card.Column == api.CardRunning || card.Column == api.CardChecking):
+		p.host.Notify(card.Title + " is being worked on; comment on it instead.")
+	case action == edit:
+		return p.editCard()
+	case action == retry:
+		return p.retryCard(card)
 	case action == comment:
 		p.comment = widget.NewProseField("Comment › ", "What should "+card.Title+" do differently next run?")
 		p.chosen = true

@@ -165,7 +165,7 @@ func (p *Panel) makeClickable(c draw.Canvas, index int) {
 	key := p.board.Cards[index].CardKey
 	c.OnClick(func() tea.Cmd {
 		switch {
-		case p.comment != nil:
+		case p.comment != nil || p.dialog != nil:
 		case p.selected == key:
 			return p.openCard()
 		default:

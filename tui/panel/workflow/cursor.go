@@ -32,6 +32,9 @@ func (p *Panel) applyBoard(b api.Board) {
 		p.picker.Current = max(slices.IndexFunc(p.choices(), p.isShown), 0)
 	}
 	p.picker.Move("", len(p.choices()))
+	if e, editing := p.dialog.(*editor); editing {
+		e.load(b)
+	}
 
 	p.columns = [api.Columns][]int{}
 	p.at = make(map[api.CardKey]int, len(b.Cards))
@@ -116,10 +119,13 @@ func (p *Panel) moveAcross(direction api.Column) {
 }
 
 // onTimeline reports whether the timeline is shown, as it is at first for a finished run.
+// A queue keeps its columns: its cards may be days apart, and more will come.
 func (p *Panel) onTimeline() bool {
 	stage := p.board.Active
-	return (stage.Phase == api.PhaseWork && stage.State.Finished()) != p.flipped
+	return (stage.Phase == api.PhaseWork && stage.State.Finished() && !p.onQueue()) != p.flipped
 }
+
+func (p *Panel) onQueue() bool { return p.board.Root.Dir == p.board.Queue.Dir }
 
 func (p *Panel) opened() bool { return p.query.Card != api.CardKey{} }
 

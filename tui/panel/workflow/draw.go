@@ -8,6 +8,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/keymap"
 )
 
 // Draw implements panel.Panel.
@@ -22,13 +23,16 @@ func (p *Panel) Draw(c draw.Canvas) {
 	if p.picking() {
 		p.drawPicker(c)
 	}
+	if p.dialog != nil {
+		p.dialog.draw(c)
+	}
 }
 
 func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 	top := p.drawHeader(c)
 	bottom := p.drawFooter(c, now)
 	switch body := c.Rows(top, bottom-top); {
-	case p.opened():
+	case p.opened() && p.dialog == nil:
 		p.drawDetail(body, now)
 	case p.onTimeline():
 		p.drawTimeline(body, now)
@@ -41,8 +45,12 @@ func (p *Panel) drawRun(c draw.Canvas, now time.Time) {
 func (p *Panel) drawHeader(c draw.Canvas) (y int) {
 	t := c.Theme
 	b := p.board
-	state := stateSign(t, b.Active.State)
-	title := t.Strong.Render(draw.Fit(p.host.Qualify(draw.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+draw.Brief(string(b.Active.State)))
+	shown := b.Active.State
+	if p.waiting() {
+		shown = "waiting"
+	}
+	state := stateSign(t, shown)
+	title := t.Strong.Render(draw.Fit(p.host.Qualify(draw.Brief(b.Name)), c.Width()-16)) + "  " + state.style.Render(state.mark+" "+draw.Brief(string(shown)))
 	if p.query.Run != "" {
 		title += "  " + draw.Pill(t.Muted, "past run, "+b.Active.Began.Local().Format("2 Jan 15:04"))
 	}
@@ -98,10 +106,10 @@ func (p *Panel) drawFooter(c draw.Canvas, now time.Time) (top int) {
 	switch latest := p.board.Latest; {
 	case p.comment != nil:
 		p.comment.Draw(line, true)
+	case p.canStart() && (p.waiting() || p.board.Active.State == api.RunUnstarted):
+		line.Put(0, 0, t.Accent.Render(p.keyFor(start))+t.Muted.Render(" starts the workers"))
 	case latest.Note != "":
 		line.Put(0, 0, draw.Join(t.Muted.Render(" · "), t.Muted.Render(draw.Brief(latest.Title)), draw.Brief(latest.Note)))
-	case p.board.Active.State == api.RunUnstarted:
-		line.Put(0, 0, t.Accent.Render("conduit board run")+t.Muted.Render(" starts it"))
 	}
 	if failure := p.errorText(); failure != "" {
 		lines := draw.Clip(draw.Wrap(t.Warn, "! "+draw.Brief(failure), c.Width()), 2, c.Width())
@@ -136,7 +144,9 @@ func (p *Panel) progress(t *draw.Theme, width int, now time.Time) string {
 	return style.Render(strings.Repeat("━", full)) + t.Rule(room-full) + figures
 }
 
-// drawEmpty says how to get a workflow, or why there is none to show.
+func (p *Panel) keyFor(action keymap.Action) string { return p.host.Keys().Hint(action, "").Key }
+
+// drawEmpty says how to begin, or why there is nothing to show.
 func (p *Panel) drawEmpty(c draw.Canvas) {
 	t := c.Theme
 	width := min(62, c.Width()-2)
@@ -147,22 +157,22 @@ func (p *Panel) drawEmpty(c draw.Canvas) {
 	case p.board.Revision == 0:
 		return
 	default:
-		lines = append(lines, draw.Wrap(t.Text, "No workflow here yet. A workflow is a skill cut into cards, each done by an agent and then checked.", width)...)
+		lines = append(lines, draw.Wrap(t.Text, "No cards here yet. A card is a task for an agent. Queue as many as you like, and run a few at a time.", width)...)
 		lines = append(lines, "")
 		for _, example := range [][2]string{
-			{"conduit board run SKILL.md", "compile a skill and run it"},
-			{"conduit board init", "write the cards yourself"},
-			{"conduit board simulate FILE", "play one with no agent"},
+			{"press " + p.keyFor(add), "add a task"},
+			{"then " + p.keyFor(start), "start the workers"},
+			{"conduit board add TEXT", "add one from a shell"},
+			{"conduit board run SKILL.md", "make cards of a skill"},
 		} {
 			command := t.Accent.Render(example[0])
 			does := t.Muted.Render(example[1])
-			if line := draw.Pad(command, 30) + does; width >= 56 {
+			if line := draw.Pad(command, 28) + does; width >= 50 {
 				lines = append(lines, line)
 			} else {
-				lines = append(lines, command, "  "+does)
+				lines = append(lines, draw.FirstFit(width, command+"  "+does, command))
 			}
 		}
-		lines = append(append(lines, ""), draw.Wrap(t.Muted, "It shows here as soon as it starts.", width)...)
 	}
 	c.Sub((c.Width()-width)/2, max(c.Height()-len(lines), 0)*2/5, width, len(lines)).Lines(draw.Clip(lines, c.Height(), width))
 }

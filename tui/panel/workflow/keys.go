@@ -22,6 +22,11 @@ const (
 	open      keymap.Action = "workflow-open"
 	toWorker  keymap.Action = "workflow-worker"
 	comment   keymap.Action = "workflow-comment"
+	add       keymap.Action = "workflow-add"
+	edit      keymap.Action = "workflow-edit"
+	retry     keymap.Action = "workflow-retry"
+	start     keymap.Action = "workflow-start"
+	breakLine keymap.Action = "workflow-new-line"
 	pause     keymap.Action = "workflow-pause"
 	resume    keymap.Action = "workflow-resume"
 	flip      keymap.Action = "workflow-timeline"
@@ -43,6 +48,11 @@ var Keys = keymap.Section{Title: "On the workflow board", Mode: inWorkflow, Bind
 	keymap.Bind(open, "enter", "open the card", ""),
 	keymap.Bind(toWorker, "w", "go to its worker", ""),
 	keymap.Bind(comment, "c", "comment on it", ""),
+	keymap.Bind(add, "a", "add a card", ""),
+	keymap.Bind(edit, "e", "edit or drop the card", ""),
+	keymap.Bind(breakLine, "ctrl+j alt+enter shift+enter", "a new line in its text", ""),
+	keymap.Bind(retry, "R", "retry a failed card", ""),
+	keymap.Bind(start, "s", "start workers", ""),
 	keymap.Bind(pause, "p", "pause or resume the run", ""),
 	keymap.Bind(resume, "r", "pause or resume the run", ""),
 	keymap.Bind(flip, "t", "timeline or columns", ""),
@@ -61,6 +71,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		action = map[keymap.Action]keymap.Action{widget.Up: up, widget.Down: down}[widget.Action(keys, msg)]
 	}
 	switch {
+	case p.dialog != nil:
+		return p.dialog.update(msg)
 	case p.comment != nil:
 		return p.editComment(msg)
 	case p.picking():
@@ -73,6 +85,8 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 func (p *Panel) Hints() (hints []keymap.Hint) {
 	keys := p.host.Keys()
 	switch {
+	case p.dialog != nil:
+		return p.dialog.hints()
 	case p.comment != nil:
 		return []keymap.Hint{keys.Hint(widget.Accept, "save"), keys.Hint(widget.Cancel, "cancel")}
 	case p.picking():
@@ -91,14 +105,20 @@ func (p *Panel) Hints() (hints []keymap.Hint) {
 	if p.opened() {
 		hints = append(hints, widget.UpDown(keys, "scroll"))
 	}
+	own := present && card.Phase == api.PhaseWork
 	offer(stage.State == api.RunPaused, resume, "resume")
+	offer(own && card.Column == api.CardFailed, retry, "retry")
+	offer(p.canStart() && len(p.columns[api.CardRunning]) == 0, start, "start")
+	offer(present && !p.opened() && (len(p.board.Stages) == 0 || p.onQueue()), add, "add")
 	offer(cards, open, "open")
 	offer(card.Worker.AgentID != "", toWorker, "worker")
-	offer(stage.State == api.RunRunning && stage.Phase == api.PhaseWork, pause, "pause")
+	offer(own && (card.Column == api.CardPending || card.Column == api.CardFailed), edit, "edit")
+	offer(stage.State == api.RunRunning && stage.Phase == api.PhaseWork && !p.waiting(), pause, "pause")
 	offer(cards && p.onTimeline(), flip, "columns")
 	offer(present && started && card.Phase == api.PhaseWork, comment, "comment")
 	offer(cards && started && !p.onTimeline(), flip, "timeline")
 	offer(cards, history, "history")
+	offer(present && cards && !p.onQueue(), add, "add")
 	offer(p.board.Others > 0 && !p.opened(), workflows, "workflows")
 	offer(p.opened() || !present, leave, "back")
 	offer(!p.opened() && present, leave, "close")

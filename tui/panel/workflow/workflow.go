@@ -57,6 +57,9 @@ type Panel struct {
 	detail  cardDetail
 	picker  widget.List
 	comment *widget.Field
+	dialog  dialog
+	// lastStart is what the person last started workers with.
+	lastStart api.BoardStart
 }
 
 // New returns the panel, and the command that fills it.

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"strings"
@@ -8,8 +9,10 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/store/config"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
+	"conduit/tui/widget"
 )
 
 // fullBoard returns a board of n cards in every column, with text in each of its fields.
@@ -17,7 +20,7 @@ func fullBoard(n int, state api.RunState, text string) api.Board {
 	began := time.Now().Add(-time.Hour)
 	stage := api.BoardStage{Phase: api.PhaseWork, State: state, Reason: text, Done: n / 5, Total: n, Began: began, Last: began.Add(time.Hour)}
 	b := api.Board{
-		Revision: 1, Name: text, Goal: text, Error: text, Stages: []api.BoardStage{stage}, Active: stage,
+		Revision: 1, Queue: api.BoardRoot{Dir: "queue"}, Name: text, Goal: text, Error: text, Stages: []api.BoardStage{stage}, Active: stage,
 		Latest: api.CardUpdate{Title: text, Note: text}, Runs: []api.RunSummary{{BoardStage: stage, Name: text}},
 		Detail: &api.CardDetail{
 			Instruction: text, Receipt: text, ReceiptPath: text, Artifacts: []string{text}, Updates: []api.CardUpdate{{Note: text}},
@@ -34,6 +37,15 @@ func fullBoard(n int, state api.RunState, text string) api.Board {
 	return b
 }
 
+func testHost(tb testing.TB) *window {
+	tb.Helper()
+	keys, err := ownKeys(config.Default())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return &window{keys: keys}
+}
+
 func render(p *Panel, cols, rows int) string {
 	surface := draw.Surface{Theme: draw.PlainTheme()}
 	p.Draw(surface.Begin(image.Pt(cols, rows)))
@@ -42,8 +54,11 @@ func render(p *Panel, cols, rows int) string {
 
 func TestBoardDrawsEscapedTextAtAnySize(t *testing.T) {
 	card := api.CardKey{Phase: api.PhaseWork, ID: "1"}
-	for _, p := range []*Panel{{}, {flipped: true}, {query: api.BoardQuery{Runs: true}}, {query: api.BoardQuery{Card: card}, selected: card, chosen: true}} {
-		p.host = &window{}
+	editing, starting := &Panel{}, &Panel{}
+	editing.dialog = &editor{panel: editing, text: widget.NewTextArea(), card: card, loading: true}
+	starting.dialog = &starter{panel: starting, err: errors.New("\x1b[2J")}
+	for _, p := range []*Panel{{}, {flipped: true}, editing, starting, {query: api.BoardQuery{Runs: true}}, {query: api.BoardQuery{Card: card}, selected: card, chosen: true}} {
+		p.host = testHost(t)
 		flipped := p.flipped
 		p.applyBoard(fullBoard(12, api.RunRunning, "\x1b[2J\u202e会計\nand on"))
 		p.flipped = flipped
@@ -61,7 +76,7 @@ func TestBoardDrawsEscapedTextAtAnySize(t *testing.T) {
 func TestChosenCardIsAlwaysInView(t *testing.T) {
 	for _, state := range []api.RunState{api.RunRunning, api.RunDone} {
 		for _, cols := range []int{40, 80, 200} {
-			p := &Panel{host: &window{}}
+			p := &Panel{host: testHost(t)}
 			p.applyBoard(fullBoard(1000, state, "a title"))
 			for _, action := range []keymap.Action{left, pageDown, last, up, left, pageUp, first, right, down} {
 				p.perform(action)
@@ -92,7 +107,7 @@ func TestClockTicksOnlyWhileSomethingRuns(t *testing.T) {
 func BenchmarkAThousandCards(b *testing.B) {
 	for name, state := range map[string]api.RunState{"columns": api.RunRunning, "timeline": api.RunDone} {
 		b.Run(name, func(b *testing.B) {
-			p := &Panel{host: &window{}}
+			p := &Panel{host: testHost(b)}
 			board := fullBoard(1000, state, "Review the file for faults")
 			surface := draw.Surface{Theme: draw.NewTheme(true)}
 			for b.Loop() {
