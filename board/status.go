@@ -60,6 +60,9 @@ type Status struct {
 
 	// PlanPath leads from the root to the workflow, if that is not workflow.json.
 	PlanPath string `json:"workflow_path,omitzero"`
+	// Input is what the person gave the run to work on, and SkillDir the folder of its skill.
+	Input    string `json:"input,omitzero"`
+	SkillDir string `json:"skill_dir,omitzero"`
 	// PausedForCap means that the dispatcher paused the run, and will resume it when the
 	// daily cap on model use allows.
 	PausedForCap bool `json:"paused_for_cap,omitzero"`
@@ -109,6 +112,9 @@ type Step struct {
 	OwnVerdict *Verdict `json:"worker_verdict,omitzero"`
 	// Worker names the pane that works on the card, if there is one.
 	Worker string `json:"worker,omitzero"`
+	// CopyOf is set only in the file, on the twin of a step under its card's legacy id. It
+	// is the digest that both had when Conduit wrote them.
+	CopyOf string `json:"copy_of,omitzero"`
 
 	Unknown Raw `json:",embed"`
 }
@@ -177,9 +183,9 @@ func (s Steps) withDefaults(cards []Card) Steps {
 	maps.DeleteFunc(s, func(_ ID, step *Step) bool { return step == nil })
 	for i, card := range cards {
 		id := Index(i)
-		if legacy := ID(card.Name); s[id] == nil && s[legacy] != nil {
+		if legacy := ID(card.Name); s[legacy] != nil {
 			if _, isIndex := legacy.Index(); !isIndex {
-				s[id] = s[legacy]
+				s[id] = laterOf(s[id], s[legacy])
 				delete(s, legacy)
 			}
 		}

@@ -107,7 +107,7 @@ func (tx *Tx) commit() error {
 		stage(tx, tx.root.KnowledgePath(), tx.knowledge)
 	}
 	if tx.status != nil {
-		stage(tx, tx.root.StatusPath, tx.status)
+		stage(tx, tx.root.StatusPath, tx.status.withLegacyKeys())
 	}
 	if tx.err != nil {
 		return tx.err
