@@ -10,8 +10,8 @@ import (
 // Dispatcher is the live process that owns a run.
 type Dispatcher struct {
 	PID int `json:"pid"`
-	// Checker is set if it has an independent checker. A worker's verdict and
-	// its `complete` then only hand a card over.
+	// Checker is set if it judges the cards itself, as with a checker or a project's check.
+	// A worker's verdict and its `complete` then only hand a card over.
 	Checker bool `json:"checker"`
 }
 

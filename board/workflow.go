@@ -28,6 +28,8 @@ type Workflow struct {
 	MaxConcurrency int      `json:"max_concurrency,omitzero"`
 	AutoImprove    *bool    `json:"auto_improve,omitzero"`
 	Steps          []Card   `json:"steps,omitzero"`
+	// Queue means that the cards are plain tasks, which no model judges.
+	Queue bool `json:"queue,omitzero"`
 	// Knowledge is the legacy list, which is added to and never acted on.
 	Knowledge []Raw `json:"knowledge,omitzero"`
 	Unknown   Raw   `json:",embed"`

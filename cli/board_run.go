@@ -41,8 +41,9 @@ func (a *app) boardRunCommand() *cobra.Command {
 	})
 	d.command.Long = d.command.Short + `.
 
-It runs whatever is not done; if all is done, it runs afresh. The run goes on under
-the server if you close the board or the terminal. SIGINT and SIGTERM stop it.`
+It runs whatever is not done; if all is done, or --input is another, it runs afresh.
+The run goes on under the server if you close the board or the terminal. SIGINT and
+SIGTERM stop it.`
 	d.command.Flags().StringVar(&o.Name, "name", "", "the workflow's `name` (default: that of the skill's folder)")
 	d.command.Flags().BoolVar(&o.Force, "force", false, "compile again, whatever is compiled or cached")
 	return d.withRunFlags()
@@ -72,11 +73,11 @@ func (a *app) boardRunCardCommand() *cobra.Command {
 			return err
 		}
 		if printBrief {
-			return a.boardPrintf("%s", dispatch.Brief(s, e, ownProgram(), nil))
+			return a.boardPrintf("%s", dispatch.Brief(s, e, dispatch.Briefing{Program: ownProgram()}))
 		}
 		return a.dispatch(ctx, d, root, func(ctx context.Context, d *dispatch.Dispatcher) error { return d.RunCard(ctx, e.ID) })
 	})
-	d.command.Flags().Var(&d.timeoutMS, "timeout", "end the worker after this many `milliseconds` (default: 20 minutes)")
+	d.command.Flags().Var(&d.timeoutMS, "timeout", "end the worker after this many `milliseconds` (default: worker_timeout in the settings)")
 	d.command.Flags().BoolVar(&printBrief, "print-brief", false, "print the worker's brief, and start nothing")
 	return d.withLogFlag()
 }
@@ -86,6 +87,7 @@ type dispatchOptions struct {
 	command        *cobra.Command
 	cap, timeoutMS positive
 	timing         bool
+	input          string
 	linesOnly      bool
 	// log is set in the dispatcher's own pane. Its follower reads that file.
 	log string
@@ -93,6 +95,7 @@ type dispatchOptions struct {
 
 func (d *dispatchOptions) withRunFlags() *cobra.Command {
 	paceFlags(d.command, &d.cap, &d.timing)
+	d.command.Flags().StringVar(&d.input, "input", "", "`text` that every worker is given, such as what the run is about")
 	d.command.Flags().Bool("no-prewarm", false, "ignored: no workers are started to warm up")
 	return d.withLogFlag()
 }

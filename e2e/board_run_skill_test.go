@@ -81,3 +81,18 @@ func TestBoardRunEarlyErrorIsNotHiddenByTheBoard(t *testing.T) {
 		t.Error("the status is not 1")
 	}
 }
+
+func TestBoardRunGivesWorkersItsInputAndTheSkillsFolder(t *testing.T) {
+	s := fruitSkill(t, `cat >brief; echo "$CONDUIT_INPUT in $CONDUIT_SKILL_DIR" >given; [ -e broken ] || `+writesReceipt)
+	s.Write("broken", "")
+	wantEnd(t, s.Run("board", "run", "fruit/SKILL.md", "--input", "pears"), 1)
+	wantEnd(t, s.Run("board", "run", "fruit/SKILL.md"), 1, "Resuming")
+	if brief := s.Read("brief"); s.Read("given") != "pears in "+s.Path("fruit")+"\n" || !harness.ContainsAll(brief, "> pears", s.Path("fruit")+"\n") {
+		t.Errorf("the worker had %q and this brief:\n%s", s.Read("given"), brief)
+	}
+	s.Check(s.Command("rm", "broken").Run())
+	wantEnd(t, s.Run("board", "run", "fruit/SKILL.md", "--input", "--plums $(and) 'figs'"), 0)
+	if run := statusIn(s, fruitRoot); run.Steps["0"].Attempt != 1 || s.Read("given") != "--plums $(and) 'figs' in "+s.Path("fruit")+"\n" {
+		t.Errorf("another input should start afresh; the worker had %q", s.Read("given"))
+	}
+}

@@ -158,7 +158,9 @@ func TestBoardRunTimeAtAGateIsNotTheWorkers(t *testing.T) {
 
 func TestBoardRunWorkerPastItsLimitsIsEnded(t *testing.T) {
 	s := startedRun(t, 1, `for i in 1 2 3 4 5; do sleep 600 & done; wait`)
-	s.Refuses("its limit of 200ms", "board", "run-card", "0", "--timeout", "200")
+	s.Write(s.Paths().ConfigFile(), "[board]\nworker_timeout = \"200ms\"\n")
+	s.Refuses("its limit of 200ms", "board", "run-card", "0")
+	s.Write(s.Paths().ConfigFile(), "[board]\nworker_timeout = \"0s\"\n")
 	s.Setenv("CONDUCTOR_WORKER_CAP", "3")
 	s.Refuses("more than 3 processes", "board", "run-card", "0")
 	if len(s.Running("sleep 600")) > 0 {
@@ -220,4 +222,33 @@ func BenchmarkAThousandShellWorkers(b *testing.B) {
 		s.Check(board.RootAt(s.Path(".conductor")).Begin(w))
 		s.Must("board", "dispatch")
 	}
+}
+
+func TestBoardRunCheckIsGuardedAndOutweighsTheReceipt(t *testing.T) {
+	s := startedRun(t, 1, `grep -q 'total is wrong' && echo 3 >total; echo 'Ran 2 tests, OK' >"$CONDUIT_RECEIPT"`)
+	s.Setenv("CONDUCTOR_DECOMPOSE_COMMAND", `cat >>../prompts; echo '{"verdict":"PASS","insight":false}'`)
+	s.Write(".conduit/project.toml", "[check]\ncommand = \"sh test.sh\"\n")
+	s.Write("test.sh", `[ -e total ] || { rm -rf "$HOME/notes"; echo 'the total is wrong'; exit 1; }; echo all is well`)
+	s.Write(s.Home+"/notes/mine.md", "not committed\n")
+	s.Must("project", "trust", "--yes")
+	wantEnd(t, s.Run("board", "dispatch"), 0, "Failed attempt 1/2: The project's check `sh test.sh` failed", "Passed")
+	if prompts := s.Read("../prompts"); !harness.ContainsAll(prompts, "b/total", "+3", "all is well") || !s.Exists(s.Home+"/notes/mine.md") || len(s.Agents()) > 0 {
+		t.Errorf("the notes are gone, or panes are left (%+v), or the checker read:\n%s", s.Agents(), prompts)
+	}
+}
+
+func TestBoardRunLeavesAWorkflowToConductorBoardsDispatcher(t *testing.T) {
+	s := startedRun(t, 1, writesReceipt)
+	s.Write("cli.js", `echo $$ >pid; read -r _`)
+	s.NeedsLinux()
+	rival := s.Command("sh", "cli.js", "dispatch")
+	rival.Args[0] = "node"
+	input, err := rival.StdinPipe()
+	s.Check(err)
+	wait := s.Start(rival)
+	s.WaitPID("pid")
+	s.Refuses("conductor-board is dispatching this workflow already", "board", "dispatch")
+	s.Check(input.Close())
+	wait()
+	s.Must("board", "dispatch")
 }

@@ -94,6 +94,9 @@ func (t Tree) signal(sig unix.Signal) {
 	}
 }
 
+// AllPIDs lists every process that this user can see.
+func AllPIDs() []int { return allPIDs() }
+
 // Identity returns a token that no later process with the same PID will have, or
 // "" if the process is gone.
 func Identity(pid int) string {

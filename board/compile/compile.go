@@ -65,6 +65,12 @@ type compilation struct {
 	previous []board.Card
 }
 
+// SkillOf returns the path of the skill that a root's plan was compiled from, or "".
+func SkillOf(root board.Root) string {
+	last, _ := board.ReadJSON[meta](root.Path(metaFile)) // a plan may be written by hand
+	return last.Skill
+}
+
 // IfNeeded compiles if the root has no workflow, or the skill has changed since.
 // After a compile the root has no status.json, so the next run is a fresh one.
 func IfNeeded(ctx context.Context, root board.Root, o Options, say shaping.Logger) (compiled bool, err error) {

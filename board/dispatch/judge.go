@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
+	"os"
+	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -22,8 +24,8 @@ type check struct {
 	checking bool
 	// waitsForCap means that the daily cap on model use holds the check up.
 	waitsForCap bool
-	// verdict has come from the checker, and is yet to be recorded.
-	verdict  *board.Verdict
+	// review has come back, and is yet to be recorded.
+	review   *review
 	rewrites int
 }
 
@@ -40,9 +42,9 @@ func statStamp(path string) fileStamp {
 	return fileStamp{file.Ctim, file.Ino, file.Size}
 }
 
-// judge records what is known of the work, or has the checker asked about it.
+// judge records what is known of the work, or has it reviewed.
 func (l *loop) judge(s *board.Status, e board.Entry, c *slot) error {
-	if l.Checker != nil && e.State == board.Done {
+	if l.judges() && e.State == board.Done {
 		// Another program marked the card as done, so it has not been checked. Reopen it.
 		e.State = board.Pending
 		e.CompletedAt = ""
@@ -54,28 +56,33 @@ func (l *loop) judge(s *board.Status, e board.Entry, c *slot) error {
 			return err
 		}
 	}
+	if isQueue(s) && c.exited && c.err == nil && !e.State.Finished() {
+		c.err = c.writeReplyAsReceipt(l.Root.ReceiptPath(c.id, e.Card))
+	}
 	switch {
 	case e.State.Finished():
 		return nil
 	case c.err != nil:
 		return s.Fail(c.id, c.err.Error())
-	case l.Checker == nil:
+	case !l.judges():
 		return selfCheck(s, e, c)
-	case c.verdict != nil:
-		v := *c.verdict
-		c.verdict = nil
-		_, err := s.Judge(c.id, v)
-		if errors.Is(err, board.ErrReceiptChanged) {
-			c.rewrites++
-		} else if err != nil {
+	case c.review != nil:
+		if err := c.recordReview(s, e); err != nil {
 			return s.Fail(c.id, err.Error())
 		}
 	}
-	if handedIn := e.HandedOverAt != "" || c.exited; !handedIn || c.checking || l.workerDone(e, c) {
+	// An agent is judged when its turn ends, since it may change its work until then.
+	handedIn := c.exited || e.HandedOverAt != "" && l.Copies == nil
+	if !handedIn || c.checking || l.workerDone(e, c) {
 		return nil
 	}
 	receipt, receiptErr := s.Receipt(c.id)
-	if problem := c.receiptProblem(receipt, receiptErr); problem != nil {
+	checker := l.checkerOf(s)
+	problem := c.receiptProblem(receipt, receiptErr)
+	if checker == nil {
+		problem = cmp.Or(c.ownProblem(e), problem)
+	}
+	if problem != nil {
 		_, err := s.Judge(c.id, failedVerdict(problem, receipt))
 		if errors.Is(err, board.ErrReceiptChanged) {
 			return l.judge(s, e, c)
@@ -83,15 +90,69 @@ func (l *loop) judge(s *board.Status, e board.Entry, c *slot) error {
 		return err
 	}
 	c.checking = true
-	attempt := max(e.Attempt, 1)
-	l.afterCommit(func() { l.runChecker(c, e.Card, attempt, receipt) })
+	i, _ := c.id.Index()
+	h := handIn{
+		index: i, card: e.Card, input: s.Input, attempt: max(e.Attempt, 1), receipt: receipt, checker: checker, own: e.OwnVerdict,
+		workers: slices.Clone(l.workers[c.id]), name: paneName(s, i), copied: c.copied,
+	}
+	l.afterCommit(func() { l.runReview(c, h) })
 	return s.HandOver(c.id)
 }
 
-// workerDone reports whether the worker is no longer needed. With a checker, a worker gets
-// one verdict, so that each retry starts from a brief with the feedback.
+// recordReview acts on a verdict. One on a receipt that has changed since is dropped.
+func (c *slot) recordReview(s *board.Status, e board.Entry) error {
+	r := *c.review
+	c.review = nil
+	if r.overtaken {
+		// It is no fault of the work, and it cannot go on for ever, so it costs no attempt.
+		e.LastFeedback = r.verdict.Evidence
+		return s.Requeue(c.id, "Starting again: "+r.verdict.Evidence)
+	}
+	_, err := s.Judge(c.id, r.verdict)
+	switch {
+	case errors.Is(err, board.ErrReceiptChanged):
+		c.rewrites++
+		return nil
+	case err == nil && r.verdict.Passed:
+		e.Verdict().Independent = r.byModel
+	}
+	return err
+}
+
+// workerDone reports whether the worker is no longer needed. Where the dispatcher judges, a
+// worker gets one verdict, so that each retry starts from a brief with the feedback.
 func (l *loop) workerDone(e board.Entry, c *slot) bool {
-	return e.State.Finished() || l.Checker != nil && e.Attempt != c.attempt
+	return e.State.Finished() || l.judges() && (e.Attempt != c.attempt || e.State == board.Pending && c.exited)
+}
+
+// writeReplyAsReceipt stands in for a worker that has ended well, and written none.
+func (c *slot) writeReplyAsReceipt(path string) error {
+	stamp := statStamp(path)
+	if !c.endedWell() || stamp != c.atLaunch && stamp.size > 0 {
+		return nil
+	}
+	return os.WriteFile(path, []byte(cmp.Or(strings.TrimSpace(c.exit.Reply), "The worker ended without an error, and wrote no receipt.")+"\n"), 0o666)
+}
+
+func (c *slot) endedWell() bool {
+	return c.exit.Code != nil && *c.exit.Code == 0 && c.exit.Failure == "" && c.exit.Breach == ""
+}
+
+// ownProblem returns why an attempt that no model will read fails by the worker's own account, or nil.
+func (c *slot) ownProblem(e board.Entry) error {
+	switch own := e.OwnVerdict; {
+	case own != nil && !own.Passed:
+		return errors.New(cmp.Or(own.Evidence, "the worker failed its own check"))
+	case e.Loop != nil && e.Loop.Completed < e.Loop.Total:
+		return fmt.Errorf("only %d of its %d items are done", e.Loop.Completed, e.Loop.Total)
+	case own != nil, !c.exited, c.endedWell(), c.exit.Breach != "":
+		return nil
+	case c.exit.Failure != "":
+		return fmt.Errorf("the worker did not finish: %s", c.exit.Failure)
+	case c.crashed():
+		return fmt.Errorf("the worker exited with status %d", *c.exit.Code)
+	}
+	return errors.New("the worker was removed before it finished")
 }
 
 // receiptProblem returns why the attempt fails without asking the checker, or nil.
@@ -99,6 +160,8 @@ func (c *slot) receiptProblem(receipt board.Receipt, receiptErr error) error {
 	switch {
 	case c.exit.Breach != "":
 		return fmt.Errorf("the worker was ended: %s", c.exit.Breach)
+	case receiptErr != nil && c.exit.Failure != "":
+		return fmt.Errorf("the worker did not finish (%s), and %w", c.exit.Failure, receiptErr)
 	case receiptErr != nil && c.crashed():
 		return fmt.Errorf("the worker exited with status %d, and %w", *c.exit.Code, receiptErr)
 	case receiptErr != nil:
@@ -115,33 +178,6 @@ func (c *slot) crashed() bool { return c.exit.Code != nil && *c.exit.Code != 0 }
 
 func failedVerdict(cause error, receipt board.Receipt) board.Verdict {
 	return board.Verdict{Evidence: cause.Error(), Summary: cause.Error(), ReceiptHash: receipt.Hash}
-}
-
-func (l *loop) runChecker(c *slot, card board.Card, attempt int, receipt board.Receipt) {
-	var began time.Time
-	ask := func() (board.Verdict, error) {
-		began = time.Now()
-		return askChecker(l.ctx, l.Checker, card, attempt, receipt)
-	}
-	v, err := waitOutCap(l.ctx, ask, func() {
-		l.events <- func() {
-			c.waitsForCap = true
-			c.notes = append(c.notes, capNote)
-		}
-	})
-	took := time.Since(began)
-	l.events <- func() {
-		c.checking = false
-		c.waitsForCap = false
-		c.verdict = &v
-		if err != nil {
-			// The work may be good, so fail the card rather than have it redone.
-			c.err = fmt.Errorf("it could not be checked: %w", err)
-		}
-		if t := l.timings[c.id]; t != nil {
-			t.Spans[checking] += took.Milliseconds()
-		}
-	}
 }
 
 // selfCheck lets the worker's own verdict stand. One that gave none has passed
@@ -165,7 +201,7 @@ func selfCheck(s *board.Status, e board.Entry, c *slot) error {
 	case c.exit.Code == nil || c.crashed():
 		_, err = s.Record(c.id, failedVerdict(errors.New("the worker gave no verdict, and did not exit cleanly"), receipt))
 	default:
-		_, err = s.Record(c.id, board.Verdict{Passed: true, Evidence: "The worker wrote its receipt and exited cleanly. No model has read it."})
+		_, err = s.Record(c.id, board.Verdict{Passed: true, Evidence: "Not checked by a model: the worker exited cleanly."})
 	}
 	_, completeErr := s.Complete(c.id)
 	if cmp.Or(err, completeErr) != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"conduit/board"
+	"conduit/board/compile"
 )
 
 // loop is the state of one dispatch. Only the goroutine of run touches it.
@@ -24,20 +25,27 @@ type loop struct {
 	cancelWait context.CancelFunc
 	// only is the one card to run, if not all are.
 	only board.ID
-	rank []int
+	// rank counts the cards that wait for each card, and kin those and the ones that it waits for.
+	rank, kin []int
 
 	tasks  sync.WaitGroup
 	events chan func()
 	// pendingTasks holds the tasks that start once the present change is written.
 	pendingTasks []func()
 	learning     chan struct{}
+	// checkout is held by a task while it lands a card, or checks the checkout itself.
+	checkout sync.Mutex
 
 	// active are the cards that hold a slot.
 	active map[board.ID]*slot
+	// foreign counts the running cards that conductor-board has given out.
+	foreign int
 	// unkillable counts the workers that are alive though they were told to end.
 	unkillable int
 	// refused is what the person did not allow each card's earlier workers.
 	refused map[board.ID][]string
+	// workers has the IDs of each card's workers, oldest first.
+	workers map[board.ID][]string
 	timings map[board.ID]*cardTiming
 
 	began time.Time
@@ -49,13 +57,16 @@ type loop struct {
 
 func newLoop(ctx context.Context, c Config, s *board.Status, only board.ID) *loop {
 	c.Cap = cmp.Or(c.Cap, max(s.Plan.MaxConcurrency, 0), defaultCap)
+	if c.skill == "" && s.SkillDir == "" {
+		c.skill = compile.SkillOf(c.Root)
+	}
 	if only != "" {
 		c.Cap = 1
 	}
 	l := &loop{
-		Config: c, only: only, rank: dependents(s.Plan), began: time.Now(), last: s,
+		Config: c, only: only, began: time.Now(), last: s,
 		events: make(chan func(), 64), learning: make(chan struct{}, defaultCap),
-		active: map[board.ID]*slot{}, refused: map[board.ID][]string{}, timings: map[board.ID]*cardTiming{},
+		active: map[board.ID]*slot{}, refused: map[board.ID][]string{}, workers: map[board.ID][]string{}, timings: map[board.ID]*cardTiming{},
 	}
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	l.waitCtx, l.cancelWait = context.WithCancel(l.ctx)
@@ -69,8 +80,13 @@ func (l *loop) run() error {
 		return err
 	}
 	for lastReported := ""; ; {
+		var lookAgain <-chan time.Time
+		if l.foreign > 0 {
+			lookAgain = time.After(foreignRetry)
+		}
 		select {
 		case <-changed:
+		case <-lookAgain:
 		case event := <-l.events:
 			event()
 		}
@@ -162,6 +178,9 @@ func (l *loop) abandon(cause error) error {
 	err := endAll(context.WithoutCancel(l.ctx), workers, l.Host.Remove)
 	_, _ = l.change(func(s *board.Status) error { // if it cannot be written, the next dispatcher does this
 		for id, c := range l.active {
+			if e, findErr := s.Find(id); findErr == nil && c.review != nil && c.err == nil {
+				_ = c.recordReview(s, e) // its work may have landed; if this fails, it is done again
+			}
 			requeueErr := s.Requeue(id, "Stopped with the dispatcher.")
 			if requeueErr == nil && err != nil {
 				s.Steps[id].Worker = c.worker
@@ -176,6 +195,8 @@ func (l *loop) abandon(cause error) error {
 	})
 	return err
 }
+
+var errRunFailed = errors.New("the run failed")
 
 func (l *loop) outcome() error {
 	s := l.last
@@ -194,6 +215,6 @@ func (l *loop) outcome() error {
 	if e, err := s.Find(s.FailedStep); err == nil {
 		where = " at " + e.String()
 	}
-	return fmt.Errorf("the run failed%s, with %d of %d cards done: %s\n`conduit board run` takes it up again",
-		where, s.Steps.Count(board.Done), len(s.Steps), s.FailedReason)
+	return fmt.Errorf("%w%s, with %d of %d cards done: %s\n`conduit board run` takes it up again",
+		errRunFailed, where, s.Steps.Count(board.Done), len(s.Steps), s.FailedReason)
 }

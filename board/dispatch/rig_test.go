@@ -15,6 +15,7 @@ import (
 	"conduit/board"
 	"conduit/board/model"
 	"conduit/board/worker"
+	"conduit/internal/api"
 )
 
 // rig is a run whose workers are functions, and whose checker passes any receipt
@@ -27,6 +28,9 @@ type rig struct {
 	// onCheck, if set, runs in each call of the checker.
 	onCheck    func() error
 	unkillable bool
+	// projectCheck says whether the check passes in a folder.
+	projectCheck func(dir string) bool
+	sent         chan string
 
 	mu         sync.Mutex
 	jobs       []worker.Job
@@ -199,6 +203,22 @@ func (r *rig) Reply(_ context.Context, q model.Question) (string, error) {
 		return `{"verdict":"FAIL","feedback":"make it good"}`, nil
 	}
 	return `{"verdict":"PASS","summary":"It is good."}`, nil
+}
+
+func (r *rig) Send(_ context.Context, _, _, text string) error {
+	r.sent <- text
+	return nil
+}
+
+func (*rig) Record(context.Context, []string) (worker.Record, error) {
+	return worker.Record{Hooked: true, Calls: []api.TurnCall{{Tool: "Bash", Text: "make docs", Failed: true}}}, nil
+}
+
+func (r *rig) Check(_ context.Context, _, dir string) (api.Check, error) {
+	if r.projectCheck(dir) {
+		return api.Check{Command: r.Config.Check, State: api.CheckPassed, Output: "2 tests, OK"}, nil
+	}
+	return api.Check{Command: r.Config.Check, State: api.CheckFailed, Failure: "exit status 1", Output: "test_total failed"}, nil
 }
 
 func (*rig) String() string   { return "rig" }

@@ -11,7 +11,8 @@ import (
 )
 
 // RunSkill compiles a skill if need be, integrates the open insights, and
-// dispatches whatever is not done. If all is done, it starts a fresh run.
+// dispatches whatever is not done. If all is done, or the input is another, it starts a
+// fresh run.
 func (d *Dispatcher) RunSkill(ctx context.Context, o compile.Options) error {
 	say := func(line string) { d.say("%s", line) }
 	if o.Model != nil {
@@ -24,11 +25,12 @@ func (d *Dispatcher) RunSkill(ctx context.Context, o compile.Options) error {
 	if err != nil {
 		return err
 	}
+	d.skill = skill.Path
 	last, err := d.Root.ReadStatus()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	resume := err == nil && last.State != board.Done && last.Steps.Count(board.Done) < len(last.Steps)
+	resume := err == nil && last.State != board.Done && last.Steps.Count(board.Done) < len(last.Steps) && (d.Input == "" || d.Input == last.Input)
 	insights := integrate.Options{Model: o.Model, Skill: skill.Text}
 	if resume {
 		insights.RunID = last.RunID

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"conduit/board"
 	"conduit/board/learn"
+	"conduit/board/workcopy"
 	"conduit/board/worker"
 )
 
@@ -27,6 +29,10 @@ type slot struct {
 	attempt int
 	// worker is empty until its pane has started.
 	worker string
+	// copied means that it works in a copy of the checkout.
+	copied bool
+	// told has the IDs of the comments that the worker has been given.
+	told map[string]bool
 	// notes are yet to be logged.
 	notes []string
 	err   error
@@ -54,29 +60,58 @@ func (l *loop) launch(s *board.Status, i int) error {
 	if err != nil {
 		return err
 	}
-	job := worker.Job{
-		Card: i, Name: fmt.Sprintf("%.28s-%d", board.Slug(s.Workflow), i),
-		Brief: Brief(s, e, l.Program, l.refused[id]), Receipt: l.Root.ReceiptPath(id, e.Card),
-	}
-	if err := os.MkdirAll(filepath.Dir(job.Receipt), 0o777); err != nil {
+	receipt := l.Root.ReceiptPath(id, e.Card)
+	if err := os.MkdirAll(filepath.Dir(receipt), 0o777); err != nil {
 		return err
 	}
-	c := &slot{id: id, attempt: e.Attempt, ended: make(chan struct{}), check: check{atLaunch: statStamp(job.Receipt)}}
+	c := &slot{
+		id: id, attempt: e.Attempt, copied: l.needsCopy(s, i), told: map[string]bool{},
+		ended: make(chan struct{}), check: check{atLaunch: statStamp(receipt)},
+	}
+	for _, note := range comments(s, id) {
+		c.told[note.ID] = true
+	}
 	l.active[id] = c
 	l.recordLaunch(s, i)
+	briefing := Briefing{Program: l.Program, Script: l.Script, Check: l.Check, Refused: l.refused[id]}
 	previous := e.Worker
-	l.afterCommit(func() { l.runWorker(c, job, previous) })
+	if earlier := l.workers[id]; len(earlier) > 0 {
+		previous = earlier[len(earlier)-1]
+	}
+	l.afterCommit(func() { l.runWorker(c, s, e, briefing, previous) })
 	return nil
 }
 
+func paneName(s *board.Status, i int) string {
+	return fmt.Sprintf("%.28s-%d", board.Slug(s.Workflow), i)
+}
+
+// startWorker makes a card's copy if it needs one, and starts its worker there.
+func (l *loop) startWorker(s *board.Status, e board.Entry, copied bool, briefing Briefing) (id string, err error) {
+	i, _ := e.ID.Index()
+	if copied {
+		briefing.Checkout = l.Copies.Checkout()
+		briefing.Copy, err = l.Copies.Open(l.ctx, i, s.RunID)
+		if err != nil {
+			return "", err
+		}
+	} else if l.Copies != nil {
+		briefing.Copy.GitDirs = workcopy.GitDirs(l.Copies.Checkout())
+	}
+	// Start is never cancelled, since that could leave a worker whose ID is unknown.
+	return l.Host.Start(context.WithoutCancel(l.ctx), worker.Job{
+		Card: i, Name: paneName(s, i), Task: e.Card.Label(), Brief: Brief(s, e, briefing), Receipt: l.Root.ReceiptPath(e.ID, e.Card),
+		Dir: briefing.Copy.Dir, RootDir: l.Root.Dir, GitDirs: briefing.Copy.GitDirs, Input: s.Input, SkillDir: briefing.skillDir(s),
+	})
+}
+
 // runWorker starts a worker in place of the last attempt's, and follows it to its end.
-func (l *loop) runWorker(c *slot, job worker.Job, previous string) {
+func (l *loop) runWorker(c *slot, s *board.Status, e board.Entry, briefing Briefing, previous string) {
 	defer close(c.ended)
 	if previous != "" {
 		_ = l.Host.Remove(l.ctx, previous) // it has ended, and at worst its screen stays
 	}
-	// Start is never cancelled, since that could leave a worker whose ID is unknown.
-	id, err := l.Host.Start(context.WithoutCancel(l.ctx), job)
+	id, err := l.startWorker(s, e, c.copied, briefing)
 	if err != nil {
 		l.events <- func() {
 			c.exited = true
@@ -85,7 +120,10 @@ func (l *loop) runWorker(c *slot, job worker.Job, previous string) {
 		return
 	}
 	spawned := time.Now()
-	l.events <- func() { c.worker = id }
+	l.events <- func() {
+		c.worker = id
+		l.workers[c.id] = append(l.workers[c.id], id)
+	}
 	exit, err := l.Host.Wait(l.waitCtx, id, func() {
 		l.events <- func() { c.notes = append(c.notes, "Held at a gate; decide it in Conduit, or see `conduit gates`.") }
 	})
@@ -114,6 +152,7 @@ func (l *loop) advance(s *board.Status, c *slot) error {
 		_ = s.Log(c.id, note) // the card is there
 	}
 	c.notes = nil
+	l.passOnComments(s, c)
 	if !c.finished {
 		if err := l.judge(s, e, c); err != nil {
 			return err
@@ -121,7 +160,7 @@ func (l *loop) advance(s *board.Status, c *slot) error {
 	}
 	if e.State.Finished() && !c.finished {
 		c.finished = true
-		if e.State == board.Done && l.Learner != nil {
+		if e.State == board.Done && l.Learner != nil && !isQueue(s) {
 			l.afterCommit(func() { l.learn(s, e) })
 		}
 	}
@@ -140,11 +179,41 @@ func (l *loop) advance(s *board.Status, c *slot) error {
 	}
 	if gone {
 		delete(l.active, c.id)
-		if id := c.worker; e.State == board.Done && id != "" && !c.unkillable {
-			l.afterCommit(func() { _ = l.Host.Remove(l.ctx, id) }) // it has ended, and at worst its screen stays
+		if e.State == board.Done && !c.unkillable {
+			l.afterCommit(func() { l.clearAway(c) })
 		}
 	}
 	return nil
+}
+
+// clearAway removes the pane and the copy of a card that is done.
+func (l *loop) clearAway(c *slot) {
+	if c.worker != "" {
+		_ = l.Host.Remove(l.ctx, c.worker) // it has ended, and at worst its screen stays
+	}
+	if i, _ := c.id.Index(); c.copied {
+		l.dropCopy(i)
+	}
+}
+
+// passOnComments sends the worker those that have been made since its brief.
+func (l *loop) passOnComments(s *board.Status, c *slot) {
+	id := c.worker
+	for _, note := range comments(s, c.id) {
+		if l.Server == nil || id == "" || c.exited || c.told[note.ID] {
+			continue
+		}
+		c.told[note.ID] = true
+		l.afterCommit(func() {
+			err := l.Server.Send(l.ctx, id, note.ID, "A comment on your card: "+note.Text)
+			switch {
+			case err == nil:
+				l.events <- func() { c.notes = append(c.notes, "A comment was sent to its worker.") }
+			case !errors.Is(err, errors.ErrUnsupported):
+				l.events <- func() { c.notes = append(c.notes, "A comment did not reach its worker: "+err.Error()) }
+			}
+		})
+	}
 }
 
 // stopAfterGrace stops a worker that has not exited within exitGrace.

@@ -1,14 +1,14 @@
 // Package worker runs a card's worker as an ordinary pane of the server, so that
 // it is watched and gated like any agent.
 //
-// It follows a worker through restarts of the server, and ends the whole tree of
-// one that outruns its limits. Time at a gate is the person's, and does not count.
+// It follows a worker through restarts of the server. It ends an agent whose turn is
+// over, and the whole tree of any worker that outruns its limits. Time at a gate is the
+// person's, and does not count.
 package worker
 
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,32 +46,36 @@ func Choose(command string, kinds func() ([]api.Kind, error)) (Choice, error) {
 		"or set CONDUCTOR_WORKER_CMD to a command that reads a brief on its standard input")
 }
 
+// IsAgent reports whether it is an agent CLI, which takes messages and does not exit by itself.
+func (c Choice) IsAgent() bool { return c.kind != exec }
+
 func (c Choice) String() string {
-	switch c.kind {
-	case claude:
-		return "claude -p"
-	case codex:
-		return "codex exec"
+	if c.IsAgent() {
+		return c.kind
 	}
 	return "CONDUCTOR_WORKER_CMD" // its text may hold a secret
 }
 
-// maxArgument is well under the 128 KB that Linux allows one argument.
-const maxArgument = 100 << 10
-
-// args hand over the brief. A pane's standard input is its terminal, so an agent
-// gets the brief as an argument. Nobody can answer a worker's own dialogs, so its
-// everyday tools are allowed, and Conduit's gate does the holding.
-func (c Choice) args(job Job, file string) []string {
-	brief := job.Brief
-	if len(brief) > maxArgument || strings.ContainsRune(brief, 0) {
-		brief = fmt.Sprintf("Read your brief in the file %s, and follow it.", file)
+// newAgent hands over the brief. An agent gets it as its first message: in its arguments,
+// it would be on the screen before the hook has loaded, and a command that it names would
+// be held. Nobody may be there for a worker's own dialogs, so its everyday tools are
+// allowed, the others are denied, and Conduit's gate does the holding.
+func (c Choice) newAgent(job Job, file string) api.NewAgent {
+	n := api.NewAgent{Kind: c.kind, Name: job.Name, Dir: job.Dir, Prompt: job.Brief}
+	if api.CheckText(job.Brief) != nil {
+		n.Prompt = fmt.Sprintf("Read your brief in the file %s, and follow it.", file)
 	}
 	switch c.kind {
 	case claude:
-		return []string{"--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch", "-p", brief}
+		n.Args = []string{"--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch", "--add-dir", job.RootDir}
 	case codex:
-		return []string{"exec", "--skip-git-repo-check", "--sandbox", "workspace-write", "--add-dir", filepath.Dir(job.Receipt), "--", brief}
+		n.Args = []string{"--sandbox", "workspace-write", "--ask-for-approval", "never", "--add-dir", job.RootDir}
+		for _, dir := range job.GitDirs {
+			n.Args = append(n.Args, "--add-dir", dir)
+		}
+	default:
+		n.Prompt = ""
+		n.Args = []string{"/bin/sh", "-c", `exec /bin/sh -c "$1" <"$2"`, "sh", c.command, file}
 	}
-	return []string{"/bin/sh", "-c", `exec /bin/sh -c "$1" <"$2"`, "sh", c.command, file}
+	return n
 }

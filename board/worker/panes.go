@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,10 +18,18 @@ import (
 // Job is one worker's task.
 type Job struct {
 	Card int
-	// Name is what to call its pane, if that name is free.
-	Name    string
-	Brief   string
-	Receipt string
+	// Name is what to call its pane, if that name is free, and Task what that shows.
+	Name, Task string
+	Brief      string
+	Receipt    string
+	// Dir is where it works, if not where the dispatcher stands.
+	Dir string
+	// RootDir and GitDirs are what it must be able to write besides Dir: the workflow's
+	// folder, and those that a commit needs.
+	RootDir string
+	GitDirs []string
+	// Input and SkillDir are the run's, and may be empty.
+	Input, SkillDir string
 }
 
 // Panes runs workers in the server. It is safe for concurrent use.
@@ -30,10 +39,10 @@ type Panes struct {
 	// Hello has the directory and environment that workers get.
 	Hello rpc.Hello
 	Dial  func(context.Context, rpc.Hello) (*rpc.Client, error)
-	// Scratch is a directory for briefs.
+	// Project is the ID of the one that workers belong to, wherever they work.
+	Project string
+	// Scratch is a directory for briefs, and for notes of panes that no card names.
 	Scratch string
-	// Timed asks when each agent's turn began and ended.
-	Timed bool
 }
 
 // Start opens a worker's pane, and returns the agent's ID.
@@ -42,10 +51,19 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 	if err := os.WriteFile(file, []byte(job.Brief), 0o600); err != nil {
 		return "", err
 	}
-	hello := p.Hello
-	hello.Env = api.Env(hello.Env).With("CONDUCTOR_HEADLESS", "1").With("CONDUIT_CARD", strconv.Itoa(job.Card)).With("CONDUIT_RECEIPT", job.Receipt)
+	env := api.Env(p.Hello.Env).With("CONDUCTOR_HEADLESS", "1").With("CONDUIT_CARD", strconv.Itoa(job.Card)).With("CONDUIT_RECEIPT", job.Receipt).
+		With("CONDUIT_INPUT", job.Input).With("CONDUIT_SKILL_DIR", job.SkillDir)
+	return p.start(ctx, p.Choice.newAgent(job, file), job.Task, env)
+}
 
-	n := api.NewAgent{Kind: p.Choice.kind, Dir: hello.Dir, Args: p.Choice.args(job, file)}
+// start adds a number to the name if that is taken.
+func (p *Panes) start(ctx context.Context, n api.NewAgent, task string, env api.Env) (id string, err error) {
+	hello := p.Hello
+	hello.Env = env
+	n.Project = p.Project
+	n.Dir = cmp.Or(n.Dir, hello.Dir)
+	wanted := n.Name
+	n.Name = ""
 	err = p.withClient(ctx, hello, func(c *rpc.Client) error {
 		agents, err := api.ListAgents.Call(ctx, c, rpc.None{})
 		if err != nil {
@@ -58,12 +76,25 @@ func (p *Panes) Start(ctx context.Context, job Job) (id string, err error) {
 			id = agents[i].ID // the last server started it, and ended before it could say so
 			return nil
 		}
-		n.Name = project.FreeName(job.Name, func(name string) bool { return named(name) >= 0 })
+		n.Name = project.FreeName(wanted, func(name string) bool { return named(name) >= 0 })
 		started, err := api.StartAgent.Call(ctx, c, n)
 		id = started.ID
+		if err == nil {
+			_, _ = api.SetTask.Call(ctx, c, api.Task{Agent: id, Text: task}) // or else it shows the brief
+		}
 		return err
 	})
 	return id, err
+}
+
+// Send gives an agent a message, once for each key. A shell worker takes none, and the
+// error is then errors.ErrUnsupported.
+func (p *Panes) Send(ctx context.Context, id, key, text string) error {
+	if !p.Choice.IsAgent() {
+		return errors.ErrUnsupported
+	}
+	_, err := call(ctx, p, api.SendMessage, api.Message{Agent: id, ID: key, Text: text})
+	return err
 }
 
 // Stop ends a worker's whole tree, and keeps its screen.

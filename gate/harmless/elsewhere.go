@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"conduit/gate/rules"
 	"conduit/internal/git"
@@ -19,7 +20,7 @@ const OverwriteRule = "checkout.overwrite"
 func UncommittedElsewhere(ctx context.Context, paths []string, root, home string, kept []string) (files []string) {
 	scratch := scratchFinder{kept: kept}
 	for _, path := range paths {
-		if snapshot.Name(path).Within(root) || scratch.has(path) {
+		if snapshot.Name(path).Within(root) || scratch.has(path) || isCardArtifact(path) {
 			continue
 		}
 		top := project.Checkout(filepath.Dir(path))
@@ -37,6 +38,14 @@ func UncommittedElsewhere(ctx context.Context, paths []string, root, home string
 	}
 	buildOutput := snapshot.BuildFolders(ctx, files)
 	return slices.DeleteFunc(files, func(file string) bool { return buildOutput[file] != "" })
+}
+
+// isCardArtifact reports whether a path is where a workflow's workers put their receipts,
+// from whichever copy of the checkout they work in.
+func isCardArtifact(path string) bool {
+	_, inner, inBoard := strings.Cut(path, "/.conductor/")
+	parts := strings.Split(inner, "/")
+	return inBoard && slices.Contains(parts[:min(len(parts)-1, 2)], "artifacts")
 }
 
 // Overwrites is the match for one such file.

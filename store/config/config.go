@@ -14,6 +14,7 @@ type Config struct {
 	CommandGuard *bool      `toml:"command_guard"`
 	Supervisor   Supervisor `toml:"supervisor"`
 	Keeper       Keeper     `toml:"keeper"`
+	Board        Board      `toml:"board"`
 	UI           UI         `toml:"ui"`
 	Notify       Notify     `toml:"notify"`
 	Voice        Voice      `toml:"voice"`
@@ -69,6 +70,7 @@ func Default() Config {
 		Models:     defaultModels(),
 		Supervisor: defaultSupervisor(),
 		Keeper:     defaultKeeper(),
+		Board:      defaultBoard(),
 		Notify:     defaultNotify(),
 		Voice:      defaultVoice(),
 	}

@@ -9,8 +9,9 @@ import (
 	"conduit/internal/textfmt"
 )
 
-// agentFolder is where an agent keeps its plans, memory and lists. Its settings are not in one.
-var agentFolder = pattern(`/\.(claude|codex|gemini|qwen|copilot|cursor|local/share/opencode)/(plans?|projects|memory|memories|agent-memory|todos|tasks|teams|sessions|session-state|tmp)/`)
+// agentFolder is where an agent keeps its plans, memory and lists, or a card's worker its
+// receipt. Its settings are not in one.
+var agentFolder = pattern(`/\.(claude|codex|gemini|qwen|copilot|cursor|local/share/opencode)/(plans?|projects|memory|memories|agent-memory|todos|tasks|teams|sessions|session-state|tmp)/|/\.conductor/([^/]+/)?artifacts/`)
 
 func outsideCheckout(t evidence.Turn) *api.TurnFlag {
 	files := slices.Clone(t.Files)

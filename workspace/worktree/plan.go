@@ -69,7 +69,7 @@ func (m Manager) findStart(ctx context.Context, r Request) (s start, err error) 
 		return s, err
 	}
 	s.commit = s.base
-	s.folder, err = m.folderFor(s.repo)
+	s.folder, err = m.FolderFor(s.repo)
 	if err != nil || r.Branch == "" {
 		return s, err
 	}
@@ -165,10 +165,10 @@ func (r Request) pickName(ctx context.Context, repo git.Repo, folder string) (st
 	return project.FreeName(r.Name, func(name string) bool { return r.Taken(name) || checkFree(name) != nil }), nil
 }
 
-// folderFor returns where a repository's worktrees go: beside it, or else in the
+// FolderFor returns where a repository's worktrees go: beside it, or else in the
 // XDG data directory. They stay out of Conduit's own directories, where the gate
 // would hold every write.
-func (m Manager) folderFor(repo string) (string, error) {
+func (m Manager) FolderFor(repo string) (string, error) {
 	allowed := func(folder string) bool {
 		return filepath.IsAbs(folder) && !within(folder, m.Paths.Config) && !within(folder, m.Paths.State)
 	}

@@ -106,6 +106,8 @@ func list(ctx context.Context, root string) (files []file) {
 			case seen > budget:
 				return fs.SkipAll
 			case info == nil:
+			case info.IsDir() && strings.Contains(relative+"/", "/.conductor/"): // receipts quote the work, and are for models
+				return fs.SkipDir
 			case info.IsDir() && (seen > maxFiles || info.Name() == ".git" || snapshot.MayBeBuildOutput(relative+"/file")):
 				return fs.SkipDir
 			case info.Mode().IsRegular() && (ignored || looksPrivate(relative)):
