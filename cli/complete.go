@@ -119,7 +119,7 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 	case word == "ID" && under("policy"):
 		choices = serverChoices(ctx, a, api.ListAllowances, func(allowed api.Allowance) choice { return choice{allowed.ID, allowed.Command} })
 	case word == "ID":
-		choices = serverChoices(ctx, a, api.ListGates, func(g api.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Text} })
+		choices = serverChoices(ctx, a, api.ListGates, func(g api.Gate) choice { return choice{g.ID, g.Agent + ": " + g.Line()} })
 	case word == "TURN", word == "n" && under("diff"):
 		choices = a.turnChoices(ctx, c.Flags().Arg(0))
 	case word == "path" && under("rewind"):

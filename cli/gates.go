@@ -15,7 +15,11 @@ func (a *app) gatesCommand() *cobra.Command {
 		columns: "ID AGENT PROJECT SOURCE RULE TEXT",
 		empty:   "No open gates.",
 		row: func(g api.Gate) []string {
-			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, g.Text + optionsText(g) + chainText(g)}
+			text := g.Text
+			if g.Routine {
+				text = g.Line()
+			}
+			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, text + optionsText(g) + chainText(g)}
 		},
 	}, all(a, api.ListGates))
 }

@@ -1,10 +1,7 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 	"sync"
 
 	"conduit/agent"
@@ -74,23 +71,9 @@ func (h *boardHandlers) workers() (map[string]api.Worker, <-chan struct{}) {
 	for _, g := range h.gates.Open() {
 		if pane, exists := panes[g.AgentID]; exists && pane.GateID == "" {
 			pane.GateID = g.ID
-			pane.Question = gateInALine(g)
+			pane.Question = g.Line()
 			panes[g.AgentID] = pane
 		}
 	}
 	return panes, changed
-}
-
-// gateInALine is what a card says of a gate. A prompt's text starts with the screen above it.
-func gateInALine(g api.Gate) string {
-	if g.Source != api.SourcePrompt {
-		return g.Text
-	}
-	lines := strings.Split(g.Text, "\n")
-	for _, line := range slices.Backward(lines) {
-		if strings.Contains(line, "?") {
-			return cmp.Or(g.Command, line)
-		}
-	}
-	return cmp.Or(g.Command, lines[len(lines)-1])
 }

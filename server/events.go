@@ -104,9 +104,9 @@ func (s *Server) gateChanged(g gate.Gate, by api.Decider) {
 	switch {
 	case g.ProjectID == "": // such as a proposal to make the project
 	case g.IsOpen():
-		s.team.Record(g.ProjectID, api.ActivityGate, g.Agent, fmt.Sprintf("%s gate %s: %s", g.Source, g.ID, g.Text))
+		s.team.Record(g.ProjectID, api.ActivityGate, g.Agent, fmt.Sprintf("%s gate %s: %s", g.Source, g.ID, g.Line()))
 	default:
-		s.team.Record(g.ProjectID, api.ActivityDecision, g.Agent, fmt.Sprintf("gate %s %s by %s: %s", g.ID, g.Outcome, by.By, g.Text))
+		s.team.Record(g.ProjectID, api.ActivityDecision, g.Agent, fmt.Sprintf("gate %s %s by %s: %s", g.ID, g.Outcome, by.By, g.Line()))
 	}
 }
 

@@ -10,10 +10,12 @@ import (
 
 	"conduit/internal/api"
 	"conduit/store/config"
+	"conduit/tui/card"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/panel/activity"
 	"conduit/tui/panel/chat"
+	"conduit/tui/panel/check"
 	"conduit/tui/panel/compare"
 	"conduit/tui/panel/diff"
 	"conduit/tui/panel/documents"
@@ -65,7 +67,7 @@ func actionTable() []group {
 			{Binding: bind(keymap.ShellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, needsWrite: true},
 			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, needsWrite: true},
 			{Binding: bind(keymap.AttendAction, "g", "the next that needs you", "needs you"), run: withoutCmd((*model).goToNextNeed)},
-			{Binding: bind(keymap.NeedsAction, "G", "list all that needs you", ""), run: withoutCmd((*model).showNeeds)},
+			{Binding: bind(keymap.NeedsAction, "G", "list all that needs you, and results", ""), run: withoutCmd((*model).showNeeds)},
 			{Binding: bind("rename", ",", "rename", ""), run: withFocusedAgent((*model).rename), needsWrite: true},
 			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: withFocusedAgent((*model).stop), needsWrite: true},
 			{Binding: bind(keymap.RestartAction, "r", "restart or resume one", ""), run: withFocusedAgent((*model).restart), needsWrite: true},
@@ -73,6 +75,7 @@ func actionTable() []group {
 			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: withFocusedAgent((*model).forget), needsWrite: true},
 			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: withFocusedAgent((*model).deliver), needsWrite: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: withFocusedAgent((*model).showDiff)},
+			{Binding: bind(keymap.CheckAction, "C", "its check: output, run, send", ""), run: withFocusedAgent((*model).showCheck)},
 			{Binding: bind(keymap.TimelineAction, "h", "timeline: its turns, rewind", "timeline"), run: withFocusedAgent((*model).showTimeline)},
 			{Binding: bind(keymap.FlagAction, "!", "its flag: evidence, message, rewind", ""), run: withFocusedAgent((*model).showFlag)},
 			{Binding: bind(keymap.CompareAction, "=", "compare those on its prompt, keep one", ""), run: withFocusedAgent((*model).compare)},
@@ -135,6 +138,7 @@ func newKeymap(written config.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
+	sections = append(sections, card.Keys, check.Keys)
 	return keymap.New(append(sections, newagent.Keys, compare.Keys, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, flags.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 

@@ -11,6 +11,7 @@ import (
 	"conduit/tui/client"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
+	"conduit/tui/panel/check"
 	"conduit/tui/panel/resume"
 	"conduit/tui/panel/timeline"
 	"conduit/tui/widget"
@@ -29,6 +30,11 @@ func withFocusedAgent(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 
 func (m *model) showTimeline(agent api.Agent) (load tea.Cmd) {
 	m.panel, load = timeline.New(m.currentHost(), agent)
+	return load
+}
+
+func (m *model) showCheck(agent api.Agent) (load tea.Cmd) {
+	m.panel, load = check.New(m.currentHost(), agent)
 	return load
 }
 

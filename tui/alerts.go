@@ -192,10 +192,13 @@ func waitingTitle(waiting []attention.Waiting) string {
 	}
 	const mostNamed = 3
 	var names []string
+	// An agent counts once, however many reasons it has.
+	counted := map[[2]string]bool{}
 	for _, w := range waiting {
+		counted[[2]string{w.Gate, w.AgentID}] = true
 		if w.Agent != "" && len(names) < mostNamed && !slices.Contains(names, w.Agent) {
 			names = append(names, w.Agent)
 		}
 	}
-	return strings.TrimSuffix(fmt.Sprintf("(%d) Conduit: %s", len(waiting), strings.Join(names, ", ")), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("(%d) Conduit: %s", len(counted), strings.Join(names, ", ")), ": ")
 }

@@ -49,7 +49,7 @@ func (m *model) Remote() bool { return m.currentHost().Remote() }
 // Close implements panel.Host.
 func (m *model) Close(p panel.Panel) {
 	if m.panel == p {
-		m.panel = nil
+		m.closePanel()
 		m.drag = nil
 	}
 }
@@ -62,6 +62,9 @@ func (m *model) Notify(text string) {
 
 // Focus implements panel.Host.
 func (m *model) Focus(agentID string) {
+	if m.needsList() != nil {
+		m.panel = nil
+	}
 	m.pendingFocus = agentID
 	m.syncLayout()
 }

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/tui/card"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
@@ -72,6 +73,9 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 	key, pressed := msg.(tea.KeyPressMsg)
 	switch {
 	case m.deciding():
+		if list := m.needsList(); list != nil {
+			list.DelayInput()
+		}
 		return m.modal.Update(msg)
 	case m.panel != nil:
 		return m.panel.Update(msg)
@@ -82,8 +86,11 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 		if widget.Action(m.keys, key) == widget.Accept {
 			return m.Perform(keymap.NewAction)
 		}
-	default:
+	case m.keys.Action(keymap.OnBoard, key.String()) != "":
 		return m.Perform(m.keys.Action(keymap.OnBoard, key.String()))
+	case card.Pressed(m.keys, key) != "":
+		agent, _ := m.agent(m.layout().Focus)
+		return m.actOnCard(agent, card.Pressed(m.keys, key))
 	}
 	return nil
 }

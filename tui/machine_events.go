@@ -35,6 +35,8 @@ func (m *model) applyMachineEvent(event client.Event) tea.Cmd {
 	case machines.FirstConnected, machines.Reconnected:
 		if change.Kind == machines.FirstConnected {
 			m.loadSaved(change.Machine)
+			m.syncLayout()
+			m.greet("")
 		}
 		m.shareColors()
 		if change.Machine == current {

@@ -49,6 +49,7 @@ type model struct {
 
 	// What is over and beside the panes.
 	panel  panel.Panel
+	detour detour
 	gates  *gate.Queue
 	modal  *gate.Modal
 	notice notice
@@ -56,6 +57,8 @@ type model struct {
 	alerts alerts
 	voice  voiceSession
 
+	// arriving lasts until the first key or click, unless the person has attached to one agent.
+	arriving bool
 	keyboard keyboard
 	// drag is given the mouse's events while its button is down.
 	drag           func(tea.MouseMsg) tea.Cmd
@@ -74,7 +77,7 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.R
 	m := &model{
 		options: o, keys: keys, console: term, gates: gate.NewQueue(),
 		arrangements: map[string]*layout.Arrangement{}, memories: map[*machines.Machine]*newagent.Memory{},
-		scope: conn.Attached.ProjectID, pendingFocus: conn.Attached.AgentID,
+		scope: conn.Attached.ProjectID, pendingFocus: conn.Attached.AgentID, arriving: conn.Attached.AgentID == "",
 	}
 	var others []*client.Reconnector
 	for _, other := range o.Others {
@@ -96,8 +99,14 @@ func newModel(o Options, keys *keymap.Map, term *console.Console, home *client.R
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
 	m.size = m.console.Measure()
-	if digest := m.machines.Home().Conn().Attached.Digest; digest != "" {
-		m.Notify(digest + " " + m.keys.Key(keymap.ActivityAction) + " shows more.")
+	m.syncLayout()
+	digest := m.machines.Home().Conn().Attached.Digest
+	if digest != "" {
+		digest += " " + m.keys.Key(keymap.ActivityAction) + " shows more."
+	}
+	greeted := m.greet(digest)
+	if !greeted && digest != "" {
+		m.Notify(digest)
 	}
 	m.reconcile(true)
 	m.painter.Redraw()
@@ -117,6 +126,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	}()
 	m.alerts.observe(m, msg)
+	if _, focused := msg.(tea.FocusMsg); isUserInput(msg) && !focused {
+		m.arriving = false
+	}
 	listener, listens := m.panel.(panel.CloseListener)
 	cmd := m.update(msg)
 	if listens && m.panel != listener {
@@ -245,6 +257,9 @@ func (m *model) reconcile(acted bool) {
 	if timed, is := m.panel.(panel.Timed); is {
 		due = timeutil.Earliest(due, timed.Due(now))
 	}
+	if m.scene.Board != nil {
+		due = timeutil.Earliest(due, now.Truncate(time.Minute).Add(time.Minute)) // the cards show ages
+	}
 	m.wake.set(timeutil.Earliest(due, m.notice.until), m.send, wakeMsg{})
 }
 
@@ -253,7 +268,7 @@ func (m *model) reconcile(acted bool) {
 func (m *model) busy() bool {
 	if m.panel != nil {
 		_, passive := m.panel.(panel.Passive)
-		if !passive {
+		if !passive && !m.greeting() {
 			return true
 		}
 	}

@@ -33,6 +33,9 @@ func (m *model) Perform(name keymap.Action) tea.Cmd {
 
 func (m *model) runAction(a action) tea.Cmd {
 	m.notice = notice{}
+	if m.greeting() {
+		m.panel = nil
+	}
 	if why := m.ReadOnlyReason(); a.needsWrite && why != "" {
 		m.Notify(why)
 		return nil

@@ -58,6 +58,7 @@ type rig struct {
 	messages []api.Message
 	// dismissed has the agent of each dismissed flag, and undone the ID of each undo.
 	dismissed, undone []string
+	checks            checkServer
 }
 
 func agents(names ...string) api.World {
@@ -164,6 +165,7 @@ func (r *rig) dial(ctx context.Context) (*rpc.Client, error) {
 	teamRoutes(mux)
 	historyRoutes(mux)
 	flagRoutes(mux)
+	checkRoutes(mux)
 	undoRoutes(mux)
 	rpc.Receive(mux, api.Show, func(r *rig, v api.View) { record(r, &r.views, v) })
 	rpc.Receive(mux, api.Type, func(r *rig, in api.Input) {

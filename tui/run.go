@@ -4,7 +4,8 @@
 //
 // It reaches the server only through internal/api. It paints cells itself, in place of
 // Bubble Tea's renderer, so that a key goes to its agent with no repaint and the echo
-// costs one row. With nothing happening it runs no timer and writes no byte.
+// costs one row. With nothing happening it runs no timer and writes no byte,
+// except to keep an age on the screen right.
 package tui
 
 import (

@@ -60,6 +60,9 @@ func (m *model) syncLayout() {
 // has acted it always does, which makes the panes take this terminal's size.
 func (m *model) sendView(acted bool) {
 	shown := api.View{Focus: m.focusedAgent(), Passive: !acted}
+	if m.needsList() != nil {
+		shown.Focus = "" // so that the result of the pane behind the list stays unseen
+	}
 	for _, slot := range m.scene.Panes {
 		port := api.Viewport{Agent: slot.Agent}
 		if size := view.Inside(slot.Area).Size(); !m.options.ReadOnly {

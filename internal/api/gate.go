@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -79,7 +80,7 @@ type Gate struct {
 	// HasYes marks a menu in which one of the Options is a plain yes.
 	HasYes bool `json:"has_yes,omitempty"`
 	// Routine marks a hook-guarded agent's own dialog that matches no rule. It
-	// gets a banner and never a modal, since all its options are in the pane.
+	// gets a banner, and a modal only on request, since all its options are in the pane.
 	Routine bool      `json:"routine,omitempty"`
 	Opened  time.Time `json:"opened"`
 }
@@ -89,6 +90,62 @@ func (g Gate) HoldsCall() bool { return g.Source == SourceHook || g.Source == So
 
 // CanApprove reports whether a plain yes answers the gate.
 func (g Gate) CanApprove() bool { return g.HasYes || len(g.Options) == 0 && !g.WantsText }
+
+// Line is the gate for a place that has one row. Of a prompt it is the command or the
+// question, without the menu and the screen above it.
+func (g Gate) Line() string {
+	switch {
+	case g.Source != SourcePrompt:
+		return g.Text
+	case g.Command == "":
+		return strings.Join(g.questionLines(), " ")
+	case g.Routine:
+		return strings.ReplaceAll(g.Command, "\n", " ") // the pane may have wrapped it
+	}
+	return g.Command
+}
+
+// questionLines returns the lines of a prompt that say what it asks.
+func (g Gate) questionLines() []string {
+	lines := strings.Split(g.Text, "\n")
+	menu := lastIndex(lines, g.isFirstOption)
+	if menu > 0 {
+		lines = lines[:menu]
+	}
+	end := lastIndex(lines, func(line string) bool { return strings.Contains(line, "?") })
+	switch {
+	case end < 0 && len(g.Options) == 0:
+		return lines[len(lines)-1:]
+	case end < 0, menu > 0 && g.Rule == "prompt.proceed": // its subject is above it
+		return lines
+	}
+	// A narrow pane wraps the question.
+	start := lastIndex(lines[:end+1], func(line string) bool {
+		return strings.HasPrefix(line, "Do you ") || strings.HasPrefix(line, "Would you ")
+	})
+	if start < 0 {
+		start = end
+	}
+	if menu <= 0 {
+		return lines[start : end+1]
+	}
+	// Codex names the files of an edit below its question, after a fixed description.
+	return slices.DeleteFunc(lines[start:], func(line string) bool { return strings.HasPrefix(line, "Description: ") })
+}
+
+// isFirstOption recognises that row of a numbered menu, or of a hook's list of descriptions.
+func (g Gate) isFirstOption(line string) bool {
+	return len(g.Options) > 0 && (strings.Contains(line, "1. "+g.Options[0]) || strings.HasPrefix(line, g.Options[0]+": "))
+}
+
+func lastIndex(lines []string, match func(string) bool) int {
+	for i, line := range slices.Backward(lines) {
+		if match(line) {
+			return i
+		}
+	}
+	return -1
+}
 
 // ByKeeper reports whether the Keeper proposed it, and not the Supervisor. A
 // proposal's Rule is "proposer.action".

@@ -23,6 +23,9 @@ const (
 	ForAnswer   Cause = "question"
 	ForHelp     Cause = "attention"
 	ForFlag     Cause = "flag"
+	ForCheck    Cause = "check"
+	ForConflict Cause = "conflict"
+	ForMerge    Cause = "ready"
 	ForFinish         = Cause(api.Finished)
 	ForFailure        = Cause(api.Failed)
 )
@@ -30,6 +33,7 @@ const (
 var causeWords = map[Cause]string{
 	ForApproval: "needs approval", ForProposal: "has a proposal to decide", ForAnswer: "waits for an answer",
 	ForHelp: "needs you", ForFlag: "is flagged", ForFinish: "has finished", ForFailure: "has failed",
+	ForCheck: "fails its check", ForConflict: "has a conflict", ForMerge: "is ready to merge",
 }
 
 // Waiting is one thing that waits for the person. Its strings come from agents.
@@ -124,6 +128,9 @@ func (v *Tracker) Waiting(world api.World, focus FocusFunc) (waiting []Waiting) 
 		turns[a.ID] = t
 		if a.Flag.Kind != "" {
 			waiting = append(waiting, flagWaiting(a))
+		}
+		if cause := ResultCause(a); cause != "" {
+			waiting = append(waiting, resultWaiting(a, cause))
 		}
 		w := Waiting{AgentID: a.ID, Agent: a.Name, Project: a.Project, Text: a.Task, Since: a.Since}
 		switch {

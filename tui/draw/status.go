@@ -7,6 +7,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/attention"
 	"conduit/internal/textfmt"
 )
 
@@ -33,13 +34,18 @@ type Status struct {
 	Style      lipgloss.Style
 }
 
-// Status describes an agent. A flag leads, unless the agent needs the person anyway.
+// Status describes an agent. A flag leads, unless the agent needs the person anyway. Next
+// comes a result that waits for them.
 func (t *Theme) Status(a api.Agent) Status {
 	status := t.stateStatus(a)
-	if a.Flag.Kind == "" || status.Group == NeedsYou {
-		return status
+	switch result := t.resultStatus(a); {
+	case status.Group == NeedsYou:
+	case a.Flag.Kind != "":
+		return t.flaggedStatus(a)
+	case result.Word != "" && a.State == api.Idle && a.Mark != api.Failed:
+		return result
 	}
-	return t.flaggedStatus(a)
+	return status
 }
 
 // stateStatus shows an unseen "finished" or "failed" in place of "idle" or "exited".
@@ -81,8 +87,12 @@ func (s Status) Mark() string { return s.Style.Render(s.Sign) }
 // String returns the styled sign and word.
 func (s Status) String() string { return s.Style.Render(s.Sign + " " + s.Word) }
 
-// Guessed reports whether the agent's state is only read from its output. A flag is no guess.
+// Guessed reports whether the agent's state is only read from its output. A flag is no guess, and
+// nor is a result.
 func Guessed(a api.Agent) bool {
+	if a.State == api.Idle && attention.ResultCause(a) != "" {
+		return false
+	}
 	return !a.Exact && a.Need == "" && a.Flag.Kind == "" && a.State != api.Exited && a.State != api.Gated && a.State != api.Starting && a.State != Lost
 }
 
@@ -117,12 +127,12 @@ func (t *Theme) Badges(a api.Agent) string {
 func (t *Theme) Summary(a api.Agent) string {
 	var warning, failure string
 	if a.Error != "" {
-		failure = t.Bad.Render(Brief(a.Error))
+		failure = t.Bad.Render(OneRow(a.Error))
 	}
 	if a.Warning != "" {
 		warning = t.Bad.Render("! " + Brief(a.Warning))
 	}
-	return cmp.Or(Join(" ", t.FlagLine(a.Flag.TurnFlag, a.Flag.More), t.Warn.Render(Brief(a.Need)), failure, warning), t.Muted.Render(Brief(a.Task)))
+	return cmp.Or(Join(" ", t.FlagLine(a.Flag.TurnFlag, a.Flag.More), t.Warn.Render(OneRow(a.Need)), failure, warning), t.Muted.Render(OneRow(a.Task)))
 }
 
 // ModelError is what is wrong with Conduit's own calls to a model, or "".

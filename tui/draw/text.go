@@ -29,6 +29,25 @@ func Brief(text string) string {
 	return textfmt.VisibleLine(fmt.Sprintf("%.400s", text))
 }
 
+// OneRow is Brief for prose, whose line breaks become spaces.
+func OneRow(text string) string {
+	return Brief(strings.Join(strings.Fields(textfmt.Shorten(text, 400)), " "))
+}
+
+// Age words a length of time, to the minute.
+func Age(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return fmt.Sprintf("%d min", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%d h %d min", age/time.Hour, age%time.Hour/time.Minute)
+	}
+	return textfmt.Count(int(age/day), "day")
+}
+
 // Tokens is a count of tokens in a few cells, such as 12.3k.
 func Tokens(n int64) string {
 	if n < 10_000 {

@@ -23,6 +23,7 @@ const (
 	NeedsAction    Action = "needs"
 	VoiceAction    Action = "voice"
 	SettingsAction Action = "settings"
+	CheckAction    Action = "check"
 	FlagAction     Action = "flag"
 	TimelineAction Action = "timeline"
 	CompareAction  Action = "compare"

@@ -25,7 +25,7 @@ func (r renderer) inline(style lipgloss.Style, parent ast.Node) string {
 func (r renderer) span(style lipgloss.Style, n ast.Node) string {
 	switch n := n.(type) {
 	case *ast.Text:
-		return style.Render(r.text(n))
+		return style.Render(r.text(n)) + r.lineBreak(style, n)
 	case *ast.CodeSpan:
 		return r.inline(r.theme.Good, n)
 	case *ast.Emphasis:
@@ -43,7 +43,18 @@ func (r renderer) span(style lipgloss.Style, n ast.Node) string {
 	return r.inline(style, n)
 }
 
-// text returns a node's characters, with one space for a line break or a run of spaces.
+// lineBreak is what stands for the line break after a node, if it has one.
+func (r renderer) lineBreak(style lipgloss.Style, n *ast.Text) string {
+	switch {
+	case !n.SoftLineBreak() && !n.HardLineBreak():
+		return ""
+	case r.keepBreaks:
+		return "\n"
+	}
+	return style.Render(" ")
+}
+
+// text returns a node's characters, with one space for a run of spaces.
 func (r renderer) text(n *ast.Text) string {
 	value := n.Value(r.source)
 	if !n.IsRaw() {
@@ -51,7 +62,7 @@ func (r renderer) text(n *ast.Text) string {
 	}
 	text := strings.ReplaceAll(string(value), "\n", " ")
 	if n.SoftLineBreak() || n.HardLineBreak() {
-		text += " "
+		text = strings.TrimRight(text, " ")
 	}
 	for strings.Contains(text, "  ") {
 		text = strings.ReplaceAll(text, "  ", " ")

@@ -1,4 +1,4 @@
-// Package markdown lays a Markdown page out for a terminal.
+// Package markdown lays a Markdown page, or an agent's reply, out for a terminal.
 //
 // A page must hold nothing that its agents read and the person does not see. So HTML,
 // comments, entities and link definitions are shown as written, and a link shows its
@@ -58,13 +58,16 @@ func (paragraphParser) CanAcceptIndentedLine() bool { return true }
 // Render returns the styled lines of any text, none wider than width. Control
 // characters are made visible before parsing, and nothing is decoded after it.
 func Render(t *draw.Theme, page string, width int) []string {
+	return renderer{theme: t, width: width, style: t.Text}.render(page)
+}
+
+func (r renderer) render(page string) []string {
 	page = strings.TrimRight(draw.Prose(page), "\n")
 	if tooSlowToParse(page) {
-		return draw.Wrap(t.Text, page, width)
+		return draw.Wrap(r.style, page, r.width)
 	}
-	source := []byte(page)
-	r := renderer{theme: t, source: source, width: width, style: t.Text}
-	lines := r.blocks(pageParser().Parse(text.NewReader(source)))
+	r.source = []byte(page)
+	lines := r.blocks(pageParser().Parse(text.NewReader(r.source)))
 	if len(lines) == 0 {
 		return []string{""}
 	}
@@ -100,6 +103,8 @@ type renderer struct {
 	width  int
 	// style is the style of plain prose.
 	style lipgloss.Style
+	// keepBreaks keeps the line breaks inside a paragraph.
+	keepBreaks bool
 }
 
 // blocks renders a node's children, with the blank lines that the source has between them.

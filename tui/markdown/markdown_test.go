@@ -45,12 +45,15 @@ func TestRenderLosesNoLetterAndFitsTheWidth(t *testing.T) {
 	theme := draw.NewTheme(true)
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"q", "qqqqqqqqq", "界", " ", "    ", "\n", "\n", "# ", "- ", "1. ", "> ", "|", "*", "**", "_", "`", "\n```\n", "[", "](", ")", "\\", "---", "\n|-|\n", "\"", "~", "<", "!", "]:", "[x] ", "==="}
-	for range 5000 {
+	for i := range 5000 {
 		var source strings.Builder
 		for range 30 {
 			source.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		lines := Render(&theme, source.String(), 24)
+		if line := Line(&theme, theme.Text, source.String()); strings.ContainsAny(line, "\n↵") {
+			t.Fatalf("%q in a line is %q", source.String(), line)
+		}
+		lines := []func(*draw.Theme, string, int) []string{Render, Reply}[i%2](&theme, source.String(), 24)
 		text := strings.Join(lines, "\n")
 		if strings.Count(text, "q") != strings.Count(source.String(), "q") {
 			t.Fatalf("%q lost letters: %q", source.String(), ansi.Strip(text))
@@ -69,6 +72,21 @@ func TestRenderShowsAPageThatIsTooSlowToParseAsWritten(t *testing.T) {
 		lines := Render(&theme, "# Title\n\n"+strings.Repeat(markup, 20000), 80)
 		if lines[0] != "# Title" {
 			t.Errorf("a page full of %q starts with %q", markup, lines[0])
+		}
+	}
+}
+
+func TestGistUsesTheRowsThatItHas(t *testing.T) {
+	theme := draw.NewTheme(true)
+	const reply = "## Done\n\nFixed **the cart**.\nSee `a.go`.\n\n- one\n- two\n\n```sh\nmake\n```"
+	for rows, want := range map[int]string{
+		1: "Done · Fixed the cart. See…",
+		2: "Done · Fixed the cart. See\na.go. • one • two make",
+		5: "Done\nFixed the cart.\nSee a.go.\n• one\n• two…",
+		9: "Done\nFixed the cart.\nSee a.go.\n• one\n• two\n╷ sh\n│ make",
+	} {
+		if got := ansi.Strip(strings.Join(Gist(&theme, reply, 28, rows), "\n")); got != want {
+			t.Errorf("in %d rows the gist is %q, want %q", rows, got, want)
 		}
 	}
 }

@@ -7,7 +7,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/attention"
 	"conduit/internal/textfmt"
+	"conduit/tui/card"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
@@ -41,6 +43,12 @@ func (v *View) stateHints() (actions []actionHint) {
 	agent, _ := v.agent(v.state.Focused)
 	if agent.Flag.Kind != "" {
 		actions = append(actions, v.hintFor(keymap.FlagAction, "flag"))
+	}
+	switch attention.ResultCause(agent) {
+	case attention.ForCheck:
+		actions = append(actions, v.hintFor(keymap.CheckAction, "check"))
+	case attention.ForMerge:
+		actions = append(actions, v.hintFor("diff", "review, merge"))
 	}
 	if v.state.ReadOnly {
 		return actions
@@ -104,7 +112,7 @@ func (v *View) drawDefaultHints(c draw.Canvas) {
 	lead := t.Strong.Render(v.keys.Prefixes()[0]) + t.Muted.Render(" then ")
 	x := 0
 	if v.state.Scene.Board != nil {
-		x = widget.Hints(c.Sub(0, 0, c.Width()-draw.Width(lead)-13, 1), v.keys.Hints(keymap.OnBoard), v.tapIn(keymap.OnBoard))
+		x = widget.Hints(c.Sub(0, 0, c.Width()-draw.Width(lead)-13, 1), append(v.keys.Hints(card.Mode), v.keys.Hints(keymap.OnBoard)...), widget.PressKey(v.controls.Press))
 		x = c.Put(x, 0, t.Border.Render("│  "))
 	}
 	x = c.Put(x, 0, lead)

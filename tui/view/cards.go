@@ -3,11 +3,13 @@ package view
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
+	"conduit/tui/card"
 	"conduit/tui/draw"
 )
 
@@ -20,9 +22,9 @@ func (v *View) drawBoard(stage draw.Canvas) {
 	canvas := v.painter.Canvas
 	for i, column := range v.state.Scene.Board {
 		hidden := 0
-		for _, card := range column.Cards {
-			if card.Area.In(stage.Area) && !card.Area.Overlaps(column.Heading) {
-				v.drawCard(canvas(card.Area), card.Agent)
+		for _, slot := range column.Cards {
+			if slot.Area.In(stage.Area) && !slot.Area.Overlaps(column.Heading) {
+				v.drawCard(canvas(slot.Area), slot.Agent)
 			} else {
 				hidden++
 			}
@@ -42,19 +44,19 @@ func (v *View) drawCard(c draw.Canvas, id string) {
 	agent, _ := v.agent(id)
 	focused := id == a.Focus
 	body := c.Box(borderStyle(t, agent, focused), focused).Inset(1, 0)
-	c.Label(0, v.label(t, agent, focused), "")
 
-	doing := summaryAndNote(t, agent, t.Accent.Render(draw.Brief(agent.Note)))
-	if i := slices.IndexFunc(v.state.World.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
-		doing = t.Warn.Render(draw.Brief(v.state.World.Gates[i].Text))
-	}
+	age := t.Muted.Render(draw.Age(card.Age(agent, time.Now())))
 	long, short := stateLabels(t, agent)
-	body.Lines([]string{
-		draw.FirstFit(body.Width(), draw.Join(" ", long, t.Badges(agent)), draw.Join(" ", short, t.Badges(agent))),
-		doing,
-		t.Muted.Render(draw.Join(" · ", draw.Guard(agent), textfmt.VisibleLine(agent.Branch))),
-	})
-	c.Label(c.Height()-1, "", t.Muted.Render(textfmt.VisibleLine(agent.Kind)))
+	long, short = draw.Join(" ", long, t.Badges(agent)), draw.Join(" ", short, t.Badges(agent))
+	lines := []string{draw.FirstFit(body.Width(), long, short)}
+	if i := slices.IndexFunc(v.state.World.Gates, func(g api.Gate) bool { return g.AgentID == id }); i >= 0 {
+		asked, _ := card.GateLines(t, v.state.World.Gates[i], body.Width(), 2)
+		lines = append(lines, asked...)
+	}
+	body.Lines(append(lines, card.Lines(t, agent, body.Width(), body.Height()-len(lines))...))
+	c.Label(0, v.label(t, agent, focused), age)
+	where := draw.Join(" · ", draw.Guard(agent), textfmt.VisibleLine(agent.Branch))
+	c.Label(c.Height()-1, t.Muted.Render(where), t.Muted.Render(textfmt.VisibleLine(agent.Kind)))
 	c.OnClick(func() tea.Cmd {
 		v.controls.FocusCard(id, focused)
 		return nil

@@ -57,7 +57,8 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 	badges := t.Badges(agent)
 	guard := t.Muted.Render(draw.Guard(agent))
 	long, short := stateLabels(t, agent)
-	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, badges), draw.Join("  ", name, short, badges))
+	result := t.ResultBadges(agent)
+	title := draw.FirstFit(room-draw.Width(guard), draw.Join("  ", name, long, badges, result), draw.Join("  ", name, short, badges, result))
 	corner := t.Muted.Render(draw.Fit(textfmt.VisibleLine(agent.Branch), room/3))
 	note := t.Accent.Render(draw.Brief(agent.Note))
 	if spare := room - draw.Width(title+guard); spare >= 0 {
@@ -68,6 +69,7 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 		c.Label(0, title, guard)
 	} else {
 		rest := draw.Join(" ", short, badges)
+		rest = draw.FirstFit(room-draw.Width(name), draw.Join(" ", rest, result), rest)
 		c.Label(0, draw.Fit(name, max(room-draw.Width(rest), 8))+" "+rest, "")
 		corner = draw.FirstFit(room*2/3, draw.Join(t.Muted.Render(" · "), guard, corner), guard)
 	}

@@ -9,6 +9,8 @@ import (
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
+	"conduit/tui/markdown"
+	"conduit/tui/panel/needs"
 	"conduit/tui/widget"
 )
 
@@ -82,7 +84,10 @@ func (v *View) tapIn(mode keymap.Mode) widget.Tap {
 // pressFromBar gives a tapped key to the gate or the panel. A tap that was aimed at
 // what the bar showed a moment ago decides nothing.
 func (v *View) pressFromBar(key tea.Msg) tea.Cmd {
-	if (v.deciding() || widget.Action(v.keys, key) == widget.Yes) && v.bar.Age() < minHintAge {
+	_, listing := v.state.Panel.(*needs.Panel)
+	action := widget.Action(v.keys, key)
+	decides := v.deciding() || action == widget.Yes || action == widget.No && listing
+	if decides && v.bar.Age() < minHintAge {
 		return nil
 	}
 	return v.controls.Press(key)
@@ -125,7 +130,7 @@ func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	t := c.Theme
 	keeper := v.state.MachineWorld.Keeper
 	name := draw.Fit(textfmt.VisibleLine(keeper.Name), 12)
-	says := t.Text.Render(draw.Brief(keeper.Line))
+	says := markdown.Line(t, t.Text, keeper.Line)
 	switch {
 	case keeper.Thinking:
 		says = t.Accent.Render("thinking…")

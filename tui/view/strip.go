@@ -134,7 +134,7 @@ func (v *View) drawBanner(c draw.Canvas, g api.Gate) {
 	if v.narrow() {
 		key = ""
 	}
-	text := draw.Pad("◆ "+gate.Headline(g, v.state.World)+": "+draw.Brief(g.Text), c.Width()-draw.Width(key)-2)
+	text := draw.Pad("◆ "+gate.Headline(g, v.state.World)+": "+draw.Brief(g.Line()), c.Width()-draw.Width(key)-2)
 	c.Row(0, draw.Pill(style, text+key))
 	v.clickable(c, keymap.AttendAction)
 }

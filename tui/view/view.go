@@ -58,7 +58,7 @@ type Controls interface {
 	panel.Hub
 	// Perform runs the action of that name.
 	Perform(keymap.Action) tea.Cmd
-	// Press gives a key to the gate's modal or the open panel.
+	// Press gives a key to the gate's modal, the open panel or the board.
 	Press(key tea.Msg) tea.Cmd
 	FocusTab(agentID string)
 	FocusCard(agentID string, zoom bool)

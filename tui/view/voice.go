@@ -28,7 +28,7 @@ type Remark struct {
 // rows wraps the remark.
 func (r Remark) rows(t *draw.Theme, width int) []string {
 	lead, style := r.prefix(t)
-	return draw.HangingIndent(lead, draw.Wrap(style, draw.Brief(r.Text), width-draw.Width(lead)))
+	return draw.HangingIndent(lead, draw.Wrap(style, draw.OneRow(r.Text), width-draw.Width(lead)))
 }
 
 func (r Remark) prefix(t *draw.Theme) (string, lipgloss.Style) {
@@ -82,7 +82,7 @@ func (v *View) drawVoice(bar draw.Canvas) draw.Canvas {
 		if talk.Phase == "" || v.narrow() && talk.Phase != voice.Listening {
 			text = ""
 		}
-		text = draw.Join("  ", text, lead+style.Render(draw.Brief(talk.Transcript[n-1].Text)))
+		text = draw.Join("  ", text, lead+style.Render(draw.OneRow(talk.Transcript[n-1].Text)))
 	case n > 0 && talk.Phase == "":
 		if v.lost() && v.narrow() {
 			bar = v.rowsAbove(bar, 1) // that row is for drawLost

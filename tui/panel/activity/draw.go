@@ -11,6 +11,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -90,12 +91,26 @@ func event(t *draw.Theme, e api.Activity, width int) []string {
 	kind := kindStyle(t, e.Kind).Render(textfmt.VisibleLine(string(e.Kind)))
 	text := func(lead string) []string {
 		room := width - draw.Width(lead)
-		return draw.HangingIndent(lead, draw.Clip(draw.Wrap(t.Text, textfmt.VisibleLine(e.Text), room), maxEventRows, room))
+		return draw.HangingIndent(lead, eventText(t, e, room))
 	}
 	if width < tableWidth {
 		return append([]string{draw.Join(" ", when, kind, agent)}, text("  ")...)
 	}
 	return text(when + " " + draw.Pad(kind, kindWidth) + draw.Pad(agent, agentWidth) + " ")
+}
+
+func eventText(t *draw.Theme, e api.Activity, width int) []string {
+	text := textfmt.VisibleLine(e.Text) // a line break matters in a command or a file's name
+	switch e.Kind {
+	case api.ActivityReply:
+		if gist := markdown.Gist(t, e.Text, width, maxEventRows); len(gist) > 0 {
+			return gist
+		}
+		text = ""
+	case api.ActivityPrompt, api.ActivityMessage, api.ActivitySupervisor:
+		text = draw.OneRow(e.Text)
+	}
+	return draw.Clip(draw.Wrap(t.Text, text, width), maxEventRows, width)
 }
 
 func kindStyle(t *draw.Theme, kind api.ActivityKind) lipgloss.Style {

@@ -11,6 +11,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -79,8 +80,11 @@ func (p *Panel) layOut(t *draw.Theme, width int) (entries []widget.Entry) {
 }
 
 func bodyLines(t *draw.Theme, m api.ChatMessage, width int) []string {
-	lines := draw.Wrap(t.Text, body(m.Text), width)
-	if m.Label != api.ReplyLabel || len(lines) <= maxReplyRows {
+	if m.Label != api.ReplyLabel {
+		return draw.Wrap(t.Text, body(m.Text), width)
+	}
+	lines := markdown.Reply(t, textfmt.Shorten(m.Text, maxMessageLen), width)
+	if len(lines) <= maxReplyRows {
 		return lines
 	}
 	rest := draw.FirstFit(width, "… (`conduit chat` and its timeline have the rest)", "… (more in its timeline)")

@@ -108,7 +108,7 @@ func layOut(t *draw.Theme, g api.Gate, width, pointed int) (text, facts []string
 	fact("Undo", g.Undo, t.Text)
 	fact(target, draw.Join("/", g.Project, g.Agent), t.Text)
 	fact("Directory", g.Dir, t.Text)
-	fact("Task", draw.Fit(draw.Brief(g.Task), 2*(width-labelWidth)-10), t.Text)
+	fact("Task", draw.Fit(draw.OneRow(g.Task), 2*(width-labelWidth)-10), t.Text)
 	return text, facts
 }
 

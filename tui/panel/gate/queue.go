@@ -24,8 +24,9 @@ const (
 // Queue says which gate is in the modal, and when. It keeps no timer: it is
 // told the time, and says when to ask again.
 type Queue struct {
-	// gates are the open ones that may have a modal.
-	gates []api.Gate
+	// open is what the server last listed, and gates are those of them that may have a modal.
+	// A routine one may only while the person has asked for it.
+	open, gates []api.Gate
 	// postponed are those that the person has closed the modal on. They are kept when
 	// they leave the list, as they do for as long as a link is lost.
 	postponed map[identity]bool
@@ -58,11 +59,12 @@ func NewQueue() *Queue { return &Queue{postponed: map[identity]bool{}, decided: 
 func (q *Queue) Sync(open []api.Gate, now time.Time) {
 	q.revision++
 	maps.DeleteFunc(q.decided, func(id string, _ bool) bool { return index(open, id) < 0 })
-	q.setGates(open, now)
+	q.open = open
+	q.setGates(now)
 }
 
-func (q *Queue) setGates(open []api.Gate, now time.Time) {
-	q.gates = slices.DeleteFunc(slices.Clone(open), func(g api.Gate) bool { return g.Routine || q.decided[g.ID] })
+func (q *Queue) setGates(now time.Time) {
+	q.gates = slices.DeleteFunc(slices.Clone(q.open), func(g api.Gate) bool { return g.Routine && g.ID != q.current || q.decided[g.ID] })
 	for i, g := range q.gates {
 		if g.HasYes {
 			q.gates[i].Options = nil // the text is the menu, and the buttons are its yes and no
@@ -78,7 +80,7 @@ func index(gates []api.Gate, id string) int {
 }
 
 func (q *Queue) next() string {
-	if i := slices.IndexFunc(q.gates, func(g api.Gate) bool { return !q.postponed[identify(g)] }); i >= 0 {
+	if i := slices.IndexFunc(q.gates, func(g api.Gate) bool { return !g.Routine && !q.postponed[identify(g)] }); i >= 0 {
 		return q.gates[i].ID
 	}
 	return ""
@@ -120,13 +122,12 @@ func (q *Queue) Open(now time.Time) bool {
 	return q.current != ""
 }
 
-// OpenAt opens the modal on one gate, and reports whether that one has a modal.
-func (q *Queue) OpenAt(id string, now time.Time) bool {
-	if index(q.gates, id) < 0 {
-		return false
+// OpenAt opens the modal on one gate, routine or not, unless that has closed.
+func (q *Queue) OpenAt(id string, now time.Time) {
+	if index(q.open, id) >= 0 && !q.decided[id] {
+		q.show(id, now)
+		q.setGates(now)
 	}
-	q.show(id, now)
-	return true
 }
 
 // Postpone closes the modal. Only a new gate opens it again by itself.
@@ -176,5 +177,5 @@ func (q *Queue) markDecided(id string, now time.Time) {
 	if q.current != "" {
 		q.answered++
 	}
-	q.setGates(q.gates, now)
+	q.setGates(now)
 }

@@ -23,6 +23,7 @@ var legend = []keymap.Row{
 	{Keys: "screen guard", Help: "frozen when it prints one"},
 	{Keys: "idle?", Help: "a state guessed from output"},
 	{Keys: "✓ ✗", Help: "finished, failed: not yet seen"},
+	{Keys: "✓ check", Help: "the project's check has passed"},
 	{Keys: "suspended", Help: "ended with Conduit; resume it"},
 	{Keys: "frozen", Help: "stopped; typing is dropped"},
 	{Keys: "2 queued", Help: "messages that wait their turn"},

@@ -9,6 +9,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -88,7 +89,11 @@ func entryLines(t *draw.Theme, name string, e api.KeeperEntry, width int) []stri
 		}
 	}
 	add(t.Muted, "used ", strings.Join(e.Tools, ", "))
-	add(style, "", e.Text)
+	if e.Role == api.KeeperReplied && e.Text != "" {
+		body = append(body, markdown.Reply(t, e.Text, width-2)...)
+	} else {
+		add(style, "", e.Text)
+	}
 	for _, id := range e.Proposals {
 		add(t.Warn, "◆ opened proposal ", id)
 	}

@@ -1,57 +1,116 @@
 package needs
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
-	"conduit/internal/textfmt"
-	"conduit/tui/draw"
+	"conduit/internal/rpc"
+	"conduit/internal/timeutil"
+	"conduit/tui/card"
+	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/panel/flags"
-	"conduit/tui/panel/gate"
 	"conduit/tui/widget"
 )
 
-// rowHeight makes a row easy to tap on a phone.
-const rowHeight = 3
+// nowhere is the pointer's place when no row is pointed at.
+const nowhere = -1
 
-// FlagFunc carries out one of the flags package's actions on an agent's flag.
-type FlagFunc func(api.Agent, keymap.Action) tea.Cmd
+// Targets are where the list leads.
+type Targets struct {
+	// Open goes to a row's pane, or opens its gate's modal.
+	Open func(Need)
+	// Act carries out an action of package card or flags.
+	Act func(api.Agent, keymap.Action) tea.Cmd
+	// Type is given what is typed at a greeting, which has closed by then.
+	Type func(tea.Msg) tea.Cmd
+}
 
 // Panel is the list. Its pointer follows its row as others come and go.
 type Panel struct {
-	host      panel.Host
-	open      func(Need)
-	actOnFlag FlagFunc
-	rows      []Need
-	list      widget.List
+	host    panel.Hub
+	targets Targets
+	rows    []Need
+	// needed counts the rows that need the person.
+	needed int
+	list   widget.List
+	// height is the most rows that its box has had, so that the box holds still as rows go.
+	height int
+
+	// greeting lasts until the person points at a row. intro is a line above the rows.
+	greeting bool
+	intro    string
+
+	// delay is how long the row must have been pointed at before a key decides it.
+	delay widget.InputDelay
+	// shownWhole is the ID of the row that is pointed at, if all of its command was drawn.
+	shownWhole string
 }
 
-// New returns the list, which closes and calls open when a row is chosen.
-func New(host panel.Host, open func(Need), actOnFlag FlagFunc) *Panel {
-	return &Panel{host: host, open: open, actOnFlag: actOnFlag, rows: In(host.World()), list: widget.List{Height: rowHeight}}
+// New returns the list.
+func New(host panel.Hub, targets Targets) *Panel {
+	p := &Panel{host: host, targets: targets}
+	p.Refresh()
+	return p
 }
 
-// Refresh implements panel.Live.
+// NewGreeting returns the list for a person who has just come back, and did not ask for it.
+// Until they point at a row, typing closes it.
+func NewGreeting(host panel.Hub, targets Targets, intro string) *Panel {
+	p := New(host, targets)
+	p.greeting = true
+	p.intro = intro
+	p.list.Current = nowhere
+	return p
+}
+
+// Greeting reports whether the person has yet to take up a list that they did not ask for.
+func (p *Panel) Greeting() bool { return p.greeting }
+
+// DelayInput says that keys have been going elsewhere, so that one more decides nothing here.
+func (p *Panel) DelayInput() { p.delay.Restart() }
+
+// Refresh implements panel.Live. Gates stay on top, and agents keep their order.
 func (p *Panel) Refresh() tea.Cmd {
-	now := In(p.host.World())
-	if len(p.rows) > 0 {
-		was := p.rows[p.list.Current].id()
-		if i := slices.IndexFunc(now, func(n Need) bool { return n.id() == was }); i >= 0 {
-			p.list.Current = i
+	before := p.rows
+	was := p.current()
+	needs := In(p.host.World())
+	p.needed = len(needs)
+	p.rows = append(needs, otherResults(p.host.World(), needs)...)
+	rank := func(n Need) int {
+		if n.Gate != nil {
+			return -1
 		}
+		if i := indexOf(before, n); i >= 0 {
+			return i
+		}
+		return len(before)
 	}
-	p.rows = now
-	p.list.Move("", len(now))
+	slices.SortStableFunc(p.rows, func(a, b Need) int { return rank(a) - rank(b) })
+
+	switch i := indexOf(p.rows, was); {
+	case p.list.Current == nowhere:
+	case i >= 0:
+		p.list.Current = i
+	case was.routine():
+		p.list.Current = nowhere // or a second press would decide the row that takes its place
+	default:
+		p.list.Move("", len(p.rows))
+		p.delay.Restart()
+	}
 	return nil
 }
 
-// Due returns when a waiting time next changes, or the zero time.
+func indexOf(rows []Need, wanted Need) int {
+	id := wanted.id()
+	return slices.IndexFunc(rows, func(n Need) bool { return n.id() == id })
+}
+
+// Due returns when a waiting time or the hints next change, or the zero time.
 func (p *Panel) Due(now time.Time) time.Time {
 	if len(p.rows) == 0 {
 		return time.Time{}
@@ -60,99 +119,117 @@ func (p *Panel) Due(now time.Time) time.Time {
 	for _, n := range p.rows {
 		soonest = min(soonest, time.Minute-n.waited(now)%time.Minute)
 	}
-	return now.Add(soonest)
+	return timeutil.Earliest(now.Add(soonest), p.delay.Due(now))
 }
 
 // Update implements panel.Panel.
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
-	flagAction := flags.Pressed(p.host.Keys(), msg)
-	switch action := widget.Action(p.host.Keys(), msg); {
+	keys := p.host.Keys()
+	action := widget.Action(keys, msg)
+	if _, mouse := msg.(tea.MouseMsg); mouse && action == "" {
+		return nil
+	}
+	deliberate := p.delay.Over()
+	p.delay.Restart()
+	switch n := p.current(); {
+	case widget.Moves(action):
+		p.greeting = false
+		p.list.Move(action, len(p.rows))
+	case action == widget.Cancel, action == widget.Accept && p.greeting:
+		p.host.Close(p)
+	case p.greeting:
+		p.host.Close(p)
+		return p.targets.Type(msg)
 	case action == widget.Accept:
 		return p.pick()
-	case action == widget.Cancel:
-		p.host.Close(p)
-	case action == "" && flagAction != "" && p.current().flagged():
-		return p.actOnFlag(p.current().Agent, flagAction)
-	default:
-		p.list.Move(action, len(p.rows))
+	case (action == widget.Yes || action == widget.No) && n.routine():
+		if deliberate {
+			return p.answer(n, action == widget.Yes)
+		}
+	case n.Agent.ID != "" && card.Pressed(keys, msg) != "":
+		return p.targets.Act(n.Agent, card.Pressed(keys, msg))
+	case n.flagged() && flags.Pressed(keys, msg) != "":
+		return p.targets.Act(n.Agent, flags.Pressed(keys, msg))
 	}
 	return nil
 }
 
 // current is the row that is pointed at, or the zero Need.
 func (p *Panel) current() Need {
-	if len(p.rows) == 0 {
+	if p.list.Current == nowhere || len(p.rows) == 0 {
 		return Need{}
 	}
 	return p.rows[p.list.Current]
 }
 
+// pick opens the current row. The list stays behind the modal of a routine prompt.
 func (p *Panel) pick() tea.Cmd {
-	if len(p.rows) > 0 {
-		p.host.Close(p)
-		p.open(p.rows[p.list.Current])
+	n := p.current()
+	if n.Gate == nil && n.Agent.ID == "" {
+		return nil
 	}
+	p.greeting = false
+	if !n.routine() {
+		p.host.Close(p)
+	}
+	p.targets.Open(n)
 	return nil
 }
 
-// Draw implements panel.Panel.
-func (p *Panel) Draw(c draw.Canvas) {
-	// The box holds still as rows come and go.
-	const height = 7 * rowHeight
-	dialog := widget.Dialog{Title: "Needs you", Width: 76}
-	if len(p.rows) > 0 {
-		dialog.Title = fmt.Sprint("Needs you: ", len(p.rows))
-	}
-	inside := dialog.Draw(c, height)
-	now := time.Now()
-	if len(p.rows) == 0 {
-		inside.Put(2, 0, c.Theme.Muted.Render("Nothing needs you."))
-	}
-	p.list.Draw(inside, len(p.rows), func(i int, row draw.Canvas) { p.drawRow(row, p.rows[i], now) }, p.pick)
+// canApprove reports whether a row shows all that a yes would allow.
+func (p *Panel) canApprove(n Need) bool {
+	return n.Gate.Command != "" && n.Gate.CanApprove() && p.shownWhole == n.id()
 }
 
-func (p *Panel) drawRow(c draw.Canvas, n Need, now time.Time) {
-	t := c.Theme
-	status := t.Status(n.Agent)
-	title := draw.Join(" ", status.Mark(), t.Strong.Render(textfmt.VisibleLine(n.Agent.Name)), status.Style.Render(status.Word))
-	detail := t.Summary(n.Agent)
-	project := n.Agent.Project
-	if g := n.Gate; g != nil {
-		title = t.Warn.Bold(true).Render("◆ " + gate.Headline(*g, p.host.World()))
-		detail = draw.Brief(g.Text)
-		project = g.Project
+// answer decides a routine prompt, or opens its modal if there is more to read before a yes.
+func (p *Panel) answer(n Need, yes bool) tea.Cmd {
+	if yes && !p.canApprove(n) {
+		return p.pick()
 	}
-	c.Put(0, 0, title)
-	var flagOrigin string
-	if n.flagged() {
-		flagOrigin = fmt.Sprintf("%s in turn %d", draw.Brief(string(n.Agent.Flag.Kind)), n.Agent.Flag.Turn)
+	if why := p.host.ReadOnlyReason(); why != "" {
+		p.host.Notify(why)
+		return nil
 	}
-	where := t.Muted.Render(draw.Join(" · ", age(n.waited(now)), textfmt.VisibleLine(project), flagOrigin))
-	c.Sub(2, 1, c.Width(), rowHeight).Lines(slices.DeleteFunc([]string{detail, where}, func(line string) bool { return draw.Width(line) == 0 }))
-}
-
-func age(waited time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case waited < time.Minute:
-		return "just now"
-	case waited < time.Hour:
-		return fmt.Sprintf("%d min", waited/time.Minute)
-	case waited < 2*day:
-		return fmt.Sprintf("%d h %d min", waited/time.Hour, waited%time.Hour/time.Minute)
+	p.list.Current = nowhere
+	server, id := p.host.Locate(n.Gate.ID)
+	decision := api.Decision{ID: id, Outcome: api.Rejected}
+	if yes {
+		decision.Outcome = api.Approved
 	}
-	return textfmt.Count(int(waited/day), "day")
+	return client.Call(server, api.Decide, decision, func(_ rpc.None, err error) tea.Cmd {
+		if err != nil {
+			p.host.Notify(err.Error())
+		}
+		return nil
+	})
 }
 
 // Hints implements panel.Panel.
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
-	hints := []keymap.Hint{keys.Hint(widget.Accept, "open")}
-	if n := p.current(); n.flagged() {
+	last := []keymap.Hint{widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close")}
+	n := p.current()
+	if n.Gate == nil && n.Agent.ID == "" {
+		return last
+	}
+	writable := p.host.ReadOnlyReason() == ""
+	var hints []keymap.Hint
+	if n.routine() && writable && p.delay.Over() {
+		yes := "read, then answer"
+		if p.canApprove(n) {
+			yes = "approve"
+		}
+		hints = append(hints, keys.Hint(widget.Yes, yes), keys.Hint(widget.No, "reject"))
+	}
+	hints = append(hints, keys.Hint(widget.Accept, "open"))
+	if n.flagged() {
 		hints = append(hints, keys.Hint(flags.EvidenceAction, "evidence"))
-		if p.host.ReadOnlyReason() == "" {
+		if writable {
 			hints = append(hints, flags.MessageHint(keys, n.Agent.Flag.TurnFlag), keys.Hint(flags.RewindAction, "rewind"), keys.Hint(flags.DismissAction, "dismiss"))
 		}
 	}
-	return append(hints, widget.UpDown(keys, "choose"), keys.Hint(widget.Cancel, "close"))
+	if n.Agent.ID != "" {
+		hints = append(hints, keys.Hints(card.Mode)...)
+	}
+	return append(hints, last...)
 }

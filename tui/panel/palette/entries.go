@@ -48,7 +48,7 @@ func (p *Panel) entries() (all []entry) {
 	world := p.host.World()
 	theme := draw.PlainTheme()
 	for _, g := range world.Gates {
-		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Text, g.Project, p.targets.Gate)
+		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Line(), g.Project, p.targets.Gate)
 	}
 	for _, a := range world.Agents {
 		jump("agent", a.ID, a.Name, draw.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)

@@ -87,7 +87,7 @@ func drawMachine(row draw.Canvas, machine panel.Machine, wide bool) {
 }
 
 func (e entry) draw(row draw.Canvas) {
-	const nameWidth, stateWidth = 20, 14
+	const nameWidth, stateWidth = 20, 15
 	t := row.Theme
 	wide := row.Width() > 50
 	if e.machine != nil {
@@ -104,12 +104,16 @@ func (e entry) draw(row draw.Canvas) {
 	status := t.Status(*e.agent)
 	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
 	word := status.Style.Render(status.Word)
+	result := t.ResultBadges(*e.agent)
 	if wide {
-		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Badges(*e.agent), t.Summary(*e.agent)))
+		row.Put(0, 0, draw.Pad(name, nameWidth)+" "+draw.Pad(word, stateWidth)+draw.Join(" ", t.Badges(*e.agent), result, t.Summary(*e.agent)))
 		return
 	}
 	if e.agent.Limited && status.Group == draw.Idle {
 		word = t.Bad.Render(draw.LimitReached)
+	} else if result != "" && status.Group != draw.NeedsYou {
+		// The sign before the name tells the state, so its word can give way.
+		word = draw.FirstFit(row.Width()-draw.Width(name)-1, result+" "+word, result, word)
 	}
 	row.Put(0, 0, draw.Fit(name, row.PutRight(0, word)-1))
 }

@@ -11,6 +11,7 @@ import (
 	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
+	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/panel/diff"
 	"conduit/tui/widget"
@@ -94,7 +95,7 @@ func (d *detail) layOut(t *draw.Theme, width int) []diff.Line {
 	section(title("Prompt")+"  "+t.Muted.Render(draw.When(turn.Started)), plain(prompt))
 	section(title("Flags"), anchored(flagsAnchor, flagLines(t, turn.Flags, width)))
 	section(title("Calls"), callLines(t, turn, width))
-	section(title("Reply"), anchored(replyAnchor, quoted(t, t.Text, turn.Reply, width)))
+	section(title("Reply"), anchored(replyAnchor, replyLines(t, turn.Reply, width)))
 	section(title("Error"), plain(quoted(t, t.Bad, turn.Error, width)))
 	section(title("Git"), plain(gitLines(t, turn.Git, width)))
 	section(title("Files"), fileLines(t, turn.Files, width))
@@ -127,13 +128,24 @@ func anchored(anchor string, texts []string) []diff.Line {
 	return lines
 }
 
-// quoted puts a bar in front of somebody's text, which keeps it from imitating a heading.
+// quoted wraps somebody's plain text, behind a bar.
 func quoted(t *draw.Theme, style lipgloss.Style, text string, width int) []string {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return nil
 	}
-	lines := draw.Wrap(style, draw.Prose(text), width-2)
+	return barred(t, draw.Wrap(style, draw.Prose(text), width-2))
+}
+
+func replyLines(t *draw.Theme, reply string, width int) []string {
+	if strings.TrimSpace(reply) == "" {
+		return nil
+	}
+	return barred(t, markdown.Reply(t, reply, width-2))
+}
+
+// barred puts a bar in front of somebody's lines, which keeps them from imitating a heading.
+func barred(t *draw.Theme, lines []string) []string {
 	for i, line := range lines {
 		lines[i] = t.Border.Render("│ ") + line
 	}

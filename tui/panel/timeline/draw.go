@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/markdown"
 	"conduit/tui/panel"
 	"conduit/tui/panel/diff"
 )
@@ -80,12 +80,12 @@ func drawTurn(c draw.Canvas, turn api.Turn, digits int, wide bool) {
 	x := c.Put(0, 0, t.Accent.Render(fmt.Sprintf("%*d ", digits, turn.Number)))
 	c = c.Sub(x, 0, c.Width()-x, c.Height())
 	when := t.Muted.Render(draw.When(turn.Started))
-	prompt := t.Text.Render(oneRow(turn.Prompt))
+	prompt := t.Text.Render(draw.OneRow(turn.Prompt))
 	switch {
 	case turn.Prompt == "":
 		prompt = t.Muted.Render("(no prompt)")
 	case turn.Rewound:
-		prompt = t.Muted.Render(oneRow(turn.Prompt))
+		prompt = t.Muted.Render(draw.OneRow(turn.Prompt))
 	}
 	if wide {
 		putBoth(c, 0, when+"  "+prompt, draw.Join("  ", stateLabel(t, turn), changes(t, turn)))
@@ -113,21 +113,16 @@ func putBoth(c draw.Canvas, y int, left, right string) {
 	c.Put(0, y, draw.Fit(left, room))
 }
 
-// oneRow makes the start of a text safe for one row, with its line breaks as spaces.
-func oneRow(text string) string {
-	return draw.Brief(strings.Join(strings.Fields(textfmt.Shorten(text, 400)), " "))
-}
-
 // outcome is a turn's error or reply, or else its latest call.
 func outcome(t *draw.Theme, turn api.Turn) string {
 	switch {
 	case turn.Error != "":
-		return t.Bad.Render("✗ " + oneRow(turn.Error))
+		return t.Bad.Render("✗ " + draw.OneRow(turn.Error))
 	case turn.Reply != "":
-		return t.Muted.Render("↳ " + oneRow(turn.Reply))
+		return t.Muted.Render("↳ ") + markdown.Line(t, t.Muted, turn.Reply)
 	case turn.Running() && len(turn.Calls) > 0:
 		call := turn.Calls[len(turn.Calls)-1]
-		return t.Muted.Render("… " + oneRow(call.Tool+" "+call.Text))
+		return t.Muted.Render("… " + draw.OneRow(call.Tool+" "+call.Text))
 	case turn.Running():
 		return t.Muted.Render("…")
 	}
