@@ -61,6 +61,8 @@ func facts(t *draw.Theme, a api.Agent) []string {
 	if a.Check != "" {
 		sign, style := t.CheckSign(a.Check)
 		check = style.Render(sign + " check " + draw.Brief(string(a.Check)))
+	} else if a.Target != "" && a.Changes.Files > 0 && attention.AtRest(a) {
+		check = t.Muted.Render("not checked")
 	}
 	if with := a.ConflictsWith(); len(with) > 0 {
 		conflict = t.Bad.Render(draw.Brief(draw.Join(" in ", "✗ conflicts with "+textfmt.Some(with, 3), textfmt.Some(a.ConflictFiles, 2))))

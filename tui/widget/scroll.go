@@ -85,13 +85,29 @@ func (l *List) Move(action keymap.Action, n int) {
 // Draw has draw fill each row that is in view. A click makes a row current and
 // calls pick.
 func (l *List) Draw(c draw.Canvas, n int, draw func(i int, row draw.Canvas), pick func() tea.Cmd) {
-	height := max(min(l.Height, c.Height()), 1)
-	l.page = c.Height() / height
-	l.top = max(min(max(l.top, l.Current-l.page+1), l.Current, n-l.page), 0)
-	for y := range min(l.page, n-l.top) {
+	l.DrawUneven(c, n, func(int) int { return l.Height }, draw, pick)
+}
+
+// DrawUneven is Draw for rows that each have a height of their own.
+func (l *List) DrawUneven(c draw.Canvas, n int, heightOf func(i int) int, draw func(i int, row draw.Canvas), pick func() tea.Cmd) {
+	height := func(i int) int { return max(min(heightOf(i), c.Height()), 1) }
+	// fitting counts the rows that are in view, going from one of them up or down.
+	fitting := func(from, step int) (count int) {
+		room := c.Height()
+		for i := from; i >= 0 && i < n && height(i) <= room; i += step {
+			room -= height(i)
+			count++
+		}
+		return count
+	}
+	l.top = max(min(max(l.top, l.Current-fitting(l.Current, -1)+1), l.Current, n-fitting(n-1, -1)), 0)
+	l.page = fitting(l.top, 1)
+	used := 0
+	for y := range l.page {
 		i := l.top + y
-		row := c.Rows(y*height, height)
-		draw(i, row.Sub(2, 0, row.Width()-3, height))
+		row := c.Rows(used, height(i))
+		used += row.Height()
+		draw(i, row.Sub(2, 0, row.Width()-3, row.Height()))
 		x := 0
 		if i == l.Current {
 			row.Put(0, 0, c.Theme.Accent.Render("▸"))

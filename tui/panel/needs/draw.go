@@ -36,24 +36,26 @@ func (p *Panel) Draw(c draw.Canvas) {
 
 	now := time.Now()
 	p.shownWhole = ""
-	p.list.Height = minRowHeight
 	rows := make([][]string, len(p.rows))
 	whole := make([]bool, len(p.rows))
+	// A row has a blank line under it, if its share allows.
+	heightOf := func(i int) int { return max(len(rows[i]), min(len(rows[i])+1, share), minRowHeight) }
+	total := 0
 	for i, n := range p.rows {
 		rows[i], whole[i] = p.layOut(t, n, dialog.Room(c)-rowMargin, share-1, now)
-		p.list.Height = max(p.list.Height, len(rows[i]), min(len(rows[i])+1, share))
+		total += heightOf(i)
 	}
-	if len(intro)+len(rows)*p.list.Height > c.Height()-2 {
+	if total > room {
 		intro = nil // the rows say more
 	}
-	p.height = max(p.height, minHeight, len(intro)+len(rows)*p.list.Height)
+	p.height = max(p.height, minHeight, len(intro)+total)
 	inside := dialog.Draw(c, p.height)
 	inside.Lines(intro)
 	inside = inside.Rows(len(intro), inside.Height())
 	if len(rows) == 0 {
 		inside.Put(2, 0, t.Muted.Render("Nothing needs you."))
 	}
-	p.list.Draw(inside, len(rows), func(i int, row draw.Canvas) {
+	p.list.DrawUneven(inside, len(rows), heightOf, func(i int, row draw.Canvas) {
 		row.Lines(rows[i])
 		if i == p.list.Current && whole[i] && len(rows[i]) <= row.Height() {
 			p.shownWhole = p.rows[i].id()
