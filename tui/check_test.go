@@ -29,7 +29,7 @@ func checkRoutes(mux *rpc.Mux[*rig]) {
 	})
 	rpc.Handle(mux, api.RunCheck, func(r *rig, ctx context.Context, agent string) (api.Check, error) {
 		record(r, &r.checks.calls, "run "+agent)
-		r.setCheck(api.Check{Command: "make test", State: api.CheckRunning, Started: time.Now()})
+		r.setCheck(api.Check{Command: "make test", State: api.CheckRunning})
 		<-ctx.Done()
 		return api.Check{}, ctx.Err()
 	})
@@ -59,12 +59,12 @@ func (r *rig) wantCheckCalls(want ...string) {
 func TestCheckOutputIsLiveScrollsAndIsSent(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.press("prefix C s")
-		r.shows("It has not been run here yet.")
+		r.shows("has not been checked.")
 		r.press("r r")
 		r.wait(time.Second)
 		r.shows("$ make test", "◌ running")
 
-		run := api.Check{Command: "make test", State: api.CheckRunning, Started: time.Now()}
+		run := api.Check{Command: "make test", State: api.CheckRunning}
 		for i := range 100 {
 			run.Output += fmt.Sprintf("line %d.\n", i)
 		}
@@ -92,12 +92,12 @@ func TestCheckOutputIsLiveScrollsAndIsSent(t *testing.T) {
 	})
 }
 
-func TestCheckSaysWhenItsRunIsOutOfDate(t *testing.T) {
+func TestCheckThatHasEndedIsReadOnlyOnAChange(t *testing.T) {
 	attached(t, agents("alice"), func(r *rig) {
 		r.setCheck(api.Check{State: api.CheckPassed})
-		r.change(func(w *api.World) { w.Agents[0].Check = api.CheckPassed })
 		r.press("prefix C")
-		r.lacks("not been checked")
+		r.shows("✓ passed")
+		r.setCheck(api.Check{Command: "make test"})
 		r.change(func(w *api.World) { w.Agents[0].Check = "" })
 		r.shows("has not been checked")
 		reads := r.checks.reads

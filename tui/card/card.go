@@ -90,7 +90,7 @@ func landing(t *draw.Theme, a api.Agent) string {
 
 func pullRequest(t *draw.Theme, pr api.PullRequest) string {
 	style := t.Muted
-	if pr.State == "open" {
+	if pr.State == api.PullOpen {
 		_, style = t.CheckSign(pr.CI)
 	}
 	return style.Render(draw.Brief(pr.String()))

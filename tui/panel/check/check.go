@@ -71,10 +71,10 @@ func (p *Panel) apply(_ string, check api.Check, err error) tea.Cmd {
 	if err != nil {
 		return nil
 	}
-	if check.Output != p.check.Output || !check.Started.Equal(p.check.Started) {
+	if check.Output != p.check.Output {
 		p.output.Invalidate()
 	}
-	if !check.Started.Equal(p.check.Started) {
+	if check.State == api.CheckRunning && p.check.State != api.CheckRunning {
 		p.tail.Follow()
 	}
 	p.check = check

@@ -13,6 +13,9 @@ import (
 	"conduit/tui/widget"
 )
 
+// outputTime marks the output as the one entry of a widget.Tail, to which a zero time means the end.
+var outputTime = time.Unix(0, 0)
+
 // Draw implements panel.Panel.
 func (p *Panel) Draw(c draw.Canvas) {
 	t := c.Theme
@@ -44,7 +47,7 @@ func (p *Panel) drawAdvice(c draw.Canvas, dialog widget.Dialog) {
 		}
 		lines = slices.Concat(lines, []string{""}, draw.Wrap(t.Strong, ask, width), []string{""})
 	case p.loaded && p.check.Advice == "":
-		lines = slices.Concat(p.commandLines(t, width), draw.Wrap(t.Muted, "It has not been run here yet.", width), lines)
+		lines = slices.Concat(p.commandLines(t, width), draw.Wrap(t.Muted, "The work as it stands has not been checked.", width), lines)
 	}
 	inside := dialog.Draw(c, max(len(lines), 1))
 	// On a short screen the end is kept, as the field is there.
@@ -69,11 +72,7 @@ func (p *Panel) outcome(t *draw.Theme) string {
 	sign, style := t.CheckSign(check.State)
 	state := style.Render(draw.OneRow(draw.Join(": ", sign+" "+string(check.State), check.Failure)))
 	var when, where string
-	switch {
-	case check.Started.IsZero():
-	case check.State == api.CheckRunning:
-		when = textfmt.Stopwatch(time.Since(check.Started))
-	default:
+	if check.State != api.CheckRunning {
 		when = "at " + draw.When(check.Started) + ", took " + textfmt.Stopwatch(check.Took)
 	}
 	if check.MergedInto != "" {
@@ -82,12 +81,8 @@ func (p *Panel) outcome(t *draw.Theme) string {
 	return draw.Join(t.Border.Render(" · "), state, t.Warn.Render(where), t.Muted.Render(when))
 }
 
-// remarks are what keeps the run from counting, and any error.
+// remarks are why the project has no check in force, and any error.
 func (p *Panel) remarks(t *draw.Theme, width int) (lines []string) {
-	ended := p.check.State == api.CheckPassed || p.check.State == api.CheckFailed
-	if ended && p.agent.Check == "" && p.check.MergedInto == "" {
-		lines = draw.Wrap(t.Warn, "The work as it now stands has not been checked.", width)
-	}
 	if p.check.Advice != "" {
 		lines = append(lines, draw.Wrap(t.Text, draw.Prose(p.check.Advice), width)...)
 	}
@@ -105,5 +100,5 @@ func (p *Panel) layOut(t *draw.Theme, width int) []widget.Entry {
 	if output == "" {
 		return []widget.Entry{{Lines: []string{t.Muted.Render("No output.")}}}
 	}
-	return []widget.Entry{{Time: p.check.Started, Lines: draw.Break(t.Text, draw.Prose(output), width)}}
+	return []widget.Entry{{Time: outputTime, Lines: draw.Break(t.Text, draw.Prose(output), width)}}
 }

@@ -49,7 +49,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	case up:
 		p.tail.Scroll(widget.Up)
 	case first:
-		p.tail.Show(p.check.Started)
+		p.tail.Show(outputTime)
 	case last:
 		p.tail.Follow()
 	case leave:

@@ -3,10 +3,12 @@
 package agents
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"conduit/e2e/fakemodel"
+	"conduit/internal/api"
 )
 
 func TestRoutinePromptIsOneLineAndAnsweredFromTheList(t *testing.T) {
@@ -54,4 +56,43 @@ func TestRoutinePromptIsOneLineAndAnsweredFromTheList(t *testing.T) {
 			t.Error("the rejected command ran")
 		}
 	})
+}
+
+func TestResultsGreetAPersonWhoComesBack(t *testing.T) {
+	s := newTestEnv(t,
+		fakemodel.On("Fix the total", fakemodel.Shell("seq 3 >total.txt"), fakemodel.Say("## Done\n\nFixed **the total** in `total.txt`.\n\n- rounds half up\n- keeps the currency")),
+		fakemodel.On("Add a login", fakemodel.Shell("seq 5 >broken"), fakemodel.Say("Added the login.")),
+		fakemodel.On("Reword the total", fakemodel.Shell("echo sum >total.txt; echo x >notes"), fakemodel.Say("Reworded it.")),
+		fakemodel.On("found a broken file", fakemodel.Shell("mv broken login"), fakemodel.Say("Mended.")))
+	for _, name := range []string{"alice", "bob", "carol"} {
+		s.Must("new", "claude", "--name", name, "--worktree", "--", bypass)
+		s.waitGuarded(name)
+	}
+	term := s.Attach(100, 30)
+	term.WaitFor("carol")
+	term.Keys("C-b", "C")
+	term.WaitFor("enter save and run")
+	term.Type("if test -e broken; then echo found a broken file; exit 2; fi\r")
+	term.WaitFor("✓ passed")
+	term.Keys("C-b", "d")
+	term.WaitExit()
+
+	s.Must("send", "alice", "Fix the total")
+	s.Must("send", "bob", "Add a login")
+	s.Must("send", "carol", "Reword the total")
+	s.Until("all are checked", func() bool {
+		alice, bob, carol := s.Agent("alice"), s.Agent("bob"), s.Agent("carol")
+		return alice.LastReply != "" && alice.Check == api.CheckPassed && bob.Check == api.CheckFailed && carol.Check == api.CheckPassed
+	})
+	for _, size := range [][2]int{{180, 44}, {60, 24}} {
+		term = s.Attach(size[0], size[1])
+		term.WaitFor("Fixed the total in total.txt.", "1 file +3 -0 · ✓ check passed", "conflicts with carol in total.txt",
+			"Added the login.", "1 file +5 -0 · ✗ check failed", "Reworded it.", "2 files +2 -0 · ✓ check passed")
+		term.Shoot(fmt.Sprint("results-", size[0]))
+	}
+	term.Keys("Down", "Down", "c")
+	term.WaitFor("Check · bob", "✗ failed: exit status 2", "│ found a broken file")
+	term.Shoot("results-check")
+	term.Keys("s")
+	term.WaitFor("Mended.", "1 file +5 -0 · ✓ check passed")
 }
