@@ -113,13 +113,20 @@ func flow(t *draw.Theme, items []string, width int) (lines []string) {
 // A command keeps its spaces and line breaks.
 func GateLines(t *draw.Theme, g api.Gate, width, rows int) (lines []string, whole bool) {
 	const longest = 2000
+	const bar = "┃ "
+	width -= draw.Width(bar)
 	text := g.Line()
 	lines = draw.Wrap(t.Warn, draw.OneRow(text), width)
 	if g.Source != api.SourceProposal && (g.Source != api.SourcePrompt || g.Command != "") {
 		text = cmp.Or(g.Command, text)
 		lines = draw.Break(t.Warn, textfmt.Visible(textfmt.Shorten(strings.TrimSpace(text), longest)), width)
 	}
-	return draw.Clip(lines, rows, width), len(lines) <= rows && len(text) <= longest
+	whole = len(lines) <= rows && len(text) <= longest
+	lines = draw.Clip(lines, rows, width)
+	for i := range lines {
+		lines[i] = t.Warn.Render(bar) + lines[i]
+	}
+	return lines, whole
 }
 
 // Age is how old an agent's result is, or how long it has been at work. It is never

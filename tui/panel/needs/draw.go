@@ -40,10 +40,21 @@ func (p *Panel) Draw(c draw.Canvas) {
 	whole := make([]bool, len(p.rows))
 	// A row has a blank line under it, if its share allows.
 	heightOf := func(i int) int { return max(len(rows[i]), min(len(rows[i])+1, share), minRowHeight) }
-	total := 0
-	for i, n := range p.rows {
-		rows[i], whole[i] = p.layOut(t, n, dialog.Room(c)-rowMargin, share-1, now)
-		total += heightOf(i)
+	layOutAll := func() (total, full int) {
+		for i, n := range p.rows {
+			rows[i], whole[i] = p.layOut(t, n, dialog.Room(c)-rowMargin, share-1, now)
+			total += heightOf(i)
+			if heightOf(i) >= share {
+				full++
+			}
+		}
+		return total, full
+	}
+	total, full := layOutAll()
+	if full > 0 && room-total >= full && share < maxRowHeight {
+		// The rows that filled their share get what the others have left.
+		share = min(share+(room-total)/full, maxRowHeight)
+		total, _ = layOutAll()
 	}
 	if total > room {
 		intro = nil // the rows say more
