@@ -53,6 +53,8 @@ func mainJob(t *testing.T, c cli, p prompts) {
 
 	laptop.Keys("n")
 	laptop.WaitGone("wants to run")
+	laptop.WaitFor("Needs you", "bob finished")
+	laptop.Keys("Escape")
 	laptop.WaitFor("3-up", "project's name")
 	s.WaitState("alice", api.Idle)
 	s.wantBuildIntact()

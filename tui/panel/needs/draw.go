@@ -30,7 +30,10 @@ func (p *Panel) Draw(c draw.Canvas) {
 	if p.intro != "" {
 		intro = append(draw.Clip(draw.Wrap(t.Muted, p.intro, dialog.Room(c)), 2, dialog.Room(c)), "")
 	}
-	const frame = 4
+	frame := 4
+	if c.Width() < draw.Narrow {
+		frame = 2 // a full box has no margin there
+	}
 	room := c.Height() - frame - len(intro)
 	share := min(max(room/max(len(p.rows), 1), minRowHeight), maxRowHeight)
 
