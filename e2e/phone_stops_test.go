@@ -43,7 +43,7 @@ var panelStops = []stop{
 	{"forget", "forget", "", "Forget alice?", texts("drops its scrollback.", "y forget it", "n keep it"), nil},
 	{"supervisor", "supervisor", "", "Turn the Supervisor on?", texts("it only proposes.", "y turn on", "n leave off"), nil},
 	{"timeline", "timeline", "", "Timeline", texts("alice"), texts("enter open", "r rewind")},
-	{"check", "check", "", "Check", texts("alice"), nil},
+	{"check", "check", "", "Check", texts("Which command checks this project?"), texts("enter save and run")},
 	{"usage", "usage", "", "Usage", texts("ely", "Total", "$0.25"), nil},
 	{"luna", "keeper", "", "Luna", texts(tourReply), texts("enter ask")},
 	{"chat", "chat", "", "Chat", texts(tourChat), texts("enter send")},

@@ -132,7 +132,7 @@ func TestCheckChangesNothingWhenUntrustedOrReadOnly(t *testing.T) {
 		r.press("prefix C")
 		r.wait(time.Second)
 		r.press("enter")
-		r.shows("Trust the settings first.")
+		r.shows("Trust the settings first.", "ctrl+b T reads and trusts")
 		r.m.options.ReadOnly = true
 		r.setCheck(api.Check{State: api.CheckFailed})
 		r.press("prefix C r s")

@@ -72,6 +72,10 @@ func TestResultsGreetAPersonWhoComesBack(t *testing.T) {
 	term.WaitFor("carol")
 	term.Keys("C-b", "C")
 	term.WaitFor("enter save and run")
+	s.Until("the field takes keys", func() bool {
+		_, _, visible := term.Cursor()
+		return visible
+	})
 	term.Type("if test -e broken; then echo found a broken file; exit 2; fi\r")
 	term.WaitFor("✓ passed")
 	term.Keys("C-b", "d")

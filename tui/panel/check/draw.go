@@ -9,6 +9,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
+	"conduit/tui/keymap"
 	"conduit/tui/panel"
 	"conduit/tui/widget"
 )
@@ -54,7 +55,7 @@ func (p *Panel) drawAdvice(c draw.Canvas, dialog widget.Dialog) {
 	lines = lines[max(len(lines)-inside.Height(), 0):]
 	inside.Lines(lines)
 	if p.command != nil {
-		p.command.Draw(inside.Rows(len(lines)-1, 1), true)
+		p.command.Draw(inside.Rows(len(lines)-1, 1), p.delay.Over())
 	}
 }
 
@@ -86,7 +87,7 @@ func (p *Panel) remarks(t *draw.Theme, width int) (lines []string) {
 	if p.check.Advice != "" {
 		lines = append(lines, draw.Wrap(t.Text, draw.Prose(p.check.Advice), width)...)
 	}
-	if hint := t.Hint(p.host.Keys().Hint(trust, "reads and trusts the settings")); p.check.Untrusted && hint != "" {
+	if hint := t.Hint(p.host.Keys().Hint(keymap.TrustAction, "reads and trusts the settings")); p.check.Untrusted && hint != "" {
 		lines = append(lines, draw.Fold(hint, width)...)
 	}
 	if err := cmp.Or(p.err, p.readErr); err != nil {

@@ -18,9 +18,6 @@ const (
 	first keymap.Action = "check-top"
 	last  keymap.Action = "check-bottom"
 	leave keymap.Action = "check-close"
-
-	// trust opens the panel in which a project's settings are trusted.
-	trust keymap.Action = "trust"
 )
 
 // Keys are the panel's default keys. A dialog's keys scroll it too.
@@ -79,11 +76,8 @@ func (p *Panel) editOffer(msg tea.Msg) tea.Cmd {
 // Hints implements panel.Panel.
 func (p *Panel) Hints() []keymap.Hint {
 	keys := p.host.Keys()
-	switch {
-	case p.command != nil && p.delay.Over():
+	if p.command != nil {
 		return []keymap.Hint{keys.Hint(widget.Accept, "save and run"), keys.Hint(widget.Cancel, "cancel")}
-	case p.command != nil:
-		return []keymap.Hint{keys.Hint(widget.Cancel, "cancel")}
 	}
 	var hints []keymap.Hint
 	writable := p.host.ReadOnlyReason() == ""

@@ -150,7 +150,7 @@ func (c *column) layOut(t *draw.Theme, width, fileRows int) []string {
 	if c.agent.LastReply == "" {
 		return append(lines, t.Muted.Render("None yet."))
 	}
-	return append(lines, markdown.Render(t, c.agent.LastReply, width)...)
+	return append(lines, markdown.Reply(t, c.agent.LastReply, width)...)
 }
 
 func (c *column) files(t *draw.Theme, width int) (rows []string) {
