@@ -52,9 +52,9 @@ func (a *app) undoCommand() *cobra.Command {
 	})
 	c.Long = c.Short + `.
 A copy is saved when a command is approved or let through. ID is one that --list shows;
-the default is the project's latest that is not undone. On a terminal it names what it
-will restore, and asks first. Newer work is never overwritten: what is skipped is named,
-and the exit status is then 1, for a dry run too.`
+the default is the project's latest, other than a worktree that is back. On a terminal it
+names what it will restore, and asks first. Newer work is never overwritten: what is
+skipped is named, and the exit status is then 1, for a dry run too.`
 	c.Args = cobra.MatchAll(c.Args, func(_ *cobra.Command, args []string) error {
 		if list && len(args) > 0 {
 			return errors.New("--list takes no ID")

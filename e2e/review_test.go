@@ -139,10 +139,10 @@ func TestReviewMergeShowsARedCheckAndLandsWithAnEditedMessage(t *testing.T) {
 	term.WaitFor("untouched", "line40")
 	shootAtBothWidths(s, term, "review-red")
 	term.Keys("C")
-	term.WaitFor("more above", "line40")
+	term.WaitFor("Check · ", "on the merge into main", "line40")
 	shootAtBothWidths(s, term, "review-check")
-	term.Keys("Enter")
-	term.WaitGone("more above")
+	term.Keys("q")
+	term.WaitGone("Check · ")
 
 	s.Check(os.Remove(dir + "/stock"))
 	term.Keys("M")

@@ -39,8 +39,8 @@ func reviewRoutes(mux *rpc.Mux[*rig]) {
 			Dir: "/shop", Worktree: &api.Worktree{Branch: "conduit/alice", Target: "main", Work: api.Work{Uncommitted: 2}},
 			CommentsSent: time.Now(), SinceComments: q.SinceComments,
 			Files: []api.FileDiff{
-				{Path: "cart.go", Hunks: []api.Hunk{{Old: 1, New: 1, Lines: lines}}},
-				{Path: "item.go", Hunks: []api.Hunk{{New: 1, Lines: []string{"+type Item struct{}"}}}},
+				{Path: "cart.go", Added: 6, Hunks: []api.Hunk{{Old: 1, New: 1, Lines: lines}}},
+				{Path: "item.go", Added: 1, Hunks: []api.Hunk{{New: 1, Lines: []string{"+type Item struct{}"}}}},
 			},
 		}
 	})

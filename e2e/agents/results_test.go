@@ -100,3 +100,25 @@ func TestResultsGreetAPersonWhoComesBack(t *testing.T) {
 	term.Keys("s")
 	term.WaitFor("Mended.", "1 file +5 -0 · ✓ check passed")
 }
+
+func TestResultsThatPassAloneAndFailTogetherCannotBothLand(t *testing.T) {
+	s := newTestEnv(t,
+		fakemodel.On("Serve on port 80", fakemodel.Shell("echo 80 >web.port"), fakemodel.Say("It serves.")),
+		fakemodel.On("Proxy on port 80", fakemodel.Shell("echo 80 >proxy.port"), fakemodel.Say("It forwards.")))
+	s.Write(".conduit/project.toml", "[check]\ncommand = '! cat *.port | uniq -d | grep .'\n")
+	s.Must("project", "trust", "--yes")
+	for name, task := range map[string]string{"alice": "Serve on port 80", "bob": "Proxy on port 80"} {
+		s.Must("new", "claude", "--name", name, "--worktree", "--prompt", task, "--", bypass)
+	}
+	s.Until("both pass alone", func() bool {
+		alice, bob := s.Agent("alice"), s.Agent("bob")
+		return alice.LastReply != "" && bob.LastReply != "" && alice.Check == api.CheckPassed && bob.Check == api.CheckPassed
+	})
+	s.Must("merge", "alice", "--commit")
+	if second := s.Run("merge", "bob", "--commit"); second.Code != 1 || !strings.Contains(second.Stderr, "untouched") {
+		t.Errorf("the second merge: %v", second)
+	}
+	if !s.Exists("web.port") || s.Exists("proxy.port") {
+		t.Error("the checkout should have alice's work and none of bob's")
+	}
+}

@@ -83,6 +83,7 @@ func (p *Panel) saveComment() tea.Cmd {
 // OnClose implements panel.CloseListener. It keeps a comment that was half written.
 func (p *Panel) OnClose() tea.Cmd {
 	p.closed = true
+	p.closeDialog()
 	if p.landing.panel == p {
 		p.landing.panel = nil
 	}

@@ -10,6 +10,7 @@ import (
 	"conduit/internal/textfmt"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
+	"conduit/tui/panel/check"
 )
 
 // dialogHost is the host of a dialog inside the diff. Close returns to the diff.
@@ -18,7 +19,27 @@ type dialogHost struct {
 	diff *Panel
 }
 
-func (h dialogHost) Close(panel.Panel) { h.diff.dialog = nil }
+func (h dialogHost) Close(panel.Panel) { h.diff.closeDialog() }
+
+func (p *Panel) closeDialog() {
+	if output, isCheck := p.dialog.(*check.Panel); isCheck {
+		output.OnClose()
+	}
+	p.dialog = nil
+}
+
+// Refresh implements panel.Live, for the check's output. The diff holds still under its reader.
+func (p *Panel) Refresh() tea.Cmd {
+	if dialog, live := p.dialog.(panel.Live); live {
+		return dialog.Refresh()
+	}
+	return nil
+}
+
+func (p *Panel) showCheck() (load tea.Cmd) {
+	p.dialog, load = check.New(dialogHost{p.host, p}, p.agent)
+	return load
+}
 
 // open shows a dialog, unless the next letter typed would answer it.
 func (p *Panel) open(dialog panel.Panel) {

@@ -74,6 +74,9 @@ func land[P, R any](p *Panel, doing string, method rpc.Method[P, R], params P, d
 
 // Due implements panel.Timed, for the clock of a merge.
 func (p *Panel) Due(now time.Time) time.Time {
+	if dialog, timed := p.dialog.(panel.Timed); timed {
+		return dialog.Due(now)
+	}
 	if p.landing.doing == "" {
 		return time.Time{}
 	}
