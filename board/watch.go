@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/fsnotify/fsnotify"
+
+	"conduit/internal/dirwatch"
 )
 
 // Snapshot is all that a root shows. A part is nil if its file is not there.
@@ -55,7 +57,7 @@ func readOr[T any](last *T, read func() (*T, error), problem *error) *T {
 // late. The root may not exist yet, or be removed and made again. The channel
 // closes when ctx ends.
 func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := dirwatch.New(dirwatch.Folders())
 	if err == nil {
 		err = r.addWatches(watcher)
 		if err != nil {
@@ -74,7 +76,10 @@ func (r Root) Watch(ctx context.Context) (<-chan struct{}, error) {
 			select {
 			case <-ctx.Done():
 				return
-			case <-watcher.Errors: // events were dropped
+			case _, open := <-watcher.Errors: // events were dropped
+				if !open {
+					return
+				}
 				_ = r.addWatches(watcher)
 			case event := <-watcher.Events:
 				if r.containsWatchedDir(event.Name) {
@@ -97,14 +102,14 @@ func (r Root) watched() []string {
 }
 
 // addWatches watches each folder, or the nearest above it that exists.
-func (r Root) addWatches(watcher *fsnotify.Watcher) (err error) {
+func (r Root) addWatches(watcher *dirwatch.Watcher) (err error) {
 	for _, dir := range r.watched() {
 		err = errors.Join(err, watchNearest(watcher, dir))
 	}
 	return err
 }
 
-func watchNearest(watcher *fsnotify.Watcher, dir string) error {
+func watchNearest(watcher *dirwatch.Watcher, dir string) error {
 	err := watcher.Add(dir)
 	if errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
 		// It may appear before its parent is watched.

@@ -5,8 +5,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
-	"github.com/fsnotify/fsnotify"
-
+	"conduit/internal/dirwatch"
 	"conduit/workspace/project"
 	"conduit/workspace/worktree"
 )
@@ -14,7 +13,7 @@ import (
 // refWatcher notices when a worktree's branch or its target moves, whoever moves it.
 type refWatcher struct {
 	changed func(worktreeDir string)
-	watcher *fsnotify.Watcher
+	watcher *dirwatch.Watcher
 	// dirs has the worktrees that each ref's file matters to.
 	dirs atomic.Pointer[map[string][]string]
 }
@@ -36,7 +35,7 @@ func (w *refWatcher) follow(trees []worktree.Tree) {
 		return
 	}
 	if w.watcher == nil {
-		watcher, err := fsnotify.NewWatcher()
+		watcher, err := dirwatch.New(dirwatch.Folders())
 		if err != nil {
 			slog.Warn("watch the branches", "err", err)
 			return
@@ -49,7 +48,7 @@ func (w *refWatcher) follow(trees []worktree.Tree) {
 	}
 }
 
-func (w *refWatcher) read(watcher *fsnotify.Watcher) {
+func (w *refWatcher) read(watcher *dirwatch.Watcher) {
 	for {
 		select {
 		case event, open := <-watcher.Events:

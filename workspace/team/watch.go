@@ -17,6 +17,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"conduit/internal/api"
+	"conduit/internal/dirwatch"
 	"conduit/internal/git"
 	"conduit/internal/textfmt"
 )
@@ -76,14 +77,14 @@ type watch struct {
 }
 
 func (w *watch) run() {
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := dirwatch.New(dirwatch.Trees())
 	if err != nil {
 		w.warn(err)
 		return
 	}
 	defer watcher.Close()
 	w.add = watcher.Add
-	w.watched = func() int { return len(watcher.WatchList()) }
+	w.watched = watcher.Len
 	w.descend([]string{"."})
 
 	quiet := time.NewTimer(0)
@@ -100,7 +101,13 @@ func (w *watch) run() {
 				}
 				quiet.Reset(min(burstQuiet, time.Until(began.Add(burstLongest))))
 			}
-		case <-watcher.Errors: // the kernel's queue overflowed, and this burst is undercounted
+		case err, open := <-watcher.Errors: // after any other, only this burst is undercounted
+			if errors.Is(err, dirwatch.ErrTooManyFiles) {
+				w.warn(err)
+			}
+			if !open {
+				return
+			}
 		case <-quiet.C:
 			w.flush()
 		case <-w.stop:
@@ -130,6 +137,9 @@ func (w *watch) descend(dirs []string) (files []string) {
 			}
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 				continue
+			} else if errors.Is(err, dirwatch.ErrTooManyFiles) {
+				w.warn(err)
+				continue // a smaller one may fit
 			} else if err != nil {
 				w.warn(err)
 				return files
