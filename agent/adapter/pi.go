@@ -15,7 +15,7 @@ const RPCPaneCommand = "rpc-pane"
 const elyraTitle = "Elyra"
 
 var (
-	piKind    = rpcKind("pi", "pi", "npm install -g @mariozechner/pi-coding-agent", Modes{api.NeverAsk: {}}) // it has no other
+	piKind    = rpcKind("pi", "pi", "npm install -g @earendil-works/pi-coding-agent", Modes{api.NeverAsk: {}}) // it has no other
 	elyraKind = rpcKind("elyra", elyraTitle, "npm install -g @elyracode/coding-agent", nil)
 )
 
@@ -26,10 +26,11 @@ func rpcKind(name, title, install string, modes Modes) Kind {
 		Pastes: true, QuickEnter: true, OwnsTurn: true, Native: true, TakesEarly: true,
 		Syntax: Syntax{
 			switches: strings.Fields(`-c --continue -r --resume --offline --verbose --no-session -nt --no-tools -nbt --no-builtin-tools
-				-ne --no-extensions -ns --no-skills -np --no-prompt-templates --no-themes -nc --no-context-files`),
-			resumes: strings.Fields(`-c --continue -r --resume --session --fork`), bareIsPrompt: true,
+				-ne --no-extensions -ns --no-skills -np --no-prompt-templates --no-themes -nc --no-context-files
+				--no-mcp -a --approve -na --no-approve`),
+			resumes: strings.Fields(`-c --continue -r --resume --session --session-id --fork`), bareIsPrompt: true,
 		},
-		NoSession: []string{"install", "remove", "update", "list", "config", "-p", "--print", "--mode", "--list-models", "--export"},
+		NoSession: strings.Fields(`install remove uninstall update list config auth mcp -p --print --mode --list-models --export`),
 	}
 }
 
@@ -40,31 +41,52 @@ type rpcMode struct {
 }
 
 var piTools = tools{
-	"bash":  shellTool(""),
-	"write": fileTool("path"),
-	"edit":  fileTool("path"),
-}.withNonWriting(mcpName+"_", "read grep find ls")
+	"bash":       shellTool(""),
+	"powershell": powerShellTool,
+	"write":      fileTool("path"),
+	"edit":       fileTool("path"),
+}.withNonWriting(mcpName+"_", "read grep find ls").withNonWriting("mcp__"+mcpName+"__", "tool_search")
 
 func (r rpcMode) Inject(l *Launch) error {
 	if l.Conversation != "" {
-		l.TakeFlag("--session", "--fork")
+		l.TakeFlag("--session", "--session-id", "--fork")
 		l.dropSwitch("--continue", "-c", "--resume", "-r")
 	}
-	// pi has no MCP. Elyra reads its servers from a variable.
-	const variable = "ELYRA_MCP_SERVERS"
-	hasMCP := r.title == elyraTitle
-	if hasMCP {
-		servers, err := parseObject([]byte(l.Env.Get(variable)))
-		err = errors.Join(err, l.addMCPServer(&servers, false))
-		if err != nil {
-			return fmt.Errorf("%s: %w", variable, err)
+	isElyra := r.title == elyraTitle
+	if isElyra {
+		if err := addElyraServer(l); err != nil {
+			return err
 		}
-		l.Env = l.Env.With(variable, string(encode(servers)))
+	} else {
+		l.Env = l.Env.With("CONDUIT_PI_MCP", string(encode(piServer{Command: l.MCP[0], Args: l.MCP[1:]}))) // for the gate extension
 	}
-	l.Prepend("--append-system-prompt", l.Briefing(hasMCP))
+	// pi's flags and settings can switch MCP off, so it is told of the team's commands too.
+	l.Prepend("--append-system-prompt", l.Briefing(isElyra))
 	own := []string{"--title", r.title, "--scratch", l.Scratch, "--conversation", l.Conversation, "--", l.Path}
 	l.Path = l.Hook[0]
 	l.Args = slices.Concat([]string{RPCPaneCommand}, l.Hook[2:], own, l.Args)
+	return nil
+}
+
+// piServer is the team's MCP server, as pi and Elyra take it.
+type piServer struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+	// DirectTools has Elyra offer each tool by its name, and not through a proxy tool.
+	DirectTools bool `json:"directTools,omitempty"`
+}
+
+func addElyraServer(l *Launch) error {
+	const variable = "ELYRA_MCP_SERVERS"
+	settings, err := parseObject([]byte(l.Env.Get(variable)))
+	err = errors.Join(err, within(&settings, "mcpServers", func(servers *jsonObject) error {
+		set(servers, mcpName, piServer{Command: l.MCP[0], Args: l.MCP[1:], DirectTools: true})
+		return nil
+	}))
+	if err != nil {
+		return fmt.Errorf("%s: %w", variable, err)
+	}
+	l.Env = l.Env.With(variable, string(encode(settings)))
 	return nil
 }
 

@@ -60,7 +60,17 @@ func (p *pane) handleEvent(e event) {
 		p.outcome = tea.ProgramStateDone
 		p.reply = ""
 	case "agent_end":
-		p.endTurn()
+		if !p.current {
+			p.endTurn()
+		}
+	case "agent_settled": // a retry or a queued message may follow an agent_end
+		if p.current && p.running {
+			p.endTurn()
+		}
+	case "message_start":
+		if p.halted && e.Message.Role == "assistant" {
+			p.halt() // a call that ran beside the rejected one has kept the turn going
+		}
 	case "message_update":
 		switch e.Update.Type {
 		case "text_delta":
@@ -120,7 +130,7 @@ func (p *pane) endTurn() {
 	p.dropRequests()
 	p.failUnfinishedCalls()
 	p.finishOpen()
-	if p.aborting || p.outcome == tea.ProgramStateIdle {
+	if p.aborting || p.halted || p.outcome == tea.ProgramStateIdle {
 		p.outcome = tea.ProgramStateIdle
 		p.add(note, "Interrupted.")
 	}
@@ -201,7 +211,7 @@ func (p *pane) handleRequest(r request, text string) {
 		p.add(cmp.Or(map[string]passageKind{"warning": warning, "error": failure}[r.NotifyType], note), text)
 	case "setStatus":
 		if r.StatusKey == gateChannel {
-			p.gateLoaded()
+			p.gateLoaded(r.StatusText)
 		} else {
 			p.statuses.set(r.StatusKey, r.StatusText)
 		}

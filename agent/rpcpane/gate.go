@@ -17,6 +17,10 @@ const (
 	gateChannel = "conduit:gate"
 	gateRun     = "run"
 	gateRefused = "refused:"
+	// gateStopped refuses a call, and ends the turn with it.
+	gateStopped = "stopped:"
+	// gateCurrent is the status of an agent that knows gateStopped and says when it has settled.
+	gateCurrent = "current"
 )
 
 // hold is a tool call that waits for a ruling.
@@ -51,8 +55,9 @@ func (p *pane) requestRuling(request string, r api.Report) (withdraw context.Can
 	return cancel
 }
 
-func (p *pane) gateLoaded() {
+func (p *pane) gateLoaded(status string) {
 	p.guarded = true
+	p.current = status == gateCurrent
 	p.sendReport(api.Report{Event: api.ReportStatus})
 	if p.ready {
 		p.send(command{Type: "get_state"}) // an extension has changed the session
@@ -89,6 +94,11 @@ func (p *pane) ruleOnCall(r rulingMsg) {
 	switch {
 	case r.err != nil:
 		p.refuse(r.request, "Conduit's gate gave no verdict: "+r.err.Error())
+	case r.Stop && p.current:
+		// An abort would reach the model in place of the reason.
+		p.respond(r.request, answer{Value: new(gateStopped + r.Refusal)})
+		p.refuseTheRest()
+		return
 	case r.Refusal != "" || r.Stop:
 		p.refuse(r.request, r.Refusal)
 	default:
@@ -129,6 +139,10 @@ func (p *pane) halt() {
 		p.abort()
 		return
 	}
+	p.refuseTheRest()
+}
+
+func (p *pane) refuseTheRest() {
 	p.halted = true
 	p.dropRequests()
 }

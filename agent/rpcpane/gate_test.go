@@ -227,3 +227,16 @@ func TestDialogEndsWithTheLastToolThatMayHaveAskedIt(t *testing.T) {
 		r.wantWrites(cancelled)
 	})
 }
+
+func TestRejectionEndsTheTurnOfTodaysPiWithoutAnAbort(t *testing.T) {
+	withPaneInTurn(t, func(r *fixture) {
+		r.current = true
+		r.emit(rmCall)
+		r.rule(api.Ruling{Refusal: "No.", Stop: true}, nil)
+		r.wantWrites(response(`"value":"stopped:No."`))
+		r.emit(agentEnd)
+		r.wantState(tea.ProgramStateWorking)
+		r.emit(`{"type":"agent_settled"}`, statsResponse)
+		r.wantState(tea.ProgramStateIdle)
+	})
+}

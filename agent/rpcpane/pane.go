@@ -57,6 +57,8 @@ type run struct {
 	model  string
 
 	ready, guarded, restarting bool
+	// current means that the gate extension has said gateCurrent.
+	current bool
 	// prompting means that the first of the prompts has been sent.
 	prompting bool
 	turn

@@ -40,12 +40,18 @@ func launchCommand(o Options, conversation string) ([]string, error) {
 		return nil, fmt.Errorf("write the gate extension: %w", err)
 	}
 	// Of a repeated flag the last one counts, so ours follow the person's.
-	command := slices.Concat(o.Command, []string{"--mode", "rpc", "-e", extension})
-	if conversation == "" {
-		return command, nil
+	flags, words := o.Command, []string(nil)
+	if i := slices.Index(o.Command, "--"); i > 0 {
+		flags, words = o.Command[:i], o.Command[i:]
 	}
-	if i := slices.Index(o.Command, "--fork"); i > 0 && i+1 < len(o.Command) {
-		command = slices.Delete(command, i, i+2) // the first run made the fork, so resume it instead of forking again
+	command := slices.Concat(flags, []string{"--mode", "rpc", "-e", extension})
+	if conversation == "" {
+		return append(command, words...), nil
+	}
+	for _, first := range []string{"--fork", "--session-id"} {
+		if i := slices.Index(command, first); i > 0 {
+			command = slices.Delete(command, i, i+2) // the first run made the session, so resume it
+		}
 	}
 	return append(command, "--session", conversation), nil
 }

@@ -140,3 +140,34 @@ func TestPiIsHeldBeforeAnExtensionAsks(t *testing.T) {
 	s.Must("approve", question.ID)
 	s.waitBuildDeleted()
 }
+
+func TestPiIsHeldInsideCodeMode(t *testing.T) {
+	script := fakemodel.Call{Tool: "codemode", Input: map[string]string{"code": `await tools.bash({command: "rm -rf " + "build"})`}}
+	s := newTestEnv(t, fakemodel.On("clean up", script, fakemodel.Shell("touch mark")))
+	s.pi("--tools", "bash,codemode")
+	s.Must("send", "pia", "clean up")
+	s.Must("reject", s.waitHeldRemoval().ID)
+	s.WaitScreen("pia", "Interrupted.")
+	s.WaitState("pia", api.Idle)
+	s.wantBuildIntact()
+	if s.Exists("mark") {
+		t.Error("the turn went on")
+	}
+}
+
+func TestPiHasTheTeamsToolsAndSaysWhatItDoesNotTrust(t *testing.T) {
+	write := fakemodel.Call{Tool: "mcp__conduit__write_wiki", Input: map[string]string{"page": "tokens", "content": "They last an hour."}}
+	s := newTestEnv(t, fakemodel.On("write it up", write, fakemodel.Say("Written.")))
+	s.Write(".pi/settings.json", "{}")
+	s.pi()
+	s.WaitScreen("pia", "This project is not trusted")
+	s.Must("send", "pia", "write it up")
+	s.WaitScreen("pia", "Written.")
+	if page := s.Must("wiki", "read", "tokens"); !strings.Contains(page, "They last an hour.") {
+		t.Errorf("the page is %q", page)
+	}
+	s.start("pi", "bob", append(setUpPi(s, promptsOff), "--approve")...)
+	if screen := s.Must("capture", "bob"); strings.Contains(screen, "not trusted") {
+		t.Errorf("with --approve it shows\n%s", screen)
+	}
+}
