@@ -41,10 +41,31 @@ func TestKindIsAddedInTheSettings(t *testing.T) {
 	}
 }
 
+// install puts a program on the sandbox's PATH.
+func install(s *harness.Sandbox, name, script string) {
+	s.Write(s.Root+"/installed/"+name, script)
+	s.Setenv("PATH", s.Root+"/installed:"+s.Getenv("PATH"))
+}
+
+const recordsArgs = "#!/bin/sh\necho \"$@\" >\"$HOME/aider.args\"\nexec cat\n"
+
+func TestKindWithoutItsProgramOrItsKeyOpensNoPane(t *testing.T) {
+	s := harness.New(t)
+	s.Refuses("aider-install", "new", "gpt-oss")
+	install(s, "aider", recordsArgs)
+	s.Refuses("export GROQ_API_KEY", "new", "gpt-oss")
+	s.Refuses("export OPENROUTER_API_KEY", "new", "nemotron")
+	s.Setenv("GROQ_API_KEY", "dummy")
+	s.Refuses("--yes-always", "new", "gpt-oss", "--", "--ye")
+	if agents := s.Agents(); len(agents) != 0 {
+		t.Errorf("a pane was opened: %+v", agents)
+	}
+}
+
 func TestKindModelIsChangedInTheSettings(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[[agent]]\nname = \"nemotron\"\nmodel = \"openrouter/nvidia/another:free\"\n")
-	install(s, "aider", aider)
+	install(s, "aider", recordsArgs)
 	s.Setenv("OPENROUTER_API_KEY", "dummy")
 	s.Must("new", "nemotron")
 	args := s.WaitLine(s.Home + "/aider.args")

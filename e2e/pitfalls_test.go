@@ -39,7 +39,7 @@ var pitfalls = []struct{ problem, tests string }{
 	{"a mute server hangs the client", "TestStartSocketThatNeverAnswersIsAClearError"},
 	{"racing starts make several servers", "TestStartTenTimesAtOnceSharesOneServer"},
 	{"the socket's path is too long", "TestStartHomeTooLongForASocketAddressWorks"},
-	{"a pane opens and dies for want of a program or a key", "TestBadInputMissingProgramIsRefusedBeforeAPaneOpens TestAiderNeedsItsKeyAndGetsItsFlags"},
+	{"a pane opens and dies for want of a program or a key", "TestBadInputMissingProgramIsRefusedBeforeAPaneOpens TestKindWithoutItsProgramOrItsKeyOpensNoPane"},
 
 	// No systemd runs in these: the doctor reads a stand-in for its files.
 	{"logging out ends the agents unannounced", "TestDetachLeavesAgentsRunningWhenTheFirstTerminalCloses cli/doctor/TestLogout"},

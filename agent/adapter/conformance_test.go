@@ -19,6 +19,7 @@ import (
 
 // refuses says, for each adapter, whether its program takes a reply as a refusal.
 var refuses = map[string]func(reply string) bool{
+	"aider":    func(reply string) bool { return strings.Contains(reply, `"refusal":`) },
 	"claude":   func(reply string) bool { return strings.Contains(reply, `"permissionDecision":"deny"`) },
 	"codex":    func(reply string) bool { return strings.Contains(reply, `"permissionDecision":"deny"`) },
 	"gemini":   func(reply string) bool { return strings.Contains(reply, `"decision":"deny"`) },
@@ -27,11 +28,11 @@ var refuses = map[string]func(reply string) bool{
 }
 
 // sharesAdapter maps a kind to the one whose adapter, and so whose samples, it uses.
-var sharesAdapter = map[string]string{"elyra": "pi", Scripted: "claude"}
+var sharesAdapter = map[string]string{"elyra": "pi", Scripted: "claude", "gpt-oss": "aider", "nemotron": "aider"}
 
 // hasOwnGate lists the adapters whose calls are held by Conduit's code in or around the
 // agent, and not by a shell command. The tests in e2e/agents show that those fail closed.
-var hasOwnGate = []string{"opencode", "pi"}
+var hasOwnGate = []string{"aider", "opencode", "pi"}
 
 // sample is a line of testdata/KIND.jsonl.
 type sample struct {

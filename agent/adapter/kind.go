@@ -62,6 +62,8 @@ type Kind struct {
 	// TakesEarly means that its hook reports a prompt as that joins its queue, and
 	// reports later that the model has it.
 	TakesEarly bool
+	// NoQueue means that text typed during a turn would reach a command or a question.
+	NoQueue bool
 	// Yields means that its model may stop waiting for a call that is held.
 	Yields bool
 	// AsksFirst means that it never runs a command without asking, so that one on

@@ -126,6 +126,7 @@ func New(now time.Time, deps Deps, stored Stored, p *policy.Policy) *Controller 
 		inbox: inbox.New(deps.AgentID, inbox.Profile{
 			HasHook: k.Adapter != nil, Pastes: k.Pastes, QuickEnter: k.QuickEnter, TakesEarly: k.TakesEarly,
 			BoxHint: k.Box.Hint, BoxIsPlaceholder: k.Box.Placeholder,
+			NoQueue: k.NoQueue,
 		}, stored.Inbox),
 		freeze:       freezer{terminal: deps.Terminal, gates: deps.Gates},
 		conversation: stored.Conversation,

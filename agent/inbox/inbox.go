@@ -100,6 +100,7 @@ type Profile struct {
 	HasHook, Pastes, QuickEnter, TakesEarly bool
 	BoxHint                                 string
 	BoxIsPlaceholder                        bool
+	NoQueue                                 bool
 }
 
 // Queue is one agent's messages.

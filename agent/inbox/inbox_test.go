@@ -184,6 +184,19 @@ func TestQueueRequeuesWhatTheModelNeverGot(t *testing.T) {
 	}
 }
 
+func TestQueueWaitsForTheTurnOfAnAgentThatHasNoQueue(t *testing.T) {
+	r := newRun(Profile{HasHook: true, NoQueue: true}, Stored{})
+	r.hooked(status.Working)
+	r.send("hi")
+	r.wait(time.Minute)
+	during := r.typed
+	r.hooked(status.Done)
+	r.wait(time.Second)
+	if during != "" || r.typed != "[User] hi⏎" {
+		t.Errorf("it typed %q during the turn, and %q in all", during, r.typed)
+	}
+}
+
 func TestQueueAddsAKeyOnce(t *testing.T) {
 	q := New("a", Profile{}, Stored{})
 	first := q.Add(Letter{Key: "7", Text: "no"})

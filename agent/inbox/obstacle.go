@@ -76,6 +76,8 @@ func (q *Queue) Obstacle(now time.Time, o Observation) Obstacle {
 		return Obstacle{"a dialog may be open", true}
 	case o.Interrupted:
 		return Obstacle{"the agent has just been interrupted", true}
+	case fresh && q.profile.NoQueue && o.Status.Reported == status.Working:
+		return Obstacle{Why: "the agent takes no message until its turn ends"}
 	case fresh && o.Starting, q.profile.Pastes && !o.Screen.BracketedPaste:
 		return Obstacle{"the agent is starting", true}
 	case !q.profile.QuickEnter && q.unacknowledged != "" && o.Status.Reported != status.Working:

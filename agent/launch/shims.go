@@ -26,7 +26,8 @@ func (l *Launcher) addShims(launch *adapter.Launch) error {
 	var bash []string
 	var zsh, fish strings.Builder
 	for _, kind := range adapter.Builtin() {
-		if kind.Adapter == nil || kind.Binary == "" {
+		// A kind with another name, such as gpt-oss, is only one way to run its program.
+		if kind.Adapter == nil || kind.Binary != kind.Name {
 			continue
 		}
 		shim := filepath.Join(l.shimDir(), kind.Binary)

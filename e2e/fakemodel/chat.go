@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 )
 
 // chat is OpenAI's streaming Chat Completions API, as OpenCode and pi use it.
@@ -28,6 +29,11 @@ func (chat) read(body io.Reader) (Request, error) {
 	for _, m := range sent.Messages {
 		texts, _ := m.Content.texts()
 		switch m.Role {
+		case "system":
+			// aider's only tools are blocks in the text of a reply, which a script gives with Say.
+			if strings.Contains(strings.Join(texts, ""), "SEARCH/REPLACE") {
+				request.Tools = append(request.Tools, "SEARCH/REPLACE")
+			}
 		case "user", "assistant":
 			request.Messages = append(request.Messages, Message{FromModel: m.Role == "assistant", Texts: texts})
 		case "tool":
@@ -64,6 +70,7 @@ func (chat) stream(w http.ResponseWriter, id int, finishReason string, delta obj
 	} {
 		chunk["id"] = fmt.Sprint("chatcmpl-", id)
 		chunk["object"] = "chat.completion.chunk"
+		chunk["created"] = 1
 		chunk["model"] = "scripted"
 		fmt.Fprintf(w, "data: %s\n\n", marshal(chunk))
 	}

@@ -45,15 +45,3 @@ func claudeCommand(lines []string) string {
 	}
 	return strings.Join(body, "\n")
 }
-
-// aiderCommand returns the commands that aider prints right above its question.
-func aiderCommand(lines []string, several bool) string {
-	for len(lines) > 0 && lines[len(lines)-1] == "" {
-		lines = lines[:len(lines)-1]
-	}
-	start := max(0, len(lines)-1)
-	for start > 0 && lines[start-1] != "" && (several || strings.HasSuffix(lines[start-1], `\`)) {
-		start--
-	}
-	return join(lines[start:])
-}

@@ -105,6 +105,9 @@ func FindPrompt(lines []string, cursor int, extra ...PromptRule) (Prompt, bool) 
 	if strings.TrimSpace(bare[last]) == "Enter a value:" && slices.ContainsFunc(bare[max(0, last-4):], wantsYes) {
 		return Prompt{Rule: "prompt.terraform", Text: paragraph(bare, last-2, last), Yes: []string{"yes", "Enter"}, No: []string{"no", "Enter"}}, true
 	}
+	if p, ok := findAiderQuestion(bare); ok {
+		return p, true
+	}
 	return findQuestion(bare, promptRules())
 }
 
@@ -116,11 +119,7 @@ func findQuestion(lines []string, rules []PromptRule) (Prompt, bool) {
 		if !rule.Pattern.MatchString(question) && !rule.Pattern.MatchString(question+" ") {
 			continue
 		}
-		p := Prompt{Rule: rule.ID, Text: paragraph(lines, last, last), Yes: keys(rule.Yes, "y"), No: keys(rule.No, "n")}
-		if strings.HasPrefix(question, "Run shell command") {
-			p.Command = aiderCommand(lines[:last], strings.HasPrefix(question, "Run shell commands"))
-		}
-		return p, true
+		return Prompt{Rule: rule.ID, Text: paragraph(lines, last, last), Yes: keys(rule.Yes, "y"), No: keys(rule.No, "n")}, true
 	}
 	return Prompt{}, false
 }

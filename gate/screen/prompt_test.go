@@ -83,8 +83,8 @@ func TestQuestions(t *testing.T) {
 		"Allow execution of: 'rm'?":                                               "allow-execution" + letters,
 		"replace a? [y]es, [n]o, [A]ll, [N]one, [r]ename:":                        "unzip" + letters,
 		"Create new file? (Y)es/(N)o [Yes]:":                                      "aider" + letters,
-		"Ok.\n\nrm -rf a\nRun shell command? (Y)es/(N)o/(D)on't ask again [Yes]:": "aider" + letters + ", rm -rf a",
-		"Ok.\n\nls\nrm -r a\nRun shell commands? (Y)es/(N)o/(S)kip all [Yes]:":    "aider" + letters + ", ls\nrm -r a",
+		"Tokens: 9 sent\n\nrm -rf a\nRun shell command? (Y)es/(N)o [Yes]:":        "aider" + letters + ", rm -rf a",
+		"Tokens: 9 sent\n\nrm -rf\na\nRun shell command? (Y)es/(N)o [Yes]:":       "aider" + letters,
 		"Destroy?\n  Only 'yes' will be accepted to confirm.\n\n  Enter a value:": "terraform" + words,
 	} {
 		if got := summary(find(question + " ")); got != want {
