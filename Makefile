@@ -16,7 +16,7 @@ RELEASE = CGO_ENABLED=0 SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) go run $(BUILD) .
 HAVE_GO = $(shell command -v go)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: all build run install uninstall dist test test-unit test-e2e test-agents test-install soak lint fuzz bench eval-supervisor help
+.PHONY: all build run install uninstall dist test test-unit test-e2e test-agents test-versions test-install soak lint fuzz bench eval-supervisor help
 
 all: build ## Build all that install needs: bin/conduit, the man page and the completions
 	rm -rf bin/share
@@ -52,6 +52,9 @@ test-e2e: ## Run the tests that drive the binary
 
 test-agents: ## Run the pinned real agent CLIs against a scripted model; ARGS go to the tests
 	e2e/agents/run $(ARGS)
+
+test-versions: ## Run the main tests against the oldest and the newest agent CLIs; SETS=oldest runs one set
+	e2e/agents/run-versions $(ARGS)
 
 test-install: ## Install from an archive, a .deb and a clone, and run the main job unprivileged
 	e2e/install/run $(ARGS)

@@ -129,7 +129,10 @@ func (a *Agent) publish(now time.Time) {
 	info.Branch = a.location.branch
 	info.Warning = cmp.Or(a.file.Warning(), info.Warning)
 	if !a.controller.Kind().Personal() {
-		info.Warning = cmp.Or(info.Warning, a.policy.Warning())
+		info.Warning = cmp.Or(info.Warning, a.policy.Warning(), a.process.GuardWarning)
+	}
+	if a.controller.HookMissing() {
+		info.Warning = cmp.Or(info.Warning, "no hook: it did not load Conduit's, as when managed settings forbid that, so its screen is read")
 	}
 	limited, until := a.usage.Limited(now)
 	info.Limited = limited

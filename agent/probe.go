@@ -10,6 +10,7 @@ import (
 	"conduit/agent/adapter"
 	"conduit/agent/controller"
 	"conduit/ptyhost"
+	"conduit/store/config"
 	"conduit/workspace/project"
 )
 
@@ -25,6 +26,8 @@ type probe struct {
 	// mayBeShell is set for a program with no hook, which may start a shell of its own.
 	mayBeShell             bool
 	needsTrust, needsInput bool
+	// settings is set once a turn has failed, since a usage limit may be the cause.
+	settings *config.Loader
 }
 
 // facts are a probe's answers.
@@ -49,6 +52,9 @@ func (a *Agent) probe() probe {
 	p.shellAgent = a.process.ShellAgent
 	p.mayBeShell = a.controller.Kind().Adapter == nil
 	p.needsTrust, p.needsInput = a.controller.Needs()
+	if a.controller.TurnFailed() {
+		p.settings = a.fleet.deps.Launcher.Settings
+	}
 	return p
 }
 
@@ -60,6 +66,7 @@ func (a *Agent) learn(now time.Time, found facts) {
 	}
 	a.stateReported = false
 	a.location = found.location
+	found.LimitResets = a.usage.LastReset()
 	a.controller.Learn(found.Facts)
 	a.controller.UsePolicy(a.policy.Current())
 }
@@ -79,6 +86,10 @@ func (p probe) run(trust folderTrust) (found facts) {
 		found.AtShellPrompt = found.shellAgent.PID == 0 || found.shellAgent.PID != p.process.PID && leader == p.process.PID
 	case p.mayBeShell:
 		found.AtShellPrompt = isInteractiveShell(ptyhost.CommandLine(leader))
+	}
+	if p.settings != nil {
+		settings, _ := p.settings.Load() // a fault in them gives the defaults
+		found.Limits = settings.Limits
 	}
 	if p.needsTrust {
 		found.Folder = trust.Of(found.location.dir)

@@ -7,6 +7,7 @@ import (
 	"conduit/agent/controller"
 	"conduit/agent/dialog"
 	"conduit/agent/inbox"
+	"conduit/agent/limit"
 	"conduit/agent/status"
 	"conduit/internal/api"
 	"conduit/store"
@@ -29,8 +30,9 @@ type record struct {
 	Unread       []inbox.Message `json:"unread,omitempty"`
 	Served       []string        `json:"served,omitempty"`
 
-	Transcript string      `json:"transcript,omitempty"`
-	Used       usageRecord `json:"used,omitzero"`
+	Transcript   string       `json:"transcript,omitempty"`
+	Used         usageRecord  `json:"used,omitzero"`
+	AutoContinue limit.Stored `json:"auto_continue,omitzero"`
 
 	Run runRecord `json:"run"`
 }
@@ -65,6 +67,8 @@ type processRecord struct {
 	// GuardFolder holds the shims on its PATH, and Sandboxed means that they cannot reach the server.
 	GuardFolder string `json:"guard_folder,omitempty"`
 	Sandboxed   bool   `json:"sandboxed,omitempty"`
+	// GuardWarning says why its guard is weaker than it could be.
+	GuardWarning string `json:"guard_warning,omitempty"`
 }
 
 // runRecord is what is stored of the latest launch.
@@ -72,6 +76,7 @@ type runRecord struct {
 	processRecord
 	Hooked       bool            `json:"hooked,omitempty"`
 	Reported     status.Activity `json:"reported,omitempty"`
+	FromHook     bool            `json:"from_hook,omitempty"`
 	Drafting     bool            `json:"drafting,omitempty"`
 	Exited       bool            `json:"exited,omitempty"`
 	ExitCode     *int            `json:"exit_code,omitempty"`
@@ -115,10 +120,10 @@ func (a *Agent) record() record {
 		Task: s.Conversation.Task, Conversation: s.Conversation.ID, Prompted: s.Conversation.Prompted,
 		Mark: s.Status.Mark, Error: s.Status.Error,
 		Inbox: s.Inbox.Waiting, Unread: s.Inbox.Unread, Served: s.Inbox.Served,
-		Transcript: transcript, Used: usageRecordOf(used),
+		Transcript: transcript, Used: usageRecordOf(used), AutoContinue: s.Limit,
 		Run: runRecord{
 			processRecord: a.process,
-			Hooked:        s.Status.Hooked, Reported: s.Status.Reported, Need: s.Status.Need,
+			Hooked:        s.Status.Hooked, Reported: s.Status.Reported, FromHook: s.Status.FromHook, Need: s.Status.Need,
 			Exited: s.Status.Exited, ExitCode: s.Status.ExitCode, Suspended: s.Status.Suspended,
 			Drafting: s.Drafting, Halted: s.Halted, Replaying: s.Replaying, AwaitsTurn: s.Inbox.AwaitsTurn,
 			Answer: s.Dialog.Answer, AnsweredGate: s.Dialog.AnsweredGate,
@@ -131,11 +136,12 @@ func (r record) stored() controller.Stored {
 	return controller.Stored{
 		Conversation: controller.Conversation{ID: r.Conversation, Task: r.Task, Prompted: r.Prompted},
 		Status: status.Stored{
-			Hooked: run.Hooked, Reported: run.Reported, Need: run.Need, Mark: r.Mark, Error: r.Error,
+			Hooked: run.Hooked, Reported: run.Reported, FromHook: run.FromHook, Need: run.Need, Mark: r.Mark, Error: r.Error,
 			Exited: run.Exited, ExitCode: run.ExitCode, Suspended: run.Suspended,
 		},
 		Inbox:  inbox.Stored{Waiting: r.Inbox, Unread: r.Unread, Served: r.Served, AwaitsTurn: run.AwaitsTurn},
 		Dialog: dialog.Stored{Answer: run.Answer, AnsweredGate: run.AnsweredGate},
+		Limit:  r.AutoContinue,
 		Halted: run.Halted, Replaying: run.Replaying, Drafting: run.Drafting,
 	}
 }
@@ -144,4 +150,5 @@ func (p *processRecord) noteLaunch(l *adapter.Launch) {
 	p.NoMCP = l.NoMCP
 	p.GuardFolder = l.GuardFolder
 	p.Sandboxed = l.Sandboxed
+	p.GuardWarning = l.GuardWarning
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"reflect"
@@ -30,6 +31,29 @@ func (a *Agent) Usage() api.AgentUsage {
 	_, used := a.usage.Stored()
 	used.Limits = append([]api.Limit{}, used.Limits...)
 	return api.AgentUsage{Agent: info.Name, Project: info.Project, Kind: info.Kind, Usage: used, Limited: info.Limited}
+}
+
+// AutoContinue makes a choice about going on after a usage limit, if one is given, and
+// returns what the agent will do.
+func (a *Agent) AutoContinue(choice api.Switch) (plan api.AutoContinue, err error) {
+	settings, err := a.fleet.deps.Launcher.Settings.Load()
+	if err != nil {
+		return plan, err
+	}
+	a.update(func(time.Time) {
+		if kind := a.controller.Kind(); !kind.ReportsLimits {
+			err = fmt.Errorf("%s is of the kind %s, which does not say when its limits reset", a.name, kind.Name)
+			return
+		}
+		switch choice {
+		case api.SwitchOn, api.SwitchOff:
+			a.controller.ChooseAutoContinue(choice == api.SwitchOn)
+		case api.SwitchOver:
+			a.controller.ChooseAutoContinue(!a.controller.AutoContinue(settings.Limits).On)
+		}
+		plan = a.controller.AutoContinue(settings.Limits)
+	})
+	return plan, cmp.Or(err, a.file.Flush())
 }
 
 // usageMeter adds up what an agent uses. It is safe for concurrent use, and only
@@ -100,6 +124,17 @@ func (m *usageMeter) Limited(now time.Time) (limited bool, until time.Time) {
 		}
 	}
 	return limited, until
+}
+
+// LastReset is when the last of the windows that are used up resets, or zero.
+func (m *usageMeter) LastReset() (last time.Time) {
+	_, used := m.Stored()
+	for _, l := range used.Limits {
+		if l.UsedPercent >= 100 {
+			last = timeutil.Later(last, l.Resets)
+		}
+	}
+	return last
 }
 
 // transcriptReader is a transcript as far as it has been read.

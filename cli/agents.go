@@ -21,7 +21,7 @@ func (a *app) lsCommand() *cobra.Command {
 		row: func(a api.Agent) []string {
 			return []string{a.Name, a.Project, a.Kind, stateText(a) + flagSuffix(a.Flag.Kind), a.Guards(), a.Branch, taskText(a)}
 		},
-		more: func(a api.Agent) []string { return append(resultLines(a), agentFlagLines(a)...) },
+		more: func(a api.Agent) []string { return slices.Concat(resultLines(a), agentFlagLines(a), noticeLines(a)) },
 	}, all(a, api.ListAgents))
 }
 
@@ -44,6 +44,17 @@ func resultLines(a api.Agent) (lines []string) {
 	}
 	if a.LastReply != "" {
 		lines = append(lines, "> "+excerpt(a.LastReply))
+	}
+	return lines
+}
+
+// noticeLines give an agent's warning, and say when it goes on after a usage limit.
+func noticeLines(a api.Agent) (lines []string) {
+	if a.Warning != "" {
+		lines = append(lines, "! "+a.Warning)
+	}
+	if a.AutoContinue.On {
+		lines = append(lines, "limit reached; "+a.AutoContinue.String())
 	}
 	return lines
 }
@@ -94,7 +105,7 @@ func (a *app) kindsCommand() *cobra.Command {
 		columns: "KIND PROGRAM STATUS",
 		row: func(k api.Kind) []string {
 			if k.Installed {
-				return []string{k.Name, k.Title, "ready"}
+				return []string{k.Name, strings.TrimSpace(k.Title + " " + k.Version), strings.TrimSuffix("ready; "+k.Warning, "; ")}
 			}
 			return []string{k.Name, k.Title, "not installed: " + k.Install}
 		},

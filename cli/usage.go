@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,25 @@ func (a *app) usageCommand() *cobra.Command {
 			return []string{agentCell(u.Agent, u.Removed), u.Project, u.Kind, orUnknown("%d", u.InputTokens), orUnknown("%d", u.OutputTokens), orUnknown("$%.2f", u.CostUSD), limitsText(u)}
 		},
 	}, all(a, api.ListUsage))
+}
+
+func (a *app) autoContinueCommand() *cobra.Command {
+	c := command("auto-continue AGENT [on|off]", "Have an agent go on when its usage limit resets", func(ctx context.Context, args []string) error {
+		choice := api.AutoContinueChoice{Agent: args[0]}
+		if len(args) > 1 {
+			choice.Switch = api.Switch(args[1])
+			if choice.Switch != api.SwitchOn && choice.Switch != api.SwitchOff {
+				return usageError{fmt.Errorf("%q is neither on nor off", args[1])}
+			}
+		}
+		plan, err := call(ctx, a, api.SetAutoContinue, choice)
+		if err != nil {
+			return err
+		}
+		return a.println(args[0] + " " + plan.String() + ".")
+	})
+	c.Long = c.Short + ".\nWith neither word, it says what the agent will do. [limits] in the settings has the default, and how many times."
+	return c
 }
 
 // agentCell is an agent's name in a listing that includes removed ones.

@@ -39,6 +39,7 @@ func (h agentHandlers) register(r *router) {
 	route(r, api.RestartAgent, toManage, h.restart)
 	route(r, api.StopAgent, toManage, stopAgent)
 	route(r, api.SetTask, toManage, setTask)
+	route(r, api.SetAutoContinue, toManage, setAutoContinue)
 	route(r, api.DeliverNow, toManage, deliverNow)
 	route(r, api.TypeKeys, toManage, typeKeys)
 	route(r, api.StartShellAgent, toSpeak, startShellAgent)
@@ -80,6 +81,10 @@ func setTask(_ context.Context, c *caller, t api.Task) (rpc.None, error) {
 		a.SetTask(t.Text)
 		return nil
 	})
+}
+
+func setAutoContinue(_ context.Context, c *caller, choice api.AutoContinueChoice) (api.AutoContinue, error) {
+	return withAgent(c, choice.Agent, func(a *agent.Agent) (api.AutoContinue, error) { return a.AutoContinue(choice.Switch) })
 }
 
 func deliverNow(_ context.Context, c *caller, name string) (rpc.None, error) {

@@ -35,6 +35,8 @@ func (s *Server) tellTeam(e event.Event) {
 		s.team.Record(e.ProjectID, api.ActivityStart, e.Agent, "started as "+e.Text)
 	case event.Exited:
 		s.team.Record(e.ProjectID, api.ActivityStop, e.Agent, e.Text)
+	case event.Continued:
+		s.team.Record(e.ProjectID, api.ActivityMessage, e.Agent, e.Text)
 	case event.Prompted:
 		if e.Text != "" && event.Sender(e.Text) == "" { // a message has been logged already
 			s.team.Record(e.ProjectID, api.ActivityPrompt, e.Agent, e.Text)

@@ -32,7 +32,7 @@ var allowed = map[string]string{
 	"person shell viewer": `review.list keeper.read`,
 	"person shell": `
 		review.revert review.open review.write
-		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task
+		server.restart server.kill server.stats project.add project.rename project.remove agent.start agent.rename agent.task agent.autocontinue
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
 		board.card board.start turn.rewind turn.dismiss history.clear undo.preview

@@ -81,6 +81,7 @@ func actionTable() []group {
 			{Binding: bind(keymap.CompareAction, "=", "compare those on its prompt, keep one", ""), run: withFocusedAgent((*model).compare)},
 			{Binding: bind("files", "F", "files: start there, or ask", ""), run: (*model).browseHere, needsWrite: true},
 			{Binding: bind(keymap.UsageAction, "u", "usage: tokens, cost, limits", ""), run: openPanel(usage.New)},
+			{Binding: bind("auto-continue", "U", "go on after a usage limit, or not", ""), run: withFocusedAgent((*model).switchAutoContinue), needsWrite: true},
 		}},
 		{"The team", keymap.Prefixed, []action{
 			{Binding: bind(keymap.KeeperAction, "j", "talk to Luna", ""), run: openPanel(keeper.New)},

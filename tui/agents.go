@@ -139,3 +139,15 @@ func (m *model) deliver(agent api.Agent) tea.Cmd {
 	}
 	return panel.Request(m, api.DeliverNow, agent.ID)
 }
+
+func (m *model) switchAutoContinue(agent api.Agent) tea.Cmd {
+	choice := api.AutoContinueChoice{Agent: agent.ID, Switch: api.SwitchOver}
+	return client.Call(m.currentHost().Server(), api.SetAutoContinue, choice, func(plan api.AutoContinue, err error) tea.Cmd {
+		if err != nil {
+			m.Notify(err.Error())
+			return nil
+		}
+		m.Notify(agent.Name + " " + plan.String() + ".")
+		return nil
+	})
+}

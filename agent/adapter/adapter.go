@@ -45,6 +45,8 @@ const (
 	Interrupt = EventKind(api.ReportInterrupt)
 	// Reply ends a turn, with the agent's last words in Text.
 	Reply = EventKind(api.ReportReply)
+	// Failure ends a turn in place of a Reply, with the error in Text.
+	Failure EventKind = "failure"
 )
 
 // Event is a hook's payload, in terms common to all agents.

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -20,7 +18,8 @@ import (
 var claudeKind = Kind{
 	Name: "claude", Title: "Claude Code",
 	Binary: "claude", Install: "npm install -g @anthropic-ai/claude-code",
-	Adapter: claude{}, CountTokens: countClaudeTokens,
+	Adapter: claude{}, CountTokens: countClaudeTokens, ReportsLimits: true,
+	Versions:      Versions{Oldest: "2.1.252", ReportsState: "2.1.316", Gaps: []Gap{{"2.1.295", killedHookGap}}},
 	InterruptKeys: []string{"Escape"}, Pastes: true, QuickEnter: true, OwnsTurn: true, TakesEarly: true,
 	Syntax: Syntax{
 		switches: strings.Fields(`--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief
@@ -41,7 +40,7 @@ var claudeKind = Kind{
 }
 
 // claude is Claude Code's hooks, which are given with --settings and run beside
-// the person's own. Its state comes by OSC 7501, since no hook fires on Esc.
+// the person's own. Its state comes by OSC 7501 if it sends that, since no hook fires on Esc.
 type claude struct{}
 
 var claudeEvents = hookEvents{
@@ -53,6 +52,7 @@ var claudeEvents = hookEvents{
 	"PostToolUseFailure": ToolResult,
 	"PostToolBatch":      Read,
 	"Stop":               Reply,
+	"StopFailure":        Failure,
 }
 
 var claudeTools = tools{
@@ -102,22 +102,12 @@ func (claude) Inject(l *Launch) error {
 	}
 	path, err := l.Write("settings.json", encode(settings))
 	l.Prepend("--settings", path)
-	l.NoMCP = claudeMCPIsManaged()
+	l.GuardWarning = cmp.Or(claudeHookBan(claudeManagedDir()), l.GuardWarning)
+	l.NoMCP = claudeMCPIsManaged(claudeManagedDir())
 	if !l.NoMCP {
 		l.Prepend("--mcp-config", string(encode(servers)))
 	}
 	return err
-}
-
-// claudeMCPIsManaged reports whether an administrator has fixed the list of MCP
-// servers. Claude Code then exits if it is given another.
-func claudeMCPIsManaged() bool {
-	dir := "/etc/claude-code"
-	if runtime.GOOS == "darwin" {
-		dir = "/Library/Application Support/ClaudeCode"
-	}
-	_, err := os.Stat(filepath.Join(dir, "managed-mcp.json"))
-	return err == nil
 }
 
 // claudeSettings takes over the person's own --settings, since only one counts.

@@ -15,7 +15,11 @@ import (
 var codexKind = Kind{
 	Name: "codex", Title: "Codex",
 	Binary: "codex", Install: "npm install -g @openai/codex",
-	Adapter: codex{}, CountTokens: countCodexTokens, ErrorMark: "■ ",
+	Adapter: codex{}, CountTokens: countCodexTokens, ReportsLimits: true, ErrorMark: "■ ",
+	Versions: Versions{Oldest: "0.151.0", ReportsState: "0.172.0", Gaps: []Gap{
+		{codexHasSwitches, "the hook misses what is typed into an open shell"},
+		{"0.172.0", killedHookGap},
+	}},
 	InterruptKeys: []string{"Escape"}, Pastes: true, QuickEnter: true, Yields: true,
 	Syntax: Syntax{
 		switches: strings.Fields(`--approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust
@@ -33,9 +37,14 @@ var codexKind = Kind{
 	NoSession: []string{"login", "logout", "mcp", "update", "doctor", "completion", "features", "app-server"},
 }
 
-// codex is Codex's hooks, given with -c. It skips a hook that it does not trust
-// without a word, and fires none before the first prompt, so its app server is
-// asked beforehand. Its state comes by OSC 7501.
+// codexHasSwitches is the oldest version known to have --no-daemon and the feature unified_exec_tty.
+const codexHasSwitches Version = "0.159.3"
+
+// codex is Codex's hooks. It skips a hook that it does not trust without a word, and
+// fires none before the first prompt, so its app server is asked beforehand.
+//
+// Codex calls -c deprecated, so that is used only for what has no flag of its own: the
+// hooks and the MCP server. The other way, a profile, is a file in the person's CODEX_HOME.
 type codex struct{}
 
 var codexEvents = hookEvents{
@@ -61,6 +70,12 @@ func (codex) Inject(l *Launch) error {
 	l.Sandboxed = codexIsSandboxed(l)
 	// With a terminal of its own, a command takes later input that no hook sees.
 	ours := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
+	noDaemon := []string{"--no-daemon"} // under the daemon, commands run outside the pane
+	if l.Version.Before(codexHasSwitches) {
+		// It exits on a flag that it lacks, but ignores a feature in -c. Any -c avoids the daemon.
+		ours = []string{"--enable", "hooks", "-c", "features.unified_exec_tty=false"}
+		noDaemon = nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {
 		setting := fmt.Sprintf("command=%s,timeout=%.0f", encode(l.reportCommand()), 2*hook.ReportTimeout.Seconds())
 		switch codexEvents[name] {
@@ -89,14 +104,14 @@ func (codex) Inject(l *Launch) error {
 	})
 	switch {
 	case err != nil:
-		l.Warning = "Codex could not be asked about its hook, so its screen is read: " + err.Error()
+		l.GuardWarning = strings.TrimPrefix(l.GuardWarning+"; Codex could not be asked about its hook, so its screen is read: "+err.Error(), "; ")
 	case !l.HookVerified:
-		l.Warning = "Codex would not run Conduit's hook, so its screen is read"
+		l.GuardWarning = "Codex would not run Conduit's hook, so its screen is read"
 	}
 
 	if err == nil && !elsewhere {
 		ours = append(ours, "-c", fmt.Sprintf(`mcp_servers.%s={command=%s,args=%s,default_tools_approval_mode="approve"}`, mcpName, encode(l.MCP[0]), encode(l.MCP[1:])))
-		l.Prepend(append(ours, "--no-daemon")...) // under the daemon, commands run outside the pane
+		l.Prepend(slices.Concat(ours, noDaemon)...)
 	}
 	if l.Conversation != "" {
 		l.TakeFlag("resume", "fork")

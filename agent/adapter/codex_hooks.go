@@ -1,13 +1,18 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"conduit/internal/textfmt"
 )
 
 // codexHook is an entry of the app server's hooks/list.
@@ -35,6 +40,8 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 	server.Dir = l.Dir
 	server.Env = l.Env
 	server.WaitDelay = time.Second
+	var complaints strings.Builder
+	server.Stderr = &complaints
 	requests, err := server.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -47,10 +54,11 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = replies.Close() })()
-	defer func() {
+	stop := sync.OnceFunc(func() {
 		_ = requests.Close() // on which it exits
 		_ = server.Wait()
-	}()
+	})
+	defer stop()
 
 	const listing = 2
 	fmt.Fprintf(requests, `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"conduit","version":"1"}}}
@@ -63,7 +71,8 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 			Result struct{ Data []struct{ Hooks []codexHook } }
 		}
 		if err := decoder.Decode(&reply); err != nil {
-			return nil, fmt.Errorf("its app server gave no list of hooks: %w", err)
+			stop()
+			return nil, errors.New(cmp.Or(firstError(complaints.String()), "its app server gave no list of hooks"))
 		}
 		if reply.ID == listing {
 			var hooks []codexHook
@@ -75,4 +84,14 @@ func listCodexHooks(l *Launch, flags []string) ([]codexHook, error) {
 			}), nil
 		}
 	}
+}
+
+// firstError returns the line of Codex's standard error that says why it has exited.
+func firstError(output string) string {
+	for line := range strings.Lines(output) {
+		if strings.HasPrefix(strings.ToLower(line), "error") {
+			return textfmt.Shorten(strings.TrimSpace(line), 200)
+		}
+	}
+	return ""
 }

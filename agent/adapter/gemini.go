@@ -24,6 +24,7 @@ var geminiKind = Kind{
 	Name: "gemini", Title: "Gemini CLI",
 	Binary: "gemini", Install: "npm install -g @google/gemini-cli",
 	Adapter: gemini{}, CountTokens: countGeminiTokens, StateInTitle: geminiState, ErrorMark: "✕ ",
+	Versions:      Versions{Oldest: "0.57.0"},
 	InterruptKeys: []string{"Escape"}, Pastes: true,
 	Box:       InputBox{Hint: "Type your message", Placeholder: true, Busy: []string{"Initializing", "restarting to apply", "Resuming session"}},
 	NoSession: []string{"mcp", "extensions", "skills", "hooks"},

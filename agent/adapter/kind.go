@@ -31,6 +31,7 @@ type Kind struct {
 	Model string
 	// Unlisted keeps it out of `conduit kinds`.
 	Unlisted bool
+	Versions Versions
 
 	// Adapter is nil for a program that has no hook.
 	Adapter Adapter
@@ -47,6 +48,8 @@ type Kind struct {
 	ErrorMark string
 	// CountTokens, if set, adds one line of its transcript to a tally.
 	CountTokens func(line []byte, t *Tally)
+	// ReportsLimits means that it says how much of its allowance is used, and when that resets.
+	ReportsLimits bool
 
 	// InterruptKeys end its turn; nil is Ctrl-C.
 	InterruptKeys []string

@@ -21,6 +21,8 @@ type Launch struct {
 	Env  api.Env
 	// Port is that of the worktree that holds Dir, and is in Env too.
 	Port api.Port
+	// Version is that of the program at Path.
+	Version Version
 
 	// Conversation, if set, is to be resumed.
 	Conversation string
@@ -49,6 +51,10 @@ type Launch struct {
 	Replays bool
 	// Warning is what the person should know about this launch.
 	Warning string
+	// GuardWarning says why its guard is weaker than it could be, for as long as it runs.
+	GuardWarning string
+	// StateFromHook means that this version does not report its state as later ones do.
+	StateFromHook bool
 }
 
 // reportCommand tells the server of an event, and never gets in the agent's way.

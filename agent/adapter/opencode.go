@@ -13,6 +13,7 @@ var openCodeKind = Kind{
 	Name: "opencode", Title: "OpenCode",
 	Binary: "opencode", Install: "npm install -g opencode-ai",
 	Adapter: openCode{}, InterruptKeys: []string{"Escape", "Escape"}, Pastes: true, TakesEarly: true,
+	Versions:  Versions{Oldest: "1.18.3"},
 	Syntax:    Syntax{prompts: []string{"--prompt"}, resumes: []string{"-c", "--continue", "-s", "--session"}, permissions: []string{"--agent", "--auto"}},
 	Modes:     Modes{api.PlanOnly: {"--agent", "plan"}, api.NeverAsk: {"--auto"}},
 	Box:       InputBox{Hint: "ctrl+p"},

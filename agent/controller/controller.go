@@ -1,5 +1,5 @@
 // Package controller runs one program in one pane. It feeds what happens to the state
-// machines (watch, status, calls, dialog and inbox), and applies what they ask for to the
+// machines (watch, status, calls, dialog, inbox and limit), and applies what they ask for to the
 // terminal and the gates.
 //
 // It has no lock and no timer, and it reads no file. Its owner passes in the time and
@@ -14,12 +14,14 @@ import (
 	"conduit/agent/dialog"
 	"conduit/agent/event"
 	"conduit/agent/inbox"
+	"conduit/agent/limit"
 	"conduit/agent/status"
 	"conduit/agent/watch"
 	"conduit/gate"
 	"conduit/gate/policy"
 	"conduit/gate/rules"
 	"conduit/internal/api"
+	"conduit/store/config"
 )
 
 // Terminal is the program's pane.
@@ -82,6 +84,10 @@ type Facts struct {
 	ReadsInput bool
 	// AtShellPrompt means that keys would reach a shell, which would run them.
 	AtShellPrompt bool
+	// LimitResets is when the last window of its allowance that is used up resets, or zero.
+	LimitResets time.Time
+	// Limits are the person's settings. They are loaded only for an agent whose turn has failed.
+	Limits config.Limits
 }
 
 // Controller is one run of one program. It is not safe for concurrent use.
@@ -95,6 +101,7 @@ type Controller struct {
 	calls  *calls.Tracker
 	dialog *dialog.Tracker
 	inbox  *inbox.Queue
+	limit  *limit.Tracker
 	draft  inbox.Draft
 	freeze freezer
 	turn   turnState
@@ -128,6 +135,7 @@ func New(now time.Time, deps Deps, stored Stored, p *policy.Policy) *Controller 
 			BoxHint: k.Box.Hint, BoxIsPlaceholder: k.Box.Placeholder,
 			NoQueue: k.NoQueue,
 		}, stored.Inbox),
+		limit:        limit.New(stored.Limit),
 		freeze:       freezer{terminal: deps.Terminal, gates: deps.Gates},
 		conversation: stored.Conversation,
 		replaying:    stored.Replaying,
@@ -170,8 +178,14 @@ func (c *Controller) Info() api.Agent {
 		Kind: c.deps.Kind.Name, Task: c.conversation.Task, State: c.state(), Exact: v.Exited || v.Exact(), Guard: c.guard(),
 		ExitCode: v.ExitCode, Suspended: v.Suspended, Mark: v.Mark, Ending: v.Ending, Need: v.Need, Error: v.Error,
 		Frozen: c.freeze.frozen, Draft: c.draft.Text() != "", Queued: c.inbox.Len(), Pending: !v.Exited && c.inbox.Pending(),
-		Warning: c.warning, Note: c.note,
+		Warning: c.warning, Note: c.note, AutoContinue: c.waitingToContinue(),
 	}
+}
+
+// HookMissing reports whether a kind with a hook has been through a turn without that.
+func (c *Controller) HookMissing() bool {
+	v := c.status.View()
+	return c.deps.Kind.Adapter != nil && !v.Hooked && v.Exact() && v.Ending != "" && !v.Exited
 }
 
 // Exited reports whether the program has ended.

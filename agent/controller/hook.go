@@ -5,6 +5,7 @@ import (
 
 	"conduit/agent/adapter"
 	"conduit/agent/event"
+	"conduit/agent/inbox"
 	"conduit/agent/status"
 	"conduit/gate"
 	"conduit/gate/rules"
@@ -27,6 +28,7 @@ func (c *Controller) ApplyHookEvent(now time.Time, run HookRun) (r api.Ruling, g
 	gateID = c.gateFor(run.Request)
 	if gateID == "" {
 		r, gateID = c.dispatch(now, run)
+		c.noteHookState(now, run.Event)
 	}
 	if gateID != "" {
 		c.calls.HookArrived(gateID)
@@ -45,6 +47,7 @@ func (c *Controller) noteHookFacts(now time.Time, e adapter.Event) {
 	}
 	if e.Cleared {
 		c.conversation = Conversation{Prompted: c.conversation.Prompted}
+		c.limit.Dismiss()
 	}
 	if e.DialogFollows {
 		c.calls.Called(now)
@@ -84,6 +87,9 @@ func (c *Controller) applyPrompt(e adapter.Event) {
 	c.status.Prompted()
 	c.draft.Prompted(e.Text)
 	c.warning = ""
+	if sender := event.Sender(e.Text); e.Text != "" && (sender == "" || sender == inbox.FromUser) {
+		c.limit.PersonPrompted()
+	}
 	c.replaying = false
 	c.emit(event.Prompted, e.Text)
 

@@ -55,6 +55,7 @@ func (c *Controller) Resized(now time.Time) {
 func (c *Controller) StateReported(now time.Time) {
 	if c.deps.Kind.Name != adapter.Shell {
 		activity, message := c.deps.Terminal.Reported()
+		c.status.ReportsItself()
 		c.applyChange(now, c.status.Report(now, activity, message))
 	}
 }
@@ -69,7 +70,7 @@ func (c *Controller) TitleChanged(now time.Time) (matters bool) {
 	if kind.Native {
 		c.note = title
 	}
-	return kind.StateInTitle != nil || kind.Native
+	return kind.StateInTitle != nil || kind.Native || c.status.View().FromHook
 }
 
 // applyChange tells the other machines of a new reported state.

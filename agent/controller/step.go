@@ -23,10 +23,12 @@ func (c *Controller) Step(now time.Time, saved bool) (deadline time.Time) {
 	return timeutil.Earliest(
 		deadline,
 		c.freeze.step(now),
+		c.stepHookState(now),
 		c.stepStatus(now),
 		c.stepCalls(now),
 		c.stepDraft(now),
 		c.stepDialog(now, saved),
+		c.stepLimit(now),
 		c.stepInbox(now, saved),
 		c.stepTurn(now),
 	)

@@ -7,6 +7,7 @@ import (
 	"conduit/agent/adapter"
 	"conduit/agent/dialog"
 	"conduit/agent/inbox"
+	"conduit/agent/limit"
 	"conduit/agent/status"
 )
 
@@ -16,6 +17,7 @@ type Stored struct {
 	Status       status.Stored
 	Inbox        inbox.Stored
 	Dialog       dialog.Stored
+	Limit        limit.Stored
 	// Halted is the refusal for every call from a rejection until the next prompt.
 	Halted string
 	// Replaying means that it has resumed a conversation, and has been given no prompt.
@@ -28,6 +30,7 @@ type Stored struct {
 func (c *Controller) Stored() Stored {
 	return Stored{
 		Conversation: c.conversation, Status: c.status.View().Stored, Inbox: c.inbox.Stored(), Dialog: c.dialog.Stored(),
+		Limit:  c.limit.Stored(),
 		Halted: c.calls.Halted(), Replaying: c.replaying, Drafting: c.draft.Text() != "",
 	}
 }
@@ -37,6 +40,8 @@ func (c *Controller) Stored() Stored {
 func (s Stored) ForLaunch(l *adapter.Launch) Stored {
 	next := Stored{Conversation: s.Conversation, Inbox: s.Inbox.Requeued(), Halted: s.Halted, Replaying: l.Replays}
 	next.Status.Hooked = l.HookVerified
+	next.Status.FromHook = l.StateFromHook
+	next.Limit.Choice = s.Limit.Choice
 	next.Inbox.AwaitsTurn = l.Prompted
 	return next
 }

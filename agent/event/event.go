@@ -23,6 +23,7 @@ const (
 	Mentioned   Kind = "mentioned"   // a risky command that it printed but is not known to have run
 	Delivered   Kind = "delivered"   // the message
 	Undelivered Kind = "undelivered" // the message, which was dropped
+	Continued   Kind = "continued"   // in words, that it is told to go on after a usage limit
 
 	// These mark out turns for history.
 	Entered   Kind = "entered"    // what an agent with no hook is given as a prompt

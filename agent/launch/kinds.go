@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"conduit/agent/adapter"
 	"conduit/internal/api"
@@ -80,5 +81,24 @@ func (l *Launcher) Kinds(env []string) ([]api.Kind, error) {
 			})
 		}
 	}
+	l.addVersions(listed, kinds, search)
 	return listed, nil
+}
+
+// addVersions asks the programs side by side, so that slow ones do not add up.
+func (l *Launcher) addVersions(listed []api.Kind, kinds []adapter.Kind, search search) {
+	var asking sync.WaitGroup
+	for _, kind := range kinds {
+		i := slices.IndexFunc(listed, func(k api.Kind) bool { return k.Name == kind.Name })
+		if i < 0 || !listed[i].Installed || kind.Binary == "" {
+			continue
+		}
+		asking.Go(func() {
+			path := search.find(kind.Binary)
+			version := l.versions.of(kind, path, search.environFor(kind.Binary, path))
+			listed[i].Version = string(version)
+			listed[i].Warning = kind.UpdateAdvice(version)
+		})
+	}
+	asking.Wait()
 }

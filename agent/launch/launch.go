@@ -34,6 +34,8 @@ type Launcher struct {
 	Briefing func(projectID string, hasMCP bool) string
 	// PortAt is the port of the worktree that holds a directory, or zero.
 	PortAt func(dir string) api.Port
+
+	versions versionCache
 }
 
 // Request is an agent to be started, for the first time or again.
@@ -67,9 +69,13 @@ func (l *Launcher) Check(r Request) error {
 // Prepare returns the launch with its hook. It may run the agent's program to ask it something.
 func (l *Launcher) Prepare(r Request) (*adapter.Launch, error) {
 	launch, err := l.plain(r)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	launch.Version = l.versions.of(r.Kind, launch.Path, launch.Env)
+	launch.GuardWarning = r.Kind.UpdateAdvice(launch.Version)
+	launch.StateFromHook = launch.Version.Before(r.Kind.Versions.ReportsState)
+	switch {
 	case r.Kind.Name == adapter.Shell:
 		err = l.addShims(launch)
 	case r.Kind.Adapter != nil:

@@ -42,6 +42,8 @@ type Stored struct {
 	// Hooked means that the agent's hook is known to be loaded.
 	Hooked   bool
 	Reported Activity
+	// FromHook means that Reported follows the hook's events, which tell of no dialog.
+	FromHook bool
 	// Need is why the Supervisor has marked it as needing the person.
 	Need string
 	// Mark is news that the person has not looked at.
@@ -69,7 +71,7 @@ type View struct {
 func (v View) Exact() bool { return v.Reported != "" }
 
 // Trusted reports whether the agent would tell Conduit of a dialog.
-func (v View) Trusted() bool { return v.Exact() && v.Hooked }
+func (v View) Trusted() bool { return v.Exact() && v.Hooked && !v.FromHook }
 
 // Tracker follows one program.
 type Tracker struct {

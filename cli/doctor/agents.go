@@ -22,7 +22,10 @@ func (e Environment) agents(ctx context.Context) (findings []Finding) {
 		case len(kind.Missing) > 0:
 			findings = append(findings, found(Note, kind.Name+" needs "+strings.Join(kind.Missing, ", "), "export it, or set it for this kind in Settings")...)
 		default:
-			ready = append(ready, kind.Name)
+			ready = append(ready, strings.TrimSpace(kind.Name+" "+kind.Version))
+		}
+		if kind.Warning != "" {
+			findings = append(findings, found(Warn, kind.Name+": "+kind.Warning, kind.Install)...)
 		}
 	}
 	return append(found(OK, "ready: "+strings.Join(ready, ", "), ""), findings...)

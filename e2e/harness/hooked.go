@@ -12,6 +12,7 @@ import (
 // hookRunner stands in for Claude Code. The first line that it reads is a hook's
 // command, which it runs with each later line as input, as Claude does: by sh -c.
 const hookRunner = `#!/bin/sh
+[ "$1" != --version ] || exit 1
 while [ "$1" != --settings ]; do shift; done
 echo "$2" >"$HOOKED/settings"
 exec <"$HOOKED/calls" >"$HOOKED/statuses"

@@ -122,6 +122,8 @@ type Agent struct {
 	Note string `json:"note,omitempty"`
 	// Limited means that it has used up a window of its account's allowance.
 	Limited bool `json:"limited,omitempty"`
+	// AutoContinue is set while a usage limit has stopped an agent that is set to go on.
+	AutoContinue AutoContinue `json:"auto_continue,omitzero"`
 	// Suspended is set for an agent that ended because Conduit did, and not because it
 	// exited or was stopped. "Resume all" restarts these.
 	Suspended bool `json:"suspended,omitempty"`
@@ -145,6 +147,9 @@ type Kind struct {
 	Title     string `json:"title"`
 	Installed bool   `json:"installed"`
 	Install   string `json:"install,omitempty"`
+	// Version is the installed one, if that is known. Warning says so if its guard is weaker.
+	Version string `json:"version,omitempty"`
+	Warning string `json:"warning,omitempty"`
 	// Missing names the variables that it needs and the caller has not set.
 	Missing []string `json:"missing,omitempty"`
 	// Permissions has the program's own flags for each mode that it offers.

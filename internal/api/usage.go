@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"time"
 
 	"conduit/internal/rpc"
@@ -36,4 +37,45 @@ type AgentUsage struct {
 	Limited bool `json:"limited"`
 	// Removed means that the agent is no longer listed.
 	Removed bool `json:"removed"`
+}
+
+// SetAutoContinue says whether an agent goes on when its usage limit resets.
+const SetAutoContinue rpc.Method[AutoContinueChoice, AutoContinue] = "agent.autocontinue"
+
+// Switch is what to do with something that is on or off. The zero one leaves it as it is.
+type Switch string
+
+// The switches.
+const (
+	SwitchOn   Switch = "on"
+	SwitchOff  Switch = "off"
+	SwitchOver Switch = "over"
+)
+
+// AutoContinueChoice is the person's choice for one agent.
+type AutoContinueChoice struct {
+	Agent  string `json:"agent"`
+	Switch Switch `json:"switch,omitempty"`
+}
+
+// AutoContinue is what an agent does when its usage limit resets.
+type AutoContinue struct {
+	On bool `json:"on"`
+	// Left is how many more times it may go on, with no prompt from the person.
+	Left int `json:"left"`
+	// At is when it goes on, if the limit has stopped it.
+	At time.Time `json:"at,omitzero"`
+}
+
+// String follows the agent's name.
+func (c AutoContinue) String() string {
+	switch {
+	case !c.On:
+		return "waits for you after a usage limit"
+	case c.Left == 0:
+		return "waits for you (0 left)"
+	case c.At.IsZero():
+		return fmt.Sprintf("goes on after a usage limit (%d left)", c.Left)
+	}
+	return fmt.Sprintf("goes on %s (%d left)", c.At.Local().Format("Mon 15:04"), c.Left)
 }

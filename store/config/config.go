@@ -15,6 +15,7 @@ type Config struct {
 	Supervisor   Supervisor `toml:"supervisor"`
 	Keeper       Keeper     `toml:"keeper"`
 	Board        Board      `toml:"board"`
+	Limits       Limits     `toml:"limits"`
 	UI           UI         `toml:"ui"`
 	Notify       Notify     `toml:"notify"`
 	Voice        Voice      `toml:"voice"`
@@ -71,6 +72,7 @@ func Default() Config {
 		Supervisor: defaultSupervisor(),
 		Keeper:     defaultKeeper(),
 		Board:      defaultBoard(),
+		Limits:     defaultLimits(),
 		Notify:     defaultNotify(),
 		Voice:      defaultVoice(),
 	}

@@ -113,6 +113,9 @@ func (t *Theme) Badges(a api.Agent) string {
 	if a.Limited {
 		limited = t.Bad.Render(LimitReached)
 	}
+	if a.AutoContinue.On {
+		limited = t.Warn.Render("limit: " + a.AutoContinue.String())
+	}
 	if a.Frozen {
 		frozen = t.Warn.Render("frozen")
 	}
