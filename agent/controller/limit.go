@@ -36,7 +36,7 @@ func (c *Controller) waitingToContinue() api.AutoContinue {
 // stepLimit queues the message only when nothing is in its way. Behind a draft, it
 // would arrive after the person had moved on.
 func (c *Controller) stepLimit(now time.Time) time.Time {
-	o := limit.Observation{Settings: c.facts.Limits, Failed: c.TurnFailed(), Resets: c.facts.LimitResets}
+	o := limit.Observation{Settings: c.facts.Limits, Failed: c.TurnFailed(), Resets: c.facts.LimitResets, LastInput: c.lastInput}
 	if o.Failed {
 		o.Engaged = c.draft.Text() != "" || c.inbox.Pending() || c.awaitsDecision(now)
 	}

@@ -6,11 +6,16 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/timeutil"
 	"conduit/store/config"
 )
 
 // margin follows a reset, since the service's clock may be behind ours.
 const margin = 10 * time.Second
+
+// afterInput follows the person's last key, which may have sent a prompt that the agent
+// has yet to report.
+const afterInput = 5 * time.Second
 
 // Stored is the part of a tracker that outlives the server.
 type Stored struct {
@@ -69,6 +74,8 @@ type Observation struct {
 	Resets time.Time
 	// Engaged means that a gate, a dialog, a draft or a message comes first.
 	Engaged bool
+	// LastInput is when the person last typed in the pane.
+	LastInput time.Time
 }
 
 // Step reports whether the agent is to be told to go on now. It returns when to step
@@ -83,10 +90,13 @@ func (t *Tracker) Step(now time.Time, o Observation) (goOn bool, deadline time.T
 		t.stored.Resets = o.Resets
 	}
 	at := t.Plan(o.Settings).At
+	due := timeutil.Later(at, o.LastInput.Add(afterInput))
 	switch {
-	case now.Before(at):
-		return false, at
-	case at.IsZero(), o.Engaged:
+	case at.IsZero():
+		return false, time.Time{}
+	case now.Before(due):
+		return false, due
+	case o.Engaged:
 		return false, time.Time{}
 	}
 	t.stored.Used++
