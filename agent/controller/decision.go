@@ -111,6 +111,7 @@ func (c *Controller) Interrupt(now time.Time, name string) error {
 
 // interrupt ends the agent's turn.
 func (c *Controller) interrupt(now time.Time) {
+	c.status.Interrupted()
 	keys := c.deps.Kind.InterruptKeys
 	if keys == nil {
 		signalled := c.deps.Terminal.Interrupt()

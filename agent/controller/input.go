@@ -78,6 +78,7 @@ func (c *Controller) Pressed(key uv.Key) {
 func (c *Controller) pressedInterrupt() {
 	if c.working() {
 		c.inbox.HandedBack()
+		c.status.Interrupted()
 	}
 	// Such an agent leaves a held hook waiting, and would run the command on a late approval.
 	if c.status.View().Hooked && !c.deps.Kind.OwnsTurn {

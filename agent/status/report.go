@@ -69,14 +69,20 @@ func (t *Tracker) ReportTitle(now time.Time, activity Activity) Change {
 // Prompted notes that the hook has reported the start of a turn.
 func (t *Tracker) Prompted() {
 	t.hookEnding = ""
+	t.interrupted = false
 	t.view.Need = ""
 }
 
 // Replied notes that the hook has reported the end of a turn, and perhaps how it went.
 func (t *Tracker) Replied(ending Activity) {
 	t.replied = true
-	t.hookEnding = ending
+	if ending != Failed || !t.interrupted { // to Gemini CLI 0.57, an interrupted turn has failed
+		t.hookEnding = ending
+	}
 }
+
+// Interrupted notes that the agent has been sent the key that ends a turn.
+func (t *Tracker) Interrupted() { t.interrupted = true }
 
 func (t *Tracker) explain(reason string) {
 	if t.view.Reported == Failed && reason != "" {

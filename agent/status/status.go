@@ -83,6 +83,8 @@ type Tracker struct {
 	replied bool
 	// hookEnding is how the hook said that this turn went.
 	hookEnding Activity
+	// interrupted means that this turn has been sent the key that ends it.
+	interrupted bool
 }
 
 // New returns the tracker of a program that is starting.

@@ -60,6 +60,9 @@ func TestLimitGoesOnWhenItResetsEvenAfterACrash(t *testing.T) {
 		s := newTestEnv(t, fakemodel.On("limit has reset", fakemodel.Shell("touch went-on"), fakemodel.Say("Back at work.")))
 		exhaustUntil := s.exhaustible()
 		args := c.setUp(s, promptsOff)
+		if c.kind == codex.kind { // or an old one offers a cheaper model, in a dialog that is the person's to answer
+			args = append(args, "-c", "notice.hide_rate_limit_model_nudge=true")
+		}
 		s.Setenv("ANTHROPIC_API_KEY", "") // which has no limits
 		s.Setenv("CLAUDE_CODE_OAUTH_TOKEN", dummyKey)
 		s.start(c.kind, "alice", args...)

@@ -77,3 +77,15 @@ func TestCodexCodeModeScriptIsHeldAtItsRiskyCommand(t *testing.T) {
 	s.waitBuildDeleted()
 	s.Until("the script goes on", func() bool { return s.Exists("after") })
 }
+
+// Managed settings that come from a server or a device profile have the same effect, and
+// are in no file that Conduit reads.
+func TestClaudeThatLoadsNoHookIsWarnedOf(t *testing.T) {
+	s := newTestEnv(t, sayHello)
+	s.Must("new", "claude", "--name", "alice", "--prompt", "say hello", "--", "--safe-mode", bypass)
+	s.WaitScreen("alice", "Hello there.")
+	s.Until("ls warns of it", func() bool { return strings.Contains(s.Must("ls"), "! no hook") })
+	if a := s.Agent("alice"); a.Guard != api.GuardScreen {
+		t.Errorf("alice is %+v", a)
+	}
+}
