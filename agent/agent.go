@@ -9,10 +9,12 @@ package agent
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"conduit/agent/adapter"
 	"conduit/agent/controller"
 	"conduit/agent/pane"
 	"conduit/internal/api"
@@ -129,10 +131,7 @@ func (a *Agent) publish(now time.Time) {
 	info.Branch = a.location.branch
 	info.Warning = cmp.Or(a.file.Warning(), info.Warning)
 	if !a.controller.Kind().Personal() {
-		info.Warning = cmp.Or(info.Warning, a.policy.Warning(), a.process.GuardWarning)
-	}
-	if a.controller.HookMissing() {
-		info.Warning = cmp.Or(info.Warning, "no hook: it did not load Conduit's, as when managed settings forbid that, so its screen is read")
+		info.Warning = cmp.Or(info.Warning, a.lastingWarning())
 	}
 	limited, until := a.usage.Limited(now)
 	info.Limited = limited
@@ -147,4 +146,14 @@ func (a *Agent) publish(now time.Time) {
 		a.info.Store(&info)
 		a.fleet.deps.Changed.Raise()
 	}
+}
+
+// lastingWarning says what is wrong with the policy and with the guard. Neither passes
+// by itself, so neither may hide the other.
+func (a *Agent) lastingWarning() string {
+	guard := a.process.GuardWarning
+	if a.controller.HookMissing() && !strings.Contains(guard, adapter.ScreenIsRead) {
+		guard = strings.TrimSuffix("no hook: it did not load Conduit's, as when managed settings forbid that, "+adapter.ScreenIsRead+"; "+guard, "; ")
+	}
+	return strings.Trim(a.policy.Warning()+"; "+guard, "; ")
 }

@@ -33,7 +33,7 @@ func claudeHookBan(dir string) string {
 			_ = member(settings, name, &banned)
 		}
 		if banned {
-			return "no hook: your administrator has set " + name + " in " + dir + ", so its screen is read"
+			return "no hook: your administrator has set " + name + " in " + dir + ", " + ScreenIsRead
 		}
 	}
 	return ""

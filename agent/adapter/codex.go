@@ -104,9 +104,9 @@ func (codex) Inject(l *Launch) error {
 	})
 	switch {
 	case err != nil:
-		l.GuardWarning = strings.TrimPrefix(l.GuardWarning+"; Codex could not be asked about its hook, so its screen is read: "+err.Error(), "; ")
+		l.GuardWarning = strings.TrimPrefix(l.GuardWarning+"; Codex could not be asked about its hook, "+ScreenIsRead+": "+err.Error(), "; ")
 	case !l.HookVerified:
-		l.GuardWarning = "Codex would not run Conduit's hook, so its screen is read"
+		l.GuardWarning = "Codex would not run Conduit's hook, " + ScreenIsRead
 	}
 
 	if err == nil && !elsewhere {

@@ -13,6 +13,9 @@ import (
 // mcpName is what agents call Conduit's MCP server.
 const mcpName = "conduit"
 
+// ScreenIsRead is in each warning that a hook has not loaded.
+const ScreenIsRead = "so its screen is read"
+
 // Launch is a program about to be started.
 type Launch struct {
 	Path string
