@@ -12,7 +12,7 @@ import (
 // installShellAgent puts a stand-in claude where only the shell's start-up file finds it,
 // ahead of all else on the PATH, as nvm does.
 func installShellAgent(s *harness.Sandbox) {
-	s.Write(s.Home+"/nvm/claude", "#!/bin/sh\necho \"$*\" >\"$HOME/arguments\"\nwhile read -r line; do echo \"got $line\"; done\n")
+	s.Write(s.Home+"/nvm/claude", "#!/bin/sh\n[ \"$1\" != --version ] || exit 1\necho \"$*\" >\"$HOME/arguments\"\nwhile read -r line; do echo \"got $line\"; done\n")
 	s.Write(s.Home+"/.bashrc", `PATH=$HOME/nvm:$PATH; PS1='ready$ '`)
 	s.Write(s.Home+"/.zshrc", `PATH=$HOME/nvm:$PATH; PS1='ready$ '`)
 	s.Write(s.Home+"/.config/fish/config.fish", "set -x PATH $HOME/nvm $PATH\nfunction fish_prompt; echo 'ready$ '; end\n")

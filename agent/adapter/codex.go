@@ -18,7 +18,7 @@ var codexKind = Kind{
 	Adapter: codex{}, CountTokens: countCodexTokens, ReportsLimits: true, ErrorMark: "■ ",
 	Versions: Versions{Oldest: "0.151.0", ReportsState: "0.172.0", Gaps: []Gap{
 		{codexHasSwitches, "the hook misses what is typed into an open shell"},
-		{"0.172.0", killedHookGap},
+		{"0.177.3", killedHookGap},
 	}},
 	InterruptKeys: []string{"Escape"}, Pastes: true, QuickEnter: true, Yields: true,
 	Syntax: Syntax{
