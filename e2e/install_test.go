@@ -11,6 +11,7 @@ import (
 // obedientClaude stands in for Claude Code. It puts each line typed at it to the hook
 // in its settings, and runs that line unless the hook fails or denies it.
 const obedientClaude = `#!/bin/sh
+[ "$1" != --version ] || exit 1
 while [ "$1" != --settings ]; do shift; done
 hook=$(grep -o '[^"]* --gate' "$2" | head -n 1)
 echo "stand-in is ready"

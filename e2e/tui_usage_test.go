@@ -12,7 +12,7 @@ func TestUsagePanelFollowsWhatAgentsReport(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, cols int) {
 		e := readyElyra(t)
 		// This stand-in for Claude Code only runs its status line.
-		install(e.Sandbox, "claude", "#!/bin/sh\nuntil test -e status; do sleep 0.05; done\n"+
+		install(e.Sandbox, "claude", "#!/bin/sh\n[ \"$1\" != --version ] || exit 1\nuntil test -e status; do sleep 0.05; done\n"+
 			"conduit hook claude --socket "+harness.Quote(e.Paths().Socket())+" <status\nexec cat\n")
 		e.Must("new", "claude", "--name", "alice")
 		term := e.Attach(cols, 30)

@@ -15,6 +15,7 @@ import (
 // oneCommand stands in for Claude Code. It puts the command in ~/command to its
 // hook, and runs it if the hook allows.
 const oneCommand = `#!/bin/sh
+[ "$1" != --version ] || exit 1
 while [ "$1" != --settings ]; do shift; done
 hook=$(tr -d '\n' <"$2" | sed 's/.*"PreToolUse"//; s/"command": *"/\n/' | sed '1d; s/", *".*//; s/\\"/"/g')
 printf '{"hook_event_name": "PreToolUse", "cwd": "%s", "tool_name": "Bash", "tool_input": {"command": "%s"}}' "$PWD" "$(cat ~/command)" |
