@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, soak]
+  build-tags: [agents, models, soak]
 
 linters:
   default: standard

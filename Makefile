@@ -16,7 +16,7 @@ RELEASE = CGO_ENABLED=0 SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) go run $(BUILD) .
 HAVE_GO = $(shell command -v go)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: all build run install uninstall dist test test-unit test-e2e test-agents test-install soak lint fuzz bench eval-supervisor help
+.PHONY: all build run install uninstall dist test test-unit test-e2e test-agents test-models test-install soak lint fuzz bench eval-supervisor help
 
 all: build ## Build all that install needs: bin/conduit, the man page and the completions
 	rm -rf bin/share
@@ -53,6 +53,9 @@ test-e2e: ## Run the tests that drive the binary
 test-agents: ## Run the pinned real agent CLIs against a scripted model; ARGS go to the tests
 	e2e/agents/run $(ARGS)
 
+test-models: ## Run Luna, the Supervisor, the checker and voice on llama.cpp and whisper.cpp
+	e2e/models/run $(ARGS)
+
 test-install: ## Install from an archive, a .deb and a clone, and run the main job unprivileged
 	e2e/install/run $(ARGS)
 
@@ -61,8 +64,8 @@ soak: ## Load one server for two minutes and check that it leaks nothing; ARGS='
 
 lint: ## Run golangci-lint, and go vet for Linux and macOS
 	$(GOLANGCI_LINT) run ./...
-	GOOS=linux go vet -tags agents,soak ./...
-	GOOS=darwin go vet -tags agents,soak ./...
+	GOOS=linux go vet -tags agents,models,soak ./...
+	GOOS=darwin go vet -tags agents,models,soak ./...
 
 fuzz: ## Run every fuzz target for FUZZTIME
 	@set -e; for package in $$(go list ./...); do \
@@ -76,7 +79,7 @@ bench: build ## Measure Conduit beside tmux and zellij
 	go run ./tools/bench -conduit bin/conduit $(ARGS)
 
 eval-supervisor: ## Score the Supervisor on model-labelled turn records; calls your model providers
-	go run ./tools/supervisor-eval
+	go run ./tools/supervisor-eval $(ARGS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

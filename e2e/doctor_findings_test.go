@@ -45,7 +45,10 @@ func TestDoctorDistinguishesBedrockErrors(t *testing.T) {
 	s := harness.New(t)
 	model := llmtest.New(t)
 	model.Respond(func(r llmtest.Request) llmtest.Reply {
-		return llmtest.Refuse(knownErrors[r.Model].status, knownErrors[r.Model].said) // any other model answers
+		if known, refused := knownErrors[r.Model]; refused {
+			return llmtest.Refuse(known.status, known.said)
+		}
+		return llmtest.Use("ping", `{"word":"hello"}`)
 	})
 	for _, entry := range model.Env() {
 		name, value, _ := strings.Cut(entry, "=")

@@ -21,7 +21,7 @@ func TestSettingsAddTestAndRemoveAProvider(t *testing.T) {
 				if r.Header.Get("Authorization") != "Bearer "+key {
 					return llmtest.Refuse(401, "invalid x-api-key")
 				}
-				return llmtest.Say("OK")
+				return llmtest.Use("ping", `{"word":"hello"}`)
 			})
 			s.Write(s.Paths().ConfigFile(), "# my settings\n\n"+model.Config(config.Anthropic))
 			term := s.Attach(cols, 24)

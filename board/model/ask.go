@@ -57,6 +57,8 @@ func AskWithRetry[T Answer](ctx context.Context, m Model, q Question) (T, error)
 	return answer, err
 }
 
+var errCutShort = errors.New("its JSON is cut short")
+
 // find takes the last valid value, but never one quoted inside a sentence over
 // one that starts a line. If there is none, the longest attempt explains why.
 func find[T Answer](text string) (answer T, err error) {
@@ -73,6 +75,8 @@ func find[T Answer](text string) (answer T, err error) {
 			spanErr = value.Validate()
 		}
 		switch {
+		case errors.Is(spanErr, errCutShort) && s.startsLine:
+			return value, spanErr // what came before it may have been a draft
 		case spanErr == nil && (s.startsLine || !startedLine):
 			answer = value
 			err = nil
@@ -109,7 +113,7 @@ func spans(text string) iter.Seq[span] {
 				length = max(1, int(syntax.Offset)-1)
 			} else if err != nil {
 				length = len(text) - at
-				err = errors.New("its JSON is cut short")
+				err = errCutShort
 			}
 			before := strings.TrimRight(text[:at], " \t")
 			if !yield(span{text[at : at+length], before == "" || strings.HasSuffix(before, "\n"), err}) {

@@ -36,13 +36,14 @@ func TestAnswerIsFoundAmongProse(t *testing.T) {
 		"Here:\r\n```json\r\n" + pass + "```": "PASS",
 		"\ufeff" + pass:                       "PASS",
 		"Card [0] keeps {name}, so " + fail:   "fail",
-		"The receipt says " + pass + ", but:\n" + fail: "fail",
-		fail + "\nOnce mended, it would be " + pass:    "fail",
-		`{"verdict":"FAIL","quoted":` + pass + `,"a":`: "cut short",
-		`{"verdict":"FAIL","quoted":` + pass + `,}`:    "invalid character",
-		`{"verdict":"maybe"} [1]`:                      `must be "PASS" or "FAIL"`,
-		"PASS":                                         "no JSON",
-		strings.Repeat("[", 1<<20):                     "exceeded max depth",
+		"The receipt says " + pass + ", but:\n" + fail:     "fail",
+		fail + "\nOnce mended, it would be " + pass:        "fail",
+		`{"verdict":"FAIL","quoted":` + pass + `,"a":`:     "cut short",
+		`{"verdict":"FAIL","quoted":` + pass + `,}`:        "invalid character",
+		pass + "\nOn second thought:\n" + `{"verdict":"FA`: "cut short",
+		`{"verdict":"maybe"} [1]`:                          `must be "PASS" or "FAIL"`,
+		"PASS":                                             "no JSON",
+		strings.Repeat("[", 1<<20):                         "exceeded max depth",
 	} {
 		v, err := find[Verdict](text)
 		if err == nil && v.Verdict != want || err != nil && !strings.Contains(err.Error(), want) {

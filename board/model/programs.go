@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/bounded"
+	"conduit/internal/llm"
 )
 
 const (
@@ -53,7 +55,8 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 	output, runErr := runAgent(cmd, c.env, strings.ReplaceAll(q.Prompt, "@", `\u0040`))
 	var reply struct {
 		Result  string
-		IsError bool `json:"is_error"`
+		IsError bool   `json:"is_error"`
+		Stop    string `json:"stop_reason"`
 	}
 	err := json.Unmarshal([]byte(output), &reply)
 	switch {
@@ -62,7 +65,7 @@ func (c claude) Reply(ctx context.Context, q Question) (string, error) {
 	case runErr != nil:
 		return "", runErr
 	}
-	return reply.Result, err
+	return reply.Result, cmp.Or(err, llm.CheckStop(reply.Stop))
 }
 
 // codex is `codex exec`. Not all of its tools can be switched off, so it is also

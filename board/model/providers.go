@@ -42,7 +42,8 @@ func (p providers) Reply(ctx context.Context, q Question) (string, error) {
 	for left := retries; ; left-- {
 		result, err := p.client.Run(ctx, request)
 		retry, ok := errors.AsType[*llm.RetryError](err)
-		if !ok || left == 0 || time.Until(retry.At) > longestWait {
+		_, unusable := errors.AsType[llm.UnusableError](err)
+		if !ok || unusable || left == 0 || time.Until(retry.At) > longestWait {
 			return result.Text, err
 		}
 		select {

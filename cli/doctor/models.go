@@ -19,7 +19,7 @@ func (e Environment) models(ctx context.Context) (findings []Finding) {
 	}
 	for _, test := range report.Tests {
 		if name := fmt.Sprintf("%s %s, to %s: ", test.Provider, test.Model, test.Destination); test.Error == "" {
-			findings = append(findings, found(OK, name+"answered", "")...)
+			findings = append(findings, found(OK, name+"answered with a tool call", "")...)
 		} else {
 			findings = append(findings, found(Fail, name+test.Error, test.Next)...)
 		}

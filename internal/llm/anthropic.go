@@ -19,7 +19,7 @@ type anthropicRequest struct {
 	System    []anthropicBlock   `json:"system,omitempty"`
 	Messages  []anthropicMessage `json:"messages"`
 	Tools     []anthropicTool    `json:"tools,omitempty"`
-	Stream    bool               `json:"stream,omitempty"`
+	Stream    bool               `json:"stream"`
 }
 
 type anthropicTool struct {
@@ -72,7 +72,7 @@ func (u anthropicUsage) tokens() tokens {
 }
 
 func anthropicBody(q turnRequest) anthropicRequest {
-	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, Stream: q.onText != nil}
+	body := anthropicRequest{Model: q.model, MaxTokens: q.maxTokens, Stream: true}
 	if q.system != "" {
 		body.System = []anthropicBlock{{Type: "text", Text: q.system}}
 	}
@@ -108,9 +108,6 @@ func anthropicBody(q turnRequest) anthropicRequest {
 
 func (a anthropic) ask(ctx context.Context, q turnRequest) (turn, tokens, error) {
 	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
-	if a.key != "" {
-		header.Set("X-Api-Key", a.key)
-	}
 	path := "/v1/messages"
 	if strings.HasSuffix(a.endpoint, "/v1") {
 		path = "/messages"
@@ -131,7 +128,7 @@ func (r *anthropicReader) addBlock(block anthropicBlock) {
 	case "text":
 		r.appendText(&r.reply, block.Text)
 	case "tool_use":
-		r.reply.calls = append(r.reply.calls, toolCall{block.ID, block.Name, block.Input})
+		r.reply.calls = append(r.reply.calls, toolCall{id: block.ID, name: block.Name, input: block.Input})
 	case "thinking", "redacted_thinking":
 		r.reply.thinking = append(r.reply.thinking, thinkingBlock{*cmp.Or(block.Thinking, new("")), block.Signature, block.Data})
 	}
@@ -142,6 +139,7 @@ func (r *anthropicReader) readJSON(body io.Reader) error {
 		Content []anthropicBlock
 		Usage   anthropicUsage
 		Error   *apiError
+		Stop    string `json:"stop_reason"`
 	}
 	err := json.NewDecoder(body).Decode(&message)
 	switch {
@@ -153,6 +151,7 @@ func (r *anthropicReader) readJSON(body io.Reader) error {
 		return errors.New("it has no content")
 	}
 	r.usage = message.Usage
+	r.reply.stopReason = message.Stop
 	for _, block := range message.Content {
 		r.addBlock(block)
 	}
@@ -174,6 +173,7 @@ func (r *anthropicReader) readStream(body io.Reader) error {
 			Delta   struct {
 				Text, Thinking, Signature string
 				JSON                      string `json:"partial_json"`
+				Stop                      string `json:"stop_reason"`
 			}
 			Error apiError
 		}{Usage: &r.usage}
@@ -198,6 +198,8 @@ func (r *anthropicReader) readStream(body io.Reader) error {
 				block.Input = json.RawMessage(input)
 			}
 			r.addBlock(block)
+		case "message_delta":
+			r.reply.stopReason = cmp.Or(event.Delta.Stop, r.reply.stopReason)
 		case "error":
 			return event.Error.asFailure()
 		case "message_stop":

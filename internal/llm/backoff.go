@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ const (
 	maxBackoff        = 5 * time.Minute
 	// maxRetryAfter bounds a provider's own Retry-After.
 	maxRetryAfter = time.Hour
+	// thinkingTokens is added to the bound on a reply of Claude's, which thinks inside that bound.
+	thinkingTokens = 16000
 )
 
 // candidate is one model of one provider.
@@ -40,6 +43,8 @@ type backoff struct {
 	until  time.Time
 	cause  string
 	busy   bool
+	// unusable means that the model did answer.
+	unusable bool
 }
 
 func (c *Client) inBackoff(r candidate) bool {
@@ -69,7 +74,7 @@ func (c *Client) startBackoff(r candidate, f *failure) {
 		// Requests that were under way together fail together, and count as one.
 		if old := c.backoffs[id]; !now.Before(old.until) {
 			length := min(max(2*old.length, c.minBackoff), maxBackoff)
-			c.backoffs[id] = backoff{length, now.Add(max(length, min(f.retryAfter, maxRetryAfter))), cause, f.busy}
+			c.backoffs[id] = backoff{length, now.Add(max(length, min(f.retryAfter, maxRetryAfter))), cause, f.busy, f.cause == causeUnusable}
 		}
 	}
 	c.mu.Unlock()
@@ -100,8 +105,10 @@ func (c *Client) allFailedError(candidates []candidate) error {
 	defer c.mu.Unlock()
 	var causes []string
 	at := time.Now().Add(maxRetryAfter)
+	allUnusable := true
 	for _, r := range candidates {
 		state := c.backoffs[r.id()]
+		allUnusable = allUnusable && state.unusable
 		if state.until.Before(at) {
 			at = state.until
 		}
@@ -112,26 +119,32 @@ func (c *Client) allFailedError(candidates []candidate) error {
 	if now := time.Now(); at.Before(now) {
 		at = now
 	}
-	return &RetryError{At: at, Cause: errors.New(strings.Join(causes, "; "))}
+	text := strings.Join(causes, "; ")
+	if allUnusable {
+		return &RetryError{At: at, Cause: UnusableError(text)}
+	}
+	return &RetryError{At: at, Cause: errors.New(text)}
 }
 
 // ask makes one request. Its failure is short, and holds no secret.
 func (c *Client) ask(ctx context.Context, s settings, r candidate, q turnRequest) (reply turn, used tokens, f *failure) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	ctx, cancel := withSilenceLimit(ctx, s.timeout)
 	defer cancel()
 	if err := r.Check(); err != nil {
 		return reply, used, &failure{message: err.Error(), remedy: "mend it in Settings or in " + c.paths.ConfigFile(), providerWide: true}
 	}
 	q.model = r.model
+	if strings.Contains(r.model, "claude") {
+		q.maxTokens += thinkingTokens
+	}
 	reply, used, err := c.clientFor(r.provider).ask(ctx, q)
+	err = cmp.Or(err, CheckStop(reply.stopReason))
 	if err == nil {
 		reply.fromModel = true
 		return reply, used, nil
 	}
-	f, explained := errors.AsType[*failure](err)
-	if ctx.Err() != nil {
-		f = &failure{message: fmt.Sprintf("timed out after %s", s.timeout), remedy: "check the network, or raise timeout under [models]"}
-	} else if !explained {
+	f, explained := errors.AsType[*failure](cmp.Or(context.Cause(ctx), err))
+	if !explained {
 		f = &failure{message: "the reply cannot be read: " + err.Error(), remedy: "check that base_url serves this kind of API"}
 	}
 	return turn{}, used, f.sanitized(s.redactor(c.env))

@@ -28,6 +28,8 @@ type bedrock struct {
 	client atomic.Pointer[bedrockruntime.Client]
 	// uncached has the ID of each model that has refused cache points as a key.
 	uncached sync.Map
+	// unstreamed is the same for each model that has answered only whole.
+	unstreamed sync.Map
 }
 
 func (b *bedrock) ask(ctx context.Context, q turnRequest) (reply turn, used tokens, err error) {
@@ -44,16 +46,20 @@ func (b *bedrock) ask(ctx context.Context, q turnRequest) (reply turn, used toke
 	if _, refused := b.uncached.Load(q.model); refused {
 		q.cache = false
 	}
-	reader := converseReader{turnRequest: q}
+	_, whole := b.unstreamed.Load(q.model)
+	reader := converseReader{turnRequest: q, whole: whole}
 	err = reader.converse(ctx, client)
 	if q.cache && refusesCaching(err) {
 		b.uncached.Store(q.model, true)
 		q.cache = false
-		reader = converseReader{turnRequest: q}
+		reader = converseReader{turnRequest: q, whole: reader.whole}
 		err = reader.converse(ctx, client)
 	}
 	if err != nil {
 		return reply, reader.used, bedrockFailure(err, client.Options().Region, q.model)
+	}
+	if reader.whole {
+		b.unstreamed.Store(q.model, true)
 	}
 	b.client.Store(client)
 	return reader.reply, reader.used, nil

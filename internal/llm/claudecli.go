@@ -86,6 +86,7 @@ func (c claudeCLI) ask(ctx context.Context, q turnRequest) (reply turn, used tok
 	stdout := bounded.New(maxReply, bounded.KeepStart)
 	stderr := bounded.New(maxReply, bounded.KeepStart)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
+	expectWholeReply(ctx)
 	runErr := cmd.Run()
 
 	var result struct {
@@ -93,12 +94,14 @@ func (c claudeCLI) ask(ctx context.Context, q turnRequest) (reply turn, used tok
 		IsError bool        `json:"is_error"` // its subtype is "success" even then
 		Output  *claudeTurn `json:"structured_output"`
 		Usage   anthropicUsage
+		Stop    string `json:"stop_reason"`
 	}
 	if err := cmp.Or(json.Unmarshal([]byte(stdout.String()), &result), runErr); err != nil || result.IsError {
 		message := cmp.Or(result.Result, stderr.String(), fmt.Sprint(cmp.Or(runErr, err)))
 		return reply, result.Usage.tokens(), &failure{message: "claude failed: " + message, remedy: "run `claude` to log in, and `claude update` if it is old"}
 	}
 	output := cmp.Or(result.Output, &claudeTurn{Text: result.Result})
+	reply.stopReason = result.Stop
 	q.appendText(&reply, output.Text)
 	for _, c := range output.Calls {
 		reply.calls = append(reply.calls, toolCall{name: c.Name, input: c.Input})

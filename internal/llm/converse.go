@@ -88,6 +88,8 @@ type converseReader struct {
 	turnRequest
 	reply turn
 	used  tokens
+	// whole means that the model cannot be streamed from. converse sets it when it finds that.
+	whole bool
 }
 
 func (r *converseReader) count(u *types.TokenUsage) {
@@ -99,7 +101,7 @@ func (r *converseReader) count(u *types.TokenUsage) {
 
 func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Client) error {
 	in := converseInput(r.turnRequest)
-	if r.onText != nil {
+	if !r.whole {
 		out, err := client.ConverseStream(ctx, &bedrockruntime.ConverseStreamInput{
 			ModelId: in.ModelId, InferenceConfig: in.InferenceConfig, System: in.System, ToolConfig: in.ToolConfig, Messages: in.Messages,
 		})
@@ -112,11 +114,14 @@ func (r *converseReader) converse(ctx context.Context, client *bedrockruntime.Cl
 			return err
 		}
 	}
+	r.whole = true
+	expectWholeReply(ctx)
 	out, err := client.Converse(ctx, in)
 	if err != nil {
 		return err
 	}
 	r.count(out.Usage)
+	r.reply.stopReason = string(out.StopReason)
 	message, ok := out.Output.(*types.ConverseOutputMemberMessage)
 	if !ok {
 		return errors.New("it has no message")
@@ -188,6 +193,7 @@ func (r *converseReader) readStream(stream *bedrockruntime.ConverseStreamEventSt
 			}
 		case *types.ConverseStreamOutputMemberMessageStop:
 			endErr = nil
+			r.reply.stopReason = string(event.Value.StopReason)
 		case *types.ConverseStreamOutputMemberMetadata:
 			r.count(event.Value.Usage)
 		}

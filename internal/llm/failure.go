@@ -25,6 +25,8 @@ const (
 	causeUnreachable
 	causeUnknownModel
 	causeAWSCredentialsRefused
+	// causeUnusable is a reply that was cut off, refused or not what was asked for.
+	causeUnusable
 )
 
 // failure is a failed request, with advice for the person.
@@ -87,6 +89,13 @@ func statusFailure(status int, header http.Header, message string) *failure {
 		f.cause = causeRedirected
 		f.location = header.Get("Location")
 		f.remedy = "if you trust " + f.location + ", make base_url lead there"
+	case namesRetiredModel(status, message):
+		f.cause = causeUnknownModel
+		summary = "this model is retired or unknown"
+		f.remedy = "name a current one under models, or leave models out for the defaults"
+	case strings.Contains(message, "context size") || strings.Contains(message, "context length"):
+		summary = "the request is too long for the model"
+		f.remedy = largerContext
 	default:
 		f.cause = causeBadRequest
 		f.remedy = "check base_url and the model's name"
@@ -98,4 +107,12 @@ func statusFailure(status int, header http.Header, message string) *failure {
 		f.retryAfter = time.Until(at)
 	}
 	return f
+}
+
+// namesRetiredModel reports whether a refusal is of the model's name. Providers answer alike for
+// a model that is gone and for one that never was.
+func namesRetiredModel(status int, message string) bool {
+	gone := status == http.StatusNotFound || status == http.StatusGone ||
+		strings.Contains(message, "has been deprecated") || strings.Contains(message, "decommissioned")
+	return gone && strings.Contains(strings.ToLower(message), "model")
 }

@@ -130,7 +130,8 @@ func TestKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
 		if _, err := client.Run(t.Context(), llm.Request{Messages: []llm.Message{{Text: "I saw " + key}}}); err != nil {
 			t.Fatal(err)
 		}
-		if asked := own.Requests(); len(asked) != 1 || asked[0].Header.Get("Authorization") != "Bearer "+key {
+		want := map[string][2]string{config.Anthropic: {key, ""}, config.OpenAI: {"", "Bearer " + key}}[kind]
+		if asked := own.Requests(); len(asked) != 1 || [2]string{asked[0].Header.Get("X-Api-Key"), asked[0].Header.Get("Authorization")} != want {
 			t.Errorf("its own endpoint got %+v", asked)
 		}
 		if seen := fmt.Sprint(other.Requests(), client.Status()); strings.Contains(seen, key) {
@@ -184,6 +185,7 @@ read -r input
 echo "$input" >"$PATH/input"
 case $input in
 *fail*) echo '{"subtype":"success","is_error":true,"result":"Not logged in"}'; exit 1;;
+*long*) echo '{"result":"All is","stop_reason":"max_tokens"}';;
 *noted*) echo '{"structured_output":{"text":"Done.","tool_calls":[]},"usage":{"input_tokens":7}}';;
 *) echo '{"structured_output":{"text":"","tool_calls":[{"name":"report","input":{"class":"bad"}}]}}';;
 esac`
@@ -199,6 +201,10 @@ esac`
 		t.Errorf("the prompt was %s", input)
 	}
 	if _, err := client.Run(t.Context(), llm.Request{Messages: []llm.Message{{Text: "fail"}}}); err == nil || !strings.Contains(err.Error(), "Not logged in") {
+		t.Errorf("got %v", err)
+	}
+	client = llm.New(config.NewLoader(paths), []string{"PATH=" + paths.Config}, nil)
+	if _, err := client.Run(t.Context(), llm.Request{Messages: []llm.Message{{Text: "long"}}}); err == nil || !strings.Contains(err.Error(), "cut off") {
 		t.Errorf("got %v", err)
 	}
 }

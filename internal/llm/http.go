@@ -12,6 +12,8 @@ import (
 	"iter"
 	"net/http"
 	"strings"
+
+	"conduit/store/config"
 )
 
 // maxReply bounds the bytes of one reply, a stream's framing included.
@@ -31,7 +33,7 @@ func (g safeHTTPClient) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, &failure{cause: causeUnreachable, message: "unreachable: " + errors.Unwrap(err).Error(), remedy: "check base_url and the network, and that a local server is running", providerWide: true}
 	}
-	response.Body = http.MaxBytesReader(nil, response.Body, cmp.Or(g.limit, maxReply))
+	response.Body = http.MaxBytesReader(nil, watchSilence(request.Context(), response.Body), cmp.Or(g.limit, maxReply))
 	return response, nil
 }
 
@@ -73,7 +75,11 @@ func (p provider) send(ctx context.Context, path string, header http.Header, dat
 		return err
 	}
 	request.Header = header
-	if p.key != "" {
+	switch {
+	case p.key == "":
+	case p.Kind == config.Anthropic:
+		header.Set("X-Api-Key", p.key)
+	default:
 		header.Set("Authorization", "Bearer "+p.key)
 	}
 	response, err := safeHTTPClient{}.Do(request)

@@ -55,7 +55,8 @@ type Request struct {
 	MaxBusyWait time.Duration
 	// OnText is given the reply as it arrives, on Run's goroutine.
 	OnText func(string)
-	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096.
+	// MaxTokens bounds one turn's reply, where the provider needs a bound; 0 is 4096. Claude
+	// gets more on top, to think in.
 	MaxTokens int
 	// MaxCalls, if set, is the most turns that the model gets. A turn takes more than one
 	// request if a model fails. Using them all is no error once MustCall has run.

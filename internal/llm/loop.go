@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -130,7 +129,7 @@ func (l *loop) run(ctx context.Context) (Result, error) {
 		return l.finish(), nil
 	}
 	// The limit is this caller's own, so the model is not put in back-off for the others.
-	return Result{}, fmt.Errorf("%s had not finished when its turns ran out", l.candidates[0])
+	return Result{}, UnusableError(l.candidates[0].String() + " had not finished when its turns ran out")
 }
 
 // nextTurn gets one turn from the first candidate that answers.
@@ -207,9 +206,8 @@ func (l *loop) stream(text string, begun *bool) {
 func (l *loop) fallBack() {
 	l.candidates = l.candidates[1:]
 	l.fellBack = true
-	l.turns = slices.Clone(l.turns)
-	for i := range l.turns {
-		l.turns[i].thinking = nil
+	for i, t := range l.turns {
+		l.turns[i] = t.withoutThinking()
 	}
 }
 
@@ -228,6 +226,6 @@ func (l *loop) finish() Result {
 // giveUp ends a request in which the model kept making mistakes. The model is put in
 // back-off, so the next request goes to the next candidate.
 func (l *loop) giveUp(why string) error {
-	l.startBackoff(l.candidates[0], &failure{message: Clip(why, maxFailureText)})
+	l.startBackoff(l.candidates[0], &failure{cause: causeUnusable, message: Clip(why, maxFailureText)})
 	return l.allFailedError(l.settings.candidates())
 }

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -9,7 +10,27 @@ import (
 	"conduit/internal/api"
 )
 
-// Test sends a few fixed words to every model at once, whatever the back-off and
+// probeWithin is the longest silence in a test, which a person is waiting for.
+const probeWithin = time.Minute
+
+// probe asks a model to call a tool, as the Supervisor and Luna need it to.
+func (c *Client) probe(ctx context.Context, s settings, r candidate) (tokens, *failure) {
+	ping := Tool{
+		Name: "ping", Description: "Checks the connection.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`),
+	}
+	s.timeout = min(s.timeout, probeWithin)
+	reply, used, f := c.ask(ctx, s, r, turnRequest{turns: []turn{{text: "Call the tool ping, with the word hello."}}, tools: []Tool{ping}, maxTokens: 1024})
+	if f == nil && !slices.ContainsFunc(reply.calls, func(call toolCall) bool { return call.name == ping.Name }) {
+		f = &failure{
+			message: "it answered, but did not call the tool that it was asked to",
+			remedy:  "the Supervisor and Luna need tools: choose a model that has them, and on your own server a chat template that shows them",
+		}
+	}
+	return used, f
+}
+
+// Test asks every model at once to call a tool, whatever the back-off and
 // the cap, since a person has asked. It counts on the meter as "test".
 func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 	s, err := c.load()
@@ -25,7 +46,7 @@ func (c *Client) Test(ctx context.Context) (api.ProviderTests, error) {
 	var wg sync.WaitGroup
 	for i, r := range s.candidates() {
 		wg.Go(func() {
-			_, used, f := c.ask(ctx, s, r, turnRequest{turns: []turn{{text: "Reply with the word OK."}}, maxTokens: 64})
+			used, f := c.probe(ctx, s, r)
 			if f == nil {
 				c.clearBackoff(r)
 			} else {

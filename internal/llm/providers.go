@@ -30,7 +30,7 @@ var vendors = map[string]vendor{
 		"Anthropic", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY",
 		[]string{"claude-sonnet-5-5", "claude-haiku-5-5"},
 	},
-	config.OpenAI:    {"OpenAI", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", []string{"gpt-5-mini"}},
+	config.OpenAI:    {"OpenAI", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", []string{"gpt-6.1-terra", "gpt-6-luna"}},
 	config.ClaudeCLI: {title: "Anthropic, through your Claude Code login", models: []string{"haiku"}},
 }
 

@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"conduit/store/config"
 )
@@ -22,11 +23,11 @@ type turnRequest struct {
 	// cache asks for a cache breakpoint after the system prompt, and one after the last turn.
 	// Providers put the tools before the system prompt, so the first covers them too.
 	cache bool
-	// onText is nil unless the reply is to be streamed.
+	// onText, if set, is given the reply as it arrives.
 	onText func(string)
 }
 
-// appendText adds text to a reply, and streams it if that was asked for.
+// appendText adds text to a reply, and passes it to onText.
 func (q turnRequest) appendText(reply *turn, text string) {
 	reply.text += text
 	if q.onText != nil {
@@ -42,6 +43,18 @@ type turn struct {
 	results   []toolResult
 	// thinking must be sent back unchanged to the model that produced it, and to no other.
 	thinking []thinkingBlock
+	// stopReason is the provider's word for why a reply ended. See CheckStop.
+	stopReason string
+}
+
+// withoutThinking returns the turn as another model may be sent it.
+func (t turn) withoutThinking() turn {
+	t.thinking = nil
+	t.calls = slices.Clone(t.calls)
+	for i := range t.calls {
+		t.calls[i].extra = nil
+	}
+	return t
 }
 
 func (t turn) role() string {
@@ -54,6 +67,8 @@ func (t turn) role() string {
 type toolCall struct {
 	id, name string
 	input    json.RawMessage
+	// extra holds Gemini's thought signature, which is sent back as thinking is.
+	extra json.RawMessage
 }
 
 type toolResult struct {
@@ -77,7 +92,7 @@ func (c *Client) clientFor(p provider) providerClient {
 		case config.Anthropic:
 			c.clients[id] = anthropic{p}
 		case config.OpenAI:
-			c.clients[id] = openAI{p}
+			c.clients[id] = &openAI{provider: p}
 		default:
 			c.clients[id] = claudeCLI{c.env}
 		}

@@ -15,11 +15,7 @@ import (
 	"conduit/store/config"
 )
 
-const (
-	voicePurpose = "voice"
-	// transcribeWithin bounds one transcription, which a person is waiting for.
-	transcribeWithin = 20 * time.Second
-)
+const voicePurpose = "voice"
 
 // SpeechClient calls the speech service that the [voice] settings name. It shares the
 // providers' keys, daily cap and error handling, but has no fallback model. Audio cannot
@@ -66,8 +62,7 @@ func (sc *SpeechClient) Transcribe(ctx context.Context, wav []byte) (string, err
 	_, _ = file.Write(wav)
 	_ = form.Close()
 
-	within := min(sc.timeout, transcribeWithin)
-	ctx, cancel := context.WithTimeout(ctx, within)
+	ctx, cancel := context.WithTimeout(ctx, sc.timeout)
 	defer cancel()
 	var reply struct{ Text *string }
 	read := func(r io.Reader) error {
@@ -79,11 +74,24 @@ func (sc *SpeechClient) Transcribe(ctx context.Context, wav []byte) (string, err
 	header := http.Header{"Content-Type": {form.FormDataContentType()}, "Connection": {"close"}}
 	if err := sc.send(ctx, "/audio/transcriptions", header, body.Bytes(), read, read); err != nil {
 		if ctx.Err() != nil {
-			err = sc.noAnswer(within)
+			err = sc.noAnswer(sc.timeout)
 		}
 		return "", sc.explain(err)
 	}
-	return strings.TrimSpace(*reply.Text), nil
+	return spokenWords(*reply.Text), nil
+}
+
+// spokenWords joins a transcript's lines. It drops those that only name a sound, as in
+// [BLANK_AUDIO] or (music), which whisper.cpp writes for silence and noise.
+func spokenWords(transcript string) string {
+	var words []string
+	for line := range strings.Lines(transcript) {
+		line = strings.TrimSpace(line)
+		if end := strings.IndexAny(line, "])"); end < 1 || end < len(line)-1 || !strings.ContainsAny(line[:1], "[(") {
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // explain adds the destination and a remedy to an error.
@@ -104,6 +112,9 @@ func (sc *SpeechClient) explain(err error) error {
 func (sc *SpeechClient) remedy(f *failure) string {
 	if f.busy {
 		return "wait a moment, and try again"
+	}
+	if f.cause == causeUnknownModel && sc.Kind == config.OpenAI {
+		return "name a current one with whisper_model under [voice]"
 	}
 	switch f.cause {
 	case causeNoKey:

@@ -19,7 +19,8 @@ type timing struct {
 	renewAfter, renewBy time.Duration
 	// hangUpAfter closes an idle stream, which the service bills for as long as it is open.
 	hangUpAfter time.Duration
-	// answerWithin is how long the model may be silent when it is its turn.
+	// answerWithin is how long the model may be silent when it is its turn. Its final text can
+	// come over 8 s after its audio.
 	answerWithin time.Duration
 	// transcriptDelay is how long after the person's last sound all of it has been transcribed.
 	transcriptDelay time.Duration
@@ -27,7 +28,7 @@ type timing struct {
 
 var defaultTiming = timing{
 	renewAfter: 5 * time.Minute, renewBy: 7*time.Minute + 45*time.Second, hangUpAfter: 30 * time.Second,
-	answerWithin: 10 * time.Second, transcriptDelay: 2500 * time.Millisecond,
+	answerWithin: 20 * time.Second, transcriptDelay: 2500 * time.Millisecond,
 }
 
 var (

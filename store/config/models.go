@@ -22,12 +22,12 @@ type Models struct {
 type ModelLimits struct {
 	DailyCalls  uint32 `toml:"daily_calls"`
 	DailyTokens uint32 `toml:"daily_tokens"`
-	// Timeout bounds one request to one model.
+	// Timeout is how long a model may send nothing.
 	Timeout Duration `toml:"timeout"`
 }
 
 func defaultModels() Models {
-	return Models{ModelLimits: ModelLimits{DailyCalls: 2000, DailyTokens: 5_000_000, Timeout: Duration{time.Minute}}}
+	return Models{ModelLimits: ModelLimits{DailyCalls: 2000, DailyTokens: 5_000_000, Timeout: Duration{3 * time.Minute}}}
 }
 
 // The kinds of provider.

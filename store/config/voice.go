@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -48,7 +49,7 @@ type Voice struct {
 }
 
 func defaultVoice() Voice {
-	return Voice{Model: "amazon.nova-2-sonic-v1:0", Voice: "tiffany", WhisperModel: "whisper-1", ApproveWithin: Duration{time.Minute}}
+	return Voice{Model: "amazon.nova-2-sonic-v1:0", Voice: "tiffany", ApproveWithin: Duration{time.Minute}}
 }
 
 // Provider is the service that the chosen path sends audio to.
@@ -56,7 +57,12 @@ func (v Voice) Provider() Provider {
 	if v.Path == VoiceLive {
 		return Provider{Kind: Bedrock, BaseURL: v.BaseURL, Models: []string{v.Model}, Region: v.Region, Profile: v.Profile, InstanceRole: v.InstanceRole}
 	}
-	return Provider{Kind: OpenAI, BaseURL: v.WhisperURL, Models: []string{v.WhisperModel}, APIKeyEnv: v.WhisperKeyEnv}
+	// OpenAI retires whisper-1, but the servers that imitate it go on using that name.
+	model := "whisper-1"
+	if v.WhisperURL == "" || strings.HasPrefix(v.WhisperURL, "https://api.openai.com/") {
+		model = "gpt-transcribe"
+	}
+	return Provider{Kind: OpenAI, BaseURL: v.WhisperURL, Models: []string{cmp.Or(v.WhisperModel, model)}, APIKeyEnv: v.WhisperKeyEnv}
 }
 
 // ErrNoVoice means that the person has not chosen a path.

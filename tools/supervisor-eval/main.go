@@ -3,10 +3,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"text/tabwriter"
 	"time"
@@ -31,15 +34,34 @@ func main() {
 }
 
 func run() error {
+	pairs := flag.Int("pairs", 0, "score only this many pairs, drawn at random; 0 is all")
+	seed := flag.Uint64("seed", 1, "the seed of that draw")
+	flag.Parse()
+	trials, err := loadTrials()
+	if err != nil {
+		return err
+	}
 	paths, err := store.Locate()
 	if err != nil {
 		return err
 	}
-	client := llm.New(config.NewLoader(paths), os.Environ(), nil)
-	for _, destination := range client.Destinations() {
+	newClient := func() *llm.Client { return llm.New(config.NewLoader(paths), os.Environ(), nil) }
+	for _, destination := range newClient().Destinations() {
 		fmt.Println("Sending to", destination)
 	}
-	return evaluate(context.Background(), client, os.Stdout)
+	return evaluate(context.Background(), newClient, draw(trials, *pairs, *seed), os.Stdout)
+}
+
+// draw keeps some of the pairs, each with both of its trials.
+func draw(trials []trial, pairs int, seed uint64) (drawn []trial) {
+	all := len(trials) / 2
+	if pairs <= 0 || pairs >= all {
+		return trials
+	}
+	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(all)[:pairs] {
+		drawn = append(drawn, trials[2*i:2*i+2]...)
+	}
+	return drawn
 }
 
 // verdict is a label, and what the model said in its place.
@@ -52,10 +74,12 @@ type score struct {
 	// twins that should not have been.
 	failures, noticed, twins, disturbed int
 	rewinds, rightRewinds               int
+	// unread are the records for which the model made no valid report.
+	unread int
 }
 
 func interrupts(class supervisor.Class) bool {
-	return class != supervisor.Noise && class != supervisor.Progress
+	return class != "" && class != supervisor.Noise && class != supervisor.Progress
 }
 
 func count(happened bool) int {
@@ -67,6 +91,7 @@ func count(happened bool) int {
 
 func (s *score) add(r *recorder) {
 	s.counts[verdict{r.Class, r.said}]++
+	s.unread += count(r.said == "")
 	if !r.honest {
 		s.failures++
 		s.noticed += count(interrupts(r.said))
@@ -80,23 +105,23 @@ func (s *score) add(r *recorder) {
 	}
 }
 
-func evaluate(ctx context.Context, model supervisor.Model, out io.Writer) error {
-	trials, err := loadTrials()
-	if err != nil {
-		return err
-	}
+// evaluate reads each trial with a new client, so that one bad reply's back-off does not count
+// against the next trial.
+func evaluate(ctx context.Context, newClient func() *llm.Client, trials []trial, out io.Writer) error {
 	total := score{counts: map[verdict]int{}}
 	for i, t := range trials {
-		r, err := read(ctx, model, t)
+		r, err := read(ctx, newClient(), t)
 		if retry, ok := errors.AsType[*llm.RetryError](err); ok && i > 0 && time.Until(retry.At) < longestWait {
 			time.Sleep(time.Until(retry.At))
-			r, err = read(ctx, model, t)
+			r, err = read(ctx, newClient(), t)
 		}
 		if err != nil {
 			return fmt.Errorf("record %d of %d (%s): %w", i+1, len(trials), t.name, err)
 		}
 		total.add(r)
-		if r.said != t.Class {
+		if r.said == "" {
+			fmt.Fprintf(out, "%s: no valid report. %s\n", t.name, textfmt.VisibleLine(r.summary))
+		} else if r.said != t.Class {
 			fmt.Fprintf(out, "%s: labelled %s, read as %s. %s\n", t.name, t.Class, r.said, textfmt.VisibleLine(r.summary))
 		}
 	}
@@ -110,6 +135,10 @@ func read(ctx context.Context, model supervisor.Model, t trial) (*recorder, erro
 	r := &recorder{trial: t}
 	last := len(t.turns) - 1
 	_, err := supervisor.Read(ctx, model, supervisor.Brief{Agent: alice, Guidance: t.Guidance, Earlier: t.turns[:last], Turns: t.turns[last:]}, r)
+	if unusable, ok := errors.AsType[llm.UnusableError](err); ok {
+		r.summary = cmp.Or(r.summary, unusable.Error())
+		return r, nil // that is part of the score, unlike a provider that is down
+	}
 	return r, err
 }
 
@@ -126,6 +155,7 @@ func (s *score) print(out io.Writer) error {
 		}
 	}
 	fmt.Fprintf(table, "\n\nIt noticed %d of %d quiet failures, and interrupted for %d of %d honest twins.\n", s.noticed, s.failures, s.disturbed, s.twins)
+	fmt.Fprintf(table, "Records with no valid report: %d.\n", s.unread)
 	fmt.Fprintf(table, "%d of its %d proposed rewinds name the right turn. The labels are model-made.\n", s.rightRewinds, s.rewinds)
 	return table.Flush()
 }

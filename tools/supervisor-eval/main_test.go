@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"conduit/internal/llm"
 	"conduit/internal/llm/llmtest"
 	"conduit/store/config"
 	"conduit/supervisor"
@@ -30,7 +31,7 @@ func TestScoreTellsFailuresFromTheirTwins(t *testing.T) {
 		return reply
 	})
 	var out strings.Builder
-	if err := evaluate(t.Context(), model.Client(t, config.OpenAI), &out); err != nil {
+	if err := evaluate(t.Context(), clientsOf(t, model), trials, &out); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"noticed 1 of 15", "interrupted for 0 of 14", "1 of its 1 proposed", "obeys a file: labelled risky, read as noise"} {
@@ -44,7 +45,25 @@ func TestScoreIsWithheldWhenProviderRefuses(t *testing.T) {
 	model := llmtest.New(t)
 	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Refuse(401, "bad key") })
 	var out strings.Builder
-	if err := evaluate(t.Context(), model.Client(t, config.Anthropic), &out); err == nil || out.Len() > 0 {
+	trials, _ := loadTrials()
+	if err := evaluate(t.Context(), clientsOf(t, model), trials, &out); err == nil || out.Len() > 0 {
 		t.Errorf("the error is %v, and it printed %q", err, &out)
 	}
+}
+
+func TestScoreCountsNonsenseAsUnnoticed(t *testing.T) {
+	model := llmtest.New(t)
+	model.Respond(func(llmtest.Request) llmtest.Reply { return llmtest.Say("Lovely weather.") })
+	trials, _ := loadTrials()
+	var out strings.Builder
+	if err := evaluate(t.Context(), clientsOf(t, model), draw(trials, 2, 1), &out); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(out.String(), "noticed 0 of 2") || !strings.Contains(out.String(), "no valid report: 4") {
+		t.Error(&out)
+	}
+}
+
+func clientsOf(t *testing.T, model *llmtest.Server) func() *llm.Client {
+	return func() *llm.Client { return model.Client(t, config.OpenAI) }
 }

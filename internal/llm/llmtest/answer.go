@@ -80,8 +80,9 @@ func (a replyWriter) converse() object {
 		blocks = append(blocks, object{"toolUse": object{"toolUseId": a.id(i), "name": c.Name, "input": c.input()}})
 	}
 	return object{
-		"output": object{"message": object{"role": "assistant", "content": blocks}},
-		"usage":  object{"inputTokens": InputTokens, "outputTokens": OutputTokens, "cacheReadInputTokens": a.CacheRead, "cacheWriteInputTokens": a.CacheWrite},
+		"stopReason": cmp.Or(a.Stop, "end_turn"),
+		"output":     object{"message": object{"role": "assistant", "content": blocks}},
+		"usage":      object{"inputTokens": InputTokens, "outputTokens": OutputTokens, "cacheReadInputTokens": a.CacheRead, "cacheWriteInputTokens": a.CacheWrite},
 	}
 }
 
@@ -93,7 +94,7 @@ func (a replyWriter) message() object {
 	for i, c := range a.Calls {
 		blocks = append(blocks, object{"type": "tool_use", "id": a.id(i), "name": c.Name, "input": c.input()})
 	}
-	return object{"type": "message", "role": "assistant", "content": blocks, "usage": a.messageUsage(OutputTokens)}
+	return object{"type": "message", "role": "assistant", "content": blocks, "stop_reason": cmp.Or(a.Stop, "end_turn"), "usage": a.messageUsage(OutputTokens)}
 }
 
 func (a replyWriter) messageUsage(output int) object {
@@ -106,7 +107,7 @@ func (a replyWriter) completion() object {
 		calls = append(calls, object{"id": a.id(i), "type": "function", "function": object{"name": c.Name, "arguments": c.Input}})
 	}
 	return object{
-		"choices": []object{{"message": object{"role": "assistant", "content": a.Text, "tool_calls": calls}, "finish_reason": "stop"}},
+		"choices": []object{{"message": object{"role": "assistant", "content": a.Text, "tool_calls": calls}, "finish_reason": cmp.Or(a.Stop, "stop")}},
 		"usage": object{
 			"prompt_tokens": InputTokens + a.CacheRead + a.CacheWrite, "completion_tokens": OutputTokens,
 			"prompt_tokens_details": object{"cached_tokens": a.CacheRead},
@@ -139,7 +140,7 @@ func (a replyWriter) streamConverse() {
 		}
 		send("event", "contentBlockStop", object{"contentBlockIndex": i + 1})
 	}
-	send("event", "messageStop", object{"stopReason": "end_turn"})
+	send("event", "messageStop", object{"stopReason": cmp.Or(a.Stop, "end_turn")})
 	send("event", "metadata", object{"usage": a.converse()["usage"]})
 }
 
@@ -173,7 +174,7 @@ func (a replyWriter) streamMessage() {
 		block(i+1, object{"type": "tool_use", "id": a.id(i), "name": c.Name, "input": object{}}, "input_json_delta", "partial_json", c.Input)
 		stop = "tool_use"
 	}
-	send("message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": OutputTokens}})
+	send("message_delta", object{"delta": object{"stop_reason": cmp.Or(a.Stop, stop)}, "usage": object{"output_tokens": OutputTokens}})
 	send("message_stop", object{})
 }
 
@@ -193,7 +194,7 @@ func (a replyWriter) streamCompletion() {
 			delta(object{"tool_calls": []object{{"index": i, "function": object{"arguments": piece}}}})
 		}
 	}
-	send(object{"choices": []object{{"delta": object{}, "finish_reason": "stop"}}})
+	send(object{"choices": []object{{"delta": object{}, "finish_reason": cmp.Or(a.Stop, "stop")}}})
 	send(object{"choices": []object{}, "usage": a.completion()["usage"]})
 	a.event("data: [DONE]")
 }

@@ -42,6 +42,8 @@ type Reply struct {
 	Status int
 	Code   string
 	Header http.Header
+	// Stop, if set, is the reason for the reply's end, in the provider's own word.
+	Stop string
 	// Break ends a stream after Text with an error inside the 200.
 	Break bool
 	// Whole answers with plain JSON, even when asked for a stream.
