@@ -41,7 +41,9 @@ func TestVoiceAnswersWhatNeedsMe(t *testing.T) {
 	want := "Gate " + s.WaitGate().ID + " is waiting, for alice."
 	got := say(t, s, "what needs me")
 	_, answer, heard := strings.Cut(strings.ToLower(got.Stdout), "you: what needs me")
-	if got.Code != 0 || !heard || !strings.Contains(answer, strings.ToLower(want)) || !strings.Contains(s.Read("spoken"), want) {
+	// She may also have announced the gate before she was asked.
+	spokeAll := strings.Count(s.Read("spoken"), want) == strings.Count(got.Stdout, want)
+	if got.Code != 0 || !heard || !strings.Contains(answer, strings.ToLower(want)) || !spokeAll {
 		t.Errorf("she did not answer %q", want)
 	}
 }
