@@ -27,11 +27,12 @@ func TestDoctorPassesOnlyAModelThatCallsItsTool(t *testing.T) {
 	}
 }
 
-// This alone relies on the model, which at temperature 0 does make so simple a call.
+// This alone relies on the model, so it is given the call to copy.
 func TestToolIsRunAndItsResultAccepted(t *testing.T) {
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
-			s, tap := onLlama(t, kind, 120)
+			s, tap := onLlama(t, kind, 40)
+			const prompt = "Repeat this exactly, and write nothing else:\n<tool_call>\n" + `{"name": "ping", "arguments": {"word": "hello"}}` + "\n</tool_call>"
 			var inputs []string
 			ping := llm.Tool{
 				Name: "ping", Description: "Checks the connection.",
@@ -42,7 +43,7 @@ func TestToolIsRunAndItsResultAccepted(t *testing.T) {
 				},
 			}
 			_, err := llm.New(config.NewLoader(s.Paths()), nil, nil).Run(t.Context(), llm.Request{
-				Messages: []llm.Message{{Text: "Call the tool ping, with the word hello."}}, Tools: []llm.Tool{ping}, MaxCalls: 2,
+				Messages: []llm.Message{{Text: prompt}}, Tools: []llm.Tool{ping}, MaxCalls: 2,
 			})
 			exchanges := tap.accepted(t)
 			if len(inputs) == 0 || !strings.Contains(inputs[0], "hello") || len(exchanges) != 2 || !strings.Contains(exchanges[1].request, "pong") {
