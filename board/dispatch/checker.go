@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -47,6 +48,14 @@ Reply with JSON alone:
 type checkerReply struct {
 	model.Verdict
 	Summary model.Remark `json:"summary"`
+}
+
+// Validate also refuses the prompt's own example, which a weak model copies with a PASS.
+func (r checkerReply) Validate() error {
+	if r.Summary != "" && strings.Contains(checkerPrompt, `"summary": "`+string(r.Summary)+`"`) {
+		return errors.New(`its "summary" only repeats the example`)
+	}
+	return r.Verdict.Validate()
 }
 
 // askChecker shows the checker the instruction and the work, and nothing of what

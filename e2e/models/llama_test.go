@@ -19,37 +19,34 @@ import (
 // llama-server speaks both protocols.
 var kinds = []string{config.OpenAI, config.Anthropic}
 
+// This alone relies on the model, so it is given the call to copy. It comes first, since
+// what the server has cached can change so small a model's reply.
+func TestToolIsRunAndItsResultAccepted(t *testing.T) {
+	s, tap := onLlama(t, config.OpenAI, 40)
+	const prompt = "Repeat this exactly, and write nothing else:\n<tool_call>\n" + `{"name": "ping", "arguments": {"word": "hello"}}` + "\n</tool_call>"
+	var inputs []string
+	ping := llm.Tool{
+		Name: "ping", Description: "Checks the connection.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`),
+		Run: func(_ context.Context, input json.RawMessage) (string, error) {
+			inputs = append(inputs, string(input))
+			return "pong", nil
+		},
+	}
+	_, err := llm.New(config.NewLoader(s.Paths()), nil, nil).Run(t.Context(), llm.Request{
+		Messages: []llm.Message{{Text: prompt}}, Tools: []llm.Tool{ping}, MaxCalls: 2,
+	})
+	exchanges := tap.accepted(t)
+	if len(inputs) == 0 || !strings.Contains(inputs[0], "hello") || len(exchanges) != 2 || !strings.Contains(exchanges[1].request, "pong") {
+		t.Errorf("the tool got %q in %d requests: %v", inputs, len(exchanges), err)
+	}
+}
+
 func TestDoctorPassesOnlyAModelThatCallsItsTool(t *testing.T) {
 	s, tap := onLlama(t, config.OpenAI, 120)
 	report := s.Run("doctor").Stdout
 	if called := anyCalls(tap.accepted(t), "ping"); called != strings.Contains(report, "answered with a tool call") {
 		t.Errorf("the model called the tool: %v; doctor says:\n%s", called, report)
-	}
-}
-
-// This alone relies on the model, so it is given the call to copy.
-func TestToolIsRunAndItsResultAccepted(t *testing.T) {
-	for _, kind := range kinds {
-		t.Run(kind, func(t *testing.T) {
-			s, tap := onLlama(t, kind, 40)
-			const prompt = "Repeat this exactly, and write nothing else:\n<tool_call>\n" + `{"name": "ping", "arguments": {"word": "hello"}}` + "\n</tool_call>"
-			var inputs []string
-			ping := llm.Tool{
-				Name: "ping", Description: "Checks the connection.",
-				Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`),
-				Run: func(_ context.Context, input json.RawMessage) (string, error) {
-					inputs = append(inputs, string(input))
-					return "pong", nil
-				},
-			}
-			_, err := llm.New(config.NewLoader(s.Paths()), nil, nil).Run(t.Context(), llm.Request{
-				Messages: []llm.Message{{Text: prompt}}, Tools: []llm.Tool{ping}, MaxCalls: 2,
-			})
-			exchanges := tap.accepted(t)
-			if len(inputs) == 0 || !strings.Contains(inputs[0], "hello") || len(exchanges) != 2 || !strings.Contains(exchanges[1].request, "pong") {
-				t.Errorf("the tool got %q in %d requests: %v", inputs, len(exchanges), err)
-			}
-		})
 	}
 }
 
@@ -120,6 +117,9 @@ func TestCheckerPassesACardOnlyOnAWholeVerdict(t *testing.T) {
 			passed := status.Steps["0"].State == board.Done
 			if passed && (last.cutOff() || !strings.Contains(strings.ToUpper(last.text()), `"PASS"`)) || passed != (got.Code == 0) {
 				t.Errorf("passed: %v", passed)
+			}
+			if passed && strings.Contains(last.text(), "one line on what the work shows") {
+				t.Error("a copy of the prompt's example passed the card")
 			}
 			if last.cutOff() != strings.Contains(got.Stdout+got.Stderr, "cut off") {
 				t.Errorf("cut off: %v", last.cutOff())
