@@ -50,6 +50,7 @@ func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment
 		return attached, err
 	}
 	t := newTerminal(c, h.fleet, a.Used)
+	t.shifts = a.Shifts
 	first := c.terminal.CompareAndSwap(nil, t)
 	if !first {
 		return attached, errors.New("this connection is attached already")
@@ -158,10 +159,10 @@ func (h *terminalHandlers) input(t *terminal, input api.Input) error {
 			h.terminals.resize(h.fleet)
 		}
 	}
+	t.expectEcho(input.Agent)
 	if err := a.Type(input); err != nil && !hovering {
 		t.notify(api.Notice{Agent: input.Agent, Text: err.Error()})
 	}
-	t.expectEcho(input.Agent)
 	return nil
 }
 

@@ -11,12 +11,14 @@ import (
 	"conduit/internal/broadcast"
 )
 
-// After a frame, the next waits for frameGap and a rowGap for each row changed, unless
-// it may be a key's echo. So a flood leaves the client time for the other panes.
 const (
-	frameGap   = 12 * time.Millisecond
-	rowGap     = 500 * time.Microsecond
+	// frameGap is the least time between frames of the pane in focus, unless a key was
+	// typed into it within echoWithin.
+	frameGap   = 16 * time.Millisecond
 	echoWithin = 50 * time.Millisecond
+	// The other panes' frames go out together at each tick, which costs both ends one
+	// wake-up for all of them.
+	tick = 50 * time.Millisecond
 )
 
 // stream sends one pane's frames to one terminal, while it is shown there.
@@ -49,21 +51,17 @@ func (s *stream) run(ctx context.Context) {
 	s.running.Lock()
 	defer s.running.Unlock()
 	var sent api.Screen
+	var sentAt time.Time
 	for ctx.Err() == nil {
 		painted := s.agent.Painted()
 		typed := s.typed.Next()
 		picture := s.agent.Picture()
-		if frame, changed := sent.Diff(picture.Screen); changed {
+		if frame, changed := sent.Diff(picture.Screen, s.terminal.shifts); changed {
 			frame.Agent = s.id
 			sent = picture.Screen
+			sentAt = time.Now()
 			if err := api.Painted.Send(s.terminal.caller.conn, frame); err != nil {
 				return
-			}
-			if time.Since(picture.LastInput) > echoWithin {
-				select {
-				case <-time.After(frameGap + rowGap*time.Duration(len(frame.Rows))):
-				case <-typed:
-				}
 			}
 		}
 		var timeout <-chan time.Time
@@ -75,7 +73,25 @@ func (s *stream) run(ctx context.Context) {
 		case <-timeout:
 		case <-ctx.Done():
 		}
+		if wait := s.waitBefore(sentAt, picture.LastInput); wait > 0 {
+			select {
+			case <-typed:
+			case <-time.After(wait):
+			}
+		}
 	}
+}
+
+// waitBefore is how long the next frame waits.
+func (s *stream) waitBefore(lastFrame, lastInput time.Time) time.Duration {
+	now := time.Now()
+	switch {
+	case now.Sub(lastInput) < echoWithin:
+		return 0
+	case s.terminal.view.Load().Focus == s.id:
+		return lastFrame.Add(frameGap).Sub(now)
+	}
+	return now.Truncate(tick).Add(tick).Sub(now)
 }
 
 // expectEcho has the next frame of a pane sent without a gap.

@@ -18,6 +18,7 @@ const bellGap = 500 * time.Millisecond
 type terminal struct {
 	caller *caller
 	fleet  *agent.Fleet
+	shifts bool
 
 	view    atomic.Pointer[api.View]
 	notices chan api.Notice

@@ -151,6 +151,9 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 	case paint.Due:
 		m.painter.Paint()
 		return nil
+	case console.Drained:
+		m.painter.Resume()
+		return nil
 	case tea.KeyPressMsg:
 		sent := m.sendKeyDirectly(msg)
 		if sent {

@@ -69,7 +69,7 @@ func (t *Terminal) dispatch(c *csi) {
 	n := c.param(0, 1)
 	switch c.final {
 	case 'm':
-		t.pen.applySGR(c)
+		t.pen.ApplySGR(c.params(), c.colons)
 	case 'A':
 		t.moveDown(-n)
 	case 'B', 'e':
@@ -103,9 +103,9 @@ func (t *Terminal) dispatch(c *csi) {
 	case 'X':
 		t.erase(s.y, s.x, min(s.x+n, t.cols))
 	case '@':
-		t.grid.insert(s.rows[s.y], s.x, n, t.pen.blank())
+		t.grid.insert(s.rows[s.y], s.x, n, t.pen.Blank())
 	case 'P':
-		t.grid.delete(s.rows[s.y], s.x, n, t.pen.blank())
+		t.grid.delete(s.rows[s.y], s.x, n, t.pen.Blank())
 	case 'L':
 		t.shiftFromCursor(n)
 	case 'M':

@@ -101,10 +101,10 @@ func (t *Terminal) saveCursor() {
 
 func (t *Terminal) restoreCursor() {
 	s := t.screen
-	link := t.pen.link
+	link := t.pen.Link
 	t.pen = s.saved.pen
 	t.charsets = s.saved.charsets
-	t.pen.link = link // only OSC 8 opens and closes a link
+	t.pen.Link = link // only OSC 8 opens and closes a link
 	t.switchMode(modeOrigin, s.saved.origin)
 	top, bottom := t.addressable()
 	s.x, s.y = min(s.saved.x, t.cols), clamp(s.saved.y, top, bottom-1)

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/hinshun/vt10x"
+
+	"conduit/internal/glyph"
 )
 
 // Two C1 controls, which are never printed, stand for what vt10x cannot hold.
@@ -28,7 +30,9 @@ type cellExtra struct {
 // vt10x sees none of the program's bytes, only the few sequences written here,
 // whose parameters are in range.
 type grid struct {
-	cols   int
+	cols    int
+	rewrite rewrite
+
 	vt     vt10x.Terminal
 	owners []*row // by slot; nil if free
 
@@ -42,6 +46,7 @@ type grid struct {
 
 // load gives r a slot, unless it has one.
 func (g *grid) load(r *row) {
+	g.finishRewrite()
 	if len(g.extras) > 1024+2*g.cols*len(g.owners) {
 		g.packAll()
 	}
@@ -81,6 +86,7 @@ func (g *grid) freeSlot() int {
 
 // pack brings the packed form of r up to date, and returns r.
 func (g *grid) pack(r *row) *row {
+	g.finishRewrite()
 	if !r.stale {
 		return r
 	}
@@ -111,6 +117,7 @@ func (g *grid) release(r *row) {
 
 // packAll packs every row and frees its slot, so that extras can be emptied.
 func (g *grid) packAll() {
+	g.finishRewrite()
 	for _, r := range g.owners {
 		if r != nil {
 			g.release(g.pack(r))
@@ -124,8 +131,8 @@ func (g *grid) packAll() {
 // at returns a cell of a loaded row.
 func (g *grid) at(r *row, x int) (rune, *cellExtra) {
 	g.flush()
-	glyph := g.vt.Cell(x, r.slot-1)
-	return glyph.Char, &g.extras[glyph.FG]
+	c := g.vt.Cell(x, r.slot-1)
+	return c.Char, &g.extras[c.FG]
 }
 
 func (g *grid) isSpacer(r *row, x, width int) bool {
@@ -194,7 +201,7 @@ func (g *grid) setCursorAndPen(r *row, x int, f cellExtra) {
 
 func (g *grid) send(final byte, params ...int) {
 	g.out = strconv.AppendInt(append(g.out, "\x1b["...), int64(params[0]), 10)
-	g.out = append(appendParams(g.out, params[1:]...), final)
+	g.out = append(glyph.AppendParams(g.out, params[1:]...), final)
 	if len(g.out) > 4096 {
 		g.flush()
 	}

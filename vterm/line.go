@@ -115,7 +115,7 @@ func (l *line) wouldJoin(text []byte) bool {
 }
 
 func (l *line) startSpan(pen style) {
-	l.runs = pen.pack(binary.AppendUvarint(l.runs, uint64(len(l.text)-l.spanAt)))
+	l.runs = packStyle(binary.AppendUvarint(l.runs, uint64(len(l.text)-l.spanAt)), &pen)
 	l.pen = pen
 	l.spanAt = len(l.text)
 }
@@ -142,4 +142,18 @@ func (l *line) join(next *line) {
 	}
 	l.cellAt = len(l.text) - len(next.lastCell())
 	l.width += next.width
+}
+
+// cellEndingAt returns the text of the cell that ends at column x, if one does.
+func (l *line) cellEndingAt(x int) []byte {
+	for c := range l.cells() {
+		x -= c.width
+		if x == 0 {
+			return c.text
+		}
+		if x < 0 {
+			break
+		}
+	}
+	return nil
 }

@@ -26,7 +26,7 @@ func (t *Terminal) osc(body, terminator string) {
 	case "10", "11", "12":
 		t.reportColors(int(command[1]-'0'), arg, terminator)
 	case "8":
-		t.pen.link = parseLink(arg)
+		t.pen.Link = parseLink(arg)
 	case "52":
 		_, data, _ := strings.Cut(arg, ";")
 		if text := decodeBase64(data); text != "" && t.handler.Clipboard != nil {

@@ -1,6 +1,10 @@
 package vterm
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"conduit/internal/glyph"
+)
 
 // printASCII prints a run of printable ASCII, a row's worth at a time.
 func (t *Terminal) printASCII(text []byte) {
@@ -34,7 +38,7 @@ func (t *Terminal) printRune(r rune) {
 		t.extendGrapheme(t.scratch, before)
 		return
 	}
-	if width := classOf(r).width(); width > 0 && width <= t.cols {
+	if width := glyph.RuneWidth(r); width > 0 && width <= t.cols {
 		t.lastPrinted = r
 		t.makeRoom(width)
 		t.put(t.scratch[before:], width, t.pen)
@@ -51,7 +55,8 @@ func (t *Terminal) extendGrapheme(grapheme []byte, had int) {
 	}
 	s := t.screen
 	r := s.rows[s.y]
-	if !r.inGrid() && s.x-was+width <= t.cols {
+	t.grid.finishRewrite()
+	if !r.inGrid() && s.x == r.width && s.x-was+width <= t.cols {
 		r.markChanged()
 		r.text = append(r.text, grapheme[had:]...)
 		r.width += width - was

@@ -16,6 +16,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+
+	clientgrid "conduit/tui/grid"
 )
 
 var seeds = flag.Int("seeds", 30, "how many random streams each comparison tries")
@@ -68,7 +70,7 @@ func (o *observed) view() view {
 var styling = regexp.MustCompile(`\x1b\[[0-9;:]*m|\x1b\]8;[!-~]+\x1b\\`)
 
 // checkRows holds each row to what a client relies on: safe text, to which
-// x/ansi gives the width that the terminal gave it.
+// the client gives the width that the terminal gave it.
 func checkRows(t *testing.T, term *Terminal) {
 	t.Helper()
 	for y, r := range term.screen.rows {
@@ -77,7 +79,7 @@ func checkRows(t *testing.T, term *Terminal) {
 			t.Fatalf("row %d is not safe: %q", y, row)
 		}
 		trimmed := len(r.text) - len(ansi.Strip(row))
-		if width := ansi.StringWidth(row); width > term.cols || r.width <= term.cols && width+trimmed != r.width {
+		if width := clientgrid.Width(row); width > term.cols || r.width <= term.cols && width+trimmed != r.width {
 			t.Fatalf("row %d has width %d and %d blanks, not %d of %d: %q", y, width, trimmed, r.width, term.cols, row)
 		}
 	}

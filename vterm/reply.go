@@ -98,7 +98,7 @@ func pushBounded[T any](stack []T, top T, limit int) []T {
 func (t *Terminal) dcs(body string) {
 	switch {
 	case body == "$qm":
-		t.reply("\x1bP1$r0%sm"+st, t.pen.appendSGR(nil))
+		t.reply("\x1bP1$r0%sm"+st, t.pen.AppendSGR(nil))
 	case body == "$qr":
 		t.reply("\x1bP1$r%d;%dr"+st, t.top+1, t.bottom)
 	case body == "$q q":

@@ -31,6 +31,7 @@ func (r *row) appendRow(next *row) {
 
 // write puts a grapheme or a run of ASCII at column x.
 func (g *grid) write(r *row, x int, text []byte, width int, pen style) {
+	g.seek(r, x)
 	if !r.inGrid() && x >= r.width {
 		r.markChanged()
 		r.padTo(x)
@@ -78,7 +79,7 @@ func (g *grid) prepareEdit(r *row, from, to int) {
 	for _, x := range [...]int{from, to} {
 		if g.isSpacer(r, x, r.width) {
 			_, f := g.at(r, x)
-			g.command(r, x-1, 2, 'X', f.style.blank())
+			g.command(r, x-1, 2, 'X', f.style.Blank())
 		}
 	}
 	if from > r.width {
@@ -89,12 +90,17 @@ func (g *grid) prepareEdit(r *row, from, to int) {
 
 // erase blanks the columns [from, to).
 func (g *grid) erase(r *row, from, to int, blank style) {
+	if from > 0 && from < to && to == g.cols {
+		g.seek(r, from)
+		g.rewrite.row = nil // the rest is not copied back
+	}
+	g.finishRewrite()
 	if from == 0 && to >= min(r.width, g.cols) {
 		g.release(r)
 		r.markChanged()
 		r.reset()
 	}
-	switch plain := blank.bg == 0; {
+	switch plain := blank.Bg == 0; {
 	case from >= to, plain && from >= r.width:
 	case plain && to >= r.width:
 		g.prepareEdit(r, from, from)
@@ -110,6 +116,7 @@ func (g *grid) erase(r *row, from, to int, blank style) {
 
 // insert opens n blank cells at x, pushing the last ones off the row.
 func (g *grid) insert(r *row, x, n int, blank style) {
+	g.finishRewrite()
 	n = min(n, g.cols-x)
 	if x >= r.width || x+n == g.cols {
 		g.erase(r, x, x+n, blank)
@@ -122,6 +129,7 @@ func (g *grid) insert(r *row, x, n int, blank style) {
 
 // delete removes n cells at x; blank ones come in from the right.
 func (g *grid) delete(r *row, x, n int, blank style) {
+	g.finishRewrite()
 	n = min(n, g.cols-x)
 	if n > 0 && x < r.width {
 		g.prepareEdit(r, x, x+n)
@@ -133,13 +141,17 @@ func (g *grid) delete(r *row, x, n int, blank style) {
 
 // appendCellBefore appends the grapheme that ends at column x, if one does.
 func (g *grid) appendCellBefore(b []byte, r *row, x int) []byte {
+	if x != r.width {
+		g.finishRewrite()
+	}
 	switch {
 	case x == 0 || x > r.width || r.width > g.cols:
 		return b
 	case x == r.width && !r.inGrid():
 		return append(b, r.lastCell()...)
+	case !r.inGrid():
+		return append(b, r.cellEndingAt(x)...)
 	}
-	g.load(r)
 	if g.isSpacer(r, x, r.width) {
 		return b
 	}

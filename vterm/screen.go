@@ -147,14 +147,14 @@ func (t *Terminal) shiftFromCursor(n int) {
 }
 
 func (t *Terminal) blankRow(r *row) {
-	t.grid.erase(r, 0, t.cols, t.pen.blank())
+	t.grid.erase(r, 0, t.cols, t.pen.Blank())
 	r.wrapped = false
 }
 
 // erase blanks the columns [from, to) of row y.
 func (t *Terminal) erase(y, from, to int) {
 	r := t.screen.rows[y]
-	t.grid.erase(r, from, to, t.pen.blank())
+	t.grid.erase(r, from, to, t.pen.Blank())
 	if from < to && to == t.cols {
 		r.wrapped = false
 		if from == 0 {

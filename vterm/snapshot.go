@@ -9,6 +9,8 @@ import (
 	"math"
 	"unicode"
 	"unicode/utf8"
+
+	"conduit/internal/glyph"
 )
 
 // A snapshot is the magic, a version byte, the fields in the order of
@@ -76,7 +78,7 @@ func (t *Terminal) transfer(c *codec) {
 	}
 	t.history.transfer(c)
 
-	t.pen.transfer(c)
+	transferStyle(c, &t.pen)
 	t.charsets.transfer(c)
 	number(c, &t.lastPrinted, 0, unicode.MaxRune)
 	number(c, &t.modes, 0, math.MaxUint32)
@@ -99,9 +101,12 @@ func (t *Terminal) transfer(c *codec) {
 
 func (t *Terminal) transferScreen(c *codec, s *screen) {
 	s.setHeight(t.rows)
-	for _, r := range s.rows {
+	for y, r := range s.rows {
 		t.grid.pack(r).transfer(c)
-		c.failed = c.failed || r.width > max(t.cols, 2)
+		if limit := max(t.cols, 2); r.width > limit { // the widths of characters can change between releases
+			s.rows[y] = &row{wrapped: r.wrapped}
+			s.rows[y].addColumns(&r.line, 0, limit)
+		}
 	}
 	s.head.transfer(c)
 	number(c, &s.headAt, 0, maxSize)
@@ -110,7 +115,7 @@ func (t *Terminal) transferScreen(c *codec, s *screen) {
 
 	number(c, &s.saved.x, 0, maxSize)
 	number(c, &s.saved.y, 0, maxSize)
-	s.saved.pen.transfer(c)
+	transferStyle(c, &s.saved.pen)
 	s.saved.charsets.transfer(c)
 	c.flags(&s.saved.origin)
 
@@ -188,12 +193,12 @@ func isPrintable(text []byte) bool {
 	return utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl)
 }
 
-func (s *style) transfer(c *codec) {
-	for _, k := range []*termColor{&s.fg, &s.bg, &s.underlineColor} {
-		number(c, k, 0, newColor(colorRGB, 0xffffff))
+func transferStyle(c *codec, s *style) {
+	for _, k := range []*glyph.Color{&s.Fg, &s.Bg, &s.UnderlineColor} {
+		number(c, k, 0, glyph.MaxColor)
 	}
-	number(c, &s.attrs, 0, math.MaxUint16)
-	c.strings(&s.link)
+	number(c, &s.Attrs, 0, math.MaxUint16)
+	c.strings(&s.Link)
 }
 
 func (s *charsets) transfer(c *codec) { c.flags(&s.g0Lines, &s.g1Lines, &s.shifted) }

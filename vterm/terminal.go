@@ -7,8 +7,9 @@
 // hands out holds no control character but the SGR and OSC 8 of styled rows.
 //
 // A row has two forms. Text added at its end is packed as it will lie in
-// history, so a flood of output costs little more than a copy. Once a row is
-// edited in place it moves into a vt10x grid of cells; see grid.go.
+// history, so a flood of output costs little more than a copy, and so is text
+// written over it (rewrite.go). Once cells are inserted, deleted or erased in
+// its middle it moves into a vt10x grid (grid.go).
 package vterm
 
 import "image/color"

@@ -69,7 +69,7 @@ func visibleCells(term *Terminal) (cells []string) {
 		x := 0
 		for c := range term.grid.pack(r).cells() {
 			if string(c.text) != " " {
-				cells = append(cells, fmt.Sprintf("%d,%d %s%s", x, y, c.text, c.style.appendSGR(nil)))
+				cells = append(cells, fmt.Sprintf("%d,%d %s%s", x, y, c.text, c.style.AppendSGR(nil)))
 			}
 			x += c.width
 		}

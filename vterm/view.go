@@ -58,19 +58,19 @@ func (t *Terminal) render(l *line) string {
 // appendChange appends the sequences that lead from one span to the next.
 // Spans of one style get an SGR too, which keeps their graphemes apart.
 func appendChange(b []byte, from, to style) []byte {
-	if from.link != to.link {
+	if from.Link != to.Link {
 		b = append(b, "\x1b]8;"...)
-		if to.link == "" {
+		if to.Link == "" {
 			b = append(b, ';')
 		}
-		b = append(append(b, to.link...), st...)
-		from.link = to.link
+		b = append(append(b, to.Link...), st...)
+		from.Link = to.Link
 		if from == to {
 			return b
 		}
 	}
-	wasPlain := from == style{link: to.link}
-	isPlain := to == style{link: to.link}
+	wasPlain := from == style{Link: to.Link}
+	isPlain := to == style{Link: to.Link}
 	switch {
 	case isPlain && len(b) == 0:
 		return b
@@ -78,9 +78,9 @@ func appendChange(b []byte, from, to style) []byte {
 		return append(b, "\x1b[m"...)
 	case wasPlain:
 		b = append(b, "\x1b["...)
-		b = append(b, bytes.TrimPrefix(to.appendSGR(b[len(b):]), []byte(";"))...)
+		b = append(b, bytes.TrimPrefix(to.AppendSGR(b[len(b):]), []byte(";"))...)
 	default:
-		b = to.appendSGR(append(b, "\x1b[0"...))
+		b = to.AppendSGR(append(b, "\x1b[0"...))
 	}
 	return append(b, 'm')
 }

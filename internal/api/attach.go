@@ -54,6 +54,8 @@ type Attachment struct {
 	// Used is the time in the latest Used event. It restores the client's place in the
 	// order of last use.
 	Used time.Time `json:"used,omitzero"`
+	// Shifts asks for frames that move rows, in place of sending them again.
+	Shifts bool `json:"shifts,omitempty"`
 }
 
 // Attached is where a terminal starts.

@@ -1,6 +1,11 @@
 package api
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+
+	"conduit/internal/scroll"
+)
 
 // Screen is a pane's picture. Both ends keep one for each shown pane, and
 // frames keep them equal.
@@ -37,9 +42,11 @@ type Frame struct {
 	Agent string `json:"agent"`
 	// Shape, if set, starts a blank screen of that shape. The first frame of a
 	// newly shown pane has one.
-	Shape  *Shape    `json:"shape,omitempty"`
-	Rows   []RowEdit `json:"rows,omitempty"`
-	Cursor Cursor    `json:"cursor"`
+	Shape *Shape `json:"shape,omitempty"`
+	// Shift comes before the edits.
+	Shift  scroll.Shift `json:"shift,omitzero"`
+	Rows   []RowEdit    `json:"rows,omitempty"`
+	Cursor Cursor       `json:"cursor"`
 }
 
 // RowEdit keeps Head and Tail bytes at the ends of row Y and puts Text between
@@ -54,20 +61,35 @@ type RowEdit struct {
 // MaxSide is the most rows or columns that a pane has.
 const MaxSide = 1000
 
-// Diff returns the frame that turns s into next, and whether they differ.
-func (s *Screen) Diff(next Screen) (Frame, bool) {
+// Diff returns the frame that turns s into next, and whether they differ. With
+// shifts, rows that have scrolled are not sent again.
+func (s *Screen) Diff(next Screen, shifts bool) (Frame, bool) {
 	frame := Frame{Cursor: next.Cursor}
 	old := s.Rows
 	if s.Shape != next.Shape {
 		frame.Shape = &next.Shape
 		old = make([]string, len(next.Rows))
 	}
+	if shifts && countChanged(old, next.Rows) > 2 {
+		frame.Shift, _ = scroll.Find(old, next.Rows)
+		old = slices.Clone(old)
+		scroll.Apply(frame.Shift, old)
+	}
 	for y, row := range next.Rows {
 		if row != old[y] {
 			frame.Rows = append(frame.Rows, editRow(y, old[y], row))
 		}
 	}
-	return frame, frame.Shape != nil || frame.Rows != nil || s.Cursor != next.Cursor
+	return frame, frame.Shape != nil || frame.Shift.By != 0 || frame.Rows != nil || s.Cursor != next.Cursor
+}
+
+func countChanged(old, rows []string) (n int) {
+	for y, row := range rows {
+		if row != old[y] {
+			n++
+		}
+	}
+	return n
 }
 
 func editRow(y int, old, row string) RowEdit {
@@ -96,6 +118,7 @@ func (s *Screen) Apply(frame Frame) {
 		s.Rows = make([]string, min(max(s.Size.Rows, 0), MaxSide))
 	}
 	s.Cursor = frame.Cursor
+	scroll.Apply(frame.Shift, s.Rows)
 	for _, edit := range frame.Rows {
 		if edit.Y < 0 || edit.Y >= len(s.Rows) {
 			continue

@@ -26,14 +26,15 @@ func TestFramesRebuildAnyScreen(t *testing.T) {
 	pieces := []string{"a", "a", "b", "é", "è", "日", "旦", "\x1b[1m", "🚀", "🚁"}
 	var sent, shown Screen
 	for range 3000 {
-		next := Screen{Shape: Shape{Size: Size{9, 2 + random.IntN(20)/19}}, Cursor: Cursor{X: random.IntN(2)}}
+		next := Screen{Shape: Shape{Size: Size{9, 8 + random.IntN(20)/19}}, Cursor: Cursor{X: random.IntN(2)}}
 		next.Rows = make([]string, next.Size.Rows)
 		for y := range next.Rows {
 			for range random.IntN(4) {
 				next.Rows[y] += pieces[random.IntN(len(pieces))]
 			}
 		}
-		frame, _ := sent.Diff(next)
+		copy(next.Rows[random.IntN(3):], sent.Rows[min(random.IntN(12), len(sent.Rows)):])
+		frame, _ := sent.Diff(next, true)
 		encoded, _ := json.Marshal(frame)
 		var received Frame
 		if err := json.Unmarshal(encoded, &received); err != nil {
@@ -44,7 +45,7 @@ func TestFramesRebuildAnyScreen(t *testing.T) {
 		if !slices.Equal(shown.Rows, next.Rows) || shown.Cursor != next.Cursor || shown.Shape != next.Shape {
 			t.Fatalf("got %+v, want %+v", shown, next)
 		}
-		if _, changed := sent.Diff(next); changed {
+		if _, changed := sent.Diff(next, true); changed {
 			t.Fatal("an unchanged screen makes a frame")
 		}
 	}

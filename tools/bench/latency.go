@@ -60,8 +60,15 @@ func echoAlone(t trial) ([]float64, error) {
 	return t.inSession(scene{panes: []string{echoScript}}, keyToEcho)
 }
 
-func echoBesideFlood(t trial) ([]float64, error) {
-	return t.inSession(scene{panes: []string{echoScript, floodScript}, sideBySide: true}, func(s *session) ([]float64, error) {
+func echoBesideFlood(t trial) ([]float64, error) { return echoOnLink(t, 0) }
+
+// echoOnSlowLink stands for ssh at 256 kbit/s.
+func echoOnSlowLink(t trial) ([]float64, error) { return echoOnLink(t, 256_000/8) }
+
+func echoOnLink(t trial, bytesPerSecond int) ([]float64, error) {
+	return t.inSession(scene{panes: []string{echoScript, floodScript}, arrangement: sideBySide}, func(s *session) ([]float64, error) {
+		s.bytesPerSecond = bytesPerSecond
+		defer func() { s.bytesPerSecond = 0 }()
 		var lastSeen time.Time
 		s.onRead = func(sent []byte) {
 			if bytes.Contains(sent, []byte(logTag)) {

@@ -21,8 +21,12 @@ func main() {
 	log.SetFlags(0)
 	binary := flag.String("conduit", "bin/conduit", "the binary to measure")
 	subjectNames := flag.String("subjects", "conduit,tmux,zellij", "the multiplexers to measure")
-	measureNames := flag.String("measures", "echo,flood,log,10,100,redraw,freeze,start", "the measures to take")
+	measureNames := flag.String("measures", "scroll,pager,answer,echo,flood,slow,redraw,spin,spin-hidden,paint,paint-hidden,start,log,10,100,freeze", "the measures to take")
+	play := flag.String("play", "", "be a pane's program, which is spinning or repainting")
 	flag.Parse()
+	if *play != "" {
+		playAgent(*play)
+	}
 
 	subjects, errSubjects := pick(subjects(*binary), *subjectNames)
 	measures, errMeasures := pick(measures, *measureNames)

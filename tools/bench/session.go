@@ -16,10 +16,20 @@ const ready = "Ω"
 // scene is the panes of a session.
 type scene struct {
 	// panes are shell scripts. The first has the focus, and prints ready.
-	panes []string
-	// sideBySide shows them all; otherwise each may have a window or tab.
-	sideBySide bool
+	panes       []string
+	arrangement arrangement
 }
+
+// arrangement says which panes show. By default that is left to the subject.
+type arrangement int
+
+const (
+	sideBySide arrangement = iota + 1
+	tiled
+	firstOnly
+)
+
+func (sc scene) showsAll() bool { return sc.arrangement == sideBySide || sc.arrangement == tiled }
 
 // trial is a subject about to be measured.
 type trial struct {

@@ -30,6 +30,8 @@ type subject struct {
 	attach, stop string
 	// history prints all the text that pane number $1 holds.
 	history string
+	// arrangeKeys are typed to get an arrangement that start does not give.
+	arrangeKeys map[arrangement]string
 }
 
 func subjects(conduit string) map[string]subject {
@@ -39,6 +41,8 @@ func subjects(conduit string) map[string]subject {
 			attach:  `exec "$MUX" attach pane0`,
 			history: `"$MUX" capture --history "pane$1"`,
 			stop:    `"$MUX" kill-server`,
+
+			arrangeKeys: map[arrangement]string{tiled: "\x02 ", firstOnly: "\x02z"},
 		},
 		"tmux": {
 			name: tmuxName, program: "tmux", versionFlag: "-V", processes: 2, start: startTmux,
@@ -67,7 +71,7 @@ func startConduit(sc scene) string {
 
 func startTmux(sc scene) string {
 	open := "new-window"
-	if sc.sideBySide {
+	if sc.showsAll() {
 		open = "split-window -h"
 	}
 	var script strings.Builder
@@ -75,6 +79,9 @@ func startTmux(sc scene) string {
 	script.WriteString(`exec "$MUX" -u -S socket -f tmux.conf new-session ./pane0`)
 	for i := 1; i < len(sc.panes); i++ {
 		fmt.Fprintf(&script, ` \; %s -d ./pane%d`, open, i)
+		if sc.arrangement == tiled {
+			script.WriteString(` \; select-layout tiled`)
+		}
 	}
 	return script.String()
 }
@@ -85,7 +92,7 @@ func startZellij(sc scene) string {
 	const bar = `pane size=1 borderless=true { plugin location="%s"; }`
 	var shown, hidden string
 	for i := range sc.panes {
-		if pane := fmt.Sprintf(`pane command="./pane%d";`, i); i == 0 || sc.sideBySide {
+		if pane := fmt.Sprintf(`pane command="./pane%d";`, i); i == 0 || sc.showsAll() {
 			shown += pane
 		} else {
 			hidden += "tab { " + pane + " }\n"

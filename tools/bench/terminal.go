@@ -17,7 +17,7 @@ import (
 
 const (
 	cols, rows  = 200, 50
-	waitTimeout = 90 * time.Second
+	waitTimeout = 30 * time.Second
 )
 
 // terminal is the person's end of a client's PTY.
@@ -29,6 +29,10 @@ type terminal struct {
 	emulator *vterm.Terminal
 	// onRead, if set, is given all that is read.
 	onRead func([]byte)
+	// bytesPerSecond, if set, is how fast it reads.
+	bytesPerSecond int
+	// tail is the end of the last read, which may be the start of a question.
+	tail   []byte
 	buffer [64 << 10]byte
 }
 
@@ -54,14 +58,33 @@ func openTerminal(client *exec.Cmd) (*terminal, error) {
 }
 
 func (t *terminal) read() ([]byte, error) {
-	n, err := t.tty.Read(t.buffer[:])
+	room := t.buffer[:]
+	if t.bytesPerSecond > 0 {
+		room = room[:t.bytesPerSecond/100]
+	}
+	n, err := t.tty.Read(room)
+	if t.bytesPerSecond > 0 {
+		time.Sleep(time.Duration(n) * time.Second / time.Duration(t.bytesPerSecond))
+	}
 	if t.emulator != nil {
 		_, _ = t.emulator.Write(t.buffer[:n])
+	} else {
+		t.answerAttributes(t.buffer[:n])
 	}
 	if t.onRead != nil {
 		t.onRead(t.buffer[:n])
 	}
 	return t.buffer[:n], err
+}
+
+// answerAttributes answers the one question that clients go on asking, as every terminal does.
+func (t *terminal) answerAttributes(sent []byte) {
+	const question = "\x1b[c"
+	t.tail = append(t.tail, sent...)
+	for range bytes.Count(t.tail, []byte(question)) {
+		_, _ = t.tty.WriteString("\x1b[?62;22c") // a client that has gone is noticed by the next read
+	}
+	t.tail = append(t.tail[:0], t.tail[max(len(t.tail)-len(question)+1, 0):]...)
 }
 
 // await reads until the terminal has been sent the mark.

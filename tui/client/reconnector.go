@@ -102,6 +102,7 @@ func (l *Reconnector) Attach(ctx context.Context, at api.Attachment) (*Conn, err
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
 	at.Reconnect = l.attachedBefore
+	at.Shifts = true
 	if used := l.used.Load(); used != nil {
 		at.Used = *used
 	}

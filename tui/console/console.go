@@ -4,11 +4,11 @@
 package console
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -27,11 +27,12 @@ const (
 	// ignores the one that it lacks.
 	enter = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste +
 		ansi.SetModeFocusEvent + ansi.SetModeLightDark + ansi.SetModeUnicodeCore +
-		ansi.SetModifyOtherKeys2 + "\x1b[>5u" + AskColors + ansi.RequestNameVersion
+		ansi.SetModifyOtherKeys2 + "\x1b[>5u" + AskColors + ansi.RequestNameVersion +
+		ansi.ResetModeAutoWrap + ansi.SetModeLeftRightMargin + ansi.RequestModeLeftRightMargin + probe
 	enterMouse = ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
 	leave      = "\x1b[<u" + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent +
 		ansi.ResetModeMouseAnyEvent + ansi.ResetModeUnicodeCore + ansi.ResetModeLightDark + ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste +
-		ansi.ResetStyle + ansi.EraseEntireScreen + "\x1b[0 q" + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+		ansi.ResetModeLeftRightMargin + "\x1b[r" + ansi.SetModeAutoWrap + ansi.ResetStyle + ansi.EraseEntireScreen + "\x1b[0 q" + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 )
 
 // Console is a terminal. It is not safe for concurrent use.
@@ -45,11 +46,13 @@ type Console struct {
 	mouse    bool
 	hover    bool
 	cooked   *term.State
-	renderer *uv.TerminalRenderer
-	changes  bytes.Buffer
-	frame    []byte
-	cursor   draw.Cursor
-	title    string
+	renderer renderer
+	pacer    pacer
+	// margins is set once the terminal has said that it has left and right margins.
+	margins atomic.Bool
+	frame   []byte
+	cursor  draw.Cursor
+	title   string
 
 	deliver       func(uv.Event)
 	stopListening func()
@@ -65,11 +68,7 @@ func New(in, out *os.File, mouse bool) *Console {
 		// tmux takes any colour, and reduces it for the terminal outside.
 		profile = colorprofile.TrueColor
 	}
-	c := &Console{Profile: profile, in: in, out: out, mouse: mouse}
-	c.renderer = uv.NewTerminalRenderer(&c.changes, os.Environ())
-	c.renderer.SetColorProfile(profile)
-	c.renderer.SetFullscreen(true)
-	return c
+	return &Console{Profile: profile, in: in, out: out, mouse: mouse, renderer: renderer{ascii: takesOnlyASCII()}}
 }
 
 // Enter takes the terminal over. The next Paint draws everything.
@@ -81,7 +80,7 @@ func (c *Console) Enter() error {
 	c.cooked = cooked
 	c.cursor = draw.Cursor{}
 	c.hover = false
-	c.renderer.Erase()
+	c.Forget()
 	c.Write(enter)
 	if c.mouse {
 		c.Write(enterMouse)
@@ -98,6 +97,7 @@ func (c *Console) Enter() error {
 // Leave gives the terminal back. It does nothing the second time.
 func (c *Console) Leave() {
 	if c.stopListening != nil {
+		c.pacer.awaitAnswers()
 		c.stopListening()
 		c.stopListening = nil
 	}
@@ -131,51 +131,66 @@ func (c *Console) Measure() image.Point {
 	if err != nil || cols <= 0 || rows <= 0 {
 		cols, rows = 80, 24
 	}
-	c.renderer.Resize(cols, rows)
-	c.renderer.Erase()
+	c.Forget()
 	return image.Pt(cols, rows)
 }
+
+// Forget has the next Paint draw everything.
+func (c *Console) Forget() { c.renderer.shown = nil }
 
 // Write sends a sequence that changes no cell. A terminal that has gone is
 // noticed by its hangup signal.
 func (c *Console) Write(sequence string) { _, _ = c.out.WriteString(sequence) }
 
-// Paint sends what has changed since the last Paint, as one synchronized update
-// in one write. If nothing has, it sends nothing.
+// Paint sends what has changed since the last Paint, in one write. If nothing has, it
+// sends nothing.
 func (c *Console) Paint(s *draw.Surface) error {
-	c.changes.Reset()
-	c.renderer.Render(s.Cells)
+	r := &c.renderer
+	r.out = r.out[:0]
+	r.margins = c.margins.Load()
+	if r.palette.profile != c.Profile {
+		r.palette = palette{profile: c.Profile}
+		c.Forget()
+	}
+	r.render(s.Cells, s.Boxes)
 	now := s.Cursor
 	if now.Placed {
-		c.renderer.MoveTo(now.At.X, now.At.Y)
+		r.moveTo(now.At.X, now.At.Y)
 	}
 	if !now.Visible {
 		now.Style = c.cursor.Style
 	}
-	if err := c.renderer.Flush(); err != nil {
-		return err
-	}
 	if now.Style != c.cursor.Style {
-		c.changes.WriteString(ansi.SetCursorStyle(now.Style))
+		r.out = append(r.out, ansi.SetCursorStyle(now.Style)...)
 	}
-	if c.changes.Len() == 0 && now.Visible == c.cursor.Visible {
+	if len(r.out) == 0 && now.Visible == c.cursor.Visible {
 		return nil
 	}
 
-	// Where updates are not synchronized, a visible cursor would be seen to
-	// dart about during a large one.
-	const small = 64
+	// A large update may reach the terminal in pieces. So it is synchronized, and for
+	// a terminal that cannot do that, the cursor is kept from darting about.
+	const onePacket = 512
+	large := len(r.out) > onePacket
 	shown := c.cursor.Visible
-	c.frame = append(c.frame[:0], ansi.SetModeSynchronizedOutput...)
-	if shown && (!now.Visible || c.changes.Len() > small) {
+	c.frame = c.frame[:0]
+	if large {
+		c.frame = append(c.frame, ansi.SetModeSynchronizedOutput...)
+	}
+	if shown && (!now.Visible || large) {
 		c.frame = append(c.frame, ansi.HideCursor...)
 		shown = false
 	}
-	c.frame = append(c.frame, c.changes.Bytes()...)
+	c.frame = append(c.frame, r.out...)
 	if now.Visible && !shown {
 		c.frame = append(c.frame, ansi.ShowCursor...)
 	}
-	c.frame = append(c.frame, ansi.ResetModeSynchronizedOutput...)
+	if large {
+		c.frame = append(c.frame, ansi.ResetModeSynchronizedOutput...)
+	}
+	ask := c.pacer.send(len(c.frame))
+	if ask {
+		c.frame = append(c.frame, probe...)
+	}
 	c.cursor = now
 	if _, err := c.out.Write(c.frame); err != nil {
 		return fmt.Errorf("writing to the terminal: %w", err)

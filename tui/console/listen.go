@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Closed is the last event of a terminal that can no longer be read.
@@ -24,6 +25,8 @@ func (c *Console) listen() (stop func(), err error) {
 		return nil, fmt.Errorf("reading the terminal: %w", err)
 	}
 	events := make(chan uv.Event)
+	// Answers are still read while the interface, which waits for them in Leave, takes no keys.
+	waiting := make(chan uv.Event, 64)
 	listening, cancel := context.WithCancel(context.Background())
 	go func() {
 		defer close(events)
@@ -35,11 +38,37 @@ func (c *Console) listen() (stop func(), err error) {
 		}
 	}()
 	go func() {
+		defer close(waiting)
 		for event := range events {
+			if event = c.intercept(event); event != nil {
+				waiting <- event
+			}
+		}
+	}()
+	go func() {
+		for event := range waiting {
 			c.deliver(event)
 		}
 	}()
 	return func() { cancel(); input.Cancel() }, nil
+}
+
+// intercept takes the answers to the console's own questions, and returns what to deliver, or nil.
+func (c *Console) intercept(event uv.Event) uv.Event {
+	switch e := event.(type) {
+	case uv.PrimaryDeviceAttributesEvent:
+		drained := c.pacer.receive()
+		if drained {
+			return Drained{}
+		}
+		return nil
+	case uv.ModeReportEvent:
+		if e.Mode == ansi.ModeLeftRightMargin {
+			c.margins.Store(e.Value.IsSet())
+			return nil
+		}
+	}
+	return event
 }
 
 // cancellable is a terminal whose pending read can be called off.

@@ -2,13 +2,15 @@ package draw
 
 import (
 	"image"
+	"image/color"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
-	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/charmbracelet/x/ansi"
+
+	"conduit/internal/glyph"
+	"conduit/tui/grid"
 )
 
 // Narrow is the width under which a screen is laid out for a phone.
@@ -27,7 +29,9 @@ type Cursor struct {
 // Surface is one picture of the whole terminal: its cells, its cursor and what
 // can be clicked.
 type Surface struct {
-	Cells  *uv.RenderBuffer
+	Cells *grid.Grid
+	// Boxes are the areas whose rows may scroll.
+	Boxes  []image.Rectangle
 	Cursor Cursor
 	Theme  Theme
 	spots  []hotspot
@@ -41,9 +45,10 @@ type hotspot struct {
 // Begin starts a blank picture of the given size.
 func (s *Surface) Begin(size image.Point) Canvas {
 	if s.Cells == nil || s.Cells.Bounds().Size() != size {
-		s.Cells = uv.NewRenderBuffer(size.X, size.Y)
+		s.Cells = grid.New(size)
 	}
-	s.Cells.Clear()
+	s.Cells.Clear(s.Cells.Bounds())
+	s.Boxes = s.Boxes[:0]
 	s.Cursor = Cursor{}
 	s.spots = s.spots[:0]
 	return s.Canvas(s.Cells.Bounds())
@@ -80,7 +85,7 @@ func (c Canvas) Height() int { return c.Area.Dy() }
 
 // Sub returns a part of the canvas.
 func (c Canvas) Sub(x, y, width, height int) Canvas {
-	c.Area = uv.Rect(x, y, max(width, 0), max(height, 0)).Add(c.Area.Min).Intersect(c.Area)
+	c.Area = image.Rect(x, y, x+max(width, 0), y+max(height, 0)).Add(c.Area.Min).Intersect(c.Area)
 	return c
 }
 
@@ -116,14 +121,13 @@ func (c Canvas) Lines(lines []string) {
 func (c Canvas) Row(y int, text string) {
 	row := c.Rows(y, 1).Area
 	if !row.Empty() {
-		c.surface.Cells.TouchLine(row.Min.X, row.Min.Y, row.Dx())
-		uv.NewStyledString(text).Draw(clipped{c.surface.Cells, row.Max.X}, row)
+		c.surface.Cells.Write(row, text)
 	}
 }
 
 // Clear blanks the canvas, and hides the cursor and hotspots under it.
 func (c Canvas) Clear() {
-	c.surface.Cells.ClearArea(c.Area)
+	c.surface.Cells.Clear(c.Area)
 	if c.surface.Cursor.At.In(c.Area) {
 		c.surface.Cursor.Visible = false
 	}
@@ -131,33 +135,42 @@ func (c Canvas) Clear() {
 }
 
 // Restyle changes the style of every cell.
-func (c Canvas) Restyle(change func(*uv.Style)) {
+func (c Canvas) Restyle(change func(*glyph.Style)) {
+	c.surface.Cells.Touch(c.Area)
 	for y := c.Area.Min.Y; y < c.Area.Max.Y; y++ {
+		row := c.surface.Cells.Row(y)
 		for x := c.Area.Min.X; x < c.Area.Max.X; x++ {
-			if cell := c.surface.Cells.CellAt(x, y); cell.Width > 0 {
-				change(&cell.Style)
-			}
+			change(&row[x].Style)
 		}
 	}
 }
 
+// CellColor converts a colour of the theme, for Restyle.
+func CellColor(c color.Color) glyph.Color {
+	if _, none := c.(lipgloss.NoColor); none {
+		return 0
+	}
+	return glyph.ColorOf(c)
+}
+
 // Highlight marks the canvas as the current row of a list.
 func (c Canvas) Highlight() {
-	c.Restyle(func(s *uv.Style) {
-		s.Attrs |= uv.AttrBold
+	background := CellColor(c.Theme.Selected.GetBackground())
+	c.Restyle(func(s *glyph.Style) {
+		s.Attrs |= glyph.Bold
 		if !c.Theme.Plain {
-			s.Bg = c.Theme.Selected.GetBackground()
+			s.Bg = background
 		}
 	})
 }
 
 // Dim turns what has been drawn into a backdrop.
 func (c Canvas) Dim() {
-	dim := uv.Style{Attrs: uv.AttrFaint}
+	dim := glyph.Style{Attrs: glyph.Faint}
 	if !c.Theme.Plain {
-		dim = uv.Style{Fg: c.Theme.Border.GetForeground()}
+		dim = glyph.Style{Fg: CellColor(c.Theme.Border.GetForeground())}
 	}
-	c.Restyle(func(s *uv.Style) { *s = dim })
+	c.Restyle(func(s *glyph.Style) { *s = dim })
 	c.surface.Cursor.Visible = false
 	c.OnClick(nil)
 }
@@ -194,8 +207,13 @@ func (c Canvas) Box(style lipgloss.Style, active bool) Canvas {
 		c.Sub(0, y, 1, 1).Row(0, side)
 		c.Sub(c.Width()-1, y, 1, 1).Row(0, side)
 	}
+	c.Inset(1, 1).MayScroll()
 	return c.Inset(1, 1)
 }
+
+// MayScroll says that the rows of the canvas may move together, which the terminal can
+// then be told to do. The inside of a Box always may.
+func (c Canvas) MayScroll() { c.surface.Boxes = append(c.surface.Boxes, c.Area) }
 
 // LabelRoom is how wide the labels on one edge of a box can be together.
 func (c Canvas) LabelRoom() int { return c.Width() - 9 }
@@ -212,27 +230,4 @@ func (c Canvas) Label(y int, left, right string) {
 	if Width(left) > 0 {
 		edge.Put(0, 0, " "+left+" ")
 	}
-}
-
-// clipped is the screen that styled text is drawn on. It leaves the caller to mark
-// the row as touched, which costs far less than comparing each cell.
-type clipped struct {
-	*uv.RenderBuffer
-	right int
-}
-
-func (clipped) WidthMethod() uv.WidthMethod { return ansi.GraphemeWidth }
-
-// SetCell keeps borders straight. A wide character may not cross the edge, and
-// the cursor is put back after a cluster whose width terminals disagree on.
-func (s clipped) SetCell(x, y int, cell *uv.Cell) {
-	switch {
-	case cell == nil:
-	case x+cell.Width > s.right:
-		cell = nil
-	case len(cell.Content) > len("─") && ansi.StringWidthWc(cell.Content) != cell.Width:
-		cell = cell.Clone()
-		cell.Content += ansi.CursorHorizontalAbsolute(x + cell.Width + 1)
-	}
-	s.Line(y).Set(x, cell)
 }

@@ -6,10 +6,12 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"conduit/tui/grid"
 )
 
 // Width is how many cells styled text takes.
-func Width(text string) int { return ansi.StringWidth(text) }
+func Width(text string) int { return grid.Width(text) }
 
 // Fit cuts styled text to width, ending it with an ellipsis.
 func Fit(text string, width int) string {

@@ -15,8 +15,14 @@ import (
 	"conduit/tui/draw"
 )
 
-// frameTime is the least gap between paints, other than of a key's echo.
-const frameTime = 16 * time.Millisecond
+const (
+	// frameTime is the least gap between paints, other than of a key's echo.
+	frameTime = 16 * time.Millisecond
+	// gatherTime lets the frames that the server sends together be painted together.
+	gatherTime = time.Millisecond
+	// A frame of more than maxEchoRows waits for a busy terminal, even after a key.
+	maxEchoRows = 4
+)
 
 // Due is sent when a delayed paint is due. Answer it by calling Paint.
 type Due struct{}
@@ -24,6 +30,8 @@ type Due struct{}
 // Terminal is where pictures go.
 type Terminal interface {
 	Paint(*draw.Surface) error
+	// BusyFor is how long at most it is still taken up with earlier pictures.
+	BusyFor() time.Duration
 }
 
 // Painter owns the picture. Use it only on the interface's goroutine.
@@ -43,8 +51,9 @@ type Painter struct {
 	// stale is set when the next paint must draw everything.
 	stale     bool
 	lastPaint time.Time
-	// timer is set while a paint is scheduled.
+	// timer is set while a paint is scheduled, for dueAt.
 	timer *time.Timer
+	dueAt time.Time
 	err   error
 }
 
@@ -99,22 +108,29 @@ func (p *Painter) ExpectEcho(agent string) { p.echoOf = agent }
 func (p *Painter) ApplyFrame(frame api.Frame) {
 	s := p.screen(frame.Agent)
 	s.Apply(frame)
-	if _, exposed := p.exposed[frame.Agent]; !exposed || frame.Shape != nil {
+	_, exposed := p.exposed[frame.Agent]
+	switch {
+	case frame.Shape != nil: // the pane has just been shown, and is blank until this is painted
+		p.stale = true
+		p.schedule(gatherTime)
+	case !exposed:
 		p.Redraw()
-		return
-	}
-	for _, edit := range frame.Rows {
-		if edit.Y >= 0 && edit.Y < len(s.Rows) && !slices.Contains(s.changed, edit.Y) {
-			s.changed = append(s.changed, edit.Y)
-		}
-	}
-	if frame.Agent != p.echoOf {
+	case frame.Agent == p.echoOf && (len(frame.Rows) <= maxEchoRows || p.terminal.BusyFor() == 0):
+		p.echoOf = ""
+		p.drawChanges(frame.Agent)
+		p.flush()
+	case frame.Agent == p.cursorOf:
 		p.paintOrSchedule()
-		return
+	default:
+		p.schedule(max(gatherTime, time.Until(p.lastPaint.Add(frameTime))))
 	}
-	p.echoOf = ""
-	p.drawChanges(frame.Agent)
-	p.flush()
+}
+
+// Resume paints what has waited for the terminal.
+func (p *Painter) Resume() {
+	if p.timer != nil {
+		p.paintOrSchedule()
+	}
 }
 
 // Redraw paints everything: at once, unless a paint has just been made.
@@ -129,11 +145,16 @@ func (p *Painter) RedrawSoon() {
 	p.schedule(frameTime)
 }
 
-// Paint brings the terminal up to date at once.
+// Paint brings the terminal up to date at once. If that is busy it waits, and the pictures
+// in between are never sent.
 func (p *Painter) Paint() {
 	if p.timer != nil {
 		p.timer.Stop()
 		p.timer = nil
+	}
+	if wait := p.terminal.BusyFor(); wait > 0 {
+		p.schedule(wait)
+		return
 	}
 	if p.stale {
 		p.stale = false
@@ -153,21 +174,24 @@ func (p *Painter) paintOrSchedule() {
 	}
 }
 
+// schedule makes sure of a paint within the wait.
 func (p *Painter) schedule(wait time.Duration) {
-	if p.timer == nil {
+	at := time.Now().Add(wait)
+	switch {
+	case p.timer == nil:
 		p.timer = time.AfterFunc(wait, func() { p.send(Due{}) })
+	case at.Before(p.dueAt):
+		p.timer.Reset(wait)
+	default:
+		return
 	}
+	p.dueAt = at
 }
 
 func (p *Painter) drawChanges(agent string) {
 	s := p.screen(agent)
 	body := p.surface.Canvas(p.exposed[agent])
-	for _, y := range s.changed {
-		if y < len(s.Rows) {
-			s.drawRow(body, y, s.Rows[y])
-		}
-	}
-	s.changed = s.changed[:0]
+	s.drawChanges(body)
 	if agent == p.cursorOf {
 		s.placeCursor(body, 0)
 	}

@@ -20,7 +20,10 @@ type fixture struct {
 	due                chan tea.Msg
 	writes, wholeDraws int
 	err                error
+	busy               time.Duration
 }
+
+func (f *fixture) BusyFor() time.Duration { return f.busy }
 
 func (f *fixture) Paint(*draw.Surface) error {
 	f.writes++
@@ -38,6 +41,7 @@ func newFixture(afterPane func(*Painter)) *fixture {
 		afterPane(f.painter)
 	}, func(msg tea.Msg) { f.due <- msg })
 	f.painter.ApplyFrame(api.Frame{Agent: "alice", Shape: &api.Shape{Size: api.Size{Cols: 10, Rows: 2}}})
+	f.painter.Paint()
 	return f
 }
 
@@ -103,4 +107,28 @@ func TestPainterForgetsTheScreenOfAnAgentThatHasGone(t *testing.T) {
 	if len(p.Screen("alice").Rows) != 0 {
 		t.Error("the screen was kept")
 	}
+}
+
+func TestPainterDropsPicturesButNotAnEchoWhileTheTerminalIsBusy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(func(*Painter) {})
+		f.busy = time.Minute
+		f.output("one")
+		<-f.due
+		f.painter.Paint()
+		f.painter.ExpectEcho("alice")
+		f.output("key")
+		f.output("two")
+		f.output("three")
+		<-f.due
+		f.painter.Paint()
+		if f.writes != 2 || !strings.Contains(f.painter.Text(), "key") {
+			t.Fatalf("%d writes gave %q", f.writes, f.painter.Text())
+		}
+		f.busy = 0
+		f.painter.Resume()
+		if f.writes != 3 || !strings.Contains(f.painter.Text(), "three") {
+			t.Errorf("%d writes gave %q", f.writes, f.painter.Text())
+		}
+	})
 }

@@ -5,10 +5,20 @@ import (
 	"conduit/tui/draw"
 )
 
-// screen is a pane's picture, and which of its rows have not been drawn yet.
+// screen is a pane's picture, and its rows as they were last drawn.
 type screen struct {
 	api.Screen
-	changed []int
+	drawn []string
+}
+
+// drawChanges draws the rows that differ from those drawn.
+func (s *screen) drawChanges(c draw.Canvas) {
+	for y := range min(len(s.Rows), len(s.drawn)) {
+		if s.Rows[y] != s.drawn[y] {
+			s.drawn[y] = s.Rows[y]
+			s.drawRow(c, y, s.Rows[y])
+		}
+	}
 }
 
 // used returns how many rows from the top hold text or the cursor.
@@ -29,7 +39,7 @@ func (s *screen) draw(c draw.Canvas) (top int) {
 			s.drawRow(c, y, row)
 		}
 	}
-	s.changed = s.changed[:0]
+	s.drawn = append(s.drawn[:0], s.Rows...)
 	return top
 }
 

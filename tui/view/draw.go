@@ -61,6 +61,7 @@ func (v *View) drawPanes() {
 			v.drawFrame(box, agent, focused)
 		} else {
 			box.Clear()
+			box.MayScroll()
 		}
 		if inset, open := v.state.Panel.(panel.Inset); open && focused {
 			inset.Draw(box)

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/internal/api"
+	"conduit/internal/glyph"
 	"conduit/tui/draw"
 )
 
@@ -34,7 +34,7 @@ func (v *View) Draw(c draw.Canvas) {
 		area := c.Rows(y, len(lines))
 		if i == v.cursor && !v.listing {
 			area.Put(0, 0, c.Theme.Accent.Render("▸"))
-			fillBehind(area, c.Theme.Selected.GetBackground(), uv.AttrBold)
+			fillBehind(area, c.Theme.Selected.GetBackground(), glyph.Bold)
 		} else if r := v.rows[i]; r.kind == codeRow {
 			fillBehind(area, codeLook(c.Theme, r.Line[0]).tint, 0)
 		}
@@ -51,11 +51,12 @@ func (v *View) Draw(c draw.Canvas) {
 }
 
 // fillBehind is Canvas.Highlight for a row whose changed words keep their own background.
-func fillBehind(c draw.Canvas, background color.Color, attrs uint8) {
-	c.Restyle(func(s *uv.Style) {
+func fillBehind(c draw.Canvas, background color.Color, attrs glyph.Attrs) {
+	fill := draw.CellColor(background)
+	c.Restyle(func(s *glyph.Style) {
 		s.Attrs |= attrs
-		if s.Bg == nil && !c.Theme.Plain {
-			s.Bg = background
+		if s.Bg == 0 && !c.Theme.Plain {
+			s.Bg = fill
 		}
 	})
 }

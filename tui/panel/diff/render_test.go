@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/colorprofile"
-	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/internal/api"
+	"conduit/internal/glyph"
 	"conduit/tui/draw"
 	"conduit/tui/highlight"
 	"conduit/tui/widget"
@@ -29,13 +29,13 @@ func themeOf(dark bool, profile colorprofile.Profile) draw.Theme {
 }
 
 // cellsWhere draws a view, and returns the text of the cells that have some style.
-func cellsWhere(v *View, theme draw.Theme, has func(uv.Style) bool) (text string) {
+func cellsWhere(v *View, theme draw.Theme, has func(glyph.Style) bool) (text string) {
 	surface := &draw.Surface{Theme: theme}
 	v.Draw(surface.Begin(image.Pt(40, 10)))
 	for y := range 10 {
-		for _, cell := range surface.Cells.Line(y) {
+		for _, cell := range surface.Cells.Row(y) {
 			if has(cell.Style) {
-				text += cell.Content
+				text += cell.Text
 			}
 		}
 	}
@@ -49,27 +49,25 @@ func TestChangedWordsStandOutInEveryThemeEvenUnderTheCursor(t *testing.T) {
 	} {
 		v := viewOf("-sum += item.Price", `\ No newline at end of file`, "+sum += item.Cost")
 		v.move(last)
-		got := cellsWhere(v, theme, func(s uv.Style) bool {
-			return s.Underline != uv.UnderlineNone || s.Bg != nil && (sameColor(s.Bg, codeLook(&theme, '+').strong) || sameColor(s.Bg, codeLook(&theme, '-').strong))
+		got := cellsWhere(v, theme, func(s glyph.Style) bool {
+			return s.Attrs&^(glyph.Bold|glyph.Faint) != 0 || (sameColor(s.Bg, codeLook(&theme, '+').strong) || sameColor(s.Bg, codeLook(&theme, '-').strong))
 		})
 		if got != "PriceCost" {
 			t.Errorf("%s: %q stands out", name, got)
 		}
-		if colored := cellsWhere(v, theme, func(s uv.Style) bool { return s.Fg != nil || s.Bg != nil }); theme.Plain && colored != "" {
+		if colored := cellsWhere(v, theme, func(s glyph.Style) bool { return s.Fg != 0 || s.Bg != 0 }); theme.Plain && colored != "" {
 			t.Errorf("%q has colour", colored)
 		}
 	}
 }
 
-func sameColor(a, b color.Color) bool {
-	return a != nil && b != nil && color.RGBAModel.Convert(a) == color.RGBAModel.Convert(b)
-}
+func sameColor(a glyph.Color, b color.Color) bool { return a != 0 && a == glyph.ColorOf(b) }
 
 func TestSyntaxOfEachSideIsReadApart(t *testing.T) {
 	theme := themeOf(true, colorprofile.TrueColor)
 	keyword := codeLook(&theme, ' ').text[highlight.Keyword].Fg
 	v := viewOf("-/* go", "-if", "+for", " return")
-	if got := cellsWhere(v, theme, func(s uv.Style) bool { return sameColor(s.Fg, keyword) }); got != "forreturn" {
+	if got := cellsWhere(v, theme, func(s glyph.Style) bool { return sameColor(s.Fg, keyword) }); got != "forreturn" {
 		t.Errorf("the keywords are %q", got)
 	}
 }
@@ -78,7 +76,7 @@ func TestSearchShowsAMatchFarIntoALongLine(t *testing.T) {
 	v := viewOf("+" + strings.Repeat("é(1),", 100_000) + "Needle" + strings.Repeat(" x", 1000))
 	v.setPattern(widget.SearchPattern("needle"))
 	v.goToMatch(0, 1)
-	if got := cellsWhere(v, draw.PlainTheme(), func(s uv.Style) bool { return s.Attrs&uv.AttrReverse != 0 }); got != "Needle" {
+	if got := cellsWhere(v, draw.PlainTheme(), func(s glyph.Style) bool { return s.Attrs&glyph.Reverse != 0 }); got != "Needle" {
 		t.Errorf("%q is marked", got)
 	}
 }

@@ -3,8 +3,7 @@ package scrollback
 import (
 	"fmt"
 
-	uv "github.com/charmbracelet/ultraviolet"
-
+	"conduit/internal/glyph"
 	"conduit/tui/draw"
 )
 
@@ -21,10 +20,10 @@ func (p *Panel) Draw(box draw.Canvas) {
 		c.Row(y, row.Text)
 	}
 	for _, match := range p.matches {
-		p.paint(c, match, uv.Style{Fg: c.Theme.Warn.GetForeground(), Attrs: uv.AttrReverse})
+		p.paint(c, match, glyph.Style{Fg: draw.CellColor(c.Theme.Warn.GetForeground()), Attrs: glyph.Reverse})
 	}
 	if p.selecting != nothing {
-		p.paint(c, p.selection(), uv.Style{Fg: c.Theme.Accent.GetForeground(), Attrs: uv.AttrReverse})
+		p.paint(c, p.selection(), glyph.Style{Fg: draw.CellColor(c.Theme.Accent.GetForeground()), Attrs: glyph.Reverse})
 	}
 	c.SetCursor(p.cursor.X, p.cursor.Y-p.top, steadyBlock)
 
@@ -52,9 +51,9 @@ func (p *Panel) status() string {
 	return "scrollback"
 }
 
-func (p *Panel) paint(c draw.Canvas, s span, style uv.Style) {
+func (p *Panel) paint(c draw.Canvas, s span, style glyph.Style) {
 	if c.Theme.Plain {
-		style.Fg = nil
+		style.Fg = 0
 	}
 	for y := max(s.from.Y, p.top); y <= min(s.to.Y, p.top+c.Height()); y++ {
 		from, to := 0, c.Width()
@@ -64,6 +63,6 @@ func (p *Panel) paint(c draw.Canvas, s span, style uv.Style) {
 		if y == s.to.Y {
 			to = s.to.X
 		}
-		c.Sub(from, y-p.top, to-from, 1).Restyle(func(cell *uv.Style) { *cell = style })
+		c.Sub(from, y-p.top, to-from, 1).Restyle(func(cell *glyph.Style) { *cell = style })
 	}
 }
