@@ -32,7 +32,6 @@ type loadedPolicy struct {
 	policy *policy.Policy
 	// problems say what is not in force.
 	problems []string
-	at       time.Time
 }
 
 // Current returns the policy as it was last read.
@@ -41,7 +40,7 @@ func (c *policyCache) Current() *policy.Policy { return c.loaded.Load().policy }
 // Refresh reads the files.
 func (c *policyCache) Refresh() *policy.Policy {
 	project := c.project()
-	next := loadedPolicy{policy: c.policies.For(project), at: time.Now()}
+	next := loadedPolicy{policy: c.policies.For(project)}
 	if last := c.loaded.Load(); last != nil && last.policy == next.policy {
 		next.problems = last.problems
 	} else {
@@ -53,7 +52,7 @@ func (c *policyCache) Refresh() *policy.Policy {
 
 // RefreshIfStale is Refresh for a caller that cannot wait long.
 func (c *policyCache) RefreshIfStale() {
-	if time.Since(c.loaded.Load().at) <= policyFresh {
+	if c.policies.ConfirmedWithin(c.project().ID, c.Current(), policyFresh) { // by any agent of the project
 		return
 	}
 	underWay := c.refreshing.Swap(true)

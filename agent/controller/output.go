@@ -9,6 +9,7 @@ import (
 	"conduit/agent/event"
 	"conduit/agent/inbox"
 	"conduit/agent/status"
+	"conduit/agent/watch"
 	"conduit/gate"
 	"conduit/gate/screen"
 	"conduit/internal/api"
@@ -31,7 +32,15 @@ func (c *Controller) Output(now time.Time) (stepAt time.Time) {
 	if raised || beganWork {
 		return now
 	}
+	if change.Continues && !c.awaitsScreen() {
+		return now.Add(watch.SettleAfter) // a spinner is not worth a Step, with its probe, each time
+	}
 	return now.Add(inbox.EnterAfter)
+}
+
+// awaitsScreen reports whether something may happen before the text has settled.
+func (c *Controller) awaitsScreen() bool {
+	return c.inbox.Busy() || c.dialog.Pressing() || c.status.View().Reported == status.Blocked || c.state() != api.Running
 }
 
 // Scrolled takes a line that has left the screen.

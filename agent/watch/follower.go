@@ -9,8 +9,8 @@ import (
 	"conduit/internal/timeutil"
 )
 
-// settleAfter is the quiet after which the screen is taken as finished.
-const settleAfter = 400 * time.Millisecond
+// SettleAfter is the quiet after which the screen is taken as finished.
+const SettleAfter = 400 * time.Millisecond
 
 // noCursor has the watcher judge every line, the cursor's too.
 const noCursor = -1
@@ -76,6 +76,8 @@ func (f *Follower) Drafting(draft string) { f.watcher.Typing(draft) }
 type Change struct {
 	// Changed is false if the text is as it was.
 	Changed bool
+	// Continues means that the text had not settled before it.
+	Continues bool
 	// Switched means that the alternate screen has come or gone.
 	Switched bool
 	// Findings are the new risky commands.
@@ -104,16 +106,17 @@ func (f *Follower) Output(now time.Time, text Text) Change {
 	}
 	f.changedAt = now
 	f.scrolled = false
+	continues := f.unsettled
 	f.unsettled = true
 	f.changedSinceStep = true
 
 	cursor := text.Cursor
-	if !f.cursorSince.IsZero() && now.Sub(f.cursorSince) > settleAfter {
+	if !f.cursorSince.IsZero() && now.Sub(f.cursorSince) > SettleAfter {
 		// A status line that ticks never settles, so it is judged once as it stands.
 		f.cursorSince = time.Time{}
 		cursor = noCursor
 	}
-	return Change{Changed: true, Switched: switched, Findings: f.watcher.Scan(f.text.Lines, cursor)}
+	return Change{Changed: true, Continues: continues, Switched: switched, Findings: f.watcher.Scan(f.text.Lines, cursor)}
 }
 
 func (f *Follower) take(text Text) {
@@ -170,8 +173,8 @@ func (f *Follower) Step(now time.Time) (Actions, time.Time) {
 	switch {
 	case !f.unsettled:
 		return actions, time.Time{}
-	case !timeutil.Passed(now, f.changedAt, settleAfter):
-		return actions, f.changedAt.Add(settleAfter)
+	case !timeutil.Passed(now, f.changedAt, SettleAfter):
+		return actions, f.changedAt.Add(SettleAfter)
 	}
 	f.unsettled = false
 	actions.Settled = true

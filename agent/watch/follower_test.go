@@ -35,12 +35,12 @@ func TestFollowerReportsEachNewCommandOnce(t *testing.T) {
 		want int
 	}{
 		{"a finished line at once", func(r *run) { r.show(text(risky, "")) }, 1},
-		{"not the cursor's line yet", func(r *run) { r.show(text(risky)); r.wait(settleAfter / 2) }, 0},
-		{"but once it has settled", func(r *run) { r.show(text(risky)); r.wait(settleAfter) }, 1},
+		{"not the cursor's line yet", func(r *run) { r.show(text(risky)); r.wait(SettleAfter / 2) }, 0},
+		{"but once it has settled", func(r *run) { r.show(text(risky)); r.wait(SettleAfter) }, 1},
 		{"a status line that ticks", func(r *run) {
 			for _, spinner := range []string{"|", "/", "-", "*"} {
 				r.show(text(spinner, risky))
-				r.wait(settleAfter / 2)
+				r.wait(SettleAfter / 2)
 			}
 		}, 1},
 		{"a redraw", func(r *run) { r.show(text(risky, "")); r.show(text(risky, "more", "")) }, 1},
@@ -49,11 +49,11 @@ func TestFollowerReportsEachNewCommandOnce(t *testing.T) {
 		{"the main screen coming back", func(r *run) {
 			r.show(text(risky, ""))
 			r.show(Text{Lines: []string{"pager"}, Alternate: true})
-			r.wait(settleAfter)
+			r.wait(SettleAfter)
 			r.show(text(risky, ""))
 		}, 1},
-		{"what the last server had judged", func(r *run) { r.Restore(text(risky), true); r.wait(settleAfter) }, 0},
-		{"what it had not", func(r *run) { r.Restore(text(risky), false); r.wait(settleAfter) }, 1},
+		{"what the last server had judged", func(r *run) { r.Restore(text(risky), true); r.wait(SettleAfter) }, 0},
+		{"what it had not", func(r *run) { r.Restore(text(risky), false); r.wait(SettleAfter) }, 1},
 		{"a gate that was lost", func(r *run) { r.Restore(text(risky, ""), true); r.found = r.Rejudge() }, 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -23,6 +23,9 @@ type Set struct {
 	paths   store.Paths
 	changed *broadcast.Signal
 
+	// checked has the latest check of each project's files. Unlike mu, it never waits for the disk.
+	checked sync.Map
+
 	mu     sync.Mutex
 	loaded map[string]*loaded // by project ID
 }
@@ -63,6 +66,25 @@ func New(paths store.Paths, changed *broadcast.Signal) *Set {
 // For returns a project's policy as its files are now. While they say the same, it
 // returns the same *Policy.
 func (s *Set) For(p api.Project) *Policy {
+	at := time.Now()
+	policy := s.load(p)
+	s.checked.Store(p.ID, check{policy, at})
+	return policy
+}
+
+type check struct {
+	policy *Policy
+	at     time.Time
+}
+
+// ConfirmedWithin reports whether For has lately returned this policy for a project, and no other since.
+func (s *Set) ConfirmedWithin(projectID string, policy *Policy, span time.Duration) bool {
+	stored, _ := s.checked.Load(projectID)
+	last, _ := stored.(check)
+	return last.policy == policy && time.Since(last.at) <= span
+}
+
+func (s *Set) load(p api.Project) *Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.statFiles(p)

@@ -50,7 +50,7 @@ func Compose(state State, t *draw.Theme) Scene {
 	s.Middle = rest
 
 	a := state.Layout
-	wanted := state.Size.X >= sidebarMinWidth && len(state.World.Agents) > 0
+	wanted := state.Size.X >= sidebarMinWidth && len(state.World.Agents) > 1
 	if state.Sidebar != nil {
 		wanted = *state.Sidebar
 	}
