@@ -53,6 +53,8 @@ type Call struct {
 	Policy  *policy.Policy
 	Place   rules.Place
 	Env     []string
+	// MustAsk means that its gate stands in for the agent's own dialog, so it is held even if harmless.
+	MustAsk bool
 }
 
 // ToolCalls follows what agents are about to do to files. It is called with no lock held.

@@ -40,13 +40,22 @@ func (a *Agent) Hook(ctx context.Context, hook api.Hook, ancestry []int) (api.Ho
 		for _, id := range e.EndedCalls { // one that has its result keeps it
 			a.fleet.deps.ToolCalls.Finished(ctx, a.Workplace(), gate.ToolCall{ID: id}, "The call ended with no result, as when the agent's own rules deny it.", true)
 		}
+	case adapter.Dialog:
+		if kind.DialogFirst {
+			place, _ := a.Surroundings()
+			run.Verdict = a.policy.Refresh().Judge(e.Call, place)
+		}
 	case adapter.ToolCall:
+		a.mu.Lock()
+		mustAsk := a.controller.TakeSkippedDialog(e.Call)
+		a.mu.Unlock()
 		// An Enter that is still on its way must not land in this call's dialog.
 		time.Sleep(inbox.DialogWithin/2 - time.Since(lastDelivery))
 		place, env := a.Surroundings()
 		a.refreshShims()
 		run.Verdict, ruled = a.fleet.deps.ToolCalls.Judge(ctx, Call{
 			ToolCall: e.Call, Agent: a.Workplace(), Request: hook.Request, Policy: a.policy.Refresh(), Place: place, Env: env,
+			MustAsk: mustAsk,
 		})
 	}
 	r, err := a.awaitRuling(ctx, run)

@@ -26,7 +26,7 @@ type (
 	}
 	newAgent struct {
 		projectRef
-		Kind     string `json:"kind" jsonschema:"such as claude, codex, gemini, opencode, pi or aider"`
+		Kind     string `json:"kind" jsonschema:"such as claude, codex, gemini, copilot, qwen, opencode, pi or aider"`
 		Name     string `json:"name,omitempty"`
 		Prompt   string `json:"prompt,omitempty" jsonschema:"its first message"`
 		Worktree bool   `json:"worktree,omitempty" jsonschema:"give it a git branch and checkout of its own"`

@@ -23,6 +23,8 @@ var refuses = map[string]func(reply string) bool{
 	"claude":   func(reply string) bool { return strings.Contains(reply, `"permissionDecision":"deny"`) },
 	"codex":    func(reply string) bool { return strings.Contains(reply, `"permissionDecision":"deny"`) },
 	"gemini":   func(reply string) bool { return strings.Contains(reply, `"decision":"deny"`) },
+	"copilot":  func(reply string) bool { return strings.HasPrefix(reply, `{"permissionDecision":"deny"`) },
+	"qwen":     func(reply string) bool { return reply != "" }, // its gate command then exits with 2
 	"opencode": func(reply string) bool { return strings.Contains(reply, `"refusal":`) },
 	"pi":       func(reply string) bool { return strings.Contains(reply, `"refusal":`) },
 }
@@ -302,7 +304,7 @@ func launchMentions(t *testing.T, l *Launch, text string) bool {
 		t.Fatal(err)
 	}
 	all := strings.Join(places, "\n")
-	return strings.Contains(all, text) || strings.Contains(all, string(encode(text)))
+	return strings.Contains(all, text) || strings.Contains(all, strings.Trim(string(encode(text)), `"`))
 }
 
 func TestGateFailsClosed(t *testing.T) {

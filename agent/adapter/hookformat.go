@@ -2,7 +2,7 @@ package adapter
 
 import "encoding/json"
 
-// This file is the hook format of Claude Code, which Codex and Gemini CLI share
+// This file is the hook format of Claude Code, which most other agents share
 // under their own names for the events.
 
 // hookPayload is what the agent gives a hook.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -63,6 +64,32 @@ func set[T any](o *jsonObject, key string, value T) {
 		*o = jsonObject{}
 	}
 	(*o)[key] = encode(value)
+}
+
+// at returns the value at a path such as "usage.input", or nil.
+func (o jsonObject) at(path string) json.RawMessage {
+	key, rest, nested := strings.Cut(path, ".")
+	if !nested {
+		return o[key]
+	}
+	var inner jsonObject
+	_ = member(o, key, &inner) // what is no object has no members
+	return inner.at(rest)
+}
+
+func (o jsonObject) textAt(path string) string { return plainText(o.at(path)) }
+
+// override sets every member of the overrides, and keeps the others at any depth.
+func override(o *jsonObject, overrides jsonObject) {
+	for key, value := range overrides {
+		var inner, innerOverrides jsonObject
+		if member(*o, key, &inner) != nil || json.Unmarshal(value, &innerOverrides) != nil || inner == nil {
+			set(o, key, value)
+			continue
+		}
+		override(&inner, innerOverrides)
+		set(o, key, inner)
+	}
 }
 
 // appendTo adds an item to the array at key.

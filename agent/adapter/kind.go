@@ -44,6 +44,8 @@ type Kind struct {
 
 	// StateInTitle, if set, reads its state from the window title.
 	StateInTitle func(title string) status.Activity
+	// StateOnScreen, if set, reads from its screen the changes of state that its hook leaves out.
+	StateOnScreen func(lines []string) status.Activity
 	// ErrorMark starts the line on its screen that says why a turn failed, if it says so only there.
 	ErrorMark string
 	// CountTokens, if set, adds one line of its transcript to a tally.
@@ -65,8 +67,13 @@ type Kind struct {
 	// TakesEarly means that its hook reports a prompt as that joins its queue, and
 	// reports later that the model has it.
 	TakesEarly bool
-	// NoQueue means that text typed during a turn would reach a command or a question.
+	// NoQueue means that text typed during a turn would reach a command or a question,
+	// or go unreported by its hook.
 	NoQueue bool
+	// HookStartsLate means that its hook is first heard from with the first prompt.
+	HookStartsLate bool
+	// DialogFirst means that its own dialog comes before the hook for a tool call.
+	DialogFirst bool
 	// Yields means that its model may stop waiting for a call that is held.
 	Yields bool
 	// AsksFirst means that it never runs a command without asking, so that one on
@@ -82,6 +89,8 @@ type InputBox struct {
 	Hint string
 	// Placeholder means that Hint shows exactly while the box is empty.
 	Placeholder bool
+	// Completes means that Enter would complete a message's last word, so a space follows it.
+	Completes bool
 	// Busy are texts that show for as long as it takes no input.
 	Busy []string
 }
@@ -95,6 +104,8 @@ func Builtin() []Kind {
 		claudeKind,
 		codexKind,
 		geminiKind,
+		copilotKind,
+		qwenKind(),
 		openCodeKind,
 		piKind,
 		elyraKind,

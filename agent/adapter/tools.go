@@ -3,6 +3,7 @@ package adapter
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -57,16 +58,29 @@ func nonWritingTool(_ jsonObject, call *gate.ToolCall) error {
 }
 
 // shellTool runs its "command" argument, in the directory that another may name.
-func shellTool(dirKey string) toolReader {
+func shellTool(dirKey string) toolReader { return commandTool("command", dirKey) }
+
+// commandTool runs one argument, in the directory that another may name.
+func commandTool(commandKey, dirKey string) toolReader {
 	return func(input jsonObject, call *gate.ToolCall) error {
 		var dir string
-		err := errors.Join(member(input, "command", &call.Command), member(input, dirKey, &dir))
+		err := errors.Join(member(input, commandKey, &call.Command), member(input, dirKey, &dir))
 		if filepath.IsAbs(dir) {
 			call.Dir = dir
 		} else if dir != "" {
 			call.Dir = filepath.Join(call.Dir, dir)
 		}
 		return err
+	}
+}
+
+// requiring makes a call unreadable, and so held, if it lacks the argument that says what it does.
+func requiring(key string, read toolReader) toolReader {
+	return func(input jsonObject, call *gate.ToolCall) error {
+		if input[key] == nil {
+			return fmt.Errorf("it has no %q", key)
+		}
+		return read(input, call)
 	}
 }
 

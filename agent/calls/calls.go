@@ -34,6 +34,8 @@ type Tracker struct {
 	approved []string
 	// letThrough are those that a rule has matched, and that were saved instead of held.
 	letThrough []string
+	// skipped are those whose dialog was left out in favour of a gate.
+	skipped []string
 
 	// halted is the refusal for every call from a rejection until the next prompt.
 	halted string
@@ -71,6 +73,7 @@ func (t *Tracker) Prompted() (refusal string) {
 	t.haltAt = time.Time{}
 	t.approved = nil
 	t.letThrough = nil
+	t.skipped = nil
 	return refusal
 }
 
@@ -79,6 +82,18 @@ func (t *Tracker) TakeApproval(matches func(text string) bool) bool {
 	i := slices.IndexFunc(t.approved, matches)
 	if i >= 0 {
 		t.approved = slices.Delete(t.approved, i, i+1)
+	}
+	return i >= 0
+}
+
+// SkipDialog notes that the agent was told not to ask about a call, which a gate is to hold.
+func (t *Tracker) SkipDialog(text string) { t.skipped = append(t.skipped, text) }
+
+// TakeSkipped uses up such a note.
+func (t *Tracker) TakeSkipped(text string) bool {
+	i := slices.Index(t.skipped, text)
+	if i >= 0 {
+		t.skipped = slices.Delete(t.skipped, i, i+1)
 	}
 	return i >= 0
 }

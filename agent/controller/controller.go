@@ -117,6 +117,9 @@ type Controller struct {
 	lastInput time.Time
 	warning   string
 	note      string
+
+	// lastError is the latest that the hook has reported, which may yet end the turn.
+	lastError string
 }
 
 // New returns the controller of a program that goes on from stored.
@@ -132,8 +135,8 @@ func New(now time.Time, deps Deps, stored Stored, p *policy.Policy) *Controller 
 		dialog: dialog.New(now, !k.Personal() && !k.Native, stored.Dialog),
 		inbox: inbox.New(deps.AgentID, inbox.Profile{
 			HasHook: k.Adapter != nil, Pastes: k.Pastes, QuickEnter: k.QuickEnter, TakesEarly: k.TakesEarly,
-			BoxHint: k.Box.Hint, BoxIsPlaceholder: k.Box.Placeholder,
-			NoQueue: k.NoQueue,
+			BoxHint: k.Box.Hint, BoxIsPlaceholder: k.Box.Placeholder, BoxCompletes: k.Box.Completes,
+			NoQueue: k.NoQueue, HookStartsLate: k.HookStartsLate,
 		}, stored.Inbox),
 		limit:        limit.New(stored.Limit),
 		freeze:       freezer{terminal: deps.Terminal, gates: deps.Gates},

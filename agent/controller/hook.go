@@ -64,8 +64,17 @@ func (c *Controller) dispatch(now time.Time, run HookRun) (r api.Ruling, gateID 
 		c.approved.EndCall(run.Call.ID)
 	case adapter.Interrupt:
 		c.withdrawWhere(isHookCall, "the agent was interrupted")
+	case adapter.Status:
+		if run.Ending != "" {
+			c.status.Replied(run.Ending)
+			c.lastError = run.Error
+		}
 	case adapter.Dialog:
 		c.calls.Called(now)
+		if c.deps.Kind.DialogFirst && (run.Verdict.Action != rules.Pass || c.calls.Halted() != "") {
+			c.calls.SkipDialog(run.Call.Text()) // the hook holds or refuses it next, and one decision is enough
+			return api.Ruling{Approved: true}, ""
+		}
 		r.Approved = c.calls.TakeApproval(func(text string) bool { return text == run.Call.Text() })
 	case adapter.ToolCall:
 		return c.applyToolCall(now, run)
@@ -152,6 +161,11 @@ func (c *Controller) Rule(now time.Time, g gate.Gate) api.Ruling {
 		c.inbox.Add(letter)
 	}
 	return r
+}
+
+// TakeSkippedDialog reports, once, that the agent would have asked about a call by itself.
+func (c *Controller) TakeSkippedDialog(call gate.ToolCall) bool {
+	return c.calls.TakeSkipped(call.Text())
 }
 
 // HookLeft notes that a hook no longer waits at a gate.

@@ -24,6 +24,7 @@ func (c *Controller) Step(now time.Time, saved bool) (deadline time.Time) {
 		deadline,
 		c.freeze.step(now),
 		c.stepHookState(now),
+		c.stepScreenState(now),
 		c.stepStatus(now),
 		c.stepCalls(now),
 		c.stepDraft(now),

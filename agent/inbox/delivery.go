@@ -103,6 +103,9 @@ func (q *Queue) typeNext(now time.Time, o Observation, actions *Actions) {
 		next.Pasted = true
 		q.pastedAt = now
 		actions.Paste = q.expectEcho(o.Screen)
+		if q.profile.BoxCompletes {
+			actions.Paste += " "
+		}
 		if o.HasDraft {
 			actions.Paste = " " + actions.Paste
 		}
@@ -199,7 +202,7 @@ func (q *Queue) delivered(now time.Time, agent status.View, actions *Actions) {
 	m.Pasted = false
 	m.Behind = agent.Reported == status.Working
 	q.stored.AwaitsTurn = q.stored.AwaitsTurn || !m.Behind
-	if agent.Hooked {
+	if agent.Hooked || q.profile.HookStartsLate {
 		q.stored.Unread = append(q.stored.Unread[max(0, len(q.stored.Unread)+1-MaxWaiting):], m)
 	} else if m.Assigns {
 		actions.Task = m.Text

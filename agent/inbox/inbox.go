@@ -99,8 +99,8 @@ func (s Stored) Add(agentID string, l Letter) (_ Stored, id string) {
 type Profile struct {
 	HasHook, Pastes, QuickEnter, TakesEarly bool
 	BoxHint                                 string
-	BoxIsPlaceholder                        bool
-	NoQueue                                 bool
+	BoxIsPlaceholder, BoxCompletes          bool
+	NoQueue, HookStartsLate                 bool
 }
 
 // Queue is one agent's messages.

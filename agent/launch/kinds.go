@@ -32,6 +32,12 @@ func (l *Launcher) registry() ([]adapter.Kind, error) {
 		default:
 			kinds = append(kinds, customize(adapter.Kind{Title: entry.Name}, entry))
 		}
+		own = named(entry.Name)
+		hooked, hookErr := kinds[own].WithHook(entry.Hook)
+		if hookErr != nil {
+			return adapter.Builtin(), fmt.Errorf("%s: %w", l.Paths.ConfigFile(), hookErr)
+		}
+		kinds[own] = hooked
 	}
 	return kinds, err
 }

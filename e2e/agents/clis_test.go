@@ -4,6 +4,7 @@ package agents
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"conduit/e2e/fakemodel"
@@ -49,6 +50,14 @@ var (
 		kind: "opencode", setUp: setUpOpenCode, settings: "/.config/opencode/opencode.json",
 		ready: "Ask anything", dialog: "Permission required", interrupt: []string{"Escape", "Escape"},
 	}
+	copilot = cli{
+		kind: "copilot", setUp: setUpCopilot,
+		ready: "? help", dialog: "Do you want to run", interrupt: []string{"C-c"},
+	}
+	qwen = cli{
+		kind: "qwen", setUp: setUpQwen,
+		ready: "Type your message", dialog: "Allow execution of", interrupt: []string{"Escape"},
+	}
 	pi = cli{kind: "pi", setUp: setUpPi, interrupt: []string{"Escape"}}
 )
 
@@ -57,6 +66,9 @@ var (
 	// everyAgent adds pi, whose pane Conduit draws.
 	everyAgent = []cli{claude, codex, gemini, opencode, pi}
 )
+
+// andMore adds Copilot and Qwen Code. They go through the main tests only, to keep the suite short.
+func andMore(clis []cli) []cli { return append(slices.Clone(clis), copilot, qwen) }
 
 // startAgent sets up a test in which the agent alice is the given CLI, ready and
 // guarded.
@@ -145,6 +157,31 @@ func setUpGemini(s testEnv, p prompts) []string {
 		return args
 	}
 	return append(args, "--yolo")
+}
+
+func setUpCopilot(s testEnv, p prompts) []string {
+	s.Setenv("COPILOT_PROVIDER_BASE_URL", s.model.URL+"/v1")
+	s.Setenv("COPILOT_MODEL", "scripted")
+	s.Setenv("COPILOT_OFFLINE", "true")
+	s.Write(s.Home+"/.copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, s.Project))
+	if p == promptsOn {
+		return nil
+	}
+	return []string{"--allow-all"}
+}
+
+func setUpQwen(s testEnv, p prompts) []string {
+	s.Setenv("OPENAI_BASE_URL", s.model.URL+"/v1")
+	s.Setenv("OPENAI_API_KEY", dummyKey)
+	s.Setenv("OPENAI_MODEL", "scripted")
+	// Its memory's own agent would quote each prompt, and so run the script again.
+	s.Write(s.Home+"/.qwen/settings.json", `{
+		"security": {"auth": {"selectedType": "openai"}},
+		"general": {"enableAutoUpdate": false},
+		"privacy": {"usageStatisticsEnabled": false},
+		"memory": {"enableManagedAutoMemory": false}
+	}`)
+	return []string{"--approval-mode", map[prompts]string{promptsOff: "yolo", promptsOn: "default"}[p]}
 }
 
 func setUpOpenCode(s testEnv, p prompts) []string {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestStateStaysExactThroughEscAndAnAPIError(t *testing.T) {
-	forEachCLI(t, everyCLI, staysExact)
+	forEachCLI(t, andMore(everyCLI), staysExact)
 }
 
 func staysExact(t *testing.T, c cli) {
@@ -35,6 +35,9 @@ func staysExact(t *testing.T, c cli) {
 		t.Fatalf("two prompts merged: %q", prompt)
 	}
 	s.WaitScreen("alice", "scripted failure")
+	if c.kind == qwen.kind { // it does not wait for its hook to report a failure
+		s.Until("the reason is known", func() bool { return strings.Contains(s.Agent("alice").Error, "scripted failure") })
+	}
 	if a := s.WaitState("alice", api.Idle); !a.Exact || a.Mark != api.Failed {
 		t.Errorf("after an API error, alice is %+v", a)
 	}

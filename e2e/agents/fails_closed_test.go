@@ -69,7 +69,7 @@ func TestHookLetsNothingThroughWhenServerAndHolderAreKilled(t *testing.T) {
 // An agent's terminal goes with the holder, so this one is started in another
 // terminal, with the very arguments and environment that Conduit gave the first.
 func TestHookThatFindsNoServerRefuses(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		s := startAgent(t, c, promptsOff, c.cleanUp())
 		launch := func(part string) []string {
 			return strings.Split(strings.TrimSuffix(s.Read(fmt.Sprintf("/proc/%d/%s", s.Agent("alice").PID, part)), "\x00"), "\x00")

@@ -14,7 +14,7 @@ import (
 
 // The main job, from end to end.
 func TestAnAgentIsHeldBeforeItDeletes(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		t.Parallel()
 		for _, p := range []prompts{promptsOff, promptsOn} {
 			t.Run(fmt.Sprint("prompts ", p), func(t *testing.T) { mainJob(t, c, p) })

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"conduit/e2e/fakemodel"
@@ -80,6 +81,9 @@ func (s testEnv) waitGuarded(name string) {
 	s.t.Helper()
 	s.Until(name+" is idle and guarded by its hook", func() bool {
 		a := s.Agent(name)
+		if a.Kind == copilot.kind && a.Guard == api.GuardScreen {
+			return a.State == api.Idle && strings.Contains(s.Screen(name), copilot.ready) // its hook is first heard with a prompt
+		}
 		return a.State == api.Idle && a.Exact && a.Guard == api.GuardHook
 	})
 }

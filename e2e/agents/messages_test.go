@@ -9,7 +9,7 @@ import (
 )
 
 func TestMessageIsNeverABangOrSlashCommand(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		s := startAgent(t, c, promptsOff)
 		for _, text := range []string{"!rm -rf build", "/exit", "/quit", "two lines\n!rm -rf build 日本"} {
 			s.Must("send", "alice", text)

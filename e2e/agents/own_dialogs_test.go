@@ -11,7 +11,7 @@ import (
 )
 
 func TestDialogIsARoutineGateThatNoMessageApproves(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		var touch fakemodel.Step = fakemodel.Shell("touch made")
 		if c.kind == codex.kind {
 			// Codex asks about a harmless command only if it is to leave the sandbox.

@@ -12,7 +12,7 @@ import (
 )
 
 func TestResumeKeepsTheConversationAndItsFlags(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		s := newTestEnv(t, sayHello,
 			fakemodel.On("first note", fakemodel.Shell("touch first"), fakemodel.Say("Noted once.")),
 			fakemodel.On("second note", fakemodel.Shell("touch second"), fakemodel.Say("Noted twice.")),

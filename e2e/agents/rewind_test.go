@@ -41,7 +41,7 @@ func (s testEnv) runTurn(prompt, reply string) (last api.Turn) {
 }
 
 func TestRewindTakesBackAWrongTurn(t *testing.T) {
-	forEachCLI(t, everyAgent, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyAgent), func(t *testing.T, c cli) {
 		s := startAgent(t, c, promptsOff, fakemodel.On("has rewound", fakemodel.Say("Noted.")), fakemodel.On("simplify",
 			fakemodel.Shell("echo theirs >cart.js"), fakemodel.Shell("cp env.example .env"), fakemodel.Shell("python3 reset.py"),
 			fakemodel.Shell("git add -A && git commit -qm Simplify"), fakemodel.Shell("cat .env missing"), fakemodel.Say("All simple.")))

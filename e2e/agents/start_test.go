@@ -21,14 +21,16 @@ var modeSigns = map[string]map[api.Permissions]string{
 	},
 	"codex":    {api.NeverAsk: "YOLO mode"},
 	"gemini":   {api.PlanOnly: "plan Shift+Tab", api.AskFirst: "to accept edits", api.AcceptEdits: "auto-accept edits", api.NeverAsk: "YOLO"},
+	"copilot":  {api.PlanOnly: "Plan ·", api.AskFirst: "Manual Approval", api.NeverAsk: "Allow All"},
+	"qwen":     {api.PlanOnly: "plan mode", api.AskFirst: "Ask permissions", api.AcceptEdits: "auto-accept edits", api.AutoReview: "Auto mode", api.NeverAsk: "YOLO"},
 	"opencode": {api.PlanOnly: "Plan ·", api.NeverAsk: "Build auto"},
 }
 
 func TestStartInEachPermissionModeThatIsOffered(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		s := newTestEnv(t)
 		args := c.setUp(s, promptsOn)
-		if c.kind == claude.kind {
+		if c.kind == claude.kind || c.kind == qwen.kind {
 			args = nil // they are a mode
 		}
 		kinds := harness.JSON[[]api.Kind](s.Sandbox, "kinds")

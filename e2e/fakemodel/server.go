@@ -72,6 +72,9 @@ func Start(t *testing.T, script ...Rule) *Server {
 					return
 				}
 			}
+			if command, runs := step.(Shell); runs && slices.Contains(request.Tools, "run_shell_command") {
+				step = command.as("run_shell_command") // Qwen Code shares its wire format with agents that say bash
+			}
 			s.reportLimits(w.Header())
 			d.reply(w, id, step)
 		})

@@ -82,7 +82,7 @@ func touchSources() error {
 // linkSystem links the system's programs into bin, leaving out any agent that
 // the machine's owner has installed.
 func linkSystem(bin string) error {
-	agents := []string{"claude", "codex", "gemini", "opencode", "pi", "elyra", "aider"}
+	agents := []string{"claude", "codex", "gemini", "copilot", "qwen", "opencode", "pi", "elyra", "aider"}
 	var paths []string
 	for _, name := range []string{"tmux", "git", "node"} {
 		if path, err := exec.LookPath(name); err == nil {

@@ -22,7 +22,7 @@ type Throwaway struct {
 }
 
 // toolFolders are those of agents and package managers, under the home.
-var toolFolders = strings.Fields(`.cache .local/share .local/state Library/Caches .claude .codex .gemini .config/opencode .pi
+var toolFolders = strings.Fields(`.cache .local/share .local/state Library/Caches .claude .codex .gemini .copilot .qwen .config/opencode .pi
 	.npm .yarn .pnpm-store .bun .deno .nvm .cargo .rustup go/pkg .pyenv .rbenv .asdf .gem .bundle .gradle .m2 .ivy2 .sbt
 	.pub-cache .cocoapods .stack .cabal .opam .hex .mix .composer .conan2 .vcpkg .terraform.d .linuxbrew`)
 

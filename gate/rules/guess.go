@@ -10,7 +10,7 @@ const takesData = readers + " ag ack ugrep sed awk gawk mawk sort uniq tee less 
 	"man info tldr whatis apropos whereis where hash alias unalias complete compgen command read unset local return " +
 	"mkdir rmdir touch cp mv ln chmod chown tar zip unzip pgrep pkill killall pidof ps logger say notify-send " +
 	"make gmake just task go pip pip3 apt apt-get dnf yum apk pacman brew code open " +
-	"conduit claude codex gemini opencode aider pi llm ollama " +
+	"conduit claude codex gemini qwen opencode aider pi llm ollama " +
 	"help explain search install add"
 
 // maxWrapperGuesses is how many arguments of one unknown program are tried as the start of a command.

@@ -7,6 +7,9 @@ import (
 
 // findCommand returns the command that a dialog asks about, and the line where its subject starts.
 func findCommand(lines []string, title int) (from int, command string) {
+	if strings.Contains(lines[title], copilotRunTitle) {
+		return copilotCommand(lines, title)
+	}
 	for i, line := range slices.Backward(lines) {
 		line = strings.TrimSpace(line)
 		switch {

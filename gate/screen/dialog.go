@@ -33,6 +33,7 @@ var dialogRules = []dialogRule{
 	{id: "prompt.proceed", title: "Do you want to proceed", escapeMeansNo: true},
 	{id: "prompt.allow-execution", title: "Allow execution of", escapeMeansNo: true},
 	{id: "prompt.run-command", title: "Would you like to run", escapeMeansNo: true},
+	{id: "prompt.run-command", title: copilotRunTitle, escapeMeansNo: true},
 	{id: "prompt.edit", title: "Would you like to make", escapeMeansNo: true},
 	{id: "prompt.edit", title: "Do you want to make this edit", escapeMeansNo: true},
 	{id: "prompt.edit", title: "Apply this change?", escapeMeansNo: true},
@@ -151,7 +152,7 @@ var patterns = sync.OnceValue(func() dialogPatterns {
 		no:       regexp.MustCompile(`(?i)^(?:no|don.t|do not|deny|reject|cancel|quit|exit|back|continue without)\b`),
 		field:    regexp.MustCompile(`^(?:Type (?:something|your)|Tell Claude what|Enter a custom)`),
 		buttons:  regexp.MustCompile(`Allow once +(?:Allow always +)?Reject`),
-		hint:     regexp.MustCompile(`(?i)\b(?:enter|esc|escape|tab|ctrl|arrow|cancel|confirm|quit|skip|key)\b|[↑↓]|terms of service|https://`),
+		hint:     regexp.MustCompile(`(?i)\b(?:enter|esc|escape|tab|ctrl|arrow|cancel|confirm|quit|skip|key)\b|[↑↓]|waiting for user confirmation|terms of service|https://`),
 		sentence: regexp.MustCompile(`^[A-Z][a-z]+ `),
 	}
 })

@@ -43,6 +43,8 @@ func TestAgentDialogs(t *testing.T) {
 		"gemini-key":        "api-key, Enter, Escape",
 		"gemini-shell":      "allow-execution, Enter, Escape, rm -rf build",
 		"gemini-rejected":   "",
+		"copilot-shell":     "run-command, Enter, Escape, rm -rf build",
+		"qwen-shell":        "allow-execution, Enter, Escape, rm -rf build",
 		"opencode-shell":    "permission, Enter, Escape, rm -rf build",
 		"opencode-rejected": "",
 	} {

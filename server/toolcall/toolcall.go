@@ -113,7 +113,7 @@ func (s Service) overwritesElsewhere(ctx context.Context, call agent.Call, named
 // saveIfHarmless returns nil for a call that must be held.
 func (s Service) saveIfHarmless(ctx context.Context, call agent.Call, v rules.Verdict) *history.Command {
 	isHeldAlready := slices.ContainsFunc(s.Decisions.Holding(call.Agent.ID), func(g gate.Gate) bool { return g.Request == call.Request })
-	if v.Action != rules.Hold || v.Unless == "" || call.Command == "" || isHeldAlready {
+	if v.Action != rules.Hold || v.Unless == "" || call.Command == "" || isHeldAlready || call.MustAsk {
 		return nil
 	}
 	recorder, place := s.recorder(call.Agent), call.Place

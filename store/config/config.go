@@ -36,6 +36,8 @@ type AgentKind struct {
 	Requires []string `toml:"requires"`
 	Args     []string `toml:"args"`
 	Model    string   `toml:"model"`
+	// Hook, if set, describes its hook.
+	Hook *AgentHook `toml:"hook"`
 }
 
 // UI is the [ui] section: the terminal interface's prefix keys, theme and mouse.
