@@ -5,6 +5,7 @@ package agents
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"conduit/e2e/fakemodel"
@@ -38,6 +39,11 @@ func TestResumeKeepsTheConversationAndItsFlags(t *testing.T) {
 			}
 		}
 		resume("first", "Noted once.", "Hello there.")
+		if c.kind == qwen.kind { // it writes its record some time after it shows the reply
+			s.Until("the reply is on disk", func() bool {
+				return strings.Contains(s.sh("cat "+s.Home+"/.qwen/projects/*/chats/*.jsonl"), "Noted once.")
+			})
+		}
 		s.Must("kill-server")
 		resume("second", "Noted twice.", "Hello there.", "Noted once.")
 
