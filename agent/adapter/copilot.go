@@ -23,7 +23,7 @@ var copilotKind = Kind{
 	Binary: "copilot", Install: "npm install -g @github/copilot",
 	Adapter: copilot{}, CountTokens: countCopilotTokens, StateOnScreen: copilotState,
 	InterruptKeys: []string{"C-c"}, Pastes: true, HookStartsLate: true,
-	Box: InputBox{Hint: "? help"},
+	Box: InputBox{Hint: "? help"}, Versions: Versions{Oldest: "1.0.102"},
 	// The second line is of AWS Copilot, whose binary has the same name.
 	NoSession: strings.Fields(`app login help init config update version workflow sessions memories plugin mcp skill instruction lsp sandbox completion
 		deploy docs env job pipeline run secret storage svc task`),

@@ -35,10 +35,8 @@ type Kind struct {
 
 	// Adapter is nil for a program that has no hook.
 	Adapter Adapter
-	// Adjust, if set, changes the launch of a program that has no Adapter.
-	Adjust func(*Launch) error
-	Syntax Syntax
-	Modes  Modes
+	Syntax  Syntax
+	Modes   Modes
 	// NoSession are arguments with which it only does a chore, and gets no hook in a shell pane.
 	NoSession []string
 
@@ -76,9 +74,6 @@ type Kind struct {
 	DialogFirst bool
 	// Yields means that its model may stop waiting for a call that is held.
 	Yields bool
-	// AsksFirst means that it never runs a command without asking, so that one on
-	// its screen is only talk.
-	AsksFirst bool
 	// Native means that Conduit draws its pane, and is told of its dialogs.
 	Native bool
 }

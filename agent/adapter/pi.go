@@ -15,13 +15,13 @@ const RPCPaneCommand = "rpc-pane"
 const elyraTitle = "Elyra"
 
 var (
-	piKind    = rpcKind("pi", "pi", "npm install -g @earendil-works/pi-coding-agent", Modes{api.NeverAsk: {}}) // it has no other
-	elyraKind = rpcKind("elyra", elyraTitle, "npm install -g @elyracode/coding-agent", nil)
+	piKind    = rpcKind("pi", "pi", "npm install -g @earendil-works/pi-coding-agent", "0.74.0", Modes{api.NeverAsk: {}}) // it has no other
+	elyraKind = rpcKind("elyra", elyraTitle, "npm install -g @elyracode/coding-agent", "", nil)
 )
 
-func rpcKind(name, title, install string, modes Modes) Kind {
+func rpcKind(name, title, install string, oldest Version, modes Modes) Kind {
 	return Kind{
-		Name: name, Title: title, Binary: name, Install: install, Modes: modes,
+		Name: name, Title: title, Binary: name, Install: install, Modes: modes, Versions: Versions{Oldest: oldest},
 		Adapter: rpcMode{title: title}, InterruptKeys: []string{"Escape"},
 		Pastes: true, QuickEnter: true, OwnsTurn: true, Native: true, TakesEarly: true,
 		Syntax: Syntax{

@@ -23,5 +23,6 @@ var qwenKind = sync.OnceValue(func() Kind {
 	if err != nil {
 		panic(err)
 	}
+	kind.Versions.Oldest = "0.24.4"
 	return kind
 })

@@ -40,7 +40,6 @@ func TestScreenGateHoldsAndLetsGo(t *testing.T) {
 		{"through a restart", unhooked, func(r *run) { r.restart(); r.decide("1", api.Approved, "") }, "freeze freeze thaw"},
 		{"whose gate is lost", unhooked, func(r *run) { r.gates.gates = nil; r.restart(); r.decide("2", api.Approved, "") }, "freeze freeze thaw"},
 		{"never in the person's shell", adapter.Kind{Name: adapter.Shell}, func(*run) {}, ""},
-		{"nor for a program that asks first", adapter.Kind{Name: "aider", AsksFirst: true}, func(*run) {}, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := newRun(t, c.kind)

@@ -109,7 +109,7 @@ func (c *Controller) raiseFindings(now time.Time, findings []screen.Finding) (ra
 	if len(findings) == 0 || c.guard() == api.GuardNone || c.stopping || c.replaying || c.Exited() {
 		return false
 	}
-	if (c.status.View().Hooked || c.deps.Kind.AsksFirst) && !c.policy.ScreenAlways() {
+	if c.status.View().Hooked && !c.policy.ScreenAlways() {
 		for _, finding := range findings {
 			c.emit(event.Mentioned, finding.Line)
 		}

@@ -80,8 +80,6 @@ func (l *Launcher) Prepare(r Request) (*adapter.Launch, error) {
 		err = l.addShims(launch)
 	case r.Kind.Adapter != nil:
 		err = r.Kind.Adapter.Inject(launch)
-	case r.Kind.Adjust != nil:
-		err = r.Kind.Adjust(launch)
 	}
 	if err == nil && !r.Kind.Personal() && r.Kind.Name != "" {
 		err = l.addCommandGuard(launch, r.ProjectID)
