@@ -5,6 +5,7 @@ package agents
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"conduit/e2e/fakemodel"
@@ -12,7 +13,7 @@ import (
 )
 
 func TestResumeKeepsTheConversationAndItsFlags(t *testing.T) {
-	forEachCLI(t, everyCLI, func(t *testing.T, c cli) {
+	forEachCLI(t, andMore(everyCLI), func(t *testing.T, c cli) {
 		s := newTestEnv(t, sayHello,
 			fakemodel.On("first note", fakemodel.Shell("touch first"), fakemodel.Say("Noted once.")),
 			fakemodel.On("second note", fakemodel.Shell("touch second"), fakemodel.Say("Noted twice.")),
@@ -38,6 +39,11 @@ func TestResumeKeepsTheConversationAndItsFlags(t *testing.T) {
 			}
 		}
 		resume("first", "Noted once.", "Hello there.")
+		if c.kind == qwen.kind { // it writes its record some time after it shows the reply
+			s.Until("the reply is on disk", func() bool {
+				return strings.Contains(s.sh("cat "+s.Home+"/.qwen/projects/*/chats/*.jsonl"), "Noted once.")
+			})
+		}
 		s.Must("kill-server")
 		resume("second", "Noted twice.", "Hello there.", "Noted once.")
 
