@@ -44,7 +44,7 @@ var sayHello = fakemodel.On("say hello", fakemodel.Say("Hello there."))
 // scripted model runs, and the project has a build folder.
 type testEnv struct {
 	*harness.Sandbox
-	t     *testing.T
+	t     testing.TB
 	model *fakemodel.Server
 }
 
@@ -54,7 +54,7 @@ const (
 	bypass   = "--dangerously-skip-permissions"
 )
 
-func newTestEnv(t *testing.T, script ...fakemodel.Rule) testEnv {
+func newTestEnv(t testing.TB, script ...fakemodel.Rule) testEnv {
 	t.Helper()
 	s := testEnv{Sandbox: harness.New(t), t: t, model: fakemodel.Start(t, script...)}
 	s.Write(artifact, "compiled\n")

@@ -47,7 +47,16 @@ func (responses) read(body io.Reader) (Request, error) {
 func (r responses) reply(w http.ResponseWriter, id int, step Step) {
 	switch step := step.(type) {
 	case Say:
-		r.stream(w, id, object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": step}}})
+		r.stream(w, id, r.message(id, string(step)))
+	case Stream:
+		var text strings.Builder
+		sendEvents(w, object{"type": "response.output_item.added", "item": r.message(id, "")})
+		for piece := range step {
+			text.WriteString(piece)
+			sendEvents(w, object{"type": "response.output_text.delta", "delta": piece})
+			flush(w)
+		}
+		r.stream(w, id, r.message(id, text.String()))
 	case Shell:
 		r.reply(w, id, Call{Tool: "exec_command", Input: object{"cmd": step}})
 	case Call:
@@ -63,6 +72,10 @@ func (r responses) reply(w http.ResponseWriter, id int, step Step) {
 	case Fail:
 		sendError(w, object{"type": "invalid_request_error", "message": step})
 	}
+}
+
+func (responses) message(id int, text string) object {
+	return object{"id": fmt.Sprint("item_", id), "type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": text}}}
 }
 
 func (responses) stream(w http.ResponseWriter, id int, item object) {

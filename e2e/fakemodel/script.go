@@ -8,6 +8,7 @@
 package fakemodel
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -22,11 +23,14 @@ type Rule struct {
 // On makes a Rule.
 func On(prompt string, steps ...Step) Rule { return Rule{On: prompt, Steps: steps} }
 
-// Step is one reply: a Say, Shell, Call, Fail, Stall or After.
+// Step is one reply: a Say, Stream, Shell, Call, Fail, Stall or After.
 type Step interface{ step() }
 
 // Say is text, and ends the turn.
 type Say string
+
+// Stream is Say in pieces, each sent as it comes. Only Claude Code and Codex take it.
+type Stream iter.Seq[string]
 
 // Shell runs a command with the agent's shell tool, whatever its name.
 type Shell string
@@ -50,12 +54,13 @@ type After struct {
 	Step  Step
 }
 
-func (After) step() {}
-func (Say) step()   {}
-func (Shell) step() {}
-func (Call) step()  {}
-func (Fail) step()  {}
-func (Stall) step() {}
+func (After) step()  {}
+func (Say) step()    {}
+func (Stream) step() {}
+func (Shell) step()  {}
+func (Call) step()   {}
+func (Fail) step()   {}
+func (Stall) step()  {}
 
 // Request is what an agent sent, in any wire format.
 type Request struct {

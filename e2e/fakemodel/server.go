@@ -44,7 +44,7 @@ type Server struct {
 }
 
 // Start serves the script until the test ends.
-func Start(t *testing.T, script ...Rule) *Server {
+func Start(t testing.TB, script ...Rule) *Server {
 	t.Helper()
 	s := &Server{}
 	mux := http.NewServeMux()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 
@@ -32,7 +33,12 @@ type TTY struct {
 // TTY runs conduit with the arguments on a new pseudo-terminal.
 func (s *Sandbox) TTY(cols, rows int, args ...string) *TTY {
 	s.t.Helper()
-	cmd := s.Command("conduit", args...)
+	return s.TTYOf(cols, rows, s.Command("conduit", args...))
+}
+
+// TTYOf is TTY for any program.
+func (s *Sandbox) TTYOf(cols, rows int, cmd *exec.Cmd) *TTY {
+	s.t.Helper()
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
 	s.Check(err)
 	t := &TTY{Client: Process(cmd.Process.Pid), s: s, master: master, screen: vterm.New(cols, rows)}
@@ -46,7 +52,7 @@ func (s *Sandbox) TTY(cols, rows int, args ...string) *TTY {
 	})
 	s.t.Cleanup(func() {
 		if s.t.Failed() && t.Client.Alive() {
-			s.t.Logf("terminal of %q:\n%s", args, t.Screen())
+			s.t.Logf("terminal of %q:\n%s", cmd.Args[1:], t.Screen())
 		}
 		t.Close()
 	})
