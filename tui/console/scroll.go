@@ -38,9 +38,10 @@ func (r *renderer) scroll(next *grid.Grid, box image.Rectangle) {
 	next.Touch(area)
 }
 
+// touchedRows counts the rows that were drawn across all of a box, as those that have moved are.
 func touchedRows(g *grid.Grid, box image.Rectangle) (n int) {
 	for y := box.Min.Y; y < box.Max.Y; y++ {
-		if from, to := g.Touched(y); from < box.Max.X && to > box.Min.X {
+		if from, to := g.Touched(y); from <= box.Min.X && to >= box.Max.X {
 			n++
 		}
 	}
