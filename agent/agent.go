@@ -45,6 +45,8 @@ type Agent struct {
 	location   location
 	// viewers counts the clients that have the pane in focus.
 	viewers int
+	// keyboards counts the viewers whose terminals have the focus.
+	keyboards int
 	// stateReported means that OSC 7501 has come since the last probe. In a shell pane it
 	// may be from an agent that has not been noticed yet.
 	stateReported bool

@@ -21,13 +21,30 @@ func (a *Agent) Type(input api.Input) error {
 		switch {
 		case input.Key != nil:
 			k := input.Key
-			return a.press(uv.Key{Code: k.Code, ShiftedCode: k.Shifted, Mod: uv.KeyMod(k.Mod), Text: k.Text})
+			return a.press(uv.Key{Code: k.Code, ShiftedCode: k.Shifted, BaseCode: k.Base, Mod: uv.KeyMod(k.Mod), Text: k.Text})
 		case input.Mouse != nil:
 			return a.pane.Write(term.EncodeMouse(mouseEvent(*input.Mouse)))
 		}
 		a.controller.Pasted(input.Paste)
 		return a.pane.Write(term.EncodePaste(input.Paste))
 	})
+}
+
+// TakeKeyboard says that a terminal's keys go to the agent, until release is called. A
+// program that asks for focus events is told of the first to come and the last to go.
+func (a *Agent) TakeKeyboard() (release func()) {
+	a.addKeyboards(+1)
+	return func() { a.addKeyboards(-1) }
+}
+
+func (a *Agent) addKeyboards(n int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	wasFocused := a.keyboards > 0
+	a.keyboards += n
+	if focused := a.keyboards > 0; focused != wasFocused && !a.controller.Frozen() {
+		_ = a.pane.Write(a.pane.Terminal().EncodeFocus(focused)) // the program may have ended
+	}
 }
 
 // TypeKeys types key names and literal text, as `tmux send-keys` does.
@@ -74,7 +91,7 @@ func (a *Agent) withInput(who controller.Typist, write func(*vterm.Terminal) err
 
 func (a *Agent) press(key uv.Key) error {
 	err := a.pane.Write(a.pane.Terminal().EncodeKey(key))
-	a.controller.Pressed(key)
+	a.controller.Pressed(vterm.LatinChord(key))
 	return err
 }
 

@@ -80,9 +80,6 @@ func (a *Agent) addViewers(n int) {
 			return
 		}
 		a.controller.SetWatched(now, watched)
-		if !a.controller.Frozen() {
-			_ = a.pane.Write(a.pane.Terminal().EncodeFocus(watched)) // the program may have ended
-		}
 	})
 }
 

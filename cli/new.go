@@ -106,14 +106,14 @@ func readPrompt(path string) (string, error) {
 
 func (a *app) startAgents(ctx context.Context, g api.NewGroup) error {
 	if len(g.Kinds) > 1 {
-		started, err := call(ctx, a, api.StartGroup, g)
+		started, err := callToStart(ctx, a, api.StartGroup, g)
 		if err != nil {
 			return err
 		}
 		return a.printStarted(started...)
 	}
 	g.Kind = g.Kinds[0]
-	started, err := call(ctx, a, api.StartAgent, g.NewAgent)
+	started, err := callToStart(ctx, a, api.StartAgent, g.NewAgent)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func (a *app) upCommand() *cobra.Command {
 		if _, err := a.loadConfig(); err != nil {
 			return err
 		}
-		panes, err := call(ctx, a, api.StartPanes, rpc.None{})
+		panes, err := callToStart(ctx, a, api.StartPanes, rpc.None{})
 		for _, pane := range panes {
 			switch {
 			case pane.Error != "":

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"conduit/e2e/harness"
 )
 
@@ -55,4 +57,57 @@ func TestScrollbackWheelScrollsHistoryUnlessTheProgramTakesTheMouse(t *testing.T
 	if got := alice.WaitReceived("M"); got != "\x1b[<64;10;9M" {
 		t.Errorf("alice got %q", got)
 	}
+}
+
+func TestScrollbackClicksCopyAWordOrALineWithItsTab(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	term := s.Attach(80, 24)
+	sized(s, alice, 78, 20)
+	alice.Show("see\t(src/main.go) now\n")
+	x, y := term.Find("main")
+	click := ansi.MouseSgr(0, x, y, false) + ansi.MouseSgr(0, x, y, true)
+	for i, want := range []string{"src/main.go", "see\t(src/main.go) now"} {
+		term.Type(strings.Repeat(click, i+2))
+		s.Until(want+" is on the clipboard", func() bool { return term.Clipboard() == want })
+		term.WaitGone("scrollback")
+		term.Click(x+1, y) // ends the count
+	}
+}
+
+func TestScrollbackDragHeldAboveThePaneScrolls(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	term := s.Attach(80, 24)
+	sized(s, alice, 78, 20)
+	text := "top\n" + strings.Repeat("hay\n", 40) + "end"
+	alice.Show(text + "\n")
+	x, y := term.Find("end ")
+	term.Type(ansi.MouseSgr(0, x+2, y, false) + ansi.MouseSgr(32, x, 0, false))
+	term.WaitFor("top")
+	term.Type(ansi.MouseSgr(0, x, 0, true))
+	s.Until("it is all on the clipboard", func() bool { return term.Clipboard() == text })
+}
+
+func TestScrollbackTypingAfterTheWheelGoesToTheAgent(t *testing.T) {
+	s := harness.New(t)
+	alice := s.StandIn("alice")
+	term := s.Attach(80, 24)
+	sized(s, alice, 78, 20)
+	alice.Show("the top\n" + strings.Repeat("hay\n", 40))
+	term.WaitFor("shown")
+	term.Wheel(10, 10, -20)
+	term.WaitFor("the top", "scrollback")
+	term.Shoot("wheel")
+	term.Type("yes, quite.")
+	if got := alice.WaitReceived("."); got != "yes, quite." {
+		t.Errorf("alice got %q", got)
+	}
+	term.WaitGone("the top")
+
+	// The prefix takes the keys, and keeps the place.
+	term.Wheel(10, 10, -20)
+	term.WaitFor("the top")
+	term.Type("\x02[")
+	term.WaitFor("the top", "y copy")
 }

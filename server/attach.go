@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -11,6 +12,7 @@ import (
 	"conduit/agent/launch"
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
+	"conduit/internal/rpc"
 	"conduit/server/notify"
 	"conduit/workspace/project"
 	"conduit/workspace/team"
@@ -34,6 +36,8 @@ type terminalHandlers struct {
 	notifier     *notify.Notifier
 	changed      *broadcast.Signal
 	world        func() api.World
+	// askedColors is set once a terminal has been asked for its colours.
+	askedColors atomic.Bool
 }
 
 func (h *terminalHandlers) register(r *router) {
@@ -42,6 +46,8 @@ func (h *terminalHandlers) register(r *router) {
 	fromTerminal(r, api.Type, toDecide, h.input)
 	fromTerminal(r, api.Arrange, toRead, h.arrange)
 	fromTerminal(r, api.SetColors, toRead, h.setColors)
+	route(r, api.WantsColors, toManage, h.wantsColors)
+	route(r, api.OfferColors, toManage, h.offerColors)
 }
 
 func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment) (api.Attached, error) {
@@ -125,6 +131,7 @@ func (h *terminalHandlers) detach(t *terminal) {
 	}
 	h.terminals.remove(t)
 	t.focus("")
+	t.giveKeyboard("")
 	h.terminals.resize(h.fleet)
 }
 
@@ -142,8 +149,19 @@ func (h *terminalHandlers) show(t *terminal, view api.View) error {
 			h.notifier.PaneViewed(view.Focus)
 		}
 	}
+	if keyboardHolder(view) != keyboardHolder(*before) {
+		t.giveKeyboard(keyboardHolder(view))
+	}
 	t.streamPanes(view.Panes)
 	return nil
+}
+
+// keyboardHolder is the ID of the agent that the person's next key would reach, if any.
+func keyboardHolder(view api.View) string {
+	if view.Blurred {
+		return ""
+	}
+	return view.Focus
 }
 
 func (h *terminalHandlers) input(t *terminal, input api.Input) error {
@@ -174,10 +192,26 @@ func (h *terminalHandlers) arrange(t *terminal, arrangement api.Arrangement) err
 }
 
 func (h *terminalHandlers) setColors(t *terminal, colors api.Colors) error {
-	foreground := ansi.XParseColor(colors.Foreground)
-	background := ansi.XParseColor(colors.Background)
-	if !t.readOnly() && foreground != nil && background != nil {
-		h.fleet.SetColors(foreground, background)
+	if !t.readOnly() {
+		h.useColors(colors)
 	}
 	return nil
+}
+
+func (h *terminalHandlers) wantsColors(context.Context, *caller, rpc.None) (bool, error) {
+	return !h.askedColors.Load(), nil
+}
+
+func (h *terminalHandlers) offerColors(_ context.Context, _ *caller, colors api.Colors) (rpc.None, error) {
+	h.useColors(colors)
+	return rpc.None{}, nil
+}
+
+func (h *terminalHandlers) useColors(colors api.Colors) {
+	h.askedColors.Store(true)
+	foreground := ansi.XParseColor(colors.Foreground)
+	background := ansi.XParseColor(colors.Background)
+	if foreground != nil && background != nil {
+		h.fleet.SetColors(foreground, background)
+	}
 }

@@ -29,9 +29,10 @@ type terminal struct {
 	used     atomic.Pointer[time.Time]
 	promoted chan struct{}
 
-	mu      sync.Mutex
-	streams map[string]*stream // by agent
-	blur    func()
+	mu              sync.Mutex
+	streams         map[string]*stream // by agent
+	blur            func()
+	releaseKeyboard func()
 }
 
 func newTerminal(c *caller, fleet *agent.Fleet, used time.Time) *terminal {
@@ -101,5 +102,18 @@ func (t *terminal) focus(id string) {
 	t.blur = nil
 	if a := t.fleet.ByID(id); a != nil && !t.readOnly() && t.caller.connected.Err() == nil {
 		t.blur = a.Focus()
+	}
+}
+
+// giveKeyboard tells the programs which of them has the keyboard. An empty ID is none.
+func (t *terminal) giveKeyboard(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.releaseKeyboard != nil {
+		t.releaseKeyboard()
+	}
+	t.releaseKeyboard = nil
+	if a := t.fleet.ByID(id); a != nil && !t.readOnly() && t.caller.connected.Err() == nil {
+		t.releaseKeyboard = a.TakeKeyboard()
 	}
 }

@@ -60,7 +60,7 @@ type alerts struct {
 
 // observe tracks input and focus. It gets every message before the model handles it.
 func (a *alerts) observe(m *model, msg tea.Msg) {
-	switch msg := msg.(type) {
+	switch msg.(type) {
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
 		a.recordActivity(m)
 	case tea.FocusMsg:
@@ -68,8 +68,6 @@ func (a *alerts) observe(m *model, msg tea.Msg) {
 		a.lastInput = time.Now()
 	case tea.BlurMsg:
 		a.focus = focusLost
-	case tea.TerminalVersionMsg:
-		m.console.Name = msg.Name
 	}
 }
 

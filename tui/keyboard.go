@@ -7,8 +7,8 @@ import (
 
 	"conduit/internal/api"
 	"conduit/tui/card"
-	"conduit/tui/client"
 	"conduit/tui/keymap"
+	"conduit/tui/panel/scrollback"
 	"conduit/tui/widget"
 )
 
@@ -35,7 +35,7 @@ func (m *model) sendKeyDirectly(key tea.KeyPressMsg) bool {
 }
 
 func apiKey(key tea.KeyPressMsg) *api.Key {
-	return &api.Key{Code: key.Code, Shifted: key.ShiftedCode, Mod: int(key.Mod), Text: key.Text}
+	return &api.Key{Code: key.Code, Base: key.BaseCode, Shifted: key.ShiftedCode, Mod: int(key.Mod), Text: key.Text}
 }
 
 func (m *model) handleKey(key tea.KeyPressMsg) tea.Cmd {
@@ -43,7 +43,7 @@ func (m *model) handleKey(key tea.KeyPressMsg) tea.Cmd {
 	was := m.keyboard
 	m.keyboard = keyboard{}
 	m.lastPanelClick = panelClick{}
-	bound, isBound := findAction(m.keys.Action(keymap.Prefixed, name))
+	bound, isBound := findAction(m.keys.Pressed(keymap.Prefixed, key))
 	switch {
 	case m.keys.IsPrefix(name) && !was.prefixed:
 		m.keyboard.prefixed = true
@@ -68,9 +68,22 @@ func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
 	return m.route(msg, api.Input{Paste: msg.Content})
 }
 
+// distrustKeys keeps the next keys from deciding at a gate, since they were not typed one by one.
+func (m *model) distrustKeys() {
+	if m.deciding() {
+		m.gates.IgnoreInput(time.Now())
+	}
+	if list := m.needsList(); list != nil {
+		list.DelayInput()
+	}
+}
+
 // route gives a key or a paste to whatever is in front.
 func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 	key, pressed := msg.(tea.KeyPressMsg)
+	if history, open := m.panel.(*scrollback.Panel); open && !m.deciding() && history.YieldsTo(msg) {
+		m.Close(history)
+	}
 	switch {
 	case m.deciding():
 		if list := m.needsList(); list != nil {
@@ -86,8 +99,8 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 		if widget.Action(m.keys, key) == widget.Accept {
 			return m.Perform(keymap.NewAction)
 		}
-	case m.keys.Action(keymap.OnBoard, key.String()) != "":
-		return m.Perform(m.keys.Action(keymap.OnBoard, key.String()))
+	case m.keys.Pressed(keymap.OnBoard, key) != "":
+		return m.Perform(m.keys.Pressed(keymap.OnBoard, key))
 	case card.Pressed(m.keys, key) != "":
 		agent, _ := m.agent(m.layout().Focus)
 		return m.actOnCard(agent, card.Pressed(m.keys, key))
@@ -117,6 +130,6 @@ func (m *model) sendInput(input api.Input) {
 	default:
 		input.Agent = m.focusedAgent()
 		m.painter.ExpectEcho(input.Agent)
-		client.Notify(m.Server(), api.Type, input)
+		m.Server().Type(input)
 	}
 }

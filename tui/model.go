@@ -60,6 +60,9 @@ type model struct {
 	// arriving lasts until the first key or click, unless the person has attached to one agent.
 	arriving bool
 	keyboard keyboard
+	// blurred is set while another window has the focus.
+	blurred bool
+	clicks  clicks
 	// drag is given the mouse's events while its button is down.
 	drag           func(tea.MouseMsg) tea.Cmd
 	lastPanelClick panelClick
@@ -154,7 +157,11 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 	case console.Drained:
 		m.painter.Resume()
 		return nil
+	case console.Burst:
+		m.distrustKeys()
+		return nil
 	case tea.KeyPressMsg:
+		m.blurred = false // in case the report went missing
 		sent := m.sendKeyDirectly(msg)
 		if sent {
 			return nil
@@ -208,6 +215,14 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.size = m.console.Measure()
+	case tea.FocusMsg:
+		m.blurred = false
+		m.redraw()
+	case tea.BlurMsg:
+		m.blurred = true
+	case tea.TerminalVersionMsg:
+		m.console.SetName(msg.Name)
+		m.painter.Theme().Profile = m.console.Profile
 	case tea.ForegroundColorMsg:
 		m.colors.Foreground = msg.String()
 		m.shareColors()
@@ -216,7 +231,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.shareColors()
 		m.setTheme(msg.IsDark())
 	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
-		m.console.Write(console.AskColors)
+		m.console.RefreshColors()
 	case api.Notice:
 		return m.handleNotice(msg)
 	case client.Reply:
@@ -228,6 +243,9 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
+
+// redraw has the next paint send every cell, whatever the terminal is thought to show.
+func (m *model) redraw() { m.console.Forget() }
 
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {

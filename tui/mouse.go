@@ -10,6 +10,7 @@ import (
 	"conduit/internal/api"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
+	"conduit/tui/panel/scrollback"
 	"conduit/tui/view"
 )
 
@@ -44,6 +45,20 @@ type panelClick struct {
 	time time.Time
 }
 
+// clicks counts the clicks in quick succession on one cell of a pane.
+type clicks struct {
+	at    image.Point
+	time  time.Time
+	count int
+}
+
+func (c *clicks) add(at image.Point, now time.Time) {
+	if at != c.at || now.Sub(c.time) >= doubleTap {
+		c.count = 0
+	}
+	*c = clicks{at, now, c.count + 1}
+}
+
 // tap handles a click. It ignores the second half of a double tap if the first opened or
 // closed a panel.
 func (m *model) tap(msg tea.MouseMsg) tea.Cmd {
@@ -58,7 +73,7 @@ func (m *model) tap(msg tea.MouseMsg) tea.Cmd {
 		return nil
 	}
 	cmd := m.click(msg)
-	if m.panel != before {
+	if _, selecting := m.panel.(*scrollback.Panel); m.panel != before && !selecting {
 		m.lastPanelClick = panelClick{at, now}
 	}
 	return cmd
@@ -117,6 +132,7 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	if !found {
 		return nil
 	}
+	m.clicks.add(at, time.Now())
 	a := m.layout()
 	body := view.Inside(slot.Area)
 	wasFocused := a.Focus == slot.Agent
@@ -131,18 +147,40 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 			}
 		}
 	case m.panel != nil && wasFocused:
-		m.drag = dragIn(m.panel)
-		return m.panel.Update(msg)
+		return m.pressInPanel(msg)
 	case m.painter.Screen(slot.Agent).Mouse && !m.options.ReadOnly:
 		// A click that only focuses a pane is not forwarded to its program.
 		if wasFocused {
 			m.drag = func(msg tea.MouseMsg) tea.Cmd { return m.forwardMouse(msg, body) }
 			return m.drag(msg)
 		}
+	case left && m.clicks.count > 1 && m.focusedAgent() != "":
+		load := m.openScrollback()
+		return tea.Batch(load, m.pressInPanel(msg))
 	case left:
 		m.drag = m.selectFrom(msg)
 	}
 	return nil
+}
+
+// pressInPanel gives a click, and the drag that follows it, to the panel in a pane.
+func (m *model) pressInPanel(press tea.MouseMsg) tea.Cmd {
+	m.drag = dragIn(m.panel)
+	if history, is := m.panel.(*scrollback.Panel); is {
+		return history.Update(scrollback.Click{At: position(press), Count: m.clicks.count})
+	}
+	return m.panel.Update(press)
+}
+
+// browseScrollback gives the keys to the scrollback, where the wheel has left it if it is open.
+func (m *model) browseScrollback() (load tea.Cmd) {
+	if _, open := m.panel.(*scrollback.Panel); !open {
+		load = m.openScrollback()
+	}
+	if history, open := m.panel.(*scrollback.Panel); open {
+		history.TakeKeys()
+	}
+	return load
 }
 
 // selectFrom returns a drag that opens the scrollback once the mouse moves.
@@ -152,8 +190,7 @@ func (m *model) selectFrom(press tea.MouseMsg) func(tea.MouseMsg) tea.Cmd {
 			return nil
 		}
 		load := m.openScrollback()
-		m.drag = dragIn(m.panel)
-		return tea.Batch(load, m.panel.Update(press), m.panel.Update(msg))
+		return tea.Batch(load, m.pressInPanel(press), m.panel.Update(msg))
 	}
 }
 
@@ -174,13 +211,9 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 	}
 	m.layout().SetFocus(slot.Agent)
 	switch screen := m.painter.Screen(slot.Agent); {
-	case screen.Mouse && !m.options.ReadOnly:
+	case screen.Mouse && !m.options.ReadOnly, screen.Alternate:
+		// A full-screen program has no history. The emulator sends it arrows, if it wants them.
 		return m.forwardMouse(msg, view.Inside(slot.Area))
-	case screen.Alternate && button == tea.MouseWheelUp:
-		// A full-screen program has no history, and terminals send it arrows.
-		m.sendInput(api.Input{Key: &api.Key{Code: tea.KeyUp}})
-	case screen.Alternate && button == tea.MouseWheelDown:
-		m.sendInput(api.Input{Key: &api.Key{Code: tea.KeyDown}})
 	case button == tea.MouseWheelUp:
 		load := m.openScrollback()
 		return tea.Batch(load, m.panel.Update(msg))

@@ -59,7 +59,7 @@ func (m *model) syncLayout() {
 // sendView tells the servers which panes to send, if that has changed. When the person
 // has acted it always does, which makes the panes take this terminal's size.
 func (m *model) sendView(acted bool) {
-	shown := api.View{Focus: m.focusedAgent(), Passive: !acted}
+	shown := api.View{Focus: m.focusedAgent(), Blurred: m.blurred, Passive: !acted}
 	if m.needsList() != nil {
 		shown.Focus = "" // so that the result of the pane behind the list stays unseen
 	}

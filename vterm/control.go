@@ -17,7 +17,7 @@ func (t *Terminal) control(b byte) {
 	case '\b':
 		t.moveToColumn(t.column() - 1)
 	case '\t':
-		t.tab(1, 1)
+		t.printTab()
 	case 0x0e, 0x0f: // SO and SI
 		t.charsets.shifted = b == 0x0e
 	case bel:

@@ -56,6 +56,9 @@ func (t *Terminal) EncodeKey(k uv.Key) []byte {
 		k.Mod |= uv.ModShift
 	}
 	flags := t.screen.kitty.flags
+	if flags&kittyAlternates == 0 || !kittyEncodes(k, flags) {
+		k = LatinChord(k) // the program cannot be told the base key
+	}
 	switch f, isFunction := functionKeys[k.Code]; {
 	case isFunction:
 		return t.encodeFunctionKey(k, f)
@@ -67,6 +70,15 @@ func (t *Terminal) EncodeKey(k uv.Key) []byte {
 		return fmt.Appendf(nil, "\x1b[27;%d;%d~", modifierParam(k.Mod), shifted(k))
 	}
 	return t.encodeLegacy(k)
+}
+
+// LatinChord returns a shortcut on a layout such as Russian or Korean as the same keys
+// make it on a US keyboard. Any other key stays as it is.
+func LatinChord(k uv.Key) uv.Key {
+	if k.Code > unicode.MaxASCII && k.BaseCode != 0 && k.Mod&^(uv.ModShift|lockMods) != 0 {
+		return uv.Key{Code: k.BaseCode, Mod: k.Mod, IsRepeat: k.IsRepeat}
+	}
+	return k
 }
 
 func (t *Terminal) encodeFunctionKey(k uv.Key, f functionKey) []byte {
@@ -145,9 +157,6 @@ func controlCode(k uv.Key) (byte, bool) {
 		return 0, false
 	}
 	code := shifted(k)
-	if code > del && k.BaseCode != 0 {
-		code = k.BaseCode // Ctrl+C interrupts on a Cyrillic layout too
-	}
 	if code >= '@' && code < del {
 		return byte(code) & 0x1f, true
 	}

@@ -113,7 +113,7 @@ func TestMainScreenReflowsBehindTheAlternate(t *testing.T) {
 	term.Resize(5, 4)
 	equal(t, "alternate", term.Scrollback(), []Row{{Text: "edito"}, {Text: "t"}, {}, {}})
 	term.feed("\x1b[?1049lx")
-	equal(t, "main", term.Scrollback(), []Row{{"01234", true}, {"56789", true}, {"abc", false}, {"$ x", false}})
+	equal(t, "main", term.Scrollback(), []Row{{Text: "01234", Wrapped: true}, {Text: "56789", Wrapped: true}, {Text: "abc"}, {Text: "$ x"}})
 }
 
 func TestMemoryIsBounded(t *testing.T) {

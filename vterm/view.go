@@ -3,12 +3,14 @@ package vterm
 import (
 	"bytes"
 	"iter"
+	"unicode/utf8"
 )
 
 // Row is a row of the scrollback.
 type Row struct {
-	Text    string // as from Terminal.Row
-	Wrapped bool   // the line continues on the next row
+	Text    string   // as from Terminal.Row
+	Wrapped bool     // the line continues on the next row
+	Tabs    [][2]int // for each tab, its first column and the one after its last
 }
 
 // Row returns a row of the screen as text with SGR and OSC 8 sequences only.
@@ -36,7 +38,11 @@ func (t *Terminal) render(l *line) string {
 	end := 0
 	var pen, endPen style // now, and at the end of what shows
 	for text, next := range l.spans() {
-		b = append(appendChange(b, pen, next), text...)
+		next.Attrs &^= tabStart | tabRest
+		if next != pen || len(b) > 0 && b[len(b)-1]|text[0] >= utf8.RuneSelf {
+			b = appendChange(b, pen, next)
+		}
+		b = append(b, text...)
 		pen = next
 		shown := len(text)
 		if pen == (style{}) {
@@ -107,11 +113,11 @@ func (t *Terminal) Scrollback() []Row {
 	if !t.onAlternate() {
 		rows = make([]Row, 0, t.history.lines+t.rows)
 		for l, wrapped := range t.historyRows() {
-			rows = append(rows, Row{t.render(l), wrapped})
+			rows = append(rows, Row{t.render(l), wrapped, l.tabColumns()})
 		}
 	}
 	for _, r := range t.screen.rows {
-		rows = append(rows, Row{t.styled(r), r.wrapped})
+		rows = append(rows, Row{t.styled(r), r.wrapped, t.grid.pack(r).tabColumns()})
 	}
 	return rows
 }

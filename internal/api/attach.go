@@ -13,6 +13,11 @@ const (
 	Attach rpc.Method[Attachment, Attached] = "attach"
 	// Scrollback returns an agent's history and screen at the pane's width.
 	Scrollback rpc.Method[string, []HistoryRow] = "scrollback"
+	// WantsColors reports whether no terminal has been asked for its colours yet. It and
+	// OfferColors are for a client that starts agents without attaching.
+	WantsColors rpc.Method[rpc.None, bool] = "wants-colors"
+	// OfferColors is SetColors. The colours are empty if the terminal did not tell.
+	OfferColors rpc.Method[Colors, rpc.None] = "offer-colors"
 )
 
 // Notifications from an attached terminal. What is refused comes back as a Notice.
@@ -98,6 +103,8 @@ type View struct {
 	Panes []Viewport `json:"panes"`
 	// Focus is the ID of the agent that the person is looking at, if any.
 	Focus string `json:"focus,omitempty"`
+	// Blurred means that the terminal itself has lost the focus, to another window.
+	Blurred bool `json:"blurred,omitempty"`
 	// Passive means that the view changed without the person's doing, and so does
 	// not make this the client last used.
 	Passive bool `json:"passive,omitempty"`
@@ -118,9 +125,11 @@ type Input struct {
 	Paste string `json:"paste,omitempty"`
 }
 
-// Key is a key press, with ultraviolet's codes and modifier bits.
+// Key is a key press, with ultraviolet's codes and modifier bits. With no Code, it is a
+// run of text.
 type Key struct {
 	Code    rune   `json:"code"`
+	Base    rune   `json:"base,omitempty"` // the key in the same place on a US keyboard
 	Shifted rune   `json:"shifted,omitempty"`
 	Mod     int    `json:"mod,omitempty"`
 	Text    string `json:"text,omitempty"`
@@ -167,4 +176,6 @@ type HistoryRow struct {
 	Text string `json:"t,omitempty"`
 	// Wrapped means that the line goes on in the next row.
 	Wrapped bool `json:"w,omitempty"`
+	// Tabs has, for each tab, its first column and the one after its last.
+	Tabs [][2]int `json:"tabs,omitempty"`
 }

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// backlog is how many notifications may wait for a server that does not read.
-	backlog      = 8192
 	callTimeout  = 30 * time.Second
 	closeTimeout = 300 * time.Millisecond
 )
@@ -26,11 +24,11 @@ type Conn struct {
 
 	client *rpc.Client
 	events inbox
-	outbox chan func() error
+	outbox *outbox
 }
 
 func newConn(client *rpc.Client) *Conn {
-	c := &Conn{client: client, outbox: make(chan func() error, backlog)}
+	c := &Conn{client: client, outbox: newOutbox()}
 	go c.drain()
 	return c
 }
@@ -40,20 +38,26 @@ func (c *Conn) drain() {
 		select {
 		case <-c.client.Done():
 			return
-		case send := <-c.outbox:
-			if send() != nil {
+		case <-c.outbox.filled:
+		}
+		for _, m := range c.outbox.take() {
+			if m.sendOn(c.client) != nil {
 				_ = c.client.Close()
+				return
 			}
 		}
 	}
 }
 
-func (c *Conn) enqueue(send func() error) {
-	select {
-	case c.outbox <- send:
-	default:
-		// The queue is full. A lost connection is shown to the person, while a dropped key
-		// would not be.
+func (c *Conn) enqueue(send func() error) { c.post(outgoing{send: send}) }
+
+// Type queues input for a pane, in turn with the notifications.
+func (c *Conn) Type(input api.Input) { c.post(outgoing{input: input}) }
+
+func (c *Conn) post(m outgoing) {
+	queued := c.outbox.put(m)
+	if !queued {
+		// A lost connection is shown to the person, while a dropped key would not be.
 		_ = c.client.Close()
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
@@ -14,17 +16,27 @@ import (
 // Closed is the last event of a terminal that can no longer be read.
 type Closed struct{}
 
+// Burst comes before keys that arrived all at once, as a paste without brackets does.
+type Burst struct{}
+
 // Listen has the terminal's keys and other events delivered. It is read from each Enter
 // to the next Leave, and so takes no key from a program that borrows it.
 func (c *Console) Listen(deliver func(uv.Event)) { c.deliver = deliver }
 
 // listen reads events until stop is called.
 func (c *Console) listen() (stop func(), err error) {
-	input, err := openInput(c.in)
+	// Enter's questions end with a probe that the pacer does not count.
+	var greeted atomic.Bool
+	greetBy := time.Now().Add(answerTimeout)
+	expectsReply := func() bool {
+		now := time.Now()
+		return !greeted.Load() && now.Before(greetBy) || now.Before(c.pacer.waitUntil(1))
+	}
+	events := make(chan uv.Event)
+	input, err := openInput(&Input{File: c.in, expectsReply: expectsReply, onBurst: func() { events <- Burst{} }})
 	if err != nil {
 		return nil, fmt.Errorf("reading the terminal: %w", err)
 	}
-	events := make(chan uv.Event)
 	// Answers are still read while the interface, which waits for them in Leave, takes no keys.
 	waiting := make(chan uv.Event, 64)
 	listening, cancel := context.WithCancel(context.Background())
@@ -39,7 +51,14 @@ func (c *Console) listen() (stop func(), err error) {
 	}()
 	go func() {
 		defer close(waiting)
+		var layout keyLayout
 		for event := range events {
+			switch e := event.(type) {
+			case uv.KeyPressEvent:
+				event = layout.withBase(e)
+			case uv.PrimaryDeviceAttributesEvent:
+				greeted.Store(true)
+			}
 			if event = c.intercept(event); event != nil {
 				waiting <- event
 			}
@@ -80,12 +99,13 @@ type cancellable interface {
 // openInput opens the terminal afresh where the system allows it, so that Go's poller
 // can wait for it. Ultraviolet's reader waits on a thread of its own, and each key
 // must then wake a second one.
-func openInput(in *os.File) (cancellable, error) {
+func openInput(in *Input) (cancellable, error) {
 	file, err := os.OpenFile(fmt.Sprint("/proc/self/fd/", in.Fd()), os.O_RDONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return uv.NewCancelReader(&Input{File: in})
+		return uv.NewCancelReader(in)
 	}
-	return polled{&Input{File: file}}, nil
+	in.File = file
+	return polled{in}, nil
 }
 
 type polled struct{ *Input }

@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,4 +37,18 @@ func Press(name string) (press tea.KeyPressMsg, exists bool) {
 		}
 	}
 	return press, false
+}
+
+// Pressed returns what a key press does in mode, or "". A letter of a non-Latin layout
+// that has no action of its own does what the US key in its place does.
+func (m *Map) Pressed(mode Mode, key tea.KeyPressMsg) Action {
+	action := m.Action(mode, key.String())
+	if action != "" || key.Text == "" || key.BaseCode == 0 || key.Code <= unicode.MaxASCII {
+		return action
+	}
+	name := string(key.BaseCode)
+	if key.Text != strings.ToLower(key.Text) {
+		name = strings.NewReplacer("[", "{", "]", "}", ";", ":", "'", `"`, ",", "<", ".", ">").Replace(strings.ToUpper(name))
+	}
+	return m.Action(mode, name)
 }

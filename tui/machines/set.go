@@ -86,7 +86,7 @@ func (s *Set) Conns() iter.Seq[*client.Conn] {
 func (s *Set) Show(view api.View) {
 	for _, m := range s.all {
 		part := s.partOn(m, view)
-		changed := m.shown == nil || m.shown.Focus != part.Focus || !slices.Equal(m.shown.Panes, part.Panes)
+		changed := m.shown == nil || m.shown.Focus != part.Focus || m.shown.Blurred != part.Blurred || !slices.Equal(m.shown.Panes, part.Panes)
 		if m.up && (changed || !view.Passive) {
 			m.shown = &part
 			client.Notify(m.conn, api.Show, part)

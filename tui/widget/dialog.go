@@ -48,7 +48,7 @@ var Keys = keymap.Section{Title: "In a dialog", Mode: InDialog, Bindings: []keym
 func Action(keys *keymap.Map, msg tea.Msg) keymap.Action {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		return keys.Action(InDialog, msg.String())
+		return keys.Pressed(InDialog, msg)
 	case tea.MouseWheelMsg:
 		switch msg.Button {
 		case tea.MouseWheelUp:
@@ -63,7 +63,7 @@ func Action(keys *keymap.Map, msg tea.Msg) keymap.Action {
 // Pressed returns what a message means in a panel's own mode, if it is a key.
 func Pressed(keys *keymap.Map, mode keymap.Mode, msg tea.Msg) keymap.Action {
 	if key, is := msg.(tea.KeyPressMsg); is {
-		return keys.Action(mode, key.String())
+		return keys.Pressed(mode, key)
 	}
 	return ""
 }

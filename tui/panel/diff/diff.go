@@ -168,7 +168,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 		p.editSearch(msg)
 		return nil
 	case pressed:
-		action := keys.Action(inDiff, key.String())
+		action := keys.Pressed(inDiff, key)
 		if p.view.listing && (action == addComment || action == leave) {
 			action = listFiles
 		}

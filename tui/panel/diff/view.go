@@ -116,7 +116,7 @@ func (v *View) Navigate(keys *keymap.Map, msg tea.Msg) {
 	const wheelRows = 3
 	switch key, pressed := msg.(tea.KeyPressMsg); {
 	case pressed:
-		v.move(keys.Action(inDiff, key.String()))
+		v.move(keys.Pressed(inDiff, key))
 	case widget.Action(keys, msg) == widget.Up:
 		v.scroll(-wheelRows)
 	case widget.Action(keys, msg) == widget.Down:

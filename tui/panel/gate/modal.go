@@ -63,7 +63,7 @@ func (m *Modal) Update(msg tea.Msg) tea.Cmd {
 	keys := m.host.Keys()
 	now := time.Now()
 	key, pressed := msg.(tea.KeyPressMsg)
-	action := keys.Action(inGate, key.String())
+	action := keys.Pressed(inGate, key)
 	if wheel, turned := msg.(tea.MouseWheelMsg); turned && image.Pt(wheel.X, wheel.Y).In(s.optionsAt) {
 		s.options.Move(widget.Action(keys, msg), len(gate.Options))
 		return nil

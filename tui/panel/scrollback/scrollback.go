@@ -14,15 +14,14 @@ import (
 	"conduit/tui/widget"
 )
 
-// wheelRows is how far one notch of the wheel scrolls.
-const wheelRows = 3
-
 type selecting int
 
 const (
 	nothing selecting = iota
 	byCell
 	byRow
+	byWord
+	byLine // with the rows that it wraps onto
 )
 
 // Panel is the scrollback of one pane.
@@ -35,8 +34,15 @@ type Panel struct {
 	top            int
 	cursor, anchor image.Point
 	selecting      selecting
-	// byWheel is set until a key is pressed: scrolling to the bottom then leaves.
+	// byWheel is set until the keys are used: scrolling to the bottom then leaves.
 	byWheel bool
+	// hasKeys is unset while only the mouse has been used, and typing is meant for the agent.
+	hasKeys bool
+	// pointer is where the mouse is held. gesture counts its presses and releases, so that
+	// a timer can tell that it is out of date.
+	pointer     image.Point
+	gesture     int
+	edgeScrolls bool
 	// pendingInput is what the person did before the history arrived.
 	pendingInput []tea.Msg
 	loaded       bool
@@ -84,46 +90,20 @@ func (p *Panel) Agent() string { return p.agent }
 func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	key, pressed := msg.(tea.KeyPressMsg)
 	mouse, moused := msg.(tea.MouseMsg)
+	click, clicked := msg.(Click)
 	switch {
 	case !p.loaded && widget.Action(p.host.Keys(), msg) == widget.Cancel:
 		p.host.Close(p)
 	case !p.loaded:
 		p.pendingInput = append(p.pendingInput, msg)
+	case clicked:
+		p.click(click)
 	case moused:
 		return p.handleMouse(mouse)
 	case p.query != nil:
 		p.typeQuery(msg)
 	case pressed:
 		return p.press(key)
-	}
-	return nil
-}
-
-func (p *Panel) handleMouse(msg tea.MouseMsg) tea.Cmd {
-	mouse := msg.Mouse()
-	at := image.Pt(mouse.X, mouse.Y+p.top).Sub(p.area.Min)
-	switch mouse.Button {
-	case tea.MouseWheelUp:
-		p.scroll(-wheelRows)
-	case tea.MouseWheelDown:
-		p.scroll(wheelRows)
-	}
-	switch msg.(type) {
-	case tea.MouseClickMsg:
-		p.moveTo(at)
-		p.anchor = p.cursor
-		p.selecting = nothing
-	case tea.MouseMotionMsg:
-		p.moveTo(at)
-		p.selecting = byCell
-	case tea.MouseReleaseMsg:
-		if p.selecting != nothing {
-			return p.copy()
-		}
-	case tea.MouseWheelMsg:
-		if p.byWheel && p.top == p.lastTop() {
-			p.host.Close(p)
-		}
 	}
 	return nil
 }
@@ -162,8 +142,14 @@ func (p *Panel) selection() span {
 	} else if before(s.to, s.from) {
 		s = span{s.to, s.from}
 	}
-	s.to.X++
-	if p.selecting != byCell {
+	switch p.selecting {
+	case byCell:
+		s.to.X++
+	case byWord:
+		s = span{p.text.wordAt(s.from).from, p.text.wordAt(s.to).to}
+	case byLine:
+		s = span{p.text.lineAt(s.from.Y).from, p.text.lineAt(s.to.Y).to}
+	default:
 		s.from.X, s.to.X = 0, api.MaxSide
 	}
 	return s

@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"conduit/internal/api"
+	"conduit/internal/glyph"
 	"conduit/tui/draw"
 )
 
@@ -32,11 +34,16 @@ func (t text) cut(s span) string {
 		var part strings.Builder
 		x := 0
 		for rest := t.plain(y); rest != ""; {
-			cluster, width := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
+			size, width := glyph.First(rest)
 			if before(s.from, image.Pt(x+width, y)) && before(image.Pt(x, y), s.to) {
-				part.WriteString(cluster)
+				switch tab := slices.IndexFunc(t[y].Tabs, func(tab [2]int) bool { return tab[0] <= x && x < tab[1] }); {
+				case tab < 0:
+					part.WriteString(rest[:size])
+				case x == t[y].Tabs[tab][0] || part.Len() == 0:
+					part.WriteByte('\t')
+				}
 			}
-			rest = rest[len(cluster):]
+			rest = rest[size:]
 			x += width
 		}
 		switch {
@@ -79,6 +86,36 @@ func (t text) find(pattern *regexp.Regexp, y, end int) []span {
 }
 
 var word = regexp.MustCompile(`\S+`)
+
+// clickedWord keeps a path or an address whole, without the brackets, quotes or full stop
+// around it.
+var clickedWord = sync.OnceValue(func() *regexp.Regexp {
+	const breaks = `\s\pZ"'()\[\]{}<>|,;│` + "`"
+	return regexp.MustCompile(`[^` + breaks + `]*[^` + breaks + `.:]`)
+})
+
+// wordAt returns the word that has a cell, or else the cell alone.
+func (t text) wordAt(p image.Point) span {
+	first := t.lineAt(p.Y).from.Y
+	for _, s := range t.find(clickedWord(), first, first+1) {
+		if !before(p, s.from) && before(p, s.to) {
+			return s
+		}
+	}
+	return span{p, p.Add(image.Pt(1, 0))}
+}
+
+// lineAt returns the whole line that row y is a part of.
+func (t text) lineAt(y int) span {
+	first, last := y, y
+	for first > 0 && t[first-1].Wrapped {
+		first--
+	}
+	for last < len(t)-1 && t[last].Wrapped {
+		last++
+	}
+	return span{image.Pt(0, first), image.Pt(api.MaxSide, last)}
+}
 
 // wordFrom returns the start of the nearest word after p, or before it.
 func (t text) wordFrom(p image.Point, backward bool) image.Point {

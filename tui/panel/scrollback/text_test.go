@@ -32,3 +32,26 @@ func TestFind(t *testing.T) {
 		}
 	}
 }
+
+func TestCutGivesTabsAndCountsCellsAsTheScreenDoes(t *testing.T) {
+	rows := text{{Text: "a       b", Tabs: [][2]int{{1, 8}}}, {Text: "परीक्षण x"}, {Text: "น้ำ x"}, {Text: "ｶﾞｷﾞ x"}}
+	for from, want := range map[int]string{0: "a\tb", 4: "\tb", 8: "b"} {
+		if got := rows.cut(span{image.Pt(from, 0), image.Pt(9, 0)}); got != want {
+			t.Errorf("from %d: got %q", from, got)
+		}
+	}
+	for _, match := range rows.find(widget.SearchPattern("x"), 1, len(rows)) {
+		if got := rows.cut(match); got != "x" || match.to.X != rows.end(match.to.Y) {
+			t.Errorf("at %v is %q", match, got)
+		}
+	}
+}
+
+func TestWordAt(t *testing.T) {
+	rows := text{{Text: "see (src/ma", Wrapped: true}, {Text: "in.go:12), ok."}}
+	for at, want := range map[image.Point]string{{1, 0}: "see", {4, 0}: "(", {6, 0}: "src/main.go:12", {0, 1}: "src/main.go:12", {11, 1}: "ok"} {
+		if got := rows.cut(rows.wordAt(at)); got != want {
+			t.Errorf("at %v is %q", at, got)
+		}
+	}
+}

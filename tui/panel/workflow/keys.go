@@ -66,7 +66,7 @@ func (p *Panel) Update(msg tea.Msg) tea.Cmd {
 	keys := p.host.Keys()
 	var action keymap.Action
 	if key, pressed := msg.(tea.KeyPressMsg); pressed {
-		action = keys.Action(inWorkflow, key.String())
+		action = keys.Pressed(inWorkflow, key)
 	} else {
 		action = map[keymap.Action]keymap.Action{widget.Up: up, widget.Down: down}[widget.Action(keys, msg)]
 	}

@@ -197,6 +197,11 @@ func (w *window) handle(msg tea.Msg) tea.Cmd {
 		if click := w.surface.Hotspot(image.Pt(msg.X, msg.Y)); click != nil && msg.Button == tea.MouseLeft {
 			return click()
 		}
+	case tea.FocusMsg:
+		w.console.Forget()
+	case tea.TerminalVersionMsg:
+		w.console.SetName(msg.Name)
+		w.surface.Theme.Profile = w.console.Profile
 	case tea.WindowSizeMsg:
 		w.size = w.console.Measure()
 	case tea.BackgroundColorMsg:
