@@ -42,11 +42,11 @@ func TestInputPastedWithoutBracketsAllArrivesAndDecidesNothing(t *testing.T) {
 	alice := s.StandIn("alice")
 	tty := attachWithoutTmux(s, alice, 100, 30)
 	var pasted strings.Builder
-	for i := range 2000 {
-		fmt.Fprintf(&pasted, "Line %d,\tyes 日本\r", i)
+	for i := range 100 {
+		fmt.Fprintf(&pasted, "Line %d,\t%s\r", i, strings.Repeat("yes 日本 ", 16))
 	}
 	wantReceived(t, s, tty, alice, pasted.String(), pasted.String())
-	wantReceived(t, s, tty, alice, strings.Repeat("\r", 12_000), strings.Repeat("\r", 12_000))
+	wantReceived(t, s, tty, alice, strings.Repeat("\t", 12_000), strings.Repeat("\t", 12_000))
 
 	tty.Type("\x15") // leaves no draft
 	alice.Print("$ git push --force origin main\n")

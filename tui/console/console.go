@@ -53,6 +53,7 @@ type Console struct {
 	frame   []byte
 	cursor  draw.Cursor
 	title   string
+	copied  copies
 
 	deliver       func(uv.Event)
 	stopListening func()
