@@ -75,6 +75,7 @@ func TestSupervisorLunasProposalOfANewAgentIsRejectedWithAReason(t *testing.T) {
 	s.Must("ask", "start dora")
 	term.WaitFor("Luna proposes for dora", "Start a new shell agent", "y approve")
 	term.Keys("a")
+	term.WaitFor("Reason")
 	term.Type("not today")
 	term.Shoot("proposal-reason")
 	term.Keys("Enter")
