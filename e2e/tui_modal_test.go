@@ -22,6 +22,7 @@ func TestModalBringsAPaneForwardAndThenRestoresTheView(t *testing.T) {
 	term.Shoot("modal")
 	term.Paste("y\n")
 	term.Keys("a")
+	term.WaitFor("send the answer")
 	term.Type("keep it\r")
 	agents[1].WaitReceived("keep it")
 
