@@ -45,6 +45,11 @@ type Agent struct {
 	location   location
 	// viewers counts the clients that have the pane in focus.
 	viewers int
+	// rang means that the pane has rung or sent a notice since it was last in focus.
+	rang bool
+	// noticedAt is when a notice of the pane's was last passed on.
+	noticedAt time.Time
+	log       outputLog
 	// stateReported means that OSC 7501 has come since the last probe. In a shell pane it
 	// may be from an agent that has not been noticed yet.
 	stateReported bool
@@ -129,10 +134,13 @@ func (a *Agent) publish(now time.Time) {
 	info.PID = a.process.PID
 	info.CommandGuard = a.process.GuardFolder != "" && !a.process.Sandboxed
 	info.Branch = a.location.branch
+	info.Rang = a.rang
+	info.Log = a.log.file.Path
 	info.Warning = cmp.Or(a.file.Warning(), info.Warning)
 	if !a.controller.Kind().Personal() {
 		info.Warning = cmp.Or(info.Warning, a.lastingWarning())
 	}
+	info.Warning = strings.Trim(info.Warning+"; "+a.log.warning(), "; ")
 	limited, until := a.usage.Limited(now)
 	info.Limited = limited
 	a.alarm.Set(until)

@@ -90,7 +90,7 @@ type Deps struct {
 	Changed  *broadcast.Signal
 	Listener event.Listener
 	Reader   event.Reader
-	// Notify passes on a pane's bell or clipboard. It must not block.
+	// Notify passes on a pane's bell, notice or clipboard. It must not block.
 	Notify func(api.Notice)
 	// Warn tells the person of an error that no call fails with.
 	Warn func(error)
@@ -205,6 +205,8 @@ func (f *Fleet) project(id string) api.Project {
 // newAgent returns an agent that has no pane yet, and is not listed.
 func (f *Fleet) newAgent(r record) *Agent {
 	a := &Agent{fleet: f, identity: r.identity, name: r.Name, base: r.Base, port: api.Port(r.Port), process: r.Run.processRecord}
+	a.rang = r.Rang
+	a.log = a.newLog(r.Log)
 	a.guard = &commandGuard{}
 	a.alarm = &alarm{ring: a.Refresh}
 	a.file = newRecordFile(f.deps.Paths.In("agents", r.ID+".json"), f.deps.Backlog, func() { a.alarm.Set(time.Now()) })

@@ -8,6 +8,7 @@ import (
 	"conduit/agent/dialog"
 	"conduit/agent/inbox"
 	"conduit/agent/limit"
+	"conduit/agent/pane"
 	"conduit/agent/status"
 	"conduit/internal/api"
 	"conduit/store"
@@ -33,6 +34,9 @@ type record struct {
 	Transcript   string       `json:"transcript,omitempty"`
 	Used         usageRecord  `json:"used,omitzero"`
 	AutoContinue limit.Stored `json:"auto_continue,omitzero"`
+
+	Rang bool         `json:"rang,omitempty"`
+	Log  pane.LogFile `json:"log,omitzero"`
 
 	Run runRecord `json:"run"`
 }
@@ -121,6 +125,7 @@ func (a *Agent) record() record {
 		Mark: s.Status.Mark, Error: s.Status.Error,
 		Inbox: s.Inbox.Waiting, Unread: s.Inbox.Unread, Served: s.Inbox.Served,
 		Transcript: transcript, Used: usageRecordOf(used), AutoContinue: s.Limit,
+		Rang: a.rang, Log: a.log.file,
 		Run: runRecord{
 			processRecord: a.process,
 			Hooked:        s.Status.Hooked, Reported: s.Status.Reported, FromHook: s.Status.FromHook, Need: s.Status.Need,

@@ -13,6 +13,7 @@ func (f *Fleet) StopAll(ctx context.Context) {
 		stopping.Go(func() {
 			_ = a.stop(ctx, true) // the holder kills what is left
 			_ = a.file.Flush()    // the next server takes any agent that has not exited for suspended
+			a.flushLog()
 		})
 	}
 	stopping.Wait()
@@ -43,9 +44,12 @@ func (f *Fleet) Flush() (err error) {
 // the backlog is drained. It leaves the fleet unusable.
 func (f *Fleet) Pause() {
 	f.changing.Lock()
+	var logs sync.WaitGroup
+	defer logs.Wait()
 	for _, a := range f.All() {
 		a.mu.Lock()
 		a.pane.Pause()
+		logs.Go(a.log.flush)
 		a.controller.Pause()
 		r := a.record()
 		a.file.Assume(record{}) // so that the latest usage is written too

@@ -194,7 +194,10 @@ func (f *Fleet) spawn(a *Agent, name string, size api.Size, l *adapter.Launch) (
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
 	}
-	return pane.Open(process, f.deps.Paths.State, &a.mu), nil
+	p := pane.Open(process, f.deps.Paths.State, &a.mu)
+	settings, _ := f.deps.Launcher.Settings.Load() // the launch has reported any mistake in them
+	p.SetHistoryLimit(settings.Scrollback.Lines.Count)
+	return p, nil
 }
 
 // run lists an agent with a pane that has just been spawned, and starts to read that.

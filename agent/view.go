@@ -34,6 +34,13 @@ func (a *Agent) Text(withHistory bool) []string {
 	return a.pane.Terminal().Text(withHistory)
 }
 
+// StyledText is Text with SGR and OSC 8 sequences.
+func (a *Agent) StyledText(withHistory bool) []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.pane.Terminal().StyledText(withHistory)
+}
+
 // Scrollback returns the history and the screen, with their styles.
 func (a *Agent) Scrollback() []api.HistoryRow {
 	a.mu.Lock()
@@ -79,6 +86,7 @@ func (a *Agent) addViewers(n int) {
 		if watched == wasWatched {
 			return
 		}
+		a.rang = false
 		a.controller.SetWatched(now, watched)
 		if !a.controller.Frozen() {
 			_ = a.pane.Write(a.pane.Terminal().EncodeFocus(watched)) // the program may have ended

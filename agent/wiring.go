@@ -40,10 +40,12 @@ func (o paneObserver) start() {
 			Cleared:   func() { a.controller.Cleared() },
 			Status:    o.stateReported,
 			Title:     o.titleChanged,
-			Bell:      func() { notify(api.Notice{Agent: a.identity.ID, Bell: true}) },
+			Bell:      o.bell,
+			Notice:    o.notice,
 			Clipboard: func(text string) { notify(api.Notice{Agent: a.identity.ID, Clipboard: text}) },
 		},
 		BeforeOutput: a.policy.RefreshIfStale,
+		Printed:      func(output []byte) { a.log.add(output) },
 		Output:       o.output,
 		Ended:        o.ended,
 	})
@@ -57,6 +59,30 @@ func (o paneObserver) output() (changed bool) {
 	a.painted.Raise()
 	a.alarm.Set(stepAt)
 	return !stepAt.IsZero()
+}
+
+func (o paneObserver) bell() {
+	o.markRang()
+	o.agent.fleet.deps.Notify(api.Notice{Agent: o.agent.identity.ID, Bell: true})
+}
+
+// noticeGap is the least time between two notices of one pane. Those between are dropped.
+const noticeGap = time.Second
+
+func (o paneObserver) notice(text string) {
+	a := o.agent
+	o.markRang()
+	if time.Since(a.noticedAt) >= noticeGap {
+		a.noticedAt = time.Now()
+		a.fleet.deps.Notify(api.Notice{Agent: a.identity.ID, FromPane: text})
+	}
+}
+
+func (o paneObserver) markRang() {
+	if a := o.agent; a.viewers == 0 && !a.rang {
+		a.rang = true
+		a.alarm.Set(time.Now())
+	}
 }
 
 func (o paneObserver) stateReported(vterm.Status) {

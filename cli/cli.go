@@ -101,7 +101,7 @@ An AGENT is a name, or project/name.`,
 	}
 	cobra.EnableCommandSorting = false
 	group("Sessions", a.attachCommand(), a.demoCommand(), a.projectCommand())
-	group("Agents", a.newCommand(), a.upCommand(), a.compareCommand(), a.keepCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(),
+	group("Agents", a.newCommand(), a.upCommand(), a.compareCommand(), a.keepCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(), a.logCommand(),
 		a.waitCommand(), a.taskCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand(), a.autoContinueCommand())
 	group("Worktrees", a.worktreeCommands()...)
 	group("History", a.turnsCommand(), a.rewindCommand(), takesText(a.searchCommand()), a.historyCommand())

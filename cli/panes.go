@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 func (a *app) sendCommand() *cobra.Command {
@@ -51,15 +53,44 @@ func (a *app) keysCommand() *cobra.Command {
 }
 
 func (a *app) captureCommand() *cobra.Command {
-	var history bool
-	c := command("capture AGENT", "Print a pane's screen as plain text", func(ctx context.Context, args []string) error {
-		rows, err := call(ctx, a, api.Capture, api.Excerpt{Agent: args[0], History: history})
+	var excerpt api.Excerpt
+	c := command("capture AGENT", "Print a pane's screen as text", func(ctx context.Context, args []string) error {
+		excerpt.Agent = args[0]
+		rows, err := call(ctx, a, api.Capture, excerpt)
 		if err != nil {
 			return err
 		}
 		return a.println(strings.Join(rows, "\n"))
 	})
-	c.Flags().BoolVar(&history, "history", false, "print its history first")
+	c.Flags().BoolVar(&excerpt.History, "history", false, "print its history first")
+	c.Flags().BoolVarP(&excerpt.Styled, "color", "e", false, "keep colours, attributes and links, as escape sequences")
+	return c
+}
+
+func (a *app) logCommand() *cobra.Command {
+	var off bool
+	c := command("log AGENT [FILE]", "Append what a pane prints to a file, and print its path", func(ctx context.Context, args []string) (err error) {
+		choice := api.LogChoice{Agent: args[0], Off: off}
+		if len(args) > 1 {
+			if off {
+				return usageError{errors.New("--off takes no file")}
+			}
+			choice.File, err = filepath.Abs(args[1])
+			if err != nil {
+				return err
+			}
+		}
+		path, err := call(ctx, a, api.SetLog, choice)
+		if err != nil || path == "" {
+			return err
+		}
+		return a.println(textfmt.VisibleLine(path))
+	})
+	c.Long = `Append what a pane prints from now on to a file, and print its path.
+
+The file gets the program's own bytes, escape sequences included, and only you can read it.
+Without FILE, it goes in Conduit's state directory.`
+	c.Flags().BoolVar(&off, "off", false, "stop logging")
 	return c
 }
 

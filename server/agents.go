@@ -42,6 +42,7 @@ func (h agentHandlers) register(r *router) {
 	route(r, api.SetAutoContinue, toManage, setAutoContinue)
 	route(r, api.DeliverNow, toManage, deliverNow)
 	route(r, api.TypeKeys, toManage, typeKeys)
+	route(r, api.SetLog, toManage, setLog)
 	route(r, api.StartShellAgent, toSpeak, startShellAgent)
 	route(r, api.RunHook, toSpeak, runHook)
 	route(r, api.GuardCommand, toSpeak, h.guardCommand)
@@ -103,7 +104,21 @@ func typeKeys(_ context.Context, c *caller, keys api.Keys) (rpc.None, error) {
 }
 
 func capture(_ context.Context, c *caller, e api.Excerpt) ([]string, error) {
-	return withAgent(c, e.Agent, func(a *agent.Agent) ([]string, error) { return a.Text(e.History), nil })
+	return withAgent(c, e.Agent, func(a *agent.Agent) ([]string, error) {
+		if e.Styled {
+			return a.StyledText(e.History), nil
+		}
+		return a.Text(e.History), nil
+	})
+}
+
+func setLog(_ context.Context, c *caller, choice api.LogChoice) (string, error) {
+	return withAgent(c, choice.Agent, func(a *agent.Agent) (string, error) {
+		if choice.Off {
+			return a.StopLog(), nil
+		}
+		return a.StartLog(choice.File)
+	})
 }
 
 func scrollback(_ context.Context, c *caller, name string) ([]api.HistoryRow, error) {

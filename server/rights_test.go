@@ -36,7 +36,7 @@ var allowed = map[string]string{
 		agent.stop agent.restart agent.remove agent.deliver agent.keys worktree.merge worktree.remove undo.restore policy.revoke
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
 		board.card board.start turn.rewind turn.dismiss history.clear undo.preview
-		check.run check.send worktree.pr agent.group agent.keep project.up`,
+		agent.log check.run check.send worktree.pr agent.group agent.keep project.up`,
 	"person viewer": `attach files.list project.inspect`,
 	"person": `
 		gate.decide type present policy.allow project.files project.trust settings.providers settings.variable

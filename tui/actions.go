@@ -119,6 +119,7 @@ func actionTable() []group {
 			{Binding: bind(keymap.DetachAction, "d", "detach; the agents run on", "detach"), run: func(*model) tea.Cmd { return tea.Quit }},
 			{Binding: bind("scrollback", "[ pgup", "scroll, search, copy", "scroll"), run: (*model).openScrollback},
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, needsWrite: true},
+			{Binding: bind("log", "L", "log the pane to a file, or stop", ""), run: withFocusedAgent((*model).switchLog), needsWrite: true},
 			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: openPanel(settings.New), needsWrite: true},
 			{Binding: bind(keymap.TrustAction, "T", "read and trust the project's files", ""), run: (*model).showTrust, needsWrite: true},
 			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: withoutCmd(func(m *model) { m.panel = help.New(m) })},

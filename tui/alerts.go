@@ -13,6 +13,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/attention"
 	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 	"conduit/internal/timeutil"
 	"conduit/tui/client"
 )
@@ -29,6 +30,8 @@ const (
 	attentionSpan = 10 * time.Second
 	// presenceGap is the least time between two reports of keys to the servers.
 	presenceGap = time.Second
+	// longestPaneNotice is how much of a pane's own notice is shown.
+	longestPaneNotice = 160
 )
 
 type terminalFocus int
@@ -54,8 +57,8 @@ type alerts struct {
 	known   map[string]attention.Waiting
 	arrived map[string]time.Time
 
-	lastAnnounced, lastBell, lastPaneBell time.Time
-	due                                   alarm
+	lastAnnounced, lastBell, lastPaneBell, lastPaneNotice time.Time
+	due                                                   alarm
 }
 
 // observe tracks input and focus. It gets every message before the model handles it.
@@ -166,8 +169,30 @@ func (m *model) announce(fresh []attention.Waiting) {
 	m.alerts.markKnown(fresh...)
 	m.alerts.lastAnnounced = time.Now()
 	m.ringUnlessSince(m.alerts.lastBell)
+	m.showOnDesktop(attention.Summary(fresh))
+}
+
+// passOnNotice shows a pane's desktop notice behind its name, unless the person is looking
+// at that pane. Panes have a gap of their own, so that they cannot delay a gate's notice.
+func (m *model) passOnNotice(n api.Notice) {
+	agent, exists := m.agent(n.Agent)
+	inFront := m.panel == nil && n.Agent == m.focusedAgent()
+	present := m.alerts.focus == focusHeld || m.alerts.focus == focusUnknown && time.Since(m.alerts.lastInput) < attentionSpan
+	if !exists || inFront && present {
+		return
+	}
+	text := m.fullName(agent) + " says: " + textfmt.Shorten(textfmt.VisibleLine(n.FromPane), longestPaneNotice)
+	if !inFront {
+		m.Notify(text)
+	}
+	if time.Since(m.alerts.lastPaneNotice) >= alertGap {
+		m.alerts.lastPaneNotice = time.Now()
+		m.showOnDesktop(text)
+	}
+}
+
+func (m *model) showOnDesktop(text string) {
 	desktop := m.console.Desktop(m.options.Config.Notify.Desktop)
-	text := attention.Summary(fresh)
 	// The only failure is a terminal that has gone, where no error can be shown.
 	go func() { _ = desktop.Show(context.Background(), text) }()
 }

@@ -146,3 +146,19 @@ func TestAlertsCanEachBeTurnedOff(t *testing.T) {
 		}
 	})
 }
+
+func TestAlertsPassOnAHiddenPanesNoticesWithAGap(t *testing.T) {
+	withAlerts(t, func(r *rig) {
+		r.send(tea.FocusMsg{})
+		r.send(api.Notice{Agent: "alice", FromPane: "in front"})
+		r.wantAlerts(time.Minute, 0, 0)
+		for range 8 {
+			r.send(api.Notice{Agent: "bob", FromPane: "built\x1b[2J\a"})
+			r.wait(time.Second)
+		}
+		r.wantAlerts(time.Minute, 0, 2)
+		if !strings.Contains(r.bytes(), "notify;Conduit;bob says: built␛[2J") {
+			r.Errorf("the terminal got %q", r.bytes())
+		}
+	})
+}

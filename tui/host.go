@@ -93,6 +93,8 @@ func (m *model) handleNotice(n api.Notice) tea.Cmd {
 		return m.Copy(n.Clipboard)
 	case n.Bell:
 		m.ringForPane()
+	case n.FromPane != "":
+		m.passOnNotice(n)
 	case n.Text != "":
 		m.Notify(n.Text)
 	}

@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	historyLines = 10_000
-	historyBytes = 8 << 20 // reached first only by very long lines
+	historyLines    = 10_000 // unless SetHistoryLimit says otherwise
+	maxHistoryLines = 100_000
+	// historyBytes is for each historyLines of the limit. Only very long lines reach it first.
+	historyBytes = 8 << 20
 	chunkSize    = 16 << 10
 )
 
@@ -19,6 +21,7 @@ type history struct {
 	chunks [][]byte
 	start  int // of the oldest record, in the first chunk
 	lines  int
+	limit  int    // of lines
 	bytes  int    // the capacity of all chunks
 	spare  []byte // the chunk last emptied
 }
@@ -38,9 +41,23 @@ func (h *history) push(p packed) {
 	}
 	h.chunks[last] = p.appendTo(h.chunks[last])
 	h.lines++
-	for h.lines > historyLines || h.bytes > historyBytes {
+	h.trim()
+}
+
+func (h *history) trim() {
+	for h.lines > h.limit || h.bytes > historyBytes*(1+(h.limit-1)/historyLines) {
 		h.dropOldest()
 	}
+}
+
+// HistoryLimit is the most lines that history keeps.
+func (t *Terminal) HistoryLimit() int { return t.history.limit }
+
+// SetHistoryLimit sets that, to at most 100,000. A snapshot does not hold it: a restored
+// terminal has the default, or room for the lines that it came with.
+func (t *Terminal) SetHistoryLimit(lines int) {
+	t.history.limit = clamp(lines, 0, maxHistoryLines)
+	t.history.trim()
 }
 
 func (h *history) dropOldest() {

@@ -22,6 +22,8 @@ const (
 	modeSynchronized
 	modeColorScheme
 	modeSizeReports
+	// modeFrame is set by no sequence. It says that the screen holds only a frame: see keepScreen.
+	modeFrame
 
 	modeMouse = modeMousePress | modeMouseClick | modeMouseDrag | modeMouseMotion
 )
@@ -103,6 +105,9 @@ func (t *Terminal) setMode(name modeName, on bool) {
 		t.modes &^= modeMouse // they exclude each other
 	}
 	t.switchMode(bit, on)
+	if on && (bit == modeBracketedPaste || bit == modeCursorVisible && !t.has(modeSynchronized)) {
+		t.switchMode(modeFrame, false) // a shell may be back
+	}
 
 	keepsCursor := name == modeName{true, 1048} || name == modeName{true, 1049} && on != t.onAlternate()
 	if keepsCursor && on {

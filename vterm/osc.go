@@ -27,6 +27,10 @@ func (t *Terminal) osc(body, terminator string) {
 		t.reportColors(int(command[1]-'0'), arg, terminator)
 	case "8":
 		t.pen.Link = parseLink(arg)
+	case "9", "777":
+		if text := parseNotice(command, arg); text != "" && t.handler.Notice != nil {
+			t.handler.Notice(text)
+		}
 	case "52":
 		_, data, _ := strings.Cut(arg, ";")
 		if text := decodeBase64(data); text != "" && t.handler.Clipboard != nil {
@@ -46,6 +50,23 @@ func (t *Terminal) setTitle(title string) {
 	if t.handler.Title != nil {
 		t.handler.Title(title)
 	}
+}
+
+// parseNotice reads "9;TEXT" or "777;notify;TITLE;TEXT". It returns "" for the other uses
+// of those numbers: ConEmu's commands, such as "9;4" for progress, start with a number.
+func parseNotice(command, arg string) string {
+	first, rest, _ := strings.Cut(arg, ";")
+	switch {
+	case command == "9" && strings.Trim(first, "0123456789") != "":
+		return sanitizeLabel(arg)
+	case command == "777" && first == "notify":
+		title, text, _ := strings.Cut(rest, ";")
+		if title != "" && text != "" {
+			title += ": "
+		}
+		return sanitizeLabel(title + text)
+	}
+	return ""
 }
 
 // reportPalette answers each "index;?" of OSC 4 from the xterm palette.

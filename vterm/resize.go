@@ -18,6 +18,7 @@ func (t *Terminal) Resize(cols, rows int) {
 	t.top = 0
 	t.bottom = rows
 	t.resizeTabs()
+	t.switchMode(modeFrame, false) // lines may come back from history
 	t.refit(t.main, t.reflow)
 	if t.onAlternate() {
 		t.refit(t.screen, t.crop)

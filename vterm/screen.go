@@ -99,6 +99,7 @@ func (t *Terminal) finishHead(s *screen) {
 func (t *Terminal) finishLine(s *screen, r *row) {
 	if s == t.main && s.headAt == 0 {
 		t.history.push(r.packed)
+		t.switchMode(modeFrame, false)
 	}
 	if t.handler.Scrolled != nil && !r.fromHistory {
 		t.handler.Scrolled(r.trimmed())
@@ -188,8 +189,34 @@ func (t *Terminal) eraseInDisplay(which int) {
 	default:
 		return
 	}
+	if s := t.screen; s == t.main && (which == 2 || which == 0 && s.x == 0 && s.y == 0) {
+		t.keepScreen()
+	}
 	for y := from; y < to; y++ {
 		t.erase(y, 0, t.cols)
 	}
 	t.eraseInLine(which)
+}
+
+// keepScreen copies the main screen into history before it is cleared. The lines are not
+// reported as scrolled, since the program may be about to draw them again.
+//
+// A program that clears in a synchronized update, or with the cursor hidden, is drawing
+// frames. What its first frame covers is kept, but its frames would crowd history out.
+func (t *Terminal) keepScreen() {
+	drawsFrame := t.has(modeSynchronized) || !t.has(modeCursorVisible)
+	if drawsFrame && t.has(modeFrame) {
+		return
+	}
+	s := t.main
+	used := len(s.rows)
+	for used > 0 && len(t.grid.pack(s.rows[used-1]).trimmed()) == 0 {
+		used--
+	}
+	for _, r := range s.rows[:used] {
+		t.grid.pack(r).fromHistory = true
+		t.scrollOff(s, r, 0)
+	}
+	t.finishHead(s)
+	t.switchMode(modeFrame, drawsFrame)
 }

@@ -137,18 +137,20 @@ func (r *row) transfer(c *codec) {
 
 func (h *history) transfer(c *codec) {
 	lines := h.lines
-	number(c, &lines, 0, historyLines)
+	number(c, &lines, 0, maxHistoryLines)
 	if !c.reading {
 		for p := range h.all() {
 			p.transfer(c)
 		}
 		return
 	}
+	h.limit = maxHistoryLines
 	for range lines {
 		var p packed
 		p.transfer(c)
 		h.push(p)
 	}
+	h.limit = max(lines, historyLines)
 }
 
 func (p *packed) transfer(c *codec) {

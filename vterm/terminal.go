@@ -31,6 +31,8 @@ type Handler struct {
 	Status func(Status)
 	Title  func(string)
 	Bell   func()
+	// Notice receives the text of a desktop notice, OSC 9 or OSC 777, as one line.
+	Notice func(text string)
 	// Clipboard receives text that the program copies with OSC 52.
 	Clipboard func(text string)
 }
@@ -68,6 +70,7 @@ type Terminal struct {
 // New returns a blank terminal. The size is clamped to 1x1 … 1000x1000.
 func New(cols, rows int) *Terminal {
 	t := &Terminal{cols: clamp(cols, 1, maxSize), rows: clamp(rows, 1, maxSize), fg: 0xe5e5e5, bg: 0x1e1e1e}
+	t.history.limit = historyLines
 	t.reset()
 	return t
 }
@@ -134,7 +137,7 @@ func (t *Terminal) softReset() {
 }
 
 func (t *Terminal) clearHistory() {
-	t.history = history{}
+	t.history = history{limit: t.history.limit}
 	if t.main.headAt == 0 {
 		t.main.head.reset()
 	}

@@ -100,18 +100,57 @@ func (t *Terminal) Text(history bool) []string {
 	return rows
 }
 
+// StyledText is Text with each row as from Row.
+func (t *Terminal) StyledText(history bool) []string {
+	var rows []string
+	if history {
+		for l := range t.historyRows() {
+			rows = append(rows, t.render(l))
+		}
+	}
+	for _, r := range t.screen.rows {
+		rows = append(rows, t.styled(r))
+	}
+	return rows
+}
+
+// Rows returns every Row of the screen, with each URL that wraps made a link.
+func (t *Terminal) Rows() []string {
+	rows := make([]string, t.rows)
+	links := linker{term: t, replace: func(y int, styled string) {
+		if y >= 0 {
+			rows[y] = styled
+		}
+	}}
+	s := t.screen
+	if s.head.width > 0 && s.headAt == 0 {
+		links.add(-1, &s.head.line, true)
+	}
+	for y, r := range s.rows {
+		rows[y] = t.styled(r)
+		links.add(y, &t.grid.pack(r).line, r.wrapped && y < t.rows-1)
+	}
+	return rows
+}
+
 // Scrollback returns the history, wrapped to the current width, and then the
-// screen. The alternate screen has no history.
+// screen, both as Rows has them. The alternate screen has no history.
 func (t *Terminal) Scrollback() []Row {
 	var rows []Row
+	links := linker{term: t, replace: func(y int, styled string) { rows[y].Text = styled }}
 	if !t.onAlternate() {
 		rows = make([]Row, 0, t.history.lines+t.rows)
 		for l, wrapped := range t.historyRows() {
 			rows = append(rows, Row{t.render(l), wrapped})
+			if wrapped { // the linker keeps it, and l is reused
+				l = &line{packed: packed{bytes.Clone(l.text), bytes.Clone(l.runs)}}
+			}
+			links.add(len(rows)-1, l, wrapped)
 		}
 	}
-	for _, r := range t.screen.rows {
+	for y, r := range t.screen.rows {
 		rows = append(rows, Row{t.styled(r), r.wrapped})
+		links.add(len(rows)-1, &t.grid.pack(r).line, r.wrapped && y < t.rows-1)
 	}
 	return rows
 }

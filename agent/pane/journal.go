@@ -21,6 +21,7 @@ const (
 	resizeKind     = 'r'
 	snapshotKind   = 's'
 	readBufferKind = 'l'
+	historyKind    = 'h'
 	// seenKind says that the observer has seen all output so far. Its one byte says
 	// whether the observer has also found the screen settled.
 	seenKind = 'n'
@@ -42,6 +43,10 @@ type record struct {
 
 func resizeRecord(size api.Size) record {
 	return record{resizeKind, binary.BigEndian.AppendUint32(nil, uint32(size.Cols)<<16|uint32(size.Rows))}
+}
+
+func historyRecord(limit int) record {
+	return record{historyKind, binary.BigEndian.AppendUint32(nil, uint32(limit))}
 }
 
 func seenRecord(settled bool) record {

@@ -223,5 +223,6 @@ func (p *Pane) Flush() error {
 }
 
 func (p *Pane) snapshot() error {
-	return p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, seenRecord(p.settled), record{outputKind, p.output.queued})
+	return p.output.journal.restart(record{snapshotKind, p.term.Snapshot()}, historyRecord(p.term.HistoryLimit()),
+		seenRecord(p.settled), record{outputKind, p.output.queued})
 }

@@ -11,6 +11,7 @@ package pane
 
 import (
 	"bytes"
+	"encoding/binary"
 	"log/slog"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ type Observer struct {
 	Terminal vterm.Handler
 	// BeforeOutput comes before each piece of new output. It alone is called with no lock held.
 	BeforeOutput func()
+	// Printed, if set, gets each piece of output, and may not keep it.
+	Printed func(output []byte)
 	// Output follows each piece of output, and reports whether that changed the text.
 	Output func() (changed bool)
 	// Ended follows the last output of a program that has exited.
@@ -73,6 +76,13 @@ func Open(process *ptyhost.Process, dir string, lock sync.Locker) *Pane {
 	p.input.master = process.Master
 	p.unseen, p.settled = p.output.journal.replay(p.apply)
 	return p
+}
+
+// SetHistoryLimit says how many lines of history to keep, in later servers too.
+func (p *Pane) SetHistoryLimit(lines int) {
+	change := historyRecord(lines)
+	p.feed(p.output.flushBefore(change))
+	p.apply(change)
 }
 
 // Start shows the observer what the last server's did not see, and then reads the
@@ -157,6 +167,9 @@ func (p *Pane) show(output []byte) {
 	if len(output) == 0 {
 		return
 	}
+	if p.observer.Printed != nil {
+		p.observer.Printed(output)
+	}
 	if !p.wholeTime.IsZero() && !p.term.Modes().Synchronizing {
 		p.wholeTime = time.Now() // an update may begin here, with its start split over two reads
 	}
@@ -192,10 +205,7 @@ func (p *Pane) Picture() (screen api.Screen, stale bool) {
 		Shape:  api.Shape{Size: p.Size(), Alternate: modes.AltScreen, Mouse: modes.Mouse, Hover: modes.MouseMotion},
 		Cursor: api.Cursor{X: cursor.X, Y: cursor.Y, Hidden: !cursor.Visible, Style: cursor.Shape},
 	}
-	now.Rows = make([]string, now.Size.Rows)
-	for y := range now.Rows {
-		now.Rows[y] = p.term.Row(y)
-	}
+	now.Rows = p.term.Rows()
 	if !modes.Synchronizing {
 		p.whole = now
 		p.wholeTime = time.Now()
@@ -212,6 +222,8 @@ func (p *Pane) apply(r record) {
 	case resizeKind:
 		size := r.size()
 		p.term.Resize(size.Cols, size.Rows)
+	case historyKind:
+		p.term.SetHistoryLimit(int(binary.BigEndian.Uint32(r.data)))
 	case snapshotKind:
 		if term, err := vterm.Restore(r.data); err == nil {
 			p.term = term

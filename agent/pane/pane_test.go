@@ -162,3 +162,12 @@ func TestReplayFromHereShowsOutputAgainUntilItIsOff(t *testing.T) {
 		t.Errorf("the next server would still judge %q", unseen)
 	}
 }
+
+func TestHistoryLimitOutlivesTheServer(t *testing.T) {
+	r := newRig(t)
+	r.open().SetHistoryLimit(3)
+	replayed := r.open()
+	if got := replayed.Terminal().HistoryLimit(); got != 3 {
+		t.Errorf("after a replay the limit is %d", got)
+	}
+}

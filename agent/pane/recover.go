@@ -26,6 +26,7 @@ func (p *Pane) rebuild() {
 			p.term = saved
 		}
 	}()
+	p.term.SetHistoryLimit(broken.HistoryLimit())
 	p.term.SetHandler(p.observer.Terminal)
 	if !p.released {
 		p.process.Redraw()

@@ -84,7 +84,7 @@ func touchSources() error {
 func linkSystem(bin string) error {
 	agents := []string{"claude", "codex", "gemini", "opencode", "pi", "elyra", "aider"}
 	var paths []string
-	for _, name := range []string{"tmux", "git", "node"} {
+	for _, name := range []string{"tmux", "git", "node", "nvim", "fzf", "lazygit"} {
 		if path, err := exec.LookPath(name); err == nil {
 			paths = append(paths, path)
 		}

@@ -14,6 +14,9 @@ import (
 // Mirror is one program run twice at one size, in a pane of Conduit's TUI and in
 // plain tmux, to see that it looks and types the same in both.
 type Mirror struct {
+	// Backgrounds has Agree compare the background of blanks too, up to each row's last character.
+	Backgrounds bool
+
 	s               *Sandbox
 	inside, outside *Terminal
 	pane            image.Rectangle
@@ -61,6 +64,9 @@ func (a *StandIn) Size() (cols, rows int) {
 	return cols, rows
 }
 
+// Inside is the terminal that shows Conduit.
+func (m *Mirror) Inside() *Terminal { return m.inside }
+
 // Keys presses the keys in both terminals.
 func (m *Mirror) Keys(keys ...string) {
 	m.s.t.Helper()
@@ -107,8 +113,8 @@ func (m *Mirror) AgreeFrom(row int, texts ...string) {
 	area.Min.Y += row
 	var inside, outside []string
 	if eventually(func() bool {
-		inside = m.inside.describe(area)
-		outside = m.outside.describe(area.Sub(m.pane.Min))
+		inside = m.inside.describe(area, m.Backgrounds)
+		outside = m.outside.describe(area.Sub(m.pane.Min), m.Backgrounds)
 		return slices.Equal(inside, outside)
 	}) {
 		return
@@ -121,7 +127,7 @@ func (m *Mirror) AgreeFrom(row int, texts ...string) {
 }
 
 // describe puts each cell of an area into words, and then the cursor.
-func (term *Terminal) describe(area image.Rectangle) []string {
+func (term *Terminal) describe(area image.Rectangle, backgrounds bool) []string {
 	term.s.t.Helper()
 	styled := uv.NewStyledString(term.Styled())
 	screen := uv.NewScreenBuffer(max(styled.UnicodeWidth(), area.Max.X), area.Max.Y)
@@ -130,12 +136,18 @@ func (term *Terminal) describe(area image.Rectangle) []string {
 
 	var cells []string
 	for y := range area.Dy() {
+		end := area.Dx()
+		for end > 0 && strings.TrimSpace(screen.CellAt(area.Min.X+end-1, area.Min.Y+y).Content) == "" {
+			end--
+		}
 		for x := range area.Dx() {
 			cell := screen.CellAt(area.Min.X+x, area.Min.Y+y)
 			look := "a blank"
 			// A blank's style depends on how it was erased: see Styled.
 			if style := cell.Style; strings.TrimSpace(cell.Content) != "" {
 				look = fmt.Sprintf("%q in %s on %s, attributes %b, underline %d", cell.Content, name(style.Fg), name(style.Bg), style.Attrs, style.Underline)
+			} else if backgrounds && x < end && cell.Content != "" {
+				look = fmt.Sprintf("a blank on %s, reversed: %t", name(style.Bg), style.Attrs&uv.AttrReverse != 0)
 			}
 			cells = append(cells, fmt.Sprintf("%s at %d,%d", look, x, y))
 		}

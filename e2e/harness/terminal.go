@@ -169,3 +169,12 @@ func (term *Terminal) Clipboard() string {
 	}
 	return term.Tmux("show-buffer")
 }
+
+// Record returns a function that gives the bytes that the terminal has been sent since this call.
+func (term *Terminal) Record() (sent func() string) {
+	term.s.t.Helper()
+	file := filepath.Join(term.s.Root, unique("sent"))
+	term.s.Write(file, "")
+	term.Tmux("pipe-pane", "exec cat >>"+Quote(file))
+	return func() string { return term.s.Read(file) }
+}

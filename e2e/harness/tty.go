@@ -124,3 +124,10 @@ func (t *TTY) Resize(cols, rows int) {
 	t.screen.Resize(cols, rows)
 	t.s.Check(pty.Setsize(t.master, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}))
 }
+
+// Styled returns the terminal's rows with their SGR and OSC 8 sequences.
+func (t *TTY) Styled() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.Join(t.screen.StyledText(false), "\n")
+}

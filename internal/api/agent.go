@@ -32,6 +32,8 @@ const (
 	DeliverNow rpc.Method[string, rpc.None]  = "agent.deliver"
 	TypeKeys   rpc.Method[Keys, rpc.None]    = "agent.keys"
 	Capture    rpc.Method[Excerpt, []string] = "agent.capture"
+	// SetLog starts or stops logging a pane, and returns the file's path.
+	SetLog rpc.Method[LogChoice, string] = "agent.log"
 	// StartShellAgent makes the caller, in a shell pane, an agent with its hook.
 	StartShellAgent rpc.Method[ShellAgent, Command] = "agent.guest"
 	// WaitAgent returns once the agent is in one of the states.
@@ -104,6 +106,10 @@ type Agent struct {
 	Since time.Time `json:"since"`
 	// Mark stays until a client focuses the pane.
 	Mark Mark `json:"mark,omitempty"`
+	// Rang means that it has rung or sent a notice, and stays until a client focuses the pane.
+	Rang bool `json:"rang,omitempty"`
+	// Log is the file that its output is logged to, if any.
+	Log string `json:"log,omitempty"`
 	// Ending is how its latest turn or run ended, even if a client had the pane in focus.
 	Ending Mark `json:"ending,omitempty"`
 	// Error is why its latest turn failed, if it did.
@@ -240,6 +246,15 @@ type Keys struct {
 type Excerpt struct {
 	Agent   string `json:"agent"`
 	History bool   `json:"history,omitempty"`
+	// Styled asks for rows in the format of Screen.Rows.
+	Styled bool `json:"styled,omitempty"`
+}
+
+// LogChoice says where to log a pane's output. With no File, the server chooses one.
+type LogChoice struct {
+	Agent string `json:"agent"`
+	File  string `json:"file,omitempty"`
+	Off   bool   `json:"off,omitempty"`
 }
 
 // Wait names the states that end a wait.

@@ -153,12 +153,13 @@ type Colors struct {
 	Background string `json:"background"`
 }
 
-// Notice is one of: a line for the person, a pane's bell, or text that a
-// focused pane put on the clipboard.
+// Notice is one of: a line for the person, a pane's bell, the text of its desktop
+// notice, or text that a focused pane put on the clipboard.
 type Notice struct {
 	Agent     string `json:"agent,omitempty"`
 	Text      string `json:"text,omitempty"`
 	Bell      bool   `json:"bell,omitempty"`
+	FromPane  string `json:"from_pane,omitempty"`
 	Clipboard string `json:"clipboard,omitempty"`
 }
 

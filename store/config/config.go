@@ -17,6 +17,7 @@ type Config struct {
 	Board        Board      `toml:"board"`
 	Limits       Limits     `toml:"limits"`
 	UI           UI         `toml:"ui"`
+	Scrollback   Scrollback `toml:"scrollback"`
 	Notify       Notify     `toml:"notify"`
 	Voice        Voice      `toml:"voice"`
 	Hosts        []Host     `toml:"host"`
@@ -73,6 +74,7 @@ func Default() Config {
 		Keeper:     defaultKeeper(),
 		Board:      defaultBoard(),
 		Limits:     defaultLimits(),
+		Scrollback: Scrollback{Lines: HistoryLines{10_000}},
 		Notify:     defaultNotify(),
 		Voice:      defaultVoice(),
 	}

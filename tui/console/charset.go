@@ -25,8 +25,8 @@ func takesOnlyASCII() bool {
 
 // lookalikes has each ASCII character, followed by those that it stands for.
 var lookalikes = []string{
-	"-─━═╌┄–—−", "|│┃║╎┆▏▎▍▌▐", ">▸▶►›»→↳❯⏵", "<◂◀‹«←↵", "^↑▲▴", "v↓▼▾✓✔", "x✗✘×✕", "!⚠⚑",
-	"*●•◆■◉✻✦★", "o○◌◯◇□☾◐", ".·…⋯", "#█▓▒░", `"“”`, "'‘’", " \u00a0", "=≡",
+	"-─━═╌┄–—−", "|│┃║╎┆▏▎▍▌▐╷╿", ">▸▶►›»→↳↪⇥❯➤⏵≥", "<◂◀‹«←↵↶≤", "^↑▲▴", "v↓▼▾✓✔☑", "x✗✘×✕", "!⚠⚑◆◇",
+	"*●•◉✻✦★", "o○◌◯□☐◐◑◒◓", ".·…⋯", "#█▓▒░■", `"“”`, "'‘’", " \u00a0", "=≡‖⇄", ":⋮", "~♪", "(☾",
 }
 
 // asciiFor stands in for a cell's text.
@@ -40,6 +40,8 @@ func asciiFor(text string) byte {
 	switch {
 	case r < utf8.RuneSelf:
 		return byte(r)
+	case r >= '␀' && r <= '␡':
+		return '^' // a control that is shown as text
 	case r >= '─' && r <= '╿':
 		return '+'
 	}

@@ -44,6 +44,9 @@ func (t *Theme) Status(a api.Agent) Status {
 		return t.flaggedStatus(a)
 	case result.Word != "" && a.State == api.Idle && a.Mark != api.Failed:
 		return result
+	case a.Rang && a.Mark == "" && a.State != Lost:
+		status.Sign = "♪"
+		status.Style = t.Warn
 	}
 	return status
 }
@@ -122,7 +125,11 @@ func (t *Theme) Badges(a api.Agent) string {
 	if a.Queued > 0 {
 		queued = t.Accent.Render(fmt.Sprint(a.Queued, " queued"))
 	}
-	return Join(" ", limited, frozen, queued)
+	var logged string
+	if a.Log != "" {
+		logged = t.Muted.Render("logged")
+	}
+	return Join(" ", limited, frozen, queued, logged)
 }
 
 // Summary returns the agent's flag, why it needs the person, why it failed and its warning,
