@@ -60,8 +60,12 @@ func TestOutputWrappedURLIsOneLinkAlsoWhenZoomed(t *testing.T) {
 func TestOutputBellOrNoticeMarksAHiddenPaneUntilItIsSeen(t *testing.T) {
 	s := harness.New(t)
 	bob := startStandIns(s, "alice", "bob")[1]
-	term := s.Attach(70, 20, "attach", "alice")
-	term.WaitFor("I am alice")
+	term := s.Attach(120, 30, "attach", "alice")
+	for _, layout := range []string{"3-up", "grid", "canvas", "board"} {
+		term.WaitFor(layout)
+		term.Keys("C-b", "Space")
+	}
+	term.WaitFor("1-up", "I am alice", "+1 more")
 	sent := term.Record()
 	for _, c := range []struct{ output, notice string }{
 		{"\x1b]777;notify;Build;done\a", "bob says: Build: done"}, {"\a", ""}, {"\x1b]9;tests pass\a", ""},
