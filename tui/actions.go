@@ -120,6 +120,7 @@ func actionTable() []group {
 			{Binding: bind(scrollback.OpenAction, "[ pgup", "scroll, search, copy", "scroll"), run: (*model).browseScrollback},
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, needsWrite: true},
 			{Binding: bind("redraw", "ctrl+l", "draw the screen again", ""), run: withoutCmd((*model).redraw)},
+			{Binding: bind("log", "L", "log the pane to a file, or stop", ""), run: withFocusedAgent((*model).switchLog), needsWrite: true},
 			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: openPanel(settings.New), needsWrite: true},
 			{Binding: bind(keymap.TrustAction, "T", "read and trust the project's files", ""), run: (*model).showTrust, needsWrite: true},
 			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: withoutCmd(func(m *model) { m.panel = help.New(m) })},
