@@ -43,6 +43,8 @@ type Agent struct {
 	port       api.Port
 	process    processRecord
 	location   location
+	// command is the program in the foreground of a shell.
+	command string
 	// viewers counts the clients that have the pane in focus.
 	viewers int
 	// stateReported means that OSC 7501 has come since the last probe. In a shell pane it
@@ -125,6 +127,9 @@ func (a *Agent) publish(now time.Time) {
 	info.Name = a.name
 	info.Base = a.base
 	info.Group = a.identity.Group
+	info.Placement = a.identity.Placement
+	info.Beside = a.identity.Beside
+	info.Command = a.shellCommand(info)
 	info.Port = a.port
 	info.PID = a.process.PID
 	info.CommandGuard = a.process.GuardFolder != "" && !a.process.Sandboxed

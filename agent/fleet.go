@@ -241,6 +241,9 @@ func (f *Fleet) Remove(ctx context.Context, a *Agent) error {
 	used := a.Usage().Usage
 	f.changing.Lock()
 	defer f.changing.Unlock()
+	if !slices.Contains(f.All(), a) {
+		return nil // someone else was first
+	}
 	f.setAgents(slices.DeleteFunc(slices.Clone(f.All()), func(other *Agent) bool { return other == a }))
 	a.mu.Lock()
 	a.controller.DropMessages()

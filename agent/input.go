@@ -17,6 +17,12 @@ const stepAfterInput = 20 * time.Millisecond
 
 // Type sends a person's key, mouse event or paste.
 func (a *Agent) Type(input api.Input) error {
+	if input.Key != nil {
+		closed := a.closeEndedPopup()
+		if closed {
+			return nil
+		}
+	}
 	return a.withInput(controller.Person, func(term *vterm.Terminal) error {
 		switch {
 		case input.Key != nil:

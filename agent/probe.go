@@ -34,6 +34,8 @@ type probe struct {
 type facts struct {
 	controller.Facts
 	location location
+	// command is the program in the foreground of a shell, if that could be read.
+	command string
 	// shellAgent is the agent that runs in the shell now, and shellAgentArgs its command line if it is new.
 	shellAgent     shellAgent
 	shellAgentArgs []string
@@ -66,6 +68,7 @@ func (a *Agent) learn(now time.Time, found facts) {
 	}
 	a.stateReported = false
 	a.location = found.location
+	a.command = cmp.Or(found.command, a.command)
 	found.LimitResets = a.usage.LastReset()
 	a.controller.Learn(found.Facts)
 	a.controller.UsePolicy(a.policy.Current())
@@ -83,6 +86,7 @@ func (p probe) run(trust folderTrust) (found facts) {
 	leader := p.process.Foreground()
 	switch {
 	case p.inShell:
+		found.command = commandName(leader)
 		found.AtShellPrompt = found.shellAgent.PID == 0 || found.shellAgent.PID != p.process.PID && leader == p.process.PID
 	case p.mayBeShell:
 		found.AtShellPrompt = isInteractiveShell(ptyhost.CommandLine(leader))
@@ -133,6 +137,15 @@ func isInteractiveShell(args []string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+}
+
+// commandName is the name of a process's program, or "" if the process has gone.
+func commandName(pid int) string {
+	args := programOf(pid)
+	if len(args) == 0 {
+		return ""
+	}
+	return strings.TrimPrefix(filepath.Base(args[0]), "-")
 }
 
 // programOf returns a process's arguments. A script's interpreter is left out, so

@@ -47,6 +47,9 @@ type identity struct {
 	Size      sizeRecord `json:"size"`
 	Created   time.Time  `json:"created"`
 	Group     string     `json:"group,omitempty"`
+	// Placement and Beside are as in api.Agent.
+	Placement api.Placement `json:"placement,omitempty"`
+	Beside    string        `json:"beside,omitempty"`
 	// Credentials names variables that the first launch had, so that a resume
 	// can say which it lacks.
 	Credentials []string `json:"credentials,omitempty"`

@@ -21,6 +21,8 @@ func (f *Fleet) Restore(panes map[string]*ptyhost.Process) error {
 	if err != nil {
 		return err
 	}
+	f.changing.Lock() // a shell that has exited meanwhile is removed only once it is listed
+	defer f.changing.Unlock()
 	f.sweep(records, panes)
 	for id, process := range panes {
 		if _, known := records[id]; !known {

@@ -233,6 +233,10 @@ func (f *Fleet) plan(n api.NewAgent, env api.Env) (r record, kind adapter.Kind, 
 		ID: strings.ToLower(rand.Text()[:10]), ProjectID: n.Project, Kind: kind.Name, Dir: n.Dir, Args: args,
 		Size: sizeRecord(cmp.Or(n.Size, defaultSize)), Group: n.Group,
 	}
+	if n.Placement != "" {
+		r.Beside = n.Beside
+	}
+	r.Placement = n.Placement
 	if kind.Name != adapter.Shell {
 		r.Credentials = launch.CredentialsIn(env)
 	}
@@ -257,6 +261,8 @@ func checkNew(n api.NewAgent) error {
 	switch size := cmp.Or(n.Size, defaultSize); {
 	case min(size.Cols, size.Rows) < 1 || max(size.Cols, size.Rows) > api.MaxSide:
 		return fmt.Errorf("a pane is from 1x1 to %dx%[1]d, not %dx%d", api.MaxSide, size.Cols, size.Rows)
+	case n.Placement != "" && n.Kind != adapter.Shell:
+		return errors.New("only a shell can be a split or a popup")
 	case n.Prompt == "":
 		return nil
 	case n.Kind == adapter.Shell:
@@ -271,6 +277,9 @@ const maxDerivedName = 24
 // DefaultName is what an agent is called if it is given no name, and no other has this one.
 func DefaultName(n api.NewAgent) string {
 	program := n.Kind
+	if n.Placement == api.Popup {
+		program = string(api.Popup)
+	}
 	if n.Kind == adapter.Exec && len(n.Args) > 0 {
 		program = filepath.Base(n.Args[0])
 	}

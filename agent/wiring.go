@@ -85,6 +85,7 @@ func (o paneObserver) ended(exitCode int) {
 	}
 	a.controller.Exit(now, exitCode)
 	a.step(now)
+	a.closeIfPlaced(exitCode)
 }
 
 // agentGates implements controller.Gates.

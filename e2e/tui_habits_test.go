@@ -19,7 +19,7 @@ func TestTUITmuxHabitsMoveTheFocus(t *testing.T) {
 		term.WaitFor("▸ " + step[1])
 	}
 	term.Keys("C-Space", "z")
-	sized(s, agents[1], 118, 36)
+	sized(s, agents[1], 120, 38)
 	term.Keys("C-b", "C-b", "x")
 	if got := agents[1].WaitReceived("x"); got != "\x02x" || agents[0].Received() != "" {
 		t.Errorf("bob got %q and alice %q", got, agents[0].Received())

@@ -60,6 +60,9 @@ func (h worktreeHandlers) removeAgent(ctx context.Context, c *caller, r api.Remo
 		if err := a.Stop(ctx); err != nil {
 			return api.RemovalReport{}, err
 		}
+		if a.Info().Placement != "" { // the worktree is not the shell's
+			return api.RemovalReport{}, h.fleet.Remove(ctx, a)
+		}
 		tree, err := h.manager(c.hello.Env).At(a.Info().Dir)
 		if err != nil || tree == nil {
 			return api.RemovalReport{}, h.fleet.Remove(ctx, a) // a record that cannot be read keeps its worktree

@@ -13,6 +13,7 @@ import (
 	"conduit/tui/card"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
+	"conduit/tui/panel"
 	"conduit/tui/panel/activity"
 	"conduit/tui/panel/chat"
 	"conduit/tui/panel/check"
@@ -64,15 +65,16 @@ func actionTable() []group {
 	return []group{
 		{"Agents", keymap.Prefixed, []action{
 			{Binding: bind(keymap.NewAction, "c", "new agent", "new"), run: (*model).newAgent, needsWrite: true},
-			{Binding: bind(keymap.ShellAction, "%", "a shell beside or below", "shell"), run: (*model).shellBeside, needsWrite: true},
-			{Binding: bind("shell-below", `"`, "a shell beside or below", ""), run: (*model).shellBelow, needsWrite: true},
+			{Binding: bind(keymap.ShellAction, "%", "split: a shell beside or below", "shell"), run: (*model).shellBeside, needsWrite: true},
+			{Binding: bind("shell-below", `"`, "split: a shell beside or below", ""), run: (*model).shellBelow, needsWrite: true},
+			{Binding: bind(keymap.PopupAction, "P", "a shell in a popup", ""), run: func(m *model) tea.Cmd { return m.openPopup() }, needsWrite: true},
 			{Binding: bind(keymap.AttendAction, "g", "the next that needs you", "needs you"), run: withoutCmd((*model).goToNextNeed)},
 			{Binding: bind(keymap.NeedsAction, "G", "list all that needs you, and results", ""), run: withoutCmd((*model).showNeeds)},
 			{Binding: bind("rename", ",", "rename", ""), run: withFocusedAgent((*model).rename), needsWrite: true},
-			{Binding: bind("stop", "x", "stop, after asking", "stop"), run: withFocusedAgent((*model).stop), needsWrite: true},
-			{Binding: bind(keymap.RestartAction, "r", "restart or resume one", ""), run: withFocusedAgent((*model).restart), needsWrite: true},
+			{Binding: bind(keymap.StopAction, "x", "stop, after asking", "stop"), run: withFrontPane((*model).stop), needsWrite: true},
+			{Binding: bind(keymap.RestartAction, "r", "restart or resume one", ""), run: withFrontPane((*model).restart), needsWrite: true},
 			{Binding: bind(keymap.ResumeAction, "R", "resume all that are suspended", ""), run: (*model).resumeAll, needsWrite: true},
-			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: withFocusedAgent((*model).forget), needsWrite: true},
+			{Binding: bind(keymap.ForgetAction, "X", "forget, after asking", ""), run: withFrontPane((*model).forget), needsWrite: true},
 			{Binding: bind(keymap.DeliverAction, "enter", "deliver messages despite a draft", ""), run: withFocusedAgent((*model).deliver), needsWrite: true},
 			{Binding: bind("diff", "v", "its changes: review, merge", "diff"), run: withFocusedAgent((*model).showDiff)},
 			{Binding: bind(keymap.CheckAction, "C", "its check: output, run, send", ""), run: withFocusedAgent((*model).showCheck)},
@@ -107,7 +109,7 @@ func actionTable() []group {
 		{layoutGroup, keymap.Prefixed, slices.Concat(
 			[]action{
 				{Binding: bind(keymap.LayoutAction, "space", "next layout", "layout"), run: whenWide(func(m *model) { m.layout().NextMode() })},
-				{Binding: bind("zoom", "z", "zoom", "zoom"), run: whenWide(func(m *model) { toggleZoom(m.layout()) })},
+				{Binding: bind("zoom", "z", "zoom, with no borders", "zoom"), run: whenWide(func(m *model) { toggleZoom(m.layout()) })},
 				{Binding: bind("swap-back", "{", "reorder", ""), run: changeLayout(func(a *layout.Arrangement) { a.Swap(-1) })},
 				{Binding: bind("swap-forward", "}", "reorder", ""), run: changeLayout(func(a *layout.Arrangement) { a.Swap(1) })},
 			},
@@ -121,7 +123,7 @@ func actionTable() []group {
 			{Binding: bind("paste", "]", "paste what was copied", ""), run: (*model).pasteCopied, needsWrite: true},
 			{Binding: bind(keymap.SettingsAction, "S", "settings: models, keys, environments", ""), run: openPanel(settings.New), needsWrite: true},
 			{Binding: bind(keymap.TrustAction, "T", "read and trust the project's files", ""), run: (*model).showTrust, needsWrite: true},
-			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: withoutCmd(func(m *model) { m.panel = help.New(m) })},
+			{Binding: bind(keymap.HelpAction, "?", "help", "help"), run: withoutCmd(func(m *model) { m.panel = help.New(m, func(p panel.Panel) { m.panel = p }) })},
 		}},
 		{"On the board", keymap.OnBoard, append(
 			arrowActions("board", "", "choose a card", "choose", false, (*model).focusToward),
@@ -139,7 +141,14 @@ func newKeymap(written config.Config) (*keymap.Map, error) {
 		}
 		sections = append(sections, section)
 	}
-	sections = append(sections, card.Keys, check.Keys)
+	commands, err := commandKeys(written.Commands)
+	if err != nil {
+		return nil, err
+	}
+	if len(commands.Bindings) > 0 {
+		sections = slices.Insert(sections, 0, commands)
+	}
+	sections = append(sections, card.Keys, check.Keys, help.Keys)
 	return keymap.New(append(sections, newagent.Keys, compare.Keys, gate.Keys, scrollback.Keys(), diff.Keys, timeline.Keys, flags.Keys, files.Keys, documents.Keys, workflow.Keys, settings.Keys, widget.Keys), written.UI.Prefix, written.Keys)
 }
 

@@ -28,6 +28,16 @@ func withFocusedAgent(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
 	}
 }
 
+// withFrontPane is withFocusedAgent, but a popup comes before the agent under it.
+func withFrontPane(do func(*model, api.Agent) tea.Cmd) func(*model) tea.Cmd {
+	return func(m *model) tea.Cmd {
+		if popup, open := m.agent(m.popup()); open {
+			return do(m, popup)
+		}
+		return withFocusedAgent(do)(m)
+	}
+}
+
 func (m *model) showTimeline(agent api.Agent) (load tea.Cmd) {
 	m.panel, load = timeline.New(m.currentHost(), agent)
 	return load
@@ -53,7 +63,7 @@ func (m *model) rename(agent api.Agent) tea.Cmd {
 }
 
 func (m *model) stop(agent api.Agent) tea.Cmd {
-	if agent.State == api.Exited {
+	if agent.State == api.Exited || agent.Placement != "" && agent.IsShell() {
 		return m.forget(agent)
 	}
 	host := m.currentHost()
@@ -69,7 +79,7 @@ func (m *model) stop(agent api.Agent) tea.Cmd {
 // what removing that would lose.
 func (m *model) forget(agent api.Agent) tea.Cmd {
 	host := m.currentHost()
-	if agent.Branch == "" {
+	if agent.Branch == "" || agent.Placement != "" {
 		m.askToForget(host, agent, nil)
 		return nil
 	}

@@ -119,7 +119,7 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	}
 	a := m.layout()
 	body := view.Inside(slot.Area)
-	wasFocused := a.Focus == slot.Agent
+	wasFocused := m.focusedAgent() == slot.Agent
 	a.SetFocus(slot.Agent)
 	switch {
 	case !at.In(body):

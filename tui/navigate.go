@@ -43,7 +43,7 @@ func (m *model) focusNumber(i int) {
 // screen.
 func (m *model) focusToward(direction image.Point) {
 	a := m.layout()
-	slots := m.scene.Panes
+	slots := m.scene.Arranged()
 	for _, column := range m.scene.Board {
 		slots = append(slots, column.Cards...)
 	}

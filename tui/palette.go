@@ -21,6 +21,8 @@ import (
 
 func (m *model) showPalette() (load tea.Cmd) {
 	actions := palette.Targets{Perform: m.Perform, Gate: m.goToGate, Page: m.showPage, Undo: m.undo}
+	commands, _ := commandKeys(m.options.Config.Commands) // checked at the start
+	actions.Actions = commands.Bindings
 	for _, g := range actionTable() {
 		for _, a := range g.actions {
 			if g.mode == keymap.Prefixed && a.Action != keymap.PaletteAction && (!m.narrow() || g.suitsPhone(a)) {

@@ -20,7 +20,7 @@ func findAction(name keymap.Action) (action, bool) {
 			return g.actions[i], true
 		}
 	}
-	return action{}, false
+	return commandAction(name)
 }
 
 // Perform implements view.Controls. An unknown action does nothing.

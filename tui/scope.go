@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"image"
 	"slices"
 
 	"conduit/internal/api"
@@ -21,10 +22,14 @@ func (m *model) layout() *layout.Arrangement {
 
 // focusedAgent returns the agent that keys go to, or "".
 func (m *model) focusedAgent() string {
-	if m.layout().ShowsCards() {
-		return ""
+	if popup := m.popup(); popup != "" || m.layout().ShowsCards() {
+		return popup
 	}
 	return m.layout().Focus
+}
+
+func (m *model) inScope(agent api.Agent) bool {
+	return m.scope == panel.AllProjects || agent.ProjectID == m.scope
 }
 
 // syncLayout brings the arrangement into line with the world.
@@ -36,19 +41,26 @@ func (m *model) syncLayout() {
 	if _, exists := panel.FindProject(m.World(), m.scope); !exists {
 		m.scope = panel.AllProjects
 	}
-	m.finishSplit()
 
 	a := m.layout()
 	var agents []string
+	var newShells []api.Agent
 	for _, agent := range m.World().Agents {
-		inScope := m.scope == panel.AllProjects || agent.ProjectID == m.scope
-		// During a split a new agent may be the shell, which finishSplit places.
-		if inScope && (m.split == nil || m.split.arrangement != a || slices.Contains(a.Order, agent.ID)) {
+		switch {
+		case !m.inScope(agent) || agent.Placement == api.Popup:
+		case agent.Placement != "" && !slices.Contains(a.Order, agent.ID):
+			newShells = append(newShells, agent)
+		default:
 			agents = append(agents, agent.ID)
 		}
 	}
 	a.Sync(agents)
+	m.placeShells(newShells)
+	m.finishSplit()
 	if arrived {
+		if awaited.Placement == api.Popup {
+			a.SetFocus(awaited.Beside)
+		}
 		a.SetFocus(awaited.ID)
 		m.pendingFocus = ""
 		a.Zoom = a.Zoom || a.ShowsCards()
@@ -63,10 +75,10 @@ func (m *model) sendView(acted bool) {
 	if m.needsList() != nil {
 		shown.Focus = "" // so that the result of the pane behind the list stays unseen
 	}
-	for _, slot := range m.scene.Panes {
+	for _, slot := range slices.Concat(m.scene.Behind, m.scene.Panes) {
 		port := api.Viewport{Agent: slot.Agent}
-		if size := view.Inside(slot.Area).Size(); !m.options.ReadOnly {
-			port.Size = api.Size{Cols: min(max(size.X, 1), api.MaxSide), Rows: min(max(size.Y, 1), api.MaxSide)}
+		if !m.options.ReadOnly {
+			port.Size = paneSize(slot.Area)
 		}
 		shown.Panes = append(shown.Panes, port)
 	}
@@ -81,4 +93,10 @@ func (m *model) sendView(acted bool) {
 	slices.SortFunc(shown.Panes, func(a, b api.Viewport) int { return cmp.Compare(a.Agent, b.Agent) })
 	m.machines.Show(shown)
 	m.painter.KeepScreens(m.World().Agents)
+}
+
+// paneSize is the size of the terminal in a slot.
+func paneSize(slot image.Rectangle) api.Size {
+	size := view.Inside(slot).Size()
+	return api.Size{Cols: min(max(size.X, 1), api.MaxSide), Rows: min(max(size.Y, 1), api.MaxSide)}
 }

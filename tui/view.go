@@ -16,6 +16,7 @@ func (m *model) viewState() view.State {
 		Size: m.size, Scene: m.scene, Layout: m.layout(), Sidebar: m.preferences.Sidebar, Scope: m.scope, Focused: m.focusedAgent(),
 		World: m.World(), MachineWorld: current.World(), Lost: !current.Up(), Unreachable: m.machines.Unreachable(),
 		Starting: m.starts.pending, Panel: m.panel, Prefixed: m.keyboard.prefixed, Notice: m.notice.text,
+		Popup: m.popup(),
 		Voice: view.Voice{Phase: m.voice.phase, Transcript: m.voice.transcript},
 	}
 	if g, open := m.gates.Current(); open {

@@ -20,6 +20,9 @@ func (c *Controller) Stopping(suspend bool) {
 	}
 }
 
+// Stopped reports whether Conduit has ended the program, or is about to.
+func (c *Controller) Stopped() bool { return c.stopping }
+
 // Exit notes the program's end. Its messages wait for a restart.
 func (c *Controller) Exit(now time.Time, code int) {
 	c.leave(now)

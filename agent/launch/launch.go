@@ -77,7 +77,7 @@ func (l *Launcher) Prepare(r Request) (*adapter.Launch, error) {
 	launch.StateFromHook = launch.Version.Before(r.Kind.Versions.ReportsState)
 	switch {
 	case r.Kind.Name == adapter.Shell:
-		err = l.addShims(launch)
+		err = errors.Join(l.addShims(launch), l.addLogin(launch))
 	case r.Kind.Adapter != nil:
 		err = r.Kind.Adapter.Inject(launch)
 	case r.Kind.Adjust != nil:

@@ -131,6 +131,12 @@ type Agent struct {
 	Base string `json:"base,omitempty"`
 	// Group is shared by the agents that were started together, on one prompt.
 	Group string `json:"group,omitempty"`
+	// Command is the program in the foreground of a shell that runs no agent.
+	Command string `json:"command,omitempty"`
+	// Placement is set for a split or popup shell, and Beside is then the ID of the agent
+	// that it was opened from, if any.
+	Placement Placement `json:"placement,omitempty"`
+	Beside    string    `json:"beside,omitempty"`
 	// Port is the CONDUIT_PORT that it was last started with.
 	Port Port `json:"port"`
 	// Warning is a fault that the person should know of, such as a lost message.
@@ -175,6 +181,8 @@ type NewAgent struct {
 	Size   Size     `json:"size,omitzero"`
 	Prompt string   `json:"prompt,omitempty"`
 	Args   []string `json:"args,omitempty"`
+	// Placement makes a shell a split or a popup.
+	Placement Placement `json:"placement,omitempty"`
 	// Permissions defaults to what the program's own settings say.
 	Permissions Permissions `json:"permissions,omitempty"`
 	// Worktree gives it a branch and a checkout of its own, starting from Base,

@@ -20,6 +20,8 @@ type Config struct {
 	Notify       Notify     `toml:"notify"`
 	Voice        Voice      `toml:"voice"`
 	Hosts        []Host     `toml:"host"`
+	Shell        Shell      `toml:"shell"`
+	Commands     []Command  `toml:"command"`
 	// Keys maps an action to the keys that run it, in place of its default ones.
 	Keys   map[string][]string `toml:"keys"`
 	Agents []AgentKind         `toml:"agent"`

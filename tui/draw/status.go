@@ -63,6 +63,10 @@ func (t *Theme) stateStatus(a api.Agent) Status {
 		return Status{"◇", "needs you", NeedsYou, t.Warn}
 	case a.State == api.AwaitingInput:
 		return Status{"◇", "awaits input", NeedsYou, t.Warn}
+	case a.IsShell() && a.Label() == a.Name:
+		return Status{"$", Fit(textfmt.VisibleLine(cmp.Or(a.Command, a.Kind)), 14), group, t.Muted}
+	case a.IsShell():
+		return Status{"$", textfmt.VisibleLine(a.Name), group, t.Muted}
 	case a.State == api.Running:
 		return Status{"●", "working", Working, t.Accent}
 	case a.State == api.Starting:
@@ -93,7 +97,7 @@ func Guessed(a api.Agent) bool {
 	if a.State == api.Idle && attention.ResultCause(a) != "" {
 		return false
 	}
-	return !a.Exact && a.Need == "" && a.Flag.Kind == "" && a.State != api.Exited && a.State != api.Gated && a.State != api.Starting && a.State != Lost
+	return !a.Exact && !a.IsShell() && a.Need == "" && a.Flag.Kind == "" && a.State != api.Exited && a.State != api.Gated && a.State != api.Starting && a.State != Lost
 }
 
 // Guard says how the agent's commands are watched.

@@ -7,6 +7,8 @@ const OnBoard Mode = "board"
 const (
 	NewAction      Action = "new-agent"
 	ShellAction    Action = "shell-beside"
+	PopupAction    Action = "shell-popup"
+	StopAction     Action = "stop"
 	RestartAction  Action = "restart"
 	ResumeAction   Action = "resume-all"
 	ForgetAction   Action = "forget"

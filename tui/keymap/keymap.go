@@ -38,6 +38,9 @@ type Section struct {
 	Title    string
 	Mode     Mode
 	Bindings []Binding
+	// Setting, if set, is where in config.toml the person wrote these bindings. Their keys
+	// are taken from any action that had them.
+	Setting string
 }
 
 type modeKey struct {
@@ -64,7 +67,9 @@ func New(defaults []Section, prefix []string, own map[string][]string) (*Map, er
 	modes := map[Action]Mode{}
 	for _, section := range defaults {
 		for _, b := range section.Bindings {
-			modes[b.Action] = section.Mode
+			if section.Setting == "" {
+				modes[b.Action] = section.Mode
+			}
 		}
 	}
 	chosen := map[Action][]string{}
@@ -76,6 +81,18 @@ func New(defaults []Section, prefix []string, own map[string][]string) (*Map, er
 		chosen[Action(name)], err = m.claim(mode, Action(name), own[name])
 		if err != nil {
 			return nil, fmt.Errorf("[keys] %s: %w", name, err)
+		}
+	}
+	for _, section := range defaults {
+		for _, b := range section.Bindings {
+			if section.Setting == "" {
+				break
+			}
+			keys, err := m.claim(section.Mode, b.Action, b.Keys)
+			if err != nil {
+				return nil, fmt.Errorf("%s %s: %w", section.Setting, b.Help, err)
+			}
+			chosen[b.Action] = append(chosen[b.Action], keys...)
 		}
 	}
 	for _, section := range defaults {

@@ -45,10 +45,12 @@ type Arrangement struct {
 	Focus string   `json:"focus,omitempty"`
 	Last  string   `json:"last,omitempty"`
 	Zoom  bool     `json:"zoom,omitempty"`
-	// First is where in Order the tiles begin.
+	// First counts the groups before the first tile.
 	First int `json:"first,omitempty"`
-	// Tiles replaces the mode's own once the person has split or resized.
+	// Tiles replaces the mode's own once the person has resized.
 	Tiles *Tile `json:"tiles,omitempty"`
+	// Groups are the panes that have shells. Each other pane is a group by itself.
+	Groups []*Group `json:"groups,omitempty"`
 	// Floats are the canvas's panes, from back to front.
 	Floats []Float `json:"floats,omitempty"`
 	// Single shows the focused pane alone whatever the mode, which stays as it is.
@@ -60,6 +62,7 @@ func (a *Arrangement) Sync(agents []string) {
 	if !slices.Contains(Modes, a.Mode) {
 		a.Mode = ThreeUp
 	}
+	a.dropBrokenGroups()
 	for _, id := range slices.Clone(a.Order) {
 		if !slices.Contains(agents, id) {
 			a.remove(id)
@@ -83,20 +86,31 @@ func (a *Arrangement) Sync(agents []string) {
 }
 
 func (a *Arrangement) remove(id string) {
+	groups := a.allGroups()
+	tile := indexOfGroup(groups, id)
+	g := groups[tile]
 	i := slices.Index(a.Order, id)
 	a.Order = slices.Delete(a.Order, i, i+1)
-	if i < a.First {
+	heirs := a.Order
+	switch {
+	case len(g.Panes) > 1:
+		i = slices.Index(g.Panes, id)
+		g.Tiles = g.Tiles.without(i)
+		g.Panes = slices.Delete(g.Panes, i, i+1)
+		heirs = g.Panes
+		a.dropBrokenGroups()
+	case tile < a.First:
 		a.First--
-	} else if len(a.Order) < a.Tiles.count() {
-		a.Tiles = a.Tiles.without(i - a.First)
+	case len(groups) <= a.Tiles.count():
+		a.Tiles = a.Tiles.without(tile - a.First)
 	}
-	if id != a.Focus || len(a.Order) == 0 {
+	if id != a.Focus || len(heirs) == 0 {
 		return
 	}
 	a.Focus = a.Last
 	a.Zoom = false
-	if !slices.Contains(a.Order, a.Focus) {
-		a.Focus = a.Order[max(i-1, 0)]
+	if !slices.Contains(heirs, a.Focus) {
+		a.Focus = heirs[max(i-1, 0)]
 	}
 }
 
@@ -115,11 +129,22 @@ func (a *Arrangement) Step(by int) {
 	}
 }
 
-// Swap moves the focused pane along the order, round its ends.
+// Swap moves the focused pane along the order, round its ends. At the end of its group,
+// the whole group moves.
 func (a *Arrangement) Swap(by int) {
-	if len(a.Order) > 0 {
-		i, j := a.indexFromFocus(0), a.indexFromFocus(by)
-		a.Order[i], a.Order[j] = a.Order[j], a.Order[i]
+	if len(a.Order) == 0 {
+		return
+	}
+	groups := a.allGroups()
+	here, there := indexOfGroup(groups, a.Focus), indexOfGroup(groups, a.Order[a.indexFromFocus(by)])
+	if panes := groups[here].Panes; here == there {
+		i, j := slices.Index(panes, a.Focus), slices.Index(panes, a.Order[a.indexFromFocus(by)])
+		panes[i], panes[j] = panes[j], panes[i]
+	}
+	groups[here], groups[there] = groups[there], groups[here]
+	a.Order = nil
+	for _, g := range groups {
+		a.Order = append(a.Order, g.Panes...)
 	}
 }
 
@@ -152,8 +177,12 @@ func (a *Arrangement) Place(area image.Rectangle) []Slot {
 		return a.placeFloats(area)
 	}
 	var slots []Slot
+	groups := a.allGroups()
 	for i, room := range a.fit(area).areas(area) {
-		slots = append(slots, Slot{a.Order[a.First+i], room})
+		panes, tiles := groups[a.First+i].fit(room, a.Focus)
+		for j, part := range tiles.areas(room) {
+			slots = append(slots, Slot{panes[j], part})
+		}
 	}
 	return slots
 }

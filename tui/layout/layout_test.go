@@ -36,7 +36,8 @@ func TestArrangementKeepsItsInvariantsUnderRandomChanges(t *testing.T) {
 			agents = append(agents, id)
 		case 1:
 			agents = append(agents, id)
-			a.Split(area, id, step%2 == 0)
+			a.Split(Split{Shell: id, From: a.Focus, FromAgent: step%3 > 0, Below: step%2 == 0})
+			a.SetFocus(id)
 		case 2, 3:
 			agents = slices.DeleteFunc(agents, func(string) bool { return random.IntN(5) == 0 })
 		case 4:
@@ -77,6 +78,12 @@ func check(a *Arrangement, area image.Rectangle) (problem string) {
 	cells := 0
 	for i, slot := range slots {
 		cells += slot.Area.Dx() * slot.Area.Dy()
+		if g := a.groupOf(slot.Agent); a.tiled() && g.Agent == slot.Agent && slot.Area.Dx() < minAgentWidth {
+			beside := func(s Slot) bool { return slices.Contains(g.Panes, s.Agent) && s.Area.Min.X != slot.Area.Min.X }
+			if slices.ContainsFunc(slots, beside) {
+				return "a shell squeezes its agent"
+			}
+		}
 		if slot.Area.Empty() || !slot.Area.In(area) {
 			return "a pane is out of the area"
 		}
@@ -95,7 +102,7 @@ func check(a *Arrangement, area image.Rectangle) (problem string) {
 
 func TestArrangementToleratesBadStoredValues(t *testing.T) {
 	var a Arrangement
-	stored := `{"mode":"9-up","order":["x","a"],"focus":"x","first":-7,"tiles":{"share":-3,"a":{"share":1e99}},"floats":[{"agent":"a","x":9,"w":-1}]}`
+	stored := `{"mode":"9-up","order":["x","a"],"focus":"x","first":-7,"groups":[null,{"panes":["a","z"],"tiles":{}},{"panes":["x","a"]}],"tiles":{"share":-3,"a":{"share":1e99}},"floats":[{"agent":"a","x":9,"w":-1}]}`
 	if err := json.Unmarshal([]byte(stored), &a); err != nil {
 		t.Fatal(err)
 	}
@@ -109,13 +116,41 @@ func TestArrangementToleratesBadStoredValues(t *testing.T) {
 
 func TestSplitCutsTheFocusedPaneAndClosingUndoesIt(t *testing.T) {
 	a := arranged(TwoUp, "a", "b")
-	a.Split(stage, "shell", true)
+	a.Split(Split{Shell: "shell", From: "a", FromAgent: true, Below: true})
+	a.SetFocus("shell")
 	placed(t, a, "[{a (0,1)-(60,21)} {shell (0,21)-(60,41)} {b (60,1)-(120,41)}]")
 	a.Sync([]string{"a", "b"})
 	if a.Focus != "a" {
 		t.Errorf("the focus went to %s", a.Focus)
 	}
 	placed(t, a, "[{a (0,1)-(60,41)} {b (60,1)-(120,41)}]")
+}
+
+func TestSplitLeavesTheAgentAUsableWidth(t *testing.T) {
+	a := arranged(OneUp, "a", "b")
+	a.Split(Split{Shell: "shell", From: "a", FromAgent: true})
+	for width, want := range map[int]string{
+		180: "[{a (0,0)-(90,40)} {shell (90,0)-(180,40)}]",
+		100: "[{a (0,0)-(60,40)} {shell (60,0)-(100,40)}]",
+		80:  "[{a (0,0)-(80,20)} {shell (0,20)-(80,40)}]",
+	} {
+		if got := fmt.Sprint(a.Place(image.Rect(0, 0, width, 40))); got != want {
+			t.Errorf("at %d columns the slots are %s, want %s", width, got, want)
+		}
+	}
+}
+
+func TestSplitShellComesAndGoesWithItsAgent(t *testing.T) {
+	a := arranged(OneUp, "a", "b")
+	a.Split(Split{Shell: "shell", From: "a", FromAgent: true})
+	a.Resize(stage, Right.Mul(10))
+	a.SetFocus("b")
+	placed(t, a, "[{b (0,1)-(120,41)}]")
+	a.Swap(-1)
+	a.SetFocus("shell")
+	placed(t, a, "[{a (0,1)-(70,41)} {shell (70,1)-(120,41)}]")
+	a.Sync([]string{"a", "b"})
+	placed(t, a, "[{a (0,1)-(120,41)}]")
 }
 
 func TestDividerStopsWherePanesAreStillUsable(t *testing.T) {

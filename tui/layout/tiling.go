@@ -31,38 +31,43 @@ func preset(mode Mode, n int, area image.Rectangle) *Tile {
 
 // fit returns the tiles to use in area, and slides them over the focused pane.
 func (a *Arrangement) fit(area image.Rectangle) *Tile {
+	groups := a.allGroups()
 	tiles := a.Tiles
-	if tiles == nil || tiles.count() > len(a.Order) || !tiles.fits(area) {
+	if tiles == nil || tiles.count() > len(groups) || !tiles.fits(area) {
 		tiles = nil
-		for n := min(a.Mode.capacity(), len(a.Order)); n > 1 && tiles == nil; n-- {
+		for n := min(a.Mode.capacity(), len(groups)); n > 1 && tiles == nil; n-- {
 			if t := preset(a.Mode, n, area); t.fits(area) {
 				tiles = t
 			}
 		}
 	}
 	n := tiles.count()
-	focus := slices.Index(a.Order, a.Focus)
-	a.First = clamp(clamp(a.First, focus-n+1, focus), 0, len(a.Order)-n)
+	focus := indexOfGroup(groups, a.Focus)
+	a.First = clamp(clamp(a.First, focus-n+1, focus), 0, len(groups)-n)
 	return tiles
 }
 
-// Split adds a new agent beside or below the focused one, and focuses it.
-func (a *Arrangement) Split(area image.Rectangle, id string, below bool) {
-	focus := slices.Index(a.Order, a.Focus)
-	if a.tiled() && focus >= 0 && !a.Single {
-		tiles := a.fit(area).clone()
-		tiles = tiles.split(focus-a.First, below)
-		if tiles.fits(area) {
-			a.Tiles = tiles
-			for a.Mode != Grid && a.Mode.capacity() < tiles.count() {
-				a.Mode = Modes[slices.Index(Modes, a.Mode)+1]
-			}
+// handle is a divider, and how to store the tiles that it is a part of.
+type handle struct {
+	divider
+	store func()
+}
+
+// handlesAt returns the dividers of the tiles that hold p, the innermost first.
+func (a *Arrangement) handlesAt(area image.Rectangle, p image.Point) (handles []handle) {
+	tiles := a.fit(area)
+	groups := a.allGroups()
+	for i, room := range tiles.areas(area) {
+		g := groups[a.First+i]
+		_, inner := g.fit(room, a.Focus)
+		for _, d := range inner.dividersAt(room, p) {
+			handles = append(handles, handle{d, func() { g.Tiles = inner }})
 		}
 	}
-	a.Order = slices.Insert(a.Order, focus+1, id)
-	a.Zoom = a.Mode == Board
-	a.syncFloats()
-	a.SetFocus(id)
+	for _, d := range tiles.dividersAt(area, p) {
+		handles = append(handles, handle{d, func() { a.Tiles = tiles }})
+	}
+	return handles
 }
 
 // Resize moves the focused pane's nearest divider, or on the canvas its corner.
@@ -74,12 +79,12 @@ func (a *Arrangement) Resize(area image.Rectangle, by image.Point) {
 		a.reshape(area, image.Point{}, by)
 		return
 	}
-	tiles := a.fit(area)
-	room := tiles.areas(area)[slices.Index(a.Order, a.Focus)-a.First]
-	for _, d := range tiles.dividersAt(area, room.Min) {
+	slots := a.Place(area)
+	room := slots[slices.IndexFunc(slots, func(s Slot) bool { return s.Agent == a.Focus })].Area
+	for _, d := range a.handlesAt(area, room.Min) {
 		if step := dot(by, d.tile.axis()); step != 0 {
 			d.moveTo(d.at() + step)
-			a.Tiles = tiles
+			d.store()
 			return
 		}
 	}
@@ -94,13 +99,12 @@ func (a *Arrangement) Grab(area image.Rectangle, p image.Point) (drag func(to im
 	if !a.tiled() {
 		return a.grabFloat(area, p)
 	}
-	tiles := a.fit(area)
-	for _, d := range tiles.dividersAt(area, p) {
+	for _, d := range a.handlesAt(area, p) {
 		// A divider is two borders thick.
 		if offset := d.at() - dot(p, d.tile.axis()); offset == 0 || offset == 1 {
 			return func(to image.Point) {
 				d.moveTo(dot(to, d.tile.axis()) + offset)
-				a.Tiles = tiles
+				d.store()
 			}
 		}
 	}

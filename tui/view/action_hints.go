@@ -54,6 +54,8 @@ func (v *View) stateHints() (actions []actionHint) {
 		return actions
 	}
 	switch {
+	case v.state.Popup != "":
+		actions = append(actions, v.hintFor(keymap.StopAction, "close popup"))
 	case agent.Suspended:
 		actions = append(actions, v.hintFor(keymap.RestartAction, "resume"))
 	case agent.State == api.Exited:
@@ -138,7 +140,7 @@ func (v *View) describeLayout(t *draw.Theme) string {
 	}
 	if a.Zoom {
 		zoomed = t.Accent.Render("zoomed")
-	} else if hidden := len(a.Order) - len(v.state.Scene.Panes); hidden > 0 && !a.ShowsCards() {
+	} else if hidden := len(a.Order) - len(v.state.Scene.Arranged()); hidden > 0 && !a.ShowsCards() {
 		more = t.Muted.Render(fmt.Sprintf("+%d more", hidden))
 	}
 	return draw.Join(t.Border.Render(" · "), state, zoomed, more, t.Muted.Render(string(a.Mode)))

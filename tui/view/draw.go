@@ -33,7 +33,13 @@ func (v *View) Draw(state State) {
 	case v.state.Scene.Board != nil:
 		v.drawBoard(canvas(v.state.Scene.Stage))
 	default:
-		v.drawPanes()
+		v.drawPanes(v.state.Scene.Arranged(), v.state.Scene.Borderless)
+	}
+	if v.state.Popup != "" {
+		v.drawPopup()
+	}
+	if v.deciding() || v.hasDialog() {
+		v.painter.CoverPanes()
 	}
 
 	if v.deciding() {
@@ -46,22 +52,34 @@ func (v *View) Draw(state State) {
 		v.state.Panel.Draw(canvas(v.state.Scene.Middle))
 	}
 	v.drawStrip(canvas(v.state.Scene.Strip))
-	canvas(v.state.Scene.Caption).Put(1, 0, whole.Theme.Warn.Render(textfmt.VisibleLine(v.state.Caption)))
+	if v.state.Scene.Caption != v.insetStatus() {
+		canvas(v.state.Scene.Caption).Put(1, 0, whole.Theme.Warn.Render(textfmt.VisibleLine(v.state.Caption)))
+	}
 	v.drawHints(canvas(v.state.Scene.Hints))
 }
 
-func (v *View) drawPanes() {
+// drawPopup dims the panes behind it, whose output then draws nothing.
+func (v *View) drawPopup() {
+	v.painter.Canvas(v.state.Scene.Middle).Dim()
+	for _, slot := range v.state.Scene.Behind {
+		v.painter.Hide(slot.Agent)
+	}
+	v.drawPanes(v.state.Scene.Panes, false)
+}
+
+func (v *View) drawPanes(slots []layout.Slot, borderless bool) {
 	p := v.painter
-	for i, slot := range v.state.Scene.Panes {
+	for i, slot := range slots {
 		agent, _ := v.agent(slot.Agent)
 		focused := slot.Agent == v.state.Focused
 		box := p.Canvas(slot.Area)
 		body := p.Canvas(Inside(slot.Area))
-		if box.Area != body.Area {
-			v.drawFrame(box, agent, focused)
+		if borderless || box.Area == body.Area {
+			box.Area = slot.Area // an inset panel counts from the border, even one that is off screen
+			body.Clear()
+			body.MayScroll()
 		} else {
-			box.Clear()
-			box.MayScroll()
+			v.drawFrame(box, agent, focused)
 		}
 		if inset, open := v.state.Panel.(panel.Inset); open && focused {
 			inset.Draw(box)
@@ -74,12 +92,9 @@ func (v *View) drawPanes() {
 		}
 		p.DrawScreen(body, slot.Agent, focused && agent.State != api.Exited)
 		covers := func(other layout.Slot) bool { return other.Area.Overlaps(body.Area) }
-		if !slices.ContainsFunc(v.state.Scene.Panes[i+1:], covers) {
+		if !slices.ContainsFunc(slots[i+1:], covers) {
 			p.Expose(slot.Agent, body.Area)
 		}
-	}
-	if v.deciding() || v.hasDialog() {
-		p.CoverPanes()
 	}
 }
 

@@ -74,6 +74,9 @@ func (v *View) drawFrame(c draw.Canvas, agent api.Agent, focused bool) {
 		corner = draw.FirstFit(room*2/3, draw.Join(t.Muted.Render(" · "), guard, corner), guard)
 	}
 	bottom := summaryAndNote(t, agent, note)
+	if agent.Placement == api.Popup && agent.State == api.Exited {
+		bottom = t.Warn.Render("Press any key to close.")
+	}
 	if agent.Flag.Kind != "" && draw.Width(bottom+corner) > room {
 		corner = "" // the evidence needs the whole edge
 	}

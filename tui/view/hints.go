@@ -21,6 +21,11 @@ const minHintAge = 500 * time.Millisecond
 // drawHints draws the bottom row: the keys of the moment or a notice, and the layout.
 func (v *View) drawHints(c draw.Canvas) {
 	t := c.Theme
+	if !c.Area.Empty() && c.Area == v.insetStatus() && !v.state.Prefixed && v.state.Notice == "" && !v.deciding() {
+		// The panel's own status keeps both ends of the row.
+		const positionWidth = 14
+		c = c.Sub(c.Width()/3, 0, c.Width()*2/3-positionWidth, 1)
+	}
 	c.Clear()
 	c = v.drawVoice(c)
 	busy := v.state.Prefixed || v.state.Notice != "" || v.deciding() || v.state.Panel != nil
@@ -123,6 +128,13 @@ func (v *View) drawNotice(bar draw.Canvas) {
 	})
 }
 
+// Until Luna is first asked, her corner says what she is for. Under minIntroWidth, and
+// when a mode's hints need the room, it is then left out.
+const (
+	keeperIntro   = "explains your agents"
+	minIntroWidth = 120
+)
+
 // drawKeeper draws Luna's status at the right of the hint bar, and returns the room that
 // is left. It shrinks to an icon when a mode's hints need the room.
 func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
@@ -134,8 +146,13 @@ func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
 	switch {
 	case keeper.Thinking:
 		says = t.Accent.Render("thinking…")
-	case keeper.Line == "":
-		says = t.Muted.Render(v.keys.Key(keymap.KeeperAction))
+	case keeper.Line != "":
+	case modal || c.Width() < minIntroWidth:
+		return c
+	case c.Width() < sidebarMinWidth:
+		says = t.Muted.Render(keeperIntro)
+	default:
+		says = t.Muted.Render(keeperIntro + ": " + v.keys.Key(keymap.KeeperAction))
 	}
 	switch {
 	case c.Width() < narrow && modal:

@@ -22,8 +22,30 @@ type Scene struct {
 	Strip, Caption, Hints image.Rectangle
 	// Middle is the sidebar, the tabs and the stage together.
 	Middle, Sidebar, Tabs, Stage image.Rectangle
-	Panes                        []layout.Slot
-	Board                        []layout.Column
+	// Panes take input. While a popup is open it is the only one, and the rest are Behind.
+	Panes, Behind []layout.Slot
+	Board         []layout.Column
+	// Borderless means that a zoomed pane fills the stage. Its slot is one cell larger on
+	// each side, where its border would be.
+	Borderless bool
+	hasPopup   bool
+}
+
+// Arranged returns the panes that the layout has placed, which a popup is not one of.
+func (s Scene) Arranged() []layout.Slot {
+	if s.hasPopup {
+		return s.Behind
+	}
+	return s.Panes
+}
+
+// PopupArea is a popup's slot, in a Scene's Middle. A small terminal has no margin to spare.
+func PopupArea(middle image.Rectangle) image.Rectangle {
+	if middle.Dx() < draw.Narrow {
+		return middle
+	}
+	margin := image.Pt(middle.Dx()/20, middle.Dy()/12)
+	return image.Rectangle{Min: middle.Min.Add(margin), Max: middle.Max.Sub(margin)}
 }
 
 // IsNarrow reports whether a terminal has room for one pane only. Its size is zero until measured.
@@ -64,6 +86,16 @@ func Compose(state State, t *draw.Theme) Scene {
 	}
 	s.Stage = rest
 	s.Panes = a.Place(rest)
+	// A phone's strip has no room for what the border says.
+	s.Borderless = a.Zoom && len(s.Panes) == 1 && !s.Strip.Empty() && !IsNarrow(state.Size)
+	if s.Borderless {
+		s.Panes[0].Area = rest.Inset(-1)
+	}
+	if state.Popup != "" {
+		s.hasPopup = true
+		s.Behind = s.Panes
+		s.Panes = []layout.Slot{{Agent: state.Popup, Area: PopupArea(s.Middle)}}
+	}
 	if a.ShowsCards() && a.Focus != "" {
 		groups := make([][]string, draw.Groups)
 		for _, id := range a.Order {

@@ -31,21 +31,27 @@ func (v *View) drawStrip(c draw.Canvas) {
 	if v.describeModels(t, room) != "" {
 		room = c.Width() / 4
 	}
-	count := draw.FirstFit(room, words, signs) + " "
+	facts := v.zoomedFacts(t, c.Width()-draw.Width(signs)-4)
+	count := draw.FirstFit(min(room, c.Width()-draw.Width(facts)-4), words, signs) + " "
 	if v.narrow() || waiting && c.Width()-draw.Width(count) <= minBannerWidth {
 		count = v.countNeeds(t)
 	}
 	end := c.PutRight(0, count)
 	v.clickable(c.Sub(end-1, 0, c.Width(), 1), keymap.NeedsAction)
 	if waiting {
-		v.drawBanner(c.Sub(0, 0, end-1, 1), g)
+		x := 0
+		if facts != "" {
+			x = c.Put(1, 0, v.zoomedFacts(t, end/2)) + 1
+		}
+		v.drawBanner(c.Sub(x, 0, end-x-1, 1), g)
 		return
 	}
 
 	// Where the tabs have no row of their own, a model's name alone gives way to them.
 	world := v.state.MachineWorld
 	crowded := v.narrow() && v.state.Scene.Tabs.Empty() && len(v.state.Layout.Order) > 1 && !world.Supervisor.On && draw.ModelError(world) == ""
-	if models := v.describeModels(t, end/2-2); models != "" && !crowded {
+	crowded = crowded || facts != "" && end-draw.Width(facts) < minNoteWidth
+	if models := v.describeModels(t, (end-draw.Width(facts))/2-2); models != "" && !crowded {
 		tally := end
 		end = c.Sub(0, 0, tally, 1).PutRight(0, models+"  ")
 		v.clickable(c.Sub(end, 0, tally-end, 1), keymap.UsageAction)
@@ -58,9 +64,15 @@ func (v *View) drawStrip(c draw.Canvas) {
 	if c.Width() >= 80 {
 		place = t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(cmp.Or(v.state.Name, "conduit")), 16)) + t.Border.Render(" │ ") + place
 	}
+	if facts != "" && draw.Width(place+facts)+4 > end {
+		v.drawZoomed(c.Sub(1, 0, end-2, 1), facts)
+		return
+	}
 	x := c.Put(1, 0, place)
 	v.clickable(c.Sub(0, 0, x, 1), keymap.ProjectsAction)
-	if v.state.Scene.Sidebar.Empty() && v.state.Scene.Tabs.Empty() {
+	if facts != "" {
+		v.drawZoomed(c.Sub(x+2, 0, end-x-3, 1), facts)
+	} else if v.state.Scene.Sidebar.Empty() && v.state.Scene.Tabs.Empty() {
 		v.drawTabs(c.Sub(x+2, 0, end-x-3, 1))
 	}
 }
@@ -88,7 +100,7 @@ func (v *View) countStates(t *draw.Theme) (words, signs string) {
 		kind := t.Status(like)
 		n := 0
 		for _, agent := range v.state.World.Agents {
-			if countsAs(t.Status(agent), kind) {
+			if !agent.IsShell() && countsAs(t.Status(agent), kind) {
 				n++
 			}
 		}

@@ -35,6 +35,8 @@ type State struct {
 	Scope string
 	// Focused is the agent that keys go to, or "".
 	Focused string
+	// Popup is the pane that is shown over the others, or "".
+	Popup string
 
 	// World is merged from all machines. MachineWorld and Lost are about the one in view.
 	World, MachineWorld api.World
@@ -87,9 +89,9 @@ func New(keys *keymap.Map, painter *paint.Painter, modal *gate.Modal, controls C
 // AgentName is what an agent is called on screen: with its project when several show.
 func AgentName(world api.World, scope string, a api.Agent) string {
 	if a.ProjectID != scope && len(world.Projects) > 1 {
-		return textfmt.VisibleLine(a.Project + "/" + a.Name)
+		return textfmt.VisibleLine(a.Project + "/" + a.Label())
 	}
-	return textfmt.VisibleLine(a.Name)
+	return textfmt.VisibleLine(a.Label())
 }
 
 func (v *View) name(a api.Agent) string { return AgentName(v.state.World, v.state.Scope, a) }

@@ -51,7 +51,7 @@ func (p *Panel) entries() (all []entry) {
 		jump("decision", g.ID, gate.Headline(g, world)+": "+g.Line(), g.Project, p.targets.Gate)
 	}
 	for _, a := range world.Agents {
-		jump("agent", a.ID, a.Name, draw.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)
+		jump("agent", a.ID, a.Label(), draw.Join(" · ", a.Project, theme.Status(a).Word), p.host.Focus)
 	}
 	for _, project := range world.Projects {
 		jump("project", project.ID, project.Name, "", p.host.ShowProject)

@@ -53,7 +53,7 @@ func (e entry) id() string {
 func (e entry) matches(filter string) bool {
 	text := e.project.Name
 	if e.agent != nil {
-		text += "/" + e.agent.Name + " " + e.agent.Task
+		text += "/" + e.agent.Name + " " + e.agent.Command + " " + e.agent.Task
 	} else if e.machine != nil {
 		text = e.machine.Name
 	}
@@ -102,7 +102,7 @@ func (e entry) draw(row draw.Canvas) {
 		return
 	}
 	status := t.Status(*e.agent)
-	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
+	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Label())
 	word := status.Style.Render(status.Word)
 	result := t.ResultBadges(*e.agent)
 	if wide {
