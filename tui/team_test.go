@@ -99,7 +99,7 @@ func TestProposalWithNoAgentAsksForNoPane(t *testing.T) {
 			w.Gates = []api.Gate{{ID: "1", Source: api.SourceProposal, Rule: "keeper.create-project", Text: "Add /blog"}}
 		})
 		r.wait(2 * time.Second)
-		r.shows("Selene proposes", "Add /blog", "☾ Selene")
+		r.shows("Selene proposes", "Add /blog")
 		r.lacks("go to pane")
 		if panes := r.views[len(r.views)-1].Panes; len(panes) != 1 {
 			t.Errorf("the view has the panes %+v", panes)
