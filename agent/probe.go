@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (p probe) run(trust folderTrust) (found facts) {
 	leader := p.process.Foreground()
 	switch {
 	case p.inShell:
-		found.command = commandName(leader)
+		found.command = p.commandName(leader)
 		found.AtShellPrompt = found.shellAgent.PID == 0 || found.shellAgent.PID != p.process.PID && leader == p.process.PID
 	case p.mayBeShell:
 		found.AtShellPrompt = isInteractiveShell(ptyhost.CommandLine(leader))
@@ -140,12 +141,16 @@ func isInteractiveShell(args []string) bool {
 }
 
 // commandName is the name of a process's program, or "" if the process has gone.
-func commandName(pid int) string {
+func (p probe) commandName(pid int) string {
 	args := programOf(pid)
 	if len(args) == 0 {
 		return ""
 	}
-	return strings.TrimPrefix(filepath.Base(args[0]), "-")
+	name := strings.TrimPrefix(filepath.Base(args[0]), "-")
+	if self, _ := os.Executable(); pid == p.process.PID && name == filepath.Base(self) {
+		return filepath.Base(p.process.Spec.Path) // a pane begins as Conduit, which executes the shell
+	}
+	return name
 }
 
 // programOf returns a process's arguments. A script's interpreter is left out, so

@@ -86,7 +86,7 @@ func TestStateOfTheFirstReleaseOpensWhole(t *testing.T) {
 	if colour := s.WaitLine("trusted"); colour != "blue" {
 		t.Errorf("the stored variable is %q", colour)
 	}
-	s.Attach(120, 30).WaitFor("alice", "zoom")
+	s.Attach(120, 30).WaitFor("shop  ▸ 1 alice") // only a zoomed pane is described in the strip
 }
 
 // A holder keeps a screen's snapshot through an upgrade.

@@ -113,6 +113,6 @@ func TestLayoutEverySizeOfTerminalWorks(t *testing.T) {
 	term.Resize(200, 50)
 	sized(s, agents[0], 84, 46)
 	term.Keys("C-b", "?")
-	term.WaitFor("In scrollback", "On a pane")
+	term.WaitFor("Start here", "In a gate", "On a pane")
 	term.Shoot("help-wide")
 }

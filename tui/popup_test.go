@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,5 +59,25 @@ func TestLunaCornerSaysWhatItIsForOrYields(t *testing.T) {
 		r.lacks("☾")
 		r.change(func(w *api.World) { w.Keeper.Line = "All is calm." })
 		r.shows("☾ Luna All is calm.")
+	})
+}
+
+func TestSplitShellSitsWithItsAgentAndBringsNoSidebar(t *testing.T) {
+	world := agents("alice", "shell")
+	world.Agents[1] = api.Agent{
+		ID: "s", Name: "shell-2", ProjectID: "p", Kind: api.ShellKind, State: api.Running,
+		Command: "make", Placement: api.SplitBeside, Beside: "alice",
+	}
+	attached(t, world, func(r *rig) {
+		r.resize(180, 40)
+		r.shows("2 make  $ shell-2", "1 idle")
+		r.lacks("working")
+		if !r.m.scene.Sidebar.Empty() {
+			t.Error("the shell has brought up the sidebar")
+		}
+		r.change(func(w *api.World) { w.Agents = slices.Insert(w.Agents, 1, agents("bob").Agents[0]) })
+		if screen := r.screen(); !strings.Contains(screen, "3 bob") || strings.Index(screen, "$ make") > strings.Index(screen, "○ bob") {
+			t.Errorf("the shell does not follow alice:\n%s", screen)
+		}
 	})
 }

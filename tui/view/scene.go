@@ -3,6 +3,7 @@ package view
 import (
 	"image"
 
+	"conduit/internal/api"
 	"conduit/tui/draw"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
@@ -72,7 +73,7 @@ func Compose(state State, t *draw.Theme) Scene {
 	s.Middle = rest
 
 	a := state.Layout
-	wanted := state.Size.X >= sidebarMinWidth && len(state.World.Agents) > 1
+	wanted := state.Size.X >= sidebarMinWidth && unplaced(state.World) > 1
 	if state.Sidebar != nil {
 		wanted = *state.Sidebar
 	}
@@ -106,6 +107,17 @@ func Compose(state State, t *draw.Theme) Scene {
 		s.Board = layout.Cards(rest, groups, a.Focus)
 	}
 	return s
+}
+
+// unplaced counts the panes other than splits and popups, which must not bring up the
+// sidebar and so take room from the agent that they were opened from.
+func unplaced(world api.World) (n int) {
+	for _, agent := range world.Agents {
+		if agent.Placement == "" {
+			n++
+		}
+	}
+	return n
 }
 
 // Inside returns a pane's room without its border, which a tiny one goes without.

@@ -64,7 +64,7 @@ func (v *View) drawStrip(c draw.Canvas) {
 	if c.Width() >= 80 {
 		place = t.Accent.Bold(true).Render(draw.Fit(textfmt.VisibleLine(cmp.Or(v.state.Name, "conduit")), 16)) + t.Border.Render(" │ ") + place
 	}
-	if facts != "" && draw.Width(place+facts)+4 > end {
+	if facts != "" && draw.Width(place+facts)+6 > end {
 		v.drawZoomed(c.Sub(1, 0, end-2, 1), facts)
 		return
 	}

@@ -34,9 +34,15 @@ func entries(hub panel.Hub) []entry {
 			project.ID, project.Name = machine.Prefix(project.ID), machine.Prefix(project.Name)
 			all = append(all, entry{project: project})
 			for i, agent := range world.Agents {
-				if agent.ProjectID == project.ID {
-					all = append(all, entry{project: project, agent: &world.Agents[i]})
+				if agent.ProjectID != project.ID {
+					continue
 				}
+				at := len(all)
+				// A shell follows the pane that it was opened from.
+				if from := slices.IndexFunc(all, func(e entry) bool { return e.agent != nil && e.agent.ID == agent.Beside }); from >= 0 {
+					at = from + 1
+				}
+				all = slices.Insert(all, at, entry{project: project, agent: &world.Agents[i]})
 			}
 		}
 	}
