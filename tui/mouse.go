@@ -135,7 +135,7 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 	m.clicks.add(at, time.Now())
 	a := m.layout()
 	body := view.Inside(slot.Area)
-	wasFocused := a.Focus == slot.Agent
+	wasFocused := m.focusedAgent() == slot.Agent
 	a.SetFocus(slot.Agent)
 	switch {
 	case !at.In(body):

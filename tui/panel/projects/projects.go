@@ -34,9 +34,15 @@ func entries(hub panel.Hub) []entry {
 			project.ID, project.Name = machine.Prefix(project.ID), machine.Prefix(project.Name)
 			all = append(all, entry{project: project})
 			for i, agent := range world.Agents {
-				if agent.ProjectID == project.ID {
-					all = append(all, entry{project: project, agent: &world.Agents[i]})
+				if agent.ProjectID != project.ID {
+					continue
 				}
+				at := len(all)
+				// A shell follows the pane that it was opened from.
+				if from := slices.IndexFunc(all, func(e entry) bool { return e.agent != nil && e.agent.ID == agent.Beside }); from >= 0 {
+					at = from + 1
+				}
+				all = slices.Insert(all, at, entry{project: project, agent: &world.Agents[i]})
 			}
 		}
 	}
@@ -53,7 +59,7 @@ func (e entry) id() string {
 func (e entry) matches(filter string) bool {
 	text := e.project.Name
 	if e.agent != nil {
-		text += "/" + e.agent.Name + " " + e.agent.Task
+		text += "/" + e.agent.Name + " " + e.agent.Command + " " + e.agent.Task
 	} else if e.machine != nil {
 		text = e.machine.Name
 	}
@@ -102,7 +108,7 @@ func (e entry) draw(row draw.Canvas) {
 		return
 	}
 	status := t.Status(*e.agent)
-	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Name)
+	name := " " + status.Mark() + " " + textfmt.VisibleLine(e.agent.Label())
 	word := status.Style.Render(status.Word)
 	result := t.ResultBadges(*e.agent)
 	if wide {
