@@ -56,7 +56,7 @@ func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment
 		return attached, err
 	}
 	t := newTerminal(c, h.fleet, a.Used)
-	t.shifts = a.Shifts
+	t.packed = a.Packed
 	first := c.terminal.CompareAndSwap(nil, t)
 	if !first {
 		return attached, errors.New("this connection is attached already")

@@ -31,6 +31,8 @@ type stream struct {
 	running sync.Mutex
 	// typed cuts the gap after a frame short.
 	typed broadcast.Signal
+	// packed is reused for each frame.
+	packed []byte
 }
 
 func (s *stream) setShown(shown bool) {
@@ -56,11 +58,11 @@ func (s *stream) run(ctx context.Context) {
 		painted := s.agent.Painted()
 		typed := s.typed.Next()
 		picture := s.agent.Picture()
-		if frame, changed := sent.Diff(picture.Screen, s.terminal.shifts); changed {
+		if frame, changed := sent.Diff(picture.Screen, s.terminal.packed); changed {
 			frame.Agent = s.id
 			sent = picture.Screen
 			sentAt = time.Now()
-			if err := api.Painted.Send(s.terminal.caller.conn, frame); err != nil {
+			if err := s.send(frame); err != nil {
 				return
 			}
 		}
@@ -80,6 +82,14 @@ func (s *stream) run(ctx context.Context) {
 			}
 		}
 	}
+}
+
+func (s *stream) send(frame api.Frame) error {
+	if !s.terminal.packed {
+		return api.Painted.Send(s.terminal.caller.conn, frame)
+	}
+	s.packed = frame.Pack(s.packed[:0])
+	return api.PaintedPacked.Send(s.terminal.caller.conn, s.packed)
 }
 
 // waitBefore is how long the next frame waits.

@@ -18,7 +18,8 @@ const bellGap = 500 * time.Millisecond
 type terminal struct {
 	caller *caller
 	fleet  *agent.Fleet
-	shifts bool
+	// packed means that it takes packed frames.
+	packed bool
 
 	view    atomic.Pointer[api.View]
 	notices chan api.Notice

@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
@@ -68,8 +67,6 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	// A key passes five goroutines on its way. On one thread, none has to wake another.
-	runtime.GOMAXPROCS(1)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	home := client.NewReconnector("", o.Connect)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -13,6 +14,8 @@ import (
 const (
 	// After a read under smallRead, no more is looked for: it may be a key's echo.
 	smallRead = 1 << 10
+	// Past floodRead, the output is more than a screen's worth.
+	floodRead = 16 << 10
 	// maxQueued is how far reading may run ahead of parsing. Single reads are about
 	// 4 KB, and the screen is matched afresh after each piece that is parsed.
 	maxQueued = 256 << 10
@@ -59,6 +62,11 @@ func (q *outputQueue) read(fd int, spare []byte) error {
 		q.queued = append(q.queued, room[:n]...)
 		q.journal.append(record{outputKind, room[:n]})
 		q.journal.readBuffer.erase(n)
+		if got < floodRead && got+n >= floodRead {
+			// This thread was the one that waited for the sockets and the other panes. Go
+			// has another take that over only after 10 ms, or when a goroutine yields.
+			runtime.Gosched()
+		}
 		got += n
 		if got < smallRead {
 			break

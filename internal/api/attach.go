@@ -59,8 +59,8 @@ type Attachment struct {
 	// Used is the time in the latest Used event. It restores the client's place in the
 	// order of last use.
 	Used time.Time `json:"used,omitzero"`
-	// Shifts asks for frames that move rows, in place of sending them again.
-	Shifts bool `json:"shifts,omitempty"`
+	// Packed asks for PaintedPacked in place of Painted.
+	Packed bool `json:"packed,omitempty"`
 }
 
 // Attached is where a terminal starts.

@@ -43,8 +43,8 @@ type Frame struct {
 	// Shape, if set, starts a blank screen of that shape. The first frame of a
 	// newly shown pane has one.
 	Shape *Shape `json:"shape,omitempty"`
-	// Shift comes before the edits.
-	Shift  scroll.Shift `json:"shift,omitzero"`
+	// Shift comes before the edits. Only a packed frame has one.
+	Shift  scroll.Shift `json:"-"`
 	Rows   []RowEdit    `json:"rows,omitempty"`
 	Cursor Cursor       `json:"cursor"`
 }

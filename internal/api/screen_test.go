@@ -25,8 +25,8 @@ func TestFramesRebuildAnyScreen(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "a", "b", "é", "è", "日", "旦", "\x1b[1m", "🚀", "🚁"}
 	var sent, shown Screen
-	for range 3000 {
-		next := Screen{Shape: Shape{Size: Size{9, 8 + random.IntN(20)/19}}, Cursor: Cursor{X: random.IntN(2)}}
+	for i := range 3000 {
+		next := Screen{Shape: Shape{Size: Size{9, 8 + random.IntN(20)/19}, Hover: i%50 == 0}, Cursor: Cursor{X: random.IntN(2), Hidden: i%3 == 0}}
 		next.Rows = make([]string, next.Size.Rows)
 		for y := range next.Rows {
 			for range random.IntN(4) {
@@ -34,11 +34,15 @@ func TestFramesRebuildAnyScreen(t *testing.T) {
 			}
 		}
 		copy(next.Rows[random.IntN(3):], sent.Rows[min(random.IntN(12), len(sent.Rows)):])
-		frame, _ := sent.Diff(next, true)
+		packed := i%2 == 0
+		frame, _ := sent.Diff(next, packed)
 		encoded, _ := json.Marshal(frame)
 		var received Frame
 		if err := json.Unmarshal(encoded, &received); err != nil {
 			t.Fatal(err)
+		}
+		if packed {
+			received = UnpackFrame(string(frame.Pack(nil)))
 		}
 		shown.Apply(received)
 		sent = next

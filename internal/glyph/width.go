@@ -102,9 +102,5 @@ func Disputed(cell string) bool {
 	return n < len(cell) || classOf(r)&joiner != 0
 }
 
-// IsLetter reports whether a cell holds a letter that a terminal may shape together with
-// the letters beside it.
-func IsLetter(cell string) bool {
-	r, _ := utf8.DecodeRuneInString(cell)
-	return classOf(r)&letter != 0
-}
+// IsLetter reports whether a terminal may shape a rune together with the letters beside it.
+func IsLetter(r rune) bool { return classOf(r)&letter != 0 }

@@ -40,6 +40,7 @@ type Conn struct {
 
 	sending sync.Mutex
 	encoder *json.Encoder
+	line    []byte // reused by each LineEvent
 }
 
 // NewConn takes ownership of stream.
@@ -69,6 +70,9 @@ func (c *Conn) receive() (rawMessage, error) {
 			return m, err
 		}
 		return m, io.EOF
+	}
+	if event, ok := parseLineEvent(c.lines.Bytes()); ok {
+		return event, nil
 	}
 	if err := json.Unmarshal(c.lines.Bytes(), &m); err != nil {
 		return m, fmt.Errorf("malformed message: %w", err)

@@ -4,11 +4,7 @@ package scroll
 
 // Shift moves the rows [Top, Bottom) up by By rows, or down if that is negative. What
 // leaves the range is lost, and what comes in is blank.
-type Shift struct {
-	Top    int `json:"top"`
-	Bottom int `json:"bottom"`
-	By     int `json:"by"`
-}
+type Shift struct{ Top, Bottom, By int }
 
 // maxBy bounds the search on a very tall screen.
 const maxBy = 100

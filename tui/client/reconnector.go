@@ -96,13 +96,14 @@ func (l *Reconnector) Attach(ctx context.Context, at api.Attachment) (*Conn, err
 	c := newConn(client)
 	api.WorldChanged.Listen(client, func(w api.World) { c.events.post(Changed{l, w}) })
 	api.Painted.Listen(client, func(f api.Frame) { c.events.post(f) })
+	api.PaintedPacked.Listen(client, func(text string) { c.events.post(api.UnpackFrame(text)) })
 	api.Noticed.Listen(client, func(n api.Notice) { c.events.post(n) })
 	api.Used.Listen(client, func(at time.Time) { l.used.Store(&at) })
 
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
 	at.Reconnect = l.attachedBefore
-	at.Shifts = true
+	at.Packed = true
 	if used := l.used.Load(); used != nil {
 		at.Used = *used
 	}

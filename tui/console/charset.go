@@ -29,9 +29,11 @@ var lookalikes = []string{
 	"*●•◉✻✦★", "o○◌◯□☐◐◑◒◓", ".·…⋯", "#█▓▒░■", `"“”`, "'‘’", " \u00a0", "=≡‖⇄", ":⋮", "~♪", "(☾",
 }
 
-// asciiFor stands in for a cell's text.
-func asciiFor(text string) byte {
-	r, _ := utf8.DecodeRuneInString(text)
+// asciiFor stands in for a character.
+func asciiFor(r rune) byte {
+	if r < utf8.RuneSelf {
+		return byte(r)
+	}
 	for _, group := range lookalikes {
 		if strings.ContainsRune(group, r) {
 			return group[0]

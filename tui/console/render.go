@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"strconv"
@@ -24,7 +25,7 @@ type renderer struct {
 	// at is the cursor. Either coordinate may be unknown.
 	at image.Point
 	// pen is the terminal's style, before its colours are reduced.
-	pen glyph.Style
+	pen grid.Pen
 	// top and bottom are the rows [top, bottom) that a line feed scrolls.
 	top, bottom int
 }
@@ -54,14 +55,16 @@ func (r *renderer) render(next *grid.Grid, boxes []image.Rectangle) {
 		r.drawRow(next.Row(y), y, from, to)
 	}
 	next.Untouch()
-	r.setLink("")
+	if r.pen.Style().Link != "" {
+		r.setPen(grid.Pen{})
+	}
 }
 
 func (r *renderer) eraseAll(size image.Point) {
 	r.out = append(r.out, "\x1b[m\x1b[r\x1b[H\x1b[2J"...)
 	r.shown = grid.New(size)
 	r.at = image.Point{}
-	r.pen = glyph.Style{}
+	r.pen = grid.Pen{}
 	r.top, r.bottom = 0, size.Y
 }
 
@@ -114,7 +117,7 @@ func hasDisputed(row []grid.Cell) bool {
 }
 
 func countBlanks(cells []grid.Cell) (n int) {
-	for n < len(cells) && cells[n].Text == "" && cells[n] == (grid.Cell{}) {
+	for n < len(cells) && cells[n] == (grid.Cell{}) {
 		n++
 	}
 	return n
@@ -122,7 +125,7 @@ func countBlanks(cells []grid.Cell) (n int) {
 
 // advanceTo is moveTo, but writes the cells on the way again if that is shorter.
 func (r *renderer) advanceTo(row []grid.Cell, x, y int) {
-	awkward := func(c grid.Cell) bool { return len(c.Text) > 1 || c.Spacer || c.Style != r.pen }
+	awkward := func(c grid.Cell) bool { return c.Rune > '~' || c.Disputed || c.Spacer || c.Pen != r.pen }
 	near := r.at.Y == y && r.at.X != unknown && r.at.X < x && x-r.at.X <= maxRetyped
 	if near && !slices.ContainsFunc(row[r.at.X:x], awkward) {
 		for r.at.X < x {
@@ -142,11 +145,13 @@ func (r *renderer) put(row []grid.Cell, x int) int {
 		if x < len(row) && row[x].Spacer {
 			x++
 		}
-		r.setPen(c.Style)
-		r.putText(c.Text, x-r.at.X)
+		if c.Pen != r.pen {
+			r.setPen(c.Pen)
+		}
+		r.putText(c, x-r.at.X)
 		r.at.X = x
 		disputed = disputed || c.Disputed
-		more = disputed && x < len(row) && glyph.IsLetter(c.Text) && glyph.IsLetter(row[x].Text)
+		more = disputed && x < len(row) && glyph.IsLetter(c.Rune) && glyph.IsLetter(row[x].Rune)
 	}
 	if disputed || x == len(row) {
 		r.at.X = unknown
@@ -154,15 +159,14 @@ func (r *renderer) put(row []grid.Cell, x int) int {
 	return x
 }
 
-func (r *renderer) putText(text string, width int) {
-	switch {
-	case text == "":
+func (r *renderer) putText(c *grid.Cell, width int) {
+	if !r.ascii {
+		r.out = c.AppendText(r.out)
+		return
+	}
+	r.out = append(r.out, asciiFor(max(c.Rune, ' ')))
+	if width > 1 {
 		r.out = append(r.out, ' ')
-	case r.ascii && len(text) > 1:
-		r.out = append(r.out, asciiFor(text), ' ')
-		r.out = r.out[:len(r.out)-2+width]
-	default:
-		r.out = append(r.out, text...)
 	}
 }
 
@@ -174,28 +178,18 @@ func (r *renderer) erase(n int, final byte) {
 
 // clearBackground comes before erasing and scrolling, which some terminals do in the pen's colour.
 func (r *renderer) clearBackground() {
-	if r.pen.Bg != 0 || r.pen.Attrs&glyph.Reverse != 0 {
-		r.setPen(glyph.Style{})
+	if style := r.pen.Style(); style.Bg != 0 || style.Attrs&glyph.Reverse != 0 {
+		r.setPen(grid.Pen{})
 	}
 }
 
-func (r *renderer) setPen(pen glyph.Style) {
-	if pen != r.pen {
-		r.setLink(pen.Link)
-		r.out = r.palette.reduce(r.pen).AppendChange(r.out, r.palette.reduce(pen))
-		r.pen = pen
+func (r *renderer) setPen(pen grid.Pen) {
+	from, to := r.palette.reduce(r.pen.Style()), r.palette.reduce(pen.Style())
+	if from.Link != to.Link && !r.ascii {
+		r.out = append(r.out, "\x1b]8;"+cmp.Or(to.Link, ";")+"\x1b\\"...)
 	}
-}
-
-func (r *renderer) setLink(link string) {
-	if link == r.pen.Link || r.ascii {
-		return
-	}
-	r.pen.Link = link
-	if link == "" {
-		link = ";"
-	}
-	r.out = append(r.out, "\x1b]8;"+link+"\x1b\\"...)
+	r.out = from.AppendChange(r.out, to)
+	r.pen = pen
 }
 
 func (r *renderer) moveTo(x, y int) {

@@ -55,10 +55,7 @@ func hashRows(g *grid.Grid, box image.Rectangle) []uint64 {
 		var hash uint64
 		cells := g.Row(box.Min.Y + i)[box.Min.X:box.Max.X]
 		for x := range cells {
-			hash *= 1099511628211
-			if text := cells[x].Text; text != "" {
-				hash += uint64(text[len(text)-1])
-			}
+			hash = hash*1099511628211 + uint64(cells[x].Rune)
 		}
 		hashes[i] = hash
 	}
@@ -82,7 +79,7 @@ func (r *renderer) spoiltBeside(next *grid.Grid, area image.Rectangle, by int) (
 		wanted, here, moved := next.Row(y), r.shown.Row(y), r.shown.Row(y+by)
 		for _, side := range [...][2]int{{0, area.Min.X}, {area.Max.X, len(wanted)}} {
 			for x := side[0]; x < side[1]; x++ {
-				if wanted[x].Text != moved[x].Text && wanted[x].Text == here[x].Text {
+				if wanted[x].Rune != moved[x].Rune && wanted[x].Rune == here[x].Rune {
 					spoilt++
 				}
 			}

@@ -140,7 +140,9 @@ func (c Canvas) Restyle(change func(*glyph.Style)) {
 	for y := c.Area.Min.Y; y < c.Area.Max.Y; y++ {
 		row := c.surface.Cells.Row(y)
 		for x := c.Area.Min.X; x < c.Area.Max.X; x++ {
-			change(&row[x].Style)
+			style := row[x].Pen.Style()
+			change(&style)
+			row[x].Pen = grid.PenOf(style)
 		}
 	}
 }

@@ -4,20 +4,7 @@ package grid
 import (
 	"image"
 	"strings"
-
-	"conduit/internal/glyph"
 )
-
-// Cell is one column of a row. The zero Cell is a blank in the default style.
-type Cell struct {
-	// Text is empty for a blank and for a Spacer.
-	Text  string
-	Style glyph.Style
-	// Spacer marks the right half of a wide character.
-	Spacer bool
-	// Disputed is glyph.Disputed of the text.
-	Disputed bool
-}
 
 // Grid is a rectangle of cells that knows which of them may have changed.
 type Grid struct {
@@ -82,10 +69,9 @@ func (g *Grid) String() string {
 	for y := range lines {
 		var line []byte
 		for _, c := range g.Row(y) {
-			if c.Text == "" && !c.Spacer {
-				line = append(line, ' ')
+			if !c.Spacer {
+				line = c.AppendText(line)
 			}
-			line = append(line, c.Text...)
 		}
 		lines[y] = strings.TrimRight(string(line), " ")
 	}

@@ -17,36 +17,32 @@ const esc = 0x1b
 func (g *Grid) Write(area image.Rectangle, text string) {
 	g.Clear(area)
 	cells := g.Row(area.Min.Y)[area.Min.X:area.Max.X]
-	var pen glyph.Style
+	var style glyph.Style
+	var pen Pen
 	for len(text) > 0 && len(cells) > 0 && text[0] != '\n' {
 		if text[0] == esc {
-			text = readSequence(text, &pen)
+			text = readSequence(text, &style)
+			pen = PenOf(style)
 			continue
 		}
 		size, width := firstCell(text)
-		if width > len(cells) {
+		switch {
+		case width > len(cells):
 			return
-		}
-		if width > 0 {
-			cells[0].set(text[:size], pen)
+		case width == 0:
+		case size == 1 && text[0] == ' ':
+			cells[0].Pen = pen
+		case size == 1 && text[0] < utf8.RuneSelf:
+			cells[0].Rune = rune(text[0])
+			cells[0].Pen = pen
+		default:
+			cells[0] = newCell(text[:size], pen)
 		}
 		if width > 1 {
-			cells[1] = Cell{Style: pen, Spacer: true}
+			cells[1] = Cell{Pen: pen, Spacer: true}
 		}
 		cells = cells[min(width, 2):]
 		text = text[size:]
-	}
-}
-
-func (c *Cell) set(text string, pen glyph.Style) {
-	c.Style = pen
-	switch {
-	case text == " ":
-	case text[0] >= utf8.RuneSelf && !utf8.ValidString(text):
-		c.Text = string(utf8.RuneError)
-	default:
-		c.Text = text
-		c.Disputed = len(text) > 1 && glyph.Disputed(text)
 	}
 }
 

@@ -34,8 +34,8 @@ func cellsWhere(v *View, theme draw.Theme, has func(glyph.Style) bool) (text str
 	v.Draw(surface.Begin(image.Pt(40, 10)))
 	for y := range 10 {
 		for _, cell := range surface.Cells.Row(y) {
-			if has(cell.Style) {
-				text += cell.Text
+			if has(cell.Pen.Style()) {
+				text += string(cell.AppendText(nil))
 			}
 		}
 	}
