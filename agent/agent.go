@@ -57,6 +57,8 @@ type Agent struct {
 	// stateReported means that OSC 7501 has come since the last probe. In a shell pane it
 	// may be from an agent that has not been noticed yet.
 	stateReported bool
+	// settled fires when the text has stopped changing.
+	settled *time.Timer
 	// flushScreenAt is when a screen that the disk has refused may be written again.
 	flushScreenAt time.Time
 	removed       bool

@@ -8,6 +8,7 @@ import (
 	"conduit/agent/controller"
 	"conduit/agent/event"
 	"conduit/agent/pane"
+	"conduit/agent/watch"
 	"conduit/gate"
 	"conduit/gate/rules"
 	"conduit/internal/api"
@@ -58,6 +59,9 @@ func (o paneObserver) output() (changed bool) {
 	stepAt := a.controller.Output(time.Now())
 	a.painted.Raise()
 	a.alarm.Set(stepAt)
+	if !stepAt.IsZero() {
+		a.stepOnceSettled()
+	}
 	return !stepAt.IsZero()
 }
 
@@ -83,6 +87,15 @@ func (o paneObserver) markRang() {
 		a.rang = true
 		a.alarm.Set(time.Now())
 	}
+}
+
+// stepOnceSettled sets a timer that, unlike the alarm, each call puts off.
+func (a *Agent) stepOnceSettled() {
+	if a.settled == nil {
+		a.settled = time.AfterFunc(watch.SettleAfter, a.Refresh)
+		return
+	}
+	a.settled.Reset(watch.SettleAfter)
 }
 
 func (o paneObserver) stateReported(vterm.Status) {

@@ -18,7 +18,9 @@ const (
 	echoWithin = 50 * time.Millisecond
 	// The other panes' frames go out together at each tick, which costs both ends one
 	// wake-up for all of them.
-	tick = 50 * time.Millisecond
+	tick = time.Second / 15
+	// Within busyFor of a frame such a pane is looked at each tick, and its output wakes nobody.
+	busyFor = 3 * tick
 )
 
 // stream sends one pane's frames to one terminal, while it is shown there.
@@ -66,14 +68,8 @@ func (s *stream) run(ctx context.Context) {
 				return
 			}
 		}
-		var timeout <-chan time.Time
-		if picture.Stale {
-			timeout = time.After(pane.UpdateTimeout)
-		}
-		select {
-		case <-painted:
-		case <-timeout:
-		case <-ctx.Done():
+		if s.focused() || time.Since(sentAt) > busyFor {
+			awaitChange(ctx, painted, picture.Stale)
 		}
 		if wait := s.waitBefore(sentAt, picture.LastInput); wait > 0 {
 			select {
@@ -83,6 +79,21 @@ func (s *stream) run(ctx context.Context) {
 		}
 	}
 }
+
+// awaitChange waits for output, or for the time in which a stale picture may be shown to pass.
+func awaitChange(ctx context.Context, painted <-chan struct{}, stale bool) {
+	var timeout <-chan time.Time
+	if stale {
+		timeout = time.After(pane.UpdateTimeout)
+	}
+	select {
+	case <-painted:
+	case <-timeout:
+	case <-ctx.Done():
+	}
+}
+
+func (s *stream) focused() bool { return s.terminal.view.Load().Focus == s.id }
 
 func (s *stream) send(frame api.Frame) error {
 	if !s.terminal.packed {
@@ -96,12 +107,12 @@ func (s *stream) send(frame api.Frame) error {
 func (s *stream) waitBefore(lastFrame, lastInput time.Time) time.Duration {
 	now := time.Now()
 	switch {
+	case !s.focused():
+		return now.Truncate(tick).Add(tick).Sub(now)
 	case now.Sub(lastInput) < echoWithin:
 		return 0
-	case s.terminal.view.Load().Focus == s.id:
-		return lastFrame.Add(frameGap).Sub(now)
 	}
-	return now.Truncate(tick).Add(tick).Sub(now)
+	return lastFrame.Add(frameGap).Sub(now)
 }
 
 // expectEcho has the next frame of a pane sent without a gap.

@@ -114,6 +114,8 @@ type Controller struct {
 	// replaying means that any command on the screen is from a resumed conversation.
 	replaying bool
 	stopping  bool
+	// streaming means that the text keeps changing, and nothing waits for what it shows.
+	streaming bool
 	lastInput time.Time
 	warning   string
 	note      string

@@ -78,6 +78,7 @@ func (c *Controller) answerInPane(now time.Time, g gate.Gate) (trustsFolder bool
 func (c *Controller) Release(now time.Time, gateID string) {
 	thawed := c.freeze.release(gateID)
 	if thawed {
+		c.streaming = false
 		c.text.Thawed(now)
 		c.status.Thawed(now)
 	}

@@ -9,7 +9,6 @@ import (
 	"conduit/agent/event"
 	"conduit/agent/inbox"
 	"conduit/agent/status"
-	"conduit/agent/watch"
 	"conduit/gate"
 	"conduit/gate/screen"
 	"conduit/internal/api"
@@ -18,7 +17,11 @@ import (
 // This file takes in what the program prints. It is on the path of every byte, so it
 // does only what cannot wait for the next Step.
 
-// Output follows each piece of output. It returns when to Step, or zero if the text is as it was.
+// stepWhileStreaming spares a pane that never rests, such as one with a spinner, most of its steps.
+const stepWhileStreaming = 2 * time.Second
+
+// Output follows each piece of output. It returns when to Step, or zero if the text is as it
+// was. Step too when watch.SettleAfter has passed since the text last changed.
 func (c *Controller) Output(now time.Time) (stepAt time.Time) {
 	change := c.text.Output(now, c.deps.Terminal.Text())
 	if !change.Changed {
@@ -29,11 +32,12 @@ func (c *Controller) Output(now time.Time) (stepAt time.Time) {
 	}
 	raised := c.raiseFindings(now, change.Findings)
 	beganWork := c.status.SawText(now, c.lastInput)
+	c.streaming = change.Continues && !raised && !c.awaitsScreen()
 	if raised || beganWork {
 		return now
 	}
-	if change.Continues && !c.awaitsScreen() {
-		return now.Add(watch.SettleAfter) // a spinner is not worth a Step, with its probe, each time
+	if c.streaming {
+		return now.Add(stepWhileStreaming)
 	}
 	return now.Add(inbox.EnterAfter)
 }

@@ -44,6 +44,9 @@ func (c *Controller) stepText(now time.Time) time.Time {
 		c.raiseFindings(now, actions.Findings)
 		c.deps.Terminal.Settle()
 	}
+	if c.streaming {
+		return time.Time{} // the owner steps once the text has settled
+	}
 	return deadline
 }
 

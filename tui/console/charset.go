@@ -40,8 +40,6 @@ func asciiFor(r rune) byte {
 		}
 	}
 	switch {
-	case r < utf8.RuneSelf:
-		return byte(r)
 	case r >= '␀' && r <= '␡':
 		return '^' // a control that is shown as text
 	case r >= '─' && r <= '╿':
