@@ -28,7 +28,7 @@ func TestCompletionStartsNoServerAndDialsNoMachine(t *testing.T) {
 	s := harness.New(t)
 	s.Write(s.Paths().ConfigFile(), "[[host]]\nname = 'box'\nvia = 'touch dialled;'\n[[agent]]\nname = 'cobol'\nbinary = 'true'\n")
 	wantOffers(t, s, map[string]string{
-		"new co":                  "cobol codex",
+		"new co":                  "cobol codex copilot",
 		"--host ":                 "box",
 		"--host box new sh":       "shell",
 		"--host box stop ":        "",

@@ -79,7 +79,7 @@ var panelStops = []stop{
 
 // elsewhere matches the actions that open no panel of the list above: they have
 // no screen, or the tour comes to theirs by itself.
-var elsewhere = regexp.MustCompile(`^((shell|focus|swap|resize|move)-.*|next|previous|last|detach|paste|deliver|restart|resume-all|auto-continue|attend|flag|layout|zoom|sidebar|voice)$`)
+var elsewhere = regexp.MustCompile(`^((shell|focus|swap|resize|move)-.*|next|previous|last|detach|paste|deliver|restart|resume-all|auto-continue|attend|flag|layout|zoom|sidebar|voice|redraw|log)$`)
 
 // prefixedKeys reads each action's key from the manual, which is written from the action table.
 func prefixedKeys(t *testing.T) map[string]string {
