@@ -18,14 +18,20 @@ import (
 type phase string
 
 const (
-	waiting   phase = "dispatch_wait"
+	// waiting lasts from when a card is ready until it is marked running.
+	waiting phase = "dispatch_wait"
+	// launching then lasts until its pane has started.
 	launching phase = "launch"
 	// booting is all of a worker's time, unless it reports its turn.
-	booting   phase = "boot"
+	booting phase = "boot"
+	// ingesting is conductor-board's, and is never measured. Its time is part of working.
 	ingesting phase = "ingest"
-	working   phase = "work"
-	leaving   phase = "teardown"
-	checking  phase = "check"
+	// working lasts from when the agent takes its prompt until its last reply.
+	working phase = "work"
+	// leaving then lasts until it exits.
+	leaving phase = "teardown"
+	// checking lasts from when the card is handed in until it has its verdict, and has landed.
+	checking phase = "check"
 )
 
 var phases = []phase{waiting, launching, booting, ingesting, working, leaving, checking}
