@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -41,21 +40,9 @@ func commandTables(root *cobra.Command) string {
 				continue
 			}
 			for _, c := range Documented(c) {
-				fmt.Fprintf(&b, "| `%s` | %s |\n", strings.ReplaceAll(shortSynopsis(c), "|", `\|`), c.Short)
+				fmt.Fprintf(&b, "| `%s` | %s |\n", strings.ReplaceAll(Synopsis(c), "|", `\|`), c.Short)
 			}
 		}
 	}
 	return b.String() + "\n"
-}
-
-var optionalFlag = regexp.MustCompile(` \[--\w[^]]*\]`)
-
-// shortSynopsis leaves the optional flags to --help and the man page, apart from --json.
-func shortSynopsis(c *cobra.Command) string {
-	return optionalFlag.ReplaceAllStringFunc(Synopsis(c), func(option string) string {
-		if option == " [--json]" {
-			return option
-		}
-		return ""
-	})
 }
