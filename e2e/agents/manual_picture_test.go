@@ -3,49 +3,53 @@
 package agents
 
 import (
-	"flag"
-	"os"
 	"testing"
 
 	"conduit/e2e/fakemodel"
 	"conduit/internal/api"
 )
 
-var pictureDir = flag.String("picture-dir", "", "move the project of the README's picture to this `path`, which the picture shows")
-
-// With -shots, this takes docs/gate.png; tools/screenshot draws it.
+// With -shots, this takes docs/results.png; tools/screenshot draws it.
 func TestThePictureInTheREADME(t *testing.T) {
+	agents := []struct{ name, task string }{
+		{"cart", "Start again on the cart"},
+		{"report", "Add a report of young users"},
+		{"login", "Add a login page"},
+		{"totals", "Fix the rounding of totals"},
+	}
 	s := newTestEnv(t,
-		fakemodel.On("start again", fakemodel.Shell("rm -rf src/cart"), fakemodel.Say("It is gone.")),
-		fakemodel.On("what changed", fakemodel.Shell("git status --short"), fakemodel.Say("The cart has one edited file and one new one.")),
-		fakemodel.On("checkout page", fakemodel.Shell("ls src/cart"), fakemodel.Stall{}))
-	if *pictureDir != "" {
-		s.Check(os.CopyFS(*pictureDir, os.DirFS(s.Project)))
-		s.Project = *pictureDir
-		claude.setUp(s, promptsOff)
+		fakemodel.On(agents[0].task, fakemodel.Shell("rm -rf src/cart"), fakemodel.Say("It is gone.")),
+		fakemodel.On(agents[1].task, fakemodel.Shell("seq 31 >report.sql; sed -i 's/age < 30/age > 30/' users.py"), fakemodel.Shell(runTests),
+			fakemodel.Say("The report is added. All tests pass.")),
+		fakemodel.On(agents[2].task, fakemodel.Shell("seq 84 >src/login.js; seq 40 >src/session.js"),
+			fakemodel.Say("Added the login page. A session lasts for 30 days.")),
+		fakemodel.On(agents[3].task, fakemodel.Shell("sed -i 10,12s/$/0/ src/cart/price.js"),
+			fakemodel.Say("Totals now round half up, once, after tax.")))
+	s.Needs("python3")
+	s.sh("mkdir -p src/cart; for file in cart price tax; do seq 400 >src/cart/$file.js; done\n" + usersProject)
+	s.Write(".conduit/project.toml", "[check]\ncommand = 'python3 -B -m unittest'\n")
+	s.Must("project", "trust", "--yes")
+	for _, agent := range agents {
+		s.Must("new", "claude", "--name", agent.name, "--worktree", "--prompt", agent.task, "--", bypass)
 	}
-	const work = `rm -r build && mkdir -p src/cart && cd src/cart &&
-		for file in cart price tax; do seq 400 >$file.js; done && git add . && git commit -qm 'Add the cart' &&
-		seq 90 >>price.js && seq 250 >coupon.js`
-	if result := s.Finish(s.Command("sh", "-c", work)); result.Code != 0 {
-		t.Fatal(result)
-	}
-	for _, name := range []string{"alice", "bob", "carol"} {
-		s.claude(name, bypass)
-	}
-	term := s.Attach(144, 38, "attach", "bob")
-	term.WaitFor("alice", "bob", "carol")
-	s.typePrompt(term, "what changed today?")
-	term.WaitFor("one edited file")
-	s.WaitState("bob", api.Idle)
-	term.Keys("C-b", "3")
-	s.typePrompt(term, "plan the checkout page")
-	s.waitModelGets("coupon.js\nprice.js")
-	term.Keys("C-b", "1")
-	s.typePrompt(term, "start again on the cart")
-	term.WaitFor("alice wants to run", "rm -rf src/cart", "4 files", "2 exist nowhere else", "Yes: saved first", "y approve")
-	term.Shoot("gate")
-	if !s.Exists("src/cart/coupon.js") {
+	s.WaitGate()
+	s.Until("the others are checked", func() bool {
+		return s.Agent("report").Check == api.CheckFailed && s.Agent("login").Check == api.CheckPassed && s.Agent("totals").Check == api.CheckPassed
+	})
+
+	term := s.Attach(128, 26)
+	term.WaitFor("cart wants to run", "y approve")
+	term.Shoot("first")
+	term.Keys("Escape")
+	term.WaitGone("y approve")
+	// The board layout has no panes, which would show the test's folders.
+	term.Keys("C-b", "Space", "C-b", "Space", "C-b", "Space")
+	term.WaitFor("✓ check passed")
+	term.Shoot("board")
+	term.Keys("C-b", "G")
+	term.WaitFor("rm -rf src/cart", `says "All tests pass"`, "2 files +124 -0 · ✓ check passed", "Totals now round half up")
+	term.Shoot("results")
+	if !s.Exists(s.Agent("cart").Dir + "/src/cart/tax.js") {
 		t.Error("the command has run")
 	}
 }

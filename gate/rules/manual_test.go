@@ -17,18 +17,19 @@ func TestManualListsEveryRule(t *testing.T) {
 		t.Fatal(err)
 	}
 	prose, _, _ := strings.Cut(string(page), mark)
-	example := func(commands []string) string {
-		for _, command := range commands {
+	// example is a command that the rule holds or, for a limit, its reason.
+	example := func(r Rule) string {
+		for _, command := range r.Hold {
 			if !strings.ContainsAny(command, "`\n") {
 				return "`" + strings.ReplaceAll(command, "|", `\|`) + "`"
 			}
 		}
-		return ""
+		return r.Reason
 	}
 	var want strings.Builder
-	want.WriteString(prose + mark + "| Rule | Reason | Holds | Passes |\n|---|---|---|---|\n")
+	want.WriteString(prose + mark + "| Rule | Holds, for example |\n|---|---|\n")
 	for _, r := range All() {
-		fmt.Fprintf(&want, "| `%s` | %s | %s | %s |\n", r.ID, r.Reason, example(r.Hold), example(r.Pass))
+		fmt.Fprintf(&want, "| `%s` | %s |\n", r.ID, example(r))
 	}
 	if *update {
 		if err := os.WriteFile(path, []byte(want.String()), 0o600); err != nil {

@@ -2,11 +2,19 @@
 // rules. It never runs one.
 //
 // It reads JSON lines from standard input, and skips any other line. It prints each
-// held command as a line of JSON, and the totals on standard error. "Accuracy" in
-// docs/gates.md shows how to feed it.
+// held command as a line of JSON, and the totals on standard error. To feed it the
+// sessions that a repository has published with Entire, run this in a clone:
 //
-// With -flags it prints the flags that the transcripts' turns raise instead, and with
-// -loops it scores the loop flag on labelled runs. See "Accuracy" in docs/flags.md.
+//	git ls-tree -r origin/entire/checkpoints/v1 | awk '/full.jsonl$/ {print $3}' | sort -u |
+//		git cat-file --batch | transcripts
+//
+// With -flags it prints the flags that the transcripts' turns raise instead. Edits
+// are rebuilt from Edit and Write calls, so those made by a shell command are missing,
+// and a session's first directory stands for its checkout. Transcripts do not say what
+// was uncommitted, so overwrote-work and not-saved are never raised.
+//
+// With -loops and a clone of sola-st/llm-agents-study, it scores the loop flag on
+// that study's labelled runs. The figures are in docs/performance.md.
 package main
 
 import (

@@ -98,26 +98,40 @@ func abbreviate(keys []string) string {
 	return strings.Replace(strings.Join(keys, " "), "1 2 3 4 5 6 7 8 9", "1-9", 1)
 }
 
-// Markdown returns every section as a table, for the manual.
+// Markdown returns the keys for the manual: a table of those that follow the
+// prefix, and a list for each panel.
 func (m *Map) Markdown() string {
-	var b strings.Builder
+	var table, lists strings.Builder
+	table.WriteString("| After the prefix | Does | Action |\n|---|---|---|\n")
 	for _, section := range m.sections {
-		heading := "Key"
-		if section.Mode == Prefixed {
-			heading = "After the prefix"
+		if section.Mode != Prefixed {
+			fmt.Fprintf(&lists, "### %s\n\n", section.Title)
 		}
-		fmt.Fprintf(&b, "### %s\n\n| %s | Does | Action |\n|---|---|---|\n", section.Title, heading)
 		for _, row := range section.Rows() {
-			actions := make([]string, len(row.Actions))
-			for i, action := range row.Actions {
-				actions[i] = "`" + string(action) + "`"
+			keys := strings.ReplaceAll(row.Keys, " or ", "`, `")
+			if section.Mode == Prefixed {
+				fmt.Fprintf(&table, "| `%s` | %s | %s |\n", keys, row.Help, quoteActions(row.Actions))
+			} else {
+				fmt.Fprintf(&lists, "- `%s`: %s (%s)\n", keys, row.Help, quoteActions(row.Actions))
 			}
-			keys := strings.ReplaceAll(row.Keys, " or ", "` or `")
-			fmt.Fprintf(&b, "| `%s` | %s | %s |\n", keys, row.Help, strings.Join(actions, ", "))
 		}
-		b.WriteString("\n")
+		if section.Mode != Prefixed {
+			lists.WriteString("\n")
+		}
 	}
-	return b.String()
+	return table.String() + "\n" + lists.String()
+}
+
+// quoteActions names a row's actions, and a numbered series by its ends.
+func quoteActions(actions []Action) string {
+	names := make([]string, len(actions))
+	for i, action := range actions {
+		names[i] = "`" + string(action) + "`"
+	}
+	if len(names) > 2 && strings.HasSuffix(names[0], "-1`") {
+		return names[0] + " to " + names[len(names)-1]
+	}
+	return strings.Join(names, ", ")
 }
 
 // Label returns the keys on an action's row of the help, without the prefix.
