@@ -39,15 +39,11 @@ func TestThePictureInTheREADME(t *testing.T) {
 
 	term := s.Attach(128, 26)
 	term.WaitFor("cart wants to run", "y approve")
-	term.Shoot("first")
 	term.Keys("Escape")
 	term.WaitGone("y approve")
 	// The board layout has no panes, which would show the test's folders.
 	term.Keys("C-b", "Space", "C-b", "Space", "C-b", "Space")
-	term.WaitFor("✓ check passed")
-	term.Shoot("board")
-	term.Keys("C-b", "G")
-	term.WaitFor("rm -rf src/cart", `says "All tests pass"`, "2 files +124 -0 · ✓ check passed", "Totals now round half up")
+	term.WaitFor("rm -rf src/cart", `says "All tests pass"`, "FAIL test_old", "2 files +124 -0 · ✓ check passed", "Totals now round half up", "enter open")
 	term.Shoot("results")
 	if !s.Exists(s.Agent("cart").Dir + "/src/cart/tax.js") {
 		t.Error("the command has run")
