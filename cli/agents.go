@@ -10,19 +10,20 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"conduit/cli/remote"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 )
 
 func (a *app) lsCommand() *cobra.Command {
-	return listing(a, "ls", "List agents", table[api.Agent]{
+	return hostListing(a, "ls", "List agents", table[api.Agent]{
 		columns: "NAME PROJECT KIND STATE GUARD BRANCH TASK",
 		empty:   "No agents. Start one with `conduit new claude`.",
 		row: func(a api.Agent) []string {
 			return []string{a.Name, a.Project, a.Kind, stateText(a) + flagSuffix(a.Flag.Kind), a.Guards(), a.Branch, taskText(a)}
 		},
 		more: func(a api.Agent) []string { return slices.Concat(resultLines(a), agentFlagLines(a), noticeLines(a)) },
-	}, all(a, api.ListAgents))
+	}, api.ListAgents, func(host remote.Status) []api.Agent { return host.Agents })
 }
 
 // resultLines say what has come of an agent's work, and what it said last.

@@ -73,7 +73,7 @@ func (a *app) root() *cobra.Command {
 it does something expensive to undo, and interrupts you only for a decision.
 
 With no command it opens the project that you are in. Agents run on when you leave.
-An AGENT is a name, or project/name.`,
+An AGENT is a name, or project/name. On a listed host it is host:name.`,
 		Version:       Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -100,7 +100,7 @@ An AGENT is a name, or project/name.`,
 		}
 	}
 	cobra.EnableCommandSorting = false
-	group("Sessions", a.attachCommand(), a.demoCommand(), a.projectCommand())
+	group("Sessions", a.attachCommand(), a.demoCommand(), a.projectCommand(), a.hostCommand())
 	group("Agents", a.newCommand(), a.upCommand(), a.compareCommand(), a.keepCommand(), a.kindsCommand(), a.lsCommand(), a.sendCommand(), a.keysCommand(), a.captureCommand(), a.logCommand(),
 		a.waitCommand(), a.taskCommand(), a.renameCommand(), a.stopCommand(), a.restartCommand(), a.rmCommand(), a.usageCommand(), a.autoContinueCommand())
 	group("Worktrees", a.worktreeCommands()...)

@@ -112,7 +112,7 @@ func (a *app) choices(ctx context.Context, c *cobra.Command, word, typed string)
 		choices = describeAll(api.PermissionModes, func(p api.Permissions) choice { return choice{string(p), p.Meaning()} })
 	case word == "states":
 		choices = fixedChoices(api.States)
-	case word == "machine":
+	case word == "machine", word == "HOST":
 		choices = a.hostChoices()
 	case word == "ID" && under("undo"):
 		choices = serverChoices(ctx, a, api.ListSaved, func(s api.Saved) choice { return choice{s.ID, s.Command} })

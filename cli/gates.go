@@ -3,15 +3,19 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"conduit/cli/remote"
 	"conduit/internal/api"
+	"conduit/internal/rpc"
+	"conduit/internal/textfmt"
 )
 
 func (a *app) gatesCommand() *cobra.Command {
-	return listing(a, "gates", "List the decisions that wait for you", table[api.Gate]{
+	t := table[api.Gate]{
 		columns: "ID AGENT PROJECT SOURCE RULE TEXT",
 		empty:   "No open gates.",
 		row: func(g api.Gate) []string {
@@ -21,7 +25,45 @@ func (a *app) gatesCommand() *cobra.Command {
 			}
 			return []string{g.ID, g.Agent, g.Project, string(g.Source), g.Rule, text + optionsText(g) + chainText(g)}
 		},
-	}, all(a, api.ListGates))
+	}
+	c := hostListing(a, "gates", "List the decisions that wait for you", t, api.ListGates, func(host remote.Status) []api.Gate { return host.Gates })
+	list := c.RunE
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if c.Flag("all").Value.String() == "true" || c.Flag("json").Value.String() == "true" {
+			return list(c, args)
+		}
+		return a.printGates(c.Context(), t)
+	}
+	return c
+}
+
+// printGates lists this machine's gates, and then counts those of the listed hosts.
+func (a *app) printGates(ctx context.Context, t table[api.Gate]) error {
+	gates, err := call(ctx, a, api.ListGates, rpc.None{})
+	if err == nil && len(gates) > 0 {
+		err = t.print(a.out, gates) // before a slow host is waited for
+	}
+	if err != nil {
+		return err
+	}
+	var lines []string
+	hosts, complete := a.askHosts(ctx)
+	for _, host := range hosts {
+		if n := len(host.Gates); n > 0 {
+			lines = append(lines, fmt.Sprintf("%s has %s; see `conduit gates --all`.", host.Name, textfmt.Count(n, "open gate")))
+		}
+	}
+	switch {
+	case len(gates) > 0:
+	case len(lines) > 0 || !complete:
+		lines = slices.Insert(lines, 0, "Nothing waits on this machine.")
+	default:
+		lines = []string{t.empty}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return a.println(strings.Join(lines, "\n"))
 }
 
 func optionsText(g api.Gate) string {

@@ -24,7 +24,7 @@ func (a *app) internalCommands() []*cobra.Command {
 	})
 	serve := command(ptyhost.ServerCommand, "", func(context.Context, []string) error {
 		go memtrim.GiveBack()
-		return server.Run(a.paths, Version())
+		return server.Run(a.paths, Version(), a.hostsForKeeper)
 	})
 	standIn := command(demo.StandInCommand+" ARGS…", "", func(_ context.Context, args []string) error {
 		return demo.StandIn(args, os.Stdin, a.out)

@@ -26,9 +26,14 @@ var (
 	// localOnly are the commands that refuse --host and --via, with the reason.
 	localOnly = map[string]string{
 		"demo":              "the demo has a scratch server of its own on this machine",
+		"host":              "it keeps this machine's list of hosts",
 		remote.RelayCommand: "the relay is what those flags run on the other machine",
 	}
 )
+
+// handledHere are the commands that take box:NAME themselves. Any other that is given
+// such a name runs on that host.
+var handledHere = []string{"merge"}
 
 // inputs are the commands that read standard input. For any other that fails.
 var inputs = map[string]remote.Input{
@@ -39,18 +44,27 @@ var inputs = map[string]remote.Input{
 	"revert": remote.Keyboard,
 }
 
-// routeCommands wraps c and its subcommands so that they obey --host and --via, and no
-// command can forget to.
+// routeCommands wraps c and its subcommands so that they obey --host, --via and
+// box:NAME, and no command can forget to.
 func (a *app) routeCommands(c *cobra.Command) {
 	for _, sub := range c.Commands() {
 		a.routeCommands(sub)
 	}
 	here := c.RunE
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if a.target == (target{}) || c.Annotations[groupOnly] != "" {
+		if c.Annotations[groupOnly] != "" {
 			return here(c, args)
 		}
 		path := strings.TrimPrefix(c.CommandPath(), c.Root().Name()+" ")
+		a.args = a.target.strip(a.args)
+		if !slices.Contains(handledHere, path) {
+			if err := a.followReferences(c, args); err != nil {
+				return err
+			}
+		}
+		if a.target == (target{}) {
+			return here(c, args)
+		}
 		top, _, _ := strings.Cut(path, " ")
 		if reason := localOnly[top]; reason != "" {
 			return usageError{fmt.Errorf("%s takes no --host or --via: %s", top, reason)}
@@ -95,7 +109,7 @@ func (a *app) selectMachine(ctx context.Context) error {
 }
 
 func (a *app) runRemotely(ctx context.Context, input remote.Input) error {
-	status, err := a.machine.Run(ctx, a.target.strip(a.args), input)
+	status, err := a.machine.Run(ctx, a.args, input)
 	if err == nil && status != 0 {
 		return exitStatus(status)
 	}

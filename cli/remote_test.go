@@ -49,9 +49,12 @@ func TestViaKeepsEveryCommandFromActingLocally(t *testing.T) {
 		}
 		root.SetArgs(append(a.args, "1"))
 		want := "went there"
-		if path[0] == demo.StandInCommand {
+		switch {
+		case path[0] == demo.StandInCommand:
 			want = "runs only in" // it parses no flags at all
-		} else if localOnly[path[0]] != "" || c.Hidden && len(path) == 1 {
+		case slices.Equal(path, []string{"host", "add"}):
+			return // its --via is its own
+		case localOnly[path[0]] != "" || c.Hidden && len(path) == 1:
 			want = "takes no --host or --via"
 		}
 		if err := root.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {

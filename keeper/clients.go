@@ -42,7 +42,7 @@ func (p clientProposal) String() string {
 // ClientContext returns the context for the tool calls of an MCP client that gives itself this name.
 func (k *Keeper) ClientContext(home, name string) ToolContext {
 	return ToolContext{
-		Live: k.deps.Live, Propose: k.proposeForClient, By: gate.ByClient, Label: clientLabel(name), Home: home,
+		Live: k.deps.Live, Hosts: k.deps.Hosts, Propose: k.proposeForClient, By: gate.ByClient, Label: clientLabel(name), Home: home,
 		followProposal: k.followProposal,
 	}
 }

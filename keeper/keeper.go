@@ -29,6 +29,7 @@ type Deps struct {
 	Paths    store.Paths
 	Settings *config.Loader
 	Live     Live
+	Hosts    HostsFunc
 	Propose  func(gate.Proposal) (id string, err error)
 	Model    Model
 	// Changed is raised when her Status changes.
@@ -107,5 +108,5 @@ func (k *Keeper) Destination() (string, error) {
 // ToolContext returns the context for her tools. home is the ID of the person's current project.
 func (k *Keeper) ToolContext(home string) ToolContext {
 	name, _ := k.readName() // the tools need no settings
-	return ToolContext{Live: k.deps.Live, Propose: k.deps.Propose, By: gate.ByKeeper, Label: name, Home: home}
+	return ToolContext{Live: k.deps.Live, Hosts: k.deps.Hosts, Propose: k.deps.Propose, By: gate.ByKeeper, Label: name, Home: home}
 }

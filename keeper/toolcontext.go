@@ -31,6 +31,8 @@ type Live interface {
 // ToolContext is the context of one caller's tool calls: what they can read, and who proposes.
 type ToolContext struct {
 	Live Live
+	// Hosts may be nil.
+	Hosts HostsFunc
 	// Propose puts a proposal to the person, and returns its gate's ID.
 	Propose func(gate.Proposal) (id string, err error)
 	// By is the kind of caller, and Label its name on its proposals and their messages.
@@ -71,6 +73,8 @@ func (d ToolContext) project(name string) (api.Project, error) {
 		names = append(names, p.Name)
 	}
 	switch {
+	case namesHost(name):
+		return api.Project{}, notHereError(name)
 	case len(names) == 0:
 		return api.Project{}, errors.New("there is no project yet")
 	case name == "":
@@ -102,6 +106,9 @@ func (d ToolContext) agent(ref agentRef) (api.Agent, error) {
 	}
 	switch found := filter(agents, func(a api.Agent) bool { return name == a.Name || name == fullName(a) || name == a.ID }); len(found) {
 	case 0:
+		if namesHost(name) {
+			return api.Agent{}, notHereError(name)
+		}
 		return api.Agent{}, fmt.Errorf("no agent is named %q (there are: %s)", name, cmp.Or(fullNames(agents), "none"))
 	case 1:
 		return found[0], nil

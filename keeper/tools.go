@@ -28,8 +28,8 @@ var clientTools = sync.OnceValue(func() []tool {
 // process would otherwise pay for them at start-up.
 var tools = sync.OnceValue(func() []tool {
 	return []tool{
-		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait.", ToolContext.listProjects),
-		readTool("list_agents", "List the agents of every project, or of one, with each one's state, task, flag and latest turn.", ToolContext.listAgents),
+		readTool("list_projects", "List every project, with how many agents it has and how many decisions wait, and the agents and decisions of other machines.", ToolContext.listProjects),
+		readTool("list_agents", "List the agents of every project, or of one, with each one's state, task, flag and latest turn. Other machines' are named host:name.", ToolContext.listAgents),
 		readTool("get_agent_status", "Get one agent's state, flag, latest turn, open decisions and recent activity, and its screen if it has no hook.", ToolContext.agentStatus),
 		readTool("list_turns", "List an agent's turns, each with its prompt, the gist of its reply, its files and its flags.", ToolContext.listTurns),
 		readTool("read_turn", "Read one turn of an agent: the prompt, each tool call with its result, the diff, the reply and the flags.", ToolContext.readTurn),

@@ -39,26 +39,32 @@ type (
 	}
 )
 
-func (d ToolContext) listProjects(context.Context, struct{}) (string, error) {
+func (d ToolContext) listProjects(ctx context.Context, _ struct{}) (string, error) {
 	return section("Projects", d.projects(), func(p api.Project) string {
 		return fmt.Sprintf("%s, in %q: %s, %s", p.Name, p.Dir,
 			textfmt.Count(len(d.agentsIn(p)), "agent"), textfmt.Count(len(d.gatesIn(p)), "open decision"))
-	}), nil
+	}) + d.hostSections(ctx), nil
 }
 
 func (d ToolContext) listAgents(ctx context.Context, in projectFilter) (string, error) {
 	projects, err := d.projectOrAll(in.Project)
+	if err != nil {
+		return d.onHosts(ctx, err)
+	}
 	var agents []api.Agent
 	for _, p := range projects {
 		agents = append(agents, d.agentsIn(p)...)
 	}
-	return d.agentSection(ctx, agents), err
+	if in.Project == "" {
+		return d.agentSection(ctx, agents) + d.hostSections(ctx), nil
+	}
+	return d.agentSection(ctx, agents), nil
 }
 
 func (d ToolContext) agentStatus(ctx context.Context, in agentRef) (string, error) {
 	a, err := d.agent(in)
 	if err != nil {
-		return "", err
+		return d.onHosts(ctx, err)
 	}
 	log, err := d.Live.Activity(ctx, a.ProjectID, api.ActivityQuery{Agent: a.Name, Limit: maxActivity})
 	var screen string
@@ -78,7 +84,7 @@ func (d ToolContext) agentStatus(ctx context.Context, in agentRef) (string, erro
 func (d ToolContext) projectOverview(ctx context.Context, in projectRef) (string, error) {
 	p, err := d.project(in.Project)
 	if err != nil {
-		return "", err
+		return d.onHosts(ctx, err)
 	}
 	log, err := d.Live.Activity(ctx, p.ID, api.ActivityQuery{Limit: maxActivity})
 	if err != nil {

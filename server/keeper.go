@@ -67,6 +67,9 @@ func (h keeperHandlers) useTool(ctx context.Context, c *caller, call api.KeeperT
 	}
 	tools := h.keeper.ClientContext(home, call.Client)
 	tools.Confined = c.principal.underAgent()
+	if c.hello.Relayed {
+		tools.Hosts = nil // a key to this machine is no key to those that it lists
+	}
 	if refusal := toTalkToKeeper(c.principal); refusal != nil {
 		tools.Propose = func(gate.Proposal) (string, error) { return "", refusal }
 	}

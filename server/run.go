@@ -9,18 +9,19 @@ import (
 	"time"
 
 	"conduit/internal/rpc"
+	"conduit/keeper"
 	"conduit/ptyhost"
 	"conduit/store"
 )
 
 // Run is the life of a server that a holder has started.
-func Run(paths store.Paths, version string) error {
+func Run(paths store.Paths, version string, hosts keeper.HostsFunc) error {
 	host, err := ptyhost.Join()
 	if err != nil {
 		return err
 	}
 	s, err := New(Deps{
-		Paths: paths, Version: version, Environ: os.Environ(),
+		Paths: paths, Version: version, Environ: os.Environ(), ListedHosts: hosts,
 		Host: host, HolderPID: host.HolderPID, Listener: host.Listener, Inherited: host.Inherited,
 		Exit: func() { os.Exit(0) },
 	})

@@ -49,6 +49,8 @@ type Deps struct {
 	Version string
 	// Environ has the keys of the model providers.
 	Environ []string
+	// ListedHosts, if set, shows the Keeper the other machines.
+	ListedHosts keeper.HostsFunc
 
 	Host Host
 	// HolderPID is the root of every process that counts as inside Conduit.
@@ -195,7 +197,8 @@ func (s *Server) loadSupervisor() (err error) {
 func (s *Server) loadKeeper() (err error) {
 	s.keeper, err = keeper.Load(keeper.Deps{
 		Paths: s.deps.Paths, Settings: s.settings, Changed: s.changed, Model: s.models, Propose: s.decisions.Propose,
-		Live: keeperView{history: s.history, fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
+		Hosts: s.deps.ListedHosts,
+		Live:  keeperView{history: s.history, fleet: s.fleet, projects: s.projects, gates: s.gates, team: s.team},
 	})
 	return err
 }

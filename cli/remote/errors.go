@@ -19,16 +19,43 @@ const (
 // notFound is how shells and container runtimes say that a program is missing.
 var notFound = regexp.MustCompile(`(?i)not found|no such file|unknown command`)
 
+// ErrNotInstalled means that the machine was reached, and has no Conduit.
+var ErrNotInstalled = errors.New("not installed")
+
+type notInstalledError struct{ machine *Machine }
+
+func (e notInstalledError) Error() string {
+	m := e.machine
+	return fmt.Sprintf("%s has no %s, or not on the PATH of a non-interactive shell; to install it, run `%s`", m.Host.Name, m.binary(), m.addCommand())
+}
+
+func (notInstalledError) Unwrap() error { return ErrNotInstalled }
+
+// addCommand is the command that prepares this machine.
+func (m *Machine) addCommand() string {
+	command := "conduit host add " + m.Host.Name
+	if m.Host.SSH != "" {
+		command += " --ssh " + m.Host.SSH
+	} else if m.Host.Via != "" {
+		command += " --via '" + strings.ReplaceAll(m.Host.Via, "'", `'\''`) + "'"
+	}
+	return textfmt.VisibleLine(command)
+}
+
+func (m *Machine) upgradeHint() string {
+	return fmt.Sprintf("to install the same release on both, run `%s --upgrade`", m.addCommand())
+}
+
 // diagnose names why a transport ended with no relay, from its status and what it said.
-// It wraps nothing, so that no failure here reads as a server that has ended.
+// It wraps none of that, so that no failure here reads as a server that has ended.
 func (m *Machine) diagnose(status int, output string, failure error) error {
 	name := m.Host.Name
 	last := lastLine(output)
 	switch {
 	case errors.Is(failure, errLongPreamble):
 		return fmt.Errorf("cannot reach %s: %s; check %s", name, failure.Error(), m.checkHint())
-	case strings.Contains(last, m.binary()) && notFound.MatchString(last):
-		return fmt.Errorf("%s has no %s, or not on the PATH of a non-interactive shell; install Conduit there in /usr/local/bin, or give its path as binary in a [[host]] of config.toml", name, m.binary())
+	case strings.Contains(last, strings.TrimPrefix(m.binary(), "~")) && notFound.MatchString(last):
+		return notInstalledError{m}
 	case m.Host.Via == "" && status == statusNotFound && strings.Contains(last, "ssh"):
 		return fmt.Errorf("cannot reach %s: ssh is not installed here; install OpenSSH's client", name)
 	case m.Host.Via == "" && status == statusSSH:

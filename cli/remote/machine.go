@@ -1,13 +1,16 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/signal"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -100,54 +103,102 @@ func (m *Machine) Close() {
 
 // open returns a link whose relay has accepted the request.
 func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, warnings []string, err error) {
-	var tty *console
 	if first {
 		var stop context.CancelFunc
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, stop = untilSignal(ctx)
 		defer stop()
-		tty = openConsole()
-		if tty != nil {
-			defer tty.file.Close()
-		}
 	}
-	c, err := m.launch(tty != nil)
+	c, relay, err := m.startRelay(ctx, first)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() {
-		if err != nil {
-			c.end()
-			if tty != nil {
-				tty.restore()
-			}
-		}
-	}()
 	defer context.AfterFunc(ctx, c.end)()
 
-	relay, err := m.await(c, tty)
-	switch {
-	case ctx.Err() != nil:
-		return nil, nil, fmt.Errorf("interrupted while connecting to %s", m.Host.Name)
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, nil, m.noAnswerError(c.recentOutput())
-	case err != nil:
+	warnings, err = m.compare(relay)
+	if err != nil {
 		c.end()
-		return nil, nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.recentOutput(), err)
-	case relay.Protocol != rpc.Protocol:
-		return nil, nil, fmt.Errorf("%s has Conduit %s, which speaks protocol %d, and this is %s, with protocol %d; install the same release on both",
-			m.Host.Name, textfmt.VisibleLine(relay.Version), relay.Protocol, m.Version, rpc.Protocol)
-	case relay.Version != m.Version:
-		warnings = append(warnings, fmt.Sprintf("%s has Conduit %s, and this is %s; install the same release on both",
-			m.Host.Name, textfmt.VisibleLine(relay.Version), m.Version))
+		return nil, nil, err
 	}
 	l = c.link()
-	return l, warnings, m.ask(l, r)
+	err = m.ask(l, r)
+	if err != nil {
+		c.end()
+	}
+	return l, warnings, err
+}
+
+// compare refuses a relay of another protocol, and warns of one of another version.
+func (m *Machine) compare(relay announcement) (warnings []string, err error) {
+	switch {
+	case relay.Protocol != rpc.Protocol:
+		return nil, fmt.Errorf("%s has Conduit %s, which speaks protocol %d, and this is %s, with protocol %d; %s",
+			m.Host.Name, textfmt.VisibleLine(relay.Version), relay.Protocol, m.Version, rpc.Protocol, m.upgradeHint())
+	case relay.Version != m.Version:
+		return []string{fmt.Sprintf("%s has Conduit %s, and this is %s; %s",
+			m.Host.Name, textfmt.VisibleLine(relay.Version), m.Version, m.upgradeHint())}, nil
+	}
+	return nil, nil
+}
+
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+// startRelay first asks for a plain `conduit relay`, which is all that a forced command may
+// accept. Only if that is not found does it have a shell look under the home directory.
+func (m *Machine) startRelay(ctx context.Context, interactive bool) (c *transport, relay announcement, err error) {
+	greets := func(line []byte) bool {
+		text, found := bytes.CutPrefix(line, []byte(marker))
+		return found && json.Unmarshal(text, &relay) == nil
+	}
+	c, err = m.start(ctx, program{words: []string{m.binary(), RelayCommand}, greets: greets}, interactive)
+	path, underHome := strings.CutPrefix(cmp.Or(m.Host.Binary, HomeBinary), "~/")
+	if !errors.Is(err, ErrNotInstalled) || !underHome {
+		return c, relay, err
+	}
+	c, inHome := m.start(ctx, shell(fmt.Sprintf("exec \"$HOME\"/'%s' %s\n", path, RelayCommand), greets), interactive)
+	if inHome != nil && ctx.Err() == nil {
+		return nil, relay, err
+	}
+	return c, relay, inHome
+}
+
+// start returns a transport whose program has greeted.
+func (m *Machine) start(ctx context.Context, p program, interactive bool) (*transport, error) {
+	var tty *console
+	if interactive {
+		tty = openConsole()
+	}
+	if tty != nil {
+		defer tty.file.Close()
+	}
+	c, err := m.launch(p, tty != nil)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, c.end)()
+
+	err = m.await(c, p, tty)
+	if err == nil && ctx.Err() == nil {
+		return c, nil
+	}
+	c.end()
+	if tty != nil {
+		tty.restore()
+	}
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return nil, fmt.Errorf("interrupted while connecting to %s", m.Host.Name)
+	case ctx.Err() != nil, errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, m.noAnswerError(c.recentOutput())
+	}
+	return nil, m.diagnose(c.cmd.ProcessState.ExitCode(), c.recentOutput(), err)
 }
 
 // await gives a person at tty, if there is one, time to answer the transport's questions.
-func (m *Machine) await(c *transport, tty *console) (announcement, error) {
+func (m *Machine) await(c *transport, p program, tty *console) error {
 	if tty == nil {
-		return c.awaitRelay(answerTimeout)
+		return c.awaitLine(p.greets, answerTimeout)
 	}
 	slow := time.AfterFunc(answerTimeout, func() {
 		if !tty.changed() {
@@ -155,7 +206,7 @@ func (m *Machine) await(c *transport, tty *console) (announcement, error) {
 		}
 	})
 	defer slow.Stop()
-	return c.awaitRelay(promptTimeout)
+	return c.awaitLine(p.greets, promptTimeout)
 }
 
 func (m *Machine) ask(l *link, r request) error {

@@ -2,8 +2,6 @@ package remote
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -49,20 +47,37 @@ type transport struct {
 	end func()
 }
 
+// program is what a transport runs on the other machine.
+type program struct {
+	// words hold no space or shell syntax, so they mean the same whether or not the
+	// transport joins them into a shell line.
+	words []string
+	// script, if set, is written to its input at once.
+	script string
+	// greets picks the line by which it shows that it runs.
+	greets func(line []byte) bool
+}
+
+// shell runs a script. That travels on standard input, where no prefix can split or expand
+// it. A shell reads ahead, so nothing more may be sent until the script has answered.
+func shell(script string, greets func(line []byte) bool) program {
+	return program{words: []string{"sh"}, script: script, greets: greets}
+}
+
 // command returns the transport's process. It ignores Ctrl-C, which the client handles or
 // passes on.
-func (m *Machine) command(prompts bool) *exec.Cmd {
+func (m *Machine) command(words []string, prompts bool) *exec.Cmd {
 	const ignoreInterrupt = "trap '' INT\n"
 	cmd := exec.Command("/bin/sh", "-c")
 	if via := strings.TrimSpace(m.Host.Via); via != "" {
 		// The quotes leave a ~ to the other machine.
-		cmd.Args = append(cmd.Args, fmt.Sprintf("%s%s '%s' %s", ignoreInterrupt, via, m.binary(), RelayCommand))
+		cmd.Args = append(cmd.Args, fmt.Sprintf("%s%s '%s'", ignoreInterrupt, via, strings.Join(words, "' '")))
 	} else {
 		cmd.Args = slices.Concat(cmd.Args, []string{ignoreInterrupt + `exec ssh "$@"`, "sh"}, sshOptions)
 		if !prompts {
 			cmd.Args = append(cmd.Args, "-o", "BatchMode=yes")
 		}
-		cmd.Args = append(cmd.Args, "--", m.destination(), m.binary()+" "+RelayCommand)
+		cmd.Args = append(cmd.Args, "--", m.destination(), strings.Join(words, " "))
 	}
 	if !prompts {
 		// BatchMode reaches neither a jump host's ssh nor one in a prefix.
@@ -72,20 +87,21 @@ func (m *Machine) command(prompts bool) *exec.Cmd {
 	return cmd
 }
 
-func (m *Machine) launch(prompts bool) (*transport, error) {
+func (m *Machine) launch(p program, prompts bool) (*transport, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
 		return nil, m.lostError()
 	}
 	c := &transport{
-		cmd: m.command(prompts), exited: make(chan struct{}),
+		cmd: m.command(p.words, prompts), exited: make(chan struct{}),
 		stderrTail: bounded.New(outputKept, bounded.KeepEnd), preamble: bounded.New(outputKept, bounded.KeepEnd),
 	}
 	if err := c.start(); err != nil {
 		// Not wrapped: a missing program must not read as a missing server.
 		return nil, fmt.Errorf("cannot reach %s: %s", m.Host.Name, err.Error())
 	}
+	_, _ = c.stdin.WriteString(p.script) // if it has ended, its output says why
 	m.transports = append(slices.DeleteFunc(m.transports, func(old *transport) bool { return old.exitsWithin(0) }), c)
 	return c, nil
 }
@@ -119,22 +135,22 @@ func (c *transport) start() error {
 	return nil
 }
 
-// awaitRelay reads past whatever a login script prints.
-func (c *transport) awaitRelay(timeout time.Duration) (relay announcement, err error) {
+// awaitLine reads up to the wanted line, past whatever a login script prints.
+func (c *transport) awaitLine(wanted func(line []byte) bool, timeout time.Duration) error {
 	late := time.AfterFunc(timeout, c.stopReading)
 	defer late.Stop()
 	for read := 0; read < maxPreamble; {
 		line, err := c.output.ReadSlice('\n')
-		if text, found := bytes.CutPrefix(line, []byte(marker)); found && json.Unmarshal(text, &relay) == nil {
-			return relay, nil
+		if wanted(line) {
+			return nil
 		}
 		n, _ := c.preamble.Write(line)
 		read += n
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return relay, err
+			return err
 		}
 	}
-	return relay, errLongPreamble
+	return errLongPreamble
 }
 
 // recentOutput includes standard output, where docker, and anything that runs in a

@@ -68,17 +68,17 @@ func (c *Client) Save(change api.ProviderChange) error {
 	} else if change.Revision != digest(s.written) {
 		return errors.New("the providers were changed elsewhere meanwhile; open Settings again")
 	}
-	var tables []providerTable
+	var tables []config.Table[config.Provider]
 	for _, edit := range change.Providers {
-		table := providerTable{config.Provider(edit.Provider), edit.Was - 1}
-		if err := table.Check(); err != nil {
+		table := config.Table[config.Provider]{Value: config.Provider(edit.Provider), OldIndex: edit.Was - 1}
+		if err := table.Value.Check(); err != nil {
 			return err
 		} else if strings.ContainsFunc(edit.Key, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
 			return errors.New("a key has no spaces or special characters; paste it again")
 		}
 		tables = append(tables, table)
 	}
-	if err := saveProviders(c.paths.ConfigFile(), tables); err != nil {
+	if err := config.SaveProviders(c.paths.ConfigFile(), tables); err != nil {
 		return fmt.Errorf("save the providers: %w", err)
 	}
 	return c.paths.Secrets().Update(func(secrets *store.Secrets) error {

@@ -1,4 +1,4 @@
-package llm
+package config
 
 import (
 	"errors"
@@ -11,16 +11,22 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"conduit/store"
-	"conduit/store/config"
 )
 
-// providerTable is a provider to write, and its index in the file as it was.
-type providerTable struct {
-	config.Provider
-	oldIndex int
+// Table is one table of an array to write.
+type Table[T any] struct {
+	Value T
+	// OldIndex is its index in the file as it was, or -1 if it is new.
+	OldIndex int
 }
 
-func saveProviders(path string, tables []providerTable) error {
+// SaveProviders replaces the [[providers]] tables of a settings file, and keeps its comments.
+func SaveProviders(path string, tables []Table[Provider]) error {
+	return saveTables(path, "providers", tables, func(c Config) []Provider { return c.Providers })
+}
+
+// saveTables replaces the array of tables with that name. field picks it from the settings.
+func saveTables[T any](path, name string, tables []Table[T], field func(Config) []T) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // a link into the person's dotfiles stays a link
 	}
@@ -28,22 +34,22 @@ func saveProviders(path string, tables []providerTable) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	text := rewriteProviders(strings.ReplaceAll(string(old), "\r\n", "\n"), tables)
+	text := rewriteTables(strings.ReplaceAll(string(old), "\r\n", "\n"), name, tables)
 	if strings.Contains(string(old), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	var written config.Config
-	err = config.DecodeTOML(path, []byte(text), &written)
-	same := func(p config.Provider, t providerTable) bool {
-		return slices.Equal(assignments(p), assignments(t.Provider))
+	var written Config
+	err = DecodeTOML(path, []byte(text), &written)
+	same := func(value T, t Table[T]) bool {
+		return slices.Equal(assignments(value), assignments(t.Value))
 	}
-	if err != nil || !slices.EqualFunc(written.Providers, tables, same) {
-		return errors.New(path + " does not write them as [[providers]] tables; edit it by hand")
+	if err != nil || !slices.EqualFunc(field(written), tables, same) {
+		return errors.New(path + " does not write them as [[" + name + "]] tables; edit it by hand")
 	}
 	return store.WriteFile(path, []byte(text))
 }
 
-// tableText is one [[providers]] table, split so that its values can change while its
+// tableText is one table of an array, split so that its values can change while its
 // comments and spacing stay.
 type tableText struct {
 	// before is the text since the last table, and lead the comment directly above this one.
@@ -54,8 +60,8 @@ type tableText struct {
 // entryText is an assignment, with the comments over it and the rest of its line.
 type entryText struct{ commentsAbove, key, assignment, rest string }
 
-// cutTables splits text, which ends in a newline, into provider tables and a tail.
-func cutTables(text string) (tables []tableText, tail string) {
+// cutTables splits text, which ends in a newline, into the tables with that name and a tail.
+func cutTables(text, name string) (tables []tableText, tail string) {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	lineEnd := func(at int) int { return at + strings.IndexByte(text[at:], '\n') + 1 }
@@ -67,7 +73,7 @@ func cutTables(text string) (tables []tableText, tail string) {
 		keys.Next()
 		key := keys.Node()
 		if node.Kind != unstable.KeyValue {
-			inside = node.Kind == unstable.ArrayTable && string(key.Data) == "providers"
+			inside = node.Kind == unstable.ArrayTable && string(key.Data) == name
 			if inside {
 				start, end := strings.LastIndexByte(text[:key.Raw.Offset], '\n')+1, lineEnd(int(key.Raw.Offset))
 				before, lead := cutLead(text[taken:start], taken == 0)
@@ -98,18 +104,18 @@ func cutLead(text string, opensFile bool) (before, lead string) {
 	return strings.Join(lines[:i], ""), strings.Join(lines[i:], "")
 }
 
-func assignments(p config.Provider) []string {
-	text, _ := toml.Marshal(p) // strings and a bool
+func assignments[T any](value T) []string {
+	text, _ := toml.Marshal(value) // strings and bools
 	return strings.Split(strings.TrimSpace(string(text)), "\n")
 }
 
-// with returns the table's text with a provider's values.
-func (t tableText) with(p config.Provider) string {
+// withValues returns the table's text with other values.
+func withValues[T any](t tableText, value T) string {
 	var text strings.Builder
 	text.WriteString(t.lead + t.header)
-	wanted := assignments(p)
+	wanted := assignments(value)
 	for _, e := range t.entries {
-		var old config.Provider
+		var old T
 		_ = toml.Unmarshal([]byte(e.assignment), &old) // the whole file has been read
 		i := slices.IndexFunc(wanted, func(line string) bool { return strings.HasPrefix(line, e.key+" ") })
 		text.WriteString(e.commentsAbove)
@@ -130,13 +136,13 @@ func (t tableText) with(p config.Provider) string {
 	return text.String()
 }
 
-// rewriteProviders puts the tables where the old ones stood, each with its own
+// rewriteTables puts the tables where the old ones stood, each with its own
 // comments, and leaves everything else as it is.
-func rewriteProviders(text string, tables []providerTable) string {
+func rewriteTables[T any](text, name string, tables []Table[T]) string {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	old, tail := cutTables(text)
+	old, tail := cutTables(text, name)
 	var out strings.Builder
 	if old == nil {
 		out.WriteString(tail)
@@ -145,18 +151,18 @@ func rewriteProviders(text string, tables []providerTable) string {
 	for i := range max(len(old), len(tables)) {
 		if i < len(old) {
 			out.WriteString(old[i].before)
-			if !slices.ContainsFunc(tables, func(t providerTable) bool { return t.oldIndex == i }) {
+			if !slices.ContainsFunc(tables, func(t Table[T]) bool { return t.OldIndex == i }) {
 				out.WriteString(old[i].lead) // it may be about more than the table that goes
 			}
 		} else if out.Len() > 0 && !strings.HasSuffix(out.String(), "\n\n") {
 			out.WriteString("\n")
 		}
 		if i < len(tables) {
-			table := tableText{header: "[[providers]]\n"}
-			if was := tables[i].oldIndex; was >= 0 && was < len(old) {
+			table := tableText{header: "[[" + name + "]]\n"}
+			if was := tables[i].OldIndex; was >= 0 && was < len(old) {
 				table = old[was]
 			}
-			out.WriteString(table.with(tables[i].Provider))
+			out.WriteString(withValues(table, tables[i].Value))
 		}
 	}
 	return out.String() + tail
