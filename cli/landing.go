@@ -76,31 +76,41 @@ func (a *app) mergeCommand() *cobra.Command {
 	var remove, edit bool
 	c := command("merge AGENT", "Check an agent's work, and merge it into the branch that it came from", func(ctx context.Context, args []string) (err error) {
 		m.Worktree = args[0]
+		there := a
+		if hostName, name, found := strings.Cut(args[0], ":"); found {
+			host, err := a.hostToCarryTo(hostName)
+			if err != nil {
+				return err
+			}
+			if host != nil {
+				m.Worktree = name
+				there = a.workingOn(ctx, *host)
+				defer there.machine.Close()
+			}
+		}
 		if edit {
-			m.Message, err = a.editMessage(ctx, m.Worktree, m.Message)
+			m.Message, err = there.editMessage(ctx, m.Worktree, m.Message)
 			if err != nil {
 				return err
 			}
 		}
-		merged, err := call(ctx, a, api.MergeWorktree, m)
-		if err != nil {
-			return explainLost(err, "conduit worktree ls")
+		if there == a {
+			err = a.merge(ctx, m)
+		} else {
+			err = a.mergeFromHost(ctx, there, m)
 		}
-		line := fmt.Sprintf("merged into %s, now at %.7s", merged.Into, merged.Commit)
-		if merged.Checked {
-			line += "; the check has passed on it"
-		} else if merged.Unchecked != "" {
-			line += "; not checked: " + merged.Unchecked
-		}
-		if err := a.println(textfmt.VisibleLine(line)); err != nil || !remove {
+		if err != nil || !remove {
 			return err
 		}
-		return a.removeWorktree(ctx, api.WorktreeRemoval{Worktree: m.Worktree})
+		return there.removeWorktree(ctx, api.WorktreeRemoval{Worktree: m.Worktree})
 	})
 	c.Long = c.Short + `.
 
 The project's check runs on the merged result first. A failure or a conflict leaves the
 target as it was, and a conflict goes to the agent as a message.
+
+HOST:AGENT brings home the work of an agent that was started with --on. Your uncommitted
+work stays uncommitted, and so do the files in which the agent has built on it.
 
 ` + branchOrDirHelp
 	c.Flags().BoolVar(&m.Squash, "squash", false, "make it one commit")
@@ -111,6 +121,28 @@ target as it was, and a conflict goes to the agent as a message.
 	c.Flags().BoolVar(&m.NoCheck, "no-check", false, "do not run the project's check")
 	c.Flags().BoolVar(&remove, "remove", false, "then remove the worktree and its agent")
 	return c
+}
+
+func (a *app) merge(ctx context.Context, m api.Merge) error {
+	merged, err := call(ctx, a, api.MergeWorktree, m)
+	if err != nil {
+		return explainLost(err, "conduit worktree ls")
+	}
+	return a.println(textfmt.VisibleLine(mergedLine(merged)))
+}
+
+func mergedLine(merged api.Merged) string {
+	return fmt.Sprintf("merged into %s, now at %.7s%s", merged.Into, merged.Commit, checkNote(merged))
+}
+
+func checkNote(merged api.Merged) string {
+	switch {
+	case merged.Checked:
+		return "; the check has passed on it"
+	case merged.Unchecked != "":
+		return "; not checked: " + merged.Unchecked
+	}
+	return ""
 }
 
 func (a *app) prCommand() *cobra.Command {

@@ -20,6 +20,7 @@ import (
 func (a *app) newCommand() *cobra.Command {
 	var g api.NewGroup
 	var promptFile string
+	var on sending
 	var c *cobra.Command
 	c = command("new KIND[,KIND…] [-- ARGS…]", "Start an agent, or several on one prompt, and print each name", func(ctx context.Context, args []string) error {
 		if _, err := a.loadConfig(); err != nil {
@@ -27,6 +28,12 @@ func (a *app) newCommand() *cobra.Command {
 		}
 		g.Kinds = strings.Split(args[0], ",")
 		g.Args = args[1:]
+		switch {
+		case c.Flags().Changed("on"):
+			g.Worktree = true
+		case len(on.files)+len(on.variables) > 0:
+			return usageError{errors.New("--send-file and --send-env are for an agent on another machine; add --on HOST")}
+		}
 		if err := checkNewGroup(g, c.Flags().Changed("branch")); err != nil {
 			return usageError{err}
 		}
@@ -37,6 +44,9 @@ func (a *app) newCommand() *cobra.Command {
 			}
 			g.Prompt = prompt
 		}
+		if c.Flags().Changed("on") {
+			return a.startAgentsOn(ctx, g, on)
+		}
 		return a.startAgents(ctx, g)
 	})
 	c.Long = `Start an agent with your environment, and print its name. That comes from the
@@ -46,10 +56,15 @@ KIND is one of those that "conduit kinds" lists: an agent CLI, "shell", or "exec
 for any command. ARGS go to that program; for exec they are the command.
 
 Several kinds each get the prompt, the ARGS and a worktree, and their kind after the
-name and the branch. All of them start, or none. See "conduit compare" and "conduit keep".`
+name and the branch. All of them start, or none. See "conduit compare" and "conduit keep".
+
+With --on, the project is sent to a listed host as it stands, uncommitted work included.
+Ignored files, uncommitted keys and your environment stay here, unless you name them.
+"conduit merge HOST:NAME" brings the work back.`
 	c.Example = `  conduit new claude --name api --prompt "fix the failing tests"
   conduit new claude --branch fix/login --permissions edits
   conduit new claude,codex --prompt-file task.md
+  conduit new claude --on box --send-env ANTHROPIC_API_KEY
   conduit new exec -- ./migrate.sh --all`
 	c.Flags().StringVar(&g.Name, "name", "", "call it this `name`")
 	c.Flags().StringVar(&g.Dir, "dir", "", "start in this `directory`")
@@ -60,6 +75,9 @@ name and the branch. All of them start, or none. See "conduit compare" and "cond
 	c.Flags().BoolVar(&g.Worktree, "worktree", false, "give it a branch and a checkout of its own")
 	c.Flags().StringVar(&g.Branch, "branch", "", "give it a worktree on the branch with this `name`, be that new, here or on a remote")
 	c.Flags().StringVar(&g.Base, "base", "", "start the worktree from this `branch` (default: the one checked out)")
+	c.Flags().StringVar(&on.host, "on", "", "send the project to this `host`, and start in a worktree there")
+	c.Flags().StringArrayVar(&on.files, "send-file", nil, "with --on, also send this ignored `file` or key")
+	c.Flags().StringArrayVar(&on.variables, "send-env", nil, "with --on, give it the `variable` with this name")
 	c.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
 	return c
 }

@@ -34,7 +34,7 @@ func (h agentHandlers) startGroup(ctx context.Context, c *caller, g api.NewGroup
 	for _, kind := range g.Kinds {
 		suffixes = append(suffixes, "-"+kind)
 	}
-	made, err := h.worktrees.manager(c.hello.Env).CreateEach(ctx, request, suffixes)
+	made, err := h.worktrees.manager(envFor(c, n)).CreateEach(ctx, request, suffixes)
 	if err != nil {
 		return nil, err
 	}

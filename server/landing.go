@@ -56,16 +56,9 @@ func (h landingHandlers) merge(ctx context.Context, c *caller, m api.Merge) (api
 		return api.Merged{}, err
 	}
 	owner := h.owner(tree, a)
-	order := worktree.MergeOrder{Merge: m, Subject: api.CommitSubject(owner.Task)}
-	unchecked := ""
-	switch _, err := h.follower.Checks.InForce(owner); {
-	case m.NoCheck:
-	case errors.Is(err, result.ErrNoCheck), errors.Is(err, project.ErrUntrusted):
-		unchecked = err.Error()
-	case err != nil:
-		return api.Merged{}, fmt.Errorf("%w; mend that, or merge with --no-check", err)
-	default:
-		order.Verify = h.verifier(owner, c.hello.Env)
+	order, unchecked, err := h.orderFor(c, owner, m)
+	if err != nil {
+		return api.Merged{}, err
 	}
 
 	defer h.follower.Await(ctx)
@@ -85,6 +78,21 @@ func (h landingHandlers) merge(ctx context.Context, c *caller, m api.Merge) (api
 		h.team.Record(owner.ProjectID, api.ActivityResult, owner.Name, fmt.Sprintf("%s merged into %s by %s", tree.Branch, merged.Into, c.decider().By))
 	}
 	return merged, err
+}
+
+// orderFor adds the project's check to a merge, or else says why there is none.
+func (h landingHandlers) orderFor(c *caller, owner api.Agent, m api.Merge) (order worktree.MergeOrder, unchecked string, err error) {
+	order = worktree.MergeOrder{Merge: m, Subject: api.CommitSubject(owner.Task)}
+	switch _, err := h.follower.Checks.InForce(owner); {
+	case m.NoCheck:
+	case errors.Is(err, result.ErrNoCheck), errors.Is(err, project.ErrUntrusted):
+		unchecked = err.Error()
+	case err != nil:
+		return order, "", fmt.Errorf("%w; mend that, or merge with --no-check", err)
+	default:
+		order.Verify = h.verifier(owner, c.hello.Env)
+	}
+	return order, unchecked, nil
 }
 
 // shownLines is how much of a failed check's output the error of a merge quotes.

@@ -37,6 +37,7 @@ var allowed = map[string]string{
 		activity.read review.save review.send models.test notify.test keeper.ask keeper.interrupt keeper.clear
 		board.card board.start turn.rewind turn.dismiss history.clear undo.preview
 		agent.log check.run check.send worktree.pr agent.group agent.keep project.up
+		carry.list carry.write carry.read carry.receive carry.start carry.origin carry.collect carry.landed carry.conflict carry.land
 		wants-colors offer-colors`,
 	"person viewer": `attach files.list project.inspect`,
 	"person": `

@@ -14,13 +14,15 @@ func (s *Server) routes() *router {
 	paths := s.deps.Paths
 	worktrees := s.worktreeHandlers()
 	agents := agentHandlers{fleet: s.fleet, launcher: s.launcher, projects: s.projects, decisions: s.decisions, worktrees: worktrees, results: s.follower}
+	landing := landingHandlers{worktrees: worktrees, results: s.results, follower: s.follower, team: s.team}
 	gates := gateHandlers{gates: s.gates, decisions: s.decisions, projects: s.projects, agents: agents}
 	for _, group := range []interface{ register(*router) }{
 		adminHandlers{fleet: s.fleet, gates: s.gates, history: s.history, backlog: s.backlog, operations: s.operations, host: s.deps.Host, exit: s.deps.Exit},
 		projectHandlers{paths: paths, projects: s.projects, fleet: s.fleet, decisions: s.decisions},
 		agents,
 		worktrees,
-		landingHandlers{worktrees: worktrees, results: s.results, follower: s.follower, team: s.team},
+		landing,
+		&carryHandlers{agents: agents, landing: landing, packs: packFiles{dir: paths.State}},
 		checkHandlers{paths: paths, projects: s.projects, history: s.history, messages: s.messages, checks: s.follower.Checks},
 		gates,
 		allowances{projects: s.projects, policies: s.policies},

@@ -62,7 +62,7 @@ func (h agentHandlers) startInWorktree(ctx context.Context, c *caller, n api.New
 	if n.Name != "" {
 		request.Taken = nil // it gets this name or none
 	}
-	made, err := h.worktrees.manager(c.hello.Env).Create(ctx, request)
+	made, err := h.worktrees.manager(envFor(c, n)).Create(ctx, request)
 	if err != nil {
 		return api.Agent{}, err
 	}
@@ -85,11 +85,11 @@ func (h agentHandlers) worktreeRequest(c *caller, n api.NewAgent, kinds []string
 	n.Dir = dir
 	for _, kind := range kinds {
 		n.Kind = kind
-		if err := h.fleet.Check(n, c.hello.Env); err != nil {
+		if err := h.fleet.Check(n, envFor(c, n)); err != nil {
 			return worktree.Request{}, err
 		}
 	}
-	return worktree.Request{Project: home, Dir: dir, Base: n.Base, Branch: n.Branch, Taken: h.fleet.NameTaken(home.ID)}, nil
+	return worktree.Request{Project: home, Dir: dir, Base: n.Base, Branch: n.Branch, Taken: h.fleet.NameTaken(home.ID), Sent: n.Sent}, nil
 }
 
 // startIn starts an agent of each kind in the new worktree with that index. If one fails,
@@ -103,7 +103,7 @@ func (h agentHandlers) startIn(ctx context.Context, c *caller, n api.NewAgent, k
 		n.Dir = one.Start
 		all = append(all, n)
 	}
-	started, err := h.fleet.StartAll(all, c.principal.label(), c.hello.Env)
+	started, err := h.fleet.StartAll(all, c.principal.label(), envFor(c, n))
 	if err != nil {
 		return nil, errors.Join(err, manager.AbandonEach(ctx, made))
 	}
@@ -115,4 +115,14 @@ func (h agentHandlers) startIn(ctx context.Context, c *caller, n api.NewAgent, k
 		infos = append(infos, info)
 	}
 	return infos, err
+}
+
+// envFor is the caller's environment, with any variables that were sent for the agent.
+func envFor(c *caller, n api.NewAgent) api.Env {
+	env := api.Env(c.hello.Env)
+	for _, entry := range n.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		env = env.With(name, value)
+	}
+	return env
 }

@@ -199,6 +199,9 @@ type NewAgent struct {
 	Branch string `json:"branch,omitempty"`
 	// Group is set by the server alone.
 	Group string `json:"-"`
+	// Sent and Env come with a project from another machine, and are set by the server too.
+	Sent *Sent `json:"-"`
+	Env  Env   `json:"-"`
 }
 
 // Removal forgets an agent. A running one is refused, unless Force stops it.

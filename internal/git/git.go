@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -39,6 +40,9 @@ type Repo struct {
 	Config []string
 	// Input is the command's standard input.
 	Input string
+	// Stdin and Stdout, if set, take the place of Input and of the text that is returned.
+	Stdin  io.Reader
+	Stdout io.Writer
 	// Limit, if set, is how many bytes of output to take; see ErrTooLong.
 	Limit int
 	// Lock, if set, is a locked file that git inherits. If this process is killed,
@@ -98,6 +102,12 @@ func (r Repo) Run(ctx context.Context, verb string, args ...string) (string, err
 	cmd.Stdin = strings.NewReader(r.Input)
 	cmd.Stdout = out
 	cmd.Stderr = stderr
+	if r.Stdin != nil {
+		cmd.Stdin = r.Stdin
+	}
+	if r.Stdout != nil {
+		cmd.Stdout = r.Stdout
+	}
 	if r.Lock != nil {
 		cmd.ExtraFiles = []*os.File{r.Lock}
 	}

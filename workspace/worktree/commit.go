@@ -41,15 +41,16 @@ func (m Manager) commitWork(ctx context.Context, t Tree, order MergeOrder) (stri
 	return repo.Line(ctx, "rev-parse", "--verify", "HEAD")
 }
 
-// mergeTrees merges two commits in the object store alone. It returns the tree, and the files in conflict.
+// mergeTrees merges two commits in the object store alone. It returns the tree, and the
+// files that are in conflict in it.
 func mergeTrees(ctx context.Context, repo git.Repo, ours, theirs string) (tree string, conflicts []string, err error) {
 	const conflicted, badUsage = 1, 129
 	out, err := repo.Fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
 	switch {
 	case git.Exited(err, conflicted) && len(out) == 1:
-		return "", []string{"a renamed folder"}, nil // the one conflict that names no file
+		return out[0], []string{"a renamed folder"}, nil // the one conflict that names no file
 	case git.Exited(err, conflicted) && len(out) > 1:
-		return "", out[1:], nil
+		return out[0], out[1:], nil
 	case git.Exited(err, badUsage):
 		return "", nil, errors.New("this merge needs git 2.38 or later; upgrade it, or merge by hand")
 	case err != nil:
@@ -81,11 +82,16 @@ func createMergeCommit(ctx context.Context, repo git.Repo, t Tree, to target, ti
 	} else {
 		args = append(args, "-p", tip)
 	}
+	return commitTree(ctx, repo, cmp.Or(order.Message, message), args...)
+}
+
+// commitTree makes a commit of the person's.
+func commitTree(ctx context.Context, repo git.Repo, message string, args ...string) (string, error) {
 	// Unlike commit, commit-tree does not read this setting.
 	if signs, _ := repo.Line(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" {
 		args = append(args, "-S")
 	}
-	repo.Input = strings.TrimSpace(cmp.Or(order.Message, message)) + "\n"
+	repo.Input = strings.TrimSpace(message) + "\n"
 	return repo.Line(ctx, "commit-tree", args...)
 }
 

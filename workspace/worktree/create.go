@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/workspace/carry"
 	"conduit/workspace/project"
 )
 
@@ -25,6 +26,8 @@ type Request struct {
 	Name   string
 	// Taken, if set, allows a number to be added to Name, and rules out names.
 	Taken func(name string) bool
+	// Sent is set for a project that came from another machine.
+	Sent *api.Sent
 }
 
 // Created is a new worktree that is ready for its agent.
@@ -74,6 +77,11 @@ func (m Manager) CreateEach(ctx context.Context, r Request, suffixes []string) (
 	}
 	// One at a time, since set-up commands often share a cache or a database.
 	for i := range made {
+		if r.Sent != nil {
+			if err := carry.WriteNamed(made[i].Dir, r.Sent.Files); err != nil {
+				return nil, err
+			}
+		}
 		missed, err := setup.apply(ctx, made[i].Tree, m.Env)
 		if err != nil {
 			return nil, err

@@ -19,9 +19,14 @@ import (
 type Conflict struct {
 	Into  string
 	Files []string
+	// Sent means that Into has just been given the files of the machine where the merge failed.
+	Sent bool
 }
 
 func (c *Conflict) Error() string {
+	if c.Sent {
+		return fmt.Sprintf("%s has them now, with conflicts in %s", c.Into, textfmt.Some(c.Files, 5))
+	}
 	return fmt.Sprintf("it conflicts with %s in %s, so %[1]s is untouched", c.Into, textfmt.Some(c.Files, 5))
 }
 
@@ -45,21 +50,29 @@ const maxMergeAttempts = 3
 
 var errTargetMoved = errors.New("the target has moved each time that the merged result was checked; try again when it is quiet")
 
-// Merge puts what the worktree has checked out on a branch, which becomes its target. A
-// repository's merges go one at a time. If the two conflict the error is a *Conflict.
+// Merge puts what the worktree has checked out on a branch, which becomes its target. If the
+// two conflict the error is a *Conflict.
 func (m Manager) Merge(ctx context.Context, t Tree, order MergeOrder) (api.Merged, error) {
-	turn := flock.New(m.Paths.In("merge-"+project.IDOf(t.Repo)+".lock"), flock.SetPermissions(store.FileMode))
+	if t.Origin() != nil {
+		return api.Merged{}, errSent
+	}
+	return inMergeTurn(ctx, m, t.Repo, func() (api.Merged, error) { return m.attemptMerge(ctx, t, order) })
+}
+
+// inMergeTurn makes a repository's merges go one at a time, and repeats one whose target has moved.
+func inMergeTurn[R any](ctx context.Context, m Manager, repo string, attempt func() (R, error)) (none R, err error) {
+	turn := flock.New(m.Paths.In("merge-"+project.IDOf(repo)+".lock"), flock.SetPermissions(store.FileMode))
 	defer turn.Close()
 	if _, err := turn.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return api.Merged{}, fmt.Errorf("wait for another merge: %w", err)
+		return none, fmt.Errorf("wait for another merge: %w", err)
 	}
 	for range maxMergeAttempts {
-		merged, err := m.attemptMerge(ctx, t, order)
+		merged, err := attempt()
 		if !errors.Is(err, errTargetMoved) {
 			return merged, err
 		}
 	}
-	return api.Merged{}, errTargetMoved
+	return none, errTargetMoved
 }
 
 // attemptMerge does not hold the repository's lock while the result is verified, which may take minutes.
@@ -69,7 +82,7 @@ func (m Manager) attemptMerge(ctx context.Context, t Tree, order MergeOrder) (ap
 		return move, errors.Join(err, m.finish(t))
 	})
 	if err == nil && order.Verify != nil {
-		err = m.inTrial(ctx, t, move.To, func(dir string) error { return order.Verify(ctx, dir, move.Branch) })
+		err = m.inTrial(ctx, t, t.Dir, move.To, func(dir string) error { return order.Verify(ctx, dir, move.Branch) })
 	}
 	if err != nil {
 		return api.Merged{}, err

@@ -95,7 +95,7 @@ func (m Manager) plan(ctx context.Context, r Request, from start, suffix string)
 	if err != nil {
 		return Tree{}, err
 	}
-	t := Tree{Dir: filepath.Join(from.folder, name), Repo: from.repo, Branch: branchPrefix + name, Base: from.base, Target: from.target}
+	t := Tree{Dir: filepath.Join(from.folder, name), Repo: from.repo, Branch: branchPrefix + name, Base: from.base, Target: from.target, SentFrom: originOf(r.Sent)}
 	if r.Branch == "" {
 		return t, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/store"
+	"conduit/workspace/carry"
 	"conduit/workspace/project"
 )
 
@@ -40,12 +41,7 @@ type State struct {
 type Scratch string
 
 func (s Scratch) repo(t Tree) git.Repo {
-	// With a fixed author and time, the same files give the same commit.
-	env := os.Environ()
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		env = append(env, role+"_NAME=Conduit", role+"_EMAIL=conduit@localhost", role+"_DATE=@1000000000 +0000")
-	}
-	repo := git.Offline(t.Dir, env)
+	repo := carry.Plumbing(git.Offline(t.Dir, nil))
 	repo.Objects = string(s)
 	repo.Borrowed = filepath.Join(project.CommonDir(t.Dir), "objects")
 	return repo

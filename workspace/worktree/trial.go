@@ -19,8 +19,9 @@ func (t Tree) trial() Tree {
 	return trial
 }
 
-// inTrial checks a commit out beside the worktree, for as long as use takes.
-func (m Manager) inTrial(ctx context.Context, t Tree, commit string, use func(dir string) error) (err error) {
+// inTrial checks a commit out beside the worktree, for as long as use takes. What the
+// check needs installed is copied from the checkout installed.
+func (m Manager) inTrial(ctx context.Context, t Tree, installed, commit string, use func(dir string) error) (err error) {
 	trial := t.trial()
 	if err := trial.removeTrial(); err != nil {
 		return err
@@ -38,7 +39,7 @@ func (m Manager) inTrial(ctx context.Context, t Tree, commit string, use func(di
 		return err
 	}
 	if setup.Setup == "" {
-		if err := m.copyInstalled(ctx, t.Dir, trial.Dir); err != nil {
+		if err := m.copyInstalled(ctx, installed, trial.Dir); err != nil {
 			return err
 		}
 	}

@@ -33,6 +33,8 @@ type Tree struct {
 	Base string `json:"base"`
 	// Target is the branch that it merges into, if any.
 	Target string `json:"target,omitempty"`
+	// SentFrom is set if its project came from another machine. See sent.go.
+	SentFrom origin `json:"sent_from,omitzero"`
 	// Squash is its latest squash merge, of which git keeps no record.
 	Squash squash `json:"squash,omitzero"`
 	// Pending is the change that is under way, if any.
