@@ -126,8 +126,13 @@ func (a *app) startAgentsOn(ctx context.Context, g api.NewGroup, s sending) erro
 	if err != nil {
 		return fmt.Errorf("%s: %w", host.Name, err)
 	}
-	for i := range started {
-		started[i].Name = host.Name + ":" + textfmt.VisibleLine(started[i].Name)
+	all, _ := api.ListAgents.Call(ctx, client, rpc.None{}) // they have started, so their names are printed in any case
+	for i, each := range started {
+		name := each.Name
+		if slices.ContainsFunc(all, func(other api.Agent) bool { return other.Name == each.Name && other.ID != each.ID }) {
+			name = there.Name + "/" + name // another project there has that name too
+		}
+		started[i].Name = host.Name + ":" + textfmt.VisibleLine(name)
 	}
 	return a.printStarted(started...)
 }

@@ -193,3 +193,16 @@ func TestCarryRefusesWhatItCannotSend(t *testing.T) {
 		t.Error("the host was reached")
 	}
 }
+
+func TestCarryKeepsTwoProjectsApart(t *testing.T) {
+	s, box := withHost(t)
+	sendAgent(t, s, box, "alice")
+	blog := s.Repository("blog")
+	name := s.Must("new", "exec", "--on", "box", "--name", "alice", "--dir", blog, "--", "sh", "-c", "echo hers >post; echo written; exec cat")
+	if name != "box:blog/alice" {
+		t.Fatalf("new printed %q", name)
+	}
+	box.WaitScreen("blog/alice", "written")
+	s.Refuses("was sent from "+blog, "merge", name, "--commit")
+	wantShell(t, s, blog, "conduit merge --commit "+name+" >/dev/null; git show HEAD:post", "hers")
+}
