@@ -51,6 +51,7 @@ type Agent struct {
 	keyboards int
 	// rang means that the pane has rung or sent a notice since it was last in focus.
 	rang bool
+	news api.News
 	// noticedAt is when a notice of the pane's was last passed on.
 	noticedAt time.Time
 	log       outputLog
@@ -155,6 +156,11 @@ func (a *Agent) publish(now time.Time) {
 	a.alarm.Set(until)
 
 	last := a.info.Load()
+	info.News = nextNews(a.news, last, info, now)
+	if info.News != a.news {
+		a.news = info.News
+		a.file.Set(a.record())
+	}
 	info.Since = now
 	if last != nil && last.State == info.State {
 		info.Since = last.Since

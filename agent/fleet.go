@@ -208,6 +208,7 @@ func (f *Fleet) project(id string) api.Project {
 func (f *Fleet) newAgent(r record) *Agent {
 	a := &Agent{fleet: f, identity: r.identity, name: r.Name, base: r.Base, port: api.Port(r.Port), process: r.Run.processRecord}
 	a.rang = r.Rang
+	a.news = api.News(r.News)
 	a.log = a.newLog(r.Log)
 	a.guard = &commandGuard{}
 	a.alarm = &alarm{ring: a.Refresh}

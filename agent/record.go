@@ -26,6 +26,7 @@ type record struct {
 	Conversation string          `json:"conversation,omitempty"`
 	Prompted     bool            `json:"prompted,omitempty"`
 	Mark         api.Mark        `json:"mark,omitempty"`
+	News         newsRecord      `json:"news,omitzero"`
 	Error        string          `json:"error,omitempty"`
 	Inbox        []inbox.Message `json:"inbox,omitempty"`
 	Unread       []inbox.Message `json:"unread,omitempty"`
@@ -128,7 +129,7 @@ func (a *Agent) record() record {
 		Mark: s.Status.Mark, Error: s.Status.Error,
 		Inbox: s.Inbox.Waiting, Unread: s.Inbox.Unread, Served: s.Inbox.Served,
 		Transcript: transcript, Used: usageRecordOf(used), AutoContinue: s.Limit,
-		Rang: a.rang, Log: a.log.file,
+		News: newsRecord(a.news), Rang: a.rang, Log: a.log.file,
 		Run: runRecord{
 			processRecord: a.process,
 			Hooked:        s.Status.Hooked, Reported: s.Status.Reported, FromHook: s.Status.FromHook, Need: s.Status.Need,

@@ -111,6 +111,7 @@ An AGENT is a name, or project/name.`,
 	group("Workflows", a.boardCommand())
 	group("Models", append(a.keeperCommands(), a.voiceCommand(), a.supervisorCommand(), a.doctorCommand())...)
 	group("Server", a.serverCommand(), a.killServerCommand(), a.relayCommand(), a.versionCommand())
+	group("People", a.peopleCommand())
 	root.AddCommand(a.internalCommands()...)
 	addCompletionCommand(root, "Server")
 	a.routeCommands(root)

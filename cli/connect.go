@@ -51,11 +51,23 @@ func (a *app) connect(ctx context.Context, hello rpc.Hello) (*rpc.Client, error)
 	if a.machine != nil {
 		return a.machine.Dial(ctx, hello, true)
 	}
-	socket, err := a.startServer(ctx)
+	socket, err := a.startServerFor(ctx, hello.Person)
 	if err != nil {
 		return nil, err
 	}
 	return a.greet(ctx, socket, hello)
+}
+
+// startServerFor is startServer for an owner. Nobody else starts one, or hears of the settings.
+func (a *app) startServerFor(ctx context.Context, person rpc.Person) (*net.UnixConn, error) {
+	if person.Has(rpc.Owner) {
+		return a.startServer(ctx)
+	}
+	socket, err := rpc.Dial(a.paths.Socket())
+	if err != nil {
+		return nil, errors.New("no server is running, and only an owner starts one")
+	}
+	return socket, nil
 }
 
 // startServer dials this machine's server, running or not. Bad settings stop a

@@ -2,18 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"conduit/cli/remote"
-	"conduit/internal/rpc"
 	"conduit/store"
 )
 
@@ -100,19 +95,4 @@ func (a *app) runRemotely(ctx context.Context, input remote.Input) error {
 		return exitStatus(status)
 	}
 	return err
-}
-
-func (a *app) relayCommand() *cobra.Command {
-	return command(remote.RelayCommand, "Serve another machine's --host or --via on stdio", func(ctx context.Context, _ []string) error {
-		if term.IsTerminal(int(os.Stdin.Fd())) {
-			return errors.New("the relay needs a plain pipe, and this is a terminal; --host and --via run it, and a prefix takes no -t")
-		}
-		dial := func(ctx context.Context, start bool) (io.ReadWriteCloser, error) {
-			if start {
-				return a.startServer(ctx)
-			}
-			return rpc.Dial(a.paths.Socket())
-		}
-		return remote.Relay{Version: Version(), Dial: dial, Here: a.hello()}.Serve(ctx, os.Stdin, a.out)
-	})
 }

@@ -59,6 +59,7 @@ func (q *Queue) apply(r auditRecord) {
 	if g := q.find(r.ID); g != nil {
 		g.Outcome = r.Outcome
 		g.Words = r.Words
+		g.Person = r.Person
 	}
 	if len(q.closures) == recentDecisions {
 		q.closures = q.closures[1:]

@@ -32,6 +32,7 @@ func (q *Queue) Decide(d api.Decision, by api.Decider) (Gate, error) {
 	if err != nil {
 		return Gate{}, err
 	}
+	g.Person = by.Person
 	entry := auditRecordOf(g, by)
 	err = q.Flush() // so that the log stays in order
 	if err == nil {

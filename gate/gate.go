@@ -50,6 +50,8 @@ type Gate struct {
 	// Outcome is empty while the gate is open.
 	Outcome api.Outcome
 	Words   string
+	// Person is who decided, if they have a name.
+	Person string
 }
 
 // IsOpen reports whether the gate still waits for an answer.

@@ -20,6 +20,7 @@ type gateRecord struct {
 	Proposal  *Proposal   `json:"proposal,omitempty"`
 	Outcome   api.Outcome `json:"outcome,omitempty"`
 	Words     string      `json:"words,omitempty"`
+	Person    string      `json:"person,omitempty"`
 }
 
 // shownRecord is what the person is shown of a gate. api.Gate describes the fields.
@@ -51,7 +52,7 @@ type shownRecord struct {
 func gateRecordOf(g Gate) gateRecord {
 	return gateRecord{
 		shownRecord: shownRecord(g.Gate), ProjectID: g.ProjectID, Request: g.Request,
-		Proposal: g.Proposal, Outcome: g.Outcome, Words: g.Words,
+		Proposal: g.Proposal, Outcome: g.Outcome, Words: g.Words, Person: g.Person,
 	}
 }
 
@@ -61,7 +62,7 @@ func (r gateRecord) gate() Gate {
 	}
 	return Gate{
 		Gate: api.Gate(r.shownRecord), Hold: r.hold(), ProjectID: r.ProjectID, Request: r.Request,
-		Proposal: r.Proposal, Outcome: r.Outcome, Words: r.Words,
+		Proposal: r.Proposal, Outcome: r.Outcome, Words: r.Words, Person: r.Person,
 	}
 }
 
@@ -96,19 +97,20 @@ type auditRecord struct {
 	Words     string      `json:"words,omitempty"`
 	By        string      `json:"by"`
 	From      string      `json:"from,omitempty"`
+	Person    string      `json:"person,omitempty"`
 	ProjectID string      `json:"project_id,omitempty"`
 }
 
 func auditRecordOf(g Gate, by api.Decider) auditRecord {
 	return auditRecord{
 		Time: time.Now(), ID: g.ID, Agent: g.Agent, Project: g.Project, ProjectID: g.ProjectID, Source: g.Source,
-		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: g.Outcome, Words: g.Words, By: by.By, From: by.From,
+		Rule: g.Rule, Text: g.Text, Dir: g.Dir, Outcome: g.Outcome, Words: g.Words, By: by.By, From: by.From, Person: by.Person,
 	}
 }
 
 func (r auditRecord) entry() api.AuditEntry {
 	return api.AuditEntry{
 		Time: r.Time, ID: r.ID, Agent: r.Agent, Project: r.Project, ProjectID: r.ProjectID, Source: r.Source,
-		Rule: r.Rule, Text: r.Text, Dir: r.Dir, Outcome: r.Outcome, Words: r.Words, Decider: api.Decider{By: r.By, From: r.From},
+		Rule: r.Rule, Text: r.Text, Dir: r.Dir, Outcome: r.Outcome, Words: r.Words, Decider: api.Decider{By: r.By, From: r.From, Person: r.Person},
 	}
 }

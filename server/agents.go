@@ -50,7 +50,7 @@ func (h agentHandlers) register(r *router) {
 
 func (h agentHandlers) list(ctx context.Context, c *caller, _ rpc.None) ([]api.Agent, error) {
 	h.results.Await(ctx)
-	return inScope(c, h.fleet.List(), func(a api.Agent) string { return a.Project })
+	return inScope(c, c.profile.withOwnMarks(h.fleet.List()), func(a api.Agent) string { return a.Project })
 }
 
 func (h agentHandlers) listKinds(_ context.Context, c *caller, _ rpc.None) ([]api.Kind, error) {

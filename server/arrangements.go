@@ -16,7 +16,7 @@ const (
 	maxArrangementSize = 256 << 10
 )
 
-// arrangements are the layouts that clients leave, oldest first.
+// arrangements are the layouts that one person's clients leave, oldest first.
 type arrangements struct {
 	file    store.Doc[[]arrangementRecord]
 	flusher *store.Flusher
@@ -30,8 +30,8 @@ type arrangementRecord struct {
 	Layout json.RawMessage `json:"layout"`
 }
 
-func loadArrangements(paths store.Paths, backlog *store.Backlog) (_ *arrangements, err error) {
-	a := &arrangements{file: store.Doc[[]arrangementRecord](paths.In("arrangements.json"))}
+func loadArrangements(path string, backlog *store.Backlog) (_ *arrangements, err error) {
+	a := &arrangements{file: store.Doc[[]arrangementRecord](path)}
 	a.flusher = store.NewFlusher(backlog, func() error { return a.file.Save(a.current()) }, nil)
 	a.records, err = a.file.Load()
 	return a, err

@@ -27,15 +27,14 @@ const (
 
 // terminalHandlers attach clients, and take what attached ones send.
 type terminalHandlers struct {
-	terminals    *terminals
-	arrangements *arrangements
-	fleet        *agent.Fleet
-	launcher     *launch.Launcher
-	projects     *project.List
-	team         *team.Team
-	notifier     *notify.Notifier
-	changed      *broadcast.Signal
-	world        func() api.World
+	terminals *terminals
+	fleet     *agent.Fleet
+	launcher  *launch.Launcher
+	projects  *project.List
+	team      *team.Team
+	notifier  *notify.Notifier
+	changed   *broadcast.Signal
+	world     func() api.World
 	// askedColors is set once a terminal has been asked for its colours.
 	askedColors atomic.Bool
 }
@@ -55,28 +54,38 @@ func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment
 	if err != nil {
 		return attached, err
 	}
-	t := newTerminal(c, h.fleet, a.Used)
+	t := newTerminal(c, h.fleet, h.changed, a.Used)
 	t.packed = a.Packed
 	first := c.terminal.CompareAndSwap(nil, t)
 	if !first {
 		return attached, errors.New("this connection is attached already")
 	}
-	if !t.readOnly() {
+	if t.drives() {
 		h.launcher.FollowSSHAgent(c.hello.Env)
 	}
-	if len(h.terminals.all()) == 0 {
-		attached.Digest = h.team.Digest(h.projects.All())
+	if !h.terminals.has(t.name()) {
+		attached.Digest = h.team.Digest(t.name(), h.projects.All())
 	}
 	if a.Reconnect {
 		h.comeBack(t)
 	} else {
 		h.terminals.use(t)
 	}
+	if len(h.terminals.people()) > 0 {
+		h.changed.Raise()
+	}
 	changed := h.changed.Next()
-	attached.World = h.world()
-	attached.Arrangements = h.arrangements.all()
+	attached.World = h.worldFor(t)
+	attached.Arrangements = c.profile.arrangements.all()
+	attached.Person = c.principal.person
 	go h.follow(t, changed)
 	return attached, nil
+}
+
+func (h *terminalHandlers) worldFor(t *terminal) api.World {
+	world := h.world()
+	world.Agents = t.caller.profile.withOwnMarks(world.Agents)
+	return world
 }
 
 // firstView says which project and agent a client starts on.
@@ -86,7 +95,7 @@ func firstView(c *caller, a api.Attachment) (api.Attached, error) {
 		return withAgent(c, a.Agent, func(target *agent.Agent) (api.Attached, error) {
 			return api.Attached{AgentID: target.Info().ID, ProjectID: target.Info().ProjectID}, nil
 		})
-	case c.principal.readOnly || a.NoProject:
+	case !c.principal.owns() || a.NoProject:
 		home, _ := c.project()
 		return api.Attached{ProjectID: home.ID}, nil
 	}
@@ -112,7 +121,7 @@ func (h *terminalHandlers) follow(t *terminal, changed <-chan struct{}) {
 		select {
 		case <-changed:
 			changed = h.changed.Next()
-			_ = api.WorldChanged.Send(conn, h.world())
+			_ = api.WorldChanged.Send(conn, h.worldFor(t))
 			time.Sleep(worldGap)
 		case notice := <-t.notices:
 			_ = api.Noticed.Send(conn, notice)
@@ -127,9 +136,13 @@ func (h *terminalHandlers) follow(t *terminal, changed <-chan struct{}) {
 
 func (h *terminalHandlers) detach(t *terminal) {
 	if !t.readOnly() {
-		h.team.Left(time.Now())
+		h.team.Left(t.name(), time.Now())
 	}
+	shared := len(h.terminals.people()) > 0
 	h.terminals.remove(t)
+	if shared {
+		h.changed.Raise()
+	}
 	t.focus("")
 	t.giveKeyboard("")
 	h.terminals.resize(h.fleet)
@@ -145,7 +158,7 @@ func (h *terminalHandlers) show(t *terminal, view api.View) error {
 	h.terminals.resize(h.fleet)
 	if view.Focus != before.Focus {
 		t.focus(view.Focus)
-		if !view.Passive && !t.readOnly() {
+		if !view.Passive && t.drives() {
 			h.notifier.PaneViewed(view.Focus)
 		}
 	}
@@ -184,15 +197,15 @@ func (h *terminalHandlers) input(t *terminal, input api.Input) error {
 	return nil
 }
 
-func (h *terminalHandlers) arrange(t *terminal, arrangement api.Arrangement) error {
+func (*terminalHandlers) arrange(t *terminal, arrangement api.Arrangement) error {
 	if t.readOnly() {
 		return nil
 	}
-	return h.arrangements.put(arrangement)
+	return t.caller.profile.arrangements.put(arrangement)
 }
 
 func (h *terminalHandlers) setColors(t *terminal, colors api.Colors) error {
-	if !t.readOnly() {
+	if t.drives() {
 		h.useColors(colors)
 	}
 	return nil

@@ -22,6 +22,7 @@ import (
 // keeps an agent within its own project.
 type caller struct {
 	principal principal
+	profile   *profile
 	conn      *rpc.Conn
 	hello     rpc.Hello
 	// connected ends with the connection.
@@ -54,7 +55,7 @@ func (c *caller) project() (api.Project, bool) {
 	return found, err == nil
 }
 
-// openProject is the caller's project, which is added if it is new.
+// openProject is the caller's project, which is added if it is new. Only an owner adds one.
 func (c *caller) openProject() (api.Project, error) {
 	if found, known := c.project(); known {
 		return found, nil
@@ -62,7 +63,13 @@ func (c *caller) openProject() (api.Project, error) {
 	if c.hello.Project != "" {
 		return c.projects.Find(c.hello.Project)
 	}
-	return c.projects.Open(c.hello.Dir, "")
+	if c.principal.person.Has(rpc.Owner) {
+		return c.projects.Open(c.hello.Dir, "")
+	}
+	if all := c.projects.All(); len(all) == 1 {
+		return all[0], nil
+	}
+	return api.Project{}, errors.New("name a project with --project; `conduit project ls` lists them")
 }
 
 // dirIn is where the caller stands if that is in the project, and otherwise the project's directory.
@@ -118,7 +125,7 @@ func (c *caller) findAgent(name string) (*agent.Agent, error) {
 // author may be asked once projectID has accepted the caller.
 func (c *caller) author() team.Author {
 	if !c.principal.underAgent() {
-		return team.Author{Name: team.FromUser, Label: c.principal.label()}
+		return team.Author{Name: cmp.Or(c.principal.person.Name, team.FromUser), Label: c.principal.label()}
 	}
 	info := c.principal.pane.Info()
 	return team.Author{Name: info.Name, AgentID: info.ID, Label: c.principal.label()}
@@ -131,6 +138,8 @@ func (c *caller) decider() api.Decider {
 	if account, err := user.LookupId(uid); err == nil {
 		by.By = account.Username
 	}
+	by.Person = c.principal.person.Name
+	by.By = cmp.Or(by.Person, by.By)
 	if c.terminal.Load() != nil {
 		by.From = "tui"
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 
 	"conduit/agent/event"
@@ -16,7 +17,7 @@ import (
 //	history, the team → changed files → results
 //	history   → a reply       → the team's chat
 //	history   → a turn's end or flag → the Supervisor
-//	decisions → a gate        → the team's activity
+//	decisions → a gate        → the team's activity, other people's terminals
 //	decisions → gate.Settled  → the model that proposed it
 //	anything  → changed       → terminals, previews, the notifier, the Supervisor, boards
 
@@ -109,6 +110,9 @@ func (s *Server) gateChanged(g gate.Gate, by api.Decider) {
 		s.team.Record(g.ProjectID, api.ActivityGate, g.Agent, fmt.Sprintf("%s gate %s: %s", g.Source, g.ID, g.Line()))
 	default:
 		s.team.Record(g.ProjectID, api.ActivityDecision, g.Agent, fmt.Sprintf("gate %s %s by %s: %s", g.ID, g.Outcome, by.By, g.Line()))
+	}
+	if g.Outcome == api.Approved || g.Outcome == api.Rejected || g.Outcome == api.Answered {
+		s.terminals.tellOthers(by.Person, fmt.Sprintf("%s %s gate %s: %s", cmp.Or(by.Person, "The owner"), g.Outcome, g.ID, g.Line()))
 	}
 }
 

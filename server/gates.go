@@ -33,6 +33,13 @@ func (h gateHandlers) list(_ context.Context, c *caller, _ rpc.None) ([]api.Gate
 }
 
 func (h gateHandlers) decide(ctx context.Context, c *caller, d api.Decision) (rpc.None, error) {
+	g, err := h.gates.FindOpen(d.ID)
+	if err == nil {
+		err = checkMayDecide(c.principal.person, g, d)
+	}
+	if err != nil {
+		return rpc.None{}, err
+	}
 	return rpc.None{}, h.decisions.Decide(ctx, d, h.approver(c))
 }
 

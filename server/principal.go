@@ -11,6 +11,7 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/rpc"
 	"conduit/ptyhost"
+	"conduit/workspace/team"
 )
 
 // principal is who is at the other end of a connection. Rights depend on nothing else.
@@ -28,6 +29,9 @@ type principal struct {
 	readOnly bool
 	// declared is what it runs under on its own machine.
 	declared rpc.CallerScope
+	// person is the word of the relay that an ssh key is forced to run. Any other caller
+	// has the account, and so is an owner.
+	person rpc.Person
 }
 
 func identify(socket *net.UnixConn, hello rpc.Hello, holderPID int, fleet *agent.Fleet) (principal, error) {
@@ -38,11 +42,16 @@ func identify(socket *net.UnixConn, hello rpc.Hello, holderPID int, fleet *agent
 	if uid != os.Getuid() && uid != 0 {
 		return principal{}, errors.New("this server belongs to another user")
 	}
+	if hello.Person != (rpc.Person{}) {
+		if err := team.CheckPersonName(hello.Person.Name); err != nil {
+			return principal{}, err
+		}
+	}
 	ancestry, err := ptyhost.Ancestry(pid)
 	if err != nil {
 		return principal{}, err
 	}
-	who := principal{pid: pid, uid: uid, readOnly: hello.ReadOnly, declared: hello.Under}
+	who := principal{pid: pid, uid: uid, readOnly: hello.ReadOnly, declared: hello.Under, person: hello.Person}
 	if i := slices.Index(ancestry, holderPID); i > 0 {
 		who.underHolder = true
 		who.ancestry = ancestry[:i]
@@ -69,11 +78,14 @@ func (p principal) inside() bool { return p.scope() != rpc.Outside }
 // underAgent reports whether a program, and not a person at a shell, may be calling.
 func (p principal) underAgent() bool { return p.scope() == rpc.UnderAgent }
 
+// owns reports whether it has the owner's role, and has not given that up.
+func (p principal) owns() bool { return p.person.Has(rpc.Owner) && !p.readOnly }
+
 // label starts its messages.
 func (p principal) label() string {
 	switch {
 	case !p.underAgent():
-		return inbox.FromUser
+		return inbox.FromPerson(p.person.Name)
 	case p.pane == nil:
 		return "Unknown program"
 	}

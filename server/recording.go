@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"strings"
 
 	"conduit/agent/event"
@@ -84,7 +85,7 @@ func promptOf(e event.Event) history.Prompt {
 func (s *Server) chatReply(a history.Agent, from, reply string) {
 	if to, isAgent := strings.CutPrefix(from, "Agent "); isAgent {
 		s.team.LogReply(a.ProjectID, a.Name, to, reply)
-	} else if from == inbox.FromUser {
-		s.team.LogReply(a.ProjectID, a.Name, team.FromUser, reply)
+	} else if name, isPerson := inbox.PersonOf(from); isPerson {
+		s.team.LogReply(a.ProjectID, a.Name, cmp.Or(name, team.FromUser), reply)
 	}
 }

@@ -2,8 +2,9 @@ package server
 
 import "conduit/internal/rpc"
 
-// A right refuses the principals that do not have it. rights_test.go has the table of
-// every route against every kind of principal.
+// A right refuses the principals that do not have it. Each route also takes a role, which
+// roles.go gives. rights_test.go has the table of every route against every kind of
+// principal.
 type right func(principal) error
 
 func forbidden(why string) error { return &rpc.Error{Code: rpc.Forbidden, Message: why} }

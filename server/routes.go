@@ -36,7 +36,7 @@ func (s *Server) routes() *router {
 		&boardHandlers{fleet: s.fleet, agents: agents, gates: s.gates, changed: s.changed},
 		notifyHandlers{notifier: s.notifier},
 		&terminalHandlers{
-			terminals: s.terminals, arrangements: s.arrangements, fleet: s.fleet, launcher: s.launcher, projects: s.projects,
+			terminals: s.terminals, fleet: s.fleet, launcher: s.launcher, projects: s.projects,
 			team: s.team, notifier: s.notifier, changed: s.changed, world: s.world,
 		},
 	} {
@@ -62,6 +62,7 @@ type handler[P, R any] func(context.Context, *caller, P) (R, error)
 // route serves a method. Its reply waits for the writes under way, so that what a client
 // has been told survives a kill.
 func route[P, R any](r *router, method rpc.Method[P, R], needs right, handle handler[P, R]) {
+	needs = withRole(string(method), needs)
 	r.rights[string(method)] = needs
 	rpc.Handle(r.mux, method, func(c *caller, ctx context.Context, params P) (result R, err error) {
 		if err := needs(c.principal); err != nil {
@@ -74,6 +75,7 @@ func route[P, R any](r *router, method rpc.Method[P, R], needs right, handle han
 
 // fromTerminal routes what only an attached client may send.
 func fromTerminal[P any](r *router, notification rpc.Notification[P], needs right, handle func(*terminal, P) error) {
+	needs = withRole(string(notification), needs)
 	r.rights[string(notification)] = needs
 	rpc.Receive(r.mux, notification, func(c *caller, params P) {
 		t := c.terminal.Load()

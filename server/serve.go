@@ -58,12 +58,16 @@ func (s *Server) serveConn(ctx context.Context, mux *rpc.Mux[*caller], socket *n
 		if err != nil {
 			return nil, rpc.Welcome{}, fmt.Errorf("the server cannot tell who is calling: %w", err)
 		}
+		own, err := s.people.profile(who.person.Name)
+		if err != nil {
+			return nil, rpc.Welcome{}, err
+		}
 		relayed = hello.Relayed
-		welcome := rpc.Welcome{PID: os.Getpid(), HolderPID: s.deps.HolderPID, Version: s.deps.Version, Instance: s.instance, Under: who.scope()}
-		if !who.inside() && !who.readOnly {
+		welcome := rpc.Welcome{PID: os.Getpid(), HolderPID: s.deps.HolderPID, Version: s.deps.Version, Instance: s.instance, Under: who.scope(), Person: who.person}
+		if !who.inside() && who.owns() {
 			welcome.Warnings = s.warnings.take()
 		}
-		return &caller{principal: who, conn: conn, hello: hello, connected: connected, projects: s.projects, fleet: s.fleet}, welcome, nil
+		return &caller{principal: who, profile: own, conn: conn, hello: hello, connected: connected, projects: s.projects, fleet: s.fleet}, welcome, nil
 	})
 	if _, hungUp := errors.AsType[*net.OpError](err); err != nil && !hungUp {
 		slog.Warn("dropped a connection", "err", err)
@@ -77,7 +81,7 @@ func (s *Server) serveConn(ctx context.Context, mux *rpc.Mux[*caller], socket *n
 // forwarded one ends with the connection that brought it.
 func (s *Server) handBackSSHAgent(ended *rpc.Conn) {
 	for _, t := range s.terminals.all() {
-		if t.caller.conn == ended || t.readOnly() {
+		if t.caller.conn == ended || !t.drives() {
 			continue
 		}
 		_, followed := s.launcher.FollowSSHAgent(t.caller.hello.Env)

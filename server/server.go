@@ -70,23 +70,23 @@ type Server struct {
 	changed *broadcast.Signal
 	backlog *store.Backlog
 
-	settings     *config.Loader
-	projects     *project.List
-	gates        *gate.Queue
-	arrangements *arrangements
-	policies     *policy.Set
-	models       *llm.Client
-	team         *team.Team
-	history      *history.History
-	results      *result.Table
-	follower     *result.Follower
-	launcher     *launch.Launcher
-	fleet        *agent.Fleet
-	decisions    *decision.Service
-	messages     *message.Service
-	supervisor   *supervisor.Supervisor
-	keeper       *keeper.Keeper
-	notifier     *notify.Notifier
+	settings   *config.Loader
+	projects   *project.List
+	gates      *gate.Queue
+	people     *people
+	policies   *policy.Set
+	models     *llm.Client
+	team       *team.Team
+	history    *history.History
+	results    *result.Table
+	follower   *result.Follower
+	launcher   *launch.Launcher
+	fleet      *agent.Fleet
+	decisions  *decision.Service
+	messages   *message.Service
+	supervisor *supervisor.Supervisor
+	keeper     *keeper.Keeper
+	notifier   *notify.Notifier
 
 	terminals  *terminals
 	warnings   *warnings
@@ -103,7 +103,7 @@ func New(deps Deps) (*Server, error) {
 	s.warnings = &warnings{terminals: s.terminals}
 	store.OnError(s.warnings.add)
 	// Each step uses what those before it have built. No event is sent until Restore.
-	for _, step := range []func() error{s.loadProjects, s.loadGates, s.loadArrangements, s.loadModels, s.loadResults, s.buildFleet, s.loadSupervisor, s.loadKeeper} {
+	for _, step := range []func() error{s.loadProjects, s.loadGates, s.loadPeople, s.loadModels, s.loadResults, s.buildFleet, s.loadSupervisor, s.loadKeeper} {
 		if err := step(); err != nil && !store.IsCorrupt(err) {
 			return nil, err
 		}
@@ -130,8 +130,9 @@ func (s *Server) loadGates() (err error) {
 	return err
 }
 
-func (s *Server) loadArrangements() (err error) {
-	s.arrangements, err = loadArrangements(s.deps.Paths, s.backlog)
+func (s *Server) loadPeople() error {
+	s.people = &people{paths: s.deps.Paths, backlog: s.backlog, byName: map[string]*profile{}}
+	_, err := s.people.profile("")
 	return err
 }
 
@@ -204,7 +205,7 @@ func (s *Server) loadKeeper() (err error) {
 func (s *Server) world() api.World {
 	world := api.World{
 		Projects: s.projects.All(), Agents: s.fleet.List(), Gates: s.gates.Open(), TeamRevision: s.team.Revision(), HistoryRevision: s.history.Revision(),
-		Models: s.models.Status(), Supervisor: s.supervisor.Status(), Keeper: s.keeper.Status(),
+		Models: s.models.Status(), Supervisor: s.supervisor.Status(), Keeper: s.keeper.Status(), People: s.terminals.people(),
 	}
 	s.backlog.Wait()
 	return world

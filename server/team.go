@@ -26,12 +26,16 @@ func (h teamHandlers) register(r *router) {
 }
 
 func (h teamHandlers) listActivity(ctx context.Context, c *caller, q api.ActivityQuery) (api.ActivityLog, error) {
-	return withProject(c, q.Project, func(id string) (api.ActivityLog, error) { return h.team.Activity(ctx, id, q) })
+	return withProject(c, q.Project, func(id string) (api.ActivityLog, error) {
+		log, err := h.team.Activity(ctx, id, q)
+		log.LeftOff = h.team.LeftOff(c.principal.person.Name, id)
+		return log, err
+	})
 }
 
 func (h teamHandlers) markRead(_ context.Context, c *caller, project string) (rpc.None, error) {
 	return withProject(c, project, func(id string) (rpc.None, error) {
-		h.team.MarkRead(id)
+		h.team.MarkRead(c.principal.person.Name, id)
 		return rpc.None{}, nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"conduit/agent"
 	"conduit/internal/api"
+	"conduit/internal/broadcast"
 )
 
 // bellGap keeps a pane that rings in a loop from crowding out other notices.
@@ -16,8 +17,9 @@ const bellGap = 500 * time.Millisecond
 // terminal is an attached client. Each thing that it follows has a goroutine of
 // its own, so that a flooding pane never delays another's echo.
 type terminal struct {
-	caller *caller
-	fleet  *agent.Fleet
+	caller  *caller
+	fleet   *agent.Fleet
+	changed *broadcast.Signal
 	// packed means that it takes packed frames.
 	packed bool
 
@@ -36,9 +38,9 @@ type terminal struct {
 	releaseKeyboard func()
 }
 
-func newTerminal(c *caller, fleet *agent.Fleet, used time.Time) *terminal {
+func newTerminal(c *caller, fleet *agent.Fleet, changed *broadcast.Signal, used time.Time) *terminal {
 	t := &terminal{
-		caller: c, fleet: fleet, streams: map[string]*stream{},
+		caller: c, fleet: fleet, changed: changed, streams: map[string]*stream{},
 		notices: make(chan api.Notice, 16), promoted: make(chan struct{}, 1),
 	}
 	t.used.Store(&used)
@@ -47,6 +49,12 @@ func newTerminal(c *caller, fleet *agent.Fleet, used time.Time) *terminal {
 }
 
 func (t *terminal) readOnly() bool { return t.caller.principal.readOnly }
+
+// drives reports whether it types into panes, and so gives them its size, colours and ssh agent.
+func (t *terminal) drives() bool { return t.caller.principal.owns() }
+
+// name is its person's, which is empty for the unnamed owner.
+func (t *terminal) name() string { return t.caller.principal.person.Name }
 
 // fits reports whether the panes have the sizes that the view gives them.
 func (t *terminal) fits(view api.View) bool {
@@ -102,8 +110,20 @@ func (t *terminal) focus(id string) {
 	}
 	t.blur = nil
 	if a := t.fleet.ByID(id); a != nil && !t.readOnly() && t.caller.connected.Err() == nil {
-		t.blur = a.Focus()
+		t.blur = t.lookAt(a, id)
 	}
+}
+
+// lookAt clears the agent's mark for this terminal's person alone.
+func (t *terminal) lookAt(a *agent.Agent, id string) (blur func()) {
+	own := t.caller.profile.looks
+	if own == nil {
+		return a.Focus()
+	}
+	exists := func(id string) bool { return t.fleet.ByID(id) != nil }
+	own.addFocus(id, +1, exists)
+	t.changed.Raise()
+	return func() { own.addFocus(id, -1, exists) }
 }
 
 // giveKeyboard tells the programs which of them has the keyboard. An empty ID is none.
@@ -114,7 +134,7 @@ func (t *terminal) giveKeyboard(id string) {
 		t.releaseKeyboard()
 	}
 	t.releaseKeyboard = nil
-	if a := t.fleet.ByID(id); a != nil && !t.readOnly() && t.caller.connected.Err() == nil {
+	if a := t.fleet.ByID(id); a != nil && t.drives() && t.caller.connected.Err() == nil {
 		t.releaseKeyboard = a.TakeKeyboard()
 	}
 }

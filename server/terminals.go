@@ -28,6 +28,34 @@ func (ts *terminals) all() []*terminal {
 	return ts.attached
 }
 
+// has reports whether a person is attached.
+func (ts *terminals) has(name string) bool {
+	return slices.ContainsFunc(ts.all(), func(t *terminal) bool { return t.name() == name })
+}
+
+// people is api.World's People.
+func (ts *terminals) people() []string {
+	var names []string
+	for _, t := range ts.all() {
+		names = append(names, t.name())
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if slices.Equal(names, []string{""}) {
+		return nil
+	}
+	return names
+}
+
+// tellOthers shows a line to everybody but one person.
+func (ts *terminals) tellOthers(name, text string) {
+	for _, t := range ts.all() {
+		if t.name() != name {
+			t.notify(api.Notice{Text: text})
+		}
+	}
+}
+
 // use puts t first and has its client told when. It reports whether that was a change.
 func (ts *terminals) use(t *terminal) bool {
 	ts.mu.Lock()
@@ -79,7 +107,7 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 	for _, t := range ts.all() {
 		for _, viewport := range t.view.Load().Panes {
 			a := fleet.ByID(viewport.Agent)
-			if a != nil && !t.readOnly() && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (api.Size{}) {
+			if a != nil && t.drives() && !t.returning.Load() && !sized[viewport.Agent] && viewport.Size != (api.Size{}) {
 				sized[viewport.Agent] = true
 				a.Resize(viewport.Size)
 			}
@@ -89,14 +117,14 @@ func (ts *terminals) resize(fleet *agent.Fleet) {
 
 // focused reports whether a client that may type has an agent's pane in focus.
 func (ts *terminals) focused(id string) bool {
-	return slices.ContainsFunc(ts.all(), func(t *terminal) bool { return !t.readOnly() && t.view.Load().Focus == id })
+	return slices.ContainsFunc(ts.all(), func(t *terminal) bool { return t.drives() && t.view.Load().Focus == id })
 }
 
 // notify passes a notice on. Only the pane that a person is working in may set
 // that person's clipboard.
 func (ts *terminals) notify(notice api.Notice) {
 	for _, t := range ts.all() {
-		if notice.Clipboard == "" || !t.readOnly() && t.view.Load().Focus == notice.Agent {
+		if notice.Clipboard == "" || t.drives() && t.view.Load().Focus == notice.Agent {
 			t.notify(notice)
 		}
 	}

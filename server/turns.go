@@ -38,7 +38,7 @@ func (h turnHandlers) register(r *router) {
 }
 
 // seesSecrets reports whether a caller may be shown what an ignored file holds.
-func seesSecrets(c *caller) bool { return toManage(c.principal) == nil }
+func seesSecrets(c *caller) bool { return c.principal.owns() && !c.principal.underAgent() }
 
 func (h turnHandlers) projectName(id string) string {
 	found, _ := h.projects.Find(id)
@@ -167,7 +167,7 @@ func (h turnHandlers) rewind(ctx context.Context, c *caller, request api.RewindR
 	if len(request.Say) > api.MaxText/2 {
 		return api.Rewound{}, fmt.Errorf("the words for the agent are over the limit of %d KB", api.MaxText>>11)
 	}
-	return rewinder{h.history, h.fleet, h.team}.rewind(ctx, who, rewindOrder{RewindRequest: request, by: c.decider().By, speaker: "The user"})
+	return rewinder{h.history, h.fleet, h.team}.rewind(ctx, who, rewindOrder{RewindRequest: request, by: c.decider().By, speaker: strings.TrimSpace("The user " + c.principal.person.Name)})
 }
 
 func (h turnHandlers) dismissFlag(_ context.Context, c *caller, name string) (rpc.None, error) {

@@ -77,6 +77,14 @@ func (p Paths) Socket() string { return p.In("conduit.sock") }
 // ServerLog is where the holder and the server report faults.
 func (p Paths) ServerLog() string { return p.In("server.log") }
 
+// OfPerson returns the path of one of a person's own files. The unnamed owner's are at the top.
+func (p Paths) OfPerson(name, file string) string {
+	if name == "" {
+		return p.In(file)
+	}
+	return p.In("people", name, file)
+}
+
 // In returns a path inside the state directory.
 func (p Paths) In(elem ...string) string {
 	return filepath.Join(p.State, filepath.Join(elem...))

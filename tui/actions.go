@@ -41,6 +41,8 @@ type action struct {
 	run func(*model) tea.Cmd
 	// needsWrite is set if the action is refused on a read-only or lost connection.
 	needsWrite bool
+	// ownersOnly is set if it changes nothing, but shows what a reviewer may not see.
+	ownersOnly bool
 	// repeats is set if it may be pressed again without the prefix.
 	repeats bool
 }
@@ -86,13 +88,13 @@ func actionTable() []group {
 			{Binding: bind("auto-continue", "U", "go on after a usage limit, or not", ""), run: withFocusedAgent((*model).switchAutoContinue), needsWrite: true},
 		}},
 		{"The team", keymap.Prefixed, []action{
-			{Binding: bind(keymap.KeeperAction, "j", "talk to Luna", ""), run: openPanel(keeper.New)},
+			{Binding: bind(keymap.KeeperAction, "j", "talk to Luna", ""), run: openPanel(keeper.New), ownersOnly: true},
 			{Binding: bind(keymap.VoiceAction, "t", "speak to Luna: push to talk", ""), run: (*model).pushToTalk, needsWrite: true},
 			{Binding: bind("chat", "m", "chat with the agents", "chat"), run: openProjectPanel(chat.New)},
 			{Binding: bind(keymap.ActivityAction, "a", "activity: what did I miss", "activity"), run: openProjectPanel(activity.New)},
 			{Binding: bind("wiki", "w", "wiki", "wiki"), run: openDocuments(api.Wiki)},
 			{Binding: bind("shared", "f", "shared files", ""), run: openDocuments(api.Shared)},
-			{Binding: bind("workflow", "b", "the workflow board", ""), run: openProjectPanel(openWorkflow)},
+			{Binding: bind("workflow", "b", "the workflow board", ""), run: openProjectPanel(openWorkflow), ownersOnly: true},
 			{Binding: bind("supervisor", "V", "Supervisor on or off", ""), run: (*model).switchSupervisor, needsWrite: true},
 		}},
 		{"Moving about", keymap.Prefixed, slices.Concat(

@@ -86,7 +86,9 @@ func (a *alerts) recordActivity(m *model) {
 	a.lastPresenceReport = a.lastInput
 	if !m.options.ReadOnly {
 		for conn := range m.machines.Conns() {
-			client.Notify(conn, api.Present, rpc.None{})
+			if conn.Attached.Person.Has(rpc.Owner) {
+				client.Notify(conn, api.Present, rpc.None{})
+			}
 		}
 	}
 	if m.console.HasTitle() {

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
@@ -39,6 +40,12 @@ func (m *model) Server() *client.Conn { return m.current().Conn() }
 
 // Qualify implements panel.Host. The joined world's names have their machine already.
 func (*model) Qualify(name string) string { return textfmt.VisibleLine(name) }
+
+// Refusal implements panel.Host.
+func (m *model) Refusal(needs rpc.Role) string { return m.currentHost().Refusal(needs) }
+
+// may reports whether this terminal has a role on the machine in view, connected or not.
+func (m *model) may(role rpc.Role) bool { return !m.options.ReadOnly && m.current().Person().Has(role) }
 
 // ReadOnlyReason implements panel.Host.
 func (m *model) ReadOnlyReason() string { return m.currentHost().ReadOnlyReason() }

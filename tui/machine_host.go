@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/client"
 	"conduit/tui/draw"
@@ -63,16 +64,26 @@ func (s machineHost) Qualify(name string) string {
 // ShowProject implements panel.Host.
 func (s machineHost) ShowProject(id string) { s.model.ShowProject(s.machine.Prefix(id)) }
 
-// ReadOnlyReason implements panel.Host.
-func (s machineHost) ReadOnlyReason() string {
+// Refusal implements panel.Host.
+func (s machineHost) Refusal(needs rpc.Role) string {
 	switch {
 	case s.options.ReadOnly:
 		return "This terminal is read-only."
+	case !s.machine.Person().Has(needs):
+		return roleLimits[s.machine.Person().Rights()]
 	case !s.machine.Up():
 		return "Not connected: that was not sent."
 	}
 	return ""
 }
+
+var roleLimits = map[rpc.Role]string{
+	rpc.Viewer:   "You are a viewer: you can only watch.",
+	rpc.Reviewer: "You are a reviewer: you can decide and chat, but that takes an owner.",
+}
+
+// ReadOnlyReason implements panel.Host.
+func (s machineHost) ReadOnlyReason() string { return s.Refusal(rpc.Owner) }
 
 // Remote implements panel.Host.
 func (s machineHost) Remote() bool { return s.machine.Name() != "" || s.options.Name != "" }

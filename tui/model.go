@@ -9,6 +9,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/internal/timeutil"
 	"conduit/tui/client"
 	"conduit/tui/console"
@@ -250,7 +251,9 @@ func (m *model) redraw() { m.console.Forget() }
 func (m *model) shareColors() {
 	if m.colors.Foreground != "" && m.colors.Background != "" && !m.options.ReadOnly {
 		for conn := range m.machines.Conns() {
-			client.Notify(conn, api.SetColors, m.colors)
+			if conn.Attached.Person.Has(rpc.Owner) {
+				client.Notify(conn, api.SetColors, m.colors)
+			}
 		}
 	}
 }
@@ -295,7 +298,7 @@ func (m *model) busy() bool {
 	}
 	agent, _ := m.agent(m.focusedAgent())
 	draft := agent.Draft && agent.State != api.Exited
-	return draft || m.keyboard.prefixed || m.drag != nil || m.options.ReadOnly
+	return draft || m.keyboard.prefixed || m.drag != nil || !m.may(rpc.Reviewer)
 }
 
 func (m *model) deciding() bool {

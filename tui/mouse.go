@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
 	"conduit/tui/panel/scrollback"
@@ -148,7 +149,7 @@ func (m *model) click(msg tea.MouseMsg) tea.Cmd {
 		}
 	case m.panel != nil && wasFocused:
 		return m.pressInPanel(msg)
-	case m.painter.Screen(slot.Agent).Mouse && !m.options.ReadOnly:
+	case m.painter.Screen(slot.Agent).Mouse && m.may(rpc.Owner):
 		// A click that only focuses a pane is not forwarded to its program.
 		if wasFocused {
 			m.drag = func(msg tea.MouseMsg) tea.Cmd { return m.forwardMouse(msg, body) }
@@ -211,7 +212,7 @@ func (m *model) wheel(msg tea.MouseMsg) tea.Cmd {
 	}
 	m.layout().SetFocus(slot.Agent)
 	switch screen := m.painter.Screen(slot.Agent); {
-	case screen.Mouse && !m.options.ReadOnly, screen.Alternate:
+	case screen.Mouse && m.may(rpc.Owner), screen.Alternate:
 		// A full-screen program has no history. The emulator sends it arrows, if it wants them.
 		return m.forwardMouse(msg, view.Inside(slot.Area))
 	case button == tea.MouseWheelUp:

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/card"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
@@ -117,6 +118,11 @@ func (m *model) goToNeed(n needs.Need) {
 func (m *model) goToNextNeed() {
 	opened := m.gates.Open(time.Now())
 	if opened {
+		return
+	}
+	// A reviewer cannot answer a routine question in its pane.
+	if gates := m.World().Gates; len(gates) > 0 && m.may(rpc.Reviewer) && !m.may(rpc.Owner) {
+		m.goToGate(gates[0].ID)
 		return
 	}
 	// No gate has a modal, so the other needs are handled in panes. List each agent once.

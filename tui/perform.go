@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
@@ -36,7 +37,8 @@ func (m *model) runAction(a action) tea.Cmd {
 	if m.greeting() {
 		m.panel = nil
 	}
-	if why := m.ReadOnlyReason(); a.needsWrite && why != "" {
+	restricted := a.needsWrite || a.ownersOnly && !m.current().Person().Has(rpc.Owner)
+	if why := m.ReadOnlyReason(); restricted && why != "" {
 		m.Notify(why)
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/layout"
 	"conduit/tui/panel"
 	"conduit/tui/view"
@@ -77,7 +78,7 @@ func (m *model) sendView(acted bool) {
 	}
 	for _, slot := range slices.Concat(m.scene.Behind, m.scene.Panes) {
 		port := api.Viewport{Agent: slot.Agent}
-		if !m.options.ReadOnly {
+		if m.may(rpc.Owner) {
 			port.Size = paneSize(slot.Area)
 		}
 		shown.Panes = append(shown.Panes, port)

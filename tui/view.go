@@ -4,6 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/panel/ask"
 	"conduit/tui/view"
 )
@@ -12,12 +13,15 @@ import (
 func (m *model) viewState() view.State {
 	current := m.current()
 	state := view.State{
-		Name: m.options.Name, Caption: m.options.Caption, ReadOnly: m.options.ReadOnly,
+		Name: m.options.Name, Caption: m.options.Caption, ReadOnly: !m.may(rpc.Owner), Decides: m.may(rpc.Reviewer),
 		Size: m.size, Scene: m.scene, Layout: m.layout(), Sidebar: m.preferences.Sidebar, Scope: m.scope, Focused: m.focusedAgent(),
 		World: m.World(), MachineWorld: current.World(), Lost: !current.Up(), Unreachable: m.machines.Unreachable(),
 		Starting: m.starts.pending, Panel: m.panel, Prefixed: m.keyboard.prefixed, Notice: m.notice.text,
 		Popup: m.popup(),
 		Voice: view.Voice{Phase: m.voice.phase, Transcript: m.voice.transcript},
+	}
+	if !m.options.ReadOnly {
+		state.Role = current.Person().Role
 	}
 	if g, open := m.gates.Current(); open {
 		state.Gate = &g

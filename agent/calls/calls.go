@@ -152,7 +152,7 @@ func (t *Tracker) ruleOnQuestion(now time.Time, g gate.Gate) (r api.Ruling, lett
 	case g.Outcome == api.Withdrawn && g.Routine:
 		return api.Ruling{}, letter // the pane has the answer
 	case g.Outcome != api.Withdrawn:
-		letter = inbox.Letter{Key: g.ID, From: inbox.FromUser, Text: g.Words}
+		letter = inbox.Letter{Key: g.ID, From: inbox.FromPerson(g.Person), Text: g.Words}
 	}
 	r = api.Ruling{Refusal: "The user declined.", Stop: g.Outcome == api.Rejected && !t.profile.Native}
 	if r.Stop {

@@ -45,9 +45,9 @@ func (c *Controller) CarryOut(now time.Time, g gate.Gate) (trustsFolder bool) {
 	case g.Hold == gate.PaneQuestion:
 		return c.answerInPane(now, g)
 	case g.Hold == gate.MessageQuestion && g.Outcome == api.Answered:
-		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromUser, Text: adapter.AnswerText(g.Text, g.Words)})
+		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromPerson(g.Person), Text: adapter.AnswerText(g.Text, g.Words)})
 	case g.Hold == gate.MessageQuestion:
-		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromUser, Text: strings.TrimSpace(`I will not answer "` + g.Text + `". ` + g.Words)})
+		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromPerson(g.Person), Text: strings.TrimSpace(`I will not answer "` + g.Text + `". ` + g.Words)})
 	case g.Hold == gate.Freeze && g.Outcome != api.Approved:
 		c.interrupt(now)
 		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromConduit, Text: g.Refusal()})
@@ -69,7 +69,7 @@ func (c *Controller) answerInPane(now time.Time, g gate.Gate) (trustsFolder bool
 	c.choose(prompt, choice)
 	if choice == (dialog.Choice{}) && g.Words != "" {
 		// Words are never typed at the question, which might read them as a yes.
-		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromUser, Text: g.Words})
+		c.inbox.Add(inbox.Letter{Key: g.ID, From: inbox.FromPerson(g.Person), Text: g.Words})
 	}
 	return choice.Yes && prompt.Trust
 }

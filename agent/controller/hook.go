@@ -96,7 +96,8 @@ func (c *Controller) applyPrompt(e adapter.Event) {
 	c.status.Prompted()
 	c.draft.Prompted(e.Text)
 	c.warning = ""
-	if sender := event.Sender(e.Text); e.Text != "" && (sender == "" || sender == inbox.FromUser) {
+	sender := event.Sender(e.Text)
+	if _, isPerson := inbox.PersonOf(sender); e.Text != "" && (sender == "" || isPerson) {
 		c.limit.PersonPrompted()
 	}
 	c.replaying = false

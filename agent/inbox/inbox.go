@@ -22,6 +22,15 @@ const (
 	FromConduit = "Conduit"
 )
 
+// FromPerson is the label of a person, whose name is empty for the unnamed owner.
+func FromPerson(name string) string { return strings.TrimSpace(FromUser + " " + name) }
+
+// PersonOf undoes FromPerson.
+func PersonOf(label string) (name string, isPerson bool) {
+	kind, name, _ := strings.Cut(label, " ")
+	return name, kind == FromUser
+}
+
 const (
 	// MaxWaiting is how many messages may wait for one agent.
 	MaxWaiting = 100

@@ -2,6 +2,8 @@ package remote
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -15,17 +17,37 @@ import (
 // value is what the client declared.
 const relayedVariable = "CONDUIT_RELAYED"
 
-// Hello is the greeting of this process, with any declaration that a relay passed on.
+// personVariable goes with it, and holds ROLE:NAME. Both are empty for the unnamed owner.
+const personVariable = "CONDUIT_RELAYED_FOR"
+
+func personEntry(p rpc.Person) string { return personVariable + "=" + string(p.Role) + ":" + p.Name }
+
+// Hello is the greeting of this process, with any declaration and person that a relay passed on.
 func Hello() rpc.Hello {
 	dir, _ := os.Getwd() // a deleted directory is no project, which the server says
 	under, relayed := os.LookupEnv(relayedVariable)
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, relayedVariable+"=") })
-	return rpc.Hello{Dir: dir, Env: env, Relayed: relayed, Under: rpc.CallerScope(under)}
+	role, name, _ := strings.Cut(os.Getenv(personVariable), ":")
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		variable, _, _ := strings.Cut(entry, "=")
+		return variable == relayedVariable || variable == personVariable
+	})
+	return rpc.Hello{Dir: dir, Env: env, Relayed: relayed, Under: rpc.CallerScope(under), Person: rpc.Person{Name: name, Role: rpc.Role(role)}}
 }
 
-// ClearRelayed removes relayedVariable. A holder calls it, since it outlives the relayed
+// ClearRelayed removes both variables. A holder calls it, since it outlives the relayed
 // command that started it.
-func ClearRelayed() error { return os.Unsetenv(relayedVariable) }
+func ClearRelayed() error {
+	return errors.Join(os.Unsetenv(relayedVariable), os.Unsetenv(personVariable))
+}
+
+// checkMayLeave keeps a command that runs for a viewer or a reviewer on this machine, since
+// it would reach another with the owner's ssh keys.
+func checkMayLeave() error {
+	if person := Hello().Person; !person.Has(rpc.Owner) {
+		return fmt.Errorf("%s is a %s, and may not go on to another machine", person.Name, person.Rights())
+	}
+	return nil
+}
 
 // CallerScope says whether this process runs in an agent's pane, in a shell pane, or outside
 // Conduit, since another machine's server cannot see that. Any holder among its ancestors

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 )
 
 // hangUpTimeout is how long a command may outlive its link.
@@ -29,12 +30,15 @@ type job struct {
 
 // execute runs this binary with the client's arguments, and hangs up on it if the
 // link ends first.
-func execute(l *link, inv invocation) error {
+func (r Relay) execute(l *link, inv invocation) error {
+	if err := r.Permit(inv.Args); err != nil {
+		return send(l, answer{Error: err.Error()})
+	}
 	j := &job{link: l}
 	if err := send(l, answer{}); err != nil {
 		return err
 	}
-	if err := j.start(inv); err != nil {
+	if err := j.start(inv, r.Here.Person); err != nil {
 		return send(l, event{Stderr: fmt.Appendln(nil, "conduit: the relay cannot run the command:", err), Exit: new(1)})
 	}
 	exited := make(chan struct{})
@@ -70,13 +74,13 @@ func (j *job) stdout() io.Writer {
 	return eventWriter{j.link, func(p []byte) event { return event{Stdout: p} }}
 }
 
-func (j *job) start(inv invocation) error {
+func (j *job) start(inv invocation, person rpc.Person) error {
 	binary, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	j.cmd = exec.Command(binary, inv.Args...)
-	j.cmd.Env = append(os.Environ(), relayedVariable+"="+string(inv.Under))
+	j.cmd.Env = append(os.Environ(), relayedVariable+"="+string(inv.Under), personEntry(person))
 	j.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	j.cmd.Stdout, j.cmd.Stderr = j.stdout(), eventWriter{j.link, func(p []byte) event { return event{Stderr: p} }}
 	if inv.Terminal != nil {

@@ -100,6 +100,9 @@ func (m *Machine) Close() {
 
 // open returns a link whose relay has accepted the request.
 func (m *Machine) open(ctx context.Context, first bool, r request) (l *link, warnings []string, err error) {
+	if err := checkMayLeave(); err != nil {
+		return nil, nil, err
+	}
 	var tty *console
 	if first {
 		var stop context.CancelFunc

@@ -2,7 +2,7 @@
 // and output of `conduit relay`, which ssh or a shell prefix runs there.
 //
 // The relay announces itself, reads one request, and then either joins the link
-// to its server or runs one command. Directory and environment are the relay's.
+// to its server or runs one command. Directory, environment and person are the relay's.
 // Nothing that a person typed enters a shell line, no port is opened, and each
 // end gives up on a link that has gone silent.
 package remote

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,8 +20,10 @@ type Relay struct {
 	Version string
 	// Dial reaches the server, starting it if it may.
 	Dial func(ctx context.Context, start bool) (io.ReadWriteCloser, error)
-	// Here is the relay's own greeting, for its directory and environment.
+	// Here is the relay's own greeting, for its directory, environment and person.
 	Here rpc.Hello
+	// Permit refuses a command line that the person may not run.
+	Permit func(args []string) error
 }
 
 // Serve returns when the client has gone or fallen silent, or its work is done.
@@ -60,7 +63,7 @@ func (r Relay) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	case err != nil:
 		return fmt.Errorf("the relay is for `conduit --host` and `--via` to run, and got no request from one: %w", err)
 	case asked.Command != nil:
-		return execute(l, *asked.Command)
+		return r.execute(l, *asked.Command)
 	}
 	return r.join(ctx, l, asked.Start)
 }
@@ -79,33 +82,58 @@ func (r Relay) join(ctx context.Context, l *link, start bool) error {
 	// Either side's leaving is the ordinary end, and no error.
 	go func() {
 		defer l.Close()
-		if r.passGreeting(l, server) == nil {
-			_, _ = io.Copy(server, l.Reader)
+		replies := bufio.NewReader(server)
+		if err := r.greet(l, server, replies); err != nil {
+			return
 		}
-	}()
-	go func() {
-		defer l.Close()
-		_, _ = io.Copy(l, server)
+		go func() {
+			defer l.Close()
+			_, _ = io.Copy(l, replies)
+		}()
+		_, _ = io.Copy(server, l.Reader)
 	}()
 	<-l.closed
 	return nil
 }
 
-// passGreeting puts this machine's directory and environment in the client's greeting. It
-// keeps unknown fields, for a newer client and server.
-func (r Relay) passGreeting(l *link, server io.Writer) error {
-	greeting, err := receive[struct {
-		ID   uint64                     `json:"id"`
-		Name string                     `json:"name"`
-		Body map[string]json.RawMessage `json:"body"`
-	}](l)
+// greetingMessage is the first RPC message, or the reply to it.
+type greetingMessage[T any] struct {
+	ID    uint64 `json:"id"`
+	Name  string `json:"name,omitempty"`
+	Body  T      `json:"body"`
+	Error string `json:"error,omitempty"`
+}
+
+// greet passes on the client's greeting, with this machine's directory, environment and
+// person. It is decoded and written afresh, so that no other spelling of a key gets through.
+// Nothing more reaches the server until that has taken the person's role.
+func (r Relay) greet(l *link, server io.Writer, replies *bufio.Reader) error {
+	greeting, err := receive[greetingMessage[rpc.Hello]](l)
 	if err != nil {
 		return err
 	}
-	if hello := greeting.Body; hello != nil {
-		hello["dir"], _ = json.Marshal(r.Here.Dir) // strings always encode
-		hello["env"], _ = json.Marshal(r.Here.Env)
-		hello["relayed"] = json.RawMessage("true")
+	greeting.Body.Dir = r.Here.Dir
+	greeting.Body.Env = r.Here.Env
+	greeting.Body.Person = r.Here.Person
+	greeting.Body.Relayed = true
+	if err := json.NewEncoder(server).Encode(greeting); err != nil {
+		return err
 	}
-	return json.NewEncoder(server).Encode(greeting)
+	line, err := replies.ReadBytes('\n')
+	if err != nil {
+		return err
+	}
+	var reply greetingMessage[rpc.Welcome]
+	if err := json.Unmarshal(line, &reply); err != nil {
+		return err
+	}
+	refusal := r.Here.Person.CheckWelcome(reply.Body)
+	if reply.Error != "" {
+		refusal = errors.New(reply.Error)
+	}
+	if refusal != nil {
+		return errors.Join(refusal, send(l, greetingMessage[rpc.None]{ID: greeting.ID, Error: refusal.Error()}))
+	}
+	_, err = l.Write(line)
+	return err
 }

@@ -73,6 +73,12 @@ const (
 // Mark is a result of an agent's turn that the person has not looked at yet.
 type Mark string
 
+// News is an agent's latest Mark and its time, whoever has looked at it since.
+type News struct {
+	Mark Mark
+	At   time.Time
+}
+
 // The marks. The zero Mark means that there is nothing unseen.
 const (
 	Finished Mark = "finished"
@@ -106,6 +112,8 @@ type Agent struct {
 	Since time.Time `json:"since"`
 	// Mark stays until a client focuses the pane.
 	Mark Mark `json:"mark,omitempty"`
+	// News is what the server makes each named person's Mark from.
+	News News `json:"-"`
 	// Rang means that it has rung or sent a notice, and stays until a client focuses the pane.
 	Rang bool `json:"rang,omitempty"`
 	// Log is the file that its output is logged to, if any.

@@ -72,6 +72,8 @@ type Attached struct {
 	Arrangements []Arrangement `json:"arrangements"`
 	// Digest sums up what happened since the person left, if anything did.
 	Digest string `json:"digest,omitempty"`
+	// Person is who has attached.
+	Person rpc.Person `json:"person,omitzero"`
 }
 
 // World is everything that the interface shows around the panes, for all projects.
@@ -85,6 +87,9 @@ type World struct {
 	TeamRevision uint64 `json:"news"`
 	// HistoryRevision grows whenever a turn changes.
 	HistoryRevision uint64 `json:"history_revision,omitempty"`
+	// People names those who are attached, with "" for the unnamed owner. It is empty while
+	// nobody else is.
+	People []string `json:"people,omitempty"`
 
 	Models     ModelStatus      `json:"models"`
 	Supervisor SupervisorStatus `json:"supervisor"`

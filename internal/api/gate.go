@@ -190,6 +190,8 @@ type Decider struct {
 	By string `json:"by"`
 	// From is the kind of client, and where it connected from.
 	From string `json:"from,omitempty"`
+	// Person is By again, if that is a name given to an ssh key.
+	Person string `json:"person,omitempty"`
 }
 
 // AuditEntry is one decision, with the exact text that it was about.

@@ -49,7 +49,7 @@ type ChatQuery struct {
 // ChatMessage is one line of a project's chat.
 type ChatMessage struct {
 	Time time.Time `json:"time"`
-	// From is "user", an agent's name, or a part of Conduit such as "supervisor".
+	// From is "user", a person's or an agent's name, or a part of Conduit such as "supervisor".
 	From string `json:"from"`
 	// To names the agents that it is for or about; empty is everyone.
 	To string `json:"to"`

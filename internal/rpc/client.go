@@ -46,6 +46,9 @@ func Connect(ctx context.Context, stream io.ReadWriteCloser, hello Hello) (*Clie
 	hello.Protocol = Protocol
 	var err error
 	c.Server, err = Greet.Call(ctx, c, hello)
+	if err == nil {
+		err = hello.Person.CheckWelcome(c.Server)
+	}
 	if err != nil {
 		_ = c.Close()
 		if errors.Is(err, context.DeadlineExceeded) {

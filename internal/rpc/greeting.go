@@ -19,6 +19,8 @@ type Hello struct {
 	// Under is what a relayed caller runs inside on its own machine. The server lowers
 	// the caller's rights to match.
 	Under CallerScope `json:"under,omitempty"`
+	// Person is set by the relay, from its forced command, whatever its client has said.
+	Person Person `json:"person,omitzero"`
 }
 
 // CallerScope says whether a caller runs outside Conduit, in a shell pane or under an
@@ -52,6 +54,8 @@ type Welcome struct {
 	Instance string `json:"instance,omitempty"`
 	// Under is what the server has found this caller to run inside.
 	Under CallerScope `json:"under,omitempty"`
+	// Person is whom the server takes this caller for.
+	Person Person `json:"person,omitzero"`
 	// Warnings name stored files that were damaged. They are given once.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 )
 
@@ -30,6 +31,14 @@ func (m *Machine) Name() string { return m.link.Name }
 
 // Conn is the latest connection, even if it is lost, or nil if there has been none.
 func (m *Machine) Conn() *client.Conn { return m.conn }
+
+// Person is who the person is on this machine.
+func (m *Machine) Person() rpc.Person {
+	if m.conn == nil {
+		return rpc.Person{}
+	}
+	return m.conn.Attached.Person
+}
 
 // Up reports whether the machine is connected.
 func (m *Machine) Up() bool { return m.up }

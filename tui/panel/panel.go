@@ -82,7 +82,9 @@ type Host interface {
 	ShowProject(id string)
 	// Copy puts text on the clipboard and in the paste buffer.
 	Copy(text string) tea.Cmd
-	// ReadOnlyReason says why nothing can be changed from here, or returns "".
+	// Refusal says why something that takes this role cannot be done from here, or returns "".
+	Refusal(needs rpc.Role) string
+	// ReadOnlyReason is Refusal for what only an owner may do, as most changes are.
 	ReadOnlyReason() string
 	// Remote reports whether the server, and so its files, are on another machine.
 	Remote() bool

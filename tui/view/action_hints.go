@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -132,7 +133,7 @@ func (v *View) describeLayout(t *draw.Theme) string {
 		starting = t.Accent.Render(fmt.Sprint("◌ ", n, " starting"))
 	}
 	if v.state.ReadOnly {
-		readOnly = t.Warn.Render("read-only")
+		readOnly = t.Warn.Render(textfmt.VisibleLine(cmp.Or(string(v.state.Role), "read-only")))
 	}
 	state := draw.Join(t.Border.Render(" · "), unreachable, starting, readOnly)
 	if v.narrow() {

@@ -38,6 +38,9 @@ func (v *View) drawStrip(c draw.Canvas) {
 	}
 	end := c.PutRight(0, count)
 	v.clickable(c.Sub(end-1, 0, c.Width(), 1), keymap.NeedsAction)
+	if !v.narrow() || !waiting {
+		end = v.drawPeople(c, end)
+	}
 	if waiting {
 		x := 0
 		if facts != "" {
@@ -133,9 +136,10 @@ func (v *View) bannerGate() (api.Gate, bool) {
 
 func (v *View) drawBanner(c draw.Canvas, g api.Gate) {
 	style, does := c.Theme.Warn, " to decide"
-	if g.Routine {
+	answersInDialog := v.state.ReadOnly && v.state.Decides
+	if g.Routine && !answersInDialog {
 		style, does = c.Theme.Accent, " to go there"
-	} else if v.state.ReadOnly {
+	} else if !v.state.Decides {
 		does = " to read"
 	}
 	if n := len(v.state.World.Gates); n > 1 {

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/keymap"
 	"conduit/tui/layout"
@@ -22,9 +23,12 @@ import (
 // State is all that a picture shows, apart from the panes' screens.
 type State struct {
 	// Name is the home machine's, unless that is the local one.
-	Name     string
-	Caption  string
-	ReadOnly bool
+	Name    string
+	Caption string
+	// ReadOnly means that it cannot type into panes or start them. It may still be one that Decides.
+	ReadOnly, Decides bool
+	// Role is the person's, if they have a name and have not attached read-only.
+	Role rpc.Role
 
 	Size   image.Point
 	Scene  Scene

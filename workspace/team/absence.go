@@ -10,7 +10,8 @@ import (
 	"conduit/store"
 )
 
-// presence is how far the person has followed things.
+// presence is how far one person has followed things. A person is given by name,
+// which is empty for the unnamed owner.
 type presence struct {
 	// Left is when they last used a terminal that has since gone.
 	Left time.Time `json:"left,omitzero"`
@@ -25,17 +26,17 @@ func (p presence) leftOff(projectID string) time.Time {
 	return p.Left
 }
 
-func (t *Team) presenceFile() store.Doc[presence] {
-	return store.Doc[presence](t.paths.In("presence.json"))
+func (t *Team) presenceFile(person string) store.Doc[presence] {
+	return store.Doc[presence](t.paths.OfPerson(person, "presence.json"))
 }
 
-func (t *Team) presence() presence {
-	p, _ := t.presenceFile().Load() // without it there is just no mark
+func (t *Team) presence(person string) presence {
+	p, _ := t.presenceFile(person).Load() // without it there is just no mark
 	return p
 }
 
-func (t *Team) updatePresence(change func(*presence)) {
-	err := t.presenceFile().Update(func(p *presence) error {
+func (t *Team) updatePresence(person string, change func(*presence)) {
+	err := t.presenceFile(person).Update(func(p *presence) error {
 		change(p)
 		return nil
 	})
@@ -45,8 +46,8 @@ func (t *Team) updatePresence(change func(*presence)) {
 }
 
 // Left notes that the person has gone, and was last there at this time.
-func (t *Team) Left(at time.Time) {
-	t.updatePresence(func(p *presence) {
+func (t *Team) Left(person string, at time.Time) {
+	t.updatePresence(person, func(p *presence) {
 		if at.After(p.Left) {
 			p.Left = at
 		}
@@ -54,13 +55,18 @@ func (t *Team) Left(at time.Time) {
 }
 
 // MarkRead notes that the person has caught up with a project.
-func (t *Team) MarkRead(projectID string) {
-	t.updatePresence(func(p *presence) {
+func (t *Team) MarkRead(person, projectID string) {
+	t.updatePresence(person, func(p *presence) {
 		if p.Read == nil {
 			p.Read = map[string]time.Time{}
 		}
 		p.Read[projectID] = time.Now()
 	})
+}
+
+// LeftOff is when the person last detached or caught up with a project.
+func (t *Team) LeftOff(person, projectID string) time.Time {
+	return t.presence(person).leftOff(projectID)
 }
 
 // maxDigested bounds the reading that an attach waits for.
@@ -82,8 +88,8 @@ var digestNouns = []struct {
 }
 
 // Digest sums up in a line what the person has missed, or is "" if nothing.
-func (t *Team) Digest(projects []api.Project) string {
-	p := t.presence()
+func (t *Team) Digest(person string, projects []api.Project) string {
+	p := t.presence(person)
 	if p.Left.IsZero() {
 		return ""
 	}

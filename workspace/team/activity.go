@@ -46,7 +46,7 @@ func (t *Team) Record(projectID string, kind api.ActivityKind, agent, text strin
 	})
 }
 
-// Activity returns what matches, and where the person left off.
+// Activity returns what matches.
 func (t *Team) Activity(ctx context.Context, projectID string, q api.ActivityQuery) (log api.ActivityLog, err error) {
 	if q.Kind != "" && !slices.Contains(api.ActivityKinds, q.Kind) {
 		return log, fmt.Errorf("there is no kind of activity named %q; the kinds are %s", q.Kind, api.ActivityKinds)
@@ -54,7 +54,6 @@ func (t *Team) Activity(ctx context.Context, projectID string, q api.ActivityQue
 	if since := time.Now().Add(-q.Within); q.Within > 0 && since.After(q.After) {
 		q.After = since
 	}
-	log.LeftOff = t.presence().leftOff(projectID)
 	for {
 		changed := t.recorded.Next()
 		log.Events, err = t.find(projectID, q)

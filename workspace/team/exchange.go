@@ -15,7 +15,7 @@ const (
 	exchangeGap = 30 * time.Minute
 
 	pausedLabel = "paused"
-	// FromUser is the person's name in chat, activity and the wiki.
+	// FromUser is the unnamed owner's name in chat, activity and the wiki.
 	FromUser = "user"
 )
 
@@ -37,7 +37,7 @@ func (t *Team) CheckExchange(projectID string, from Author, to api.Agent) (news 
 		if err != nil {
 			return "", err
 		}
-		person := entry.From == FromUser && entry.SenderID == "" && (reaches(entry, from.AgentID) || reaches(entry, to.ID))
+		person := entry.SenderID == "" && (reaches(entry, from.AgentID) || reaches(entry, to.ID))
 		if person || count == MaxExchange || entry.Dropped == "" && next.Sub(entry.Time) > exchangeGap {
 			break
 		}

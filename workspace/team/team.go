@@ -80,7 +80,7 @@ func (t *Team) state(projectID string, elem ...string) string {
 
 // Author is who says or writes something.
 type Author struct {
-	// Name is "user", or an agent's name.
+	// Name is "user", or a person's or an agent's name.
 	Name string
 	// AgentID is empty for the person.
 	AgentID string

@@ -80,7 +80,7 @@ func TestActivityIsFilteredAndMarked(t *testing.T) {
 	team := newTeam(t)
 	team.Record(shop, api.ActivityStart, "alice", "started")
 	team.Record(shop, api.ActivityReply, "bob", `Fixed "Ärger" <now>`)
-	team.Left(time.Now().Add(time.Nanosecond))
+	team.Left("", time.Now().Add(time.Nanosecond))
 	team.Record(shop, api.ActivityGate, "bob", "alice said so")
 	for want, q := range map[string]api.ActivityQuery{
 		"start": {Agent: "alice"}, "reply": {Text: `"ärger" <`}, "gate": {Limit: 1}, "reply gate": {Agent: "bob", Within: time.Hour},
@@ -97,11 +97,15 @@ func TestActivityIsFilteredAndMarked(t *testing.T) {
 		}
 	}
 	projects := []api.Project{{ID: shop}}
-	if got := team.Digest(projects); got != "While you were away: 1 gate." {
+	if got := team.Digest("", projects); got != "While you were away: 1 gate." {
 		t.Errorf("the digest is %q", got)
 	}
-	team.MarkRead(shop)
-	if team.Digest(projects) != "" {
+	team.MarkRead("rita", shop)
+	if team.Digest("", projects) == "" || team.Digest("rita", projects) != "" {
+		t.Error("two people share a digest")
+	}
+	team.MarkRead("", shop)
+	if team.Digest("", projects) != "" {
 		t.Error("what was read is in the digest")
 	}
 }

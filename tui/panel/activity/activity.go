@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/keymap"
 	"conduit/tui/panel"
@@ -122,7 +123,7 @@ func (p *Panel) refilter() tea.Cmd {
 
 // OnClose implements panel.CloseListener.
 func (p *Panel) OnClose() tea.Cmd {
-	if !p.loaded || p.host.ReadOnlyReason() != "" {
+	if !p.loaded || p.host.Refusal(rpc.Viewer) != "" {
 		return nil
 	}
 	return panel.Request(p.host, api.MarkRead, p.project.ID)

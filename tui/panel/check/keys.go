@@ -4,6 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
 )
@@ -81,7 +82,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	}
 	var hints []keymap.Hint
 	writable := p.host.ReadOnlyReason() == ""
-	if writable && p.check.State == api.CheckFailed {
+	if p.host.Refusal(rpc.Reviewer) == "" && p.check.State == api.CheckFailed {
 		hints = append(hints, keys.Hint(send, "send to the agent"))
 	}
 	if writable && p.loaded && p.check.State != api.CheckRunning && !p.check.Untrusted {

@@ -38,7 +38,7 @@ func (p *Panel) loadComments() tea.Cmd {
 }
 
 func (p *Panel) beginComment() {
-	if len(p.view.rows) == 0 || !p.requireWritable() {
+	if len(p.view.rows) == 0 || !p.require(rpc.Reviewer) {
 		return
 	}
 	p.commentAt = p.view.current().DiffPlace
@@ -53,7 +53,7 @@ func (p *Panel) beginComment() {
 func (p *Panel) editComment(msg tea.Msg) tea.Cmd {
 	switch widget.Action(p.host.Keys(), msg) {
 	case widget.Accept:
-		if p.requireWritable() { // or else the text stays in the field until it can be stored
+		if p.require(rpc.Reviewer) { // or else the text stays in the field until it can be stored
 			return p.saveComment()
 		}
 	case widget.Cancel:

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/panel"
 	"conduit/tui/panel/ask"
@@ -59,7 +60,7 @@ func (p *Panel) ask(title string, paragraphs []string, verb string, do func() te
 // Otherwise it says why not, and returns nil.
 func (p *Panel) requireWorktree() *api.Worktree {
 	switch {
-	case !p.requireWritable():
+	case !p.require(rpc.Owner):
 	case p.view.diff.Worktree == nil:
 		p.err = errors.New(p.agent.Name + " works in your own checkout, so it has no worktree to merge or remove")
 	case p.landing.doing != "":
@@ -96,7 +97,7 @@ func (p *Panel) remove() tea.Cmd {
 
 func (p *Panel) askToRevert() tea.Cmd {
 	file := api.FileRef{Agent: p.agent.ID, Path: p.view.Path()}
-	if file.Path == "" || !p.requireWritable() {
+	if file.Path == "" || !p.require(rpc.Owner) {
 		return nil
 	}
 	return request(p, "Reading…", api.RevertFile, api.FileRevert{FileRef: file, DryRun: true}, func(plan api.FileReverted) tea.Cmd {

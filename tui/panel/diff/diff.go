@@ -141,9 +141,9 @@ func (p *Panel) toggleSinceComments() tea.Cmd {
 	return p.reload()
 }
 
-// requireWritable says why not, if nothing can be changed from here.
-func (p *Panel) requireWritable() bool {
-	why := p.host.ReadOnlyReason()
+// require says why not, if what takes a role cannot be done from here.
+func (p *Panel) require(role rpc.Role) bool {
+	why := p.host.Refusal(role)
 	if why != "" {
 		p.host.Notify(why)
 	}

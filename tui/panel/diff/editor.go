@@ -19,7 +19,7 @@ import (
 // edit opens the person's editor at the cursor's line, and then reads the diff again.
 func (p *Panel) edit() tea.Cmd {
 	path := p.view.Path()
-	if path == "" || !p.requireWritable() {
+	if path == "" || !p.require(rpc.Owner) {
 		return nil
 	}
 	if i := p.view.current().file; i < len(p.view.diff.Files) && p.view.diff.Files[i].Change == api.FileDeleted {

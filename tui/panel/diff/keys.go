@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
 )
@@ -143,14 +144,18 @@ func (p *Panel) Hints() []keymap.Hint {
 	searching, hasRows, failed := p.view.pattern != nil, len(p.view.rows) > 0, p.landing.failure != nil
 	check := p.latest().Check
 	urgent := failed || check == api.CheckFailed
+	owns, speaks := p.host.Refusal(rpc.Owner) == "", p.host.Refusal(rpc.Reviewer) == ""
 	offer(searching, keys.Pair(nextFile, previousMatch, "match"))
-	offer(len(p.view.comments) > 0, keys.Hint(sendComments, "send"))
+	offer(speaks && len(p.view.comments) > 0, keys.Hint(sendComments, "send"))
 	offer(urgent, keys.Hint(showCheck, "check"))
 	offer(d.SinceComments, keys.Hint(sinceComments, "all"))
 	offer(!d.SinceComments && !d.CommentsSent.IsZero(), keys.Hint(sinceComments, "since comments"))
-	offer(hasRows, keys.Hint(addComment, "comment"), keys.Hint(listFiles, "files"))
-	offer(d.Worktree != nil, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(pullRequest, "PR"), keys.Hint(remove, "remove"))
-	offer(hasRows, keys.Hint(search, "search"), keys.Hint(edit, "edit"), keys.Hint(revertFile, "revert"), keys.Pair(moreContext, lessContext, "context"))
+	offer(speaks && hasRows, keys.Hint(addComment, "comment"))
+	offer(hasRows, keys.Hint(listFiles, "files"))
+	offer(owns && d.Worktree != nil, keys.Hint(merge, "merge"), keys.Hint(squash, "squash"), keys.Hint(pullRequest, "PR"), keys.Hint(remove, "remove"))
+	offer(hasRows, keys.Hint(search, "search"))
+	offer(owns && hasRows, keys.Hint(edit, "edit"), keys.Hint(revertFile, "revert"))
+	offer(hasRows, keys.Pair(moreContext, lessContext, "context"))
 	offer(hasRows && !searching, FileHint(keys))
 	offer(hasRows, keys.Pair(nextHunk, previousHunk, "hunk"))
 	offer(!urgent && check != "", keys.Hint(showCheck, "check"))

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/client"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
@@ -26,8 +27,8 @@ type MessageBox struct {
 // CannotMessageReason says why an agent cannot be sent a message from here, or returns "".
 func CannotMessageReason(host panel.Host, agent api.Agent) string {
 	switch {
-	case host.ReadOnlyReason() != "":
-		return host.ReadOnlyReason()
+	case host.Refusal(rpc.Reviewer) != "":
+		return host.Refusal(rpc.Reviewer)
 	case agent.State == api.Exited:
 		return agent.Name + " has exited; restart it first."
 	case !panel.TakesMessages(agent):
@@ -61,7 +62,7 @@ func (b *MessageBox) send() tea.Cmd {
 	if b.sending || text == "" {
 		return nil
 	}
-	if why := b.host.ReadOnlyReason(); why != "" {
+	if why := b.host.Refusal(rpc.Reviewer); why != "" {
 		b.host.Notify(why)
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
@@ -40,7 +41,7 @@ func (m *Modal) drawFooter(c draw.Canvas) {
 func (m *Modal) footer(t *draw.Theme, width int) (words []string, buttons []widget.Button) {
 	gate, s := m.current()
 	add := func(action keymap.Action, label string, style lipgloss.Style) {
-		if !available(gate, action) {
+		if !m.offers(gate, action) {
 			return
 		}
 		if m.queue.IgnoringInput(time.Now()) || action == pick && len(s.chosen()) == 0 {
@@ -58,6 +59,8 @@ func (m *Modal) footer(t *draw.Theme, width int) (words []string, buttons []widg
 		return nil, nil
 	case m.readOnly:
 		return draw.Wrap(t.Muted, "A read-only terminal cannot decide.", width), nil
+	case !m.may(rpc.Reviewer):
+		return draw.Wrap(t.Muted, "A viewer cannot decide.", width), nil
 	case m.choosingScope():
 		add(approve, "Always allow", t.Warn)
 		add(always, "Back", t.Muted)

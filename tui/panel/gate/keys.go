@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"conduit/internal/api"
+	"conduit/internal/rpc"
 	"conduit/tui/keymap"
 	"conduit/tui/widget"
 )
@@ -53,7 +54,7 @@ func (m *Modal) Hints() []keymap.Hint {
 		return []keymap.Hint{keys.Hint(widget.Accept, send), keys.Hint(widget.Cancel, "back")}
 	case m.queue.IgnoringInput(time.Now()):
 		return []keymap.Hint{{Key: "…", Does: "keys are ignored for a moment"}}
-	case m.readOnly:
+	case !m.may(rpc.Reviewer):
 		return []keymap.Hint{keys.Hint(later, "close")}
 	case m.choosingScope():
 		return []keymap.Hint{keys.Hint(approve, "allow from now on"), keys.Pair(optionUp, optionDown, "choose"), keys.Hint(always, "back"), keys.Hint(later, "later")}
@@ -62,7 +63,7 @@ func (m *Modal) Hints() []keymap.Hint {
 	}
 	var hints []keymap.Hint
 	offer := func(action keymap.Action, hint keymap.Hint) {
-		if available(gate, action) {
+		if m.offers(gate, action) {
 			hints = append(hints, hint)
 		}
 	}

@@ -49,6 +49,18 @@ func NewModal(host panel.Hub, queue *Queue, readOnly bool) *Modal {
 	return &Modal{host: host, queue: queue, readOnly: readOnly}
 }
 
+// may reports whether the person has a role on the machine of the current gate.
+func (m *Modal) may(role rpc.Role) bool {
+	gate, _ := m.queue.Current()
+	server, _ := m.host.Locate(gate.ID)
+	return !m.readOnly && server.Attached.Person.Has(role)
+}
+
+// offers reports whether an action gets a button and a hint. Only an owner changes the policy.
+func (m *Modal) offers(g api.Gate, action keymap.Action) bool {
+	return available(g, action) && (action != always || m.may(rpc.Owner))
+}
+
 func (m *Modal) current() (api.Gate, *gateState) {
 	gate, _ := m.queue.Current()
 	if m.state == nil || m.state.gate != gate.ID {
@@ -107,12 +119,15 @@ func (m *Modal) do(action keymap.Action) tea.Cmd {
 	case reject:
 		return m.decide(api.Rejected, "")
 	case answer:
-		if !m.readOnly {
+		if m.may(rpc.Reviewer) {
 			s.answerField = newAnswerField(gate)
 		}
 	case always:
 		// The key is A, which may start a typed sentence whose next letter is y.
-		s.always = !s.always && !m.readOnly
+		s.always = !s.always && m.may(rpc.Owner)
+		if m.may(rpc.Reviewer) && !m.may(rpc.Owner) {
+			m.host.Notify("Only an owner can allow a command for good.")
+		}
 		m.queue.ignoreInputUntil(now.Add(inputDelay))
 	case optionUp:
 		s.options.Move(widget.Up, len(gate.Options))
@@ -166,7 +181,7 @@ func (m *Modal) editAnswer(msg tea.Msg) tea.Cmd {
 
 func (m *Modal) decide(outcome api.Outcome, words string) tea.Cmd {
 	gate, s := m.current()
-	if s.sending || m.readOnly {
+	if s.sending || !m.may(rpc.Reviewer) {
 		return nil
 	}
 	s.sending = true

@@ -181,12 +181,23 @@ func (p *Panel) canApprove(n Need) bool {
 	return n.Gate.Command != "" && n.Gate.CanApprove() && p.shownWhole == n.id()
 }
 
+// refusal says why a row's gate cannot be decided from here, or returns "".
+func (p *Panel) refusal(n Need) string {
+	server, _ := p.host.Locate(n.Gate.ID)
+	for _, machine := range p.host.Machines() {
+		if machine.Server() == server {
+			return machine.Refusal(rpc.Reviewer)
+		}
+	}
+	return ""
+}
+
 // answer decides a routine prompt, or opens its modal if there is more to read before a yes.
 func (p *Panel) answer(n Need, yes bool) tea.Cmd {
 	if yes && !p.canApprove(n) {
 		return p.pick()
 	}
-	if why := p.host.ReadOnlyReason(); why != "" {
+	if why := p.refusal(n); why != "" {
 		p.host.Notify(why)
 		return nil
 	}
@@ -214,7 +225,7 @@ func (p *Panel) Hints() []keymap.Hint {
 	}
 	writable := p.host.ReadOnlyReason() == ""
 	var hints []keymap.Hint
-	if n.routine() && writable && p.delay.Over() {
+	if n.routine() && p.refusal(n) == "" && p.delay.Over() {
 		yes := "read, then answer"
 		if p.canApprove(n) {
 			yes = "approve"
