@@ -51,7 +51,9 @@ type Agent struct {
 	keyboards int
 	// rang means that the pane has rung or sent a notice since it was last in focus.
 	rang bool
-	news api.News
+	// rangAt and news are for named people, who each have their own marks.
+	rangAt time.Time
+	news   api.News
 	// noticedAt is when a notice of the pane's was last passed on.
 	noticedAt time.Time
 	log       outputLog
@@ -145,6 +147,7 @@ func (a *Agent) publish(now time.Time) {
 	info.CommandGuard = a.process.GuardFolder != "" && !a.process.Sandboxed
 	info.Branch = a.location.branch
 	info.Rang = a.rang
+	info.RangAt = a.rangAt
 	info.Log = a.log.file.Path
 	info.Warning = cmp.Or(a.file.Warning(), info.Warning)
 	if !a.controller.Kind().Personal() {

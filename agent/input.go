@@ -49,6 +49,9 @@ func (a *Agent) addKeyboards(n int) {
 	wasFocused := a.keyboards > 0
 	a.keyboards += n
 	if focused := a.keyboards > 0; focused != wasFocused && !a.controller.Frozen() {
+		if a.viewers == 0 { // a named owner, whose focus the controller has not heard of
+			a.controller.FocusReported(time.Now())
+		}
 		_ = a.pane.Write(a.pane.Terminal().EncodeFocus(focused)) // the program may have ended
 	}
 }

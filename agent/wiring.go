@@ -83,9 +83,12 @@ func (o paneObserver) notice(text string) {
 }
 
 func (o paneObserver) markRang() {
-	if a := o.agent; a.viewers == 0 && !a.rang {
-		a.rang = true
-		a.alarm.Set(time.Now())
+	a, now := o.agent, time.Now()
+	unseen := a.viewers == 0 && !a.rang
+	if unseen || now.Sub(a.rangAt) >= noticeGap {
+		a.rang = a.viewers == 0
+		a.rangAt = now
+		a.alarm.Set(now)
 	}
 }
 

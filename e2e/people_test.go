@@ -32,7 +32,7 @@ func TestPeopleReviewerApprovesAndViewerCannot(t *testing.T) {
 	s.Refuses("vic is a viewer", "--host", "vic", "chat", "hello")
 	s.Refuses("rita is a reviewer", "--host", "rita", "new", "shell")
 	s.Refuses("rita is a reviewer", "--host", "rita", "doctor")
-	if r := s.Finish(s.Command("ssh", "vic", "touch "+box.Project+"/made")); box.Exists("made") || !strings.Contains(r.Stdout, "conduit-relay") {
+	if r := s.Finish(s.Command("ssh", "-F", s.SSHConfig(), "vic", "touch "+box.Project+"/made")); box.Exists("made") || !strings.Contains(r.Stdout, "conduit-relay") {
 		t.Errorf("the key ran something other than the relay: %s", r)
 	}
 	box.WaitGate()
@@ -81,6 +81,7 @@ func TestPeopleEachHaveTheirOwnScreen(t *testing.T) {
 		t.Errorf("the pane's size went from %q to %q, and it got %q", size, now, web.Received())
 	}
 
+	owner.Keys("Enter") // or its draft would keep the gate's dialog from opening
 	ran := held.Ask("git push --force origin main")
 	viewer.WaitFor("to read")
 	viewer.Shoot("people-viewer")
@@ -104,7 +105,7 @@ func TestPeopleEachHaveTheirOwnScreen(t *testing.T) {
 
 func TestPeopleEachHaveTheirOwnUnreadMarks(t *testing.T) {
 	s, box := threeKeys(t)
-	box.Exec("job", "echo all done")
+	box.Exec("job", `printf "all done\a"`)
 	box.WaitState("job", api.Exited)
 	markOf := func(name string) api.Mark { return harness.JSON[[]api.Agent](s, "--host", name, "ls")[0].Mark }
 
@@ -112,6 +113,10 @@ func TestPeopleEachHaveTheirOwnUnreadMarks(t *testing.T) {
 	term.WaitFor("all done")
 	term.Keys("C-b", "d")
 	term.WaitExit()
+	rang := func(name string) bool { return harness.JSON[[]api.Agent](s, "--host", name, "ls")[0].Rang }
+	if rang("vic") || !rang("rita") {
+		t.Error("the bell is not marked for rita alone")
+	}
 	box.Must("server", "restart")
 	if vic, rita, owner := markOf("vic"), markOf("rita"), box.Agent("job").Mark; vic != "" || rita != api.Finished || owner != api.Finished {
 		t.Errorf("after only vic has looked, the marks are %q, %q and %q", vic, rita, owner)

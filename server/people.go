@@ -57,6 +57,7 @@ func (p *profile) withOwnMarks(agents []api.Agent) []api.Agent {
 	}
 	agents = slices.Clone(agents)
 	for i, a := range agents {
+		agents[i].Rang = !p.looks.saw(a.ID, a.RangAt)
 		agents[i].Mark = ""
 		if !p.looks.saw(a.ID, a.News.At) {
 			agents[i].Mark = a.News.Mark

@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"runtime"
 	"testing"
 
 	"conduit/gate"
@@ -77,6 +78,8 @@ func TestPeopleKeepTheirOwnLayoutAndPlace(t *testing.T) {
 	_, err = api.MarkRead.Call(t.Context(), client, "")
 	must(t, err)
 
+	detach(s, client)
+
 	next := serve(t, paths, noHolder)
 	for _, p := range []rpc.Person{viewer, reviewer, {}} {
 		client := connect(t, next, rpc.Hello{Person: p, Project: shop.ID})
@@ -88,5 +91,14 @@ func TestPeopleKeepTheirOwnLayoutAndPlace(t *testing.T) {
 		if (len(attached.Arrangements) == 1) != own || log.LeftOff.IsZero() == own || len(attached.World.Projects) != 1 {
 			t.Errorf("%+v has %+v, and left off at %v", p, attached, log.LeftOff)
 		}
+		detach(next, client)
+	}
+}
+
+// detach returns once the server has seen its only terminal go.
+func detach(s *Server, client *rpc.Client) {
+	client.Close()
+	for len(s.terminals.all()) > 0 {
+		runtime.Gosched()
 	}
 }

@@ -297,7 +297,7 @@ func (m *model) busy() bool {
 		}
 	}
 	agent, _ := m.agent(m.focusedAgent())
-	draft := agent.Draft && agent.State != api.Exited
+	draft := agent.Draft && agent.State != api.Exited && m.may(rpc.Owner)
 	return draft || m.keyboard.prefixed || m.drag != nil || !m.may(rpc.Reviewer)
 }
 

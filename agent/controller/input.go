@@ -123,6 +123,10 @@ func (c *Controller) clearDraft() {
 	c.text.Drafting("")
 }
 
+// FocusReported says that the program is told of a change of focus. It may redraw, which is
+// no sign of work.
+func (c *Controller) FocusReported(now time.Time) { c.lastInput = now }
+
 // SetWatched says whether a client has the pane in focus.
 func (c *Controller) SetWatched(now time.Time, watched bool) {
 	c.lastInput = now // the program may redraw, which is no sign of work

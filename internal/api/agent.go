@@ -112,8 +112,9 @@ type Agent struct {
 	Since time.Time `json:"since"`
 	// Mark stays until a client focuses the pane.
 	Mark Mark `json:"mark,omitempty"`
-	// News is what the server makes each named person's Mark from.
-	News News `json:"-"`
+	// News and RangAt are what the server makes each named person's Mark and Rang from.
+	News   News      `json:"-"`
+	RangAt time.Time `json:"-"`
 	// Rang means that it has rung or sent a notice, and stays until a client focuses the pane.
 	Rang bool `json:"rang,omitempty"`
 	// Log is the file that its output is logged to, if any.

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
 	"conduit/tui/draw"
 	"conduit/tui/keymap"
@@ -138,6 +139,9 @@ const (
 // drawKeeper draws Luna's status at the right of the hint bar, and returns the room that
 // is left. It shrinks to an icon when a mode's hints need the room.
 func (v *View) drawKeeper(c draw.Canvas, modal bool) draw.Canvas {
+	if v.state.Role == rpc.Viewer || v.state.Role == rpc.Reviewer {
+		return c // she is an owner's
+	}
 	const sign, narrow = "☾", 80
 	t := c.Theme
 	keeper := v.state.MachineWorld.Keeper

@@ -18,6 +18,9 @@ func (v *View) drawWelcome(c draw.Canvas) {
 		{keymap.HelpAction, "see every key"},
 		{keymap.DetachAction, "detach; agents run on"},
 	}
+	if v.state.ReadOnly {
+		steps = steps[2:] // it can start nothing
+	}
 	width := min(46, c.Width()-2)
 	lines := []string{t.Accent.Bold(true).Render("◆ conduit"), ""}
 	lines = append(lines, draw.Wrap(t.Text, "Run coding agents side by side, and be asked before one does something risky.", width)...)
