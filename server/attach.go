@@ -85,6 +85,9 @@ func (h *terminalHandlers) attach(_ context.Context, c *caller, a api.Attachment
 func (h *terminalHandlers) worldFor(t *terminal) api.World {
 	world := h.world()
 	world.Agents = t.caller.profile.withOwnMarks(world.Agents)
+	if !t.caller.principal.person.Has(rpc.Owner) {
+		world.Keeper = api.KeeperStatus{} // it quotes what she has told the owner
+	}
 	return world
 }
 

@@ -38,7 +38,7 @@ func (v *View) drawStrip(c draw.Canvas) {
 	}
 	end := c.PutRight(0, count)
 	v.clickable(c.Sub(end-1, 0, c.Width(), 1), keymap.NeedsAction)
-	if !v.narrow() || !waiting {
+	if !waiting || end > 2*minBannerWidth {
 		end = v.drawPeople(c, end)
 	}
 	if waiting {
