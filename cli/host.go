@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,18 +78,37 @@ func (a *app) removeHost(ctx context.Context, name string, force bool) error {
 	if err := a.checkMayChangeHosts(ctx); err != nil {
 		return err
 	}
-	hosts, err := a.hostsInSettings()
+	host, err := a.listedHost(name)
+	if err == nil && !force {
+		err = a.checkNothingStranded(ctx, host)
+	}
 	if err != nil {
 		return err
-	}
-	host, found := hostNamed(hosts, name)
-	if !found {
-		return fmt.Errorf("no host is named %q; `conduit host ls` lists them", name)
 	}
 	if err := config.RemoveHost(a.paths, host.Name); err != nil {
 		return err
 	}
 	return a.println(host.Name + " is no longer listed. Nothing on it was stopped or deleted.")
+}
+
+func (a *app) checkNothingStranded(ctx context.Context, host config.Host) error {
+	work, err := a.strandedWork(ctx, host)
+	if err != nil {
+		return fmt.Errorf("cannot tell whether work exists only on %s, so it stays listed unless you add --force: %w", host.Name, err)
+	}
+	if len(work) > 0 {
+		return fmt.Errorf("work exists only on %s (%s); bring it home with `conduit merge %[1]s:AGENT`, or add --force", host.Name, strings.Join(work, "; "))
+	}
+	return nil
+}
+
+func (a *app) listedHost(name string) (config.Host, error) {
+	hosts, err := a.hostsInSettings()
+	host, found := hostNamed(hosts, name)
+	if err == nil && !found {
+		err = fmt.Errorf("no host is named %q; `conduit host ls` lists them, and `conduit host add` adds one", name)
+	}
+	return host, err
 }
 
 func (a *app) checkMayChangeHosts(ctx context.Context) error {

@@ -78,13 +78,13 @@ func (a *app) mergeCommand() *cobra.Command {
 		m.Worktree = args[0]
 		there := a
 		if hostName, name, found := strings.Cut(args[0], ":"); found {
-			host, err := a.hostToCarryTo(hostName)
+			hosts, err := a.hostsInSettings()
 			if err != nil {
 				return err
 			}
-			if host != nil {
+			if host, listed := hostNamed(hosts, hostName); listed {
 				m.Worktree = name
-				there = a.workingOn(ctx, *host)
+				there = a.workingOn(ctx, host)
 				defer there.machine.Close()
 			}
 		}

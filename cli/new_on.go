@@ -29,14 +29,6 @@ type sending struct {
 	files, variables []string
 }
 
-// hostToCarryTo returns the listed host with this name, or nil.
-func (a *app) hostToCarryTo(name string) (*config.Host, error) {
-	settings, err := a.loadConfig()
-	if i := slices.IndexFunc(settings.Hosts, func(h config.Host) bool { return h.Name == name }); i >= 0 {
-		return &settings.Hosts[i], err
-	}
-	return nil, err
-}
 
 // workingOn returns an app whose calls go to a host. Its machine is to be closed.
 func (a *app) workingOn(ctx context.Context, host config.Host) *app {
@@ -74,12 +66,9 @@ func (a *app) projectToCarry(dir string) (home api.Project, start string, err er
 
 // startAgentsOn sends the project to a host, and starts the agents there.
 func (a *app) startAgentsOn(ctx context.Context, g api.NewGroup, s sending) error {
-	host, err := a.hostToCarryTo(s.host)
+	host, err := a.listedHost(s.host)
 	if err != nil {
 		return err
-	}
-	if host == nil {
-		return fmt.Errorf("no host is named %q; list it with `conduit host add`", s.host)
 	}
 	env, err := namedVariables(s.variables)
 	if err != nil {
@@ -101,7 +90,7 @@ func (a *app) startAgentsOn(ctx context.Context, g api.NewGroup, s sending) erro
 		return err
 	}
 
-	far := a.workingOn(ctx, *host)
+	far := a.workingOn(ctx, host)
 	defer far.machine.Close()
 	client, err := far.connect(ctx, far.hello())
 	if err != nil {

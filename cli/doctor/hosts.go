@@ -39,7 +39,7 @@ func (e Environment) host(ctx context.Context, host config.Host) []Finding {
 		return found(Warn, err.Error(), "mend or remove the [[host]] named "+host.Name+" in "+e.ConfigFile+"; it must let you in with no password")
 	case welcome.Version != e.Version:
 		return found(Warn, host.Name+" runs "+welcome.Version+", and this command is "+e.Version,
-			"install the same release on both, and run `conduit --host "+host.Name+" server restart`")
+			"run `conduit host add "+host.Name+" --upgrade`")
 	}
 	return found(OK, host.Name+" answers, and its server runs", "")
 }

@@ -88,6 +88,9 @@ func (m *Machine) command(words []string, prompts bool) *exec.Cmd {
 }
 
 func (m *Machine) launch(p program, prompts bool) (*transport, error) {
+	if err := checkMayLeave(); err != nil {
+		return nil, err
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
