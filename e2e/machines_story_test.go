@@ -38,6 +38,6 @@ func TestMachineIsPreparedWorkedOnReviewedAndGivenUp(t *testing.T) {
 	}
 	s.Refuses("work exists only on box", "host", "rm", "box")
 	s.Must("merge", "box:far", "--commit", "-m", "Add the result")
-	wantShell(t, s, s.Project, "git show HEAD:result; git status --short", "from what is not committed\n?? draft\n")
+	wantShell(t, s, s.Project, "git show HEAD:result; git status --short", "from what is not committed\n?? draft")
 	s.Must("host", "rm", "box")
 }
