@@ -29,7 +29,6 @@ type sending struct {
 	files, variables []string
 }
 
-
 // workingOn returns an app whose calls go to a host. Its machine is to be closed.
 func (a *app) workingOn(ctx context.Context, host config.Host) *app {
 	far := *a

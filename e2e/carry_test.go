@@ -22,10 +22,9 @@ func withHost(t *testing.T) (*harness.Sandbox, *harness.Machine) {
 }
 
 // sendAgent starts a program on box that notes its input, and returns its directory there.
-func sendAgent(t *testing.T, s *harness.Sandbox, box *harness.Machine, name string, flags ...string) string {
+func sendAgent(t *testing.T, s *harness.Sandbox, box *harness.Machine, name string) string {
 	t.Helper()
-	args := append([]string{"new", "exec", "--on", "box", "--name", name}, flags...)
-	if got := s.Must(append(args, "--", "sh", "-c", `env >"$HOME/env"; exec cat`)...); got != "box:"+name {
+	if got := s.Must("new", "exec", "--on", "box", "--name", name, "--", "sh", "-c", `env >"$HOME/env"; exec cat`); got != "box:"+name {
 		t.Fatalf("new printed %q", got)
 	}
 	return box.Agent(name).Dir

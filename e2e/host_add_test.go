@@ -16,7 +16,7 @@ func bareLogin(far *harness.Sandbox) (profile, bin string) {
 	far.Check(os.Mkdir(home, 0o700))
 	tools := far.Root + "/tools"
 	far.Check(os.Mkdir(tools, 0o700))
-	for _, name := range strings.Fields("sh uname mkdir rm head chmod mv sha256sum shasum git sleep") {
+	for name := range strings.FieldsSeq("sh uname mkdir rm head chmod mv sha256sum shasum git sleep") {
 		far.Check(os.Symlink(filepath.Join(far.Getenv("PATH"), name), filepath.Join(tools, name)))
 	}
 	return "export HOME=" + harness.Quote(home) + " PATH=" + tools + "\n", home + "/.local/bin"

@@ -12,12 +12,12 @@ import (
 
 // withRivals adds the kinds ant, bee and cow, which each write their prompt into a file of their name.
 func withRivals(s *harness.Sandbox) {
-	var kinds string
+	var kinds strings.Builder
 	for _, kind := range []string{"ant", "bee", "cow"} {
 		install(s, kind, "#!/bin/sh\nread -r _ prompt\necho \"$prompt\" >"+kind+".txt\necho \"The "+kind+" has done it.\"\nexec cat\n")
-		kinds += fmt.Sprintf("[[agent]]\nname = %q\nbinary = %[1]q\n", kind)
+		fmt.Fprintf(&kinds, "[[agent]]\nname = %q\nbinary = %[1]q\n", kind)
 	}
-	s.Write(s.Paths().ConfigFile(), kinds)
+	s.Write(s.Paths().ConfigFile(), kinds.String())
 }
 
 func TestStartNamesComeFromThePromptOrTheBranch(t *testing.T) {

@@ -52,7 +52,7 @@ func (s machineHost) openNewAgent(project, dir string) (load tea.Cmd) {
 // and the focus stays.
 func (s machineHost) startAgents(dialog panel.Panel, g api.NewGroup, done func(error)) tea.Cmd {
 	s.starts.pending++
-	finish := func(started []api.Agent, err error) tea.Cmd {
+	finish := func(started []api.Agent, err error) {
 		s.starts.pending--
 		done(err)
 		if err == nil {
@@ -61,14 +61,17 @@ func (s machineHost) startAgents(dialog panel.Panel, g api.NewGroup, done func(e
 			s.starts.failedDialog = dialog
 			s.Notify("The agent did not start (" + s.keys.Key(keymap.NewAction) + " tries again): " + err.Error())
 		}
-		return nil
 	}
 	if len(g.Kinds) > 1 {
-		return client.Await(s.Server(), api.StartGroup, g, finish)
+		return client.Await(s.Server(), api.StartGroup, g, func(agents []api.Agent, err error) tea.Cmd {
+			finish(agents, err)
+			return nil
+		})
 	}
 	g.Kind = g.Kinds[0]
 	return client.Await(s.Server(), api.StartAgent, g.NewAgent, func(agent api.Agent, err error) tea.Cmd {
-		return finish([]api.Agent{agent}, err)
+		finish([]api.Agent{agent}, err)
+		return nil
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	clientgrid "conduit/tui/grid"
+	"conduit/internal/glyph"
 )
 
 var seeds = flag.Int("seeds", 30, "how many random streams each comparison tries")
@@ -69,6 +69,17 @@ func (o *observed) view() view {
 
 var styling = regexp.MustCompile(`\x1b\[[0-9;:]*m|\x1b\]8;[!-~]+\x1b\\`)
 
+func widthOf(row string) (total int) {
+	for _, text := range styling.Split(row, -1) {
+		for text != "" {
+			size, width := glyph.First(text)
+			total += width
+			text = text[size:]
+		}
+	}
+	return total
+}
+
 // checkRows holds each row to what a client relies on: safe text, to which
 // the client gives the width that the terminal gave it.
 func checkRows(t *testing.T, term *Terminal) {
@@ -79,7 +90,7 @@ func checkRows(t *testing.T, term *Terminal) {
 			t.Fatalf("row %d is not safe: %q", y, row)
 		}
 		trimmed := len(r.text) - len(ansi.Strip(row))
-		if width := clientgrid.Width(row); width > term.cols || r.width <= term.cols && width+trimmed != r.width {
+		if width := widthOf(row); width > term.cols || r.width <= term.cols && width+trimmed != r.width {
 			t.Fatalf("row %d has width %d and %d blanks, not %d of %d: %q", y, width, trimmed, r.width, term.cols, row)
 		}
 	}

@@ -45,7 +45,7 @@ func Brief(s *board.Status, e board.Entry, with Briefing) string {
 	fmt.Fprintf(&b, "# Your card: index %s (%s)\n\n", e.ID, strings.Join(strings.Fields(e.Card.Label()), " "))
 	fmt.Fprintf(&b, "You are doing one card of the workflow %q, and only this one. Nobody is there to answer questions.\n", s.Workflow)
 	if s.Goal != "" {
-		b.WriteString(prefixed("> ", "The workflow's goal: "+s.Goal))
+		b.WriteString(quoted("The workflow's goal: "+s.Goal))
 	}
 	section("Receipt", receiptAdvice(s, e, with.Check))
 	section("Instruction", e.Card.Instruction)
@@ -53,7 +53,7 @@ func Brief(s *board.Status, e board.Entry, with Briefing) string {
 		section("For each "+e.Card.As+" of "+e.Card.Over, list(e.Card.Steps, func(sub board.Card) string { return sub.Label() + ": " + sub.Instruction }))
 	}
 	if s.Input != "" {
-		section("The run's input", prefixed("> ", s.Input)+"\nThe user gave this to the whole run, and it is also $CONDUIT_INPUT. A placeholder such as $ARGUMENTS stands for it.")
+		section("The run's input", quoted(s.Input)+"\nThe user gave this to the whole run, and it is also $CONDUIT_INPUT. A placeholder such as $ARGUMENTS stands for it.")
 	}
 	if s.SkillDir != "" {
 		section("The skill's folder", with.skillDir(s)+"\n\nIt is also $CONDUIT_SKILL_DIR. The skill's own scripts and files are in it.")
@@ -63,7 +63,7 @@ func Brief(s *board.Status, e board.Entry, with Briefing) string {
 	}
 	if e.LastFeedback != "" {
 		section(fmt.Sprintf("The last attempt failed; this is attempt %d of %d", e.Attempt, s.Plan.Attempts()),
-			prefixed("> ", e.LastFeedback)+"\nMend this, and write the receipt afresh.")
+			quoted(e.LastFeedback)+"\nMend this, and write the receipt afresh.")
 	}
 	if dropped := with.Copy.Dropped; dropped != nil {
 		section("The earlier work is not in your copy", fmt.Sprintf(droppedAdvice, dropped, dropped.Kept))
@@ -121,7 +121,7 @@ func inputs(s *board.Status, id board.ID) string {
 	for _, j := range requires {
 		receipt, _ := s.Receipt(board.Index(j)) // one that has gone since is only named
 		fmt.Fprintf(&b, "Card %d, %s: %s\n", j, s.Plan.Steps[j].Label(), receipt.Path)
-		b.WriteString(prefixed("> ", fenced("---", receipt.Text, maxQuoted/len(requires))))
+		b.WriteString(quoted(fenced("---", receipt.Text, maxQuoted/len(requires))))
 	}
 	return b.String()
 }
@@ -154,8 +154,8 @@ func WriteScript(dir, program string) (string, error) {
 	return path, errors.Join(err, store.WriteFile(path, fmt.Appendf(nil, script, name)))
 }
 
-func prefixed(prefix, text string) string {
-	return prefix + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+prefix) + "\n"
+func quoted(text string) string {
+	return "> " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n> ") + "\n"
 }
 
 func list[T any](items []T, text func(T) string) string {

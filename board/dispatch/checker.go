@@ -85,7 +85,7 @@ func (h handIn) instruction() string {
 	if h.input == "" {
 		return h.card.Instruction
 	}
-	return h.card.Instruction + "\n\nThe user gave the whole run this input:\n\n" + prefixed("> ", h.input)
+	return h.card.Instruction + "\n\nThe user gave the whole run this input:\n\n" + quoted(h.input)
 }
 
 // namedFiles quotes the artifacts that a receipt mentions, which are often the work itself.

@@ -67,7 +67,7 @@ func (p *proposal) UnmarshalJSON(text []byte) error {
 	*p = proposal(read)
 	for i, c := range p.Changes {
 		if c.KnowledgeID != "" {
-			p.Changes[i].KnowledgeIDs = append(c.KnowledgeIDs, c.KnowledgeID)
+			p.Changes[i].KnowledgeIDs = append(p.Changes[i].KnowledgeIDs, c.KnowledgeID)
 			p.Changes[i].KnowledgeID = ""
 		}
 	}

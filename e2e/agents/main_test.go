@@ -54,9 +54,9 @@ const (
 	bypass   = "--dangerously-skip-permissions"
 )
 
-func newTestEnv(t testing.TB, script ...fakemodel.Rule) testEnv {
-	t.Helper()
-	s := testEnv{Sandbox: harness.New(t), t: t, model: fakemodel.Start(t, script...)}
+func newTestEnv(tb testing.TB, script ...fakemodel.Rule) testEnv {
+	tb.Helper()
+	s := testEnv{Sandbox: harness.New(tb), t: tb, model: fakemodel.Start(tb, script...)}
 	s.Write(artifact, "compiled\n")
 	s.Setenv("PATH", s.Getenv("PATH")+":"+filepath.Join(os.Getenv("CONDUIT_AGENTS"), "node_modules", ".bin"))
 	s.Setenv("SHELL", "/bin/bash")

@@ -12,8 +12,10 @@ import (
 
 // tool is a call to one of Conduit's MCP tools, under the CLI's name for it.
 func (c cli) tool(name string, input map[string]string) fakemodel.Call {
-	prefix := map[string]string{"claude": "mcp__conduit__", "codex": "mcp__conduit__", "gemini": "mcp_conduit_", "opencode": "conduit_",
-		"copilot": "conduit-", "qwen": "mcp__conduit__"}
+	prefix := map[string]string{
+		"claude": "mcp__conduit__", "codex": "mcp__conduit__", "gemini": "mcp_conduit_", "opencode": "conduit_",
+		"copilot": "conduit-", "qwen": "mcp__conduit__",
+	}
 	return fakemodel.Call{Tool: prefix[c.kind] + name, Input: input}
 }
 

@@ -44,8 +44,8 @@ type Server struct {
 }
 
 // Start serves the script until the test ends.
-func Start(t testing.TB, script ...Rule) *Server {
-	t.Helper()
+func Start(tb testing.TB, script ...Rule) *Server {
+	tb.Helper()
 	s := &Server{}
 	mux := http.NewServeMux()
 	for route, d := range wireFormats {
@@ -53,7 +53,7 @@ func Start(t testing.TB, script ...Rule) *Server {
 			var body strings.Builder
 			request, err := d.read(io.TeeReader(r.Body, &body))
 			if err != nil {
-				t.Logf("the model cannot read a request to %s: %v", route, err)
+				tb.Logf("the model cannot read a request to %s: %v", route, err)
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
 			}
@@ -68,7 +68,7 @@ func Start(t testing.TB, script ...Rule) *Server {
 					step = after.Step
 				case <-r.Context().Done():
 					return
-				case <-t.Context().Done():
+				case <-tb.Context().Done():
 					return
 				}
 			}
@@ -80,7 +80,7 @@ func Start(t testing.TB, script ...Rule) *Server {
 		})
 	}
 	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
+	tb.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
 }

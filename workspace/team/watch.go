@@ -135,12 +135,13 @@ func (w *watch) descend(dirs []string) (files []string) {
 			if room >= 0 {
 				err = w.add(filepath.Join(w.Dir, dir))
 			}
-			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+			switch {
+			case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
 				continue
-			} else if errors.Is(err, dirwatch.ErrTooManyFiles) {
+			case errors.Is(err, dirwatch.ErrTooManyFiles):
 				w.warn(err)
 				continue // a smaller one may fit
-			} else if err != nil {
+			case err != nil:
 				w.warn(err)
 				return files
 			}

@@ -80,7 +80,7 @@ func (p *Panel) Refresh() tea.Cmd {
 	was := p.current()
 	needs := In(p.host.World())
 	p.needed = len(needs)
-	p.rows = append(needs, otherResults(p.host.World(), needs)...)
+	p.rows = slices.Concat(needs, otherResults(p.host.World(), needs))
 	rank := func(n Need) int {
 		if n.Gate != nil {
 			return -1
