@@ -87,6 +87,7 @@ func TestWhatIsPreviewedIsWhatIsLostAndComesBack(t *testing.T) {
 		{"mkfifo src/pipe", "rm -rf src/pipe src/lib && rm src/edited.go", "3 files"},
 		{"git update-index --assume-unchanged src/clean.go; echo x >src/clean.go", "rm -r src/clean.go", "1 modified"},
 		{"mkdir ../loose; touch ../loose/a", "rm -r ../loose src/link", "1 outside git"},
+		{"mkdir -p ../.git ../loose; touch ../loose/a", "rm -r src/link ../loose", "1 outside git"},
 		{"", `find src -type f \( -name '*.md' -o -iname '*.GO' \) ! -name 'clean*' -delete`, "3 files"},
 		{"", "find . -name .git -prune -o -name drafts -exec rm -rf {} +", "3 files"},
 		{"", "find src -maxdepth 1 -mtime +30 -delete", "1 file"},

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,13 +93,20 @@ func checkoutOf(dir string, known map[string]string) string {
 	if ok {
 		return top
 	}
-	if exists(filepath.Join(dir, ".git")) {
+	if hasGit(dir) {
 		top = dir
 	} else if dir != "/" {
 		top = checkoutOf(filepath.Dir(dir), known)
 	}
 	known[dir] = top
 	return top
+}
+
+// hasGit does not count an empty .git, which git ignores too. Codex's sandbox leaves one in /tmp.
+func hasGit(dir string) bool {
+	path := filepath.Join(dir, ".git")
+	entries, err := os.ReadDir(path)
+	return len(entries) > 0 || err != nil && exists(path)
 }
 
 // sortOut files a checkout's paths under why they exist nowhere else. It returns
