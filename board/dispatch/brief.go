@@ -45,7 +45,7 @@ func Brief(s *board.Status, e board.Entry, with Briefing) string {
 	fmt.Fprintf(&b, "# Your card: index %s (%s)\n\n", e.ID, strings.Join(strings.Fields(e.Card.Label()), " "))
 	fmt.Fprintf(&b, "You are doing one card of the workflow %q, and only this one. Nobody is there to answer questions.\n", s.Workflow)
 	if s.Goal != "" {
-		b.WriteString(quoted("The workflow's goal: "+s.Goal))
+		b.WriteString(quoted("The workflow's goal: " + s.Goal))
 	}
 	section("Receipt", receiptAdvice(s, e, with.Check))
 	section("Instruction", e.Card.Instruction)
