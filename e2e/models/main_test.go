@@ -1,4 +1,4 @@
-//go:build models
+//go:build models && linux
 
 // Package models holds the tests that run Conduit against real model servers. Run them with
 // `make test-models`, which installs and confines the servers.
