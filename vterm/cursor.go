@@ -30,6 +30,7 @@ func (t *Terminal) moveTo(x, y int) {
 	top, bottom := t.addressable()
 	t.moveToColumn(x)
 	t.screen.y = min(top+y, bottom-1)
+	t.modes |= modeAddressed
 }
 
 // moveDown moves n rows, up if n is negative, and stops at a margin on its way.
@@ -43,6 +44,7 @@ func (t *Terminal) moveDown(n int) {
 		bottom = t.bottom
 	}
 	s.x, s.y = t.column(), clamp(s.y+n, top, bottom-1)
+	t.modes &^= modeAddressed
 }
 
 // index moves down a row, and scrolls at the bottom of the region.

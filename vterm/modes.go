@@ -24,6 +24,8 @@ const (
 	modeSizeReports
 	// modeFrame is set by no sequence. It says that the screen holds only a frame: see keepScreen.
 	modeFrame
+	// modeAddressed means that the cursor came to its row by an absolute move.
+	modeAddressed
 
 	modeMouse = modeMousePress | modeMouseClick | modeMouseDrag | modeMouseMotion
 )

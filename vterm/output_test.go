@@ -13,6 +13,7 @@ func TestClearingKeepsTheScreenInHistory(t *testing.T) {
 	for name, c := range map[string]struct{ output, want string }{
 		"home and 2J":              {shell + clearScreen + "$", "1 2 3 4 $ $"},
 		"home and J":               {shell + "\x1b[H\x1b[J$", "1 2 3 4 $ $"},
+		"J after stepping up":      {"box\r\nhint\r\x1b[A\x1b[Jnew", "new"},
 		"J from lower down":        {shell + "\x1b[2H\x1b[J", "1 2 3"},
 		"twice":                    {"a" + clearScreen + clearScreen + "b" + clearScreen + "c", "a b c"},
 		"with 3J":                  {shell + clearScreen + "\x1b[3J$", "$"},

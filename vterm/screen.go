@@ -189,7 +189,10 @@ func (t *Terminal) eraseInDisplay(which int) {
 	default:
 		return
 	}
-	if s := t.screen; s == t.main && (which == 2 || which == 0 && s.x == 0 && s.y == 0) {
+	// A program that steps up to the corner, as opposed to going home, only redraws its own rows.
+	s := t.screen
+	wentHome := s.x == 0 && s.y == 0 && t.has(modeAddressed)
+	if s == t.main && (which == 2 || which == 0 && wentHome) {
 		t.keepScreen()
 	}
 	for y := from; y < to; y++ {

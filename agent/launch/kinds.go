@@ -94,9 +94,9 @@ func (l *Launcher) Kinds(env []string) ([]api.Kind, error) {
 // addVersions asks the programs side by side, so that slow ones do not add up.
 func (l *Launcher) addVersions(listed []api.Kind, kinds []adapter.Kind, search search) {
 	var asking sync.WaitGroup
-	for _, kind := range kinds {
-		i := slices.IndexFunc(listed, func(k api.Kind) bool { return k.Name == kind.Name })
-		if i < 0 || !listed[i].Installed || kind.Binary == "" {
+	for i := range listed {
+		kind := kinds[slices.IndexFunc(kinds, func(k adapter.Kind) bool { return k.Name == listed[i].Name })]
+		if !listed[i].Installed || kind.Binary == "" {
 			continue
 		}
 		asking.Go(func() {
