@@ -98,7 +98,7 @@ func (*fakeListener) Showing([]string)     {}
 // run plays the owner of a controller, with a clock of its own.
 type run struct {
 	*Controller
-	t        *testing.T
+	t        testing.TB
 	now      time.Time
 	terminal fakeTerminal
 	gates    fakeGates
@@ -110,7 +110,7 @@ var (
 	hooked   = adapter.Kind{Name: "toy", InterruptKeys: []string{"Escape"}, QuickEnter: true}
 )
 
-func newRun(t *testing.T, kind adapter.Kind) *run {
+func newRun(t testing.TB, kind adapter.Kind) *run {
 	r := &run{t: t, now: time.Unix(1000, 0)}
 	r.start(kind, Stored{})
 	return r

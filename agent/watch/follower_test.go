@@ -2,6 +2,7 @@ package watch
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,6 +76,7 @@ func TestScreenKnowsASecretPrompt(t *testing.T) {
 	}{
 		{"[sudo] password for me:", Modes{}, true},
 		{"Type shop to confirm:", Modes{Echoes: true}, true},
+		{strings.Repeat("=", 40_000) + " Password:", Modes{Echoes: true}, true},
 		{"PIN", Modes{EditsLines: true}, true},
 		{"name:", Modes{EditsLines: true, Echoes: true}, false},
 	} {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"conduit/gate/screen"
 	"conduit/internal/timeutil"
 )
 
@@ -76,5 +77,5 @@ var wantsExactWords = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|\bto confi
 // such as a password. Only the person, in the pane, can answer that.
 func (s Screen) AsksSecret() bool {
 	line := s.CursorLine()
-	return wantsExactWords.MatchString(line) || line != "" && s.EditsLines && !s.Echoes
+	return wantsExactWords.MatchString(screen.Ends(line)) || line != "" && s.EditsLines && !s.Echoes
 }

@@ -65,7 +65,7 @@ func isFirstOption(line string) bool {
 // isFooter reports whether lines are only hints about keys, and not the output
 // that follows an answer.
 func isFooter(lines []string) bool {
-	return !slices.ContainsFunc(lines, func(line string) bool { return line != "" && !patterns().hint.MatchString(line) })
+	return !slices.ContainsFunc(lines, func(line string) bool { return line != "" && !patterns().hint.MatchString(Ends(line)) })
 }
 
 // choose returns the keys that move from the selected option to another, and take it.

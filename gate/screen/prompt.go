@@ -113,7 +113,7 @@ func FindPrompt(lines []string, cursor int, extra ...PromptRule) (Prompt, bool) 
 
 func findQuestion(lines []string, rules []PromptRule) (Prompt, bool) {
 	last := len(lines) - 1
-	question := strings.TrimSpace(lines[last])
+	question := Ends(strings.TrimSpace(lines[last]))
 	for _, rule := range rules {
 		// The person's pattern may expect the space that a rendered line has lost.
 		if !rule.Pattern.MatchString(question) && !rule.Pattern.MatchString(question+" ") {

@@ -134,3 +134,18 @@ func TestPersonsOwnRuleComesFirst(t *testing.T) {
 		t.Errorf("got %q with text %q", got, p.Text)
 	}
 }
+
+func TestQuestionOnALongLineIsKnownByItsEndsAndShownWhole(t *testing.T) {
+	long := strings.Repeat("größe/", 6000)
+	for question, want := range map[string]string{
+		"rm: remove regular file '" + long + "'?":      "prompt.coreutils",
+		"Are you sure you want to drop " + long + "?":  "prompt.are-you-sure",
+		long + " Overwrite? [y/N]":                     "prompt.y-n",
+		long + " said: are you sure " + long + " why?": "",
+	} {
+		p, ok := find(question)
+		if p.Rule != want || ok && p.Text != question {
+			t.Errorf("%.40q: got %q with %d of %d bytes, want %q", question, p.Rule, len(p.Text), len(question), want)
+		}
+	}
+}
