@@ -209,3 +209,28 @@ func TestTurnWithNoHookKeepsWhatItChangesBeforeItsStartIsLogged(t *testing.T) {
 		})
 	}
 }
+
+func TestTurnWithNoHookTakesTheLinesEnteredBeforeItHasBegun(t *testing.T) {
+	c := newCheckout(t, "")
+	r := c.Recorder("alice")
+	enter := func(line string) { r.Begin(history.Prompt{Text: line, Unhooked: true, At: time.Now()}) }
+	resume := r.Stall()
+	enter("fix the tax")
+	r.Resume(time.Now()) // a blank line
+	enter("and the total")
+	r.Begin(history.Prompt{Text: "hello", From: "Agent bob", Unhooked: true, At: time.Now()})
+	enter("go on")
+	r.End("", "")
+	enter("thanks")
+	resume()
+	c.turns("alice")
+	enter("one more")
+
+	var prompts []string
+	for _, t := range c.turns("alice") {
+		prompts = append(prompts, t.Prompt)
+	}
+	if diff := cmp.Diff([]string{"fix the tax\nand the total", "hello", "go on", "thanks", "one more"}, prompts); diff != "" {
+		t.Error(diff)
+	}
+}

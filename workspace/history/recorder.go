@@ -34,6 +34,8 @@ type Recorder struct {
 	project *projectHistory
 	latest  atomic.Pointer[Agent]
 	queue   queue
+	// typed is set while the last task given to the queue is a turn that the person has typed.
+	typed atomic.Pointer[typedLines]
 
 	// Only the queue uses the rest.
 	agent     Agent
@@ -51,6 +53,7 @@ func (r *Recorder) describe(agent Agent) { r.latest.Store(&agent) }
 
 func (r *Recorder) do(task func()) <-chan struct{} {
 	agent := *r.latest.Load()
+	r.typed.Store(nil)
 	return r.queue.do(func() {
 		if agent.Dir != r.agent.Dir {
 			r.root = project.Checkout(agent.Dir)
@@ -106,40 +109,60 @@ type Prompt struct {
 // Begin starts a turn, and ends any that runs.
 func (r *Recorder) Begin(prompt Prompt) {
 	at := cmp.Or(prompt.At, time.Now())
+	if prompt.Unhooked && prompt.From == "" && prompt.Text != "" {
+		r.beginTyped(at, prompt)
+		return
+	}
+	r.do(func() { r.begin(at, prompt) })
+}
+
+// beginTyped takes a line that the person has entered at an agent with no hook.
+func (r *Recorder) beginTyped(at time.Time, prompt Prompt) {
+	joined := r.typed.Load().add(prompt.Text)
+	if joined {
+		return
+	}
+	typed := &typedLines{lines: []string{prompt.Text}}
 	r.do(func() {
-		start := turn.Start{Prompt: prompt.Text, From: prompt.From, Root: r.root, Notice: prompt.Notice, Unhooked: prompt.Unhooked}
-		start.Used = r.project.history.deps.Usage(r.agent.ID)
-		r.dropIdleStart()
-		if prompt.Unhooked {
-			// The agent has its input already, so the next scan may find the new turn's first changes.
-			r.inCheckout(func(c *checkout) error {
-				w := r.newWindow(window{Since: prompt.At})
-				w.Turn++
-				c.windows = append(c.windows, w)
-				return c.saveWindows()
-			})
-		}
-		if r.log.current.Running() {
-			r.end(at.Add(-clockSlack), "", "")
-		}
-		if !prompt.Notice && !prompt.Teammate {
-			r.project.history.flags.remove(r.agent.ID)
-		}
-		// An agent may load its hook only once it has been given its first prompt.
-		if last := r.log.current; last.Unhooked && !prompt.Unhooked && strings.Contains(prompt.Text, last.Prompt) && r.log.isBlank() {
-			r.log.restart(start)
-		} else {
-			r.log.begin(start)
-		}
-		r.inCheckout(func(c *checkout) error {
-			r.log.notSaved(c.noSnapshots)
-			if !prompt.Unhooked {
-				return c.scan(context.Background(), snapshot.Fresh)
-			}
-			return c.scan(context.Background(), snapshot.Full)
-		})
-		r.log.describe(r.agent, start.Used)
+		prompt.Text = typed.take()
+		r.begin(at, prompt)
 	})
+	r.typed.Store(typed)
+}
+
+func (r *Recorder) begin(at time.Time, prompt Prompt) {
+	start := turn.Start{Prompt: prompt.Text, From: prompt.From, Root: r.root, Notice: prompt.Notice, Unhooked: prompt.Unhooked}
+	start.Used = r.project.history.deps.Usage(r.agent.ID)
+	r.dropIdleStart()
+	if prompt.Unhooked {
+		// The agent has its input already, so the next scan may find the new turn's first changes.
+		r.inCheckout(func(c *checkout) error {
+			w := r.newWindow(window{Since: prompt.At})
+			w.Turn++
+			c.windows = append(c.windows, w)
+			return c.saveWindows()
+		})
+	}
+	if r.log.current.Running() {
+		r.end(at.Add(-clockSlack), "", "")
+	}
+	if !prompt.Notice && !prompt.Teammate {
+		r.project.history.flags.remove(r.agent.ID)
+	}
+	// An agent may load its hook only once it has been given its first prompt.
+	if last := r.log.current; last.Unhooked && !prompt.Unhooked && strings.Contains(prompt.Text, last.Prompt) && r.log.isBlank() {
+		r.log.restart(start)
+	} else {
+		r.log.begin(start)
+	}
+	r.inCheckout(func(c *checkout) error {
+		r.log.notSaved(c.noSnapshots)
+		if !prompt.Unhooked {
+			return c.scan(context.Background(), snapshot.Fresh)
+		}
+		return c.scan(context.Background(), snapshot.Full)
+	})
+	r.log.describe(r.agent, start.Used)
 }
 
 // dropIdleStart deletes a running turn that had no prompt, if it is blank or the program's
@@ -178,6 +201,9 @@ func (r *Recorder) reopen(unhooked bool) {
 // Resume notes that an agent with no hook is at work again with no new input. If it has
 // been quiet since, what has changed meanwhile may or may not be its work.
 func (r *Recorder) Resume(at time.Time) {
+	if r.typed.Load().waiting() {
+		return
+	}
 	r.do(func() {
 		if r.log.current.Running() {
 			return
