@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"conduit/gate"
 	"conduit/internal/api"
@@ -123,11 +124,12 @@ func aiderShellTool(input jsonObject, call *gate.ToolCall) error {
 const shellStateWords = `. alias builtin case cd command coproc declare do done elif else esac eval exec exit export fi for
 	function if local popd pushd readonly return select set shopt source then time trap typeset unset until while`
 
+var onlyWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*[\w./~-]+(\s[\w\s./~*@:,+=-]*)?$`) })
+
 func leavesShellAsItWas(line string) bool {
 	words := strings.Fields(line)
 	if len(words) == 0 || strings.HasPrefix(words[0], "#") {
 		return true
 	}
-	onlyWords, _ := regexp.MatchString(`^\s*[\w./~-]+(\s[\w\s./~*@:,+=-]*)?$`, line) // the pattern is valid
-	return onlyWords && !slices.Contains(strings.Fields(shellStateWords), words[0])
+	return onlyWords().MatchString(line) && !slices.Contains(strings.Fields(shellStateWords), words[0])
 }

@@ -73,20 +73,21 @@ func (claude) Inject(l *Launch) error {
 	settings, err := claudeSettings(l)
 	if err == nil {
 		err = addHooks(&settings, claudeEvents, func(event EventKind) commandHook {
-			patience := int64(hook.AgentTimeout.Seconds())
+			command, timeout := l.hookFor(event)
+			h := commandHook{Type: "command", Command: command, Timeout: int64(timeout.Seconds())}
 			switch event {
 			case ToolCall:
-				return commandHook{Type: "command", Command: l.gateCommand(), Timeout: patience, OnFailure: "block", StatusMessage: "Held by Conduit"}
-			case ToolResult:
-				return commandHook{Type: "command", Command: l.resultCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())}
+				h.OnFailure = "block"
+				h.StatusMessage = "Held by Conduit"
 			case Dialog:
-				return commandHook{Type: "command", Command: l.questionCommand(), Timeout: patience}
+				h.Command = l.questionCommand()
+				h.Timeout = int64(hook.AgentTimeout.Seconds())
 			}
-			return commandHook{Type: "command", Command: l.reportCommand(), Timeout: int64(2 * hook.ReportTimeout.Seconds())}
+			return h
 		})
 	}
 	var servers jsonObject
-	err = errors.Join(err, l.addMCPServer(&servers, false), within(&settings, "permissions", func(permissions *jsonObject) error {
+	err = errors.Join(err, l.addMCPServer(&servers, mcpServer{}), within(&settings, "permissions", func(permissions *jsonObject) error {
 		return appendTo(permissions, "allow", "mcp__"+mcpName) // or each call would ask
 	}))
 	if err != nil {

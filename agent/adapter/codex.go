@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"conduit/agent/hook"
 	"conduit/internal/api"
 )
 
@@ -77,14 +77,13 @@ func (codex) Inject(l *Launch) error {
 		noDaemon = nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(codexEvents)) {
-		setting := fmt.Sprintf("command=%s,timeout=%.0f", encode(l.reportCommand()), 2*hook.ReportTimeout.Seconds())
-		switch codexEvents[name] {
-		case Interrupt:
-			setting = fmt.Sprintf("command=%s,timeout=3", encode(l.reportCommand())) // the most that Codex allows
-		case ToolResult:
-			setting = fmt.Sprintf("command=%s,timeout=%.0f", encode(l.resultCommand()), 2*hook.ReportTimeout.Seconds())
-		case ToolCall:
-			setting = fmt.Sprintf(`command=%s,timeout=%.0f,onFailure="block"`, encode(l.gateCommand()), hook.AgentTimeout.Seconds())
+		command, timeout := l.hookFor(codexEvents[name])
+		if codexEvents[name] == Interrupt {
+			timeout = 3 * time.Second // the most that Codex allows
+		}
+		setting := fmt.Sprintf("command=%s,timeout=%.0f", encode(command), timeout.Seconds())
+		if codexEvents[name] == ToolCall {
+			setting += `,onFailure="block"`
 		}
 		ours = append(ours, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",%s}]}]`, name, setting))
 	}
@@ -180,7 +179,7 @@ func (codex) Reply(e Event, r api.Ruling) string {
 	if r.Briefing != "" && e.Kind == Prompt {
 		var v toolVerdict
 		v.Output.Event = "UserPromptSubmit"
-		v.Output.Context = "In your last turn: " + r.Briefing
+		v.Output.Context = lateBriefing + r.Briefing
 		return string(encode(v))
 	}
 	if r.Answer != "" {

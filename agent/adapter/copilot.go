@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"conduit/agent/hook"
 	"conduit/agent/status"
 	"conduit/internal/api"
 	"conduit/workspace/project"
@@ -87,22 +86,18 @@ func (copilot) Inject(l *Launch) error {
 	}
 	hooks := map[string][]command{}
 	for name, kind := range copilotEvents {
-		c := command{"command", l.reportCommand(), int64(2 * hook.ReportTimeout.Seconds())}
-		switch kind {
-		case ToolCall:
-			c.Bash = copilotGateCommand(l)
-			c.Timeout = int64(hook.AgentTimeout.Seconds())
-		case ToolResult:
-			c.Bash = l.resultCommand()
+		bash, timeout := l.hookFor(kind)
+		if kind == ToolCall {
+			bash = copilotGateCommand(l)
 		}
-		hooks[name] = []command{c}
+		hooks[name] = []command{{"command", bash, int64(timeout.Seconds())}}
 	}
 	var file, servers jsonObject
 	set(&file, "version", 1)
 	set(&file, "hooks", hooks)
 	_, hooksErr := l.Write("plugin/hooks.json", encode(file))
 	manifest, err := l.Write("plugin/plugin.json", []byte(`{"name": "conduit", "version": "1.0.0", "hooks": "hooks.json"}`))
-	err = errors.Join(err, hooksErr, l.addMCPServer(&servers, false))
+	err = errors.Join(err, hooksErr, l.addMCPServer(&servers, mcpServer{}))
 	if l.Conversation != "" {
 		l.TakeFlag("--session-id", "--resume", "-r", "--name", "-n")
 		l.dropSwitch("--continue")
@@ -176,7 +171,7 @@ var copilotExit = regexp.MustCompile(`\n?<shellId: \S+ completed with exit code 
 func copilotToolEvent(p jsonObject) Event {
 	name := p.textAt("toolName")
 	call := copilotTools.read(name, copilotArguments(name, p["toolArgs"]), p.textAt("cwd"))
-	call.ID = geminiCallID(call) // its hooks have none either
+	call.ID = derivedCallID(call)
 	e := Event{Kind: ToolResult, Call: call, Conversation: p.textAt("sessionId"), Hooked: true}
 	switch {
 	case p["toolResult"] != nil:
@@ -255,7 +250,7 @@ func (copilot) Reply(e Event, r api.Ruling) string {
 	case e.Opening:
 		v.Context = r.Briefing
 	default:
-		v.Context = "In your last turn: " + r.Briefing
+		v.Context = lateBriefing + r.Briefing
 	}
 	return string(encode(v))
 }

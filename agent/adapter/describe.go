@@ -27,7 +27,7 @@ func (k Kind) WithHook(h *config.AgentHook) (Kind, error) {
 	}
 	kind := Kind{
 		Name: k.Name, Title: k.Title, Binary: k.Binary, Install: k.Install, Requires: k.Requires, Args: k.Args, Model: k.Model,
-		Adapter:       described{AgentHook: h, fields: withClaudeFields(h.Fields), tools: describedTools(h.Tools)},
+		Adapter:       described{AgentHook: h, fields: withClaudeFields(h.Fields), events: describedEvents(h.Events), tools: describedTools(h.Tools)},
 		InterruptKeys: h.Screen.Interrupt,
 		Box:           InputBox{Hint: h.Screen.Placeholder, Placeholder: h.Screen.Placeholder != "", Completes: h.Screen.Completes},
 		DialogFirst:   h.DialogFirst,

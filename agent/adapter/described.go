@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"conduit/agent/hook"
 	"conduit/agent/status"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
@@ -24,6 +23,7 @@ type described struct {
 	*config.AgentHook
 	// fields has every path filled in.
 	fields config.HookFields
+	events hookEvents
 	tools  tools
 }
 
@@ -39,8 +39,7 @@ func refusalText(h *config.AgentHook, reason string) string {
 
 func refusalStatus(h *config.AgentHook) uint8 { return *cmp.Or(h.RefusalStatus, new(uint8(2))) }
 
-func (d described) events() hookEvents {
-	e := d.Events
+func describedEvents(e config.HookEvents) hookEvents {
 	events := hookEvents{
 		e.Start: Status, e.Prompt: Prompt, e.Tool: ToolCall, e.Dialog: Dialog,
 		e.Result: ToolResult, e.FailedResult: ToolResult, e.Reply: Reply, e.FailedReply: Reply,
@@ -56,18 +55,10 @@ func (d described) Inject(l *Launch) error {
 	}
 	overrides, _ := parseObject([]byte(d.Settings)) // it has been checked
 	override(&settings, overrides)
-	err = addHooks(&settings, d.events(), func(event EventKind) commandHook {
-		switch event {
-		case ToolCall:
-			return d.commandHook(d.gateCommand(l), hook.AgentTimeout)
-		case ToolResult:
-			return d.commandHook(l.resultCommand(), 2*hook.ReportTimeout)
-		}
-		return d.commandHook(l.reportCommand(), 2*hook.ReportTimeout)
-	})
+	err = addHooks(&settings, d.events, func(event EventKind) commandHook { return d.commandHook(l, event) })
 	l.NoMCP = d.Tools.TeamPrefix == ""
 	if !l.NoMCP {
-		err = errors.Join(err, l.addMCPServer(&settings, true))
+		err = errors.Join(err, l.addMCPServer(&settings, mcpServer{Trust: true}))
 	}
 	if err != nil {
 		return err
@@ -136,7 +127,11 @@ func linkNeighbours(path, folder string) error {
 	return nil
 }
 
-func (d described) commandHook(command string, timeout time.Duration) commandHook {
+func (d described) commandHook(l *Launch, event EventKind) commandHook {
+	command, timeout := l.hookFor(event)
+	if event == ToolCall {
+		command = d.gateCommand(l)
+	}
 	unit := time.Second
 	if d.TimeoutUnit == "ms" {
 		unit = time.Millisecond
@@ -161,7 +156,7 @@ func (d described) Parse(payload []byte) (Event, error) {
 	}
 	f := d.fields
 	name := p.textAt(f.Event)
-	kind, known := d.events()[name]
+	kind, known := d.events[name]
 	if !known {
 		return Event{}, fmt.Errorf("its field %q has %q, which is none of the described events", f.Event, name)
 	}
@@ -223,7 +218,7 @@ func (d described) Reply(e Event, r api.Ruling) string {
 		v.Output.Context = r.Briefing
 	default:
 		v.Output.Event = d.Events.Prompt
-		v.Output.Context = "In your last turn: " + r.Briefing
+		v.Output.Context = lateBriefing + r.Briefing
 	}
 	return string(encode(v))
 }

@@ -3,8 +3,6 @@ package adapter
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -13,7 +11,6 @@ import (
 	"regexp"
 	"strings"
 
-	"conduit/agent/hook"
 	"conduit/agent/status"
 	"conduit/gate"
 	"conduit/internal/api"
@@ -77,26 +74,12 @@ func (gemini) Inject(l *Launch) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	ours := commandHook{Type: "command", Name: "conduit"}
-	gating := ours
-	report := ours
-	gating.Command = l.gateCommand()
-	gating.Timeout = hook.AgentTimeout.Milliseconds()
-	report.Command = l.reportCommand()
-	report.Timeout = 2 * hook.ReportTimeout.Milliseconds()
-	result := report
-	result.Command = l.resultCommand()
 	err = errors.Join(
 		addHooks(&settings, geminiEvents, func(event EventKind) commandHook {
-			switch event {
-			case ToolCall:
-				return gating
-			case ToolResult:
-				return result
-			}
-			return report
+			command, timeout := l.hookFor(event)
+			return commandHook{Type: "command", Name: "conduit", Command: command, Timeout: timeout.Milliseconds()}
 		}),
-		l.addMCPServer(&settings, true),
+		l.addMCPServer(&settings, mcpServer{Trust: true}),
 		within(&settings, "hooksConfig", func(config *jsonObject) error {
 			set(config, "enabled", true)
 			return nil
@@ -143,32 +126,17 @@ func (gemini) Parse(payload []byte) (Event, error) {
 	e, err := geminiEvents.parse(payload, geminiTools)
 	switch e.Kind {
 	case ToolCall:
-		e.Call.ID = geminiCallID(e.Call)
+		e.Call.ID = derivedCallID(e.Call)
 		if e.Call.Tool == "ask_user" {
 			e.Questions = questionsIn(e.Call.Input)
 		}
 	case ToolResult:
-		e.Call.ID = geminiCallID(e.Call)
+		e.Call.ID = derivedCallID(e.Call)
 		e.Text, e.Failed = geminiResult(payload, e.Call)
 	case Reply:
 		e.Text, e.Ending = geminiReply(payload, e.Transcript)
 	}
 	return e, err
-}
-
-// geminiCallID stands in for the ID that its hooks lack, so equal calls share one. It
-// leaves out what can change between a call and its result: a file's new text, which the
-// person may edit in the dialog, and the lines of context that a search picks for itself.
-func geminiCallID(call gate.ToolCall) string {
-	var input jsonObject
-	if len(call.Writes) > 0 {
-		set(&input, "writes", call.Writes)
-	} else {
-		_ = json.Unmarshal(call.Input, &input) // Gemini CLI runs no tool on other input
-		delete(input, "context")
-	}
-	sum := sha256.Sum256(append([]byte(call.Tool), encode(input)...))
-	return hex.EncodeToString(sum[:8])
 }
 
 // geminiFailure matches the words with which Gemini CLI frames the output of a command
@@ -239,7 +207,7 @@ func (gemini) Reply(e Event, r api.Ruling) string {
 		v.Output.Context = r.Briefing
 	default:
 		v.Output.Event = "BeforeAgent"
-		v.Output.Context = "In your last turn: " + r.Briefing
+		v.Output.Context = lateBriefing + r.Briefing
 	}
 	return string(encode(v))
 }

@@ -68,6 +68,9 @@ func addHooks(settings *jsonObject, events hookEvents, hookFor func(EventKind) c
 	})
 }
 
+// lateBriefing introduces what the model could not be told in time, and gets with its next prompt.
+const lateBriefing = "In your last turn: "
+
 // toolVerdict is a hook's answer, for Codex too.
 type toolVerdict struct {
 	Continue   *bool  `json:"continue,omitempty"`

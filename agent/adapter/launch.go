@@ -4,7 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"conduit/agent/hook"
 	"conduit/internal/api"
 	"conduit/internal/textfmt"
 	"conduit/store"
@@ -79,17 +81,33 @@ func (l *Launch) gateCommand() string {
 	return textfmt.ShellCommand(l.Hook...) + " --gate || { echo 'Conduit could not check this call, so it was not run.' >&2; exit 2; }"
 }
 
+// hookFor returns the command for an event, and how long the agent is to wait for it.
+func (l *Launch) hookFor(event EventKind) (command string, timeout time.Duration) {
+	switch event {
+	case ToolCall:
+		return l.gateCommand(), hook.AgentTimeout
+	case ToolResult:
+		return l.resultCommand(), 2 * hook.ReportTimeout
+	}
+	return l.reportCommand(), 2 * hook.ReportTimeout
+}
+
 // mcpServer is an entry under mcpServers, as most agents write it.
 type mcpServer struct {
 	Command string   `json:"command"`
 	Args    []string `json:"args"`
 	Trust   bool     `json:"trust,omitempty"`
+	// DirectTools has Elyra offer each tool by its name, and not through a proxy tool.
+	DirectTools bool `json:"directTools,omitempty"`
 }
 
-// addMCPServer puts the team's tools beside any servers that the settings have.
-func (l *Launch) addMCPServer(settings *jsonObject, trust bool) error {
+// addMCPServer puts the team's tools beside any servers that the settings have. It fills
+// in the server's command.
+func (l *Launch) addMCPServer(settings *jsonObject, server mcpServer) error {
+	server.Command = l.MCP[0]
+	server.Args = l.MCP[1:]
 	return within(settings, "mcpServers", func(servers *jsonObject) error {
-		set(servers, mcpName, mcpServer{l.MCP[0], l.MCP[1:], trust})
+		set(servers, mcpName, server)
 		return nil
 	})
 }

@@ -58,7 +58,7 @@ func (r rpcMode) Inject(l *Launch) error {
 			return err
 		}
 	} else {
-		l.Env = l.Env.With("CONDUIT_PI_MCP", string(encode(piServer{Command: l.MCP[0], Args: l.MCP[1:]}))) // for the gate extension
+		l.Env = l.Env.With("CONDUIT_PI_MCP", string(encode(mcpServer{Command: l.MCP[0], Args: l.MCP[1:]}))) // for the gate extension
 	}
 	// pi's flags and settings can switch MCP off, so it is told of the team's commands too.
 	l.Prepend("--append-system-prompt", l.Briefing(isElyra))
@@ -68,21 +68,10 @@ func (r rpcMode) Inject(l *Launch) error {
 	return nil
 }
 
-// piServer is the team's MCP server, as pi and Elyra take it.
-type piServer struct {
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
-	// DirectTools has Elyra offer each tool by its name, and not through a proxy tool.
-	DirectTools bool `json:"directTools,omitempty"`
-}
-
 func addElyraServer(l *Launch) error {
 	const variable = "ELYRA_MCP_SERVERS"
 	settings, err := parseObject([]byte(l.Env.Get(variable)))
-	err = errors.Join(err, within(&settings, "mcpServers", func(servers *jsonObject) error {
-		set(servers, mcpName, piServer{Command: l.MCP[0], Args: l.MCP[1:], DirectTools: true})
-		return nil
-	}))
+	err = errors.Join(err, l.addMCPServer(&settings, mcpServer{DirectTools: true}))
 	if err != nil {
 		return fmt.Errorf("%s: %w", variable, err)
 	}

@@ -65,8 +65,8 @@ func TestGeminiCallIDFollowsWhatTheCallActsOn(t *testing.T) {
 		{"write_file", `{"file_path":"a"}`, `{"file_path":"b"}`, false},
 		{"grep_search", `{"pattern":"a"}`, `{"pattern":"a","context":50}`, true},
 	} {
-		first := geminiCallID(geminiTools.read(c.tool, []byte(c.first), ""))
-		second := geminiCallID(geminiTools.read(c.tool, []byte(c.second), ""))
+		first := derivedCallID(geminiTools.read(c.tool, []byte(c.first), ""))
+		second := derivedCallID(geminiTools.read(c.tool, []byte(c.second), ""))
 		if (first == second) != c.same {
 			t.Errorf("%s has the ID %s, and %s has %s", c.first, first, c.second, second)
 		}

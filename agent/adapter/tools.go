@@ -1,6 +1,8 @@
 package adapter
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -139,4 +141,19 @@ func patchTool(patchKey string) toolReader {
 		}
 		return err
 	}
+}
+
+// derivedCallID is for a CLI whose hooks give no ID, so equal calls share one. It
+// leaves out what can change between a call and its result: a file's new text, which the
+// person may edit in the dialog, and the lines of context that a search picks for itself.
+func derivedCallID(call gate.ToolCall) string {
+	var input jsonObject
+	if len(call.Writes) > 0 {
+		set(&input, "writes", call.Writes)
+	} else {
+		_ = json.Unmarshal(call.Input, &input) // no tool runs on other input
+		delete(input, "context")
+	}
+	sum := sha256.Sum256(append([]byte(call.Tool), encode(input)...))
+	return hex.EncodeToString(sum[:8])
 }
