@@ -50,7 +50,7 @@ func (a *app) addHost(ctx context.Context, opts hostAddOptions) error {
 	if err != nil {
 		return err
 	}
-	machine := &remote.Machine{Host: host, Version: Version(), Under: remote.CallerScope(ctx, a.paths.Socket()), Warn: warn}
+	machine := newMachine(ctx, a.paths, host)
 	defer machine.Close()
 
 	version, err := machine.InstalledVersion(ctx)

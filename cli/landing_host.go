@@ -1,10 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"conduit/internal/api"
@@ -70,18 +71,29 @@ func (a *app) mergeFromHost(ctx context.Context, far *app, m api.Merge) error {
 	return nil
 }
 
-// fetchPack adds the connection's pack to a repository, once all of it has come.
+// fetchPack adds the connection's pack to a repository, once all of it has come. Until then
+// it is in a file with no name, so a link that is cut leaves nothing behind.
 func fetchPack(ctx context.Context, client *rpc.Client, repo git.Repo) error {
-	var pack bytes.Buffer
-	for {
+	pack, err := os.CreateTemp("", "conduit-pack-")
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	if err := os.Remove(pack.Name()); err != nil {
+		return err
+	}
+	for size := int64(0); ; {
 		part, err := api.ReadPack.Call(ctx, client, rpc.None{})
 		if err != nil {
 			return err
 		}
 		if len(part) == 0 {
-			return carry.Unpack(ctx, repo, &pack)
+			return carry.Unpack(ctx, repo, io.NewSectionReader(pack, 0, size))
 		}
-		pack.Write(part)
+		if _, err := pack.Write(part); err != nil {
+			return err
+		}
+		size += int64(len(part))
 	}
 }
 

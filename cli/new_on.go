@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"conduit/cli/remote"
 	"conduit/internal/api"
 	"conduit/internal/broadcast"
 	"conduit/internal/git"
@@ -33,7 +32,7 @@ type sending struct {
 func (a *app) workingOn(ctx context.Context, host config.Host) *app {
 	far := *a
 	far.project = ""
-	far.machine = &remote.Machine{Host: host, Version: Version(), Under: remote.CallerScope(ctx, a.paths.Socket()), Warn: warn}
+	far.machine = newMachine(ctx, a.paths, host)
 	return &far
 }
 

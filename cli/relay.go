@@ -85,16 +85,13 @@ func checkMayRun(person rpc.Person, args []string) error {
 	if person.Has(rpc.Owner) {
 		return nil
 	}
-	refuse := func(what string) error {
-		return fmt.Errorf("%s is a %s, and may not %s", person.Name, person.Rights(), what)
-	}
 	c, rest, err := new(app).root().Find(args)
 	if err != nil {
-		return refuse("run that command")
+		return person.MayNot("run that command")
 	}
 	open, listed := openCommands[strings.TrimPrefix(c.CommandPath(), c.Root().Name()+" ")]
 	if !listed || !person.Has(open.least) {
-		return refuse("run `" + c.CommandPath() + "`")
+		return person.MayNot("run `" + c.CommandPath() + "`")
 	}
 	if c.DisableFlagParsing {
 		rest = escapeSentences(rest) // as takesText does
@@ -102,7 +99,7 @@ func checkMayRun(person rpc.Person, args []string) error {
 	c.Flags().AddFlagSet(c.InheritedFlags())
 	return c.Flags().ParseAll(rest, func(flag *pflag.Flag, _ string) error {
 		if !slices.Contains(strings.Fields("project json "+open.flags), flag.Name) {
-			return refuse("use --" + flag.Name)
+			return person.MayNot("use --" + flag.Name)
 		}
 		return nil
 	})

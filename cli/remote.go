@@ -10,6 +10,7 @@ import (
 
 	"conduit/cli/remote"
 	"conduit/store"
+	"conduit/store/config"
 )
 
 // Under --host or --via the relay runs a command on the other machine, unless the command,
@@ -90,6 +91,11 @@ func inputOf(c *cobra.Command, path string, args []string) remote.Input {
 	return inputs[path]
 }
 
+// newMachine returns a host as this caller reaches it. Its first connection may ask for a password.
+func newMachine(ctx context.Context, paths store.Paths, host config.Host) *remote.Machine {
+	return &remote.Machine{Host: host, Version: Version(), Under: remote.CallerScope(ctx, paths.Socket()), Warn: warn}
+}
+
 // selectMachine makes the target the machine that connect and dial go to.
 func (a *app) selectMachine(ctx context.Context) error {
 	paths, err := store.Locate()
@@ -98,7 +104,7 @@ func (a *app) selectMachine(ctx context.Context) error {
 	}
 	host, err := a.target.host(paths)
 	if err == nil {
-		a.machine = &remote.Machine{Host: host, Version: Version(), Under: remote.CallerScope(ctx, paths.Socket()), Warn: warn}
+		a.machine = newMachine(ctx, paths, host)
 	}
 	return err
 }

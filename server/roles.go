@@ -1,8 +1,6 @@
 package server
 
 import (
-	"fmt"
-
 	"conduit/gate"
 	"conduit/internal/api"
 	"conduit/internal/rpc"
@@ -43,7 +41,7 @@ func withRole(route string, needs right) right {
 }
 
 func roleRefusal(p rpc.Person, what string) error {
-	return forbidden(fmt.Sprintf("%s is a %s, and may not %s", p.Name, p.Rights(), what))
+	return forbidden(p.MayNot(what).Error())
 }
 
 // checkMayDecide keeps a reviewer from doing through a gate what only an owner may do.

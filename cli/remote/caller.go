@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ func ClearRelayed() error {
 // it would reach another with the owner's ssh keys.
 func checkMayLeave() error {
 	if person := Hello().Person; !person.Has(rpc.Owner) {
-		return fmt.Errorf("%s is a %s, and may not go on to another machine", person.Name, person.Rights())
+		return person.MayNot("go on to another machine")
 	}
 	return nil
 }

@@ -33,13 +33,13 @@ func (notInstalledError) Unwrap() error { return ErrNotInstalled }
 
 // addCommand is the command that prepares this machine.
 func (m *Machine) addCommand() string {
-	command := "conduit host add " + m.Host.Name
+	words := []string{"conduit", "host", "add", m.Host.Name}
 	if m.Host.SSH != "" {
-		command += " --ssh " + m.Host.SSH
+		words = append(words, "--ssh", m.Host.SSH)
 	} else if m.Host.Via != "" {
-		command += " --via '" + strings.ReplaceAll(m.Host.Via, "'", `'\''`) + "'"
+		words = append(words, "--via", m.Host.Via)
 	}
-	return textfmt.VisibleLine(command)
+	return textfmt.VisibleLine(textfmt.ShellWords(words...))
 }
 
 func (m *Machine) upgradeHint() string {

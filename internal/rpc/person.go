@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -40,6 +41,11 @@ func (p Person) Rights() Role {
 
 // Has reports whether the person has this role, or a higher one.
 func (p Person) Has(role Role) bool { return p.Rights().rank() >= role.rank() }
+
+// MayNot is the error for what is beyond the person's role, such as "do this".
+func (p Person) MayNot(what string) error {
+	return fmt.Errorf("%s is a %s, and may not %s", p.Name, p.Rights(), what)
+}
 
 // CheckWelcome refuses a server that has not taken the person's role, since that would
 // treat them as the owner.

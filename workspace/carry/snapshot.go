@@ -41,30 +41,6 @@ const (
 	Repository Reason = "a repository of its own"
 )
 
-// Plumbing returns repo for commits that are nobody's work. With a fixed author and time,
-// the same files give the same commit.
-func Plumbing(repo git.Repo) git.Repo {
-	repo.Env = slices.Clone(repo.Env)
-	if repo.Env == nil {
-		repo.Env = os.Environ()
-	}
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		repo.Env = append(repo.Env, role+"_NAME=Conduit", role+"_EMAIL=conduit@localhost", role+"_DATE=@1000000000 +0000")
-	}
-	return repo
-}
-
-// WithEmptyIndex returns repo with an index of its own, which discard deletes.
-func WithEmptyIndex(repo git.Repo) (_ git.Repo, discard func(), _ error) {
-	folder, err := os.MkdirTemp("", "conduit-index-")
-	if err != nil {
-		return repo, nil, err
-	}
-	repo.Index = filepath.Join(folder, "index")
-	repo.Config = append(slices.Clip(repo.Config), "core.splitIndex=false", "core.sparseCheckout=false", "core.ignoreStat=false", "core.hooksPath="+os.DevNull)
-	return repo, func() { _ = os.RemoveAll(folder) }, nil
-}
-
 // Snapshot commits the files of the checkout whose root is repo.Dir, and changes neither its
 // index nor any ref. Edits to a tracked key are in it only if that is among named.
 func Snapshot(ctx context.Context, repo git.Repo, head string, named []string) (api.Snapshot, []Left, error) {
@@ -73,7 +49,7 @@ func Snapshot(ctx context.Context, repo git.Repo, head string, named []string) (
 	if err != nil || len(changes.written)+len(changes.removed) == 0 {
 		return snapshot, changes.left, err
 	}
-	repo, discard, err := WithEmptyIndex(repo)
+	repo, discard, err := repo.WithEmptyIndex()
 	if err != nil {
 		return snapshot, nil, err
 	}
@@ -91,7 +67,7 @@ func Snapshot(ctx context.Context, repo git.Repo, head string, named []string) (
 	if err != nil {
 		return snapshot, nil, err
 	}
-	snapshot.Commit, err = Plumbing(repo).Line(ctx, "commit-tree", "-m", "Uncommitted work, as it was sent", "-p", head, tree)
+	snapshot.Commit, err = repo.AsConduit().Line(ctx, "commit-tree", "-m", "Uncommitted work, as it was sent", "-p", head, tree)
 	return snapshot, changes.left, err
 }
 

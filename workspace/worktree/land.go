@@ -79,7 +79,7 @@ func (m Manager) planArrival(ctx context.Context, t Tree, work api.Collected, in
 		return a, err
 	}
 	a.files = branchMove{Checkout: to.checkout, From: here.Commit}
-	a.files.To, err = carry.Plumbing(repo).Line(ctx, "commit-tree", "-m", "The merged files", "-p", here.Commit, files)
+	a.files.To, err = repo.AsConduit().Line(ctx, "commit-tree", "-m", "The merged files", "-p", here.Commit, files)
 	if err != nil {
 		return a, err
 	}
@@ -213,7 +213,7 @@ func planIndex(ctx context.Context, repo git.Repo, move branchMove) ([]change, e
 
 // moveFiles writes the checkout's files, and leaves its index alone.
 func moveFiles(ctx context.Context, repo git.Repo, move branchMove) error {
-	repo, discard, err := carry.WithEmptyIndex(repo)
+	repo, discard, err := repo.WithEmptyIndex()
 	if err != nil {
 		return err
 	}
@@ -240,7 +240,7 @@ func setEntries(ctx context.Context, repo git.Repo, changes []change) error {
 // mergeFrom merges the changes from base to theirs into ours, whatever their histories are.
 // It returns a tree in which the files that conflict are as in ours.
 func mergeFrom(ctx context.Context, repo git.Repo, base, ours, theirs string) (tree string, conflicts []string, err error) {
-	repo = carry.Plumbing(repo)
+	repo = repo.AsConduit()
 	repo.Config = []string{"merge.directoryRenames=false"}
 	var sides []string
 	for _, side := range []string{ours, theirs} {
@@ -258,7 +258,7 @@ func mergeFrom(ctx context.Context, repo git.Repo, base, ours, theirs string) (t
 	if err != nil {
 		return "", nil, err
 	}
-	repo, discard, err := carry.WithEmptyIndex(repo)
+	repo, discard, err := repo.WithEmptyIndex()
 	if err != nil {
 		return "", nil, err
 	}

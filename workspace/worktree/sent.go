@@ -9,7 +9,6 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/git"
-	"conduit/workspace/carry"
 )
 
 // This file is about a worktree of a project that was sent from another machine. Its target
@@ -123,7 +122,7 @@ func (m Manager) UpdateSentTarget(ctx context.Context, t Tree, snapshot string) 
 
 func (m Manager) moveSentTarget(ctx context.Context, t Tree, next func(repo git.Repo, target string) (string, error)) error {
 	_, err := withLock(m, t, func(m Manager, t Tree) (moved bool, err error) {
-		repo := carry.Plumbing(m.git(t.Dir))
+		repo := m.git(t.Dir).AsConduit()
 		target, found := repo.BranchTip(ctx, t.Target)
 		if !found {
 			return false, fmt.Errorf("the branch %s, which stands for what was sent, has been deleted", t.Target)

@@ -11,7 +11,6 @@ import (
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/store"
-	"conduit/workspace/carry"
 	"conduit/workspace/project"
 )
 
@@ -41,7 +40,7 @@ type State struct {
 type Scratch string
 
 func (s Scratch) repo(t Tree) git.Repo {
-	repo := carry.Plumbing(git.Offline(t.Dir, nil))
+	repo := git.Offline(t.Dir, nil).AsConduit()
 	repo.Objects = string(s)
 	repo.Borrowed = filepath.Join(project.CommonDir(t.Dir), "objects")
 	return repo

@@ -48,7 +48,7 @@ func (s Source) Turn(ctx context.Context, t turn.Turn) (evidence.Turn, error) {
 		Flags: store.Convert(t.Flags, func(f turn.Flag) api.TurnFlag { return api.TurnFlag(f) }),
 	}
 	changes.Files = slices.DeleteFunc(changes.Files, func(c snapshot.FileChange) bool { return c.Rebuildable })
-	markPrivate(ctx, t.Root, changes.Files)
+	markPrivateToModels(ctx, t.Root, changes.Files)
 	e.Files = s.files(t.Root, diff.Of(s.Store, t.Root, changes))
 
 	byCall := map[string][]snapshot.FileChange{}
@@ -65,8 +65,8 @@ func (s Source) Turn(ctx context.Context, t turn.Turn) (evidence.Turn, error) {
 	return e, err
 }
 
-// markPrivate keeps a file that was ignored at the time private, and asks about all again.
-func markPrivate(ctx context.Context, root string, files []snapshot.FileChange) {
+// markPrivateToModels keeps a file that was ignored at the time private, and asks about all again.
+func markPrivateToModels(ctx context.Context, root string, files []snapshot.FileChange) {
 	paths := store.Convert(files, func(c snapshot.FileChange) string { return string(c.Path) })
 	found := private.Among(ctx, root, paths)
 	_, noRepository := os.Lstat(filepath.Join(root, ".git")) // then every stored change is marked
