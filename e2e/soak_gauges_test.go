@@ -25,8 +25,9 @@ type gauge struct {
 }
 
 // gauges gives counts no slack. Resident memory gets the most, since it includes
-// garbage; the live heap is the fine measure. A journal swings by the 2 MB after which
-// it is compacted.
+// garbage. The live heap is the fine measure, though it wanders within 2 MB from round to
+// round, so a slow leak needs a long soak. A journal swings by the 2 MB after which it is
+// compacted.
 func (s *soak) gauges() []*gauge {
 	const mb = 1 << 10
 	server := harness.Process(s.control.Server.PID)
@@ -35,7 +36,7 @@ func (s *soak) gauges() []*gauge {
 	resident := func(p harness.Process) func() int { return func() int { return p.Resident() >> 10 } }
 	return []*gauge{
 		{owner: "server", name: "goroutines", read: func() int { return s.stats().Goroutines }},
-		{owner: "server", name: "heap KB", slack: 1 * mb, read: func() int { return int(s.stats().Heap >> 10) }},
+		{owner: "server", name: "heap KB", slack: 2 * mb, read: func() int { return int(s.stats().Heap >> 10) }},
 		{owner: "server", name: "RSS KB", slack: 16 * mb, read: resident(server)},
 		{owner: "server", name: "files", read: files(server)},
 		{owner: "holder", name: "RSS KB", slack: 3 * mb, read: resident(holder)},

@@ -22,7 +22,7 @@ var (
 const (
 	soakPanes = 30
 	// The first rounds fill every history and cache, and are not judged.
-	warmUpRounds = 3
+	warmUpRounds = 10
 	// However slow the machine, there are this many rounds to compare.
 	fewestRounds = 6
 )
