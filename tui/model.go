@@ -113,7 +113,7 @@ func (m *model) Init() tea.Cmd {
 		m.Notify(digest)
 	}
 	m.reconcile(true)
-	m.painter.Redraw()
+	m.painter.Start()
 	return nil
 }
 

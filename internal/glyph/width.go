@@ -25,19 +25,24 @@ const (
 
 func (c runeClass) width() int { return int(c &^ (joiner | letter)) }
 
-// classPages remembers, 256 runes at a time, what x/ansi says of them.
-var classPages [unicode.MaxRune>>8 + 1]atomic.Pointer[[256]runeClass]
+// classified marks an entry of classPages that has been filled in.
+const classified = 1 << 8
+
+// classPages remembers what x/ansi says of the runes, in pages of 256.
+var classPages [unicode.MaxRune>>8 + 1]atomic.Pointer[[256]atomic.Uint32]
 
 func classOf(r rune) runeClass {
 	page := classPages[r>>8].Load()
 	if page == nil {
-		page = new([256]runeClass)
-		for i := range page {
-			page[i] = classify(r&^0xff | rune(i))
-		}
+		page = new([256]atomic.Uint32)
 		classPages[r>>8].Store(page)
 	}
-	return page[r&0xff]
+	entry := page[r&0xff].Load()
+	if entry == 0 {
+		entry = classified | uint32(classify(r))
+		page[r&0xff].Store(entry)
+	}
+	return runeClass(entry)
 }
 
 func classify(r rune) runeClass {

@@ -20,6 +20,13 @@ const (
 	minBurstBytes = 1 << 20
 )
 
+// init puts the first collection off from 4 MB to 8. The binary's libraries allocate most of
+// that as they are initialised, and to collect then would add 3 ms to every command.
+func init() {
+	usual := debug.SetGCPercent(200)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
 // GiveBack returns unused memory to the system after each burst of allocation,
 // start-up included. It never returns.
 func GiveBack() {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -24,9 +25,9 @@ type Host struct {
 }
 
 var (
-	hostName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]*$`)
+	hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@-]*$`) })
 	// plainPath means the same to every shell, however many it passes through.
-	plainPath = regexp.MustCompile(`^[\pL\pN_./~][\pL\pN_./@+-]*$`)
+	plainPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_./~][\pL\pN_./@+-]*$`) })
 )
 
 // CheckHosts says what is wrong with the first entry that cannot be used.
@@ -47,7 +48,7 @@ func CheckHosts(hosts []Host) error {
 
 func (h Host) check() error {
 	switch {
-	case !hostName.MatchString(h.Name):
+	case !hostName().MatchString(h.Name):
 		return errors.New(`give it a name of letters, digits, "_", ".", "@" and "-", such as name = "box"`)
 	case h.SSH != "" && h.Via != "":
 		return errors.New("it has both ssh and via; keep one")
@@ -55,7 +56,7 @@ func (h Host) check() error {
 		return errors.New(`ssh is one destination, such as "me@box"; options belong in ~/.ssh/config`)
 	case h.Via != "" && strings.TrimSpace(h.Via) == "":
 		return errors.New(`via is a command, such as "kubectl exec -i POD --"`)
-	case h.Binary != "" && !plainPath.MatchString(h.Binary):
+	case h.Binary != "" && !plainPath().MatchString(h.Binary):
 		return errors.New(`binary is a path with no spaces or shell syntax, such as "~/go/bin/conduit"`)
 	}
 	return nil

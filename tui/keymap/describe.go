@@ -137,6 +137,9 @@ func quoteActions(actions []Action) string {
 // Label returns the keys on an action's row of the help, without the prefix.
 func (m *Map) Label(action Action) string {
 	for _, section := range m.sections {
+		if !slices.ContainsFunc(section.Bindings, func(b Binding) bool { return b.Action == action }) {
+			continue // to make its rows takes long, and this is asked for each hint of each picture
+		}
 		for _, row := range section.Rows() {
 			if slices.Contains(row.Actions, action) {
 				return row.first

@@ -139,6 +139,13 @@ func (p *Painter) Redraw() {
 	p.paintOrSchedule()
 }
 
+// Start schedules the first picture. It waits up to frameTime for the panes' first frames,
+// so that the terminal is not painted empty and then again.
+func (p *Painter) Start() {
+	p.lastPaint = time.Now()
+	p.RedrawSoon()
+}
+
 // RedrawSoon paints everything after frameTime at the latest.
 func (p *Painter) RedrawSoon() {
 	p.stale = true

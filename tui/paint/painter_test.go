@@ -132,3 +132,28 @@ func TestPainterDropsPicturesButNotAnEchoWhileTheTerminalIsBusy(t *testing.T) {
 		}
 	})
 }
+
+func TestPainterHoldsTheFirstPictureForThePanesFirstFrame(t *testing.T) {
+	for name, c := range map[string]struct {
+		frames []api.Frame
+		after  time.Duration
+	}{
+		"a frame comes": {[]api.Frame{{Agent: "alice", Shape: &api.Shape{Size: api.Size{Cols: 10, Rows: 2}}}}, gatherTime},
+		"none comes":    {nil, frameTime},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &fixture{due: make(chan tea.Msg, 1)}
+			p := New(f, func() {}, func(msg tea.Msg) { f.due <- msg })
+			start := time.Now()
+			p.Start()
+			p.Redraw() // as for the terminal's size
+			for _, frame := range c.frames {
+				p.ApplyFrame(frame)
+			}
+			<-f.due
+			if f.writes != 0 || time.Since(start) != c.after {
+				t.Errorf("%s: due after %v and %d writes", name, time.Since(start), f.writes)
+			}
+		})
+	}
+}
