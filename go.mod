@@ -38,6 +38,8 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
+require github.com/golang/snappy v1.0.0
+
 require (
 	github.com/atotto/clipboard v0.1.4 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.19 // indirect

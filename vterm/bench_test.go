@@ -90,6 +90,7 @@ func BenchmarkMemory(b *testing.B) {
 					panes[i] = New(200, 50)
 					_, _ = panes[i].Write(output)
 					panes[i].Lines()
+					panes[i].CompressHistory()
 				}
 				b.ReportMetric((heap()-before)/float64(len(panes))/1000, "kB/pane")
 				runtime.KeepAlive(panes)

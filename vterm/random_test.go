@@ -146,6 +146,42 @@ func TestSnapshotAtAnyPoint(t *testing.T) {
 	})
 }
 
+func TestHistoryReadsTheSameWhenCompressed(t *testing.T) {
+	rng := seeded(1)
+	plain, compressed := run(80, 5, ""), run(80, 5, "")
+	mostChunks := 0
+	for round := range 24 {
+		output := string(colouredLog(rng.IntN(900)))
+		limit, rows := 600+rng.IntN(900), 1+rng.IntN(700) // a taller screen takes lines back
+		for _, term := range []*observed{plain, compressed} {
+			term.SetHistoryLimit(limit)
+			term.Resize(80, 5)
+			term.feed(output)
+			if term == compressed {
+				term.CompressHistory()
+				mostChunks = max(mostChunks, len(term.history.chunks))
+			}
+			term.Resize(80, rows)
+		}
+		if !bytes.Equal(compressed.Snapshot(), plain.Snapshot()) {
+			t.Fatalf("they differ after round %d", round)
+		}
+	}
+	compressed.Resize(80, 5)
+	held := func() (total int) {
+		for _, c := range compressed.history.chunks {
+			total += cap(c.data)
+		}
+		return total
+	}
+	compressed.feed(string(colouredLog(1500)))
+	before := held()
+	compressed.CompressHistory()
+	if mostChunks < 5 || held() > before*3/4 {
+		t.Errorf("with up to %d chunks, %d bytes became %d", mostChunks, before, held())
+	}
+}
+
 func TestDamagedSnapshotsAreRefused(t *testing.T) {
 	snapshot := run(10, 3, "\x1b[31ma\r\nb\r\nc\r\nd\x1b]0;").Snapshot()
 	for i := range snapshot {

@@ -160,10 +160,11 @@ func (q *outputQueue) markSeen(settled bool) {
 }
 
 // Settle notes for the next server that the observer has judged the whole screen,
-// with the line that the cursor is on.
+// with the line that the cursor is on. It also uses the pause to compress the history.
 func (p *Pane) Settle() {
 	p.settled = true
 	p.markSeen()
+	p.term.CompressHistory()
 }
 
 func (p *Pane) markSeen() {

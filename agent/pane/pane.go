@@ -75,6 +75,7 @@ func Open(process *ptyhost.Process, dir string, lock sync.Locker) *Pane {
 	p.output.journal = journal{process: process, dir: dir}
 	p.input.master = process.Master
 	p.unseen, p.settled = p.output.journal.replay(p.apply)
+	p.term.CompressHistory()
 	return p
 }
 

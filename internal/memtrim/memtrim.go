@@ -33,6 +33,7 @@ func GiveBack() {
 	for trimmed := uint64(0); ; <-nextCollection() {
 		if allocated()-trimmed >= minBurstBytes {
 			waitForQuiet()
+			runtime.GC() // what a sync.Pool holds outlives one collection
 			debug.FreeOSMemory()
 			trimmed = allocated()
 		}
