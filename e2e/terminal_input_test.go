@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"conduit/e2e/harness"
+	"conduit/internal/api"
 )
 
 // wantReceived types keys, and then a full stop to know that they have all arrived.
@@ -59,6 +60,13 @@ func TestInputPastedWithoutBracketsAllArrivesAndDecidesNothing(t *testing.T) {
 	s.Throughout(time.Second, "the gate is open", open)
 	tty.Type("y")
 	s.WaitGates(0)
+
+	tty.Type("\x02x")
+	tty.WaitFor("Stop alice")
+	tty.Type("you pasted this by mistake")
+	s.Throughout(time.Second, "alice runs", func() bool { return s.Agent("alice").State != api.Exited })
+	tty.Type("y")
+	s.WaitState("alice", api.Exited)
 }
 
 func TestInputFocusAndTheWheelReachAProgramThatWantsThem(t *testing.T) {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -78,6 +79,12 @@ func (m *model) distrustKeys() {
 	}
 }
 
+// panelAsks reports whether the open panel waits for a yes or a no.
+func (m *model) panelAsks() bool {
+	yes := m.keys.Key(widget.Yes)
+	return m.panel != nil && yes != "" && slices.ContainsFunc(m.panel.Hints(), func(h keymap.Hint) bool { return h.Key == yes })
+}
+
 // route gives a key or a paste to whatever is in front.
 func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 	key, pressed := msg.(tea.KeyPressMsg)
@@ -90,6 +97,7 @@ func (m *model) route(msg tea.Msg, input api.Input) tea.Cmd {
 			list.DelayInput()
 		}
 		return m.modal.Update(msg)
+	case m.inBurst && m.panelAsks():
 	case m.panel != nil:
 		return m.panel.Update(msg)
 	case m.focusedAgent() != "" || m.split != nil:

@@ -61,6 +61,8 @@ type model struct {
 	// arriving lasts until the first key or click, unless the person has attached to one agent.
 	arriving bool
 	keyboard keyboard
+	// inBurst is set while the keys are those of a paste without brackets.
+	inBurst bool
 	// blurred is set while another window has the focus.
 	blurred bool
 	clicks  clicks
@@ -159,7 +161,11 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		m.painter.Resume()
 		return nil
 	case console.Burst:
+		m.inBurst = true
 		m.distrustKeys()
+		return nil
+	case console.BurstOver:
+		m.inBurst = false
 		return nil
 	case tea.KeyPressMsg:
 		m.blurred = false // in case the report went missing

@@ -41,16 +41,15 @@ type Input struct {
 	*os.File
 	// expectsReply, if set, reports whether the terminal has a question to answer.
 	expectsReply func() bool
-	// onBurst, if set, is called before a read returns more keys than a person types at once.
-	onBurst func()
-	pasting bool
+	// report, if set, is given each Burst and BurstOver before the read returns.
+	report   func(uv.Event)
+	bursting bool
+	pasting  bool
 }
 
 func (in *Input) Read(p []byte) (int, error) {
 	n, err := in.File.Read(p[:max(len(p)-maxSequenceLen, min(len(p), 1))])
-	if text, _, _ := bytes.Cut(p[:n], []byte{ansi.ESC}); len(text) >= burstLen && !in.pasting && in.onBurst != nil {
-		in.onBurst()
-	}
+	in.followBurst(p[:n])
 	in.followPaste(p[:n])
 	for limit := min(n+maxSequenceLen, len(p)-len(escapeKey)); err == nil && n < limit; {
 		wait := in.waitForRest(p[:n])
@@ -129,5 +128,19 @@ func (in *Input) ready(wait time.Duration) bool {
 		if !errors.Is(err, unix.EINTR) {
 			return n > 0
 		}
+	}
+}
+
+// followBurst notices a read with more keys than a person types at once.
+func (in *Input) followBurst(read []byte) {
+	text, _, _ := bytes.Cut(read, []byte{ansi.ESC})
+	was := in.bursting
+	in.bursting = len(text) >= burstLen && !in.pasting
+	switch {
+	case in.report == nil:
+	case in.bursting:
+		in.report(Burst{})
+	case was:
+		in.report(BurstOver{})
 	}
 }

@@ -19,6 +19,9 @@ type Closed struct{}
 // Burst comes before keys that arrived all at once, as a paste without brackets does.
 type Burst struct{}
 
+// BurstOver comes before the next input that is not part of a Burst.
+type BurstOver struct{}
+
 // Listen has the terminal's keys and other events delivered. It is read from each Enter
 // to the next Leave, and so takes no key from a program that borrows it.
 func (c *Console) Listen(deliver func(uv.Event)) { c.deliver = deliver }
@@ -33,7 +36,7 @@ func (c *Console) listen() (stop func(), err error) {
 		return !greeted.Load() && now.Before(greetBy) || now.Before(c.pacer.waitUntil(1))
 	}
 	events := make(chan uv.Event)
-	input, err := openInput(&Input{File: c.in, expectsReply: expectsReply, onBurst: func() { events <- Burst{} }})
+	input, err := openInput(&Input{File: c.in, expectsReply: expectsReply, report: func(e uv.Event) { events <- e }})
 	if err != nil {
 		return nil, fmt.Errorf("reading the terminal: %w", err)
 	}
