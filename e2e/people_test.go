@@ -55,6 +55,25 @@ func TestPeopleReviewerApprovesAndViewerCannot(t *testing.T) {
 	s.Must("--host", "olga", "stop", "web")
 }
 
+func TestPeopleRewindsAndMergesCarryTheName(t *testing.T) {
+	s, box := threeKeys(t)
+	startObedient(box.Sandbox)
+	takeTurn(box.Sandbox, "wreck", "echo theirs >README.md")
+	s.Refuses("rita is a reviewer", "--host", "rita", "rewind", "alice")
+	s.Must("--host", "olga", "rewind", "alice", "--say", "leave it")
+	box.Until("alice is told", func() bool {
+		return strings.Contains(strings.ReplaceAll(box.Screen("alice"), "\n", ""), "olga")
+	})
+
+	_, dir := inWorktree(box.Sandbox, "bob")
+	shellIn(t, box.Sandbox, dir, "echo new >new; git add new; git commit -qm New")
+	s.Refuses("rita is a reviewer", "--host", "rita", "merge", "bob")
+	s.Must("--host", "olga", "merge", "bob")
+	if got := s.Must("--host", "vic", "activity"); !harness.ContainsAll(got, ", by olga", "merged into main by olga") {
+		t.Errorf("the activity is:\n%s", got)
+	}
+}
+
 func TestPeopleEachHaveTheirOwnScreen(t *testing.T) {
 	s, box := threeKeys(t)
 	web := box.StandIn("web")
