@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"conduit/internal/api"
@@ -9,12 +11,15 @@ import (
 	"conduit/tui/panel/timeline"
 )
 
-func (m *model) showFlag(agent api.Agent) tea.Cmd {
-	if agent.Flag.Kind == "" {
-		m.Notify(agent.Name + " has no flag.")
-		return nil
+// showFlag opens the agent's flag. If it has none, the first in view is taken.
+func (m *model) showFlag(focused api.Agent) tea.Cmd {
+	for _, agent := range slices.Concat([]api.Agent{focused}, m.World().Agents) {
+		if agent.Flag.Kind != "" && m.inScope(agent) {
+			return m.actOnFlag(agent, flags.EvidenceAction)
+		}
 	}
-	return m.actOnFlag(agent, flags.EvidenceAction)
+	m.Notify("No agent here has a flag.")
+	return nil
 }
 
 // actOnFlag carries out one of the flags package's actions, on the agent's own machine.

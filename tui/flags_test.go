@@ -80,6 +80,19 @@ func TestFlagShowsOnTheBoardsCard(t *testing.T) {
 	})
 }
 
+func TestFlagKeyFindsAFlagOnAnotherAgent(t *testing.T) {
+	attached(t, agents("alice", "bob", "carol"), func(r *rig) {
+		r.press("prefix !")
+		r.shows("No agent here has a flag.")
+		r.flag(1, claimFlag)
+		r.press("prefix !")
+		r.shows("Turn 2 · bob")
+		r.flag(2, claimFlag)
+		r.press("esc esc prefix 3 prefix !")
+		r.shows("Turn 2 · carol")
+	})
+}
+
 func TestFlagEvidenceGoesToTheCallAndThenTheFile(t *testing.T) {
 	for _, size := range [][2]int{{110, 30}, {40, 14}} {
 		attached(t, agents("alice"), func(r *rig) {
