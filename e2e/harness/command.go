@@ -18,7 +18,7 @@ type Result struct {
 }
 
 func (r Result) String() string {
-	return fmt.Sprintf("exit %d\nstdout: %s\nstderr: %s", r.Code, r.Stdout, r.Stderr)
+	return fmt.Sprintf("exit %d\nstdout: %.20000s\nstderr: %.20000s", r.Code, r.Stdout, r.Stderr)
 }
 
 // Command prepares a program of the sandbox's PATH, such as "conduit", to run in

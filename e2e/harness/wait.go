@@ -6,7 +6,9 @@ import (
 	"time"
 )
 
-var patience = flag.Duration("patience", time.Minute, "how long a test waits for a condition")
+// patience only catches a hang. Under the race detector on a shared core, a command that
+// moves tens of megabytes can take a minute.
+var patience = flag.Duration("patience", 3*time.Minute, "how long a test waits for a condition")
 
 // Until waits for the condition, and ends the test if it never comes.
 func (s *Sandbox) Until(what string, condition func() bool) {
