@@ -149,11 +149,12 @@ func (j *journal) readAll() (records []record, err error) {
 // joinOutput keeps the records that change a screen, with runs of output joined into
 // large pieces, which parse faster.
 func joinOutput(records []record) (joined []record) {
+	const maxPiece = 256 << 10
 	for _, r := range records {
 		last := len(joined) - 1
 		switch {
 		case r.kind == seenKind, r.kind == readBufferKind:
-		case r.kind == outputKind && last >= 0 && joined[last].kind == outputKind && len(joined[last].data) < maxQueued:
+		case r.kind == outputKind && last >= 0 && joined[last].kind == outputKind && len(joined[last].data) < maxPiece:
 			joined[last].data = append(joined[last].data, r.data...)
 		default:
 			joined = append(joined, r)

@@ -17,8 +17,9 @@ const (
 	// Past floodRead, the output is more than a screen's worth.
 	floodRead = 16 << 10
 	// maxQueued is how far reading may run ahead of parsing. Single reads are about
-	// 4 KB, and the screen is matched afresh after each piece that is parsed.
-	maxQueued = 256 << 10
+	// 4 KB, and the screen is matched afresh after each piece that is parsed. With larger
+	// pieces, a flood holds up the echo in other panes for longer.
+	maxQueued = 32 << 10
 	// Once the program has exited, its terminal is read until it is quiet for
 	// finalOutputWithin, or maxLastReads times: something outside the tree may keep it open.
 	finalOutputWithin = 500 * time.Millisecond
