@@ -72,10 +72,14 @@ func run(subjects []subject, measures []measure) (failures error) {
 	for _, m := range measures {
 		figures := map[string][]float64{}
 		for _, s := range subjects {
-			if values, err := m.run(trial{s, dir}); err == nil {
+			values, err := m.run(trial{s, dir})
+			switch {
+			case err == nil:
 				figures[s.name] = values
-			} else {
+			case s.name == conduitName, s.name == tmuxName:
 				failures = errors.Join(failures, fmt.Errorf("%s of %s: %w", m.rows[0].label, s.name, err))
+			default: // no target depends on it
+				defer log.Printf("no figure for %s of %s: %v", m.rows[0].label, s.name, err)
 			}
 		}
 		printRows(m.rows, subjects, figures)
