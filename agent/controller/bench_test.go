@@ -9,8 +9,9 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
-// The agent's lock is held for all of this, so its pane's output waits meanwhile.
+// onEachScreen times work for which the agent's lock is held, so that its pane's output waits.
 func onEachScreen(b *testing.B, work func(r *run)) {
+	b.Helper()
 	const row = "compiled the package and would like to go on, "
 	for name, lines := range map[string][]string{
 		"ordinary":      slices.Repeat([]string{row + row}, 50),

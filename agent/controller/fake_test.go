@@ -110,8 +110,9 @@ var (
 	hooked   = adapter.Kind{Name: "toy", InterruptKeys: []string{"Escape"}, QuickEnter: true}
 )
 
-func newRun(t testing.TB, kind adapter.Kind) *run {
-	r := &run{t: t, now: time.Unix(1000, 0)}
+func newRun(tb testing.TB, kind adapter.Kind) *run {
+	tb.Helper()
+	r := &run{t: tb, now: time.Unix(1000, 0)}
 	r.start(kind, Stored{})
 	return r
 }
