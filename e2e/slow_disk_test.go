@@ -17,8 +17,9 @@ func TestSlowDiskStopsNoPaneAndNoGuard(t *testing.T) {
 	guarded := s.StandIn("web")
 	s.Exec("echo", "exec cat")
 	term := s.Attach(120, 40, "attach", "echo")
+	term.WaitFor("3 echo")
 	term.Type("before")
-	term.WaitFor("before")
+	s.WaitScreen("echo", "before")
 
 	lock := flock.New(s.Paths().In("gates.json.lock"))
 	s.Check(lock.Lock())

@@ -81,8 +81,13 @@ func (m *model) distrustKeys() {
 
 // panelAsks reports whether the open panel waits for a yes or a no.
 func (m *model) panelAsks() bool {
-	yes := m.keys.Key(widget.Yes)
-	return m.panel != nil && yes != "" && slices.ContainsFunc(m.panel.Hints(), func(h keymap.Hint) bool { return h.Key == yes })
+	if m.panel == nil {
+		return false
+	}
+	offers := func(action keymap.Action) bool {
+		return slices.ContainsFunc(m.panel.Hints(), func(h keymap.Hint) bool { return h.Key != "" && h.Key == m.keys.Key(action) })
+	}
+	return offers(widget.Yes) && offers(widget.No)
 }
 
 // route gives a key or a paste to whatever is in front.
