@@ -21,6 +21,7 @@ require (
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/go-json-experiment/json v1.27.2
 	github.com/gofrs/flock v0.13.2
+	github.com/golang/snappy v1.0.0
 	github.com/google/go-cmp v0.7.0
 	github.com/google/jsonschema-go v0.4.2
 	github.com/hinshun/vt10x v0.0.0-20220301184237-5011da428d02
@@ -37,8 +38,6 @@ require (
 	golang.org/x/text v0.45.0
 	mvdan.cc/sh/v3 v3.15.0
 )
-
-require github.com/golang/snappy v1.0.0
 
 require (
 	github.com/atotto/clipboard v0.1.4 // indirect

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"conduit/internal/api"
 	"conduit/internal/git"
 	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
+	"conduit/store"
 	"conduit/workspace/carry"
 	"conduit/workspace/project"
 )
@@ -74,14 +74,11 @@ func (a *app) mergeFromHost(ctx context.Context, far *app, m api.Merge) error {
 // fetchPack adds the connection's pack to a repository, once all of it has come. Until then
 // it is in a file with no name, so a link that is cut leaves nothing behind.
 func fetchPack(ctx context.Context, client *rpc.Client, repo git.Repo) error {
-	pack, err := os.CreateTemp("", "conduit-pack-")
+	pack, err := store.UnnamedFile("", "conduit-pack-")
 	if err != nil {
 		return err
 	}
 	defer pack.Close()
-	if err := os.Remove(pack.Name()); err != nil {
-		return err
-	}
 	for size := int64(0); ; {
 		part, err := api.ReadPack.Call(ctx, client, rpc.None{})
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 	"conduit/internal/git"
 	"conduit/internal/rpc"
 	"conduit/internal/textfmt"
+	"conduit/store"
 	"conduit/store/config"
 	"conduit/workspace/carry"
 	"conduit/workspace/project"
@@ -187,14 +188,11 @@ func sendPack(ctx context.Context, client *rpc.Client, repo git.Repo, p api.Sent
 	if err != nil {
 		return err
 	}
-	pack, err := os.CreateTemp("", "conduit-pack-")
+	pack, err := store.UnnamedFile("", "conduit-pack-")
 	if err != nil {
 		return err
 	}
 	defer pack.Close()
-	if err := os.Remove(pack.Name()); err != nil {
-		return err
-	}
 	if err := carry.Pack(ctx, repo, commit, has, pack); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/internal/rpc"
+	"conduit/store"
 )
 
 // packFiles hold each connection's pack. A file has no name, so nothing is left of it when
@@ -25,7 +26,7 @@ func (p *packFiles) of(c *caller) (*os.File, error) {
 	if file := p.files[c]; file != nil {
 		return file, nil
 	}
-	file, err := os.CreateTemp(p.dir, "pack-")
+	file, err := store.UnnamedFile(p.dir, "pack-")
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +35,7 @@ func (p *packFiles) of(c *caller) (*os.File, error) {
 	}
 	p.files[c] = file
 	context.AfterFunc(c.connected, func() { p.drop(c) })
-	return file, os.Remove(file.Name())
+	return file, nil
 }
 
 // take makes the connection's pack, which may be nil, the caller's to close.

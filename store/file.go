@@ -69,3 +69,17 @@ func writeError(path string, err error) error {
 	}
 	return fmt.Errorf("write %s: %w", path, err)
 }
+
+// UnnamedFile creates a private file in dir, or with no dir in the temporary folder, and
+// takes its name away. So nothing is left of it once it is closed, even by a kill. The
+// prefix shows only among a process's descriptors.
+func UnnamedFile(dir, prefix string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, prefix)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}

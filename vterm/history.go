@@ -14,8 +14,8 @@ const (
 )
 
 // history is the logical lines that have left the main screen, as packed records in a
-// queue of chunks. The garbage collector sees only a few hundred pointers, and nothing
-// is allocated once it is full. The first chunk and the last are never compressed.
+// queue of chunks. The garbage collector sees only a few hundred pointers, and a flood
+// reuses them once it is full. The first chunk and the last are never compressed.
 type history struct {
 	chunks []chunk
 	start  int // of the oldest record, in the first chunk

@@ -12,6 +12,7 @@ import (
 
 	"conduit/internal/api"
 	"conduit/ptyhost"
+	"conduit/store"
 )
 
 // A journal is a run of records: a kind, a 32-bit length, and that many bytes. The
@@ -68,14 +69,11 @@ func (r record) appendTo(encoded []byte) []byte {
 // NewJournal creates a file in dir that has no name, so that what agents print
 // is gone when the holder is.
 func NewJournal(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, ".journal")
+	file, err := store.UnnamedFile(dir, ".journal")
 	if err != nil {
 		return nil, fmt.Errorf("create a pane's journal: %w", err)
 	}
-	err = os.Remove(file.Name())
-	if err == nil {
-		_, err = file.Write(readBufferRecord().appendTo(nil))
-	}
+	_, err = file.Write(readBufferRecord().appendTo(nil))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("create a pane's journal: %w", err), file.Close())
 	}
